@@ -1,0 +1,50 @@
+import js from '@eslint/js';
+import tseslint from 'typescript-eslint';
+
+const DATA = ['common', 'humanoid', 'assets'];
+const CORE = [...DATA, 'recipe', 'graph', 'control', 'modifiers', 'gpu'];
+
+/** For each folder of `src`, the other folders that it may import. See docs/architecture.md. */
+const MAY_IMPORT = {
+  common: [],
+  humanoid: ['common'],
+  assets: ['common', 'humanoid'],
+  import: DATA,
+  retarget: DATA,
+  recipe: DATA,
+  graph: DATA,
+  control: [...DATA, 'recipe', 'graph'],
+  modifiers: DATA,
+  gpu: [...DATA, 'recipe', 'modifiers'],
+  crowd: CORE,
+  drawing: [...DATA, 'crowd'],
+  render: [...DATA, 'crowd', 'drawing'],
+  three: [...DATA, 'crowd', 'drawing'],
+  babylon: [...DATA, 'crowd', 'drawing'],
+};
+
+function forbidImports(files, regex, message) {
+  return { files, rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] } };
+}
+
+const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
+  const others = Object.keys(MAY_IMPORT).filter((other) => other !== folder && !allowed.includes(other));
+  return forbidImports(
+    [`src/${folder}/**`],
+    `^(\\.\\./)+(${others.join('|')})/|^phalanx-gpu`,
+    `src/${folder} may import only: ${allowed.join(', ') || 'nothing of ours'}.`,
+  );
+});
+
+export default tseslint.config(
+  { ignores: ['dist', '.cache'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { rules: { 'no-eval': 'error', 'no-new-func': 'error', eqeqeq: 'error', 'no-undef': 'off' } },
+  {
+    files: ['src/**/*.ts', 'demo/**/*.ts', 'bench/**/*.ts', 'tools/**/*.ts'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  ...layers,
+  forbidImports(['demo/**'], '/src/', 'The demo uses the public API only: import from phalanx-gpu.'),
+);

@@ -1,0 +1,65 @@
+import type { Pose } from './pose.js';
+import type { Skeleton } from './skeleton.js';
+
+export type TrackPath = 'translation' | 'rotation' | 'scale' | 'morph';
+export type Interpolation = 'step' | 'linear' | 'cubic';
+export type LoopMode = 'repeat' | 'none' | 'pingPong';
+
+/** The keys of one property. Before the first key and after the last, the nearest one holds. */
+export interface Track {
+  readonly path: TrackPath;
+  /** A joint's index, or for 'morph' an index into `Skeleton.morphs`. */
+  readonly target: number;
+  readonly interpolation: Interpolation;
+  /** Seconds, strictly increasing, none negative; at least one. */
+  readonly times: Float32Array;
+  /** One value per key, in the parent's space. For 'cubic': in-tangent, value, out-tangent, as in glTF. */
+  readonly values: Float32Array;
+}
+
+/** Fires each time that playback crosses it. */
+export interface ClipEvent {
+  readonly name: string;
+  /** Seconds from the clip's start. */
+  readonly time: number;
+  readonly payload?: unknown;
+}
+
+/** A named moment: it bounds a section, or lines up gaits in a blend. */
+export interface ClipMarker {
+  readonly name: string;
+  /** Seconds from the clip's start. */
+  readonly time: number;
+}
+
+/** One motion of one skeleton. Never changes: an edit makes a new clip. */
+export interface Clip {
+  readonly name: string;
+  readonly skeleton: Skeleton;
+  /** Seconds; 0 for a still pose. */
+  readonly duration: number;
+  /** At most one per path and target. Whatever has none stays at rest. */
+  readonly tracks: readonly Track[];
+  /** In order of time. */
+  readonly events: readonly ClipEvent[];
+  /** In order of time. */
+  readonly markers: readonly ClipMarker[];
+}
+
+export const LOOP_MODES: readonly LoopMode[] = ['repeat', 'none', 'pingPong'];
+
+/** Numbers per value. */
+export const TRACK_WIDTH: Readonly<Record<TrackPath, number>> = {
+  translation: 3,
+  rotation: 4,
+  scale: 3,
+  morph: 1,
+};
+
+/** Where a path's values lie in a pose. */
+export const POSE_FIELD: Readonly<Record<TrackPath, keyof Pose>> = {
+  translation: 'translations',
+  rotation: 'rotations',
+  scale: 'scales',
+  morph: 'morphs',
+};

@@ -1,0 +1,38 @@
+import { checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import type { Character } from './character.js';
+import { ClipLibrary } from './clip-library.js';
+import type { Clip } from './clip.js';
+import type { Mesh } from './mesh.js';
+import { Skeleton } from './skeleton.js';
+
+export interface CharacterOptions {
+  /** Used in messages. Default: the skeleton's. */
+  name?: string;
+  skeleton: Skeleton;
+  /** Made for this skeleton. */
+  meshes?: readonly Mesh[];
+  clips?: Iterable<Clip>;
+}
+
+/** Joins a skeleton, meshes and clips, built in code or taken from other characters. */
+export function createCharacter(options: CharacterOptions): Character {
+  checkOptions('createCharacter', options, ['name', 'skeleton', 'meshes', 'clips']);
+  const { skeleton, meshes = [], clips = [] } = options;
+  if (!(skeleton instanceof Skeleton))
+    throw invalidArgument('createCharacter', 'skeleton', 'a Skeleton', skeleton);
+  const stranger = meshes.find((mesh) => mesh.skeleton !== skeleton);
+  if (stranger) {
+    throw new PhalanxError(
+      'invalid-argument',
+      `createCharacter: mesh "${stranger.name}" was made for another skeleton.`,
+    );
+  }
+  return {
+    name: options.name ?? skeleton.name,
+    skeleton,
+    meshes,
+    clips: new ClipLibrary(skeleton, clips),
+    warnings: [],
+  };
+}

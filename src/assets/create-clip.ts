@@ -1,0 +1,178 @@
+import {
+  checkChoice,
+  checkInteger,
+  checkNumber,
+  checkNumbers,
+  checkOptions,
+  invalidArgument,
+} from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import {
+  TRACK_WIDTH,
+  type Clip,
+  type ClipEvent,
+  type ClipMarker,
+  type Interpolation,
+  type Track,
+} from './clip.js';
+import { Skeleton } from './skeleton.js';
+
+interface KeyOptions {
+  /** Seconds, strictly increasing, none negative. */
+  times: ArrayLike<number>;
+  /** One value per key, flat. For 'cubic': in-tangent, value, out-tangent per key. */
+  values: ArrayLike<number>;
+  /** Default 'linear'. */
+  interpolation?: Interpolation;
+}
+
+/** Keys for a joint's translation, rotation (xyzw) or scale in its parent's space, or for a morph's weight. */
+export type TrackOptions = KeyOptions &
+  ({ joint: string | number; path: 'translation' | 'rotation' | 'scale' } | { morph: string | number });
+
+export interface ClipOptions {
+  name: string;
+  skeleton: Skeleton;
+  tracks: readonly TrackOptions[];
+  /** Seconds. Default: the time of the last key. */
+  duration?: number;
+  events?: readonly ClipEvent[];
+  markers?: readonly ClipMarker[];
+}
+
+/**
+ * Builds a clip in code. The keys are copied, and rotations normalised.
+ *
+ * @example
+ * const wave = createClip({
+ *   name: 'wave',
+ *   skeleton: arm,
+ *   tracks: [{ joint: 'elbow', path: 'rotation', times: [0, 1], values: [0, 0, 0, 1, 0, 0, 0.707, 0.707] }],
+ * });
+ */
+export function createClip(options: ClipOptions): Clip {
+  checkOptions('createClip', options, ['name', 'skeleton', 'tracks', 'duration', 'events', 'markers']);
+  const { name, skeleton } = options;
+  if (typeof name !== 'string' || name === '') throw invalidArgument('createClip', 'name', 'some text', name);
+  const operation = `createClip "${name}"`;
+  if (!(skeleton instanceof Skeleton)) throw invalidArgument(operation, 'skeleton', 'a Skeleton', skeleton);
+  if (!Array.isArray(options.tracks)) throw invalidArgument(operation, 'tracks', 'a list', options.tracks);
+
+  const tracks = options.tracks.flatMap((track) => buildTracks(operation, skeleton, track));
+  const seen = new Set<string>();
+  for (const track of tracks) {
+    const label = describeTrack(skeleton, track);
+    const key = `${track.path} ${track.target}`;
+    if (seen.has(key))
+      throw new PhalanxError('invalid-argument', `${operation}: ${label} has two tracks. Keep one.`);
+    seen.add(key);
+  }
+  const lastKey = tracks.reduce((last, { times }) => Math.max(last, times[times.length - 1]), 0);
+  const duration = checkNumber(operation, 'duration', options.duration ?? lastKey, 0);
+  return {
+    name,
+    skeleton,
+    duration,
+    tracks,
+    events: sortMoments(operation, 'event', options.events ?? [], duration),
+    markers: sortMoments(operation, 'marker', options.markers ?? [], duration),
+  };
+}
+
+/** Checks events or markers against a clip's length, and puts them in order of time. */
+export function sortMoments<T extends ClipMarker>(
+  operation: string,
+  kind: string,
+  moments: readonly T[],
+  duration: number,
+): T[] {
+  return moments
+    .map((moment) => {
+      const { name, time } = moment;
+      if (typeof name !== 'string' || name === '')
+        throw invalidArgument(operation, `the ${kind}'s name`, 'some text', name);
+      // Key times are 32-bit, so a clip "of 0.7 s" is a little shorter than the number 0.7.
+      checkNumber(
+        operation,
+        `the time of ${kind} "${name}"`,
+        time,
+        0,
+        time > duration * (1 + 1e-6) ? duration : Infinity,
+      );
+      return { ...moment, time: Math.min(time, duration) };
+    })
+    .sort((a, b) => a.time - b.time);
+}
+
+function describeTrack(skeleton: Skeleton, { path, target }: Pick<Track, 'path' | 'target'>): string {
+  return path === 'morph'
+    ? `morph "${skeleton.morphs[target].name}"`
+    : `the ${path} of "${skeleton.names[target]}"`;
+}
+
+function buildTracks(operation: string, skeleton: Skeleton, options: TrackOptions): Track[] {
+  checkOptions(operation, options, ['joint', 'path', 'morph', 'times', 'values', 'interpolation']);
+  if ('morph' in options) {
+    const bindings =
+      typeof options.morph === 'string'
+        ? skeleton.morph(options.morph, operation)
+        : [
+            {
+              morph: checkInteger(operation, 'morph', options.morph, 0, skeleton.morphs.length - 1),
+              weight: 1,
+            },
+          ];
+    return bindings.map(({ morph, weight }) => {
+      const track = buildTrack(operation, skeleton, { path: 'morph', target: morph }, options);
+      return { ...track, values: track.values.map((value) => value * weight) };
+    });
+  }
+  const path = checkChoice(operation, 'path', options.path, ['translation', 'rotation', 'scale']);
+  const target =
+    typeof options.joint === 'string'
+      ? skeleton.joint(options.joint, operation)
+      : checkInteger(operation, 'joint', options.joint, 0, skeleton.jointCount - 1);
+  return [buildTrack(operation, skeleton, { path, target }, options)];
+}
+
+function buildTrack(
+  operation: string,
+  skeleton: Skeleton,
+  property: Pick<Track, 'path' | 'target'>,
+  keys: KeyOptions,
+): Track {
+  const label = describeTrack(skeleton, property);
+  const interpolation = checkChoice(operation, 'interpolation', keys.interpolation ?? 'linear', [
+    'step',
+    'linear',
+    'cubic',
+  ]);
+  const keyCount = keys.times?.length;
+  if (!keyCount)
+    throw invalidArgument(operation, `the times for ${label}`, 'at least one number', keys.times);
+  checkNumbers(operation, `the times for ${label}`, keys.times, keyCount);
+  const valuesPerKey = TRACK_WIDTH[property.path] * (interpolation === 'cubic' ? 3 : 1);
+  checkNumbers(operation, `the values for ${label}`, keys.values, keyCount * valuesPerKey);
+
+  const times = new Float32Array(keys.times);
+  const wrong = times.findIndex((time, key) => (key === 0 ? time < 0 : time <= times[key - 1]));
+  if (wrong >= 0) {
+    const expected = wrong === 0 ? '0 or later' : 'later than the one before';
+    throw invalidArgument(operation, `time ${wrong} for ${label}`, expected, keys.times[wrong]);
+  }
+  const values = new Float32Array(keys.values);
+  if (property.path === 'rotation') {
+    const isCubic = interpolation === 'cubic';
+    for (let key = 0; key < keyCount; key++) {
+      const at = key * valuesPerKey + (isCubic ? 4 : 0);
+      const length = Math.sqrt(
+        values[at] ** 2 + values[at + 1] ** 2 + values[at + 2] ** 2 + values[at + 3] ** 2,
+      );
+      if (length === 0)
+        throw invalidArgument(operation, `key ${key} for ${label}`, 'a quaternion', [0, 0, 0, 0]);
+      // A spline's values belong with its tangents; it is normalised after it is evaluated.
+      if (!isCubic) for (let i = 0; i < 4; i++) values[at + i] /= length;
+    }
+  }
+  return { ...property, interpolation, times, values };
+}

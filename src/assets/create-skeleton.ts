@@ -1,0 +1,154 @@
+import { checkInteger, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import { unknownName } from '../common/suggest.js';
+import type { Pose } from './pose.js';
+import { Skeleton, type MorphBinding } from './skeleton.js';
+
+export interface JointOptions {
+  /** Unique within the skeleton. */
+  name: string;
+  /** A joint's name, or its place in the list. Leave it out, or give -1, for a root. */
+  parent?: string | number;
+  /** Rest position in the parent's space, metres. Default [0, 0, 0]. */
+  translation?: ArrayLike<number>;
+  /** Rest rotation in the parent's space, xyzw; it is normalised. Default identity. */
+  rotation?: ArrayLike<number>;
+  /** Default [1, 1, 1]. */
+  scale?: ArrayLike<number>;
+}
+
+export interface MorphOptions {
+  name: string;
+  /** The node whose meshes it deforms, where several have a morph of this name. */
+  node?: string;
+  /** Rest weight. Default 0. */
+  weight?: number;
+}
+
+export interface SkeletonOptions {
+  /** Used in messages. */
+  name?: string;
+  /** In any order. It is kept, except that a parent moves up before its first child. */
+  joints: readonly JointOptions[];
+  morphs?: readonly (string | MorphOptions)[];
+  /** Named mixes of morphs. */
+  expressions?: ReadonlyMap<string, readonly MorphBinding[]>;
+  /** Humanoid bone name to joint name. Without it the bones are detected when first asked for. */
+  humanoid?: Readonly<Record<string, string>>;
+}
+
+const OPERATION = 'createSkeleton';
+
+/**
+ * Builds a skeleton in code.
+ *
+ * @example
+ * const arm = createSkeleton({
+ *   joints: [{ name: 'shoulder' }, { name: 'elbow', parent: 'shoulder', translation: [0.3, 0, 0] }],
+ * });
+ */
+export function createSkeleton(options: SkeletonOptions): Skeleton {
+  checkOptions(OPERATION, options, ['name', 'joints', 'morphs', 'expressions', 'humanoid']);
+  const { name = 'the skeleton', joints, expressions = new Map<string, MorphBinding[]>() } = options;
+  if (!Array.isArray(joints) || joints.length === 0) {
+    throw invalidArgument(OPERATION, 'joints', 'a list of at least one joint', joints);
+  }
+  const listedParents = resolveParents(joints, name);
+  const order = parentsFirst(listedParents, joints);
+  const sorted = order.map((listed): JointOptions => joints[listed]);
+  const jointByName = new Map(sorted.map((joint, index) => [joint.name, index]));
+  const jointNamed = (wanted: string): number => {
+    const joint = jointByName.get(wanted);
+    if (joint === undefined) throw unknownName(OPERATION, 'joint', wanted, name, [...jointByName.keys()]);
+    return joint;
+  };
+
+  const morphs = (options.morphs ?? []).map((morph) => (typeof morph === 'string' ? { name: morph } : morph));
+  for (const [expression, bindings] of expressions) {
+    for (const { morph, weight } of bindings) {
+      checkInteger(OPERATION, `a morph of expression "${expression}"`, morph, 0, morphs.length - 1);
+      checkNumber(OPERATION, `a weight of expression "${expression}"`, weight);
+    }
+  }
+  return new Skeleton({
+    name,
+    names: sorted.map((joint) => joint.name),
+    parents: Int32Array.from(order, (listed) =>
+      listedParents[listed] < 0 ? -1 : jointNamed(joints[listedParents[listed]].name),
+    ),
+    rest: restPose(sorted, morphs),
+    morphs: morphs.map((morph) => ({ name: morph.name, node: morph.node ?? '' })),
+    expressions,
+    humanoid:
+      options.humanoid &&
+      new Map(Object.entries(options.humanoid).map(([bone, joint]) => [bone, jointNamed(joint)])),
+  });
+}
+
+function resolveParents(joints: readonly JointOptions[], skeletonName: string): number[] {
+  const listedByName = new Map<string, number>();
+  joints.forEach((joint, listed) => {
+    checkOptions(OPERATION, joint, ['name', 'parent', 'translation', 'rotation', 'scale']);
+    if (typeof joint.name !== 'string' || joint.name === '' || listedByName.has(joint.name)) {
+      throw invalidArgument(
+        OPERATION,
+        `the name of joint ${listed}`,
+        'text that no other joint has',
+        joint.name,
+      );
+    }
+    listedByName.set(joint.name, listed);
+  });
+  return joints.map(({ name, parent }) => {
+    if (typeof parent !== 'string') {
+      return checkInteger(OPERATION, `the parent of "${name}"`, parent ?? -1, -1, joints.length - 1);
+    }
+    const listed = listedByName.get(parent);
+    if (listed === undefined)
+      throw unknownName(OPERATION, 'parent', parent, skeletonName, [...listedByName.keys()]);
+    return listed;
+  });
+}
+
+function parentsFirst(parents: readonly number[], joints: readonly JointOptions[]): number[] {
+  const order = new Set<number>();
+  for (let listed = 0; listed < parents.length; listed++) {
+    const waiting = new Set<number>();
+    for (let joint = listed; joint >= 0 && !order.has(joint); joint = parents[joint]) {
+      if (waiting.has(joint)) {
+        throw new PhalanxError(
+          'invalid-argument',
+          `${OPERATION}: joint "${joints[joint].name}" is its own ancestor.`,
+        );
+      }
+      waiting.add(joint);
+    }
+    for (const joint of [...waiting].reverse()) order.add(joint);
+  }
+  return [...order];
+}
+
+function restPose(joints: readonly JointOptions[], morphs: readonly MorphOptions[]): Pose {
+  const pose = {
+    translations: new Float32Array(joints.length * 3),
+    rotations: new Float32Array(joints.length * 4),
+    scales: new Float32Array(joints.length * 3),
+    morphs: Float32Array.from(morphs, ({ name, weight = 0 }) =>
+      checkNumber(OPERATION, `the weight of "${name}"`, weight),
+    ),
+  };
+  joints.forEach(({ name, translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }, joint) => {
+    checkNumbers(OPERATION, `the translation of "${name}"`, translation, 3);
+    checkNumbers(OPERATION, `the rotation of "${name}"`, rotation, 4);
+    checkNumbers(OPERATION, `the scale of "${name}"`, scale, 3);
+    const length = Math.hypot(...Array.from(rotation));
+    if (length === 0) throw invalidArgument(OPERATION, `the rotation of "${name}"`, 'a quaternion', rotation);
+    pose.translations.set(translation, joint * 3);
+    pose.rotations.set(
+      Array.from(rotation, (value) => value / length),
+      joint * 4,
+    );
+    pose.scales.set(scale, joint * 3);
+  });
+  return pose;
+}

@@ -1,0 +1,15 @@
+export type { Character } from './character.js';
+export type { ClipLibrary } from './clip-library.js';
+export type { Clip, ClipEvent, ClipMarker, Interpolation, LoopMode, Track, TrackPath } from './clip.js';
+export { createCharacter, type CharacterOptions } from './create-character.js';
+export { createClip, type ClipOptions, type TrackOptions } from './create-clip.js';
+export {
+  createSkeleton,
+  type JointOptions,
+  type MorphOptions,
+  type SkeletonOptions,
+} from './create-skeleton.js';
+export type { Material, Texture } from './material.js';
+export type { Mesh, MorphTarget, Skin } from './mesh.js';
+export type { Pose } from './pose.js';
+export type { Morph, MorphBinding, Skeleton } from './skeleton.js';

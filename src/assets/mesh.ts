@@ -1,0 +1,42 @@
+import type { Material } from './material.js';
+import type { Skeleton } from './skeleton.js';
+
+/** The joints that a mesh follows. A rigid mesh has a skin of one joint. */
+export interface Skin {
+  /** Indices into the skeleton. */
+  readonly joints: Uint32Array;
+  /** Per entry of `joints`, a column-major 4x4 from the mesh's space to that joint's. */
+  readonly inverseBinds: Float32Array;
+}
+
+export interface MorphTarget {
+  /** Index into `Skeleton.morphs`. */
+  readonly morph: number;
+  /** xyz offset per vertex at weight 1, applied before skinning. */
+  readonly positions: Float32Array;
+  readonly normals?: Float32Array;
+}
+
+/** Triangles of one material. Never changes. */
+export interface Mesh {
+  /** The node's name in the file. Meshes of one node share it. */
+  readonly name: string;
+  readonly skeleton: Skeleton;
+  /** xyz per vertex. */
+  readonly positions: Float32Array;
+  /** xyz per vertex. Without them the mesh is shaded flat. */
+  readonly normals?: Float32Array;
+  /** uv per vertex. */
+  readonly uvs?: Float32Array;
+  /** Linear rgba per vertex. */
+  readonly colors?: Float32Array;
+  /** Three per triangle, counter-clockwise seen from outside. */
+  readonly indices: Uint32Array;
+  readonly skin: Skin;
+  /** Four per vertex: indices into `skin.joints`, heaviest first. An unused one repeats the first. */
+  readonly joints: Uint16Array;
+  /** Four per vertex, summing to 1. */
+  readonly weights: Float32Array;
+  readonly morphTargets: readonly MorphTarget[];
+  readonly material: Material;
+}

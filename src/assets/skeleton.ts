@@ -1,0 +1,111 @@
+import { unknownName } from '../common/suggest.js';
+import type { Pose } from './pose.js';
+
+/** One animated morph weight. Meshes of different nodes may each have a morph of the same name. */
+export interface Morph {
+  readonly name: string;
+  /** The node whose meshes it deforms; tells equal names apart. May be empty. */
+  readonly node: string;
+}
+
+/** How far one name, at weight 1, drives one morph. */
+export interface MorphBinding {
+  /** Index into `Skeleton.morphs`. */
+  readonly morph: number;
+  readonly weight: number;
+}
+
+/** @internal Already checked and sorted: see `createSkeleton`. */
+export interface SkeletonData {
+  readonly name: string;
+  readonly names: readonly string[];
+  readonly parents: Int32Array;
+  readonly rest: Pose;
+  readonly morphs: readonly Morph[];
+  readonly expressions: ReadonlyMap<string, readonly MorphBinding[]>;
+  /** Humanoid bone name to joint, where the file or the user gives it. */
+  readonly humanoid?: ReadonlyMap<string, number>;
+}
+
+const HUMANOID_PREFIX = 'humanoid:';
+
+/** What a clip can move: a hierarchy of joints and a list of morph weights. Never changes. */
+export class Skeleton {
+  /** For messages: usually the file's name. */
+  readonly name: string;
+  /** Unique joint names. A parent comes before its children. */
+  readonly names: readonly string[];
+  /** Each joint's parent, or -1 for a root. There may be several roots. */
+  readonly parents: Int32Array;
+  /** The pose that a joint or morph takes where no clip moves it. It may differ from a mesh's bind pose. */
+  readonly rest: Pose;
+  readonly morphs: readonly Morph[];
+  /** Named mixes of morphs, such as a VRM's `happy`. */
+  readonly expressions: ReadonlyMap<string, readonly MorphBinding[]>;
+  private readonly jointByName: ReadonlyMap<string, number>;
+  private humanoidBones: ReadonlyMap<string, number> | undefined;
+
+  /** @internal */
+  constructor(data: SkeletonData) {
+    this.name = data.name;
+    this.names = data.names;
+    this.parents = data.parents;
+    this.rest = data.rest;
+    this.morphs = data.morphs;
+    this.expressions = data.expressions;
+    this.humanoidBones = data.humanoid;
+    this.jointByName = new Map(data.names.map((name, joint) => [name, joint]));
+  }
+
+  get jointCount(): number {
+    return this.names.length;
+  }
+
+  /** Humanoid bone name to joint. Empty if the skeleton is not a humanoid. */
+  get humanoid(): ReadonlyMap<string, number> {
+    return (this.humanoidBones ??= new Map());
+  }
+
+  /** Like `joint`, but -1 for an unknown name. */
+  findJoint(name: string): number {
+    const own = this.jointByName.get(name);
+    if (own !== undefined) return own;
+    const bone = String(name);
+    return (
+      this.humanoid.get(bone.startsWith(HUMANOID_PREFIX) ? bone.slice(HUMANOID_PREFIX.length) : bone) ?? -1
+    );
+  }
+
+  /**
+   * A joint's index, by the file's own name or else by a humanoid bone's. Throws if there is neither.
+   * `humanoid:LeftShoulder` asks for the humanoid bone even where the file has a joint of that name.
+   *
+   * @param operation Starts the error's message.
+   */
+  joint(name: string, operation = 'joint'): number {
+    const joint = this.findJoint(name);
+    if (joint < 0)
+      throw unknownName(operation, 'joint', name, this.name, [...this.names, ...this.humanoid.keys()]);
+    return joint;
+  }
+
+  /** The morphs that a name drives: an expression's, or every morph called `name` or `node/name`. Empty if none. */
+  findMorphs(name: string): readonly MorphBinding[] {
+    return (
+      this.expressions.get(name) ??
+      this.morphs.flatMap((candidate, morph) =>
+        candidate.name === name || `${candidate.node}/${candidate.name}` === name
+          ? [{ morph, weight: 1 }]
+          : [],
+      )
+    );
+  }
+
+  /** Like `findMorphs`, but throws for an unknown name. */
+  morph(name: string, operation = 'morph'): readonly MorphBinding[] {
+    const bindings = this.findMorphs(name);
+    if (bindings.length > 0 || this.expressions.has(name)) return bindings;
+    const known = new Set([...this.expressions.keys(), ...this.morphs.map((morph) => morph.name)]);
+    throw unknownName(operation, 'morph', name, this.name, [...known]);
+  }
+}

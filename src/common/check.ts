@@ -1,0 +1,93 @@
+// Argument checks for public calls. Each throws before anything has changed, and allocates only to fail.
+import { PhalanxError } from './errors.js';
+import { suggest } from './suggest.js';
+
+function show(value: unknown): string {
+  if (typeof value === 'string') return `"${value}"`;
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (!('length' in value)) return 'an object';
+  const list = value as ArrayLike<unknown>;
+  return list.length > 4 ? `${list.length} values` : `[${Array.from(list, String).join(', ')}]`;
+}
+
+/** `spawn: scale must be a finite number, not NaN.` */
+export function invalidArgument(
+  operation: string,
+  what: string,
+  expected: string,
+  value: unknown,
+): PhalanxError {
+  return new PhalanxError(
+    'invalid-argument',
+    `${operation}: ${what} must be ${expected}, not ${show(value)}.`,
+  );
+}
+
+export function checkNumber(
+  operation: string,
+  what: string,
+  value: number,
+  min = -Infinity,
+  max = Infinity,
+): number {
+  if (Number.isFinite(value) && value >= min && value <= max) return value;
+  let range = '';
+  if (max < Infinity) range = min > -Infinity ? ` from ${min} to ${max}` : ` of at most ${max}`;
+  else if (min > -Infinity) range = ` of at least ${min}`;
+  throw invalidArgument(operation, what, `a finite number${range}`, value);
+}
+
+export function checkInteger(
+  operation: string,
+  what: string,
+  value: number,
+  min: number,
+  max: number,
+): number {
+  if (Number.isInteger(value) && value >= min && value <= max) return value;
+  throw invalidArgument(operation, what, `a whole number from ${min} to ${max}`, value);
+}
+
+/** Exactly `length` numbers, each still finite as a 32-bit float. */
+export function checkNumbers(
+  operation: string,
+  what: string,
+  values: ArrayLike<number>,
+  length: number,
+): void {
+  if (values?.length !== length) throw invalidArgument(operation, what, `${length} numbers`, values);
+  for (let i = 0; i < length; i++) {
+    if (typeof values[i] !== 'number' || !Number.isFinite(Math.fround(values[i]))) {
+      throw invalidArgument(operation, `${what}[${i}]`, 'a finite number', values[i]);
+    }
+  }
+}
+
+export function checkChoice<T extends string>(
+  operation: string,
+  what: string,
+  value: T,
+  choices: readonly T[],
+): T {
+  if (choices.includes(value)) return value;
+  throw invalidArgument(
+    operation,
+    what,
+    `one of ${choices.map((choice) => `'${choice}'`).join(', ')}`,
+    value,
+  );
+}
+
+/** Refuses a mistyped option, which would otherwise be ignored in silence. */
+export function checkOptions(operation: string, options: object, known: readonly string[]): void {
+  if (typeof options !== 'object' || options === null)
+    throw invalidArgument(operation, 'options', 'an object', options);
+  for (const key in options) {
+    if (!known.includes(key)) {
+      throw new PhalanxError(
+        'invalid-argument',
+        `${operation}: unknown option "${key}". ${suggest(key, known)}`,
+      );
+    }
+  }
+}

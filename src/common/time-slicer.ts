@@ -1,0 +1,26 @@
+/** Milliseconds of work between two turns of the event loop. */
+const SLICE_MS = 12;
+
+function nextTask(): Promise<void> {
+  // A message, since browsers delay nested timers by 4 ms, and by a second in a hidden tab.
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(0);
+  });
+}
+
+/** Await the result often inside long work. It gives the page a turn now and then, and throws once aborted. */
+export function createTimeSlicer(signal?: AbortSignal): () => Promise<void> {
+  let sliceStart = performance.now();
+  return async () => {
+    if (performance.now() - sliceStart >= SLICE_MS) {
+      await nextTask();
+      sliceStart = performance.now();
+    }
+    signal?.throwIfAborted();
+  };
+}

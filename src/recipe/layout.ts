@@ -1,0 +1,94 @@
+// The rows that the controller writes and the GPU reads. shaders/recipe.wgsl is the reader.
+//
+// A recipe says how to pose one character, and how that changes with time, so that the GPU can carry it
+// forward without the CPU. It is a header and a list of steps, each a sample or a gate.
+//
+// Per joint, a sample counts for its weight times its chain of gates. A gate splits each joint between an
+// inside, amount * mask[joint], and an outside, 1 - amount * mask[joint]; it may itself stand on a side of
+// another gate. So any nesting of masks and fades flattens to one list, whose order does not matter.
+//
+// Samples of layer 0 blend into the base pose, normalised by their total weight (rest, if that is 0).
+// Those of each later layer blend among themselves; their offset from rest is then applied to the pose so
+// far, scaled by their total weight, which may be negative or over 1. One layer's weights share a sign.
+
+/** Word offsets in a recipe's header. */
+export const RECIPE = {
+  /** u32: number of steps, or-ed with `ALIVE`. An all-zero row is a free slot. */
+  count: 0,
+  /** u32: the `clockStamp` at which the steps' times and weights hold. */
+  stamp: 1,
+  /** u32: changes at each spawn and teleport, so that stateful modifiers start afresh. */
+  resets: 2,
+  /** f32: radians per second about world +Y, from the placement's stamp on. */
+  turnRate: 3,
+  /** 3 f32: metres per second in world space, from the placement's stamp on. 0 unless ticks are skipped. */
+  velocity: 4,
+  words: 7,
+} as const;
+
+export const ALIVE = 1 << 16;
+
+/** Word offsets in a step. */
+export const STEP = {
+  /** u32: see `sampleCode` and `gateCode`. */
+  code: 0,
+  /** f32: seconds into the clip. For ping-pong, up to twice the duration: the second half runs backward. */
+  time: 1,
+  /** f32: clip seconds per second. */
+  rate: 2,
+  /** f32: a sample's weight, or a gate's amount. */
+  weight: 3,
+  /** f32: change of weight per second. The GPU keeps base weights at 0 or more, and amounts within 0 to 1. */
+  slope: 4,
+  words: 5,
+} as const;
+
+/** Word offsets in a placement: where a character stands. Scale, then rotation, then position. */
+export const PLACEMENT = {
+  /** 3 f32: world position, rounded to 32 bits. */
+  position: 0,
+  /** f32. */
+  scale: 3,
+  /** 4 f32: unit quaternion. */
+  rotation: 4,
+  /** 3 f32: what the rounding lost, so that motion stays smooth far from the origin. */
+  positionRemainder: 8,
+  /** u32: the `clockStamp` at which it holds. */
+  stamp: 11,
+  words: 12,
+} as const;
+
+/** What a step is: a sample in one of three loop modes, or a gate. */
+export const STEP_KIND = { repeat: 0, none: 1, pingPong: 2, gate: 3 } as const;
+
+export const MOST_STEPS = 64;
+export const MOST_LAYERS = 64;
+export const MOST_CLIPS = 1 << 16;
+/** The clip id that samples the rest pose. */
+export const REST_CLIP = 0;
+export const NO_GATE = 0;
+
+/** Refers to the inside or the outside of the gate at a place in the step list. */
+export function gateSide(step: number, inside: boolean): number {
+  return ((step + 1) << 1) | (inside ? 1 : 0);
+}
+
+/** @param gate `NO_GATE` or a `gateSide`. */
+export function sampleCode(clip: number, kind: number, gate: number, layer: number): number {
+  return (clip | (kind << 16) | (gate << 18) | (layer << 26)) >>> 0;
+}
+
+/** @param parent `NO_GATE`, or a `gateSide` of an earlier step. */
+export function gateCode(mask: number, parent: number): number {
+  return sampleCode(mask, STEP_KIND.gate, parent, 0);
+}
+
+const STAMPS_PER_SECOND = 2 ** 20;
+
+/** Seconds. A recipe must be rewritten before it is this old: stamps wrap, and the GPU's times are 32-bit. */
+export const MOST_RECIPE_AGE = 512;
+
+/** A crowd's time as a wrapping integer, whose differences keep their precision however long it has run. */
+export function clockStamp(seconds: number): number {
+  return Math.round((seconds % 4096) * STAMPS_PER_SECOND) >>> 0;
+}

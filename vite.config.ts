@@ -1,0 +1,92 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { defineConfig, type ViteUserConfig } from 'vitest/config';
+import { launchChrome } from './tools/chrome.js';
+import { corpusPlugin } from './tools/corpus.js';
+import { puppeteerProvider } from './tools/puppeteer-provider.js';
+
+const fromRoot = (path: string): string => join(import.meta.dirname, path);
+
+const resolve = {
+  alias: [
+    { find: /^phalanx-gpu$/, replacement: fromRoot('src/index.ts') },
+    { find: /^phalanx-gpu\/(\w+)$/, replacement: fromRoot('src/$1/index.ts') },
+  ],
+};
+
+function libraryConfig(): ViteUserConfig {
+  const { dependencies, peerDependencies } = JSON.parse(readFileSync(fromRoot('package.json'), 'utf8'));
+  const packages = Object.keys({ ...dependencies, ...peerDependencies });
+  const entries = ['render', 'three', 'babylon', 'cli'].map((name) => [
+    name,
+    fromRoot(`src/${name}/index.ts`),
+  ]);
+  return {
+    build: {
+      target: 'es2022',
+      minify: false,
+      sourcemap: true,
+      lib: {
+        entry: {
+          index: fromRoot('src/index.ts'),
+          ...Object.fromEntries(entries.filter(([, path]) => existsSync(path))),
+        },
+        formats: ['es'],
+      },
+      rolldownOptions: {
+        external: (id) =>
+          id.startsWith('node:') || packages.some((name) => id === name || id.startsWith(`${name}/`)),
+      },
+    },
+  };
+}
+
+function testConfig(): ViteUserConfig {
+  const shared = { resolve, plugins: [corpusPlugin()] };
+  const timeouts = { testTimeout: 180_000, hookTimeout: 180_000 };
+  return {
+    test: {
+      projects: [
+        {
+          ...shared,
+          test: {
+            ...timeouts,
+            name: 'node',
+            include: ['test/**/*.test.ts'],
+            exclude: ['test/**/*.gpu.test.ts'],
+          },
+        },
+        {
+          ...shared,
+          // Dependencies are served as they are: one found in mid-run would otherwise reload the page.
+          // Only those written as CommonJS need converting.
+          optimizeDeps: { noDiscovery: true, include: ['draco3dgltf'] },
+          server: { watch: null },
+          test: {
+            ...timeouts,
+            name: 'gpu',
+            include: ['test/**/*.gpu.test.ts'],
+            browser: {
+              enabled: true,
+              headless: true,
+              ui: false,
+              screenshotFailures: false,
+              connectTimeout: 180_000,
+              provider: puppeteerProvider(launchChrome),
+              instances: [{ browser: 'chrome' }],
+            },
+          },
+        },
+      ],
+    },
+  };
+}
+
+function demoConfig(): ViteUserConfig {
+  return { root: fromRoot('demo'), base: './', resolve };
+}
+
+export default defineConfig(({ mode }) => {
+  if (mode === 'library') return libraryConfig();
+  return mode === 'test' ? testConfig() : demoConfig();
+});
