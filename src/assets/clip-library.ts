@@ -1,22 +1,48 @@
+import { invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
-import type { Clip } from './clip.js';
+import { bindClip } from './bind-clip.js';
+import { checkClip, type Clip } from './clip.js';
 import type { Skeleton } from './skeleton.js';
 
-/** The named clips of one skeleton. */
+/** A library, or any list of clips. */
+export type Clips = ClipLibrary | Iterable<Clip>;
+
+/** @internal A crowd that plays from a library. */
+export interface LibraryWatcher {
+  /** Throws to refuse the change. */
+  checkChange(operation: string, next: ReadonlyMap<string, Clip>): void;
+  changed(): void;
+}
+
+/**
+ * The named clips of one skeleton. Crowds that play from it follow its changes at once.
+ * A clip's key is `prefix/name`, or its plain name if it has no prefix.
+ *
+ * @example
+ * const combat = await loadCharacter('combat.glb'); // motion alone
+ * knight.clips.add('combat', combat.clips); // 'combat/attack', ...
+ */
 export class ClipLibrary {
-  private readonly clips = new Map<string, Clip>();
+  /** @internal */
+  readonly watchers = new Set<LibraryWatcher>();
+  private clips = new Map<string, Clip>();
 
   /** @internal */
   constructor(
     readonly skeleton: Skeleton,
     clips: Iterable<Clip> = [],
   ) {
-    for (const clip of clips) this.clips.set(clip.name, clip);
+    this.clips = new Map(this.keyed('clips', '', clips));
   }
 
   /** Unique, in the order added: a file's clips come in file order. */
   get names(): string[] {
     return [...this.clips.keys()];
+  }
+
+  get size(): number {
+    return this.clips.size;
   }
 
   has(name: string): boolean {
@@ -30,7 +56,91 @@ export class ClipLibrary {
     return clip;
   }
 
+  /**
+   * Adds clips as `prefix/name`, or under their own names if `prefix` is ''. Clips of another skeleton are
+   * bound by joint name, which suits files of the same rig; for a different rig, `retarget` them first.
+   * Throws if a key is taken: see `replace`.
+   */
+  add(prefix: string, clips: Clips): this {
+    const added = this.keyed('clips.add', prefix, clips);
+    const taken = added.find(([key]) => this.clips.has(key));
+    if (taken) {
+      throw new PhalanxError(
+        'invalid-argument',
+        `clips.add: there is already a clip "${taken[0]}". Choose another prefix, or use replace().`,
+      );
+    }
+    return this.become('clips.add', [...this.clips, ...added]);
+  }
+
+  /** Adds one clip under a key, or puts it in place of the one there. Whoever plays it keeps their phase. */
+  set(name: string, clip: Clip): this {
+    if (typeof name !== 'string' || name === '')
+      throw invalidArgument('clips.set', 'name', 'some text', name);
+    const bound = bindClip('clips.set', checkClip('clips.set', clip), this.skeleton);
+    return this.become('clips.set', [...this.clips, [name, bound]]);
+  }
+
+  /** Swaps everything under `prefix/` for other clips, in one step. With '', it overwrites by name. */
+  replace(prefix: string, clips: Clips): this {
+    const added = this.keyed('clips.replace', prefix, clips);
+    const kept = [...this.clips].filter(([key]) => prefix === '' || !key.startsWith(`${prefix}/`));
+    return this.become('clips.replace', [...kept, ...added]);
+  }
+
+  /**
+   * Removes one clip, or all under a prefix. Throws if a crowd's graph names one of them.
+   * A character that was told to `play` one goes to rest.
+   */
+  remove(nameOrPrefix: string): this {
+    const isGoing = this.has(nameOrPrefix)
+      ? (key: string) => key === nameOrPrefix
+      : (key: string) => key.startsWith(`${nameOrPrefix}/`);
+    const kept = [...this.clips].filter(([key]) => !isGoing(key));
+    if (kept.length === this.size)
+      throw unknownName('clips.remove', 'clip or prefix', nameOrPrefix, this.skeleton.name, this.names);
+    return this.become('clips.remove', kept);
+  }
+
+  /** A library that changes apart from this one. Clips never change, so the two share them, on the GPU too. */
+  clone(): ClipLibrary {
+    return new ClipLibrary(this.skeleton, this);
+  }
+
+  /** Each clip with its key. */
+  entries(): IterableIterator<[string, Clip]> {
+    return this.clips.entries();
+  }
+
   [Symbol.iterator](): IterableIterator<Clip> {
     return this.clips.values();
+  }
+
+  private keyed(operation: string, prefix: string, clips: Clips): [string, Clip][] {
+    if (typeof prefix !== 'string') throw invalidArgument(operation, 'the prefix', 'text', prefix);
+    if (typeof clips?.[Symbol.iterator] !== 'function')
+      throw invalidArgument(operation, 'clips', "a character's `clips` or a list of clips", clips);
+    const named =
+      clips instanceof ClipLibrary
+        ? [...clips.entries()]
+        : Array.from(clips, (clip): [string, Clip] => [checkClip(operation, clip).name, clip]);
+    const seen = new Set<string>();
+    return named.map(([name, clip]) => {
+      if (seen.has(name))
+        throw new PhalanxError(
+          'invalid-argument',
+          `${operation}: two clips are named "${name}". Rename one.`,
+        );
+      seen.add(name);
+      return [prefix === '' ? name : `${prefix}/${name}`, bindClip(operation, clip, this.skeleton)];
+    });
+  }
+
+  private become(operation: string, entries: [string, Clip][]): this {
+    const next = new Map(entries);
+    for (const watcher of this.watchers) watcher.checkChange(operation, next);
+    this.clips = next;
+    for (const watcher of this.watchers) watcher.changed();
+    return this;
   }
 }

@@ -1,3 +1,4 @@
+import { invalidArgument } from '../common/check.js';
 import type { Pose } from './pose.js';
 import type { Skeleton } from './skeleton.js';
 
@@ -63,3 +64,8 @@ export const POSE_FIELD: Readonly<Record<TrackPath, keyof Pose>> = {
   scale: 'scales',
   morph: 'morphs',
 };
+
+export function checkClip(operation: string, clip: Clip): Clip {
+  if (Array.isArray(clip?.tracks) && clip.skeleton) return clip;
+  throw invalidArgument(operation, 'the clip', 'a Clip, such as clips.get() returns', clip);
+}

@@ -1,5 +1,5 @@
 export type { Character } from './character.js';
-export type { ClipLibrary } from './clip-library.js';
+export type { ClipLibrary, Clips } from './clip-library.js';
 export type { Clip, ClipEvent, ClipMarker, Interpolation, LoopMode, Track, TrackPath } from './clip.js';
 export { createCharacter, type CharacterOptions } from './create-character.js';
 export { createClip, type ClipOptions, type TrackOptions } from './create-clip.js';

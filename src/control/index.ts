@@ -1,1 +1,3 @@
-export {};
+export type { ControllerOptions, PlayOptions } from './crowd-controller.js';
+export type { Ids } from './roster.js';
+export type { Transform } from './transform.js';

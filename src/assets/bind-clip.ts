@@ -1,0 +1,71 @@
+import { PhalanxError } from '../common/errors.js';
+import type { Clip, Track } from './clip.js';
+import type { Skeleton } from './skeleton.js';
+
+/** Below this share of a clip's joints, the two skeletons are taken for different rigs. */
+const LEAST_MATCHING_SHARE = 0.3;
+
+const boundClips = new WeakMap<Clip, WeakMap<Skeleton, Clip>>();
+
+/** A name without its namespace (`mixamorig:Hips`) or the punctuation that exporters drop (`hand.l`). */
+function looseName(name: string): string {
+  return name
+    .replace(/^.*[:|]|^mixamorig\d*/, '')
+    .replace(/[\s._-]/g, '')
+    .toLowerCase();
+}
+
+/** For each joint of `from`, the joint of that name in `to`, or -1. */
+function matchJoints(from: Skeleton, to: Skeleton): number[] {
+  const exact = new Map(to.names.map((name, joint) => [name, joint]));
+  const sourceNames = new Set(from.names);
+  const loose = new Map<string, number>();
+  to.names.forEach((name, joint) => {
+    if (!sourceNames.has(name)) loose.set(looseName(name), loose.has(looseName(name)) ? -1 : joint);
+  });
+  return from.names.map((name) => {
+    const joint = exact.get(name) ?? loose.get(looseName(name)) ?? -1;
+    if (!exact.has(name)) loose.delete(looseName(name));
+    return joint;
+  });
+}
+
+function matchMorphs(from: Skeleton, to: Skeleton, morph: number): number[] {
+  const { name, node } = from.morphs[morph];
+  const namesakes = to.morphs.flatMap((other, index) => (other.name === name ? [index] : []));
+  const onSameNode = namesakes.filter((index) => to.morphs[index].node === node);
+  return onSameNode.length > 0 ? onSameNode : namesakes;
+}
+
+/** The clip with its tracks moved to the joints and morphs of the same names. Others are left out. */
+export function bindClip(operation: string, clip: Clip, skeleton: Skeleton): Clip {
+  if (clip.skeleton === skeleton) return clip;
+  const bySkeleton = boundClips.get(clip) ?? new WeakMap<Skeleton, Clip>();
+  const known = bySkeleton.get(skeleton);
+  if (known) return known;
+
+  const joints = matchJoints(clip.skeleton, skeleton);
+  const tracks = new Map<string, Track>();
+  const moved = new Set<number>();
+  for (const track of clip.tracks) {
+    const isMorph = track.path === 'morph';
+    if (!isMorph) moved.add(track.target);
+    for (const target of isMorph
+      ? matchMorphs(clip.skeleton, skeleton, track.target)
+      : [joints[track.target]]) {
+      if (target >= 0) tracks.set(`${track.path} ${target}`, { ...track, target });
+    }
+  }
+  const matched = [...moved].filter((joint) => joints[joint] >= 0).length;
+  const needed = Math.min(moved.size, skeleton.jointCount) * LEAST_MATCHING_SHARE;
+  if (matched < needed || (tracks.size === 0 && clip.tracks.length > 0)) {
+    throw new PhalanxError(
+      'invalid-argument',
+      `${operation}: clip "${clip.name}" moves ${moved.size} joints of ${clip.skeleton.name}, and ${skeleton.name} ` +
+        `has ${matched} of them by name. To move a clip to a different rig, use retarget().`,
+    );
+  }
+  const bound = { ...clip, skeleton, tracks: [...tracks.values()] };
+  boundClips.set(clip, bySkeleton.set(skeleton, bound));
+  return bound;
+}

@@ -1,0 +1,70 @@
+// Where characters stand: the argument that users give, and the row of doubles that we keep.
+import { checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+
+/**
+ * Where a character stands in the world. Whatever is left out stays as it is. In a call for many
+ * characters, each field is one flat list for all of them, in order, or one value that they all take.
+ */
+export interface Transform {
+  /** xyz, metres. */
+  position?: ArrayLike<number>;
+  /** A quaternion, xyzw. It is normalised. */
+  rotation?: ArrayLike<number>;
+  /** Uniform, above 0. Root motion scales with it. */
+  scale?: number | ArrayLike<number>;
+}
+
+/** Offsets in a row of doubles. */
+export const PLACE = { position: 0, scale: 3, rotation: 4, size: 8 } as const;
+
+const FIELDS = ['position', 'rotation', 'scale'];
+const SMALLEST_SCALE = 1e-9;
+const LARGEST_SCALE = 1e9;
+
+function checkList(op: string, what: string, values: ArrayLike<number>, width: number, count: number): void {
+  checkNumbers(op, what, values, values?.length === width ? width : width * count);
+}
+
+/** Checks a transform for `count` characters. */
+export function checkTransform(operation: string, transform: Transform, count: number): void {
+  checkOptions(operation, transform, FIELDS);
+  const { position, rotation, scale } = transform;
+  if (position !== undefined) checkList(operation, 'position', position, 3, count);
+  if (rotation !== undefined) {
+    checkList(operation, 'rotation', rotation, 4, count);
+    for (let at = 0; at < rotation.length; at += 4) {
+      if (squaredLength(rotation, at) < 1e-30)
+        throw invalidArgument(operation, 'rotation', 'a quaternion', [0, 0, 0, 0]);
+    }
+  }
+  if (typeof scale === 'object') {
+    checkList(operation, 'scale', scale, 1, count);
+    for (let i = 0; i < scale.length; i++)
+      checkNumber(operation, 'scale', scale[i], SMALLEST_SCALE, LARGEST_SCALE);
+  } else if (scale !== undefined) checkNumber(operation, 'scale', scale, SMALLEST_SCALE, LARGEST_SCALE);
+}
+
+function squaredLength(q: ArrayLike<number>, at: number): number {
+  return q[at] * q[at] + q[at + 1] * q[at + 1] + q[at + 2] * q[at + 2] + q[at + 3] * q[at + 3];
+}
+
+export function resetPlace(places: Float64Array, at: number): void {
+  for (let i = 0; i < PLACE.size; i++) places[at + i] = 0;
+  places[at + PLACE.scale] = places[at + PLACE.rotation + 3] = 1;
+}
+
+/** Copies the `index`th character's part of a checked transform into the row at `at`. */
+export function applyTransform(places: Float64Array, at: number, transform: Transform, index: number): void {
+  const { position, rotation, scale } = transform;
+  if (position !== undefined) {
+    const from = position.length === 3 ? 0 : index * 3;
+    for (let i = 0; i < 3; i++) places[at + PLACE.position + i] = position[from + i];
+  }
+  if (rotation !== undefined) {
+    const from = rotation.length === 4 ? 0 : index * 4;
+    const length = Math.sqrt(squaredLength(rotation, from));
+    for (let i = 0; i < 4; i++) places[at + PLACE.rotation + i] = rotation[from + i] / length;
+  }
+  if (scale !== undefined)
+    places[at + PLACE.scale] = typeof scale === 'number' ? scale : scale[scale.length === 1 ? 0 : index];
+}
