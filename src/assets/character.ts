@@ -1,6 +1,7 @@
 import type { ClipLibrary } from './clip-library.js';
 import type { Mesh } from './mesh.js';
 import type { Skeleton } from './skeleton.js';
+import type { Vrm } from './vrm.js';
 
 /** What the members of a crowd have in common: a skeleton, the meshes on it, and clips that move it. */
 export interface Character {
@@ -12,4 +13,6 @@ export interface Character {
   readonly clips: ClipLibrary;
   /** What was repaired or left out on the way in. */
   readonly warnings: readonly string[];
+  /** Springs, colliders, constraints and gaze, for a file that has VRM's extensions. */
+  readonly vrm?: Vrm;
 }

@@ -1,3 +1,5 @@
+import { checkChoice, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+
 /** An image as it was in the file, with how to sample it. */
 export interface Texture {
   /** Encoded bytes. Textures that share an image share this array. */
@@ -47,3 +49,43 @@ export const DEFAULT_MATERIAL: Material = {
   doubleSided: false,
   unlit: false,
 };
+
+const TEXTURE_SLOTS = [
+  'baseColorTexture',
+  'metallicRoughnessTexture',
+  'normalTexture',
+  'emissiveTexture',
+] as const;
+const WRAP_MODES = ['repeat', 'mirror-repeat', 'clamp-to-edge'] as const;
+
+/** Checks part of a material, and takes the rest from the default. */
+export function completeMaterial(operation: string, options: Partial<Material>): Material {
+  checkOptions(operation, options, [...Object.keys(DEFAULT_MATERIAL), ...TEXTURE_SLOTS]);
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  const material: Material = { ...DEFAULT_MATERIAL, ...Object.fromEntries(given) };
+  checkNumbers(operation, 'material.baseColor', material.baseColor, 4);
+  checkNumbers(operation, 'material.emissive', material.emissive, 3);
+  checkNumber(operation, 'material.normalScale', material.normalScale);
+  for (const key of ['metallic', 'roughness', 'alphaCutoff'] as const) {
+    checkNumber(operation, `material.${key}`, material[key], 0, 1);
+  }
+  checkChoice(operation, 'material.alphaMode', material.alphaMode, ['opaque', 'mask', 'blend']);
+  for (const slot of TEXTURE_SLOTS) {
+    if (material[slot] !== undefined) checkTexture(operation, `material.${slot}`, material[slot]);
+  }
+  return { ...material, baseColor: Array.from(material.baseColor), emissive: Array.from(material.emissive) };
+}
+
+function checkTexture(operation: string, what: string, texture: Texture): void {
+  checkOptions(operation, texture, ['bytes', 'mimeType', 'wrapU', 'wrapV', 'filter', 'transform']);
+  if (!(texture.bytes instanceof Uint8Array)) {
+    throw invalidArgument(operation, `${what}.bytes`, 'an encoded image in a Uint8Array', texture.bytes);
+  }
+  if (typeof texture.mimeType !== 'string') {
+    throw invalidArgument(operation, `${what}.mimeType`, "a type such as 'image/png'", texture.mimeType);
+  }
+  checkChoice(operation, `${what}.wrapU`, texture.wrapU ?? 'repeat', WRAP_MODES);
+  checkChoice(operation, `${what}.wrapV`, texture.wrapV ?? 'repeat', WRAP_MODES);
+  checkChoice(operation, `${what}.filter`, texture.filter ?? 'linear', ['linear', 'nearest']);
+  if (texture.transform) checkNumbers(operation, `${what}.transform`, texture.transform, 6);
+}

@@ -1,0 +1,269 @@
+import { mat4d } from 'wgpu-matrix';
+import { checkInteger, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import { completeMaterial, type Material } from './material.js';
+import {
+  emptyInfluences,
+  keepHeaviestFour,
+  MOST_SKIN_JOINTS,
+  rigidInfluences,
+  type Influences,
+} from './mesh-influences.js';
+import type { Mesh, MorphTarget, Skin } from './mesh.js';
+import { matrixAt, modelMatrices } from './pose.js';
+import { Skeleton } from './skeleton.js';
+
+export interface MorphTargetOptions {
+  /** One of the skeleton's morphs: its name, `node/name` or its index. */
+  morph: string | number;
+  /** xyz offset per vertex at weight 1. */
+  positions: ArrayLike<number>;
+  /** xyz offset per normal at weight 1. */
+  normals?: ArrayLike<number>;
+}
+
+export interface SkinOptions {
+  /** The skeleton's joints, by name or index, that the mesh's `joints` count through. */
+  joints: ArrayLike<string | number>;
+  /** A column-major 4x4 per joint, from the mesh's space to the joint's. Default: bound in the rest pose. */
+  inverseBinds?: ArrayLike<number>;
+}
+
+/** Give `joints` and `weights` for a skinned mesh, or `joint` for a rigid one. */
+export interface MeshOptions {
+  skeleton: Skeleton;
+  /** Default 'mesh'. */
+  name?: string;
+  /** xyz per vertex: in model space as bound, or for a rigid mesh in its joint's space. */
+  positions: ArrayLike<number>;
+  /** xyz per vertex. Without them the mesh is shaded flat. */
+  normals?: ArrayLike<number>;
+  /** uv per vertex, with v running down the image. */
+  uvs?: ArrayLike<number>;
+  /** Linear rgb or rgba per vertex. */
+  colors?: ArrayLike<number>;
+  /** Three per triangle, counter-clockwise seen from outside. Default: the vertices in order. */
+  indices?: ArrayLike<number>;
+  /** Default: white, rough and opaque. */
+  material?: Partial<Material>;
+  morphTargets?: readonly MorphTargetOptions[];
+  /** The same number of indices into `skin.joints` for every vertex. */
+  joints?: ArrayLike<number>;
+  /** One per entry of `joints`, none negative. A vertex keeps its heaviest four, scaled to sum to 1. */
+  weights?: ArrayLike<number>;
+  /** Default: all the skeleton's joints in its order, bound in the rest pose. Another mesh's `skin` is shared. */
+  skin?: SkinOptions;
+  /** The one joint, by name or index, that carries a rigid mesh. */
+  joint?: string | number;
+}
+
+const OPTIONS = [
+  ...['skeleton', 'name', 'positions', 'normals', 'uvs', 'colors', 'indices', 'material', 'morphTargets'],
+  ...['joints', 'weights', 'skin', 'joint'],
+];
+
+/** Meshes that share a Skin object share its matrices on the GPU. */
+const restSkins = new WeakMap<Skeleton, Skin>();
+
+/**
+ * Builds a mesh in code. The vertex data is copied.
+ *
+ * @example
+ * const sleeve = createMesh({
+ *   skeleton: arm,
+ *   positions: [0, 0, 0, 0.6, 0, 0, 0.3, 0.1, 0],
+ *   joints: [0, 1, 0, 1, 0, 1],
+ *   weights: [1, 0, 0, 1, 0.5, 0.5],
+ *   material: { baseColor: [1, 0, 0, 1] },
+ * });
+ */
+export function createMesh(options: MeshOptions): Mesh {
+  checkOptions('createMesh', options, OPTIONS);
+  const { skeleton, name = 'mesh', normals, uvs, colors, morphTargets = [] } = options;
+  if (typeof name !== 'string') throw invalidArgument('createMesh', 'name', 'some text', name);
+  const operation = `createMesh "${name}"`;
+  if (!(skeleton instanceof Skeleton)) throw invalidArgument(operation, 'skeleton', 'a Skeleton', skeleton);
+  const vertexCount = options.positions?.length / 3;
+  if (!Number.isInteger(vertexCount) || vertexCount === 0) {
+    throw invalidArgument(operation, 'positions', 'three numbers for each vertex', options.positions);
+  }
+  if (!Array.isArray(morphTargets)) throw invalidArgument(operation, 'morphTargets', 'a list', morphTargets);
+  const colorWidth = colors?.length === vertexCount * 3 ? 3 : 4;
+  const { skin, joints, weights } =
+    options.joint === undefined
+      ? bindToSkin(operation, options, vertexCount)
+      : bindToJoint(operation, options, options.joint, vertexCount);
+  return {
+    name,
+    skeleton,
+    positions: copyNumbers(operation, 'positions', options.positions, vertexCount * 3),
+    normals: normals && copyNumbers(operation, 'normals', normals, vertexCount * 3),
+    uvs: uvs && copyNumbers(operation, 'uvs', uvs, vertexCount * 2),
+    colors: colors && toRgba(copyNumbers(operation, 'colors', colors, vertexCount * colorWidth), colorWidth),
+    indices: buildIndices(operation, options.indices, vertexCount),
+    skin,
+    joints,
+    weights,
+    morphTargets: morphTargets.map((target) => buildMorphTarget(operation, skeleton, target, vertexCount)),
+    material: completeMaterial(operation, options.material ?? {}),
+  };
+}
+
+/** The skin of a mesh whose vertices are in one joint's space. */
+export function rigidSkin(joint: number): Skin {
+  return { joints: Uint32Array.of(joint), inverseBinds: new Float32Array(mat4d.identity()) };
+}
+
+/** Gives rgb colours an alpha of 1. */
+export function toRgba(colors: Float32Array, width: number): Float32Array {
+  if (width === 4) return colors;
+  const rgba = new Float32Array((colors.length / 3) * 4).fill(1);
+  for (let at = 0; at < colors.length; at++) rgba[at + Math.floor(at / 3)] = colors[at];
+  return rgba;
+}
+
+/** 0, 1, 2 and so on. */
+export function countingIndices(count: number): Uint32Array {
+  const indices = new Uint32Array(count);
+  for (let i = 0; i < count; i++) indices[i] = i;
+  return indices;
+}
+
+function copyNumbers(
+  operation: string,
+  what: string,
+  values: ArrayLike<number>,
+  length: number,
+): Float32Array {
+  checkNumbers(operation, what, values, length);
+  return new Float32Array(values);
+}
+
+function buildIndices(
+  operation: string,
+  given: ArrayLike<number> | undefined,
+  vertexCount: number,
+): Uint32Array {
+  const indices = given ?? countingIndices(vertexCount);
+  if (!(indices.length > 0) || indices.length % 3 !== 0) {
+    const what = given ? 'the number of indices' : 'without indices, the number of vertices';
+    throw invalidArgument(operation, what, 'three for each triangle', indices.length);
+  }
+  for (let i = 0; i < indices.length; i++)
+    checkInteger(operation, 'each index', indices[i], 0, vertexCount - 1);
+  return new Uint32Array(indices);
+}
+
+function jointIndex(operation: string, skeleton: Skeleton, joint: string | number): number {
+  return typeof joint === 'string'
+    ? skeleton.joint(joint, operation)
+    : checkInteger(operation, 'a joint', joint, 0, skeleton.jointCount - 1);
+}
+
+type Binding = Influences & { skin: Skin };
+
+function bindToJoint(
+  operation: string,
+  options: MeshOptions,
+  joint: string | number,
+  vertexCount: number,
+): Binding {
+  if (options.joints || options.weights || options.skin) {
+    throw new PhalanxError(
+      'invalid-argument',
+      `${operation}: a rigid mesh on one joint takes no joints, weights or skin. Leave out those, or joint.`,
+    );
+  }
+  return { ...rigidInfluences(vertexCount), skin: rigidSkin(jointIndex(operation, options.skeleton, joint)) };
+}
+
+function bindToSkin(operation: string, options: MeshOptions, vertexCount: number): Binding {
+  const { skeleton, joints, weights } = options;
+  if (!joints || !weights) {
+    throw new PhalanxError(
+      'invalid-argument',
+      `${operation}: nothing ties it to the skeleton. Give joints and weights, or joint for a rigid mesh.`,
+    );
+  }
+  const width = joints.length / vertexCount;
+  if (!Number.isInteger(width) || width === 0) {
+    throw invalidArgument(operation, 'joints', `the same number for each of ${vertexCount} vertices`, joints);
+  }
+  const skin = options.skin ? buildSkin(operation, skeleton, options.skin) : restSkin(operation, skeleton);
+  checkNumbers(operation, 'weights', weights, joints.length);
+  for (let vertex = 0; vertex < vertexCount; vertex++) {
+    let total = 0;
+    for (let at = vertex * width; at < (vertex + 1) * width; at++) {
+      checkInteger(operation, 'each of joints', joints[at], 0, skin.joints.length - 1);
+      total += checkNumber(operation, 'each weight', weights[at], 0);
+    }
+    if (total === 0) throw invalidArgument(operation, `the total weight of vertex ${vertex}`, 'above 0', 0);
+  }
+  const influences = emptyInfluences(vertexCount);
+  keepHeaviestFour([{ joints, weights, width }], skin.joints.length, influences, 0, vertexCount);
+  return { ...influences, skin };
+}
+
+function restSkin(operation: string, skeleton: Skeleton): Skin {
+  const skin = restSkins.get(skeleton) ?? buildSkin(operation, skeleton, { joints: skeleton.names });
+  restSkins.set(skeleton, skin);
+  return skin;
+}
+
+function buildSkin(operation: string, skeleton: Skeleton, options: SkinOptions): Skin {
+  checkOptions(operation, options, ['joints', 'inverseBinds']);
+  checkInteger(operation, 'the number of skin.joints', options.joints?.length, 1, MOST_SKIN_JOINTS);
+  const joints = Uint32Array.from(options.joints, (joint) => jointIndex(operation, skeleton, joint));
+  if (options.inverseBinds) {
+    const inverseBinds = copyNumbers(
+      operation,
+      'skin.inverseBinds',
+      options.inverseBinds,
+      joints.length * 16,
+    );
+    const isSkin = options.joints instanceof Uint32Array && options.inverseBinds instanceof Float32Array;
+    return isSkin ? (options as Skin) : { joints, inverseBinds };
+  }
+  const rest = modelMatrices(skeleton.parents, skeleton.rest);
+  const inverseBinds = new Float32Array(joints.length * 16);
+  joints.forEach((joint, slot) => {
+    const inverse = mat4d.inverse(matrixAt(rest, joint));
+    if (!inverse.every((value) => Number.isFinite(Math.fround(value)))) {
+      throw new PhalanxError(
+        'invalid-argument',
+        `${operation}: joint "${skeleton.names[joint]}" has a scale of 0 at rest, so nothing can be bound to it there. ` +
+          'Give skin.inverseBinds, or leave it out of skin.joints.',
+      );
+    }
+    inverseBinds.set(inverse, slot * 16);
+  });
+  return { joints, inverseBinds };
+}
+
+function buildMorphTarget(
+  operation: string,
+  skeleton: Skeleton,
+  options: MorphTargetOptions,
+  vertexCount: number,
+): MorphTarget {
+  checkOptions(operation, options, ['morph', 'positions', 'normals']);
+  const morphs =
+    typeof options.morph === 'string'
+      ? skeleton.morph(options.morph, operation).map((binding) => binding.morph)
+      : [checkInteger(operation, 'morph', options.morph, 0, skeleton.morphs.length - 1)];
+  if (morphs.length !== 1) {
+    throw invalidArgument(
+      operation,
+      'morph',
+      'a name of exactly one morph (try node/name, or an index)',
+      options.morph,
+    );
+  }
+  const copy = (what: string, values: ArrayLike<number>): Float32Array =>
+    copyNumbers(operation, `the ${what} of morph "${options.morph}"`, values, vertexCount * 3);
+  return {
+    morph: morphs[0],
+    positions: copy('positions', options.positions),
+    normals: options.normals && copy('normals', options.normals),
+  };
+}

@@ -1,0 +1,100 @@
+// Any number of joints and weights per vertex in; the four that a Mesh holds out.
+
+/** One attribute pair: `width` joints and weights per vertex. */
+export interface InfluenceSet {
+  readonly joints: ArrayLike<number>;
+  readonly weights: ArrayLike<number>;
+  readonly width: number;
+}
+
+export interface Influences {
+  readonly joints: Uint16Array;
+  readonly weights: Float32Array;
+  /** Vertices that had more than four. */
+  trimmed: number;
+  /** Vertices with no usable weight. They follow their first joint. */
+  unweighted: number;
+  /** Weights left out because they were negative or their joint is not in the skin. */
+  invalid: number;
+}
+
+/** Skins index their joints with 16 bits. */
+export const MOST_SKIN_JOINTS = 0x10000;
+
+export function emptyInfluences(vertexCount: number): Influences {
+  return {
+    joints: new Uint16Array(vertexCount * 4),
+    weights: new Float32Array(vertexCount * 4),
+    trimmed: 0,
+    unweighted: 0,
+    invalid: 0,
+  };
+}
+
+/** Every vertex follows the skin's first joint alone. */
+export function rigidInfluences(vertexCount: number): Influences {
+  const influences = emptyInfluences(vertexCount);
+  for (let at = 0; at < vertexCount * 4; at += 4) influences.weights[at] = 1;
+  return influences;
+}
+
+/** For vertices `start` to `end`, writes the heaviest four joints, heaviest first, with weights that sum to 1. */
+export function keepHeaviestFour(
+  sets: readonly InfluenceSet[],
+  jointCount: number,
+  out: Influences,
+  start: number,
+  end: number,
+): void {
+  const capacity = sets.reduce((sum, set) => sum + set.width, 0);
+  const joints = new Uint32Array(capacity);
+  const weights = new Float64Array(capacity);
+  for (let vertex = start; vertex < end; vertex++) {
+    let count = 0;
+    for (const set of sets) {
+      for (let at = vertex * set.width; at < (vertex + 1) * set.width; at++) {
+        const joint = set.joints[at];
+        const weight = set.weights[at];
+        if (weight === 0) continue;
+        if (weight > 0 && joint >= 0 && joint < jointCount)
+          count = insert(joints, weights, count, joint, weight);
+        else out.invalid++;
+      }
+    }
+    if (count === 0) {
+      const first = sets[0].joints[vertex * sets[0].width];
+      count = insert(joints, weights, 0, first >= 0 && first < jointCount ? first : 0, 1);
+      out.unweighted++;
+    } else if (count > 4) {
+      count = 4;
+      out.trimmed++;
+    }
+    let total = 0;
+    for (let i = 0; i < count; i++) total += weights[i];
+    for (let i = 0; i < 4; i++) {
+      out.joints[vertex * 4 + i] = joints[i < count ? i : 0];
+      out.weights[vertex * 4 + i] = i < count ? weights[i] / total : 0;
+    }
+  }
+}
+
+/** Adds to a list sorted by falling weight, in which a joint appears once. Returns its new length. */
+function insert(
+  joints: Uint32Array,
+  weights: Float64Array,
+  count: number,
+  joint: number,
+  weight: number,
+): number {
+  let place = 0;
+  while (place < count && joints[place] !== joint) place++;
+  const isNew = place === count;
+  const sum = isNew ? weight : weights[place] + weight;
+  for (; place > 0 && weights[place - 1] < sum; place--) {
+    joints[place] = joints[place - 1];
+    weights[place] = weights[place - 1];
+  }
+  joints[place] = joint;
+  weights[place] = sum;
+  return isNew ? count + 1 : count;
+}
