@@ -1,5 +1,7 @@
 import { unknownName } from '../common/suggest.js';
-import type { Pose } from './pose.js';
+import { detectHumanoid } from '../humanoid/detect-humanoid.js';
+import { humanoidProfile, missingBones } from '../humanoid/profile.js';
+import { matrixAt, modelMatrices, type Pose } from './pose.js';
 
 /** One animated morph weight. Meshes of different nodes may each have a morph of the same name. */
 export interface Morph {
@@ -61,9 +63,23 @@ export class Skeleton {
     return this.names.length;
   }
 
-  /** Humanoid bone name to joint. Empty if the skeleton is not a humanoid. */
+  /**
+   * Humanoid bone name to joint: as the file or `createSkeleton` gave it, or else detected from the joints'
+   * names and rest positions when first asked for. Empty if the skeleton is not a humanoid.
+   */
   get humanoid(): ReadonlyMap<string, number> {
-    return (this.humanoidBones ??= new Map());
+    if (!this.humanoidBones) {
+      const bones = this.detectBones();
+      this.humanoidBones = missingBones(humanoidProfile, bones).length === 0 ? bones : new Map();
+    }
+    return this.humanoidBones;
+  }
+
+  /** @internal Whatever humanoid bones can be made out, even if required ones are missing. */
+  detectBones(): Map<string, number> {
+    const matrices = modelMatrices(this.parents, this.rest);
+    const positions = this.names.map((_, joint) => matrixAt(matrices, joint).subarray(12, 15));
+    return detectHumanoid(this.names, this.parents, positions);
   }
 
   /** Like `joint`, but -1 for an unknown name. */

@@ -1,0 +1,95 @@
+import { vec3d } from 'wgpu-matrix';
+import { findFingers } from './find-fingers.js';
+import { findTorso } from './find-torso.js';
+import type { Part } from './joint-names.js';
+import { best, JointTree, type Limb, type Limbs } from './joint-tree.js';
+import { ARM_ROLES, findLimbByName, LEG_ROLES } from './limbs-by-name.js';
+import { findLimbsByShape } from './limbs-by-shape.js';
+import { ARM_BONES, humanoidProfile, LEG_BONES, SIDES } from './profile.js';
+
+/** A beast's back lies across its legs. So does a sitting person's, but that back is upright. */
+function isOnAllFours(tree: JointTree, { arms, legs }: Limbs): boolean {
+  const hips = tree.middle(legs);
+  const back = vec3d.normalize(vec3d.subtract(tree.middle(arms), hips));
+  const stance = vec3d.normalize(vec3d.subtract(hips, tree.middle(legs, 2)));
+  return Math.abs(vec3d.dot(back, stance)) < 0.6 && back[1] < 0.7;
+}
+
+function findNamed(
+  tree: JointTree,
+  parts: readonly Part[],
+  side: number,
+  accepts: (joint: number) => boolean,
+): number | undefined {
+  return best(tree.joints, (joint) => {
+    const name = tree.names[joint];
+    const fits = parts.includes(name.part!) && name.side === side && !name.isHelper && accepts(joint);
+    return fits ? tree.rank(joint) : -Infinity;
+  });
+}
+
+function findShoulder(tree: JointTree, arms: readonly Limb[], side: number): number | undefined {
+  const [upper] = arms[side];
+  const above = tree.path(tree.fork(upper, arms[1 - side][0]), tree.parents[upper]);
+  const accepts = (joint: number): boolean =>
+    above.includes(joint) || (tree.names[joint].deforms && !tree.isWithin(joint, upper));
+  return findNamed(tree, ['collar', 'shoulder'], side, accepts) ?? above[0];
+}
+
+function findToes(tree: JointTree, foot: number, side: number): number | undefined {
+  const next = tree.chain(foot, 2)[1];
+  const isPlain = next !== undefined && !tree.names[next].isHelper;
+  // A child with the foot's own name is its mesh, unless names mean nothing here.
+  const isMesh = tree.names[foot].part === 'foot' && tree.names[next]?.core === tree.names[foot].core;
+  return (
+    findNamed(tree, ['toes'], side, (joint) => tree.isWithin(joint, foot)) ??
+    (isPlain && !isMesh ? next : undefined)
+  );
+}
+
+/**
+ * Finds the humanoid bones of a skeleton, from its names and its shape. The result is in the profile's order,
+ * uses no joint twice, and may lack required bones: the skeleton is then not a humanoid.
+ *
+ * @param parents Each before its children; -1 for a root.
+ * @param positions Each joint's rest position in model space, in any unit and orientation.
+ */
+export function detectHumanoid(
+  names: readonly string[],
+  parents: ArrayLike<number>,
+  positions: readonly Float64Array[],
+): Map<string, number> {
+  const tree = new JointTree(names, parents, positions);
+  const [namedArms, namedLegs] = [ARM_ROLES, LEG_ROLES].map((roles) =>
+    SIDES.map((_, side) => findLimbByName(tree, roles, side)),
+  );
+  const isNamed = [...namedArms, ...namedLegs].every(Boolean);
+  const limbs = isNamed ? ({ arms: namedArms, legs: namedLegs } as Limbs) : findLimbsByShape(tree);
+  const isBeast = limbs !== undefined && isOnAllFours(tree, limbs);
+
+  const found = new Map<string, number | undefined>(limbs && findTorso(tree, limbs));
+  const head = found.get('Head');
+  const isOnHead = (joint: number): boolean => head !== undefined && tree.isWithin(joint, head);
+  found.set('Jaw', findNamed(tree, ['jaw'], -1, isOnHead));
+  SIDES.forEach((prefix, side) => {
+    // Forelegs are not arms, whatever they are called.
+    const arm = isBeast ? undefined : (limbs?.arms ?? namedArms)[side];
+    const leg = (limbs?.legs ?? namedLegs)[side];
+    arm?.forEach((joint, place) => found.set(prefix + ARM_BONES[place], joint));
+    leg?.forEach((joint, place) => found.set(prefix + LEG_BONES[place], joint));
+    found.set(`${prefix}Eye`, findNamed(tree, ['eye'], side, isOnHead));
+    if (leg) found.set(`${prefix}Toes`, findToes(tree, leg[2], side));
+    if (arm && limbs) found.set(`${prefix}Shoulder`, findShoulder(tree, limbs.arms, side));
+    for (const [bone, joint] of arm ? findFingers(tree, arm[2]) : []) found.set(prefix + bone, joint);
+  });
+
+  const bones = new Map<string, number>();
+  const used = new Set<number>();
+  for (const { name } of humanoidProfile.bones) {
+    const joint = found.get(name);
+    if (joint === undefined || used.has(joint)) continue;
+    bones.set(name, joint);
+    used.add(joint);
+  }
+  return bones;
+}

@@ -1,0 +1,63 @@
+import { vec3d } from 'wgpu-matrix';
+import { best, type JointTree } from './joint-tree.js';
+import { fingerBones, FINGERS } from './profile.js';
+
+const FINGER_NAMES = [/thumb|親指/, /index|point|人差?指/, /mid|中指/, /ring|薬指/, /pink|little|small|小指/];
+
+/** The chains of two joints or more below a joint, split wherever several part from one palm bone. */
+function findChains(tree: JointTree, palm: number, depth = 0): number[][] {
+  return tree.children[palm].flatMap((child) => {
+    const inner = depth < 2 ? findChains(tree, child, depth + 1) : [];
+    if (inner.length > 1) return inner;
+    const chain = tree.chain(child, 6).filter((joint) => !tree.names[joint].isHelper);
+    return chain.length > 1 ? [chain] : [];
+  });
+}
+
+/** Drops the bone inside the palm that some rigs put before a finger's knuckle. */
+function fromKnuckle(tree: JointTree, hand: number, chain: number[]): number[] {
+  const [first, second] = chain;
+  const isInPalm =
+    /palm|carpal|base/.test(tree.names[first].core) ||
+    tree.distance(hand, first) < tree.distance(first, second) * (chain.length > 3 ? 1 : 0.2);
+  return isInPalm ? chain.slice(1) : chain;
+}
+
+/** Bone names, without their side, and joints. Fingers of one joint are left out: they stand for a mitten. */
+export function findFingers(tree: JointTree, hand: number): [string, number][] {
+  let chains = findChains(tree, hand);
+  if (chains.length < 2 && tree.parents[hand] >= 0) {
+    // With no wrist bone, the fingers grow from the forearm and one of them stands in for the hand.
+    const siblings = findChains(tree, tree.parents[hand]);
+    if (siblings.length > 2) chains = siblings;
+  }
+  const fingers = FINGER_NAMES.map((pattern) =>
+    best(chains, (chain) => (pattern.test(tree.names[chain[1]].core) ? tree.rank(chain[1]) : -Infinity)),
+  );
+  const unnamed = chains.filter(
+    (chain) => !FINGER_NAMES.some((name) => name.test(tree.names[chain[1]].core)),
+  );
+  if (chains.length > 2 && fingers.filter(Boolean).length < 3) {
+    // The thumb's second joint is the one least far along the hand; the others follow it across the palm.
+    const second = (chain: number[]): number => fromKnuckle(tree, hand, chain)[1] ?? chain[1];
+    const along = chains.reduce((sum, chain) => vec3d.add(sum, tree.offset(hand, chain[1])), vec3d.create());
+    const thumb = (fingers[0] ??= best(
+      unnamed,
+      (chain) => -vec3d.dot(tree.offset(hand, second(chain)), along),
+    ));
+    const others = unnamed.filter((chain) => chain !== thumb);
+    const knuckle = (chain: number[]): number => fromKnuckle(tree, hand, chain)[0];
+    const last = thumb && best(others, (chain) => tree.distance(knuckle(chain), second(thumb)));
+    if (last)
+      others.sort(
+        (a, b) => tree.distance(knuckle(b), knuckle(last)) - tree.distance(knuckle(a), knuckle(last)),
+      );
+    for (let finger = 1; finger < FINGERS.length; finger++) fingers[finger] ??= others.shift();
+  }
+  return fingers.flatMap((chain, finger) => {
+    if (!chain) return [];
+    const joints = (finger > 0 ? fromKnuckle(tree, hand, chain) : chain).filter((joint) => joint !== hand);
+    const bones = fingerBones(FINGERS[finger]).slice(finger === 0 && joints.length === 2 ? 1 : 0);
+    return joints.length < 2 ? [] : joints.slice(0, 3).map((joint, i): [string, number] => [bones[i], joint]);
+  });
+}

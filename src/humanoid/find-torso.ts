@@ -1,0 +1,113 @@
+import { vec3d } from 'wgpu-matrix';
+import { best, type JointTree, type Limbs } from './joint-tree.js';
+import { SPINE_BONES } from './profile.js';
+
+/** The torso's own measures. Heights are in torso lengths: -1 at the hip joints, 0 at the shoulders. */
+interface Torso {
+  readonly length: number;
+  height(joint: number): number;
+  /** How far a joint is from the line through the hips and shoulders, in torso lengths. */
+  stray(joint: number): number;
+}
+
+function measureTorso(tree: JointTree, { arms, legs }: Limbs): Torso {
+  const shoulders = tree.middle(arms);
+  const axis = vec3d.subtract(shoulders, tree.middle(legs));
+  const squared = vec3d.lengthSq(axis);
+  const offset = (joint: number): Float64Array => vec3d.subtract(tree.positions[joint], shoulders);
+  return {
+    length: Math.sqrt(squared),
+    height: (joint) => vec3d.dot(offset(joint), axis) / squared,
+    stray: (joint) => vec3d.length(vec3d.cross(offset(joint), axis)) / squared,
+  };
+}
+
+/** The joint that the arms hang from; in a control rig, where they hang elsewhere, the one at their height. */
+function findChest(tree: JointTree, { arms }: Limbs, torso: Torso): number {
+  const fork = tree.fork(arms[0][0], arms[1][0]);
+  const { deforms } = tree.names[arms[0][0]];
+  if (fork >= 0 && torso.height(fork) > -1 && tree.names[fork].deforms === deforms) return fork;
+  const named = best(tree.joints, (joint) => {
+    const name = tree.names[joint];
+    const fits = name.part === 'spine' && name.deforms === deforms && torso.height(joint) < -0.1;
+    return fits ? torso.height(joint) : -Infinity;
+  });
+  return named ?? fork;
+}
+
+function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number): number | undefined {
+  const named = best(tree.joints, (joint) => {
+    const { part, side, isHelper } = tree.names[joint];
+    if (part !== 'head' || side >= 0 || isHelper || tree.isWithin(chest, joint)) return -Infinity;
+    if (tree.isWithin(joint, chest)) return tree.rank(joint) + 1 - tree.path(chest, joint).length / 50;
+    return torso.height(joint) > 0 && tree.names[joint].deforms ? tree.rank(joint) : -Infinity;
+  });
+  if (named !== undefined) return named;
+
+  // Climb the middle of the body until the face or the hair branches off, or the chain ends.
+  const chain: number[] = [];
+  for (let joint = chest; chain.length < 6;) {
+    const next = best(tree.children[joint], (child) => {
+      const rise = torso.height(tree.chain(child, 2).pop()!);
+      const isCentral = rise > -0.05 && torso.stray(child) < 0.4 && !tree.names[child].isEnd;
+      if (!isCentral || arms.some(([upper]) => tree.isWithin(upper, child))) return -Infinity;
+      return Math.min(rise, 0.3) + Math.log(1 + tree.size[child]) / 4 - 2 * torso.stray(child);
+    });
+    if (next === undefined) break;
+    chain.push((joint = next));
+    const branches = tree.children[joint];
+    const holdsHead = chain.length === 1 && branches.some((child) => tree.children[child].length > 1);
+    if (branches.length > 1 && !holdsHead) return joint;
+  }
+  const [last, previous, earlier] = chain.reverse();
+  if (previous === undefined || tree.size[last] > 0 || tree.names[last].deforms) return last;
+  // A bare last joint is the crown, unless it is as short a step as a neck's.
+  const step = tree.distance(last, previous);
+  const isNeckStep =
+    earlier === undefined
+      ? step < torso.length * 0.3
+      : step < torso.length * 0.2 && Math.abs(Math.log(step / tree.distance(previous, earlier))) < 0.3;
+  return isNeckStep ? last : previous;
+}
+
+/** Root, Hips, the spine, Neck and Head, as far as they exist. */
+export function findTorso(tree: JointTree, limbs: Limbs): [string, number | undefined][] {
+  const torso = measureTorso(tree, limbs);
+  const chest = findChest(tree, limbs, torso);
+  const head = chest < 0 ? undefined : findHead(tree, limbs, torso, chest);
+  const line = tree.path(-1, head ?? chest);
+  const partOf = (joint: number): string | undefined => tree.names[joint]?.part;
+  const legLength = tree.length(limbs.legs[0]);
+  const fromHipJoints = (joint: number): number =>
+    vec3d.distance(tree.positions[joint], tree.middle(limbs.legs)) / legLength;
+
+  let hips = tree.fork(tree.fork(limbs.legs[0][0], limbs.legs[1][0]), chest);
+  if (hips < 0 || (fromHipJoints(hips) > 0.6 && partOf(hips) !== 'hips')) {
+    hips = line.find((joint) => joint > hips && joint < chest && fromHipJoints(joint) < 0.3) ?? hips;
+  } else if (partOf(hips) === 'spine' && partOf(tree.parents[hips]) === 'hips') {
+    // 3ds Max hangs the thighs from the first spine bone, and the collar bones from the neck.
+    hips = tree.parents[hips];
+  }
+  if (hips < 0) return [];
+
+  const between = line.filter((joint) => joint > hips && joint !== head);
+  const isChestNeck = between.length > 2 && between.at(-1) === chest && torso.height(chest) > -0.02;
+  const neck =
+    between.find((joint, i) => i > 0 && partOf(joint) === 'neck') ??
+    (isChestNeck && partOf(chest) !== 'spine' ? chest : between.find((joint) => joint > chest));
+  const back = between.filter((joint) => neck === undefined || joint < neck);
+  const plain = back.filter((joint) => partOf(joint) !== 'hips' && !tree.names[joint].isHelper);
+  let spine = plain.length > 0 ? plain : back;
+  if (spine.length > 3) spine = [spine[0], spine[spine.length >> 1], spine[spine.length - 1]];
+
+  const above = line.filter((joint) => joint < hips).reverse();
+  const root =
+    above.find((joint) => partOf(joint) === 'root') ?? above.find((joint) => fromHipJoints(joint) > 0.6);
+  return [
+    ['Root', root],
+    ['Hips', hips],
+    ...spine.map((joint, i): [string, number] => [SPINE_BONES[i], joint]),
+    ['Neck', neck],
+    ['Head', head],
+  ];
+}

@@ -1,0 +1,161 @@
+// Finds arms and legs where names do not: two long bones of like length, twice, on each end of a torso.
+// Scores are sums of logarithms and ratios, so units do not matter, and the pose matters little.
+import { vec3d } from 'wgpu-matrix';
+import { best, type JointTree, type Limb, type Limbs } from './joint-tree.js';
+import { ARM_ROLES, imbalance, LEG_ROLES, type LimbRoles } from './limbs-by-name.js';
+
+interface Scored<T> {
+  readonly item: T;
+  readonly score: number;
+}
+
+/** Room for two twist bones in each of a limb's bones. */
+const LONGEST_CHAIN = 7;
+const MOST_LIMBS = 160;
+const MOST_PAIRS = 60;
+
+const top = <T>(list: Scored<T>[], count: number): Scored<T>[] =>
+  list
+    .filter(({ score }) => Number.isFinite(score))
+    .sort((a, b) => b.score - a.score)
+    .slice(0, count);
+const excess = (value: number, limit: number): number => Math.max(value - limit, 0);
+
+/** The cost of calling the joints between `from` and `to` twist bones: those lie on the line. */
+function detour(tree: JointTree, from: number, to: number): number {
+  const line = tree.offset(from, to);
+  return tree
+    .path(from, tree.parents[to])
+    .map((joint) => vec3d.length(vec3d.cross(tree.offset(from, joint), line)) / vec3d.lengthSq(line))
+    .reduce((sum, stray) => sum + 0.25 + 10 * stray, 0);
+}
+
+function findLimbs(tree: JointTree): Scored<Limb>[] {
+  const found: Scored<Limb>[] = [];
+  const add = (limb: Limb, cost: number): void => {
+    const length = tree.length(limb);
+    const end = limb[2];
+    const digits = tree.children[end].filter((child) => tree.size[child] > 0).length;
+    const helpers = limb.filter((joint) => tree.names[joint].isHelper && !tree.names[joint].isEnd).length;
+    const shape =
+      2 * Math.log(length) - 1.5 * imbalance(tree, limb) - 3 * excess(tree.reach[end] / length, 0.5);
+    found.push({ item: limb, score: shape + (digits > 1 ? 1 : 0) - helpers - cost });
+  };
+  for (const upper of tree.joints) {
+    const chain = tree.chain(upper, LONGEST_CHAIN);
+    for (let i = 1; i < chain.length; i++) {
+      for (const end of chain.slice(i + 1))
+        add([upper, chain[i], end], detour(tree, upper, chain[i]) + detour(tree, chain[i], end));
+    }
+    if (chain.length !== 2) continue;
+    // A leg that stops at the knee: its foot may hang from a joint further up, as an IK target.
+    const thigh = tree.offset(upper, chain[1]);
+    const ankle = vec3d.add(tree.positions[chain[1]], thigh);
+    const miss = (joint: number): number =>
+      vec3d.distance(tree.positions[joint], ankle) / vec3d.length(thigh);
+    const loose = tree.path(-1, upper).flatMap((joint, depth) => (depth < 5 ? tree.children[joint] : []));
+    const foot = best(loose, (joint) => (miss(joint) < 0.8 ? -miss(joint) : -Infinity));
+    if (foot !== undefined && !tree.isWithin(upper, foot)) add([upper, chain[1], foot], 0.5 + miss(foot));
+  }
+  return top(found, MOST_LIMBS);
+}
+
+function findPairs(tree: JointTree): Scored<Limb[]>[] {
+  const limbs = findLimbs(tree);
+  const pairs: Scored<Limb[]>[] = [];
+  limbs.forEach(({ item: a, score }, i) => {
+    for (const { item: b, score: other } of limbs.slice(0, i)) {
+      const length = tree.length(a);
+      const unlike = (from: number, to: number, otherFrom: number, otherTo: number): number =>
+        Math.abs(tree.distance(from, to) - tree.distance(otherFrom, otherTo)) / length;
+      const mismatch = unlike(a[0], a[1], b[0], b[1]) + unlike(a[1], a[2], b[1], b[2]);
+      if (mismatch > 0.2 || a[2] === b[2]) continue;
+      const fork = tree.fork(a[0], b[0]);
+      if (fork < 0 || fork === a[0] || fork === b[0]) continue;
+      const unequal = Math.abs(Math.log((1 + tree.size[a[0]]) / (1 + tree.size[b[0]])));
+      const cost = 3 * (mismatch + unlike(fork, a[0], fork, b[0])) + unequal / 2;
+      pairs.push({ item: [a, b], score: (score + other) / 2 - cost });
+    }
+  });
+  return top(pairs, MOST_PAIRS);
+}
+
+/** How well a pair serves as arms or legs, by its names and by being at least `width` lengths apart. */
+function suitability(tree: JointTree, pair: Limb[], roles: LimbRoles, width: number): number {
+  const apart = tree.distance(pair[0][0], pair[1][0]) / tree.length(pair[0]);
+  const named = pair.flatMap((limb) => limb.filter((joint, place) => roles[place][tree.names[joint].part!]));
+  return named.length / 3 - 3 * excess(1 - apart / width, 0) - 3 * excess(apart, 1.2);
+}
+
+function bodyScore(tree: JointTree, { arms, legs }: Limbs): number {
+  const chest = tree.fork(arms[0][0], arms[1][0]);
+  const pelvis = tree.fork(legs[0][0], legs[1][0]);
+  const hub = tree.fork(chest, pelvis);
+  if (hub < 0 || hub === chest || legs.some(([upper]) => tree.isWithin(chest, upper))) return -Infinity;
+  const [shoulders, hips] = [tree.middle(arms), tree.middle(legs)];
+  const torso = vec3d.subtract(shoulders, hips);
+  const height = vec3d.length(torso);
+  const legLength = tree.length(legs[0]);
+  const across = (pair: readonly Limb[]): Float64Array =>
+    vec3d.normalize(tree.offset(pair[0][0], pair[1][0]));
+  const standing = vec3d.dot(vec3d.normalize(vec3d.subtract(hips, tree.middle(legs, 2))), torso) / height;
+  return (
+    standing +
+    2 * Math.abs(vec3d.dot(across(arms), across(legs))) -
+    vec3d.distance(tree.positions[pelvis], hips) / height -
+    vec3d.distance(tree.positions[chest], shoulders) / height -
+    3 * excess(Math.abs(Math.log(height / legLength / 0.75)), 0.8) -
+    4 * excess(Math.abs(Math.log(tree.length(arms[0]) / legLength / 0.8)), 0.5)
+  );
+}
+
+/** Puts each pair's left limb first: by name, or else by where toes and knees point. */
+function sortSides(tree: JointTree, { arms, legs }: Limbs): Limbs {
+  const up = vec3d.normalize(vec3d.subtract(tree.middle(arms), tree.middle(legs)));
+  // With no other sign, +Z is forward, or -Y where Z is up.
+  const forward = vec3d.scale([0, -1, 1], tree.length(legs[0]) * 0.004);
+  for (const [upper, lower, foot] of legs) {
+    const shin = vec3d.normalize(tree.offset(lower, foot));
+    for (const hint of [tree.offset(foot, tree.chain(foot, 3).pop()!), tree.offset(upper, lower)])
+      vec3d.add(forward, vec3d.addScaled(hint, shin, -vec3d.dot(hint, shin)), forward);
+  }
+  const left = vec3d.cross(up, forward);
+  const [leftLeg, rightLeg] = order(legs, left);
+  return { arms: order(arms, tree.offset(rightLeg[0], leftLeg[0])), legs: [leftLeg, rightLeg] };
+
+  function order([a, b]: readonly Limb[], towardsLeft: Float64Array): Limb[] {
+    const [sideA, sideB] = [a, b].map(([upper]) => tree.names[upper].side);
+    const isSorted = sideA + sideB === 1 ? sideA === 0 : vec3d.dot(tree.offset(b[0], a[0]), towardsLeft) >= 0;
+    return isSorted ? [a, b] : [b, a];
+  }
+}
+
+/** Where a leg ends in a bare marker, the foot is the separate joint that stands on the same spot. */
+function withRealFoot(tree: JointTree, leg: Limb): Limb {
+  const [upper, lower, end] = leg;
+  if (tree.size[end] > 0 || !tree.isWithin(end, lower)) return leg;
+  const foot = tree.joints.find(
+    (joint) =>
+      tree.size[joint] > 0 &&
+      !tree.names[joint].isHelper &&
+      !tree.isWithin(upper, joint) &&
+      !tree.isWithin(joint, upper) &&
+      tree.distance(joint, end) < tree.length(leg) * 0.03,
+  );
+  return [upper, lower, foot ?? end];
+}
+
+export function findLimbsByShape(tree: JointTree): Limbs | undefined {
+  const pairs = findPairs(tree);
+  const asRole = (roles: LimbRoles, width: number): Scored<Limb[]>[] =>
+    pairs.map(({ item, score }) => ({ item, score: score + suitability(tree, item, roles, width) }));
+  const legPairs = asRole(LEG_ROLES, 0.1);
+  const body = best(
+    asRole(ARM_ROLES, 0.35).flatMap((arms) => legPairs.map((legs) => ({ arms, legs }))),
+    ({ arms, legs }) => arms.score + legs.score + bodyScore(tree, { arms: arms.item, legs: legs.item }),
+  );
+  if (!body) return undefined;
+  const limbs = { arms: body.arms.item, legs: body.legs.item.map((leg) => withRealFoot(tree, leg)) };
+  // Any tree with enough branches has a best guess; a body scores about 2 here.
+  return bodyScore(tree, limbs) > -0.5 ? sortSides(tree, limbs) : undefined;
+}
