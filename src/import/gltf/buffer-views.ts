@@ -1,0 +1,109 @@
+import type { MeshoptDecoder } from 'meshoptimizer/decoder';
+import { PhalanxError } from '../../common/errors.js';
+import type { SideFiles } from '../source/side-files.js';
+import { field, type GltfJson } from './gltf-json.js';
+import type { MeshoptView } from './schema.js';
+
+/** The bytes behind a file's buffer views, decompressed where need be. */
+export class BufferViews {
+  private readonly decoded = new Map<number, Uint8Array>();
+
+  private constructor(
+    private readonly json: GltfJson,
+    /** A buffer that could not be had is an error only if something reads it. */
+    private readonly buffers: readonly (Uint8Array | PhalanxError)[],
+    private readonly meshopt: typeof MeshoptDecoder | undefined,
+  ) {}
+
+  static async load(
+    json: GltfJson,
+    binary: Uint8Array | undefined,
+    sideFiles: SideFiles,
+  ): Promise<BufferViews> {
+    json.job.check('side files', json.list('buffers').length);
+    const readBuffer = async (index: number): Promise<Uint8Array> => {
+      const { uri, byteLength, extensions } = json.get('buffers', index);
+      const isFallback = Object.values(extensions).some((extension) => extension.fallback);
+      if (uri && !isFallback) return sideFiles.read(uri, byteLength);
+      if (binary && !isFallback) return binary;
+      throw json.job.damaged(`buffers[${index}] has no data`);
+    };
+    const isCompressed = json.list('bufferViews').some((view) => {
+      const extensions = field(view, 'extensions');
+      return field(extensions, 'EXT_meshopt_compression') ?? field(extensions, 'KHR_meshopt_compression');
+    });
+    const [buffers, meshopt] = await Promise.all([
+      Promise.all(json.list('buffers').map((_, index) => readBuffer(index).catch(keepFileError))),
+      isCompressed ? loadMeshopt(json) : undefined,
+    ]);
+    return new BufferViews(json, buffers, meshopt);
+  }
+
+  bytes(index: number): Uint8Array {
+    const view = this.json.get('bufferViews', index);
+    const compressed = view.extensions?.EXT_meshopt_compression ?? view.extensions?.KHR_meshopt_compression;
+    if (!compressed) return this.range(index, view);
+    const bytes = this.decoded.get(index) ?? this.decompress(index, compressed);
+    this.decoded.set(index, bytes);
+    return bytes;
+  }
+
+  private range(view: number, range: { buffer: number; byteOffset: number; byteLength: number }): Uint8Array {
+    const { uri, byteLength } = this.json.get('buffers', range.buffer);
+    const buffer = this.buffers[range.buffer];
+    if (buffer instanceof PhalanxError) throw buffer;
+    const end = range.byteOffset + range.byteLength;
+    if (end <= buffer.length) return buffer.subarray(range.byteOffset, end);
+    if (buffer.length >= byteLength)
+      throw this.json.job.damaged(`bufferViews[${view}] runs past its buffer's end`);
+    const label = uri && !uri.startsWith('data:') ? JSON.stringify(uri) : `buffers[${range.buffer}]`;
+    throw this.json.job.error(
+      'invalid-file',
+      `${label} is truncated: it has ${buffer.length} of ${byteLength} bytes. Copy or download it again.`,
+    );
+  }
+
+  private decompress(index: number, view: MeshoptView): Uint8Array {
+    const { job } = this.json;
+    const { count, byteStride, mode, filter } = view;
+    const source = this.range(index, view);
+    // The decoder trusts these, and would write outside its buffers.
+    const strides =
+      mode !== 'ATTRIBUTES'
+        ? [2, 4]
+        : filter === 'QUATERNION'
+          ? [8]
+          : /OCT|COLOR/.test(filter)
+            ? [4, 8]
+            : undefined;
+    const fitsStride =
+      strides?.includes(byteStride) ?? (byteStride % 4 === 0 && byteStride > 0 && byteStride <= 256);
+    const fitsMode = mode === 'ATTRIBUTES' || (filter === 'NONE' && (mode === 'INDICES' || count % 3 === 0));
+    if (!fitsStride || !fitsMode)
+      throw job.damaged(`the meshopt settings of bufferViews[${index}] do not go together`);
+    job.spend('bytes of decoded data', count * byteStride);
+    const bytes = new Uint8Array(count * byteStride);
+    try {
+      this.meshopt!.decodeGltfBuffer(bytes, count, byteStride, source, mode, filter);
+    } catch (cause) {
+      throw job.damaged(`the meshopt data of bufferViews[${index}] cannot be decoded`, cause);
+    }
+    return bytes;
+  }
+}
+
+/** Hands back an error about one part of a file. Aborts and exceeded limits end the whole load. */
+export function keepFileError(error: unknown): PhalanxError {
+  if (error instanceof PhalanxError && error.code !== 'limit-exceeded') return error;
+  throw error;
+}
+
+async function loadMeshopt({ job }: GltfJson): Promise<typeof MeshoptDecoder> {
+  try {
+    const { MeshoptDecoder: decoder } = await import('meshoptimizer/decoder');
+    await decoder.ready;
+    return decoder;
+  } catch (cause) {
+    throw job.decoderFailed('meshopt', cause);
+  }
+}

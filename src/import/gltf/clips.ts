@@ -1,0 +1,182 @@
+import { TRACK_WIDTH, type Clip, type Interpolation, type Track, type TrackPath } from '../../assets/clip.js';
+import { createClip } from '../../assets/create-clip.js';
+import { uniqueNames } from '../../common/unique-names.js';
+import { quote } from '../load-job.js';
+import type { GltfJson } from './gltf-json.js';
+import { column, isIncreasing, normalizeRotations, orderKeys, type Keys } from './keys.js';
+import type { Model } from './meshes.js';
+import { animationSampler, channel as channelSchema } from './schema.js';
+
+export interface Channel {
+  readonly node: number;
+  readonly path: TrackPath;
+  readonly interpolation: Interpolation;
+  readonly input: number;
+  readonly output: number;
+}
+
+export interface Animation {
+  readonly name: string;
+  readonly channels: readonly Channel[];
+}
+
+/** Turns the keys of a node that carries data into tracks. Returns undefined for any other node. */
+export type ChannelConverter = (channel: Channel, keys: Keys) => Promise<Track[]> | undefined;
+
+const PATHS = new Map<string, TrackPath>([
+  ['translation', 'translation'],
+  ['rotation', 'rotation'],
+  ['scale', 'scale'],
+  ['weights', 'morph'],
+]);
+const INTERPOLATIONS = new Map<string, Interpolation>([
+  ['STEP', 'step'],
+  ['LINEAR', 'linear'],
+  ['CUBICSPLINE', 'cubic'],
+]);
+const CHANNELS_PER_RANGE = 64;
+const KEYS_PER_RANGE = 16_384;
+
+/** Which channels each animation has. No keys are read yet. */
+export async function listAnimations(json: GltfJson): Promise<Animation[]> {
+  json.job.check('clips', json.list('animations').length);
+  const sources = json.list('animations').map((_, index) => json.get('animations', index));
+  const names = uniqueNames(sources.map(({ name }, index) => name || `animation_${index}`));
+  const animations: Animation[] = [];
+  for (const [index, name] of names.entries())
+    animations.push({ name, channels: await listChannels(json, index, name) });
+  return animations;
+}
+
+async function listChannels(json: GltfJson, animation: number, name: string): Promise<Channel[]> {
+  const { job } = json;
+  const { channels, samplers } = json.get('animations', animation);
+  const found = new Map<string, Channel>();
+  const warn = (problem: string): void => job.warn(`In clip ${quote(name)}, ${problem}.`);
+  const add = (index: number): void => {
+    const { sampler, target } = json.parse(
+      channelSchema,
+      channels[index],
+      `animations[${animation}].channels[${index}]`,
+    );
+    const pointer = /^\/nodes\/(\d+)\/(\w+)$/.exec(target.extensions.KHR_animation_pointer.pointer);
+    const node = pointer ? Number(pointer[1]) : target.node;
+    const path = PATHS.get(pointer?.[2] ?? target.path);
+    if (!path || !json.has('nodes', node)) return warn('channels that move no node were left out');
+    const key = `${path} ${node}`;
+    if (found.has(key)) return warn('two channels move the same property. The first was kept');
+    const keys = json.parse(
+      animationSampler,
+      samplers[sampler],
+      `animations[${animation}].samplers[${sampler}]`,
+    );
+    const interpolation = INTERPOLATIONS.get(keys.interpolation.toUpperCase());
+    if (!interpolation)
+      warn(`the interpolation ${quote(keys.interpolation)} is unknown, and was read as LINEAR`);
+    found.set(key, {
+      node,
+      path,
+      input: keys.input,
+      output: keys.output,
+      interpolation: interpolation ?? 'linear',
+    });
+  };
+  await job.inRanges(channels.length, CHANNELS_PER_RANGE, (start, end) => {
+    for (let index = start; index < end; index++) add(index);
+  });
+  return [...found.values()];
+}
+
+export async function readClip(
+  model: Model,
+  { name, channels }: Animation,
+  convert?: ChannelConverter,
+): Promise<Clip> {
+  const { json, rig, skeleton } = model;
+  const { job } = json;
+  const warn = (problem: string): void => job.warn(`In clip ${quote(name)}, ${problem}.`);
+  const read: { channel: Channel; keys: Keys; isOrdered: boolean }[] = [];
+  let [start, end] = [0, 0];
+  for (const channel of channels) {
+    const keys = await readKeys(model, channel, warn);
+    await job.pause();
+    if (!keys) continue;
+    const isOrdered = isIncreasing(keys.times);
+    if (!isOrdered) warn('key times repeat or go backwards, and were put in order');
+    for (const time of isOrdered ? [keys.times[0], keys.times.at(-1)!] : keys.times) {
+      start = Math.min(start, time);
+      end = Math.max(end, time);
+    }
+    read.push({ channel, keys, isOrdered });
+  }
+  job.check('seconds in a clip', end - start);
+  if (start < 0) warn(`keys start before 0, so all were moved ${(-start).toPrecision(3)} s later`);
+
+  const tracks: Track[] = [];
+  let duration = 0;
+  for (const { channel, isOrdered, keys: fileKeys } of read) {
+    const { node, path } = channel;
+    const keys = isOrdered && start === 0 ? fileKeys : orderKeys(fileKeys, -start);
+    duration = Math.max(duration, keys.times.at(-1)!);
+    const converted = convert?.(channel, keys);
+    const jointName = rig.jointNames.get(node);
+    if (converted) {
+      tracks.push(...(await converted));
+    } else if (path === 'morph') {
+      const { firstMorph, morphCount } = rig.meshNodes.get(node)!;
+      for (let morph = 0; morph < morphCount; morph++) {
+        tracks.push({ path, target: firstMorph + morph, ...column(keys, morph, morphCount) });
+        await job.pause();
+      }
+    } else if (jointName === undefined) {
+      warn('channels for nodes outside the scene were left out');
+    } else {
+      tracks.push({ path, target: skeleton.joint(jointName), ...keys });
+    }
+    await job.pause();
+  }
+  return { ...createClip({ name, skeleton, tracks: [], duration }), tracks };
+}
+
+async function readKeys(
+  model: Model,
+  channel: Channel,
+  warn: (problem: string) => void,
+): Promise<Keys | void> {
+  const { json, accessors, rig } = model;
+  const { job } = json;
+  const { node, path, interpolation, input, output } = channel;
+  const trackCount = path === 'morph' ? (rig.meshNodes.get(node)?.morphCount ?? 0) : 1;
+  if (trackCount === 0) return warn('weights for a node with no morph targets were left out');
+  const width = trackCount * TRACK_WIDTH[path] * (interpolation === 'cubic' ? 3 : 1);
+  job.spend('tracks', trackCount);
+  job.spend('keys', accessors.count(input) * trackCount);
+  const valueCount = accessors.count(output) * accessors.width(output);
+  const keyCount = Math.min(accessors.count(input), Math.floor(valueCount / width));
+  const isExact = keyCount === accessors.count(input) && valueCount === keyCount * width;
+  // With morphs or tangents, a wrong count means that the values are laid out in some other way.
+  const fitsType = path === 'morph' ? isExact : accessors.width(output) === TRACK_WIDTH[path];
+  if (
+    keyCount === 0 ||
+    accessors.width(input) !== 1 ||
+    !fitsType ||
+    (interpolation === 'cubic' && !isExact)
+  ) {
+    return warn('channels with no keys, or with values that do not match their keys, were left out');
+  }
+  job.check('keys', accessors.count(output));
+  if (!isExact) warn('a channel has unequal numbers of times and values. The extra ones were dropped');
+  const [times, values] = [await accessors.floats(input), await accessors.floats(output)];
+  const keys = {
+    interpolation,
+    times: isExact ? times : times.slice(0, keyCount),
+    values: isExact && path !== 'rotation' ? values : values.slice(0, keyCount * width),
+  };
+  if (path === 'rotation') {
+    await job.inRanges(keyCount, KEYS_PER_RANGE, (start, end) => {
+      if (!normalizeRotations(keys, start, end))
+        warn('rotations that are all zeros were replaced by the key before');
+    });
+  }
+  return keys;
+}

@@ -1,0 +1,94 @@
+import * as v from 'valibot';
+import { quote, type LoadJob } from '../load-job.js';
+import { header, ITEMS, type Item, type ListName } from './schema.js';
+
+/** Read, or of no consequence for a character. */
+const KNOWN_EXTENSIONS = new RegExp(
+  '^(KHR_(draco_mesh_compression|mesh_quantization|meshopt_compression|texture_transform|animation_pointer|' +
+    'accessor_float64|lights_punctual|xmp|xmp_json_ld|materials_(unlit|emissive_strength|pbrSpecularGlossiness))|' +
+    'EXT_(meshopt_compression|texture_webp|texture_avif)|VRM|' +
+    'VRMC_(vrm|vrm_animation|springBone|springBone_extended_collider|node_constraint|materials_mtoon))$',
+);
+/** Even where a file requires them, the character moves correctly without. */
+const COSMETIC_EXTENSIONS = /^[A-Z]+_(materials|texture|lights)_/;
+
+/** `value[key]`, for a value of any shape. */
+export function field(value: unknown, key: string): unknown {
+  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>)[key] : undefined;
+}
+
+/** A glTF file's JSON. Each entry is checked when it is first read, so what nothing uses costs nothing. */
+export class GltfJson {
+  readonly defaultScene: number | undefined;
+  private readonly checked = new Map<ListName, unknown[]>();
+
+  constructor(
+    readonly job: LoadJob,
+    private readonly root: unknown,
+  ) {
+    if (!field(root, 'asset') && !field(root, 'nodes')) {
+      throw job.error(
+        'invalid-file',
+        'this is JSON, but not glTF: it has no "asset". Check the URL or path.',
+      );
+    }
+    const { asset, scene, extensionsUsed, extensionsRequired } = this.parse(header, root, 'the file');
+    if (/^[013-9]/.test(asset.version)) {
+      throw job.error(
+        'invalid-file',
+        `this is glTF version ${quote(asset.version)}. Convert it to glTF 2.0.`,
+      );
+    }
+    if (!asset.version.startsWith('2')) job.warn('The file states no glTF version, and was read as 2.0.');
+    this.defaultScene = scene;
+    const required = new Set(extensionsRequired);
+    for (const extension of new Set([...extensionsUsed, ...required])) {
+      if (KNOWN_EXTENSIONS.test(extension)) continue;
+      if (required.has(extension) && !COSMETIC_EXTENSIONS.test(extension)) {
+        const problem = `it requires the extension ${quote(extension)}, which cannot be read. Export it without.`;
+        throw job.error('invalid-file', problem);
+      }
+      job.warn(`The extension ${quote(extension)} is not supported, and was ignored.`);
+    }
+  }
+
+  /** A top-level list, unchecked. */
+  list(list: ListName): readonly unknown[] {
+    const items = field(this.root, list) ?? [];
+    if (!Array.isArray(items)) throw this.job.damaged(`"${list}" is not a list`);
+    return items;
+  }
+
+  has(list: ListName, index: number | undefined): index is number {
+    return index !== undefined && index < this.list(list).length;
+  }
+
+  get<L extends ListName>(list: L, index: number): Item<L> {
+    const items = this.list(list);
+    if (index >= items.length) {
+      throw this.job.damaged(`${list}[${index}] is used, but there are only ${items.length} ${list}`);
+    }
+    let checked = this.checked.get(list);
+    if (!checked) this.checked.set(list, (checked = new Array<unknown>(items.length)));
+    return (checked[index] ??= this.parse(ITEMS[list], items[index], `${list}[${index}]`)) as Item<L>;
+  }
+
+  /** An extension of the whole file, unchecked. */
+  extension(name: string): unknown {
+    return field(field(this.root, 'extensions'), name) ?? undefined;
+  }
+
+  /** An extension of one node, unchecked. */
+  nodeExtension(node: number, name: string): unknown {
+    return field(field(this.list('nodes')[node], 'extensions'), name) ?? undefined;
+  }
+
+  parse<S extends v.GenericSchema>(schema: S, value: unknown, where: string): v.InferOutput<S> {
+    const result = v.safeParse(schema, value, { abortEarly: true });
+    if (result.success) return result.output;
+    const [issue] = result.issues;
+    const path = v.getDotPath(issue);
+    const problem = issue.input === undefined ? 'is missing' : `is wrong (${issue.message.slice(0, 160)})`;
+    throw this.job.damaged(`${where}${path ? `.${path.slice(0, 160)}` : ''} ${problem}`);
+  }
+}

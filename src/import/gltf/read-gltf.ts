@@ -1,0 +1,64 @@
+// glTF, VRM and VRMA to a character. The file is read a piece at a time, so that the page keeps running.
+import type { Clip } from '../../assets/clip.js';
+import { createSkeleton } from '../../assets/create-skeleton.js';
+import type { FileContents } from '../file-contents.js';
+import type { LoadJob } from '../load-job.js';
+import type { LoadOptions } from '../load-options.js';
+import type { SideFiles } from '../source/side-files.js';
+import { Accessors } from './accessors.js';
+import { BufferViews } from './buffer-views.js';
+import { listAnimations, readClip } from './clips.js';
+import { readGlb, readGltfText } from './container.js';
+import { GltfJson } from './gltf-json.js';
+import { Materials } from './materials.js';
+import { MeshReader } from './meshes.js';
+import { readRig } from './rig.js';
+import { readScene } from './scene.js';
+
+export async function readGltf(
+  job: LoadJob,
+  bytes: Uint8Array,
+  format: 'glb' | 'gltf',
+  sideFiles: SideFiles,
+  options: LoadOptions,
+): Promise<FileContents> {
+  const container = await (format === 'glb' ? readGlb : readGltfText)(job, bytes);
+  await job.pause();
+  const json = new GltfJson(job, container.json);
+  const scene = await readScene(json, options.scene);
+  const views = await BufferViews.load(json, container.binary, sideFiles);
+  job.report('parsing', 0);
+
+  const animations = await listAnimations(json);
+  const moved = animations.flatMap(({ channels }) =>
+    channels.filter(({ path }) => path !== 'morph').map(({ node }) => node),
+  );
+  const vrm = hasVrmExtensions(json)
+    ? await (await job.import('VRM', import('../vrm/read-vrm.js'))).readVrm(json, scene)
+    : undefined;
+  const rig = await readRig(json, scene, moved, vrm);
+  vrm?.extendRig(rig);
+  const { joints, morphs, expressions, humanoid } = rig;
+  await job.pause();
+  const skeleton = createSkeleton({ name: job.name, joints, morphs, expressions, humanoid });
+  await job.pause();
+
+  const model = { json, accessors: new Accessors(json, views), rig, skeleton };
+  const meshReader = new MeshReader(model, new Materials(json, views, sideFiles), options.dracoWasmUrl);
+  const meshes = await meshReader.readAll((done) => job.report('parsing', 0.1 + 0.4 * done));
+  const convert = vrm?.channelConverter(skeleton);
+  const clips: Clip[] = [];
+  for (const animation of animations) {
+    clips.push(await readClip(model, animation, convert));
+    job.report('parsing', 0.5 + (0.49 * clips.length) / animations.length);
+    await job.pause();
+  }
+  return { skeleton, meshes, clips, vrm: await vrm?.describe(rig) };
+}
+
+function hasVrmExtensions(json: GltfJson): boolean {
+  return (
+    ['VRM', 'VRMC_vrm', 'VRMC_vrm_animation', 'VRMC_springBone'].some((name) => json.extension(name)) ||
+    json.list('nodes').some((_, node) => json.nodeExtension(node, 'VRMC_node_constraint'))
+  );
+}

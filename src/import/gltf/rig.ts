@@ -1,0 +1,157 @@
+// Chooses which nodes become joints, and names them and the morphs.
+import type { JointOptions, MorphOptions } from '../../assets/create-skeleton.js';
+import type { MorphBinding } from '../../assets/skeleton.js';
+import { uniqueNames } from '../../common/unique-names.js';
+import type { GltfJson } from './gltf-json.js';
+import { nodeTransform } from './node-transform.js';
+import { NODES_PER_RANGE, type Scene } from './scene.js';
+import type { Primitive } from './schema.js';
+
+export interface MeshNode {
+  /** Unique among the nodes that hold meshes. */
+  readonly name: string;
+  /** Its morphs are consecutive in the skeleton. */
+  readonly firstMorph: number;
+  readonly morphCount: number;
+}
+
+/** A skeleton in the making, and the way to it from the file's nodes. */
+export interface Rig {
+  readonly joints: JointOptions[];
+  readonly morphs: MorphOptions[];
+  readonly expressions: Map<string, MorphBinding[]>;
+  humanoid?: Record<string, string>;
+  /** By node. */
+  readonly jointNames: ReadonlyMap<number, string>;
+  /** By node, in scene order. */
+  readonly meshNodes: ReadonlyMap<number, MeshNode>;
+}
+
+/** What an extension says about nodes. */
+export interface NodeRoles {
+  /** They must be joints, and keep their names before other nodes. */
+  readonly required: Iterable<number>;
+  /** They only carry data, and are no joints unless one hangs from them. */
+  readonly excluded: Iterable<number>;
+}
+
+export function isSkinned(json: GltfJson, node: number, { attributes }: Primitive): boolean {
+  const { skin } = json.get('nodes', node);
+  const hasJoints = skin !== undefined && json.get('skins', skin).joints.length > 0;
+  return hasJoints && 'JOINTS_0' in attributes && 'WEIGHTS_0' in attributes;
+}
+
+export async function readRig(
+  json: GltfJson,
+  scene: Scene,
+  moved: Iterable<number>,
+  roles?: NodeRoles,
+): Promise<Rig> {
+  const { job } = json;
+  const morphs: MorphOptions[] = [];
+  const meshNodes = await readMeshNodes(json, scene, morphs);
+  const bones = new Set([...skinJoints(json, scene, meshNodes.keys()), ...(roles?.required ?? [])]);
+  const nodes = chooseJoints(json, scene, bones, new Set(moved), new Set(roles?.excluded));
+  job.check('joints', nodes.length);
+
+  const ownName = (node: number): string => json.get('nodes', node).name;
+  const rank = (node: number): number => (!ownName(node) ? 2 : bones.has(node) ? 0 : 1);
+  const ranked = [...nodes].sort((a, b) => rank(a) - rank(b));
+  const names = uniqueNames(ranked.map((node) => ownName(node) || `node_${node}`));
+  const jointNames = new Map(ranked.map((node, place) => [node, names[place]]));
+  const joints: JointOptions[] = [];
+  await job.inRanges(nodes.length, NODES_PER_RANGE, (start, end) => {
+    for (const node of nodes.slice(start, end)) {
+      joints.push({
+        name: jointNames.get(node)!,
+        parent: jointNames.get(scene.parents[node]),
+        ...nodeTransform(json, node),
+      });
+    }
+  });
+  return { joints, morphs, expressions: new Map(), jointNames, meshNodes };
+}
+
+/** Adds a joint that the file lacks, under the wanted name or the nearest free one, which it returns. */
+export function addJoint(rig: Rig, joint: JointOptions): string {
+  const name = uniqueNames([...rig.joints.map((other) => other.name), joint.name]).at(-1)!;
+  rig.joints.push({ ...joint, name });
+  return name;
+}
+
+async function readMeshNodes(
+  json: GltfJson,
+  scene: Scene,
+  morphs: MorphOptions[],
+): Promise<Map<number, MeshNode>> {
+  const { job } = json;
+  const nodes = scene.visible.filter((node) => json.get('nodes', node).mesh !== undefined);
+  const wantedNames: string[] = [];
+  for (const node of nodes) {
+    const { name, mesh } = json.get('nodes', node);
+    const { name: meshName, primitives } = json.get('meshes', mesh!);
+    job.spend('meshes', primitives.length);
+    wantedNames.push(name || meshName || `node_${node}`);
+    await job.pause();
+  }
+  const names = uniqueNames(wantedNames);
+  return new Map(
+    nodes.map((node, place) => {
+      const { mesh, weights } = json.get('nodes', node);
+      const { primitives, extras, weights: meshWeights } = json.get('meshes', mesh!);
+      const morphCount = primitives.reduce((most, { targets }) => Math.max(most, targets.length), 0);
+      job.spend('morphs', morphCount);
+      // UniVRM names the targets on each primitive.
+      const labels =
+        extras.targetNames.length > 0 ? extras.targetNames : (primitives[0]?.extras.targetNames ?? []);
+      const meshNode = { name: names[place], firstMorph: morphs.length, morphCount };
+      uniqueNames(Array.from({ length: morphCount }, (_, i) => labels[i] || String(i))).forEach((name, i) =>
+        morphs.push({ name, node: meshNode.name, weight: (weights ?? meshWeights)[i] ?? 0 }),
+      );
+      return [node, meshNode];
+    }),
+  );
+}
+
+/** The joints of the scene's meshes' skins, wherever they are, and those of other skins that are in the scene. */
+function skinJoints(json: GltfJson, scene: Scene, meshNodes: Iterable<number>): number[] {
+  const used = new Set([...meshNodes].map((node) => json.get('nodes', node).skin));
+  const visible = new Set(scene.visible);
+  return json.list('skins').flatMap((_, skin) => {
+    const { joints } = json.get('skins', skin);
+    json.job.spend('skin joints', joints.length);
+    return joints.filter((node) => (used.has(skin) ? json.get('nodes', node) : visible.has(node)));
+  });
+}
+
+function chooseJoints(
+  json: GltfJson,
+  scene: Scene,
+  bones: ReadonlySet<number>,
+  moved: ReadonlySet<number>,
+  excluded: ReadonlySet<number>,
+): number[] {
+  const kept = new Set<number>();
+  const keepWithAncestors = (start: number): void => {
+    for (let node = start; node >= 0 && !kept.has(node); node = scene.parents[node]) kept.add(node);
+  };
+  bones.forEach(keepWithAncestors);
+  for (const node of scene.visible) {
+    const { mesh } = json.get('nodes', node);
+    const primitives = mesh === undefined ? [] : json.get('meshes', mesh).primitives;
+    const holdsRigidMesh = primitives.some((primitive) => !isSkinned(json, node, primitive));
+    if (holdsRigidMesh || (moved.has(node) && !excluded.has(node))) keepWithAncestors(node);
+  }
+  // Empty nodes under the rig are sockets and spring tails. A scene of nothing else is a bare skeleton.
+  const isBare = kept.size === 0;
+  const underRig = new Set<number>();
+  for (const node of isBare ? scene.visible : scene.order) {
+    if (!isBare && !kept.has(node) && !underRig.has(scene.parents[node])) continue;
+    underRig.add(node);
+    const { mesh, camera, extensions } = json.get('nodes', node);
+    const isEmpty = mesh === undefined && camera === undefined && !extensions.KHR_lights_punctual;
+    if (isEmpty && !excluded.has(node)) keepWithAncestors(node);
+  }
+  if (kept.size === 0) throw json.job.error('invalid-file', 'its scene has no meshes or joints to animate.');
+  return scene.order.filter((node) => kept.has(node));
+}

@@ -1,0 +1,81 @@
+import type { Character } from '../assets/character.js';
+import { ClipLibrary } from '../assets/clip-library.js';
+import { invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import type { LoadedFile } from './file-contents.js';
+import { checkLoadOptions, type CharacterSource, type LoadOptions } from './load-options.js';
+import { forgetLoads, shareLoad } from './shared-loads.js';
+import { locate, nodeModules } from './source/locate.js';
+
+/**
+ * Loads a glTF, GLB, VRM, VRMA or BVH file, told apart by content. It works in short slices, so the page keeps
+ * running. What could be repaired or left out is listed in the result's `warnings`.
+ *
+ * A URL or path is read once. Each caller gets its own `clips` library, and shares the skeleton, meshes and
+ * clips themselves, which crowds then keep once on the GPU. See `clearCharacterCache`.
+ *
+ * @example
+ * const knight = await loadCharacter('Knight.glb', { onProgress: ({ fraction }) => console.log(fraction) });
+ */
+export async function loadCharacter(source: CharacterSource, options: LoadOptions = {}): Promise<Character> {
+  checkLoadOptions(options);
+  if (source === '') throw invalidArgument('loadCharacter', 'the source', 'a URL or a path', source);
+  options.signal?.throwIfAborted();
+  const isLocation = typeof source === 'string' || source instanceof URL;
+  const file = await (isLocation ? loadUrl(locate(source), options) : read(source, options));
+  const { skeleton, meshes, clips, warnings, vrm } = file;
+  return {
+    name: skeleton.name,
+    skeleton,
+    meshes: [...meshes],
+    clips: new ClipLibrary(skeleton, clips),
+    warnings: [...warnings],
+    ...(vrm && { vrm }),
+  };
+}
+
+/**
+ * Forgets what `loadCharacter` has kept for one URL or path, or for all. Characters in use go on working, and
+ * their memory is freed when you drop them.
+ */
+export function clearCharacterCache(source?: string | URL): void {
+  if (source !== undefined && typeof source !== 'string' && !(source instanceof URL)) {
+    throw invalidArgument('clearCharacterCache', 'the source', 'a URL or a path', source);
+  }
+  forgetLoads(source === undefined ? undefined : locate(source));
+}
+
+async function read(source: Exclude<CharacterSource, string>, options: LoadOptions): Promise<LoadedFile> {
+  const { readSource } = await import('./read-source.js').catch((cause: unknown) => {
+    throw new PhalanxError('load-failed', `loadCharacter: its code did not load (${String(cause)}).`, {
+      cause,
+    });
+  });
+  return readSource(source, options);
+}
+
+async function loadUrl(url: URL, options: LoadOptions): Promise<LoadedFile> {
+  // A data or blob URL is contents rather than an address, and a function may answer differently each time.
+  const isCached =
+    options.cache !== false && !/^(data|blob):$/.test(url.protocol) && !options.resolve && !options.fetch;
+  if (!isCached) return read(url, options);
+  const stats =
+    url.protocol === 'file:'
+      ? await nodeModules()
+          ?.fs.stat(url)
+          .catch(() => undefined)
+      : undefined;
+  options.signal?.throwIfAborted();
+  const identity = {
+    url,
+    key: JSON.stringify([
+      url,
+      options.name,
+      options.scene,
+      !!options.keepFirstFrame,
+      options.allow?.map(locate),
+    ]),
+    version: `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`,
+  };
+  return shareLoad(identity, options, (observers) => read(url, { ...options, ...observers }));
+}

@@ -1,0 +1,86 @@
+// From any source to its contents: gets the bytes, tells the format and hands them to its reader.
+import { invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import { BYTES_TO_DETECT, detectFormat, findFormat } from './detect-format.js';
+import type { FileContents, LoadedFile } from './file-contents.js';
+import { LoadJob } from './load-job.js';
+import type { CharacterSource, FileData, LoadOptions } from './load-options.js';
+import { isFileData, readFileData } from './source/file-data.js';
+import { fileName } from './source/locate.js';
+import { readUrl } from './source/read-url.js';
+import { SideFiles, type Origin } from './source/side-files.js';
+
+const MODEL_NAME = /\.(glb|gltf|vrm|vrma|bvh)$/i;
+
+export async function readSource(
+  source: Exclude<CharacterSource, string>,
+  options: LoadOptions,
+): Promise<LoadedFile> {
+  const files = source instanceof URL || isFileData(source) ? undefined : listFiles(source);
+  const model = files ? await chooseModel(files) : (source as URL | FileData);
+  const ownName = model instanceof URL ? fileName(model) : (model as File).name;
+  const job = new LoadJob(options.name ?? (ownName || 'character'), options.signal, options.onProgress);
+
+  // Most of a .gltf is in its side files.
+  const fetched = /\.gltf$/i.test(ownName) ? 0.3 : 1;
+  let origin: Origin = { files, fetched };
+  let bytes: Uint8Array;
+  if (model instanceof URL) {
+    const onBytes = (received: number, total: number): void =>
+      job.report('fetching', fetched * (total > 0 ? received / total : received / (received + 2 ** 22)));
+    const download = await readUrl(job, model, { label: 'the file', fetch: options.fetch, onBytes });
+    bytes = download.bytes;
+    if (download.url.pathname.startsWith('/')) origin = { url: download.url, fetched };
+  } else {
+    bytes = await readFileData(job, model, 'the file');
+    job.report('fetching', fetched);
+  }
+
+  const format = detectFormat(job, bytes);
+  let contents: FileContents;
+  if (format === 'bvh') {
+    const { readBvh } = await job.import('BVH', import('./bvh/read-bvh.js'));
+    contents = await readBvh(job, bytes, options);
+  } else {
+    const { readGltf } = await job.import('glTF', import('./gltf/read-gltf.js'));
+    contents = await readGltf(job, bytes, format, new SideFiles(job, origin, options), options);
+  }
+  await job.pause();
+  job.report('done', 1);
+  return { ...contents, warnings: job.warnings };
+}
+
+function listFiles(source: Iterable<File>): File[] {
+  const files = typeof source?.[Symbol.iterator] === 'function' ? [...source] : [];
+  if (files.length > 0 && files.every((file) => isFileData(file) && typeof file.name === 'string'))
+    return files;
+  throw invalidArgument(
+    'loadCharacter',
+    'the source',
+    'a URL, a path, bytes, a Blob or a list of Files',
+    source,
+  );
+}
+
+async function chooseModel(files: readonly File[]): Promise<File> {
+  if (files.length === 1) return files[0];
+  // macOS leaves a "._name" beside each file in an archive.
+  let models = files.filter(({ name }) => MODEL_NAME.test(name) && !name.startsWith('._'));
+  if (models.length === 0) {
+    const openings = await Promise.all(
+      files.map((file) =>
+        file
+          .slice(0, BYTES_TO_DETECT)
+          .arrayBuffer()
+          .catch(() => new ArrayBuffer(0)),
+      ),
+    );
+    models = files.filter((_, place) => findFormat(new Uint8Array(openings[place])));
+  }
+  if (models.length === 1) return models[0];
+  const names = (models.length > 0 ? models : files).slice(0, 8).map(({ name }) => `"${name}"`);
+  throw new PhalanxError(
+    'invalid-argument',
+    `loadCharacter: the files hold ${models.length} models (${names.join(', ')}). Pass one model and its side files.`,
+  );
+}

@@ -1,0 +1,172 @@
+// Gets the bytes behind one URL: from the network, from Node's file system, or out of a data URL.
+import { PhalanxError } from '../../common/errors.js';
+import { LoadJob } from '../load-job.js';
+import type { LoadOptions } from '../load-options.js';
+import { locate, nodeModules, type NodeModules } from './locate.js';
+
+export interface ReadOptions {
+  /** Names the file in messages. */
+  readonly label: string;
+  readonly fetch?: LoadOptions['fetch'];
+  /** `total` is 0 where it is not known. */
+  readonly onBytes?: (received: number, total: number) => void;
+  /** Throws to refuse a URL. It sees the first and every redirect. */
+  readonly guard?: (url: URL) => Promise<void>;
+}
+
+export interface Download {
+  readonly bytes: Uint8Array;
+  /** After redirects. */
+  readonly url: URL;
+  readonly isHtml?: boolean;
+}
+
+const MOST_REDIRECTS = 10;
+/** A multiple of 4, so that each piece is whole base64. */
+const LETTERS_PER_PIECE = 1 << 18;
+
+export async function readUrl(job: LoadJob, url: URL, options: ReadOptions): Promise<Download> {
+  if (url.protocol === 'data:') return { bytes: await readDataUrl(job, url.href, options.label), url };
+  await options.guard?.(url);
+  const node = url.protocol === 'file:' ? nodeModules() : undefined;
+  return node ? { bytes: await readFile(job, node, url, options), url } : download(job, url, options);
+}
+
+/** For a location that the caller or this package chose, rather than a model. */
+export async function readTrustedUrl(location: string | URL, signal?: AbortSignal): Promise<Uint8Array> {
+  return (await readUrl(new LoadJob('the decoder', signal), locate(location), { label: 'the file' })).bytes;
+}
+
+/** Not by `fetch`, which a content security policy may deny for data URLs. */
+export async function readDataUrl(job: LoadJob, uri: string, label: string): Promise<Uint8Array> {
+  const comma = uri.indexOf(',');
+  const isBase64 = /;\s*base64$/i.test(uri.slice(0, Math.max(comma, 0)));
+  let text = uri.slice(comma + 1);
+  if (text.includes('%'))
+    text = text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
+  if (isBase64 && /[\s_-]/.test(text))
+    text = text.replace(/\s/g, '').replaceAll('-', '+').replaceAll('_', '/');
+  const bytes = new Uint8Array(isBase64 ? Math.ceil(text.length * 0.75) : text.length);
+  let length = 0;
+  await job.inRanges(text.length, LETTERS_PER_PIECE, (start, end) => {
+    let piece = text.slice(start, end);
+    try {
+      if (isBase64) piece = atob(piece);
+    } catch (cause) {
+      throw job.damaged(`${label} is not valid base64`, cause);
+    }
+    for (let i = 0; i < piece.length; i++) bytes[length++] = piece.charCodeAt(i);
+  });
+  return bytes.subarray(0, length);
+}
+
+/** Runs a step of input, and explains its failure unless that is an abort or already explained. */
+export async function attempt<T>(
+  job: LoadJob,
+  step: () => Promise<T>,
+  explain: (reason: string) => string,
+): Promise<T> {
+  try {
+    return await step();
+  } catch (cause) {
+    job.signal?.throwIfAborted();
+    if (cause instanceof PhalanxError) throw cause;
+    const { code, message } = (cause ?? {}) as NodeJS.ErrnoException;
+    throw job.error(
+      'load-failed',
+      explain(code === 'ENOENT' ? 'no such file' : (message ?? String(cause))),
+      cause,
+    );
+  }
+}
+
+async function readFile(
+  job: LoadJob,
+  { fs }: NodeModules,
+  url: URL,
+  options: ReadOptions,
+): Promise<Uint8Array> {
+  const contents = await attempt(
+    job,
+    async () => {
+      const stats = await fs.stat(url);
+      // Reading a pipe or a device might never end.
+      if (!stats.isFile()) throw new Error('not a regular file');
+      job.spend('bytes of file', stats.size);
+      return fs.readFile(url, { signal: job.signal });
+    },
+    (reason) => `${options.label} could not be opened at ${url.href} (${reason}). Check the path.`,
+  );
+  options.onBytes?.(contents.length, contents.length);
+  // A plain array, since a Buffer's slice() does not copy.
+  return new Uint8Array(contents.buffer, contents.byteOffset, contents.length);
+}
+
+async function download(job: LoadJob, first: URL, options: ReadOptions): Promise<Download> {
+  const { label, guard, fetch = globalThis.fetch } = options;
+  let url = first;
+  // Without the query, which often holds a signature or a token.
+  const failure = (reason: string): string =>
+    `${label} could not be fetched from ${url.href.split('?')[0]} (${reason}).`;
+  const response = await attempt(
+    job,
+    async () => {
+      for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+        const answer = await fetch(url.href, { signal: job.signal, redirect: guard ? 'manual' : 'follow' });
+        const next = guard && answer.status >= 300 && answer.status < 400 && answer.headers.get('location');
+        if (!next) return answer;
+        await answer.body?.cancel();
+        url = new URL(next, url);
+        await guard(url);
+      }
+      throw new Error('too many redirects');
+    },
+    (reason) => `${failure(reason)} Check the URL, the connection and the server's CORS headers.`,
+  );
+  const reader = response.body?.getReader();
+  try {
+    if (!response.ok) {
+      throw job.error(
+        'load-failed',
+        `${failure(`HTTP ${response.status} ${response.statusText}`.trim())} Check the URL.`,
+      );
+    }
+    const stated = Number(response.headers.get('content-length')) || 0;
+    job.check('bytes of file', stated);
+    // With a content encoding, the stated length is that of the compressed bytes.
+    const total = response.headers.has('content-encoding') ? 0 : stated;
+    const pieces: Uint8Array[] = [];
+    let received = 0;
+    while (reader) {
+      const { value } = await attempt(
+        job,
+        () => reader.read(),
+        (reason) => `${failure(reason)} The download broke off.`,
+      );
+      if (!value) break;
+      job.spend('bytes of file', value.length);
+      pieces.push(value);
+      received += value.length;
+      options.onBytes?.(received, total);
+      await job.pause();
+    }
+    return {
+      bytes: await join(job, pieces, received),
+      url: response.redirected ? new URL(response.url) : url,
+      isHtml: response.headers.get('content-type')?.startsWith('text/html'),
+    };
+  } finally {
+    reader?.cancel().catch(() => {});
+  }
+}
+
+async function join(job: LoadJob, pieces: readonly Uint8Array[], length: number): Promise<Uint8Array> {
+  const bytes = new Uint8Array(length);
+  let at = 0;
+  for (const piece of pieces) {
+    bytes.set(piece, at);
+    at += piece.length;
+    await job.pause();
+  }
+  return bytes;
+}

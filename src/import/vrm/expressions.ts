@@ -1,0 +1,82 @@
+import type { MorphBinding } from '../../assets/skeleton.js';
+import type { GltfJson } from '../gltf/gltf-json.js';
+import type { MeshNode, Rig } from '../gltf/rig.js';
+import { quote } from '../load-job.js';
+import type { Vrm0, Vrm1 } from './schema.js';
+
+/** VRM 0.x presets that 1.0 renamed. */
+const PRESET_NAMES = new Map([
+  ['a', 'aa'],
+  ['i', 'ih'],
+  ['u', 'ou'],
+  ['e', 'ee'],
+  ['o', 'oh'],
+  ['joy', 'happy'],
+  ['sorrow', 'sad'],
+  ['fun', 'relaxed'],
+  ['blink_l', 'blinkLeft'],
+  ['blink_r', 'blinkRight'],
+  ['lookup', 'lookUp'],
+  ['lookdown', 'lookDown'],
+  ['lookleft', 'lookLeft'],
+  ['lookright', 'lookRight'],
+]);
+
+interface Bind {
+  readonly nodes: readonly MeshNode[];
+  readonly index: number | undefined;
+  readonly weight: number;
+}
+
+function toBindings(json: GltfJson, expression: string, binds: readonly Bind[]): MorphBinding[] {
+  const weights = new Map<number, number>();
+  for (const { nodes, index = Infinity, weight } of binds) {
+    json.job.spend('morph targets', nodes.length);
+    const found = nodes.filter(({ morphCount }) => index < morphCount);
+    if (found.length === 0)
+      json.job.warn(`The expression ${quote(expression)} uses a morph that does not exist.`);
+    for (const { firstMorph } of found)
+      weights.set(firstMorph + index, (weights.get(firstMorph + index) ?? 0) + weight);
+  }
+  return [...weights].map(([morph, weight]) => ({ morph, weight }));
+}
+
+/** The first to claim a name keeps it. */
+function claim(rig: Rig, name: string, bindings: MorphBinding[]): void {
+  if (name !== '' && !rig.expressions.has(name)) rig.expressions.set(name, bindings);
+}
+
+/** Each goes by its 1.0 preset name, its 0.x preset name and its own name. */
+export function addExpressions0(json: GltfJson, rig: Rig, { blendShapeMaster }: Vrm0): void {
+  const nodesByMesh = new Map<number | undefined, MeshNode[]>();
+  for (const [node, meshNode] of rig.meshNodes) {
+    const { mesh } = json.get('nodes', node);
+    if (!nodesByMesh.get(mesh)?.push(meshNode)) nodesByMesh.set(mesh, [meshNode]);
+  }
+  const groups = blendShapeMaster.blendShapeGroups.map(({ name, presetName, binds }) => {
+    const scaled = binds.map(({ mesh, index, weight }) => ({
+      nodes: nodesByMesh.get(mesh) ?? [],
+      index,
+      weight: weight / 100,
+    }));
+    const preset = presetName.toLowerCase().replace(/^unknown$/, '');
+    return { name, preset, bindings: toBindings(json, name, scaled) };
+  });
+  for (const { preset, bindings } of groups) claim(rig, PRESET_NAMES.get(preset) ?? preset, bindings);
+  for (const { name, preset, bindings } of groups) {
+    // An empty expression must not hide a morph that has its name.
+    if (bindings.length === 0 && preset !== '') continue;
+    claim(rig, preset, bindings);
+    claim(rig, name, bindings);
+  }
+}
+
+export function addExpressions1(json: GltfJson, rig: Rig, { expressions }: Vrm1): void {
+  for (const [name, { morphTargetBinds }] of [...expressions.preset, ...expressions.custom]) {
+    const binds = morphTargetBinds.map(({ node = -1, index, weight }) => {
+      const meshNode = rig.meshNodes.get(node);
+      return { nodes: meshNode ? [meshNode] : [], index, weight };
+    });
+    claim(rig, name, toBindings(json, name, binds));
+  }
+}
