@@ -68,5 +68,7 @@ export const humanoidProfile: RigProfile = /* @__PURE__ */ buildHumanoidProfile(
 
 /** The required bones that `bones` lacks. */
 export function missingBones(profile: RigProfile, bones: ReadonlyMap<string, number>): string[] {
-  return profile.bones.filter(({ name, required }) => required && !bones.has(name)).map(({ name }) => name);
+  return profile.bones
+    .filter(({ name, required }) => (required || name === profile.body) && !bones.has(name))
+    .map(({ name }) => name);
 }

@@ -1,1 +1,10 @@
-export {};
+export { humanoidProfile, type ProfileBone, type RigProfile } from '../humanoid/profile.js';
+export {
+  mapBones,
+  parseBoneMap,
+  type BoneAssignments,
+  type BoneMap,
+  type BoneReport,
+  type MapBonesOptions,
+} from './bone-map.js';
+export { retarget, type RetargetOptions, type RetargetReport, type RetargetResult } from './retarget.js';

@@ -1,0 +1,201 @@
+// Everything that retargeting needs to know of two skeletons, worked out once. Applying it to a pose takes
+// only the steps listed at `RetargetPlan`, so it suits a shader as well as pose-solver.ts.
+import { quatd, vec3d } from 'wgpu-matrix';
+import { readJointNames } from '../humanoid/joint-names.js';
+import { isWithin } from '../humanoid/joint-tree.js';
+import { humanoidProfile, LEG_BONES, SIDES, SPINE_BONES, type RigProfile } from '../humanoid/profile.js';
+import { evaluationOrder, findFollowers, type Follower } from './followers.js';
+import { keptJoints, type KeptJoint } from './kept-joints.js';
+import type { Rotation, Vector } from './posture.js';
+import type { Rig, Stance } from './rig.js';
+import { creatureStances, humanoidStance, upAxis } from './stance.js';
+
+/** A source joint, and what turns its model-space rotation `q` into a target joint's: `pre · q · post`. */
+export interface RotationSource {
+  readonly joint: number;
+  readonly post: Rotation;
+}
+
+export interface BoneCorrection {
+  readonly bone: string;
+  /** The target joint. */
+  readonly target: number;
+  readonly source: RotationSource;
+  /** For a spine or neck bone that lies between two of the source's: slerp towards this one by `weight`. */
+  readonly blend?: RotationSource & { readonly weight: number };
+  /**
+   * For a limb bone. Its rotation already takes `axis` to the direction between source joints `from` and `to`,
+   * unless the source slides those joints about; a last swing then makes up the difference.
+   */
+  readonly aim?: { readonly from: number; readonly to: number; readonly axis: Vector };
+}
+
+/** A point of each skeleton: `target = targetOrigin + scale · pre · (source - sourceOrigin)`, in model space. */
+export interface Placement {
+  /** The target joint that is moved. */
+  readonly joint: number;
+  /** The source's point is midway between these two joints, which may be the same. */
+  readonly sourceAnchors: readonly [number, number];
+  readonly targetAnchors: readonly [number, number];
+  readonly sourceOrigin: Vector;
+  readonly targetOrigin: Vector;
+}
+
+export interface Legs {
+  /** The model-space unit vector away from the ground. */
+  readonly up: Vector;
+  /** Thigh plus shin, in model units. */
+  readonly length: number;
+  /** Left, then right: hip, knee, ankle and toe joint. The toe is the ankle again where there is none. */
+  readonly joints: readonly (readonly number[])[];
+  /** Where ankle and toe lie along `up` when the foot is flat on the ground. */
+  readonly sole: { readonly ankle: number; readonly toe: number };
+  /** For each thigh, in its joint's axes: where the knee points. */
+  readonly kneeAxes: readonly Vector[];
+}
+
+/**
+ * Plain data. Given the source's pose in model space, the target's is made in four steps:
+ *
+ * 1. Give each of `bones` its model-space rotation.
+ * 2. Visit the target's joints in `order`. One of `bones` takes that rotation; one of `followers` takes its
+ *    place on its carrier; `root` takes its position. Everything else keeps its local transform.
+ * 3. Shift `body.joint`, and so all that it carries, until the target's anchors are where `body` puts them.
+ * 4. Optionally shift it along `legs.target.up` too, so that the lower foot clears the ground as the source's does.
+ *
+ * A joint's model-space rotation is the product of the local ones: scales, even negative, are no part of it.
+ */
+export interface RetargetPlan {
+  /** From the source's model space to the target's: corrects the up axis and the facing. */
+  readonly pre: Rotation;
+  /** Target units per source unit: the ratio of leg lengths. */
+  readonly scale: number;
+  readonly bones: readonly BoneCorrection[];
+  /** Absent unless both skeletons have a root bone; the body then carries all travel. */
+  readonly root?: Placement;
+  readonly body: Placement;
+  readonly followers: readonly Follower[];
+  /** The target joints that the steps touch, each after its parent and its carrier. */
+  readonly order: readonly number[];
+  /** For humanoids. */
+  readonly legs?: { readonly source: Legs; readonly target: Legs };
+  /** Target joints that play no bone, and take the local motion of their namesakes. */
+  readonly kept: readonly KeptJoint[];
+}
+
+function legsOf({ rig: { bones }, frame, size, sole, neutral }: Stance): Legs {
+  const joints = SIDES.map((side) =>
+    [...LEG_BONES, 'Toes'].map((bone) => bones.get(side + bone) ?? bones.get(`${side}Foot`)!),
+  );
+  const kneeAxes = joints.map(([hip]) => vec3d.transformQuat([0, 0, 1], quatd.conjugate(neutral[hip])));
+  return { up: upAxis(frame), length: size, joints, sole: sole!, kneeAxes };
+}
+
+/** For each bone that the target can follow: the source bones to take it from, and how far towards the second. */
+function pairBones(profile: RigProfile, source: Rig, target: Rig): Map<string, [string, string?, number?]> {
+  const pairs = new Map<string, [string, string?, number?]>();
+  for (const { name } of profile.bones)
+    if (source.bones.has(name) && target.bones.has(name)) pairs.set(name, [name]);
+  if (profile !== humanoidProfile) return pairs;
+
+  // The top of one spine follows the top of the other, and the rest is spread along it.
+  const [from, to] = [source, target].map(({ bones }) => SPINE_BONES.filter((bone) => bones.has(bone)));
+  to.forEach((bone, i) => {
+    const middle = Math.max(((i + 0.5) * from.length) / to.length - 0.5, 0);
+    const at = i === to.length - 1 ? from.length - 1 : Math.min(middle, from.length - 1);
+    pairs.set(bone, at % 1 === 0 ? [from[at]] : [from[Math.floor(at)], from[Math.ceil(at)], at % 1]);
+  });
+  if (target.bones.has('Neck') && !source.bones.has('Neck')) pairs.set('Neck', [from.at(-1)!, 'Head', 0.5]);
+  return pairs;
+}
+
+/** Rigs that split a bone in two put its twist, or a wrist's bend, on the later part: that one has it all. */
+function lastPartOf(source: Rig, profile: RigProfile, kept: readonly KeptJoint[]): (bone: string) => number {
+  const { parents } = source.skeleton;
+  const names = readJointNames(source.skeleton.names);
+  const taken = new Set([...source.bones.values(), ...kept.map((joint) => joint.source)]);
+  return (bone) => {
+    const joint = source.bones.get(bone)!;
+    if (profile !== humanoidProfile) return joint;
+    const next = source.bones.get(profile.bones.find(({ name }) => name === bone)!.aim!);
+    let part = /(Arm|Leg)$/.test(bone) ? parents[next!] : -1;
+    if (bone.endsWith('Hand')) {
+      const isPalm = (child: number): boolean =>
+        /hand$|fingerbase$/.test(names[child].core) && !names[child].isHelper;
+      part = parents.findIndex((parent, child) => parent === joint && isPalm(child));
+    }
+    return isWithin(parents, part, joint) && !taken.has(part) ? part : joint;
+  };
+}
+
+/** Works out how `target` follows `source`. Both must have every bone that the profile requires. */
+export function planRetarget(operation: string, profile: RigProfile, source: Rig, target: Rig): RetargetPlan {
+  const isHumanoid = profile === humanoidProfile;
+  const [from, to] = isHumanoid
+    ? [source, target].map((rig) => humanoidStance(operation, rig))
+    : creatureStances(profile, source, target);
+  const pairs = pairBones(profile, source, target);
+  const driven = new Map([...pairs.keys()].map((bone) => [bone, target.bones.get(bone)!]));
+  const followers = findFollowers(profile, to, driven);
+  const scale = to.size / from.size;
+  const kept = keptJoints(profile, from, to, scale, [
+    ...driven.values(),
+    ...followers.map(({ joint }) => joint),
+  ]);
+  const sourceJoint = lastPartOf(source, profile, kept);
+
+  const bones = [...pairs].map(([bone, [first, second, weight]]): BoneCorrection => {
+    const joint = driven.get(bone)!;
+    const rotationSource = (name: string): RotationSource => ({
+      joint: sourceJoint(name),
+      post: quatd.multiply(quatd.conjugate(from.neutral[sourceJoint(name)]), to.neutral[joint]),
+    });
+    const next = profile.bones.find(({ name }) => name === bone)!.aim!;
+    const isAimed = pairs.has(next) && (!isHumanoid || /(Arm|Leg)$/.test(bone));
+    const { reference } = to;
+    return {
+      bone,
+      target: joint,
+      source: rotationSource(first),
+      blend: second === undefined ? undefined : { ...rotationSource(second), weight: weight! },
+      aim: isAimed
+        ? {
+            from: source.bones.get(bone)!,
+            to: source.bones.get(next)!,
+            axis: vec3d.transformQuat(
+              reference.direction(joint, driven.get(next)!),
+              quatd.conjugate(reference.rotations[joint]),
+            ),
+          }
+        : undefined,
+    };
+  });
+
+  const [sourceRoot, root] = [source.bones.get(profile.root!)!, driven.get(profile.root!)];
+  return {
+    pre: quatd.multiply(to.frame, quatd.conjugate(from.frame)),
+    scale,
+    bones,
+    root:
+      root === undefined
+        ? undefined
+        : {
+            joint: root,
+            sourceAnchors: [sourceRoot, sourceRoot],
+            targetAnchors: [root, root],
+            sourceOrigin: from.reference.positions[sourceRoot],
+            targetOrigin: to.reference.positions[root],
+          },
+    body: {
+      joint: driven.get(profile.body)!,
+      sourceAnchors: from.anchors,
+      targetAnchors: to.anchors,
+      sourceOrigin: from.origin,
+      targetOrigin: to.origin,
+    },
+    followers,
+    order: evaluationOrder(target.skeleton, [...driven.values(), ...target.bones.values()], followers),
+    legs: isHumanoid ? { source: legsOf(from), target: legsOf(to) } : undefined,
+    kept,
+  };
+}

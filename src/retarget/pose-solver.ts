@@ -1,0 +1,150 @@
+import { quatd, vec3d } from 'wgpu-matrix';
+import type { Track } from '../assets/clip.js';
+import type { Skeleton } from '../assets/skeleton.js';
+import type { Follower } from './followers.js';
+import type { Legs, Placement, RetargetPlan, RotationSource } from './plan.js';
+import { Posture, withAncestors, type Rotation, type Vector } from './posture.js';
+
+export type Property = Pick<Track, 'path' | 'target'>;
+
+const ramp = (value: number, zero: number, one: number): number => {
+  const t = Math.min(Math.max((value - zero) / (one - zero), 0), 1);
+  return t * t * (3 - 2 * t);
+};
+
+/** How far one foot's ankle (`place` 2) or toe (3) is above where it is when the foot is flat on the ground. */
+export function clearance(pose: Posture, legs: Legs, side: number, place: number): number {
+  const joints = legs.joints[side];
+  const isToe = joints[place] !== joints[2];
+  return vec3d.dot(pose.positions[joints[place]], legs.up) - (isToe ? legs.sole.toe : legs.sole.ankle);
+}
+
+function lowestClearance(pose: Posture, legs: Legs): number {
+  let lowest = Infinity;
+  for (let side = 0; side < 2; side++)
+    lowest = Math.min(lowest, clearance(pose, legs, side, 2), clearance(pose, legs, side, 3));
+  return lowest;
+}
+
+/** Carries out a plan on the CPU, one pose at a time. Set the local values of `source`, then call `solve`. */
+export class PoseSolver {
+  readonly source: Posture;
+  readonly target: Posture;
+  /** The source joints that the result depends on, parents first. */
+  readonly sourceJoints: readonly number[];
+  /** The target's local values that `solve` writes. */
+  readonly outputs: readonly Property[];
+  /** By target joint: the model-space rotation of each bone. After changing any, call `arrange`. */
+  readonly wanted: (Rotation | undefined)[];
+  private readonly followers: (Follower | undefined)[];
+  private readonly rootPosition = vec3d.create();
+  private readonly bodyPosition = vec3d.create();
+  private readonly vectors = [vec3d.create(), vec3d.create()];
+  private readonly rotation = quatd.create();
+
+  constructor(
+    readonly plan: RetargetPlan,
+    source: Skeleton,
+    target: Skeleton,
+  ) {
+    this.source = new Posture(source);
+    this.target = new Posture(target);
+    const { bones, followers, root, body, legs } = plan;
+    const read = bones.flatMap(({ source, blend, aim }) => [source.joint, blend?.joint ?? -1, aim?.to ?? -1]);
+    this.sourceJoints = withAncestors(source, [...read, ...(legs?.source.joints.flat() ?? [])]);
+    this.wanted = target.names.map(() => undefined);
+    this.followers = target.names.map(() => undefined);
+    for (const bone of bones) this.wanted[bone.target] = quatd.create();
+    for (const follower of followers) this.followers[follower.joint] = follower;
+    this.outputs = target.names.flatMap((_, joint): Property[] => [
+      ...(this.followers[joint] || joint === root?.joint || joint === body.joint
+        ? [{ path: 'translation', target: joint } as const]
+        : []),
+      ...(this.followers[joint] || this.wanted[joint] ? [{ path: 'rotation', target: joint } as const] : []),
+    ]);
+  }
+
+  solve(): void {
+    const { plan, source, target, bodyPosition } = this;
+    for (const joint of this.sourceJoints) source.update(joint);
+    this.turnBones();
+    if (plan.root) this.place(plan.root, this.rootPosition);
+    this.place(plan.body, bodyPosition);
+    this.arrange();
+
+    // The body's joint now lies where its anchors should.
+    const shift = target.middle(plan.body.targetAnchors, this.vectors[1]);
+    vec3d.subtract(bodyPosition, shift, shift);
+    if (plan.legs) vec3d.addScaled(shift, plan.legs.target.up, this.liftOntoGround(plan.legs, shift), shift);
+    this.shiftBody(shift);
+  }
+
+  /** Moves the body and all that it carries, in model space. */
+  shiftBody(shift: Vector): void {
+    vec3d.add(this.bodyPosition, shift, this.bodyPosition);
+    this.arrange();
+  }
+
+  /** Derives the target's pose from the bones' rotations and the root's and body's positions. */
+  arrange(): void {
+    const { plan, target } = this;
+    for (const joint of plan.order) {
+      let rotation = this.wanted[joint];
+      const follower = this.followers[joint];
+      if (follower) {
+        const { carrier } = follower;
+        const offset = vec3d.transformQuat(follower.offset, target.rotations[carrier], this.vectors[0]);
+        target.moveTo(joint, vec3d.add(target.positions[carrier], offset, offset));
+        rotation ??= quatd.multiply(target.rotations[carrier], follower.rotation, this.rotation);
+      } else if (joint === plan.body.joint) target.moveTo(joint, this.bodyPosition);
+      else if (joint === plan.root?.joint) target.moveTo(joint, this.rootPosition);
+      if (rotation) target.turnTo(joint, rotation);
+      target.update(joint);
+    }
+  }
+
+  private turnBones(): void {
+    const { plan, source, rotation: spare } = this;
+    const [from, to] = this.vectors;
+    for (const { target, source: first, blend, aim } of plan.bones) {
+      const rotation = this.corrected(first, this.wanted[target]!);
+      if (blend) quatd.slerp(rotation, this.corrected(blend, spare), blend.weight, rotation);
+      if (aim) {
+        vec3d.transformQuat(source.direction(aim.from, aim.to, to), plan.pre, to);
+        quatd.multiply(
+          quatd.rotationTo(vec3d.transformQuat(aim.axis, rotation, from), to, spare),
+          rotation,
+          rotation,
+        );
+      }
+    }
+  }
+
+  private corrected({ joint, post }: RotationSource, out: Rotation): Rotation {
+    quatd.multiply(this.plan.pre, this.source.rotations[joint], out);
+    return quatd.normalize(quatd.multiply(out, post, out), out);
+  }
+
+  private place({ sourceAnchors, sourceOrigin, targetOrigin }: Placement, out: Vector): void {
+    vec3d.subtract(this.source.middle(sourceAnchors, out), sourceOrigin, out);
+    vec3d.addScaled(targetOrigin, vec3d.transformQuat(out, this.plan.pre, out), this.plan.scale, out);
+  }
+
+  /**
+   * Legs that point the same way end at different heights if thigh, shin or foot differ in proportion.
+   * This is the rise, on top of `shift`, that makes it up. It fades out in the air, where the body's own arc
+   * matters more, and when lying down, where the feet carry nothing.
+   */
+  private liftOntoGround(legs: { source: Legs; target: Legs }, shift: Vector): number {
+    const { source, target, plan } = this;
+    const wanted = lowestClearance(source, legs.source);
+    const hips =
+      vec3d.dot(source.middle(plan.body.sourceAnchors, this.vectors[0]), legs.source.up) -
+      legs.source.sole.ankle;
+    const weight =
+      ramp(wanted / legs.source.length, 0.5, 0.1) * ramp((hips - wanted) / legs.source.length, 0.1, 0.45);
+    return (
+      weight * (wanted * plan.scale - lowestClearance(target, legs.target) - vec3d.dot(shift, legs.target.up))
+    );
+  }
+}

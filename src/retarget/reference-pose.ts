@@ -1,0 +1,148 @@
+// A file's rest pose may be any frame of an action, or a heap of bones along one axis. This picks the pose
+// that is most like standing, and finds which way it stands and faces.
+import { mat3d, mat4d, quatd, vec3d } from 'wgpu-matrix';
+import { matrixAt } from '../assets/pose.js';
+import { ARM_BONES, LEG_BONES } from '../humanoid/profile.js';
+import { jointTracks, Posture, type Rotation, type Vector } from './posture.js';
+import { pairOf, type Rig } from './rig.js';
+
+export const DEGREE = Math.PI / 180;
+/** Below this `untidiness`, a pose is taken to have been set up for rigging. */
+const TIDY = 0.1;
+const AXES = [
+  [0, 1, 0],
+  [0, 0, 1],
+  [1, 0, 0],
+  [0, -1, 0],
+  [0, 0, -1],
+  [-1, 0, 0],
+];
+
+export function legLength(rig: Rig, pose: Posture): number {
+  const [hips, knees, ankles] = LEG_BONES.map((bone) => pairOf(rig, bone));
+  const lengths = hips.map(
+    (hip, side) => pose.distance(hip, knees[side]) + pose.distance(knees[side], ankles[side]),
+  );
+  return (lengths[0] + lengths[1]) / 2;
+}
+
+/** The unit vector from the right one of a pair of joints to the left. */
+export function leftwards(rig: Rig, pose: Posture, bone: string): Vector {
+  const [left, right] = pairOf(rig, bone);
+  return pose.direction(right, left);
+}
+
+/** The unit vector from between a pair of joints to the head. */
+export function headwards(rig: Rig, pose: Posture, bone: string): Vector {
+  const line = vec3d.subtract(pose.positions[rig.bones.get('Head')!], pose.middle(pairOf(rig, bone)));
+  return vec3d.divScalar(line, vec3d.length(line) || 1);
+}
+
+export function nearestAxis(direction: Vector): Vector {
+  // At a tie, +Y wins.
+  const closeness = AXES.map((axis, i) => vec3d.dot(axis, direction) + (i === 0 ? 0.1 : 0));
+  return vec3d.clone(AXES[closeness.indexOf(Math.max(...closeness))]);
+}
+
+/** 0 for a symmetrical pose with straight legs under the torso; about 1 in mid-jump. */
+function untidiness(rig: Rig, pose: Posture): number {
+  const left = leftwards(rig, pose, 'UpperLeg');
+  const centre = pose.middle(pairOf(rig, 'UpperLeg'));
+  const size = legLength(rig, pose);
+  const lopsided = [...ARM_BONES, ...LEG_BONES].map((bone) => {
+    const [a, b] = pairOf(rig, bone).map((joint) => vec3d.subtract(pose.positions[joint], centre));
+    return vec3d.distance(vec3d.addScaled(a, left, -2 * vec3d.dot(a, left)), b) / size;
+  });
+  const legs = vec3d.subtract(centre, pose.middle(pairOf(rig, 'Foot')));
+  const slack = 1 - vec3d.dot(legs, headwards(rig, pose, 'UpperLeg')) / size;
+  return Math.max(...lopsided) + Math.max(slack - 0.08, 0);
+}
+
+/** The rest pose, with each bone turned as the skin was bound. Undefined unless one skin holds the limbs. */
+function bindPose(rig: Rig): Posture | undefined {
+  const limbs = [...ARM_BONES, ...LEG_BONES].flatMap((bone) => pairOf(rig, bone));
+  const skin = rig.meshes.find(({ skin }) => limbs.every((joint) => skin.joints.includes(joint)))?.skin;
+  if (!skin) return undefined;
+  const pose = new Posture(rig.skeleton);
+  const hips = rig.bones.get('Hips')!;
+  const restUp = nearestAxis(headwards(rig, pose, 'Foot'));
+  const inverseBind = (joint: number): Float64Array | undefined => {
+    const at = skin.joints.indexOf(joint);
+    return at < 0 ? undefined : Float64Array.from(matrixAt(skin.inverseBinds, at));
+  };
+  const rotationOf = (matrix: Float64Array, scale: Vector): Rotation => {
+    const undo = mat4d.getScaling(matrix).map((length, axis) => Math.sign(scale[axis]) / length);
+    return quatd.normalize(quatd.fromMat(mat4d.scale(matrix, undo)));
+  };
+  for (const joint of skin.joints) {
+    const parent = inverseBind(rig.skeleton.parents[joint]);
+    if (!parent || joint <= hips) continue;
+    const local = mat4d.multiply(parent, mat4d.inverse(inverseBind(joint)!));
+    pose.local.rotations[joint].set(rotationOf(local, pose.local.scales[joint]));
+  }
+  pose.updateAll();
+
+  // The mesh's space is usually the model's; where it is not, the hips stay as they rest.
+  const hipsBind = inverseBind(hips);
+  if (!hipsBind) return pose;
+  const model = mat4d.inverse(hipsBind);
+  const rotation = rotationOf(model, pose.scales[hips]);
+  const turn = quatd.multiply(rotation, quatd.conjugate(pose.rotations[hips]));
+  const staysUp = vec3d.dot(vec3d.transformQuat(headwards(rig, pose, 'Foot'), turn), restUp) > 0.95;
+  if (staysUp && Math.abs(mat4d.getScaling(model)[0] / Math.abs(pose.scales[hips][0]) - 1) < 0.01) {
+    pose.turnTo(hips, rotation);
+    pose.moveTo(hips, mat4d.getTranslation(model));
+    pose.updateAll();
+  }
+  return pose;
+}
+
+export function firstFrame({ skeleton, clips }: Rig): Posture | undefined {
+  if (clips.length === 0) return undefined;
+  const pose = new Posture(skeleton);
+  pose.sample(jointTracks(clips[0].tracks), 0);
+  pose.updateAll();
+  return pose;
+}
+
+/** The rest pose; or, where that is far worse, the bind pose or the first frame of motion. */
+export function referencePose(rig: Rig): Posture {
+  const rest = new Posture(rig.skeleton);
+  const atRest = untidiness(rig, rest);
+  if (!(atRest > TIDY)) return rest;
+  const bind = bindPose(rig);
+  if (bind && untidiness(rig, bind) < atRest / 2) return bind;
+  // Only a body that is folded double is given up for a frame of its motion, which is never quite neutral.
+  const isFolded =
+    vec3d.dot(
+      headwards(rig, rest, 'UpperLeg'),
+      rest.direction(pairOf(rig, 'Foot')[0], pairOf(rig, 'UpperLeg')[0]),
+    ) < -0.2;
+  return (isFolded && firstFrame(rig)) || rest;
+}
+
+/** The rotation from body space to model space. */
+export function bodyFrame(rig: Rig, pose: Posture): Rotation {
+  const snap = (direction: Vector, within: number): Vector => {
+    const axis = nearestAxis(direction);
+    return vec3d.angle(axis, direction) < within ? axis : direction;
+  };
+  const across = (direction: Vector, axis: Vector): Vector =>
+    vec3d.normalize(vec3d.addScaled(direction, axis, -vec3d.dot(direction, axis)));
+
+  let left = leftwards(rig, pose, 'UpperLeg');
+  if (vec3d.lengthSq(left) === 0) left = leftwards(rig, pose, 'UpperArm');
+  const isTidy = untidiness(rig, pose) <= TIDY;
+  const standing = headwards(rig, pose, 'Foot');
+  let up = isTidy ? snap(across(standing, left), 8 * DEGREE) : nearestAxis(standing);
+  const isLevel = Math.abs(vec3d.dot(left, up)) < Math.sin(3 * DEGREE);
+  if (isTidy && !isLevel) up = across(standing, left);
+  // Hips that are tilted by a pose are turned by it too, so they only hint at the facing.
+  left = across(snap(across(left, up), isLevel || isTidy ? 3 * DEGREE : Math.PI), up);
+  const forward = vec3d.cross(left, up);
+  return quatd.normalize(
+    quatd.fromMat(
+      mat3d.create(left[0], left[1], left[2], up[0], up[1], up[2], forward[0], forward[1], forward[2]),
+    ),
+  );
+}

@@ -1,0 +1,80 @@
+import { TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
+import type { Skeleton } from '../assets/skeleton.js';
+import { keepTrack } from './kept-joints.js';
+import { FootPins } from './pin-feet.js';
+import type { PoseSolver } from './pose-solver.js';
+import { jointTracks, restValue } from './posture.js';
+import { isConstant, sharedTimeline } from './timeline.js';
+
+const FRAMES_BETWEEN_PAUSES = 32;
+/** Changes smaller than this, in a quaternion or relative to a translation's length, are rounding. */
+const NOISE = 2e-6;
+
+/** Nothing for a track that stays at rest, and one key for any other that never changes. */
+function compact(skeleton: Skeleton, track: Track): Track[] {
+  const rest = restValue(skeleton, track);
+  const tolerance = NOISE * (track.path === 'translation' ? Math.hypot(...rest) : 1);
+  if (isConstant(track, tolerance, rest)) return [];
+  if (track.interpolation === 'cubic' || !isConstant(track, tolerance)) return [track];
+  return [{ ...track, times: Float32Array.of(0), values: track.values.slice(0, TRACK_WIDTH[track.path]) }];
+}
+
+/** The joint tracks that make the solver's target follow a clip of its source. */
+export async function retargetTracks(
+  clip: Clip,
+  solver: PoseSolver,
+  pinFeet: boolean,
+  pause: () => Promise<void>,
+): Promise<Track[]> {
+  const { plan, source, target, outputs } = solver;
+  const keptBySource = new Map(plan.kept.map((joint) => [joint.source, joint]));
+  const [read, kept, moving, keptMoving]: Track[][] = [[], [], [], []];
+  for (const track of jointTracks(clip.tracks)) {
+    if (solver.sourceJoints.includes(track.target)) {
+      read.push(track);
+      if (!isConstant(track, 0)) moving.push(track);
+    }
+    const joint = keptBySource.get(track.target);
+    if (joint) kept.push(...compact(target.skeleton, keepTrack(track, joint)));
+    if (track.times.length > 1000) await pause();
+  }
+  keptMoving.push(...kept.filter((track) => plan.order.includes(track.target)));
+  const { times, interpolation } = sharedTimeline([...moving, ...keptMoving]);
+  source.sample(read, 0);
+
+  async function eachFrame(visit: (frame: number) => void): Promise<void> {
+    for (let frame = 0; frame < times.length; frame++) {
+      if (frame % FRAMES_BETWEEN_PAUSES === 0) await pause();
+      source.sample(moving, times[frame]);
+      target.sample(keptMoving, times[frame]);
+      solver.solve();
+      visit(frame);
+    }
+  }
+
+  const pins = pinFeet ? new FootPins(solver, times) : undefined;
+  if (pins) {
+    await eachFrame(() => pins.observe());
+    await pins.decide(pause);
+  }
+  const tracks = outputs.map((property) => {
+    const values = new Float32Array(times.length * TRACK_WIDTH[property.path]);
+    return { ...property, interpolation, times, values };
+  });
+  const results = outputs.map((property) => target.valueOf(property));
+  await eachFrame((frame) => {
+    pins?.apply(frame);
+    for (let i = 0; i < tracks.length; i++) storeKey(tracks[i].values, frame, results[i]);
+  });
+  source.reset(read);
+  target.reset(keptMoving);
+  return [...tracks.flatMap((track) => compact(target.skeleton, track)), ...kept];
+}
+
+/** Of a rotation's two quaternions, stores the one nearer the previous key's. */
+function storeKey(values: Float32Array, key: number, value: Float64Array): void {
+  const at = key * value.length;
+  let dot = 0;
+  if (value.length === 4 && key > 0) for (let i = 0; i < 4; i++) dot += values[at - 4 + i] * value[i];
+  for (let i = 0; i < value.length; i++) values[at + i] = dot < 0 ? -value[i] : value[i];
+}

@@ -1,0 +1,77 @@
+import { TRACK_WIDTH, type Track } from '../assets/clip.js';
+
+/** Seconds. Keys that lie further apart get others between them, since corrections do not interpolate exactly. */
+const LONGEST_GAP = 1 / 20;
+const FILL_RATE = 30;
+const MOST_ADDED_KEYS = 100_000;
+/** Keys closer than this are one. */
+const SAME_TIME = 1e-5;
+
+/** Whether every key holds the value of the first, or of `value`, within `tolerance`. */
+export function isConstant(track: Track, tolerance: number, value?: ArrayLike<number>): boolean {
+  const { values } = track;
+  const width = TRACK_WIDTH[track.path];
+  const isCubic = track.interpolation === 'cubic';
+  const held = value ?? values.subarray(isCubic ? width : 0);
+  for (let at = 0; at < values.length; at += width) {
+    const isTangent = isCubic && (at / width) % 3 !== 1;
+    // A quaternion and its negative are the same rotation.
+    let [same, opposite] = [0, width === 4 ? 0 : Infinity];
+    for (let i = 0; i < width; i++) {
+      const expected = isTangent ? 0 : held[i];
+      same = Math.max(same, Math.abs(values[at + i] - expected));
+      opposite = Math.max(opposite, Math.abs(values[at + i] + expected));
+    }
+    if (Math.min(same, opposite) > tolerance) return false;
+  }
+  return true;
+}
+
+function mergeKeys(lists: readonly Float32Array[]): number[] {
+  const distinct: Float32Array[] = [];
+  for (const list of new Set(lists)) {
+    const isRepeat = distinct.some(
+      (other) => other.length === list.length && other.every((time, key) => time === list[key]),
+    );
+    if (!isRepeat) distinct.push(list);
+  }
+  const all = Float32Array.from(distinct.flatMap((list) => Array.from(list))).sort();
+  return Array.from(all.filter((time, key) => key === 0 || time - all[key - 1] > SAME_TIME));
+}
+
+/** Fills long gaps; evenly, if the keys lie on a regular grid with some left out. */
+function fillGaps(keys: readonly number[]): number[] {
+  const gaps = keys.slice(1).map((time, key) => time - keys[key]);
+  const shortest = gaps.reduce((least, gap) => Math.min(least, gap), Infinity);
+  const isGrid =
+    shortest > 1 / 250 && gaps.every((gap) => Math.abs(gap / shortest - Math.round(gap / shortest)) < 0.05);
+  let step = 1 / FILL_RATE;
+  if (isGrid) step = shortest > LONGEST_GAP ? shortest / Math.ceil(shortest * FILL_RATE - 0.05) : shortest;
+  step = Math.max(step, (keys[keys.length - 1] - keys[0]) / MOST_ADDED_KEYS);
+  return keys.flatMap((time, key) => {
+    const parts = key < gaps.length ? Math.max(Math.round(gaps[key] / step), 1) : 1;
+    return parts === 1 ? time : Array.from({ length: parts }, (_, part) => time + (gaps[key] * part) / parts);
+  });
+}
+
+/** The times at which to sample tracks that change, and how to interpolate the samples. */
+export function sharedTimeline(tracks: readonly Track[]): Pick<Track, 'times' | 'interpolation'> {
+  if (tracks.length === 0) return { times: Float32Array.of(0), interpolation: 'linear' };
+  const keys = mergeKeys(tracks.map(({ times }) => times));
+  const steps = tracks.filter(({ interpolation }) => interpolation === 'step');
+  if (steps.length === tracks.length) return { times: Float32Array.from(keys), interpolation: 'step' };
+
+  // Among smooth tracks, a jump stays sharp by a key just before it.
+  const beforeJumps = steps.map(({ times, values, path }) => {
+    const width = TRACK_WIDTH[path];
+    const jumps = (key: number): boolean =>
+      values
+        .subarray(key * width, (key + 1) * width)
+        .some((value, i) => Math.abs(value - values[(key - 1) * width + i]) > 1e-3);
+    return times.filter((_, key) => key > 0 && jumps(key)).map((time) => Math.max(time - 1e-3, 0));
+  });
+  return {
+    times: Float32Array.from(mergeKeys([Float32Array.from(fillGaps(keys)), ...beforeJumps])),
+    interpolation: 'linear',
+  };
+}
