@@ -4,3 +4,5 @@ export * from './import/index.js';
 export * from './retarget/index.js';
 export * from './graph/index.js';
 export * from './control/index.js';
+export * from './modifiers/index.js';
+export * from './crowd/index.js';

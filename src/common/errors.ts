@@ -19,8 +19,9 @@ export type PhalanxErrorCode =
   | 'limit-exceeded'
   /** No WebGPU, no adapter, or a host renderer that cannot be served. */
   | 'unsupported'
-  /** The device refused a shader or an allocation. */
-  | 'gpu-failed';
+  /** The device refused a shader, or was lost. */
+  | 'gpu-failed'
+  | 'out-of-memory';
 
 /** Every error that Phalanx throws. The message names the operation, the thing, the value and the remedy. */
 export class PhalanxError extends Error {

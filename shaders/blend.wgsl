@@ -1,0 +1,222 @@
+// In: the character's recipe. Out: any channel of its local pose. Call readRecipe once, then the blend functions.
+// MOST_STEPS, HAS_MASKS and HAS_ADDITIVE are fixed per crowd, so that it runs no code that it does not need.
+
+struct Sample {
+  cursor: Cursor,
+  weight: f32,
+  code: u32,
+  // One past the last sample of its layer.
+  layerEnd: u32,
+}
+
+struct Gate {
+  code: u32,
+  amount: f32,
+}
+
+// By layer, heaviest first: an order that does not depend on the recipe's.
+var<private> samples: array<Sample, MOST_STEPS + 1>;
+var<private> sampleCount: u32;
+// By step.
+var<private> gates: array<Gate, select(1, MOST_STEPS, HAS_MASKS)>;
+
+// How many clips of one blend a small character keeps.
+const CLIPS_WHEN_SMALL = 2u;
+
+fn codeId(code: u32) -> u32 { return code & 0xffff; }
+fn codeKind(code: u32) -> u32 { return (code >> 16) & 3; }
+fn codeGate(code: u32) -> u32 { return (code >> 18) & 0xff; }
+fn codeLayer(code: u32) -> u32 { return code >> 26; }
+
+fn readRecipe() {
+  let elapsed = secondsSince(recipeWord(row, RECIPE_STAMP));
+  let stepCount = min(recipeWord(row, RECIPE_COUNT) & (ALIVE - 1), MOST_STEPS);
+  var hasBase = false;
+  for (var step = 0u; step < stepCount; step++) {
+    let at = RECIPE_WORDS + step * STEP_WORDS;
+    let code = recipeWord(row, at + STEP_CODE);
+    let weight = recipeFloat(row, at + STEP_WEIGHT) + recipeFloat(row, at + STEP_SLOPE) * elapsed;
+    let isBase = codeLayer(code) == 0;
+    if (HAS_MASKS && codeKind(code) == STEP_KIND_GATE) {
+      gates[step] = Gate(code, saturate(weight));
+    } else if (select(abs(weight), weight, isBase) > 1e-7) {
+      let table = clipAddress(codeId(code));
+      let time = recipeFloat(row, at + STEP_TIME) + recipeFloat(row, at + STEP_RATE) * elapsed;
+      insertSample(Sample(seekClip(table, loopTime(time, clipDuration(table), codeKind(code))), weight, code, 0));
+      hasBase |= isBase;
+    }
+  }
+  if (!hasBase) {
+    let table = clipAddress(REST_CLIP);
+    insertSample(Sample(Cursor(table, table, table, 0), 1, REST_CLIP, 0));
+  }
+  if (posed.screenSize < frame.leastBlendSize) {
+    keepHeaviestSamples();
+  }
+  var layerEnd = sampleCount;
+  for (var i = sampleCount; i > 0; i--) {
+    if (HAS_ADDITIVE && i < sampleCount && codeLayer(samples[i].code) != codeLayer(samples[i - 1].code)) {
+      layerEnd = i;
+    }
+    samples[i - 1].layerEnd = layerEnd;
+  }
+}
+
+fn loopTime(time: f32, duration: f32, kind: u32) -> f32 {
+  let period = max(duration * select(1.0, 2.0, kind == STEP_KIND_PING_PONG), 1e-9);
+  // A time already in range stays exact, whatever the division rounds to.
+  let isInRange = kind == STEP_KIND_NONE || (time >= 0 && time <= period);
+  let wrapped = select(time - floor(time / period) * period, time, isInRange);
+  let folded = select(wrapped, period - wrapped, kind == STEP_KIND_PING_PONG && wrapped > duration);
+  return clamp(folded, 0, duration);
+}
+
+fn comesBefore(a: Sample, b: Sample) -> bool {
+  if (codeLayer(a.code) != codeLayer(b.code)) {
+    return a.code < b.code;
+  }
+  return abs(a.weight) > abs(b.weight) || (a.weight == b.weight && a.code < b.code);
+}
+
+fn insertSample(sample: Sample) {
+  var place = sampleCount;
+  for (; place > 0 && comesBefore(sample, samples[place - 1]); place--) {
+    samples[place] = samples[place - 1];
+  }
+  samples[place] = sample;
+  sampleCount++;
+}
+
+// Among samples of the same layer and gate, the heaviest takes over the weight of those dropped.
+fn keepHeaviestSamples() {
+  var kept = 0u;
+  for (var i = 0u; i < sampleCount; i++) {
+    let sample = samples[i];
+    var heaviest = 0u;
+    var peers = 0u;
+    for (var other = kept; other > 0; other--) {
+      if (samples[other - 1].code >> 18 == sample.code >> 18) {
+        heaviest = other - 1;
+        peers++;
+      }
+    }
+    if (peers >= CLIPS_WHEN_SMALL) {
+      samples[heaviest].weight += sample.weight;
+    } else {
+      samples[kept] = sample;
+      kept++;
+    }
+  }
+  sampleCount = kept;
+}
+
+// A sample's weight on one joint or morph.
+fn gatedWeight(index: u32, maskTarget: u32) -> f32 {
+  var weight = samples[index].weight;
+  if (HAS_MASKS) {
+    var side = codeGate(samples[index].code);
+    while (side != 0) {
+      let gate = gates[(side >> 1) - 1];
+      let inside = gate.amount * maskWeight(codeId(gate.code), maskTarget);
+      weight *= select(1 - inside, inside, (side & 1) != 0);
+      side = codeGate(gate.code);
+    }
+  }
+  return weight;
+}
+
+// A translation, a scale, or for an entry past the joints, three morph weights.
+fn blendVector(entry: u32, channel: u32) -> vec3f {
+  let rest = bitcast<vec3f>(clipDescriptors[frame.restDescriptors + entry * CHANNEL_COUNT + channel].xyz);
+  var base = vec3f();
+  var total = vec3f();
+  var added = vec3f();
+  var i = 0u;
+  loop {
+    var weight = vec3f(samples[i].weight);
+    if (HAS_MASKS) {
+      if (entry < frame.jointCount) {
+        weight = vec3f(gatedWeight(i, entry));
+      } else {
+        let first = frame.jointCount + (entry - frame.jointCount) * MORPHS_PER_ENTRY;
+        weight = vec3f(gatedWeight(i, first), gatedWeight(i, first + 1), gatedWeight(i, first + 2));
+      }
+    }
+    let offset = (sampleVector(samples[i].cursor, entry, channel) - rest) * weight;
+    if (HAS_ADDITIVE && codeLayer(samples[i].code) != 0) {
+      added += offset;
+    } else {
+      base += offset;
+      total += weight;
+    }
+    continuing {
+      i++;
+      break if i >= sampleCount;
+    }
+  }
+  return rest + base / max(total, vec3f(1e-20)) + added;
+}
+
+struct LayerRotation {
+  rotation: vec4f,
+  weight: f32,
+}
+
+// The weighted mean on the sphere, which for two samples is their slerp. A normalised sum alone leans toward
+// the heavier side, by 0.9° where two rotations are 90° apart. The samples' second moments correct that in
+// the same pass, and like the sum they do not depend on the order.
+fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
+  var sum = vec4f();
+  var total = 0.0;
+  var squares = vec4f();
+  var neighbours = vec4f();
+  var opposites = vec2f();
+  var i = first;
+  loop {
+    let weight = abs(gatedWeight(i, joint));
+    if (!HAS_MASKS || weight > 0) {
+      let q = sampleRotation(samples[i].cursor, joint);
+      let weighted = q * weight;
+      sum += select(weighted, -weighted, dot(sum, q) < 0);
+      total += weight;
+      squares += weighted * q;
+      neighbours += weighted * q.yzwx;
+      opposites += weighted.xy * q.zw;
+    }
+    continuing {
+      i++;
+      break if i >= end;
+    }
+  }
+  if (HAS_MASKS && total < 1e-9) {
+    return LayerRotation(restRotation(joint), 0);
+  }
+  let size = length(sum);
+  let mean = sum / size;
+  let moment = squares * mean + neighbours * mean.yzwx + neighbours.wxyz * mean.wxyz + opposites.xyxy * mean.zwxy;
+  let correction = 1.0 / 3 + 0.25 * (1 - size / total);
+  return LayerRotation(normalize(sum + (sum - moment) * correction), total * sign(samples[first].weight));
+}
+
+fn blendRotation(joint: u32) -> vec4f {
+  if (!HAS_ADDITIVE) {
+    return blendLayerRotation(joint, 0, sampleCount).rotation;
+  }
+  var rotation: vec4f;
+  var first = 0u;
+  loop {
+    let end = samples[first].layerEnd;
+    let layer = blendLayerRotation(joint, first, end);
+    if (first == 0) {
+      rotation = layer.rotation;
+    } else {
+      let offset = quatMultiply(quatInverse(restRotation(joint)), layer.rotation);
+      rotation = quatMultiply(rotation, quatPower(offset, layer.weight));
+    }
+    continuing {
+      first = end;
+      break if first >= sampleCount;
+    }
+  }
+  return rotation;
+}

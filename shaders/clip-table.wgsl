@@ -1,0 +1,100 @@
+// Reads clip tables. The layout and its constants come from src/gpu/clips/table-layout.ts.
+// Both bindings are the same buffer.
+@group(0) @binding(0) var<storage, read> clipWords: array<u32>;
+@group(0) @binding(1) var<storage, read> clipDescriptors: array<vec4u>;
+
+// A moment in a clip: between two rows of keys. Addresses are in words.
+struct Cursor {
+  table: u32,
+  row: u32,
+  nextRow: u32,
+  fraction: f32,
+}
+
+fn clipDuration(table: u32) -> f32 {
+  return bitcast<f32>(clipWords[table + TABLE_DURATION]);
+}
+
+// `time` is in seconds, within the clip.
+fn seekClip(table: u32, time: f32) -> Cursor {
+  let lastFrame = clipWords[table + TABLE_FRAME_COUNT] - 1;
+  let bucketCount = clipWords[table + TABLE_BUCKET_COUNT];
+  let times = table + clipWords[table + TABLE_TIMES];
+  let buckets = times + lastFrame + 1;
+
+  // The neighbouring buckets are searched too, since the division may round across a border.
+  let bucket = u32(time / max(clipDuration(table), 1e-20) * f32(bucketCount));
+  var low = clipWords[buckets + clamp(bucket, 1, bucketCount) - 1];
+  var high = clipWords[buckets + min(bucket + 2, bucketCount)];
+  while (low < high) {
+    let middle = (low + high + 1) / 2;
+    if (bitcast<f32>(clipWords[times + middle]) <= time) {
+      low = middle;
+    } else {
+      high = middle - 1;
+    }
+  }
+
+  let next = min(low + 1, lastFrame);
+  let start = bitcast<f32>(clipWords[times + low]);
+  let interval = bitcast<f32>(clipWords[times + next]) - start;
+  let rows = table + clipWords[table + TABLE_ROWS];
+  let rowWords = clipWords[table + TABLE_ROW_WORDS];
+  return Cursor(table, rows + low * rowWords, rows + next * rowWords, saturate((time - start) / max(interval, 1e-20)));
+}
+
+// A channel's values at the rows on either side of a cursor.
+struct KeyPair {
+  before: vec3f,
+  after: vec3f,
+  fraction: f32,
+}
+
+fn readKeys(cursor: Cursor, entry: u32, channel: u32) -> KeyPair {
+  let listing = clipWords[cursor.table + TABLE_LISTINGS + entry];
+  let earlierChannels = listing & ((1u << channel) - 1);
+  let own = cursor.table / 4 + (listing >> CHANNEL_COUNT) + (earlierChannels & 1) + (earlierChannels >> 1);
+  let rest = frame.restDescriptors + entry * CHANNEL_COUNT + channel;
+  let descriptor = clipDescriptors[select(rest, own, (listing & (1u << channel)) != 0)];
+
+  let origin = bitcast<vec3f>(descriptor.xyz);
+  let step = bitcast<f32>(descriptor.w & ~(HOLD | KEY_OFFSET_MASK));
+  let widths = descriptor.xyz & vec3u(WIDTH_MASK);
+  let offset = descriptor.w & KEY_OFFSET_MASK;
+  let starts = offset % 32 + vec3u(0, widths.x, widths.x + widths.y);
+  let masks = (vec3u(1) << widths) - 1;
+  return KeyPair(
+    origin + step * readKey(cursor.row + offset / 32, starts, masks),
+    origin + step * readKey(cursor.nextRow + offset / 32, starts, masks),
+    select(cursor.fraction, 0, descriptor.w >= HOLD),
+  );
+}
+
+// Three bit fields out of two words. Shifts count modulo 32.
+fn readKey(word: u32, starts: vec3u, masks: vec3u) -> vec3f {
+  let second = clipWords[word + 1];
+  let low = select(vec3u(clipWords[word]), vec3u(second), starts >= vec3u(32));
+  return vec3f(vec3i(((low >> starts) | (vec3u(second << 1) << ~starts)) & masks));
+}
+
+fn sampleVector(cursor: Cursor, entry: u32, channel: u32) -> vec3f {
+  let keys = readKeys(cursor, entry, channel);
+  return keys.before + (keys.after - keys.before) * keys.fraction;
+}
+
+fn unproject(point: vec3f) -> vec4f {
+  let factor = 2 / (1 + dot(point, point));
+  return vec4f(point * factor, factor - 1);
+}
+
+fn sampleRotation(cursor: Cursor, joint: u32) -> vec4f {
+  let keys = readKeys(cursor, joint, CHANNEL_ROTATION);
+  let before = unproject(keys.before);
+  let after = unproject(keys.after);
+  let cosine = dot(before, after);
+  // A normalised lerp runs fast in the middle. Warping its parameter makes it a slerp, with no trigonometry.
+  let gap = 1 - abs(cosine);
+  let t = keys.fraction;
+  let warped = t + t * (1 - t) * (1 - 2 * t) * gap * (1.0 / 3 + 0.1 * gap);
+  return normalize(before * (1 - warped) + after * select(warped, -warped, cosine < 0));
+}

@@ -1,0 +1,61 @@
+// Quaternions are xyzw. An Affine holds the three rows of a 4x4 whose last row is 0 0 0 1.
+alias Affine = mat3x4f;
+
+const IDENTITY = Affine(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0);
+const NO_ROTATION = vec4f(0, 0, 0, 1);
+
+fn quatMultiply(a: vec4f, b: vec4f) -> vec4f {
+  return vec4f(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+}
+
+fn quatInverse(q: vec4f) -> vec4f {
+  return vec4f(-q.xyz, q.w);
+}
+
+// A turn about a unit axis. WGSL lets sin be off by 2^-11, so this sums a series for a sixteenth of the
+// angle and doubles it: good to 1e-6 for up to two full turns.
+fn quatFromAxisAngle(axis: vec3f, angle: f32) -> vec4f {
+  let x = angle / 16;
+  let xx = x * x;
+  var turn = vec2f(
+    x * (1 - xx / 6 * (1 - xx / 20 * (1 - xx / 42))),
+    1 - xx / 2 * (1 - xx / 12 * (1 - xx / 30 * (1 - xx / 56))),
+  );
+  turn = normalize(doubleAngle(doubleAngle(doubleAngle(normalize(turn)))));
+  return vec4f(axis * turn.x, turn.y);
+}
+
+// (sin a, cos a) to (sin 2a, cos 2a).
+fn doubleAngle(turn: vec2f) -> vec2f {
+  return vec2f(2 * turn.x * turn.y, turn.y * turn.y - turn.x * turn.x);
+}
+
+// `amount` times the rotation, along its shorter arc.
+fn quatPower(q: vec4f, amount: f32) -> vec4f {
+  let sine = max(length(q.xyz), 1e-12);
+  // The quarter-angle form keeps atan's argument within 0 to 1.
+  let angle = 4 * atan(sine / (1 + abs(q.w)));
+  return quatFromAxisAngle(q.xyz / select(sine, -sine, q.w < 0), angle * amount);
+}
+
+fn affineFromParts(translation: vec3f, q: vec4f, scale: vec3f) -> Affine {
+  let twice = q.xyz * 2;
+  let squares = q.xyz * twice;
+  let products = q.yzx * twice.zxy;
+  let spins = twice * q.w;
+  return Affine(
+    vec4f(vec3f(1 - squares.y - squares.z, products.z - spins.z, products.y + spins.y) * scale, translation.x),
+    vec4f(vec3f(products.z + spins.z, 1 - squares.x - squares.z, products.x - spins.x) * scale, translation.y),
+    vec4f(vec3f(products.y - spins.y, products.x + spins.x, 1 - squares.x - squares.y) * scale, translation.z),
+  );
+}
+
+// Applies b, then a.
+fn affineMultiply(a: Affine, b: Affine) -> Affine {
+  return Affine(affineRow(a[0], b), affineRow(a[1], b), affineRow(a[2], b));
+}
+
+fn affineRow(row: vec4f, b: Affine) -> vec4f {
+  let product = b * row.xyz;
+  return vec4f(product.xyz, product.w + row.w);
+}

@@ -1,0 +1,55 @@
+// What a crowd's characters have in common. src/gpu/rig/rig-data.ts writes it and gives the sections.
+// It is bound as integers, since a float load may flush or alter their bits.
+@group(0) @binding(0) var<storage, read> rig: array<vec4u>;
+
+// Per joint, at the start of the buffer: rest translation, rotation and scale, inverse bind, bind.
+const JOINT_STRIDE = 9u;
+
+fn rigVector(at: u32) -> vec4f {
+  return bitcast<vec4f>(rig[at]);
+}
+
+fn rigAffine(at: u32) -> Affine {
+  return Affine(rigVector(at), rigVector(at + 1), rigVector(at + 2));
+}
+
+fn rigWord(section: u32, index: u32) -> u32 {
+  return rig[section + index / 4][index % 4];
+}
+
+fn restTranslation(joint: u32) -> vec3f {
+  return rigVector(joint * JOINT_STRIDE).xyz;
+}
+
+fn restRotation(joint: u32) -> vec4f {
+  return rigVector(joint * JOINT_STRIDE + 1);
+}
+
+fn restScale(joint: u32) -> vec3f {
+  return rigVector(joint * JOINT_STRIDE + 2).xyz;
+}
+
+// A joint's palette entry is its model matrix times this.
+fn inverseBind(joint: u32) -> Affine {
+  return rigAffine(joint * JOINT_STRIDE + 3);
+}
+
+// A joint's model matrix is its palette entry times this.
+fn bindMatrix(joint: u32) -> Affine {
+  return rigAffine(joint * JOINT_STRIDE + 6);
+}
+
+// Whether any of the crowd's clips takes this channel of the joint away from rest.
+fn channelVaries(joint: u32, channel: u32) -> bool {
+  return (rig[joint * JOINT_STRIDE].w & (1u << channel)) != 0;
+}
+
+// `target` is a joint, or the joint count plus a morph.
+fn maskWeight(mask: u32, maskTarget: u32) -> f32 {
+  return bitcast<f32>(rigWord(frame.masksAt, mask * frame.maskStride + maskTarget));
+}
+
+// Where a clip's table starts, in words.
+fn clipAddress(clip: u32) -> u32 {
+  return rigWord(frame.clipsAt, clip);
+}

@@ -1,0 +1,71 @@
+// Skins a vertex from a Phalanx palette. The shader that includes this declares
+//
+//   var<storage, read> phalanxPalette: array<vec4f>;
+//   var<storage, read> phalanxMorphs: array<vec4f>;
+//
+// `record` is an entry of a draw list: where one character's record starts in the palette. In vec4s:
+//
+//   0 to 2   rows of its model-to-world matrix
+//   3        xyz: the rest of its position, too fine for row 0 to 2 to hold. w: its slot in the crowd
+//   4        tint
+//   5        user data
+//   6        hidden parts: 24 bits in each of the four floats
+//   7 on     morph weights in xyz, then three rows per skinning matrix, in model space
+
+struct PhalanxVertex {
+  position: vec3f,
+  // Not of unit length.
+  normal: vec3f,
+}
+
+fn phalanxRows(at: u32) -> mat3x4f {
+  return mat3x4f(phalanxPalette[at], phalanxPalette[at + 1], phalanxPalette[at + 2]);
+}
+
+// Normals go through the cofactors, which is exact under non-uniform scale.
+fn phalanxTransform(rows: mat3x4f, vertex: PhalanxVertex) -> PhalanxVertex {
+  let cofactors = mat3x3f(cross(rows[1].xyz, rows[2].xyz), cross(rows[2].xyz, rows[0].xyz), cross(rows[0].xyz, rows[1].xyz));
+  let side = select(1.0, -1.0, dot(rows[0].xyz, cofactors[0]) < 0);
+  return PhalanxVertex(vec4f(vertex.position, 1) * rows, vertex.normal * cofactors * side);
+}
+
+// `morphRange` is the vertex's attribute of that name.
+fn phalanxMorph(record: u32, morphRange: vec2u, vertex: PhalanxVertex) -> PhalanxVertex {
+  var morphed = vertex;
+  for (var delta = morphRange.x; delta < morphRange.x + morphRange.y; delta++) {
+    let offset = phalanxMorphs[delta * 2];
+    let word = u32(offset.w);
+    let weight = phalanxPalette[record + word / 4][word % 4];
+    morphed.position += offset.xyz * weight;
+    morphed.normal += phalanxMorphs[delta * 2 + 1].xyz * weight;
+  }
+  return morphed;
+}
+
+// From the mesh's space to model space. `joints` and `weights` are the vertex's attributes.
+fn phalanxSkin(record: u32, joints: vec4u, weights: vec4f, vertex: PhalanxVertex) -> PhalanxVertex {
+  let rows = phalanxRows(record + joints.x) * weights.x + phalanxRows(record + joints.y) * weights.y
+    + phalanxRows(record + joints.z) * weights.z + phalanxRows(record + joints.w) * weights.w;
+  return phalanxTransform(rows, vertex);
+}
+
+// From model space to world space, less `origin`. With an origin near the camera, a character far from the
+// world's origin keeps its shape.
+fn phalanxPlace(record: u32, origin: vec3f, vertex: PhalanxVertex) -> PhalanxVertex {
+  let rows = phalanxRows(record);
+  let shift = vec3f(rows[0].w, rows[1].w, rows[2].w) - origin + phalanxPalette[record + 3].xyz;
+  return phalanxTransform(mat3x4f(vec4f(rows[0].xyz, shift.x), vec4f(rows[1].xyz, shift.y), vec4f(rows[2].xyz, shift.z)), vertex);
+}
+
+fn phalanxTint(record: u32) -> vec4f {
+  return phalanxPalette[record + 4];
+}
+
+fn phalanxUserData(record: u32) -> vec4f {
+  return phalanxPalette[record + 5];
+}
+
+// `part` is the mesh's part number. Parts from 96 on cannot be hidden.
+fn phalanxIsHidden(record: u32, part: u32) -> bool {
+  return part < 96 && ((u32(phalanxPalette[record + 6][min(part / 24, 3)]) >> (part % 24)) & 1) != 0;
+}

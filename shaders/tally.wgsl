@@ -1,0 +1,45 @@
+// What the three culling stages share. The tally is zeroed before each pose.
+
+const BUCKET_COUNT = 1024u;
+const BUCKETS_PER_DOUBLING = 64.0;
+// Screen sizes from 2^-14 to 4 get a bucket of their own.
+const LEAST_SIZE_LOG2 = -14.0;
+// A character keeps its mesh LOD until it is this many times past the border.
+const HYSTERESIS = 1.1;
+
+struct Tally {
+  // Characters given a palette slot, and those seen but left without one.
+  posed: atomic<u32>,
+  dropped: atomic<u32>,
+  // Buckets from here up fit the palette whole. Of the one below, `quota` characters fit.
+  firstWholeBucket: u32,
+  quota: u32,
+  quotaTaken: atomic<u32>,
+  // For the triangle budget, characters count as this many buckets smaller when their LOD is chosen.
+  shrink: u32,
+  // Characters seen, by screen size.
+  histogram: array<atomic<u32>, BUCKET_COUNT>,
+}
+
+// Per mesh LOD, finest first: x is the least screen size that it serves, y its triangles.
+@group(0) @binding(0) var<uniform> levels: array<vec4f, MOST_LEVELS>;
+@group(0) @binding(1) var<storage, read_write> tally: Tally;
+
+fn sizeBucket(screenSize: f32) -> u32 {
+  return u32(clamp((log2(max(screenSize, 1e-9)) - LEAST_SIZE_LOG2) * BUCKETS_PER_DOUBLING, 0, f32(BUCKET_COUNT - 1)));
+}
+
+// Who gets a palette slot first: the largest on screen, or with no view, the earliest slot.
+fn priority(screenSize: f32, character: u32) -> u32 {
+  return select(sizeBucket(screenSize), BUCKET_COUNT - 1 - character * BUCKET_COUNT / frame.characterCount, frame.viewCount == 0);
+}
+
+// The mesh LOD for the largest size in a bucket, times `margin`.
+fn levelOfBucket(bucket: u32, shrink: u32, margin: f32) -> u32 {
+  let screenSize = exp2((f32(bucket + 1) - f32(shrink)) / BUCKETS_PER_DOUBLING + LEAST_SIZE_LOG2) * margin;
+  var level = 0u;
+  while (level + 1 < frame.levelCount && screenSize < levels[level].x) {
+    level++;
+  }
+  return level;
+}

@@ -1,0 +1,90 @@
+import type { Character } from '../assets/character.js';
+import { Skeleton } from '../assets/skeleton.js';
+import { checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { CONTROLLER_OPTIONS, type ControllerOptions } from '../control/crowd-controller.js';
+import type { PoseSettings } from '../gpu/crowd-gpu.js';
+import type { Modifier } from '../modifiers/index.js';
+
+/**
+ * Where the GPU spends less on a character that is small on screen. Each is a share of the screen's height,
+ * and 0 turns that saving off. They apply only to a pose that is given views.
+ */
+export interface AnimationLodOptions {
+  /** A limb shorter than this, such as a finger, stays at rest. Default 0.003: three pixels at 1080p. */
+  joints?: number;
+  /** A character smaller than this keeps only the two heaviest clips of each blend. Default 0.04. */
+  blends?: number;
+  /** Modifiers fade out as a character shrinks from twice this size to this size. Default 0.02. */
+  modifiers?: number;
+}
+
+/** What limits the work of posing and drawing. All can be changed later with `crowd.setLimits`. */
+export interface CrowdLimits {
+  /** The most characters posed at once, which sizes the palette. Past it the farthest are left out. Default: no limit. */
+  maxVisible?: number;
+  /** The most triangles in one view. Past it all characters take coarser meshes, as far as there are any. Default: no limit. */
+  triangleBudget?: number;
+  /** Model-space length added to the culling bounds, for what your own shader adds to a character. Default 0. */
+  boundsMargin?: number;
+  /** `false` poses every character in full detail. */
+  animationLod?: AnimationLodOptions | boolean;
+}
+
+export interface CrowdOptions extends ControllerOptions, CrowdLimits {
+  /** Run in order on the GPU, after the clips are blended. */
+  modifiers?: readonly Modifier[];
+}
+
+const LIMITS = ['maxVisible', 'triangleBudget', 'boundsMargin', 'animationLod'];
+const DEFAULT_LOD: Required<AnimationLodOptions> = { joints: 0.003, blends: 0.04, modifiers: 0.02 };
+
+/** Checks all of the options' names, and hands the controller its own. */
+export function controllerOptions(options: CrowdOptions): ControllerOptions {
+  checkOptions('createCrowd', options, [...CONTROLLER_OPTIONS, ...LIMITS, 'modifiers']);
+  const character: Partial<Character> | undefined = options.character;
+  if (!(character?.skeleton instanceof Skeleton)) {
+    throw invalidArgument(
+      'createCrowd',
+      'character',
+      'the awaited result of loadCharacter, or of createCharacter',
+      character,
+    );
+  }
+  const own = Object.entries(options).filter(([key]) => CONTROLLER_OPTIONS.includes(key));
+  return { ...Object.fromEntries(own), character: options.character };
+}
+
+export function initialSettings(options: CrowdOptions): PoseSettings {
+  const { maxVisible = Infinity, triangleBudget = Infinity, boundsMargin = 0, animationLod = true } = options;
+  const limits = limitSettings('createCrowd', { maxVisible, triangleBudget, boundsMargin, animationLod });
+  return { levels: [{ leastScreenSize: 0, triangles: 0 }], keepsPrevious: false, ...limits } as PoseSettings;
+}
+
+/** The settings for those limits that are given. */
+export function limitSettings(operation: string, limits: CrowdLimits): Partial<PoseSettings> {
+  checkOptions(operation, limits, LIMITS);
+  const { maxVisible, triangleBudget, boundsMargin, animationLod } = limits;
+  const settings: Partial<PoseSettings> = {};
+  if (maxVisible !== undefined) {
+    settings.maxVisible =
+      maxVisible === Infinity ? Infinity : checkInteger(operation, 'maxVisible', maxVisible, 0, 2 ** 32);
+  }
+  if (triangleBudget !== undefined) {
+    settings.triangleBudget =
+      triangleBudget === Infinity ? 0 : checkNumber(operation, 'triangleBudget', triangleBudget, 1);
+  }
+  if (boundsMargin !== undefined)
+    settings.boundsMargin = checkNumber(operation, 'boundsMargin', boundsMargin, 0);
+  if (animationLod !== undefined) {
+    const lod = typeof animationLod === 'boolean' ? {} : animationLod;
+    checkOptions(operation, lod, Object.keys(DEFAULT_LOD));
+    const size = (key: keyof AnimationLodOptions): number =>
+      animationLod ? checkNumber(operation, `animationLod.${key}`, lod[key] ?? DEFAULT_LOD[key], 0) : 0;
+    Object.assign(settings, {
+      leastJointSize: size('joints'),
+      leastBlendSize: size('blends'),
+      leastModifierSize: size('modifiers'),
+    });
+  }
+  return settings;
+}

@@ -1,0 +1,57 @@
+import type { GpuContext } from '../gpu/context.js';
+import { PassRecorder, type PassTimer } from '../gpu/pass-recorder.js';
+import type { View } from '../gpu/views.js';
+import type { Poser, PoserHost } from './poser.js';
+
+/** An engine's crowds, and the order in which a frame's work is done on them. */
+export class CrowdSet implements PoserHost {
+  readonly posers = new Set<Poser>();
+  isPoseDeferred = false;
+  private readonly deferrals = new Set<object>();
+
+  get defersPosing(): boolean {
+    return this.deferrals.size > 0;
+  }
+
+  deferPosing(): () => void {
+    const token = {};
+    this.deferrals.add(token);
+    return () => void this.deferrals.delete(token);
+  }
+
+  remove(poser: Poser): void {
+    this.posers.delete(poser);
+  }
+
+  advance(dt: number): void {
+    for (const { controller } of this.posers) controller.advance(dt);
+  }
+
+  upload(): void {
+    // One crowd's new clips may move the tables that another reads, so all are placed before any is addressed.
+    for (const { controller, gpu } of this.posers) {
+      controller.flush();
+      gpu?.rig.holdClips();
+    }
+    for (const { gpu } of this.posers) gpu?.upload();
+  }
+
+  pose(
+    context: GpuContext,
+    views: readonly View[],
+    encoder: GPUCommandEncoder,
+    timer: PassTimer | undefined,
+  ): void {
+    context.memory.destroyRetired();
+    context.views.set(views);
+    for (const { controller } of this.posers) controller.setViewpoints(context.views.eyes);
+    this.upload();
+    const passes = new PassRecorder(encoder, timer);
+    try {
+      for (const poser of this.posers) poser.encode(passes, views.length);
+    } finally {
+      passes.end();
+    }
+    this.isPoseDeferred = false;
+  }
+}

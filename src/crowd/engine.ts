@@ -1,0 +1,277 @@
+import { checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import { GpuContext } from '../gpu/context.js';
+import { GpuTimer } from '../gpu/gpu-timer.js';
+import { requestDevice, type RequestedDevice } from '../gpu/request-device.js';
+import { checkViews, type View } from '../gpu/views.js';
+import type { CrowdOptions } from './crowd-options.js';
+import { CrowdSet } from './crowd-set.js';
+import { Crowd } from './crowd.js';
+import {
+  controllerStats,
+  NO_GPU_STATS,
+  readGpuStats,
+  type EngineStats,
+  type GpuStats,
+} from './engine-stats.js';
+
+export interface EngineOptions {
+  /** Your renderer's device. Default limits are enough. Without one the engine requests its own. */
+  device?: GPUDevice;
+  /** Time each GPU pass for `stats`, where the device has 'timestamp-query'. It splits the work into more passes. Default false. */
+  timing?: boolean;
+  /** Time, events and root motion go on, but nothing is posed until `recover`. With its own device the engine calls that itself. */
+  onDeviceLost?: (info: GPUDeviceLostInfo) => void;
+  /** The engine is posing again, on this device. */
+  onDeviceRestored?: (device: GPUDevice) => void;
+  /** For failures that no call can throw: the GPU out of memory, or an automatic `recover`. Default: `console.error`. */
+  onError?: (error: PhalanxError) => void;
+  /** @internal Small pages let tests cross page borders with small crowds. */
+  pageBytes?: number;
+}
+
+export interface PoseOptions {
+  /** The cameras and shadow maps that will draw this pose, at most 16. With none, everyone is posed in full detail. */
+  views?: readonly View[];
+  /** Record into this encoder instead of submitting. Submit it before the next pose. */
+  encoder?: GPUCommandEncoder;
+}
+
+/** A device in use, with what the engine keeps on it. */
+interface Connection {
+  readonly context: GpuContext;
+  /** Set if the engine requested the device, and so must destroy it. */
+  readonly requested: RequestedDevice | undefined;
+  timer?: GpuTimer;
+}
+
+const ENGINE_OPTIONS = ['device', 'timing', 'onDeviceLost', 'onDeviceRestored', 'onError', 'pageBytes'];
+
+/**
+ * Starts an engine: the clock and the GPU resources that its crowds share.
+ *
+ * @example
+ * const engine = await createEngine();
+ * const crowd = await engine.createCrowd({ character: await loadCharacter('Knight.glb') });
+ * crowd.play(crowd.spawn({ position: [0, 0, 0] }), 'Idle');
+ * engine.update(1 / 60);
+ */
+export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
+  checkOptions('createEngine', options, ENGINE_OPTIONS);
+  return new Engine(options, await connect('createEngine', options.device, options));
+}
+
+async function connect(
+  operation: string,
+  given: GPUDevice | undefined,
+  options: EngineOptions,
+): Promise<Connection> {
+  if (given !== undefined && typeof given?.createComputePipeline !== 'function') {
+    throw invalidArgument(operation, 'device', 'a GPUDevice', given);
+  }
+  const requested = given ? undefined : await requestDevice();
+  const context = await GpuContext.create(given ?? (requested as RequestedDevice).device, options.pageBytes);
+  context.memory.onOutOfMemory = options.onError ?? console.error;
+  return { context, requested };
+}
+
+function disconnect({ context, requested, timer }: Connection): void {
+  timer?.destroy();
+  context.memory.destroyAll();
+  requested?.device.destroy();
+}
+
+/** Advances and poses its crowds. Made by `createEngine`. */
+export class Engine {
+  /** See `EngineOptions.timing`. */
+  timing: boolean;
+  private readonly options: EngineOptions;
+  private readonly crowds = new CrowdSet();
+  private connection: Connection;
+  private state: 'running' | 'lost' | 'destroyed' = 'running';
+  /** The last of the calls that build on a device, which run one at a time. */
+  private building: Promise<unknown> = Promise.resolve();
+  private readonly lastFrame = { advanceMs: 0, poseMs: 0, bytesUploaded: 0 };
+  private gpuStats: GpuStats = NO_GPU_STATS;
+  private isReadingStats = false;
+
+  /** @internal */
+  constructor(options: EngineOptions, connection: Connection) {
+    this.options = options;
+    this.timing = options.timing ?? false;
+    this.connection = connection;
+    this.watchForLoss(connection);
+  }
+
+  /** Changes with `recover`. */
+  get device(): GPUDevice {
+    return this.connection.context.device;
+  }
+
+  /** True from the loss of the device until `recover` is done. */
+  get isDeviceLost(): boolean {
+    return this.state === 'lost';
+  }
+
+  /** Checks the graph and the modifiers against the character, packs the graph's clips and compiles the shaders. */
+  async createCrowd(options: CrowdOptions): Promise<Crowd> {
+    this.checkLive('createCrowd');
+    const crowd = new Crowd(this, this.crowds, options);
+    await this.inTurn('createCrowd', async () => {
+      const gpu = this.state === 'running' ? await crowd.poser.build(this.connection.context) : undefined;
+      crowd.poser.use(this.state === 'running' ? gpu : undefined);
+      this.crowds.posers.add(crowd.poser);
+    });
+    return crowd;
+  }
+
+  /** `advance`, then `pose`. `update(0)` poses without advancing. */
+  update(dt: number, options: PoseOptions = {}): void {
+    checkPoseOptions('update', options);
+    this.advance(checkNumber('update', 'dt', dt, 0));
+    if (this.crowds.defersPosing && !options.views && !options.encoder) this.crowds.isPoseDeferred = true;
+    else this.pose(options);
+  }
+
+  /** Moves every crowd on by `dt` seconds, on the CPU: states, fades, events and root motion. */
+  advance(dt: number): void {
+    this.checkLive('advance');
+    const start = performance.now();
+    this.crowds.advance(checkNumber('advance', 'dt', dt, 0));
+    this.lastFrame.advanceMs = performance.now() - start;
+  }
+
+  /** Uploads what changed, and has the GPU cull and pose every crowd. It does not wait for the GPU. */
+  pose(options: PoseOptions = {}): void {
+    this.checkLive('pose');
+    checkPoseOptions('pose', options);
+    if (this.state === 'lost') return;
+    const start = performance.now();
+    const { context } = this.connection;
+    const uploadedBefore = context.memory.bytesUploaded;
+    const encoder = options.encoder ?? context.device.createCommandEncoder({ label: 'phalanx pose' });
+    this.crowds.pose(context, options.views ?? [], encoder, this.restartTimer()?.timePass);
+    if (!options.encoder) context.device.queue.submit([encoder.finish()]);
+    this.lastFrame.bytesUploaded = context.memory.bytesUploaded - uploadedBefore;
+    this.lastFrame.poseMs = performance.now() - start;
+  }
+
+  /** The last frame's figures. Those that come from the GPU are as of the look before, since looking fetches them. */
+  get stats(): EngineStats {
+    if (this.state === 'running' && !this.isReadingStats) {
+      this.isReadingStats = true;
+      const done = (): void => void (this.isReadingStats = false);
+      this.readStats().then(done, done);
+    }
+    return { ...this.gpuStats, ...this.cpuStats() };
+  }
+
+  /** Like `stats`, but waits for the GPU's figures for the last pose. */
+  async readStats(): Promise<EngineStats> {
+    this.checkLive('readStats');
+    const cpuStats = this.cpuStats();
+    this.gpuStats = await readGpuStats(this.crowds.posers, this.connection.timer);
+    return { ...this.gpuStats, ...cpuStats };
+  }
+
+  /**
+   * Rebuilds every crowd on another device, with all its characters' state. If it fails, nothing has changed.
+   *
+   * @param device Without one, the engine requests its own.
+   */
+  recover(device?: GPUDevice): Promise<void> {
+    return this.inTurn('recover', () => this.rebuild(device));
+  }
+
+  /** Destroys every crowd, and the device if the engine requested it. */
+  destroy(): void {
+    if (this.state === 'destroyed') return;
+    this.state = 'destroyed';
+    for (const poser of this.crowds.posers) poser.destroy();
+    disconnect(this.connection);
+  }
+
+  private async rebuild(device: GPUDevice | undefined): Promise<void> {
+    const connection = await connect('recover', device, this.options);
+    const posers = [...this.crowds.posers];
+    try {
+      const built = await Promise.all(posers.map((poser) => poser.build(connection.context)));
+      this.checkLive('recover');
+      posers.forEach((poser, index) =>
+        poser.isDestroyed ? built[index].destroy() : poser.use(built[index]),
+      );
+    } catch (error) {
+      disconnect(connection);
+      throw error;
+    }
+    const keepsDevice = device === this.device;
+    disconnect(keepsDevice ? { ...this.connection, requested: undefined } : this.connection);
+    this.connection = keepsDevice ? { ...connection, requested: this.connection.requested } : connection;
+    this.state = 'running';
+    this.watchForLoss(this.connection);
+    this.options.onDeviceRestored?.(this.device);
+  }
+
+  private watchForLoss(connection: Connection): void {
+    // Held weakly, since a host's device may outlive many engines.
+    const engine = new WeakRef(this);
+    const watched = new WeakRef(connection);
+    void connection.context.device.lost.then((info) => engine.deref()?.handleLoss(watched.deref(), info));
+  }
+
+  private handleLoss(connection: Connection | undefined, info: GPUDeviceLostInfo): void {
+    if (connection !== this.connection || this.state !== 'running') return;
+    this.state = 'lost';
+    for (const poser of this.crowds.posers) poser.use(undefined);
+    const { onDeviceLost, onError = console.error } = this.options;
+    if (onDeviceLost) onDeviceLost(info);
+    else if (info.reason !== 'destroyed') console.warn(`Phalanx: the GPU device was lost. ${info.message}`);
+    if (!connection.requested) return;
+    this.inTurn('recover', async () => (this.state === 'lost' ? this.rebuild(undefined) : undefined)).catch(
+      (error) => {
+        if (this.state !== 'destroyed') onError(error);
+      },
+    );
+  }
+
+  private inTurn(operation: string, work: () => Promise<void>): Promise<void> {
+    const run = async (): Promise<void> => {
+      this.checkLive(operation);
+      await work();
+      this.checkLive(operation);
+    };
+    return (this.building = this.building.then(run, run));
+  }
+
+  private restartTimer(): GpuTimer | undefined {
+    const { connection } = this;
+    const isTiming = this.timing && this.device.features.has('timestamp-query');
+    if (isTiming) connection.timer ??= new GpuTimer(connection.context.memory);
+    connection.timer?.restart();
+    return isTiming ? connection.timer : undefined;
+  }
+
+  private cpuStats(): Omit<EngineStats, keyof GpuStats> {
+    const { memory, clips } = this.connection.context;
+    const { advanceMs, poseMs, bytesUploaded } = this.lastFrame;
+    return {
+      ...controllerStats(this.crowds.posers),
+      cpuMs: { advance: advanceMs, pose: poseMs },
+      bytesUploaded,
+      memory: { total: memory.bytes, clips: clips.bytes },
+    };
+  }
+
+  private checkLive(operation: string): void {
+    if (this.state === 'destroyed')
+      throw new PhalanxError('invalid-state', `${operation}: the engine was destroyed.`);
+  }
+}
+
+function checkPoseOptions(operation: string, options: PoseOptions): void {
+  checkOptions(operation, options, ['views', 'encoder']);
+  if (options.views !== undefined) checkViews(operation, options.views);
+  if (options.encoder !== undefined && typeof options.encoder?.beginComputePass !== 'function') {
+    throw invalidArgument(operation, 'encoder', 'a GPUCommandEncoder', options.encoder);
+  }
+}

@@ -1,0 +1,15 @@
+export type { VisibilityCounts } from '../gpu/read-counts.js';
+export type { View } from '../gpu/views.js';
+export type {
+  CrowdDrawing,
+  DrawList,
+  DrawPage,
+  MeshAttributes,
+  MeshLevel,
+  VertexData,
+} from './crowd-drawing.js';
+export type { ModifierHandle } from './crowd-modifiers.js';
+export type { AnimationLodOptions, CrowdLimits, CrowdOptions } from './crowd-options.js';
+export type { Crowd, ReadJointsOptions } from './crowd.js';
+export type { EngineStats } from './engine-stats.js';
+export { createEngine, type Engine, type EngineOptions, type PoseOptions } from './engine.js';

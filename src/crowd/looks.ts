@@ -1,0 +1,128 @@
+import type { Character } from '../assets/character.js';
+import { checkNumber, checkNumbers, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import { RowTable } from '../common/row-table.js';
+import { unknownName } from '../common/suggest.js';
+import { morphEntryCount, MORPHS_PER_ENTRY } from '../gpu/clips/table-layout.js';
+
+/** Words in place.wgsl's `AppearanceRow`. */
+const APPEARANCE = { tintLessOne: 0, userData: 4, hiddenParts: 8, words: 12 } as const;
+/** A float holds 24 bits exactly. */
+const PARTS_PER_WORD = 24;
+const MOST_HIDABLE_PARTS = 4 * PARTS_PER_WORD;
+/** Per three morphs: a vec4 of weights, then one of how far each takes over. */
+const MORPH_ENTRY_WORDS = 8;
+
+/** The distinct names of a character's meshes, in order. */
+export function partNames(character: Character): string[] {
+  return [...new Set(character.meshes.map((mesh) => mesh.name))];
+}
+
+/** What sets one character apart from the rest of its crowd, other than its pose. Takes no memory until it is used. */
+export class Looks {
+  readonly appearances = new RowTable(APPEARANCE.words);
+  readonly morphOverrides: RowTable;
+  private readonly parts: string[];
+
+  constructor(private readonly character: Character) {
+    this.parts = partNames(character);
+    this.morphOverrides = new RowTable(morphEntryCount(character.skeleton.morphs.length) * MORPH_ENTRY_WORDS);
+  }
+
+  /** Back to the defaults, for a slot's next character. */
+  clear(slot: number): void {
+    for (const table of [this.appearances, this.morphOverrides]) {
+      if (slot < table.capacity) table.u32.fill(0, editRow(table, slot), (slot + 1) * table.stride);
+    }
+  }
+
+  setTint(slots: Uint32Array, colors: ArrayLike<number>): void {
+    const width = colors?.length === 4 || (colors?.length === slots.length * 4 && slots.length > 0) ? 4 : 3;
+    const stride = valueStride('setTint', 'the colour', colors, width, slots.length);
+    slots.forEach((slot, index) => {
+      const at = editRow(this.appearances, slot) + APPEARANCE.tintLessOne;
+      for (let i = 0; i < 4; i++)
+        this.appearances.f32[at + i] = i < width ? colors[index * stride + i] - 1 : 0;
+    });
+  }
+
+  setUserData(slots: Uint32Array, values: ArrayLike<number>): void {
+    const stride = valueStride('setUserData', 'the data', values, 4, slots.length);
+    slots.forEach((slot, index) => {
+      const at = editRow(this.appearances, slot) + APPEARANCE.userData;
+      for (let i = 0; i < 4; i++) this.appearances.f32[at + i] = values[index * stride + i];
+    });
+  }
+
+  setPartVisible(slots: Uint32Array, name: string, visible: boolean): void {
+    const part = this.parts.indexOf(name);
+    if (part < 0) throw unknownName('setPartVisible', 'part', name, this.character.name, this.parts);
+    if (typeof visible !== 'boolean')
+      throw invalidArgument('setPartVisible', 'visible', 'true or false', visible);
+    if (part >= MOST_HIDABLE_PARTS) {
+      throw new PhalanxError(
+        'limit-exceeded',
+        `setPartVisible: "${name}" is part ${part}, and only the first ${MOST_HIDABLE_PARTS} can be hidden.`,
+      );
+    }
+    const bit = 1 << (part % PARTS_PER_WORD);
+    for (const slot of slots) {
+      const at = editRow(this.appearances, slot) + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD);
+      const { f32 } = this.appearances;
+      f32[at] = visible ? f32[at] & ~bit : f32[at] | bit;
+    }
+  }
+
+  isPartVisible(slot: number, name: string): boolean {
+    const part = this.parts.indexOf(name);
+    if (slot >= this.appearances.capacity || part >= MOST_HIDABLE_PARTS) return true;
+    const hidden =
+      this.appearances.f32[
+        slot * APPEARANCE.words + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)
+      ];
+    return (hidden & (1 << (part % PARTS_PER_WORD))) === 0;
+  }
+
+  /** @param amount 1 replaces the animated weight; 0 leaves it. */
+  setMorph(
+    operation: string,
+    slots: Uint32Array,
+    name: string,
+    weights: number | ArrayLike<number>,
+    amount: number,
+  ): void {
+    const bindings = this.character.skeleton.morph(name, operation);
+    const list = typeof weights === 'number' ? [weights] : weights;
+    const stride = valueStride(operation, 'the weight', list, 1, slots.length);
+    checkNumber(operation, 'amount', amount, 0, 1);
+    slots.forEach((slot, index) => {
+      for (const { morph, weight } of bindings) {
+        const entry = Math.floor(morph / MORPHS_PER_ENTRY);
+        const at =
+          editRow(this.morphOverrides, slot) + entry * MORPH_ENTRY_WORDS + (morph % MORPHS_PER_ENTRY);
+        this.morphOverrides.f32[at] = list[index * stride] * weight;
+        this.morphOverrides.f32[at + 4] = amount;
+      }
+    });
+  }
+}
+
+/** Makes the row exist, marks it changed, and returns its first word. */
+function editRow(table: RowTable, slot: number): number {
+  table.reserve(slot + 1);
+  table.touch(slot);
+  return slot * table.stride;
+}
+
+/** Checks one value for all, or one per character. Returns the numbers from one character's value to the next's. */
+function valueStride(
+  operation: string,
+  what: string,
+  values: ArrayLike<number>,
+  width: number,
+  count: number,
+): number {
+  const isShared = values?.length === width;
+  checkNumbers(operation, what, values, isShared ? width : width * count);
+  return isShared ? 0 : width;
+}

@@ -1,0 +1,102 @@
+import { PhalanxError } from '../common/errors.js';
+import { createTimeSlicer } from '../common/time-slicer.js';
+import type { CrowdController } from '../control/crowd-controller.js';
+import { packedClip } from '../gpu/clips/clip-store.js';
+import type { GpuContext } from '../gpu/context.js';
+import { CrowdGpu, type CrowdPlan, type PoseSettings } from '../gpu/crowd-gpu.js';
+import type { PassRecorder } from '../gpu/pass-recorder.js';
+import { PoseReader } from '../gpu/pose-reader.js';
+import { readCounts, type VisibilityCounts } from '../gpu/read-counts.js';
+
+/** What a crowd needs of its engine. */
+export interface PoserHost {
+  /** Whether a renderer is still to ask for the pose that the last `update` left to it. */
+  readonly isPoseDeferred: boolean;
+  /** Sends every crowd's pending changes to the GPU, without posing. */
+  upload(): void;
+  /** See `CrowdDrawing.deferPosing`. */
+  deferPosing(): () => void;
+  remove(poser: Poser): void;
+}
+
+/** Joins one crowd's controller to its GPU side, which it can build again on another device. */
+export class Poser {
+  /** Undefined while there is no device, and once destroyed. */
+  gpu: CrowdGpu | undefined;
+  /** What the draw lists of the last pose were made for. */
+  lastPose: { viewCount: number; levels: PoseSettings['levels'] };
+  isDestroyed = false;
+  private reader: PoseReader | undefined;
+  private hasUnposedCharacters = false;
+
+  constructor(
+    readonly host: PoserHost,
+    readonly controller: CrowdController,
+    readonly plan: CrowdPlan,
+    readonly settings: PoseSettings,
+  ) {
+    this.lastPose = { viewCount: 1, levels: settings.levels };
+    controller.slotListeners.push({
+      spawned: () => (this.hasUnposedCharacters = true),
+      despawned: () => undefined,
+    });
+  }
+
+  /** Builds the GPU side without using it yet. Clips are packed here, in slices, to spare the first frame. */
+  async build(context: GpuContext): Promise<CrowdGpu> {
+    const { source, shape } = this.plan;
+    const breathe = createTimeSlicer();
+    for (const clip of [...source.clips.clips]) {
+      packedClip(shape, clip);
+      await breathe();
+    }
+    const gpu = await CrowdGpu.create(context, this.plan);
+    try {
+      gpu.rig.holdClips();
+    } catch (error) {
+      gpu.destroy();
+      throw error;
+    }
+    return gpu;
+  }
+
+  /** Replaces the GPU side. */
+  use(gpu: CrowdGpu | undefined): void {
+    this.reader?.destroy();
+    this.gpu?.destroy();
+    this.reader = undefined;
+    this.gpu = gpu;
+    this.hasUnposedCharacters = true;
+  }
+
+  encode(passes: PassRecorder, viewCount: number): void {
+    this.gpu?.encode(passes, this.controller.count, this.settings);
+    this.lastPose = { viewCount: Math.max(viewCount, 1), levels: this.settings.levels };
+    this.hasUnposedCharacters = false;
+  }
+
+  liveGpu(operation: string): CrowdGpu {
+    if (this.isDestroyed) throw new PhalanxError('invalid-state', `${operation}: the crowd was destroyed.`);
+    if (this.gpu) return this.gpu;
+    throw new PhalanxError('gpu-failed', `${operation}: the device was lost. Wait for engine.recover().`);
+  }
+
+  /** A reader for the last pose, or where that does not cover everyone, for the characters as they are now. */
+  prepareToRead(operation: string): PoseReader {
+    const gpu = this.liveGpu(operation);
+    if (this.hasUnposedCharacters || this.host.isPoseDeferred) this.host.upload();
+    return (this.reader ??= new PoseReader(gpu));
+  }
+
+  async readCounts(): Promise<VisibilityCounts> {
+    return readCounts(this.liveGpu('readCounts'), this.lastPose.viewCount, this.lastPose.levels);
+  }
+
+  destroy(): void {
+    if (this.isDestroyed) return;
+    this.isDestroyed = true;
+    this.use(undefined);
+    this.host.remove(this);
+    this.controller.shutDown();
+  }
+}

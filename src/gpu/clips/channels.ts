@@ -1,0 +1,76 @@
+import { POSE_FIELD, type Track } from '../../assets/clip.js';
+import { sampleTrack } from '../../assets/sample-clip.js';
+import type { Skeleton } from '../../assets/skeleton.js';
+import { CHANNEL, CHANNEL_COUNT, MORPHS_PER_ENTRY } from './table-layout.js';
+
+/** Three numbers that a table stores together: a joint's rotation, translation or scale, or three morphs. */
+export interface Channel {
+  readonly entry: number;
+  /** One of `CHANNEL`. */
+  readonly kind: number;
+  /** One for a joint, up to three for morphs, none for the rest pose. */
+  readonly tracks: Track[];
+}
+
+/** In the order in which a table lists them. */
+export function groupIntoChannels(skeleton: Skeleton, tracks: readonly Track[]): Channel[] {
+  const channels = new Map<number, Channel>();
+  for (const track of tracks) {
+    const entry =
+      track.path === 'morph'
+        ? skeleton.jointCount + Math.floor(track.target / MORPHS_PER_ENTRY)
+        : track.target;
+    const kind = CHANNEL[track.path === 'morph' ? 'translation' : track.path];
+    const key = entry * CHANNEL_COUNT + kind;
+    const channel = channels.get(key) ?? { entry, kind, tracks: [] };
+    channels.set(key, channel);
+    channel.tracks.push(track);
+  }
+  return [...channels].sort(([a], [b]) => a - b).map(([, channel]) => channel);
+}
+
+const quaternion = new Float64Array(4);
+
+function projectRotation(q: ArrayLike<number>, out: Float64Array, at: number): void {
+  const factor = (q[3] < 0 ? -1 : 1) / (1 + Math.abs(q[3]));
+  for (let i = 0; i < 3; i++) out[at + i] = q[i] * factor;
+}
+
+/** The channel's three numbers at rest. */
+export function restValues({ jointCount, rest }: Skeleton, { entry, kind }: Channel): Float64Array {
+  const values = new Float64Array(3);
+  if (entry >= jointCount) {
+    const first = (entry - jointCount) * MORPHS_PER_ENTRY;
+    values.set(rest.morphs.subarray(first, first + MORPHS_PER_ENTRY));
+  } else if (kind === CHANNEL.rotation) {
+    projectRotation(rest.rotations.subarray(entry * 4, entry * 4 + 4), values, 0);
+  } else {
+    values.set(
+      rest[POSE_FIELD[kind === CHANNEL.scale ? 'scale' : 'translation']].subarray(entry * 3, entry * 3 + 3),
+    );
+  }
+  return values;
+}
+
+/** The channel's three numbers at each of `times`. */
+export function sampleChannel(skeleton: Skeleton, channel: Channel, times: ArrayLike<number>): Float64Array {
+  const values = new Float64Array(times.length * 3);
+  const rest = restValues(skeleton, channel);
+  for (let frame = 0; frame < times.length; frame++) {
+    for (let i = 0; i < 3; i++) values[frame * 3 + i] = rest[i];
+    for (const track of channel.tracks) {
+      if (track.path === 'rotation') {
+        sampleTrack(track, times[frame], quaternion);
+        projectRotation(quaternion, values, frame * 3);
+      } else {
+        sampleTrack(
+          track,
+          times[frame],
+          values,
+          frame * 3 + (track.path === 'morph' ? track.target % MORPHS_PER_ENTRY : 0),
+        );
+      }
+    }
+  }
+  return values;
+}

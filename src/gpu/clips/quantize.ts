@@ -1,0 +1,65 @@
+import { HOLD, KEY_OFFSET_BITS, MOST_BITS_PER_NUMBER, WIDTH_BITS } from './table-layout.js';
+
+/** A channel's values as small integers on one grid. See table-layout.ts. */
+export interface Quantized {
+  /** The descriptor's four words, still without the key's offset. */
+  readonly descriptor: Uint32Array;
+  /** Bits for each of the three numbers. All 0 for a constant. */
+  readonly widths: readonly number[];
+  /** Three per frame. Empty for a constant. */
+  readonly keys: Uint32Array;
+}
+
+const WIDTH_MASK = 2 ** WIDTH_BITS - 1;
+const STEP_GRAIN = 2 ** KEY_OFFSET_BITS;
+const AXES = [0, 1, 2];
+
+export function constant(values: ArrayLike<number>): Quantized {
+  const descriptor = new Uint32Array(4);
+  new Float32Array(descriptor.buffer).set(values);
+  return { descriptor, widths: [0, 0, 0], keys: new Uint32Array(0) };
+}
+
+export function valueRange(values: Float64Array): { low: number[]; high: number[] } {
+  const low = [Infinity, Infinity, Infinity];
+  const high = [-Infinity, -Infinity, -Infinity];
+  for (let at = 0; at < values.length; at += 3) {
+    for (let axis = 0; axis < 3; axis++) {
+      low[axis] = Math.min(low[axis], values[at + axis]);
+      high[axis] = Math.max(high[axis], values[at + axis]);
+    }
+  }
+  return { low, high };
+}
+
+/** Takes the fewest bits that keep every number within `tolerance`, then the finest grid that those bits allow. */
+export function quantize(values: Float64Array, tolerance: number, isHeld: boolean): Quantized {
+  const { low, high } = valueRange(values);
+  const middles = AXES.map((axis) => (low[axis] + high[axis]) / 2);
+  const spans = AXES.map((axis) => high[axis] - low[axis]);
+  if (spans.every((span) => span <= 2 * tolerance)) return constant(middles);
+
+  // 2^width grid points cover 2^width steps, since each reaches half a step to either side.
+  const widths = spans.map((span) =>
+    Math.min(Math.max(0, Math.ceil(Math.log2(span / (2 * tolerance)))), MOST_BITS_PER_NUMBER),
+  );
+  const descriptor = new Uint32Array(4);
+  const floats = new Float32Array(descriptor.buffer);
+  floats[3] = Math.max(...spans.map((span, axis) => span / 2 ** widths[axis]));
+  descriptor[3] = Math.ceil(descriptor[3] / STEP_GRAIN) * STEP_GRAIN;
+  const step = floats[3];
+  if (isHeld) descriptor[3] |= HOLD;
+
+  const keys = new Uint32Array(values.length);
+  for (const axis of AXES) {
+    const mostKey = 2 ** widths[axis] - 1;
+    // The width bits would turn an origin of 0 into a subnormal, which is slow on some processors.
+    floats[axis] = middles[axis] - (mostKey * step) / 2 || 2 ** -100;
+    descriptor[axis] = (descriptor[axis] & ~WIDTH_MASK) | widths[axis];
+    const origin = floats[axis];
+    for (let at = axis; at < values.length; at += 3) {
+      keys[at] = Math.min(Math.max(Math.round((values[at] - origin) / step), 0), mostKey);
+    }
+  }
+  return { descriptor, widths, keys };
+}

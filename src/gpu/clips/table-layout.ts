@@ -1,0 +1,45 @@
+// A clip on the GPU. shaders/clip-table.wgsl is the reader. Offsets are relative to the table's start.
+//
+//   header    see TABLE
+//   listings  a word per entry: (its first descriptor, in 4-word units) << 3 | a bit per channel that it has
+//   tracks    a 4-word descriptor per listed channel
+//   times     an f32 per frame. All tracks share the frames; they need not be evenly spaced
+//   buckets   per equal slice of the duration, and one more: the last frame at or before the slice's start
+//   rows      per frame, the keys of all animated tracks, bit-packed
+//
+// An entry is a joint, or after the joints, three morphs. Every channel is three numbers: origin + key * step.
+// A descriptor's first three words are the f32 origin, whose lowest WIDTH_BITS bits double as each number's
+// width in a key. Its last word holds the key's place in a row, the step and the HOLD flag. A constant track
+// has step 0 and takes no room in the rows.
+//
+// A rotation's three numbers are its stereographic projection, xyz / (1 + w) with w >= 0. It needs no square
+// root or branch to undo, and its precision is within a factor of two everywhere.
+
+/** Word offsets in the header. */
+export const TABLE = {
+  /** f32, seconds. */
+  duration: 0,
+  frameCount: 1,
+  bucketCount: 2,
+  rowWords: 3,
+  times: 4,
+  rows: 5,
+  listings: 6,
+} as const;
+
+/** Bit numbers in a listing. Morphs use the translation channel. */
+export const CHANNEL = { rotation: 0, translation: 1, scale: 2 } as const;
+export const CHANNEL_COUNT = 3;
+export const MORPHS_PER_ENTRY = 3;
+
+export const WIDTH_BITS = 5;
+/** A key must lie within two words. */
+export const MOST_BITS_PER_NUMBER = 21;
+/** The low bits of a descriptor's last word: the key's offset in a row, in bits. The rest is the step as an f32. */
+export const KEY_OFFSET_BITS = 18;
+/** In the step's sign bit: keys are held, not interpolated. */
+export const HOLD = 0x8000_0000;
+
+export function morphEntryCount(morphCount: number): number {
+  return Math.ceil(morphCount / MORPHS_PER_ENTRY);
+}

@@ -1,0 +1,100 @@
+// Turns one allowed error in model space into an allowed error per track. A hip, which swings a whole leg,
+// gets many more bits than a fingertip.
+import { TRACK_WIDTH, type Clip, type Track } from '../../assets/clip.js';
+import type { CharacterShape } from '../rig/character-shape.js';
+import { jointReach, restExtents, type JointExtents } from '../rig/joint-extents.js';
+
+/** For a character of ordinary size: 0.1 mm, at 3 cm from each joint. Others get these in proportion. */
+const JOINT_ERROR = 1e-4;
+const JOINT_SHELL = 0.03;
+const ORDINARY_SIZE = { least: 1, most: 10 };
+/** Allowed error of a vertex, as a share of the character's size. */
+const VERTEX_ERROR = 1e-4;
+/** Rounding errors along a chain add up like a random walk. This leaves room for its worst case. */
+const CHAIN_MARGIN = 0.5;
+/** Radians, or scale over its largest value. For whatever a game may hang on a joint that has nothing on it. */
+const MOST_RELATIVE_ERROR = 5e-4;
+const MORPH_ERROR = 5e-5;
+
+/** Whether a track changes by more than an exporter's rounding noise. */
+export function isAnimated({ path, values, interpolation, times }: Track): boolean {
+  if (times.length === 1) return false;
+  const width = TRACK_WIDTH[path];
+  const isCubic = interpolation === 'cubic';
+  const first = values.subarray(isCubic ? width : 0).subarray(0, width);
+  const noise = 1e-6 * Math.hypot(...first);
+  for (let at = 0; at < values.length; at++) {
+    const isTangent = isCubic && Math.floor(at / width) % 3 !== 1;
+    if (Math.abs(values[at] - (isTangent ? 0 : first[at % width])) > noise) return true;
+  }
+  return false;
+}
+
+/** A track's values, with the control points of a spline, which bound its overshoot. */
+function hullPoints({ times, values, interpolation }: Track): ArrayLike<number> {
+  if (interpolation !== 'cubic') return values;
+  return values.map((value, at) => {
+    const key = Math.floor(at / 9);
+    const side = (Math.floor(at / 3) % 3) - 1;
+    const interval = (times[key + side] ?? times[key]) - times[key];
+    return values[key * 9 + 3 + (at % 3)] + (value * interval) / 3;
+  });
+}
+
+export function clipExtents({ skeleton, tracks }: Pick<Clip, 'skeleton' | 'tracks'>): JointExtents {
+  const extents = restExtents(skeleton);
+  const { offset, travel, scale } = extents;
+  for (const track of tracks) {
+    if (track.path !== 'translation' && track.path !== 'scale') continue;
+    const joint = track.target;
+    const points = hullPoints(track);
+    const [restX, restY, restZ] = skeleton.rest.translations.subarray(joint * 3, joint * 3 + 3);
+    for (let at = 0; at < points.length; at += 3) {
+      const [x, y, z] = [points[at], points[at + 1], points[at + 2]];
+      if (track.path === 'scale') {
+        scale[joint] = Math.max(scale[joint], Math.abs(x), Math.abs(y), Math.abs(z));
+      } else {
+        offset[joint] = Math.max(offset[joint], Math.sqrt(x * x + y * y + z * z));
+        travel[joint] = Math.max(
+          travel[joint],
+          Math.sqrt((x - restX) ** 2 + (y - restY) ** 2 + (z - restZ) ** 2),
+        );
+      }
+    }
+  }
+  return extents;
+}
+
+/** Per joint, the most animated tracks on any path from a root to a tip through it. */
+function tracksInChain(parents: Int32Array, animated: readonly Track[]): Int32Array {
+  const counts = new Int32Array(parents.length);
+  for (const { path, target } of animated) if (path !== 'morph') counts[target]++;
+  parents.forEach((parent, joint) => (counts[joint] += parent < 0 ? 0 : counts[parent]));
+  for (let joint = parents.length - 1; joint >= 0; joint--) {
+    if (parents[joint] >= 0) counts[parents[joint]] = Math.max(counts[parents[joint]], counts[joint]);
+  }
+  return counts;
+}
+
+/** Gives a track's allowed error per axis, in its own unit: radians, length in the parent's space, scale or weight. */
+export function trackTolerances(
+  { skeleton, size, flesh }: CharacterShape,
+  extents: JointExtents,
+  animated: readonly Track[],
+): (track: Track) => number {
+  const unit = size / Math.min(Math.max(size, ORDINARY_SIZE.least), ORDINARY_SIZE.most);
+  const error = JOINT_ERROR * unit;
+  const fleshWeight = error / (VERTEX_ERROR * size);
+  const { parentScale, reach } = jointReach(skeleton.parents, extents, (joint, scale) =>
+    Math.max(JOINT_SHELL * unit, flesh[joint] * scale * fleshWeight),
+  );
+  const chains = tracksInChain(skeleton.parents, animated);
+
+  return ({ path, target }) => {
+    if (path === 'morph') return MORPH_ERROR;
+    const share = (error * CHAIN_MARGIN) / Math.sqrt(Math.max(chains[target], 1));
+    if (path === 'translation') return share / (parentScale[target] || 1);
+    const relative = Math.min(share / reach[target], MOST_RELATIVE_ERROR);
+    return path === 'rotation' ? relative : relative * (extents.scale[target] || 1);
+  };
+}

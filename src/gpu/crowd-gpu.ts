@@ -1,0 +1,219 @@
+import type { RowTable } from '../common/row-table.js';
+import { clockStamp, PLACEMENT, RECIPE, STEP } from '../recipe/layout.js';
+import type { PoseSource } from '../recipe/pose-source.js';
+import { CharacterPages } from './character-pages.js';
+import type { GpuContext } from './context.js';
+import { Culler, type MeshLevel } from './culler.js';
+import type { Bindings } from './kernel.js';
+import { MOST_LISTS, PalettePage } from './palette-page.js';
+import type { PassRecorder } from './pass-recorder.js';
+import type { CharacterShape } from './rig/character-shape.js';
+import type { PaletteLayout } from './rig/palette-layout.js';
+import { RigBuffer } from './rig/rig-buffer.js';
+import { compileCrowdKernels, FRAME_WGSL, type CrowdKernels } from './shader-library.js';
+import type { Stage, StagePlan } from './stage.js';
+import { UniformBlock } from './uniform-block.js';
+
+/** All that the GPU side of a crowd is built from. It lives on the CPU, and outlives a device. */
+export interface CrowdPlan {
+  readonly source: PoseSource;
+  readonly shape: CharacterShape;
+  readonly layout: PaletteLayout;
+  readonly appearances: RowTable;
+  readonly morphOverrides: RowTable;
+  readonly stage?: StagePlan;
+}
+
+/** What may change from one pose to the next. See `CrowdOptions`, `AnimationLodOptions` and `CrowdDrawing`. */
+export interface PoseSettings {
+  maxVisible: number;
+  /** 0 for none. */
+  triangleBudget: number;
+  boundsMargin: number;
+  leastJointSize: number;
+  leastBlendSize: number;
+  leastModifierSize: number;
+  /** Replaced, never edited. */
+  levels: readonly MeshLevel[];
+  keepsPrevious: boolean;
+}
+
+/** A dispatch holds 65,535 workgroups of 64. */
+const MOST_PAGE_ROWS = 2 ** 21;
+
+/** Poses one crowd: cull, then for each palette page place, modify and pose. */
+export class CrowdGpu {
+  readonly frame: UniformBlock;
+  readonly characters: CharacterPages;
+  readonly culler: Culler;
+  readonly rig: RigBuffer;
+  readonly palettePages: PalettePage[] = [];
+  readonly recordBytes: number;
+  readonly slotsPerPage: number;
+  /** Whether every character has a record, in full detail, that is as new as the GPU's tables. */
+  isPaletteComplete = false;
+  private lastPoseTime: number;
+  private levels: readonly MeshLevel[] = [];
+
+  private constructor(
+    readonly context: GpuContext,
+    readonly plan: CrowdPlan,
+    readonly kernels: CrowdKernels,
+    private readonly stage: Stage | undefined,
+    pageRows: number,
+  ) {
+    const { source, shape, layout, appearances, morphOverrides } = plan;
+    const { recipes, placements, masks, hasAdditive } = source;
+    this.lastPoseTime = source.time;
+    this.recordBytes = layout.recordStride * 16;
+    const slotBytes = Math.max(this.recordBytes, plan.stage?.scratchBytesPerSlot ?? 0, MOST_LISTS * 4 + 16);
+    this.slotsPerPage = rowsPerPage(context, slotBytes);
+    this.frame = new UniformBlock(context.memory, FRAME_WGSL, 'Frame');
+    this.frame.set({ recordStride: layout.recordStride, matricesAt: layout.matricesAt, size: shape.size });
+    this.characters = new CharacterPages(
+      context,
+      { recipes, placements, appearances, morphOverrides },
+      pageRows,
+    );
+    this.culler = new Culler(context, kernels);
+    const stagedJoints = plan.stage?.joints ?? new Set();
+    this.rig = new RigBuffer(context, { shape, layout, masks, hasAdditive, stagedJoints }, source.clips);
+  }
+
+  static async create(context: GpuContext, plan: CrowdPlan): Promise<CrowdGpu> {
+    const { source, layout, appearances, morphOverrides } = plan;
+    const rowWords = Math.max(
+      RECIPE.words + source.mostSteps * STEP.words,
+      PLACEMENT.words,
+      appearances.stride,
+      morphOverrides.stride,
+    );
+    const pageRows = rowsPerPage(context, Math.max(rowWords * 4, plan.stage?.widestRowBytes ?? 0));
+    const kernels = await compileCrowdKernels(context, source);
+    const stage = await plan.stage?.create({ context, source, layout, pageRows });
+    return new CrowdGpu(context, plan, kernels, stage, pageRows);
+  }
+
+  /** Brings the GPU's tables up to the controller's. Every crowd's `rig.holdClips` comes first. */
+  upload(): void {
+    const { source, appearances } = this.plan;
+    this.isPaletteComplete = false;
+    this.rig.upload(this.frame);
+    this.characters.upload(source.slotCount);
+    this.stage?.upload(source.slotCount);
+    this.frame.set({
+      now: clockStamp(source.time),
+      characterCount: source.slotCount,
+      recipeStride: source.recipes.stride,
+      hasAppearance: Number(appearances.capacity > 0),
+    });
+  }
+
+  /** @param liveCount Characters spawned and not despawned. */
+  encode(passes: PassRecorder, liveCount: number, settings: PoseSettings): void {
+    const { source, stage } = this.plan;
+    const { levels, triangleBudget, leastJointSize, leastBlendSize, leastModifierSize } = settings;
+    const viewCount = this.context.views.count;
+    const mostPosed = Math.min(liveCount, settings.maxVisible);
+    const isRationed = mostPosed < liveCount || triangleBudget > 0;
+    if (levels !== this.levels) this.culler.setLevels((this.levels = levels));
+    this.frame
+      .set({
+        dt: Math.max(source.time - this.lastPoseTime, 0),
+        boundsRadius: this.rig.boundsRadius + settings.boundsMargin + (stage?.boundsMargin ?? 0),
+        isRationed: Number(isRationed),
+        levelCount: levels.length,
+        viewCount,
+        mostPosed,
+        triangleBudget,
+        leastJointSize,
+        leastBlendSize,
+        leastModifierSize,
+      })
+      .upload();
+    this.lastPoseTime = source.time;
+    this.isPaletteComplete = viewCount === 0 && mostPosed === liveCount;
+
+    const encoder = passes.end();
+    this.culler.clear(encoder, mostPosed);
+    while (this.palettePages.length * this.slotsPerPage < mostPosed) {
+      this.palettePages.push(this.createPalettePage(this.palettePages.length * this.slotsPerPage));
+    }
+    for (const page of this.palettePages) {
+      page.reserve(mostPosed, Math.max(viewCount, 1) * levels.length, settings.keepsPrevious);
+      encoder.clearBuffer(page.lists.buffer, 0, MOST_LISTS * 4);
+    }
+    this.culler.encode(passes.pass('cull'), this.frame.buffer, this.characters, isRationed);
+
+    const shared = { frame: this.frame.buffer, roster: this.culler.roster.buffer };
+    for (const page of this.palettePages) {
+      if (page.previous) this.copyLastPose(passes.pass('previous pose'), shared, page, page.previous.buffer);
+    }
+    for (const page of this.palettePages) {
+      this.posePage(passes, shared, page, false);
+      if (!page.previous) continue;
+      const buffers = {
+        sourcePage: page.uniform.buffer,
+        sourceRecords: page.records.buffer,
+        copiedRecords: page.previous.buffer,
+      };
+      this.kernels.copyNewcomers.dispatch(
+        passes.pass('previous pose'),
+        { ...shared, ...page.bindings, ...buffers },
+        page.slots,
+      );
+    }
+  }
+
+  createPalettePage(first: number): PalettePage {
+    return new PalettePage(this.context.memory, first, this.slotsPerPage, this.recordBytes);
+  }
+
+  /** @param shared The `frame` and `roster` buffers. */
+  posePage(passes: PassRecorder, shared: Bindings, page: PalettePage, isPeek: boolean): void {
+    const { place, pose, morphOverrides } = this.kernels;
+    const { slots, capacity } = page;
+    const clips = this.context.clips.buffer;
+    const common = {
+      ...shared,
+      ...page.bindings,
+      rig: this.rig.buffer,
+      clipWords: clips,
+      clipDescriptors: clips,
+    };
+    for (let characterPage = 0; characterPage < this.characters.count && slots > 0; characterPage++) {
+      const bindings = { ...common, ...this.characters.bindings(characterPage) };
+      place.dispatch(passes.pass('place'), bindings, slots);
+      this.stage?.encode(passes, { bindings, characterPage, slots, capacity, isPeek });
+      pose.dispatch(passes.pass('pose'), bindings, slots);
+      if (this.plan.morphOverrides.capacity > 0)
+        morphOverrides.dispatch(passes.pass('pose'), bindings, slots);
+    }
+  }
+
+  /** For each slot of `page`, copies to `copiedRecords` the record that its character had in the last pose. */
+  copyLastPose(
+    pass: GPUComputePassEncoder,
+    shared: Bindings,
+    page: PalettePage,
+    copiedRecords: GPUBuffer,
+  ): void {
+    for (const source of this.palettePages) {
+      const buffers = {
+        sourcePage: source.uniform.buffer,
+        sourceRecords: source.records.buffer,
+        copiedRecords,
+      };
+      this.kernels.copyPrevious.dispatch(pass, { ...shared, ...page.bindings, ...buffers }, page.slots);
+    }
+  }
+
+  destroy(): void {
+    for (const part of [this.frame, this.characters, this.culler, this.rig, this.stage, ...this.palettePages])
+      part?.destroy();
+  }
+}
+
+function rowsPerPage(context: GpuContext, rowBytes: number): number {
+  return Math.min(Math.max(Math.floor((context.pageBytes - 16) / rowBytes), 1), MOST_PAGE_ROWS);
+}

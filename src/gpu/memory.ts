@@ -1,0 +1,125 @@
+import { PhalanxError } from '../common/errors.js';
+
+/** GPUBufferUsage's values. Node's `webgpu` package does not make that a global. */
+export const USAGE = {
+  mapRead: 0x1,
+  copyFrom: 0x4,
+  copyTo: 0x8,
+  vertex: 0x20,
+  uniform: 0x40,
+  storage: 0x80,
+  queryResolve: 0x200,
+} as const;
+
+/** A storage buffer that can be written, cleared, and copied when it grows. */
+export const TABLE_USAGE = USAGE.storage | USAGE.copyFrom | USAGE.copyTo;
+
+const MAP_READ = 0x1;
+
+/** Makes and counts an engine's buffers. */
+export class GpuMemory {
+  /** In all live buffers. */
+  bytes = 0;
+  /** Running total of `write`. */
+  bytesUploaded = 0;
+  /** The largest storage buffer that a shader can see whole. */
+  readonly deviceBindingBytes: number;
+  /** WebGPU tells of a failed allocation only later. */
+  onOutOfMemory: ((error: PhalanxError) => void) | undefined;
+  private readonly live = new Set<GPUBuffer>();
+  private readonly retired: GPUBuffer[] = [];
+
+  constructor(readonly device: GPUDevice) {
+    this.deviceBindingBytes = Math.min(
+      device.limits.maxStorageBufferBindingSize,
+      device.limits.maxBufferSize,
+    );
+  }
+
+  create(label: string, size: number, usage: number): GPUBuffer {
+    const most = usage & USAGE.storage ? this.deviceBindingBytes : this.device.limits.maxBufferSize;
+    if (size > most) {
+      throw new PhalanxError(
+        'limit-exceeded',
+        `The ${label} need ${size} bytes, and this device's buffers hold ${most}.`,
+      );
+    }
+    this.device.pushErrorScope('out-of-memory');
+    const buffer = this.device.createBuffer({ label: `phalanx ${label}`, size, usage });
+    this.device.popErrorScope().then(
+      (cause) => cause && this.onOutOfMemory?.(outOfMemory(label, size, cause)),
+      () => undefined,
+    );
+    this.live.add(buffer);
+    this.bytes += size;
+    return buffer;
+  }
+
+  createFilled(
+    label: string,
+    data: Uint32Array<ArrayBuffer> | Float32Array<ArrayBuffer>,
+    usage: number,
+  ): GPUBuffer {
+    const buffer = this.create(label, data.byteLength, usage | USAGE.copyTo);
+    this.write(buffer, 0, data);
+    return buffer;
+  }
+
+  /** `first` and `count` are in words. */
+  write(
+    buffer: GPUBuffer,
+    byteOffset: number,
+    data: Uint32Array<ArrayBuffer> | Float32Array<ArrayBuffer>,
+    first = 0,
+    count = data.length,
+  ): void {
+    this.device.queue.writeBuffer(buffer, byteOffset, data.buffer, data.byteOffset + first * 4, count * 4);
+    this.bytesUploaded += count * 4;
+  }
+
+  /** Submits `encoder` with a copy of the start of `buffer` at its end, and waits for those bytes. */
+  async read(encoder: GPUCommandEncoder, buffer: GPUBuffer, size: number): Promise<ArrayBuffer> {
+    const staging = this.create('readback', size, USAGE.mapRead | USAGE.copyTo);
+    encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);
+    this.device.queue.submit([encoder.finish()]);
+    try {
+      await staging.mapAsync(MAP_READ);
+      return staging.getMappedRange().slice(0);
+    } catch (cause) {
+      throw new PhalanxError(
+        'gpu-failed',
+        'A readback was cut short: the engine was destroyed or its device lost.',
+        { cause },
+      );
+    } finally {
+      this.destroy(staging);
+    }
+  }
+
+  /** For a buffer that commands not yet submitted may still use. It is destroyed when the next pose begins. */
+  retire(buffer: GPUBuffer | undefined): void {
+    if (buffer) this.retired.push(buffer);
+  }
+
+  destroyRetired(): void {
+    for (const buffer of this.retired.splice(0)) this.destroy(buffer);
+  }
+
+  destroy(buffer: GPUBuffer): void {
+    if (!this.live.delete(buffer)) return;
+    this.bytes -= buffer.size;
+    buffer.destroy();
+  }
+
+  destroyAll(): void {
+    for (const buffer of this.live) this.destroy(buffer);
+  }
+}
+
+function outOfMemory(label: string, size: number, cause: GPUError): PhalanxError {
+  return new PhalanxError(
+    'out-of-memory',
+    `The GPU has no room for ${Math.ceil(size / 2 ** 20)} MiB of ${label}. Lower maxVisible or despawn characters, then call engine.recover().`,
+    { cause },
+  );
+}

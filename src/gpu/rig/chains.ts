@@ -1,0 +1,38 @@
+/** A run of joints, each the parent of the next. */
+export interface Chain {
+  /** Of the first joint: in an earlier chain, posed beforehand, or -1. */
+  readonly parent: number;
+  readonly joints: readonly number[];
+  /** The most that leaving it at rest could move anything, in model space. Infinite if it must be posed. */
+  readonly importance: number;
+}
+
+/**
+ * Cuts a skeleton into chains, most important first, so that any leading part of the list can be posed alone.
+ *
+ * @param importance Per joint. A parent's is raised to its children's.
+ * @param skipped Joints that are posed beforehand, with all their ancestors.
+ */
+export function cutIntoChains(
+  parents: Int32Array,
+  importance: Float64Array,
+  skipped: ReadonlySet<number>,
+): Chain[] {
+  const heirs = new Int32Array(parents.length).fill(-1);
+  for (let joint = parents.length - 1; joint >= 0; joint--) {
+    const parent = parents[joint];
+    if (parent < 0) continue;
+    importance[parent] = Math.max(importance[parent], importance[joint]);
+    if (heirs[parent] < 0 || importance[joint] >= importance[heirs[parent]]) heirs[parent] = joint;
+  }
+
+  const chains: Chain[] = [];
+  parents.forEach((parent, first) => {
+    if (skipped.has(first) || (parent >= 0 && heirs[parent] === first && !skipped.has(parent))) return;
+    const joints = [];
+    for (let joint = first; joint >= 0; joint = heirs[joint]) joints.push(joint);
+    chains.push({ parent, joints, importance: parent < 0 ? Infinity : importance[first] });
+  });
+  // Roots have nothing to follow. The sort is stable, so among equals a parent's chain stays first.
+  return chains.sort((a, b) => (a.importance === b.importance ? 0 : b.importance - a.importance));
+}

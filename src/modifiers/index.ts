@@ -1,0 +1,4 @@
+/** One entry of a crowd's modifier stack. */
+export interface Modifier {
+  readonly name: string;
+}
