@@ -46,18 +46,21 @@ function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number)
 
   // Climb the middle of the body until the face or the hair branches off, or the chain ends.
   const chain: number[] = [];
-  for (let joint = chest; chain.length < 6;) {
+  for (let joint = chest, steps = 0; steps < 6; steps++) {
     const next = best(tree.children[joint], (child) => {
       const rise = torso.height(tree.chain(child, 2).pop()!);
-      const isCentral = rise > -0.05 && torso.stray(child) < 0.4 && !tree.names[child].isEnd;
+      const isCentral =
+        rise > Math.max(torso.height(joint), 0) && torso.stray(child) < 0.4 && !tree.names[child].isEnd;
       if (!isCentral || arms.some(([upper]) => tree.isWithin(upper, child))) return -Infinity;
       return Math.min(rise, 0.3) + Math.log(1 + tree.size[child]) / 4 - 2 * torso.stray(child);
     });
     if (next === undefined) break;
-    chain.push((joint = next));
+    // A joint on the very spot of the one before is its helper.
+    if (chain.length === 0 || tree.distance(joint, next) > torso.length * 0.01) chain.push(next);
+    joint = next;
     const branches = tree.children[joint];
     const holdsHead = chain.length === 1 && branches.some((child) => tree.children[child].length > 1);
-    if (branches.length > 1 && !holdsHead) return joint;
+    if (branches.length > 1 && !holdsHead) return chain.at(-1);
   }
   const [last, previous, earlier] = chain.reverse();
   if (previous === undefined || tree.size[last] > 0 || tree.names[last].deforms) return last;

@@ -11,6 +11,7 @@ interface Scored<T> {
 
 /** Room for two twist bones in each of a limb's bones. */
 const LONGEST_CHAIN = 7;
+const MOST_DETOUR = 2;
 const MOST_LIMBS = 160;
 const MOST_PAIRS = 60;
 
@@ -21,13 +22,15 @@ const top = <T>(list: Scored<T>[], count: number): Scored<T>[] =>
     .slice(0, count);
 const excess = (value: number, limit: number): number => Math.max(value - limit, 0);
 
-/** The cost of calling the joints between `from` and `to` twist bones: those lie on the line. */
-function detour(tree: JointTree, from: number, to: number): number {
-  const line = tree.offset(from, to);
-  return tree
-    .path(from, tree.parents[to])
-    .map((joint) => vec3d.length(vec3d.cross(tree.offset(from, joint), line)) / vec3d.lengthSq(line))
-    .reduce((sum, stray) => sum + 0.25 + 10 * stray, 0);
+/** The cost of calling a chain's joints between the first and `end` twist bones: those lie on the line. */
+function detour(tree: JointTree, chain: readonly number[], end: number): number {
+  const length = tree.distance(chain[0], chain[end]);
+  let cost = 0;
+  for (let i = 1; i < end; i++) {
+    const way = tree.distance(chain[0], chain[i]) + tree.distance(chain[i], chain[end]);
+    cost += 0.25 + 5 * Math.sqrt(excess((way / length) ** 2, 1));
+  }
+  return cost;
 }
 
 function findLimbs(tree: JointTree): Scored<Limb>[] {
@@ -41,11 +44,14 @@ function findLimbs(tree: JointTree): Scored<Limb>[] {
       2 * Math.log(length) - 1.5 * imbalance(tree, limb) - 3 * excess(tree.reach[end] / length, 0.5);
     found.push({ item: limb, score: shape + (digits > 1 ? 1 : 0) - helpers - cost });
   };
-  for (const upper of tree.joints) {
-    const chain = tree.chain(upper, LONGEST_CHAIN);
+  const chains = tree.joints.map((joint) => tree.chain(joint, LONGEST_CHAIN));
+  const detours = chains.map((chain) => chain.map((_, end) => detour(tree, chain, end)));
+  for (const [upper, chain] of chains.entries()) {
     for (let i = 1; i < chain.length; i++) {
-      for (const end of chain.slice(i + 1))
-        add([upper, chain[i], end], detour(tree, upper, chain[i]) + detour(tree, chain[i], end));
+      for (let k = i + 1; k < chain.length; k++) {
+        const cost = detours[upper][i] + detours[chain[i]][k - i];
+        if (cost < MOST_DETOUR) add([upper, chain[i], chain[k]], cost);
+      }
     }
     if (chain.length !== 2) continue;
     // A leg that stops at the knee: its foot may hang from a joint further up, as an IK target.

@@ -1,9 +1,9 @@
 // Legs of other proportions that point the same way do not land in the same places. While the source's foot is
 // planted, this holds the target's on the source's scaled path, and bends the leg to reach it.
 import { quatd, vec3d } from 'wgpu-matrix';
-import type { Legs } from './plan.js';
 import { clearance, type PoseSolver } from './pose-solver.js';
 import type { Vector } from './posture.js';
+import type { Legs } from './rig.js';
 
 // Distances are in leg lengths, speeds in leg lengths a second.
 /** A foot this low is planted if it is slower than `PLANTED_SPEED`; at any height, if slower than `STILL_SPEED`. */

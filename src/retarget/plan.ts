@@ -3,12 +3,19 @@
 import { quatd, vec3d } from 'wgpu-matrix';
 import { readJointNames } from '../humanoid/joint-names.js';
 import { isWithin } from '../humanoid/joint-tree.js';
-import { humanoidProfile, LEG_BONES, SIDES, SPINE_BONES, type RigProfile } from '../humanoid/profile.js';
+import {
+  fingerBones,
+  FINGERS,
+  humanoidProfile,
+  SIDES,
+  SPINE_BONES,
+  type RigProfile,
+} from '../humanoid/profile.js';
 import { evaluationOrder, findFollowers, type Follower } from './followers.js';
 import { keptJoints, type KeptJoint } from './kept-joints.js';
 import type { Rotation, Vector } from './posture.js';
-import type { Rig, Stance } from './rig.js';
-import { creatureStances, humanoidStance, upAxis } from './stance.js';
+import type { Legs, Rig } from './rig.js';
+import { creatureStances, humanoidStance } from './stance.js';
 
 /** A source joint, and what turns its model-space rotation `q` into a target joint's: `pre · q · post`. */
 export interface RotationSource {
@@ -41,19 +48,6 @@ export interface Placement {
   readonly targetOrigin: Vector;
 }
 
-export interface Legs {
-  /** The model-space unit vector away from the ground. */
-  readonly up: Vector;
-  /** Thigh plus shin, in model units. */
-  readonly length: number;
-  /** Left, then right: hip, knee, ankle and toe joint. The toe is the ankle again where there is none. */
-  readonly joints: readonly (readonly number[])[];
-  /** Where ankle and toe lie along `up` when the foot is flat on the ground. */
-  readonly sole: { readonly ankle: number; readonly toe: number };
-  /** For each thigh, in its joint's axes: where the knee points. */
-  readonly kneeAxes: readonly Vector[];
-}
-
 /**
  * Plain data. Given the source's pose in model space, the target's is made in four steps:
  *
@@ -83,14 +77,6 @@ export interface RetargetPlan {
   readonly kept: readonly KeptJoint[];
 }
 
-function legsOf({ rig: { bones }, frame, size, sole, neutral }: Stance): Legs {
-  const joints = SIDES.map((side) =>
-    [...LEG_BONES, 'Toes'].map((bone) => bones.get(side + bone) ?? bones.get(`${side}Foot`)!),
-  );
-  const kneeAxes = joints.map(([hip]) => vec3d.transformQuat([0, 0, 1], quatd.conjugate(neutral[hip])));
-  return { up: upAxis(frame), length: size, joints, sole: sole!, kneeAxes };
-}
-
 /** For each bone that the target can follow: the source bones to take it from, and how far towards the second. */
 function pairBones(profile: RigProfile, source: Rig, target: Rig): Map<string, [string, string?, number?]> {
   const pairs = new Map<string, [string, string?, number?]>();
@@ -106,6 +92,20 @@ function pairBones(profile: RigProfile, source: Rig, target: Rig): Map<string, [
     pairs.set(bone, at % 1 === 0 ? [from[at]] : [from[Math.floor(at)], from[Math.ceil(at)], at % 1]);
   });
   if (target.bones.has('Neck') && !source.bones.has('Neck')) pairs.set('Neck', [from.at(-1)!, 'Head', 0.5]);
+
+  // A finger that the source's hand lacks curls with its neighbour, rather than sticking out of a fist.
+  const fingers = FINGERS.slice(1).map(fingerBones);
+  for (const side of SIDES) {
+    fingers.forEach((finger, i) => {
+      const nearest = [i, i - 1, i + 1, i - 2, i - 3].find((other) =>
+        source.bones.has(side + fingers[other]?.[0]),
+      );
+      finger.forEach((bone, segment) => {
+        const leader = side + fingers[nearest!]?.[segment];
+        if (target.bones.has(side + bone) && source.bones.has(leader)) pairs.set(side + bone, [leader]);
+      });
+    });
+  }
   return pairs;
 }
 
@@ -195,7 +195,7 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
     },
     followers,
     order: evaluationOrder(target.skeleton, [...driven.values(), ...target.bones.values()], followers),
-    legs: isHumanoid ? { source: legsOf(from), target: legsOf(to) } : undefined,
+    legs: from.legs && to.legs && { source: from.legs, target: to.legs },
     kept,
   };
 }

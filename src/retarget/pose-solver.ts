@@ -2,8 +2,9 @@ import { quatd, vec3d } from 'wgpu-matrix';
 import type { Track } from '../assets/clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import type { Follower } from './followers.js';
-import type { Legs, Placement, RetargetPlan, RotationSource } from './plan.js';
+import type { Placement, RetargetPlan, RotationSource } from './plan.js';
 import { Posture, withAncestors, type Rotation, type Vector } from './posture.js';
+import type { Legs } from './rig.js';
 
 export type Property = Pick<Track, 'path' | 'target'>;
 
@@ -16,7 +17,7 @@ const ramp = (value: number, zero: number, one: number): number => {
 export function clearance(pose: Posture, legs: Legs, side: number, place: number): number {
   const joints = legs.joints[side];
   const isToe = joints[place] !== joints[2];
-  return vec3d.dot(pose.positions[joints[place]], legs.up) - (isToe ? legs.sole.toe : legs.sole.ankle);
+  return vec3d.dot(pose.positions[joints[place]], legs.up) - (isToe ? legs.levels.toe : legs.levels.ankle);
 }
 
 function lowestClearance(pose: Posture, legs: Legs): number {
@@ -133,18 +134,22 @@ export class PoseSolver {
   /**
    * Legs that point the same way end at different heights if thigh, shin or foot differ in proportion.
    * This is the rise, on top of `shift`, that makes it up. It fades out in the air, where the body's own arc
-   * matters more, and when lying down, where the feet carry nothing.
+   * matters more, and when lying down, where the body's thickness does.
    */
-  private liftOntoGround(legs: { source: Legs; target: Legs }, shift: Vector): number {
+  private liftOntoGround(
+    { source: from, target: to }: { source: Legs; target: Legs },
+    shift: Vector,
+  ): number {
     const { source, target, plan } = this;
-    const wanted = lowestClearance(source, legs.source);
+    const feet = lowestClearance(source, from);
     const hips =
-      vec3d.dot(source.middle(plan.body.sourceAnchors, this.vectors[0]), legs.source.up) -
-      legs.source.sole.ankle;
-    const weight =
-      ramp(wanted / legs.source.length, 0.5, 0.1) * ramp((hips - wanted) / legs.source.length, 0.1, 0.45);
-    return (
-      weight * (wanted * plan.scale - lowestClearance(target, legs.target) - vec3d.dot(shift, legs.target.up))
-    );
+      vec3d.dot(source.middle(plan.body.sourceAnchors, this.vectors[0]), from.up) - from.levels.ankle;
+    // A foot on its side is lower than a flat one by the foot's own height, whatever the leg's length.
+    const footScale = (to.levels.ankle - to.levels.ground) / (from.levels.ankle - from.levels.ground);
+    const wanted = feet * (feet < 0 && footScale >= 0 ? Math.min(plan.scale, footScale) : plan.scale);
+    const onFeet = wanted - lowestClearance(target, to) - vec3d.dot(shift, to.up);
+    const onBack = to.levels.lying - to.levels.ankle - plan.scale * (from.levels.lying - from.levels.ankle);
+    const standing = ramp(feet / from.length, 0.5, 0.1) * ramp((hips - feet) / from.length, 0.1, 0.45);
+    return standing * onFeet + (1 - standing) * ramp(hips / from.length, 0.45, 0.1) * onBack;
   }
 }

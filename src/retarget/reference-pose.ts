@@ -2,6 +2,7 @@
 // that is most like standing, and finds which way it stands and faces.
 import { mat3d, mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { matrixAt } from '../assets/pose.js';
+import { isWithin } from '../humanoid/joint-tree.js';
 import { ARM_BONES, LEG_BONES } from '../humanoid/profile.js';
 import { jointTracks, Posture, type Rotation, type Vector } from './posture.js';
 import { pairOf, type Rig } from './rig.js';
@@ -62,7 +63,9 @@ function untidiness(rig: Rig, pose: Posture): number {
 function bindPose(rig: Rig): Posture | undefined {
   const limbs = [...ARM_BONES, ...LEG_BONES].flatMap((bone) => pairOf(rig, bone));
   const skin = rig.meshes.find(({ skin }) => limbs.every((joint) => skin.joints.includes(joint)))?.skin;
-  if (!skin) return undefined;
+  const [knees, feet] = [pairOf(rig, 'LowerLeg'), pairOf(rig, 'Foot')];
+  // Feet that hang elsewhere would be left behind by the turned legs.
+  if (!skin || !isWithin(rig.skeleton.parents, feet[0], knees[0])) return undefined;
   const pose = new Posture(rig.skeleton);
   const hips = rig.bones.get('Hips')!;
   const restUp = nearestAxis(headwards(rig, pose, 'Foot'));
@@ -112,13 +115,11 @@ export function referencePose(rig: Rig): Posture {
   if (!(atRest > TIDY)) return rest;
   const bind = bindPose(rig);
   if (bind && untidiness(rig, bind) < atRest / 2) return bind;
-  // Only a body that is folded double is given up for a frame of its motion, which is never quite neutral.
-  const isFolded =
-    vec3d.dot(
-      headwards(rig, rest, 'UpperLeg'),
-      rest.direction(pairOf(rig, 'Foot')[0], pairOf(rig, 'UpperLeg')[0]),
-    ) < -0.2;
-  return (isFolded && firstFrame(rig)) || rest;
+  // A frame of motion is seldom quite neutral: it must be a calibration pose, or the rest must be folded double.
+  const first = firstFrame(rig);
+  const [[foot], [hip]] = [pairOf(rig, 'Foot'), pairOf(rig, 'UpperLeg')];
+  const isFolded = vec3d.dot(headwards(rig, rest, 'UpperLeg'), rest.direction(foot, hip)) < -0.2;
+  return first && (isFolded || untidiness(rig, first) < atRest / 10) ? first : rest;
 }
 
 /** The rotation from body space to model space. */

@@ -4,7 +4,7 @@ import { keepTrack } from './kept-joints.js';
 import { FootPins } from './pin-feet.js';
 import type { PoseSolver } from './pose-solver.js';
 import { jointTracks, restValue } from './posture.js';
-import { isConstant, sharedTimeline } from './timeline.js';
+import { fastestTurn, isConstant, sharedTimeline } from './timeline.js';
 
 const FRAMES_BETWEEN_PAUSES = 32;
 /** Changes smaller than this, in a quaternion or relative to a translation's length, are rounding. */
@@ -39,7 +39,9 @@ export async function retargetTracks(
     if (track.times.length > 1000) await pause();
   }
   keptMoving.push(...kept.filter((track) => plan.order.includes(track.target)));
-  const { times, interpolation } = sharedTimeline([...moving, ...keptMoving]);
+  // Between keys a follower cuts straight across the arc that its carrier sweeps.
+  const turnRate = plan.followers.length > 0 ? Math.max(0, ...moving.map(fastestTurn)) : 0;
+  const { times, interpolation } = sharedTimeline([...moving, ...keptMoving], turnRate);
   source.sample(read, 0);
 
   async function eachFrame(visit: (frame: number) => void): Promise<void> {

@@ -15,6 +15,19 @@ export interface Rig {
   readonly clips: readonly Clip[];
 }
 
+export interface Legs {
+  /** The model-space unit vector away from the ground. */
+  readonly up: Vector;
+  /** Thigh plus shin, in model units. */
+  readonly length: number;
+  /** Left, then right: hip, knee, ankle and toe joint. The toe is the ankle again where there is none. */
+  readonly joints: readonly (readonly number[])[];
+  /** Along `up`: the ground; the ankle and toe of a foot that is flat on it; the hip joints of one who lies on it. */
+  readonly levels: Readonly<Record<'ground' | 'ankle' | 'toe' | 'lying', number>>;
+  /** For each thigh, in its joint's axes: where the knee points. */
+  readonly kneeAxes: readonly Vector[];
+}
+
 /**
  * What is measured of one rig, so that it can be compared with another.
  * "Body space" is model space turned so that the character stands along +Y and faces +Z.
@@ -33,8 +46,8 @@ export interface Stance {
   readonly anchors: readonly [number, number];
   /** The model-space point that the body's position is scaled about: for humanoids, between the standing ankles. */
   readonly origin: Vector;
-  /** Where the ankle and the toe joint are along the up axis when a foot is flat on the ground. */
-  readonly sole?: { readonly ankle: number; readonly toe: number };
+  /** For humanoids. */
+  readonly legs?: Legs;
 }
 
 /** The left and the right joint of a required bone. */

@@ -1,6 +1,7 @@
 import { quatd, vec3d } from 'wgpu-matrix';
 import { PhalanxError } from '../common/errors.js';
-import { SIDES, type RigProfile } from '../humanoid/profile.js';
+import { best } from '../humanoid/joint-tree.js';
+import { LEG_BONES, SIDES, type RigProfile } from '../humanoid/profile.js';
 import { neutralRotations, swing, tPose } from './neutral-pose.js';
 import { jointTracks, Posture, withAncestors, type Rotation, type Vector } from './posture.js';
 import { bodyFrame, firstFrame, headwards, legLength, nearestAxis, referencePose } from './reference-pose.js';
@@ -11,14 +12,20 @@ const USUAL_TOE_HEIGHT = 0.02;
 const USUAL_ANKLE_HEIGHT = 0.09;
 const HIGHEST_TOE = 0.15;
 const HIGHEST_ANKLE = 0.45;
+const THICKEST_HALF_BODY = 0.25;
 const GROUND_SAMPLES = 96;
 
-export const upAxis = (frame: Rotation): Vector => vec3d.transformQuat([0, 1, 0], frame);
+const upAxis = (frame: Rotation): Vector => vec3d.transformQuat([0, 1, 0], frame);
 
-function footJoints({ bones }: Rig): number[] {
-  return SIDES.flatMap((side) => [bones.get(`${side}Foot`), bones.get(`${side}Toes`)]).filter(
-    (joint) => joint !== undefined,
-  );
+/** The toe joint; or, for a foot without one, a joint that marks its tip; or else the ankle. */
+function toeOf(rig: Rig, side: string, pose: Posture, frame: Rotation): number {
+  const foot = rig.bones.get(`${side}Foot`)!;
+  const tips = [...rig.skeleton.parents.keys()].filter((joint) => rig.skeleton.parents[joint] === foot);
+  const tip = best(tips, (joint) => {
+    const [, up, forward] = vec3d.transformQuat(pose.direction(foot, joint), quatd.conjugate(frame));
+    return up < 0.1 && forward > 0.5 ? pose.distance(foot, joint) : -Infinity;
+  });
+  return rig.bones.get(`${side}Toes`) ?? tip ?? foot;
 }
 
 function lowest(pose: Posture, joints: readonly number[], up: Vector): number {
@@ -26,8 +33,7 @@ function lowest(pose: Posture, joints: readonly number[], up: Vector): number {
 }
 
 /** The height that the lowest foot joint keeps coming down to in the rig's own clips. */
-function heightOfSteps(rig: Rig, up: Vector): number | undefined {
-  const feet = footJoints(rig);
+function heightOfSteps(rig: Rig, feet: readonly number[], up: Vector): number | undefined {
   const legs = withAncestors(rig.skeleton, feet);
   const pose = new Posture(rig.skeleton);
   const clips = rig.clips.slice(0, 8);
@@ -49,12 +55,12 @@ function heightOfSteps(rig: Rig, up: Vector): number | undefined {
  * Motion capture may define its skeleton along one axis and perform along another. If the first frame
  * stands on the origin's plane in another direction, and is not lying on the floor, that direction is up.
  */
-function frameOfMotion(rig: Rig, frame: Rotation, size: number): Rotation {
+function frameOfMotion(rig: Rig, feet: readonly number[], frame: Rotation, size: number): Rotation {
   const pose = firstFrame(rig);
   if (!pose) return frame;
   const [restUp, up] = [upAxis(frame), nearestAxis(headwards(rig, pose, 'Foot'))];
   const hipHeight = vec3d.dot(pose.middle(pairOf(rig, 'UpperLeg')), restUp) / size;
-  const stands = Math.abs(lowest(pose, footJoints(rig), up)) < HIGHEST_TOE * size;
+  const stands = Math.abs(lowest(pose, feet, up)) < HIGHEST_TOE * size;
   const mayBeLying = restUp[1] > 0.9 && hipHeight > 0.05 && hipHeight < 0.3;
   if (!stands || mayBeLying || Math.abs(vec3d.dot(up, restUp)) > 0.5) return frame;
   return quatd.multiply(quatd.rotationTo(restUp, up), frame);
@@ -73,37 +79,50 @@ export function humanoidStance(operation: string, rig: Rig): Stance {
   }
   const neutral = tPose(rig, reference, restFrame);
   const anchors = pairOf(rig, 'UpperLeg');
-  const restUp = upAxis(restFrame);
-  const feet = pairOf(rig, 'Foot');
-  const toe = rig.bones.get('LeftToes');
-  let toeDrop = 0;
-  if (toe !== undefined) {
-    const turn = quatd.multiply(neutral[feet[0]], quatd.conjugate(reference.rotations[feet[0]]));
-    toeDrop =
-      -vec3d.transformQuat(reference.direction(feet[0], toe), turn)[1] * reference.distance(feet[0], toe);
-  }
+  const joints = SIDES.map((side) => [
+    ...LEG_BONES.map((bone) => rig.bones.get(side + bone)!),
+    toeOf(rig, side, reference, restFrame),
+  ]);
+  const [, , ankle, toe] = joints[0];
+  const flatten = quatd.multiply(neutral[ankle], quatd.conjugate(reference.rotations[ankle]));
+  const toeDrop =
+    -vec3d.transformQuat(reference.direction(ankle, toe), flatten)[1] * reference.distance(ankle, toe);
 
-  // The lowest foot joint as the rig rests, and as it would with straight legs.
+  // The toes' height as the rig rests, and as it would be with straight legs. Either may stand on the origin's plane.
   const hips = reference.middle(anchors);
-  const ankles = [lowest(reference, feet, restUp), vec3d.dot(hips, restUp) - size];
-  const levels = ankles.map((ankle) => ankle - toeDrop);
-  const highest = (toe === undefined ? HIGHEST_ANKLE : HIGHEST_TOE) * size;
-  const onGround = levels.filter((level) => level > -0.005 * size && level < highest);
+  const restUp = upAxis(restFrame);
+  const asItRests = lowest(reference, pairOf(rig, 'Foot'), restUp) - toeDrop;
+  const straightened = vec3d.dot(hips, restUp) - size - toeDrop;
+  const highest = (toe === ankle ? HIGHEST_ANKLE : HIGHEST_TOE) * size;
+  const standing = [asItRests, straightened].filter((level) => level > -0.005 * size && level < highest);
 
-  let frame = restFrame;
-  let level = Math.min(...onGround);
-  if (onGround.length === 0) {
-    frame = frameOfMotion(rig, restFrame, size);
-    const steps = heightOfSteps(rig, upAxis(frame)) ?? levels[1];
-    const usual = (toe === undefined ? USUAL_ANKLE_HEIGHT : USUAL_TOE_HEIGHT) * size;
+  let [frame, ground, toeLevel] = [restFrame, 0, Math.min(...standing)];
+  if (standing.length === 0) {
+    const feet = joints.flatMap((leg) => leg.slice(2));
+    frame = frameOfMotion(rig, feet, restFrame, size);
+    const steps = heightOfSteps(rig, feet, upAxis(frame)) ?? straightened;
+    const usual = (toe === ankle ? USUAL_ANKLE_HEIGHT : USUAL_TOE_HEIGHT) * size;
     // Steps far from both likely grounds are no steps: the performer swims, hangs or flies.
-    const likely = Math.abs(steps - usual) < Math.abs(steps - levels[1]) ? usual : levels[1];
-    level = Math.abs(steps - likely) < HIGHEST_TOE * size ? steps : likely;
+    const likely = Math.abs(steps - usual) < Math.abs(steps - straightened) ? usual : straightened;
+    toeLevel = Math.abs(steps - likely) < HIGHEST_TOE * size ? steps : likely;
+    ground = toeLevel - usual;
   }
-  const sole = { ankle: level + toeDrop, toe: level };
   const up = upAxis(frame);
-  const origin = vec3d.addScaled(hips, up, sole.ankle - vec3d.dot(hips, up));
-  return { rig, reference, frame, neutral, size, anchors, origin, sole };
+  const ankleLevel = toeLevel + toeDrop;
+  const halfBody = Math.min(reference.distance(...anchors) / 2, THICKEST_HALF_BODY * size);
+  const levels = { ground, ankle: ankleLevel, toe: toeLevel, lying: Math.max(ankleLevel, ground + halfBody) };
+  const kneeAxes = anchors.map((hip) => vec3d.transformQuat([0, 0, 1], quatd.conjugate(neutral[hip])));
+  const origin = vec3d.addScaled(hips, up, ankleLevel - vec3d.dot(hips, up));
+  return {
+    rig,
+    reference,
+    frame,
+    neutral,
+    size,
+    anchors,
+    origin,
+    legs: { up, length: size, joints, levels, kneeAxes },
+  };
 }
 
 /**

@@ -3,6 +3,9 @@ import { TRACK_WIDTH, type Track } from '../assets/clip.js';
 /** Seconds. Keys that lie further apart get others between them, since corrections do not interpolate exactly. */
 const LONGEST_GAP = 1 / 20;
 const FILL_RATE = 30;
+/** Radians between two keys. */
+const LARGEST_TURN = 0.4;
+const MOST_SUBSTEPS = 4;
 const MOST_ADDED_KEYS = 100_000;
 /** Keys closer than this are one. */
 const SAME_TIME = 1e-5;
@@ -40,13 +43,14 @@ function mergeKeys(lists: readonly Float32Array[]): number[] {
 }
 
 /** Fills long gaps; evenly, if the keys lie on a regular grid with some left out. */
-function fillGaps(keys: readonly number[]): number[] {
+function fillGaps(keys: readonly number[], turnRate: number): number[] {
   const gaps = keys.slice(1).map((time, key) => time - keys[key]);
   const shortest = gaps.reduce((least, gap) => Math.min(least, gap), Infinity);
   const isGrid =
     shortest > 1 / 250 && gaps.every((gap) => Math.abs(gap / shortest - Math.round(gap / shortest)) < 0.05);
   let step = 1 / FILL_RATE;
   if (isGrid) step = shortest > LONGEST_GAP ? shortest / Math.ceil(shortest * FILL_RATE - 0.05) : shortest;
+  step /= Math.min(Math.ceil((turnRate * step) / LARGEST_TURN), MOST_SUBSTEPS) || 1;
   step = Math.max(step, (keys[keys.length - 1] - keys[0]) / MOST_ADDED_KEYS);
   return keys.flatMap((time, key) => {
     const parts = key < gaps.length ? Math.max(Math.round(gaps[key] / step), 1) : 1;
@@ -54,8 +58,26 @@ function fillGaps(keys: readonly number[]): number[] {
   });
 }
 
-/** The times at which to sample tracks that change, and how to interpolate the samples. */
-export function sharedTimeline(tracks: readonly Track[]): Pick<Track, 'times' | 'interpolation'> {
+/** The fastest that a linear rotation track turns between two keys, in radians a second. */
+export function fastestTurn({ path, interpolation, times, values }: Track): number {
+  let fastest = 0;
+  for (let key = 1; path === 'rotation' && interpolation === 'linear' && key < times.length; key++) {
+    let dot = 0;
+    for (let i = key * 4; i < key * 4 + 4; i++) dot += values[i] * values[i - 4];
+    fastest = Math.max(fastest, (2 * Math.acos(Math.min(Math.abs(dot), 1))) / (times[key] - times[key - 1]));
+  }
+  return fastest;
+}
+
+/**
+ * The times at which to sample tracks that change, and how to interpolate the samples.
+ *
+ * @param turnRate Radians a second. Keys are added so that a turn this fast is followed closely.
+ */
+export function sharedTimeline(
+  tracks: readonly Track[],
+  turnRate = 0,
+): Pick<Track, 'times' | 'interpolation'> {
   if (tracks.length === 0) return { times: Float32Array.of(0), interpolation: 'linear' };
   const keys = mergeKeys(tracks.map(({ times }) => times));
   const steps = tracks.filter(({ interpolation }) => interpolation === 'step');
@@ -71,7 +93,7 @@ export function sharedTimeline(tracks: readonly Track[]): Pick<Track, 'times' | 
     return times.filter((_, key) => key > 0 && jumps(key)).map((time) => Math.max(time - 1e-3, 0));
   });
   return {
-    times: Float32Array.from(mergeKeys([Float32Array.from(fillGaps(keys)), ...beforeJumps])),
+    times: Float32Array.from(mergeKeys([Float32Array.from(fillGaps(keys, turnRate)), ...beforeJumps])),
     interpolation: 'linear',
   };
 }
