@@ -14,6 +14,10 @@ const resolve = {
   ],
 };
 
+// Dependencies are served as they are: one found in mid-run would otherwise reload the page.
+// Only those written as CommonJS need converting.
+const optimizeDeps = { noDiscovery: true, include: ['draco3dgltf'] };
+
 function libraryConfig(): ViteUserConfig {
   const { dependencies, peerDependencies } = JSON.parse(readFileSync(fromRoot('package.json'), 'utf8'));
   const packages = Object.keys({ ...dependencies, ...peerDependencies });
@@ -58,9 +62,7 @@ function testConfig(): ViteUserConfig {
         },
         {
           ...shared,
-          // Dependencies are served as they are: one found in mid-run would otherwise reload the page.
-          // Only those written as CommonJS need converting.
-          optimizeDeps: { noDiscovery: true, include: ['draco3dgltf'] },
+          optimizeDeps,
           server: { watch: null },
           test: {
             ...timeouts,
@@ -82,11 +84,29 @@ function testConfig(): ViteUserConfig {
   };
 }
 
+function benchConfig(): ViteUserConfig {
+  // An isolated page gets a clock of 5 µs steps instead of 100.
+  const headers = {
+    'Cross-Origin-Opener-Policy': 'same-origin',
+    'Cross-Origin-Embedder-Policy': 'require-corp',
+  };
+  return {
+    root: fromRoot('bench'),
+    cacheDir: fromRoot('node_modules/.vite/bench'),
+    logLevel: 'error',
+    resolve,
+    optimizeDeps,
+    plugins: [corpusPlugin()],
+    server: { headers, port: 5300, watch: null },
+  };
+}
+
 function demoConfig(): ViteUserConfig {
   return { root: fromRoot('demo'), base: './', resolve };
 }
 
 export default defineConfig(({ mode }) => {
   if (mode === 'library') return libraryConfig();
+  if (mode === 'bench') return benchConfig();
   return mode === 'test' ? testConfig() : demoConfig();
 });

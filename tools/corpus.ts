@@ -3,7 +3,7 @@ import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Plugin } from 'vite';
 
-const CORPUS_FOLDER = resolve(process.env.PHALANX_CORPUS ?? join(import.meta.dirname, '../../shared/corpus'));
+export const CORPUS_FOLDER = resolve(process.env.PHALANX_CORPUS ?? join(import.meta.dirname, '../../shared/corpus'));
 
 function listCorpus(): string[] {
   if (!existsSync(CORPUS_FOLDER)) return [];
