@@ -15,12 +15,31 @@ export interface CharacterOptions {
   clips?: Iterable<Clip>;
 }
 
-/** Joins a skeleton, meshes and clips, built in code or taken from other characters. */
+/**
+ * Joins a skeleton, meshes and clips, built in code or taken from other characters.
+ *
+ * @example
+ * const unarmed = createCharacter({
+ *   skeleton: knight.skeleton,
+ *   meshes: knight.meshes.filter((mesh) => !mesh.name.includes('Sword')),
+ *   clips: knight.clips,
+ * });
+ */
 export function createCharacter(options: CharacterOptions): Character {
   checkOptions('createCharacter', options, ['name', 'skeleton', 'meshes', 'clips']);
   const { skeleton, meshes = [], clips = [] } = options;
   if (!(skeleton instanceof Skeleton))
     throw invalidArgument('createCharacter', 'skeleton', 'a Skeleton', skeleton);
+  const { name = skeleton.name } = options;
+  if (typeof name !== 'string') throw invalidArgument('createCharacter', 'name', 'some text', name);
+  if (!Array.isArray(meshes) || !meshes.every((mesh) => mesh?.skin)) {
+    throw invalidArgument(
+      'createCharacter',
+      'meshes',
+      'a list of meshes, such as createMesh returns',
+      meshes,
+    );
+  }
   const stranger = meshes.find((mesh) => mesh.skeleton !== skeleton);
   if (stranger) {
     throw new PhalanxError(
@@ -29,9 +48,9 @@ export function createCharacter(options: CharacterOptions): Character {
     );
   }
   return {
-    name: options.name ?? skeleton.name,
+    name,
     skeleton,
-    meshes,
+    meshes: [...meshes],
     clips: new ClipLibrary(skeleton, clips),
     warnings: [],
   };
