@@ -194,7 +194,11 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
       targetOrigin: to.origin,
     },
     followers,
-    order: evaluationOrder(target.skeleton, [...driven.values(), ...target.bones.values()], followers),
+    order: evaluationOrder(
+      target.skeleton,
+      [...target.bones.values(), ...(to.legs?.joints.flat() ?? [])],
+      followers,
+    ),
     legs: from.legs && to.legs && { source: from.legs, target: to.legs },
     kept,
   };

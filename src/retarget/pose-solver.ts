@@ -8,24 +8,28 @@ import type { Legs } from './rig.js';
 
 export type Property = Pick<Track, 'path' | 'target'>;
 
-const ramp = (value: number, zero: number, one: number): number => {
+/** Goes smoothly from 0 to 1 as `value` goes from `zero` to `one`. */
+export function ramp(value: number, zero: number, one: number): number {
   const t = Math.min(Math.max((value - zero) / (one - zero), 0), 1);
   return t * t * (3 - 2 * t);
-};
-
-/** How far one foot's ankle (`place` 2) or toe (3) is above where it is when the foot is flat on the ground. */
-export function clearance(pose: Posture, legs: Legs, side: number, place: number): number {
-  const joints = legs.joints[side];
-  const isToe = joints[place] !== joints[2];
-  return vec3d.dot(pose.positions[joints[place]], legs.up) - (isToe ? legs.levels.toe : legs.levels.ankle);
 }
 
-function lowestClearance(pose: Posture, legs: Legs): number {
-  let lowest = Infinity;
-  for (let side = 0; side < 2; side++)
-    lowest = Math.min(lowest, clearance(pose, legs, side, 2), clearance(pose, legs, side, 3));
-  return lowest;
+/** How far a foot is off the ground: the lesser of its ankle's and its toe's rise from a flat stance. */
+export function footClearance({ positions }: Posture, { joints, up, levels }: Legs, side: number): number {
+  const [, , ankle, toe] = joints[side];
+  return Math.min(vec3d.dot(positions[ankle], up) - levels.ankle, vec3d.dot(positions[toe], up) - levels.toe);
 }
+
+/** The clearance that a target's foot should have, given the source's. */
+export function wantedClearance(from: Legs, to: Legs, clearance: number): number {
+  const scale = to.length / from.length;
+  // A foot on its side is lower than a flat one by the foot's own height, whatever the leg's length.
+  const footScale = (to.levels.ankle - to.levels.ground) / (from.levels.ankle - from.levels.ground);
+  return clearance * (clearance < 0 && footScale >= 0 ? Math.min(scale, footScale) : scale);
+}
+
+const lowestClearance = (pose: Posture, legs: Legs): number =>
+  Math.min(footClearance(pose, legs, 0), footClearance(pose, legs, 1));
 
 /** Carries out a plan on the CPU, one pose at a time. Set the local values of `source`, then call `solve`. */
 export class PoseSolver {
@@ -144,10 +148,7 @@ export class PoseSolver {
     const feet = lowestClearance(source, from);
     const hips =
       vec3d.dot(source.middle(plan.body.sourceAnchors, this.vectors[0]), from.up) - from.levels.ankle;
-    // A foot on its side is lower than a flat one by the foot's own height, whatever the leg's length.
-    const footScale = (to.levels.ankle - to.levels.ground) / (from.levels.ankle - from.levels.ground);
-    const wanted = feet * (feet < 0 && footScale >= 0 ? Math.min(plan.scale, footScale) : plan.scale);
-    const onFeet = wanted - lowestClearance(target, to) - vec3d.dot(shift, to.up);
+    const onFeet = wantedClearance(from, to, feet) - lowestClearance(target, to) - vec3d.dot(shift, to.up);
     const onBack = to.levels.lying - to.levels.ankle - plan.scale * (from.levels.lying - from.levels.ankle);
     const standing = ramp(feet / from.length, 0.5, 0.1) * ramp((hips - feet) / from.length, 0.1, 0.45);
     return standing * onFeet + (1 - standing) * ramp(hips / from.length, 0.45, 0.1) * onBack;

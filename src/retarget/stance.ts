@@ -94,9 +94,12 @@ export function humanoidStance(operation: string, rig: Rig): Stance {
   const asItRests = lowest(reference, pairOf(rig, 'Foot'), restUp) - toeDrop;
   const straightened = vec3d.dot(hips, restUp) - size - toeDrop;
   const highest = (toe === ankle ? HIGHEST_ANKLE : HIGHEST_TOE) * size;
-  const standing = [asItRests, straightened].filter((level) => level > -0.005 * size && level < highest);
+  const restsFlat = vec3d.transformQuat(restUp, flatten)[1] > 0.9999;
+  const standing = (restsFlat ? [asItRests, straightened] : [straightened, asItRests]).filter(
+    (level) => level > -0.005 * size && level < highest,
+  );
 
-  let [frame, ground, toeLevel] = [restFrame, 0, Math.min(...standing)];
+  let [frame, ground, toeLevel] = [restFrame, 0, standing[0]];
   if (standing.length === 0) {
     const feet = joints.flatMap((leg) => leg.slice(2));
     frame = frameOfMotion(rig, feet, restFrame, size);
