@@ -1,0 +1,101 @@
+// In: a character's meshes. Out: ever fewer of their triangles' corners, and how far each level strays.
+import type { Mesh } from '../assets/mesh.js';
+import { createTimeSlicer } from '../common/time-slicer.js';
+import { prepareMesh, type Simplifier, type SimplifierInput } from './simplifier-input.js';
+
+export interface SimplifiedLevel {
+  /** Per mesh, into its own vertices. Empty for a part too small to show. */
+  readonly indices: readonly Uint32Array[];
+  readonly triangles: number;
+  /** How far it strays from the full meshes, as a share of the character's size. */
+  readonly error: number;
+}
+
+/** Errors that are tried, as shares of the character's size. */
+const FIRST_ERROR = 0.001;
+const ERROR_STEP = 1.3;
+const LAST_ERROR = 0.5;
+/** Past this error a character is a few dozen pixels high, and its seams no longer show. */
+const LAST_ERROR_WITH_SEAMS = 0.025;
+/** A level that keeps more than this share of the one before is not worth its draws. */
+const MOST_SHARE_KEPT = 0.6;
+
+/**
+ * Every mesh is held to the same error in model space, so triangles go where they show, whatever the number of
+ * parts. Only indices change: the vertices that remain keep their weights, uvs and morphs.
+ *
+ * @param size The character's, in model space.
+ * @returns At most `mostLevels`, finest first, without the full meshes.
+ */
+export async function simplifyMeshes(
+  meshes: readonly Mesh[],
+  size: number,
+  leastTriangles: number,
+  mostLevels: number,
+): Promise<SimplifiedLevel[]> {
+  const full = countTriangles(meshes.map((mesh) => mesh.indices));
+  if (mostLevels === 0 || full <= leastTriangles) return [];
+  const { MeshoptSimplifier: simplifier } = await import('meshoptimizer/simplifier');
+  await simplifier.ready;
+  const breathe = createTimeSlicer();
+  const inputs: SimplifierInput[] = [];
+  for (const mesh of meshes) {
+    inputs.push(prepareMesh(simplifier, mesh));
+    await breathe();
+  }
+
+  const levels: SimplifiedLevel[] = [];
+  let last: SimplifiedLevel = { indices: inputs.map((input) => input.indices), triangles: full, error: 0 };
+  let coarsest = last;
+  for (
+    let error = FIRST_ERROR;
+    error < LAST_ERROR && coarsest.triangles > leastTriangles;
+    error *= ERROR_STEP
+  ) {
+    const next = await coarsen(simplifier, inputs, last, error, size, breathe);
+    if (next.triangles < leastTriangles / 3) break;
+    if (next.triangles < coarsest.triangles) coarsest = next;
+    // Even steps in the logarithm, from here to the fewest triangles, over the levels that are left.
+    const evenShare = (leastTriangles / last.triangles) ** (1 / (mostLevels - levels.length));
+    const isWanted = next.triangles <= last.triangles * Math.min(evenShare * 1.2, MOST_SHARE_KEPT);
+    if (isWanted && levels.length + 1 < mostLevels) levels.push((last = next));
+  }
+  if (coarsest.triangles <= last.triangles * 0.8) levels.push(coarsest);
+  return levels;
+}
+
+async function coarsen(
+  simplifier: Simplifier,
+  inputs: readonly SimplifierInput[],
+  from: SimplifiedLevel,
+  mostError: number,
+  size: number,
+  breathe: () => Promise<void>,
+): Promise<SimplifiedLevel> {
+  const indices = [...from.indices];
+  let strayed = 0;
+  for (const [at, { positions, attributes, weights, seams }] of inputs.entries()) {
+    if (indices[at].length === 0) continue;
+    const [kept, error] = simplifier.simplifyWithAttributes(
+      indices[at],
+      positions,
+      3,
+      attributes,
+      weights.length,
+      weights,
+      mostError <= LAST_ERROR_WITH_SEAMS ? seams : null,
+      0,
+      Math.sqrt(Math.max(mostError ** 2 - from.error ** 2, 0)) * size,
+      ['ErrorAbsolute', 'Prune', 'Permissive'],
+    );
+    indices[at] = kept;
+    strayed = Math.max(strayed, error / size);
+    await breathe();
+  }
+  // Quadric errors are root mean squares, so those of two rounds add as squares.
+  return { indices, triangles: countTriangles(indices), error: Math.hypot(from.error, strayed) };
+}
+
+export function countTriangles(indices: readonly ArrayLike<number>[]): number {
+  return indices.reduce((sum, { length }) => sum + length / 3, 0);
+}
