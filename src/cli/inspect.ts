@@ -1,0 +1,115 @@
+import type { Character } from '../assets/character.js';
+import type { Clip } from '../assets/clip.js';
+import type { Mesh } from '../assets/mesh.js';
+import type { Vrm } from '../assets/vrm.js';
+import { PhalanxError } from '../common/errors.js';
+import { rootMotionSettings } from '../control/motion/root-motion-options.js';
+import { findRootPath, frameAt, isMoving } from '../control/motion/root-path.js';
+import { packedClip } from '../gpu/clips/clip-store.js';
+import { characterShape } from '../gpu/rig/character-shape.js';
+import { layOutPalette } from '../gpu/rig/palette-layout.js';
+import { packVertexData } from '../gpu/rig/vertex-data.js';
+import { humanoidProfile, missingBones } from '../humanoid/profile.js';
+
+/** What `rootMotion: true` takes out of one pass through a clip, in the file's units. */
+export interface RootTravel {
+  readonly joint: string;
+  /** Along the ground, from start to end. */
+  readonly distance: number;
+  /** Radians about +Y. */
+  readonly yaw: number;
+}
+
+export interface ClipReport {
+  readonly name: string;
+  readonly duration: number;
+  readonly tracks: number;
+  /** Null for a clip that stays in place. */
+  readonly rootTravel: RootTravel | null;
+  /** Null if it cannot be packed, which a warning explains. */
+  readonly gpuBytes: number | null;
+}
+
+/** The output of `inspect --json`. */
+export interface Report extends Pick<Vrm, 'springs' | 'colliders' | 'constraints'> {
+  readonly version: 1;
+  readonly name: string;
+  readonly joints: readonly { name: string; parent: string | null }[];
+  /** Humanoid bone to joint. Empty unless every required bone was found. */
+  readonly boneMap: Readonly<Record<string, string>>;
+  readonly missingBones: readonly string[];
+  readonly meshes: readonly { name: string; vertices: number; triangles: number; material: string }[];
+  readonly clips: readonly ClipReport[];
+  readonly morphs: Character['skeleton']['morphs'];
+  readonly expressions: readonly string[];
+  /** The clips and meshes are held once. The palette is held for each posed character. */
+  readonly gpuBytes: { clips: number; meshes: number | null; palettePerCharacter: number | null };
+  readonly warnings: readonly string[];
+}
+
+export function inspect(character: Character): Report {
+  const { skeleton, meshes, vrm } = character;
+  const { names, humanoid } = skeleton;
+  const warnings = new Set(character.warnings);
+  /** A file may load and still be more than the engine can hold. The rest of the report is useful even so. */
+  const orWarn = <T>(measure: () => T): T | null => {
+    try {
+      return measure();
+    } catch (error) {
+      if (!(error instanceof PhalanxError)) throw error;
+      warnings.add(error.message);
+      return null;
+    }
+  };
+
+  const shape = characterShape(character);
+  const layout = orWarn(() => layOutPalette(shape));
+  const morphBytes = layout && orWarn(() => packVertexData(layout, meshes).morphs.byteLength);
+  const clips = [...character.clips].map((clip) => ({
+    name: clip.name,
+    duration: clip.duration,
+    tracks: clip.tracks.length,
+    rootTravel: orWarn(() => rootTravel(clip)),
+    gpuBytes: orWarn(() => packedClip(shape, clip).words.byteLength),
+  }));
+  return {
+    version: 1,
+    name: character.name,
+    joints: names.map((name, joint) => ({ name, parent: names[skeleton.parents[joint]] ?? null })),
+    boneMap: Object.fromEntries([...humanoid].map(([bone, joint]) => [bone, names[joint]])),
+    missingBones: missingBones(humanoidProfile, humanoid.size > 0 ? humanoid : skeleton.detectBones()),
+    meshes: meshes.map(({ name, positions, indices, material }) => ({
+      name,
+      vertices: positions.length / 3,
+      triangles: indices.length / 3,
+      material: material.name,
+    })),
+    clips,
+    morphs: skeleton.morphs,
+    expressions: [...skeleton.expressions.keys()],
+    springs: vrm?.springs ?? [],
+    colliders: vrm?.colliders ?? [],
+    constraints: vrm?.constraints ?? [],
+    gpuBytes: {
+      clips: clips.reduce((sum, clip) => sum + (clip.gpuBytes ?? 0), 0),
+      meshes:
+        morphBytes &&
+        meshes.reduce((sum, mesh) => sum + vertexBytes(mesh), meshes.length > 0 ? morphBytes : 0),
+      palettePerCharacter: layout && layout.recordStride * 16,
+    },
+    warnings: [...warnings],
+  };
+}
+
+function rootTravel(clip: Clip): RootTravel | null {
+  const path = findRootPath(clip, rootMotionSettings(clip.skeleton, true)!);
+  if (!path || !isMoving(path)) return null;
+  const start = frameAt(path, 0);
+  const [x, y, z, yaw] = frameAt(path, 1).map((value, i) => value - start[i]);
+  return { joint: clip.skeleton.names[path.joint], distance: Math.hypot(x, y, z), yaw };
+}
+
+function vertexBytes({ positions, normals, uvs, colors, joints, weights, indices }: Mesh): number {
+  const arrays = [positions, normals, uvs, colors, joints, weights, indices];
+  return arrays.reduce((sum, array) => sum + (array?.byteLength ?? 0), 0);
+}
