@@ -14,6 +14,8 @@ export const LIMITS = {
   triangles: 20_000_000,
   morphs: 4096,
   'morph targets': 262_144,
+  /** Each mesh's vertices times its morph targets. */
+  'morph offsets': 200_000_000,
   clips: 10_000,
   tracks: 2_000_000,
   keys: 50_000_000,

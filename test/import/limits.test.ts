@@ -20,6 +20,14 @@ test.each([
     (gltf) => gltf.animation('year', [[0, 'scale', [0, 365 * 86400], [1, 1, 1, 2, 2, 2]]]),
   ],
   ['morphs', (gltf) => (primitiveOf(gltf).targets = copies(5000, {}))],
+  [
+    'morph offsets',
+    (gltf) =>
+      Object.assign(primitiveOf(gltf), {
+        attributes: { POSITION: zeros(gltf, 'VEC3', 1e5) },
+        targets: copies(4000, {}),
+      }),
+  ],
   ['clips', (gltf) => (gltf.json.animations = copies(10_001, {}))],
   ['nodes', (gltf) => Object.assign(gltf.json, { nodes: copies(100_001, {}), scenes: [] })],
   [

@@ -176,6 +176,23 @@ describe('progress and aborting', () => {
   });
 });
 
+test('an abort does not wait for a resolver', async () => {
+  const controller = new AbortController();
+  const resolve = () => new Promise(() => controller.abort('enough'));
+  await expect(loadCharacter(model.gltf('a.bin'), { signal: controller.signal, resolve })).rejects.toBe(
+    'enough',
+  );
+});
+
+test('a long data URI may have line breaks, no padding and the URL-safe alphabet', async () => {
+  const gltf = arm();
+  const positions = Float32Array.from({ length: 90_000 }, (_, i) => Math.sin(i));
+  gltf.json.nodes[2] = { mesh: gltf.mesh({ attributes: { POSITION: gltf.accessor('VEC3', positions) } }) };
+  const letters = Buffer.from(gltf.binary).toString('base64url').replace(/.{76}/g, '$&\n');
+  const { meshes } = await loadCharacter(gltf.gltf(`data:;base64,${letters}`));
+  expect(meshes[0].positions.every((value, i) => value === positions[i])).toBe(true);
+});
+
 describe('the cache', () => {
   test('callers share one fetch and its clips, but not their libraries', async () => {
     const { url, requests } = await serve({ '/a.glb': glb });

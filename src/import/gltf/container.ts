@@ -1,5 +1,6 @@
 import type { LoadJob } from '../load-job.js';
 import { decodeText } from '../text.js';
+import { parseJson } from './parse-json.js';
 
 export interface Container {
   readonly json: unknown;
@@ -18,13 +19,10 @@ export async function readGltfText(job: LoadJob, bytes: Uint8Array): Promise<Con
   let end = text.length;
   while (text[end - 1] === '\0') end--;
   try {
-    return { json: JSON.parse(text.slice(0, end)) };
+    return { json: await parseJson(job, text.slice(0, end)) };
   } catch (cause) {
-    const isCutShort = text.slice(0, end).trimEnd().at(-1) !== '}' || /end of/i.test(String(cause));
-    throw job.damaged(
-      isCutShort ? 'its JSON is truncated' : `its JSON is truncated or malformed (${String(cause)})`,
-      cause,
-    );
+    if (!(cause instanceof SyntaxError)) throw cause;
+    throw job.damaged('its JSON is truncated or malformed', cause);
   }
 }
 

@@ -43,6 +43,7 @@ export class PrimitiveReader {
     const colors = await this.attribute(attributes, 'COLOR_0', [3, 4]);
     const targets: MorphTarget[] = [];
     job.spend('morph targets', primitive.targets.length);
+    job.spend('morph offsets', primitive.targets.length * vertexCount);
     for (const [morph, target] of primitive.targets.entries()) {
       let positions = await this.attribute(target, 'POSITION', [3]);
       const normals = await this.attribute(target, 'NORMAL', [3]);

@@ -22,8 +22,7 @@ export interface Download {
 }
 
 const MOST_REDIRECTS = 10;
-/** A multiple of 4, so that each piece is whole base64. */
-const LETTERS_PER_PIECE = 1 << 18;
+const LETTERS_PER_PIECE = 1 << 16;
 
 export async function readUrl(job: LoadJob, url: URL, options: ReadOptions): Promise<Download> {
   if (url.protocol === 'data:') return { bytes: await readDataUrl(job, url.href, options.label), url };
@@ -44,16 +43,20 @@ export async function readDataUrl(job: LoadJob, uri: string, label: string): Pro
   let text = uri.slice(comma + 1);
   if (text.includes('%'))
     text = text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
-  if (isBase64 && /[\s_-]/.test(text))
-    text = text.replace(/\s/g, '').replaceAll('-', '+').replaceAll('_', '/');
   const bytes = new Uint8Array(isBase64 ? Math.ceil(text.length * 0.75) : text.length);
   let length = 0;
+  let leftOver = '';
   await job.inRanges(text.length, LETTERS_PER_PIECE, (start, end) => {
     let piece = text.slice(start, end);
-    try {
-      if (isBase64) piece = atob(piece);
-    } catch (cause) {
-      throw job.damaged(`${label} is not valid base64`, cause);
+    if (isBase64) {
+      // Line breaks and the URL-safe alphabet both occur. Only whole groups of four can be decoded apart.
+      const letters = leftOver + piece.replace(/\s/g, '').replaceAll('-', '+').replaceAll('_', '/');
+      leftOver = end < text.length ? letters.slice(letters.length & ~3) : '';
+      try {
+        piece = atob(letters.slice(0, letters.length - leftOver.length));
+      } catch (cause) {
+        throw job.damaged(`${label} is not valid base64`, cause);
+      }
     }
     for (let i = 0; i < piece.length; i++) bytes[length++] = piece.charCodeAt(i);
   });
@@ -67,7 +70,7 @@ export async function attempt<T>(
   explain: (reason: string) => string,
 ): Promise<T> {
   try {
-    return await step();
+    return await untilAborted(step(), job.signal);
   } catch (cause) {
     job.signal?.throwIfAborted();
     if (cause instanceof PhalanxError) throw cause;
@@ -78,6 +81,16 @@ export async function attempt<T>(
       cause,
     );
   }
+}
+
+/** A caller's own `fetch` or `resolve` may take no notice of the signal. */
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal?.reason);
+    if (signal?.aborted) onAbort();
+    signal?.addEventListener('abort', onAbort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', onAbort));
+  });
 }
 
 async function readFile(

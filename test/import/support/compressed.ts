@@ -1,4 +1,4 @@
-import { NodeIO } from '@gltf-transform/core';
+import { WebIO } from '@gltf-transform/core';
 import { EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/extensions';
 import draco from 'draco3dgltf';
 import { MeshoptEncoder } from 'meshoptimizer/encoder';
@@ -9,10 +9,14 @@ export async function compressedArm(method) {
   const gltf = arm();
   primitiveOf(gltf).indices = gltf.accessor('SCALAR', Uint16Array.of(0, 1, 2));
   await MeshoptEncoder.ready;
-  const io = new NodeIO()
+  const settings =
+    typeof location === 'undefined'
+      ? {}
+      : { locateFile: () => '/node_modules/draco3dgltf/draco_encoder.wasm' };
+  const io = new WebIO()
     .registerExtensions([EXTMeshoptCompression, KHRDracoMeshCompression])
     .registerDependencies({
-      'draco3d.encoder': await draco.createEncoderModule(),
+      'draco3d.encoder': await draco.createEncoderModule(settings),
       'meshopt.encoder': MeshoptEncoder,
     });
   const document = await io.readBinary(gltf.glb());

@@ -1,0 +1,6 @@
+import { loadCharacter } from 'phalanx-gpu';
+
+onmessage = ({ data }) =>
+  loadCharacter(data)
+    .then(({ skeleton }) => skeleton.names, String)
+    .then((result) => postMessage(result));
