@@ -15,6 +15,21 @@ function isOnAllFours(tree: JointTree, { arms, legs }: Limbs): boolean {
   return Math.abs(vec3d.dot(back, stance)) < 0.6 && back[1] < 0.7;
 }
 
+/** Whether both feet point backwards: the model was mirrored, or its sides were named from the viewer's. */
+function areSidesSwapped(
+  tree: JointTree,
+  { arms, legs }: Limbs,
+  toes: readonly (number | undefined)[],
+): boolean {
+  const left = tree.offset(legs[1][0], legs[0][0]);
+  return legs.every(([, knee, ankle], side) => {
+    const shin = tree.offset(ankle, knee);
+    if (toes[side] === undefined || vec3d.dot(shin, tree.offset(legs[side][0], arms[side][0])) < 0)
+      return false;
+    return vec3d.angle(vec3d.cross(left, shin), tree.offset(ankle, toes[side])) > 2;
+  });
+}
+
 function findNamed(
   tree: JointTree,
   parts: readonly Part[],
@@ -83,10 +98,13 @@ export function detectHumanoid(
     for (const [bone, joint] of arm ? findFingers(tree, arm[2]) : []) found.set(prefix + bone, joint);
   });
 
+  const isSwapped = limbs && areSidesSwapped(tree, limbs, [found.get('LeftToes'), found.get('RightToes')]);
   const bones = new Map<string, number>();
   const used = new Set<number>();
   for (const { name } of humanoidProfile.bones) {
-    const joint = found.get(name);
+    const joint = found.get(
+      isSwapped ? name.replace(/Left|Right/, (side) => SIDES[side === 'Left' ? 1 : 0]) : name,
+    );
     if (joint === undefined || used.has(joint)) continue;
     bones.set(name, joint);
     used.add(joint);

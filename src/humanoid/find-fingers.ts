@@ -9,7 +9,7 @@ function findChains(tree: JointTree, palm: number, depth = 0): number[][] {
   return tree.children[palm].flatMap((child) => {
     const inner = depth < 2 ? findChains(tree, child, depth + 1) : [];
     if (inner.length > 1) return inner;
-    const chain = tree.chain(child, 6).filter((joint) => !tree.names[joint].isHelper);
+    const chain = tree.chain(child, 16).filter((joint) => !tree.names[joint].isHelper);
     return chain.length > 1 ? [chain] : [];
   });
 }

@@ -48,7 +48,7 @@ function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number)
   const chain: number[] = [];
   for (let joint = chest, steps = 0; steps < 6; steps++) {
     const next = best(tree.children[joint], (child) => {
-      const rise = torso.height(tree.chain(child, 2).pop()!);
+      const rise = Math.max(...tree.chain(child, 2).map(torso.height));
       const isCentral =
         rise > Math.max(torso.height(joint), 0) && torso.stray(child) < 0.4 && !tree.names[child].isEnd;
       if (!isCentral || arms.some(([upper]) => tree.isWithin(upper, child))) return -Infinity;
@@ -96,9 +96,10 @@ export function findTorso(tree: JointTree, limbs: Limbs): [string, number | unde
   const between = line.filter((joint) => joint > hips && joint !== head);
   const isChestNeck = between.length > 2 && between.at(-1) === chest && torso.height(chest) > -0.02;
   const neck =
-    between.find((joint, i) => i > 0 && partOf(joint) === 'neck') ??
-    (isChestNeck && partOf(chest) !== 'spine' ? chest : between.find((joint) => joint > chest));
-  const back = between.filter((joint) => neck === undefined || joint < neck);
+    best(between.slice(1), (joint) =>
+      partOf(joint) === 'neck' ? -Number(tree.names[joint].isHelper) : -Infinity,
+    ) ?? (isChestNeck && partOf(chest) !== 'spine' ? chest : between.find((joint) => joint > chest));
+  const back = between.filter((joint) => neck === undefined || (joint < neck && partOf(joint) !== 'neck'));
   const plain = back.filter((joint) => partOf(joint) !== 'hips' && !tree.names[joint].isHelper);
   let spine = plain.length > 0 ? plain : back;
   if (spine.length > 3) spine = [spine[0], spine[spine.length >> 1], spine[spine.length - 1]];

@@ -41,7 +41,7 @@ export interface JointName {
   readonly side: number;
   /** It only marks where its parent ends. */
   readonly isEnd: boolean;
-  /** An end, a twist bone, a socket, or part of a control rig. */
+  /** An end, a twist bone, a socket, a converter's pivot, or part of a control rig. */
   readonly isHelper: boolean;
   /** Marked as the one that moves the skin, among copies of a bone. */
   readonly deforms: boolean;
@@ -76,7 +76,7 @@ export function readJointNames(names: readonly string[]): JointName[] {
       part: (Object.keys(PARTS) as Part[]).find((part) => PARTS[part].test(core)),
       side,
       isEnd,
-      isHelper: isEnd || words.some((word) => HELPER.test(word)),
+      isHelper: isEnd || all.includes('assimp') || words.some((word) => HELPER.test(word)),
       deforms: all.includes('def') || /[足ざ首]d$/.test(core),
     };
   });

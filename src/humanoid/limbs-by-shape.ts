@@ -22,13 +22,14 @@ const top = <T>(list: Scored<T>[], count: number): Scored<T>[] =>
     .slice(0, count);
 const excess = (value: number, limit: number): number => Math.max(value - limit, 0);
 
-/** The cost of calling a chain's joints between the first and `end` twist bones: those lie on the line. */
+/** The cost of calling a chain's joints between the first and `end` twist bones: those lie on the line, well short of its end. */
 function detour(tree: JointTree, chain: readonly number[], end: number): number {
   const length = tree.distance(chain[0], chain[end]);
   let cost = 0;
   for (let i = 1; i < end; i++) {
-    const way = tree.distance(chain[0], chain[i]) + tree.distance(chain[i], chain[end]);
-    cost += 0.25 + 5 * Math.sqrt(excess((way / length) ** 2, 1));
+    const [before, after] = [tree.distance(chain[0], chain[i]), tree.distance(chain[i], chain[end])];
+    cost +=
+      0.25 + 5 * Math.sqrt(excess(((before + after) / length) ** 2, 1)) + 4 * excess(before / length, 0.67);
   }
   return cost;
 }
@@ -122,7 +123,10 @@ function sortSides(tree: JointTree, { arms, legs }: Limbs): Limbs {
   const forward = vec3d.scale([0, -1, 1], tree.length(legs[0]) * 0.004);
   for (const [upper, lower, foot] of legs) {
     const shin = vec3d.normalize(tree.offset(lower, foot));
-    for (const hint of [tree.offset(foot, tree.chain(foot, 3).pop()!), tree.offset(upper, lower)])
+    for (const hint of [
+      tree.offset(foot, tree.chain(foot, 3).pop()!),
+      vec3d.scale(tree.offset(upper, lower), 0.3),
+    ])
       vec3d.add(forward, vec3d.addScaled(hint, shin, -vec3d.dot(hint, shin)), forward);
   }
   const left = vec3d.cross(up, forward);

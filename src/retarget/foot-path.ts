@@ -20,7 +20,8 @@ const FIRM = 300;
 
 /** One foot in one frame, before pinning. In the target's model space, divided by its leg length. */
 export interface FootSample {
-  /** The target's ankle and toe. */
+  /** The target's hip joint, and its ankle and toe. */
+  readonly hip: Vector;
   readonly points: readonly Vector[];
   /** The source's ankle and toe, turned and scaled. */
   readonly guides: readonly Vector[];
@@ -115,14 +116,19 @@ export async function planFootPath(
       for (let to = frame + 1; to <= Math.min(from + JITTER_FRAMES, last); to++) {
         const seconds = times[to] - times[from];
         if (seconds > JITTER_TIME && to - from > 1) break;
-        vec3d.addScaled(samples[from].guides[point], ground, seconds, carried);
-        least = Math.min(least, vec3d.distance(carried, samples[to].guides[point]) / seconds);
+        const [start, end] = [samples[from].guides[point], samples[to].guides[point]];
+        vec3d.addScaled(start, ground, seconds, carried);
+        // A foot that is at a standstill counts too: the ground's motion is only a guess.
+        least = Math.min(least, vec3d.distance(carried, end) / seconds, vec3d.distance(start, end) / seconds);
       }
     }
     return least;
   }
   const slips = await perLink((_from, _to, frame) => [slip(frame, 0), slip(frame, 1)]);
-  const isLoop = vec3d.distance(samples[0].points[0], samples[last].points[0]) < 0.002;
+  const [opening, closing] = [samples[0], samples[last]].map(({ hip, points }) =>
+    vec3d.subtract(points[0], hip),
+  );
+  const isLoop = vec3d.distance(opening, closing) < 0.002;
   const instep = ([ankle, toe]: readonly Vector[]): Vector => vec3d.subtract(toe, ankle);
 
   // A longer foot would magnify the rocking of a planted one, so it rocks less.

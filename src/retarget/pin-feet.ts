@@ -12,9 +12,8 @@ const MOST_HIP_DROP = 0.3;
 const EASE_TIME = 0.15;
 
 export class FootPins {
-  /** These are by side, then by frame. */
+  /** By side, then by frame. */
   private readonly samples: FootSample[][] = [[], []];
-  private readonly hips: Vector[][] = [[], []];
   private readonly paths: FootPath[] = [];
   private drops: number[] = [];
   private readonly legs: Legs;
@@ -36,8 +35,8 @@ export class FootPins {
       const rise = (wantedClearance(from, to, clearance) - footClearance(target, to, side)) / to.length;
       const guides = from.joints[side].slice(2);
       const hasToes = toe !== ankle && guides[0] !== guides[1];
-      this.hips[side].push(vec3d.clone(target.positions[hip]));
       this.samples[side].push({
+        hip: vec3d.divScalar(target.positions[hip], to.length),
         points: [ankle, hasToes ? toe : ankle].map((joint) =>
           vec3d.divScalar(target.positions[joint], to.length),
         ),
@@ -80,7 +79,10 @@ export class FootPins {
   private drop(side: number, frame: number): number {
     const [hip, knee, ankle] = this.legs.joints[side];
     const reach = this.solver.target.distance(hip, knee) + this.solver.target.distance(knee, ankle);
-    const line = vec3d.subtract(this.hips[side][frame], this.goal(side, frame));
+    const line = vec3d.subtract(
+      vec3d.scale(this.samples[side][frame].hip, this.legs.length),
+      this.goal(side, frame),
+    );
     const above = vec3d.dot(line, this.legs.up);
     const room = reach ** 2 - (vec3d.lengthSq(line) - above ** 2);
     return Math.min(Math.max(above - Math.sqrt(Math.max(room, 0)), 0), MOST_HIP_DROP * reach);

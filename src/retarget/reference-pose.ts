@@ -136,10 +136,10 @@ export function bodyFrame(rig: Rig, pose: Posture): Rotation {
   const isTidy = untidiness(rig, pose) <= TIDY;
   const standing = headwards(rig, pose, 'Foot');
   let up = isTidy ? snap(across(standing, left), 8 * DEGREE) : nearestAxis(standing);
-  const isLevel = Math.abs(vec3d.dot(left, up)) < Math.sin(3 * DEGREE);
+  const isLevel = Math.abs(vec3d.dot(left, up)) < Math.sin((isTidy ? 3 : 0.3) * DEGREE);
   if (isTidy && !isLevel) up = across(standing, left);
   // Hips that are tilted by a pose are turned by it too, so they only hint at the facing.
-  left = across(snap(across(left, up), isLevel || isTidy ? 3 * DEGREE : Math.PI), up);
+  left = across(snap(across(left, up), isLevel || isTidy ? 1.5 * DEGREE : Math.PI), up);
   const forward = vec3d.cross(left, up);
   return quatd.normalize(
     quatd.fromMat(

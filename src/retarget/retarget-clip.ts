@@ -28,7 +28,9 @@ export async function retargetTracks(
 ): Promise<Track[]> {
   const { plan, source, target, outputs } = solver;
   const keptBySource = new Map(plan.kept.map((joint) => [joint.source, joint]));
-  const [read, kept, moving, keptMoving]: Track[][] = [[], [], [], []];
+  const read: Track[] = [];
+  const moving: Track[] = [];
+  const kept: Track[] = [];
   for (const track of jointTracks(clip.tracks)) {
     if (solver.sourceJoints.includes(track.target)) {
       read.push(track);
@@ -38,17 +40,18 @@ export async function retargetTracks(
     if (joint) kept.push(...compact(target.skeleton, keepTrack(track, joint)));
     if (track.times.length > 1000) await pause();
   }
-  keptMoving.push(...kept.filter((track) => plan.order.includes(track.target)));
+  // Kept joints that lie between bones move the bones below them.
+  const between = kept.filter((track) => plan.order.includes(track.target));
   // Between keys a follower cuts straight across the arc that its carrier sweeps.
   const turnRate = plan.followers.length > 0 ? Math.max(0, ...moving.map(fastestTurn)) : 0;
-  const { times, interpolation } = sharedTimeline([...moving, ...keptMoving], turnRate);
+  const { times, interpolation } = sharedTimeline([...moving, ...between], turnRate);
   source.sample(read, 0);
 
   async function eachFrame(visit: (frame: number) => void): Promise<void> {
     for (let frame = 0; frame < times.length; frame++) {
       if (frame % FRAMES_BETWEEN_PAUSES === 0) await pause();
       source.sample(moving, times[frame]);
-      target.sample(keptMoving, times[frame]);
+      target.sample(between, times[frame]);
       solver.solve();
       visit(frame);
     }
@@ -69,7 +72,7 @@ export async function retargetTracks(
     for (let i = 0; i < tracks.length; i++) storeKey(tracks[i].values, frame, results[i]);
   });
   source.reset(read);
-  target.reset(keptMoving);
+  target.reset(between);
   return [...tracks.flatMap((track) => compact(target.skeleton, track)), ...kept];
 }
 

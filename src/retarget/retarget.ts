@@ -1,14 +1,22 @@
 import type { Character } from '../assets/character.js';
 import { ClipLibrary } from '../assets/clip-library.js';
 import type { Clip } from '../assets/clip.js';
-import type { Skeleton } from '../assets/skeleton.js';
+import { Skeleton } from '../assets/skeleton.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import { humanoidProfile, type RigProfile } from '../humanoid/profile.js';
 import { checkProfile, skeletonOf } from './arguments.js';
-import { assignBones, checkBoneMap, reportBones, type BoneMap, type BoneReport } from './bone-map.js';
+import {
+  assignBones,
+  checkBoneMap,
+  reportBones,
+  type BoneAssignments,
+  type BoneMap,
+  type BoneReport,
+} from './bone-map.js';
 import { carryMorphs, matchMorphs } from './morph-tracks.js';
+import { describeLosses } from './losses.js';
 import { planRetarget } from './plan.js';
 import { PoseSolver } from './pose-solver.js';
 import { jointTracks } from './posture.js';
@@ -78,24 +86,22 @@ export async function retarget(
   const chosen = names.map((name): Clip => ({ ...library.get(name, OPERATION), name }));
   const pause = createTimeSlicer(signal);
 
-  const rigs: Rig[] = [];
-  for (const [rig, side] of [
-    [source, 'source'],
-    [target, 'target'],
-  ] as const) {
+  const rigOf = async (
+    own: Skeleton,
+    character: Partial<Character>,
+    changes: BoneAssignments,
+  ): Promise<Rig> => {
     await pause();
-    const own = side === 'source' ? library.skeleton : skeleton;
-    const { meshes = [], clips = side === 'source' ? library : [] } =
-      rig === source && source === library ? {} : (rig as Character);
-    rigs.push({
-      skeleton: own,
-      bones: assignBones(OPERATION, own, profile, overrides[side]),
-      meshes,
-      clips: [...clips],
-    });
-  }
-  const [from, to] = rigs;
-  const [sourceReport, targetReport] = rigs.map((rig) => reportBones(rig.skeleton, profile, rig.bones));
+    const { meshes = [], clips = [] } = character;
+    return { skeleton: own, bones: assignBones(OPERATION, own, profile, changes), meshes, clips: [...clips] };
+  };
+  const from = await rigOf(
+    library.skeleton,
+    source instanceof ClipLibrary ? { clips: source } : source,
+    overrides.source,
+  );
+  const to = await rigOf(skeleton, target instanceof Skeleton ? {} : target, overrides.target);
+  const [sourceReport, targetReport] = [from, to].map((rig) => reportBones(rig.skeleton, profile, rig.bones));
   let solver: PoseSolver | undefined;
   if (!areSame(from, to)) {
     checkFits(from.skeleton, 'source', profile, sourceReport);
@@ -113,11 +119,6 @@ export async function retarget(
     clips.push(isUnchanged ? clip : { ...clip, skeleton, tracks: [...tracks, ...carryMorphs(clip, morphs)] });
   }
   const plan = solver?.plan;
-  const lostMorphs = from.skeleton.morphs.filter(
-    (_, morph) =>
-      morphs[morph].length === 0 &&
-      chosen.some(({ tracks }) => tracks.some((track) => track.path === 'morph' && track.target === morph)),
-  );
   return {
     clips: new ClipLibrary(skeleton, clips),
     boneMap: { version: 1, profile: profile.name, source: sourceReport.bones, target: targetReport.bones },
@@ -127,15 +128,7 @@ export async function retarget(
       scale: plan?.scale ?? 1,
       keptJoints: plan?.kept.map((joint) => skeleton.names[joint.target]) ?? targetReport.unmappedJoints,
       followingJoints: plan?.followers.map(({ joint }) => skeleton.names[joint]) ?? [],
-      warnings: [
-        ...(library.size === 0 ? [`${from.skeleton.name} has no clips.`] : []),
-        ...lacks(skeleton, 'joint for', plan ? lostBones(from, to) : []),
-        ...lacks(
-          skeleton,
-          'morph or expression for',
-          lostMorphs.map(({ name }) => name),
-        ),
-      ],
+      warnings: describeLosses(from, to, chosen, morphs),
     },
   };
 }
@@ -201,17 +194,4 @@ function checkFits(
     `${OPERATION}: the ${side}, ${skeleton.name}, ${verdict}: no joint was found for ${missingBones.join(', ')}. ` +
       `Name them in boneMap.${side}, or give a profile that suits it.`,
   );
-}
-
-/** Bones at the body's ends that only the source has. The turns of any others reach the target through their children. */
-function lostBones(from: Rig, to: Rig): string[] {
-  return [...from.bones.keys()].filter(
-    (bone) => !to.bones.has(bone) && !/^(Root|(Upper)?Chest|Neck|.*Shoulder)$/.test(bone),
-  );
-}
-
-function lacks(skeleton: Skeleton, what: string, names: readonly string[]): string[] {
-  if (names.length === 0) return [];
-  const listed = names.slice(0, 6).join(', ') + (names.length > 6 ? ` and ${names.length - 6} more` : '');
-  return [`${skeleton.name} has no ${what} ${listed}: that motion is left out.`];
 }

@@ -115,7 +115,13 @@ export function humanoidStance(operation: string, rig: Rig): Stance {
   const halfBody = Math.min(reference.distance(...anchors) / 2, THICKEST_HALF_BODY * size);
   const levels = { ground, ankle: ankleLevel, toe: toeLevel, lying: Math.max(ankleLevel, ground + halfBody) };
   const kneeAxes = anchors.map((hip) => vec3d.transformQuat([0, 0, 1], quatd.conjugate(neutral[hip])));
-  const origin = vec3d.addScaled(hips, up, ankleLevel - vec3d.dot(hips, up));
+  // If the motion is along another axis, the hip joints have turned about the pelvis with it.
+  const pelvis = reference.positions[rig.bones.get('Hips')!];
+  const centre = vec3d.add(
+    pelvis,
+    vec3d.transformQuat(vec3d.subtract(hips, pelvis), quatd.rotationTo(restUp, up)),
+  );
+  const origin = vec3d.addScaled(centre, up, ankleLevel - vec3d.dot(centre, up));
   return {
     rig,
     reference,

@@ -1,0 +1,39 @@
+import type { Clip } from '../assets/clip.js';
+import type { MorphBinding } from '../assets/skeleton.js';
+import type { Rig } from './rig.js';
+import { isConstant } from './timeline.js';
+
+const MOST_LISTED = 6;
+/** The turns of these bones reach a target without them through their children. */
+const FOLDED = /^(Root|(Upper)?Chest|Neck|.*Shoulder)$/;
+
+/** A sentence for each kind of motion in `clips` that the target has nothing to show with. */
+export function describeLosses(
+  source: Rig,
+  target: Rig,
+  clips: readonly Clip[],
+  morphMatches: readonly (readonly MorphBinding[])[],
+): string[] {
+  if (source.clips.length === 0) return [`${source.skeleton.name} has no clips.`];
+  const boneOf = new Map([...source.bones].map(([bone, joint]) => [joint, bone]));
+  const [bones, morphs] = [new Set<string>(), new Set<string>()];
+  for (const track of clips.flatMap(({ tracks }) => tracks)) {
+    if (track.path === 'morph') {
+      if (morphMatches[track.target].length === 0 && !isConstant(track, 0, [0]))
+        morphs.add(source.skeleton.morphs[track.target].name);
+      continue;
+    }
+    const bone = boneOf.get(track.target);
+    if (bone === undefined || target.bones.has(bone) || bones.has(bone) || FOLDED.test(bone)) continue;
+    if (!isConstant(track, 1e-4)) bones.add(bone);
+  }
+  return Object.entries({ joint: [...bones], 'morph or expression': [...morphs] }).flatMap(
+    ([kind, names]) => {
+      const more = names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : '';
+      const listed = names.slice(0, MOST_LISTED).join(', ') + more;
+      return names.length > 0
+        ? `${target.skeleton.name} has no ${kind} for ${listed}: that motion is left out.`
+        : [];
+    },
+  );
+}

@@ -1,0 +1,168 @@
+import { createSkeleton, humanoidProfile, mapBones } from 'phalanx-gpu';
+import { describe, expect, test } from 'vitest';
+import { humanoidRig, REST_POSES, RIG_SCHEMES } from '../support/humanoid-rig.js';
+import { seededRandom } from '../support/random.js';
+import { jointsOf } from '../retarget/skeleton-edits.js';
+
+const SCHEMES = Object.keys(RIG_SCHEMES);
+const BUILDS = [{}, { leg: 0.55, arm: 0.8, width: 1.4 }, { leg: 1.2, shin: 1.2, arm: 1.2, width: 0.8 }];
+const still = (options) => humanoidRig({ duration: 0, ...options });
+const detected = (skeleton) =>
+  Object.fromEntries([...skeleton.humanoid].map(([bone, joint]) => [bone, skeleton.names[joint]]));
+const without = (bones, pattern) =>
+  Object.fromEntries(Object.entries(bones).filter(([bone]) => !pattern.test(bone)));
+
+test("the profile has 56 bones, and requires VRM's 15", () => {
+  const limbs = ['UpperArm', 'LowerArm', 'Hand', 'UpperLeg', 'LowerLeg', 'Foot'];
+  expect(new Set(humanoidProfile.bones.map(({ name }) => name)).size).toBe(56);
+  expect(humanoidProfile.bones.filter(({ required }) => required).map(({ name }) => name)).toEqual([
+    ...['Hips', 'Spine', 'Head'],
+    ...['Left', 'Right'].flatMap((side) => limbs.map((bone) => side + bone)),
+  ]);
+});
+
+describe.each(SCHEMES)('the %s scheme', (scheme) => {
+  const variants = Object.keys(REST_POSES).flatMap((restPose, i) =>
+    BUILDS.map((proportions, k) => ({
+      scheme,
+      restPose,
+      proportions,
+      randomAxes: true,
+      seed: i * 3 + k,
+      unit: 10 ** (i - 1),
+      orientation: [(k * Math.PI) / 2, i, 0],
+    })),
+  );
+
+  test('maps in any pose, build, unit and orientation', () => {
+    for (const options of variants) {
+      const { character, bones } = still(options);
+      expect(detected(character.skeleton)).toEqual(bones);
+    }
+  });
+
+  if (RIG_SCHEMES[scheme].namesOnly) return;
+  test('maps by shape when the names mean nothing', () => {
+    // Eyes and jaws go by name. So does a pelvis that is not where the thighs hang from.
+    const byNameOnly = scheme === 'biped' ? /Eye|Jaw|Hips|Spine|Chest/ : /Eye|Jaw/;
+    // A flat figure without toes shows no front, and is taken to face +Z.
+    const facing = scheme === 'minimal' && { orientation: [0, 0, 0] };
+    for (const options of variants) {
+      const { character, bones } = still({ ...options, ...facing, meaninglessNames: true });
+      expect(without(detected(character.skeleton), byNameOnly)).toEqual(without(bones, byNameOnly));
+    }
+  });
+});
+
+test.each([
+  ['a namespace', (name) => `Scene|ARMY_01:${name}`],
+  ['a prefix that names a body part', (name) => `Legolas_${name}`],
+  ['numbered suffixes', (name, i) => `${name}_0${i}`],
+  ['capitals', (name) => name.toUpperCase()],
+  ['no separators', (name) => name.replaceAll('_', '')],
+])('names may have %s', (_, rename) => {
+  const { character, bones } = still({ scheme: 'unreal' });
+  const renamed = createSkeleton({
+    joints: jointsOf(character.skeleton).map((joint, i) => ({ ...joint, name: rename(joint.name, i) })),
+  });
+  for (const [bone, name] of Object.entries(bones))
+    expect(renamed.joint(`humanoid:${bone}`)).toBe(character.skeleton.joint(name));
+});
+
+test("a converter's pivot nodes are not bones", () => {
+  const { character, bones } = still({ scheme: 'mixamo' });
+  const { names } = character.skeleton;
+  const joints = jointsOf(character.skeleton).flatMap(({ name, parent, translation, rotation }) => [
+    { name: `${name}_$AssimpFbx$_Translation`, parent: names[parent], translation },
+    { name: `${name}_$AssimpFbx$_PreRotation`, parent: `${name}_$AssimpFbx$_Translation`, rotation },
+    { name, parent: `${name}_$AssimpFbx$_PreRotation` },
+  ]);
+  expect(detected(createSkeleton({ joints }))).toEqual(bones);
+});
+
+test("a mirrored model's left is the side that is now on its left", () => {
+  const joints = jointsOf(still({ scheme: 'unreal' }).character.skeleton);
+  joints[0].scale = [-1, 1, 1];
+  expect(detected(createSkeleton({ joints }))).toMatchObject({
+    LeftFoot: 'foot_r',
+    RightIndexDistal: 'index_03_l',
+  });
+});
+
+test("the file's own names win, unless the humanoid bone is asked for", () => {
+  const joints = jointsOf(still({ scheme: 'smpl' }).character.skeleton);
+  const skeleton = createSkeleton({
+    joints: joints.map((joint) => ({
+      ...joint,
+      name: joint.name.replace('m_avg_L_', 'Left').replace('m_avg_R_', 'Right'),
+    })),
+  });
+  expect(skeleton.names[skeleton.joint('LeftShoulder')]).toBe('LeftShoulder');
+  expect(skeleton.names[skeleton.joint('humanoid:LeftShoulder')]).toBe('LeftCollar');
+  expect(skeleton.names[skeleton.joint('LeftUpperArm')]).toBe('LeftShoulder');
+  expect(() => skeleton.joint('LeftFeet')).toThrow('Did you mean "LeftFoot"?');
+});
+
+test('a given map is used as it is', () => {
+  const skeleton = createSkeleton({
+    joints: jointsOf(still({}).character.skeleton),
+    humanoid: { Head: 'mixamorig:Neck' },
+  });
+  expect(detected(skeleton)).toEqual({ Head: 'mixamorig:Neck' });
+});
+
+test.each([false, true])(
+  'a body on all fours is not a humanoid (meaningless names: %s)',
+  (meaninglessNames) => {
+    const down = {
+      LeftUpperLeg: [-1.57, 0, 0],
+      RightUpperLeg: [-1.57, 0, 0],
+      LeftUpperArm: [0, -1.57, 0],
+      RightUpperArm: [0, 1.57, 0],
+    };
+    const { skeleton } = still({ restPose: { Hips: [1.57, 0, 0], ...down }, meaninglessNames }).character;
+    expect(skeleton.humanoid.size).toBe(0);
+    expect(mapBones(skeleton).missingBones).toContain('LeftUpperArm');
+    expect(still({ restPose: down, meaninglessNames }).character.skeleton.humanoid.size).toBeGreaterThan(50);
+  },
+);
+
+test('a humanoid is found among a thousand other joints', () => {
+  const random = seededRandom(5);
+  const { character, bones } = still({ meaninglessNames: true, scheme: 'unreal' });
+  const joints = jointsOf(character.skeleton);
+  while (joints.length < 1024) {
+    const isStrandStart = joints.length % 6 === 1;
+    const parent = isStrandStart ? (random() < 0.5 ? bones.Head : bones.Hips) : joints.at(-1).name;
+    const spread = isStrandStart ? 0.25 : 0.02;
+    joints.push({
+      name: `s${joints.length}`,
+      parent,
+      translation: [(random() - 0.5) * spread, -0.05, (random() - 0.5) * spread],
+    });
+  }
+  expect(without(detected(createSkeleton({ joints })), /Little/)).toEqual(without(bones, /Little/));
+});
+
+test('chains, stars, heaps and random trees are not humanoids', () => {
+  const random = seededRandom(9);
+  const shapes = [
+    (i) => ({ parent: i - 1, translation: [0, 1, 0] }),
+    (i) => ({ parent: i > 0 ? 0 : -1, translation: [Math.cos(i), 0, Math.sin(i)] }),
+    (i) => ({ parent: i > 0 ? (i - 1) >> 1 : -1 }),
+    () => ({ translation: [random(), random(), random()] }),
+    (i) => ({
+      parent: Math.max(i - 1 - Math.floor(random() * 4), i > 0 ? 0 : -1),
+      translation: [random() - 0.5, random() - 0.5, random() - 0.5],
+    }),
+  ];
+  for (const shape of shapes) {
+    for (const length of [1, 2, 20, 30, 40, 65, 100, 1024]) {
+      const joints = Array.from({ length }, (_, i) => ({
+        name: i === 1 ? '__proto__' : `j${i}`,
+        ...shape(i),
+      }));
+      expect(createSkeleton({ joints }).humanoid.size).toBe(0);
+    }
+  }
+});
