@@ -1,5 +1,6 @@
 // In: the character's recipe. Out: any channel of its local pose. Call readRecipe once, then the blend functions.
 // MOST_STEPS, HAS_MASKS and HAS_ADDITIVE are fixed per crowd, so that it runs no code that it does not need.
+// IS_PLAIN promises at most two samples, which then stay in registers.
 
 struct Sample {
   cursor: Cursor,
@@ -48,7 +49,7 @@ fn readRecipe() {
   }
   if (!hasBase) {
     let table = clipAddress(REST_CLIP);
-    insertSample(Sample(Cursor(table, table, table, 0), 1, REST_CLIP, 0));
+    insertSample(Sample(Cursor(table >> 2, table, table, 0), 1, REST_CLIP, 0));
   }
   if (posed.screenSize < frame.leastBlendSize) {
     keepHeaviestSamples();
@@ -157,48 +158,72 @@ fn blendVector(entry: u32, channel: u32) -> vec3f {
   return rest + base / max(total, vec3f(1e-20)) + added;
 }
 
+// Running sums over a layer's rotations q with weights w.
+struct RotationSums {
+  // Of w q, each q taken on the side of the sum so far, and of w.
+  sum: vec4f,
+  total: f32,
+  // The ten distinct second moments: of w q[i] q[i], w q[i] q[i + 1] and w q[i] q[i + 2].
+  squares: vec4f,
+  neighbours: vec4f,
+  opposites: vec2f,
+}
+
+fn addRotation(sums: ptr<function, RotationSums>, index: u32, joint: u32) {
+  let weight = abs(gatedWeight(index, joint));
+  if (!HAS_MASKS || weight > 0) {
+    let q = sampleRotation(samples[index].cursor, joint);
+    let weighted = q * weight;
+    (*sums).sum += select(weighted, -weighted, dot((*sums).sum, q) < 0);
+    (*sums).total += weight;
+    (*sums).squares += weighted * q;
+    (*sums).neighbours += weighted * q.yzwx;
+    (*sums).opposites += weighted.xy * q.zw;
+  }
+}
+
+// The weighted mean on the sphere, which for two samples is their slerp. A normalised sum alone leans toward
+// the heavier side, by 0.9° where two rotations are 90° apart. The second moments correct that without another
+// pass over the samples, and like the sum they do not depend on the order.
+fn meanRotation(sums: RotationSums) -> vec4f {
+  let size = length(sums.sum);
+  let mean = sums.sum * (1 / size);
+  let moment = sums.squares * mean + sums.neighbours * mean.yzwx + sums.neighbours.wxyz * mean.wxyz
+    + sums.opposites.xyxy * mean.zwxy;
+  let correction = 1.0 / 3 + 0.25 * (1 - size / sums.total);
+  return normalize(sums.sum + (sums.sum - moment) * correction);
+}
+
 struct LayerRotation {
   rotation: vec4f,
   weight: f32,
 }
 
-// The weighted mean on the sphere, which for two samples is their slerp. A normalised sum alone leans toward
-// the heavier side, by 0.9° where two rotations are 90° apart. The samples' second moments correct that in
-// the same pass, and like the sum they do not depend on the order.
 fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
-  var sum = vec4f();
-  var total = 0.0;
-  var squares = vec4f();
-  var neighbours = vec4f();
-  var opposites = vec2f();
-  var i = first;
-  loop {
-    let weight = abs(gatedWeight(i, joint));
-    if (!HAS_MASKS || weight > 0) {
-      let q = sampleRotation(samples[i].cursor, joint);
-      let weighted = q * weight;
-      sum += select(weighted, -weighted, dot(sum, q) < 0);
-      total += weight;
-      squares += weighted * q;
-      neighbours += weighted * q.yzwx;
-      opposites += weighted.xy * q.zw;
+  var sums = RotationSums();
+  if (IS_PLAIN) {
+    addRotation(&sums, 0, joint);
+    if (end > 1) {
+      addRotation(&sums, 1, joint);
     }
-    continuing {
-      i++;
-      break if i >= end;
+  } else {
+    var i = first;
+    loop {
+      addRotation(&sums, i, joint);
+      continuing {
+        i++;
+        break if i >= end;
+      }
     }
   }
-  if (HAS_MASKS && total < 1e-9) {
-    return LayerRotation(restRotation(joint), 0);
+  if (HAS_MASKS && sums.total < 1e-9) {
+    return LayerRotation(boundRestRotation(joint), 0);
   }
-  let size = length(sum);
-  let mean = sum / size;
-  let moment = squares * mean + neighbours * mean.yzwx + neighbours.wxyz * mean.wxyz + opposites.xyxy * mean.zwxy;
-  let correction = 1.0 / 3 + 0.25 * (1 - size / total);
-  return LayerRotation(normalize(sum + (sum - moment) * correction), total * sign(samples[first].weight));
+  return LayerRotation(meanRotation(sums), sums.total * sign(samples[first].weight));
 }
 
-fn blendRotation(joint: u32) -> vec4f {
+// See src/gpu/rig/bind-frame.ts.
+fn blendBoundRotation(joint: u32) -> vec4f {
   if (!HAS_ADDITIVE) {
     return blendLayerRotation(joint, 0, sampleCount).rotation;
   }
@@ -210,7 +235,7 @@ fn blendRotation(joint: u32) -> vec4f {
     if (first == 0) {
       rotation = layer.rotation;
     } else {
-      let offset = quatMultiply(quatInverse(restRotation(joint)), layer.rotation);
+      let offset = quatMultiply(quatInverse(boundRestRotation(joint)), layer.rotation);
       rotation = quatMultiply(rotation, quatPower(offset, layer.weight));
     }
     continuing {
@@ -219,4 +244,9 @@ fn blendRotation(joint: u32) -> vec4f {
     }
   }
   return rotation;
+}
+
+// In the parent's space.
+fn blendRotation(joint: u32) -> vec4f {
+  return unbindRotation(joint, blendBoundRotation(joint));
 }

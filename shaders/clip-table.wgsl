@@ -3,8 +3,9 @@
 @group(0) @binding(0) var<storage, read> clipWords: array<u32>;
 @group(0) @binding(1) var<storage, read> clipDescriptors: array<vec4u>;
 
-// A moment in a clip: between two rows of keys. Addresses are in words.
+// A moment in a clip: between two rows of keys.
 struct Cursor {
+  // In descriptors. The rows are in words.
   table: u32,
   row: u32,
   nextRow: u32,
@@ -27,7 +28,7 @@ fn seekClip(table: u32, time: f32) -> Cursor {
   var low = clipWords[buckets + clamp(bucket, 1, bucketCount) - 1];
   var high = clipWords[buckets + min(bucket + 2, bucketCount)];
   while (low < high) {
-    let middle = (low + high + 1) / 2;
+    let middle = (low + high + 1) >> 1;
     if (bitcast<f32>(clipWords[times + middle]) <= time) {
       low = middle;
     } else {
@@ -40,7 +41,7 @@ fn seekClip(table: u32, time: f32) -> Cursor {
   let interval = bitcast<f32>(clipWords[times + next]) - start;
   let rows = table + clipWords[table + TABLE_ROWS];
   let rowWords = clipWords[table + TABLE_ROW_WORDS];
-  return Cursor(table, rows + low * rowWords, rows + next * rowWords, saturate((time - start) / max(interval, 1e-20)));
+  return Cursor(table >> 2, rows + low * rowWords, rows + next * rowWords, saturate((time - start) / max(interval, 1e-20)));
 }
 
 // A channel's values at the rows on either side of a cursor.
@@ -51,30 +52,41 @@ struct KeyPair {
 }
 
 fn readKeys(cursor: Cursor, entry: u32, channel: u32) -> KeyPair {
-  let listing = clipWords[cursor.table + TABLE_LISTINGS + entry];
-  let earlierChannels = listing & ((1u << channel) - 1);
-  let own = cursor.table / 4 + (listing >> CHANNEL_COUNT) + (earlierChannels & 1) + (earlierChannels >> 1);
+  let listing = clipWords[cursor.table * 4 + TABLE_LISTINGS + entry];
+  let earlier = u32(channel > 0 && hasChannel(listing, 0)) + u32(channel > 1 && hasChannel(listing, 1));
+  let own = cursor.table + (listing & (FIRST_CHANNEL_FLAG - 1)) + earlier;
   let rest = frame.restDescriptors + entry * CHANNEL_COUNT + channel;
-  let descriptor = clipDescriptors[select(rest, own, (listing & (1u << channel)) != 0)];
+  let descriptor = clipDescriptors[select(rest, own, hasChannel(listing, channel))];
 
   let origin = bitcast<vec3f>(descriptor.xyz);
   let step = bitcast<f32>(descriptor.w & ~(HOLD | KEY_OFFSET_MASK));
   let widths = descriptor.xyz & vec3u(WIDTH_MASK);
-  let offset = descriptor.w & KEY_OFFSET_MASK;
-  let starts = offset % 32 + vec3u(0, widths.x, widths.x + widths.y);
-  let masks = (vec3u(1) << widths) - 1;
+  let word = (descriptor.w & KEY_OFFSET_MASK) >> 5;
+  let starts = (descriptor.w & 31) + vec3u(0, widths.x, widths.x + widths.y);
+  let fields = BitFields(starts, vec3u(2) << ~starts, (vec3u(1) << widths) - 1);
   return KeyPair(
-    origin + step * readKey(cursor.row + offset / 32, starts, masks),
-    origin + step * readKey(cursor.nextRow + offset / 32, starts, masks),
+    origin + step * readKey(cursor.row + word, fields),
+    origin + step * readKey(cursor.nextRow + word, fields),
     select(cursor.fraction, 0, descriptor.w >= HOLD),
   );
 }
 
-// Three bit fields out of two words. Shifts count modulo 32.
-fn readKey(word: u32, starts: vec3u, masks: vec3u) -> vec3f {
+fn hasChannel(listing: u32, channel: u32) -> bool {
+  return (listing & (FIRST_CHANNEL_FLAG << channel)) != 0;
+}
+
+// Three fields within two words. Shifts count modulo 32.
+struct BitFields {
+  starts: vec3u,
+  // Times the second word, gives the bits of it that continue a field from the first.
+  carries: vec3u,
+  masks: vec3u,
+}
+
+fn readKey(word: u32, fields: BitFields) -> vec3f {
   let second = clipWords[word + 1];
-  let low = select(vec3u(clipWords[word]), vec3u(second), starts >= vec3u(32));
-  return vec3f(vec3i(((low >> starts) | (vec3u(second << 1) << ~starts)) & masks));
+  let low = select(vec3u(clipWords[word]), vec3u(second), fields.starts >= vec3u(32));
+  return vec3f(vec3i(((low >> fields.starts) | (second * fields.carries)) & fields.masks));
 }
 
 fn sampleVector(cursor: Cursor, entry: u32, channel: u32) -> vec3f {
@@ -87,6 +99,7 @@ fn unproject(point: vec3f) -> vec4f {
   return vec4f(point * factor, factor - 1);
 }
 
+// Bound: see src/gpu/rig/bind-frame.ts.
 fn sampleRotation(cursor: Cursor, joint: u32) -> vec4f {
   let keys = readKeys(cursor, joint, CHANNEL_ROTATION);
   let before = unproject(keys.before);

@@ -1,6 +1,6 @@
 // In: a recipe. Out: the morph weights and skinning matrices of a palette record.
-// One invocation walks one skeleton, chain by chain, with the parent's matrix in registers. It needs no
-// scratch memory: a chain's first parent is recovered from the palette.
+// One invocation walks one skeleton, chain by chain, with the parent's skinning matrix in registers.
+// It needs no scratch memory, and no inverse binds: see src/gpu/rig/bind-frame.ts.
 
 const NO_PARENT = 0xffffffffu;
 
@@ -32,29 +32,43 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 fn blendVectors() {
   for (var index = 0u; index < frame.vectorCount; index++) {
     let vector = rig[frame.vectorsAt + index];
-    palette[record + vector.z] = vec4f(blendVector(vector.x, vector.y), 0);
+    var value = blendVector(vector.x, vector.y);
+    if (vector.w != NO_PARENT) {
+      value = vec4f(value, 1) * bindMatrix(vector.w);
+    }
+    palette[record + vector.z] = vec4f(value, 0);
   }
 }
 
+// A step is two vec4s. Both points are in the mesh's space, as at the bind pose:
+//   where the parent holds the joint at rest; the joint's number, with its JOINT_ flags
+//   where the joint was bound; its scale, where that is even and never moves
 fn poseChain(parent: u32, first: u32, end: u32) {
-  var model = IDENTITY;
+  var skinning = IDENTITY;
   if (parent != NO_PARENT) {
-    model = affineMultiply(loadAffine(entryAddress(parent)), bindMatrix(parent));
+    skinning = loadAffine(entryAddress(parent));
   }
   var step = first;
   loop {
-    let joint = rigWord(frame.stepsAt, step);
+    let held = rig[frame.stepsAt + step * 2];
+    let bound = rigVector(frame.stepsAt + step * 2 + 1);
+    let joint = held.w & (JOINT_MOVES - 1);
     let at = entryAddress(joint);
-    var translation = restTranslation(joint);
-    var scale = restScale(joint);
-    if (channelVaries(joint, CHANNEL_TRANSLATION)) {
-      translation = palette[at + CHANNEL_TRANSLATION].xyz;
+    var position = bitcast<vec3f>(held.xyz);
+    if ((held.w & JOINT_MOVES) != 0) {
+      position = palette[at + CHANNEL_TRANSLATION].xyz;
     }
-    if (channelVaries(joint, CHANNEL_SCALE)) {
-      scale = palette[at + CHANNEL_SCALE].xyz;
+    var local = affineFromParts(vec3f(), blendBoundRotation(joint), vec3f(bound.w));
+    position -= vec4f(bound.xyz, 0) * local;
+    local = Affine(vec4f(local[0].xyz, position.x), vec4f(local[1].xyz, position.y), vec4f(local[2].xyz, position.z));
+    skinning = affineMultiply(skinning, local);
+    if (!IS_PLAIN && (held.w & JOINT_STRETCHES) != 0) {
+      let scale = palette[at + CHANNEL_SCALE];
+      let unbind = inverseBind(joint);
+      let stretched = Affine(unbind[0] * scale.x, unbind[1] * scale.y, unbind[2] * scale.z);
+      skinning = affineMultiply(affineMultiply(skinning, bindMatrix(joint)), stretched);
     }
-    model = affineMultiply(model, affineFromParts(translation, blendRotation(joint), scale));
-    storeAffine(at, affineMultiply(model, inverseBind(joint)));
+    storeAffine(at, skinning);
     continuing {
       step++;
       break if step >= end;

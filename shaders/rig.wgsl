@@ -2,8 +2,9 @@
 // It is bound as integers, since a float load may flush or alter their bits.
 @group(0) @binding(0) var<storage, read> rig: array<vec4u>;
 
-// Per joint, at the start of the buffer: rest translation, rotation and scale, inverse bind, bind.
-const JOINT_STRIDE = 9u;
+// Per joint, at the start of the buffer: rest translation, rotation and scale, inverse bind, bind, then the
+// rest rotation bound, and the two quaternions that undo binding. See src/gpu/rig/bind-frame.ts.
+const JOINT_STRIDE = 12u;
 
 fn rigVector(at: u32) -> vec4f {
   return bitcast<vec4f>(rig[at]);
@@ -14,7 +15,7 @@ fn rigAffine(at: u32) -> Affine {
 }
 
 fn rigWord(section: u32, index: u32) -> u32 {
-  return rig[section + index / 4][index % 4];
+  return rig[section + (index >> 2)][index & 3];
 }
 
 fn restTranslation(joint: u32) -> vec3f {
@@ -37,6 +38,14 @@ fn inverseBind(joint: u32) -> Affine {
 // A joint's model matrix is its palette entry times this.
 fn bindMatrix(joint: u32) -> Affine {
   return rigAffine(joint * JOINT_STRIDE + 6);
+}
+
+fn boundRestRotation(joint: u32) -> vec4f {
+  return rigVector(joint * JOINT_STRIDE + 9);
+}
+
+fn unbindRotation(joint: u32, bound: vec4f) -> vec4f {
+  return quatMultiply(quatMultiply(rigVector(joint * JOINT_STRIDE + 10), bound), rigVector(joint * JOINT_STRIDE + 11));
 }
 
 // Whether any of the crowd's clips takes this channel of the joint away from rest.

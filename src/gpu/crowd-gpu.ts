@@ -10,7 +10,7 @@ import type { PassRecorder } from './pass-recorder.js';
 import type { CharacterShape } from './rig/character-shape.js';
 import type { PaletteLayout } from './rig/palette-layout.js';
 import { RigBuffer } from './rig/rig-buffer.js';
-import { compileCrowdKernels, FRAME_WGSL, type CrowdKernels } from './shader-library.js';
+import { compileCrowdKernels, FRAME_WGSL, PLAIN_STEPS, type CrowdKernels } from './shader-library.js';
 import type { Stage, StagePlan } from './stage.js';
 import { UniformBlock } from './uniform-block.js';
 
@@ -77,7 +77,11 @@ export class CrowdGpu {
     );
     this.culler = new Culler(context, kernels);
     const stagedJoints = plan.stage?.joints ?? new Set();
-    this.rig = new RigBuffer(context, { shape, layout, masks, hasAdditive, stagedJoints }, source.clips);
+    this.rig = new RigBuffer(
+      context,
+      { shape, layout, masks, hasAdditive, stagedJoints, pinnedJoints: new Set() },
+      source.clips,
+    );
   }
 
   static async create(context: GpuContext, plan: CrowdPlan): Promise<CrowdGpu> {
@@ -165,13 +169,21 @@ export class CrowdGpu {
     }
   }
 
+  /** Whether the crowd has so far needed no more than a cross-fade on a rig that is scaled evenly. */
+  private get isPlain(): boolean {
+    const { recipes, masks, hasAdditive } = this.plan.source;
+    const hasShortRecipes = recipes.stride < RECIPE.words + (PLAIN_STEPS + 1) * STEP.words;
+    return hasShortRecipes && masks.length === 0 && !hasAdditive && !this.rig.stretches;
+  }
+
   createPalettePage(first: number): PalettePage {
     return new PalettePage(this.context.memory, first, this.slotsPerPage, this.recordBytes);
   }
 
   /** @param shared The `frame` and `roster` buffers. */
   posePage(passes: PassRecorder, shared: Bindings, page: PalettePage, isPeek: boolean): void {
-    const { place, pose, morphOverrides } = this.kernels;
+    const { place, morphOverrides } = this.kernels;
+    const pose = this.isPlain ? this.kernels.plainPose : this.kernels.pose;
     const { slots, capacity } = page;
     const clips = this.context.clips.buffer;
     const common = {

@@ -30,7 +30,7 @@ export class PoseReader {
     joints: readonly number[],
     space: 'world' | 'model',
   ): Promise<Float32Array> {
-    const { binds, matricesAt } = this.gpu.plan.layout;
+    const { frames, matricesAt } = this.gpu.plan.layout;
     const out = new Float32Array(slots.length * joints.length * 16);
     const placement = mat4d.identity();
     const matrix = mat4d.identity();
@@ -40,7 +40,7 @@ export class PoseReader {
         for (let axis = 0; axis < 3; axis++) placement[12 + axis] += record[RECORD.remainder * 4 + axis];
       }
       joints.forEach((joint, index) => {
-        mat4d.multiply(readAffine(record, matricesAt + joint * 3, matrix), binds[joint], matrix);
+        mat4d.multiply(readAffine(record, matricesAt + joint * 3, matrix), frames[joint].bind, matrix);
         out.set(mat4d.multiply(placement, matrix, matrix), (character * joints.length + index) * 16);
       });
     });

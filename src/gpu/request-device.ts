@@ -14,8 +14,8 @@ async function findGpu(): Promise<GPU> {
   if (globalThis.navigator?.gpu) return navigator.gpu;
   if (!globalThis.process?.versions?.node) throw new PhalanxError('unsupported', NO_WEBGPU);
   try {
-    // Named through a variable, so that bundlers leave this optional Node package alone.
-    const name = 'webgpu';
+    // A name that no bundler can work out, so that all leave this optional Node package alone.
+    const name = 'WebGPU'.toLowerCase().split(' ')[0];
     return (await import(/* @vite-ignore */ /* webpackIgnore: true */ name)).create([]);
   } catch (cause) {
     throw new PhalanxError('unsupported', NO_WEBGPU, { cause });

@@ -24,6 +24,7 @@ import type { PoseSource } from '../recipe/pose-source.js';
 import {
   CHANNEL,
   CHANNEL_COUNT,
+  FIRST_CHANNEL_FLAG,
   HOLD,
   KEY_OFFSET_BITS,
   MORPHS_PER_ENTRY,
@@ -34,6 +35,7 @@ import type { GpuContext } from './context.js';
 import type { Kernel } from './kernel.js';
 import { MOST_LEVELS, MOST_LISTS } from './palette-page.js';
 import { RECORD } from './rig/palette-layout.js';
+import { JOINT_FLAG } from './rig/rig-data.js';
 import { MOST_VIEWS } from './views.js';
 
 export { frame as FRAME_WGSL, skinning as SKINNING_WGSL };
@@ -59,8 +61,9 @@ export function basePrelude(): string {
     wgslConstants(TABLE, 'TABLE_'),
     wgslConstants(CHANNEL, 'CHANNEL_'),
     wgslConstants(RECORD, 'RECORD_'),
+    wgslConstants(JOINT_FLAG, 'JOINT_'),
     wgslConstants({ ALIVE, REST_CLIP, CHANNEL_COUNT, MORPHS_PER_ENTRY, HOLD, keyOffsetMask, widthMask }),
-    wgslConstants({ MOST_VIEWS, MOST_LEVELS, MOST_LISTS }),
+    wgslConstants({ FIRST_CHANNEL_FLAG, MOST_VIEWS, MOST_LEVELS, MOST_LISTS }),
     math,
     frame,
   ].join('\n');
@@ -73,8 +76,14 @@ export function jobPrelude(): string {
 
 /** The job prelude, and all that it takes to blend a joint's local pose. Six storage buffers. */
 export function blendPrelude({ mostSteps, masks, hasAdditive }: PoseSource): string {
-  const features = wgslConstants({ mostSteps, hasMasks: masks.length > 0, hasAdditive });
-  return [features, jobPrelude(), recipe, rig, clipTable, blend].join('\n');
+  return blendSources({ mostSteps, hasMasks: masks.length > 0, hasAdditive, isPlain: false });
+}
+
+/** The most steps in a recipe that the plain pose kernel reads. */
+export const PLAIN_STEPS = 2;
+
+function blendSources(features: Record<string, number | boolean>): string {
+  return [wgslConstants(features), jobPrelude(), recipe, rig, clipTable, blend].join('\n');
 }
 
 type KernelName =
@@ -83,6 +92,7 @@ type KernelName =
   | 'admit'
   | 'place'
   | 'pose'
+  | 'plainPose'
   | 'morphOverrides'
   | 'peekRoster'
   | 'copyPrevious'
@@ -97,6 +107,10 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
     admit: [base, recipe, tally, cullAdmit],
     place: [jobPrelude(), recipe, placement, place],
     pose: [blendPrelude(source), pose],
+    plainPose: [
+      blendSources({ mostSteps: PLAIN_STEPS, hasMasks: false, hasAdditive: false, isPlain: true }),
+      pose,
+    ],
     morphOverrides: [jobPrelude(), morphOverrides],
     peekRoster: [base, recipe, peekRoster],
     copyPrevious: [base, wgslConstants({ forNewcomers: false }), copyRecords],

@@ -1,6 +1,9 @@
-import { POSE_FIELD, type Track } from '../../assets/clip.js';
+import type { Track } from '../../assets/clip.js';
 import { sampleTrack } from '../../assets/sample-clip.js';
 import type { Skeleton } from '../../assets/skeleton.js';
+import { bindRotation, NO_BIND } from '../rig/bind-frame.js';
+import type { CharacterShape } from '../rig/character-shape.js';
+import { layOutPalette } from '../rig/palette-layout.js';
 import { CHANNEL, CHANNEL_COUNT, MORPHS_PER_ENTRY } from './table-layout.js';
 
 /** Three numbers that a table stores together: a joint's rotation, translation or scale, or three morphs. */
@@ -31,45 +34,58 @@ export function groupIntoChannels(skeleton: Skeleton, tracks: readonly Track[]):
 
 const quaternion = new Float64Array(4);
 
-function projectRotation(q: ArrayLike<number>, out: Float64Array, at: number): void {
-  const factor = (q[3] < 0 ? -1 : 1) / (1 + Math.abs(q[3]));
-  for (let i = 0; i < 3; i++) out[at + i] = q[i] * factor;
+/** Writes `quaternion`, a joint's local rotation, as a table holds it: bound, then projected. */
+function rotationEncoder(shape: CharacterShape, joint: number): (out: Float64Array, at: number) => void {
+  const { frames } = layOutPalette(shape);
+  const parent = frames[shape.skeleton.parents[joint]] ?? NO_BIND;
+  return (out, at) => {
+    const q = bindRotation(quaternion, parent, frames[joint]);
+    const factor = (q[3] < 0 ? -1 : 1) / (1 + Math.abs(q[3]));
+    for (let i = 0; i < 3; i++) out[at + i] = q[i] * factor;
+  };
 }
 
 /** The channel's three numbers at rest. */
-export function restValues({ jointCount, rest }: Skeleton, { entry, kind }: Channel): Float64Array {
+export function restValues(shape: CharacterShape, { entry, kind }: Channel): Float64Array {
+  const { jointCount, rest } = shape.skeleton;
   const values = new Float64Array(3);
   if (entry >= jointCount) {
     const first = (entry - jointCount) * MORPHS_PER_ENTRY;
     values.set(rest.morphs.subarray(first, first + MORPHS_PER_ENTRY));
   } else if (kind === CHANNEL.rotation) {
-    projectRotation(rest.rotations.subarray(entry * 4, entry * 4 + 4), values, 0);
+    quaternion.set(rest.rotations.subarray(entry * 4, entry * 4 + 4));
+    rotationEncoder(shape, entry)(values, 0);
   } else {
-    values.set(
-      rest[POSE_FIELD[kind === CHANNEL.scale ? 'scale' : 'translation']].subarray(entry * 3, entry * 3 + 3),
-    );
+    values.set((kind === CHANNEL.scale ? rest.scales : rest.translations).subarray(entry * 3, entry * 3 + 3));
   }
   return values;
 }
 
 /** The channel's three numbers at each of `times`. */
-export function sampleChannel(skeleton: Skeleton, channel: Channel, times: ArrayLike<number>): Float64Array {
+export function sampleChannel(
+  shape: CharacterShape,
+  channel: Channel,
+  times: ArrayLike<number>,
+): Float64Array {
   const values = new Float64Array(times.length * 3);
-  const rest = restValues(skeleton, channel);
+  if (channel.kind === CHANNEL.rotation) {
+    const encode = rotationEncoder(shape, channel.entry);
+    for (let frame = 0; frame < times.length; frame++) {
+      sampleTrack(channel.tracks[0], times[frame], quaternion);
+      encode(values, frame * 3);
+    }
+    return values;
+  }
+  const rest = restValues(shape, channel);
   for (let frame = 0; frame < times.length; frame++) {
     for (let i = 0; i < 3; i++) values[frame * 3 + i] = rest[i];
     for (const track of channel.tracks) {
-      if (track.path === 'rotation') {
-        sampleTrack(track, times[frame], quaternion);
-        projectRotation(quaternion, values, frame * 3);
-      } else {
-        sampleTrack(
-          track,
-          times[frame],
-          values,
-          frame * 3 + (track.path === 'morph' ? track.target % MORPHS_PER_ENTRY : 0),
-        );
-      }
+      sampleTrack(
+        track,
+        times[frame],
+        values,
+        frame * 3 + (track.path === 'morph' ? track.target % MORPHS_PER_ENTRY : 0),
+      );
     }
   }
   return values;

@@ -7,7 +7,14 @@ import type { CharacterShape } from '../rig/character-shape.js';
 import { restExtents, type JointExtents } from '../rig/joint-extents.js';
 import { groupIntoChannels, restValues, sampleChannel, type Channel } from './channels.js';
 import { constant, quantize, valueRange, type Quantized } from './quantize.js';
-import { CHANNEL, CHANNEL_COUNT, KEY_OFFSET_BITS, morphEntryCount, TABLE } from './table-layout.js';
+import {
+  CHANNEL,
+  CHANNEL_COUNT,
+  FIRST_CHANNEL_FLAG,
+  KEY_OFFSET_BITS,
+  morphEntryCount,
+  TABLE,
+} from './table-layout.js';
 import { addFramesBeforeJumps, chooseFrames } from './timeline.js';
 import { clipExtents, isAnimated, trackTolerances } from './tolerances.js';
 
@@ -56,10 +63,10 @@ export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
   }
 
   const stored = channels.flatMap((channel): StoredChannel[] => {
-    const values = sampleChannel(skeleton, channel, movingTracks(channel).length > 0 ? frames : [0]);
+    const values = sampleChannel(shape, channel, movingTracks(channel).length > 0 ? frames : [0]);
     let tolerance = trackTolerance(channel.tracks[0]) * (keyCount <= FEW_KEYS ? FEW_KEYS_TOLERANCE : 1);
     if (channel.kind === CHANNEL.rotation) tolerance *= projectionPerRadian(values);
-    const rest = restValues(skeleton, channel);
+    const rest = restValues(shape, channel);
     if (values.every((value, at) => Math.abs(value - rest[at % 3]) <= tolerance * REST_TOLERANCE)) return [];
     return [{ entry: channel.entry, kind: channel.kind, ...quantize(values, tolerance, isHeld(channel)) }];
   });
@@ -73,10 +80,11 @@ export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
 }
 
 /** The rest pose, with every channel of every entry in order. Other tables fall back on its descriptors. */
-export function packRestPose({ skeleton }: CharacterShape): PackedClip {
+export function packRestPose(shape: CharacterShape): PackedClip {
+  const { skeleton } = shape;
   const stored = Array.from({ length: entryCount(skeleton) * CHANNEL_COUNT }, (_, index): StoredChannel => {
     const channel = { entry: Math.floor(index / CHANNEL_COUNT), kind: index % CHANNEL_COUNT, tracks: [] };
-    return { ...channel, ...constant(restValues(skeleton, channel)) };
+    return { ...channel, ...constant(restValues(shape, channel)) };
   });
   const { words, channels } = writeTable(
     skeleton,
@@ -158,8 +166,8 @@ function writeTable(
   const channels = new Uint8Array(entryCount(skeleton));
   stored.forEach(({ entry, kind, descriptor, widths, keys }, index) => {
     const at = descriptorsAt + index * 4;
-    if (channels[entry] === 0) words[TABLE.listings + entry] = (at / 4) << CHANNEL_COUNT;
-    words[TABLE.listings + entry] |= 1 << kind;
+    if (channels[entry] === 0) words[TABLE.listings + entry] = at / 4;
+    words[TABLE.listings + entry] |= FIRST_CHANNEL_FLAG << kind;
     channels[entry] |= 1 << kind;
     words.set(descriptor, at);
     words[at + 3] |= offsets[index];

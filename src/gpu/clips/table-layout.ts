@@ -1,7 +1,7 @@
 // A clip on the GPU. shaders/clip-table.wgsl is the reader. Offsets are relative to the table's start.
 //
 //   header    see TABLE
-//   listings  a word per entry: (its first descriptor, in 4-word units) << 3 | a bit per channel that it has
+//   listings  a word per entry: its first descriptor, in 4-word units, and a flag per channel that it has
 //   tracks    a 4-word descriptor per listed channel
 //   times     an f32 per frame. All tracks share the frames; they need not be evenly spaced
 //   buckets   per equal slice of the duration, and one more: the last frame at or before the slice's start
@@ -12,8 +12,9 @@
 // width in a key. Its last word holds the key's place in a row, the step and the HOLD flag. A constant track
 // has step 0 and takes no room in the rows.
 //
-// A rotation's three numbers are its stereographic projection, xyz / (1 + w) with w >= 0. It needs no square
-// root or branch to undo, and its precision is within a factor of two everywhere.
+// Rotations are stored bound: see bind-frame.ts. Their three numbers are the stereographic projection,
+// xyz / (1 + w) with w >= 0. It needs no square root or branch to undo, and its precision is within a
+// factor of two everywhere.
 
 /** Word offsets in the header. */
 export const TABLE = {
@@ -27,9 +28,11 @@ export const TABLE = {
   listings: 6,
 } as const;
 
-/** Bit numbers in a listing. Morphs use the translation channel. */
+/** Morphs use the translation channel. */
 export const CHANNEL = { rotation: 0, translation: 1, scale: 2 } as const;
 export const CHANNEL_COUNT = 3;
+/** In a listing. The other channels' flags follow it; the descriptor's place lies below it. */
+export const FIRST_CHANNEL_FLAG = 1 << 24;
 export const MORPHS_PER_ENTRY = 3;
 
 export const WIDTH_BITS = 5;

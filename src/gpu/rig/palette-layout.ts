@@ -1,8 +1,8 @@
-import { mat4d, vec3d } from 'wgpu-matrix';
 import type { Mesh, Skin } from '../../assets/mesh.js';
 import { matrixAt } from '../../assets/pose.js';
 import { PhalanxError } from '../../common/errors.js';
 import { morphEntryCount } from '../clips/table-layout.js';
+import { bindFrame, NO_BIND, type BindFrame } from './bind-frame.js';
 import type { CharacterShape } from './character-shape.js';
 
 /** Offsets in a palette record's header, in vec4s. shaders/skinning.wgsl describes the record. */
@@ -26,12 +26,12 @@ export interface PaletteEntry {
 
 export interface PaletteLayout {
   /**
-   * Entry j belongs to joint j, and its inverse bind can be undone, so the joint's own matrix can be had from
-   * the palette. After those come the further inverse binds of joints that several skins use.
+   * Entry j belongs to joint j, with the inverse bind of `frames[j]`. After those come the inverse binds that
+   * are no frame's: of a joint that several skins use, or ones that shear.
    */
   readonly entries: readonly PaletteEntry[];
-  /** Per joint, the inverse of its entry's inverse bind. */
-  readonly binds: readonly Float64Array[];
+  /** Per joint. Its model matrix is its entry times this frame's `bind`. */
+  readonly frames: readonly BindFrame[];
   /** Per skin, the entry for each of its joints. */
   readonly entriesBySkin: ReadonlyMap<Skin, readonly number[]>;
   /** In vec4s. */
@@ -39,8 +39,16 @@ export interface PaletteLayout {
   readonly recordStride: number;
 }
 
-export function layOutPalette({ skeleton, meshes }: CharacterShape): PaletteLayout {
-  const own = new Array<PaletteEntry | undefined>(skeleton.jointCount).fill(undefined);
+const layouts = new WeakMap<CharacterShape, PaletteLayout>();
+
+export function layOutPalette(shape: CharacterShape): PaletteLayout {
+  const layout = layouts.get(shape) ?? assignEntries(shape);
+  layouts.set(shape, layout);
+  return layout;
+}
+
+function assignEntries({ skeleton, meshes }: CharacterShape): PaletteLayout {
+  const frames = new Array<BindFrame>(skeleton.jointCount).fill(NO_BIND);
   const further: PaletteEntry[] = [];
   const entryByKey = new Map<string, number>();
   const entriesBySkin = new Map<Skin, number[]>();
@@ -52,8 +60,9 @@ export function layOutPalette({ skeleton, meshes }: CharacterShape): PaletteLayo
       const key = `${joint} ${inverseBind.join()}`;
       let entry = entryByKey.get(key);
       if (entry === undefined) {
-        if (!own[joint] && canBeUndone(inverseBind)) own[(entry = joint)] = { joint, inverseBind };
-        else entry = skeleton.jointCount + further.push({ joint, inverseBind }) - 1;
+        const frame = frames[joint] === NO_BIND ? bindFrame(inverseBind) : undefined;
+        if (frame) frames[joint] = frame;
+        entry = frame ? joint : skeleton.jointCount + further.push({ joint, inverseBind }) - 1;
         entryByKey.set(key, entry);
       }
       return entry;
@@ -61,8 +70,7 @@ export function layOutPalette({ skeleton, meshes }: CharacterShape): PaletteLayo
     entriesBySkin.set(skin, entries);
   }
 
-  const joints = own.map((entry, joint) => entry ?? { joint, inverseBind: mat4d.identity() });
-  const entries = [...joints, ...further];
+  const entries = [...frames.map(({ inverseBind }, joint) => ({ joint, inverseBind })), ...further];
   const matricesAt = RECORD.morphs + morphEntryCount(skeleton.morphs.length);
   const recordStride = matricesAt + entries.length * 3;
   if (recordStride > MOST_RECORD_STRIDE) {
@@ -71,8 +79,7 @@ export function layOutPalette({ skeleton, meshes }: CharacterShape): PaletteLayo
       `createCrowd: ${skeleton.name} has ${entries.length} skinning matrices, and the most is ${Math.floor((MOST_RECORD_STRIDE - matricesAt) / 3)}.`,
     );
   }
-  const binds = joints.map(({ inverseBind }) => mat4d.inverse(inverseBind as number[]));
-  return { entries, binds, entriesBySkin, matricesAt, recordStride };
+  return { entries, frames, entriesBySkin, matricesAt, recordStride };
 }
 
 /** The entry for each joint of a mesh's skin. A mesh from outside the character must be bound like one within. */
@@ -94,13 +101,4 @@ export function entriesOfMesh(layout: PaletteLayout, { skin, name, skeleton }: M
       );
     })
   );
-}
-
-/** Whether multiplying by the matrix and then by its inverse loses little in 32 bits. */
-function canBeUndone(matrix: Float32Array): boolean {
-  const MOST_STRETCH = 30;
-  const MOST_OFFSET = 1000;
-  const inverse = mat4d.inverse(matrix);
-  const stretch = Math.max(...mat4d.getScaling(matrix)) * Math.max(...mat4d.getScaling(inverse));
-  return stretch < MOST_STRETCH && vec3d.length(mat4d.getTranslation(inverse)) < MOST_OFFSET;
 }

@@ -11,6 +11,7 @@ import { buildRig, type RigSource } from './rig-data.js';
 export class RigBuffer {
   /** See `RigData`. */
   boundsRadius = 0;
+  stretches = false;
   private readonly storage: GrowingBuffer;
   private held: PackedClip[] = [];
   private slotsVersion = -1;
@@ -45,10 +46,11 @@ export class RigBuffer {
     if (this.storeVersion === clips.version) return;
     this.storeVersion = clips.version;
     const located = this.held.map((table) => ({ table, address: clips.address(table) }));
-    const { words, sections, boundsRadius } = buildRig(this.source, located);
+    const { words, sections, boundsRadius, stretches } = buildRig(this.source, located);
     this.storage.reserve(words.byteLength);
     memory.write(this.buffer, 0, words);
     this.boundsRadius = boundsRadius;
+    this.stretches = stretches;
     const restDescriptors = (located[REST_CLIP].address + descriptorsOffset(this.source.shape.skeleton)) / 4;
     frame.set({ ...sections, restDescriptors });
   }

@@ -1,12 +1,14 @@
 // In: a character, its masks and the clips in use. Out: the buffer that shaders/rig.wgsl and pose.wgsl read.
-import { mat4d } from 'wgpu-matrix';
+import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { localMatrix } from '../../assets/pose.js';
 import { entryCount, type PackedClip } from '../clips/pack-clip.js';
 import { CHANNEL, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
+import { bindRotation, NO_BIND, type BindFrame } from './bind-frame.js';
 import { cutIntoChains } from './chains.js';
 import type { CharacterShape } from './character-shape.js';
-import { includeExtents, jointReach, restExtents } from './joint-extents.js';
+import { includeExtents, jointReach, restExtents, type JointExtents } from './joint-extents.js';
 import { RECORD, type PaletteLayout } from './palette-layout.js';
+import { Vec4Writer } from './vec4-writer.js';
 
 export interface RigSource {
   readonly shape: CharacterShape;
@@ -15,6 +17,8 @@ export interface RigSource {
   readonly hasAdditive: boolean;
   /** Joints whose palette entries a stage writes before the pose kernel runs. */
   readonly stagedJoints: ReadonlySet<number>;
+  /** Joints that animation LOD must never leave at rest, because something hangs on them. */
+  readonly pinnedJoints: ReadonlySet<number>;
 }
 
 export interface RigData {
@@ -23,51 +27,51 @@ export interface RigData {
   readonly sections: Readonly<Record<string, number>>;
   /** No blend of the clips puts a vertex or a joint farther from the model's origin. */
   readonly boundsRadius: number;
+  /** The most that any joint is scaled, in model space. */
+  readonly mostScale: number;
+  /** Whether the pose kernel meets a joint whose scale moves or is uneven. */
+  readonly stretches: boolean;
 }
 
+/** Above a joint's number in a step: its translation moves; its scale moves or is uneven. */
+export const JOINT_FLAG = { moves: 1 << 16, stretches: 1 << 17 } as const;
+
 const LARGEST_FLOAT = 3e38;
+/** Relative. Exporters leave about this much noise in a scale that is meant to be even. */
+const EVEN_SCALE_NOISE = 1e-5;
+const NO_PARENT = -1;
 
 /** @param clips By clip id, each with its table's address. */
 export function buildRig(
   source: RigSource,
   clips: readonly { table: PackedClip; address: number }[],
 ): RigData {
-  const { shape, layout, masks, stagedJoints } = source;
-  const { skeleton } = shape;
-  const { jointCount, parents, rest } = skeleton;
+  const { shape, masks, stagedJoints, pinnedJoints } = source;
+  const { jointCount, parents } = shape.skeleton;
+  const varying = new Uint8Array(entryCount(shape.skeleton));
+  for (const { table } of clips) table.channels.forEach((bits, entry) => (varying[entry] |= bits));
 
-  const varying = new Uint8Array(entryCount(skeleton));
-  const extents = restExtents(skeleton);
-  for (const { table } of clips) {
-    table.channels.forEach((bits, entry) => (varying[entry] |= bits));
-    includeExtents(extents, table.extents);
-  }
-  if (source.hasAdditive) {
-    // An additive layer can put one clip's offset from rest on top of another's.
-    const restScales = restExtents(skeleton).scale;
-    extents.offset.forEach((_, joint) => {
-      extents.offset[joint] += extents.travel[joint];
-      extents.scale[joint] += extents.scale[joint] - restScales[joint];
-    });
-  }
+  const extents = blendedExtents(
+    source,
+    clips.map(({ table }) => table),
+  );
   const { parentScale, reach, radius } = jointReach(
     parents,
     extents,
     (joint, scale) => shape.flesh[joint] * scale,
   );
   const importance = reach.map((length, joint) =>
-    Math.min(length + extents.travel[joint] * parentScale[joint], LARGEST_FLOAT),
+    pinnedJoints.has(joint)
+      ? LARGEST_FLOAT
+      : Math.min(length + extents.travel[joint] * parentScale[joint], LARGEST_FLOAT),
   );
   const chains = cutIntoChains(parents, importance, stagedJoints);
-  const steps = chains.flatMap((chain) => chain.joints);
+  const steps = chains
+    .flatMap(({ joints }) => joints)
+    .map((joint) => ({ joint, flags: stepFlags(source, joint, varying[joint]) }));
 
   const out = new Vec4Writer();
-  for (let joint = 0; joint < jointCount; joint++) {
-    out.floats(rest.translations.subarray(joint * 3, joint * 3 + 3)).integers([varying[joint]]);
-    out.floats(rest.rotations.subarray(joint * 4, joint * 4 + 4));
-    out.floats(rest.scales.subarray(joint * 3, joint * 3 + 3)).align();
-    out.affine(layout.entries[joint].inverseBind).affine(layout.binds[joint]);
-  }
+  for (let joint = 0; joint < jointCount; joint++) writeJoint(out, source, joint, varying[joint]);
 
   const chainsAt = out.align();
   let stepEnd = 0;
@@ -75,32 +79,11 @@ export function buildRig(
     out.integers([parent, (stepEnd += joints.length)]).floats([Math.min(importance, LARGEST_FLOAT), 0]);
   }
   const stepsAt = out.align();
-  out.integers(steps);
-
-  // A follower per step, for when its chain is left at rest; then one per further palette entry.
+  for (const step of steps) writeStep(out, source, step);
   const followersAt = out.align();
-  const follower = (entry: number, leader: number, toLeader: ArrayLike<number>): void => {
-    const offset = mat4d.multiply(toLeader as number[], layout.entries[entry].inverseBind as number[]);
-    out.integers([entry, leader, 0, 0]).affine(offset);
-  };
-  for (const joint of steps) {
-    const leader = Math.max(parents[joint], 0);
-    follower(joint, leader, mat4d.multiply(layout.binds[leader], localMatrix(rest, joint, mat4d.create())));
-  }
-  const further = layout.entries.slice(jointCount);
-  further.forEach(({ joint }, index) => follower(jointCount + index, joint, layout.binds[joint]));
-
-  // Each as entry, channel, and where in the record the blended value goes.
+  writeFollowers(out, source, steps);
   const vectorsAt = out.align();
-  varying.forEach((bits, entry) => {
-    if (entry >= jointCount)
-      out.integers([entry, CHANNEL.translation, RECORD.morphs + entry - jointCount, 0]);
-    else if (!stagedJoints.has(entry)) {
-      for (const channel of [CHANNEL.translation, CHANNEL.scale]) {
-        if (bits & (1 << channel)) out.integers([entry, channel, layout.matricesAt + entry * 3 + channel, 0]);
-      }
-    }
-  });
+  writeVectors(out, source, steps);
 
   const masksAt = out.align();
   const maskStride = jointCount + (varying.length - jointCount) * MORPHS_PER_ENTRY;
@@ -108,45 +91,103 @@ export function buildRig(
   const clipsAt = out.align();
   out.integers(clips.map(({ address }) => address)).align();
 
+  const counts = {
+    jointCount,
+    chainCount: chains.length,
+    followerCount: (vectorsAt - followersAt) / 4,
+    vectorCount: masksAt - vectorsAt,
+  };
   return {
     words: Uint32Array.from(out.words),
+    sections: { ...counts, chainsAt, stepsAt, followersAt, vectorsAt, masksAt, maskStride, clipsAt },
     boundsRadius: radius,
-    sections: {
-      jointCount,
-      chainsAt,
-      chainCount: chains.length,
-      stepsAt,
-      followersAt,
-      followerCount: steps.length + further.length,
-      vectorsAt,
-      vectorCount: masksAt - vectorsAt,
-      masksAt,
-      maskStride,
-      clipsAt,
-    },
+    mostScale: parentScale.reduce((most, scale, joint) => Math.max(most, scale * extents.scale[joint]), 0),
+    stretches: steps.some(({ flags }) => flags & JOINT_FLAG.stretches),
   };
 }
 
-class Vec4Writer {
-  readonly words: number[] = [];
+interface Step {
+  readonly joint: number;
+  readonly flags: number;
+}
 
-  integers(values: Iterable<number>): this {
-    for (const value of values) this.words.push(value);
-    return this;
+function blendedExtents({ shape, hasAdditive }: RigSource, tables: readonly PackedClip[]): JointExtents {
+  const extents = restExtents(shape.skeleton);
+  const restScales = extents.scale.slice();
+  for (const table of tables) includeExtents(extents, table.extents);
+  // An additive layer can put one clip's offset from rest on top of another's.
+  for (let joint = 0; hasAdditive && joint < restScales.length; joint++) {
+    extents.offset[joint] += extents.travel[joint];
+    extents.scale[joint] += extents.scale[joint] - restScales[joint];
   }
+  return extents;
+}
 
-  floats(values: ArrayLike<number>): this {
-    return this.integers(new Uint32Array(Float32Array.from(values).buffer));
+function restOf(
+  { shape }: RigSource,
+  joint: number,
+): Record<'translation' | 'rotation' | 'scale', Float32Array> {
+  const { translations, rotations, scales } = shape.skeleton.rest;
+  return {
+    translation: translations.subarray(joint * 3, joint * 3 + 3),
+    rotation: rotations.subarray(joint * 4, joint * 4 + 4),
+    scale: scales.subarray(joint * 3, joint * 3 + 3),
+  };
+}
+
+function framesOf({ shape, layout }: RigSource, joint: number): { parent: BindFrame; own: BindFrame } {
+  return { parent: layout.frames[shape.skeleton.parents[joint]] ?? NO_BIND, own: layout.frames[joint] };
+}
+
+function stepFlags(source: RigSource, joint: number, varying: number): number {
+  const { scale } = restOf(source, joint);
+  const isUneven = scale.some((value) => Math.abs(value - scale[0]) > EVEN_SCALE_NOISE * Math.abs(scale[0]));
+  return (
+    (varying & (1 << CHANNEL.translation) ? JOINT_FLAG.moves : 0) |
+    (varying & (1 << CHANNEL.scale) || isUneven ? JOINT_FLAG.stretches : 0)
+  );
+}
+
+function writeJoint(out: Vec4Writer, source: RigSource, joint: number, varying: number): void {
+  const { translation, rotation, scale } = restOf(source, joint);
+  const { parent, own } = framesOf(source, joint);
+  out.floats(translation).integers([varying]).floats(rotation).floats(scale).align();
+  out.affine(own.inverseBind).affine(own.bind);
+  out.floats(bindRotation(Float64Array.from(rotation), parent, own));
+  out.floats(quatd.conjugate(parent.rotation)).floats(own.rotation);
+}
+
+function writeStep(out: Vec4Writer, source: RigSource, { joint, flags }: Step): void {
+  const { translation, scale } = restOf(source, joint);
+  const { parent, own } = framesOf(source, joint);
+  const evenScale = flags & JOINT_FLAG.stretches ? 1 : (scale[0] + scale[1] + scale[2]) / 3;
+  out.floats(vec3d.transformMat4(translation, parent.bind)).integers([joint | flags]);
+  out.floats(mat4d.getTranslation(own.bind)).floats([(evenScale * parent.scale) / own.scale]);
+}
+
+/** One per step, for when its chain is left at rest; then one per further palette entry. */
+function writeFollowers(out: Vec4Writer, { shape, layout }: RigSource, steps: readonly Step[]): void {
+  const { parents, rest, jointCount } = shape.skeleton;
+  const follow = (entry: number, leader: number, inLeader: Float64Array): void => {
+    const toEntry = mat4d.multiply(inLeader, layout.entries[entry].inverseBind as number[]);
+    out.integers([entry, leader, 0, 0]).affine(mat4d.multiply(layout.frames[leader].bind, toEntry));
+  };
+  for (const { joint } of steps)
+    follow(joint, Math.max(parents[joint], 0), localMatrix(rest, joint, mat4d.create()));
+  for (let entry = jointCount; entry < layout.entries.length; entry++)
+    follow(entry, layout.entries[entry].joint, mat4d.identity());
+}
+
+/** Each as: table entry, channel, where in the record the blended value goes, and the joint whose bind applies to it. */
+function writeVectors(out: Vec4Writer, { shape, layout }: RigSource, steps: readonly Step[]): void {
+  const { parents, jointCount } = shape.skeleton;
+  for (const { joint, flags } of steps) {
+    const at = layout.matricesAt + joint * 3;
+    if (flags & JOINT_FLAG.moves)
+      out.integers([joint, CHANNEL.translation, at + CHANNEL.translation, parents[joint]]);
+    if (flags & JOINT_FLAG.stretches) out.integers([joint, CHANNEL.scale, at + CHANNEL.scale, NO_PARENT]);
   }
-
-  /** The top three rows of a column-major 4x4. */
-  affine(matrix: ArrayLike<number>): this {
-    return this.floats(mat4d.transpose(matrix as number[]).subarray(0, 12));
-  }
-
-  /** Pads to a whole vec4, and returns how many there are. */
-  align(): number {
-    while (this.words.length % 4 !== 0) this.words.push(0);
-    return this.words.length / 4;
+  for (let at = RECORD.morphs; at < layout.matricesAt; at++) {
+    out.integers([jointCount + at - RECORD.morphs, CHANNEL.translation, at, NO_PARENT]);
   }
 }
