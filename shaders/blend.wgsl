@@ -51,12 +51,12 @@ fn readRecipe() {
     let table = clipAddress(REST_CLIP);
     insertSample(Sample(Cursor(table >> 2, table, table, 0), 1, REST_CLIP, 0));
   }
-  if (posed.screenSize < frame.leastBlendSize) {
+  if (!IS_PLAIN && posed.screenSize < frame.leastBlendSize) {
     keepHeaviestSamples();
   }
   var layerEnd = sampleCount;
-  for (var i = sampleCount; i > 0; i--) {
-    if (HAS_ADDITIVE && i < sampleCount && codeLayer(samples[i].code) != codeLayer(samples[i - 1].code)) {
+  for (var i = sampleCount; HAS_ADDITIVE && i > 0; i--) {
+    if (i < sampleCount && codeLayer(samples[i].code) != codeLayer(samples[i - 1].code)) {
       layerEnd = i;
     }
     samples[i - 1].layerEnd = layerEnd;
@@ -128,7 +128,7 @@ fn gatedWeight(index: u32, maskTarget: u32) -> f32 {
 
 // A translation, a scale, or for an entry past the joints, three morph weights.
 fn blendVector(entry: u32, channel: u32) -> vec3f {
-  let rest = bitcast<vec3f>(clipDescriptors[frame.restDescriptors + entry * CHANNEL_COUNT + channel].xyz);
+  let rest = restVector(entry, channel);
   var base = vec3f();
   var total = vec3f();
   var added = vec3f();

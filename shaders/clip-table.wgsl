@@ -51,13 +51,7 @@ struct KeyPair {
   fraction: f32,
 }
 
-fn readKeys(cursor: Cursor, entry: u32, channel: u32) -> KeyPair {
-  let listing = clipWords[cursor.table * 4 + TABLE_LISTINGS + entry];
-  let earlier = u32(channel > 0 && hasChannel(listing, 0)) + u32(channel > 1 && hasChannel(listing, 1));
-  let own = cursor.table + (listing & (FIRST_CHANNEL_FLAG - 1)) + earlier;
-  let rest = frame.restDescriptors + entry * CHANNEL_COUNT + channel;
-  let descriptor = clipDescriptors[select(rest, own, hasChannel(listing, channel))];
-
+fn readKeys(cursor: Cursor, descriptor: vec4u) -> KeyPair {
   let origin = bitcast<vec3f>(descriptor.xyz);
   let step = bitcast<f32>(descriptor.w & ~(HOLD | KEY_OFFSET_MASK));
   let widths = descriptor.xyz & vec3u(WIDTH_MASK);
@@ -69,10 +63,6 @@ fn readKeys(cursor: Cursor, entry: u32, channel: u32) -> KeyPair {
     origin + step * readKey(cursor.nextRow + word, fields),
     select(cursor.fraction, 0, descriptor.w >= HOLD),
   );
-}
-
-fn hasChannel(listing: u32, channel: u32) -> bool {
-  return (listing & (FIRST_CHANNEL_FLAG << channel)) != 0;
 }
 
 // Three fields within two words. Shifts count modulo 32.
@@ -89,8 +79,22 @@ fn readKey(word: u32, fields: BitFields) -> vec3f {
   return vec3f(vec3i(((low >> fields.starts) | (second * fields.carries)) & fields.masks));
 }
 
+// Translations and scales, counted through all entries.
+fn vectorNumber(entry: u32, channel: u32) -> u32 {
+  return entry * 2 + channel - CHANNEL_TRANSLATION;
+}
+
+fn restVector(entry: u32, channel: u32) -> vec3f {
+  return bitcast<vec3f>(clipDescriptors[frame.restVectors + vectorNumber(entry, channel)].xyz);
+}
+
 fn sampleVector(cursor: Cursor, entry: u32, channel: u32) -> vec3f {
-  let keys = readKeys(cursor, entry, channel);
+  let listing = cursor.table * 4 + TABLE_ROTATIONS + frame.jointCount * 4 + entry / ENTRIES_PER_LISTING * 2;
+  let listed = clipWords[listing];
+  let bit = 1u << vectorNumber(entry, channel);
+  let own = cursor.table + clipWords[listing + 1] + countOneBits(listed & (bit - 1));
+  let descriptor = select(frame.restVectors + vectorNumber(entry, channel), own, (listed & bit) != 0);
+  let keys = readKeys(cursor, clipDescriptors[descriptor]);
   return keys.before + (keys.after - keys.before) * keys.fraction;
 }
 
@@ -101,7 +105,7 @@ fn unproject(point: vec3f) -> vec4f {
 
 // Bound: see src/gpu/rig/bind-frame.ts.
 fn sampleRotation(cursor: Cursor, joint: u32) -> vec4f {
-  let keys = readKeys(cursor, joint, CHANNEL_ROTATION);
+  let keys = readKeys(cursor, clipDescriptors[cursor.table + TABLE_ROTATIONS / 4 + joint]);
   let before = unproject(keys.before);
   let after = unproject(keys.after);
   let cosine = dot(before, after);

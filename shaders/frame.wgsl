@@ -31,9 +31,10 @@ struct Frame {
   leastBlendSize: f32,
   leastModifierSize: f32,
 
-  // Sections of the rig buffer, in vec4s. See rig.wgsl.
   jointCount: u32,
-  restDescriptors: u32,
+  // The rest pose's first translation, among the clip descriptors.
+  restVectors: u32,
+  // Sections of the rig buffer, in vec4s. See rig.wgsl.
   chainsAt: u32,
   chainCount: u32,
   stepsAt: u32,

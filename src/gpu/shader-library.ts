@@ -23,8 +23,7 @@ import { ALIVE, RECIPE, REST_CLIP, STEP, STEP_KIND } from '../recipe/layout.js';
 import type { PoseSource } from '../recipe/pose-source.js';
 import {
   CHANNEL,
-  CHANNEL_COUNT,
-  FIRST_CHANNEL_FLAG,
+  ENTRIES_PER_LISTING,
   HOLD,
   KEY_OFFSET_BITS,
   MORPHS_PER_ENTRY,
@@ -62,8 +61,16 @@ export function basePrelude(): string {
     wgslConstants(CHANNEL, 'CHANNEL_'),
     wgslConstants(RECORD, 'RECORD_'),
     wgslConstants(JOINT_FLAG, 'JOINT_'),
-    wgslConstants({ ALIVE, REST_CLIP, CHANNEL_COUNT, MORPHS_PER_ENTRY, HOLD, keyOffsetMask, widthMask }),
-    wgslConstants({ FIRST_CHANNEL_FLAG, MOST_VIEWS, MOST_LEVELS, MOST_LISTS }),
+    wgslConstants({
+      ALIVE,
+      REST_CLIP,
+      ENTRIES_PER_LISTING,
+      MORPHS_PER_ENTRY,
+      HOLD,
+      keyOffsetMask,
+      widthMask,
+    }),
+    wgslConstants({ MOST_VIEWS, MOST_LEVELS, MOST_LISTS }),
     math,
     frame,
   ].join('\n');

@@ -4,27 +4,29 @@ import type { Skeleton } from '../../assets/skeleton.js';
 import { bindRotation, NO_BIND } from '../rig/bind-frame.js';
 import type { CharacterShape } from '../rig/character-shape.js';
 import { layOutPalette } from '../rig/palette-layout.js';
-import { CHANNEL, CHANNEL_COUNT, MORPHS_PER_ENTRY } from './table-layout.js';
+import { CHANNEL, MORPHS_PER_ENTRY } from './table-layout.js';
 
 /** Three numbers that a table stores together: a joint's rotation, translation or scale, or three morphs. */
 export interface Channel {
   readonly entry: number;
   /** One of `CHANNEL`. */
   readonly kind: number;
-  /** One for a joint, up to three for morphs, none for the rest pose. */
+  /** One for a joint, up to three for morphs, none where it stays at rest. */
   readonly tracks: Track[];
 }
 
-/** In the order in which a table lists them. */
+/** In a table's order: a rotation for every joint, then those translations and scales that have tracks. */
 export function groupIntoChannels(skeleton: Skeleton, tracks: readonly Track[]): Channel[] {
-  const channels = new Map<number, Channel>();
+  const channels = new Map<number, Channel>(
+    Array.from(skeleton.names, (_, entry) => [entry, { entry, kind: CHANNEL.rotation, tracks: [] }]),
+  );
   for (const track of tracks) {
     const entry =
       track.path === 'morph'
         ? skeleton.jointCount + Math.floor(track.target / MORPHS_PER_ENTRY)
         : track.target;
     const kind = CHANNEL[track.path === 'morph' ? 'translation' : track.path];
-    const key = entry * CHANNEL_COUNT + kind;
+    const key = kind === CHANNEL.rotation ? entry : skeleton.jointCount + entry * 2 + kind;
     const channel = channels.get(key) ?? { entry, kind, tracks: [] };
     channels.set(key, channel);
     channel.tracks.push(track);

@@ -7,14 +7,7 @@ import type { CharacterShape } from '../rig/character-shape.js';
 import { restExtents, type JointExtents } from '../rig/joint-extents.js';
 import { groupIntoChannels, restValues, sampleChannel, type Channel } from './channels.js';
 import { constant, quantize, valueRange, type Quantized } from './quantize.js';
-import {
-  CHANNEL,
-  CHANNEL_COUNT,
-  FIRST_CHANNEL_FLAG,
-  KEY_OFFSET_BITS,
-  morphEntryCount,
-  TABLE,
-} from './table-layout.js';
+import { CHANNEL, ENTRIES_PER_LISTING, KEY_OFFSET_BITS, morphEntryCount, TABLE } from './table-layout.js';
 import { addFramesBeforeJumps, chooseFrames } from './timeline.js';
 import { clipExtents, isAnimated, trackTolerances } from './tolerances.js';
 
@@ -26,7 +19,7 @@ export interface PackedClip {
   readonly extents: JointExtents;
 }
 
-type StoredChannel = Quantized & Pick<Channel, 'entry' | 'kind'>;
+type StoredChannel = Quantized & Pick<Channel, 'entry' | 'kind'> & { readonly isAtRest: boolean };
 
 /** With this few keys in all, a table is mostly descriptors, so precision is free. */
 const FEW_KEYS = 256;
@@ -63,12 +56,16 @@ export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
   }
 
   const stored = channels.flatMap((channel): StoredChannel[] => {
-    const values = sampleChannel(shape, channel, movingTracks(channel).length > 0 ? frames : [0]);
-    let tolerance = trackTolerance(channel.tracks[0]) * (keyCount <= FEW_KEYS ? FEW_KEYS_TOLERANCE : 1);
-    if (channel.kind === CHANNEL.rotation) tolerance *= projectionPerRadian(values);
+    const { entry, kind, tracks } = channel;
     const rest = restValues(shape, channel);
-    if (values.every((value, at) => Math.abs(value - rest[at % 3]) <= tolerance * REST_TOLERANCE)) return [];
-    return [{ entry: channel.entry, kind: channel.kind, ...quantize(values, tolerance, isHeld(channel)) }];
+    const atRest = kind === CHANNEL.rotation ? [{ entry, kind, isAtRest: true, ...constant(rest) }] : [];
+    if (tracks.length === 0) return atRest;
+    const values = sampleChannel(shape, channel, movingTracks(channel).length > 0 ? frames : [0]);
+    let tolerance = trackTolerance(tracks[0]) * (keyCount <= FEW_KEYS ? FEW_KEYS_TOLERANCE : 1);
+    if (kind === CHANNEL.rotation) tolerance *= projectionPerRadian(values);
+    if (values.every((value, at) => Math.abs(value - rest[at % 3]) <= tolerance * REST_TOLERANCE))
+      return atRest;
+    return [{ entry, kind, isAtRest: false, ...quantize(values, tolerance, isHeld(channel)) }];
   });
   const { offsets, rowBits } = placeKeys(stored);
   if (rowBits >= 2 ** KEY_OFFSET_BITS)
@@ -79,31 +76,30 @@ export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
   };
 }
 
-/** The rest pose, with every channel of every entry in order. Other tables fall back on its descriptors. */
+/** The rest pose, with every channel of every entry. Other tables fall back on its translations and scales. */
 export function packRestPose(shape: CharacterShape): PackedClip {
   const { skeleton } = shape;
-  const stored = Array.from({ length: entryCount(skeleton) * CHANNEL_COUNT }, (_, index): StoredChannel => {
-    const channel = { entry: Math.floor(index / CHANNEL_COUNT), kind: index % CHANNEL_COUNT, tracks: [] };
-    return { ...channel, ...constant(restValues(shape, channel)) };
-  });
-  const { words, channels } = writeTable(
-    skeleton,
-    0,
-    new Float32Array(1),
-    stored,
-    stored.map(() => 0),
-    0,
+  const vectors = Array.from({ length: entryCount(skeleton) }, (_, entry) =>
+    [CHANNEL.translation, CHANNEL.scale].map((kind): Channel => ({ entry, kind, tracks: [] })),
   );
-  return { words, channels: channels.fill(0), extents: restExtents(skeleton) };
+  const stored = [...groupIntoChannels(skeleton, []), ...vectors.flat()].map((channel) => ({
+    ...channel,
+    ...constant(restValues(shape, channel)),
+    isAtRest: true,
+  }));
+  const table = writeTable(skeleton, 0, new Float32Array(1), stored, placeKeys(stored).offsets, 0);
+  return { ...table, extents: restExtents(skeleton) };
 }
 
 export function entryCount(skeleton: Skeleton): number {
   return skeleton.jointCount + morphEntryCount(skeleton.morphs.length);
 }
 
-/** Where a table's descriptors start, in words. */
-export function descriptorsOffset(skeleton: Skeleton): number {
-  return roundUpToFour(TABLE.listings + entryCount(skeleton));
+const listingsOffset = (skeleton: Skeleton): number => TABLE.rotations + skeleton.jointCount * 4;
+
+/** Where the descriptors of a table's translations and scales start, in words. */
+export function vectorsOffset(skeleton: Skeleton): number {
+  return roundUpToFour(listingsOffset(skeleton) + Math.ceil(entryCount(skeleton) / ENTRIES_PER_LISTING) * 2);
 }
 
 const roundUpToFour = (words: number): number => Math.ceil(words / 4) * 4;
@@ -144,8 +140,7 @@ function writeTable(
   rowWords: number,
 ): Omit<PackedClip, 'extents'> {
   const bucketCount = Math.ceil(frames.length / FRAMES_PER_BUCKET);
-  const descriptorsAt = descriptorsOffset(skeleton);
-  const timesAt = descriptorsAt + stored.length * 4;
+  const timesAt = vectorsOffset(skeleton) + (stored.length - skeleton.jointCount) * 4;
   const bucketsAt = timesAt + frames.length;
   const rowsAt = bucketsAt + bucketCount + 1;
   // The reader always takes two words, so some lie past the last key.
@@ -164,11 +159,15 @@ function writeTable(
   }
 
   const channels = new Uint8Array(entryCount(skeleton));
-  stored.forEach(({ entry, kind, descriptor, widths, keys }, index) => {
-    const at = descriptorsAt + index * 4;
-    if (channels[entry] === 0) words[TABLE.listings + entry] = at / 4;
-    words[TABLE.listings + entry] |= FIRST_CHANNEL_FLAG << kind;
-    channels[entry] |= 1 << kind;
+  stored.forEach(({ entry, kind, isAtRest, descriptor, widths, keys }, index) => {
+    let at = TABLE.rotations + index * 4;
+    if (kind !== CHANNEL.rotation) {
+      at = vectorsOffset(skeleton) + (index - skeleton.jointCount) * 4;
+      const listing = listingsOffset(skeleton) + Math.floor(entry / ENTRIES_PER_LISTING) * 2;
+      if (words[listing] === 0) words[listing + 1] = at / 4;
+      words[listing] |= 1 << ((entry % ENTRIES_PER_LISTING) * 2 + kind - CHANNEL.translation);
+    }
+    if (!isAtRest) channels[entry] |= 1 << kind;
     words.set(descriptor, at);
     words[at + 3] |= offsets[index];
     for (let frame = 0; frame * 3 < keys.length; frame++) {

@@ -1,8 +1,10 @@
 // A clip on the GPU. shaders/clip-table.wgsl is the reader. Offsets are relative to the table's start.
 //
 //   header    see TABLE
-//   listings  a word per entry: its first descriptor, in 4-word units, and a flag per channel that it has
-//   tracks    a 4-word descriptor per listed channel
+//   rotations a 4-word descriptor per joint
+//   listings  per 16 entries, two words: a bit for each translation and scale that the clip has, and where the
+//             first of their descriptors is, in descriptors. The rest pose's table stands in for the others
+//   vectors   those descriptors
 //   times     an f32 per frame. All tracks share the frames; they need not be evenly spaced
 //   buckets   per equal slice of the duration, and one more: the last frame at or before the slice's start
 //   rows      per frame, the keys of all animated tracks, bit-packed
@@ -25,14 +27,12 @@ export const TABLE = {
   rowWords: 3,
   times: 4,
   rows: 5,
-  listings: 6,
+  rotations: 8,
 } as const;
 
 /** Morphs use the translation channel. */
 export const CHANNEL = { rotation: 0, translation: 1, scale: 2 } as const;
-export const CHANNEL_COUNT = 3;
-/** In a listing. The other channels' flags follow it; the descriptor's place lies below it. */
-export const FIRST_CHANNEL_FLAG = 1 << 24;
+export const ENTRIES_PER_LISTING = 16;
 export const MORPHS_PER_ENTRY = 3;
 
 export const WIDTH_BITS = 5;

@@ -1,7 +1,7 @@
 import type { ClipSlots } from '../../recipe/clip-slots.js';
 import { REST_CLIP } from '../../recipe/layout.js';
 import { packedClip } from '../clips/clip-store.js';
-import { descriptorsOffset, type PackedClip } from '../clips/pack-clip.js';
+import { vectorsOffset, type PackedClip } from '../clips/pack-clip.js';
 import type { GpuContext } from '../context.js';
 import { GrowingBuffer } from '../growing-buffer.js';
 import type { UniformBlock } from '../uniform-block.js';
@@ -51,8 +51,8 @@ export class RigBuffer {
     memory.write(this.buffer, 0, words);
     this.boundsRadius = boundsRadius;
     this.stretches = stretches;
-    const restDescriptors = (located[REST_CLIP].address + descriptorsOffset(this.source.shape.skeleton)) / 4;
-    frame.set({ ...sections, restDescriptors });
+    const restVectors = (located[REST_CLIP].address + vectorsOffset(this.source.shape.skeleton)) / 4;
+    frame.set({ ...sections, restVectors });
   }
 
   destroy(): void {
