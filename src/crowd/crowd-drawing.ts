@@ -34,6 +34,11 @@ export interface DrawList {
 export class CrowdDrawing {
   /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups. */
   readonly wgsl: string = SKINNING_WGSL;
+  /** To follow `wgsl`: its functions again, as `phalanxPreviousSkin` and so on, reading `phalanxPreviousPalette`. */
+  readonly previousWgsl: string = SKINNING_WGSL.slice(SKINNING_WGSL.indexOf('fn ')).replace(
+    /\bphalanx(?!Morphs)/g,
+    'phalanxPrevious',
+  );
   /** The distinct names of the character's meshes. A mesh's part number is its name's place here. */
   readonly parts: readonly string[];
   private readonly poser: Poser;

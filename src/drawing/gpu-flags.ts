@@ -10,6 +10,6 @@ export const BUFFER = {
   indirect: 0x100,
 } as const;
 
-export const TEXTURE = { copyTo: 0x2, sampled: 0x4, attachment: 0x10 } as const;
+export const TEXTURE = { copyFrom: 0x1, copyTo: 0x2, sampled: 0x4, attachment: 0x10 } as const;
 
 export const STAGE = { vertex: 0x1, fragment: 0x2 } as const;

@@ -1,0 +1,153 @@
+// In: a batch's vertices and a draw list. Out: skinned, lit pixels, or a shadow cascade's depth.
+
+struct Material {
+  baseColor: vec4f,
+  emissive: vec3f,
+  alphaCutoff: f32,
+  metallic: f32,
+  roughness: f32,
+  normalScale: f32,
+  isUnlit: f32,
+  // 1 for each map that it has, in the order of the bindings.
+  hasMap: vec4f,
+  uvTransforms: array<mat2x4f, 4>,
+}
+
+struct Vertex {
+  @location(0) position: vec3f,
+  // Zero where the mesh has none.
+  @location(1) normal: vec3f,
+  @location(2) uv: vec2f,
+  @location(3) weights: vec4f,
+  @location(4) morphRange: vec2u,
+  @location(5) part: u32,
+  @location(6) joints: vec4u,
+  @location(7) color: vec4f,
+}
+
+struct Fragment {
+  @builtin(position) clip: vec4f,
+  @location(0) position: vec3f,
+  @location(1) normal: vec3f,
+  @location(2) uv: vec2f,
+  @location(3) color: vec4f,
+  @location(4) previousPosition: vec3f,
+}
+
+struct ShadowFragment {
+  @builtin(position) clip: vec4f,
+  @location(0) uv: vec2f,
+  @location(1) alpha: f32,
+}
+
+override HAS_MOTION = false;
+override IS_CUT_OUT = false;
+override IS_BLENDED = false;
+
+@group(1) @binding(0) var<storage, read> phalanxPalette: array<vec4f>;
+@group(1) @binding(1) var<storage, read> phalanxPreviousPalette: array<vec4f>;
+@group(1) @binding(2) var<storage, read> phalanxMorphs: array<vec4f>;
+@group(1) @binding(3) var<storage, read> lists: array<u32>;
+@group(1) @binding(4) var<uniform> recordsAt: u32;
+
+@group(2) @binding(0) var<uniform> material: Material;
+@group(2) @binding(1) var baseColorMap: texture_2d<f32>;
+@group(2) @binding(2) var baseColorSampler: sampler;
+@group(2) @binding(3) var metalRoughMap: texture_2d<f32>;
+@group(2) @binding(4) var metalRoughSampler: sampler;
+@group(2) @binding(5) var normalMap: texture_2d<f32>;
+@group(2) @binding(6) var normalSampler: sampler;
+@group(2) @binding(7) var emissiveMap: texture_2d<f32>;
+@group(2) @binding(8) var emissiveSampler: sampler;
+
+fn posed(record: u32, vertex: Vertex) -> PhalanxVertex {
+  let morphed = phalanxMorph(record, vertex.morphRange, PhalanxVertex(vertex.position, vertex.normal));
+  return phalanxPlace(record, view.origin, phalanxSkin(record, vertex.joints, vertex.weights, morphed));
+}
+
+// A hidden part's corners all go to one point outside the picture.
+fn toClip(record: u32, part: u32, position: vec3f) -> vec4f {
+  return select(view.viewProjection * vec4f(position, 1), vec4f(2, 2, 2, 1), phalanxIsHidden(record, part));
+}
+
+fn mapUv(uv: vec2f, map: u32) -> vec2f {
+  return vec4f(uv, 1, 0) * material.uvTransforms[map];
+}
+
+@vertex
+fn placeVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Fragment {
+  let record = lists[recordsAt + instance];
+  let placed = posed(record, vertex);
+  var previous = placed.position;
+  if (HAS_MOTION) {
+    let morphed = phalanxPreviousMorph(record, vertex.morphRange, PhalanxVertex(vertex.position, vec3f(0)));
+    previous = phalanxPreviousPlace(record, view.origin, phalanxPreviousSkin(record, vertex.joints, vertex.weights, morphed)).position;
+  }
+  let color = vertex.color * phalanxTint(record);
+  return Fragment(toClip(record, vertex.part, placed.position), placed.position, unit(placed.normal), vertex.uv, color, previous);
+}
+
+// No tangents are stored, so the frame comes from how position and uv change across the screen.
+fn bumped(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
+  let bump = (textureSample(normalMap, normalSampler, uv).xyz * 2 - 1) * vec3f(vec2f(material.normalScale), 1);
+  let uvRight = dpdx(uv);
+  let uvDown = dpdy(uv);
+  let side = sign(uvRight.x * uvDown.y - uvRight.y * uvDown.x);
+  let alongU = (dpdx(position) * uvDown.y - dpdy(position) * uvRight.y) * side;
+  let alongV = (dpdy(position) * uvRight.x - dpdx(position) * uvDown.x) * side;
+  let tangent = unit(alongU - normal * dot(normal, alongU));
+  let across = cross(normal, tangent);
+  // Green points up the image, against v.
+  return unit(tangent * bump.x - across * sign(dot(across, alongV)) * bump.y + normal * bump.z);
+}
+
+@fragment
+fn shadeFragment(fragment: Fragment, @builtin(front_facing) isFront: bool) -> Pixel {
+  var color = material.baseColor * fragment.color;
+  var metalRough = vec2f(material.metallic, material.roughness);
+  var emissive = material.emissive;
+  let side = select(-1.0, 1.0, isFront);
+  let flatNormal = cross(unit(dpdy(fragment.position)), unit(dpdx(fragment.position))) * side;
+  let faceNormal = unit(select(flatNormal, fragment.normal, any(fragment.normal != vec3f(0))));
+  var normal = faceNormal;
+
+  if (material.hasMap[0] != 0) {
+    color *= textureSample(baseColorMap, baseColorSampler, mapUv(fragment.uv, 0));
+  }
+  if (material.hasMap[1] != 0) {
+    metalRough *= textureSample(metalRoughMap, metalRoughSampler, mapUv(fragment.uv, 1)).bg;
+  }
+  if (material.hasMap[2] != 0) {
+    normal = bumped(faceNormal, fragment.position, mapUv(fragment.uv, 2));
+  }
+  if (material.hasMap[3] != 0) {
+    emissive *= textureSample(emissiveMap, emissiveSampler, mapUv(fragment.uv, 3)).rgb;
+  }
+  if (IS_CUT_OUT && color.a < material.alphaCutoff) {
+    discard;
+  }
+
+  var light = color.rgb;
+  if (material.isUnlit == 0) {
+    light = emissive + shade(Surface(fragment.position, normal * side, faceNormal * side, color.rgb, metalRough.x, metalRough.y));
+  }
+  var pixel = Pixel(vec4f(develop(throughFog(light, fragment.position)), select(1, saturate(color.a), IS_BLENDED)), vec2f(0));
+  if (HAS_MOTION) {
+    pixel.motion = motionOf(vec4f(fragment.position, 1), vec4f(fragment.previousPosition, 1));
+  }
+  return pixel;
+}
+
+@vertex
+fn placeShadowVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> ShadowFragment {
+  let record = lists[recordsAt + instance];
+  return ShadowFragment(toClip(record, vertex.part, posed(record, vertex).position), vertex.uv, vertex.color.a * phalanxTint(record).a);
+}
+
+@fragment
+fn cutOutShadow(fragment: ShadowFragment) {
+  let alpha = material.baseColor.a * fragment.alpha * textureSample(baseColorMap, baseColorSampler, mapUv(fragment.uv, 0)).a;
+  if (alpha < select(material.alphaCutoff, 0.5, IS_BLENDED)) {
+    discard;
+  }
+}

@@ -1,0 +1,87 @@
+import { createTimeSlicer } from '../common/time-slicer.js';
+import type { Crowd } from '../crowd/index.js';
+import { BUFFER, type CrowdGeometry } from '../drawing/index.js';
+import { MaterialBinder } from './materials.js';
+import type { MaterialPipelines, Pipelines } from './pipelines.js';
+import { Resources } from './resources.js';
+import { interleave } from './vertices.js';
+
+/** A batch on the GPU. */
+export interface ModelBatch {
+  readonly level: number;
+  readonly isBlended: boolean;
+  readonly vertices: GPUBuffer;
+  readonly indices: GPUBuffer;
+  readonly material: GPUBindGroup;
+  readonly pipelines: MaterialPipelines;
+}
+
+/** A character's geometry and materials on one device. Crowds of that character share it. */
+export interface CharacterModel {
+  /** In the geometry's order. */
+  readonly batches: readonly ModelBatch[];
+  readonly morphs: GPUBuffer;
+}
+
+interface Shared {
+  readonly model: Promise<CharacterModel>;
+  readonly resources: Resources;
+  users: number;
+}
+
+/** Uploads each character once, and frees it when its last crowd goes. */
+export class ModelStore {
+  private readonly byGeometry = new Map<CrowdGeometry, Shared>();
+
+  constructor(
+    private readonly device: GPUDevice,
+    private readonly pipelines: Pipelines,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  /** Pair it with `release`, even if it fails. */
+  take(crowd: Crowd, geometry: CrowdGeometry): Promise<CharacterModel> {
+    let shared = this.byGeometry.get(geometry);
+    if (!shared) {
+      const resources = new Resources(this.device);
+      shared = { resources, users: 0, model: this.upload(resources, crowd, geometry) };
+      this.byGeometry.set(geometry, shared);
+    }
+    shared.users++;
+    return shared.model;
+  }
+
+  release(geometry: CrowdGeometry): void {
+    const shared = this.byGeometry.get(geometry);
+    if (!shared || --shared.users > 0) return;
+    this.byGeometry.delete(geometry);
+    const destroy = (): void => shared.resources.destroy();
+    shared.model.then(destroy, destroy);
+  }
+
+  private async upload(resources: Resources, crowd: Crowd, geometry: CrowdGeometry): Promise<CharacterModel> {
+    const { name } = crowd.character;
+    const binder = new MaterialBinder(resources, this.pipelines.layouts.material, (message) =>
+      this.warn(`${name}: ${message}`),
+    );
+    const bound = await Promise.all(
+      geometry.batches.map(({ material }) =>
+        Promise.all([binder.bind(material), this.pipelines.character(crowd.drawing, material)]),
+      ),
+    );
+    const breathe = createTimeSlicer();
+    const batches: ModelBatch[] = [];
+    for (const [index, batch] of geometry.batches.entries()) {
+      batches.push({
+        level: batch.level,
+        isBlended: batch.material.alphaMode === 'blend',
+        vertices: resources.buffer('vertices', interleave(batch), BUFFER.vertex),
+        indices: resources.buffer('indices', batch.indices, BUFFER.index),
+        material: bound[index][0],
+        pipelines: bound[index][1],
+      });
+      await breathe();
+    }
+    return { batches, morphs: resources.buffer('morphs', geometry.morphs, BUFFER.storage) };
+  }
+}

@@ -1,0 +1,8 @@
+export type { LodLevel, LodOption, SimplifyOptions } from '../drawing/index.js';
+export type { Camera } from './camera.js';
+export type { DebugLines } from './debug-lines.js';
+export type { RenderTarget } from './output.js';
+export type { RendererOptions, ShadowOptions } from './renderer-options.js';
+export { createRenderer, type AddCrowdOptions, type Renderer } from './renderer.js';
+export type { GroundOptions, SceneryOptions, SkyOptions, SunOptions } from './scenery.js';
+export type { GroundHeights } from './terrain.js';

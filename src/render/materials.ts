@@ -1,0 +1,101 @@
+import type { Material, Texture } from '../assets/material.js';
+import { BUFFER, TEXTURE } from '../drawing/index.js';
+import type { Resources } from './resources.js';
+import { uploadImage } from './upload-image.js';
+
+/** In the order of character.wgsl's bindings. */
+const MAPS = [
+  { slot: 'baseColorTexture', format: 'rgba8unorm-srgb' },
+  { slot: 'metallicRoughnessTexture', format: 'rgba8unorm' },
+  { slot: 'normalTexture', format: 'rgba8unorm' },
+  { slot: 'emissiveTexture', format: 'rgba8unorm-srgb' },
+] as const;
+/** A blended surface writes depth, so its clear parts must not be drawn at all. */
+const BLEND_CUTOFF = 0.02;
+
+/** Turns one character's materials into bind groups. An image that several use is uploaded once. */
+export class MaterialBinder {
+  private readonly images = new Map<Uint8Array, Map<GPUTextureFormat, Promise<GPUTexture | undefined>>>();
+  private readonly groups = new Map<Material, Promise<GPUBindGroup>>();
+  private readonly white: GPUTexture;
+
+  constructor(
+    private readonly resources: Resources,
+    private readonly layout: GPUBindGroupLayout,
+    private readonly warn: (message: string) => void,
+  ) {
+    const usage = TEXTURE.sampled | TEXTURE.copyTo;
+    this.white = resources.texture('white', { size: [1, 1], format: 'rgba8unorm', usage });
+    resources.device.queue.writeTexture({ texture: this.white }, Uint32Array.of(0xffffffff), {}, [1, 1]);
+  }
+
+  bind(material: Material): Promise<GPUBindGroup> {
+    const group = this.groups.get(material) ?? this.createGroup(material);
+    this.groups.set(material, group);
+    return group;
+  }
+
+  private async createGroup(material: Material): Promise<GPUBindGroup> {
+    const textures = await Promise.all(MAPS.map((map) => this.image(material, map)));
+    const buffer = this.resources.buffer('material', packMaterial(material, textures), BUFFER.uniform);
+    const maps = MAPS.flatMap(({ slot }, index) => [
+      (textures[index] ?? this.white).createView(),
+      this.sampler(material[slot]),
+    ]);
+    return this.resources.bindGroup(this.layout, [{ buffer }, ...maps]);
+  }
+
+  private async image(
+    material: Material,
+    { slot, format }: (typeof MAPS)[number],
+  ): Promise<GPUTexture | undefined> {
+    const image = material[slot];
+    if (!image) return undefined;
+    const byFormat = this.images.get(image.bytes) ?? new Map();
+    this.images.set(image.bytes, byFormat);
+    if (!byFormat.has(format)) {
+      const leaveOut = (): void =>
+        this.warn(
+          `the ${slot} of material "${material.name}" (${image.mimeType}) cannot be decoded here, ` +
+            'and is left out. Browsers decode PNG, JPEG and WebP.',
+        );
+      byFormat.set(format, uploadImage(this.resources, image, format).catch(leaveOut));
+    }
+    return byFormat.get(format);
+  }
+
+  private sampler({
+    wrapU = 'repeat',
+    wrapV = 'repeat',
+    filter = 'linear',
+  }: Partial<Texture> = {}): GPUSampler {
+    return this.resources.device.createSampler({
+      addressModeU: wrapU,
+      addressModeV: wrapV,
+      magFilter: filter,
+      minFilter: 'linear',
+      mipmapFilter: 'linear',
+      maxAnisotropy: filter === 'linear' ? 4 : 1,
+    });
+  }
+}
+
+/** character.wgsl's `Material`. */
+function packMaterial(material: Material, textures: (GPUTexture | undefined)[]): Float32Array<ArrayBuffer> {
+  // An emissive colour is usually white, and says where to glow only with its map.
+  const glows = !material.emissiveTexture || textures[3];
+  return Float32Array.of(
+    ...material.baseColor,
+    ...(glows ? material.emissive : [0, 0, 0]),
+    material.alphaMode === 'blend' ? BLEND_CUTOFF : material.alphaCutoff,
+    material.metallic,
+    material.roughness,
+    material.normalScale,
+    Number(material.unlit),
+    ...textures.map((texture) => Number(texture !== undefined)),
+    ...MAPS.flatMap(({ slot }) => {
+      const [a, b, c, d, e, f] = material[slot]?.transform ?? [1, 0, 0, 1, 0, 0];
+      return [a, c, e, 0, b, d, f, 0];
+    }),
+  );
+}

@@ -1,0 +1,242 @@
+import { checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import type { Crowd, Engine } from '../crowd/index.js';
+import { holdGeometry, type GeometryHold, type LodOption } from '../drawing/index.js';
+import { makeLens, withOrigin, type Camera, type Lens } from './camera.js';
+import { fitCascades } from './cascades.js';
+import { DebugLines } from './debug-lines.js';
+import { DeviceRenderer } from './device-renderer.js';
+import { Output, type RenderTarget } from './output.js';
+import { rendererSettings, type RendererOptions, type RendererSettings } from './renderer-options.js';
+import {
+  changeScenery,
+  DEFAULT_SCENERY,
+  SCENERY_OPTIONS,
+  type Scenery,
+  type SceneryOptions,
+} from './scenery.js';
+
+export interface AddCrowdOptions {
+  /** Default true, or for a crowd that another renderer draws, the levels that it has there. */
+  lod?: LodOption;
+}
+
+interface Member {
+  hold?: GeometryHold;
+  resumePosing?: () => void;
+}
+
+/**
+ * Makes a renderer for an engine's crowds, with a sun, shadows, a sky and a ground.
+ *
+ * @example
+ * const renderer = await createRenderer(engine, canvas);
+ * await renderer.add(crowd);
+ * // Each frame:
+ * engine.update(dt);
+ * renderer.render({ position: [0, 2, 6], target: [0, 1, 0] });
+ */
+export async function createRenderer(
+  engine: Engine,
+  target: RenderTarget,
+  options: RendererOptions = {},
+): Promise<Renderer> {
+  if (typeof engine?.createCrowd !== 'function')
+    throw invalidArgument('createRenderer', 'engine', 'the awaited result of createEngine', engine);
+  const renderer = new Renderer(engine, target, options);
+  await renderer.ready();
+  return renderer;
+}
+
+/** Culls, poses and draws crowds. Made by `createRenderer`. */
+export class Renderer {
+  readonly debug = new DebugLines();
+  private readonly engine: Engine;
+  private readonly settings: RendererSettings;
+  private readonly members = new Map<Crowd, Member>();
+  private output: Output;
+  private scenery: Scenery;
+  private gpu: DeviceRenderer | undefined;
+  /** The device that `render` last started to build on. */
+  private awaitedDevice: GPUDevice | undefined;
+  /** The last of the calls that build on a device, which run one at a time. */
+  private building: Promise<unknown> = Promise.resolve();
+  private previousLens: Lens | undefined;
+  private isDestroyed = false;
+
+  /** @internal */
+  constructor(engine: Engine, target: RenderTarget, options: RendererOptions) {
+    this.engine = engine;
+    this.settings = rendererSettings(options, engine.device);
+    this.scenery = changeScenery('createRenderer', DEFAULT_SCENERY, options);
+    this.output = new Output('createRenderer', target, engine.device);
+  }
+
+  /**
+   * With the `motionVectors` option, after `render`: an rg16float texture of how far each pixel moved since the last
+   * picture, in texture coordinates. It is replaced when the target's size or the device changes.
+   */
+  get motionVectors(): GPUTexture | undefined {
+    return this.gpu?.attachments.motion;
+  }
+
+  /**
+   * Draws a crowd from the first `render` after this resolves. From then on `engine.update` leaves posing to
+   * `render`, which knows the camera. A destroyed crowd is dropped without a call to `remove`.
+   */
+  async add(crowd: Crowd, options: AddCrowdOptions = {}): Promise<void> {
+    this.checkLive('add');
+    checkOptions('add', options, ['lod']);
+    if (crowd?.engine !== this.engine)
+      throw invalidArgument(
+        'add',
+        'crowd',
+        "the awaited result of createCrowd on the renderer's engine",
+        crowd,
+      );
+    if (this.isGone(crowd)) throw new PhalanxError('invalid-state', 'add: the crowd was destroyed.');
+    if (this.members.has(crowd))
+      throw new PhalanxError(
+        'invalid-state',
+        'add: the crowd was already added. To change its lod, remove it first.',
+      );
+    const member: Member = {};
+    const isWanted = (): boolean => this.members.get(crowd) === member;
+    this.members.set(crowd, member);
+    try {
+      member.hold = await holdGeometry('add', crowd, options.lod);
+      if (!isWanted()) return member.hold.release();
+      await this.ready();
+    } catch (error) {
+      if (isWanted()) this.remove(crowd);
+      throw error;
+    }
+    if (!isWanted()) return;
+    if (this.settings.hasMotion) crowd.drawing.keepPreviousPose();
+    member.resumePosing = crowd.drawing.deferPosing();
+  }
+
+  /** Stops drawing a crowd. Does nothing for one that is not drawn. */
+  remove(crowd: Crowd): void {
+    const member = this.members.get(crowd);
+    this.members.delete(crowd);
+    this.gpu?.remove(crowd);
+    member?.hold?.release();
+    member?.resumePosing?.();
+  }
+
+  /** Changes what is given of the sun, sky, ground, fog, background and exposure. */
+  setScenery(options: SceneryOptions): void {
+    this.checkLive('setScenery');
+    checkOptions('setScenery', options, SCENERY_OPTIONS);
+    this.scenery = changeScenery('setScenery', this.scenery, options);
+  }
+
+  /** Draws into another canvas or texture, of the same format, from now on. */
+  setTarget(target: RenderTarget): void {
+    this.checkLive('setTarget');
+    const output = new Output('setTarget', target, this.engine.device);
+    if (output.format !== this.output.format)
+      throw invalidArgument(
+        'setTarget',
+        "the target's format",
+        `'${this.output.format}', as before`,
+        output.format,
+      );
+    if (target === this.output.target) return;
+    this.output.release();
+    this.output = output;
+  }
+
+  /** Column-major, from world space to clip space, as `render` would use it. Depth is 1 at the near plane. */
+  viewProjection(camera: Camera): Float64Array {
+    const { viewProjection, origin } = this.lens('viewProjection', camera);
+    return withOrigin(viewProjection, origin);
+  }
+
+  /**
+   * Poses the engine's crowds for this camera and its shadows, and draws them. It does not wait for the GPU.
+   *
+   * @returns False if there was no picture: the target has no size, or the device was lost and the renderer is not
+   * yet rebuilt, which it sees to itself.
+   */
+  render(camera: Camera): boolean {
+    this.checkLive('render');
+    const { engine, scenery, output } = this;
+    const lens = this.lens('render', camera);
+    const cascades = fitCascades(lens, scenery.toSun, this.settings.shadows);
+    const lines = this.debug.take(lens.origin);
+    engine.pose({
+      views: [lens, ...cascades].map(({ viewProjection }, index) => ({
+        viewProjection: withOrigin(viewProjection, lens.origin),
+        shadow: index > 0,
+      })),
+    });
+    if (engine.isDeviceLost) return false;
+    for (const crowd of this.members.keys()) if (this.isGone(crowd)) this.remove(crowd);
+    if (this.gpu?.device !== engine.device) {
+      if (this.awaitedDevice !== engine.device)
+        this.ready().catch((error) => this.settings.warn(error.message));
+      this.awaitedDevice = engine.device;
+      return false;
+    }
+    if (output.target.width === 0 || output.target.height === 0) return false;
+    this.gpu.draw({ lens, previousLens: this.previousLens ?? lens, cascades, scenery }, lines, output);
+    this.previousLens = lens;
+    return true;
+  }
+
+  /** Resolves once everything is built on the engine's present device. Only needed to miss no frame after `engine.recover`. */
+  ready(): Promise<void> {
+    const build = (): Promise<void> => this.build();
+    return (this.building = this.building.then(build, build));
+  }
+
+  /** Frees the renderer's memory and hands posing back to `engine.update`. The crowds and the engine live on. */
+  destroy(): void {
+    this.isDestroyed = true;
+    for (const crowd of this.members.keys()) this.remove(crowd);
+    this.gpu?.destroy();
+    this.gpu = undefined;
+    this.output.release();
+  }
+
+  private async build(): Promise<void> {
+    if (this.isDestroyed) return;
+    const { device } = this.engine;
+    const isNew = this.gpu?.device !== device;
+    const gpu = isNew
+      ? await DeviceRenderer.create(device, this.output.format, this.settings)
+      : (this.gpu as DeviceRenderer);
+    const seen = new Map<Crowd, Member>();
+    try {
+      for (const [crowd, member] of this.members) {
+        if (!member.hold) continue;
+        seen.set(crowd, member);
+        await gpu.add(crowd, member.hold.geometry);
+        // Anything may have been removed or destroyed meanwhile.
+        for (const [other, was] of seen) if (this.members.get(other) !== was) gpu.remove(other);
+      }
+    } catch (error) {
+      if (isNew) gpu.destroy();
+      throw error;
+    }
+    if (this.isDestroyed) return gpu.destroy();
+    if (isNew) this.gpu?.destroy();
+    this.gpu = gpu;
+  }
+
+  private lens(operation: string, camera: Camera): Lens {
+    const { width, height } = this.output.target;
+    return makeLens(operation, camera, width || 1, height || 1);
+  }
+
+  private isGone(crowd: Crowd): boolean {
+    return crowd.drawing.device === undefined && !this.engine.isDeviceLost;
+  }
+
+  private checkLive(operation: string): void {
+    if (this.isDestroyed)
+      throw new PhalanxError('invalid-state', `${operation}: the renderer was destroyed.`);
+  }
+}

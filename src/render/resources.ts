@@ -1,0 +1,40 @@
+import { BUFFER } from '../drawing/index.js';
+
+/** Makes buffers and textures, and destroys them together. */
+export class Resources {
+  private readonly owned: { destroy(): void }[] = [];
+
+  constructor(readonly device: GPUDevice) {}
+
+  /** @param content Its size in bytes, or what it is to hold. */
+  buffer(label: string, content: number | ArrayBufferView<ArrayBuffer>, usage: number): GPUBuffer {
+    const size = typeof content === 'number' ? content : content.byteLength;
+    const buffer = this.device.createBuffer({
+      label: `phalanx ${label}`,
+      size,
+      usage: usage | BUFFER.copyTo,
+    });
+    if (typeof content !== 'number') this.device.queue.writeBuffer(buffer, 0, content);
+    this.owned.push(buffer);
+    return buffer;
+  }
+
+  texture(label: string, descriptor: GPUTextureDescriptor): GPUTexture {
+    const texture = this.device.createTexture({ label: `phalanx ${label}`, ...descriptor });
+    this.owned.push(texture);
+    return texture;
+  }
+
+  /** Bindings are numbered in order. */
+  bindGroup(layout: GPUBindGroupLayout, resources: readonly GPUBindingResource[]): GPUBindGroup {
+    return this.device.createBindGroup({
+      layout,
+      entries: resources.map((resource, binding) => ({ binding, resource })),
+    });
+  }
+
+  /** It can be used again afterwards. */
+  destroy(): void {
+    for (const resource of this.owned.splice(0)) resource.destroy();
+  }
+}

@@ -1,0 +1,139 @@
+import { vec3d } from 'wgpu-matrix';
+import { checkChoice, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { checkVector } from './camera.js';
+import { buildTerrain, type GroundHeights, type Terrain } from './terrain.js';
+
+export interface SunOptions {
+  /** Towards the sun, of any length. */
+  direction?: ArrayLike<number>;
+  /** Linear rgb. */
+  color?: ArrayLike<number>;
+  /** At 1, a matte surface that faces the sun shows its own colour. Default 1.25. */
+  intensity?: number;
+}
+
+/** Colours are linear rgb. The sky is seen behind everything, colours the fog, and lights whatever faces it. */
+export interface SkyOptions {
+  zenith?: ArrayLike<number>;
+  horizon?: ArrayLike<number>;
+  /** The light that comes up from the ground. */
+  bounce?: ArrayLike<number>;
+  /** Scales the light from all three. Default 0.75. */
+  ambient?: number;
+}
+
+export interface GroundOptions {
+  /** Linear rgb. */
+  color?: ArrayLike<number>;
+  /** Side of the squares of a faint chequer, in metres. 0 for none. Default 1. */
+  tileSize?: number;
+  /** Of the endless flat ground. Default 0, or the lowest point of the heightfield. */
+  height?: number;
+  /** Hills. The heights are copied. `null` removes them. */
+  heightfield?: GroundHeights | null;
+}
+
+/** Everything in the picture but the crowds. What is left out keeps its value. */
+export interface SceneryOptions {
+  sun?: SunOptions;
+  sky?: SkyOptions;
+  /** Default true. */
+  ground?: boolean | GroundOptions;
+  /** Metres at which fog hides two thirds of a thing. `false` for none. Default 400. */
+  fog?: number | false;
+  /** Linear rgba to show in place of the sky, which still gives its light. An alpha of 0 shows the page. Default `null`. */
+  background?: ArrayLike<number> | null;
+  /** Multiplies all light. Default 1. */
+  exposure?: number;
+  /** 'neutral', the default, rolls off highlights and leaves other colours as they are. */
+  toneMapping?: 'neutral' | 'none';
+}
+
+/** `SceneryOptions`, checked and complete. Replaced, never edited. */
+export interface Scenery {
+  readonly toSun: Float64Array;
+  readonly sunColor: ArrayLike<number>;
+  readonly sunIntensity: number;
+  readonly sky: Required<SkyOptions>;
+  readonly hasGround: boolean;
+  readonly groundColor: ArrayLike<number>;
+  readonly tileSize: number;
+  readonly groundHeight: number | undefined;
+  readonly terrain: Terrain | undefined;
+  readonly fog: number | false;
+  readonly background: ArrayLike<number> | null;
+  readonly exposure: number;
+  readonly toneMapping: 'neutral' | 'none';
+}
+
+export const SCENERY_OPTIONS = ['sun', 'sky', 'ground', 'fog', 'background', 'exposure', 'toneMapping'];
+
+export const DEFAULT_SCENERY: Scenery = {
+  toSun: /* @__PURE__ */ vec3d.normalize([-0.55, 0.68, 0.48]),
+  sunColor: [1, 0.92, 0.8],
+  sunIntensity: 1.25,
+  sky: { zenith: [0.17, 0.36, 0.75], horizon: [0.68, 0.76, 0.84], bounce: [0.34, 0.31, 0.25], ambient: 0.75 },
+  hasGround: true,
+  groundColor: [0.3, 0.28, 0.23],
+  tileSize: 1,
+  groundHeight: undefined,
+  terrain: undefined,
+  fog: 400,
+  background: null,
+  exposure: 1,
+  toneMapping: 'neutral',
+};
+
+export function changeScenery(operation: string, old: Scenery, options: SceneryOptions): Scenery {
+  const { fog = old.fog, background = old.background, exposure = old.exposure } = options;
+  if (background !== null) checkNumbers(operation, 'background', background, 4);
+  return {
+    ...old,
+    ...changeSun(operation, old, options.sun ?? {}),
+    ...(options.ground === undefined ? {} : changeGround(operation, old, options.ground)),
+    sky: changeSky(operation, old.sky, options.sky ?? {}),
+    fog: fog === false ? fog : checkNumber(operation, 'fog', fog, 0.001),
+    background: background && Array.from(background),
+    exposure: checkNumber(operation, 'exposure', exposure, 0),
+    toneMapping: checkChoice(operation, 'toneMapping', options.toneMapping ?? old.toneMapping, [
+      'neutral',
+      'none',
+    ]),
+  };
+}
+
+function changeSun(operation: string, old: Scenery, sun: SunOptions): Partial<Scenery> {
+  checkOptions(`${operation}: sun`, sun, ['direction', 'color', 'intensity']);
+  const direction = checkVector(operation, 'sun.direction', sun.direction ?? old.toSun);
+  const length = vec3d.length(direction);
+  if (length === 0) throw invalidArgument(operation, 'sun.direction', 'longer than 0', sun.direction);
+  return {
+    toSun: vec3d.divScalar(direction, length),
+    sunColor: checkVector(operation, 'sun.color', sun.color ?? old.sunColor),
+    sunIntensity: checkNumber(operation, 'sun.intensity', sun.intensity ?? old.sunIntensity, 0),
+  };
+}
+
+function changeSky(operation: string, old: Scenery['sky'], sky: SkyOptions): Scenery['sky'] {
+  checkOptions(`${operation}: sky`, sky, Object.keys(old));
+  return {
+    zenith: checkVector(operation, 'sky.zenith', sky.zenith ?? old.zenith),
+    horizon: checkVector(operation, 'sky.horizon', sky.horizon ?? old.horizon),
+    bounce: checkVector(operation, 'sky.bounce', sky.bounce ?? old.bounce),
+    ambient: checkNumber(operation, 'sky.ambient', sky.ambient ?? old.ambient, 0),
+  };
+}
+
+function changeGround(operation: string, old: Scenery, ground: boolean | GroundOptions): Partial<Scenery> {
+  if (typeof ground === 'boolean') return { hasGround: ground };
+  checkOptions(`${operation}: ground`, ground, ['color', 'tileSize', 'height', 'heightfield']);
+  const { height = old.groundHeight, heightfield } = ground;
+  const keptTerrain = heightfield === null ? undefined : old.terrain;
+  return {
+    hasGround: true,
+    groundColor: checkVector(operation, 'ground.color', ground.color ?? old.groundColor),
+    tileSize: checkNumber(operation, 'ground.tileSize', ground.tileSize ?? old.tileSize, 0),
+    groundHeight: height === undefined ? height : checkNumber(operation, 'ground.height', height),
+    terrain: heightfield ? buildTerrain(operation, heightfield) : keptTerrain,
+  };
+}
