@@ -1,25 +1,67 @@
+import type { RowTable } from '../common/row-table.js';
 import { unknownName } from '../common/suggest.js';
 import type { CrowdController } from '../control/crowd-controller.js';
+import { grown } from '../control/grow.js';
+import type { Ids } from '../control/roster.js';
+import { planStack } from '../gpu/stack/stack-stage.js';
 import type { StagePlan } from '../gpu/stage.js';
 import type { Modifier } from '../modifiers/index.js';
+import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
+import { Stack } from '../modifiers/stack/stack.js';
 
-/** Per-character inputs of one modifier. */
-export type ModifierHandle = Modifier;
+export type { ModifierHandle };
 
 /** A crowd's modifier stack on the CPU: checked against the skeleton, with its per-character inputs. */
 export class CrowdModifiers {
-  /** Undefined for an empty stack. */
+  /** @internal Undefined for an empty stack. */
   readonly plan: StagePlan | undefined;
+  /**
+   * @internal Each modifier's inputs, for snapshots. A zero row is a new character's. A table may have fewer rows
+   * than there are slots, and its stride grows up to `mostWords`. Fades are stamped with the crowd's time.
+   */
+  readonly tables: readonly { readonly name: string; readonly table: RowTable; readonly mostWords: number }[];
+  private readonly handles: ReadonlyMap<string, ModifierHandle>;
+  private readonly oneSlot = new Uint32Array(1);
+  private manySlots = new Uint32Array(0);
 
   constructor(
     private readonly crowd: CrowdController,
-    private readonly modifiers: readonly Modifier[],
-  ) {}
+    modifiers: readonly Modifier[],
+  ) {
+    const stack = new Stack(modifiers, crowd.character);
+    const { entries } = stack;
+    const host = { time: () => crowd.source.time, slots: this.slots.bind(this) };
+    this.plan = entries.length > 0 ? planStack(stack) : undefined;
+    this.handles = new Map(
+      entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, host)]),
+    );
+    this.tables = entries.map(({ program, rows, rowWords }) => ({
+      name: program.modifier.name,
+      table: rows.table,
+      mostWords: rowWords,
+    }));
+    if (entries.length === 0) return;
+    crowd.slotListeners.push({
+      spawned: () => undefined,
+      despawned: (slot) => entries.forEach(({ rows }) => rows.clear(slot)),
+    });
+  }
 
   handle(name: string): ModifierHandle {
-    const names = this.modifiers.map((modifier) => modifier.name);
-    if (!names.includes(name))
-      throw unknownName('modifier', 'modifier', name, `the crowd of ${this.crowd.character.name}`, names);
-    return this.modifiers[names.indexOf(name)];
+    const handle = this.handles.get(name);
+    if (handle) return handle;
+    throw unknownName('modifier', 'modifier', name, `the crowd of ${this.crowd.character.name}`, [
+      ...this.handles.keys(),
+    ]);
+  }
+
+  private slots(ids: Ids, operation: string): Uint32Array {
+    if (typeof ids !== 'object' || ids === null || typeof ids.length !== 'number') {
+      this.oneSlot[0] = this.crowd.slotOf(ids as number, operation);
+      return this.oneSlot;
+    }
+    this.manySlots = grown(this.manySlots, ids.length);
+    for (let i = 0; i < ids.length; i++) this.manySlots[i] = this.crowd.slotOf(ids[i], operation);
+    return this.manySlots.subarray(0, ids.length);
   }
 }

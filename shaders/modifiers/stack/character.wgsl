@@ -1,0 +1,82 @@
+// What a modifier knows of its character: time, place, level of detail and its row of inputs.
+
+// Unlike frame.now, it does not wrap.
+struct StackClock {
+  seconds: u32,
+  fraction: f32,
+  // Counts poses, peeks aside.
+  pose: u32,
+}
+
+@group(0) @binding(0) var<uniform> stackClock: StackClock;
+@group(0) @binding(1) var<storage, read> stackInputs: array<vec4u>;
+
+// Rows are only as long as the last input ever set. The rest reads as zero, which means "default".
+fn inputVector(index: u32) -> vec4u {
+  let stride = stackData[1].x;
+  return select(vec4u(), stackInputs[row * stride + index], index < stride);
+}
+
+fn characterSlot() -> u32 {
+  return posed.character - 1;
+}
+
+// Seconds since the last pose. It may be 0, or very large.
+fn deltaTime() -> f32 {
+  return frame.dt;
+}
+
+// How far through its cycle, from 0 to 1, something is that repeats this often a second. Exact after any time.
+fn cyclePhase(frequency: f32) -> f32 {
+  let turnsPerSecond = u32(fract(frequency) * 4294967040.0);
+  return fract(f32(stackClock.seconds * turnsPerSecond) / 4294967296.0 + stackClock.fraction * frequency);
+}
+
+// How many times larger on screen the character is than where modifiers vanish. Huge without animation LOD.
+fn lodHeadroom() -> f32 {
+  let hasLod = posed.screenSize < FULL_SIZE && frame.leastModifierSize > 0;
+  return select(FULL_SIZE, posed.screenSize / max(frame.leastModifierSize, 1e-9), hasLod);
+}
+
+// `most` for a character large on screen, and down to 1 for a small one.
+fn lodIterations(most: u32) -> u32 {
+  return max(u32(ceil(f32(most) * saturate(lodHeadroom() / 8))), 1);
+}
+
+// From model to world space, without the position: that is too large to work with. See worldToModel.
+fn characterAxes() -> Affine {
+  let rows = loadAffine(record);
+  return Affine(vec4f(rows[0].xyz, 0), vec4f(rows[1].xyz, 0), vec4f(rows[2].xyz, 0));
+}
+
+fn characterScale() -> f32 {
+  return length(palette[record].xyz) * handedness(characterAxes());
+}
+
+// A world point less the character's position. `remainder` is a finer part of the point, or zero.
+fn offsetFromCharacter(point: vec3f, remainder: vec3f) -> vec3f {
+  return (point - positionOf(loadAffine(record))) + (remainder - palette[record + RECORD_REMAINDER].xyz);
+}
+
+fn worldToModelVector(v: vec3f) -> vec3f {
+  let axes = characterAxes();
+  let squaredScale = dot(axes[0], axes[0]);
+  return (axes * v).xyz / select(1, squaredScale, squaredScale > 1e-20);
+}
+
+fn modelToWorldVector(v: vec3f) -> vec3f {
+  return transformVector(characterAxes(), v);
+}
+
+fn worldToModel(point: vec3f) -> vec3f {
+  return worldToModelVector(offsetFromCharacter(point, vec3f()));
+}
+
+fn modelToWorld(point: vec3f) -> vec3f {
+  return positionOf(loadAffine(record)) + (palette[record + RECORD_REMAINDER].xyz + modelToWorldVector(point));
+}
+
+// False for NaN and infinity, which comparisons cannot be trusted to find.
+fn areFiniteBits(bits: vec4u) -> bool {
+  return all((bits & vec4u(0x7f800000)) != vec4u(0x7f800000));
+}

@@ -1,0 +1,95 @@
+// The local pose of the live joints: those that some modifier names, with their ancestors.
+// Model matrices are never stored, so none can be out of date.
+
+// An index among the live joints, parents first.
+alias Joint = u32;
+const NO_JOINT = 0xffffffffu;
+
+// Three vec4s per joint, each for all slots in turn, so that neighbouring invocations touch neighbouring addresses.
+@group(0) @binding(0) var<storage, read_write> stackPose: array<vec4f>;
+
+// src/modifiers/stack/stack-data.ts gives the layout of `stackData`.
+fn liveJointCount() -> u32 {
+  return stackData[0].y;
+}
+
+fn jointData(joint: Joint, part: u32) -> vec4u {
+  return stackData[stackData[0].x + joint * 3 + part];
+}
+
+fn poseAddress(joint: Joint, part: u32) -> u32 {
+  return (joint * 3 + part) * palettePage.capacity + slot;
+}
+
+fn parentOf(joint: Joint) -> Joint {
+  return stackData[stackData[0].x + joint * 3].w;
+}
+
+fn skeletonIndex(joint: Joint) -> u32 {
+  return stackData[stackData[0].x + joint * 3 + 2].w;
+}
+
+fn restLocalTranslation(joint: Joint) -> vec3f { return bitcast<vec3f>(jointData(joint, 0).xyz); }
+fn restLocalRotation(joint: Joint) -> vec4f { return bitcast<vec4f>(jointData(joint, 1)); }
+fn restLocalScale(joint: Joint) -> vec3f { return bitcast<vec3f>(jointData(joint, 2).xyz); }
+
+fn localTranslation(joint: Joint) -> vec3f { return stackPose[poseAddress(joint, 0)].xyz; }
+fn localRotation(joint: Joint) -> vec4f { return stackPose[poseAddress(joint, 1)]; }
+fn localScale(joint: Joint) -> vec3f { return stackPose[poseAddress(joint, 2)].xyz; }
+
+fn setLocalTranslation(joint: Joint, value: vec3f) { stackPose[poseAddress(joint, 0)] = vec4f(value, 0); }
+fn setLocalRotation(joint: Joint, value: vec4f) { stackPose[poseAddress(joint, 1)] = value; }
+fn setLocalScale(joint: Joint, value: vec3f) { stackPose[poseAddress(joint, 2)] = vec4f(value, 0); }
+
+fn localMatrix(joint: Joint) -> Affine {
+  return affineFromParts(localTranslation(joint), localRotation(joint), localScale(joint));
+}
+
+// From the joint's space to that of an ancestor, or of itself. It costs a step per joint between them.
+fn matrixWithin(ancestor: Joint, joint: Joint) -> Affine {
+  var matrix = IDENTITY;
+  if (joint != ancestor && joint != NO_JOINT) {
+    var step = joint;
+    loop {
+      matrix = affineMultiply(localMatrix(step), matrix);
+      continuing {
+        step = parentOf(step);
+        break if step == ancestor || step == NO_JOINT;
+      }
+    }
+  }
+  return matrix;
+}
+
+// The identity for NO_JOINT.
+fn modelMatrix(joint: Joint) -> Affine {
+  return matrixWithin(NO_JOINT, joint);
+}
+
+fn parentMatrix(joint: Joint) -> Affine {
+  return modelMatrix(parentOf(joint));
+}
+
+fn modelPosition(joint: Joint) -> vec3f {
+  return positionOf(modelMatrix(joint));
+}
+
+// Turns a joint about its own origin. The turn is in its parent's space.
+fn turnInParent(joint: Joint, turn: vec4f) {
+  setLocalRotation(joint, quatNormalize(quatMultiply(turn, localRotation(joint))));
+}
+
+// The same for a turn in model space. `parent` is parentMatrix(joint).
+fn turnJoint(joint: Joint, parent: Affine, turn: vec4f) {
+  turnInParent(joint, untransformTurn(parent, turn));
+}
+
+// Turns a joint so that what lay along `start` lies along `end`, both in model space. Exact under any scale.
+fn swingJoint(joint: Joint, parent: Affine, start: vec3f, end: vec3f) {
+  turnInParent(joint, quatBetween(untransformVector(parent, start), untransformVector(parent, end)));
+}
+
+fn setModelRotation(joint: Joint, parent: Affine, rotation: vec4f) {
+  let current = rotationOf(affineMultiply(parent, localMatrix(joint)));
+  turnJoint(joint, parent, quatMultiply(rotation, quatInverse(current)));
+}

@@ -1,0 +1,55 @@
+// Runs one modifier's `modify` at full strength, then takes the joints that it writes back toward where they were.
+
+// Its influence on this character, with fades and animation LOD. Above 0.
+var<private> influence: f32;
+
+// The first vector of a row of inputs: see src/modifiers/stack/influence.ts.
+fn currentInfluence() -> f32 {
+  let fade = inputVector(0) ^ stackData[2];
+  let ends = vec2f(vec2u(fade.x & 0xffff, fade.x >> 16)) / 0xffff;
+  let elapsed = f32(bitcast<i32>(stackClock.seconds - fade.z)) + (stackClock.fraction - f32(fade.w >> 8) / 0x1000000);
+  let duration = bitcast<f32>(fade.y);
+  let isOver = duration == 0 || elapsed >= duration;
+  let last = select(ends.y, 1, fade.x >> 16 == 0xffff);
+  let faded = select(mix(ends.x, ends.y, saturate(elapsed / max(duration, 1e-9))), last, isOver);
+  let isActive = (fade.w & 1) != 0;
+  return faded * f32(isActive) * select(1, saturate(lodHeadroom() - 1), FADES_WITH_DISTANCE);
+}
+
+fn writtenJoint(index: u32) -> Joint {
+  return stackData[stackData[0].z + index].x;
+}
+
+// The pose from before waits in spare joints, past the live ones.
+fn keepPose(count: u32) {
+  for (var index = 0u; index < count * 3; index++) {
+    let part = index % 3;
+    stackPose[poseAddress(liveJointCount() + index / 3, part)] = stackPose[poseAddress(writtenJoint(index / 3), part)];
+  }
+}
+
+fn blendWithKeptPose(count: u32) {
+  for (var index = 0u; index < count; index++) {
+    let joint = writtenJoint(index);
+    let kept = liveJointCount() + index;
+    setLocalTranslation(joint, mix(localTranslation(kept), localTranslation(joint), influence));
+    setLocalRotation(joint, quatSlerp(localRotation(kept), localRotation(joint), influence));
+    setLocalScale(joint, mix(localScale(kept), localScale(joint), influence));
+  }
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+  if (!beginJob(invocation.x)) {
+    return;
+  }
+  influence = currentInfluence();
+  if (influence <= 0) {
+    return;
+  }
+  beginModifier();
+  let keptCount = select(0, stackData[0].w, influence < 1);
+  keepPose(keptCount);
+  modify();
+  blendWithKeptPose(keptCount);
+}

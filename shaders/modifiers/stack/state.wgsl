@@ -1,0 +1,28 @@
+// What a modifier keeps for a character from one pose to the next. A row starts with the pose that last used it.
+@group(0) @binding(0) var<storage, read_write> stackState: array<vec4u>;
+
+// True where the state holds nothing of use: the character has just spawned or teleported, or in the last pose
+// it was culled or the modifier was off.
+var<private> isFresh: bool;
+
+fn stateAddress(index: u32) -> u32 {
+  return row * stackData[1].y + index;
+}
+
+fn beginState() {
+  isFresh = posed.previousSlot == 0 || stackClock.pose - stackState[stateAddress(0)].x > 1;
+  if (frame.isPeek == 0) {
+    stackState[stateAddress(0)].x = stackClock.pose;
+  }
+}
+
+fn loadState(index: u32) -> vec4f {
+  return bitcast<vec4f>(stackState[stateAddress(1 + index)]);
+}
+
+// Does nothing while a character is posed only to be read back.
+fn storeState(index: u32, value: vec4f) {
+  if (frame.isPeek == 0) {
+    stackState[stateAddress(1 + index)] = bitcast<vec4u>(value);
+  }
+}

@@ -1,0 +1,62 @@
+// Joins the stack's WGSL files into whole shaders.
+import character from '../../../shaders/modifiers/stack/character.wgsl?raw';
+import geometry from '../../../shaders/modifiers/stack/geometry.wgsl?raw';
+import joints from '../../../shaders/modifiers/stack/joints.wgsl?raw';
+import runModifier from '../../../shaders/modifiers/stack/run-modifier.wgsl?raw';
+import sample from '../../../shaders/modifiers/stack/sample.wgsl?raw';
+import state from '../../../shaders/modifiers/stack/state.wgsl?raw';
+import targets from '../../../shaders/modifiers/stack/targets.wgsl?raw';
+import writePalette from '../../../shaders/modifiers/stack/write-palette.wgsl?raw';
+import rig from '../../../shaders/rig.wgsl?raw';
+import type { StackEntry } from '../../modifiers/stack/stack.js';
+import type { PoseSource } from '../../recipe/pose-source.js';
+import { USAGE, type GpuMemory } from '../memory.js';
+import { blendPrelude, jobPrelude } from '../shader-library.js';
+import { modifierSource } from './modifier-source.js';
+
+export { character as CHARACTER_WGSL };
+
+/** In vec4s. Uniform arrays have a fixed length; few lengths mean that few skeletons need pipelines of their own. */
+const UNIFORM_LENGTHS = [512, 4096];
+
+function uniformLength(data: Uint32Array): number | undefined {
+  return UNIFORM_LENGTHS.find((length) => length * 4 >= data.length);
+}
+
+/** A uniform where the data fits, which reads faster and leaves a storage binding to the modifier. */
+export function createDataBuffer(memory: GpuMemory, data: Uint32Array<ArrayBuffer>): GPUBuffer {
+  const length = uniformLength(data);
+  const usage = (length ? USAGE.uniform : USAGE.storage) | USAGE.copyTo;
+  const buffer = memory.create('modifier settings', length ? length * 16 : data.byteLength, usage);
+  memory.write(buffer, 0, data);
+  return buffer;
+}
+
+function stackPrelude(data: Uint32Array): string {
+  const length = uniformLength(data);
+  const binding = length
+    ? `var<uniform> stackData: array<vec4u, ${length}>`
+    : 'var<storage, read> stackData: array<vec4u>';
+  return [`@group(0) @binding(0) ${binding};`, geometry, joints].join('\n');
+}
+
+export function sampleShader(source: PoseSource, data: Uint32Array): string {
+  return [blendPrelude(source), stackPrelude(data), sample].join('\n');
+}
+
+export function writePaletteShader(data: Uint32Array): string {
+  return [jobPrelude(), rig, stackPrelude(data), writePalette].join('\n');
+}
+
+/** Four storage buffers, one more with targets and one more with state. The modifier's own come on top. */
+export function modifierShader({ program, data }: StackEntry): string {
+  return [
+    jobPrelude(),
+    stackPrelude(data),
+    character,
+    program.targets.length > 0 ? targets : '',
+    program.stateStride > 0 ? state : '',
+    runModifier,
+    modifierSource(program),
+  ].join('\n');
+}

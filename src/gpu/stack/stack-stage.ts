@@ -1,0 +1,105 @@
+// The stack on the GPU: sample the live joints into scratch memory, run each modifier on them, write the palette.
+import type { Stack } from '../../modifiers/stack/stack.js';
+import { GrowingBuffer } from '../growing-buffer.js';
+import type { Kernel } from '../kernel.js';
+import type { PassRecorder } from '../pass-recorder.js';
+import type { Job, Stage, StageHost, StagePlan } from '../stage.js';
+import { UniformBlock } from '../uniform-block.js';
+import { ModifierPass } from './modifier-pass.js';
+import {
+  CHARACTER_WGSL,
+  createDataBuffer,
+  modifierShader,
+  sampleShader,
+  writePaletteShader,
+} from './stack-shaders.js';
+
+const BYTES_PER_JOINT = 48;
+
+export function planStack(stack: Stack): StagePlan {
+  const { entries, live } = stack;
+  return {
+    joints: new Set(live.joints),
+    widestRowBytes: Math.max(
+      ...entries.map(({ rowWords, program }) => Math.max(rowWords * 4, program.stateStride * 16)),
+    ),
+    scratchBytesPerSlot: scratchBytesPerSlot(stack),
+    get boundsMargin() {
+      return stack.boundsMargin;
+    },
+    async create(host) {
+      const { context, source } = host;
+      const data = live.stackData();
+      const [sample, writePalette, ...kernels] = await Promise.all([
+        context.kernel('stack sampling', sampleShader(source, data)),
+        context.kernel('stack palette', writePaletteShader(data)),
+        ...entries.map((entry) =>
+          context.kernel(`modifier "${entry.program.modifier.name}"`, modifierShader(entry)),
+        ),
+      ]);
+      const modifiers = entries.map((entry, index) => new ModifierPass(host, entry, kernels[index]));
+      return new StackStage(
+        host,
+        stack,
+        createDataBuffer(context.memory, data),
+        sample,
+        modifiers,
+        writePalette,
+      );
+    },
+  };
+}
+
+/** The live joints, and room to keep one modifier's joints as they were before it. */
+function scratchBytesPerSlot({ entries, live }: Stack): number {
+  return (
+    (live.joints.length + Math.max(...entries.map(({ program }) => program.writes.length))) * BYTES_PER_JOINT
+  );
+}
+
+class StackStage implements Stage {
+  private readonly scratch: GrowingBuffer;
+  private readonly scratchBytesPerSlot: number;
+  private readonly clock: UniformBlock;
+  /** The number of the pose that the last upload was for. */
+  private pose = 0;
+
+  constructor(
+    private readonly host: StageHost,
+    private readonly stack: Stack,
+    private readonly data: GPUBuffer,
+    private readonly sample: Kernel,
+    private readonly modifiers: readonly ModifierPass[],
+    private readonly writePalette: Kernel,
+  ) {
+    this.scratch = new GrowingBuffer(host.context.memory, 'modifier scratch');
+    this.scratchBytesPerSlot = scratchBytesPerSlot(stack);
+    this.clock = new UniformBlock(host.context.memory, CHARACTER_WGSL, 'StackClock');
+  }
+
+  upload(slotCount: number): void {
+    const { time } = this.host.source;
+    this.pose = this.stack.poses;
+    this.clock.set({ seconds: Math.floor(time), fraction: time % 1, pose: this.pose }).upload();
+    for (const modifier of this.modifiers) modifier.upload(slotCount);
+  }
+
+  encode(passes: PassRecorder, job: Job): void {
+    if (!job.isPeek) this.stack.poses = this.pose + 1;
+    this.scratch.reserve(job.capacity * this.scratchBytesPerSlot);
+    const bindings = {
+      ...job.bindings,
+      stackData: this.data,
+      stackPose: this.scratch.buffer,
+      stackClock: this.clock.buffer,
+    };
+    this.sample.dispatch(passes.pass('stack sampling'), bindings, job.slots);
+    for (const modifier of this.modifiers) modifier.encode(passes, job, bindings);
+    this.writePalette.dispatch(passes.pass('stack palette'), bindings, job.slots);
+  }
+
+  destroy(): void {
+    for (const part of [this.scratch, this.clock, ...this.modifiers]) part.destroy();
+    this.host.context.memory.retire(this.data);
+  }
+}

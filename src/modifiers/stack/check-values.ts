@@ -1,0 +1,26 @@
+import { checkNumbers, invalidArgument } from '../../common/check.js';
+
+export function checkBoolean(operation: string, what: string, value: boolean): boolean {
+  if (typeof value === 'boolean') return value;
+  throw invalidArgument(operation, what, 'true or false', value);
+}
+
+/** `size` finite numbers for all of `count` characters, or for each. Returns the step from one's to the next's. */
+export function checkSpread(
+  operation: string,
+  what: string,
+  values: ArrayLike<number>,
+  size: number,
+  count: number,
+): number {
+  const isShared = values?.length === size;
+  if (!isShared && count !== 1 && values?.length !== size * count)
+    throw invalidArgument(
+      operation,
+      what,
+      `${size} numbers for all, or ${size * count} for one set each`,
+      values,
+    );
+  checkNumbers(operation, what, values, isShared ? size : size * count);
+  return isShared ? 0 : size;
+}

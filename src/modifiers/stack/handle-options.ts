@@ -1,0 +1,32 @@
+export interface InputOptions {
+  /** True: for the next pose only, after which it is cleared. Default false. */
+  once?: boolean;
+}
+
+export interface TargetOptions extends InputOptions {
+  /** Default 'world'. 'local', relative to the joint's parent, is for `boneOverride`. */
+  space?: 'world' | 'model' | 'local';
+  /** Which of the modifier's targets. Default: its first point for `setTarget`, its first rotation for `setRotation`. */
+  target?: string;
+}
+
+export interface FollowOptions {
+  /** In the joint's own space. Default none. */
+  offset?: ArrayLike<number>;
+  /** Which of the modifier's targets. Default: its first. */
+  target?: string;
+}
+
+export interface TargetBufferOptions {
+  /** Default 'world'. */
+  space?: 'world' | 'model';
+  /** Bytes from one slot's entry to the next. Default 16, as in an `array<vec3f>` or `array<vec4f>`. */
+  stride?: number;
+  /** By target name: where in an entry its three floats lie (four for a rotation). Default: the first target at 0. */
+  offsets?: Readonly<Record<string, number>>;
+}
+
+export interface InfluenceOptions {
+  /** Seconds to get there from the present value. Default 0. */
+  fade?: number;
+}

@@ -1,0 +1,58 @@
+import { RowTable } from '../../common/row-table.js';
+
+/**
+ * One modifier's per-character inputs: its influence, its targets, then its `Inputs`.
+ * A row holds each word xor its default, and only as far as the last word ever set. So a zero row is a new
+ * character's, and a crowd spends no time or memory on inputs that it leaves alone.
+ */
+export class InputRows {
+  readonly table = new RowTable(0);
+  /** By slot, then first word: the length of each value that lasts for one pose. */
+  private readonly fleeting = new Map<number, Map<number, number>>();
+  private fleetingPose = 0;
+
+  /** @param clock Counts the poses that have been encoded. */
+  constructor(
+    private readonly defaults: Uint32Array,
+    private readonly clock: { readonly poses: number },
+  ) {}
+
+  read(slot: number, at: number, out: Uint32Array): Uint32Array {
+    const { u32, stride, capacity } = this.table;
+    for (let i = 0; i < out.length; i++) {
+      const isStored = slot < capacity && at + i < stride;
+      out[i] = this.defaults[at + i] ^ (isStored ? u32[slot * stride + at + i] : 0);
+    }
+    return out;
+  }
+
+  /** @param once Whether the words go back to their defaults after the next pose. */
+  write(slot: number, at: number, words: Uint32Array, once = false): void {
+    const { table, defaults } = this;
+    this.expire();
+    table.widen(Math.ceil((at + words.length) / 4) * 4);
+    table.reserve(slot + 1);
+    const { u32, stride } = table;
+    for (let i = 0; i < words.length; i++) u32[slot * stride + at + i] = words[i] ^ defaults[at + i];
+    table.touch(slot);
+    if (once) this.fleeting.set(slot, (this.fleeting.get(slot) ?? new Map()).set(at, words.length));
+    else if (this.fleeting.size > 0) this.fleeting.get(slot)?.delete(at);
+  }
+
+  /** Back to the defaults. */
+  clear(slot: number, at = 0, length = Infinity): void {
+    const { u32, stride, capacity } = this.table;
+    if (slot >= capacity || at >= stride) return;
+    u32.fill(0, slot * stride + at, slot * stride + Math.min(at + length, stride));
+    this.table.touch(slot);
+  }
+
+  /** Clears the values that were for a pose that has now been. */
+  expire(): void {
+    if (this.fleetingPose === this.clock.poses) return;
+    this.fleetingPose = this.clock.poses;
+    for (const [slot, values] of this.fleeting)
+      for (const [at, length] of values) this.clear(slot, at, length);
+    this.fleeting.clear();
+  }
+}

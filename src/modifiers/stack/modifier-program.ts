@@ -1,0 +1,162 @@
+// In: a modifier and a character. Out: its checked set-up, and the layout of its data.
+import type { Character } from '../../assets/character.js';
+import { checkChoice, checkInteger, checkOptions, invalidArgument } from '../../common/check.js';
+import type { Modifier, ModifierSetup, TargetDefinition } from './define-modifier.js';
+import { fadeInfluence, setSwitch } from './influence.js';
+import { ModifierRig } from './modifier-rig.js';
+import { aligned, DATA } from './stack-data.js';
+import { SPACE, writePoint } from './target-code.js';
+import {
+  NO_JOINT,
+  packValue,
+  vectorCount,
+  WgslTypes,
+  type JointCoder,
+  type WgslType,
+} from './wgsl-struct.js';
+
+const SETUP_FIELDS: readonly (keyof ModifierSetup)[] = [
+  'wgsl',
+  'writes',
+  'settings',
+  'inputs',
+  'lists',
+  'constants',
+  'targets',
+  'state',
+  'boundsMargin',
+  'buffers',
+  'checkInput',
+  'configure',
+];
+const MOST_STATE = 2 ** 16;
+
+export class ModifierProgram {
+  readonly rig: ModifierRig;
+  readonly setup: ModifierSetup;
+  readonly targets: readonly TargetDefinition[];
+  readonly settingsType: WgslType | undefined;
+  readonly inputsType: WgslType | undefined;
+  /** Skeleton indexes. */
+  readonly writes: readonly number[];
+  readonly follows: ReadonlySet<number>;
+  /** Every joint that it names. */
+  readonly joints = new Set<number>();
+  /** In vec4s, with the one that the stack keeps there. 0 for no state. */
+  readonly stateStride: number;
+  /** Places in its `stackData`, in vec4s. */
+  readonly settingsAt: number;
+  readonly inputsAt: number;
+  readonly listHeadersAt: number;
+  readonly listTypes: readonly WgslType[];
+  readonly wgsl: string;
+
+  constructor(
+    readonly modifier: Modifier,
+    character: Character,
+  ) {
+    const { kind, name, common } = modifier;
+    const rig = new ModifierRig(character, `createCrowd: ${kind}${name === kind ? '' : ` "${name}"`}`);
+    const setup = checkSetup(rig, modifier.setup(rig));
+    this.rig = rig;
+    this.setup = setup;
+    this.targets = setup.targets ?? [];
+    this.stateStride = setup.state ? setup.state + 1 : 0;
+    this.wgsl = [setup.wgsl].flat().join('\n');
+
+    const types = new WgslTypes(this.wgsl, setup.constants ?? {}, rig);
+    const struct = (type: string): WgslType => {
+      const found = types.struct(type);
+      if (found) return found;
+      throw rig.error(`its WGSL has no struct ${type} for the values that setup gives. Declare one.`);
+    };
+    this.settingsType = setup.settings ? struct('Settings') : types.struct('Settings');
+    this.inputsType = setup.inputs ? struct('Inputs') : types.struct('Inputs');
+    if (this.inputsType?.scalars.includes('Joint'))
+      throw rig.error('Inputs cannot hold a Joint. Put the joints in a list, and an index in Inputs.');
+    this.listTypes = Object.keys(setup.lists ?? {}).map(struct);
+    this.settingsAt = DATA.targets + this.targets.length * 2;
+    this.inputsAt = this.settingsAt + vectorCount(this.settingsType);
+    this.listHeadersAt = this.inputsAt + vectorCount(this.inputsType);
+
+    const claim = (joint: number): number => {
+      if (checkInteger(rig.operation, 'a Joint', joint, -1, rig.skeleton.jointCount - 1) < 0) return NO_JOINT;
+      this.joints.add(joint);
+      return joint;
+    };
+    this.writes = [...new Set(setup.writes)].filter((joint) => claim(joint) !== NO_JOINT);
+    this.pack(claim);
+    const followed = this.targets.flatMap((target) =>
+      target.default && 'joint' in target.default ? [target.default.joint] : [],
+    );
+    this.follows = new Set([...common.follows, ...followed].map((joint) => claim(rig.joint(joint))));
+  }
+
+  /** The start of its `stackData`, up to the written joints. */
+  pack(codeJoint: JointCoder): number[] {
+    const { setup, rig } = this;
+    const words = (what: string, type: WgslType | undefined, values: ModifierSetup['settings']): number[] =>
+      type ? aligned(packValue(rig.operation, what, type, values, codeJoint)) : [];
+    const influence = new Uint32Array(4);
+    fadeInfluence(influence, 0, this.modifier.common.influence, 0);
+    setSwitch(influence, this.modifier.common.active);
+
+    let listAt = this.listHeadersAt + this.listTypes.length;
+    const lists = this.listTypes.map((type) => {
+      const items = setup.lists?.[type.name] ?? [];
+      const header = [listAt, items.length, 0, 0];
+      listAt += items.length * vectorCount(type);
+      return { header, items: items.flatMap((item, index) => words(`${type.name}[${index}]`, type, item)) };
+    });
+    return [
+      ...[0, 0, 0, 0],
+      ...[0, this.stateStride, 0, 0],
+      ...influence,
+      ...this.targets.flatMap((target) => [...defaultTarget(rig, target, codeJoint), 0, 0, 0, 0]),
+      ...words('settings', this.settingsType, setup.settings),
+      ...words('inputs', this.inputsType, setup.inputs),
+      ...lists.flatMap(({ header }) => header),
+      ...lists.flatMap(({ items }) => items),
+    ];
+  }
+}
+
+function checkSetup(rig: ModifierRig, setup: ModifierSetup): ModifierSetup {
+  const { operation } = rig;
+  if (typeof setup !== 'object' || setup === null)
+    throw invalidArgument(operation, 'the result of setup', 'an object', setup);
+  checkOptions(`${operation}: setup`, setup, SETUP_FIELDS);
+  const { wgsl, writes, state = 0, constants = {}, boundsMargin = 0, targets = [] } = setup;
+  if (![wgsl].flat().every((part) => typeof part === 'string'))
+    throw invalidArgument(operation, 'wgsl', 'WGSL text, or a list of texts', wgsl);
+  if (!Array.isArray(writes)) throw invalidArgument(operation, 'writes', 'a list of joint indexes', writes);
+  checkInteger(operation, 'state', state, 0, MOST_STATE);
+  if (typeof boundsMargin !== 'function') rig.number('boundsMargin', boundsMargin, 0);
+  for (const [name, value] of Object.entries(constants))
+    if (typeof value !== 'boolean') checkInteger(operation, `constants.${name}`, value, 0, 2 ** 32 - 1);
+  targets.forEach((target, index) => {
+    checkOptions(`${operation}: targets`, target, ['name', 'kind', 'default', 'canBeLocal']);
+    checkChoice(operation, "a target's kind", target.kind ?? 'point', ['point', 'rotation']);
+    if (targets.findIndex(({ name }) => name === target.name) !== index)
+      throw rig.error(`it has two targets named "${target.name}". Name each once.`);
+  });
+  return setup;
+}
+
+function defaultTarget(rig: ModifierRig, target: TargetDefinition, codeJoint: JointCoder): Uint32Array {
+  const words = new Uint32Array(4);
+  const { name, default: given } = target;
+  if (given === undefined) return words;
+  if (typeof given !== 'object' || given === null || 'length' in given)
+    throw invalidArgument(rig.operation, name, '{ position, space } or { joint, offset }', given);
+  if ('joint' in given) {
+    checkOptions(`${rig.operation}: ${name}`, given, ['joint', 'offset']);
+    const offset = rig.vector(`${name}.offset`, given.offset ?? [0, 0, 0]);
+    writePoint(words, 0, offset, 0, SPACE.joint, codeJoint(rig.joint(given.joint, `${name}.joint`)));
+  } else {
+    checkOptions(`${rig.operation}: ${name}`, given, ['position', 'space']);
+    const space = checkChoice(rig.operation, `${name}.space`, given.space ?? 'world', ['world', 'model']);
+    writePoint(words, 0, rig.vector(`${name}.position`, given.position), 0, SPACE[space]);
+  }
+  return words;
+}

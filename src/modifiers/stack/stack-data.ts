@@ -1,0 +1,71 @@
+// The shaders' `stackData`: all that a kernel of the stack knows that is the same for every character. In vec4s:
+//
+//   0    where the joints start, their count, where the written joints start, their count
+//   1    the strides of a row of inputs and of state
+//   2    the default influence
+//   3    a modifier's targets, settings, default inputs and list headers, at places that its source names
+//   ...  its lists and its written joints; then per live joint, its rest pose, parent and skeleton index
+import type { Skeleton } from '../../assets/skeleton.js';
+import { floatBits, NO_JOINT } from './wgsl-struct.js';
+
+export const DATA = { strides: 1, influence: 2, targets: 3 } as const;
+
+/** The joints that the stack poses itself. */
+export class LiveJoints {
+  /** Skeleton indexes, with all their ancestors. Parents come first, and a joint's first child next to it. */
+  readonly joints: readonly number[];
+  private readonly indexes = new Map<number, number>();
+
+  constructor(
+    private readonly skeleton: Skeleton,
+    named: Iterable<number>,
+  ) {
+    const children = new Map<number, number[]>();
+    const claimed = new Set<number>();
+    for (let joint of named) {
+      for (; joint >= 0 && !claimed.has(joint); joint = skeleton.parents[joint]) {
+        claimed.add(joint);
+        const parent = skeleton.parents[joint];
+        if (!children.get(parent)?.push(joint)) children.set(parent, [joint]);
+      }
+    }
+    const pending = [...(children.get(-1) ?? [])];
+    for (let joint = pending.pop(); joint !== undefined; joint = pending.pop()) {
+      this.indexes.set(joint, this.indexes.size);
+      pending.push(...(children.get(joint) ?? []));
+    }
+    this.joints = [...this.indexes.keys()];
+  }
+
+  /** The shaders' `Joint`. */
+  readonly code = (joint: number): number => this.indexes.get(joint) ?? NO_JOINT;
+
+  /** Puts the written joints and the live ones after `start`, whose first vec4 it fills in. */
+  stackData(
+    start: readonly number[] = [0, 0, 0, 0],
+    writes: readonly number[] = [],
+  ): Uint32Array<ArrayBuffer> {
+    const { parents, rest } = this.skeleton;
+    const floats = (values: Float32Array, joint: number, size: number): number[] =>
+      Array.from(values.subarray(joint * size, (joint + 1) * size), floatBits);
+    const words = Uint32Array.from([
+      ...start,
+      ...writes.flatMap((joint) => [this.code(joint), 0, 0, 0]),
+      ...this.joints.flatMap((joint) => [
+        ...floats(rest.translations, joint, 3),
+        this.code(parents[joint]),
+        ...floats(rest.rotations, joint, 4),
+        ...floats(rest.scales, joint, 3),
+        joint,
+      ]),
+    ]);
+    const writesAt = start.length / 4;
+    words.set([writesAt + writes.length, this.joints.length, writesAt, writes.length]);
+    return words;
+  }
+}
+
+/** Pads to whole vec4s. */
+export function aligned(words: readonly number[]): number[] {
+  return [...words, ...new Array<number>(-words.length & 3).fill(0)];
+}

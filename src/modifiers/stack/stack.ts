@@ -1,0 +1,92 @@
+// A crowd's modifiers on the CPU: all that the GPU side is built from, so that it can be built again.
+import type { Character } from '../../assets/character.js';
+import { invalidArgument } from '../../common/check.js';
+import { PhalanxError } from '../../common/errors.js';
+import type { Modifier } from './define-modifier.js';
+import { InputRows } from './input-rows.js';
+import { ModifierProgram } from './modifier-program.js';
+import { DATA, LiveJoints } from './stack-data.js';
+
+/** One modifier in one crowd. */
+export class StackEntry {
+  /** Its `stackData`. */
+  readonly data: Uint32Array<ArrayBuffer>;
+  /** Raise it after changing the targets or the settings in `data`. */
+  version = 0;
+  readonly rows: InputRows;
+  /** In a row of inputs, in words. */
+  readonly firstInput: number;
+  readonly rowWords: number;
+  /** The user's. `device` is the one that it was first used on. */
+  targetBuffer: { readonly buffer: GPUBuffer; device?: GPUDevice } | undefined;
+
+  constructor(
+    readonly program: ModifierProgram,
+    readonly live: LiveJoints,
+    clock: { readonly poses: number },
+  ) {
+    this.data = live.stackData(program.pack(live.code), program.writes);
+    const inputs = this.data.subarray(program.inputsAt * 4, program.listHeadersAt * 4);
+    this.firstInput = (1 + program.targets.length) * 4;
+    this.rowWords = this.firstInput + inputs.length;
+    const defaults = new Uint32Array(this.rowWords);
+    defaults.set(this.data.subarray(DATA.influence * 4, DATA.influence * 4 + 4));
+    defaults.set(inputs, this.firstInput);
+    this.rows = new InputRows(defaults, clock);
+  }
+
+  /** Says where each target lies in the user's buffer: its stride and offset in words, and its space. */
+  setTargetBuffer(buffer: GPUBuffer | undefined, source: (target: number) => number[] | undefined): void {
+    if (buffer !== this.targetBuffer?.buffer) this.targetBuffer = buffer && { buffer };
+    this.program.targets.forEach((_, index) =>
+      this.data.set(source(index) ?? [0, 0, 0], (DATA.targets + index * 2 + 1) * 4),
+    );
+    this.version++;
+  }
+}
+
+export class Stack {
+  readonly entries: readonly StackEntry[];
+  readonly live: LiveJoints;
+  /** Poses encoded so far, peeks aside. It starts above 1, so that state of all zeros is out of date. */
+  poses = 2;
+
+  constructor(modifiers: readonly Modifier[], character: Character) {
+    checkModifiers(modifiers);
+    const programs = modifiers.map((modifier) => new ModifierProgram(modifier, character));
+    // Every kernel of the stack counts on one live joint at least.
+    const named = programs.flatMap(({ joints }) => [...joints]);
+    this.live = new LiveJoints(character.skeleton, named.length > 0 ? named : [0]);
+    this.entries = programs.map((program) => new StackEntry(program, this.live, this));
+  }
+
+  get boundsMargin(): number {
+    let total = 0;
+    for (const { program } of this.entries) {
+      const { boundsMargin = 0 } = program.setup;
+      total += typeof boundsMargin === 'function' ? boundsMargin() : boundsMargin;
+    }
+    return total;
+  }
+}
+
+function checkModifiers(modifiers: readonly Modifier[]): void {
+  if (!Array.isArray(modifiers)) throw invalidArgument('createCrowd', 'modifiers', 'a list', modifiers);
+  const names = new Set<string>();
+  for (const modifier of modifiers) {
+    if (typeof modifier?.setup !== 'function')
+      throw invalidArgument(
+        'createCrowd',
+        'each modifier',
+        'the result of a call such as twoBoneIk({ tip })',
+        modifier,
+      );
+    if (names.has(modifier.name)) {
+      throw new PhalanxError(
+        'invalid-modifier',
+        `createCrowd: two modifiers are named "${modifier.name}". Give each its own \`name\`.`,
+      );
+    }
+    names.add(modifier.name);
+  }
+}
