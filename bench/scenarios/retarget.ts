@@ -103,7 +103,7 @@ export default {
       if (!isPage) notes.push("three.js's loader needs a page, so only ours was timed.");
       const loads = await timeInTurns<string>(
         {
-          phalanxLoadMs: async () => void (await loadCharacter(knight)),
+          phalanxLoadMs: async () => void (await loadCharacter(knight, { cache: false })),
           ...(isPage && { threeLoadMs: async () => void (await new GLTFLoader().loadAsync(knight)) }),
         },
         ROUNDS,

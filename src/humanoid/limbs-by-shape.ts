@@ -14,6 +14,7 @@ const LONGEST_CHAIN = 7;
 const MOST_DETOUR = 2;
 const MOST_LIMBS = 160;
 const MOST_PAIRS = 60;
+const BEST_BODY_SCORE = 3;
 
 const top = <T>(list: Scored<T>[], count: number): Scored<T>[] =>
   list
@@ -70,17 +71,18 @@ function findLimbs(tree: JointTree): Scored<Limb>[] {
 function findPairs(tree: JointTree): Scored<Limb[]>[] {
   const limbs = findLimbs(tree);
   const pairs: Scored<Limb[]>[] = [];
+  const bones = limbs.map(({ item }) => [tree.distance(item[0], item[1]), tree.distance(item[1], item[2])]);
   limbs.forEach(({ item: a, score }, i) => {
-    for (const { item: b, score: other } of limbs.slice(0, i)) {
-      const length = tree.length(a);
-      const unlike = (from: number, to: number, otherFrom: number, otherTo: number): number =>
-        Math.abs(tree.distance(from, to) - tree.distance(otherFrom, otherTo)) / length;
-      const mismatch = unlike(a[0], a[1], b[0], b[1]) + unlike(a[1], a[2], b[1], b[2]);
+    const length = tree.length(a);
+    for (let k = 0; k < i; k++) {
+      const { item: b, score: other } = limbs[k];
+      const mismatch = (Math.abs(bones[i][0] - bones[k][0]) + Math.abs(bones[i][1] - bones[k][1])) / length;
       if (mismatch > 0.2 || a[2] === b[2]) continue;
       const fork = tree.fork(a[0], b[0]);
       if (fork < 0 || fork === a[0] || fork === b[0]) continue;
       const unequal = Math.abs(Math.log((1 + tree.size[a[0]]) / (1 + tree.size[b[0]])));
-      const cost = 3 * (mismatch + unlike(fork, a[0], fork, b[0])) + unequal / 2;
+      const offCentre = Math.abs(tree.distance(fork, a[0]) - tree.distance(fork, b[0])) / length;
+      const cost = 3 * (mismatch + offCentre) + unequal / 2;
       pairs.push({ item: [a, b], score: (score + other) / 2 - cost });
     }
   });
@@ -158,14 +160,23 @@ function withRealFoot(tree: JointTree, leg: Limb): Limb {
 export function findLimbsByShape(tree: JointTree): Limbs | undefined {
   const pairs = findPairs(tree);
   const asRole = (roles: LimbRoles, width: number): Scored<Limb[]>[] =>
-    pairs.map(({ item, score }) => ({ item, score: score + suitability(tree, item, roles, width) }));
+    top(
+      pairs.map(({ item, score }) => ({ item, score: score + suitability(tree, item, roles, width) })),
+      MOST_PAIRS,
+    );
   const legPairs = asRole(LEG_ROLES, 0.1);
-  const body = best(
-    asRole(ARM_ROLES, 0.35).flatMap((arms) => legPairs.map((legs) => ({ arms, legs }))),
-    ({ arms, legs }) => arms.score + legs.score + bodyScore(tree, { arms: arms.item, legs: legs.item }),
-  );
+  let body: Limbs | undefined;
+  let highest = -Infinity;
+  for (const arms of asRole(ARM_ROLES, 0.35)) {
+    for (const legs of legPairs) {
+      if (arms.score + legs.score + BEST_BODY_SCORE < highest) break;
+      const candidate = { arms: arms.item, legs: legs.item };
+      const score = arms.score + legs.score + bodyScore(tree, candidate);
+      if (score > highest) [body, highest] = [candidate, score];
+    }
+  }
   if (!body) return undefined;
-  const limbs = { arms: body.arms.item, legs: body.legs.item.map((leg) => withRealFoot(tree, leg)) };
+  const limbs = { arms: body.arms, legs: body.legs.map((leg) => withRealFoot(tree, leg)) };
   // Any tree with enough branches has a best guess; a body scores about 2 here.
   return bodyScore(tree, limbs) > -0.5 ? sortSides(tree, limbs) : undefined;
 }

@@ -12,6 +12,7 @@ const [X, UP, DOWN, FORWARD] = [
   [0, -1, 0],
   [0, 0, 1],
 ];
+const USUAL_INSTEP = [0, -0.5, 1];
 /** A joint bent less than this does not show which way it hinges. */
 const CLEAR_BEND = 25 * DEGREE;
 /** A bend that points further than this from the natural one is not a hinge's, and says nothing of twist. */
@@ -104,7 +105,11 @@ export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
 
   function foot(side: string, turn: Rotation): Rotation {
     const [shin, instep] = [along(`${side}LowerLeg`), line(`${side}Foot`, `${side}Toes`)];
-    if (vec3d.angle(shin, DOWN) > 35 * DEGREE) return turn;
+    if (vec3d.angle(shin, DOWN) > 35 * DEGREE) {
+      // Off the ground, a foot may be pointed. All that is known of a flat one is the usual slope of an instep.
+      const isPointed = vec3d.angle(vec3d.transformQuat(instep, turn), USUAL_INSTEP) > 25 * DEGREE;
+      return isPointed ? swing(turn, instep, USUAL_INSTEP) : turn;
+    }
     // Under a standing leg the foot is flat already, unless the whole leg was swung sideways with it.
     const splay = quatd.fromAxisAngle(FORWARD, Math.atan2(-shin[0], -shin[1]));
     const sideways = Math.abs(vec3d.transformQuat(instep, splay)[0]);

@@ -1,6 +1,6 @@
 // Legs of other proportions that point the same way do not land in the same places. While the source's foot is
 // planted, this holds the target's on the source's scaled path, and bends the leg to reach it.
-import { quatd, vec3d } from 'wgpu-matrix';
+import { quatd, vec3d, vec3n } from 'wgpu-matrix';
 import { groundVelocity, planFootPath, type FootPath, type FootSample } from './foot-path.js';
 import { footClearance, ramp, wantedClearance, type PoseSolver } from './pose-solver.js';
 import type { Vector } from './posture.js';
@@ -36,15 +36,15 @@ export class FootPins {
       const guides = from.joints[side].slice(2);
       const hasToes = toe !== ankle && guides[0] !== guides[1];
       this.samples[side].push({
-        hip: vec3d.divScalar(target.positions[hip], to.length),
+        hip: vec3n.divScalar(target.positions[hip], to.length),
         points: [ankle, hasToes ? toe : ankle].map((joint) =>
-          vec3d.divScalar(target.positions[joint], to.length),
+          vec3n.divScalar(target.positions[joint], to.length),
         ),
         guides: [guides[0], guides[hasToes ? 1 : 0]].map((joint) =>
-          vec3d.divScalar(vec3d.transformQuat(source.positions[joint], plan.pre), from.length),
+          vec3n.divScalar(vec3n.transformQuat(source.positions[joint], plan.pre), from.length),
         ),
         height,
-        rise: vec3d.scale(to.up, rise * ramp(height, 0.3, 0.05)),
+        rise: vec3n.scale(to.up, rise * ramp(height, 0.3, 0.05)),
       });
     });
   }
@@ -54,10 +54,12 @@ export class FootPins {
     const { times, legs } = this;
     const ground = groundVelocity(this.samples, times, legs.up);
     for (const samples of this.samples) this.paths.push(await planFootPath(samples, times, ground, pause));
-    await pause();
-    this.drops = this.easeDrops(
-      Array.from(times, (_, frame) => Math.max(this.drop(0, frame), this.drop(1, frame))),
-    );
+    const drops = [];
+    for (let frame = 0; frame < times.length; frame++) {
+      if (frame % 256 === 0) await pause();
+      drops.push(Math.max(this.drop(0, frame), this.drop(1, frame)));
+    }
+    this.drops = this.easeDrops(drops);
   }
 
   /** Second pass: call after the frame has been solved again. */

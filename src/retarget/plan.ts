@@ -75,6 +75,8 @@ export interface RetargetPlan {
   readonly legs?: { readonly source: Legs; readonly target: Legs };
   /** Target joints that play no bone, and take the local motion of their namesakes. */
   readonly kept: readonly KeptJoint[];
+  /** What had to be guessed. */
+  readonly warnings: readonly string[];
 }
 
 /** For each bone that the target can follow: the source bones to take it from, and how far towards the second. */
@@ -201,5 +203,12 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
     ),
     legs: from.legs && to.legs && { source: from.legs, target: to.legs },
     kept,
+    warnings: [from, to]
+      .filter(({ isPosed }) => isPosed)
+      .map(
+        ({ rig }) =>
+          `${rig.skeleton.name} rests in mid-action, so its spine and feet may come out bent. ` +
+          'Pass the whole character, with its skin, or export it in a T- or A-pose.',
+      ),
   };
 }

@@ -42,6 +42,8 @@ export class PoseSolver {
   /** By target joint: the model-space rotation of each bone. After changing any, call `arrange`. */
   readonly wanted: (Rotation | undefined)[];
   private readonly followers: (Follower | undefined)[];
+  /** The body's joint and all that move with it, in the plan's order. */
+  private readonly carried: number[] = [];
   private readonly rootPosition = vec3d.create();
   private readonly bodyPosition = vec3d.create();
   private readonly vectors = [vec3d.create(), vec3d.create()];
@@ -61,6 +63,10 @@ export class PoseSolver {
     this.followers = target.names.map(() => undefined);
     for (const bone of bones) this.wanted[bone.target] = quatd.create();
     for (const follower of followers) this.followers[follower.joint] = follower;
+    for (const joint of plan.order) {
+      const mover = this.followers[joint]?.carrier ?? target.parents[joint];
+      if (joint === body.joint || this.carried.includes(mover)) this.carried.push(joint);
+    }
     this.outputs = target.names.flatMap((_, joint): Property[] => [
       ...(this.followers[joint] || joint === root?.joint || joint === body.joint
         ? [{ path: 'translation', target: joint } as const]
@@ -86,8 +92,12 @@ export class PoseSolver {
 
   /** Moves the body and all that it carries, in model space. */
   shiftBody(shift: Vector): void {
+    const { plan, target } = this;
     vec3d.add(this.bodyPosition, shift, this.bodyPosition);
-    this.arrange();
+    for (const joint of this.carried) {
+      const position = vec3d.add(target.positions[joint], shift, target.positions[joint]);
+      if (joint === plan.body.joint || this.followers[joint]) target.moveTo(joint, position);
+    }
   }
 
   /** Derives the target's pose from the bones' rotations and the root's and body's positions. */

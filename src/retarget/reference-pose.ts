@@ -1,8 +1,9 @@
 // A file's rest pose may be any frame of an action, or a heap of bones along one axis. This picks the pose
 // that is most like standing, and finds which way it stands and faces.
 import { mat3d, mat4d, quatd, vec3d } from 'wgpu-matrix';
+import type { Clip } from '../assets/clip.js';
 import { matrixAt } from '../assets/pose.js';
-import { isWithin } from '../humanoid/joint-tree.js';
+import { best, isWithin } from '../humanoid/joint-tree.js';
 import { ARM_BONES, LEG_BONES } from '../humanoid/profile.js';
 import { jointTracks, Posture, type Rotation, type Vector } from './posture.js';
 import { pairOf, type Rig } from './rig.js';
@@ -10,6 +11,7 @@ import { pairOf, type Rig } from './rig.js';
 export const DEGREE = Math.PI / 180;
 /** Below this `untidiness`, a pose is taken to have been set up for rigging. */
 const TIDY = 0.1;
+const CLIPS_SEARCHED = 12;
 const AXES = [
   [0, 1, 0],
   [0, 0, 1],
@@ -46,7 +48,7 @@ export function nearestAxis(direction: Vector): Vector {
 }
 
 /** 0 for a symmetrical pose with straight legs under the torso; about 1 in mid-jump. */
-function untidiness(rig: Rig, pose: Posture): number {
+export function untidiness(rig: Rig, pose: Posture): number {
   const left = leftwards(rig, pose, 'UpperLeg');
   const centre = pose.middle(pairOf(rig, 'UpperLeg'));
   const size = legLength(rig, pose);
@@ -100,26 +102,25 @@ function bindPose(rig: Rig): Posture | undefined {
   return pose;
 }
 
-export function firstFrame({ skeleton, clips }: Rig): Posture | undefined {
-  if (clips.length === 0) return undefined;
-  const pose = new Posture(skeleton);
-  pose.sample(jointTracks(clips[0].tracks), 0);
+export function firstFrame(clip: Clip): Posture {
+  const pose = new Posture(clip.skeleton);
+  pose.sample(jointTracks(clip.tracks), 0);
   pose.updateAll();
   return pose;
 }
 
-/** The rest pose; or, where that is far worse, the bind pose or the first frame of motion. */
+/** The rest pose; or, where that is far worse, the bind pose or a clip's first frame. */
 export function referencePose(rig: Rig): Posture {
   const rest = new Posture(rig.skeleton);
   const atRest = untidiness(rig, rest);
   if (!(atRest > TIDY)) return rest;
   const bind = bindPose(rig);
   if (bind && untidiness(rig, bind) < atRest / 2) return bind;
-  // A frame of motion is seldom quite neutral: it must be a calibration pose, or the rest must be folded double.
-  const first = firstFrame(rig);
+  // A frame of motion is seldom quite neutral, so it must be far better, or the rest must be folded double.
+  const first = best(rig.clips.slice(0, CLIPS_SEARCHED).map(firstFrame), (pose) => -untidiness(rig, pose));
   const [[foot], [hip]] = [pairOf(rig, 'Foot'), pairOf(rig, 'UpperLeg')];
   const isFolded = vec3d.dot(headwards(rig, rest, 'UpperLeg'), rest.direction(foot, hip)) < -0.2;
-  return first && (isFolded || untidiness(rig, first) < atRest / 10) ? first : rest;
+  return first && (isFolded || untidiness(rig, first) < atRest / 5) ? first : rest;
 }
 
 /** The rotation from body space to model space. */

@@ -31,10 +31,13 @@ export async function retargetTracks(
   const read: Track[] = [];
   const moving: Track[] = [];
   const kept: Track[] = [];
+  let turnRate = 0;
   for (const track of jointTracks(clip.tracks)) {
     if (solver.sourceJoints.includes(track.target)) {
       read.push(track);
       if (!isConstant(track, 0)) moving.push(track);
+      // Between keys a follower cuts straight across the arc that its carrier sweeps.
+      if (plan.followers.length > 0) turnRate = Math.max(turnRate, fastestTurn(track));
     }
     const joint = keptBySource.get(track.target);
     if (joint) kept.push(...compact(target.skeleton, keepTrack(track, joint)));
@@ -42,8 +45,6 @@ export async function retargetTracks(
   }
   // Kept joints that lie between bones move the bones below them.
   const between = kept.filter((track) => plan.order.includes(track.target));
-  // Between keys a follower cuts straight across the arc that its carrier sweeps.
-  const turnRate = plan.followers.length > 0 ? Math.max(0, ...moving.map(fastestTurn)) : 0;
   const { times, interpolation } = sharedTimeline([...moving, ...between], turnRate);
   source.sample(read, 0);
 

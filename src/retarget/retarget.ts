@@ -22,6 +22,7 @@ import { PoseSolver } from './pose-solver.js';
 import { jointTracks } from './posture.js';
 import { retargetTracks } from './retarget-clip.js';
 import type { Rig } from './rig.js';
+import { areEqual } from './timeline.js';
 
 export interface RetargetOptions {
   /** The names of the clips to retarget. Default: all. */
@@ -48,7 +49,7 @@ export interface RetargetReport {
   readonly keptJoints: readonly string[];
   /** Target joints that were made to follow a bone which is not their parent, such as feet that are IK targets. */
   readonly followingJoints: readonly string[];
-  /** Motion that was left out. */
+  /** What had to be guessed, and motion that was left out. */
   readonly warnings: readonly string[];
 }
 
@@ -128,7 +129,7 @@ export async function retarget(
       scale: plan?.scale ?? 1,
       keptJoints: plan?.kept.map((joint) => skeleton.names[joint.target]) ?? targetReport.unmappedJoints,
       followingJoints: plan?.followers.map(({ joint }) => skeleton.names[joint]) ?? [],
-      warnings: describeLosses(from, to, chosen, morphs),
+      warnings: [...(plan?.warnings ?? []), ...describeLosses(from, to, chosen, morphs)],
     },
   };
 }
@@ -164,8 +165,6 @@ function readOptions(
 
 /** The same joints at the same rest, playing the same bones. */
 function areSame(a: Rig, b: Rig): boolean {
-  const equal = (x: ArrayLike<unknown>, y: ArrayLike<unknown>): boolean =>
-    x.length === y.length && Array.from(x).every((value, i) => value === y[i]);
   const parts = ({ skeleton: { names, parents, rest } }: Rig): ArrayLike<unknown>[] => [
     names,
     parents,
@@ -174,7 +173,7 @@ function areSame(a: Rig, b: Rig): boolean {
     rest.scales,
   ];
   return (
-    parts(a).every((part, i) => equal(part, parts(b)[i])) &&
+    parts(a).every((part, i) => areEqual(part, parts(b)[i])) &&
     a.bones.size === b.bones.size &&
     [...a.bones].every(([bone, joint]) => b.bones.get(bone) === joint)
   );

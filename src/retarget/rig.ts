@@ -36,6 +36,8 @@ export interface Stance {
   readonly rig: Rig;
   /** The pose that was measured. */
   readonly reference: Posture;
+  /** Whether that pose is in mid-action, so that the neutral spine and feet are guesses. */
+  readonly isPosed?: boolean;
   /** From body space to model space. */
   readonly frame: Rotation;
   /** Each joint's rotation in body space, in the pose that the two rigs agree on: for humanoids, a T-pose. */

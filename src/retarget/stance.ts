@@ -4,7 +4,15 @@ import { best } from '../humanoid/joint-tree.js';
 import { LEG_BONES, SIDES, type RigProfile } from '../humanoid/profile.js';
 import { neutralRotations, swing, tPose } from './neutral-pose.js';
 import { jointTracks, Posture, withAncestors, type Rotation, type Vector } from './posture.js';
-import { bodyFrame, firstFrame, headwards, legLength, nearestAxis, referencePose } from './reference-pose.js';
+import {
+  bodyFrame,
+  firstFrame,
+  headwards,
+  legLength,
+  nearestAxis,
+  referencePose,
+  untidiness,
+} from './reference-pose.js';
 import { pairOf, type Rig, type Stance } from './rig.js';
 
 // Heights over the ground, in leg lengths.
@@ -13,6 +21,8 @@ const USUAL_ANKLE_HEIGHT = 0.09;
 const HIGHEST_TOE = 0.15;
 const HIGHEST_ANKLE = 0.45;
 const THICKEST_HALF_BODY = 0.25;
+
+const MOST_UNTIDINESS = 0.3;
 const GROUND_SAMPLES = 96;
 
 const upAxis = (frame: Rotation): Vector => vec3d.transformQuat([0, 1, 0], frame);
@@ -56,8 +66,8 @@ function heightOfSteps(rig: Rig, feet: readonly number[], up: Vector): number | 
  * stands on the origin's plane in another direction, and is not lying on the floor, that direction is up.
  */
 function frameOfMotion(rig: Rig, feet: readonly number[], frame: Rotation, size: number): Rotation {
-  const pose = firstFrame(rig);
-  if (!pose) return frame;
+  if (rig.clips.length === 0) return frame;
+  const pose = firstFrame(rig.clips[0]);
   const [restUp, up] = [upAxis(frame), nearestAxis(headwards(rig, pose, 'Foot'))];
   const hipHeight = vec3d.dot(pose.middle(pairOf(rig, 'UpperLeg')), restUp) / size;
   const stands = Math.abs(lowest(pose, feet, up)) < HIGHEST_TOE * size;
@@ -125,6 +135,7 @@ export function humanoidStance(operation: string, rig: Rig): Stance {
   return {
     rig,
     reference,
+    isPosed: untidiness(rig, reference) > MOST_UNTIDINESS,
     frame,
     neutral,
     size,

@@ -30,20 +30,23 @@ export function isConstant(track: Track, tolerance: number, value?: ArrayLike<nu
   return true;
 }
 
-function mergeKeys(lists: readonly Float32Array[]): number[] {
+export function areEqual(a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; a !== b && i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+function mergeKeys(lists: readonly Float32Array[]): Float32Array {
   const distinct: Float32Array[] = [];
-  for (const list of new Set(lists)) {
-    const isRepeat = distinct.some(
-      (other) => other.length === list.length && other.every((time, key) => time === list[key]),
-    );
-    if (!isRepeat) distinct.push(list);
-  }
-  const all = Float32Array.from(distinct.flatMap((list) => Array.from(list))).sort();
-  return Array.from(all.filter((time, key) => key === 0 || time - all[key - 1] > SAME_TIME));
+  for (const list of lists) if (!distinct.some((other) => areEqual(other, list))) distinct.push(list);
+  if (distinct.length === 1) return distinct[0];
+  const all = new Float32Array(distinct.reduce((count, { length }) => count + length, 0));
+  distinct.reduce((at, list) => (all.set(list, at), at + list.length), 0);
+  return all.sort().filter((time, key) => key === 0 || time - all[key - 1] > SAME_TIME);
 }
 
 /** Fills long gaps; evenly, if the keys lie on a regular grid with some left out. */
-function fillGaps(keys: readonly number[], turnRate: number): number[] {
+function fillGaps(keys: Float32Array, turnRate: number): Float32Array {
   const gaps = keys.slice(1).map((time, key) => time - keys[key]);
   const shortest = gaps.reduce((least, gap) => Math.min(least, gap), Infinity);
   const isGrid =
@@ -52,10 +55,13 @@ function fillGaps(keys: readonly number[], turnRate: number): number[] {
   if (isGrid) step = shortest > LONGEST_GAP ? shortest / Math.ceil(shortest * FILL_RATE - 0.05) : shortest;
   step /= Math.min(Math.ceil((turnRate * step) / LARGEST_TURN), MOST_SUBSTEPS) || 1;
   step = Math.max(step, (keys[keys.length - 1] - keys[0]) / MOST_ADDED_KEYS);
-  return keys.flatMap((time, key) => {
-    const parts = key < gaps.length ? Math.max(Math.round(gaps[key] / step), 1) : 1;
-    return parts === 1 ? time : Array.from({ length: parts }, (_, part) => time + (gaps[key] * part) / parts);
+  if (gaps.every((gap) => gap < step * 1.5)) return keys;
+  const filled = [keys[0]];
+  gaps.forEach((gap, key) => {
+    const parts = Math.max(Math.round(gap / step), 1);
+    for (let left = parts - 1; left >= 0; left--) filled.push(keys[key + 1] - (gap * left) / parts);
   });
+  return Float32Array.from(filled);
 }
 
 /** The fastest that a linear rotation track turns between two keys, in radians a second. */
@@ -81,7 +87,7 @@ export function sharedTimeline(
   if (tracks.length === 0) return { times: Float32Array.of(0), interpolation: 'linear' };
   const keys = mergeKeys(tracks.map(({ times }) => times));
   const steps = tracks.filter(({ interpolation }) => interpolation === 'step');
-  if (steps.length === tracks.length) return { times: Float32Array.from(keys), interpolation: 'step' };
+  if (steps.length === tracks.length) return { times: keys, interpolation: 'step' };
 
   // Among smooth tracks, a jump stays sharp by a key just before it.
   const beforeJumps = steps.map(({ times, values, path }) => {
@@ -93,7 +99,7 @@ export function sharedTimeline(
     return times.filter((_, key) => key > 0 && jumps(key)).map((time) => Math.max(time - 1e-3, 0));
   });
   return {
-    times: Float32Array.from(mergeKeys([Float32Array.from(fillGaps(keys, turnRate)), ...beforeJumps])),
+    times: mergeKeys([fillGaps(keys, turnRate), ...beforeJumps]),
     interpolation: 'linear',
   };
 }

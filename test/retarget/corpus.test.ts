@@ -81,6 +81,14 @@ describeCorpus('retargeting the corpus', () => {
     expect(mapBones(named(pattern).character).bones).toMatchObject(bones),
   );
 
+  test('a rest pose in mid-jump is replaced by the bind pose, or else warned of', async () => {
+    const [{ character: source }, { character: target }] = [named(/cesium/), named(/mannequiny/)];
+    expect((await retarget(source, target)).report.warnings).toEqual([]);
+    expect((await retarget(source, target.skeleton)).report.warnings).toEqual([
+      expect.stringContaining('rests in mid-action'),
+    ]);
+  });
+
   test("detection agrees with the VRM files' own maps", () => {
     for (const { file, character } of loaded.values()) {
       if (!file.includes('.vrm')) continue;
@@ -115,9 +123,9 @@ describeCorpus('retargeting the corpus', () => {
         const times = frameTimes(own, isThorough ? Infinity : 8);
         const worst = compare(source.rig, own, target.rig, clip, times);
         expect(worst.direction, label).toBeLessThan(0.5);
-        expect(worst.travel, label).toBeLessThan(0.02);
+        expect(worst.travel, label).toBeLessThan(0.002);
         expect(worst.palm, label).toBeLessThan(25);
-        if (!source.restsBent && !target.restsBent) expect(worst.twist, label).toBeLessThan(15);
+        expect(worst.twist, label).toBeLessThan(20);
         for (const time of times) {
           const pose = source.rig.pose(own, time);
           const wanted = footClearance(source.rig, pose, source.standing);

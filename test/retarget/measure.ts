@@ -15,7 +15,7 @@ const LIMBS = SIDES.flatMap((side) =>
 export const degrees = (a, b) => (a.angleTo(b) * 180) / Math.PI;
 
 /** Reads a skeleton's bones in a space where it stands along +Y and faces +Z. `bones` maps bone to joint names. */
-export function observer(skeleton, bones, toBody = new Matrix4()) {
+export function observer(skeleton, bones, toBody = new Matrix4(), restPose = skeleton.rest) {
   const view = (pose) => {
     const matrices = modelMatrices(skeleton.parents, pose);
     const matrix = (bone) =>
@@ -24,7 +24,7 @@ export function observer(skeleton, bones, toBody = new Matrix4()) {
     const hips = at('LeftUpperLeg').lerp(at('RightUpperLeg'), 0.5);
     return { matrix, at, hips, line: (from, to) => at(to).sub(at(from)) };
   };
-  const rest = view(skeleton.rest);
+  const rest = view(restPose);
   const legs = LIMBS.filter(([bone]) => bone.endsWith('Leg'));
   return {
     rest,
@@ -43,17 +43,21 @@ export function frameTimes(clip, most = Infinity) {
   return Array.from(keys).filter((_, key) => key % stride === 0);
 }
 
-/** Where a bone's front, as it rests, has been carried to. */
+/** Where a bone's front has been carried to. At rest that is +Z, or for a bent limb where its hinge shows it. */
 function front(rig, pose, [bone, next]) {
   const restLine = rig.rest.line(bone, next).normalize();
-  const restFront = new Vector3(0, 0, 1).projectOnPlane(restLine);
+  const [upper, lower] = LIMBS.filter(
+    ([name]) => name.replace('Lower', 'Upper') === bone.replace('Lower', 'Upper'),
+  ).map((limb) => rig.rest.line(...limb));
+  const hinge = bone.endsWith('Arm') ? upper.clone().cross(lower) : lower.clone().cross(upper);
+  const restFront =
+    degrees(upper, lower) > 30 ? hinge.cross(restLine) : new Vector3(0, 0, 1).projectOnPlane(restLine);
   const carried = pose.matrix(bone).multiply(rig.rest.matrix(bone).invert());
   return restFront.transformDirection(carried);
 }
 
 /**
  * The worst differences over `times`. Angles are in degrees, `travel` in leg lengths.
- * `twist` compares the fronts of limb bones, so it means most where both rigs rest with straight limbs.
  */
 export function compare(from, sourceClip, to, targetClip, times) {
   const worst = { direction: 0, twist: 0, palm: 0, travel: 0 };
