@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { defineConfig, type ViteUserConfig } from 'vitest/config';
 import { launchChrome } from './tools/chrome.js';
 import { corpusPlugin } from './tools/corpus.js';
+import { demoAssetsPlugin } from './tools/demo-assets.js';
 import { puppeteerProvider } from './tools/puppeteer-provider.js';
 
 const fromRoot = (path: string): string => join(import.meta.dirname, path);
@@ -102,7 +103,7 @@ function benchConfig(): ViteUserConfig {
 }
 
 function demoConfig(): ViteUserConfig {
-  return { root: fromRoot('demo'), base: './', resolve };
+  return { root: fromRoot('demo'), base: './', resolve, plugins: [demoAssetsPlugin()] };
 }
 
 export default defineConfig(({ mode }) => {

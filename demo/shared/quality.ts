@@ -1,0 +1,33 @@
+import type { RendererOptions } from 'phalanx-gpu/render';
+
+/** How much a demo should ask of an adapter. */
+export interface Quality {
+  readonly adapterName: string;
+  readonly isSoftware: boolean;
+  readonly startCount: number;
+  readonly triangleBudget: number;
+  /** In the canvas's drawing buffer. */
+  readonly mostPixels: number;
+  readonly renderer: RendererOptions;
+}
+
+const SOFTWARE = {
+  startCount: 100,
+  triangleBudget: 120_000,
+  mostPixels: 600_000,
+  renderer: { antialias: false, shadows: { cascades: 1, resolution: 1024, distance: 22 } },
+};
+const HARDWARE = { startCount: 2000, triangleBudget: 8_000_000, mostPixels: 3_700_000, renderer: {} };
+
+export function chooseQuality({ adapterInfo }: GPUDevice): Quality {
+  const { vendor, architecture, description, isFallbackAdapter } = adapterInfo;
+  const adapterName = description || `${vendor} ${architecture}`.trim() || 'WebGPU';
+  const isSoftware = isFallbackAdapter || /swiftshader|llvmpipe|lavapipe|basic render/i.test(adapterName);
+  return { adapterName, isSoftware, ...(isSoftware ? SOFTWARE : HARDWARE) };
+}
+
+/** The size for a canvas's drawing buffer, given its size in the screen's pixels. */
+export function drawingSize(width: number, height: number, mostPixels: number): [number, number] {
+  const scale = Math.min(Math.sqrt(mostPixels / (width * height)), 1);
+  return [Math.round(width * scale), Math.round(height * scale)];
+}
