@@ -1,0 +1,14 @@
+// Babylon.js's dialect of WGSL: what a crowd adds to a material's vertex shader, beside skinning.wgsl.
+attribute crowdJoints: vec4<u32>;
+attribute crowdWeights: vec4f;
+attribute crowdPart: u32;
+#ifdef PHALANX_MORPHS
+attribute crowdMorphRange: vec2<u32>;
+#endif
+varying vPhalanxTint: vec4f;
+
+var<storage, read> phalanxPalette: array<vec4f>;
+var<storage, read> phalanxMorphs: array<vec4f>;
+var<storage, read> phalanxLists: array<u32>;
+uniform phalanxRecordsAt: u32;
+uniform phalanxOrigin: vec3f;

@@ -1,0 +1,153 @@
+import type { Material } from '@babylonjs/core/Materials/material.js';
+import type { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
+import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
+import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
+import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
+import type { Scene } from '@babylonjs/core/scene.js';
+import type * as assets from '../assets/material.js';
+import { checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import type { Crowd } from '../crowd/index.js';
+import { holdGeometry, type GeometryHold, type LodOption } from '../drawing/index.js';
+import { chooseMaterials } from '../hosts/choose-materials.js';
+import { CrowdLink } from '../hosts/crowd-link.js';
+import { JointTracker, type FollowOptions } from '../hosts/joint-tracker.js';
+import { CrowdDraws } from './crowd-draws.js';
+import { checkMaterial, teachCrowds } from './crowd-plugin.js';
+import { defaultMaterial } from './default-materials.js';
+import { deviceOf } from './internals.js';
+
+export interface CrowdMeshOptions {
+  /**
+   * One standard or PBR material for everything, or a function that is given each of the character's, as a
+   * `PBRMaterial`, and returns it or another. Each gains a plugin and a `shadowDepthWrapper`, and can still be
+   * used on other meshes.
+   */
+  material?: Material | ((material: PBRMaterial) => Material);
+  /** Mesh levels of detail. Default true: simplified from the character's meshes. */
+  lod?: LodOption;
+}
+
+const OPERATION = 'createCrowdMesh';
+
+/** The device that each engine was last asked to move to, so that its crowds ask only once. */
+const recoveries = new WeakMap<object, GPUDevice>();
+
+/**
+ * Adds a crowd to a `WebGPUEngine`'s scene. From then on `engine.update` only advances, and the crowds are culled
+ * and posed when the scene renders.
+ *
+ * @example
+ * shadowGenerator.addShadowCaster(await createCrowdMesh(crowd, scene));
+ * babylon.runRenderLoop(() => {
+ *   engine.update(babylon.getDeltaTime() / 1000);
+ *   scene.render();
+ * });
+ */
+export async function createCrowdMesh(
+  crowd: Crowd,
+  scene: Scene,
+  options: CrowdMeshOptions = {},
+): Promise<CrowdMesh> {
+  checkOptions(OPERATION, options, ['material', 'lod']);
+  if (typeof scene?.getEngine !== 'function' || scene.isDisposed) {
+    throw invalidArgument(OPERATION, 'scene', 'a Babylon.js Scene that has not been disposed', scene);
+  }
+  const device = deviceOf(OPERATION, scene.getEngine());
+  CrowdLink.check(OPERATION, crowd);
+  if (crowd?.drawing?.device && crowd.drawing.device !== device) {
+    throw new PhalanxError(
+      'unsupported',
+      `${OPERATION}: the crowd of ${crowd.character.name} is on another GPU device than the scene. ` +
+        'Use createEngine({ device: engineDevice(scene.getEngine()) }).',
+    );
+  }
+  const hold = await holdGeometry(OPERATION, crowd, options.lod);
+  const made: PBRMaterial[] = [];
+  const disposeMade = (): void => made.splice(0).forEach((material) => material.dispose(false, true));
+  try {
+    const materials = await chooseMaterials<Material, PBRMaterial>(
+      hold.geometry.batches,
+      options.material,
+      (own) => made[made.push(defaultMaterial(own, scene)) - 1],
+      (material) => checkMaterial(OPERATION, material),
+    );
+    const mesh = new CrowdMesh(crowd, scene, hold, materials);
+    mesh.onDisposeObservable.addOnce(disposeMade);
+    return mesh;
+  } catch (error) {
+    hold.release();
+    disposeMade();
+    throw error;
+  }
+}
+
+/**
+ * A crowd in a Babylon.js scene: an empty mesh whose children draw it. Made by `createCrowdMesh`.
+ *
+ * Its transform carries the whole crowd, whose own positions and targets are in this mesh's space. In a left-handed
+ * scene it starts mirrored in x, like the root of a loaded glTF file. `receiveShadows` (on at first), `isVisible`,
+ * `visibility`, `layerMask`, `renderingGroupId` and `applyFog` pass to the children.
+ */
+export class CrowdMesh extends Mesh {
+  readonly crowd: Crowd;
+  /** The materials that it draws with. Change them as on any mesh. */
+  readonly materials: readonly Material[];
+
+  /** @internal */
+  constructor(
+    crowd: Crowd,
+    scene: Scene,
+    hold: GeometryHold,
+    materials: ReadonlyMap<assets.Material, Material>,
+  ) {
+    super(crowd.character.name, scene);
+    this.crowd = crowd;
+    this.materials = [...new Set(materials.values())];
+    this.receiveShadows = true;
+    this.doNotSerialize = true;
+    if (!scene.useRightHandedSystem) this.scaling.x = -1;
+    for (const material of this.materials) teachCrowds(material, crowd.drawing.wgsl);
+
+    const link = new CrowdLink(OPERATION, crowd, hold, () => this.getWorldMatrix().m);
+    const byBatch = hold.geometry.batches.map((batch) => materials.get(batch.material) as Material);
+    const draws = new CrowdDraws(this, link, byBatch);
+    const restored = scene.getEngine().onContextRestoredObservable.add(() => this.recover());
+    this.onDisposeObservable.addOnce(() => {
+      restored.remove();
+      draws.dispose();
+      link.release();
+    });
+  }
+
+  /**
+   * A node that stays on one character's joint: make it the parent of your own. It is a child of this mesh, and is
+   * disabled when the character is despawned. Dispose of it to stop following.
+   *
+   * @example
+   * torch.parent = mesh.follow(id, 'humanoid:RightHand');
+   */
+  follow(id: number, joint: string, options: FollowOptions = {}): TransformNode {
+    const tracker = new JointTracker(this.crowd, id, joint, options);
+    const node = new TransformNode(joint, this.getScene());
+    node.parent = this;
+    const move = (): void => {
+      const matrix = tracker.read();
+      if (matrix) Matrix.FromArray(matrix).decomposeToTransformNode(node);
+      else node.setEnabled(false);
+    };
+    move();
+    const observer = this.getScene().onBeforeActiveMeshesEvaluationObservable.add(move);
+    node.onDisposeObservable.addOnce(() => observer.remove());
+    return node;
+  }
+
+  /** Babylon.js finds a new device by itself after a loss. The crowd's engine goes with it. */
+  private recover(): void {
+    const { engine, poser } = this.crowd;
+    const device = deviceOf('recover', this.getEngine());
+    if (poser.isDestroyed || !engine.isDeviceLost || recoveries.get(engine) === device) return;
+    recoveries.set(engine, device);
+    engine.recover(device).catch(console.error);
+  }
+}

@@ -1,0 +1,91 @@
+// A character's materials in; Babylon.js's, as its glTF loader would make them, out.
+import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
+import { Texture } from '@babylonjs/core/Materials/Textures/texture.js';
+import { Color3 } from '@babylonjs/core/Maths/math.color.js';
+import type { Scene } from '@babylonjs/core/scene.js';
+import type * as assets from '../assets/material.js';
+
+const WRAPPING = {
+  repeat: Texture.WRAP_ADDRESSMODE,
+  'mirror-repeat': Texture.MIRROR_ADDRESSMODE,
+  'clamp-to-edge': Texture.CLAMP_ADDRESSMODE,
+};
+
+const TRANSPARENCY = {
+  opaque: PBRMaterial.PBRMATERIAL_OPAQUE,
+  mask: PBRMaterial.PBRMATERIAL_ALPHATEST,
+  blend: PBRMaterial.PBRMATERIAL_ALPHABLEND,
+};
+
+/** Babylon.js shares an image among the textures that give the same address. */
+const addresses = new WeakMap<Uint8Array, string>();
+let imageCount = 0;
+
+/** Its textures are its own, so dispose of them with it. */
+export function defaultMaterial(source: assets.Material, scene: Scene): PBRMaterial {
+  const material = new PBRMaterial(source.name, scene);
+  const usesAlpha = source.alphaMode !== 'opaque';
+  const albedoTexture = texture(source.baseColorTexture, scene, true);
+  if (albedoTexture) albedoTexture.hasAlpha = usesAlpha;
+  const bumpTexture = texture(source.normalTexture, scene, false);
+  if (bumpTexture) bumpTexture.level = source.normalScale;
+  const settings: Partial<PBRMaterial> = {
+    albedoColor: Color3.FromArray(source.baseColor),
+    albedoTexture,
+    alpha: usesAlpha ? source.baseColor[3] : 1,
+    alphaCutOff: source.alphaCutoff,
+    transparencyMode: TRANSPARENCY[source.alphaMode],
+    useAlphaFromAlbedoTexture: source.alphaMode === 'blend',
+    metallic: source.metallic,
+    roughness: source.roughness,
+    metallicTexture: texture(source.metallicRoughnessTexture, scene, false),
+    useMetallnessFromMetallicTextureBlue: true,
+    useRoughnessFromMetallicTextureGreen: true,
+    useRoughnessFromMetallicTextureAlpha: false,
+    bumpTexture,
+    invertNormalMapX: !scene.useRightHandedSystem,
+    invertNormalMapY: scene.useRightHandedSystem,
+    emissiveColor: Color3.FromArray(source.emissive),
+    emissiveTexture: texture(source.emissiveTexture, scene, true),
+    backFaceCulling: !source.doubleSided,
+    twoSidedLighting: source.doubleSided,
+    enableSpecularAntiAliasing: true,
+    unlit: source.unlit,
+  };
+  return Object.assign(material, settings);
+}
+
+function texture(source: assets.Texture | undefined, scene: Scene, isColor: boolean): Texture | null {
+  if (!source) return null;
+  const {
+    bytes,
+    mimeType,
+    wrapU = 'repeat',
+    wrapV = 'repeat',
+    filter,
+    transform = [1, 0, 0, 1, 0, 0],
+  } = source;
+  if (!addresses.has(bytes)) addresses.set(bytes, `data:phalanx#image${imageCount++}`);
+  const made = new Texture(addresses.get(bytes) as string, scene, {
+    buffer: bytes,
+    mimeType,
+    invertY: false,
+    gammaSpace: isColor,
+    useSRGBBuffer: isColor,
+    samplingMode: filter === 'nearest' ? Texture.NEAREST_LINEAR_MIPLINEAR : Texture.TRILINEAR_SAMPLINGMODE,
+  });
+  const [a, b, c, d, uOffset, vOffset] = transform;
+  const turn = Math.atan2(b, a);
+  const settings: Partial<Texture> = {
+    wrapU: WRAPPING[wrapU],
+    wrapV: WRAPPING[wrapV],
+    uOffset,
+    vOffset,
+    uScale: Math.hypot(a, b),
+    vScale: d * Math.cos(turn) - c * Math.sin(turn),
+    wAng: turn,
+    uRotationCenter: 0,
+    vRotationCenter: 0,
+  };
+  return Object.assign(made, settings);
+}

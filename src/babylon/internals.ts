@@ -1,0 +1,67 @@
+// Everything that the adapter needs of Babylon.js and that Babylon.js does not promise.
+import type { DataBuffer } from '@babylonjs/core/Buffers/dataBuffer.js';
+import type { StorageBuffer } from '@babylonjs/core/Buffers/storageBuffer.js';
+import { AbstractEngine } from '@babylonjs/core/Engines/abstractEngine.js';
+import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
+import type { Effect } from '@babylonjs/core/Materials/effect.js';
+import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
+import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
+import { WebGPUDataBuffer } from '@babylonjs/core/Meshes/WebGPU/webgpuDataBuffer.js';
+import { PhalanxError } from '../common/errors.js';
+
+const TESTED_VERSION = '9.37';
+
+const wrappers = new WeakMap<GPUBuffer, DataBuffer>();
+
+export function deviceOf(operation: string, engine: AbstractEngine): GPUDevice {
+  if (!engine.isWebGPU) {
+    throw new PhalanxError(
+      'unsupported',
+      `${operation}: Babylon.js is drawing with WebGL, and a crowd needs WebGPU. Make the scene on a WebGPUEngine.`,
+    );
+  }
+  const hasParts = [Mesh.prototype._processRendering, SubMesh.prototype.setIndirectDrawBuffer].every(Boolean);
+  if (!hasParts) {
+    throw new PhalanxError(
+      'unsupported',
+      `${operation}: Babylon.js ${AbstractEngine.Version} cannot draw from GPU buffers in the way that ` +
+        `${TESTED_VERSION} can. Install @babylonjs/core@${TESTED_VERSION}.`,
+    );
+  }
+  const device = (engine as WebGPUEngine)._device;
+  if (device) return device;
+  throw new PhalanxError(
+    'invalid-state',
+    `${operation}: the WebGPUEngine has no device yet. Await its initAsync().`,
+  );
+}
+
+/** One of our buffers as Babylon.js reads it, with no copy. It is in none of the lists that Babylon.js destroys. */
+export function lend(buffer: GPUBuffer): DataBuffer {
+  if (!wrappers.has(buffer)) wrappers.set(buffer, new WebGPUDataBuffer(buffer, buffer.size));
+  return wrappers.get(buffer) as DataBuffer;
+}
+
+export function bindStorage(engine: AbstractEngine, name: string, buffer: GPUBuffer): void {
+  (engine as WebGPUEngine).setStorageBuffer(name, { getBuffer: () => lend(buffer) } as StorageBuffer);
+}
+
+/** Has `prepare` run before each of a mesh's draws, in every kind of pass. Where it returns false, none is made. */
+export function interceptDraws(mesh: Mesh, prepare: (subMesh: SubMesh, effect: Effect) => boolean): void {
+  const draw = mesh._processRendering.bind(mesh);
+  mesh._processRendering = (source, subMesh, effect, ...rest) =>
+    prepare(subMesh, effect) ? draw(source, subMesh, effect, ...rest) : mesh;
+  // A mesh with an observer is never replayed from a recording of an earlier frame's draw.
+  mesh.onBeforeDrawObservable.add(() => undefined);
+}
+
+/** Fits a CascadedShadowGenerator's cascades to the camera now, as it will when it draws. */
+export function fitCascades(generator: object): void {
+  const cascaded = generator as {
+    _breaksAreDirty?: boolean;
+    _splitFrustum?(): void;
+    _computeMatrices?(): void;
+  };
+  if (cascaded._breaksAreDirty) cascaded._splitFrustum?.();
+  cascaded._computeMatrices?.();
+}

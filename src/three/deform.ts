@@ -1,0 +1,95 @@
+// The position node that morphs, skins and places a vertex, by calling the drawing contract's WGSL.
+import {
+  attribute,
+  Fn,
+  mat3,
+  normalLocal,
+  positionLocal,
+  positionPrevious,
+  vec3,
+  wgsl,
+  wgslFn,
+} from 'three/tsl';
+import type * as THREE from 'three/webgpu';
+import { forPreviousPose } from '../hosts/previous-pose.js';
+import { needsPreviousPose } from './internals.js';
+import { morphs, origin, palette, previousOrigin, previousPalette, record } from './nodes.js';
+
+/** A position and a normal in the first two columns, since TSL cannot take a WGSL struct apart. */
+type Vertex = THREE.Node<'mat3'>;
+type Step = (vertex: Vertex, ...inputs: THREE.Node[]) => Vertex;
+
+export const ATTRIBUTE = {
+  joints: 'phalanxJoints',
+  weights: 'phalanxWeights',
+  morphRange: 'phalanxMorphRange',
+  part: 'phalanxPart',
+} as const;
+
+function stepsFor(library: string, isPrevious: boolean): Record<'morph' | 'skin' | 'place', Step> {
+  const adapt = (code: string): string =>
+    (isPrevious ? forPreviousPose(code) : code).replace(/(Palette|Morphs)\[/g, '$1.value[');
+  const included = wgsl(adapt(library), [isPrevious ? previousPalette : palette, morphs] as never[]);
+  const step = (name: string, inputs: string, result: string, scale = '1.0'): Step => {
+    const call = wgslFn(
+      adapt(`fn phalanx${name}Step(record: u32, columns: mat3x3f, ${inputs}) -> mat3x3f {
+        let vertex = PhalanxVertex(columns[0], columns[1]);
+        let result = ${result};
+        return mat3x3f(result.position * ${scale}, result.normal, vec3f());
+      }`),
+      [included],
+    ) as unknown as (...nodes: THREE.Node[]) => Vertex;
+    return (vertex, ...nodes) => call(record, vertex, ...nodes).toVar();
+  };
+  return {
+    morph: step('Morph', 'range: vec2u', 'phalanxMorph(record, range, vertex)'),
+    skin: step('Skin', 'joints: vec4u, weights: vec4f', 'phalanxSkin(record, joints, weights, vertex)'),
+    // A hidden part shrinks to a point, which covers no pixel.
+    place: step(
+      'Place',
+      'origin: vec3f, part: u32',
+      'phalanxPlace(record, origin, vertex)',
+      'f32(!phalanxIsHidden(record, part))',
+    ),
+  };
+}
+
+const column = (vertex: Vertex, index: number): THREE.Node<'vec3'> =>
+  (vertex as unknown as { element(index: number): THREE.Node<'vec3'> }).element(index);
+
+/** @param own The material's own position node. It sees the skinned vertex in model space, as on a SkinnedMesh. */
+export function deformNode(library: string, own: THREE.Node<'vec3'> | null): THREE.Node {
+  const [now, before] = [stepsFor(library, false), stepsFor(library, true)];
+  const part = attribute(ATTRIBUTE.part, 'uint');
+  const none = vec3(0);
+
+  return Fn((builder: THREE.NodeBuilder) => {
+    const geometry = builder.geometry as THREE.BufferGeometry;
+    const hasNormals = geometry.hasAttribute('normal');
+    const bound = mat3(positionLocal, hasNormals ? normalLocal : none, none).toVar();
+    const skin = (steps: typeof now): Vertex =>
+      steps.skin(
+        geometry.hasAttribute(ATTRIBUTE.morphRange)
+          ? steps.morph(bound, attribute(ATTRIBUTE.morphRange, 'uvec2'))
+          : bound,
+        attribute(ATTRIBUTE.joints, 'uvec4'),
+        attribute(ATTRIBUTE.weights, 'vec4'),
+      );
+
+    const skinned = skin(now);
+    let shaped = skinned;
+    if (own) {
+      positionLocal.assign(column(skinned, 0));
+      if (hasNormals) normalLocal.assign(column(skinned, 1).normalize());
+      const position = vec3(own).toVar();
+      shaped = mat3(position, hasNormals ? normalLocal : none, none).toVar();
+    }
+    if (needsPreviousPose(builder)) {
+      const earlier = column(skin(before), 0).add(column(shaped, 0).sub(column(skinned, 0)));
+      positionPrevious.assign(column(before.place(mat3(earlier, none, none), previousOrigin, part), 0));
+    }
+    const placed = now.place(shaped, origin, part);
+    if (hasNormals) normalLocal.assign(column(placed, 1).normalize());
+    return column(placed, 0);
+  })();
+}
