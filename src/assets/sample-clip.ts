@@ -60,7 +60,7 @@ export function sampleClip(clip: Clip, time: number, out: Pose = clonePose(clip.
   return out;
 }
 
-function hermite(from: number, outTangent: number, inTangent: number, to: number, t: number): number {
+export function hermite(from: number, outTangent: number, inTangent: number, to: number, t: number): number {
   const s = 1 - t;
   return s * s * (from * (1 + 2 * t) + outTangent * t) + t * t * (to * (1 + 2 * s) - inTangent * s);
 }

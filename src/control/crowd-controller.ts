@@ -1,255 +1,237 @@
-import type { Character } from '../assets/character.js';
-import { LOOP_MODES, type Clip, type LoopMode } from '../assets/clip.js';
-import { checkChoice, checkInteger, checkNumber, checkOptions } from '../common/check.js';
+import { ClipLibrary } from '../assets/clip-library.js';
+import { checkInteger, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
-import { RowTable } from '../common/row-table.js';
-import { ClipSlots } from '../recipe/clip-slots.js';
-import { ALIVE, clockStamp, PLACEMENT, RECIPE, sampleCode, STEP, STEP_KIND } from '../recipe/layout.js';
-import type { PoseSource } from '../recipe/pose-source.js';
-import { grown } from './grow.js';
-import { MOST_CHARACTERS, Roster, type Ids } from './roster.js';
-import { applyTransform, checkTransform, PLACE, resetPlace, type Transform } from './transform.js';
+import { unknownName } from '../common/suggest.js';
+import { activeClips, type ActiveClip } from './active-clips.js';
+import { checkFlag } from './checks.js';
+import { cached } from './clips/cached.js';
+import { BASE_SET } from './clips/clip-bank.js';
+import type { ControllerOptions } from './controller-options.js';
+import { CrowdPlayer } from './crowd-player.js';
+import type { CrowdEvents, CrowdEventType } from './events/event-log.js';
+import type { CrowdListener } from './events/listeners.js';
+import { checkPerId, seekNode } from './handles/command.js';
+import { OneShot } from './handles/one-shot.js';
+import { Parameter } from './handles/parameter.js';
+import { StateMachine, Transition } from './handles/state-machine.js';
+import { TimeSeek } from './handles/time-seek.js';
+import { HEAD } from './record-layout.js';
+import { ENTRY } from './record-store.js';
+import type { Ids } from './roster.js';
+import type { Simulation } from './simulation.js';
+import { findWarnings } from './warnings.js';
 
-export interface ControllerOptions {
-  character: Character;
-  /** The most samples and mask gates in one character's pose. Default 16. */
-  mostSteps?: number;
-}
+export { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
+export type { SlotListener } from './simulation.js';
 
-/** @internal */
-export const CONTROLLER_OPTIONS: readonly string[] = ['character', 'mostSteps'];
+type HandleKind<Target, Handle> = new (simulation: Simulation, target: Target) => Handle;
 
-export interface PlayOptions {
-  fade?: number;
-  loop?: LoopMode;
-  speed?: number;
-  /** Seconds into the clip. */
-  time?: number;
-}
-
-/** @internal */
-export interface SlotListener {
-  spawned(slot: number): void;
-  despawned(slot: number): void;
-}
-
-interface Voice {
-  clip: Clip;
-  id: number;
-  loop: LoopMode;
-  speed: number;
-  time: number;
-  weight: number;
-  slope: number;
-}
-
-/** The animation state of every character in a crowd. */
-export class CrowdController {
-  readonly character: Character;
-  /** @internal */
-  readonly slotListeners: SlotListener[] = [];
-  private readonly roster = new Roster();
-  private readonly tables;
-  private places = new Float64Array(0);
-  private readonly voices: Voice[][] = [];
-  private isShutDown = false;
+/** Everything about a crowd that happens on the CPU: time, states, blend weights, events and root motion. */
+export class CrowdController extends CrowdPlayer {
+  /** Whatever in the crowd's options is allowed but probably not meant. Each is also logged once. */
+  readonly warnings: readonly string[];
+  private readonly handles = new Map<unknown, unknown>();
 
   /** @internal */
   constructor(options: ControllerOptions) {
-    checkOptions('createCrowd', options, CONTROLLER_OPTIONS);
-    this.character = options.character;
-    this.tables = {
-      time: 0,
-      slotCount: 0,
-      recipes: new RowTable(RECIPE.words + STEP.words),
-      placements: new RowTable(PLACEMENT.words),
-      clips: new ClipSlots(),
-      masks: [],
-      hasAdditive: false,
-      mostSteps: options.mostSteps ?? 16,
-    };
+    super(options);
+    this.warnings = findWarnings(this.core);
+    for (const warning of this.warnings) console.warn(`Phalanx: ${warning}`);
   }
 
-  /** @internal */
-  get source(): PoseSource {
-    return this.tables;
+  /** The library that the crowd plays from. It follows changes to it at once. */
+  get clips(): ClipLibrary {
+    return this.core.bank.library;
   }
 
-  get count(): number {
-    return this.roster.count;
+  /** Seconds that the crowd has been advanced. */
+  get time(): number {
+    return this.core.clock.now;
   }
 
-  /** @internal */
-  get counts(): { ticked: number; planned: number; dropped: number } {
-    return { ticked: this.count, planned: this.count, dropped: 0 };
+  /** The events of the last update. */
+  get events(): CrowdEvents {
+    return this.core.log;
   }
 
-  ids(): Uint32Array {
-    return this.roster.ids();
+  /** The names of the graph's parameters. */
+  get parameterNames(): string[] {
+    return [...this.core.program.parameters.keys()];
   }
 
-  has(id: number): boolean {
-    return this.roster.find(id) >= 0;
+  /** @example crowd.parameter('speed').set(id, 2.5); */
+  parameter(name: string): Parameter {
+    return this.handle('parameter', this.core.program.parameters, name, Parameter);
   }
 
-  spawn(transform: Transform = {}): number {
-    return this.spawnMany(1, transform)[0];
+  /** @example crowd.oneShot('wave').fire(id); */
+  oneShot(name: string): OneShot {
+    return this.handle('oneShot', this.core.program.oneShots, name, OneShot);
   }
 
-  spawnMany(count: number, transform: Transform = {}): Uint32Array {
-    this.checkLive('spawn');
-    checkTransform('spawn', transform, checkInteger('spawn', 'count', count, 0, MOST_CHARACTERS));
-    this.roster.checkRoom('spawn', count);
-    return new Uint32Array(count).map((_, index) => {
-      const slot = this.roster.add();
-      const { tables } = this;
-      tables.slotCount = this.roster.slotCount;
-      tables.recipes.reserve(slot + 1);
-      tables.placements.reserve(slot + 1);
-      this.places = grown(this.places, (slot + 1) * PLACE.size);
-      resetPlace(this.places, slot * PLACE.size);
-      applyTransform(this.places, slot * PLACE.size, transform, index);
-      this.voices[slot] = [];
-      tables.recipes.u32[slot * tables.recipes.stride + RECIPE.resets] = this.idOf(slot);
-      for (const listener of this.slotListeners) listener.spawned(slot);
-      return this.idOf(slot);
-    });
+  /** @example crowd.transition('stance').select(id, 'alert'); */
+  transition(name: string): Transition {
+    return this.handle('transition', this.core.program.transitions, name, Transition);
   }
 
-  despawn(ids: Ids): void {
-    for (const slot of this.slotsOf(ids, 'despawn')) {
-      const { recipes } = this.tables;
-      recipes.u32.fill(0, slot * recipes.stride, (slot + 1) * recipes.stride);
-      recipes.touch(slot);
-      this.roster.remove(slot);
-      for (const listener of this.slotListeners) listener.despawned(slot);
+  /** @example crowd.timeSeek('reload').seek(id, 0.4); */
+  timeSeek(name: string): TimeSeek {
+    return this.handle('timeSeek', this.core.program.timeSeeks, name, TimeSeek);
+  }
+
+  /** A state machine by its `name`. Without one, the main machine: the graph's root, or the first below it. */
+  stateMachine(name?: string): StateMachine {
+    if (name === undefined) return this.mainMachine('stateMachine');
+    return this.handle('stateMachine', this.core.program.machines, name, StateMachine);
+  }
+
+  /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
+  travel(ids: Ids, state: string): void {
+    this.mainMachine('travel').travel(ids, state);
+  }
+
+  /** The path of a character's state in the main machine, or null if that has stopped or ended. */
+  state(id: number): string | null {
+    return this.mainMachine('state').state(id);
+  }
+
+  /** The clips in a character's pose, heaviest first. For debugging and tests: it allocates. */
+  activeClips(id: number): ActiveClip[] {
+    return activeClips(this.core, this.slotOf(id, 'activeClips'));
+  }
+
+  /**
+   * Moves what is playing to a time, with no root motion and none of the events in between. In a graph it
+   * moves every clip of the current states, except a one-shot's shot.
+   *
+   * @param seconds One for all, or one per id. A loop wraps it; any other clip clamps it.
+   */
+  seek(ids: Ids, seconds: number | ArrayLike<number>): void {
+    seekNode(this.core, this.core.program.root, ids, seconds);
+  }
+
+  /**
+   * Scales a character's time: its clips, fades and root motion. 0 holds it still, and a negative speed plays
+   * its clips backward. It starts at 1.
+   *
+   * @param speeds One for all, or one per id.
+   */
+  setSpeed(ids: Ids, speeds: number | ArrayLike<number>): void {
+    const { core } = this;
+    const count = core.select(ids, 'setSpeed');
+    checkPerId('setSpeed', 'the speed', speeds, count);
+    for (let i = 0; i < count; i++)
+      core.poke(core.selected[i], HEAD.speed, typeof speeds === 'number' ? speeds : speeds[i]);
+  }
+
+  speed(id: number): number {
+    return this.core.peek(this.slotOf(id, 'speed'), HEAD.speed);
+  }
+
+  /** An inactive character is still drawn, but its time stands still and it takes no transition. */
+  setActive(ids: Ids, isActive: boolean): void {
+    const { core } = this;
+    const count = core.select(ids, 'setActive');
+    checkFlag('setActive', 'the value', isActive);
+    for (let i = 0; i < count; i++) core.poke(core.selected[i], HEAD.isActive, isActive ? 1 : 0);
+  }
+
+  isActive(id: number): boolean {
+    return this.core.peek(this.slotOf(id, 'isActive'), HEAD.isActive) === 1;
+  }
+
+  /** Seeds a character's random delays. By default they follow from the order of spawning. */
+  setSeed(id: number, seed: number): void {
+    this.core.poke(
+      this.slotOf(id, 'setSeed'),
+      HEAD.seed,
+      checkInteger('setSeed', 'seed', seed, 0, 2 ** 32 - 1),
+    );
+  }
+
+  /**
+   * Has characters play from another library: its clips stand in for the crowd's of the same names, and the
+   * crowd's serve for the rest. What is playing keeps its phase. Null goes back to the crowd's alone.
+   *
+   * @example crowd.setClips(id, axeMoves.clips);
+   */
+  setClips(ids: Ids, clips: ClipLibrary | null): void {
+    const { core } = this;
+    const { bank, records } = core;
+    const count = core.select(ids, 'setClips');
+    if (clips !== null && !(clips instanceof ClipLibrary))
+      throw invalidArgument('setClips', 'clips', "a library, such as a character's `clips`, or null", clips);
+    const set = clips === null ? BASE_SET : bank.setFor('setClips', clips);
+    bank.hold(set, 0);
+    for (let i = 0; i < count; i++) {
+      const entry = core.selected[i] * ENTRY.size + ENTRY.clipSet;
+      if (records.entries[entry] === set) continue;
+      core.edit(core.selected[i], true);
+      bank.hold(records.entries[entry], -1);
+      bank.hold((records.entries[entry] = set), 1);
     }
+    bank.trimIdleSets();
   }
 
-  setTransform(ids: Ids, transform: Transform): void {
-    const slots = this.slotsOf(ids, 'setTransform');
-    checkTransform('setTransform', transform, slots.length);
-    slots.forEach((slot, index) => applyTransform(this.places, slot * PLACE.size, transform, index));
-  }
-
-  teleport(ids: Ids, transform: Transform): void {
-    this.setTransform(ids, transform);
-    const { recipes } = this.tables;
-    for (const slot of this.slotsOf(ids, 'teleport')) recipes.u32[slot * recipes.stride + RECIPE.resets]++;
-  }
-
-  position(id: number, out: number[] = [0, 0, 0]): number[] {
-    const at = this.slotOf(id, 'position') * PLACE.size;
-    for (let i = 0; i < 3; i++) out[i] = this.places[at + i];
-    return out;
-  }
-
-  rotation(id: number, out: number[] = [0, 0, 0, 1]): number[] {
-    const at = this.slotOf(id, 'rotation') * PLACE.size + PLACE.rotation;
-    for (let i = 0; i < 4; i++) out[i] = this.places[at + i];
-    return out;
-  }
-
-  scale(id: number): number {
-    return this.places[this.slotOf(id, 'scale') * PLACE.size + PLACE.scale];
-  }
-
-  play(ids: Ids, name: string, options: PlayOptions = {}): void {
-    const slots = this.slotsOf(ids, 'play');
-    checkOptions('play', options, ['fade', 'loop', 'speed', 'time']);
-    const clip = this.character.clips.get(name, 'play');
-    const { fade = 0, loop = 'repeat', speed = 1, time = 0 } = options;
-    checkChoice('play', 'loop', loop, LOOP_MODES);
-    const id = this.tables.clips.acquire(clip);
-    for (const slot of slots) {
-      const old = fade > 0 ? this.voices[slot].slice(-7) : [];
-      for (const voice of old) voice.slope = -voice.weight / fade;
-      const [weight, slope] = old.length > 0 ? [0, 1 / fade] : [1, 0];
-      this.voices[slot] = [...old, { clip, id, loop, speed, time, weight, slope }];
-    }
-  }
-
-  seek(ids: Ids, seconds: number): void {
-    checkNumber('seek', 'the time', seconds);
-    for (const slot of this.slotsOf(ids, 'seek')) {
-      const voice = this.voices[slot].at(-1);
-      if (voice) voice.time = seconds;
-    }
+  /**
+   * Calls a listener for each event of one type, or of one type and name, at the end of each update. It may
+   * call back into the crowd. Events of a character that has since been despawned are skipped.
+   *
+   * @returns A function that removes the listener.
+   * @example crowd.on('event', 'footstep', ({ id, weight }) => playStep(crowd.position(id), weight));
+   */
+  on(type: CrowdEventType, listener: CrowdListener): () => void;
+  on(type: CrowdEventType, name: string, listener: CrowdListener): () => void;
+  on(type: CrowdEventType, first: string | CrowdListener, second?: CrowdListener): () => void {
+    this.core.checkLive('on');
+    if (typeof first === 'string') return this.core.listeners.add(type, first, second as CrowdListener);
+    return this.core.listeners.add(type, undefined, first);
   }
 
   /** @internal */
   advance(dt: number): void {
-    this.checkLive('advance');
-    this.tables.time += checkNumber('advance', 'dt', dt, 0);
-    this.voices.forEach((voices, slot) => {
-      for (const voice of voices) {
-        voice.time += voice.speed * dt;
-        voice.weight += voice.slope * dt;
-        if (voice.weight >= 1) [voice.weight, voice.slope] = [1, 0];
-      }
-      if (voices[0]?.weight < 0) this.voices[slot] = voices.slice(-1);
-    });
+    this.core.advance(dt);
   }
 
-  /** @internal */
+  /** @internal Brings recipes and placements up to date with all commands so far. */
   flush(): void {
-    const { recipes, placements, time, slotCount } = this.tables;
-    for (let slot = 0; slot < slotCount; slot++) {
-      if (this.idOf(slot) === 0) continue;
-      const voices = this.voices[slot];
-      recipes.widen(RECIPE.words + voices.length * STEP.words);
-      let at = slot * recipes.stride;
-      recipes.u32[at + RECIPE.count] = voices.length | ALIVE;
-      recipes.u32[at + RECIPE.stamp] = clockStamp(time);
-      at += RECIPE.words;
-      for (const voice of voices) {
-        const period = voice.clip.duration * (voice.loop === 'pingPong' ? 2 : 1) || 1;
-        recipes.u32[at + STEP.code] = sampleCode(voice.id, STEP_KIND[voice.loop], 0, 0);
-        recipes.f32[at + STEP.time] =
-          voice.loop === 'none' ? voice.time : voice.time - Math.floor(voice.time / period) * period;
-        recipes.f32[at + STEP.rate] = voice.speed;
-        recipes.f32[at + STEP.weight] = voice.weight;
-        recipes.f32[at + STEP.slope] = voice.slope;
-        at += STEP.words;
-      }
-      at = slot * PLACEMENT.words;
-      for (let i = 0; i < PLACE.size; i++) placements.f32[at + i] = this.places[slot * PLACE.size + i];
-      for (let i = 0; i < 3; i++) {
-        placements.f32[at + PLACEMENT.positionRemainder + i] =
-          this.places[slot * PLACE.size + i] - placements.f32[at + i];
-      }
-      placements.u32[at + PLACEMENT.stamp] = clockStamp(time);
-    }
-    recipes.touchBelow(slotCount);
-    placements.touchBelow(slotCount);
+    this.core.checkLive('flush');
+    this.core.scheduler.flush();
   }
 
-  /** @internal */
-  slotOf(id: number, operation: string): number {
-    this.checkLive(operation);
-    return this.roster.slotOf(id, operation);
-  }
-
-  /** @internal */
-  idOf(slot: number): number {
-    return this.roster.idBySlot[slot];
-  }
-
-  /** @internal */
+  /** @internal xyz per camera, for tick-rate LOD. With none, everyone is at full rate. */
   setViewpoints(xyz: Float64Array): void {
-    void xyz;
+    const { tickRate } = this.core;
+    if (tickRate.viewpoints.length !== xyz.length) tickRate.viewpoints = new Float64Array(xyz.length);
+    tickRate.viewpoints.set(xyz);
   }
 
-  /** @internal */
+  /** @internal Settles the promises. Every later call throws. */
   shutDown(): void {
-    this.isShutDown = true;
+    this.core.shutDown();
   }
 
-  private slotsOf(ids: Ids, operation: string): number[] {
-    return Array.from(typeof ids === 'number' ? [ids] : ids, (id) => this.slotOf(id, operation));
+  private mainMachine(operation: string): StateMachine {
+    this.core.checkLive(operation);
+    const { mainMachine } = this.core.program;
+    if (mainMachine) return this.handleFor(mainMachine, StateMachine);
+    const remedy = this.core.player ? 'Give createCrowd a graph, or use play().' : 'Add one to its graph.';
+    throw new PhalanxError('invalid-state', `${operation}: this crowd has no state machine. ${remedy}`);
   }
 
-  private checkLive(operation: string): void {
-    if (this.isShutDown) throw new PhalanxError('invalid-state', `${operation}: the crowd was destroyed.`);
+  private handle<Target, Handle>(
+    kind: string,
+    targets: ReadonlyMap<string, Target>,
+    name: string,
+    Kind: HandleKind<Target, Handle>,
+  ): Handle {
+    this.core.checkLive(kind);
+    const target = targets.get(name);
+    if (target === undefined) throw unknownName(kind, kind, name, "the crowd's graph", [...targets.keys()]);
+    return this.handleFor(target, Kind);
+  }
+
+  private handleFor<Target, Handle>(target: Target, Kind: HandleKind<Target, Handle>): Handle {
+    return cached(this.handles, target, () => new Kind(this.core, target)) as Handle;
   }
 }

@@ -1,3 +1,15 @@
-export type { ControllerOptions, PlayOptions } from './crowd-controller.js';
+export type { ActiveClip } from './active-clips.js';
+export type { ControllerOptions } from './controller-options.js';
+export type { NumbersOut } from './crowd-members.js';
+export type { Playing } from './crowd-player.js';
+export type { CrowdEvent, CrowdEvents, CrowdEventType } from './events/event-log.js';
+export type { CrowdListener } from './events/listeners.js';
+export type { OneShot } from './handles/one-shot.js';
+export type { Parameter } from './handles/parameter.js';
+export type { StateMachine, Transition } from './handles/state-machine.js';
+export type { TimeSeek } from './handles/time-seek.js';
+export type { RootMotionOptions } from './motion/root-motion-options.js';
+export type { TickRateOptions } from './motion/tick-rate.js';
+export type { ClipEnd, FadeOptions, PlayOptions, QueueOptions } from './player.js';
 export type { Ids } from './roster.js';
 export type { Transform } from './transform.js';

@@ -1,0 +1,87 @@
+import { checkOptions, invalidArgument } from '../common/check.js';
+import { checkClip, type Clip } from './clip.js';
+import { modelMatrices } from './pose.js';
+import { sampleClip } from './sample-clip.js';
+import { statureOf } from './stature.js';
+
+export interface MeasureVelocityOptions {
+  /** The joints that touch the ground. Default: a humanoid's feet and toes, or else the lowest moving joints. */
+  feet?: readonly string[];
+}
+
+const SAMPLES_PER_SECOND = 120;
+const MOST_SAMPLES = 1024;
+/** A foot is planted while within this share of its lift above its lowest. */
+const PLANTED_SHARE = 0.15;
+/** Shares of the skeleton's size. */
+const LEAST_STRIDE = 0.02;
+const HIGHEST_FOOT = 0.1;
+/** Skeleton sizes per second, below which a clip counts as standing still. */
+const LEAST_SPEED = 0.02;
+const HUMANOID_FEET = ['LeftFoot', 'RightFoot', 'LeftToes', 'RightToes'];
+
+/** A joint's model-space coordinates at each sample. */
+type Path = readonly [x: number[], y: number[], z: number[]];
+
+function spread(values: readonly number[]): number {
+  return Math.max(...values) - Math.min(...values);
+}
+
+function median(values: number[]): number {
+  return values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
+}
+
+function tracePaths(clip: Clip, intervals: number): Path[] {
+  const { skeleton } = clip;
+  const paths = skeleton.names.map((): Path => [[], [], []]);
+  const pose = sampleClip(clip, 0);
+  const matrices = new Float64Array(skeleton.jointCount * 16);
+  for (let i = 0; i <= intervals; i++) {
+    modelMatrices(skeleton.parents, sampleClip(clip, (clip.duration * i) / intervals, pose), matrices);
+    paths.forEach((path, joint) => path.forEach((axis, k) => axis.push(matrices[joint * 16 + 12 + k])));
+  }
+  return paths;
+}
+
+function findFeet(clip: Clip, paths: readonly Path[]): Path[] {
+  const { size } = statureOf(clip.skeleton);
+  const named = HUMANOID_FEET.flatMap((bone) => clip.skeleton.humanoid.get(bone) ?? []);
+  if (named.length > 0) return named.map((joint) => paths[joint]);
+  const moving = paths.filter(([x, , z]) => Math.hypot(spread(x), spread(z)) > LEAST_STRIDE * size);
+  const lowest = Math.min(...moving.map(([, y]) => Math.min(...y)));
+  return moving.filter(([, y]) => Math.min(...y) <= lowest + HIGHEST_FOOT * size);
+}
+
+/**
+ * The velocity at which an in-place clip must travel for its planted feet to stand still: metres per second
+ * in model space, with y = 0. It is zero for an idle, and near zero for a clip that already travels.
+ * Use it to place a gait in a blend space; `clip(name, { velocity: 'auto' })` gives it to root motion.
+ *
+ * @example
+ * const [, , speed] = measureVelocity(knight.clips.get('Walking_A'));
+ */
+export function measureVelocity(clip: Clip, options: MeasureVelocityOptions = {}): [number, number, number] {
+  checkClip('measureVelocity', clip);
+  checkOptions('measureVelocity', options, ['feet']);
+  const { feet } = options;
+  if (feet !== undefined && (!Array.isArray(feet) || feet.length === 0))
+    throw invalidArgument('measureVelocity', 'feet', 'a list of at least one joint name', feet);
+  const joints = feet?.map((name) => clip.skeleton.joint(name, 'measureVelocity'));
+  if (clip.duration === 0) return [0, 0, 0];
+
+  const intervals = Math.min(Math.max(Math.round(clip.duration * SAMPLES_PER_SECOND), 32), MOST_SAMPLES);
+  const paths = tracePaths(clip, intervals);
+  const perSecond = intervals / clip.duration;
+  const slides: [number[], number[]] = [[], []];
+  for (const [x, y, z] of joints?.map((joint) => paths[joint]) ?? findFeet(clip, paths)) {
+    const planted = Math.min(...y) + PLANTED_SHARE * spread(y);
+    for (let i = 0; i < intervals; i++) {
+      if (y[i] > planted || y[i + 1] > planted) continue;
+      slides[0].push((x[i] - x[i + 1]) * perSecond);
+      slides[1].push((z[i] - z[i + 1]) * perSecond);
+    }
+  }
+  // The median passes over the heel's strike and the toe's push, when a low foot is not yet or no longer still.
+  const [x, z] = slides.map(median);
+  return Math.hypot(x, z) < LEAST_SPEED * statureOf(clip.skeleton).size ? [0, 0, 0] : [x, 0, z];
+}

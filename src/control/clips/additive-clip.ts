@@ -1,0 +1,49 @@
+// The GPU adds a clip's offset from rest. For any other reference, it is given a clip whose offset from
+// rest is the original's offset from that reference.
+import { quatd } from 'wgpu-matrix';
+import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../../assets/clip.js';
+import type { Pose } from '../../assets/pose.js';
+import { sampleClip } from '../../assets/sample-clip.js';
+import { cached } from './cached.js';
+
+const derivedClips = new WeakMap<Clip, WeakMap<Clip, Map<number, Clip>>>();
+
+function valueOf(pose: Pose, { path, target }: Track): Float32Array {
+  return pose[POSE_FIELD[path]].slice(target * TRACK_WIDTH[path], (target + 1) * TRACK_WIDTH[path]);
+}
+
+/** Both changes are linear in the keys, so they hold between keys too, and for a spline's tangents. */
+function rebase(track: Track, rest: Pose, reference: Pose): Track {
+  const width = TRACK_WIDTH[track.path];
+  const [to, from] = [valueOf(rest, track), valueOf(reference, track)];
+  const turn = track.path === 'rotation' ? quatd.multiply(to, quatd.conjugate(from)) : undefined;
+  const values = track.values.slice();
+  for (let item = 0; item * width < values.length; item++) {
+    const value = values.subarray(item * width, (item + 1) * width);
+    const isTangent = track.interpolation === 'cubic' && item % 3 !== 1;
+    if (turn) quatd.multiply(turn, value, value);
+    else if (!isTangent) for (let i = 0; i < width; i++) value[i] += to[i] - from[i];
+  }
+  return { ...track, values };
+}
+
+/** `clip` as an offset from the pose of `reference` at `time` seconds. */
+export function additiveClip(clip: Clip, reference: Clip, time: number): Clip {
+  const byReference = cached(derivedClips, clip, () => new WeakMap<Clip, Map<number, Clip>>());
+  const byTime = cached(byReference, reference, () => new Map<number, Clip>());
+  return cached(byTime, time, () => {
+    const { rest } = clip.skeleton;
+    const pose = sampleClip(reference, time);
+    const own = new Set(clip.tracks.map(({ path, target }) => `${path} ${target}`));
+    // Where the clip has no track it is at rest, which is an offset from a reference that is not.
+    const atRest = reference.tracks
+      .filter(({ path, target }) => !own.has(`${path} ${target}`))
+      .map((track): Track => ({
+        ...track,
+        interpolation: 'step',
+        times: new Float32Array(1),
+        values: valueOf(rest, track),
+      }));
+    return { ...clip, tracks: [...clip.tracks, ...atRest].map((track) => rebase(track, rest, pose)) };
+  });
+}

@@ -1,0 +1,339 @@
+// In: a graph, checked for shape. Out: its nodes, each with a place in a character's state.
+import { BlendSpace } from '../graph/blend-space.js';
+import { Curves } from '../graph/curves.js';
+import type * as graph from '../graph/graph.js';
+import type { NodeOf } from '../graph/graph.js';
+import { graphError, inGraph } from '../graph/graph-error.js';
+import { resolveMask } from '../graph/masks.js';
+import { allNodes, inputsOf, type NodeAt } from '../graph/node-inputs.js';
+import { collectParameters, type ParameterTable } from '../graph/parameters.js';
+import { readGraph } from '../graph/parse-graph.js';
+import { StateChart } from '../graph/state-chart.js';
+import { checkOptionsApply, isAddressable, mainMachineOf, syncMarkers } from '../graph/structure.js';
+import { BASE_SET, REST_REQUEST, type ClipBank } from './clips/clip-bank.js';
+import { Amount, SMOOTHING_SIZE } from './nodes/amount.js';
+import { BlendNode } from './nodes/blend-node.js';
+import { CHOICE_SIZE, type ChoiceOptions } from './nodes/choice-node.js';
+import { CLOCK_STATE, ClipNode } from './nodes/clip-node.js';
+import { DiscreteNode } from './nodes/discrete-node.js';
+import { LayerNode, NO_MASK, Overlay } from './nodes/layer-nodes.js';
+import { MACHINE_SIZE, MachineNode } from './nodes/machine-node.js';
+import type { Node } from './nodes/node.js';
+import { ONE_SHOT_SIZE, OneShotNode } from './nodes/one-shot-node.js';
+import { SyncedClipNode, SyncGroup, SyncNode } from './nodes/sync-nodes.js';
+import { TimeScaleNode } from './nodes/time-nodes.js';
+import type { Addressed, Program } from './program.js';
+import { HEAD } from './record-layout.js';
+import type { Voices } from './voices.js';
+
+/** What a node inherits from those above it. */
+interface Scope {
+  readonly group?: SyncGroup;
+  /** Present in an additive layer. */
+  readonly reference?: graph.Reference;
+  readonly isInShot?: boolean;
+  readonly guards: Addressed<Node>['guards'];
+  /** The machine that `travel` paths lead to from above, and what starts the names of its states. */
+  readonly pathMachine?: graph.GraphNode;
+  readonly prefix: string;
+}
+
+type Blend = NodeOf<'blend2' | 'blend3' | 'blendSpace1D' | 'blendSpace2D'>;
+
+/** Adds the graph's clips to the bank, and its masks to `voices.masks`. */
+export function compileGraph(source: unknown, bank: ClipBank, voices: Voices): Program {
+  const { graph: stored, rootPath } = readGraph(source);
+  const root = { node: stored.root, path: rootPath };
+  const nodes = allNodes(root);
+  nodes.forEach(checkOptionsApply);
+  const compiler = new Compiler(bank, voices, collectParameters(stored, nodes));
+  const main = mainMachineOf(root)?.node;
+  const compiled = compiler.build(root, { guards: [], pathMachine: main, prefix: '' });
+  const { stateSize, parameters, hasAdditive, machines, transitions, oneShots, timeSeeks } = compiler;
+  return {
+    ...{ root: compiled, stateSize, parameters, hasAdditive, machines, transitions, oneShots, timeSeeks },
+    text: JSON.stringify([stored.root, stored.parameters]),
+    mainMachine: main && compiler.machineByNode.get(main),
+  };
+}
+
+class Compiler {
+  /** So far: the next node's state goes here. */
+  stateSize: number;
+  hasAdditive = false;
+  readonly machines = new Map<string, Addressed<MachineNode>>();
+  readonly transitions = new Map<string, Addressed<MachineNode>>();
+  readonly oneShots = new Map<string, Addressed<OneShotNode>>();
+  readonly timeSeeks = new Map<string, Addressed<Node>>();
+  readonly machineByNode = new Map<graph.GraphNode, Addressed<MachineNode>>();
+  private readonly curves = new Curves();
+  private readonly requestByKey = new Map<string, number>();
+
+  constructor(
+    private readonly bank: ClipBank,
+    private readonly voices: Voices,
+    readonly parameters: ParameterTable,
+  ) {
+    this.stateSize = HEAD.size + parameters.size;
+  }
+
+  build(at: NodeAt, scope: Scope): Node {
+    const start = this.stateSize;
+    const node = this.buildKind(at, scope);
+    node.start = start;
+    node.end = this.stateSize;
+    return node;
+  }
+
+  private buildKind(at: NodeAt, scope: Scope): Node {
+    const { node, path } = at;
+    const alone = { ...scope, group: undefined };
+    switch (node.type) {
+      case 'clip':
+        return this.clip(node, path, scope);
+      case 'rest':
+        return new ClipNode(this.voices, this.reserve(CLOCK_STATE.size), REST_REQUEST, 1, -1);
+      case 'add2':
+      case 'add3':
+      case 'sub2':
+        return this.additive(node, path, scope);
+      case 'oneShot':
+        return this.oneShot(node, path, scope);
+      case 'timeScale':
+        return new TimeScaleNode(this.build(inputsOf(at)[0], alone), this.amount(node.scale));
+      case 'timeSeek':
+        return this.register(this.timeSeeks, node.name, path, this.build(inputsOf(at)[0], alone), scope);
+      case 'transition':
+      case 'stateMachine':
+        return this.machine(node, path, alone);
+      default:
+        return this.blend(node, path, scope);
+    }
+  }
+
+  private reserve(size: number): number {
+    return (this.stateSize += size) - size;
+  }
+
+  private register<T extends Node>(
+    table: Map<string, Addressed<T>>,
+    name: string,
+    path: string,
+    node: T,
+    scope: Scope,
+  ): T {
+    if (table.has(name))
+      throw graphError(`${path}.name`, `another node of this kind is named "${name}". Rename one.`);
+    table.set(name, { node, guards: scope.guards });
+    return node;
+  }
+
+  private amount(amount: graph.Amount, smoothing = 0, range = 1): Amount {
+    const parameter = typeof amount === 'string' ? HEAD.size + (this.parameters.get(amount)?.index ?? 0) : -1;
+    const lag = parameter < 0 ? 0 : smoothing;
+    const at = this.reserve(lag > 0 ? SMOOTHING_SIZE : 0);
+    return new Amount({ parameter, constant: parameter < 0 ? Number(amount) : 0, smoothing: lag, at, range });
+  }
+
+  private overlay(path: string, mask: graph.Mask | undefined, isAdditive: boolean): Overlay {
+    this.hasAdditive ||= isAdditive;
+    if (!mask) return new Overlay(NO_MASK, isAdditive);
+    const { masks } = this.voices;
+    const weights = resolveMask(`${path}.mask`, mask, this.bank.library.skeleton);
+    const known = masks.findIndex((other) => other.every((weight, i) => weight === weights[i]));
+    return new Overlay(known >= 0 ? known : masks.push(weights) - 1, isAdditive);
+  }
+
+  private clip(node: NodeOf<'clip'>, path: string, { group, reference, isInShot }: Scope): Node {
+    const { clip: name, loop = isInShot ? 'none' : 'repeat', speed = 1, section, velocity, startAt } = node;
+    const isSynced = group !== undefined && speed !== 0;
+    const markers = isSynced ? group.markers : undefined;
+    const wanted = {
+      name,
+      loop,
+      section,
+      velocity,
+      reference,
+      markers,
+      keepsRoot: node.rootMotion === false,
+    };
+    const key = JSON.stringify(wanted);
+    const request = this.requestByKey.get(key) ?? this.bank.addRequest({ ...wanted, operation: path });
+    this.requestByKey.set(key, request);
+    const take = inGraph(() => this.bank.require(this.bank.set(BASE_SET), request, path));
+    if (!isSynced)
+      return new ClipNode(this.voices, this.reserve(CLOCK_STATE.size), request, speed, startAt ?? -1);
+    group.members++;
+    group.loops ||= take.loops;
+    return new SyncedClipNode(
+      this.voices,
+      group,
+      request,
+      speed,
+      startAt === undefined ? 0 : startAt - take.start,
+    );
+  }
+
+  private blend(node: Blend, path: string, scope: Scope): Node {
+    const inputs = inputsOf({ node, path });
+    const isSpace = 'points' in node;
+    const isDiscrete = isSpace && (node.mode ?? 'interpolated') !== 'interpolated';
+    const sync = node.sync ?? (isSpace && !isDiscrete ? 'phase' : undefined);
+    // A blend inside a synced one joins its group, unless it asks for something else.
+    const joins =
+      sync === undefined ||
+      (scope.group && (sync === 'phase' || (sync === 'markers' && scope.group.markers)));
+    let group = joins && !isDiscrete ? scope.group : undefined;
+    if (!joins && (sync === 'phase' || sync === 'markers'))
+      group = new SyncGroup(sync === 'markers' ? syncMarkers(node, path, this.bank.library) : undefined);
+    const inner = { ...scope, group };
+
+    let blend: Node;
+    if (node.type === 'blend2' && node.mask) {
+      const layer = this.build(inputs[1], node.sync === undefined ? { ...scope, group: undefined } : inner);
+      blend = new LayerNode(this.build(inputs[0], inner), layer, {
+        ...{ sign: 1, least: 0, most: 1, subtracts: false, runsAll: sync === 'time' },
+        amount: this.amount(node.amount, node.smoothing),
+        overlay: this.overlay(path, node.mask, false),
+      });
+    } else {
+      const { space, x, y } = this.space(node, path);
+      if (isDiscrete) {
+        const hasPlayedAt = this.reserve(1);
+        const choice = this.choice(CHOICE_SIZE, inputs, () => inner);
+        const carries = node.mode === 'carry';
+        return new DiscreteNode(choice, {
+          space,
+          x,
+          y,
+          hasPlayedAt,
+          carries,
+          fade: node.fade ?? 0,
+          curve: 0,
+        });
+      }
+      blend = new BlendNode(
+        inputs.map((input) => this.build(input, inner)),
+        space,
+        x,
+        y,
+        sync === 'time',
+      );
+    }
+    return group && !joins && group.members > 0
+      ? new SyncNode(group, this.reserve(CLOCK_STATE.size), blend)
+      : blend;
+  }
+
+  private space(node: Blend, path: string): { space: BlendSpace; x: Amount; y: Amount } {
+    let points: (readonly [number, number])[];
+    let amounts: readonly graph.Amount[];
+    if (node.type === 'blendSpace2D')
+      [points, amounts] = [node.points.map(([point]) => point), node.parameters];
+    else if (node.type === 'blendSpace1D')
+      [points, amounts] = [node.points.map(([x]) => [x, 0]), [node.parameter, 0]];
+    else
+      [points, amounts] = [
+        (node.type === 'blend2' ? [0, 1] : [-1, 0, 1]).map((x) => [x, 0]),
+        [node.amount, 0],
+      ];
+    const [x, y] = amounts.map((amount, axis) => {
+      const values = points.map((point) => point[axis]);
+      return this.amount(amount, node.smoothing, Math.max(...values) - Math.min(...values) || 1);
+    });
+    return { space: new BlendSpace(path, points, 'triangles' in node ? node.triangles : undefined), x, y };
+  }
+
+  private additive(node: NodeOf<'add2' | 'add3' | 'sub2'>, path: string, scope: Scope): Node {
+    const inLayer = { ...scope, group: undefined, reference: node.reference ?? 'rest' };
+    let result = this.build({ node: node.base, path: `${path}.base` }, scope);
+    for (const input of inputsOf({ node, path })) {
+      if (input.node === node.base) continue;
+      const subtracts = node.type === 'sub2';
+      result = new LayerNode(result, this.build(input, inLayer), {
+        amount: this.amount(node.amount, node.smoothing),
+        sign: 'minus' in node && input.node === node.minus ? -1 : 1,
+        least: node.type === 'add3' ? 0 : -Infinity,
+        most: Infinity,
+        overlay: this.overlay(path, node.mask, true),
+        subtracts,
+        runsAll: false,
+      });
+    }
+    return result;
+  }
+
+  private oneShot(node: NodeOf<'oneShot'>, path: string, scope: Scope): Node {
+    const [base, shot] = inputsOf({ node, path });
+    const isAdditive = node.mode === 'add';
+    const reference = isAdditive ? (node.reference ?? 'rest') : scope.reference;
+    const compiled = new OneShotNode(
+      this.build(base, node.pauseBase ? { ...scope, group: undefined } : scope),
+      this.build(shot, { ...scope, group: undefined, reference, isInShot: true }),
+      {
+        at: this.reserve(ONE_SHOT_SIZE),
+        fadeIn: node.fadeIn ?? 0,
+        fadeOut: node.fadeOut ?? 0,
+        curve: this.curves.add(path, node.curve),
+        curves: this.curves.tables,
+        overlay: this.overlay(path, node.mask, isAdditive),
+        pausesBase: node.pauseBase ?? false,
+        restartDelay: node.autoRestart ? (node.autoRestart.delay ?? 1) : -1,
+        randomDelay: node.autoRestart?.randomDelay ?? 0,
+      },
+    );
+    return this.register(this.oneShots, node.name, path, compiled, scope);
+  }
+
+  private machine(node: NodeOf<'stateMachine' | 'transition'>, path: string, scope: Scope): Node {
+    const chart = new StateChart(path, node, this.parameters, this.curves);
+    const states = inputsOf({ node, path });
+    const nested = states.map((state) =>
+      node.type === 'stateMachine' ? mainMachineOf(state)?.node : undefined,
+    );
+    const prefix = scope.pathMachine === node || node.name === undefined ? scope.prefix : `${node.name}/`;
+    const choice = this.choice(
+      MACHINE_SIZE,
+      [...states, { node: { type: 'rest' }, path }],
+      (state) => ({ ...scope, pathMachine: nested[state], prefix: `${prefix}${chart.names[state]}/` }),
+      chart.isResumed,
+    );
+    const inner = nested.map((machine) => machine && this.machineByNode.get(machine)?.node);
+    const compiled = new MachineNode(choice, chart, inner, prefix);
+    this.machineByNode.set(node, { node: compiled, guards: scope.guards });
+    if (node.name === undefined) return compiled;
+    return this.register(
+      node.type === 'transition' ? this.transitions : this.machines,
+      node.name,
+      path,
+      compiled,
+      scope,
+    );
+  }
+
+  /** Inputs that always restart, and that no command can reach while they are not current, share their state. */
+  private choice(
+    size: number,
+    sources: NodeAt[],
+    scopeOf: (input: number) => Scope,
+    isResumed: readonly boolean[] = [],
+  ): ChoiceOptions {
+    const at = this.reserve(size);
+    const isKept = sources.map((source, i) => isResumed[i] || allNodes(source).some(isAddressable));
+    const inputs: Node[] = new Array(sources.length);
+    const build = (i: number): void => {
+      const scope = scopeOf(i);
+      inputs[i] = this.build(sources[i], { ...scope, guards: [...scope.guards, [at, i]] });
+    };
+    for (let i = 0; i < sources.length; i++) if (isKept[i]) build(i);
+    const shared = this.stateSize;
+    for (let i = 0; i < sources.length; i++) {
+      if (isKept[i]) continue;
+      const longest = this.stateSize;
+      this.stateSize = shared;
+      build(i);
+      this.stateSize = Math.max(this.stateSize, longest);
+    }
+    return { at, inputs, kept: inputs.filter((_, i) => isKept[i]), curves: this.curves.tables };
+  }
+}

@@ -1,0 +1,173 @@
+import { checkInteger } from '../../common/check.js';
+import { grown } from '../grow.js';
+
+/**
+ * - 'event': playback crossed one of a clip's own events.
+ * - 'started', 'looped', 'finished': a clip began, wrapped or turned round, or reached its end.
+ * - 'entered', 'left': a state.
+ */
+export type CrowdEventType = 'event' | 'started' | 'looped' | 'finished' | 'entered' | 'left';
+
+export const EVENT_TYPES: readonly CrowdEventType[] = [
+  'event',
+  'started',
+  'looped',
+  'finished',
+  'entered',
+  'left',
+];
+
+export interface CrowdEvent {
+  readonly type: CrowdEventType;
+  /** The character. */
+  readonly id: number;
+  /** The event's name, the clip's, or the state's path. */
+  readonly name: string;
+  /** The clip's name in the library; '' for a state. */
+  readonly clip: string;
+  readonly payload: unknown;
+  /** The clip's weight in the pose at that moment; 1 for a state. */
+  readonly weight: number;
+  /** When it happened, on the clock of `crowd.time`. */
+  readonly time: number;
+}
+
+/** What all occurrences of an event have in common. */
+export type EventKind = Pick<CrowdEvent, 'type' | 'name' | 'clip' | 'payload'>;
+
+export function eventKind(type: CrowdEventType, name: string, clip = '', payload?: unknown): EventKind {
+  return { type, name, clip, payload };
+}
+
+/**
+ * The events of the last update. Each character's are in order of time. Reading by index allocates nothing;
+ * iterating makes an object for each.
+ *
+ * @example
+ * const { events } = crowd;
+ * for (let i = 0; i < events.count; i++) if (events.name(i) === 'footstep') playStep(events.id(i));
+ */
+export interface CrowdEvents extends Iterable<CrowdEvent> {
+  readonly count: number;
+  /** Events left out of the last update, because its step was too long to hold them all. */
+  readonly dropped: number;
+  type(index: number): CrowdEventType;
+  /** The character may have been despawned since. */
+  id(index: number): number;
+  name(index: number): string;
+  clip(index: number): string;
+  payload(index: number): unknown;
+  weight(index: number): number;
+  time(index: number): number;
+  /** All of one event, as a new object. */
+  get(index: number): CrowdEvent;
+}
+
+const MOST_EVENTS = 1 << 22;
+/** A log that one long step made longer than this shrinks again. */
+const LONGEST_KEPT = 1 << 16;
+const ENTRY = { id: 0, time: 1, weight: 2, size: 3 } as const;
+
+export class EventLog implements CrowdEvents {
+  count = 0;
+  dropped = 0;
+  /** Set these, then call `add`. Fields, since numbers passed as arguments may be boxed. */
+  nextTime = 0.5;
+  nextWeight = 0.5;
+  /** Those past `count` were raised since the last update, and wait for the next. */
+  private length = 0;
+  private kinds: EventKind[] = [];
+  private entries = new Float64Array(0);
+
+  add(kind: EventKind, id: number): void {
+    if (this.length >= MOST_EVENTS) {
+      this.dropped++;
+      return;
+    }
+    const at = this.length * ENTRY.size;
+    if (at + ENTRY.size > this.entries.length) this.entries = grown(this.entries, at + ENTRY.size);
+    this.kinds[this.length++] = kind;
+    this.entries[at + ENTRY.id] = id;
+    this.entries[at + ENTRY.time] = this.nextTime;
+    this.entries[at + ENTRY.weight] = this.nextWeight;
+  }
+
+  /** Forgets the events that have been shown. */
+  beginUpdate(): void {
+    const { count, length, kinds } = this;
+    for (let i = count; i < length; i++) kinds[i - count] = kinds[i];
+    this.entries.copyWithin(0, count * ENTRY.size, length * ENTRY.size);
+    this.length -= count;
+    this.count = this.dropped = 0;
+    if (kinds.length > LONGEST_KEPT && kinds.length > length * 8) {
+      kinds.length = this.length;
+      this.entries = this.entries.slice(0, this.length * ENTRY.size);
+    }
+  }
+
+  publish(): void {
+    this.count = this.length;
+  }
+
+  /** Forgets the events that have not been shown: one character's, or everyone's. */
+  discardWaiting(id?: number): void {
+    let kept = this.count;
+    for (let i = kept; id !== undefined && i < this.length; i++) {
+      if (this.entries[i * ENTRY.size + ENTRY.id] === id) continue;
+      this.entries.copyWithin(kept * ENTRY.size, i * ENTRY.size, (i + 1) * ENTRY.size);
+      this.kinds[kept++] = this.kinds[i];
+    }
+    this.length = kept;
+  }
+
+  type(index: number): CrowdEventType {
+    return this.kinds[this.checked(index)].type;
+  }
+
+  id(index: number): number {
+    return this.entries[this.checked(index) * ENTRY.size + ENTRY.id] | 0;
+  }
+
+  name(index: number): string {
+    return this.kinds[this.checked(index)].name;
+  }
+
+  clip(index: number): string {
+    return this.kinds[this.checked(index)].clip;
+  }
+
+  payload(index: number): unknown {
+    return this.kinds[this.checked(index)].payload;
+  }
+
+  weight(index: number): number {
+    return this.entries[this.checked(index) * ENTRY.size + ENTRY.weight];
+  }
+
+  time(index: number): number {
+    return this.entries[this.checked(index) * ENTRY.size + ENTRY.time];
+  }
+
+  get(index: number): CrowdEvent {
+    const { type, name, clip, payload } = this.kinds[this.checked(index)];
+    return {
+      type,
+      id: this.id(index),
+      name,
+      clip,
+      payload,
+      weight: this.weight(index),
+      time: this.time(index),
+    };
+  }
+
+  *[Symbol.iterator](): Iterator<CrowdEvent> {
+    for (let i = 0; i < this.count; i++) yield this.get(i);
+  }
+
+  private checked(index: number): number {
+    return index >>> 0 === index && index < this.count
+      ? index
+      : checkInteger('events', 'the index', index, 0, this.count - 1);
+  }
+}

@@ -1,0 +1,103 @@
+import { checkOptions } from '../../common/check.js';
+import { unknownName } from '../../common/suggest.js';
+import { checkSeconds } from '../checks.js';
+import type { Fade } from '../nodes/fader.js';
+import type { MachineNode } from '../nodes/machine-node.js';
+import { curveIndex, FADE_OPTIONS, type FadeOptions } from '../player.js';
+import type { Addressed } from '../program.js';
+import type { Ids } from '../roster.js';
+import type { Simulation } from '../simulation.js';
+import { command, isReached } from './command.js';
+
+function fadeOf(operation: string, options: FadeOptions): Fade {
+  checkOptions(operation, options, FADE_OPTIONS);
+  return {
+    fade: checkSeconds(operation, 'fade', options.fade ?? 0),
+    curve: curveIndex(operation, options.curve),
+  };
+}
+
+function destinationOf(machine: MachineNode, operation: string, kind: string, path: string): number {
+  const destination = machine.destinationByPath.get(path);
+  if (destination !== undefined) return destination;
+  throw unknownName(operation, kind, path, 'the graph', [...machine.destinationByPath.keys()]);
+}
+
+/** A state machine, for every character of a crowd. A state in a nested machine has a path such as `combat/block`. */
+export class StateMachine {
+  /** @internal */
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly target: Addressed<MachineNode>,
+  ) {}
+
+  /** The paths of all its states, nested ones included. */
+  get states(): string[] {
+    return [...this.target.node.destinationByPath.keys()];
+  }
+
+  /**
+   * Goes to a state along the cheapest path of transitions, whatever their conditions, or straight there if
+   * there is no path. The latest request wins. Asking for the current state changes nothing, except to call
+   * off a journey.
+   */
+  travel(ids: Ids, path: string): void {
+    const destination = destinationOf(this.target.node, 'travel', 'state', path);
+    command(this.simulation, this.target, ids, 'travel', (node, walk) => node.travel(walk, 0, destination));
+  }
+
+  /** Starts a state afresh, by no transition. Default: the start state, with no fade. */
+  start(ids: Ids, path?: string, options: FadeOptions = {}): void {
+    const { node } = this.target;
+    const destination = path === undefined ? node.chart.start : destinationOf(node, 'start', 'state', path);
+    const fade = fadeOf('start', options);
+    command(this.simulation, this.target, ids, 'start', (_, walk) => node.jump(walk, 0, destination, fade));
+  }
+
+  /** Goes to the rest pose, until a `start` or a `travel`. */
+  stop(ids: Ids, options: FadeOptions = {}): void {
+    const fade = fadeOf('stop', options);
+    command(this.simulation, this.target, ids, 'stop', (node, walk) => node.jump(walk, 0, -1, fade));
+  }
+
+  /** Takes now the transition that is waiting for a fade or a state to end, if there is one. */
+  next(ids: Ids): void {
+    const { simulation } = this;
+    const count = simulation.select(ids, 'next');
+    for (let i = 0; i < count; i++) {
+      this.target.node.hurry(simulation.editSettled(simulation.selected[i]), 0);
+      simulation.save(simulation.selected[i]);
+    }
+  }
+
+  /** The current state's path; during a fade, the new state's. Null if stopped, ended, or in a state that is not current. */
+  state(id: number): string | null {
+    const walk = this.simulation.view(this.simulation.slotOf(id, 'state'));
+    return isReached(walk, this.target) ? this.target.node.path(walk, 0) : null;
+  }
+
+  /** Whether a `travel` has yet to enter its goal. */
+  isTravelling(id: number): boolean {
+    return this.target.node.isTravelling(this.simulation.view(this.simulation.slotOf(id, 'isTravelling')), 0);
+  }
+}
+
+/** A `transition` node, for every character of a crowd. */
+export class Transition {
+  /** @internal */
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly target: Addressed<MachineNode>,
+  ) {}
+
+  /** Fades to an input. Selecting the current one changes nothing. */
+  select(ids: Ids, input: string): void {
+    const destination = destinationOf(this.target.node, 'select', 'input', input);
+    command(this.simulation, this.target, ids, 'select', (node, walk) => node.travel(walk, 0, destination));
+  }
+
+  selected(id: number): string {
+    const { node } = this.target;
+    return node.chart.names[node.current(this.simulation.view(this.simulation.slotOf(id, 'selected')), 0)];
+  }
+}

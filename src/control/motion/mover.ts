@@ -1,0 +1,126 @@
+// Applies root motion: to the character's place, or to a sum that the game takes.
+import type { RowTable } from '../../common/row-table.js';
+import { RECIPE } from '../../recipe/layout.js';
+import { stagger, TIMES, type Agenda } from '../agenda.js';
+import type { Clock } from '../clock.js';
+import { grown } from '../grow.js';
+import { PLACE } from '../transform.js';
+import { GAIT, type Odometer } from './odometer.js';
+import { movePlace, translatePlace, type Places } from './places.js';
+import { FRAME_SIZE } from './root-path.js';
+import type { TickRate } from './tick-rate.js';
+import { appendMove } from './travel.js';
+
+/** Seconds. The GPU cuts the corners of a curve, so one that turns is ticked at least this often. */
+const LONGEST_TURNING_INTERVAL = 0.2;
+/** Seconds. A velocity over less would be mostly rounding. */
+const SHORTEST_FORECAST = 1e-3;
+
+export interface MoverParts {
+  readonly odometer: Odometer;
+  readonly places: Places;
+  readonly recipes: RowTable;
+  readonly agenda: Agenda;
+  readonly clock: Clock;
+  readonly tickRate: TickRate;
+  /** False if the game moves the characters. */
+  readonly applies: boolean;
+}
+
+export class Mover {
+  /** If the game moves the characters: x, y, z and yaw per slot, in its own space, not yet taken. */
+  untaken = new Float64Array(0);
+  readonly odometer: Odometer;
+  readonly applies: boolean;
+  /** Output of `locate`: a `PLACE` row. */
+  readonly place = new Float64Array(PLACE.size);
+  /** By slot: 1 while its recipe has a velocity. */
+  private isCoasting = new Uint8Array(0);
+
+  constructor(private readonly parts: MoverParts) {
+    this.odometer = parts.odometer;
+    this.applies = parts.applies;
+  }
+
+  add(slot: number): void {
+    this.odometer.add(slot);
+    this.isCoasting = grown(this.isCoasting, slot + 1);
+    this.isCoasting[slot] = 0;
+    if (this.applies) return;
+    this.untaken = grown(this.untaken, (slot + 1) * FRAME_SIZE);
+    this.untaken.fill(0, slot * FRAME_SIZE, (slot + 1) * FRAME_SIZE);
+  }
+
+  /** Moves a character up to `odometer.until`, without telling the GPU. */
+  catchUp(slot: number): void {
+    const { odometer } = this;
+    if (!odometer.measure(slot)) return;
+    odometer.commit(slot);
+    if (this.applies) movePlace(this.parts.places.rows, slot * PLACE.size, odometer.move);
+    else appendMove(this.untaken, slot * FRAME_SIZE, odometer.move);
+  }
+
+  /** Works out where a character is at `odometer.until`, and changes nothing. Returns whether it has moved. */
+  locate(slot: number): boolean {
+    const { place, odometer } = this;
+    const { rows } = this.parts.places;
+    for (let i = 0; i < PLACE.size; i++) place[i] = rows[slot * PLACE.size + i];
+    const hasMoved = this.applies && odometer.measure(slot);
+    if (hasMoved) movePlace(place, 0, odometer.move);
+    return hasMoved;
+  }
+
+  /** The tick of a character that ticked in the last update, when all are at full rate. */
+  tickAgain(slot: number): void {
+    const { odometer } = this;
+    const { places } = this.parts;
+    if (!odometer.measure(slot)) return;
+    odometer.commit(slot);
+    if (odometer.move[3] === 0) {
+      translatePlace(places.rows, slot * PLACE.size, odometer.move);
+      places.publishPosition(slot);
+    } else {
+      movePlace(places.rows, slot * PLACE.size, odometer.move);
+      places.publish(slot);
+    }
+  }
+
+  /** Moves a character up to now, tells the GPU, and sets the time of its next tick. */
+  tick(slot: number): void {
+    const { odometer } = this;
+    const { places, agenda, clock, tickRate } = this.parts;
+    const times = slot * TIMES.size;
+    odometer.until = clock.now;
+    this.catchUp(slot);
+    places.publish(slot);
+    const gait = odometer.gait(slot);
+    let interval = Infinity;
+    if (gait >= GAIT.steady) interval = tickRate.longest * (1 - 0.25 * stagger(slot));
+    else if (gait !== GAIT.still) {
+      tickRate.measure(places.rows, slot * PLACE.size, slot);
+      interval =
+        gait === GAIT.turning ? Math.min(tickRate.interval, LONGEST_TURNING_INTERVAL) : tickRate.interval;
+    }
+    agenda.times[times + TIMES.tick] = interval === 0 ? -Infinity : clock.now + interval;
+    if (interval > 0 && interval < Infinity) {
+      const ahead = Math.min(interval, agenda.times[times + TIMES.due] - clock.now);
+      odometer.until = clock.now + Math.max(ahead, SHORTEST_FORECAST);
+      this.coast(slot, this.locate(slot));
+    } else if (this.isCoasting[slot] === 1) this.coast(slot, false);
+  }
+
+  /** Gives the GPU the velocity that leads to the place just located, or none. */
+  private coast(slot: number, isMoving: boolean): void {
+    const { recipes, places, clock } = this.parts;
+    const { f32 } = recipes;
+    const row = slot * recipes.stride;
+    const perSecond = isMoving ? 1 / (this.odometer.until - clock.now) : 0;
+    for (let i = 0; i < 3; i++)
+      f32[row + RECIPE.velocity + i] = isMoving
+        ? (this.place[i] - places.rows[slot * PLACE.size + i]) * perSecond
+        : 0;
+    f32[row + RECIPE.turnRate] = isMoving ? this.odometer.move[3] * perSecond : 0;
+    this.isCoasting[slot] = isMoving ? 1 : 0;
+    recipes.touch(slot);
+  }
+}

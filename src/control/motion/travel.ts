@@ -1,0 +1,115 @@
+import { FRAME_SIZE, frameAt, type RootPath } from './root-path.js';
+
+export interface TravelOptions {
+  readonly path: RootPath | undefined;
+  /** Metres per second to add, in the moving frame. */
+  readonly velocity: readonly number[];
+  /** The joint whose mask weight decides how much of the travel counts. */
+  readonly joint: number;
+  /** Seconds: the clip's length, and the part of it that is played. */
+  readonly duration: number;
+  readonly start: number;
+  readonly length: number;
+  readonly loops: boolean;
+  readonly isPingPong: boolean;
+}
+
+const scratch = new Float64Array(FRAME_SIZE);
+
+/** Appends the move in `step`, given in the frame that `total` has reached, to `total` from `at` on. */
+export function appendMove(total: Float64Array, at: number, step: Float64Array): void {
+  const yaw = total[at + 3];
+  const sine = yaw === 0 ? 0 : Math.sin(yaw);
+  const cosine = yaw === 0 ? 1 : Math.cos(yaw);
+  total[at] += cosine * step[0] + sine * step[2];
+  total[at + 1] += step[1];
+  total[at + 2] += cosine * step[2] - sine * step[0];
+  total[at + 3] += step[3];
+}
+
+/** Turns `to` into the move that leads there from `from`, in the frame of `from`. */
+function makeRelative(to: Float64Array, from: ArrayLike<number>): void {
+  const x = to[0] - from[0];
+  const z = to[2] - from[2];
+  const sine = from[3] === 0 ? 0 : Math.sin(from[3]);
+  const cosine = from[3] === 0 ? 1 : Math.cos(from[3]);
+  to[0] = cosine * x - sine * z;
+  to[1] -= from[1];
+  to[2] = cosine * z + sine * x;
+  to[3] -= from[3];
+}
+
+/** How far a clip has carried its character at each phase of a cycle, from where it stood at phase 0. */
+export class Travel {
+  readonly joint: number;
+  readonly loops: boolean;
+  readonly intervals: number;
+  /** `intervals + 1` frames, and the last once more, so that a look-up at the very end needs no test. */
+  readonly frames: Float64Array;
+  readonly turns: boolean;
+  /** Whether it goes straight at one speed. */
+  readonly isSteady: boolean;
+
+  constructor({ path, velocity, joint, duration, start, length, loops, isPingPong }: TravelOptions) {
+    const finer = length < duration ? 4 : 1;
+    const oneWay = path ? Math.ceil((path.intervals * finer * length) / duration - 1e-6) || 1 : 1;
+    this.joint = joint;
+    this.loops = loops;
+    this.intervals = isPingPong ? oneWay * 2 : oneWay;
+    const frames = (this.frames = new Float64Array((this.intervals + 2) * FRAME_SIZE));
+    const pathAt = (i: number): number[] =>
+      path ? frameAt(path, (start + (length * i) / oneWay) / duration) : [0, 0, 0, 0];
+    for (let i = 1; i <= this.intervals + 1; i++) {
+      const source = i > this.intervals || i <= oneWay ? i - 1 : this.intervals - i;
+      frames.copyWithin(i * FRAME_SIZE, source * FRAME_SIZE, (source + 1) * FRAME_SIZE);
+      if (i > oneWay) continue;
+      scratch.set(pathAt(i));
+      makeRelative(scratch, pathAt(i - 1));
+      for (let k = 0; k < 3; k++) scratch[k] += (velocity[k] * length) / oneWay;
+      appendMove(frames, i * FRAME_SIZE, scratch);
+    }
+    this.turns = frames.some((value, i) => i % FRAME_SIZE === 3 && value !== 0);
+    this.isSteady = !path && !isPingPong;
+  }
+
+  /**
+   * The move between two phases, any number of cycles apart, in the frame of the first.
+   *
+   * @param phases From and to.
+   */
+  between(phases: Float64Array, out: Float64Array): void {
+    const fromCycle = this.frameAt(phases, 0, scratch);
+    const cycles = this.frameAt(phases, 1, out) - fromCycle;
+    if (cycles !== 0) this.prependCycles(cycles, out);
+    makeRelative(out, scratch);
+  }
+
+  /** Writes the frame within its cycle, and returns the cycle's number. */
+  private frameAt(phases: Float64Array, index: number, out: Float64Array): number {
+    const { frames } = this;
+    const phase = this.loops ? phases[index] : Math.min(Math.max(phases[index], 0), 1);
+    const cycle = this.loops ? Math.floor(phase) : 0;
+    const place = (phase - cycle) * this.intervals;
+    const before = place | 0;
+    for (let k = 0, at = before * FRAME_SIZE; k < FRAME_SIZE; k++, at++)
+      out[k] = frames[at] + (frames[at + FRAME_SIZE] - frames[at]) * (place - before);
+    return cycle;
+  }
+
+  /** Whole cycles that each turn by the same angle lie on a circle, so their sum has a closed form. */
+  private prependCycles(cycles: number, frame: Float64Array): void {
+    const { frames } = this;
+    const last = this.intervals * FRAME_SIZE;
+    const yaw = frames[last + 3];
+    const half = (yaw - 2 * Math.PI * Math.round(yaw / (2 * Math.PI))) / 2;
+    const chord = Math.abs(half) < 1e-12 ? cycles : Math.sin(cycles * half) / Math.sin(half);
+    const [chordSine, chordCosine] = [Math.sin((cycles - 1) * half), Math.cos((cycles - 1) * half)];
+    const [sine, cosine] = [Math.sin(2 * cycles * half), Math.cos(2 * cycles * half)];
+    const x = frame[0];
+    const z = frame[2];
+    frame[0] = chord * (chordCosine * frames[last] + chordSine * frames[last + 2]) + cosine * x + sine * z;
+    frame[1] += cycles * frames[last + 1];
+    frame[2] = chord * (chordCosine * frames[last + 2] - chordSine * frames[last]) + cosine * z - sine * x;
+    frame[3] += cycles * yaw;
+  }
+}

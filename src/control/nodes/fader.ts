@@ -1,0 +1,193 @@
+// Cross-fades between a node's inputs. The input that is left goes on playing from a copy of its state, so
+// the same input can restart at once, and a fade that is interrupted goes on from the pose on screen.
+import { BLOCK, DISCARDED, HEAD } from '../record-layout.js';
+import { PHASE_TOLERANCE } from '../voices.js';
+import type { Walk } from '../walk.js';
+import { isIndex, type Node } from './node.js';
+
+const STATE = {
+  /** The owner of its blocks, or `DISCARDED` while nothing fades. */
+  fade: 0,
+  /** 0 to 1. */
+  progress: 1,
+  seconds: 2,
+  curve: 3,
+} as const;
+
+export const FADER_SIZE = 4;
+
+/** Past this many inputs fading out at once, the lightest is dropped. */
+const MOST_FADING = 8;
+const LEAST_SHARE = 1e-6;
+/** Seconds. A shorter fade is a cut. */
+export const SHORTEST_FADE = 1e-5;
+
+export interface Fade {
+  /** Seconds. */
+  readonly fade: number;
+  /** Index into the curves. */
+  readonly curve: number;
+}
+
+/** A point on a fade curve, on the straight piece that lies ahead of it. */
+export class CurvePoint {
+  /** Input: 0 to 1, and its change per second. */
+  progress = 0.5;
+  rate = 0.5;
+  /** Output. */
+  value = 0.5;
+  slope = 0.5;
+  /** Seconds until the piece ends. */
+  secondsLeft = 0.5;
+
+  evaluate(curve: Float64Array): void {
+    const { rate } = this;
+    const pieces = curve.length - 1;
+    const place = Math.min(Math.max(this.progress, 0), 1) * pieces;
+    const ahead = Math.floor(place + (rate < 0 ? -PHASE_TOLERANCE : PHASE_TOLERANCE));
+    const piece = Math.min(Math.max(ahead, 0), pieces - 1) | 0;
+    const rise = curve[piece + 1] - curve[piece];
+    this.value = curve[piece] + rise * (place - piece);
+    this.slope = rise * pieces * rate;
+    this.secondsLeft = rate === 0 ? Infinity : (piece + (rate > 0 ? 1 : 0) - place) / (pieces * rate);
+  }
+}
+
+export class Fader {
+  private readonly point = new CurvePoint();
+
+  constructor(
+    private readonly at: number,
+    private readonly inputs: readonly Node[],
+    private readonly curves: readonly Float64Array[],
+  ) {}
+
+  reset(walk: Walk, base: number): void {
+    const at = base + this.at;
+    for (let i = 0; i < FADER_SIZE; i++) walk.state[at + i] = 0;
+  }
+
+  isFading(walk: Walk, base: number): boolean {
+    const at = base + this.at;
+    return walk.state[at + STATE.fade] !== DISCARDED && walk.state[at + STATE.progress] < 1 - PHASE_TOLERANCE;
+  }
+
+  /**
+   * Begins to fade out all that shows. The caller then makes another input current, or restarts this one.
+   *
+   * @param playsOut Whether the current input's events go on firing, as it was not cut short.
+   */
+  fadeOut(walk: Walk, base: number, current: number, fade: Fade, playsOut: boolean): void {
+    if (fade.fade < SHORTEST_FADE) return this.reset(walk, base);
+    const { state } = walk;
+    const at = base + this.at;
+    const old = this.isFading(walk, base) ? state[at + STATE.fade] | 0 : DISCARDED;
+    const owner = (state[HEAD.fades] = (state[HEAD.fades] % 2 ** 29) + 1) | 0;
+    this.evaluate(walk, at);
+    let currentShare = 1;
+    for (let block = walk.nextBlock(old); block >= 0; block = walk.nextBlock(old, block)) {
+      currentShare -= state[block + BLOCK.share] *= 1 - this.point.value;
+      state[block + BLOCK.owner] = state[block + BLOCK.share] > LEAST_SHARE ? owner : DISCARDED;
+    }
+    const { start, end } = this.inputs[current];
+    const block = currentShare > LEAST_SHARE ? walk.addBlock(owner, end - start) : -1;
+    if (block >= 0) {
+      state[block + BLOCK.input] = current;
+      state[block + BLOCK.share] = currentShare;
+      state[block + BLOCK.isAudible] = playsOut ? 1 : 0;
+      for (let i = start; i < end; i++) state[block + BLOCK.size + i - start] = state[base + i];
+    }
+    this.thin(walk, owner);
+    state[at + STATE.fade] = owner;
+    state[at + STATE.progress] = 0;
+    state[at + STATE.seconds] = fade.fade;
+    state[at + STATE.curve] = fade.curve;
+  }
+
+  /** After `fadeOut`: if the input is still fading out, it goes on as the current one, from its weight. */
+  takeBack(walk: Walk, base: number, input: number): void {
+    const { state } = walk;
+    const owner = state[base + this.at + STATE.fade] | 0;
+    let latest = -1;
+    for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block))
+      if (state[block + BLOCK.input] === input) latest = block;
+    if (latest < 0) return;
+    const { start, end } = this.inputs[input];
+    state.copyWithin(base + start, latest + BLOCK.size, latest + BLOCK.size + end - start);
+    state[latest + BLOCK.owner] = DISCARDED;
+  }
+
+  /** Plays what is fading out, and leaves in the walk the weight that is left for the current input. */
+  playOutgoing(walk: Walk, base: number): void {
+    if (!this.isFading(walk, base)) return;
+    const { state, weight, slope, isAudible, isLive, isEnding } = walk;
+    const at = base + this.at;
+    const owner = state[at + STATE.fade] | 0;
+    this.evaluate(walk, at);
+    const left = 1 - this.point.value;
+    const leftSlope = -this.point.slope;
+    walk.run(-(at + STATE.progress), this.point.rate);
+    walk.dueIn(this.point.secondsLeft);
+    walk.isLive = walk.isEnding = false;
+    let total = 0;
+    for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block)) {
+      if (state[block + BLOCK.isKept] === 1) continue;
+      state[block + BLOCK.isKept] = 1;
+      const share = state[block + BLOCK.share];
+      const input = this.inputs[state[block + BLOCK.input] | 0];
+      total += share;
+      walk.share(weight, slope, share * left, share * leftSlope);
+      walk.isAudible = isAudible && state[block + BLOCK.isAudible] === 1;
+      input.play(walk, block + BLOCK.size - input.start);
+    }
+    walk.isAudible = isAudible;
+    walk.isLive = isLive;
+    walk.isEnding = isEnding;
+    walk.share(weight, slope, Math.max(1 - total * left, 0), -total * leftSlope);
+  }
+
+  isValid(walk: Walk, base: number): boolean {
+    const { state } = walk;
+    const at = base + this.at;
+    if (!isIndex(state[at + STATE.curve], this.curves.length) || !isIndex(state[at + STATE.fade], 2 ** 30))
+      return false;
+    if (!this.isFading(walk, base)) return true;
+    const owner = state[at + STATE.fade];
+    for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block)) {
+      // Two faders that claimed one block could each take it for an input of their own.
+      if (state[block + BLOCK.isKept] === this.at + 2) continue;
+      const input = this.inputs[state[block + BLOCK.input]] as Node | undefined;
+      const share = state[block + BLOCK.share];
+      if (!input || state[block + BLOCK.isKept] > 1 || share < 0 || share > 1 + 1e-6) return false;
+      state[block + BLOCK.isKept] = this.at + 2;
+      if (state[block + BLOCK.length] !== BLOCK.size + input.end - input.start) return false;
+      if (!input.isValid(walk, block + BLOCK.size - input.start)) return false;
+    }
+    return state[at + STATE.seconds] >= SHORTEST_FADE;
+  }
+
+  private evaluate(walk: Walk, at: number): void {
+    const { state } = walk;
+    this.point.progress = state[at + STATE.progress];
+    this.point.rate = Math.abs(walk.rate) / (state[at + STATE.seconds] || 1);
+    this.point.evaluate(this.curves[state[at + STATE.curve] | 0]);
+  }
+
+  /** Drops the lightest if there are too many, and makes the shares sum to 1. */
+  private thin(walk: Walk, owner: number): void {
+    const { state } = walk;
+    let count = 0;
+    let total = 0;
+    let lightest = -1;
+    for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block), count++) {
+      total += state[block + BLOCK.share];
+      if (lightest < 0 || state[block + BLOCK.share] < state[lightest + BLOCK.share]) lightest = block;
+    }
+    if (count > MOST_FADING) {
+      total -= state[lightest + BLOCK.share];
+      state[lightest + BLOCK.owner] = DISCARDED;
+    }
+    for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block))
+      state[block + BLOCK.share] /= total;
+  }
+}

@@ -1,0 +1,276 @@
+// Moves a crowd through time. A character is planned when a command has changed it or its plan runs out, at
+// that very time and not at the end of the step, so that nothing depends on the size of the steps.
+import { BUNCH_BITS, recipeLife, TIMES, type Agenda } from './agenda.js';
+import type { ClipBank } from './clips/clip-bank.js';
+import type { Clock } from './clock.js';
+import type { EventLog } from './events/event-log.js';
+import { aimSpeaker, isCutOff, momentOf, timeSpeaker } from './events/speakers.js';
+import { grown } from './grow.js';
+import type { Mover } from './motion/mover.js';
+import { GAIT } from './motion/odometer.js';
+import type { Places } from './motion/places.js';
+import type { TickRate } from './motion/tick-rate.js';
+import type { Planner } from './planner.js';
+import { HEAD, SPEAKER } from './record-layout.js';
+import { ENTRY, type RecordStore } from './record-store.js';
+import type { Roster } from './roster.js';
+import type { Voices } from './voices.js';
+import type { Walk } from './walk.js';
+
+/** Seconds. Sixty steps of 1/60 may fall just short of 1, and what is due at 1 must not wait for the next. */
+const DUE_TOLERANCE = 1e-6;
+
+/**
+ * How many plans and events one character may have in one step, before it skips to the step's end: a share of
+ * `crowd`, but at least `usual`, or after a step of over `longStep` seconds, `afterLongStep`.
+ */
+const WORK = { crowd: 1 << 19, usual: 2048, afterLongStep: 8, longStep: 4 } as const;
+
+export interface SchedulerParts {
+  readonly agenda: Agenda;
+  readonly clock: Clock;
+  readonly planner: Planner;
+  readonly walk: Walk;
+  readonly voices: Voices;
+  readonly records: RecordStore;
+  readonly roster: Roster;
+  readonly bank: ClipBank;
+  readonly log: EventLog;
+  readonly places: Places;
+  readonly tickRate: TickRate;
+  /** Undefined without root motion. */
+  readonly mover: Mover | undefined;
+}
+
+export class Scheduler {
+  /** So far. */
+  ticked = 0;
+  planned = 0;
+  private stale = new Uint32Array(0);
+  private staleCount = 0;
+  private allowance = 0;
+  private workLeft = 0;
+  private lastMoved = 0;
+
+  constructor(private readonly parts: SchedulerParts) {}
+
+  /** Has a character planned before time next moves on. */
+  markStale(slot: number): void {
+    const { entries } = this.parts.records;
+    if (entries[slot * ENTRY.size + ENTRY.isStale] === 1) return;
+    entries[slot * ENTRY.size + ENTRY.isStale] = 1;
+    // A slot that is planned early stays listed, so the list could grow without an update to empty it.
+    if (this.staleCount > 2 * this.parts.roster.slotCount + 16) this.relist();
+    else {
+      this.stale = grown(this.stale, this.staleCount + 1);
+      this.stale[this.staleCount++] = slot;
+    }
+  }
+
+  isStale(slot: number): boolean {
+    return this.parts.records.entries[slot * ENTRY.size + ENTRY.isStale] === 1;
+  }
+
+  /** Plans every character that a command has changed. */
+  flush(): void {
+    for (let i = 0; i < this.staleCount; i++) this.flushOne(this.stale[i]);
+    this.staleCount = 0;
+  }
+
+  flushOne(slot: number): void {
+    const { records, roster, planner, clock } = this.parts;
+    if (!this.isStale(slot)) return;
+    records.entries[slot * ENTRY.size + ENTRY.isStale] = 0;
+    if (roster.idBySlot[slot] === 0) return;
+    planner.time = clock.now;
+    this.replan(slot);
+    this.place(slot);
+  }
+
+  /** Call after the clock has moved on by `dt`. */
+  run(dt: number): void {
+    const { agenda, clock, roster, mover, places, tickRate } = this.parts;
+    const { wakes, bunchWakes, times } = agenda;
+    const { slotCount } = roster;
+    const horizon = clock.now + DUE_TOLERANCE;
+    const least = dt > WORK.longStep ? WORK.afterLongStep : WORK.usual;
+    this.allowance = Math.max(Math.floor(WORK.crowd / (roster.count + 1)), least);
+    if (mover) mover.odometer.mostSubsteps = this.allowance;
+    if (this.lastMoved * 2 > slotCount) places.table.touchBelow(slotCount);
+    const isFullRate = tickRate.viewpoints.length === 0 || tickRate.longest === 0;
+    let moved = 0;
+    let woken = 0;
+
+    for (let bunch = 0; bunch << BUNCH_BITS < slotCount; bunch++) {
+      if (bunchWakes[bunch] > horizon) continue;
+      const end = Math.min((bunch + 1) << BUNCH_BITS, slotCount);
+      let earliest = Infinity;
+      for (let slot = bunch << BUNCH_BITS; slot < end; slot++) {
+        let wake = wakes[slot];
+        if (wake <= horizon) {
+          const at = slot * TIMES.size;
+          const isReplanned = times[at + TIMES.busy] <= horizon && this.catchUp(slot);
+          woken++;
+          if (wake === -Infinity && isFullRate && !isReplanned && mover) {
+            mover.odometer.until = clock.now;
+            mover.tickAgain(slot);
+            moved++;
+          } else {
+            if (mover?.applies && (isReplanned || times[at + TIMES.tick] <= horizon)) this.tick(slot, mover);
+            wake = wakes[slot] = Math.min(times[at + TIMES.busy], times[at + TIMES.tick]);
+          }
+        }
+        if (wake < earliest) earliest = wake;
+      }
+      bunchWakes[bunch] = earliest;
+    }
+    this.lastMoved = moved;
+    this.ticked += woken;
+  }
+
+  /** Tells the GPU where a character is, after a plan or a move by the game. */
+  place(slot: number): void {
+    const { mover, agenda } = this.parts;
+    if (mover?.applies) this.tick(slot, mover);
+    agenda.update(slot);
+  }
+
+  /** Plans the state in the walk as of its own time, then passes over what lies between then and now. */
+  resume(slot: number, movedAt: number): void {
+    const { records, bank, walk, clock, mover } = this.parts;
+    if (mover) mover.odometer.until = movedAt;
+    this.plan(slot);
+    const head = records.at(slot);
+    const first = head + walk.stateSize;
+    for (
+      let at = first;
+      at < first + records.entries[slot * ENTRY.size + ENTRY.speakers];
+      at += SPEAKER.size
+    ) {
+      records.heap[at + SPEAKER.nextAt] = Math.max(clock.now, records.heap[head + HEAD.plannedAt]);
+      aimSpeaker(records.heap, at, bank.takes[records.heap[at + SPEAKER.take]], records.heap, head);
+    }
+    this.parts.planner.time = -Infinity;
+    this.speak(slot);
+    this.place(slot);
+  }
+
+  private tick(slot: number, mover: Mover): void {
+    // One that has been standing, and still is, is where the GPU has it.
+    const isAtRest = this.parts.agenda.times[slot * TIMES.size + TIMES.tick] === Infinity;
+    if (!isAtRest || mover.odometer.gait(slot) !== GAIT.still) mover.tick(slot);
+  }
+
+  private relist(): void {
+    this.staleCount = 0;
+    for (let slot = 0; slot < this.parts.roster.slotCount; slot++)
+      if (this.isStale(slot)) this.stale[this.staleCount++] = slot;
+  }
+
+  /** Fires a character's events and makes its plans up to now, in order. Returns whether it made a plan. */
+  private catchUp(slot: number): boolean {
+    const { planner, clock } = this.parts;
+    const { times } = this.parts.agenda;
+    const at = slot * TIMES.size;
+    let isReplanned = false;
+    this.workLeft = this.allowance;
+    for (;;) {
+      const isDue = times[at + TIMES.due] <= clock.now + DUE_TOLERANCE;
+      planner.time = isDue ? times[at + TIMES.due] : clock.now;
+      this.speak(slot);
+      const isSpent = this.workLeft < 0 || (isDue && --this.workLeft < 0);
+      if (isSpent) {
+        planner.time = clock.now;
+        this.countMissed(slot);
+      } else if (!isDue && times[at + TIMES.refresh] > clock.now) return isReplanned;
+      this.replan(slot);
+      if (isSpent) return true;
+      isReplanned = true;
+    }
+  }
+
+  /** Fires the events up to `planner.time`, and notes when the character is next busy. */
+  private speak(slot: number): void {
+    const { records, bank, log, walk, clock, planner } = this.parts;
+    const { heap } = records;
+    const { times } = this.parts.agenda;
+    const head = records.at(slot);
+    const first = head + walk.stateSize;
+    const end = first + records.entries[slot * ENTRY.size + ENTRY.speakers];
+    const row = slot * TIMES.size;
+    for (;;) {
+      let next = first;
+      let nextAt = Infinity;
+      for (let at = first; at < end; at += SPEAKER.size) {
+        if (heap[at + SPEAKER.nextAt] >= nextAt) continue;
+        nextAt = heap[at + SPEAKER.nextAt];
+        next = at;
+      }
+      if (nextAt > planner.time || --this.workLeft < 0) {
+        times[row + TIMES.busy] = Math.min(nextAt, times[row + TIMES.due], times[row + TIMES.refresh]);
+        return;
+      }
+      const take = bank.takes[heap[next + SPEAKER.take] | 0];
+      const rate = heap[next + SPEAKER.rate];
+      if (!isCutOff(heap, next, take, head)) {
+        log.nextTime = Math.min(nextAt + take.slack / Math.abs(rate), planner.time, clock.now);
+        const elapsed = log.nextTime - heap[head + HEAD.plannedAt];
+        log.nextWeight = heap[next + SPEAKER.weight] + heap[next + SPEAKER.slope] * elapsed;
+        log.add(take.moments[momentOf(heap, next, take)], this.parts.roster.idBySlot[slot] | 0);
+      }
+      heap[next + SPEAKER.cursor] += rate > 0 ? 1 : -1;
+      timeSpeaker(heap, next, take, heap, head);
+    }
+  }
+
+  private countMissed(slot: number): void {
+    const { records, bank, log, walk, clock } = this.parts;
+    const { heap } = records;
+    const head = records.at(slot);
+    const first = head + walk.stateSize;
+    let missed = 0;
+    for (
+      let at = first;
+      at < first + records.entries[slot * ENTRY.size + ENTRY.speakers];
+      at += SPEAKER.size
+    ) {
+      if (heap[at + SPEAKER.nextAt] > clock.now) continue;
+      const cursor = heap[at + SPEAKER.cursor];
+      heap[at + SPEAKER.nextAt] = clock.now;
+      aimSpeaker(heap, at, bank.takes[heap[at + SPEAKER.take] | 0], heap, head);
+      missed += Math.abs(heap[at + SPEAKER.cursor] - cursor);
+    }
+    log.dropped += Math.max(missed, 1);
+  }
+
+  /** Ends a character's plan at `planner.time`, and makes the next. */
+  private replan(slot: number): void {
+    const { planner, mover, walk } = this.parts;
+    planner.load(slot);
+    if (mover) {
+      mover.odometer.until = walk.state[HEAD.plannedAt];
+      mover.catchUp(slot);
+    }
+    this.plan(slot);
+  }
+
+  private plan(slot: number): void {
+    const { planner, mover, walk, voices } = this.parts;
+    const { times } = this.parts.agenda;
+    const { state } = walk;
+    planner.walkGraph();
+    planner.writeRecipe(slot);
+    const row = slot * TIMES.size;
+    if (mover) {
+      mover.odometer.follow(slot, voices, state);
+      if (mover.applies && mover.odometer.gait(slot) !== GAIT.still) times[row + TIMES.tick] = -Infinity;
+    }
+    planner.store(slot);
+    let busy = (times[row + TIMES.due] = state[HEAD.plannedAt] + state[HEAD.span]);
+    busy = Math.min(busy, (times[row + TIMES.refresh] = state[HEAD.plannedAt] + recipeLife(slot)));
+    for (let at = 0; at < voices.speakersEnd; at += SPEAKER.size)
+      busy = Math.min(busy, voices.speakers[at + SPEAKER.nextAt]);
+    times[row + TIMES.busy] = busy;
+    this.planned++;
+  }
+}

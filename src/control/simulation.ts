@@ -1,0 +1,310 @@
+// The parts of a crowd's controller, put together, and the few operations that every command is made of.
+import { ClipLibrary } from '../assets/clip-library.js';
+import { checkChoice, checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import { RowTable } from '../common/row-table.js';
+import { MOST_STEPS, RECIPE, STEP } from '../recipe/layout.js';
+import type { PoseSource } from '../recipe/pose-source.js';
+import { Agenda } from './agenda.js';
+import { ClipBank } from './clips/clip-bank.js';
+import { Clock, LONGEST_STEP } from './clock.js';
+import { compileGraph } from './compile-graph.js';
+import { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
+import { EventLog } from './events/event-log.js';
+import { Listeners } from './events/listeners.js';
+import { grown } from './grow.js';
+import { Mover } from './motion/mover.js';
+import { Odometer } from './motion/odometer.js';
+import { Places } from './motion/places.js';
+import { rootMotionSettings, type RootMotionSettings } from './motion/root-motion-options.js';
+import { TickRate } from './motion/tick-rate.js';
+import { Planner } from './planner.js';
+import { Player } from './player.js';
+import type { Program } from './program.js';
+import { HEAD } from './record-layout.js';
+import { ENTRY, RecordStore } from './record-store.js';
+import { Roster, type Ids } from './roster.js';
+import { Scheduler } from './scheduler.js';
+import { Voices } from './voices.js';
+import { Walk } from './walk.js';
+
+export interface SlotListener {
+  spawned(slot: number): void;
+  despawned(slot: number): void;
+}
+
+export interface ControllerCounts {
+  /** In the last update: characters that woke, plans made, and samples left out of recipes. */
+  ticked: number;
+  planned: number;
+  dropped: number;
+}
+
+const OPERATION = 'createCrowd';
+/** With a fixed step, listeners are called between this many steps of one update; the rest are taken as one. */
+const MOST_FIXED_STEPS = 16;
+
+function libraryOf({ character, clips = character?.clips }: ControllerOptions): ClipLibrary {
+  if (!(character?.clips instanceof ClipLibrary))
+    throw invalidArgument(OPERATION, 'character', 'a Character, as from loadCharacter()', character);
+  if (clips instanceof ClipLibrary && clips.skeleton === character.skeleton) return clips;
+  throw invalidArgument(
+    OPERATION,
+    'clips',
+    "a library of the character's skeleton, such as character.clips.clone()",
+    clips,
+  );
+}
+
+export class Simulation {
+  readonly roster = new Roster();
+  readonly clock = new Clock();
+  readonly records = new RecordStore();
+  readonly agenda = new Agenda();
+  readonly log = new EventLog();
+  readonly listeners = new Listeners();
+  readonly places = new Places(this.clock);
+  readonly recipes = new RowTable(RECIPE.words + STEP.words);
+  readonly slotListeners: SlotListener[] = [];
+  readonly counts: ControllerCounts = { ticked: 0, planned: 0, dropped: 0 };
+  readonly rootMotion: RootMotionSettings | undefined;
+  readonly bank: ClipBank;
+  readonly voices: Voices;
+  /** Undefined if there is a graph. */
+  readonly player: Player | undefined;
+  readonly program: Program;
+  readonly walk: Walk;
+  readonly planner: Planner;
+  readonly tickRate: TickRate;
+  readonly mover: Mover | undefined;
+  readonly scheduler: Scheduler;
+  readonly source: PoseSource;
+  /** Output of `select`. */
+  selected = new Uint32Array(16);
+  /** How many were ever spawned: it seeds their random numbers. */
+  spawns = 0;
+  /** With a fixed step: seconds not yet taken. */
+  spareTime = 0;
+  private readonly fixedStep: number;
+  private resets = 0;
+  private isShutDown = false;
+
+  constructor(options: ControllerOptions) {
+    checkOptions(OPERATION, options, CONTROLLER_OPTIONS);
+    const { graph, clipEvents = 'dominant', fixedStep } = options;
+    const library = libraryOf(options);
+    const mostSteps = checkInteger(OPERATION, 'mostSteps', options.mostSteps ?? 16, 2, MOST_STEPS);
+    this.fixedStep = fixedStep === undefined ? 0 : checkNumber(OPERATION, 'fixedStep', fixedStep, 1e-4, 60);
+    this.tickRate = new TickRate(options.tickRate);
+    this.rootMotion = rootMotionSettings(library.skeleton, options.rootMotion);
+    this.voices = new Voices(checkChoice(OPERATION, 'clipEvents', clipEvents, ['dominant', 'all', 'none']));
+    this.bank = new ClipBank(library, this.rootMotion, graph !== undefined);
+    this.player = graph === undefined ? new Player(this.bank, this.voices) : undefined;
+    this.program = this.player?.program ?? compileGraph(graph, this.bank, this.voices);
+    this.walk = new Walk(this.program.stateSize, mostSteps, this.bank, this.log);
+
+    const { roster, clock, records, agenda, log, places, recipes, bank, voices, program, walk, tickRate } =
+      this;
+    const parts = {
+      roster,
+      clock,
+      records,
+      agenda,
+      log,
+      places,
+      recipes,
+      bank,
+      voices,
+      program,
+      walk,
+      tickRate,
+    };
+    this.planner = new Planner(parts);
+    const odometer = new Odometer(bank, records, program.stateSize);
+    this.mover = this.rootMotion && new Mover({ ...parts, odometer, applies: this.rootMotion.apply });
+    this.scheduler = new Scheduler({ ...parts, planner: this.planner, mover: this.mover });
+    this.source = {
+      get time() {
+        return clock.now + clock.gpuOffset;
+      },
+      get slotCount() {
+        return roster.slotCount;
+      },
+      ...{ recipes, placements: places.table, clips: bank.slots, masks: voices.masks, mostSteps },
+      hasAdditive: program.hasAdditive,
+    };
+    bank.beforeSwap = () => this.forEachSlot((slot) => this.edit(slot, true));
+    bank.open();
+  }
+
+  checkLive(operation: string): void {
+    if (this.isShutDown) throw new PhalanxError('invalid-state', `${operation}: the crowd was destroyed.`);
+  }
+
+  slotOf(id: number, operation: string): number {
+    this.checkLive(operation);
+    return this.roster.slotOf(id, operation);
+  }
+
+  /** Checks all the ids, puts their slots in `selected`, and returns how many there are. */
+  select(ids: Ids, operation: string): number {
+    this.checkLive(operation);
+    if (typeof ids !== 'object' || ids === null) {
+      this.selected[0] = this.roster.slotOf(ids, operation);
+      return 1;
+    }
+    if (!Number.isInteger(ids.length))
+      throw invalidArgument(operation, 'the ids', 'an id or an array of them', ids);
+    const selected = (this.selected = grown(this.selected, ids.length));
+    for (let i = 0; i < ids.length; i++) selected[i] = this.roster.slotOf(ids[i], operation);
+    return ids.length;
+  }
+
+  forEachSlot(visit: (slot: number) => void): void {
+    for (let slot = 0; slot < this.roster.slotCount; slot++)
+      if (this.roster.idBySlot[slot] !== 0) visit(slot);
+  }
+
+  /** Gives a slot that the roster has just filled its empty rows. */
+  addRows(slot: number): void {
+    this.records.add(slot);
+    this.agenda.clear(slot);
+    this.places.add(slot);
+    this.mover?.add(slot);
+    this.recipes.reserve(slot + 1);
+    this.noteJump(slot);
+  }
+
+  removeRows(slot: number): void {
+    const { recipes } = this;
+    this.bank.hold(this.records.entries[slot * ENTRY.size + ENTRY.clipSet], -1);
+    this.records.free(slot);
+    this.agenda.clear(slot);
+    recipes.u32.fill(0, slot * recipes.stride, (slot + 1) * recipes.stride);
+    recipes.touch(slot);
+  }
+
+  /** Returns the new character's slot. The caller places it, then calls the slot listeners. */
+  spawn(): number {
+    const slot = this.roster.add();
+    this.addRows(slot);
+    const walk = this.planner.select(slot);
+    const { state } = walk;
+    state.fill(0, 0, walk.stateSize);
+    state[HEAD.plannedAt] = this.clock.now;
+    state[HEAD.speed] = state[HEAD.isActive] = 1;
+    state[HEAD.seed] = Math.imul(++this.spawns, 0x632be5ab) >>> 0;
+    for (const { index, initial } of this.program.parameters.values()) state[HEAD.size + index] = initial;
+    this.program.root.reset(walk, 0);
+    this.save(slot);
+    return slot;
+  }
+
+  despawn(slot: number): void {
+    this.player?.clipEnded(slot, 'despawned');
+    this.removeRows(slot);
+    this.roster.remove(slot);
+    for (const listener of this.slotListeners) listener.despawned(slot);
+  }
+
+  /** Has stateful modifiers, such as springs, start afresh. */
+  noteJump(slot: number): void {
+    this.resets = (this.resets % 2 ** 30) + 1;
+    this.recipes.u32[slot * this.recipes.stride + RECIPE.resets] = this.resets;
+    this.recipes.touch(slot);
+  }
+
+  /** Sets one double of a character's head or parameters. Its plan does not depend on them until it is remade. */
+  poke(slot: number, offset: number, value: number): void {
+    const at = this.records.at(slot) + offset;
+    if (this.records.heap[at] === value) return;
+    this.records.heap[at] = value;
+    this.scheduler.markStale(slot);
+  }
+
+  peek(slot: number, offset: number): number {
+    return this.records.heap[this.records.at(slot) + offset];
+  }
+
+  /** A copy of a character's state as of now, with all commands so far applied. Changes to it are lost. */
+  view(slot: number): Walk {
+    this.scheduler.flushOne(slot);
+    this.planner.time = this.clock.now;
+    return this.planner.load(slot);
+  }
+
+  /**
+   * A character's state as of now, to change and then `save`.
+   *
+   * @param isSaved Saves it at once, unchanged: its plan is dropped, and no longer refers to any take.
+   */
+  edit(slot: number, isSaved = false): Walk {
+    const { planner, mover } = this;
+    planner.time = this.clock.now;
+    const walk = planner.load(slot);
+    if (mover) {
+      mover.odometer.until = walk.state[HEAD.plannedAt];
+      mover.catchUp(slot);
+    }
+    if (isSaved) this.save(slot);
+    return walk;
+  }
+
+  /** Like `edit`, after any transitions that earlier commands have made due, for a command to what they lead to. */
+  editSettled(slot: number): Walk {
+    const walk = this.edit(slot);
+    if (!this.scheduler.isStale(slot) || this.player) return walk;
+    walk.isDry = true;
+    this.planner.walkGraph();
+    walk.isDry = false;
+    walk.begin();
+    return walk;
+  }
+
+  save(slot: number): void {
+    this.planner.storeState(slot);
+    this.scheduler.markStale(slot);
+  }
+
+  advance(dt: number): void {
+    this.checkLive('advance');
+    checkNumber('advance', 'dt', dt, 0);
+    if (this.listeners.isCalling)
+      throw new PhalanxError('invalid-state', 'advance: time cannot be advanced from an event listener.');
+    const { fixedStep, log, scheduler, planner, counts } = this;
+    log.beginUpdate();
+    try {
+      if (fixedStep === 0) return this.step(Math.min(dt, LONGEST_STEP));
+      this.spareTime += Math.min(dt, LONGEST_STEP);
+      let steps = Math.floor(this.spareTime / fixedStep + 1e-6);
+      this.spareTime -= steps * fixedStep;
+      if (steps === 0 || steps > MOST_FIXED_STEPS)
+        this.step(Math.max(steps - MOST_FIXED_STEPS, 0) * fixedStep);
+      for (steps = Math.min(steps, MOST_FIXED_STEPS); steps > 0 && !this.isShutDown; steps--)
+        this.step(fixedStep);
+    } finally {
+      counts.ticked = scheduler.ticked;
+      counts.planned = scheduler.planned;
+      counts.dropped = planner.dropped;
+      scheduler.ticked = scheduler.planned = planner.dropped = 0;
+    }
+  }
+
+  shutDown(): void {
+    this.isShutDown = true;
+    this.player?.endAll();
+    this.listeners.clear();
+    this.bank.close();
+  }
+
+  private step(dt: number): void {
+    const shown = this.log.count;
+    this.scheduler.flush();
+    if (dt > 0) {
+      this.clock.advance(dt);
+      this.scheduler.run(dt);
+    }
+    this.log.publish();
+    this.listeners.call(this.log, shown, this.roster);
+  }
+}

@@ -1,0 +1,30 @@
+import type { Curve, CurveName } from './graph.js';
+import { graphError } from './graph-error.js';
+
+export const CURVE_NAMES: readonly CurveName[] = ['linear', 'smooth', 'easeIn', 'easeOut'];
+
+/** The GPU carries weights along straight lines, so a curve is a few of them: within 0.3% of the true one. */
+const SEGMENTS = 16;
+
+const SHAPES: Record<CurveName, (t: number) => number> = {
+  linear: (t) => t,
+  smooth: (t) => t * t * (3 - 2 * t),
+  easeIn: (t) => t * t,
+  easeOut: (t) => t * (2 - t),
+};
+
+/** A graph's fade curves, each as evenly spaced weights. The named ones come first, as in `CURVE_NAMES`. */
+export class Curves {
+  readonly tables: Float64Array[] = CURVE_NAMES.map((name) => {
+    const segments = name === 'linear' ? 1 : SEGMENTS;
+    return Float64Array.from({ length: segments + 1 }, (_, i) => SHAPES[name](i / segments));
+  });
+
+  /** Returns the curve's index in `tables`. */
+  add(path: string, curve: Curve = 'linear'): number {
+    if (typeof curve === 'string') return CURVE_NAMES.indexOf(curve);
+    if (curve[0] !== 0 || curve.at(-1) !== 1)
+      throw graphError(`${path}.curve`, 'a curve must start at 0 and end at 1, or the pose would jump.');
+    return this.tables.push(Float64Array.from(curve)) - 1;
+  }
+}

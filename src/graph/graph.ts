@@ -1,0 +1,206 @@
+// A graph as users write and store it: plain JSON data. graph-schema.ts checks these shapes.
+import type { LoopMode } from '../assets/clip.js';
+
+/** A parameter's name, or a constant. */
+export type Amount = string | number;
+
+/** A name, at weight 1, or a name with a weight from 0 to 1. */
+export type MaskEntry = string | readonly [name: string, weight: number];
+
+/** Which joints and morphs a layer reaches, and how far. Whatever is not named has weight 0. */
+export interface Mask {
+  /** Joints with all their descendants. Where subtrees overlap, the inner one wins. */
+  subtrees?: readonly MaskEntry[];
+  /** Single joints. These win over `subtrees`. */
+  joints?: readonly MaskEntry[];
+  morphs?: readonly MaskEntry[];
+}
+
+export type CurveName = 'linear' | 'smooth' | 'easeIn' | 'easeOut';
+
+/** How a fade's weight rises: by name, or as evenly spaced weights that start at 0 and end at 1. */
+export type Curve = CurveName | readonly number[];
+
+/** Where a part of a clip starts and ends: seconds, a marker's name, or null for the clip's own edge. */
+export type Section = readonly [start: number | string | null, end: number | string | null];
+
+/** The pose from which an additive clip's offset is taken. */
+export type Reference = 'rest' | 'firstFrame' | { clip: string; time?: number };
+
+/** Metres per second in model space, or 'auto' to measure it from the feet. */
+export type Velocity = 'auto' | readonly [x: number, y: number, z: number];
+
+/**
+ * How the inputs of a blend keep time.
+ * - 'phase': one shared phase, whose cycle lasts the weighted mean of the clips' lengths.
+ * - 'markers': the same, but lined up at markers, such as each foot's strike.
+ * - 'time': each at its own pace, running on at weight 0.
+ * - 'none': each at its own pace, waiting at weight 0.
+ */
+export type SyncMode = 'phase' | 'markers' | 'time' | 'none';
+
+export interface ClipNodeOptions {
+  /** Default 'repeat', except in a one-shot's shot, where it is 'none'. */
+  loop?: LoopMode;
+  /** Default 1. A negative speed plays backward from the end. */
+  speed?: number;
+  /** Plays, loops and ends on this part alone. */
+  section?: Section;
+  /** Seconds into the clip at which it starts. In a synced blend, it shifts the clip against the others. */
+  startAt?: number;
+  /** Travel to add to an in-place clip, when the crowd has root motion. */
+  velocity?: Velocity;
+  /** False leaves this clip's travel in its pose, when the crowd has root motion. */
+  rootMotion?: boolean;
+}
+
+export interface SmoothingOptions {
+  /** Seconds in which the blend covers 63% of the way to a parameter's new value. Default 0: at once. */
+  smoothing?: number;
+}
+
+export interface BlendOptions extends SmoothingOptions {
+  /** Default 'phase' in a blend space, else 'none'. */
+  sync?: SyncMode;
+  /** For sync 'markers': one cycle's markers, in order. Default: those that all marked clips share. */
+  markers?: readonly string[];
+}
+
+export interface Blend2Options extends BlendOptions {
+  /** Limits the second input to these joints. */
+  mask?: Mask;
+}
+
+export interface AddOptions extends SmoothingOptions {
+  mask?: Mask;
+  /** Default 'rest'. */
+  reference?: Reference;
+}
+
+export interface BlendSpaceOptions extends BlendOptions {
+  /**
+   * 'interpolated' (default) blends the points around the parameter. 'discrete' plays the nearest alone,
+   * from its start. 'carry' does too, but from the time that the last one had reached.
+   */
+  mode?: 'interpolated' | 'discrete' | 'carry';
+  /** Seconds of cross-fade when the nearest point changes, in 'discrete' and 'carry'. Default 0. */
+  fade?: number;
+}
+
+export interface BlendSpace2DOptions extends BlendSpaceOptions {
+  /** Three indices into the points for each. Default: the Delaunay triangles. */
+  triangles?: readonly (readonly [number, number, number])[];
+}
+
+export interface OneShotOptions {
+  /** Seconds. Default 0. */
+  fadeIn?: number;
+  /** Seconds; it ends as the shot does. Default 0. */
+  fadeOut?: number;
+  /** The fade-out runs back down the same curve. Default 'linear'. */
+  curve?: Curve;
+  /** 'blend' (default) replaces the base; 'add' adds to it. */
+  mode?: 'blend' | 'add';
+  mask?: Mask;
+  /** For mode 'add'. Default 'rest'. */
+  reference?: Reference;
+  /** Holds the base's time still while the shot hides all of it. Default false. */
+  pauseBase?: boolean;
+  /** Once fired, fires again `delay` seconds (default 1) plus up to `randomDelay` (default 0) after each end. */
+  autoRestart?: { delay?: number; randomDelay?: number };
+}
+
+export interface TransitionOptions {
+  /** Default: the first input. */
+  start?: string;
+  /** Seconds. Default 0. */
+  fade?: number;
+  curve?: Curve;
+  /** Inputs that go on to the next one when they end. The last goes on to the first. */
+  autoAdvance?: readonly string[];
+  /** Inputs that go on from where they were left, where others restart. */
+  resume?: readonly string[];
+}
+
+/** Each parameter's first value, or 'trigger' for one that is true only for an instant. */
+export type ParameterDeclarations = Readonly<Record<string, number | boolean | 'trigger'>>;
+
+/** A way from one state to another. `travel` may use any; one with `auto`, `when` or `trigger` also fires by itself. */
+export interface StateTransition {
+  /** A state, several, or '*' for every state but `to`. */
+  from: string | readonly string[];
+  /** A state, or 'end' to finish the machine. */
+  to: string;
+  /** Seconds. Default: the machine's `fade`. */
+  fade?: number;
+  curve?: Curve;
+  /**
+   * - 'immediate' (default).
+   * - 'sync': at once, and the new state starts at the old one's time in seconds.
+   * - 'syncPhase': at once, and at the old one's share of its cycle.
+   * - 'atEnd': so that the fade ends as the old state does, or as its present cycle does if it loops.
+   */
+  switch?: 'immediate' | 'sync' | 'syncPhase' | 'atEnd';
+  /** Fires without a `travel`. Default: true if there is a `when` or a `trigger`. */
+  auto?: boolean;
+  /** A condition on parameters, such as `speed > 0.5 && !crouching`. */
+  when?: string;
+  /** A trigger that must have been fired. This declares it. */
+  trigger?: string;
+  /** Of the transitions that could fire, the lowest wins, and then the first listed. Default 1. */
+  priority?: number;
+  /** What `travel` pays to use it. Default 1. */
+  cost?: number;
+  /** False lets the new state go on from where it was left. Default true. */
+  reset?: boolean;
+}
+
+export interface StateMachineOptions {
+  /** For `crowd.stateMachine(name)`. The main machine and those nested in it need none. */
+  name?: string;
+  /** Default: the first state. */
+  start?: string;
+  /** Names may not contain '/'. */
+  states: Readonly<Record<string, GraphNode>>;
+  transitions?: readonly StateTransition[];
+  /** Seconds, for transitions that give none and for a `travel` that finds no path. Default 0. */
+  fade?: number;
+  /** Declares parameters that only conditions read. They belong to the whole graph. */
+  parameters?: ParameterDeclarations;
+}
+
+/** Any node may be the input of any other. Make them with `clip`, `blend2`, `stateMachine` and the rest. */
+export type GraphNode =
+  | ({ type: 'clip'; clip: string } & ClipNodeOptions)
+  | { type: 'rest' }
+  | ({ type: 'blend2'; amount: Amount; a: GraphNode; b: GraphNode } & Blend2Options)
+  | ({ type: 'blend3'; amount: Amount; minus: GraphNode; base: GraphNode; plus: GraphNode } & BlendOptions)
+  | ({ type: 'add2'; amount: Amount; base: GraphNode; plus: GraphNode } & AddOptions)
+  | ({ type: 'add3'; amount: Amount; minus: GraphNode; base: GraphNode; plus: GraphNode } & AddOptions)
+  | ({ type: 'sub2'; amount: Amount; base: GraphNode; minus: GraphNode } & AddOptions)
+  | ({ type: 'oneShot'; name: string; base: GraphNode; shot: GraphNode } & OneShotOptions)
+  | { type: 'timeScale'; scale: Amount; input: GraphNode }
+  | { type: 'timeSeek'; name: string; input: GraphNode }
+  | ({ type: 'transition'; name: string; inputs: Readonly<Record<string, GraphNode>> } & TransitionOptions)
+  | ({
+      type: 'blendSpace1D';
+      parameter: string;
+      points: readonly (readonly [number, GraphNode])[];
+    } & BlendSpaceOptions)
+  | ({
+      type: 'blendSpace2D';
+      parameters: readonly [x: string, y: string];
+      points: readonly (readonly [readonly [x: number, y: number], GraphNode])[];
+    } & BlendSpace2DOptions)
+  | ({ type: 'stateMachine' } & StateMachineOptions);
+
+/** The stored form of a graph. */
+export interface Graph {
+  $schema?: string;
+  version: 1;
+  /** If given, the nodes may use no parameters but these, which catches a mistyped name. */
+  parameters?: ParameterDeclarations;
+  root: GraphNode;
+}
+
+export type NodeOf<Type extends GraphNode['type']> = Extract<GraphNode, { type: Type }>;

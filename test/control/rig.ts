@@ -1,0 +1,155 @@
+// A small biped and clips whose motion has a closed form, and a reader of recipes, for tests without a GPU.
+import { createCharacter, createClip, createSkeleton } from 'phalanx-gpu';
+import { CrowdController } from '../../src/control/crowd-controller.js';
+import { ALIVE, clockStamp, PLACEMENT, RECIPE, STEP, STEP_KIND } from '../../src/recipe/layout.js';
+
+export const JOINTS = [
+  { name: 'root' },
+  { name: 'hips', parent: 'root', translation: [0, 1, 0] },
+  { name: 'chest', parent: 'hips', translation: [0, 0.4, 0] },
+  { name: 'arm', parent: 'chest', translation: [0.3, 0, 0] },
+  { name: 'left', parent: 'hips', translation: [0.1, -1, 0] },
+  { name: 'right', parent: 'hips', translation: [-0.1, -1, 0] },
+];
+export const skeleton = createSkeleton({ name: 'biped', joints: JOINTS });
+
+export const yaw = (angle) => [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)];
+export const moments = (list = {}) =>
+  Object.entries(list).flatMap(([name, times]) => [times].flat().map((time) => ({ name, time })));
+
+/** `travel` is the root's move over the clip, made unevenly; `turn` its yaw. */
+export function makeClip(name, duration, { events, markers, travel, turn, tracks = [] } = {}) {
+  const times = [0, 0.25, 0.5, 0.75, 1].map((share) => share * duration);
+  const root = [];
+  if (travel) {
+    const values = [0, 0.1, 0.5, 0.8, 1].flatMap((share) => travel.map((value) => value * share));
+    root.push({ joint: 'root', path: 'translation', times, values });
+  }
+  if (turn)
+    root.push({
+      joint: 'root',
+      path: 'rotation',
+      times,
+      values: times.flatMap((t) => yaw((turn * t) / duration)),
+    });
+  const all = [...root, ...tracks];
+  return createClip({
+    name,
+    skeleton,
+    duration,
+    tracks: all,
+    events: moments(events),
+    markers: moments(markers),
+  });
+}
+
+export function biped(...more) {
+  const clips = [
+    makeClip('idle', 2),
+    makeClip('walk', 1, {
+      travel: [0, 0, 1.2],
+      events: { step: [0, 0.5] },
+      markers: { left: 0, right: 0.5 },
+    }),
+    makeClip('run', 0.5, {
+      travel: [0, 0, 2],
+      events: { step: [0.1, 0.3] },
+      markers: { right: 0.1, left: 0.3 },
+    }),
+    makeClip('curve', 1, { travel: [0.3, 0, 1], turn: 0.7 }),
+    makeClip('attack', 0.75, {
+      events: { swing: 0, hit: 0.4, done: 0.75 },
+      markers: { from: 0.25, to: 0.5 },
+    }),
+    makeClip('pose', 0),
+  ];
+  return createCharacter({ skeleton, clips: [...clips, ...more] });
+}
+
+/** A crowd of one. `run` advances in equal steps and returns the events as text. */
+export function solo(options = {}) {
+  const crowd = new CrowdController({ character: biped(), ...options });
+  const id = crowd.spawn();
+  const weights = () => {
+    const sums = {};
+    for (const { clip, weight } of crowd.activeClips(id)) sums[clip] = round((sums[clip] ?? 0) + weight);
+    return Object.fromEntries(Object.entries(sums).filter(([, weight]) => weight !== 0));
+  };
+  const timeOf = (name) => crowd.activeClips(id).find(({ clip }) => clip === name)?.time;
+  const run = (seconds, step) =>
+    runFor(crowd, seconds, step).map(({ type, name }) => (type === 'event' ? name : `${type} ${name}`));
+  return { crowd, id, weights, timeOf, run };
+}
+
+export const round = (value) => Math.round(value * 1e4) / 1e4 + 0;
+
+export function runFor(crowd, seconds, step = seconds) {
+  const events = [];
+  let left = seconds;
+  do {
+    crowd.advance(Math.min(step, left));
+    events.push(...crowd.events);
+  } while ((left -= step) > 1e-9);
+  return events;
+}
+
+const secondsSince = (source, stamp) => ((clockStamp(source.time) - stamp) >>> 0) / 2 ** 20;
+
+/** What the GPU would sample now: `{ clip, time, layer, weightOn(joint) }`. */
+export function gpuSamples(crowd, id) {
+  crowd.flush();
+  const { recipes, clips, masks } = crowd.source;
+  const row = crowd.slotOf(id, 'test') * recipes.stride;
+  const elapsed = secondsSince(crowd.source, recipes.u32[row + RECIPE.stamp]);
+  const steps = Array.from({ length: recipes.u32[row + RECIPE.count] ^ ALIVE }, (_, i) => {
+    const at = row + RECIPE.words + i * STEP.words;
+    const code = recipes.u32[at];
+    return {
+      id: code & 0xffff,
+      kind: (code >> 16) & 3,
+      gate: (code >> 18) & 0xff,
+      layer: code >>> 26,
+      time: recipes.f32[at + STEP.time] + recipes.f32[at + STEP.rate] * elapsed,
+      weight: recipes.f32[at + STEP.weight] + recipes.f32[at + STEP.slope] * elapsed,
+    };
+  });
+  const through = (side, joint) => {
+    if (side === 0) return 1;
+    const gate = steps[(side >> 1) - 1];
+    const inside = gate.weight * masks[gate.id][joint];
+    return (side & 1 ? inside : 1 - inside) * through(gate.gate, joint);
+  };
+  return steps
+    .filter(({ kind }) => kind !== STEP_KIND.gate)
+    .map(({ id: clipId, kind, time, weight, gate, layer }) => {
+      const clip = clips.clips[clipId];
+      const duration = clip?.duration ?? 0;
+      const period = duration * (kind === STEP_KIND.pingPong ? 2 : 1);
+      const wrapped =
+        kind === STEP_KIND.none || period === 0 ? time : time - Math.floor(time / period) * period;
+      const folded = kind === STEP_KIND.pingPong && wrapped > duration ? period - wrapped : wrapped;
+      const weightOn = (joint) => weight * through(gate, joint);
+      return {
+        clip: clip?.name ?? 'rest',
+        time: Math.min(Math.max(folded, 0), duration),
+        layer,
+        weightOn,
+        elapsed,
+      };
+    });
+}
+
+/** Where the GPU would draw the character now. */
+export function gpuPosition(crowd, id) {
+  crowd.flush();
+  const { recipes, placements } = crowd.source;
+  const slot = crowd.slotOf(id, 'test');
+  const at = slot * PLACEMENT.words;
+  const elapsed = secondsSince(crowd.source, placements.u32[at + PLACEMENT.stamp]);
+  return [0, 1, 2].map(
+    (k) =>
+      placements.f32[at + k] +
+      placements.f32[at + PLACEMENT.positionRemainder + k] +
+      recipes.f32[slot * recipes.stride + RECIPE.velocity + k] * elapsed,
+  );
+}
