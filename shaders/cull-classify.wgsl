@@ -39,6 +39,13 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
       screenSize = max(screenSize, frame.size * scale * views[view].zoom / away);
     }
   }
+  if (frame.hasLinks != 0) {
+    if (links[row].carrier != 0) {
+      seenBy = sightings[row].lists & VIEW_BITS;
+      screenSize = select(sightings[row].screenSize * frame.size * scale, -1, sightings[row].screenSize < 0);
+    }
+    seenBy = select(seenBy, 0, links[row].isHidden != 0);
+  }
   screenSize = select(max(screenSize, 1e-9), FULL_SIZE, screenSize < 0);
   if ((recipeWord(row, RECIPE_COUNT) & ALIVE) == 0) {
     seenBy = 0;

@@ -13,6 +13,8 @@ struct Frame {
   recordStride: u32,
   matricesAt: u32,
   hasAppearance: u32,
+  hasLinks: u32,
+  crowdId: u32,
 
   // Culling. Lengths are in model space.
   viewCount: u32,

@@ -50,6 +50,10 @@ fn affineFromParts(translation: vec3f, q: vec4f, scale: vec3f) -> Affine {
   );
 }
 
+fn withTranslation(matrix: Affine, translation: vec3f) -> Affine {
+  return Affine(vec4f(matrix[0].xyz, translation.x), vec4f(matrix[1].xyz, translation.y), vec4f(matrix[2].xyz, translation.z));
+}
+
 // Applies b, then a.
 fn affineMultiply(a: Affine, b: Affine) -> Affine {
   return Affine(affineRow(a[0], b), affineRow(a[1], b), affineRow(a[2], b));

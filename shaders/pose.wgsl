@@ -58,10 +58,8 @@ fn poseChain(parent: u32, first: u32, end: u32) {
     if ((held.w & JOINT_MOVES) != 0) {
       position = palette[at + CHANNEL_TRANSLATION].xyz;
     }
-    var local = affineFromParts(vec3f(), blendBoundRotation(joint), vec3f(bound.w));
-    position -= vec4f(bound.xyz, 0) * local;
-    local = Affine(vec4f(local[0].xyz, position.x), vec4f(local[1].xyz, position.y), vec4f(local[2].xyz, position.z));
-    skinning = affineMultiply(skinning, local);
+    let turn = affineFromParts(vec3f(), blendBoundRotation(joint), vec3f(bound.w));
+    skinning = affineMultiply(skinning, withTranslation(turn, position - vec4f(bound.xyz, 0) * turn));
     if (!IS_PLAIN && (held.w & JOINT_STRETCHES) != 0) {
       let scale = palette[at + CHANNEL_SCALE];
       let unbind = inverseBind(joint);

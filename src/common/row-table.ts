@@ -52,6 +52,13 @@ export class RowTable {
     this.changedRows[this.changedCount++] = row;
   }
 
+  /** Makes a row exist, marks it changed, and returns its first word. Read `f32` and `u32` after the call. */
+  edit(row: number): number {
+    this.reserve(row + 1);
+    this.touch(row);
+    return row * this.stride;
+  }
+
   /** Marks rows 0 to `rows` - 1 at once: cheaper than `touch` when most have changed. */
   touchBelow(rows: number): void {
     this.changedBelow = Math.max(this.changedBelow, rows);

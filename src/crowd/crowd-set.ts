@@ -29,8 +29,9 @@ export class CrowdSet implements PoserHost {
 
   upload(): void {
     // One crowd's new clips may move the tables that another reads, so all are placed before any is addressed.
-    for (const { controller, gpu } of this.posers) {
+    for (const { controller, gpu, plan } of this.posers) {
       controller.flush();
+      plan.links.measureLoads();
       gpu?.rig.holdClips();
     }
     for (const { gpu } of this.posers) gpu?.upload();
@@ -48,7 +49,8 @@ export class CrowdSet implements PoserHost {
     this.upload();
     const passes = new PassRecorder(encoder, timer);
     try {
-      for (const poser of this.posers) poser.encode(passes, views.length);
+      const carriersFirst = [...this.posers].sort((a, b) => a.plan.links.depth - b.plan.links.depth);
+      for (const poser of carriersFirst) poser.encode(passes, views.length);
     } finally {
       passes.end();
     }

@@ -1,9 +1,10 @@
-import { checkChoice, checkOptions } from '../common/check.js';
+import { checkChoice, checkOptions, invalidArgument } from '../common/check.js';
 import { CrowdController } from '../control/crowd-controller.js';
 import type { Ids } from '../control/roster.js';
 import type { VisibilityCounts } from '../gpu/read-counts.js';
 import { characterShape } from '../gpu/rig/character-shape.js';
 import { layOutPalette } from '../gpu/rig/palette-layout.js';
+import { Attachments } from './attachments.js';
 import { CrowdDrawing } from './crowd-drawing.js';
 import { CrowdModifiers, type ModifierHandle } from './crowd-modifiers.js';
 import {
@@ -15,13 +16,26 @@ import {
 } from './crowd-options.js';
 import type { Engine } from './engine.js';
 import { Looks } from './looks.js';
+import { pick, toRay, type PickHit, type PickQuery } from './picking.js';
 import { Poser, type PoserHost } from './poser.js';
+import { characterToWorld, forEachBounds, jointToModel, jointToWorld, toTransform } from './world-space.js';
 
 export interface ReadJointsOptions {
   /** Default 'world'. 'model' leaves out the character's own position, rotation and scale. */
   space?: 'world' | 'model';
   /** Only these joints, in this order. Default: all, in the skeleton's order. */
   joints?: readonly string[];
+}
+
+export interface AttachOptions {
+  /** Leaves out the joint's scale at rest, so that a prop keeps its size on a rig scaled 100 times. Default false. */
+  keepScale?: boolean;
+}
+
+/** A character of some crowd. */
+export interface Member {
+  crowd: Crowd;
+  id: number;
 }
 
 /**
@@ -35,6 +49,7 @@ export class Crowd extends CrowdController {
   /** @internal */
   readonly poser: Poser;
   private readonly looks: Looks;
+  private readonly links: Attachments;
   private readonly stack: CrowdModifiers;
 
   /** @internal */
@@ -45,17 +60,25 @@ export class Crowd extends CrowdController {
     this.looks = new Looks(this.character);
     this.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.looks.clear(slot) });
     this.stack = new CrowdModifiers(this, options.modifiers ?? []);
+    this.links = new Attachments(this, () => this.poser.gpu);
     const shape = characterShape(this.character);
     const { appearances, morphOverrides } = this.looks;
+    const looks = Object.entries({ '(appearance)': appearances, '(morphs)': morphOverrides });
+    this.snapshotTables.push(
+      ...this.stack.tables,
+      ...looks.map(([name, table]) => ({ name, table, mostWords: table.stride })),
+    );
     const plan = {
       source: this.source,
       shape,
       layout: layOutPalette(shape),
       appearances,
       morphOverrides,
+      links: this.links,
+      settings,
       stage: this.stack.plan,
     };
-    this.poser = new Poser(host, this, plan, settings);
+    this.poser = new Poser(host, this, plan);
     this.drawing = new CrowdDrawing(this.poser);
   }
 
@@ -94,6 +117,109 @@ export class Crowd extends CrowdController {
     this.looks.setPartVisible(this.slotList(ids, 'setPartVisible'), part, visible);
   }
 
+  /** A hidden character is neither posed nor drawn, and nor is what it carries. Its time and events go on. */
+  setVisible(ids: Ids, visible: boolean): void {
+    const slots = this.slotList(ids, 'setVisible');
+    if (typeof visible !== 'boolean')
+      throw invalidArgument('setVisible', 'visible', 'true or false', visible);
+    for (const slot of slots) this.links.setHidden(slot, !visible);
+  }
+
+  /**
+   * Hangs characters of this crowd on a joint of another crowd's, on the GPU, after modifiers. Their own position,
+   * rotation and scale then count from that joint, and they are despawned with their carriers.
+   *
+   * @param carrierIds One for all, or one per id.
+   * @example
+   * swords.attach(swords.spawn({ position: [0, 0.1, 0] }), knights, knightId, 'RightHand');
+   */
+  attach(ids: Ids, carriers: Crowd, carrierIds: Ids, joint: string, options: AttachOptions = {}): void {
+    const slots = this.slotList(ids, 'attach');
+    checkOptions('attach', options, ['keepScale']);
+    if (!(carriers instanceof Crowd) || carriers.engine !== this.engine) {
+      throw invalidArgument('attach', 'carriers', 'a crowd of the same engine', carriers);
+    }
+    const carrier = carriers.links;
+    this.links.checkCarrier(carrier);
+    const theirs = carriers.slotList(carrierIds, 'attach');
+    if (theirs.length !== 1 && theirs.length !== slots.length) {
+      throw invalidArgument('attach', 'carrierIds', `one id, or ${slots.length}`, carrierIds);
+    }
+    const index = carriers.character.skeleton.joint(joint, 'attach');
+    const scale = options.keepScale ? 1 / carrier.restScale(index) : 1;
+    slots.forEach((slot, i) =>
+      this.links.attach(slot, { carrier, slot: theirs[i % theirs.length], joint: index, scale }),
+    );
+  }
+
+  /** Leaves attached characters standing in the world where their joints, before modifiers, hold them now. */
+  detach(ids: Ids): void {
+    for (const slot of this.slotList(ids, 'detach')) {
+      if (!this.links.hook(slot)) continue;
+      this.setTransform(this.idOf(slot), toTransform(characterToWorld(this.links, slot)));
+      this.links.detach(slot);
+    }
+  }
+
+  /** What hangs directly on a character. */
+  attached(id: number): Member[] {
+    return this.links
+      .carriedBy(this.slotOf(id, 'attached'))
+      .map(({ crowd: { controller }, slot }) => ({ crowd: controller as Crowd, id: controller.idOf(slot) }));
+  }
+
+  /** A character's index in per-character GPU buffers of your own. It is kept for life, and reused after a despawn. */
+  slot(id: number): number {
+    return this.slotOf(id, 'slot');
+  }
+
+  /**
+   * One joint's column-major world 4x4 as of the last `advance` or command, before modifiers. It is worked out on
+   * the CPU at once, so it suits a few characters a frame: `readJoints` suits many.
+   */
+  jointMatrix(id: number, joint: string, out?: number[], space?: 'world' | 'model'): number[];
+  jointMatrix<Out extends Float32Array | Float64Array>(
+    id: number,
+    joint: string,
+    out: Out,
+    space?: 'world' | 'model',
+  ): Out;
+  jointMatrix(
+    id: number,
+    joint: string,
+    out: number[] | Float32Array | Float64Array = [],
+    space = 'world',
+  ): typeof out {
+    const slot = this.slotOf(id, 'jointMatrix');
+    const find =
+      checkChoice('jointMatrix', 'space', space, ['world', 'model']) === 'world'
+        ? jointToWorld
+        : jointToModel;
+    find(this.links, slot, this.character.skeleton.joint(joint, 'jointMatrix')).forEach(
+      (value, i) => (out[i] = value),
+    );
+    return out;
+  }
+
+  /** The nearest character whose triangles a ray or a pixel meets, after modifiers. It takes a few readbacks. */
+  async pick(query: PickQuery): Promise<PickHit | undefined> {
+    const ray = toRay(query);
+    this.poser.prepareToRead('pick');
+    const { meshes, flesh } = this.poser.plan.shape;
+    return pick(
+      {
+        meshes,
+        flesh,
+        forEachBounds: (visit) => forEachBounds(this.links, visit),
+        has: (id) => this.has(id),
+        isPartVisible: (id, part) => this.looks.isPartVisible(this.slotOf(id, 'pick'), part),
+        readJoints: (ids) => this.readJoints(ids),
+        readVertices: (id) => this.readVertices(id),
+      },
+      ray,
+    );
+  }
+
   /** Changes the limits that are given, from the next pose on. */
   setLimits(limits: CrowdLimits): void {
     Object.assign(this.poser.settings, limitSettings('setLimits', limits));
@@ -129,8 +255,7 @@ export class Crowd extends CrowdController {
   }
 
   private slotList(ids: Ids, operation: string): Uint32Array {
-    return Uint32Array.from(typeof ids === 'object' && ids !== null ? ids : [ids], (id) =>
-      this.slotOf(id, operation),
-    );
+    const count = this.core.select(ids, operation);
+    return Uint32Array.from(this.core.selected.subarray(0, count));
   }
 }

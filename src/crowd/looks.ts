@@ -32,7 +32,7 @@ export class Looks {
   /** Back to the defaults, for a slot's next character. */
   clear(slot: number): void {
     for (const table of [this.appearances, this.morphOverrides]) {
-      if (slot < table.capacity) table.u32.fill(0, editRow(table, slot), (slot + 1) * table.stride);
+      if (slot < table.capacity) table.u32.fill(0, table.edit(slot), (slot + 1) * table.stride);
     }
   }
 
@@ -40,7 +40,7 @@ export class Looks {
     const width = colors?.length === 4 || (colors?.length === slots.length * 4 && slots.length > 0) ? 4 : 3;
     const stride = valueStride('setTint', 'the colour', colors, width, slots.length);
     slots.forEach((slot, index) => {
-      const at = editRow(this.appearances, slot) + APPEARANCE.tintLessOne;
+      const at = this.appearances.edit(slot) + APPEARANCE.tintLessOne;
       for (let i = 0; i < 4; i++)
         this.appearances.f32[at + i] = i < width ? colors[index * stride + i] - 1 : 0;
     });
@@ -49,7 +49,7 @@ export class Looks {
   setUserData(slots: Uint32Array, values: ArrayLike<number>): void {
     const stride = valueStride('setUserData', 'the data', values, 4, slots.length);
     slots.forEach((slot, index) => {
-      const at = editRow(this.appearances, slot) + APPEARANCE.userData;
+      const at = this.appearances.edit(slot) + APPEARANCE.userData;
       for (let i = 0; i < 4; i++) this.appearances.f32[at + i] = values[index * stride + i];
     });
   }
@@ -67,7 +67,7 @@ export class Looks {
     }
     const bit = 1 << (part % PARTS_PER_WORD);
     for (const slot of slots) {
-      const at = editRow(this.appearances, slot) + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD);
+      const at = this.appearances.edit(slot) + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD);
       const { f32 } = this.appearances;
       f32[at] = visible ? f32[at] & ~bit : f32[at] | bit;
     }
@@ -98,20 +98,12 @@ export class Looks {
     slots.forEach((slot, index) => {
       for (const { morph, weight } of bindings) {
         const entry = Math.floor(morph / MORPHS_PER_ENTRY);
-        const at =
-          editRow(this.morphOverrides, slot) + entry * MORPH_ENTRY_WORDS + (morph % MORPHS_PER_ENTRY);
+        const at = this.morphOverrides.edit(slot) + entry * MORPH_ENTRY_WORDS + (morph % MORPHS_PER_ENTRY);
         this.morphOverrides.f32[at] = list[index * stride] * weight;
         this.morphOverrides.f32[at + 4] = amount;
       }
     });
   }
-}
-
-/** Makes the row exist, marks it changed, and returns its first word. */
-function editRow(table: RowTable, slot: number): number {
-  table.reserve(slot + 1);
-  table.touch(slot);
-  return slot * table.stride;
 }
 
 /** Checks one value for all, or one per character. Returns the numbers from one character's value to the next's. */

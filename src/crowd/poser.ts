@@ -7,6 +7,7 @@ import { CrowdGpu, type CrowdPlan, type PoseSettings } from '../gpu/crowd-gpu.js
 import type { PassRecorder } from '../gpu/pass-recorder.js';
 import { PoseReader } from '../gpu/pose-reader.js';
 import { readCounts, type VisibilityCounts } from '../gpu/read-counts.js';
+import type { Attachments } from './attachments.js';
 
 /** What a crowd needs of its engine. */
 export interface PoserHost {
@@ -26,16 +27,17 @@ export class Poser {
   /** What the draw lists of the last pose were made for. */
   lastPose: { viewCount: number; levels: PoseSettings['levels'] };
   isDestroyed = false;
+  readonly settings: PoseSettings;
   private reader: PoseReader | undefined;
   private hasUnposedCharacters = false;
 
   constructor(
     readonly host: PoserHost,
     readonly controller: CrowdController,
-    readonly plan: CrowdPlan,
-    readonly settings: PoseSettings,
+    readonly plan: CrowdPlan & { links: Attachments },
   ) {
-    this.lastPose = { viewCount: 1, levels: settings.levels };
+    this.settings = plan.settings;
+    this.lastPose = { viewCount: 1, levels: plan.settings.levels };
     controller.slotListeners.push({
       spawned: () => (this.hasUnposedCharacters = true),
       despawned: () => undefined,
@@ -70,7 +72,7 @@ export class Poser {
   }
 
   encode(passes: PassRecorder, viewCount: number): void {
-    this.gpu?.encode(passes, this.controller.count, this.settings);
+    this.gpu?.encode(passes, this.controller.count);
     this.lastPose = { viewCount: Math.max(viewCount, 1), levels: this.settings.levels };
     this.hasUnposedCharacters = false;
   }
@@ -84,7 +86,9 @@ export class Poser {
   /** A reader for the last pose, or where that does not cover everyone, for the characters as they are now. */
   prepareToRead(operation: string): PoseReader {
     const gpu = this.liveGpu(operation);
-    if (this.hasUnposedCharacters || this.host.isPoseDeferred) this.host.upload();
+    // A peek finds carriers by the CPU's links, so the GPU must have the same ones.
+    if (this.hasUnposedCharacters || this.plan.links.hasChanges || this.host.isPoseDeferred)
+      this.host.upload();
     return (this.reader ??= new PoseReader(gpu));
   }
 
@@ -95,6 +99,7 @@ export class Poser {
   destroy(): void {
     if (this.isDestroyed) return;
     this.isDestroyed = true;
+    this.plan.links.destroy();
     this.use(undefined);
     this.host.remove(this);
     this.controller.shutDown();

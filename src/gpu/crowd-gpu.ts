@@ -1,6 +1,7 @@
 import type { RowTable } from '../common/row-table.js';
 import { clockStamp, PLACEMENT, RECIPE, STEP } from '../recipe/layout.js';
 import type { PoseSource } from '../recipe/pose-source.js';
+import { Carriers, type CarrierPage } from './carriers.js';
 import { CharacterPages } from './character-pages.js';
 import type { GpuContext } from './context.js';
 import { Culler, type MeshLevel } from './culler.js';
@@ -14,6 +15,20 @@ import { compileCrowdKernels, FRAME_WGSL, PLAIN_STEPS, type CrowdKernels } from 
 import type { Stage, StagePlan } from './stage.js';
 import { UniformBlock } from './uniform-block.js';
 
+/** How a crowd's characters hang on those of others. */
+export interface LinkPlan {
+  /** Above 0, and no other crowd's. */
+  readonly crowdId: number;
+  /** Laid out as `LINK`. */
+  readonly table: RowTable;
+  /** Its own joints that something hangs on. Only ever grows. */
+  readonly pinnedJoints: ReadonlySet<number>;
+  readonly hiddenCount: number;
+  carrierGpus(): CrowdGpu[];
+  /** Model space: the farthest from its joint that anything carried reaches. */
+  carriedReach(): number;
+}
+
 /** All that the GPU side of a crowd is built from. It lives on the CPU, and outlives a device. */
 export interface CrowdPlan {
   readonly source: PoseSource;
@@ -21,6 +36,8 @@ export interface CrowdPlan {
   readonly layout: PaletteLayout;
   readonly appearances: RowTable;
   readonly morphOverrides: RowTable;
+  readonly links: LinkPlan;
+  readonly settings: PoseSettings;
   readonly stage?: StagePlan;
 }
 
@@ -52,6 +69,9 @@ export class CrowdGpu {
   readonly slotsPerPage: number;
   /** Whether every character has a record, in full detail, that is as new as the GPU's tables. */
   isPaletteComplete = false;
+  /** Counts calls of `upload`. */
+  uploads = 0;
+  private readonly carriers: Carriers;
   private lastPoseTime: number;
   private levels: readonly MeshLevel[] = [];
 
@@ -62,24 +82,30 @@ export class CrowdGpu {
     private readonly stage: Stage | undefined,
     pageRows: number,
   ) {
-    const { source, shape, layout, appearances, morphOverrides } = plan;
+    const { source, shape, layout, appearances, morphOverrides, links } = plan;
     const { recipes, placements, masks, hasAdditive } = source;
     this.lastPoseTime = source.time;
     this.recordBytes = layout.recordStride * 16;
     const slotBytes = Math.max(this.recordBytes, plan.stage?.scratchBytesPerSlot ?? 0, MOST_LISTS * 4 + 16);
     this.slotsPerPage = rowsPerPage(context, slotBytes);
     this.frame = new UniformBlock(context.memory, FRAME_WGSL, 'Frame');
-    this.frame.set({ recordStride: layout.recordStride, matricesAt: layout.matricesAt, size: shape.size });
+    this.frame.set({
+      recordStride: layout.recordStride,
+      matricesAt: layout.matricesAt,
+      size: shape.size,
+      crowdId: links.crowdId,
+    });
     this.characters = new CharacterPages(
       context,
-      { recipes, placements, appearances, morphOverrides },
+      { recipes, placements, appearances, morphOverrides, links: links.table },
       pageRows,
     );
     this.culler = new Culler(context, kernels);
+    this.carriers = new Carriers(this);
     const stagedJoints = plan.stage?.joints ?? new Set();
     this.rig = new RigBuffer(
       context,
-      { shape, layout, masks, hasAdditive, stagedJoints, pinnedJoints: new Set() },
+      { shape, layout, masks, hasAdditive, stagedJoints, pinnedJoints: links.pinnedJoints },
       source.clips,
     );
   }
@@ -100,7 +126,8 @@ export class CrowdGpu {
 
   /** Brings the GPU's tables up to the controller's. Every crowd's `rig.holdClips` comes first. */
   upload(): void {
-    const { source, appearances } = this.plan;
+    const { source, appearances, links } = this.plan;
+    this.uploads++;
     this.isPaletteComplete = false;
     this.rig.upload(this.frame);
     this.characters.upload(source.slotCount);
@@ -110,12 +137,24 @@ export class CrowdGpu {
       characterCount: source.slotCount,
       recipeStride: source.recipes.stride,
       hasAppearance: Number(appearances.capacity > 0),
+      hasLinks: Number(links.table.capacity > 0),
     });
   }
 
-  /** @param liveCount Characters spawned and not despawned. */
-  encode(passes: PassRecorder, liveCount: number, settings: PoseSettings): void {
-    const { source, stage } = this.plan;
+  /** Model space: nothing of a character, or that it carries, is farther from its origin. As of the last upload. */
+  get boundsRadius(): number {
+    const { settings, stage, links } = this.plan;
+    return this.rig.boundsRadius + settings.boundsMargin + (stage?.boundsMargin ?? 0) + links.carriedReach();
+  }
+
+  /**
+   * Call after the crowds that carry this one.
+   *
+   * @param liveCount Characters spawned and not despawned.
+   */
+  encode(passes: PassRecorder, liveCount: number): void {
+    const { source, settings, links } = this.plan;
+    const carriers = links.carrierGpus();
     const { levels, triangleBudget, leastJointSize, leastBlendSize, leastModifierSize } = settings;
     const viewCount = this.context.views.count;
     const mostPosed = Math.min(liveCount, settings.maxVisible);
@@ -124,7 +163,7 @@ export class CrowdGpu {
     this.frame
       .set({
         dt: Math.max(source.time - this.lastPoseTime, 0),
-        boundsRadius: this.rig.boundsRadius + settings.boundsMargin + (stage?.boundsMargin ?? 0),
+        boundsRadius: this.boundsRadius,
         isRationed: Number(isRationed),
         levelCount: levels.length,
         viewCount,
@@ -136,7 +175,11 @@ export class CrowdGpu {
       })
       .upload();
     this.lastPoseTime = source.time;
-    this.isPaletteComplete = viewCount === 0 && mostPosed === liveCount;
+    this.isPaletteComplete =
+      viewCount === 0 &&
+      mostPosed === liveCount &&
+      links.hiddenCount === 0 &&
+      carriers.every((carrier) => carrier.isPaletteComplete);
 
     const encoder = passes.end();
     this.culler.clear(encoder, mostPosed);
@@ -147,14 +190,18 @@ export class CrowdGpu {
       page.reserve(mostPosed, Math.max(viewCount, 1) * levels.length, settings.keepsPrevious);
       encoder.clearBuffer(page.lists.buffer, 0, MOST_LISTS * 4);
     }
+    for (const carrier of carriers) this.carriers.classify(passes.pass('cull'), carrier);
     this.culler.encode(passes.pass('cull'), this.frame.buffer, this.characters, isRationed);
 
     const shared = { frame: this.frame.buffer, roster: this.culler.roster.buffer };
     for (const page of this.palettePages) {
       if (page.previous) this.copyLastPose(passes.pass('previous pose'), shared, page, page.previous.buffer);
     }
+    const carrierPages = carriers.flatMap((carrier) =>
+      carrier.palettePages.map((page) => ({ carrier, page, frame: carrier.frame.buffer })),
+    );
     for (const page of this.palettePages) {
-      this.posePage(passes, shared, page, false);
+      this.posePage(passes, shared, page, carrierPages, false);
       if (!page.previous) continue;
       const buffers = {
         sourcePage: page.uniform.buffer,
@@ -181,7 +228,13 @@ export class CrowdGpu {
   }
 
   /** @param shared The `frame` and `roster` buffers. */
-  posePage(passes: PassRecorder, shared: Bindings, page: PalettePage, isPeek: boolean): void {
+  posePage(
+    passes: PassRecorder,
+    shared: Bindings,
+    page: PalettePage,
+    carrierPages: readonly CarrierPage[],
+    isPeek: boolean,
+  ): void {
     const { place, morphOverrides } = this.kernels;
     const pose = this.isPlain ? this.kernels.plainPose : this.kernels.pose;
     const { slots, capacity } = page;
@@ -196,6 +249,8 @@ export class CrowdGpu {
     for (let characterPage = 0; characterPage < this.characters.count && slots > 0; characterPage++) {
       const bindings = { ...common, ...this.characters.bindings(characterPage) };
       place.dispatch(passes.pass('place'), bindings, slots);
+      for (const each of carrierPages)
+        this.carriers.place(passes.pass('place'), bindings, characterPage, slots, each);
       this.stage?.encode(passes, { bindings, characterPage, slots, capacity, isPeek });
       pose.dispatch(passes.pass('pose'), bindings, slots);
       if (this.plan.morphOverrides.capacity > 0)
@@ -221,7 +276,15 @@ export class CrowdGpu {
   }
 
   destroy(): void {
-    for (const part of [this.frame, this.characters, this.culler, this.rig, this.stage, ...this.palettePages])
+    for (const part of [
+      this.frame,
+      this.characters,
+      this.culler,
+      this.carriers,
+      this.rig,
+      this.stage,
+      ...this.palettePages,
+    ])
       part?.destroy();
   }
 }

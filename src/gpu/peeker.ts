@@ -1,3 +1,4 @@
+import { LINK, type CarrierPage } from './carriers.js';
 import type { CrowdGpu } from './crowd-gpu.js';
 import { ROSTER_ENTRY_WORDS } from './culler.js';
 import { GrowingBuffer } from './growing-buffer.js';
@@ -11,6 +12,8 @@ export class Peeker {
   readonly page: PalettePage;
   private readonly frame: UniformBlock;
   private readonly roster: GrowingBuffer;
+  /** Its own, since two paths may lead to the same carrier within one submission. */
+  private readonly carrierPeekers = new Map<CrowdGpu, Peeker>();
 
   constructor(private readonly gpu: CrowdGpu) {
     const { memory } = gpu.context;
@@ -19,11 +22,20 @@ export class Peeker {
     this.roster = new GrowingBuffer(memory, 'peek roster');
   }
 
+  /** The most characters in one call. */
+  get mostSlots(): number {
+    const most = (gpu: CrowdGpu): number =>
+      Math.min(gpu.slotsPerPage, ...gpu.plan.links.carrierGpus().map(most));
+    return most(this.gpu);
+  }
+
   /**
-   * Fills `page`, in the order of `slots`, which must fit in it. Submit before the next call. Where nothing was
+   * Fills `page`, in the order of `slots`; -1 leaves a gap. Submit before the next call. Where nothing was
    * culled the records are copies of the very ones that are drawn. Otherwise they are posed now, in full detail.
+   *
+   * @param mayCopy False where this will be submitted before the last pose is.
    */
-  encode(passes: PassRecorder, slots: ArrayLike<number>): void {
+  encode(passes: PassRecorder, slots: ArrayLike<number>, mayCopy = true): void {
     const { gpu, page } = this;
     const entries = new Uint32Array(slots.length * ROSTER_ENTRY_WORDS);
     for (let i = 0; i < slots.length; i++) entries[i * ROSTER_ENTRY_WORDS] = slots[i] + 1;
@@ -40,11 +52,30 @@ export class Peeker {
         slots.length,
       );
     }
-    if (gpu.isPaletteComplete) gpu.copyLastPose(passes.pass('peek'), shared, page, page.records.buffer);
-    else gpu.posePage(passes, shared, page, true);
+    if (mayCopy && gpu.isPaletteComplete)
+      gpu.copyLastPose(passes.pass('peek'), shared, page, page.records.buffer);
+    else gpu.posePage(passes, shared, page, this.peekCarriers(passes, slots, mayCopy), true);
   }
 
   destroy(): void {
-    for (const part of [this.page, this.frame, this.roster]) part.destroy();
+    for (const part of [this.page, this.frame, this.roster, ...this.carrierPeekers.values()]) part.destroy();
+  }
+
+  private peekCarriers(passes: PassRecorder, slots: ArrayLike<number>, mayCopy: boolean): CarrierPage[] {
+    const { links } = this.gpu.plan;
+    const carriers = links.carrierGpus();
+    for (const [carrier, peeker] of this.carrierPeekers) {
+      if (!carriers.includes(carrier) && this.carrierPeekers.delete(carrier)) peeker.destroy();
+    }
+    return carriers.map((carrier) => {
+      const peeker = this.carrierPeekers.get(carrier) ?? new Peeker(carrier);
+      this.carrierPeekers.set(carrier, peeker);
+      const word = (slot: number, field: number): number => links.table.u32[slot * LINK.words + field];
+      const theirs = Array.from(slots, (slot) =>
+        word(slot, LINK.carrier) === carrier.plan.links.crowdId ? word(slot, LINK.character) : -1,
+      );
+      peeker.encode(passes, theirs, mayCopy);
+      return { carrier, page: peeker.page, frame: peeker.frame.buffer };
+    });
   }
 }

@@ -66,10 +66,11 @@ export class PoseReader {
     slots: Uint32Array,
     visit: (record: Float32Array, index: number) => void,
   ): Promise<void> {
-    const { context, slotsPerPage, recordBytes } = this.gpu;
+    const { context, recordBytes } = this.gpu;
+    const { mostSlots } = this.peeker;
     const batches = [];
-    for (let first = 0; first < slots.length; first += slotsPerPage) {
-      const batch = slots.subarray(first, first + slotsPerPage);
+    for (let first = 0; first < slots.length; first += mostSlots) {
+      const batch = slots.subarray(first, first + mostSlots);
       const passes = new PassRecorder(context.device.createCommandEncoder());
       this.peeker.encode(passes, batch);
       const read = context.memory.read(

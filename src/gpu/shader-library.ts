@@ -1,4 +1,6 @@
 // Joins the files in shaders/ into whole shaders, with the constants that TypeScript defines.
+import attachClassify from '../../shaders/attach-classify.wgsl?raw';
+import attachPlace from '../../shaders/attach-place.wgsl?raw';
 import blend from '../../shaders/blend.wgsl?raw';
 import clipTable from '../../shaders/clip-table.wgsl?raw';
 import copyRecords from '../../shaders/copy-records.wgsl?raw';
@@ -7,6 +9,7 @@ import cullClassify from '../../shaders/cull-classify.wgsl?raw';
 import cullRation from '../../shaders/cull-ration.wgsl?raw';
 import frame from '../../shaders/frame.wgsl?raw';
 import job from '../../shaders/job.wgsl?raw';
+import links from '../../shaders/links.wgsl?raw';
 import math from '../../shaders/math.wgsl?raw';
 import morphOverrides from '../../shaders/morph-overrides.wgsl?raw';
 import palette from '../../shaders/palette.wgsl?raw';
@@ -94,6 +97,8 @@ function blendSources(features: Record<string, number | boolean>): string {
 }
 
 type KernelName =
+  | 'attachClassify'
+  | 'attachPlace'
   | 'classify'
   | 'ration'
   | 'admit'
@@ -109,7 +114,9 @@ type KernelName =
 function crowdSources(source: PoseSource): Record<KernelName, string[]> {
   const base = basePrelude();
   return {
-    classify: [base, recipe, placement, tally, cullClassify],
+    attachClassify: [base, links, attachClassify],
+    attachPlace: [jobPrelude(), rig, links, attachPlace],
+    classify: [base, recipe, placement, links, tally, cullClassify],
     ration: [base, tally, cullRation],
     admit: [base, recipe, tally, cullAdmit],
     place: [jobPrelude(), recipe, placement, place],

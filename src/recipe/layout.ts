@@ -83,6 +83,11 @@ export function gateCode(mask: number, parent: number): number {
   return sampleCode(mask, STEP_KIND.gate, parent, 0);
 }
 
+/** Undoes `sampleCode` and `gateCode`. `id` is the clip's or the mask's. */
+export function decodeStep(code: number): { id: number; kind: number; gate: number; layer: number } {
+  return { id: code & 0xffff, kind: (code >> 16) & 3, gate: (code >> 18) & 0xff, layer: code >>> 26 };
+}
+
 const STAMPS_PER_SECOND = 2 ** 20;
 
 /** Seconds. A recipe must be rewritten before it is this old: stamps wrap, and the GPU's times are 32-bit. */
@@ -91,4 +96,8 @@ export const MOST_RECIPE_AGE = 512;
 /** A crowd's time as a wrapping integer, whose differences keep their precision however long it has run. */
 export function clockStamp(seconds: number): number {
   return Math.round((seconds % 4096) * STAMPS_PER_SECOND) >>> 0;
+}
+
+export function secondsBetween(earlierStamp: number, laterStamp: number): number {
+  return ((laterStamp - earlierStamp) | 0) / STAMPS_PER_SECOND;
 }

@@ -17,6 +17,7 @@ import {
   STEP,
   STEP_KIND,
 } from '../../src/recipe/layout.js';
+import { Attachments } from '../../src/crowd/attachments.js';
 import { initialSettings } from '../../src/crowd/crowd-options.js';
 
 const contexts = new WeakMap();
@@ -61,16 +62,19 @@ export async function runRecipes(
   if (!contexts.has(device)) contexts.set(device, await GpuContext.create(device));
   const shape = characterShape(character);
   const looks = { appearances: new RowTable(12), morphOverrides: new RowTable(0) };
+  const links = new Attachments({ slotListeners: [] }, () => undefined);
   const gpu = await CrowdGpu.create(contexts.get(device), {
     source,
     shape,
     layout: layOutPalette(shape),
     ...looks,
+    links,
+    settings: initialSettings({}),
   });
   gpu.rig.holdClips();
   gpu.upload();
   const passes = new PassRecorder(device.createCommandEncoder());
-  gpu.encode(passes, recipes.length, initialSettings({}));
+  gpu.encode(passes, recipes.length);
   device.queue.submit([passes.end().finish()]);
 
   const joints = character.skeleton.names.map((_, joint) => joint);

@@ -12,10 +12,12 @@ export class RigBuffer {
   /** See `RigData`. */
   boundsRadius = 0;
   stretches = false;
+  jointScales: Float64Array = new Float64Array(0);
   private readonly storage: GrowingBuffer;
   private held: PackedClip[] = [];
   private slotsVersion = -1;
   private storeVersion = -1;
+  private pinnedCount = 0;
 
   constructor(
     private readonly context: GpuContext,
@@ -43,14 +45,16 @@ export class RigBuffer {
   /** Call once every crowd holds its clips. */
   upload(frame: UniformBlock): void {
     const { clips, memory } = this.context;
-    if (this.storeVersion === clips.version) return;
+    if (this.storeVersion === clips.version && this.pinnedCount === this.source.pinnedJoints.size) return;
+    this.pinnedCount = this.source.pinnedJoints.size;
     this.storeVersion = clips.version;
     const located = this.held.map((table) => ({ table, address: clips.address(table) }));
-    const { words, sections, boundsRadius, stretches } = buildRig(this.source, located);
+    const { words, sections, boundsRadius, stretches, jointScales } = buildRig(this.source, located);
     this.storage.reserve(words.byteLength);
     memory.write(this.buffer, 0, words);
     this.boundsRadius = boundsRadius;
     this.stretches = stretches;
+    this.jointScales = jointScales;
     const restVectors = (located[REST_CLIP].address + vectorsOffset(this.source.shape.skeleton)) / 4;
     frame.set({ ...sections, restVectors });
   }

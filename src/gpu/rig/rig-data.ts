@@ -27,8 +27,8 @@ export interface RigData {
   readonly sections: Readonly<Record<string, number>>;
   /** No blend of the clips puts a vertex or a joint farther from the model's origin. */
   readonly boundsRadius: number;
-  /** The most that any joint is scaled, in model space. */
-  readonly mostScale: number;
+  /** Per joint, the most that it is ever scaled, in model space. */
+  readonly jointScales: Float64Array;
   /** Whether the pose kernel meets a joint whose scale moves or is uneven. */
   readonly stretches: boolean;
 }
@@ -101,7 +101,7 @@ export function buildRig(
     words: Uint32Array.from(out.words),
     sections: { ...counts, chainsAt, stepsAt, followersAt, vectorsAt, masksAt, maskStride, clipsAt },
     boundsRadius: radius,
-    mostScale: parentScale.reduce((most, scale, joint) => Math.max(most, scale * extents.scale[joint]), 0),
+    jointScales: parentScale.map((scale, joint) => scale * extents.scale[joint]),
     stretches: steps.some(({ flags }) => flags & JOINT_FLAG.stretches),
   };
 }

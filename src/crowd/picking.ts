@@ -1,0 +1,168 @@
+// Finds the triangle that a ray meets first, in three rounds that each cost more and see fewer characters:
+// bounding spheres on the CPU, a sphere per joint from a readback, then the skinned triangles themselves.
+import { mat4d, vec3d } from 'wgpu-matrix';
+import type { Mesh } from '../assets/mesh.js';
+import { matrixAt } from '../assets/pose.js';
+import { checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+
+export type PickQuery =
+  /** A ray in world space. The direction may have any length but 0. */
+  | { origin: ArrayLike<number>; direction: ArrayLike<number> }
+  /** A pixel, from the top left of a picture of `size` pixels that was drawn with this matrix. */
+  | { viewProjection: ArrayLike<number>; pixel: ArrayLike<number>; size: ArrayLike<number> };
+
+export interface PickHit {
+  id: number;
+  /** From the ray's origin, or from the camera. */
+  distance: number;
+  /** In world space. */
+  point: number[];
+  /** The name of the mesh that was hit. */
+  part: string;
+}
+
+export interface Ray {
+  readonly origin: Float64Array;
+  /** Of unit length. */
+  readonly direction: Float64Array;
+}
+
+/** What picking needs of a crowd. A character that is despawned while it waits is passed over. */
+export interface Pickable {
+  readonly meshes: readonly Mesh[];
+  /** See `CharacterShape`. */
+  readonly flesh: Float32Array;
+  forEachBounds(visit: (id: number, x: number, y: number, z: number, radius: number) => void): void;
+  has(id: number): boolean;
+  isPartVisible(id: number, part: string): boolean;
+  readJoints(ids: number[]): Promise<Float32Array>;
+  readVertices(id: number): Promise<Float32Array>;
+}
+
+const CHARACTERS_PER_READBACK = 256;
+
+export function toRay(query: PickQuery): Ray {
+  const isPixel = typeof query === 'object' && query !== null && 'viewProjection' in query;
+  checkOptions('pick', query, isPixel ? ['viewProjection', 'pixel', 'size'] : ['origin', 'direction']);
+  const { origin, direction } = isPixel ? pixelRay(query) : query;
+  checkNumbers('pick', 'origin', origin, 3);
+  checkNumbers('pick', 'direction', direction, 3);
+  const length = Math.hypot(...Array.from(direction));
+  if (length === 0) throw invalidArgument('pick', 'direction', 'longer than 0', direction);
+  return {
+    origin: Float64Array.from(origin),
+    direction: Float64Array.from(direction, (value) => value / length),
+  };
+}
+
+function pixelRay({ viewProjection, pixel, size }: Extract<PickQuery, { pixel: unknown }>): Ray {
+  checkNumbers('pick', 'viewProjection', viewProjection, 16);
+  checkNumbers('pick', 'pixel', pixel, 2);
+  checkNumbers('pick', 'size', size, 2);
+  const toWorld = mat4d.inverse(viewProjection as number[]);
+  const atDepth = (depth: number): Float64Array =>
+    vec3d.transformMat4([(pixel[0] / size[0]) * 2 - 1, 1 - (pixel[1] / size[1]) * 2, depth], toWorld);
+  // A perspective camera's eye serves whichever way depth runs. An orthographic one's must run away from it.
+  const isPerspective = Math.hypot(viewProjection[3], viewProjection[7], viewProjection[11]) > 1e-12;
+  const origin = isPerspective ? vec3d.divScalar(toWorld.subarray(8, 11), toWorld[11]) : atDepth(0);
+  return { origin, direction: vec3d.sub(atDepth(0.5), origin) };
+}
+
+export async function pick(crowd: Pickable, ray: Ray): Promise<PickHit | undefined> {
+  const candidates: { id: number; entry: number }[] = [];
+  crowd.forEachBounds((id, x, y, z, radius) => {
+    const entry = sphereEntry(ray, x, y, z, radius);
+    if (entry < Infinity) candidates.push({ id, entry });
+  });
+  candidates.sort((a, b) => a.entry - b.entry);
+
+  let best: PickHit | undefined;
+  const couldWin = ({ id, entry }: { id: number; entry: number }): boolean =>
+    entry < (best?.distance ?? Infinity) && crowd.has(id);
+  for (let first = 0; first < candidates.length; first += CHARACTERS_PER_READBACK) {
+    const ids = candidates
+      .slice(first, first + CHARACTERS_PER_READBACK)
+      .filter(couldWin)
+      .map(({ id }) => id);
+    if (ids.length === 0) continue;
+    const joints = await crowd.readJoints(ids);
+    const closer = ids.map((id, index) => ({
+      id,
+      entry: fleshEntry(ray, crowd.flesh, joints.subarray(index * crowd.flesh.length * 16)),
+    }));
+    for (const candidate of closer.sort((a, b) => (a.entry < b.entry ? -1 : 1))) {
+      if (!couldWin(candidate)) continue;
+      const vertices = await crowd.readVertices(candidate.id);
+      if (crowd.has(candidate.id)) best = nearestTriangle(ray, crowd, candidate.id, vertices, best);
+    }
+  }
+  return best && crowd.has(best.id) ? best : undefined;
+}
+
+/** Infinite for a miss; 0 from inside. */
+function sphereEntry({ origin, direction }: Ray, x: number, y: number, z: number, radius: number): number {
+  const [dx, dy, dz] = [x - origin[0], y - origin[1], z - origin[2]];
+  const along = dx * direction[0] + dy * direction[1] + dz * direction[2];
+  const halfChord = Math.sqrt(radius * radius - (dx * dx + dy * dy + dz * dz - along * along));
+  return along + halfChord >= 0 ? Math.max(along - halfChord, 0) : Infinity;
+}
+
+function fleshEntry(ray: Ray, flesh: Float32Array, joints: Float32Array): number {
+  // A vertex blended between joints, or a long triangle, can lie between their spheres.
+  const MARGIN = 1.5;
+  return flesh.reduce((entry, radius, joint) => {
+    if (radius === 0) return entry;
+    const matrix = matrixAt(joints, joint);
+    return Math.min(
+      entry,
+      sphereEntry(
+        ray,
+        matrix[12],
+        matrix[13],
+        matrix[14],
+        radius * MARGIN * Math.max(...mat4d.getScaling(matrix)),
+      ),
+    );
+  }, Infinity);
+}
+
+function nearestTriangle(
+  ray: Ray,
+  crowd: Pickable,
+  id: number,
+  vertices: Float32Array,
+  best: PickHit | undefined,
+): PickHit | undefined {
+  let first = 0;
+  for (const { name, indices, positions } of crowd.meshes) {
+    const corner = (at: number): Float32Array =>
+      vertices.subarray(first + indices[at] * 3, first + indices[at] * 3 + 3);
+    const end = crowd.isPartVisible(id, name) ? indices.length : 0;
+    for (let at = 0; at < end; at += 3) {
+      const distance = triangleDistance(ray, corner(at), corner(at + 1), corner(at + 2));
+      if (distance < (best?.distance ?? Infinity)) {
+        best = { id, distance, point: [...vec3d.addScaled(ray.origin, ray.direction, distance)], part: name };
+      }
+    }
+    first += positions.length;
+  }
+  return best;
+}
+
+const [edgeB, edgeC, fromA, normal, swept] = Array.from({ length: 5 }, () => new Float64Array(3));
+
+/** From either side. Infinite for a miss. */
+function triangleDistance(
+  { origin, direction }: Ray,
+  a: Float32Array,
+  b: Float32Array,
+  c: Float32Array,
+): number {
+  vec3d.cross(vec3d.sub(b, a, edgeB), vec3d.sub(c, a, edgeC), normal);
+  vec3d.cross(vec3d.sub(origin, a, fromA), direction, swept);
+  const facing = -vec3d.dot(direction, normal);
+  const u = vec3d.dot(edgeC, swept) / facing;
+  const v = -vec3d.dot(edgeB, swept) / facing;
+  const distance = vec3d.dot(fromA, normal) / facing;
+  return u >= 0 && v >= 0 && u + v <= 1 && distance >= 0 ? distance : Infinity;
+}

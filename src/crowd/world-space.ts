@@ -1,0 +1,61 @@
+// Where characters and their joints are in the world, worked out on the CPU, through whatever carries them.
+import { mat4d, quatd } from 'wgpu-matrix';
+import type { Transform } from '../control/transform.js';
+import { evaluateJoint } from '../recipe/evaluate.js';
+import { PLACEMENT } from '../recipe/layout.js';
+import type { Attachments } from './attachments.js';
+
+/** From a character's model space to the world. */
+export function characterToWorld(crowd: Attachments, slot: number): Float64Array {
+  const { controller } = crowd;
+  const id = controller.idOf(slot);
+  const own = mat4d.uniformScale(mat4d.fromQuat(controller.rotation(id)), controller.scale(id));
+  own.set(controller.position(id), 12);
+  const hook = crowd.hook(slot);
+  return hook
+    ? mat4d.multiply(mat4d.uniformScale(jointToWorld(hook.carrier, hook.slot, hook.joint), hook.scale), own)
+    : own;
+}
+
+/** Before modifiers. */
+export function jointToModel({ controller }: Attachments, slot: number, joint: number): Float64Array {
+  controller.flush();
+  return evaluateJoint(controller.source, controller.character.skeleton, slot, joint);
+}
+
+export function jointToWorld(crowd: Attachments, slot: number, joint: number): Float64Array {
+  return mat4d.multiply(characterToWorld(crowd, slot), jointToModel(crowd, slot, joint));
+}
+
+/** The nearest that a position, a rotation and one scale come to a matrix. */
+export function toTransform(matrix: Float64Array): Transform {
+  const scale = Math.cbrt(mat4d.determinant(matrix));
+  const rotation = scale === 0 ? quatd.identity() : quatd.fromMat(mat4d.uniformScale(matrix, 1 / scale));
+  return { position: mat4d.getTranslation(matrix), rotation, scale: Math.abs(scale) };
+}
+
+/** Visits a sphere around each character that can be seen. An attached one gets that of whoever carries it all. */
+export function forEachBounds(
+  crowd: Attachments,
+  visit: (id: number, x: number, y: number, z: number, radius: number) => void,
+): void {
+  const radii = new Map<Attachments, number>();
+  for (let slot = 0; slot < crowd.controller.source.slotCount; slot++) {
+    const id = crowd.controller.idOf(slot);
+    if (id === 0 || crowd.isHidden(slot)) continue;
+    let [root, rootSlot] = [crowd, slot];
+    for (let hook = crowd.hook(slot); hook && !root.isHidden(rootSlot); hook = root.hook(rootSlot))
+      [root, rootSlot] = [hook.carrier, hook.slot];
+    if (root.isHidden(rootSlot)) continue;
+    if (!radii.has(root)) radii.set(root, root.gpu()?.boundsRadius ?? 0);
+    const { f32 } = root.controller.source.placements;
+    const at = rootSlot * PLACEMENT.words;
+    visit(
+      id,
+      f32[at],
+      f32[at + 1],
+      f32[at + 2],
+      (radii.get(root) as number) * Math.abs(f32[at + PLACEMENT.scale]),
+    );
+  }
+}
