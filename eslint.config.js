@@ -19,8 +19,9 @@ const MAY_IMPORT = {
   crowd: CORE,
   drawing: [...DATA, 'crowd'],
   render: [...DATA, 'crowd', 'drawing'],
-  three: [...DATA, 'crowd', 'drawing'],
-  babylon: [...DATA, 'crowd', 'drawing'],
+  hosts: [...DATA, 'crowd', 'drawing'],
+  three: [...DATA, 'crowd', 'drawing', 'hosts'],
+  babylon: [...DATA, 'crowd', 'drawing', 'hosts'],
 };
 
 function forbidImports(files, regex, message) {

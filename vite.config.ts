@@ -4,6 +4,8 @@ import { defineConfig, type ViteUserConfig } from 'vitest/config';
 import { launchChrome } from './tools/chrome.js';
 import { corpusPlugin } from './tools/corpus.js';
 import { demoAssetsPlugin } from './tools/demo-assets.js';
+import { dracoPlugin } from './tools/draco-plugin.js';
+import { launchFirefox } from './tools/firefox.js';
 import { puppeteerProvider } from './tools/puppeteer-provider.js';
 
 const fromRoot = (path: string): string => join(import.meta.dirname, path);
@@ -27,6 +29,7 @@ function libraryConfig(): ViteUserConfig {
     fromRoot(`src/${name}/index.ts`),
   ]);
   return {
+    plugins: [dracoPlugin()],
     build: {
       target: 'es2022',
       minify: false,
@@ -46,43 +49,49 @@ function libraryConfig(): ViteUserConfig {
   };
 }
 
-function testConfig(): ViteUserConfig {
-  const shared = { resolve, plugins: [corpusPlugin()] };
-  const timeouts = { testTimeout: 180_000, hookTimeout: 180_000 };
+const testBasics = { resolve, plugins: [corpusPlugin()] };
+const TEST_TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
+
+function nodeTests(include: string[], exclude: string[] = []): ViteUserConfig {
+  return { ...testBasics, test: { ...TEST_TIMEOUTS, name: 'node', include, exclude } };
+}
+
+function browserTests(
+  browser: 'chrome' | 'firefox',
+  include: string[],
+  exclude: string[] = [],
+): ViteUserConfig {
   return {
+    ...testBasics,
+    optimizeDeps,
+    server: { watch: null },
     test: {
-      projects: [
-        {
-          ...shared,
-          test: {
-            ...timeouts,
-            name: 'node',
-            include: ['test/**/*.test.ts'],
-            exclude: ['test/**/*.gpu.test.ts'],
-          },
-        },
-        {
-          ...shared,
-          optimizeDeps,
-          server: { watch: null },
-          test: {
-            ...timeouts,
-            name: 'gpu',
-            include: ['test/**/*.gpu.test.ts'],
-            browser: {
-              enabled: true,
-              headless: true,
-              ui: false,
-              screenshotFailures: false,
-              connectTimeout: 180_000,
-              provider: puppeteerProvider(launchChrome),
-              instances: [{ browser: 'chrome' }],
-            },
-          },
-        },
-      ],
+      ...TEST_TIMEOUTS,
+      name: 'gpu',
+      include,
+      exclude,
+      browser: {
+        enabled: true,
+        headless: true,
+        ui: false,
+        screenshotFailures: false,
+        connectTimeout: 180_000,
+        provider: puppeteerProvider(browser === 'chrome' ? launchChrome : launchFirefox),
+        instances: [{ browser }],
+      },
     },
   };
+}
+
+const GPU_TESTS = ['test/**/*.gpu.test.ts'];
+const PACKAGE_TESTS = ['test/package/*.test.ts'];
+
+function testConfig(): ViteUserConfig {
+  const projects = [
+    nodeTests(['test/**/*.test.ts'], [...GPU_TESTS, ...PACKAGE_TESTS]),
+    browserTests('chrome', GPU_TESTS),
+  ];
+  return { test: { projects } };
 }
 
 function benchConfig(): ViteUserConfig {
@@ -109,5 +118,7 @@ function demoConfig(): ViteUserConfig {
 export default defineConfig(({ mode }) => {
   if (mode === 'library') return libraryConfig();
   if (mode === 'bench') return benchConfig();
+  if (mode === 'package') return nodeTests(PACKAGE_TESTS);
+  if (mode === 'firefox') return browserTests('firefox', GPU_TESTS);
   return mode === 'test' ? testConfig() : demoConfig();
 });

@@ -1,0 +1,6 @@
+import { writeFileSync } from 'node:fs';
+import { ARM } from './arm.js';
+import { handPosition } from './pose.js';
+
+writeFileSync('arm.bvh', ARM);
+console.log(JSON.stringify(await handPosition('arm.bvh')));

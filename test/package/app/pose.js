@@ -1,0 +1,14 @@
+import { createEngine, loadCharacter } from 'phalanx-gpu';
+
+/** @param {string} source */
+export async function handPosition(source) {
+  const character = await loadCharacter(source);
+  const engine = await createEngine();
+  const crowd = await engine.createCrowd({ character });
+  const ids = crowd.spawnMany(100, { position: [5, 0, 0] });
+  crowd.play(ids, character.clips.names[0]);
+  engine.update(0.5);
+  const hand = await crowd.readJoints(ids[99], { joints: ['hand'] });
+  engine.destroy();
+  return [...hand.subarray(12, 15)];
+}
