@@ -8,21 +8,17 @@ export class Clock {
   now = 0;
   /** What rounding has lost so far, so that millions of small steps add up to the right time. */
   carry = 0;
-  /** The GPU's clock is `now` plus this. It never goes back. */
-  gpuOffset = 0;
   /** The GPU's stamp for `now`, as a signed integer. */
   stamp = 0;
 
   advance(dt: number): void {
     const step = dt + this.carry;
     const next = Math.max(this.now + step, this.now);
-    this.carry = step - (next - this.now);
-    this.now = next;
-    this.stamp = clockStamp(next + this.gpuOffset) | 0;
+    this.set(next, step - (next - this.now));
   }
 
-  setBack(now: number, carry: number): void {
-    this.gpuOffset += this.now - now;
+  set(now: number, carry: number): void {
+    this.stamp = clockStamp(now) | 0;
     this.now = now;
     this.carry = carry;
   }

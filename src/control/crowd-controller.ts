@@ -19,6 +19,9 @@ import { HEAD } from './record-layout.js';
 import { ENTRY } from './record-store.js';
 import type { Ids } from './roster.js';
 import type { Simulation } from './simulation.js';
+import type { SnapshotTable } from './snapshot/format.js';
+import { restoreSnapshot } from './snapshot/restore.js';
+import { saveSnapshot } from './snapshot/save.js';
 import { findWarnings } from './warnings.js';
 
 export { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
@@ -30,6 +33,8 @@ type HandleKind<Target, Handle> = new (simulation: Simulation, target: Target) =
 export class CrowdController extends CrowdPlayer {
   /** Whatever in the crowd's options is allowed but probably not meant. Each is also logged once. */
   readonly warnings: readonly string[];
+  /** @internal Other per-character rows that snapshots carry, each under a name of its own. */
+  readonly snapshotTables: SnapshotTable[] = [];
   private readonly handles = new Map<unknown, unknown>();
 
   /** @internal */
@@ -186,6 +191,29 @@ export class CrowdController extends CrowdPlayer {
     this.core.checkLive('on');
     if (typeof first === 'string') return this.core.listeners.add(type, first, second as CrowdListener);
     return this.core.listeners.add(type, undefined, first);
+  }
+
+  /**
+   * The state of the whole crowd, or of one character, as bytes for a save game or a rollback. From a restored
+   * snapshot, the same commands and steps give the same states, events and root motion.
+   */
+  snapshot(id?: number): Uint8Array<ArrayBuffer> {
+    this.core.checkLive('snapshot');
+    return saveSnapshot(this.core, this.snapshotTables, id === undefined ? id : this.slotOf(id, 'snapshot'));
+  }
+
+  /**
+   * Goes back to a snapshot of a crowd with the same graph. A whole crowd's brings back its ids and its time.
+   * One character's replaces the state of the character `id`. A damaged snapshot is refused, and changes nothing.
+   */
+  restore(snapshot: Uint8Array | ArrayBuffer, id?: number): void {
+    this.core.checkLive('restore');
+    restoreSnapshot(
+      this.core,
+      this.snapshotTables,
+      snapshot,
+      id === undefined ? id : this.slotOf(id, 'restore'),
+    );
   }
 
   /** @internal */

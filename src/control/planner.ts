@@ -124,8 +124,7 @@ export class Planner {
     const { walk, recipes, clock } = this.parts;
     this.dropped += walk.steps.write(recipes, slot, walk.layerCount);
     const time = Math.min(walk.state[HEAD.plannedAt], clock.now);
-    recipes.u32[slot * recipes.stride + RECIPE.stamp] =
-      time === clock.now ? clock.stamp : clockStamp(time + clock.gpuOffset);
+    recipes.u32[slot * recipes.stride + RECIPE.stamp] = time === clock.now ? clock.stamp : clockStamp(time);
     recipes.touch(slot);
   }
 

@@ -125,7 +125,7 @@ export class Simulation {
     this.scheduler = new Scheduler({ ...parts, planner: this.planner, mover: this.mover });
     this.source = {
       get time() {
-        return clock.now + clock.gpuOffset;
+        return clock.now;
       },
       get slotCount() {
         return roster.slotCount;

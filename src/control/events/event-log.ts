@@ -109,6 +109,17 @@ export class EventLog implements CrowdEvents {
     this.count = this.length;
   }
 
+  /** The events that have not been shown: one character's, or everyone's. */
+  waiting(only?: number): { kind: EventKind; id: number; time: number; weight: number }[] {
+    return this.kinds.slice(this.count, this.length).flatMap((kind, i) => {
+      const at = (this.count + i) * ENTRY.size;
+      const [id, time, weight] = [ENTRY.id, ENTRY.time, ENTRY.weight].map(
+        (field) => this.entries[at + field],
+      );
+      return only === undefined || id === only ? [{ kind, id, time, weight }] : [];
+    });
+  }
+
   /** Forgets the events that have not been shown: one character's, or everyone's. */
   discardWaiting(id?: number): void {
     let kept = this.count;
