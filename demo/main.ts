@@ -15,9 +15,9 @@ const whole = (value: number): string => Math.round(value).toLocaleString('en');
 
 function describe({ posed, triangles, cpuMs }: EngineStats, framesPerSecond: number): string {
   return (
-    `${whole(framesPerSecond)} frames a second\n` +
+    `${whole(framesPerSecond)} frames/s\n` +
     `${(cpuMs.advance + cpuMs.pose).toFixed(1)} ms of main thread for animation\n` +
-    `${whole(posed)} posed, ${whole(triangles)} triangles with shadows`
+    `${whole(posed)} posed, ${whole(triangles)} triangles in all views`
   );
 }
 

@@ -13,8 +13,8 @@ export interface Quality {
 
 const SOFTWARE = {
   startCount: 100,
-  triangleBudget: 120_000,
-  mostPixels: 600_000,
+  triangleBudget: 80_000,
+  mostPixels: 450_000,
   renderer: { antialias: false, shadows: { cascades: 1, resolution: 1024, distance: 22 } },
 };
 const HARDWARE = { startCount: 2000, triangleBudget: 8_000_000, mostPixels: 3_700_000, renderer: {} };

@@ -5,6 +5,7 @@ import type { Crowd, MeshLevel } from '../crowd/index.js';
 import { groupPieces, mergePieces, type Batch } from './batch.js';
 import { isSameList, isSamePlan, type LodPlan } from './lod-options.js';
 import { countTriangles, simplifyMeshes } from './simplify.js';
+import { buildStandIn } from './stand-in.js';
 
 /** A character's triangles at every mesh LOD, ready for any renderer. It holds nothing of a device. */
 export interface CrowdGeometry {
@@ -31,6 +32,10 @@ interface Built {
 
 /** Beyond the parts that can be hidden. */
 const NO_PART = 0xffff;
+
+/** Edges are collapsed up to this share of the stand-in's error, and never past this share of the character's size. */
+const STAND_IN_MARGIN = 0.6;
+const MOST_SIMPLIFIED_ERROR = 0.035;
 
 const builtBySkeleton = new WeakMap<Skeleton, Built[]>();
 
@@ -83,11 +88,23 @@ function wholeLevel(meshes: readonly Mesh[], below: number): Level {
 async function coarserLevels({ character, drawing }: Crowd, plan: LodPlan): Promise<Level[]> {
   if (Array.isArray(plan)) return plan.map(({ meshes, below }) => wholeLevel(meshes, below));
   const { meshes } = character;
-  const simplified = await simplifyMeshes(meshes, drawing.size, plan.leastTriangles, plan.levels - 1);
+  const { leastTriangles } = plan;
+  if (plan.levels === 1 || countTriangles(wholeLevel(meshes, 0).indices) <= leastTriangles) return [];
   // One that fills the screen gets the artist's mesh, however little the next level strays.
-  return simplified.map(({ indices, error }) => ({
+  const screenSize = (error: number): number => Math.min(plan.error / Math.max(error, 1e-9), 1);
+
+  const standIn = await buildStandIn(meshes, drawing.size, leastTriangles);
+  const mostError = Math.min(standIn.error * STAND_IN_MARGIN, MOST_SIMPLIFIED_ERROR);
+  const simplified = await simplifyMeshes(meshes, drawing.size, {
+    leastTriangles,
+    mostLevels: plan.levels - 2,
+    mostError,
+  });
+  const levels = simplified.map(({ indices, error }): Level => ({
     meshes,
     indices,
-    below: Math.min(plan.error / Math.max(error, 1e-9), 1),
+    below: screenSize(error),
   }));
+  if ((simplified.at(-1)?.triangles ?? Infinity) <= leastTriangles) return levels;
+  return [...levels, wholeLevel(standIn.meshes, screenSize(standIn.error))];
 }

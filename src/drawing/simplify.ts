@@ -11,12 +11,18 @@ export interface SimplifiedLevel {
   readonly error: number;
 }
 
+export interface SimplifyLimits {
+  readonly leastTriangles: number;
+  readonly mostLevels: number;
+  /** As a share of the character's size. */
+  readonly mostError: number;
+}
+
 /** Errors that are tried, as shares of the character's size. */
 const FIRST_ERROR = 0.001;
 const ERROR_STEP = 1.3;
-const LAST_ERROR = 0.5;
-/** Past this error a character is a few dozen pixels high, and its seams no longer show. */
-const LAST_ERROR_WITH_SEAMS = 0.025;
+/** Past this error a character is under a hundred pixels high, and its seams no longer show. */
+const LAST_ERROR_WITH_SEAMS = 0.012;
 /** A level that keeps more than this share of the one before is not worth its draws. */
 const MOST_SHARE_KEPT = 0.6;
 
@@ -30,11 +36,10 @@ const MOST_SHARE_KEPT = 0.6;
 export async function simplifyMeshes(
   meshes: readonly Mesh[],
   size: number,
-  leastTriangles: number,
-  mostLevels: number,
+  { leastTriangles, mostLevels, mostError }: SimplifyLimits,
 ): Promise<SimplifiedLevel[]> {
   const full = countTriangles(meshes.map((mesh) => mesh.indices));
-  if (mostLevels === 0 || full <= leastTriangles) return [];
+  if (mostLevels <= 0 || full <= leastTriangles) return [];
   const { MeshoptSimplifier: simplifier } = await import('meshoptimizer/simplifier');
   await simplifier.ready;
   const breathe = createTimeSlicer();
@@ -49,14 +54,14 @@ export async function simplifyMeshes(
   let coarsest = last;
   for (
     let error = FIRST_ERROR;
-    error < LAST_ERROR && coarsest.triangles > leastTriangles;
+    error < mostError && coarsest.triangles > leastTriangles;
     error *= ERROR_STEP
   ) {
     const next = await coarsen(simplifier, inputs, last, error, size, breathe);
     if (next.triangles < leastTriangles / 3) break;
     if (next.triangles < coarsest.triangles) coarsest = next;
-    // Even steps in the logarithm, from here to the fewest triangles, over the levels that are left.
-    const evenShare = (leastTriangles / last.triangles) ** (1 / (mostLevels - levels.length));
+    // Even steps in the logarithm, from here to the fewest triangles, over the levels left and the stand-in.
+    const evenShare = (leastTriangles / last.triangles) ** (1 / (mostLevels + 1 - levels.length));
     const isWanted = next.triangles <= last.triangles * Math.min(evenShare * 1.2, MOST_SHARE_KEPT);
     if (isWanted && levels.length + 1 < mostLevels) levels.push((last = next));
   }
@@ -86,7 +91,7 @@ async function coarsen(
       mostError <= LAST_ERROR_WITH_SEAMS ? seams : null,
       0,
       Math.sqrt(Math.max(mostError ** 2 - from.error ** 2, 0)) * size,
-      ['ErrorAbsolute', 'Prune', 'Permissive'],
+      ['ErrorAbsolute', 'Prune', 'Permissive', 'PreserveFolds'],
     );
     indices[at] = kept;
     strayed = Math.max(strayed, error / size);

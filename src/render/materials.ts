@@ -54,11 +54,12 @@ export class MaterialBinder {
     const byFormat = this.images.get(image.bytes) ?? new Map();
     this.images.set(image.bytes, byFormat);
     if (!byFormat.has(format)) {
-      const leaveOut = (): void =>
+      const leaveOut = (): undefined => {
         this.warn(
           `the ${slot} of material "${material.name}" (${image.mimeType}) cannot be decoded here, ` +
             'and is left out. Browsers decode PNG, JPEG and WebP.',
         );
+      };
       byFormat.set(format, uploadImage(this.resources, image, format).catch(leaveOut));
     }
     return byFormat.get(format);

@@ -172,6 +172,8 @@ export class Renderer {
         shadow: index > 0,
       })),
     });
+    const previousLens = this.previousLens ?? lens;
+    this.previousLens = lens;
     if (engine.isDeviceLost) return false;
     for (const crowd of this.members.keys()) if (this.isGone(crowd)) this.remove(crowd);
     if (this.gpu?.device !== engine.device) {
@@ -181,8 +183,7 @@ export class Renderer {
       return false;
     }
     if (output.target.width === 0 || output.target.height === 0) return false;
-    this.gpu.draw({ lens, previousLens: this.previousLens ?? lens, cascades, scenery }, lines, output);
-    this.previousLens = lens;
+    this.gpu.draw({ lens, previousLens, cascades, scenery }, lines, output);
     return true;
   }
 
