@@ -32,7 +32,7 @@ export class Output {
     }
     if (typeof target?.getContext !== 'function')
       throw invalidArgument(operation, 'the target', 'a canvas, an OffscreenCanvas or a GPUTexture', target);
-    this.context = (target as OffscreenCanvas).getContext('webgpu') ?? undefined;
+    this.context = ((target as OffscreenCanvas).getContext('webgpu') as GPUCanvasContext | null) ?? undefined;
     if (!this.context) {
       throw new PhalanxError(
         'unsupported',
