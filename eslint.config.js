@@ -17,6 +17,7 @@ const MAY_IMPORT = {
   modifiers: DATA,
   gpu: [...DATA, 'recipe', 'modifiers'],
   crowd: CORE,
+  follow: [...CORE, 'retarget', 'crowd'],
   drawing: [...DATA, 'crowd'],
   render: [...DATA, 'crowd', 'drawing'],
   hosts: [...DATA, 'crowd', 'drawing'],

@@ -30,6 +30,7 @@ export class Attachments implements LinkPlan {
   readonly table = new RowTable(LINK.words);
   readonly pinnedJoints = new Set<number>();
   hiddenCount = 0;
+  isDestroyed = false;
   /** The crowds that carry some of this one's characters, by their ids. */
   private readonly carriers = new Map<
     number,
@@ -180,6 +181,7 @@ export class Attachments implements LinkPlan {
 
   /** For a crowd that is being destroyed: lets go of its carriers, and despawns what it carries. */
   destroy(): void {
+    this.isDestroyed = true;
     for (const { crowd } of this.carriers.values()) crowd.carried.delete(this);
     this.carriers.clear();
     for (const bySlot of [...this.carried.values()])

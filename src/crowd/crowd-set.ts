@@ -28,6 +28,7 @@ export class CrowdSet implements PoserHost {
   }
 
   upload(): void {
+    for (const { drivers } of this.posers) drivers.update();
     // One crowd's new clips may move the tables that another reads, so all are placed before any is addressed.
     for (const { controller, gpu, plan } of this.posers) {
       controller.flush();

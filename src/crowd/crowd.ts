@@ -136,25 +136,43 @@ export class Crowd extends CrowdController {
   attach(ids: Ids, carriers: Crowd, carrierIds: Ids, joint: string, options: AttachOptions = {}): void {
     const slots = this.slotList(ids, 'attach');
     checkOptions('attach', options, ['keepScale']);
-    if (!(carriers instanceof Crowd) || carriers.engine !== this.engine) {
-      throw invalidArgument('attach', 'carriers', 'a crowd of the same engine', carriers);
-    }
+    const theirs = this.partners('attach', slots.length, carriers, carrierIds);
     const carrier = carriers.links;
     this.links.checkCarrier(carrier);
-    const theirs = carriers.slotList(carrierIds, 'attach');
-    if (theirs.length !== 1 && theirs.length !== slots.length) {
-      throw invalidArgument('attach', 'carrierIds', `one id, or ${slots.length}`, carrierIds);
-    }
     const index = carriers.character.skeleton.joint(joint, 'attach');
     const scale = options.keepScale ? 1 / carrier.restScale(index) : 1;
-    slots.forEach((slot, i) =>
-      this.links.attach(slot, { carrier, slot: theirs[i % theirs.length], joint: index, scale }),
-    );
+    slots.forEach((slot, i) => this.links.attach(slot, { carrier, slot: theirs(i), joint: index, scale }));
   }
 
-  /** Leaves attached characters standing in the world where their joints, before modifiers, hold them now. */
+  /**
+   * The reverse of `attach`: characters of this crowd, which the game moves, drive a bone of another's. At each
+   * pose their world position and rotation become the targets of a modifier, such as `boneOverride` or `twoBoneIk`.
+   *
+   * @param drivenIds One per id.
+   * @param options `rotation: false` drives only the position.
+   */
+  drive(
+    ids: Ids,
+    driven: Crowd,
+    drivenIds: Ids,
+    modifier: string,
+    options: { rotation?: boolean } = {},
+  ): void {
+    const slots = this.slotList(ids, 'drive');
+    checkOptions('drive', options, ['rotation']);
+    const theirs = this.partners('drive', slots.length, driven, drivenIds);
+    const shared = {
+      crowd: driven.links,
+      modifier: driven.modifier(modifier),
+      turns: options.rotation ?? true,
+    };
+    slots.forEach((slot, i) => this.poser.drivers.start(slot, { ...shared, id: driven.idOf(theirs(i)) }));
+  }
+
+  /** Ends `attach` and `drive`. An attached character is left in the world where its joint, before modifiers, holds it now. */
   detach(ids: Ids): void {
     for (const slot of this.slotList(ids, 'detach')) {
+      this.poser.drivers.stop(slot);
       if (!this.links.hook(slot)) continue;
       this.setTransform(this.idOf(slot), toTransform(characterToWorld(this.links, slot)));
       this.links.detach(slot);
@@ -252,6 +270,18 @@ export class Crowd extends CrowdController {
   /** Frees the crowd's memory. Every later call but this one throws. */
   destroy(): void {
     this.poser.destroy();
+  }
+
+  /** Checks one id of another crowd for all, or one for each. Gives the slot that goes with each. */
+  private partners(operation: string, count: number, crowd: Crowd, ids: Ids): (index: number) => number {
+    if (!(crowd instanceof Crowd) || crowd.engine !== this.engine) {
+      throw invalidArgument(operation, 'the other crowd', 'a crowd of the same engine', crowd);
+    }
+    const slots = crowd.slotList(ids, operation);
+    if (slots.length !== 1 && slots.length !== count) {
+      throw invalidArgument(operation, "the other crowd's ids", `one id, or ${count}`, ids);
+    }
+    return (index) => slots[index % slots.length];
   }
 
   private slotList(ids: Ids, operation: string): Uint32Array {

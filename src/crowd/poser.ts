@@ -8,6 +8,7 @@ import type { PassRecorder } from '../gpu/pass-recorder.js';
 import { PoseReader } from '../gpu/pose-reader.js';
 import { readCounts, type VisibilityCounts } from '../gpu/read-counts.js';
 import type { Attachments } from './attachments.js';
+import { Drivers } from './drivers.js';
 
 /** What a crowd needs of its engine. */
 export interface PoserHost {
@@ -28,6 +29,7 @@ export class Poser {
   lastPose: { viewCount: number; levels: PoseSettings['levels'] };
   isDestroyed = false;
   readonly settings: PoseSettings;
+  readonly drivers: Drivers;
   private reader: PoseReader | undefined;
   private hasUnposedCharacters = false;
 
@@ -37,6 +39,7 @@ export class Poser {
     readonly plan: CrowdPlan & { links: Attachments },
   ) {
     this.settings = plan.settings;
+    this.drivers = new Drivers(plan.links);
     this.lastPose = { viewCount: 1, levels: plan.settings.levels };
     controller.slotListeners.push({
       spawned: () => (this.hasUnposedCharacters = true),
@@ -99,6 +102,7 @@ export class Poser {
   destroy(): void {
     if (this.isDestroyed) return;
     this.isDestroyed = true;
+    this.drivers.destroy();
     this.plan.links.destroy();
     this.use(undefined);
     this.host.remove(this);

@@ -28,7 +28,7 @@ export function jointToWorld(crowd: Attachments, slot: number, joint: number): F
 }
 
 /** The nearest that a position, a rotation and one scale come to a matrix. */
-export function toTransform(matrix: Float64Array): Transform {
+export function toTransform(matrix: Float64Array): Required<Transform> {
   const scale = Math.cbrt(mat4d.determinant(matrix));
   const rotation = scale === 0 ? quatd.identity() : quatd.fromMat(mat4d.uniformScale(matrix, 1 / scale));
   return { position: mat4d.getTranslation(matrix), rotation, scale: Math.abs(scale) };

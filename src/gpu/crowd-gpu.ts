@@ -69,6 +69,8 @@ export class CrowdGpu {
   readonly slotsPerPage: number;
   /** Whether every character has a record, in full detail, that is as new as the GPU's tables. */
   isPaletteComplete = false;
+  /** Destroyed with this. */
+  readonly dependants: { destroy(): void }[] = [];
   /** Counts calls of `upload`. */
   uploads = 0;
   private readonly carriers: Carriers;
@@ -284,6 +286,7 @@ export class CrowdGpu {
       this.rig,
       this.stage,
       ...this.palettePages,
+      ...this.dependants,
     ])
       part?.destroy();
   }

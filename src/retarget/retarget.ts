@@ -17,7 +17,7 @@ import {
 } from './bone-map.js';
 import { carryMorphs, matchMorphs } from './morph-tracks.js';
 import { describeLosses } from './losses.js';
-import { planRetarget } from './plan.js';
+import { planRetarget, type RetargetPlan } from './plan.js';
 import { PoseSolver } from './pose-solver.js';
 import { jointTracks } from './posture.js';
 import { retargetTracks } from './retarget-clip.js';
@@ -83,7 +83,7 @@ export async function retarget(
   if (!(library instanceof ClipLibrary))
     throw invalidArgument(OPERATION, 'the source', 'a character or a clip library', source);
   const skeleton = skeletonOf(OPERATION, 'the target', target);
-  const { profile, pinFeet, overrides, names, signal } = readOptions(options, library);
+  const { profile, pinFeet, overrides, names, signal } = readOptions(OPERATION, options, library);
   const chosen = names.map((name): Clip => ({ ...library.get(name, OPERATION), name }));
   const pause = createTimeSlicer(signal);
 
@@ -105,8 +105,8 @@ export async function retarget(
   const [sourceReport, targetReport] = [from, to].map((rig) => reportBones(rig.skeleton, profile, rig.bones));
   let solver: PoseSolver | undefined;
   if (!areSame(from, to)) {
-    checkFits(from.skeleton, 'source', profile, sourceReport);
-    checkFits(skeleton, 'target', profile, targetReport);
+    checkFits(OPERATION, from.skeleton, 'source', profile, sourceReport);
+    checkFits(OPERATION, skeleton, 'target', profile, targetReport);
     await pause();
     solver = new PoseSolver(planRetarget(OPERATION, profile, from, to), from.skeleton, skeleton);
   }
@@ -134,20 +134,38 @@ export async function retarget(
   };
 }
 
+/** @internal The plan that `retarget` would follow, for a pose that is retargeted live. */
+export function planBetween(
+  operation: string,
+  source: Character,
+  target: Character,
+  options: RetargetOptions,
+): RetargetPlan {
+  const { profile, overrides } = readOptions(operation, options, source.clips);
+  const [from, to] = (['source', 'target'] as const).map((side): Rig => {
+    const { skeleton, meshes, clips } = side === 'source' ? source : target;
+    const bones = assignBones(operation, skeleton, profile, overrides[side]);
+    checkFits(operation, skeleton, side, profile, reportBones(skeleton, profile, bones));
+    return { skeleton, bones, meshes, clips: [...clips] };
+  });
+  return planRetarget(operation, profile, from, to);
+}
+
 function readOptions(
+  operation: string,
   options: RetargetOptions,
   library: ClipLibrary,
 ): { profile: RigProfile; pinFeet: boolean; overrides: BoneMap; names: string[]; signal?: AbortSignal } {
-  checkOptions(OPERATION, options, ['clips', 'pinFeet', 'boneMap', 'profile', 'signal']);
+  checkOptions(operation, options, ['clips', 'pinFeet', 'boneMap', 'profile', 'signal']);
   const { clips = library.names, pinFeet = false, boneMap = {}, signal } = options;
-  const profile = checkProfile(OPERATION, options.profile ?? humanoidProfile);
-  if (!Array.isArray(clips)) throw invalidArgument(OPERATION, 'clips', 'a list of names', clips);
-  if (typeof pinFeet !== 'boolean') throw invalidArgument(OPERATION, 'pinFeet', 'true or false', pinFeet);
+  const profile = checkProfile(operation, options.profile ?? humanoidProfile);
+  if (!Array.isArray(clips)) throw invalidArgument(operation, 'clips', 'a list of names', clips);
+  if (typeof pinFeet !== 'boolean') throw invalidArgument(operation, 'pinFeet', 'true or false', pinFeet);
   if (pinFeet && profile !== humanoidProfile)
-    throw invalidArgument(OPERATION, 'pinFeet', 'false with a custom profile', pinFeet);
+    throw invalidArgument(operation, 'pinFeet', 'false with a custom profile', pinFeet);
   if (signal !== undefined && typeof signal?.throwIfAborted !== 'function')
-    throw invalidArgument(OPERATION, 'signal', 'an AbortSignal', signal);
-  const overrides = checkBoneMap(OPERATION, boneMap, {
+    throw invalidArgument(operation, 'signal', 'an AbortSignal', signal);
+  const overrides = checkBoneMap(operation, boneMap, {
     version: 1,
     profile: profile.name,
     source: {},
@@ -155,7 +173,7 @@ function readOptions(
   });
   if (overrides.profile !== profile.name)
     throw invalidArgument(
-      OPERATION,
+      operation,
       "the bone map's profile",
       `"${profile.name}", the one in use`,
       overrides.profile,
@@ -180,6 +198,7 @@ function areSame(a: Rig, b: Rig): boolean {
 }
 
 function checkFits(
+  operation: string,
   skeleton: Skeleton,
   side: string,
   profile: RigProfile,
@@ -190,7 +209,7 @@ function checkFits(
     profile === humanoidProfile ? 'is not a humanoid' : `does not fit the ${profile.name} profile`;
   throw new PhalanxError(
     'not-humanoid',
-    `${OPERATION}: the ${side}, ${skeleton.name}, ${verdict}: no joint was found for ${missingBones.join(', ')}. ` +
+    `${operation}: the ${side}, ${skeleton.name}, ${verdict}: no joint was found for ${missingBones.join(', ')}. ` +
       `Name them in boneMap.${side}, or give a profile that suits it.`,
   );
 }

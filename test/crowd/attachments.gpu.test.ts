@@ -1,4 +1,4 @@
-import { twoBoneIk } from 'phalanx-gpu';
+import { boneOverride, twoBoneIk } from 'phalanx-gpu';
 import * as THREE from 'three';
 import { expect, test } from 'vitest';
 import { failure, near } from '../import/support/posed.js';
@@ -147,4 +147,21 @@ test('impossible attachments are refused by name', async () => {
   expect(() => posts.attach(posts.spawn(), posts, post, 'hand')).toThrow(/second crowd/);
   expect(() => sticks.attach(held, posts, [post, post], 'hand')).toThrow(/one id, or 1/);
   expect(jointPosition(await sticks.readJoints(held), 0)).toEqual(near([1, 2, 0]));
+});
+
+test('a prop that the game moves drives its bone, until it is detached', async () => {
+  const posts = await gpu.crowd({
+    character: signpost(),
+    modifiers: [boneOverride({ name: 'held', joint: 'hand' })],
+  });
+  const sticks = await gpu.crowd({ character: stick() });
+  const [post, held] = [posts.spawn({ position: [1, 0, 1] }), sticks.spawn()];
+  sticks.drive(held, posts, post, 'held');
+  sticks.setTransform(held, { position: [2, 1, 0.5], rotation: [0.6, 0, 0, 0.8] });
+  gpu.engine.update(0);
+  const grip = await sticks.readJoints(held, { joints: ['grip'] });
+  expect(maxDifference(await posts.readJoints(post, { joints: ['hand'] }), grip)).toBeLessThan(1e-4);
+  sticks.detach(held);
+  gpu.engine.update(0);
+  expect(jointPosition(await posts.readJoints(post), 2)).toEqual(near([2, 2, 1]));
 });

@@ -1,0 +1,157 @@
+// In: the palette of some leaders, of another skeleton. Out: the same pose on this one.
+// It carries out a RetargetPlan: see src/retarget/plan.ts for the steps and the fields.
+
+// How many leaders there are, then their ids in rising order. Their records are in the same order.
+@group(0) @binding(0) var<storage, read> leaderIds: array<u32>;
+@group(0) @binding(1) var<storage, read> leaderPalette: array<vec4f>;
+
+// A joint of the leader: where its entry is in a record, and the point that the entry takes to the joint.
+struct LeaderJoint { entry: u32, bound: vec3f }
+
+// The model-space rotation `settings.pre` * the entry's * `post`.
+struct LeaderRotation { entry: u32, post: vec4f }
+
+struct Placement { anchors: array<LeaderJoint, 2>, leaderOrigin: vec3f, origin: vec3f }
+
+// Along `up`: an ankle and a toe that are flat on the ground.
+struct Ground { up: vec3f, ankle: f32, toe: f32 }
+
+struct Settings {
+  recordStride: u32,
+  pre: vec4f,
+  scale: f32,
+  root: Joint,
+  rootPlacement: Placement,
+  body: Joint,
+  bodyPlacement: Placement,
+  anchors: array<Joint, 2>,
+  hasLegs: bool,
+  // Left ankle and toe, then right.
+  leaderFeet: array<LeaderJoint, 4>,
+  feet: array<Joint, 4>,
+  leaderGround: Ground,
+  ground: Ground,
+  leaderLegLength: f32,
+  // For a foot above a flat stance, and for one below it.
+  clearanceScales: vec2f,
+  lyingLift: f32,
+}
+
+struct Inputs { leader: u32 }
+
+struct Step {
+  joint: Joint,
+  isBone: bool,
+  first: LeaderRotation,
+  second: LeaderRotation,
+  secondWeight: f32,
+  // Zero for a bone that is not aimed.
+  aimAxis: vec3f,
+  aimStart: LeaderJoint,
+  aimEnd: LeaderJoint,
+  carrier: Joint,
+  carriedOffset: vec3f,
+  carriedRotation: vec4f,
+}
+
+var<private> leaderRecord: u32;
+
+fn findLeader() -> bool {
+  var low = 0u;
+  var high = leaderIds[0];
+  while (low < high) {
+    let middle = (low + high) / 2;
+    if (leaderIds[middle + 1] < inputs.leader) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  leaderRecord = low * settings.recordStride;
+  return low < leaderIds[0] && leaderIds[low + 1] == inputs.leader;
+}
+
+fn leaderEntry(entry: u32) -> Affine {
+  let at = leaderRecord + entry;
+  return Affine(leaderPalette[at], leaderPalette[at + 1], leaderPalette[at + 2]);
+}
+
+fn leaderPosition(joint: LeaderJoint) -> vec3f {
+  return transformPoint(leaderEntry(joint.entry), joint.bound);
+}
+
+fn leaderRotation(source: LeaderRotation) -> vec4f {
+  return quatMultiply(quatMultiply(settings.pre, rotationOf(leaderEntry(source.entry))), source.post);
+}
+
+fn leaderAnchor(placement: Placement) -> vec3f {
+  return (leaderPosition(placement.anchors[0]) + leaderPosition(placement.anchors[1])) / 2;
+}
+
+fn placedPoint(placement: Placement) -> vec3f {
+  return placement.origin + settings.scale * quatRotate(settings.pre, leaderAnchor(placement) - placement.leaderOrigin);
+}
+
+fn boneRotation(step: Step) -> vec4f {
+  let rotation = quatSlerp(leaderRotation(step.first), leaderRotation(step.second), step.secondWeight);
+  let direction = quatRotate(settings.pre, leaderPosition(step.aimEnd) - leaderPosition(step.aimStart));
+  return quatMultiply(quatBetween(quatRotate(rotation, step.aimAxis), direction), rotation);
+}
+
+// Returns the rotation that the joint would have as its carrier's child.
+fn followCarrier(step: Step, parent: Affine) -> vec4f {
+  let carrier = modelMatrix(step.carrier);
+  let rotation = rotationOf(carrier);
+  setLocalTranslation(step.joint, untransformPoint(parent, positionOf(carrier) + quatRotate(rotation, step.carriedOffset)));
+  return quatMultiply(rotation, step.carriedRotation);
+}
+
+fn modify() {
+  if (!findLeader()) {
+    return;
+  }
+  for (var index = 0u; index < stepCount(); index++) {
+    let step = loadStep(index);
+    let parent = parentMatrix(step.joint);
+    var rotation = NO_ROTATION;
+    if (step.carrier != NO_JOINT) {
+      rotation = followCarrier(step, parent);
+    } else if (step.joint == settings.root) {
+      setLocalTranslation(step.joint, untransformPoint(parent, placedPoint(settings.rootPlacement)));
+    }
+    if (step.isBone) {
+      rotation = boneRotation(step);
+    }
+    setModelRotation(step.joint, parent, rotation);
+  }
+
+  var shift = placedPoint(settings.bodyPlacement) - (modelPosition(settings.anchors[0]) + modelPosition(settings.anchors[1])) / 2;
+  if (settings.hasLegs) {
+    shift += settings.ground.up * liftOntoGround(shift);
+  }
+  setLocalTranslation(settings.body, localTranslation(settings.body) + untransformVector(parentMatrix(settings.body), shift));
+  for (var index = 0u; index < stepCount(); index++) {
+    let step = loadStep(index);
+    if (step.carrier != NO_JOINT) {
+      _ = followCarrier(step, parentMatrix(step.joint));
+    }
+  }
+}
+
+// The rise that makes up for other proportions of thigh, shin and foot. It fades out in the air and lying down.
+fn liftOntoGround(shift: vec3f) -> f32 {
+  var theirs = FULL_SIZE;
+  var ours = FULL_SIZE;
+  for (var i = 0; i < 4; i++) {
+    let isToe = i % 2 == 1;
+    let leaderLevel = select(settings.leaderGround.ankle, settings.leaderGround.toe, isToe);
+    theirs = min(theirs, dot(leaderPosition(settings.leaderFeet[i]), settings.leaderGround.up) - leaderLevel);
+    let level = select(settings.ground.ankle, settings.ground.toe, isToe);
+    ours = min(ours, dot(modelPosition(settings.feet[i]) + shift, settings.ground.up) - level);
+  }
+  let feet = theirs / settings.leaderLegLength;
+  let hips = (dot(leaderAnchor(settings.bodyPlacement), settings.leaderGround.up) - settings.leaderGround.ankle) / settings.leaderLegLength;
+  let standing = (1 - smoothstep(0.1, 0.5, feet)) * smoothstep(0.1, 0.45, hips - feet);
+  let onFeet = theirs * select(settings.clearanceScales.x, settings.clearanceScales.y, theirs < 0) - ours;
+  return mix((1 - smoothstep(0.1, 0.45, hips)) * settings.lyingLift, onFeet, standing);
+}

@@ -1,0 +1,56 @@
+import type { Attachments } from './attachments.js';
+import type { ModifierHandle } from './crowd-modifiers.js';
+import { characterToWorld, toTransform } from './world-space.js';
+
+/** A modifier of one character, and whether its rotation is driven as well as its target. */
+export interface Driven {
+  readonly crowd: Attachments;
+  readonly id: number;
+  readonly modifier: ModifierHandle;
+  readonly turns: boolean;
+}
+
+/** Characters of one crowd whose place in the world is another character's modifier target. */
+export class Drivers {
+  private readonly drivenBySlot = new Map<number, Driven>();
+
+  constructor(private readonly own: Attachments) {
+    own.controller.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.stop(slot) });
+  }
+
+  /** Throws, having changed nothing, if the modifier has no such targets. */
+  start(slot: number, driven: Driven): void {
+    this.apply(slot, driven);
+    const earlier = this.drivenBySlot.get(slot);
+    if (earlier?.modifier !== driven.modifier || earlier.id !== driven.id) this.stop(slot);
+    this.drivenBySlot.set(slot, driven);
+  }
+
+  stop(slot: number): void {
+    const driven = this.drivenBySlot.get(slot);
+    if (driven && isAlive(driven)) driven.modifier.clearTarget(driven.id);
+    this.drivenBySlot.delete(slot);
+  }
+
+  /** Call before the modifiers' inputs are uploaded. */
+  update(): void {
+    for (const [slot, driven] of this.drivenBySlot) {
+      if (isAlive(driven)) this.apply(slot, driven);
+      else this.drivenBySlot.delete(slot);
+    }
+  }
+
+  destroy(): void {
+    for (const slot of this.drivenBySlot.keys()) this.stop(slot);
+  }
+
+  private apply(slot: number, { id, modifier, turns }: Driven): void {
+    const { position, rotation } = toTransform(characterToWorld(this.own, slot));
+    if (turns) modifier.setRotation(id, rotation);
+    modifier.setTarget(id, position);
+  }
+}
+
+function isAlive({ crowd, id }: Driven): boolean {
+  return !crowd.isDestroyed && crowd.controller.has(id);
+}

@@ -1,0 +1,66 @@
+import { PhalanxError } from '../common/errors.js';
+import type { Crowd } from '../crowd/crowd.js';
+import type { CrowdGpu } from '../gpu/crowd-gpu.js';
+import { PassRecorder } from '../gpu/pass-recorder.js';
+import { Peeker } from '../gpu/peeker.js';
+import type { ModifierBuffers } from '../modifiers/stack/define-modifier.js';
+
+/** The characters of one crowd that others follow. They are posed into a palette of their own, seen or not. */
+export class Leaders {
+  private readonly ids = new Set<number>();
+  /** Their count, then the ids in rising order. */
+  private list = new Uint32Array(1);
+  private posed: { gpu: CrowdGpu; peeker: Peeker; uploads: number } | undefined;
+
+  constructor(private readonly crowd: Crowd) {}
+
+  /** Throws, having changed nothing, for a stale id. 0 stands for nobody. */
+  add(ids: ArrayLike<number>, operation: string): void {
+    const newcomers = new Set(Array.from(ids).filter((id) => id !== 0));
+    for (const id of newcomers) {
+      this.crowd.slotOf(id, operation);
+      if (this.ids.has(id)) newcomers.delete(id);
+    }
+    const most = this.crowd.poser.gpu?.slotsPerPage ?? Infinity;
+    if (this.ids.size + newcomers.size > most) {
+      throw new PhalanxError(
+        'limit-exceeded',
+        `${operation}: at most ${most} characters of ${this.crowd.character.name} can lead at once.`,
+      );
+    }
+    for (const id of newcomers) this.ids.add(id);
+  }
+
+  /** The shader's buffers for this pose. None while nobody leads. */
+  buffers(device: GPUDevice): ModifierBuffers[] {
+    const { gpu } = this.crowd.poser;
+    if (gpu?.context.device !== device) return [];
+    if (this.posed?.gpu !== gpu) {
+      const peeker = new Peeker(gpu);
+      gpu.dependants.push(peeker);
+      this.posed = { gpu, peeker, uploads: -1 };
+    }
+    if (this.posed.uploads !== gpu.uploads) this.pose(device, this.posed.peeker);
+    this.posed.uploads = gpu.uploads;
+    return this.list[0] === 0
+      ? []
+      : [{ leaderIds: this.list, leaderPalette: this.posed.peeker.page.records.buffer }];
+  }
+
+  // Submitted at once, and so ahead of the pose that is being recorded.
+  private pose(device: GPUDevice, peeker: Peeker): void {
+    const { crowd, ids } = this;
+    const hasNewcomers = ids.size !== this.list[0];
+    for (const id of ids) if (!crowd.has(id)) ids.delete(id);
+    if (hasNewcomers || ids.size !== this.list[0])
+      this.list = Uint32Array.from([ids.size, ...Uint32Array.from(ids).sort()]);
+    if (ids.size === 0) return;
+    const passes = new PassRecorder(device.createCommandEncoder());
+    peeker.encode(
+      passes,
+      this.list.subarray(1).map((id) => crowd.slot(id)),
+      false,
+    );
+    device.queue.submit([passes.end().finish()]);
+  }
+}

@@ -1,0 +1,106 @@
+// In: a retarget plan. Out: the settings and steps of shaders/modifiers/follow-pose.wgsl.
+import { mat4d, quatd, vec3d } from 'wgpu-matrix';
+import { matrixAt, modelMatrices } from '../assets/pose.js';
+import type { Skeleton } from '../assets/skeleton.js';
+import type { PaletteLayout } from '../gpu/rig/palette-layout.js';
+import type { StructValues } from '../modifiers/stack/define-modifier.js';
+import type { Placement, RetargetPlan, RotationSource } from '../retarget/plan.js';
+import { wantedClearance } from '../retarget/pose-solver.js';
+import { Posture, type Rotation } from '../retarget/posture.js';
+import type { Legs } from '../retarget/rig.js';
+
+/**
+ * The plan's rotation of a joint is a product of local ones. The shader takes it from a matrix, which for a palette
+ * entry includes an inverse bind, and may mirror. Per joint, this is the constant from the first to the second.
+ */
+function matrixOffsets(skeleton: Skeleton, layout?: PaletteLayout): Rotation[] {
+  const matrices = modelMatrices(skeleton.parents, skeleton.rest);
+  return new Posture(skeleton).rotations.map((rotation, joint) => {
+    const matrix = mat4d.multiply(
+      matrixAt(matrices, joint),
+      layout?.frames[joint].inverseBind ?? mat4d.identity(),
+    );
+    const [y, z] = [1, 2].map((axis) => vec3d.normalize(mat4d.getAxis(matrix, axis)));
+    const unscaled = [vec3d.cross(y, z), y, z].flatMap((axis) => [...axis, 0]);
+    return quatd.multiply(quatd.conjugate(rotation), quatd.normalize(quatd.fromMat(unscaled)));
+  });
+}
+
+export function planValues(
+  plan: RetargetPlan,
+  leader: Skeleton,
+  layout: PaletteLayout,
+  own: Skeleton,
+): { settings: StructValues; steps: StructValues[] } {
+  const [leaderOffsets, offsets] = [matrixOffsets(leader, layout), matrixOffsets(own)];
+  const entry = (joint: number): number => layout.matricesAt + joint * 3;
+  const leaderJoint = (joint: number): StructValues => ({
+    entry: entry(joint),
+    bound: mat4d.getTranslation(layout.frames[joint].bind),
+  });
+  const between = (before: Rotation, rotation: Rotation, after: Rotation): Rotation =>
+    quatd.multiply(quatd.multiply(quatd.conjugate(before), rotation), after);
+  const unturn = (joint: number, vector: Float64Array): Float64Array =>
+    vec3d.transformQuat(vector, quatd.conjugate(offsets[joint]));
+
+  const steps = plan.order.flatMap((joint): StructValues[] => {
+    const bone = plan.bones.find(({ target }) => target === joint);
+    const follower = plan.followers.find((each) => each.joint === joint);
+    if (!bone && !follower) return [];
+    const rotation = (source: RotationSource): StructValues => ({
+      entry: entry(source.joint),
+      post: between(leaderOffsets[source.joint], source.post, offsets[joint]),
+    });
+    const turned = bone && {
+      isBone: true,
+      first: rotation(bone.source),
+      second: rotation(bone.blend ?? bone.source),
+      secondWeight: bone.blend?.weight,
+    };
+    const aimed = bone?.aim && {
+      aimAxis: unturn(joint, bone.aim.axis),
+      aimStart: leaderJoint(bone.aim.from),
+      aimEnd: leaderJoint(bone.aim.to),
+    };
+    const carried = follower && {
+      carrier: follower.carrier,
+      carriedOffset: unturn(follower.carrier, follower.offset),
+      carriedRotation: between(offsets[follower.carrier], follower.rotation, offsets[joint]),
+    };
+    return [{ joint, ...turned, ...aimed, ...carried }];
+  });
+
+  const placement = ({ sourceAnchors, sourceOrigin, targetOrigin }: Placement): StructValues => ({
+    anchors: sourceAnchors.map(leaderJoint),
+    leaderOrigin: sourceOrigin,
+    origin: targetOrigin,
+  });
+  const feet = ({ joints }: Legs): number[] => joints.flatMap((leg) => leg.slice(2));
+  const ground = ({ up, levels }: Legs): StructValues => ({ up, ankle: levels.ankle, toe: levels.toe });
+  const lying = ({ levels }: Legs): number => levels.lying - levels.ankle;
+  const { root, body, legs } = plan;
+  const grounded = legs && {
+    hasLegs: true,
+    leaderFeet: feet(legs.source).map(leaderJoint),
+    feet: feet(legs.target),
+    leaderGround: ground(legs.source),
+    ground: ground(legs.target),
+    leaderLegLength: legs.source.length,
+    clearanceScales: [1, -1].map(
+      (clearance) => wantedClearance(legs.source, legs.target, clearance) / clearance,
+    ),
+    lyingLift: lying(legs.target) - plan.scale * lying(legs.source),
+  };
+  const settings = {
+    recordStride: layout.recordStride,
+    pre: plan.pre,
+    scale: plan.scale,
+    root: root?.joint,
+    rootPlacement: root && placement(root),
+    body: body.joint,
+    bodyPlacement: placement(body),
+    anchors: body.targetAnchors,
+    ...grounded,
+  };
+  return { settings, steps };
+}
