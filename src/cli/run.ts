@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { PhalanxError } from '../common/errors.js';
-import { loadCharacter } from '../import/load-character.js';
+import { importCharacter } from '../import/load-character.js';
 import { formatReport } from './format-report.js';
 import { inspect } from './inspect.js';
 import { printable } from './printable.js';
@@ -45,7 +45,7 @@ export async function run(args: string[]): Promise<Outcome> {
   if (command !== 'inspect') return misuse(command ? `Unknown command "${command}".` : 'Give a command.');
   if (files.length !== 1) return misuse('Give one file.');
   try {
-    const report = inspect(await loadCharacter(files[0], { allow, cache: false }));
+    const report = inspect(await importCharacter(files[0], { allow, cache: false }));
     const lines = json
       ? JSON.stringify(report, undefined, 2).split('\n').map(printable)
       : formatReport(report);

@@ -13,6 +13,6 @@ export type {
   VrmSpring,
   VrmSpringJoint,
 } from '../assets/vrm.js';
-export { clearCharacterCache, loadCharacter } from './load-character.js';
+export { clearCharacterCache } from './load-character.js';
 export type { LoadProgress } from './load-job.js';
 export type { CharacterSource, FileData, LoadOptions } from './load-options.js';

@@ -7,17 +7,11 @@ import { checkLoadOptions, type CharacterSource, type LoadOptions } from './load
 import { forgetLoads, shareLoad } from './shared-loads.js';
 import { locate, nodeModules } from './source/locate.js';
 
-/**
- * Loads a glTF, GLB, VRM, VRMA or BVH file, told apart by content. It works in short slices, so the page keeps
- * running. What could be repaired or left out is listed in the result's `warnings`.
- *
- * A URL or path is read once. Each caller gets its own `clips` library, and shares the skeleton, meshes and
- * clips themselves, which crowds then keep once on the GPU. See `clearCharacterCache`.
- *
- * @example
- * const knight = await loadCharacter('Knight.glb', { onProgress: ({ fraction }) => console.log(fraction) });
- */
-export async function loadCharacter(source: CharacterSource, options: LoadOptions = {}): Promise<Character> {
+/** All of `loadCharacter` but a VRM's modifiers. */
+export async function importCharacter(
+  source: CharacterSource,
+  options: LoadOptions = {},
+): Promise<Character> {
   checkLoadOptions(options);
   if (source === '') throw invalidArgument('loadCharacter', 'the source', 'a URL or a path', source);
   options.signal?.throwIfAborted();
@@ -45,12 +39,17 @@ export function clearCharacterCache(source?: string | URL): void {
   forgetLoads(source === undefined ? undefined : locate(source));
 }
 
-async function read(source: Exclude<CharacterSource, string>, options: LoadOptions): Promise<LoadedFile> {
-  const { readSource } = await import('./read-source.js').catch((cause: unknown) => {
+/** Waits for a dynamic import, and says so if it fails. */
+export function loadCode<Module>(pending: Promise<Module>): Promise<Module> {
+  return pending.catch((cause: unknown) => {
     throw new PhalanxError('load-failed', `loadCharacter: its code did not load (${String(cause)}).`, {
       cause,
     });
   });
+}
+
+async function read(source: Exclude<CharacterSource, string>, options: LoadOptions): Promise<LoadedFile> {
+  const { readSource } = await loadCode(import('./read-source.js'));
   return readSource(source, options);
 }
 

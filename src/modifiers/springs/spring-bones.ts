@@ -52,6 +52,7 @@ export const springBones = /* @__PURE__ */ defineModifier<SpringBonesOptions>({
         mostSteps: checkInteger(rig.operation, 'maxSteps', maxSteps, 1, 64),
         teleportDistance: rig.number('teleportDistance', teleportDistance, 0, 1e12),
       },
+      turnsOnly: true,
       lists,
       state,
       constants: {

@@ -41,7 +41,7 @@ interface Member {
 const TUNING = ['stiffness', 'damping', 'gravity', 'gravityDirection', 'radius', 'limit'] as const;
 export const STYLE_OPTIONS = [...TUNING, 'preset', 'tail', 'center'] as const;
 const STEP = 1 / 60;
-const MOST_FORCE = 1e6;
+export const MOST_FORCE = 1e6;
 /** In units: the tail of a last joint that has no bone leading to it. */
 const STUB_LENGTH = 0.07;
 
@@ -65,8 +65,6 @@ export function findRuns(rig: ModifierRig, options: SpringBonesOptions, unit: nu
     const style = { ...defaults, ...styleOf(rig, options), ...styleOf(rig, chain) };
     const center = style.center === undefined ? -1 : rig.joint(style.center, 'center');
     const members = findMembers(rig, chain, what);
-    if (center >= 0 && center !== members[0].joint && rig.isWithin(members[0].joint, center))
-      throw rig.error(`the center of ${what}, ${rig.quote(center)}, swings with it. Name a joint above it.`);
     const deepest = members.reduce((most, { depth }) => Math.max(most, depth), 1);
     const swinging = members.filter(({ next }) => next >= 0 || style.tail !== false);
     if (swinging.length === 0)

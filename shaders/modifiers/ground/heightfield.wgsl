@@ -1,0 +1,31 @@
+// Ground from a grid of heights, cut into triangles as src/assets/heightfield.ts says.
+@group(0) @binding(0) var<storage, read> groundHeights: array<f32>;
+
+struct Ground {
+  corner: vec3f,
+  cellSize: f32,
+  remainder: vec3f,
+  columns: u32,
+  rows: u32,
+}
+
+// The corner, less the character's position.
+var<private> groundCorner: vec3f;
+
+fn beginGround() {
+  groundCorner = offsetFromCharacter(settings.ground.corner, settings.ground.remainder);
+}
+
+// Both the place and the height are offsets from the character, in world space.
+fn groundAt(place: vec2f, leg: u32) -> f32 {
+  let columns = settings.ground.columns;
+  let last = vec2f(vec2u(columns, settings.ground.rows) - 1);
+  let onGrid = clamp((place - groundCorner.xz) / settings.ground.cellSize, vec2f(), last);
+  let cell = min(floor(onGrid), last - 1);
+  let within = onGrid - cell;
+  let at = u32(cell.y) * columns + u32(cell.x);
+  let isFar = within.x + within.y > 1;
+  let corner = groundHeights[select(at, at + columns + 1, isFar)];
+  let sides = vec2f(groundHeights[at + 1], groundHeights[at + columns]) - corner;
+  return (corner + groundCorner.y) + dot(sides, select(within, 1 - within.yx, isFar));
+}

@@ -1,0 +1,84 @@
+import { checkInteger, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+
+/** Heights on a square grid, in world space. */
+export interface HeightfieldOptions {
+  /** Row after row. Columns run along +X and rows along +Z. */
+  heights: ArrayLike<number>;
+  /** Heights in a row, from 2 to 2,048. There can be as many rows. */
+  columns: number;
+  /** Metres between neighbours. Default 1. */
+  cellSize?: number;
+  /** The x and z of the first height. Default [0, 0]. */
+  origin?: ArrayLike<number>;
+}
+
+const MOST_SIDE = 2048;
+
+/**
+ * Ground that the CPU, the modifiers and the built-in renderer all see alike. Each cell is two flat triangles, which
+ * meet on the line from its +X corner to its +Z corner. Past an edge, the edge's heights go on. Never changes.
+ */
+export class Heightfield {
+  readonly heights: Float32Array<ArrayBuffer>;
+  readonly columns: number;
+  readonly cellSize: number;
+  readonly origin: readonly number[];
+
+  /** @internal */
+  constructor(operation: string, options: HeightfieldOptions) {
+    checkOptions(`${operation}: heightfield`, options, ['heights', 'columns', 'cellSize', 'origin']);
+    const { heights, columns, cellSize = 1, origin = [0, 0] } = options;
+    this.columns = checkInteger(operation, 'heightfield.columns', columns, 2, MOST_SIDE);
+    const rows = heights?.length / columns;
+    if (!Number.isInteger(rows) || rows < 2 || rows > MOST_SIDE)
+      throw invalidArgument(
+        operation,
+        'heightfield.heights',
+        `2 to ${MOST_SIDE} rows of ${columns}`,
+        heights,
+      );
+    checkNumbers(operation, 'heightfield.heights', heights, rows * columns);
+    checkNumbers(operation, 'heightfield.origin', origin, 2);
+    this.cellSize = checkNumber(operation, 'heightfield.cellSize', cellSize, 1e-6);
+    this.heights = new Float32Array(heights);
+    this.origin = Array.from(origin);
+  }
+
+  get rows(): number {
+    return this.heights.length / this.columns;
+  }
+
+  /** The ground's y at a world x and z. */
+  heightAt(x: number, z: number): number {
+    const { heights, columns, rows, cellSize, origin } = this;
+    const across = Math.min(
+      Math.max((checkNumber('heightAt', 'x', x) - origin[0]) / cellSize, 0),
+      columns - 1,
+    );
+    const down = Math.min(Math.max((checkNumber('heightAt', 'z', z) - origin[1]) / cellSize, 0), rows - 1);
+    const column = Math.min(Math.floor(across), columns - 2);
+    const row = Math.min(Math.floor(down), rows - 2);
+    const at = row * columns + column;
+    const u = across - column;
+    const v = down - row;
+    return u + v <= 1
+      ? heights[at] * (1 - u - v) + heights[at + 1] * u + heights[at + columns] * v
+      : heights[at + columns + 1] * (u + v - 1) + heights[at + 1] * (1 - v) + heights[at + columns] * (1 - u);
+  }
+}
+
+/**
+ * Ground for `footPlacement`, `standOnGround` and the renderer's `heightfield`. The heights are copied.
+ *
+ * @example
+ * const hills = createHeightfield({ heights, columns: 256, cellSize: 0.5, origin: [-64, -64] });
+ * crowd.spawn({ position: [x, hills.heightAt(x, z), z] });
+ */
+export function createHeightfield(options: HeightfieldOptions): Heightfield {
+  return new Heightfield('createHeightfield', options);
+}
+
+/** A checked heightfield, copied only if it is not one already. */
+export function toHeightfield(operation: string, field: HeightfieldOptions): Heightfield {
+  return field instanceof Heightfield ? field : new Heightfield(operation, field);
+}

@@ -1,0 +1,99 @@
+import { vec3d } from 'wgpu-matrix';
+import own from '../../../shaders/modifiers/foot-placement.wgsl?raw';
+import fromHits from '../../../shaders/modifiers/ground/hits.wgsl?raw';
+import solver from '../../../shaders/modifiers/two-bone-solver.wgsl?raw';
+import { defineModifier, type ModifierOptions } from '../stack/define-modifier.js';
+import type { ModifierRig } from '../stack/modifier-rig.js';
+import { setUpGround, type Ground, type GroundSetup } from './ground.js';
+import { commonAncestor, findLegs, type Leg, type LegOptions } from './legs.js';
+
+export interface FootPlacementOptions extends ModifierOptions {
+  /**
+   * A heightfield, your own WGSL, or 'hits'. With 'hits', set the input 'hits' to a world point and a normal for each
+   * leg, six numbers a leg. A normal of zero is a miss.
+   */
+  ground: Ground | 'hits';
+  /** A name is short for `{ tip: name }`. Default: a humanoid's left and right. */
+  legs?: readonly (string | LegOptions)[];
+  /** The joint that is lowered and raised. Default: the lowest that all the legs hang on. */
+  pelvis?: string;
+  /** Model space: the height of the flat floor that the clips walk on. Default 0. */
+  floor?: number;
+  /**
+   * Model space: how far above or below the floor a foot follows the ground. Ground half as far again is ignored.
+   * Default: half the height of the hips, and more for feet that stand far apart.
+   */
+  maxStep?: number;
+  /** The steepest ground that a foot lies along, in radians, up to 1.4. Default π/4. */
+  maxSlope?: number;
+  /** How far feet turn to the ground's normal, from 0 to 1. Default 1. */
+  align?: number;
+  /** How far the body leans with the ground, from 0 to 1. Default 0, or 1 with three legs or more. */
+  bodyTilt?: number;
+  /** Seconds in which the body and a lifted foot make up 63% of a sudden change. Planted feet never lag. Default 0.08. */
+  smoothing?: number;
+}
+
+/**
+ * Fits clips made for a flat floor to uneven ground. Each foot stays as far above the ground as it was above the
+ * floor and turns to the slope, and the pelvis drops so that the legs reach. With a heightfield,
+ * `configure({ ground })` swaps in another.
+ *
+ * @example
+ * const hills = createHeightfield({ heights, columns: 256 });
+ * const crowd = await engine.createCrowd({ character, modifiers: [footPlacement({ ground: hills })] });
+ * crowd.spawn({ position: [x, hills.heightAt(x, z), z] });
+ */
+export const footPlacement = /* @__PURE__ */ defineModifier<FootPlacementOptions>({
+  kind: 'footPlacement',
+  options: ['ground', 'legs', 'pelvis', 'floor', 'maxStep', 'maxSlope', 'align', 'bodyTilt', 'smoothing'],
+  setup(options, rig) {
+    const { maxSlope = Math.PI / 4, align = 1, smoothing = 0.08 } = options;
+    const ground: GroundSetup =
+      options.ground === 'hits' ? { wgsl: [fromHits] } : setUpGround(rig, options.ground);
+    const floor = rig.number('floor', options.floor ?? 0);
+    const legs = findLegs(rig, options.legs, floor);
+    const pelvis = findPelvis(rig, legs, options.pelvis);
+
+    const most = (measure: (hip: number[], ankle: number[]) => number): number =>
+      Math.max(...legs.map(({ limb }) => measure(rig.restPosition(limb.root), rig.restPosition(limb.tip))));
+    const stance = most((hip, ankle) => Math.max(hip[1] - floor, vec3d.distance(hip, ankle), 1e-6));
+    const usualStep = 0.5 * stance + 0.4 * most((_, [x, , z]) => Math.hypot(x, z));
+    const maxStep = rig.number('maxStep', options.maxStep ?? usualStep, 0, 1e9);
+    const bodyTilt = rig.number('bodyTilt', options.bodyTilt ?? Number(legs.length > 2), 0, 1);
+    const tiltTravel = 2 * bodyTilt * most((hip) => vec3d.distance(hip, rig.restPosition(pelvis)));
+    return {
+      wgsl: [solver, own, ...ground.wgsl],
+      writes: [pelvis, ...legs.flatMap(({ limb }) => [limb.root, limb.middle, limb.tip])],
+      settings: {
+        ground: ground.values,
+        pelvis,
+        floor,
+        maxStep,
+        steepest: Math.tan(rig.number('maxSlope', maxSlope, 0, 1.4)),
+        align: rig.number('align', align, 0, 1),
+        bodyTilt,
+        smoothing: rig.number('smoothing', smoothing, 0, 1e6),
+        stance,
+      },
+      lists: { Leg: legs },
+      constants: { legCount: legs.length },
+      state: 3 + 2 * legs.length,
+      boundsMargin: 2 * maxStep + tiltTravel,
+      buffers: ground.buffers,
+      configure: ground.configure,
+    };
+  },
+});
+
+function findPelvis(rig: ModifierRig, legs: readonly Leg[], name: string | undefined): number {
+  const hips = legs.map(({ limb }) => rig.skeleton.parents[limb.root]);
+  const shared = commonAncestor(rig, hips);
+  if (shared < 0) throw rig.error('the legs hang on no one joint, so there is no pelvis. Name legs that do.');
+  if (name === undefined) return shared;
+  const pelvis = rig.joint(name, 'pelvis');
+  if (rig.isWithin(pelvis, shared)) return pelvis;
+  throw rig.error(
+    `not all the legs hang on ${rig.quote(pelvis)}. Name ${rig.quote(shared)} or a joint above it.`,
+  );
+}

@@ -1,0 +1,63 @@
+// In: the user's ground. Out: the parts of a modifier's set-up that give its shader `groundAt`.
+import fromFunction from '../../../shaders/modifiers/ground/function.wgsl?raw';
+import fromHeightfield from '../../../shaders/modifiers/ground/heightfield.wgsl?raw';
+import { toHeightfield, type Heightfield, type HeightfieldOptions } from '../../assets/heightfield.js';
+import { checkOptions, invalidArgument } from '../../common/check.js';
+import type { ModifierBuffers, ModifierSetup, StructValues } from '../stack/define-modifier.js';
+import type { ModifierRig } from '../stack/modifier-rig.js';
+
+/** Ground that your own WGSL describes. */
+export interface GroundFunction {
+  /** Defines `fn groundHeight(xz: vec2f) -> f32`, in world space. It may use all that a custom modifier may. */
+  wgsl: string;
+  /** The buffers that it declares, as for a custom modifier. */
+  buffers?(device: GPUDevice): ModifierBuffers;
+}
+
+export type Ground = HeightfieldOptions | GroundFunction;
+
+export interface GroundSetup extends Pick<ModifierSetup, 'buffers' | 'configure'> {
+  /** Defines `struct Ground`, which must be `settings.ground`, and `groundAt`. */
+  readonly wgsl: readonly string[];
+  readonly values?: StructValues;
+  /** The one in use now, where the ground is one. */
+  readonly heightfield?: Heightfield;
+}
+
+export function setUpGround(rig: ModifierRig, ground: Ground): GroundSetup {
+  const { operation } = rig;
+  if (typeof ground !== 'object' || ground === null)
+    throw invalidArgument(operation, 'ground', 'a heightfield or { wgsl }', ground);
+  if ('wgsl' in ground) {
+    checkOptions(`${operation}: ground`, ground, ['wgsl', 'buffers']);
+    const { wgsl, buffers } = ground;
+    if (typeof wgsl !== 'string' || !/\bfn\s+groundHeight\b/.test(wgsl))
+      throw invalidArgument(operation, 'ground.wgsl', 'WGSL with fn groundHeight(xz: vec2f) -> f32', wgsl);
+    if (buffers !== undefined && typeof buffers !== 'function')
+      throw invalidArgument(operation, 'ground.buffers', 'a function', buffers);
+    return { wgsl: [fromFunction, wgsl], buffers };
+  }
+
+  let field = toHeightfield(operation, ground);
+  return {
+    wgsl: [fromHeightfield],
+    values: gridOf(operation, field),
+    get heightfield() {
+      return field;
+    },
+    buffers: () => ({ groundHeights: field.heights }),
+    configure(changes, operation) {
+      checkOptions(operation, changes, ['ground']);
+      const next = toHeightfield(operation, (changes.ground ?? field) as HeightfieldOptions);
+      const values = gridOf(operation, next);
+      field = next;
+      return { ground: values };
+    },
+  };
+}
+
+function gridOf(operation: string, { origin: [x, z], cellSize, columns, rows }: Heightfield): StructValues {
+  if (cellSize > 1e30) throw invalidArgument(operation, 'heightfield.cellSize', 'at most 1e30', cellSize);
+  const corner = [x, 0, z];
+  return { corner, remainder: corner.map((part) => part - Math.fround(part)), cellSize, columns, rows };
+}

@@ -1,0 +1,31 @@
+import wgsl from '../../../shaders/modifiers/vrm-gaze.wgsl?raw';
+import type { VrmLookAt } from '../../assets/vrm.js';
+import { unit } from '../body-axes.js';
+import { defineModifier, type ModifierOptions, type StructValues } from '../stack/define-modifier.js';
+
+/** Turns a VRM's eye bones toward the target. Without one, they are left as animated. */
+export const vrmGaze = /* @__PURE__ */ defineModifier<ModifierOptions & { lookAt: VrmLookAt }>({
+  kind: 'vrmGaze',
+  options: ['lookAt'],
+  setup({ lookAt: { offset, inner, outer, up, down } }, rig) {
+    const { humanoid, parents } = rig.skeleton;
+    // A loaded VRM of either version faces +Z.
+    const facingIn = (joint: number): StructValues => ({
+      left: unit(rig.toJointSpace(joint, [1, 0, 0])),
+      up: unit(rig.toJointSpace(joint, [0, 1, 0])),
+    });
+    const head = rig.joint('humanoid:Head');
+    const eyes = [
+      { joint: humanoid.get('LeftEye') ?? -1, left: { ...outer }, right: { ...inner } },
+      { joint: humanoid.get('RightEye') ?? -1, left: { ...inner }, right: { ...outer } },
+    ].flatMap((eye) => (eye.joint < 0 ? [] : { ...eye, facing: facingIn(parents[eye.joint]) }));
+    return {
+      wgsl,
+      writes: eyes.map(({ joint }) => joint),
+      settings: { head, origin: offset, facing: facingIn(head), up: { ...up }, down: { ...down } },
+      turnsOnly: true,
+      lists: { Eye: eyes },
+      targets: [{ name: 'target' }],
+    };
+  },
+});
