@@ -11,6 +11,7 @@ import declarations from '../../shaders/hosts/babylon-declarations.wgsl?raw';
 import deform from '../../shaders/hosts/babylon-deform.wgsl?raw';
 import { invalidArgument } from '../common/check.js';
 import { forPreviousPose } from '../hosts/previous-pose.js';
+import { mendShadowShader } from './internals.js';
 
 export const ATTRIBUTE = {
   joints: 'crowdJoints',
@@ -21,9 +22,6 @@ export const ATTRIBUTE = {
 
 const NAME = 'Phalanx';
 const HAS_VELOCITY = 'defined(PREPASS) && (defined(PREPASS_VELOCITY) || defined(PREPASS_VELOCITY_LINEAR))';
-
-/** ShadowDepthWrapper leaves these out of WGSL, and a point light's shadow does not compile without them. */
-const SHADOW_DECLARATIONS = '#ifdef SM_FLOAT\n#include<shadowMapFragmentExtraDeclaration>\n#endif\n';
 
 export function checkMaterial(operation: string, material: Material): Material {
   const takesPlugin = material instanceof StandardMaterial || material instanceof PBRBaseMaterial;
@@ -84,8 +82,7 @@ class CrowdPlugin extends MaterialPluginBase {
     for (const [place, code] of Object.entries(places)) {
       places[place] = `#ifdef PHALANX\n${code.replace(/\/\/.*/g, '')}\n#endif\n`;
     }
-    if (stage === 'fragment') places.CUSTOM_FRAGMENT_DEFINITIONS += SHADOW_DECLARATIONS;
-    return places;
+    return stage === 'vertex' ? places : mendShadowShader(places);
   }
 }
 

@@ -65,3 +65,16 @@ export function fitCascades(generator: object): void {
   if (cascaded._breaksAreDirty) cascaded._splitFrustum?.();
   cascaded._computeMatrices?.();
 }
+
+/**
+ * Adds to a plugin's fragment code what ShadowDepthWrapper needs in WGSL. It leaves out the declarations of a point
+ * light's shadow, and keeps the pre-pass's outputs, and neither compiles.
+ */
+export function mendShadowShader(places: Record<string, string>): Record<string, string> {
+  const declarations = '#ifdef SM_FLOAT\n#include<shadowMapFragmentExtraDeclaration>\n#endif\n';
+  return {
+    ...places,
+    CUSTOM_FRAGMENT_DEFINITIONS: places.CUSTOM_FRAGMENT_DEFINITIONS + declarations,
+    '!#ifdef PREPASS\\b': '#if defined(PREPASS) && !defined(SM_FLOAT)',
+  };
+}

@@ -27,9 +27,9 @@ const tinted = remembering((node) => vec4((node ?? materialColor) as THREE.Node<
  * so other meshes can go on using it, and every later change to it shows on the crowd.
  *
  * @param library The drawing contract's WGSL.
- * @param hadTangents Whether the material was set up for a mesh with tangents.
+ * @param flipsGreen Whether to read normal maps the other way up.
  */
-export function crowdMaterial(source: THREE.Material, library: string, hadTangents: boolean): THREE.Material {
+export function crowdMaterial(source: THREE.Material, library: string, flipsGreen: boolean): THREE.Material {
   const own = source as THREE.Material & Nodes & NormalScales;
   const standIn: THREE.Material = Object.create(source);
   const define = (key: string, descriptor: PropertyDescriptor): void =>
@@ -47,7 +47,7 @@ export function crowdMaterial(source: THREE.Material, library: string, hadTangen
   });
   define('colorNode', { get: () => tinted(own.colorNode, library) });
   for (const key of ['normalScale', 'clearcoatNormalScale'] as const) {
-    const flipped = hadTangents ? own[key]?.clone() : undefined;
+    const flipped = flipsGreen ? own[key]?.clone() : undefined;
     if (flipped) define(key, { get: () => flipped.set(own[key]?.x ?? 1, -(own[key]?.y ?? 1)) });
   }
   return standIn;

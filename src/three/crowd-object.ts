@@ -2,6 +2,7 @@ import { Object3D } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import type { Material } from '../assets/material.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
 import type { Crowd } from '../crowd/index.js';
 import { holdGeometry, type GeometryHold, type LodOption } from '../drawing/index.js';
 import { chooseMaterials } from '../hosts/choose-materials.js';
@@ -96,7 +97,7 @@ export class CrowdObject extends Object3D {
     const standIns = new Map(
       [...sources].map(([material, source]) => [
         material,
-        crowdMaterial(source, crowd.drawing.wgsl, hostMaterials.get(material)?.hadTangents ?? false),
+        crowdMaterial(source, crowd.drawing.wgsl, hostMaterials.get(material)?.flipsGreen ?? false),
       ]),
     );
     const link = new CrowdLink(OPERATION, crowd, hold, () => this.matrixWorld.elements);
@@ -121,6 +122,14 @@ export class CrowdObject extends Object3D {
     this.add(follower);
     follower.updateMatrix();
     return follower;
+  }
+
+  /** Refused: a copy would show the same characters. */
+  override clone(): never {
+    throw new PhalanxError(
+      'unsupported',
+      'clone: a crowd object cannot be copied. Call createCrowdObject again.',
+    );
   }
 
   /** Leaves the scene and frees what it made. The crowd, and the materials and textures that you gave, live on. */

@@ -3,8 +3,8 @@ import type { Material } from '../assets/material.js';
 
 export interface HostMaterial {
   readonly material: THREE.Material;
-  /** A crowd has none. Without them three.js reads a normal map's green the other way up. */
-  readonly hadTangents: boolean;
+  /** Its mesh had tangents that turn a normal map's green the other way from those that a crowd gets from its uvs. */
+  readonly flipsGreen: boolean;
 }
 
 /** The originals of the materials that `characterFromObject` met. */

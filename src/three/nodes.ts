@@ -58,8 +58,8 @@ export const characterTint: THREE.Node<'vec4'> = header(RECORD.tint);
  */
 export const characterUserData: THREE.Node<'vec4'> = header(RECORD.userData);
 
-/** A whole number that no other living character of the crowd has, and that never changes: a seed for variety. */
-export const characterSeed: THREE.Node<'float'> = header(RECORD.slot).w;
+/** The character's `crowd.slot`: an index into buffers of your own, or a seed for variety. */
+export const characterSlot: THREE.Node<'float'> = header(RECORD.slot).w;
 
 const hiddenParts = header(RECORD.hiddenParts);
 

@@ -2,7 +2,8 @@ import { loadCharacter } from 'phalanx-gpu';
 import { characterFromObject, characterUserData, isPartHidden } from 'phalanx-gpu/three';
 import { CSMShadowNode } from 'three/addons/csm/CSMShadowNode.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { color, mrt, normalLocal, output, positionLocal, reflector, vec4, velocity } from 'three/tsl';
+import { traa } from 'three/addons/tsl/display/TRAANode.js';
+import { color, mrt, normalLocal, output, pass, positionLocal, reflector, vec4, velocity } from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, test, vi } from 'vitest';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
@@ -85,6 +86,41 @@ describe("against three.js's own SkinnedMesh", () => {
     view.camera.position.x++;
     expect(await countPoses(view)).toBe(1);
     expect((await columns.crowd.readCounts()).posed).toBe(1);
+  });
+
+  test.each([1, -1])('a cut-out texture, and a normal map on tangents of hand %d', async (hand) => {
+    const texture = (width, ...bytes) =>
+      Object.assign(new THREE.DataTexture(Uint8Array.from(bytes), width, 1), { needsUpdate: true });
+    const material = new THREE.MeshLambertMaterial({
+      map: texture(2, 255, 0, 0, 0, 255, 200, 0, 255),
+      normalMap: texture(1, 128, 220, 220, 255),
+      alphaTest: 0.5,
+      side: THREE.DoubleSide,
+    });
+    const own = new THREE.Mesh(new THREE.PlaneGeometry(2, 1.5).translate(0, 0.9, 0), material);
+    own.geometry.computeTangents();
+    own.geometry.attributes.tangent.array.forEach(
+      (value, at, all) => (all[at] = at % 4 === 3 ? value * hand : value),
+    );
+    Object.assign(own, { castShadow: true, receiveShadow: true });
+    const { crowd, object } = await stage.show(characterFromObject(own));
+    crowd.spawn();
+    await stage.expectMatch(`textures ${hand}`, sun, { own, object });
+  });
+
+  test('temporal antialiasing, in one pose', async () => {
+    const { scene, camera } = litScene();
+    const scenePass = pass(scene, camera).setMRT(mrt({ output, velocity }));
+    const inputs = ['output', 'depth', 'velocity'].map((name) => scenePass.getTextureNode(name));
+    const pipeline = new THREE.RenderPipeline(stage.renderer, traa(...inputs, camera));
+    const view = { draw: () => pipeline.render() };
+    const { crowd, object } = await stage.columns(ORIGIN, plain());
+    const empty = await stage.shoot(view);
+    scene.add(object);
+    for (let frame = 0; frame < 3; frame++) await stage.shoot(view, 0.05);
+    expect(changedPixels(empty, await stage.shoot(view, 0.05))).toBeGreaterThan(3000);
+    expect(await countPoses(view)).toBe(1);
+    expect(crowd.drawing.pages[0].previousPalette).toBeDefined();
   });
 
   test('motion vectors', async () => {

@@ -35,6 +35,5 @@ export async function compareOwnPixels(name, { empty, expected, actual }) {
   canvas.getContext('2d').putImageData(expected, 0, 0);
   canvas.getContext('2d').putImageData(actual, empty.width, 0);
   await saveScreenshot(name.replace(/\W+/g, '-'), canvas);
-  console.log('MATCH', name, covered, matching / covered);
   return { covered, share: matching / covered };
 }

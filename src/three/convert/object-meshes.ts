@@ -1,5 +1,5 @@
 // A three.js mesh in; one of our meshes for each of its materials out.
-import { DoubleSide, Matrix4 } from 'three/webgpu';
+import { DoubleSide, Matrix4, Vector3 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import { createMesh, type MeshOptions } from '../../assets/create-mesh.js';
 import { completeMaterial, type Material } from '../../assets/material.js';
@@ -43,7 +43,7 @@ export class MeshConverter {
       this.warnings.add(`Mesh "${mesh.name}": left out the attributes ${lost.join(', ')}.`);
     return [...cornersByMaterial].map(([own, corners]) => ({
       ...this.buildMesh(mesh, corners),
-      material: this.describe(own, geometry.hasAttribute('tangent')),
+      material: this.describe(own, opposesUvs(geometry, corners)),
     }));
   }
 
@@ -107,8 +107,8 @@ export class MeshConverter {
   }
 
   /** What other renderers can use of a material. The three.js adapter draws with the original. */
-  private describe(material: THREE.Material, hadTangents: boolean): Material {
-    const key = `${material.uuid} ${hadTangents}`;
+  private describe(material: THREE.Material, flipsGreen: boolean): Material {
+    const key = `${material.uuid} ${flipsGreen}`;
     const known = this.materials.get(key);
     if (known) return known;
     const { color, metalness, roughness } = material as Partial<THREE.MeshStandardMaterial>;
@@ -120,10 +120,29 @@ export class MeshConverter {
       roughness: unit(roughness),
       doubleSided: material.side === DoubleSide,
     });
-    hostMaterials.set(described, { material, hadTangents });
+    hostMaterials.set(described, { material, flipsGreen });
     this.materials.set(key, described);
     return described;
   }
+}
+
+/** Whether most bitangents point the way that v falls, as glTF's do. False without tangents. */
+function opposesUvs({ attributes }: THREE.BufferGeometry, corners: readonly number[]): boolean {
+  const { position, normal, tangent, uv } = attributes;
+  if (!tangent || !normal || !uv) return false;
+  const read = (attribute: Attribute, vertex: number): Vector3 =>
+    new Vector3().fromBufferAttribute(attribute, vertex);
+  let votes = 0;
+  for (let at = 0; at < corners.length; at += 3) {
+    const [a, b, c] = corners.slice(at, at + 3);
+    const [ab, ac] = [b, c].map((vertex) => read(position, vertex).sub(read(position, a)));
+    const [uB, uC] = [b, c].map((vertex) => uv.getX(vertex) - uv.getX(a));
+    const [vB, vC] = [b, c].map((vertex) => uv.getY(vertex) - uv.getY(a));
+    const alongV = ac.multiplyScalar(uB).addScaledVector(ab, -uC);
+    const bitangent = read(normal, a).cross(read(tangent, a));
+    votes += Math.sign(bitangent.dot(alongV) * tangent.getW(a) * (uB * vC - uC * vB));
+  }
+  return votes < 0;
 }
 
 /** Undoes interleaving and quantisation. */

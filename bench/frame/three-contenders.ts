@@ -1,0 +1,111 @@
+import { InstancedMesh2 } from '@three.ez/instanced-mesh';
+import type { Character } from 'phalanx-gpu';
+import { createCrowdObject } from 'phalanx-gpu/three';
+import * as THREE from 'three';
+import { WebGPURenderer } from 'three/webgpu';
+import { blendingCrowd } from '../blending-crowd.js';
+import { threeCharacter, toThreeClip } from '../three-peer.js';
+import { COUNT, gridPosition, SIZE, STEP, threeGeometry, threeView, type Contender } from './stage.js';
+
+/** Draws `content` with a WebGPURenderer, after `update`. */
+async function onWebGpu(device: GPUDevice, content: THREE.Object3D, update: () => void): Promise<Contender> {
+  const renderer = await new WebGPURenderer({ device }).init();
+  renderer.setSize(SIZE, SIZE);
+  const { scene, camera } = threeView();
+  scene.add(content);
+  const snapshot = (): HTMLCanvasElement => {
+    update();
+    renderer.render(scene, camera);
+    return renderer.domElement;
+  };
+  const mainThreadMs: number[] = [];
+  const frame = async (): Promise<number> => {
+    // three.js updates a skeleton only once in each of the browser's frames.
+    await new Promise(requestAnimationFrame);
+    const start = performance.now();
+    snapshot();
+    mainThreadMs.push(performance.now() - start);
+    await device.queue.onSubmittedWorkDone();
+    return performance.now() - start;
+  };
+  return { frame, mainThreadMs, snapshot, destroy: () => renderer.dispose() };
+}
+
+/** With both kinds of LOD off, so that every character is posed and drawn in full. */
+export async function phalanx(device: GPUDevice, character: Character): Promise<Contender> {
+  const { engine, crowd } = await blendingCrowd(device, character, COUNT, { animationLod: false });
+  const object = await createCrowdObject(crowd, { material: new THREE.MeshLambertMaterial(), lod: false });
+  const drawn = await onWebGpu(device, object, () => engine.update(STEP));
+  await drawn.frame();
+  const counts = await crowd.readCounts();
+  if (counts.drawn !== COUNT) throw new Error(`Only ${counts.drawn} of ${COUNT} characters are in view.`);
+  const animate = async (): Promise<void> => {
+    engine.advance(STEP);
+    engine.pose();
+    await device.queue.onSubmittedWorkDone();
+  };
+  const destroy = async (): Promise<void> => {
+    object.dispose();
+    engine.destroy();
+    await drawn.destroy();
+  };
+  return { ...drawn, animate, destroy };
+}
+
+export async function skinnedMeshes(device: GPUDevice, character: Character): Promise<Contender> {
+  const clips = [...character.clips].map(toThreeClip);
+  const [geometry, material] = [threeGeometry(character), new THREE.MeshLambertMaterial()];
+  const group = new THREE.Group();
+  const members = Array.from({ length: COUNT }, (_, index) => {
+    const member = threeCharacter(character.skeleton, clips, index * 0.618);
+    const mesh = new THREE.SkinnedMesh(geometry, material);
+    mesh.bind(member.skeleton, new THREE.Matrix4());
+    // All are in view, so three.js is spared the test.
+    mesh.frustumCulled = false;
+    member.root.position.set(...gridPosition(index));
+    group.add(member.root.add(mesh));
+    return member;
+  });
+  const mix = (): void => members.forEach(({ mixer }) => mixer.update(STEP));
+  const animate = (): void => {
+    mix();
+    group.updateMatrixWorld();
+    for (const { skeleton } of members) skeleton.update();
+  };
+  return { ...(await onWebGpu(device, group, mix)), animate };
+}
+
+/** As its own example does it: one skeleton, posed for each instance in turn. It has no WebGPU build. */
+export function instancedMesh(character: Character): Contender {
+  const renderer = new THREE.WebGLRenderer();
+  renderer.setSize(SIZE, SIZE);
+  const { scene, camera } = threeView();
+  const { mixer, skeleton } = threeCharacter(character.skeleton, [...character.clips].map(toThreeClip), 0);
+  const mesh = new InstancedMesh2(threeGeometry(character), new THREE.MeshLambertMaterial(), {
+    capacity: COUNT,
+    renderer,
+  });
+  mesh.initSkeleton(skeleton);
+  mesh.addInstances(COUNT, (instance, index) => instance.position.set(...gridPosition(index)));
+  scene.add(mesh);
+  let time = 0;
+  const animate = (): void => {
+    time += STEP;
+    for (let index = 0; index < COUNT; index++) {
+      mixer.setTime(time + index * 0.618);
+      mesh.setBonesAt(index);
+    }
+  };
+  const snapshot = (): HTMLCanvasElement => {
+    animate();
+    renderer.render(scene, camera);
+    return renderer.domElement;
+  };
+  const frame = (): void => {
+    snapshot();
+    // Reading a pixel is WebGL's one way to wait for the GPU.
+    const gl = renderer.getContext();
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+  };
+  return { frame, animate, snapshot, destroy: () => renderer.dispose() };
+}
