@@ -1,5 +1,6 @@
 // Moves a crowd through time. A character is planned when a command has changed it or its plan runs out, at
 // that very time and not at the end of the step, so that nothing depends on the size of the steps.
+import type { RowTable } from '../common/row-table.js';
 import { BUNCH_BITS, recipeLife, TIMES, type Agenda } from './agenda.js';
 import type { ClipBank } from './clips/clip-bank.js';
 import type { Clock } from './clock.js';
@@ -11,6 +12,7 @@ import { GAIT } from './motion/odometer.js';
 import type { Places } from './motion/places.js';
 import type { TickRate } from './motion/tick-rate.js';
 import type { Planner } from './planner.js';
+import { PREFETCH_BATCH, Prefetcher } from './prefetcher.js';
 import { HEAD, SPEAKER } from './record-layout.js';
 import { ENTRY, type RecordStore } from './record-store.js';
 import type { Roster } from './roster.js';
@@ -21,10 +23,10 @@ import type { Walk } from './walk.js';
 const DUE_TOLERANCE = 1e-6;
 
 /**
- * How many plans and events one character may have in one step, before it skips to the step's end: a share of
- * `crowd`, but at least `usual`, or after a step of over `longStep` seconds, `afterLongStep`.
+ * How many events one character may have in one step, before it skips to the step's end: a share of `crowd`,
+ * but at least `usual`, or in a step of over `longStep` seconds, `afterLongStep`. A plan counts as `plan` events.
  */
-const WORK = { crowd: 1 << 19, usual: 2048, afterLongStep: 8, longStep: 4 } as const;
+const WORK = { crowd: 1 << 20, usual: 1 << 14, afterLongStep: 16, longStep: 4, plan: 16 } as const;
 
 export interface SchedulerParts {
   readonly agenda: Agenda;
@@ -37,6 +39,7 @@ export interface SchedulerParts {
   readonly bank: ClipBank;
   readonly log: EventLog;
   readonly places: Places;
+  readonly recipes: RowTable;
   readonly tickRate: TickRate;
   /** Undefined without root motion. */
   readonly mover: Mover | undefined;
@@ -51,8 +54,12 @@ export class Scheduler {
   private allowance = 0;
   private workLeft = 0;
   private lastMoved = 0;
+  private woken = new Uint32Array(0);
+  private readonly prefetcher: Prefetcher;
 
-  constructor(private readonly parts: SchedulerParts) {}
+  constructor(private readonly parts: SchedulerParts) {
+    this.prefetcher = new Prefetcher(parts);
+  }
 
   /** Has a character planned before time next moves on. */
   markStale(slot: number): void {
@@ -73,7 +80,10 @@ export class Scheduler {
 
   /** Plans every character that a command has changed. */
   flush(): void {
-    for (let i = 0; i < this.staleCount; i++) this.flushOne(this.stale[i]);
+    for (let i = 0; i < this.staleCount; i++) {
+      if (i % PREFETCH_BATCH === 0) this.prefetcher.fetch(this.stale, i, this.staleCount, true);
+      this.flushOne(this.stale[i]);
+    }
     this.staleCount = 0;
   }
 
@@ -89,43 +99,23 @@ export class Scheduler {
 
   /** Call after the clock has moved on by `dt`. */
   run(dt: number): void {
-    const { agenda, clock, roster, mover, places, tickRate } = this.parts;
-    const { wakes, bunchWakes, times } = agenda;
-    const { slotCount } = roster;
-    const horizon = clock.now + DUE_TOLERANCE;
+    const { agenda, clock, roster, mover } = this.parts;
     const least = dt > WORK.longStep ? WORK.afterLongStep : WORK.usual;
-    this.allowance = Math.max(Math.floor(WORK.crowd / (roster.count + 1)), least);
+    this.allowance = Math.max(Math.floor(WORK.crowd / (roster.count + 1)), least) | 0;
     if (mover) mover.odometer.mostSubsteps = this.allowance;
-    if (this.lastMoved * 2 > slotCount) places.table.touchBelow(slotCount);
-    const isFullRate = tickRate.viewpoints.length === 0 || tickRate.longest === 0;
-    let moved = 0;
-    let woken = 0;
-
-    for (let bunch = 0; bunch << BUNCH_BITS < slotCount; bunch++) {
-      if (bunchWakes[bunch] > horizon) continue;
-      const end = Math.min((bunch + 1) << BUNCH_BITS, slotCount);
-      let earliest = Infinity;
-      for (let slot = bunch << BUNCH_BITS; slot < end; slot++) {
-        let wake = wakes[slot];
-        if (wake <= horizon) {
-          const at = slot * TIMES.size;
-          const isReplanned = times[at + TIMES.busy] <= horizon && this.catchUp(slot);
-          woken++;
-          if (wake === -Infinity && isFullRate && !isReplanned && mover) {
-            mover.odometer.until = clock.now;
-            mover.tickAgain(slot);
-            moved++;
-          } else {
-            if (mover?.applies && (isReplanned || times[at + TIMES.tick] <= horizon)) this.tick(slot, mover);
-            wake = wakes[slot] = Math.min(times[at + TIMES.busy], times[at + TIMES.tick]);
-          }
-        }
-        if (wake < earliest) earliest = wake;
-      }
-      bunchWakes[bunch] = earliest;
+    const count = this.sweep();
+    const { woken } = this;
+    const { times } = agenda;
+    const horizon = clock.now + DUE_TOLERANCE;
+    for (let i = 0; i < count; i++) {
+      if (i % PREFETCH_BATCH === 0) this.prefetcher.fetch(woken, i, count, false);
+      const slot = woken[i];
+      const isReplanned = times[slot * TIMES.size + TIMES.busy] <= horizon && this.catchUp(slot);
+      if (mover?.applies && (isReplanned || times[slot * TIMES.size + TIMES.tick] <= horizon))
+        this.tick(slot, mover);
+      agenda.update(slot);
     }
-    this.lastMoved = moved;
-    this.ticked += woken;
+    this.ticked += count;
   }
 
   /** Tells the GPU where a character is, after a plan or a move by the game. */
@@ -155,6 +145,38 @@ export class Scheduler {
     this.place(slot);
   }
 
+  /** Ticks those that need nothing else, and lists the others that wake. Returns how many it listed. */
+  private sweep(): number {
+    const { agenda, clock, roster, mover, places, tickRate } = this.parts;
+    const { wakes, bunchWakes, times } = agenda;
+    const { slotCount } = roster;
+    const woken = (this.woken = grown(this.woken, slotCount));
+    const horizon = clock.now + DUE_TOLERANCE;
+    const isFullRate = mover !== undefined && (tickRate.viewpoints.length === 0 || tickRate.longest === 0);
+    if (isFullRate) mover.odometer.until = clock.now;
+    if (this.lastMoved * 2 > slotCount) places.table.touchBelow(slotCount);
+    let moved = 0;
+    let count = 0;
+    for (let bunch = 0; bunch << BUNCH_BITS < slotCount; bunch++) {
+      if (bunchWakes[bunch] > horizon) continue;
+      const end = Math.min((bunch + 1) << BUNCH_BITS, slotCount);
+      let earliest = Infinity;
+      for (let slot = bunch << BUNCH_BITS; slot < end; slot++) {
+        const wake = wakes[slot];
+        if (wake > horizon) earliest = Math.min(earliest, wake);
+        else if (isFullRate && wake === -Infinity && times[slot * TIMES.size + TIMES.busy] > horizon) {
+          mover.tickAgain(slot);
+          earliest = wake;
+          moved++;
+        } else woken[count++] = slot;
+      }
+      bunchWakes[bunch] = earliest;
+    }
+    this.lastMoved = moved;
+    this.ticked += moved;
+    return count;
+  }
+
   private tick(slot: number, mover: Mover): void {
     // One that has been standing, and still is, is where the GPU has it.
     const isAtRest = this.parts.agenda.times[slot * TIMES.size + TIMES.tick] === Infinity;
@@ -178,7 +200,7 @@ export class Scheduler {
       const isDue = times[at + TIMES.due] <= clock.now + DUE_TOLERANCE;
       planner.time = isDue ? times[at + TIMES.due] : clock.now;
       this.speak(slot);
-      const isSpent = this.workLeft < 0 || (isDue && --this.workLeft < 0);
+      const isSpent = this.workLeft < 0 || (isDue && (this.workLeft -= WORK.plan) < 0);
       if (isSpent) {
         planner.time = clock.now;
         this.countMissed(slot);

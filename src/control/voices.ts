@@ -92,11 +92,10 @@ export class Voices {
   }
 
   private addTraveller(walk: Walk, take: Take): void {
-    const { phase, rate } = this;
     if (!take.loops) {
-      const left = rate > 0 ? 1 - phase : phase;
+      const left = this.rate > 0 ? 1 - this.phase : this.phase;
       if (left <= PHASE_TOLERANCE) return;
-      walk.dueIn(left / Math.abs(rate));
+      walk.dueIn(left / Math.abs(this.rate));
     }
     this.passGates(walk, take.travel?.joint ?? 0);
     if (walk.weight === 0 && walk.slope === 0) return;
@@ -104,8 +103,8 @@ export class Voices {
     this.travellersEnd += TRAVELLER.size;
     const travellers = (this.travellers = grown(this.travellers, this.travellersEnd));
     travellers[at + TRAVELLER.take] = take.id;
-    travellers[at + TRAVELLER.phase] = phase;
-    travellers[at + TRAVELLER.rate] = rate;
+    travellers[at + TRAVELLER.phase] = this.phase;
+    travellers[at + TRAVELLER.rate] = this.rate;
     travellers[at + TRAVELLER.weight] = walk.weight;
     travellers[at + TRAVELLER.slope] = walk.slope;
   }

@@ -52,9 +52,9 @@ export function timeSpeaker(
     return timeSpeaker(speakers, at, take, record, head);
   }
   const phase = cycle + take.momentPhases[index] - (rate > 0 ? take.slack : -take.slack);
-  speakers[at + SPEAKER.nextAt] = isOver
-    ? Infinity
-    : record[head + HEAD.plannedAt] + (phase - speakers[at + SPEAKER.phase]) / rate;
+  speakers[at + SPEAKER.nextAt] =
+    record[head + HEAD.plannedAt] + (phase - speakers[at + SPEAKER.phase]) / rate;
+  if (isOver) speakers[at + SPEAKER.nextAt] = Infinity;
 }
 
 /** Whether the event at the cursor opens a cycle that the character leaves before it begins. */

@@ -22,6 +22,7 @@ const ROW = {
   clips: 6,
   size: 18,
 } as const;
+export const ODOMETER_ROW_SIZE = ROW.size;
 const GLIDER = { take: 0, phase: 1, rate: 2, weight: 3, size: 4 } as const;
 const MOST_GLIDERS = 3;
 
@@ -37,7 +38,7 @@ export class Odometer {
   readonly move = new Float64Array(FRAME_SIZE);
   /** Bounds the work of one very long step. */
   mostSubsteps = 1024;
-  private rows = new Float64Array(0);
+  rows = new Float64Array(0);
   private readonly sum = new Float64Array(3);
   private readonly phases = new Float64Array(2);
   private readonly part = new Float64Array(FRAME_SIZE);

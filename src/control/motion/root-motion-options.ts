@@ -12,7 +12,7 @@ export interface RootMotionOptions {
   /**
    * What counts as straight ahead in a clip that starts turned. 'joint': the way that the joint faces, so
    * the clip is turned to face the character's +Z. 'model': the model's +Z, as suits a strafe.
-   * 'auto' (default): 'joint' for a root on the ground, and for hips that start over 75° off.
+   * 'auto' (default): 'joint' if it starts over 75° off, and else 'model'.
    */
   facing?: 'auto' | 'joint' | 'model';
   /** False leaves characters where they are, for the game to move by `takeRootMotion`. Default true. */

@@ -24,6 +24,7 @@ const MOST_INTERVALS = 1 << 15;
 const HIGHEST_ROOT = 0.1;
 /** Hips that start within this share of the skeleton's size from rest were posed so, and stay. */
 const FARTHEST_STANCE = 0.25;
+/** A clip that starts turned by less is a strafe; by more, it was made facing another way. */
 const MOST_STRAFE_YAW = 75 * DEGREE;
 
 /**
@@ -31,10 +32,13 @@ const MOST_STRAFE_YAW = 75 * DEGREE;
  * shares of the skeleton's size. Less is sway, and stays in the pose. Hips that nobody chose must do more.
  */
 const SURE = { net: 0.001, peak: 0.1, netYaw: 0.5 * DEGREE, peakYaw: 45 * DEGREE };
-const GUESSED = { net: 0.1, peak: 1, netYaw: 30 * DEGREE, peakYaw: Infinity };
-/** Hips that end this much higher or lower have sat, fallen or risen: the next clip expects them there. */
-const MOST_HEIGHT_CHANGE = 0.12;
+const GUESSED = { net: 0.25, peak: 1, netYaw: 75 * DEGREE, peakYaw: Infinity };
+/** Hips whose height changes by this share of it have sat, fallen or risen: the next clip expects them there. */
+const MOST_HEIGHT_CHANGE = 0.25;
+const MOST_TILT = 45 * DEGREE;
 const LEAST_WALKING_YAW = 2 * DEGREE;
+/** A root that turns less, on the spot, takes up a stance, which the next clip will hold. */
+const MOST_STANCE_YAW = 28 * DEGREE;
 
 /** The joint from which the limbs branch: the deepest with over half of the skeleton below it. */
 export function bodyJoint(skeleton: Skeleton): number {
@@ -110,17 +114,24 @@ function pathOf(clip: Clip, joint: number, settings: RootMotionSettings): RootPa
     samples.reduce((most, sample) => Math.max(most, measure(sample)), 0);
 
   const least = isRoot || settings.joint >= 0 ? SURE : GUESSED;
-  const staysUp = least === SURE || onAxis[1] > 0 || Math.abs(last[1] - first[1]) < MOST_HEIGHT_CHANGE * size;
+  const tilt = mat4d.multiply(chain.sample(clip.duration).slice(), mat4d.inverse(chain.sample(0)));
+  const staysUp =
+    least === SURE ||
+    (tilt[5] > Math.cos(MOST_TILT) * Math.hypot(tilt[4], tilt[5], tilt[6]) &&
+      (onAxis[1] > 0 || Math.abs(last[1] - first[1]) < MOST_HEIGHT_CHANGE * (rest[13] - floor)));
   const travels = (staysUp && distance(last) > least.net) || peak(distance) > least.peak;
-  const leastYaw = travels ? Math.min(least.netYaw, LEAST_WALKING_YAW) : least.netYaw;
+  // A full spin ends as it began.
+  const netYaw = last[3] - 2 * Math.PI * Math.round(last[3] / (2 * Math.PI));
+  let leastYaw = Math.min(least.netYaw, LEAST_WALKING_YAW);
+  if (!travels && settings.joint < 0) leastYaw = Math.max(least.netYaw, MOST_STANCE_YAW);
   const turns =
-    settings.yaw && staysUp && (Math.abs(last[3]) > leastYaw || peak((s) => Math.abs(s[3])) > least.peakYaw);
+    settings.yaw && staysUp && (Math.abs(netYaw) > leastYaw || peak((s) => Math.abs(s[3])) > least.peakYaw);
 
   const firstYaw = yawBetween(mat4d.inverse(rest), chain.sample(0), 0);
   const { facing } = settings;
   const isFacingOwnWay =
     facing === 'auto'
-      ? isRoot || ((travels || turns) && Math.abs(firstYaw) > MOST_STRAFE_YAW)
+      ? (isRoot || travels || turns) && Math.abs(firstYaw) > MOST_STRAFE_YAW
       : facing === 'joint';
   const startYaw = settings.yaw && isFacingOwnWay && Math.abs(firstYaw) > SURE.netYaw ? firstYaw : 0;
   if (!travels && !turns && startYaw === 0) return undefined;

@@ -49,7 +49,8 @@ export class CurvePoint {
     const rise = curve[piece + 1] - curve[piece];
     this.value = curve[piece] + rise * (place - piece);
     this.slope = rise * pieces * rate;
-    this.secondsLeft = rate === 0 ? Infinity : (piece + (rate > 0 ? 1 : 0) - place) / (pieces * rate);
+    this.secondsLeft = Math.abs((piece + (rate < 0 ? 0 : 1) - place) / (pieces * rate));
+    if (rate === 0) this.secondsLeft = Infinity;
   }
 }
 

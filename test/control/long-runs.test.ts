@@ -1,0 +1,91 @@
+import { clip, createCharacter, stateMachine } from 'phalanx-gpu';
+import { expect, test } from 'vitest';
+import { MOST_RECIPE_AGE } from '../../src/recipe/layout.js';
+import { gpuSamples, makeClip, skeleton, solo } from './rig.js';
+
+const WEEK = 7 * 24 * 3600;
+
+test('a week loses no precision: phase, travel and footsteps are exact, and recipes stay fresh', () => {
+  const { crowd, id } = solo({ rootMotion: true });
+  crowd.play(id, 'walk');
+  let steps = 0;
+  crowd.on('event', () => steps++);
+  for (let i = 0; i < WEEK / 2.1; i++) crowd.advance(2.1);
+  crowd.advance(0.25);
+  const [sample] = gpuSamples(crowd, id);
+  expect([steps, sample.elapsed < MOST_RECIPE_AGE]).toEqual([2 * WEEK + 1, true]);
+  expect(sample.time).toBeCloseTo(0.25, 4);
+  expect(crowd.playing(id).time).toBeCloseTo(0.25, 6);
+  expect(crowd.position(id)[2]).toBeCloseTo(WEEK * Math.fround(1.2) + 0.12, 4);
+});
+
+test.each([3600, Number.MAX_VALUE])('a step of %d s does bounded work, and the crowd goes on', (dt) => {
+  const graph = stateMachine({
+    states: { a: clip('walk'), b: clip('curve') },
+    transitions: [
+      { from: 'a', to: 'b', switch: 'atEnd', auto: true, fade: 0.1 },
+      { from: 'b', to: 'a', switch: 'atEnd', auto: true },
+    ],
+  });
+  const { crowd, id } = solo({ graph, rootMotion: true });
+  crowd.spawnMany(2000);
+  crowd.advance(dt);
+  expect([crowd.counts.planned < 2 ** 17, crowd.events.dropped > 0]).toEqual([true, true]);
+  crowd.advance(2);
+  expect([crowd.events.dropped, crowd.events.count > 0, crowd.position(id).every(Number.isFinite)]).toEqual([
+    0,
+    true,
+    true,
+  ]);
+});
+
+test('an absurd speed is bounded too, and the phase and travel of a skipped loop are kept', () => {
+  const { crowd, id } = solo({ rootMotion: true });
+  crowd.spawnMany(1000);
+  crowd.play(id, 'run', { speed: 1e6 });
+  crowd.advance(1);
+  expect([crowd.events.count + crowd.events.dropped, crowd.position(id)[2]]).toEqual([
+    6e6 + 1,
+    expect.closeTo(4e6, 3),
+  ]);
+});
+
+test('sleeping characters cost no plan and no upload', () => {
+  const { crowd } = solo();
+  crowd.play(crowd.spawnMany(100), 'idle');
+  crowd.advance(0.1);
+  const { recipes, placements } = crowd.source;
+  for (const table of [recipes, placements]) table.markClean();
+  crowd.advance(1);
+  expect([crowd.counts, recipes.changedCount, placements.changedCount]).toEqual([
+    { ticked: 0, planned: 0, dropped: 0 },
+    0,
+    0,
+  ]);
+});
+
+test('a million spawns, a thousand swaps and thousands of sections leave memory flat', () => {
+  const { crowd, id } = solo();
+  const { core } = crowd;
+  const sizes = () =>
+    [core.records.heap, core.roster.idBySlot, core.roster.slotByKey, core.bank.sets].map(
+      ({ length }) => length,
+    );
+  const churn = () => {
+    for (let i = 0; i < 500; i++) {
+      const ids = crowd.spawnMany(1000);
+      crowd.play(ids.subarray(0, 10), 'walk', { fade: 1 });
+      crowd.clips.set('walk', makeClip('walk', 1 + i / 500));
+      crowd.setClips(id, createCharacter({ skeleton, clips: [makeClip('idle', 1)] }).clips);
+      for (let k = 0; k < 4; k++) crowd.play(id, 'idle', { section: [Math.random() / 2, 1] });
+      crowd.despawn(ids.subarray(10));
+      crowd.advance(0.1);
+      crowd.despawn(ids.subarray(0, 10));
+    }
+  };
+  churn();
+  const before = sizes();
+  churn();
+  expect(sizes()).toEqual(before);
+  expect([core.bank.takes.length < 1000, crowd.source.clips.clips.length < 30]).toEqual([true, true]);
+});
