@@ -73,13 +73,6 @@ fn solveLimb(limb: Limb, parent: Affine, goal: vec3f, pole: vec3f, hasPole: bool
   setLocalRotation(limb.root, quatNormalize(quatMultiply(swing, rootRotation)));
 }
 
-// The turn about `axis` from one unit vector to another, both at right angles to it.
-fn turnAbout(axis: vec3f, start: vec3f, end: vec3f) -> vec4f {
-  let sine = dot(cross(start, end), axis);
-  let cosine = dot(start, end);
-  return quatNormalize(select(vec4f(axis * sine, 1 + cosine), vec4f(axis * (1 - cosine), sine), cosine < 0));
-}
-
 fn softened(reach: f32, full: f32, softness: f32) -> f32 {
   let zone = full * softness;
   let into = reach - (full - zone);

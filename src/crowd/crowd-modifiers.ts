@@ -1,7 +1,6 @@
 import type { RowTable } from '../common/row-table.js';
 import { unknownName } from '../common/suggest.js';
 import type { CrowdController } from '../control/crowd-controller.js';
-import { grown } from '../control/grow.js';
 import type { Ids } from '../control/roster.js';
 import { planStack } from '../gpu/stack/stack-stage.js';
 import type { StagePlan } from '../gpu/stage.js';
@@ -21,8 +20,6 @@ export class CrowdModifiers {
    */
   readonly tables: readonly { readonly name: string; readonly table: RowTable; readonly mostWords: number }[];
   private readonly handles: ReadonlyMap<string, ModifierHandle>;
-  private readonly oneSlot = new Uint32Array(1);
-  private manySlots = new Uint32Array(0);
 
   constructor(
     private readonly crowd: CrowdController,
@@ -30,7 +27,13 @@ export class CrowdModifiers {
   ) {
     const stack = new Stack(modifiers, crowd.character);
     const { entries } = stack;
-    const host = { time: () => crowd.source.time, slots: this.slots.bind(this) };
+    const host = {
+      time: () => crowd.source.time,
+      slots(ids: Ids, operation: string): ArrayLike<number> {
+        const count = crowd.core.select(ids, operation);
+        return count === 1 ? [crowd.core.selected[0]] : crowd.core.selected.subarray(0, count);
+      },
+    };
     this.plan = entries.length > 0 ? planStack(stack) : undefined;
     this.handles = new Map(
       entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, host)]),
@@ -53,15 +56,5 @@ export class CrowdModifiers {
     throw unknownName('modifier', 'modifier', name, `the crowd of ${this.crowd.character.name}`, [
       ...this.handles.keys(),
     ]);
-  }
-
-  private slots(ids: Ids, operation: string): Uint32Array {
-    if (typeof ids !== 'object' || ids === null || typeof ids.length !== 'number') {
-      this.oneSlot[0] = this.crowd.slotOf(ids as number, operation);
-      return this.oneSlot;
-    }
-    this.manySlots = grown(this.manySlots, ids.length);
-    for (let i = 0; i < ids.length; i++) this.manySlots[i] = this.crowd.slotOf(ids[i], operation);
-    return this.manySlots.subarray(0, ids.length);
   }
 }

@@ -31,6 +31,7 @@ export const twoBoneIk = /* @__PURE__ */ defineModifier<TwoBoneIkOptions>({
     return {
       wgsl: [solver, own],
       writes: [limb.root, limb.middle, limb.tip],
+      turnsOnly: true,
       settings: { limb, softness: rig.number('softness', softness, 0, 1) },
       constants: { keepsTipRotation: rig.flag('keepTipRotation', keepTipRotation) },
       targets: [

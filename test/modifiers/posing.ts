@@ -91,3 +91,15 @@ export function stretchBetween(a, b, names = a.skeleton.names) {
 
 export const flat = (vectors) => vectors.flatMap((value) => value.toArray());
 export const isFinitePose = (posed) => posed.numbers.every(Number.isFinite);
+
+/** Root scales that no modifier may notice. */
+export const AWKWARD_SCALES = [[1, 1, 1], [100, 100, 100], [-0.01, 0.01, 0.01]]; // prettier-ignore
+
+/** A crowd with one modifier: its `ids`, the first as `id`, its `handle`, and the pose `before` any input. */
+export async function crowdWith(gpu, character, modifier, count = 1, transform = {}) {
+  const crowd = await gpu.crowd({ character, modifiers: [modifier] });
+  const ids = crowd.spawnMany(count, transform);
+  return { crowd, ids, id: ids[0], handle: crowd.modifier(modifier.name), before: await pose(crowd, ids[0]) };
+}
+
+export const worst = (values) => values.reduce((most, value) => Math.max(most, value), 0);

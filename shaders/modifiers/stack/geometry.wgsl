@@ -57,6 +57,13 @@ fn quatBetween(start: vec3f, end: vec3f) -> vec4f {
   return quatBetweenAbout(start, end, vec3f());
 }
 
+// The turn about `axis` from one unit vector to another, both at right angles to it.
+fn turnAbout(axis: vec3f, start: vec3f, end: vec3f) -> vec4f {
+  let sine = dot(cross(start, end), axis);
+  let cosine = dot(start, end);
+  return quatNormalize(select(vec4f(axis * sine, 1 + cosine), vec4f(axis * (1 - cosine), sine), cosine < 0));
+}
+
 fn quatSlerp(a: vec4f, b: vec4f, amount: f32) -> vec4f {
   return quatMultiply(a, quatPower(quatMultiply(quatInverse(a), b), amount));
 }

@@ -20,21 +20,38 @@ fn writtenJoint(index: u32) -> Joint {
   return stackData[stackData[0].z + index].x;
 }
 
-// The pose from before waits in spare joints, past the live ones.
+// Past the live joints come the written ones as they were before, rotation first, and then working memory.
+fn keptAddress(index: u32, part: u32) -> u32 {
+  return poseAddress(liveJointCount(), index * KEPT_PARTS + part);
+}
+
+fn loadWork(index: u32) -> vec4f {
+  return stackPose[keptAddress(stackData[0].w, index)];
+}
+
+fn storeWork(index: u32, value: vec4f) {
+  stackPose[keptAddress(stackData[0].w, index)] = value;
+}
+
 fn keepPose(count: u32) {
-  for (var index = 0u; index < count * 3; index++) {
-    let part = index % 3;
-    stackPose[poseAddress(liveJointCount() + index / 3, part)] = stackPose[poseAddress(writtenJoint(index / 3), part)];
+  for (var index = 0u; index < count; index++) {
+    let joint = writtenJoint(index);
+    stackPose[keptAddress(index, 0)] = localRotation(joint);
+    if (KEPT_PARTS > 1) {
+      stackPose[keptAddress(index, 1)] = vec4f(localTranslation(joint), 0);
+      stackPose[keptAddress(index, 2)] = vec4f(localScale(joint), 0);
+    }
   }
 }
 
 fn blendWithKeptPose(count: u32) {
   for (var index = 0u; index < count; index++) {
     let joint = writtenJoint(index);
-    let kept = liveJointCount() + index;
-    setLocalTranslation(joint, mix(localTranslation(kept), localTranslation(joint), influence));
-    setLocalRotation(joint, quatSlerp(localRotation(kept), localRotation(joint), influence));
-    setLocalScale(joint, mix(localScale(kept), localScale(joint), influence));
+    setLocalRotation(joint, quatSlerp(stackPose[keptAddress(index, 0)], localRotation(joint), influence));
+    if (KEPT_PARTS > 1) {
+      setLocalTranslation(joint, mix(stackPose[keptAddress(index, 1)].xyz, localTranslation(joint), influence));
+      setLocalScale(joint, mix(stackPose[keptAddress(index, 2)].xyz, localScale(joint), influence));
+    }
   }
 }
 

@@ -13,6 +13,7 @@ export function modifierSource(program: ModifierProgram): string {
     wgslConstants(SPACE, 'SPACE_'),
     wgslConstants(REMAINDER, 'REMAINDER_'),
     wgslConstants({
+      keptParts: program.setup.turnsOnly ? 1 : 3,
       targetsAt: DATA.targets,
       followsJoints: program.follows.size > 0,
       fadesWithDistance: program.modifier.common.lod,

@@ -2,6 +2,7 @@
 import character from '../../../shaders/modifiers/stack/character.wgsl?raw';
 import geometry from '../../../shaders/modifiers/stack/geometry.wgsl?raw';
 import joints from '../../../shaders/modifiers/stack/joints.wgsl?raw';
+import noState from '../../../shaders/modifiers/stack/no-state.wgsl?raw';
 import runModifier from '../../../shaders/modifiers/stack/run-modifier.wgsl?raw';
 import sample from '../../../shaders/modifiers/stack/sample.wgsl?raw';
 import state from '../../../shaders/modifiers/stack/state.wgsl?raw';
@@ -55,7 +56,7 @@ export function modifierShader({ program, data }: StackEntry): string {
     stackPrelude(data),
     character,
     program.targets.length > 0 ? targets : '',
-    program.stateStride > 0 ? state : '',
+    program.stateStride > 0 ? state : noState,
     runModifier,
     modifierSource(program),
   ].join('\n');

@@ -14,8 +14,6 @@ import {
   writePaletteShader,
 } from './stack-shaders.js';
 
-const BYTES_PER_JOINT = 48;
-
 export function planStack(stack: Stack): StagePlan {
   const { entries, live } = stack;
   return {
@@ -50,11 +48,12 @@ export function planStack(stack: Stack): StagePlan {
   };
 }
 
-/** The live joints, and room to keep one modifier's joints as they were before it. */
+/** The live joints; then, for one modifier at a time, its joints as they were before it, and its working memory. */
 function scratchBytesPerSlot({ entries, live }: Stack): number {
-  return (
-    (live.joints.length + Math.max(...entries.map(({ program }) => program.writes.length))) * BYTES_PER_JOINT
+  const own = entries.map(
+    ({ program: { writes, setup } }) => writes.length * (setup.turnsOnly ? 1 : 3) + (setup.work ?? 0),
   );
+  return (live.joints.length * 3 + Math.max(...own)) * 16;
 }
 
 class StackStage implements Stage {

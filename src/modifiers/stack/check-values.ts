@@ -1,4 +1,4 @@
-import { checkNumbers, invalidArgument } from '../../common/check.js';
+import { checkNumber, checkNumbers, invalidArgument } from '../../common/check.js';
 
 export function checkBoolean(operation: string, what: string, value: boolean): boolean {
   if (typeof value === 'boolean') return value;
@@ -23,4 +23,14 @@ export function checkSpread(
     );
   checkNumbers(operation, what, values, isShared ? size : size * count);
   return isShared ? 0 : size;
+}
+
+export function checkEach(
+  operation: string,
+  what: string,
+  values: ArrayLike<number>,
+  min: number,
+  max?: number,
+): void {
+  for (let i = 0; i < values.length; i++) checkNumber(operation, what, values[i], min, max);
 }

@@ -59,6 +59,8 @@ export interface ModifierSetup {
   readonly wgsl: string | readonly string[];
   /** The joints whose local transforms it may change. Influence is applied to these. */
   readonly writes: readonly number[];
+  /** True if it changes rotations only, which takes less time and memory. Default false. */
+  readonly turnsOnly?: boolean;
   /** For the shader's `struct Settings`, which it reads as `settings`. */
   readonly settings?: StructValues;
   /** Each character's first values for the shader's `struct Inputs`, which it reads as `inputs`. */
@@ -70,6 +72,8 @@ export interface ModifierSetup {
   readonly targets?: readonly TargetDefinition[];
   /** How many `vec4f`s each character keeps from pose to pose. Default 0. */
   readonly state?: number;
+  /** How many `vec4f`s of working memory one run of `modify` needs. Default 0. */
+  readonly work?: number;
   /** Model space: how far it may move the body other than by turning joints. A function is asked at each pose. */
   readonly boundsMargin?: number | (() => number);
   /**

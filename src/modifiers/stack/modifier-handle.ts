@@ -8,7 +8,7 @@ import {
 } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import { unknownName } from '../../common/suggest.js';
-import { checkBoolean, checkSpread } from './check-values.js';
+import { checkBoolean, checkEach, checkSpread } from './check-values.js';
 import type {
   FollowOptions,
   InfluenceOptions,
@@ -144,7 +144,7 @@ export class ModifierHandle {
     const fade = checkNumber('setInfluence', 'fade', options.fade ?? 0, 0, MOST_FADE);
     const values = typeof influences === 'number' ? [influences] : influences;
     const step = checkSpread('setInfluence', 'influence', values, 1, slots.length);
-    for (let i = 0; i < values.length; i++) checkNumber('setInfluence', 'influence', values[i], 0, 1);
+    checkEach('setInfluence', 'influence', values, 0, 1);
     const { rows } = this.entry;
     for (let i = 0; i < slots.length; i++) {
       fadeInfluence(rows.read(slots[i], 0, vector), this.host.time(), values[i * step], fade);

@@ -18,12 +18,14 @@ import {
 const SETUP_FIELDS: readonly (keyof ModifierSetup)[] = [
   'wgsl',
   'writes',
+  'turnsOnly',
   'settings',
   'inputs',
   'lists',
   'constants',
   'targets',
   'state',
+  'work',
   'boundsMargin',
   'buffers',
   'checkInput',
@@ -131,6 +133,8 @@ function checkSetup(rig: ModifierRig, setup: ModifierSetup): ModifierSetup {
     throw invalidArgument(operation, 'wgsl', 'WGSL text, or a list of texts', wgsl);
   if (!Array.isArray(writes)) throw invalidArgument(operation, 'writes', 'a list of joint indexes', writes);
   checkInteger(operation, 'state', state, 0, MOST_STATE);
+  checkInteger(operation, 'work', setup.work ?? 0, 0, MOST_STATE);
+  rig.flag('turnsOnly', setup.turnsOnly ?? false);
   if (typeof boundsMargin !== 'function') rig.number('boundsMargin', boundsMargin, 0);
   for (const [name, value] of Object.entries(constants))
     if (typeof value !== 'boolean') checkInteger(operation, `constants.${name}`, value, 0, 2 ** 32 - 1);

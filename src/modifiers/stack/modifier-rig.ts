@@ -36,6 +36,14 @@ export class ModifierRig {
     return vec3d.length(forward) > 0 ? [...forward] : [0, 0, 1];
   }
 
+  /** Model space: the distance from the origin to the farthest joint at rest. */
+  get radius(): number {
+    return this.skeleton.names.reduce(
+      (most, _, joint) => Math.max(most, Math.hypot(...this.restPosition(joint))),
+      0,
+    );
+  }
+
   /** A joint's index, by its own name or a humanoid bone's. Throws if there is none. */
   joint(name: string, what = 'the joint'): number {
     if (typeof name !== 'string') throw invalidArgument(this.operation, what, "a joint's name", name);
@@ -86,6 +94,14 @@ export class ModifierRig {
   toJointSpace(joint: number, vector: ArrayLike<number>): number[] {
     const local = vec3d.transformMat4Upper3x3(Array.from(vector), mat4d.inverse(this.restMatrix(joint)));
     return local.every(Number.isFinite) ? [...local] : [0, 0, 0];
+  }
+
+  /** A model-space axis of rotation in a joint's own space at rest: of unit length, and reversed by a mirror. */
+  toJointAxis(joint: number, axis: ArrayLike<number>): number[] {
+    const side = Math.sign(mat4d.determinant(this.restMatrix(joint)));
+    const local = this.toJointSpace(joint, axis);
+    const length = Math.hypot(...local);
+    return length > 0 ? local.map((part) => (part * side) / length) : [1, 0, 0];
   }
 
   /** Checks an option that is a finite number within a range. */

@@ -1,0 +1,27 @@
+// Rocks the chest back and forth, and turns the neck against it so that the gaze holds. It shows the use of state.
+
+struct Settings {
+  chest: Joint,
+  neck: Joint,
+  // The body's right, in the space of each joint's parent.
+  chestAxis: vec3f,
+  neckAxis: vec3f,
+}
+
+struct Inputs {
+  rate: f32,
+  depth: f32,
+}
+
+fn modify() {
+  // Each character starts at a phase of its own. It is then carried on, so that a new rate causes no jump.
+  let start = cyclePhase(inputs.rate) + f32(characterSlot() * 0x9e3779b9) / 4294967296.0;
+  let phase = fract(select(loadState(0).x + inputs.rate * min(deltaTime(), 1e6), start, isFresh));
+  storeState(0, vec4f(phase));
+
+  let angle = inputs.depth * sineCosine(2 * PI * phase).x;
+  turnInParent(settings.chest, quatFromAxisAngle(settings.chestAxis, angle));
+  if (settings.neck != NO_JOINT) {
+    turnInParent(settings.neck, quatFromAxisAngle(settings.neckAxis, -angle));
+  }
+}

@@ -1,0 +1,102 @@
+// In: a target. Out: the rotations of a head and the joints under it.
+// All is in the space of the first joint's parent, where a gaze is a yaw and a pitch.
+
+struct Settings {
+  base: Joint,
+  head: Joint,
+  // Unit axes, in the base's space.
+  forward: vec3f,
+  left: vec3f,
+  up: vec3f,
+  // In the head's space: which way it looks, and from where.
+  gaze: vec3f,
+  eye: vec3f,
+  // Yaw, pitch.
+  least: vec2f,
+  most: vec2f,
+  smoothing: f32,
+  // Turning the head moves an eye that is off its pivot, so that takes a few rounds.
+  eyeRounds: u32,
+}
+
+// A joint under the head.
+struct Bend {
+  joint: Joint,
+  // The share of the turn that is made up to and with it.
+  share: f32,
+}
+
+fn anglesOf(direction: vec3f) -> vec2f {
+  let level = vec2f(dot(direction, settings.left), dot(direction, settings.forward));
+  return vec2f(angleOf(level.x, level.y), angleOf(dot(direction, settings.up), length(level)));
+}
+
+fn allowedAngles(direction: vec3f) -> vec2f {
+  return clamp(anglesOf(direction), settings.least, settings.most);
+}
+
+// Pitch, then yaw: unlike the shortest arc, it keeps the head level.
+fn rotationFor(angles: vec2f) -> vec4f {
+  let yaw = quatFromAxisAngle(cross(settings.forward, settings.left), angles.x);
+  return quatMultiply(yaw, quatFromAxisAngle(cross(settings.forward, settings.up), angles.y));
+}
+
+fn modify() {
+  let wanted = readTarget(0);
+  // The smoothed angles, and how far the look has taken over from the animation.
+  var look = loadState(0).xyz;
+  let follow = select(1 - exp2(-min(deltaTime() / max(settings.smoothing, 1e-9), 99)), 1, isFresh);
+  let wasIdle = isFresh || look.z == 0;
+  look.z = select(mix(look.z, f32(wanted.isSet), follow), f32(wanted.isSet), isFresh);
+  if (!wanted.isSet && look.z < 1e-3) {
+    storeState(0, vec4f());
+    return;
+  }
+
+  let goal = untransformPoint(modelMatrix(settings.base), wanted.position);
+  var head = matrixWithin(settings.base, settings.head);
+  let animated = anglesOf(transformVector(head, settings.gaze));
+  let direct = allowedAngles(goal - transformPoint(head, settings.eye));
+  if (wanted.isSet) {
+    look = vec3f(select(mix(look.xy, direct, follow), direct, wasIdle), look.z);
+  }
+  storeState(0, vec4f(look, 0));
+
+  var done = rotationFor(animated);
+  var last = settings.base;
+  var parent = IDENTITY;
+  for (var index = 0u; index < bendCount(); index++) {
+    let bend = loadBend(index);
+    parent = stepDown(parent, last, bend.joint);
+    let next = rotationFor(mix(animated, look.xy, bend.share * look.z));
+    turnJoint(bend.joint, parent, quatMultiply(next, quatInverse(done)));
+    parent = affineMultiply(parent, localMatrix(bend.joint));
+    done = next;
+    last = bend.joint;
+  }
+
+  // The joints under it have moved the head, so it takes aim afresh, with the same lag.
+  parent = stepDown(parent, last, settings.head);
+  head = affineMultiply(parent, localMatrix(settings.head));
+  var turn = NO_ROTATION;
+  var round = 0u;
+  loop {
+    let eye = positionOf(head) + quatRotate(turn, transformVector(head, settings.eye));
+    let parallax = (allowedAngles(goal - eye) - direct) * f32(wanted.isSet);
+    let angles = clamp(look.xy + parallax, settings.least, settings.most);
+    turn = quatMultiply(rotationFor(mix(animated, angles, look.z)), quatInverse(done));
+    continuing {
+      round++;
+      break if round >= settings.eyeRounds;
+    }
+  }
+  turnJoint(settings.head, parent, turn);
+}
+
+// From the matrix of `ancestor` to that of the joint's parent.
+fn stepDown(matrix: Affine, ancestor: Joint, joint: Joint) -> Affine {
+  if (parentOf(joint) == ancestor) {
+    return matrix;
+  }
+  return affineMultiply(matrix, matrixWithin(ancestor, parentOf(joint)));
+}
