@@ -10,9 +10,9 @@ import { median, percentile } from './timing.js';
 const DT = 1 / 60;
 /** Enough for the first waves and cheers to have ended, so that as many start as end. */
 const SETTLING_FRAMES = 150;
-const WARM_UP_FRAMES = 30;
+const WARM_UP_FRAMES = 20;
 const ROUNDS = 5;
-const FRAMES_PER_ROUND = 40;
+const FRAMES_PER_ROUND = 24;
 /** A software adapter would take over a second to pose everyone. The main thread's work is the same. */
 const MOST_POSED = 256;
 
