@@ -7,6 +7,7 @@ import { demoAssetsPlugin } from './tools/demo-assets.js';
 import { dracoPlugin } from './tools/draco-plugin.js';
 import { launchFirefox } from './tools/firefox.js';
 import { puppeteerProvider } from './tools/puppeteer-provider.js';
+import { wgslPlugin } from './tools/wgsl-plugin.js';
 
 const fromRoot = (path: string): string => join(import.meta.dirname, path);
 
@@ -29,7 +30,7 @@ function libraryConfig(): ViteUserConfig {
     fromRoot(`src/${name}/index.ts`),
   ]);
   return {
-    plugins: [dracoPlugin()],
+    plugins: [dracoPlugin(), wgslPlugin()],
     build: {
       target: 'es2022',
       minify: false,
@@ -42,6 +43,8 @@ function libraryConfig(): ViteUserConfig {
         formats: ['es'],
       },
       rolldownOptions: {
+        // A file per module lets a user's bundler drop whatever is not imported.
+        output: { preserveModules: true, preserveModulesRoot: fromRoot('src') },
         external: (id) =>
           id.startsWith('node:') || packages.some((name) => id === name || id.startsWith(`${name}/`)),
       },
@@ -49,7 +52,7 @@ function libraryConfig(): ViteUserConfig {
   };
 }
 
-const testBasics = { resolve, plugins: [corpusPlugin()] };
+const testBasics = { resolve, plugins: [corpusPlugin(), wgslPlugin()] };
 const TEST_TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 
 function nodeTests(include: string[], exclude: string[] = []): ViteUserConfig {

@@ -8,7 +8,7 @@ import type { Skeleton } from './skeleton.js';
 /** A library, or any list of clips. */
 export type Clips = ClipLibrary | Iterable<Clip>;
 
-/** @internal A crowd that plays from a library. */
+/** A crowd that plays from a library. */
 export interface LibraryWatcher {
   /** Throws to refuse the change. */
   checkChange(operation: string, next: ReadonlyMap<string, Clip>): void;

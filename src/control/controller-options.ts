@@ -22,7 +22,6 @@ export interface ControllerOptions {
   mostSteps?: number;
 }
 
-/** @internal */
 export const CONTROLLER_OPTIONS: readonly string[] = [
   'character',
   'graph',

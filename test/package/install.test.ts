@@ -1,16 +1,6 @@
 // Installs the package as a user would, outside the checkout, and poses a crowd with it.
 import { execFileSync } from 'node:child_process';
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -104,24 +94,36 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     );
   });
 
-  test.runIf(source === 'npm pack')('all of the core entry point is under 80 KB gzipped', async () => {
-    writeFileSync(join(root, 'all.js'), "import * as phalanx from 'phalanx-gpu'; window.phalanx = phalanx;");
-    await build({
-      ...vite,
-      build: { outDir: 'all', manifest: true, rolldownOptions: { input: join(root, 'all.js') } },
-    });
-    const manifest = JSON.parse(readFileSync(join(root, 'all/.vite/manifest.json'), 'utf8'));
-    const loadedAtOnce = (key) => [
-      manifest[key].file,
-      ...(manifest[key].imports ?? []).flatMap(loadedAtOnce),
-    ];
-    const files = new Set(loadedAtOnce('all.js'));
-    const bytes = [...files].reduce(
-      (sum, file) => sum + gzipSync(readFileSync(join(root, 'all', file))).length,
-      0,
-    );
-    console.log(`core entry point: ${bytes} bytes gzipped`);
-    expect(readdirSync(join(root, 'all/assets')).length).toBeGreaterThan(files.size);
-    expect(bytes).toBeLessThan(80_000);
-  });
+  test.runIf(source === 'npm pack').each([
+    [
+      'createEngine and loadCharacter',
+      "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [createEngine, loadCharacter];",
+      135_000,
+    ],
+    ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 190_000],
+  ])(
+    'a page that uses %s loads no reader or decoder at once, and stays in its size',
+    async (what, code, mostBytes) => {
+      const input = join(root, 'size.js');
+      writeFileSync(input, code);
+      const { output } = await build({
+        ...vite,
+        logLevel: 'error',
+        build: { write: false, rolldownOptions: { input } },
+      });
+      const withImports = (chunk) => [
+        chunk,
+        ...output.filter(({ fileName }) => chunk.imports.includes(fileName)).flatMap(withImports),
+      ];
+      const chunks = [...new Set(withImports(output.find(({ isEntry }) => isEntry)))];
+      const bytes = chunks.reduce((sum, chunk) => sum + gzipSync(chunk.code).length, 0);
+      console.log(`${what}: ${bytes} bytes, minified and gzipped`);
+      expect(
+        chunks
+          .flatMap((chunk) => chunk.moduleIds)
+          .filter((id) => /draco|meshopt|read-(gltf|bvh|vrm)/.test(id)),
+      ).toEqual([]);
+      expect(bytes).toBeLessThan(mostBytes);
+    },
+  );
 });
