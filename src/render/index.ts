@@ -5,4 +5,3 @@ export type { RenderTarget } from './output.js';
 export type { RendererOptions, ShadowOptions } from './renderer-options.js';
 export { createRenderer, type AddCrowdOptions, type Renderer } from './renderer.js';
 export type { GroundOptions, SceneryOptions, SkyOptions, SunOptions } from './scenery.js';
-export type { GroundHeights } from './terrain.js';

@@ -1,7 +1,8 @@
 import { vec3d } from 'wgpu-matrix';
+import { toHeightfield, type HeightfieldOptions } from '../assets/heightfield.js';
 import { checkChoice, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
 import { checkVector } from './camera.js';
-import { buildTerrain, type GroundHeights, type Terrain } from './terrain.js';
+import { buildTerrain, type Terrain } from './terrain.js';
 
 export interface SunOptions {
   /** Towards the sun, of any length. */
@@ -29,8 +30,8 @@ export interface GroundOptions {
   tileSize?: number;
   /** Of the endless flat ground. Default 0, or the lowest point of the heightfield. */
   height?: number;
-  /** Hills. The heights are copied. `null` removes them. */
-  heightfield?: GroundHeights | null;
+  /** Hills: the result of `createHeightfield`, or its options. `null` removes them. */
+  heightfield?: HeightfieldOptions | null;
 }
 
 /** Everything in the picture but the crowds. What is left out keeps its value. */
@@ -134,6 +135,6 @@ function changeGround(operation: string, old: Scenery, ground: boolean | GroundO
     groundColor: checkVector(operation, 'ground.color', ground.color ?? old.groundColor),
     tileSize: checkNumber(operation, 'ground.tileSize', ground.tileSize ?? old.tileSize, 0),
     groundHeight: height === undefined ? height : checkNumber(operation, 'ground.height', height),
-    terrain: heightfield ? buildTerrain(operation, heightfield) : keptTerrain,
+    terrain: heightfield ? buildTerrain(toHeightfield(operation, heightfield)) : keptTerrain,
   };
 }

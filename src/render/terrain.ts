@@ -1,16 +1,4 @@
-import { checkInteger, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
-
-/** Heights on a square grid, in world space. */
-export interface GroundHeights {
-  /** Row after row. Columns run along +X and rows along +Z. */
-  heights: ArrayLike<number>;
-  /** Heights in a row, from 2 to 2,048. There can be as many rows. */
-  columns: number;
-  /** Metres between neighbours. Default 1. */
-  cellSize?: number;
-  /** The x and z of the first height. Default [0, 0]. */
-  origin?: ArrayLike<number>;
-}
+import type { Heightfield } from '../assets/heightfield.js';
 
 /** A heightfield as triangles. */
 export interface Terrain {
@@ -22,19 +10,7 @@ export interface Terrain {
   readonly lowest: number;
 }
 
-const MOST_SIDE = 2048;
-
-export function buildTerrain(operation: string, field: GroundHeights): Terrain {
-  checkOptions(`${operation}: heightfield`, field, ['heights', 'columns', 'cellSize', 'origin']);
-  const { heights, columns, cellSize = 1, origin = [0, 0] } = field;
-  checkInteger(operation, 'heightfield.columns', columns, 2, MOST_SIDE);
-  const rows = heights?.length / columns;
-  if (!Number.isInteger(rows) || rows < 2 || rows > MOST_SIDE)
-    throw invalidArgument(operation, 'heightfield.heights', `2 to ${MOST_SIDE} rows of ${columns}`, heights);
-  checkNumbers(operation, 'heightfield.heights', heights, rows * columns);
-  checkNumber(operation, 'heightfield.cellSize', cellSize, 1e-6);
-  checkNumbers(operation, 'heightfield.origin', origin, 2);
-
+export function buildTerrain({ heights, columns, rows, cellSize, origin }: Heightfield): Terrain {
   const vertices = new Float32Array(heights.length * 6);
   const indices = new Uint32Array((columns - 1) * (rows - 1) * 6);
   const slope = (at: number, step: number, place: number, count: number): number => {
