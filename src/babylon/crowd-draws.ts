@@ -116,8 +116,8 @@ export class CrowdDraws {
     effect.setVector3('phalanxOrigin', this.origin);
     if (/#define PREPASS_VELOCITY(_LINEAR)?\b/.test(effect.defines)) {
       link.crowd.drawing.keepPreviousPose();
-      bindStorage(engine, 'formerPhalanxPalette', inputs.previousPalette ?? inputs.palette);
-      effect.setVector3('formerPhalanxOrigin', this.previousOrigin);
+      bindStorage(engine, 'phalanxPreviousPalette', inputs.previousPalette ?? inputs.palette);
+      effect.setVector3('phalanxPreviousOrigin', this.previousOrigin);
     }
     return true;
   }

@@ -107,7 +107,7 @@ export class CrowdMesh extends Mesh {
     this.receiveShadows = true;
     this.doNotSerialize = true;
     if (!scene.useRightHandedSystem) this.scaling.x = -1;
-    for (const material of this.materials) teachCrowds(material, crowd.drawing.wgsl);
+    for (const material of this.materials) teachCrowds(material, crowd.drawing);
 
     const link = new CrowdLink(OPERATION, crowd, hold, () => this.getWorldMatrix().m);
     const byBatch = hold.geometry.batches.map((batch) => materials.get(batch.material) as Material);

@@ -10,7 +10,7 @@ import type { Scene } from '@babylonjs/core/scene.js';
 import declarations from '../../shaders/hosts/babylon-declarations.wgsl?raw';
 import deform from '../../shaders/hosts/babylon-deform.wgsl?raw';
 import { invalidArgument } from '../common/check.js';
-import { forPreviousPose } from '../hosts/previous-pose.js';
+import { forPreviousPose, type Library } from '../hosts/library.js';
 import { mendShadowShader } from './internals.js';
 
 export const ATTRIBUTE = {
@@ -35,7 +35,7 @@ export function checkMaterial(operation: string, material: Material): Material {
 }
 
 /** Lets a material draw crowds and their shadows. On other meshes it looks as before. */
-export function teachCrowds(material: Material, library: string): void {
+export function teachCrowds(material: Material, library: Library): void {
   if (!material.pluginManager?.getPlugin(NAME)) new CrowdPlugin(material, library);
   if (material.shadowDepthWrapper) return;
   const wrapper = new ShadowDepthWrapper(material, material.getScene());
@@ -45,12 +45,12 @@ export function teachCrowds(material: Material, library: string): void {
 
 /** Adds the shader code. Each draw's buffers are bound by the mesh. */
 class CrowdPlugin extends MaterialPluginBase {
-  private readonly library: string;
+  private readonly library: Library;
 
-  constructor(material: Material, library: string) {
+  constructor(material: Material, library: Library) {
     // Ahead of other plugins, so that theirs is a skinned vertex.
     super(material, NAME, 1, { PHALANX: false, PHALANX_MORPHS: false }, true, true);
-    this.library = library;
+    this.library = { wgsl: library.wgsl, previousWgsl: library.previousWgsl };
     this.doNotSerialize = true;
     this.markAllDefinesAsDirty();
   }
@@ -73,12 +73,15 @@ class CrowdPlugin extends MaterialPluginBase {
   }
 
   override getUniforms(): { externalUniforms: string[] } {
-    return { externalUniforms: ['phalanxRecordsAt', 'phalanxOrigin', 'formerPhalanxOrigin'] };
+    return { externalUniforms: ['phalanxRecordsAt', 'phalanxOrigin', 'phalanxPreviousOrigin'] };
   }
 
   override getCustomCode(stage: string): Record<string, string> {
     // The base class asks once before this one's fields are set, to learn only the names of the places.
-    const places = stage === 'vertex' ? vertexCode(this.library ?? '') : fragmentCode(this._material);
+    const places =
+      stage === 'vertex'
+        ? vertexCode(this.library ?? { wgsl: '', previousWgsl: '' })
+        : fragmentCode(this._material);
     for (const [place, code] of Object.entries(places)) {
       places[place] = `#ifdef PHALANX\n${code.replace(/\/\/.*/g, '')}\n#endif\n`;
     }
@@ -86,13 +89,13 @@ class CrowdPlugin extends MaterialPluginBase {
   }
 }
 
-function vertexCode(library: string): Record<string, string> {
+function vertexCode(library: Library): Record<string, string> {
   return {
-    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${library}
+    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${library.wgsl}
 #if ${HAS_VELOCITY}
-var<storage, read> formerPhalanxPalette: array<vec4f>;
-uniform formerPhalanxOrigin: vec3f;
-${forPreviousPose(library)}
+var<storage, read> phalanxPreviousPalette: array<vec4f>;
+uniform phalanxPreviousOrigin: vec3f;
+${library.previousWgsl}
 #endif`,
     CUSTOM_VERTEX_UPDATE_POSITION: `
 let crowdRecord = phalanxLists[uniforms.phalanxRecordsAt + vertexInputs.instanceIndex];
@@ -109,7 +112,7 @@ vertexOutputs.vPhalanxTint = phalanxTint(crowdRecord);`,
     CUSTOM_VERTEX_MAIN_END: `
 #if ${HAS_VELOCITY}
 ${forPreviousPose(deform)}
-vertexOutputs.vPreviousPosition = scene.previousViewProjection * finalPreviousWorld * vec4f(formerPhalanxVertex.position, 1.0);
+vertexOutputs.vPreviousPosition = scene.previousViewProjection * finalPreviousWorld * vec4f(phalanxPreviousVertex.position, 1.0);
 #endif`,
   };
 }

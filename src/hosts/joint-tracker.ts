@@ -38,10 +38,11 @@ export class JointTracker {
     const { crowd, id, matrix } = this;
     if (crowd.poser.isDestroyed || !crowd.has(id)) return undefined;
     if (this.afterModifiers) this.askGpu();
-    if (!this.lastRead) return crowd.jointMatrix(id, this.joint, matrix);
-    mat4d.fromQuat(crowd.rotation(id), matrix);
-    mat4d.uniformScale(matrix, crowd.scale(id), matrix);
-    mat4d.setTranslation(matrix, crowd.position(id), matrix);
+    crowd.jointMatrix(id, this.joint, matrix);
+    const model = this.lastRead && crowd.jointMatrix(id, this.joint, [], 'model');
+    if (!this.lastRead || !model || mat4d.determinant(model) === 0) return matrix;
+    // What is left is the character's own placement, even if another carries it.
+    mat4d.multiply(matrix, mat4d.inverse(model), matrix);
     return mat4d.multiply(matrix, this.lastRead, matrix);
   }
 

@@ -1,6 +1,7 @@
 import { materialColor, vec4 } from 'three/tsl';
 import { MathUtils } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
+import type { Library } from '../hosts/library.js';
 import { deformNode } from './deform.js';
 import { MATERIAL_LISTENERS } from './internals.js';
 import { characterTint } from './nodes.js';
@@ -10,8 +11,8 @@ type NormalScales = Partial<Record<'normalScale' | 'clearcoatNormalScale', THREE
 
 /** Keeps what it makes, so that equal materials get equal nodes and three.js builds one shader for them. */
 function remembering(
-  make: (node: THREE.Node | null, library: string) => THREE.Node,
-): (node: THREE.Node | null | undefined, library: string) => THREE.Node {
+  make: (node: THREE.Node | null, library: Library) => THREE.Node,
+): (node: THREE.Node | null | undefined, library: Library) => THREE.Node {
   const made = new WeakMap<object, THREE.Node>();
   return (node, library) => {
     if (!made.has(node ?? made)) made.set(node ?? made, make(node ?? null, library));
@@ -26,10 +27,9 @@ const tinted = remembering((node) => vec4((node ?? materialColor) as THREE.Node<
  * A stand-in that is the given material in all but its position and colour nodes. The original is left as it is,
  * so other meshes can go on using it, and every later change to it shows on the crowd.
  *
- * @param library The drawing contract's WGSL.
  * @param flipsGreen Whether to read normal maps the other way up.
  */
-export function crowdMaterial(source: THREE.Material, library: string, flipsGreen: boolean): THREE.Material {
+export function crowdMaterial(source: THREE.Material, library: Library, flipsGreen: boolean): THREE.Material {
   const own = source as THREE.Material & Nodes & NormalScales;
   const standIn: THREE.Material = Object.create(source);
   const define = (key: string, descriptor: PropertyDescriptor): void =>

@@ -97,7 +97,7 @@ export class CrowdObject extends Object3D {
     const standIns = new Map(
       [...sources].map(([material, source]) => [
         material,
-        crowdMaterial(source, crowd.drawing.wgsl, hostMaterials.get(material)?.flipsGreen ?? false),
+        crowdMaterial(source, crowd.drawing, hostMaterials.get(material)?.flipsGreen ?? false),
       ]),
     );
     const link = new CrowdLink(OPERATION, crowd, hold, () => this.matrixWorld.elements);

@@ -11,7 +11,7 @@ import {
   wgslFn,
 } from 'three/tsl';
 import type * as THREE from 'three/webgpu';
-import { forPreviousPose } from '../hosts/previous-pose.js';
+import { forPreviousPose, type Library } from '../hosts/library.js';
 import { needsPreviousPose } from './internals.js';
 import { morphs, origin, palette, previousOrigin, previousPalette, record } from './nodes.js';
 
@@ -26,10 +26,15 @@ export const ATTRIBUTE = {
   part: 'phalanxPart',
 } as const;
 
-function stepsFor(library: string, isPrevious: boolean): Record<'morph' | 'skin' | 'place', Step> {
-  const adapt = (code: string): string =>
-    (isPrevious ? forPreviousPose(code) : code).replace(/(Palette|Morphs)\[/g, '$1.value[');
-  const included = wgsl(adapt(library), [isPrevious ? previousPalette : palette, morphs] as never[]);
+/** three.js wraps each storage buffer in a struct. */
+function include(code: string, needs: readonly THREE.Node[]): THREE.CodeNode {
+  return wgsl(code.replace(/(Palette|Morphs)\[/g, '$1.value['), needs as never[]);
+}
+
+function stepsFor(
+  included: THREE.CodeNode,
+  adapt = (code: string) => code,
+): Record<'morph' | 'skin' | 'place', Step> {
   const step = (name: string, inputs: string, result: string, scale = '1.0'): Step => {
     const call = wgslFn(
       adapt(`fn phalanx${name}Step(record: u32, columns: mat3x3f, ${inputs}) -> mat3x3f {
@@ -58,8 +63,10 @@ const column = (vertex: Vertex, index: number): THREE.Node<'vec3'> =>
   (vertex as unknown as { element(index: number): THREE.Node<'vec3'> }).element(index);
 
 /** @param own The material's own position node. It sees the skinned vertex in model space, as on a SkinnedMesh. */
-export function deformNode(library: string, own: THREE.Node<'vec3'> | null): THREE.Node {
-  const [now, before] = [stepsFor(library, false), stepsFor(library, true)];
+export function deformNode(library: Library, own: THREE.Node<'vec3'> | null): THREE.Node {
+  const included = include(library.wgsl, [palette, morphs]);
+  const now = stepsFor(included);
+  const before = stepsFor(include(library.previousWgsl, [included, previousPalette]), forPreviousPose);
   const part = attribute(ATTRIBUTE.part, 'uint');
   const none = vec3(0);
 

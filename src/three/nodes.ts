@@ -35,7 +35,7 @@ function table(name: string, key: keyof DrawBindings): THREE.StorageBufferNode<'
 }
 
 export const palette = table('phalanxPalette', 'palette');
-export const previousPalette = table('formerPhalanxPalette', 'previousPalette');
+export const previousPalette = table('phalanxPreviousPalette', 'previousPalette');
 export const morphs = table('phalanxMorphs', 'morphs');
 export const origin = perDraw(uniform(new Vector3()), 'origin');
 export const previousOrigin = perDraw(uniform(new Vector3()), 'previousOrigin');
