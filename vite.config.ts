@@ -71,6 +71,8 @@ function browserTests(
     test: {
       ...TEST_TIMEOUTS,
       name: 'gpu',
+      // One page for all files: they share a device, its pipelines, and the loaded modules.
+      isolate: false,
       include,
       exclude,
       browser: {
@@ -122,6 +124,6 @@ export default defineConfig(({ mode }) => {
   if (mode === 'library') return libraryConfig();
   if (mode === 'bench') return benchConfig();
   if (mode === 'package') return nodeTests(PACKAGE_TESTS);
-  if (mode === 'firefox') return browserTests('firefox', GPU_TESTS);
+  if (mode === 'firefox') return { test: { projects: [browserTests('firefox', GPU_TESTS)] } };
   return mode === 'test' ? testConfig() : demoConfig();
 });

@@ -19,8 +19,12 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 
   let seenBy = sighting.lists & VIEW_BITS;
   if (seenBy != 0) {
+    var slot = frame.mostPosed;
     if (fits(priority(sighting.screenSize, character))) {
-      let slot = atomicAdd(&tally.posed, 1);
+      slot = atomicAdd(&tally.admitted, 1);
+    }
+    // Two shaders may round a size into different buckets, so fitting is no proof of room.
+    if (slot < frame.mostPosed) {
       sighting.lists = seenBy | (chooseLevel(sighting, previousSlot != 0) << LEVEL_SHIFT);
       sighting.slot = slot + 1;
       roster[slot] = RosterEntry(character + 1, sighting.lists, sighting.screenSize, previousSlot);

@@ -8,8 +8,8 @@ const LEAST_SIZE_LOG2 = -14.0;
 const HYSTERESIS = 1.1;
 
 struct Tally {
-  // Characters given a palette slot, and those seen but left without one.
-  posed: atomic<u32>,
+  // Characters that asked for a palette slot, and those seen but left without one.
+  admitted: atomic<u32>,
   dropped: atomic<u32>,
   // Buckets from here up fit the palette whole. Of the one below, `quota` characters fit.
   firstWholeBucket: u32,

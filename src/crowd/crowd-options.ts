@@ -20,7 +20,8 @@ export interface AnimationLodOptions {
 
 /** What limits the work of posing and drawing. All can be changed later with `crowd.setLimits`. */
 export interface CrowdLimits {
-  /** The most characters posed at once, which sizes the palette. Past it the farthest are left out. Default: no limit. */
+  /** The most characters posed at once, which sizes the palette. Past it the farthest are left out.
+   * Default: as many as fit in 1 GiB, about 330,000 of 64 joints. */
   maxVisible?: number;
   /** The most triangles in one view. Past it all characters take coarser meshes, as far as there are any. Default: no limit. */
   triangleBudget?: number;
@@ -36,6 +37,7 @@ export interface CrowdOptions extends ControllerOptions, CrowdLimits {
 }
 
 const LIMITS = ['maxVisible', 'triangleBudget', 'boundsMargin', 'animationLod'];
+const DEFAULT_PALETTE_BYTES = 2 ** 30;
 const DEFAULT_LOD: Required<AnimationLodOptions> = { joints: 0.003, blends: 0.04, modifiers: 0.02 };
 
 /** Checks all of the options' names, and hands the controller its own. */
@@ -54,8 +56,9 @@ export function controllerOptions(options: CrowdOptions): ControllerOptions {
   return { ...Object.fromEntries(own), character: options.character };
 }
 
-export function initialSettings(options: CrowdOptions): PoseSettings {
-  const { maxVisible = Infinity, triangleBudget = Infinity, boundsMargin = 0, animationLod = true } = options;
+export function initialSettings(options: CrowdLimits, recordBytes: number): PoseSettings {
+  const { maxVisible = Math.floor(DEFAULT_PALETTE_BYTES / recordBytes) } = options;
+  const { triangleBudget = Infinity, boundsMargin = 0, animationLod = true } = options;
   const limits = limitSettings('createCrowd', { maxVisible, triangleBudget, boundsMargin, animationLod });
   return { levels: [{ leastScreenSize: 0, triangles: 0 }], keepsPrevious: false, ...limits } as PoseSettings;
 }

@@ -23,8 +23,17 @@ export class CrowdSet implements PoserHost {
     this.posers.delete(poser);
   }
 
+  /** A listener that throws must not leave some crowds behind the others, so its error waits for them. */
   advance(dt: number): void {
-    for (const { controller } of this.posers) controller.advance(dt);
+    const errors = [];
+    for (const { controller } of this.posers) {
+      try {
+        controller.advance(dt);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+    if (errors.length > 0) throw errors[0];
   }
 
   upload(): void {

@@ -56,12 +56,13 @@ export class Crowd extends CrowdController {
   constructor(engine: Engine, host: PoserHost, options: CrowdOptions) {
     super(controllerOptions(options));
     this.engine = engine;
-    const settings = initialSettings(options);
+    const shape = characterShape(this.character);
+    const layout = layOutPalette(shape);
+    const settings = initialSettings(options, layout.recordStride * 16);
     this.looks = new Looks(this.character);
     this.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.looks.clear(slot) });
     this.stack = new CrowdModifiers(this, options.modifiers ?? []);
     this.links = new Attachments(this, () => this.poser.gpu);
-    const shape = characterShape(this.character);
     const { appearances, morphOverrides } = this.looks;
     const looks = Object.entries({ '(appearance)': appearances, '(morphs)': morphOverrides });
     this.snapshotTables.push(
@@ -71,7 +72,7 @@ export class Crowd extends CrowdController {
     const plan = {
       source: this.source,
       shape,
-      layout: layOutPalette(shape),
+      layout,
       appearances,
       morphOverrides,
       links: this.links,

@@ -13,7 +13,6 @@ export class GpuContext {
   readonly scatter: RowScatter;
   /** The most bytes in one page of a paged buffer. */
   readonly pageBytes: number;
-  private readonly kernels = new Map<string, Promise<Kernel>>();
 
   private constructor(
     readonly device: GPUDevice,
@@ -28,17 +27,24 @@ export class GpuContext {
   }
 
   static async create(device: GPUDevice, pageBytes = 2 ** 30): Promise<GpuContext> {
-    return new GpuContext(device, await Kernel.compile(device, 'uploads', scatterRows), pageBytes);
+    return new GpuContext(device, await sharedKernel(device, 'uploads', scatterRows), pageBytes);
   }
 
-  /** Compiles each source once, whichever crowd asks. */
   kernel(label: string, source: string): Promise<Kernel> {
-    let kernel = this.kernels.get(source);
-    if (!kernel) {
-      kernel = Kernel.compile(this.device, label, source);
-      this.kernels.set(source, kernel);
-      kernel.catch(() => this.kernels.delete(source));
-    }
-    return kernel;
+    return sharedKernel(this.device, label, source);
   }
+}
+
+const kernelsByDevice = new WeakMap<GPUDevice, Map<string, Promise<Kernel>>>();
+
+/** Compiles each source once for a device, whichever engine or crowd asks. */
+function sharedKernel(device: GPUDevice, label: string, source: string): Promise<Kernel> {
+  const kernels = kernelsByDevice.get(device) ?? new Map<string, Promise<Kernel>>();
+  kernelsByDevice.set(device, kernels);
+  let kernel = kernels.get(source);
+  if (!kernel) {
+    kernels.set(source, (kernel = Kernel.compile(device, label, source)));
+    kernel.catch(() => kernels.delete(source));
+  }
+  return kernel;
 }

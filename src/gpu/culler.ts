@@ -20,7 +20,7 @@ const TALLY_BYTES = (6 + 1024) * 4;
 /** Decides who is posed: fills the roster, which gives each palette slot its character. */
 export class Culler {
   readonly roster: GrowingBuffer;
-  /** Starts with the numbers of characters posed and dropped. */
+  /** Starts with the numbers of characters admitted and dropped. */
   readonly tally: GPUBuffer;
   private readonly levels: GPUBuffer;
   private capacity = 0;

@@ -22,13 +22,15 @@ export async function readCounts(
   levels: readonly MeshLevel[],
 ): Promise<VisibilityCounts> {
   const { device, memory } = gpu.context;
+  const slots = gpu.palettePages.reduce((sum, page) => sum + page.slots, 0);
   const read = async (buffer: GPUBuffer, words: number): Promise<Uint32Array> =>
     new Uint32Array(await memory.read(device.createCommandEncoder(), buffer, words * 4));
-  const [[posed, dropped], ...pages] = await Promise.all([
+  const [[admitted, dropped], ...pages] = await Promise.all([
     read(gpu.culler.tally, 2),
     ...gpu.palettePages.map((page) => read(page.lists.buffer, MOST_LISTS)),
   ]);
 
+  const posed = Math.min(admitted, slots);
   const counts: VisibilityCounts = { posed, dropped, drawn: 0, triangles: 0, drawnByView: [] };
   for (let view = 0; view < viewCount; view++) {
     counts.drawnByView[view] = levels.map(({ triangles }, level) => {

@@ -69,7 +69,7 @@ export async function runRecipes(
     layout: layOutPalette(shape),
     ...looks,
     links,
-    settings: initialSettings({}),
+    settings: initialSettings({}, 1),
   });
   gpu.rig.holdClips();
   gpu.upload();

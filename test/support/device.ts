@@ -1,22 +1,29 @@
-import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { afterEach, beforeAll, expect } from 'vitest';
+
+const errors = [];
+let shared;
+
+async function requestDevice() {
+  const adapter = await navigator.gpu?.requestAdapter();
+  if (!adapter) throw new Error('No WebGPU adapter.');
+  const device = await adapter.requestDevice();
+  device.addEventListener('uncapturederror', (event) => errors.push(event.error.message));
+  device.lost.then(() => (shared = undefined));
+  return device;
+}
 
 /**
- * One device with default limits and no optional feature for the calling test file.
+ * A device with default limits and no optional feature. All test files share it, so that shaders compile once.
  * A missing adapter fails the file, and a WebGPU error fails the test that caused it.
  */
 export function useDevice() {
   const gpu = { device: undefined };
-  const errors = [];
   beforeAll(async () => {
-    const adapter = await navigator.gpu?.requestAdapter();
-    if (!adapter) throw new Error('No WebGPU adapter.');
-    gpu.device = await adapter.requestDevice();
-    gpu.device.addEventListener('uncapturederror', (event) => errors.push(event.error.message));
+    gpu.device = await (shared ??= requestDevice());
   });
   afterEach(async () => {
     await gpu.device.queue.onSubmittedWorkDone();
     expect(errors.splice(0)).toEqual([]);
   });
-  afterAll(() => gpu.device?.destroy());
   return gpu;
 }

@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll } from 'vitest';
 import { useDevice } from './device.js';
 
 /**
- * One engine for the calling test file, on a device from `useDevice`, so that shaders compile once.
+ * One engine for the calling test file, on a device from `useDevice`.
  * Crowds made by `gpu.crowd(options)` are destroyed after each test.
  */
 export function useEngine(options = {}) {
