@@ -40,7 +40,7 @@ export async function timeMainThread(
 
   const three = threeCrowdFrame(walkingHumanoid());
   const threeMs: number[] = [];
-  const frames: { ms: number; advanceMs: number; bytes: number; ticked: number; events: number }[] = [];
+  const frames: { ms: number; advanceMs: number; bytes: number; ticked: number }[] = [];
   for (let round = -1, frame = 0; round < ROUNDS; round++) {
     for (let i = 0; i < (round < 0 ? WARM_UP_FRAMES : FRAMES_PER_ROUND); i++) {
       const views = [streetView(frame++)];
@@ -49,8 +49,7 @@ export async function timeMainThread(
       engine.update(DT, { views });
       const ms = performance.now() - before;
       const { cpuMs, bytesUploaded: bytes, ticked } = await engine.readStats();
-      if (round >= 0)
-        frames.push({ ms, advanceMs: cpuMs.advance, bytes, ticked, events: crowd.events.count });
+      if (round >= 0) frames.push({ ms, advanceMs: cpuMs.advance, bytes, ticked });
     }
     for (let i = 0; i < 4; i++) {
       const before = performance.now();
@@ -74,7 +73,6 @@ export async function timeMainThread(
       p99OverMedianRatio: percentile(all('ms'), 0.99) / median(all('ms')),
       uploadedBytesPerFrame: median(all('bytes')),
       tickedPerFrame: median(all('ticked')),
-      eventsPerFrame: median(all('events')),
     },
     notes: [
       `The GPU culls all ${count} characters and poses the nearest ${MOST_POSED}; its time is not counted.`,

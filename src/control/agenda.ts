@@ -10,13 +10,13 @@ export const TIMES = {
   due: 1,
   /** Its recipe is about to be too old for the GPU. */
   refresh: 2,
-  /** Its root motion is next applied. */
+  /** Its root motion is next applied. Minus infinity for every update. */
   tick: 3,
   size: 4,
 } as const;
 
 /** Slots in a bunch, as a power of two. */
-export const BUNCH_BITS = 4;
+export const BUNCH_BITS = 3;
 
 /** From 0 up to 1, and evenly spread over any run of slots. */
 export function stagger(slot: number): number {
@@ -30,7 +30,10 @@ export function recipeLife(slot: number): number {
 
 export class Agenda {
   times = new Float64Array(0);
-  /** By slot: the earlier of `busy` and `tick`. Apart, so that looking through the sleepers reads little. */
+  /**
+   * By slot: the earlier of `busy` and `tick`; or for one that ticks in every update, minus `busy`.
+   * They lie apart, so that looking through the crowd reads little.
+   */
   wakes = new Float64Array(0);
   /** By bunch: no later than the earliest of its wakes. */
   bunchWakes = new Float64Array(0);
@@ -48,7 +51,9 @@ export class Agenda {
   /** Call after changing a slot's times. */
   update(slot: number): void {
     const at = slot * TIMES.size;
-    const wake = Math.min(this.times[at + TIMES.busy], this.times[at + TIMES.tick]);
+    const busy = this.times[at + TIMES.busy];
+    const tick = this.times[at + TIMES.tick];
+    const wake = tick < 0 ? -Math.max(busy, 0) : Math.min(busy, tick);
     this.wakes[slot] = wake;
     if (wake < this.bunchWakes[slot >> BUNCH_BITS]) this.bunchWakes[slot >> BUNCH_BITS] = wake;
   }

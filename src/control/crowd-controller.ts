@@ -56,6 +56,7 @@ export class CrowdController extends CrowdPlayer {
 
   /** The events of the last update. */
   get events(): CrowdEvents {
+    this.core.scheduler.announcer.beHeard();
     return this.core.log;
   }
 
@@ -189,6 +190,7 @@ export class CrowdController extends CrowdPlayer {
   on(type: CrowdEventType, name: string, listener: CrowdListener): () => void;
   on(type: CrowdEventType, first: string | CrowdListener, second?: CrowdListener): () => void {
     this.core.checkLive('on');
+    this.core.scheduler.announcer.beHeard();
     if (typeof first === 'string') return this.core.listeners.add(type, first, second as CrowdListener);
     return this.core.listeners.add(type, undefined, first);
   }

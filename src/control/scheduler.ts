@@ -4,8 +4,8 @@ import type { RowTable } from '../common/row-table.js';
 import { BUNCH_BITS, recipeLife, TIMES, type Agenda } from './agenda.js';
 import type { ClipBank } from './clips/clip-bank.js';
 import type { Clock } from './clock.js';
+import { Announcer } from './events/announcer.js';
 import type { EventLog } from './events/event-log.js';
-import { aimSpeaker, isCutOff, momentOf, timeSpeaker } from './events/speakers.js';
 import { grown } from './grow.js';
 import type { Mover } from './motion/mover.js';
 import { GAIT } from './motion/odometer.js';
@@ -49,15 +49,15 @@ export class Scheduler {
   /** So far. */
   ticked = 0;
   planned = 0;
+  readonly announcer: Announcer;
   private stale = new Uint32Array(0);
   private staleCount = 0;
-  private allowance = 0;
-  private workLeft = 0;
   private lastMoved = 0;
   private woken = new Uint32Array(0);
   private readonly prefetcher: Prefetcher;
 
   constructor(private readonly parts: SchedulerParts) {
+    this.announcer = new Announcer(parts);
     this.prefetcher = new Prefetcher(parts);
   }
 
@@ -92,6 +92,7 @@ export class Scheduler {
     if (!this.isStale(slot)) return;
     records.entries[slot * ENTRY.size + ENTRY.isStale] = 0;
     if (roster.idBySlot[slot] === 0) return;
+    this.announcer.settle(slot);
     planner.time = clock.now;
     this.replan(slot);
     this.place(slot);
@@ -101,8 +102,8 @@ export class Scheduler {
   run(dt: number): void {
     const { agenda, clock, roster, mover } = this.parts;
     const least = dt > WORK.longStep ? WORK.afterLongStep : WORK.usual;
-    this.allowance = Math.max(Math.floor(WORK.crowd / (roster.count + 1)), least) | 0;
-    if (mover) mover.odometer.mostSubsteps = this.allowance;
+    this.announcer.allowance = Math.max(Math.floor(WORK.crowd / (roster.count + 1)), least) | 0;
+    if (mover) mover.odometer.mostSubsteps = this.announcer.allowance;
     const count = this.sweep();
     const { woken } = this;
     const { times } = agenda;
@@ -127,28 +128,17 @@ export class Scheduler {
 
   /** Plans the state in the walk as of its own time, then passes over what lies between then and now. */
   resume(slot: number, movedAt: number): void {
-    const { records, bank, walk, clock, mover } = this.parts;
+    const { mover } = this.parts;
     if (mover) mover.odometer.until = movedAt;
     this.plan(slot);
-    const head = records.at(slot);
-    const first = head + walk.stateSize;
-    for (
-      let at = first;
-      at < first + records.entries[slot * ENTRY.size + ENTRY.speakers];
-      at += SPEAKER.size
-    ) {
-      records.heap[at + SPEAKER.nextAt] = Math.max(clock.now, records.heap[head + HEAD.plannedAt]);
-      aimSpeaker(records.heap, at, bank.takes[records.heap[at + SPEAKER.take]], records.heap, head);
-    }
-    this.parts.planner.time = -Infinity;
-    this.speak(slot);
+    this.announcer.skipToNow(slot);
     this.place(slot);
   }
 
   /** Ticks those that need nothing else, and lists the others that wake. Returns how many it listed. */
   private sweep(): number {
     const { agenda, clock, roster, mover, places, tickRate } = this.parts;
-    const { wakes, bunchWakes, times } = agenda;
+    const { wakes, bunchWakes } = agenda;
     const { slotCount } = roster;
     const woken = (this.woken = grown(this.woken, slotCount));
     const horizon = clock.now + DUE_TOLERANCE;
@@ -163,8 +153,8 @@ export class Scheduler {
       let earliest = Infinity;
       for (let slot = bunch << BUNCH_BITS; slot < end; slot++) {
         const wake = wakes[slot];
-        if (wake > horizon) earliest = Math.min(earliest, wake);
-        else if (isFullRate && wake === -Infinity && times[slot * TIMES.size + TIMES.busy] > horizon) {
+        if (wake > horizon) earliest = wake < earliest ? wake : earliest;
+        else if (isFullRate && -wake > horizon) {
           mover.tickAgain(slot);
           earliest = wake;
           moved++;
@@ -191,78 +181,25 @@ export class Scheduler {
 
   /** Fires a character's events and makes its plans up to now, in order. Returns whether it made a plan. */
   private catchUp(slot: number): boolean {
-    const { planner, clock } = this.parts;
+    const { planner, clock, log } = this.parts;
+    const { announcer } = this;
     const { times } = this.parts.agenda;
     const at = slot * TIMES.size;
     let isReplanned = false;
-    this.workLeft = this.allowance;
+    announcer.workLeft = announcer.allowance;
     for (;;) {
       const isDue = times[at + TIMES.due] <= clock.now + DUE_TOLERANCE;
-      planner.time = isDue ? times[at + TIMES.due] : clock.now;
-      this.speak(slot);
-      const isSpent = this.workLeft < 0 || (isDue && (this.workLeft -= WORK.plan) < 0);
+      announcer.until = planner.time = isDue ? times[at + TIMES.due] : clock.now;
+      announcer.speak(slot);
+      const isSpent = announcer.workLeft < 0 || (isDue && (announcer.workLeft -= WORK.plan) < 0);
       if (isSpent) {
         planner.time = clock.now;
-        this.countMissed(slot);
+        log.dropped += Math.max(announcer.skipToNow(slot), 1);
       } else if (!isDue && times[at + TIMES.refresh] > clock.now) return isReplanned;
       this.replan(slot);
       if (isSpent) return true;
       isReplanned = true;
     }
-  }
-
-  /** Fires the events up to `planner.time`, and notes when the character is next busy. */
-  private speak(slot: number): void {
-    const { records, bank, log, walk, clock, planner } = this.parts;
-    const { heap } = records;
-    const { times } = this.parts.agenda;
-    const head = records.at(slot);
-    const first = head + walk.stateSize;
-    const end = first + records.entries[slot * ENTRY.size + ENTRY.speakers];
-    const row = slot * TIMES.size;
-    for (;;) {
-      let next = first;
-      let nextAt = Infinity;
-      for (let at = first; at < end; at += SPEAKER.size) {
-        if (heap[at + SPEAKER.nextAt] >= nextAt) continue;
-        nextAt = heap[at + SPEAKER.nextAt];
-        next = at;
-      }
-      if (nextAt > planner.time || --this.workLeft < 0) {
-        times[row + TIMES.busy] = Math.min(nextAt, times[row + TIMES.due], times[row + TIMES.refresh]);
-        return;
-      }
-      const take = bank.takes[heap[next + SPEAKER.take] | 0];
-      const rate = heap[next + SPEAKER.rate];
-      if (!isCutOff(heap, next, take, head)) {
-        log.nextTime = Math.min(nextAt + take.slack / Math.abs(rate), planner.time, clock.now);
-        const elapsed = log.nextTime - heap[head + HEAD.plannedAt];
-        log.nextWeight = heap[next + SPEAKER.weight] + heap[next + SPEAKER.slope] * elapsed;
-        log.add(take.moments[momentOf(heap, next, take)], this.parts.roster.idBySlot[slot] | 0);
-      }
-      heap[next + SPEAKER.cursor] += rate > 0 ? 1 : -1;
-      timeSpeaker(heap, next, take, heap, head);
-    }
-  }
-
-  private countMissed(slot: number): void {
-    const { records, bank, log, walk, clock } = this.parts;
-    const { heap } = records;
-    const head = records.at(slot);
-    const first = head + walk.stateSize;
-    let missed = 0;
-    for (
-      let at = first;
-      at < first + records.entries[slot * ENTRY.size + ENTRY.speakers];
-      at += SPEAKER.size
-    ) {
-      if (heap[at + SPEAKER.nextAt] > clock.now) continue;
-      const cursor = heap[at + SPEAKER.cursor];
-      heap[at + SPEAKER.nextAt] = clock.now;
-      aimSpeaker(heap, at, bank.takes[heap[at + SPEAKER.take] | 0], heap, head);
-      missed += Math.abs(heap[at + SPEAKER.cursor] - cursor);
-    }
-    log.dropped += Math.max(missed, 1);
   }
 
   /** Ends a character's plan at `planner.time`, and makes the next. */
@@ -290,7 +227,7 @@ export class Scheduler {
     planner.store(slot);
     let busy = (times[row + TIMES.due] = state[HEAD.plannedAt] + state[HEAD.span]);
     busy = Math.min(busy, (times[row + TIMES.refresh] = state[HEAD.plannedAt] + recipeLife(slot)));
-    for (let at = 0; at < voices.speakersEnd; at += SPEAKER.size)
+    for (let at = 0; this.announcer.isHeard && at < voices.speakersEnd; at += SPEAKER.size)
       busy = Math.min(busy, voices.speakers[at + SPEAKER.nextAt]);
     times[row + TIMES.busy] = busy;
     this.planned++;

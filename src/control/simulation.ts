@@ -177,6 +177,7 @@ export class Simulation {
 
   removeRows(slot: number): void {
     const { recipes } = this;
+    this.scheduler.announcer.settle(slot);
     this.bank.hold(this.records.entries[slot * ENTRY.size + ENTRY.clipSet], -1);
     this.records.free(slot);
     this.agenda.clear(slot);
@@ -240,6 +241,7 @@ export class Simulation {
    */
   edit(slot: number, isSaved = false): Walk {
     const { planner, mover } = this;
+    this.scheduler.announcer.settle(slot);
     planner.time = this.clock.now;
     const walk = planner.load(slot);
     if (mover) {
@@ -273,6 +275,7 @@ export class Simulation {
       throw new PhalanxError('invalid-state', 'advance: time cannot be advanced from an event listener.');
     const { fixedStep, log, scheduler, planner, counts } = this;
     log.beginUpdate();
+    scheduler.announcer.beginUpdate();
     try {
       if (fixedStep === 0) return this.step(Math.min(dt, LONGEST_STEP));
       this.spareTime += Math.min(dt, LONGEST_STEP);

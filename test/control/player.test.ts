@@ -224,6 +224,28 @@ describe('events', () => {
     expect(run(0.8)).toEqual(['swing', 'looped attack', 'done', 'hit']);
   });
 
+  test('events that nobody has asked for cost no wake, and the first reading still has the last update', () => {
+    const [early, late] = [true, false].map((isEarly) => {
+      const { crowd } = solo();
+      const ids = crowd.spawnMany(3);
+      if (isEarly) void crowd.events;
+      crowd.play(ids, 'walk');
+      for (const dt of [1.2, 0.9]) crowd.advance(dt);
+      const { ticked } = crowd.counts;
+      crowd.play(ids[0], 'attack');
+      crowd.despawn(ids[1]);
+      crowd.flush();
+      const read = () =>
+        [...ids].map((id) => [...crowd.events].flatMap((event) => (event.id === id ? [event.name] : [])));
+      const first = read();
+      crowd.advance(0.5);
+      return { ticked, events: [first, read()] };
+    });
+    expect([early.ticked, late.ticked]).toEqual([3, 0]);
+    expect(early.events[0]).toEqual(Array(3).fill(['step', 'walk', 'step']));
+    expect(late.events).toEqual(early.events);
+  });
+
   test('a listener may despawn, spawn and play; one that throws does not stop the others', () => {
     const payload = { damage: 3 };
     const { crowd, id } = solo({

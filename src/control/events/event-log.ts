@@ -109,6 +109,24 @@ export class EventLog implements CrowdEvents {
     this.count = this.length;
   }
 
+  /** Moves another log's events to the end of those that are shown. */
+  showAlso(other: EventLog): void {
+    const { count, length } = this;
+    const shownEnd = count * ENTRY.size;
+    this.kinds = [
+      ...this.kinds.slice(0, count),
+      ...other.kinds.slice(0, other.length),
+      ...this.kinds.slice(count, length),
+    ];
+    this.entries = grown(this.entries, this.kinds.length * ENTRY.size);
+    this.entries.copyWithin(shownEnd + other.length * ENTRY.size, shownEnd, length * ENTRY.size);
+    this.entries.set(other.entries.subarray(0, other.length * ENTRY.size), shownEnd);
+    this.count += other.length;
+    this.length += other.length;
+    this.dropped += other.dropped;
+    other.length = other.dropped = 0;
+  }
+
   /** The events that have not been shown: one character's, or everyone's. */
   waiting(only?: number): { kind: EventKind; id: number; time: number; weight: number }[] {
     return this.kinds.slice(this.count, this.length).flatMap((kind, i) => {

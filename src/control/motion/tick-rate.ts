@@ -9,7 +9,7 @@ import { stagger } from '../agenda.js';
 export interface TickRateOptions {
   /** Metres from the nearest camera, at scale 1, within which a character ticks every update. Default 20. */
   fullWithin?: number;
-  /** The most seconds between ticks, reached at ten times that distance. Default 1. */
+  /** The most seconds between ticks, reached at ten times that distance. Default 2. */
   longestInterval?: number;
 }
 
@@ -26,7 +26,7 @@ export class TickRate {
   constructor(options: TickRateOptions | false = {}) {
     const given = options === false ? { longestInterval: 0 } : options;
     checkOptions(OPERATION, given, ['fullWithin', 'longestInterval']);
-    const { fullWithin = 20, longestInterval = 1 } = given as TickRateOptions;
+    const { fullWithin = 20, longestInterval = 2 } = given as TickRateOptions;
     this.fullWithin = checkNumber(OPERATION, 'fullWithin', fullWithin, 1e-6);
     this.longest = checkNumber(OPERATION, 'longestInterval', longestInterval, 0, 10);
   }

@@ -99,6 +99,7 @@ function restoreRoster(core: Simulation, { description, numbers, starts }: Check
   Object.assign(roster, { idBySlot: ids, slotCount, count: description.count, lastId: crowd.lastId });
   roster.reindex(2 ** crowd.keyBits);
   clock.set(description.time, crowd.carry);
+  core.scheduler.announcer.beginUpdate();
   core.spareTime = crowd.spareTime;
   core.spawns = crowd.spawns;
   return fresh;

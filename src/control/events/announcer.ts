@@ -1,0 +1,124 @@
+// Fires the events of characters' clips. Until somebody asks for events, nobody is woken for one: a speaker
+// can tell at any time what it crossed in the last update, so that is worked out only if it is wanted.
+import { TIMES } from '../agenda.js';
+import { HEAD, SPEAKER } from '../record-layout.js';
+import { ENTRY } from '../record-store.js';
+import type { SchedulerParts } from '../scheduler.js';
+import { EventLog } from './event-log.js';
+import { aimSpeaker, isCutOff, momentOf, timeSpeaker } from './speakers.js';
+
+export class Announcer {
+  /** Whether anybody has asked for events. It never goes back. */
+  isHeard = false;
+  /** Input of `speak`: the crowd time up to which to fire. */
+  until = 0.5;
+  /** How many events one character may have in this step, and how many the present one has left. */
+  allowance = 0;
+  workLeft = 0;
+  private updateStart = 0.5;
+  /** Events of the last update that were worked out after it, as their plans were about to be lost. */
+  private readonly late = new EventLog();
+
+  constructor(private readonly parts: SchedulerParts) {
+    this.updateStart = 0;
+  }
+
+  beginUpdate(): void {
+    this.updateStart = this.parts.clock.now;
+    if (this.isHeard) return;
+    this.late.publish();
+    this.late.beginUpdate();
+  }
+
+  /** Completes the last update's events, and wakes characters for theirs from now on. */
+  beHeard(): void {
+    if (this.isHeard) return;
+    const { roster, agenda, log } = this.parts;
+    const slots = Array.from({ length: roster.slotCount }, (_, slot) => slot).filter(
+      (slot) => roster.idBySlot[slot] !== 0,
+    );
+    for (const slot of slots) this.settle(slot);
+    log.showAlso(this.late);
+    this.isHeard = true;
+    for (const slot of slots) {
+      this.skipToNow(slot);
+      agenda.update(slot);
+    }
+  }
+
+  /** Call between updates, before a character's plan is replaced. */
+  settle(slot: number): void {
+    if (this.isHeard) return;
+    this.until = this.parts.clock.now;
+    this.workLeft = this.allowance;
+    this.speak(slot, this.late);
+    if (this.workLeft < 0) this.late.dropped += this.skipToNow(slot);
+  }
+
+  /** Passes over a character's events up to now. Returns how many there were. */
+  skipToNow(slot: number): number {
+    this.until = this.parts.clock.now;
+    const skipped = this.skip(slot);
+    this.until = -Infinity;
+    this.speak(slot);
+    return skipped;
+  }
+
+  /** Fires the events up to `until`, in order, and notes when the character is next busy. */
+  speak(slot: number, log: EventLog = this.parts.log): void {
+    const { records, bank, walk, clock, roster } = this.parts;
+    const { heap } = records;
+    const { times } = this.parts.agenda;
+    const { until } = this;
+    if (!this.isHeard) {
+      this.until = this.updateStart;
+      this.skip(slot);
+    }
+    const head = records.at(slot);
+    const first = head + walk.stateSize;
+    const end = first + records.entries[slot * ENTRY.size + ENTRY.speakers];
+    const row = slot * TIMES.size;
+    times[row + TIMES.busy] = Math.min(times[row + TIMES.due], times[row + TIMES.refresh]);
+    while (end > first) {
+      let next = first;
+      for (let at = first + SPEAKER.size; at < end; at += SPEAKER.size)
+        if (heap[at + SPEAKER.nextAt] < heap[next + SPEAKER.nextAt]) next = at;
+      const nextAt = heap[next + SPEAKER.nextAt];
+      if (nextAt > until || --this.workLeft < 0) {
+        if (this.isHeard && nextAt < times[row + TIMES.busy]) times[row + TIMES.busy] = nextAt;
+        return;
+      }
+      const take = bank.takes[heap[next + SPEAKER.take] | 0];
+      const rate = heap[next + SPEAKER.rate];
+      if (!isCutOff(heap, next, take, head)) {
+        log.nextTime = Math.min(nextAt + take.slack / Math.abs(rate), until, clock.now);
+        const elapsed = log.nextTime - heap[head + HEAD.plannedAt];
+        log.nextWeight = heap[next + SPEAKER.weight] + heap[next + SPEAKER.slope] * elapsed;
+        log.add(take.moments[momentOf(heap, next, take)], roster.idBySlot[slot] | 0);
+      }
+      heap[next + SPEAKER.cursor] += rate > 0 ? 1 : -1;
+      timeSpeaker(heap, next, take, heap, head);
+    }
+  }
+
+  /** Passes over the events up to `until`. Returns how many there were. */
+  private skip(slot: number): number {
+    const { records, bank, walk } = this.parts;
+    const { heap } = records;
+    const head = records.at(slot);
+    const first = head + walk.stateSize;
+    let skipped = 0;
+    for (
+      let at = first;
+      at < first + records.entries[slot * ENTRY.size + ENTRY.speakers];
+      at += SPEAKER.size
+    ) {
+      if (heap[at + SPEAKER.nextAt] > this.until) continue;
+      const cursor = heap[at + SPEAKER.cursor];
+      heap[at + SPEAKER.nextAt] = this.until;
+      aimSpeaker(heap, at, bank.takes[heap[at + SPEAKER.take] | 0], heap, head);
+      skipped += Math.abs(heap[at + SPEAKER.cursor] - cursor);
+    }
+    return skipped;
+  }
+}
