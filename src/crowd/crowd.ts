@@ -56,31 +56,19 @@ export class Crowd extends CrowdController {
   constructor(engine: Engine, host: PoserHost, options: CrowdOptions) {
     super(controllerOptions(options));
     this.engine = engine;
-    const shape = characterShape(this.character);
-    const layout = layOutPalette(shape);
-    const settings = initialSettings(options, layout.recordStride * 16);
     this.looks = new Looks(this.character);
     this.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.looks.clear(slot) });
-    this.stack = new CrowdModifiers(this, options.modifiers ?? []);
     this.links = new Attachments(this, () => this.poser.gpu);
-    const { appearances, morphOverrides } = this.looks;
-    const looks = Object.entries({ '(appearance)': appearances, '(morphs)': morphOverrides });
-    this.snapshotTables.push(
-      ...this.stack.tables,
-      ...looks.map(([name, table]) => ({ name, table, mostWords: table.stride })),
-    );
-    const plan = {
-      source: this.source,
-      shape,
-      layout,
-      appearances,
-      morphOverrides,
-      links: this.links,
-      settings,
-      stage: this.stack.plan,
-    };
-    this.poser = new Poser(host, this, plan);
+    try {
+      this.stack = new CrowdModifiers(this, options.modifiers ?? []);
+      this.poser = new Poser(host, this, this.planGpu(options));
+    } catch (error) {
+      // The controller already watches the character's clip library.
+      this.shutDown();
+      throw error;
+    }
     this.drawing = new CrowdDrawing(this.poser);
+    this.snapshotTables.push(...this.stack.tables, ...this.looks.snapshotTables);
   }
 
   /** The per-character inputs of one of the crowd's modifiers. */
@@ -271,6 +259,15 @@ export class Crowd extends CrowdController {
   /** Frees the crowd's memory. Every later call but this one throws. */
   destroy(): void {
     this.poser.destroy();
+  }
+
+  private planGpu(limits: CrowdLimits): Poser['plan'] {
+    const { source, links, looks, stack } = this;
+    const { appearances, morphOverrides } = looks;
+    const shape = characterShape(this.character);
+    const layout = layOutPalette(shape);
+    const settings = initialSettings(limits, layout.recordStride * 16);
+    return { source, shape, layout, appearances, morphOverrides, links, settings, stage: stack.plan };
   }
 
   /** Checks one id of another crowd for all, or one for each. Gives the slot that goes with each. */

@@ -117,10 +117,14 @@ export class Engine {
   async createCrowd(options: CrowdOptions): Promise<Crowd> {
     this.checkLive('createCrowd');
     const crowd = new Crowd(this, this.crowds, options);
-    await this.inTurn('createCrowd', async () => {
+    const build = async (): Promise<void> => {
       const gpu = this.state === 'running' ? await crowd.poser.build(this.connection.context) : undefined;
       crowd.poser.use(this.state === 'running' ? gpu : undefined);
       this.crowds.posers.add(crowd.poser);
+    };
+    await this.inTurn('createCrowd', build).catch((error) => {
+      crowd.destroy();
+      throw error;
     });
     return crowd;
   }

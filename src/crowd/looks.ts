@@ -29,6 +29,11 @@ export class Looks {
     this.morphOverrides = new RowTable(morphEntryCount(character.skeleton.morphs.length) * MORPH_ENTRY_WORDS);
   }
 
+  get snapshotTables(): { name: string; table: RowTable; mostWords: number }[] {
+    const tables = { '(appearance)': this.appearances, '(morphs)': this.morphOverrides };
+    return Object.entries(tables).map(([name, table]) => ({ name, table, mostWords: table.stride }));
+  }
+
   /** Back to the defaults, for a slot's next character. */
   clear(slot: number): void {
     for (const table of [this.appearances, this.morphOverrides]) {

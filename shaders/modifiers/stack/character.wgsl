@@ -14,7 +14,8 @@ struct StackClock {
 // Rows are only as long as the last input ever set. The rest reads as zero, which means "default".
 fn inputVector(index: u32) -> vec4u {
   let stride = stackData[1].x;
-  return select(vec4u(), stackInputs[row * stride + index], index < stride);
+  // A product, since Mesa 22 crashes on a select here.
+  return stackInputs[row * stride + index] * u32(index < stride);
 }
 
 fn characterSlot() -> u32 {
