@@ -133,10 +133,11 @@ fn bendIfStraight(tipIndex: u32, goal: vec3f, reach: Reach) {
   let straightness = saturate(2 - reach.bulge / size * 40);
   let isBehind = dot(goal - reach.root, reach.tip - reach.root) < 0;
   let slack = select(saturate(1 - distance(goal, reach.root) / size), 1, isBehind);
-  if (straightness * slack <= 0) {
+  // Tips that pull evenly to both sides of a straight trunk would balance it for good, so a tree always bows a little.
+  let bow = max(straightness * min(3 * sqrt(slack), 1), select(0, 0.05, tipCount() > 1));
+  if (bow <= 0) {
     return;
   }
-  let bow = straightness * min(3 * sqrt(slack), 1);
   for (var index = 0u; index < linkCount(); index++) {
     let link = loadLink(index);
     if ((link.tips & (1u << tipIndex)) != 0) {

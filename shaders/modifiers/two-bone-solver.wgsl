@@ -26,8 +26,8 @@ fn solveLimb(limb: Limb, parent: Affine, goal: vec3f, pole: vec3f, hasPole: bool
     middleParent = affineMultiply(rootAxes, matrixWithin(limb.root, parentOf(limb.middle)));
   }
   var tipOffset = localTranslation(limb.tip);
-  if (parentOf(limb.tip) != limb.middle) {
-    tipOffset = transformPoint(matrixWithin(limb.middle, parentOf(limb.tip)), tipOffset);
+  for (var joint = parentOf(limb.tip); joint != limb.middle && joint != NO_JOINT; joint = parentOf(joint)) {
+    tipOffset = localTranslation(joint) + quatRotate(localRotation(joint), tipOffset * localScale(joint));
   }
   tipOffset *= localScale(limb.middle);
   var middleRotation = localRotation(limb.middle);

@@ -71,13 +71,11 @@ export type ChainBone = { joint: number; next: number; offset: number[] };
 export function chainBones(rig: ModifierRig, root: number, { tip, tipOffset }: ChainTipOptions): ChainBone[] {
   const joints = rig.chain(root, rig.joint(tip, 'tip'));
   const { translations } = rig.skeleton.rest;
-  const bones = joints
-    .slice(1)
-    .map((next, i) => ({
-      joint: joints[i],
-      next,
-      offset: [...translations.subarray(next * 3, next * 3 + 3)],
-    }));
+  const bones = joints.slice(1).map((next, i) => ({
+    joint: joints[i],
+    next,
+    offset: [...translations.subarray(next * 3, next * 3 + 3)],
+  }));
   if (tipOffset !== undefined)
     bones.push({ joint: joints[joints.length - 1], next: -1, offset: rig.vector('tipOffset', tipOffset) });
   if (bones.length > 0) return bones;

@@ -1,4 +1,11 @@
-import { boneOverride, createEngine, defineModifier, twoBoneIk } from 'phalanx-gpu';
+import {
+  boneOverride,
+  createCharacter,
+  createClip,
+  createEngine,
+  defineModifier,
+  twoBoneIk,
+} from 'phalanx-gpu';
 import { PerspectiveCamera, Quaternion, WebGPUCoordinateSystem } from 'three';
 import { describe, expect, test } from 'vitest';
 import { useEngine } from '../support/engine.js';
@@ -241,6 +248,18 @@ describe('with views', () => {
     await staging.mapAsync(GPUMapMode.READ);
     return new Float32Array(staging.getMappedRange())[0];
   }
+});
+
+test('a translation goes back to rest when its clip is gone, or its override is cleared', async () => {
+  const { skeleton } = arm;
+  const tracks = [{ joint: 'j0', path: 'translation', times: [0], values: [5, 0, 0] }];
+  const character = createCharacter({ skeleton, clips: [createClip({ name: 'clip', skeleton, tracks })] });
+  const { crowd, id, handle } = await crowdWith(gpu, character, mover);
+  crowd.play(id, 'clip');
+  handle.setTarget(id, [0, 3, 0], { space: 'local', once: true });
+  expectAt(await pose(crowd, id), 'j1', [5, 3, 0]);
+  character.clips.remove('clip');
+  expectAt(await pose(crowd, id, 1), 'j1', [0, 1, 0]);
 });
 
 test('inputs and state cross page borders, and inputs outlive the device', async () => {

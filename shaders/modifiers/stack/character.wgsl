@@ -44,19 +44,27 @@ fn lodIterations(most: u32) -> u32 {
   return max(u32(ceil(f32(most) * saturate(lodHeadroom() / 8))), 1);
 }
 
+var<private> stackPlacement: Affine;
+var<private> stackRemainder: vec3f;
+
+fn beginCharacter() {
+  stackPlacement = loadAffine(record);
+  stackRemainder = palette[record + RECORD_REMAINDER].xyz;
+}
+
 // From model to world space, without the position: that is too large to work with. See worldToModel.
 fn characterAxes() -> Affine {
-  let rows = loadAffine(record);
+  let rows = stackPlacement;
   return Affine(vec4f(rows[0].xyz, 0), vec4f(rows[1].xyz, 0), vec4f(rows[2].xyz, 0));
 }
 
 fn characterScale() -> f32 {
-  return length(palette[record].xyz) * handedness(characterAxes());
+  return length(stackPlacement[0].xyz) * handedness(characterAxes());
 }
 
 // A world point less the character's position. `remainder` is a finer part of the point, or zero.
 fn offsetFromCharacter(point: vec3f, remainder: vec3f) -> vec3f {
-  return (point - positionOf(loadAffine(record))) + (remainder - palette[record + RECORD_REMAINDER].xyz);
+  return (point - positionOf(stackPlacement)) + (remainder - stackRemainder);
 }
 
 fn worldToModelVector(v: vec3f) -> vec3f {
@@ -74,7 +82,7 @@ fn worldToModel(point: vec3f) -> vec3f {
 }
 
 fn modelToWorld(point: vec3f) -> vec3f {
-  return positionOf(loadAffine(record)) + (palette[record + RECORD_REMAINDER].xyz + modelToWorldVector(point));
+  return positionOf(stackPlacement) + (stackRemainder + modelToWorldVector(point));
 }
 
 // False for NaN and infinity, which comparisons cannot be trusted to find.

@@ -6,27 +6,55 @@ alias Joint = u32;
 const NO_JOINT = 0xffffffffu;
 
 // Three vec4s per joint, each for all slots in turn, so that neighbouring invocations touch neighbouring addresses.
-@group(0) @binding(0) var<storage, read_write> stackPose: array<vec4f>;
+@group(0) @binding(0) var<storage, read_write> stackPose: array<PoseVector>;
+@group(0) @binding(1) var<uniform> stackScratch: Page;
+
+// A vec4f of which three parts can be read or written alone.
+struct PoseVector {
+  xyz: vec3f,
+  w: f32,
+}
+
+fn loadPose(at: u32) -> vec4f {
+  return vec4f(stackPose[at].xyz, stackPose[at].w);
+}
+
+fn storePose(at: u32, value: vec4f) {
+  stackPose[at] = PoseVector(value.xyz, value.w);
+}
 
 // src/modifiers/stack/stack-data.ts gives the layout of `stackData`.
 fn liveJointCount() -> u32 {
   return stackData[0].y;
 }
 
+// Mesa 22 reads a uniform array for idle invocations too, with whatever index they hold, and without a check.
+fn dataIndex(index: u32) -> u32 {
+  return index & DATA_INDEX_MASK;
+}
+
+fn writtenCount() -> u32 {
+  return stackData[0].w;
+}
+
+fn writtenJoint(index: u32) -> Joint {
+  return stackData[dataIndex(stackData[0].z + index)].x;
+}
+
 fn jointData(joint: Joint, part: u32) -> vec4u {
-  return stackData[stackData[0].x + joint * 3 + part];
+  return stackData[dataIndex(stackData[0].x + joint * 3 + part)];
 }
 
 fn poseAddress(joint: Joint, part: u32) -> u32 {
-  return (joint * 3 + part) * palettePage.capacity + slot;
+  return (joint * 3 + part) * stackScratch.capacity + slot;
 }
 
 fn parentOf(joint: Joint) -> Joint {
-  return stackData[stackData[0].x + joint * 3].w;
+  return stackData[dataIndex(stackData[0].x + joint * 3)].w;
 }
 
 fn skeletonIndex(joint: Joint) -> u32 {
-  return stackData[stackData[0].x + joint * 3 + 2].w;
+  return stackData[dataIndex(stackData[0].x + joint * 3 + 2)].w;
 }
 
 fn restLocalTranslation(joint: Joint) -> vec3f { return bitcast<vec3f>(jointData(joint, 0).xyz); }
@@ -34,12 +62,17 @@ fn restLocalRotation(joint: Joint) -> vec4f { return bitcast<vec4f>(jointData(jo
 fn restLocalScale(joint: Joint) -> vec3f { return bitcast<vec3f>(jointData(joint, 2).xyz); }
 
 fn localTranslation(joint: Joint) -> vec3f { return stackPose[poseAddress(joint, 0)].xyz; }
-fn localRotation(joint: Joint) -> vec4f { return stackPose[poseAddress(joint, 1)]; }
+fn localRotation(joint: Joint) -> vec4f { return loadPose(poseAddress(joint, 1)); }
 fn localScale(joint: Joint) -> vec3f { return stackPose[poseAddress(joint, 2)].xyz; }
 
-fn setLocalTranslation(joint: Joint, value: vec3f) { stackPose[poseAddress(joint, 0)] = vec4f(value, 0); }
-fn setLocalRotation(joint: Joint, value: vec4f) { stackPose[poseAddress(joint, 1)] = value; }
-fn setLocalScale(joint: Joint, value: vec3f) { stackPose[poseAddress(joint, 2)] = vec4f(value, 0); }
+fn setLocalTranslation(joint: Joint, value: vec3f) { stackPose[poseAddress(joint, 0)].xyz = value; }
+fn setLocalRotation(joint: Joint, value: vec4f) { storePose(poseAddress(joint, 1), value); }
+fn setLocalScale(joint: Joint, value: vec3f) { stackPose[poseAddress(joint, 2)].xyz = value; }
+
+fn resetTranslationAndScale(joint: Joint) {
+  setLocalTranslation(joint, restLocalTranslation(joint));
+  setLocalScale(joint, restLocalScale(joint));
+}
 
 fn localMatrix(joint: Joint) -> Affine {
   return affineFromParts(localTranslation(joint), localRotation(joint), localScale(joint));

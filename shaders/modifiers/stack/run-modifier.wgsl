@@ -16,30 +16,26 @@ fn currentInfluence() -> f32 {
   return faded * f32(isActive) * select(1, saturate(lodHeadroom() - 1), FADES_WITH_DISTANCE);
 }
 
-fn writtenJoint(index: u32) -> Joint {
-  return stackData[stackData[0].z + index].x;
-}
-
 // Past the live joints come the written ones as they were before, rotation first, and then working memory.
 fn keptAddress(index: u32, part: u32) -> u32 {
   return poseAddress(liveJointCount(), index * KEPT_PARTS + part);
 }
 
 fn loadWork(index: u32) -> vec4f {
-  return stackPose[keptAddress(stackData[0].w, index)];
+  return loadPose(keptAddress(writtenCount(), index));
 }
 
 fn storeWork(index: u32, value: vec4f) {
-  stackPose[keptAddress(stackData[0].w, index)] = value;
+  storePose(keptAddress(writtenCount(), index), value);
 }
 
 fn keepPose(count: u32) {
   for (var index = 0u; index < count; index++) {
     let joint = writtenJoint(index);
-    stackPose[keptAddress(index, 0)] = localRotation(joint);
+    storePose(keptAddress(index, 0), localRotation(joint));
     if (KEPT_PARTS > 1) {
-      stackPose[keptAddress(index, 1)] = vec4f(localTranslation(joint), 0);
-      stackPose[keptAddress(index, 2)] = vec4f(localScale(joint), 0);
+      stackPose[keptAddress(index, 1)].xyz = localTranslation(joint);
+      stackPose[keptAddress(index, 2)].xyz = localScale(joint);
     }
   }
 }
@@ -47,7 +43,7 @@ fn keepPose(count: u32) {
 fn blendWithKeptPose(count: u32) {
   for (var index = 0u; index < count; index++) {
     let joint = writtenJoint(index);
-    setLocalRotation(joint, quatSlerp(stackPose[keptAddress(index, 0)], localRotation(joint), influence));
+    setLocalRotation(joint, quatSlerp(loadPose(keptAddress(index, 0)), localRotation(joint), influence));
     if (KEPT_PARTS > 1) {
       setLocalTranslation(joint, mix(stackPose[keptAddress(index, 1)].xyz, localTranslation(joint), influence));
       setLocalScale(joint, mix(stackPose[keptAddress(index, 2)].xyz, localScale(joint), influence));
@@ -64,8 +60,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (influence <= 0) {
     return;
   }
+  beginCharacter();
   beginModifier();
-  let keptCount = select(0, stackData[0].w, influence < 1);
+  let keptCount = select(0, writtenCount(), influence < 1);
   keepPose(keptCount);
   modify();
   blendWithKeptPose(keptCount);

@@ -1,5 +1,6 @@
 // Joins the stack's WGSL files into whole shaders.
 import character from '../../../shaders/modifiers/stack/character.wgsl?raw';
+import clearPose from '../../../shaders/modifiers/stack/clear-pose.wgsl?raw';
 import geometry from '../../../shaders/modifiers/stack/geometry.wgsl?raw';
 import joints from '../../../shaders/modifiers/stack/joints.wgsl?raw';
 import noState from '../../../shaders/modifiers/stack/no-state.wgsl?raw';
@@ -12,7 +13,7 @@ import rig from '../../../shaders/rig.wgsl?raw';
 import type { StackEntry } from '../../modifiers/stack/stack.js';
 import type { PoseSource } from '../../recipe/pose-source.js';
 import { USAGE, type GpuMemory } from '../memory.js';
-import { blendPrelude, jobPrelude } from '../shader-library.js';
+import { blendPrelude, jobPrelude, wgslConstants } from '../shader-library.js';
 import { modifierSource } from './modifier-source.js';
 
 export { character as CHARACTER_WGSL };
@@ -38,11 +39,20 @@ function stackPrelude(data: Uint32Array): string {
   const binding = length
     ? `var<uniform> stackData: array<vec4u, ${length}>`
     : 'var<storage, read> stackData: array<vec4u>';
-  return [`@group(0) @binding(0) ${binding};`, geometry, joints].join('\n');
+  return [
+    `@group(0) @binding(0) ${binding};`,
+    wgslConstants({ dataIndexMask: (length ?? 2 ** 32) - 1 }),
+    geometry,
+    joints,
+  ].join('\n');
 }
 
 export function sampleShader(source: PoseSource, data: Uint32Array): string {
   return [blendPrelude(source), stackPrelude(data), sample].join('\n');
+}
+
+export function clearPoseShader(data: Uint32Array): string {
+  return [jobPrelude(), stackPrelude(data), clearPose].join('\n');
 }
 
 export function writePaletteShader(data: Uint32Array): string {

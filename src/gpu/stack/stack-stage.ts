@@ -1,13 +1,14 @@
 // The stack on the GPU: sample the live joints into scratch memory, run each modifier on them, write the palette.
 import type { Stack } from '../../modifiers/stack/stack.js';
-import { GrowingBuffer } from '../growing-buffer.js';
 import type { Kernel } from '../kernel.js';
 import type { PassRecorder } from '../pass-recorder.js';
 import type { Job, Stage, StageHost, StagePlan } from '../stage.js';
 import { UniformBlock } from '../uniform-block.js';
 import { ModifierPass } from './modifier-pass.js';
+import { ScratchPose } from './scratch-pose.js';
 import {
   CHARACTER_WGSL,
+  clearPoseShader,
   createDataBuffer,
   modifierShader,
   sampleShader,
@@ -27,8 +28,9 @@ export function planStack(stack: Stack): StagePlan {
     },
     async create(host) {
       const { context, source } = host;
-      const data = live.stackData();
-      const [sample, writePalette, ...kernels] = await Promise.all([
+      const data = stack.sharedData();
+      const [clear, sample, writePalette, ...kernels] = await Promise.all([
+        context.kernel('stack clearing', clearPoseShader(data)),
         context.kernel('stack sampling', sampleShader(source, data)),
         context.kernel('stack palette', writePaletteShader(data)),
         ...entries.map((entry) =>
@@ -40,6 +42,7 @@ export function planStack(stack: Stack): StagePlan {
         host,
         stack,
         createDataBuffer(context.memory, data),
+        clear,
         sample,
         modifiers,
         writePalette,
@@ -57,27 +60,31 @@ function scratchBytesPerSlot({ entries, live }: Stack): number {
 }
 
 class StackStage implements Stage {
-  private readonly scratch: GrowingBuffer;
-  private readonly scratchBytesPerSlot: number;
+  private readonly scratch: ScratchPose;
+  /** A peek is submitted at once, perhaps ahead of a pose that was encoded before it. */
+  private readonly peekScratch: ScratchPose;
   private readonly clock: UniformBlock;
   /** The number of the pose that the last upload was for. */
   private pose = 0;
+  private clipsVersion = 0;
 
   constructor(
     private readonly host: StageHost,
     private readonly stack: Stack,
     private readonly data: GPUBuffer,
+    clear: Kernel,
     private readonly sample: Kernel,
     private readonly modifiers: readonly ModifierPass[],
     private readonly writePalette: Kernel,
   ) {
-    this.scratch = new GrowingBuffer(host.context.memory, 'modifier scratch');
-    this.scratchBytesPerSlot = scratchBytesPerSlot(stack);
+    this.scratch = new ScratchPose(host, clear, scratchBytesPerSlot(stack));
+    this.peekScratch = new ScratchPose(host, clear, scratchBytesPerSlot(stack));
     this.clock = new UniformBlock(host.context.memory, CHARACTER_WGSL, 'StackClock');
   }
 
   upload(slotCount: number): void {
-    const { time } = this.host.source;
+    const { time, clips } = this.host.source;
+    this.clipsVersion = clips.version;
     this.pose = this.stack.poses;
     this.clock.set({ seconds: Math.floor(time), fraction: time % 1, pose: this.pose }).upload();
     for (const modifier of this.modifiers) modifier.upload(slotCount);
@@ -85,20 +92,19 @@ class StackStage implements Stage {
 
   encode(passes: PassRecorder, job: Job): void {
     if (!job.isPeek) this.stack.poses = this.pose + 1;
-    this.scratch.reserve(job.capacity * this.scratchBytesPerSlot);
-    const bindings = {
-      ...job.bindings,
-      stackData: this.data,
-      stackPose: this.scratch.buffer,
-      stackClock: this.clock.buffer,
-    };
+    const shared = { ...job.bindings, stackData: this.data, stackClock: this.clock.buffer };
+    const bindings = (job.isPeek ? this.peekScratch : this.scratch).prepare(
+      job.capacity,
+      this.clipsVersion,
+      shared,
+    );
     this.sample.dispatch(passes.pass('stack sampling'), bindings, job.slots);
     for (const modifier of this.modifiers) modifier.encode(passes, job, bindings);
     this.writePalette.dispatch(passes.pass('stack palette'), bindings, job.slots);
   }
 
   destroy(): void {
-    for (const part of [this.scratch, this.clock, ...this.modifiers]) part.destroy();
+    for (const part of [this.scratch, this.peekScratch, this.clock, ...this.modifiers]) part.destroy();
     this.host.context.memory.retire(this.data);
   }
 }

@@ -60,6 +60,12 @@ export class Stack {
     this.entries = programs.map((program) => new StackEntry(program, this.live, this));
   }
 
+  /** The `stackData` of the kernels around the modifiers. Its written joints are those that may be moved or scaled. */
+  sharedData(): Uint32Array<ArrayBuffer> {
+    const moved = this.entries.flatMap(({ program }) => (program.setup.turnsOnly ? [] : [...program.joints]));
+    return this.live.stackData(undefined, [...new Set(moved)]);
+  }
+
   get boundsMargin(): number {
     let total = 0;
     for (const { program } of this.entries) {
