@@ -1,0 +1,82 @@
+import {
+  loadCharacter,
+  mapBones,
+  type BoneAssignments,
+  type BoneReport,
+  type Character,
+  type LoadOptions,
+  type Modifier,
+} from 'phalanx-gpu';
+import { loadMannequin } from '../../shared/mannequin.js';
+
+/** One opened model or motion, with what the user has changed about it. */
+export interface Asset {
+  /** The model's file name. */
+  readonly name: string;
+  readonly character: Character;
+  /** A VRM's own. */
+  readonly modifiers: readonly Modifier[];
+  /** The model and the side files that it asked for, by their paths from the model's folder. */
+  readonly files: ReadonlyMap<string, Blob | URL>;
+  /** For the sample, whose clips come in a file each: clip name to path. */
+  readonly clipFiles?: Readonly<Record<string, string>>;
+  /** Corrections to the bones that were detected. Replaced, never edited. */
+  corrections: BoneAssignments;
+  /** Undefined until the user edits the suggested graph. */
+  graphText?: string;
+}
+
+const SAMPLE_URLS = import.meta.glob<string>('../../../.cache/demo-assets/*.glb', {
+  query: '?url',
+  import: 'default',
+  eager: true,
+  exhaustive: true,
+});
+/** The file that each of the mannequin's clips came from, for the starter project to carry. */
+const SAMPLE_CLIPS = {
+  idle: 'idle.glb',
+  walk: 'walk.glb',
+  run: 'run.glb',
+  jump: 'jump-up.glb',
+  fall: 'jump-loop.glb',
+  land: 'jump-down.glb',
+  roll: 'jump-forward.glb',
+};
+
+export async function loadSample(): Promise<Asset> {
+  const files = new Map(
+    Object.entries(SAMPLE_URLS).map(([path, url]) => [fileName(path), new URL(url, location.href)]),
+  );
+  return {
+    name: 'mannequin.glb',
+    character: await loadMannequin(),
+    modifiers: [],
+    files,
+    clipFiles: SAMPLE_CLIPS,
+    corrections: {},
+  };
+}
+
+const fileName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+/** @param sideFiles By lower-case file name, since a drop or a picker says nothing of folders. */
+export async function loadAsset(
+  model: File,
+  sideFiles: ReadonlyMap<string, File>,
+  options: LoadOptions,
+): Promise<Asset> {
+  const files = new Map([[model.name, model]]);
+  const resolve = (uri: string): File | undefined => {
+    const path = uri.replaceAll('\\', '/');
+    const file = sideFiles.get(fileName(path).toLowerCase());
+    if (file) files.set(path, file);
+    return file;
+  };
+  const { modifiers, ...character } = await loadCharacter(model, { ...options, resolve });
+  return { name: model.name, character, modifiers, files, corrections: {} };
+}
+
+export const isSample = (asset: Asset): boolean => asset.clipFiles !== undefined;
+
+export const bonesOf = (asset: Asset): BoneReport =>
+  mapBones(asset.character, { overrides: asset.corrections });

@@ -1,0 +1,99 @@
+import { mapBones, type BoneMap } from 'phalanx-gpu';
+import { suggestGraph } from '../graph/suggest-graph.js';
+import { bonesOf, isSample, type Asset } from './asset.js';
+import { makeCast, type Cast } from './cast.js';
+
+/** The open files, and which plays on which. It needs no GPU. After a change, call `recast`. */
+export class Project {
+  assets: Asset[] = [];
+  /** The one on show. */
+  subject: Asset | undefined;
+  /** Those whose clips the subject plays too. */
+  readonly lenders = new Set<Asset>();
+  pinFeet = false;
+  /** As of the last `recast` that finished. */
+  cast: Cast | undefined;
+  private work = new AbortController();
+
+  constructor(private readonly onCast: (cast: Cast, previous?: Cast) => void) {}
+
+  /** A file with meshes goes on show, and any other lends its clips. It replaces an open file of the same name. */
+  add(asset: Asset): void {
+    const old = this.assets.find((other) => other.name === asset.name && !isSample(other));
+    if (old) {
+      asset.graphText = old.graphText;
+      this.remove(old);
+    }
+    this.assets.push(asset);
+    const { meshes, clips } = asset.character;
+    if (meshes.length > 0 || clips.size === 0 || !this.subject) this.show(asset);
+    else this.lenders.add(asset);
+  }
+
+  remove(asset: Asset): void {
+    this.assets = this.assets.filter((other) => other !== asset);
+    this.lenders.delete(asset);
+    if (this.subject === asset)
+      this.subject = this.assets.findLast(({ character }) => character.meshes.length > 0) ?? this.assets[0];
+  }
+
+  /** A humanoid with no clips of its own borrows the sample's, so that there is something to see. */
+  show(asset: Asset): void {
+    this.subject = asset;
+    const sample = this.assets.find(isSample);
+    if (!sample) return;
+    const borrows = asset.character.clips.size === 0 && bonesOf(asset).missingBones.length === 0;
+    if (borrows) this.lenders.add(sample);
+    else this.lenders.delete(sample);
+  }
+
+  /** The joint gives up any other bone that it played. */
+  assignBone(asset: Asset, bone: string, joint: string | null): void {
+    const kept = Object.entries(asset.corrections).filter(([, other]) => joint === null || other !== joint);
+    asset.corrections = { ...Object.fromEntries(kept), [bone]: joint };
+  }
+
+  /** Applies a saved map to the subject, and to the latest lender. Throws, changing nothing, if it does not fit them. */
+  applyBoneMap({ source, target }: BoneMap): void {
+    const sides = [
+      [this.subject, target],
+      [[...this.lenders].at(-1), source],
+    ] as const;
+    for (const [asset, overrides] of sides) if (asset) mapBones(asset.character, { overrides });
+    for (const [asset, overrides] of sides) {
+      if (!asset) continue;
+      const detected = mapBones(asset.character).bones;
+      asset.corrections = Object.fromEntries(
+        Object.entries(overrides).filter(([bone, joint]) => detected[bone] !== joint),
+      );
+    }
+  }
+
+  get graphText(): string {
+    const { cast } = this;
+    return cast
+      ? (cast.subject.graphText ?? suggestGraph(cast.character.clips.names, isSample(cast.subject)))
+      : '';
+  }
+
+  /** Undefined goes back to the suggested graph. */
+  set graphText(text: string | undefined) {
+    if (this.cast) this.cast.subject.graphText = text;
+  }
+
+  /** Retargets the lenders' clips. A later call ends this one, which then changes nothing. */
+  async recast(): Promise<void> {
+    this.work.abort();
+    const { signal } = (this.work = new AbortController());
+    const { subject } = this;
+    if (!subject) return;
+    const lenders = [...this.lenders].filter((lender) => lender !== subject);
+    const cast = await makeCast(subject, lenders, this.pinFeet, signal).catch((error) => {
+      if (!signal.aborted) throw error;
+    });
+    if (!cast || signal.aborted) return;
+    const previous = this.cast;
+    this.cast = cast;
+    this.onCast(cast, previous);
+  }
+}
