@@ -1,71 +1,96 @@
-import { createEngine, type EngineStats } from 'phalanx-gpu';
-import { createRenderer } from 'phalanx-gpu/render';
+// The crowd page. `?count=5000` fixes the army's size, and `?quality=full` treats a software adapter as a GPU.
+import { createEngine } from 'phalanx-gpu';
+import { createArmy } from './crowd/army.js';
+import { addCountSlider } from './crowd/count-slider.js';
+import { Drill } from './crowd/drill.js';
+import { Hero } from './crowd/hero.js';
+import { createHills } from './crowd/hills.js';
+import { MOST_SOLDIERS, Roster } from './crowd/roster.js';
+import { addSwitches } from './crowd/switches.js';
+import { showTimings, whole } from './crowd/timings.js';
+import { View } from './crowd/view.js';
+import { button, toggle } from './shared/controls.js';
 import { frameRateMeter, runFrames } from './shared/frames.js';
-import { Gathering } from './shared/gathering.js';
-import { loadMannequin } from './shared/mannequin.js';
-import { OrbitCamera } from './shared/orbit-camera.js';
-import { element, fitCanvas, runPage, showNotice } from './shared/page.js';
+import { element, explain, fitCanvas, runPage, showNotice } from './shared/page.js';
 import { chooseQuality } from './shared/quality.js';
+import { addNavigation } from './shared/site.js';
 
-const COUNTS = [10, 30, 100, 300, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000];
-/** The crowd grows a step each second while the frame rate is above the first, and takes one back below the second. */
-const FRAME_RATE = { ample: 55, poor: 40 };
+const SOFTWARE = { count: 200, maxVisible: 2000, columns: 65, cellSize: 3.5, distance: 17 };
+const HARDWARE = { count: 20_000, maxVisible: 120_000, columns: 601, cellSize: 4, distance: 24 };
+/** The innermost so many watch the pointer. */
+const MOST_WATCHING = 5000;
 
-const whole = (value: number): string => Math.round(value).toLocaleString('en');
-
-function describe({ posed, triangles, cpuMs }: EngineStats, framesPerSecond: number): string {
-  return (
-    `${whole(framesPerSecond)} frames/s\n` +
-    `${(cpuMs.advance + cpuMs.pose).toFixed(1)} ms of main thread for animation\n` +
-    `${whole(posed)} posed, ${whole(triangles)} triangles in all views`
-  );
-}
-
+addNavigation('Crowd');
 runPage(async (canvas) => {
-  const engine = await createEngine();
-  const quality = chooseQuality(engine.device);
-  const [character, renderer] = await Promise.all([
-    loadMannequin(),
-    createRenderer(engine, canvas, quality.renderer),
-  ]);
-  const crowd = await engine.createCrowd({ character, triangleBudget: quality.triangleBudget });
-  await renderer.add(crowd);
-  const gathering = new Gathering(crowd);
-  const orbit = new OrbitCamera(canvas, { distance: quality.isSoftware ? 13 : 22 });
+  const query = new URLSearchParams(location.search);
+  const engine = await createEngine({ timing: true });
+  const quality = chooseQuality(engine.device, query.get('quality') === 'full');
+  const scale = quality.isSoftware ? SOFTWARE : HARDWARE;
+  element('#adapter').textContent = quality.isSoftware
+    ? `No GPU was found, so ${quality.adapterName} is drawing on the CPU. A GPU starts at ${whole(HARDWARE.count)}.`
+    : quality.adapterName;
 
-  const slider = element<HTMLInputElement>('#size');
-  const setStep = (step: number): void => {
-    slider.valueAsNumber = step;
-    gathering.resize(COUNTS[step]);
-    element('#count').textContent = whole(crowd.count);
-  };
-  let isGrowing = !quality.isSoftware;
-  slider.max = String(COUNTS.length - 1);
-  slider.disabled = false;
-  slider.addEventListener('input', () => {
-    isGrowing = false;
-    setStep(slider.valueAsNumber);
+  const hills = createHills(scale.columns, scale.cellSize);
+  const army = await createArmy(engine, hills, scale.maxVisible, quality.triangleBudget);
+  const { soldiers } = army;
+  const view = new View(canvas, army, hills, { distance: scale.distance, yaw: 0.2, pitch: 0.24 });
+  await view.useRenderer(engine, quality.renderer);
+
+  const roster = new Roster(army, addSwitches(army));
+  const drill = new Drill(soldiers, roster);
+  const hero = new Hero(canvas, soldiers, roster);
+  toggle('March', (isOn) => (drill.isMarching = isOn));
+  toggle('Jump and cheer', (isOn) => (drill.isPlayful = isOn));
+  const shadows = toggle('Shadows', (isOn) => {
+    shadows.disabled = true;
+    view.useRenderer(engine, { ...quality.renderer, ...(isOn ? {} : { shadows: false }) }).then(
+      () => (shadows.disabled = false),
+      (error) => showNotice(explain(error)),
+    );
   });
-  setStep(COUNTS.indexOf(quality.startCount));
+  const takeOver = (id: number): void => {
+    hero.take(id);
+    Object.assign(view.orbit.goal, { distance: 5.5, pitch: 0.3 });
+  };
+  view.onPick(takeOver);
+  button('Take over someone', () =>
+    takeOver(roster.ids[Math.floor(Math.random() * Math.min(soldiers.count, 200))]),
+  );
 
-  let seconds = 0;
+  const asked = Math.min(Math.floor(Number(query.get('count'))), MOST_SOLDIERS);
+  const adapt = addCountSlider(roster, asked > 0 ? asked : scale.count, !(asked > 0) && !quality.isSoftware);
+  const cpu = { frames: 0, engine: 0, game: 0 };
   const countFrame = frameRateMeter((framesPerSecond) => {
-    const adapter = quality.adapterName + (quality.isSoftware ? ' (no GPU: software)' : '');
-    element('#stats').textContent = `${describe(engine.stats, framesPerSecond)}\n${adapter}`;
-    // The first second also pays for the first frame.
-    if (!isGrowing || seconds++ === 0) return;
-    const step = slider.valueAsNumber;
-    isGrowing = framesPerSecond > FRAME_RATE.ample && step + 1 < COUNTS.length;
-    if (isGrowing) setStep(step + 1);
-    else if (framesPerSecond < FRAME_RATE.poor) setStep(step - 1);
+    adapt(framesPerSecond);
+    const times = { ...cpu };
+    Object.assign(cpu, { frames: 0, engine: 0, game: 0 });
+    // It fails only when the device is lost, which the engine reports.
+    engine.readStats().then(
+      (stats) => showTimings(stats, times, framesPerSecond),
+      () => undefined,
+    );
   });
 
   showNotice();
   await runFrames(engine, (dt) => {
     fitCanvas(canvas, quality.mostPixels);
-    gathering.update(dt);
+    if (soldiers.count !== roster.wanted) {
+      roster.grow(drill.time, Math.max(dt * 500, 10));
+      element('#count').textContent = whole(soldiers.count);
+    }
+    const start = performance.now();
+    const followed = hero.update(dt, view.orbit.goal.yaw);
+    drill.excused = hero.id;
+    drill.update(dt);
+    soldiers.modifier('lookAt').setTarget(roster.ids.subarray(0, MOST_WATCHING), view.pointedAt());
+    if (hero.id !== undefined) soldiers.modifier('lookAt').clearTarget(hero.id);
+    cpu.game += performance.now() - start;
+
     engine.update(dt);
-    renderer.render(orbit.update(dt));
+    view.draw(dt, followed);
+    const { advance, pose } = engine.stats.cpuMs;
+    cpu.engine += advance + pose;
+    cpu.frames++;
     countFrame();
   });
 });

@@ -1,52 +1,29 @@
-// Nothing here is special to a worker but the messages: the engine and the renderer never touch the DOM.
-import { createEngine } from 'phalanx-gpu';
-import { createRenderer, type Camera } from 'phalanx-gpu/render';
-import { frameRateMeter, runFrames } from '../shared/frames.js';
-import { Gathering } from '../shared/gathering.js';
-import { loadMannequin } from '../shared/mannequin.js';
-import { explain } from '../shared/page.js';
-import { chooseQuality, drawingSize } from '../shared/quality.js';
+import { button, readout } from '../shared/controls.js';
+import { OrbitCamera } from '../shared/orbit-camera.js';
+import { element, screenSize, showNotice } from '../shared/page.js';
+import type { FromWorker, ToWorker } from './worker-thread.js';
 
-export interface ToWorker {
-  /** In the first message only. */
-  canvas?: OffscreenCanvas;
-  camera: Camera;
-  /** The canvas on screen, in pixels. */
-  size: [number, number];
-}
+const canvas = element<HTMLCanvasElement>('canvas');
+const orbit = new OrbitCamera(canvas, { distance: 14 });
+const view = (dt: number): ToWorker => ({ camera: orbit.update(dt), size: screenSize(canvas) });
 
-export interface FromWorker {
-  stats?: string;
-  failure?: string;
-}
+const worker = new Worker(new URL('./worker-thread.ts', import.meta.url), { type: 'module' });
+const offscreen = canvas.transferControlToOffscreen();
+worker.postMessage({ ...view(0), canvas: offscreen } satisfies ToWorker, [offscreen]);
 
-const tell = (message: FromWorker): void => postMessage(message);
-let latest: ToWorker;
-
-onmessage = ({ data }: MessageEvent<ToWorker>) => {
-  latest = data;
-  if (data.canvas) run(data.canvas).catch((error) => tell({ failure: explain(error) }));
+button('Block the page for two seconds', () => {
+  const until = performance.now() + 2000;
+  while (performance.now() < until);
+});
+const show = readout();
+worker.onerror = () => showNotice('The worker could not be started.');
+worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
+  showNotice(data.failure);
+  show(data.stats ?? '');
 };
 
-async function run(canvas: OffscreenCanvas): Promise<void> {
-  const engine = await createEngine();
-  const { triangleBudget, startCount, mostPixels, renderer: options } = chooseQuality(engine.device);
-  const crowd = await engine.createCrowd({ character: await loadMannequin(), triangleBudget });
-  const renderer = await createRenderer(engine, canvas, options);
-  await renderer.add(crowd);
-  const gathering = new Gathering(crowd);
-  gathering.resize(startCount);
-
-  const countFrame = frameRateMeter((rate) =>
-    tell({ stats: `${crowd.count} characters, ${Math.round(rate)} frames a second` }),
-  );
-  tell({});
-  await runFrames(engine, (dt) => {
-    const [width, height] = drawingSize(...latest.size, mostPixels);
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    gathering.update(dt);
-    engine.update(dt);
-    renderer.render(latest.camera);
-    countFrame();
-  });
+for (let last = await new Promise(requestAnimationFrame); ;) {
+  const now = await new Promise(requestAnimationFrame);
+  worker.postMessage(view((now - last) / 1000));
+  last = now;
 }

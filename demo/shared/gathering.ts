@@ -1,18 +1,10 @@
 import type { Crowd } from 'phalanx-gpu';
+import { COLORS } from './colors.js';
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 /** Square metres for each. */
 const ROOM = 3.2;
 const CLIPS = ['idle', 'idle', 'walk', 'walk', 'walk', 'run', 'run', 'fall', 'roll'];
-/** Linear rgb. */
-const COLORS = [
-  [0.85, 0.13, 0.07],
-  [0.95, 0.42, 0.04],
-  [0.95, 0.72, 0.2],
-  [0.85, 0.82, 0.75],
-  [0.04, 0.5, 0.45],
-  [0.05, 0.25, 0.7],
-];
 const SECONDS_PER_CLIP = 7;
 /** In the whole crowd. It keeps the page's own work small however many there are. */
 const MOST_CHANGES_PER_SECOND = 3000;

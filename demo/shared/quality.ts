@@ -19,10 +19,12 @@ const SOFTWARE = {
 };
 const HARDWARE = { startCount: 2000, triangleBudget: 8_000_000, mostPixels: 3_700_000, renderer: {} };
 
-export function chooseQuality({ adapterInfo }: GPUDevice): Quality {
+/** @param isFull Asks as much of a software adapter as of a GPU. */
+export function chooseQuality({ adapterInfo }: GPUDevice, isFull = false): Quality {
   const { vendor, architecture, description, isFallbackAdapter } = adapterInfo;
   const adapterName = description || `${vendor} ${architecture}`.trim() || 'WebGPU';
-  const isSoftware = isFallbackAdapter || /swiftshader|llvmpipe|lavapipe|basic render/i.test(adapterName);
+  const isSoftware =
+    !isFull && (isFallbackAdapter || /swiftshader|llvmpipe|lavapipe|basic render/i.test(adapterName));
   return { adapterName, isSoftware, ...(isSoftware ? SOFTWARE : HARDWARE) };
 }
 

@@ -1,0 +1,99 @@
+// The crowds, their graph and their modifiers: all that the page asks of Phalanx is set up here.
+import {
+  blend2,
+  blendSpace1D,
+  clip,
+  footPlacement,
+  lookAt,
+  oneShot,
+  proportions,
+  springBones,
+  standOnGround,
+  stateMachine,
+  type Crowd,
+  type CrowdLimits,
+  type Engine,
+  type Heightfield,
+} from 'phalanx-gpu';
+import { BODY_COLLIDERS, CAPE_CHAINS, loadHoplite } from '../shared/models/hoplite.js';
+import { createShield, createSpear } from '../shared/models/props.js';
+import { HILL_HEIGHT } from './hills.js';
+
+export interface Army {
+  readonly soldiers: Crowd;
+  readonly props: readonly { crowd: Crowd; joint: string }[];
+}
+
+/** Metres a second. */
+export const WALK = 1.05;
+export const RUN = 6.5;
+export const SMALLEST_SCALE = 0.9;
+
+const ARMS = { subtrees: ['LeftShoulder', 'RightShoulder'] };
+
+const legs = stateMachine({
+  states: {
+    move: blendSpace1D(
+      'speed',
+      [
+        [0, clip('idle')],
+        [WALK, clip('walk', { velocity: 'auto' })],
+        [RUN, clip('run', { velocity: 'auto', speed: 0.8 })],
+      ],
+      { smoothing: 0.15 },
+    ),
+    leap: blendSpace1D(
+      'speed',
+      [0, RUN].map((speed) => [speed, clip('leap', { loop: 'none', velocity: [0, 0, speed] })]),
+    ),
+    land: clip('land', { loop: 'none', section: [0, 0.6] }),
+    roll: clip('roll', { loop: 'none', velocity: [0, 0, 4.5] }),
+  },
+  transitions: [
+    { from: 'move', to: 'leap', trigger: 'jump', fade: 0.12 },
+    { from: 'move', to: 'roll', trigger: 'roll', fade: 0.15 },
+    { from: 'leap', to: 'move', when: 'speed > 3', switch: 'atEnd', fade: 0.15 },
+    { from: 'leap', to: 'land', when: 'speed <= 3', switch: 'atEnd', fade: 0.08 },
+    { from: ['land', 'roll'], to: 'move', auto: true, switch: 'atEnd', fade: 0.3 },
+  ],
+});
+const armed = blend2('armed', legs, clip('carry'), { mask: ARMS });
+const graph = oneShot('cheer', armed, clip('cheer'), {
+  fadeIn: 0.25,
+  fadeOut: 0.35,
+  mask: { subtrees: ['RightShoulder'] },
+});
+
+export async function createArmy(
+  engine: Engine,
+  ground: Heightfield,
+  maxVisible: number,
+  triangles: number,
+): Promise<Army> {
+  const limits = (share: number): CrowdLimits => ({ maxVisible, triangleBudget: triangles * share });
+  const soldiers = await engine.createCrowd({
+    character: await loadHoplite(),
+    graph,
+    rootMotion: true,
+    tickRate: { fullWithin: 30, longestInterval: 5 },
+    modifiers: [
+      standOnGround({ ground, range: HILL_HEIGHT / SMALLEST_SCALE }),
+      proportions(),
+      footPlacement({ ground }),
+      lookAt({ joints: { UpperChest: 1, Neck: 2, Head: 3 }, yaw: 1.3, pitch: 0.7, smoothing: 0.12 }),
+      springBones({
+        chains: CAPE_CHAINS,
+        preset: 'cape',
+        colliders: BODY_COLLIDERS,
+        wind: [0.9, 0, -0.4],
+        gusts: 0.8,
+      }),
+    ],
+    ...limits(0.8),
+  });
+  const props = [
+    { crowd: await engine.createCrowd({ character: createSpear(), ...limits(0.1) }), joint: 'RightHand' },
+    { crowd: await engine.createCrowd({ character: createShield(), ...limits(0.1) }), joint: 'LeftLowerArm' },
+  ];
+  return { soldiers, props };
+}

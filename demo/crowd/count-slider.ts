@@ -1,0 +1,65 @@
+import { element } from '../shared/page.js';
+import { MOST_SOLDIERS, type Roster } from './roster.js';
+
+const COUNTS = [
+  10,
+  30,
+  100,
+  200,
+  500,
+  1000,
+  2000,
+  5000,
+  10_000,
+  20_000,
+  50_000,
+  100_000,
+  200_000,
+  500_000,
+  MOST_SOLDIERS,
+];
+/** The most that the page chooses by itself. */
+const MOST_UNASKED = 100_000;
+/** Frames a second: above the first the army grows, and below the second it shrinks. */
+const FRAME_RATE = { ample: 55, poor: 28 };
+/** The page stops choosing after so many seconds. */
+const TRIALS = 12;
+
+/**
+ * Ties the slider to the roster. If it `adapts`, the count follows the frame rate for the first seconds, or until the
+ * visitor moves the slider.
+ *
+ * @returns A function to call about once a second, with the frame rate.
+ */
+export function addCountSlider(
+  roster: Roster,
+  count: number,
+  adapts: boolean,
+): (framesPerSecond: number) => void {
+  const slider = element<HTMLInputElement>('#size');
+  const choose = (wanted: number): void => {
+    roster.wanted = wanted;
+    slider.valueAsNumber = COUNTS.findIndex((step) => step >= wanted);
+    slider.ariaValueText = `${wanted} characters`;
+  };
+  let trials = adapts ? TRIALS : 0;
+  let most = MOST_UNASKED;
+  let isSettled = false;
+  Object.assign(slider, { max: COUNTS.length - 1, disabled: false });
+  slider.addEventListener('input', () => {
+    trials = 0;
+    choose(COUNTS[slider.valueAsNumber]);
+  });
+  choose(count);
+
+  return (framesPerSecond) => {
+    // A second that paid for spawning, or was spent in a hidden tab, says nothing about the next.
+    const isFair = isSettled && !document.hidden;
+    isSettled = roster.ids.length === roster.wanted;
+    if (!isFair || trials-- <= 0) return;
+    const step = slider.valueAsNumber;
+    if (framesPerSecond < FRAME_RATE.poor) choose((most = COUNTS[Math.max(step - 1, 2)]));
+    else if (framesPerSecond > FRAME_RATE.ample && roster.wanted < most) choose(COUNTS[step + 1]);
+    isSettled = roster.ids.length === roster.wanted;
+  };
+}

@@ -1,0 +1,96 @@
+import { SMALLEST_SCALE, type Army } from './army.js';
+import { posts } from './formation.js';
+
+export const MOST_SOLDIERS = 1_000_000;
+/** Only the innermost carry props, which are characters too. */
+const MOST_ARMED = 100_000;
+const BATCH = 500;
+
+const randoms = (count: number, least: number, most: number): Float32Array =>
+  new Float32Array(count).map(() => least + Math.random() * (most - least));
+
+export const yawRotation = (yaw: number): number[] => [0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2)];
+
+/** Who is in the army, innermost first, and each one's post. */
+export class Roster {
+  /** What `grow` works toward. */
+  wanted = 0;
+  /** Radians about +Y, as last steered. */
+  readonly headings = new Float32Array(MOST_SOLDIERS);
+  readonly turnRates = new Float32Array(MOST_SOLDIERS);
+  private readonly everyone = new Uint32Array(MOST_SOLDIERS);
+  private readonly radii = new Float32Array(MOST_SOLDIERS);
+  private readonly angles = new Float32Array(MOST_SOLDIERS);
+  private readonly tints: number[][] = [];
+  private readonly unfilled = posts();
+
+  /** @param equip Given the ids of each new batch. */
+  constructor(
+    private readonly army: Army,
+    private readonly equip: (ids: Uint32Array) => void,
+  ) {}
+
+  get ids(): Uint32Array {
+    return this.everyone.subarray(0, this.army.soldiers.count);
+  }
+
+  /** Spawns or despawns for about so many milliseconds, so that a million do not stall the page. */
+  grow(time: number, milliseconds: number): void {
+    const { soldiers } = this.army;
+    const until = performance.now() + milliseconds;
+    while (soldiers.count !== this.wanted && performance.now() < until) {
+      if (soldiers.count < this.wanted) this.enlist(Math.min(this.wanted - soldiers.count, BATCH), time);
+      else soldiers.despawn(this.ids.subarray(Math.max(soldiers.count - BATCH, this.wanted)));
+    }
+  }
+
+  /** Writes the position of a soldier's post at a time on the march. */
+  locate(index: number, time: number, out: number[]): number[] {
+    const angle = this.angles[index] + this.turnRates[index] * time;
+    out[0] = Math.sin(angle) * this.radii[index];
+    out[1] = 0;
+    out[2] = Math.cos(angle) * this.radii[index];
+    return out;
+  }
+
+  private enlist(count: number, time: number): void {
+    const { soldiers, props } = this.army;
+    const first = soldiers.count;
+    const indices = Array.from({ length: count }, (_, offset) => first + offset);
+    for (const index of indices) {
+      if (index === this.tints.length) this.openPost(index);
+      const turnRate = this.turnRates[index];
+      this.headings[index] = this.angles[index] + turnRate * time + (Math.sign(turnRate) * Math.PI) / 2;
+    }
+    const ids = soldiers.spawnMany(count, {
+      position: indices.flatMap((index) => this.locate(index, time, [])),
+      rotation: indices.flatMap((index) => yawRotation(this.headings[index])),
+      scale: randoms(count, SMALLEST_SCALE, 1.07),
+    });
+    this.everyone.set(ids, first);
+    const shades = randoms(count, 0.65, 1.05);
+    soldiers.setTint(
+      ids,
+      indices.flatMap((index, at) => this.tints[index].map((value) => value * shades[at])),
+    );
+    soldiers.parameter('speed').set(
+      ids,
+      indices.map((index) => Math.abs(this.turnRates[index]) * this.radii[index]),
+    );
+    soldiers.seek(ids, randoms(count, 0, 2.5));
+    for (const group of ['legs', 'arms', 'spine', 'shoulders'])
+      soldiers.modifier('proportions').set(ids, group, randoms(count, 0.88, 1.12));
+    const armed = ids.subarray(0, Math.max(MOST_ARMED - first, 0));
+    for (const { crowd, joint } of armed.length > 0 ? props : [])
+      crowd.attach(crowd.spawnMany(armed.length), soldiers, armed, joint);
+    this.equip(ids);
+  }
+
+  private openPost(index: number): void {
+    const post = this.unfilled.next().value;
+    this.radii[index] = post.radius;
+    this.angles[index] = post.angle;
+    this.turnRates[index] = post.turnRate;
+    this.tints.push(post.tint);
+  }
+}

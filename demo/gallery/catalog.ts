@@ -1,0 +1,78 @@
+export interface Example {
+  readonly title: string;
+  readonly about: string;
+  /** In demo/examples. The first is the one that runs, and gives the example its name. */
+  readonly files: readonly string[];
+}
+
+const example = (title: string, about: string, ...files: string[]): Example => ({ title, about, files });
+
+export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
+  Animation: [
+    example(
+      'Blend spaces',
+      'Two parameters mix six gaits, which stay in step. Drag the velocity.',
+      'blend-space.ts',
+    ),
+    example(
+      'State machine',
+      'Conditions, triggers and travel, with fades that can be interrupted.',
+      'state-machine.ts',
+    ),
+    example(
+      'Layers and one-shots',
+      'A masked layer, an additive bow and a wave, over any gait.',
+      'layers.ts',
+    ),
+    example(
+      'Root motion and events',
+      'The clips move the characters, and each footstep event leaves a mark.',
+      'root-motion.ts',
+    ),
+    example('Morphs', 'A clip drives the squash and the blink, and code sets each one’s mood.', 'morphs.ts'),
+    example('Attachments', 'Props are crowds too, and follow their joints on the GPU.', 'attachments.ts'),
+    example(
+      'Retargeting',
+      'The mannequin’s clips on rigs with other names, axes and proportions.',
+      'retargeting.ts',
+    ),
+  ],
+  Modifiers: [
+    example('Two-bone IK', 'An arm with a pole, and a leg. Drag the targets.', 'two-bone-ik.ts'),
+    example(
+      'FABRIK, CCD and Jacobian IK',
+      'Three solvers on the same chain. Drag the targets.',
+      'chain-ik.ts',
+    ),
+    example('Spline IK', 'A chain laid along a curve. Drag its points.', 'spline-ik.ts'),
+    example('Look-at', 'Chest, neck and head share the turn, within limits. Drag the target.', 'look-at.ts'),
+    example('Foot placement', 'A walk made for a flat floor, fitted to rough ground.', 'foot-placement.ts'),
+    example('Springs', 'Capes in a gusty wind, kept out of the body by colliders.', 'springs.ts'),
+    example(
+      'A custom modifier',
+      'A few lines of WGSL become a modifier with per-character inputs.',
+      'custom-modifier.ts',
+    ),
+  ],
+  'Your renderer': [
+    example(
+      'three.js',
+      'A crowd is one object in a WebGPURenderer scene, with its lights and shadows.',
+      'three.ts',
+    ),
+    example('React Three Fiber', 'A crowd as a component, sized by React state.', 'react-three-fiber.tsx'),
+    example('Babylon.js', 'A crowd is one mesh in a WebGPUEngine scene.', 'babylon.ts'),
+    example('Raw WebGPU', 'Phalanx culls and poses. The shader and the draws are your own.', 'raw-webgpu.ts'),
+    example(
+      'In a worker',
+      'The engine and the renderer run in a worker. The page only sends the camera.',
+      'worker.ts',
+      'worker-thread.ts',
+    ),
+  ],
+};
+
+export const EXAMPLES = Object.values(GROUPS).flat();
+
+/** As in `examples/index.html?name=springs`. */
+export const nameOf = ({ files }: Example): string => files[0].replace(/\.tsx?$/, '');
