@@ -6,7 +6,7 @@ import type { Clock } from '../clock.js';
 import { grown } from '../grow.js';
 import { PLACE } from '../transform.js';
 import { GAIT, type Odometer } from './odometer.js';
-import { movePlace, translatePlace, type Places } from './places.js';
+import { movePlace, type Places } from './places.js';
 import { FRAME_SIZE } from './root-path.js';
 import type { TickRate } from './tick-rate.js';
 import { appendMove } from './travel.js';
@@ -76,13 +76,7 @@ export class Mover {
     const { places } = this.parts;
     if (!odometer.measure(slot)) return;
     odometer.commit(slot);
-    if (odometer.move[3] === 0) {
-      translatePlace(places.rows, slot * PLACE.size, odometer.move);
-      places.publishPosition(slot);
-    } else {
-      movePlace(places.rows, slot * PLACE.size, odometer.move);
-      places.publish(slot);
-    }
+    places.move(slot, odometer.move);
   }
 
   /** Moves a character up to now, tells the GPU, and sets the time of its next tick. */

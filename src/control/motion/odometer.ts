@@ -25,6 +25,7 @@ const ROW = {
 export const ODOMETER_ROW_SIZE = ROW.size;
 const GLIDER = { take: 0, phase: 1, rate: 2, weight: 3, size: 4 } as const;
 const MOST_GLIDERS = 3;
+const FRAME_BITS = Math.log2(FRAME_SIZE) | 0;
 
 export const GAIT = { still: 0, glide: 0, turning: 4, general: 5, steady: 8 } as const;
 
@@ -134,19 +135,21 @@ export class Odometer {
     let y = 0;
     let z = 0;
     for (let i = 0, at = row + ROW.clips; i < count; i++, at += GLIDER.size) {
-      const { frames, intervals } = takes[rows[at + GLIDER.take] | 0].travel as Travel;
+      const { frames, intervals, climbs } = takes[rows[at + GLIDER.take] | 0].travel as Travel;
       const phase = rows[at + GLIDER.phase] + rows[at + GLIDER.rate] * elapsed;
       const cycles = Math.floor(phase);
       const place = (phase - cycles) * intervals;
       const before = place | 0;
-      const a = before * FRAME_SIZE;
-      const b = a + FRAME_SIZE;
-      const last = intervals * FRAME_SIZE;
-      const t = place - before;
+      const a = before << FRAME_BITS;
+      const b = (before + 1) << FRAME_BITS;
+      const last = intervals << FRAME_BITS;
       const weight = rows[at + GLIDER.weight];
-      x += weight * (cycles * frames[last] + frames[a] + (frames[b] - frames[a]) * t);
-      y += weight * (cycles * frames[last + 1] + frames[a + 1] + (frames[b + 1] - frames[a + 1]) * t);
-      z += weight * (cycles * frames[last + 2] + frames[a + 2] + (frames[b + 2] - frames[a + 2]) * t);
+      const ofNext = weight * (place - before);
+      const ofBefore = weight - ofNext;
+      const ofLast = weight * cycles;
+      x += ofLast * frames[last] + ofBefore * frames[a] + ofNext * frames[b];
+      z += ofLast * frames[last | 2] + ofBefore * frames[a | 2] + ofNext * frames[b | 2];
+      if (climbs) y += ofLast * frames[last | 1] + ofBefore * frames[a | 1] + ofNext * frames[b | 1];
     }
     sum[0] = x;
     sum[1] = y;

@@ -1,9 +1,13 @@
 // Where characters stand: doubles for us, and a rounded copy for the GPU.
 import { RowTable } from '../../common/row-table.js';
-import { PLACEMENT } from '../../recipe/layout.js';
+import * as layout from '../../recipe/layout.js';
 import type { Clock } from '../clock.js';
 import { grown } from '../grow.js';
-import { PLACE, resetPlace } from '../transform.js';
+import * as transform from '../transform.js';
+
+// Engines fold a module's own constants into its code, but look imported ones up at each use.
+const { PLACEMENT } = layout;
+const { PLACE, resetPlace } = transform;
 
 /** Adds `move`'s x, y and z, given in the character's own space, to its position. */
 export function translatePlace(rows: Float64Array, at: number, move: Float64Array): void {
@@ -55,6 +59,17 @@ export class Places {
     resetPlace(this.rows, slot * PLACE.size);
   }
 
+  /** Applies a move to a row, and tells the GPU. */
+  move(slot: number, move: Float64Array): void {
+    if (move[3] === 0) {
+      translatePlace(this.rows, slot * PLACE.size, move);
+      this.publishPosition(slot);
+    } else {
+      movePlace(this.rows, slot * PLACE.size, move);
+      this.publish(slot);
+    }
+  }
+
   /** Copies a row to the GPU's table, as of now. */
   publish(slot: number): void {
     const { rows } = this;
@@ -66,7 +81,7 @@ export class Places {
     this.publishPosition(slot);
   }
 
-  publishPosition(slot: number): void {
+  private publishPosition(slot: number): void {
     const { rows, table } = this;
     const { f32 } = table;
     const from = slot * PLACE.size;

@@ -47,6 +47,7 @@ export class Travel {
   /** `intervals + 1` frames, and the last once more, so that a look-up at the very end needs no test. */
   readonly frames: Float64Array;
   readonly turns: boolean;
+  readonly climbs: boolean;
   /** Whether it goes straight at one speed. */
   readonly isSteady: boolean;
 
@@ -69,6 +70,7 @@ export class Travel {
       appendMove(frames, i * FRAME_SIZE, scratch);
     }
     this.turns = frames.some((value, i) => i % FRAME_SIZE === 3 && value !== 0);
+    this.climbs = frames.some((value, i) => i % FRAME_SIZE === 1 && value !== 0);
     this.isSteady = !path && !isPingPong;
   }
 
