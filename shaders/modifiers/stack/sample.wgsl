@@ -1,8 +1,8 @@
 // In: a recipe. Out: the local pose of the live joints.
 // A translation or a scale that nothing moves is not written: it is still as clear-pose.wgsl left it.
 
-// Which translations and scales move is noted in one word, two bits a joint.
-const JOINTS_PER_BATCH = 16u;
+// Which translations move is noted in one word, and which scales in another.
+const JOINTS_PER_BATCH = 32u;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
@@ -24,29 +24,30 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 }
 
 fn sampleBatch(first: Joint, end: Joint) {
-  var moving = 0u;
+  // A bit per joint: translations, then scales.
+  var moving = vec2u();
   var joint = first;
   loop {
     let index = skeletonIndex(joint);
+    let varies = vec2(channelVaries(index, CHANNEL_TRANSLATION), channelVaries(index, CHANNEL_SCALE));
+    moving |= vec2u(varies) << vec2u(joint - first);
     setLocalRotation(joint, blendRotation(index));
-    let bits = u32(channelVaries(index, CHANNEL_TRANSLATION)) | (u32(channelVaries(index, CHANNEL_SCALE)) << 1);
-    moving |= bits << ((joint - first) * 2);
     continuing {
       joint++;
       break if joint >= end;
     }
   }
-  if (moving == 0) {
+  if (all(moving == vec2u())) {
     return;
   }
   loop {
-    let bit = firstTrailingBit(moving);
-    let isScale = bit % 2 == 1;
-    let value = blendVector(skeletonIndex(first + bit / 2), select(CHANNEL_TRANSLATION, CHANNEL_SCALE, isScale));
-    stackPose[poseAddress(first + bit / 2, select(0u, 2u, isScale))].xyz = value;
+    let isScale = moving.x == 0;
+    let next = first + firstTrailingBit(select(moving.x, moving.y, isScale));
+    let value = blendVector(skeletonIndex(next), select(CHANNEL_TRANSLATION, CHANNEL_SCALE, isScale));
+    stackPose[poseAddress(next, select(0u, 2u, isScale))].xyz = value;
+    moving &= moving - vec2u(vec2(!isScale, isScale));
     continuing {
-      moving &= moving - 1;
-      break if moving == 0;
+      break if all(moving == vec2u());
     }
   }
 }

@@ -1,7 +1,9 @@
 // The stack on the GPU: sample the live joints into scratch memory, run each modifier on them, write the palette.
 import type { Stack } from '../../modifiers/stack/stack.js';
+import { RECIPE, STEP } from '../../recipe/layout.js';
 import type { Kernel } from '../kernel.js';
 import type { PassRecorder } from '../pass-recorder.js';
+import { PLAIN_STEPS } from '../shader-library.js';
 import type { Job, Stage, StageHost, StagePlan } from '../stage.js';
 import { UniformBlock } from '../uniform-block.js';
 import { ModifierPass } from './modifier-pass.js';
@@ -11,6 +13,7 @@ import {
   clearPoseShader,
   createDataBuffer,
   modifierShader,
+  plainSampleShader,
   sampleShader,
   writePaletteShader,
 } from './stack-shaders.js';
@@ -29,24 +32,18 @@ export function planStack(stack: Stack): StagePlan {
     async create(host) {
       const { context, source } = host;
       const data = stack.sharedData();
-      const [clear, sample, writePalette, ...kernels] = await Promise.all([
+      const [clear, sample, plainSample, writePalette, ...own] = await Promise.all([
         context.kernel('stack clearing', clearPoseShader(data)),
         context.kernel('stack sampling', sampleShader(source, data)),
+        context.kernel('stack sampling', plainSampleShader(data)),
         context.kernel('stack palette', writePaletteShader(data)),
         ...entries.map((entry) =>
           context.kernel(`modifier "${entry.program.modifier.name}"`, modifierShader(entry)),
         ),
       ]);
-      const modifiers = entries.map((entry, index) => new ModifierPass(host, entry, kernels[index]));
-      return new StackStage(
-        host,
-        stack,
-        createDataBuffer(context.memory, data),
-        clear,
-        sample,
-        modifiers,
-        writePalette,
-      );
+      const modifiers = entries.map((entry, index) => new ModifierPass(host, entry, own[index]));
+      const kernels = { clear, sample, plainSample, writePalette };
+      return new StackStage(host, stack, createDataBuffer(context.memory, data), kernels, modifiers);
     },
   };
 }
@@ -67,23 +64,24 @@ class StackStage implements Stage {
   /** The number of the pose that the last upload was for. */
   private pose = 0;
   private clipsVersion = 0;
+  private hasPlainRecipes = false;
 
   constructor(
     private readonly host: StageHost,
     private readonly stack: Stack,
     private readonly data: GPUBuffer,
-    clear: Kernel,
-    private readonly sample: Kernel,
+    private readonly kernels: Readonly<Record<'clear' | 'sample' | 'plainSample' | 'writePalette', Kernel>>,
     private readonly modifiers: readonly ModifierPass[],
-    private readonly writePalette: Kernel,
   ) {
-    this.scratch = new ScratchPose(host, clear, scratchBytesPerSlot(stack));
-    this.peekScratch = new ScratchPose(host, clear, scratchBytesPerSlot(stack));
+    this.scratch = new ScratchPose(host, kernels.clear, scratchBytesPerSlot(stack));
+    this.peekScratch = new ScratchPose(host, kernels.clear, scratchBytesPerSlot(stack));
     this.clock = new UniformBlock(host.context.memory, CHARACTER_WGSL, 'StackClock');
   }
 
   upload(slotCount: number): void {
-    const { time, clips } = this.host.source;
+    const { time, clips, recipes, masks, hasAdditive } = this.host.source;
+    const hasShortRecipes = recipes.stride < RECIPE.words + (PLAIN_STEPS + 1) * STEP.words;
+    this.hasPlainRecipes = hasShortRecipes && masks.length === 0 && !hasAdditive;
     this.clipsVersion = clips.version;
     this.pose = this.stack.poses;
     this.clock.set({ seconds: Math.floor(time), fraction: time % 1, pose: this.pose }).upload();
@@ -98,9 +96,13 @@ class StackStage implements Stage {
       this.clipsVersion,
       shared,
     );
-    this.sample.dispatch(passes.pass('stack sampling'), bindings, job.slots);
+    (this.hasPlainRecipes ? this.kernels.plainSample : this.kernels.sample).dispatch(
+      passes.pass('stack sampling'),
+      bindings,
+      job.slots,
+    );
     for (const modifier of this.modifiers) modifier.encode(passes, job, bindings);
-    this.writePalette.dispatch(passes.pass('stack palette'), bindings, job.slots);
+    this.kernels.writePalette.dispatch(passes.pass('stack palette'), bindings, job.slots);
   }
 
   destroy(): void {
