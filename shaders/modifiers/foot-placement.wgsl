@@ -19,23 +19,30 @@ struct Leg {
   limb: Limb,
   // The foot does not hang on the leg, so it has to be moved along.
   isDetached: bool,
-  // The ends of the sole, in the foot's space.
-  heel: vec3f,
-  toe: vec3f,
+  firstProbe: u32,
+  endProbe: u32,
+}
+
+// A point of a sole, in the space of the ankle or of a joint that hangs on it.
+struct Probe {
+  offset: vec3f,
+  joint: Joint,
 }
 
 struct Footing {
   hip: vec3f,
-  // How far the ankle may be from the hip.
-  reach: f32,
+  // The least and the most that the ankle may be from the hip.
+  reach: vec2f,
   ankle: vec3f,
-  // Of the ground above the floor.
+  // How far the ankle has to move up.
   rise: f32,
-  goal: vec3f,
   // 1 on ground within a step, down to 0 where there is none.
   support: f32,
   rotation: vec4f,
   slope: vec2f,
+  slack: f32,
+  // From the hip to the ankle with the knee shut.
+  folded: f32,
 }
 
 const UP = vec3f(0, 1, 0);
@@ -80,11 +87,16 @@ fn riseAt(place: vec2f, leg: u32) -> f32 {
   return clamp((groundAt(offset.xz, leg) - offset.y) / worldScale, -1e12, 1e12);
 }
 
-// The gentler of the slopes to either side, so that the edge of a step counts as level.
-fn slopeAt(place: vec2f, rise: f32, leg: u32) -> vec2f {
-  let step = vec2f(0.05 * settings.stance, 0);
-  let ahead = vec2f(riseAt(place + step, leg), riseAt(place + step.yx, leg)) - rise;
-  let behind = rise - vec2f(riseAt(place - step, leg), riseAt(place - step.yx, leg));
+// The gentler of the slopes a little way to either side, so that the edge of a step counts as level.
+fn slopeAt(place: vec2f, leg: u32) -> vec2f {
+  let step = vec2f(0.04 * settings.stance, 0);
+  var rises: mat4x2f;
+  for (var at = 0; at < 4; at++) {
+    let steps = f32(at) - 1.5;
+    rises[at] = vec2f(riseAt(place + step * steps, leg), riseAt(place + step.yx * steps, leg));
+  }
+  let behind = rises[1] - rises[0];
+  let ahead = rises[3] - rises[2];
   let slope = clamp(clamp(ahead, min(behind, vec2f()), max(behind, vec2f())) / step.x, vec2f(-1e6), vec2f(1e6));
   return slope * fadeBeyond(length(slope), settings.steepest);
 }
@@ -109,26 +121,17 @@ fn findFooting(index: u32) -> Footing {
   let hip = positionOf(hipMatrix);
   let knee = positionOf(kneeMatrix);
   let ankle = positionOf(foot);
-  let heel = transformPoint(foot, leg.heel);
-  let toe = transformPoint(foot, leg.toe);
-  let heights = max(vec2f(heel.y, toe.y) - settings.floor, vec2f());
-  let lift = min(heights.x, heights.y);
+  let lift = placeProbes(leg, foot);
   // How far the foot may stray from its true height: not at all while it is planted.
-  let slack = clamp(lift - 0.02 * settings.stance, 0, settings.maxStep);
+  let slack = clamp(lift - 0.05 * settings.stance, 0, settings.maxStep);
 
   let at = LEGS_AT + index * 2;
   let below = riseAt(ankle.xz, index);
-  let slope = slopeAt(ankle.xz, below, index) * fadeBeyond(abs(below), settings.maxStep);
+  let slope = slopeAt(ankle.xz, index) * fadeBeyond(abs(below), settings.maxStep);
   let wanted = slope * settings.align * fadeBeyond(lift, 0.3 * settings.stance);
   let tilt = mix(wanted, remembered(at + 1).xy, memory * saturate(slack / (0.05 * settings.stance)));
 
-  // The sole rests on whichever of its heel, middle and toe meets the ground first.
-  let ends = vec2f(
-    riseAt(heel.xz, index) - dot(tilt, heel.xz - ankle.xz),
-    riseAt(toe.xz, index) - dot(tilt, toe.xz - ankle.xz),
-  ) - (heights - lift);
-  let middle = below - (mix(heights.x, heights.y, 0.3) - lift);
-  let found = max(middle, max(withinStep(ends.x, below), withinStep(ends.y, below)));
+  let found = restSole(leg, index, ankle, tilt, below) + lift;
   let support = fadeBeyond(abs(found), settings.maxStep);
   var rise = clamp(found, -settings.maxStep, settings.maxStep) * support;
 
@@ -139,13 +142,66 @@ fn findFooting(index: u32) -> Footing {
   storeState(at, vec4f(transformVector(worldAxes, vec3f(ankle.x, rise, ankle.z)), 0));
   storeState(at + 1, vec4f(tilt, 0, 0));
 
-  let goal = ankle + UP * (rise + (ankle.y - settings.floor) * (sqrt(1 + dot(tilt, tilt)) - 1));
-  let reach = max(distance(hip, ankle), 0.995 * (distance(hip, knee) + distance(knee, ankle)));
-  return Footing(hip, reach, ankle, rise, goal, support, quatMultiply(tiltFor(tilt), rotationOf(foot)), slope);
+  let bones = vec2f(distance(hip, knee), distance(knee, ankle));
+  let span = distance(hip, ankle);
+  let folded = abs(bones.x - bones.y);
+  let reach = vec2f(min(span, mix(folded, bones.x + bones.y, 0.3)), max(span, 0.995 * (bones.x + bones.y)));
+  return Footing(hip, reach, ankle, rise, support, quatMultiply(tiltFor(tilt), rotationOf(foot)), slope, slack, folded);
 }
 
-// A wall that the toe pokes into is not ground.
-fn withinStep(rise: f32, instead: f32) -> f32 {
+// Puts the sole's points in working memory. Returns the height of the lowest above the floor.
+fn placeProbes(leg: Leg, foot: Affine) -> f32 {
+  var joint = leg.limb.tip;
+  var matrix = foot;
+  var lowest = 1e30;
+  for (var index = leg.firstProbe; index < leg.endProbe; index++) {
+    let probe = loadProbe(index);
+    if (probe.joint != joint) {
+      joint = probe.joint;
+      matrix = affineMultiply(foot, matrixWithin(leg.limb.tip, joint));
+    }
+    let point = transformPoint(matrix, probe.offset);
+    storeWork(index - leg.firstProbe, vec4f(point, 0));
+    lowest = min(lowest, point.y);
+  }
+  return lowest - settings.floor;
+}
+
+// How far the tilted sole has to rise to rest on whichever of its points meets the ground first.
+fn restSole(leg: Leg, index: u32, ankle: vec3f, tilt: vec2f, below: f32) -> f32 {
+  let turn = tiltFor(tilt);
+  var found = -1e12;
+  // A low point of the sole, the ball rather than the tip, and a low one over the highest ground. Each has the height
+  // of its ground, measured across the tilt.
+  var low = vec4f();
+  var high = vec4f();
+  var scores = vec2f(-1e30);
+  for (var probe = 0u; probe < leg.endProbe - leg.firstProbe; probe++) {
+    let offset = loadWork(probe).xyz - ankle;
+    let point = ankle + quatRotate(turn, offset);
+    let ground = treadAt(point.xz, index, below);
+    found = max(found, ground - (point.y - settings.floor));
+    let level = ground - dot(tilt, point.xz - ankle.xz);
+    let score = vec2f(-0.25 * length(offset.xz), 8 * level) - offset.y;
+    low = select(low, vec4f(point, level), score.x > scores.x);
+    high = select(high, vec4f(point, level), score.y > scores.y);
+    scores = max(scores, score);
+  }
+  // With an edge between those two, the sole may meet it where there is no probe.
+  for (var round = 0; round < 5 && high.w - low.w > 0.02 * settings.stance; round++) {
+    let point = (low.xyz + high.xyz) / 2;
+    let ground = treadAt(point.xz, index, below);
+    found = max(found, ground - (point.y - settings.floor));
+    let isHigh = ground - dot(tilt, point.xz - ankle.xz) > (low.w + high.w) / 2;
+    low = vec4f(select(point, low.xyz, isHigh), low.w);
+    high = vec4f(select(high.xyz, point, isHigh), high.w);
+  }
+  return found;
+}
+
+// A wall that the foot pokes into is not ground.
+fn treadAt(place: vec2f, leg: u32, instead: f32) -> f32 {
+  let rise = riseAt(place, leg);
   return select(rise, instead, rise > 1.5 * settings.maxStep);
 }
 
@@ -166,18 +222,24 @@ fn moveBody() -> Affine {
   let turn = tiltFor(tilt);
 
   var wanted = 1e30;
+  var lowest = -1e30;
   var highest = 1e30;
+  // Where a leg would fold flat, a lifted foot may be left short.
+  var utmost = 1e30;
   for (var leg = 0u; leg < LEG_COUNT; leg++) {
     let footing = footings[leg];
     let hip = pivot + quatRotate(turn, footing.hip - pivot);
-    let line = footing.goal - hip;
+    let line = footing.ankle + UP * footing.rise - hip;
     wanted = min(wanted, footing.rise - (hip.y - footing.hip.y));
-    highest = min(highest, line.y + sqrt(max(footing.reach * footing.reach - dot(line.xz, line.xz), 0)));
+    let lifts = line.y + sqrt(max(footing.reach * footing.reach - dot(line.xz, line.xz), vec2f()));
+    lowest = max(lowest, min(lifts.x, footing.rise));
+    highest = min(highest, lifts.y);
+    utmost = min(utmost, lifts.y + 4 * footing.slack);
   }
   let wasAt = worldToModelVector(drift);
   let foretold = last.x + (wasAt.y - dot(slope, wasAt.xz)) * support;
   let most = 2 * settings.maxStep;
-  let lift = clamp(min(mix(wanted, foretold, memory), highest), -most, most);
+  let lift = clamp(max(min(mix(wanted, foretold, memory), highest), min(lowest, utmost)), -most, most);
   storeState(BODY_AT, vec4f(lift, tilt, 0));
 
   let moved = affineFromParts(pivot - quatRotate(turn, pivot) + UP * lift, turn, vec3f(1));
@@ -205,16 +267,23 @@ fn slopeThroughFeet(meanFoot: vec2f, groundSlope: vec2f) -> vec2f {
 
 fn placeFoot(leg: Leg, footing: Footing, moved: Affine) {
   let limb = leg.limb;
+  var goal = footing.ankle + UP * footing.rise;
+  // Nearer to the hip than the leg can fold, the foot slides out along the ground.
+  let line = goal - transformPoint(moved, footing.hip);
+  let outward = normalizeOr(vec3f(line.x, dot(footing.slope, line.xz), line.z), vec3f());
+  let along = dot(line, outward);
+  let shortfall = footing.folded * footing.folded - dot(line, line);
+  goal += outward * select(0, sqrt(along * along + max(shortfall, 0)) - along, shortfall > 0);
   let translation = localTranslation(limb.tip);
   if (leg.isDetached) {
     // The solver takes a tip's model position for its offset from the knee, when the one does not hang on the other.
     let fromKnee = untransformPoint(modelMatrix(limb.middle), transformPoint(moved, footing.ankle));
     setLocalTranslation(limb.tip, untransformPoint(parentMatrix(limb.tip), fromKnee));
   }
-  solveLimb(limb, parentMatrix(limb.root), footing.goal, vec3f(), false, 0);
+  solveLimb(limb, parentMatrix(limb.root), goal, vec3f(), false, 0);
   let parent = parentMatrix(limb.tip);
   if (leg.isDetached) {
-    let shift = untransformVector(parent, footing.goal - transformPoint(parent, translation));
+    let shift = untransformVector(parent, goal - transformPoint(parent, translation));
     setLocalTranslation(limb.tip, translation + shift);
   }
   setModelRotation(limb.tip, parent, footing.rotation);

@@ -1,5 +1,6 @@
-import { createCharacter, createClip, createSkeleton, springBones } from 'phalanx-gpu';
+import { createCharacter, createClip, createMesh, createSkeleton, springBones } from 'phalanx-gpu';
 import { describe, expect, test } from 'vitest';
+import { FRONT, square, useStudio } from '../render/studio.js';
 import { useEngine } from '../support/engine.js';
 import { maxDifference, maxDistance } from '../support/numbers.js';
 import { seededRandom } from '../support/random.js';
@@ -17,6 +18,7 @@ import {
 import { threeRig, threeSprings } from './spring-reference.js';
 
 const gpu = useEngine();
+const openStudio = useStudio(gpu);
 const HAIR = ['hair0', 'hair1', 'hair2', 'hair3', 'hair4'];
 const LENGTH = 0.48;
 const nod = (time) => turn([1, 0.4, 0.3], 0.5 * Math.sin(2 * Math.PI * time));
@@ -123,7 +125,6 @@ describe('in VRM mode it agrees with three-vrm within 1% of chain length', () =>
       const place = (name) => rig.scene.worldToLocal(rig.node(name).getWorldPosition(vector([0, 0, 0])));
       if (frame % 20 === 0) theirs.push(...flat(HAIR.map(place)));
     }
-    console.log(label, maxDistance(ours, theirs) / LENGTH);
     expect(maxDistance(ours, theirs)).toBeLessThan(0.01 * LENGTH);
   });
 });
@@ -139,9 +140,7 @@ describe('the same motion', () => {
     const steady = await trace(crowd, frames(60));
     const uneven = new Array(16).fill([0.005, 0.03, 0.0113, 0, 1 / 12 - 0.0463]).flat();
     for (const times of [frames(30), frames(165), uneven]) {
-      const d = maxDistance(await trace(crowd, times), steady);
-      console.log(mode, times.length, d / LENGTH);
-      expect.soft(d).toBeLessThan(0.02 * LENGTH);
+      expect(maxDistance(await trace(crowd, times), steady)).toBeLessThan(0.02 * LENGTH);
     }
   });
 
@@ -224,6 +223,22 @@ describe('no kick', () => {
     disturb(crowd, id);
     for (const dt of [1 / 60, 1 / 100, 1 / 30])
       expect(maxDistance(hairOf(await pose(crowd, id, dt, { space: 'model' })), hanging)).toBeLessThan(1e-4);
+  });
+
+  test('on coming back from being culled', async () => {
+    const { add, shoot } = await openStudio();
+    const { skeleton } = hairy();
+    const character = createCharacter({ skeleton, meshes: [createMesh({ skeleton, ...square() })] });
+    const crowd = await add({ character, modifiers: [springBones({ chains: ['hair0'] })] });
+    const id = crowd.spawn({});
+    const swings = [];
+    for (const x of [0, 0.1, 3, 6, 9, 6, 3]) {
+      crowd.setTransform(id, { position: [x, 0, 0] });
+      await shoot(FRONT, 1 / 60);
+      swings.push(maxDistance(hairOf(await inModel(crowd, id)), hanging));
+    }
+    expect(swings[1]).toBeGreaterThan(0.05);
+    expect(swings.at(-1)).toBeLessThan(1e-4);
   });
 
   test('on a frame of 5 s', async () => {
@@ -317,7 +332,6 @@ test.each([
   [{ chains: [{ root: 'hair2', tip: 'hair0' }] }, /not a chain/],
   [{ chains: ['hair0', 'hair2'] }, /"hair2" is in two chains/],
   [{ chains: [{ root: 'hair4', tail: false }] }, /only a tail/],
-  [{ center: 'hair2' }, /swings with it/],
   [{ preset: '__proto__' }, /preset must be one of/],
   [{ damping: [0.5, 2] }, /damping must be .* 0 to 1/],
   [{ chains: [{ root: 'hair0', colliders: ['skul'] }], colliders: [{ ...SKULL, name: 'skull' }] }, /"skull"/],

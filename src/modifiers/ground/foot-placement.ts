@@ -6,6 +6,7 @@ import { defineModifier, type ModifierOptions } from '../stack/define-modifier.j
 import type { ModifierRig } from '../stack/modifier-rig.js';
 import { setUpGround, type Ground, type GroundSetup } from './ground.js';
 import { commonAncestor, findLegs, type Leg, type LegOptions } from './legs.js';
+import type { Probe } from './sole.js';
 
 export interface FootPlacementOptions extends ModifierOptions {
   /**
@@ -62,6 +63,7 @@ export const footPlacement = /* @__PURE__ */ defineModifier<FootPlacementOptions
     const maxStep = rig.number('maxStep', options.maxStep ?? usualStep, 0, 1e9);
     const bodyTilt = rig.number('bodyTilt', options.bodyTilt ?? Number(legs.length > 2), 0, 1);
     const tiltTravel = 2 * bodyTilt * most((hip) => vec3d.distance(hip, rig.restPosition(pelvis)));
+    const probes: Probe[] = [];
     return {
       wgsl: [solver, own, ...ground.wgsl],
       writes: [pelvis, ...legs.flatMap(({ limb }) => [limb.root, limb.middle, limb.tip])],
@@ -76,8 +78,17 @@ export const footPlacement = /* @__PURE__ */ defineModifier<FootPlacementOptions
         smoothing: rig.number('smoothing', smoothing, 0, 1e6),
         stance,
       },
-      lists: { Leg: legs },
+      lists: {
+        Leg: legs.map(({ limb, isDetached, sole }) => ({
+          limb,
+          isDetached,
+          firstProbe: probes.length,
+          endProbe: probes.push(...sole),
+        })),
+        Probe: probes,
+      },
       constants: { legCount: legs.length },
+      work: Math.max(...legs.map(({ sole }) => sole.length)),
       state: 3 + 2 * legs.length,
       boundsMargin: 2 * maxStep + tiltTravel,
       buffers: ground.buffers,
