@@ -19,23 +19,21 @@ export class ClipList {
     Object.assign(this, { clips, playing });
     const wanted = this.filter.value.trim().toLowerCase();
     const found = [...(clips?.entries() ?? [])].filter(([name]) => name.toLowerCase().includes(wanted));
-    const rows = found
-      .slice(0, MOST_ROWS)
-      .map(([name, { duration }]) =>
-        html(
-          'label',
-          { title: name },
-          html('input', {
-            type: 'radio',
-            name: 'clip',
-            checked: name === playing,
-            'data-key': name,
-            onchange: () => this.onChoose((this.playing = name)),
-          }),
-          html('span', {}, name),
-          html('span', { class: 'quiet' }, `${duration.toFixed(2)} s`),
-        ),
-      );
+    const rows = found.slice(0, MOST_ROWS).map(([name, { duration }]) =>
+      html(
+        'label',
+        { title: name },
+        html('input', {
+          type: 'radio',
+          name: 'clip',
+          checked: name === playing,
+          'data-key': name,
+          onchange: () => this.onChoose((this.playing = name)),
+        }),
+        html('span', {}, name),
+        html('span', { class: 'quiet' }, `${duration.toFixed(2)} s`),
+      ),
+    );
     const none = clips?.size
       ? 'No clip has that in its name.'
       : 'No clips. Drop a motion to play it on this character.';

@@ -9,7 +9,7 @@ const input = (id: string): HTMLInputElement => element<HTMLInputElement>(`#${id
 
 /** The switches over the viewport, and the choice between a clip and the graph. */
 export class ViewOptions {
-  private readonly counts = element<HTMLSelectElement>('#count');
+  private readonly counts = element<HTMLSelectElement>('#crowd-size');
 
   /** `setup` is for changes that take a new crowd. */
   constructor(on: Record<'setup' | 'overlays' | 'count' | 'frame', () => void>) {

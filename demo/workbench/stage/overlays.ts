@@ -1,9 +1,16 @@
 import type { Skeleton, Vrm } from 'phalanx-gpu';
 import type { DebugLines } from 'phalanx-gpu/render';
-import { vec3d, type Vec3d } from 'wgpu-matrix';
+import { mat4d, vec3d, type Mat4d, type Vec3d } from 'wgpu-matrix';
+import { JointFeed } from './joint-feed.js';
 import type { Show } from './show.js';
 
-const COLORS = { bone: [0.3, 0.9, 1], chosen: [1, 1, 1], collider: [1, 0.25, 0.7], spring: [0.5, 1, 0.3] };
+const COLORS = {
+  bone: [0.2, 0.9, 1],
+  otherJoint: [0.1, 0.24, 0.4],
+  chosen: [1, 1, 1],
+  collider: [1, 0.25, 0.7],
+  spring: [0.5, 1, 0.3],
+};
 
 /** Lines over the first character: its skeleton, one chosen joint, and a VRM's colliders and springs. */
 export class Overlays {
@@ -11,43 +18,49 @@ export class Overlays {
   showsColliders = false;
   /** The name of a joint to ring. */
   chosenJoint: string | undefined;
-  /** After modifiers, so they come from the GPU, a frame or so late. */
-  private read: { show: Show; matrices: Float32Array } | undefined;
-  private isReading = false;
+  private feed: JointFeed | undefined;
 
+  /** Call it before the picture is rendered, and `drawn` after. */
   draw(show: Show, debug: DebugLines): void {
     const { skeleton, meshes, vrm } = show.crowd.character;
     const chosen = skeleton.names.indexOf(this.chosenJoint as string);
     const showsSkeleton = this.showsSkeleton || meshes.length === 0 || chosen >= 0;
-    if (!showsSkeleton && !(this.showsColliders && vrm)) return void (this.read = undefined);
-    this.request(show);
-    if (this.read?.show !== show) return;
-    const { matrices } = this.read;
-    if (showsSkeleton) debug.skeleton(skeleton, matrices, COLORS.bone);
-    if (chosen >= 0) debug.sphere(matrices.subarray(chosen * 16 + 12, chosen * 16 + 15), 0.05, COLORS.chosen);
-    if (this.showsColliders && vrm) drawSprings(debug, vrm, skeleton, matrices);
+    if (!showsSkeleton && !(this.showsColliders && vrm)) return void (this.feed = undefined);
+    if (this.feed?.show !== show) this.feed = new JointFeed(show);
+    // A joint scaled to nothing has no inverse, and so no place that can be drawn.
+    const joints = this.feed
+      .joints()
+      .map((matrix) => (matrix.every(Number.isFinite) ? matrix : mat4d.identity()));
+    if (joints.length === 0) return;
+    if (showsSkeleton) drawSkeleton(debug, skeleton, joints);
+    if (chosen >= 0) debug.sphere(mat4d.getTranslation(joints[chosen]), 0.05, COLORS.chosen);
+    if (this.showsColliders && vrm) drawSprings(debug, vrm, skeleton, joints);
   }
 
-  private request(show: Show): void {
-    if (this.isReading) return;
-    this.isReading = true;
-    show.crowd
-      .readJoints(show.ids[0])
-      .then((matrices) => (this.read = matrices.every(Number.isFinite) ? { show, matrices } : undefined))
-      // The crowd was replaced, or the device lost, before the answer came.
-      .catch(() => (this.read = undefined))
-      .finally(() => (this.isReading = false));
+  drawn(): void {
+    this.feed?.refresh();
   }
+}
+
+/** A humanoid's other joints, such as a rig's controls, are drawn faintly, so that its body stands out. */
+function drawSkeleton(debug: DebugLines, { parents, humanoid }: Skeleton, joints: Mat4d[]): void {
+  const bones = new Set(
+    [...humanoid].flatMap(([bone, joint]) => (bone === 'Root' || bone === 'Hips' ? [] : joint)),
+  );
+  parents.forEach((parent, joint) => {
+    if (parent < 0) return;
+    const color = bones.size === 0 || bones.has(joint) ? COLORS.bone : COLORS.otherJoint;
+    debug.line(mat4d.getTranslation(joints[parent]), mat4d.getTranslation(joints[joint]), color);
+  });
 }
 
 function drawSprings(
   debug: DebugLines,
   { colliders, springs }: Vrm,
   skeleton: Skeleton,
-  matrices: Float32Array,
+  matrices: Mat4d[],
 ): void {
-  const matrixOf = (joint: string): Float32Array =>
-    matrices.subarray(skeleton.joint(joint) * 16).subarray(0, 16);
+  const matrixOf = (joint: string): Mat4d => matrices[skeleton.joint(joint)];
   const toWorld = (joint: string, point: readonly number[] = [0, 0, 0]): Vec3d =>
     vec3d.transformMat4([...point], matrixOf(joint));
   for (const collider of colliders) {

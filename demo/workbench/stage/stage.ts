@@ -105,6 +105,7 @@ export class Stage {
     this.overlays.draw(show, renderer.debug);
     this.targets.draw(renderer.viewProjection(camera), renderer.debug);
     renderer.render(camera);
+    this.overlays.drawn();
   }
 
   private swap(show: Show): Show {
