@@ -44,7 +44,7 @@ function libraryConfig(): ViteUserConfig {
       },
       rolldownOptions: {
         // A file per module lets a user's bundler drop whatever is not imported.
-        output: { preserveModules: true, preserveModulesRoot: fromRoot('src') },
+        output: { topLevelVar: false, preserveModules: true, preserveModulesRoot: fromRoot('src') },
         external: (id) =>
           id.startsWith('node:') || packages.some((name) => id === name || id.startsWith(`${name}/`)),
       },
@@ -107,17 +107,35 @@ function benchConfig(): ViteUserConfig {
   };
   return {
     root: fromRoot('bench'),
-    cacheDir: fromRoot('node_modules/.vite/bench'),
     logLevel: 'error',
     resolve,
-    optimizeDeps,
+    optimizeDeps: { noDiscovery: true },
     plugins: [corpusPlugin()],
-    server: { headers, port: 5300, watch: null },
+    // Every contender runs from one bundle, as in a game. Engines optimise `const` better than `var`.
+    build: {
+      outDir: fromRoot(`.cache/bench/${process.pid}`),
+      target: 'es2022',
+      minify: false,
+      reportCompressedSize: false,
+      rolldownOptions: { output: { topLevelVar: false } },
+    },
+    server: { watch: null, ws: false },
+    preview: { headers, port: 5300 },
   };
 }
 
 function demoConfig(): ViteUserConfig {
-  return { root: fromRoot('demo'), base: './', resolve, plugins: [demoAssetsPlugin()] };
+  return {
+    root: fromRoot('demo'),
+    base: './',
+    appType: 'mpa',
+    resolve,
+    plugins: [demoAssetsPlugin(), { ...dracoPlugin(), apply: 'build' }],
+    // The loaders are imported on demand, which in a worker takes modules.
+    worker: { format: 'es', plugins: () => [dracoPlugin()] },
+    // three.js and Babylon.js are large, and only the pages that use them load them.
+    build: { target: 'es2022', chunkSizeWarningLimit: 2500, reportCompressedSize: false },
+  };
 }
 
 export default defineConfig(({ mode }) => {

@@ -5,17 +5,17 @@ import { addCountSlider } from './crowd/count-slider.js';
 import { Drill } from './crowd/drill.js';
 import { Hero } from './crowd/hero.js';
 import { createHills } from './crowd/hills.js';
-import { MOST_SOLDIERS, Roster } from './crowd/roster.js';
+import { Roster } from './crowd/roster.js';
 import { addSwitches } from './crowd/switches.js';
 import { showTimings, whole } from './crowd/timings.js';
 import { View } from './crowd/view.js';
 import { button, toggle } from './shared/controls.js';
 import { frameRateMeter, runFrames } from './shared/frames.js';
 import { element, explain, fitCanvas, runPage, showNotice } from './shared/page.js';
-import { chooseQuality } from './shared/quality.js';
+import { askedCount, chooseQuality } from './shared/quality.js';
 import { addNavigation } from './shared/site.js';
 
-const SOFTWARE = { count: 200, maxVisible: 2000, columns: 65, cellSize: 3.5, distance: 17 };
+const SOFTWARE = { count: 100, maxVisible: 2000, columns: 65, cellSize: 3.5, distance: 14 };
 const HARDWARE = { count: 20_000, maxVisible: 120_000, columns: 601, cellSize: 4, distance: 24 };
 /** The innermost so many watch the pointer. */
 const MOST_WATCHING = 5000;
@@ -33,7 +33,7 @@ runPage(async (canvas) => {
   const hills = createHills(scale.columns, scale.cellSize);
   const army = await createArmy(engine, hills, scale.maxVisible, quality.triangleBudget);
   const { soldiers } = army;
-  const view = new View(canvas, army, hills, { distance: scale.distance, yaw: 0.2, pitch: 0.24 });
+  const view = new View(canvas, army, hills, { distance: scale.distance, yaw: 0.2, pitch: 0.33 });
   await view.useRenderer(engine, quality.renderer);
 
   const roster = new Roster(army, addSwitches(army));
@@ -57,8 +57,8 @@ runPage(async (canvas) => {
     takeOver(roster.ids[Math.floor(Math.random() * Math.min(soldiers.count, 200))]),
   );
 
-  const asked = Math.min(Math.floor(Number(query.get('count'))), MOST_SOLDIERS);
-  const adapt = addCountSlider(roster, asked > 0 ? asked : scale.count, !(asked > 0) && !quality.isSoftware);
+  const asked = askedCount();
+  const adapt = addCountSlider(roster, asked ?? scale.count, !asked && !quality.isSoftware);
   const cpu = { frames: 0, engine: 0, game: 0 };
   const countFrame = frameRateMeter((framesPerSecond) => {
     adapt(framesPerSecond);

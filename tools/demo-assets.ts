@@ -66,8 +66,7 @@ export function demoAssetsPlugin(): Plugin {
       const pages = readdirSync(DEMO, { recursive: true, encoding: 'utf8' })
         .filter((path) => path.endsWith('.html') && !path.startsWith('dist'))
         .map((path) => join(DEMO, path));
-      // The loaders are imported on demand, which in a worker takes modules.
-      return { worker: { format: 'es' }, build: { rolldownOptions: { input: pages } } };
+      return { build: { rolldownOptions: { input: pages } } };
     },
     generateBundle() {
       this.emitFile({ type: 'asset', fileName: 'CREDIT.txt', source: readFileSync(CREDIT) });

@@ -1,5 +1,6 @@
 import { element } from '../shared/page.js';
-import { MOST_SOLDIERS, type Roster } from './roster.js';
+import { MOST_COUNT } from '../shared/quality.js';
+import type { Roster } from './roster.js';
 
 const COUNTS = [
   10,
@@ -16,7 +17,7 @@ const COUNTS = [
   100_000,
   200_000,
   500_000,
-  MOST_SOLDIERS,
+  MOST_COUNT,
 ];
 /** The most that the page chooses by itself. */
 const MOST_UNASKED = 100_000;

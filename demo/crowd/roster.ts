@@ -1,7 +1,7 @@
+import { MOST_COUNT } from '../shared/quality.js';
 import { SMALLEST_SCALE, type Army } from './army.js';
 import { posts } from './formation.js';
 
-export const MOST_SOLDIERS = 1_000_000;
 /** Only the innermost carry props, which are characters too. */
 const MOST_ARMED = 100_000;
 const BATCH = 500;
@@ -16,11 +16,11 @@ export class Roster {
   /** What `grow` works toward. */
   wanted = 0;
   /** Radians about +Y, as last steered. */
-  readonly headings = new Float32Array(MOST_SOLDIERS);
-  readonly turnRates = new Float32Array(MOST_SOLDIERS);
-  private readonly everyone = new Uint32Array(MOST_SOLDIERS);
-  private readonly radii = new Float32Array(MOST_SOLDIERS);
-  private readonly angles = new Float32Array(MOST_SOLDIERS);
+  readonly headings = new Float32Array(MOST_COUNT);
+  readonly turnRates = new Float32Array(MOST_COUNT);
+  private readonly everyone = new Uint32Array(MOST_COUNT);
+  private readonly radii = new Float32Array(MOST_COUNT);
+  private readonly angles = new Float32Array(MOST_COUNT);
   private readonly tints: number[][] = [];
   private readonly unfilled = posts();
 

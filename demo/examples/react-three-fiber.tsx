@@ -39,7 +39,7 @@ function Crowd({ count }: { count: number }): ReactNode {
 }
 
 function App(): ReactNode {
-  const [count, setCount] = useState(startCount / 4);
+  const [count, setCount] = useState(Math.ceil(startCount / 4));
   return (
     <>
       <Canvas
@@ -68,7 +68,7 @@ function App(): ReactNode {
       </Canvas>
       <button
         style={{ position: 'absolute', left: 12, bottom: 12 }}
-        onClick={() => setCount(count < startCount * 16 ? count * 2 : startCount / 4)}
+        onClick={() => setCount(count < startCount * 16 ? count * 2 : 1)}
       >
         {count} characters: double them
       </button>

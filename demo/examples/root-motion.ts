@@ -46,5 +46,5 @@ await run(() => {
     const heading = Math.atan2(x, z) + Math.PI / 2 + (Math.hypot(x, z) - RADIUS);
     crowd.setTransform(id, { rotation: [0, Math.sin(heading / 2), 0, Math.cos(heading / 2)] });
   }
-  marks.forEach((mark, index) => renderer.debug.sphere(mark, 0.02 + index * 0.004));
+  marks.forEach((mark) => renderer.debug.sphere(mark, 0.08));
 });

@@ -5,7 +5,7 @@ import { slider, toggle } from '../shared/controls.js';
 import { BODY_COLLIDERS, CAPE_CHAINS, loadHoplite } from '../shared/models/hoplite.js';
 import { createStage } from '../shared/stage.js';
 
-const { engine, renderer, run } = await createStage({ distance: 5, yaw: 2.1 });
+const { engine, renderer, run } = await createStage({ distance: 5, yaw: -1.9 });
 
 const crowd = await engine.createCrowd({
   character: await loadHoplite(),
@@ -15,7 +15,7 @@ const crowd = await engine.createCrowd({
 });
 await renderer.add(crowd);
 
-const ids = crowd.spawnMany(3, { position: [-0.7, 0, -1.2, 0, 0, 0, 0.7, 0, 1.2] });
+const ids = crowd.spawnMany(3, { position: [0.4, 0, -1.2, 0, 0, 0.15, -0.4, 0, 1.4] });
 crowd.setTint(ids, [...TEAL, ...RED, ...GOLD]);
 ['idle', 'walk', 'run'].forEach((name, index) => crowd.play(ids[index], name));
 

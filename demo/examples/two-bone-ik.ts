@@ -23,7 +23,7 @@ const [arm, leg] = [crowd.modifier('arm'), crowd.modifier('leg')];
 const hand = handle('hand', (time) => [
   -0.4 + 0.15 * Math.cos(time * 2),
   1.5 + 0.2 * Math.sin(time * 2),
-  0.3,
+  0.1,
 ]);
 const elbow = handle('elbow’s pole', () => [-0.8, 0.9, -0.2]);
 const foot = handle('foot', (time) => [0.25, 0.35 + 0.2 * Math.sin(time), 0.3]);

@@ -23,7 +23,7 @@ export function slider(
     type: 'range',
     min: `${least}`,
     max: `${most}`,
-    step: `${(most - least) / 100}`,
+    step: '0.01',
   });
   const shown = make('span');
   input.valueAsNumber = first;

@@ -11,6 +11,7 @@ export interface Quality {
   readonly renderer: RendererOptions;
 }
 
+export const MOST_COUNT = 1_000_000;
 const SOFTWARE = {
   startCount: 100,
   triangleBudget: 80_000,
@@ -19,13 +20,20 @@ const SOFTWARE = {
 };
 const HARDWARE = { startCount: 2000, triangleBudget: 8_000_000, mostPixels: 3_700_000, renderer: {} };
 
+/** The size of crowd that the address asks for, as in `?count=5000`. */
+export function askedCount(): number | undefined {
+  const count = Math.floor(Number(new URLSearchParams(location.search).get('count')));
+  return count > 0 ? Math.min(count, MOST_COUNT) : undefined;
+}
+
 /** @param isFull Asks as much of a software adapter as of a GPU. */
 export function chooseQuality({ adapterInfo }: GPUDevice, isFull = false): Quality {
   const { vendor, architecture, description, isFallbackAdapter } = adapterInfo;
   const adapterName = description || `${vendor} ${architecture}`.trim() || 'WebGPU';
   const isSoftware =
     !isFull && (isFallbackAdapter || /swiftshader|llvmpipe|lavapipe|basic render/i.test(adapterName));
-  return { adapterName, isSoftware, ...(isSoftware ? SOFTWARE : HARDWARE) };
+  const quality = isSoftware ? SOFTWARE : HARDWARE;
+  return { adapterName, isSoftware, ...quality, startCount: askedCount() ?? quality.startCount };
 }
 
 /** The size for a canvas's drawing buffer, given its size in the screen's pixels. */

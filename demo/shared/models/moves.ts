@@ -10,8 +10,8 @@ type Arm = [upper: Vector, lower: Vector, wrist?: number];
 type ArmKeys = [seconds: number, arm: Arm][];
 
 const CARRY: Arm = [
-  [-0.35, -1, -0.1],
-  [-0.2, 0.05, 1],
+  [-0.06, -1, -0.1],
+  [-0.35, 0.12, 1],
 ];
 const GUARD: Arm = [
   [-0.4, -1, 0.25],
@@ -140,7 +140,7 @@ function gesture(name: string, { skeleton, tracks: idleTracks }: Clip): Clip {
       times: [0],
       values: values.slice(0, 4),
     }));
-  return createClip({ name, skeleton, tracks: [...tracks, ...fists] });
+  return createClip({ name, skeleton, tracks: name === 'wave' ? tracks : [...tracks, ...fists] });
 }
 
 /** Each of the mannequin's arm bones lies along its own +Y, and bends about its own X. */
