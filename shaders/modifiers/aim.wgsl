@@ -1,8 +1,7 @@
 // In: a target, and perhaps a pole. Out: rotations that make a ray, fixed to one joint, pass through the target.
 
 struct Settings {
-  joint: Joint,
-  // In that joint's space.
+  // In the aiming joint's space.
   origin: vec3f,
   axis: vec3f,
   // Zero where roll is left alone.
@@ -14,6 +13,8 @@ struct Settings {
 
 struct Pivot {
   joint: Joint,
+  // The same for all. Mesa 22 crashes on compiling a walk inside a loop that always starts from one joint.
+  aimer: Joint,
   // How much it takes of the turn that is still to be made. The last takes all.
   share: f32,
 }
@@ -31,7 +32,7 @@ fn modify() {
     let parent = parentMatrix(pivot.joint);
     let centre = localTranslation(pivot.joint);
     let goal = untransformPoint(parent, wanted.position) - centre;
-    let aimer = matrixWithin(parentOf(pivot.joint), settings.joint);
+    let aimer = matrixWithin(parentOf(pivot.joint), pivot.aimer);
     let origin = transformPoint(aimer, settings.origin) - centre;
     let ray = normalizeOr(transformVector(aimer, settings.axis), vec3f());
 
@@ -46,7 +47,7 @@ fn modify() {
     angleLeft -= taken;
     var turn = quatPower(whole, taken / max(angle, 1e-9));
 
-    if (index + 1 == pivotCount() && any(settings.upAxis != vec3f())) {
+    if (index + 1 == pivotCount() && dot(settings.upAxis, settings.upAxis) > 0) {
       // A roll about the line from the pivot to that point keeps it in place.
       let line = normalizeOr(quatRotate(turn, select(ray, point, spare > 0)), vec3f(0, 0, 1));
       let upAxis = perpendicular(line, quatRotate(turn, transformVector(aimer, settings.upAxis)));

@@ -19,7 +19,7 @@ fn modify() {
   for (var index = 0u; index < pairCount(); index++) {
     let pair = loadPair(index);
     copyTranslation(pair.source, pair.receiver);
-    if (any(settings.rotation != vec3f())) {
+    if (dot(settings.rotation, settings.rotation) > 0) {
       copyRotation(pair.source, pair.receiver);
     }
     copyScale(pair.source, pair.receiver);

@@ -39,6 +39,7 @@ export const aim = /* @__PURE__ */ defineModifier<AimOptions>({
     const turning = shares.filter(({ share }) => share > 0);
     const pivots = turning.map((pivot, index) => ({
       joint: pivot.joint,
+      aimer: joint,
       share: pivot.share / turning.slice(index).reduce((sum, { share }) => sum + share, 0),
     }));
     if (options.pole !== undefined && upAxis === undefined)
@@ -48,7 +49,6 @@ export const aim = /* @__PURE__ */ defineModifier<AimOptions>({
       writes: pivots.map((pivot) => pivot.joint),
       turnsOnly: true,
       settings: {
-        joint,
         origin: rig.vector('origin', origin),
         axis: rig.direction('axis', axis),
         upAxis: upAxis === undefined ? undefined : rig.direction('upAxis', upAxis),
