@@ -68,6 +68,11 @@ export function demoAssetsPlugin(): Plugin {
         .map((path) => join(DEMO, path));
       return { build: { rolldownOptions: { input: pages } } };
     },
+    // An example exports nothing, so the package's `"sideEffects": false` would have it dropped whole.
+    transform: {
+      filter: { id: /\/demo\/examples\/[^/]+\.tsx?$/ },
+      handler: () => ({ moduleSideEffects: true }),
+    },
     generateBundle() {
       this.emitFile({ type: 'asset', fileName: 'CREDIT.txt', source: readFileSync(CREDIT) });
     },
