@@ -1,8 +1,8 @@
 // npm run bench -- [--json] [--node] [SCENARIO ...]
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { createServer, createServerModuleRunner, type ViteDevServer } from 'vite';
+import { build, createServer, createServerModuleRunner, preview } from 'vite';
 import { launchChrome } from '../tools/chrome.js';
 import { CORPUS_FOLDER } from '../tools/corpus.js';
 import type { Report } from './suite.js';
@@ -13,8 +13,11 @@ interface Host {
   close(): Promise<void>;
 }
 
-async function inChrome(server: ViteDevServer): Promise<Host> {
-  await server.listen();
+const CONFIG = { configFile: join(import.meta.dirname, '../vite.config.ts'), mode: 'bench' };
+
+async function inChrome(): Promise<Host> {
+  await build(CONFIG);
+  const server = await preview(CONFIG);
   const browser = await launchChrome([
     '--enable-webgpu-developer-features',
     '--enable-precise-memory-info',
@@ -34,12 +37,17 @@ async function inChrome(server: ViteDevServer): Promise<Host> {
       await page.close();
       return report as Report;
     },
-    close: () => browser.close(),
+    async close() {
+      await browser.close();
+      await server.close();
+      rmSync(server.config.build.outDir, { recursive: true });
+    },
   };
 }
 
 /** With Dawn, on the adapter that the system offers. On Linux, VK_ICD_FILENAMES chooses it. */
-async function inNode(server: ViteDevServer): Promise<Host> {
+async function inNode(): Promise<Host> {
+  const server = await createServer(CONFIG);
   const { create, globals } = await import('webgpu');
   Object.assign(globalThis, globals);
   const gpu = create([]);
@@ -47,7 +55,7 @@ async function inNode(server: ViteDevServer): Promise<Host> {
   const suite = await runner.import<typeof import('./suite.js')>('/suite.ts');
   const corpusFile = (path: string): string | undefined =>
     [join(CORPUS_FOLDER, path)].find((file) => existsSync(file));
-  return { run: (scenario) => suite.runScenario(scenario, gpu, corpusFile), close: () => runner.close() };
+  return { run: (scenario) => suite.runScenario(scenario, gpu, corpusFile), close: () => server.close() };
 }
 
 const known = readdirSync(join(import.meta.dirname, 'scenarios')).map((file) => file.replace(/\.ts$/, ''));
@@ -61,11 +69,7 @@ if (unknown) {
   process.exit(2);
 }
 
-const server = await createServer({
-  configFile: join(import.meta.dirname, '../vite.config.ts'),
-  mode: 'bench',
-});
-const host = await (values.node ? inNode(server) : inChrome(server));
+const host = await (values.node ? inNode() : inChrome());
 const reports: Report[] = [];
 for (const scenario of positionals.length > 0 ? positionals : known) {
   console.error(`Running ${scenario}...`);
@@ -79,6 +83,5 @@ for (const scenario of positionals.length > 0 ? positionals : known) {
 }
 if (!values.json && reports.length > 0) console.log(formatReports(reports));
 await host.close();
-await server.close();
 // Dawn keeps Node's event loop alive.
 process.exit();

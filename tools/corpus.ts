@@ -1,9 +1,11 @@
 // Third-party character files that the tests and the benchmark use where they are present.
 import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Plugin } from 'vite';
+import type { Connect, Plugin } from 'vite';
 
-export const CORPUS_FOLDER = resolve(process.env.PHALANX_CORPUS ?? join(import.meta.dirname, '../../shared/corpus'));
+export const CORPUS_FOLDER = resolve(
+  process.env.PHALANX_CORPUS ?? join(import.meta.dirname, '../../shared/corpus'),
+);
 
 function listCorpus(): string[] {
   if (!existsSync(CORPUS_FOLDER)) return [];
@@ -16,17 +18,19 @@ function listCorpus(): string[] {
 /** Serves the corpus under /corpus/, and lists it in the module `virtual:corpus`. */
 export function corpusPlugin(): Plugin {
   const files = listCorpus();
+  const serve = ({ middlewares }: { middlewares: Connect.Server }): void => {
+    middlewares.use('/corpus', (request, response) => {
+      const path = decodeURIComponent(new URL(request.url ?? '/', 'http://localhost').pathname.slice(1));
+      if (files.includes(path)) createReadStream(join(CORPUS_FOLDER, path)).pipe(response);
+      else response.writeHead(404).end();
+    });
+  };
   return {
     name: 'phalanx-corpus',
     resolveId: (id) => (id === 'virtual:corpus' ? '\0corpus' : undefined),
     load: (id) =>
       id === '\0corpus' ? `export default ${JSON.stringify({ folder: CORPUS_FOLDER, files })};` : undefined,
-    configureServer(server) {
-      server.middlewares.use('/corpus', (request, response) => {
-        const path = decodeURIComponent(new URL(request.url ?? '/', 'http://localhost').pathname.slice(1));
-        if (files.includes(path)) createReadStream(join(CORPUS_FOLDER, path)).pipe(response);
-        else response.writeHead(404).end();
-      });
-    },
+    configureServer: serve,
+    configurePreviewServer: serve,
   };
 }

@@ -15,7 +15,10 @@ export class RowTable {
   changedCount = 0;
   /** Rows below this count as changed, listed or not. */
   changedBelow = 0;
-  private isListed = new Uint8Array(0);
+  /** By row: how many of its first words have changed. 0 for one that is not listed. */
+  changedLengths = new Uint32Array(0);
+  /** Their sum. */
+  changedWords = 0;
 
   /** @param stride Words per row. */
   constructor(public stride: number) {}
@@ -24,13 +27,13 @@ export class RowTable {
   reserve(rows: number): void {
     if (rows <= this.capacity) return;
     const capacity = Math.max(rows, 16, Math.ceil(this.capacity * 1.5));
-    const { u32, changedRows, isListed } = this;
+    const { u32, changedRows, changedLengths } = this;
     this.allocate(capacity, this.stride);
     this.u32.set(u32);
     this.changedRows = new Uint32Array(capacity);
     this.changedRows.set(changedRows);
-    this.isListed = new Uint8Array(capacity);
-    this.isListed.set(isListed);
+    this.changedLengths = new Uint32Array(capacity);
+    this.changedLengths.set(changedLengths);
   }
 
   /** Lengthens every row to `stride` words, keeping its content. */
@@ -45,11 +48,14 @@ export class RowTable {
     this.touchBelow(this.capacity);
   }
 
-  /** Call after writing a row. */
-  touch(row: number): void {
-    if (row < this.changedBelow || this.isListed[row] !== 0) return;
-    this.isListed[row] = 1;
-    this.changedRows[this.changedCount++] = row;
+  /** Call after writing a row, or only its first `words`. */
+  touch(row: number, words = this.stride): void {
+    if (row < this.changedBelow) return;
+    const known = this.changedLengths[row];
+    if (!(words > known)) return;
+    if (known === 0) this.changedRows[this.changedCount++] = row;
+    this.changedLengths[row] = words;
+    this.changedWords += words - known;
   }
 
   /** Makes a row exist, marks it changed, and returns its first word. Read `f32` and `u32` after the call. */
@@ -66,7 +72,8 @@ export class RowTable {
 
   /** Called by the reader once it has taken the changes. */
   markClean(): void {
-    for (let i = 0; i < this.changedCount; i++) this.isListed[this.changedRows[i]] = 0;
+    for (let i = 0; i < this.changedCount; i++) this.changedLengths[this.changedRows[i]] = 0;
+    this.changedWords = 0;
     this.changedCount = 0;
     this.changedBelow = 0;
   }

@@ -4,7 +4,7 @@ import { PagedRows } from './paged-rows.js';
 
 /** Up to this many changed rows are written one by one. */
 const MOST_DIRECT_WRITES = 8;
-/** From this share of changed rows on, one plain copy of the table is cheaper than picking them out. */
+/** From this share of changed words on, one plain copy of the table is cheaper than picking them out. */
 const DENSE_SHARE = 0.25;
 
 /** The GPU's copy of a `RowTable`. */
@@ -32,7 +32,10 @@ export class MirroredTable {
     const rowCount = Math.min(slotCount, table.capacity);
     this.pages.reserve(slotCount, table.stride * 4);
 
-    const whole = changedCount >= rowCount * DENSE_SHARE ? rowCount : Math.min(table.changedBelow, rowCount);
+    const whole =
+      table.changedWords >= rowCount * table.stride * DENSE_SHARE
+        ? rowCount
+        : Math.min(table.changedBelow, rowCount);
     if (changedCount > 0 || table.changedBelow > 0) this.writeRange(0, whole);
     if (whole < rowCount && changedCount > MOST_DIRECT_WRITES) {
       for (let page = 0; page * this.pages.pageRows < rowCount; page++) {

@@ -3,7 +3,6 @@ import { GrowingBuffer } from './growing-buffer.js';
 import type { Kernel } from './kernel.js';
 import type { GpuMemory } from './memory.js';
 
-const HEADER_WORDS = 2;
 /** Larger sets of changes go in several rounds. */
 const MOST_STAGING_WORDS = 2 ** 20;
 
@@ -21,31 +20,49 @@ export class RowScatter {
 
   /** Writes those changed rows of `table` that lie from `first` to before `end`, to a page that starts at `first`. */
   write(table: RowTable, first: number, end: number, page: GPUBuffer): void {
-    const { u32, stride, changedRows, changedCount } = table;
+    const { changedCount, changedWords, stride } = table;
     const wanted =
-      HEADER_WORDS + Math.max(Math.min(changedCount * (stride + 1), MOST_STAGING_WORDS), stride + 1);
+      Math.min(changedWords, MOST_STAGING_WORDS) +
+      stride +
+      Math.min(changedCount, MOST_STAGING_WORDS) * 2 +
+      3;
     if (this.words.length < wanted) this.words = new Uint32Array(wanted * 2);
-    const { words } = this;
-
-    let at = HEADER_WORDS;
-    for (let i = 0; i < changedCount; i++) {
-      const row = changedRows[i];
-      if (row < first || row >= end) continue;
-      if (at + stride >= words.length) {
-        this.send(at, stride, page);
-        at = HEADER_WORDS;
-      }
-      words[at++] = row - first;
-      for (let word = row * stride, last = word + stride; word < last; word++) words[at++] = u32[word];
+    const batch = Math.min(Math.max(Math.floor(MOST_STAGING_WORDS / stride), 1), changedCount);
+    const changesPerRound = changedWords <= MOST_STAGING_WORDS ? changedCount : batch;
+    for (let change = 0; change < changedCount; change += changesPerRound) {
+      const wordCount = this.pack(
+        table,
+        change,
+        Math.min(change + changesPerRound, changedCount),
+        first,
+        end,
+      );
+      if (this.words[0] > 0) this.send(wordCount, page);
     }
-    if (at > HEADER_WORDS) this.send(at, stride, page);
+  }
+
+  /** Lays some of the table's changes out as the shader reads them. Returns the words used. */
+  private pack(table: RowTable, firstChange: number, endChange: number, first: number, end: number): number {
+    const { u32, stride, changedRows, changedLengths } = table;
+    const { words } = this;
+    let pair = 1;
+    let at = 3 + (endChange - firstChange) * 2;
+    for (let change = firstChange; change < endChange; change++) {
+      const row = changedRows[change];
+      if (row < first || row >= end) continue;
+      words[pair++] = at;
+      words[pair++] = (row - first) * stride;
+      for (let word = row * stride, last = word + changedLengths[row]; word < last; word++)
+        words[at++] = u32[word];
+    }
+    words[pair] = at;
+    words[0] = (pair - 1) / 2;
+    return at;
   }
 
   // Submitted at once: the staging buffer is then free again, and the rows arrive even if a caller's encoder never does.
-  private send(wordCount: number, stride: number, page: GPUBuffer): void {
+  private send(wordCount: number, page: GPUBuffer): void {
     const { memory, words, staging } = this;
-    words[0] = (wordCount - HEADER_WORDS) / (stride + 1);
-    words[1] = stride;
     staging.reserve(words.byteLength);
     memory.write(staging.buffer, 0, words, 0, wordCount);
     const encoder = memory.device.createCommandEncoder();

@@ -115,6 +115,6 @@ export class Mover {
         : 0;
     f32[row + RECIPE.turnRate] = isMoving ? this.odometer.move[3] * perSecond : 0;
     this.isCoasting[slot] = isMoving ? 1 : 0;
-    recipes.touch(slot);
+    recipes.touch(slot, RECIPE.words);
   }
 }
