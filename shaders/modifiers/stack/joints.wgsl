@@ -28,21 +28,16 @@ fn liveJointCount() -> u32 {
   return stackData[0].y;
 }
 
-// Mesa 22 reads a uniform array for idle invocations too, with whatever index they hold, and without a check.
-fn dataIndex(index: u32) -> u32 {
-  return index & DATA_INDEX_MASK;
-}
-
 fn writtenCount() -> u32 {
   return stackData[0].w;
 }
 
 fn writtenJoint(index: u32) -> Joint {
-  return stackData[dataIndex(stackData[0].z + index)].x;
+  return stackData[stackData[0].z + index].x;
 }
 
 fn jointData(joint: Joint, part: u32) -> vec4u {
-  return stackData[dataIndex(stackData[0].x + joint * 3 + part)];
+  return stackData[stackData[0].x + joint * 3 + part];
 }
 
 fn poseAddress(joint: Joint, part: u32) -> u32 {
@@ -50,11 +45,11 @@ fn poseAddress(joint: Joint, part: u32) -> u32 {
 }
 
 fn parentOf(joint: Joint) -> Joint {
-  return stackData[dataIndex(stackData[0].x + joint * 3)].w;
+  return stackData[stackData[0].x + joint * 3].w;
 }
 
 fn skeletonIndex(joint: Joint) -> u32 {
-  return stackData[dataIndex(stackData[0].x + joint * 3 + 2)].w;
+  return stackData[stackData[0].x + joint * 3 + 2].w;
 }
 
 fn restLocalTranslation(joint: Joint) -> vec3f { return bitcast<vec3f>(jointData(joint, 0).xyz); }

@@ -27,11 +27,11 @@ struct TargetCode {
 fn targetCode(index: u32, isRotation: bool) -> TargetCode {
   var bits = inputVector(1 + index);
   let isOwn = (bits.w & SPACE_MASK) != SPACE_NONE;
-  bits = select(stackData[dataIndex(TARGETS_AT + index * 2)], bits, isOwn);
+  bits = select(stackData[TARGETS_AT + index * 2], bits, isOwn);
   var code = TargetCode(bitcast<vec4f>(bits), bits.w & SPACE_MASK, bits.w >> SPACE_BITS);
 
   // Stride and offset in words, and space.
-  let source = stackData[dataIndex(TARGETS_AT + index * 2 + 1)];
+  let source = stackData[TARGETS_AT + index * 2 + 1];
   if (!isOwn && source.z != SPACE_NONE) {
     let at = characterSlot() * source.x + source.y;
     let last = at + select(2u, 3u, isRotation);

@@ -48,7 +48,7 @@ function listSource(type: WgslType, header: string): string {
     loader(
       `load${name}(index: u32)`,
       type,
-      (i) => `stackData[dataIndex(${header}.x + index * ${vectorCount(type)} + ${i})]`,
+      (i) => `stackData[${header}.x + index * ${vectorCount(type)} + ${i}]`,
     ),
     `fn ${name[0].toLowerCase()}${name.slice(1)}Count() -> u32 { return ${header}.y; }`,
   ].join('\n');

@@ -42,12 +42,7 @@ function stackPrelude(data: Uint32Array): string {
   const binding = length
     ? `var<uniform> stackData: array<vec4u, ${length}>`
     : 'var<storage, read> stackData: array<vec4u>';
-  return [
-    `@group(0) @binding(0) ${binding};`,
-    wgslConstants({ dataIndexMask: (length ?? 2 ** 32) - 1 }),
-    geometry,
-    joints,
-  ].join('\n');
+  return [`@group(0) @binding(0) ${binding};`, geometry, joints].join('\n');
 }
 
 export function sampleShader(source: PoseSource, data: Uint32Array): string {
