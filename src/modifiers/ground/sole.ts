@@ -8,6 +8,8 @@ import type { ModifierRig } from '../stack/modifier-rig.js';
 interface Point {
   readonly joint: number;
   readonly position: ArrayLike<number>;
+  /** Of a vertex that other joints move too. */
+  readonly isBlended?: boolean;
 }
 
 /** Values for foot-placement.wgsl's `Probe`. */
@@ -52,14 +54,18 @@ export function findSole(
 function footVertices(rig: ModifierRig, ankle: number): Point[] {
   const matrices = rig.skeleton.names.map((_, joint) => rig.isWithin(ankle, joint) && rig.restMatrix(joint));
   const points: Point[] = [];
-  for (const { positions, joints, skin } of rig.character.meshes) {
+  for (const { positions, joints, weights, skin } of rig.character.meshes) {
     for (let vertex = 0; vertex < positions.length / 3; vertex++) {
       const entry = joints[vertex * 4];
       const matrix = matrices[skin.joints[entry]];
       if (!matrix) continue;
       const inverseBind = skin.inverseBinds.subarray(entry * 16, entry * 16 + 16);
       const local = vec3d.transformMat4(positions.subarray(vertex * 3, vertex * 3 + 3), inverseBind);
-      points.push({ joint: skin.joints[entry], position: vec3d.transformMat4(local, matrix, local) });
+      points.push({
+        joint: skin.joints[entry],
+        position: vec3d.transformMat4(local, matrix, local),
+        isBlended: weights[vertex * 4] < 0.9,
+      });
     }
   }
   return points;
@@ -78,7 +84,7 @@ function outlineOf(vertices: readonly Point[], ankle: number, forward: number[])
   const [tread, ...others] = RINGS.map((ring) => ringOf(vertices, ring));
   // Where the toes bend, the ball of the foot is a corner of its own.
   const ball = ringOf(
-    vertices.filter(({ joint }) => joint === ankle),
+    vertices.filter(({ joint, isBlended }) => joint === ankle && !isBlended),
     { ...RINGS[0], count: 1 },
   );
   const middle = [0, 1, 2].map(
