@@ -6,6 +6,7 @@ import { LiveGraph } from './graph/live-graph.js';
 import { BoneTable } from './panels/bone-table.js';
 import { ClipList } from './panels/clip-list.js';
 import { drawFiles, drawNotes } from './panels/files.js';
+import { drawParts } from './panels/parts.js';
 import { setUpTabs } from './panels/tabs.js';
 import { Transport } from './panels/transport.js';
 import { ViewOptions } from './panels/view-options.js';
@@ -54,6 +55,8 @@ export class Workbench {
       (error) => this.fail('The drop', error),
     );
     this.live.attach();
+    element('#live').addEventListener('change', () => this.drawExports());
+    element('#pictures').addEventListener('pointerup', () => this.drawExports());
   }
 
   setStage(stage: Stage): void {
@@ -82,8 +85,9 @@ export class Workbench {
 
   private async open(files: File[]): Promise<void> {
     const graphBefore = this.project.subject?.graphText;
-    await this.opener.open(files);
+    const hasChanged = await this.opener.open(files);
     this.drawNotes();
+    if (!hasChanged) return;
     const graphText = this.project.subject?.graphText;
     if (graphText !== undefined && graphText !== graphBefore) this.options.playsGraph = true;
     await this.recast();
@@ -98,7 +102,10 @@ export class Workbench {
     );
     const lent = cast.motions.findLast(({ result }) => result);
     const motion = arrival ?? (isNewSubject ? lent : undefined);
-    if (isNewSubject) this.live.chosen.clear();
+    if (isNewSubject) {
+      this.live.chosen.clear();
+      drawParts(cast.subject, () => this.stage?.show?.dress());
+    }
     if (motion || isNewSubject || !clips.has(this.clip ?? '')) {
       const names = clips.names.filter((name) => !motion || name.startsWith(`${motion.prefix}/`));
       this.clip = names.find((name) => /(^|[/|])idle/i.test(name)) ?? names[0];
@@ -119,6 +126,7 @@ export class Workbench {
     if (show && !show.graph && show.setup.cast === this.project.cast && !this.options.playsGraph)
       show.play(clip);
     else this.switchTo(false);
+    this.drawExports();
   }
 
   private switchTo(playsGraph: boolean): void {
@@ -195,7 +203,11 @@ export class Workbench {
         )?.destroy();
       return undefined;
     } catch (error) {
-      if (error instanceof PhalanxError && error.message.startsWith('graph')) return error.message;
+      if (
+        error instanceof PhalanxError &&
+        (error.code === 'invalid-graph' || error.message.startsWith('graph'))
+      )
+        return error.message;
       throw error;
     }
   }
@@ -235,9 +247,10 @@ export class Workbench {
       count,
       crowd: { rootMotion },
     } = this.options;
+    const clip = this.options.playsGraph ? undefined : this.clip;
     const parameters = this.live.parameters?.chosenValues() ?? [];
     drawExports(
-      { cast, graphText, rootMotion, count, parameters, fit: this.stage?.show?.fit },
+      { cast, graphText, clip, rootMotion, count, parameters, fit: this.stage?.show?.fit },
       this.isGraphBroken,
     );
   }

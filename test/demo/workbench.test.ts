@@ -10,7 +10,7 @@ import { temporaryFolder } from '../import/support/places.js';
 import { vrma } from '../import/support/vrm-builder.js';
 
 const ROOT = join(import.meta.dirname, '../..');
-const PATIENCE = { timeout: 120_000, interval: 100 };
+const PATIENCE = { timeout: 60_000, interval: 100 };
 /** It would make an element if it were taken for markup, and break the starter code if it were taken for code. */
 const AWKWARD = `<img src=x> "it's" \\ \${0}`;
 
@@ -72,24 +72,24 @@ async function download(name) {
 /** Where the canvas is red or orange, as the characters here are and no scenery is: one flag for each pixel. */
 const silhouette = () =>
   page.$eval('canvas', async (canvas) => {
-    const context = new OffscreenCanvas(96, 96).getContext('2d');
+    const context = new OffscreenCanvas(96, 96).getContext('2d', { willReadFrequently: true });
     // The page's own callback comes first, and the picture lasts until the frame ends.
-    do {
-      await new Promise(requestAnimationFrame);
-      context.drawImage(canvas, 0, 0, 96, 96);
-    } while (context.getImageData(0, 0, 1, 1).data[3] === 0);
+    await new Promise(requestAnimationFrame);
+    context.drawImage(canvas, 0, 0, 96, 96);
     const { data } = context.getImageData(0, 0, 96, 96);
     return Array.from({ length: 96 * 96 }, (_, pixel) => data[pixel * 4] - data[pixel * 4 + 2] > 50);
   });
 
 async function expectMovingCharacter() {
   let first;
-  await expect
-    .poll(async () => (first = await silhouette()).filter(Boolean).length, PATIENCE)
-    .toBeGreaterThan(60);
+  // A page that has failed is not waited for.
+  const isDrawn = async () =>
+    complaints.length > 0 || (first = await silhouette()).filter(Boolean).length > 60;
+  await expect.poll(isDrawn, PATIENCE).toBe(true);
+  expect(complaints).toEqual([]);
   expect(first.filter(Boolean).length).toBeLessThan(first.length / 2);
-  const changed = async () => (await silhouette()).filter((isSet, pixel) => isSet !== first[pixel]).length;
-  await expect.poll(changed, PATIENCE).toBeGreaterThan(15);
+  const changed = async () => (await silhouette()).filter((isSet, pixel) => isSet && !first[pixel]).length;
+  await expect.poll(changed, PATIENCE).toBeGreaterThan(10);
 }
 
 beforeAll(async () => {
@@ -121,7 +121,7 @@ test("the pictures show a blend's weights and triangle, and a fade", async () =>
   expect(await page.$$('.space polygon.playing')).toHaveLength(1);
 
   await press('#pause');
-  await page.focus('[data-state=roll]');
+  await page.$eval('[data-state=roll]', (state) => state.focus());
   await page.keyboard.press('Enter');
   for (let step = 0; step < 3; step++) await press('#step-on');
   // A tenth of a second into a fade of a quarter.

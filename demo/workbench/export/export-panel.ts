@@ -18,10 +18,11 @@ function download(name: string, contents: Blob | string): void {
 export function drawExports(starter: Starter, isGraphBroken: boolean): void {
   const { cast, graphText } = starter;
   const code = starterCode(starter);
+  const wouldFail = isGraphBroken && starter.clip === undefined;
   const status = html(
     'p',
     { class: 'error', role: 'status' },
-    isGraphBroken && 'The graph has an error. Fix it to export a project.',
+    wouldFail && 'The graph has an error. Fix it to export a project.',
   );
   const row = (
     name: string,
@@ -68,8 +69,8 @@ export function drawExports(starter: Starter, isGraphBroken: boolean): void {
         row('bone-map.json', `The bones of ${cast.subject.name}, for retarget.`, () =>
           asJson(boneMapOf(cast)),
         ),
-      row('main.js', 'The starter code below.', () => code),
-      row('phalanx-starter.zip', howToRun, () => zipStarter(starter), isGraphBroken),
+      row('main.js', `The starter code below. It plays ${starter.clip ?? 'the graph'}.`, () => code),
+      row('phalanx-starter.zip', howToRun, () => zipStarter(starter), wouldFail),
     ),
     status,
     html('pre', { id: 'starter-code', tabindex: 0, role: 'region', 'aria-label': 'Starter code' }, code),

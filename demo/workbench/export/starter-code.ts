@@ -1,11 +1,13 @@
 // In: what is on the workbench. Out: a program that shows it. A file's text enters only through `quote`.
-import type { Asset } from '../project/asset.js';
+import { plainName, type Asset } from '../project/asset.js';
 import type { Cast, Motion } from '../project/cast.js';
 import type { Fit } from '../stage/fit.js';
 
 export interface Starter {
   readonly cast: Cast;
   readonly graphText: string;
+  /** To play in place of the graph. */
+  readonly clip?: string;
   readonly rootMotion: boolean;
   readonly count: number;
   /** The values that the user has set. */
@@ -23,7 +25,7 @@ const quote = (text: string): string => `'${JSON.stringify(text).slice(1, -1).re
 const rounded = (value: number): number => Number(value.toPrecision(4));
 
 function loadLines(variable: string, folder: string, { name, clipFiles }: Asset): string[] {
-  const load = `const ${variable} = await loadCharacter(${quote(`${folder}/${encodeURIComponent(name)}`)});`;
+  const load = `const ${variable} = await loadCharacter(${quote(`${folder}/${plainName(name)}`)});`;
   if (!clipFiles) return [load];
   return [
     load,
@@ -36,7 +38,7 @@ function loadLines(variable: string, folder: string, { name, clipFiles }: Asset)
   ];
 }
 
-export function starterCode({ cast, rootMotion, count, parameters, fit }: Starter): string {
+export function starterCode({ cast, clip, rootMotion, count, parameters, fit }: Starter): string {
   const motions = playableMotions(cast);
   const { scale = 1, position = [0, 0, 0], sides = [1, 1.8, 1] } = fit ?? {};
   const size = Math.max(...sides);
@@ -47,14 +49,14 @@ export function starterCode({ cast, rootMotion, count, parameters, fit }: Starte
     value === 0 ? '' : ` ${value < 0 ? '-' : '+'} ${rounded(Math.abs(value))}`;
   const options = [
     'character',
-    'graph',
+    ...(clip === undefined ? ['graph'] : []),
     ...(rootMotion ? ['rootMotion: true'] : []),
     ...(cast.subject.modifiers.length > 0 ? ['modifiers: character.modifiers'] : []),
   ];
   const lines = [
     `import { createEngine, loadCharacter${motions.length > 0 ? ', retarget' : ''} } from 'phalanx-gpu';`,
     "import { createRenderer } from 'phalanx-gpu/render';",
-    "import graph from './graph.json';",
+    ...(clip === undefined ? ["import graph from './graph.json';"] : []),
     ...motions.map(
       (motion, index) => `import boneMap${index + 1} from ${quote(`./${boneMapName(motion)}`)};`,
     ),
@@ -75,7 +77,12 @@ export function starterCode({ cast, rootMotion, count, parameters, fit }: Starte
     `  const x = ((i % columns) - (columns - 1) / 2) * ${spacing}${plus(position[0])};`,
     `  const z = (Math.floor(i / columns) - (columns - 1) / 2) * ${spacing}${plus(position[2])};`,
     `  const id = crowd.spawn({ position: [x, ${rounded(position[1])}, z]${scale === 1 ? '' : `, scale: ${rounded(scale)}`} });`,
+    ...(clip === undefined ? [] : [`  crowd.play(id, ${quote(clip)});`]),
     '  crowd.seek(id, Math.random() * 3);',
+    ...[...cast.subject.hiddenParts].map((part) => `  crowd.setPartVisible(id, ${quote(part)}, false);`),
+    ...[...cast.subject.morphs].flatMap(([name, weight]) =>
+      weight > 0 ? `  crowd.setMorph(id, ${quote(name)}, ${weight});` : [],
+    ),
     ...parameters.map(([name, value]) => `  crowd.parameter(${quote(name)}).set(id, ${value});`),
     '}',
     '',

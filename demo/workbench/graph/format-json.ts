@@ -1,9 +1,13 @@
 const WIDTH = 58;
+/** A blend's points are easier to compare on a line each, even a long one. */
+const POINT_WIDTH = 90;
 
 /** Indented JSON in which whatever fits on one line stays on one. */
 export function formatJson(value: unknown, indent = '', used = 0): string {
   const line = oneLine(value);
-  if (typeof value !== 'object' || value === null || indent.length + used + line.length <= WIDTH) return line;
+  const width =
+    /^\[+-?\d/.test(line) && Array.isArray(value) && !Array.isArray(value[1]) ? POINT_WIDTH : WIDTH;
+  if (typeof value !== 'object' || value === null || indent.length + used + line.length <= width) return line;
   const inner = `${indent}  `;
   const isList = Array.isArray(value);
   const lines = Object.entries(value).map(([key, item]) => {

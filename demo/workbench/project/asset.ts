@@ -16,7 +16,7 @@ export interface Asset {
   readonly character: Character;
   /** A VRM's own. */
   readonly modifiers: readonly Modifier[];
-  /** The model and the side files that it asked for, by their paths from the model's folder. */
+  /** The model, under its `plainName`, and the side files that it asked for, by their paths from the model's folder. */
   readonly files: ReadonlyMap<string, Blob | URL>;
   /** For the sample, whose clips come in a file each: clip name to path. */
   readonly clipFiles?: Readonly<Record<string, string>>;
@@ -24,7 +24,17 @@ export interface Asset {
   corrections: BoneAssignments;
   /** Undefined until the user edits the suggested graph. */
   graphText?: string;
+  /** Names of meshes. */
+  readonly hiddenParts: Set<string>;
+  /** The weights that the user has set. At 0 a morph is left to the clips. */
+  readonly morphs: Map<string, number>;
 }
+
+const unedited = (): Pick<Asset, 'corrections' | 'hiddenParts' | 'morphs'> => ({
+  corrections: {},
+  hiddenParts: new Set(),
+  morphs: new Map(),
+});
 
 const SAMPLE_URLS = import.meta.glob<string>('../../../.cache/demo-assets/*.glb', {
   query: '?url',
@@ -53,7 +63,7 @@ export async function loadSample(): Promise<Asset> {
     modifiers: [],
     files,
     clipFiles: SAMPLE_CLIPS,
-    corrections: {},
+    ...unedited(),
   };
 }
 
@@ -65,7 +75,7 @@ export async function loadAsset(
   sideFiles: ReadonlyMap<string, File>,
   options: LoadOptions,
 ): Promise<Asset> {
-  const files = new Map([[model.name, model]]);
+  const files = new Map([[plainName(model.name), model]]);
   const resolve = (uri: string): File | undefined => {
     const path = uri.replaceAll('\\', '/');
     const file = sideFiles.get(fileName(path).toLowerCase());
@@ -73,8 +83,11 @@ export async function loadAsset(
     return file;
   };
   const { modifiers, ...character } = await loadCharacter(model, { ...options, resolve });
-  return { name: model.name, character, modifiers, files, corrections: {} };
+  return { name: model.name, character, modifiers, files, ...unedited() };
 }
+
+/** With nothing in it that a file system or a web server might refuse. */
+export const plainName = (name: string): string => name.replace(/[^\p{L}\p{N}_.-]+/gu, '_');
 
 export const isSample = (asset: Asset): boolean => asset.clipFiles !== undefined;
 

@@ -1,7 +1,7 @@
 // In: a character and the files that lend it their clips. Out: one character that can play them all.
 import { retarget, type BoneMap, type Character, type RetargetResult } from 'phalanx-gpu';
 import { messageOf } from '../words.js';
-import { bonesOf, type Asset } from './asset.js';
+import { bonesOf, plainName, type Asset } from './asset.js';
 
 export interface Note {
   readonly level: 'error' | 'warning';
@@ -43,11 +43,7 @@ export async function makeCast(
   const prefixes = new Set(clips.names.map((name) => name.split('/')[0]));
   const motions: Motion[] = [];
   for (const asset of lenders) {
-    let prefix =
-      asset.name
-        .replace(/\.\w+$/, '')
-        .replace(/[^\p{L}\p{N}_-]+/gu, '_')
-        .slice(0, 24) || 'motion';
+    let prefix = plainName(asset.name).split('.')[0].slice(0, 24) || 'motion';
     while (prefixes.has(prefix)) prefix += '_';
     prefixes.add(prefix);
     const about = `${asset.name} on ${subject.name}`;

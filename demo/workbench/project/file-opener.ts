@@ -18,22 +18,24 @@ export class FileOpener {
   /** Kept, as are the last models, so that a .gltf and its .bin may come in two drops, in either order. */
   private readonly sideFiles = new Map<string, File>();
   private lastModels: File[] = [];
-  private queue = Promise.resolve();
+  private queue = Promise.resolve(false);
+  private hasOpenedAny = false;
   private work = new AbortController();
 
   constructor(private readonly project: Project) {
     element('#cancel').addEventListener('click', () => this.work.abort());
   }
 
-  /** Drops take turns. What fails is listed in `errors`. */
-  open(files: readonly File[]): Promise<void> {
+  /** Drops take turns. What fails is listed in `errors`. Resolves to whether the project changed. */
+  open(files: readonly File[]): Promise<boolean> {
     return (this.queue = this.queue.then(() => this.openNow(files)));
   }
 
-  private async openNow(files: readonly File[]): Promise<void> {
+  private async openNow(files: readonly File[]): Promise<boolean> {
     const { signal } = (this.work = new AbortController());
     const named = (pattern: RegExp): File[] => files.filter(({ name }) => pattern.test(name));
     this.errors = [];
+    this.hasOpenedAny = false;
     let models = named(MODEL);
     // With no model in sight, the loader is the one to say what a strange file is.
     if (models.length === 0) models = files.filter(({ name }) => !SIDE_FILE.test(name) && !SAVED.test(name));
@@ -56,6 +58,7 @@ export class FileOpener {
     }
     for (const file of named(SAVED)) await this.attempt(file, () => this.openSaved(file));
     showProgress();
+    return this.hasOpenedAny;
   }
 
   private async openSaved(file: File): Promise<void> {
@@ -69,13 +72,14 @@ export class FileOpener {
   private async attempt(file: File, job: () => Promise<void>): Promise<void> {
     try {
       await job();
+      this.hasOpenedAny = true;
     } catch (error) {
       if (!this.work.signal.aborted) this.fail(file, messageOf(error));
     }
   }
 
   private fail({ name }: File, text: string): void {
-    this.errors.push({ level: 'error', about: name, text });
+    this.errors.push({ level: 'error', about: name, text: text.replace(`loadCharacter: ${name}: `, '') });
   }
 }
 

@@ -17,7 +17,7 @@ export class Project {
 
   constructor(private readonly onCast: (cast: Cast, previous?: Cast) => void) {}
 
-  /** A file with meshes goes on show, and any other lends its clips. It replaces an open file of the same name. */
+  /** A motion lends its clips, and any other file goes on show. It replaces an open file of the same name. */
   add(asset: Asset): void {
     const old = this.assets.find((other) => other.name === asset.name && !isSample(other));
     if (old) {
@@ -26,8 +26,10 @@ export class Project {
     }
     this.assets.push(asset);
     const { meshes, clips } = asset.character;
-    if (meshes.length > 0 || clips.size === 0 || !this.subject) this.show(asset);
-    else this.lenders.add(asset);
+    // A VRMA may carry the model that it was made on.
+    const isMotion = clips.size > 0 && (meshes.length === 0 || /\.vrma$/i.test(asset.name));
+    if (isMotion && this.subject) this.lenders.add(asset);
+    else this.show(asset);
   }
 
   remove(asset: Asset): void {
@@ -39,6 +41,7 @@ export class Project {
 
   /** A humanoid with no clips of its own borrows the sample's, so that there is something to see. */
   show(asset: Asset): void {
+    if (asset === this.subject) return;
     this.subject = asset;
     const sample = this.assets.find(isSample);
     if (!sample) return;

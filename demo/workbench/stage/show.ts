@@ -29,6 +29,7 @@ export class Show {
   readonly ids: number[];
   readonly graph: Graph | undefined;
   private clip: string | undefined;
+  private hiddenParts = new Set<string>();
 
   /** @param crowd With its first character spawned. */
   constructor(
@@ -64,6 +65,20 @@ export class Show {
     for (const id of crowd.spawnMany(count - first)) this.place(ids.push(id) - 1);
     if (this.clip !== undefined) crowd.play(ids.slice(first), this.clip);
     this.seek(crowd.activeClips(ids[0])[0]?.time ?? 0, first);
+    this.dress();
+  }
+
+  /** Applies the subject's hidden parts and morphs. */
+  dress(): void {
+    const { crowd, ids } = this;
+    const { hiddenParts, morphs } = this.setup.cast.subject;
+    for (const part of crowd.drawing.parts) {
+      if (hiddenParts.has(part) || this.hiddenParts.has(part))
+        crowd.setPartVisible(ids, part, !hiddenParts.has(part));
+    }
+    this.hiddenParts = new Set(hiddenParts);
+    for (const [name, weight] of morphs) if (weight === 0) crowd.clearMorph(ids, name);
+    for (const [name, weight] of morphs) if (weight > 0) crowd.setMorph(ids, name, weight);
   }
 
   /** For a crowd without a graph. */

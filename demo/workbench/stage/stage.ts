@@ -14,6 +14,7 @@ const STUDIO: SceneryOptions = {
   sky: { zenith: [0.1, 0.11, 0.135], horizon: [0.075, 0.083, 0.1], bounce: [0.06, 0.06, 0.06], ambient: 4 },
   ground: { color: [0.075, 0.08, 0.092] },
   fog: 150,
+  exposure: 1.15,
 };
 
 /** The viewport: the engine, the renderer, the camera, and the one crowd on show. */
