@@ -52,7 +52,7 @@ function libraryConfig(): ViteUserConfig {
   };
 }
 
-const testBasics = { resolve, plugins: [corpusPlugin(), wgslPlugin()] };
+const testBasics = { resolve, envPrefix: 'PHALANX_', plugins: [corpusPlugin(), wgslPlugin()] };
 const TEST_TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 
 function nodeTests(include: string[], exclude: string[] = []): ViteUserConfig {

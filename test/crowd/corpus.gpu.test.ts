@@ -7,8 +7,8 @@ import { boundingDiagonal, maxDistance } from '../support/numbers.js';
 
 const gpu = useEngine();
 
-/** VITE_THOROUGH=1 compares every vertex, at many more times. */
-const isThorough = Boolean(import.meta.env.VITE_THOROUGH);
+/** PHALANX_THOROUGH=1 compares every vertex, at many more times. */
+const isThorough = Boolean(import.meta.env.PHALANX_THOROUGH);
 
 async function loadInThree(url) {
   const fetchBytes = async (from) => (await fetch(new URL(from, new URL(url, location.href)))).arrayBuffer();
