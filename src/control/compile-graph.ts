@@ -53,6 +53,7 @@ export function compileGraph(source: unknown, bank: ClipBank, voices: Voices): P
   return {
     ...{ root: compiled, stateSize, parameters, hasAdditive, machines, transitions, oneShots, timeSeeks },
     text: JSON.stringify([stored.root, stored.parameters]),
+    stateNames: compiler.stateNames,
     mainMachine: main && compiler.machineByNode.get(main),
   };
 }
@@ -61,6 +62,7 @@ class Compiler {
   /** So far: the next node's state goes here. */
   stateSize: number;
   hasAdditive = false;
+  readonly stateNames: string[] = [];
   readonly machines = new Map<string, Addressed<MachineNode>>();
   readonly transitions = new Map<string, Addressed<MachineNode>>();
   readonly oneShots = new Map<string, Addressed<OneShotNode>>();
@@ -300,6 +302,7 @@ class Compiler {
     );
     const inner = nested.map((machine) => machine && this.machineByNode.get(machine)?.node);
     const compiled = new MachineNode(choice, chart, inner, prefix);
+    this.stateNames.push(...chart.names.map((name) => prefix + name));
     this.machineByNode.set(node, { node: compiled, guards: scope.guards });
     if (node.name === undefined) return compiled;
     return this.register(

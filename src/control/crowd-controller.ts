@@ -190,9 +190,14 @@ export class CrowdController extends CrowdPlayer {
   on(type: CrowdEventType, name: string, listener: CrowdListener): () => void;
   on(type: CrowdEventType, first: string | CrowdListener, second?: CrowdListener): () => void {
     this.core.checkLive('on');
-    this.core.scheduler.announcer.beHeard();
-    if (typeof first === 'string') return this.core.listeners.add(type, first, second as CrowdListener);
-    return this.core.listeners.add(type, undefined, first);
+    const { listeners, program, scheduler } = this.core;
+    const [name, listener] =
+      typeof first === 'string' ? [first, second as CrowdListener] : [undefined, first];
+    if (name !== undefined && (type === 'entered' || type === 'left') && !program.stateNames.includes(name))
+      throw unknownName('on', 'state', name, "the crowd's graph", program.stateNames);
+    const remove = listeners.add(type, name, listener);
+    scheduler.announcer.beHeard();
+    return remove;
   }
 
   /**

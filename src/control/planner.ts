@@ -79,6 +79,8 @@ export class Planner {
       if (address < 0) state[-address] += heap[at + CLOCK.rate] * Math.min(elapsed, span);
       else state[address] += heap[at + CLOCK.rate] * elapsed;
     }
+    for (let i = 0; elapsed > 0 && i < this.triggers.length; i++)
+      if (state[this.triggers[i]] === TRIGGER.lapsing) state[this.triggers[i]] = TRIGGER.clear;
     state[HEAD.plannedAt] = Math.max(this.time, state[HEAD.plannedAt]);
     walk.begin();
     return walk;
@@ -102,12 +104,14 @@ export class Planner {
     walk.knot = KNOT;
     for (let pass = 0; pass < MOST_PASSES; pass++) {
       walk.begin();
+      for (let i = 0; i < triggers.length; i++)
+        if (state[triggers[i]] === TRIGGER.lapsing) state[triggers[i]] = TRIGGER.fired;
       this.pass();
-      const keepsFired = walk.isDry || !walk.isLive;
       for (let i = 0; i < triggers.length; i++) {
         const value = state[triggers[i]];
-        const lasts = value === TRIGGER.awaited || (keepsFired && value === TRIGGER.fired);
-        state[triggers[i]] = lasts ? TRIGGER.fired : TRIGGER.clear;
+        if (value === TRIGGER.used) state[triggers[i]] = TRIGGER.clear;
+        else if (value === TRIGGER.awaited) state[triggers[i]] = TRIGGER.fired;
+        else if (value === TRIGGER.fired && walk.isLive) state[triggers[i]] = TRIGGER.lapsing;
       }
       if (walk.isCurved) walk.dueIn(KNOT);
       if (walk.isUnsettled) walk.knot = KNOT;

@@ -93,6 +93,7 @@ export class Player implements PlayerHost {
       stateSize: PLAYER_STATE_SIZE,
       hasAdditive: false,
       text: '',
+      stateNames: [],
     };
   }
 

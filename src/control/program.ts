@@ -19,6 +19,8 @@ export interface Program {
   readonly hasAdditive: boolean;
   /** The graph as JSON, by which snapshots know it; '' for the player. */
   readonly text: string;
+  /** What 'entered' and 'left' events can be named. */
+  readonly stateNames: readonly string[];
   readonly mainMachine?: Addressed<MachineNode>;
   readonly machines: ReadonlyMap<string, Addressed<MachineNode>>;
   readonly transitions: ReadonlyMap<string, Addressed<MachineNode>>;

@@ -21,8 +21,11 @@ export const HEAD = {
   size: 6,
 } as const;
 
-/** What a trigger's parameter holds. Only `clear` and `fired` outlast a plan. */
-export const TRIGGER = { clear: 0, fired: 1, used: 2, awaited: 3 } as const;
+/**
+ * What a trigger's parameter holds. `lapsing` found no use, and is clear as soon as time moves on: until then another
+ * command may give it one. `used` and `awaited` occur only during a walk.
+ */
+export const TRIGGER = { clear: 0, fired: 1, lapsing: 2, used: 3, awaited: 4 } as const;
 
 /** A clip whose events fire. */
 export const SPEAKER = {

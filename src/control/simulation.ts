@@ -273,24 +273,16 @@ export class Simulation {
     checkNumber('advance', 'dt', dt, 0);
     if (this.listeners.isCalling)
       throw new PhalanxError('invalid-state', 'advance: time cannot be advanced from an event listener.');
-    const { fixedStep, log, scheduler, planner, counts } = this;
+    const { log, scheduler, planner, counts } = this;
     log.beginUpdate();
     scheduler.announcer.beginUpdate();
-    try {
-      if (fixedStep === 0) return this.step(Math.min(dt, LONGEST_STEP));
-      this.spareTime += Math.min(dt, LONGEST_STEP);
-      let steps = Math.floor(this.spareTime / fixedStep + 1e-6);
-      this.spareTime -= steps * fixedStep;
-      if (steps === 0 || steps > MOST_FIXED_STEPS)
-        this.step(Math.max(steps - MOST_FIXED_STEPS, 0) * fixedStep);
-      for (steps = Math.min(steps, MOST_FIXED_STEPS); steps > 0 && !this.isShutDown; steps--)
-        this.step(fixedStep);
-    } finally {
-      counts.ticked = scheduler.ticked;
-      counts.planned = scheduler.planned;
-      counts.dropped = planner.dropped;
-      scheduler.ticked = scheduler.planned = planner.dropped = 0;
-    }
+    if (this.fixedStep === 0) this.step(Math.min(dt, LONGEST_STEP));
+    else this.takeFixedSteps(Math.min(dt, LONGEST_STEP));
+    counts.ticked = scheduler.ticked;
+    counts.planned = scheduler.planned;
+    counts.dropped = planner.dropped;
+    scheduler.ticked = scheduler.planned = planner.dropped = 0;
+    this.listeners.rethrow();
   }
 
   shutDown(): void {
@@ -298,6 +290,16 @@ export class Simulation {
     this.player?.endAll();
     this.listeners.clear();
     this.bank.close();
+  }
+
+  private takeFixedSteps(dt: number): void {
+    const { fixedStep } = this;
+    this.spareTime += dt;
+    let steps = Math.floor(this.spareTime / fixedStep + 1e-6);
+    this.spareTime -= steps * fixedStep;
+    if (steps === 0 || steps > MOST_FIXED_STEPS) this.step(Math.max(steps - MOST_FIXED_STEPS, 0) * fixedStep);
+    for (steps = Math.min(steps, MOST_FIXED_STEPS); steps > 0 && !this.isShutDown; steps--)
+      this.step(fixedStep);
   }
 
   private step(dt: number): void {

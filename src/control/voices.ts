@@ -18,6 +18,8 @@ export type EventSource = 'dominant' | 'all' | 'none';
 export const PHASE_TOLERANCE = 1e-9;
 
 const ANY_JOINT = -1;
+/** The last phase of a loop that the GPU's 32-bit time does not wrap to its start. */
+const LAST_PHASE = 1 - 1e-6;
 
 export class Voices {
   // Set these, then call `add`.
@@ -45,8 +47,7 @@ export class Voices {
   add(walk: Walk, take: Take): void {
     const { weight, slope } = walk;
     const isSeen = weight !== 0 || slope !== 0;
-    const unwrapped = this.phase;
-    if (take.loops) this.phase -= Math.floor(unwrapped);
+    if (take.loops) this.phase -= Math.floor(this.phase);
     if (isSeen) this.addStep(walk, take);
     if (isSeen && take.travel !== undefined && this.rate !== 0) {
       this.addTraveller(walk, take);
@@ -56,7 +57,7 @@ export class Voices {
     const isHeard = walk.isAudible || (this.source === 'all' && isSeen);
     if (!isHeard || this.source === 'none' || take.started === undefined || walk.isDry) return;
     this.passGates(walk, ANY_JOINT);
-    if (this.arrival !== ARRIVAL.played) this.announceArrival(walk, take, unwrapped > 0.5);
+    if (this.arrival !== ARRIVAL.played) this.announceArrival(walk, take);
     if (this.rate !== 0) this.addSpeaker(walk, take);
   }
 
@@ -69,7 +70,8 @@ export class Voices {
     step.weight = walk.weight;
     step.slope = walk.slope;
     step.kind = take.kind;
-    step.time = this.phase * take.period;
+    const isAtLoopEnd = this.isBackward && this.phase === 0 && take.kind === STEP_KIND.repeat;
+    step.time = (isAtLoopEnd ? LAST_PHASE : this.phase) * take.period;
     step.rate = this.rate * take.period;
     if (!take.isSection) return;
 
@@ -124,7 +126,7 @@ export class Voices {
   }
 
   /** A start or a seek lands on its moment, so the events that lie just there fire. */
-  private announceArrival(walk: Walk, take: Take, isPastHalf: boolean): void {
+  private announceArrival(walk: Walk, take: Take): void {
     const { log, id } = walk;
     const { moments, momentPhases, slack } = take;
     log.nextTime = walk.state[HEAD.plannedAt];
@@ -133,7 +135,9 @@ export class Voices {
     const isStill = take.period === 0;
     if (isStill ? this.arrival !== ARRIVAL.started : this.rate === 0) return;
     const isReversed = this.rate < 0;
-    const phase = take.loops && isReversed && isPastHalf && this.phase < slack ? 1 : this.phase;
+    // On a loop's border it has landed on the side that it is about to play.
+    const isOnBorder = take.loops && (this.phase < slack || this.phase > 1 - slack);
+    const phase = isOnBorder ? Number(isReversed && take.kind === STEP_KIND.repeat) : this.phase;
     for (let n = 0; n < moments.length; n++) {
       const i = isReversed ? moments.length - 1 - n : n;
       const isEnd = moments[i].type === 'finished' && n > 0;

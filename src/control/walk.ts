@@ -35,7 +35,7 @@ export class Walk {
   slot = 0;
   id = 0;
   clipSet: ClipSet;
-  /** True leaves starts unannounced and triggers unspent: the walk only brings states up to date. */
+  /** True leaves starts unannounced: the walk only brings states up to date. */
   isDry = false;
 
   // What a node is handed. It may change `weight` and `slope`, and must put the others back.

@@ -124,7 +124,7 @@ test('a trigger fires once, lapses if unused, waits for an at-end edge, and reac
     ['attack', 'attack', 1],
   ]);
   crowd.advance(1);
-  expect([crowd.state(id), after(0)]).toEqual(['run', ['run', 'run', 0]]);
+  expect([crowd.state(id), after(0.1)]).toEqual(['run', ['run', 'run', 0]]);
 });
 
 test('an edge that waits for the end does not hold back an urgent one', () => {

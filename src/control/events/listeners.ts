@@ -13,6 +13,7 @@ interface Subscription {
 
 export class Listeners {
   isCalling = false;
+  private failure: { error: unknown } | undefined;
   /** Replaced and never changed, so that listeners may come and go while they are being called. */
   private subscriptions: readonly Subscription[] = [];
 
@@ -33,11 +34,10 @@ export class Listeners {
     this.subscriptions = [];
   }
 
-  /** A listener that throws does not keep events from the others; the first error is thrown at the end. */
+  /** A listener that throws does not keep events from the others. Call `rethrow` afterwards. */
   call(log: EventLog, first: number, roster: Roster): void {
     const { subscriptions } = this;
     if (subscriptions.length === 0) return;
-    let failure: { error: unknown } | undefined;
     this.isCalling = true;
     for (let i = first; i < log.count; i++) {
       let event: CrowdEvent | undefined;
@@ -47,11 +47,17 @@ export class Listeners {
         try {
           listener((event ??= log.get(i)));
         } catch (error) {
-          failure ??= { error };
+          this.failure ??= { error };
         }
       }
     }
     this.isCalling = false;
+  }
+
+  /** Throws the first error that a listener has thrown since the last time. */
+  rethrow(): void {
+    const { failure } = this;
+    this.failure = undefined;
     if (failure) throw failure.error;
   }
 }

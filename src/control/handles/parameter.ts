@@ -1,7 +1,7 @@
 import { invalidArgument } from '../../common/check.js';
 import { GRAPH_LIMITS } from '../../graph/limits.js';
 import type { ParameterInfo } from '../../graph/parameters.js';
-import { HEAD } from '../record-layout.js';
+import { HEAD, TRIGGER } from '../record-layout.js';
 import type { Ids } from '../roster.js';
 import type { Simulation } from '../simulation.js';
 
@@ -45,11 +45,15 @@ export class Parameter {
 
   /** The value last set, before any smoothing. For a boolean or a trigger, 0 or 1. */
   get(id: number): number {
-    return this.simulation.peek(this.simulation.slotOf(id, this.operation), this.offset);
+    const { simulation } = this;
+    const slot = simulation.slotOf(id, this.operation);
+    const value = simulation.peek(slot, this.offset);
+    if (this.kind !== 'trigger' || value !== TRIGGER.lapsing) return value;
+    return simulation.peek(slot, HEAD.plannedAt) < simulation.clock.now ? 0 : 1;
   }
 
   /**
-   * Fires a trigger. It is used up by the transition that it sets off, and lapses in the next update if there is
+   * Fires a trigger. It is used up by the transition that it sets off, and lapses when time moves on if there is
    * none, unless a transition is waiting to use it at the end of its state.
    */
   fire(ids: Ids): void {

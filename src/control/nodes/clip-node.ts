@@ -10,6 +10,9 @@ export const CLOCK_STATE = { phase: 0, arrival: 1, size: 2 } as const;
 /** Keeps a clock's numbers far from overflow, whatever the product of the speeds above it. */
 const FASTEST_PHASE_RATE = 1e9;
 
+/** A clip that starts at phase 0 starts from whichever edge it runs away from. One that was put at 0 has this. */
+const SOUGHT_START = 1e-30;
+
 export function limitRate(rate: number): number {
   return Math.max(Math.min(rate, FASTEST_PHASE_RATE), -FASTEST_PHASE_RATE) || 0;
 }
@@ -21,20 +24,29 @@ export function noteArrival(walk: Walk, at: number, isMoving: boolean): void {
     state[at + CLOCK_STATE.arrival] = isMoving ? ARRIVAL.played : ARRIVAL.sought;
 }
 
+/**
+ * Renumbers a loop's cycles after a change of direction. Phase 0 is where a loop starts forward and 1 where it
+ * starts backward, so it must never run up to those: there it has a whole cycle ahead of it.
+ */
+export function pastStart(phase: number, isBackward: boolean): number {
+  if (isBackward) return phase > 1 + PHASE_TOLERANCE ? phase - Math.ceil(phase - PHASE_TOLERANCE) + 1 : phase;
+  return phase < -PHASE_TOLERANCE ? phase - Math.floor(phase + PHASE_TOLERANCE) : phase;
+}
+
 /** Fills the playhead from the phase and rate in `voices`. */
 export function locateVoice(walk: Walk, voices: Voices, take: Take): void {
   const { playhead } = walk;
   const { phase, rate, isBackward } = voices;
-  const within = take.loops ? phase - Math.floor(phase) : Math.min(Math.max(phase, 0), 1);
+  let within = take.loops ? phase - Math.floor(phase) : Math.min(Math.max(phase, 0), 1);
+  if (isBackward && within === 0 && take.kind === STEP_KIND.repeat) within = 1;
   const isBack = take.kind === STEP_KIND.pingPong && within > 0.5;
   playhead.phase = within;
   playhead.seconds = take.start + (isBack ? 1 - within : within) * take.period;
   playhead.loops = take.loops;
   let end = isBackward ? 0 : 1;
   // A loop on a border has ended a cycle there, unless that is where it started.
-  if (take.loops && !isBackward) end = Math.ceil(phase - PHASE_TOLERANCE) || 1;
-  else if (take.loops)
-    end = Math.floor(phase + PHASE_TOLERANCE) === 1 ? 0 : Math.floor(phase + PHASE_TOLERANCE);
+  if (take.loops && Math.abs(phase - (1 - end)) > PHASE_TOLERANCE)
+    end = isBackward ? Math.floor(phase + PHASE_TOLERANCE) : Math.ceil(phase - PHASE_TOLERANCE);
   const left = isBackward ? phase - end : end - phase;
   playhead.remaining = left <= PHASE_TOLERANCE || take.period === 0 ? 0 : left / Math.abs(rate);
 }
@@ -80,7 +92,9 @@ export class ClipNode extends Node {
       : take.period > 0
         ? (walk.seekTo - take.start) / take.period
         : 0;
-    state[at + CLOCK_STATE.phase] = take.loops ? phase - Math.floor(phase) : Math.min(Math.max(phase, 0), 1);
+    state[at + CLOCK_STATE.phase] = take.loops
+      ? phase - Math.floor(phase)
+      : Math.min(Math.max(phase, SOUGHT_START), 1);
     if (state[at + CLOCK_STATE.arrival] === ARRIVAL.played) state[at + CLOCK_STATE.arrival] = ARRIVAL.sought;
   }
 
@@ -104,10 +118,14 @@ export class ClipNode extends Node {
     const at = base + this.at;
     const rate = take.period > 0 ? limitRate((walk.rate * this.speed) / take.period) : 0;
     let phase = state[at + CLOCK_STATE.phase];
-    this.voices.isBackward = (walk.rate || 1) * this.speed < 0;
-    if (this.voices.isBackward && phase === 0 && state[at + CLOCK_STATE.arrival] === ARRIVAL.started)
-      phase = take.kind === STEP_KIND.pingPong ? 0.5 : 1;
+    const isBackward = (this.voices.isBackward = (walk.rate || 1) * this.speed < 0);
+    if (isBackward && phase === 0) {
+      const arrival = state[at + CLOCK_STATE.arrival];
+      if (arrival === ARRIVAL.started) phase = take.kind === STEP_KIND.pingPong ? 0.5 : 1;
+      else if (arrival === ARRIVAL.sought && take.loops) phase = 1;
+    }
     if (!take.loops) phase = Math.min(Math.max(phase, 0), 1);
+    else if (rate !== 0) phase = pastStart(phase, isBackward);
     state[at + CLOCK_STATE.phase] = this.voices.phase = phase;
     this.voices.rate = rate;
     return take;

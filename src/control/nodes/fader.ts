@@ -16,7 +16,7 @@ const STATE = {
 
 export const FADER_SIZE = 4;
 
-/** Past this many inputs fading out at once, the lightest is dropped. */
+/** Past this many inputs fading out at once, the lightest hands its weight to another. */
 const MOST_FADING = 8;
 const LEAST_SHARE = 1e-6;
 /** Seconds. A shorter fade is a cut. */
@@ -57,10 +57,12 @@ export class CurvePoint {
 export class Fader {
   private readonly point = new CurvePoint();
 
+  /** @param identity The offset in a block of the number that says what it plays. */
   constructor(
     private readonly at: number,
     private readonly inputs: readonly Node[],
     private readonly curves: readonly Float64Array[],
+    private readonly identity: number = BLOCK.input,
   ) {}
 
   reset(walk: Walk, base: number): void {
@@ -185,10 +187,28 @@ export class Fader {
       if (lightest < 0 || state[block + BLOCK.share] < state[lightest + BLOCK.share]) lightest = block;
     }
     if (count > MOST_FADING) {
-      total -= state[lightest + BLOCK.share];
       state[lightest + BLOCK.owner] = DISCARDED;
+      state[this.heirOf(walk, owner, lightest) + BLOCK.share] += state[lightest + BLOCK.share];
     }
     for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block))
       state[block + BLOCK.share] /= total;
+  }
+
+  /**
+   * The block nearest in age that plays the same, or else just the nearest. If all shared the weight, the oldest
+   * would gain as much as it loses, and under a stream of interruptions would never fade.
+   */
+  private heirOf(walk: Walk, owner: number, dropped: number): number {
+    const { state } = walk;
+    let heir = -1;
+    let least = Infinity;
+    for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block)) {
+      const isAlike = state[block + this.identity] === state[dropped + this.identity];
+      const distance = Math.abs(block - dropped) + (isAlike ? 0 : state.length);
+      if (distance > least) continue;
+      heir = block;
+      least = distance;
+    }
+    return heir;
   }
 }

@@ -65,7 +65,7 @@ export class PlayerNode extends Node {
     const clip = new PlayedClip(voices);
     super([clip]);
     this.clip = clip;
-    this.fader = new Fader(FADER, this.inputs, curves);
+    this.fader = new Fader(FADER, this.inputs, curves, BLOCK.size + CUE.request);
   }
 
   take(walk: Walk): Take {
@@ -98,7 +98,7 @@ export class PlayerNode extends Node {
       state[PLAYING + CUE.speed] = cue.speed;
       if (next.sources === undefined || !this.hasEnded(walk)) {
         state[PLAYING + CUE.request] = cue.request;
-        if (next !== old)
+        if (next.kind !== old.kind)
           state[PLAYING + CLIP_CLOCK] = (walk.playhead.seconds - next.start) / next.period || 0;
         return;
       }
@@ -177,12 +177,9 @@ export class PlayerNode extends Node {
   private switchTo(walk: Walk, cue: Cue): void {
     const { fade } = this;
     const from = this.take(walk).name;
-    const isDefault = cue.fade < 0;
-    fade.fade = !isDefault
-      ? cue.fade
-      : from === ''
-        ? 0
-        : this.host.defaultFade(from, walk.take(cue.request).name);
+    const isAtRest = from === '' && !this.fader.isFading(walk, 0);
+    if (cue.fade >= 0) fade.fade = cue.fade;
+    else fade.fade = isAtRest ? 0 : this.host.defaultFade(from, walk.take(cue.request).name);
     fade.curve = cue.curve;
     this.fader.fadeOut(walk, 0, 0, fade, false);
     walk.state[PLAYING + CUE.request] = cue.request;

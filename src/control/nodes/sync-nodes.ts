@@ -2,7 +2,7 @@
 import type { Take } from '../clips/take.js';
 import { ARRIVAL, PHASE_TOLERANCE, type Voices } from '../voices.js';
 import type { Walk } from '../walk.js';
-import { CLOCK_STATE, limitRate, locateVoice, noteArrival } from './clip-node.js';
+import { CLOCK_STATE, limitRate, locateVoice, noteArrival, pastStart } from './clip-node.js';
 import { isIndex, Node } from './node.js';
 
 /** What a group hands to its clips during a walk. */
@@ -85,6 +85,8 @@ export class SyncNode extends Node {
     group.arrival = state[at + CLOCK_STATE.arrival] | 0;
     if (walk.rate < 0 && phase === 0 && group.arrival === ARRIVAL.started) phase = 1;
     if (!group.loops) phase = Math.min(Math.max(phase, 0), 1);
+    // With markers a clip may span several cycles, so their numbers matter.
+    else if (walk.rate !== 0 && group.markers === undefined) phase = pastStart(phase, walk.rate < 0);
     state[at + CLOCK_STATE.phase] = group.phase = phase;
     if (group.markers !== undefined)
       group.beat = Math.floor(phase * group.markers.length + (walk.rate < 0 ? -16 : 16) * PHASE_TOLERANCE);

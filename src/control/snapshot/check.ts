@@ -4,7 +4,7 @@ import { PhalanxError } from '../../common/errors.js';
 import { GRAPH_LIMITS } from '../../graph/limits.js';
 import { MOST_RECIPE_AGE } from '../../recipe/layout.js';
 import { isIndex } from '../nodes/node.js';
-import { BLOCK, HEAD } from '../record-layout.js';
+import { BLOCK, HEAD, TRIGGER } from '../record-layout.js';
 import { ID_RANGE } from '../roster.js';
 import type { Simulation } from '../simulation.js';
 import { PLACE } from '../transform.js';
@@ -54,7 +54,8 @@ function isState(core: Simulation, description: Description, movedAt: number): b
   }
   for (const { kind, index } of program.parameters.values()) {
     const value = state[HEAD.size + index];
-    if (kind === 'number' ? Math.abs(value) > GRAPH_LIMITS.number : !isIndex(value, 2)) return false;
+    const choices = kind === 'trigger' ? TRIGGER.lapsing + 1 : 2;
+    if (kind === 'number' ? Math.abs(value) > GRAPH_LIMITS.number : !isIndex(value, choices)) return false;
   }
   return (
     at === walk.blocksEnd &&
