@@ -89,6 +89,9 @@ function browserTests(
 }
 
 const GPU_TESTS = ['test/**/*.gpu.test.ts'];
+const FIREFOX_TESTS = ['test/{gpu,crowd,follow,modifiers,render}/*.gpu.test.ts'];
+// Each readback takes a tenth of a second in Firefox, and these make thousands, or fill a gigabyte.
+const TOO_SLOW_IN_FIREFOX = ['test/**/*{corpus,paging}.gpu.test.ts'];
 const PACKAGE_TESTS = ['test/package/*.test.ts'];
 
 function testConfig(): ViteUserConfig {
@@ -99,12 +102,13 @@ function testConfig(): ViteUserConfig {
   return { test: { projects } };
 }
 
+// An isolated page gets a clock of 5 µs steps instead of 100.
+const ISOLATION = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+};
+
 function benchConfig(): ViteUserConfig {
-  // An isolated page gets a clock of 5 µs steps instead of 100.
-  const headers = {
-    'Cross-Origin-Opener-Policy': 'same-origin',
-    'Cross-Origin-Embedder-Policy': 'require-corp',
-  };
   return {
     root: fromRoot('bench'),
     logLevel: 'error',
@@ -120,7 +124,7 @@ function benchConfig(): ViteUserConfig {
       rolldownOptions: { output: { topLevelVar: false } },
     },
     server: { watch: null, ws: false },
-    preview: { headers, port: 5300 },
+    preview: { headers: ISOLATION, port: 5300 },
   };
 }
 
@@ -129,6 +133,7 @@ function demoConfig(): ViteUserConfig {
     root: fromRoot('demo'),
     base: './',
     appType: 'mpa',
+    server: { headers: ISOLATION },
     resolve,
     plugins: [demoAssetsPlugin(), { ...dracoPlugin(), apply: 'build' }],
     // The loaders are imported on demand, which in a worker takes modules.
@@ -142,6 +147,7 @@ export default defineConfig(({ mode }) => {
   if (mode === 'library') return libraryConfig();
   if (mode === 'bench') return benchConfig();
   if (mode === 'package') return nodeTests(PACKAGE_TESTS);
-  if (mode === 'firefox') return { test: { projects: [browserTests('firefox', GPU_TESTS)] } };
+  if (mode === 'firefox')
+    return { test: { projects: [browserTests('firefox', FIREFOX_TESTS, TOO_SLOW_IN_FIREFOX)] } };
   return mode === 'test' ? testConfig() : demoConfig();
 });

@@ -18,7 +18,7 @@ import { addNavigation } from './shared/site.js';
 const SOFTWARE = { count: 100, maxVisible: 2000, columns: 65, cellSize: 3.5, distance: 14 };
 const HARDWARE = { count: 20_000, maxVisible: 120_000, columns: 601, cellSize: 4, distance: 24 };
 /** The innermost so many watch the pointer. */
-const MOST_WATCHING = 5000;
+const MOST_WATCHING = 3000;
 
 addNavigation('Crowd');
 runPage(async (canvas) => {

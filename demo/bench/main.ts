@@ -4,6 +4,9 @@ import { toggle } from '../shared/controls.js';
 import { element, explain, showNotice } from '../shared/page.js';
 import { addNavigation, requireWebGpu } from '../shared/site.js';
 
+const CLOCK = crossOriginIsolated ? '' : '\nThis page is not cross-origin isolated, so its clock is coarse.';
+const BROWSER = `Browser: ${navigator.userAgent}${CLOCK}`;
+
 const run = element<HTMLButtonElement>('#run');
 const copy = element<HTMLButtonElement>('#copy');
 const results = element('#results');
@@ -22,7 +25,7 @@ async function runChosen(): Promise<void> {
       failures.push(`${name} failed: ${error instanceof Error ? error.message : error}`);
     }
     const table = reports.length > 0 ? [formatReports(reports)] : [];
-    results.textContent = [...table, ...failures, `Browser: ${navigator.userAgent}`].join('\n\n');
+    results.textContent = [...table, ...failures, BROWSER].join('\n\n');
     results.hidden = false;
   }
   showNotice(names.length > 0 ? undefined : 'Choose at least one scenario.');

@@ -33,15 +33,11 @@ const ARMS = { subtrees: ['LeftShoulder', 'RightShoulder'] };
 
 const legs = stateMachine({
   states: {
-    move: blendSpace1D(
-      'speed',
-      [
-        [0, clip('idle')],
-        [WALK, clip('walk', { velocity: 'auto' })],
-        [RUN, clip('run', { velocity: 'auto', speed: 0.8 })],
-      ],
-      { smoothing: 0.15 },
-    ),
+    move: blendSpace1D('speed', [
+      [0, clip('idle')],
+      [WALK, clip('walk', { velocity: 'auto' })],
+      [RUN, clip('run', { velocity: 'auto', speed: 0.8 })],
+    ]),
     leap: blendSpace1D(
       'speed',
       [0, RUN].map((speed) => [speed, clip('leap', { loop: 'none', velocity: [0, 0, speed] })]),

@@ -5,13 +5,17 @@ import { RUN } from './army.js';
 import { yawRotation, type Roster } from './roster.js';
 
 /** The army is split into tiers, each four times the last. So many of each tier are steered in a frame. */
-const STEERED_PER_TIER = 256;
+const STEERED_PER_TIER = 160;
 /** Radians a second. */
 const TURN_RATE = 7;
+/** Metres a second, each second. */
+const ACCELERATION = 8;
+/** A soldier whose parameters stay as they are costs the CPU far less, so one this near the right speed is left alone. */
+const SPEED_SLACK = 0.2;
 /** Metres from its post at which a soldier stops. */
 const NEAR_ENOUGH = 0.35;
 /** Only the innermost so many jump and cheer. */
-const MOST_PLAYFUL = 30_000;
+const MOST_PLAYFUL = 10_000;
 const SECONDS_PER_STUNT = 30;
 const SECONDS_PER_CHEER = 11;
 
@@ -19,6 +23,10 @@ const SECONDS_PER_CHEER = 11;
 export function turnToward(from: number, to: number, seconds: number): number {
   const turn = Math.atan2(Math.sin(to - from), Math.cos(to - from));
   return from + Math.sign(turn) * Math.min(Math.abs(turn), TURN_RATE * seconds);
+}
+
+export function speedToward(from: number, to: number, seconds: number): number {
+  return Math.min(Math.max(to, from - ACCELERATION * seconds), from + ACCELERATION * seconds);
 }
 
 export class Drill {
@@ -65,7 +73,10 @@ export class Drill {
     const z = post[2] - here[2];
     const distance = Math.hypot(x, z);
     const isThere = distance < NEAR_ENOUGH;
-    this.speed.set(id, isThere ? 0 : Math.min(Math.round((distance / ahead) * 10) / 10, RUN));
+    const speed = this.speed.get(id);
+    const wanted = isThere ? 0 : Math.min(distance / ahead, RUN);
+    if (isThere || Math.abs(wanted - speed) > SPEED_SLACK)
+      this.speed.set(id, speedToward(speed, wanted, interval));
     if (isThere) return;
     roster.headings[index] = turnToward(roster.headings[index], Math.atan2(x, z), interval);
     soldiers.setTransform(id, { rotation: yawRotation(roster.headings[index]) });

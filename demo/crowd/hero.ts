@@ -2,7 +2,7 @@ import type { Crowd } from 'phalanx-gpu';
 import { element } from '../shared/page.js';
 import { pointerOnCanvas } from '../shared/screen.js';
 import { RUN, WALK } from './army.js';
-import { turnToward } from './drill.js';
+import { speedToward, turnToward } from './drill.js';
 import { yawRotation, type Roster } from './roster.js';
 
 const DIRECTIONS: Record<string, number[]> = { KeyW: [0, 1], KeyS: [0, -1], KeyA: [-1, 0], KeyD: [1, 0] };
@@ -69,7 +69,8 @@ export class Hero {
     const [right, ahead] = [0, 1].map((axis) => pushes.reduce((sum, push) => sum + push[axis], 0));
     const push = Math.min(Math.hypot(right, ahead), 1);
     const fastest = this.held.size > 0 && !this.isRunning ? 1.5 * WALK : RUN;
-    soldiers.parameter('speed').set(this.id, fastest * push ** 2);
+    const speed = soldiers.parameter('speed');
+    speed.set(this.id, speedToward(speed.get(this.id), fastest * push ** 2, dt));
     if (push > 0) {
       const { headings } = this.roster;
       headings[index] = turnToward(headings[index], cameraYaw + Math.atan2(right, -ahead), dt);

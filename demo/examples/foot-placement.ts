@@ -4,7 +4,7 @@ import { toggle } from '../shared/controls.js';
 import { loadMannequin } from '../shared/mannequin.js';
 import { createStage } from '../shared/stage.js';
 
-const { engine, renderer, run } = await createStage({ distance: 6, pitch: 0.3 });
+const { engine, renderer, run } = await createStage({ distance: 7.5, pitch: 0.3, yaw: 0 });
 
 const SIDE = 65;
 const heights = Array.from({ length: SIDE * SIDE }, (_, index) => {
@@ -25,7 +25,7 @@ await renderer.add(crowd);
 
 const east = [0, Math.SQRT1_2, 0, Math.SQRT1_2];
 const ids = [-1.5, 0, 1.5].map((z, index) => {
-  const id = crowd.spawn({ position: [-z, 0, z], rotation: east });
+  const id = crowd.spawn({ position: [-z - 1.5, 0, z], rotation: east });
   crowd.setTint(id, COLORS[index * 2]);
   return id;
 });

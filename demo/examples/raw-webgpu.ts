@@ -7,34 +7,34 @@ import { element, fitCanvas, showNotice } from '../shared/page.js';
 
 // `drawing.wgsl` is added to this. It reads the two buffers whose names start with "phalanx".
 const SHADER = /* wgsl */ `
-        struct Draw { viewProjection: mat4x4f, recordsAt: u32 }
-        struct Fragment { @builtin(position) clip: vec4f, @location(0) normal: vec3f, @location(1) color: vec3f }
+  struct Draw { viewProjection: mat4x4f, recordsAt: u32 }
+  struct Fragment { @builtin(position) clip: vec4f, @location(0) normal: vec3f, @location(1) color: vec3f }
 
-        @group(0) @binding(0) var<storage, read> phalanxPalette: array<vec4f>;
-        @group(0) @binding(1) var<storage, read> phalanxMorphs: array<vec4f>;
-        @group(0) @binding(2) var<storage, read> lists: array<u32>;
-        @group(0) @binding(3) var<uniform> draw: Draw;
+  @group(0) @binding(0) var<storage, read> phalanxPalette: array<vec4f>;
+  @group(0) @binding(1) var<storage, read> phalanxMorphs: array<vec4f>;
+  @group(0) @binding(2) var<storage, read> lists: array<u32>;
+  @group(0) @binding(3) var<uniform> draw: Draw;
 
-        @vertex fn place(
-          @builtin(instance_index) instance: u32,
-          @location(0) position: vec3f,
-          @location(1) normal: vec3f,
-          @location(2) joints: vec4u,
-          @location(3) weights: vec4f,
-          @location(4) morphRange: vec2u,
-        ) -> Fragment {
-          let record = lists[draw.recordsAt + instance];
-          var vertex = phalanxMorph(record, morphRange, PhalanxVertex(position, normal));
-          vertex = phalanxSkin(record, joints, weights, vertex);
-          vertex = phalanxPlace(record, vec3f(0), vertex);
-          return Fragment(draw.viewProjection * vec4f(vertex.position, 1), vertex.normal, phalanxTint(record).rgb);
-        }
+  @vertex fn place(
+    @builtin(instance_index) instance: u32,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) joints: vec4u,
+    @location(3) weights: vec4f,
+    @location(4) morphRange: vec2u,
+  ) -> Fragment {
+    let record = lists[draw.recordsAt + instance];
+    var vertex = phalanxMorph(record, morphRange, PhalanxVertex(position, normal));
+    vertex = phalanxSkin(record, joints, weights, vertex);
+    vertex = phalanxPlace(record, vec3f(0), vertex);
+    return Fragment(draw.viewProjection * vec4f(vertex.position, 1), vertex.normal, phalanxTint(record).rgb);
+  }
 
-        // Three bands of light, as in a cartoon.
-        @fragment fn shade(fragment: Fragment) -> @location(0) vec4f {
-          let light = dot(normalize(fragment.normal), normalize(vec3f(-1, 2, 2)));
-          return vec4f(sqrt(fragment.color * (0.25 + ceil(max(light, 0) * 2) * 0.375)), 1);
-        }`;
+  // Three bands of light, as in a cartoon.
+  @fragment fn shade(fragment: Fragment) -> @location(0) vec4f {
+    let light = dot(normalize(fragment.normal), normalize(vec3f(-1, 2, 2)));
+    return vec4f(sqrt(fragment.color * (0.25 + ceil(max(light, 0) * 2) * 0.375)), 1);
+  }`;
 
 const ATTRIBUTES: { format: GPUVertexFormat; arrayStride: number }[] = [
   { format: 'float32x3', arrayStride: 12 },

@@ -38,7 +38,7 @@ async function run(canvas: OffscreenCanvas): Promise<void> {
   gathering.resize(startCount);
 
   const countFrame = frameRateMeter((rate) =>
-    tell({ stats: `${crowd.count} characters, ${Math.round(rate)} frames a second` }),
+    tell({ stats: `${crowd.count} characters, ${rate.toFixed(1)} frames a second` }),
   );
   tell({});
   await runFrames(engine, (dt) => {
