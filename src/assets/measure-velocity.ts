@@ -13,18 +13,31 @@ const SAMPLES_PER_SECOND = 120;
 const MOST_SAMPLES = 1024;
 /** A foot is planted while within this share of its lift above its lowest. */
 const PLANTED_SHARE = 0.15;
+/** An ankle may dip in mid-air, so it also needs its toes within this share of their lift. */
+const TOES_DOWN_SHARE = 0.3;
 /** Shares of the skeleton's size. */
 const LEAST_STRIDE = 0.02;
 const HIGHEST_FOOT = 0.1;
 /** Skeleton sizes per second, below which a clip counts as standing still. */
 const LEAST_SPEED = 0.02;
-const HUMANOID_FEET = ['LeftFoot', 'RightFoot', 'LeftToes', 'RightToes'];
 
 /** A joint's model-space coordinates at each sample. */
 type Path = readonly [x: number[], y: number[], z: number[]];
 
+interface Foot {
+  readonly path: Path;
+  /** An ankle's. */
+  readonly toes?: Path;
+}
+
 function spread(values: readonly number[]): number {
   return Math.max(...values) - Math.min(...values);
+}
+
+/** For each sample, whether the joint is within `share` of its lift above its lowest. */
+function whenLow([, y]: Path, share: number): boolean[] {
+  const highest = Math.min(...y) + share * spread(y);
+  return y.map((height) => height <= highest);
 }
 
 function median(values: number[]): number {
@@ -43,13 +56,17 @@ function tracePaths(clip: Clip, intervals: number): Path[] {
   return paths;
 }
 
-function findFeet(clip: Clip, paths: readonly Path[]): Path[] {
+function findFeet(clip: Clip, paths: readonly Path[]): Foot[] {
   const { size } = statureOf(clip.skeleton);
-  const named = HUMANOID_FEET.flatMap((bone) => clip.skeleton.humanoid.get(bone) ?? []);
-  if (named.length > 0) return named.map((joint) => paths[joint]);
+  const pathOf = (bone: string): Path | undefined => paths[clip.skeleton.humanoid.get(bone) ?? -1];
+  const named = ['Left', 'Right'].flatMap((side): Foot[] => {
+    const [path, toes] = [pathOf(`${side}Foot`), pathOf(`${side}Toes`)];
+    return [...(path ? [{ path, toes }] : []), ...(toes ? [{ path: toes }] : [])];
+  });
+  if (named.length > 0) return named;
   const moving = paths.filter(([x, , z]) => Math.hypot(spread(x), spread(z)) > LEAST_STRIDE * size);
   const lowest = Math.min(...moving.map(([, y]) => Math.min(...y)));
-  return moving.filter(([, y]) => Math.min(...y) <= lowest + HIGHEST_FOOT * size);
+  return moving.filter(([, y]) => Math.min(...y) <= lowest + HIGHEST_FOOT * size).map((path) => ({ path }));
 }
 
 /**
@@ -73,10 +90,13 @@ export function measureVelocity(clip: Clip, options: MeasureVelocityOptions = {}
   const paths = tracePaths(clip, intervals);
   const perSecond = intervals / clip.duration;
   const slides: [number[], number[]] = [[], []];
-  for (const [x, y, z] of joints?.map((joint) => paths[joint]) ?? findFeet(clip, paths)) {
-    const planted = Math.min(...y) + PLANTED_SHARE * spread(y);
+  for (const { path, toes } of joints?.map((joint): Foot => ({ path: paths[joint] })) ??
+    findFeet(clip, paths)) {
+    const [x, , z] = path;
+    const areToesDown = toes && whenLow(toes, TOES_DOWN_SHARE);
+    const isPlanted = whenLow(path, PLANTED_SHARE).map((isLow, i) => isLow && (areToesDown?.[i] ?? true));
     for (let i = 0; i < intervals; i++) {
-      if (y[i] > planted || y[i + 1] > planted) continue;
+      if (!isPlanted[i] || !isPlanted[i + 1]) continue;
       slides[0].push((x[i] - x[i + 1]) * perSecond);
       slides[1].push((z[i] - z[i + 1]) * perSecond);
     }
