@@ -10,6 +10,8 @@ export interface ControllerOptions {
   graph?: GraphNode | Graph | string;
   /** The library to play from, made for the character's skeleton. Default: the character's own. */
   clips?: ClipLibrary;
+  /** Seconds over which a clip fades into the one that is swapped in for it. Default 0. */
+  swapFade?: number;
   /** Whether clips that travel move the character, and not just its pose. Default false. */
   rootMotion?: boolean | RootMotionOptions;
   /** Which clips of a blend or a fade fire their events: the leading one (default), all, or none. */
@@ -26,6 +28,7 @@ export const CONTROLLER_OPTIONS: readonly string[] = [
   'character',
   'graph',
   'clips',
+  'swapFade',
   'rootMotion',
   'clipEvents',
   'fixedStep',

@@ -1,9 +1,9 @@
 import { ClipLibrary } from '../assets/clip-library.js';
-import { checkInteger, invalidArgument } from '../common/check.js';
+import { checkInteger, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
 import { activeClips, type ActiveClip } from './active-clips.js';
-import { checkFlag } from './checks.js';
+import { checkFlag, checkSeconds } from './checks.js';
 import { cached } from './clips/cached.js';
 import { BASE_SET } from './clips/clip-bank.js';
 import type { ControllerOptions } from './controller-options.js';
@@ -31,17 +31,23 @@ type HandleKind<Target, Handle> = new (simulation: Simulation, target: Target) =
 
 /** Everything about a crowd that happens on the CPU: time, states, blend weights, events and root motion. */
 export class CrowdController extends CrowdPlayer {
-  /** Whatever in the crowd's options is allowed but probably not meant. Each is also logged once. */
-  readonly warnings: readonly string[];
   /** @internal Other per-character rows that snapshots carry, each under a name of its own. */
   readonly snapshotTables: SnapshotTable[] = [];
   private readonly handles = new Map<unknown, unknown>();
+  private hasWarned = false;
 
   /** @internal */
   constructor(options: ControllerOptions) {
     super(options);
-    this.warnings = findWarnings(this.core);
-    for (const warning of this.warnings) console.warn(`Phalanx: ${warning}`);
+    if (!this.core.player) this.warn();
+  }
+
+  /**
+   * Whatever in the crowd's options is allowed but probably not meant, given the clips that it has now. They are
+   * logged when a crowd with a graph is made, and without one, in the first update in which a clip plays.
+   */
+  get warnings(): readonly string[] {
+    return findWarnings(this.core);
   }
 
   /** The library that the crowd plays from. It follows changes to it at once. */
@@ -159,20 +165,24 @@ export class CrowdController extends CrowdPlayer {
    * Has characters play from another library: its clips stand in for the crowd's of the same names, and the
    * crowd's serve for the rest. What is playing keeps its phase. Null goes back to the crowd's alone.
    *
-   * @example crowd.setClips(id, axeMoves.clips);
+   * @param options `fade` is in seconds. Default: the crowd's `swapFade`.
+   * @example crowd.setClips(id, axeMoves.clips, { fade: 0.2 });
    */
-  setClips(ids: Ids, clips: ClipLibrary | null): void {
+  setClips(ids: Ids, clips: ClipLibrary | null, options: { fade?: number } = {}): void {
     const { core } = this;
     const { bank, records } = core;
     const count = core.select(ids, 'setClips');
     if (clips !== null && !(clips instanceof ClipLibrary))
       throw invalidArgument('setClips', 'clips', "a library, such as a character's `clips`, or null", clips);
+    checkOptions('setClips', options, ['fade']);
+    const fade = checkSeconds('setClips', 'fade', options.fade ?? core.swapFade);
+    const fadeFrom = core.swapFades.begin(core.clock.now, fade);
     const set = clips === null ? BASE_SET : bank.setFor('setClips', clips);
     bank.hold(set, 0);
     for (let i = 0; i < count; i++) {
       const entry = core.selected[i] * ENTRY.size + ENTRY.clipSet;
       if (records.entries[entry] === set) continue;
-      core.edit(core.selected[i], true);
+      fadeFrom(core.selected[i], core.edit(core.selected[i], true).clipSet);
       bank.hold(records.entries[entry], -1);
       bank.hold((records.entries[entry] = set), 1);
     }
@@ -225,6 +235,7 @@ export class CrowdController extends CrowdPlayer {
 
   /** @internal */
   advance(dt: number): void {
+    if (!this.hasWarned && this.core.bank.takes.length > 1) this.warn();
     this.core.advance(dt);
   }
 
@@ -244,6 +255,11 @@ export class CrowdController extends CrowdPlayer {
   /** @internal Settles the promises. Every later call throws. */
   shutDown(): void {
     this.core.shutDown();
+  }
+
+  private warn(): void {
+    this.hasWarned = true;
+    for (const warning of this.warnings) console.warn(`Phalanx: ${warning}`);
   }
 
   private mainMachine(operation: string): StateMachine {

@@ -2,6 +2,7 @@
 import type { RowTable } from '../common/row-table.js';
 import { ALIVE, clockStamp, RECIPE, STEP } from '../recipe/layout.js';
 import type { ClipBank } from './clips/clip-bank.js';
+import type { SwapFades } from './clips/swap-fades.js';
 import type { Clock } from './clock.js';
 import type { Program } from './program.js';
 import { BLOCK, CLOCK, DISCARDED, HEAD, SPEAKER, TRIGGER } from './record-layout.js';
@@ -22,6 +23,7 @@ export interface PlannerParts {
   readonly records: RecordStore;
   readonly roster: Roster;
   readonly bank: ClipBank;
+  readonly swapFades: SwapFades;
   readonly recipes: RowTable;
   readonly clock: Clock;
 }
@@ -88,12 +90,13 @@ export class Planner {
 
   /** Walks the graph once, leaving steps and voices. */
   pass(): void {
-    const { walk, voices, program } = this.parts;
+    const { walk, voices, program, swapFades } = this.parts;
     const { state } = walk;
     for (let at = walk.stateSize; at < walk.blocksEnd; at += state[at + BLOCK.length] | 0)
       state[at + BLOCK.isKept] = 0;
     voices.clear();
     program.root.play(walk, 0);
+    swapFades.play(walk);
   }
 
   /** Walks the graph until it has settled. */

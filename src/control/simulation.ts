@@ -6,7 +6,9 @@ import { RowTable } from '../common/row-table.js';
 import { MOST_STEPS, RECIPE, STEP } from '../recipe/layout.js';
 import type { PoseSource } from '../recipe/pose-source.js';
 import { Agenda } from './agenda.js';
-import { ClipBank } from './clips/clip-bank.js';
+import { checkSeconds } from './checks.js';
+import { ClipBank, type ClipSet } from './clips/clip-bank.js';
+import { SwapFades } from './clips/swap-fades.js';
 import { Clock, LONGEST_STEP } from './clock.js';
 import { compileGraph } from './compile-graph.js';
 import { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
@@ -69,6 +71,9 @@ export class Simulation {
   readonly counts: ControllerCounts = { ticked: 0, planned: 0, dropped: 0 };
   readonly rootMotion: RootMotionSettings | undefined;
   readonly bank: ClipBank;
+  readonly swapFades: SwapFades;
+  /** Seconds. */
+  readonly swapFade: number;
   readonly voices: Voices;
   /** Undefined if there is a graph. */
   readonly player: Player | undefined;
@@ -99,6 +104,8 @@ export class Simulation {
     this.rootMotion = rootMotionSettings(library.skeleton, options.rootMotion);
     this.voices = new Voices(checkChoice(OPERATION, 'clipEvents', clipEvents, ['dominant', 'all', 'none']));
     this.bank = new ClipBank(library, this.rootMotion, graph !== undefined);
+    this.swapFade = checkSeconds(OPERATION, 'swapFade', options.swapFade ?? 0);
+    this.swapFades = new SwapFades(this.bank.slots);
     this.player = graph === undefined ? new Player(this.bank, this.voices) : undefined;
     this.program = this.player?.program ?? compileGraph(graph, this.bank, this.voices);
     this.walk = new Walk(this.program.stateSize, mostSteps, this.bank, this.log);
@@ -119,7 +126,7 @@ export class Simulation {
       walk,
       tickRate,
     };
-    this.planner = new Planner(parts);
+    this.planner = new Planner({ ...parts, swapFades: this.swapFades });
     const odometer = new Odometer(bank, records, program.stateSize);
     this.mover = this.rootMotion && new Mover({ ...parts, odometer, applies: this.rootMotion.apply });
     this.scheduler = new Scheduler({ ...parts, planner: this.planner, mover: this.mover });
@@ -133,7 +140,7 @@ export class Simulation {
       ...{ recipes, placements: places.table, clips: bank.slots, masks: voices.masks, mostSteps },
       hasAdditive: program.hasAdditive,
     };
-    bank.beforeSwap = () => this.forEachSlot((slot) => this.edit(slot, true));
+    bank.beforeSwap = (sets) => this.prepareSwap(sets);
     bank.open();
   }
 
@@ -179,6 +186,7 @@ export class Simulation {
     const { recipes } = this;
     this.scheduler.announcer.settle(slot);
     this.bank.hold(this.records.entries[slot * ENTRY.size + ENTRY.clipSet], -1);
+    this.swapFades.end(slot);
     this.records.free(slot);
     this.agenda.clear(slot);
     recipes.u32.fill(0, slot * recipes.stride, (slot + 1) * recipes.stride);
@@ -290,6 +298,14 @@ export class Simulation {
     this.player?.endAll();
     this.listeners.clear();
     this.bank.close();
+  }
+
+  private prepareSwap(sets: ReadonlySet<ClipSet>): void {
+    const fadeFrom = this.swapFades.begin(this.clock.now, this.swapFade);
+    this.forEachSlot((slot) => {
+      const set = this.bank.set(this.records.entries[slot * ENTRY.size + ENTRY.clipSet]);
+      if (sets.has(set)) fadeFrom(slot, this.edit(slot, true).clipSet);
+    });
   }
 
   private takeFixedSteps(dt: number): void {

@@ -18,8 +18,8 @@ export interface Transform {
 export const PLACE = { position: 0, scale: 3, rotation: 4, size: 8 } as const;
 
 const FIELDS = ['position', 'rotation', 'scale'];
-const SMALLEST_SCALE = 1e-9;
-const LARGEST_SCALE = 1e9;
+export const SMALLEST_SCALE = 1e-9;
+export const LARGEST_SCALE = 1e9;
 
 function checkList(op: string, what: string, values: ArrayLike<number>, width: number, count: number): void {
   checkNumbers(op, what, values, values?.length === width ? width : width * count);

@@ -1,8 +1,9 @@
+import { bindClip } from '../assets/bind-clip.js';
 import { isMoving } from './motion/root-path.js';
 import { stripRoot } from './motion/strip-root.js';
 import type { Simulation } from './simulation.js';
 
-/** What a new crowd's options allow, but probably do not mean. */
+/** What a crowd's options allow but probably do not mean, given the clips that it has now. */
 export function findWarnings({ rootMotion, bank, player }: Simulation): string[] {
   if (!rootMotion) {
     const request = bank.requests.find((candidate) => candidate?.velocity !== undefined);
@@ -10,13 +11,12 @@ export function findWarnings({ rootMotion, bank, player }: Simulation): string[]
       ? [`${request.operation} has a velocity, which does nothing without \`rootMotion: true\`.`]
       : [];
   }
-  const travels = player
-    ? [...bank.library].some((clip) => {
-        const { path } = stripRoot(clip, rootMotion);
-        return path !== undefined && isMoving(path);
-      })
-    : bank.takes.some(({ travel }) => travel !== undefined);
-  if (travels) return [];
+  if (bank.takes.some(({ travel }) => travel !== undefined)) return [];
+  const playable = player ? bank.sets.flatMap((set) => [...(set?.library ?? [])]) : [];
+  for (const clip of playable) {
+    const { path } = stripRoot(bindClip('createCrowd', clip, bank.library.skeleton), rootMotion);
+    if (path !== undefined && isMoving(path)) return [];
+  }
   return [
     `rootMotion is on, but no clip of ${player ? bank.library.skeleton.name : 'the graph'} travels. ` +
       "Give an in-place gait `velocity: 'auto'`, or name the joint that moves with `rootMotion: { joint }`.",

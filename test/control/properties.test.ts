@@ -1,4 +1,4 @@
-import { PhalanxError } from 'phalanx-gpu';
+import { PhalanxError, retimeClip } from 'phalanx-gpu';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { hashWords } from '../../src/control/snapshot/container.js';
 import { maxDifference } from '../support/numbers.js';
@@ -7,6 +7,10 @@ import { randomCase } from './random-graph.js';
 import { biped, gpuSamples, runFor, skeleton, solo } from './rig.js';
 
 const character = biped();
+const slower = character.clips.clone().replace(
+  '',
+  [...character.clips].map((clip) => retimeClip(clip, clip.duration + 0.3)),
+);
 const seeds = (count) => Array.from({ length: count }, (_, seed) => seed);
 const start = (graph, options) => solo({ character, graph, rootMotion: true, mostSteps: 64, ...options });
 const label = ({ type, name }) => `${type} ${name}`;
@@ -55,6 +59,8 @@ describe('random graphs and commands', () => {
       const { crowd, id } = start(graph);
       for (const commands of script(60)) {
         for (const command of commands) command(crowd, id);
+        if (seed % 4 === 0 && random() < 0.2)
+          crowd.setClips(id, random() < 0.5 ? slower : null, { fade: 0.5 });
         crowd.advance(random() * 0.15);
         const samples = gpuSamples(crowd, id);
         let isSound =

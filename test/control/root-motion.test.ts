@@ -14,7 +14,7 @@ import { modelMatrices } from '../../src/assets/pose.js';
 import { sampleClip } from '../../src/assets/sample-clip.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { maxDifference } from '../support/numbers.js';
-import { biped, gpuPosition, makeClip, round, solo, yaw } from './rig.js';
+import { biped, gpuPosition, makeClip, round, skeleton, solo, yaw } from './rig.js';
 
 const STEPS = [1 / 240, 1 / 60, 1 / 7, 3];
 const moving = (options) => solo({ rootMotion: true, ...options });
@@ -158,7 +158,27 @@ test('root motion with nothing that travels is warned of', () => {
   ]);
   expect(moving({ graph: clip('idle', { velocity: [0, 0, 1] }) }).crowd.warnings).toEqual([]);
   expect(warn).toHaveBeenCalledOnce();
+  warn.mockRestore();
 });
+
+test.each([
+  ['nothing', 1, (crowd, id) => crowd.play(id, 'idle')],
+  ['a velocity', 0, (crowd, id) => crowd.play(id, 'idle', { velocity: [0, 0, 1] })],
+  ['late clips', 0, (crowd, id) => crowd.clips.add('late', biped().clips) && crowd.play(id, 'idle')],
+])(
+  'without a graph the warning waits for a clip to play: given %s, it is logged %d times',
+  (_, times, start) => {
+    const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+    const { crowd, id, run } = moving({
+      character: createCharacter({ skeleton, clips: [makeClip('idle', 1)] }),
+    });
+    run(1);
+    start(crowd, id);
+    run(1, 0.5);
+    expect([warn.mock.calls.length, crowd.warnings.length]).toEqual([times, times]);
+    warn.mockRestore();
+  },
+);
 
 test.each(['walk', 'curve'])(
   'far from the camera, %s ticks seldom, loses nothing and moves smoothly',
@@ -207,6 +227,15 @@ describeCorpus('real clips', () => {
       1,
       1,
     );
+  });
+
+  test('a run whose ankles dip in mid-air is measured where its toes are down', async () => {
+    const files = ['Med_MovementAdvanced', 'Knight'].map((name) => corpusSource(`kaykit/${name}.glb`));
+    const [{ clips }, knight] = await Promise.all(files.map((file) => loadCharacter(file)));
+    expect(measureVelocity(clips.get('Rig_Medium|Running_HoldingBow'))[2]).toBeGreaterThan(2);
+    // Two exports of one strafe.
+    const strafes = [clips.get('Rig_Medium|Running_Strafe_Left'), knight.clips.get('Running_Strafe_Left')];
+    expect(maxDifference(...strafes.map((strafe) => measureVelocity(strafe)))).toBeLessThan(0.1);
   });
 
   test('in-place gaits are measured from their feet, and other in-place clips stay put', async () => {

@@ -33,8 +33,8 @@ export class ClipBank {
   readonly takes: Take[] = [new Take()];
   readonly requests: (ClipRequest | undefined)[] = [undefined];
   readonly sets: (ClipSet | undefined)[] = [];
-  /** Called before takes that are in use are replaced. */
-  beforeSwap: () => void = () => {};
+  /** Called before some sets' takes, which may be in use, are replaced. */
+  beforeSwap: (sets: ReadonlySet<ClipSet>) => void = () => {};
   private readonly freeTakes: number[] = [];
   private readonly freeRequests: number[] = [];
   /** Longest unused first. */
@@ -169,6 +169,7 @@ export class ClipBank {
   private install(set: ClipSet, request: number, take: Take | undefined): Take | undefined {
     const old = set.takes[request];
     if (take?.posed) {
+      take.request = request;
       take.clipId = this.slots.acquire(take.posed);
       take.id = this.freeTakes.pop() ?? this.takes.length;
       this.takes[take.id] = take;
@@ -206,7 +207,7 @@ export class ClipBank {
         return take === old ? [] : [{ set: set as ClipSet, request, take }];
       }),
     );
-    if (swaps.length > 0) this.beforeSwap();
+    if (swaps.length > 0) this.beforeSwap(new Set(swaps.map(({ set }) => set)));
     for (const { set, request, take } of swaps) this.install(set, request, take);
   }
 }

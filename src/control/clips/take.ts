@@ -44,6 +44,8 @@ const measuredVelocities = new WeakMap<Clip['tracks'], readonly number[]>();
 export class Take {
   /** Its index in `ClipBank.takes`. */
   id = 0;
+  /** The index of the request that it answers. */
+  request = 0;
   /** Its id in `ClipSlots`. */
   clipId = REST_CLIP;
   name = '';
