@@ -14,13 +14,14 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   var sighting = sightings[row];
   let resets = recipeWord(row, RECIPE_RESETS);
   let previousSlot = select(0, sighting.slot, sighting.resets == resets);
+  let rank = tenure(sighting.slot);
   sighting.resets = resets;
   sighting.slot = 0;
 
   let seenBy = sighting.lists & VIEW_BITS;
   if (seenBy != 0) {
     var slot = frame.mostPosed;
-    if (fits(priority(sighting.screenSize, character))) {
+    if (fits(priority(sighting.screenSize, character), rank)) {
       slot = atomicAdd(&tally.admitted, 1);
     }
     // Two shaders may round a size into different buckets, so fitting is no proof of room.
@@ -35,9 +36,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   sightings[row] = sighting;
 }
 
-fn fits(bucket: u32) -> bool {
+fn fits(bucket: u32, rank: u32) -> bool {
   return bucket >= tally.firstWholeBucket
-    || (bucket + 1 == tally.firstWholeBucket && atomicAdd(&tally.quotaTaken, 1) < tally.quota);
+    || (bucket + 1 == tally.firstWholeBucket && atomicAdd(&tally.quotaTaken[rank], 1) < tally.quota[rank]);
 }
 
 fn chooseLevel(sighting: Sighting, wasPosed: bool) -> u32 {

@@ -54,6 +54,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   sightings[row].lists = seenBy | (sightings[row].lists & ~VIEW_BITS);
   sightings[row].screenSize = screenSize;
   if (seenBy != 0 && frame.isRationed != 0) {
-    atomicAdd(&tally.histogram[priority(screenSize, character)], 1);
+    atomicAdd(&tally.histogram[priority(screenSize, character)][tenure(sightings[row].slot)], 1);
   }
 }

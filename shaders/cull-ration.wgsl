@@ -3,16 +3,19 @@
 
 @compute @workgroup_size(1)
 fn main() {
-  // Each bucket becomes the number of characters admitted from it and from those above.
+  // Each bucket's first count becomes the number of characters admitted from it and from those above.
   var admitted = 0u;
   for (var above = BUCKET_COUNT; above > 0; above--) {
-    let count = atomicLoad(&tally.histogram[above - 1]);
+    let incumbents = atomicLoad(&tally.histogram[above - 1][INCUMBENT]);
+    let count = incumbents + atomicLoad(&tally.histogram[above - 1][NEWCOMER]);
     if (admitted + count > frame.mostPosed && tally.firstWholeBucket == 0) {
       tally.firstWholeBucket = above;
-      tally.quota = frame.mostPosed - admitted;
+      let room = frame.mostPosed - admitted;
+      tally.quota[INCUMBENT] = min(incumbents, room);
+      tally.quota[NEWCOMER] = room - min(incumbents, room);
     }
     admitted = min(admitted + count, frame.mostPosed);
-    atomicStore(&tally.histogram[above - 1], admitted);
+    atomicStore(&tally.histogram[above - 1][0], admitted);
   }
 
   if (frame.triangleBudget > 0 && frame.viewCount > 0) {
@@ -41,7 +44,7 @@ fn mostTriangles(shrink: u32) -> f32 {
     }
     var atLeastThisFine = 0u;
     if (first < BUCKET_COUNT) {
-      atLeastThisFine = atomicLoad(&tally.histogram[first]);
+      atLeastThisFine = atomicLoad(&tally.histogram[first][0]);
     }
     triangles += f32(atLeastThisFine - finer) * levels[level].y;
     finer = atLeastThisFine;

@@ -11,14 +11,14 @@ struct Tally {
   // Characters that asked for a palette slot, and those seen but left without one.
   admitted: atomic<u32>,
   dropped: atomic<u32>,
-  // Buckets from here up fit the palette whole. Of the one below, `quota` characters fit.
+  // Buckets from here up fit the palette whole. Of the one below, `quota` characters fit, by `tenure`.
   firstWholeBucket: u32,
-  quota: u32,
-  quotaTaken: atomic<u32>,
+  quota: array<u32, 2>,
+  quotaTaken: array<atomic<u32>, 2>,
   // For the triangle budget, characters count as this many buckets smaller when their LOD is chosen.
   shrink: u32,
-  // Characters seen, by screen size.
-  histogram: array<atomic<u32>, BUCKET_COUNT>,
+  // Characters seen, by screen size and `tenure`.
+  histogram: array<array<atomic<u32>, 2>, BUCKET_COUNT>,
 }
 
 // Per mesh LOD, finest first: x is the least screen size that it serves, y its triangles.
@@ -32,6 +32,15 @@ fn sizeBucket(screenSize: f32) -> u32 {
 // Who gets a palette slot first: the largest on screen, or with no view, the earliest slot.
 fn priority(screenSize: f32, character: u32) -> u32 {
   return select(sizeBucket(screenSize), BUCKET_COUNT - 1 - character * BUCKET_COUNT / frame.characterCount, frame.viewCount == 0);
+}
+
+const NEWCOMER = 0u;
+const INCUMBENT = 1u;
+
+// Within a bucket, those of the last pose go first. Invocations run in no fixed order, so otherwise who is drawn
+// would change in every frame.
+fn tenure(lastSlot: u32) -> u32 {
+  return select(NEWCOMER, INCUMBENT, lastSlot != 0);
 }
 
 // The mesh LOD for the largest size in a bucket, times `margin`.

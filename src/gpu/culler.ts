@@ -15,7 +15,7 @@ export interface MeshLevel {
 
 /** The shaders' `RosterEntry` and `Tally`. */
 export const ROSTER_ENTRY_WORDS = 4;
-const TALLY_BYTES = (6 + 1024) * 4;
+const TALLY_BYTES = (8 + 2 * 1024) * 4;
 
 /** Decides who is posed: fills the roster, which gives each palette slot its character. */
 export class Culler {

@@ -141,3 +141,19 @@ test('the previous palette holds each character as it was, whichever slot and pa
     ids.slice(40).map((_, i) => [i === 30 ? 2 : 0, 0, -50 - i]),
   );
 });
+
+test('past maxVisible, among characters of one size, those already drawn stay', async () => {
+  const posts = await gpu.crowd({ character: signpost(), maxVisible: 4 });
+  const ids = posts.spawnMany(300);
+  const views = [viewOf(new THREE.OrthographicCamera(-50, 50, 50, -50, 1, 100), [0, 0, 50], [0, 0, 0])];
+  posts.setVisible(ids, false);
+  posts.setVisible([ids[70], ids[150], ids[299]], true);
+  gpu.engine.update(0, { views });
+  posts.setVisible(ids, true);
+  gpu.engine.update(0, { views });
+  const drawn = await drawnSlots(posts);
+  expect(drawn).toHaveLength(4);
+  expect(drawn).toEqual(expect.arrayContaining([70, 150, 299]));
+  gpu.engine.update(0, { views });
+  expect(await drawnSlots(posts)).toEqual(drawn);
+});
