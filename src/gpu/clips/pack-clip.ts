@@ -8,7 +8,7 @@ import { restExtents, type JointExtents } from '../rig/joint-extents.js';
 import { groupIntoChannels, restValues, sampleChannel, type Channel } from './channels.js';
 import { constant, quantize, valueRange, type Quantized } from './quantize.js';
 import { CHANNEL, ENTRIES_PER_LISTING, KEY_OFFSET_BITS, morphEntryCount, TABLE } from './table-layout.js';
-import { addFramesBeforeJumps, chooseFrames } from './timeline.js';
+import { addFramesBeforeJumps, chooseFrames, mergeKeyTimes } from './timeline.js';
 import { clipExtents, isAnimated, trackTolerances } from './tolerances.js';
 
 export interface PackedClip {
@@ -41,19 +41,16 @@ export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
   const isHeld = (channel: Channel): boolean =>
     movingTracks(channel).every((track) => track.interpolation === 'step');
 
+  const keyTimes = mergeKeyTimes(clip.duration, [...animated]);
+  // Choosing frames already takes time in proportion to this.
+  countKeys(clip, keyTimes.length, animated.size);
   const frames = addFramesBeforeJumps(
-    chooseFrames(clip.duration, [...animated], trackTolerance),
+    chooseFrames(keyTimes, [...animated], trackTolerance),
     channels.flatMap((channel) =>
       isHeld(channel) ? [] : movingTracks(channel).filter((track) => track.interpolation === 'step'),
     ),
   );
-  const keyCount = frames.length * animated.size;
-  if (keyCount > MOST_KEYS) {
-    throw tooLarge(
-      clip,
-      `${frames.length} frames of ${animated.size} tracks, and a clip holds ${MOST_KEYS} keys`,
-    );
-  }
+  const keyCount = countKeys(clip, frames.length, animated.size);
 
   const stored = channels.flatMap((channel): StoredChannel[] => {
     const { entry, kind, tracks } = channel;
@@ -103,6 +100,11 @@ export function vectorsOffset(skeleton: Skeleton): number {
 }
 
 const roundUpToFour = (words: number): number => Math.ceil(words / 4) * 4;
+
+function countKeys(clip: Clip, frameCount: number, trackCount: number): number {
+  if (frameCount * trackCount <= MOST_KEYS) return frameCount * trackCount;
+  throw tooLarge(clip, `${frameCount} frames of ${trackCount} tracks, and a clip holds ${MOST_KEYS} keys`);
+}
 
 function tooLarge(clip: Clip, why: string): PhalanxError {
   return new PhalanxError(

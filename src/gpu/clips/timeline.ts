@@ -7,18 +7,22 @@ import { sampleTrack } from '../../assets/sample-clip.js';
 const STRAY_ALLOWANCE = 8;
 const MOST_PIECES = 256;
 
-export function chooseFrames(
-  duration: number,
-  animated: readonly Track[],
-  tolerance: (track: Track) => number,
-): Float32Array {
+/** The times of all the tracks' keys, with the clip's start and end, in order. */
+export function mergeKeyTimes(duration: number, animated: readonly Track[]): Float32Array {
   const end = Math.fround(duration);
   const keyTimes = new Set([0, end]);
   for (const times of new Set(animated.map((track) => track.times))) {
     for (const time of times) if (time < end) keyTimes.add(time);
   }
-  const keys = Float32Array.from(keyTimes).sort();
+  return Float32Array.from(keyTimes).sort();
+}
 
+/** @param keys From `mergeKeyTimes`. */
+export function chooseFrames(
+  keys: Float32Array,
+  animated: readonly Track[],
+  tolerance: (track: Track) => number,
+): Float32Array {
   const pieces = new Uint16Array(keys.length).fill(1);
   for (const track of animated) {
     const allowed = tolerance(track) * STRAY_ALLOWANCE;
@@ -26,7 +30,7 @@ export function chooseFrames(
     else if (track.interpolation === 'linear' && track.path === 'rotation')
       splitWideTurns(track, keys, allowed, pieces);
   }
-  const frames = new Set([end]);
+  const frames = new Set([keys[keys.length - 1]]);
   for (let key = 0; key + 1 < keys.length; key++) {
     for (let piece = 0; piece < pieces[key]; piece++) {
       frames.add(Math.fround(keys[key] + ((keys[key + 1] - keys[key]) * piece) / pieces[key]));
