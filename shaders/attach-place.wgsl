@@ -21,7 +21,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
   let link = links[row];
   // A peek poses the carriers in the same order as those that they carry.
-  let carrierSlot = select(anchors[row].slot - 1 - carrierPage.first, slot, frame.isPeek != 0);
+  var carrierSlot = slot;
+  if (frame.isPeek == 0) {
+    carrierSlot = anchors[row].slot - 1 - carrierPage.first;
+  }
   if (link.carrier != carrierFrame.crowdId || carrierSlot >= carrierPage.capacity) {
     return;
   }

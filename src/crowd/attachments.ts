@@ -215,7 +215,8 @@ export class Attachments implements LinkPlan {
   }
 
   private despawnCarried(slot: number): void {
-    for (const { crowd, slot: carried } of this.carriedBy(slot))
+    // Last first, which is where `detach` looks first.
+    for (const { crowd, slot: carried } of this.carriedBy(slot).reverse())
       crowd.controller.despawn(crowd.controller.idOf(carried));
   }
 }

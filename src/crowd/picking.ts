@@ -62,9 +62,11 @@ function pixelRay({ viewProjection, pixel, size }: Extract<PickQuery, { pixel: u
   const toWorld = mat4d.inverse(viewProjection as number[]);
   const atDepth = (depth: number): Float64Array =>
     vec3d.transformMat4([(pixel[0] / size[0]) * 2 - 1, 1 - (pixel[1] / size[1]) * 2, depth], toWorld);
-  // A perspective camera's eye serves whichever way depth runs. An orthographic one's must run away from it.
+  // A perspective camera's eye serves whichever way depth runs. An orthographic one has none, but since clip space is
+  // left-handed and the world is not, its determinant is above 0 just where depth is reversed.
+  const nearDepth = mat4d.determinant(viewProjection as number[]) > 0 ? 1 : 0;
   const isPerspective = Math.hypot(viewProjection[3], viewProjection[7], viewProjection[11]) > 1e-12;
-  const origin = isPerspective ? vec3d.divScalar(toWorld.subarray(8, 11), toWorld[11]) : atDepth(0);
+  const origin = isPerspective ? vec3d.divScalar(toWorld.subarray(8, 11), toWorld[11]) : atDepth(nearDepth);
   return { origin, direction: vec3d.sub(atDepth(0.5), origin) };
 }
 

@@ -1,6 +1,6 @@
 // Where characters and their joints are in the world, worked out on the CPU, through whatever carries them.
 import { mat4d, quatd } from 'wgpu-matrix';
-import type { Transform } from '../control/transform.js';
+import { LARGEST_SCALE, SMALLEST_SCALE, type Transform } from '../control/transform.js';
 import { evaluateJoint } from '../recipe/evaluate.js';
 import { PLACEMENT } from '../recipe/layout.js';
 import type { Attachments } from './attachments.js';
@@ -27,11 +27,15 @@ export function jointToWorld(crowd: Attachments, slot: number, joint: number): F
   return mat4d.multiply(characterToWorld(crowd, slot), jointToModel(crowd, slot, joint));
 }
 
-/** The nearest that a position, a rotation and one scale come to a matrix. */
+/** The nearest that a valid position, rotation and scale come to a matrix, even one that flattens or shears. */
 export function toTransform(matrix: Float64Array): Required<Transform> {
   const scale = Math.cbrt(mat4d.determinant(matrix));
   const rotation = scale === 0 ? quatd.identity() : quatd.fromMat(mat4d.uniformScale(matrix, 1 / scale));
-  return { position: mat4d.getTranslation(matrix), rotation, scale: Math.abs(scale) };
+  return {
+    position: mat4d.getTranslation(matrix),
+    rotation: quatd.normalize(rotation),
+    scale: Math.min(Math.max(Math.abs(scale), SMALLEST_SCALE), LARGEST_SCALE),
+  };
 }
 
 /** Visits a sphere around each character that can be seen. An attached one gets that of whoever carries it all. */

@@ -1,4 +1,4 @@
-import { boneOverride, twoBoneIk } from 'phalanx-gpu';
+import { boneOverride, createCharacter, createSkeleton, twoBoneIk } from 'phalanx-gpu';
 import * as THREE from 'three';
 import { expect, test } from 'vitest';
 import { failure, near } from '../import/support/posed.js';
@@ -164,4 +164,15 @@ test('a prop that the game moves drives its bone, until it is detached', async (
   sticks.detach(held);
   gpu.engine.update(0);
   expect(jointPosition(await posts.readJoints(post), 2)).toEqual(near([2, 2, 1]));
+});
+
+test('a prop can be detached from a joint that is scaled to nothing', async () => {
+  const skeleton = createSkeleton({ joints: [{ name: 'gone', translation: [1, 2, 3], scale: [0, 0, 0] }] });
+  const carriers = await gpu.crowd({ character: createCharacter({ skeleton }) });
+  const sticks = await gpu.crowd({ character: stick() });
+  const [carrier, held] = [carriers.spawn(), sticks.spawn()];
+  sticks.attach(held, carriers, carrier, 'gone');
+  sticks.detach(held);
+  expect(carriers.attached(carrier)).toEqual([]);
+  expect([...sticks.position(held)]).toEqual(near([1, 2, 3]));
 });

@@ -60,3 +60,18 @@ test('a pixel picks past hidden parts and hidden characters, and finds props', a
   expect((await sticks.pick({ origin: [1, 2.25, 0], direction: [0, 0, -1] })).id).toBe(held);
   await expect(posts.pick({ origin: [0, 0, 0], direction: [0, 0, 0] })).rejects.toThrow(/direction/);
 });
+
+test('an orthographic pixel picks the nearer character, whichever way depth runs', async () => {
+  const posts = await gpu.crowd({ character: signpost() });
+  const [, nearer] = posts.spawnMany(2, { position: [0, -1, -5, 0, -1, 5] });
+  const forward = viewOf(
+    new THREE.OrthographicCamera(-50, 50, 50, -50, 1, 100),
+    [0, 0, 50],
+    [0, 0, 0],
+  ).viewProjection;
+  const reversed = forward.map((value, at) => (at % 4 === 2 ? forward[at + 1] - value : value));
+  for (const viewProjection of [forward, reversed]) {
+    const hit = await posts.pick({ viewProjection, pixel: [500.2, 500], size: [1000, 1000] });
+    expect(hit.id).toBe(nearer);
+  }
+});
