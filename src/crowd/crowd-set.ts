@@ -66,4 +66,9 @@ export class CrowdSet implements PoserHost {
     }
     this.isPoseDeferred = false;
   }
+
+  /** For a pose that the caller submits: a readback may come first, so it cannot copy from the palettes. */
+  distrustPalettes(): void {
+    for (const { gpu } of this.posers) if (gpu) gpu.isPaletteComplete = false;
+  }
 }

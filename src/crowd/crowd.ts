@@ -73,6 +73,7 @@ export class Crowd extends CrowdController {
 
   /** The per-character inputs of one of the crowd's modifiers. */
   modifier(name: string): ModifierHandle {
+    this.core.checkLive('modifier');
     return this.stack.handle(name);
   }
 
@@ -198,6 +199,8 @@ export class Crowd extends CrowdController {
     space = 'world',
   ): typeof out {
     const slot = this.slotOf(id, 'jointMatrix');
+    if (!Array.isArray(out) && !(ArrayBuffer.isView(out) && out.length >= 16))
+      throw invalidArgument('jointMatrix', 'out', 'an array, or a typed array of 16 numbers', out);
     const find =
       checkChoice('jointMatrix', 'space', space, ['world', 'model']) === 'world'
         ? jointToWorld
@@ -229,6 +232,7 @@ export class Crowd extends CrowdController {
 
   /** Changes the limits that are given, from the next pose on. */
   setLimits(limits: CrowdLimits): void {
+    this.core.checkLive('setLimits');
     Object.assign(this.poser.settings, limitSettings('setLimits', limits));
   }
 
@@ -241,7 +245,9 @@ export class Crowd extends CrowdController {
     checkOptions('readJoints', options, ['space', 'joints']);
     const space = checkChoice('readJoints', 'space', options.space ?? 'world', ['world', 'model']);
     const { skeleton } = this.character;
-    const joints = (options.joints ?? skeleton.names).map((name) => skeleton.joint(name, 'readJoints'));
+    const names = options.joints ?? skeleton.names;
+    if (!Array.isArray(names)) throw invalidArgument('readJoints', 'joints', 'a list of names', names);
+    const joints = names.map((name) => skeleton.joint(name, 'readJoints'));
     return this.poser.prepareToRead('readJoints').joints(slots, joints, space);
   }
 
@@ -284,6 +290,6 @@ export class Crowd extends CrowdController {
 
   private slotList(ids: Ids, operation: string): Uint32Array {
     const count = this.core.select(ids, operation);
-    return Uint32Array.from(this.core.selected.subarray(0, count));
+    return new Uint32Array(this.core.selected.subarray(0, count));
   }
 }

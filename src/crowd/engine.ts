@@ -124,6 +124,8 @@ export class Engine {
     };
     await this.inTurn('createCrowd', build).catch((error) => {
       crowd.destroy();
+      // No pose will come to free what was built after the engine's end.
+      if (this.state === 'destroyed') this.connection.context.memory.destroyAll();
       throw error;
     });
     return crowd;
@@ -155,7 +157,8 @@ export class Engine {
     const uploadedBefore = context.memory.bytesUploaded;
     const encoder = options.encoder ?? context.device.createCommandEncoder({ label: 'phalanx pose' });
     this.crowds.pose(context, options.views ?? [], encoder, this.restartTimer()?.timePass);
-    if (!options.encoder) context.device.queue.submit([encoder.finish()]);
+    if (options.encoder) this.crowds.distrustPalettes();
+    else context.device.queue.submit([encoder.finish()]);
     this.lastFrame.bytesUploaded = context.memory.bytesUploaded - uploadedBefore;
     this.lastFrame.poseMs = performance.now() - start;
   }
@@ -228,9 +231,15 @@ export class Engine {
     this.state = 'lost';
     for (const poser of this.crowds.posers) poser.use(undefined);
     const { onDeviceLost, onError = console.error } = this.options;
-    if (onDeviceLost) onDeviceLost(info);
-    else if (info.reason !== 'destroyed') console.warn(`Phalanx: the GPU device was lost. ${info.message}`);
-    if (!connection.requested) return;
+    try {
+      if (onDeviceLost) onDeviceLost(info);
+      else if (info.reason !== 'destroyed') console.warn(`Phalanx: the GPU device was lost. ${info.message}`);
+    } finally {
+      if (connection.requested) this.recoverOwnDevice(onError);
+    }
+  }
+
+  private recoverOwnDevice(onError: (error: PhalanxError) => void): void {
     this.inTurn('recover', async () => (this.state === 'lost' ? this.rebuild(undefined) : undefined)).catch(
       (error) => {
         if (this.state !== 'destroyed') onError(error);

@@ -40,8 +40,10 @@ export class Leaders {
       gpu.dependants.push(peeker);
       this.posed = { gpu, peeker, uploads: -1 };
     }
-    if (this.posed.uploads !== gpu.uploads) this.pose(device, this.posed.peeker);
+    // Noted first: posing leaders that hang on their own followers comes back here.
+    const isStale = this.posed.uploads !== gpu.uploads;
     this.posed.uploads = gpu.uploads;
+    if (isStale) this.pose(device, this.posed.peeker);
     return this.list[0] === 0
       ? []
       : [{ leaderIds: this.list, leaderPalette: this.posed.peeker.page.records.buffer }];

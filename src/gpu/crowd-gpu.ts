@@ -75,6 +75,7 @@ export class CrowdGpu {
   uploads = 0;
   private readonly carriers: Carriers;
   private lastPoseTime: number;
+  private hasMorphOverrides = false;
   private levels: readonly MeshLevel[] = [];
 
   private constructor(
@@ -128,7 +129,8 @@ export class CrowdGpu {
 
   /** Brings the GPU's tables up to the controller's. Every crowd's `rig.holdClips` comes first. */
   upload(): void {
-    const { source, appearances, links } = this.plan;
+    const { source, appearances, morphOverrides, links } = this.plan;
+    this.hasMorphOverrides = morphOverrides.capacity > 0;
     this.uploads++;
     this.isPaletteComplete = false;
     this.rig.upload(this.frame);
@@ -240,7 +242,7 @@ export class CrowdGpu {
     const { place, morphOverrides } = this.kernels;
     const pose = this.isPlain ? this.kernels.plainPose : this.kernels.pose;
     const { slots, capacity } = page;
-    const clips = this.context.clips.buffer;
+    const clips = this.rig.clipTables;
     const common = {
       ...shared,
       ...page.bindings,
@@ -255,8 +257,7 @@ export class CrowdGpu {
         this.carriers.place(passes.pass('place'), bindings, characterPage, slots, each);
       this.stage?.encode(passes, { bindings, characterPage, slots, capacity, isPeek });
       pose.dispatch(passes.pass('pose'), bindings, slots);
-      if (this.plan.morphOverrides.capacity > 0)
-        morphOverrides.dispatch(passes.pass('pose'), bindings, slots);
+      if (this.hasMorphOverrides) morphOverrides.dispatch(passes.pass('pose'), bindings, slots);
     }
   }
 

@@ -10,6 +10,7 @@ const DENSE_SHARE = 0.25;
 /** The GPU's copy of a `RowTable`. */
 export class MirroredTable {
   private readonly pages: PagedRows;
+  private isFilled = false;
 
   constructor(
     private readonly context: GpuContext,
@@ -18,7 +19,6 @@ export class MirroredTable {
     pageRows: number,
   ) {
     this.pages = new PagedRows(context.memory, label, pageRows);
-    table.touchBelow(table.capacity);
   }
 
   buffer(page: number): GPUBuffer {
@@ -28,6 +28,9 @@ export class MirroredTable {
   /** Sends the changes. The first `slotCount` rows then exist on the GPU, as zeros where the table is shorter. */
   upload(slotCount: number): void {
     const { table } = this;
+    // Not before now: while a crowd is being rebuilt, its old copy still takes the changes.
+    if (!this.isFilled) table.touchBelow(table.capacity);
+    this.isFilled = true;
     const { changedRows, changedCount } = table;
     const rowCount = Math.min(slotCount, table.capacity);
     this.pages.reserve(slotCount, table.stride * 4);

@@ -114,3 +114,16 @@ describeCorpus('following between real characters', () => {
     },
   );
 });
+
+test('a leader may hang on its own follower', async () => {
+  const { character } = humanoidRig();
+  const leaders = await gpu.crowd({ character });
+  const followers = await gpu.crowd({ character, modifiers: [followPose({ leaders })] });
+  const [leader, follower] = [leaders.spawn(), followers.spawn()];
+  followers.modifier('followPose').set(follower, 'leader', leader);
+  leaders.attach(leader, followers, follower, 'humanoid:Head');
+  gpu.engine.update(0);
+  const options = { space: 'model' };
+  const [own, theirs] = [followers.readJoints(follower, options), leaders.readJoints(leader, options)];
+  expect(maxDifference(await own, await theirs)).toBeLessThan(1e-3);
+});

@@ -13,6 +13,8 @@ export class RigBuffer {
   boundsRadius = 0;
   stretches = false;
   jointScales: Float64Array = new Float64Array(0);
+  /** The buffer that the uploaded addresses point into. Making another crowd may have replaced the store's since. */
+  clipTables: GPUBuffer | undefined;
   private readonly storage: GrowingBuffer;
   private held: PackedClip[] = [];
   private slotsVersion = -1;
@@ -48,6 +50,7 @@ export class RigBuffer {
     if (this.storeVersion === clips.version && this.pinnedCount === this.source.pinnedJoints.size) return;
     this.pinnedCount = this.source.pinnedJoints.size;
     this.storeVersion = clips.version;
+    this.clipTables = clips.buffer;
     const located = this.held.map((table) => ({ table, address: clips.address(table) }));
     const { words, sections, boundsRadius, stretches, jointScales } = buildRig(this.source, located);
     this.storage.reserve(words.byteLength);
