@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { near } from '../import/support/posed.js';
 import { useEngine } from '../support/engine.js';
 import { seededRandom } from '../support/random.js';
-import { lookAt, signpost, stick } from './fixtures.js';
+import { lookAt, signpost, stick, viewOf } from './fixtures.js';
 
 const gpu = useEngine();
 
