@@ -73,9 +73,11 @@ async function download(name) {
 const silhouette = () =>
   page.$eval('canvas', async (canvas) => {
     const context = new OffscreenCanvas(96, 96).getContext('2d', { willReadFrequently: true });
-    // The page's own callback comes first, and the picture lasts until the frame ends.
-    await new Promise(requestAnimationFrame);
-    context.drawImage(canvas, 0, 0, 96, 96);
+    // A picture can be read only in the frame that drew it, and a page skips frames while the GPU is behind.
+    for (let tries = 0; tries < 300 && context.getImageData(0, 0, 1, 1).data[3] === 0; tries++) {
+      await (window.drawFrame?.() ?? new Promise(requestAnimationFrame));
+      context.drawImage(canvas, 0, 0, 96, 96);
+    }
     const { data } = context.getImageData(0, 0, 96, 96);
     return Array.from({ length: 96 * 96 }, (_, pixel) => data[pixel * 4] - data[pixel * 4 + 2] > 50);
   });
@@ -197,6 +199,16 @@ test('the exported project runs', async () => {
   expect(Object.keys(files)).toContain('public/character/data/arm.bin');
   const starter = await serve({ root: temporaryFolder(files)() });
   onTestFinished(() => starter.close());
+  // Its frames are drawn on demand, since a software adapter would fall ever further behind its plain loop.
+  await page.evaluateOnNewDocument(() => {
+    const callbacks = [];
+    let now = 0;
+    window.requestAnimationFrame = (callback) => callbacks.push(callback);
+    window.drawFrame = async () => {
+      await new Promise((resolve) => setTimeout(resolve, 20));
+      for (const callback of callbacks.splice(0)) callback((now += 400));
+    };
+  });
   await page.goto(starter.resolvedUrls.local[0]);
   await expectMovingCharacter();
   await page.goto('about:blank');
