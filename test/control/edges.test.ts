@@ -110,6 +110,18 @@ describe('updates', () => {
     expect([crowd.state(id), crowd.parameter('jump').get(id)]).toEqual([state, 0]);
   });
 
+  test('a restore keeps the events of what follows at the same instant', () => {
+    const { crowd, id, run } = solo();
+    crowd.play(id, 'walk', { loop: 'none' });
+    crowd.queue(id, 'pose');
+    crowd.queue(id, 'idle');
+    crowd.seek(id, 1);
+    const saved = crowd.snapshot();
+    const expected = run(0.1);
+    crowd.restore(saved);
+    expect([run(0.1), expected.at(-1)]).toEqual([expected, 'started idle']);
+  });
+
   test('a listener that throws loses none of the fixed steps', () => {
     const { crowd, id } = solo({ fixedStep: 0.1 });
     crowd.play(id, 'walk');

@@ -8,7 +8,7 @@ import { ENTRY } from '../record-store.js';
 import type { Simulation } from '../simulation.js';
 import { PLACE } from '../transform.js';
 import { checkSnapshot, loadSaved, type CheckedSnapshot } from './check.js';
-import { libraryFingerprint, SAVED, type SnapshotTable } from './format.js';
+import { libraryFingerprint, SAVED, type Description, type SnapshotTable } from './format.js';
 
 /** For each of the snapshot's clip sets, one here with the same clips, or else the crowd's own. */
 function matchSets({ bank }: Simulation, saved: readonly number[]): number[] {
@@ -105,6 +105,32 @@ function restoreRoster(core: Simulation, { description, numbers, starts }: Check
   return fresh;
 }
 
+/** The snapshot's events go before any that the restored characters have just raised, by moving on at once. */
+function restoreEvents(
+  { log, bank, clock }: Simulation,
+  description: Description,
+  id: number | undefined,
+): void {
+  const saved = description.events.map(({ type, name, clip, moment, ...event }) => {
+    const take = bank.takes.find(
+      (candidate) => candidate.name === clip && candidate.moments[moment]?.name === name,
+    );
+    return {
+      kind: eventKind(type, name, clip, take?.moments[moment].payload),
+      id: id ?? event.id,
+      time: event.time + clock.now - description.time,
+      weight: event.weight,
+    };
+  });
+  const raised = log.waiting(id);
+  log.discardWaiting(id);
+  for (const event of [...saved, ...raised]) {
+    log.nextTime = event.time;
+    log.nextWeight = event.weight;
+    log.add(event.kind, event.id);
+  }
+}
+
 /** @param only The slot that takes one character's snapshot, or undefined for a whole crowd's. */
 export function restoreSnapshot(
   core: Simulation,
@@ -114,13 +140,15 @@ export function restoreSnapshot(
 ): void {
   const saved = checkSnapshot(core, ownTables, snapshot, only !== undefined);
   const { description, numbers } = saved;
-  const { log, bank, roster } = core;
+  const { log, roster } = core;
   const sets = matchSets(core, description.sets);
   const fresh = only === undefined ? restoreRoster(core, saved) : [];
   if (only !== undefined) {
     core.player?.clipEnded(only, 'interrupted');
     core.removeRows(only);
   }
+  const id = only === undefined ? undefined : roster.idBySlot[only];
+  log.discardWaiting(id);
   for (const slot of fresh) for (const listener of core.slotListeners) listener.spawned(slot);
   for (const start of saved.starts) {
     const slot = only ?? numbers[start + SAVED.slot];
@@ -133,15 +161,5 @@ export function restoreSnapshot(
     );
     restoreRows(slot, ownTables, saved, rowsStart);
   }
-
-  const id = only === undefined ? undefined : roster.idBySlot[only];
-  log.discardWaiting(id);
-  for (const { type, name, clip, moment, ...event } of description.events) {
-    const take = bank.takes.find(
-      (candidate) => candidate.name === clip && candidate.moments[moment]?.name === name,
-    );
-    log.nextTime = event.time + core.clock.now - description.time;
-    log.nextWeight = event.weight;
-    log.add(eventKind(type, name, clip, take?.moments[moment].payload), id ?? event.id);
-  }
+  restoreEvents(core, description, id);
 }
