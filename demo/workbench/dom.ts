@@ -35,6 +35,14 @@ export function setText(node: Element, text: string): void {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** Scrolls a positioned list to one of its rows. Not `scrollIntoView`, which on a phone would move the whole page. */
+export function reveal(list: HTMLElement, selector: string): void {
+  const row = list.querySelector<HTMLElement>(selector);
+  if (!row) return;
+  const least = row.offsetTop + row.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.min(Math.max(list.scrollTop, least), row.offsetTop);
+}
+
 /** Replaces an element's children. The keyboard's focus passes to the new element with the same `data-key`. */
 export function redraw(parent: HTMLElement, children: Child[]): void {
   const key = parent.querySelector<HTMLElement>(':focus')?.dataset.key;

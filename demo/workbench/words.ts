@@ -4,7 +4,10 @@ export const counted = (count: number, noun: string): string =>
 
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
+/** Cut in the middle, since names of a kind differ at their ends: `Running_Strafe_Left`. */
 export const shortened = (text: string, most: number): string =>
-  text.length > most ? `${text.slice(0, most - 1)}…` : text;
+  text.length > most ? `${text.slice(0, (most - 1) / 2)}…${text.slice(-most / 2)}` : text;
+
+export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

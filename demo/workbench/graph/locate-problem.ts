@@ -1,5 +1,7 @@
 // In: a graph's text and the engine's message about it. Out: the characters that the message is about.
 
+import { capitalized } from '../words.js';
+
 export interface Span {
   readonly start: number;
   readonly end: number;
@@ -43,7 +45,7 @@ export function locateProblem(text: string, message: string): Problem {
   const problem = message.slice(prefix.length);
   const { start, end } =
     findQuoted(text, value, /"(?:[^"\\]|\\.)*"/.exec(problem)?.[0]) ?? headOf(text, value);
-  return { start, end, text: problem.charAt(0).toUpperCase() + problem.slice(1) };
+  return { start, end, text: capitalized(problem) };
 }
 
 /** A message that quotes a name is about the nearest key or value that spells it. */

@@ -1,6 +1,6 @@
 import type { ClipLibrary } from 'phalanx-gpu';
 import { element } from '../../shared/page.js';
-import { html, redraw } from '../dom.js';
+import { html, redraw, reveal } from '../dom.js';
 
 /** Past this many, the filter is the way to the rest. */
 const MOST_ROWS = 400;
@@ -43,13 +43,6 @@ export class ClipList {
         : found.length > MOST_ROWS && `${found.length - MOST_ROWS} more: use the filter.`;
     const list = element('#clips');
     redraw(list, [...rows, hint && html('p', { class: 'quiet' }, hint)]);
-
-    // Not scrollIntoView, which on a phone would move the whole page.
-    const row = list.querySelector(':checked')?.parentElement;
-    if (row)
-      list.scrollTop = Math.min(
-        Math.max(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight),
-        row.offsetTop,
-      );
+    reveal(list, 'label:has(:checked)');
   }
 }

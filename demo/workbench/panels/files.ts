@@ -1,6 +1,6 @@
 // The open files, and what went wrong with them.
 import { element } from '../../shared/page.js';
-import { html, redraw } from '../dom.js';
+import { html, redraw, reveal } from '../dom.js';
 import { isSample, type Asset } from '../project/asset.js';
 import type { Note } from '../project/cast.js';
 import type { Project } from '../project/project.js';
@@ -63,7 +63,9 @@ export function drawFiles(project: Project, onChange: () => void): void {
         html('label', {}, lend, html('span', {}, `Play on ${subject?.name}`)),
     );
   });
-  redraw(element('#files'), rows);
+  const list = element('#files');
+  redraw(list, rows);
+  reveal(list, list.matches(':focus-within') ? 'li:focus-within' : '[aria-current]');
 }
 
 export function drawNotes(notes: readonly Note[]): void {

@@ -1,6 +1,6 @@
 import { parseBoneMap } from 'phalanx-gpu';
 import { element } from '../../shared/page.js';
-import { messageOf } from '../words.js';
+import { capitalized, messageOf } from '../words.js';
 import { loadAsset } from './asset.js';
 import type { Note } from './cast.js';
 import type { Project } from './project.js';
@@ -79,7 +79,12 @@ export class FileOpener {
   }
 
   private fail({ name }: File, text: string): void {
-    this.errors.push({ level: 'error', about: name, text: text.replace(`loadCharacter: ${name}: `, '') });
+    const prefix = `loadCharacter: ${name}: `;
+    this.errors.push({
+      level: 'error',
+      about: name,
+      text: text.startsWith(prefix) ? capitalized(text.slice(prefix.length)) : text,
+    });
   }
 }
 

@@ -4,6 +4,8 @@ import type { Show } from './show.js';
 
 /** Metres that the hips may stray before the camera goes along, so that it does not sway with each step. */
 const SLACK = 0.4;
+/** Seconds in which it makes up two thirds of that slack. */
+const DRIFT = 1.5;
 /** Of the camera's distance, the width or height that a framed thing takes. */
 const FILL = 0.54;
 const FARTHEST = 90;
@@ -20,7 +22,7 @@ export class FollowCamera {
   /** Takes in the first character, or the crowd. */
   frame(show: Show): void {
     const [width, height, depth] = show.fit.sides;
-    const across = Math.hypot(width, depth) + show.radius * 1.3;
+    const across = Math.hypot(width, depth) + show.radius * 1.5;
     const aspect = this.canvas.clientWidth / this.canvas.clientHeight || 1;
     const distance = Math.max(height, across / Math.min(aspect, 1.5)) / FILL + Math.min(width, depth) / 2;
     this.followed = [0, 0, 0];
@@ -41,7 +43,8 @@ export class FollowCamera {
         : show.crowd.jointMatrix(id, hips).slice(12);
     for (const axis of [0, 2]) {
       const offset = place[axis] - this.followed[axis];
-      const move = Math.sign(offset) * Math.max(Math.abs(offset) - SLACK, 0);
+      const slack = Math.min(Math.max(offset, -SLACK), SLACK);
+      const move = offset - slack * Math.exp(-dt / DRIFT);
       this.followed[axis] += move;
       this.orbit.goal.target[axis] += move;
     }
