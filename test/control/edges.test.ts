@@ -54,6 +54,15 @@ describe("a clip's edges", () => {
     expect(crowd.state(id)).toBe('idle');
   });
 
+  test('a clip that is removed while it plays was interrupted, and did not finish', async () => {
+    const { crowd, id, run } = solo();
+    crowd.play(id, 'attack', { loop: 'none' });
+    const end = crowd.finished(id);
+    crowd.clips.remove('attack');
+    run(0.1);
+    expect(await end).toBe('interrupted');
+  });
+
   test('ping-pong keeps its direction when it is played again with other options', () => {
     const { crowd, id, run } = solo();
     crowd.play(id, 'walk', { loop: 'pingPong' });

@@ -158,7 +158,8 @@ export class PlayerNode extends Node {
       walk.isEnding = block >= 0;
       return;
     }
-    this.host.clipEnded(walk.slot, 'finished');
+    // A clip that its library has lost is answered by the rest pose.
+    this.host.clipEnded(walk.slot, this.take(walk).sources ? 'finished' : 'interrupted');
     if (block < 0 || walk.rate === 0) return;
     // A clip that ends where it starts is played once first, so that it is announced.
     if (state[PLAYING + CLIP_CLOCK + CLOCK_STATE.arrival] === ARRIVAL.started) return walk.dueIn(0);
