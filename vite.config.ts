@@ -90,8 +90,12 @@ function browserTests(
 
 const GPU_TESTS = ['test/**/*.gpu.test.ts'];
 const FIREFOX_TESTS = ['test/{gpu,crowd,follow,modifiers,render}/*.gpu.test.ts'];
-// Each readback takes a tenth of a second in Firefox, and these make thousands, or fill a gigabyte.
-const TOO_SLOW_IN_FIREFOX = ['test/**/*{corpus,paging}.gpu.test.ts'];
+const NOT_IN_FIREFOX = [
+  // Each readback takes a tenth of a second there, and these make thousands, or fill a gigabyte.
+  'test/**/*{corpus,paging}.gpu.test.ts',
+  // Its oracle needs WebGL, which headless Firefox lacks.
+  'test/render/silhouettes.gpu.test.ts',
+];
 const PACKAGE_TESTS = ['test/package/*.test.ts'];
 
 function testConfig(): ViteUserConfig {
@@ -148,6 +152,6 @@ export default defineConfig(({ mode }) => {
   if (mode === 'bench') return benchConfig();
   if (mode === 'package') return nodeTests(PACKAGE_TESTS);
   if (mode === 'firefox')
-    return { test: { projects: [browserTests('firefox', FIREFOX_TESTS, TOO_SLOW_IN_FIREFOX)] } };
+    return { test: { projects: [browserTests('firefox', FIREFOX_TESTS, NOT_IN_FIREFOX)] } };
   return mode === 'test' ? testConfig() : demoConfig();
 });
