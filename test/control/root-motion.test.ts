@@ -229,6 +229,23 @@ describeCorpus('real clips', () => {
     );
   });
 
+  test('feet that are no children of the hips stay planted while the hips carry the character', async () => {
+    const character = await loadCharacter(corpusSource('threejs/RobotExpressive.glb'));
+    const played = moving({
+      character,
+      graph: clip('Death', { loop: 'none' }),
+      rootMotion: { joint: 'Body' },
+    });
+    const death = character.clips.get('Death');
+    const foot = character.skeleton.joint('LeftFoot');
+    const footZ = (posed) =>
+      modelMatrices(character.skeleton.parents, sampleClip(posed, death.duration))[foot * 16 + 14];
+    played.run(death.duration);
+    const [, , z] = played.crowd.position(played.id);
+    expect(z).toBeLessThan(-0.5);
+    expect(z + footZ(played.crowd.source.clips.clips[1])).toBeCloseTo(footZ(death), 3);
+  });
+
   test('a run whose ankles dip in mid-air is measured where its toes are down', async () => {
     const files = ['Med_MovementAdvanced', 'Knight'].map((name) => corpusSource(`kaykit/${name}.glb`));
     const [{ clips }, knight] = await Promise.all(files.map((file) => loadCharacter(file)));

@@ -54,7 +54,10 @@ function strippedTracks(clip: Clip, path: RootPath, joint: number): Track[] {
   return turns ? [...tracks, { ...keys, path: 'rotation', values: rotations }] : tracks;
 }
 
-/** Branches beside the root joint that go along with it, such as feet that are IK targets. */
+/**
+ * Branches beside the root joint that belong to the body, such as feet that are IK targets: those that go along
+ * with it, and a humanoid's own, which may be planted. The character would otherwise carry them a second time.
+ */
 function companions(clip: Clip, path: RootPath): number[] {
   const { parents } = clip.skeleton;
   const ancestors = [-1, ...lineage(parents, path.joint).slice(0, -1)];
@@ -66,12 +69,13 @@ function companions(clip: Clip, path: RootPath): number[] {
     );
   };
   const least = journey(path.joint) / 2;
+  const body = new Set([...clip.skeleton.humanoid.values()].flatMap((joint) => lineage(parents, joint)));
   return [...parents.keys()].filter(
     (joint) =>
       joint !== path.joint &&
       ancestors.includes(parents[joint]) &&
       !ancestors.includes(joint) &&
-      journey(joint) > least,
+      (body.has(joint) || journey(joint) > least),
   );
 }
 
