@@ -4,6 +4,9 @@
 
 const NO_PARENT = 0xffffffffu;
 
+// The skinning matrix of the joint posed last.
+var<private> skinning: Affine;
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginJob(invocation.x)) {
@@ -20,7 +23,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if (bitcast<f32>(chain.z) < leastLength) {
       break;
     }
-    poseChain(chain.x, step, chain.y);
+    poseChain(chain.x, step, chain.y, chain.w);
     step = chain.y;
   }
   for (; step < frame.followerCount; step++) {
@@ -30,23 +33,38 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 
 // Few translations and scales ever move. Those that do wait in their joint's entry, which is not yet written.
 fn blendVectors() {
-  for (var index = 0u; index < frame.vectorCount; index++) {
+  if (frame.vectorCount == 0) {
+    return;
+  }
+  var index = 0u;
+  loop {
     let vector = rig[frame.vectorsAt + index];
     var value = blendVector(vector.x, vector.y);
     if (vector.w != NO_PARENT) {
       value = vec4f(value, 1) * bindMatrix(vector.w);
     }
     palette[record + vector.z] = vec4f(value, 0);
+    continuing {
+      index++;
+      break if index >= frame.vectorCount;
+    }
   }
 }
 
 // A step is two vec4s. Both points are in the mesh's space, as at the bind pose:
 //   where the parent holds the joint at rest; the joint's number, with its JOINT_ flags
 //   where the joint was bound; its scale, where that is even and never moves
-fn poseChain(parent: u32, first: u32, end: u32) {
-  var skinning = IDENTITY;
-  if (parent != NO_PARENT) {
+// A joint whose translation moves starts a chain, and is its `mover`. The parent may be the joint posed last.
+fn poseChain(parent: u32, first: u32, end: u32, mover: u32) {
+  if (parent == NO_PARENT) {
+    skinning = IDENTITY;
+  } else if (parent != JOINT_POSED_LAST) {
     skinning = loadAffine(entryAddress(parent));
+  }
+  var isMoved = mover != NO_PARENT;
+  var moved = vec3f();
+  if (isMoved) {
+    moved = palette[entryAddress(mover) + CHANNEL_TRANSLATION].xyz;
   }
   var step = first;
   loop {
@@ -54,10 +72,8 @@ fn poseChain(parent: u32, first: u32, end: u32) {
     let bound = rigVector(frame.stepsAt + step * 2 + 1);
     let joint = held.w & (JOINT_MOVES - 1);
     let at = entryAddress(joint);
-    var position = bitcast<vec3f>(held.xyz);
-    if ((held.w & JOINT_MOVES) != 0) {
-      position = palette[at + CHANNEL_TRANSLATION].xyz;
-    }
+    let position = select(bitcast<vec3f>(held.xyz), moved, isMoved);
+    isMoved = false;
     let turn = affineFromParts(vec3f(), blendBoundRotation(joint), vec3f(bound.w));
     skinning = affineMultiply(skinning, withTranslation(turn, position - vec4f(bound.xyz, 0) * turn));
     if (!IS_PLAIN && (held.w & JOINT_STRETCHES) != 0) {

@@ -4,7 +4,7 @@ import { localMatrix } from '../../assets/pose.js';
 import { entryCount, type PackedClip } from '../clips/pack-clip.js';
 import { CHANNEL, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
 import { bindRotation, NO_BIND, type BindFrame } from './bind-frame.js';
-import { cutIntoChains } from './chains.js';
+import { cutIntoChains, type Chain } from './chains.js';
 import type { CharacterShape } from './character-shape.js';
 import { includeExtents, jointReach, restExtents, type JointExtents } from './joint-extents.js';
 import { RECORD, type PaletteLayout } from './palette-layout.js';
@@ -33,8 +33,11 @@ export interface RigData {
   readonly stretches: boolean;
 }
 
-/** Above a joint's number in a step: its translation moves; its scale moves or is uneven. */
-export const JOINT_FLAG = { moves: 1 << 16, stretches: 1 << 17 } as const;
+/**
+ * Above a joint's number in a step: its translation moves; its scale moves or is uneven.
+ * In place of a chain's parent: the joint before.
+ */
+export const JOINT_FLAG = { moves: 1 << 16, stretches: 1 << 17, posedLast: 1 << 18 } as const;
 
 const LARGEST_FLOAT = 3e38;
 /** Relative. Exporters leave about this much noise in a scale that is meant to be even. */
@@ -74,10 +77,7 @@ export function buildRig(
   for (let joint = 0; joint < jointCount; joint++) writeJoint(out, source, joint, varying[joint]);
 
   const chainsAt = out.align();
-  let stepEnd = 0;
-  for (const { parent, joints, importance } of chains) {
-    out.integers([parent, (stepEnd += joints.length)]).floats([Math.min(importance, LARGEST_FLOAT), 0]);
-  }
+  writeChains(out, chains, steps);
   const stepsAt = out.align();
   for (const step of steps) writeStep(out, source, step);
   const followersAt = out.align();
@@ -93,7 +93,7 @@ export function buildRig(
 
   const counts = {
     jointCount,
-    chainCount: chains.length,
+    chainCount: stepsAt - chainsAt,
     followerCount: (vectorsAt - followersAt) / 4,
     vectorCount: masksAt - vectorsAt,
   };
@@ -155,6 +155,24 @@ function writeJoint(out: Vec4Writer, source: RigSource, joint: number, varying: 
   out.affine(own.inverseBind).affine(own.bind);
   out.floats(bindRotation(Float64Array.from(rotation), parent, own));
   out.floats(quatd.conjugate(parent.rotation)).floats(own.rotation);
+}
+
+/** Each as: its parent, one past its last step, its importance, and its first joint if that one's translation moves. */
+function writeChains(out: Vec4Writer, chains: readonly Chain[], steps: readonly Step[]): void {
+  const moves = (step: number): boolean => (steps[step].flags & JOINT_FLAG.moves) !== 0;
+  let step = 0;
+  for (const { parent, joints, importance } of chains) {
+    const end = step + joints.length;
+    for (let above = parent; step < end; above = JOINT_FLAG.posedLast) {
+      const mover = moves(step) ? steps[step].joint : NO_PARENT;
+      do step++;
+      while (step < end && !moves(step));
+      out
+        .integers([above, step])
+        .floats([Math.min(importance, LARGEST_FLOAT)])
+        .integers([mover]);
+    }
+  }
 }
 
 function writeStep(out: Vec4Writer, source: RigSource, { joint, flags }: Step): void {
