@@ -1,6 +1,6 @@
 // The crowd page. `?count=5000` fixes the army's size, and `?quality=full` treats a software adapter as a GPU.
 import { createEngine } from 'phalanx-gpu';
-import { createArmy } from './crowd/army.js';
+import { budgetTriangles, createArmy } from './crowd/army.js';
 import { addCountSlider } from './crowd/count-slider.js';
 import { Drill } from './crowd/drill.js';
 import { Hero } from './crowd/hero.js';
@@ -15,8 +15,15 @@ import { element, explain, fitCanvas, runPage, showNotice } from './shared/page.
 import { askedCount, chooseQuality } from './shared/quality.js';
 import { addNavigation } from './shared/site.js';
 
-const SOFTWARE = { count: 100, maxVisible: 2000, columns: 65, cellSize: 3.5, distance: 14 };
-const HARDWARE = { count: 20_000, maxVisible: 120_000, columns: 601, cellSize: 4, distance: 24 };
+const SOFTWARE = { count: 100, maxVisible: 2000, detail: 80_000, columns: 65, cellSize: 3.5, distance: 14 };
+const HARDWARE = {
+  count: 20_000,
+  maxVisible: 120_000,
+  detail: 4_000_000,
+  columns: 601,
+  cellSize: 4,
+  distance: 24,
+};
 /** The innermost so many watch the pointer. */
 const MOST_WATCHING = 3000;
 
@@ -31,7 +38,7 @@ runPage(async (canvas) => {
     : quality.adapterName;
 
   const hills = createHills(scale.columns, scale.cellSize);
-  const army = await createArmy(engine, hills, scale.maxVisible, quality.triangleBudget);
+  const army = await createArmy(engine, hills, scale.maxVisible);
   const { soldiers } = army;
   const view = new View(canvas, army, hills, { distance: scale.distance, yaw: 0.2, pitch: 0.33 });
   await view.useRenderer(engine, quality.renderer);
@@ -76,6 +83,7 @@ runPage(async (canvas) => {
     fitCanvas(canvas, quality.mostPixels);
     if (soldiers.count !== roster.wanted) {
       roster.grow(drill.time, Math.max(dt * 500, 10));
+      budgetTriangles(army, scale.maxVisible, scale.detail);
       element('#count').textContent = whole(soldiers.count);
     }
     const start = performance.now();

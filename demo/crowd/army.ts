@@ -11,7 +11,6 @@ import {
   standOnGround,
   stateMachine,
   type Crowd,
-  type CrowdLimits,
   type Engine,
   type Heightfield,
 } from 'phalanx-gpu';
@@ -60,13 +59,7 @@ const graph = oneShot('cheer', armed, clip('cheer'), {
   mask: { subtrees: ['RightShoulder'] },
 });
 
-export async function createArmy(
-  engine: Engine,
-  ground: Heightfield,
-  maxVisible: number,
-  triangles: number,
-): Promise<Army> {
-  const limits = (share: number): CrowdLimits => ({ maxVisible, triangleBudget: triangles * share });
+export async function createArmy(engine: Engine, ground: Heightfield, maxVisible: number): Promise<Army> {
   const soldiers = await engine.createCrowd({
     character: await loadHoplite(),
     graph,
@@ -85,11 +78,21 @@ export async function createArmy(
         gusts: 0.8,
       }),
     ],
-    ...limits(0.8),
+    maxVisible,
   });
   const props = [
-    { crowd: await engine.createCrowd({ character: createSpear(), ...limits(0.1) }), joint: 'RightHand' },
-    { crowd: await engine.createCrowd({ character: createShield(), ...limits(0.1) }), joint: 'LeftLowerArm' },
+    { crowd: await engine.createCrowd({ character: createSpear(), maxVisible }), joint: 'RightHand' },
+    { crowd: await engine.createCrowd({ character: createShield(), maxVisible }), joint: 'LeftLowerArm' },
   ];
   return { soldiers, props };
+}
+
+/**
+ * Allows for the coarsest mesh of everyone who may be in view, and `detail` triangles more. A fixed budget would be
+ * used up by a large army's far ranks, and leave nothing for the near ones.
+ */
+export function budgetTriangles({ soldiers, props }: Army, maxVisible: number, detail: number): void {
+  const visible = Math.min(soldiers.count, maxVisible);
+  soldiers.setLimits({ triangleBudget: visible * 80 + detail * 0.8 });
+  for (const { crowd } of props) crowd.setLimits({ triangleBudget: visible * 16 + detail * 0.1 });
 }
