@@ -160,6 +160,12 @@ describe('targets', () => {
     expect((await pose(crowd, ids[0])).numbers).toEqual(before.numbers);
   });
 
+  test('are not taken from a buffer that ends within their entry', async () => {
+    const { crowd, id, handle, before } = await crowdWith(gpu, arm, reach);
+    handle.setTargetBuffer(bufferOf([1, 1]));
+    expect((await pose(crowd, id)).numbers).toEqual(before.numbers);
+  });
+
   test('can share one buffer', async () => {
     const { crowd, id, handle } = await crowdWith(gpu, arm, reach, 1, { position: [5, 0, 0] });
     const offsets = { pole: 0, rotation: 12, target: 28 };

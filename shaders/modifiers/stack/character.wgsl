@@ -14,8 +14,9 @@ struct StackClock {
 // Rows are only as long as the last input ever set. The rest reads as zero, which means "default".
 fn inputVector(index: u32) -> vec4u {
   let stride = stackData[1].x;
-  // A product, since Mesa 22 crashes on a select here.
-  return stackInputs[row * stride + index] * u32(index < stride);
+  // Products, since Mesa 22 crashes on a select here. The first keeps the last row's read within the buffer.
+  let isStored = u32(index < stride);
+  return stackInputs[(row * stride + index) * isStored] * isStored;
 }
 
 fn characterSlot() -> u32 {

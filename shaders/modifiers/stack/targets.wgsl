@@ -35,7 +35,9 @@ fn targetCode(index: u32, isRotation: bool) -> TargetCode {
   if (!isOwn && source.z != SPACE_NONE) {
     let at = characterSlot() * source.x + source.y;
     let last = at + select(2u, 3u, isRotation);
-    bits = vec4u(stackTargets[at], stackTargets[at + 1], stackTargets[at + 2], stackTargets[last]);
+    // WGSL lets a read past the end stop the invocation.
+    let words = min(vec4u(at, at + 1, at + 2, last), vec4u(arrayLength(&stackTargets) - 1));
+    bits = vec4u(stackTargets[words.x], stackTargets[words.y], stackTargets[words.z], stackTargets[words.w]);
     let isValid = last < arrayLength(&stackTargets) && areFiniteBits(bits);
     code = TargetCode(bitcast<vec4f>(select(vec4u(), bits, isValid)), select(SPACE_NONE, source.z, isValid), 0);
   }
