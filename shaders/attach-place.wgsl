@@ -10,10 +10,6 @@ fn carrierAffine(at: u32) -> Affine {
   return Affine(carrierPalette[at], carrierPalette[at + 1], carrierPalette[at + 2]);
 }
 
-fn translationOf(matrix: Affine) -> vec3f {
-  return vec3f(matrix[0].w, matrix[1].w, matrix[2].w);
-}
-
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginJob(invocation.x)) {
@@ -32,11 +28,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   let joint = affineMultiply(carrierAffine(carrier + carrierFrame.matricesAt + link.joint * 3), bindMatrix(link.joint));
   let remainder = palette[record + RECORD_REMAINDER];
   let own = loadAffine(record);
-  let inModel = affineMultiply(joint, withTranslation(own, translationOf(own) + remainder.xyz) * link.scale);
+  let inModel = affineMultiply(joint, withTranslation(own, positionOf(own) + remainder.xyz) * link.scale);
 
   // The carrier's position may be huge, so the offset from it joins the remainder.
   let toWorld = carrierAffine(carrier);
   let inWorld = affineMultiply(withTranslation(toWorld, carrierPalette[carrier + RECORD_REMAINDER].xyz), inModel);
-  storeAffine(record, withTranslation(inWorld, translationOf(toWorld)));
-  palette[record + RECORD_REMAINDER] = vec4f(translationOf(inWorld), remainder.w);
+  storeAffine(record, withTranslation(inWorld, positionOf(toWorld)));
+  palette[record + RECORD_REMAINDER] = vec4f(positionOf(inWorld), remainder.w);
 }

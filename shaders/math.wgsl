@@ -50,6 +50,10 @@ fn affineFromParts(translation: vec3f, q: vec4f, scale: vec3f) -> Affine {
   );
 }
 
+fn positionOf(matrix: Affine) -> vec3f {
+  return vec3f(matrix[0].w, matrix[1].w, matrix[2].w);
+}
+
 fn withTranslation(matrix: Affine, translation: vec3f) -> Affine {
   return Affine(vec4f(matrix[0].xyz, translation.x), vec4f(matrix[1].xyz, translation.y), vec4f(matrix[2].xyz, translation.z));
 }

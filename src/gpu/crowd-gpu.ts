@@ -11,7 +11,7 @@ import type { PassRecorder } from './pass-recorder.js';
 import type { CharacterShape } from './rig/character-shape.js';
 import type { PaletteLayout } from './rig/palette-layout.js';
 import { RigBuffer } from './rig/rig-buffer.js';
-import { compileCrowdKernels, FRAME_WGSL, PLAIN_STEPS, type CrowdKernels } from './shader-library.js';
+import { compileCrowdKernels, FRAME_WGSL, hasPlainRecipes, type CrowdKernels } from './shader-library.js';
 import type { Stage, StagePlan } from './stage.js';
 import { UniformBlock } from './uniform-block.js';
 
@@ -222,9 +222,7 @@ export class CrowdGpu {
 
   /** Whether the crowd has so far needed no more than a cross-fade on a rig that is scaled evenly. */
   private get isPlain(): boolean {
-    const { recipes, masks, hasAdditive } = this.plan.source;
-    const hasShortRecipes = recipes.stride < RECIPE.words + (PLAIN_STEPS + 1) * STEP.words;
-    return hasShortRecipes && masks.length === 0 && !hasAdditive && !this.rig.stretches;
+    return hasPlainRecipes(this.plan.source) && !this.rig.stretches;
   }
 
   createPalettePage(first: number): PalettePage {

@@ -91,7 +91,17 @@ export function blendPrelude({ mostSteps, masks, hasAdditive }: PoseSource): str
 }
 
 /** The most steps in a recipe that the plain pose kernel reads. */
-export const PLAIN_STEPS = 2;
+const PLAIN_STEPS = 2;
+
+/** `blendPrelude` for while `hasPlainRecipes` holds. */
+export function plainBlendPrelude(): string {
+  return blendSources({ mostSteps: PLAIN_STEPS, hasMasks: false, hasAdditive: false, isPlain: true });
+}
+
+/** Whether a crowd has so far needed no more than a cross-fade. */
+export function hasPlainRecipes({ recipes, masks, hasAdditive }: PoseSource): boolean {
+  return recipes.stride < RECIPE.words + (PLAIN_STEPS + 1) * STEP.words && masks.length === 0 && !hasAdditive;
+}
 
 function blendSources(features: Record<string, number | boolean>): string {
   return [wgslConstants(features), jobPrelude(), recipe, rig, clipTable, blend].join('\n');
@@ -122,10 +132,7 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
     admit: [base, recipe, tally, cullAdmit],
     place: [jobPrelude(), recipe, placement, place],
     pose: [blendPrelude(source), pose],
-    plainPose: [
-      blendSources({ mostSteps: PLAIN_STEPS, hasMasks: false, hasAdditive: false, isPlain: true }),
-      pose,
-    ],
+    plainPose: [plainBlendPrelude(), pose],
     morphOverrides: [jobPrelude(), morphOverrides],
     peekRoster: [base, recipe, peekRoster],
     copyPrevious: [base, wgslConstants({ forNewcomers: false }), copyRecords],

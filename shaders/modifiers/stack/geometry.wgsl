@@ -83,10 +83,6 @@ fn twistAngle(q: vec4f, axis: vec3f) -> f32 {
   return 2 * angleOf(dot(q.xyz, axis) * select(1.0, -1.0, q.w < 0), abs(q.w));
 }
 
-fn positionOf(matrix: Affine) -> vec3f {
-  return vec3f(matrix[0].w, matrix[1].w, matrix[2].w);
-}
-
 fn transformPoint(matrix: Affine, point: vec3f) -> vec3f {
   return vec4f(point, 1) * matrix;
 }

@@ -1,6 +1,4 @@
 // Joins the stack's WGSL files into whole shaders.
-import blend from '../../../shaders/blend.wgsl?raw';
-import clipTable from '../../../shaders/clip-table.wgsl?raw';
 import character from '../../../shaders/modifiers/stack/character.wgsl?raw';
 import clearPose from '../../../shaders/modifiers/stack/clear-pose.wgsl?raw';
 import geometry from '../../../shaders/modifiers/stack/geometry.wgsl?raw';
@@ -11,12 +9,11 @@ import sample from '../../../shaders/modifiers/stack/sample.wgsl?raw';
 import state from '../../../shaders/modifiers/stack/state.wgsl?raw';
 import targets from '../../../shaders/modifiers/stack/targets.wgsl?raw';
 import writePalette from '../../../shaders/modifiers/stack/write-palette.wgsl?raw';
-import recipe from '../../../shaders/recipe.wgsl?raw';
 import rig from '../../../shaders/rig.wgsl?raw';
 import type { StackEntry } from '../../modifiers/stack/stack.js';
 import type { PoseSource } from '../../recipe/pose-source.js';
 import { USAGE, type GpuMemory } from '../memory.js';
-import { blendPrelude, jobPrelude, PLAIN_STEPS, wgslConstants } from '../shader-library.js';
+import { blendPrelude, jobPrelude, plainBlendPrelude } from '../shader-library.js';
 import { modifierSource } from './modifier-source.js';
 
 export { character as CHARACTER_WGSL };
@@ -51,13 +48,7 @@ export function sampleShader(source: PoseSource, data: Uint32Array): string {
 
 /** For while no recipe has more than two steps, a mask or an additive layer. */
 export function plainSampleShader(data: Uint32Array): string {
-  const features = wgslConstants({
-    mostSteps: PLAIN_STEPS,
-    hasMasks: false,
-    hasAdditive: false,
-    isPlain: true,
-  });
-  return [features, jobPrelude(), recipe, rig, clipTable, blend, stackPrelude(data), sample].join('\n');
+  return [plainBlendPrelude(), stackPrelude(data), sample].join('\n');
 }
 
 export function clearPoseShader(data: Uint32Array): string {

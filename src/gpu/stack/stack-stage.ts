@@ -1,9 +1,8 @@
 // The stack on the GPU: sample the live joints into scratch memory, run each modifier on them, write the palette.
 import type { Stack } from '../../modifiers/stack/stack.js';
-import { RECIPE, STEP } from '../../recipe/layout.js';
 import type { Kernel } from '../kernel.js';
 import type { PassRecorder } from '../pass-recorder.js';
-import { PLAIN_STEPS } from '../shader-library.js';
+import { hasPlainRecipes } from '../shader-library.js';
 import type { Job, Stage, StageHost, StagePlan } from '../stage.js';
 import { UniformBlock } from '../uniform-block.js';
 import { ModifierPass } from './modifier-pass.js';
@@ -79,9 +78,8 @@ class StackStage implements Stage {
   }
 
   upload(slotCount: number): void {
-    const { time, clips, recipes, masks, hasAdditive } = this.host.source;
-    const hasShortRecipes = recipes.stride < RECIPE.words + (PLAIN_STEPS + 1) * STEP.words;
-    this.hasPlainRecipes = hasShortRecipes && masks.length === 0 && !hasAdditive;
+    const { time, clips } = this.host.source;
+    this.hasPlainRecipes = hasPlainRecipes(this.host.source);
     this.clipsVersion = clips.version;
     this.pose = this.stack.poses;
     this.clock.set({ seconds: Math.floor(time), fraction: time % 1, pose: this.pose }).upload();
