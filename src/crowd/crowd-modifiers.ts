@@ -6,7 +6,7 @@ import { planStack } from '../gpu/stack/stack-stage.js';
 import type { StagePlan } from '../gpu/stage.js';
 import type { Modifier } from '../modifiers/index.js';
 import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
-import { Stack } from '../modifiers/stack/stack.js';
+import { Stack, type StackEntry } from '../modifiers/stack/stack.js';
 
 export type { ModifierHandle };
 
@@ -19,6 +19,7 @@ export class CrowdModifiers {
    * than there are slots, and its stride grows up to `mostWords`. Fades are stamped with the crowd's time.
    */
   readonly tables: readonly { readonly name: string; readonly table: RowTable; readonly mostWords: number }[];
+  private readonly entries: readonly StackEntry[];
   private readonly handles: ReadonlyMap<string, ModifierHandle>;
 
   constructor(
@@ -26,7 +27,7 @@ export class CrowdModifiers {
     modifiers: readonly Modifier[],
   ) {
     const stack = new Stack(modifiers, crowd.character);
-    const { entries } = stack;
+    const entries = (this.entries = stack.entries);
     const host = {
       time: () => crowd.source.time,
       slots(ids: Ids, operation: string): ArrayLike<number> {
@@ -48,6 +49,16 @@ export class CrowdModifiers {
       spawned: () => undefined,
       despawned: (slot) => entries.forEach(({ rows }) => rows.clear(slot)),
     });
+  }
+
+  /** A snapshot writes inputs without going through `set`, so this tells the modifiers that need to know. */
+  noteRestored(firstSlot: number, endSlot: number): void {
+    for (const { program, rows, firstInput, rowWords } of this.entries) {
+      if (!program.setup.noteRestored) continue;
+      const inputs = new Uint32Array(rowWords - firstInput);
+      for (let slot = firstSlot; slot < endSlot; slot++)
+        program.setup.noteRestored(rows.read(slot, firstInput, inputs));
+    }
   }
 
   handle(name: string): ModifierHandle {

@@ -262,6 +262,13 @@ export class Crowd extends CrowdController {
     return this.poser.readCounts();
   }
 
+  /** @internal */
+  override restore(snapshot: Uint8Array | ArrayBuffer, id?: number): void {
+    super.restore(snapshot, id);
+    const first = id === undefined ? 0 : this.slotOf(id, 'restore');
+    this.stack.noteRestored(first, id === undefined ? this.source.slotCount : first + 1);
+  }
+
   /** Frees the crowd's memory. Every later call but this one throws. */
   destroy(): void {
     this.poser.destroy();

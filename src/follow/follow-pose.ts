@@ -40,6 +40,7 @@ export const followPose = /* @__PURE__ */ defineModifier<FollowPoseOptions>({
       inputs: { leader: 0 },
       boundsMargin: () => (crowd.poser.gpu?.boundsRadius ?? 0) * plan.scale,
       checkInput: (_, ids, operation) => leaders.add(ids, operation),
+      noteRestored: (inputs) => leaders.addRestored(inputs[0]),
       buffers: (device) => leaders.buffers(device),
     };
   },

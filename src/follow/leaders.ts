@@ -21,7 +21,7 @@ export class Leaders {
       this.crowd.slotOf(id, operation);
       if (this.ids.has(id)) newcomers.delete(id);
     }
-    const most = this.crowd.poser.gpu?.slotsPerPage ?? Infinity;
+    const { most } = this;
     if (this.ids.size + newcomers.size > most) {
       throw new PhalanxError(
         'limit-exceeded',
@@ -29,6 +29,11 @@ export class Leaders {
       );
     }
     for (const id of newcomers) this.ids.add(id);
+  }
+
+  /** The id is not checked until the next pose, since the leaders' own snapshot may be restored after this one. */
+  addRestored(id: number): void {
+    if (id !== 0 && this.ids.size < this.most) this.ids.add(id);
   }
 
   /** The shader's buffers for this pose. None while nobody leads. */
@@ -47,6 +52,10 @@ export class Leaders {
     return this.list[0] === 0
       ? []
       : [{ leaderIds: this.list, leaderPalette: this.posed.peeker.page.records.buffer }];
+  }
+
+  private get most(): number {
+    return this.crowd.poser.gpu?.slotsPerPage ?? Infinity;
   }
 
   // Submitted at once, and so ahead of the pose that is being recorded.

@@ -127,3 +127,23 @@ test('a leader may hang on its own follower', async () => {
   const [own, theirs] = [followers.readJoints(follower, options), leaders.readJoints(leader, options)];
   expect(maxDifference(await own, await theirs)).toBeLessThan(1e-3);
 });
+
+test('followers that are loaded from a snapshot follow their leaders again', async () => {
+  const { character } = humanoidRig();
+  const makePair = async () => {
+    const leaders = await gpu.crowd({ character });
+    return [leaders, await gpu.crowd({ character, modifiers: [followPose({ leaders })] })];
+  };
+  const [[leaders, followers], [loadedLeaders, loadedFollowers]] = [await makePair(), await makePair()];
+  const [leader, follower] = [leaders.spawn(), followers.spawn()];
+  leaders.play(leader, 'motion', { time: 0.5 });
+  followers.modifier('followPose').set(follower, 'leader', leader);
+  loadedFollowers.restore(followers.snapshot());
+  loadedLeaders.restore(leaders.snapshot());
+  gpu.engine.update(0);
+  const [expected, actual] = [
+    await bonePositions(leaders, leader),
+    await bonePositions(loadedFollowers, follower),
+  ];
+  expect(maxDifference(actual, expected)).toBeLessThan(5e-3);
+});

@@ -83,6 +83,8 @@ export interface ModifierSetup {
   buffers?(device: GPUDevice): ModifierBuffers | readonly ModifierBuffers[];
   /** Sees the numbers given to `set` before they are stored, and may throw. */
   checkInput?(name: string, values: ArrayLike<number>, operation: string): void;
+  /** @internal Sees the words of one character's `Inputs` that a snapshot has brought back. */
+  noteRestored?(inputs: Uint32Array): void;
   /** Turns the argument of the handle's `configure` into new values for some of `settings`, or throws. */
   configure?(changes: Readonly<Record<string, unknown>>, operation: string): StructValues;
 }

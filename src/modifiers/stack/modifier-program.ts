@@ -29,6 +29,7 @@ const SETUP_FIELDS: readonly (keyof ModifierSetup)[] = [
   'boundsMargin',
   'buffers',
   'checkInput',
+  'noteRestored',
   'configure',
 ];
 const MOST_STATE = 2 ** 16;
