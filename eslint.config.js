@@ -39,7 +39,7 @@ const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
 });
 
 export default tseslint.config(
-  { ignores: ['dist', '.cache'] },
+  { ignores: ['**/dist', '.cache'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { rules: { 'no-eval': 'error', 'no-new-func': 'error', eqeqeq: 'error', 'no-undef': 'off' } },

@@ -49,7 +49,10 @@ export class ClipLibrary {
     return this.clips.has(name);
   }
 
-  /** Throws for an unknown name. `operation` starts the error's message. */
+  /** Throws for an unknown name. */
+  get(name: string): Clip;
+  /** @internal `operation` starts the error's message. */
+  get(name: string, operation: string): Clip;
   get(name: string, operation = 'clips.get'): Clip {
     const clip = this.clips.get(name);
     if (!clip) throw unknownName(operation, 'clip', name, this.skeleton.name, this.names);

@@ -95,9 +95,10 @@ export class Skeleton {
   /**
    * A joint's index, by the file's own name or else by a humanoid bone's. Throws if there is neither.
    * `humanoid:LeftShoulder` asks for the humanoid bone even where the file has a joint of that name.
-   *
-   * @param operation Starts the error's message.
    */
+  joint(name: string): number;
+  /** @internal `operation` starts the error's message. */
+  joint(name: string, operation: string): number;
   joint(name: string, operation = 'joint'): number {
     const joint = this.findJoint(name);
     if (joint < 0)
@@ -118,6 +119,9 @@ export class Skeleton {
   }
 
   /** Like `findMorphs`, but throws for an unknown name. */
+  morph(name: string): readonly MorphBinding[];
+  /** @internal */
+  morph(name: string, operation: string): readonly MorphBinding[];
   morph(name: string, operation = 'morph'): readonly MorphBinding[] {
     const bindings = this.findMorphs(name);
     if (bindings.length > 0 || this.expressions.has(name)) return bindings;

@@ -1,6 +1,7 @@
 import { ClipLibrary } from '../assets/clip-library.js';
 import { checkInteger, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import type { Ids } from '../common/ids.js';
 import { unknownName } from '../common/suggest.js';
 import { activeClips, type ActiveClip } from './active-clips.js';
 import { checkFlag, checkSeconds } from './checks.js';
@@ -17,7 +18,6 @@ import { StateMachine, Transition } from './handles/state-machine.js';
 import { TimeSeek } from './handles/time-seek.js';
 import { HEAD } from './record-layout.js';
 import { ENTRY } from './record-store.js';
-import type { Ids } from './roster.js';
 import type { Simulation } from './simulation.js';
 import type { SnapshotTable } from './snapshot/format.js';
 import { restoreSnapshot } from './snapshot/restore.js';

@@ -1,11 +1,11 @@
 import type { Character } from '../assets/character.js';
 import { checkInteger, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import type { Ids } from '../common/ids.js';
 import type { PoseSource } from '../recipe/pose-source.js';
 import type { ControllerOptions } from './controller-options.js';
 import { translatePlace } from './motion/places.js';
 import { FRAME_SIZE } from './motion/root-path.js';
-import type { Ids } from './roster.js';
 import { Simulation, type ControllerCounts, type SlotListener } from './simulation.js';
 import { applyTransform, checkTransform, PLACE, type Transform } from './transform.js';
 

@@ -1,4 +1,5 @@
 import { PhalanxError } from '../common/errors.js';
+import type { Ids } from '../common/ids.js';
 import { REST_REQUEST } from './clips/clip-bank.js';
 import { CrowdMembers } from './crowd-members.js';
 import { MOST_QUEUED, type Cue } from './nodes/player-node.js';
@@ -15,7 +16,6 @@ import {
   type QueueOptions,
 } from './player.js';
 import { ENTRY } from './record-store.js';
-import type { Ids } from './roster.js';
 import type { Simulation } from './simulation.js';
 import type { Walk } from './walk.js';
 

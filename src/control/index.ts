@@ -11,5 +11,5 @@ export type { TimeSeek } from './handles/time-seek.js';
 export type { RootMotionOptions } from './motion/root-motion-options.js';
 export type { TickRateOptions } from './motion/tick-rate.js';
 export type { ClipEnd, FadeOptions, PlayOptions, QueueOptions } from './player.js';
-export type { Ids } from './roster.js';
+export type { Ids } from '../common/ids.js';
 export type { Transform } from './transform.js';

@@ -7,9 +7,6 @@ export const MOST_CHARACTERS = 1 << 22;
 /** Ids stay below this, so that JavaScript engines hold them unboxed. */
 export const ID_RANGE = 1 << 30;
 
-/** One character's id, or a list of them. */
-export type Ids = number | ArrayLike<number>;
-
 let rostersMade = 0;
 
 /**

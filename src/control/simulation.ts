@@ -2,6 +2,7 @@
 import { ClipLibrary } from '../assets/clip-library.js';
 import { checkChoice, checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import type { Ids } from '../common/ids.js';
 import { RowTable } from '../common/row-table.js';
 import { MOST_STEPS, RECIPE, STEP } from '../recipe/layout.js';
 import type { PoseSource } from '../recipe/pose-source.js';
@@ -25,7 +26,7 @@ import { Player } from './player.js';
 import type { Program } from './program.js';
 import { HEAD } from './record-layout.js';
 import { ENTRY, RecordStore } from './record-store.js';
-import { Roster, type Ids } from './roster.js';
+import { Roster } from './roster.js';
 import { Scheduler } from './scheduler.js';
 import { Voices } from './voices.js';
 import { Walk } from './walk.js';

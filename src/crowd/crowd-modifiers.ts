@@ -1,7 +1,7 @@
+import type { Ids } from '../common/ids.js';
 import type { RowTable } from '../common/row-table.js';
 import { unknownName } from '../common/suggest.js';
 import type { CrowdController } from '../control/crowd-controller.js';
-import type { Ids } from '../control/roster.js';
 import { planStack } from '../gpu/stack/stack-stage.js';
 import type { StagePlan } from '../gpu/stage.js';
 import type { Modifier } from '../modifiers/index.js';

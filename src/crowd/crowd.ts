@@ -1,6 +1,6 @@
 import { checkChoice, checkOptions, invalidArgument } from '../common/check.js';
+import type { Ids } from '../common/ids.js';
 import { CrowdController } from '../control/crowd-controller.js';
-import type { Ids } from '../control/roster.js';
 import type { VisibilityCounts } from '../gpu/read-counts.js';
 import { characterShape } from '../gpu/rig/character-shape.js';
 import { layOutPalette } from '../gpu/rig/palette-layout.js';

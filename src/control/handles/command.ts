@@ -1,8 +1,8 @@
 import { invalidArgument } from '../../common/check.js';
+import type { Ids } from '../../common/ids.js';
 import { checkSigned } from '../checks.js';
 import type { Node } from '../nodes/node.js';
 import type { Addressed } from '../program.js';
-import type { Ids } from '../roster.js';
 import type { Simulation } from '../simulation.js';
 import type { Walk } from '../walk.js';
 

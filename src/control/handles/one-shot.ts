@@ -1,6 +1,6 @@
+import type { Ids } from '../../common/ids.js';
 import type { OneShotNode } from '../nodes/one-shot-node.js';
 import type { Addressed } from '../program.js';
-import type { Ids } from '../roster.js';
 import type { Simulation } from '../simulation.js';
 import type { Walk } from '../walk.js';
 import { command, isReached } from './command.js';

@@ -1,8 +1,8 @@
 import { invalidArgument } from '../../common/check.js';
+import type { Ids } from '../../common/ids.js';
 import { GRAPH_LIMITS } from '../../graph/limits.js';
 import type { ParameterInfo } from '../../graph/parameters.js';
 import { HEAD, TRIGGER } from '../record-layout.js';
-import type { Ids } from '../roster.js';
 import type { Simulation } from '../simulation.js';
 
 /** One of a graph's parameters, for every character of a crowd. Keep it: it saves looking the name up. */

@@ -1,11 +1,11 @@
 import { checkOptions } from '../../common/check.js';
+import type { Ids } from '../../common/ids.js';
 import { unknownName } from '../../common/suggest.js';
 import { checkSeconds } from '../checks.js';
 import type { Fade } from '../nodes/fader.js';
 import type { MachineNode } from '../nodes/machine-node.js';
 import { curveIndex, FADE_OPTIONS, type FadeOptions } from '../player.js';
 import type { Addressed } from '../program.js';
-import type { Ids } from '../roster.js';
 import type { Simulation } from '../simulation.js';
 import { command, isReached } from './command.js';
 

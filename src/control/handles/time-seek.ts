@@ -1,6 +1,6 @@
+import type { Ids } from '../../common/ids.js';
 import type { Node } from '../nodes/node.js';
 import type { Addressed } from '../program.js';
-import type { Ids } from '../roster.js';
 import type { Simulation } from '../simulation.js';
 import { seekNode } from './command.js';
 

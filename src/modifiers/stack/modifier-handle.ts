@@ -7,6 +7,7 @@ import {
   invalidArgument,
 } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
+import type { Ids } from '../../common/ids.js';
 import { unknownName } from '../../common/suggest.js';
 import { checkBoolean, checkEach, checkSpread } from './check-values.js';
 import type {
@@ -20,8 +21,6 @@ import { fadeInfluence, influenceAt, isSwitchedOn, setSwitch } from './influence
 import type { StackEntry } from './stack.js';
 import { SPACE, writePoint, writeRotation } from './target-code.js';
 import { packValue, scalarBits, type StructField } from './wgsl-struct.js';
-
-type Ids = number | ArrayLike<number>;
 
 /** @internal */
 export interface HandleHost {

@@ -1,0 +1,2 @@
+/** One character's id, or a list of them. */
+export type Ids = number | ArrayLike<number>;
