@@ -1,6 +1,6 @@
 // In: the character's recipe. Out: any channel of its local pose. Call readRecipe once, then the blend functions.
 // MOST_STEPS, HAS_MASKS and HAS_ADDITIVE are fixed per crowd, so that it runs no code that it does not need.
-// IS_PLAIN promises at most two samples, which then stay in registers.
+// IS_PLAIN promises no more than a CrossFade.
 
 struct Sample {
   cursor: Cursor,
@@ -79,9 +79,10 @@ fn comesBefore(a: Sample, b: Sample) -> bool {
   return abs(a.weight) > abs(b.weight) || (a.weight == b.weight && a.code < b.code);
 }
 
+// A cross-fade is the same either way round, so it is not sorted.
 fn insertSample(sample: Sample) {
   var place = sampleCount;
-  for (; place > 0 && comesBefore(sample, samples[place - 1]); place--) {
+  for (; !IS_PLAIN && place > 0 && comesBefore(sample, samples[place - 1]); place--) {
     samples[place] = samples[place - 1];
   }
   samples[place] = sample;
@@ -128,6 +129,14 @@ fn gatedWeight(index: u32, maskTarget: u32) -> f32 {
 
 // A translation, a scale, or for an entry past the joints, three morph weights.
 fn blendVector(entry: u32, channel: u32) -> vec3f {
+  if (IS_PLAIN) {
+    let fade = readCrossFade();
+    var value = sampleVector(fade.first, entry, channel);
+    if (fade.amount > 0) {
+      value = mix(value, sampleVector(fade.second, entry, channel), fade.amount);
+    }
+    return value;
+  }
   let rest = restVector(entry, channel);
   var base = vec3f();
   var total = vec3f();
@@ -201,19 +210,12 @@ struct LayerRotation {
 
 fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
   var sums = RotationSums();
-  if (IS_PLAIN) {
-    addRotation(&sums, 0, joint);
-    if (end > 1) {
-      addRotation(&sums, 1, joint);
-    }
-  } else {
-    var i = first;
-    loop {
-      addRotation(&sums, i, joint);
-      continuing {
-        i++;
-        break if i >= end;
-      }
+  var i = first;
+  loop {
+    addRotation(&sums, i, joint);
+    continuing {
+      i++;
+      break if i >= end;
     }
   }
   if (HAS_MASKS && sums.total < 1e-9) {
@@ -222,8 +224,32 @@ fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
   return LayerRotation(meanRotation(sums), sums.total * sign(samples[first].weight));
 }
 
+// All of a plain recipe. Read once, it stays in registers.
+struct CrossFade {
+  first: Cursor,
+  second: Cursor,
+  // The second's share: 0 if there is none.
+  amount: f32,
+}
+
+fn readCrossFade() -> CrossFade {
+  let second = select(0, samples[1].weight, sampleCount > 1);
+  return CrossFade(samples[0].cursor, samples[1].cursor, second / (samples[0].weight + second));
+}
+
+fn crossFadeRotation(fade: CrossFade, joint: u32) -> vec4f {
+  var rotation = sampleRotation(fade.first, joint);
+  if (fade.amount > 0) {
+    rotation = quickSlerp(rotation, sampleRotation(fade.second, joint), fade.amount);
+  }
+  return rotation;
+}
+
 // See src/gpu/rig/bind-frame.ts.
 fn blendBoundRotation(joint: u32) -> vec4f {
+  if (IS_PLAIN) {
+    return crossFadeRotation(readCrossFade(), joint);
+  }
   if (!HAS_ADDITIVE) {
     return blendLayerRotation(joint, 0, sampleCount).rotation;
   }

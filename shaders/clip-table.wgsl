@@ -89,7 +89,7 @@ fn restVector(entry: u32, channel: u32) -> vec3f {
 }
 
 fn sampleVector(cursor: Cursor, entry: u32, channel: u32) -> vec3f {
-  let listing = cursor.table * 4 + TABLE_ROTATIONS + frame.jointCount * 4 + entry / ENTRIES_PER_LISTING * 2;
+  let listing = cursor.table * 4 + TABLE_ROTATIONS + frame.jointCount * 4 + (entry >> firstTrailingBit(ENTRIES_PER_LISTING)) * 2;
   let listed = clipWords[listing];
   let bit = 1u << vectorNumber(entry, channel);
   let own = cursor.table + clipWords[listing + 1] + countOneBits(listed & (bit - 1));
@@ -106,12 +106,14 @@ fn unproject(point: vec3f) -> vec4f {
 // Bound: see src/gpu/rig/bind-frame.ts.
 fn sampleRotation(cursor: Cursor, joint: u32) -> vec4f {
   let keys = readKeys(cursor, clipDescriptors[cursor.table + TABLE_ROTATIONS / 4 + joint]);
-  let before = unproject(keys.before);
-  let after = unproject(keys.after);
-  let cosine = dot(before, after);
-  // A normalised lerp runs fast in the middle. Warping its parameter makes it a slerp, with no trigonometry.
+  return quickSlerp(unproject(keys.before), unproject(keys.after), keys.fraction);
+}
+
+// A normalised lerp runs fast in the middle. Warping its parameter makes it a slerp, with no trigonometry.
+fn quickSlerp(a: vec4f, b: vec4f, t: f32) -> vec4f {
+  let cosine = dot(a, b);
   let gap = 1 - abs(cosine);
-  let t = keys.fraction;
   let warped = t + t * (1 - t) * (1 - 2 * t) * gap * (1.0 / 3 + 0.1 * gap);
-  return normalize(before * (1 - warped) + after * select(warped, -warped, cosine < 0));
+  let q = a * (1 - warped) + b * select(warped, -warped, cosine < 0);
+  return q * inverseSqrt(dot(q, q));
 }

@@ -4,9 +4,6 @@
 
 const NO_PARENT = 0xffffffffu;
 
-// The skinning matrix of the joint posed last.
-var<private> skinning: Affine;
-
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginJob(invocation.x)) {
@@ -17,13 +14,21 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 
   // Chains come largest first. Those too small to see stay at rest and only follow their parents.
   let leastLength = select(frame.leastJointSize * frame.size / posed.screenSize, 0, posed.screenSize >= FULL_SIZE);
+  let fade = readCrossFade();
+  var skinning = IDENTITY;
   var step = 0u;
   for (var index = 0u; index < frame.chainCount; index++) {
     let chain = rig[frame.chainsAt + index];
     if (bitcast<f32>(chain.z) < leastLength) {
       break;
     }
-    poseChain(chain.x, step, chain.y, chain.w);
+    if (chain.x != JOINT_POSED_LAST) {
+      skinning = IDENTITY;
+      if (chain.x != NO_PARENT) {
+        skinning = loadAffine(entryAddress(chain.x));
+      }
+    }
+    skinning = poseChain(skinning, step, chain.y, chain.w, fade);
     step = chain.y;
   }
   for (; step < frame.followerCount; step++) {
@@ -54,13 +59,11 @@ fn blendVectors() {
 // A step is two vec4s. Both points are in the mesh's space, as at the bind pose:
 //   where the parent holds the joint at rest; the joint's number, with its JOINT_ flags
 //   where the joint was bound; its scale, where that is even and never moves
-// A joint whose translation moves starts a chain, and is its `mover`. The parent may be the joint posed last.
-fn poseChain(parent: u32, first: u32, end: u32, mover: u32) {
-  if (parent == NO_PARENT) {
-    skinning = IDENTITY;
-  } else if (parent != JOINT_POSED_LAST) {
-    skinning = loadAffine(entryAddress(parent));
-  }
+// A joint whose translation moves starts a chain, and is its `mover`. Returns the last joint's skinning matrix.
+fn poseChain(parent: Affine, first: u32, end: u32, mover: u32, fade: CrossFade) -> Affine {
+  let stepsAt = frame.stepsAt;
+  let entriesAt = entryAddress(0);
+  var skinning = parent;
   var isMoved = mover != NO_PARENT;
   var moved = vec3f();
   if (isMoved) {
@@ -68,13 +71,19 @@ fn poseChain(parent: u32, first: u32, end: u32, mover: u32) {
   }
   var step = first;
   loop {
-    let held = rig[frame.stepsAt + step * 2];
-    let bound = rigVector(frame.stepsAt + step * 2 + 1);
+    let held = rig[stepsAt + step * 2];
+    let bound = rigVector(stepsAt + step * 2 + 1);
     let joint = held.w & (JOINT_MOVES - 1);
-    let at = entryAddress(joint);
+    let at = entriesAt + joint * 3;
     let position = select(bitcast<vec3f>(held.xyz), moved, isMoved);
     isMoved = false;
-    let turn = affineFromParts(vec3f(), blendBoundRotation(joint), vec3f(bound.w));
+    var rotation: vec4f;
+    if (IS_PLAIN) {
+      rotation = crossFadeRotation(fade, joint);
+    } else {
+      rotation = blendBoundRotation(joint);
+    }
+    let turn = affineFromParts(vec3f(), rotation, vec3f(bound.w));
     skinning = affineMultiply(skinning, withTranslation(turn, position - vec4f(bound.xyz, 0) * turn));
     if (!IS_PLAIN && (held.w & JOINT_STRETCHES) != 0) {
       let scale = palette[at + CHANNEL_SCALE];
@@ -88,6 +97,7 @@ fn poseChain(parent: u32, first: u32, end: u32, mover: u32) {
       break if step >= end;
     }
   }
+  return skinning;
 }
 
 // An entry that is another entry times a constant: a joint at rest, or a second inverse bind for a joint.
