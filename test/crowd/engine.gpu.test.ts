@@ -65,10 +65,15 @@ test("advance leaves the pose alone, and pose records into the caller's encoder"
   engine.update(0);
   engine.advance(0.25);
   engine.advance(0.25);
+  expect(jointPosition(await crowd.readJoints(id), HAND)).toEqual(near(handAt(0), 3));
+
+  // The first element of the arm's skinning matrix: the cosine of its angle.
+  const drawnCosine = async () => (await drawnRecords(crowd)).get(0)[(8 + 3) * 4];
   const encoder = device.createCommandEncoder();
   engine.pose({ encoder });
-  expect(jointPosition(await crowd.readJoints(id), HAND)).toEqual(near(handAt(0), 3));
+  expect(await drawnCosine()).toBeCloseTo(1, 3);
   device.queue.submit([encoder.finish()]);
+  expect(await drawnCosine()).toBeCloseTo(Math.SQRT1_2, 3);
   expect(jointPosition(await crowd.readJoints(id), HAND)).toEqual(near(handAt(45), 3));
 });
 
