@@ -11,7 +11,7 @@ export interface Texture {
   readonly wrapV?: 'repeat' | 'mirror-repeat' | 'clamp-to-edge';
   /** Magnification. Default 'linear'. */
   readonly filter?: 'linear' | 'nearest';
-  /** [a, b, c, d, e, f]: u' = a u + c v + e, v' = b u + d v + f. Default identity. */
+  /** Six numbers, a to f: u becomes a u + c v + e, and v becomes b u + d v + f. Default identity. */
   readonly transform?: readonly number[];
 }
 
