@@ -123,7 +123,7 @@ export class PoseReader {
 }
 
 /** Three rows, at a place in vec4s, into a column-major 4x4 whose last row is already 0 0 0 1. */
-export function readAffine(record: Float32Array, at: number, out: Float64Array): Float64Array {
+function readAffine(record: Float32Array, at: number, out: Float64Array): Float64Array {
   for (let row = 0; row < 3; row++) {
     for (let column = 0; column < 4; column++) out[column * 4 + row] = record[(at + row) * 4 + column];
   }

@@ -54,7 +54,7 @@ export function wgslConstants(values: Readonly<Record<string, number | boolean>>
 }
 
 /** Constants, math.wgsl and frame.wgsl: the start of every crowd shader. */
-export function basePrelude(): string {
+function basePrelude(): string {
   const keyOffsetMask = 2 ** KEY_OFFSET_BITS - 1;
   const widthMask = 2 ** WIDTH_BITS - 1;
   return [

@@ -62,7 +62,6 @@ export const PLACEMENT = {
 export const STEP_KIND = { repeat: 0, none: 1, pingPong: 2, gate: 3 } as const;
 
 export const MOST_STEPS = 64;
-export const MOST_LAYERS = 64;
 export const MOST_CLIPS = 1 << 16;
 /** The clip id that samples the rest pose. */
 export const REST_CLIP = 0;
