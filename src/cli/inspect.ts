@@ -93,8 +93,9 @@ export function inspect(character: Character): Report {
     gpuBytes: {
       clips: clips.reduce((sum, clip) => sum + (clip.gpuBytes ?? 0), 0),
       meshes:
-        morphBytes &&
-        meshes.reduce((sum, mesh) => sum + vertexBytes(mesh), meshes.length > 0 ? morphBytes : 0),
+        morphBytes === null
+          ? null
+          : meshes.reduce((sum, mesh) => sum + vertexBytes(mesh), meshes.length > 0 ? morphBytes : 0),
       palettePerCharacter: layout && layout.recordStride * 16,
     },
     warnings: [...warnings],

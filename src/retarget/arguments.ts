@@ -19,8 +19,9 @@ export function checkProfile(operation: string, profile: RigProfile): RigProfile
     throw invalidArgument(operation, `the profile's ${what}`, expected, value);
   };
   checkOptions(`${operation}, in the profile`, profile, ['name', 'bones', 'body', 'root']);
-  if (typeof profile.name !== 'string' || profile.name === humanoidProfile.name)
-    refuse('name', 'text other than "humanoid"', profile.name);
+  if (typeof profile.name !== 'string') refuse('name', 'text', profile.name);
+  if (profile.name === humanoidProfile.name)
+    refuse('name', 'its own (for a humanoid, leave `profile` out)', profile.name);
   if (!Array.isArray(profile.bones)) refuse('bones', 'a list', profile.bones);
 
   const parents = new Map<string, string | undefined>();

@@ -15,8 +15,8 @@ import {
   type BoneMap,
   type BoneReport,
 } from './bone-map.js';
-import { carryMorphs, matchMorphs } from './morph-tracks.js';
 import { describeLosses } from './losses.js';
+import { carryMorphs, matchMorphs } from './morph-tracks.js';
 import { planRetarget, type RetargetPlan } from './plan.js';
 import { PoseSolver } from './pose-solver.js';
 import { jointTracks } from './posture.js';

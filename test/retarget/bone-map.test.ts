@@ -180,7 +180,7 @@ describe('a custom profile', () => {
     ));
 
   test.each([
-    [{ name: 'humanoid' }, 'text other than "humanoid"'],
+    [{ name: 'humanoid' }, 'leave `profile` out'],
     [{ body: 'Tail' }, 'body must be one of its bones'],
     [{ root: 'Paw' }, "root must be the body's parent"],
     [{ bones: [{ name: 'Body' }, { name: 'Body' }] }, 'unique text'],

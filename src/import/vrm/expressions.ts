@@ -51,7 +51,8 @@ export function addExpressions0(json: GltfJson, rig: Rig, { blendShapeMaster }: 
   const nodesByMesh = new Map<number | undefined, MeshNode[]>();
   for (const [node, meshNode] of rig.meshNodes) {
     const { mesh } = json.get('nodes', node);
-    if (!nodesByMesh.get(mesh)?.push(meshNode)) nodesByMesh.set(mesh, [meshNode]);
+    if (!nodesByMesh.has(mesh)) nodesByMesh.set(mesh, []);
+    nodesByMesh.get(mesh)!.push(meshNode);
   }
   const groups = blendShapeMaster.blendShapeGroups.map(({ name, presetName, binds }) => {
     const scaled = binds.map(({ mesh, index, weight }) => ({
