@@ -1,16 +1,32 @@
 import { createCharacter, loadCharacter, type Character } from 'phalanx-gpu';
 
-// tools/demo-assets.ts puts the files there. Each URL is spelled out so that Vite finds it.
-const BODY = new URL('../../.cache/demo-assets/mannequin.glb', import.meta.url);
-const CLIPS = {
-  idle: new URL('../../.cache/demo-assets/idle.glb', import.meta.url),
-  walk: new URL('../../.cache/demo-assets/walk.glb', import.meta.url),
-  run: new URL('../../.cache/demo-assets/run.glb', import.meta.url),
-  jump: new URL('../../.cache/demo-assets/jump-up.glb', import.meta.url),
-  fall: new URL('../../.cache/demo-assets/jump-loop.glb', import.meta.url),
-  land: new URL('../../.cache/demo-assets/jump-down.glb', import.meta.url),
-  roll: new URL('../../.cache/demo-assets/jump-forward.glb', import.meta.url),
+// tools/demo-assets.ts puts the files there.
+const URLS = import.meta.glob<string>('../../.cache/demo-assets/*.glb', {
+  query: '?url',
+  import: 'default',
+  eager: true,
+  exhaustive: true,
+});
+
+export const MANNEQUIN_BODY = 'mannequin.glb';
+/** The file that holds each clip. */
+export const MANNEQUIN_CLIPS = {
+  idle: 'idle.glb',
+  walk: 'walk.glb',
+  run: 'run.glb',
+  jump: 'jump-up.glb',
+  fall: 'jump-loop.glb',
+  land: 'jump-down.glb',
+  roll: 'jump-forward.glb',
 };
+export const MANNEQUIN_FILES = [MANNEQUIN_BODY, ...Object.values(MANNEQUIN_CLIPS)];
+
+/** Where one of `MANNEQUIN_FILES` is served. */
+export function mannequinUrl(file: string): URL {
+  const url = URLS[`../../.cache/demo-assets/${file}`];
+  if (!url) throw new Error(`The demo's ${file} was not fetched from npm. Run npm start again when online.`);
+  return new URL(url, location.href);
+}
 
 /** Its body is repainted white and its joints dark, so that a tint gives its colour. */
 const PAINT = [
@@ -21,14 +37,14 @@ const PAINT = [
 /** Quaternius's mannequin, with the clips idle, walk, run, jump, fall, land and roll. */
 export async function loadMannequin(): Promise<Character> {
   const [body, ...motions] = await Promise.all(
-    [BODY, ...Object.values(CLIPS)].map((url) => loadCharacter(url.href)),
+    MANNEQUIN_FILES.map((file) => loadCharacter(mannequinUrl(file).href)),
   );
   const meshes = body.meshes.map((mesh, index) => ({
     ...mesh,
     material: { ...mesh.material, baseColor: PAINT[index], doubleSided: false },
   }));
   const character = createCharacter({ name: 'mannequin', skeleton: body.skeleton, meshes });
-  Object.keys(CLIPS).forEach((name, index) => {
+  Object.keys(MANNEQUIN_CLIPS).forEach((name, index) => {
     const { clips } = motions[index];
     character.clips.add('', [{ ...clips.get(clips.names[0]), name }]);
   });

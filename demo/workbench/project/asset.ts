@@ -7,7 +7,13 @@ import {
   type LoadOptions,
   type Modifier,
 } from 'phalanx-gpu';
-import { loadMannequin } from '../../shared/mannequin.js';
+import {
+  loadMannequin,
+  MANNEQUIN_BODY,
+  MANNEQUIN_CLIPS,
+  MANNEQUIN_FILES,
+  mannequinUrl,
+} from '../../shared/mannequin.js';
 
 /** One opened model or motion, with what the user has changed about it. */
 export interface Asset {
@@ -36,33 +42,13 @@ const unedited = (): Pick<Asset, 'corrections' | 'hiddenParts' | 'morphs'> => ({
   morphs: new Map(),
 });
 
-const SAMPLE_URLS = import.meta.glob<string>('../../../.cache/demo-assets/*.glb', {
-  query: '?url',
-  import: 'default',
-  eager: true,
-  exhaustive: true,
-});
-/** The file that each of the mannequin's clips came from, for the starter project to carry. */
-const SAMPLE_CLIPS = {
-  idle: 'idle.glb',
-  walk: 'walk.glb',
-  run: 'run.glb',
-  jump: 'jump-up.glb',
-  fall: 'jump-loop.glb',
-  land: 'jump-down.glb',
-  roll: 'jump-forward.glb',
-};
-
 export async function loadSample(): Promise<Asset> {
-  const files = new Map(
-    Object.entries(SAMPLE_URLS).map(([path, url]) => [fileName(path), new URL(url, location.href)]),
-  );
   return {
-    name: 'mannequin.glb',
+    name: MANNEQUIN_BODY,
     character: await loadMannequin(),
     modifiers: [],
-    files,
-    clipFiles: SAMPLE_CLIPS,
+    files: new Map(MANNEQUIN_FILES.map((file) => [file, mannequinUrl(file)])),
+    clipFiles: MANNEQUIN_CLIPS,
     ...unedited(),
   };
 }
