@@ -50,9 +50,7 @@ export async function createCrowdMesh(
   options: CrowdMeshOptions = {},
 ): Promise<CrowdMesh> {
   checkOptions(OPERATION, options, ['material', 'lod']);
-  if (typeof scene?.getEngine !== 'function' || scene.isDisposed) {
-    throw invalidArgument(OPERATION, 'scene', 'a Babylon.js Scene that has not been disposed', scene);
-  }
+  checkScene(scene);
   const device = deviceOf(OPERATION, scene.getEngine());
   CrowdLink.check(OPERATION, crowd);
   if (crowd?.drawing?.device && crowd.drawing.device !== device) {
@@ -66,6 +64,8 @@ export async function createCrowdMesh(
   const made: PBRMaterial[] = [];
   const disposeMade = (): void => made.splice(0).forEach((material) => material.dispose(false, true));
   try {
+    // If it was disposed meanwhile, nothing would ever release the crowd.
+    checkScene(scene);
     const materials = await chooseMaterials<Material, PBRMaterial>(
       hold.geometry.batches,
       options.material,
@@ -80,6 +80,11 @@ export async function createCrowdMesh(
     disposeMade();
     throw error;
   }
+}
+
+function checkScene(scene: Scene): void {
+  if (typeof scene?.getEngine === 'function' && !scene.isDisposed) return;
+  throw invalidArgument(OPERATION, 'scene', 'a Babylon.js Scene that has not been disposed', scene);
 }
 
 /**
