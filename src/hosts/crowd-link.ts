@@ -11,7 +11,7 @@ import { ViewPlanner, type PlannedCrowd } from './view-planner.js';
 
 /** The palette, the previous palette, the draw lists and the morphs. */
 const STORAGE_BUFFERS = 4;
-/** Metres. Vertices are placed relative to the nearest multiple to the camera, which a 32-bit float holds exactly. */
+/** Metres. Vertices are placed from the multiple of this that is nearest the camera: a float32 holds it exactly. */
 const ORIGIN_STEP = 512;
 
 /** What one draw reads. */

@@ -26,6 +26,7 @@ interface PlannedView extends View {
 
 /** An engine takes 16. The last two are the spares. */
 const MOST_PLANNED = 14;
+/** In poses. */
 const LONGEST_MEMORY = 256;
 
 const planners = new WeakMap<Engine, ViewPlanner>();
