@@ -56,8 +56,10 @@ export function drawExports(starter: Starter, isGraphBroken: boolean): void {
   const howToRun = html(
     'span',
     {},
-    'All of these and the models, as a Vite project. Unzip it, then ',
-    html('code', {}, 'npm install && npm start'),
+    'All of these and the models, as a Vite project. Unzip it, ',
+    html('code', {}, 'npm install'),
+    " Phalanx's git URL or tarball in it, then ",
+    html('code', {}, 'npm start'),
   );
   redraw(element('#export-panel'), [
     html(
