@@ -63,6 +63,11 @@ export function checkNumbers(
   }
 }
 
+export function checkBoolean(operation: string, what: string, value: boolean): boolean {
+  if (typeof value === 'boolean') return value;
+  throw invalidArgument(operation, what, 'true or false', value);
+}
+
 export function checkChoice<T extends string>(
   operation: string,
   what: string,

@@ -1,10 +1,5 @@
-import { checkNumber, invalidArgument } from '../common/check.js';
+import { checkNumber } from '../common/check.js';
 import { GRAPH_LIMITS } from '../graph/limits.js';
-
-export function checkFlag(operation: string, what: string, value: boolean): boolean {
-  if (typeof value === 'boolean') return value;
-  throw invalidArgument(operation, what, 'true or false', value);
-}
 
 /** A speed, a time or a parameter's value: small enough that products of them stay finite. */
 export function checkSigned(operation: string, what: string, value: number): number {

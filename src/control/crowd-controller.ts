@@ -1,10 +1,10 @@
 import { ClipLibrary } from '../assets/clip-library.js';
-import { checkInteger, checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkInteger, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import { unknownName } from '../common/suggest.js';
 import { activeClips, type ActiveClip } from './active-clips.js';
-import { checkFlag, checkSeconds } from './checks.js';
+import { checkSeconds } from './checks.js';
 import { cached } from './clips/cached.js';
 import { BASE_SET } from './clips/clip-bank.js';
 import type { ControllerOptions } from './controller-options.js';
@@ -144,7 +144,7 @@ export class CrowdController extends CrowdPlayer {
   setActive(ids: Ids, isActive: boolean): void {
     const { core } = this;
     const count = core.select(ids, 'setActive');
-    checkFlag('setActive', 'the value', isActive);
+    checkBoolean('setActive', 'the value', isActive);
     for (let i = 0; i < count; i++) core.poke(core.selected[i], HEAD.isActive, isActive ? 1 : 0);
   }
 

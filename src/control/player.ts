@@ -1,10 +1,10 @@
 // The commands of a crowd without a graph: what they check, and what the whole crowd shares.
 import { LOOP_MODES, type LoopMode } from '../assets/clip.js';
-import { checkChoice, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkChoice, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { CURVE_NAMES, Curves } from '../graph/curves.js';
 import type { CurveName, Section, Velocity } from '../graph/graph.js';
-import { checkFlag, checkSeconds, checkSigned } from './checks.js';
+import { checkSeconds, checkSigned } from './checks.js';
 import { cached } from './clips/cached.js';
 import { REST_REQUEST, type ClipBank } from './clips/clip-bank.js';
 import type { ClipRequest } from './clips/take.js';
@@ -101,7 +101,7 @@ export class Player implements PlayerHost {
   cue(operation: string, name: string | undefined, options: PlayOptions, known: readonly string[]): Cue {
     checkOptions(operation, options, known);
     const { fade, speed = 1, time, restart = false } = options;
-    checkFlag(operation, 'restart', restart);
+    checkBoolean(operation, 'restart', restart);
     return {
       speed: checkSigned(operation, 'speed', speed),
       fade: fade === undefined ? -1 : checkSeconds(operation, 'fade', fade),
@@ -115,7 +115,7 @@ export class Player implements PlayerHost {
     const { loop = 'repeat', section, velocity, rootMotion = true } = options;
     if (typeof name !== 'string') throw invalidArgument(operation, 'the clip', "a clip's name", name);
     checkChoice(operation, 'loop', loop, LOOP_MODES);
-    const keepsRoot = !checkFlag(operation, 'rootMotion', rootMotion);
+    const keepsRoot = !checkBoolean(operation, 'rootMotion', rootMotion);
     if (section !== undefined && (!Array.isArray(section) || section.length !== 2))
       throw invalidArgument(operation, 'section', '[start, end]', section);
     for (const bound of section ?? [])

@@ -1,4 +1,4 @@
-import { checkChoice, checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkChoice, checkOptions, invalidArgument } from '../common/check.js';
 import type { Ids } from '../common/ids.js';
 import { CrowdController } from '../control/crowd-controller.js';
 import type { VisibilityCounts } from '../gpu/read-counts.js';
@@ -110,8 +110,7 @@ export class Crowd extends CrowdController {
   /** A hidden character is neither posed nor drawn, and nor is what it carries. Its time and events go on. */
   setVisible(ids: Ids, visible: boolean): void {
     const slots = this.slotList(ids, 'setVisible');
-    if (typeof visible !== 'boolean')
-      throw invalidArgument('setVisible', 'visible', 'true or false', visible);
+    checkBoolean('setVisible', 'visible', visible);
     for (const slot of slots) this.links.setHidden(slot, !visible);
   }
 

@@ -1,5 +1,5 @@
 import type { Character } from '../assets/character.js';
-import { checkNumber, checkNumbers, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkNumber, checkNumbers } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { RowTable } from '../common/row-table.js';
 import { unknownName } from '../common/suggest.js';
@@ -62,8 +62,7 @@ export class Looks {
   setPartVisible(slots: Uint32Array, name: string, visible: boolean): void {
     const part = this.parts.indexOf(name);
     if (part < 0) throw unknownName('setPartVisible', 'part', name, this.character.name, this.parts);
-    if (typeof visible !== 'boolean')
-      throw invalidArgument('setPartVisible', 'visible', 'true or false', visible);
+    checkBoolean('setPartVisible', 'visible', visible);
     if (part >= MOST_HIDABLE_PARTS) {
       throw new PhalanxError(
         'limit-exceeded',

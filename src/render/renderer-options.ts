@@ -1,4 +1,4 @@
-import { checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { SCENERY_OPTIONS, type SceneryOptions } from './scenery.js';
 
 export interface ShadowOptions {
@@ -51,7 +51,7 @@ export function rendererSettings(options: RendererOptions, device: GPUDevice): R
   checkInteger(operation, 'shadows.resolution', resolution, 16, device.limits.maxTextureDimension2D);
   if (distance !== undefined) checkNumber(operation, 'shadows.distance', distance, 0.001);
   for (const [name, value] of Object.entries({ antialias, motionVectors })) {
-    if (typeof value !== 'boolean') throw invalidArgument(operation, name, 'true or false', value);
+    checkBoolean(operation, name, value);
   }
   if (typeof onWarning !== 'function') throw invalidArgument(operation, 'onWarning', 'a function', onWarning);
   return {

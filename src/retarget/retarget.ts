@@ -2,7 +2,7 @@ import type { Character } from '../assets/character.js';
 import { ClipLibrary } from '../assets/clip-library.js';
 import type { Clip } from '../assets/clip.js';
 import { Skeleton } from '../assets/skeleton.js';
-import { checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import { humanoidProfile, type RigProfile } from '../humanoid/profile.js';
@@ -160,7 +160,7 @@ function readOptions(
   const { clips = library.names, pinFeet = false, boneMap = {}, signal } = options;
   const profile = checkProfile(operation, options.profile ?? humanoidProfile);
   if (!Array.isArray(clips)) throw invalidArgument(operation, 'clips', 'a list of names', clips);
-  if (typeof pinFeet !== 'boolean') throw invalidArgument(operation, 'pinFeet', 'true or false', pinFeet);
+  checkBoolean(operation, 'pinFeet', pinFeet);
   if (pinFeet && profile !== humanoidProfile)
     throw invalidArgument(operation, 'pinFeet', 'false with a custom profile', pinFeet);
   if (signal !== undefined && typeof signal?.throwIfAborted !== 'function')

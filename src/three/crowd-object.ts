@@ -1,7 +1,7 @@
 import { Object3D } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import type { Material } from '../assets/material.js';
-import { checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Crowd } from '../crowd/index.js';
 import { holdGeometry, type GeometryHold, type LodOption } from '../drawing/index.js';
@@ -48,7 +48,7 @@ export async function createCrowdObject(
   checkOptions(OPERATION, options, ['material', 'lod', 'castShadow', 'receiveShadow']);
   const { material, lod, castShadow = true, receiveShadow = true } = options;
   for (const [name, value] of Object.entries({ castShadow, receiveShadow })) {
-    if (typeof value !== 'boolean') throw invalidArgument(OPERATION, name, 'true or false', value);
+    checkBoolean(OPERATION, name, value);
   }
   CrowdLink.check(OPERATION, crowd);
   const hold = await holdGeometry(OPERATION, crowd, lod);

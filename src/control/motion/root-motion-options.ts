@@ -1,6 +1,5 @@
 import type { Skeleton } from '../../assets/skeleton.js';
-import { checkChoice, checkOptions, invalidArgument } from '../../common/check.js';
-import { checkFlag } from '../checks.js';
+import { checkBoolean, checkChoice, checkOptions, invalidArgument } from '../../common/check.js';
 
 export interface RootMotionOptions {
   /** The joint that carries the travel. Default: for each clip, the topmost joint that travels. */
@@ -43,8 +42,8 @@ export function rootMotionSettings(
   return {
     joint: joint === undefined ? -1 : skeleton.joint(joint, OPERATION),
     axes,
-    yaw: checkFlag(OPERATION, 'yaw', yaw),
+    yaw: checkBoolean(OPERATION, 'yaw', yaw),
     facing: checkChoice(OPERATION, 'facing', facing, ['auto', 'joint', 'model']),
-    apply: checkFlag(OPERATION, 'apply', apply),
+    apply: checkBoolean(OPERATION, 'apply', apply),
   };
 }

@@ -1,10 +1,5 @@
 import { checkNumber, checkNumbers, invalidArgument } from '../../common/check.js';
 
-export function checkBoolean(operation: string, what: string, value: boolean): boolean {
-  if (typeof value === 'boolean') return value;
-  throw invalidArgument(operation, what, 'true or false', value);
-}
-
 /** `size` finite numbers for all of `count` characters, or for each. Returns the step from one's to the next's. */
 export function checkSpread(
   operation: string,

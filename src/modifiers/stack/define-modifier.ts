@@ -1,5 +1,4 @@
-import { checkBoolean } from './check-values.js';
-import { checkNumber, checkOptions, invalidArgument } from '../../common/check.js';
+import { checkBoolean, checkNumber, checkOptions, invalidArgument } from '../../common/check.js';
 import type { ModifierRig } from './modifier-rig.js';
 
 /** What every modifier takes, beside its own options. */

@@ -1,4 +1,5 @@
 import {
+  checkBoolean,
   checkChoice,
   checkInteger,
   checkNumber,
@@ -9,7 +10,7 @@ import {
 import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
 import { unknownName } from '../../common/suggest.js';
-import { checkBoolean, checkEach, checkSpread } from './check-values.js';
+import { checkEach, checkSpread } from './check-values.js';
 import type {
   FollowOptions,
   InfluenceOptions,

@@ -2,9 +2,8 @@ import { mat4d, vec3d } from 'wgpu-matrix';
 import type { Character } from '../../assets/character.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
-import { checkNumber, checkNumbers, invalidArgument } from '../../common/check.js';
+import { checkBoolean, checkNumber, checkNumbers, invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
-import { checkBoolean } from './check-values.js';
 
 /** What a modifier's `setup` works from: the character, and checks whose messages name the modifier. */
 export class ModifierRig {
