@@ -1,6 +1,7 @@
 // Joins the importer to the modifiers, which know nothing of each other.
 import type { Character } from './assets/character.js';
-import { importCharacter, loadCode } from './import/load-character.js';
+import { loadCode } from './common/load-code.js';
+import { importCharacter } from './import/load-character.js';
 import type { CharacterSource, LoadOptions } from './import/load-options.js';
 import type { Modifier } from './modifiers/stack/define-modifier.js';
 
@@ -26,7 +27,7 @@ export async function loadCharacter(
 ): Promise<LoadedCharacter> {
   const character = await importCharacter(source, options);
   if (!character.vrm) return { ...character, modifiers: [] };
-  const { vrmModifiers } = await loadCode(import('./modifiers/vrm/vrm-modifiers.js'));
+  const { vrmModifiers } = await loadCode('loadCharacter', import('./modifiers/vrm/vrm-modifiers.js'));
   options.signal?.throwIfAborted();
   return { ...character, modifiers: vrmModifiers(character.skeleton, character.vrm) };
 }

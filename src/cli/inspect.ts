@@ -103,7 +103,7 @@ export function inspect(character: Character): Report {
 }
 
 function rootTravel(clip: Clip): RootTravel | null {
-  const path = findRootPath(clip, rootMotionSettings(clip.skeleton, true)!);
+  const path = findRootPath(clip, rootMotionSettings(clip.skeleton, true));
   if (!path || !isMoving(path)) return null;
   const start = frameAt(path, 0);
   const [x, y, z, yaw] = frameAt(path, 1).map((value, i) => value - start[i]);

@@ -7,15 +7,16 @@ import { activeClips, type ActiveClip } from './active-clips.js';
 import { checkSeconds } from './checks.js';
 import { cached } from './clips/cached.js';
 import { BASE_SET } from './clips/clip-bank.js';
+import type { ControllerCode, GraphCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';
 import { CrowdPlayer } from './crowd-player.js';
 import type { CrowdEvents, CrowdEventType } from './events/event-log.js';
 import type { CrowdListener } from './events/listeners.js';
 import { checkPerId, seekNode } from './handles/command.js';
-import { OneShot } from './handles/one-shot.js';
-import { Parameter } from './handles/parameter.js';
-import { StateMachine, Transition } from './handles/state-machine.js';
-import { TimeSeek } from './handles/time-seek.js';
+import type { OneShot } from './handles/one-shot.js';
+import type { Parameter } from './handles/parameter.js';
+import type { StateMachine, Transition } from './handles/state-machine.js';
+import type { TimeSeek } from './handles/time-seek.js';
 import { HEAD } from './record-layout.js';
 import { ENTRY } from './record-store.js';
 import type { Simulation } from './simulation.js';
@@ -27,7 +28,8 @@ import { findWarnings } from './warnings.js';
 export { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
 export type { SlotListener } from './simulation.js';
 
-type HandleKind<Target, Handle> = new (simulation: Simulation, target: Target) => Handle;
+/** Picks a handle's class. Whatever a handle addresses is in a graph, so that code is there. */
+type HandleKind<Target, Handle> = (code: GraphCode) => new (simulation: Simulation, target: Target) => Handle;
 
 /** Everything about a crowd that happens on the CPU: time, states, blend weights, events and root motion. */
 export class CrowdController extends CrowdPlayer {
@@ -37,8 +39,8 @@ export class CrowdController extends CrowdPlayer {
   private hasWarned = false;
 
   /** @internal */
-  constructor(options: ControllerOptions) {
-    super(options);
+  constructor(options: ControllerOptions, code: ControllerCode) {
+    super(options, code);
     if (!this.core.player) this.warn();
   }
 
@@ -73,28 +75,28 @@ export class CrowdController extends CrowdPlayer {
 
   /** @example crowd.parameter('speed').set(id, 2.5); */
   parameter(name: string): Parameter {
-    return this.handle('parameter', this.core.program.parameters, name, Parameter);
+    return this.handle('parameter', this.core.program.parameters, name, (code) => code.Parameter);
   }
 
   /** @example crowd.oneShot('wave').fire(id); */
   oneShot(name: string): OneShot {
-    return this.handle('oneShot', this.core.program.oneShots, name, OneShot);
+    return this.handle('oneShot', this.core.program.oneShots, name, (code) => code.OneShot);
   }
 
   /** @example crowd.transition('stance').select(id, 'alert'); */
   transition(name: string): Transition {
-    return this.handle('transition', this.core.program.transitions, name, Transition);
+    return this.handle('transition', this.core.program.transitions, name, (code) => code.Transition);
   }
 
   /** @example crowd.timeSeek('reload').seek(id, 0.4); */
   timeSeek(name: string): TimeSeek {
-    return this.handle('timeSeek', this.core.program.timeSeeks, name, TimeSeek);
+    return this.handle('timeSeek', this.core.program.timeSeeks, name, (code) => code.TimeSeek);
   }
 
   /** A state machine by its `name`. Without one, the main machine: the graph's root, or the first below it. */
   stateMachine(name?: string): StateMachine {
     if (name === undefined) return this.mainMachine('stateMachine');
-    return this.handle('stateMachine', this.core.program.machines, name, StateMachine);
+    return this.handle('stateMachine', this.core.program.machines, name, (code) => code.StateMachine);
   }
 
   /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
@@ -265,7 +267,7 @@ export class CrowdController extends CrowdPlayer {
   private mainMachine(operation: string): StateMachine {
     this.core.checkLive(operation);
     const { mainMachine } = this.core.program;
-    if (mainMachine) return this.handleFor(mainMachine, StateMachine);
+    if (mainMachine) return this.handleFor(mainMachine, (code) => code.StateMachine);
     const remedy = this.core.player ? 'Give createCrowd a graph, or use play().' : 'Add one to its graph.';
     throw new PhalanxError('invalid-state', `${operation}: this crowd has no state machine. ${remedy}`);
   }
@@ -274,15 +276,16 @@ export class CrowdController extends CrowdPlayer {
     kind: string,
     targets: ReadonlyMap<string, Target>,
     name: string,
-    Kind: HandleKind<Target, Handle>,
+    kindOf: HandleKind<Target, Handle>,
   ): Handle {
     this.core.checkLive(kind);
     const target = targets.get(name);
     if (target === undefined) throw unknownName(kind, kind, name, "the crowd's graph", [...targets.keys()]);
-    return this.handleFor(target, Kind);
+    return this.handleFor(target, kindOf);
   }
 
-  private handleFor<Target, Handle>(target: Target, Kind: HandleKind<Target, Handle>): Handle {
-    return cached(this.handles, target, () => new Kind(this.core, target)) as Handle;
+  private handleFor<Target, Handle>(target: Target, kindOf: HandleKind<Target, Handle>): Handle {
+    const { core } = this;
+    return cached(this.handles, target, () => new (kindOf(core.code.graph!))(core, target)) as Handle;
   }
 }

@@ -3,9 +3,10 @@ import { checkInteger, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import type { PoseSource } from '../recipe/pose-source.js';
+import type { ControllerCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';
 import { translatePlace } from './motion/places.js';
-import { FRAME_SIZE } from './motion/root-path.js';
+import { FRAME_SIZE } from './motion/layout.js';
 import { Simulation, type ControllerCounts, type SlotListener } from './simulation.js';
 import { applyTransform, checkTransform, PLACE, type Transform } from './transform.js';
 
@@ -32,8 +33,8 @@ export class CrowdMembers {
   readonly counts: ControllerCounts;
 
   /** @internal */
-  constructor(options: ControllerOptions) {
-    this.core = new Simulation(options);
+  constructor(options: ControllerOptions, code: ControllerCode) {
+    this.core = new Simulation(options, code);
     this.character = options.character;
     this.source = this.core.source;
     this.slotListeners = this.core.slotListeners;

@@ -2,7 +2,7 @@
 // longer than the work itself. A tight loop that only reads them lets the processor wait for many at once.
 import { PLACEMENT } from '../recipe/layout.js';
 import { TIMES } from './agenda.js';
-import { ODOMETER_ROW_SIZE } from './motion/odometer.js';
+import { ODOMETER_ROW_SIZE } from './motion/layout.js';
 import type { SchedulerParts } from './scheduler.js';
 import { PLACE } from './transform.js';
 

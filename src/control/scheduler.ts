@@ -8,7 +8,7 @@ import { Announcer } from './events/announcer.js';
 import type { EventLog } from './events/event-log.js';
 import { grown } from './grow.js';
 import type { Mover } from './motion/mover.js';
-import { GAIT } from './motion/odometer.js';
+import { GAIT } from './motion/layout.js';
 import type { Places } from './motion/places.js';
 import type { TickRate } from './motion/tick-rate.js';
 import type { Planner } from './planner.js';

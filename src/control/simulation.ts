@@ -11,15 +11,14 @@ import { checkSeconds } from './checks.js';
 import { ClipBank, type ClipSet } from './clips/clip-bank.js';
 import { SwapFades } from './clips/swap-fades.js';
 import { Clock, LONGEST_STEP } from './clock.js';
-import { compileGraph } from './compile-graph.js';
+import type { ControllerCode } from './controller-code.js';
 import { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
 import { EventLog } from './events/event-log.js';
 import { Listeners } from './events/listeners.js';
 import { grown } from './grow.js';
-import { Mover } from './motion/mover.js';
-import { Odometer } from './motion/odometer.js';
+import type { Mover } from './motion/mover.js';
 import { Places } from './motion/places.js';
-import { rootMotionSettings, type RootMotionSettings } from './motion/root-motion-options.js';
+import type { RootMotion } from './motion/root-motion.js';
 import { TickRate } from './motion/tick-rate.js';
 import { Planner } from './planner.js';
 import { Player } from './player.js';
@@ -70,7 +69,7 @@ export class Simulation {
   readonly recipes = new RowTable(RECIPE.words + STEP.words);
   readonly slotListeners: SlotListener[] = [];
   readonly counts: ControllerCounts = { ticked: 0, planned: 0, dropped: 0 };
-  readonly rootMotion: RootMotionSettings | undefined;
+  readonly rootMotion: RootMotion | undefined;
   readonly bank: ClipBank;
   readonly swapFades: SwapFades;
   /** Seconds. */
@@ -95,20 +94,24 @@ export class Simulation {
   private resets = 0;
   private isShutDown = false;
 
-  constructor(options: ControllerOptions) {
+  constructor(
+    options: ControllerOptions,
+    readonly code: ControllerCode,
+  ) {
     checkOptions(OPERATION, options, CONTROLLER_OPTIONS);
-    const { graph, clipEvents = 'dominant', fixedStep } = options;
+    const { graph, clipEvents = 'dominant', fixedStep, rootMotion = false } = options;
     const library = libraryOf(options);
     const mostSteps = checkInteger(OPERATION, 'mostSteps', options.mostSteps ?? 16, 2, MOST_STEPS);
     this.fixedStep = fixedStep === undefined ? 0 : checkNumber(OPERATION, 'fixedStep', fixedStep, 1e-4, 60);
     this.tickRate = new TickRate(options.tickRate);
-    this.rootMotion = rootMotionSettings(library.skeleton, options.rootMotion);
+    this.rootMotion =
+      rootMotion === false ? undefined : new code.motion!.RootMotion(library.skeleton, rootMotion);
     this.voices = new Voices(checkChoice(OPERATION, 'clipEvents', clipEvents, ['dominant', 'all', 'none']));
     this.bank = new ClipBank(library, this.rootMotion, graph !== undefined);
     this.swapFade = checkSeconds(OPERATION, 'swapFade', options.swapFade ?? 0);
     this.swapFades = new SwapFades(this.bank.slots);
     this.player = graph === undefined ? new Player(this.bank, this.voices) : undefined;
-    this.program = this.player?.program ?? compileGraph(graph, this.bank, this.voices);
+    this.program = this.player?.program ?? code.graph!.compileGraph(graph, this.bank, this.voices);
     this.walk = new Walk(this.program.stateSize, mostSteps, this.bank, this.log);
 
     const { roster, clock, records, agenda, log, places, recipes, bank, voices, program, walk, tickRate } =
@@ -128,8 +131,7 @@ export class Simulation {
       tickRate,
     };
     this.planner = new Planner({ ...parts, swapFades: this.swapFades });
-    const odometer = new Odometer(bank, records, program.stateSize);
-    this.mover = this.rootMotion && new Mover({ ...parts, odometer, applies: this.rootMotion.apply });
+    this.mover = this.rootMotion?.createMover(parts);
     this.scheduler = new Scheduler({ ...parts, planner: this.planner, mover: this.mover });
     this.source = {
       get time() {

@@ -1,6 +1,4 @@
 import { bindClip } from '../assets/bind-clip.js';
-import { isMoving } from './motion/root-path.js';
-import { stripRoot } from './motion/strip-root.js';
 import type { Simulation } from './simulation.js';
 
 /** What a crowd's options allow but probably do not mean, given the clips that it has now. */
@@ -13,10 +11,8 @@ export function findWarnings({ rootMotion, bank, player }: Simulation): string[]
   }
   if (bank.takes.some(({ travel }) => travel !== undefined)) return [];
   const playable = player ? bank.sets.flatMap((set) => [...(set?.library ?? [])]) : [];
-  for (const clip of playable) {
-    const { path } = stripRoot(bindClip('createCrowd', clip, bank.library.skeleton), rootMotion);
-    if (path !== undefined && isMoving(path)) return [];
-  }
+  if (playable.some((clip) => rootMotion.travels(bindClip('createCrowd', clip, bank.library.skeleton))))
+    return [];
   return [
     `rootMotion is on, but no clip of ${player ? bank.library.skeleton.name : 'the graph'} travels. ` +
       "Give an in-place gait `velocity: 'auto'`, or name the joint that moves with `rootMotion: { joint }`.",

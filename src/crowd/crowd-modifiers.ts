@@ -1,6 +1,5 @@
 import type { Ids } from '../common/ids.js';
 import type { RowTable } from '../common/row-table.js';
-import { unknownName } from '../common/suggest.js';
 import type { CrowdController } from '../control/crowd-controller.js';
 import { planStack } from '../gpu/stack/stack-stage.js';
 import type { StagePlan } from '../gpu/stage.js';
@@ -12,20 +11,17 @@ export type { ModifierHandle };
 
 /** A crowd's modifier stack on the CPU: checked against the skeleton, with its per-character inputs. */
 export class CrowdModifiers {
-  /** @internal Undefined for an empty stack. */
-  readonly plan: StagePlan | undefined;
+  /** @internal */
+  readonly plan: StagePlan;
   /**
    * @internal Each modifier's inputs, for snapshots. A zero row is a new character's. A table may have fewer rows
    * than there are slots, and its stride grows up to `mostWords`. Fades are stamped with the crowd's time.
    */
   readonly tables: readonly { readonly name: string; readonly table: RowTable; readonly mostWords: number }[];
+  readonly handles: ReadonlyMap<string, ModifierHandle>;
   private readonly entries: readonly StackEntry[];
-  private readonly handles: ReadonlyMap<string, ModifierHandle>;
 
-  constructor(
-    private readonly crowd: CrowdController,
-    modifiers: readonly Modifier[],
-  ) {
+  constructor(crowd: CrowdController, modifiers: readonly Modifier[]) {
     const stack = new Stack(modifiers, crowd.character);
     const entries = (this.entries = stack.entries);
     const host = {
@@ -35,7 +31,7 @@ export class CrowdModifiers {
         return count === 1 ? [crowd.core.selected[0]] : crowd.core.selected.subarray(0, count);
       },
     };
-    this.plan = entries.length > 0 ? planStack(stack) : undefined;
+    this.plan = planStack(stack);
     this.handles = new Map(
       entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, host)]),
     );
@@ -44,7 +40,6 @@ export class CrowdModifiers {
       table: rows.table,
       mostWords: rowWords,
     }));
-    if (entries.length === 0) return;
     crowd.slotListeners.push({
       spawned: () => undefined,
       despawned: (slot) => entries.forEach(({ rows }) => rows.clear(slot)),
@@ -59,13 +54,5 @@ export class CrowdModifiers {
       for (let slot = firstSlot; slot < endSlot; slot++)
         program.setup.noteRestored(rows.read(slot, firstInput, inputs));
     }
-  }
-
-  handle(name: string): ModifierHandle {
-    const handle = this.handles.get(name);
-    if (handle) return handle;
-    throw unknownName('modifier', 'modifier', name, `the crowd of ${this.crowd.character.name}`, [
-      ...this.handles.keys(),
-    ]);
   }
 }

@@ -40,8 +40,8 @@ const LIMITS = ['maxVisible', 'triangleBudget', 'boundsMargin', 'animationLod'];
 const DEFAULT_PALETTE_BYTES = 2 ** 30;
 const DEFAULT_LOD: Required<AnimationLodOptions> = { joints: 0.003, blends: 0.04, modifiers: 0.02 };
 
-/** Checks all of the options' names, and hands the controller its own. */
-export function controllerOptions(options: CrowdOptions): ControllerOptions {
+/** Checks the options' names and the character. The copy is proof against changes while the crowd's code loads. */
+export function copyCrowdOptions(options: CrowdOptions): CrowdOptions {
   checkOptions('createCrowd', options, [...CONTROLLER_OPTIONS, ...LIMITS, 'modifiers']);
   const character: Partial<Character> | undefined = options.character;
   if (!(character?.skeleton instanceof Skeleton)) {
@@ -52,6 +52,28 @@ export function controllerOptions(options: CrowdOptions): ControllerOptions {
       character,
     );
   }
+  const { graph, rootMotion, tickRate, animationLod, modifiers } = options;
+  return {
+    ...options,
+    character: options.character,
+    graph: copyData(graph),
+    rootMotion: copyData(rootMotion),
+    tickRate: copyData(tickRate),
+    animationLod: copyData(animationLod),
+    modifiers: Array.isArray(modifiers) ? [...modifiers] : modifiers,
+  };
+}
+
+/** What cannot be cloned, such as a proxy or a mistake, is left to the checks. */
+function copyData<Data>(data: Data): Data {
+  try {
+    return structuredClone(data);
+  } catch {
+    return data;
+  }
+}
+
+export function controllerOptions(options: CrowdOptions): ControllerOptions {
   const own = Object.entries(options).filter(([key]) => CONTROLLER_OPTIONS.includes(key));
   return { ...Object.fromEntries(own), character: options.character };
 }

@@ -1,12 +1,14 @@
 import { checkBoolean, checkChoice, checkOptions, invalidArgument } from '../common/check.js';
 import type { Ids } from '../common/ids.js';
+import { unknownName } from '../common/suggest.js';
 import { CrowdController } from '../control/crowd-controller.js';
 import type { VisibilityCounts } from '../gpu/read-counts.js';
 import { characterShape } from '../gpu/rig/character-shape.js';
 import { layOutPalette } from '../gpu/rig/palette-layout.js';
 import { Attachments } from './attachments.js';
+import type { CrowdCode } from './crowd-code.js';
 import { CrowdDrawing } from './crowd-drawing.js';
-import { CrowdModifiers, type ModifierHandle } from './crowd-modifiers.js';
+import type { CrowdModifiers, ModifierHandle } from './crowd-modifiers.js';
 import {
   controllerOptions,
   initialSettings,
@@ -50,17 +52,17 @@ export class Crowd extends CrowdController {
   readonly poser: Poser;
   private readonly looks: Looks;
   private readonly links: Attachments;
-  private readonly stack: CrowdModifiers;
+  private readonly stack: CrowdModifiers | undefined;
 
   /** @internal */
-  constructor(engine: Engine, host: PoserHost, options: CrowdOptions) {
-    super(controllerOptions(options));
+  constructor(engine: Engine, host: PoserHost, options: CrowdOptions, code: CrowdCode) {
+    super(controllerOptions(options), code);
     this.engine = engine;
     this.looks = new Looks(this.character);
     this.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.looks.clear(slot) });
     this.links = new Attachments(this, () => this.poser.gpu);
     try {
-      this.stack = new CrowdModifiers(this, options.modifiers ?? []);
+      this.stack = code.createStack?.(this);
       this.poser = new Poser(host, this, this.planGpu(options));
     } catch (error) {
       // The controller already watches the character's clip library.
@@ -68,13 +70,16 @@ export class Crowd extends CrowdController {
       throw error;
     }
     this.drawing = new CrowdDrawing(this.poser);
-    this.snapshotTables.push(...this.stack.tables, ...this.looks.snapshotTables);
+    this.snapshotTables.push(...(this.stack?.tables ?? []), ...this.looks.snapshotTables);
   }
 
   /** The per-character inputs of one of the crowd's modifiers. */
   modifier(name: string): ModifierHandle {
     this.core.checkLive('modifier');
-    return this.stack.handle(name);
+    const handle = this.stack?.handles.get(name);
+    if (handle) return handle;
+    const known = [...(this.stack?.handles.keys() ?? [])];
+    throw unknownName('modifier', 'modifier', name, `the crowd of ${this.character.name}`, known);
   }
 
   /**
@@ -265,7 +270,7 @@ export class Crowd extends CrowdController {
   override restore(snapshot: Uint8Array | ArrayBuffer, id?: number): void {
     super.restore(snapshot, id);
     const first = id === undefined ? 0 : this.slotOf(id, 'restore');
-    this.stack.noteRestored(first, id === undefined ? this.source.slotCount : first + 1);
+    this.stack?.noteRestored(first, id === undefined ? this.source.slotCount : first + 1);
   }
 
   /** Frees the crowd's memory. Every later call but this one throws. */
@@ -279,7 +284,7 @@ export class Crowd extends CrowdController {
     const shape = characterShape(this.character);
     const layout = layOutPalette(shape);
     const settings = initialSettings(limits, layout.recordStride * 16);
-    return { source, shape, layout, appearances, morphOverrides, links, settings, stage: stack.plan };
+    return { source, shape, layout, appearances, morphOverrides, links, settings, stage: stack?.plan };
   }
 
   /** Checks one id of another crowd for all, or one for each. Gives the slot that goes with each. */

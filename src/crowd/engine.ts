@@ -4,7 +4,8 @@ import { GpuContext } from '../gpu/context.js';
 import { GpuTimer } from '../gpu/gpu-timer.js';
 import { requestDevice, type RequestedDevice } from '../gpu/request-device.js';
 import { checkViews, type View } from '../gpu/views.js';
-import type { CrowdOptions } from './crowd-options.js';
+import { loadCrowdCode } from './crowd-code.js';
+import { copyCrowdOptions, type CrowdOptions } from './crowd-options.js';
 import { CrowdSet } from './crowd-set.js';
 import { Crowd } from './crowd.js';
 import {
@@ -116,19 +117,24 @@ export class Engine {
   /** Checks the graph and the modifiers against the character, packs the graph's clips and compiles the shaders. */
   async createCrowd(options: CrowdOptions): Promise<Crowd> {
     this.checkLive('createCrowd');
-    const crowd = new Crowd(this, this.crowds, options);
+    const own = copyCrowdOptions(options);
+    const loading = loadCrowdCode(own);
+    // A failure waits for its turn, so that crowds are advanced in the order in which they were asked for.
+    loading.catch(() => undefined);
+    let crowd: Crowd | undefined;
     const build = async (): Promise<void> => {
-      const gpu = this.state === 'running' ? await crowd.poser.build(this.connection.context) : undefined;
-      crowd.poser.use(this.state === 'running' ? gpu : undefined);
-      this.crowds.posers.add(crowd.poser);
+      const { poser } = (crowd = new Crowd(this, this.crowds, own, await loading));
+      const gpu = this.state === 'running' ? await poser.build(this.connection.context) : undefined;
+      poser.use(this.state === 'running' ? gpu : undefined);
+      this.crowds.posers.add(poser);
     };
     await this.inTurn('createCrowd', build).catch((error) => {
-      crowd.destroy();
+      crowd?.destroy();
       // No pose will come to free what was built after the engine's end.
       if (this.state === 'destroyed') this.connection.context.memory.destroyAll();
       throw error;
     });
-    return crowd;
+    return crowd as Crowd;
   }
 
   /** `advance`, then `pose`. `update(0)` poses without advancing. */

@@ -1,7 +1,7 @@
 import type { Character } from '../assets/character.js';
 import { ClipLibrary } from '../assets/clip-library.js';
 import { invalidArgument } from '../common/check.js';
-import { PhalanxError } from '../common/errors.js';
+import { loadCode } from '../common/load-code.js';
 import type { LoadedFile } from './file-contents.js';
 import { checkLoadOptions, type CharacterSource, type LoadOptions } from './load-options.js';
 import { forgetLoads, shareLoad } from './shared-loads.js';
@@ -39,17 +39,8 @@ export function clearCharacterCache(source?: string | URL): void {
   forgetLoads(source === undefined ? undefined : locate(source));
 }
 
-/** Waits for a dynamic import, and says so if it fails. */
-export function loadCode<Module>(pending: Promise<Module>): Promise<Module> {
-  return pending.catch((cause: unknown) => {
-    throw new PhalanxError('load-failed', `loadCharacter: its code did not load (${String(cause)}).`, {
-      cause,
-    });
-  });
-}
-
 async function read(source: Exclude<CharacterSource, string>, options: LoadOptions): Promise<LoadedFile> {
-  const { readSource } = await loadCode(import('./read-source.js'));
+  const { readSource } = await loadCode('loadCharacter', import('./read-source.js'));
   return readSource(source, options);
 }
 

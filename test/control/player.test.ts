@@ -1,6 +1,5 @@
 import { addEvents, createCharacter, retimeClip } from 'phalanx-gpu';
 import { describe, expect, test } from 'vitest';
-import { CrowdController } from '../../src/control/crowd-controller.js';
 import { biped, gpuSamples, makeClip, runFor, skeleton, solo } from './rig.js';
 
 describe('members', () => {
@@ -287,7 +286,7 @@ describe('libraries while running', () => {
 
   test('a graph keeps its clips from being removed until its crowd is destroyed', () => {
     const character = biped();
-    const crowd = new CrowdController({ character, graph: { type: 'clip', clip: 'walk' } });
+    const { crowd } = solo({ character, graph: { type: 'clip', clip: 'walk' } });
     expect(() => character.clips.remove('walk')).toThrow(/break the graph/);
     expect(() => crowd.play(crowd.spawn(), 'walk')).toThrow(/has a graph/);
     crowd.shutDown();

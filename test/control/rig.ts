@@ -1,6 +1,8 @@
 // A small biped and clips whose motion has a closed form, and a reader of recipes, for tests without a GPU.
 import { createCharacter, createClip, createSkeleton } from 'phalanx-gpu';
 import { CrowdController } from '../../src/control/crowd-controller.js';
+import * as graph from '../../src/control/graph-code.js';
+import * as motion from '../../src/control/motion/root-motion.js';
 import { ALIVE, clockStamp, PLACEMENT, RECIPE, STEP, STEP_KIND } from '../../src/recipe/layout.js';
 
 export const JOINTS = [
@@ -68,7 +70,7 @@ export function biped(...more) {
 
 /** A crowd of one. `run` advances in equal steps and returns the events as text. */
 export function solo(options = {}) {
-  const crowd = new CrowdController({ character: biped(), ...options });
+  const crowd = new CrowdController({ character: biped(), ...options }, { graph, motion });
   const id = crowd.spawn();
   const weights = () => {
     const sums = {};

@@ -5,7 +5,7 @@ import type { Clip } from '../../assets/clip.js';
 import { PhalanxError } from '../../common/errors.js';
 import { unknownName } from '../../common/suggest.js';
 import { ClipSlots } from '../../recipe/clip-slots.js';
-import type { RootMotionSettings } from '../motion/root-motion-options.js';
+import type { RootMotion } from '../motion/root-motion.js';
 import { makeTake, Take, type ClipRequest, type TakeSources } from './take.js';
 
 /** The request that the rest pose answers. */
@@ -43,7 +43,7 @@ export class ClipBank {
   /** @param isFixed Whether the requests are a graph's, which must always be answered. */
   constructor(
     readonly library: ClipLibrary,
-    private readonly rootMotion: RootMotionSettings | undefined,
+    private readonly rootMotion: RootMotion | undefined,
     private readonly isFixed: boolean,
   ) {
     this.sets[BASE_SET] = this.makeSet(library);

@@ -2,17 +2,14 @@
 // for ping-pong is there and back. So a clip can be swapped for a longer one without a jump in its stride.
 import type { Clip, LoopMode } from '../../assets/clip.js';
 import { momentsWithin, resolveSection } from '../../assets/edit-clip.js';
-import { measureVelocity } from '../../assets/measure-velocity.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Reference, Section, Velocity } from '../../graph/graph.js';
 import { REST_CLIP, STEP_KIND } from '../../recipe/layout.js';
 import { eventKind, type EventKind } from '../events/event-log.js';
-import type { RootMotionSettings } from '../motion/root-motion-options.js';
-import { bodyJoint, isMoving } from '../motion/root-path.js';
-import { stripRoot, type StrippedClip } from '../motion/strip-root.js';
-import { Travel } from '../motion/travel.js';
+import type { RootMotion } from '../motion/root-motion.js';
+import type { StrippedClip } from '../motion/strip-root.js';
+import type { Travel } from '../motion/travel.js';
 import { additiveClip } from './additive-clip.js';
-import { cached } from './cached.js';
 
 /** A clip by name, and how it is to be played. Each library answers it with its own take. */
 export interface ClipRequest {
@@ -37,8 +34,6 @@ export interface TakeSources {
 
 /** Seconds. Key times are 32-bit, so playback this near a moment has reached it. */
 const MOMENT_TOLERANCE = 1e-6;
-
-const measuredVelocities = new WeakMap<Clip['tracks'], readonly number[]>();
 
 /** Its defaults are those of the rest pose. */
 export class Take {
@@ -73,7 +68,7 @@ export class Take {
 export function makeTake(
   request: ClipRequest,
   sources: TakeSources,
-  rootMotion: RootMotionSettings | undefined,
+  rootMotion: RootMotion | undefined,
 ): Take {
   const { operation, name, loop, section, reference } = request;
   const { clip } = sources;
@@ -93,13 +88,13 @@ export function makeTake(
   if (request.markers && loop === 'repeat') take.beats = beatsOf(take, clip, request);
 
   const strip = (source: Clip): StrippedClip =>
-    rootMotion && !request.keepsRoot ? stripRoot(source, rootMotion) : { clip: source };
+    rootMotion && !request.keepsRoot ? rootMotion.strip(source) : { clip: source };
   const stripped = strip(clip);
   take.posed = stripped.clip;
   if (reference === 'firstFrame') take.posed = additiveClip(stripped.clip, stripped.clip, start);
   else if (typeof reference === 'object')
     take.posed = additiveClip(stripped.clip, strip(sources.reference as Clip).clip, reference.time ?? 0);
-  if (rootMotion && !reference) take.travel = travelOf(take, clip, request, stripped, rootMotion);
+  if (rootMotion && !reference) take.travel = rootMotion.travelOf(take, clip, request, stripped);
   return take;
 }
 
@@ -152,31 +147,4 @@ function beatsOf(
     `${operation}: to be synced, clip "${take.name}" must have the markers ${names.join(', ')} in turn and at ` +
       `different times, or none of them. It has ${markers.map(({ name }) => name).join(', ')}.`,
   );
-}
-
-function travelOf(
-  take: Take,
-  clip: Clip,
-  request: ClipRequest,
-  stripped: StrippedClip,
-  settings: RootMotionSettings,
-): Travel | undefined {
-  const path = stripped.path && isMoving(stripped.path) ? stripped.path : undefined;
-  let velocity: readonly number[] = [0, 0, 0];
-  if (typeof request.velocity === 'object') velocity = request.velocity;
-  else if (request.velocity === 'auto' && !path) {
-    const posed = stripped.clip;
-    velocity = cached(measuredVelocities, posed.tracks, () => measureVelocity(posed));
-  }
-  if (take.period === 0 || (!path && velocity.every((value) => value === 0))) return undefined;
-  return new Travel({
-    path,
-    velocity,
-    joint: path?.joint ?? (settings.joint >= 0 ? settings.joint : bodyJoint(clip.skeleton)),
-    duration: clip.duration,
-    start: take.start,
-    length: take.length,
-    loops: take.loops,
-    isPingPong: request.loop === 'pingPong',
-  });
 }

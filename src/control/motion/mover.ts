@@ -5,9 +5,9 @@ import { stagger, TIMES, type Agenda } from '../agenda.js';
 import type { Clock } from '../clock.js';
 import { grown } from '../grow.js';
 import { PLACE } from '../transform.js';
-import { GAIT, type Odometer } from './odometer.js';
+import { FRAME_SIZE, GAIT } from './layout.js';
+import type { Odometer } from './odometer.js';
 import { movePlace, type Places } from './places.js';
-import { FRAME_SIZE } from './root-path.js';
 import type { TickRate } from './tick-rate.js';
 import { appendMove } from './travel.js';
 

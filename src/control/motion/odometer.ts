@@ -4,7 +4,7 @@ import { grown } from '../grow.js';
 import { HEAD, TRAVELLER } from '../record-layout.js';
 import { ENTRY, type RecordStore } from '../record-store.js';
 import type { Voices } from '../voices.js';
-import { FRAME_SIZE } from './root-path.js';
+import { FRAME_SIZE, GAIT, ODOMETER_ROW_SIZE } from './layout.js';
 import { appendMove, type Travel } from './travel.js';
 
 /**
@@ -20,14 +20,11 @@ const ROW = {
   /** xyz: a glide's sum at `movedAt`. */
   sum: 3,
   clips: 6,
-  size: 18,
+  size: ODOMETER_ROW_SIZE,
 } as const;
-export const ODOMETER_ROW_SIZE = ROW.size;
 const GLIDER = { take: 0, phase: 1, rate: 2, weight: 3, size: 4 } as const;
 const MOST_GLIDERS = 3;
 const FRAME_BITS = Math.log2(FRAME_SIZE) | 0;
-
-export const GAIT = { still: 0, glide: 0, turning: 4, general: 5, steady: 8 } as const;
 
 /** Seconds. Clips that turn or fade are blended over steps no longer than this. */
 const SUBSTEP = 1 / 120;

@@ -29,11 +29,7 @@ export interface RootMotionSettings {
 
 const OPERATION = 'createCrowd: rootMotion';
 
-export function rootMotionSettings(
-  skeleton: Skeleton,
-  given: boolean | RootMotionOptions = false,
-): RootMotionSettings | undefined {
-  if (given === false) return undefined;
+export function rootMotionSettings(skeleton: Skeleton, given: true | RootMotionOptions): RootMotionSettings {
   const options = given === true ? {} : given;
   checkOptions(OPERATION, options, ['joint', 'axes', 'yaw', 'facing', 'apply']);
   const { joint, axes = 'xz', yaw = true, facing = 'auto', apply = true } = options;

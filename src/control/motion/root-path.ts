@@ -5,10 +5,8 @@ import { matrixAt } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { statureOf } from '../../assets/stature.js';
 import { JointChain, lineage } from './joint-chain.js';
+import { FRAME_SIZE } from './layout.js';
 import type { RootMotionSettings } from './root-motion-options.js';
-
-/** Numbers in a frame: x, y and z in metres, then yaw in radians about +Y, which does not wrap. */
-export const FRAME_SIZE = 4;
 
 export interface RootPath {
   readonly joint: number;

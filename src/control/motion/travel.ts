@@ -1,4 +1,5 @@
-import { FRAME_SIZE, frameAt, type RootPath } from './root-path.js';
+import { FRAME_SIZE } from './layout.js';
+import { frameAt, type RootPath } from './root-path.js';
 
 export interface TravelOptions {
   readonly path: RootPath | undefined;

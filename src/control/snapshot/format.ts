@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import type { ClipLibrary } from '../../assets/clip-library.js';
 import type { RowTable } from '../../common/row-table.js';
 import { EVENT_TYPES } from '../events/event-log.js';
-import { FRAME_SIZE } from '../motion/root-path.js';
+import { FRAME_SIZE } from '../motion/layout.js';
 import { ID_RANGE, MOST_CHARACTERS } from '../roster.js';
 import type { Simulation } from '../simulation.js';
 import { PLACE } from '../transform.js';
@@ -76,7 +76,7 @@ export function descriptionSchema() {
 export type Description = v.InferOutput<ReturnType<typeof descriptionSchema>>;
 
 export function fingerprintOf({ program, rootMotion }: Simulation): number {
-  return hashText(JSON.stringify([program.text, program.stateSize, rootMotion?.apply === false]));
+  return hashText(JSON.stringify([program.text, program.stateSize, rootMotion?.settings.apply === false]));
 }
 
 export function libraryFingerprint(library: ClipLibrary): number {

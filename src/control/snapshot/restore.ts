@@ -1,7 +1,7 @@
 import { BASE_SET, REST_REQUEST } from '../clips/clip-bank.js';
 import { eventKind } from '../events/event-log.js';
 import { grown } from '../grow.js';
-import { FRAME_SIZE } from '../motion/root-path.js';
+import { FRAME_SIZE } from '../motion/layout.js';
 import { forEachCue } from '../player.js';
 import { HEAD } from '../record-layout.js';
 import { ENTRY } from '../record-store.js';

@@ -1,4 +1,4 @@
-import { FRAME_SIZE } from '../motion/root-path.js';
+import { FRAME_SIZE } from '../motion/layout.js';
 import { forEachCue } from '../player.js';
 import { HEAD } from '../record-layout.js';
 import { ENTRY } from '../record-store.js';
