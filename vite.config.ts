@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { defineConfig, type ViteUserConfig } from 'vitest/config';
+import { defineConfig, type Plugin, type ViteUserConfig } from 'vitest/config';
 import { launchChrome } from './tools/chrome.js';
 import { corpusPlugin } from './tools/corpus.js';
 import { demoAssetsPlugin } from './tools/demo-assets.js';
 import { dracoPlugin } from './tools/draco-plugin.js';
 import { launchFirefox } from './tools/firefox.js';
+import { matrixPlugin } from './tools/matrix-plugin.js';
 import { puppeteerProvider } from './tools/puppeteer-provider.js';
 import { wgslPlugin } from './tools/wgsl-plugin.js';
 
@@ -22,6 +23,8 @@ const resolve = {
 // Only those written as CommonJS need converting.
 const optimizeDeps = { noDiscovery: true, include: ['draco3dgltf'] };
 
+const shippingPlugins = (): Plugin[] => [dracoPlugin(), matrixPlugin(), wgslPlugin()];
+
 function libraryConfig(): ViteUserConfig {
   const { dependencies, peerDependencies } = JSON.parse(readFileSync(fromRoot('package.json'), 'utf8'));
   const packages = Object.keys({ ...dependencies, ...peerDependencies });
@@ -30,7 +33,7 @@ function libraryConfig(): ViteUserConfig {
     fromRoot(`src/${name}/index.ts`),
   ]);
   return {
-    plugins: [dracoPlugin(), wgslPlugin()],
+    plugins: shippingPlugins(),
     build: {
       target: 'es2022',
       minify: false,
@@ -52,7 +55,11 @@ function libraryConfig(): ViteUserConfig {
   };
 }
 
-const testBasics = { resolve, envPrefix: 'PHALANX_', plugins: [corpusPlugin(), wgslPlugin()] };
+const testBasics = {
+  resolve,
+  envPrefix: 'PHALANX_',
+  plugins: [corpusPlugin(), matrixPlugin(), wgslPlugin()],
+};
 const TEST_TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 
 function nodeTests(include: string[], exclude: string[] = []): ViteUserConfig {
@@ -118,7 +125,7 @@ function benchConfig(): ViteUserConfig {
     logLevel: 'error',
     resolve,
     optimizeDeps: { noDiscovery: true },
-    plugins: [corpusPlugin()],
+    plugins: [corpusPlugin(), matrixPlugin(), wgslPlugin()],
     // Every contender runs from one bundle, as in a game. Engines optimise `const` better than `var`.
     build: {
       outDir: fromRoot(`.cache/bench/${process.pid}`),
@@ -139,9 +146,12 @@ function demoConfig(): ViteUserConfig {
     appType: 'mpa',
     server: { headers: ISOLATION },
     resolve,
-    plugins: [demoAssetsPlugin(), { ...dracoPlugin(), apply: 'build' }],
+    plugins: [
+      demoAssetsPlugin(),
+      ...shippingPlugins().map((plugin) => ({ ...plugin, apply: 'build' as const })),
+    ],
     // The loaders are imported on demand, which in a worker takes modules.
-    worker: { format: 'es', plugins: () => [dracoPlugin()] },
+    worker: { format: 'es', plugins: shippingPlugins },
     // three.js and Babylon.js are large, and only the pages that use them load them.
     build: { target: 'es2022', chunkSizeWarningLimit: 2500, reportCompressedSize: false },
   };

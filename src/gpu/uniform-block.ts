@@ -11,8 +11,11 @@ export class UniformBlock {
     source: string,
     struct: string,
   ) {
-    const body = source.split(`struct ${struct} {`)[1].split('}')[0];
-    const fields = [...body.matchAll(/^\s*(\w+): ([uf])32,/gm)];
+    const body = source
+      .replace(/\/\/.*/g, '')
+      .split(new RegExp(`struct ${struct} ?{`))[1]
+      .split('}')[0];
+    const fields = [...body.matchAll(/(\w+): ?([uf])32\b/g)];
     this.words = new Uint32Array(Math.ceil(fields.length / 4) * 4);
     const floats = new Float32Array(this.words.buffer);
     fields.forEach(([, name, type], word) =>
