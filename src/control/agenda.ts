@@ -2,21 +2,8 @@
 import { MOST_RECIPE_AGE } from '../recipe/layout.js';
 import { grown } from './grow.js';
 
-/** Offsets in a slot's row of crowd times. */
-export const TIMES = {
-  /** The earliest of its next event and the two below. */
-  busy: 0,
-  /** Its plan runs out. */
-  due: 1,
-  /** Its recipe is about to be too old for the GPU. */
-  refresh: 2,
-  /** Its root motion is next applied. Minus infinity for every update. */
-  tick: 3,
-  size: 4,
-} as const;
-
 /** Slots in a bunch, as a power of two. */
-export const BUNCH_BITS = 3;
+const BUNCH_BITS = 6;
 
 /** From 0 up to 1, and evenly spread over any run of slots. */
 export function stagger(slot: number): number {
@@ -28,33 +15,64 @@ export function recipeLife(slot: number): number {
   return MOST_RECIPE_AGE * (0.4 + 0.55 * stagger(slot));
 }
 
-export class Agenda {
+/** A crowd time for each slot, and a quick way to list those whose time has come. */
+export class Alarms {
+  /** Call `note` after making one earlier. */
   times = new Float64Array(0);
-  /**
-   * By slot: the earlier of `busy` and `tick`; or for one that ticks in every update, minus `busy`.
-   * They lie apart, so that looking through the crowd reads little.
-   */
-  wakes = new Float64Array(0);
-  /** By bunch: no later than the earliest of its wakes. */
-  bunchWakes = new Float64Array(0);
+  /** Input of `list` and `isDue`: a crowd time. */
+  horizon = 0.5;
+  /** Output of `list`: slots, in order. */
+  due = new Int32Array(0);
+  /** By bunch: no later than the earliest of its times. */
+  private earliest = new Float64Array(0);
 
   /** Makes room for a slot, with nothing to wake for. */
   clear(slot: number): void {
-    const bunches = (slot >> BUNCH_BITS) + 1;
-    this.times = grown(this.times, (slot + 1) * TIMES.size);
-    this.wakes = grown(this.wakes, slot + 1);
-    this.bunchWakes = grown(this.bunchWakes, bunches);
-    for (let i = 0; i < TIMES.size; i++) this.times[slot * TIMES.size + i] = Infinity;
-    this.wakes[slot] = Infinity;
+    this.times = grown(this.times, slot + 1);
+    this.earliest = grown(this.earliest, (slot >> BUNCH_BITS) + 1);
+    this.times[slot] = Infinity;
   }
 
-  /** Call after changing a slot's times. */
-  update(slot: number): void {
-    const at = slot * TIMES.size;
-    const busy = this.times[at + TIMES.busy];
-    const tick = this.times[at + TIMES.tick];
-    const wake = tick < 0 ? -Math.max(busy, 0) : Math.min(busy, tick);
-    this.wakes[slot] = wake;
-    if (wake < this.bunchWakes[slot >> BUNCH_BITS]) this.bunchWakes[slot >> BUNCH_BITS] = wake;
+  note(slot: number): void {
+    const { times, earliest } = this;
+    if (times[slot] < earliest[slot >> BUNCH_BITS]) earliest[slot >> BUNCH_BITS] = times[slot];
+  }
+
+  isDue(slot: number): boolean {
+    return this.earliest[slot >> BUNCH_BITS] <= this.horizon && this.times[slot] <= this.horizon;
+  }
+
+  /** Returns how many it listed. */
+  list(slotCount: number): number {
+    const { times, earliest, horizon } = this;
+    const due = (this.due = grown(this.due, slotCount));
+    let count = 0;
+    for (let first = 0; first < slotCount; first += 1 << BUNCH_BITS) {
+      if (earliest[first >> BUNCH_BITS] > horizon) continue;
+      const end = Math.min(first + (1 << BUNCH_BITS), slotCount);
+      const before = count;
+      for (let slot = first; slot < end; slot++) {
+        due[count] = slot;
+        count += +(times[slot] <= horizon);
+      }
+      // A bunch in which some wake is likely to be as busy next time, so only a quiet one is worth measuring.
+      if (count > before) continue;
+      let least = Infinity;
+      for (let slot = first; slot < end; slot++) if (times[slot] < least) least = times[slot];
+      earliest[first >> BUNCH_BITS] = least;
+    }
+    return count;
+  }
+}
+
+export class Agenda {
+  /** The earliest of: its next event, the end of its plan, and when its recipe would be too old for the GPU. */
+  readonly busy = new Alarms();
+  /** When its root motion is next applied. Minus infinity for every update. */
+  readonly ticks = new Alarms();
+
+  clear(slot: number): void {
+    this.busy.clear(slot);
+    this.ticks.clear(slot);
   }
 }

@@ -1,55 +1,70 @@
 // The few characters that wake in a frame lie all over memory, and waiting for their rows one by one takes
 // longer than the work itself. A tight loop that only reads them lets the processor wait for many at once.
 import { PLACEMENT } from '../recipe/layout.js';
-import { TIMES } from './agenda.js';
-import { ODOMETER_ROW_SIZE } from './motion/layout.js';
+import type { Soloists } from './events/soloists.js';
+import { ENTRY } from './record-store.js';
 import type { SchedulerParts } from './scheduler.js';
 import { PLACE } from './transform.js';
 
 export const PREFETCH_BATCH = 32;
 
-/** Doubles in a cache line. */
-const LINE = 8;
+/** In a cache line. */
+const LINE_DOUBLES = 8;
+const LINE_WORDS = 16;
+/** Of a long record, a plan may use only a little. */
+const MOST_RECORD_LINES = 12;
 
+/** Each method takes the batch of `slots` that starts at `first`; the list ends at `count`. */
 export class Prefetcher {
   /** Keeps the reads from being optimised away. */
   sum = 0.5;
-  private readonly starts = new Uint32Array(PREFETCH_BATCH);
 
-  constructor(private readonly parts: SchedulerParts) {}
+  constructor(
+    private readonly parts: SchedulerParts,
+    private readonly soloists: Soloists,
+  ) {}
 
-  /** @param isPlanned Whether all of them are about to be planned, and so need all of their rows. */
-  fetch(slots: Uint32Array, first: number, count: number, isPlanned: boolean): void {
-    const { records, agenda, roster, walk, clock, mover, places, recipes } = this.parts;
-    const { starts } = this;
-    const { heap } = records;
-    const { times } = agenda;
-    const length = Math.min(count - first, PREFETCH_BATCH);
-    const speaker = walk.stateSize;
+  forPlans(slots: Int32Array, first: number, count: number): void {
+    const { records, agenda, roster, recipes, mover } = this.parts;
+    const { heap, entries } = records;
+    const { rows } = this.soloists;
+    const { u32, stride } = recipes;
+    const end = Math.min(first + PREFETCH_BATCH, count);
     let sum = 0;
-    for (let i = 0; i < length; i++) {
-      const slot = slots[first + i];
-      starts[i] = records.at(slot);
-      sum += times[slot * TIMES.size] + roster.idBySlot[slot];
+    let words = 0;
+    for (let i = first; i < end; i++) {
+      const slot = slots[i];
+      words |= entries[slot * ENTRY.size] | roster.idBySlot[slot] | recipes.changedLengths[slot];
+      words |= u32[slot * stride] | u32[slot * stride + Math.min(LINE_WORDS, stride - 1)];
+      sum += agenda.busy.times[slot];
+      if (slot * LINE_DOUBLES < rows.length) sum += rows[slot * LINE_DOUBLES];
     }
-    for (let i = 0; i < length; i++)
-      sum += heap[starts[i]] + heap[starts[i] + speaker] + heap[starts[i] + speaker + LINE - 1];
-    for (let i = 0; i < length; i++) {
-      const slot = slots[first + i];
-      const plans = isPlanned || times[slot * TIMES.size + TIMES.due] <= clock.now;
-      if (!plans && times[slot * TIMES.size + TIMES.tick] > clock.now) continue;
-      sum += recipes.u32[slot * recipes.stride];
-      if (plans)
-        sum +=
-          heap[starts[i] + LINE] +
-          recipes.u32[slot * recipes.stride + Math.min(2 * LINE, recipes.stride - 1)];
-      if (mover === undefined) continue;
-      const { rows } = mover.odometer;
-      const row = slot * ODOMETER_ROW_SIZE;
-      sum += rows[row] + rows[row + LINE] + rows[row + ODOMETER_ROW_SIZE - 1];
-      sum += places.rows[slot * PLACE.size] + places.rows[slot * PLACE.size + LINE - 1];
-      sum += places.table.f32[slot * PLACEMENT.words] + places.table.f32[(slot + 1) * PLACEMENT.words - 1];
+    for (let i = first; i < end; i++) {
+      const start = records.at(slots[i]);
+      const length = Math.min(
+        entries[slots[i] * ENTRY.size + ENTRY.capacity],
+        MOST_RECORD_LINES * LINE_DOUBLES,
+      );
+      for (let at = 0; at < length; at += LINE_DOUBLES) sum += heap[start + at];
     }
-    this.sum = sum;
+    this.sum = sum + words;
+    if (mover) this.forTicks(slots, first, count);
+  }
+
+  forTicks(slots: Int32Array, first: number, count: number): void {
+    const { agenda, mover, places, recipes } = this.parts;
+    if (mover === undefined) return;
+    const { u32, changedLengths } = places.table;
+    const end = Math.min(first + PREFETCH_BATCH, count);
+    let sum = 0;
+    let words = 0;
+    for (let i = first; i < end; i++) {
+      const slot = slots[i];
+      sum += places.rows[slot * PLACE.size] + agenda.ticks.times[slot] + mover.odometer.movedAt(slot);
+      words |= u32[slot * PLACEMENT.words] | u32[(slot + 1) * PLACEMENT.words - 1] | changedLengths[slot];
+      words |= recipes.u32[slot * recipes.stride] | recipes.changedLengths[slot];
+    }
+    for (let i = first; i < end; i++) words |= mover.odometer.touchGliders(slots[i]);
+    this.sum = sum + words;
   }
 }

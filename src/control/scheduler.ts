@@ -1,14 +1,14 @@
 // Moves a crowd through time. A character is planned when a command has changed it or its plan runs out, at
 // that very time and not at the end of the step, so that nothing depends on the size of the steps.
 import type { RowTable } from '../common/row-table.js';
-import { BUNCH_BITS, recipeLife, TIMES, type Agenda } from './agenda.js';
+import { recipeLife, type Agenda } from './agenda.js';
 import type { ClipBank } from './clips/clip-bank.js';
 import type { Clock } from './clock.js';
 import { Announcer } from './events/announcer.js';
 import type { EventLog } from './events/event-log.js';
+import { Soloists } from './events/soloists.js';
 import { grown } from './grow.js';
 import type { Mover } from './motion/mover.js';
-import { GAIT } from './motion/layout.js';
 import type { Places } from './motion/places.js';
 import type { TickRate } from './motion/tick-rate.js';
 import type { Planner } from './planner.js';
@@ -27,6 +27,9 @@ const DUE_TOLERANCE = 1e-6;
  * but at least `usual`, or in a step of over `longStep` seconds, `afterLongStep`. A plan counts as `plan` events.
  */
 const WORK = { crowd: 1 << 20, usual: 1 << 14, afterLongStep: 16, longStep: 4, plan: 16 } as const;
+
+/** The woken are taken this many at a time, so that their rows stay in the nearest cache. */
+const STRETCH = 256;
 
 export interface SchedulerParts {
   readonly agenda: Agenda;
@@ -50,15 +53,17 @@ export class Scheduler {
   ticked = 0;
   planned = 0;
   readonly announcer: Announcer;
-  private stale = new Uint32Array(0);
+  private stale = new Int32Array(0);
   private staleCount = 0;
-  private lastMoved = 0;
-  private woken = new Uint32Array(0);
+  /** Of a stretch of the woken: those that need more than a soloist's events, and then -1. */
+  private readonly others = new Int32Array(STRETCH + 1);
+  private readonly soloists: Soloists;
   private readonly prefetcher: Prefetcher;
 
   constructor(private readonly parts: SchedulerParts) {
     this.announcer = new Announcer(parts);
-    this.prefetcher = new Prefetcher(parts);
+    this.soloists = new Soloists(parts);
+    this.prefetcher = new Prefetcher(parts, this.soloists);
   }
 
   /** Has a character planned before time next moves on. */
@@ -81,7 +86,7 @@ export class Scheduler {
   /** Plans every character that a command has changed. */
   flush(): void {
     for (let i = 0; i < this.staleCount; i++) {
-      if (i % PREFETCH_BATCH === 0) this.prefetcher.fetch(this.stale, i, this.staleCount, true);
+      if (i % PREFETCH_BATCH === 0) this.prefetcher.forPlans(this.stale, i, this.staleCount);
       this.flushOne(this.stale[i]);
     }
     this.staleCount = 0;
@@ -96,34 +101,32 @@ export class Scheduler {
     planner.time = clock.now;
     this.replan(slot);
     this.place(slot);
+    this.sleep(slot);
   }
 
   /** Call after the clock has moved on by `dt`. */
   run(dt: number): void {
     const { agenda, clock, roster, mover } = this.parts;
-    const least = dt > WORK.longStep ? WORK.afterLongStep : WORK.usual;
+    const isLong = dt > WORK.longStep;
+    const least = isLong ? WORK.afterLongStep : WORK.usual;
     this.announcer.allowance = Math.max(Math.floor(WORK.crowd / (roster.count + 1)), least) | 0;
     if (mover) mover.odometer.mostSubsteps = this.announcer.allowance;
-    const count = this.sweep();
-    const { woken } = this;
-    const { times } = agenda;
-    const horizon = clock.now + DUE_TOLERANCE;
-    for (let i = 0; i < count; i++) {
-      if (i % PREFETCH_BATCH === 0) this.prefetcher.fetch(woken, i, count, false);
-      const slot = woken[i];
-      const isReplanned = times[slot * TIMES.size + TIMES.busy] <= horizon && this.catchUp(slot);
-      if (mover?.applies && (isReplanned || times[slot * TIMES.size + TIMES.tick] <= horizon))
-        this.tick(slot, mover);
-      agenda.update(slot);
-    }
+    agenda.busy.horizon = agenda.ticks.horizon = clock.now + DUE_TOLERANCE;
+    const count = agenda.busy.list(roster.slotCount);
+    const { due } = agenda.busy;
+    for (let i = 0; isLong && i < count; i++) this.soloists.dismiss(due[i]);
+    for (let first = 0; first < count; first += STRETCH)
+      this.wakeAll(first, Math.min(first + STRETCH, count));
     this.ticked += count;
+    if (!mover?.applies) return;
+    for (let i = 0; i < count; i++) this.ticked -= +agenda.ticks.isDue(due[i]);
+    this.tickAll(mover);
   }
 
   /** Tells the GPU where a character is, after a plan or a move by the game. */
   place(slot: number): void {
-    const { mover, agenda } = this.parts;
-    if (mover?.applies) this.tick(slot, mover);
-    agenda.update(slot);
+    const { mover } = this.parts;
+    if (mover?.applies) mover.restart(slot);
   }
 
   /** Plans the state in the walk as of its own time, then passes over what lies between then and now. */
@@ -133,44 +136,40 @@ export class Scheduler {
     this.plan(slot);
     this.announcer.skipToNow(slot);
     this.place(slot);
+    this.sleep(slot);
   }
 
-  /** Ticks those that need nothing else, and lists the others that wake. Returns how many it listed. */
-  private sweep(): number {
-    const { agenda, clock, roster, mover, places, tickRate } = this.parts;
-    const { wakes, bunchWakes } = agenda;
-    const { slotCount } = roster;
-    const woken = (this.woken = grown(this.woken, slotCount));
-    const horizon = clock.now + DUE_TOLERANCE;
-    const isFullRate = mover !== undefined && (tickRate.viewpoints.length === 0 || tickRate.longest === 0);
-    if (isFullRate) mover.odometer.until = clock.now;
-    if (this.lastMoved * 2 > slotCount) places.table.touchBelow(slotCount);
-    let moved = 0;
-    let count = 0;
-    for (let bunch = 0; bunch << BUNCH_BITS < slotCount; bunch++) {
-      if (bunchWakes[bunch] > horizon) continue;
-      const end = Math.min((bunch + 1) << BUNCH_BITS, slotCount);
-      let earliest = Infinity;
-      for (let slot = bunch << BUNCH_BITS; slot < end; slot++) {
-        const wake = wakes[slot];
-        if (wake > horizon) earliest = wake < earliest ? wake : earliest;
-        else if (isFullRate && -wake > horizon) {
-          mover.tickAgain(slot);
-          earliest = wake;
-          moved++;
-        } else woken[count++] = slot;
-      }
-      bunchWakes[bunch] = earliest;
+  /** In the order of their slots, so that the order of events does not depend on who is a soloist. */
+  private wakeAll(first: number, end: number): void {
+    const { soloists, others } = this;
+    const otherCount = soloists.listOthers(first, end, others);
+    others[otherCount] = -1;
+    let next = soloists.speak(first, end, others[0]);
+    for (let i = 0; i < otherCount; i++) {
+      if (i % PREFETCH_BATCH === 0) this.prefetcher.forPlans(others, i, otherCount);
+      const slot = others[i];
+      soloists.dismiss(slot);
+      if (this.catchUp(slot)) this.place(slot);
+      this.sleep(slot);
+      next = soloists.speak(next + 1, end, others[i + 1]);
     }
-    this.lastMoved = moved;
-    this.ticked += moved;
-    return count;
   }
 
-  private tick(slot: number, mover: Mover): void {
-    // One that has been standing, and still is, is where the GPU has it.
-    const isAtRest = this.parts.agenda.times[slot * TIMES.size + TIMES.tick] === Infinity;
-    if (!isAtRest || mover.odometer.gait(slot) !== GAIT.still) mover.tick(slot);
+  private sleep(slot: number): void {
+    if (this.announcer.isHeard) this.soloists.enlist(slot);
+    this.parts.agenda.busy.note(slot);
+  }
+
+  private tickAll(mover: Mover): void {
+    const { agenda, roster, tickRate } = this.parts;
+    const count = agenda.ticks.list(roster.slotCount);
+    const { due } = agenda.ticks;
+    this.ticked += count;
+    if (tickRate.viewpoints.length === 0 || tickRate.longest === 0) return mover.tickAtFullRate(due, count);
+    for (let i = 0; i < count; i++) {
+      if (i % PREFETCH_BATCH === 0) this.prefetcher.forTicks(due, i, count);
+      mover.tick(due[i]);
+    }
   }
 
   private relist(): void {
@@ -181,21 +180,21 @@ export class Scheduler {
 
   /** Fires a character's events and makes its plans up to now, in order. Returns whether it made a plan. */
   private catchUp(slot: number): boolean {
-    const { planner, clock, log } = this.parts;
+    const { planner, clock, log, records } = this.parts;
     const { announcer } = this;
-    const { times } = this.parts.agenda;
-    const at = slot * TIMES.size;
     let isReplanned = false;
     announcer.workLeft = announcer.allowance;
     for (;;) {
-      const isDue = times[at + TIMES.due] <= clock.now + DUE_TOLERANCE;
-      announcer.until = planner.time = isDue ? times[at + TIMES.due] : clock.now;
+      const plannedAt = records.heap[records.at(slot) + HEAD.plannedAt];
+      const dueAt = plannedAt + records.heap[records.at(slot) + HEAD.span];
+      const isDue = dueAt <= clock.now + DUE_TOLERANCE;
+      announcer.until = planner.time = isDue ? dueAt : clock.now;
       announcer.speak(slot);
       const isSpent = announcer.workLeft < 0 || (isDue && (announcer.workLeft -= WORK.plan) < 0);
       if (isSpent) {
         planner.time = clock.now;
         log.dropped += Math.max(announcer.skipToNow(slot), 1);
-      } else if (!isDue && times[at + TIMES.refresh] > clock.now) return isReplanned;
+      } else if (!isDue && plannedAt + recipeLife(slot) > clock.now) return isReplanned;
       this.replan(slot);
       if (isSpent) return true;
       isReplanned = true;
@@ -214,22 +213,17 @@ export class Scheduler {
   }
 
   private plan(slot: number): void {
-    const { planner, mover, walk, voices } = this.parts;
-    const { times } = this.parts.agenda;
+    const { planner, mover, walk, voices, agenda } = this.parts;
     const { state } = walk;
     planner.walkGraph();
     planner.writeRecipe(slot);
-    const row = slot * TIMES.size;
-    if (mover) {
-      mover.odometer.follow(slot, voices, state);
-      if (mover.applies && mover.odometer.gait(slot) !== GAIT.still) times[row + TIMES.tick] = -Infinity;
-    }
+    mover?.odometer.follow(slot, voices, state);
     planner.store(slot);
-    let busy = (times[row + TIMES.due] = state[HEAD.plannedAt] + state[HEAD.span]);
-    busy = Math.min(busy, (times[row + TIMES.refresh] = state[HEAD.plannedAt] + recipeLife(slot)));
+    this.soloists.forget(slot);
+    let busy = state[HEAD.plannedAt] + Math.min(state[HEAD.span], recipeLife(slot));
     for (let at = 0; this.announcer.isHeard && at < voices.speakersEnd; at += SPEAKER.size)
       busy = Math.min(busy, voices.speakers[at + SPEAKER.nextAt]);
-    times[row + TIMES.busy] = busy;
+    agenda.busy.times[slot] = busy;
     this.planned++;
   }
 }

@@ -5,9 +5,12 @@ import type { GpuMemory } from './memory.js';
 
 /** Larger sets of changes go in several rounds. */
 const MOST_STAGING_WORDS = 2 ** 20;
+const PREFETCH_BATCH = 64;
 
 /** Sends many scattered rows in one upload, and has a shader put them in place. */
 export class RowScatter {
+  /** Keeps the reads of `prefetch` from being optimised away. */
+  prefetched = 0;
   private words = new Uint32Array(0);
   private readonly staging: GrowingBuffer;
 
@@ -48,6 +51,7 @@ export class RowScatter {
     let pair = 1;
     let at = 3 + (endChange - firstChange) * 2;
     for (let change = firstChange; change < endChange; change++) {
+      if (change % PREFETCH_BATCH === 0) this.prefetch(table, change);
       const row = changedRows[change];
       if (row < first || row >= end) continue;
       words[pair++] = at;
@@ -58,6 +62,19 @@ export class RowScatter {
     words[pair] = at;
     words[0] = (pair - 1) / 2;
     return at;
+  }
+
+  /** Reads a batch of rows in a tight loop, so that the processor waits for them all at once. */
+  private prefetch(
+    { u32, stride, changedRows, changedLengths, changedCount }: RowTable,
+    first: number,
+  ): void {
+    const end = Math.min(first + PREFETCH_BATCH, changedCount);
+    let bits = 0;
+    for (let i = first; i < end; i++) bits |= u32[changedRows[i] * stride] | changedLengths[changedRows[i]];
+    for (let i = first; i < end; i++)
+      bits |= u32[changedRows[i] * stride + changedLengths[changedRows[i]] - 1];
+    this.prefetched = bits & 1;
   }
 
   // Submitted at once: the staging buffer is then free again, and the rows arrive even if a caller's encoder never does.

@@ -203,6 +203,28 @@ test.each(['walk', 'curve'])(
   },
 );
 
+test.each([
+  ['evenly', 0, 2],
+  ['a tenth of a millimetre off', 1e-4, 600],
+])('next to the camera, a root that travels %s is drawn exactly where it is', (_, bump, mostTicks) => {
+  const times = Array.from({ length: 28 }, (_, key) => key / 30);
+  const along = (time) => 1.4 * time + bump * Math.sin((Math.PI * time) / 0.9);
+  const values = times.flatMap((time) => [0, 0, along(time)]);
+  const stride = makeClip('stride', 0.9, { tracks: [{ joint: 'root', path: 'translation', times, values }] });
+  const { crowd, id } = moving({ character: biped(stride), clipEvents: 'none' });
+  crowd.setViewpoints(new Float64Array([0, 0, 7]));
+  crowd.play(id, 'stride');
+  let ticks = 0;
+  for (let frame = 1; frame <= 600; frame++) {
+    crowd.advance(1 / 60);
+    ticks += crowd.counts.ticked;
+    const expected = [0, 0, 1.26 * Math.floor(frame / 54) + along((frame % 54) / 60)];
+    expect(maxDifference(crowd.position(id), expected)).toBeLessThan(5e-6);
+    expect(maxDifference(gpuPosition(crowd, id), expected)).toBeLessThan(5e-6);
+  }
+  expect(ticks).toBeLessThanOrEqual(mostTicks);
+});
+
 describeCorpus('real clips', () => {
   test.each([
     ['kaykit/Knight.glb', 'Dodge_Left', 0.2],

@@ -1,6 +1,6 @@
 // Fires the events of characters' clips. Until somebody asks for events, nobody is woken for one: a speaker
 // can tell at any time what it crossed in the last update, so that is worked out only if it is wanted.
-import { TIMES } from '../agenda.js';
+import { recipeLife } from '../agenda.js';
 import { HEAD, SPEAKER } from '../record-layout.js';
 import { ENTRY } from '../record-store.js';
 import type { SchedulerParts } from '../scheduler.js';
@@ -42,7 +42,7 @@ export class Announcer {
     this.isHeard = true;
     for (const slot of slots) {
       this.skipToNow(slot);
-      agenda.update(slot);
+      agenda.busy.note(slot);
     }
   }
 
@@ -68,7 +68,7 @@ export class Announcer {
   speak(slot: number, log: EventLog = this.parts.log): void {
     const { records, bank, walk, clock, roster } = this.parts;
     const { heap } = records;
-    const { times } = this.parts.agenda;
+    const { times } = this.parts.agenda.busy;
     const { until } = this;
     if (!this.isHeard) {
       this.until = this.updateStart;
@@ -77,15 +77,14 @@ export class Announcer {
     const head = records.at(slot);
     const first = head + walk.stateSize;
     const end = first + records.entries[slot * ENTRY.size + ENTRY.speakers];
-    const row = slot * TIMES.size;
-    times[row + TIMES.busy] = Math.min(times[row + TIMES.due], times[row + TIMES.refresh]);
+    times[slot] = heap[head + HEAD.plannedAt] + Math.min(heap[head + HEAD.span], recipeLife(slot));
     while (end > first) {
       let next = first;
       for (let at = first + SPEAKER.size; at < end; at += SPEAKER.size)
         if (heap[at + SPEAKER.nextAt] < heap[next + SPEAKER.nextAt]) next = at;
       const nextAt = heap[next + SPEAKER.nextAt];
       if (nextAt > until || --this.workLeft < 0) {
-        if (this.isHeard && nextAt < times[row + TIMES.busy]) times[row + TIMES.busy] = nextAt;
+        if (this.isHeard && nextAt < times[slot]) times[slot] = nextAt;
         return;
       }
       const take = bank.takes[heap[next + SPEAKER.take] | 0];

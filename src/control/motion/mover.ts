@@ -1,18 +1,20 @@
 // Applies root motion: to the character's place, or to a sum that the game takes.
 import type { RowTable } from '../../common/row-table.js';
 import { RECIPE } from '../../recipe/layout.js';
-import { stagger, TIMES, type Agenda } from '../agenda.js';
+import { stagger, type Agenda } from '../agenda.js';
 import type { Clock } from '../clock.js';
 import { grown } from '../grow.js';
 import { PLACE } from '../transform.js';
-import { FRAME_SIZE, GAIT } from './layout.js';
-import type { Odometer } from './odometer.js';
+import { FRAME_SIZE } from './layout.js';
+import { GAIT, type Odometer } from './odometer.js';
 import { movePlace, type Places } from './places.js';
 import type { TickRate } from './tick-rate.js';
 import { appendMove } from './travel.js';
 
 /** Seconds. The GPU cuts the corners of a curve, so one that turns is ticked at least this often. */
 const LONGEST_TURNING_INTERVAL = 0.2;
+/** The GPU follows a straight line exactly, so one is ticked only to keep its 32-bit offset small. */
+const STEADY_INTERVALS = 8;
 /** Seconds. A velocity over less would be mostly rounding. */
 const SHORTEST_FORECAST = 1e-3;
 
@@ -70,34 +72,48 @@ export class Mover {
     return hasMoved;
   }
 
-  /** The tick of a character that ticked in the last update, when all are at full rate. */
-  tickAgain(slot: number): void {
+  /** Call after a plan, or a move by the game. One that has been standing, and still is, needs no tick. */
+  restart(slot: number): void {
+    if (this.parts.agenda.ticks.times[slot] !== Infinity || this.odometer.gait(slot) !== GAIT.still)
+      this.tick(slot);
+  }
+
+  /** Ticks `count` characters, when there is no camera to be far from. */
+  tickAtFullRate(slots: Int32Array, count: number): void {
     const { odometer } = this;
-    const { places } = this.parts;
-    if (!odometer.measure(slot)) return;
-    odometer.commit(slot);
-    places.move(slot, odometer.move);
+    const { places, agenda, clock } = this.parts;
+    const { times } = agenda.ticks;
+    if (count > 0 && count * 2 > slots[count - 1]) places.table.touchBelow(slots[count - 1] + 1);
+    for (let i = 0; i < count; i++) {
+      const slot = slots[i];
+      odometer.until = clock.now;
+      if (times[slot] !== -Infinity) this.tick(slot);
+      else if (odometer.measure(slot)) {
+        odometer.commit(slot);
+        places.move(slot, odometer.move);
+      }
+    }
   }
 
   /** Moves a character up to now, tells the GPU, and sets the time of its next tick. */
   tick(slot: number): void {
     const { odometer } = this;
     const { places, agenda, clock, tickRate } = this.parts;
-    const times = slot * TIMES.size;
     odometer.until = clock.now;
     this.catchUp(slot);
     places.publish(slot);
     const gait = odometer.gait(slot);
     let interval = Infinity;
-    if (gait >= GAIT.steady) interval = tickRate.longest * (1 - 0.25 * stagger(slot));
+    if (gait >= GAIT.steady) interval = STEADY_INTERVALS * tickRate.longest * (1 - 0.25 * stagger(slot));
     else if (gait !== GAIT.still) {
       tickRate.measure(places.rows, slot * PLACE.size, slot);
       interval =
         gait === GAIT.turning ? Math.min(tickRate.interval, LONGEST_TURNING_INTERVAL) : tickRate.interval;
     }
-    agenda.times[times + TIMES.tick] = interval === 0 ? -Infinity : clock.now + interval;
+    agenda.ticks.times[slot] = interval === 0 ? -Infinity : clock.now + interval;
+    agenda.ticks.note(slot);
     if (interval > 0 && interval < Infinity) {
-      const ahead = Math.min(interval, agenda.times[times + TIMES.due] - clock.now);
+      const ahead = Math.min(interval, odometer.dueAt(slot) - clock.now);
       odometer.until = clock.now + Math.max(ahead, SHORTEST_FORECAST);
       this.coast(slot, this.locate(slot));
     } else if (this.isCoasting[slot] === 1) this.coast(slot, false);

@@ -4,27 +4,32 @@ import { grown } from '../grow.js';
 import { HEAD, TRAVELLER } from '../record-layout.js';
 import { ENTRY, type RecordStore } from '../record-store.js';
 import type { Voices } from '../voices.js';
-import { FRAME_SIZE, GAIT, ODOMETER_ROW_SIZE } from './layout.js';
+import { FRAME_SIZE } from './layout.js';
 import { appendMove, type Travel } from './travel.js';
 
 /**
- * A character's row. The usual case, a few looping clips that do not turn and whose weights hold still, is a
- * glide: all that it needs lies here, and its travel is a plain weighted sum. Any other is read from its record.
+ * A character's row: one cache line. The usual case, a few looping clips that do not turn and whose weights hold
+ * still, is a glide, whose travel is a plain weighted sum of its gliders. If they all keep one speed it is a cruise,
+ * and needs only a velocity. Any other travel is read from the character's record.
  */
 const ROW = {
-  /** A `GAIT`; for a glide, that plus its number of clips. */
+  /** A `GAIT`; for a glide, its number of clips. */
   gait: 0,
   /** Crowd times. */
   movedAt: 1,
   plannedAt: 2,
-  /** xyz: a glide's sum at `movedAt`. */
-  sum: 3,
-  clips: 6,
-  size: ODOMETER_ROW_SIZE,
+  dueAt: 3,
+  /** xyz: a glide's sum at `movedAt`, or a cruise's metres per second. */
+  sum: 4,
+  size: 8,
 } as const;
 const GLIDER = { take: 0, phase: 1, rate: 2, weight: 3, size: 4 } as const;
 const MOST_GLIDERS = 3;
+const GLIDERS_SIZE = MOST_GLIDERS * GLIDER.size;
 const FRAME_BITS = Math.log2(FRAME_SIZE) | 0;
+
+/** From `steady` on, the character goes straight at one speed. */
+export const GAIT = { still: 0, turning: 4, general: 5, steady: 6, cruise: 7 } as const;
 
 /** Seconds. Clips that turn or fade are blended over steps no longer than this. */
 const SUBSTEP = 1 / 120;
@@ -36,7 +41,8 @@ export class Odometer {
   readonly move = new Float64Array(FRAME_SIZE);
   /** Bounds the work of one very long step. */
   mostSubsteps = 1024;
-  rows = new Float64Array(0);
+  private rows = new Float64Array(0);
+  private gliders = new Float64Array(0);
   private readonly sum = new Float64Array(3);
   private readonly phases = new Float64Array(2);
   private readonly part = new Float64Array(FRAME_SIZE);
@@ -61,8 +67,20 @@ export class Odometer {
     return this.rows[slot * ROW.size + ROW.movedAt];
   }
 
+  /** The crowd time at which its plan runs out. */
+  dueAt(slot: number): number {
+    return this.rows[slot * ROW.size + ROW.dueAt];
+  }
+
+  /** Reads a glide's rows, to bring them into the cache. The result means nothing. */
+  touchGliders(slot: number): number {
+    const gait = this.gait(slot);
+    if (gait === GAIT.still || gait > MOST_GLIDERS) return 0;
+    return this.gliders[slot * GLIDERS_SIZE] | this.gliders[(slot + 1) * GLIDERS_SIZE - 1];
+  }
+
   /**
-   * Takes on a new plan, from `until` on. If it is a glide, its travellers are taken out of `voices`.
+   * Takes on a new plan, from `until` on. If it is a glide or a cruise, its travellers are taken out of `voices`.
    *
    * @param state The character's, for the plan's time.
    */
@@ -72,7 +90,8 @@ export class Odometer {
     const row = slot * ROW.size;
     rows[row + ROW.movedAt] = this.until;
     rows[row + ROW.plannedAt] = state[HEAD.plannedAt];
-    let glides = travellersEnd <= MOST_GLIDERS * TRAVELLER.size;
+    rows[row + ROW.dueAt] = state[HEAD.plannedAt] + state[HEAD.span];
+    let glides = true;
     let turns = false;
     let isSteady = travellersEnd > 0;
     for (let at = 0; at < travellersEnd; at += TRAVELLER.size) {
@@ -82,30 +101,26 @@ export class Odometer {
       glides &&= isLevel && travel.loops && !travel.turns;
       isSteady &&= isLevel && travel.isSteady;
     }
-    const steady = isSteady ? GAIT.steady : 0;
-    if (!glides) {
-      rows[row + ROW.gait] = (turns ? GAIT.turning : GAIT.general) + steady;
-      return;
-    }
-    const count = travellersEnd / TRAVELLER.size;
-    for (let i = 0; i < count; i++)
-      for (let k = 0; k < GLIDER.size; k++)
-        rows[row + ROW.clips + i * GLIDER.size + k] = travellers[i * TRAVELLER.size + k];
-    rows[row + ROW.gait] = GAIT.glide + count + steady;
-    voices.travellersEnd = 0;
-    this.sumGliders(row, count);
-    this.commit(slot);
+    if (glides && isSteady) this.cruise(row, voices);
+    else if (glides && travellersEnd <= MOST_GLIDERS * TRAVELLER.size) this.glide(slot, voices);
+    else rows[row + ROW.gait] = isSteady ? GAIT.steady : turns ? GAIT.turning : GAIT.general;
   }
 
   /** Measures from `movedAt` to `until`. Returns false if that is no move at all. */
   measure(slot: number): boolean {
     const { rows, move, sum } = this;
     const row = slot * ROW.size;
-    const gait = rows[row + ROW.gait] & (GAIT.steady - 1);
-    if (gait === GAIT.still || this.until <= rows[row + ROW.movedAt]) return false;
-    if (gait > MOST_GLIDERS) this.integrate(slot, gait === GAIT.turning);
+    const gait = rows[row + ROW.gait] | 0;
+    const seconds = this.until - rows[row + ROW.movedAt];
+    if (gait === GAIT.still || seconds <= 0) return false;
+    if (gait === GAIT.cruise) {
+      move[0] = rows[row + ROW.sum] * seconds;
+      move[1] = rows[row + ROW.sum + 1] * seconds;
+      move[2] = rows[row + ROW.sum + 2] * seconds;
+      move[3] = 0;
+    } else if (gait > MOST_GLIDERS) this.integrate(slot, gait === GAIT.turning);
     else {
-      this.sumGliders(row, gait);
+      this.sumGliders(slot, gait);
       move[0] = sum[0] - rows[row + ROW.sum];
       move[1] = sum[1] - rows[row + ROW.sum + 1];
       move[2] = sum[2] - rows[row + ROW.sum + 2];
@@ -119,28 +134,64 @@ export class Odometer {
     const { rows, sum } = this;
     const row = slot * ROW.size;
     rows[row + ROW.movedAt] = this.until;
+    if (rows[row + ROW.gait] > MOST_GLIDERS) return;
     rows[row + ROW.sum] = sum[0];
     rows[row + ROW.sum + 1] = sum[1];
     rows[row + ROW.sum + 2] = sum[2];
   }
 
-  private sumGliders(row: number, count: number): void {
-    const { rows, sum } = this;
-    const { takes } = this.bank;
-    const elapsed = this.until - rows[row + ROW.plannedAt];
+  private cruise(row: number, voices: Voices): void {
+    const { rows } = this;
+    const { travellers, travellersEnd } = voices;
     let x = 0;
     let y = 0;
     let z = 0;
-    for (let i = 0, at = row + ROW.clips; i < count; i++, at += GLIDER.size) {
-      const { frames, intervals, climbs } = takes[rows[at + GLIDER.take] | 0].travel as Travel;
-      const phase = rows[at + GLIDER.phase] + rows[at + GLIDER.rate] * elapsed;
+    for (let at = 0; at < travellersEnd; at += TRAVELLER.size) {
+      const { frames, intervals } = this.bank.takes[travellers[at + TRAVELLER.take] | 0].travel as Travel;
+      const cyclesPerSecond = travellers[at + TRAVELLER.weight] * travellers[at + TRAVELLER.rate];
+      const last = intervals << FRAME_BITS;
+      x += cyclesPerSecond * frames[last];
+      y += cyclesPerSecond * frames[last | 1];
+      z += cyclesPerSecond * frames[last | 2];
+    }
+    rows[row + ROW.sum] = x;
+    rows[row + ROW.sum + 1] = y;
+    rows[row + ROW.sum + 2] = z;
+    rows[row + ROW.gait] = GAIT.cruise;
+    voices.travellersEnd = 0;
+  }
+
+  private glide(slot: number, voices: Voices): void {
+    const { travellers } = voices;
+    const count = (voices.travellersEnd / TRAVELLER.size) | 0;
+    this.rows[slot * ROW.size + ROW.gait] = count;
+    if (count === 0) return;
+    const gliders = (this.gliders = grown(this.gliders, (slot + 1) * GLIDERS_SIZE));
+    for (let i = 0; i < count; i++)
+      for (let k = 0; k < GLIDER.size; k++)
+        gliders[slot * GLIDERS_SIZE + i * GLIDER.size + k] = travellers[i * TRAVELLER.size + k];
+    voices.travellersEnd = 0;
+    this.sumGliders(slot, count);
+    this.commit(slot);
+  }
+
+  private sumGliders(slot: number, count: number): void {
+    const { gliders, sum } = this;
+    const { takes } = this.bank;
+    const elapsed = this.until - this.rows[slot * ROW.size + ROW.plannedAt];
+    let x = 0;
+    let y = 0;
+    let z = 0;
+    for (let i = 0, at = slot * GLIDERS_SIZE; i < count; i++, at += GLIDER.size) {
+      const { frames, intervals, climbs } = takes[gliders[at + GLIDER.take] | 0].travel as Travel;
+      const phase = gliders[at + GLIDER.phase] + gliders[at + GLIDER.rate] * elapsed;
       const cycles = Math.floor(phase);
       const place = (phase - cycles) * intervals;
       const before = place | 0;
       const a = before << FRAME_BITS;
       const b = (before + 1) << FRAME_BITS;
       const last = intervals << FRAME_BITS;
-      const weight = rows[at + GLIDER.weight];
+      const weight = gliders[at + GLIDER.weight];
       const ofNext = weight * (place - before);
       const ofBefore = weight - ofNext;
       const ofLast = weight * cycles;

@@ -15,6 +15,9 @@ export interface TravelOptions {
   readonly isPingPong: boolean;
 }
 
+/** As a share of a cycle's distance: a few roundings to 32 bits, of times and of values. */
+const KEY_ROUNDING = 1e-6;
+
 const scratch = new Float64Array(FRAME_SIZE);
 
 /** Appends the move in `step`, given in the frame that `total` has reached, to `total` from `at` on. */
@@ -38,6 +41,18 @@ function makeRelative(to: Float64Array, from: ArrayLike<number>): void {
   to[1] -= from[1];
   to[2] = cosine * z + sine * x;
   to[3] -= from[3];
+}
+
+/** If the frames lie evenly along a line, but for the rounding of their keys, puts them on it and returns true. */
+function straighten(frames: Float64Array, intervals: number): boolean {
+  const last = frames.slice(intervals * FRAME_SIZE, (intervals + 1) * FRAME_SIZE);
+  const tolerance = KEY_ROUNDING * Math.hypot(...last);
+  const line = frames.map(
+    (_, i) => last[i % FRAME_SIZE] * Math.min(Math.floor(i / FRAME_SIZE) / intervals, 1),
+  );
+  if (line.some((value, i) => Math.abs(value - frames[i]) > tolerance)) return false;
+  frames.set(line);
+  return true;
 }
 
 /** How far a clip has carried its character at each phase of a cycle, from where it stood at phase 0. */
@@ -72,7 +87,7 @@ export class Travel {
     }
     this.turns = frames.some((value, i) => i % FRAME_SIZE === 3 && value !== 0);
     this.climbs = frames.some((value, i) => i % FRAME_SIZE === 1 && value !== 0);
-    this.isSteady = !path && !isPingPong;
+    this.isSteady = !this.turns && straighten(frames, this.intervals);
   }
 
   /**

@@ -1,0 +1,118 @@
+// Most characters that wake do so only for a footstep of a steady loop. Such a speaker is copied to one cache
+// line of its own, and fires from there, so that the character's record is not read at all.
+import { recipeLife } from '../agenda.js';
+import { grown } from '../grow.js';
+import { HEAD, SPEAKER } from '../record-layout.js';
+import { ENTRY } from '../record-store.js';
+import type { SchedulerParts } from '../scheduler.js';
+
+/** As in `SPEAKER`, up to `plannedAt`. */
+const ROW = {
+  nextAt: 0,
+  take: 1,
+  cursor: 2,
+  phase: 3,
+  rate: 4,
+  weight: 5,
+  plannedAt: 6,
+  /** The crowd time at which the character needs anything else. Minus infinity if it is no soloist. */
+  quietUntil: 7,
+  size: 8,
+} as const;
+
+/** Per cycle and per second. Busier clips are left to the announcer, which bounds a step's work. */
+const MOST_MOMENTS = 1024;
+
+export class Soloists {
+  rows = new Float64Array(0);
+
+  constructor(private readonly parts: SchedulerParts) {}
+
+  /** Call when a character's plan is replaced. */
+  forget(slot: number): void {
+    if (slot * ROW.size >= this.rows.length) this.rows = grown(this.rows, (slot + 1) * ROW.size);
+    this.rows[slot * ROW.size + ROW.quietUntil] = -Infinity;
+  }
+
+  /** Takes over a character's first speaker, if that is a loop whose weight holds still. */
+  enlist(slot: number): void {
+    const { records, bank, walk } = this.parts;
+    const { heap } = records;
+    const { rows } = this;
+    const head = records.at(slot);
+    const first = head + walk.stateSize;
+    const end = first + records.entries[slot * ENTRY.size + ENTRY.speakers];
+    if (end === first || heap[first + SPEAKER.slope] !== 0 || heap[first + SPEAKER.isEnding] !== 0) return;
+    const { loops, moments } = bank.takes[heap[first + SPEAKER.take] | 0];
+    if (!loops || moments.length * Math.max(Math.abs(heap[first + SPEAKER.rate]), 1) > MOST_MOMENTS) return;
+    const row = slot * ROW.size;
+    for (let i = 0; i < ROW.plannedAt; i++) rows[row + i] = heap[first + i];
+    const plannedAt = (rows[row + ROW.plannedAt] = heap[head + HEAD.plannedAt]);
+    let quietUntil = plannedAt + Math.min(heap[head + HEAD.span], recipeLife(slot));
+    for (let at = first + SPEAKER.size; at < end; at += SPEAKER.size)
+      quietUntil = Math.min(quietUntil, heap[at + SPEAKER.nextAt]);
+    rows[row + ROW.quietUntil] = quietUntil;
+  }
+
+  /** Hands a character's speaker back to its record, if it was taken. */
+  dismiss(slot: number): void {
+    const { records, walk } = this.parts;
+    const { rows } = this;
+    const row = slot * ROW.size;
+    if (rows[row + ROW.quietUntil] === -Infinity) return;
+    rows[row + ROW.quietUntil] = -Infinity;
+    const first = records.at(slot) + walk.stateSize;
+    records.heap[first + SPEAKER.nextAt] = rows[row + ROW.nextAt];
+    records.heap[first + SPEAKER.cursor] = rows[row + ROW.cursor];
+  }
+
+  /** Copies to `others` those of the woken, from `first` to before `end`, that need more. Returns how many. */
+  listOthers(first: number, end: number, others: Int32Array): number {
+    const { rows } = this;
+    const { due, horizon } = this.parts.agenda.busy;
+    let count = 0;
+    for (let i = first; i < end; i++) {
+      others[count] = due[i];
+      count += +(rows[due[i] * ROW.size + ROW.quietUntil] <= horizon);
+    }
+    return count;
+  }
+
+  /**
+   * Fires the events up to now of the woken from `first` on, and stops at `end` or at the slot `other`. The
+   * arithmetic is the announcer's, to the last bit. Returns where it stopped.
+   */
+  speak(first: number, end: number, other: number): number {
+    const { bank, clock, roster, log, agenda } = this.parts;
+    const { rows } = this;
+    const { takes } = bank;
+    const { idBySlot } = roster;
+    const { due, times } = agenda.busy;
+    const { now } = clock;
+    let i = first;
+    for (; i < end && due[i] !== other; i++) {
+      const slot = due[i];
+      const row = slot * ROW.size;
+      const { moments, momentPhases, slack } = takes[rows[row + ROW.take] | 0];
+      const rate = rows[row + ROW.rate];
+      const way = rate > 0 ? 1 : -1;
+      let nextAt = rows[row + ROW.nextAt];
+      let cursor = rows[row + ROW.cursor] | 0;
+      let index = (cursor - Math.floor(cursor / moments.length) * moments.length) | 0;
+      while (nextAt <= now) {
+        log.nextTime = Math.min(nextAt + slack / Math.abs(rate), now);
+        log.nextWeight = rows[row + ROW.weight];
+        log.add(moments[index], idBySlot[slot] | 0);
+        cursor += way;
+        const cycle = Math.floor(cursor / moments.length);
+        index = (cursor - cycle * moments.length) | 0;
+        const phase = cycle + momentPhases[index] - way * slack;
+        nextAt = rows[row + ROW.plannedAt] + (phase - rows[row + ROW.phase]) / rate;
+      }
+      rows[row + ROW.nextAt] = nextAt;
+      rows[row + ROW.cursor] = cursor;
+      times[slot] = Math.min(nextAt, rows[row + ROW.quietUntil]);
+    }
+    return i;
+  }
+}
