@@ -2,6 +2,7 @@
 import { loadCode } from '../common/load-code.js';
 import { loadControllerCode, type ControllerCode } from '../control/controller-code.js';
 import type { CrowdController } from '../control/crowd-controller.js';
+import { loadModifiers } from '../modifiers/stack/load-modifiers.js';
 import type { CrowdModifiers } from './crowd-modifiers.js';
 import type { CrowdOptions } from './crowd-options.js';
 
@@ -18,6 +19,9 @@ export async function loadCrowdCode(options: CrowdOptions): Promise<CrowdCode> {
 async function loadStack(options: CrowdOptions): Promise<CrowdCode['createStack']> {
   const modifiers = options.modifiers ?? [];
   if (Array.isArray(modifiers) && modifiers.length === 0) return undefined;
-  const { CrowdModifiers } = await loadCode('createCrowd', import('./crowd-modifiers.js'));
-  return (crowd) => new CrowdModifiers(crowd, modifiers);
+  const [loaded, { CrowdModifiers }] = await Promise.all([
+    loadModifiers(modifiers),
+    loadCode('createCrowd', import('./crowd-modifiers.js')),
+  ]);
+  return (crowd) => new CrowdModifiers(crowd, loaded);
 }

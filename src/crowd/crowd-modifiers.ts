@@ -3,7 +3,7 @@ import type { RowTable } from '../common/row-table.js';
 import type { CrowdController } from '../control/crowd-controller.js';
 import { planStack } from '../gpu/stack/stack-stage.js';
 import type { StagePlan } from '../gpu/stage.js';
-import type { Modifier } from '../modifiers/index.js';
+import type { LoadedModifier } from '../modifiers/stack/define-modifier.js';
 import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
 import { Stack, type StackEntry } from '../modifiers/stack/stack.js';
 
@@ -21,7 +21,7 @@ export class CrowdModifiers {
   readonly handles: ReadonlyMap<string, ModifierHandle>;
   private readonly entries: readonly StackEntry[];
 
-  constructor(crowd: CrowdController, modifiers: readonly Modifier[]) {
+  constructor(crowd: CrowdController, modifiers: readonly LoadedModifier[]) {
     const stack = new Stack(modifiers, crowd.character);
     const entries = (this.entries = stack.entries);
     const host = {

@@ -1,7 +1,4 @@
-import wgsl from '../../shaders/modifiers/copy-transform.wgsl?raw';
-import { invalidArgument } from '../common/check.js';
-import { defineModifier, type ModifierOptions } from './stack/define-modifier.js';
-import type { ModifierRig } from './stack/modifier-rig.js';
+import { defineBuiltIn, type ModifierOptions } from './stack/define-modifier.js';
 
 /** All axes, none, or some by letter. A minus sign inverts the axis after it, as in 'x-y-z'. */
 export type CopiedAxes = boolean | string;
@@ -32,41 +29,8 @@ export interface CopyTransformOptions extends ModifierOptions {
  * copyTransform({ from: 'LeftUpperArm', to: 'LeftPauldron', amount: 0.5 });
  * copyTransform({ from: 'LeftWing', to: 'RightWing', rotation: 'x-y-z' });
  */
-export const copyTransform = /* @__PURE__ */ defineModifier<CopyTransformOptions>({
+export const copyTransform = /* @__PURE__ */ defineBuiltIn<CopyTransformOptions>({
   kind: 'copyTransform',
   options: ['from', 'to', 'translation', 'rotation', 'scale', 'amount', 'relative', 'additive'],
-  setup(options, rig) {
-    const { translation = false, rotation = true, scale = false } = options;
-    const receivers = rig.joints([options.to].flat(), 'to');
-    const sources = [options.from].flat().map((name) => rig.joint(name, 'from'));
-    if (sources.length !== 1 && sources.length !== receivers.length)
-      throw invalidArgument(
-        rig.operation,
-        'from',
-        `one joint, or ${receivers.length} like \`to\``,
-        options.from,
-      );
-    return {
-      wgsl,
-      writes: receivers,
-      settings: {
-        translation: axisSigns(rig, 'translation', translation),
-        rotation: axisSigns(rig, 'rotation', rotation),
-        scale: axisSigns(rig, 'scale', scale),
-        amount: rig.number('amount', options.amount ?? 1, 0, 1),
-        isRelative: rig.flag('relative', options.relative ?? true),
-        isAdditive: rig.flag('additive', options.additive ?? false),
-      },
-      lists: { Pair: receivers.map((receiver, i) => ({ source: sources[i] ?? sources[0], receiver })) },
-      boundsMargin: translation || scale ? rig.radius : 0,
-    };
-  },
+  load: () => import('./copy-transform-setup.js'),
 });
-
-function axisSigns(rig: ModifierRig, what: string, axes: CopiedAxes): number[] {
-  if (typeof axes === 'boolean') return new Array(3).fill(Number(axes));
-  const parts = typeof axes === 'string' && axes.match(/^(-?x)?(-?y)?(-?z)?$/);
-  if (!parts)
-    throw invalidArgument(rig.operation, what, "true, false, or axes in order such as 'x' or 'x-yz'", axes);
-  return parts.slice(1).map((part) => (part ? (part.startsWith('-') ? -1 : 1) : 0));
-}

@@ -1,8 +1,5 @@
-import solver from '../../shaders/modifiers/chain-solver.wgsl?raw';
-import sweeps from '../../shaders/modifiers/chain-sweeps.wgsl?raw';
-import own from '../../shaders/modifiers/fabrik-ik.wgsl?raw';
-import { chainSetup, SOLVER_OPTIONS, TIP_OPTIONS, type ChainIkOptions } from './chain.js';
-import { defineModifier } from './stack/define-modifier.js';
+import { SOLVER_OPTIONS, TIP_OPTIONS, type ChainIkOptions } from './chain-options.js';
+import { defineBuiltIn } from './stack/define-modifier.js';
 
 /**
  * Brings the tip of a chain to a target by forward and backward reaching. It needs the fewest rounds, and keeps
@@ -11,8 +8,8 @@ import { defineModifier } from './stack/define-modifier.js';
  * @example
  * fabrikIk({ name: 'tail', root: 'Tail1', tip: 'Tail6' })
  */
-export const fabrikIk = /* @__PURE__ */ defineModifier<ChainIkOptions>({
+export const fabrikIk = /* @__PURE__ */ defineBuiltIn<ChainIkOptions>({
   kind: 'fabrikIk',
   options: [...SOLVER_OPTIONS, ...TIP_OPTIONS],
-  setup: (options, rig) => ({ wgsl: [solver, sweeps, own], ...chainSetup(rig, options, [options], 1) }),
+  load: () => import('./fabrik-ik-setup.js'),
 });

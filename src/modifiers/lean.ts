@@ -1,8 +1,6 @@
-import wgsl from '../../shaders/modifiers/lean.wgsl?raw';
-import { bodyAxes, type BodyAxesOptions } from './body-axes.js';
-import { humanoidShares, sharesAlongChain, type JointShares } from './shares.js';
-import { checkEach } from './stack/check-values.js';
-import { defineModifier, type ModifierOptions } from './stack/define-modifier.js';
+import type { BodyAxesOptions } from './body-axes.js';
+import type { JointShares } from './shares.js';
+import { defineBuiltIn, type ModifierOptions } from './stack/define-modifier.js';
 
 export interface LeanOptions extends ModifierOptions, BodyAxesOptions {
   /** The joints that tilt, and their shares. Default: a humanoid's spine, equally. */
@@ -15,20 +13,8 @@ export interface LeanOptions extends ModifierOptions, BodyAxesOptions {
  * @example
  * crowd.modifier('lean').set(id, 'left', 0.05 * speed * turnRate);
  */
-export const lean = /* @__PURE__ */ defineModifier<LeanOptions>({
+export const lean = /* @__PURE__ */ defineBuiltIn<LeanOptions>({
   kind: 'lean',
   options: ['joints', 'forward', 'up'],
-  setup(options, rig) {
-    const { joints = humanoidShares(rig, 'joints', { Spine: 1, Chest: 1, UpperChest: 1 }) } = options;
-    const bends = sharesAlongChain(rig, 'joints', joints);
-    const { forward, up } = bodyAxes(rig, options);
-    return {
-      wgsl,
-      writes: bends.map(({ joint }) => joint),
-      turnsOnly: true,
-      settings: { forward, up },
-      lists: { Bend: bends },
-      checkInput: (name, values, operation) => checkEach(operation, name, values, -Math.PI, Math.PI),
-    };
-  },
+  load: () => import('./lean-setup.js'),
 });

@@ -1,6 +1,4 @@
-import wgsl from '../../shaders/modifiers/limit-angular-velocity.wgsl?raw';
-import { checkEach } from './stack/check-values.js';
-import { defineModifier, type ModifierOptions } from './stack/define-modifier.js';
+import { defineBuiltIn, type ModifierOptions } from './stack/define-modifier.js';
 
 export interface LimitAngularVelocityOptions extends ModifierOptions {
   /** These joints and all that hang on them. Default: the whole skeleton. */
@@ -18,28 +16,8 @@ export interface LimitAngularVelocityOptions extends ModifierOptions {
  * @example
  * limitAngularVelocity({ joints: ['RightUpperArm'], exclude: ['RightHand'], speed: 10 });
  */
-export const limitAngularVelocity = /* @__PURE__ */ defineModifier<LimitAngularVelocityOptions>({
+export const limitAngularVelocity = /* @__PURE__ */ defineBuiltIn<LimitAngularVelocityOptions>({
   kind: 'limitAngularVelocity',
   options: ['joints', 'exclude', 'speed'],
-  setup({ joints, exclude = [], speed = 2 * Math.PI }, rig) {
-    const included = new Set(joints === undefined ? [-1] : rig.joints(joints));
-    const excluded = new Set(exclude?.length === 0 ? [] : rig.joints(exclude, 'exclude'));
-    const limited: number[] = [];
-    rig.skeleton.parents.forEach((parent, joint) => {
-      if (excluded.has(joint) || !(included.has(joint) || included.has(parent)))
-        return void included.delete(joint);
-      included.add(joint);
-      limited.push(joint);
-    });
-    if (limited.length === 0) throw rig.error('`exclude` leaves no joint. Exclude fewer.');
-    return {
-      wgsl,
-      writes: limited,
-      turnsOnly: true,
-      state: limited.length,
-      inputs: { speed: rig.number('speed', speed, 0) },
-      lists: { Limited: limited.map((joint) => ({ joint })) },
-      checkInput: (name, values, operation) => checkEach(operation, name, values, 0),
-    };
-  },
+  load: () => import('./limit-angular-velocity-setup.js'),
 });

@@ -1,7 +1,5 @@
-import own from '../../shaders/modifiers/two-bone-ik.wgsl?raw';
-import solver from '../../shaders/modifiers/two-bone-solver.wgsl?raw';
-import { findLimb, LIMB_OPTIONS, type LimbOptions } from './limb.js';
-import { defineModifier, type ModifierOptions, type TargetOption } from './stack/define-modifier.js';
+import { LIMB_OPTIONS, type LimbOptions } from './limb-options.js';
+import { defineBuiltIn, type ModifierOptions, type TargetOption } from './stack/define-modifier.js';
 
 export interface TwoBoneIkOptions extends ModifierOptions, LimbOptions {
   /** For characters that are given none. Default: none, and the limb is left as animated. */
@@ -22,23 +20,8 @@ export interface TwoBoneIkOptions extends ModifierOptions, LimbOptions {
  * const crowd = await engine.createCrowd({ character, modifiers: [twoBoneIk({ name: 'reach', tip: 'RightHand' })] });
  * crowd.modifier('reach').setTarget(id, [0.3, 1, 0.4]);
  */
-export const twoBoneIk = /* @__PURE__ */ defineModifier<TwoBoneIkOptions>({
+export const twoBoneIk = /* @__PURE__ */ defineBuiltIn<TwoBoneIkOptions>({
   kind: 'twoBoneIk',
   options: [...LIMB_OPTIONS, 'target', 'pole', 'softness', 'keepTipRotation'],
-  setup(options, rig) {
-    const { target, pole, softness = 0, keepTipRotation = false } = options;
-    const limb = findLimb(rig, options);
-    return {
-      wgsl: [solver, own],
-      writes: [limb.root, limb.middle, limb.tip],
-      turnsOnly: true,
-      settings: { limb, softness: rig.number('softness', softness, 0, 1) },
-      constants: { keepsTipRotation: rig.flag('keepTipRotation', keepTipRotation) },
-      targets: [
-        { name: 'target', default: target },
-        { name: 'pole', default: pole },
-        { name: 'rotation', kind: 'rotation' },
-      ],
-    };
-  },
+  load: () => import('./two-bone-ik-setup.js'),
 });

@@ -1,28 +1,12 @@
 import type { Character } from '../assets/character.js';
 import { ClipLibrary } from '../assets/clip-library.js';
 import type { Clip } from '../assets/clip.js';
-import { Skeleton } from '../assets/skeleton.js';
+import type { Skeleton } from '../assets/skeleton.js';
 import { checkBoolean, checkOptions, invalidArgument } from '../common/check.js';
-import { PhalanxError } from '../common/errors.js';
-import { createTimeSlicer } from '../common/time-slicer.js';
+import { loadCode } from '../common/load-code.js';
 import { humanoidProfile, type RigProfile } from '../humanoid/profile.js';
 import { checkProfile, skeletonOf } from './arguments.js';
-import {
-  assignBones,
-  checkBoneMap,
-  reportBones,
-  type BoneAssignments,
-  type BoneMap,
-  type BoneReport,
-} from './bone-map.js';
-import { describeLosses } from './losses.js';
-import { carryMorphs, matchMorphs } from './morph-tracks.js';
-import { planRetarget, type RetargetPlan } from './plan.js';
-import { PoseSolver } from './pose-solver.js';
-import { jointTracks } from './posture.js';
-import { retargetTracks } from './retarget-clip.js';
-import type { Rig } from './rig.js';
-import { areEqual } from './timeline.js';
+import { checkBoneMap, type BoneMap, type BoneReport } from './bone-map.js';
 
 export interface RetargetOptions {
   /** The names of the clips to retarget. Default: all. */
@@ -83,75 +67,14 @@ export async function retarget(
   if (!(library instanceof ClipLibrary))
     throw invalidArgument(OPERATION, 'the source', 'a character or a clip library', source);
   const skeleton = skeletonOf(OPERATION, 'the target', target);
-  const { profile, pinFeet, overrides, names, signal } = readOptions(OPERATION, options, library);
+  const { names, ...settings } = readOptions(OPERATION, options, library);
   const chosen = names.map((name): Clip => ({ ...library.get(name, OPERATION), name }));
-  const pause = createTimeSlicer(signal);
-
-  const rigOf = async (
-    own: Skeleton,
-    character: Partial<Character>,
-    changes: BoneAssignments,
-  ): Promise<Rig> => {
-    await pause();
-    const { meshes = [], clips = [] } = character;
-    return { skeleton: own, bones: assignBones(OPERATION, own, profile, changes), meshes, clips: [...clips] };
-  };
-  const from = await rigOf(
-    library.skeleton,
-    source instanceof ClipLibrary ? { clips: source } : source,
-    overrides.source,
-  );
-  const to = await rigOf(skeleton, target instanceof Skeleton ? {} : target, overrides.target);
-  const [sourceReport, targetReport] = [from, to].map((rig) => reportBones(rig.skeleton, profile, rig.bones));
-  let solver: PoseSolver | undefined;
-  if (!areSame(from, to)) {
-    checkFits(OPERATION, from.skeleton, 'source', profile, sourceReport);
-    checkFits(OPERATION, skeleton, 'target', profile, targetReport);
-    await pause();
-    solver = new PoseSolver(planRetarget(OPERATION, profile, from, to), from.skeleton, skeleton);
-  }
-
-  const morphs = matchMorphs(from.skeleton, skeleton);
-  const clips: Clip[] = [];
-  for (const clip of chosen) {
-    await pause();
-    const tracks = solver ? await retargetTracks(clip, solver, pinFeet, pause) : jointTracks(clip.tracks);
-    const isUnchanged = !solver && skeleton === from.skeleton;
-    clips.push(isUnchanged ? clip : { ...clip, skeleton, tracks: [...tracks, ...carryMorphs(clip, morphs)] });
-  }
-  const plan = solver?.plan;
-  return {
-    clips: new ClipLibrary(skeleton, clips),
-    boneMap: { version: 1, profile: profile.name, source: sourceReport.bones, target: targetReport.bones },
-    report: {
-      source: sourceReport,
-      target: targetReport,
-      scale: plan?.scale ?? 1,
-      keptJoints: plan?.kept.map((joint) => skeleton.names[joint.target]) ?? targetReport.unmappedJoints,
-      followingJoints: plan?.followers.map(({ joint }) => skeleton.names[joint]) ?? [],
-      warnings: [...(plan?.warnings ?? []), ...describeLosses(from, to, chosen, morphs)],
-    },
-  };
+  const { runRetarget } = await loadCode(OPERATION, import('./run-retarget.js'));
+  return runRetarget({ source, target, library, skeleton, chosen, ...settings });
 }
 
-/** @internal The plan that `retarget` would follow, for a pose that is retargeted live. */
-export function planBetween(
-  operation: string,
-  source: Character,
-  target: Character,
-  options: RetargetOptions,
-): RetargetPlan {
-  const { profile, overrides } = readOptions(operation, options, source.clips);
-  const [from, to] = (['source', 'target'] as const).map((side): Rig => {
-    const { skeleton, meshes, clips } = side === 'source' ? source : target;
-    const bones = assignBones(operation, skeleton, profile, overrides[side]);
-    checkFits(operation, skeleton, side, profile, reportBones(skeleton, profile, bones));
-    return { skeleton, bones, meshes, clips: [...clips] };
-  });
-  return planRetarget(operation, profile, from, to);
-}
-
-function readOptions(
+/** @internal */
+export function readOptions(
   operation: string,
   options: RetargetOptions,
   library: ClipLibrary,
@@ -179,37 +102,4 @@ function readOptions(
       overrides.profile,
     );
   return { profile, pinFeet, overrides, names: [...new Set(clips)], signal };
-}
-
-/** The same joints at the same rest, playing the same bones. */
-function areSame(a: Rig, b: Rig): boolean {
-  const parts = ({ skeleton: { names, parents, rest } }: Rig): ArrayLike<unknown>[] => [
-    names,
-    parents,
-    rest.translations,
-    rest.rotations,
-    rest.scales,
-  ];
-  return (
-    parts(a).every((part, i) => areEqual(part, parts(b)[i])) &&
-    a.bones.size === b.bones.size &&
-    [...a.bones].every(([bone, joint]) => b.bones.get(bone) === joint)
-  );
-}
-
-function checkFits(
-  operation: string,
-  skeleton: Skeleton,
-  side: string,
-  profile: RigProfile,
-  { missingBones }: BoneReport,
-): void {
-  if (missingBones.length === 0) return;
-  const verdict =
-    profile === humanoidProfile ? 'is not a humanoid' : `does not fit the ${profile.name} profile`;
-  throw new PhalanxError(
-    'not-humanoid',
-    `${operation}: the ${side}, ${skeleton.name}, ${verdict}: no joint was found for ${missingBones.join(', ')}. ` +
-      `Name them in boneMap.${side}, or give a profile that suits it.`,
-  );
 }

@@ -1,8 +1,5 @@
-import own from '../../../shaders/modifiers/stand-on-ground.wgsl?raw';
-import type { Heightfield } from '../../assets/heightfield.js';
-import { statureOf } from '../../assets/stature.js';
-import { defineModifier, type Modifier, type ModifierOptions } from '../stack/define-modifier.js';
-import { setUpGround, type Ground } from './ground.js';
+import { defineBuiltIn, type Modifier, type ModifierOptions } from '../stack/define-modifier.js';
+import type { Ground } from './ground.js';
 
 export interface StandOnGroundOptions extends ModifierOptions {
   ground: Ground;
@@ -13,34 +10,11 @@ export interface StandOnGroundOptions extends ModifierOptions {
   range?: number;
 }
 
-const define = /* @__PURE__ */ defineModifier<StandOnGroundOptions>({
+const define = /* @__PURE__ */ defineBuiltIn<StandOnGroundOptions>({
   kind: 'standOnGround',
   options: ['ground', 'range'],
-  setup(options, rig) {
-    const ground = setUpGround(rig, options.ground);
-    const { size } = statureOf(rig.skeleton);
-    const findRange = (): number =>
-      options.range ?? Math.min(farthestHeight(ground.heightfield as Heightfield) * size, 1e12);
-    if (options.range !== undefined || !ground.heightfield)
-      rig.number('range', options.range as number, 0, 1e12);
-    let range = findRange();
-    const { configure } = ground;
-    return {
-      wgsl: [own, ...ground.wgsl],
-      writes: [],
-      settings: { ground: ground.values, range },
-      boundsMargin: () => range,
-      buffers: ground.buffers,
-      configure:
-        configure &&
-        ((changes, operation) => ({ ...configure(changes, operation), range: (range = findRange()) })),
-    };
-  },
+  load: () => import('./stand-on-ground-setup.js'),
 });
-
-function farthestHeight({ heights }: Heightfield): number {
-  return heights.reduce((most, height) => Math.max(most, Math.abs(height)), 0);
-}
 
 /**
  * Moves each character up or down onto the ground, on the GPU, so that a crowd can walk over hills while the game

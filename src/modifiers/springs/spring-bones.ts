@@ -1,15 +1,5 @@
-import own from '../../../shaders/modifiers/spring-bones.wgsl?raw';
-import colliding from '../../../shaders/modifiers/spring-colliders.wgsl?raw';
-import { statureOf } from '../../assets/stature.js';
-import { checkChoice, checkInteger, checkNumber, checkNumbers, checkOptions } from '../../common/check.js';
-import { defineModifier, type StructValues } from '../stack/define-modifier.js';
-import { findRuns, STYLE_OPTIONS } from './spring-chains.js';
-import { layOut } from './spring-layout.js';
-import type { SpringBonesOptions } from './spring-options.js';
-
-/** In metres: the size of the character that the numbers are tuned for. */
-const USUAL_SIZE = 1.7;
-const MOST_WIND = 1e6;
+import { defineBuiltIn } from '../stack/define-modifier.js';
+import { STYLE_OPTIONS, type SpringBonesOptions } from './spring-options.js';
 
 /**
  * Swings hair, tails, capes and straps behind the body's motion. It steps 60 times a second whatever the frame rate,
@@ -22,7 +12,7 @@ const MOST_WIND = 1e6;
  *   colliders: [{ shape: 'sphere', joint: 'Head', offset: [0, 0.1, 0], radius: 0.11 }],
  * });
  */
-export const springBones = /* @__PURE__ */ defineModifier<SpringBonesOptions>({
+export const springBones = /* @__PURE__ */ defineBuiltIn<SpringBonesOptions>({
   kind: 'springBones',
   options: [
     ...STYLE_OPTIONS,
@@ -35,47 +25,5 @@ export const springBones = /* @__PURE__ */ defineModifier<SpringBonesOptions>({
     'maxSteps',
     'teleportDistance',
   ],
-  setup(options, rig) {
-    const { colliders = [], wind, gusts, maxSteps = 6 } = options;
-    const isVrm =
-      checkChoice(rig.operation, 'mode', options.mode ?? 'animated', ['animated', 'vrm']) === 'vrm';
-    const { size } = statureOf(rig.skeleton);
-    const unit = rig.number('unit', options.unit ?? (isVrm ? 1 : size / USUAL_SIZE), 0, 1e9);
-    const { teleportDistance = 2 * Math.max(size, USUAL_SIZE * unit) } = options;
-    const runs = findRuns(rig, options, unit);
-    const { lists, state } = layOut(rig, runs, colliders);
-    return {
-      wgsl: [own, colliding],
-      writes: lists.Link.map(({ joint }) => joint),
-      settings: {
-        ...windSettings({ wind, gusts }, rig.operation),
-        mostSteps: checkInteger(rig.operation, 'maxSteps', maxSteps, 1, 64),
-        teleportDistance: rig.number('teleportDistance', teleportDistance, 0, 1e12),
-      },
-      turnsOnly: true,
-      lists,
-      state,
-      constants: {
-        isVrm,
-        hasColliders: lists.Collider.length > 0,
-        hasCenters: runs.some(({ center }) => center >= 0),
-        hasLimits: lists.Link.some(({ leastCosine }) => leastCosine > 0),
-      },
-      checkInput: (_, values, operation) => checkWind(values, operation),
-      configure: windSettings,
-    };
-  },
+  load: () => import('./spring-bones-setup.js'),
 });
-
-function windSettings(changes: Pick<SpringBonesOptions, 'wind' | 'gusts'>, operation: string): StructValues {
-  checkOptions(operation, changes, ['wind', 'gusts']);
-  const { wind, gusts } = changes;
-  if (wind !== undefined) checkNumbers(operation, 'wind', wind, 3);
-  checkWind(wind ?? [], operation);
-  checkNumber(operation, 'gusts', gusts ?? 0, 0, 1);
-  return { crowdWind: wind, gusts };
-}
-
-function checkWind(values: ArrayLike<number>, operation: string): void {
-  for (let i = 0; i < values.length; i++) checkNumber(operation, 'wind', values[i], -MOST_WIND, MOST_WIND);
-}

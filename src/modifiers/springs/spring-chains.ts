@@ -3,7 +3,9 @@ import { mat4d, vec3d } from 'wgpu-matrix';
 import { checkChoice, checkOptions, invalidArgument } from '../../common/check.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 import {
-  SPRING_PRESETS,
+  MOST_FORCE,
+  STYLE_OPTIONS,
+  TUNING,
   type SpringBonesOptions,
   type SpringChainOptions,
   type SpringPreset,
@@ -38,10 +40,15 @@ interface Member {
   readonly own?: SpringTuning;
 }
 
-const TUNING = ['stiffness', 'damping', 'gravity', 'gravityDirection', 'radius', 'limit'] as const;
-export const STYLE_OPTIONS = [...TUNING, 'preset', 'tail', 'center'] as const;
+const SPRING_PRESETS: Readonly<Record<SpringPreset, SpringStyle>> = {
+  longHair: { stiffness: [0.6, 0.2], damping: 0.25, gravity: 0.16, limit: 1.2 },
+  ponytail: { stiffness: [0.9, 0.3], damping: 0.14, gravity: 0.16, limit: 1.4 },
+  cape: { stiffness: [0.35, 0.1], damping: 0.18, gravity: 0.2, limit: 1.3 },
+  antenna: { stiffness: [3, 2], damping: 0.06, gravity: 0, limit: 0.7 },
+  slungWeapon: { stiffness: 2.5, damping: 0.2, gravity: 0.16, limit: 0.25 },
+};
+
 const STEP = 1 / 60;
-export const MOST_FORCE = 1e6;
 /** In units: the tail of a last joint that has no bone leading to it. */
 const STUB_LENGTH = 0.07;
 

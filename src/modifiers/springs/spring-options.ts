@@ -82,10 +82,6 @@ export interface SpringBonesOptions extends ModifierOptions, SpringStyle {
   teleportDistance?: number;
 }
 
-export const SPRING_PRESETS: Readonly<Record<SpringPreset, SpringStyle>> = {
-  longHair: { stiffness: [0.6, 0.2], damping: 0.25, gravity: 0.16, limit: 1.2 },
-  ponytail: { stiffness: [0.9, 0.3], damping: 0.14, gravity: 0.16, limit: 1.4 },
-  cape: { stiffness: [0.35, 0.1], damping: 0.18, gravity: 0.2, limit: 1.3 },
-  antenna: { stiffness: [3, 2], damping: 0.06, gravity: 0, limit: 0.7 },
-  slungWeapon: { stiffness: 2.5, damping: 0.2, gravity: 0.16, limit: 0.25 },
-};
+export const TUNING = ['stiffness', 'damping', 'gravity', 'gravityDirection', 'radius', 'limit'] as const;
+export const STYLE_OPTIONS = [...TUNING, 'preset', 'tail', 'center'] as const;
+export const MOST_FORCE = 1e6;

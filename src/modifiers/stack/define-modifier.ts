@@ -104,7 +104,20 @@ export interface Modifier {
   /** @internal */
   readonly common: Required<Omit<ModifierOptions, 'name'>>;
   /** @internal */
+  readonly loadSetup: () => Promise<(rig: ModifierRig) => ModifierSetup>;
+}
+
+/** @internal */
+export interface LoadedModifier extends Modifier {
   readonly setup: (rig: ModifierRig) => ModifierSetup;
+}
+
+/** @internal */
+export interface BuiltInDefinition<Options extends ModifierOptions> extends Omit<
+  ModifierDefinition<Options>,
+  'setup'
+> {
+  load(): Promise<{ setUp: ModifierDefinition<Options>['setup'] }>;
 }
 
 const COMMON_OPTIONS = ['name', 'influence', 'active', 'follows', 'lod'];
@@ -134,7 +147,16 @@ export function defineModifier<Options extends ModifierOptions = ModifierOptions
   if (!Array.isArray(known)) throw invalidArgument('defineModifier', 'options', 'a list of names', known);
   if (typeof definition.setup !== 'function')
     throw invalidArgument('defineModifier', 'setup', 'a function', definition.setup);
+  const setUp = (options: Options, rig: ModifierRig): ModifierSetup => definition.setup(options, rig);
+  return defineBuiltIn({ kind, options: known, load: async () => ({ setUp }) });
+}
 
+/** @internal Like `defineModifier`, but its set-up and shaders are fetched only when a crowd is made with it. */
+export function defineBuiltIn<Options extends ModifierOptions>({
+  kind,
+  options: known,
+  load,
+}: BuiltInDefinition<Options>): ReturnType<typeof defineModifier<Options>> {
   return (given: Options = {} as Options) => {
     checkOptions(kind, given, [...known, ...COMMON_OPTIONS]);
     const options = { ...given };
@@ -147,6 +169,12 @@ export function defineModifier<Options extends ModifierOptions = ModifierOptions
       lod: checkBoolean(kind, 'lod', lod),
       follows,
     };
-    return { kind, name, common, setup: (rig) => definition.setup(options, rig) };
+    const loadSetup: Modifier['loadSetup'] = () =>
+      load().then(
+        ({ setUp }) =>
+          (rig) =>
+            setUp(options, rig),
+      );
+    return { kind, name, common, loadSetup };
   };
 }

@@ -1,7 +1,7 @@
 // In: a modifier and a character. Out: its checked set-up, and the layout of its data.
 import type { Character } from '../../assets/character.js';
 import { checkChoice, checkInteger, checkOptions, invalidArgument } from '../../common/check.js';
-import type { Modifier, ModifierSetup, TargetDefinition } from './define-modifier.js';
+import type { LoadedModifier, ModifierSetup, TargetDefinition } from './define-modifier.js';
 import { fadeInfluence, setSwitch } from './influence.js';
 import { ModifierRig } from './modifier-rig.js';
 import { aligned, DATA } from './stack-data.js';
@@ -55,7 +55,7 @@ export class ModifierProgram {
   readonly wgsl: string;
 
   constructor(
-    readonly modifier: Modifier,
+    readonly modifier: LoadedModifier,
     character: Character,
   ) {
     const { kind, name, common } = modifier;

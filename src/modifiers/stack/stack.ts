@@ -1,8 +1,6 @@
 // A crowd's modifiers on the CPU: all that the GPU side is built from, so that it can be built again.
 import type { Character } from '../../assets/character.js';
-import { invalidArgument } from '../../common/check.js';
-import { PhalanxError } from '../../common/errors.js';
-import type { Modifier } from './define-modifier.js';
+import type { LoadedModifier } from './define-modifier.js';
 import { InputRows } from './input-rows.js';
 import { ModifierProgram } from './modifier-program.js';
 import { DATA, LiveJoints } from './stack-data.js';
@@ -51,8 +49,7 @@ export class Stack {
   /** Poses encoded so far, peeks aside. It starts above 1, so that state of all zeros is out of date. */
   poses = 2;
 
-  constructor(modifiers: readonly Modifier[], character: Character) {
-    checkModifiers(modifiers);
+  constructor(modifiers: readonly LoadedModifier[], character: Character) {
     const programs = modifiers.map((modifier) => new ModifierProgram(modifier, character));
     // Every kernel of the stack counts on one live joint at least.
     const named = programs.flatMap(({ joints }) => [...joints]);
@@ -73,26 +70,5 @@ export class Stack {
       total += typeof boundsMargin === 'function' ? boundsMargin() : boundsMargin;
     }
     return total;
-  }
-}
-
-function checkModifiers(modifiers: readonly Modifier[]): void {
-  if (!Array.isArray(modifiers)) throw invalidArgument('createCrowd', 'modifiers', 'a list', modifiers);
-  const names = new Set<string>();
-  for (const modifier of modifiers) {
-    if (typeof modifier?.setup !== 'function')
-      throw invalidArgument(
-        'createCrowd',
-        'each modifier',
-        'the result of a call such as twoBoneIk({ tip })',
-        modifier,
-      );
-    if (names.has(modifier.name)) {
-      throw new PhalanxError(
-        'invalid-modifier',
-        `createCrowd: two modifiers are named "${modifier.name}". Give each its own \`name\`.`,
-      );
-    }
-    names.add(modifier.name);
   }
 }
