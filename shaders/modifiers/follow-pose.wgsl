@@ -16,6 +16,11 @@ struct Placement { anchors: array<LeaderJoint, 2>, leaderOrigin: vec3f, origin: 
 // Along `up`: an ankle and a toe that are flat on the ground.
 struct Ground { up: vec3f, ankle: f32, toe: f32 }
 
+// See Sole in src/retarget/rig.ts. Its points are `count` of the list from `first`: none if the foot has no mesh.
+struct Sole { first: u32, count: u32, up: vec3f, depth: f32 }
+
+struct SolePoint { offset: vec3f }
+
 struct Settings {
   recordStride: u32,
   pre: vec4f,
@@ -32,6 +37,11 @@ struct Settings {
   leaderGround: Ground,
   ground: Ground,
   leaderLegLength: f32,
+  legLength: f32,
+  // Left, then right. The leader's are on its ankles; ours are too if `isStiff`, or else on the toes.
+  leaderSoles: array<Sole, 2>,
+  soles: array<Sole, 2>,
+  isStiff: bool,
   // For a foot above a flat stance, and for one below it.
   clearanceScales: vec2f,
   lyingLift: f32,
@@ -52,6 +62,8 @@ struct Step {
   carrier: Joint,
   carriedOffset: vec3f,
   carriedRotation: vec4f,
+  // 1 or 2 for the joint of the left or the right sole.
+  sole: u32,
 }
 
 var<private> leaderRecord: u32;
@@ -126,32 +138,24 @@ fn modify() {
   }
 
   var shift = placedPoint(settings.bodyPlacement) - (modelPosition(settings.anchors[0]) + modelPosition(settings.anchors[1])) / 2;
+  var leader: LeaderFooting;
   if (settings.hasLegs) {
-    shift += settings.ground.up * liftOntoGround(shift);
+    leader = leaderFooting();
+    shift += settings.ground.up * liftOntoGround(leader, shift);
   }
   setLocalTranslation(settings.body, localTranslation(settings.body) + untransformVector(parentMatrix(settings.body), shift));
   for (var index = 0u; index < stepCount(); index++) {
     let step = loadStep(index);
     if (step.carrier != NO_JOINT) {
-      _ = followCarrier(step, parentMatrix(step.joint));
+      let parent = parentMatrix(step.joint);
+      let rotation = followCarrier(step, parent);
+      // Its carrier may have been levelled.
+      if (!step.isBone) {
+        setModelRotation(step.joint, parent, rotation);
+      }
+    }
+    if (step.sole != 0) {
+      levelSole(leader, step.joint, step.sole - 1);
     }
   }
-}
-
-// The rise that makes up for other proportions of thigh, shin and foot. It fades out in the air and lying down.
-fn liftOntoGround(shift: vec3f) -> f32 {
-  var theirs = FULL_SIZE;
-  var ours = FULL_SIZE;
-  for (var i = 0; i < 4; i++) {
-    let isToe = i % 2 == 1;
-    let leaderLevel = select(settings.leaderGround.ankle, settings.leaderGround.toe, isToe);
-    theirs = min(theirs, dot(leaderPosition(settings.leaderFeet[i]), settings.leaderGround.up) - leaderLevel);
-    let level = select(settings.ground.ankle, settings.ground.toe, isToe);
-    ours = min(ours, dot(modelPosition(settings.feet[i]) + shift, settings.ground.up) - level);
-  }
-  let feet = theirs / settings.leaderLegLength;
-  let hips = (dot(leaderAnchor(settings.bodyPlacement), settings.leaderGround.up) - settings.leaderGround.ankle) / settings.leaderLegLength;
-  let standing = (1 - smoothstep(0.1, 0.5, feet)) * smoothstep(0.1, 0.45, hips - feet);
-  let onFeet = theirs * select(settings.clearanceScales.x, settings.clearanceScales.y, theirs < 0) - ours;
-  return mix((1 - smoothstep(0.1, 0.45, hips)) * settings.lyingLift, onFeet, standing);
 }

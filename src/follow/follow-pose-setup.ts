@@ -1,3 +1,4 @@
+import footing from '../../shaders/modifiers/follow-footing.wgsl?raw';
 import wgsl from '../../shaders/modifiers/follow-pose.wgsl?raw';
 import { Crowd } from '../crowd/crowd.js';
 import type { ModifierSetup } from '../modifiers/stack/define-modifier.js';
@@ -13,7 +14,7 @@ export function setUp(
 ): ModifierSetup {
   if (!(crowd instanceof Crowd)) throw rig.error('leaders must be a crowd.');
   const plan = planBetween('followPose', crowd.character, rig.character, { boneMap, profile });
-  const { settings, steps } = planValues(
+  const { settings, steps, solePoints } = planValues(
     plan,
     crowd.character.skeleton,
     crowd.poser.plan.layout,
@@ -21,10 +22,10 @@ export function setUp(
   );
   const leaders = new Leaders(crowd);
   return {
-    wgsl,
+    wgsl: [wgsl, footing],
     writes: steps.map(({ joint }) => joint as number),
     settings,
-    lists: { Step: steps },
+    lists: { Step: steps, SolePoint: solePoints },
     inputs: { leader: 0 },
     boundsMargin: () => (crowd.poser.gpu?.boundsRadius ?? 0) * plan.scale,
     checkInput: (_, ids, operation) => leaders.add(ids, operation),

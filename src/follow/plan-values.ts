@@ -1,11 +1,11 @@
-// In: a retarget plan. Out: the settings and steps of shaders/modifiers/follow-pose.wgsl.
+// In: a retarget plan. Out: the settings and lists of shaders/modifiers/follow-pose.wgsl.
 import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { matrixAt, modelMatrices } from '../assets/pose.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import type { PaletteLayout } from '../gpu/rig/palette-layout.js';
 import type { StructValues } from '../modifiers/stack/define-modifier.js';
 import type { Placement, RetargetPlan, RotationSource } from '../retarget/plan.js';
-import { wantedClearance } from '../retarget/pose-solver.js';
+import { stiffSole, wantedClearance } from '../retarget/footing.js';
 import { Posture, type Rotation } from '../retarget/posture.js';
 import type { Legs } from '../retarget/rig.js';
 
@@ -31,7 +31,7 @@ export function planValues(
   leader: Skeleton,
   layout: PaletteLayout,
   own: Skeleton,
-): { settings: StructValues; steps: StructValues[] } {
+): { settings: StructValues; steps: StructValues[]; solePoints: StructValues[] } {
   const [leaderOffsets, offsets] = [matrixOffsets(leader, layout), matrixOffsets(own)];
   const entry = (joint: number): number => layout.matricesAt + joint * 3;
   const leaderJoint = (joint: number): StructValues => ({
@@ -67,7 +67,8 @@ export function planValues(
       carriedOffset: unturn(follower.carrier, follower.offset),
       carriedRotation: between(offsets[follower.carrier], follower.rotation, offsets[joint]),
     };
-    return [{ joint, ...turned, ...aimed, ...carried }];
+    const side = plan.legs?.target.soles?.findIndex((sole) => sole.joint === joint) ?? -1;
+    return [{ joint, sole: side + 1, ...turned, ...aimed, ...carried }];
   });
 
   const placement = ({ sourceAnchors, sourceOrigin, targetOrigin }: Placement): StructValues => ({
@@ -78,6 +79,14 @@ export function planValues(
   const feet = ({ joints }: Legs): number[] => joints.flatMap((leg) => leg.slice(2));
   const ground = ({ up, levels }: Legs): StructValues => ({ up, ankle: levels.ankle, toe: levels.toe });
   const lying = ({ levels }: Legs): number => levels.lying - levels.ankle;
+  const solePoints: StructValues[] = [];
+  const soles = (legs: Legs, matrixTurns: Rotation[]): StructValues[] | undefined =>
+    legs.soles?.map(({ joint, points, up, depth }) => {
+      const undo = quatd.conjugate(matrixTurns[joint]);
+      const first = solePoints.length;
+      for (const point of points) solePoints.push({ offset: vec3d.transformQuat(point, undo) });
+      return { first, count: points.length, up: vec3d.transformQuat(up, undo), depth };
+    });
   const { root, body, legs } = plan;
   const grounded = legs && {
     hasLegs: true,
@@ -86,6 +95,10 @@ export function planValues(
     leaderGround: ground(legs.source),
     ground: ground(legs.target),
     leaderLegLength: legs.source.length,
+    legLength: legs.target.length,
+    leaderSoles: soles(legs.source, leaderOffsets),
+    soles: soles(legs.target, offsets),
+    isStiff: stiffSole(legs.target, 0) !== undefined,
     clearanceScales: [1, -1].map(
       (clearance) => wantedClearance(legs.source, legs.target, clearance) / clearance,
     ),
@@ -102,5 +115,5 @@ export function planValues(
     anchors: body.targetAnchors,
     ...grounded,
   };
-  return { settings, steps };
+  return { settings, steps, solePoints };
 }

@@ -2,18 +2,24 @@
 // planted, this holds the target's on the source's scaled path, and bends the leg to reach it.
 import { quatd, vec3d, vec3n } from 'wgpu-matrix';
 import { groundVelocity, planFootPath, type FootPath, type FootSample } from './foot-path.js';
-import { footClearance, ramp, wantedClearance, type PoseSolver } from './pose-solver.js';
+import { ankleRise, footClearance, SPARE_DIP, stiffSole, toePoint, wantedClearance } from './footing.js';
+import type { PoseSolver } from './pose-solver.js';
 import type { Vector } from './posture.js';
+import { ramp } from './ramp.js';
 import type { Legs } from './rig.js';
 
 /** In leg lengths. */
 const MOST_HIP_DROP = 0.3;
+/** A stiff foot's ankle strays from a flat stance by at most this many times what the source's does. */
+const MOST_RISE = 1.5;
 /** Seconds over which the hips ease down. */
 const EASE_TIME = 0.15;
 
 export class FootPins {
   /** By side, then by frame. */
   private readonly samples: FootSample[][] = [[], []];
+  /** Likewise: the source's ankle over a flat stance, in leg lengths. */
+  private readonly sourceRises: number[][] = [[], []];
   private readonly paths: FootPath[] = [];
   private drops: number[] = [];
   private readonly legs: Legs;
@@ -29,19 +35,18 @@ export class FootPins {
   observe(): void {
     const { source, target, plan } = this.solver;
     const { source: from, target: to } = plan.legs!;
-    to.joints.forEach(([hip, , ankle, toe], side) => {
+    to.joints.forEach(([hip, , ankle], side) => {
       const clearance = footClearance(source, from, side);
       const height = clearance / from.length;
       const rise = (wantedClearance(from, to, clearance) - footClearance(target, to, side)) / to.length;
-      const guides = from.joints[side].slice(2);
-      const hasToes = toe !== ankle && guides[0] !== guides[1];
+      const [theirs, ours] = [source.positions[from.joints[side][2]], target.positions[ankle]];
+      const [theirToe, ourToe] = [toePoint(source, from, side), toePoint(target, to, side)];
+      this.sourceRises[side].push(ankleRise(source, from, side) / from.length);
       this.samples[side].push({
         hip: vec3n.divScalar(target.positions[hip], to.length),
-        points: [ankle, hasToes ? toe : ankle].map((joint) =>
-          vec3n.divScalar(target.positions[joint], to.length),
-        ),
-        guides: [guides[0], guides[hasToes ? 1 : 0]].map((joint) =>
-          vec3n.divScalar(vec3n.transformQuat(source.positions[joint], plan.pre), from.length),
+        points: [ours, (theirToe && ourToe) ?? ours].map((point) => vec3n.divScalar(point, to.length)),
+        guides: [theirs, (ourToe && theirToe) ?? theirs].map((point) =>
+          vec3n.divScalar(vec3n.transformQuat(point, plan.pre), from.length),
         ),
         height,
         rise: vec3n.scale(to.up, rise * ramp(height, 0.3, 0.05)),
@@ -71,10 +76,21 @@ export class FootPins {
         if (rotation) quatd.multiply(this.paths[side].turns[frame], rotation, rotation);
     });
     this.solver.arrange();
+    this.solver.levelSoles();
   }
 
   private goal(side: number, frame: number): Vector {
-    return vec3d.scale(this.paths[side].ankles[frame], this.legs.length);
+    const { up, length, levels } = this.legs;
+    const goal = vec3d.clone(this.paths[side].ankles[frame]);
+    if (stiffSole(this.legs, side)) {
+      // Soles of other shapes roll to other heights, so the source's path must not bury this one or hold it up.
+      // The bounds move only with the source's ankle, and so cannot make a planted foot slide.
+      const bound = MOST_RISE * this.sourceRises[side][frame];
+      const rise = vec3d.dot(goal, up) - levels.ankle / length;
+      const bounded = Math.min(Math.max(rise, Math.min(bound, 0)), Math.max(bound, 0) + SPARE_DIP);
+      vec3d.addScaled(goal, up, bounded - rise, goal);
+    }
+    return vec3d.scale(goal, length, goal);
   }
 
   /** How far the hips must sink for a leg to reach its goal. */

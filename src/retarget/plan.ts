@@ -15,6 +15,7 @@ import { evaluationOrder, findFollowers, type Follower } from './followers.js';
 import { keptJoints, type KeptJoint } from './kept-joints.js';
 import type { Rotation, Vector } from './posture.js';
 import type { Legs, Rig } from './rig.js';
+import { withSoles } from './sole.js';
 import { creatureStances, humanoidStance } from './stance.js';
 
 /** A source joint, and what turns its model-space rotation `q` into a target joint's: `pre · q · post`. */
@@ -49,13 +50,14 @@ export interface Placement {
 }
 
 /**
- * Plain data. Given the source's pose in model space, the target's is made in four steps:
+ * Plain data. Given the source's pose in model space, the target's is made in five steps:
  *
  * 1. Give each of `bones` its model-space rotation.
  * 2. Visit the target's joints in `order`. One of `bones` takes that rotation; one of `followers` takes its
  *    place on its carrier; `root` takes its position. Everything else keeps its local transform.
  * 3. Shift `body.joint`, and so all that it carries, until the target's anchors are where `body` puts them.
  * 4. Optionally shift it along `legs.target.up` too, so that the lower foot clears the ground as the source's does.
+ * 5. Turn each of `legs.target.soles` that reaches too low towards flat.
  *
  * A joint's model-space rotation is the product of the local ones: scales, even negative, are no part of it.
  */
@@ -130,6 +132,9 @@ function lastPartOf(source: Rig, profile: RigProfile, kept: readonly KeptJoint[]
   };
 }
 
+const hasToes = (bones: ReadonlyMap<string, number>): boolean =>
+  SIDES.every((side) => bones.has(`${side}Toes`));
+
 /** Works out how `target` follows `source`. Both must have every bone that the profile requires. */
 export function planRetarget(operation: string, profile: RigProfile, source: Rig, target: Rig): RetargetPlan {
   const isHumanoid = profile === humanoidProfile;
@@ -201,7 +206,10 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
       [...target.bones.values(), ...(to.legs?.joints.flat() ?? [])],
       followers,
     ),
-    legs: from.legs && to.legs && { source: from.legs, target: to.legs },
+    legs: from.legs && {
+      source: hasToes(source.bones) ? from.legs : withSoles(from, false),
+      target: withSoles(to, hasToes(driven)),
+    },
     kept,
     warnings: [from, to]
       .filter(({ isPosed }) => isPosed)

@@ -2,34 +2,14 @@ import { quatd, vec3d } from 'wgpu-matrix';
 import type { Track } from '../assets/clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import type { Follower } from './followers.js';
+import { Footing, lowestClearance } from './footing.js';
 import type { Placement, RetargetPlan, RotationSource } from './plan.js';
 import { Posture, withAncestors, type Rotation, type Vector } from './posture.js';
+import { ramp } from './ramp.js';
 import type { Legs } from './rig.js';
+import { levelSole } from './sole.js';
 
 export type Property = Pick<Track, 'path' | 'target'>;
-
-/** Goes smoothly from 0 to 1 as `value` goes from `zero` to `one`. */
-export function ramp(value: number, zero: number, one: number): number {
-  const t = Math.min(Math.max((value - zero) / (one - zero), 0), 1);
-  return t * t * (3 - 2 * t);
-}
-
-/** How far a foot is off the ground: the lesser of its ankle's and its toe's rise from a flat stance. */
-export function footClearance({ positions }: Posture, { joints, up, levels }: Legs, side: number): number {
-  const [, , ankle, toe] = joints[side];
-  return Math.min(vec3d.dot(positions[ankle], up) - levels.ankle, vec3d.dot(positions[toe], up) - levels.toe);
-}
-
-/** The clearance that a target's foot should have, given the source's. */
-export function wantedClearance(from: Legs, to: Legs, clearance: number): number {
-  const scale = to.length / from.length;
-  // A foot on its side is lower than a flat one by the foot's own height, whatever the leg's length.
-  const footScale = (to.levels.ankle - to.levels.ground) / (from.levels.ankle - from.levels.ground);
-  return clearance * (clearance < 0 && footScale >= 0 ? Math.min(scale, footScale) : scale);
-}
-
-const lowestClearance = (pose: Posture, legs: Legs): number =>
-  Math.min(footClearance(pose, legs, 0), footClearance(pose, legs, 1));
 
 /** Carries out a plan on the CPU, one pose at a time. Set the local values of `source`, then call `solve`. */
 export class PoseSolver {
@@ -43,7 +23,10 @@ export class PoseSolver {
   readonly wanted: (Rotation | undefined)[];
   private readonly followers: (Follower | undefined)[];
   /** The body's joint and all that move with it, in the plan's order. */
-  private readonly carried: number[] = [];
+  private readonly carried: number[];
+  /** The same for each sole's joint. */
+  private readonly soleJoints: number[][];
+  private readonly footing: Footing | undefined;
   private readonly rootPosition = vec3d.create();
   private readonly bodyPosition = vec3d.create();
   private readonly vectors = [vec3d.create(), vec3d.create()];
@@ -63,10 +46,17 @@ export class PoseSolver {
     this.followers = target.names.map(() => undefined);
     for (const bone of bones) this.wanted[bone.target] = quatd.create();
     for (const follower of followers) this.followers[follower.joint] = follower;
-    for (const joint of plan.order) {
-      const mover = this.followers[joint]?.carrier ?? target.parents[joint];
-      if (joint === body.joint || this.carried.includes(mover)) this.carried.push(joint);
-    }
+    const movedWith = (leader: number): number[] => {
+      const moved: number[] = [];
+      for (const joint of plan.order) {
+        const mover = this.followers[joint]?.carrier ?? target.parents[joint];
+        if (joint === leader || moved.includes(mover)) moved.push(joint);
+      }
+      return moved;
+    };
+    this.carried = movedWith(body.joint);
+    this.soleJoints = legs?.target.soles?.map(({ joint }) => movedWith(joint)) ?? [];
+    this.footing = legs && new Footing(this.source, legs.source, this.target, legs.target);
     this.outputs = target.names.flatMap((_, joint): Property[] => [
       ...(this.followers[joint] || joint === root?.joint || joint === body.joint
         ? [{ path: 'translation', target: joint } as const]
@@ -88,6 +78,18 @@ export class PoseSolver {
     vec3d.subtract(bodyPosition, shift, shift);
     if (plan.legs) vec3d.addScaled(shift, plan.legs.target.up, this.liftOntoGround(plan.legs, shift), shift);
     this.shiftBody(shift);
+    this.levelSoles();
+  }
+
+  /** Turns soles that reach too low towards flat. The target's pose must be current. */
+  levelSoles(): void {
+    const { legs } = this.plan;
+    if (!legs?.target.soles) return;
+    const weight = this.uprightness(legs.source);
+    legs.target.soles.forEach((sole, side) => {
+      if (levelSole(sole, this.wanted[sole.joint]!, legs.target.up, this.footing!.mostDip(side), weight))
+        this.arrange(this.soleJoints[side]);
+    });
   }
 
   /** Moves the body and all that it carries, in model space. */
@@ -101,9 +103,9 @@ export class PoseSolver {
   }
 
   /** Derives the target's pose from the bones' rotations and the root's and body's positions. */
-  arrange(): void {
+  arrange(joints = this.plan.order): void {
     const { plan, target } = this;
-    for (const joint of plan.order) {
+    for (const joint of joints) {
       let rotation = this.wanted[joint];
       const follower = this.followers[joint];
       if (follower) {
@@ -145,6 +147,17 @@ export class PoseSolver {
     vec3d.addScaled(targetOrigin, vec3d.transformQuat(out, this.plan.pre, out), this.plan.scale, out);
   }
 
+  /** The height of the source's hips over its standing ankles, in leg lengths. */
+  private hipHeight(from: Legs): number {
+    const hips = this.source.middle(this.plan.body.sourceAnchors, this.vectors[0]);
+    return (vec3d.dot(hips, from.up) - from.levels.ankle) / from.length;
+  }
+
+  /** 1 while the source is over its feet, and 0 when it lies down. */
+  private uprightness(from: Legs): number {
+    return ramp(this.hipHeight(from) - lowestClearance(this.source, from) / from.length, 0.1, 0.45);
+  }
+
   /**
    * Legs that point the same way end at different heights if thigh, shin or foot differ in proportion.
    * This is the rise, on top of `shift`, that makes it up. It fades out in the air, where the body's own arc
@@ -154,13 +167,11 @@ export class PoseSolver {
     { source: from, target: to }: { source: Legs; target: Legs },
     shift: Vector,
   ): number {
-    const { source, target, plan } = this;
-    const feet = lowestClearance(source, from);
-    const hips =
-      vec3d.dot(source.middle(plan.body.sourceAnchors, this.vectors[0]), from.up) - from.levels.ankle;
-    const onFeet = wantedClearance(from, to, feet) - lowestClearance(target, to) - vec3d.dot(shift, to.up);
-    const onBack = to.levels.lying - to.levels.ankle - plan.scale * (from.levels.lying - from.levels.ankle);
-    const standing = ramp(feet / from.length, 0.5, 0.1) * ramp((hips - feet) / from.length, 0.1, 0.45);
-    return standing * onFeet + (1 - standing) * ramp(hips / from.length, 0.45, 0.1) * onBack;
+    const onFeet = this.footing!.lift() - vec3d.dot(shift, to.up);
+    const onBack =
+      to.levels.lying - to.levels.ankle - this.plan.scale * (from.levels.lying - from.levels.ankle);
+    const standing =
+      ramp(lowestClearance(this.source, from) / from.length, 0.5, 0.1) * this.uprightness(from);
+    return standing * onFeet + (1 - standing) * ramp(this.hipHeight(from), 0.45, 0.1) * onBack;
   }
 }

@@ -15,6 +15,17 @@ export interface Rig {
   readonly clips: readonly Clip[];
 }
 
+/** The mesh of a foot's toes, or of all of a foot that does not bend. In its joint's axes and in model units. */
+export interface Sole {
+  /** The toe joint, or the ankle. */
+  readonly joint: number;
+  /** Those that can touch the ground, from the joint. The first is the front of the tread. */
+  readonly points: readonly Vector[];
+  /** The unit vector away from the ground when the foot is flat, and how far under the joint it then reaches. */
+  readonly up: Vector;
+  readonly depth: number;
+}
+
 export interface Legs {
   /** The model-space unit vector away from the ground. */
   readonly up: Vector;
@@ -26,6 +37,8 @@ export interface Legs {
   readonly levels: Readonly<Record<'ground' | 'ankle' | 'toe' | 'lying', number>>;
   /** For each thigh, in its joint's axes: where the knee points. */
   readonly kneeAxes: readonly Vector[];
+  /** Left, then right, if the feet have a mesh. */
+  readonly soles?: readonly Sole[];
 }
 
 /**

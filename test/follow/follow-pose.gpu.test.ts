@@ -1,6 +1,7 @@
 import { createCharacter, createSkeleton, followPose, loadCharacter, retarget, twoBoneIk } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
 import { lookAt } from '../crowd/fixtures.js';
+import { clown, strider } from '../retarget/stride.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { useEngine } from '../support/engine.js';
 import { humanoidRig } from '../support/humanoid-rig.js';
@@ -21,15 +22,15 @@ async function bonePositions(crowd, id) {
   return matrices.filter((_, at) => at % 16 >= 12 && at % 16 < 15);
 }
 
-/** The farthest that a follower's bone is from where the same clip, retargeted beforehand, puts it. As a share of its size. */
-async function errorAgainstRetarget(source, target, clip) {
+/** The farthest that a follower's bone, or whatever `read` gives, is from where the same clip, retargeted beforehand, puts it. As a share of its size. */
+async function errorAgainstRetarget(source, target, clip, read = bonePositions) {
   target.clips.add('baked', (await retarget(source, target, { clips: [clip] })).clips);
   const leaders = await gpu.crowd({ character: source });
   const followers = await gpu.crowd({ character: target, modifiers: [followPose({ leaders })] });
   const keys = source.clips
     .get(clip)
     .tracks.reduce((most, { times }) => (times.length > most.length ? times : most), []);
-  const pairs = [0.1, 0.35, 0.6, 0.9].map((share) => {
+  const pairs = [0, 0.1, 0.2, 0.35, 0.5, 0.6, 0.75, 0.9].map((share) => {
     const time = keys[Math.floor(share * keys.length)];
     const [leader, live, baked] = [
       leaders.spawn({ position: [9, 0, 9] }),
@@ -43,7 +44,7 @@ async function errorAgainstRetarget(source, target, clip) {
   });
   gpu.engine.update(0);
   const errors = pairs.map(async (ids) => {
-    const [live, baked] = await Promise.all(ids.map((id) => bonePositions(followers, id)));
+    const [live, baked] = await Promise.all(ids.map((id) => read(followers, id)));
     return maxDistance(live, baked) / boundingDiagonal(baked);
   });
   return Math.max(...(await Promise.all(errors)));
@@ -62,6 +63,18 @@ test.each([
     duration: 0,
   }).character;
   expect(await errorAgainstRetarget(source, target, 'motion')).toBeLessThan(2e-3);
+});
+
+test.each([
+  ['mixamo', 'minimal'],
+  ['minimal', 'minimal'],
+  ['minimal', 'looseFeet'],
+  ['mixamo', 'unreal'],
+])("a %s leader keeps a %s follower's long shoes where retargeted clips do", async (from, to) => {
+  const vertices = (crowd, id) => crowd.readVertices(id);
+  expect(
+    await errorAgainstRetarget(strider(from).character, clown(to).character, 'motion', vertices),
+  ).toBeLessThan(2e-3);
 });
 
 test("a follower takes the leader's modifiers even when the leader is culled, and rests without one", async () => {

@@ -131,7 +131,7 @@ describeCorpus('retargeting the corpus', () => {
           const wanted = footClearance(source.rig, pose, source.standing);
           if (Math.abs(wanted) > 0.03 || pose.hips.y < 0.8 * source.rig.legLength) continue;
           const got = footClearance(target.rig, target.rig.pose(clip, time), target.standing);
-          expect(Math.abs(got - wanted), label).toBeLessThan(source.hasToes && target.hasToes ? 0.03 : 0.25);
+          expect(Math.abs(got - wanted), label).toBeLessThan(source.hasToes && target.hasToes ? 0.03 : 0.15);
         }
       });
     });

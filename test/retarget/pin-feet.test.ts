@@ -2,21 +2,9 @@ import { retarget } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
 import { bothSides, humanoidRig } from '../support/humanoid-rig.js';
 import { frameTimes, observer, worstSlide } from './measure.js';
+import { leg } from './stride.js';
 
 const [THIGH, SHIN] = [0.43, 0.41];
-
-/** The turns that put one side's ankle `ahead` of its hip and `below` it, with the foot flat. */
-function leg(side, ahead, below) {
-  const reach = Math.hypot(ahead, below);
-  const hip =
-    -Math.atan2(ahead, below) - Math.acos((THIGH ** 2 + reach ** 2 - SHIN ** 2) / (2 * THIGH * reach));
-  const knee = Math.PI - Math.acos((THIGH ** 2 + SHIN ** 2 - reach ** 2) / (2 * THIGH * SHIN));
-  return {
-    [`${side}UpperLeg`]: [hip, 0, 0],
-    [`${side}LowerLeg`]: [knee, 0, 0],
-    [`${side}Foot`]: [-hip - knee, 0, 0],
-  };
-}
 
 /** A stride a second at 0.8 m/s; each foot is down for 0.6 s. */
 const walk = (speed) => (time) => {

@@ -1,6 +1,6 @@
 // Generated humanoids: one body in many naming schemes, units, axes and rest poses, and motions for it.
 // The maths is three.js's, so that it shares nothing with the code under test.
-import { createCharacter, createClip, createSkeleton } from 'phalanx-gpu';
+import { createCharacter, createClip, createMesh, createSkeleton } from 'phalanx-gpu';
 import { Euler, Matrix4, Quaternion, Vector3 } from 'three';
 import { seededRandom } from './random.js';
 import { RIG_SCHEMES } from './rig-schemes.js';
@@ -133,6 +133,7 @@ export function exercise(time) {
  * - `unit`: file units per metre; `orientation`: Euler angles that turn +Y up and +Z forward into the file's axes
  * - `randomAxes`, `meaninglessNames`, and the `seed` for both
  * - `proportions`: factors for { leg, shin, arm, width, foot }
+ * - `shoes`: { heel, tip }, the metres behind and ahead of the ankle that a box on each foot reaches
  * - `motion`: seconds to a pose; `duration`; `fps`
  *
  * Returns the `character`, its true `bones` (bone name to joint name), and `toMetres`, a Matrix4 that undoes
@@ -198,8 +199,37 @@ export function humanoidRig(options = {}) {
       values: frames.flatMap((frame) => frame[i][path]),
     })),
   );
+  const meshes = options.shoes ? ['Left', 'Right'].flatMap((side) => shoeMeshes(side, options.shoes)) : [];
+
+  /** Rigid, and flat on the ground in the T-pose. The front is on the toe joint, if there is one. */
+  function shoeMeshes(side, { heel, tip }) {
+    const [foot, toes] = ['Foot', 'Toes'].map((bone) =>
+      joints.findIndex(({ landmark, isBone }) => isBone && landmark === side + bone),
+    );
+    const ankle = body.get(`${side}Foot`).position;
+    const ball = body.get(`${side}Toes`).position.z;
+    const pieces = toes < 0 ? [[foot, -heel, tip]] : [[foot, -heel, ball], [toes, ball, tip]]; // prettier-ignore
+    return pieces.map(([joint, back, front]) => {
+      const corners = [-0.05, 0.05].flatMap((x) =>
+        [0, 0.04].flatMap((y) => [back, front].map((z) => new Vector3(ankle.x + x, y, z))),
+      );
+      const positions = corners.flatMap((corner) =>
+        corner
+          .sub(body.get(joints[joint].landmark).position)
+          .applyQuaternion(axes[joint].clone().invert())
+          .multiplyScalar(unit)
+          .toArray(),
+      );
+      return createMesh({ skeleton, name: side, joint, positions, indices: [0, 1, 4, 1, 5, 4] });
+    });
+  }
+
   return {
-    character: createCharacter({ skeleton, clips: [createClip({ name: 'motion', skeleton, tracks })] }),
+    character: createCharacter({
+      skeleton,
+      meshes,
+      clips: [createClip({ name: 'motion', skeleton, tracks })],
+    }),
     bones: Object.fromEntries(
       joints.flatMap(({ landmark, isBone }, i) => (isBone ? [[landmark, names[i]]] : [])),
     ),

@@ -1,0 +1,93 @@
+// The last piece of a foot to be moved, toes or all of it, meets the ground at an edge that only the mesh shows.
+import { mat4d, quatd, vec3d } from 'wgpu-matrix';
+import { footVertices, outlineOf } from '../assets/foot-outline.js';
+import { isWithin } from '../humanoid/joint-tree.js';
+import { ramp } from './ramp.js';
+import { Posture, type Rotation, type Vector } from './posture.js';
+import type { Legs, Sole, Stance } from './rig.js';
+
+/** As in follow-footing.wgsl. An exact answer would jump where a foot points straight down; a few steps never do. */
+const LEVELLING_STEPS = 4;
+
+const [tilted, levelled] = [/* @__PURE__ */ new Float64Array(3), /* @__PURE__ */ new Float64Array(3)];
+const turn = /* @__PURE__ */ new Float64Array(4);
+
+/** The mesh that hangs on `joint`, or on `toe`, which may hang elsewhere. */
+function soleOf({ rig, neutral }: Stance, rest: Posture, joint: number, toe: number): Sole | undefined {
+  const { parents } = rig.skeleton;
+  const flatten = mat4d.fromQuat(quatd.multiply(neutral[joint], quatd.conjugate(rest.rotations[joint])));
+  const matrices = rest.positions.map((position, part) => {
+    if (!isWithin(parents, part, joint) && !isWithin(parents, part, toe)) return false;
+    const matrix = mat4d.scale(mat4d.fromQuat(rest.rotations[part]), rest.scales[part]);
+    matrix.set(vec3d.subtract(position, rest.positions[joint]), 12);
+    return mat4d.multiply(flatten, matrix);
+  });
+  const outline = outlineOf(footVertices(rig.meshes, matrices), joint, [0, 0, 1]);
+  const toJoint = (vector: ArrayLike<number>): Vector =>
+    vec3d.transformQuat(Array.from(vector), quatd.conjugate(neutral[joint]));
+  return (
+    outline && {
+      joint,
+      points: outline.map(({ position }) => toJoint(position)),
+      up: toJoint([0, 1, 0]),
+      depth: -Math.min(...outline.map(({ position }) => position[1])),
+    }
+  );
+}
+
+/** A humanoid's legs, with soles if both have a mesh: those of its toes, if they move, or else of its whole feet. */
+export function withSoles(stance: Stance, onToes: boolean): Legs {
+  const legs = stance.legs!;
+  const rest = new Posture(stance.rig.skeleton);
+  const [left, right] = legs.joints.map(([, , ankle, toe]) =>
+    soleOf(stance, rest, onToes ? toe : ankle, toe),
+  );
+  return { ...legs, soles: left && right && [left, right] };
+}
+
+/** `up` is in the joint's axes. */
+function dipAlong({ points, depth }: Sole, up: Vector): number {
+  let lowest = Infinity;
+  for (const point of points) lowest = Math.min(lowest, vec3d.dot(point, up));
+  return -lowest - depth;
+}
+
+const inAxesOf = (rotation: Rotation, up: Vector): Vector =>
+  vec3d.transformQuat(up, quatd.conjugate(rotation, turn), tilted);
+
+/** How much further below its joint the sole reaches than when flat, given the joint's model-space rotation. */
+export function soleDip(sole: Sole, rotation: Rotation, up: Vector): number {
+  return dipAlong(sole, inAxesOf(rotation, up));
+}
+
+/**
+ * How far a sole dips once it is levelled to `most`. One that is upside down has no nearest way back, and is left.
+ * @param weight From 0, for no levelling, to 1.
+ */
+export function levelledDip(sole: Sole, rotation: Rotation, up: Vector, most: number, weight = 1): number {
+  const dip = soleDip(sole, rotation, up);
+  if (dip <= most) return dip;
+  return dip + (most - dip) * weight * ramp(vec3d.dot(inAxesOf(rotation, up), sole.up), -0.98, -0.7);
+}
+
+/**
+ * Turns a joint's model-space `rotation` towards flat, until its sole dips by about `most`, which is above 0.
+ * @returns Whether it was turned.
+ */
+export function levelSole(sole: Sole, rotation: Rotation, up: Vector, most: number, weight: number): boolean {
+  let dip = soleDip(sole, rotation, up);
+  const limit = dip > most ? levelledDip(sole, rotation, up, most, weight) : dip;
+  if (dip <= limit) return false;
+  const cosine = vec3d.dot(inAxesOf(rotation, up), sole.up);
+  const across = vec3d.normalize(vec3d.addScaled(tilted, sole.up, -cosine));
+  const tilt = Math.acos(Math.min(cosine, 1));
+  let angle = tilt;
+  for (let step = 0; step < LEVELLING_STEPS && dip > limit; step++) {
+    angle *= limit / dip;
+    vec3d.addScaled(vec3d.scale(sole.up, Math.cos(angle), levelled), across, Math.sin(angle), levelled);
+    dip = dipAlong(sole, levelled);
+  }
+  quatd.fromAxisAngle(vec3d.cross(sole.up, across, across), tilt - angle, turn);
+  quatd.multiply(rotation, turn, rotation);
+  return true;
+}
