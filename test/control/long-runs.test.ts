@@ -19,6 +19,22 @@ test('a week loses no precision: phase, travel and footsteps are exact, and reci
   expect(crowd.position(id)[2]).toBeCloseTo(WEEK * Math.fround(1.2) + 0.12, 4);
 });
 
+test('in a growing crowd, everyone has each footstep once, in the order of spawning', () => {
+  const { crowd, id } = solo();
+  const ids = [id];
+  const steps = new Map();
+  for (let frame = 0; frame < 400; frame++) {
+    if (frame < 300) crowd.play(ids.at(-1), 'walk', { speed: frame % 2 ? 1 : -1 });
+    crowd.advance(1 / 10);
+    const stepped = [...crowd.events].filter(({ name, time }) => name === 'step' && time > frame / 10 + 1e-5);
+    const order = stepped.map((event) => ids.indexOf(event.id));
+    expect(order).toEqual(order.toSorted((a, b) => a - b));
+    for (const event of stepped) steps.set(event.id, (steps.get(event.id) ?? 0) + 1);
+    if (frame < 299) ids.push(crowd.spawn());
+  }
+  expect(ids.map((each) => steps.get(each))).toEqual(ids.map((_, born) => Math.floor((400 - born) / 5)));
+});
+
 test.each([3600, Number.MAX_VALUE])('a step of %d s does bounded work, and the crowd goes on', (dt) => {
   const graph = stateMachine({
     states: { a: clip('walk'), b: clip('curve') },

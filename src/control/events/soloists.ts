@@ -30,7 +30,7 @@ export class Soloists {
 
   /** Call when a character's plan is replaced. */
   forget(slot: number): void {
-    if (slot * ROW.size >= this.rows.length) this.rows = grown(this.rows, (slot + 1) * ROW.size);
+    this.rows = grown(this.rows, (slot + 1) * ROW.size);
     this.rows[slot * ROW.size + ROW.quietUntil] = -Infinity;
   }
 
