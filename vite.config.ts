@@ -6,6 +6,7 @@ import { corpusPlugin } from './tools/corpus.js';
 import { demoAssetsPlugin } from './tools/demo-assets.js';
 import { dracoPlugin } from './tools/draco-plugin.js';
 import { launchFirefox } from './tools/firefox.js';
+import { layoutPlugin } from './tools/layout-plugin.js';
 import { matrixPlugin } from './tools/matrix-plugin.js';
 import { puppeteerProvider } from './tools/puppeteer-provider.js';
 import { wgslPlugin } from './tools/wgsl-plugin.js';
@@ -23,7 +24,10 @@ const resolve = {
 // Only those written as CommonJS need converting.
 const optimizeDeps = { noDiscovery: true, include: ['draco3dgltf'] };
 
-const shippingPlugins = (): Plugin[] => [dracoPlugin(), matrixPlugin(), wgslPlugin()];
+const shippingPlugins = (): Plugin[] => [dracoPlugin(), layoutPlugin(), matrixPlugin(), wgslPlugin()];
+
+/** Does for single constants what `layoutPlugin` does for tables. */
+const optimization = { inlineConst: { mode: 'all' } } as const;
 
 function libraryConfig(): ViteUserConfig {
   const { dependencies, peerDependencies } = JSON.parse(readFileSync(fromRoot('package.json'), 'utf8'));
@@ -46,6 +50,7 @@ function libraryConfig(): ViteUserConfig {
         formats: ['es'],
       },
       rolldownOptions: {
+        optimization,
         // A file per module lets a user's bundler drop whatever is not imported.
         output: { topLevelVar: false, preserveModules: true, preserveModulesRoot: fromRoot('src') },
         external: (id) =>
@@ -58,7 +63,7 @@ function libraryConfig(): ViteUserConfig {
 const testBasics = {
   resolve,
   envPrefix: 'PHALANX_',
-  plugins: [corpusPlugin(), matrixPlugin(), wgslPlugin()],
+  plugins: [corpusPlugin(), layoutPlugin(), matrixPlugin(), wgslPlugin()],
 };
 const TEST_TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 
@@ -125,14 +130,14 @@ function benchConfig(): ViteUserConfig {
     logLevel: 'error',
     resolve,
     optimizeDeps: { noDiscovery: true },
-    plugins: [corpusPlugin(), matrixPlugin(), wgslPlugin()],
+    plugins: [corpusPlugin(), layoutPlugin(), matrixPlugin(), wgslPlugin()],
     // Every contender runs from one bundle, as in a game. Engines optimise `const` better than `var`.
     build: {
       outDir: fromRoot(`.cache/bench/${process.pid}`),
       target: 'es2022',
       minify: false,
       reportCompressedSize: false,
-      rolldownOptions: { output: { topLevelVar: false } },
+      rolldownOptions: { optimization, output: { topLevelVar: false } },
     },
     server: { watch: null, ws: false },
     preview: { headers: ISOLATION, port: 5300 },
