@@ -1,6 +1,6 @@
 // Brings a character's record into the walk, has the graph plan its next stretch of time, and puts it back.
 import type { RowTable } from '../common/row-table.js';
-import { ALIVE, clockStamp, RECIPE, STEP } from '../recipe/layout.js';
+import { clockStamp, RECIPE } from '../recipe/layout.js';
 import type { ClipBank } from './clips/clip-bank.js';
 import type { SwapFades } from './clips/swap-fades.js';
 import type { Clock } from './clock.js';
@@ -132,8 +132,6 @@ export class Planner {
     this.dropped += walk.steps.write(recipes, slot, walk.layerCount);
     const time = Math.min(walk.state[HEAD.plannedAt], clock.now);
     recipes.u32[slot * recipes.stride + RECIPE.stamp] = time === clock.now ? clock.stamp : clockStamp(time);
-    const stepCount = recipes.u32[slot * recipes.stride + RECIPE.count] & (ALIVE - 1);
-    recipes.touch(slot, RECIPE.words + stepCount * STEP.words);
   }
 
   /** Writes the walk back with no plan. The character must be planned before time moves on. */

@@ -36,6 +36,7 @@ export function isInside(side: number): boolean {
 export class StepList {
   readonly steps: Step[] = [];
   count = 0;
+  hasGates = false;
   private readonly layerRanks: number[] = [];
 
   constructor(private readonly mostSteps: number) {}
@@ -50,16 +51,11 @@ export class StepList {
 
   /** Writes a slot's steps and their count. Returns how many samples had to be left out. */
   write(recipes: RowTable, slot: number, layerCount: number): number {
-    const { steps, count, layerRanks } = this;
+    const { steps, count } = this;
     let dropped = 0;
     let length = this.number();
     for (; length > this.mostSteps; length = this.number(), dropped++) this.dropLightest();
-
-    // Layers keep their order, but only those in use take a number.
-    for (let layer = 0; layer <= layerCount; layer++) layerRanks[layer] = 0;
-    for (let i = 0; layerCount > 0 && i < count; i++) if (steps[i].place >= 0) layerRanks[steps[i].layer] = 1;
-    layerRanks[0] = 0;
-    for (let layer = 1; layer <= layerCount; layer++) layerRanks[layer] += layerRanks[layer - 1];
+    if (layerCount > 0) this.rankLayers(layerCount);
 
     recipes.widen(RECIPE.words + length * STEP.words);
     const { u32, f32 } = recipes;
@@ -71,20 +67,36 @@ export class StepList {
       const at = row + RECIPE.words + step.place * STEP.words;
       const gate =
         step.gate === NO_GATE ? NO_GATE : gateSide(steps[gateOf(step.gate)].place, isInside(step.gate));
-      u32[at + STEP.code] = sampleCode(step.id, step.kind, gate, Math.min(layerRanks[step.layer], 63));
-      f32[at + STEP.time] = Math.max(Math.min(step.time, LARGEST_FLOAT), -LARGEST_FLOAT);
-      f32[at + STEP.rate] = Math.max(Math.min(step.rate, LARGEST_FLOAT), -LARGEST_FLOAT);
-      f32[at + STEP.weight] = Math.max(Math.min(step.weight, LARGEST_FLOAT), -LARGEST_FLOAT);
-      f32[at + STEP.slope] = Math.max(Math.min(step.slope, LARGEST_FLOAT), -LARGEST_FLOAT);
+      const layer = layerCount > 0 ? Math.min(this.layerRanks[step.layer], 63) : 0;
+      u32[at + STEP.code] = sampleCode(step.id, step.kind, gate, layer);
+      const { time, rate, weight, slope } = step;
+      f32[at + STEP.time] = time;
+      f32[at + STEP.rate] = rate;
+      f32[at + STEP.weight] = weight;
+      f32[at + STEP.slope] = slope;
+      if (Math.abs(time) + Math.abs(rate) + Math.abs(weight) + Math.abs(slope) < LARGEST_FLOAT) continue;
+      for (let word = at + STEP.time; word <= at + STEP.slope; word++)
+        f32[word] = Math.max(Math.min(f32[word], LARGEST_FLOAT), -LARGEST_FLOAT);
     }
+    recipes.touch(slot, RECIPE.words + length * STEP.words);
     return dropped;
+  }
+
+  /** Layers keep their order, but only those in use take a number. */
+  private rankLayers(layerCount: number): void {
+    const { steps, count, layerRanks } = this;
+    for (let layer = 0; layer <= layerCount; layer++) layerRanks[layer] = 0;
+    for (let i = 0; i < count; i++) if (steps[i].place >= 0) layerRanks[steps[i].layer] = 1;
+    layerRanks[0] = 0;
+    for (let layer = 1; layer <= layerCount; layer++) layerRanks[layer] += layerRanks[layer - 1];
   }
 
   /** Leaves out the gates that nothing stands on, gives the rest their places, and returns how many there are. */
   private number(): number {
     const { steps, count } = this;
-    for (let i = 0; i < count; i++) if (steps[i].kind === STEP_KIND.gate) steps[i].place = -1;
-    for (let i = count - 1; i >= 0; i--)
+    for (let i = 0; this.hasGates && i < count; i++)
+      if (steps[i].kind === STEP_KIND.gate) steps[i].place = -1;
+    for (let i = count - 1; this.hasGates && i >= 0; i--)
       if (steps[i].place >= 0 && steps[i].gate !== NO_GATE) steps[gateOf(steps[i].gate)].place = 0;
     let length = 0;
     for (let i = 0; i < count; i++) if (steps[i].place >= 0) steps[i].place = length++;

@@ -96,7 +96,7 @@ export class Walk {
     this.layer = this.layerCount = this.clocksEnd = this.steps.count = 0;
     this.isAudible = true;
     this.isLive = isActive;
-    this.isEnding = this.isCurved = this.isPlayheadRead = this.isUnsettled = false;
+    this.steps.hasGates = this.isEnding = this.isCurved = this.isPlayheadRead = this.isUnsettled = false;
     this.span = Infinity;
   }
 
@@ -138,6 +138,7 @@ export class Walk {
   /** Adds a gate on the present side, with `weight` and `slope` as its amount. Returns its outside. */
   addGate(mask: number): number {
     const step = this.steps.add();
+    this.steps.hasGates = true;
     step.take = undefined;
     step.id = mask;
     step.kind = STEP_KIND.gate;

@@ -37,16 +37,14 @@ export class CrowdSet implements PoserHost {
   }
 
   upload(): void {
-    for (const { drivers } of this.posers) drivers.update();
-    // One crowd's new clips may move the tables that another reads, so all are placed before any is addressed.
-    for (const { controller, gpu, plan } of this.posers) {
-      controller.flush();
-      plan.links.measureLoads();
-      gpu?.rig.holdClips();
+    try {
+      this.stageChanges();
+    } finally {
+      for (const { gpu } of this.posers) gpu?.context.scatter.submit();
     }
-    for (const { gpu } of this.posers) gpu?.upload();
   }
 
+  /** Call `context.scatter.submit` afterwards. */
   pose(
     context: GpuContext,
     views: readonly View[],
@@ -56,7 +54,7 @@ export class CrowdSet implements PoserHost {
     context.memory.destroyRetired();
     context.views.set(views);
     for (const { controller } of this.posers) controller.setViewpoints(context.views.eyes);
-    this.upload();
+    this.stageChanges();
     const passes = new PassRecorder(encoder, timer);
     try {
       const carriersFirst = [...this.posers].sort((a, b) => a.plan.links.depth - b.plan.links.depth);
@@ -70,5 +68,16 @@ export class CrowdSet implements PoserHost {
   /** For a pose that the caller submits: a readback may come first, so it cannot copy from the palettes. */
   distrustPalettes(): void {
     for (const { gpu } of this.posers) if (gpu) gpu.isPaletteComplete = false;
+  }
+
+  private stageChanges(): void {
+    for (const { drivers } of this.posers) drivers.update();
+    // One crowd's new clips may move the tables that another reads, so all are placed before any is addressed.
+    for (const { controller, gpu, plan } of this.posers) {
+      controller.flush();
+      plan.links.measureLoads();
+      gpu?.rig.holdClips();
+    }
+    for (const { gpu } of this.posers) gpu?.upload();
   }
 }

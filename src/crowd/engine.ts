@@ -162,9 +162,14 @@ export class Engine {
     const { context } = this.connection;
     const uploadedBefore = context.memory.bytesUploaded;
     const encoder = options.encoder ?? context.device.createCommandEncoder({ label: 'phalanx pose' });
-    this.crowds.pose(context, options.views ?? [], encoder, this.restartTimer()?.timePass);
-    if (options.encoder) this.crowds.distrustPalettes();
-    else context.device.queue.submit([encoder.finish()]);
+    const commands = [];
+    try {
+      this.crowds.pose(context, options.views ?? [], encoder, this.restartTimer()?.timePass);
+      if (options.encoder) this.crowds.distrustPalettes();
+      else commands.push(encoder.finish());
+    } finally {
+      context.scatter.submit(commands);
+    }
     this.lastFrame.bytesUploaded = context.memory.bytesUploaded - uploadedBefore;
     this.lastFrame.poseMs = performance.now() - start;
   }

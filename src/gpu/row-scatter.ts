@@ -1,5 +1,5 @@
 import type { RowTable } from '../common/row-table.js';
-import { GrowingBuffer } from './growing-buffer.js';
+import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
 import type { Kernel } from './kernel.js';
 import type { GpuMemory } from './memory.js';
 
@@ -7,19 +7,20 @@ import type { GpuMemory } from './memory.js';
 const MOST_STAGING_WORDS = 2 ** 20;
 const PREFETCH_BATCH = 64;
 
-/** Sends many scattered rows in one upload, and has a shader put them in place. */
+/** Sends many scattered rows in one upload, and has a shader put them in place at the next `submit`. */
 export class RowScatter {
   /** Keeps the reads of `prefetch` from being optimised away. */
   prefetched = 0;
   private words = new Uint32Array(0);
-  private readonly staging: GrowingBuffer;
+  /** One for each waiting job. */
+  private readonly stagings: GrowingBuffer[] = [];
+  private readonly jobs: { changes: GPUBuffer; rows: GPUBuffer; count: number }[] = [];
+  private waitingWords = 0;
 
   constructor(
     private readonly memory: GpuMemory,
     private readonly kernel: Kernel,
-  ) {
-    this.staging = new GrowingBuffer(memory, 'changed rows');
-  }
+  ) {}
 
   /** Writes those changed rows of `table` that lie from `first` to before `end`, to a page that starts at `first`. */
   write(table: RowTable, first: number, end: number, page: GPUBuffer): void {
@@ -40,8 +41,26 @@ export class RowScatter {
         first,
         end,
       );
-      if (this.words[0] > 0) this.send(wordCount, page);
+      if (this.words[0] > 0) this.stage(wordCount, page);
     }
+  }
+
+  /**
+   * Submits the waiting rows, and after them `commands`. A submission costs more than many rows do, so a frame should
+   * make only one. The rows are never left to a caller's encoder, which may not be submitted.
+   */
+  submit(commands: GPUCommandBuffer[] = []): void {
+    const { device } = this.memory;
+    if (this.jobs.length > 0) {
+      const encoder = device.createCommandEncoder();
+      const pass = encoder.beginComputePass();
+      for (const { changes, rows, count } of this.jobs.splice(0))
+        this.kernel.dispatch(pass, { changes, rows }, count);
+      pass.end();
+      commands.unshift(encoder.finish());
+    }
+    this.waitingWords = 0;
+    if (commands.length > 0) device.queue.submit(commands);
   }
 
   /** Lays some of the table's changes out as the shader reads them. Returns the words used. */
@@ -77,15 +96,13 @@ export class RowScatter {
     this.prefetched = bits & 1;
   }
 
-  // Submitted at once: the staging buffer is then free again, and the rows arrive even if a caller's encoder never does.
-  private send(wordCount: number, page: GPUBuffer): void {
-    const { memory, words, staging } = this;
-    staging.reserve(words.byteLength);
+  private stage(wordCount: number, page: GPUBuffer): void {
+    const { memory, words, jobs } = this;
+    if (this.waitingWords + wordCount > MOST_STAGING_WORDS) this.submit();
+    this.waitingWords += wordCount;
+    const staging = (this.stagings[jobs.length] ??= new GrowingBuffer(memory, 'changed rows'));
+    staging.reserve(grownCapacity(staging.buffer.size, wordCount * 4, Infinity));
     memory.write(staging.buffer, 0, words, 0, wordCount);
-    const encoder = memory.device.createCommandEncoder();
-    const pass = encoder.beginComputePass();
-    this.kernel.dispatch(pass, { changes: staging.buffer, rows: page }, words[0]);
-    pass.end();
-    memory.device.queue.submit([encoder.finish()]);
+    jobs.push({ changes: staging.buffer, rows: page, count: words[0] });
   }
 }

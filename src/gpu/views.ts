@@ -1,4 +1,4 @@
-import { mat4d, vec4d } from 'wgpu-matrix';
+import { mat4d } from 'wgpu-matrix';
 import { checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
 import { USAGE, type GpuMemory } from './memory.js';
 
@@ -34,6 +34,8 @@ export class ViewBuffer {
   count = 0;
   /** World xyz of each perspective camera. */
   eyes = new Float64Array(0);
+  private readonly allEyes = new Float64Array(MOST_VIEWS * 3);
+  private readonly inverse = new Float64Array(16);
   private readonly floats = new Float32Array(MOST_VIEWS * VIEW.words);
   private readonly words = new Uint32Array(this.floats.buffer);
 
@@ -42,35 +44,44 @@ export class ViewBuffer {
   }
 
   set(views: readonly View[]): void {
-    const eyes = views.flatMap((view, index) => this.writeView(view, index * VIEW.words));
-    if (eyes.length !== this.eyes.length) this.eyes = new Float64Array(eyes.length);
-    this.eyes.set(eyes);
+    let eyeCount = 0;
+    for (let i = 0; i < views.length; i++)
+      if (this.writeView(views[i], i * VIEW.words, eyeCount * 3)) eyeCount++;
+    if (this.eyes.length !== eyeCount * 3) this.eyes = this.allEyes.subarray(0, eyeCount * 3);
     this.count = views.length;
     if (views.length > 0) this.memory.write(this.buffer, 0, this.floats, 0, views.length * VIEW.words);
   }
 
-  /** Returns the eye of a perspective camera. */
-  private writeView({ viewProjection, shadow }: View, at: number): number[] {
-    const [x, y, z, w] = [0, 1, 2, 3].map((row) =>
-      [0, 4, 8, 12].map((column) => viewProjection[column + row]),
-    );
-    const planes = [vec4d.add(w, x), vec4d.sub(w, x), vec4d.add(w, y), vec4d.sub(w, y), z, vec4d.sub(w, z)];
-    planes.forEach((plane, index) => {
+  /** Returns whether it is a perspective camera, whose eye then lies in `allEyes` at `eyeAt`. */
+  private writeView({ viewProjection: m, shadow }: View, at: number, eyeAt: number): boolean {
+    const { floats, allEyes } = this;
+    for (let plane = 0; plane < 6; plane++) {
+      // Clip-space w plus and minus x, y and z in turn. Depth starts at 0, so the fifth is z alone.
+      const row = plane >> 1;
+      const ofRow = plane & 1 ? -1 : 1;
+      const ofW = plane === 4 ? 0 : 1;
+      const x = ofW * m[3] + ofRow * m[row];
+      const y = ofW * m[7] + ofRow * m[row + 4];
+      const z = ofW * m[11] + ofRow * m[row + 8];
+      const length = Math.hypot(x, y, z);
       // An infinite far plane has no normal. All zeros lets everything pass.
-      const length = Math.hypot(plane[0], plane[1], plane[2]);
-      for (let i = 0; i < 4; i++) this.floats[at + index * 4 + i] = length > 1e-12 ? plane[i] / length : 0;
-    });
+      const scale = length > 1e-12 ? 1 / length : 0;
+      floats[at + plane * 4] = x * scale;
+      floats[at + plane * 4 + 1] = y * scale;
+      floats[at + plane * 4 + 2] = z * scale;
+      floats[at + plane * 4 + 3] = (ofW * m[15] + ofRow * m[row + 12]) * scale;
+    }
 
-    const depthScale = Math.hypot(w[0], w[1], w[2]);
+    const depthScale = Math.hypot(m[3], m[7], m[11]);
     const isPerspective = depthScale > 1e-12;
     // The eye is the one point whose clip-space x, y and w are all 0.
-    const eye = mat4d.inverse(viewProjection as number[]).subarray(8, 12);
-    const position = isPerspective ? [eye[0] / eye[3], eye[1] / eye[3], eye[2] / eye[3]] : [0, 0, 0];
-    this.floats.set(position, at + VIEW.eye);
-    this.floats[at + VIEW.zoom] = shadow
+    const inverse = mat4d.inverse(m as number[], this.inverse);
+    for (let i = 0; i < 3; i++)
+      floats[at + VIEW.eye + i] = allEyes[eyeAt + i] = isPerspective ? inverse[8 + i] / inverse[11] : 0;
+    floats[at + VIEW.zoom] = shadow
       ? 0
-      : Math.hypot(y[0], y[1], y[2]) / 2 / (isPerspective ? depthScale : Math.abs(w[3]));
+      : Math.hypot(m[1], m[5], m[9]) / 2 / (isPerspective ? depthScale : Math.abs(m[15]));
     this.words[at + VIEW.isPerspective] = Number(isPerspective);
-    return isPerspective && !shadow ? position : [];
+    return isPerspective && !shadow;
   }
 }
