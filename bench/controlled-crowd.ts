@@ -24,12 +24,16 @@ const VELOCITIES = [-1, 0, 1].flatMap((z) =>
   [-1, 0, 1].map((x) => [x * WALKING_SPEED, z * WALKING_SPEED] as const),
 );
 
-export function controlledCharacter(): Character {
+/** @param surge See `CycleOptions`. */
+export function controlledCharacter(surge = 0): Character {
   const skeleton = humanoidSkeleton();
   const gaits = VELOCITIES.map((velocity, index) => {
     const duration = 0.9 + index / 30;
     const steps = [0.2, 0.7].map((share) => ({ name: 'footstep', time: share * duration }));
-    return addEvents(cycleClip(skeleton, { name: `gait${index}`, duration, swing: 0.3, velocity }), steps);
+    return addEvents(
+      cycleClip(skeleton, { name: `gait${index}`, duration, swing: 0.3, velocity, surge }),
+      steps,
+    );
   });
   const others = ['wave', 'cheer'].map((name) => cycleClip(skeleton, { name, duration: 1.5, swing: 0.5 }));
   return createCharacter({ skeleton, clips: [...gaits, ...others] });

@@ -84,6 +84,8 @@ export interface CycleOptions {
   swing: number;
   /** Metres per second of the root along x and z. */
   velocity?: readonly [number, number];
+  /** The share by which the root's speed rises and falls within each step. */
+  surge?: number;
   /** Leaves out the tracks that never change. */
   lean?: boolean;
 }
@@ -94,11 +96,12 @@ export interface CycleOptions {
  */
 export function cycleClip(
   skeleton: Skeleton,
-  { name, duration, swing, velocity = [0, 0], lean = false }: CycleOptions,
+  { name, duration, swing, velocity = [0, 0], surge = 0, lean = false }: CycleOptions,
 ): Clip {
   const intervals = Math.round(duration * 30);
   const times = Array.from({ length: intervals + 1 }, (_, key) => (key / intervals) * duration);
   const wave = (time: number, phase: number): number => Math.sin((2 * Math.PI * time) / duration + phase);
+  const paced = (time: number): number => time + (surge * duration * wave(2 * time, 0)) / (4 * Math.PI);
 
   const tracks = skeleton.names.flatMap((joint, index): TrackOptions[] => {
     const [x, y, z] = skeleton.rest.translations.subarray(index * 3, index * 3 + 3);
@@ -117,7 +120,11 @@ export function cycleClip(
 
     let translation = still('translation', [x, y, z]);
     if (joint === 'Root')
-      translation = moving('translation', (time) => [velocity[0] * time, 0, velocity[1] * time]);
+      translation = moving('translation', (time) => [
+        velocity[0] * paced(time),
+        0,
+        velocity[1] * paced(time),
+      ]);
     if (joint === 'Hips') translation = moving('translation', (time) => [x, y + 0.03 * wave(2 * time, 0), z]);
     const rotation = joint === 'Root' ? still('rotation', [0, 0, 0, 1]) : moving('rotation', turn);
     return [...translation, ...rotation, ...still('scale', [1, 1, 1])];

@@ -1,7 +1,7 @@
 // Times what a large crowd costs the main thread, against what one blended character costs it in three.js.
 import { createEngine, type Crowd, type CrowdOptions, type View } from 'phalanx-gpu';
 import { mat4 } from 'wgpu-matrix';
-import { CITY_SIZE } from './controlled-crowd.js';
+import { CITY_SIZE, controlGraph, controlledCharacter, populate, startGame } from './controlled-crowd.js';
 import { walkingHumanoid } from './humanoid.js';
 import type { BenchResult } from './scenario.js';
 import { THREE_CROWD, threeCrowdFrame } from './three-peer.js';
@@ -17,7 +17,7 @@ const FRAMES_PER_ROUND = 24;
 const MOST_POSED = 256;
 
 /** A camera at eye height that drives down the city's middle at 10 m/s. */
-function streetView(frame: number): View {
+export function streetView(frame: number): View {
   const z = -CITY_SIZE / 20 + frame * DT * 10;
   const view = mat4.lookAt([0, 1.7, z], [0, 1.7, z + 1], [0, 1, 0]);
   return { viewProjection: mat4.multiply(mat4.perspective(1, 16 / 9, 0.1, 1000), view) };
@@ -77,5 +77,24 @@ export async function timeMainThread(
     notes: [
       `The GPU culls all ${count} characters and poses the nearest ${MOST_POSED}; its time is not counted.`,
     ],
+  };
+}
+
+/** Times the controlled crowd. A root that keeps one speed is the cheaper kind, so one that surges is timed too. */
+export async function timeControlledCrowd(
+  device: GPUDevice,
+  options: Pick<CrowdOptions, 'tickRate'>,
+): Promise<BenchResult> {
+  const time = (surge: number): Promise<BenchResult> =>
+    timeMainThread(
+      device,
+      { ...options, character: controlledCharacter(surge), graph: controlGraph(), rootMotion: true },
+      (crowd) => startGame(crowd, populate(crowd)),
+    );
+  const { ratio, figures, notes = [] } = await time(0);
+  return {
+    ratio,
+    figures: { ...figures, withUnevenStrideRatio: (await time(0.2)).ratio },
+    notes: [...notes, "The clips' roots keep one speed. For roots that do not, see withUnevenStrideRatio."],
   };
 }
