@@ -15,6 +15,15 @@ struct Gate {
   amount: f32,
 }
 
+// All of a plain recipe. Unlike the arrays below, it stays in registers.
+struct CrossFade {
+  first: Cursor,
+  second: Cursor,
+  // The second's share: 0 if there is none.
+  amount: f32,
+}
+
+var<private> crossFade: CrossFade;
 // By layer, heaviest first: an order that does not depend on the recipe's.
 var<private> samples: array<Sample, MOST_STEPS + 1>;
 var<private> sampleCount: u32;
@@ -23,6 +32,8 @@ var<private> gates: array<Gate, select(1, MOST_STEPS, HAS_MASKS)>;
 
 // How many clips of one blend a small character keeps.
 const CLIPS_WHEN_SMALL = 2u;
+// A sample must weigh more to count.
+const LEAST_WEIGHT = 1e-7;
 
 fn codeId(code: u32) -> u32 { return code & 0xffff; }
 fn codeKind(code: u32) -> u32 { return (code >> 16) & 3; }
@@ -32,26 +43,72 @@ fn codeLayer(code: u32) -> u32 { return code >> 26; }
 fn readRecipe() {
   let elapsed = secondsSince(recipeWord(row, RECIPE_STAMP));
   let stepCount = min(recipeWord(row, RECIPE_COUNT) & (ALIVE - 1), MOST_STEPS);
+  if (IS_PLAIN) {
+    readCrossFade(stepCount, elapsed);
+  } else {
+    readSamples(stepCount, elapsed);
+  }
+}
+
+fn stepCode(step: u32) -> u32 {
+  return recipeWord(row, RECIPE_WORDS + step * STEP_WORDS + STEP_CODE);
+}
+
+fn stepWeight(step: u32, elapsed: f32) -> f32 {
+  let at = RECIPE_WORDS + step * STEP_WORDS;
+  return recipeFloat(row, at + STEP_WEIGHT) + recipeFloat(row, at + STEP_SLOPE) * elapsed;
+}
+
+fn stepCursor(step: u32, code: u32, elapsed: f32) -> Cursor {
+  let at = RECIPE_WORDS + step * STEP_WORDS;
+  let table = clipAddress(codeId(code));
+  let time = recipeFloat(row, at + STEP_TIME) + recipeFloat(row, at + STEP_RATE) * elapsed;
+  return seekClip(table, loopTime(time, clipDuration(table), codeKind(code)));
+}
+
+fn restCursor() -> Cursor {
+  let table = clipAddress(REST_CLIP);
+  return Cursor(table >> 2, table, table, 0);
+}
+
+fn readCrossFade(stepCount: u32, elapsed: f32) {
+  var weights = vec2f();
+  if (stepCount > 0) {
+    weights.x = stepWeight(0, elapsed);
+  }
+  if (stepCount > 1) {
+    weights.y = stepWeight(1, elapsed);
+  }
+  let counts = weights > vec2f(LEAST_WEIGHT);
+  if (any(counts)) {
+    let first = u32(!counts.x);
+    crossFade.first = stepCursor(first, stepCode(first), elapsed);
+  } else {
+    crossFade.first = restCursor();
+  }
+  if (all(counts)) {
+    crossFade.second = stepCursor(1, stepCode(1), elapsed);
+    crossFade.amount = weights.y / (weights.x + weights.y);
+  }
+}
+
+fn readSamples(stepCount: u32, elapsed: f32) {
   var hasBase = false;
   for (var step = 0u; step < stepCount; step++) {
-    let at = RECIPE_WORDS + step * STEP_WORDS;
-    let code = recipeWord(row, at + STEP_CODE);
-    let weight = recipeFloat(row, at + STEP_WEIGHT) + recipeFloat(row, at + STEP_SLOPE) * elapsed;
+    let code = stepCode(step);
+    let weight = stepWeight(step, elapsed);
     let isBase = codeLayer(code) == 0;
     if (HAS_MASKS && codeKind(code) == STEP_KIND_GATE) {
       gates[step] = Gate(code, saturate(weight));
-    } else if (select(abs(weight), weight, isBase) > 1e-7) {
-      let table = clipAddress(codeId(code));
-      let time = recipeFloat(row, at + STEP_TIME) + recipeFloat(row, at + STEP_RATE) * elapsed;
-      insertSample(Sample(seekClip(table, loopTime(time, clipDuration(table), codeKind(code))), weight, code, 0));
+    } else if (select(abs(weight), weight, isBase) > LEAST_WEIGHT) {
+      insertSample(Sample(stepCursor(step, code, elapsed), weight, code, 0));
       hasBase |= isBase;
     }
   }
   if (!hasBase) {
-    let table = clipAddress(REST_CLIP);
-    insertSample(Sample(Cursor(table >> 2, table, table, 0), 1, REST_CLIP, 0));
+    insertSample(Sample(restCursor(), 1, REST_CLIP, 0));
   }
-  if (!IS_PLAIN && posed.screenSize < frame.leastBlendSize) {
+  if (posed.screenSize < frame.leastBlendSize) {
     keepHeaviestSamples();
   }
   var layerEnd = sampleCount;
@@ -79,10 +136,9 @@ fn comesBefore(a: Sample, b: Sample) -> bool {
   return abs(a.weight) > abs(b.weight) || (a.weight == b.weight && a.code < b.code);
 }
 
-// A cross-fade is the same either way round, so it is not sorted.
 fn insertSample(sample: Sample) {
   var place = sampleCount;
-  for (; !IS_PLAIN && place > 0 && comesBefore(sample, samples[place - 1]); place--) {
+  for (; place > 0 && comesBefore(sample, samples[place - 1]); place--) {
     samples[place] = samples[place - 1];
   }
   samples[place] = sample;
@@ -130,10 +186,9 @@ fn gatedWeight(index: u32, maskTarget: u32) -> f32 {
 // A translation, a scale, or for an entry past the joints, three morph weights.
 fn blendVector(entry: u32, channel: u32) -> vec3f {
   if (IS_PLAIN) {
-    let fade = readCrossFade();
-    var value = sampleVector(fade.first, entry, channel);
-    if (fade.amount > 0) {
-      value = mix(value, sampleVector(fade.second, entry, channel), fade.amount);
+    var value = sampleVector(crossFade.first, entry, channel);
+    if (crossFade.amount > 0) {
+      value = mix(value, sampleVector(crossFade.second, entry, channel), crossFade.amount);
     }
     return value;
   }
@@ -224,31 +279,14 @@ fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
   return LayerRotation(meanRotation(sums), sums.total * sign(samples[first].weight));
 }
 
-// All of a plain recipe. Read once, it stays in registers.
-struct CrossFade {
-  first: Cursor,
-  second: Cursor,
-  // The second's share: 0 if there is none.
-  amount: f32,
-}
-
-fn readCrossFade() -> CrossFade {
-  let second = select(0, samples[1].weight, sampleCount > 1);
-  return CrossFade(samples[0].cursor, samples[1].cursor, second / (samples[0].weight + second));
-}
-
-fn crossFadeRotation(fade: CrossFade, joint: u32) -> vec4f {
-  var rotation = sampleRotation(fade.first, joint);
-  if (fade.amount > 0) {
-    rotation = quickSlerp(rotation, sampleRotation(fade.second, joint), fade.amount);
-  }
-  return rotation;
-}
-
 // See src/gpu/rig/bind-frame.ts.
 fn blendBoundRotation(joint: u32) -> vec4f {
   if (IS_PLAIN) {
-    return crossFadeRotation(readCrossFade(), joint);
+    var rotation = sampleRotation(crossFade.first, joint);
+    if (crossFade.amount > 0) {
+      rotation = quickSlerp(rotation, sampleRotation(crossFade.second, joint), crossFade.amount);
+    }
+    return rotation;
   }
   if (!HAS_ADDITIVE) {
     return blendLayerRotation(joint, 0, sampleCount).rotation;

@@ -23,16 +23,17 @@ fn seekClip(table: u32, time: f32) -> Cursor {
   let times = table + clipWords[table + TABLE_TIMES];
   let buckets = times + lastFrame + 1;
 
-  // The neighbouring buckets are searched too, since the division may round across a border.
-  let bucket = u32(time / max(clipDuration(table), 1e-20) * f32(bucketCount));
-  var low = clipWords[buckets + clamp(bucket, 1, bucketCount) - 1];
-  var high = clipWords[buckets + min(bucket + 2, bucketCount)];
-  while (low < high) {
+  // The division may round across a border, so near one, both its buckets are searched.
+  let place = time / max(clipDuration(table), 1e-20) * f32(bucketCount);
+  var low = clipWords[buckets + min(u32(place * (1 - 1e-6)), bucketCount)];
+  var high = clipWords[buckets + min(u32(place * (1 + 1e-6)) + 1, bucketCount)];
+  loop {
     let middle = (low + high + 1) >> 1;
-    if (bitcast<f32>(clipWords[times + middle]) <= time) {
-      low = middle;
-    } else {
-      high = middle - 1;
+    let isPast = bitcast<f32>(clipWords[times + middle]) > time;
+    low = select(middle, low, isPast);
+    high = select(high, max(middle, 1) - 1, isPast);
+    continuing {
+      break if low >= high;
     }
   }
 
@@ -51,32 +52,44 @@ struct KeyPair {
   fraction: f32,
 }
 
+// Fields are masked where they lie, and the float step makes up for their place. Shifts count modulo 32.
 fn readKeys(cursor: Cursor, descriptor: vec4u) -> KeyPair {
-  let origin = bitcast<vec3f>(descriptor.xyz);
-  let step = bitcast<f32>(descriptor.w & ~(HOLD | KEY_OFFSET_MASK));
   let widths = descriptor.xyz & vec3u(WIDTH_MASK);
+  let start = descriptor.w & 31;
+  let starts = vec3u(start, start + widths.x, start + widths.x + widths.y);
+  let ends = vec3u(starts.yz, starts.z + widths.z);
+  // The bits of each word that are below each field's end.
+  let below = (vec3u(1) << ends) - 1;
+  let wraps = select(vec3u(), vec3u(0xffffffff), vec3i(ends) > vec3i(31));
+  let first = below | wraps;
+  let second = below & wraps;
+  let masks = KeyMasks(first ^ vec3u((1u << start) - 1, first.xy), second ^ vec3u(0, second.xy));
+
+  let origin = bitcast<vec3f>(descriptor.xyz);
+  let steps = bitcast<f32>(descriptor.w & ~(HOLD | KEY_OFFSET_MASK)) * powersOfHalf(starts);
   let word = (descriptor.w & KEY_OFFSET_MASK) >> 5;
-  let starts = (descriptor.w & 31) + vec3u(0, widths.x, widths.x + widths.y);
-  let fields = BitFields(starts, vec3u(2) << ~starts, (vec3u(1) << widths) - 1);
   return KeyPair(
-    origin + step * readKey(cursor.row + word, fields),
-    origin + step * readKey(cursor.nextRow + word, fields),
-    select(cursor.fraction, 0, descriptor.w >= HOLD),
+    origin + steps * readKey(cursor.row + word, masks),
+    origin + steps * readKey(cursor.nextRow + word, masks),
+    select(cursor.fraction, 0, (descriptor.w & HOLD) != 0),
   );
 }
 
-// Three fields within two words. Shifts count modulo 32.
-struct BitFields {
-  starts: vec3u,
-  // Times the second word, gives the bits of it that continue a field from the first.
-  carries: vec3u,
-  masks: vec3u,
+// Exact, unlike exp2.
+fn powersOfHalf(exponents: vec3u) -> vec3f {
+  return bitcast<vec3f>((127 - exponents) * 0x800000);
 }
 
-fn readKey(word: u32, fields: BitFields) -> vec3f {
-  let second = clipWords[word + 1];
-  let low = select(vec3u(clipWords[word]), vec3u(second), fields.starts >= vec3u(32));
-  return vec3f(vec3i(((low >> fields.starts) | (second * fields.carries)) & fields.masks));
+// Each of three fields' bits in two words.
+struct KeyMasks {
+  first: vec3u,
+  second: vec3u,
+}
+
+fn readKey(word: u32, masks: KeyMasks) -> vec3f {
+  let low = bitcast<vec3i>(vec3u(clipWords[word]) & masks.first);
+  let high = bitcast<vec3i>(vec3u(clipWords[word + 1]) & masks.second);
+  return vec3f(low) + vec3f(high) * 4294967296.0;
 }
 
 // Translations and scales, counted through all entries.
@@ -110,10 +123,12 @@ fn sampleRotation(cursor: Cursor, joint: u32) -> vec4f {
 }
 
 // A normalised lerp runs fast in the middle. Warping its parameter makes it a slerp, with no trigonometry.
+// Both must be of unit length.
 fn quickSlerp(a: vec4f, b: vec4f, t: f32) -> vec4f {
   let cosine = dot(a, b);
   let gap = 1 - abs(cosine);
   let warped = t + t * (1 - t) * (1 - 2 * t) * gap * (1.0 / 3 + 0.1 * gap);
-  let q = a * (1 - warped) + b * select(warped, -warped, cosine < 0);
-  return q * inverseSqrt(dot(q, q));
+  let toUnit = inverseSqrt(1 - 2 * warped * (1 - warped) * gap);
+  let ofB = warped * toUnit;
+  return a * (toUnit - ofB) + b * select(ofB, -ofB, cosine < 0);
 }

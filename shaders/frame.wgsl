@@ -37,8 +37,7 @@ struct Frame {
   // The rest pose's first translation, among the clip descriptors.
   restVectors: u32,
   // Sections of the rig buffer, in vec4s. See rig.wgsl.
-  chainsAt: u32,
-  chainCount: u32,
+  branchesAt: u32,
   stepsAt: u32,
   followersAt: u32,
   followerCount: u32,

@@ -38,16 +38,21 @@ fn quatPower(q: vec4f, amount: f32) -> vec4f {
   return quatFromAxisAngle(q.xyz / select(sine, -sine, q.w < 0), angle * amount);
 }
 
-fn affineFromParts(translation: vec3f, q: vec4f, scale: vec3f) -> Affine {
-  let twice = q.xyz * 2;
+fn rotationRows(q: vec4f) -> mat3x3f {
+  let twice = q.xyz + q.xyz;
   let squares = q.xyz * twice;
   let products = q.yzx * twice.zxy;
   let spins = twice * q.w;
-  return Affine(
-    vec4f(vec3f(1 - squares.y - squares.z, products.z - spins.z, products.y + spins.y) * scale, translation.x),
-    vec4f(vec3f(products.z + spins.z, 1 - squares.x - squares.z, products.x - spins.x) * scale, translation.y),
-    vec4f(vec3f(products.y - spins.y, products.x + spins.x, 1 - squares.x - squares.y) * scale, translation.z),
+  return mat3x3f(
+    1 - squares.y - squares.z, products.z - spins.z, products.y + spins.y,
+    products.z + spins.z, 1 - squares.x - squares.z, products.x - spins.x,
+    products.y - spins.y, products.x + spins.x, 1 - squares.x - squares.y,
   );
+}
+
+fn affineFromParts(translation: vec3f, q: vec4f, scale: vec3f) -> Affine {
+  let rows = rotationRows(q);
+  return Affine(vec4f(rows[0] * scale, translation.x), vec4f(rows[1] * scale, translation.y), vec4f(rows[2] * scale, translation.z));
 }
 
 fn positionOf(matrix: Affine) -> vec3f {

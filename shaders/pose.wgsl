@@ -1,5 +1,5 @@
 // In: a recipe. Out: the morph weights and skinning matrices of a palette record.
-// One invocation walks one skeleton, chain by chain, with the parent's skinning matrix in registers.
+// One invocation walks one skeleton, branch by branch, with the parent's skinning matrix in registers.
 // It needs no scratch memory, and no inverse binds: see src/gpu/rig/bind-frame.ts.
 
 const NO_PARENT = 0xffffffffu;
@@ -12,24 +12,22 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   readRecipe();
   blendVectors();
 
-  // Chains come largest first. Those too small to see stay at rest and only follow their parents.
+  // Branches come largest first. Those too small to see stay at rest and only follow their parents.
   let leastLength = select(frame.leastJointSize * frame.size / posed.screenSize, 0, posed.screenSize >= FULL_SIZE);
-  let fade = readCrossFade();
-  var skinning = IDENTITY;
   var step = 0u;
-  for (var index = 0u; index < frame.chainCount; index++) {
-    let chain = rig[frame.chainsAt + index];
-    if (bitcast<f32>(chain.z) < leastLength) {
-      break;
-    }
-    if (chain.x != JOINT_POSED_LAST) {
-      skinning = IDENTITY;
-      if (chain.x != NO_PARENT) {
-        skinning = loadAffine(entryAddress(chain.x));
+  var at = frame.branchesAt;
+  var branch = rig[at];
+  if (bitcast<f32>(branch.z) >= leastLength) {
+    var skinning = IDENTITY;
+    loop {
+      skinning = poseBranch(branchBase(branch, rigVector(at + 1), skinning), step, branch.y);
+      continuing {
+        step = branch.y;
+        at += 2;
+        branch = rig[at];
+        break if bitcast<f32>(branch.z) < leastLength;
       }
     }
-    skinning = poseChain(skinning, step, chain.y, chain.w, fade);
-    step = chain.y;
   }
   for (; step < frame.followerCount; step++) {
     follow(frame.followersAt + step * 4);
@@ -56,36 +54,46 @@ fn blendVectors() {
   }
 }
 
-// A step is two vec4s. Both points are in the mesh's space, as at the bind pose:
-//   where the parent holds the joint at rest; the joint's number, with its JOINT_ flags
-//   where the joint was bound; its scale, where that is even and never moves
-// A joint whose translation moves starts a chain, and is its `mover`. Returns the last joint's skinning matrix.
-fn poseChain(parent: Affine, first: u32, end: u32, mover: u32, fade: CrossFade) -> Affine {
+// What a branch hangs on: its parent's skinning matrix, moved and scaled by however its first joint's place differs
+// from the bind pose. `writeBranches` in src/gpu/rig/rig-data.ts gives the layout.
+fn branchBase(branch: vec4u, offset: vec4f, last: Affine) -> Affine {
+  var parent = last;
+  if (branch.x < JOINT_POSED_LAST) {
+    parent = loadAffine(entryAddress(branch.x));
+  } else if (branch.x == NO_PARENT) {
+    parent = IDENTITY;
+  }
+  var shift = offset.xyz;
+  if (branch.w != NO_PARENT) {
+    shift += palette[entryAddress(branch.w) + CHANNEL_TRANSLATION].xyz;
+  }
+  return withTranslation(parent * offset.w, vec4f(shift, 1) * parent);
+}
+
+// Returns the last joint's skinning matrix.
+fn poseBranch(base: Affine, first: u32, end: u32) -> Affine {
+  var step = first;
+  var skinning: Affine;
+  loop {
+    skinning = poseChain(base, &step);
+    continuing {
+      break if step >= end;
+    }
+  }
+  return skinning;
+}
+
+// A step is one vec4: where the joint was bound, in the mesh's space; its number, with its JOINT_ flags.
+fn poseChain(base: Affine, next: ptr<function, u32>) -> Affine {
   let stepsAt = frame.stepsAt;
   let entriesAt = entryAddress(0);
-  var skinning = parent;
-  var isMoved = mover != NO_PARENT;
-  var moved = vec3f();
-  if (isMoved) {
-    moved = palette[entryAddress(mover) + CHANNEL_TRANSLATION].xyz;
-  }
-  var step = first;
+  var skinning = base;
   loop {
-    let held = rig[stepsAt + step * 2];
-    let bound = rigVector(stepsAt + step * 2 + 1);
-    let joint = held.w & (JOINT_MOVES - 1);
+    let step = rig[stepsAt + *next];
+    let joint = step.w & (JOINT_ENDS_CHAIN - 1);
     let at = entriesAt + joint * 3;
-    let position = select(bitcast<vec3f>(held.xyz), moved, isMoved);
-    isMoved = false;
-    var rotation: vec4f;
-    if (IS_PLAIN) {
-      rotation = crossFadeRotation(fade, joint);
-    } else {
-      rotation = blendBoundRotation(joint);
-    }
-    let turn = affineFromParts(vec3f(), rotation, vec3f(bound.w));
-    skinning = affineMultiply(skinning, withTranslation(turn, position - vec4f(bound.xyz, 0) * turn));
-    if (!IS_PLAIN && (held.w & JOINT_STRETCHES) != 0) {
+    skinning = turnAboutPivot(skinning, blendBoundRotation(joint), bitcast<vec3f>(step.xyz));
+    if (!IS_PLAIN && (step.w & JOINT_STRETCHES) != 0) {
       let scale = palette[at + CHANNEL_SCALE];
       let unbind = inverseBind(joint);
       let stretched = Affine(unbind[0] * scale.x, unbind[1] * scale.y, unbind[2] * scale.z);
@@ -93,11 +101,22 @@ fn poseChain(parent: Affine, first: u32, end: u32, mover: u32, fade: CrossFade) 
     }
     storeAffine(at, skinning);
     continuing {
-      step++;
-      break if step >= end;
+      *next += 1;
+      break if (step.w & JOINT_ENDS_CHAIN) != 0;
     }
   }
   return skinning;
+}
+
+// Applies the rotation about the pivot, then the matrix.
+fn turnAboutPivot(matrix: Affine, rotation: vec4f, pivot: vec3f) -> Affine {
+  let turn = rotationRows(rotation);
+  return Affine(turnRow(matrix[0], turn, pivot), turnRow(matrix[1], turn, pivot), turnRow(matrix[2], turn, pivot));
+}
+
+fn turnRow(row: vec4f, turn: mat3x3f, pivot: vec3f) -> vec4f {
+  let turned = turn * row.xyz;
+  return vec4f(turned, row.w + dot(row.xyz - turned, pivot));
 }
 
 // An entry that is another entry times a constant: a joint at rest, or a second inverse bind for a joint.

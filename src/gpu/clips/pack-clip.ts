@@ -6,7 +6,7 @@ import { PhalanxError } from '../../common/errors.js';
 import type { CharacterShape } from '../rig/character-shape.js';
 import { restExtents, type JointExtents } from '../rig/joint-extents.js';
 import { groupIntoChannels, restValues, sampleChannel, type Channel } from './channels.js';
-import { constant, quantize, valueRange, type Quantized } from './quantize.js';
+import { constant, quantize, RowLayout, valueRange, type Quantized } from './quantize.js';
 import { CHANNEL, ENTRIES_PER_LISTING, KEY_OFFSET_BITS, morphEntryCount, TABLE } from './table-layout.js';
 import { addFramesBeforeJumps, chooseFrames, mergeKeyTimes } from './timeline.js';
 import { clipExtents, isAnimated, trackTolerances } from './tolerances.js';
@@ -52,6 +52,7 @@ export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
   );
   const keyCount = countKeys(clip, frames.length, animated.size);
 
+  const row = new RowLayout();
   const stored = channels.flatMap((channel): StoredChannel[] => {
     const { entry, kind, tracks } = channel;
     const rest = restValues(shape, channel);
@@ -62,13 +63,12 @@ export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
     if (kind === CHANNEL.rotation) tolerance *= projectionPerRadian(values);
     if (values.every((value, at) => Math.abs(value - rest[at % 3]) <= tolerance * REST_TOLERANCE))
       return atRest;
-    return [{ entry, kind, isAtRest: false, ...quantize(values, tolerance, isHeld(channel)) }];
+    return [{ entry, kind, isAtRest: false, ...quantize(values, tolerance, isHeld(channel), row) }];
   });
-  const { offsets, rowBits } = placeKeys(stored);
-  if (rowBits >= 2 ** KEY_OFFSET_BITS)
+  if (row.bits >= 2 ** KEY_OFFSET_BITS)
     throw tooLarge(clip, `${animated.size} animated tracks, more than a frame holds`);
   return {
-    ...writeTable(skeleton, clip.duration, frames, stored, offsets, Math.ceil(rowBits / 32)),
+    ...writeTable(skeleton, clip.duration, frames, stored, Math.ceil(row.bits / 32)),
     extents,
   };
 }
@@ -84,7 +84,7 @@ export function packRestPose(shape: CharacterShape): PackedClip {
     ...constant(restValues(shape, channel)),
     isAtRest: true,
   }));
-  const table = writeTable(skeleton, 0, new Float32Array(1), stored, placeKeys(stored).offsets, 0);
+  const table = writeTable(skeleton, 0, new Float32Array(1), stored, 0);
   return { ...table, extents: restExtents(skeleton) };
 }
 
@@ -120,25 +120,11 @@ function projectionPerRadian(values: Float64Array): number {
   return (1 + Math.hypot(...nearest) ** 2) / 4;
 }
 
-/** Gives each key its offset in a row, in bits, such that none touches more than two words. */
-function placeKeys(stored: readonly StoredChannel[]): { offsets: number[]; rowBits: number } {
-  let rowBits = 0;
-  const offsets = stored.map(({ widths }) => {
-    const bits = widths[0] + widths[1] + widths[2];
-    if (bits === 0) return 0;
-    if ((rowBits % 32) + bits > 64) rowBits = Math.ceil(rowBits / 32) * 32;
-    rowBits += bits;
-    return rowBits - bits;
-  });
-  return { offsets, rowBits };
-}
-
 function writeTable(
   skeleton: Skeleton,
   duration: number,
   frames: Float32Array,
   stored: readonly StoredChannel[],
-  offsets: readonly number[],
   rowWords: number,
 ): Omit<PackedClip, 'extents'> {
   const bucketCount = Math.ceil(frames.length / FRAMES_PER_BUCKET);
@@ -161,7 +147,7 @@ function writeTable(
   }
 
   const channels = new Uint8Array(entryCount(skeleton));
-  stored.forEach(({ entry, kind, isAtRest, descriptor, widths, keys }, index) => {
+  stored.forEach(({ entry, kind, isAtRest, descriptor, offset, widths, keys }, index) => {
     let at = TABLE.rotations + index * 4;
     if (kind !== CHANNEL.rotation) {
       at = vectorsOffset(skeleton) + (index - skeleton.jointCount) * 4;
@@ -171,9 +157,8 @@ function writeTable(
     }
     if (!isAtRest) channels[entry] |= 1 << kind;
     words.set(descriptor, at);
-    words[at + 3] |= offsets[index];
     for (let frame = 0; frame * 3 < keys.length; frame++) {
-      let bit = offsets[index];
+      let bit = offset;
       for (let axis = 0; axis < 3; axis++) {
         const word = rowsAt + frame * rowWords + (bit >> 5);
         const key = keys[frame * 3 + axis];

@@ -2,8 +2,10 @@ import { HOLD, KEY_OFFSET_BITS, MOST_BITS_PER_NUMBER, WIDTH_BITS } from './table
 
 /** A channel's values as small integers on one grid. See table-layout.ts. */
 export interface Quantized {
-  /** The descriptor's four words, still without the key's offset. */
+  /** Four words. */
   readonly descriptor: Uint32Array;
+  /** Of its key in a row, in bits. */
+  readonly offset: number;
   /** Bits for each of the three numbers. All 0 for a constant. */
   readonly widths: readonly number[];
   /** Three per frame. Empty for a constant. */
@@ -14,10 +16,22 @@ const WIDTH_MASK = 2 ** WIDTH_BITS - 1;
 const STEP_GRAIN = 2 ** KEY_OFFSET_BITS;
 const AXES = [0, 1, 2];
 
+/** Gives each key its place in a row of a table. */
+export class RowLayout {
+  bits = 0;
+
+  /** Returns the key's offset. It lies within two words, and short of the second's top bit. */
+  place(keyBits: number): number {
+    if ((this.bits % 32) + keyBits > 63) this.bits = Math.ceil(this.bits / 32) * 32;
+    this.bits += keyBits;
+    return this.bits - keyBits;
+  }
+}
+
 export function constant(values: ArrayLike<number>): Quantized {
   const descriptor = new Uint32Array(4);
   new Float32Array(descriptor.buffer).set(values);
-  return { descriptor, widths: [0, 0, 0], keys: new Uint32Array(0) };
+  return { descriptor, offset: 0, widths: [0, 0, 0], keys: new Uint32Array(0) };
 }
 
 export function valueRange(values: Float64Array): { low: number[]; high: number[] } {
@@ -33,7 +47,7 @@ export function valueRange(values: Float64Array): { low: number[]; high: number[
 }
 
 /** Takes the fewest bits that keep every number within `tolerance`, then the finest grid that those bits allow. */
-export function quantize(values: Float64Array, tolerance: number, isHeld: boolean): Quantized {
+export function quantize(values: Float64Array, tolerance: number, isHeld: boolean, row: RowLayout): Quantized {
   const { low, high } = valueRange(values);
   const middles = AXES.map((axis) => (low[axis] + high[axis]) / 2);
   const spans = AXES.map((axis) => high[axis] - low[axis]);
@@ -48,18 +62,23 @@ export function quantize(values: Float64Array, tolerance: number, isHeld: boolea
   floats[3] = Math.max(...spans.map((span, axis) => span / 2 ** widths[axis]));
   descriptor[3] = Math.ceil(descriptor[3] / STEP_GRAIN) * STEP_GRAIN;
   const step = floats[3];
-  if (isHeld) descriptor[3] |= HOLD;
+  const offset = row.place(widths[0] + widths[1] + widths[2]);
+  descriptor[3] |= offset | (isHeld ? HOLD : 0);
 
   const keys = new Uint32Array(values.length);
+  let start = offset % 32;
   for (const axis of AXES) {
     const mostKey = 2 ** widths[axis] - 1;
+    // Words are read as signed. Stored flipped, the bit that falls on a sign takes its own value off every key.
+    const signBit = start < 32 && start + widths[axis] >= 32 ? 2 ** (31 - start) : 0;
     // The width bits would turn an origin of 0 into a subnormal, which is slow on some processors.
-    floats[axis] = middles[axis] - (mostKey * step) / 2 || 2 ** -100;
+    floats[axis] = middles[axis] + (signBit - mostKey / 2) * step || 2 ** -100;
     descriptor[axis] = (descriptor[axis] & ~WIDTH_MASK) | widths[axis];
     const origin = floats[axis];
     for (let at = axis; at < values.length; at += 3) {
-      keys[at] = Math.min(Math.max(Math.round((values[at] - origin) / step), 0), mostKey);
+      keys[at] = Math.min(Math.max(Math.round((values[at] - origin) / step) + signBit, 0), mostKey) ^ signBit;
     }
+    start += widths[axis];
   }
-  return { descriptor, widths, keys };
+  return { descriptor, offset, widths, keys };
 }

@@ -12,7 +12,7 @@
 // An entry is a joint, or after the joints, three morphs. Every channel is three numbers: origin + key * step.
 // A descriptor's first three words are the f32 origin, whose lowest WIDTH_BITS bits double as each number's
 // width in a key. Its last word holds the key's place in a row, the step and the HOLD flag. A constant track
-// has step 0 and takes no room in the rows.
+// has step 0 and takes no room in the rows. A key lies within two words, which are read as signed: see quantize.ts.
 //
 // Rotations are stored bound: see bind-frame.ts. Their three numbers are the stereographic projection,
 // xyz / (1 + w) with w >= 0. It needs no square root or branch to undo, and its precision is within a
@@ -36,7 +36,7 @@ export const ENTRIES_PER_LISTING = 16;
 export const MORPHS_PER_ENTRY = 3;
 
 export const WIDTH_BITS = 5;
-/** A key must lie within two words. */
+/** A key must lie within 63 bits. */
 export const MOST_BITS_PER_NUMBER = 21;
 /** The low bits of a descriptor's last word: the key's offset in a row, in bits. The rest is the step as an f32. */
 export const KEY_OFFSET_BITS = 18;

@@ -4,8 +4,10 @@
 //
 // Where binds only turn, move and scale uniformly, the bracket's rotation is the local one between two constant
 // quaternions. Clip tables store that "bound" rotation. Blending gives the same result for it as for the local
-// one, and the pose kernel then needs one matrix product per joint, and no inverse bind.
-import { mat4d, quatd } from 'wgpu-matrix';
+// one. If the joint also rests where it was bound, and at that scale, the bracket is only a turn about that point.
+// The pose kernel then needs three numbers of the skeleton per joint, and no inverse bind.
+import { mat4d, quatd, vec3d } from 'wgpu-matrix';
+import type { Skeleton } from '../../assets/skeleton.js';
 
 /** A joint's place in a mesh's space. */
 export interface BindFrame {
@@ -19,6 +21,12 @@ export interface BindFrame {
 
 /** Relative. Exporters round their matrices about this much. */
 const MOST_DISTORTION = 3e-5;
+/** Relative. Exporters leave about this much noise in a scale that is meant to be even. */
+const EVEN_SCALE_NOISE = 1e-5;
+/** A bind this near to rest, as a share of the character's size or of its own scale, is moved there. */
+const REST_NOISE = 3e-6;
+/** A frame's scale is kept between this and its inverse, well within the range of an f32. */
+const LEAST_SCALE = 1e-9;
 
 export const NO_BIND: BindFrame = {
   rotation: quatd.identity(),
@@ -32,12 +40,63 @@ export function bindFrame(inverseBind: Float32Array): BindFrame | undefined {
   const exact = mat4d.inverse(inverseBind);
   const scale = Math.cbrt(mat4d.determinant(exact));
   const rotation = quatd.normalize(quatd.fromMat(mat4d.uniformScale(exact, 1 / scale)));
-  const bind = mat4d.uniformScale(mat4d.fromQuat(rotation), scale);
-  bind.set(exact.subarray(12, 15), 12);
-  const isFaithful = bind.every(
+  const frame = frameOf(rotation, scale, mat4d.getTranslation(exact));
+  const isFaithful = frame.bind.every(
     (value, i) => Math.abs(value - exact[i]) <= MOST_DISTORTION * Math.abs(i < 12 ? scale : 1),
   );
-  return isFaithful ? { rotation, scale, bind, inverseBind: mat4d.inverse(bind) } : undefined;
+  return isFaithful ? frame : undefined;
+}
+
+function frameOf(rotation: Float64Array, scale: number, position: Float64Array): BindFrame {
+  const bind = mat4d.uniformScale(mat4d.fromQuat(rotation), scale);
+  bind.set(position, 12);
+  return { rotation, scale, bind, inverseBind: mat4d.inverse(bind) };
+}
+
+/** A joint's scale at rest, or undefined if that is uneven. */
+export function evenRestScale({ rest }: Skeleton, joint: number): number | undefined {
+  const [x, y, z] = rest.scales.subarray(joint * 3, joint * 3 + 3);
+  const isEven = Math.max(Math.abs(y - x), Math.abs(z - x)) <= EVEN_SCALE_NOISE * Math.abs(x);
+  return isEven ? (x + y + z) / 3 : undefined;
+}
+
+/** Where a joint's parent holds it at rest, in the mesh's space. */
+export function heldPosition({ rest }: Skeleton, joint: number, parent: BindFrame): Float64Array {
+  return vec3d.transformMat4(rest.translations.subarray(joint * 3, joint * 3 + 3), parent.bind);
+}
+
+/**
+ * Gives every joint a frame. One that no skin binds, or that is bound where it rests but for rounding, is put exactly
+ * there. That moves no joint, and no vertex by more than the rounding.
+ *
+ * @param bound Per joint, its frame in a skin.
+ * @param size Of the character, in model space.
+ */
+export function settleFrames(
+  skeleton: Skeleton,
+  bound: readonly (BindFrame | undefined)[],
+  size: number,
+): BindFrame[] {
+  const frames: BindFrame[] = [];
+  const modelScales: number[] = [];
+  skeleton.parents.forEach((above, joint) => {
+    const parent = frames[above] ?? NO_BIND;
+    const position = heldPosition(skeleton, joint, parent);
+    const scale = parent.scale * (evenRestScale(skeleton, joint) ?? 1);
+    const stretch = Math.max(...skeleton.rest.scales.subarray(joint * 3, joint * 3 + 3).map(Math.abs));
+    modelScales[joint] = (modelScales[above] ?? 1) * stretch;
+    const own = bound[joint];
+    if (!own) {
+      const isUsable = Math.abs(scale) > LEAST_SCALE && Math.abs(scale) < 1 / LEAST_SCALE;
+      frames[joint] = frameOf(NO_BIND.rotation, isUsable ? scale : parent.scale, position);
+      return;
+    }
+    const gap = vec3d.distance(position, mat4d.getTranslation(own.bind)) / Math.abs(own.scale);
+    const isAtRest =
+      gap * modelScales[joint] < REST_NOISE * size && Math.abs(scale / own.scale - 1) < REST_NOISE;
+    frames[joint] = isAtRest ? frameOf(own.rotation, scale, position) : own;
+  });
+  return frames;
 }
 
 const inverse = quatd.create();

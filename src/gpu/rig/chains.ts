@@ -7,6 +7,9 @@ export interface Chain {
   readonly importance: number;
 }
 
+/** Chains with one parent, such as fingers, count as equally important if they are within this factor. */
+const SIBLING_FACTOR = 1.5;
+
 /**
  * Cuts a skeleton into chains, most important first, so that any leading part of the list can be posed alone.
  *
@@ -34,5 +37,23 @@ export function cutIntoChains(
     chains.push({ parent, joints, importance: parent < 0 ? Infinity : importance[first] });
   });
   // Roots have nothing to follow. The sort is stable, so among equals a parent's chain stays first.
-  return chains.sort((a, b) => (a.importance === b.importance ? 0 : b.importance - a.importance));
+  return gatherSiblings(
+    chains.sort((a, b) => (a.importance === b.importance ? 0 : b.importance - a.importance)),
+  );
+}
+
+/** Moves chains up to follow a sibling, so that their parent is fetched once. */
+function gatherSiblings(sorted: readonly Chain[]): Chain[] {
+  const families: Chain[][] = [];
+  const lastOfParent = new Map<number, Chain[]>();
+  for (const chain of sorted) {
+    const family = lastOfParent.get(chain.parent);
+    if (family && chain.importance * SIBLING_FACTOR >= family[0].importance) {
+      family.push({ ...chain, importance: family[0].importance });
+    } else {
+      families.push([chain]);
+      lastOfParent.set(chain.parent, families[families.length - 1]);
+    }
+  }
+  return families.flat();
 }

@@ -2,7 +2,7 @@ import type { Mesh, Skin } from '../../assets/mesh.js';
 import { matrixAt } from '../../assets/pose.js';
 import { PhalanxError } from '../../common/errors.js';
 import { morphEntryCount } from '../clips/table-layout.js';
-import { bindFrame, NO_BIND, type BindFrame } from './bind-frame.js';
+import { bindFrame, settleFrames, type BindFrame } from './bind-frame.js';
 import type { CharacterShape } from './character-shape.js';
 
 /** Offsets in a palette record's header, in vec4s. shaders/skinning.wgsl describes the record. */
@@ -47,8 +47,8 @@ export function layOutPalette(shape: CharacterShape): PaletteLayout {
   return layout;
 }
 
-function assignEntries({ skeleton, meshes }: CharacterShape): PaletteLayout {
-  const frames = new Array<BindFrame>(skeleton.jointCount).fill(NO_BIND);
+function assignEntries({ skeleton, meshes, size }: CharacterShape): PaletteLayout {
+  const bound: (BindFrame | undefined)[] = [];
   const further: PaletteEntry[] = [];
   const entryByKey = new Map<string, number>();
   const entriesBySkin = new Map<Skin, number[]>();
@@ -60,8 +60,8 @@ function assignEntries({ skeleton, meshes }: CharacterShape): PaletteLayout {
       const key = `${joint} ${inverseBind.join()}`;
       let entry = entryByKey.get(key);
       if (entry === undefined) {
-        const frame = frames[joint] === NO_BIND ? bindFrame(inverseBind) : undefined;
-        if (frame) frames[joint] = frame;
+        const frame = bound[joint] ? undefined : bindFrame(inverseBind);
+        if (frame) bound[joint] = frame;
         entry = frame ? joint : skeleton.jointCount + further.push({ joint, inverseBind }) - 1;
         entryByKey.set(key, entry);
       }
@@ -70,6 +70,7 @@ function assignEntries({ skeleton, meshes }: CharacterShape): PaletteLayout {
     entriesBySkin.set(skin, entries);
   }
 
+  const frames = settleFrames(skeleton, bound, size);
   const entries = [...frames.map(({ inverseBind }, joint) => ({ joint, inverseBind })), ...further];
   const matricesAt = RECORD.morphs + morphEntryCount(skeleton.morphs.length);
   const recordStride = matricesAt + entries.length * 3;

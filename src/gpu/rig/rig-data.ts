@@ -3,7 +3,7 @@ import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { localMatrix } from '../../assets/pose.js';
 import { entryCount, type PackedClip } from '../clips/pack-clip.js';
 import { CHANNEL, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
-import { bindRotation, NO_BIND, type BindFrame } from './bind-frame.js';
+import { bindRotation, evenRestScale, heldPosition, NO_BIND, type BindFrame } from './bind-frame.js';
 import { cutIntoChains, type Chain } from './chains.js';
 import type { CharacterShape } from './character-shape.js';
 import { includeExtents, jointReach, restExtents, type JointExtents } from './joint-extents.js';
@@ -34,14 +34,12 @@ export interface RigData {
 }
 
 /**
- * Above a joint's number in a step: its translation moves; its scale moves or is uneven.
- * In place of a chain's parent: the joint before.
+ * Above a joint's number in a step: the next step does not hang on it; its scale moves or is uneven.
+ * In place of a branch's parent: the joint before.
  */
-export const JOINT_FLAG = { moves: 1 << 16, stretches: 1 << 17, posedLast: 1 << 18 } as const;
+export const JOINT_FLAG = { endsChain: 1 << 16, stretches: 1 << 17, posedLast: 1 << 18 } as const;
 
 const LARGEST_FLOAT = 3e38;
-/** Relative. Exporters leave about this much noise in a scale that is meant to be even. */
-const EVEN_SCALE_NOISE = 1e-5;
 const NO_PARENT = -1;
 
 /** @param clips By clip id, each with its table's address. */
@@ -69,17 +67,16 @@ export function buildRig(
       : Math.min(length + extents.travel[joint] * parentScale[joint], LARGEST_FLOAT),
   );
   const chains = cutIntoChains(parents, importance, stagedJoints);
-  const steps = chains
-    .flatMap(({ joints }) => joints)
-    .map((joint) => ({ joint, flags: stepFlags(source, joint, varying[joint]) }));
+  const branches = joinIntoBranches(source, chains, varying);
+  const steps = branches.flatMap((branch) => branch.steps);
 
   const out = new Vec4Writer();
   for (let joint = 0; joint < jointCount; joint++) writeJoint(out, source, joint, varying[joint]);
 
-  const chainsAt = out.align();
-  writeChains(out, chains, steps);
+  const branchesAt = out.align();
+  writeBranches(out, branches);
   const stepsAt = out.align();
-  for (const step of steps) writeStep(out, source, step);
+  for (const branch of branches) writeSteps(out, source, branch);
   const followersAt = out.align();
   writeFollowers(out, source, steps);
   const vectorsAt = out.align();
@@ -93,22 +90,33 @@ export function buildRig(
 
   const counts = {
     jointCount,
-    chainCount: stepsAt - chainsAt,
     followerCount: (vectorsAt - followersAt) / 4,
     vectorCount: masksAt - vectorsAt,
   };
   return {
     words: Uint32Array.from(out.words),
-    sections: { ...counts, chainsAt, stepsAt, followersAt, vectorsAt, masksAt, maskStride, clipsAt },
+    sections: { ...counts, branchesAt, stepsAt, followersAt, vectorsAt, masksAt, maskStride, clipsAt },
     boundsRadius: radius,
     jointScales: parentScale.map((scale, joint) => scale * extents.scale[joint]),
-    stretches: steps.some(({ flags }) => flags & JOINT_FLAG.stretches),
+    stretches: steps.some(({ stretches }) => stretches),
   };
 }
 
 interface Step {
   readonly joint: number;
-  readonly flags: number;
+  /** Its translation moves. */
+  readonly moves: boolean;
+  /** Its scale moves or is uneven. */
+  readonly stretches: boolean;
+  /** In the mesh's space: the shift and the scale that take it from where it was bound to where it is held. */
+  readonly offset: readonly number[];
+}
+
+/** Chains that hang on one matrix. Only a first joint may move or have an offset, and then its chain is alone. */
+interface Branch {
+  readonly parent: number;
+  readonly importance: number;
+  readonly steps: Step[];
 }
 
 function blendedExtents({ shape, hasAdditive }: RigSource, tables: readonly PackedClip[]): JointExtents {
@@ -139,13 +147,35 @@ function framesOf({ shape, layout }: RigSource, joint: number): { parent: BindFr
   return { parent: layout.frames[shape.skeleton.parents[joint]] ?? NO_BIND, own: layout.frames[joint] };
 }
 
-function stepFlags(source: RigSource, joint: number, varying: number): number {
-  const { scale } = restOf(source, joint);
-  const isUneven = scale.some((value) => Math.abs(value - scale[0]) > EVEN_SCALE_NOISE * Math.abs(scale[0]));
-  return (
-    (varying & (1 << CHANNEL.translation) ? JOINT_FLAG.moves : 0) |
-    (varying & (1 << CHANNEL.scale) || isUneven ? JOINT_FLAG.stretches : 0)
-  );
+function planStep(source: RigSource, joint: number, varying: number): Step {
+  const { skeleton } = source.shape;
+  const { parent, own } = framesOf(source, joint);
+  const evenScale = varying & (1 << CHANNEL.scale) ? undefined : evenRestScale(skeleton, joint);
+  const scale = ((evenScale ?? 1) * parent.scale) / own.scale;
+  const moves = (varying & (1 << CHANNEL.translation)) !== 0;
+  // The shader adds a translation that moves.
+  const held = moves ? vec3d.zero() : heldPosition(skeleton, joint, parent);
+  const shift = vec3d.addScaled(held, mat4d.getTranslation(own.bind), -scale);
+  return { joint, moves, stretches: evenScale === undefined, offset: [...shift, scale] };
+}
+
+function onlyTurns({ moves, offset }: Step): boolean {
+  return !moves && offset.every((value, axis) => value === (axis < 3 ? 0 : 1));
+}
+
+function joinIntoBranches(source: RigSource, chains: readonly Chain[], varying: Uint8Array): Branch[] {
+  const branches: Branch[] = [];
+  for (const { parent, joints, importance } of chains) {
+    joints.forEach((joint, place) => {
+      const step = planStep(source, joint, varying[joint]);
+      const last = branches.at(-1);
+      const fits =
+        place > 0 || (last?.parent === parent && last.importance === importance && onlyTurns(last.steps[0]));
+      if (last && fits && onlyTurns(step)) last.steps.push(step);
+      else branches.push({ parent: place > 0 ? JOINT_FLAG.posedLast : parent, importance, steps: [step] });
+    });
+  }
+  return branches;
 }
 
 function writeJoint(out: Vec4Writer, source: RigSource, joint: number, varying: number): void {
@@ -157,30 +187,26 @@ function writeJoint(out: Vec4Writer, source: RigSource, joint: number, varying: 
   out.floats(quatd.conjugate(parent.rotation)).floats(own.rotation);
 }
 
-/** Each as: its parent, one past its last step, its importance, and its first joint if that one's translation moves. */
-function writeChains(out: Vec4Writer, chains: readonly Chain[], steps: readonly Step[]): void {
-  const moves = (step: number): boolean => (steps[step].flags & JOINT_FLAG.moves) !== 0;
-  let step = 0;
-  for (const { parent, joints, importance } of chains) {
-    const end = step + joints.length;
-    for (let above = parent; step < end; above = JOINT_FLAG.posedLast) {
-      const mover = moves(step) ? steps[step].joint : NO_PARENT;
-      do step++;
-      while (step < end && !moves(step));
-      out
-        .integers([above, step])
-        .floats([Math.min(importance, LARGEST_FLOAT)])
-        .integers([mover]);
-    }
+/**
+ * Each as: its parent, one past its last step, its importance, and its first joint if that one's translation moves;
+ * then that joint's offset. A negative importance ends the list.
+ */
+function writeBranches(out: Vec4Writer, branches: readonly Branch[]): void {
+  let end = 0;
+  for (const { parent, importance, steps } of branches) {
+    const { joint, moves, offset } = steps[0];
+    out.integers([parent, (end += steps.length)]).floats([Math.min(importance, LARGEST_FLOAT)]);
+    out.integers([moves ? joint : NO_PARENT]).floats(offset);
   }
+  out.floats([0, 0, -1, 0]);
 }
 
-function writeStep(out: Vec4Writer, source: RigSource, { joint, flags }: Step): void {
-  const { translation, scale } = restOf(source, joint);
-  const { parent, own } = framesOf(source, joint);
-  const evenScale = flags & JOINT_FLAG.stretches ? 1 : (scale[0] + scale[1] + scale[2]) / 3;
-  out.floats(vec3d.transformMat4(translation, parent.bind)).integers([joint | flags]);
-  out.floats(mat4d.getTranslation(own.bind)).floats([(evenScale * parent.scale) / own.scale]);
+function writeSteps(out: Vec4Writer, { shape, layout }: RigSource, { steps }: Branch): void {
+  steps.forEach(({ joint, stretches }, index) => {
+    const endsChain = shape.skeleton.parents[steps[index + 1]?.joint] !== joint;
+    const flags = (endsChain ? JOINT_FLAG.endsChain : 0) | (stretches ? JOINT_FLAG.stretches : 0);
+    out.floats(mat4d.getTranslation(layout.frames[joint].bind)).integers([joint | flags]);
+  });
 }
 
 /** One per step, for when its chain is left at rest; then one per further palette entry. */
@@ -199,11 +225,11 @@ function writeFollowers(out: Vec4Writer, { shape, layout }: RigSource, steps: re
 /** Each as: table entry, channel, where in the record the blended value goes, and the joint whose bind applies to it. */
 function writeVectors(out: Vec4Writer, { shape, layout }: RigSource, steps: readonly Step[]): void {
   const { parents, jointCount } = shape.skeleton;
-  for (const { joint, flags } of steps) {
+  for (const { joint, moves, stretches } of steps) {
     const at = layout.matricesAt + joint * 3;
-    if (flags & JOINT_FLAG.moves)
+    if (moves)
       out.integers([joint, CHANNEL.translation, at + CHANNEL.translation, parents[joint]]);
-    if (flags & JOINT_FLAG.stretches) out.integers([joint, CHANNEL.scale, at + CHANNEL.scale, NO_PARENT]);
+    if (stretches) out.integers([joint, CHANNEL.scale, at + CHANNEL.scale, NO_PARENT]);
   }
   for (let at = RECORD.morphs; at < layout.matricesAt; at++) {
     out.integers([jointCount + at - RECORD.morphs, CHANNEL.translation, at, NO_PARENT]);
