@@ -90,7 +90,7 @@ fn poseChain(base: Affine, next: ptr<function, u32>) -> Affine {
   var skinning = base;
   loop {
     let step = rig[stepsAt + *next];
-    let joint = step.w & (JOINT_ENDS_CHAIN - 1);
+    let joint = stepJoint(step.w);
     let at = entriesAt + joint * 3;
     skinning = turnAboutPivot(skinning, blendBoundRotation(joint), bitcast<vec3f>(step.xyz));
     if (!IS_PLAIN && (step.w & JOINT_STRETCHES) != 0) {

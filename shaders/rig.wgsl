@@ -2,9 +2,9 @@
 // It is bound as integers, since a float load may flush or alter their bits.
 @group(0) @binding(0) var<storage, read> rig: array<vec4u>;
 
-// Per joint, at the start of the buffer: rest translation, rotation and scale, inverse bind, bind, then the
-// rest rotation bound, and the two quaternions that undo binding. See src/gpu/rig/bind-frame.ts.
-const JOINT_STRIDE = 12u;
+// Per joint, at the start of the buffer: inverse bind, bind, the rest rotation bound, and the two quaternions that
+// undo binding. See src/gpu/rig/bind-frame.ts.
+const JOINT_STRIDE = 9u;
 
 fn rigVector(at: u32) -> vec4f {
   return bitcast<vec4f>(rig[at]);
@@ -18,39 +18,27 @@ fn rigWord(section: u32, index: u32) -> u32 {
   return rig[section + (index >> 2)][index & 3];
 }
 
-fn restTranslation(joint: u32) -> vec3f {
-  return rigVector(joint * JOINT_STRIDE).xyz;
-}
-
-fn restRotation(joint: u32) -> vec4f {
-  return rigVector(joint * JOINT_STRIDE + 1);
-}
-
-fn restScale(joint: u32) -> vec3f {
-  return rigVector(joint * JOINT_STRIDE + 2).xyz;
-}
-
 // A joint's palette entry is its model matrix times this.
 fn inverseBind(joint: u32) -> Affine {
-  return rigAffine(joint * JOINT_STRIDE + 3);
+  return rigAffine(joint * JOINT_STRIDE);
 }
 
 // A joint's model matrix is its palette entry times this.
 fn bindMatrix(joint: u32) -> Affine {
-  return rigAffine(joint * JOINT_STRIDE + 6);
+  return rigAffine(joint * JOINT_STRIDE + 3);
 }
 
 fn boundRestRotation(joint: u32) -> vec4f {
-  return rigVector(joint * JOINT_STRIDE + 9);
+  return rigVector(joint * JOINT_STRIDE + 6);
 }
 
 fn unbindRotation(joint: u32, bound: vec4f) -> vec4f {
-  return quatMultiply(quatMultiply(rigVector(joint * JOINT_STRIDE + 10), bound), rigVector(joint * JOINT_STRIDE + 11));
+  return quatMultiply(quatMultiply(rigVector(joint * JOINT_STRIDE + 7), bound), rigVector(joint * JOINT_STRIDE + 8));
 }
 
-// Whether any of the crowd's clips takes this channel of the joint away from rest.
-fn channelVaries(joint: u32, channel: u32) -> bool {
-  return (rig[joint * JOINT_STRIDE].w & (1u << channel)) != 0;
+// From a word that also holds JOINT_ flags.
+fn stepJoint(word: u32) -> u32 {
+  return word & (JOINT_ENDS_CHAIN - 1);
 }
 
 // `target` is a joint, or the joint count plus a morph.

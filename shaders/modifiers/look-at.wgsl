@@ -65,14 +65,21 @@ fn modify() {
   var done = rotationFor(animated);
   var last = settings.base;
   var parent = IDENTITY;
-  for (var index = 0u; index < bendCount(); index++) {
-    let bend = loadBend(index);
-    parent = stepDown(parent, last, bend.joint);
-    let next = rotationFor(mix(animated, look.xy, bend.share * look.z));
-    turnJoint(bend.joint, parent, quatMultiply(next, quatInverse(done)));
-    parent = affineMultiply(parent, localMatrix(bend.joint));
-    done = next;
-    last = bend.joint;
+  if (bendCount() > 0) {
+    var index = 0u;
+    loop {
+      let bend = loadBend(index);
+      parent = stepDown(parent, last, bend.joint);
+      let next = rotationFor(mix(animated, look.xy, bend.share * look.z));
+      turnJoint(bend.joint, parent, quatMultiply(next, quatInverse(done)));
+      parent = affineMultiply(parent, localMatrix(bend.joint));
+      done = next;
+      last = bend.joint;
+      continuing {
+        index++;
+        break if index >= bendCount();
+      }
+    }
   }
 
   // The joints under it have moved the head, so it takes aim afresh, with the same lag.
@@ -93,9 +100,9 @@ fn modify() {
   turnJoint(settings.head, parent, turn);
 }
 
-// From the matrix of `ancestor` to that of the joint's parent.
+// From the matrix of `ancestor` to that of the joint's parent. HAS_RIGID_JOINTS is false where they are always one.
 fn stepDown(matrix: Affine, ancestor: Joint, joint: Joint) -> Affine {
-  if (parentOf(joint) == ancestor) {
+  if (!HAS_RIGID_JOINTS || parentOf(joint) == ancestor) {
     return matrix;
   }
   return affineMultiply(matrix, matrixWithin(ancestor, parentOf(joint)));

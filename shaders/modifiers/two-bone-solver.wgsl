@@ -1,4 +1,5 @@
 // Bends a limb of two bones so that its tip reaches a goal. `findLimb` in src/modifiers/limb.ts fills a Limb.
+// HAS_RIGID_JOINTS is false where no joint lies between a limb's three.
 
 struct Limb {
   root: Joint,
@@ -22,11 +23,11 @@ fn solveLimb(limb: Limb, parent: Affine, goal: vec3f, pole: vec3f, hasPole: bool
   let rootRotation = localRotation(limb.root);
   let rootAxes = affineFromParts(vec3f(), rootRotation, localScale(limb.root));
   var middleParent = rootAxes;
-  if (parentOf(limb.middle) != limb.root) {
+  if (HAS_RIGID_JOINTS && parentOf(limb.middle) != limb.root) {
     middleParent = affineMultiply(rootAxes, matrixWithin(limb.root, parentOf(limb.middle)));
   }
   var tipOffset = localTranslation(limb.tip);
-  for (var joint = parentOf(limb.tip); joint != limb.middle && joint != NO_JOINT; joint = parentOf(joint)) {
+  for (var joint = parentOf(limb.tip); HAS_RIGID_JOINTS && joint != limb.middle && joint != NO_JOINT; joint = parentOf(joint)) {
     tipOffset = localTranslation(joint) + quatRotate(localRotation(joint), tipOffset * localScale(joint));
   }
   tipOffset *= localScale(limb.middle);

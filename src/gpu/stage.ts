@@ -30,7 +30,7 @@ export interface StageHost {
 
 /** What a stage needs, known without a device. After a device is lost, `create` is called again. */
 export interface StagePlan {
-  /** With all their ancestors. */
+  /** With all their ancestors, in the order of its scratch memory: parents first. */
   readonly joints: ReadonlySet<number>;
   /** The longest row of any per-character table of its own. */
   readonly widestRowBytes: number;

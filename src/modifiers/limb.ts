@@ -44,6 +44,11 @@ export function findLimb(rig: ModifierRig, options: LimbOptions): Limb {
   return { root, middle, tip, bend: rig.toJointSpace(parents[middle], bend) };
 }
 
+/** For two-bone-solver.wgsl's constant of that name. */
+export function hasRigidJoints({ skeleton: { parents } }: ModifierRig, { root, middle, tip }: Limb): boolean {
+  return parents[tip] !== middle || parents[middle] !== root;
+}
+
 function restBend(rig: ModifierRig, ...joints: number[]): Float64Array | undefined {
   const [root, middle, tip] = joints.map((joint) => rig.restPosition(joint));
   const upper = vec3d.subtract(middle, root);

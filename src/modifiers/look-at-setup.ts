@@ -43,6 +43,7 @@ export function setUp(options: LookAtOptions, rig: ModifierRig): ModifierSetup {
       smoothing,
       eyeRounds: eye.some(Boolean) ? EYE_ROUNDS : 1,
     },
+    constants: { hasRigidJoints: rig.chain(shares[0].joint, head).length > shares.length },
     lists: { Bend: shares.slice(0, -1).map(({ joint, share }) => ({ joint, share: (turned += share) })) },
     targets: [{ name: 'target', default: options.target }],
   };

@@ -1,6 +1,6 @@
 import own from '../../shaders/modifiers/two-bone-ik.wgsl?raw';
 import solver from '../../shaders/modifiers/two-bone-solver.wgsl?raw';
-import { findLimb } from './limb.js';
+import { findLimb, hasRigidJoints } from './limb.js';
 import type { ModifierSetup } from './stack/define-modifier.js';
 import type { ModifierRig } from './stack/modifier-rig.js';
 import type { TwoBoneIkOptions } from './two-bone-ik.js';
@@ -13,7 +13,10 @@ export function setUp(options: TwoBoneIkOptions, rig: ModifierRig): ModifierSetu
     writes: [limb.root, limb.middle, limb.tip],
     turnsOnly: true,
     settings: { limb, softness: rig.number('softness', softness, 0, 1) },
-    constants: { keepsTipRotation: rig.flag('keepTipRotation', keepTipRotation) },
+    constants: {
+      keepsTipRotation: rig.flag('keepTipRotation', keepTipRotation),
+      hasRigidJoints: hasRigidJoints(rig, limb),
+    },
     targets: [
       { name: 'target', default: target },
       { name: 'pole', default: pole },

@@ -5,22 +5,42 @@
 alias Joint = u32;
 const NO_JOINT = 0xffffffffu;
 
-// Three vec4s per joint, each for all slots in turn, so that neighbouring invocations touch neighbouring addresses.
+// Three vec4s per joint. Within a block of slots each is there for all slots in turn, so that neighbouring invocations
+// touch neighbouring addresses, and one character's joints still lie close together.
 @group(0) @binding(0) var<storage, read_write> stackPose: array<PoseVector>;
-@group(0) @binding(1) var<uniform> stackScratch: Page;
+@group(0) @binding(1) var<uniform> stackScratch: StackScratch;
 
-// A vec4f of which three parts can be read or written alone.
+struct StackScratch {
+  capacity: u32,
+  vectorsPerSlot: u32,
+}
+
+// A vec4 of which three parts can be read or written alone.
 struct PoseVector {
   xyz: vec3f,
-  w: f32,
+  w: u32,
+}
+
+// One vec4 of each makes a cache line of 128 bytes.
+const SLOTS_PER_BLOCK = 8u;
+
+var<private> stackPoseStart: u32;
+// The last block may be narrower.
+var<private> stackBlockWidth: u32;
+
+fn beginScratch() {
+  let first = slot & ~(SLOTS_PER_BLOCK - 1);
+  stackPoseStart = first * stackScratch.vectorsPerSlot + slot - first;
+  stackBlockWidth = min(stackScratch.capacity - first, SLOTS_PER_BLOCK);
 }
 
 fn loadPose(at: u32) -> vec4f {
-  return vec4f(stackPose[at].xyz, stackPose[at].w);
+  let stored = stackPose[at];
+  return vec4f(stored.xyz, bitcast<f32>(stored.w));
 }
 
 fn storePose(at: u32, value: vec4f) {
-  stackPose[at] = PoseVector(value.xyz, value.w);
+  stackPose[at] = PoseVector(value.xyz, bitcast<u32>(value.w));
 }
 
 // src/modifiers/stack/stack-data.ts gives the layout of `stackData`.
@@ -33,7 +53,8 @@ fn writtenCount() -> u32 {
 }
 
 fn writtenJoint(index: u32) -> Joint {
-  return stackData[stackData[0].z + index].x;
+  let entry = stackData[stackData[0].z + index];
+  return entry.x;
 }
 
 fn jointData(joint: Joint, part: u32) -> vec4u {
@@ -41,15 +62,16 @@ fn jointData(joint: Joint, part: u32) -> vec4u {
 }
 
 fn poseAddress(joint: Joint, part: u32) -> u32 {
-  return (joint * 3 + part) * stackScratch.capacity + slot;
+  return stackPoseStart + (joint * 3 + part) * stackBlockWidth;
 }
 
+// Kept beside the first slot's translation: a uniform array is slow to index on some adapters.
 fn parentOf(joint: Joint) -> Joint {
-  return stackData[stackData[0].x + joint * 3].w;
+  return stackPose[joint * 3 * min(stackScratch.capacity, SLOTS_PER_BLOCK)].w;
 }
 
 fn skeletonIndex(joint: Joint) -> u32 {
-  return stackData[stackData[0].x + joint * 3 + 2].w;
+  return jointData(joint, 2).w;
 }
 
 fn restLocalTranslation(joint: Joint) -> vec3f { return bitcast<vec3f>(jointData(joint, 0).xyz); }

@@ -60,6 +60,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (influence <= 0) {
     return;
   }
+  beginScratch();
   beginCharacter();
   beginModifier();
   let keptCount = select(0, writtenCount(), influence < 1);

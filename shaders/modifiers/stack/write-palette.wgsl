@@ -5,6 +5,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginJob(invocation.x)) {
     return;
   }
+  beginScratch();
   var joint = 0u;
   loop {
     joint = writeChain(joint);
@@ -16,19 +17,22 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 
 // Goes on while each joint is the child of the last. Returns the first that is not.
 fn writeChain(first: Joint) -> Joint {
+  let stagedAt = frame.stagedAt;
+  let entriesAt = entryAddress(0);
+  let parent = rig[stagedAt + first].y;
   var model = IDENTITY;
-  if (parentOf(first) != NO_JOINT) {
-    let parent = skeletonIndex(parentOf(first));
-    model = affineMultiply(loadAffine(entryAddress(parent)), bindMatrix(parent));
+  if (parent != NO_JOINT) {
+    model = affineMultiply(loadAffine(entriesAt + parent * 3), bindMatrix(parent));
   }
   var joint = first;
   loop {
-    let index = skeletonIndex(joint);
+    let step = rig[stagedAt + joint].x;
+    let index = stepJoint(step);
     model = affineMultiply(model, localMatrix(joint));
-    storeAffine(entryAddress(index), affineMultiply(model, inverseBind(index)));
+    storeAffine(entriesAt + index * 3, affineMultiply(model, inverseBind(index)));
     continuing {
       joint++;
-      break if joint >= liveJointCount() || parentOf(joint) != joint - 1;
+      break if (step & JOINT_ENDS_CHAIN) != 0;
     }
   }
   return joint;

@@ -47,7 +47,12 @@ export function valueRange(values: Float64Array): { low: number[]; high: number[
 }
 
 /** Takes the fewest bits that keep every number within `tolerance`, then the finest grid that those bits allow. */
-export function quantize(values: Float64Array, tolerance: number, isHeld: boolean, row: RowLayout): Quantized {
+export function quantize(
+  values: Float64Array,
+  tolerance: number,
+  isHeld: boolean,
+  row: RowLayout,
+): Quantized {
   const { low, high } = valueRange(values);
   const middles = AXES.map((axis) => (low[axis] + high[axis]) / 2);
   const spans = AXES.map((axis) => high[axis] - low[axis]);

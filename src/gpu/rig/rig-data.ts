@@ -15,7 +15,7 @@ export interface RigSource {
   readonly layout: PaletteLayout;
   readonly masks: readonly Float32Array[];
   readonly hasAdditive: boolean;
-  /** Joints whose palette entries a stage writes before the pose kernel runs. */
+  /** Joints whose palette entries a stage writes before the pose kernel runs, in the stage's order: parents first. */
   readonly stagedJoints: ReadonlySet<number>;
   /** Joints that animation LOD must never leave at rest, because something hangs on them. */
   readonly pinnedJoints: ReadonlySet<number>;
@@ -71,7 +71,7 @@ export function buildRig(
   const steps = branches.flatMap((branch) => branch.steps);
 
   const out = new Vec4Writer();
-  for (let joint = 0; joint < jointCount; joint++) writeJoint(out, source, joint, varying[joint]);
+  for (let joint = 0; joint < jointCount; joint++) writeJoint(out, source, joint);
 
   const branchesAt = out.align();
   writeBranches(out, branches);
@@ -81,6 +81,10 @@ export function buildRig(
   writeFollowers(out, source, steps);
   const vectorsAt = out.align();
   writeVectors(out, source, steps);
+  const stagedAt = out.align();
+  writeStagedJoints(out, parents, [...stagedJoints]);
+  const stagedVectorsAt = out.align();
+  writeStagedVectors(out, varying, [...stagedJoints]);
 
   const masksAt = out.align();
   const maskStride = jointCount + (varying.length - jointCount) * MORPHS_PER_ENTRY;
@@ -91,11 +95,13 @@ export function buildRig(
   const counts = {
     jointCount,
     followerCount: (vectorsAt - followersAt) / 4,
-    vectorCount: masksAt - vectorsAt,
+    vectorCount: stagedAt - vectorsAt,
+    stagedVectorCount: masksAt - stagedVectorsAt,
   };
+  const places = { branchesAt, stepsAt, followersAt, vectorsAt, stagedAt, stagedVectorsAt, masksAt, clipsAt };
   return {
     words: Uint32Array.from(out.words),
-    sections: { ...counts, branchesAt, stepsAt, followersAt, vectorsAt, masksAt, maskStride, clipsAt },
+    sections: { ...counts, ...places, maskStride },
     boundsRadius: radius,
     jointScales: parentScale.map((scale, joint) => scale * extents.scale[joint]),
     stretches: steps.some(({ stretches }) => stretches),
@@ -129,18 +135,6 @@ function blendedExtents({ shape, hasAdditive }: RigSource, tables: readonly Pack
     extents.scale[joint] += extents.scale[joint] - restScales[joint];
   }
   return extents;
-}
-
-function restOf(
-  { shape }: RigSource,
-  joint: number,
-): Record<'translation' | 'rotation' | 'scale', Float32Array> {
-  const { translations, rotations, scales } = shape.skeleton.rest;
-  return {
-    translation: translations.subarray(joint * 3, joint * 3 + 3),
-    rotation: rotations.subarray(joint * 4, joint * 4 + 4),
-    scale: scales.subarray(joint * 3, joint * 3 + 3),
-  };
 }
 
 function framesOf({ shape, layout }: RigSource, joint: number): { parent: BindFrame; own: BindFrame } {
@@ -178,10 +172,9 @@ function joinIntoBranches(source: RigSource, chains: readonly Chain[], varying: 
   return branches;
 }
 
-function writeJoint(out: Vec4Writer, source: RigSource, joint: number, varying: number): void {
-  const { translation, rotation, scale } = restOf(source, joint);
+function writeJoint(out: Vec4Writer, source: RigSource, joint: number): void {
+  const rotation = source.shape.skeleton.rest.rotations.subarray(joint * 4, joint * 4 + 4);
   const { parent, own } = framesOf(source, joint);
-  out.floats(translation).integers([varying]).floats(rotation).floats(scale).align();
   out.affine(own.inverseBind).affine(own.bind);
   out.floats(bindRotation(Float64Array.from(rotation), parent, own));
   out.floats(quatd.conjugate(parent.rotation)).floats(own.rotation);
@@ -227,11 +220,26 @@ function writeVectors(out: Vec4Writer, { shape, layout }: RigSource, steps: read
   const { parents, jointCount } = shape.skeleton;
   for (const { joint, moves, stretches } of steps) {
     const at = layout.matricesAt + joint * 3;
-    if (moves)
-      out.integers([joint, CHANNEL.translation, at + CHANNEL.translation, parents[joint]]);
+    if (moves) out.integers([joint, CHANNEL.translation, at + CHANNEL.translation, parents[joint]]);
     if (stretches) out.integers([joint, CHANNEL.scale, at + CHANNEL.scale, NO_PARENT]);
   }
   for (let at = RECORD.morphs; at < layout.matricesAt; at++) {
     out.integers([jointCount + at - RECORD.morphs, CHANNEL.translation, at, NO_PARENT]);
   }
+}
+
+/** Each as: the joint, flagged as in a step, and its parent. */
+function writeStagedJoints(out: Vec4Writer, parents: Int32Array, staged: readonly number[]): void {
+  staged.forEach((joint, place) => {
+    const flags = parents[staged[place + 1]] === joint ? 0 : JOINT_FLAG.endsChain;
+    out.integers([joint | flags, parents[joint], 0, 0]);
+  });
+}
+
+/** The staged translations and scales that move. Each as: joint, channel, and the joint's place in the stage. */
+function writeStagedVectors(out: Vec4Writer, varying: Uint8Array, staged: readonly number[]): void {
+  staged.forEach((joint, place) => {
+    for (const channel of [CHANNEL.translation, CHANNEL.scale])
+      if (varying[joint] & (1 << channel)) out.integers([joint, channel, place, 0]);
+  });
 }

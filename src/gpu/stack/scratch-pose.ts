@@ -1,8 +1,8 @@
+import jointsWgsl from '../../../shaders/modifiers/stack/joints.wgsl?raw';
 import { GrowingBuffer } from '../growing-buffer.js';
 import type { Bindings, Kernel } from '../kernel.js';
-import { createPageUniform } from '../palette-page.js';
 import type { StageHost } from '../stage.js';
-import type { UniformBlock } from '../uniform-block.js';
+import { UniformBlock } from '../uniform-block.js';
 
 /**
  * The local poses that the stack works on. Most translations and scales are at rest for every character, so they
@@ -20,7 +20,7 @@ export class ScratchPose {
     private readonly bytesPerSlot: number,
   ) {
     this.storage = new GrowingBuffer(host.context.memory, 'modifier scratch');
-    this.uniform = createPageUniform(host.context.memory, 0, 0);
+    this.uniform = new UniformBlock(host.context.memory, jointsWgsl, 'StackScratch');
   }
 
   /**
@@ -38,7 +38,7 @@ export class ScratchPose {
     if (isCurrent) return bindings;
 
     // Submitted at once: it must last even if the caller drops the encoder of this pose.
-    this.uniform.set({ capacity: this.capacity }).upload();
+    this.uniform.set({ capacity: this.capacity, vectorsPerSlot: this.bytesPerSlot / 16 }).upload();
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass({ label: 'phalanx clear stack' });
     this.clear.dispatch(pass, bindings, this.capacity);

@@ -2,6 +2,7 @@ import { vec3d } from 'wgpu-matrix';
 import own from '../../../shaders/modifiers/foot-placement.wgsl?raw';
 import fromHits from '../../../shaders/modifiers/ground/hits.wgsl?raw';
 import solver from '../../../shaders/modifiers/two-bone-solver.wgsl?raw';
+import { hasRigidJoints } from '../limb.js';
 import type { ModifierSetup } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 import type { FootPlacementOptions } from './foot-placement.js';
@@ -48,7 +49,7 @@ export function setUp(options: FootPlacementOptions, rig: ModifierRig): Modifier
       })),
       Probe: probes,
     },
-    constants: { legCount: legs.length },
+    constants: { legCount: legs.length, hasRigidJoints: legs.some(({ limb }) => hasRigidJoints(rig, limb)) },
     work: Math.max(...legs.map(({ sole }) => sole.length)),
     state: 3 + 2 * legs.length,
     boundsMargin: 2 * maxStep + tiltTravel,
