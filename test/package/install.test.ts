@@ -1,13 +1,14 @@
 // Installs the package as a user would, outside the checkout, and poses a crowd with it.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { gzipSync } from 'node:zlib';
 import { build, createServer, preview } from 'vite';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { ensureChrome, launchChrome } from '../../tools/chrome.js';
+import { ensureChrome } from '../../tools/chrome.js';
+import { arm } from '../import/support/gltf-builder.js';
+import { firstChunks, gzippedSize, visit } from './pages.js';
 
 const checkout = join(import.meta.dirname, '../..');
 const scratch = mkdtempSync(join(tmpdir(), 'phalanx-package-'));
@@ -20,6 +21,12 @@ const run = (cwd, command, args, more = {}) =>
 
 /** What app/pose.js must find: the hand half-way through a quarter turn. */
 const EXPECTED = [5 + Math.SQRT1_2, Math.SQRT1_2, 0].map((value) => expect.closeTo(value, 3));
+/** What app/featured.js must find. */
+const EXPECTED_ELBOW = [0.5, 1, 0].map((value) => expect.closeTo(value, 3));
+
+/** Modules that no page may load before it needs them. */
+const ON_DEMAND =
+  /draco|meshopt|read-(gltf|bvh|vrm)|jsep|delaunator|compile-graph|machine-node|odometer|root-path|modifier-program|shaders\/modifiers|-setup\.js|pose-solver/;
 
 /** Where there is no GPU, Node borrows the SwiftShader that comes with Chrome. */
 function nodeAdapter() {
@@ -28,21 +35,6 @@ function nodeAdapter() {
     .map((folder) => join(folder, 'vk_swiftshader_icd.json'))
     .find((path) => existsSync(path));
   return driver && !process.env.VK_ICD_FILENAMES ? { VK_ICD_FILENAMES: driver } : {};
-}
-
-async function resultInPage(url) {
-  const browser = await launchChrome();
-  try {
-    const page = await browser.newPage();
-    const failure = new Promise((_, reject) => page.on('pageerror', reject));
-    await page.goto(url);
-    return await Promise.race([
-      failure,
-      page.waitForFunction('window.result', { timeout: 120_000 }).then((handle) => handle.jsonValue()),
-    ]);
-  } finally {
-    await browser.close();
-  }
 }
 
 const SOURCES = {
@@ -57,23 +49,36 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
   beforeAll(() => {
     mkdirSync(root);
     cpSync(join(import.meta.dirname, 'app'), root, { recursive: true });
+    mkdirSync(join(root, 'public'));
+    writeFileSync(join(root, 'public/arm.glb'), arm().glb());
     writeFileSync(join(root, 'package.json'), JSON.stringify({ type: 'module', private: true }));
     run(root, 'npm', ['install', '--prefer-offline', SOURCES[source](), 'webgpu@0.6']);
   }, 600_000);
 
+  /** Builds one page by itself, as its author would, and opens it. */
+  async function visitBuilt(page, options = {}) {
+    await build({ ...vite, build: { rolldownOptions: { input: join(root, page) } } });
+    const server = await preview(vite);
+    return visit(server.resolvedUrls.local[0] + page, options).finally(() => server.close());
+  }
+
   test('it poses a crowd in Node, which then exits by itself', () => {
-    expect(JSON.parse(run(root, 'node', ['node.js'], nodeAdapter()))).toEqual(EXPECTED);
+    expect(JSON.parse(run(root, 'node', ['node.js'], nodeAdapter()))).toEqual([EXPECTED, EXPECTED_ELBOW]);
   });
 
   test("it poses a crowd in Vite's development server", async () => {
     const server = await (await createServer({ ...vite, mode: 'development' })).listen();
-    expect(await resultInPage(server.resolvedUrls.local[0]).finally(() => server.close())).toEqual(EXPECTED);
+    const [url] = server.resolvedUrls.local;
+    try {
+      expect((await visit(url)).result).toEqual(EXPECTED);
+      expect((await visit(`${url}featured.html`)).result).toEqual(EXPECTED_ELBOW);
+    } finally {
+      await server.close();
+    }
   });
 
   test('it poses a crowd in a Vite build', async () => {
-    await build(vite);
-    const server = await preview(vite);
-    expect(await resultInPage(server.resolvedUrls.local[0]).finally(() => server.close())).toEqual(EXPECTED);
+    expect((await visitBuilt('index.html')).result).toEqual(EXPECTED);
   });
 
   test('its declarations check, and its command runs', () => {
@@ -94,36 +99,45 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     );
   });
 
-  test.runIf(source === 'npm pack').each([
-    [
-      'createEngine and loadCharacter',
-      "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [createEngine, loadCharacter];",
-      135_000,
-    ],
-    ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 190_000],
-  ])(
-    'a page that uses %s loads no reader or decoder at once, and stays in its size',
-    async (what, code, mostBytes) => {
+  describe.runIf(source === 'npm pack')('in a Vite build', () => {
+    test('it poses a crowd in a worker', async () => {
+      expect((await visitBuilt('worker.html')).result).toEqual(EXPECTED_ELBOW);
+    });
+
+    test.each(['graph-code', 'aim-setup'])('createCrowd says so if %s cannot be fetched', async (missing) => {
+      expect((await visitBuilt('featured.html', { missing })).result).toEqual({
+        code: 'load-failed',
+        message: expect.stringMatching(/^createCrowd: its code did not load/),
+      });
+    });
+
+    test.each([
+      [
+        'createEngine and loadCharacter',
+        "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [createEngine, loadCharacter];",
+        80_000,
+      ],
+      ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 93_000],
+    ])('a page that uses %s loads no optional part at once, and stays in its size', async (what, code, mostBytes) => {
       const input = join(root, 'size.js');
       writeFileSync(input, code);
-      const { output } = await build({
-        ...vite,
-        logLevel: 'error',
-        build: { write: false, rolldownOptions: { input } },
-      });
-      const withImports = (chunk) => [
-        chunk,
-        ...output.filter(({ fileName }) => chunk.imports.includes(fileName)).flatMap(withImports),
-      ];
-      const chunks = [...new Set(withImports(output.find(({ isEntry }) => isEntry)))];
-      const bytes = chunks.reduce((sum, chunk) => sum + gzipSync(chunk.code).length, 0);
-      console.log(`${what}: ${bytes} bytes, minified and gzipped`);
-      expect(
-        chunks
-          .flatMap((chunk) => chunk.moduleIds)
-          .filter((id) => /draco|meshopt|read-(gltf|bvh|vrm)/.test(id)),
-      ).toEqual([]);
+      const { output } = await build({ ...vite, logLevel: 'error', build: { write: false, rolldownOptions: { input } } });
+      const chunks = firstChunks(output);
+      const bytes = gzippedSize(chunks.map((chunk) => chunk.code));
+      console.log(`${what}: ${bytes} bytes at once, minified and gzipped`);
+      expect(chunks.flatMap((chunk) => chunk.moduleIds).filter((id) => ON_DEMAND.test(id))).toEqual([]);
       expect(bytes).toBeLessThan(mostBytes);
-    },
-  );
+    });
+
+    test.each([
+      ['plays a clip of a GLB', 'minimal.html', 0.5, 102_000],
+      ['adds a graph, root motion and a modifier', 'featured.html', EXPECTED_ELBOW, 145_000],
+    ])('all that is downloaded by a page that %s stays in its size', async (what, page, expected, mostBytes) => {
+      const { result, scripts } = await visitBuilt(page);
+      const bytes = gzippedSize(scripts.map((path) => readFileSync(join(root, 'dist', path))));
+      console.log(`A page that ${what}: ${bytes} bytes in all, in ${scripts.length} scripts`);
+      expect(result).toEqual(expected);
+      expect(bytes).toBeLessThan(mostBytes);
+    });
+  });
 });

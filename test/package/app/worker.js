@@ -1,0 +1,3 @@
+import { elbowPosition } from './featured.js';
+
+elbowPosition('/arm.glb').then((result) => postMessage(result));
