@@ -7,6 +7,7 @@ import { demoAssetsPlugin } from './tools/demo-assets.js';
 import { dracoPlugin } from './tools/draco-plugin.js';
 import { launchFirefox } from './tools/firefox.js';
 import { layoutPlugin } from './tools/layout-plugin.js';
+import { libraryChunks } from './tools/library-chunks.js';
 import { matrixPlugin } from './tools/matrix-plugin.js';
 import { puppeteerProvider } from './tools/puppeteer-provider.js';
 import { wgslPlugin } from './tools/wgsl-plugin.js';
@@ -51,8 +52,16 @@ function libraryConfig(): ViteUserConfig {
       },
       rolldownOptions: {
         optimization,
-        // A file per module lets a user's bundler drop whatever is not imported.
-        output: { topLevelVar: false, preserveModules: true, preserveModulesRoot: fromRoot('src') },
+        preserveEntrySignatures: 'allow-extension',
+        output: {
+          topLevelVar: false,
+          chunkFileNames: '[name].js',
+          minifyInternalExports: false,
+          codeSplitting: {
+            includeDependenciesRecursively: false,
+            groups: [{ name: libraryChunks(), debugName: 'modules' }],
+          },
+        },
         external: (id) =>
           id.startsWith('node:') || packages.some((name) => id === name || id.startsWith(`${name}/`)),
       },

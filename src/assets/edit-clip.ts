@@ -1,39 +1,9 @@
 // Clips never change, so each edit returns a new one. Put it in a library with `clips.set`.
 import { checkNumber, invalidArgument } from '../common/check.js';
-import { unknownName } from '../common/suggest.js';
+import { CUT_TOLERANCE, momentsWithin, resolveSection, type ClipTime } from './clip-section.js';
 import { checkClip, type Clip, type ClipEvent, type ClipMarker } from './clip.js';
 import { sortMoments } from './create-clip.js';
 import { retimeTrack, trimTrack } from './edit-track.js';
-
-/** Seconds from a clip's start, a marker's name, or null for the clip's own edge. */
-export type ClipTime = number | string | null;
-
-/** Seconds. Key times are 32-bit, so a moment this near a cut counts as on it. */
-const CUT_TOLERANCE = 1e-6;
-
-/** The part of a clip between two times, in seconds. */
-export function resolveSection(
-  operation: string,
-  clip: Clip,
-  start: ClipTime,
-  end: ClipTime,
-): [start: number, end: number] {
-  const seconds = (what: string, time: ClipTime, edge: number, after: number): number => {
-    if (typeof time !== 'string') {
-      const given = checkNumber(operation, what, time ?? edge, 0);
-      if (given <= clip.duration * (1 + CUT_TOLERANCE)) return Math.min(given, clip.duration);
-      throw invalidArgument(operation, what, `within the ${clip.duration} s of "${clip.name}"`, time);
-    }
-    const named = clip.markers.filter(({ name }) => name === time);
-    const names = clip.markers.map(({ name }) => name);
-    if (named.length === 0) throw unknownName(operation, 'marker', time, `clip "${clip.name}"`, names);
-    return (named.find((marker) => marker.time > after) ?? named[0]).time;
-  };
-  const from = seconds('the start', start, 0, -1);
-  const to = seconds('the end', end, clip.duration, from);
-  if (to <= from) throw invalidArgument(operation, 'the end', `later than the start at ${from} s`, end ?? to);
-  return [from, to];
-}
 
 /**
  * The clip with more events. glTF files carry none.
@@ -107,13 +77,6 @@ function cut(operation: string, clip: Clip, from: ClipTime, to: ClipTime): Clip 
     events: momentsWithin(clip.events, start, end),
     markers: momentsWithin(clip.markers, start, end),
   };
-}
-
-/** The events or markers from `start` to `end` seconds, timed from `start`. */
-export function momentsWithin<T extends ClipMarker>(moments: readonly T[], start: number, end: number): T[] {
-  return moments
-    .filter(({ time }) => time >= start - CUT_TOLERANCE && time <= end + CUT_TOLERANCE)
-    .map((moment) => ({ ...moment, time: Math.min(Math.max(moment.time - start, 0), end - start) }));
 }
 
 /** The clip stretched or squeezed to last `duration` seconds, with its events and markers. */

@@ -13,5 +13,6 @@ export type { Material, Texture } from './material.js';
 export type { Mesh, MorphTarget, Skin } from './mesh.js';
 export type { Pose } from './pose.js';
 export type { Morph, MorphBinding, Skeleton } from './skeleton.js';
-export { addEvents, addMarkers, retimeClip, splitClip, trimClip, type ClipTime } from './edit-clip.js';
+export { addEvents, addMarkers, retimeClip, splitClip, trimClip } from './edit-clip.js';
+export type { ClipTime } from './clip-section.js';
 export { measureVelocity, type MeasureVelocityOptions } from './measure-velocity.js';

@@ -151,7 +151,11 @@ function nearestTriangle(
   return best;
 }
 
-const [edgeB, edgeC, fromA, normal, swept] = Array.from({ length: 5 }, () => new Float64Array(3));
+const edgeB = new Float64Array(3);
+const edgeC = new Float64Array(3);
+const fromA = new Float64Array(3);
+const normal = new Float64Array(3);
+const swept = new Float64Array(3);
 
 /** From either side. Infinite for a miss. */
 function triangleDistance(

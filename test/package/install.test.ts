@@ -1,6 +1,15 @@
 // Installs the package as a user would, outside the checkout, and poses a crowd with it.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -26,7 +35,7 @@ const EXPECTED_ELBOW = [0.5, 1, 0].map((value) => expect.closeTo(value, 3));
 
 /** Modules that no page may load before it needs them. */
 const ON_DEMAND =
-  /draco|meshopt|read-(gltf|bvh|vrm)|jsep|delaunator|compile-graph|machine-node|odometer|root-path|modifier-program|shaders\/modifiers|-setup\.js|pose-solver/;
+  /draco|meshopt|read-(gltf|bvh|vrm)|jsep|delaunator|compile-graph|machine-node|odometer|root-path|modifier-program|shaders\/modifiers|-setup\.|pose-solver/;
 
 /** Where there is no GPU, Node borrows the SwiftShader that comes with Chrome. */
 function nodeAdapter() {
@@ -58,7 +67,7 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
   /** Builds one page by itself, as its author would, and opens it. */
   async function visitBuilt(page, options = {}) {
     await build({ ...vite, build: { rolldownOptions: { input: join(root, page) } } });
-    const server = await preview(vite);
+    const server = await preview({ ...vite });
     return visit(server.resolvedUrls.local[0] + page, options).finally(() => server.close());
   }
 
@@ -117,27 +126,44 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
         "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [createEngine, loadCharacter];",
         80_000,
       ],
+      [
+        'them under a top-level await',
+        "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [await createEngine(), await loadCharacter('')];",
+        80_000,
+      ],
       ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 93_000],
-    ])('a page that uses %s loads no optional part at once, and stays in its size', async (what, code, mostBytes) => {
-      const input = join(root, 'size.js');
-      writeFileSync(input, code);
-      const { output } = await build({ ...vite, logLevel: 'error', build: { write: false, rolldownOptions: { input } } });
-      const chunks = firstChunks(output);
-      const bytes = gzippedSize(chunks.map((chunk) => chunk.code));
-      console.log(`${what}: ${bytes} bytes at once, minified and gzipped`);
-      expect(chunks.flatMap((chunk) => chunk.moduleIds).filter((id) => ON_DEMAND.test(id))).toEqual([]);
-      expect(bytes).toBeLessThan(mostBytes);
-    });
+    ])(
+      'a page that uses %s loads no optional part at once, and stays in its size',
+      async (what, code, mostBytes) => {
+        const input = join(root, 'size.js');
+        writeFileSync(input, code);
+        const { output } = await build({
+          ...vite,
+          logLevel: 'error',
+          build: { write: false, rolldownOptions: { input } },
+        });
+        const chunks = firstChunks(output);
+        const bytes = gzippedSize(chunks.map((chunk) => chunk.code));
+        console.log(`${what}: ${bytes} bytes at once, minified and gzipped`);
+        const core = JSON.parse(readFileSync(join(root, 'node_modules/phalanx-gpu/dist/core.js.map'), 'utf8'));
+const modules = [...core.sources, ...chunks.flatMap((chunk) => chunk.moduleIds)];
+expect(modules.filter((id) => ON_DEMAND.test(id))).toEqual([]);
+        expect(bytes).toBeLessThan(mostBytes);
+      },
+    );
 
     test.each([
       ['plays a clip of a GLB', 'minimal.html', 0.5, 102_000],
       ['adds a graph, root motion and a modifier', 'featured.html', EXPECTED_ELBOW, 145_000],
-    ])('all that is downloaded by a page that %s stays in its size', async (what, page, expected, mostBytes) => {
-      const { result, scripts } = await visitBuilt(page);
-      const bytes = gzippedSize(scripts.map((path) => readFileSync(join(root, 'dist', path))));
-      console.log(`A page that ${what}: ${bytes} bytes in all, in ${scripts.length} scripts`);
-      expect(result).toEqual(expected);
-      expect(bytes).toBeLessThan(mostBytes);
-    });
+    ])(
+      'all that is downloaded by a page that %s stays in its size',
+      async (what, page, expected, mostBytes) => {
+        const { result, scripts } = await visitBuilt(page);
+        const bytes = gzippedSize(scripts.map((path) => readFileSync(join(root, 'dist', path))));
+        console.log(`A page that ${what}: ${bytes} bytes in all, in ${scripts.length} scripts`);
+        expect(result).toEqual(expected);
+        expect(bytes).toBeLessThan(mostBytes);
+      },
+    );
   });
 });

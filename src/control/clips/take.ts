@@ -1,7 +1,7 @@
 // A take is a clip made ready for one way of playing it. Its time is a phase: 0 to 1 over one cycle, which
 // for ping-pong is there and back. So a clip can be swapped for a longer one without a jump in its stride.
 import type { Clip, LoopMode } from '../../assets/clip.js';
-import { momentsWithin, resolveSection } from '../../assets/edit-clip.js';
+import { momentsWithin, resolveSection } from '../../assets/clip-section.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Reference, Section, Velocity } from '../../graph/graph.js';
 import { REST_CLIP, STEP_KIND } from '../../recipe/layout.js';
