@@ -73,7 +73,6 @@ export async function retarget(
   return runRetarget({ source, target, library, skeleton, chosen, ...settings });
 }
 
-/** @internal */
 export function readOptions(
   operation: string,
   options: RetargetOptions,

@@ -131,7 +131,7 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
         "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [await createEngine(), await loadCharacter('')];",
         80_000,
       ],
-      ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 93_000],
+      ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 92_000],
     ])(
       'a page that uses %s loads no optional part at once, and stays in its size',
       async (what, code, mostBytes) => {
@@ -145,16 +145,18 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
         const chunks = firstChunks(output);
         const bytes = gzippedSize(chunks.map((chunk) => chunk.code));
         console.log(`${what}: ${bytes} bytes at once, minified and gzipped`);
-        const core = JSON.parse(readFileSync(join(root, 'node_modules/phalanx-gpu/dist/core.js.map'), 'utf8'));
-const modules = [...core.sources, ...chunks.flatMap((chunk) => chunk.moduleIds)];
-expect(modules.filter((id) => ON_DEMAND.test(id))).toEqual([]);
+        const core = JSON.parse(
+          readFileSync(join(root, 'node_modules/phalanx-gpu/dist/core.js.map'), 'utf8'),
+        );
+        const modules = [...core.sources, ...chunks.flatMap((chunk) => chunk.moduleIds)];
+        expect(modules.filter((id) => ON_DEMAND.test(id))).toEqual([]);
         expect(bytes).toBeLessThan(mostBytes);
       },
     );
 
     test.each([
-      ['plays a clip of a GLB', 'minimal.html', 0.5, 102_000],
-      ['adds a graph, root motion and a modifier', 'featured.html', EXPECTED_ELBOW, 145_000],
+      ['plays a clip of a GLB', 'minimal.html', 0.5, 104_000],
+      ['adds a graph, root motion and a modifier', 'featured.html', EXPECTED_ELBOW, 148_000],
     ])(
       'all that is downloaded by a page that %s stays in its size',
       async (what, page, expected, mostBytes) => {

@@ -1,13 +1,9 @@
 // Where characters stand: doubles for us, and a rounded copy for the GPU.
 import { RowTable } from '../../common/row-table.js';
-import * as layout from '../../recipe/layout.js';
+import { PLACEMENT } from '../../recipe/layout.js';
 import type { Clock } from '../clock.js';
 import { grown } from '../grow.js';
-import * as transform from '../transform.js';
-
-// Engines fold a module's own constants into its code, but look imported ones up at each use.
-const { PLACEMENT } = layout;
-const { PLACE, resetPlace } = transform;
+import { PLACE, resetPlace } from '../transform.js';
 
 /** Adds `move`'s x, y and z, given in the character's own space, to its position. */
 export function translatePlace(rows: Float64Array, at: number, move: Float64Array): void {

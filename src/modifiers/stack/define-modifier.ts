@@ -107,12 +107,10 @@ export interface Modifier {
   readonly loadSetup: () => Promise<(rig: ModifierRig) => ModifierSetup>;
 }
 
-/** @internal */
 export interface LoadedModifier extends Modifier {
   readonly setup: (rig: ModifierRig) => ModifierSetup;
 }
 
-/** @internal */
 export interface BuiltInDefinition<Options extends ModifierOptions> extends Omit<
   ModifierDefinition<Options>,
   'setup'
@@ -151,7 +149,7 @@ export function defineModifier<Options extends ModifierOptions = ModifierOptions
   return defineBuiltIn({ kind, options: known, load: async () => ({ setUp }) });
 }
 
-/** @internal Like `defineModifier`, but its set-up and shaders are fetched only when a crowd is made with it. */
+/** Like `defineModifier`, but its set-up and shaders are fetched only when a crowd is made with it. */
 export function defineBuiltIn<Options extends ModifierOptions>({
   kind,
   options: known,
