@@ -46,7 +46,8 @@ fn leaderFooting() -> LeaderFooting {
     clearances[side] = foot.y;
   }
   let scales = settings.clearanceScales;
-  let wanted = max(clearances, vec2f()) * scales.x + min(clearances, vec2f()) * scales.y;
+  let sunk = clamp(clearances, vec2f(-settings.leaderFootHeight), vec2f());
+  let wanted = (clearances - sunk) * scales.x + sunk * scales.y;
   let bearingDip = (max(rises - clearances, vec2f()) / settings.leaderLegLength + SPARE_DIP) * settings.legLength;
   let feet = min(clearances.x, clearances.y) / settings.leaderLegLength;
   let hips = (dot(leaderAnchor(settings.bodyPlacement), settings.leaderGround.up) - settings.leaderGround.ankle) / settings.leaderLegLength;

@@ -42,8 +42,9 @@ struct Settings {
   leaderSoles: array<Sole, 2>,
   soles: array<Sole, 2>,
   isStiff: bool,
-  // For a foot above a flat stance, and for one below it.
+  // For any clearance, and for the first `leaderFootHeight` below a flat stance.
   clearanceScales: vec2f,
+  leaderFootHeight: f32,
   lyingLift: f32,
 }
 

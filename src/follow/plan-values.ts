@@ -5,7 +5,7 @@ import type { Skeleton } from '../assets/skeleton.js';
 import type { PaletteLayout } from '../gpu/rig/palette-layout.js';
 import type { StructValues } from '../modifiers/stack/define-modifier.js';
 import type { Placement, RetargetPlan, RotationSource } from '../retarget/plan.js';
-import { stiffSole, wantedClearance } from '../retarget/footing.js';
+import { footHeight, sinkingScale, stiffSole } from '../retarget/footing.js';
 import { Posture, type Rotation } from '../retarget/posture.js';
 import type { Legs } from '../retarget/rig.js';
 
@@ -99,9 +99,8 @@ export function planValues(
     leaderSoles: soles(legs.source, leaderOffsets),
     soles: soles(legs.target, offsets),
     isStiff: stiffSole(legs.target, 0) !== undefined,
-    clearanceScales: [1, -1].map(
-      (clearance) => wantedClearance(legs.source, legs.target, clearance) / clearance,
-    ),
+    clearanceScales: [legs.target.length / legs.source.length, sinkingScale(legs.source, legs.target)],
+    leaderFootHeight: footHeight(legs.source),
     lyingLift: lying(legs.target) - plan.scale * lying(legs.source),
   };
   const settings = {

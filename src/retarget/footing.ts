@@ -48,12 +48,20 @@ export function toePoint(pose: Posture, legs: Legs, side: number): Vector | unde
   return vec3d.add(pose.positions[ankle], front, front);
 }
 
-/** The clearance that a target's foot should have, given the source's. */
+export const footHeight = ({ levels }: Legs): number => Math.max(levels.ankle - levels.ground, 0);
+
+/** A foot on its side is lower than a flat one by the foot's own height, whatever the leg's length. */
+export function sinkingScale(from: Legs, to: Legs): number {
+  return Math.min(
+    to.length / from.length,
+    footHeight(from) > 0 ? footHeight(to) / footHeight(from) : Infinity,
+  );
+}
+
+/** The clearance that a target's foot should have, given the source's. Below its own height, a foot has stepped down. */
 export function wantedClearance(from: Legs, to: Legs, clearance: number): number {
-  const scale = to.length / from.length;
-  // A foot on its side is lower than a flat one by the foot's own height, whatever the leg's length.
-  const footScale = (to.levels.ankle - to.levels.ground) / (from.levels.ankle - from.levels.ground);
-  return clearance * (clearance < 0 && footScale >= 0 ? Math.min(scale, footScale) : scale);
+  const sunk = Math.max(Math.min(clearance, 0), -footHeight(from));
+  return ((clearance - sunk) * to.length) / from.length + sunk * sinkingScale(from, to);
 }
 
 export const lowestClearance = (pose: Posture, legs: Legs): number =>

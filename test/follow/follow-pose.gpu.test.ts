@@ -77,6 +77,12 @@ test.each([
   ).toBeLessThan(2e-3);
 });
 
+test('a follower with long legs steps down as far as a retargeted clip does', async () => {
+  const source = humanoidRig({ motion: (time) => ({ travel: [0, -time, 0] }), duration: 1 });
+  const target = humanoidRig({ scheme: 'unreal', duration: 0, proportions: { leg: 2 } });
+  expect(await errorAgainstRetarget(source.character, target.character, 'motion')).toBeLessThan(2e-3);
+});
+
 test("a follower takes the leader's modifiers even when the leader is culled, and rests without one", async () => {
   const { character } = humanoidRig({ scheme: 'mixamo', duration: 0 });
   const leaders = await gpu.crowd({

@@ -23,6 +23,15 @@ function extremes(target, clip) {
   return { lowest: Math.min(...frames.flatMap(({ shoes }) => shoes)), highestPlanted: Math.max(...planted) };
 }
 
+test('a step down is twice as deep for legs twice as long, though the feet are the same', async () => {
+  const source = humanoidRig({ motion: (time) => ({ travel: [0, -time, 0] }), duration: 1 });
+  const { character } = humanoidRig({ scheme: 'unreal', duration: 0, proportions: { leg: 2 } });
+  const clip = await motionOn(source, character);
+  const ankle = character.skeleton.names[character.skeleton.humanoid.get('LeftFoot')];
+  const [top, bottom] = [0, 0.999].map((time) => jointPosition(character, ankle, clip, time)[1]);
+  expect(Math.abs(top - bottom - 2)).toBeLessThan(0.1);
+});
+
 describe('long shoes on short legs', () => {
   const WITHOUT_TOES = { boneMap: { target: { LeftToes: null, RightToes: null } } };
 
