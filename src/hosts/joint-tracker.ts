@@ -1,5 +1,5 @@
 import { mat4d } from 'wgpu-matrix';
-import { checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkOptions } from '../common/check.js';
 import type { Crowd } from '../crowd/index.js';
 
 export interface FollowOptions {
@@ -25,9 +25,7 @@ export class JointTracker {
   ) {
     checkOptions('follow', options, ['afterModifiers']);
     const { afterModifiers = false } = options;
-    if (typeof afterModifiers !== 'boolean') {
-      throw invalidArgument('follow', 'afterModifiers', 'true or false', afterModifiers);
-    }
+    checkBoolean('follow', 'afterModifiers', afterModifiers);
     this.afterModifiers = afterModifiers;
     crowd.slotOf(id, 'follow');
     crowd.character.skeleton.joint(joint, 'follow');

@@ -1,6 +1,7 @@
 import { vec3d } from 'wgpu-matrix';
 import own from '../../shaders/modifiers/proportions.wgsl?raw';
 import { checkNumber, invalidArgument } from '../common/check.js';
+import { SIDES } from '../humanoid/profile.js';
 import { unit } from './body-axes.js';
 import { commonAncestor } from './ground/legs.js';
 import type { ProportionsOptions } from './proportions.js';
@@ -10,7 +11,6 @@ import type { ModifierRig } from './stack/modifier-rig.js';
 type Stretch = { joint: number; axis: number[]; group: number };
 
 const MOST_FACTOR = 10;
-const SIDES = ['Left', 'Right'];
 /** Each is also looked for on both sides. */
 const HUMANOID_GROUPS = {
   legs: ['UpperLeg', 'LowerLeg'],

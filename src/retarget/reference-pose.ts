@@ -3,12 +3,12 @@
 import { mat3d, mat4d, quatd, vec3d } from 'wgpu-matrix';
 import type { Clip } from '../assets/clip.js';
 import { matrixAt } from '../assets/pose.js';
+import { DEGREE } from '../common/angles.js';
 import { best, isWithin } from '../humanoid/joint-tree.js';
 import { ARM_BONES, LEG_BONES } from '../humanoid/profile.js';
 import { jointTracks, Posture, type Rotation, type Vector } from './posture.js';
 import { pairOf, type Rig } from './rig.js';
 
-export const DEGREE = Math.PI / 180;
 /** Below this `untidiness`, a pose is taken to have been set up for rigging. */
 const TIDY = 0.1;
 const CLIPS_SEARCHED = 12;

@@ -4,6 +4,7 @@ import type { Clip } from '../../assets/clip.js';
 import { matrixAt } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { statureOf } from '../../assets/stature.js';
+import { DEGREE } from '../../common/angles.js';
 import { JointChain, lineage } from './joint-chain.js';
 import { FRAME_SIZE } from './layout.js';
 import type { RootMotionSettings } from './root-motion-options.js';
@@ -16,7 +17,6 @@ export interface RootPath {
   readonly frames: Float64Array;
 }
 
-const DEGREE = Math.PI / 180;
 const MOST_INTERVALS = 1 << 15;
 /** Below this share of the skeleton's size above the floor, a joint is a root and not the hips. */
 const HIGHEST_ROOT = 0.1;

@@ -5,12 +5,13 @@ import type { Track } from '../../assets/clip.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import { sampleTrack } from '../../assets/sample-clip.js';
 import type { Skeleton } from '../../assets/skeleton.js';
+import { DEGREE } from '../../common/angles.js';
 import type { ChannelConverter } from '../gltf/clips.js';
 import type { GltfJson } from '../gltf/gltf-json.js';
 import { column, type Keys } from '../gltf/keys.js';
 import { addJoint, type Rig } from '../gltf/rig.js';
 import type { LoadJob } from '../load-job.js';
-import { DEGREE, USUAL_GAZE_DEGREES } from './look-at.js';
+import { USUAL_GAZE_DEGREES } from './look-at.js';
 import type { VrmAnimation } from './schema.js';
 
 const GAZE_MORPHS = ['lookLeft', 'lookRight', 'lookDown', 'lookUp'];

@@ -1,7 +1,7 @@
 import type { VrmGazeRange, VrmLookAt } from '../../assets/vrm.js';
+import { DEGREE } from '../../common/angles.js';
 import type { Vrm0, Vrm1 } from './schema.js';
 
-export const DEGREE = Math.PI / 180;
 /** VRM's usual settings: a gaze of 90° turns an eye by 10°, or gives an expression its full weight. */
 export const USUAL_GAZE_DEGREES = { input: 90, eye: 10 };
 

@@ -1,5 +1,6 @@
 // Finds a character's legs, the soles of their feet, and the joint that carries them all.
 import { checkOptions, invalidArgument } from '../../common/check.js';
+import { SIDES } from '../../humanoid/profile.js';
 import { LIMB_OPTIONS, type LimbOptions } from '../limb-options.js';
 import { findLimb, type Limb } from '../limb.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
@@ -17,7 +18,6 @@ export interface Leg {
   readonly sole: readonly Probe[];
 }
 
-const SIDES = ['Left', 'Right'];
 const MOST_LEGS = 64;
 
 export function findLegs(

@@ -1,0 +1,2 @@
+/** In radians. */
+export const DEGREE = Math.PI / 180;
