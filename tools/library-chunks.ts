@@ -2,8 +2,8 @@ import { join, relative } from 'node:path';
 import type { Rolldown } from 'vite';
 
 const SOURCE = join(import.meta.dirname, '../src');
-/** Every running program needs all that these import. */
-const ROOTS = ['crowd/engine.ts', 'load-character.ts'].map((path) => join(SOURCE, path));
+/** Every running program needs all that the first two import. The last is too small to be worth a request. */
+const ROOTS = ['crowd/engine.ts', 'load-character.ts', 'common/angles.ts'].map((path) => join(SOURCE, path));
 /** Reached through the package's index, but used only by retargeting. */
 const PLAIN_ARRAY_MATHS = /^\0wgpu-matrix\/\w+n$/;
 

@@ -2,18 +2,30 @@
 import { loadCode } from '../common/load-code.js';
 import { loadControllerCode, type ControllerCode } from '../control/controller-code.js';
 import type { CrowdController } from '../control/crowd-controller.js';
+import type * as posingCode from '../gpu/posing-code.js';
 import { loadModifiers } from '../modifiers/stack/load-modifiers.js';
 import type { CrowdModifiers } from './crowd-modifiers.js';
 import type { CrowdOptions } from './crowd-options.js';
 
+export type PosingCode = typeof posingCode;
+
 export interface CrowdCode extends ControllerCode {
+  readonly posing: PosingCode;
   /** Undefined for a crowd without modifiers. */
   readonly createStack?: (crowd: CrowdController) => CrowdModifiers;
 }
 
 export async function loadCrowdCode(options: CrowdOptions): Promise<CrowdCode> {
-  const [code, createStack] = await Promise.all([loadControllerCode(options), loadStack(options)]);
-  return { ...code, createStack };
+  const [code, createStack, posing] = await Promise.all([
+    loadControllerCode(options),
+    loadStack(options),
+    loadPosingCode(),
+  ]);
+  return { ...code, createStack, posing };
+}
+
+export function loadPosingCode(): Promise<PosingCode> {
+  return loadCode('createCrowd', import('../gpu/posing-code.js'));
 }
 
 async function loadStack(options: CrowdOptions): Promise<CrowdCode['createStack']> {

@@ -1,9 +1,9 @@
+import skinningWgsl from '../../shaders/skinning.wgsl?raw';
 import type { Mesh } from '../assets/mesh.js';
 import { checkNumber, invalidArgument } from '../common/check.js';
 import type { MeshLevel } from '../gpu/culler.js';
 import { MOST_LEVELS, MOST_LISTS } from '../gpu/palette-page.js';
 import { packVertexData, type VertexData } from '../gpu/rig/vertex-data.js';
-import { SKINNING_WGSL } from '../gpu/shader-library.js';
 import { partNames } from './looks.js';
 import type { Poser } from './poser.js';
 
@@ -33,12 +33,11 @@ export interface DrawList {
 /** All that a renderer needs to draw a crowd. Read it after each pose. See docs/custom-rendering.md. */
 export class CrowdDrawing {
   /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups. */
-  readonly wgsl: string = SKINNING_WGSL;
+  readonly wgsl: string = skinningWgsl;
   /** To follow `wgsl`: its functions again, as `phalanxPreviousSkin` and so on, reading `phalanxPreviousPalette`. */
-  readonly previousWgsl: string = SKINNING_WGSL.slice(SKINNING_WGSL.indexOf('fn ')).replace(
-    /\bphalanx(?!Morphs)/g,
-    'phalanxPrevious',
-  );
+  readonly previousWgsl: string = skinningWgsl
+    .slice(skinningWgsl.indexOf('fn '))
+    .replace(/\bphalanx(?!Morphs)/g, 'phalanxPrevious');
   /** The distinct names of the character's meshes. A mesh's part number is its name's place here. */
   readonly parts: readonly string[];
   private readonly poser: Poser;

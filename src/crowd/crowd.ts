@@ -63,7 +63,7 @@ export class Crowd extends CrowdController {
     this.links = new Attachments(this, () => this.poser.gpu);
     try {
       this.stack = code.createStack?.(this);
-      this.poser = new Poser(host, this, this.planGpu(options));
+      this.poser = new Poser(host, this, this.planGpu(options), code.posing);
     } catch (error) {
       // The controller already watches the character's clip library.
       this.shutDown();

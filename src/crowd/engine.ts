@@ -4,7 +4,7 @@ import { GpuContext } from '../gpu/context.js';
 import { GpuTimer } from '../gpu/gpu-timer.js';
 import { requestDevice, type RequestedDevice } from '../gpu/request-device.js';
 import { checkViews, type View } from '../gpu/views.js';
-import { loadCrowdCode } from './crowd-code.js';
+import { loadCrowdCode, loadPosingCode } from './crowd-code.js';
 import { copyCrowdOptions, type CrowdOptions } from './crowd-options.js';
 import { CrowdSet } from './crowd-set.js';
 import { Crowd } from './crowd.js';
@@ -59,6 +59,8 @@ const ENGINE_OPTIONS = ['device', 'timing', 'onDeviceLost', 'onDeviceRestored', 
  */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
   checkOptions('createEngine', options, ENGINE_OPTIONS);
+  // Only a head start: createCrowd waits for it, and reports a failure.
+  loadPosingCode().catch(() => undefined);
   return new Engine(options, await connect('createEngine', options.device, options));
 }
 

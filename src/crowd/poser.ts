@@ -3,11 +3,12 @@ import { createTimeSlicer } from '../common/time-slicer.js';
 import type { CrowdController } from '../control/crowd-controller.js';
 import { packedClip } from '../gpu/clips/clip-store.js';
 import type { GpuContext } from '../gpu/context.js';
-import { CrowdGpu, type CrowdPlan, type PoseSettings } from '../gpu/crowd-gpu.js';
+import type { CrowdGpu, CrowdPlan, PoseSettings } from '../gpu/crowd-gpu.js';
 import type { PassRecorder } from '../gpu/pass-recorder.js';
-import { PoseReader } from '../gpu/pose-reader.js';
-import { readCounts, type VisibilityCounts } from '../gpu/read-counts.js';
+import type { PoseReader } from '../gpu/pose-reader.js';
+import type { VisibilityCounts } from '../gpu/read-counts.js';
 import type { Attachments } from './attachments.js';
+import type { PosingCode } from './crowd-code.js';
 import { Drivers } from './drivers.js';
 
 /** What a crowd needs of its engine. */
@@ -37,6 +38,7 @@ export class Poser {
     readonly host: PoserHost,
     readonly controller: CrowdController,
     readonly plan: CrowdPlan & { links: Attachments },
+    private readonly code: PosingCode,
   ) {
     this.settings = plan.settings;
     this.drivers = new Drivers(plan.links);
@@ -55,7 +57,7 @@ export class Poser {
       packedClip(shape, clip);
       await breathe();
     }
-    const gpu = await CrowdGpu.create(context, this.plan);
+    const gpu = await this.code.CrowdGpu.create(context, this.plan);
     try {
       gpu.rig.holdClips();
     } catch (error) {
@@ -92,11 +94,11 @@ export class Poser {
     // A peek finds carriers by the CPU's links, so the GPU must have the same ones.
     if (this.hasUnposedCharacters || this.plan.links.hasChanges || this.host.isPoseDeferred)
       this.host.upload();
-    return (this.reader ??= new PoseReader(gpu));
+    return (this.reader ??= new this.code.PoseReader(gpu));
   }
 
   async readCounts(): Promise<VisibilityCounts> {
-    return readCounts(this.liveGpu('readCounts'), this.lastPose.viewCount, this.lastPose.levels);
+    return this.code.readCounts(this.liveGpu('readCounts'), this.lastPose.viewCount, this.lastPose.levels);
   }
 
   destroy(): void {

@@ -3,16 +3,6 @@ import type { Bindings } from './kernel.js';
 import { PagedRows } from './paged-rows.js';
 import type { PalettePage } from './palette-page.js';
 
-/** Words in links.wgsl's `Link`. */
-export const LINK = {
-  carrier: 0,
-  character: 1,
-  joint: 2,
-  scale: 3,
-  restScale: 4,
-  isHidden: 5,
-  words: 6,
-} as const;
 const ANCHOR_BYTES = 8;
 
 /** A posed palette page of a crowd that carries some of this one's characters. */

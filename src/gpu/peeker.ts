@@ -1,7 +1,8 @@
-import { LINK, type CarrierPage } from './carriers.js';
+import type { CarrierPage } from './carriers.js';
 import type { CrowdGpu } from './crowd-gpu.js';
 import { ROSTER_ENTRY_WORDS } from './culler.js';
 import { GrowingBuffer } from './growing-buffer.js';
+import { LINK } from './link-layout.js';
 import type { PalettePage } from './palette-page.js';
 import type { PassRecorder } from './pass-recorder.js';
 import { FRAME_WGSL } from './shader-library.js';

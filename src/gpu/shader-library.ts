@@ -41,7 +41,6 @@ import { JOINT_FLAG } from './rig/rig-data.js';
 import { MOST_VIEWS } from './views.js';
 
 export const FRAME_WGSL: string = frame;
-export const SKINNING_WGSL: string = skinning;
 
 /** `{ turnRate: 3 }` with the prefix `RECIPE_` becomes `const RECIPE_TURN_RATE = 3u;`. */
 export function wgslConstants(values: Readonly<Record<string, number | boolean>>, prefix = ''): string {

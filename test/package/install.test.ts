@@ -35,7 +35,7 @@ const EXPECTED_ELBOW = [0.5, 1, 0].map((value) => expect.closeTo(value, 3));
 
 /** Modules that no page may load before it needs them. */
 const ON_DEMAND =
-  /draco|meshopt|read-(gltf|bvh|vrm)|jsep|delaunator|compile-graph|machine-node|odometer|root-path|modifier-program|shaders\/modifiers|-setup\.|pose-solver/;
+  /draco|meshopt|read-(gltf|bvh|vrm)|jsep|delaunator|compile-graph|machine-node|odometer|root-path|modifier-program|shaders\/modifiers|-setup\.|pose-solver|shader-library/;
 
 /** Where there is no GPU, Node borrows the SwiftShader that comes with Chrome. */
 function nodeAdapter() {
@@ -124,14 +124,14 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
       [
         'createEngine and loadCharacter',
         "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [createEngine, loadCharacter];",
-        80_000,
+        66_000,
       ],
       [
         'them under a top-level await',
         "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [await createEngine(), await loadCharacter('')];",
-        80_000,
+        66_000,
       ],
-      ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 92_000],
+      ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 80_000],
     ])(
       'a page that uses %s loads no optional part at once, and stays in its size',
       async (what, code, mostBytes) => {
