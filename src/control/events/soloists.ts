@@ -25,6 +25,8 @@ const MOST_MOMENTS = 1024;
 
 export class Soloists {
   rows = new Float64Array(0);
+  /** Keeps reads from being optimised away. */
+  prefetched = 0.5;
 
   constructor(private readonly parts: SchedulerParts) {}
 
@@ -71,10 +73,12 @@ export class Soloists {
     const { rows } = this;
     const { due, horizon } = this.parts.agenda.busy;
     let count = 0;
-    for (let i = first; i < end; i++) {
-      others[count] = due[i];
-      count += +(rows[due[i] * ROW.size + ROW.quietUntil] <= horizon);
-    }
+    // The first loop only reads, so that the processor waits for all the rows at once.
+    let sum = 0;
+    for (let i = first; i < end; i++) sum += rows[due[i] * ROW.size];
+    this.prefetched = sum;
+    for (let i = first; i < end; i++)
+      if (rows[due[i] * ROW.size + ROW.quietUntil] <= horizon) others[count++] = due[i];
     return count;
   }
 
