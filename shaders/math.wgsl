@@ -32,7 +32,7 @@ fn doubleAngle(turn: vec2f) -> vec2f {
 
 // `amount` times the rotation, along its shorter arc.
 fn quatPower(q: vec4f, amount: f32) -> vec4f {
-  let sine = max(length(q.xyz), 1e-12);
+  let sine = length(q.xyz) + 1e-12;
   // The quarter-angle form keeps atan's argument within 0 to 1.
   let angle = 4 * atan(sine / (1 + abs(q.w)));
   return quatFromAxisAngle(q.xyz / select(sine, -sine, q.w < 0), angle * amount);

@@ -18,9 +18,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   var at = frame.branchesAt;
   var branch = rig[at];
   if (bitcast<f32>(branch.z) >= leastLength) {
-    var skinning = IDENTITY;
     loop {
-      skinning = poseBranch(branchBase(branch, rigVector(at + 1), skinning), step, branch.y);
+      poseBranch(branchBase(branch, rigVector(at + 1)), step, branch.y);
       continuing {
         step = branch.y;
         at += 2;
@@ -56,12 +55,10 @@ fn blendVectors() {
 
 // What a branch hangs on: its parent's skinning matrix, moved and scaled by however its first joint's place differs
 // from the bind pose. `writeBranches` in src/gpu/rig/rig-data.ts gives the layout.
-fn branchBase(branch: vec4u, offset: vec4f, last: Affine) -> Affine {
-  var parent = last;
-  if (branch.x < JOINT_POSED_LAST) {
+fn branchBase(branch: vec4u, offset: vec4f) -> Affine {
+  var parent = IDENTITY;
+  if (branch.x != NO_PARENT) {
     parent = loadAffine(entryAddress(branch.x));
-  } else if (branch.x == NO_PARENT) {
-    parent = IDENTITY;
   }
   var shift = offset.xyz;
   if (branch.w != NO_PARENT) {
@@ -70,21 +67,18 @@ fn branchBase(branch: vec4u, offset: vec4f, last: Affine) -> Affine {
   return withTranslation(parent * offset.w, vec4f(shift, 1) * parent);
 }
 
-// Returns the last joint's skinning matrix.
-fn poseBranch(base: Affine, first: u32, end: u32) -> Affine {
+fn poseBranch(base: Affine, first: u32, end: u32) {
   var step = first;
-  var skinning: Affine;
   loop {
-    skinning = poseChain(base, &step);
+    poseChain(base, &step);
     continuing {
       break if step >= end;
     }
   }
-  return skinning;
 }
 
 // A step is one vec4: where the joint was bound, in the mesh's space; its number, with its JOINT_ flags.
-fn poseChain(base: Affine, next: ptr<function, u32>) -> Affine {
+fn poseChain(base: Affine, next: ptr<function, u32>) {
   let stepsAt = frame.stepsAt;
   let entriesAt = entryAddress(0);
   var skinning = base;
@@ -105,7 +99,6 @@ fn poseChain(base: Affine, next: ptr<function, u32>) -> Affine {
       break if (step.w & JOINT_ENDS_CHAIN) != 0;
     }
   }
-  return skinning;
 }
 
 // Applies the rotation about the pivot, then the matrix.

@@ -117,8 +117,8 @@ fn followCharacter() -> vec3f {
   let steps = min(floor(span), settings.mostSteps);
   ticks = Ticks(span, floor(span) - steps, steps, fract(span));
 
-  storeState(0, vec4f(positionOf(loadAffine(record)), scale));
-  storeState(1, vec4f(palette[record + RECORD_REMAINDER].xyz, ticks.leftover));
+  storeState(0, vec4f(positionOf(stackPlacement), scale));
+  storeState(1, vec4f(stackRemainder, ticks.leftover));
   wind = (settings.crowdWind + inputs.wind) * (gustFactor() / (worldScale * STEPS_PER_SECOND));
   return select(drift, vec3f(), startsOver);
 }
@@ -174,7 +174,7 @@ fn stepLink(chain: Chain, index: u32, parent: Affine, carry: Affine, tick: f32, 
   let link = loadLink(index);
   let at = LINKS_AT + index * 3;
   let isFirst = tick == 1;
-  let isNew = isFirst && startsOver;
+  let isNew = isFirst & startsOver;
   let isKept = tick <= ticks.steps;
   let kept = mat3x4f(loadState(at), loadState(at + 1), loadState(at + 2));
 
@@ -227,7 +227,7 @@ fn stepLink(chain: Chain, index: u32, parent: Affine, carry: Affine, tick: f32, 
   }
 
   let keptSwing = select(lastSwing, swing.xyz, isKept);
-  if (isKept || isFirst) {
+  if (isKept | isFirst) {
     storeState(at, vec4f(select(tail, head + reach, isKept), keptSwing.x));
     storeState(at + 1, vec4f(select(previous, tail, isKept), keptSwing.y));
     storeState(at + 2, vec4f(packRotation(select(keptRotation, rotation, isKept)), keptSwing.z));
@@ -244,7 +244,7 @@ fn packRotation(q: vec4f) -> vec3f {
 }
 
 fn unpackRotation(xyz: vec3f) -> vec4f {
-  return vec4f(xyz, sqrt(saturate(1 - dot(xyz, xyz))));
+  return vec4f(xyz, sqrt(max(1 - dot(xyz, xyz), 0)));
 }
 
 fn springMatrix(joint: Joint) -> Affine {

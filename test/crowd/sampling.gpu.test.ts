@@ -1,4 +1,5 @@
-import { createCharacter, createClip, createSkeleton } from 'phalanx-gpu';
+import { createCharacter, createClip, createMesh, createSkeleton } from 'phalanx-gpu';
+import { Matrix4, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { useEngine } from '../support/engine.js';
 import { jointPosition, maxDifference } from '../support/numbers.js';
@@ -48,6 +49,48 @@ test('a skeleton of 1,024 joints matches three.js', async () => {
   const { character, joints, clips } = randomRig({ jointCount: 1024, stretch: 0.02, branching: 0.1 });
   const [pose] = await posesAt(character, 'clip0', [0.4]);
   expect(maxDifference(pose, threeJoints(joints, [{ clip: clips[0], time: 0.4 }]))).toBeLessThan(3e-3);
+});
+
+test('vertices match three.js whether their joints were bound at rest, nearly so, elsewhere or not at all', async () => {
+  const rig = randomRig({ jointCount: 25, stretch: 0, swing: 0.5, branching: 0.5 });
+  const joints = rig.joints.map((joint, i) => ({ ...joint, scale: Array(3).fill([1, 1.2, -0.8][i % 3]) }));
+  const skeleton = createSkeleton({ joints });
+  const matrixOf = (pose, joint) => new Matrix4().fromArray(pose, joint * 16);
+  const departures = [
+    new Matrix4(),
+    new Matrix4().makeTranslation(1e-7, 0, 0),
+    new Matrix4().makeTranslation(0, 0.05, 0),
+    new Matrix4().makeScale(1.5, 1.5, 1.5),
+    new Matrix4().makeRotationX(1),
+  ];
+  const bound = joints.map((_, joint) => joint).filter((joint) => joint % 7 !== 2);
+  const rest = threeJoints(joints, []);
+  const inverseBinds = bound.map((joint, i) =>
+    matrixOf(rest, joint)
+      .multiply(departures[i % 5])
+      .invert(),
+  );
+  const point = [0.1, 0.2, 0.3];
+  const mesh = createMesh({
+    skeleton,
+    positions: bound.flatMap(() => point),
+    joints: bound.map((_, i) => i),
+    weights: bound.map(() => 1),
+    skin: { joints: bound, inverseBinds: inverseBinds.flatMap(({ elements }) => elements) },
+  });
+  const clips = [createClip({ ...rig.clips[0], skeleton })];
+  const crowd = await gpu.crowd({ character: createCharacter({ skeleton, meshes: [mesh], clips }) });
+  const id = crowd.spawn();
+  crowd.play(id, 'clip0');
+  crowd.seek(id, 0.25);
+  gpu.engine.update(0);
+
+  const pose = threeJoints(joints, [{ clip: rig.clips[0], time: 0.25 }]);
+  const expected = bound.flatMap((joint, i) =>
+    new Vector3(...point).applyMatrix4(matrixOf(pose, joint).multiply(inverseBinds[i])).toArray(),
+  );
+  expect(maxDifference(await crowd.readJoints(id), pose)).toBeLessThan(1e-4);
+  expect(maxDifference(await crowd.readVertices(id), expected)).toBeLessThan(1e-4);
 });
 
 test('a character that plays nothing is at rest', async () => {

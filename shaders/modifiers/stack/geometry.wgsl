@@ -2,15 +2,17 @@
 const PI = 3.14159265359;
 // Squared lengths and determinants below this count as zero.
 const TINY = 1e-30;
+// Added to a divisor, it keeps that from 0 and is lost beside TINY. A max costs more, since it must mind NaN.
+const STACK_NOT_ZERO = 1e-37;
 
 fn normalizeOr(v: vec3f, fallback: vec3f) -> vec3f {
   let squared = dot(v, v);
-  return select(fallback, v * inverseSqrt(max(squared, TINY)), squared > TINY);
+  return select(fallback, v * inverseSqrt(squared + STACK_NOT_ZERO), squared > TINY);
 }
 
 fn quatNormalize(q: vec4f) -> vec4f {
   let squared = dot(q, q);
-  return select(NO_ROTATION, q * inverseSqrt(max(squared, TINY)), squared > TINY);
+  return select(NO_ROTATION, q * inverseSqrt(squared + STACK_NOT_ZERO), squared > TINY);
 }
 
 // The part of v at right angles to a unit axis.
@@ -20,17 +22,23 @@ fn flatten(v: vec3f, axis: vec3f) -> vec3f {
 
 // A unit vector at right angles to a unit axis: the one nearest to `hint`, or any if that lies along the axis.
 fn perpendicular(axis: vec3f, hint: vec3f) -> vec3f {
+  return normalizeOr(stackPerpendicular(axis, hint), vec3f(1, 0, 0));
+}
+
+// Of any length.
+fn stackPerpendicular(axis: vec3f, hint: vec3f) -> vec3f {
   let wanted = cross(axis, hint);
   let other = select(vec3f(0, axis.z, -axis.y), vec3f(axis.y, -axis.x, 0), abs(axis.x) > 0.5);
-  let across = select(other, wanted, dot(wanted, wanted) > 1e-10 * dot(hint, hint) + TINY);
-  return normalizeOr(cross(across, axis), vec3f(1, 0, 0));
+  return cross(select(other, wanted, dot(wanted, wanted) > 1e-10 * dot(hint, hint) + 2 * TINY), axis);
 }
 
 // atan2, but 0 where both are 0.
 fn angleOf(sine: f32, cosine: f32) -> f32 {
-  let large = max(max(abs(sine), abs(cosine)), TINY);
-  let octant = atan(min(abs(sine), abs(cosine)) / large);
-  let quadrant = select(octant, PI / 2 - octant, abs(sine) > abs(cosine));
+  let sides = abs(vec2f(sine, cosine));
+  let isSteep = sides.x > sides.y;
+  let sorted = select(sides, sides.yx, isSteep);
+  let octant = atan(sorted.x / (sorted.y + STACK_NOT_ZERO));
+  let quadrant = select(octant, PI / 2 - octant, isSteep);
   return select(quadrant, PI - quadrant, cosine < 0) * select(1.0, -1.0, sine < 0);
 }
 
@@ -49,8 +57,8 @@ fn quatBetweenAbout(start: vec3f, end: vec3f, axisHint: vec3f) -> vec4f {
   let a = normalizeOr(start, vec3f());
   let halfway = a + normalizeOr(end, a);
   let squared = dot(halfway, halfway);
-  let isOpposite = squared < 1e-11 && dot(a, a) > 0;
-  return quatNormalize(select(vec4f(cross(a, halfway), squared / 2), vec4f(perpendicular(a, axisHint), 0), isOpposite));
+  let isOpposite = (squared < 1e-11) & (dot(a, a) > 0);
+  return quatNormalize(select(vec4f(cross(a, halfway), squared / 2), vec4f(stackPerpendicular(a, axisHint), 0), isOpposite));
 }
 
 fn quatBetween(start: vec3f, end: vec3f) -> vec4f {

@@ -44,20 +44,15 @@ fn targetCode(index: u32, isRotation: bool) -> TargetCode {
   return code;
 }
 
-// Unlike clamp, which must mind NaN, this is two instructions on every adapter.
-fn stackClamp(v: vec4f, most: f32) -> vec4f {
-  return min(max(v, vec4f(-most)), vec4f(most));
-}
-
 // Shortens a vector, in its own direction, so that products of such stay finite.
 fn withinRange(v: vec3f, most: f32) -> vec3f {
-  let safe = stackClamp(vec4f(v, 0), 1e30).xyz;
+  let safe = clamp(v, vec3f(-1e30), vec3f(1e30));
   return safe * (most / max(max(max(abs(safe.x), abs(safe.y)), abs(safe.z)), most));
 }
 
 fn readTarget(index: u32) -> Target {
   let code = targetCode(index, false);
-  let given = stackClamp(code.value, 1e24).xyz;
+  let given = clamp(code.value.xyz, vec3f(-1e24), vec3f(1e24));
   let steps = vec3i(vec3u(code.extra) << (vec3u(32) - vec3u(1, 2, 3) * REMAINDER_BITS)) >> vec3u(32 - REMAINDER_BITS);
   let remainder = given * (vec3f(steps) / f32(REMAINDER_STEPS) / 16777216);
   var position = select(given, worldToModelVector(offsetFromCharacter(given, remainder)), code.space == SPACE_WORLD);
@@ -69,7 +64,7 @@ fn readTarget(index: u32) -> Target {
 
 fn readRotation(index: u32) -> RotationTarget {
   let code = targetCode(index, true);
-  let given = stackClamp(code.value, 1e9);
+  let given = clamp(code.value, vec4f(-1e9), vec4f(1e9));
   var rotation = quatNormalize(given);
   if (code.space == SPACE_WORLD) {
     rotation = quatMultiply(quatInverse(rotationOf(characterAxes())), rotation);

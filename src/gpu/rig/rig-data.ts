@@ -33,11 +33,8 @@ export interface RigData {
   readonly stretches: boolean;
 }
 
-/**
- * Above a joint's number in a step: the next step does not hang on it; its scale moves or is uneven.
- * In place of a branch's parent: the joint before.
- */
-export const JOINT_FLAG = { endsChain: 1 << 16, stretches: 1 << 17, posedLast: 1 << 18 } as const;
+/** Above a joint's number in a step: the next step does not hang on it; its scale moves or is uneven. */
+export const JOINT_FLAG = { endsChain: 1 << 16, stretches: 1 << 17 } as const;
 
 const LARGEST_FLOAT = 3e38;
 const NO_PARENT = -1;
@@ -166,7 +163,7 @@ function joinIntoBranches(source: RigSource, chains: readonly Chain[], varying: 
       const fits =
         place > 0 || (last?.parent === parent && last.importance === importance && onlyTurns(last.steps[0]));
       if (last && fits && onlyTurns(step)) last.steps.push(step);
-      else branches.push({ parent: place > 0 ? JOINT_FLAG.posedLast : parent, importance, steps: [step] });
+      else branches.push({ parent: joints[place - 1] ?? parent, importance, steps: [step] });
     });
   }
   return branches;
