@@ -217,7 +217,7 @@ export class Scheduler {
     const { state } = walk;
     planner.walkGraph();
     planner.writeRecipe(slot);
-    mover?.odometer.follow(slot, voices, state);
+    mover?.follow(slot, voices, state);
     planner.store(slot);
     this.soloists.forget(slot);
     let busy = state[HEAD.plannedAt] + Math.min(state[HEAD.span], recipeLife(slot));

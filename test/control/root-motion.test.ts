@@ -225,6 +225,16 @@ test.each([
   expect(ticks).toBeLessThanOrEqual(mostTicks);
 });
 
+test('one that sets off and stops again within a single step is drawn where it stopped', () => {
+  const { crowd, id } = moving();
+  crowd.play(id, 'attack', { loop: 'none' });
+  crowd.queue(id, 'walk', { loop: 'none' });
+  crowd.queue(id, 'idle');
+  crowd.advance(2);
+  expect(maxDifference(crowd.position(id), [0, 0, 1.2])).toBeLessThan(1e-6);
+  expect(maxDifference(gpuPosition(crowd, id), [0, 0, 1.2])).toBeLessThan(1e-6);
+});
+
 describeCorpus('real clips', () => {
   test.each([
     ['kaykit/Knight.glb', 'Dodge_Left', 0.2],

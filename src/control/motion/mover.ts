@@ -5,6 +5,7 @@ import { stagger, type Agenda } from '../agenda.js';
 import type { Clock } from '../clock.js';
 import { grown } from '../grow.js';
 import { PLACE } from '../transform.js';
+import type { Voices } from '../voices.js';
 import { FRAME_SIZE } from './layout.js';
 import { GAIT, type Odometer } from './odometer.js';
 import { movePlace, type Places } from './places.js';
@@ -53,6 +54,14 @@ export class Mover {
     this.untaken.fill(0, slot * FRAME_SIZE, (slot + 1) * FRAME_SIZE);
   }
 
+  /** Takes on a new plan. Call `restart` after a step's last. */
+  follow(slot: number, voices: Voices, state: Float64Array): void {
+    const { odometer } = this;
+    odometer.follow(slot, voices, state);
+    // It may be standing again by then, but elsewhere.
+    if (this.applies && odometer.gait(slot) !== GAIT.still) this.parts.agenda.ticks.times[slot] = -Infinity;
+  }
+
   /** Moves a character up to `odometer.until`, without telling the GPU. */
   catchUp(slot: number): void {
     const { odometer } = this;
@@ -74,8 +83,7 @@ export class Mover {
 
   /** Call after a plan, or a move by the game. One that has been standing, and still is, needs no tick. */
   restart(slot: number): void {
-    if (this.parts.agenda.ticks.times[slot] !== Infinity || this.odometer.gait(slot) !== GAIT.still)
-      this.tick(slot);
+    if (this.parts.agenda.ticks.times[slot] !== Infinity) this.tick(slot);
   }
 
   /** Ticks `count` characters, when there is no camera to be far from. */
