@@ -1,5 +1,6 @@
 import { PhalanxError } from '../common/errors.js';
 import type { Crowd } from '../crowd/crowd.js';
+import type { GpuContext } from '../gpu/context.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { PassRecorder } from '../gpu/pass-recorder.js';
 import { Peeker } from '../gpu/peeker.js';
@@ -48,7 +49,7 @@ export class Leaders {
     // Noted first: posing leaders that hang on their own followers comes back here.
     const isStale = this.posed.uploads !== gpu.uploads;
     this.posed.uploads = gpu.uploads;
-    if (isStale) this.pose(device, this.posed.peeker);
+    if (isStale) this.pose(gpu.context, this.posed.peeker);
     return this.list[0] === 0
       ? []
       : [{ leaderIds: this.list, leaderPalette: this.posed.peeker.page.records.buffer }];
@@ -58,8 +59,8 @@ export class Leaders {
     return this.crowd.poser.gpu?.slotsPerPage ?? Infinity;
   }
 
-  // Submitted at once, and so ahead of the pose that is being recorded.
-  private pose(device: GPUDevice, peeker: Peeker): void {
+  // Submitted at once, and so ahead of the pose that is being recorded, but behind the rows that wait for that.
+  private pose({ device, scatter }: GpuContext, peeker: Peeker): void {
     const { crowd, ids } = this;
     const hasNewcomers = ids.size !== this.list[0];
     for (const id of ids) if (!crowd.has(id)) ids.delete(id);
@@ -72,6 +73,6 @@ export class Leaders {
       this.list.subarray(1).map((id) => crowd.slot(id)),
       false,
     );
-    device.queue.submit([passes.end().finish()]);
+    scatter.submit([passes.end().finish()]);
   }
 }

@@ -112,6 +112,22 @@ test("a follower takes the leader's modifiers even when the leader is culled, an
   );
 });
 
+test('followers show in the same frame what a few leaders in a large crowd were told', async () => {
+  const { character } = humanoidRig();
+  const leaders = await gpu.crowd({ character });
+  const followers = await gpu.crowd({ character, modifiers: [followPose({ leaders })] });
+  const [told, follower] = [leaders.spawnMany(400).subarray(0, 20), followers.spawn()];
+  followers.modifier('followPose').set(follower, 'leader', told[0]);
+  leaders.play(leaders.ids(), 'motion');
+  gpu.engine.update(0);
+  const before = await bonePositions(leaders, told[0]);
+  leaders.seek(told, 0.5);
+  gpu.engine.update(0);
+  const after = await bonePositions(leaders, told[0]);
+  expect(maxDistance(after, before)).toBeGreaterThan(0.05);
+  expect(maxDifference(await bonePositions(followers, follower), after)).toBeLessThan(5e-3);
+});
+
 test('a leader that is no humanoid is refused, with its missing bones', async () => {
   const leaders = await gpu.crowd({
     character: createCharacter({ skeleton: createSkeleton({ joints: [{ name: 'blob' }] }) }),
