@@ -22,6 +22,7 @@ test.each([
     'fn go() { for (var step = 0; step < 2; step++) { if (true) { use(step); } use(step); } use(step); }',
     'fn go(){for(var a=0;a<2;a++){if(true){use(a);}use(a);}use(step);}',
   ],
+  ['a hexadecimal float', 'const BIG = 0x1.8p+32f;', 'const BIG=0x1.8p+32f;'],
   ['a global with a short name is not hidden', 'fn go(first: f32) { a(first); }', 'fn go(b:f32){a(b);}'],
   [
     'a built-in value with the name of its parameter',
