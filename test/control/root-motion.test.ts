@@ -235,6 +235,19 @@ test('one that sets off and stops again within a single step is drawn where it s
   expect(maxDifference(gpuPosition(crowd, id), [0, 0, 1.2])).toBeLessThan(1e-6);
 });
 
+test('a snapshot keeps where a character was, though it is restored where the clip is faster', () => {
+  const [saved, loaded] = [1, 3].map((metres) => {
+    const tracks = [{ joint: 'root', path: 'translation', times: [0, 1], values: [0, 0, 0, 0, 0, metres] }];
+    return moving({ character: biped(makeClip('stride', 1, { tracks })) });
+  });
+  saved.crowd.play(saved.id, 'stride');
+  saved.run(10, 0.1);
+  loaded.crowd.restore(saved.crowd.snapshot());
+  expect(maxDifference(loaded.crowd.position(saved.id), [0, 0, 10])).toBeLessThan(1e-6);
+  loaded.crowd.advance(1);
+  expect(maxDifference(loaded.crowd.position(saved.id), [0, 0, 13])).toBeLessThan(1e-6);
+});
+
 describeCorpus('real clips', () => {
   test.each([
     ['kaykit/Knight.glb', 'Dodge_Left', 0.2],

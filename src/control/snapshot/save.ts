@@ -42,7 +42,7 @@ function saveCharacter(
   out: Float64Array,
   start: number,
 ): number {
-  const { mover, places } = core;
+  const { mover, places, clock } = core;
   const { state, stateSize, blocksEnd } = core.planner.copyIn(slot);
   out[start + SAVED.slot] = slot;
   out[start + SAVED.id] = core.roster.idBySlot[slot];
@@ -52,6 +52,11 @@ function saveCharacter(
   for (let i = 0; mover?.applies === false && i < FRAME_SIZE; i++)
     out[start + SAVED.untaken + i] = mover.untaken[slot * FRAME_SIZE + i];
   for (let i = 0; i < PLACE.size; i++) out[start + SAVED.place + i] = places.rows[slot * PLACE.size + i];
+  // Travel since the last tick is added here: where it is restored, the clips may be others.
+  if (mover?.applies && mover.odometer.movedAt(slot) < clock.now) {
+    out[start + SAVED.movedAt] = mover.odometer.until = clock.now;
+    if (mover.locate(slot)) out.set(mover.place, start + SAVED.place);
+  }
   state[HEAD.span] = 0;
   let at = start + SAVED.size;
   for (let i = 0; i < blocksEnd; i++) out[at++] = state[i];
