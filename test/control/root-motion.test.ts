@@ -248,6 +248,25 @@ test('a snapshot keeps where a character was, though it is restored where the cl
   expect(maxDifference(loaded.crowd.position(saved.id), [0, 0, 13])).toBeLessThan(1e-6);
 });
 
+test.each(['stride', 'walk'])(
+  'between the ticks of %s, a snapshot is still replayed to the last bit',
+  (name) => {
+    const tracks = [{ joint: 'root', path: 'translation', times: [0, 1], values: [0, 0, 0, 0.3, 0, 1.3] }];
+    const { crowd, id, run } = moving({ character: biped(makeClip('stride', 1, { tracks })) });
+    crowd.setViewpoints(new Float64Array([0, 0, -300]));
+    crowd.play(id, name);
+    for (let trial = 0; trial < 20; trial++) {
+      run(0.37, 1 / 60);
+      const saved = crowd.snapshot();
+      run(3, 1 / 60);
+      const expected = crowd.position(id);
+      crowd.restore(saved);
+      run(3, 1 / 60);
+      expect(crowd.position(id)).toEqual(expected);
+    }
+  },
+);
+
 describeCorpus('real clips', () => {
   test.each([
     ['kaykit/Knight.glb', 'Dodge_Left', 0.2],

@@ -42,7 +42,7 @@ function saveCharacter(
   out: Float64Array,
   start: number,
 ): number {
-  const { mover, places, clock } = core;
+  const { mover, places } = core;
   const { state, stateSize, blocksEnd } = core.planner.copyIn(slot);
   out[start + SAVED.slot] = slot;
   out[start + SAVED.id] = core.roster.idBySlot[slot];
@@ -52,11 +52,6 @@ function saveCharacter(
   for (let i = 0; mover?.applies === false && i < FRAME_SIZE; i++)
     out[start + SAVED.untaken + i] = mover.untaken[slot * FRAME_SIZE + i];
   for (let i = 0; i < PLACE.size; i++) out[start + SAVED.place + i] = places.rows[slot * PLACE.size + i];
-  // Travel since the last tick is added here: where it is restored, the clips may be others.
-  if (mover?.applies && mover.odometer.movedAt(slot) < clock.now) {
-    out[start + SAVED.movedAt] = mover.odometer.until = clock.now;
-    if (mover.locate(slot)) out.set(mover.place, start + SAVED.place);
-  }
   state[HEAD.span] = 0;
   let at = start + SAVED.size;
   for (let i = 0; i < blocksEnd; i++) out[at++] = state[i];
@@ -75,7 +70,11 @@ export function saveSnapshot(
   const { roster, clock, records, scheduler } = core;
   const slots = only === undefined ? [] : [only];
   if (only === undefined) core.forEachSlot((slot) => slots.push(slot));
-  for (const slot of slots) scheduler.flushOne(slot);
+  for (const slot of slots) {
+    scheduler.flushOne(slot);
+    // A restored character ticks at once. So does this one, so that both round alike from here on.
+    scheduler.place(slot);
+  }
   const tables = allTables.filter(({ table }) => table.capacity > 0);
   const { slotCount, lastId } = roster;
   const freeSlots = roster.freeSlots.subarray(0, only === undefined ? slotCount - roster.count : 0);
