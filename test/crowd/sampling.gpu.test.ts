@@ -93,6 +93,39 @@ test('vertices match three.js whether their joints were bound at rest, nearly so
   expect(maxDifference(await crowd.readVertices(id), expected)).toBeLessThan(1e-4);
 });
 
+test.each([0, 1e-5])(
+  'a part that rests at scale %s is where it belongs once a clip shows it',
+  async (hidden) => {
+    const joints = [
+      { name: 'root' },
+      { name: 'holder', parent: 'root', translation: [0.3, 1.7, 0], scale: [hidden, hidden, hidden] },
+      { name: 'blade', parent: 'holder', translation: [0, 0.5, 0] },
+      { name: 'tip', parent: 'blade', translation: [0, 0.5, 0] },
+    ];
+    const skeleton = createSkeleton({ joints });
+    const heights = [0, 1, 1.4];
+    const mesh = createMesh({
+      skeleton,
+      positions: heights.flatMap((y) => [0, y, 0]),
+      joints: [0, 1, 2],
+      weights: [1, 1, 1],
+      skin: {
+        joints: [0, 2, 3],
+        inverseBinds: heights.flatMap((y) => new Matrix4().makeTranslation(0, -y, 0).elements),
+      },
+    });
+    const tracks = [{ joint: 'holder', path: 'scale', times: [0], values: [1, 1, 1] }];
+    const clips = [createClip({ name: 'show', skeleton, duration: 1, tracks })];
+    const crowd = await gpu.crowd({ character: createCharacter({ skeleton, meshes: [mesh], clips }) });
+    const id = crowd.spawn();
+    crowd.play(id, 'show');
+    gpu.engine.update(0);
+    expect(maxDifference(await crowd.readVertices(id), [0, 0, 0, 0.3, 2.2, 0, 0.3, 2.7, 0])).toBeLessThan(
+      1e-4,
+    );
+  },
+);
+
 test('a character that plays nothing is at rest', async () => {
   const { character, joints } = randomRig();
   const crowd = await gpu.crowd({ character });

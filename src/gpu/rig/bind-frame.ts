@@ -27,6 +27,8 @@ const EVEN_SCALE_NOISE = 1e-5;
 const REST_NOISE = 3e-6;
 /** A frame's scale is kept between this and its inverse, well within the range of an f32. */
 const LEAST_SCALE = 1e-9;
+/** A joint that rests smaller than this beside its parent may be hidden until a clip scales it up. */
+const LEAST_REST_SCALE = 0.5;
 
 export const NO_BIND: BindFrame = {
   rotation: quatd.identity(),
@@ -79,6 +81,11 @@ export function settleFrames(
 ): BindFrame[] {
   const frames: BindFrame[] = [];
   const modelScales: number[] = [];
+  // Below a hidden joint every gap is small in model space, so it must be small in the mesh's space too.
+  const meshSize = bound.reduce(
+    (most, frame) => Math.max(most, frame ? 2 * vec3d.length(mat4d.getTranslation(frame.bind)) : 0),
+    0,
+  );
   skeleton.parents.forEach((above, joint) => {
     const parent = frames[above] ?? NO_BIND;
     const position = heldPosition(skeleton, joint, parent);
@@ -87,13 +94,16 @@ export function settleFrames(
     modelScales[joint] = (modelScales[above] ?? 1) * stretch;
     const own = bound[joint];
     if (!own) {
-      const isUsable = Math.abs(scale) > LEAST_SCALE && Math.abs(scale) < 1 / LEAST_SCALE;
+      const least = Math.max(LEAST_SCALE, LEAST_REST_SCALE * Math.abs(parent.scale));
+      const isUsable = Math.abs(scale) > least && Math.abs(scale) < 1 / LEAST_SCALE;
       frames[joint] = frameOf(NO_BIND.rotation, isUsable ? scale : parent.scale, position);
       return;
     }
-    const gap = vec3d.distance(position, mat4d.getTranslation(own.bind)) / Math.abs(own.scale);
+    const gap = vec3d.distance(position, mat4d.getTranslation(own.bind));
     const isAtRest =
-      gap * modelScales[joint] < REST_NOISE * size && Math.abs(scale / own.scale - 1) < REST_NOISE;
+      gap <= REST_NOISE * meshSize &&
+      (gap / Math.abs(own.scale)) * modelScales[joint] < REST_NOISE * size &&
+      Math.abs(scale / own.scale - 1) < REST_NOISE;
     frames[joint] = isAtRest ? frameOf(own.rotation, scale, position) : own;
   });
   return frames;
