@@ -1,4 +1,4 @@
-// Gives the live joints of every slot their rest translation and scale, and their parent.
+// Gives the live joints of every slot their rest translation and scale.
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
@@ -6,6 +6,5 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   beginScratch();
   for (var joint = 0u; joint < liveJointCount() && slot < stackScratch.capacity; joint++) {
     resetTranslationAndScale(joint);
-    stackPose[poseAddress(joint, 0)].w = jointData(joint, 0).w;
   }
 }

@@ -18,7 +18,7 @@ struct StackScratch {
 // A vec4 of which three parts can be read or written alone.
 struct PoseVector {
   xyz: vec3f,
-  w: u32,
+  w: f32,
 }
 
 // One vec4 of each makes a cache line of 128 bytes.
@@ -36,11 +36,11 @@ fn beginScratch() {
 
 fn loadPose(at: u32) -> vec4f {
   let stored = stackPose[at];
-  return vec4f(stored.xyz, bitcast<f32>(stored.w));
+  return vec4f(stored.xyz, stored.w);
 }
 
 fn storePose(at: u32, value: vec4f) {
-  stackPose[at] = PoseVector(value.xyz, bitcast<u32>(value.w));
+  stackPose[at] = PoseVector(value.xyz, value.w);
 }
 
 // src/modifiers/stack/stack-data.ts gives the layout of `stackData`.
@@ -65,9 +65,8 @@ fn poseAddress(joint: Joint, part: u32) -> u32 {
   return stackPoseStart + (joint * 3 + part) * stackBlockWidth;
 }
 
-// Kept beside the first slot's translation: a uniform array is slow to index on some adapters.
 fn parentOf(joint: Joint) -> Joint {
-  return stackPose[joint * 3 * min(stackScratch.capacity, SLOTS_PER_BLOCK)].w;
+  return jointData(joint, 0).w;
 }
 
 fn skeletonIndex(joint: Joint) -> u32 {
