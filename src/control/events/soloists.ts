@@ -6,14 +6,8 @@ import { HEAD, SPEAKER } from '../record-layout.js';
 import { ENTRY } from '../record-store.js';
 import type { SchedulerParts } from '../scheduler.js';
 
-/** As in `SPEAKER`, up to `plannedAt`. */
+/** A row starts as a `SPEAKER` does, up to its weight. */
 const ROW = {
-  nextAt: 0,
-  take: 1,
-  cursor: 2,
-  phase: 3,
-  rate: 4,
-  weight: 5,
   plannedAt: 6,
   /** The crowd time at which the character needs anything else. Minus infinity if it is no soloist. */
   quietUntil: 7,
@@ -48,7 +42,7 @@ export class Soloists {
     const { loops, moments } = bank.takes[heap[first + SPEAKER.take] | 0];
     if (!loops || moments.length * Math.max(Math.abs(heap[first + SPEAKER.rate]), 1) > MOST_MOMENTS) return;
     const row = slot * ROW.size;
-    for (let i = 0; i < ROW.plannedAt; i++) rows[row + i] = heap[first + i];
+    for (let i = 0; i <= SPEAKER.weight; i++) rows[row + i] = heap[first + i];
     const plannedAt = (rows[row + ROW.plannedAt] = heap[head + HEAD.plannedAt]);
     let quietUntil = plannedAt + Math.min(heap[head + HEAD.span], recipeLife(slot));
     for (let at = first + SPEAKER.size; at < end; at += SPEAKER.size)
@@ -64,8 +58,8 @@ export class Soloists {
     if (rows[row + ROW.quietUntil] === -Infinity) return;
     rows[row + ROW.quietUntil] = -Infinity;
     const first = records.at(slot) + walk.stateSize;
-    records.heap[first + SPEAKER.nextAt] = rows[row + ROW.nextAt];
-    records.heap[first + SPEAKER.cursor] = rows[row + ROW.cursor];
+    records.heap[first + SPEAKER.nextAt] = rows[row + SPEAKER.nextAt];
+    records.heap[first + SPEAKER.cursor] = rows[row + SPEAKER.cursor];
   }
 
   /** Copies to `others` those of the woken, from `first` to before `end`, that need more. Returns how many. */
@@ -97,24 +91,24 @@ export class Soloists {
     for (; i < end && due[i] !== other; i++) {
       const slot = due[i];
       const row = slot * ROW.size;
-      const { moments, momentPhases, slack } = takes[rows[row + ROW.take] | 0];
-      const rate = rows[row + ROW.rate];
+      const { moments, momentPhases, slack } = takes[rows[row + SPEAKER.take] | 0];
+      const rate = rows[row + SPEAKER.rate];
       const way = rate > 0 ? 1 : -1;
-      let nextAt = rows[row + ROW.nextAt];
-      let cursor = rows[row + ROW.cursor] | 0;
+      let nextAt = rows[row + SPEAKER.nextAt];
+      let cursor = rows[row + SPEAKER.cursor] | 0;
       let index = (cursor - Math.floor(cursor / moments.length) * moments.length) | 0;
       while (nextAt <= now) {
         log.nextTime = Math.min(nextAt + slack / Math.abs(rate), now);
-        log.nextWeight = rows[row + ROW.weight];
+        log.nextWeight = rows[row + SPEAKER.weight];
         log.add(moments[index], idBySlot[slot] | 0);
         cursor += way;
         const cycle = Math.floor(cursor / moments.length);
         index = (cursor - cycle * moments.length) | 0;
         const phase = cycle + momentPhases[index] - way * slack;
-        nextAt = rows[row + ROW.plannedAt] + (phase - rows[row + ROW.phase]) / rate;
+        nextAt = rows[row + ROW.plannedAt] + (phase - rows[row + SPEAKER.phase]) / rate;
       }
-      rows[row + ROW.nextAt] = nextAt;
-      rows[row + ROW.cursor] = cursor;
+      rows[row + SPEAKER.nextAt] = nextAt;
+      rows[row + SPEAKER.cursor] = cursor;
       times[slot] = Math.min(nextAt, rows[row + ROW.quietUntil]);
     }
     return i;
