@@ -9,7 +9,10 @@ import { stagger } from '../agenda.js';
 export interface TickRateOptions {
   /** Metres from the nearest camera, at scale 1, within which a character ticks every update. Default 20. */
   fullWithin?: number;
-  /** The most seconds between ticks, reached at ten times that distance. Default 2. */
+  /**
+   * Seconds between ticks at ten times that distance and beyond. A character that goes straight at one speed is
+   * drawn exactly without them, and waits eight times as long. Default 2.
+   */
   longestInterval?: number;
 }
 
