@@ -1,6 +1,7 @@
 // When each character next needs the CPU. Until then it sleeps, and the GPU carries its pose forward.
 import { MOST_RECIPE_AGE } from '../recipe/layout.js';
 import { grown } from './grow.js';
+import { HEAD } from './record-layout.js';
 
 /** Slots in a bunch, as a power of two. */
 const BUNCH_BITS = 6;
@@ -13,6 +14,15 @@ export function stagger(slot: number): number {
 /** Seconds. Refreshes are spread out, so that characters spawned together are not refreshed together. */
 export function recipeLife(slot: number): number {
   return MOST_RECIPE_AGE * (0.4 + 0.55 * stagger(slot));
+}
+
+/**
+ * The crowd time at which a character must be planned again: its plan runs out, or its recipe is due a refresh.
+ *
+ * @param head Where its head lies in `record`.
+ */
+export function replanTime(slot: number, record: Float64Array, head: number): number {
+  return record[head + HEAD.plannedAt] + Math.min(record[head + HEAD.span], recipeLife(slot));
 }
 
 /** A crowd time for each slot, and a quick way to list those whose time has come. */

@@ -25,7 +25,7 @@ export class Prefetcher {
   ) {}
 
   forPlans(slots: Int32Array, first: number, count: number): void {
-    const { records, agenda, roster, recipes, mover } = this.parts;
+    const { records, agenda, roster, recipes } = this.parts;
     const { heap, entries } = records;
     const { rows } = this.soloists;
     const { u32, stride } = recipes;
@@ -48,7 +48,7 @@ export class Prefetcher {
       for (let at = 0; at < length; at += LINE_DOUBLES) sum += heap[start + at];
     }
     this.sum = sum + words;
-    if (mover) this.forTicks(slots, first, count);
+    this.forTicks(slots, first, count);
   }
 
   forTicks(slots: Int32Array, first: number, count: number): void {

@@ -1,7 +1,7 @@
 // Moves a crowd through time. A character is planned when a command has changed it or its plan runs out, at
 // that very time and not at the end of the step, so that nothing depends on the size of the steps.
 import type { RowTable } from '../common/row-table.js';
-import { recipeLife, type Agenda } from './agenda.js';
+import { recipeLife, replanTime, type Agenda } from './agenda.js';
 import type { ClipBank } from './clips/clip-bank.js';
 import type { Clock } from './clock.js';
 import { Announcer } from './events/announcer.js';
@@ -220,7 +220,7 @@ export class Scheduler {
     mover?.follow(slot, voices, state);
     planner.store(slot);
     this.soloists.forget(slot);
-    let busy = state[HEAD.plannedAt] + Math.min(state[HEAD.span], recipeLife(slot));
+    let busy = replanTime(slot, state, 0);
     for (let at = 0; this.announcer.isHeard && at < voices.speakersEnd; at += SPEAKER.size)
       busy = Math.min(busy, voices.speakers[at + SPEAKER.nextAt]);
     agenda.busy.times[slot] = busy;

@@ -1,6 +1,6 @@
 // Fires the events of characters' clips. Until somebody asks for events, nobody is woken for one: a speaker
 // can tell at any time what it crossed in the last update, so that is worked out only if it is wanted.
-import { recipeLife } from '../agenda.js';
+import { replanTime } from '../agenda.js';
 import { HEAD, SPEAKER } from '../record-layout.js';
 import { ENTRY } from '../record-store.js';
 import type { SchedulerParts } from '../scheduler.js';
@@ -77,7 +77,7 @@ export class Announcer {
     const head = records.at(slot);
     const first = head + walk.stateSize;
     const end = first + records.entries[slot * ENTRY.size + ENTRY.speakers];
-    times[slot] = heap[head + HEAD.plannedAt] + Math.min(heap[head + HEAD.span], recipeLife(slot));
+    times[slot] = replanTime(slot, heap, head);
     while (end > first) {
       let next = first;
       for (let at = first + SPEAKER.size; at < end; at += SPEAKER.size)

@@ -1,6 +1,6 @@
 // Most characters that wake do so only for a footstep of a steady loop. Such a speaker is copied to one cache
 // line of its own, and fires from there, so that the character's record is not read at all.
-import { recipeLife } from '../agenda.js';
+import { replanTime } from '../agenda.js';
 import { grown } from '../grow.js';
 import { HEAD, SPEAKER } from '../record-layout.js';
 import { ENTRY } from '../record-store.js';
@@ -43,8 +43,8 @@ export class Soloists {
     if (!loops || moments.length * Math.max(Math.abs(heap[first + SPEAKER.rate]), 1) > MOST_MOMENTS) return;
     const row = slot * ROW.size;
     for (let i = 0; i <= SPEAKER.weight; i++) rows[row + i] = heap[first + i];
-    const plannedAt = (rows[row + ROW.plannedAt] = heap[head + HEAD.plannedAt]);
-    let quietUntil = plannedAt + Math.min(heap[head + HEAD.span], recipeLife(slot));
+    rows[row + ROW.plannedAt] = heap[head + HEAD.plannedAt];
+    let quietUntil = replanTime(slot, heap, head);
     for (let at = first + SPEAKER.size; at < end; at += SPEAKER.size)
       quietUntil = Math.min(quietUntil, heap[at + SPEAKER.nextAt]);
     rows[row + ROW.quietUntil] = quietUntil;
