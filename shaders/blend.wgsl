@@ -214,9 +214,9 @@ fn blendVector(entry: u32, channel: u32) -> vec3f {
       base += offset;
       total += weight;
     }
-    continuing {
-      i++;
-      break if i >= sampleCount;
+    i++;
+    if (i >= sampleCount) {
+      break;
     }
   }
   return rest + base / max(total, vec3f(1e-20)) + added;
@@ -268,9 +268,9 @@ fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
   var i = first;
   loop {
     addRotation(&sums, i, joint);
-    continuing {
-      i++;
-      break if i >= end;
+    i++;
+    if (i >= end) {
+      break;
     }
   }
   if (HAS_MASKS && sums.total < 1e-9) {
@@ -302,9 +302,9 @@ fn blendBoundRotation(joint: u32) -> vec4f {
       let offset = quatMultiply(quatInverse(boundRestRotation(joint)), layer.rotation);
       rotation = quatMultiply(rotation, quatPower(offset, layer.weight));
     }
-    continuing {
-      first = end;
-      break if first >= sampleCount;
+    first = end;
+    if (first >= sampleCount) {
+      break;
     }
   }
   return rotation;

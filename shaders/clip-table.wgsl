@@ -32,8 +32,8 @@ fn seekClip(table: u32, time: f32) -> Cursor {
     let isPast = bitcast<f32>(clipWords[times + middle]) > time;
     low = select(middle, low, isPast);
     high = select(high, max(middle, 1) - 1, isPast);
-    continuing {
-      break if low >= high;
+    if (low >= high) {
+      break;
     }
   }
 
@@ -52,14 +52,15 @@ struct KeyPair {
   fraction: f32,
 }
 
-// Fields are masked where they lie, and the float step makes up for their place. Shifts count modulo 32.
+// Fields are masked where they lie, and the float step makes up for their place.
 fn readKeys(cursor: Cursor, descriptor: vec4u) -> KeyPair {
   let widths = descriptor.xyz & vec3u(WIDTH_MASK);
   let start = descriptor.w & 31;
   let starts = vec3u(start, start + widths.x, start + widths.x + widths.y);
   let ends = vec3u(starts.yz, starts.z + widths.z);
-  // The bits of each word that are below each field's end.
-  let below = (vec3u(1) << ends) - 1;
+  // The bits of each word that are below each field's end. WGSL takes a shift count modulo 32, but GLSL leaves a
+  // larger count undefined, and not every translator adds the mask.
+  let below = (vec3u(1) << (ends & vec3u(31))) - 1;
   let wraps = select(vec3u(), vec3u(0xffffffff), vec3i(ends) > vec3i(31));
   let first = below | wraps;
   let second = below & wraps;
@@ -104,7 +105,7 @@ fn restVector(entry: u32, channel: u32) -> vec3f {
 fn sampleVector(cursor: Cursor, entry: u32, channel: u32) -> vec3f {
   let listing = cursor.table * 4 + TABLE_ROTATIONS + frame.jointCount * 4 + (entry >> firstTrailingBit(ENTRIES_PER_LISTING)) * 2;
   let listed = clipWords[listing];
-  let bit = 1u << vectorNumber(entry, channel);
+  let bit = 1u << (vectorNumber(entry, channel) & 31);
   let own = cursor.table + clipWords[listing + 1] + countOneBits(listed & (bit - 1));
   let descriptor = select(frame.restVectors + vectorNumber(entry, channel), own, (listed & bit) != 0);
   let keys = readKeys(cursor, clipDescriptors[descriptor]);

@@ -20,11 +20,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (bitcast<f32>(branch.z) >= leastLength) {
     loop {
       poseBranch(branchBase(branch, rigVector(at + 1)), step, branch.y);
-      continuing {
-        step = branch.y;
-        at += 2;
-        branch = rig[at];
-        break if bitcast<f32>(branch.z) < leastLength;
+      step = branch.y;
+      at += 2;
+      branch = rig[at];
+      if (bitcast<f32>(branch.z) < leastLength) {
+        break;
       }
     }
   }
@@ -46,9 +46,9 @@ fn blendVectors() {
       value = vec4f(value, 1) * bindMatrix(vector.w);
     }
     palette[record + vector.z] = vec4f(value, 0);
-    continuing {
-      index++;
-      break if index >= frame.vectorCount;
+    index++;
+    if (index >= frame.vectorCount) {
+      break;
     }
   }
 }
@@ -71,8 +71,8 @@ fn poseBranch(base: Affine, first: u32, end: u32) {
   var step = first;
   loop {
     poseChain(base, &step);
-    continuing {
-      break if step >= end;
+    if (step >= end) {
+      break;
     }
   }
 }
@@ -94,9 +94,9 @@ fn poseChain(base: Affine, next: ptr<function, u32>) {
       skinning = affineMultiply(affineMultiply(skinning, bindMatrix(joint)), stretched);
     }
     storeAffine(at, skinning);
-    continuing {
-      *next += 1;
-      break if (step.w & JOINT_ENDS_CHAIN) != 0;
+    *next += 1;
+    if ((step.w & JOINT_ENDS_CHAIN) != 0) {
+      break;
     }
   }
 }

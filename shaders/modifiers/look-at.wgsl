@@ -75,9 +75,9 @@ fn modify() {
       parent = affineMultiply(parent, localMatrix(bend.joint));
       done = next;
       last = bend.joint;
-      continuing {
-        index++;
-        break if index >= bendCount();
+      index++;
+      if (index >= bendCount()) {
+        break;
       }
     }
   }
@@ -92,9 +92,9 @@ fn modify() {
     let parallax = (allowedAngles(goal - eye) - direct) * f32(wanted.isSet);
     let angles = clamp(look.xy + parallax, settings.least, settings.most);
     turn = quatMultiply(rotationFor(mix(animated, angles, look.z)), quatInverse(done));
-    continuing {
-      round++;
-      break if round >= settings.eyeRounds;
+    round++;
+    if (round >= settings.eyeRounds) {
+      break;
     }
   }
   turnJoint(settings.head, parent, turn);

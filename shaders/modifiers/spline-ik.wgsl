@@ -57,8 +57,8 @@ fn nextPlace(start: f32, origin: vec3f, reach: f32, stride: f32) -> f32 {
       step /= 2;
       halvings++;
     }
-    continuing {
-      break if halvings >= BISECTIONS;
+    if (halvings >= BISECTIONS) {
+      break;
     }
   }
   return near + step;

@@ -92,9 +92,9 @@ fn modify() {
       placeCollider(placed, carry);
     }
     swingChain(chain, anchor, carry);
-    continuing {
-      index++;
-      break if index >= chainCount();
+    index++;
+    if (index >= chainCount()) {
+      break;
     }
   }
 }
@@ -155,14 +155,14 @@ fn swingChain(chain: Chain, anchorNow: Affine, carry: Affine) {
     var link = chain.firstLink;
     loop {
       parent = stepLink(chain, link, parent, firstCarry, tick, share, tick == lastTick);
-      continuing {
-        link++;
-        break if link >= chain.endLink;
+      link++;
+      if (link >= chain.endLink) {
+        break;
       }
     }
-    continuing {
-      tick += 1;
-      break if tick > lastTick;
+    tick += 1;
+    if (tick > lastTick) {
+      break;
     }
   }
   storeMatrix(chain.at, anchor);

@@ -52,9 +52,9 @@ fn solveLimb(limb: Limb, parent: Affine, goal: vec3f, pole: vec3f, hasPole: bool
     let turn = quatBetweenAbout(quatRotate(middleRotation, tipOffset), wanted, untransformVector(middleParent, hinge));
     middleRotation = quatNormalize(quatMultiply(turn, middleRotation));
     lower = transformVector(middleParent, quatRotate(middleRotation, tipOffset));
-    continuing {
-      rounds++;
-      break if abs(length(lower) - lowerLength) <= 1e-5 * lowerLength || rounds >= MOST_LIMB_ROUNDS;
+    rounds++;
+    if (abs(length(lower) - lowerLength) <= 1e-5 * lowerLength || rounds >= MOST_LIMB_ROUNDS) {
+      break;
     }
   }
   setLocalRotation(limb.middle, middleRotation);

@@ -101,9 +101,9 @@ fn matrixWithin(ancestor: Joint, joint: Joint) -> Affine {
     var step = joint;
     loop {
       matrix = affineMultiply(localMatrix(step), matrix);
-      continuing {
-        step = parentOf(step);
-        break if step == ancestor || step == NO_JOINT;
+      step = parentOf(step);
+      if (step == ancestor || step == NO_JOINT) {
+        break;
       }
     }
   }

@@ -23,9 +23,9 @@ fn sampleRotations() {
   var joint = 0u;
   loop {
     setLocalRotation(joint, blendRotation(stepJoint(rig[stagedAt + joint].x)));
-    continuing {
-      joint++;
-      break if joint >= count;
+    joint++;
+    if (joint >= count) {
+      break;
     }
   }
 }
@@ -35,9 +35,9 @@ fn sampleVectors() {
   loop {
     let vector = rig[frame.stagedVectorsAt + index];
     stackPose[poseAddress(vector.z, select(0u, 2u, vector.y == CHANNEL_SCALE))].xyz = blendVector(vector.x, vector.y);
-    continuing {
-      index++;
-      break if index >= frame.stagedVectorCount;
+    index++;
+    if (index >= frame.stagedVectorCount) {
+      break;
     }
   }
 }

@@ -9,8 +9,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   var joint = 0u;
   loop {
     joint = writeChain(joint);
-    continuing {
-      break if joint >= liveJointCount();
+    if (joint >= liveJointCount()) {
+      break;
     }
   }
 }
@@ -30,9 +30,9 @@ fn writeChain(first: Joint) -> Joint {
     let index = stepJoint(step);
     model = affineMultiply(model, localMatrix(joint));
     storeAffine(entriesAt + index * 3, affineMultiply(model, inverseBind(index)));
-    continuing {
-      joint++;
-      break if (step & JOINT_ENDS_CHAIN) != 0;
+    joint++;
+    if ((step & JOINT_ENDS_CHAIN) != 0) {
+      break;
     }
   }
   return joint;
