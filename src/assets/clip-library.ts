@@ -8,11 +8,19 @@ import type { Skeleton } from './skeleton.js';
 /** A library, or any list of clips. */
 export type Clips = ClipLibrary | Iterable<Clip>;
 
+/** The keys that one edit touches, each with its new clip, or undefined if it is removed. */
+export type LibraryChange = ReadonlyMap<string, Clip | undefined>;
+
 /** A crowd that plays from a library. */
 export interface LibraryWatcher {
-  /** Throws to refuse the change. */
-  checkChange(operation: string, next: ReadonlyMap<string, Clip>): void;
-  changed(): void;
+  /** Called before the library changes. Throws to refuse the change. */
+  checkChange(operation: string, change: LibraryChange): void;
+  changed(change: LibraryChange): void;
+}
+
+/** `a` and `a/b` for the key `a/b/c`. */
+function* prefixesOf(key: string): Generator<string> {
+  for (let end = key.indexOf('/'); end >= 0; end = key.indexOf('/', end + 1)) yield key.slice(0, end);
 }
 
 /**
@@ -26,14 +34,15 @@ export interface LibraryWatcher {
 export class ClipLibrary {
   /** @internal */
   readonly watchers = new Set<LibraryWatcher>();
-  private clips = new Map<string, Clip>();
+  private readonly clips = new Map<string, Clip>();
+  private readonly keysByPrefix = new Map<string, Set<string>>();
 
   /** @internal */
   constructor(
     readonly skeleton: Skeleton,
     clips: Iterable<Clip> = [],
   ) {
-    this.clips = new Map(this.keyed('clips', '', clips));
+    for (const [key, clip] of this.keyed('clips', '', clips)) this.insert(key, clip);
   }
 
   /** Unique, in the order added: a file's clips come in file order. */
@@ -73,7 +82,7 @@ export class ClipLibrary {
         `clips.add: there is already a clip "${taken[0]}". Choose another prefix, or use replace().`,
       );
     }
-    return this.become('clips.add', [...this.clips, ...added]);
+    return this.edit('clips.add', [], added);
   }
 
   /** Adds one clip under a key, or puts it in place of the one there. Whoever plays it keeps their phase. */
@@ -81,14 +90,13 @@ export class ClipLibrary {
     if (typeof name !== 'string' || name === '')
       throw invalidArgument('clips.set', 'name', 'some text', name);
     const bound = bindClip('clips.set', checkClip('clips.set', clip), this.skeleton);
-    return this.become('clips.set', [...this.clips, [name, bound]]);
+    return this.edit('clips.set', [], [[name, bound]]);
   }
 
   /** Swaps everything under `prefix/` for other clips, in one step. With '', it overwrites by name. */
   replace(prefix: string, clips: Clips): this {
     const added = this.keyed('clips.replace', prefix, clips);
-    const kept = [...this.clips].filter(([key]) => prefix === '' || !key.startsWith(`${prefix}/`));
-    return this.become('clips.replace', [...kept, ...added]);
+    return this.edit('clips.replace', prefix === '' ? [] : this.keysUnder(prefix), added);
   }
 
   /**
@@ -96,13 +104,10 @@ export class ClipLibrary {
    * A character that was told to `play` one goes to rest.
    */
   remove(nameOrPrefix: string): this {
-    const isGoing = this.has(nameOrPrefix)
-      ? (key: string) => key === nameOrPrefix
-      : (key: string) => key.startsWith(`${nameOrPrefix}/`);
-    const kept = [...this.clips].filter(([key]) => !isGoing(key));
-    if (kept.length === this.size)
+    const removed = this.has(nameOrPrefix) ? [nameOrPrefix] : this.keysUnder(nameOrPrefix);
+    if (removed.length === 0)
       throw unknownName('clips.remove', 'clip or prefix', nameOrPrefix, this.skeleton.name, this.names);
-    return this.become('clips.remove', kept);
+    return this.edit('clips.remove', removed, []);
   }
 
   /** A library that changes apart from this one. Clips never change, so the two share them, on the GPU too. */
@@ -110,13 +115,13 @@ export class ClipLibrary {
     return new ClipLibrary(this.skeleton, this);
   }
 
-  /** Each clip with its key. */
+  /** Each clip with its key. Edits made during a loop over a library do not affect that loop. */
   entries(): IterableIterator<[string, Clip]> {
-    return this.clips.entries();
+    return [...this.clips].values();
   }
 
   [Symbol.iterator](): IterableIterator<Clip> {
-    return this.clips.values();
+    return [...this.clips.values()].values();
   }
 
   private keyed(operation: string, prefix: string, clips: Clips): [string, Clip][] {
@@ -139,11 +144,33 @@ export class ClipLibrary {
     });
   }
 
-  private become(operation: string, entries: [string, Clip][]): this {
-    const next = new Map(entries);
-    for (const watcher of this.watchers) watcher.checkChange(operation, next);
-    this.clips = next;
-    for (const watcher of this.watchers) watcher.changed();
+  private keysUnder(prefix: string): string[] {
+    return [...(this.keysByPrefix.get(prefix) ?? [])];
+  }
+
+  /** Removes and then adds, unless a watcher refuses. The cost depends on the edit, not on the library's size. */
+  private edit(operation: string, removed: string[], added: [string, Clip][]): this {
+    const change = new Map<string, Clip | undefined>(removed.map((key) => [key, undefined]));
+    for (const [key, clip] of added) change.set(key, clip);
+    for (const watcher of this.watchers) watcher.checkChange(operation, change);
+    for (const key of removed) this.delete(key);
+    for (const [key, clip] of added) this.insert(key, clip);
+    for (const watcher of this.watchers) watcher.changed(change);
     return this;
+  }
+
+  private insert(key: string, clip: Clip): void {
+    this.clips.set(key, clip);
+    for (const prefix of prefixesOf(key))
+      this.keysByPrefix.set(prefix, (this.keysByPrefix.get(prefix) ?? new Set<string>()).add(key));
+  }
+
+  private delete(key: string): void {
+    this.clips.delete(key);
+    for (const prefix of prefixesOf(key)) {
+      const keys = this.keysByPrefix.get(prefix) as Set<string>;
+      keys.delete(key);
+      if (keys.size === 0) this.keysByPrefix.delete(prefix);
+    }
   }
 }

@@ -1,6 +1,6 @@
 // Which clip answers each request, for each set of clips that characters use. Follows the libraries' changes.
 import { bindClip } from '../../assets/bind-clip.js';
-import type { ClipLibrary, LibraryWatcher } from '../../assets/clip-library.js';
+import type { ClipLibrary, LibraryChange, LibraryWatcher } from '../../assets/clip-library.js';
 import type { Clip } from '../../assets/clip.js';
 import { PhalanxError } from '../../common/errors.js';
 import { unknownName } from '../../common/suggest.js';
@@ -16,7 +16,9 @@ export const BASE_SET = 0;
 /** Sets that nobody uses stay on the GPU up to this many, so that swapping back and forth costs nothing. */
 const MOST_IDLE_SETS = 16;
 
-type Contents = ReadonlyMap<string, Clip>;
+/** The keys of the clips that a request is made from. */
+const namesOf = ({ name, reference }: ClipRequest): string[] =>
+  typeof reference === 'object' ? [name, reference.clip] : [name];
 
 /** A library laid over the crowd's own: its clips stand in for those of the same names. */
 export interface ClipSet {
@@ -37,6 +39,7 @@ export class ClipBank {
   beforeSwap: (sets: ReadonlySet<ClipSet>) => void = () => {};
   private readonly freeTakes: number[] = [];
   private readonly freeRequests: number[] = [];
+  private readonly requestsByName = new Map<string, Set<number>>();
   /** Longest unused first. */
   private readonly idleSets = new Set<number>();
 
@@ -65,11 +68,17 @@ export class ClipBank {
   addRequest(request: ClipRequest): number {
     const index = this.freeRequests.pop() ?? this.requests.length;
     this.requests[index] = request;
+    for (const name of namesOf(request))
+      this.requestsByName.set(name, (this.requestsByName.get(name) ?? new Set<number>()).add(index));
     return index;
   }
 
   removeRequest(index: number): void {
     for (const set of this.sets) if (set) this.install(set, index, undefined);
+    for (const name of namesOf(this.requests[index] as ClipRequest)) {
+      const requests = this.requestsByName.get(name);
+      if (requests?.delete(index) && requests.size === 0) this.requestsByName.delete(name);
+    }
     this.requests[index] = undefined;
     this.freeRequests.push(index);
   }
@@ -125,23 +134,24 @@ export class ClipBank {
 
   private makeSet(library: ClipLibrary): ClipSet {
     const watcher: LibraryWatcher = {
-      checkChange: (operation, next) => this.checkChange(operation, library, next),
-      changed: () => this.followChange(),
+      checkChange: (operation, change) => this.checkChange(operation, library, change),
+      changed: (change) => this.followChange(change),
     };
     return { library, takes: [this.takes[0]], watcher, users: 0 };
   }
 
-  /** @param changed A library, and what it is about to hold. */
-  private sourcesOf(set: ClipSet, request: ClipRequest, changed?: [ClipLibrary, Contents]): TakeSources {
+  /** @param changed A library, and the change that it is about to make. */
+  private sourcesOf(set: ClipSet, request: ClipRequest, changed?: [ClipLibrary, LibraryChange]): TakeSources {
     const { skeleton } = this.library;
     const find = (name: string): Clip => {
       for (const library of [set.library, this.library]) {
-        const contents = changed?.[0] === library ? changed[1] : library;
-        if (contents.has(name)) return bindClip(request.operation, contents.get(name) as Clip, skeleton);
+        const isChanging = changed?.[0] === library && changed[1].has(name);
+        const clip = isChanging ? changed[1].get(name) : library.has(name) && library.get(name);
+        if (clip) return bindClip(request.operation, clip, skeleton);
       }
-      const names = changed
-        ? [...changed[1].keys()]
-        : [...new Set([...set.library.names, ...this.library.names])];
+      const names = [...new Set([...set.library.names, ...this.library.names])].filter(
+        (other) => !changed?.[1].has(other) || changed[1].get(other),
+      );
       throw unknownName(request.operation, 'clip', name, skeleton.name, names);
     };
     const { name, reference } = request;
@@ -149,7 +159,7 @@ export class ClipBank {
   }
 
   /** The set's present take if that still answers the request, or else a new one. */
-  private resolve(set: ClipSet, index: number, changed?: [ClipLibrary, Contents]): Take {
+  private resolve(set: ClipSet, index: number, changed?: [ClipLibrary, LibraryChange]): Take {
     const request = this.requests[index] as ClipRequest;
     const sources = this.sourcesOf(set, request, changed);
     const old = set.takes[index];
@@ -158,8 +168,12 @@ export class ClipBank {
   }
 
   private resolveOrRest(set: ClipSet, index: number): Take {
+    const request = this.requests[index];
+    // Checked here because the error for a missing name searches the whole library for a suggestion.
+    if (!request || !namesOf(request).every((name) => set.library.has(name) || this.library.has(name)))
+      return this.takes[0];
     try {
-      return this.requests[index] ? this.resolve(set, index) : this.takes[0];
+      return this.resolve(set, index);
     } catch (error) {
       if (error instanceof PhalanxError) return this.takes[0];
       throw error;
@@ -182,15 +196,18 @@ export class ClipBank {
     return (set.takes[request] = take);
   }
 
-  private checkChange(operation: string, library: ClipLibrary, next: Contents): void {
-    if (library.skeleton !== this.library.skeleton)
-      for (const clip of next.values()) bindClip(operation, clip, this.library.skeleton);
+  private requestsAffectedBy(change: LibraryChange): number[] {
+    const requests = [...change.keys()].flatMap((name) => [...(this.requestsByName.get(name) ?? [])]);
+    return [...new Set(requests)].sort((a, b) => a - b);
+  }
+
+  private checkChange(operation: string, library: ClipLibrary, change: LibraryChange): void {
+    for (const clip of change.values()) if (clip) bindClip(operation, clip, this.library.skeleton);
     if (!this.isFixed) return;
+    const requests = this.requestsAffectedBy(change);
     try {
       for (const set of this.sets)
-        this.requests.forEach(
-          (request, index) => set && request && this.resolve(set, index, [library, next]),
-        );
+        if (set) for (const request of requests) this.resolve(set, request, [library, change]);
     } catch (error) {
       if (!(error instanceof PhalanxError)) throw error;
       throw new PhalanxError(
@@ -200,10 +217,12 @@ export class ClipBank {
     }
   }
 
-  private followChange(): void {
+  private followChange(change: LibraryChange): void {
+    const requests = this.requestsAffectedBy(change);
     const swaps = this.sets.flatMap((set) =>
-      (set?.takes ?? []).flatMap((old, request) => {
-        const take = old && this.resolveOrRest(set as ClipSet, request);
+      requests.flatMap((request) => {
+        const old = set?.takes[request];
+        const take = old && this.resolveOrRest(set, request);
         return take === old ? [] : [{ set: set as ClipSet, request, take }];
       }),
     );
