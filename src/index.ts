@@ -1,4 +1,19 @@
 export { PhalanxError, type PhalanxErrorCode } from './common/errors.js';
+export type {
+  ColorInput,
+  ColorLike,
+  ListInput,
+  MatrixInput,
+  MatrixLike,
+  MatrixOut,
+  QuaternionInput,
+  Vector2Input,
+  Vector2Like,
+  Vector3Input,
+  Vector3Like,
+  Vector4Like,
+  VectorObject,
+} from './common/vectors.js';
 export * from './assets/index.js';
 export * from './import/index.js';
 export { loadCharacter, type LoadedCharacter } from './load-character.js';

@@ -2,11 +2,21 @@
 import { PhalanxError } from './errors.js';
 import { suggest } from './suggest.js';
 
+const VECTOR_FIELDS = ['x', 'y', 'z', 'w', 'order', 'r', 'g', 'b', 'a'];
+
+/** Spells out a vector, a colour or Euler angles, since one is easily given in place of another. */
+function showObject(value: object): string {
+  if (!('x' in value || 'r' in value)) return 'an object';
+  const fields = VECTOR_FIELDS.filter((key) => key in value);
+  return `{ ${fields.map((key) => `${key}: ${String(Reflect.get(value, key))}`).join(', ')} }`;
+}
+
 function show(value: unknown): string {
   if (typeof value === 'string') return `"${value}"`;
   if (typeof value !== 'object' || value === null) return String(value);
-  if (!('length' in value)) return 'an object';
   const list = value as ArrayLike<unknown>;
+  if (typeof list.length !== 'number') return showObject(value);
+  if (list[0] && typeof list[0] === 'object') return `a list of ${list.length}`;
   return list.length > 4 ? `${list.length} values` : `[${Array.from(list, String).join(', ')}]`;
 }
 

@@ -2,13 +2,14 @@ import type { Character } from '../assets/character.js';
 import { checkInteger, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
+import { holdsObjects, writeVectors, type Vector3Like, type Vector4Like } from '../common/vectors.js';
 import type { PoseSource } from '../recipe/pose-source.js';
 import type { ControllerCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';
 import { translatePlace } from './motion/places.js';
 import { FRAME_SIZE } from './motion/layout.js';
 import { Simulation, type ControllerCounts, type SlotListener } from './simulation.js';
-import { applyTransform, checkTransform, PLACE, type Transform } from './transform.js';
+import { applyTransform, checkTransform, PLACE, type Transform, type TransformInput } from './transform.js';
 
 /** An array or a typed array to write numbers to. */
 export type NumbersOut = number[] | Float32Array | Float64Array;
@@ -59,9 +60,8 @@ export class CrowdMembers {
   }
 
   /** Adds a character, by default at the origin, and returns its id. */
-  spawn(transform: Transform = NO_TRANSFORM): number {
-    this.checkSpawn('spawn', 1, transform);
-    return this.spawnOne(transform, 0);
+  spawn(transform: TransformInput = NO_TRANSFORM): number {
+    return this.spawnOne(this.checkSpawn('spawn', 1, transform), 0);
   }
 
   /**
@@ -69,10 +69,14 @@ export class CrowdMembers {
    *
    * @example const ids = crowd.spawnMany(2, { position: [0, 0, 0, 5, 0, 0], scale: 1.2 });
    */
-  spawnMany(count: number, transform: Transform = NO_TRANSFORM): Uint32Array {
-    this.checkSpawn('spawnMany', checkInteger('spawnMany', 'count', count, 0, 2 ** 53), transform);
+  spawnMany(count: number, transform: TransformInput = NO_TRANSFORM): Uint32Array {
+    const checked = this.checkSpawn(
+      'spawnMany',
+      checkInteger('spawnMany', 'count', count, 0, 2 ** 53),
+      transform,
+    );
     const ids = new Uint32Array(count);
-    for (let i = 0; i < count; i++) ids[i] = this.spawnOne(transform, i);
+    for (let i = 0; i < count; i++) ids[i] = this.spawnOne(checked, i);
     return ids;
   }
 
@@ -86,26 +90,28 @@ export class CrowdMembers {
   }
 
   /** Moves characters, as by walking: springs swing. */
-  setTransform(ids: Ids, transform: Transform): void {
+  setTransform(ids: Ids, transform: TransformInput): void {
     this.move('setTransform', ids, transform, false);
   }
 
   /** Moves characters, and has their springs and other modifiers start afresh. */
-  teleport(ids: Ids, transform: Transform): void {
+  teleport(ids: Ids, transform: TransformInput): void {
     this.move('teleport', ids, transform, true);
   }
 
   /** World xyz, with all root motion so far. For several ids, one follows another. */
   position(ids: Ids): number[];
-  position<Out extends NumbersOut>(ids: Ids, out: Out): Out;
-  position(ids: Ids, out: NumbersOut = []): NumbersOut {
+  position<Out extends NumbersOut | Vector3Like | readonly Vector3Like[]>(ids: Ids, out: Out): Out;
+  position(ids: Ids, out: object = []): object {
+    if (holdsObjects(out)) return writeVectors('position', this.position(ids), 3, out);
     return this.readPlaces('position', ids, PLACE.position, 3, out);
   }
 
   /** A quaternion, xyzw, with all root motion so far. For several ids, one follows another. */
   rotation(ids: Ids): number[];
-  rotation<Out extends NumbersOut>(ids: Ids, out: Out): Out;
-  rotation(ids: Ids, out: NumbersOut = []): NumbersOut {
+  rotation<Out extends NumbersOut | Vector4Like | readonly Vector4Like[]>(ids: Ids, out: Out): Out;
+  rotation(ids: Ids, out: object = []): object {
+    if (holdsObjects(out)) return writeVectors('rotation', this.rotation(ids), 4, out);
     return this.readPlaces('rotation', ids, PLACE.rotation, 4, out);
   }
 
@@ -157,10 +163,10 @@ export class CrowdMembers {
     return this.core.roster.idBySlot[slot] ?? 0;
   }
 
-  private checkSpawn(operation: string, count: number, transform: Transform): void {
+  private checkSpawn(operation: string, count: number, transform: TransformInput): Transform {
     this.core.checkLive(operation);
     this.core.roster.checkRoom(operation, count);
-    checkTransform(operation, transform, count);
+    return checkTransform(operation, transform, count);
   }
 
   private spawnOne(transform: Transform, index: number): number {
@@ -172,11 +178,11 @@ export class CrowdMembers {
     return this.idOf(slot);
   }
 
-  private move(operation: string, ids: Ids, transform: Transform, isJump: boolean): void {
+  private move(operation: string, ids: Ids, input: TransformInput, isJump: boolean): void {
     const { core } = this;
     const { mover, places, scheduler } = core;
     const count = core.select(ids, operation);
-    checkTransform(operation, transform, count);
+    const transform = checkTransform(operation, input, count);
     for (let i = 0; i < count; i++) {
       const slot = core.selected[i];
       if (mover?.applies) {

@@ -12,4 +12,4 @@ export type { RootMotionOptions } from './motion/root-motion-options.js';
 export type { TickRateOptions } from './motion/tick-rate.js';
 export type { ClipEnd, FadeOptions, PlayOptions, QueueOptions } from './player.js';
 export type { Ids } from '../common/ids.js';
-export type { Transform } from './transform.js';
+export type { Transform, TransformInput } from './transform.js';

@@ -1,7 +1,8 @@
 // The commands of a crowd without a graph: what they check, and what the whole crowd shares.
 import { LOOP_MODES, type LoopMode } from '../assets/clip.js';
-import { checkBoolean, checkChoice, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkChoice, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import { readVector, type Vector3Like } from '../common/vectors.js';
 import { CURVE_NAMES, Curves } from '../graph/curves.js';
 import type { CurveName, Section, Velocity } from '../graph/graph.js';
 import { checkSeconds, checkSigned } from './checks.js';
@@ -37,7 +38,7 @@ export interface QueueOptions extends FadeOptions {
   /** Plays, loops and ends on this part alone. */
   section?: Section;
   /** Travel to add to an in-place clip, when the crowd has root motion. */
-  velocity?: Velocity;
+  velocity?: Velocity | Vector3Like;
   /** False leaves this clip's travel in its pose, when the crowd has root motion. */
   rootMotion?: boolean;
 }
@@ -120,9 +121,12 @@ export class Player implements PlayerHost {
       throw invalidArgument(operation, 'section', '[start, end]', section);
     for (const bound of section ?? [])
       if (typeof bound !== 'string' && bound !== null) checkSeconds(operation, "the section's bounds", bound);
-    if (velocity !== undefined && velocity !== 'auto') checkNumbers(operation, 'velocity', velocity, 3);
+    const given =
+      velocity === undefined || velocity === 'auto'
+        ? velocity
+        : readVector(operation, 'velocity', velocity, 'vector3');
     const isPlain = !section && !velocity && !keepsRoot;
-    const copy = typeof velocity === 'object' ? ([velocity[0], velocity[1], velocity[2]] as const) : velocity;
+    const copy = typeof given === 'object' ? ([given[0], given[1], given[2]] as const) : given;
     const key = isPlain ? `${loop} ${name}` : JSON.stringify([loop, name, section, copy, keepsRoot]);
     const known = this.requestByKey.get(key);
     if (known !== undefined) return known;

@@ -1,5 +1,12 @@
 // Where characters stand: the argument that users give, and the row of doubles that we keep.
 import { checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import {
+  holdsObjects,
+  toNumbers,
+  type ListInput,
+  type Vector3Like,
+  type Vector4Like,
+} from '../common/vectors.js';
 
 /**
  * Where a character stands in the world. Whatever is left out stays as it is. In a call for many
@@ -14,20 +21,53 @@ export interface Transform {
   scale?: number | ArrayLike<number>;
 }
 
+/** What calls take for a `Transform`: each field may also be a vector or quaternion, or a list with one per id. */
+export interface TransformInput {
+  position?: ListInput<Vector3Like>;
+  rotation?: ListInput<Vector4Like>;
+  /** A vector's x, y and z must be equal. */
+  scale?: number | ListInput<Vector3Like>;
+}
+
 /** Offsets in a row of doubles. */
 export const PLACE = { position: 0, scale: 3, rotation: 4, size: 8 } as const;
 
 const FIELDS = ['position', 'rotation', 'scale'];
 export const SMALLEST_SCALE = 1e-9;
 export const LARGEST_SCALE = 1e9;
+/** How far apart a scale vector's parts may be, as a share of x. A decomposed matrix has rounding errors. */
+const MAX_SCALE_SPREAD = 1e-4;
 
 function checkList(op: string, what: string, values: ArrayLike<number>, width: number, count: number): void {
   checkNumbers(op, what, values, values?.length === width ? width : width * count);
 }
 
-/** Checks a transform for `count` characters. */
-export function checkTransform(operation: string, transform: Transform, count: number): void {
-  checkOptions(operation, transform, FIELDS);
+function uniformScales(operation: string, vectors: ListInput<Vector3Like>, count: number): number[] {
+  const parts = toNumbers(operation, 'scale', vectors, 'vector3', count);
+  return Array.from({ length: parts.length / 3 }, (_, index) => {
+    const [x, y, z] = [parts[index * 3], parts[index * 3 + 1], parts[index * 3 + 2]];
+    if (Math.max(Math.abs(y - x), Math.abs(z - x)) <= Math.abs(x) * MAX_SCALE_SPREAD) return x;
+    throw invalidArgument(operation, 'scale', 'the same along x, y and z', { x, y, z });
+  });
+}
+
+function toFlatTransform(operation: string, input: TransformInput, count: number): Transform {
+  const { position, rotation, scale } = input;
+  const hasScaleVectors: boolean = holdsObjects(scale);
+  if (!hasScaleVectors && !holdsObjects(position) && !holdsObjects(rotation)) return input as Transform;
+  return {
+    position: position && toNumbers(operation, 'position', position, 'vector3', count),
+    rotation: rotation && toNumbers(operation, 'rotation', rotation, 'quaternion', count),
+    scale: hasScaleVectors
+      ? uniformScales(operation, scale as Vector3Like, count)
+      : (scale as Transform['scale']),
+  };
+}
+
+/** Checks a transform for `count` characters, and returns it as numbers. It is copied only if it holds objects. */
+export function checkTransform(operation: string, input: TransformInput, count: number): Transform {
+  checkOptions(operation, input, FIELDS);
+  const transform = toFlatTransform(operation, input, count);
   const { position, rotation, scale } = transform;
   if (position !== undefined) checkList(operation, 'position', position, 3, count);
   if (rotation !== undefined) {
@@ -42,6 +82,7 @@ export function checkTransform(operation: string, transform: Transform, count: n
     for (let i = 0; i < scale.length; i++)
       checkNumber(operation, 'scale', scale[i], SMALLEST_SCALE, LARGEST_SCALE);
   } else if (scale !== undefined) checkNumber(operation, 'scale', scale, SMALLEST_SCALE, LARGEST_SCALE);
+  return transform;
 }
 
 function squaredLength(q: ArrayLike<number>, at: number): number {

@@ -1,6 +1,6 @@
 import type { GpuContext } from '../gpu/context.js';
 import { PassRecorder, type PassTimer } from '../gpu/pass-recorder.js';
-import type { View } from '../gpu/views.js';
+import type { ViewInput } from '../gpu/views.js';
 import type { Poser, PoserHost } from './poser.js';
 
 /** An engine's crowds, and the order in which a frame's work is done on them. */
@@ -47,7 +47,7 @@ export class CrowdSet implements PoserHost {
   /** Call `context.scatter.submit` afterwards. */
   pose(
     context: GpuContext,
-    views: readonly View[],
+    views: readonly ViewInput[],
     encoder: GPUCommandEncoder,
     timer: PassTimer | undefined,
   ): void {

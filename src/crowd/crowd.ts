@@ -1,6 +1,15 @@
 import { checkBoolean, checkChoice, checkOptions, invalidArgument } from '../common/check.js';
 import type { Ids } from '../common/ids.js';
 import { unknownName } from '../common/suggest.js';
+import {
+  isMatrixOut,
+  toNumbers,
+  type ColorLike,
+  type ListInput,
+  type MatrixOut,
+  type Vector3Like,
+  type Vector4Like,
+} from '../common/vectors.js';
 import { CrowdController } from '../control/crowd-controller.js';
 import type { VisibilityCounts } from '../gpu/read-counts.js';
 import { characterShape } from '../gpu/rig/character-shape.js';
@@ -98,13 +107,15 @@ export class Crowd extends CrowdController {
   }
 
   /** Multiplies the base colour. Linear rgb or rgba: one for all, or one per id. */
-  setTint(ids: Ids, colors: ArrayLike<number>): void {
-    this.looks.setTint(this.slotList(ids, 'setTint'), colors);
+  setTint(ids: Ids, colors: ListInput<ColorLike | Vector3Like>): void {
+    const slots = this.slotList(ids, 'setTint');
+    this.looks.setTint(slots, toNumbers('setTint', 'the colour', colors, 'rgba', slots.length));
   }
 
   /** Four numbers for your own shaders: one set for all, or one per id. */
-  setUserData(ids: Ids, values: ArrayLike<number>): void {
-    this.looks.setUserData(this.slotList(ids, 'setUserData'), values);
+  setUserData(ids: Ids, values: ListInput<Vector4Like | ColorLike>): void {
+    const slots = this.slotList(ids, 'setUserData');
+    this.looks.setUserData(slots, toNumbers('setUserData', 'the data', values, 'vector4', slots.length));
   }
 
   /** Shows or hides the meshes of one name, such as a helmet. `drawing.parts` lists the names. */
@@ -190,7 +201,7 @@ export class Crowd extends CrowdController {
    * the CPU at once, so it suits a few characters a frame: `readJoints` suits many.
    */
   jointMatrix(id: number, joint: string, out?: number[], space?: 'world' | 'model'): number[];
-  jointMatrix<Out extends Float32Array | Float64Array>(
+  jointMatrix<Out extends Float32Array | Float64Array | MatrixOut>(
     id: number,
     joint: string,
     out: Out,
@@ -199,12 +210,21 @@ export class Crowd extends CrowdController {
   jointMatrix(
     id: number,
     joint: string,
-    out: number[] | Float32Array | Float64Array = [],
-    space = 'world',
+    out: number[] | Float32Array | Float64Array | MatrixOut = [],
+    space: 'world' | 'model' = 'world',
   ): typeof out {
+    if (isMatrixOut(out)) {
+      out.fromArray(this.jointMatrix(id, joint, [], space));
+      return out;
+    }
     const slot = this.slotOf(id, 'jointMatrix');
     if (!Array.isArray(out) && !(ArrayBuffer.isView(out) && out.length >= 16))
-      throw invalidArgument('jointMatrix', 'out', 'an array, or a typed array of 16 numbers', out);
+      throw invalidArgument(
+        'jointMatrix',
+        'out',
+        'an array, a typed array of 16 numbers, or a 4×4 matrix',
+        out,
+      );
     const find =
       checkChoice('jointMatrix', 'space', space, ['world', 'model']) === 'world'
         ? jointToWorld

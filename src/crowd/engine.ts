@@ -3,7 +3,7 @@ import { PhalanxError } from '../common/errors.js';
 import { GpuContext } from '../gpu/context.js';
 import { GpuTimer } from '../gpu/gpu-timer.js';
 import { requestDevice, type RequestedDevice } from '../gpu/request-device.js';
-import { checkViews, type View } from '../gpu/views.js';
+import { checkViews, type ViewInput } from '../gpu/views.js';
 import { loadCrowdCode, loadPosingCode } from './crowd-code.js';
 import { copyCrowdOptions, type CrowdOptions } from './crowd-options.js';
 import { CrowdSet } from './crowd-set.js';
@@ -33,7 +33,7 @@ export interface EngineOptions {
 
 export interface PoseOptions {
   /** The cameras and shadow maps that will draw this pose, at most 16. With none, everyone is posed in full detail. */
-  views?: readonly View[];
+  views?: readonly ViewInput[];
   /** Record into this encoder instead of submitting. Submit it before the next pose. */
   encoder?: GPUCommandEncoder;
 }

@@ -1,5 +1,5 @@
 export type { VisibilityCounts } from '../gpu/read-counts.js';
-export type { View } from '../gpu/views.js';
+export type { View, ViewInput } from '../gpu/views.js';
 export type {
   CrowdDrawing,
   DrawList,

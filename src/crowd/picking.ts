@@ -3,13 +3,14 @@
 import { mat4d, vec3d } from 'wgpu-matrix';
 import type { Mesh } from '../assets/mesh.js';
 import { matrixAt } from '../assets/pose.js';
-import { checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { checkOptions, invalidArgument } from '../common/check.js';
+import { readVector, type MatrixInput, type Vector2Input, type Vector3Input } from '../common/vectors.js';
 
 export type PickQuery =
   /** A ray in world space. The direction may have any length but 0. */
-  | { origin: ArrayLike<number>; direction: ArrayLike<number> }
+  | { origin: Vector3Input; direction: Vector3Input }
   /** A pixel, from the top left of a picture of `size` pixels that was drawn with this matrix. */
-  | { viewProjection: ArrayLike<number>; pixel: ArrayLike<number>; size: ArrayLike<number> };
+  | { viewProjection: MatrixInput; pixel: Vector2Input; size: Vector2Input };
 
 export interface PickHit {
   id: number;
@@ -44,9 +45,9 @@ const CHARACTERS_PER_READBACK = 256;
 export function toRay(query: PickQuery): Ray {
   const isPixel = typeof query === 'object' && query !== null && 'viewProjection' in query;
   checkOptions('pick', query, isPixel ? ['viewProjection', 'pixel', 'size'] : ['origin', 'direction']);
-  const { origin, direction } = isPixel ? pixelRay(query) : query;
-  checkNumbers('pick', 'origin', origin, 3);
-  checkNumbers('pick', 'direction', direction, 3);
+  const ray = isPixel ? pixelRay(query) : query;
+  const origin = readVector('pick', 'origin', ray.origin, 'vector3');
+  const direction = readVector('pick', 'direction', ray.direction, 'vector3');
   const length = Math.hypot(...Array.from(direction));
   if (length === 0) throw invalidArgument('pick', 'direction', 'longer than 0', direction);
   return {
@@ -55,10 +56,10 @@ export function toRay(query: PickQuery): Ray {
   };
 }
 
-function pixelRay({ viewProjection, pixel, size }: Extract<PickQuery, { pixel: unknown }>): Ray {
-  checkNumbers('pick', 'viewProjection', viewProjection, 16);
-  checkNumbers('pick', 'pixel', pixel, 2);
-  checkNumbers('pick', 'size', size, 2);
+function pixelRay(query: Extract<PickQuery, { pixel: unknown }>): Ray {
+  const viewProjection = readVector('pick', 'viewProjection', query.viewProjection, 'matrix');
+  const pixel = readVector('pick', 'pixel', query.pixel, 'vector2');
+  const size = readVector('pick', 'size', query.size, 'vector2');
   const toWorld = mat4d.inverse(viewProjection as number[]);
   const atDepth = (depth: number): Float64Array =>
     vec3d.transformMat4([(pixel[0] / size[0]) * 2 - 1, 1 - (pixel[1] / size[1]) * 2, depth], toWorld);

@@ -1,5 +1,6 @@
 import { mat4d } from 'wgpu-matrix';
-import { checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { checkOptions, invalidArgument } from '../common/check.js';
+import { readVector, toNumbers, type MatrixInput } from '../common/vectors.js';
 import { USAGE, type GpuMemory } from './memory.js';
 
 /** A camera or a shadow map that will draw the crowds. */
@@ -10,20 +11,25 @@ export interface View {
   shadow?: boolean;
 }
 
+/** What calls take for a `View`: its matrix may also be a `Matrix4` or a `Matrix`. */
+export interface ViewInput extends Omit<View, 'viewProjection'> {
+  viewProjection: MatrixInput;
+}
+
 export const MOST_VIEWS = 16;
 
 /** Words in the shader's `View`. */
 const VIEW = { eye: 24, zoom: 27, isPerspective: 28, words: 32 } as const;
 
-export function checkViews(operation: string, views: readonly View[]): void {
+export function checkViews(operation: string, views: readonly ViewInput[]): void {
   if (!Array.isArray(views) || views.length > MOST_VIEWS) {
     throw invalidArgument(operation, 'views', `a list of at most ${MOST_VIEWS}`, views);
   }
   for (const view of views) {
     checkOptions(operation, view, ['viewProjection', 'shadow']);
-    checkNumbers(operation, 'viewProjection', view.viewProjection, 16);
-    if (mat4d.determinant(view.viewProjection as number[]) === 0) {
-      throw invalidArgument(operation, 'viewProjection', 'a matrix that has an inverse', view.viewProjection);
+    const matrix = readVector(operation, 'viewProjection', view.viewProjection, 'matrix');
+    if (mat4d.determinant(matrix as number[]) === 0) {
+      throw invalidArgument(operation, 'viewProjection', 'a matrix that has an inverse', matrix);
     }
   }
 }
@@ -43,7 +49,7 @@ export class ViewBuffer {
     this.buffer = memory.create('views', this.floats.byteLength, USAGE.uniform | USAGE.copyTo);
   }
 
-  set(views: readonly View[]): void {
+  set(views: readonly ViewInput[]): void {
     let eyeCount = 0;
     for (let i = 0; i < views.length; i++)
       if (this.writeView(views[i], i * VIEW.words, eyeCount * 3)) eyeCount++;
@@ -53,7 +59,8 @@ export class ViewBuffer {
   }
 
   /** Returns whether it is a perspective camera, whose eye then lies in `allEyes` at `eyeAt`. */
-  private writeView({ viewProjection: m, shadow }: View, at: number, eyeAt: number): boolean {
+  private writeView({ viewProjection, shadow }: ViewInput, at: number, eyeAt: number): boolean {
+    const m = toNumbers('pose', 'viewProjection', viewProjection, 'matrix');
     const { floats, allEyes } = this;
     for (let plane = 0; plane < 6; plane++) {
       // Clip-space w plus and minus x, y and z in turn. Depth starts at 0, so the fifth is z alone.

@@ -1,4 +1,5 @@
 // Each builder only makes plain data. It is checked when a crowd is made, or by `parseGraph`.
+import { toNumbers, type Vector2Like, type Vector3Like } from '../common/vectors.js';
 import type {
   AddOptions,
   Amount,
@@ -19,8 +20,13 @@ import type {
  *
  * @example clip('Cheer', { loop: 'none' })
  */
-export function clip(name: string, options?: ClipNodeOptions): GraphNode {
-  return { type: 'clip', clip: name, ...options };
+export function clip(
+  name: string,
+  options?: Omit<ClipNodeOptions, 'velocity'> & { velocity?: ClipNodeOptions['velocity'] | Vector3Like },
+): GraphNode {
+  const velocity =
+    options?.velocity && toNumbers('clip', 'velocity', options.velocity as Vector3Like, 'vector3', 1);
+  return { type: 'clip', clip: name, ...options, ...(velocity && { velocity }) } as GraphNode;
 }
 
 /** The skeleton's rest pose. As an additive input it adds nothing. */
@@ -126,10 +132,17 @@ export function blendSpace1D(
  */
 export function blendSpace2D(
   parameters: readonly [x: string, y: string],
-  points: NodeOf<'blendSpace2D'>['points'],
+  points: readonly (readonly [readonly [x: number, y: number] | Vector2Like, GraphNode])[],
   options?: BlendSpace2DOptions,
 ): GraphNode {
-  return { type: 'blendSpace2D', parameters, points, ...options };
+  const plain = Array.isArray(points) ? points.map(toPlainPoint) : points;
+  return { type: 'blendSpace2D', parameters, points: plain, ...options } as GraphNode;
+}
+
+/** A graph is stored as JSON, so a vector becomes a pair of numbers. A malformed point is left for `parseGraph`. */
+function toPlainPoint(point: unknown): unknown {
+  if (!Array.isArray(point)) return point;
+  return [toNumbers('blendSpace2D', 'each point', point[0], 'vector2', 1), ...point.slice(1)];
 }
 
 /**

@@ -1,5 +1,6 @@
 import { mat4d, vec3d } from 'wgpu-matrix';
-import { checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { readVector, type Vector2Input, type Vector3Input } from '../common/vectors.js';
 
 /** Where a picture is taken from. Plain data, in world space: change it freely between frames. */
 export interface Camera {
@@ -18,6 +19,14 @@ export interface Camera {
   far?: number;
   /** Moves the picture by this many pixels right and down, for temporal antialiasing. Motion vectors leave it out. */
   jitter?: ArrayLike<number>;
+}
+
+/** What calls take for a `Camera`: its points and directions may also be vectors. */
+export interface CameraInput extends Omit<Camera, 'position' | 'target' | 'up' | 'jitter'> {
+  position: Vector3Input;
+  target: Vector3Input;
+  up?: Vector3Input;
+  jitter?: Vector2Input;
 }
 
 /** A camera worked out for a picture of one size. */
@@ -42,14 +51,14 @@ export interface Lens {
 
 const CAMERA_OPTIONS = ['position', 'target', 'up', 'fov', 'height', 'near', 'far', 'jitter'];
 
-export function makeLens(operation: string, camera: Camera, width: number, height: number): Lens {
+export function makeLens(operation: string, camera: CameraInput, width: number, height: number): Lens {
   checkOptions(operation, camera, CAMERA_OPTIONS);
-  const { up: upward = [0, 1, 0], jitter = [0, 0] } = camera;
+  const { up: upward = [0, 1, 0], jitter: offset = [0, 0] } = camera;
   const position = checkVector(operation, 'camera.position', camera.position);
   const ahead = vec3d.subtract(checkVector(operation, 'camera.target', camera.target), position);
   const focus = vec3d.length(ahead);
   if (focus === 0) throw invalidArgument(operation, 'camera.target', 'away from its position', camera.target);
-  checkNumbers(operation, 'camera.jitter', jitter, 2);
+  const jitter = readVector(operation, 'camera.jitter', offset, 'vector2');
 
   const forward = vec3d.divScalar(ahead, focus);
   const [right, up] = axesAround(forward, checkVector(operation, 'camera.up', upward));
@@ -85,14 +94,13 @@ export function withOrigin(
   return mat4d.translate(matrix, vec3d.subtract(newOrigin as number[], origin));
 }
 
-export function checkVector(operation: string, what: string, values: ArrayLike<number>): Float64Array {
-  checkNumbers(operation, what, values, 3);
-  return Float64Array.from(values);
+export function checkVector(operation: string, what: string, values: Vector3Input): Float64Array {
+  return Float64Array.from(readVector(operation, what, values, 'vector3'));
 }
 
 function project(
   operation: string,
-  { fov = 0.8, height, near = 0.05, far = height === undefined ? Infinity : 1000 }: Camera,
+  { fov = 0.8, height, near = 0.05, far = height === undefined ? Infinity : 1000 }: CameraInput,
   aspect: number,
 ): { projection: Float64Array; halfHeight: number } {
   checkNumber(operation, 'camera.near', near, height === undefined ? 1e-6 : -Infinity);

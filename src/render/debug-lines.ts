@@ -1,5 +1,6 @@
 import type { Skeleton } from '../assets/skeleton.js';
-import { checkNumber, checkNumbers, invalidArgument } from '../common/check.js';
+import { checkNumber, invalidArgument } from '../common/check.js';
+import { readVector, type ColorInput, type Vector3Input } from '../common/vectors.js';
 
 const YELLOW = [1, 0.85, 0.1];
 const CIRCLE_SEGMENTS = 20;
@@ -16,26 +17,26 @@ export class DebugLines {
   /** xyz and rgb for each end. */
   private readonly ends: number[] = [];
 
-  line(from: ArrayLike<number>, to: ArrayLike<number>, color: ArrayLike<number> = YELLOW): void {
-    checkNumbers('debug.line', 'from', from, 3);
-    checkNumbers('debug.line', 'to', to, 3);
-    checkNumbers('debug.line', 'color', color, 3);
-    this.addEnd(from, 0, color);
-    this.addEnd(to, 0, color);
+  line(from: Vector3Input, to: Vector3Input, color: ColorInput = YELLOW): void {
+    const start = readVector('debug.line', 'from', from, 'vector3');
+    const end = readVector('debug.line', 'to', to, 'vector3');
+    const rgb = readVector('debug.line', 'color', color, 'rgb');
+    this.addEnd(start, 0, rgb);
+    this.addEnd(end, 0, rgb);
   }
 
   /** Three circles. */
-  sphere(center: ArrayLike<number>, radius: number, color: ArrayLike<number> = YELLOW): void {
-    checkNumbers('debug.sphere', 'center', center, 3);
+  sphere(center: Vector3Input, radius: number, color: ColorInput = YELLOW): void {
+    const middle = readVector('debug.sphere', 'center', center, 'vector3');
     checkNumber('debug.sphere', 'radius', radius, 0);
-    checkNumbers('debug.sphere', 'color', color, 3);
+    const rgb = readVector('debug.sphere', 'color', color, 'rgb');
     for (let axis = 0; axis < 3; axis++) {
       for (let end = 1; end <= CIRCLE_SEGMENTS * 2; end++) {
         const angle = ((end >> 1) / CIRCLE_SEGMENTS) * 2 * Math.PI;
-        const point = Array.from(center);
+        const point = Array.from(middle);
         point[axis] += Math.cos(angle) * radius;
         point[(axis + 1) % 3] += Math.sin(angle) * radius;
-        this.addEnd(point, 0, color);
+        this.addEnd(point, 0, rgb);
       }
     }
   }
@@ -45,7 +46,7 @@ export class DebugLines {
    *
    * @param matrices From `crowd.readJoints`, for one character or several.
    */
-  skeleton(skeleton: Skeleton, matrices: ArrayLike<number>, color: ArrayLike<number> = YELLOW): void {
+  skeleton(skeleton: Skeleton, matrices: ArrayLike<number>, color: ColorInput = YELLOW): void {
     const stride = skeleton?.jointCount * 16;
     if (matrices?.length % stride !== 0)
       throw invalidArgument(
@@ -54,12 +55,12 @@ export class DebugLines {
         "16 numbers for each of the skeleton's joints",
         matrices,
       );
-    checkNumbers('debug.skeleton', 'color', color, 3);
+    const rgb = readVector('debug.skeleton', 'color', color, 'rgb');
     for (let first = 0; first < matrices.length; first += stride) {
       skeleton.parents.forEach((parent, joint) => {
         if (parent < 0) return;
-        this.addEnd(matrices, first + parent * 16 + 12, color);
-        this.addEnd(matrices, first + joint * 16 + 12, color);
+        this.addEnd(matrices, first + parent * 16 + 12, rgb);
+        this.addEnd(matrices, first + joint * 16 + 12, rgb);
       });
     }
   }

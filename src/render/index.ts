@@ -1,5 +1,5 @@
 export type { LodLevel, LodOption, SimplifyOptions } from '../drawing/index.js';
-export type { Camera } from './camera.js';
+export type { Camera, CameraInput } from './camera.js';
 export type { DebugLines } from './debug-lines.js';
 export type { RenderTarget } from './output.js';
 export type { RendererOptions, ShadowOptions } from './renderer-options.js';

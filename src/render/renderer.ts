@@ -2,7 +2,7 @@ import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Crowd, Engine } from '../crowd/index.js';
 import { holdGeometry, type GeometryHold, type LodOption } from '../drawing/index.js';
-import { makeLens, withOrigin, type Camera, type Lens } from './camera.js';
+import { makeLens, withOrigin, type CameraInput, type Lens } from './camera.js';
 import { fitCascades } from './cascades.js';
 import { DebugLines } from './debug-lines.js';
 import { DeviceRenderer } from './device-renderer.js';
@@ -149,7 +149,7 @@ export class Renderer {
   }
 
   /** Column-major, from world space to clip space, as `render` would use it. Depth is 1 at the near plane. */
-  viewProjection(camera: Camera): Float64Array {
+  viewProjection(camera: CameraInput): Float64Array {
     const { viewProjection, origin } = this.lens('viewProjection', camera);
     return withOrigin(viewProjection, origin);
   }
@@ -160,7 +160,7 @@ export class Renderer {
    * @returns False if there was no picture: the target has no size, or the device was lost and the renderer is not
    * yet rebuilt, which it sees to itself.
    */
-  render(camera: Camera): boolean {
+  render(camera: CameraInput): boolean {
     this.checkLive('render');
     const { engine, scenery, output } = this;
     const lens = this.lens('render', camera);
@@ -227,7 +227,7 @@ export class Renderer {
     this.gpu = gpu;
   }
 
-  private lens(operation: string, camera: Camera): Lens {
+  private lens(operation: string, camera: CameraInput): Lens {
     const { width, height } = this.output.target;
     return makeLens(operation, camera, width || 1, height || 1);
   }

@@ -1,31 +1,32 @@
 import { vec3d } from 'wgpu-matrix';
 import { toHeightfield, type HeightfieldOptions } from '../assets/heightfield.js';
-import { checkChoice, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { checkChoice, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { readVector, type ColorInput, type Vector3Input } from '../common/vectors.js';
 import { checkVector } from './camera.js';
 import { buildTerrain, type Terrain } from './terrain.js';
 
 export interface SunOptions {
   /** Towards the sun, of any length. */
-  direction?: ArrayLike<number>;
+  direction?: Vector3Input;
   /** Linear rgb. */
-  color?: ArrayLike<number>;
+  color?: ColorInput;
   /** At 1, a matte surface that faces the sun shows its own colour. Default 1.25. */
   intensity?: number;
 }
 
 /** Colours are linear rgb. The sky is seen behind everything, colours the fog, and lights whatever faces it. */
 export interface SkyOptions {
-  zenith?: ArrayLike<number>;
-  horizon?: ArrayLike<number>;
+  zenith?: ColorInput;
+  horizon?: ColorInput;
   /** The light that comes up from the ground. */
-  bounce?: ArrayLike<number>;
+  bounce?: ColorInput;
   /** Scales the light from all three. Default 0.75. */
   ambient?: number;
 }
 
 export interface GroundOptions {
   /** Linear rgb. */
-  color?: ArrayLike<number>;
+  color?: ColorInput;
   /** Side of the squares of a faint chequer, in metres. 0 for none. Default 1. */
   tileSize?: number;
   /** Of the endless flat ground. Default 0, or the lowest point of the heightfield. */
@@ -43,7 +44,7 @@ export interface SceneryOptions {
   /** Metres at which fog hides two thirds of a thing. `false` for none. Default 400. */
   fog?: number | false;
   /** Linear rgba to show in place of the sky, which still gives its light. An alpha of 0 shows the page. Default `null`. */
-  background?: ArrayLike<number> | null;
+  background?: ColorInput | null;
   /** Multiplies all light. Default 1. */
   exposure?: number;
   /** 'neutral', the default, rolls off highlights and leaves other colours as they are. */
@@ -55,7 +56,7 @@ export interface Scenery {
   readonly toSun: Float64Array;
   readonly sunColor: ArrayLike<number>;
   readonly sunIntensity: number;
-  readonly sky: Required<SkyOptions>;
+  readonly sky: Record<'zenith' | 'horizon' | 'bounce', ArrayLike<number>> & { ambient: number };
   readonly hasGround: boolean;
   readonly groundColor: ArrayLike<number>;
   readonly tileSize: number;
@@ -87,20 +88,24 @@ export const DEFAULT_SCENERY: Scenery = {
 
 export function changeScenery(operation: string, old: Scenery, options: SceneryOptions): Scenery {
   const { fog = old.fog, background = old.background, exposure = old.exposure } = options;
-  if (background !== null) checkNumbers(operation, 'background', background, 4);
   return {
     ...old,
     ...changeSun(operation, old, options.sun ?? {}),
     ...(options.ground === undefined ? {} : changeGround(operation, old, options.ground)),
     sky: changeSky(operation, old.sky, options.sky ?? {}),
     fog: fog === false ? fog : checkNumber(operation, 'fog', fog, 0.001),
-    background: background && Array.from(background),
+    background:
+      background === null ? null : Array.from(readVector(operation, 'background', background, 'rgba')),
     exposure: checkNumber(operation, 'exposure', exposure, 0),
     toneMapping: checkChoice(operation, 'toneMapping', options.toneMapping ?? old.toneMapping, [
       'neutral',
       'none',
     ]),
   };
+}
+
+function copyColor(operation: string, what: string, color: ColorInput): number[] {
+  return Array.from(readVector(operation, what, color, 'rgb'));
 }
 
 function changeSun(operation: string, old: Scenery, sun: SunOptions): Partial<Scenery> {
@@ -110,7 +115,7 @@ function changeSun(operation: string, old: Scenery, sun: SunOptions): Partial<Sc
   if (length === 0) throw invalidArgument(operation, 'sun.direction', 'longer than 0', sun.direction);
   return {
     toSun: vec3d.divScalar(direction, length),
-    sunColor: checkVector(operation, 'sun.color', sun.color ?? old.sunColor),
+    sunColor: copyColor(operation, 'sun.color', sun.color ?? old.sunColor),
     sunIntensity: checkNumber(operation, 'sun.intensity', sun.intensity ?? old.sunIntensity, 0),
   };
 }
@@ -118,9 +123,9 @@ function changeSun(operation: string, old: Scenery, sun: SunOptions): Partial<Sc
 function changeSky(operation: string, old: Scenery['sky'], sky: SkyOptions): Scenery['sky'] {
   checkOptions(`${operation}: sky`, sky, Object.keys(old));
   return {
-    zenith: checkVector(operation, 'sky.zenith', sky.zenith ?? old.zenith),
-    horizon: checkVector(operation, 'sky.horizon', sky.horizon ?? old.horizon),
-    bounce: checkVector(operation, 'sky.bounce', sky.bounce ?? old.bounce),
+    zenith: copyColor(operation, 'sky.zenith', sky.zenith ?? old.zenith),
+    horizon: copyColor(operation, 'sky.horizon', sky.horizon ?? old.horizon),
+    bounce: copyColor(operation, 'sky.bounce', sky.bounce ?? old.bounce),
     ambient: checkNumber(operation, 'sky.ambient', sky.ambient ?? old.ambient, 0),
   };
 }
@@ -132,7 +137,7 @@ function changeGround(operation: string, old: Scenery, ground: boolean | GroundO
   const keptTerrain = heightfield === null ? undefined : old.terrain;
   return {
     hasGround: true,
-    groundColor: checkVector(operation, 'ground.color', ground.color ?? old.groundColor),
+    groundColor: copyColor(operation, 'ground.color', ground.color ?? old.groundColor),
     tileSize: checkNumber(operation, 'ground.tileSize', ground.tileSize ?? old.tileSize, 0),
     groundHeight: height === undefined ? height : checkNumber(operation, 'ground.height', height),
     terrain: heightfield ? buildTerrain(toHeightfield(operation, heightfield)) : keptTerrain,
