@@ -1,5 +1,6 @@
 import { PhalanxError } from '../common/errors.js';
 import type { Clip, Track } from './clip.js';
+import { mixMorphTracks, type MorphSource } from './morph-tracks.js';
 import type { Skeleton } from './skeleton.js';
 
 /** Below this share of a clip's joints, the two skeletons are taken for different rigs. */
@@ -30,14 +31,15 @@ function matchJoints(from: Skeleton, to: Skeleton): number[] {
   });
 }
 
-function matchMorphs(from: Skeleton, to: Skeleton, morph: number): number[] {
+function matchMorphs(from: Skeleton, to: Skeleton, morph: number): MorphSource['target'][] {
   const { name, node } = from.morphs[morph];
   const namesakes = to.morphs.flatMap((other, index) => (other.name === name ? [index] : []));
+  if (namesakes.length === 0) return to.drivenBy(name);
   const onSameNode = namesakes.filter((index) => to.morphs[index].node === node);
   return onSameNode.length > 0 ? onSameNode : namesakes;
 }
 
-/** The clip with its tracks moved to the joints and morphs of the same names. Others are left out. */
+/** The clip with its tracks moved to the joints, morphs or else expressions of the same names. Others are left out. */
 export function bindClip(operation: string, clip: Clip, skeleton: Skeleton): Clip {
   if (clip.skeleton === skeleton) return clip;
   const bySkeleton = boundClips.get(clip) ?? new WeakMap<Skeleton, Clip>();
@@ -47,15 +49,19 @@ export function bindClip(operation: string, clip: Clip, skeleton: Skeleton): Cli
   const joints = matchJoints(clip.skeleton, skeleton);
   const tracks = new Map<string, Track>();
   const moved = new Set<number>();
+  const morphSources = new Map<MorphSource['target'], Track>();
   for (const track of clip.tracks) {
-    const isMorph = track.path === 'morph';
-    if (!isMorph) moved.add(track.target);
-    for (const target of isMorph
-      ? matchMorphs(clip.skeleton, skeleton, track.target)
-      : [joints[track.target]]) {
-      if (target >= 0) tracks.set(`${track.path} ${target}`, { ...track, target });
+    if (track.path === 'morph') {
+      for (const target of matchMorphs(clip.skeleton, skeleton, track.target))
+        morphSources.set(target, track);
+      continue;
     }
+    moved.add(track.target);
+    const target = joints[track.target];
+    if (target >= 0) tracks.set(`${track.path} ${target}`, { ...track, target });
   }
+  for (const track of mixMorphTracks([...morphSources].map(([target, track]) => ({ target, track }))))
+    tracks.set(`morph ${track.target}`, track);
   const matched = [...moved].filter((joint) => joints[joint] >= 0).length;
   const needed = Math.min(moved.size, skeleton.jointCount) * LEAST_MATCHING_SHARE;
   if (matched < needed || (tracks.size === 0 && clip.tracks.length > 0)) {

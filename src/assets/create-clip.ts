@@ -15,6 +15,7 @@ import {
   type Interpolation,
   type Track,
 } from './clip.js';
+import { mixMorphTracks, type MorphSource } from './morph-tracks.js';
 import { Skeleton } from './skeleton.js';
 
 interface KeyOptions {
@@ -58,15 +59,7 @@ export function createClip(options: ClipOptions): Clip {
   if (!(skeleton instanceof Skeleton)) throw invalidArgument(operation, 'skeleton', 'a Skeleton', skeleton);
   if (!Array.isArray(options.tracks)) throw invalidArgument(operation, 'tracks', 'a list', options.tracks);
 
-  const tracks = options.tracks.flatMap((track) => buildTracks(operation, skeleton, track));
-  const seen = new Set<string>();
-  for (const track of tracks) {
-    const label = describeTrack(skeleton, track);
-    const key = `${track.path} ${track.target}`;
-    if (seen.has(key))
-      throw new PhalanxError('invalid-argument', `${operation}: ${label} has two tracks. Keep one.`);
-    seen.add(key);
-  }
+  const tracks = buildTracks(operation, skeleton, options.tracks);
   const lastKey = tracks.reduce((last, { times }) => Math.max(last, times[times.length - 1]), 0);
   const duration = checkNumber(operation, 'duration', options.duration ?? lastKey, 0);
   return {
@@ -104,44 +97,47 @@ export function sortMoments<T extends ClipMarker>(
     .sort((a, b) => a.time - b.time);
 }
 
-function describeTrack(skeleton: Skeleton, { path, target }: Pick<Track, 'path' | 'target'>): string {
-  return path === 'morph'
-    ? `morph "${skeleton.morphs[target].name}"`
-    : `the ${path} of "${skeleton.names[target]}"`;
-}
-
-function buildTracks(operation: string, skeleton: Skeleton, options: TrackOptions): Track[] {
-  checkOptions(operation, options, ['joint', 'path', 'morph', 'times', 'values', 'interpolation']);
-  if ('morph' in options) {
-    const bindings =
-      typeof options.morph === 'string'
-        ? skeleton.morph(options.morph, operation)
-        : [
-            {
-              morph: checkInteger(operation, 'morph', options.morph, 0, skeleton.morphs.length - 1),
-              weight: 1,
-            },
-          ];
-    return bindings.map(({ morph, weight }) => {
-      const track = buildTrack(operation, skeleton, { path: 'morph', target: morph }, options);
-      return { ...track, values: track.values.map((value) => value * weight) };
-    });
+function buildTracks(operation: string, skeleton: Skeleton, list: readonly TrackOptions[]): Track[] {
+  const jointTracks: Track[] = [];
+  const morphSources: MorphSource[] = [];
+  const driven = new Set<unknown>();
+  const claim = (property: unknown, label: string): void => {
+    if (driven.has(property))
+      throw new PhalanxError('invalid-argument', `${operation}: ${label} has two tracks. Keep one.`);
+    driven.add(property);
+  };
+  for (const options of list) {
+    checkOptions(operation, options, ['joint', 'path', 'morph', 'times', 'values', 'interpolation']);
+    if ('morph' in options) {
+      const { morph } = options;
+      if (typeof morph === 'string') skeleton.morph(morph, operation);
+      else checkInteger(operation, 'morph', morph, 0, skeleton.morphs.length - 1);
+      const label = `morph "${typeof morph === 'string' ? morph : skeleton.morphs[morph].name}"`;
+      const track = buildTrack(operation, label, { path: 'morph', target: 0 }, options);
+      for (const target of typeof morph === 'string' ? skeleton.drivenBy(morph) : [morph]) {
+        claim(target, label);
+        morphSources.push({ target, track });
+      }
+    } else {
+      const path = checkChoice(operation, 'path', options.path, ['translation', 'rotation', 'scale']);
+      const target =
+        typeof options.joint === 'string'
+          ? skeleton.joint(options.joint, operation)
+          : checkInteger(operation, 'joint', options.joint, 0, skeleton.jointCount - 1);
+      const label = `the ${path} of "${skeleton.names[target]}"`;
+      jointTracks.push(buildTrack(operation, label, { path, target }, options));
+      claim(`${path} ${target}`, label);
+    }
   }
-  const path = checkChoice(operation, 'path', options.path, ['translation', 'rotation', 'scale']);
-  const target =
-    typeof options.joint === 'string'
-      ? skeleton.joint(options.joint, operation)
-      : checkInteger(operation, 'joint', options.joint, 0, skeleton.jointCount - 1);
-  return [buildTrack(operation, skeleton, { path, target }, options)];
+  return [...jointTracks, ...mixMorphTracks(morphSources)];
 }
 
 function buildTrack(
   operation: string,
-  skeleton: Skeleton,
+  label: string,
   property: Pick<Track, 'path' | 'target'>,
   keys: KeyOptions,
 ): Track {
-  const label = describeTrack(skeleton, property);
   const interpolation = checkChoice(operation, 'interpolation', keys.interpolation ?? 'linear', [
     'step',
     'linear',

@@ -1,6 +1,20 @@
-import { checkInteger, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import {
+  checkBoolean,
+  checkChoice,
+  checkInteger,
+  checkNumber,
+  checkNumbers,
+  checkOptions,
+  invalidArgument,
+} from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
+import {
+  EXPRESSION_OVERRIDES,
+  linkExpressions,
+  OVERRIDE_GROUPS,
+  type ExpressionOptions,
+} from './expression.js';
 import type { Pose } from './pose.js';
 import { Skeleton, type MorphBinding } from './skeleton.js';
 
@@ -31,8 +45,8 @@ export interface SkeletonOptions {
   /** In any order. It is kept, except that a parent moves up before its first child. */
   joints: readonly JointOptions[];
   morphs?: readonly (string | MorphOptions)[];
-  /** Named mixes of morphs. */
-  expressions?: ReadonlyMap<string, readonly MorphBinding[]>;
+  /** Named mixes of morphs. Names that are given the very same list or object are aliases of one expression. */
+  expressions?: ReadonlyMap<string, readonly MorphBinding[] | ExpressionOptions>;
   /** Humanoid bone name to joint name. Without it the bones are detected when first asked for. */
   humanoid?: Readonly<Record<string, string>>;
 }
@@ -49,7 +63,7 @@ const OPERATION = 'createSkeleton';
  */
 export function createSkeleton(options: SkeletonOptions): Skeleton {
   checkOptions(OPERATION, options, ['name', 'joints', 'morphs', 'expressions', 'humanoid']);
-  const { name = 'the skeleton', joints, expressions = new Map<string, MorphBinding[]>() } = options;
+  const { name = 'the skeleton', joints, expressions = new Map<string, never>() } = options;
   if (!Array.isArray(joints) || joints.length === 0) {
     throw invalidArgument(OPERATION, 'joints', 'a list of at least one joint', joints);
   }
@@ -64,12 +78,6 @@ export function createSkeleton(options: SkeletonOptions): Skeleton {
   };
 
   const morphs = (options.morphs ?? []).map((morph) => (typeof morph === 'string' ? { name: morph } : morph));
-  for (const [expression, bindings] of expressions) {
-    for (const { morph, weight } of bindings) {
-      checkInteger(OPERATION, `a morph of expression "${expression}"`, morph, 0, morphs.length - 1);
-      checkNumber(OPERATION, `a weight of expression "${expression}"`, weight);
-    }
-  }
   return new Skeleton({
     name,
     names: sorted.map((joint) => joint.name),
@@ -78,11 +86,44 @@ export function createSkeleton(options: SkeletonOptions): Skeleton {
     ),
     rest: restPose(sorted, morphs),
     morphs: morphs.map((morph) => ({ name: morph.name, node: morph.node ?? '' })),
-    expressions,
+    expressions: linkExpressions(checkExpressions(expressions, morphs.length)),
     humanoid:
       options.humanoid &&
       new Map(Object.entries(options.humanoid).map(([bone, joint]) => [bone, jointNamed(joint)])),
   });
+}
+
+/** Copies each expression once, so that aliases still share an object. */
+function checkExpressions(
+  expressions: NonNullable<SkeletonOptions['expressions']>,
+  morphCount: number,
+): Map<string, ExpressionOptions> {
+  const copies = new Map<unknown, ExpressionOptions>();
+  return new Map(
+    [...expressions].map(([name, given]) => {
+      if (!copies.has(given)) copies.set(given, checkExpression(name, given, morphCount));
+      return [name, copies.get(given)!];
+    }),
+  );
+}
+
+function checkExpression(
+  name: string,
+  given: readonly MorphBinding[] | ExpressionOptions,
+  morphCount: number,
+): ExpressionOptions {
+  const of = `of expression "${name}"`;
+  const options = (Array.isArray(given) ? { bindings: given } : given) as ExpressionOptions;
+  const overrides = OVERRIDE_GROUPS.map(([override]) => override);
+  checkOptions(OPERATION, options, ['bindings', 'isBinary', ...overrides]);
+  checkBoolean(OPERATION, `isBinary ${of}`, options.isBinary ?? false);
+  for (const override of overrides)
+    checkChoice(OPERATION, `${override} ${of}`, options[override] ?? 'none', EXPRESSION_OVERRIDES);
+  const bindings = options.bindings.map(({ morph, weight }) => ({
+    morph: checkInteger(OPERATION, `a morph ${of}`, morph, 0, morphCount - 1),
+    weight: checkNumber(OPERATION, `a weight ${of}`, weight),
+  }));
+  return { ...options, bindings };
 }
 
 function resolveParents(joints: readonly JointOptions[], skeletonName: string): number[] {

@@ -9,6 +9,7 @@ export {
   type MorphOptions,
   type SkeletonOptions,
 } from './create-skeleton.js';
+export type { ExpressionOptions, ExpressionOverride } from './expression.js';
 export type { Material, Texture } from './material.js';
 export type { Mesh, MorphTarget, Skin } from './mesh.js';
 export type { Pose } from './pose.js';

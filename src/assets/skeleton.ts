@@ -1,6 +1,7 @@
 import { unknownName } from '../common/suggest.js';
 import { detectHumanoid } from '../humanoid/detect-humanoid.js';
 import { humanoidProfile, missingBones } from '../humanoid/profile.js';
+import type { Expression } from './expression.js';
 import { matrixAt, modelMatrices, type Pose } from './pose.js';
 
 /** One animated morph weight. Meshes of different nodes may each have a morph of the same name. */
@@ -24,7 +25,7 @@ export interface SkeletonData {
   readonly parents: Int32Array;
   readonly rest: Pose;
   readonly morphs: readonly Morph[];
-  readonly expressions: ReadonlyMap<string, readonly MorphBinding[]>;
+  readonly expressions: ReadonlyMap<string, Expression>;
   /** Humanoid bone name to joint, where the file or the user gives it. */
   readonly humanoid?: ReadonlyMap<string, number>;
 }
@@ -44,6 +45,8 @@ export class Skeleton {
   readonly morphs: readonly Morph[];
   /** Named mixes of morphs, such as a VRM's `happy`. */
   readonly expressions: ReadonlyMap<string, readonly MorphBinding[]>;
+  /** @internal */
+  readonly expressionRules: ReadonlyMap<string, Expression>;
   private readonly jointByName: ReadonlyMap<string, number>;
   private humanoidBones: ReadonlyMap<string, number> | undefined;
 
@@ -54,7 +57,8 @@ export class Skeleton {
     this.parents = data.parents;
     this.rest = data.rest;
     this.morphs = data.morphs;
-    this.expressions = data.expressions;
+    this.expressions = new Map([...data.expressions].map(([name, { bindings }]) => [name, bindings]));
+    this.expressionRules = data.expressions;
     this.humanoidBones = data.humanoid;
     this.jointByName = new Map(data.names.map((name, joint) => [name, joint]));
   }
@@ -116,6 +120,12 @@ export class Skeleton {
           : [],
       )
     );
+  }
+
+  /** @internal The expression of that name, or else the indices of the morphs that `findMorphs` finds. */
+  drivenBy(name: string): (number | Expression)[] {
+    const expression = this.expressionRules.get(name);
+    return expression ? [expression] : this.findMorphs(name).map(({ morph }) => morph);
   }
 
   /** Like `findMorphs`, but throws for an unknown name. */

@@ -3,15 +3,13 @@ import { checkBoolean, checkNumber, checkNumbers } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { RowTable } from '../common/row-table.js';
 import { unknownName } from '../common/suggest.js';
-import { morphEntryCount, MORPHS_PER_ENTRY } from '../gpu/clips/table-layout.js';
+import { MorphOverrides } from './morph-overrides.js';
 
 /** Words in place.wgsl's `AppearanceRow`. */
 const APPEARANCE = { tintLessOne: 0, userData: 4, hiddenParts: 8, words: 12 } as const;
 /** A float holds 24 bits exactly. */
 const PARTS_PER_WORD = 24;
 const MOST_HIDABLE_PARTS = 4 * PARTS_PER_WORD;
-/** Per three morphs: a vec4 of weights, then one of how far each takes over. */
-const MORPH_ENTRY_WORDS = 8;
 
 /** The distinct names of a character's meshes, in order. */
 export function partNames(character: Character): string[] {
@@ -22,21 +20,27 @@ export function partNames(character: Character): string[] {
 export class Looks {
   readonly appearances = new RowTable(APPEARANCE.words);
   readonly morphOverrides: RowTable;
+  private readonly morphs: MorphOverrides;
   private readonly parts: string[];
 
   constructor(private readonly character: Character) {
     this.parts = partNames(character);
-    this.morphOverrides = new RowTable(morphEntryCount(character.skeleton.morphs.length) * MORPH_ENTRY_WORDS);
+    this.morphs = new MorphOverrides(character.skeleton);
+    this.morphOverrides = this.morphs.outputs;
   }
 
   get snapshotTables(): { name: string; table: RowTable; mostWords: number }[] {
-    const tables = { '(appearance)': this.appearances, '(morphs)': this.morphOverrides };
+    const tables = {
+      '(appearance)': this.appearances,
+      '(morphs)': this.morphOverrides,
+      '(expressions)': this.morphs.inputs,
+    };
     return Object.entries(tables).map(([name, table]) => ({ name, table, mostWords: table.stride }));
   }
 
   /** Back to the defaults, for a slot's next character. */
   clear(slot: number): void {
-    for (const table of [this.appearances, this.morphOverrides]) {
+    for (const table of [this.appearances, this.morphOverrides, this.morphs.inputs]) {
       if (slot < table.capacity) table.u32.fill(0, table.edit(slot), (slot + 1) * table.stride);
     }
   }
@@ -95,18 +99,11 @@ export class Looks {
     weights: number | ArrayLike<number>,
     amount: number,
   ): void {
-    const bindings = this.character.skeleton.morph(name, operation);
+    const set = this.morphs.setterFor(operation, name);
     const list = typeof weights === 'number' ? [weights] : weights;
     const stride = valueStride(operation, 'the weight', list, 1, slots.length);
     checkNumber(operation, 'amount', amount, 0, 1);
-    slots.forEach((slot, index) => {
-      for (const { morph, weight } of bindings) {
-        const entry = Math.floor(morph / MORPHS_PER_ENTRY);
-        const at = this.morphOverrides.edit(slot) + entry * MORPH_ENTRY_WORDS + (morph % MORPHS_PER_ENTRY);
-        this.morphOverrides.f32[at] = list[index * stride] * weight;
-        this.morphOverrides.f32[at + 4] = amount;
-      }
-    });
+    slots.forEach((slot, index) => set(slot, list[index * stride], amount));
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Clip } from '../assets/clip.js';
-import type { MorphBinding } from '../assets/skeleton.js';
+import type { MorphMatches } from './morph-tracks.js';
 import type { Rig } from './rig.js';
 import { isConstant } from './timeline.js';
 
@@ -12,15 +12,17 @@ export function describeLosses(
   source: Rig,
   target: Rig,
   clips: readonly Clip[],
-  morphMatches: readonly (readonly MorphBinding[])[],
+  morphMatches: MorphMatches,
 ): string[] {
   if (source.clips.length === 0) return [`${source.skeleton.name} has no clips.`];
   const boneOf = new Map([...source.bones].map(([bone, joint]) => [joint, bone]));
   const [bones, morphs] = [new Set<string>(), new Set<string>()];
   for (const track of clips.flatMap(({ tracks }) => tracks)) {
     if (track.path === 'morph') {
-      if (morphMatches[track.target].length === 0 && !isConstant(track, 0, [0]))
-        morphs.add(source.skeleton.morphs[track.target].name);
+      const isShown = morphMatches[track.target].some(
+        (match) => typeof match === 'number' || match.bindings.length > 0,
+      );
+      if (!isShown && !isConstant(track, 0, [0])) morphs.add(source.skeleton.morphs[track.target].name);
       continue;
     }
     const bone = boneOf.get(track.target);

@@ -1,6 +1,6 @@
 // Chooses which nodes become joints, and names them and the morphs.
 import type { JointOptions, MorphOptions } from '../../assets/create-skeleton.js';
-import type { MorphBinding } from '../../assets/skeleton.js';
+import type { ExpressionOptions } from '../../assets/expression.js';
 import { uniqueNames } from '../../common/unique-names.js';
 import type { GltfJson } from './gltf-json.js';
 import { nodeTransform } from './node-transform.js';
@@ -19,7 +19,7 @@ export interface MeshNode {
 export interface Rig {
   readonly joints: JointOptions[];
   readonly morphs: MorphOptions[];
-  readonly expressions: Map<string, MorphBinding[]>;
+  readonly expressions: Map<string, ExpressionOptions>;
   humanoid?: Record<string, string>;
   /** By node. */
   readonly jointNames: ReadonlyMap<number, string>;

@@ -1,3 +1,4 @@
+import type { ExpressionOptions } from '../../assets/expression.js';
 import type { MorphBinding } from '../../assets/skeleton.js';
 import type { GltfJson } from '../gltf/gltf-json.js';
 import type { MeshNode, Rig } from '../gltf/rig.js';
@@ -42,8 +43,8 @@ function toBindings(json: GltfJson, expression: string, binds: readonly Bind[]):
 }
 
 /** The first to claim a name keeps it. */
-function claim(rig: Rig, name: string, bindings: MorphBinding[]): void {
-  if (name !== '' && !rig.expressions.has(name)) rig.expressions.set(name, bindings);
+function claim(rig: Rig, name: string, expression: ExpressionOptions): void {
+  if (name !== '' && !rig.expressions.has(name)) rig.expressions.set(name, expression);
 }
 
 /** Each goes by its 1.0 preset name, its 0.x preset name and its own name. */
@@ -54,30 +55,30 @@ export function addExpressions0(json: GltfJson, rig: Rig, { blendShapeMaster }: 
     if (!nodesByMesh.has(mesh)) nodesByMesh.set(mesh, []);
     nodesByMesh.get(mesh)!.push(meshNode);
   }
-  const groups = blendShapeMaster.blendShapeGroups.map(({ name, presetName, binds }) => {
+  const groups = blendShapeMaster.blendShapeGroups.map(({ name, presetName, isBinary, binds }) => {
     const scaled = binds.map(({ mesh, index, weight }) => ({
       nodes: nodesByMesh.get(mesh) ?? [],
       index,
       weight: weight / 100,
     }));
     const preset = presetName.toLowerCase().replace(/^unknown$/, '');
-    return { name, preset, bindings: toBindings(json, name, scaled) };
+    return { name, preset, expression: { bindings: toBindings(json, name, scaled), isBinary } };
   });
-  for (const { preset, bindings } of groups) claim(rig, PRESET_NAMES.get(preset) ?? preset, bindings);
-  for (const { name, preset, bindings } of groups) {
+  for (const { preset, expression } of groups) claim(rig, PRESET_NAMES.get(preset) ?? preset, expression);
+  for (const { name, preset, expression } of groups) {
     // An empty expression must not hide a morph that has its name.
-    if (bindings.length === 0 && preset !== '') continue;
-    claim(rig, preset, bindings);
-    claim(rig, name, bindings);
+    if (expression.bindings.length === 0 && preset !== '') continue;
+    claim(rig, preset, expression);
+    claim(rig, name, expression);
   }
 }
 
 export function addExpressions1(json: GltfJson, rig: Rig, { expressions }: Vrm1): void {
-  for (const [name, { morphTargetBinds }] of [...expressions.preset, ...expressions.custom]) {
+  for (const [name, { morphTargetBinds, ...rules }] of [...expressions.preset, ...expressions.custom]) {
     const binds = morphTargetBinds.map(({ node = -1, index, weight }) => {
       const meshNode = rig.meshNodes.get(node);
       return { nodes: meshNode ? [meshNode] : [], index, weight };
     });
-    claim(rig, name, toBindings(json, name, binds));
+    claim(rig, name, { ...rules, bindings: toBindings(json, name, binds) });
   }
 }

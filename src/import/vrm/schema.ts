@@ -1,5 +1,6 @@
 // VRM's extensions. A character is still useful without any one of these parts, so each has a fallback.
 import * as v from 'valibot';
+import { EXPRESSION_OVERRIDES } from '../../assets/expression.js';
 import { finite, flag, fraction, index, lenient, name, numbers, section } from '../gltf/schema.js';
 
 export type Vector = readonly [number, number, number];
@@ -50,6 +51,7 @@ export const vrm0 = section({
       section({
         name,
         presetName: name,
+        isBinary: flag,
         binds: list(section({ mesh: reference, index: reference, weight: lenient(finite, 100) })),
       }),
     ),
@@ -75,7 +77,12 @@ export const vrm0 = section({
   }),
 });
 
+const override = lenient(v.picklist(EXPRESSION_OVERRIDES));
 const expression = section({
+  isBinary: flag,
+  overrideBlink: override,
+  overrideLookAt: override,
+  overrideMouth: override,
   morphTargetBinds: list(section({ node: reference, index: reference, weight: lenient(finite, 1) })),
 });
 const rangeMap = section({ inputMaxValue: amount(90), outputScale: lenient(finite) });
