@@ -37,8 +37,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 }
 
 fn fits(bucket: u32, rank: u32) -> bool {
-  return bucket >= tally.firstWholeBucket
-    || (bucket + 1 == tally.firstWholeBucket && atomicAdd(&tally.quotaTaken[rank], 1) < tally.quota[rank]);
+  // A branch, since older versions of naga evaluate both sides of && and ||, and would take from the quota regardless.
+  if (bucket + 1 == tally.firstWholeBucket) {
+    return atomicAdd(&tally.quotaTaken[rank], 1) < tally.quota[rank];
+  }
+  return bucket >= tally.firstWholeBucket;
 }
 
 fn chooseLevel(sighting: Sighting, wasPosed: bool) -> u32 {

@@ -6,6 +6,8 @@ struct View {
   eye: vec3f,
   // The share of the screen's height that one metre covers, at one metre if `isPerspective`. 0 for a shadow.
   zoom: f32,
+  // What rounding `eye` to 32 bits lost.
+  eyeRemainder: vec3f,
   isPerspective: u32,
 }
 
@@ -23,7 +25,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   let placement = currentPlacement(row);
   let centre = placement.position + placement.remainder;
   let scale = abs(placement.scale);
-  // Far from the origin, the plane test itself is only this exact.
+  // Far from the origin, the plane test itself is only this exact, in whatever order it is summed.
   let radius = frame.boundsRadius * scale + length(centre) * 1e-6;
 
   var seenBy = u32(frame.viewCount == 0);
@@ -35,7 +37,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     seenBy |= u32(inset >= -radius) << view;
     if (views[view].zoom > 0) {
-      let away = select(1, max(distance(centre, views[view].eye), 1e-6), views[view].isPerspective != 0);
+      let fromEye = phalanxSubtractPositions(placement.position, views[view].eye)
+        + (placement.remainder - views[view].eyeRemainder);
+      let away = select(1, max(length(fromEye), 1e-6), views[view].isPerspective != 0);
       screenSize = max(screenSize, frame.size * scale * views[view].zoom / away);
     }
   }

@@ -1,4 +1,4 @@
-// Skins a vertex from a Phalanx palette. The shader that includes this declares
+// Skins a vertex from a Phalanx palette. It needs cells.wgsl, and the shader that includes it declares
 //
 //   var<storage, read> phalanxPalette: array<vec4f>;
 //   var<storage, read> phalanxMorphs: array<vec4f>;
@@ -53,7 +53,7 @@ fn phalanxSkin(record: u32, joints: vec4u, weights: vec4f, vertex: PhalanxVertex
 // world's origin keeps its shape.
 fn phalanxPlace(record: u32, origin: vec3f, vertex: PhalanxVertex) -> PhalanxVertex {
   let rows = phalanxRows(record);
-  let shift = vec3f(rows[0].w, rows[1].w, rows[2].w) - origin + phalanxPalette[record + 3].xyz;
+  let shift = phalanxSubtractPositions(vec3f(rows[0].w, rows[1].w, rows[2].w), origin) + phalanxPalette[record + 3].xyz;
   return phalanxTransform(mat3x4f(vec4f(rows[0].xyz, shift.x), vec4f(rows[1].xyz, shift.y), vec4f(rows[2].xyz, shift.z)), vertex);
 }
 

@@ -38,13 +38,12 @@ fn leaderFoot(ankle: LeaderJoint, toe: LeaderJoint, sole: Sole) -> vec2f {
 }
 
 fn leaderFooting() -> LeaderFooting {
-  var rises = vec2f();
-  var clearances = vec2f();
+  var sides: array<vec2f, 2>;
   for (var side = 0u; side < 2; side++) {
-    let foot = leaderFoot(settings.leaderFeet[side * 2], settings.leaderFeet[side * 2 + 1], settings.leaderSoles[side]);
-    rises[side] = foot.x;
-    clearances[side] = foot.y;
+    sides[side] = leaderFoot(settings.leaderFeet[side * 2], settings.leaderFeet[side * 2 + 1], settings.leaderSoles[side]);
   }
+  let rises = vec2f(sides[0].x, sides[1].x);
+  let clearances = vec2f(sides[0].y, sides[1].y);
   let scales = settings.clearanceScales;
   let sunk = clamp(clearances, vec2f(-settings.leaderFootHeight), vec2f());
   let wanted = (clearances - sunk) * scales.x + sunk * scales.y;

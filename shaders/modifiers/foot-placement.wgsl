@@ -90,7 +90,7 @@ fn riseAt(place: vec2f, leg: u32) -> f32 {
 // The gentler of the slopes a little way to either side, so that the edge of a step counts as level.
 fn slopeAt(place: vec2f, leg: u32) -> vec2f {
   let step = vec2f(0.04 * settings.stance, 0);
-  var rises: mat4x2f;
+  var rises: array<vec2f, 4>;
   for (var at = 0; at < 4; at++) {
     let steps = f32(at) - 1.5;
     rises[at] = vec2f(riseAt(place + step * steps, leg), riseAt(place + step.yx * steps, leg));

@@ -23,7 +23,7 @@ struct Contact {
 fn placeCollider(index: u32, carry: Affine) {
   let collider = loadCollider(index);
   var start = offsetFromCharacter(collider.start, vec3f()) / worldScale;
-  var line = select((collider.end - collider.start) / worldScale, collider.end, collider.isPlane);
+  var line = select(phalanxSubtractPositions(collider.end, collider.start) / worldScale, collider.end, collider.isPlane);
   var radius = collider.radius / worldScale;
   if (collider.joint != NO_JOINT) {
     let matrix = springMatrix(collider.joint);

@@ -1,3 +1,4 @@
+import cellsWgsl from '../../shaders/cells.wgsl?raw';
 import skinningWgsl from '../../shaders/skinning.wgsl?raw';
 import type { Mesh } from '../assets/mesh.js';
 import { checkNumber, invalidArgument } from '../common/check.js';
@@ -33,11 +34,11 @@ export interface DrawList {
 /** All that a renderer needs to draw a crowd. Read it after each pose. See docs/custom-rendering.md. */
 export class CrowdDrawing {
   /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups. */
-  readonly wgsl: string = skinningWgsl;
+  readonly wgsl: string = cellsWgsl + skinningWgsl;
   /** To follow `wgsl`: its functions again, as `phalanxPreviousSkin` and so on, reading `phalanxPreviousPalette`. */
   readonly previousWgsl: string = skinningWgsl
     .slice(skinningWgsl.indexOf('fn '))
-    .replace(/\bphalanx(?!Morphs)/g, 'phalanxPrevious');
+    .replace(/\bphalanx(?!Morphs|SubtractPositions)/g, 'phalanxPrevious');
   /** The distinct names of the character's meshes. A mesh's part number is its name's place here. */
   readonly parts: readonly string[];
   private readonly poser: Poser;

@@ -2,6 +2,7 @@
 import attachClassify from '../../shaders/attach-classify.wgsl?raw';
 import attachPlace from '../../shaders/attach-place.wgsl?raw';
 import blend from '../../shaders/blend.wgsl?raw';
+import cells from '../../shaders/cells.wgsl?raw';
 import clipTable from '../../shaders/clip-table.wgsl?raw';
 import copyRecords from '../../shaders/copy-records.wgsl?raw';
 import cullAdmit from '../../shaders/cull-admit.wgsl?raw';
@@ -126,7 +127,7 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
   return {
     attachClassify: [base, links, attachClassify],
     attachPlace: [jobPrelude(), rig, links, attachPlace],
-    classify: [base, recipe, placement, links, tally, cullClassify],
+    classify: [base, cells, recipe, placement, links, tally, cullClassify],
     ration: [base, tally, cullRation],
     admit: [base, recipe, tally, cullAdmit],
     place: [jobPrelude(), recipe, placement, place],
@@ -136,7 +137,7 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
     peekRoster: [base, recipe, peekRoster],
     copyPrevious: [base, wgslConstants({ forNewcomers: false }), copyRecords],
     copyNewcomers: [base, wgslConstants({ forNewcomers: true }), copyRecords],
-    readVertices: [skinning, readVertices],
+    readVertices: [cells, skinning, readVertices],
   };
 }
 

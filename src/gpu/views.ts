@@ -19,7 +19,7 @@ export interface ViewInput extends Omit<View, 'viewProjection'> {
 export const MOST_VIEWS = 16;
 
 /** Words in the shader's `View`. */
-const VIEW = { eye: 24, zoom: 27, isPerspective: 28, words: 32 } as const;
+const VIEW = { eye: 24, zoom: 27, eyeRemainder: 28, isPerspective: 31, words: 32 } as const;
 
 export function checkViews(operation: string, views: readonly ViewInput[]): void {
   if (!Array.isArray(views) || views.length > MOST_VIEWS) {
@@ -83,8 +83,11 @@ export class ViewBuffer {
     const isPerspective = depthScale > 1e-12;
     // The eye is the one point whose clip-space x, y and w are all 0.
     const inverse = mat4d.inverse(m as number[], this.inverse);
-    for (let i = 0; i < 3; i++)
-      floats[at + VIEW.eye + i] = allEyes[eyeAt + i] = isPerspective ? inverse[8 + i] / inverse[11] : 0;
+    for (let i = 0; i < 3; i++) {
+      const eye = isPerspective ? inverse[8 + i] / inverse[11] : 0;
+      floats[at + VIEW.eye + i] = allEyes[eyeAt + i] = eye;
+      floats[at + VIEW.eyeRemainder + i] = eye - Math.fround(eye);
+    }
     floats[at + VIEW.zoom] = shadow
       ? 0
       : Math.hypot(m[1], m[5], m[9]) / 2 / (isPerspective ? depthScale : Math.abs(m[15]));

@@ -65,7 +65,7 @@ fn characterScale() -> f32 {
 
 // A world point less the character's position. `remainder` is a finer part of the point, or zero.
 fn offsetFromCharacter(point: vec3f, remainder: vec3f) -> vec3f {
-  return (point - positionOf(stackPlacement)) + (remainder - stackRemainder);
+  return phalanxSubtractPositions(point, positionOf(stackPlacement)) + (remainder - stackRemainder);
 }
 
 fn worldToModelVector(v: vec3f) -> vec3f {

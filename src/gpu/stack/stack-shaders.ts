@@ -1,4 +1,5 @@
 // Joins the stack's WGSL files into whole shaders.
+import cells from '../../../shaders/cells.wgsl?raw';
 import character from '../../../shaders/modifiers/stack/character.wgsl?raw';
 import clearPose from '../../../shaders/modifiers/stack/clear-pose.wgsl?raw';
 import geometry from '../../../shaders/modifiers/stack/geometry.wgsl?raw';
@@ -64,6 +65,7 @@ export function modifierShader({ program, data }: StackEntry): string {
   return [
     jobPrelude(),
     stackPrelude(data),
+    cells,
     character,
     program.targets.length > 0 ? targets : '',
     program.stateStride > 0 ? state : noState,
