@@ -138,8 +138,13 @@ fn comesBefore(a: Sample, b: Sample) -> bool {
 
 fn insertSample(sample: Sample) {
   var place = sampleCount;
-  for (; place > 0 && comesBefore(sample, samples[place - 1]); place--) {
-    samples[place] = samples[place - 1];
+  for (; place > 0; place--) {
+    let previous = samples[place - 1];
+    // Not in the loop's condition, where Mesa 22's OpenGL driver miscompiles it.
+    if (!comesBefore(sample, previous)) {
+      break;
+    }
+    samples[place] = previous;
   }
   samples[place] = sample;
   sampleCount++;
