@@ -37,7 +37,7 @@ export class Attachments implements LinkPlan {
     { crowd: Attachments; count: number; loads: Map<number, Load> }
   >();
   /** For each crowd that this one carries: its slots, by the slot that carries them. */
-  private readonly carried = new Map<Attachments, Map<number, number[]>>();
+  private readonly carried = new Map<Attachments, Map<number, Set<number>>>();
   private restScales: number[] | undefined;
 
   constructor(
@@ -99,9 +99,9 @@ export class Attachments implements LinkPlan {
     this.carriers.set(carrier.crowdId, entry);
     entry.count++;
     if (!entry.loads.has(joint)) entry.loads.set(joint, { offset: 0, scale: 0 });
-    const bySlot = carrier.carried.get(this) ?? new Map<number, number[]>();
+    const bySlot = carrier.carried.get(this) ?? new Map<number, Set<number>>();
     carrier.carried.set(this, bySlot);
-    if (bySlot.get(carrierSlot)?.push(slot) === undefined) bySlot.set(carrierSlot, [slot]);
+    bySlot.set(carrierSlot, (bySlot.get(carrierSlot) ?? new Set<number>()).add(slot));
     carrier.pinnedJoints.add(joint);
 
     const at = this.table.edit(slot);
@@ -113,10 +113,10 @@ export class Attachments implements LinkPlan {
     const hook = this.hook(slot);
     if (!hook) return;
     const { carrier } = hook;
-    const bySlot = carrier.carried.get(this) as Map<number, number[]>;
-    const siblings = bySlot.get(hook.slot) as number[];
-    siblings.splice(siblings.lastIndexOf(slot), 1);
-    if (siblings.length === 0) bySlot.delete(hook.slot);
+    const bySlot = carrier.carried.get(this) as Map<number, Set<number>>;
+    const siblings = bySlot.get(hook.slot) as Set<number>;
+    siblings.delete(slot);
+    if (siblings.size === 0) bySlot.delete(hook.slot);
     const entry = this.carriers.get(carrier.crowdId);
     if (entry && --entry.count === 0) {
       this.carriers.delete(carrier.crowdId);
@@ -142,7 +142,7 @@ export class Attachments implements LinkPlan {
   /** What hangs directly on one character. */
   carriedBy(slot: number): { crowd: Attachments; slot: number }[] {
     return [...this.carried].flatMap(([crowd, bySlot]) =>
-      (bySlot.get(slot) ?? []).map((each) => ({ crowd, slot: each })),
+      Array.from(bySlot.get(slot) ?? [], (each) => ({ crowd, slot: each })),
     );
   }
 
@@ -215,7 +215,6 @@ export class Attachments implements LinkPlan {
   }
 
   private despawnCarried(slot: number): void {
-    // Last first, which is where `detach` looks first.
     for (const { crowd, slot: carried } of this.carriedBy(slot).reverse())
       crowd.controller.despawn(crowd.controller.idOf(carried));
   }
