@@ -1,5 +1,5 @@
 import { ClipLibrary } from '../assets/clip-library.js';
-import { checkBoolean, checkInteger, checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import { unknownName } from '../common/suggest.js';
@@ -23,6 +23,7 @@ import type { Simulation } from './simulation.js';
 import type { SnapshotTable } from './snapshot/format.js';
 import { restoreSnapshot } from './snapshot/restore.js';
 import { saveSnapshot } from './snapshot/save.js';
+import { Updater } from './updater.js';
 import { findWarnings } from './warnings.js';
 
 export { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
@@ -37,6 +38,7 @@ export class CrowdController extends CrowdPlayer {
   readonly snapshotTables: SnapshotTable[] = [];
   private readonly handles = new Map<unknown, unknown>();
   private hasWarned = false;
+  private updater: Updater | undefined;
 
   /** @internal */
   constructor(options: ControllerOptions, code: ControllerCode) {
@@ -100,13 +102,17 @@ export class CrowdController extends CrowdPlayer {
   }
 
   /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
-  travel(ids: Ids, state: string): void {
-    this.mainMachine('travel').travel(ids, state);
+  travel(ids: Ids, state: string): void;
+  travel(...given: [Ids, string]): void {
+    this.mainMachine('travel').travel(...given);
   }
 
   /** The path of a character's state in the main machine, or null if that has stopped or ended. */
-  state(id: number): string | null {
-    return this.mainMachine('state').state(id);
+  state(id: number): string | null;
+  /** The same for each of a list of ids. */
+  state(ids: ArrayLike<number>): (string | null)[];
+  state(ids: Ids): string | null | (string | null)[] {
+    return this.mainMachine('state').state(ids as number);
   }
 
   /** The clips in a character's pose, heaviest first. For debugging and tests: it allocates. */
@@ -192,8 +198,8 @@ export class CrowdController extends CrowdPlayer {
   }
 
   /**
-   * Calls a listener for each event of one type, or of one type and name, at the end of each update. It may
-   * call back into the crowd. Events of a character that has since been despawned are skipped.
+   * Calls a listener for each event of one type, or of one type and name, once every crowd has advanced.
+   * It may call into any crowd. Events of a character that has since been despawned are skipped.
    *
    * @returns A function that removes the listener.
    * @example crowd.on('event', 'footstep', ({ id, weight }) => playStep(crowd.position(id), weight));
@@ -235,10 +241,18 @@ export class CrowdController extends CrowdPlayer {
     );
   }
 
-  /** @internal */
+  /** @internal Advances a controller that has no engine. */
   advance(dt: number): void {
+    this.core.checkLive('advance');
+    checkNumber('advance', 'dt', dt, 0);
+    this.warnOnFirstPlay();
+    const failure = (this.updater ??= new Updater()).advance('advance', [this.core], dt);
+    if (failure) throw failure.error;
+  }
+
+  /** @internal Call before each update. */
+  warnOnFirstPlay(): void {
     if (!this.hasWarned && this.core.bank.takes.length > 1) this.warn();
-    this.core.advance(dt);
   }
 
   /** @internal Brings recipes and placements up to date with all commands so far. */

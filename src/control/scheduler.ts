@@ -18,15 +18,10 @@ import { ENTRY, type RecordStore } from './record-store.js';
 import type { Roster } from './roster.js';
 import type { Voices } from './voices.js';
 import type { Walk } from './walk.js';
+import { isLongStep, PLAN_WORK, WorkBudget } from './work-budget.js';
 
 /** Seconds. Sixty steps of 1/60 may fall just short of 1, and what is due at 1 must not wait for the next. */
 const DUE_TOLERANCE = 1e-6;
-
-/**
- * How many events one character may have in one step, before it skips to the step's end: a share of `crowd`,
- * but at least `usual`, or in a step of over `longStep` seconds, `afterLongStep`. A plan counts as `plan` events.
- */
-const WORK = { crowd: 1 << 20, usual: 1 << 14, afterLongStep: 16, longStep: 4, plan: 16 } as const;
 
 /** The woken are taken this many at a time, so that their rows stay in the nearest cache. */
 const STRETCH = 256;
@@ -53,6 +48,7 @@ export class Scheduler {
   ticked = 0;
   planned = 0;
   readonly announcer: Announcer;
+  private readonly budget = new WorkBudget();
   private stale = new Int32Array(0);
   private staleCount = 0;
   /** Of a stretch of the woken: those that need more than a soloist's events, and then -1. */
@@ -61,7 +57,7 @@ export class Scheduler {
   private readonly prefetcher: Prefetcher;
 
   constructor(private readonly parts: SchedulerParts) {
-    this.announcer = new Announcer(parts);
+    this.announcer = new Announcer(parts, this.budget);
     this.soloists = new Soloists(parts);
     this.prefetcher = new Prefetcher(parts, this.soloists);
   }
@@ -107,10 +103,9 @@ export class Scheduler {
   /** Call after the clock has moved on by `dt`. */
   run(dt: number): void {
     const { agenda, clock, roster, mover } = this.parts;
-    const isLong = dt > WORK.longStep;
-    const least = isLong ? WORK.afterLongStep : WORK.usual;
-    this.announcer.allowance = Math.max(Math.floor(WORK.crowd / (roster.count + 1)), least) | 0;
-    if (mover) mover.odometer.mostSubsteps = this.announcer.allowance;
+    const isLong = isLongStep(dt);
+    this.budget.beginStep(dt, roster.count);
+    if (mover) mover.odometer.mostSubsteps = this.budget.share;
     agenda.busy.horizon = agenda.ticks.horizon = clock.now + DUE_TOLERANCE;
     const count = agenda.busy.list(roster.slotCount);
     const { due } = agenda.busy;
@@ -181,19 +176,20 @@ export class Scheduler {
   /** Fires a character's events and makes its plans up to now, in order. Returns whether it made a plan. */
   private catchUp(slot: number): boolean {
     const { planner, clock, log, records } = this.parts;
-    const { announcer } = this;
+    const { announcer, budget } = this;
     let isReplanned = false;
-    announcer.workLeft = announcer.allowance;
+    budget.beginCharacter();
     for (;;) {
       const plannedAt = records.heap[records.at(slot) + HEAD.plannedAt];
       const dueAt = plannedAt + records.heap[records.at(slot) + HEAD.span];
       const isDue = dueAt <= clock.now + DUE_TOLERANCE;
       announcer.until = planner.time = isDue ? dueAt : clock.now;
       announcer.speak(slot);
-      const isSpent = announcer.workLeft < 0 || (isDue && (announcer.workLeft -= WORK.plan) < 0);
+      const isSpent = !budget.spend(isDue ? PLAN_WORK : 0);
       if (isSpent) {
         planner.time = clock.now;
-        log.dropped += Math.max(announcer.skipToNow(slot), 1);
+        // A transition that is skipped counts too, since nobody knows what events it would have led to.
+        log.dropped += Math.max(announcer.dropToNow(slot), Number(isDue));
       } else if (!isDue && plannedAt + recipeLife(slot) > clock.now) return isReplanned;
       this.replan(slot);
       if (isSpent) return true;

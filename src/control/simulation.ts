@@ -27,6 +27,7 @@ import { HEAD } from './record-layout.js';
 import { ENTRY, RecordStore } from './record-store.js';
 import { Roster } from './roster.js';
 import { Scheduler } from './scheduler.js';
+import { StepQueue } from './step-queue.js';
 import { Voices } from './voices.js';
 import { Walk } from './walk.js';
 
@@ -43,8 +44,6 @@ export interface ControllerCounts {
 }
 
 const OPERATION = 'createCrowd';
-/** With a fixed step, listeners are called between this many steps of one update; the rest are taken as one. */
-const MOST_FIXED_STEPS = 16;
 
 function libraryOf({ character, clips = character?.clips }: ControllerOptions): ClipLibrary {
   if (!(character?.clips instanceof ClipLibrary))
@@ -64,7 +63,7 @@ export class Simulation {
   readonly records = new RecordStore();
   readonly agenda = new Agenda();
   readonly log = new EventLog();
-  readonly listeners = new Listeners();
+  readonly listeners = new Listeners(this.log, this.roster, this.clock);
   readonly places = new Places(this.clock);
   readonly recipes = new RowTable(RECIPE.words + STEP.words);
   readonly slotListeners: SlotListener[] = [];
@@ -88,11 +87,10 @@ export class Simulation {
   selected = new Uint32Array(16);
   /** How many were ever spawned: it seeds their random numbers. */
   spawns = 0;
-  /** With a fixed step: seconds not yet taken. */
-  spareTime = 0;
-  private readonly fixedStep: number;
+  /** Undefined without a fixed step. */
+  readonly fixedSteps: StepQueue | undefined;
+  isShutDown = false;
   private resets = 0;
-  private isShutDown = false;
 
   constructor(
     options: ControllerOptions,
@@ -102,7 +100,8 @@ export class Simulation {
     const { graph, clipEvents = 'dominant', fixedStep, rootMotion = false } = options;
     const library = libraryOf(options);
     const mostSteps = checkInteger(OPERATION, 'mostSteps', options.mostSteps ?? 16, 2, MOST_STEPS);
-    this.fixedStep = fixedStep === undefined ? 0 : checkNumber(OPERATION, 'fixedStep', fixedStep, 1e-4, 60);
+    if (fixedStep !== undefined)
+      this.fixedSteps = new StepQueue(checkNumber(OPERATION, 'fixedStep', fixedStep, 1e-4, 60));
     this.tickRate = new TickRate(options.tickRate);
     this.rootMotion =
       rootMotion === false ? undefined : new code.motion!.RootMotion(library.skeleton, rootMotion);
@@ -279,21 +278,32 @@ export class Simulation {
     this.scheduler.markStale(slot);
   }
 
-  advance(dt: number): void {
-    this.checkLive('advance');
-    checkNumber('advance', 'dt', dt, 0);
-    if (this.listeners.isCalling)
-      throw new PhalanxError('invalid-state', 'advance: time cannot be advanced from an event listener.');
-    const { log, scheduler, planner, counts } = this;
-    log.beginUpdate();
-    scheduler.announcer.beginUpdate();
-    if (this.fixedStep === 0) this.step(Math.min(dt, LONGEST_STEP));
-    else this.takeFixedSteps(Math.min(dt, LONGEST_STEP));
+  /** Takes the update's one step, or else queues its fixed steps for the caller to take. */
+  beginUpdate(dt: number): void {
+    const { fixedSteps } = this;
+    this.log.beginUpdate();
+    this.listeners.beginUpdate();
+    this.scheduler.announcer.beginUpdate();
+    if (!fixedSteps) return this.step(Math.min(dt, LONGEST_STEP));
+    fixedSteps.fill(Math.min(dt, LONGEST_STEP));
+    if (fixedSteps.isEmpty) this.step(0);
+  }
+
+  step(dt: number): void {
+    this.scheduler.flush();
+    if (dt > 0) {
+      this.clock.advance(dt);
+      this.scheduler.run(dt);
+    }
+    this.log.publish();
+  }
+
+  endUpdate(): void {
+    const { scheduler, planner, counts } = this;
     counts.ticked = scheduler.ticked;
     counts.planned = scheduler.planned;
     counts.dropped = planner.dropped;
     scheduler.ticked = scheduler.planned = planner.dropped = 0;
-    this.listeners.rethrow();
   }
 
   shutDown(): void {
@@ -309,26 +319,5 @@ export class Simulation {
       const set = this.bank.set(this.records.entries[slot * ENTRY.size + ENTRY.clipSet]);
       if (sets.has(set)) fadeFrom(slot, this.edit(slot, true).clipSet);
     });
-  }
-
-  private takeFixedSteps(dt: number): void {
-    const { fixedStep } = this;
-    this.spareTime += dt;
-    let steps = Math.floor(this.spareTime / fixedStep + 1e-6);
-    this.spareTime -= steps * fixedStep;
-    if (steps === 0 || steps > MOST_FIXED_STEPS) this.step(Math.max(steps - MOST_FIXED_STEPS, 0) * fixedStep);
-    for (steps = Math.min(steps, MOST_FIXED_STEPS); steps > 0 && !this.isShutDown; steps--)
-      this.step(fixedStep);
-  }
-
-  private step(dt: number): void {
-    const shown = this.log.count;
-    this.scheduler.flush();
-    if (dt > 0) {
-      this.clock.advance(dt);
-      this.scheduler.run(dt);
-    }
-    this.log.publish();
-    this.listeners.call(this.log, shown, this.roster);
   }
 }

@@ -1,3 +1,5 @@
+import type { ListenerFailure } from '../control/events/listeners.js';
+import { Updater } from '../control/updater.js';
 import type { GpuContext } from '../gpu/context.js';
 import { PassRecorder, type PassTimer } from '../gpu/pass-recorder.js';
 import type { ViewInput } from '../gpu/views.js';
@@ -8,6 +10,7 @@ export class CrowdSet implements PoserHost {
   readonly posers = new Set<Poser>();
   isPoseDeferred = false;
   private readonly deferrals = new Set<object>();
+  private readonly updater = new Updater();
 
   get defersPosing(): boolean {
     return this.deferrals.size > 0;
@@ -23,17 +26,11 @@ export class CrowdSet implements PoserHost {
     this.posers.delete(poser);
   }
 
-  /** A listener that throws must not leave some crowds behind the others, so its error waits for them. */
-  advance(dt: number): void {
-    const errors = [];
-    for (const { controller } of this.posers) {
-      try {
-        controller.advance(dt);
-      } catch (error) {
-        errors.push(error);
-      }
-    }
-    if (errors.length > 0) throw errors[0];
+  /** Returns the first error that a listener threw. */
+  advance(operation: string, dt: number): ListenerFailure | undefined {
+    for (const { controller } of this.posers) controller.warnOnFirstPlay();
+    const crowds = Array.from(this.posers, ({ controller }) => controller.core);
+    return this.updater.advance(operation, crowds, dt);
   }
 
   upload(): void {

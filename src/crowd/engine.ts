@@ -1,5 +1,6 @@
 import { checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import type { ListenerFailure } from '../control/events/listeners.js';
 import { GpuContext } from '../gpu/context.js';
 import { GpuTimer } from '../gpu/gpu-timer.js';
 import { requestDevice, type RequestedDevice } from '../gpu/request-device.js';
@@ -121,7 +122,7 @@ export class Engine {
     this.checkLive('createCrowd');
     const own = copyCrowdOptions(options);
     const loading = loadCrowdCode(own);
-    // A failure waits for its turn, so that crowds are advanced in the order in which they were asked for.
+    // A failure waits for its turn, so that crowds are listed in the order in which they were asked for.
     loading.catch(() => undefined);
     let crowd: Crowd | undefined;
     const build = async (): Promise<void> => {
@@ -139,20 +140,20 @@ export class Engine {
     return crowd as Crowd;
   }
 
-  /** `advance`, then `pose`. `update(0)` poses without advancing. */
+  /** `advance`, then `pose`. `update(0)` poses without advancing. A listener's error is thrown after the pose. */
   update(dt: number, options: PoseOptions = {}): void {
     checkPoseOptions('update', options);
-    this.advance(checkNumber('update', 'dt', dt, 0));
+    const failure = this.advanceCrowds('update', dt);
     if (this.crowds.defersPosing && !options.views && !options.encoder) this.crowds.isPoseDeferred = true;
-    else this.pose(options);
+    // A listener may have destroyed the engine.
+    else if (this.state !== 'destroyed') this.pose(options);
+    if (failure) throw failure.error;
   }
 
-  /** Moves every crowd on by `dt` seconds, on the CPU: states, fades, events and root motion. */
+  /** Moves every crowd on by `dt` seconds, on the CPU: states, fades, events and root motion. Then listeners run. */
   advance(dt: number): void {
-    this.checkLive('advance');
-    const start = performance.now();
-    this.crowds.advance(checkNumber('advance', 'dt', dt, 0));
-    this.lastFrame.advanceMs = performance.now() - start;
+    const failure = this.advanceCrowds('advance', dt);
+    if (failure) throw failure.error;
   }
 
   /** Uploads what changed, and has the GPU cull and pose every crowd. It does not wait for the GPU. */
@@ -209,6 +210,14 @@ export class Engine {
     this.state = 'destroyed';
     for (const poser of this.crowds.posers) poser.destroy();
     disconnect(this.connection);
+  }
+
+  private advanceCrowds(operation: string, dt: number): ListenerFailure | undefined {
+    this.checkLive(operation);
+    const start = performance.now();
+    const failure = this.crowds.advance(operation, checkNumber(operation, 'dt', dt, 0));
+    this.lastFrame.advanceMs = performance.now() - start;
+    return failure;
   }
 
   private async rebuild(device: GPUDevice | undefined): Promise<void> {

@@ -1,7 +1,7 @@
 import { clip, createCharacter, stateMachine } from 'phalanx-gpu';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { MOST_RECIPE_AGE } from '../../src/recipe/layout.js';
-import { gpuSamples, makeClip, skeleton, solo } from './rig.js';
+import { biped, gpuSamples, makeClip, skeleton, solo } from './rig.js';
 
 const WEEK = 7 * 24 * 3600;
 
@@ -104,4 +104,44 @@ test('a million spawns, a thousand swaps and thousands of sections leave memory 
   churn();
   expect(sizes()).toEqual(before);
   expect([core.bank.takes.length < 1000, crowd.source.clips.clips.length < 30]).toEqual([true, true]);
+});
+
+describe('a long step in a large crowd', () => {
+  const count = (crowd, type, name) =>
+    [...crowd.events].filter((event) => event.type === type && event.name === name).length;
+
+  test.each([true, false])('a few busy characters lose nothing (events read before: %s)', (isHeard) => {
+    const { crowd } = solo();
+    const busy = crowd.spawnMany(30_000).slice(-10);
+    if (isHeard) void crowd.events;
+    crowd.play(busy, 'walk', { loop: 'none', fade: 0.2, curve: 'smooth' });
+    for (let i = 0; i < 10; i++) crowd.queue(busy, 'attack', { loop: 'none', fade: 0.1 });
+    crowd.queue(busy, 'run');
+    crowd.advance(108.6);
+    const counts = [count(crowd, 'finished', 'attack'), count(crowd, 'looped', 'run')];
+    expect([counts, crowd.events.dropped]).toEqual([[100, 2000], 0]);
+  });
+
+  test.each([1, -1])(
+    'when there are too many events, each clip that has ended still says so, once (speed %d)',
+    (speed) => {
+      const drumroll = makeClip('drumroll', 1, {
+        events: { tap: Array.from({ length: 500 }, (_, i) => i / 500) },
+      });
+      const { crowd } = solo({ character: biped(drumroll) });
+      crowd.play(crowd.spawnMany(20_000), 'drumroll', { loop: 'none', speed });
+      const finished = new Set();
+      let calls = 0;
+      crowd.on('finished', ({ id }) => (finished.add(id), calls++));
+      crowd.advance(5);
+      const { count: fired, dropped } = crowd.events;
+      crowd.advance(5);
+      expect([finished.size, calls, dropped > 0, fired + dropped]).toEqual([
+        20_000,
+        20_000,
+        true,
+        20_000 * 502,
+      ]);
+    },
+  );
 });

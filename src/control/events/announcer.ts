@@ -1,25 +1,27 @@
 // Fires the events of characters' clips. Until somebody asks for events, nobody is woken for one: a speaker
 // can tell at any time what it crossed in the last update, so that is worked out only if it is wanted.
 import { replanTime } from '../agenda.js';
+import type { Take } from '../clips/take.js';
 import { HEAD, SPEAKER } from '../record-layout.js';
 import { ENTRY } from '../record-store.js';
 import type { SchedulerParts } from '../scheduler.js';
+import type { WorkBudget } from '../work-budget.js';
 import { EventLog } from './event-log.js';
-import { aimSpeaker, isCutOff, momentOf, timeSpeaker } from './speakers.js';
+import { aimAtEnd, aimSpeaker, isCutOff, momentOf, timeSpeaker } from './speakers.js';
 
 export class Announcer {
   /** Whether anybody has asked for events. It never goes back. */
   isHeard = false;
   /** Input of `speak`: the crowd time up to which to fire. */
   until = 0.5;
-  /** How many events one character may have in this step, and how many the present one has left. */
-  allowance = 0;
-  workLeft = 0;
   private updateStart = 0.5;
   /** Events of the last update that were worked out after it, as their plans were about to be lost. */
   private readonly late = new EventLog();
 
-  constructor(private readonly parts: SchedulerParts) {
+  constructor(
+    private readonly parts: SchedulerParts,
+    private readonly budget: WorkBudget,
+  ) {
     this.updateStart = 0;
   }
 
@@ -50,9 +52,31 @@ export class Announcer {
   settle(slot: number): void {
     if (this.isHeard) return;
     this.until = this.parts.clock.now;
-    this.workLeft = this.allowance;
+    this.budget.beginCharacter();
     this.speak(slot, this.late);
-    if (this.workLeft < 0) this.late.dropped += this.skipToNow(slot);
+    if (this.budget.left < 0) this.late.dropped += this.dropToNow(slot, this.late);
+  }
+
+  /**
+   * For a character that has run out of work: passes over its events up to now, except the 'finished' of each clip that
+   * has ended, since games wait for those. Returns how many it passed over.
+   */
+  dropToNow(slot: number, log: EventLog = this.parts.log): number {
+    const { records, bank, walk, clock } = this.parts;
+    const { heap } = records;
+    const head = records.at(slot);
+    const first = head + walk.stateSize;
+    const end = first + records.entries[slot * ENTRY.size + ENTRY.speakers];
+    const takeAt = (at: number): Take => bank.takes[heap[at + SPEAKER.take] | 0];
+    const unfinished: number[] = [];
+    for (let at = first; at < end; at += SPEAKER.size)
+      if (heap[at + SPEAKER.nextAt] < Infinity) unfinished.push(at);
+    const skipped = this.skipToNow(slot);
+    const ended = unfinished.filter((at) => !takeAt(at).loops && heap[at + SPEAKER.nextAt] === Infinity);
+    for (const at of ended) aimAtEnd(heap, at, takeAt(at), head);
+    this.until = clock.now;
+    this.speak(slot, log, true);
+    return skipped - ended.length;
   }
 
   /** Passes over a character's events up to now. Returns how many there were. */
@@ -64,8 +88,12 @@ export class Announcer {
     return skipped;
   }
 
-  /** Fires the events up to `until`, in order, and notes when the character is next busy. */
-  speak(slot: number, log: EventLog = this.parts.log): void {
+  /**
+   * Fires the events up to `until`, in order, and notes when the character is next busy.
+   *
+   * @param isFree Whether they are fired whatever the budget.
+   */
+  speak(slot: number, log: EventLog = this.parts.log, isFree = false): void {
     const { records, bank, walk, clock, roster } = this.parts;
     const { heap } = records;
     const { times } = this.parts.agenda.busy;
@@ -83,7 +111,7 @@ export class Announcer {
       for (let at = first + SPEAKER.size; at < end; at += SPEAKER.size)
         if (heap[at + SPEAKER.nextAt] < heap[next + SPEAKER.nextAt]) next = at;
       const nextAt = heap[next + SPEAKER.nextAt];
-      if (nextAt > until || --this.workLeft < 0) {
+      if (nextAt > until || !(isFree || this.budget.spend(1))) {
         if (this.isHeard && nextAt < times[slot]) times[slot] = nextAt;
         return;
       }

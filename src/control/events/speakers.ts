@@ -2,6 +2,7 @@
 // one number and fires once, however the time is cut into steps.
 import { keyBefore } from '../../assets/sample-clip.js';
 import type { Take } from '../clips/take.js';
+import { startPhase } from '../clips/start-phase.js';
 import { HEAD, SPEAKER } from '../record-layout.js';
 
 /** Seconds. */
@@ -26,6 +27,12 @@ export function aimSpeaker(
   const before = cycle * take.moments.length + keyBefore(take.momentPhases, reached - cycle);
   speakers[at + SPEAKER.cursor] = rate > 0 ? before + 1 : before;
   timeSpeaker(speakers, at, take, record, head);
+}
+
+/** Points the speaker of a clip that does not loop at its 'finished'. */
+export function aimAtEnd(heap: Float64Array, at: number, take: Take, head: number): void {
+  heap[at + SPEAKER.cursor] = heap[at + SPEAKER.rate] > 0 ? take.moments.length - 1 : 0;
+  timeSpeaker(heap, at, take, heap, head);
 }
 
 /** The index in `take.moments` of the event at the speaker's cursor. */
@@ -62,8 +69,8 @@ export function isCutOff(heap: Float64Array, at: number, take: Take, head: numbe
   if (heap[at + SPEAKER.isEnding] === 0) return false;
   const rate = heap[at + SPEAKER.rate];
   const index = momentOf(heap, at, take);
-  const phase = take.momentPhases[index];
-  const opensCycle = take.moments[index].type === 'looped' || (rate > 0 ? phase : 1 - phase) <= take.slack;
+  const isAtStart = Math.abs(take.momentPhases[index] - startPhase(take, rate < 0)) <= take.slack;
+  const opensCycle = take.moments[index].type === 'looped' || isAtStart;
   const time = heap[at + SPEAKER.nextAt] + take.slack / Math.abs(rate);
   return opensCycle && time > heap[head + HEAD.plannedAt] + heap[head + HEAD.span] - ENDING_TOLERANCE;
 }

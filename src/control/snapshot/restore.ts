@@ -100,7 +100,7 @@ function restoreRoster(core: Simulation, { description, numbers, starts }: Check
   roster.reindex(2 ** crowd.keyBits);
   clock.set(description.time, crowd.carry);
   core.scheduler.announcer.beginUpdate();
-  core.spareTime = crowd.spareTime;
+  if (core.fixedSteps) core.fixedSteps.spareTime = crowd.spareTime;
   core.spawns = crowd.spawns;
   return fresh;
 }

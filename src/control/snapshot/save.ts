@@ -78,7 +78,8 @@ export function saveSnapshot(
   const tables = allTables.filter(({ table }) => table.capacity > 0);
   const { slotCount, lastId } = roster;
   const freeSlots = roster.freeSlots.subarray(0, only === undefined ? slotCount - roster.count : 0);
-  const { spareTime, spawns } = core;
+  const { spawns } = core;
+  const spareTime = core.fixedSteps?.spareTime ?? 0;
   const keyBits = Math.log2(roster.slotByKey.length);
   const description: Description = {
     fingerprint: fingerprintOf(core),
