@@ -1,4 +1,5 @@
 import { checkNumber } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
 import { GRAPH_LIMITS } from '../graph/limits.js';
 
 /** A speed, a time or a parameter's value: small enough that products of them stay finite. */
@@ -8,4 +9,16 @@ export function checkSigned(operation: string, what: string, value: number): num
 
 export function checkSeconds(operation: string, what: string, value: number): number {
   return checkNumber(operation, what, value, 0, GRAPH_LIMITS.number);
+}
+
+/**
+ * Refuses an argument that a command would ignore, such as a clip's name or a fade.
+ *
+ * @param surplus All that the call was given beyond its parameters. `forEach`'s index and list are let through.
+ * @param remedy Where such a setting belongs.
+ */
+export function checkNoSurplus(operation: string, surplus: readonly unknown[], remedy: string): void {
+  const isFromForEach = surplus.length === 2 && typeof surplus[1] === 'object';
+  if (surplus[0] === undefined || isFromForEach) return;
+  throw new PhalanxError('invalid-argument', `${operation}: it was given one argument too many. ${remedy}`);
 }

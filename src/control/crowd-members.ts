@@ -8,6 +8,7 @@ import type { ControllerCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';
 import { translatePlace } from './motion/places.js';
 import { FRAME_SIZE } from './motion/layout.js';
+import { checkSingleId } from './roster.js';
 import { Simulation, type ControllerCounts, type SlotListener } from './simulation.js';
 import { applyTransform, checkTransform, PLACE, type Transform, type TransformInput } from './transform.js';
 
@@ -56,6 +57,7 @@ export class CrowdMembers {
   /** False once the character has been despawned. */
   has(id: number): boolean {
     this.core.checkLive('has');
+    checkSingleId('has', id);
     return this.core.roster.find(id) >= 0;
   }
 

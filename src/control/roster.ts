@@ -1,4 +1,5 @@
 // Who is in a crowd: ids for users, slots for our tables.
+import { invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { grown } from './grow.js';
 
@@ -8,6 +9,11 @@ export const MOST_CHARACTERS = 1 << 22;
 export const ID_RANGE = 1 << 30;
 
 let rostersMade = 0;
+
+/** For a call that takes one id. Without this check it would take a list for a stale id. */
+export function checkSingleId(operation: string, id: number): void {
+  if (typeof id === 'object' && id !== null) throw invalidArgument(operation, 'the id', 'a single id', id);
+}
 
 /**
  * Ids come from a counter, so one returns only after a billion more. The counter skips an id whose place
@@ -36,6 +42,7 @@ export class Roster {
   slotOf(id: number, operation: string): number {
     const slot = this.find(id);
     if (slot >= 0) return slot;
+    checkSingleId(operation, id);
     throw new PhalanxError(
       'stale-id',
       `${operation}: no character has the id ${String(id)}. It was despawned, or is not from this crowd's spawn().`,

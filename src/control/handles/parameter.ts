@@ -2,6 +2,7 @@ import { invalidArgument } from '../../common/check.js';
 import type { Ids } from '../../common/ids.js';
 import { GRAPH_LIMITS } from '../../graph/limits.js';
 import type { ParameterInfo } from '../../graph/parameters.js';
+import { checkNoSurplus } from '../checks.js';
 import { HEAD, TRIGGER } from '../record-layout.js';
 import type { Simulation } from '../simulation.js';
 
@@ -56,7 +57,9 @@ export class Parameter {
    * Fires a trigger. It is used up by the transition that it sets off, and lapses when time moves on if there is
    * none, unless a transition is waiting to use it at the end of its state.
    */
-  fire(ids: Ids): void {
+  fire(ids: Ids): void;
+  fire(ids: Ids, ...surplus: unknown[]): void {
+    checkNoSurplus('fire', surplus, 'It takes only ids: a trigger carries no value.');
     if (this.kind !== 'trigger')
       throw invalidArgument(this.operation, 'a parameter that is fired', 'a trigger', this.kind);
     this.set(ids, true);

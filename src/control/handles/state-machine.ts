@@ -1,7 +1,7 @@
 import { checkOptions } from '../../common/check.js';
 import type { Ids } from '../../common/ids.js';
 import { unknownName } from '../../common/suggest.js';
-import { checkSeconds } from '../checks.js';
+import { checkNoSurplus, checkSeconds } from '../checks.js';
 import type { Fade } from '../nodes/fader.js';
 import type { MachineNode } from '../nodes/machine-node.js';
 import { curveIndex, FADE_OPTIONS, type FadeOptions } from '../player.js';
@@ -41,7 +41,9 @@ export class StateMachine {
    * there is no path. The latest request wins. Asking for the current state changes nothing, except to call
    * off a journey.
    */
-  travel(ids: Ids, path: string): void {
+  travel(ids: Ids, path: string): void;
+  travel(ids: Ids, path: string, ...surplus: unknown[]): void {
+    checkNoSurplus('travel', surplus, "The graph's transitions give the fades. To choose one, use start().");
     const destination = destinationOf(this.target.node, 'travel', 'state', path);
     command(this.simulation, this.target, ids, 'travel', (node, walk) => node.travel(walk, 0, destination));
   }
@@ -61,7 +63,9 @@ export class StateMachine {
   }
 
   /** Takes now the transition that is waiting for a fade or a state to end, if there is one. */
-  next(ids: Ids): void {
+  next(ids: Ids): void;
+  next(ids: Ids, ...surplus: unknown[]): void {
+    checkNoSurplus('next', surplus, 'It takes only ids. To choose a state, use travel().');
     const { simulation } = this;
     const count = simulation.select(ids, 'next');
     for (let i = 0; i < count; i++) {
@@ -71,14 +75,24 @@ export class StateMachine {
   }
 
   /** The current state's path; during a fade, the new state's. Null if stopped, ended, or in a state that is not current. */
-  state(id: number): string | null {
-    const walk = this.simulation.view(this.simulation.slotOf(id, 'state'));
-    return isReached(walk, this.target) ? this.target.node.path(walk, 0) : null;
+  state(id: number): string | null;
+  /** The same for each of a list of ids. */
+  state(ids: ArrayLike<number>): (string | null)[];
+  state(ids: Ids): string | null | (string | null)[] {
+    const { simulation } = this;
+    const count = simulation.select(ids, 'state');
+    if (typeof ids === 'number') return this.pathOf(simulation.selected[0]);
+    return Array.from(simulation.selected.subarray(0, count), (slot) => this.pathOf(slot));
   }
 
   /** Whether a `travel` has yet to enter its goal. */
   isTravelling(id: number): boolean {
     return this.target.node.isTravelling(this.simulation.view(this.simulation.slotOf(id, 'isTravelling')), 0);
+  }
+
+  private pathOf(slot: number): string | null {
+    const walk = this.simulation.view(slot);
+    return isReached(walk, this.target) ? this.target.node.path(walk, 0) : null;
   }
 }
 
@@ -91,7 +105,9 @@ export class Transition {
   ) {}
 
   /** Fades to an input. Selecting the current one changes nothing. */
-  select(ids: Ids, input: string): void {
+  select(ids: Ids, input: string): void;
+  select(ids: Ids, input: string, ...surplus: unknown[]): void {
+    checkNoSurplus('select', surplus, "The graph's transition node gives the fade.");
     const destination = destinationOf(this.target.node, 'select', 'input', input);
     command(this.simulation, this.target, ids, 'select', (node, walk) => node.travel(walk, 0, destination));
   }

@@ -1,0 +1,45 @@
+import { clip, oneShot, stateMachine, transition } from 'phalanx-gpu';
+import { expect, test } from 'vitest';
+import { solo } from './rig.js';
+
+const machine = stateMachine({
+  parameters: { go: 'trigger' },
+  states: { idle: clip('idle'), walk: transition('gait', { slow: clip('walk'), fast: clip('run') }) },
+});
+const graph = oneShot('swing', machine, clip('attack'));
+
+test.each([
+  (crowd, id) => crowd.oneShot('swing').fire(id, 'run'),
+  (crowd, id) => crowd.oneShot('swing').fadeOut(id, 0.3),
+  (crowd, id) => crowd.oneShot('swing').abort(id, { fade: 0.3 }),
+  (crowd, id) => crowd.parameter('go').fire(id, false),
+  (crowd, id) => crowd.travel(id, 'walk', { fade: 0.3 }),
+  (crowd, id) => crowd.stateMachine().next(id, 'walk'),
+  (crowd, id) => crowd.transition('gait').select(id, 'fast', 0.3),
+])('an argument that would be ignored is refused, and nothing changes: %s', (call) => {
+  const { crowd, id, weights } = solo({ graph });
+  expect(() => call(crowd, id)).toThrow(/one argument too many/);
+  expect([weights(), crowd.parameter('go').get(id)]).toEqual([{ idle: 1 }, 0]);
+});
+
+test('a bound command can be given to forEach', () => {
+  const { crowd } = solo({ graph });
+  const swing = crowd.oneShot('swing');
+  const ids = crowd.spawnMany(2);
+  ids.forEach(swing.fire.bind(swing));
+  expect([...ids].map((id) => swing.isActive(id))).toEqual([true, true]);
+});
+
+test('state takes a list, and the calls that take one id say so', () => {
+  const { crowd, id } = solo({ graph });
+  const other = crowd.spawn();
+  crowd.travel(other, 'walk');
+  expect([crowd.state([id, other]), crowd.state(Uint32Array.of(other))]).toEqual([
+    ['idle', 'walk'],
+    ['walk'],
+  ]);
+  for (const call of ['has', 'scale', 'speed', 'isActive', 'activeClips'])
+    expect(() => crowd[call]([id, other])).toThrow(
+      `${call}: the id must be a single id, not [${id}, ${other}].`,
+    );
+});
