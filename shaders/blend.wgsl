@@ -61,9 +61,10 @@ fn stepWeight(step: u32, elapsed: f32) -> f32 {
 
 fn stepCursor(step: u32, code: u32, elapsed: f32) -> Cursor {
   let at = RECIPE_WORDS + step * STEP_WORDS;
-  let table = clipAddress(codeId(code));
+  let clip = clipAddress(codeId(code));
   let time = recipeFloat(row, at + STEP_TIME) + recipeFloat(row, at + STEP_RATE) * elapsed;
-  return seekClip(table, loopTime(time, clipDuration(table), codeKind(code)));
+  let clipTime = loopTime(time, clipDuration(clip), codeKind(code));
+  return seekClip(tableAt(clip, clipTime), clipTime);
 }
 
 fn restCursor() -> Cursor {

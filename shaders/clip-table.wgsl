@@ -12,11 +12,38 @@ struct Cursor {
   fraction: f32,
 }
 
-fn clipDuration(table: u32) -> f32 {
+fn tableDuration(table: u32) -> f32 {
   return bitcast<f32>(clipWords[table + TABLE_DURATION]);
 }
 
-// `time` is in seconds, within the clip.
+// `clip` is a clip's word in the crowd's directory, as `clipAddress` gives it.
+fn clipDuration(clip: u32) -> f32 {
+  if ((clip & SEGMENTED) == 0) {
+    return tableDuration(clip);
+  }
+  let list = clip >> 2;
+  return bitcast<f32>(rigWord(frame.clipsAt, list + 1 + rigWord(frame.clipsAt, list)));
+}
+
+// The table that holds a moment of a clip.
+fn tableAt(clip: u32, time: f32) -> u32 {
+  if ((clip & SEGMENTED) == 0) {
+    return clip;
+  }
+  let starts = (clip >> 2) + 1;
+  let count = rigWord(frame.clipsAt, starts - 1);
+  var low = 0u;
+  var high = count;
+  while (high - low > 1) {
+    let middle = (low + high) >> 1;
+    let isPast = bitcast<f32>(rigWord(frame.clipsAt, starts + middle)) > time;
+    low = select(middle, low, isPast);
+    high = select(high, middle, isPast);
+  }
+  return rigWord(frame.clipsAt, starts + count + 1 + low);
+}
+
+// `time` is in seconds from the clip's start. Outside the table, its nearest frame holds.
 fn seekClip(table: u32, time: f32) -> Cursor {
   let lastFrame = clipWords[table + TABLE_FRAME_COUNT] - 1;
   let bucketCount = clipWords[table + TABLE_BUCKET_COUNT];
@@ -24,7 +51,8 @@ fn seekClip(table: u32, time: f32) -> Cursor {
   let buckets = times + lastFrame + 1;
 
   // The division may round across a border, so near one, both its buckets are searched.
-  let place = time / max(clipDuration(table), 1e-20) * f32(bucketCount);
+  let offset = max(time - bitcast<f32>(clipWords[table + TABLE_START]), 0);
+  let place = offset / max(tableDuration(table), 1e-20) * f32(bucketCount);
   var low = clipWords[buckets + min(u32(place * (1 - 1e-6)), bucketCount)];
   var high = clipWords[buckets + min(u32(place * (1 + 1e-6)) + 1, bucketCount)];
   loop {

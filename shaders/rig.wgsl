@@ -46,7 +46,7 @@ fn maskWeight(mask: u32, maskTarget: u32) -> f32 {
   return bitcast<f32>(rigWord(frame.masksAt, mask * frame.maskStride + maskTarget));
 }
 
-// Where a clip's table starts, in words.
+// Where a clip's table starts, in words, unless it is SEGMENTED: see src/gpu/clips/table-layout.ts.
 fn clipAddress(clip: u32) -> u32 {
   return rigWord(frame.clipsAt, clip);
 }

@@ -5,7 +5,7 @@ import type { Vrm } from '../assets/vrm.js';
 import { PhalanxError } from '../common/errors.js';
 import { rootMotionSettings } from '../control/motion/root-motion-options.js';
 import { findRootPath, frameAt, isMoving } from '../control/motion/root-path.js';
-import { packedClip } from '../gpu/clips/clip-store.js';
+import { ClipTables } from '../gpu/clips/clip-tables.js';
 import { characterShape } from '../gpu/rig/character-shape.js';
 import { layOutPalette } from '../gpu/rig/palette-layout.js';
 import { packVertexData } from '../gpu/rig/vertex-data.js';
@@ -70,7 +70,7 @@ export function inspect(character: Character): Report {
     duration: clip.duration,
     tracks: clip.tracks.length,
     rootTravel: orWarn(() => rootTravel(clip)),
-    gpuBytes: orWarn(() => packedClip(shape, clip).words.byteLength),
+    gpuBytes: orWarn(() => ClipTables.of('inspect', shape, clip).packAll('inspect')),
   }));
   return {
     version: 1,

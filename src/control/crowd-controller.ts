@@ -6,10 +6,9 @@ import { unknownName } from '../common/suggest.js';
 import { activeClips, type ActiveClip } from './active-clips.js';
 import { checkSeconds } from './checks.js';
 import { cached } from './clips/cached.js';
-import { BASE_SET } from './clips/clip-bank.js';
 import type { ControllerCode, GraphCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';
-import { CrowdPlayer } from './crowd-player.js';
+import { CrowdPlayer, selectedRequests } from './crowd-player.js';
 import type { CrowdEvents, CrowdEventType } from './events/event-log.js';
 import type { CrowdListener } from './events/listeners.js';
 import { checkPerId, seekNode } from './handles/command.js';
@@ -185,7 +184,7 @@ export class CrowdController extends CrowdPlayer {
     checkOptions('setClips', options, ['fade']);
     const fade = checkSeconds('setClips', 'fade', options.fade ?? core.swapFade);
     const fadeFrom = core.swapFades.begin(core.clock.now, fade);
-    const set = clips === null ? BASE_SET : bank.setFor('setClips', clips);
+    const set = bank.setFor('setClips', clips ?? bank.library, selectedRequests(core, count));
     bank.hold(set, 0);
     for (let i = 0; i < count; i++) {
       const entry = core.selected[i] * ENTRY.size + ENTRY.clipSet;

@@ -1,6 +1,9 @@
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
-import { REST_REQUEST } from './clips/clip-bank.js';
+import { cached } from './clips/cached.js';
+import { REST_REQUEST, type ClipSet } from './clips/clip-bank.js';
+import type { ControllerCode } from './controller-code.js';
+import type { ControllerOptions } from './controller-options.js';
 import { CrowdMembers } from './crowd-members.js';
 import { MOST_QUEUED, type Cue } from './nodes/player-node.js';
 import {
@@ -21,17 +24,40 @@ import type { Walk } from './walk.js';
 
 const NO_OPTIONS = {};
 
+function forEachRequest(core: Simulation, slot: number, visit: (request: number) => void): void {
+  const { state, blocksEnd } = core.planner.copyIn(slot);
+  forEachCue(state, blocksEnd, (at) => visit(state[at]));
+}
+
+function setOf(core: Simulation, slot: number): ClipSet {
+  return core.bank.set(core.records.entries[slot * ENTRY.size + ENTRY.clipSet]);
+}
+
+function usedRequestsBySet(core: Simulation): Map<ClipSet, Set<number>> {
+  const used = new Map<ClipSet, Set<number>>();
+  core.forEachSlot((slot) => {
+    const requests = cached(used, setOf(core, slot), () => new Set<number>());
+    forEachRequest(core, slot, (request) => requests.add(request));
+  });
+  return used;
+}
+
+/** What the first `count` selected characters play, fade out or have queued. Empty in a crowd with a graph. */
+export function selectedRequests(core: Simulation, count: number): Set<number> {
+  const requests = new Set<number>();
+  for (let i = 0; core.player && i < count; i++)
+    forEachRequest(core, core.selected[i], (request) => requests.add(request));
+  return requests;
+}
+
 function playerOf(core: Simulation, operation: string): Player {
   core.checkLive(operation);
   const { player } = core;
   if (!player) throw needsNoGraph(operation);
+  core.bank.beginCall();
   if (player.needsSweep) {
-    const used = new Set<number>();
-    core.forEachSlot((slot) => {
-      const { state, blocksEnd } = core.planner.copyIn(slot);
-      forEachCue(state, blocksEnd, (at) => used.add(state[at]));
-    });
-    player.sweep(used, core.roster.count);
+    const used = [...usedRequestsBySet(core).values()].flatMap((requests) => [...requests]);
+    player.sweep(new Set(used), core.roster.count);
   }
   return player;
 }
@@ -39,10 +65,8 @@ function playerOf(core: Simulation, operation: string): Player {
 /** Selects the characters, and checks that each has a clip for the cue. */
 function selectFor(core: Simulation, ids: Ids, operation: string, { request }: Cue): number {
   const count = core.select(ids, operation);
-  for (let i = 0; i < count && request !== REST_REQUEST; i++) {
-    const set = core.bank.set(core.records.entries[core.selected[i] * ENTRY.size + ENTRY.clipSet]);
-    core.bank.require(set, request, operation);
-  }
+  for (let i = 0; i < count && request !== REST_REQUEST; i++)
+    core.bank.require(setOf(core, core.selected[i]), request, operation);
   return count;
 }
 
@@ -55,6 +79,12 @@ function editSelected(core: Simulation, count: number, change: (walk: Walk) => v
 
 /** The part of a crowd that plays clips by name. These calls are for a crowd without a graph. */
 export class CrowdPlayer extends CrowdMembers {
+  /** @internal */
+  constructor(options: ControllerOptions, code: ControllerCode) {
+    super(options, code);
+    this.core.bank.findUsedRequests = () => usedRequestsBySet(this.core);
+  }
+
   /**
    * Plays a clip, and empties the queue. If it is already playing it goes on, with the new speed and loop
    * mode, so this may be called every frame. A fade may interrupt another.

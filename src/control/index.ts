@@ -1,4 +1,5 @@
 export type { ActiveClip } from './active-clips.js';
+export type { PreloadOptions } from './clips/preload.js';
 export type { ControllerOptions } from './controller-options.js';
 export type { NumbersOut } from './crowd-members.js';
 export type { Playing } from './crowd-player.js';

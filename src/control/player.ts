@@ -58,6 +58,8 @@ export const FADE_OPTIONS = ['fade', 'curve'];
 const ANY_CLIP = '*';
 /** Requests are let pile up to this many more than are in use, before the unused are looked for. */
 const SPARE_REQUESTS = 512;
+/** Unused plain requests are kept up to this many, so that playing a clip again costs nothing. */
+const MAX_IDLE_REQUESTS = 2048;
 
 export function curveIndex(operation: string, curve: CurveName = 'linear'): number {
   return CURVE_NAMES.indexOf(checkChoice(operation, 'curve', curve, CURVE_NAMES));
@@ -147,12 +149,13 @@ export class Player implements PlayerHost {
     return this.requestByKey.size > this.mostRequests;
   }
 
-  /** Forgets the requests that are not in use, except a plain one for a clip that is still there. */
+  /** Forgets the requests that are not in use, except the latest plain ones for clips that are still there. */
   sweep(used: ReadonlySet<number>, characters: number): void {
-    for (const [key, index] of this.requestByKey) {
+    let idle = 0;
+    for (const [key, index] of [...this.requestByKey].reverse()) {
       const request = this.bank.requests[index] as ClipRequest;
       const isPlain = !key.startsWith('[') && this.bank.library.has(request.name);
-      if (used.has(index) || isPlain) continue;
+      if (used.has(index) || (isPlain && ++idle <= MAX_IDLE_REQUESTS)) continue;
       this.bank.removeRequest(index);
       this.requestByKey.delete(key);
     }

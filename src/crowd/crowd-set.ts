@@ -68,13 +68,9 @@ export class CrowdSet implements PoserHost {
   }
 
   private stageChanges(): void {
-    for (const { drivers } of this.posers) drivers.update();
+    for (const poser of this.posers) poser.updateDrivers();
     // One crowd's new clips may move the tables that another reads, so all are placed before any is addressed.
-    for (const { controller, gpu, plan } of this.posers) {
-      controller.flush();
-      plan.links.measureLoads();
-      gpu?.rig.holdClips();
-    }
-    for (const { gpu } of this.posers) gpu?.upload();
+    for (const poser of this.posers) poser.loadClips();
+    for (const poser of this.posers) poser.upload();
   }
 }

@@ -10,6 +10,7 @@ import {
   type Vector3Like,
   type Vector4Like,
 } from '../common/vectors.js';
+import type { PreloadOptions } from '../control/clips/preload.js';
 import { CrowdController } from '../control/crowd-controller.js';
 import type { VisibilityCounts } from '../gpu/read-counts.js';
 import { characterShape } from '../gpu/rig/character-shape.js';
@@ -29,6 +30,7 @@ import type { Engine } from './engine.js';
 import { Looks } from './looks.js';
 import { pick, toRay, type PickHit, type PickQuery } from './picking.js';
 import { Poser, type PoserHost } from './poser.js';
+import { preloadClips } from './preload.js';
 import { characterToWorld, forEachBounds, jointToModel, jointToWorld, toTransform } from './world-space.js';
 
 export interface ReadJointsOptions {
@@ -80,6 +82,16 @@ export class Crowd extends CrowdController {
     }
     this.drawing = new CrowdDrawing(this.poser);
     this.snapshotTables.push(...(this.stack?.tables ?? []), ...this.looks.snapshotTables);
+  }
+
+  /**
+   * Prepares clips in slices of about 12 ms, so that their first play stalls nothing. It rejects for an unknown name,
+   * for a clip that is past a limit, and if the crowd is destroyed first.
+   *
+   * @example await crowd.preload(['mocap/take']);
+   */
+  preload(names: string | readonly string[], options: PreloadOptions = {}): Promise<void> {
+    return preloadClips(this.core, this.poser.plan.shape, names, options);
   }
 
   /** The per-character inputs of one of the crowd's modifiers. */

@@ -26,7 +26,7 @@ export interface EngineOptions {
   onDeviceLost?: (info: GPUDeviceLostInfo) => void;
   /** The engine is posing again, on this device. */
   onDeviceRestored?: (device: GPUDevice) => void;
-  /** For failures that no call can throw: the GPU out of memory, or an automatic `recover`. Default: `console.error`. */
+  /** For failures that no call can throw: the GPU out of memory, a crowd that cannot be posed, or an automatic `recover`. Default: `console.error`. */
   onError?: (error: PhalanxError) => void;
   /** @internal Small pages let tests cross page borders with small crowds. */
   pageBytes?: number;
@@ -75,7 +75,7 @@ async function connect(
   }
   const requested = given ? undefined : await requestDevice();
   const context = await GpuContext.create(given ?? (requested as RequestedDevice).device, options.pageBytes);
-  context.memory.onOutOfMemory = options.onError ?? console.error;
+  context.memory.onError = options.onError ?? console.error;
   return { context, requested };
 }
 

@@ -1,15 +1,19 @@
 import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
+import type { TableSizes } from '../control/clips/clip-budget.js';
 import type { CrowdController } from '../control/crowd-controller.js';
-import { packedClip } from '../gpu/clips/clip-store.js';
+import { ClipTables, restTable } from '../gpu/clips/clip-tables.js';
 import type { GpuContext } from '../gpu/context.js';
 import type { CrowdGpu, CrowdPlan, PoseSettings } from '../gpu/crowd-gpu.js';
 import type { PassRecorder } from '../gpu/pass-recorder.js';
 import type { PoseReader } from '../gpu/pose-reader.js';
 import type { VisibilityCounts } from '../gpu/read-counts.js';
+import type { CharacterShape } from '../gpu/rig/character-shape.js';
 import type { Attachments } from './attachments.js';
 import type { PosingCode } from './crowd-code.js';
 import { Drivers } from './drivers.js';
+import { lacksMemory, PoseGuard } from './pose-guard.js';
+import { packInSlices } from './preload.js';
 
 /** What a crowd needs of its engine. */
 export interface PoserHost {
@@ -20,6 +24,16 @@ export interface PoserHost {
   /** See `CrowdDrawing.deferPosing`. */
   deferPosing(): () => void;
   remove(poser: Poser): void;
+}
+
+function tableSizes(shape: CharacterShape, maxBytes: number): TableSizes {
+  return {
+    maxBytes,
+    bytesToPlay: (operation, clip, isExact) =>
+      clip
+        ? ClipTables.of(operation, shape, clip).bytesToPlay(operation, isExact)
+        : restTable(shape).words.byteLength,
+  };
 }
 
 /** Joins one crowd's controller to its GPU side, which it can build again on another device. */
@@ -33,6 +47,9 @@ export class Poser {
   readonly drivers: Drivers;
   private reader: PoseReader | undefined;
   private hasUnposedCharacters = false;
+  private wasBuilt = false;
+  private isUploaded = false;
+  private readonly guard = new PoseGuard();
 
   constructor(
     readonly host: PoserHost,
@@ -49,21 +66,19 @@ export class Poser {
     });
   }
 
-  /** Builds the GPU side without using it yet. Clips are packed here, in slices, to spare the first frame. */
+  /** Builds the GPU side without using it yet. A graph's clips are packed here, in slices, to spare the first frame. */
   async build(context: GpuContext): Promise<CrowdGpu> {
     const { source, shape } = this.plan;
-    const breathe = createTimeSlicer();
-    for (const clip of [...source.clips.clips]) {
-      packedClip(shape, clip);
-      await breathe();
+    if (!this.wasBuilt) {
+      const pause = createTimeSlicer();
+      for (const clip of [...source.clips.clips])
+        if (clip) await packInSlices('createCrowd', shape, clip, pause);
     }
+    const sizes = tableSizes(shape, context.clips.maxBytes);
+    this.controller.core.bank.budget.setSizes(this.wasBuilt ? 'recover' : 'createCrowd', sizes);
+    this.wasBuilt = true;
     const gpu = await this.code.CrowdGpu.create(context, this.plan);
-    try {
-      gpu.rig.holdClips();
-    } catch (error) {
-      gpu.destroy();
-      throw error;
-    }
+    gpu.rig.streamer.followClipIds();
     return gpu;
   }
 
@@ -76,8 +91,33 @@ export class Poser {
     this.hasUnposedCharacters = true;
   }
 
+  updateDrivers(): void {
+    this.guard.run(this.gpu, 'drivers', () => this.drivers.update());
+  }
+
+  /** Brings the recipes up to date, and loads the clips that they sample. This may move the tables of every crowd. */
+  loadClips(): void {
+    const { gpu, controller } = this;
+    controller.core.bank.beginCall();
+    this.guard.run(gpu, 'clips', () => {
+      controller.flush();
+      this.plan.links.measureLoads();
+      gpu?.rig.holdClips();
+      if (gpu?.rig.streamer.error) throw gpu.rig.streamer.error;
+    });
+  }
+
+  /** Call once every crowd has loaded its clips. */
+  upload(): void {
+    const { gpu } = this;
+    this.isUploaded =
+      gpu !== undefined && !lacksMemory(gpu) && this.guard.run(gpu, 'upload', () => gpu.upload());
+  }
+
   encode(passes: PassRecorder, viewCount: number): void {
-    this.gpu?.encode(passes, this.controller.count);
+    const { gpu } = this;
+    if (!gpu || !this.isUploaded) return;
+    this.guard.run(gpu, 'encode', () => gpu.encode(passes, this.controller.count));
     this.lastPose = { viewCount: Math.max(viewCount, 1), levels: this.settings.levels };
     this.hasUnposedCharacters = false;
   }

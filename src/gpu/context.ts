@@ -1,5 +1,5 @@
 import scatterRows from '../../shaders/scatter-rows.wgsl?raw';
-import { ClipStore } from './clips/clip-store.js';
+import { ClipStores } from './clips/clip-store.js';
 import { Kernel } from './kernel.js';
 import { GpuMemory } from './memory.js';
 import { RowScatter } from './row-scatter.js';
@@ -8,7 +8,7 @@ import { ViewBuffer } from './views.js';
 /** What all of an engine's crowds share on one device. */
 export class GpuContext {
   readonly memory: GpuMemory;
-  readonly clips: ClipStore;
+  readonly clips: ClipStores;
   readonly views: ViewBuffer;
   readonly scatter: RowScatter;
   /** The most bytes in one page of a paged buffer. */
@@ -20,7 +20,7 @@ export class GpuContext {
     pageBytes: number,
   ) {
     this.memory = new GpuMemory(device);
-    this.clips = new ClipStore(this.memory);
+    this.clips = new ClipStores(this.memory);
     this.views = new ViewBuffer(this.memory);
     this.scatter = new RowScatter(this.memory, scatterKernel);
     this.pageBytes = Math.min(pageBytes, this.memory.deviceBindingBytes);

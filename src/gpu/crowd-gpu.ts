@@ -109,7 +109,7 @@ export class CrowdGpu {
     this.rig = new RigBuffer(
       context,
       { shape, layout, masks, hasAdditive, stagedJoints, pinnedJoints: links.pinnedJoints },
-      source.clips,
+      source,
     );
   }
 

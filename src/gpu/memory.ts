@@ -24,8 +24,11 @@ export class GpuMemory {
   bytesUploaded = 0;
   /** The largest storage buffer that a shader can see whole. */
   readonly deviceBindingBytes: number;
-  /** WebGPU tells of a failed allocation only later. */
-  onOutOfMemory: ((error: PhalanxError) => void) | undefined;
+  /** For failures that no call can throw. WebGPU tells of a failed allocation only later. */
+  onError: ((error: PhalanxError) => void) | undefined;
+  /** Whoever new buffers are for, and those for whom an allocation has failed. */
+  owner: object | undefined;
+  readonly failedOwners = new WeakSet<object>();
   private readonly live = new Set<GPUBuffer>();
   private readonly retired: GPUBuffer[] = [];
 
@@ -46,8 +49,12 @@ export class GpuMemory {
     }
     this.device.pushErrorScope('out-of-memory');
     const buffer = this.device.createBuffer({ label: `phalanx ${label}`, size, usage });
+    const { owner } = this;
     this.device.popErrorScope().then(
-      (cause) => cause && this.onOutOfMemory?.(outOfMemory(label, size, cause)),
+      (cause) => {
+        if (cause && owner) this.failedOwners.add(owner);
+        if (cause) this.onError?.(outOfMemory(label, size, cause));
+      },
       () => undefined,
     );
     this.live.add(buffer);

@@ -31,6 +31,7 @@ import {
   HOLD,
   KEY_OFFSET_BITS,
   MORPHS_PER_ENTRY,
+  SEGMENTED,
   TABLE,
   WIDTH_BITS,
 } from './clips/table-layout.js';
@@ -71,6 +72,7 @@ function basePrelude(): string {
       ENTRIES_PER_LISTING,
       MORPHS_PER_ENTRY,
       HOLD,
+      SEGMENTED,
       keyOffsetMask,
       widthMask,
     }),

@@ -1,8 +1,7 @@
 import type { Clip } from '../assets/clip.js';
-import { PhalanxError } from '../common/errors.js';
-import { MOST_CLIPS, REST_CLIP } from './layout.js';
+import { REST_CLIP } from './layout.js';
 
-/** The small ids by which one crowd's recipes name clips. The GPU holds a table for each id in use. */
+/** The small ids by which one crowd's recipes name clips. The GPU holds the tables of those that are sampled. */
 export class ClipSlots {
   /** By id. Undefined for a free id and for `REST_CLIP`. */
   readonly clips: (Clip | undefined)[] = [undefined];
@@ -12,17 +11,20 @@ export class ClipSlots {
   private readonly idByClip = new Map<Clip, number>();
   private readonly freeIds: number[] = [];
 
-  /** The clip's id, which stays its own until every `acquire` is matched by a `release`. */
+  /** How many clips have ids. */
+  get count(): number {
+    return this.idByClip.size;
+  }
+
+  has(clip: Clip): boolean {
+    return this.idByClip.has(clip);
+  }
+
+  /** The clip's id, which it keeps until each `acquire` has had its `release`. Check first that one is free. */
   acquire(clip: Clip): number {
     let id = this.idByClip.get(clip);
     if (id === undefined) {
       id = this.freeIds.pop() ?? this.clips.length;
-      if (id >= MOST_CLIPS) {
-        throw new PhalanxError(
-          'limit-exceeded',
-          `A crowd can use ${MOST_CLIPS - 1} clips at once. Remove some first.`,
-        );
-      }
       this.idByClip.set(clip, id);
       this.clips[id] = clip;
       this.holders[id] = 0;

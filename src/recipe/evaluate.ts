@@ -4,7 +4,17 @@ import { mat4d, quatd, vec3d, vec4d } from 'wgpu-matrix';
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
 import { sampleTrack } from '../assets/sample-clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
-import { ALIVE, decodeStep, NO_GATE, RECIPE, secondsBetween, clockStamp, STEP, STEP_KIND } from './layout.js';
+import {
+  ALIVE,
+  decodeStep,
+  loopTime,
+  NO_GATE,
+  RECIPE,
+  secondsBetween,
+  clockStamp,
+  STEP,
+  STEP_KIND,
+} from './layout.js';
 import type { PoseSource } from './pose-source.js';
 
 type JointPath = 'translation' | 'rotation' | 'scale';
@@ -120,13 +130,6 @@ function sampleValue(
   const track = tracksByClip.get(clip)?.get(path + joint);
   if (track) sampleTrack(track, loopTime(time, clip.duration, kind), value);
   return value;
-}
-
-function loopTime(time: number, duration: number, kind: number): number {
-  if (kind === STEP_KIND.none || duration === 0) return Math.min(Math.max(time, 0), duration);
-  const period = kind === STEP_KIND.pingPong ? duration * 2 : duration;
-  const wrapped = time >= 0 && time <= period ? time : time - Math.floor(time / period) * period;
-  return wrapped > duration ? period - wrapped : wrapped;
 }
 
 /** The rotation vector of the shorter turn from `start` to `end`, in the space of `start`. */

@@ -87,6 +87,14 @@ export function decodeStep(code: number): { id: number; kind: number; gate: numb
   return { id: code & 0xffff, kind: (code >> 16) & 3, gate: (code >> 18) & 0xff, layer: code >>> 26 };
 }
 
+/** Seconds into a clip, for a sample whose time has run on past the clip's ends. */
+export function loopTime(time: number, duration: number, kind: number): number {
+  if (kind === STEP_KIND.none || duration === 0) return Math.min(Math.max(time, 0), duration);
+  const period = kind === STEP_KIND.pingPong ? duration * 2 : duration;
+  const wrapped = time >= 0 && time <= period ? time : time - Math.floor(time / period) * period;
+  return wrapped > duration ? period - wrapped : wrapped;
+}
+
 const STAMPS_PER_SECOND = 2 ** 20;
 
 /** Seconds. A recipe must be rewritten before it is this old: stamps wrap, and the GPU's times are 32-bit. */

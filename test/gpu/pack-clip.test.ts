@@ -12,7 +12,7 @@ test('tracks whose keys share no times are refused by name once their table woul
     return { joint: name, path: 'rotation', times, values };
   });
   const clip = createClip({ name: 'ragged', skeleton, tracks });
-  expect(() => packClip(clip, characterShape({ skeleton, meshes: [] }))).toThrow(
+  expect(() => packClip('play', clip, characterShape({ skeleton, meshes: [] }), 0)).toThrow(
     /"ragged".* 200000 frames of 200 tracks/,
   );
 });

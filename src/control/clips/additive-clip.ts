@@ -18,11 +18,13 @@ function rebase(track: Track, rest: Pose, reference: Pose): Track {
   const [to, from] = [valueOf(rest, track), valueOf(reference, track)];
   const turn = track.path === 'rotation' ? quatd.multiply(to, quatd.conjugate(from)) : undefined;
   const values = track.values.slice();
-  for (let item = 0; item * width < values.length; item++) {
-    const value = values.subarray(item * width, (item + 1) * width);
+  const key = new Float32Array(width);
+  for (let item = 0, at = 0; at < values.length; item++, at += width) {
+    for (let i = 0; i < width; i++) key[i] = values[at + i];
     const isTangent = track.interpolation === 'cubic' && item % 3 !== 1;
-    if (turn) quatd.multiply(turn, value, value);
-    else if (!isTangent) for (let i = 0; i < width; i++) value[i] += to[i] - from[i];
+    if (turn) quatd.multiply(turn, key, key);
+    else if (!isTangent) for (let i = 0; i < width; i++) key[i] += to[i] - from[i];
+    for (let i = 0; i < width; i++) values[at + i] = key[i];
   }
   return { ...track, values };
 }

@@ -4,6 +4,7 @@ import type { Clip, LoopMode } from '../../assets/clip.js';
 import { momentsWithin, resolveSection } from '../../assets/clip-section.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Reference, Section, Velocity } from '../../graph/graph.js';
+import { segmentsOf } from '../../recipe/clip-segments.js';
 import { REST_CLIP, STEP_KIND } from '../../recipe/layout.js';
 import { eventKind, type EventKind } from '../events/event-log.js';
 import type { RootMotion } from '../motion/root-motion.js';
@@ -43,6 +44,8 @@ export class Take {
   request = 0;
   /** Its id in `ClipSlots`. */
   clipId = REST_CLIP;
+  /** The last call that asked for it: see `ClipBank.beginCall`. */
+  call = -1;
   name = '';
   sources: TakeSources | undefined = undefined;
   /** What the GPU samples. */
@@ -87,15 +90,34 @@ export function makeTake(
   listMoments(take, clip, loop);
   if (request.markers && loop === 'repeat') take.beats = beatsOf(take, clip, request);
 
-  const strip = (source: Clip): StrippedClip =>
-    rootMotion && !request.keepsRoot ? rootMotion.strip(source) : { clip: source };
-  const stripped = strip(clip);
-  take.posed = stripped.clip;
-  if (reference === 'firstFrame') take.posed = additiveClip(stripped.clip, stripped.clip, start);
-  else if (typeof reference === 'object')
-    take.posed = additiveClip(stripped.clip, strip(sources.reference as Clip).clip, reference.time ?? 0);
-  if (rootMotion && !reference) take.travel = rootMotion.travelOf(take, clip, request, stripped);
+  take.posed = posedClipOf(request, sources, rootMotion);
+  // Refuses a clip with too many keys.
+  segmentsOf(operation, take.posed);
+  if (rootMotion && !reference)
+    take.travel = rootMotion.travelOf(take, clip, request, strip(clip, request, rootMotion));
   return take;
+}
+
+function strip(clip: Clip, request: ClipRequest, rootMotion: RootMotion | undefined): StrippedClip {
+  return rootMotion && !request.keepsRoot ? rootMotion.strip(clip) : { clip };
+}
+
+/** The clip that the GPU samples: without its root motion, and as an offset from rest if it is additive. */
+export function posedClipOf(
+  request: ClipRequest,
+  sources: TakeSources,
+  rootMotion: RootMotion | undefined,
+): Clip {
+  const { operation, section, reference } = request;
+  const { clip } = strip(sources.clip, request, rootMotion);
+  if (typeof reference === 'object')
+    return additiveClip(
+      clip,
+      strip(sources.reference as Clip, request, rootMotion).clip,
+      reference.time ?? 0,
+    );
+  if (reference !== 'firstFrame') return clip;
+  return additiveClip(clip, clip, section ? resolveSection(operation, clip, ...section)[0] : 0);
 }
 
 function listMoments(take: Take, clip: Clip, loop: LoopMode): void {

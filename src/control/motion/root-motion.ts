@@ -2,6 +2,7 @@
 import type { Clip } from '../../assets/clip.js';
 import { measureVelocity } from '../../assets/measure-velocity.js';
 import type { Skeleton } from '../../assets/skeleton.js';
+import { finish } from '../../common/sliced.js';
 import { cached } from '../clips/cached.js';
 import type { ClipBank } from '../clips/clip-bank.js';
 import type { ClipRequest, Take } from '../clips/take.js';
@@ -14,7 +15,7 @@ import {
   type RootMotionOptions,
   type RootMotionSettings,
 } from './root-motion-options.js';
-import { bodyJoint, isMoving } from './root-path.js';
+import { bodyJoint, findRootPath, isMoving } from './root-path.js';
 import { stripRoot, type StrippedClip } from './strip-root.js';
 import { Travel } from './travel.js';
 
@@ -23,6 +24,8 @@ type Parts = Omit<MoverParts, 'odometer' | 'applies'> & {
   records: RecordStore;
   program: Program;
 };
+
+const ROUGH_INTERVALS = 256;
 
 const measuredVelocities = new WeakMap<Clip['tracks'], readonly number[]>();
 
@@ -40,11 +43,18 @@ export class RootMotion {
   }
 
   strip(clip: Clip): StrippedClip {
-    return stripRoot(clip, this.settings);
+    return finish(stripRoot(clip, this.settings));
   }
 
+  /** Does the work of `strip` ahead of time, and awaits `pause` between its slices. */
+  async stripInSlices(clip: Clip, pause: () => Promise<void>): Promise<void> {
+    const work = stripRoot(clip, this.settings);
+    while (!work.next().done) await pause();
+  }
+
+  /** From a rough path, since a warning asks this of a whole library. */
   travels(clip: Clip): boolean {
-    const { path } = this.strip(clip);
+    const path = findRootPath(clip, this.settings, ROUGH_INTERVALS);
     return path !== undefined && isMoving(path);
   }
 

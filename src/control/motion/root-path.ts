@@ -5,19 +5,22 @@ import { matrixAt } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { statureOf } from '../../assets/stature.js';
 import { DEGREE } from '../../common/angles.js';
+import { finish, forEachInSlices, type Sliced } from '../../common/sliced.js';
 import { JointChain, lineage } from './joint-chain.js';
 import { FRAME_SIZE } from './layout.js';
+import { pathTimes } from './path-times.js';
 import type { RootMotionSettings } from './root-motion-options.js';
 
 export interface RootPath {
   readonly joint: number;
   /** The frames are `intervals + 1`, evenly spaced over the clip. */
   readonly intervals: number;
+  /** Seconds: when each frame was sampled. */
+  readonly times: Float32Array | Float64Array;
   /** In model space. The body, seen from this frame, stays in place. */
   readonly frames: Float64Array;
 }
 
-const MOST_INTERVALS = 1 << 15;
 /** Below this share of the skeleton's size above the floor, a joint is a root and not the hips. */
 const HIGHEST_ROOT = 0.1;
 /** Hips that start within this share of the skeleton's size from rest were posed so, and stay. */
@@ -37,6 +40,8 @@ const MOST_TILT = 45 * DEGREE;
 const LEAST_WALKING_YAW = 2 * DEGREE;
 /** A root that turns less, on the spot, takes up a stance, which the next clip will hold. */
 const MOST_STANCE_YAW = 28 * DEGREE;
+
+const turn = mat4d.create();
 
 /** The joint from which the limbs branch: the deepest with over half of the skeleton below it. */
 export function bodyJoint(skeleton: Skeleton): number {
@@ -60,56 +65,59 @@ export function bodyJoint(skeleton: Skeleton): number {
   );
 }
 
-/** Enough that every key falls on a frame, where the keys are evenly spaced. */
-function intervalsFor(clip: Clip, chain: JointChain): number {
-  let gap = clip.duration;
-  for (const { times } of chain.tracks)
-    for (let key = 1; key < times.length; key++) gap = Math.min(gap, times[key] - times[key - 1]);
-  const keys = Math.max(Math.round(clip.duration / gap), 1);
-  const isEven = chain.tracks.every(
-    ({ times, interpolation }) =>
-      times.length === 1 ||
-      (interpolation === 'linear' &&
-        times.every((time) => Math.abs((((time / clip.duration) * keys + 0.5) % 1) - 0.5) < 0.01)),
-  );
-  const perKey = Math.max(Math.ceil((clip.duration / keys) * (isEven ? 30 : 120) - 0.01), 1);
-  return Math.min(Math.round(keys * perKey) || 1, MOST_INTERVALS);
-}
-
 /** The turn about +Y from one orientation to another, nearest to `near`, which also stands for upside down. */
 function yawBetween(inverseFrom: Float64Array, to: Float64Array, near: number): number {
-  const m = mat4d.multiply(to, inverseFrom);
-  const [sine, cosine] = [m[8] - m[2], m[0] + m[10]];
-  if (!(Math.hypot(sine, cosine) > 0.3 * Math.hypot(m[4], m[5], m[6]))) return near;
+  const m = mat4d.multiply(to, inverseFrom, turn);
+  const sine = m[8] - m[2];
+  const cosine = m[0] + m[10];
+  if (!(sine ** 2 + cosine ** 2 > 0.3 ** 2 * (m[4] ** 2 + m[5] ** 2 + m[6] ** 2))) return near;
   const yaw = Math.atan2(sine, cosine);
   return yaw + 2 * Math.PI * Math.round((near - yaw) / (2 * Math.PI));
 }
 
-/** The joint's position, and its yaw since the first frame. */
-function trace(clip: Clip, chain: JointChain, intervals: number): number[][] {
+/** At each time: the joint's position, and its yaw since the first frame. */
+function* trace(chain: JointChain, times: ArrayLike<number>): Sliced<Float64Array> {
   const inverseFirst = mat4d.inverse(chain.sample(0));
-  let yaw = 0;
-  return Array.from({ length: intervals + 1 }, (_, i) => {
-    const matrix = chain.sample((clip.duration * i) / intervals);
-    yaw = yawBetween(inverseFirst, matrix, yaw);
-    return [matrix[12], matrix[13], matrix[14], yaw];
+  const samples = new Float64Array(times.length * FRAME_SIZE);
+  yield* forEachInSlices(times.length, (i) => {
+    const matrix = chain.sample(times[i]);
+    const at = i * FRAME_SIZE;
+    for (let axis = 0; axis < 3; axis++) samples[at + axis] = matrix[12 + axis];
+    samples[at + 3] = yawBetween(inverseFirst, matrix, i > 0 ? samples[at - 1] : 0);
   });
+  return samples;
 }
 
-function pathOf(clip: Clip, joint: number, settings: RootMotionSettings): RootPath | undefined {
+/** The largest distance from the first sample along some axes, and the largest yaw. */
+function peaksOf(samples: Float64Array, onAxis: readonly number[]): { distance: number; yaw: number } {
+  let squared = 0;
+  let yaw = 0;
+  for (let at = 0; at < samples.length; at += FRAME_SIZE) {
+    let sum = 0;
+    for (let axis = 0; axis < 3; axis++) sum += onAxis[axis] * (samples[at + axis] - samples[axis]) ** 2;
+    squared = Math.max(squared, sum);
+    yaw = Math.max(yaw, Math.abs(samples[at + 3]));
+  }
+  return { distance: Math.sqrt(squared), yaw };
+}
+
+function* pathOf(
+  clip: Clip,
+  joint: number,
+  settings: RootMotionSettings,
+  maxIntervals: number,
+): Sliced<RootPath | undefined> {
   const chain = new JointChain(clip, joint);
   if (!chain.tracks.some(({ target }) => target === joint || settings.joint >= 0)) return undefined;
   const { matrices, size, floor } = statureOf(clip.skeleton);
   const rest = matrixAt(matrices, joint);
   const isRoot = rest[13] - floor <= HIGHEST_ROOT * size;
-  const intervals = intervalsFor(clip, chain);
-  const samples = trace(clip, chain, intervals);
-  const [first, last] = [samples[0], samples[intervals]];
+  const times = pathTimes(clip.duration, chain.tracks, maxIntervals);
+  const samples = yield* trace(chain, times);
+  const [first, last] = [samples.slice(0, FRAME_SIZE), samples.slice(-FRAME_SIZE)];
   const onAxis = ['x', 'y', 'z'].map((axis) => Number(settings.axes.includes(axis)));
-  const distance = (sample: number[]): number =>
-    Math.hypot(...onAxis.map((on, k) => on * (sample[k] - first[k]))) / size;
-  const peak = (measure: (sample: number[]) => number): number =>
-    samples.reduce((most, sample) => Math.max(most, measure(sample)), 0);
+  const netDistance = Math.hypot(...onAxis.map((on, k) => on * (last[k] - first[k])));
+  const peak = peaksOf(samples, onAxis);
 
   const least = isRoot || settings.joint >= 0 ? SURE : GUESSED;
   const tilt = mat4d.multiply(chain.sample(clip.duration).slice(), mat4d.inverse(chain.sample(0)));
@@ -117,13 +125,12 @@ function pathOf(clip: Clip, joint: number, settings: RootMotionSettings): RootPa
     least === SURE ||
     (tilt[5] > Math.cos(MOST_TILT) * Math.hypot(tilt[4], tilt[5], tilt[6]) &&
       (onAxis[1] > 0 || Math.abs(last[1] - first[1]) < MOST_HEIGHT_CHANGE * (rest[13] - floor)));
-  const travels = (staysUp && distance(last) > least.net) || peak(distance) > least.peak;
+  const travels = (staysUp && netDistance / size > least.net) || peak.distance / size > least.peak;
   // A full spin ends as it began.
   const netYaw = last[3] - 2 * Math.PI * Math.round(last[3] / (2 * Math.PI));
   let leastYaw = Math.min(least.netYaw, LEAST_WALKING_YAW);
   if (!travels && settings.joint < 0) leastYaw = Math.max(least.netYaw, MOST_STANCE_YAW);
-  const turns =
-    settings.yaw && staysUp && (Math.abs(netYaw) > leastYaw || peak((s) => Math.abs(s[3])) > least.peakYaw);
+  const turns = settings.yaw && staysUp && (Math.abs(netYaw) > leastYaw || peak.yaw > least.peakYaw);
 
   const firstYaw = yawBetween(mat4d.inverse(rest), chain.sample(0), 0);
   const { facing } = settings;
@@ -136,26 +143,40 @@ function pathOf(clip: Clip, joint: number, settings: RootMotionSettings): RootPa
 
   const isStance = !isRoot && Math.hypot(first[0] - rest[12], first[2] - rest[14]) < FARTHEST_STANCE * size;
   const [anchorX, anchorZ] = isStance ? [first[0], first[2]] : [rest[12], rest[14]];
-  const frames = samples.flatMap((sample) => {
-    const [x, y, z] = travels || turns ? sample : first;
-    const yaw = startYaw + (turns ? sample[3] : 0);
-    const [sine, cosine] = [Math.sin(yaw), Math.cos(yaw)];
-    return [
-      onAxis[0] * (x - cosine * anchorX - sine * anchorZ),
-      onAxis[1] * (y - first[1]),
-      onAxis[2] * (z + sine * anchorX - cosine * anchorZ),
-      yaw,
-    ];
+  const frames = new Float64Array(samples.length);
+  yield* forEachInSlices(times.length, (i) => {
+    const at = i * FRAME_SIZE;
+    const from = travels || turns ? at : 0;
+    const yaw = startYaw + (turns ? samples[at + 3] : 0);
+    const sine = Math.sin(yaw);
+    const cosine = Math.cos(yaw);
+    frames[at] = onAxis[0] * (samples[from] - cosine * anchorX - sine * anchorZ);
+    frames[at + 1] = onAxis[1] * (samples[from + 1] - first[1]);
+    frames[at + 2] = onAxis[2] * (samples[from + 2] + sine * anchorX - cosine * anchorZ);
+    frames[at + 3] = yaw;
   });
-  return { joint, intervals, frames: Float64Array.from(frames) };
+  return { joint, intervals: times.length - 1, times, frames };
 }
 
-export function findRootPath(clip: Clip, settings: RootMotionSettings): RootPath | undefined {
-  if (settings.joint >= 0) return pathOf(clip, settings.joint, settings);
+/** @param maxIntervals A low number gives a rough path quickly, however long the clip is. */
+export function findRootPath(
+  clip: Clip,
+  settings: RootMotionSettings,
+  maxIntervals = Infinity,
+): RootPath | undefined {
+  return finish(findRootPathInSlices(clip, settings, maxIntervals));
+}
+
+export function* findRootPathInSlices(
+  clip: Clip,
+  settings: RootMotionSettings,
+  maxIntervals = Infinity,
+): Sliced<RootPath | undefined> {
+  if (settings.joint >= 0) return yield* pathOf(clip, settings.joint, settings, maxIntervals);
   // A joint that only holds a turned start does not hide one below it that travels.
   let standing: RootPath | undefined;
   for (const joint of lineage(clip.skeleton.parents, bodyJoint(clip.skeleton))) {
-    const path = pathOf(clip, joint, settings);
+    const path = yield* pathOf(clip, joint, settings, maxIntervals);
     if (path && isMoving(path)) return path;
     standing ??= path;
   }
@@ -167,11 +188,14 @@ export function isMoving({ frames }: RootPath): boolean {
 }
 
 /** The frame at `share` of the way through the clip. */
-export function frameAt({ frames, intervals }: RootPath, share: number): number[] {
+export function frameAt(
+  { frames, intervals }: RootPath,
+  share: number,
+  out: Float64Array = new Float64Array(FRAME_SIZE),
+): Float64Array {
   const place = Math.min(Math.max(share, 0), 1) * intervals;
   const before = Math.min(Math.floor(place), intervals - 1);
-  return Array.from(
-    frames.subarray(before * FRAME_SIZE, (before + 1) * FRAME_SIZE),
-    (value, k) => value + (frames[(before + 1) * FRAME_SIZE + k] - value) * (place - before),
-  );
+  for (let k = 0, at = before * FRAME_SIZE; k < FRAME_SIZE; k++, at++)
+    out[k] = frames[at] + (frames[at + FRAME_SIZE] - frames[at]) * (place - before);
+  return out;
 }

@@ -1,10 +1,13 @@
 // Takes a clip's travel out of its pose, so that the character can carry it instead.
 import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import type { Clip, Track } from '../../assets/clip.js';
+import { mergeTimes } from '../../assets/track-keys.js';
+import { forEachInSlices, type Sliced } from '../../common/sliced.js';
 import { cached } from '../clips/cached.js';
 import { JointChain, lineage } from './joint-chain.js';
+import { FRAME_SIZE } from './layout.js';
 import type { RootMotionSettings } from './root-motion-options.js';
-import { findRootPath, frameAt, type RootPath } from './root-path.js';
+import { findRootPathInSlices, frameAt, type RootPath } from './root-path.js';
 
 export interface StrippedClip {
   /** The original, if it neither travels nor turns. */
@@ -17,37 +20,80 @@ const LEAST_KEY_GAP = 2e-5;
 
 const strippedClips = new WeakMap<Clip, Map<string, StrippedClip>>();
 
-function keyTimes(clip: Clip, path: RootPath, chain: JointChain): Float32Array {
-  const frames = Array.from({ length: path.intervals + 1 }, (_, i) => (clip.duration * i) / path.intervals);
-  // A key just before each step keeps it sharp.
-  const keys = chain.tracks.flatMap(({ times, interpolation }) =>
-    [...times].flatMap((time) => (interpolation === 'step' ? [time - 4 * LEAST_KEY_GAP, time] : [time])),
+function keyTimes(path: RootPath, chain: JointChain): Float32Array {
+  const lists = chain.tracks.flatMap(({ times, interpolation }) =>
+    // A key just before each step keeps it sharp.
+    interpolation === 'step' ? [times, times.map((time) => time - 4 * LEAST_KEY_GAP)] : [times],
   );
-  const times = Float32Array.from([...frames, ...keys].filter((time) => time >= 0)).sort();
-  return times.filter((time, i) => !(times[i + 1] - time < LEAST_KEY_GAP));
+  const times = mergeTimes([new Float32Array(path.times), ...lists]);
+  const kept = new Float32Array(times.length);
+  let count = 0;
+  for (let i = 0; i < times.length; i++)
+    if (times[i] >= 0 && (i + 1 === times.length || times[i + 1] - times[i] >= LEAST_KEY_GAP))
+      kept[count++] = times[i];
+  return kept.subarray(0, count);
+}
+
+/** Takes the path's frame out of a joint's model-space transform, and gives what is left in its parent's space. */
+class FrameRemover {
+  readonly translation = vec3d.create();
+  readonly rotation = quatd.create();
+  private readonly toParent = mat4d.create();
+  /** World +Y in the parent's space, or its opposite if the parent mirrors. */
+  private readonly turnAxis = vec3d.create();
+  private readonly localRotation: Float32Array;
+  private isVisible = true;
+
+  constructor(private readonly chain: JointChain) {
+    this.localRotation = chain.pose.rotations.subarray(chain.joint * 4, chain.joint * 4 + 4);
+    chain.sample(0);
+    this.invertParent();
+  }
+
+  /** @param frame x, y, z and yaw. */
+  removeAt(seconds: number, frame: Float64Array): void {
+    const { chain, translation, rotation } = this;
+    const matrix = chain.sample(seconds);
+    if (!chain.hasFixedParent) this.invertParent();
+    if (!this.isVisible) {
+      translation.fill(0);
+      rotation.set(this.localRotation);
+      return;
+    }
+    const x = matrix[12] - frame[0];
+    const z = matrix[14] - frame[2];
+    const sine = Math.sin(frame[3]);
+    const cosine = Math.cos(frame[3]);
+    vec3d.set(cosine * x - sine * z, matrix[13] - frame[1], cosine * z + sine * x, translation);
+    vec3d.transformMat4(translation, this.toParent, translation);
+    quatd.multiply(quatd.fromAxisAngle(this.turnAxis, -frame[3], rotation), this.localRotation, rotation);
+  }
+
+  private invertParent(): void {
+    const { toParent, turnAxis } = this;
+    mat4d.inverse(this.chain.parentMatrix, toParent);
+    const determinant = mat4d.determinant(toParent);
+    // Under a parent of scale 0 nothing shows, and there is no inverse.
+    this.isVisible = Number.isFinite(determinant);
+    vec3d.normalize(vec3d.set(toParent[4], toParent[5], toParent[6], turnAxis), turnAxis);
+    if (determinant < 0) vec3d.negate(turnAxis, turnAxis);
+  }
 }
 
 /** Tracks that show the joint as it is seen from the path's frame. */
-function strippedTracks(clip: Clip, path: RootPath, joint: number): Track[] {
+function* strippedTracks(clip: Clip, path: RootPath, joint: number): Sliced<Track[]> {
   const chain = new JointChain(clip, joint);
-  const times = keyTimes(clip, path, chain);
+  const times = keyTimes(path, chain);
   const translations = new Float32Array(times.length * 3);
   const rotations = new Float32Array(times.length * 4);
+  const remover = new FrameRemover(chain);
+  const frame = new Float64Array(FRAME_SIZE);
   let turns = false;
-  times.forEach((time, key) => {
-    const [x, y, z, yaw] = frameAt(path, time / clip.duration || 0);
-    const matrix = chain.sample(time);
-    const toParent = mat4d.inverse(chain.parentMatrix);
-    const seen = vec3d.rotateY([matrix[12] - x, matrix[13] - y, matrix[14] - z], [0, 0, 0], -yaw);
-    const translation = vec3d.transformMat4(seen, toParent);
-    const up = vec3d.normalize(vec3d.transformMat4Upper3x3([0, 1, 0], toParent));
-    const turn = quatd.fromAxisAngle(up, mat4d.determinant(toParent) < 0 ? yaw : -yaw);
-    const rotation = chain.pose.rotations.subarray(joint * 4, joint * 4 + 4);
-    // Under a parent of scale 0 nothing shows, and there is no inverse.
-    const isVisible = toParent.every(Number.isFinite);
-    translations.set(isVisible ? translation : [0, 0, 0], key * 3);
-    rotations.set(isVisible ? quatd.multiply(turn, rotation) : rotation, key * 4);
-    turns ||= yaw !== 0;
+  yield* forEachInSlices(times.length, (key) => {
+    remover.removeAt(times[key], frameAt(path, times[key] / clip.duration || 0, frame));
+    for (let i = 0; i < 3; i++) translations[key * 3 + i] = remover.translation[i];
+    for (let i = 0; i < 4; i++) rotations[key * 4 + i] = remover.rotation[i];
+    turns ||= frame[3] !== 0;
   });
   const keys = { target: joint, interpolation: 'linear', times } as const;
   const tracks: Track[] = [{ ...keys, path: 'translation', values: translations }];
@@ -79,17 +125,23 @@ function companions(clip: Clip, path: RootPath): number[] {
   );
 }
 
-export function stripRoot(clip: Clip, settings: RootMotionSettings): StrippedClip {
+/** The result is kept for as long as the clip lives. */
+export function* stripRoot(clip: Clip, settings: RootMotionSettings): Sliced<StrippedClip> {
   const bySettings = cached(strippedClips, clip, () => new Map<string, StrippedClip>());
-  return cached(bySettings, [settings.joint, settings.axes, settings.yaw, settings.facing].join(), () => {
-    const path = findRootPath(clip, settings);
-    if (!path) return { clip };
-    const added = [path.joint, ...companions(clip, path)].flatMap((joint) =>
-      strippedTracks(clip, path, joint),
-    );
-    const kept = clip.tracks.filter(
-      (old) => !added.some((track) => track.path === old.path && track.target === old.target),
-    );
-    return { clip: { ...clip, tracks: [...kept, ...added] }, path };
-  });
+  const key = [settings.joint, settings.axes, settings.yaw, settings.facing].join();
+  const stripped = bySettings.get(key) ?? (yield* stripAfresh(clip, settings));
+  // A `play` may have stripped the clip between two slices. Its result is in use, so it stays.
+  return cached(bySettings, key, () => stripped);
+}
+
+function* stripAfresh(clip: Clip, settings: RootMotionSettings): Sliced<StrippedClip> {
+  const path = yield* findRootPathInSlices(clip, settings);
+  if (!path) return { clip };
+  const added: Track[] = [];
+  for (const joint of [path.joint, ...companions(clip, path)])
+    added.push(...(yield* strippedTracks(clip, path, joint)));
+  const kept = clip.tracks.filter(
+    (old) => !added.some((track) => track.path === old.path && track.target === old.target),
+  );
+  return { clip: { ...clip, tracks: [...kept, ...added] }, path };
 }

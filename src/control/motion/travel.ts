@@ -47,12 +47,17 @@ function makeRelative(to: Float64Array, from: ArrayLike<number>): void {
 function straighten(frames: Float64Array, intervals: number): boolean {
   const last = frames.slice(intervals * FRAME_SIZE, (intervals + 1) * FRAME_SIZE);
   const tolerance = KEY_ROUNDING * Math.hypot(...last);
-  const line = frames.map(
-    (_, i) => last[i % FRAME_SIZE] * Math.min(Math.floor(i / FRAME_SIZE) / intervals, 1),
-  );
-  if (line.some((value, i) => Math.abs(value - frames[i]) > tolerance)) return false;
-  frames.set(line);
+  const onLine = (i: number): number =>
+    last[i % FRAME_SIZE] * Math.min(Math.floor(i / FRAME_SIZE) / intervals, 1);
+  for (let i = 0; i < frames.length; i++) if (Math.abs(onLine(i) - frames[i]) > tolerance) return false;
+  for (let i = 0; i < frames.length; i++) frames[i] = onLine(i);
   return true;
+}
+
+/** Whether one of the frames' four numbers is ever other than 0. */
+function hasAny(frames: Float64Array, component: number): boolean {
+  for (let at = component; at < frames.length; at += FRAME_SIZE) if (frames[at] !== 0) return true;
+  return false;
 }
 
 /** How far a clip has carried its character at each phase of a cycle, from where it stood at phase 0. */
@@ -74,19 +79,22 @@ export class Travel {
     this.loops = loops;
     this.intervals = isPingPong ? oneWay * 2 : oneWay;
     const frames = (this.frames = new Float64Array((this.intervals + 2) * FRAME_SIZE));
-    const pathAt = (i: number): number[] =>
-      path ? frameAt(path, (start + (length * i) / oneWay) / duration) : [0, 0, 0, 0];
+    const before = new Float64Array(FRAME_SIZE);
+    const after = new Float64Array(FRAME_SIZE);
+    if (path) frameAt(path, start / duration, after);
     for (let i = 1; i <= this.intervals + 1; i++) {
       const source = i > this.intervals || i <= oneWay ? i - 1 : this.intervals - i;
-      frames.copyWithin(i * FRAME_SIZE, source * FRAME_SIZE, (source + 1) * FRAME_SIZE);
+      for (let k = 0; k < FRAME_SIZE; k++) frames[i * FRAME_SIZE + k] = frames[source * FRAME_SIZE + k];
       if (i > oneWay) continue;
-      scratch.set(pathAt(i));
-      makeRelative(scratch, pathAt(i - 1));
+      for (let k = 0; k < FRAME_SIZE; k++) before[k] = after[k];
+      if (path) frameAt(path, (start + (length * i) / oneWay) / duration, after);
+      for (let k = 0; k < FRAME_SIZE; k++) scratch[k] = after[k];
+      makeRelative(scratch, before);
       for (let k = 0; k < 3; k++) scratch[k] += (velocity[k] * length) / oneWay;
       appendMove(frames, i * FRAME_SIZE, scratch);
     }
-    this.turns = frames.some((value, i) => i % FRAME_SIZE === 3 && value !== 0);
-    this.climbs = frames.some((value, i) => i % FRAME_SIZE === 1 && value !== 0);
+    this.turns = hasAny(frames, 3);
+    this.climbs = hasAny(frames, 1);
     this.isSteady = !this.turns && straighten(frames, this.intervals);
   }
 

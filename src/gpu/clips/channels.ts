@@ -1,6 +1,6 @@
 import type { Track } from '../../assets/clip.js';
-import { sampleTrack } from '../../assets/sample-clip.js';
 import type { Skeleton } from '../../assets/skeleton.js';
+import { TrackCursor } from '../../assets/track-keys.js';
 import { bindRotation, NO_BIND } from '../rig/bind-frame.js';
 import type { CharacterShape } from '../rig/character-shape.js';
 import { layOutPalette } from '../rig/palette-layout.js';
@@ -64,31 +64,24 @@ export function restValues(shape: CharacterShape, { entry, kind }: Channel): Flo
 }
 
 /** The channel's three numbers at each of `times`. */
-export function sampleChannel(
-  shape: CharacterShape,
-  channel: Channel,
-  times: ArrayLike<number>,
-): Float64Array {
+export function sampleChannel(shape: CharacterShape, channel: Channel, times: Float32Array): Float64Array {
   const values = new Float64Array(times.length * 3);
   if (channel.kind === CHANNEL.rotation) {
     const encode = rotationEncoder(shape, channel.entry);
+    const cursor = new TrackCursor(channel.tracks[0]);
     for (let frame = 0; frame < times.length; frame++) {
-      sampleTrack(channel.tracks[0], times[frame], quaternion);
+      cursor.sample(times[frame], quaternion);
       encode(values, frame * 3);
     }
     return values;
   }
   const rest = restValues(shape, channel);
-  for (let frame = 0; frame < times.length; frame++) {
-    for (let i = 0; i < 3; i++) values[frame * 3 + i] = rest[i];
-    for (const track of channel.tracks) {
-      sampleTrack(
-        track,
-        times[frame],
-        values,
-        frame * 3 + (track.path === 'morph' ? track.target % MORPHS_PER_ENTRY : 0),
-      );
-    }
+  for (let at = 0; at < values.length; at++) values[at] = rest[at % 3];
+  for (const track of channel.tracks) {
+    const cursor = new TrackCursor(track);
+    const offset = track.path === 'morph' ? track.target % MORPHS_PER_ENTRY : 0;
+    for (let frame = 0; frame < times.length; frame++)
+      cursor.sample(times[frame], values, frame * 3 + offset);
   }
   return values;
 }

@@ -1,22 +1,21 @@
-// In: a clip, and the shape of the character that plays it. Out: its table, laid out as in table-layout.ts.
+// In: one segment of a clip, and the shape of the character that plays it. Out: its table: see table-layout.ts.
 import type { Clip } from '../../assets/clip.js';
 import { keyBefore } from '../../assets/sample-clip.js';
 import type { Skeleton } from '../../assets/skeleton.js';
-import { PhalanxError } from '../../common/errors.js';
+import { trackWindow } from '../../assets/track-keys.js';
+import { clipTooLarge, keyTimesWithin, segmentsOf } from '../../recipe/clip-segments.js';
 import type { CharacterShape } from '../rig/character-shape.js';
-import { restExtents, type JointExtents } from '../rig/joint-extents.js';
+import { restExtents } from '../rig/joint-extents.js';
 import { groupIntoChannels, restValues, sampleChannel, type Channel } from './channels.js';
+import type { ClipMotion } from './clip-motion.js';
 import { constant, quantize, RowLayout, valueRange, type Quantized } from './quantize.js';
 import { CHANNEL, ENTRIES_PER_LISTING, KEY_OFFSET_BITS, morphEntryCount, TABLE } from './table-layout.js';
-import { addFramesBeforeJumps, chooseFrames, mergeKeyTimes } from './timeline.js';
-import { clipExtents, isAnimated, trackTolerances } from './tolerances.js';
+import { addFramesBeforeJumps, chooseFrames } from './timeline.js';
+import { clipExtents, trackTolerances } from './tolerances.js';
 
-export interface PackedClip {
+export interface PackedClip extends ClipMotion {
   /** A multiple of four. */
   readonly words: Uint32Array<ArrayBuffer>;
-  /** Per entry, a bit for each `CHANNEL` that leaves the rest pose. */
-  readonly channels: Uint8Array;
-  readonly extents: JointExtents;
 }
 
 type StoredChannel = Quantized & Pick<Channel, 'entry' | 'kind'> & { readonly isAtRest: boolean };
@@ -27,30 +26,37 @@ const FEW_KEYS_TOLERANCE = 1 / 256;
 /** A constant this close to rest, as a share of its tolerance, is left out. */
 const REST_TOLERANCE = 1 / 4;
 const FRAMES_PER_BUCKET = 4;
-/** Frames times animated channels. At 30 Hz and 64 joints, about an hour. */
-const MOST_KEYS = 2 ** 23;
+/** Splines and wide turns add frames. This bounds the work and the memory that they can ask for. */
+const MAX_TABLE_KEYS = 2 ** 24;
 
-export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
+/** @param segment An index into the clip's segments: see `segmentsOf`. */
+export function packClip(operation: string, clip: Clip, shape: CharacterShape, segment: number): PackedClip {
   const { skeleton } = shape;
-  const extents = clipExtents(clip);
-  const animated = new Set(clip.tracks.filter(isAnimated));
+  const segments = segmentsOf(operation, clip);
+  const [start, end] = segments.borders.subarray(segment, segment + 2);
+  const windows = clip.tracks.map((track) => trackWindow(track, start, end));
+  const animated = new Set(windows.filter((_, i) => segments.animated.has(clip.tracks[i])));
+  const extents = clipExtents({ skeleton, tracks: windows });
   const trackTolerance = trackTolerances(shape, extents, [...animated]);
-  const channels = groupIntoChannels(skeleton, clip.tracks);
+  const channels = groupIntoChannels(skeleton, windows);
   const movingTracks = (channel: Channel): Clip['tracks'] =>
     channel.tracks.filter((track) => animated.has(track));
   const isHeld = (channel: Channel): boolean =>
     movingTracks(channel).every((track) => track.interpolation === 'step');
 
-  const keyTimes = mergeKeyTimes(clip.duration, [...animated]);
-  // Choosing frames already takes time in proportion to this.
-  countKeys(clip, keyTimes.length, animated.size);
   const frames = addFramesBeforeJumps(
-    chooseFrames(keyTimes, [...animated], trackTolerance),
+    chooseFrames(keyTimesWithin(animated, start, end), [...animated], trackTolerance),
     channels.flatMap((channel) =>
       isHeld(channel) ? [] : movingTracks(channel).filter((track) => track.interpolation === 'step'),
     ),
   );
-  const keyCount = countKeys(clip, frames.length, animated.size);
+  const keyCount = frames.length * animated.size;
+  if (keyCount > MAX_TABLE_KEYS)
+    throw clipTooLarge(
+      operation,
+      clip,
+      `curves that need ${frames.length} frames of ${animated.size} tracks`,
+    );
 
   const row = new RowLayout();
   const stored = channels.flatMap((channel): StoredChannel[] => {
@@ -58,7 +64,11 @@ export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
     const rest = restValues(shape, channel);
     const atRest = kind === CHANNEL.rotation ? [{ entry, kind, isAtRest: true, ...constant(rest) }] : [];
     if (tracks.length === 0) return atRest;
-    const values = sampleChannel(shape, channel, movingTracks(channel).length > 0 ? frames : [0]);
+    const values = sampleChannel(
+      shape,
+      channel,
+      movingTracks(channel).length > 0 ? frames : frames.subarray(0, 1),
+    );
     let tolerance = trackTolerance(tracks[0]) * (keyCount <= FEW_KEYS ? FEW_KEYS_TOLERANCE : 1);
     if (kind === CHANNEL.rotation) tolerance *= projectionPerRadian(values);
     if (values.every((value, at) => Math.abs(value - rest[at % 3]) <= tolerance * REST_TOLERANCE))
@@ -66,9 +76,9 @@ export function packClip(clip: Clip, shape: CharacterShape): PackedClip {
     return [{ entry, kind, isAtRest: false, ...quantize(values, tolerance, isHeld(channel), row) }];
   });
   if (row.bits >= 2 ** KEY_OFFSET_BITS)
-    throw tooLarge(clip, `${animated.size} animated tracks, more than a frame holds`);
+    throw clipTooLarge(operation, clip, `${animated.size} animated tracks, more than a frame holds`);
   return {
-    ...writeTable(skeleton, clip.duration, frames, stored, Math.ceil(row.bits / 32)),
+    ...writeTable(skeleton, frames, stored, Math.ceil(row.bits / 32)),
     extents,
   };
 }
@@ -84,7 +94,7 @@ export function packRestPose(shape: CharacterShape): PackedClip {
     ...constant(restValues(shape, channel)),
     isAtRest: true,
   }));
-  const table = writeTable(skeleton, 0, new Float32Array(1), stored, 0);
+  const table = writeTable(skeleton, new Float32Array(1), stored, 0);
   return { ...table, extents: restExtents(skeleton) };
 }
 
@@ -101,18 +111,6 @@ export function vectorsOffset(skeleton: Skeleton): number {
 
 const roundUpToFour = (words: number): number => Math.ceil(words / 4) * 4;
 
-function countKeys(clip: Clip, frameCount: number, trackCount: number): number {
-  if (frameCount * trackCount <= MOST_KEYS) return frameCount * trackCount;
-  throw tooLarge(clip, `${frameCount} frames of ${trackCount} tracks, and a clip holds ${MOST_KEYS} keys`);
-}
-
-function tooLarge(clip: Clip, why: string): PhalanxError {
-  return new PhalanxError(
-    'limit-exceeded',
-    `Clip "${clip.name}" of ${clip.skeleton.name} has ${why}. Split or resample it.`,
-  );
-}
-
 /** The least that a projected rotation moves per radian, over these values: (1 + |p|²) / 4. */
 function projectionPerRadian(values: Float64Array): number {
   const { low, high } = valueRange(values);
@@ -122,7 +120,6 @@ function projectionPerRadian(values: Float64Array): number {
 
 function writeTable(
   skeleton: Skeleton,
-  duration: number,
   frames: Float32Array,
   stored: readonly StoredChannel[],
   rowWords: number,
@@ -135,16 +132,21 @@ function writeTable(
   const words = new Uint32Array(roundUpToFour(rowsAt + frames.length * rowWords + 2));
   const floats = new Float32Array(words.buffer);
 
-  floats[TABLE.duration] = duration;
+  floats[TABLE.start] = frames[0];
+  floats[TABLE.duration] = frames[frames.length - 1] - frames[0];
   words[TABLE.frameCount] = frames.length;
   words[TABLE.bucketCount] = bucketCount;
   words[TABLE.rowWords] = rowWords;
   words[TABLE.times] = timesAt;
   words[TABLE.rows] = rowsAt;
   floats.set(frames, timesAt);
-  for (let bucket = 0; bucket <= bucketCount; bucket++) {
-    words[bucketsAt + bucket] = keyBefore(frames, (floats[TABLE.duration] * bucket) / bucketCount);
+  for (let bucket = 0; bucket < bucketCount; bucket++) {
+    words[bucketsAt + bucket] = keyBefore(
+      frames,
+      frames[0] + (floats[TABLE.duration] * bucket) / bucketCount,
+    );
   }
+  words[bucketsAt + bucketCount] = frames.length - 1;
 
   const channels = new Uint8Array(entryCount(skeleton));
   stored.forEach(({ entry, kind, isAtRest, descriptor, offset, widths, keys }, index) => {

@@ -1,4 +1,4 @@
-// A clip on the GPU. shaders/clip-table.wgsl is the reader. Offsets are relative to the table's start.
+// A clip on the GPU, or one time segment of a long clip. shaders/clip-table.wgsl is the reader. Offsets are relative to the table's start.
 //
 //   header    see TABLE
 //   rotations a 4-word descriptor per joint
@@ -20,15 +20,24 @@
 
 /** Word offsets in the header. */
 export const TABLE = {
-  /** f32, seconds. */
+  /** f32: seconds from the first frame to the last. */
   duration: 0,
   frameCount: 1,
   bucketCount: 2,
   rowWords: 3,
   times: 4,
   rows: 5,
+  /** f32: the first frame's time in the clip. */
+  start: 6,
   rotations: 8,
 } as const;
+
+/**
+ * Each crowd has a directory, with a word per clip id: the address of its table, which is a multiple of four.
+ * For a clip of several segments, that word is instead `SEGMENTED` plus four times the place in the directory of:
+ * the number of segments, their f32 starts, the clip's f32 duration, and the segments' addresses.
+ */
+export const SEGMENTED = 1;
 
 /** Morphs use the translation channel. */
 export const CHANNEL = { rotation: 0, translation: 1, scale: 2 } as const;

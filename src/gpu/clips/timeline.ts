@@ -2,22 +2,13 @@
 // between two frames would stray from the track's own.
 import { TRACK_WIDTH, type Track } from '../../assets/clip.js';
 import { sampleTrack } from '../../assets/sample-clip.js';
+import { TrackCursor } from '../../assets/track-keys.js';
 
 /** Straying is brief and seldom adds up along a chain, so it may be this many times a track's tolerance. */
 const STRAY_ALLOWANCE = 8;
 const MOST_PIECES = 256;
 
-/** The times of all the tracks' keys, with the clip's start and end, in order. */
-export function mergeKeyTimes(duration: number, animated: readonly Track[]): Float32Array {
-  const end = Math.fround(duration);
-  const keyTimes = new Set([0, end]);
-  for (const times of new Set(animated.map((track) => track.times))) {
-    for (const time of times) if (time < end) keyTimes.add(time);
-  }
-  return Float32Array.from(keyTimes).sort();
-}
-
-/** @param keys From `mergeKeyTimes`. */
+/** @param keys The times of all the tracks' keys, with the table's start and end. */
 export function chooseFrames(
   keys: Float32Array,
   animated: readonly Track[],
@@ -46,9 +37,10 @@ function askForPieces(pieces: Uint16Array, key: number, count: number): void {
 /** The shader's trig-free slerp is off by at most 0.015 (1 - |dot|)^2.5 radians: the fifth power of the angle. */
 function splitWideTurns(track: Track, keys: Float32Array, allowed: number, pieces: Uint16Array): void {
   const pair = new Float64Array(8);
-  sampleTrack(track, keys[0], pair, 0);
+  const cursor = new TrackCursor(track);
+  cursor.sample(keys[0], pair, 0);
   for (let key = 0; key + 1 < keys.length; key++) {
-    sampleTrack(track, keys[key + 1], pair, key % 2 ? 0 : 4);
+    cursor.sample(keys[key + 1], pair, key % 2 ? 0 : 4);
     const gap = Math.max(
       0,
       1 - Math.abs(pair[0] * pair[4] + pair[1] * pair[5] + pair[2] * pair[6] + pair[3] * pair[7]),
@@ -80,9 +72,11 @@ function splitSpline(track: Track, keys: Float32Array, allowed: number, pieces: 
 /** Where a held track shares a channel with an interpolated one: adds a frame just before each of its jumps. */
 export function addFramesBeforeJumps(frames: Float32Array, held: readonly Track[]): Float32Array {
   if (held.length === 0) return frames;
-  const end = frames[frames.length - 1];
+  const [start, end] = [frames[0], frames[frames.length - 1]];
   const before = held.flatMap(({ times }) =>
-    [...times].filter((time) => time <= end).map((time) => Math.fround(time * (1 - 2 ** -23))),
+    [...times]
+      .filter((time) => time > start && time <= end)
+      .map((time) => Math.fround(time * (1 - 2 ** -23))),
   );
   return Float32Array.from(new Set([...frames, ...before])).sort();
 }

@@ -1,6 +1,6 @@
 // Turns one allowed error in model space into an allowed error per track. A hip, which swings a whole leg,
 // gets many more bits than a fingertip.
-import { TRACK_WIDTH, type Clip, type Track } from '../../assets/clip.js';
+import type { Clip, Track } from '../../assets/clip.js';
 import type { CharacterShape } from '../rig/character-shape.js';
 import { jointReach, restExtents, type JointExtents } from '../rig/joint-extents.js';
 
@@ -15,20 +15,6 @@ const CHAIN_MARGIN = 0.5;
 /** Radians, or scale over its largest value. For whatever a game may hang on a joint that has nothing on it. */
 const MOST_RELATIVE_ERROR = 5e-4;
 const MORPH_ERROR = 5e-5;
-
-/** Whether a track changes by more than an exporter's rounding noise. */
-export function isAnimated({ path, values, interpolation, times }: Track): boolean {
-  if (times.length === 1) return false;
-  const width = TRACK_WIDTH[path];
-  const isCubic = interpolation === 'cubic';
-  const first = values.subarray(isCubic ? width : 0).subarray(0, width);
-  const noise = 1e-6 * Math.hypot(...first);
-  for (let at = 0; at < values.length; at++) {
-    const isTangent = isCubic && Math.floor(at / width) % 3 !== 1;
-    if (Math.abs(values[at] - (isTangent ? 0 : first[at % width])) > noise) return true;
-  }
-  return false;
-}
 
 /** A track's values, with the control points of a spline, which bound its overshoot. */
 function hullPoints({ times, values, interpolation }: Track): ArrayLike<number> {
@@ -50,7 +36,9 @@ export function clipExtents({ skeleton, tracks }: Pick<Clip, 'skeleton' | 'track
     const points = hullPoints(track);
     const [restX, restY, restZ] = skeleton.rest.translations.subarray(joint * 3, joint * 3 + 3);
     for (let at = 0; at < points.length; at += 3) {
-      const [x, y, z] = [points[at], points[at + 1], points[at + 2]];
+      const x = points[at];
+      const y = points[at + 1];
+      const z = points[at + 2];
       if (track.path === 'scale') {
         scale[joint] = Math.max(scale[joint], Math.abs(x), Math.abs(y), Math.abs(z));
       } else {

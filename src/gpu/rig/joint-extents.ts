@@ -26,11 +26,18 @@ export function restExtents({ jointCount, rest }: Skeleton): JointExtents {
   };
 }
 
-/** Widens `extents` to hold `other` too. */
-export function includeExtents(extents: JointExtents, other: JointExtents): void {
+/** Widens `extents` to hold `other` too. Returns whether that changed them. */
+export function includeExtents(extents: JointExtents, other: JointExtents): boolean {
+  let hasGrown = false;
   for (const field of ['offset', 'travel', 'scale'] as const) {
-    extents[field].forEach((value, joint, values) => (values[joint] = Math.max(value, other[field][joint])));
+    const [own, others] = [extents[field], other[field]];
+    for (let joint = 0; joint < own.length; joint++) {
+      if (others[joint] <= own[joint]) continue;
+      own[joint] = others[joint];
+      hasGrown = true;
+    }
   }
+  return hasGrown;
 }
 
 export interface JointReach {

@@ -1,11 +1,11 @@
-import type { ClipSlots } from '../../recipe/clip-slots.js';
-import { REST_CLIP } from '../../recipe/layout.js';
-import { packedClip } from '../clips/clip-store.js';
-import { vectorsOffset, type PackedClip } from '../clips/pack-clip.js';
+import type { PoseSource } from '../../recipe/pose-source.js';
+import type { ClipMotion } from '../clips/clip-motion.js';
+import { ClipStreamer } from '../clips/clip-streamer.js';
+import { vectorsOffset } from '../clips/pack-clip.js';
 import type { GpuContext } from '../context.js';
-import { GrowingBuffer } from '../growing-buffer.js';
+import { GrowingBuffer, grownCapacity } from '../growing-buffer.js';
 import type { UniformBlock } from '../uniform-block.js';
-import { buildRig, type RigSource } from './rig-data.js';
+import { buildRig, type RigData, type RigSource } from './rig-data.js';
 
 /** Keeps a crowd's rig buffer, and its hold on the shared clip tables, in step with the clips that it uses. */
 export class RigBuffer {
@@ -15,55 +15,60 @@ export class RigBuffer {
   jointScales: Float64Array = new Float64Array(0);
   /** The buffer that the uploaded addresses point into. Making another crowd may have replaced the store's since. */
   clipTables: GPUBuffer | undefined;
+  readonly streamer: ClipStreamer;
   private readonly storage: GrowingBuffer;
-  private held: PackedClip[] = [];
-  private slotsVersion = -1;
-  private storeVersion = -1;
-  private pinnedCount = 0;
+  /** The last rig, with what it was built from. */
+  private built: { rig: RigData; motion: ClipMotion; pinnedCount: number } | undefined;
+  private directoryVersion = -1;
 
   constructor(
     private readonly context: GpuContext,
     private readonly source: RigSource,
-    private readonly slots: ClipSlots,
+    poses: PoseSource,
   ) {
     this.storage = new GrowingBuffer(context.memory, 'rig');
+    this.streamer = new ClipStreamer(context.clips, source.shape, poses);
   }
 
   get buffer(): GPUBuffer {
     return this.storage.buffer;
   }
 
-  /** Puts the clips in use on the GPU. This may move the tables of every crowd. */
+  /** Puts the tables that the recipes need on the GPU. This may move the tables of every crowd. */
   holdClips(): void {
-    if (this.slotsVersion === this.slots.version) return;
-    const tables = this.slots.clips.map((clip) => packedClip(this.source.shape, clip));
-    this.context.clips.acquire(tables);
-    this.context.clips.release(this.held);
-    this.held = tables;
-    this.slotsVersion = this.slots.version;
-    this.storeVersion = -1;
+    this.streamer.update();
   }
 
   /** Call once every crowd holds its clips. */
   upload(frame: UniformBlock): void {
-    const { clips, memory } = this.context;
-    if (this.storeVersion === clips.version && this.pinnedCount === this.source.pinnedJoints.size) return;
-    this.pinnedCount = this.source.pinnedJoints.size;
-    this.storeVersion = clips.version;
-    this.clipTables = clips.buffer;
-    const located = this.held.map((table) => ({ table, address: clips.address(table) }));
-    const { words, sections, boundsRadius, stretches, jointScales } = buildRig(this.source, located);
-    this.storage.reserve(words.byteLength);
-    memory.write(this.buffer, 0, words);
-    this.boundsRadius = boundsRadius;
-    this.stretches = stretches;
-    this.jointScales = jointScales;
-    const restVectors = (located[REST_CLIP].address + vectorsOffset(this.source.shape.skeleton)) / 4;
-    frame.set({ ...sections, restVectors });
+    const { memory } = this.context;
+    const { resident } = this.streamer;
+    const { motion, store } = resident;
+    const pinnedCount = this.source.pinnedJoints.size;
+    const oldRig = this.built?.rig;
+    if (this.built?.motion !== motion || this.built.pinnedCount !== pinnedCount)
+      this.built = { rig: buildRig(this.source, motion), motion, pinnedCount };
+    const { rig } = this.built;
+    if (rig === oldRig && this.directoryVersion === resident.version && this.clipTables === store.buffer)
+      return;
+
+    const directory = resident.directory();
+    const oldBuffer = this.buffer;
+    const bytes = rig.words.byteLength + directory.byteLength;
+    this.storage.reserve(grownCapacity(oldBuffer.size, bytes, Infinity));
+    if (rig !== oldRig || this.buffer !== oldBuffer) memory.write(this.buffer, 0, rig.words);
+    memory.write(this.buffer, rig.words.byteLength, directory);
+    this.directoryVersion = resident.version;
+    this.clipTables = store.buffer;
+    this.boundsRadius = rig.boundsRadius;
+    this.stretches = rig.stretches;
+    this.jointScales = rig.jointScales;
+    const restVectors = (store.address(resident.rest) + vectorsOffset(this.source.shape.skeleton)) / 4;
+    frame.set({ ...rig.sections, restVectors });
   }
 
   destroy(): void {
-    this.context.clips.release(this.held);
+    this.streamer.resident.destroy();
     this.storage.destroy();
   }
 }

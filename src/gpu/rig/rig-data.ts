@@ -1,7 +1,7 @@
 // In: a character, its masks and the clips in use. Out: the buffer that shaders/rig.wgsl and pose.wgsl read.
 import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { localMatrix } from '../../assets/pose.js';
-import { entryCount, type PackedClip } from '../clips/pack-clip.js';
+import type { ClipMotion } from '../clips/clip-motion.js';
 import { CHANNEL, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
 import { bindRotation, evenRestScale, heldPosition, NO_BIND, type BindFrame } from './bind-frame.js';
 import { cutIntoChains, type Chain } from './chains.js';
@@ -39,20 +39,12 @@ export const JOINT_FLAG = { endsChain: 1 << 16, stretches: 1 << 17 } as const;
 const LARGEST_FLOAT = 3e38;
 const NO_PARENT = -1;
 
-/** @param clips By clip id, each with its table's address. */
-export function buildRig(
-  source: RigSource,
-  clips: readonly { table: PackedClip; address: number }[],
-): RigData {
+/** The clips' directory follows these words, from `sections.clipsAt` on. */
+export function buildRig(source: RigSource, motion: ClipMotion): RigData {
   const { shape, masks, stagedJoints, pinnedJoints } = source;
   const { jointCount, parents } = shape.skeleton;
-  const varying = new Uint8Array(entryCount(shape.skeleton));
-  for (const { table } of clips) table.channels.forEach((bits, entry) => (varying[entry] |= bits));
-
-  const extents = blendedExtents(
-    source,
-    clips.map(({ table }) => table),
-  );
+  const varying = motion.channels;
+  const extents = blendedExtents(source, motion);
   const { parentScale, reach, radius } = jointReach(
     parents,
     extents,
@@ -87,7 +79,6 @@ export function buildRig(
   const maskStride = jointCount + (varying.length - jointCount) * MORPHS_PER_ENTRY;
   for (const mask of masks) out.floats(mask).floats(new Float32Array(maskStride - mask.length));
   const clipsAt = out.align();
-  out.integers(clips.map(({ address }) => address)).align();
 
   const counts = {
     jointCount,
@@ -122,10 +113,10 @@ interface Branch {
   readonly steps: Step[];
 }
 
-function blendedExtents({ shape, hasAdditive }: RigSource, tables: readonly PackedClip[]): JointExtents {
+function blendedExtents({ shape, hasAdditive }: RigSource, motion: ClipMotion): JointExtents {
   const extents = restExtents(shape.skeleton);
   const restScales = extents.scale.slice();
-  for (const table of tables) includeExtents(extents, table.extents);
+  includeExtents(extents, motion.extents);
   // An additive layer can put one clip's offset from rest on top of another's.
   for (let joint = 0; hasAdditive && joint < restScales.length; joint++) {
     extents.offset[joint] += extents.travel[joint];

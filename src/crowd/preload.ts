@@ -1,0 +1,60 @@
+// Prepares clips ahead of their first play, in slices. It only fills caches that outlive a device, so it needs
+// none, and it changes nothing that the crowd can observe.
+import type { Clip } from '../assets/clip.js';
+import { createTimeSlicer } from '../common/time-slicer.js';
+import { listPreloads, type PreloadItem, type PreloadOptions } from '../control/clips/preload.js';
+import { posedClipOf } from '../control/clips/take.js';
+import type { Simulation } from '../control/simulation.js';
+import { ClipTables } from '../gpu/clips/clip-tables.js';
+import type { CharacterShape } from '../gpu/rig/character-shape.js';
+
+const OPERATION = 'preload';
+
+/** Packs every segment of a clip, and awaits `pause` after each. */
+export async function packInSlices(
+  operation: string,
+  shape: CharacterShape,
+  clip: Clip,
+  pause: () => Promise<void>,
+): Promise<void> {
+  const tables = ClipTables.of(operation, shape, clip);
+  for (let segment = 0; segment < tables.segmentCount; segment++) {
+    tables.table(operation, segment);
+    await pause();
+  }
+}
+
+export async function preloadClips(
+  core: Simulation,
+  shape: CharacterShape,
+  names: string | readonly string[],
+  options: PreloadOptions,
+): Promise<void> {
+  const { bank, rootMotion } = core;
+  const yieldToPage = createTimeSlicer();
+  const pause = async (): Promise<void> => {
+    await yieldToPage();
+    core.checkLive(OPERATION);
+  };
+  const derive = async ({ request, sources }: PreloadItem): Promise<Clip> => {
+    for (const clip of request.keepsRoot ? [] : [sources.clip, sources.reference])
+      if (clip) await rootMotion?.stripInSlices(clip, pause);
+    await pause();
+    return posedClipOf(request, sources, rootMotion);
+  };
+
+  core.checkLive(OPERATION);
+  const ownNames = Array.isArray(names) ? [...names] : names;
+  let items = listPreloads(bank, ownNames, options);
+  // A clip may be replaced during a pause. Its replacement is then prepared too.
+  const seen = new Set<Clip>();
+  while (items.length > 0) {
+    const posed = new Set<Clip>();
+    // All are checked against the limits before any is packed.
+    for (const item of items) posed.add(ClipTables.of(OPERATION, shape, await derive(item)).clip);
+    await pause();
+    for (const clip of posed) await packInSlices(OPERATION, shape, clip, pause);
+    for (const { sources } of items) seen.add(sources.clip);
+    items = listPreloads(bank, ownNames, options).filter(({ sources }) => !seen.has(sources.clip));
+  }
+}
