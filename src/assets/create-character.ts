@@ -3,7 +3,7 @@ import { PhalanxError } from '../common/errors.js';
 import type { Character } from './character.js';
 import { ClipLibrary } from './clip-library.js';
 import type { Clip } from './clip.js';
-import type { Mesh } from './mesh.js';
+import { hiddenParts, MAX_HIDABLE_PARTS, partNames, type Mesh } from './mesh.js';
 import { Skeleton } from './skeleton.js';
 
 export interface CharacterOptions {
@@ -45,6 +45,14 @@ export function createCharacter(options: CharacterOptions): Character {
     throw new PhalanxError(
       'invalid-argument',
       `createCharacter: mesh "${stranger.name}" was made for another skeleton.`,
+    );
+  }
+  const unhidable = hiddenParts(meshes).find((part) => part >= MAX_HIDABLE_PARTS);
+  if (unhidable !== undefined) {
+    throw new PhalanxError(
+      'limit-exceeded',
+      `createCharacter: the hidden mesh "${partNames(meshes)[unhidable]}" is part ${unhidable}, and only the first ` +
+        `${MAX_HIDABLE_PARTS} can be hidden. List it earlier.`,
     );
   }
   return {

@@ -1,5 +1,12 @@
 import { mat4d } from 'wgpu-matrix';
-import { checkInteger, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import {
+  checkBoolean,
+  checkInteger,
+  checkNumber,
+  checkNumbers,
+  checkOptions,
+  invalidArgument,
+} from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { completeMaterial, type Material } from './material.js';
 import {
@@ -55,11 +62,13 @@ export interface MeshOptions {
   skin?: SkinOptions;
   /** The one joint, by name or index, that carries a rigid mesh. */
   joint?: string | number;
+  /** Whether characters spawn with this part hidden, until `setPartVisible` shows it. Default false. */
+  hidden?: boolean;
 }
 
 const OPTIONS = [
   ...['skeleton', 'name', 'positions', 'normals', 'uvs', 'colors', 'indices', 'material', 'morphTargets'],
-  ...['joints', 'weights', 'skin', 'joint'],
+  ...['joints', 'weights', 'skin', 'joint', 'hidden'],
 ];
 
 /** Meshes that share a Skin object share its matrices on the GPU. */
@@ -106,6 +115,7 @@ export function createMesh(options: MeshOptions): Mesh {
     weights,
     morphTargets: morphTargets.map((target) => buildMorphTarget(operation, skeleton, target, vertexCount)),
     material: completeMaterial(operation, options.material ?? {}),
+    ...(checkBoolean(operation, 'hidden', options.hidden ?? false) && { hidden: true }),
   };
 }
 

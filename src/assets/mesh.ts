@@ -39,4 +39,20 @@ export interface Mesh {
   readonly weights: Float32Array;
   readonly morphTargets: readonly MorphTarget[];
   readonly material: Material;
+  /** Whether characters spawn with this part hidden, until `setPartVisible` shows it. Default false. */
+  readonly hidden?: boolean;
+}
+
+/** Parts after this many are always drawn. */
+export const MAX_HIDABLE_PARTS = 96;
+
+/** The distinct names of the meshes, in order. */
+export function partNames(meshes: readonly Mesh[]): string[] {
+  return [...new Set(meshes.map((mesh) => mesh.name))];
+}
+
+/** The places in `partNames` of the parts whose meshes are all `hidden`. */
+export function hiddenParts(meshes: readonly Mesh[]): number[] {
+  const shown = new Set(partNames(meshes.filter((mesh) => !mesh.hidden)));
+  return partNames(meshes).flatMap((name, part) => (shown.has(name) ? [] : part));
 }

@@ -1,11 +1,10 @@
 import cellsWgsl from '../../shaders/cells.wgsl?raw';
 import skinningWgsl from '../../shaders/skinning.wgsl?raw';
-import type { Mesh } from '../assets/mesh.js';
+import { partNames, type Mesh } from '../assets/mesh.js';
 import { checkNumber, invalidArgument } from '../common/check.js';
 import type { MeshLevel } from '../gpu/culler.js';
 import { MOST_LEVELS, MOST_LISTS } from '../gpu/palette-page.js';
 import { packVertexData, type VertexData } from '../gpu/rig/vertex-data.js';
-import { partNames } from './looks.js';
 import type { Poser } from './poser.js';
 
 export type { MeshLevel } from '../gpu/culler.js';
@@ -46,7 +45,7 @@ export class CrowdDrawing {
   /** @internal */
   constructor(poser: Poser) {
     this.poser = poser;
-    this.parts = partNames(poser.controller.character);
+    this.parts = partNames(poser.controller.character.meshes);
   }
 
   /** The device that the buffers belong to. Undefined while it is lost, and once the crowd is destroyed. */

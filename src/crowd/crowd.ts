@@ -70,7 +70,10 @@ export class Crowd extends CrowdController {
     super(controllerOptions(options), code);
     this.engine = engine;
     this.looks = new Looks(this.character);
-    this.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.looks.clear(slot) });
+    this.slotListeners.push({
+      spawned: (slot) => this.looks.spawned(slot),
+      despawned: (slot) => this.looks.clear(slot),
+    });
     this.links = new Attachments(this, () => this.poser.gpu);
     try {
       this.stack = code.createStack?.(this);

@@ -1,4 +1,5 @@
 import type { Character } from '../assets/character.js';
+import { hiddenParts, MAX_HIDABLE_PARTS, partNames } from '../assets/mesh.js';
 import { checkBoolean, checkNumber, checkNumbers } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { RowTable } from '../common/row-table.js';
@@ -9,12 +10,6 @@ import { MorphOverrides } from './morph-overrides.js';
 const APPEARANCE = { tintLessOne: 0, userData: 4, hiddenParts: 8, words: 12 } as const;
 /** A float holds 24 bits exactly. */
 const PARTS_PER_WORD = 24;
-const MOST_HIDABLE_PARTS = 4 * PARTS_PER_WORD;
-
-/** The distinct names of a character's meshes, in order. */
-export function partNames(character: Character): string[] {
-  return [...new Set(character.meshes.map((mesh) => mesh.name))];
-}
 
 /** What sets one character apart from the rest of its crowd, other than its pose. Takes no memory until it is used. */
 export class Looks {
@@ -22,9 +17,11 @@ export class Looks {
   readonly morphOverrides: RowTable;
   private readonly morphs: MorphOverrides;
   private readonly parts: string[];
+  private readonly hiddenAtSpawn: number[];
 
   constructor(private readonly character: Character) {
-    this.parts = partNames(character);
+    this.parts = partNames(character.meshes);
+    this.hiddenAtSpawn = hiddenParts(character.meshes);
     this.morphs = new MorphOverrides(character.skeleton);
     this.morphOverrides = this.morphs.outputs;
   }
@@ -36,6 +33,10 @@ export class Looks {
       '(expressions)': this.morphs.inputs,
     };
     return Object.entries(tables).map(([name, table]) => ({ name, table, mostWords: table.stride }));
+  }
+
+  spawned(slot: number): void {
+    for (const part of this.hiddenAtSpawn) this.writePart(slot, part, false);
   }
 
   /** Back to the defaults, for a slot's next character. */
@@ -67,23 +68,25 @@ export class Looks {
     const part = this.parts.indexOf(name);
     if (part < 0) throw unknownName('setPartVisible', 'part', name, this.character.name, this.parts);
     checkBoolean('setPartVisible', 'visible', visible);
-    if (part >= MOST_HIDABLE_PARTS) {
+    if (part >= MAX_HIDABLE_PARTS) {
       throw new PhalanxError(
         'limit-exceeded',
-        `setPartVisible: "${name}" is part ${part}, and only the first ${MOST_HIDABLE_PARTS} can be hidden.`,
+        `setPartVisible: "${name}" is part ${part}, and only the first ${MAX_HIDABLE_PARTS} can be hidden.`,
       );
     }
+    for (const slot of slots) this.writePart(slot, part, visible);
+  }
+
+  private writePart(slot: number, part: number, visible: boolean): void {
     const bit = 1 << (part % PARTS_PER_WORD);
-    for (const slot of slots) {
-      const at = this.appearances.edit(slot) + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD);
-      const { f32 } = this.appearances;
-      f32[at] = visible ? f32[at] & ~bit : f32[at] | bit;
-    }
+    const at = this.appearances.edit(slot) + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD);
+    const { f32 } = this.appearances;
+    f32[at] = visible ? f32[at] & ~bit : f32[at] | bit;
   }
 
   isPartVisible(slot: number, name: string): boolean {
     const part = this.parts.indexOf(name);
-    if (slot >= this.appearances.capacity || part >= MOST_HIDABLE_PARTS) return true;
+    if (slot >= this.appearances.capacity || part >= MAX_HIDABLE_PARTS) return true;
     const hidden =
       this.appearances.f32[
         slot * APPEARANCE.words + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)

@@ -1,7 +1,7 @@
-import { loadCharacter } from 'phalanx-gpu';
+import { createCharacter, loadCharacter } from 'phalanx-gpu';
 import { Texture, Vector2 } from 'three';
 import { describe, expect, test } from 'vitest';
-import { compressedArm, splitGlb } from './support/compressed.js';
+import { compress, compressedArm, splitGlb } from './support/compressed.js';
 import { arm, bytesOf, GltfBuilder, PNG, primitiveOf, toGlb, TRIANGLE } from './support/gltf-builder.js';
 import { failure, near, ourVertices } from './support/posed.js';
 
@@ -117,6 +117,54 @@ test('Draco takes its WebAssembly from dracoWasmUrl', async () => {
   await expect(loadCharacter(glb, { dracoWasmUrl: 'absent.wasm' })).rejects.toMatchObject(
     failure('load-failed', /absent\.wasm/),
   );
+});
+
+test.each([
+  ['strip mode', { mode: 5 }],
+  ['no indices', { indices: undefined }],
+])("a Draco primitive with %s has the decoder's triangles", async (_, change) => {
+  const gltf = new GltfBuilder();
+  const POSITION = gltf.accessor('VEC3', [...TRIANGLE, 1, 1, 0, 0, 2, 0]);
+  const indices = gltf.accessor('SCALAR', Uint16Array.of(0, 1, 2, 2, 1, 3, 2, 3, 4));
+  gltf.add('nodes', { mesh: gltf.mesh({ attributes: { POSITION }, indices }) });
+  const { json, binary } = splitGlb(await compress(gltf, 'draco'));
+  const [list] = (await loadCharacter(toGlb(json, binary))).meshes;
+  Object.assign(json.meshes[0].primitives[0], change);
+  const [changed] = (await loadCharacter(toGlb(json, binary))).meshes;
+  expect(changed.indices).toHaveLength(9);
+  expect(changed.indices).toEqual(list.indices);
+});
+
+describe('KHR_node_visibility', () => {
+  const visible = (value) => ({ extensions: { KHR_node_visibility: { visible: value } } });
+
+  test('a hidden node hides all below it, whatever they say', async () => {
+    const gltf = new GltfBuilder();
+    const mesh = gltf.mesh();
+    gltf.add('nodes', { name: 'body', mesh, children: [1], ...visible(undefined) });
+    gltf.add('nodes', { name: 'gear', children: [2], ...visible(false) });
+    gltf.add('nodes', { name: 'hat', mesh, children: [3], ...visible(true) });
+    gltf.add('nodes', { name: 'plume', mesh });
+    gltf.json.extensionsRequired = ['KHR_node_visibility'];
+    const { meshes, warnings } = await loadCharacter(gltf.glb());
+    expect(meshes.map(({ name, hidden }) => [name, !!hidden])).toEqual([
+      ['body', false],
+      ['hat', true],
+      ['plume', true],
+    ]);
+    expect(warnings).toEqual([]);
+  });
+
+  test('a hidden mesh past the parts that can be hidden is never drawn', async () => {
+    const gltf = new GltfBuilder();
+    const mesh = gltf.mesh();
+    for (let part = 0; part < 98; part++)
+      gltf.add('nodes', { name: `p${part}`, mesh, ...visible(part !== 95 && part !== 96) });
+    const { skeleton, meshes, warnings } = await loadCharacter(gltf.glb());
+    expect(meshes.slice(94).map(({ name }) => name)).toEqual(['p94', 'p95', 'p97']);
+    expect(warnings).toEqual([expect.stringMatching(/"p96" was left out/)]);
+    expect(() => createCharacter({ skeleton, meshes: [meshes[96], ...meshes] })).toThrow(/"p95" is part 96/);
+  });
 });
 
 describe('triangles', () => {

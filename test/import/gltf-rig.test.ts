@@ -1,6 +1,7 @@
 import { loadCharacter } from 'phalanx-gpu';
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
+import { sampleClip } from '../../src/assets/sample-clip.js';
 import { arm, GltfBuilder, primitiveOf, translation, turn } from './support/gltf-builder.js';
 import {
   expectSameAsThree,
@@ -305,6 +306,50 @@ describe('clips', () => {
     expect(jointPosition(character, 'box', character.clips.get('move'), 0.5)).toEqual([2, 0, 0]);
   });
 
+  /** A face with three morphs. Each channel is [pointer, values at 0 s and 1 s, interpolation]. */
+  function pointers(...channels) {
+    const gltf = new GltfBuilder();
+    const targets = Array(3).fill({ POSITION: gltf.accessor('VEC3', along(1, 2, 3)) });
+    gltf.add('nodes', { name: 'face', mesh: gltf.mesh({ targets }), weights: [0.1, 0.2, 0.3] });
+    gltf.animation(
+      'move',
+      channels.map(([, ...keys]) => [0, 'weights', [0, 1], ...keys]),
+    );
+    channels.forEach(([pointer], place) => {
+      const target = { path: 'pointer', extensions: { KHR_animation_pointer: { pointer } } };
+      gltf.json.animations[0].channels[place].target = target;
+    });
+    return loadCharacter(gltf.glb());
+  }
+
+  test('a pointer to one weight moves that morph alone', async () => {
+    const { clips, warnings } = await pointers(
+      ['/nodes/0/weights/2', [0, 1]],
+      ['/nodes/0/weights/0', [0, 0, 0, 0, 1, 0], 'CUBICSPLINE'],
+    );
+    expect([...sampleClip(clips.get('move'), 0.25).morphs]).toEqual(near([0.15625, 0.2, 0.25]));
+    expect(warnings).toEqual([]);
+  });
+
+  test('pointers that overlap or cannot be followed are warnings that name them', async () => {
+    const { clips, warnings } = await pointers(
+      ['/nodes/0/weights/1', [1, 1]],
+      ['/nodes/0/weights', [0, 0, 0, 1, 1, 1]],
+      ['/nodes/0/weights/3', [0, 1]],
+      ['/nodes/0/extensions/KHR_node_visibility/visible', [0, 1], 'STEP'],
+      ['/materials/0/alphaCutoff', [0, 1]],
+    );
+    expect([...sampleClip(clips.get('move'), 0.5).morphs]).toEqual([0.5, 1, 0.5]);
+    expect(warnings).toEqual(
+      [
+        /visibility of node "face"/,
+        /materials.0.alphaCutoff/,
+        /weight 3 of node "face"/,
+        /first was kept/,
+      ].map((text) => expect.stringMatching(text)),
+    );
+  });
+
   test('each mesh node has morphs of its own, with its default weights', async () => {
     const gltf = new GltfBuilder();
     const targets = [along(1, 2, 3), [0, 1, 0, 0, 0, 1, 0, 1, 1]].map((offsets) => ({
@@ -324,4 +369,17 @@ describe('clips', () => {
     ]);
     expect([...skeleton.rest.morphs]).toEqual([0.5, 0, 0, 0.25]);
   });
+});
+
+test('a later minor version is read, unless minVersion asks for it', async () => {
+  const load = (asset) => {
+    const gltf = arm();
+    gltf.json.asset = asset;
+    return loadCharacter(gltf.glb());
+  };
+  expect((await load({ version: '2.1', minVersion: '2.0' })).warnings).toEqual([]);
+  for (const minVersion of ['2.1', '2.10', '3.0'])
+    await expect(load({ version: '2.10', minVersion })).rejects.toMatchObject(
+      failure('invalid-file', /minVersion/),
+    );
 });

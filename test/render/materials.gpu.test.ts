@@ -166,6 +166,18 @@ test('a part is hidden on one character and not on its neighbour', async () => {
   expect([picture.at(0, 1), picture.at(0, 0), picture.at(1, 1)]).toEqual([CLEAR, WHITE, WHITE]);
 });
 
+test('characters spawn without a hidden mesh, also in a used slot, until it is shown', async () => {
+  const hat = square({ name: 'hat', half: 0.4, centre: [0, 1, 0], hidden: true });
+  const { crowd, id, shoot } = await show([hat, square({ name: 'coat', half: 0.4 })]);
+  const other = crowd.spawn();
+  crowd.setPartVisible([id, other], 'hat', true);
+  crowd.restore(crowd.snapshot());
+  crowd.despawn(other);
+  crowd.spawn({ position: [1, 0, 0] });
+  const picture = await shoot();
+  expect([picture.at(0, 1), picture.at(1, 1), picture.at(1, 0)]).toEqual([WHITE, CLEAR, WHITE]);
+});
+
 test('a morph moves vertices by its weight, for each character', async () => {
   const morphTargets = [{ morph: 'bulge', positions: [0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0] }];
   const { crowd, id, shoot } = await show([square({ half: 0.25, morphTargets })]);

@@ -1,5 +1,5 @@
 // In: what is on the workbench. Out: a program that shows it. A file's text enters only through `quote`.
-import { plainName, type Asset } from '../project/asset.js';
+import { hiddenInFile, plainName, type Asset } from '../project/asset.js';
 import type { Cast, Motion } from '../project/cast.js';
 import type { Fit } from '../stage/fit.js';
 
@@ -80,6 +80,9 @@ export function starterCode({ cast, clip, rootMotion, count, parameters, fit }: 
     ...(clip === undefined ? [] : [`  crowd.play(id, ${quote(clip)});`]),
     '  crowd.seek(id, Math.random() * 3);',
     ...[...cast.subject.hiddenParts].map((part) => `  crowd.setPartVisible(id, ${quote(part)}, false);`),
+    ...[...hiddenInFile(cast.subject.character)].flatMap((part) =>
+      cast.subject.hiddenParts.has(part) ? [] : `  crowd.setPartVisible(id, ${quote(part)}, true);`,
+    ),
     ...[...cast.subject.morphs].flatMap(([name, weight]) =>
       weight > 0 ? `  crowd.setMorph(id, ${quote(name)}, ${weight});` : [],
     ),

@@ -42,6 +42,9 @@ const unedited = (): Pick<Asset, 'corrections' | 'hiddenParts' | 'morphs'> => ({
   morphs: new Map(),
 });
 
+export const hiddenInFile = ({ meshes }: Character): Set<string> =>
+  new Set(meshes.filter(({ hidden }) => hidden).map(({ name }) => name));
+
 export async function loadSample(): Promise<Asset> {
   return {
     name: MANNEQUIN_BODY,
@@ -69,7 +72,14 @@ export async function loadAsset(
     return file;
   };
   const { modifiers, ...character } = await loadCharacter(model, { ...options, resolve });
-  return { name: model.name, character, modifiers, files, ...unedited() };
+  return {
+    name: model.name,
+    character,
+    modifiers,
+    files,
+    ...unedited(),
+    hiddenParts: hiddenInFile(character),
+  };
 }
 
 /** With nothing in it that a file system or a web server might refuse. */

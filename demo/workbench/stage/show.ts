@@ -1,6 +1,6 @@
 import type { Crowd, Graph } from 'phalanx-gpu';
 import { mat4d, type Mat4d } from 'wgpu-matrix';
-import { isSample } from '../project/asset.js';
+import { hiddenInFile, isSample } from '../project/asset.js';
 import type { Cast } from '../project/cast.js';
 import type { Fit } from './fit.js';
 
@@ -29,7 +29,7 @@ export class Show {
   readonly ids: number[];
   readonly graph: Graph | undefined;
   private clip: string | undefined;
-  private hiddenParts = new Set<string>();
+  private hiddenParts: Set<string> | undefined;
 
   /** @param crowd With its first character spawned. */
   constructor(
@@ -71,9 +71,10 @@ export class Show {
   /** Applies the subject's hidden parts and morphs. */
   dress(): void {
     const { crowd, ids } = this;
-    const { hiddenParts, morphs } = this.setup.cast.subject;
+    const { character, hiddenParts, morphs } = this.setup.cast.subject;
+    const wasHidden = this.hiddenParts ?? hiddenInFile(character);
     for (const part of crowd.drawing.parts) {
-      if (hiddenParts.has(part) || this.hiddenParts.has(part))
+      if (hiddenParts.has(part) || wasHidden.has(part))
         crowd.setPartVisible(ids, part, !hiddenParts.has(part));
     }
     this.hiddenParts = new Set(hiddenParts);

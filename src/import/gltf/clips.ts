@@ -5,11 +5,14 @@ import { quote } from '../load-job.js';
 import type { GltfJson } from './gltf-json.js';
 import { column, isIncreasing, normalizeRotations, orderKeys, type Keys } from './keys.js';
 import type { Model } from './meshes.js';
+import { nodeLabel } from './scene.js';
 import { animationSampler, channel as channelSchema } from './schema.js';
 
 export interface Channel {
   readonly node: number;
   readonly path: TrackPath;
+  /** For a pointer to one weight: which of the node's morphs it moves. Otherwise a 'morph' channel moves all. */
+  readonly morph?: number;
   readonly interpolation: Interpolation;
   readonly input: number;
   readonly output: number;
@@ -34,6 +37,9 @@ const INTERPOLATIONS = new Map<string, Interpolation>([
   ['LINEAR', 'linear'],
   ['CUBICSPLINE', 'cubic'],
 ]);
+const NODE_POINTER = /^\/nodes\/(\d+)\/(?:(translation|rotation|scale|weights)|weights\/(\d+))$/;
+const VISIBILITY_POINTER = /^\/nodes\/(\d+)\/extensions\/KHR_node_visibility\/visible$/;
+const REPEATED_CHANNEL = 'two channels move the same property. The first was kept';
 const CHANNELS_PER_RANGE = 64;
 const KEYS_PER_RANGE = 16_384;
 
@@ -59,12 +65,14 @@ async function listChannels(json: GltfJson, animation: number, name: string): Pr
       channels[index],
       `animations[${animation}].channels[${index}]`,
     );
-    const pointer = /^\/nodes\/(\d+)\/(\w+)$/.exec(target.extensions.KHR_animation_pointer.pointer);
-    const node = pointer ? Number(pointer[1]) : target.node;
-    const path = PATHS.get(pointer?.[2] ?? target.path);
-    if (!path || !json.has('nodes', node)) return warn('channels that move no node were left out');
-    const key = `${path} ${node}`;
-    if (found.has(key)) return warn('two channels move the same property. The first was kept');
+    const { pointer } = target.extensions.KHR_animation_pointer;
+    const match = NODE_POINTER.exec(pointer);
+    const node = match ? Number(match[1]) : target.node;
+    const path = PATHS.get(match ? (match[2] ?? 'weights') : target.path);
+    const morph = match?.[3] === undefined ? undefined : Number(match[3]);
+    if (!path || !json.has('nodes', node)) return warn(describeUnread(json, pointer));
+    const key = `${path} ${node} ${morph}`;
+    if (found.has(key)) return warn(REPEATED_CHANNEL);
     const keys = json.parse(
       animationSampler,
       samplers[sampler],
@@ -76,6 +84,7 @@ async function listChannels(json: GltfJson, animation: number, name: string): Pr
     found.set(key, {
       node,
       path,
+      morph,
       input: keys.input,
       output: keys.output,
       interpolation: interpolation ?? 'linear',
@@ -85,6 +94,14 @@ async function listChannels(json: GltfJson, animation: number, name: string): Pr
     for (let index = start; index < end; index++) add(index);
   });
   return [...found.values()];
+}
+
+function describeUnread(json: GltfJson, pointer: string): string {
+  if (pointer === '') return 'channels that move no node were left out';
+  const node = Number(VISIBILITY_POINTER.exec(pointer)?.[1]);
+  return json.has('nodes', node)
+    ? `the visibility of ${nodeLabel(json, node)} is animated (KHR_node_visibility), which clips cannot do. Use setPartVisible`
+    : `the channel for ${quote(pointer)} was left out, since it is no node's transform or weights`;
 }
 
 export async function readClip(
@@ -113,6 +130,7 @@ export async function readClip(
   if (start < 0) warn(`keys start before 0, so all were moved ${(-start).toPrecision(3)} s later`);
 
   const tracks: Track[] = [];
+  const movedMorphs = new Set<number>();
   let duration = 0;
   for (const { channel, isOrdered, keys: fileKeys } of read) {
     const { node, path } = channel;
@@ -124,8 +142,12 @@ export async function readClip(
       tracks.push(...(await converted));
     } else if (path === 'morph') {
       const { firstMorph, morphCount } = rig.meshNodes.get(node)!;
-      for (let morph = 0; morph < morphCount; morph++) {
-        tracks.push({ path, target: firstMorph + morph, ...column(keys, morph, morphCount) });
+      const count = channel.morph === undefined ? morphCount : 1;
+      for (let place = 0; place < count; place++) {
+        const target = firstMorph + (channel.morph ?? place);
+        if (movedMorphs.has(target)) warn(REPEATED_CHANNEL);
+        else tracks.push({ path, target, ...column(keys, place, count) });
+        movedMorphs.add(target);
         await job.pause();
       }
     } else if (jointName === undefined) {
@@ -145,9 +167,15 @@ async function readKeys(
 ): Promise<Keys | void> {
   const { json, accessors, rig } = model;
   const { job } = json;
-  const { node, path, interpolation, input, output } = channel;
-  const trackCount = path === 'morph' ? (rig.meshNodes.get(node)?.morphCount ?? 0) : 1;
-  if (trackCount === 0) return warn('weights for a node with no morph targets were left out');
+  const { node, path, morph, interpolation, input, output } = channel;
+  const morphCount = rig.meshNodes.get(node)?.morphCount ?? 0;
+  if (path === 'morph' && morphCount === 0)
+    return warn('weights for a node with no morph targets were left out');
+  if (morph !== undefined && morph >= morphCount)
+    return warn(
+      `weight ${morph} of ${nodeLabel(json, node)} was left out, since it has ${morphCount} morph targets`,
+    );
+  const trackCount = path === 'morph' && morph === undefined ? morphCount : 1;
   const width = trackCount * TRACK_WIDTH[path] * (interpolation === 'cubic' ? 3 : 1);
   job.spend('tracks', trackCount);
   job.spend('keys', accessors.count(input) * trackCount);

@@ -33,14 +33,20 @@ async function loadModule(job: LoadJob, wasmUrl: string): Promise<DecoderModule>
   }
 }
 
-/** Decodes a primitive's compressed attributes and indices. The result is by accessor. */
+export interface DracoMesh {
+  /** By accessor. */
+  readonly attributes: Map<number, Components>;
+  /** Three vertices per triangle, whatever the primitive's mode, and whether or not it has indices. */
+  readonly faces: Uint32Array;
+}
+
 export async function decodeDraco(
   json: GltfJson,
   accessors: Accessors,
   primitive: Primitive,
   label: string,
   wasmUrl: string | URL = '',
-): Promise<Map<number, Components>> {
+): Promise<DracoMesh> {
   const { job } = json;
   const { bufferView, attributes } = primitive.extensions!.KHR_draco_mesh_compression!;
   const bytes = accessors.views.bytes(bufferView);
@@ -91,13 +97,10 @@ export async function decodeDraco(
       );
       decoded.set(accessor, values);
     }
-    if (primitive.indices !== undefined) {
-      const indices = copyOut(5125, mesh.num_faces() * 3, (byteLength, at) =>
-        decoder.GetTrianglesUInt32Array(mesh, byteLength, at),
-      );
-      decoded.set(primitive.indices, indices);
-    }
-    return decoded;
+    const faces = copyOut(5125, mesh.num_faces() * 3, (byteLength, at) =>
+      decoder.GetTrianglesUInt32Array(mesh, byteLength, at),
+    );
+    return { attributes: decoded, faces: faces as Uint32Array };
   } finally {
     if (modules.get(String(wasmUrl)) === draco)
       for (const object of [mesh, buffer, decoder]) draco.destroy(object);

@@ -29,6 +29,8 @@ export class PrimitiveReader {
     private readonly accessors: Accessors,
     private readonly primitive: Primitive,
     private readonly label: string,
+    /** A decoder's triangle list, which replaces the primitive's indices and mode. */
+    private readonly faces?: Uint32Array,
   ) {
     const { POSITION } = primitive.attributes;
     if (accessors.width(POSITION) !== 3) throw job.damaged(`the positions of ${label} are not VEC3`);
@@ -120,15 +122,16 @@ export class PrimitiveReader {
   }
 
   private async triangles(): Promise<Uint32Array> {
-    const { job, accessors, vertexCount } = this;
-    const { indices: accessor, mode } = this.primitive;
+    const { job, accessors, vertexCount, faces } = this;
+    const { indices: accessor, mode } = faces ? { indices: undefined, mode: TRIANGLES } : this.primitive;
     if (accessor !== undefined && accessors.width(accessor) !== 1) {
       throw job.damaged(`the indices of ${this.label} are not SCALAR`);
     }
-    const listed = accessor === undefined ? vertexCount : accessors.count(accessor);
+    const listed = accessor === undefined ? (faces?.length ?? vertexCount) : accessors.count(accessor);
     const triangleCount = mode === TRIANGLES ? Math.floor(listed / 3) : Math.max(listed - 2, 0);
     job.spend('triangles', triangleCount);
-    const source = accessor === undefined ? countingIndices(listed) : await accessors.integers(accessor);
+    const source =
+      accessor === undefined ? (faces ?? countingIndices(listed)) : await accessors.integers(accessor);
     const indices = new Uint32Array(triangleCount * 3);
     let length = 0;
     await job.inRanges(triangleCount, VERTICES_PER_RANGE * 4, (start, end) => {

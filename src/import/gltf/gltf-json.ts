@@ -5,7 +5,8 @@ import { header, ITEMS, type Item, type ListName } from './schema.js';
 /** Read, or of no consequence for a character. */
 const KNOWN_EXTENSIONS = new RegExp(
   '^(KHR_(draco_mesh_compression|mesh_quantization|meshopt_compression|texture_transform|animation_pointer|' +
-    'accessor_float64|lights_punctual|xmp|xmp_json_ld|materials_(unlit|emissive_strength|pbrSpecularGlossiness))|' +
+    'accessor_float64|lights_punctual|node_visibility|xmp|xmp_json_ld|' +
+    'materials_(unlit|emissive_strength|pbrSpecularGlossiness))|' +
     'EXT_(meshopt_compression|texture_webp|texture_avif)|VRM|' +
     'VRMC_(vrm|vrm_animation|springBone|springBone_extended_collider|node_constraint|materials_mtoon))$',
 );
@@ -37,6 +38,13 @@ export class GltfJson {
       throw job.error(
         'invalid-file',
         `this is glTF version ${quote(asset.version)}. Convert it to glTF 2.0.`,
+      );
+    }
+    // A later minor version is compatible, unless it says that it is not.
+    if (parseFloat(asset.minVersion) > 2) {
+      throw job.error(
+        'invalid-file',
+        `it needs a reader of glTF ${quote(asset.minVersion)} (asset.minVersion). Export it as glTF 2.0.`,
       );
     }
     if (!asset.version.startsWith('2')) job.warn('The file states no glTF version, and was read as 2.0.');

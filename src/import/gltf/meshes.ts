@@ -1,7 +1,7 @@
 import { mat4d } from 'wgpu-matrix';
 import { rigidSkin } from '../../assets/create-mesh.js';
 import { MOST_SKIN_JOINTS, rigidInfluences, type Influences } from '../../assets/mesh-influences.js';
-import type { Mesh, Skin } from '../../assets/mesh.js';
+import { MAX_HIDABLE_PARTS, type Mesh, type Skin } from '../../assets/mesh.js';
 import { matrixAt } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { quote } from '../load-job.js';
@@ -50,9 +50,17 @@ export class MeshReader {
     const used = new Set(parts.map(({ primitive }) => primitive.material));
     await Promise.all([...used].map((material) => this.materials.get(material)));
     const meshes: Mesh[] = [];
+    const names = new Set<string>();
     for (const [place, { node, meshNode, primitive }] of parts.entries()) {
       const mesh = await this.read(node, meshNode, primitive);
-      if (mesh) meshes.push(mesh);
+      if (mesh?.hidden && !names.has(mesh.name) && names.size >= MAX_HIDABLE_PARTS) {
+        json.job.warn(
+          `The hidden mesh ${quote(mesh.name)} was left out, since only the first ${MAX_HIDABLE_PARTS} parts can be hidden.`,
+        );
+      } else if (mesh) {
+        meshes.push(mesh);
+        names.add(mesh.name);
+      }
       onProgress((place + 1) / parts.length);
       await json.job.pause();
     }
@@ -61,7 +69,7 @@ export class MeshReader {
 
   private async read(
     node: number,
-    { name, firstMorph }: MeshNode,
+    { name, firstMorph, hidden }: MeshNode,
     primitive: Primitive,
   ): Promise<Mesh | undefined> {
     const { json, skeleton } = this.model;
@@ -71,7 +79,7 @@ export class MeshReader {
     if (!isSurface(primitive)) return leaveOut('points or lines cannot be drawn, and were');
     if (primitive.attributes.POSITION === undefined) return leaveOut('a primitive has no positions, and was');
 
-    const reader = new PrimitiveReader(job, await this.accessorsOf(primitive, label), primitive, label);
+    const reader = await this.readerOf(primitive, label);
     const { material, uvSet } = await this.materials.get(primitive.material);
     const { targets, indices, ...vertices } = await reader.geometry(uvSet);
     if (indices.length === 0) return leaveOut('a primitive has no triangles, and was');
@@ -87,14 +95,28 @@ export class MeshReader {
     if (this.isMirrored(skin, influences)) flipWinding(indices);
     const morphTargets = targets.map((target) => ({ ...target, morph: firstMorph + target.morph }));
     const { joints, weights } = influences;
-    return { name, skeleton, ...vertices, indices, skin, joints, weights, morphTargets, material };
+    return {
+      name,
+      skeleton,
+      ...vertices,
+      indices,
+      skin,
+      joints,
+      weights,
+      morphTargets,
+      material,
+      ...(hidden && { hidden }),
+    };
   }
 
-  private async accessorsOf(primitive: Primitive, label: string): Promise<Accessors> {
+  private async readerOf(primitive: Primitive, label: string): Promise<PrimitiveReader> {
     const { json, accessors } = this.model;
-    if (!primitive.extensions?.KHR_draco_mesh_compression) return accessors;
-    const { decodeDraco } = await json.job.import('Draco', import('./draco.js'));
-    return accessors.withDecoded(await decodeDraco(json, accessors, primitive, label, this.dracoWasmUrl));
+    const { job } = json;
+    if (!primitive.extensions?.KHR_draco_mesh_compression)
+      return new PrimitiveReader(job, accessors, primitive, label);
+    const { decodeDraco } = await job.import('Draco', import('./draco.js'));
+    const { attributes, faces } = await decodeDraco(json, accessors, primitive, label, this.dracoWasmUrl);
+    return new PrimitiveReader(job, accessors.withDecoded(attributes), primitive, label, faces);
   }
 
   private jointOf(node: number): number {

@@ -13,6 +13,8 @@ export interface MeshNode {
   /** Its morphs are consecutive in the skeleton. */
   readonly firstMorph: number;
   readonly morphCount: number;
+  /** By KHR_node_visibility, on the node or an ancestor. */
+  readonly hidden: boolean;
 }
 
 /** A skeleton in the making, and the way to it from the file's nodes. */
@@ -85,7 +87,7 @@ async function readMeshNodes(
   morphs: MorphOptions[],
 ): Promise<Map<number, MeshNode>> {
   const { job } = json;
-  const nodes = scene.visible.filter((node) => json.get('nodes', node).mesh !== undefined);
+  const nodes = scene.members.filter((node) => json.get('nodes', node).mesh !== undefined);
   const wantedNames: string[] = [];
   for (const node of nodes) {
     const { name, mesh } = json.get('nodes', node);
@@ -95,6 +97,11 @@ async function readMeshNodes(
     await job.pause();
   }
   const names = uniqueNames(wantedNames);
+  const hidden = new Set<number>();
+  for (const node of scene.members) {
+    const { visible } = json.get('nodes', node).extensions.KHR_node_visibility;
+    if (!visible || hidden.has(scene.parents[node])) hidden.add(node);
+  }
   return new Map(
     nodes.map((node, place) => {
       const { mesh, weights } = json.get('nodes', node);
@@ -104,7 +111,12 @@ async function readMeshNodes(
       // UniVRM names the targets on each primitive.
       const labels =
         extras.targetNames.length > 0 ? extras.targetNames : (primitives[0]?.extras.targetNames ?? []);
-      const meshNode = { name: names[place], firstMorph: morphs.length, morphCount };
+      const meshNode = {
+        name: names[place],
+        firstMorph: morphs.length,
+        morphCount,
+        hidden: hidden.has(node),
+      };
       uniqueNames(Array.from({ length: morphCount }, (_, i) => labels[i] || String(i))).forEach((name, i) =>
         morphs.push({ name, node: meshNode.name, weight: (weights ?? meshWeights)[i] ?? 0 }),
       );
@@ -116,11 +128,11 @@ async function readMeshNodes(
 /** The joints of the scene's meshes' skins, wherever they are, and those of other skins that are in the scene. */
 function skinJoints(json: GltfJson, scene: Scene, meshNodes: Iterable<number>): number[] {
   const used = new Set([...meshNodes].map((node) => json.get('nodes', node).skin));
-  const visible = new Set(scene.visible);
+  const members = new Set(scene.members);
   return json.list('skins').flatMap((_, skin) => {
     const { joints } = json.get('skins', skin);
     json.job.spend('skin joints', joints.length);
-    return joints.filter((node) => (used.has(skin) ? json.get('nodes', node) : visible.has(node)));
+    return joints.filter((node) => (used.has(skin) ? json.get('nodes', node) : members.has(node)));
   });
 }
 
@@ -136,7 +148,7 @@ function chooseJoints(
     for (let node = start; node >= 0 && !kept.has(node); node = scene.parents[node]) kept.add(node);
   };
   bones.forEach(keepWithAncestors);
-  for (const node of scene.visible) {
+  for (const node of scene.members) {
     const { mesh } = json.get('nodes', node);
     const primitives = mesh === undefined ? [] : json.get('meshes', mesh).primitives;
     const holdsRigidMesh = primitives.some((primitive) => !isSkinned(json, node, primitive));
@@ -145,7 +157,7 @@ function chooseJoints(
   // Empty nodes under the rig are sockets and spring tails. A scene of nothing else is a bare skeleton.
   const isBare = kept.size === 0;
   const underRig = new Set<number>();
-  for (const node of isBare ? scene.visible : scene.order) {
+  for (const node of isBare ? scene.members : scene.order) {
     if (!isBare && !kept.has(node) && !underRig.has(scene.parents[node])) continue;
     underRig.add(node);
     const { mesh, camera, extensions } = json.get('nodes', node);

@@ -10,7 +10,7 @@ export interface Scene {
   /** Every node, depth first: the scene's, then those outside it. */
   readonly order: readonly number[];
   /** The nodes of the chosen scene, depth first. */
-  readonly visible: readonly number[];
+  readonly members: readonly number[];
 }
 
 export const NODES_PER_RANGE = 256;
@@ -55,12 +55,12 @@ export async function readScene(json: GltfJson, wanted: string | number | undefi
   const listed = sceneNodes(json, wanted) ?? allRoots;
   for (const node of listed) json.get('nodes', node);
   const roots = new Set(listed.map((node) => rootOf[node]));
-  const visible = depthFirst(children, [...roots]);
-  const hidden = depthFirst(
+  const members = depthFirst(children, [...roots]);
+  const outside = depthFirst(
     children,
     allRoots.filter((root) => !roots.has(root)),
   );
-  return { parents, children, visible, order: visible.concat(hidden) };
+  return { parents, children, members, order: members.concat(outside) };
 }
 
 /** Without recursion: a chain may be deeper than the call stack. */

@@ -180,7 +180,10 @@ export const ITEMS = {
     skin: optional(index),
     camera: lenient(index),
     weights: lenient(v.array(finite)),
-    extensions: section({ KHR_lights_punctual: lenient(v.object({})) }),
+    extensions: section({
+      KHR_lights_punctual: lenient(v.object({})),
+      KHR_node_visibility: section({ visible: lenient(v.boolean(), true) }),
+    }),
   }),
   skins: v.object({ name, joints: v.array(index), inverseBindMatrices: optional(index) }),
   meshes: v.object({
@@ -217,7 +220,7 @@ export type MeshoptView = v.InferOutput<typeof meshopt>;
 export type ComponentType = v.InferOutput<typeof componentType>;
 
 export const header = v.object({
-  asset: section({ version: name }),
+  asset: section({ version: name, minVersion: name }),
   scene: lenient(index),
   extensionsUsed: lenient(v.array(name), []),
   extensionsRequired: lenient(v.array(name), []),

@@ -20,7 +20,7 @@ function parseAxis(text: string): Vector | undefined {
 /** Every node's constraint, each after those that move what it reads. */
 export function readConstraints(json: GltfJson, scene: Scene): NodeConstraint[] {
   const constraints = new Map<number, NodeConstraint>();
-  for (const node of scene.visible) {
+  for (const node of scene.members) {
     const extension = json.nodeExtension(node, 'VRMC_node_constraint');
     if (!extension) continue;
     const { roll, aim, rotation } = json.parse(nodeConstraint, extension, `nodes[${node}]`).constraint;

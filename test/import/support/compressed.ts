@@ -4,10 +4,14 @@ import draco from 'draco3dgltf';
 import { MeshoptEncoder } from 'meshoptimizer/encoder';
 import { arm, primitiveOf } from './gltf-builder.js';
 
-/** The test arm as a GLB, compressed with 'draco' or 'meshopt' by their makers' encoders. */
-export async function compressedArm(method) {
+export function compressedArm(method) {
   const gltf = arm();
   primitiveOf(gltf).indices = gltf.accessor('SCALAR', Uint16Array.of(0, 1, 2));
+  return compress(gltf, method);
+}
+
+/** A GLB, compressed with 'draco' or 'meshopt' by their makers' encoders. */
+export async function compress(gltf, method) {
   await MeshoptEncoder.ready;
   const settings =
     typeof location === 'undefined'
