@@ -125,7 +125,10 @@ export class Poser {
   liveGpu(operation: string): CrowdGpu {
     if (this.isDestroyed) throw new PhalanxError('invalid-state', `${operation}: the crowd was destroyed.`);
     if (this.gpu) return this.gpu;
-    throw new PhalanxError('gpu-failed', `${operation}: the device was lost. Wait for engine.recover().`);
+    throw new PhalanxError(
+      'gpu-failed',
+      `${operation}: the device was lost. Wait for onDeviceRestored. An engine that was given its device needs engine.recover(newDevice) first.`,
+    );
   }
 
   /** A reader for the last pose, or where that does not cover everyone, for the characters as they are now. */

@@ -126,7 +126,7 @@ export class GpuMemory {
 function outOfMemory(label: string, size: number, cause: GPUError): PhalanxError {
   return new PhalanxError(
     'out-of-memory',
-    `The GPU has no room for ${Math.ceil(size / 2 ** 20)} MiB of ${label}. Lower maxVisible or despawn characters, then call engine.recover().`,
+    `The GPU has no room for ${Math.ceil(size / 2 ** 20)} MiB of ${label}. Lower maxVisible or despawn characters, then call engine.recover(engine.device).`,
     { cause },
   );
 }

@@ -91,7 +91,9 @@ test('running out of GPU memory is reported as a typed error', async () => {
   crowd.spawnMany(1000);
   engine.update(0);
   await vi.waitFor(() => expect(onError).toHaveBeenCalled());
-  expect(onError.mock.calls[0][0]).toMatchObject(failure('out-of-memory', /maxVisible/));
+  expect(onError.mock.calls[0][0]).toMatchObject(
+    failure('out-of-memory', /maxVisible.*recover\(engine\.device\)/),
+  );
   device.destroy();
 });
 
