@@ -33,8 +33,11 @@ interface Term {
   readonly parts: readonly Curve[];
 }
 
-/** Sources that share a morph add up on it. Of several sources for one expression, the first counts. */
-export function mixMorphTracks(sources: readonly MorphSource[]): Track[] {
+/**
+ * Sources that share a morph add up on it. Of several sources for one expression, the first counts.
+ * Each track is worked out when it is asked for, so that a caller can pause in between.
+ */
+export function* mixMorphTracks(sources: readonly MorphSource[]): Generator<Track> {
   const expressionTracks = new Map<Expression, Track>();
   const terms = new Map<number, Term[]>();
   const add = (morph: number, term: Term): void => {
@@ -58,7 +61,7 @@ export function mixMorphTracks(sources: readonly MorphSource[]): Track[] {
       for (const { morph, weight } of target.bindings) add(morph, { ...term, weight });
     }
   }
-  return [...terms].map(([target, list]) => ({ ...sumTerms(list), target }));
+  for (const [target, list] of terms) yield { ...sumTerms(list), target };
 }
 
 function samplerOf(track: Track): Curve {

@@ -1,7 +1,7 @@
 // In: the morph and expression values that code sets on a character.
 // Out: per morph, a weight and an amount, which morph-overrides.wgsl mixes into the animated weight.
 import { overrideFactor, ownWeight, suppression, type Expression } from '../assets/expression.js';
-import type { Skeleton } from '../assets/skeleton.js';
+import type { MorphBinding, Skeleton } from '../assets/skeleton.js';
 import { RowTable } from '../common/row-table.js';
 import { morphEntryCount, MORPHS_PER_ENTRY } from '../gpu/clips/table-layout.js';
 
@@ -31,6 +31,7 @@ export class MorphOverrides {
    */
   readonly inputs: RowTable;
   private readonly boundMorphs = new Map<number, BoundMorph>();
+  private readonly setters = new Map<string, MorphSetter>();
 
   constructor(private readonly skeleton: Skeleton) {
     const expressions = [...new Set(skeleton.expressionRules.values())];
@@ -53,9 +54,17 @@ export class MorphOverrides {
 
   /** Throws for an unknown name. */
   setterFor(operation: string, name: string): MorphSetter {
-    const bindings = this.skeleton.morph(name, operation);
-    const expression = this.skeleton.expressionRules.get(name);
-    if (expression) return this.expressionSetter(expression);
+    let setter = this.setters.get(name);
+    if (!setter) {
+      const bindings = this.skeleton.morph(name, operation);
+      const expression = this.skeleton.expressionRules.get(name);
+      setter = expression ? this.expressionSetter(expression) : this.morphSetter(bindings);
+      this.setters.set(name, setter);
+    }
+    return setter;
+  }
+
+  private morphSetter(bindings: readonly MorphBinding[]): MorphSetter {
     return (slot, value, amount) => {
       for (const { morph } of bindings) {
         const bound = this.boundMorphs.get(morph);

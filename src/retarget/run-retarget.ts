@@ -63,8 +63,12 @@ export async function runRetarget(job: Job): Promise<RetargetResult> {
   for (const clip of chosen) {
     await pause();
     const tracks = solver ? await retargetTracks(clip, solver, pinFeet, pause) : jointTracks(clip.tracks);
+    for (const track of carryMorphs(clip, morphs)) {
+      tracks.push(track);
+      await pause();
+    }
     const isUnchanged = !solver && skeleton === from.skeleton;
-    clips.push(isUnchanged ? clip : { ...clip, skeleton, tracks: [...tracks, ...carryMorphs(clip, morphs)] });
+    clips.push(isUnchanged ? clip : { ...clip, skeleton, tracks });
   }
   const plan = solver?.plan;
   return {
