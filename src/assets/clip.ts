@@ -1,6 +1,6 @@
 import { invalidArgument } from '../common/check.js';
 import type { Pose } from './pose.js';
-import type { Skeleton } from './skeleton.js';
+import { Skeleton } from './skeleton.js';
 
 export type TrackPath = 'translation' | 'rotation' | 'scale' | 'morph';
 export type Interpolation = 'step' | 'linear' | 'cubic';
@@ -65,7 +65,16 @@ export const POSE_FIELD: Readonly<Record<TrackPath, keyof Pose>> = {
   morph: 'morphs',
 };
 
+const isListOf = <T>(list: readonly T[], fits: (item: T) => boolean): boolean =>
+  Array.isArray(list) && list.every(fits);
+
 export function checkClip(operation: string, clip: Clip): Clip {
-  if (Array.isArray(clip?.tracks) && clip.skeleton) return clip;
+  const isClip =
+    clip?.skeleton instanceof Skeleton &&
+    typeof clip.name === 'string' &&
+    Number.isFinite(clip.duration) &&
+    isListOf(clip.tracks, (track) => track?.times?.length > 0) &&
+    [clip.events, clip.markers].every((list) => isListOf(list, (moment) => Number.isFinite(moment?.time)));
+  if (isClip) return clip;
   throw invalidArgument(operation, 'the clip', 'a Clip, such as clips.get() returns', clip);
 }

@@ -1,6 +1,7 @@
 import {
   checkChoice,
   checkInteger,
+  checkList,
   checkNumber,
   checkNumbers,
   checkOptions,
@@ -57,9 +58,8 @@ export function createClip(options: ClipOptions): Clip {
   if (typeof name !== 'string' || name === '') throw invalidArgument('createClip', 'name', 'some text', name);
   const operation = `createClip "${name}"`;
   if (!(skeleton instanceof Skeleton)) throw invalidArgument(operation, 'skeleton', 'a Skeleton', skeleton);
-  if (!Array.isArray(options.tracks)) throw invalidArgument(operation, 'tracks', 'a list', options.tracks);
 
-  const tracks = buildTracks(operation, skeleton, options.tracks);
+  const tracks = buildTracks(operation, skeleton, checkList(operation, 'tracks', options.tracks));
   const lastKey = tracks.reduce((last, { times }) => Math.max(last, times[times.length - 1]), 0);
   const duration = checkNumber(operation, 'duration', options.duration ?? lastKey, 0);
   return {
@@ -79,26 +79,27 @@ export function sortMoments<T extends ClipMarker>(
   moments: readonly T[],
   duration: number,
 ): T[] {
-  return moments
-    .map((moment) => {
-      const { name, time } = moment;
-      if (typeof name !== 'string' || name === '')
-        throw invalidArgument(operation, `the ${kind}'s name`, 'some text', name);
-      // Key times are 32-bit, so a clip "of 0.7 s" is a little shorter than the number 0.7.
-      checkNumber(
-        operation,
-        `the time of ${kind} "${name}"`,
-        time,
-        0,
-        time > duration * (1 + 1e-6) ? duration : Infinity,
-      );
-      return { ...moment, time: Math.min(time, duration) };
-    })
-    .sort((a, b) => a.time - b.time);
+  return Array.from(checkList(operation, `the ${kind}s`, moments), (moment) => {
+    if (typeof moment !== 'object' || moment === null)
+      throw invalidArgument(operation, `each ${kind}`, 'an object with a name and a time', moment);
+    const { name, time } = moment;
+    if (typeof name !== 'string' || name === '')
+      throw invalidArgument(operation, `the ${kind}'s name`, 'some text', name);
+    // Key times are 32-bit, so a clip "of 0.7 s" is a little shorter than the number 0.7.
+    checkNumber(
+      operation,
+      `the time of ${kind} "${name}"`,
+      time,
+      0,
+      Number.isFinite(time) && time > duration * (1 + 1e-6) ? duration : Infinity,
+    );
+    return { ...moment, time: Math.min(time, duration) };
+  }).sort((a, b) => a.time - b.time);
 }
 
 function buildTracks(operation: string, skeleton: Skeleton, list: readonly TrackOptions[]): Track[] {
-  const jointTracks: Track[] = [];
+  // In the order given: a joint's track, or the index of a morph whose track is mixed at the end.
+  const results = new Set<Track | number>();
   const morphSources: MorphSource[] = [];
   const driven = new Set<unknown>();
   const claim = (property: unknown, label: string): void => {
@@ -117,6 +118,8 @@ function buildTracks(operation: string, skeleton: Skeleton, list: readonly Track
       for (const target of typeof morph === 'string' ? skeleton.drivenBy(morph) : [morph]) {
         claim(target, label);
         morphSources.push({ target, track });
+        if (typeof target === 'number') results.add(target);
+        else for (const binding of target.bindings) results.add(binding.morph);
       }
     } else {
       const path = checkChoice(operation, 'path', options.path, ['translation', 'rotation', 'scale']);
@@ -125,11 +128,12 @@ function buildTracks(operation: string, skeleton: Skeleton, list: readonly Track
           ? skeleton.joint(options.joint, operation)
           : checkInteger(operation, 'joint', options.joint, 0, skeleton.jointCount - 1);
       const label = `the ${path} of "${skeleton.names[target]}"`;
-      jointTracks.push(buildTrack(operation, label, { path, target }, options));
+      results.add(buildTrack(operation, label, { path, target }, options));
       claim(`${path} ${target}`, label);
     }
   }
-  return [...jointTracks, ...mixMorphTracks(morphSources)];
+  const mixed = new Map(Array.from(mixMorphTracks(morphSources), (track) => [track.target, track]));
+  return [...results].map((result) => (typeof result === 'number' ? mixed.get(result)! : result));
 }
 
 function buildTrack(

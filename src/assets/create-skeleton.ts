@@ -2,6 +2,7 @@ import {
   checkBoolean,
   checkChoice,
   checkInteger,
+  checkList,
   checkNumber,
   checkNumbers,
   checkOptions,
@@ -64,6 +65,7 @@ const OPERATION = 'createSkeleton';
 export function createSkeleton(options: SkeletonOptions): Skeleton {
   checkOptions(OPERATION, options, ['name', 'joints', 'morphs', 'expressions', 'humanoid']);
   const { name = 'the skeleton', joints, expressions = new Map<string, never>() } = options;
+  if (typeof name !== 'string') throw invalidArgument(OPERATION, 'name', 'some text', name);
   if (!Array.isArray(joints) || joints.length === 0) {
     throw invalidArgument(OPERATION, 'joints', 'a list of at least one joint', joints);
   }
@@ -77,7 +79,10 @@ export function createSkeleton(options: SkeletonOptions): Skeleton {
     return joint;
   };
 
-  const morphs = (options.morphs ?? []).map((morph) => (typeof morph === 'string' ? { name: morph } : morph));
+  const morphs = Array.from(checkList(OPERATION, 'morphs', options.morphs ?? []), checkMorph);
+  const { humanoid } = options;
+  if (humanoid && (typeof humanoid !== 'object' || Symbol.iterator in humanoid))
+    throw invalidArgument(OPERATION, 'humanoid', "an object such as { Hips: 'pelvis' }", humanoid);
   return new Skeleton({
     name,
     names: sorted.map((joint) => joint.name),
@@ -87,10 +92,15 @@ export function createSkeleton(options: SkeletonOptions): Skeleton {
     rest: restPose(sorted, morphs),
     morphs: morphs.map((morph) => ({ name: morph.name, node: morph.node ?? '' })),
     expressions: linkExpressions(checkExpressions(expressions, morphs.length)),
-    humanoid:
-      options.humanoid &&
-      new Map(Object.entries(options.humanoid).map(([bone, joint]) => [bone, jointNamed(joint)])),
+    humanoid: humanoid && new Map(Object.entries(humanoid).map(([bone, joint]) => [bone, jointNamed(joint)])),
   });
+}
+
+function checkMorph(given: string | MorphOptions, index: number): MorphOptions {
+  const morph = typeof given === 'string' ? { name: given } : given;
+  if (typeof morph?.name !== 'string' || typeof (morph.node ?? '') !== 'string')
+    throw invalidArgument(OPERATION, `morph ${index}`, 'a name, or { name, node } with text for each', given);
+  return morph;
 }
 
 /** Copies each expression once, so that aliases still share an object. */
@@ -98,9 +108,11 @@ function checkExpressions(
   expressions: NonNullable<SkeletonOptions['expressions']>,
   morphCount: number,
 ): Map<string, ExpressionOptions> {
+  if (!(expressions instanceof Map)) throw invalidArgument(OPERATION, 'expressions', 'a Map', expressions);
   const copies = new Map<unknown, ExpressionOptions>();
   return new Map(
     [...expressions].map(([name, given]) => {
+      if (typeof name !== 'string') throw invalidArgument(OPERATION, "an expression's name", 'text', name);
       if (!copies.has(given)) copies.set(given, checkExpression(name, given, morphCount));
       return [name, copies.get(given)!];
     }),
@@ -119,16 +131,16 @@ function checkExpression(
   checkBoolean(OPERATION, `isBinary ${of}`, options.isBinary ?? false);
   for (const override of overrides)
     checkChoice(OPERATION, `${override} ${of}`, options[override] ?? 'none', EXPRESSION_OVERRIDES);
-  const bindings = options.bindings.map(({ morph, weight }) => ({
-    morph: checkInteger(OPERATION, `a morph ${of}`, morph, 0, morphCount - 1),
-    weight: checkNumber(OPERATION, `a weight ${of}`, weight),
+  const bindings = Array.from(checkList(OPERATION, `the bindings ${of}`, options.bindings), (binding) => ({
+    morph: checkInteger(OPERATION, `a morph ${of}`, binding?.morph, 0, morphCount - 1),
+    weight: checkNumber(OPERATION, `a weight ${of}`, binding.weight),
   }));
   return { ...options, bindings };
 }
 
 function resolveParents(joints: readonly JointOptions[], skeletonName: string): number[] {
   const listedByName = new Map<string, number>();
-  joints.forEach((joint, listed) => {
+  for (const [listed, joint] of joints.entries()) {
     checkOptions(OPERATION, joint, ['name', 'parent', 'translation', 'rotation', 'scale']);
     if (typeof joint.name !== 'string' || joint.name === '' || listedByName.has(joint.name)) {
       throw invalidArgument(
@@ -139,7 +151,7 @@ function resolveParents(joints: readonly JointOptions[], skeletonName: string): 
       );
     }
     listedByName.set(joint.name, listed);
-  });
+  }
   return joints.map(({ name, parent }) => {
     if (typeof parent !== 'string') {
       return checkInteger(OPERATION, `the parent of "${name}"`, parent ?? -1, -1, joints.length - 1);

@@ -1,5 +1,5 @@
 // Clips never change, so each edit returns a new one. Put it in a library with `clips.set`.
-import { checkNumber, invalidArgument } from '../common/check.js';
+import { checkList, checkNumber, invalidArgument } from '../common/check.js';
 import { CUT_TOLERANCE, momentsWithin, resolveSection, type ClipTime } from './clip-section.js';
 import { checkClip, type Clip, type ClipEvent, type ClipMarker } from './clip.js';
 import { sortMoments } from './create-clip.js';
@@ -30,7 +30,7 @@ function mergeMoments<T extends ClipMarker>(
   old: readonly T[],
   added: readonly T[],
 ): T[] {
-  if (!Array.isArray(added)) throw invalidArgument(operation, `the ${kind}s`, 'a list', added);
+  checkList(operation, `the ${kind}s`, added);
   return sortMoments(`${operation} "${clip.name}"`, kind, [...old, ...added], clip.duration);
 }
 

@@ -90,9 +90,9 @@ export class Skeleton {
   findJoint(name: string): number {
     const own = this.jointByName.get(name);
     if (own !== undefined) return own;
-    const bone = String(name);
+    if (typeof name !== 'string') return -1;
     return (
-      this.humanoid.get(bone.startsWith(HUMANOID_PREFIX) ? bone.slice(HUMANOID_PREFIX.length) : bone) ?? -1
+      this.humanoid.get(name.startsWith(HUMANOID_PREFIX) ? name.slice(HUMANOID_PREFIX.length) : name) ?? -1
     );
   }
 

@@ -1,6 +1,7 @@
 // Argument checks for public calls. Each throws before anything has changed, and allocates only to fail.
 import { PhalanxError } from './errors.js';
 import { suggest } from './suggest.js';
+import { toText } from './to-text.js';
 
 const VECTOR_FIELDS = ['x', 'y', 'z', 'w', 'order', 'r', 'g', 'b', 'a'];
 
@@ -8,7 +9,7 @@ const VECTOR_FIELDS = ['x', 'y', 'z', 'w', 'order', 'r', 'g', 'b', 'a'];
 function showObject(value: object): string {
   if (!('x' in value || 'r' in value)) return 'an object';
   const fields = VECTOR_FIELDS.filter((key) => key in value);
-  return `{ ${fields.map((key) => `${key}: ${String(Reflect.get(value, key))}`).join(', ')} }`;
+  return `{ ${fields.map((key) => `${key}: ${toText(Reflect.get(value, key))}`).join(', ')} }`;
 }
 
 function show(value: unknown): string {
@@ -17,7 +18,7 @@ function show(value: unknown): string {
   const list = value as ArrayLike<unknown>;
   if (typeof list.length !== 'number') return showObject(value);
   if (list[0] && typeof list[0] === 'object') return `a list of ${list.length}`;
-  return list.length > 4 ? `${list.length} values` : `[${Array.from(list, String).join(', ')}]`;
+  return list.length > 4 ? `${list.length} values` : `[${Array.from(list, toText).join(', ')}]`;
 }
 
 /** `spawn: scale must be a finite number, not NaN.` */
@@ -71,6 +72,11 @@ export function checkNumbers(
       throw invalidArgument(operation, `${what}[${i}]`, 'a finite number', values[i]);
     }
   }
+}
+
+export function checkList<T>(operation: string, what: string, list: readonly T[]): readonly T[] {
+  if (Array.isArray(list)) return list;
+  throw invalidArgument(operation, what, 'a list', list);
 }
 
 export function checkBoolean(operation: string, what: string, value: boolean): boolean {

@@ -1,4 +1,5 @@
 import { PhalanxError } from './errors.js';
+import { toText } from './to-text.js';
 
 const MOST_NAMES_LISTED = 8;
 const LONGEST_NAME_COMPARED = 64;
@@ -19,7 +20,7 @@ function editDistance(a: string, b: string): number {
 
 function closestName(wanted: string, names: readonly string[]): string | undefined {
   const simplify = (name: string): string =>
-    name
+    toText(name)
       .slice(0, LONGEST_NAME_COMPARED)
       .toLowerCase()
       .replace(/[\s_.:-]/g, '');
@@ -40,10 +41,10 @@ function closestName(wanted: string, names: readonly string[]): string | undefin
 
 /** A sentence that points from a mistyped name to the nearest real one, or lists what there is. */
 export function suggest(wanted: string, names: readonly string[]): string {
-  const closest = closestName(String(wanted), names);
+  const closest = closestName(wanted, names);
   if (closest !== undefined) return `Did you mean "${closest}"?`;
   if (names.length === 0) return 'There are none.';
-  const listed = names.slice(0, MOST_NAMES_LISTED).map((name) => `"${name}"`);
+  const listed = names.slice(0, MOST_NAMES_LISTED).map((name) => `"${toText(name)}"`);
   const more = names.length - listed.length;
   return `Known: ${listed.join(', ')}${more > 0 ? ` and ${more} more` : ''}.`;
 }
@@ -58,6 +59,6 @@ export function unknownName(
 ): PhalanxError {
   return new PhalanxError(
     'unknown-name',
-    `${operation}: no ${kind} "${wanted}" in ${owner}. ${suggest(wanted, names)}`,
+    `${operation}: no ${kind} "${toText(wanted)}" in ${owner}. ${suggest(wanted, names)}`,
   );
 }

@@ -1,6 +1,7 @@
 // Who is in a crowd: ids for users, slots for our tables.
 import { invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import { toText } from '../common/to-text.js';
 import { grown } from './grow.js';
 
 export const MOST_CHARACTERS = 1 << 22;
@@ -45,7 +46,7 @@ export class Roster {
     checkSingleId(operation, id);
     throw new PhalanxError(
       'stale-id',
-      `${operation}: no character has the id ${String(id)}. It was despawned, or is not from this crowd's spawn().`,
+      `${operation}: no character has the id ${toText(id)}. It was despawned, or is not from this crowd's spawn().`,
     );
   }
 
