@@ -117,6 +117,11 @@ const NOT_IN_FIREFOX = [
   // Its oracle needs WebGL, which headless Firefox lacks.
   'test/render/silhouettes.gpu.test.ts',
 ];
+/** The GPU tests whose dispatches `npm run test:naga` does not need: they are slow, and add no kernel. */
+const NOT_RECORDED = [
+  'test/{three,babylon,render}/*',
+  'test/**/*{corpus,paging,resilience,far-from-origin}.gpu.test.ts',
+];
 const PACKAGE_TESTS = ['test/package/*.test.ts'];
 
 function testConfig(): ViteUserConfig {
@@ -125,6 +130,15 @@ function testConfig(): ViteUserConfig {
     browserTests('chrome', GPU_TESTS),
   ];
   return { test: { projects } };
+}
+
+function recordConfig(): ViteUserConfig {
+  const config = browserTests('chrome', GPU_TESTS, NOT_RECORDED);
+  return {
+    test: {
+      projects: [{ ...config, test: { ...config.test, setupFiles: 'test/support/record-dispatches.ts' } }],
+    },
+  };
 }
 
 // An isolated page gets a clock of 5 µs steps instead of 100.
@@ -175,6 +189,7 @@ export default defineConfig(({ mode }) => {
   if (mode === 'library') return libraryConfig();
   if (mode === 'bench') return benchConfig();
   if (mode === 'package') return nodeTests(PACKAGE_TESTS);
+  if (mode === 'record') return recordConfig();
   if (mode === 'firefox')
     return { test: { projects: [browserTests('firefox', FIREFOX_TESTS, NOT_IN_FIREFOX)] } };
   return mode === 'test' ? testConfig() : demoConfig();

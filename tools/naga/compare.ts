@@ -1,0 +1,46 @@
+// Compares what two compilers' kernels left in one buffer. A buffer's layout is unknown here, so each word is judged
+// by its bits: as an integer if it is too small to be a normal float, and otherwise as a float.
+
+/**
+ * As a share of the value, or of 1 for a smaller value. The compilers round differently, and a solver at a singular
+ * pose, such as an aim along its own up axis, magnifies that to 0.002.
+ */
+const TOLERANCE = 5e-3;
+/** As a share of the largest value in the same vec4, since rotating a long vector spreads its rounding. */
+const VECTOR_TOLERANCE = 1e-4;
+const MIN_NORMAL_FLOAT_BITS = 0x800000;
+
+const isSmallInteger = (bits: number): boolean => bits > 0 && bits < MIN_NORMAL_FLOAT_BITS;
+
+function words(bytes: Uint8Array, isSorted: boolean): { bits: Uint32Array; floats: Float32Array } {
+  const floats = new Float32Array(bytes.slice().buffer);
+  if (isSorted) floats.sort();
+  return { bits: new Uint32Array(floats.buffer), floats };
+}
+
+/**
+ * Describes the words that differ, or returns undefined if none does.
+ *
+ * @param inAnyOrder For a kernel that hands out places with atomics, in an order that the adapter chooses.
+ */
+export function describeDifference(
+  dawn: Uint8Array,
+  naga: Uint8Array,
+  inAnyOrder: boolean,
+): string | undefined {
+  const [a, b] = [words(dawn, inAnyOrder), words(naga, inAnyOrder)];
+  const differences: string[] = [];
+  for (let at = 0; at < a.bits.length; at++) {
+    if (a.bits[at] === b.bits[at]) continue;
+    const isInteger = isSmallInteger(a.bits[at]) || isSmallInteger(b.bits[at]);
+    const [x, y] = isInteger ? [a.bits[at], b.bits[at]] : [a.floats[at], b.floats[at]];
+    const vector = a.floats.subarray(at & ~3, (at & ~3) + 4).filter(Number.isFinite);
+    const allowed = Math.max(
+      TOLERANCE * Math.max(Math.min(Math.abs(x), Math.abs(y)), 1),
+      inAnyOrder ? 0 : VECTOR_TOLERANCE * Math.max(...vector.map(Math.abs)),
+    );
+    if (isInteger || !(Math.abs(x - y) <= allowed))
+      differences.push(`word ${at} is ${x} in Dawn and ${y} in naga`);
+  }
+  return differences.length > 0 ? `${differences.length} words differ; ${differences[0]}` : undefined;
+}
