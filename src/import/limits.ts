@@ -2,7 +2,7 @@
 export const LIMITS = {
   /** The model and its side files together. */
   'bytes of file': 2 ** 30,
-  /** Of JSON or BVH. JavaScript's strings hold little more. */
+  /** Of JSON, or of one line of a BVH. JavaScript's strings hold little more. */
   'bytes of text': 2 ** 28,
   'bytes of decoded data': 2 ** 31,
   'side files': 4096,

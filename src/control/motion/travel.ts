@@ -54,6 +54,37 @@ function straighten(frames: Float64Array, intervals: number): boolean {
   return true;
 }
 
+/** Writes `intervals + 1` frames of a path, as seen from the first. `start` and `step` are shares of the clip. */
+function tracePath(
+  frames: Float64Array,
+  path: RootPath,
+  start: number,
+  step: number,
+  intervals: number,
+): void {
+  const first = frameAt(path, start);
+  for (let i = 1; i <= intervals; i++) {
+    makeRelative(frameAt(path, start + step * i, scratch), first);
+    for (let k = 0; k < FRAME_SIZE; k++) frames[i * FRAME_SIZE + k] = scratch[k];
+  }
+}
+
+/** Adds the distance covered at `velocity`, which turns with the frames. They are `seconds` apart. */
+function addVelocity(
+  frames: Float64Array,
+  velocity: readonly number[],
+  seconds: number,
+  intervals: number,
+): void {
+  const step = Float64Array.of(velocity[0] * seconds, velocity[1] * seconds, velocity[2] * seconds, 0);
+  const covered = new Float64Array(FRAME_SIZE);
+  for (let i = 1; i <= intervals; i++) {
+    covered[3] = frames[(i - 1) * FRAME_SIZE + 3];
+    appendMove(covered, 0, step);
+    for (let k = 0; k < 3; k++) frames[i * FRAME_SIZE + k] += covered[k];
+  }
+}
+
 /** Whether one of the frames' four numbers is ever other than 0. */
 function hasAny(frames: Float64Array, component: number): boolean {
   for (let at = component; at < frames.length; at += FRAME_SIZE) if (frames[at] !== 0) return true;
@@ -79,19 +110,11 @@ export class Travel {
     this.loops = loops;
     this.intervals = isPingPong ? oneWay * 2 : oneWay;
     const frames = (this.frames = new Float64Array((this.intervals + 2) * FRAME_SIZE));
-    const before = new Float64Array(FRAME_SIZE);
-    const after = new Float64Array(FRAME_SIZE);
-    if (path) frameAt(path, start / duration, after);
-    for (let i = 1; i <= this.intervals + 1; i++) {
-      const source = i > this.intervals || i <= oneWay ? i - 1 : this.intervals - i;
+    if (path) tracePath(frames, path, start / duration, length / duration / oneWay, oneWay);
+    if (velocity.some((speed) => speed !== 0)) addVelocity(frames, velocity, length / oneWay, oneWay);
+    for (let i = oneWay + 1; i <= this.intervals + 1; i++) {
+      const source = i > this.intervals ? i - 1 : this.intervals - i;
       for (let k = 0; k < FRAME_SIZE; k++) frames[i * FRAME_SIZE + k] = frames[source * FRAME_SIZE + k];
-      if (i > oneWay) continue;
-      for (let k = 0; k < FRAME_SIZE; k++) before[k] = after[k];
-      if (path) frameAt(path, (start + (length * i) / oneWay) / duration, after);
-      for (let k = 0; k < FRAME_SIZE; k++) scratch[k] = after[k];
-      makeRelative(scratch, before);
-      for (let k = 0; k < 3; k++) scratch[k] += (velocity[k] * length) / oneWay;
-      appendMove(frames, i * FRAME_SIZE, scratch);
     }
     this.turns = hasAny(frames, 3);
     this.climbs = hasAny(frames, 1);

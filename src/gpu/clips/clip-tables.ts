@@ -7,6 +7,8 @@ import { KEY_OFFSET_BITS } from './table-layout.js';
 
 /** Past this, the tables of the clips that were used longest ago are dropped. They are packed again when needed. */
 const MAX_CACHE_BYTES = 2 ** 27;
+/** A clip counts for at least this much, which bounds the number of entries. */
+const MIN_ENTRY_BYTES = 2 ** 12;
 /** The most that one key takes in a row, with the padding before it. */
 const MAX_KEY_BITS = 96;
 /** Estimates allow for this many frames in place of each, which splines and wide turns may add. */
@@ -96,16 +98,17 @@ export class ClipTables {
   }
 
   private noteUse(addedBytes: number): void {
-    const bytes = (cachedBytes.get(this.cacheKey) ?? 0) + addedBytes;
+    const oldBytes = cachedBytes.get(this.cacheKey) ?? 0;
+    const bytes = Math.max(oldBytes + addedBytes, MIN_ENTRY_BYTES);
     cachedBytes.delete(this.cacheKey);
     cachedBytes.set(this.cacheKey, bytes);
-    totalCachedBytes += addedBytes;
+    totalCachedBytes += bytes - oldBytes;
     if (totalCachedBytes <= MAX_CACHE_BYTES) return;
-    for (const [key, oldBytes] of cachedBytes) {
+    for (const [key, entryBytes] of cachedBytes) {
       if (totalCachedBytes <= MAX_CACHE_BYTES || key === this.cacheKey) return;
       key.deref()?.packed.clear();
       cachedBytes.delete(key);
-      totalCachedBytes -= oldBytes;
+      totalCachedBytes -= entryBytes;
     }
   }
 }

@@ -8,7 +8,7 @@ import type { CharacterShape } from '../rig/character-shape.js';
 import { restExtents } from '../rig/joint-extents.js';
 import { groupIntoChannels, restValues, sampleChannel, type Channel } from './channels.js';
 import type { ClipMotion } from './clip-motion.js';
-import { constant, quantize, RowLayout, valueRange, type Quantized } from './quantize.js';
+import { constant, quantize, RowLayout, valueRange, type Quantized, type ValueRange } from './quantize.js';
 import { CHANNEL, ENTRIES_PER_LISTING, KEY_OFFSET_BITS, morphEntryCount, TABLE } from './table-layout.js';
 import { addFramesBeforeJumps, chooseFrames } from './timeline.js';
 import { clipExtents, trackTolerances } from './tolerances.js';
@@ -70,10 +70,13 @@ export function packClip(operation: string, clip: Clip, shape: CharacterShape, s
       movingTracks(channel).length > 0 ? frames : frames.subarray(0, 1),
     );
     let tolerance = trackTolerance(tracks[0]) * (keyCount <= FEW_KEYS ? FEW_KEYS_TOLERANCE : 1);
-    if (kind === CHANNEL.rotation) tolerance *= projectionPerRadian(values);
-    if (values.every((value, at) => Math.abs(value - rest[at % 3]) <= tolerance * REST_TOLERANCE))
-      return atRest;
-    return [{ entry, kind, isAtRest: false, ...quantize(values, tolerance, isHeld(channel), row) }];
+    const range = valueRange(values);
+    if (kind === CHANNEL.rotation) tolerance *= projectionPerRadian(range);
+    const fromRest = Math.max(
+      ...rest.map((value, axis) => Math.max(range.high[axis] - value, value - range.low[axis])),
+    );
+    if (fromRest <= tolerance * REST_TOLERANCE) return atRest;
+    return [{ entry, kind, isAtRest: false, ...quantize(values, range, tolerance, isHeld(channel), row) }];
   });
   if (row.bits >= 2 ** KEY_OFFSET_BITS)
     throw clipTooLarge(operation, clip, `${animated.size} animated tracks, more than a frame holds`);
@@ -112,8 +115,7 @@ export function vectorsOffset(skeleton: Skeleton): number {
 const roundUpToFour = (words: number): number => Math.ceil(words / 4) * 4;
 
 /** The least that a projected rotation moves per radian, over these values: (1 + |p|²) / 4. */
-function projectionPerRadian(values: Float64Array): number {
-  const { low, high } = valueRange(values);
+function projectionPerRadian({ low, high }: ValueRange): number {
   const nearest = low.map((least, axis) => Math.max(least, -high[axis], 0));
   return (1 + Math.hypot(...nearest) ** 2) / 4;
 }
@@ -149,7 +151,8 @@ function writeTable(
   words[bucketsAt + bucketCount] = frames.length - 1;
 
   const channels = new Uint8Array(entryCount(skeleton));
-  stored.forEach(({ entry, kind, isAtRest, descriptor, offset, widths, keys }, index) => {
+  stored.forEach((channel, index) => {
+    const { entry, kind, isAtRest, descriptor } = channel;
     let at = TABLE.rotations + index * 4;
     if (kind !== CHANNEL.rotation) {
       at = vectorsOffset(skeleton) + (index - skeleton.jointCount) * 4;
@@ -159,16 +162,17 @@ function writeTable(
     }
     if (!isAtRest) channels[entry] |= 1 << kind;
     words.set(descriptor, at);
-    for (let frame = 0; frame * 3 < keys.length; frame++) {
-      let bit = offset;
-      for (let axis = 0; axis < 3; axis++) {
-        const word = rowsAt + frame * rowWords + (bit >> 5);
-        const key = keys[frame * 3 + axis];
-        words[word] |= key << (bit & 31);
-        words[word + 1] |= (key >>> 1) >>> (31 - (bit & 31));
-        bit += widths[axis];
-      }
-    }
+    writeKeys(words.subarray(rowsAt), rowWords, channel);
   });
   return { words, channels };
+}
+
+function writeKeys(rows: Uint32Array, rowWords: number, { offset, widths, keys }: Quantized): void {
+  for (let axis = 0, bit = offset; axis < 3; bit += widths[axis++]) {
+    const shift = bit & 31;
+    for (let at = axis, word = bit >> 5; at < keys.length; at += 3, word += rowWords) {
+      rows[word] |= keys[at] << shift;
+      rows[word + 1] |= (keys[at] >>> 1) >>> (31 - shift);
+    }
+  }
 }

@@ -34,14 +34,24 @@ export function constant(values: ArrayLike<number>): Quantized {
   return { descriptor, offset: 0, widths: [0, 0, 0], keys: new Uint32Array(0) };
 }
 
-export function valueRange(values: Float64Array): { low: number[]; high: number[] } {
+/** The least and the most of each of a channel's three numbers. */
+export interface ValueRange {
+  readonly low: readonly number[];
+  readonly high: readonly number[];
+}
+
+export function valueRange(values: Float64Array): ValueRange {
   const low = [Infinity, Infinity, Infinity];
   const high = [-Infinity, -Infinity, -Infinity];
-  for (let at = 0; at < values.length; at += 3) {
-    for (let axis = 0; axis < 3; axis++) {
-      low[axis] = Math.min(low[axis], values[at + axis]);
-      high[axis] = Math.max(high[axis], values[at + axis]);
+  for (let axis = 0; axis < 3; axis++) {
+    let least = Infinity;
+    let most = -Infinity;
+    for (let at = axis; at < values.length; at += 3) {
+      if (values[at] < least) least = values[at];
+      if (values[at] > most) most = values[at];
     }
+    low[axis] = least;
+    high[axis] = most;
   }
   return { low, high };
 }
@@ -49,11 +59,11 @@ export function valueRange(values: Float64Array): { low: number[]; high: number[
 /** Takes the fewest bits that keep every number within `tolerance`, then the finest grid that those bits allow. */
 export function quantize(
   values: Float64Array,
+  { low, high }: ValueRange,
   tolerance: number,
   isHeld: boolean,
   row: RowLayout,
 ): Quantized {
-  const { low, high } = valueRange(values);
   const middles = AXES.map((axis) => (low[axis] + high[axis]) / 2);
   const spans = AXES.map((axis) => high[axis] - low[axis]);
   if (spans.every((span) => span <= 2 * tolerance)) return constant(middles);
@@ -79,11 +89,20 @@ export function quantize(
     // The width bits would turn an origin of 0 into a subnormal, which is slow on some processors.
     floats[axis] = middles[axis] + (signBit - mostKey / 2) * step || 2 ** -100;
     descriptor[axis] = (descriptor[axis] & ~WIDTH_MASK) | widths[axis];
-    const origin = floats[axis];
-    for (let at = axis; at < values.length; at += 3) {
-      keys[at] = Math.min(Math.max(Math.round((values[at] - origin) / step) + signBit, 0), mostKey) ^ signBit;
-    }
+    roundToGrid(values, axis, { origin: floats[axis], step, mostKey, signBit }, keys);
     start += widths[axis];
   }
   return { descriptor, offset, widths, keys };
+}
+
+function roundToGrid(
+  values: Float64Array,
+  axis: number,
+  { origin, step, mostKey, signBit }: Record<'origin' | 'step' | 'mostKey' | 'signBit', number>,
+  keys: Uint32Array,
+): void {
+  for (let at = axis; at < values.length; at += 3) {
+    const key = Math.floor((values[at] - origin) / step + 0.5) + signBit;
+    keys[at] = Math.min(Math.max(key, 0), mostKey) ^ signBit;
+  }
 }

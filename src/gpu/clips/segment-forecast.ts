@@ -31,7 +31,9 @@ export function forecastSegments(
   const count = borders.length - 1;
   const duration = borders[count];
   const now = time + rate * elapsed;
-  const margin = (Math.abs(time) + Math.abs(rate * elapsed)) * TIME_ROUNDING;
+  // A time below 0 is wrapped by adding a cycle to it.
+  const wrap = rate < 0 || now < 0 ? duration : 0;
+  const margin = (Math.abs(time) + Math.abs(rate * elapsed) + wrap) * TIME_ROUNDING;
   // The walk starts behind the sample, and counts clip seconds from there.
   const from = rate < 0 ? now + margin : now - margin;
   let direction = rate < 0 ? -1 : 1;

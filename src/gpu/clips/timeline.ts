@@ -21,6 +21,7 @@ export function chooseFrames(
     else if (track.interpolation === 'linear' && track.path === 'rotation')
       splitWideTurns(track, keys, allowed, pieces);
   }
+  if (pieces.every((count) => count === 1)) return keys;
   const frames = new Set([keys[keys.length - 1]]);
   for (let key = 0; key + 1 < keys.length; key++) {
     for (let piece = 0; piece < pieces[key]; piece++) {

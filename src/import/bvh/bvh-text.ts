@@ -1,5 +1,6 @@
 import type { PhalanxError } from '../../common/errors.js';
 import { quote, type LoadJob } from '../load-job.js';
+import { decodeText, textEncoding } from '../text.js';
 
 /** A line's end may be CRLF, LF or CR; CR CR LF comes of converting a file twice. */
 const LINE = /([^\r\n]*)(?:\r\r\n|\r\n|\r|\n|$)/y;
@@ -10,6 +11,16 @@ const COMMENT = /^(#|\/\/)/;
 // eslint-disable-next-line no-control-regex
 const BLANKS = /[\0\x1a\u200b\ufeff]/g;
 
+/** A long capture is more than one string holds, so it is decoded in pieces. The first holds the hierarchy. */
+const FIRST_PIECE_BYTES = 2 ** 24;
+const PIECE_BYTES = 2 ** 20;
+const LINE_FEED = 10;
+
+/** The length of the whole lines that cover the first `minLength` bytes of UTF-8. */
+function pieceLength(bytes: Uint8Array, minLength: number): number {
+  return bytes.indexOf(LINE_FEED, minLength) + 1 || bytes.length;
+}
+
 /** Reads a BVH file by words or by lines, and knows which line it is on. */
 export class BvhText {
   /** Counted from 1. */
@@ -18,14 +29,20 @@ export class BvhText {
   /** What is left of the present line, with no leading space. */
   private rest = '';
 
-  constructor(
+  private constructor(
     readonly job: LoadJob,
-    private readonly text: string,
+    private text: string,
+    private undecoded: Uint8Array,
   ) {}
 
-  /** How many characters lie past the present line. */
+  static async open(job: LoadJob, bytes: Uint8Array): Promise<BvhText> {
+    const length = textEncoding(bytes) === 'utf-8' ? pieceLength(bytes, FIRST_PIECE_BYTES) : bytes.length;
+    return new BvhText(job, await decodeText(job, bytes.subarray(0, length)), bytes.subarray(length));
+  }
+
+  /** At most this many characters lie past the present line. */
   get remaining(): number {
-    return this.text.length - this.next;
+    return this.text.length - this.next + this.undecoded.length;
   }
 
   error(problem: string, line = this.line): PhalanxError {
@@ -96,9 +113,19 @@ export class BvhText {
     return taken;
   }
 
+  private decodeNextPiece(): void {
+    const length = pieceLength(this.undecoded, PIECE_BYTES);
+    this.job.check('bytes of text', length);
+    // A copy, since browsers refuse to decode shared memory.
+    this.text = new TextDecoder().decode(this.undecoded.slice(0, length));
+    this.undecoded = this.undecoded.subarray(length);
+    this.next = 0;
+  }
+
   private fill(): boolean {
     while (this.rest === '' || COMMENT.test(this.rest)) {
       if (this.remaining === 0) return false;
+      if (this.next === this.text.length) this.decodeNextPiece();
       LINE.lastIndex = this.next;
       this.rest = LINE.exec(this.text)![1].replace(BLANKS, '').trim();
       this.next = LINE.lastIndex;

@@ -6,7 +6,6 @@ import { uniqueNames } from '../../common/unique-names.js';
 import type { FileContents } from '../file-contents.js';
 import type { LoadJob } from '../load-job.js';
 import type { LoadOptions } from '../load-options.js';
-import { decodeText } from '../text.js';
 import { BvhText } from './bvh-text.js';
 import { positionsIncludeOffsets, startsWithReferencePose } from './conventions.js';
 import { readHierarchy, type BvhChannel, type BvhJoint } from './hierarchy.js';
@@ -20,7 +19,7 @@ const PATHS = [
 const FRAMES_PER_RANGE = 2048;
 
 export async function readBvh(job: LoadJob, bytes: Uint8Array, options: LoadOptions): Promise<FileContents> {
-  const text = new BvhText(job, await decodeText(job, bytes));
+  const text = await BvhText.open(job, bytes);
   const hierarchy = await readHierarchy(text);
   const motion = await readMotion(text, hierarchy);
   const { joints } = hierarchy;
