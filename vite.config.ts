@@ -6,6 +6,7 @@ import { corpusPlugin } from './tools/corpus.js';
 import { demoAssetsPlugin } from './tools/demo-assets.js';
 import { dracoPlugin } from './tools/draco-plugin.js';
 import { launchFirefox } from './tools/firefox.js';
+import { hostPlugin } from './tools/host-plugin.js';
 import { layoutPlugin } from './tools/layout-plugin.js';
 import { libraryChunks } from './tools/library-chunks.js';
 import { matrixPlugin } from './tools/matrix-plugin.js';
@@ -72,7 +73,7 @@ function libraryConfig(): ViteUserConfig {
 const testBasics = {
   resolve,
   envPrefix: 'PHALANX_',
-  plugins: [corpusPlugin(), layoutPlugin(), matrixPlugin(), wgslPlugin()],
+  plugins: [hostPlugin(), corpusPlugin(), layoutPlugin(), matrixPlugin(), wgslPlugin()],
 };
 const TEST_TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 

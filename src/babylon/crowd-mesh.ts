@@ -15,7 +15,7 @@ import { JointTracker, type FollowOptions } from '../hosts/joint-tracker.js';
 import { CrowdDraws } from './crowd-draws.js';
 import { checkMaterial, teachCrowds } from './crowd-plugin.js';
 import { defaultMaterial } from './default-materials.js';
-import { deviceOf } from './internals.js';
+import { checkBabylon, deviceOf } from './internals.js';
 
 export interface CrowdMeshOptions {
   /**
@@ -51,6 +51,7 @@ export async function createCrowdMesh(
 ): Promise<CrowdMesh> {
   checkOptions(OPERATION, options, ['material', 'lod']);
   checkScene(scene);
+  checkBabylon(OPERATION, scene.getEngine());
   const device = deviceOf(OPERATION, scene.getEngine());
   CrowdLink.check(OPERATION, crowd);
   if (crowd?.drawing?.device && crowd.drawing.device !== device) {

@@ -1,31 +1,33 @@
 // Everything that the adapter needs of Babylon.js and that Babylon.js does not promise.
 import type { DataBuffer } from '@babylonjs/core/Buffers/dataBuffer.js';
 import type { StorageBuffer } from '@babylonjs/core/Buffers/storageBuffer.js';
-import { AbstractEngine } from '@babylonjs/core/Engines/abstractEngine.js';
+import type { AbstractEngine } from '@babylonjs/core/Engines/abstractEngine.js';
 import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import type { Effect } from '@babylonjs/core/Materials/effect.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import { WebGPUDataBuffer } from '@babylonjs/core/Meshes/WebGPU/webgpuDataBuffer.js';
 import { PhalanxError } from '../common/errors.js';
-
-const TESTED_VERSION = '9.37';
+import { checkVersion, missingFeature } from '../hosts/versions.js';
 
 const wrappers = new WeakMap<GPUBuffer, DataBuffer>();
+
+/** Throws 'unsupported' unless the adapter can draw with the release of Babylon.js that made this engine. */
+export function checkBabylon(operation: string, engine: AbstractEngine): void {
+  // AbstractEngine is not imported, since releases before 7 lack its file and would fail before this check.
+  const installed = (engine.constructor as typeof AbstractEngine).Version;
+  const versions = { name: 'Babylon.js', installed, oldest: '9.37', range: '@babylonjs/core@>=9.37.0' };
+  checkVersion(operation, versions);
+  if (!SubMesh.prototype.setIndirectDrawBuffer)
+    throw missingFeature(operation, versions, 'SubMesh.setIndirectDrawBuffer');
+  if (!Mesh.prototype._processRendering) throw missingFeature(operation, versions, 'Mesh._processRendering');
+}
 
 export function deviceOf(operation: string, engine: AbstractEngine): GPUDevice {
   if (!engine.isWebGPU) {
     throw new PhalanxError(
       'unsupported',
       `${operation}: Babylon.js is drawing with WebGL, and a crowd needs WebGPU. Make the scene on a WebGPUEngine.`,
-    );
-  }
-  const hasParts = [Mesh.prototype._processRendering, SubMesh.prototype.setIndirectDrawBuffer].every(Boolean);
-  if (!hasParts) {
-    throw new PhalanxError(
-      'unsupported',
-      `${operation}: Babylon.js ${AbstractEngine.Version} cannot draw from GPU buffers in the way that ` +
-        `${TESTED_VERSION} can. Install @babylonjs/core@${TESTED_VERSION}.`,
     );
   }
   const device = (engine as WebGPUEngine)._device;

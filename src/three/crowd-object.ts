@@ -12,6 +12,7 @@ import { CrowdDraws } from './crowd-draws.js';
 import { crowdMaterial } from './crowd-material.js';
 import { DefaultMaterials } from './default-materials.js';
 import { hostMaterials } from './host-materials.js';
+import { checkThree } from './internals.js';
 
 export interface CrowdObjectOptions {
   /**
@@ -45,6 +46,7 @@ export async function createCrowdObject(
   crowd: Crowd,
   options: CrowdObjectOptions = {},
 ): Promise<CrowdObject> {
+  checkThree(OPERATION);
   checkOptions(OPERATION, options, ['material', 'lod', 'castShadow', 'receiveShadow']);
   const { material, lod, castShadow = true, receiveShadow = true } = options;
   for (const [name, value] of Object.entries({ castShadow, receiveShadow })) {

@@ -1,19 +1,13 @@
 // The position node that morphs, skins and places a vertex, by calling the drawing contract's WGSL.
-import {
-  attribute,
-  Fn,
-  mat3,
-  normalLocal,
-  positionLocal,
-  positionPrevious,
-  vec3,
-  wgsl,
-  wgslFn,
-} from 'three/tsl';
+
+// A named import that an old release lacks would be a SyntaxError, before the version could be checked.
+import * as TSL from 'three/tsl';
 import type * as THREE from 'three/webgpu';
 import { forPreviousPose, type Library } from '../hosts/library.js';
 import { needsPreviousPose } from './internals.js';
 import { morphs, origin, palette, previousOrigin, previousPalette, record } from './nodes.js';
+
+const { attribute, Fn, mat3, normalLocal, positionLocal, positionPrevious, vec3, wgsl, wgslFn } = TSL;
 
 /** A position and a normal in the first two columns, since TSL cannot take a WGSL struct apart. */
 type Vertex = THREE.Node<'mat3'>;

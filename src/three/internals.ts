@@ -1,9 +1,17 @@
 // Everything that the adapter needs of three.js and that three.js does not promise.
-import { IndirectStorageBufferAttribute, REVISION, StorageBufferAttribute } from 'three/webgpu';
-import type * as THREE from 'three/webgpu';
-import { PhalanxError } from '../common/errors.js';
 
-const OLDEST_REVISION = 188;
+// A named import that an old release lacks would be a SyntaxError, before the version could be checked.
+import * as THREE from 'three/webgpu';
+import { PhalanxError } from '../common/errors.js';
+import { checkVersion, missingFeature, type HostVersions } from '../hosts/versions.js';
+
+const VERSIONS: HostVersions = {
+  name: 'three.js',
+  installed: `r${THREE.REVISION}`,
+  oldest: 'r186',
+  range: 'three@>=0.186.0',
+};
+const BACKEND_PARTS = ['device', 'get', 'delete', 'destroyAttribute'] as const;
 
 interface Backend {
   readonly isWebGPUBackend?: boolean;
@@ -13,9 +21,26 @@ interface Backend {
   destroyAttribute(attribute: object): void;
 }
 
-const attributesByBuffer = new WeakMap<GPUBuffer, StorageBufferAttribute>();
+const attributesByBuffer = new WeakMap<GPUBuffer, THREE.StorageBufferAttribute>();
 const lentAttributes = new WeakSet<object>();
 const guardedBackends = new WeakSet<Backend>();
+
+/** Throws 'unsupported' unless the adapter can draw with the installed three.js. */
+export function checkThree(operation: string): void {
+  checkVersion(operation, VERSIONS);
+  if (!('needsPreviousData' in THREE.NodeBuilder.prototype))
+    throw missingFeature(operation, VERSIONS, 'NodeBuilder.needsPreviousData');
+}
+
+/** Builds TSL nodes while the adapter is being imported. If three.js cannot, the error names its version. */
+export function buildOnImport<T>(build: () => T): T {
+  try {
+    return build();
+  } catch (cause) {
+    checkVersion('phalanx-gpu/three', VERSIONS);
+    throw missingFeature('phalanx-gpu/three', VERSIONS, `a part of TSL (${cause})`, { cause });
+  }
+}
 
 export function deviceOf(operation: string, renderer: THREE.Renderer): GPUDevice {
   const backend = renderer.backend as unknown as Backend;
@@ -26,15 +51,9 @@ export function deviceOf(operation: string, renderer: THREE.Renderer): GPUDevice
         'a browser that has WebGPU, on a page served over HTTPS or from localhost.',
     );
   }
-  const hasParts = [backend.get, backend.delete, backend.destroyAttribute].every(Boolean);
-  if (parseInt(REVISION) < OLDEST_REVISION || !hasParts || !backend.device) {
-    throw new PhalanxError(
-      'unsupported',
-      `${operation}: three.js r${REVISION} cannot be given GPU buffers in the way that r${OLDEST_REVISION} can. ` +
-        `Install three@0.${OLDEST_REVISION}.`,
-    );
-  }
-  return backend.device;
+  const missing = BACKEND_PARTS.find((part) => !backend[part]);
+  if (missing) throw missingFeature(operation, VERSIONS, `renderer.backend.${missing}`);
+  return backend.device as GPUDevice;
 }
 
 /** An attribute through which the renderer reads one of our buffers, with no copy. It never destroys the buffer. */
@@ -42,7 +61,7 @@ export function lend(
   renderer: THREE.Renderer,
   buffer: GPUBuffer,
   isIndirect = false,
-): StorageBufferAttribute {
+): THREE.StorageBufferAttribute {
   const backend = renderer.backend as unknown as Backend;
   if (!guardedBackends.has(backend)) {
     guardedBackends.add(backend);
@@ -52,7 +71,7 @@ export function lend(
   }
   let attribute = attributesByBuffer.get(buffer);
   if (!attribute) {
-    attribute = new (isIndirect ? IndirectStorageBufferAttribute : StorageBufferAttribute)(
+    attribute = new (isIndirect ? THREE.IndirectStorageBufferAttribute : THREE.StorageBufferAttribute)(
       new Uint32Array(4),
       4,
     );

@@ -3,6 +3,7 @@ import { instanceIndex, storage, uint, uniform } from 'three/tsl';
 import { StorageBufferAttribute, Vector3 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import { checkInteger } from '../common/check.js';
+import { buildOnImport } from './internals.js';
 
 /** What a mesh of the crowd gives the nodes, just before it is drawn. */
 export interface DrawBindings {
@@ -34,17 +35,20 @@ function table(name: string, key: keyof DrawBindings): THREE.StorageBufferNode<'
   return perDraw(storage(empty(), 'vec4').toReadOnly().setName(name), key);
 }
 
-export const palette = table('phalanxPalette', 'palette');
-export const previousPalette = table('phalanxPreviousPalette', 'previousPalette');
-export const morphs = table('phalanxMorphs', 'morphs');
-export const origin = perDraw(uniform(new Vector3()), 'origin');
-export const previousOrigin = perDraw(uniform(new Vector3()), 'previousOrigin');
-
-const lists = perDraw(storage(empty(), 'uint').toReadOnly(), 'lists');
-export const record = lists.element(perDraw(uniform(0, 'uint'), 'recordsAt').add(instanceIndex));
+export const { palette, previousPalette, morphs, origin, previousOrigin, record } = buildOnImport(() => {
+  const lists = perDraw(storage(empty(), 'uint').toReadOnly(), 'lists');
+  return {
+    palette: table('phalanxPalette', 'palette'),
+    previousPalette: table('phalanxPreviousPalette', 'previousPalette'),
+    morphs: table('phalanxMorphs', 'morphs'),
+    origin: perDraw(uniform(new Vector3()), 'origin'),
+    previousOrigin: perDraw(uniform(new Vector3()), 'previousOrigin'),
+    record: lists.element(perDraw(uniform(0, 'uint'), 'recordsAt').add(instanceIndex)),
+  };
+});
 
 function header(offset: number): THREE.Node<'vec4'> {
-  return palette.element(record.add(offset)).toVarying().setInterpolation('flat');
+  return buildOnImport(() => palette.element(record.add(offset)).toVarying().setInterpolation('flat'));
 }
 
 /** The character's `crowd.setTint`, linear rgba. The adapter has already multiplied the base colour by it. */

@@ -1,4 +1,5 @@
 import { FreeCamera } from '@babylonjs/core/Cameras/freeCamera.js';
+import { AbstractEngine } from '@babylonjs/core/Engines/abstractEngine.js';
 import { Constants } from '@babylonjs/core/Engines/constants.js';
 import '@babylonjs/core/Engines/WebGPU/Extensions/engine.multiRender.js';
 import { NullEngine } from '@babylonjs/core/Engines/nullEngine.js';
@@ -16,11 +17,12 @@ import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { Viewport } from '@babylonjs/core/Maths/math.viewport.js';
 import { CreateBox } from '@babylonjs/core/Meshes/Builders/boxBuilder.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
+import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import { PassPostProcess } from '@babylonjs/core/PostProcesses/passPostProcess.js';
 import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
 import { createEngine, loadCharacter } from 'phalanx-gpu';
 import { createCrowdMesh, engineDevice } from 'phalanx-gpu/babylon';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { changedPixels } from '../three/pixels.js';
 import { columnCharacter, columnMesh } from './model.js';
@@ -250,6 +252,26 @@ describe('lifetime', () => {
     lost.destroy();
     await vi.waitUntil(() => stage.engine.device !== lost, { timeout: 60_000 });
     expect(changedPixels(before, await stage.shoot(view.scene))).toBe(0);
+  });
+});
+
+describe('versions', () => {
+  test('a later release is accepted, unless it lacks a method that the adapter calls', () => {
+    const version = vi.spyOn(AbstractEngine, 'Version', 'get').mockReturnValue('10.0.0');
+    const { setIndirectDrawBuffer } = SubMesh.prototype;
+    onTestFinished(() => {
+      version.mockRestore();
+      Object.assign(SubMesh.prototype, { setIndirectDrawBuffer });
+    });
+    expect(engineDevice(stage.babylon)).toBe(stage.engine.device);
+    SubMesh.prototype.setIndirectDrawBuffer = undefined;
+    expect(() => engineDevice(stage.babylon)).toThrow(
+      'Babylon.js 10.0.0 lacks SubMesh.setIndirectDrawBuffer',
+    );
+  });
+
+  test.runIf(import.meta.env.PHALANX_HOST_FOLDER)('test:hosts gets the release that it installed', () => {
+    expect(import.meta.env.PHALANX_HOST_FOLDER).toContain(`core@${AbstractEngine.Version}`);
   });
 });
 

@@ -17,9 +17,11 @@ import { build, createServer, preview } from 'vite';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ensureChrome } from '../../tools/chrome.js';
 import { arm } from '../import/support/gltf-builder.js';
+import { followLinks } from './links.js';
 import { firstChunks, gzippedSize, visit } from './pages.js';
 
 const checkout = join(import.meta.dirname, '../..');
+const { peerDependencies } = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
 const scratch = mkdtempSync(join(tmpdir(), 'phalanx-package-'));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
@@ -46,22 +48,36 @@ function nodeAdapter() {
   return driver && !process.env.VK_ICD_FILENAMES ? { VK_ICD_FILENAMES: driver } : {};
 }
 
+let tarball;
+const pack = () =>
+  (tarball ??= join(
+    scratch,
+    run(checkout, 'npm', ['pack', '--silent', '--pack-destination', scratch]).trim(),
+  ));
+
+/** What to install for each source. One of them has the oldest `webgpu` that is allowed. */
 const SOURCES = {
-  'npm pack': () =>
-    join(scratch, run(checkout, 'npm', ['pack', '--silent', '--pack-destination', scratch]).trim()),
-  'a git URL': () => `git+${pathToFileURL(checkout)}`,
+  'npm pack': () => [pack(), 'webgpu@0.6'],
+  'a git URL': () => [
+    `git+${pathToFileURL(checkout)}`,
+    `webgpu@${peerDependencies.webgpu.replace('>=', '')}`,
+  ],
 };
+
+function createApp(root) {
+  mkdirSync(root);
+  cpSync(join(import.meta.dirname, 'app'), root, { recursive: true });
+  mkdirSync(join(root, 'public'));
+  writeFileSync(join(root, 'public/arm.glb'), arm().glb());
+  writeFileSync(join(root, 'package.json'), JSON.stringify({ type: 'module', private: true }));
+}
 
 describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
   const root = join(scratch, source.replaceAll(' ', '-'));
   const vite = { root, configFile: false, logLevel: 'warn', mode: 'production' };
   beforeAll(() => {
-    mkdirSync(root);
-    cpSync(join(import.meta.dirname, 'app'), root, { recursive: true });
-    mkdirSync(join(root, 'public'));
-    writeFileSync(join(root, 'public/arm.glb'), arm().glb());
-    writeFileSync(join(root, 'package.json'), JSON.stringify({ type: 'module', private: true }));
-    run(root, 'npm', ['install', '--prefer-offline', SOURCES[source](), 'webgpu@0.6']);
+    createApp(root);
+    run(root, 'npm', ['install', '--prefer-offline', ...SOURCES[source]()]);
   }, 600_000);
 
   /** Builds one page by itself, as its author would, and opens it. */
@@ -105,6 +121,14 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     expect(JSON.parse(run(root, 'npx', ['phalanx-gpu', 'inspect', 'arm.bvh', '--json']))).toHaveProperty(
       'clips.length',
       1,
+    );
+  });
+
+  test("its README's links and images lead to files in the package, and so do theirs", () => {
+    const { reached, broken } = followLinks(join(root, 'node_modules/phalanx-gpu'), 'README.md');
+    expect(broken).toEqual([]);
+    expect(reached).toEqual(
+      expect.arrayContaining([join('docs/images/crowd.jpg'), join('docs/reference/index.md')]),
     );
   });
 
@@ -169,3 +193,29 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     );
   });
 });
+
+// The first releases with a WebGPU renderer that can be imported, and the last before the supported ones.
+test.each([
+  ['0.167.0', '5.0.0'],
+  ['0.185.1', '9.35.0'],
+])(
+  'three.js %s and Babylon.js %s get an error that names the version and the range',
+  (three, babylon) => {
+    const root = join(scratch, `old-hosts-${three}`);
+    createApp(root);
+    // Without the flag, npm refuses releases outside the ranges.
+    const hosts = [`three@${three}`, `@babylonjs/core@${babylon}`];
+    run(root, 'npm', ['install', '--prefer-offline', '--legacy-peer-deps', pack(), ...hosts]);
+    const errors = JSON.parse(run(root, 'node', ['old-hosts.js']).trim().split('\n').at(-1));
+    const refusal = (found, name) => ({
+      name: 'PhalanxError',
+      code: 'unsupported',
+      message: expect.stringMatching(`${found} is too old.*"${name}@${peerDependencies[name]}"`),
+    });
+    expect(errors).toEqual({
+      three: refusal(`three.js r${three.split('.')[1]}`, 'three'),
+      babylon: refusal(`Babylon.js ${babylon}`, '@babylonjs/core'),
+    });
+  },
+  600_000,
+);

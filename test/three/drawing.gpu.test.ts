@@ -60,6 +60,9 @@ describe("against three.js's own SkinnedMesh", () => {
     const view = litScene();
     view.scene.fog = new THREE.Fog(0xffffff, 2, 9);
     const columns = await stage.columns(ORIGIN, { model: { materials: [material, lambert()] } });
+    // r186 casts the shadows of all of a mesh's groups with the first one's position node, so each gets a mesh.
+    const body = columns.own.getObjectByName('body');
+    body.parent.add(Object.assign(body.clone(), { material: [undefined, body.material.pop()] }));
     await stage.expectMatch('nodes', view, columns);
     material.emissive.set(0x00a000);
     await stage.expectMatch('nodes changed', view, columns);

@@ -103,6 +103,18 @@ test('the WebGL fallback and bad options are refused', async () => {
   await expect(createCrowdObject(undefined)).rejects.toMatchObject({ code: 'invalid-argument' });
 });
 
+test('a release that lacks a private method is refused, by the name of both', async () => {
+  const backend = Object.create(stage.renderer.backend, { destroyAttribute: { value: undefined } });
+  await expect(rendererDevice({ isRenderer: true, init() {}, backend })).rejects.toMatchObject({
+    code: 'unsupported',
+    message: expect.stringContaining(`r${THREE.REVISION} lacks renderer.backend.destroyAttribute`),
+  });
+});
+
+test.runIf(import.meta.env.PHALANX_HOST_FOLDER)('test:hosts gets the release that it installed', () => {
+  expect(import.meta.env.PHALANX_HOST_FOLDER).toContain(`three@0.${THREE.REVISION}.`);
+});
+
 test.each([false, true])('an object follows a joint (afterModifiers: %s)', async (afterModifiers) => {
   const { object, crowd, ids } = await stage.columns([[1, 0, 2]], { material });
   const scene = new THREE.Scene().add(object.translateY(3));
