@@ -8,6 +8,7 @@ import {
   invalidArgument,
 } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import { toNumbers } from '../common/vectors.js';
 import {
   TRACK_WIDTH,
   type Clip,
@@ -18,6 +19,7 @@ import {
 } from './clip.js';
 import { mixMorphTracks, type MorphSource } from './morph-tracks.js';
 import { Skeleton } from './skeleton.js';
+import type { ClipInput, TrackInput } from './vector-inputs.js';
 
 interface KeyOptions {
   /** Seconds, strictly increasing, none negative. */
@@ -52,7 +54,7 @@ export interface ClipOptions {
  *   tracks: [{ joint: 'elbow', path: 'rotation', times: [0, 1], values: [0, 0, 0, 1, 0, 0, 0.707, 0.707] }],
  * });
  */
-export function createClip(options: ClipOptions): Clip {
+export function createClip(options: ClipInput): Clip {
   checkOptions('createClip', options, ['name', 'skeleton', 'tracks', 'duration', 'events', 'markers']);
   const { name, skeleton } = options;
   if (typeof name !== 'string' || name === '') throw invalidArgument('createClip', 'name', 'some text', name);
@@ -97,7 +99,7 @@ export function sortMoments<T extends ClipMarker>(
   }).sort((a, b) => a.time - b.time);
 }
 
-function buildTracks(operation: string, skeleton: Skeleton, list: readonly TrackOptions[]): Track[] {
+function buildTracks(operation: string, skeleton: Skeleton, list: readonly TrackInput[]): Track[] {
   // In the order given: a joint's track, or the index of a morph whose track is mixed at the end.
   const results = new Set<Track | number>();
   const morphSources: MorphSource[] = [];
@@ -140,7 +142,7 @@ function buildTrack(
   operation: string,
   label: string,
   property: Pick<Track, 'path' | 'target'>,
-  keys: KeyOptions,
+  keys: TrackInput,
 ): Track {
   const interpolation = checkChoice(operation, 'interpolation', keys.interpolation ?? 'linear', [
     'step',
@@ -152,7 +154,12 @@ function buildTrack(
     throw invalidArgument(operation, `the times for ${label}`, 'at least one number', keys.times);
   checkNumbers(operation, `the times for ${label}`, keys.times, keyCount);
   const valuesPerKey = TRACK_WIDTH[property.path] * (interpolation === 'cubic' ? 3 : 1);
-  checkNumbers(operation, `the values for ${label}`, keys.values, keyCount * valuesPerKey);
+  const kind = property.path === 'rotation' ? 'quaternion' : 'vector3';
+  const numbers =
+    property.path === 'morph'
+      ? (keys.values as ArrayLike<number>)
+      : toNumbers(operation, `the values for ${label}`, keys.values, kind);
+  checkNumbers(operation, `the values for ${label}`, numbers, keyCount * valuesPerKey);
 
   const times = new Float32Array(keys.times);
   const wrong = times.findIndex((time, key) => (key === 0 ? time < 0 : time <= times[key - 1]));
@@ -160,7 +167,7 @@ function buildTrack(
     const expected = wrong === 0 ? '0 or later' : 'later than the one before';
     throw invalidArgument(operation, `time ${wrong} for ${label}`, expected, keys.times[wrong]);
   }
-  const values = new Float32Array(keys.values);
+  const values = new Float32Array(numbers);
   if (property.path === 'rotation') {
     const isCubic = interpolation === 'cubic';
     for (let key = 0; key < keyCount; key++) {

@@ -8,6 +8,7 @@ import {
   invalidArgument,
 } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import { toNumbers } from '../common/vectors.js';
 import { completeMaterial, type Material } from './material.js';
 import {
   emptyInfluences,
@@ -19,6 +20,7 @@ import {
 import type { Mesh, MorphTarget, Skin } from './mesh.js';
 import { matrixAt, modelMatrices } from './pose.js';
 import { Skeleton } from './skeleton.js';
+import type { MeshInput, MorphTargetInput, SkinInput } from './vector-inputs.js';
 
 export interface MorphTargetOptions {
   /** One of the skeleton's morphs: its name, `node/name` or its index. */
@@ -86,17 +88,21 @@ const restSkins = new WeakMap<Skeleton, Skin>();
  *   material: { baseColor: [1, 0, 0, 1] },
  * });
  */
-export function createMesh(options: MeshOptions): Mesh {
+export function createMesh(options: MeshInput): Mesh {
   checkOptions('createMesh', options, OPTIONS);
-  const { skeleton, name = 'mesh', normals, uvs, colors, morphTargets = [] } = options;
+  const { skeleton, name = 'mesh', morphTargets = [] } = options;
   if (typeof name !== 'string') throw invalidArgument('createMesh', 'name', 'some text', name);
   const operation = `createMesh "${name}"`;
   if (!(skeleton instanceof Skeleton)) throw invalidArgument(operation, 'skeleton', 'a Skeleton', skeleton);
-  const vertexCount = options.positions?.length / 3;
+  const positions = toNumbers(operation, 'positions', options.positions, 'vector3');
+  const vertexCount = positions?.length / 3;
   if (!Number.isInteger(vertexCount) || vertexCount === 0) {
     throw invalidArgument(operation, 'positions', 'three numbers for each vertex', options.positions);
   }
   if (!Array.isArray(morphTargets)) throw invalidArgument(operation, 'morphTargets', 'a list', morphTargets);
+  const normals = options.normals && toNumbers(operation, 'normals', options.normals, 'vector3', vertexCount);
+  const uvs = options.uvs && toNumbers(operation, 'uvs', options.uvs, 'vector2', vertexCount);
+  const colors = options.colors && toNumbers(operation, 'colors', options.colors, 'rgba', vertexCount);
   const colorWidth = colors?.length === vertexCount * 3 ? 3 : 4;
   const { skin, joints, weights } =
     options.joint === undefined
@@ -105,7 +111,7 @@ export function createMesh(options: MeshOptions): Mesh {
   return {
     name,
     skeleton,
-    positions: copyNumbers(operation, 'positions', options.positions, vertexCount * 3),
+    positions: copyNumbers(operation, 'positions', positions, vertexCount * 3),
     normals: normals && copyNumbers(operation, 'normals', normals, vertexCount * 3),
     uvs: uvs && copyNumbers(operation, 'uvs', uvs, vertexCount * 2),
     colors: colors && toRgba(copyNumbers(operation, 'colors', colors, vertexCount * colorWidth), colorWidth),
@@ -174,7 +180,7 @@ type Binding = Influences & { skin: Skin };
 
 function bindToJoint(
   operation: string,
-  options: MeshOptions,
+  options: MeshInput,
   joint: string | number,
   vertexCount: number,
 ): Binding {
@@ -187,7 +193,7 @@ function bindToJoint(
   return { ...rigidInfluences(vertexCount), skin: rigidSkin(jointIndex(operation, options.skeleton, joint)) };
 }
 
-function bindToSkin(operation: string, options: MeshOptions, vertexCount: number): Binding {
+function bindToSkin(operation: string, options: MeshInput, vertexCount: number): Binding {
   const { skeleton, joints, weights } = options;
   if (!joints || !weights) {
     throw new PhalanxError(
@@ -220,7 +226,7 @@ function restSkin(operation: string, skeleton: Skeleton): Skin {
   return skin;
 }
 
-function buildSkin(operation: string, skeleton: Skeleton, options: SkinOptions): Skin {
+function buildSkin(operation: string, skeleton: Skeleton, options: SkinInput): Skin {
   checkOptions(operation, options, ['joints', 'inverseBinds']);
   checkInteger(operation, 'the number of skin.joints', options.joints?.length, 1, MOST_SKIN_JOINTS);
   const joints = Uint32Array.from(options.joints, (joint) => jointIndex(operation, skeleton, joint));
@@ -228,7 +234,7 @@ function buildSkin(operation: string, skeleton: Skeleton, options: SkinOptions):
     const inverseBinds = copyNumbers(
       operation,
       'skin.inverseBinds',
-      options.inverseBinds,
+      toNumbers(operation, 'skin.inverseBinds', options.inverseBinds, 'matrix', joints.length),
       joints.length * 16,
     );
     const isSkin = options.joints instanceof Uint32Array && options.inverseBinds instanceof Float32Array;
@@ -253,7 +259,7 @@ function buildSkin(operation: string, skeleton: Skeleton, options: SkinOptions):
 function buildMorphTarget(
   operation: string,
   skeleton: Skeleton,
-  options: MorphTargetOptions,
+  options: MorphTargetInput,
   vertexCount: number,
 ): MorphTarget {
   checkOptions(operation, options, ['morph', 'positions', 'normals']);
@@ -269,8 +275,10 @@ function buildMorphTarget(
       options.morph,
     );
   }
-  const copy = (what: string, values: ArrayLike<number>): Float32Array =>
-    copyNumbers(operation, `the ${what} of morph "${options.morph}"`, values, vertexCount * 3);
+  const copy = (field: string, values: MorphTargetInput['positions']): Float32Array => {
+    const what = `the ${field} of morph "${options.morph}"`;
+    return copyNumbers(operation, what, toNumbers(operation, what, values, 'vector3'), vertexCount * 3);
+  };
   return {
     morph: morphs[0],
     positions: copy('positions', options.positions),

@@ -4,12 +4,12 @@ import {
   checkInteger,
   checkList,
   checkNumber,
-  checkNumbers,
   checkOptions,
   invalidArgument,
 } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
+import { readVector } from '../common/vectors.js';
 import {
   EXPRESSION_OVERRIDES,
   linkExpressions,
@@ -18,6 +18,7 @@ import {
 } from './expression.js';
 import type { Pose } from './pose.js';
 import { Skeleton, type MorphBinding } from './skeleton.js';
+import type { JointInput, SkeletonInput } from './vector-inputs.js';
 
 export interface JointOptions {
   /** Unique within the skeleton. */
@@ -62,7 +63,7 @@ const OPERATION = 'createSkeleton';
  *   joints: [{ name: 'shoulder' }, { name: 'elbow', parent: 'shoulder', translation: [0.3, 0, 0] }],
  * });
  */
-export function createSkeleton(options: SkeletonOptions): Skeleton {
+export function createSkeleton(options: SkeletonInput): Skeleton {
   checkOptions(OPERATION, options, ['name', 'joints', 'morphs', 'expressions', 'humanoid']);
   const { name = 'the skeleton', joints, expressions = new Map<string, never>() } = options;
   if (typeof name !== 'string') throw invalidArgument(OPERATION, 'name', 'some text', name);
@@ -71,7 +72,7 @@ export function createSkeleton(options: SkeletonOptions): Skeleton {
   }
   const listedParents = resolveParents(joints, name);
   const order = parentsFirst(listedParents, joints);
-  const sorted = order.map((listed): JointOptions => joints[listed]);
+  const sorted = order.map((listed): JointInput => joints[listed]);
   const jointByName = new Map(sorted.map((joint, index) => [joint.name, index]));
   const jointNamed = (wanted: string): number => {
     const joint = jointByName.get(wanted);
@@ -138,7 +139,7 @@ function checkExpression(
   return { ...options, bindings };
 }
 
-function resolveParents(joints: readonly JointOptions[], skeletonName: string): number[] {
+function resolveParents(joints: readonly JointInput[], skeletonName: string): number[] {
   const listedByName = new Map<string, number>();
   for (const [listed, joint] of joints.entries()) {
     checkOptions(OPERATION, joint, ['name', 'parent', 'translation', 'rotation', 'scale']);
@@ -163,7 +164,7 @@ function resolveParents(joints: readonly JointOptions[], skeletonName: string): 
   });
 }
 
-function parentsFirst(parents: readonly number[], joints: readonly JointOptions[]): number[] {
+function parentsFirst(parents: readonly number[], joints: readonly JointInput[]): number[] {
   const order = new Set<number>();
   for (let listed = 0; listed < parents.length; listed++) {
     const waiting = new Set<number>();
@@ -181,7 +182,7 @@ function parentsFirst(parents: readonly number[], joints: readonly JointOptions[
   return [...order];
 }
 
-function restPose(joints: readonly JointOptions[], morphs: readonly MorphOptions[]): Pose {
+function restPose(joints: readonly JointInput[], morphs: readonly MorphOptions[]): Pose {
   const pose = {
     translations: new Float32Array(joints.length * 3),
     rotations: new Float32Array(joints.length * 4),
@@ -190,10 +191,21 @@ function restPose(joints: readonly JointOptions[], morphs: readonly MorphOptions
       checkNumber(OPERATION, `the weight of "${name}"`, weight),
     ),
   };
-  joints.forEach(({ name, translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }, joint) => {
-    checkNumbers(OPERATION, `the translation of "${name}"`, translation, 3);
-    checkNumbers(OPERATION, `the rotation of "${name}"`, rotation, 4);
-    checkNumbers(OPERATION, `the scale of "${name}"`, scale, 3);
+  joints.forEach((rest, joint) => {
+    const { name } = rest;
+    const translation = readVector(
+      OPERATION,
+      `the translation of "${name}"`,
+      rest.translation ?? [0, 0, 0],
+      'vector3',
+    );
+    const rotation = readVector(
+      OPERATION,
+      `the rotation of "${name}"`,
+      rest.rotation ?? [0, 0, 0, 1],
+      'quaternion',
+    );
+    const scale = readVector(OPERATION, `the scale of "${name}"`, rest.scale ?? [1, 1, 1], 'vector3');
     const length = Math.hypot(...Array.from(rotation));
     if (length === 0) throw invalidArgument(OPERATION, `the rotation of "${name}"`, 'a quaternion', rotation);
     pose.translations.set(translation, joint * 3);

@@ -1,4 +1,6 @@
 import { checkInteger, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { readVector } from '../common/vectors.js';
+import type { HeightfieldInput } from './vector-inputs.js';
 
 /** Heights on a square grid, in world space. */
 export interface HeightfieldOptions {
@@ -25,7 +27,7 @@ export class Heightfield {
   readonly origin: readonly number[];
 
   /** @internal */
-  constructor(operation: string, options: HeightfieldOptions) {
+  constructor(operation: string, options: HeightfieldInput) {
     checkOptions(`${operation}: heightfield`, options, ['heights', 'columns', 'cellSize', 'origin']);
     const { heights, columns, cellSize = 1, origin = [0, 0] } = options;
     this.columns = checkInteger(operation, 'heightfield.columns', columns, 2, MOST_SIDE);
@@ -38,10 +40,9 @@ export class Heightfield {
         heights,
       );
     checkNumbers(operation, 'heightfield.heights', heights, rows * columns);
-    checkNumbers(operation, 'heightfield.origin', origin, 2);
     this.cellSize = checkNumber(operation, 'heightfield.cellSize', cellSize, 1e-6);
     this.heights = new Float32Array(heights);
-    this.origin = Array.from(origin);
+    this.origin = Array.from(readVector(operation, 'heightfield.origin', origin, 'vector2'));
   }
 
   get rows(): number {
@@ -74,11 +75,11 @@ export class Heightfield {
  * const hills = createHeightfield({ heights, columns: 256, cellSize: 0.5, origin: [-64, -64] });
  * crowd.spawn({ position: [x, hills.heightAt(x, z), z] });
  */
-export function createHeightfield(options: HeightfieldOptions): Heightfield {
+export function createHeightfield(options: HeightfieldInput): Heightfield {
   return new Heightfield('createHeightfield', options);
 }
 
 /** A checked heightfield, copied only if it is not one already. */
-export function toHeightfield(operation: string, field: HeightfieldOptions): Heightfield {
+export function toHeightfield(operation: string, field: HeightfieldInput): Heightfield {
   return field instanceof Heightfield ? field : new Heightfield(operation, field);
 }

@@ -1,4 +1,6 @@
 import { checkChoice, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { readVector } from '../common/vectors.js';
+import type { MaterialInput } from './vector-inputs.js';
 
 /** An image as it was in the file, with how to sample it. */
 export interface Texture {
@@ -59,12 +61,12 @@ const TEXTURE_SLOTS = [
 const WRAP_MODES = ['repeat', 'mirror-repeat', 'clamp-to-edge'] as const;
 
 /** Checks part of a material, and takes the rest from the default. */
-export function completeMaterial(operation: string, options: Partial<Material>): Material {
+export function completeMaterial(operation: string, options: MaterialInput): Material {
   checkOptions(operation, options, [...Object.keys(DEFAULT_MATERIAL), ...TEXTURE_SLOTS]);
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   const material: Material = { ...DEFAULT_MATERIAL, ...Object.fromEntries(given) };
-  checkNumbers(operation, 'material.baseColor', material.baseColor, 4);
-  checkNumbers(operation, 'material.emissive', material.emissive, 3);
+  const baseColor = readVector(operation, 'material.baseColor', material.baseColor, 'rgba');
+  const emissive = readVector(operation, 'material.emissive', material.emissive, 'rgb');
   checkNumber(operation, 'material.normalScale', material.normalScale);
   for (const key of ['metallic', 'roughness', 'alphaCutoff'] as const) {
     checkNumber(operation, `material.${key}`, material[key], 0, 1);
@@ -73,7 +75,7 @@ export function completeMaterial(operation: string, options: Partial<Material>):
   for (const slot of TEXTURE_SLOTS) {
     if (material[slot] !== undefined) checkTexture(operation, `material.${slot}`, material[slot]);
   }
-  return { ...material, baseColor: Array.from(material.baseColor), emissive: Array.from(material.emissive) };
+  return { ...material, baseColor: Array.from(baseColor), emissive: Array.from(emissive) };
 }
 
 function checkTexture(operation: string, what: string, texture: Texture): void {

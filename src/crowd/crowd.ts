@@ -28,7 +28,7 @@ import {
 } from './crowd-options.js';
 import type { Engine } from './engine.js';
 import { Looks } from './looks.js';
-import { pick, toRay, type PickHit, type PickQuery } from './picking.js';
+import { pick, toRay, type PickHit, type PickInput } from './picking.js';
 import { Poser, type PoserHost } from './poser.js';
 import { preloadClips } from './preload.js';
 import { characterToWorld, forEachBounds, jointToModel, jointToWorld, toTransform } from './world-space.js';
@@ -251,7 +251,7 @@ export class Crowd extends CrowdController {
   }
 
   /** The nearest character whose triangles a ray or a pixel meets, after modifiers. It takes a few readbacks. */
-  async pick(query: PickQuery): Promise<PickHit | undefined> {
+  async pick(query: PickInput): Promise<PickHit | undefined> {
     const ray = toRay(query);
     this.poser.prepareToRead('pick');
     const { meshes, flesh } = this.poser.plan.shape;

@@ -8,8 +8,13 @@ import { readVector, type MatrixInput, type Vector2Input, type Vector3Input } fr
 
 export type PickQuery =
   /** A ray in world space. The direction may have any length but 0. */
-  | { origin: Vector3Input; direction: Vector3Input }
+  | { origin: ArrayLike<number>; direction: ArrayLike<number> }
   /** A pixel, from the top left of a picture of `size` pixels that was drawn with this matrix. */
+  | { viewProjection: ArrayLike<number>; pixel: ArrayLike<number>; size: ArrayLike<number> };
+
+/** What `pick` takes for a `PickQuery`: its fields may also be vectors and a matrix. */
+export type PickInput =
+  | { origin: Vector3Input; direction: Vector3Input }
   | { viewProjection: MatrixInput; pixel: Vector2Input; size: Vector2Input };
 
 export interface PickHit {
@@ -42,7 +47,7 @@ export interface Pickable {
 
 const CHARACTERS_PER_READBACK = 256;
 
-export function toRay(query: PickQuery): Ray {
+export function toRay(query: PickInput): Ray {
   const isPixel = typeof query === 'object' && query !== null && 'viewProjection' in query;
   checkOptions('pick', query, isPixel ? ['viewProjection', 'pixel', 'size'] : ['origin', 'direction']);
   const ray = isPixel ? pixelRay(query) : query;
@@ -56,7 +61,7 @@ export function toRay(query: PickQuery): Ray {
   };
 }
 
-function pixelRay(query: Extract<PickQuery, { pixel: unknown }>): Ray {
+function pixelRay(query: Extract<PickInput, { pixel: unknown }>): Ray {
   const viewProjection = readVector('pick', 'viewProjection', query.viewProjection, 'matrix');
   const pixel = readVector('pick', 'pixel', query.pixel, 'vector2');
   const size = readVector('pick', 'size', query.size, 'vector2');

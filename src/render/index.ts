@@ -4,4 +4,4 @@ export type { DebugLines } from './debug-lines.js';
 export type { RenderTarget } from './output.js';
 export type { RendererOptions, ShadowOptions } from './renderer-options.js';
 export { createRenderer, type AddCrowdOptions, type Renderer } from './renderer.js';
-export type { GroundOptions, SceneryOptions, SkyOptions, SunOptions } from './scenery.js';
+export type { GroundOptions, SceneryInput, SceneryOptions, SkyOptions, SunOptions } from './scenery.js';

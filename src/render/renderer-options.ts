@@ -1,5 +1,5 @@
 import { checkBoolean, checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
-import { SCENERY_OPTIONS, type SceneryOptions } from './scenery.js';
+import { SCENERY_OPTIONS, type SceneryInput, type SceneryOptions } from './scenery.js';
 
 export interface ShadowOptions {
   /** Shadow maps, each reaching three times as far as the last, from 1 to 4. Each draws its casters again. Default 3. */
@@ -34,7 +34,10 @@ export interface RendererSettings {
 
 export const MOST_CASCADES = 4;
 
-export function rendererSettings(options: RendererOptions, device: GPUDevice): RendererSettings {
+export function rendererSettings(
+  options: SceneryInput<RendererOptions>,
+  device: GPUDevice,
+): RendererSettings {
   const operation = 'createRenderer';
   checkOptions(operation, options, [
     'antialias',

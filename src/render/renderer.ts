@@ -13,7 +13,7 @@ import {
   DEFAULT_SCENERY,
   SCENERY_OPTIONS,
   type Scenery,
-  type SceneryOptions,
+  type SceneryInput,
 } from './scenery.js';
 
 export interface AddCrowdOptions {
@@ -39,7 +39,7 @@ interface Member {
 export async function createRenderer(
   engine: Engine,
   target: RenderTarget,
-  options: RendererOptions = {},
+  options: SceneryInput<RendererOptions> = {},
 ): Promise<Renderer> {
   if (typeof engine?.createCrowd !== 'function')
     throw invalidArgument('createRenderer', 'engine', 'the awaited result of createEngine', engine);
@@ -65,7 +65,7 @@ export class Renderer {
   private isDestroyed = false;
 
   /** @internal */
-  constructor(engine: Engine, target: RenderTarget, options: RendererOptions) {
+  constructor(engine: Engine, target: RenderTarget, options: SceneryInput<RendererOptions>) {
     this.engine = engine;
     this.settings = rendererSettings(options, engine.device);
     this.scenery = changeScenery('createRenderer', DEFAULT_SCENERY, options);
@@ -126,7 +126,7 @@ export class Renderer {
   }
 
   /** Changes what is given of the sun, sky, ground, fog, background and exposure. */
-  setScenery(options: SceneryOptions): void {
+  setScenery(options: SceneryInput): void {
     this.checkLive('setScenery');
     checkOptions('setScenery', options, SCENERY_OPTIONS);
     this.scenery = changeScenery('setScenery', this.scenery, options);

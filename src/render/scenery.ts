@@ -1,32 +1,39 @@
 import { vec3d } from 'wgpu-matrix';
 import { toHeightfield, type HeightfieldOptions } from '../assets/heightfield.js';
+import type { WithVectors } from '../assets/vector-inputs.js';
 import { checkChoice, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
-import { readVector, type ColorInput, type Vector3Input } from '../common/vectors.js';
+import {
+  readVector,
+  type ColorInput,
+  type ColorLike,
+  type Vector3Input,
+  type Vector3Like,
+} from '../common/vectors.js';
 import { checkVector } from './camera.js';
 import { buildTerrain, type Terrain } from './terrain.js';
 
 export interface SunOptions {
   /** Towards the sun, of any length. */
-  direction?: Vector3Input;
+  direction?: ArrayLike<number>;
   /** Linear rgb. */
-  color?: ColorInput;
+  color?: ArrayLike<number>;
   /** At 1, a matte surface that faces the sun shows its own colour. Default 1.25. */
   intensity?: number;
 }
 
 /** Colours are linear rgb. The sky is seen behind everything, colours the fog, and lights whatever faces it. */
 export interface SkyOptions {
-  zenith?: ColorInput;
-  horizon?: ColorInput;
+  zenith?: ArrayLike<number>;
+  horizon?: ArrayLike<number>;
   /** The light that comes up from the ground. */
-  bounce?: ColorInput;
+  bounce?: ArrayLike<number>;
   /** Scales the light from all three. Default 0.75. */
   ambient?: number;
 }
 
 export interface GroundOptions {
   /** Linear rgb. */
-  color?: ColorInput;
+  color?: ArrayLike<number>;
   /** Side of the squares of a faint chequer, in metres. 0 for none. Default 1. */
   tileSize?: number;
   /** Of the endless flat ground. Default 0, or the lowest point of the heightfield. */
@@ -44,19 +51,22 @@ export interface SceneryOptions {
   /** Metres at which fog hides two thirds of a thing. `false` for none. Default 400. */
   fog?: number | false;
   /** Linear rgba to show in place of the sky, which still gives its light. An alpha of 0 shows the page. Default `null`. */
-  background?: ColorInput | null;
+  background?: ArrayLike<number> | null;
   /** Multiplies all light. Default 1. */
   exposure?: number;
   /** 'neutral', the default, rolls off highlights and leaves other colours as they are. */
   toneMapping?: 'neutral' | 'none';
 }
 
+/** Options for scenery as calls take them: directions and colours may also be objects. */
+export type SceneryInput<Options = SceneryOptions> = WithVectors<Options, Vector3Like | ColorLike>;
+
 /** `SceneryOptions`, checked and complete. Replaced, never edited. */
 export interface Scenery {
   readonly toSun: Float64Array;
   readonly sunColor: ArrayLike<number>;
   readonly sunIntensity: number;
-  readonly sky: Record<'zenith' | 'horizon' | 'bounce', ArrayLike<number>> & { ambient: number };
+  readonly sky: Required<SkyOptions>;
   readonly hasGround: boolean;
   readonly groundColor: ArrayLike<number>;
   readonly tileSize: number;
@@ -86,7 +96,7 @@ export const DEFAULT_SCENERY: Scenery = {
   toneMapping: 'neutral',
 };
 
-export function changeScenery(operation: string, old: Scenery, options: SceneryOptions): Scenery {
+export function changeScenery(operation: string, old: Scenery, options: SceneryInput): Scenery {
   const { fog = old.fog, background = old.background, exposure = old.exposure } = options;
   return {
     ...old,
@@ -108,9 +118,9 @@ function copyColor(operation: string, what: string, color: ColorInput): number[]
   return Array.from(readVector(operation, what, color, 'rgb'));
 }
 
-function changeSun(operation: string, old: Scenery, sun: SunOptions): Partial<Scenery> {
+function changeSun(operation: string, old: Scenery, sun: SceneryInput<SunOptions>): Partial<Scenery> {
   checkOptions(`${operation}: sun`, sun, ['direction', 'color', 'intensity']);
-  const direction = checkVector(operation, 'sun.direction', sun.direction ?? old.toSun);
+  const direction = checkVector(operation, 'sun.direction', (sun.direction ?? old.toSun) as Vector3Input);
   const length = vec3d.length(direction);
   if (length === 0) throw invalidArgument(operation, 'sun.direction', 'longer than 0', sun.direction);
   return {
@@ -120,7 +130,7 @@ function changeSun(operation: string, old: Scenery, sun: SunOptions): Partial<Sc
   };
 }
 
-function changeSky(operation: string, old: Scenery['sky'], sky: SkyOptions): Scenery['sky'] {
+function changeSky(operation: string, old: Scenery['sky'], sky: SceneryInput<SkyOptions>): Scenery['sky'] {
   checkOptions(`${operation}: sky`, sky, Object.keys(old));
   return {
     zenith: copyColor(operation, 'sky.zenith', sky.zenith ?? old.zenith),
@@ -130,7 +140,11 @@ function changeSky(operation: string, old: Scenery['sky'], sky: SkyOptions): Sce
   };
 }
 
-function changeGround(operation: string, old: Scenery, ground: boolean | GroundOptions): Partial<Scenery> {
+function changeGround(
+  operation: string,
+  old: Scenery,
+  ground: boolean | SceneryInput<GroundOptions>,
+): Partial<Scenery> {
   if (typeof ground === 'boolean') return { hasGround: ground };
   checkOptions(`${operation}: ground`, ground, ['color', 'tileSize', 'height', 'heightfield']);
   const { height = old.groundHeight, heightfield } = ground;

@@ -1,3 +1,4 @@
+import type { WithVectors } from '../../assets/vector-inputs.js';
 import { defineBuiltIn, type Modifier, type ModifierOptions } from '../stack/define-modifier.js';
 import type { Ground } from './ground.js';
 
@@ -24,6 +25,6 @@ const define = /* @__PURE__ */ defineBuiltIn<StandOnGroundOptions>({
  * @example
  * modifiers: [standOnGround({ ground: hills }), footPlacement({ ground: hills })]
  */
-export function standOnGround(options: StandOnGroundOptions): Modifier {
+export function standOnGround(options: WithVectors<StandOnGroundOptions>): Modifier {
   return define({ lod: false, ...options });
 }

@@ -1,7 +1,8 @@
 import own from '../../../shaders/modifiers/spring-bones.wgsl?raw';
 import colliding from '../../../shaders/modifiers/spring-colliders.wgsl?raw';
 import { statureOf } from '../../assets/stature.js';
-import { checkChoice, checkInteger, checkNumber, checkNumbers, checkOptions } from '../../common/check.js';
+import { checkChoice, checkInteger, checkNumber, checkOptions } from '../../common/check.js';
+import { readVector } from '../../common/vectors.js';
 import type { ModifierSetup, StructValues } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 import { findRuns } from './spring-chains.js';
@@ -44,8 +45,9 @@ export function setUp(options: SpringBonesOptions, rig: ModifierRig): ModifierSe
 
 function windSettings(changes: Pick<SpringBonesOptions, 'wind' | 'gusts'>, operation: string): StructValues {
   checkOptions(operation, changes, ['wind', 'gusts']);
-  const { wind, gusts } = changes;
-  if (wind !== undefined) checkNumbers(operation, 'wind', wind, 3);
+  const { gusts } = changes;
+  const wind =
+    changes.wind === undefined ? undefined : readVector(operation, 'wind', changes.wind, 'vector3');
   checkWind(wind ?? [], operation);
   checkNumber(operation, 'gusts', gusts ?? 0, 0, 1);
   return { crowdWind: wind, gusts };

@@ -1,4 +1,6 @@
+import type { WithVectors } from '../../assets/vector-inputs.js';
 import { checkBoolean, checkNumber, checkOptions, invalidArgument } from '../../common/check.js';
+import type { VectorObject } from '../../common/vectors.js';
 import type { ModifierRig } from './modifier-rig.js';
 
 /** What every modifier takes, beside its own options. */
@@ -40,7 +42,8 @@ export interface TargetDefinition {
 }
 
 /** For a field of a WGSL struct. A `Joint` takes an index into the skeleton, or -1 for `NO_JOINT`. */
-export type StructValue = number | boolean | ArrayLike<number> | readonly StructValue[] | StructValues;
+export type StructValue =
+  number | boolean | ArrayLike<number> | VectorObject | readonly StructValue[] | StructValues;
 
 /** By field name. A field left out is zero, or `NO_JOINT`. */
 export interface StructValues {
@@ -146,7 +149,10 @@ export function defineModifier<Options extends ModifierOptions = ModifierOptions
   if (typeof definition.setup !== 'function')
     throw invalidArgument('defineModifier', 'setup', 'a function', definition.setup);
   const setUp = (options: Options, rig: ModifierRig): ModifierSetup => definition.setup(options, rig);
-  return defineBuiltIn({ kind, options: known, load: async () => ({ setUp }) });
+  // Whether a custom modifier takes vector objects is for its own options type to say.
+  return defineBuiltIn({ kind, options: known, load: async () => ({ setUp }) }) as (
+    options?: unknown,
+  ) => Modifier;
 }
 
 /** Like `defineModifier`, but its set-up and shaders are fetched only when a crowd is made with it. */
@@ -154,8 +160,14 @@ export function defineBuiltIn<Options extends ModifierOptions>({
   kind,
   options: known,
   load,
-}: BuiltInDefinition<Options>): ReturnType<typeof defineModifier<Options>> {
-  return (given: Options = {} as Options) => {
+}: BuiltInDefinition<Options>): (
+  ...options: ModifierOptions extends Options
+    ? [options?: WithVectors<Options>]
+    : [options: WithVectors<Options>]
+) => Modifier {
+  return (input: unknown = {}) => {
+    // A set-up reads each vector through `rig.vector`, which takes an object as well as numbers.
+    const given = input as Options;
     checkOptions(kind, given, [...known, ...COMMON_OPTIONS]);
     const options = { ...given };
     const { name = kind, influence = 1, active = true, follows = [], lod = true } = options;

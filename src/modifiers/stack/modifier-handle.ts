@@ -1,15 +1,23 @@
+import type { WithVectors } from '../../assets/vector-inputs.js';
 import {
   checkBoolean,
   checkChoice,
   checkInteger,
   checkNumber,
-  checkNumbers,
   checkOptions,
   invalidArgument,
 } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
 import { unknownName } from '../../common/suggest.js';
+import {
+  readVector,
+  toNumbers,
+  type ListInput,
+  type Vector3Like,
+  type Vector4Like,
+  type VectorObject,
+} from '../../common/vectors.js';
 import { checkEach, checkSpread } from './check-values.js';
 import type {
   FollowOptions,
@@ -21,7 +29,7 @@ import type {
 import { fadeInfluence, influenceAt, isSwitchedOn, setSwitch } from './influence.js';
 import type { StackEntry } from './stack.js';
 import { SPACE, writePoint, writeRotation } from './target-code.js';
-import { packValue, scalarBits, type StructField } from './wgsl-struct.js';
+import { packValue, scalarBits, vectorKind, type StructField } from './wgsl-struct.js';
 
 /** @internal */
 export interface HandleHost {
@@ -65,22 +73,22 @@ export class ModifierHandle {
   }
 
   /** Gives characters a point to work toward, in world space unless told otherwise. */
-  setTarget(ids: Ids, positions: ArrayLike<number>, options: TargetOptions = NO_OPTIONS): void {
+  setTarget(ids: Ids, positions: ListInput<Vector3Like>, options: TargetOptions = NO_OPTIONS): void {
     this.writeTargets('setTarget', 'point', ids, positions, options);
   }
 
   /** Gives characters a rotation, as an xyzw quaternion, in world space unless told otherwise. */
-  setRotation(ids: Ids, rotations: ArrayLike<number>, options: TargetOptions = NO_OPTIONS): void {
+  setRotation(ids: Ids, rotations: ListInput<Vector4Like>, options: TargetOptions = NO_OPTIONS): void {
     this.writeTargets('setRotation', 'rotation', ids, rotations, options);
   }
 
   /** Ties a target to one of the character's own joints, as the modifiers before this one leave it. */
-  followJoint(ids: Ids, joint: string, options: FollowOptions = NO_OPTIONS): void {
+  followJoint(ids: Ids, joint: string, options: WithVectors<FollowOptions> = NO_OPTIONS): void {
     const { program, live, rows } = this.entry;
     const slots = this.host.slots(ids, 'followJoint');
     checkOptions('followJoint', options, ['offset', 'target']);
-    const { offset = [0, 0, 0] } = options;
-    checkNumbers('followJoint', 'offset', offset, 3);
+    const { offset: given = [0, 0, 0] } = options;
+    const offset = readVector('followJoint', 'offset', given, 'vector3');
     const target = this.findTarget('followJoint', options.target);
     const index = program.rig.skeleton.joint(joint, 'followJoint');
     if (!program.follows.has(index)) {
@@ -175,11 +183,11 @@ export class ModifierHandle {
     return isSwitchedOn(this.entry.rows.read(this.host.slots(id, 'isActive')[0], 0, vector));
   }
 
-  /** Sets one of the modifier's `inputs`. A vector, an array or a struct is given as a flat list. */
+  /** Sets one of the modifier's `inputs`. A vector, an array or a struct is given as a flat list. Vectors may be objects. */
   set(
     ids: Ids,
     input: string,
-    values: number | boolean | ArrayLike<number>,
+    values: number | boolean | ListInput<VectorObject>,
     options: InputOptions = NO_OPTIONS,
   ): void {
     const { rows, program, firstInput } = this.entry;
@@ -187,7 +195,9 @@ export class ModifierHandle {
     checkOptions('set', options, ['once']);
     const once = checkBoolean('set', 'once', options.once ?? false);
     const { at, type } = this.findInput('set', input);
-    const numbers = typeof values === 'number' || typeof values === 'boolean' ? [Number(values)] : values;
+    const kind = vectorKind(type);
+    const list = typeof values === 'number' || typeof values === 'boolean' ? [Number(values)] : values;
+    const numbers = kind ? toNumbers('set', input, list, kind) : (list as ArrayLike<number>);
     const { scalars } = type;
     const step = checkSpread('set', input, numbers, scalars.length, slots.length);
     program.setup.checkInput?.(input, numbers, 'set');
@@ -230,7 +240,7 @@ export class ModifierHandle {
     operation: string,
     kind: 'point' | 'rotation',
     ids: Ids,
-    values: ArrayLike<number>,
+    given: ListInput<Vector3Like | Vector4Like>,
     options: TargetOptions,
   ): void {
     const slots = this.host.slots(ids, operation);
@@ -240,13 +250,9 @@ export class ModifierHandle {
     const space = SPACE[checkChoice(operation, 'space', options.space ?? 'world', spaces)];
     const once = checkBoolean(operation, 'once', options.once ?? false);
     const isPoint = kind === 'point';
-    const step = checkSpread(
-      operation,
-      isPoint ? 'position' : 'rotation',
-      values,
-      isPoint ? 3 : 4,
-      slots.length,
-    );
+    const what = isPoint ? 'position' : 'rotation';
+    const values = toNumbers(operation, what, given, isPoint ? 'vector3' : 'quaternion', slots.length);
+    const step = checkSpread(operation, what, values, isPoint ? 3 : 4, slots.length);
     for (let at = 0; !isPoint && at < values.length; at += 4) {
       if (!(values[at] || values[at + 1] || values[at + 2] || values[at + 3]))
         throw invalidArgument(operation, 'rotation', 'a quaternion', [0, 0, 0, 0]);

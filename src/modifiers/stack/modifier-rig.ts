@@ -2,8 +2,9 @@ import { mat4d, vec3d } from 'wgpu-matrix';
 import type { Character } from '../../assets/character.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
-import { checkBoolean, checkNumber, checkNumbers, invalidArgument } from '../../common/check.js';
+import { checkBoolean, checkNumber, invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
+import { readVector, toNumbers, type Vector3Input } from '../../common/vectors.js';
 
 /** What a modifier's `setup` works from: the character, and checks whose messages name the modifier. */
 export class ModifierRig {
@@ -90,13 +91,16 @@ export class ModifierRig {
   }
 
   /** A model-space vector in a joint's own space at rest. Zero where a scale of zero leaves no answer. */
-  toJointSpace(joint: number, vector: ArrayLike<number>): number[] {
-    const local = vec3d.transformMat4Upper3x3(Array.from(vector), mat4d.inverse(this.restMatrix(joint)));
+  toJointSpace(joint: number, vector: Vector3Input): number[] {
+    const local = vec3d.transformMat4Upper3x3(
+      Array.from(toNumbers(this.operation, 'the vector', vector, 'vector3', 1)),
+      mat4d.inverse(this.restMatrix(joint)),
+    );
     return local.every(Number.isFinite) ? [...local] : [0, 0, 0];
   }
 
   /** A model-space axis of rotation in a joint's own space at rest: of unit length, and reversed by a mirror. */
-  toJointAxis(joint: number, axis: ArrayLike<number>): number[] {
+  toJointAxis(joint: number, axis: Vector3Input): number[] {
     const side = Math.sign(mat4d.determinant(this.restMatrix(joint)));
     const local = this.toJointSpace(joint, axis);
     const length = Math.hypot(...local);
@@ -113,17 +117,17 @@ export class ModifierRig {
     return checkBoolean(this.operation, what, value);
   }
 
-  /** Checks an option that is three finite numbers. */
-  vector(what: string, value: ArrayLike<number>): number[] {
-    checkNumbers(this.operation, what, value, 3);
-    return Array.from(value);
+  /** Checks an option that is three finite numbers or a vector, and returns the numbers. */
+  vector(what: string, value: Vector3Input): number[] {
+    return Array.from(readVector(this.operation, what, value, 'vector3'));
   }
 
   /** Checks an option that is a direction, and returns it at unit length. */
-  direction(what: string, value: ArrayLike<number>): number[] {
-    const length = Math.hypot(...this.vector(what, value));
+  direction(what: string, value: Vector3Input): number[] {
+    const vector = this.vector(what, value);
+    const length = Math.hypot(...vector);
     if (length === 0) throw invalidArgument(this.operation, what, 'a direction', value);
-    return Array.from(value, (part) => part / length);
+    return vector.map((part) => part / length);
   }
 
   /** A joint's name in quotes, for a message. */

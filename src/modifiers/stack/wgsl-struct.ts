@@ -1,5 +1,6 @@
 // Reads a struct's declaration from a modifier's WGSL, so that one text gives both the packing and the loader.
 import { checkOptions, invalidArgument } from '../../common/check.js';
+import { toNumbers, type VectorKind, type VectorObject } from '../../common/vectors.js';
 import type { StructValue, StructValues } from './define-modifier.js';
 import type { ModifierRig } from './modifier-rig.js';
 
@@ -29,6 +30,7 @@ export type JointCoder = (joint: number) => number;
 export const NO_JOINT = 0xffffffff;
 
 const SCALARS: readonly string[] = ['f32', 'u32', 'i32', 'bool', 'Joint'];
+const VECTOR_KINDS: Partial<Record<string, VectorKind>> = { vec2: 'vector2', vec3: 'rgb', vec4: 'vector4' };
 const MOST_WORDS = 4096;
 const MOST_DEPTH = 8;
 const bits = new Uint32Array(1);
@@ -93,6 +95,11 @@ export class WgslTypes {
   }
 }
 
+/** The objects that can stand for a vector, or for each vector of an array. Undefined for other types. */
+export function vectorKind({ name, element }: WgslType): VectorKind | undefined {
+  return element && (VECTOR_KINDS[name.slice(0, 4)] ?? vectorKind(element));
+}
+
 /** The words for a value. `what` names it in a message. */
 export function packValue(
   operation: string,
@@ -119,7 +126,10 @@ export function packValue(
   }
   if (element) {
     const count = type.scalars.length / element.scalars.length;
-    const items = value as ArrayLike<StructValue>;
+    const kind = element.element ? undefined : vectorKind(type);
+    const items = (
+      kind ? toNumbers(operation, what, value as VectorObject, kind, 1) : value
+    ) as ArrayLike<StructValue>;
     if (items?.length !== count) throw invalidArgument(operation, what, `${count} values`, value);
     return Array.from(items).flatMap((item, i) =>
       packValue(operation, `${what}[${i}]`, element, item, codeJoint),
