@@ -1,15 +1,20 @@
 import { createEngine, type Character, type Crowd, type CrowdOptions, type Engine } from 'phalanx-gpu';
-import type { Frame } from './timing.js';
+import { gpuDone, inBatches, type Batches } from './gpu-timing.js';
 
 export interface BlendingCrowd {
   readonly engine: Engine;
   readonly crowd: Crowd;
   readonly ids: Uint32Array;
-  /** From `update` until the GPU is done. */
-  readonly frame: Frame;
+  /** Advances and poses, without waiting for the GPU. */
+  readonly submitFrame: () => void;
+  /** Times frames from `update` until the GPU is done. */
+  readonly batches: Batches;
+  /** Throws unless the last frame did all the work: every character posed, from two clips. */
+  readonly verify: () => Promise<void>;
 }
 
-const FADE_SECONDS = 1000;
+/** Long enough that the fade is still near its middle after the many frames that a fast GPU runs. */
+const FADE_SECONDS = 50_000;
 
 /** Characters on a grid, one metre apart, each blending 'walk' and 'run' about equally, at its own time in both. */
 export async function blendingCrowd(
@@ -19,7 +24,7 @@ export async function blendingCrowd(
   options: Omit<CrowdOptions, 'character'> = {},
 ): Promise<BlendingCrowd> {
   const engine = await createEngine({ device });
-  const crowd = await engine.createCrowd({ character, ...options });
+  const crowd = await engine.createCrowd({ character, maxVisible: count, ...options });
   const columns = Math.ceil(Math.sqrt(count));
   const ids = new Uint32Array(count).map((_, index) => {
     const id = crowd.spawn({ position: [index % columns, 0, Math.floor(index / columns)] });
@@ -33,9 +38,13 @@ export async function blendingCrowd(
     crowd.seek(id, (index * 0.271) % 0.8);
   });
   engine.update(FADE_SECONDS / 2);
-  const frame = async (): Promise<void> => {
-    engine.update(1 / 60);
-    await device.queue.onSubmittedWorkDone();
+
+  const submitFrame = (): void => engine.update(1 / 60);
+  const verify = async (): Promise<void> => {
+    const { posed } = await engine.readStats();
+    if (posed !== count) throw new Error(`Only ${posed} of ${count} characters were posed.`);
+    if (crowd.activeClips(ids[0]).length !== 2) throw new Error('The blend ended before the timing did.');
   };
-  return { engine, crowd, ids, frame };
+  const batches = await inBatches(submitFrame, () => gpuDone(device));
+  return { engine, crowd, ids, submitFrame, batches, verify };
 }

@@ -13,7 +13,6 @@ import {
 } from 'phalanx-gpu';
 import { cycleClip, humanoidSkeleton } from './humanoid.js';
 
-export const CONTROLLED_COUNT = 100_000;
 /** Metres. */
 export const CITY_SIZE = 600;
 /** The share of characters that get new input in each frame. */
@@ -51,15 +50,15 @@ export function controlGraph(): GraphNode {
   return oneShot('wave', body, clip('wave'), { fadeIn: 0.2, fadeOut: 0.2, mask: { subtrees: ['Chest'] } });
 }
 
-function createRandom(): () => number {
+export function createRandom(): () => number {
   let state = 1;
   return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }
 
 /** Spreads characters over the city, each with its own heading. */
-export function populate(crowd: Crowd): Uint32Array {
+export function populate(crowd: Crowd, count: number): Uint32Array {
   const random = createRandom();
-  const ids = Array.from({ length: CONTROLLED_COUNT }, () => {
+  const ids = Array.from({ length: count }, () => {
     const half = random() * Math.PI;
     const position = [(random() - 0.5) * CITY_SIZE, 0, (random() - 0.5) * CITY_SIZE];
     return crowd.spawn({ position, rotation: [0, Math.sin(half), 0, Math.cos(half)] });
@@ -67,11 +66,16 @@ export function populate(crowd: Crowd): Uint32Array {
   return Uint32Array.from(ids);
 }
 
-/**
- * Sets everyone walking, and returns the game's part of a frame: it reads the footsteps, and gives random
- * characters new input. Of those, 90% change their velocity, 8% wave and 2% stop to cheer.
- */
-export function startGame(crowd: Crowd, ids: Uint32Array): () => number {
+/** The game's part of a frame, in two versions. Both read the footsteps, and return their number. */
+export interface Games {
+  /** Gives 1% of the characters input. Of those, 90% change their velocity, 8% wave and 2% stop to cheer. */
+  readonly steerFew: () => number;
+  /** The same waves and cheers, and every character changes its velocity. */
+  readonly steerAll: () => number;
+}
+
+/** Sets everyone walking. */
+export function startGame(crowd: Crowd, ids: Uint32Array): Games {
   const random = createRandom();
   const [x, z, wave] = [crowd.parameter('x'), crowd.parameter('z'), crowd.oneShot('wave')];
   const steer = (id: number): void => {
@@ -80,16 +84,23 @@ export function startGame(crowd: Crowd, ids: Uint32Array): () => number {
   };
   ids.forEach(steer);
   crowd.seek(ids, Array.from(ids, random));
-  return () => {
+  let inputs = 0;
+  const steerFew = (): number => {
     const { events } = crowd;
     let footsteps = 0;
     for (let i = 0; i < events.count; i++) if (events.name(i) === 'footstep') footsteps++;
     for (let i = 0; i < ids.length * INPUT_SHARE; i++) {
       const id = ids[Math.floor(random() * ids.length)];
-      if (i % 50 === 0) crowd.travel(id, 'cheer');
-      else if (i % 50 < 5) wave.fire(id);
+      const turn = inputs++ % 50;
+      if (turn === 0) crowd.travel(id, 'cheer');
+      else if (turn < 5) wave.fire(id);
       else steer(id);
     }
     return footsteps;
   };
+  const steerAll = (): number => {
+    ids.forEach(steer);
+    return steerFew();
+  };
+  return { steerFew, steerAll };
 }

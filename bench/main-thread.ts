@@ -1,20 +1,25 @@
-// Times what a large crowd costs the main thread, against what one blended character costs it in three.js.
-import { createEngine, type Crowd, type CrowdOptions, type View } from 'phalanx-gpu';
+// Times what a large crowd costs the main thread.
+import { createEngine, type Crowd, type CrowdOptions, type Engine, type View } from 'phalanx-gpu';
 import { mat4 } from 'wgpu-matrix';
 import { CITY_SIZE, controlGraph, controlledCharacter, populate, startGame } from './controlled-crowd.js';
-import { walkingHumanoid } from './humanoid.js';
-import type { BenchResult } from './scenario.js';
-import { THREE_CROWD, threeCrowdFrame } from './three-peer.js';
+import { timePasses } from './gpu-timing.js';
+import type { BenchContext, BenchResult, Measurement } from './scenario.js';
+import { threePeer, type Peer } from './three-peer.js';
 import { median, percentile } from './timing.js';
 
-const DT = 1 / 60;
+export const DT = 1 / 60;
 /** Enough for the first waves and cheers to have ended, so that as many start as end. */
 const SETTLING_FRAMES = 150;
-const WARM_UP_FRAMES = 20;
 const ROUNDS = 5;
-const FRAMES_PER_ROUND = 24;
+const MAX_FRAMES_PER_ROUND = 24;
+/** A round of slow frames ends after this long. */
+const MAX_ROUND_MS = 1500;
+const PEER_FRAMES_PER_ROUND = 4;
 /** A software adapter would take over a second to pose everyone. The main thread's work is the same. */
-const MOST_POSED = 256;
+const MAX_POSED = 256;
+
+/** The game's own work in a frame, which is timed with the update. */
+type Game = () => unknown;
 
 /** A camera at eye height that drives down the city's middle at 10 m/s. */
 export function streetView(frame: number): View {
@@ -23,78 +28,100 @@ export function streetView(frame: number): View {
   return { viewProjection: mat4.multiply(mat4.perspective(1, 16 / 9, 0.1, 1000), view) };
 }
 
-/** @param start Fills the crowd, and returns the game's work in each frame, which is timed with the update. */
-export async function timeMainThread(
+/** Spawns a crowd over the city, in an engine of its own. */
+export async function cityCrowd(
   device: GPUDevice,
+  count: number,
   options: CrowdOptions,
-  start: (crowd: Crowd) => () => unknown,
-): Promise<BenchResult> {
+): Promise<{ engine: Engine; crowd: Crowd; ids: Uint32Array }> {
   const engine = await createEngine({ device });
-  const crowd = await engine.createCrowd({ ...options, maxVisible: MOST_POSED });
-  const game = start(crowd);
+  const crowd = await engine.createCrowd({ ...options, maxVisible: MAX_POSED });
+  return { engine, crowd, ids: populate(crowd, count) };
+}
+
+export function settle(engine: Engine, game: Game): void {
   engine.update(0, { views: [streetView(0)] });
   for (let frame = 0; frame < SETTLING_FRAMES; frame++) {
     game();
     engine.advance(DT);
   }
+}
 
-  const three = threeCrowdFrame(walkingHumanoid());
-  const threeMs: number[] = [];
+/** Times frames in rounds, in turns with the peer's. The first round warms up. Waits for the GPU are not timed. */
+export async function timeMainThread(
+  engine: Engine,
+  game: Game,
+  peer?: Peer,
+): Promise<BenchResult & { ms: number }> {
   const frames: { ms: number; advanceMs: number; bytes: number; ticked: number }[] = [];
-  for (let round = -1, frame = 0; round < ROUNDS; round++) {
-    for (let i = 0; i < (round < 0 ? WARM_UP_FRAMES : FRAMES_PER_ROUND); i++) {
-      const views = [streetView(frame++)];
-      const before = performance.now();
-      game();
-      engine.update(DT, { views });
-      const ms = performance.now() - before;
+  const peerMs: number[] = [];
+  let frame = 0;
+  const submitFrame = (): number => {
+    const views = [streetView(frame++)];
+    const start = performance.now();
+    game();
+    engine.update(DT, { views });
+    return performance.now() - start;
+  };
+  for (let round = -1; round < ROUNDS; round++) {
+    for (let i = 0, roundMs = 0; i < MAX_FRAMES_PER_ROUND && roundMs < MAX_ROUND_MS; i++) {
+      const ms = submitFrame();
+      roundMs += ms;
       const { cpuMs, bytesUploaded: bytes, ticked } = await engine.readStats();
       if (round >= 0) frames.push({ ms, advanceMs: cpuMs.advance, bytes, ticked });
     }
-    for (let i = 0; i < 4; i++) {
-      const before = performance.now();
-      await three();
-      if (round >= 0) threeMs.push(performance.now() - before);
+    for (let i = 0; peer && i < PEER_FRAMES_PER_ROUND; i++) {
+      const ms = peer();
+      if (round >= 0) peerMs.push(ms);
     }
   }
-  const { count } = crowd;
-  engine.destroy();
 
-  const all = (key: keyof (typeof frames)[number]): number[] => frames.map((frame) => frame[key]);
-  const phalanxNsPerCharacter = (median(all('ms')) * 1e6) / count;
-  const threeNsPerCharacter = (median(threeMs) * 1e6) / THREE_CROWD;
+  const all = (key: keyof (typeof frames)[number]): number[] => frames.map((each) => each[key]);
+  const ms = median(all('ms'));
   return {
-    ratio: threeNsPerCharacter / phalanxNsPerCharacter,
+    ms,
+    ...(peer && { baselineMs: median(peerMs), ratio: median(peerMs) / ms }),
     figures: {
-      phalanxNsPerCharacter,
-      threeNsPerCharacter,
-      medianFrameMs: median(all('ms')),
-      medianAdvanceMs: median(all('advanceMs')),
-      p99OverMedianRatio: percentile(all('ms'), 0.99) / median(all('ms')),
+      p99FrameMs: percentile(all('ms'), 0.99),
+      advanceMs: median(all('advanceMs')),
       uploadedBytesPerFrame: median(all('bytes')),
       tickedPerFrame: median(all('ticked')),
     },
-    notes: [
-      `The GPU culls all ${count} characters and poses the nearest ${MOST_POSED}; its time is not counted.`,
-    ],
+    gpuMs: await timePasses(engine, submitFrame),
+    notes: [`The GPU culls everyone and poses the nearest ${MAX_POSED}. Its time is not in the frame's.`],
   };
 }
 
-/** Times the controlled crowd. A root that keeps one speed is the cheaper kind, so one that surges is timed too. */
+const tableRow = ({ ms, baselineMs, ratio }: Measurement): Measurement => ({ ms, baselineMs, ratio });
+
+/** Times the crowd with the full graph. Little input and an even stride are the cheap cases, so the others are timed too. */
 export async function timeControlledCrowd(
-  device: GPUDevice,
+  { device, count }: BenchContext,
   options: Pick<CrowdOptions, 'tickRate'>,
 ): Promise<BenchResult> {
-  const time = (surge: number): Promise<BenchResult> =>
-    timeMainThread(
-      device,
-      { ...options, character: controlledCharacter(surge), graph: controlGraph(), rootMotion: true },
-      (crowd) => startGame(crowd, populate(crowd)),
-    );
-  const { ratio, figures, notes = [] } = await time(0);
+  const peer = threePeer(count);
+  const time = async (surge: number, paces: readonly ('steerFew' | 'steerAll')[]): Promise<BenchResult[]> => {
+    const { engine, crowd, ids } = await cityCrowd(device, count, {
+      ...options,
+      character: controlledCharacter(surge),
+      graph: controlGraph(),
+      rootMotion: true,
+    });
+    const game = startGame(crowd, ids);
+    settle(engine, game.steerFew);
+    const results = [];
+    for (const pace of paces) results.push(await timeMainThread(engine, game[pace], peer));
+    engine.destroy();
+    return results;
+  };
+  const [few, all] = await time(0, ['steerFew', 'steerAll']);
+  const [uneven] = await time(0.2, ['steerFew']);
   return {
-    ratio,
-    figures: { ...figures, withUnevenStrideRatio: (await time(0.2)).ratio },
-    notes: [...notes, "The clips' roots keep one speed. For roots that do not, see withUnevenStrideRatio."],
+    ...few,
+    variants: { 'all given input': tableRow(all), '1% given input, uneven stride': tableRow(uneven) },
+    notes: [
+      ...(few.notes ?? []),
+      'three.js does other work: it blends two clips and computes every joint, with no graph, input or events.',
+    ],
   };
 }

@@ -1,9 +1,13 @@
+import type { Measurement } from './scenario.js';
 import type { Report } from './suite.js';
 
-const rounded = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 3 });
+const HEADINGS = ['Scenario', 'ms', 'Baseline ms', 'Ratio', 'Target', 'Characters', 'Measures'];
+
+const rounded = (value: number | undefined): string =>
+  value?.toLocaleString('en', { maximumSignificantDigits: 3 }) ?? '';
 
 function verdict({ ratio, target }: Report): string {
-  if (!target) return '';
+  if (!target || ratio === undefined) return '';
   const [bound, isMet] =
     'atLeast' in target
       ? [`≥ ${rounded(target.atLeast)}`, ratio >= target.atLeast]
@@ -11,25 +15,34 @@ function verdict({ ratio, target }: Report): string {
   return `${bound} ${isMet ? 'met' : 'MISSED'}`;
 }
 
+function rowsOf(report: Report): string[][] {
+  const { scenario, count, measures, skipped, variants = {} } = report;
+  const cells = ({ ms, baselineMs, ratio }: Measurement): string[] => [ms, baselineMs, ratio].map(rounded);
+  return [
+    [scenario, ...cells(report), verdict(report), rounded(count), skipped ? `Skipped. ${skipped}` : measures],
+    ...Object.entries(variants).map(([change, variant]) => ['', ...cells(variant), '', '', `- ${change}`]),
+  ];
+}
+
+function detailsOf({ scenario, count, figures, gpuMs = {}, notes = [] }: Report): string {
+  return [
+    `${scenario}${count ? `, ${rounded(count)} characters` : ''}:`,
+    ...Object.entries(figures).map(([name, value]) => `${name} ${rounded(value)}`),
+    ...Object.entries(gpuMs).map(([pass, ms]) => `GPU pass "${pass}" ${rounded(ms)} ms`),
+    ...notes,
+  ].join('\n  ');
+}
+
 /** A Markdown table under the adapter's name, then each scenario's figures. */
 export function formatReports(reports: readonly Report[]): string {
-  const rows = [
-    ['Scenario', 'Ratio', 'Target', 'Measures'],
-    ...reports.map((report) => [report.scenario, rounded(report.ratio), verdict(report), report.measures]),
-  ];
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  const rows = [HEADINGS, ...reports.flatMap(rowsOf)];
+  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   rows.splice(
     1,
     0,
     widths.map((width) => '-'.repeat(width)),
   );
-  const details = reports.map(({ scenario, figures, notes = [] }) =>
-    [
-      `${scenario}:`,
-      ...Object.entries(figures).map(([name, value]) => `${name} ${rounded(value)}`),
-      ...notes,
-    ].join('\n  '),
-  );
+  const details = reports.filter(({ skipped }) => !skipped).map(detailsOf);
   return [
     `Adapter: ${reports[0].adapter}${reports[0].software ? ' (software: it runs on the CPU)' : ''}`,
     rows.map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`).join('\n'),

@@ -1,16 +1,27 @@
 // The peer of most scenarios: three.js's AnimationMixer, matrices and Skeleton, on the same character and clips.
-import type { Character, Clip, Skeleton } from 'phalanx-gpu';
+import type { Clip, Skeleton } from 'phalanx-gpu';
 import * as THREE from 'three';
-import type { Frame } from './timing.js';
+import { walkingHumanoid } from './humanoid.js';
 
-export const THREE_CROWD = 1000;
+/** A larger crowd would take three.js seconds a frame, so its time is scaled up from this many. */
+const MAX_THREE_CROWD = 1000;
 
 const PROPERTY = { translation: 'position', rotation: 'quaternion', scale: 'scale', morph: '' };
 
-export function toThreeClip({ name, duration, tracks, skeleton }: Clip): THREE.AnimationClip {
-  const converted = tracks.map(({ path, target, times, values }) => {
+type Rig = Pick<Skeleton, 'names' | 'parents' | 'rest'>;
+
+export function toThreeClip({
+  name,
+  duration,
+  tracks,
+  skeleton,
+}: Omit<Clip, 'skeleton'> & { skeleton: Rig }): THREE.AnimationClip {
+  const converted = tracks.map(({ path, target, times, values, interpolation }) => {
     const Track = path === 'rotation' ? THREE.QuaternionKeyframeTrack : THREE.VectorKeyframeTrack;
-    return new Track(`${skeleton.names[target]}.${PROPERTY[path]}`, times, values);
+    if (interpolation === 'cubic')
+      throw new Error(`Clip "${name}" has a cubic track, which is not converted.`);
+    const mode = interpolation === 'step' ? THREE.InterpolateDiscrete : THREE.InterpolateLinear;
+    return new Track(`${skeleton.names[target]}.${PROPERTY[path]}`, times, values, mode);
   });
   return new THREE.AnimationClip(name, duration, converted);
 }
@@ -23,7 +34,7 @@ export interface ThreeCharacter {
 
 /** Bones at rest under one root, playing all of `clips` at equal weight from `time` on. */
 export function threeCharacter(
-  { names, parents, rest }: Skeleton,
+  { names, parents, rest }: Rig,
   clips: readonly THREE.AnimationClip[],
   time: number,
 ): ThreeCharacter {
@@ -44,17 +55,27 @@ export function threeCharacter(
   return { root, mixer, skeleton: new THREE.Skeleton(bones) };
 }
 
-/** One frame of `count` characters that each blend the character's first two clips. */
-export function threeCrowdFrame(character: Character, count = THREE_CROWD): Frame {
-  const clips = [...character.clips].slice(0, 2).map(toThreeClip);
-  const crowd = Array.from({ length: count }, (_, index) =>
+/** Runs one frame, and returns its milliseconds. */
+export type Peer = () => number;
+
+/**
+ * `count` benchmark humanoids in three.js, each blending two clips.
+ *
+ * @param lean Takes the tracks that never change out of the clips, as Phalanx's tables do by themselves.
+ */
+export function threePeer(count: number, lean = true): Peer {
+  const character = walkingHumanoid(lean);
+  const clips = [...character.clips].map(toThreeClip);
+  const crowd = Array.from({ length: Math.min(count, MAX_THREE_CROWD) }, (_, index) =>
     threeCharacter(character.skeleton, clips, index * 0.618),
   );
   return () => {
+    const start = performance.now();
     for (const { root, mixer, skeleton } of crowd) {
       mixer.update(1 / 60);
       root.updateMatrixWorld();
       skeleton.update();
     }
+    return ((performance.now() - start) * count) / crowd.length;
   };
 }

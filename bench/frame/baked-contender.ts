@@ -15,6 +15,7 @@ import '@babylonjs/core/Meshes/thinInstanceMesh.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import type { Character } from 'phalanx-gpu';
 import { engineDevice } from 'phalanx-gpu/babylon';
+import { gpuDone } from '../gpu-timing.js';
 import { threeCharacter, toThreeClip } from '../three-peer.js';
 import { CAMERA, COUNT, gridPosition, SIZE, STEP, type Contender } from './stage.js';
 
@@ -76,16 +77,12 @@ export async function bakedAnimation(character: Character): Promise<Contender> {
   mesh.thinInstanceSetBuffer('bakedVertexAnimationSettingsInstanced', settings, 4);
   await scene.whenReadyAsync();
 
-  const snapshot = (): HTMLCanvasElement => {
+  const submitFrame = (): HTMLCanvasElement => {
     manager.time += STEP;
     babylon.beginFrame();
     scene.render();
     babylon.endFrame();
     return canvas;
   };
-  const frame = async (): Promise<void> => {
-    snapshot();
-    await engineDevice(babylon).queue.onSubmittedWorkDone();
-  };
-  return { frame, snapshot, destroy: () => babylon.dispose() };
+  return { submitFrame, wait: () => gpuDone(engineDevice(babylon)), destroy: () => babylon.dispose() };
 }

@@ -3,7 +3,6 @@ import { createCharacter, createMesh, type Character } from 'phalanx-gpu';
 import * as THREE from 'three';
 import { walkingHumanoid } from '../humanoid.js';
 import { threeCharacter } from '../three-peer.js';
-import type { Frame } from '../timing.js';
 
 export const COUNT = 2000;
 export const SIZE = 512;
@@ -17,14 +16,12 @@ export const CAMERA = {
 } as const;
 
 export interface Contender {
-  /** From the start of the animation until the GPU has drawn. */
-  readonly frame: Frame;
-  /** Per frame so far, the milliseconds until all was submitted. Only for those on three.js's WebGPURenderer. */
-  readonly mainThreadMs?: readonly number[];
+  /** Animates and draws one frame without waiting for the GPU, and gives the canvas. */
+  readonly submitFrame: () => HTMLCanvasElement;
   /** The animation alone. Undefined where it is all in the vertex shader. */
-  readonly animate?: Frame;
-  /** Starts a frame without waiting for the GPU, and gives the canvas. */
-  readonly snapshot: () => HTMLCanvasElement;
+  readonly animate?: () => void;
+  /** Waits until the GPU has done all that was submitted. */
+  readonly wait: () => unknown;
   readonly destroy: () => unknown;
 }
 

@@ -4,6 +4,7 @@ import { createCrowdObject } from 'phalanx-gpu/three';
 import * as THREE from 'three';
 import { WebGPURenderer } from 'three/webgpu';
 import { blendingCrowd } from '../blending-crowd.js';
+import { gpuDone } from '../gpu-timing.js';
 import { threeCharacter, toThreeClip } from '../three-peer.js';
 import { COUNT, gridPosition, SIZE, STEP, threeGeometry, threeView, type Contender } from './stage.js';
 
@@ -13,22 +14,14 @@ async function onWebGpu(device: GPUDevice, content: THREE.Object3D, update: () =
   renderer.setSize(SIZE, SIZE);
   const { scene, camera } = threeView();
   scene.add(content);
-  const snapshot = (): HTMLCanvasElement => {
+  const submitFrame = (): HTMLCanvasElement => {
+    // three.js updates a skeleton once in each of its frames, and a batch has many of ours in one of the browser's.
+    renderer.updateFrame();
     update();
     renderer.render(scene, camera);
     return renderer.domElement;
   };
-  const mainThreadMs: number[] = [];
-  const frame = async (): Promise<number> => {
-    // three.js updates a skeleton only once in each of the browser's frames.
-    await new Promise(requestAnimationFrame);
-    const start = performance.now();
-    snapshot();
-    mainThreadMs.push(performance.now() - start);
-    await device.queue.onSubmittedWorkDone();
-    return performance.now() - start;
-  };
-  return { frame, mainThreadMs, snapshot, destroy: () => renderer.dispose() };
+  return { submitFrame, wait: () => gpuDone(device), destroy: () => renderer.dispose() };
 }
 
 /** With both kinds of LOD off, so that every character is posed and drawn in full. */
@@ -36,13 +29,12 @@ export async function phalanx(device: GPUDevice, character: Character): Promise<
   const { engine, crowd } = await blendingCrowd(device, character, COUNT, { animationLod: false });
   const object = await createCrowdObject(crowd, { material: new THREE.MeshLambertMaterial(), lod: false });
   const drawn = await onWebGpu(device, object, () => engine.update(STEP));
-  await drawn.frame();
+  drawn.submitFrame();
   const counts = await crowd.readCounts();
   if (counts.drawn !== COUNT) throw new Error(`Only ${counts.drawn} of ${COUNT} characters are in view.`);
-  const animate = async (): Promise<void> => {
+  const animate = (): void => {
     engine.advance(STEP);
     engine.pose();
-    await device.queue.onSubmittedWorkDone();
   };
   const destroy = async (): Promise<void> => {
     object.dispose();
@@ -96,16 +88,15 @@ export function instancedMesh(character: Character): Contender {
       mesh.setBonesAt(index);
     }
   };
-  const snapshot = (): HTMLCanvasElement => {
+  const submitFrame = (): HTMLCanvasElement => {
     animate();
     renderer.render(scene, camera);
     return renderer.domElement;
   };
-  const frame = (): void => {
-    snapshot();
+  const wait = (): void => {
     // Reading a pixel is WebGL's one way to wait for the GPU.
     const gl = renderer.getContext();
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
   };
-  return { frame, animate, snapshot, destroy: () => renderer.dispose() };
+  return { submitFrame, animate, wait, destroy: () => renderer.dispose() };
 }

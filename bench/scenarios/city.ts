@@ -2,8 +2,7 @@ import { timeControlledCrowd } from '../main-thread.js';
 import type { Scenario } from '../scenario.js';
 
 export default {
-  measures:
-    "three.js's main-thread time per character over ours: a full graph, over 600 x 600 m with default LOD",
-  target: { atLeast: 2000 },
-  run: ({ device }) => timeControlledCrowd(device, {}),
+  measures: '`control` with the default tick rate, so that far characters tick less often',
+  counts: [100_000],
+  run: (context) => timeControlledCrowd(context, {}),
 } satisfies Scenario;

@@ -1,11 +1,9 @@
 import { lookAt, springBones, twoBoneIk, type Crowd } from 'phalanx-gpu';
 import { blendingCrowd } from '../blending-crowd.js';
+import { timePasses } from '../gpu-timing.js';
 import { HAIR, walkingHumanoid } from '../humanoid.js';
 import type { Scenario } from '../scenario.js';
 import { median, timeInTurns } from '../timing.js';
-
-const COUNT = 10_000;
-const TIMED_FRAMES = 7;
 
 /** By modifier: where its targets lie, from each character's position. All are within reach. */
 const TARGETS = {
@@ -17,74 +15,64 @@ const TARGETS = {
 };
 
 function giveTargets(crowd: Crowd, ids: Uint32Array): void {
+  const positions = crowd.position(ids, new Float64Array(ids.length * 3));
   for (const [name, offset] of Object.entries(TARGETS)) {
-    const targets = Array.from(ids, (id, index) =>
-      Array.from(crowd.position(id), (part, axis) => part + offset[axis] + 0.05 * Math.sin(index + axis)),
+    const jitter = (at: number): number => 0.05 * Math.sin(Math.floor(at / 3) + (at % 3));
+    crowd.modifier(name).setTarget(
+      ids,
+      positions.map((part, at) => part + offset[at % 3] + jitter(at)),
     );
-    crowd.modifier(name).setTarget(ids, targets.flat());
   }
 }
 
 export default {
-  measures: 'GPU time with four two-bone limbs, a look-at and 8 spring joints, over that without',
+  measures: '`pose` with four two-bone limbs, a look-at and 8 spring joints; `pose` without them',
   target: { atMost: 2 },
-  async run({ device }) {
+  counts: [10_000, 100_000, 1_000_000],
+  async run({ device, count }) {
     const character = walkingHumanoid();
     const modifiers = [
       ...['LeftHand', 'RightHand', 'LeftFoot', 'RightFoot'].map((tip) => twoBoneIk({ name: tip, tip })),
       lookAt(),
       springBones({ chains: [{ root: HAIR[0], preset: 'ponytail' }] }),
     ];
-    const crowds = {
-      plain: await blendingCrowd(device, character, COUNT),
-      modified: await blendingCrowd(device, character, COUNT, { modifiers }),
-    };
-    giveTargets(crowds.modified.crowd, crowds.modified.ids);
+    const plain = await blendingCrowd(device, character, count);
+    const modified = await blendingCrowd(device, character, count, { modifiers });
+    giveTargets(modified.crowd, modified.ids);
 
-    // From the moment that the work is submitted, so that the main thread's share does not flatter the ratio.
-    const gpuFrame = (which: keyof typeof crowds) => async (): Promise<number> => {
-      const encoder = device.createCommandEncoder();
-      crowds[which].engine.update(1 / 60, { encoder });
-      await device.queue.onSubmittedWorkDone();
-      const start = performance.now();
-      device.queue.submit([encoder.finish()]);
-      await device.queue.onSubmittedWorkDone();
-      return performance.now() - start;
-    };
     const times = await timeInTurns(
-      { plain: gpuFrame('plain'), modified: gpuFrame('modified') },
+      { plain: plain.batches.time, modified: modified.batches.time },
       { warmUp: 3, rounds: 10, frames: 2 },
     );
-
-    const { engine, frame } = crowds.modified;
-    const passes: Record<string, number[]> = {};
-    engine.timing = true;
-    for (let i = 0; i < TIMED_FRAMES; i++) {
-      await frame();
-      for (const [pass, ms] of Object.entries((await engine.readStats()).gpuMs))
-        (passes[pass] ??= []).push(ms);
+    const plainGpuMs = await timePasses(plain.engine, plain.submitFrame);
+    const gpuMs = await timePasses(modified.engine, modified.submitFrame);
+    const { memory } = await modified.engine.readStats();
+    for (const { verify, engine } of [plain, modified]) {
+      await verify();
+      engine.destroy();
     }
-    const { posed, memory } = await engine.readStats();
-    for (const each of Object.values(crowds)) each.engine.destroy();
-    if (posed !== COUNT) throw new Error(`Only ${posed} of ${COUNT} characters were posed.`);
 
-    const [plainMs, modifiedMs] = [median(times.plain), median(times.modified)];
-    const passFigures = Object.entries(passes).map(([pass, ms]) => [
-      `${pass.replace(/ (.)/g, (_, letter: string) => letter.toUpperCase())}Ms`,
-      median(ms),
-    ]);
+    const [ms, baselineMs] = [median(times.modified), median(times.plain)];
+    // On a fast GPU the main thread sets the pace of both crowds, which flatters the ratio of their frames.
+    const onGpu =
+      gpuMs && plainGpuMs && plainGpuMs.total > 0
+        ? { ms: gpuMs.total, baselineMs: plainGpuMs.total, ratio: gpuMs.total / plainGpuMs.total }
+        : undefined;
     return {
-      ratio: modifiedMs / plainMs,
+      ms,
+      baselineMs,
+      ratio: Math.max(ms / baselineMs, onGpu?.ratio ?? 0),
+      variants: onGpu && { 'GPU time alone': onGpu },
       figures: {
-        plainMs,
-        modifiedMs,
-        ...Object.fromEntries(passFigures),
-        gpuBytesPerJoint: memory.total / COUNT / character.skeleton.jointCount,
+        framesPerWait: modified.batches.framesPerWait,
+        gpuBytesPerJoint: memory.total / count / character.skeleton.jointCount,
       },
-      notes:
-        passFigures.length > 0
-          ? []
-          : ["This adapter has no timestamps, so each modifier's own cost is left out."],
+      gpuMs,
+      notes: [
+        onGpu
+          ? 'The ratio is the worse of two: that of the frames, and that of the GPU time alone.'
+          : 'This adapter has no timestamps, so the ratio includes the main thread, which flatters it.',
+      ],
     };
   },
 } satisfies Scenario;

@@ -1,39 +1,44 @@
 import { blendingCrowd } from '../blending-crowd.js';
+import { timePasses } from '../gpu-timing.js';
 import { walkingHumanoid } from '../humanoid.js';
 import type { Scenario } from '../scenario.js';
-import { THREE_CROWD, threeCrowdFrame } from '../three-peer.js';
+import { threePeer } from '../three-peer.js';
 import { median, timeInTurns } from '../timing.js';
 
-const COUNT = 10_000;
-
 export default {
-  measures: "throughput over three.js's: 64 joints, two clips blended",
+  measures: '64 joints from two clips, until the GPU is done; three.js on clips without still tracks',
   target: { atLeast: 8 },
-  async run({ device }) {
+  counts: [10_000, 100_000, 1_000_000],
+  async run({ device, count }) {
     const character = walkingHumanoid();
-    const { engine, frame } = await blendingCrowd(device, character, COUNT);
-    // Our tables leave out still tracks by themselves, so only three.js gains from clips that have none.
+    const { engine, submitFrame, batches, verify } = await blendingCrowd(device, character, count);
     const times = await timeInTurns({
-      phalanx: frame,
-      three: threeCrowdFrame(character),
-      lean: threeCrowdFrame(walkingHumanoid(true)),
+      phalanx: batches.time,
+      lean: threePeer(count),
+      full: threePeer(count, false),
     });
-    const { posed, memory } = await engine.readStats();
+    const { cpuMs, memory } = await engine.readStats();
+    const gpuMs = await timePasses(engine, submitFrame);
+    await verify();
     engine.destroy();
-    if (posed !== COUNT) throw new Error(`Only ${posed} of ${COUNT} characters were posed.`);
 
-    const nsPerJoint = (ms: number[], count: number): number =>
-      (median(ms) * 1e6) / count / character.skeleton.jointCount;
-    const phalanxNsPerJoint = nsPerJoint(times.phalanx, COUNT);
-    const threeNsPerJoint = nsPerJoint(times.three, THREE_CROWD);
+    const [ms, leanMs, fullMs] = [times.phalanx, times.lean, times.full].map(median);
+    const joints = count * character.skeleton.jointCount;
     return {
-      ratio: threeNsPerJoint / phalanxNsPerJoint,
+      ms,
+      baselineMs: leanMs,
+      ratio: leanMs / ms,
+      variants: { 'three.js keeps the still tracks': { ms, baselineMs: fullMs, ratio: fullMs / ms } },
       figures: {
-        phalanxNsPerJoint,
-        threeNsPerJoint,
-        withoutStillTracksRatio: nsPerJoint(times.lean, THREE_CROWD) / phalanxNsPerJoint,
-        gpuBytesPerJoint: memory.total / COUNT / character.skeleton.jointCount,
+        mainThreadMs: cpuMs.advance + cpuMs.pose,
+        waitMs: batches.waitMs,
+        framesPerWait: batches.framesPerWait,
+        phalanxNsPerJoint: (ms * 1e6) / joints,
+        threeNsPerJoint: (leanMs * 1e6) / joints,
+        gpuBytesPerJoint: memory.total / joints,
       },
+      gpuMs,
+      notes: ['three.js runs on one thread, and its time is scaled up from at most 1,000 characters.'],
     };
   },
 } satisfies Scenario;

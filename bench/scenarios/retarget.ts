@@ -87,7 +87,7 @@ function threeRetargeting(source: Character, target: Character, boneMap: BoneMap
 }
 
 export default {
-  measures: "speed over three.js's SkeletonUtils.retargetClip: 76 clips onto another humanoid",
+  measures: "76 clips retargeted onto another humanoid; three.js's SkeletonUtils.retargetClip",
   target: { atLeast: 1 },
   async run({ corpusFile }) {
     const [knight, human] = ['kaykit/Knight.glb', 'mesh2motion/human-male.glb'].map(corpusFile);
@@ -120,13 +120,14 @@ export default {
     const { boneMap, report } = await retarget(source, target);
     const times = await timeInTurns(
       {
-        phalanxRetargetMs: async () => void (await retarget(source, target)),
-        phalanxPinnedMs: async () => void (await retarget(source, target, { pinFeet: true })),
-        threeRetargetMs: threeRetargeting(source, target, boneMap, report.scale),
+        phalanx: async () => void (await retarget(source, target)),
+        pinned: async () => void (await retarget(source, target, { pinFeet: true })),
+        three: threeRetargeting(source, target, boneMap, report.scale),
       },
       ROUNDS,
     );
-    for (const [name, each] of Object.entries(times)) figures[name] = median(each);
-    return { ratio: figures.threeRetargetMs / figures.phalanxRetargetMs, figures, notes };
+    const [ms, baselineMs] = [median(times.phalanx), median(times.three)];
+    const variants = { 'with the feet pinned': { ms: median(times.pinned) } };
+    return { ms, baselineMs, ratio: baselineMs / ms, variants, figures, notes };
   },
 } satisfies Scenario;

@@ -3,23 +3,29 @@ import { walkingHumanoid } from '../humanoid.js';
 import type { Scenario } from '../scenario.js';
 import { median, timeInTurns } from '../timing.js';
 
-const [SMALL, LARGE] = [10_000, 100_000];
-
 export default {
-  measures: 'cost per character of `pose` at 100,000 over that at 10,000',
+  measures: '`pose` of one large crowd; ten times `pose` of a tenth as many',
   target: { atMost: 1.3 },
-  async run({ device }) {
+  counts: [100_000, 1_000_000],
+  async run({ device, count }) {
     const character = walkingHumanoid();
-    const small = await blendingCrowd(device, character, SMALL);
-    const large = await blendingCrowd(device, character, LARGE);
-    const times = await timeInTurns({ small: small.frame, large: large.frame }, { warmUp: 2, frames: 2 });
-    small.engine.destroy();
-    large.engine.destroy();
-    const smallNsPerCharacter = (median(times.small) * 1e6) / SMALL;
-    const largeNsPerCharacter = (median(times.large) * 1e6) / LARGE;
+    const smallCount = Math.ceil(count / 10);
+    const small = await blendingCrowd(device, character, smallCount);
+    const large = await blendingCrowd(device, character, count);
+    const times = await timeInTurns(
+      { small: small.batches.time, large: large.batches.time },
+      { warmUp: 2, frames: 2 },
+    );
+    for (const { verify, engine } of [small, large]) {
+      await verify();
+      engine.destroy();
+    }
+    const [ms, baselineMs] = [median(times.large), (median(times.small) * count) / smallCount];
     return {
-      ratio: largeNsPerCharacter / smallNsPerCharacter,
-      figures: { smallNsPerCharacter, largeNsPerCharacter },
+      ms,
+      baselineMs,
+      ratio: ms / baselineMs,
+      figures: { framesPerWait: large.batches.framesPerWait },
     };
   },
 } satisfies Scenario;

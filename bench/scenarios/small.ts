@@ -1,15 +1,14 @@
 import { createEngine } from 'phalanx-gpu';
 import { controlGraph, controlledCharacter } from '../controlled-crowd.js';
-import { walkingHumanoid } from '../humanoid.js';
 import { streetView } from '../main-thread.js';
 import type { Scenario } from '../scenario.js';
-import { threeCrowdFrame } from '../three-peer.js';
+import { threePeer } from '../three-peer.js';
 import { median, timeInTurns } from '../timing.js';
 
 const COUNT = 10;
 
 export default {
-  measures: "three.js's main-thread time over ours: 10 characters, each steered in every frame",
+  measures: 'main thread: 10 characters with a full graph, all given input; three.js blending two clips',
   target: { atLeast: 1 },
   async run({ device }) {
     const engine = await createEngine({ device });
@@ -36,11 +35,11 @@ export default {
       return performance.now() - start;
     };
     const times = await timeInTurns(
-      { phalanx: paced(phalanx), three: paced(threeCrowdFrame(walkingHumanoid(), COUNT)) },
+      { phalanx: paced(phalanx), three: paced(threePeer(COUNT)) },
       { warmUp: 300, frames: 40 },
     );
     engine.destroy();
-    const [phalanxMs, threeMs] = [median(times.phalanx), median(times.three)];
-    return { ratio: threeMs / phalanxMs, figures: { phalanxMs, threeMs } };
+    const [ms, baselineMs] = [median(times.phalanx), median(times.three)];
+    return { ms, baselineMs, ratio: baselineMs / ms, figures: {} };
   },
 } satisfies Scenario;

@@ -1,38 +1,39 @@
-import type { Crowd } from 'phalanx-gpu';
-import { populate } from '../controlled-crowd.js';
 import { walkingHumanoid } from '../humanoid.js';
-import { timeMainThread } from '../main-thread.js';
-import type { Scenario } from '../scenario.js';
+import { cityCrowd, settle, timeMainThread } from '../main-thread.js';
+import type { BenchResult, Scenario } from '../scenario.js';
 
-function startLooping(crowd: Crowd): void {
-  const ids = populate(crowd);
+async function timeLooping(
+  device: GPUDevice,
+  count: number,
+  readsEvents: boolean,
+): Promise<BenchResult & { ms: number }> {
+  const { engine, crowd, ids } = await cityCrowd(device, count, { character: walkingHumanoid() });
   const { duration } = crowd.clips.get('walk');
   crowd.play(ids, 'walk');
   crowd.seek(
     ids,
     Array.from(ids, (_, index) => (index * 0.618034) % duration),
   );
+  const game = (): unknown => readsEvents && crowd.events.count;
+  settle(engine, game);
+  const result = await timeMainThread(engine, game);
+  engine.destroy();
+  return result;
 }
 
+// No character is touched, so the time is a fixed cost of the crowd, and a time per character would mean nothing.
 export default {
-  measures: "three.js's main-thread time per character over ours: looping in place with no input",
-  target: { atLeast: 20_000 },
-  async run({ device }) {
-    const [unread, read] = [false, true].map(
-      (readsEvents) => () =>
-        timeMainThread(device, { character: walkingHumanoid() }, (crowd) => {
-          startLooping(crowd);
-          return () => readsEvents && crowd.events.count;
-        }),
-    );
-    const { ratio, figures, notes = [] } = await unread();
+  measures: 'main thread: the fixed cost of a crowd that loops in place; a hundredth as many',
+  counts: [100_000, 1_000_000],
+  async run({ device, count }) {
+    const large = await timeLooping(device, count, false);
+    const small = await timeLooping(device, Math.ceil(count / 100), false);
+    const withEvents = await timeLooping(device, count, true);
     return {
-      ratio,
-      figures: { ...figures, withEventsReadRatio: (await read()).ratio },
-      notes: [
-        ...notes,
-        "A game that reads events has each character woken for its 'looped': see withEventsReadRatio.",
-      ],
+      ...large,
+      baselineMs: small.ms,
+      ratio: large.ms / small.ms,
+      variants: { 'events are read, so each loop wakes its character': { ms: withEvents.ms } },
     };
   },
 } satisfies Scenario;

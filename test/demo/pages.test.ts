@@ -120,7 +120,7 @@ test('the benchmark runs a scenario and shows its table', async () => {
   );
   await page.click('#run');
   await until(() => text('#results')).toContain('Browser:');
-  expect(await text('#results')).toMatch(/\| clips +\| \d/);
+  expect(await text('#results')).toMatch(/\| clips [ |]+\d/);
   expect(await overflows()).toBe(false);
   expect(problems).toEqual([]);
 });
