@@ -127,7 +127,7 @@ export class Engine {
     let crowd: Crowd | undefined;
     const build = async (): Promise<void> => {
       const { poser } = (crowd = new Crowd(this, this.crowds, own, await loading));
-      const gpu = this.state === 'running' ? await poser.build(this.connection.context) : undefined;
+      const gpu = this.state === 'running' ? await poser.build(this.connection.context, true) : undefined;
       poser.use(this.state === 'running' ? gpu : undefined);
       this.crowds.posers.add(poser);
     };

@@ -47,7 +47,6 @@ export class Poser {
   readonly drivers: Drivers;
   private reader: PoseReader | undefined;
   private hasUnposedCharacters = false;
-  private wasBuilt = false;
   private isUploaded = false;
   private readonly guard = new PoseGuard();
 
@@ -66,19 +65,24 @@ export class Poser {
     });
   }
 
-  /** Builds the GPU side without using it yet. A graph's clips are packed here, in slices, to spare the first frame. */
-  async build(context: GpuContext): Promise<CrowdGpu> {
+  /**
+   * Builds the GPU side without using it yet.
+   *
+   * @param isNew A new crowd's clips are packed here, in slices, and must fit. A rebuild refuses nothing, since
+   * that would keep every other crowd from recovering.
+   */
+  async build(context: GpuContext, isNew = false): Promise<CrowdGpu> {
     const { source, shape } = this.plan;
-    if (!this.wasBuilt) {
+    const { budget } = this.controller.core.bank;
+    budget.setSizes(tableSizes(shape, context.clips.maxBytes));
+    if (isNew) {
       const pause = createTimeSlicer();
       for (const clip of [...source.clips.clips])
         if (clip) await packInSlices('createCrowd', shape, clip, pause);
+      budget.check('createCrowd', []);
     }
-    const sizes = tableSizes(shape, context.clips.maxBytes);
-    this.controller.core.bank.budget.setSizes(this.wasBuilt ? 'recover' : 'createCrowd', sizes);
-    this.wasBuilt = true;
     const gpu = await this.code.CrowdGpu.create(context, this.plan);
-    gpu.rig.streamer.followClipIds();
+    if (isNew) gpu.rig.streamer.followClipIds();
     return gpu;
   }
 

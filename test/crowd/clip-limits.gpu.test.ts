@@ -1,4 +1,4 @@
-import { clip, createEngine } from 'phalanx-gpu';
+import { clip, createEngine, transition } from 'phalanx-gpu';
 import { afterEach, expect, test, vi } from 'vitest';
 import { useDevice } from '../support/device.js';
 import { bendClip, chainWith, oversizeClip, tipAt, tipError } from '../support/long-clips.js';
@@ -78,6 +78,16 @@ test("a graph's clip cannot be swapped for one that is past a limit", async () =
     );
   }
   expect(crowd.clips.get('idle').duration).toBe(2);
+});
+
+test('a graph whose clips do not fit together is refused when its crowd is made', async () => {
+  const { engine } = await smallEngine();
+  const character = library(12);
+  const graph = transition(
+    'pick',
+    Object.fromEntries(character.clips.names.map((name) => [name, clip(name)])),
+  );
+  await expect(engine.createCrowd({ character, graph })).rejects.toEqual(refusal('createCrowd'));
 });
 
 test('clips that nobody plays make room, and are right again when played, dequeued or restored', async () => {

@@ -226,7 +226,8 @@ export class ClipBank {
   private admit(operation: string, list: () => readonly Answer[]): void {
     const clips = (): Clip[] => list().flatMap(({ take }) => take.posed ?? []);
     try {
-      if (this.budget.tryReserve(operation, clips())) return;
+      const wanted = clips();
+      if (wanted.length === 0 || this.budget.tryReserve(operation, wanted)) return;
     } catch (error) {
       // The clip that is past a limit may replace one that nobody plays.
       if (!isLimitError(error)) throw error;

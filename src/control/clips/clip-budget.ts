@@ -26,14 +26,12 @@ export class ClipBudget {
 
   constructor(private readonly slots: ClipSlots) {}
 
-  /** Throws if the clips that have ids do not fit. */
-  setSizes(operation: string, sizes: TableSizes): void {
+  setSizes(sizes: TableSizes): void {
     this.sizes = sizes;
     this.bytes = Infinity;
-    this.check(operation, []);
   }
 
-  /** Whether there is certainly room for these clips beside those that have ids. If so, it is reserved. */
+  /** Whether the estimates leave room for these clips beside those that have ids. If so, it is reserved. */
   tryReserve(operation: string, clips: readonly Clip[]): boolean {
     const added = this.newcomers(clips);
     const bytes = this.bytes + this.sum(operation, added, false);
@@ -42,14 +40,10 @@ export class ClipBudget {
     return true;
   }
 
-  /** Counts the room in use afresh, since clips have lost their ids and estimates have become exact. */
-  recount(operation: string): void {
-    this.bytes = this.sum(operation, this.heldClips(), false);
-  }
-
   /** Reserves room for these clips, measuring them if it must, or throws. */
   check(operation: string, clips: readonly Clip[]): void {
-    this.recount(operation);
+    // Since the last count, clips have lost their ids and estimates have become exact.
+    this.bytes = this.sum(operation, this.heldClips(), false);
     if (this.tryReserve(operation, clips)) return;
     const added = this.newcomers(clips);
     const subject = added.length === 1 ? `with clip "${added[0].name}", ` : '';

@@ -54,10 +54,18 @@ export class JointChain {
     return this.locals.length === 1;
   }
 
+  /** Fills `pose` alone. */
+  sampleLocals(seconds: number): void {
+    for (let i = 0; i < this.cursors.length; i++) {
+      const { cursor, out, offset } = this.cursors[i];
+      cursor.sample(seconds, out, offset);
+    }
+  }
+
   /** It allocates nothing, since a long clip takes a sample per key. Rising times are the quickest. */
   sample(seconds: number): Float64Array {
-    const { matrix, parentMatrix, cursors, locals } = this;
-    for (const { cursor, out, offset } of cursors) cursor.sample(seconds, out, offset);
+    const { matrix, parentMatrix, locals } = this;
+    this.sampleLocals(seconds);
     for (let i = 0; i < locals.length; i++) {
       const { translation, rotation, scale } = locals[i];
       mat4d.copy(i === 0 ? this.fixedMatrix : matrix, parentMatrix);

@@ -41,10 +41,12 @@ class FrameRemover {
   private readonly toParent = mat4d.create();
   /** World +Y in the parent's space, or its opposite if the parent mirrors. */
   private readonly turnAxis = vec3d.create();
+  private readonly localTranslation: Float32Array;
   private readonly localRotation: Float32Array;
   private isVisible = true;
 
   constructor(private readonly chain: JointChain) {
+    this.localTranslation = chain.pose.translations.subarray(chain.joint * 3, chain.joint * 3 + 3);
     this.localRotation = chain.pose.rotations.subarray(chain.joint * 4, chain.joint * 4 + 4);
     chain.sample(0);
     this.invertParent();
@@ -53,18 +55,22 @@ class FrameRemover {
   /** @param frame x, y, z and yaw. */
   removeAt(seconds: number, frame: Float64Array): void {
     const { chain, translation, rotation } = this;
-    const matrix = chain.sample(seconds);
-    if (!chain.hasFixedParent) this.invertParent();
+    if (chain.hasFixedParent) chain.sampleLocals(seconds);
+    else {
+      chain.sample(seconds);
+      this.invertParent();
+    }
     if (!this.isVisible) {
       translation.fill(0);
       rotation.set(this.localRotation);
       return;
     }
-    const x = matrix[12] - frame[0];
-    const z = matrix[14] - frame[2];
+    const position = vec3d.transformMat4(this.localTranslation, chain.parentMatrix, translation);
+    const x = position[0] - frame[0];
+    const z = position[2] - frame[2];
     const sine = Math.sin(frame[3]);
     const cosine = Math.cos(frame[3]);
-    vec3d.set(cosine * x - sine * z, matrix[13] - frame[1], cosine * z + sine * x, translation);
+    vec3d.set(cosine * x - sine * z, position[1] - frame[1], cosine * z + sine * x, translation);
     vec3d.transformMat4(translation, this.toParent, translation);
     quatd.multiply(quatd.fromAxisAngle(this.turnAxis, -frame[3], rotation), this.localRotation, rotation);
   }
