@@ -20,7 +20,7 @@ import { LayerNode, NO_MASK, Overlay } from './nodes/layer-nodes.js';
 import { MACHINE_SIZE, MachineNode } from './nodes/machine-node.js';
 import type { Node } from './nodes/node.js';
 import { ONE_SHOT_SIZE, OneShotNode } from './nodes/one-shot-node.js';
-import { SyncedClipNode, SyncGroup, SyncNode } from './nodes/sync-nodes.js';
+import { SYNC_STATE, SyncedClipNode, SyncGroup, SyncNode } from './nodes/sync-nodes.js';
 import { TimeScaleNode } from './nodes/time-nodes.js';
 import type { Addressed, Program } from './program.js';
 import { HEAD } from './record-layout.js';
@@ -223,7 +223,7 @@ class Compiler {
       );
     }
     return group && !joins && group.members > 0
-      ? new SyncNode(group, this.reserve(CLOCK_STATE.size), blend)
+      ? new SyncNode(group, this.reserve(SYNC_STATE.size), blend)
       : blend;
   }
 
@@ -270,6 +270,7 @@ class Compiler {
     const isAdditive = node.mode === 'add';
     const reference = isAdditive ? (node.reference ?? 'rest') : scope.reference;
     const compiled = new OneShotNode(
+      this.voices,
       this.build(base, node.pauseBase ? { ...scope, group: undefined } : scope),
       this.build(shot, { ...scope, group: undefined, reference, isInShot: true }),
       {
@@ -301,7 +302,7 @@ class Compiler {
       chart.isResumed,
     );
     const inner = nested.map((machine) => machine && this.machineByNode.get(machine)?.node);
-    const compiled = new MachineNode(choice, chart, inner, prefix);
+    const compiled = new MachineNode(this.voices, choice, chart, inner, prefix);
     this.stateNames.push(...chart.names.map((name) => prefix + name));
     this.machineByNode.set(node, { node: compiled, guards: scope.guards });
     if (node.name === undefined) return compiled;

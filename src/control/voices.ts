@@ -61,6 +61,17 @@ export class Voices {
     if (this.rate !== 0) this.addSpeaker(walk, take);
   }
 
+  /** Fires the events of the clip that `locate` has just found, if it has length 0 and is left before it is played. */
+  announceUnplayed(walk: Walk): void {
+    const { unplayed, arrivalAt } = walk.playhead;
+    if (!unplayed) return;
+    walk.state[arrivalAt] = ARRIVAL.sought;
+    if (!walk.isAudible || this.source === 'none') return;
+    this.arrival = ARRIVAL.started;
+    this.phase = this.rate = 0;
+    this.announceArrival(walk, unplayed);
+  }
+
   private addStep(walk: Walk, take: Take): void {
     const step = walk.steps.add();
     step.take = take;

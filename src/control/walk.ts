@@ -26,6 +26,9 @@ export class Playhead {
   /** Crowd seconds until it ends, or until its cycle does. */
   remaining = 0.5;
   loops = false;
+  /** The clip, if it has length 0 and has not been played yet, and the address of its clock's arrival. */
+  unplayed: Take | undefined = undefined;
+  arrivalAt = 0;
 }
 
 export class Walk {

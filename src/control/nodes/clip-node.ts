@@ -1,4 +1,5 @@
 import { STEP_KIND } from '../../recipe/layout.js';
+import { startPhase } from '../clips/start-phase.js';
 import type { Take } from '../clips/take.js';
 import { ARRIVAL, PHASE_TOLERANCE, type Voices } from '../voices.js';
 import type { Walk } from '../walk.js';
@@ -25,12 +26,27 @@ export function noteArrival(walk: Walk, at: number, isMoving: boolean): void {
 }
 
 /**
- * Renumbers a loop's cycles after a change of direction. Phase 0 is where a loop starts forward and 1 where it
- * starts backward, so it must never run up to those: there it has a whole cycle ahead of it.
+ * Renumbers a loop's cycles after a change of direction. It must never run up to the phase at which it would start in
+ * that direction, since there it has a whole cycle ahead of it.
  */
-export function pastStart(phase: number, isBackward: boolean): number {
-  if (isBackward) return phase > 1 + PHASE_TOLERANCE ? phase - Math.ceil(phase - PHASE_TOLERANCE) + 1 : phase;
-  return phase < -PHASE_TOLERANCE ? phase - Math.floor(phase + PHASE_TOLERANCE) : phase;
+export function pastStart(phase: number, start: number, isBackward: boolean): number {
+  const past = phase - start;
+  if (isBackward) return past > PHASE_TOLERANCE ? phase - Math.ceil(past - PHASE_TOLERANCE) : phase;
+  return past < -PHASE_TOLERANCE ? phase - Math.floor(past + PHASE_TOLERANCE) : phase;
+}
+
+/** The phase that a loop has left to run in its present cycle. On a border that is 0, unless it started there. */
+export function cycleLeft(phase: number, start: number, isBackward: boolean): number {
+  const past = isBackward ? start - phase : phase - start;
+  return Math.abs(past) > PHASE_TOLERANCE ? Math.ceil(past - PHASE_TOLERANCE) - past : 1 - past;
+}
+
+/** Notes in the playhead whether its clip has length 0 and has yet to be played. */
+export function noteUnplayed(walk: Walk, at: number, take: Take): void {
+  const { playhead } = walk;
+  playhead.arrivalAt = at + CLOCK_STATE.arrival;
+  const isUnplayed = take.period === 0 && walk.state[playhead.arrivalAt] === ARRIVAL.started;
+  playhead.unplayed = isUnplayed && take.started ? take : undefined;
 }
 
 /** Fills the playhead from the phase and rate in `voices`. */
@@ -43,11 +59,8 @@ export function locateVoice(walk: Walk, voices: Voices, take: Take): void {
   playhead.phase = within;
   playhead.seconds = take.start + (isBack ? 1 - within : within) * take.period;
   playhead.loops = take.loops;
-  let end = isBackward ? 0 : 1;
-  // A loop on a border has ended a cycle there, unless that is where it started.
-  if (take.loops && Math.abs(phase - (1 - end)) > PHASE_TOLERANCE)
-    end = isBackward ? Math.floor(phase + PHASE_TOLERANCE) : Math.ceil(phase - PHASE_TOLERANCE);
-  const left = isBackward ? phase - end : end - phase;
+  let left = isBackward ? phase : 1 - phase;
+  if (take.loops) left = cycleLeft(phase, startPhase(take, isBackward), isBackward);
   playhead.remaining = left <= PHASE_TOLERANCE || take.period === 0 ? 0 : left / Math.abs(rate);
 }
 
@@ -99,7 +112,9 @@ export class ClipNode extends Node {
   }
 
   override locate(walk: Walk, base: number): void {
-    locateVoice(walk, this.voices, this.prepare(walk, base));
+    const take = this.prepare(walk, base);
+    locateVoice(walk, this.voices, take);
+    noteUnplayed(walk, base + this.at, take);
   }
 
   override isValid(walk: Walk, base: number): boolean {
@@ -121,11 +136,11 @@ export class ClipNode extends Node {
     const isBackward = (this.voices.isBackward = (walk.rate || 1) * this.speed < 0);
     if (isBackward && phase === 0) {
       const arrival = state[at + CLOCK_STATE.arrival];
-      if (arrival === ARRIVAL.started) phase = take.kind === STEP_KIND.pingPong ? 0.5 : 1;
+      if (arrival === ARRIVAL.started) phase = startPhase(take, isBackward);
       else if (arrival === ARRIVAL.sought && take.loops) phase = 1;
     }
     if (!take.loops) phase = Math.min(Math.max(phase, 0), 1);
-    else if (rate !== 0) phase = pastStart(phase, isBackward);
+    else if (rate !== 0) phase = pastStart(phase, startPhase(take, isBackward), isBackward);
     state[at + CLOCK_STATE.phase] = this.voices.phase = phase;
     this.voices.rate = rate;
     return take;

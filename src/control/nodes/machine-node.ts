@@ -1,6 +1,7 @@
 import { END, isConditional, type Edge, type StateChart } from '../../graph/state-chart.js';
 import { eventKind, type EventKind } from '../events/event-log.js';
 import { HEAD, TRIGGER } from '../record-layout.js';
+import type { Voices } from '../voices.js';
 import { INSTANT, type Walk } from '../walk.js';
 import { CHOICE_SIZE, ChoiceNode, type ChoiceOptions } from './choice-node.js';
 import type { Fade } from './fader.js';
@@ -46,6 +47,7 @@ export class MachineNode extends ChoiceNode {
    * @param prefix Starts the names of its states in events.
    */
   constructor(
+    private readonly voices: Voices,
     choice: ChoiceOptions,
     readonly chart: StateChart,
     private readonly nested: readonly (MachineNode | undefined)[],
@@ -165,7 +167,9 @@ export class MachineNode extends ChoiceNode {
     const decision = ++this.decisions;
     for (;;) {
       const current = this.current(walk, base);
-      if (state[at + STATE.isEntered] === 0 && state[at + STATE.isEnded] === 0 && current !== this.stopped) {
+      const isEntering =
+        state[at + STATE.isEntered] === 0 && state[at + STATE.isEnded] === 0 && current !== this.stopped;
+      if (isEntering) {
         state[at + STATE.isEntered] = 1;
         walk.announce(this.entered[current]);
       }
@@ -179,7 +183,7 @@ export class MachineNode extends ChoiceNode {
           if (state[HEAD.size + trigger] === TRIGGER.fired) state[HEAD.size + trigger] = TRIGGER.awaited;
         return;
       }
-      this.follow(walk, base, edge);
+      this.follow(walk, base, edge, isEntering);
       if (edge.to !== END) this.visits[edge.to] = decision;
     }
     if (state[at + STATE.goal] === 0) state[at + STATE.urge] = URGE.patient;
@@ -235,7 +239,8 @@ export class MachineNode extends ChoiceNode {
     }
   }
 
-  private follow(walk: Walk, base: number, edge: Edge): void {
+  /** @param isPassing Whether the current state has only just been entered. */
+  private follow(walk: Walk, base: number, edge: Edge, isPassing: boolean): void {
     const { state, playhead } = walk;
     const old = this.current(walk, base);
     const isAtEnd = edge.switch === 'atEnd' && state[base + this.at + STATE.urge] !== URGE.forced;
@@ -245,7 +250,10 @@ export class MachineNode extends ChoiceNode {
       if (state[trigger] !== TRIGGER.clear) walk.usedTriggers.push(trigger);
       state[trigger] = TRIGGER.clear;
     }
-    if (edge.switch !== 'immediate') this.inputs[old].locate(walk, base);
+    if (edge.switch !== 'immediate' || isPassing) {
+      this.inputs[old].locate(walk, base);
+      this.voices.announceUnplayed(walk);
+    }
     this.leave(walk, base);
     walk.changeCourse();
     if (edge.to === END) {

@@ -1,5 +1,5 @@
 import { HEAD } from '../record-layout.js';
-import { PHASE_TOLERANCE } from '../voices.js';
+import { PHASE_TOLERANCE, type Voices } from '../voices.js';
 import { INSTANT, type Walk } from '../walk.js';
 import { CurvePoint, Fader, FADER_SIZE, SHORTEST_FADE, type Fade } from './fader.js';
 import type { Overlay } from './layer-nodes.js';
@@ -46,6 +46,7 @@ export class OneShotNode extends Node {
   private readonly point = new CurvePoint();
 
   constructor(
+    private readonly voices: Voices,
     base: Node,
     shot: Node,
     private readonly settings: OneShotSettings,
@@ -153,8 +154,11 @@ export class OneShotNode extends Node {
       walk.isPlayheadRead = true;
       this.shot.locate(walk, base);
       const wait = playhead.loops || pace === 0 ? Infinity : playhead.remaining - fadeOut / pace;
-      if (wait <= INSTANT) state[stage] = STAGE.ending;
-      else walk.dueIn(wait);
+      if (wait > INSTANT) walk.dueIn(wait);
+      else {
+        state[stage] = STAGE.ending;
+        this.voices.announceUnplayed(walk);
+      }
     }
     if (state[stage] > STAGE.playing && (state[level] <= PHASE_TOLERANCE || fadeOut < SHORTEST_FADE)) {
       const restarts = state[stage] === STAGE.ending && restartDelay >= 0;

@@ -116,7 +116,8 @@ export class PlayerNode extends Node {
   }
 
   enqueue(walk: Walk, cue: Cue): void {
-    if (this.queueLength(walk) === 0 && this.hasEnded(walk)) return this.playNow(walk, cue, true);
+    const isIdle = this.queueLength(walk) === 0 && this.hasEnded(walk) && !walk.playhead.unplayed;
+    if (isIdle) return this.playNow(walk, cue, true);
     const block = walk.addBlock(QUEUED, QUEUED_CUE.size);
     if (block >= 0)
       walk.state.set([cue.request, cue.speed, cue.fade, cue.curve, cue.time], block + BLOCK.size);

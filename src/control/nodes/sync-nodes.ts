@@ -1,12 +1,29 @@
 // Clips that share one phase. The group owns the clock; each clip maps it to a time of its own.
+import { startPhase } from '../clips/start-phase.js';
 import type { Take } from '../clips/take.js';
 import { ARRIVAL, PHASE_TOLERANCE, type Voices } from '../voices.js';
 import type { Walk } from '../walk.js';
-import { CLOCK_STATE, limitRate, locateVoice, noteArrival, pastStart } from './clip-node.js';
+import {
+  CLOCK_STATE,
+  cycleLeft,
+  limitRate,
+  locateVoice,
+  noteArrival,
+  noteUnplayed,
+  pastStart,
+} from './clip-node.js';
 import { isIndex, Node } from './node.js';
+
+/**
+ * A group's state is a clock's, and then the whole cycles that renumbering has taken off its phase. With markers a clip
+ * may span several cycles, so their count matters.
+ */
+export const SYNC_STATE = { cycles: CLOCK_STATE.size, size: CLOCK_STATE.size + 1 } as const;
 
 /** What a group hands to its clips during a walk. */
 export class SyncGroup {
+  /** The address of its clock. */
+  at = 0;
   phase = 0.5;
   /** Phase per second. */
   rate = 0.5;
@@ -33,6 +50,7 @@ export class SyncNode extends Node {
   override reset(walk: Walk, base: number): void {
     walk.state[base + this.at + CLOCK_STATE.phase] = 0;
     walk.state[base + this.at + CLOCK_STATE.arrival] = ARRIVAL.started;
+    walk.state[base + this.at + SYNC_STATE.cycles] = 0;
     super.reset(walk, base);
   }
 
@@ -51,7 +69,9 @@ export class SyncNode extends Node {
     this.prepare(walk, base);
     super.locate(walk, base);
     const { phase, markers } = this.group;
-    if (markers !== undefined) walk.playhead.phase = phase - Math.floor(phase);
+    if (markers === undefined) return;
+    walk.playhead.phase = phase - Math.floor(phase);
+    if (walk.playhead.loops) this.addLaterBeats(walk, base, markers.length);
   }
 
   override seek(walk: Walk, base: number): void {
@@ -69,6 +89,7 @@ export class SyncNode extends Node {
       phase = cycle > 0 ? phase / cycle : 0;
     }
     state[at + CLOCK_STATE.phase] = group.loops ? phase - Math.floor(phase) : phase;
+    state[at + SYNC_STATE.cycles] = 0;
     if (state[at + CLOCK_STATE.arrival] === ARRIVAL.played) state[at + CLOCK_STATE.arrival] = ARRIVAL.sought;
     super.seek(walk, base);
   }
@@ -77,19 +98,41 @@ export class SyncNode extends Node {
     return isIndex(walk.state[base + this.at + CLOCK_STATE.arrival], 3) && super.isValid(walk, base);
   }
 
+  /** Corrects the time left in the cycle, which was measured at the present rate: each beat has a rate of its own. */
+  private addLaterBeats(walk: Walk, base: number, beats: number): void {
+    const { group } = this;
+    const { playhead } = walk;
+    if (playhead.remaining === 0 || group.rate === 0) return;
+    const { beat } = group;
+    const presentCycle = Math.abs(walk.rate / group.rate);
+    const first = Math.floor(beat / beats) * beats;
+    const way = Math.sign(group.rate);
+    for (group.beat += way; group.beat >= first && group.beat < first + beats; group.beat += way) {
+      this.inputs[0].measureCycle(walk, base);
+      playhead.remaining += (walk.cycle - presentCycle) / beats / Math.abs(walk.rate);
+    }
+    group.beat = beat;
+  }
+
   private prepare(walk: Walk, base: number): void {
     const { state } = walk;
     const { group } = this;
-    const at = base + this.at;
+    const at = (group.at = base + this.at);
+    const isBackward = walk.rate < 0;
     let phase = state[at + CLOCK_STATE.phase];
     group.arrival = state[at + CLOCK_STATE.arrival] | 0;
-    if (walk.rate < 0 && phase === 0 && group.arrival === ARRIVAL.started) phase = 1;
+    const isAtStart = group.arrival === ARRIVAL.started || (group.arrival === ARRIVAL.sought && group.loops);
+    if (isBackward && phase === 0 && isAtStart) phase = 1;
     if (!group.loops) phase = Math.min(Math.max(phase, 0), 1);
-    // With markers a clip may span several cycles, so their numbers matter.
-    else if (walk.rate !== 0 && group.markers === undefined) phase = pastStart(phase, walk.rate < 0);
-    state[at + CLOCK_STATE.phase] = group.phase = phase;
+    else if (walk.rate !== 0) {
+      const renumbered = pastStart(phase, Number(isBackward), isBackward);
+      if (group.markers !== undefined) state[at + SYNC_STATE.cycles] += Math.round(phase - renumbered);
+      phase = renumbered;
+    }
+    state[at + CLOCK_STATE.phase] = phase;
+    group.phase = phase + state[at + SYNC_STATE.cycles];
     if (group.markers !== undefined)
-      group.beat = Math.floor(phase * group.markers.length + (walk.rate < 0 ? -16 : 16) * PHASE_TOLERANCE);
+      group.beat = Math.floor(group.phase * group.markers.length + (isBackward ? -16 : 16) * PHASE_TOLERANCE);
     this.inputs[0].measureCycle(walk, base);
     group.rate = walk.cycle > 0 ? limitRate(walk.rate / walk.cycle) : 0;
   }
@@ -118,14 +161,19 @@ export class SyncedClipNode extends Node {
     const { voices, group } = this;
     const take = this.prepare(walk);
     locateVoice(walk, voices, take);
+    noteUnplayed(walk, group.at, take);
     if (!take.loops && take.period > 0) return;
     // A loop's cycle, and a still pose, end when the group's cycle does.
-    const { seconds } = walk.playhead;
-    voices.phase = group.phase;
+    const { playhead } = walk;
+    const { seconds } = playhead;
+    const phase = (voices.phase = walk.state[group.at + CLOCK_STATE.phase]);
+    const isBackward = (voices.isBackward = group.rate < 0);
     voices.rate = group.rate;
-    voices.isBackward = group.rate < 0;
     locateVoice(walk, voices, take);
-    walk.playhead.seconds = seconds;
+    playhead.seconds = seconds;
+    if (take.period === 0) return;
+    const left = cycleLeft(phase, Number(isBackward), isBackward);
+    playhead.remaining = left <= PHASE_TOLERANCE ? 0 : left / Math.abs(group.rate);
   }
 
   override measureCycle(walk: Walk): void {
@@ -150,8 +198,8 @@ export class SyncedClipNode extends Node {
     voices.isBackward = isBackward !== group.rate < 0;
     voices.rate = take.period === 0 ? 0 : isBackward ? -group.rate : group.rate;
     if (take.beats.length === 0) {
-      voices.phase =
-        (isBackward ? 1 - group.phase : group.phase) + (take.period > 0 ? this.lead / take.period : 0);
+      const phase = isBackward ? startPhase(take, isBackward) - group.phase : group.phase;
+      voices.phase = phase + (take.period > 0 ? this.lead / take.period : 0);
       return take;
     }
     const beatsPerCycle = group.markers?.length ?? 1;
