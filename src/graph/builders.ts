@@ -9,6 +9,7 @@ import type {
   BlendSpaceOptions,
   ClipNodeOptions,
   GraphNode,
+  NodeLabels,
   NodeOf,
   OneShotOptions,
   StateMachineOptions,
@@ -30,8 +31,8 @@ export function clip(
 }
 
 /** The skeleton's rest pose. As an additive input it adds nothing. */
-export function restPose(): GraphNode {
-  return { type: 'rest' };
+export function restPose(options?: NodeLabels): GraphNode {
+  return { type: 'rest', ...options };
 }
 
 /**
@@ -89,13 +90,13 @@ export function oneShot(name: string, base: GraphNode, shot: GraphNode, options?
 }
 
 /** Multiplies the passing of time in `input`: 0 pauses, and a negative scale reverses. A parameter starts at 1. */
-export function timeScale(scale: Amount, input: GraphNode): GraphNode {
-  return { type: 'timeScale', scale, input };
+export function timeScale(scale: Amount, input: GraphNode, options?: NodeLabels): GraphNode {
+  return { type: 'timeScale', scale, input, ...options };
 }
 
 /** Lets `crowd.timeSeek(name).seek(id, seconds)` move the time of `input` alone. */
-export function timeSeek(name: string, input: GraphNode): GraphNode {
-  return { type: 'timeSeek', name, input };
+export function timeSeek(name: string, input: GraphNode, options?: NodeLabels): GraphNode {
+  return { type: 'timeSeek', name, input, ...options };
 }
 
 /**

@@ -20,11 +20,20 @@ export class Curves {
     return Float64Array.from({ length: segments + 1 }, (_, i) => SHAPES[name](i / segments));
   });
 
+  /** By index: the curve's name, or its points as JSON. */
+  readonly names: string[] = [...CURVE_NAMES];
+  private readonly indexByName = new Map<string, number>();
+
   /** Returns the curve's index in `tables`. */
   add(path: string, curve: Curve = 'linear'): number {
     if (typeof curve === 'string') return CURVE_NAMES.indexOf(curve);
     if (curve[0] !== 0 || curve.at(-1) !== 1)
       throw graphError(`${path}.curve`, 'a curve must start at 0 and end at 1, or the pose would jump.');
-    return this.tables.push(Float64Array.from(curve)) - 1;
+    const name = JSON.stringify(curve);
+    if (!this.indexByName.has(name)) {
+      this.indexByName.set(name, this.names.push(name) - 1);
+      this.tables.push(Float64Array.from(curve));
+    }
+    return this.indexByName.get(name) as number;
   }
 }

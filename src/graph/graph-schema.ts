@@ -48,6 +48,7 @@ export function graphSchemas(input: Schema): GraphSchemas {
   const parameters = v.record(v.string(), parameter);
   const bound = v.union([seconds, name, v.null()]);
   const corner = v.pipe(v.number(), v.integer(), v.minValue(0));
+  const layout = v.unknown();
   const inputs = v.record(v.string(), input);
 
   const blend = {
@@ -133,10 +134,10 @@ export function graphSchemas(input: Schema): GraphSchemas {
   };
   const nodes = Object.entries(fields).map(([type, [required, optional]]) => [
     type,
-    object({ type: v.literal(type), ...required }, optional),
+    object({ type: v.literal(type), ...required }, { ...optional, id: name, layout }),
   ]);
   return {
-    graph: object({ version: v.literal(1), root: input }, { $schema: v.string(), parameters }),
+    graph: object({ version: v.literal(1), root: input }, { $schema: v.string(), parameters, layout }),
     nodes: Object.fromEntries(nodes),
     parts: { parameter, mask, curve, reference, amount },
   };

@@ -39,7 +39,15 @@ export type Velocity = 'auto' | readonly [x: number, y: number, z: number];
  */
 export type SyncMode = 'phase' | 'markers' | 'time' | 'none';
 
-export interface ClipNodeOptions {
+/** What any node may have. Neither changes how the graph plays, nor which snapshots it accepts. */
+export interface NodeLabels {
+  /** Unique in the graph. By it, `restore` with `adapt` finds a node that was moved, or a state that was renamed. */
+  id?: string;
+  /** Any JSON, such as the node's place in an editor. */
+  layout?: unknown;
+}
+
+export interface ClipNodeOptions extends NodeLabels {
   /** Default 'repeat', except in a one-shot's shot, where it is 'none'. */
   loop?: LoopMode;
   /** Default 1. A negative speed plays backward from the end. */
@@ -54,7 +62,7 @@ export interface ClipNodeOptions {
   rootMotion?: boolean;
 }
 
-export interface SmoothingOptions {
+export interface SmoothingOptions extends NodeLabels {
   /** Seconds in which the blend covers 63% of the way to a parameter's new value. Default 0: at once. */
   smoothing?: number;
 }
@@ -92,7 +100,7 @@ export interface BlendSpace2DOptions extends BlendSpaceOptions {
   triangles?: readonly (readonly [number, number, number])[];
 }
 
-export interface OneShotOptions {
+export interface OneShotOptions extends NodeLabels {
   /** Seconds. Default 0. */
   fadeIn?: number;
   /** Seconds; it ends as the shot does. Default 0. */
@@ -110,7 +118,7 @@ export interface OneShotOptions {
   autoRestart?: { delay?: number; randomDelay?: number };
 }
 
-export interface TransitionOptions {
+export interface TransitionOptions extends NodeLabels {
   /** Default: the first input. */
   start?: string;
   /** Seconds. Default 0. */
@@ -155,7 +163,7 @@ export interface StateTransition {
   reset?: boolean;
 }
 
-export interface StateMachineOptions {
+export interface StateMachineOptions extends NodeLabels {
   /** For `crowd.stateMachine(name)`. The main machine and those nested in it need none. */
   name?: string;
   /** Default: the first state. */
@@ -172,15 +180,15 @@ export interface StateMachineOptions {
 /** Any node may be the input of any other. Make them with `clip`, `blend2`, `stateMachine` and the rest. */
 export type GraphNode =
   | ({ type: 'clip'; clip: string } & ClipNodeOptions)
-  | { type: 'rest' }
+  | ({ type: 'rest' } & NodeLabels)
   | ({ type: 'blend2'; amount: Amount; a: GraphNode; b: GraphNode } & Blend2Options)
   | ({ type: 'blend3'; amount: Amount; minus: GraphNode; base: GraphNode; plus: GraphNode } & BlendOptions)
   | ({ type: 'add2'; amount: Amount; base: GraphNode; plus: GraphNode } & AddOptions)
   | ({ type: 'add3'; amount: Amount; minus: GraphNode; base: GraphNode; plus: GraphNode } & AddOptions)
   | ({ type: 'sub2'; amount: Amount; base: GraphNode; minus: GraphNode } & AddOptions)
   | ({ type: 'oneShot'; name: string; base: GraphNode; shot: GraphNode } & OneShotOptions)
-  | { type: 'timeScale'; scale: Amount; input: GraphNode }
-  | { type: 'timeSeek'; name: string; input: GraphNode }
+  | ({ type: 'timeScale'; scale: Amount; input: GraphNode } & NodeLabels)
+  | ({ type: 'timeSeek'; name: string; input: GraphNode } & NodeLabels)
   | ({ type: 'transition'; name: string; inputs: Readonly<Record<string, GraphNode>> } & TransitionOptions)
   | ({
       type: 'blendSpace1D';
@@ -201,6 +209,8 @@ export interface Graph {
   /** If given, the nodes may use no parameters but these, which catches a mistyped name. */
   parameters?: ParameterDeclarations;
   root: GraphNode;
+  /** Any JSON, for an editor. It changes nothing about the graph. */
+  layout?: unknown;
 }
 
 export type NodeOf<Type extends GraphNode['type']> = Extract<GraphNode, { type: Type }>;

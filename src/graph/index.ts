@@ -28,6 +28,7 @@ export type {
   GraphNode,
   Mask,
   MaskEntry,
+  NodeLabels,
   OneShotOptions,
   ParameterDeclarations,
   Reference,

@@ -57,9 +57,17 @@ function checkParameters(path: string, parameters: ParameterDeclarations = {}): 
     checkShape(pathTo(`${path}.parameters`, name), schemas().parts.parameter, value);
 }
 
+function checkLayout(path: string, layout: unknown, depth = 0): void {
+  if (typeof layout === 'bigint' || depth > GRAPH_LIMITS.depth)
+    throw graphError(`${path}.layout`, `expected JSON, nested ${GRAPH_LIMITS.depth} deep at most.`);
+  if (typeof layout !== 'object' || layout === null) return;
+  for (const value of Object.values(layout)) checkLayout(path, value, depth + 1);
+}
+
 function checkNodes(root: NodeAt): void {
   const { nodes } = schemas();
   const ancestors = new Map<unknown, string>();
+  const pathById = new Map<string | undefined, string>();
   let count = 0;
   const check = (at: NodeAt): void => {
     const { node, path } = at;
@@ -78,6 +86,13 @@ function checkNodes(root: NodeAt): void {
       throw unknownInGraph(`${path}.type`, 'kind of node', node.type, Object.keys(nodes));
     checkShape(path, nodes[node.type], node);
     if (node.type === 'stateMachine') checkParameters(path, node.parameters);
+    if (pathById.has(node.id))
+      throw graphError(
+        `${path}.id`,
+        `the node at ${pathById.get(node.id)} has the id "${node.id}" too. Give each its own.`,
+      );
+    if (node.id !== undefined) pathById.set(node.id, path);
+    checkLayout(path, node.layout);
     ancestors.set(node, path);
     inputsOf(at).forEach(check);
     ancestors.delete(node);
@@ -105,6 +120,7 @@ export function readGraph(source: unknown): { graph: Graph; rootPath: string } {
   const graph = (isStored ? data : { version: 1, root: data }) as unknown as Graph;
   const rootPath = isStored ? 'graph.root' : 'graph';
   checkParameters('graph', graph.parameters);
+  checkLayout('graph', graph.layout);
   checkNodes({ node: graph.root, path: rootPath });
   return { graph: JSON.parse(JSON.stringify(graph)), rootPath };
 }
