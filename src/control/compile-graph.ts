@@ -4,6 +4,7 @@ import { Curves } from '../graph/curves.js';
 import type * as graph from '../graph/graph.js';
 import type { NodeOf } from '../graph/graph.js';
 import { graphError, inGraph } from '../graph/graph-error.js';
+import { identityOf, withoutLabels } from '../graph/identity.js';
 import { resolveMask } from '../graph/masks.js';
 import { allNodes, inputsOf, type NodeAt } from '../graph/node-inputs.js';
 import { collectParameters, type ParameterTable } from '../graph/parameters.js';
@@ -11,19 +12,27 @@ import { readGraph } from '../graph/parse-graph.js';
 import { StateChart } from '../graph/state-chart.js';
 import { checkOptionsApply, isAddressable, mainMachineOf, syncMarkers } from '../graph/structure.js';
 import { BASE_SET, REST_REQUEST, type ClipBank } from './clips/clip-bank.js';
-import { Amount, SMOOTHING_SIZE } from './nodes/amount.js';
+import { Amount, SMOOTHING_SIZE, smoothingFields } from './nodes/amount.js';
 import { BlendNode } from './nodes/blend-node.js';
-import { CHOICE_SIZE, type ChoiceOptions } from './nodes/choice-node.js';
-import { CLOCK_STATE, ClipNode } from './nodes/clip-node.js';
-import { DiscreteNode } from './nodes/discrete-node.js';
+import { CHOICE_SIZE, choiceFields, type ChoiceOptions } from './nodes/choice-node.js';
+import { CLOCK_STATE, ClipNode, clockFields } from './nodes/clip-node.js';
+import { DiscreteNode, type DiscreteOptions } from './nodes/discrete-node.js';
 import { LayerNode, NO_MASK, Overlay } from './nodes/layer-nodes.js';
-import { MACHINE_SIZE, MachineNode } from './nodes/machine-node.js';
+import { MACHINE_SIZE, machineFields, MachineNode } from './nodes/machine-node.js';
 import type { Node } from './nodes/node.js';
-import { ONE_SHOT_SIZE, OneShotNode } from './nodes/one-shot-node.js';
-import { SYNC_STATE, SyncedClipNode, SyncGroup, SyncNode } from './nodes/sync-nodes.js';
+import { ONE_SHOT_SIZE, oneShotFields, OneShotNode } from './nodes/one-shot-node.js';
+import { SYNC_STATE, SyncedClipNode, syncFields, SyncGroup, SyncNode } from './nodes/sync-nodes.js';
 import { TimeScaleNode } from './nodes/time-nodes.js';
 import type { Addressed, Program } from './program.js';
 import { HEAD } from './record-layout.js';
+import {
+  characterPart,
+  FLAG,
+  parameterPart,
+  StateLayout,
+  type StateGroup,
+  type StatePart,
+} from './state-layout.js';
 import type { Voices } from './voices.js';
 
 /** What a node inherits from those above it. */
@@ -36,9 +45,14 @@ interface Scope {
   /** The machine that `travel` paths lead to from above, and what starts the names of its states. */
   readonly pathMachine?: graph.GraphNode;
   readonly prefix: string;
+  /** Where the parts of the state are listed, and the path of that group's top node. */
+  readonly stateGroup: StateGroup;
+  readonly topPath: string;
 }
 
 type Blend = NodeOf<'blend2' | 'blend3' | 'blendSpace1D' | 'blendSpace2D'>;
+
+type Position = Pick<DiscreteOptions, 'space' | 'x' | 'y'>;
 
 /** Adds the graph's clips to the bank, and its masks to `voices.masks`. */
 export function compileGraph(source: unknown, bank: ClipBank, voices: Voices): Program {
@@ -48,11 +62,22 @@ export function compileGraph(source: unknown, bank: ClipBank, voices: Voices): P
   nodes.forEach(checkOptionsApply);
   const compiler = new Compiler(bank, voices, collectParameters(stored, nodes));
   const main = mainMachineOf(root)?.node;
-  const compiled = compiler.build(root, { guards: [], pathMachine: main, prefix: '' });
+  const stateGroup = compiler.layout.addRoot();
+  stateGroup.parts.push(characterPart(), ...Array.from(compiler.parameters.values(), parameterPart));
+  const compiled = compiler.build(root, {
+    guards: [],
+    pathMachine: main,
+    prefix: '',
+    stateGroup,
+    topPath: rootPath,
+  });
+  const unlabelled = withoutLabels(stored);
   const { stateSize, parameters, hasAdditive, machines, transitions, oneShots, timeSeeks } = compiler;
   return {
     ...{ root: compiled, stateSize, parameters, hasAdditive, machines, transitions, oneShots, timeSeeks },
-    text: JSON.stringify([stored.root, stored.parameters]),
+    layout: compiler.layout,
+    graph: unlabelled,
+    identity: identityOf(unlabelled),
     stateNames: compiler.stateNames,
     mainMachine: main && compiler.machineByNode.get(main),
   };
@@ -62,6 +87,7 @@ class Compiler {
   /** So far: the next node's state goes here. */
   stateSize: number;
   hasAdditive = false;
+  readonly layout = new StateLayout();
   readonly stateNames: string[] = [];
   readonly machines = new Map<string, Addressed<MachineNode>>();
   readonly transitions = new Map<string, Addressed<MachineNode>>();
@@ -94,7 +120,7 @@ class Compiler {
       case 'clip':
         return this.clip(node, path, scope);
       case 'rest':
-        return new ClipNode(this.voices, this.reserve(CLOCK_STATE.size), REST_REQUEST, 1, -1);
+        return new ClipNode(this.voices, this.clock(at, scope, '(rest)'), REST_REQUEST, 1, -1);
       case 'add2':
       case 'add3':
       case 'sub2':
@@ -102,7 +128,7 @@ class Compiler {
       case 'oneShot':
         return this.oneShot(node, path, scope);
       case 'timeScale':
-        return new TimeScaleNode(this.build(inputsOf(at)[0], alone), this.amount(node.scale));
+        return new TimeScaleNode(this.build(inputsOf(at)[0], alone), this.amount(at, scope, node.scale));
       case 'timeSeek':
         return this.register(this.timeSeeks, node.name, path, this.build(inputsOf(at)[0], alone), scope);
       case 'transition':
@@ -115,6 +141,28 @@ class Compiler {
 
   private reserve(size: number): number {
     return (this.stateSize += size) - size;
+  }
+
+  /** Names a node's state for snapshots. */
+  private addPart({ node, path }: NodeAt, scope: Scope, part: Omit<StatePart, 'id' | 'path'>): void {
+    scope.stateGroup.parts.push({ ...part, id: node.id, path: path.slice(scope.topPath.length) });
+  }
+
+  /** Builds an input that starts, fades out and is dropped as a whole. */
+  private buildGroup(
+    at: NodeAt,
+    scope: Scope,
+    group: Pick<StateGroup, 'name' | 'statePath' | 'lifetime'>,
+  ): StateGroup & { node: Node } {
+    const stateGroup = this.layout.addGroup({ ...group, id: at.node.id });
+    return Object.assign(stateGroup, { node: this.build(at, { ...scope, stateGroup, topPath: at.path }) });
+  }
+
+  /** Returns the offset of a clip's own clock. */
+  private clock(at: NodeAt, scope: Scope, name: string): number {
+    const offset = this.reserve(CLOCK_STATE.size);
+    this.addPart(at, scope, { kind: 'clock', name, fields: clockFields(offset) });
+    return offset;
   }
 
   private register<T extends Node>(
@@ -130,10 +178,12 @@ class Compiler {
     return node;
   }
 
-  private amount(amount: graph.Amount, smoothing = 0, range = 1): Amount {
+  private amount(owner: NodeAt, scope: Scope, amount: graph.Amount, smoothing = 0, range = 1): Amount {
     const parameter = typeof amount === 'string' ? HEAD.size + (this.parameters.get(amount)?.index ?? 0) : -1;
     const lag = parameter < 0 ? 0 : smoothing;
     const at = this.reserve(lag > 0 ? SMOOTHING_SIZE : 0);
+    if (lag > 0)
+      this.addPart(owner, scope, { kind: 'smoothing', name: String(amount), fields: smoothingFields(at) });
     return new Amount({ parameter, constant: parameter < 0 ? Number(amount) : 0, smoothing: lag, at, range });
   }
 
@@ -146,7 +196,8 @@ class Compiler {
     return new Overlay(known >= 0 ? known : masks.push(weights) - 1, isAdditive);
   }
 
-  private clip(node: NodeOf<'clip'>, path: string, { group, reference, isInShot }: Scope): Node {
+  private clip(node: NodeOf<'clip'>, path: string, scope: Scope): Node {
+    const { group, reference, isInShot } = scope;
     const { clip: name, loop = isInShot ? 'none' : 'repeat', speed = 1, section, velocity, startAt } = node;
     const isSynced = group !== undefined && speed !== 0;
     const markers = isSynced ? group.markers : undefined;
@@ -164,7 +215,13 @@ class Compiler {
     this.requestByKey.set(key, request);
     const take = inGraph(() => this.bank.require(this.bank.set(BASE_SET), request, path));
     if (!isSynced)
-      return new ClipNode(this.voices, this.reserve(CLOCK_STATE.size), request, speed, startAt ?? -1);
+      return new ClipNode(
+        this.voices,
+        this.clock({ node, path }, scope, name),
+        request,
+        speed,
+        startAt ?? -1,
+      );
     group.members++;
     group.loops ||= take.loops;
     return new SyncedClipNode(
@@ -177,7 +234,8 @@ class Compiler {
   }
 
   private blend(node: Blend, path: string, scope: Scope): Node {
-    const inputs = inputsOf({ node, path });
+    const at = { node, path };
+    const inputs = inputsOf(at);
     const isSpace = 'points' in node;
     const isDiscrete = isSpace && (node.mode ?? 'interpolated') !== 'interpolated';
     const sync = node.sync ?? (isSpace && !isDiscrete ? 'phase' : undefined);
@@ -195,25 +253,12 @@ class Compiler {
       const layer = this.build(inputs[1], node.sync === undefined ? { ...scope, group: undefined } : inner);
       blend = new LayerNode(this.build(inputs[0], inner), layer, {
         ...{ sign: 1, least: 0, most: 1, subtracts: false, runsAll: sync === 'time' },
-        amount: this.amount(node.amount, node.smoothing),
+        amount: this.amount(at, scope, node.amount, node.smoothing),
         overlay: this.overlay(path, node.mask, false),
       });
     } else {
-      const { space, x, y } = this.space(node, path);
-      if (isDiscrete) {
-        const hasPlayedAt = this.reserve(1);
-        const choice = this.choice(CHOICE_SIZE, inputs, () => inner);
-        const carries = node.mode === 'carry';
-        return new DiscreteNode(choice, {
-          space,
-          x,
-          y,
-          hasPlayedAt,
-          carries,
-          fade: node.fade ?? 0,
-          curve: 0,
-        });
-      }
+      const { space, x, y } = this.space(node, path, scope);
+      if (isDiscrete) return this.discrete(node, path, inner, { space, x, y });
       blend = new BlendNode(
         inputs.map((input) => this.build(input, inner)),
         space,
@@ -222,12 +267,34 @@ class Compiler {
         sync === 'time',
       );
     }
-    return group && !joins && group.members > 0
-      ? new SyncNode(group, this.reserve(SYNC_STATE.size), blend)
-      : blend;
+    if (!group || joins || group.members === 0) return blend;
+    const clock = this.reserve(SYNC_STATE.size);
+    this.addPart(at, scope, { kind: 'clock', name: '', fields: syncFields(clock) });
+    return new SyncNode(group, clock, blend);
   }
 
-  private space(node: Blend, path: string): { space: BlendSpace; x: Amount; y: Amount } {
+  private discrete(
+    node: NodeOf<'blendSpace1D' | 'blendSpace2D'>,
+    path: string,
+    scope: Scope,
+    position: Position,
+  ): Node {
+    const hasPlayedAt = this.reserve(1);
+    const choice = this.choice(CHOICE_SIZE, inputsOf({ node, path }), (point) => ({
+      scope,
+      name: String(node.points[point][0]),
+      statePath: scope.stateGroup.statePath,
+    }));
+    const fields = [
+      ...choiceFields(choice, this.curves.names),
+      { name: 'hasPlayed', at: hasPlayedAt, choices: FLAG },
+    ];
+    this.addPart({ node, path }, scope, { kind: 'discrete', name: '', fields, inputs: choice.groups });
+    const carries = node.mode === 'carry';
+    return new DiscreteNode(choice, { ...position, hasPlayedAt, carries, fade: node.fade ?? 0, curve: 0 });
+  }
+
+  private space(node: Blend, path: string, scope: Scope): Position {
     let points: (readonly [number, number])[];
     let amounts: readonly graph.Amount[];
     if (node.type === 'blendSpace2D')
@@ -241,7 +308,13 @@ class Compiler {
       ];
     const [x, y] = amounts.map((amount, axis) => {
       const values = points.map((point) => point[axis]);
-      return this.amount(amount, node.smoothing, Math.max(...values) - Math.min(...values) || 1);
+      return this.amount(
+        { node, path },
+        scope,
+        amount,
+        node.smoothing,
+        Math.max(...values) - Math.min(...values) || 1,
+      );
     });
     return { space: new BlendSpace(path, points, 'triangles' in node ? node.triangles : undefined), x, y };
   }
@@ -253,7 +326,7 @@ class Compiler {
       if (input.node === node.base) continue;
       const subtracts = node.type === 'sub2';
       result = new LayerNode(result, this.build(input, inLayer), {
-        amount: this.amount(node.amount, node.smoothing),
+        amount: this.amount({ node, path }, scope, node.amount, node.smoothing),
         sign: 'minus' in node && input.node === node.minus ? -1 : 1,
         least: node.type === 'add3' ? 0 : -Infinity,
         most: Infinity,
@@ -269,22 +342,26 @@ class Compiler {
     const [base, shot] = inputsOf({ node, path });
     const isAdditive = node.mode === 'add';
     const reference = isAdditive ? (node.reference ?? 'rest') : scope.reference;
-    const compiled = new OneShotNode(
-      this.voices,
-      this.build(base, node.pauseBase ? { ...scope, group: undefined } : scope),
-      this.build(shot, { ...scope, group: undefined, reference, isInShot: true }),
-      {
-        at: this.reserve(ONE_SHOT_SIZE),
-        fadeIn: node.fadeIn ?? 0,
-        fadeOut: node.fadeOut ?? 0,
-        curve: this.curves.add(path, node.curve),
-        curves: this.curves.tables,
-        overlay: this.overlay(path, node.mask, isAdditive),
-        pausesBase: node.pauseBase ?? false,
-        restartDelay: node.autoRestart ? (node.autoRestart.delay ?? 1) : -1,
-        randomDelay: node.autoRestart?.randomDelay ?? 0,
-      },
+    const compiledBase = this.build(base, node.pauseBase ? { ...scope, group: undefined } : scope);
+    const shotGroup = this.buildGroup(
+      shot,
+      { ...scope, group: undefined, reference, isInShot: true },
+      { name: 'shot', statePath: scope.stateGroup.statePath, lifetime: 'kept' },
     );
+    const at = this.reserve(ONE_SHOT_SIZE);
+    const fields = oneShotFields(at, this.curves.names);
+    this.addPart({ node, path }, scope, { kind: 'oneShot', name: node.name, fields, inputs: [shotGroup] });
+    const compiled = new OneShotNode(this.voices, compiledBase, shotGroup.node, {
+      at,
+      fadeIn: node.fadeIn ?? 0,
+      fadeOut: node.fadeOut ?? 0,
+      curve: this.curves.add(path, node.curve),
+      curves: this.curves.tables,
+      overlay: this.overlay(path, node.mask, isAdditive),
+      pausesBase: node.pauseBase ?? false,
+      restartDelay: node.autoRestart ? (node.autoRestart.delay ?? 1) : -1,
+      randomDelay: node.autoRestart?.randomDelay ?? 0,
+    });
     return this.register(this.oneShots, node.name, path, compiled, scope);
   }
 
@@ -298,11 +375,22 @@ class Compiler {
     const choice = this.choice(
       MACHINE_SIZE,
       [...states, { node: { type: 'rest' }, path }],
-      (state) => ({ ...scope, pathMachine: nested[state], prefix: `${prefix}${chart.names[state]}/` }),
+      (state) => {
+        const name = chart.names[state] ?? '';
+        const statePath = prefix + name;
+        return { scope: { ...scope, pathMachine: nested[state], prefix: `${statePath}/` }, name, statePath };
+      },
       chart.isResumed,
     );
     const inner = nested.map((machine) => machine && this.machineByNode.get(machine)?.node);
     const compiled = new MachineNode(this.voices, choice, chart, inner, prefix);
+    const fields = machineFields(choice, compiled.destinations, this.curves.names);
+    this.addPart({ node, path }, scope, {
+      kind: node.type,
+      name: node.name ?? '',
+      fields,
+      inputs: choice.groups,
+    });
     this.stateNames.push(...chart.names.map((name) => prefix + name));
     this.machineByNode.set(node, { node: compiled, guards: scope.guards });
     if (node.name === undefined) return compiled;
@@ -319,15 +407,16 @@ class Compiler {
   private choice(
     size: number,
     sources: NodeAt[],
-    scopeOf: (input: number) => Scope,
+    describe: (input: number) => { scope: Scope; name: string; statePath: string },
     isResumed: readonly boolean[] = [],
   ): ChoiceOptions {
     const at = this.reserve(size);
     const isKept = sources.map((source, i) => isResumed[i] || allNodes(source).some(isAddressable));
-    const inputs: Node[] = new Array(sources.length);
+    const groups: (StateGroup & { node: Node })[] = new Array(sources.length);
     const build = (i: number): void => {
-      const scope = scopeOf(i);
-      inputs[i] = this.build(sources[i], { ...scope, guards: [...scope.guards, [at, i]] });
+      const { scope, ...names } = describe(i);
+      const inner = { ...scope, guards: [...scope.guards, [at, i] as const] };
+      groups[i] = this.buildGroup(sources[i], inner, { ...names, lifetime: isKept[i] ? 'kept' : 'current' });
     };
     for (let i = 0; i < sources.length; i++) if (isKept[i]) build(i);
     const shared = this.stateSize;
@@ -338,6 +427,7 @@ class Compiler {
       build(i);
       this.stateSize = Math.max(this.stateSize, longest);
     }
-    return { at, inputs, kept: inputs.filter((_, i) => isKept[i]), curves: this.curves.tables };
+    const inputs = groups.map(({ node }) => node);
+    return { at, inputs, groups, kept: inputs.filter((_, i) => isKept[i]), curves: this.curves.tables };
   }
 }

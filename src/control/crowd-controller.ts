@@ -2,6 +2,7 @@ import { ClipLibrary } from '../assets/clip-library.js';
 import { checkBoolean, checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
+import type { SavedValues } from '../common/saved-values.js';
 import { unknownName } from '../common/suggest.js';
 import { activeClips, type ActiveClip } from './active-clips.js';
 import { checkSeconds } from './checks.js';
@@ -19,9 +20,12 @@ import type { TimeSeek } from './handles/time-seek.js';
 import { HEAD } from './record-layout.js';
 import { ENTRY } from './record-store.js';
 import type { Simulation } from './simulation.js';
-import type { SnapshotTable } from './snapshot/format.js';
-import { restoreSnapshot } from './snapshot/restore.js';
-import { saveSnapshot } from './snapshot/save.js';
+import { checkSnapshot } from './snapshot/check.js';
+import { pack } from './snapshot/container.js';
+import { openSnapshot } from './snapshot/open.js';
+import { checkRestoreOptions, type Reset, type RestoreOptions } from './snapshot/resets.js';
+import { restoreCrowd } from './snapshot/restore.js';
+import { saveCrowd } from './snapshot/save.js';
 import { Updater } from './updater.js';
 import { findWarnings } from './warnings.js';
 
@@ -33,8 +37,8 @@ type HandleKind<Target, Handle> = (code: GraphCode) => new (simulation: Simulati
 
 /** Everything about a crowd that happens on the CPU: time, states, blend weights, events and root motion. */
 export class CrowdController extends CrowdPlayer {
-  /** @internal Other per-character rows that snapshots carry, each under a name of its own. */
-  readonly snapshotTables: SnapshotTable[] = [];
+  /** @internal The per-character values of other features, which snapshots carry too. */
+  readonly savedValues: SavedValues[] = [];
   private readonly handles = new Map<unknown, unknown>();
   private hasWarned = false;
   private updater: Updater | undefined;
@@ -219,25 +223,36 @@ export class CrowdController extends CrowdPlayer {
 
   /**
    * The state of the whole crowd, or of one character, as bytes for a save game or a rollback. From a restored
-   * snapshot, the same commands and steps give the same states, events and root motion.
+   * snapshot, the same commands and steps give the same states, events and root motion. Taking one changes nothing.
    */
   snapshot(id?: number): Uint8Array<ArrayBuffer> {
     this.core.checkLive('snapshot');
-    return saveSnapshot(this.core, this.snapshotTables, id === undefined ? id : this.slotOf(id, 'snapshot'));
+    return pack(saveCrowd(this.core, this.savedValues, id === undefined ? id : this.slotOf(id, 'snapshot')));
   }
 
   /**
-   * Goes back to a snapshot of a crowd with the same graph. A whole crowd's brings back its ids and its time.
-   * One character's replaces the state of the character `id`. A damaged snapshot is refused, and changes nothing.
+   * Goes back to a whole crowd's snapshot, with its ids and its time. It must be of the same graph, unless `adapt` is
+   * given. A snapshot that is refused changes nothing.
+   *
+   * @returns What `adapt` had to reset.
+   * @example for (const { kind, name, ids } of crowd.restore(bytes, { adapt: true })) console.log(kind, name, ids);
    */
-  restore(snapshot: Uint8Array | ArrayBuffer, id?: number): void {
-    this.core.checkLive('restore');
-    restoreSnapshot(
-      this.core,
-      this.snapshotTables,
-      snapshot,
-      id === undefined ? id : this.slotOf(id, 'restore'),
-    );
+  restore(snapshot: Uint8Array | ArrayBuffer, options?: RestoreOptions): Reset[];
+  /** Replaces the state of the character `id` with one character's snapshot. */
+  restore(snapshot: Uint8Array | ArrayBuffer, id?: number, options?: RestoreOptions): Reset[];
+  restore(
+    snapshot: Uint8Array | ArrayBuffer,
+    second?: number | RestoreOptions,
+    third?: RestoreOptions,
+  ): Reset[] {
+    const { core, savedValues } = this;
+    core.checkLive('restore');
+    const hasId = typeof second !== 'object' || second === null || 'length' in second;
+    const adapts = checkRestoreOptions(hasId ? third : second);
+    const slot = hasId && second !== undefined ? this.slotOf(second as number, 'restore') : undefined;
+    const saved = openSnapshot(core, snapshot);
+    const checked = checkSnapshot(core, savedValues, saved, { isOneCharacter: slot !== undefined, adapts });
+    return restoreCrowd(core, savedValues, checked, slot);
   }
 
   /** @internal Advances a controller that has no engine. */

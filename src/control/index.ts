@@ -12,5 +12,6 @@ export type { TimeSeek } from './handles/time-seek.js';
 export type { RootMotionOptions } from './motion/root-motion-options.js';
 export type { TickRateOptions } from './motion/tick-rate.js';
 export type { ClipEnd, FadeOptions, PlayOptions, QueueOptions } from './player.js';
+export type { Reset, ResetKind, RestoreOptions } from './snapshot/resets.js';
 export type { Ids } from '../common/ids.js';
 export type { Transform, TransformInput } from './transform.js';

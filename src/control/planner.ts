@@ -68,7 +68,13 @@ export class Planner {
 
   /** Copies a character's state into the walk, and runs its clocks up to `time`. */
   load(slot: number): Walk {
-    const walk = this.copyIn(slot);
+    this.copyIn(slot);
+    return this.runClocks(slot);
+  }
+
+  /** Brings the state that `copyIn` gave up to `time`. */
+  runClocks(slot: number): Walk {
+    const { walk } = this.parts;
     const { heap, entries } = this.parts.records;
     const { state } = walk;
     const span = state[HEAD.span];

@@ -95,7 +95,8 @@ export class Player implements PlayerHost {
       root: this.node,
       stateSize: PLAYER_STATE_SIZE,
       hasAdditive: false,
-      text: '',
+      layout: this.node.describeState(CURVE_NAMES),
+      identity: '',
       stateNames: [],
     };
   }

@@ -1,7 +1,9 @@
+import type { Graph } from '../graph/graph.js';
 import type { ParameterTable } from '../graph/parameters.js';
 import type { MachineNode } from './nodes/machine-node.js';
 import type { Node } from './nodes/node.js';
 import type { OneShotNode } from './nodes/one-shot-node.js';
+import type { StateLayout } from './state-layout.js';
 
 /** A node that commands can reach. */
 export interface Addressed<T extends Node> {
@@ -17,8 +19,11 @@ export interface Program {
   readonly stateSize: number;
   readonly parameters: ParameterTable;
   readonly hasAdditive: boolean;
-  /** The graph as JSON, by which snapshots know it; '' for the player. */
-  readonly text: string;
+  readonly layout: StateLayout;
+  /** Without ids and layout. The player has none. */
+  readonly graph?: Graph;
+  /** The text by which snapshots know the graph; '' for the player. */
+  readonly identity: string;
   /** What 'entered' and 'left' events can be named. */
   readonly stateNames: readonly string[];
   readonly mainMachine?: Addressed<MachineNode>;

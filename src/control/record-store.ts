@@ -11,8 +11,8 @@ export const ENTRY = {
   blocks: 5,
   /** Index into `ClipBank.sets`. */
   clipSet: 6,
-  /** 1 while it waits in the list of those to plan. */
-  isStale: 7,
+  /** Its place, from 1, in the list of those to plan; or 0. */
+  staleOrder: 7,
   size: 8,
 } as const;
 
@@ -34,10 +34,10 @@ export class RecordStore {
   /** By capacity in grains: the first free record, plus 1. Each holds the next in its first double. */
   private freeLists: number[] = [];
 
-  /** Gives a slot an empty entry, leaving `isStale` as it is. */
+  /** Gives a slot an empty entry. */
   add(slot: number): void {
     this.entries = grown(this.entries, (slot + 1) * ENTRY.size);
-    for (let i = 0; i < ENTRY.isStale; i++) this.entries[slot * ENTRY.size + i] = 0;
+    for (let i = 0; i < ENTRY.size; i++) this.entries[slot * ENTRY.size + i] = 0;
   }
 
   at(slot: number): number {

@@ -64,35 +64,47 @@ export class Scheduler {
 
   /** Has a character planned before time next moves on. */
   markStale(slot: number): void {
-    const { entries } = this.parts.records;
-    if (entries[slot * ENTRY.size + ENTRY.isStale] === 1) return;
-    entries[slot * ENTRY.size + ENTRY.isStale] = 1;
-    // A slot that is planned early stays listed, so the list could grow without an update to empty it.
-    if (this.staleCount > 2 * this.parts.roster.slotCount + 16) this.relist();
-    else {
-      this.stale = grown(this.stale, this.staleCount + 1);
-      this.stale[this.staleCount++] = slot;
-    }
+    if (this.isStale(slot)) return;
+    // A slot that is planned early leaves a gap, so the list could grow without an update to empty it.
+    if (this.staleCount > 2 * this.parts.roster.slotCount + 16) this.compactStale();
+    this.stale = grown(this.stale, this.staleCount + 1);
+    this.listStale(slot);
+  }
+
+  clearStale(slot: number): void {
+    this.parts.records.entries[slot * ENTRY.size + ENTRY.staleOrder] = 0;
   }
 
   isStale(slot: number): boolean {
-    return this.parts.records.entries[slot * ENTRY.size + ENTRY.isStale] === 1;
+    return this.staleOrder(slot) > 0;
+  }
+
+  /** Stale characters are planned in this order. 0 for any other. */
+  staleOrder(slot: number): number {
+    return this.parts.records.entries[slot * ENTRY.size + ENTRY.staleOrder];
+  }
+
+  /** Closes the gaps in the order. */
+  compactStale(): void {
+    const { stale, staleCount } = this;
+    this.staleCount = 0;
+    for (let i = 0; i < staleCount; i++) if (this.staleOrder(stale[i]) === i + 1) this.listStale(stale[i]);
   }
 
   /** Plans every character that a command has changed. */
   flush(): void {
+    const { stale } = this;
     for (let i = 0; i < this.staleCount; i++) {
-      if (i % PREFETCH_BATCH === 0) this.prefetcher.forPlans(this.stale, i, this.staleCount);
-      this.flushOne(this.stale[i]);
+      if (i % PREFETCH_BATCH === 0) this.prefetcher.forPlans(stale, i, this.staleCount);
+      if (this.staleOrder(stale[i]) === i + 1) this.flushOne(stale[i]);
     }
     this.staleCount = 0;
   }
 
   flushOne(slot: number): void {
-    const { records, roster, planner, clock } = this.parts;
+    const { planner, clock } = this.parts;
     if (!this.isStale(slot)) return;
-    records.entries[slot * ENTRY.size + ENTRY.isStale] = 0;
-    if (roster.idBySlot[slot] === 0) return;
+    this.clearStale(slot);
     this.announcer.settle(slot);
     planner.time = clock.now;
     this.replan(slot);
@@ -130,7 +142,6 @@ export class Scheduler {
     if (mover) mover.odometer.until = movedAt;
     this.plan(slot);
     this.announcer.skipToNow(slot);
-    this.place(slot);
     this.sleep(slot);
   }
 
@@ -167,10 +178,9 @@ export class Scheduler {
     }
   }
 
-  private relist(): void {
-    this.staleCount = 0;
-    for (let slot = 0; slot < this.parts.roster.slotCount; slot++)
-      if (this.isStale(slot)) this.stale[this.staleCount++] = slot;
+  private listStale(slot: number): void {
+    this.stale[this.staleCount++] = slot;
+    this.parts.records.entries[slot * ENTRY.size + ENTRY.staleOrder] = this.staleCount;
   }
 
   /** Fires a character's events and makes its plans up to now, in order. Returns whether it made a plan. */

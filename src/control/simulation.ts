@@ -189,6 +189,7 @@ export class Simulation {
     this.scheduler.announcer.settle(slot);
     this.bank.hold(this.records.entries[slot * ENTRY.size + ENTRY.clipSet], -1);
     this.swapFades.end(slot);
+    this.scheduler.clearStale(slot);
     this.records.free(slot);
     this.agenda.clear(slot);
     recipes.u32.fill(0, slot * recipes.stride, (slot + 1) * recipes.stride);
@@ -199,16 +200,27 @@ export class Simulation {
   spawn(): number {
     const slot = this.roster.add();
     this.addRows(slot);
+    this.resetState(slot).state[HEAD.seed] = Math.imul(++this.spawns, 0x632be5ab) >>> 0;
+    this.save(slot);
+    return slot;
+  }
+
+  /** Puts a new character's state in the walk. */
+  resetState(slot: number): Walk {
     const walk = this.planner.select(slot);
     const { state } = walk;
     state.fill(0, 0, walk.stateSize);
     state[HEAD.plannedAt] = this.clock.now;
     state[HEAD.speed] = state[HEAD.isActive] = 1;
-    state[HEAD.seed] = Math.imul(++this.spawns, 0x632be5ab) >>> 0;
     for (const { index, initial } of this.program.parameters.values()) state[HEAD.size + index] = initial;
     this.program.root.reset(walk, 0);
-    this.save(slot);
-    return slot;
+    return walk;
+  }
+
+  /** Empties the rows of a character that a snapshot is about to replace. */
+  interrupt(slot: number): void {
+    this.player?.clipEnded(slot, 'interrupted');
+    this.removeRows(slot);
   }
 
   despawn(slot: number): void {

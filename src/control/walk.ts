@@ -40,6 +40,11 @@ export class Walk {
   clipSet: ClipSet;
   /** True leaves starts unannounced: the walk only brings states up to date. */
   isDry = false;
+  /**
+   * Set while a saved evaluation is repeated: the seconds for which that one held. No transition is taken, since the
+   * saved state is what it left.
+   */
+  repeatFor: number | undefined = undefined;
 
   // What a node is handed. It may change `weight` and `slope`, and must put the others back.
   weight = 0.5;
@@ -100,7 +105,7 @@ export class Walk {
     this.isAudible = true;
     this.isLive = isActive;
     this.steps.hasGates = this.isEnding = this.isCurved = this.isPlayheadRead = this.isUnsettled = false;
-    this.span = Infinity;
+    this.span = this.repeatFor ?? Infinity;
   }
 
   take(request: number): Take {

@@ -146,6 +146,13 @@ export class Attachments implements LinkPlan {
     );
   }
 
+  /** Visits all that hangs on this crowd's characters, in the order of `carriedBy`. */
+  forEachCarried(visit: (crowd: Attachments, slot: number, hook: Hook) => void): void {
+    for (const [crowd, bySlot] of this.carried)
+      for (const slots of bySlot.values())
+        for (const slot of slots) visit(crowd, slot, crowd.hook(slot) as Hook);
+  }
+
   isHidden(slot: number): boolean {
     return slot < this.table.capacity && this.table.u32[slot * LINK.words + LINK.isHidden] !== 0;
   }

@@ -1,25 +1,22 @@
 import type { Ids } from '../common/ids.js';
-import type { RowTable } from '../common/row-table.js';
+import type { SavedValue, SavedValues } from '../common/saved-values.js';
 import type { CrowdController } from '../control/crowd-controller.js';
 import { planStack } from '../gpu/stack/stack-stage.js';
 import type { StagePlan } from '../gpu/stage.js';
 import type { LoadedModifier } from '../modifiers/stack/define-modifier.js';
 import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
+import { savedInputs } from '../modifiers/stack/saved-inputs.js';
 import { Stack, type StackEntry } from '../modifiers/stack/stack.js';
 
 export type { ModifierHandle };
 
 /** A crowd's modifier stack on the CPU: checked against the skeleton, with its per-character inputs. */
-export class CrowdModifiers {
+export class CrowdModifiers implements SavedValues {
   /** @internal */
   readonly plan: StagePlan;
-  /**
-   * @internal Each modifier's inputs, for snapshots. A zero row is a new character's. A table may have fewer rows
-   * than there are slots, and its stride grows up to `mostWords`. Fades are stamped with the crowd's time.
-   */
-  readonly tables: readonly { readonly name: string; readonly table: RowTable; readonly mostWords: number }[];
   readonly handles: ReadonlyMap<string, ModifierHandle>;
   private readonly entries: readonly StackEntry[];
+  private readonly saved: readonly SavedValue[];
 
   constructor(crowd: CrowdController, modifiers: readonly LoadedModifier[]) {
     const stack = new Stack(modifiers, crowd.character);
@@ -35,24 +32,34 @@ export class CrowdModifiers {
     this.handles = new Map(
       entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, host)]),
     );
-    this.tables = entries.map(({ program, rows, rowWords }) => ({
-      name: program.modifier.name,
-      table: rows.table,
-      mostWords: rowWords,
-    }));
-    crowd.slotListeners.push({
-      spawned: () => undefined,
-      despawned: (slot) => entries.forEach(({ rows }) => rows.clear(slot)),
-    });
+    this.saved = entries.flatMap((entry) => savedInputs(entry, host.time));
+    crowd.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.clear(slot) });
+  }
+
+  isInUse(): boolean {
+    return this.entries.some(({ rows }) => rows.table.capacity > 0);
+  }
+
+  values(): readonly SavedValue[] {
+    for (const { rows } of this.entries) rows.expire();
+    return this.saved;
+  }
+
+  clear(slot: number): void {
+    for (const { rows } of this.entries) rows.clear(slot);
   }
 
   /** A snapshot writes inputs without going through `set`, so this tells the modifiers that need to know. */
-  noteRestored(firstSlot: number, endSlot: number): void {
+  restored(slots: Uint32Array): void {
     for (const { program, rows, firstInput, rowWords } of this.entries) {
       if (!program.setup.noteRestored) continue;
       const inputs = new Uint32Array(rowWords - firstInput);
-      for (let slot = firstSlot; slot < endSlot; slot++)
-        program.setup.noteRestored(rows.read(slot, firstInput, inputs));
+      for (const slot of slots) program.setup.noteRestored(rows.read(slot, firstInput, inputs));
     }
+  }
+
+  version1Table(name: string): ReturnType<SavedValues['version1Table']> {
+    const entry = this.entries.find(({ program }) => program.modifier.name === name);
+    return entry && { table: entry.rows.table, maxWords: entry.rowWords };
   }
 }

@@ -32,6 +32,8 @@ export interface CrowdLimits {
 }
 
 export interface CrowdOptions extends ControllerOptions, CrowdLimits {
+  /** Unique in the engine. `engine.restore` finds the crowd by it, whatever the order in which crowds were made. */
+  name?: string;
   /** Run in order on the GPU, after the clips are blended. */
   modifiers?: readonly Modifier[];
 }
@@ -42,7 +44,9 @@ const DEFAULT_LOD: Required<AnimationLodOptions> = { joints: 0.003, blends: 0.04
 
 /** Checks the options' names and the character. The copy is proof against changes while the crowd's code loads. */
 export function copyCrowdOptions(options: CrowdOptions): CrowdOptions {
-  checkOptions('createCrowd', options, [...CONTROLLER_OPTIONS, ...LIMITS, 'modifiers']);
+  checkOptions('createCrowd', options, [...CONTROLLER_OPTIONS, ...LIMITS, 'modifiers', 'name']);
+  if (options.name !== undefined && (typeof options.name !== 'string' || options.name === ''))
+    throw invalidArgument('createCrowd', 'name', 'a text that is not empty', options.name);
   const character: Partial<Character> | undefined = options.character;
   if (!(character?.skeleton instanceof Skeleton)) {
     throw invalidArgument(

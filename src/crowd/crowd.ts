@@ -57,18 +57,22 @@ export interface Member {
  */
 export class Crowd extends CrowdController {
   readonly engine: Engine;
+  /** See `CrowdOptions.name`. */
+  readonly name: string | undefined;
   /** For renderers. */
   readonly drawing: CrowdDrawing;
   /** @internal */
   readonly poser: Poser;
+  /** @internal */
+  readonly links: Attachments;
   private readonly looks: Looks;
-  private readonly links: Attachments;
   private readonly stack: CrowdModifiers | undefined;
 
   /** @internal */
   constructor(engine: Engine, host: PoserHost, options: CrowdOptions, code: CrowdCode) {
     super(controllerOptions(options), code);
     this.engine = engine;
+    this.name = options.name;
     this.looks = new Looks(this.character);
     this.slotListeners.push({
       spawned: (slot) => this.looks.spawned(slot),
@@ -84,7 +88,7 @@ export class Crowd extends CrowdController {
       throw error;
     }
     this.drawing = new CrowdDrawing(this.poser);
-    this.snapshotTables.push(...(this.stack?.tables ?? []), ...this.looks.snapshotTables);
+    this.savedValues.push(this.looks, ...(this.stack ? [this.stack] : []));
   }
 
   /**
@@ -299,13 +303,6 @@ export class Crowd extends CrowdController {
   /** How many characters the last pose posed, dropped and listed for drawing. */
   readCounts(): Promise<VisibilityCounts> {
     return this.poser.readCounts();
-  }
-
-  /** @internal */
-  override restore(snapshot: Uint8Array | ArrayBuffer, id?: number): void {
-    super.restore(snapshot, id);
-    const first = id === undefined ? 0 : this.slotOf(id, 'restore');
-    this.stack?.noteRestored(first, id === undefined ? this.source.slotCount : first + 1);
   }
 
   /** Frees the crowd's memory. Every later call but this one throws. */

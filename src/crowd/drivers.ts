@@ -26,6 +26,15 @@ export class Drivers {
     this.drivenBySlot.set(slot, driven);
   }
 
+  /** Like `start`, for a driver from a snapshot, whose targets are already set. */
+  resume(slot: number, driven: Driven): void {
+    this.drivenBySlot.set(slot, driven);
+  }
+
+  forEach(visit: (slot: number, driven: Driven) => void): void {
+    for (const [slot, driven] of this.drivenBySlot) if (isAlive(driven)) visit(slot, driven);
+  }
+
   stop(slot: number): void {
     const driven = this.drivenBySlot.get(slot);
     if (driven && isAlive(driven)) driven.modifier.clearTarget(driven.id);
@@ -40,7 +49,7 @@ export class Drivers {
     }
   }
 
-  destroy(): void {
+  stopAll(): void {
     for (const slot of this.drivenBySlot.keys()) this.stop(slot);
   }
 

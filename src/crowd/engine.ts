@@ -1,6 +1,7 @@
 import { checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { ListenerFailure } from '../control/events/listeners.js';
+import type { RestoreOptions } from '../control/snapshot/resets.js';
 import { GpuContext } from '../gpu/context.js';
 import { GpuTimer } from '../gpu/gpu-timer.js';
 import { requestDevice, type RequestedDevice } from '../gpu/request-device.js';
@@ -9,6 +10,7 @@ import { loadCrowdCode, loadPosingCode } from './crowd-code.js';
 import { copyCrowdOptions, type CrowdOptions } from './crowd-options.js';
 import { CrowdSet } from './crowd-set.js';
 import { Crowd } from './crowd.js';
+import { restoreEngine, saveEngine, type EngineReset } from './engine-snapshot.js';
 import {
   controllerStats,
   NO_GPU_STATS,
@@ -126,6 +128,8 @@ export class Engine {
     loading.catch(() => undefined);
     let crowd: Crowd | undefined;
     const build = async (): Promise<void> => {
+      if (own.name !== undefined && this.liveCrowds().some(({ name }) => name === own.name))
+        throw invalidArgument('createCrowd', 'name', 'one that no other crowd of the engine has', own.name);
       const { poser } = (crowd = new Crowd(this, this.crowds, own, await loading));
       const gpu = this.state === 'running' ? await poser.build(this.connection.context, true) : undefined;
       poser.use(this.state === 'running' ? gpu : undefined);
@@ -177,6 +181,23 @@ export class Engine {
     this.lastFrame.poseMs = performance.now() - start;
   }
 
+  /** The state of every crowd, with `attach`, `drive` and `setVisible`, as bytes. Taking one changes nothing. */
+  snapshot(): Uint8Array<ArrayBuffer> {
+    this.checkLive('snapshot');
+    return saveEngine(this.liveCrowds());
+  }
+
+  /**
+   * Goes back to an engine's snapshot. Crowds are matched by `name`, or else in the order in which they were made. They
+   * must be the same crowds with the same graphs, unless `adapt` is given. A snapshot that is refused changes nothing.
+   *
+   * @returns What `adapt` had to reset.
+   */
+  restore(snapshot: Uint8Array | ArrayBuffer, options?: RestoreOptions): EngineReset[] {
+    this.checkLive('restore');
+    return restoreEngine(this.liveCrowds(), snapshot, options);
+  }
+
   /** The last frame's figures. Those that come from the GPU are as of the look before, since looking fetches them. */
   get stats(): EngineStats {
     if (this.state === 'running' && !this.isReadingStats) {
@@ -210,6 +231,11 @@ export class Engine {
     this.state = 'destroyed';
     for (const poser of this.crowds.posers) poser.destroy();
     disconnect(this.connection);
+  }
+
+  /** In the order in which they were made. */
+  private liveCrowds(): Crowd[] {
+    return Array.from(this.crowds.posers, ({ controller }) => controller as Crowd);
   }
 
   private advanceCrowds(operation: string, dt: number): ListenerFailure | undefined {

@@ -3,6 +3,7 @@ import { hiddenParts, MAX_HIDABLE_PARTS, partNames } from '../assets/mesh.js';
 import { checkBoolean, checkNumber, checkNumbers } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { RowTable } from '../common/row-table.js';
+import { floatValue, type SavedValue, type SavedValues } from '../common/saved-values.js';
 import { unknownName } from '../common/suggest.js';
 import { MorphOverrides } from './morph-overrides.js';
 
@@ -12,9 +13,10 @@ const APPEARANCE = { tintLessOne: 0, userData: 4, hiddenParts: 8, words: 12 } as
 const PARTS_PER_WORD = 24;
 
 /** What sets one character apart from the rest of its crowd, other than its pose. Takes no memory until it is used. */
-export class Looks {
+export class Looks implements SavedValues {
   readonly appearances = new RowTable(APPEARANCE.words);
   readonly morphOverrides: RowTable;
+  private saved: readonly SavedValue[] | undefined;
   private readonly morphs: MorphOverrides;
   private readonly parts: string[];
   private readonly hiddenAtSpawn: number[];
@@ -26,13 +28,31 @@ export class Looks {
     this.morphOverrides = this.morphs.outputs;
   }
 
-  get snapshotTables(): { name: string; table: RowTable; mostWords: number }[] {
-    const tables = {
-      '(appearance)': this.appearances,
-      '(morphs)': this.morphOverrides,
-      '(expressions)': this.morphs.inputs,
-    };
-    return Object.entries(tables).map(([name, table]) => ({ name, table, mostWords: table.stride }));
+  isInUse(): boolean {
+    return this.appearances.capacity > 0 || this.morphOverrides.capacity > 0;
+  }
+
+  values(): readonly SavedValue[] {
+    const vector = (name: string, fields: string, at: number, bias = 0): SavedValue =>
+      floatValue(
+        'appearance',
+        name,
+        this.appearances,
+        Object.fromEntries([...fields].map((field, i) => [field, at + i])),
+        bias,
+      );
+    return (this.saved ??= [
+      vector('tint', 'rgba', APPEARANCE.tintLessOne, 1),
+      vector('userData', 'xyzw', APPEARANCE.userData),
+      ...this.parts.slice(0, MAX_HIDABLE_PARTS).map((_, part) => this.savedPart(part)),
+      ...this.morphs.savedValues(),
+    ]);
+  }
+
+  version1Table(name: string): ReturnType<SavedValues['version1Table']> {
+    const table =
+      name === '(appearance)' ? this.appearances : name === '(morphs)' ? this.morphOverrides : undefined;
+    return table && { table, maxWords: table.stride };
   }
 
   spawned(slot: number): void {
@@ -44,6 +64,7 @@ export class Looks {
     for (const table of [this.appearances, this.morphOverrides, this.morphs.inputs]) {
       if (slot < table.capacity) table.u32.fill(0, table.edit(slot), (slot + 1) * table.stride);
     }
+    this.spawned(slot);
   }
 
   setTint(slots: Uint32Array, colors: ArrayLike<number>): void {
@@ -107,6 +128,16 @@ export class Looks {
     const stride = valueStride(operation, 'the weight', list, 1, slots.length);
     checkNumber(operation, 'amount', amount, 0, 1);
     slots.forEach((slot, index) => set(slot, list[index * stride], amount));
+  }
+
+  private savedPart(part: number): SavedValue {
+    const name = this.parts[part];
+    const isHiddenAtSpawn = this.hiddenAtSpawn.includes(part);
+    return {
+      ...{ kind: 'part', name, fields: ['isVisible'] },
+      read: (slot, out, at) => (out[at] = Number(this.isPartVisible(slot, name))) === Number(isHiddenAtSpawn),
+      write: (slot, [isVisible]) => this.writePart(slot, part, isVisible !== 0),
+    };
   }
 }
 

@@ -3,6 +3,8 @@
 import { overrideFactor, ownWeight, suppression, type Expression } from '../assets/expression.js';
 import type { MorphBinding, Skeleton } from '../assets/skeleton.js';
 import { RowTable } from '../common/row-table.js';
+import { floatValue, type SavedValue } from '../common/saved-values.js';
+import { uniqueNames } from '../common/unique-names.js';
 import { morphEntryCount, MORPHS_PER_ENTRY } from '../gpu/clips/table-layout.js';
 
 /** Per three morphs: a vec4 of weights, then a vec4 of amounts. */
@@ -22,12 +24,17 @@ interface BoundMorph {
 /** Sets one name on one character. `amount` is from 0, which clears it, to 1. */
 export type MorphSetter = (slot: number, value: number, amount: number) => void;
 
+/** The offset of a morph's weight in a row of outputs. */
+function outputAt(morph: number): number {
+  return Math.floor(morph / MORPHS_PER_ENTRY) * ENTRY_WORDS + (morph % MORPHS_PER_ENTRY);
+}
+
 export class MorphOverrides {
   /** What the GPU reads. Only the morphs that a call affects are rewritten. */
   readonly outputs: RowTable;
   /**
    * What was set, where `outputs` mixes several values: a value and an amount for each expression, by
-   * `Expression.index`, and then for each bound morph, in the skeleton's order. Snapshots store this layout.
+   * `Expression.index`, and then for each bound morph, in the skeleton's order.
    */
   readonly inputs: RowTable;
   private readonly boundMorphs = new Map<number, BoundMorph>();
@@ -50,6 +57,28 @@ export class MorphOverrides {
         this.boundMorphs.get(morph)!.binders.push({ expression, weight });
     this.outputs = new RowTable(morphEntryCount(skeleton.morphs.length) * ENTRY_WORDS);
     this.inputs = new RowTable((expressions.length + morphs.size) * INPUT_WORDS);
+  }
+
+  /** Each morph's output, and the inputs that later calls mix again. */
+  savedValues(): SavedValue[] {
+    const { morphs, expressionRules } = this.skeleton;
+    const names = uniqueNames(morphs.map(({ node, name }) => (node ? `${node}/${name}` : name)));
+    const input = (kind: string, name: string, at: number): SavedValue =>
+      floatValue(kind, name, this.inputs, { value: at, amount: at + 1 });
+    // An expression with aliases is saved under the first of its names.
+    const nameByExpression = new Map(
+      [...expressionRules].reverse().map(([name, expression]) => [expression, name]),
+    );
+    return [
+      ...names.map((name, morph) =>
+        floatValue('morph', name, this.outputs, {
+          weight: outputAt(morph),
+          amount: outputAt(morph) + AMOUNT_OFFSET,
+        }),
+      ),
+      ...Array.from(nameByExpression, ([{ index }, name]) => input('expression', name, index * INPUT_WORDS)),
+      ...Array.from(this.boundMorphs.values(), (bound) => input('morph', names[bound.morph], bound.input)),
+    ];
   }
 
   /** Throws for an unknown name. */
@@ -122,8 +151,7 @@ export class MorphOverrides {
   }
 
   private writeOutput(slot: number, morph: number, weight: number, amount: number): void {
-    const entry = Math.floor(morph / MORPHS_PER_ENTRY);
-    const at = this.outputs.edit(slot) + entry * ENTRY_WORDS + (morph % MORPHS_PER_ENTRY);
+    const at = this.outputs.edit(slot) + outputAt(morph);
     this.outputs.f32[at] = weight;
     this.outputs.f32[at + AMOUNT_OFFSET] = amount;
   }

@@ -151,7 +151,7 @@ export class Poser {
   destroy(): void {
     if (this.isDestroyed) return;
     this.isDestroyed = true;
-    this.drivers.destroy();
+    this.drivers.stopAll();
     this.plan.links.destroy();
     this.use(undefined);
     this.host.remove(this);

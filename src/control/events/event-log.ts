@@ -128,15 +128,17 @@ export class EventLog implements CrowdEvents {
     other.length = other.dropped = 0;
   }
 
-  /** The events that have not been shown: one character's, or everyone's. */
-  waiting(only?: number): { kind: EventKind; id: number; time: number; weight: number }[] {
-    return this.kinds.slice(this.count, this.length).flatMap((kind, i) => {
-      const at = (this.count + i) * ENTRY.size;
-      const [id, time, weight] = [ENTRY.id, ENTRY.time, ENTRY.weight].map(
-        (field) => this.entries[at + field],
-      );
-      return only === undefined || id === only ? [{ kind, id, time, weight }] : [];
-    });
+  /** Visits the events that have not been shown: one character's, or everyone's. */
+  forEachWaiting(
+    only: number | undefined,
+    visit: (kind: EventKind, id: number, time: number, weight: number) => void,
+  ): void {
+    const { entries, kinds } = this;
+    for (let i = this.count, at = i * ENTRY.size; i < this.length; i++, at += ENTRY.size) {
+      const id = entries[at + ENTRY.id];
+      if (only === undefined || id === only)
+        visit(kinds[i], id, entries[at + ENTRY.time], entries[at + ENTRY.weight]);
+    }
   }
 
   /** Forgets the events that have not been shown: one character's, or everyone's. */
@@ -144,7 +146,7 @@ export class EventLog implements CrowdEvents {
     let kept = this.count;
     for (let i = kept; id !== undefined && i < this.length; i++) {
       if (this.entries[i * ENTRY.size + ENTRY.id] === id) continue;
-      this.entries.copyWithin(kept * ENTRY.size, i * ENTRY.size, (i + 1) * ENTRY.size);
+      if (kept < i) this.entries.copyWithin(kept * ENTRY.size, i * ENTRY.size, (i + 1) * ENTRY.size);
       this.kinds[kept++] = this.kinds[i];
     }
     this.length = kept;

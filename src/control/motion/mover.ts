@@ -1,6 +1,6 @@
 // Applies root motion: to the character's place, or to a sum that the game takes.
 import type { RowTable } from '../../common/row-table.js';
-import { RECIPE } from '../../recipe/layout.js';
+import { clockStamp, PLACEMENT, RECIPE } from '../../recipe/layout.js';
 import { stagger, type Agenda } from '../agenda.js';
 import type { Clock } from '../clock.js';
 import { grown } from '../grow.js';
@@ -37,6 +37,7 @@ export class Mover {
   readonly applies: boolean;
   /** Output of `locate`: a `PLACE` row. */
   readonly place = new Float64Array(PLACE.size);
+  private readonly motion = new Float64Array(FRAME_SIZE);
   /** By slot: 1 while its recipe has a velocity. */
   private isCoasting = new Uint8Array(0);
 
@@ -81,6 +82,24 @@ export class Mover {
     return hasMoved;
   }
 
+  /** If the game moves the characters: the untaken motion up to `odometer.until`. It changes nothing. */
+  untakenSoFar(slot: number): Float64Array {
+    const { motion, odometer } = this;
+    for (let i = 0; i < FRAME_SIZE; i++) motion[i] = this.untaken[slot * FRAME_SIZE + i];
+    if (odometer.measure(slot)) appendMove(motion, 0, odometer.move);
+    return motion;
+  }
+
+  /** Tells the GPU of a restored character what its last tick did, and keeps the time of its next. */
+  resume(slot: number, nextTickAt: number): void {
+    const { places, agenda } = this.parts;
+    const tickedAt = this.odometer.movedAt(slot);
+    agenda.ticks.times[slot] = nextTickAt;
+    agenda.ticks.note(slot);
+    places.table.u32[slot * PLACEMENT.words + PLACEMENT.stamp] = clockStamp(tickedAt);
+    if (Number.isFinite(nextTickAt)) this.forecast(slot, tickedAt, nextTickAt - tickedAt);
+  }
+
   /** Call after a plan, or a move by the game. One that has been standing, and still is, needs no tick. */
   restart(slot: number): void {
     if (this.parts.agenda.ticks.times[slot] !== Infinity) this.tick(slot);
@@ -120,19 +139,24 @@ export class Mover {
     }
     agenda.ticks.times[slot] = interval === 0 ? -Infinity : clock.now + interval;
     agenda.ticks.note(slot);
-    if (interval > 0 && interval < Infinity) {
-      const ahead = Math.min(interval, odometer.dueAt(slot) - clock.now);
-      odometer.until = clock.now + Math.max(ahead, SHORTEST_FORECAST);
-      this.coast(slot, this.locate(slot));
-    } else if (this.isCoasting[slot] === 1) this.coast(slot, false);
+    if (interval > 0 && interval < Infinity) this.forecast(slot, clock.now, interval);
+    else if (this.isCoasting[slot] === 1) this.coast(slot, 0);
   }
 
-  /** Gives the GPU the velocity that leads to the place just located, or none. */
-  private coast(slot: number, isMoving: boolean): void {
-    const { recipes, places, clock } = this.parts;
+  /** Has the GPU move a character on from its tick, toward where it will be at the next. */
+  private forecast(slot: number, tickedAt: number, interval: number): void {
+    const { odometer } = this;
+    odometer.until =
+      tickedAt + Math.max(Math.min(interval, odometer.dueAt(slot) - tickedAt), SHORTEST_FORECAST);
+    this.coast(slot, this.locate(slot) ? 1 / (odometer.until - tickedAt) : 0);
+  }
+
+  /** Gives the GPU the velocity that leads to the place just located in `1 / perSecond` seconds. 0 stops it. */
+  private coast(slot: number, perSecond: number): void {
+    const { recipes, places } = this.parts;
     const { f32 } = recipes;
     const row = slot * recipes.stride;
-    const perSecond = isMoving ? 1 / (this.odometer.until - clock.now) : 0;
+    const isMoving = perSecond > 0;
     for (let i = 0; i < 3; i++)
       f32[row + RECIPE.velocity + i] = isMoving
         ? (this.place[i] - places.rows[slot * PLACE.size + i]) * perSecond

@@ -1,9 +1,17 @@
+import { FLAG, type StateField } from '../state-layout.js';
 import { KNOT, type Walk } from '../walk.js';
 
 const STATE = { value: 0, isPrimed: 1 } as const;
 
 /** Doubles of state that a smoothed amount takes. */
 export const SMOOTHING_SIZE = 2;
+
+export function smoothingFields(at: number): StateField[] {
+  return [
+    { name: 'value', at: at + STATE.value, moves: true },
+    { name: 'isPrimed', at: at + STATE.isPrimed, choices: FLAG },
+  ];
+}
 
 /** Within this share of its range, a smoothed amount goes straight to its target. */
 const NEAR_SHARE = 0.002;

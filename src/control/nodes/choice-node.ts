@@ -1,6 +1,7 @@
+import type { StateField, StateGroup } from '../state-layout.js';
 import type { Walk } from '../walk.js';
-import { FADER_SIZE, Fader } from './fader.js';
-import { isIndex, Node } from './node.js';
+import { FADER_SIZE, Fader, faderFields } from './fader.js';
+import { Node } from './node.js';
 
 /** Doubles of state: the current input, then the fader's. */
 export const CHOICE_SIZE = 1 + FADER_SIZE;
@@ -8,9 +9,15 @@ export const CHOICE_SIZE = 1 + FADER_SIZE;
 export interface ChoiceOptions {
   readonly at: number;
   readonly inputs: readonly Node[];
+  /** By input. */
+  readonly groups: readonly StateGroup[];
   /** Inputs that keep their state while another is current. The others share one place. */
   readonly kept: readonly Node[];
   readonly curves: readonly Float64Array[];
+}
+
+export function choiceFields({ at, groups }: ChoiceOptions, curves: readonly string[]): StateField[] {
+  return [{ name: 'current', at, role: 'current', choices: groups }, ...faderFields(at + 1, curves)];
 }
 
 /** A node with one current input, which fades when that changes. */
@@ -36,16 +43,6 @@ export abstract class ChoiceNode extends Node {
 
   override seek(walk: Walk, base: number): void {
     this.inputs[this.current(walk, base)].seek(walk, base);
-  }
-
-  override isValid(walk: Walk, base: number): boolean {
-    return (
-      isIndex(walk.state[base + this.at], this.inputs.length) &&
-      this.fader.isValid(walk, base) &&
-      [...new Set([...this.kept, this.inputs[this.current(walk, base)]])].every((input) =>
-        input.isValid(walk, base),
-      )
-    );
   }
 
   protected resetTo(walk: Walk, base: number, input: number): void {

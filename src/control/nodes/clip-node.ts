@@ -1,12 +1,22 @@
 import { STEP_KIND } from '../../recipe/layout.js';
 import { startPhase } from '../clips/start-phase.js';
 import type { Take } from '../clips/take.js';
+import type { StateField } from '../state-layout.js';
 import { ARRIVAL, PHASE_TOLERANCE, type Voices } from '../voices.js';
 import type { Walk } from '../walk.js';
-import { isIndex, Node } from './node.js';
+import { Node } from './node.js';
 
 /** The state of a clip's own clock, or of a sync group's. The phase runs on through the cycles. */
 export const CLOCK_STATE = { phase: 0, arrival: 1, size: 2 } as const;
+
+const ARRIVALS = Object.keys(ARRIVAL);
+
+export function clockFields(at: number): StateField[] {
+  return [
+    { name: 'phase', at: at + CLOCK_STATE.phase, moves: true },
+    { name: 'arrival', at: at + CLOCK_STATE.arrival, choices: ARRIVALS },
+  ];
+}
 
 /** Keeps a clock's numbers far from overflow, whatever the product of the speeds above it. */
 const FASTEST_PHASE_RATE = 1e9;
@@ -115,10 +125,6 @@ export class ClipNode extends Node {
     const take = this.prepare(walk, base);
     locateVoice(walk, this.voices, take);
     noteUnplayed(walk, base + this.at, take);
-  }
-
-  override isValid(walk: Walk, base: number): boolean {
-    return isIndex(walk.state[base + this.at + CLOCK_STATE.arrival], 3);
   }
 
   take(walk: Walk, base: number): Take {

@@ -1,9 +1,11 @@
 // Cross-fades between a node's inputs. The input that is left goes on playing from a copy of its state, so
 // the same input can restart at once, and a fade that is interrupted goes on from the pose on screen.
+import { GRAPH_LIMITS } from '../../graph/limits.js';
 import { BLOCK, DISCARDED, HEAD } from '../record-layout.js';
+import type { StateField } from '../state-layout.js';
 import { PHASE_TOLERANCE } from '../voices.js';
 import type { Walk } from '../walk.js';
-import { isIndex, type Node } from './node.js';
+import type { Node } from './node.js';
 
 const STATE = {
   /** The owner of its blocks, or `DISCARDED` while nothing fades. */
@@ -15,6 +17,16 @@ const STATE = {
 } as const;
 
 export const FADER_SIZE = 4;
+
+/** @param curves The name of each curve. */
+export function faderFields(at: number, curves: readonly string[]): StateField[] {
+  return [
+    { name: 'fade', at: at + STATE.fade, role: 'fade' },
+    { name: 'fadeProgress', at: at + STATE.progress, moves: true, range: [0, 2] },
+    { name: 'fadeSeconds', at: at + STATE.seconds, range: [0, GRAPH_LIMITS.number] },
+    { name: 'fadeCurve', at: at + STATE.curve, choices: curves },
+  ];
+}
 
 /** Past this many inputs fading out at once, the lightest hands its weight to another. */
 const MOST_FADING = 8;
@@ -149,26 +161,6 @@ export class Fader {
     walk.share(weight, slope, Math.max(1 - total * left, 0), -total * leftSlope);
   }
 
-  isValid(walk: Walk, base: number): boolean {
-    const { state } = walk;
-    const at = base + this.at;
-    if (!isIndex(state[at + STATE.curve], this.curves.length) || !isIndex(state[at + STATE.fade], 2 ** 30))
-      return false;
-    if (!this.isFading(walk, base)) return true;
-    const owner = state[at + STATE.fade];
-    for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block)) {
-      // Two faders that claimed one block could each take it for an input of their own.
-      if (state[block + BLOCK.isKept] === this.at + 2) continue;
-      const input = this.inputs[state[block + BLOCK.input]] as Node | undefined;
-      const share = state[block + BLOCK.share];
-      if (!input || state[block + BLOCK.isKept] > 1 || share < 0 || share > 1 + 1e-6) return false;
-      state[block + BLOCK.isKept] = this.at + 2;
-      if (state[block + BLOCK.length] !== BLOCK.size + input.end - input.start) return false;
-      if (!input.isValid(walk, block + BLOCK.size - input.start)) return false;
-    }
-    return state[at + STATE.seconds] >= SHORTEST_FADE;
-  }
-
   private evaluate(walk: Walk, at: number): void {
     const { state } = walk;
     this.point.progress = state[at + STATE.progress];
@@ -200,11 +192,18 @@ export class Fader {
    */
   private heirOf(walk: Walk, owner: number, dropped: number): number {
     const { state } = walk;
+    let older = 0;
+    for (
+      let block = walk.nextBlock(owner);
+      block >= 0 && block < dropped;
+      block = walk.nextBlock(owner, block)
+    )
+      older++;
     let heir = -1;
     let least = Infinity;
-    for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block)) {
+    for (let block = walk.nextBlock(owner), i = 0; block >= 0; block = walk.nextBlock(owner, block), i++) {
       const isAlike = state[block + this.identity] === state[dropped + this.identity];
-      const distance = Math.abs(block - dropped) + (isAlike ? 0 : state.length);
+      const distance = (i < older ? older - i : i + 1 - older) + (isAlike ? 0 : state.length);
       if (distance > least) continue;
       heir = block;
       least = distance;

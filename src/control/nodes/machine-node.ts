@@ -1,11 +1,11 @@
 import { END, isConditional, type Edge, type StateChart } from '../../graph/state-chart.js';
 import { eventKind, type EventKind } from '../events/event-log.js';
 import { HEAD, TRIGGER } from '../record-layout.js';
+import { FLAG, type StateField, type StateGroup } from '../state-layout.js';
 import type { Voices } from '../voices.js';
 import { INSTANT, type Walk } from '../walk.js';
-import { CHOICE_SIZE, ChoiceNode, type ChoiceOptions } from './choice-node.js';
+import { CHOICE_SIZE, choiceFields, ChoiceNode, type ChoiceOptions } from './choice-node.js';
 import type { Fade } from './fader.js';
-import { isIndex } from './node.js';
 
 const STATE = {
   /** 1 once the current state's 'entered' has been raised, and until its 'left' is. */
@@ -19,7 +19,8 @@ const STATE = {
 export const MACHINE_SIZE = CHOICE_SIZE + 4;
 
 /** How soon the next edge may fire: after the present fade, during it, or at once whatever it waits for. */
-const URGE = { patient: 0, interrupting: 1, forced: 2, count: 3 } as const;
+const URGE = { patient: 0, interrupting: 1, forced: 2 } as const;
+const URGES = Object.keys(URGE);
 
 /** A state of this machine, or one nested in it. */
 export interface Destination {
@@ -27,6 +28,27 @@ export interface Destination {
   readonly state: number;
   /** Index into the destinations of the machine in that state, or -1. */
   readonly inner: number;
+  readonly group: StateGroup;
+}
+
+export function machineFields(
+  choice: ChoiceOptions,
+  destinations: readonly Destination[],
+  curves: readonly string[],
+): StateField[] {
+  const { at } = choice;
+  return [
+    ...choiceFields(choice, curves),
+    { name: 'isEntered', at: at + STATE.isEntered, choices: FLAG },
+    { name: 'isEnded', at: at + STATE.isEnded, choices: FLAG },
+    {
+      name: 'goal',
+      at: at + STATE.goal,
+      role: 'goal',
+      choices: ['none', ...destinations.map(({ group }) => group)],
+    },
+    { name: 'urge', at: at + STATE.urge, choices: URGES },
+  ];
 }
 
 /** A state machine, or a transition node. Its last input is the rest pose, which it plays when stopped. */
@@ -59,12 +81,13 @@ export class MachineNode extends ChoiceNode {
     this.left = chart.names.map((name) => eventKind('left', prefix + name));
     this.visits = new Float64Array(chart.names.length);
     this.destinations = [
-      ...chart.names.map((path, state) => ({ path, state, inner: -1 })),
+      ...chart.names.map((path, state) => ({ path, state, inner: -1, group: choice.groups[state] })),
       ...chart.names.flatMap((name, state) =>
-        (nested[state]?.destinations ?? []).map(({ path }, inner) => ({
+        (nested[state]?.destinations ?? []).map(({ path, group }, inner) => ({
           path: `${name}/${path}`,
           state,
           inner,
+          group,
         })),
       ),
     ];
@@ -117,7 +140,7 @@ export class MachineNode extends ChoiceNode {
 
   override leave(walk: Walk, base: number): void {
     const isEntered = base + this.at + STATE.isEntered;
-    if (walk.state[isEntered] === 0) return;
+    if (walk.state[isEntered] === 0 || this.current(walk, base) === this.stopped) return;
     super.leave(walk, base);
     walk.announce(this.left[this.current(walk, base)]);
     walk.state[isEntered] = 0;
@@ -148,18 +171,6 @@ export class MachineNode extends ChoiceNode {
     }
   }
 
-  override isValid(walk: Walk, base: number): boolean {
-    const { state } = walk;
-    const at = base + this.at;
-    return (
-      isIndex(state[at + STATE.isEntered], this.current(walk, base) === this.stopped ? 1 : 2) &&
-      isIndex(state[at + STATE.isEnded], 2) &&
-      isIndex(state[at + STATE.goal], this.destinations.length + 1) &&
-      isIndex(state[at + STATE.urge], URGE.count) &&
-      super.isValid(walk, base)
-    );
-  }
-
   /** Takes every edge that is due now, and stops where it would enter a state a second time. */
   private decide(walk: Walk, base: number): void {
     const { state } = walk;
@@ -183,6 +194,7 @@ export class MachineNode extends ChoiceNode {
           if (state[HEAD.size + trigger] === TRIGGER.fired) state[HEAD.size + trigger] = TRIGGER.awaited;
         return;
       }
+      if (walk.repeatFor !== undefined) break;
       this.follow(walk, base, edge, isEntering);
       if (edge.to !== END) this.visits[edge.to] = decision;
     }

@@ -41,14 +41,4 @@ export abstract class Node {
     void base;
     walk.cycle = 0;
   }
-
-  /** Whether state from a snapshot, already known to be finite, is safe to play. */
-  isValid(walk: Walk, base: number): boolean {
-    return this.inputs.every((input) => input.isValid(walk, base));
-  }
-}
-
-/** Whether a double from a snapshot is a whole number from 0 to `count` - 1. */
-export function isIndex(value: number, count: number): boolean {
-  return Number.isInteger(value) && value >= 0 && value < count;
 }

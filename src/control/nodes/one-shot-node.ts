@@ -1,9 +1,10 @@
 import { HEAD } from '../record-layout.js';
+import type { StateField } from '../state-layout.js';
 import { PHASE_TOLERANCE, type Voices } from '../voices.js';
 import { INSTANT, type Walk } from '../walk.js';
-import { CurvePoint, Fader, FADER_SIZE, SHORTEST_FADE, type Fade } from './fader.js';
+import { CurvePoint, Fader, FADER_SIZE, faderFields, SHORTEST_FADE, type Fade } from './fader.js';
 import type { Overlay } from './layer-nodes.js';
-import { isIndex, Node } from './node.js';
+import { Node } from './node.js';
 
 const STATE = {
   stage: 0,
@@ -15,7 +16,16 @@ const STATE = {
 export const ONE_SHOT_SIZE = STATE.fader + FADER_SIZE;
 
 /** From `playing` on, the shot shows. `ending` is its own fade-out, and `cancelled` one that was asked for. */
-const STAGE = { idle: 0, waiting: 1, playing: 2, ending: 3, cancelled: 4, count: 5 } as const;
+const STAGE = { idle: 0, waiting: 1, playing: 2, ending: 3, cancelled: 4 } as const;
+const STAGES = Object.keys(STAGE);
+
+export function oneShotFields(at: number, curves: readonly string[]): StateField[] {
+  return [
+    { name: 'stage', at: at + STATE.stage, choices: STAGES },
+    { name: 'level', at: at + STATE.level, moves: true },
+    ...faderFields(at + STATE.fader, curves),
+  ];
+}
 
 export interface OneShotSettings {
   readonly at: number;
@@ -131,11 +141,6 @@ export class OneShotNode extends Node {
     this.inputs[0].measureCycle(walk, base);
   }
 
-  override isValid(walk: Walk, base: number): boolean {
-    const isStage = isIndex(walk.state[base + this.at + STATE.stage], STAGE.count);
-    return isStage && this.fader.isValid(walk, base) && super.isValid(walk, base);
-  }
-
   private clear(walk: Walk, base: number): void {
     walk.state[base + this.at + STATE.stage] = STAGE.idle;
     walk.state[base + this.at + STATE.level] = 0;
@@ -168,7 +173,9 @@ export class OneShotNode extends Node {
       state[level] = restartDelay + randomDelay * nextRandom(state);
     }
     if (state[stage] !== STAGE.waiting || !walk.isLive) return;
-    if (state[level] <= INSTANT) {
+    // A snapshot may come from a graph in which it still restarted.
+    if (restartDelay < 0) this.clear(walk, base);
+    else if (state[level] <= INSTANT) {
       this.fire(walk, base);
       walk.isUnsettled = true;
     } else {

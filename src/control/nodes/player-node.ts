@@ -2,11 +2,12 @@
 import { REST_REQUEST } from '../clips/clip-bank.js';
 import type { Take } from '../clips/take.js';
 import { BLOCK, DISCARDED, HEAD, QUEUED } from '../record-layout.js';
+import { characterPart, FLAG, SIGNED_RANGE, StateLayout, type StateField } from '../state-layout.js';
 import { ARRIVAL, type Voices } from '../voices.js';
 import { INSTANT, type Walk } from '../walk.js';
-import { CLOCK_STATE, ClipNode } from './clip-node.js';
-import { Fader, FADER_SIZE } from './fader.js';
-import { isIndex, Node } from './node.js';
+import { CLOCK_STATE, ClipNode, clockFields } from './clip-node.js';
+import { Fader, FADER_SIZE, faderFields } from './fader.js';
+import { Node } from './node.js';
 
 /** A playing clip's state and a queued clip's block both start so. */
 export const CUE = { request: 0, speed: 1 } as const;
@@ -66,6 +67,38 @@ export class PlayerNode extends Node {
     super([clip]);
     this.clip = clip;
     this.fader = new Fader(FADER, this.inputs, curves, BLOCK.size + CUE.request);
+  }
+
+  /** @param curves The name of each curve. */
+  describeState(curves: readonly string[]): StateLayout {
+    const layout = new StateLayout();
+    const root = layout.addRoot();
+    const playing = layout.addGroup({ name: 'playing', statePath: '', lifetime: 'kept', node: this.clip });
+    const queued = layout.addGroup({ name: 'queued', statePath: '', lifetime: 'queued' });
+    const cueFields = (at: number): StateField[] => [
+      { name: 'clip', at: at + CUE.request, role: 'clip' },
+      { name: 'speed', at: at + CUE.speed, range: SIGNED_RANGE },
+    ];
+    const ownFields = [{ name: 'isPaused', at: IS_PAUSED, choices: FLAG }, ...faderFields(FADER, curves)];
+    const queuedFields: StateField[] = [
+      ...cueFields(0),
+      { name: 'fadeSeconds', at: QUEUED_CUE.fade, range: SIGNED_RANGE },
+      { name: 'fadeCurve', at: QUEUED_CUE.curve, choices: curves },
+      { name: 'time', at: QUEUED_CUE.time, range: SIGNED_RANGE },
+    ];
+    root.parts.push(characterPart(), {
+      kind: 'player',
+      name: '',
+      fields: ownFields,
+      inputs: [playing, queued],
+    });
+    playing.parts.push({
+      kind: 'clock',
+      name: '',
+      fields: [...cueFields(PLAYING), ...clockFields(PLAYING + CLIP_CLOCK)],
+    });
+    queued.parts.push({ kind: 'clock', name: '', fields: queuedFields });
+    return layout;
   }
 
   take(walk: Walk): Take {
@@ -140,15 +173,6 @@ export class PlayerNode extends Node {
     this.clip.play(walk, 0);
   }
 
-  override isValid(walk: Walk): boolean {
-    const { state } = walk;
-    for (let block = walk.nextBlock(QUEUED); block >= 0; block = walk.nextBlock(QUEUED, block)) {
-      if (state[block + BLOCK.length] !== BLOCK.size + QUEUED_CUE.size) return false;
-      if (!isIndex(state[block + BLOCK.size + QUEUED_CUE.curve], this.curves.length)) return false;
-    }
-    return this.fader.isValid(walk, 0) && super.isValid(walk, 0);
-  }
-
   private moveOn(walk: Walk): void {
     const { state, playhead } = walk;
     const block = walk.nextBlock(QUEUED);
@@ -163,7 +187,8 @@ export class PlayerNode extends Node {
     this.host.clipEnded(walk.slot, this.take(walk).sources ? 'finished' : 'interrupted');
     if (block < 0 || walk.rate === 0) return;
     // A clip that ends where it starts is played once first, so that it is announced.
-    if (state[PLAYING + CLIP_CLOCK + CLOCK_STATE.arrival] === ARRIVAL.started) return walk.dueIn(0);
+    const isUnplayed = state[PLAYING + CLIP_CLOCK + CLOCK_STATE.arrival] === ARRIVAL.started;
+    if (isUnplayed || walk.repeatFor !== undefined) return walk.dueIn(0);
     const { dequeued } = this;
     const at = block + BLOCK.size;
     dequeued.request = state[at + CUE.request] | 0;

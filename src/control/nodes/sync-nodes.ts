@@ -1,10 +1,12 @@
 // Clips that share one phase. The group owns the clock; each clip maps it to a time of its own.
 import { startPhase } from '../clips/start-phase.js';
 import type { Take } from '../clips/take.js';
+import type { StateField } from '../state-layout.js';
 import { ARRIVAL, PHASE_TOLERANCE, type Voices } from '../voices.js';
 import type { Walk } from '../walk.js';
 import {
   CLOCK_STATE,
+  clockFields,
   cycleLeft,
   limitRate,
   locateVoice,
@@ -12,13 +14,17 @@ import {
   noteUnplayed,
   pastStart,
 } from './clip-node.js';
-import { isIndex, Node } from './node.js';
+import { Node } from './node.js';
 
 /**
  * A group's state is a clock's, and then the whole cycles that renumbering has taken off its phase. With markers a clip
  * may span several cycles, so their count matters.
  */
 export const SYNC_STATE = { cycles: CLOCK_STATE.size, size: CLOCK_STATE.size + 1 } as const;
+
+export function syncFields(at: number): StateField[] {
+  return [...clockFields(at), { name: 'cycles', at: at + SYNC_STATE.cycles }];
+}
 
 /** What a group hands to its clips during a walk. */
 export class SyncGroup {
@@ -92,10 +98,6 @@ export class SyncNode extends Node {
     state[at + SYNC_STATE.cycles] = 0;
     if (state[at + CLOCK_STATE.arrival] === ARRIVAL.played) state[at + CLOCK_STATE.arrival] = ARRIVAL.sought;
     super.seek(walk, base);
-  }
-
-  override isValid(walk: Walk, base: number): boolean {
-    return isIndex(walk.state[base + this.at + CLOCK_STATE.arrival], 3) && super.isValid(walk, base);
   }
 
   /** Corrects the time left in the cycle, which was measured at the present rate: each beat has a rate of its own. */

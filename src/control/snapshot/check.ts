@@ -1,147 +1,130 @@
 // Everything that could make a restore fail is found here, before anything changes.
-import * as v from 'valibot';
-import { PhalanxError } from '../../common/errors.js';
-import { GRAPH_LIMITS } from '../../graph/limits.js';
-import { MOST_RECIPE_AGE } from '../../recipe/layout.js';
-import { isIndex } from '../nodes/node.js';
-import { BLOCK, HEAD, TRIGGER } from '../record-layout.js';
-import { ID_RANGE } from '../roster.js';
+import type { SavedValues } from '../../common/saved-values.js';
 import type { Simulation } from '../simulation.js';
 import { PLACE } from '../transform.js';
-import type { Walk } from '../walk.js';
-import { damaged, unpack } from './container.js';
-import { descriptionSchema, fingerprintOf, SAVED, type Description, type SnapshotTable } from './format.js';
+import { StateCodec } from './codec.js';
+import { damaged, mismatch } from './container.js';
+import { CHARACTER, EVALUATION, TABLES, TICK, type SavedCrowd } from './format.js';
+import type { StateReader } from './read-state.js';
+import { findClipSets, requireClips } from './saved-clips.js';
+import { checkEvents } from './saved-events.js';
+import { checkIds } from './saved-ids.js';
+import type { Table, TableHeading } from './tables.js';
+import { checkValues, type ValueSource } from './values.js';
 
-/** No number in a character's state comes near this, and none below it overflows a 32-bit float. */
-const LARGEST = 1e30;
+/** Seconds. Every character is evaluated and ticked more often than this. */
+const MAX_AGE = 1024;
 
-export interface CheckedSnapshot {
-  readonly description: Description;
-  readonly numbers: Float64Array;
-  /** Where each character's doubles start. */
-  readonly starts: readonly number[];
-  /** The crowd's tables, in the order of the description's. */
-  readonly tables: readonly SnapshotTable[];
-  /** Without a graph: this crowd's request for each of the snapshot's. */
-  readonly requests: ReadonlyMap<number, number>;
+/** How each character stood at its last tick of root motion. */
+interface SavedTicks {
+  readonly times: Table;
+  /** Its transform, or with `rootMotion.apply` off, its untaken motion. */
+  readonly results: Table;
 }
 
-function mismatch(why: string): PhalanxError {
-  return new PhalanxError('invalid-argument', `restore: ${why} Nothing was changed.`);
+/** A snapshot that one crowd can restore without fail. */
+export interface CheckedSnapshot extends SavedCrowd {
+  readonly adapts: boolean;
+  /** Whether each character's last evaluation and tick can be repeated here. */
+  readonly canReplay: boolean;
+  readonly characters: Table;
+  readonly evaluations: Table;
+  /** Undefined without root motion. */
+  readonly ticks: SavedTicks | undefined;
+  readonly untakenMotion: Table | undefined;
+  readonly events: Table;
+  readonly values: readonly ValueSource[];
+  readonly reader: StateReader;
+  readonly states: Float64Array;
+  /** Where each character starts in `states`. */
+  readonly stateStarts: Uint32Array;
+  /** See `findClipSets` and `requireClips`. */
+  readonly clipSets: readonly (number | undefined)[];
+  readonly requests: readonly (number | string)[];
 }
 
-/** Copies a saved character's state and blocks into the walk. */
-export function loadSaved(walk: Walk, numbers: Float64Array, start: number): void {
-  walk.blocksEnd = walk.stateSize + numbers[start + SAVED.blocksLength];
-  for (let i = 0; i < walk.blocksEnd; i++) walk.state[i] = numbers[start + SAVED.size + i];
-}
-
-function isPlace(numbers: Float64Array, at: number): boolean {
-  const q = at + PLACE.rotation;
-  const length = Math.hypot(numbers[q], numbers[q + 1], numbers[q + 2], numbers[q + 3]);
-  return Math.abs(length - 1) < 1e-3 && numbers[at + PLACE.scale] > 0;
-}
-
-function isState(core: Simulation, description: Description, movedAt: number): boolean {
-  const { walk, program } = core;
-  const { state } = walk;
-  const isRecent = (time: number): boolean =>
-    time > description.time - 2 * MOST_RECIPE_AGE && time < description.time + 1e-3;
-  let at = walk.stateSize;
-  for (; at < walk.blocksEnd; at += state[at + BLOCK.length]) {
-    if (!Number.isInteger(state[at + BLOCK.length]) || state[at + BLOCK.length] < BLOCK.size) return false;
-    state[at + BLOCK.isKept] = 0;
+function checkTransforms(table: Table, first: number): void {
+  const q = first + PLACE.rotation;
+  for (let row = 0; row < table.rows; row++) {
+    let squaredLength = 0;
+    for (let i = q; i < q + 4; i++) squaredLength += table.get(row, i) ** 2;
+    if (Math.abs(squaredLength - 1) > 2e-3 || table.get(row, first + PLACE.scale) <= 0)
+      throw damaged(`the transform of character ${row} is impossible`);
   }
-  for (const { kind, index } of program.parameters.values()) {
-    const value = state[HEAD.size + index];
-    const choices = kind === 'trigger' ? TRIGGER.lapsing + 1 : 2;
-    if (kind === 'number' ? Math.abs(value) > GRAPH_LIMITS.number : !isIndex(value, choices)) return false;
-  }
-  return (
-    at === walk.blocksEnd &&
-    isRecent(state[HEAD.plannedAt]) &&
-    isRecent(movedAt) &&
-    Math.abs(state[HEAD.speed]) <= GRAPH_LIMITS.number &&
-    isIndex(state[HEAD.isActive], 2) &&
-    isIndex(state[HEAD.fades], 2 ** 30) &&
-    program.root.isValid(walk, 0)
-  );
 }
 
-function checkRoster({ crowd, count }: Description, numbers: Float64Array, starts: readonly number[]): void {
-  if (!crowd) return;
-  const keyCount = 2 ** crowd.keyBits;
-  const isSlotTaken = new Uint8Array(crowd.slotCount);
-  const isKeyTaken = new Uint8Array(keyCount);
-  const take = (taken: Uint8Array, index: number): boolean =>
-    isIndex(index, taken.length) && taken[index]++ === 0;
-  const isSound =
-    keyCount >= Math.max(count * 2, 32) &&
-    numbers.subarray(0, crowd.slotCount - count).every((slot) => take(isSlotTaken, slot)) &&
-    starts.every((start) => {
-      const id = numbers[start + SAVED.id];
-      return (
-        take(isSlotTaken, numbers[start + SAVED.slot]) &&
-        id > 0 &&
-        isIndex(id, ID_RANGE) &&
-        take(isKeyTaken, id % keyCount)
-      );
-    });
-  if (!isSound) throw damaged('its ids do not fit together');
+function checkTimes(table: Table, field: number, now: number): void {
+  for (let row = 0; row < table.rows; row++) {
+    const age = now - table.get(row, field);
+    if (age < -1e-3 || age > MAX_AGE) throw damaged(`the time of character ${row} is impossible`);
+  }
 }
 
-function matchRequests({ player, bank }: Simulation, { cues }: Description): Map<number, number> {
-  const requests = new Map<number, number>();
-  for (const [index, name, options] of player ? cues : []) {
-    if (!bank.sets.some((set) => set?.library.has(name))) bank.library.get(name, 'restore');
-    requests.set(index, player?.request('restore', name, options) ?? 0);
+function checkStates(reader: StateReader, states: Float64Array, count: number): Uint32Array {
+  const starts = new Uint32Array(count);
+  let at = 0;
+  for (let row = 0; row < count; row++) at = reader.check(states, (starts[row] = at));
+  if (at !== states.length) throw damaged('its length is wrong');
+  return starts;
+}
+
+/** Returns whether the snapshot is of the crowd's own graph and `rootMotion.apply`. */
+function checkFit(core: Simulation, saved: SavedCrowd, isOneCharacter: boolean, adapts: boolean): boolean {
+  const { description, schema } = saved;
+  const own = StateCodec.of(core).schema;
+  const isSame =
+    (schema ?? own).graph === own.graph && description.keepsMotion === (core.mover?.applies === false);
+  if (!isSame && !adapts) {
+    throw mismatch(
+      'the snapshot is of a crowd with another graph, or another `rootMotion.apply`. ' +
+        'To restore it by name, pass { adapt: true }.',
+    );
   }
-  return requests;
+  if (isOneCharacter && description.crowd) throw mismatch('the snapshot is of a whole crowd, so give no id.');
+  if (!isOneCharacter && !description.crowd)
+    throw mismatch('the snapshot is of one character, so give an id.');
+  return isSame;
 }
 
 export function checkSnapshot(
   core: Simulation,
-  ownTables: readonly SnapshotTable[],
-  snapshot: Uint8Array | ArrayBuffer,
-  isOneCharacter: boolean,
+  owners: readonly SavedValues[],
+  saved: SavedCrowd,
+  { isOneCharacter, adapts }: { isOneCharacter: boolean; adapts: boolean },
 ): CheckedSnapshot {
-  const { description: data, numbers } = unpack(snapshot);
-  const parsed = v.safeParse(descriptionSchema(), data, { abortEarly: true });
-  if (!parsed.success) throw damaged(`its ${v.getDotPath(parsed.issues[0]) ?? 'description'} is wrong`);
-  const description = parsed.output;
-  const { crowd, count } = description;
-  if (description.fingerprint !== fingerprintOf(core))
-    throw mismatch('the snapshot is of a crowd with another graph, or another `rootMotion.apply`.');
-  if (isOneCharacter !== !crowd)
-    throw mismatch(
-      crowd
-        ? 'the snapshot is of a whole crowd, so give no id.'
-        : 'the snapshot is of one character, so give an id.',
-    );
-  const tables = description.tables.map(([name, stride]) => {
-    const own = ownTables.find((table) => table.name === name);
-    if (own && stride <= own.mostWords) return own;
-    throw mismatch(`the snapshot has inputs for "${name}", which this crowd lacks or has in another form.`);
-  });
-
-  const { walk } = core;
-  const words = description.tables.reduce((sum, [, stride]) => sum + stride, 0);
-  const starts: number[] = [];
-  let at = crowd ? crowd.slotCount - count : 0;
-  if (at < 0 || (!crowd && count !== 1) || !numbers.every((value) => Math.abs(value) < LARGEST))
-    throw damaged('a number is out of range');
-  while (starts.length < count) {
-    const blocksLength = numbers[at + SAVED.blocksLength];
-    const end = at + SAVED.size + walk.stateSize + blocksLength + words;
-    if (!isIndex(blocksLength, walk.state.length - walk.stateSize + 1) || end > numbers.length)
-      throw damaged('it is cut short');
-    loadSaved(walk, numbers, at);
-    if (!isPlace(numbers, at + SAVED.place) || !isState(core, description, numbers[at + SAVED.movedAt]))
-      throw damaged(`the state of character ${starts.length} is impossible`);
-    starts.push(at);
-    at = end;
+  const { description, tables } = saved;
+  const { crowd, keepsMotion, time } = description;
+  const isSame = checkFit(core, saved, isOneCharacter, adapts);
+  const characters = tables.get(TABLES.characters);
+  const count = characters.rows;
+  const perCharacter = (heading: TableHeading): Table => {
+    const table = tables.get(heading);
+    if (table.rows !== count) throw damaged(`its table "${heading.name}" has the wrong length`);
+    return table;
+  };
+  if (crowd) checkIds(crowd, characters, tables.get(TABLES.freeSlots));
+  else if (count !== 1) throw damaged('its length is wrong');
+  checkTransforms(characters, CHARACTER.transform);
+  const evaluations = perCharacter(TABLES.evaluations);
+  checkTimes(evaluations, EVALUATION.evaluatedAt, time);
+  let ticks: SavedTicks | undefined;
+  if (tables.get(TABLES.ticks).rows > 0) {
+    const results = perCharacter(keepsMotion ? TABLES.tickedMotion : TABLES.tickedTransforms);
+    ticks = { times: perCharacter(TABLES.ticks), results };
+    checkTimes(ticks.times, TICK.tickedAt, time);
+    if (!keepsMotion) checkTransforms(results, 0);
   }
-  if (at !== numbers.length) throw damaged('its length is wrong');
-  checkRoster(description, numbers, starts);
-  return { description, numbers, starts, tables, requests: matchRequests(core, description) };
+  const reader = StateCodec.of(core).reader(saved.schema);
+  const states = tables.get(TABLES.states).numbers;
+  const clipSets = findClipSets(core, description.clipSets);
+  return {
+    ...saved,
+    ...{ adapts, characters, evaluations, ticks, reader, states, clipSets },
+    canReplay: isSame && (core.mover === undefined || ticks !== undefined),
+    untakenMotion: keepsMotion ? perCharacter(TABLES.untakenMotion) : undefined,
+    stateStarts: checkStates(reader, states, count),
+    events: checkEvents(saved),
+    values: checkValues(owners, tables, count, adapts),
+    requests: requireClips(core, description, clipSets, adapts),
+  };
 }

@@ -1,14 +1,31 @@
-// The bytes of a snapshot: a header, a description as JSON, then doubles. Little-endian.
+// The bytes of a snapshot, little-endian: a header of four 32-bit words, then sections. A section is its two lengths,
+// JSON text padded to eight bytes, and then doubles. Version 1 has one section, and no count of its doubles.
 import { invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 
 /** 'PHXS'. */
 const MAGIC = 0x53584850;
-const VERSION = 1;
-const HEADER = { magic: 0, version: 1, checksum: 2, textBytes: 3, bytes: 16 } as const;
+const VERSION = 2;
+/** The checksum covers all that follows it. In version 1, `size` is the length of the text. */
+const HEADER = { magic: 0, version: 1, checksum: 2, size: 3, bytes: 16 } as const;
+const SECTION = { textBytes: 0, numberCount: 1, bytes: 8 } as const;
+
+export interface Section {
+  /** UTF-8. */
+  readonly text: Uint8Array;
+  readonly numbers: Float64Array;
+}
+
+const encoder = new TextEncoder();
+const padded = (bytes: number): number => Math.ceil(bytes / 8) * 8;
 
 export function damaged(why: string): PhalanxError {
   return new PhalanxError('invalid-file', `restore: the snapshot is damaged: ${why}. Nothing was changed.`);
+}
+
+/** For a sound snapshot that does not suit the crowd or the engine. */
+export function mismatch(why: string): PhalanxError {
+  return new PhalanxError('invalid-argument', `restore: ${why} Nothing was changed.`);
 }
 
 /** Each step can be undone, so a change in any one word always changes the result. */
@@ -22,55 +39,95 @@ export function hashWords(words: Uint32Array | Uint8Array): number {
 }
 
 export function hashText(text: string): number {
-  return hashWords(new TextEncoder().encode(text));
+  return hashWords(encoder.encode(text));
 }
 
-/** @param fill Writes all of the doubles. */
-export function pack(
-  description: object,
-  length: number,
-  fill: (numbers: Float64Array) => void,
-): Uint8Array<ArrayBuffer> {
-  const text = new TextEncoder().encode(JSON.stringify(description));
-  const numbersAt = HEADER.bytes + Math.ceil(text.length / 8) * 8;
-  const bytes = new Uint8Array(numbersAt + length * 8);
-  bytes.set(text, HEADER.bytes);
-  fill(new Float64Array(bytes.buffer, numbersAt));
+export function toSection(json: object, numbers: Float64Array = new Float64Array(0)): Section {
+  return { text: encoder.encode(JSON.stringify(json)), numbers };
+}
+
+export function jsonOf({ text }: Section): unknown {
+  try {
+    // The copy is for a snapshot in shared memory, which cannot be decoded in place.
+    return JSON.parse(new TextDecoder().decode(text.slice()));
+  } catch {
+    throw damaged('its description is not JSON');
+  }
+}
+
+export function pack(sections: readonly Section[]): Uint8Array<ArrayBuffer> {
+  const sizeOf = ({ text, numbers }: Section): number =>
+    SECTION.bytes + padded(text.length) + numbers.byteLength;
+  const bytes = new Uint8Array(
+    sections.reduce<number>((sum, section) => sum + sizeOf(section), HEADER.bytes),
+  );
   const words = new Uint32Array(bytes.buffer);
+  const doubles = new Float64Array(bytes.buffer);
+  let at: number = HEADER.bytes;
+  for (const section of sections) {
+    const { text, numbers } = section;
+    words[at / 4 + SECTION.textBytes] = text.length;
+    words[at / 4 + SECTION.numberCount] = numbers.length;
+    bytes.set(text, at + SECTION.bytes);
+    doubles.set(numbers, (at + SECTION.bytes + padded(text.length)) / 8);
+    at += sizeOf(section);
+  }
   words[HEADER.magic] = MAGIC;
   words[HEADER.version] = VERSION;
-  words[HEADER.textBytes] = text.length;
-  words[HEADER.checksum] = hashWords(words.subarray(HEADER.textBytes));
+  words[HEADER.size] = sections.length;
+  words[HEADER.checksum] = hashWords(words.subarray(HEADER.size));
   return bytes;
 }
 
-export function unpack(snapshot: Uint8Array | ArrayBuffer): { description: unknown; numbers: Float64Array } {
+/** The sections are views of the snapshot, where its alignment allows. */
+export function unpack(snapshot: Uint8Array | ArrayBuffer): { version: number; sections: Section[] } {
   const given = snapshot instanceof ArrayBuffer ? new Uint8Array(snapshot) : snapshot;
   if (!ArrayBuffer.isView(given))
     throw invalidArgument('restore', 'the snapshot', 'the bytes from snapshot()', given);
   const view = new Uint8Array(given.buffer, given.byteOffset, given.byteLength);
-  const { buffer, byteOffset, length } = view.byteOffset % 8 === 0 ? view : view.slice();
-  const words = new Uint32Array(buffer, byteOffset, length >>> 2);
+  const bytes = view.byteOffset % 8 === 0 ? view : view.slice();
+  const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 2);
+  const version = checkHeader(words, bytes.length);
+
+  let at: number = HEADER.bytes;
+  const nextSection = (textBytes: number, numberCount: number): Section => {
+    const [textAt, numbersAt] = [at, at + padded(textBytes)];
+    at = numbersAt + numberCount * 8;
+    if (!(numberCount >= 0 && at <= bytes.length)) throw damaged('it is cut short');
+    return {
+      text: bytes.subarray(textAt, textAt + textBytes),
+      numbers: new Float64Array(bytes.buffer, bytes.byteOffset + numbersAt, numberCount),
+    };
+  };
+  const size = words[HEADER.size];
+  if (version === 1)
+    return { version, sections: [nextSection(size, (bytes.length - at - padded(size)) / 8)] };
+  const sections = [];
+  while (at < bytes.length) {
+    const lengths = at / 4;
+    at += SECTION.bytes;
+    sections.push(nextSection(words[lengths + SECTION.textBytes], words[lengths + SECTION.numberCount]));
+  }
+  if (sections.length !== size) throw damaged('its length is wrong');
+  return { version, sections };
+}
+
+/** Returns the version. */
+function checkHeader(words: Uint32Array, byteLength: number): number {
   if (words[HEADER.magic] !== MAGIC)
     throw new PhalanxError(
       'invalid-file',
       'restore: these bytes are not a snapshot. Pass what snapshot() returned.',
     );
-  if (length < HEADER.bytes || length % 8 !== 0) throw damaged('it is cut short');
-  if (words[HEADER.version] !== VERSION) {
+  if (byteLength < HEADER.bytes || byteLength % 8 !== 0) throw damaged('it is cut short');
+  const version = words[HEADER.version];
+  if (version < 1 || version > VERSION) {
     throw new PhalanxError(
       'invalid-file',
-      `restore: the snapshot has version ${words[HEADER.version]}, and this release reads version ${VERSION}.`,
+      `restore: the snapshot has version ${version}, and this release reads versions 1 to ${VERSION}. Update Phalanx.`,
     );
   }
-  const numbersAt = HEADER.bytes + Math.ceil(words[HEADER.textBytes] / 8) * 8;
-  if (numbersAt > length || words[HEADER.checksum] !== hashWords(words.subarray(HEADER.textBytes)))
+  if (words[HEADER.checksum] !== hashWords(words.subarray(HEADER.size)))
     throw damaged('its checksum is wrong');
-  const text = new TextDecoder().decode(view.slice(HEADER.bytes, HEADER.bytes + words[HEADER.textBytes]));
-  const numbers = new Float64Array(buffer, byteOffset + numbersAt, (length - numbersAt) / 8);
-  try {
-    return { description: JSON.parse(text), numbers };
-  } catch {
-    throw damaged('its description is not JSON');
-  }
+  return version;
 }

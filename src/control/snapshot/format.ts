@@ -1,82 +1,133 @@
-// What a snapshot holds. Plans are left out: each follows from its character's state, and is made again.
+// What a crowd's snapshot holds: a section with its state schema, then one with this description and these tables.
+// docs/snapshots.md describes the format. Stored names and their meanings never change.
 import * as v from 'valibot';
 import type { ClipLibrary } from '../../assets/clip-library.js';
-import type { RowTable } from '../../common/row-table.js';
 import { EVENT_TYPES } from '../events/event-log.js';
-import { FRAME_SIZE } from '../motion/layout.js';
 import { ID_RANGE, MOST_CHARACTERS } from '../roster.js';
-import type { Simulation } from '../simulation.js';
-import { PLACE } from '../transform.js';
-import { hashText } from './container.js';
+import { damaged, hashText } from './container.js';
+import type { StateSchema } from './state-schema.js';
+import type { Tables } from './tables.js';
 
-/** Per-character rows of another part of the engine, to be saved with the controller's. A zero row is a new character's. */
-export interface SnapshotTable {
-  readonly name: string;
-  readonly table: RowTable;
-  /** The widest that its rows can become. */
-  readonly mostWords: number;
-}
+const TRANSFORM_FIELDS = ['x', 'y', 'z', 'scale', 'qx', 'qy', 'qz', 'qw'];
+const MOTION_FIELDS = ['x', 'y', 'z', 'yaw'];
 
-/** Offsets in a character's doubles. Its state and blocks follow, and then its row of each table, a word to a double. */
-export const SAVED = {
-  slot: 0,
-  id: 1,
-  /** Index into the description's `sets`. */
-  clipSet: 2,
-  blocksLength: 3,
-  movedAt: 4,
-  untaken: 5,
-  place: 5 + FRAME_SIZE,
-  size: 5 + FRAME_SIZE + PLACE.size,
+/** The first six have a row per character, in one order. */
+export const TABLES = {
+  /** `clipSet` is an index into the description's `clipSets`. */
+  characters: { name: 'characters', fields: ['id', 'slot', 'clipSet', ...TRANSFORM_FIELDS] },
+  /** With `rootMotion.apply` off: the motion that the game has not taken, in the character's own space. */
+  untakenMotion: { name: 'untakenMotion', fields: MOTION_FIELDS },
+  /**
+   * When the graph was last evaluated, and for how many seconds the result holds. `pendingOrder` is 0, or for a
+   * character with commands that are yet to be evaluated, its place in the queue from 1.
+   */
+  evaluations: { name: 'evaluations', fields: ['pendingOrder', 'evaluatedAt', 'validFor'] },
+  /** When root motion was last applied and when it next will be; then what that left, in one of two tables. */
+  ticks: { name: 'ticks', fields: ['tickedAt', 'nextTickAt'] },
+  tickedTransforms: { name: 'tickedTransforms', fields: TRANSFORM_FIELDS },
+  tickedMotion: { name: 'tickedMotion', fields: MOTION_FIELDS },
+  /** The characters' states, one after another. See state-schema.ts. */
+  states: { name: 'states', fields: ['value'] },
+  /** The last is used next. */
+  freeSlots: { name: 'freeSlots', fields: ['slot'] },
+  /** The cameras that the tick rate was last given. */
+  viewpoints: { name: 'viewpoints', fields: ['x', 'y', 'z'] },
+  /** Raised by commands since the last update. `kind` is an index into the description's `eventKinds`. */
+  events: { name: 'events', fields: ['kind', 'id', 'time', 'weight'] },
 } as const;
 
-// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- `Description` is inferred from it.
-export function descriptionSchema() {
-  const whole = (most: number): v.GenericSchema<number> =>
-    v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most));
-  const within = (least: number, most: number): v.GenericSchema<number> =>
-    v.pipe(v.number(), v.minValue(least), v.maxValue(most));
-  const time = within(0, 1e15);
-  return v.object({
-    /** Of the graph and the options that shape a character's state. */
-    fingerprint: v.number(),
-    time,
-    /** Present for a whole crowd, whose doubles start with its free slots. */
-    crowd: v.optional(
-      v.object({
-        carry: within(-1, 1),
-        spareTime: within(-1, 60),
-        spawns: whole(2 ** 53),
-        lastId: whole(ID_RANGE - 1),
-        slotCount: whole(MOST_CHARACTERS),
-        keyBits: whole(23),
-      }),
-    ),
-    count: whole(MOST_CHARACTERS),
-    /** Without a graph: by the numbers in the characters' states, a clip's name and its options. */
-    cues: v.array(v.tuple([whole(2 ** 30), v.string(), v.looseObject({})])),
-    /** By set: its library's fingerprint. */
-    sets: v.array(v.number()),
-    tables: v.array(v.tuple([v.string(), whole(1 << 20)])),
-    /** Raised by commands since the last update. `moment` tells a clip's events of one name apart. */
-    events: v.array(
-      v.object({
-        type: v.picklist(EVENT_TYPES),
-        id: whole(ID_RANGE - 1),
-        name: v.string(),
-        clip: v.string(),
-        moment: v.number(),
-        weight: v.number(),
-        time,
-      }),
-    ),
-  });
+export const CHARACTER = { id: 0, slot: 1, clipSet: 2, transform: 3 } as const;
+export const EVALUATION = { pendingOrder: 0, evaluatedAt: 1, validFor: 2 } as const;
+export const TICK = { tickedAt: 0, nextTickAt: 1 } as const;
+export const EVENT = { kind: 0, id: 1, time: 2, weight: 3 } as const;
+
+/** Seconds. It stands for an infinite time. */
+const FOREVER = 1e29;
+
+export function toStoredTime(seconds: number): number {
+  return Math.min(Math.max(seconds, -FOREVER), FOREVER);
 }
 
-export type Description = v.InferOutput<ReturnType<typeof descriptionSchema>>;
+export function fromStoredTime(seconds: number): number {
+  return Math.abs(seconds) < FOREVER ? seconds : seconds * Infinity;
+}
 
-export function fingerprintOf({ program, rootMotion }: Simulation): number {
-  return hashText(JSON.stringify([program.text, program.stateSize, rootMotion?.settings.apply === false]));
+export function wholeNumber(max: number): v.GenericSchema<number> {
+  return v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(max));
+}
+
+function numberWithin(min: number, max: number): v.GenericSchema<number> {
+  return v.pipe(v.number(), v.minValue(min), v.maxValue(max));
+}
+
+export const TIME_SCHEMA = numberWithin(0, 1e15);
+
+export const TABLES_SCHEMA = v.array(
+  v.object({
+    name: v.string(),
+    kind: v.optional(v.string()),
+    fields: v.pipe(v.array(v.string()), v.minLength(1)),
+    choices: v.optional(v.array(v.string())),
+    rows: wholeNumber(2 ** 32),
+  }),
+);
+
+/** What only a whole crowd's snapshot has: its clock, and what decides its next ids. */
+export const CROWD_SCHEMA = v.object({
+  /** Seconds that rounding has taken off the clock. */
+  carry: numberWithin(-1, 1),
+  /** With a fixed step: seconds not yet taken. */
+  spareTime: numberWithin(-1, 1e4),
+  spawns: wholeNumber(2 ** 53),
+  lastId: wholeNumber(ID_RANGE - 1),
+  slotCount: wholeNumber(MOST_CHARACTERS),
+  /** No two live ids share this many low bits, and new ids keep it so. */
+  keyBits: wholeNumber(23),
+  /** Whether its events were being read. The first reading lists characters in another order than later ones. */
+  hasReaders: v.optional(v.boolean()),
+  /** The most steps in which root motion is integrated at once. */
+  maxSubsteps: v.optional(wholeNumber(2 ** 20)),
+});
+
+export const EVENT_KIND_SCHEMA = v.object({
+  type: v.picklist(EVENT_TYPES),
+  name: v.string(),
+  clip: v.string(),
+  /** Where its payload is: the clip set, and which of the clip's events of this name it is. */
+  source: v.optional(v.tuple([v.number(), v.number()])),
+  /** What version 1 has instead: its place among the events and the ends of one cycle. */
+  moment: v.optional(v.number()),
+});
+
+export const DESCRIPTION_SCHEMA = v.object({
+  time: TIME_SCHEMA,
+  crowd: v.optional(CROWD_SCHEMA),
+  /** Whether root motion is left for the game to take. */
+  keepsMotion: v.boolean(),
+  /** Each library's fingerprint. The first stands for the crowd's own, whatever it holds. */
+  clipSets: v.array(v.number()),
+  /** Without a graph: the clips that characters play, each with `play`'s options and the set that it comes from. */
+  clips: v.array(v.object({ name: v.string(), options: v.looseObject({}), clipSet: v.number() })),
+  eventKinds: v.array(EVENT_KIND_SCHEMA),
+  tables: TABLES_SCHEMA,
+});
+
+export type Description = v.InferOutput<typeof DESCRIPTION_SCHEMA>;
+
+/** One crowd's or one character's snapshot, of any version, in the form of the present one. */
+export interface SavedCrowd {
+  readonly description: Description;
+  /** Undefined if it is the restoring crowd's own. */
+  readonly schema: StateSchema | undefined;
+  readonly tables: Tables;
+  /** Version 1 holds each character only as of its last evaluation, and not as of the snapshot's time. */
+  readonly isVersion1: boolean;
+}
+
+export function parseStored<Output>(schema: v.GenericSchema<unknown, Output>, json: unknown): Output {
+  const parsed = v.safeParse(schema, json, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  throw damaged(`its ${v.getDotPath(parsed.issues[0]) ?? 'description'} is wrong`);
 }
 
 export function libraryFingerprint(library: ClipLibrary): number {

@@ -1,165 +1,152 @@
-import { BASE_SET, REST_REQUEST } from '../clips/clip-bank.js';
-import { eventKind } from '../events/event-log.js';
-import { grown } from '../grow.js';
+// Puts a checked snapshot into a crowd. Nothing here can fail.
+//
+// A snapshot holds each character as of its time, and also as of the character's last evaluation and tick. Replaying
+// those gives the same future to the last bit. Where the replay does not lead to the saved present, because the graph
+// or a clip has changed, the present is taken instead.
+import type { SavedValues } from '../../common/saved-values.js';
+import { BASE_SET } from '../clips/clip-bank.js';
 import { FRAME_SIZE } from '../motion/layout.js';
-import { forEachCue } from '../player.js';
 import { HEAD } from '../record-layout.js';
 import { ENTRY } from '../record-store.js';
 import type { Simulation } from '../simulation.js';
 import { PLACE } from '../transform.js';
-import { checkSnapshot, loadSaved, type CheckedSnapshot } from './check.js';
-import { libraryFingerprint, SAVED, type Description, type SnapshotTable } from './format.js';
+import type { CheckedSnapshot } from './check.js';
+import { CHARACTER, EVALUATION, fromStoredTime, TABLES, TICK } from './format.js';
+import type { StateTarget } from './read-state.js';
+import { Resets, type Reset } from './resets.js';
+import { restoreEvents } from './saved-events.js';
+import { restoreClock, restoreIds } from './saved-ids.js';
+import type { Table } from './tables.js';
+import { restoreValues } from './values.js';
 
-/** For each of the snapshot's clip sets, one here with the same clips, or else the crowd's own. */
-function matchSets({ bank }: Simulation, saved: readonly number[]): number[] {
-  const own = bank.sets.map((set, index) =>
-    set && index !== BASE_SET ? libraryFingerprint(set.library) : NaN,
-  );
-  return saved.map((fingerprint, index) => {
-    if (index === BASE_SET) return BASE_SET;
-    return own[index] === fingerprint ? index : Math.max(own.indexOf(fingerprint), BASE_SET);
-  });
+/** Allows for the rounding of a character's times, when it is restored at another time than it was saved. */
+function isNear(a: number, b: number): boolean {
+  return Math.abs(a - b) <= 1e-7 + 1e-14 * Math.abs(a);
 }
 
-function restoreRows(
-  slot: number,
-  ownTables: readonly SnapshotTable[],
-  saved: CheckedSnapshot,
-  start: number,
-): void {
-  for (const { table } of ownTables) {
-    if (slot >= table.capacity) continue;
-    table.u32.fill(0, slot * table.stride, (slot + 1) * table.stride);
-    table.touch(slot);
+function isNearRow(values: Float64Array, table: Table, row: number, first: number): boolean {
+  for (let i = 0; i < values.length; i++) if (!isNear(values[i], table.get(row, first + i))) return false;
+  return true;
+}
+
+/** Restores characters into slots that have no rows. */
+class CharacterRestorer {
+  /** Seconds from the snapshot's clock to the crowd's. */
+  private readonly shift: number;
+  private readonly target: StateTarget;
+
+  constructor(
+    private readonly core: Simulation,
+    private readonly saved: CheckedSnapshot,
+    private readonly resets: Resets,
+  ) {
+    this.shift = core.clock.now - saved.description.time;
+    this.target = { walk: core.walk, requests: saved.requests, resets: saved.adapts ? resets : undefined };
   }
-  let at = start;
-  saved.tables.forEach(({ table }, index) => {
-    const stride = saved.description.tables[index][1];
-    table.reserve(slot + 1);
-    table.widen(stride);
-    for (let word = 0; word < stride; word++) table.u32[slot * table.stride + word] = saved.numbers[at++];
-    table.touch(slot);
-  });
-}
 
-/** Returns where the character's rows of other tables start. */
-function restoreCharacter(
-  core: Simulation,
-  slot: number,
-  saved: CheckedSnapshot,
-  start: number,
-  set: number,
-): number {
-  const { numbers, requests } = saved;
-  const { mover, places, records } = core;
-  const shift = core.clock.now - saved.description.time;
-  core.addRows(slot);
-  core.bank.hold((records.entries[slot * ENTRY.size + ENTRY.clipSet] = set), 1);
-  records.entries[slot * ENTRY.size + ENTRY.isStale] = 0;
-  for (let i = 0; i < PLACE.size; i++) places.rows[slot * PLACE.size + i] = numbers[start + SAVED.place + i];
-  for (let i = 0; mover?.applies === false && i < FRAME_SIZE; i++)
-    mover.untaken[slot * FRAME_SIZE + i] = numbers[start + SAVED.untaken + i];
-  places.publish(slot);
-
-  const walk = core.planner.select(slot);
-  const { state } = walk;
-  loadSaved(walk, numbers, start);
-  const end = start + SAVED.size + walk.blocksEnd;
-  state[HEAD.plannedAt] += shift;
-  if (core.player)
-    forEachCue(state, walk.blocksEnd, (at) => (state[at] = requests.get(state[at]) ?? REST_REQUEST));
-  core.scheduler.resume(slot, numbers[start + SAVED.movedAt] + shift);
-  return end;
-}
-
-/** Makes the crowd's ids and clock those of the snapshot, with empty rows. Returns the slots that are new. */
-function restoreRoster(core: Simulation, { description, numbers, starts }: CheckedSnapshot): number[] {
-  const { roster, clock } = core;
-  const crowd = description.crowd as NonNullable<typeof description.crowd>;
-  // The GPU's rows never become fewer.
-  const slotCount = Math.max(crowd.slotCount, roster.slotCount);
-  const ids = grown(new Uint32Array(0), slotCount);
-  for (const start of starts) ids[numbers[start + SAVED.slot]] = numbers[start + SAVED.id];
-  core.forEachSlot((slot) => roster.idBySlot[slot] !== ids[slot] && core.despawn(slot));
-  core.forEachSlot((slot) => {
-    core.player?.clipEnded(slot, 'interrupted');
-    core.removeRows(slot);
-  });
-  for (let slot = roster.slotCount; slot < slotCount; slot++) {
+  /** Returns false if the character is yet to be evaluated. */
+  restore(row: number, slot: number): boolean {
+    const { core, saved } = this;
+    const set = saved.clipSets[saved.characters.get(row, CHARACTER.clipSet)];
+    if (set === undefined) this.resets.add('clips', '', core.roster.idBySlot[slot]);
     core.addRows(slot);
-    core.removeRows(slot);
+    core.bank.hold((core.records.entries[slot * ENTRY.size + ENTRY.clipSet] = set ?? BASE_SET), 1);
+    const isPending = saved.evaluations.get(row, EVALUATION.pendingOrder) > 0;
+    if (saved.isVersion1 || (saved.canReplay && !isPending)) {
+      this.replay(row, slot);
+      if (saved.isVersion1 || this.isAtSavedPresent(row, slot)) return true;
+      core.agenda.clear(slot);
+      core.mover?.add(slot);
+    }
+    this.takePresent(row, slot);
+    return false;
   }
-  const fresh = starts.map((start) => numbers[start + SAVED.slot]).filter((slot) => !roster.idBySlot[slot]);
 
-  const extra = slotCount - crowd.slotCount;
-  const savedFree = numbers.subarray(0, crowd.slotCount - description.count);
-  roster.freeSlots = Uint32Array.from({ length: extra + savedFree.length }, (_, i) =>
-    i < extra ? slotCount - 1 - i : savedFree[i - extra],
-  );
-  Object.assign(roster, { idBySlot: ids, slotCount, count: description.count, lastId: crowd.lastId });
-  roster.reindex(2 ** crowd.keyBits);
-  clock.set(description.time, crowd.carry);
-  core.scheduler.announcer.beginUpdate();
-  if (core.fixedSteps) core.fixedSteps.spareTime = crowd.spareTime;
-  core.spawns = crowd.spawns;
-  return fresh;
+  private readState(row: number, slot: number, isEvaluated: boolean): void {
+    const { core, saved } = this;
+    const { state } = core.resetState(slot);
+    saved.reader.read(saved.states, saved.stateStarts[row], isEvaluated, this.target);
+    const evaluatedAt = saved.evaluations.get(row, EVALUATION.evaluatedAt) + this.shift;
+    state[HEAD.plannedAt] = isEvaluated ? evaluatedAt : Math.max(evaluatedAt, core.clock.now);
+  }
+
+  private replay(row: number, slot: number): void {
+    const { mover, places, scheduler, walk } = this.core;
+    const { characters, evaluations, ticks, isVersion1 } = this.saved;
+    characters.copy(row, CHARACTER.transform, PLACE.size, places.rows, slot * PLACE.size);
+    if (mover?.applies) ticks?.results.copy(row, 0, PLACE.size, places.rows, slot * PLACE.size);
+    else if (mover) ticks?.results.copy(row, 0, FRAME_SIZE, mover.untaken, slot * FRAME_SIZE);
+    places.publish(slot);
+    this.readState(row, slot, true);
+    const tickedAt = (ticks?.times.get(row, TICK.tickedAt) ?? 0) + this.shift;
+    // Version 1 does not say how long its evaluation holds, so that is made again in full, and its tick with it.
+    if (!isVersion1) walk.repeatFor = Math.max(fromStoredTime(evaluations.get(row, EVALUATION.validFor)), 0);
+    scheduler.resume(slot, tickedAt);
+    walk.repeatFor = undefined;
+    if (isVersion1) scheduler.place(slot);
+    else if (mover?.applies && ticks)
+      mover.resume(slot, fromStoredTime(ticks.times.get(row, TICK.nextTickAt)) + this.shift);
+  }
+
+  private isAtSavedPresent(row: number, slot: number): boolean {
+    const { planner, clock, mover } = this.core;
+    const { reader, characters, untakenMotion } = this.saved;
+    planner.time = clock.now;
+    const { state } = planner.load(slot);
+    for (let i = 0; i < reader.movedLength; i += 2)
+      if (!isNear(state[reader.moved[i]], reader.moved[i + 1])) return false;
+    if (!mover) return true;
+    mover.odometer.until = clock.now;
+    if (untakenMotion) return isNearRow(mover.untakenSoFar(slot), untakenMotion, row, 0);
+    mover.locate(slot);
+    return isNearRow(mover.place, characters, row, CHARACTER.transform);
+  }
+
+  private takePresent(row: number, slot: number): void {
+    const { core } = this;
+    const { mover, places } = core;
+    const { characters, untakenMotion } = this.saved;
+    characters.copy(row, CHARACTER.transform, PLACE.size, places.rows, slot * PLACE.size);
+    places.publish(slot);
+    if (mover?.applies === false) untakenMotion?.copy(row, 0, FRAME_SIZE, mover.untaken, slot * FRAME_SIZE);
+    else if (untakenMotion && !isNearRow(new Float64Array(FRAME_SIZE), untakenMotion, row, 0))
+      this.resets.add('rootMotion', '', core.roster.idBySlot[slot]);
+    this.readState(row, slot, false);
+    core.planner.storeState(slot);
+  }
 }
 
-/** The snapshot's events go before any that the restored characters have just raised, by moving on at once. */
-function restoreEvents(
-  { log, bank, clock }: Simulation,
-  description: Description,
-  id: number | undefined,
-): void {
-  const saved = description.events.map(({ type, name, clip, moment, ...event }) => {
-    const take = bank.takes.find(
-      (candidate) => candidate.name === clip && candidate.moments[moment]?.name === name,
-    );
-    return {
-      kind: eventKind(type, name, clip, take?.moments[moment].payload),
-      id: id ?? event.id,
-      time: event.time + clock.now - description.time,
-      weight: event.weight,
-    };
-  });
-  const raised = log.waiting(id);
-  log.discardWaiting(id);
-  for (const event of [...saved, ...raised]) {
-    log.nextTime = event.time;
-    log.nextWeight = event.weight;
-    log.add(event.kind, event.id);
+/** Empties the snapshot's slots. Returns the slot of each of its characters. */
+function prepareSlots(core: Simulation, saved: CheckedSnapshot, only: number | undefined): Uint32Array {
+  const { description, tables, characters } = saved;
+  if (only !== undefined || !description.crowd) {
+    core.interrupt(only as number);
+    return Uint32Array.of(only as number);
   }
+  if (description.crowd.hasReaders) core.scheduler.announcer.beHeard();
+  const fresh = restoreIds(core, description.crowd, characters, tables.get(TABLES.freeSlots));
+  restoreClock(core, description.time, description.crowd, tables.get(TABLES.viewpoints));
+  for (const slot of fresh) for (const listener of core.slotListeners) listener.spawned(slot);
+  return new Uint32Array(characters.rows).map((_, row) => characters.get(row, CHARACTER.slot));
 }
 
 /** @param only The slot that takes one character's snapshot, or undefined for a whole crowd's. */
-export function restoreSnapshot(
+export function restoreCrowd(
   core: Simulation,
-  ownTables: readonly SnapshotTable[],
-  snapshot: Uint8Array | ArrayBuffer,
+  owners: readonly SavedValues[],
+  saved: CheckedSnapshot,
   only: number | undefined,
-): void {
-  const saved = checkSnapshot(core, ownTables, snapshot, only !== undefined);
-  const { description, numbers } = saved;
-  const { log, roster } = core;
-  const sets = matchSets(core, description.sets);
-  const fresh = only === undefined ? restoreRoster(core, saved) : [];
-  if (only !== undefined) {
-    core.player?.clipEnded(only, 'interrupted');
-    core.removeRows(only);
-  }
-  const id = only === undefined ? undefined : roster.idBySlot[only];
-  log.discardWaiting(id);
-  for (const slot of fresh) for (const listener of core.slotListeners) listener.spawned(slot);
-  for (const start of saved.starts) {
-    const slot = only ?? numbers[start + SAVED.slot];
-    const rowsStart = restoreCharacter(
-      core,
-      slot,
-      saved,
-      start,
-      sets[numbers[start + SAVED.clipSet]] ?? BASE_SET,
-    );
-    restoreRows(slot, ownTables, saved, rowsStart);
-  }
-  restoreEvents(core, description, id);
+): Reset[] {
+  const { roster, scheduler } = core;
+  const resets = new Resets();
+  const slots = prepareSlots(core, saved, only);
+  restoreEvents(core, saved, only === undefined ? undefined : roster.idBySlot[only]);
+  const restorer = new CharacterRestorer(core, saved, resets);
+  const pending = [];
+  for (let row = 0; row < slots.length; row++) if (!restorer.restore(row, slots[row])) pending.push(row);
+  // The order in which characters are evaluated is the order of their events.
+  const orderOf = (row: number): number => saved.evaluations.get(row, EVALUATION.pendingOrder);
+  for (const row of pending.sort((a, b) => orderOf(a) - orderOf(b))) scheduler.markStale(slots[row]);
+  restoreValues(owners, saved.values, slots, roster.idBySlot, resets);
+  return resets.list;
 }

@@ -1,107 +1,136 @@
-import { FRAME_SIZE } from '../motion/layout.js';
-import { forEachCue } from '../player.js';
+// In: a crowd, or one of its characters. Out: its two sections. Saving only reads, so it changes no future.
+import type { SavedValues } from '../../common/saved-values.js';
+import type { Mover } from '../motion/mover.js';
 import { HEAD } from '../record-layout.js';
 import { ENTRY } from '../record-store.js';
 import type { Simulation } from '../simulation.js';
 import { PLACE } from '../transform.js';
-import { pack } from './container.js';
-import { fingerprintOf, libraryFingerprint, SAVED, type Description, type SnapshotTable } from './format.js';
+import { StateCodec } from './codec.js';
+import { toSection, type Section } from './container.js';
+import { TABLES, toStoredTime, type Description } from './format.js';
+import { ClipList, describeClipSets, describeRequest } from './saved-clips.js';
+import { writeEvents } from './saved-events.js';
+import { writeCrowd } from './saved-ids.js';
+import { TableWriter } from './tables.js';
+import { writeValues } from './values.js';
 
-function cuesOf(core: Simulation, slots: readonly number[]): Description['cues'] {
-  const used = new Set<number>();
-  for (const slot of core.player ? slots : []) {
-    const { state, blocksEnd } = core.planner.copyIn(slot);
-    forEachCue(state, blocksEnd, (at) => used.add(state[at]));
+/** About the numbers that a character takes besides its state. */
+const NUMBERS_PER_CHARACTER = 32;
+
+function liveSlots(core: Simulation): Uint32Array {
+  const slots = new Uint32Array(core.roster.count);
+  let count = 0;
+  core.forEachSlot((slot) => (slots[count++] = slot));
+  return slots;
+}
+
+function clipSetOf({ records }: Simulation, slot: number): number {
+  return records.entries[slot * ENTRY.size + ENTRY.clipSet];
+}
+
+/** The time that a character is saved as of. A transition that was all but due may have taken it just past the clock. */
+function savedTime(core: Simulation, slot: number): number {
+  const { now } = core.clock;
+  return core.scheduler.isStale(slot) ? Math.max(core.peek(slot, HEAD.plannedAt), now) : now;
+}
+
+/** @param time The crowd time up to which root motion counts. */
+function writeTransform({ mover, places }: Simulation, slot: number, time: number, out: TableWriter): void {
+  if (!mover?.applies) return out.append(places.rows, slot * PLACE.size, PLACE.size);
+  mover.odometer.until = time;
+  mover.locate(slot);
+  out.append(mover.place);
+}
+
+function writeUntakenMotion(mover: Mover, slot: number, time: number, out: TableWriter): void {
+  mover.odometer.until = time;
+  out.append(mover.untakenSoFar(slot));
+}
+
+function writeCharacters(core: Simulation, slots: Uint32Array, out: TableWriter): void {
+  for (const slot of slots) {
+    out.add(core.roster.idBySlot[slot]);
+    out.add(slot);
+    out.add(clipSetOf(core, slot));
+    writeTransform(core, slot, savedTime(core, slot), out);
   }
-  return [...used].flatMap((index): Description['cues'] => {
-    const request = core.bank.requests[index];
-    if (!request || !core.bank.sets.some((set) => set?.library.has(request.name))) return [];
-    const { name, loop, section, velocity, keepsRoot } = request;
-    return [[index, name, { loop, section, velocity, rootMotion: !keepsRoot }]];
-  });
+  out.endTable(TABLES.characters);
 }
 
-function waitingEvents({ log, bank }: Simulation, id: number | undefined): Description['events'] {
-  return log.waiting(id).map(({ kind, ...event }) => {
-    const take = bank.takes.find(({ moments }) => moments.includes(kind));
-    return {
-      ...event,
-      type: kind.type,
-      name: kind.name,
-      clip: kind.clip,
-      moment: take?.moments.indexOf(kind) ?? -1,
-    };
-  });
+function writeEvaluations(core: Simulation, slots: Uint32Array, out: TableWriter): void {
+  const { scheduler } = core;
+  for (const slot of slots) {
+    const isPending = scheduler.isStale(slot);
+    out.add(scheduler.staleOrder(slot));
+    out.add(isPending ? savedTime(core, slot) : core.peek(slot, HEAD.plannedAt));
+    out.add(isPending ? 0 : toStoredTime(core.peek(slot, HEAD.span)));
+  }
+  out.endTable(TABLES.evaluations);
 }
 
-/** Returns where the character's doubles end. */
-function saveCharacter(
-  core: Simulation,
-  slot: number,
-  tables: readonly SnapshotTable[],
-  out: Float64Array,
-  start: number,
-): number {
-  const { mover, places } = core;
-  const { state, stateSize, blocksEnd } = core.planner.copyIn(slot);
-  out[start + SAVED.slot] = slot;
-  out[start + SAVED.id] = core.roster.idBySlot[slot];
-  out[start + SAVED.clipSet] = core.records.entries[slot * ENTRY.size + ENTRY.clipSet];
-  out[start + SAVED.blocksLength] = blocksEnd - stateSize;
-  out[start + SAVED.movedAt] = mover ? mover.odometer.movedAt(slot) : state[HEAD.plannedAt];
-  for (let i = 0; mover?.applies === false && i < FRAME_SIZE; i++)
-    out[start + SAVED.untaken + i] = mover.untaken[slot * FRAME_SIZE + i];
-  for (let i = 0; i < PLACE.size; i++) out[start + SAVED.place + i] = places.rows[slot * PLACE.size + i];
-  state[HEAD.span] = 0;
-  let at = start + SAVED.size;
-  for (let i = 0; i < blocksEnd; i++) out[at++] = state[i];
-  for (const { table } of tables)
-    for (let word = 0; word < table.stride; word++)
-      out[at++] = slot < table.capacity ? table.u32[slot * table.stride + word] : 0;
-  return at;
+function writeRootMotion(core: Simulation, mover: Mover, slots: Uint32Array, out: TableWriter): void {
+  const { scheduler, agenda } = core;
+  // A pending character is ticked when it is evaluated, so its last tick and its next no longer matter.
+  const tickedAt = (slot: number): number =>
+    scheduler.isStale(slot) ? savedTime(core, slot) : mover.odometer.movedAt(slot);
+  for (const slot of slots) {
+    out.add(tickedAt(slot));
+    out.add(scheduler.isStale(slot) ? 0 : toStoredTime(agenda.ticks.times[slot]));
+  }
+  out.endTable(TABLES.ticks);
+  if (mover.applies) {
+    for (const slot of slots) writeTransform(core, slot, tickedAt(slot), out);
+    return out.endTable(TABLES.tickedTransforms);
+  }
+  for (const slot of slots) writeUntakenMotion(mover, slot, tickedAt(slot), out);
+  out.endTable(TABLES.tickedMotion);
+  for (const slot of slots) writeUntakenMotion(mover, slot, savedTime(core, slot), out);
+  out.endTable(TABLES.untakenMotion);
+}
+
+function writeStates(core: Simulation, slots: Uint32Array, out: TableWriter): Description['clips'] {
+  const { planner, walk, clock, scheduler } = core;
+  const { writer, evaluatedState: evaluated } = StateCodec.of(core);
+  const list = new ClipList((request) => describeRequest(core, request));
+  const clipIndex = (request: number): number => list.indexOf(clipSetOf(core, walk.slot), request);
+  const [settled, pending] = [evaluated, walk.state].map((state) => ({ walk, evaluated: state, clipIndex }));
+  planner.time = clock.now;
+  for (const slot of slots) {
+    const { state, blocksEnd } = planner.copyIn(slot);
+    for (let i = 0; i < blocksEnd; i++) evaluated[i] = state[i];
+    planner.runClocks(slot);
+    // A pending character is evaluated afresh before time moves on, so its last evaluation no longer matters.
+    writer.write(scheduler.isStale(slot) ? pending : settled, out);
+  }
+  out.endTable(TABLES.states);
+  return list.clips;
 }
 
 /** @param only One character's slot, or undefined for the whole crowd. */
-export function saveSnapshot(
+export function saveCrowd(
   core: Simulation,
-  allTables: readonly SnapshotTable[],
+  values: readonly SavedValues[],
   only: number | undefined,
-): Uint8Array<ArrayBuffer> {
-  const { roster, clock, records, scheduler } = core;
-  const slots = only === undefined ? [] : [only];
-  if (only === undefined) core.forEachSlot((slot) => slots.push(slot));
-  for (const slot of slots) {
-    scheduler.flushOne(slot);
-    // A restored character ticks at once. So does this one, so that both round alike from here on.
-    scheduler.place(slot);
-  }
-  const tables = allTables.filter(({ table }) => table.capacity > 0);
-  const { slotCount, lastId } = roster;
-  const freeSlots = roster.freeSlots.subarray(0, only === undefined ? slotCount - roster.count : 0);
-  const { spawns } = core;
-  const spareTime = core.fixedSteps?.spareTime ?? 0;
-  const keyBits = Math.log2(roster.slotByKey.length);
-  const description: Description = {
-    fingerprint: fingerprintOf(core),
-    time: clock.now,
-    crowd:
-      only === undefined ? { carry: clock.carry, spareTime, spawns, lastId, slotCount, keyBits } : undefined,
-    count: slots.length,
-    cues: cuesOf(core, slots),
-    sets: core.bank.sets.map((set) => (set ? libraryFingerprint(set.library) : -1)),
-    tables: tables.map(({ name, table }) => [name, table.stride]),
-    events: waitingEvents(core, only === undefined ? undefined : roster.idBySlot[only]),
+): Section[] {
+  const { mover, program, roster } = core;
+  if (only === undefined) core.scheduler.compactStale();
+  const slots = only === undefined ? liveSlots(core) : Uint32Array.of(only);
+  const out = new TableWriter(slots.length * (NUMBERS_PER_CHARACTER + 2 * program.stateSize));
+  const crowd = only === undefined ? writeCrowd(core, out) : undefined;
+  writeCharacters(core, slots, out);
+  writeEvaluations(core, slots, out);
+  if (mover) writeRootMotion(core, mover, slots, out);
+  const clips = writeStates(core, slots, out);
+  writeValues(values, slots, out);
+  const eventKinds = writeEvents(core, only === undefined ? undefined : roster.idBySlot[only], out);
+  const description = {
+    time: core.clock.now,
+    crowd,
+    keepsMotion: mover?.applies === false,
+    clipSets: describeClipSets(core),
+    clips,
+    eventKinds,
+    tables: out.tables,
   };
-  const fixedLength = tables.reduce(
-    (sum, { table }) => sum + table.stride,
-    SAVED.size + core.program.stateSize,
-  );
-  const length = slots.reduce(
-    (sum, slot) => sum + fixedLength + records.entries[slot * ENTRY.size + ENTRY.blocks],
-    freeSlots.length,
-  );
-  return pack(description, length, (numbers) => {
-    numbers.set(freeSlots);
-    slots.reduce((at, slot) => saveCharacter(core, slot, tables, numbers, at), freeSlots.length);
-  });
+  return [StateCodec.of(core).section, toSection(description, out.written)];
 }

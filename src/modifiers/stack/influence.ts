@@ -27,6 +27,28 @@ export function fadeInfluence(fade: Uint32Array, time: number, influence: number
   fade[3] = (isInstant ? 0 : Math.floor((time % 1) * FRACTION_STEPS) << 8) | (fade[3] & ACTIVE);
 }
 
+/** Writes four numbers to `out` at `at`: both ends, the duration, and the seconds from the start to `time`. */
+export function readFade(fade: Uint32Array, time: number, out: Float64Array, at: number): void {
+  durationBits[0] = fade[1];
+  out[at] = (fade[0] & FULL) / FULL;
+  out[at + 1] = (fade[0] >>> 16) / FULL;
+  out[at + 2] = duration[0];
+  out[at + 3] = duration[0] === 0 ? 0 : time - fade[2] - (fade[3] >>> 8) / FRACTION_STEPS;
+}
+
+/** The reverse of `readFade`. A fade that would start before the crowd's clock does goes on from its present value. */
+export function writeFade(fade: Uint32Array, time: number, [from, to, seconds, elapsed]: Float64Array): void {
+  const cut = Math.min(Math.max(elapsed - time, 0), Math.max(seconds, 0));
+  const startSteps = Math.round(Math.max(time - elapsed, 0) * FRACTION_STEPS);
+  const clamped = (influence: number): number => Math.min(Math.max(influence, 0), 1);
+  fadeInfluence(fade, time, clamped(cut > 0 ? from + ((to - from) * cut) / seconds : from), 0);
+  if (seconds <= cut) return fadeInfluence(fade, time, clamped(to), 0);
+  fade[0] = (fade[0] & FULL) | (Math.round(clamped(to) * FULL) << 16);
+  fade[1] = floatBits(seconds - cut);
+  fade[2] = Math.floor(startSteps / FRACTION_STEPS);
+  fade[3] |= (startSteps % FRACTION_STEPS) << 8;
+}
+
 export function isSwitchedOn(fade: Uint32Array): boolean {
   return (fade[3] & ACTIVE) !== 0;
 }

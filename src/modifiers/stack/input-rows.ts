@@ -26,6 +26,19 @@ export class InputRows {
     return out;
   }
 
+  /** Whether any of some words differs from its default. */
+  isSet(slot: number, at: number, length: number): boolean {
+    const { u32, stride, capacity } = this.table;
+    for (let i = at; slot < capacity && i < Math.min(at + length, stride); i++)
+      if (u32[slot * stride + i] !== 0) return true;
+    return false;
+  }
+
+  /** Whether the value that starts at `at` lasts for one pose. */
+  isOnce(slot: number, at: number): boolean {
+    return this.fleeting.get(slot)?.has(at) ?? false;
+  }
+
   /** @param once Whether the words go back to their defaults after the next pose. */
   write(slot: number, at: number, words: Uint32Array, once = false): void {
     const { table, defaults } = this;

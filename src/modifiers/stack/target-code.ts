@@ -1,6 +1,6 @@
 // A target is four words: three floats, and a word whose low bits give its space. Above those come a rotation's
 // w, the joint that it follows, or what 32 bits lose of a world position. shaders/modifiers/stack/targets.wgsl reads it.
-import { floatBits } from './wgsl-struct.js';
+import { bitsToScalar, floatBits } from './wgsl-struct.js';
 
 export const SPACE = { none: 0, world: 1, model: 2, local: 3, joint: 4, bits: 3, mask: 7 } as const;
 
@@ -26,6 +26,15 @@ export function writePoint(
     extra |= (steps & (2 ** REMAINDER.bits - 1)) << (axis * REMAINDER.bits);
   }
   out[at + 3] = (extra << SPACE.bits) | space;
+}
+
+/** The reverse of `writePoint`: writes xyz to `out` at `at`. */
+export function readPoint(words: Uint32Array, out: Float64Array, at: number): void {
+  const extra = (words[3] & SPACE.mask) === SPACE.world ? words[3] >>> SPACE.bits : 0;
+  for (let axis = 0; axis < 3; axis++) {
+    const steps = (extra << (32 - (axis + 1) * REMAINDER.bits)) >> (32 - REMAINDER.bits);
+    out[at + axis] = bitsToScalar('f32', words[axis]) * (1 + steps / (2 ** 24 * REMAINDER.steps));
+  }
 }
 
 /** The quaternion must not be zero. */

@@ -146,6 +146,12 @@ export function scalarBits(scalar: Scalar, value: number): number {
   return scalar === 'bool' ? Number(value !== 0) : value >>> 0;
 }
 
+export function bitsToScalar(scalar: Scalar, word: number): number {
+  if (scalar !== 'f32') return scalar === 'i32' ? word | 0 : word;
+  bits[0] = word;
+  return asFloat[0];
+}
+
 export function vectorCount(type: WgslType | undefined): number {
   return Math.ceil((type?.scalars.length ?? 0) / 4);
 }

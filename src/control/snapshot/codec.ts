@@ -1,0 +1,46 @@
+// What saving and restoring need of a crowd's graph. It is worked out once, at the crowd's first snapshot or restore.
+import { cached } from '../clips/cached.js';
+import type { Program } from '../program.js';
+import type { Simulation } from '../simulation.js';
+import { hashText, toSection, type Section } from './container.js';
+import { StateReader } from './read-state.js';
+import { describeLayout, parseStateSchema, type StateSchema } from './state-schema.js';
+import { StateWriter } from './write-state.js';
+
+const codecs = new WeakMap<Program, StateCodec>();
+
+export class StateCodec {
+  readonly schema: StateSchema;
+  readonly section: Section;
+  readonly writer: StateWriter;
+  /** Room for a copy of one character's state and blocks. */
+  readonly evaluatedState: Float64Array;
+  private ownReader: StateReader | undefined;
+
+  private constructor(
+    private readonly program: Program,
+    stateLength: number,
+  ) {
+    this.evaluatedState = new Float64Array(stateLength);
+    this.schema = describeLayout(program.layout, hashText(program.identity));
+    this.section = toSection(this.schema);
+    this.writer = new StateWriter(program.layout);
+  }
+
+  static of({ program, walk }: Simulation): StateCodec {
+    return cached(codecs, program, () => new StateCodec(program, walk.state.length));
+  }
+
+  /** Undefined for the crowd's own schema, which a rollback then need not parse. */
+  parseSchema(section: Section): StateSchema | undefined {
+    const [own, given] = [this.section.text, section.text];
+    let same = 0;
+    while (same < own.length && own[same] === given[same]) same++;
+    return same === own.length && same === given.length ? undefined : parseStateSchema(section);
+  }
+
+  reader(saved: StateSchema | undefined): StateReader {
+    if (saved) return new StateReader(saved, this.schema, this.program.layout);
+    return (this.ownReader ??= new StateReader(this.schema, this.schema, this.program.layout));
+  }
+}

@@ -1,0 +1,235 @@
+// In: a character's numbers in a snapshot. Out: its state and blocks, in the walk.
+// The state is reset first, so whatever the snapshot lacks, or holds an impossible value for, starts afresh.
+import { REST_REQUEST } from '../clips/clip-bank.js';
+import { BLOCK, DISCARDED, HEAD, QUEUED } from '../record-layout.js';
+import { fieldWithRole, type StateGroup, type StateLayout, type StatePart } from '../state-layout.js';
+import type { Walk } from '../walk.js';
+import { damaged } from './container.js';
+import type { Resets } from './resets.js';
+import { COPY, type SavedPart, type StateSchema } from './state-schema.js';
+import { findSources, type FieldSource, type PartSource, type StateSources } from './state-sources.js';
+import { isIndex } from './tables.js';
+
+/** Far more fades than a character can have. */
+const MAX_FADE_NUMBER = 2 ** 20;
+
+/** What a read needs besides the numbers. */
+export interface StateTarget {
+  readonly walk: Walk;
+  /** By index in the snapshot's clips: this crowd's request, or the name of a clip that it cannot play. */
+  readonly requests: readonly (number | string)[];
+  /** Undefined if nothing is to be reported. */
+  readonly resets: Resets | undefined;
+}
+
+/** One of the crowd's parts, with all that a read looks up. */
+interface PartReader {
+  readonly part: StatePart;
+  readonly source: PartSource | undefined;
+  /** The offset of its current input, or -1. */
+  readonly currentAt: number;
+  readonly kept: readonly StateGroup[];
+}
+
+export class StateReader {
+  /** After a read as of the last evaluation: the address of each number that has moved since, then its saved value. */
+  readonly moved: number[] = [];
+  movedLength = 0;
+  private readonly sources: StateSources;
+  /** By the crowd's group. */
+  private readonly readers: readonly (readonly PartReader[])[];
+  /** By saved group: where its entry lies, and in which list. Lists are numbered as they are read. */
+  private readonly entries: Float64Array;
+  private readonly entryLists: Float64Array;
+  private list = 0;
+  /** By fade number: the part that has that fade. */
+  private readonly fadeParts = new Map<number, StatePart>();
+  private readonly usedParts = new Set<SavedPart>();
+
+  /** @param own `layout`, described. */
+  constructor(
+    private readonly saved: StateSchema,
+    own: StateSchema,
+    private readonly layout: StateLayout,
+  ) {
+    this.sources = findSources(saved, own, layout);
+    this.entries = new Float64Array(saved.groups.length);
+    this.entryLists = new Float64Array(saved.groups.length);
+    this.readers = layout.groups.map(({ parts }) =>
+      parts.map((part) => ({
+        part,
+        source: this.sources.byPart.get(part),
+        currentAt: fieldWithRole(part, 'current')?.at ?? -1,
+        kept: (part.inputs ?? []).filter(({ lifetime }) => lifetime === 'kept'),
+      })),
+    );
+  }
+
+  /** Returns where the state at `start` ends. Throws if it cannot be read. */
+  check(numbers: Float64Array, start: number): number {
+    let at = this.indexList(numbers, start);
+    const copies = numbers[at++];
+    if (!isIndex(copies, numbers.length)) throw damaged("a character's state is cut short");
+    for (let i = 0; i < copies; i++) {
+      const share = numbers[at + COPY.share];
+      if (!(share >= 0 && share <= 1 + 1e-6)) throw damaged('a fade is impossible');
+      at = this.indexList(numbers, at + COPY.size);
+    }
+    return at;
+  }
+
+  /**
+   * Reads a checked state over that of a new character.
+   *
+   * @param isEvaluated Whether to take the numbers as of the last evaluation, or else as of the snapshot.
+   */
+  read(numbers: Float64Array, start: number, isEvaluated: boolean, target: StateTarget): void {
+    this.movedLength = 0;
+    if (this.fadeParts.size > 0) this.fadeParts.clear();
+    if (target.resets) this.usedParts.clear();
+    let at = this.indexList(numbers, start);
+    this.readGroup(this.layout.groups[0], 0, numbers, isEvaluated, target);
+    if (target.resets) this.reportUnused(numbers, start, target);
+    for (let copies = numbers[at++]; copies > 0; copies--) {
+      const end = this.indexList(numbers, at + COPY.size);
+      this.readCopy(numbers, at, isEvaluated, target);
+      at = end;
+    }
+  }
+
+  /** Notes where each entry of a list lies, and returns where the list ends. */
+  private indexList(numbers: Float64Array, start: number): number {
+    const { entryLengths } = this.sources;
+    const count = numbers[start];
+    let at = start + 1;
+    this.list++;
+    for (let i = 0; i < count && at <= numbers.length; i++) {
+      const group = numbers[at];
+      if (!isIndex(group, entryLengths.length)) throw damaged("a character's state is impossible");
+      this.entries[group] = at;
+      this.entryLists[group] = this.list;
+      at += entryLengths[group];
+    }
+    if (!(count >= 1 && at <= numbers.length)) throw damaged("a character's state is cut short");
+    return at;
+  }
+
+  private readCopy(numbers: Float64Array, at: number, isEvaluated: boolean, target: StateTarget): void {
+    const { walk } = target;
+    const savedGroup = numbers[at + COPY.size + 1];
+    const group = this.sources.groups[savedGroup];
+    const fade = numbers[at + COPY.fade];
+    const input = group?.node ? (this.fadeParts.get(fade)?.inputs?.indexOf(group) ?? -1) : -1;
+    if (!group || (input < 0 && group.lifetime !== 'queued')) {
+      // A fade that no part has taken up went with its part, which is reported instead.
+      if (this.fadeParts.has(fade))
+        target.resets?.add('fade', this.saved.groups[savedGroup].statePath, walk.id);
+      return;
+    }
+    const { node } = group;
+    const length = node ? node.end - node.start : group.parts[0].fields.length;
+    const block = walk.addBlock(node ? fade : QUEUED, length);
+    if (block < 0) return;
+    const { state } = walk;
+    state.fill(0, block + BLOCK.size, block + BLOCK.size + length);
+    state[block + BLOCK.input] = Math.max(input, 0);
+    state[block + BLOCK.share] = numbers[at + COPY.share];
+    state[block + BLOCK.isAudible] = numbers[at + COPY.isAudible];
+    const base = block + BLOCK.size - (node?.start ?? 0);
+    node?.reset(walk, base);
+    this.readGroup(group, base, numbers, isEvaluated, target);
+  }
+
+  private readGroup(
+    group: StateGroup,
+    base: number,
+    numbers: Float64Array,
+    isEvaluated: boolean,
+    target: StateTarget,
+  ): void {
+    const { walk } = target;
+    for (const { part, source, currentAt, kept } of this.readers[group.index]) {
+      if (source && this.entryLists[source.group] === this.list)
+        this.readPart(part, source, base, numbers, isEvaluated, target);
+      for (const input of kept) this.readGroup(input, base, numbers, isEvaluated, target);
+      const current = currentAt < 0 ? undefined : part.inputs?.[walk.state[base + currentAt] | 0];
+      if (current?.lifetime !== 'current') continue;
+      // It shares its place with the other inputs, and another may have been reset there.
+      current.node?.reset(walk, base);
+      this.readGroup(current, base, numbers, isEvaluated, target);
+    }
+  }
+
+  private readPart(
+    part: StatePart,
+    source: PartSource,
+    base: number,
+    numbers: Float64Array,
+    isEvaluated: boolean,
+    target: StateTarget,
+  ): void {
+    const { state } = target.walk;
+    const entry = this.entries[source.group] | 0;
+    if (target.resets) this.usedParts.add(source.saved);
+    for (const field of source.fields) {
+      const now = numbers[entry + field.column];
+      const saved = isEvaluated ? numbers[entry + field.evaluatedColumn] : now;
+      let value = field.values ? (field.values[saved] ?? -1) : saved;
+      if (field.role === 'fade') value = this.claimFade(saved, part, state);
+      else if (field.role === 'clip') value = requestFor(saved, target);
+      else if (field.values ? value < 0 : value < field.min || value > field.max) {
+        this.reportLost(source, field, saved, target);
+        // The current input comes first. Without it the other fields mean nothing.
+        if (field.role === 'current') return;
+        continue;
+      }
+      state[base + field.at] = value;
+      if (!isEvaluated || field.evaluatedColumn === field.column) continue;
+      this.moved[this.movedLength++] = base + field.at;
+      this.moved[this.movedLength++] = field.values ? field.values[now] : now;
+    }
+  }
+
+  /** Returns the owner of the fade's blocks. Only one part may have them, since they hold its inputs. */
+  private claimFade(fade: number, part: StatePart, state: Float64Array): number {
+    if (fade === 0 || !isIndex(fade, MAX_FADE_NUMBER) || (this.fadeParts.get(fade) ?? part) !== part)
+      return DISCARDED;
+    this.fadeParts.set(fade, part);
+    state[HEAD.fades] = Math.max(state[HEAD.fades], fade);
+    return fade;
+  }
+
+  private reportLost(
+    { saved }: PartSource,
+    { role, choices }: FieldSource,
+    value: number,
+    target: StateTarget,
+  ): void {
+    const { resets, walk } = target;
+    const choice = choices[value];
+    const state = typeof choice === 'number' ? this.saved.groups[choice].statePath : '';
+    if (saved.kind === 'parameter') resets?.add('parameter', saved.name, walk.id);
+    else if (role === 'goal') resets?.add('travel', state, walk.id);
+    // A discrete space picks its point afresh by itself.
+    else if (role === 'current' && saved.kind !== 'discrete') resets?.add('state', state, walk.id);
+  }
+
+  /** Reports the live parts that found no place. Those in a group that is gone are covered by the group's report. */
+  private reportUnused(numbers: Float64Array, start: number, { resets, walk }: StateTarget): void {
+    for (let i = 0, at = start + 1; i < numbers[start]; i++, at += this.sources.entryLengths[numbers[at]]) {
+      const { parts, statePath } = this.saved.groups[numbers[at]];
+      for (const part of this.sources.groups[numbers[at]] ? parts : []) {
+        if (this.usedParts.has(part) || part.kind === 'smoothing') continue;
+        if (part.kind === 'parameter') resets?.add('parameter', part.name, walk.id);
+        else resets?.add('node', part.name || part.id || statePath || part.kind, walk.id);
+      }
+    }
+  }
+}
+
+function requestFor(clip: number, { requests, resets, walk }: StateTarget): number {
+  const request = requests[clip] ?? REST_REQUEST;
+  if (typeof request === 'number') return request;
+  resets?.add('clip', request, walk.id);
+  return REST_REQUEST;
+}

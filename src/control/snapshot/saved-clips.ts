@@ -1,0 +1,82 @@
+// The libraries and the clips that a snapshot's characters play from.
+import { PhalanxError } from '../../common/errors.js';
+import { BASE_SET, REST_REQUEST } from '../clips/clip-bank.js';
+import type { QueueOptions } from '../player.js';
+import type { Simulation } from '../simulation.js';
+import { libraryFingerprint, type Description } from './format.js';
+
+/** A clip as the description lists it, without its set. */
+export type NamedClip = Omit<Description['clips'][number], 'clipSet'>;
+
+/** Lists the clips that characters without a graph play, as they are found. */
+export class ClipList {
+  readonly clips: Description['clips'] = [];
+  /** By set, then by request. */
+  private readonly indices: number[][] = [];
+
+  /** @param describe Gives undefined for the rest pose. */
+  constructor(private readonly describe: (request: number) => NamedClip | undefined) {}
+
+  /** -1 for the rest pose. */
+  indexOf(clipSet: number, request: number): number {
+    const indices = (this.indices[clipSet] ??= []);
+    if (indices[request] === undefined) {
+      const clip = this.describe(request);
+      indices[request] = clip ? this.clips.push({ ...clip, clipSet }) - 1 : -1;
+    }
+    return indices[request];
+  }
+}
+
+export function describeRequest({ bank }: Simulation, index: number): NamedClip | undefined {
+  const request = bank.requests[index];
+  // A clip that its library has lost is answered by the rest pose.
+  if (!request || !bank.sets.some((set) => set?.library.has(request.name))) return undefined;
+  const { name, loop, section, velocity, keepsRoot } = request;
+  return { name, options: { loop, section, velocity, rootMotion: !keepsRoot } };
+}
+
+/** -1 stands for the crowd's own library, and for a place that is free. */
+export function describeClipSets({ bank }: Simulation): number[] {
+  return bank.sets.map((set, index) => (set && index !== BASE_SET ? libraryFingerprint(set.library) : -1));
+}
+
+/** For each of the snapshot's clip sets, the crowd's set with the same clips. Undefined if it holds none. */
+export function findClipSets(core: Simulation, saved: readonly number[]): (number | undefined)[] {
+  const own = saved.length > 1 ? describeClipSets(core) : [];
+  return saved.map((fingerprint, index) => {
+    if (index === BASE_SET) return BASE_SET;
+    const found = own[index] === fingerprint ? index : own.indexOf(fingerprint);
+    return found > BASE_SET && fingerprint >= 0 ? found : undefined;
+  });
+}
+
+/**
+ * Makes the snapshot's clips ready to play, or throws. Gives the crowd's request for each. If `adapts`, a clip that
+ * cannot be played gives its name instead; a clip past a limit is refused all the same.
+ */
+export function requireClips(
+  { player, bank }: Simulation,
+  { clips }: Description,
+  sets: readonly (number | undefined)[],
+  adapts: boolean,
+): (number | string)[] {
+  bank.beginCall();
+  return clips.map(({ name, options, clipSet }) => {
+    if (!player) return REST_REQUEST;
+    const set = bank.set(sets[clipSet] ?? BASE_SET);
+    try {
+      const request = player.request('restore', name, options as QueueOptions);
+      // A clip that only another library has is played again after `setClips`.
+      const isElsewhere =
+        !set.library.has(name) &&
+        !bank.library.has(name) &&
+        bank.sets.some((other) => other?.library.has(name));
+      if (!isElsewhere) bank.require(set, request, 'restore');
+      return request;
+    } catch (error) {
+      if (adapts && error instanceof PhalanxError && error.code !== 'limit-exceeded') return name;
+      throw error;
+    }
+  });
+}

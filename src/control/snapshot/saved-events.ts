@@ -1,0 +1,65 @@
+// The events that commands have raised since the last update, which a snapshot carries to the next.
+import type { ClipEvent } from '../../assets/clip.js';
+import { cached } from '../clips/cached.js';
+import { BASE_SET, type ClipSet } from '../clips/clip-bank.js';
+import { eventKind, type EventKind } from '../events/event-log.js';
+import type { Simulation } from '../simulation.js';
+import type { CheckedSnapshot } from './check.js';
+import { damaged } from './container.js';
+import { EVENT, TABLES, type Description, type SavedCrowd } from './format.js';
+import { isIndex, type Table, type TableWriter } from './tables.js';
+
+function eventsLike(set: ClipSet | undefined, { clip, name }: Omit<EventKind, 'payload'>): ClipEvent[] {
+  return set?.library.has(clip) ? set.library.get(clip).events.filter((event) => event.name === name) : [];
+}
+
+/** @param only One character's id, or undefined for everyone. */
+export function writeEvents(
+  { log, bank }: Simulation,
+  only: number | undefined,
+  out: TableWriter,
+): Description['eventKinds'] {
+  const indexByKind = new Map<EventKind, number>();
+  log.forEachWaiting(only, (kind, id, time, weight) =>
+    out.append([cached(indexByKind, kind, () => indexByKind.size), id, time, weight]),
+  );
+  out.endTable(TABLES.events);
+  return Array.from(indexByKind.keys(), (kind) => {
+    const { type, name, clip, payload } = kind;
+    for (const [index, set] of payload === undefined ? [] : bank.sets.entries()) {
+      const occurrence = eventsLike(set, kind).findIndex((event) => event.payload === payload);
+      if (occurrence >= 0) return { type, name, clip, source: [index, occurrence] };
+    }
+    return { type, name, clip };
+  });
+}
+
+export function checkEvents({ tables, description }: SavedCrowd): Table {
+  const events = tables.get(TABLES.events);
+  for (let row = 0; row < events.rows; row++)
+    if (!isIndex(events.get(row, EVENT.kind), description.eventKinds.length))
+      throw damaged('an event is impossible');
+  return events;
+}
+
+/** Replaces the waiting events of one character, or with no id, of everyone. */
+export function restoreEvents(
+  { log, bank, clock }: Simulation,
+  { description: { eventKinds, time }, events, clipSets }: CheckedSnapshot,
+  only: number | undefined,
+): void {
+  // Payloads are the game's own objects, so they are found again in the clips.
+  const kinds = eventKinds.map(({ source, moment = -1, ...kind }) => {
+    const { type, name, clip } = kind;
+    const event = source
+      ? eventsLike(bank.sets[clipSets[source[0]] ?? BASE_SET], kind)[source[1]]
+      : bank.takes.find((take) => take.name === clip && take.moments[moment]?.name === name)?.moments[moment];
+    return eventKind(type, name, clip, event?.payload);
+  });
+  log.discardWaiting(only);
+  for (let row = 0; row < events.rows; row++) {
+    log.nextTime = events.get(row, EVENT.time) + (clock.now - time);
+    log.nextWeight = events.get(row, EVENT.weight);
+    log.add(kinds[events.get(row, EVENT.kind)], only ?? events.get(row, EVENT.id));
+  }
+}

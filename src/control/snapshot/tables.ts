@@ -1,0 +1,110 @@
+// A section's doubles are tables, one after another. Its JSON names each table and each of its fields.
+import { grown } from '../grow.js';
+import { damaged } from './container.js';
+
+/** Every stored number is smaller than this, so none is NaN or overflows a 32-bit float. */
+const MAX_NUMBER = 1e30;
+
+export interface TableHeading {
+  readonly name: string;
+  /** For a table of per-character values: what sort of thing `name` names. */
+  readonly kind?: string;
+  readonly fields: readonly string[];
+  /** Names that its rows refer to by index. */
+  readonly choices?: readonly string[];
+}
+
+export interface TableInfo extends TableHeading {
+  readonly rows: number;
+}
+
+export class TableWriter {
+  readonly tables: TableInfo[] = [];
+  /** Write at `length`, after `reserve`, which may replace the array. */
+  numbers: Float64Array;
+  length = 0;
+  private tableStart = 0;
+
+  constructor(expectedLength = 0) {
+    this.numbers = new Float64Array(expectedLength);
+  }
+
+  get written(): Float64Array {
+    return this.numbers.subarray(0, this.length);
+  }
+
+  /** Makes room for `count` more numbers. */
+  reserve(count: number): Float64Array {
+    return (this.numbers = grown(this.numbers, this.length + count));
+  }
+
+  /** Appends `count` of `values`, from `first` on. */
+  append(values: ArrayLike<number>, first = 0, count = values.length): void {
+    const numbers = this.reserve(count);
+    for (let i = 0; i < count; i++) numbers[this.length + i] = values[first + i];
+    this.length += count;
+  }
+
+  add(value: number): void {
+    this.reserve(1)[this.length++] = value;
+  }
+
+  /** Makes a table of all that was written since the last one. An empty table is left out. */
+  endTable({ name, kind, fields, choices }: TableHeading): void {
+    const rows = (this.length - this.tableStart) / fields.length;
+    if (rows > 0) this.tables.push({ name, kind, fields, choices, rows });
+    this.tableStart = this.length;
+  }
+}
+
+/** A stored table, with its fields in the order in which the reader asked for them. */
+export class Table {
+  readonly rows: number;
+  private readonly offsets: readonly number[];
+
+  constructor(
+    readonly info: TableInfo,
+    readonly numbers: Float64Array,
+    fields: readonly string[] = info.fields,
+  ) {
+    this.rows = info.rows;
+    this.offsets = fields.map((field, i) => (info.fields[i] === field ? i : info.fields.indexOf(field)));
+    const missing = this.offsets.indexOf(-1);
+    if (missing >= 0) throw damaged(`its table "${info.name}" lacks "${fields[missing]}"`);
+  }
+
+  get(row: number, field: number): number {
+    return this.numbers[row * this.info.fields.length + this.offsets[field]];
+  }
+
+  /** Copies `count` fields of a row, from `first` on, to `out` at `at`. */
+  copy(row: number, first: number, count: number, out: Float64Array, at: number): void {
+    for (let i = 0; i < count; i++) out[at + i] = this.get(row, first + i);
+  }
+}
+
+/** The tables of one section. Tables and fields that the reader does not know are passed over. */
+export class Tables {
+  readonly all: readonly Table[];
+
+  constructor(infos: readonly TableInfo[], numbers: Float64Array) {
+    let at = 0;
+    this.all = infos.map(
+      (info) => new Table(info, numbers.subarray(at, (at += info.rows * info.fields.length))),
+    );
+    if (at !== numbers.length) throw damaged('its length is wrong');
+    for (let i = 0; i < numbers.length; i++)
+      if (!(Math.abs(numbers[i]) < MAX_NUMBER)) throw damaged('a number is out of range');
+  }
+
+  /** A table that is not there has no rows. */
+  get({ name, fields }: TableHeading): Table {
+    const table = this.all.find(({ info }) => info.name === name && info.kind === undefined);
+    return new Table(table?.info ?? { name, fields, rows: 0 }, table?.numbers ?? new Float64Array(0), fields);
+  }
+}
+
+/** Whether a stored number is a whole number from 0 to `count` - 1. */
+export function isIndex(value: number, count: number): boolean {
+  return Number.isInteger(value) && value >= 0 && value < count;
+}

@@ -1,0 +1,101 @@
+// Per-character values outside the graph, such as a tint or a modifier's target. Each is a table of its own, with a
+// row for every character that has it set: the character's row in `characters`, then the value's fields.
+import type { SavedValue, SavedValues } from '../../common/saved-values.js';
+import { damaged, mismatch } from './container.js';
+import type { ResetKind, Resets } from './resets.js';
+import { isIndex, type Table, type Tables, type TableWriter } from './tables.js';
+import { VERSION_1_ROWS, version1Value } from './version-1.js';
+
+const CHARACTER_FIELD = 'character';
+
+/** A stored table, and the crowd's value that it fills. */
+export interface ValueSource {
+  readonly table: Table;
+  /** Undefined if the crowd has no such value. */
+  readonly value: SavedValue | undefined;
+  /** For a value with choices: the crowd's index for each stored one, or -1. */
+  readonly choices: readonly number[] | undefined;
+}
+
+export function writeValues(owners: readonly SavedValues[], slots: Uint32Array, out: TableWriter): void {
+  for (const value of owners.flatMap((owner) => (owner.isInUse() ? owner.values() : []))) {
+    const width = 1 + value.fields.length;
+    for (let row = 0; row < slots.length; row++) {
+      const numbers = out.reserve(width);
+      numbers[out.length] = row;
+      if (value.read(slots[row], numbers, out.length + 1)) out.length += width;
+    }
+    out.endTable({ ...value, fields: [CHARACTER_FIELD, ...value.fields] });
+  }
+}
+
+/** Finds the crowd's value for each table. Unless `adapts`, one that the crowd lacks is refused. */
+export function checkValues(
+  owners: readonly SavedValues[],
+  tables: Tables,
+  characterCount: number,
+  adapts: boolean,
+): ValueSource[] {
+  const stored = tables.all.filter(({ info }) => info.kind !== undefined);
+  const own = stored.length > 0 ? owners.flatMap((owner) => owner.values()) : [];
+  const ownByKey = new Map(own.map((value) => [keyOf(value.kind, value.name, value.fields), value]));
+  return stored.map((table) => {
+    const { kind, name, fields, choices: storedChoices } = table.info;
+    const value =
+      kind === VERSION_1_ROWS
+        ? version1Value(owners, name, fields.length - 1)
+        : ownByKey.get(keyOf(kind, name, fields.slice(1)));
+    const choices =
+      value?.choices && (storedChoices ?? []).map((choice) => value.choices?.indexOf(choice) ?? -1);
+    for (let row = 0; row < table.rows; row++) {
+      if (
+        !isIndex(table.get(row, 0), characterCount) ||
+        (choices && !isIndex(table.get(row, 1), choices.length))
+      )
+        throw damaged(`its values for "${name}" are impossible`);
+      if (value && choices?.[table.get(row, 1)] !== -1) continue;
+      if (kind === VERSION_1_ROWS)
+        throw mismatch(
+          `the snapshot has inputs for "${name}", which this crowd lacks or has in another form.`,
+        );
+      if (adapts) continue;
+      throw mismatch(
+        `the snapshot has inputs for the ${kind} "${name}", which this crowd lacks or has in another form. ` +
+          'To leave them out, pass { adapt: true }.',
+      );
+    }
+    return { table, value, choices };
+  });
+}
+
+/** @param slots By row in `characters`. */
+export function restoreValues(
+  owners: readonly SavedValues[],
+  sources: readonly ValueSource[],
+  slots: Uint32Array,
+  idBySlot: Uint32Array,
+  resets: Resets,
+): void {
+  for (const owner of owners) if (owner.isInUse()) for (const slot of slots) owner.clear(slot);
+  for (const { table, value, choices } of sources) {
+    const { kind, name, fields } = table.info;
+    const numbers = new Float64Array(fields.length - 1);
+    for (let row = 0; row < table.rows; row++) {
+      const slot = slots[table.get(row, 0)];
+      table.copy(row, 1, numbers.length, numbers, 0);
+      if (choices) numbers[0] = choices[numbers[0]];
+      if (value && !(choices && numbers[0] < 0)) value.write(slot, numbers);
+      else resets.add(resetKindOf(kind), name, idBySlot[slot]);
+    }
+  }
+  for (const owner of owners) owner.restored?.(slots);
+}
+
+function keyOf(kind: string | undefined, name: string, fields: readonly string[]): string {
+  return `${kind} ${fields.join()} ${name}`;
+}
+
+function resetKindOf(kind: string | undefined): ResetKind {
+  if (kind === 'modifier' || kind === 'part') return kind;
+  return 'morph';
+}

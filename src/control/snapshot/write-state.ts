@@ -1,0 +1,143 @@
+// In: a character's state and blocks, in the walk. Out: its numbers in a snapshot, as state-schema.ts lays them out.
+import { BLOCK, DISCARDED, QUEUED } from '../record-layout.js';
+import { fieldWithRole, type StateGroup, type StateLayout, type StatePart } from '../state-layout.js';
+import type { Walk } from '../walk.js';
+import type { TableWriter } from './tables.js';
+
+/** A group's fields and inputs, flattened for speed. */
+interface GroupWriter {
+  /** The offset of each stored number; for one that is as of the last evaluation, its complement. */
+  readonly offsets: Int32Array;
+  /** Indices into `offsets` of the numbers that must be translated. */
+  readonly fades: readonly { readonly column: number; readonly part: StatePart }[];
+  readonly clips: readonly number[];
+  readonly kept: readonly StateGroup[];
+  readonly choosers: readonly { readonly currentAt: number; readonly inputs: readonly StateGroup[] }[];
+}
+
+function groupWriter({ parts }: StateGroup): GroupWriter {
+  const offsets: number[] = [];
+  const fades = [];
+  const clips = [];
+  for (const part of parts) {
+    for (const { at, moves, role } of part.fields) {
+      if (role === 'fade') fades.push({ column: offsets.length, part });
+      if (role === 'clip') clips.push(offsets.length);
+      offsets.push(...(moves ? [at, ~at] : [at]));
+    }
+  }
+  return {
+    ...{ offsets: Int32Array.from(offsets), fades, clips },
+    kept: parts.flatMap(({ inputs = [] }) => inputs.filter(({ lifetime }) => lifetime === 'kept')),
+    choosers: parts.flatMap((part) => {
+      const current = fieldWithRole(part, 'current');
+      return current ? [{ currentAt: current.at, inputs: part.inputs ?? [] }] : [];
+    }),
+  };
+}
+
+/** One character's state at two times, with the same blocks. */
+export interface StateSource {
+  /** As of the snapshot. */
+  readonly walk: Walk;
+  /** As of the last evaluation. */
+  readonly evaluated: Float64Array;
+  /** A request's index in the snapshot's clips, or -1 for the rest pose. */
+  clipIndex(request: number): number;
+}
+
+export class StateWriter {
+  private readonly writers: readonly GroupWriter[];
+  private readonly root: StateGroup;
+  private readonly queued: StateGroup | undefined;
+  /** The present character's fades, as they were found. A fade's number is its place here, from 1. */
+  private readonly fadeOwners: number[] = [];
+  private readonly fadeParts: StatePart[] = [];
+  private fadeCount = 0;
+
+  constructor({ groups }: StateLayout) {
+    this.writers = groups.map(groupWriter);
+    this.root = groups[0];
+    this.queued = groups.find(({ lifetime }) => lifetime === 'queued');
+  }
+
+  write(source: StateSource, out: TableWriter): void {
+    const { walk } = source;
+    const { state } = walk;
+    this.fadeCount = 0;
+    this.writeList(source, this.root, 0, out);
+    const countAt = out.length;
+    out.add(0);
+    // Copies hold fades of their own, so the count may grow.
+    for (let fade = 1; fade <= this.fadeCount; fade++) {
+      const owner = this.fadeOwners[fade - 1];
+      const { inputs = [] } = this.fadeParts[fade - 1];
+      for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block)) {
+        this.writeCopy(source, inputs[state[block + BLOCK.input] | 0], block, fade, out);
+        out.numbers[countAt]++;
+      }
+    }
+    for (
+      let block = walk.nextBlock(QUEUED);
+      this.queued && block >= 0;
+      block = walk.nextBlock(QUEUED, block)
+    ) {
+      this.writeCopy(source, this.queued, block, 0, out);
+      out.numbers[countAt]++;
+    }
+  }
+
+  private writeCopy(
+    source: StateSource,
+    group: StateGroup,
+    block: number,
+    fade: number,
+    out: TableWriter,
+  ): void {
+    const { state } = source.walk;
+    out.add(fade);
+    out.add(state[block + BLOCK.share]);
+    out.add(state[block + BLOCK.isAudible]);
+    this.writeList(source, group, block + BLOCK.size - (group.node?.start ?? 0), out);
+  }
+
+  private writeList(source: StateSource, top: StateGroup, base: number, out: TableWriter): void {
+    const countAt = out.length;
+    out.add(0);
+    const count = this.writeGroup(source, top, base, out);
+    out.numbers[countAt] = count;
+  }
+
+  /** Writes a group, and those below it that have state. Returns how many that makes. */
+  private writeGroup(source: StateSource, group: StateGroup, base: number, out: TableWriter): number {
+    const { offsets, fades, clips, kept, choosers } = this.writers[group.index];
+    const { evaluated } = source;
+    const { state } = source.walk;
+    const numbers = out.reserve(1 + offsets.length);
+    numbers[out.length] = group.index;
+    const first = out.length + 1;
+    out.length = first + offsets.length;
+    for (let i = 0; i < offsets.length; i++)
+      numbers[first + i] = offsets[i] >= 0 ? state[base + offsets[i]] : evaluated[base + ~offsets[i]];
+    for (const { column, part } of fades)
+      numbers[first + column] = this.numberFade(numbers[first + column] | 0, part);
+    for (const column of clips) numbers[first + column] = source.clipIndex(numbers[first + column] | 0);
+
+    let count = 1;
+    for (const input of kept) count += this.writeGroup(source, input, base, out);
+    for (const { currentAt, inputs } of choosers) {
+      const current = inputs[state[base + currentAt] | 0];
+      if (current.lifetime === 'current') count += this.writeGroup(source, current, base, out);
+    }
+    return count;
+  }
+
+  /** A state that was left in mid-fade shares that fade with its own fading copy, so both get one number. */
+  private numberFade(owner: number, part: StatePart): number {
+    if (owner === DISCARDED) return 0;
+    for (let i = 0; i < this.fadeCount; i++) if (this.fadeOwners[i] === owner) return i + 1;
+    this.fadeOwners[this.fadeCount] = owner;
+    this.fadeParts[this.fadeCount] = part;
+    return ++this.fadeCount;
+  }
+}
