@@ -78,7 +78,10 @@ export interface HeightfieldInput extends Omit<HeightfieldOptions, 'origin'> {
   origin?: Vector2Input;
 }
 
-/** The options `T`, in which an `Item` can stand for any list of numbers, at any depth. */
+/**
+ * The options `T`, in which an `Item` can stand for any list of numbers, at any depth. Functions, and classes with
+ * private members such as `Crowd`, stay as they are.
+ */
 export type WithVectors<T, Item = Vector3Like> = T extends HeightfieldOptions
   ? HeightfieldInput
   : T extends ArrayLike<number>
@@ -87,4 +90,6 @@ export type WithVectors<T, Item = Vector3Like> = T extends HeightfieldOptions
       : T
     : T extends (...args: never[]) => unknown
       ? T
-      : { [Key in keyof T]: WithVectors<T[Key], Item> };
+      : { [Key in keyof T]: T[Key] } extends T
+        ? { [Key in keyof T]: WithVectors<T[Key], Item> }
+        : T;

@@ -24,6 +24,7 @@ crowd.modifier('hair').set(id, 'wind', v3);
 phalanx.blendSpace2D(['x', 'z'], [[v2, phalanx.clip('walk', { velocity: v3 })]]);
 phalanx.aim({ joint: 'arm', axis: v3, target: { position: v3 } });
 phalanx.springBones({ chains: ['hair'], wind: v3, colliders: [{ shape: 'capsule', tail: v3, radius: 1 }] });
+phalanx.followPose({ leaders: crowd });
 phalanx.standOnGround({ ground: { heights: [], columns: 2, origin: v2 } });
 phalanx.createSkeleton({ joints: [{ name: 'root', translation: v3, rotation: q, scale: v3 }] });
 phalanx.createClip({
