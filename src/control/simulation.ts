@@ -57,6 +57,13 @@ function libraryOf({ character, clips = character?.clips }: ControllerOptions): 
   );
 }
 
+function initialStateOf({ stateSize, parameters }: Program): Float64Array {
+  const state = new Float64Array(stateSize);
+  state[HEAD.speed] = state[HEAD.isActive] = 1;
+  for (const { index, initial } of parameters.values()) state[HEAD.size + index] = initial;
+  return state;
+}
+
 export class Simulation {
   readonly roster = new Roster();
   readonly clock = new Clock();
@@ -90,6 +97,8 @@ export class Simulation {
   /** Undefined without a fixed step. */
   readonly fixedSteps: StepQueue | undefined;
   isShutDown = false;
+  /** A new character's head and parameters, with zeros for its nodes. */
+  private readonly initialState: Float64Array;
   private resets = 0;
 
   constructor(
@@ -111,6 +120,7 @@ export class Simulation {
     this.swapFades = new SwapFades(this.bank.slots);
     this.player = graph === undefined ? new Player(this.bank, this.voices) : undefined;
     this.program = this.player?.program ?? code.graph!.compileGraph(graph, this.bank, this.voices);
+    this.initialState = initialStateOf(this.program);
     this.walk = new Walk(this.program.stateSize, mostSteps, this.bank, this.log);
 
     const { roster, clock, records, agenda, log, places, recipes, bank, voices, program, walk, tickRate } =
@@ -209,10 +219,9 @@ export class Simulation {
   resetState(slot: number): Walk {
     const walk = this.planner.select(slot);
     const { state } = walk;
-    state.fill(0, 0, walk.stateSize);
+    const { initialState } = this;
+    for (let i = 0; i < initialState.length; i++) state[i] = initialState[i];
     state[HEAD.plannedAt] = this.clock.now;
-    state[HEAD.speed] = state[HEAD.isActive] = 1;
-    for (const { index, initial } of this.program.parameters.values()) state[HEAD.size + index] = initial;
     this.program.root.reset(walk, 0);
     return walk;
   }

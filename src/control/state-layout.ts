@@ -74,8 +74,8 @@ export class StateLayout {
   /** The first is the root. */
   readonly groups: StateGroup[] = [];
 
-  addGroup(group: Omit<StateGroup, 'index' | 'parts'>): StateGroup {
-    const added = { ...group, index: this.groups.length, parts: [] };
+  addGroup({ name, id, statePath, lifetime, node }: Omit<StateGroup, 'index' | 'parts'>): StateGroup {
+    const added = { index: this.groups.length, name, id, statePath, lifetime, parts: [], node };
     this.groups.push(added);
     return added;
   }

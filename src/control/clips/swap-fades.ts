@@ -41,6 +41,7 @@ export class SwapFades {
 
   /** Ends all but a character's latest `kept` fades. */
   end(slot: number, kept = 0): void {
+    if (this.swaps.size === 0) return;
     for (const swap of this.swaps.get(slot)?.splice(kept) ?? [])
       if (--swap.users === 0) for (const take of swap.takes) if (take) this.slots.release(take.clipId);
     if (kept === 0) this.swaps.delete(slot);

@@ -37,7 +37,8 @@ export class Mover {
   readonly applies: boolean;
   /** Output of `locate`: a `PLACE` row. */
   readonly place = new Float64Array(PLACE.size);
-  private readonly motion = new Float64Array(FRAME_SIZE);
+  /** Output of `locateUntaken`: x, y, z and yaw. */
+  readonly motion = new Float64Array(FRAME_SIZE);
   /** By slot: 1 while its recipe has a velocity. */
   private isCoasting = new Uint8Array(0);
 
@@ -82,12 +83,13 @@ export class Mover {
     return hasMoved;
   }
 
-  /** If the game moves the characters: the untaken motion up to `odometer.until`. It changes nothing. */
-  untakenSoFar(slot: number): Float64Array {
+  /** Like `locate`, for the motion that the game has not taken. */
+  locateUntaken(slot: number): boolean {
     const { motion, odometer } = this;
     for (let i = 0; i < FRAME_SIZE; i++) motion[i] = this.untaken[slot * FRAME_SIZE + i];
-    if (odometer.measure(slot)) appendMove(motion, 0, odometer.move);
-    return motion;
+    const hasMoved = odometer.measure(slot);
+    if (hasMoved) appendMove(motion, 0, odometer.move);
+    return hasMoved;
   }
 
   /** Tells the GPU of a restored character what its last tick did, and keeps the time of its next. */

@@ -20,6 +20,8 @@ interface SavedTicks {
   readonly times: Table;
   /** Its transform, or with `rootMotion.apply` off, its untaken motion. */
   readonly results: Table;
+  /** By character: its row in `results`, or -1 if it has not moved since. */
+  readonly resultRows: Int32Array;
 }
 
 /** A snapshot that one crowd can restore without fail. */
@@ -58,6 +60,15 @@ function checkTimes(table: Table, field: number, now: number): void {
     const age = now - table.get(row, field);
     if (age < -1e-3 || age > MAX_AGE) throw damaged(`the time of character ${row} is impossible`);
   }
+}
+
+function checkTicks({ tables, description }: SavedCrowd, times: Table): SavedTicks {
+  checkTimes(times, TICK.tickedAt, description.time);
+  const results = tables.get(description.keepsMotion ? TABLES.tickedMotion : TABLES.tickedTransforms);
+  if (!description.keepsMotion) checkTransforms(results, 1);
+  const resultRows = new Int32Array(times.rows).fill(-1);
+  for (let row = 0; row < results.rows; row++) resultRows[results.get(row, 0)] = row;
+  return { times, results, resultRows };
 }
 
 function checkStates(reader: StateReader, states: Float64Array, count: number): Uint32Array {
@@ -107,13 +118,7 @@ export function checkSnapshot(
   checkTransforms(characters, CHARACTER.transform);
   const evaluations = perCharacter(TABLES.evaluations);
   checkTimes(evaluations, EVALUATION.evaluatedAt, time);
-  let ticks: SavedTicks | undefined;
-  if (tables.get(TABLES.ticks).rows > 0) {
-    const results = perCharacter(keepsMotion ? TABLES.tickedMotion : TABLES.tickedTransforms);
-    ticks = { times: perCharacter(TABLES.ticks), results };
-    checkTimes(ticks.times, TICK.tickedAt, time);
-    if (!keepsMotion) checkTransforms(results, 0);
-  }
+  const ticks = tables.get(TABLES.ticks).rows > 0 ? checkTicks(saved, perCharacter(TABLES.ticks)) : undefined;
   const reader = StateCodec.of(core).reader(saved.schema);
   const states = tables.get(TABLES.states).numbers;
   const clipSets = findClipSets(core, description.clipSets);

@@ -15,6 +15,8 @@ export class StateCodec {
   readonly writer: StateWriter;
   /** Room for a copy of one character's state and blocks. */
   readonly evaluatedState: Float64Array;
+  /** The last save's buffer. A game that saves in every frame uses it again, and any other lets it be collected. */
+  lastNumbers: WeakRef<Float64Array> | undefined;
   private ownReader: StateReader | undefined;
 
   private constructor(

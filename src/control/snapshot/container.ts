@@ -28,18 +28,34 @@ export function mismatch(why: string): PhalanxError {
   return new PhalanxError('invalid-argument', `restore: ${why} Nothing was changed.`);
 }
 
-/** Each step can be undone, so a change in any one word always changes the result. */
-export function hashWords(words: Uint32Array | Uint8Array): number {
+/** It can be undone, so a change in the word or in the hash so far always changes the result. */
+function mix(hash: number, word: number): number {
+  const product = Math.imul(hash ^ word, 0x9e3779b1);
+  return product ^ (product >>> 15);
+}
+
+/** Version 1's checksum. */
+function hashInTurn(words: Uint32Array | Uint8Array): number {
   let hash = words.length;
-  for (let i = 0; i < words.length; i++) {
-    hash = Math.imul(hash ^ words[i], 0x9e3779b1);
-    hash ^= hash >>> 15;
-  }
+  for (let i = 0; i < words.length; i++) hash = mix(hash, words[i]);
   return hash >>> 0;
 }
 
+/** The checksum. It keeps two hashes and mixes every other word, which takes under half the time of version 1's. */
+export function hashWords(words: Uint32Array): number {
+  const end = words.length & ~3;
+  let first = words.length | 0;
+  let second = 1;
+  for (let at = 0; at < end; at += 4) {
+    first = mix(first, words[at]) ^ words[at + 1];
+    second = mix(second, words[at + 2]) ^ words[at + 3];
+  }
+  for (let at = end; at < words.length; at++) first = mix(first, words[at]);
+  return mix(mix(first, 0), second) >>> 0;
+}
+
 export function hashText(text: string): number {
-  return hashWords(encoder.encode(text));
+  return hashInTurn(encoder.encode(text));
 }
 
 export function toSection(json: object, numbers: Float64Array = new Float64Array(0)): Section {
@@ -127,7 +143,7 @@ function checkHeader(words: Uint32Array, byteLength: number): number {
       `restore: the snapshot has version ${version}, and this release reads versions 1 to ${VERSION}. Update Phalanx.`,
     );
   }
-  if (words[HEADER.checksum] !== hashWords(words.subarray(HEADER.size)))
+  if (words[HEADER.checksum] !== (version === 1 ? hashInTurn : hashWords)(words.subarray(HEADER.size)))
     throw damaged('its checksum is wrong');
   return version;
 }

@@ -11,7 +11,7 @@ import type { Tables } from './tables.js';
 const TRANSFORM_FIELDS = ['x', 'y', 'z', 'scale', 'qx', 'qy', 'qz', 'qw'];
 const MOTION_FIELDS = ['x', 'y', 'z', 'yaw'];
 
-/** The first six have a row per character, in one order. */
+/** The first five have a row per character, in one order. */
 export const TABLES = {
   /** `clipSet` is an index into the description's `clipSets`. */
   characters: { name: 'characters', fields: ['id', 'slot', 'clipSet', ...TRANSFORM_FIELDS] },
@@ -22,12 +22,13 @@ export const TABLES = {
    * character with commands that are yet to be evaluated, its place in the queue from 1.
    */
   evaluations: { name: 'evaluations', fields: ['pendingOrder', 'evaluatedAt', 'validFor'] },
-  /** When root motion was last applied and when it next will be; then what that left, in one of two tables. */
+  /** When root motion was last applied, and when it next will be. */
   ticks: { name: 'ticks', fields: ['tickedAt', 'nextTickAt'] },
-  tickedTransforms: { name: 'tickedTransforms', fields: TRANSFORM_FIELDS },
-  tickedMotion: { name: 'tickedMotion', fields: MOTION_FIELDS },
   /** The characters' states, one after another. See state-schema.ts. */
   states: { name: 'states', fields: ['value'] },
+  /** For characters that have moved since their last tick, by row: the transform or the untaken motion that it left. */
+  tickedTransforms: { name: 'tickedTransforms', fields: ['character', ...TRANSFORM_FIELDS] },
+  tickedMotion: { name: 'tickedMotion', fields: ['character', ...MOTION_FIELDS] },
   /** The last is used next. */
   freeSlots: { name: 'freeSlots', fields: ['slot'] },
   /** The cameras that the tick rate was last given. */

@@ -28,6 +28,7 @@ interface PartReader {
   readonly source: PartSource | undefined;
   /** The offset of its current input, or -1. */
   readonly currentAt: number;
+  readonly inputs: readonly StateGroup[];
   readonly kept: readonly StateGroup[];
 }
 
@@ -39,7 +40,7 @@ export class StateReader {
   /** By the crowd's group. */
   private readonly readers: readonly (readonly PartReader[])[];
   /** By saved group: where its entry lies, and in which list. Lists are numbered as they are read. */
-  private readonly entries: Float64Array;
+  private readonly entries: Int32Array;
   private readonly entryLists: Float64Array;
   private list = 0;
   /** By fade number: the part that has that fade. */
@@ -53,13 +54,14 @@ export class StateReader {
     private readonly layout: StateLayout,
   ) {
     this.sources = findSources(saved, own, layout);
-    this.entries = new Float64Array(saved.groups.length);
+    this.entries = new Int32Array(saved.groups.length);
     this.entryLists = new Float64Array(saved.groups.length);
     this.readers = layout.groups.map(({ parts }) =>
       parts.map((part) => ({
         part,
         source: this.sources.byPart.get(part),
         currentAt: fieldWithRole(part, 'current')?.at ?? -1,
+        inputs: part.inputs ?? [],
         kept: (part.inputs ?? []).filter(({ lifetime }) => lifetime === 'kept'),
       })),
     );
@@ -104,8 +106,9 @@ export class StateReader {
     let at = start + 1;
     this.list++;
     for (let i = 0; i < count && at <= numbers.length; i++) {
-      const group = numbers[at];
-      if (!isIndex(group, entryLengths.length)) throw damaged("a character's state is impossible");
+      const group = numbers[at] >>> 0;
+      if (group !== numbers[at] || group >= entryLengths.length)
+        throw damaged("a character's state is impossible");
       this.entries[group] = at;
       this.entryLists[group] = this.list;
       at += entryLengths[group];
@@ -131,7 +134,7 @@ export class StateReader {
     const block = walk.addBlock(node ? fade : QUEUED, length);
     if (block < 0) return;
     const { state } = walk;
-    state.fill(0, block + BLOCK.size, block + BLOCK.size + length);
+    for (let i = 0; i < length; i++) state[block + BLOCK.size + i] = 0;
     state[block + BLOCK.input] = Math.max(input, 0);
     state[block + BLOCK.share] = numbers[at + COPY.share];
     state[block + BLOCK.isAudible] = numbers[at + COPY.isAudible];
@@ -148,12 +151,13 @@ export class StateReader {
     target: StateTarget,
   ): void {
     const { walk } = target;
-    for (const { part, source, currentAt, kept } of this.readers[group.index]) {
+    for (const { part, source, currentAt, inputs, kept } of this.readers[group.index]) {
       if (source && this.entryLists[source.group] === this.list)
         this.readPart(part, source, base, numbers, isEvaluated, target);
       for (const input of kept) this.readGroup(input, base, numbers, isEvaluated, target);
-      const current = currentAt < 0 ? undefined : part.inputs?.[walk.state[base + currentAt] | 0];
-      if (current?.lifetime !== 'current') continue;
+      if (currentAt < 0) continue;
+      const current = inputs[walk.state[base + currentAt] | 0];
+      if (current.lifetime !== 'current') continue;
       // It shares its place with the other inputs, and another may have been reset there.
       current.node?.reset(walk, base);
       this.readGroup(current, base, numbers, isEvaluated, target);
@@ -169,12 +173,14 @@ export class StateReader {
     target: StateTarget,
   ): void {
     const { state } = target.walk;
-    const entry = this.entries[source.group] | 0;
+    const entry = this.entries[source.group];
     if (target.resets) this.usedParts.add(source.saved);
-    for (const field of source.fields) {
+    const { fields } = source;
+    for (let i = 0; i < fields.length; i++) {
+      const field = fields[i];
       const now = numbers[entry + field.column];
       const saved = isEvaluated ? numbers[entry + field.evaluatedColumn] : now;
-      let value = field.values ? (field.values[saved] ?? -1) : saved;
+      let value = field.values ? (field.values[saved | 0] ?? -1) : saved;
       if (field.role === 'fade') value = this.claimFade(saved, part, state);
       else if (field.role === 'clip') value = requestFor(saved, target);
       else if (field.values ? value < 0 : value < field.min || value > field.max) {
@@ -186,7 +192,7 @@ export class StateReader {
       state[base + field.at] = value;
       if (!isEvaluated || field.evaluatedColumn === field.column) continue;
       this.moved[this.movedLength++] = base + field.at;
-      this.moved[this.movedLength++] = field.values ? field.values[now] : now;
+      this.moved[this.movedLength++] = field.values ? field.values[now | 0] : now;
     }
   }
 

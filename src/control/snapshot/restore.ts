@@ -70,12 +70,22 @@ class CharacterRestorer {
     state[HEAD.plannedAt] = isEvaluated ? evaluatedAt : Math.max(evaluatedAt, core.clock.now);
   }
 
+  /** Gives a character its transform and its untaken motion, as of the snapshot. */
+  private place(row: number, slot: number): void {
+    const { mover, places } = this.core;
+    const { characters, untakenMotion } = this.saved;
+    characters.copy(row, CHARACTER.transform, PLACE.size, places.rows, slot * PLACE.size);
+    if (mover?.applies === false) untakenMotion?.copy(row, 0, FRAME_SIZE, mover.untaken, slot * FRAME_SIZE);
+  }
+
   private replay(row: number, slot: number): void {
     const { mover, places, scheduler, walk } = this.core;
-    const { characters, evaluations, ticks, isVersion1 } = this.saved;
-    characters.copy(row, CHARACTER.transform, PLACE.size, places.rows, slot * PLACE.size);
-    if (mover?.applies) ticks?.results.copy(row, 0, PLACE.size, places.rows, slot * PLACE.size);
-    else if (mover) ticks?.results.copy(row, 0, FRAME_SIZE, mover.untaken, slot * FRAME_SIZE);
+    const { evaluations, ticks, isVersion1 } = this.saved;
+    const moved = ticks?.resultRows[row] ?? -1;
+    this.place(row, slot);
+    if (moved >= 0 && mover?.applies)
+      ticks?.results.copy(moved, 1, PLACE.size, places.rows, slot * PLACE.size);
+    else if (moved >= 0 && mover) ticks?.results.copy(moved, 1, FRAME_SIZE, mover.untaken, slot * FRAME_SIZE);
     places.publish(slot);
     this.readState(row, slot, true);
     const tickedAt = (ticks?.times.get(row, TICK.tickedAt) ?? 0) + this.shift;
@@ -97,19 +107,21 @@ class CharacterRestorer {
       if (!isNear(state[reader.moved[i]], reader.moved[i + 1])) return false;
     if (!mover) return true;
     mover.odometer.until = clock.now;
-    if (untakenMotion) return isNearRow(mover.untakenSoFar(slot), untakenMotion, row, 0);
+    if (untakenMotion) {
+      mover.locateUntaken(slot);
+      return isNearRow(mover.motion, untakenMotion, row, 0);
+    }
     mover.locate(slot);
     return isNearRow(mover.place, characters, row, CHARACTER.transform);
   }
 
   private takePresent(row: number, slot: number): void {
     const { core } = this;
-    const { mover, places } = core;
-    const { characters, untakenMotion } = this.saved;
-    characters.copy(row, CHARACTER.transform, PLACE.size, places.rows, slot * PLACE.size);
-    places.publish(slot);
-    if (mover?.applies === false) untakenMotion?.copy(row, 0, FRAME_SIZE, mover.untaken, slot * FRAME_SIZE);
-    else if (untakenMotion && !isNearRow(new Float64Array(FRAME_SIZE), untakenMotion, row, 0))
+    const { untakenMotion } = this.saved;
+    this.place(row, slot);
+    core.places.publish(slot);
+    const dropsMotion = untakenMotion && core.mover?.applies !== false;
+    if (dropsMotion && !isNearRow(new Float64Array(FRAME_SIZE), untakenMotion, row, 0))
       this.resets.add('rootMotion', '', core.roster.idBySlot[slot]);
     this.readState(row, slot, false);
     core.planner.storeState(slot);

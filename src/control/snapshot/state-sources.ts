@@ -66,7 +66,10 @@ export function findSources(saved: StateSchema, own: StateSchema, layout: StateL
       const choices = typeof savedField === 'string' ? undefined : saved.choices[savedField[1]];
       const [min, max] = field.range ?? [-Infinity, Infinity];
       return {
-        ...{ at: field.at, role: field.role, min, max },
+        at: field.at,
+        role: field.role,
+        min,
+        max,
         column: firstColumn + index,
         evaluatedColumn: firstColumn + (evaluatedIndex < 0 ? index : evaluatedIndex),
         values: mapChoices(field, choices),

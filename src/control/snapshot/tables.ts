@@ -20,14 +20,11 @@ export interface TableInfo extends TableHeading {
 
 export class TableWriter {
   readonly tables: TableInfo[] = [];
-  /** Write at `length`, after `reserve`, which may replace the array. */
-  numbers: Float64Array;
   length = 0;
   private tableStart = 0;
 
-  constructor(expectedLength = 0) {
-    this.numbers = new Float64Array(expectedLength);
-  }
+  /** @param numbers Write at `length`, after `reserve`, which may replace the array. */
+  constructor(public numbers: Float64Array = new Float64Array(0)) {}
 
   get written(): Float64Array {
     return this.numbers.subarray(0, this.length);
@@ -35,7 +32,9 @@ export class TableWriter {
 
   /** Makes room for `count` more numbers. */
   reserve(count: number): Float64Array {
-    return (this.numbers = grown(this.numbers, this.length + count));
+    if (this.length + count > this.numbers.length)
+      this.numbers = grown(this.numbers, 2 * (this.length + count));
+    return this.numbers;
   }
 
   /** Appends `count` of `values`, from `first` on. */
@@ -49,6 +48,15 @@ export class TableWriter {
     this.reserve(1)[this.length++] = value;
   }
 
+  /** Adds a table for the caller to fill. Returns where it starts in `numbers`. */
+  addTable(heading: TableHeading, rows: number): number {
+    const start = this.length;
+    this.reserve(rows * heading.fields.length);
+    this.length += rows * heading.fields.length;
+    this.endTable(heading);
+    return start;
+  }
+
   /** Makes a table of all that was written since the last one. An empty table is left out. */
   endTable({ name, kind, fields, choices }: TableHeading): void {
     const rows = (this.length - this.tableStart) / fields.length;
@@ -60,6 +68,7 @@ export class TableWriter {
 /** A stored table, with its fields in the order in which the reader asked for them. */
 export class Table {
   readonly rows: number;
+  private readonly width: number;
   private readonly offsets: readonly number[];
 
   constructor(
@@ -68,18 +77,21 @@ export class Table {
     fields: readonly string[] = info.fields,
   ) {
     this.rows = info.rows;
+    this.width = info.fields.length;
     this.offsets = fields.map((field, i) => (info.fields[i] === field ? i : info.fields.indexOf(field)));
     const missing = this.offsets.indexOf(-1);
     if (missing >= 0) throw damaged(`its table "${info.name}" lacks "${fields[missing]}"`);
   }
 
   get(row: number, field: number): number {
-    return this.numbers[row * this.info.fields.length + this.offsets[field]];
+    return this.numbers[row * this.width + this.offsets[field]];
   }
 
   /** Copies `count` fields of a row, from `first` on, to `out` at `at`. */
   copy(row: number, first: number, count: number, out: Float64Array, at: number): void {
-    for (let i = 0; i < count; i++) out[at + i] = this.get(row, first + i);
+    const { numbers, offsets } = this;
+    const start = row * this.width;
+    for (let i = 0; i < count; i++) out[at + i] = numbers[start + offsets[first + i]];
   }
 }
 

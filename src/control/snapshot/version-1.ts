@@ -159,7 +159,7 @@ export function migrateVersion1(core: Simulation, section: Section): SavedCrowd 
   const rowWords = tables.reduce((sum, [, words]) => sum + words, 0);
   const records = splitRecords(section.numbers.subarray(freeCount), count, v1.stateSize, rowWords);
 
-  const out = new TableWriter(2 * section.numbers.length);
+  const out = new TableWriter();
   const addTable = (heading: TableHeading, write: (record: Float64Array, row: number) => void): void => {
     records.forEach(write);
     out.endTable(heading);
@@ -172,10 +172,7 @@ export function migrateVersion1(core: Simulation, section: Section): SavedCrowd 
   });
   addTable(TABLES.evaluations, (record) => out.append([0, record[RECORD.state], 0]));
   addTable(TABLES.ticks, (record) => out.append([record[RECORD.movedAt], 0]));
-  for (const heading of keepsMotion ? [TABLES.tickedMotion, TABLES.untakenMotion] : [TABLES.tickedTransforms])
-    addTable(heading, (record) =>
-      out.append(record, keepsMotion ? RECORD.untaken : RECORD.place, heading.fields.length),
-    );
+  if (keepsMotion) addTable(TABLES.untakenMotion, (record) => out.append(record, RECORD.untaken, 4));
   const cueByRequest = new Map(cues.map(([request, name, options]) => [request, { name, options }]));
   const clips = new ClipList((request) => cueByRequest.get(request));
   addTable(TABLES.states, (record) => writeState(record, v1, clips, out));

@@ -27,7 +27,9 @@ function groupWriter({ parts }: StateGroup): GroupWriter {
     }
   }
   return {
-    ...{ offsets: Int32Array.from(offsets), fades, clips },
+    offsets: Int32Array.from(offsets),
+    fades,
+    clips,
     kept: parts.flatMap(({ inputs = [] }) => inputs.filter(({ lifetime }) => lifetime === 'kept')),
     choosers: parts.flatMap((part) => {
       const current = fieldWithRole(part, 'current');
