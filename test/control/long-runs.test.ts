@@ -136,12 +136,9 @@ describe('a long step in a large crowd', () => {
       crowd.advance(5);
       const { count: fired, dropped } = crowd.events;
       crowd.advance(5);
-      expect([finished.size, calls, dropped > 0, fired + dropped]).toEqual([
-        20_000,
-        20_000,
-        true,
-        20_000 * 502,
-      ]);
+      expect([finished.size, calls, dropped > 0]).toEqual([20_000, 20_000, true]);
+      // Each has 'started', 500 taps and 'finished'. Whoever ends the reserve may also have a skipped plan counted.
+      expect([0, 1]).toContain(fired + dropped - 20_000 * 502);
     },
   );
 });
