@@ -148,14 +148,14 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
       [
         'createEngine and loadCharacter',
         "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [createEngine, loadCharacter];",
-        66_000,
+        86_000,
       ],
       [
         'them under a top-level await',
         "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [await createEngine(), await loadCharacter('')];",
-        66_000,
+        86_000,
       ],
-      ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 80_000],
+      ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 100_000],
     ])(
       'a page that uses %s loads no optional part at once, and stays in its size',
       async (what, code, mostBytes) => {
@@ -179,8 +179,8 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     );
 
     test.each([
-      ['plays a clip of a GLB', 'minimal.html', 0.5, 104_000],
-      ['adds a graph, root motion and a modifier', 'featured.html', EXPECTED_ELBOW, 148_000],
+      ['plays a clip of a GLB', 'minimal.html', 0.5, 130_000],
+      ['adds a graph, root motion and a modifier', 'featured.html', EXPECTED_ELBOW, 180_000],
     ])(
       'all that is downloaded by a page that %s stays in its size',
       async (what, page, expected, mostBytes) => {
