@@ -169,6 +169,27 @@ test('characters spread over more of a long clip than fits are reported once, an
   expect(await tipError(crowd, ids[14], tipAt(282))).toBeLessThan(1e-4);
 });
 
+test('while long clips overfill the tables, those left out hold still, and a short clip still plays', async () => {
+  const { engine, onError } = await smallEngine();
+  const character = chainWith(bendClip('take', 300), bendClip('short', 24, { seed: 3 }));
+  const crowd = await engine.createCrowd({ character });
+  const ids = crowd.spawnMany(15);
+  ids.forEach((id, i) => crowd.play(id, 'take', { time: i * 20 }));
+  engine.update(0);
+  const held = await crowd.readJoints(ids[14]);
+  engine.update(0.5);
+  expect(await crowd.readJoints(ids[14])).toEqual(held);
+  expect(await tipError(crowd, ids[0], tipAt(0.5))).toBeLessThan(1e-4);
+
+  const newcomer = crowd.spawn();
+  crowd.play(newcomer, 'short');
+  for (const time of [0.5, 1]) {
+    engine.update(0.5);
+    expect(await tipError(crowd, newcomer, tipAt(time, 3))).toBeLessThan(1e-4);
+  }
+  expect(onError.mock.calls).toEqual([[refusal('pose')]]);
+});
+
 test.each([
   ['drivers', (poser) => [poser.drivers, 'update']],
   ['upload', (poser) => [poser.gpu, 'upload']],

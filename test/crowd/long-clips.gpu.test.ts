@@ -119,6 +119,33 @@ test('between borders a long clip uploads nothing, and no recipe is read', async
   expect(gpu.engine.stats.bytesUploaded).toBeLessThan(1024);
 });
 
+test('no pose reads every recipe while a crowd plays through a long clip, and all stay right', async () => {
+  const crowd = await gpu.crowd({ character: chainWith(fresh()) });
+  const ids = crowd.spawnMany(64);
+  ids.forEach((id, i) => crowd.play(id, 'take', { time: i / 4, speed: 16 }));
+  gpu.engine.update(0);
+  const forecast = vi.spyOn(crowd.poser.gpu.rig.streamer, 'forecast');
+  for (let frame = 1; frame <= 200; frame++) {
+    forecast.mockClear();
+    gpu.engine.update(1 / 20);
+    expect(forecast.mock.calls.length).toBeLessThanOrEqual(2);
+    if (frame % 10 === 0)
+      expect(await tipError(crowd, ids[63], tipAt(63 / 4 + frame * 0.8))).toBeLessThan(1e-4);
+  }
+});
+
+test("a clip's first play reads only the recipe that changed", async () => {
+  const crowd = await gpu.crowd({ character: chainWith(fresh(), bendClip('short', 1, { seed: 1 })) });
+  const ids = crowd.spawnMany(100);
+  crowd.play(ids, 'take');
+  gpu.engine.update(0.1);
+  const forecast = vi.spyOn(crowd.poser.gpu.rig.streamer, 'forecast');
+  crowd.play(ids[50], 'short');
+  gpu.engine.update(0.5);
+  expect(forecast).toHaveBeenCalledTimes(1);
+  expect(await tipError(crowd, ids[50], tipAt(0.5, 1))).toBeLessThan(1e-4);
+});
+
 test('20 minutes of 64 joints at 120 Hz play', async () => {
   const skeleton = createSkeleton({ joints: Array.from({ length: 64 }, (_, i) => ({ name: `joint${i}` })) });
   const times = new Float32Array(144_001).map((_, key) => key / 120);

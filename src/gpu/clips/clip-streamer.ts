@@ -20,6 +20,8 @@ import { forecastSegments, type Sample } from './segment-forecast.js';
 const LOOK_AHEAD = 2;
 /** Seconds of crowd time between attempts to load what did not fit. */
 const RETRY_INTERVAL = 0.25;
+/** A forecast that is about to run out is renewed over this many poses, so that no pose reads every recipe. */
+const RENEWAL_POSES = 32;
 
 type Visitor = (clip: ResidentClip, segment: number, delay: number) => void;
 
@@ -31,6 +33,8 @@ export class ClipStreamer implements StoreUser {
   private readonly dueTimes = new Map<ResidentClip, Map<number, number>>();
   /** The crowd time until which `dueTimes` covers every recipe that has not changed. */
   private forecastUntil = -Infinity;
+  /** While the forecast is being renewed: the next slot to read, and what `forecastUntil` will become. */
+  private renewal: { slot: number; until: number } | undefined;
   private readonly sample: Sample = { time: 0, rate: 0, elapsed: 0, kind: 0 };
 
   constructor(
@@ -43,6 +47,7 @@ export class ClipStreamer implements StoreUser {
 
   /** Loads the short clips that are already packed. */
   followClipIds(): void {
+    // A new id appears only in recipes that have changed. One that is used again may stand in any.
     if (this.resident.follow(this.source.clips)) this.forecastUntil = -Infinity;
   }
 
@@ -61,6 +66,7 @@ export class ClipStreamer implements StoreUser {
     else {
       for (let slot = 0; slot < recipes.changedBelow; slot++) this.forecast(slot);
       for (let i = 0; i < recipes.changedCount; i++) this.forecast(recipes.changedRows[i]);
+      if (!this.error && time + LOOK_AHEAD >= this.forecastUntil) this.renewSome();
     }
     const needed = this.listDue(time);
     if (needed.length > 0) this.loadNeeded(needed);
@@ -86,12 +92,26 @@ export class ClipStreamer implements StoreUser {
     this.dueTimes.clear();
     this.error = undefined;
     this.forecastUntil = Infinity;
+    this.renewal = undefined;
     for (let slot = 0; slot < this.source.slotCount; slot++) this.forecast(slot);
+  }
+
+  private renewSome(): void {
+    const { slotCount } = this.source;
+    const renewal = (this.renewal ??= { slot: 0, until: Infinity });
+    const end = Math.min(renewal.slot + Math.ceil(slotCount / RENEWAL_POSES), slotCount);
+    while (renewal.slot < end) this.forecast(renewal.slot++);
+    if (end < slotCount) return;
+    this.forecastUntil = renewal.until;
+    this.renewal = undefined;
   }
 
   private forecast(slot: number): void {
     const delay = this.visitSamples(slot, this.noteDue, false);
-    if (delay < Infinity) this.forecastUntil = Math.min(this.forecastUntil, this.earlyTime(delay));
+    if (delay === Infinity) return;
+    const until = this.earlyTime(delay);
+    this.forecastUntil = Math.min(this.forecastUntil, until);
+    if (this.renewal) this.renewal.until = Math.min(this.renewal.until, until);
   }
 
   private readonly noteDue: Visitor = (clip, segment, delay) => {
@@ -142,7 +162,8 @@ export class ClipStreamer implements StoreUser {
 
   private loadNeeded(needed: readonly DueSegment[]): void {
     try {
-      const stuck = needed.find(({ clip, segment }) => !this.load(clip, segment));
+      for (const { clip } of needed) if (clip.tables.segmentCount === 1) this.loadWhole(clip);
+      const stuck = needed.find(({ clip, segment }) => !clip.held.has(segment) && !this.load(clip, segment));
       if (stuck) this.error = this.noRoom(stuck.clip);
     } catch (error) {
       this.error = error;
@@ -150,6 +171,17 @@ export class ClipStreamer implements StoreUser {
     if (!this.error) return;
     this.dueTimes.clear();
     this.forecastUntil = Math.min(this.forecastUntil, this.source.time + RETRY_INTERVAL);
+  }
+
+  /** The call that asked for a short clip was promised room for it, so segments of long clips give way. */
+  private loadWhole(clip: ResidentClip): void {
+    while (!this.load(clip, 0)) {
+      const long = this.resident.clips.find((other) => other && other.held.size > 2);
+      if (!long) return;
+      const [oldest] = long.held.keys();
+      this.resident.unload(long, oldest);
+      this.error = this.noRoom(long);
+    }
   }
 
   private loadOneEarly(): void {

@@ -41,15 +41,17 @@ export class ResidentClips {
     this.store.acquire(this.rest);
   }
 
-  /** Follows the crowd's clip ids. A short clip that is already packed is loaded. Returns whether any id changed. */
+  /** Follows the crowd's clip ids, and loads short clips that are already packed. Returns whether any clip lost its id. */
   follow(slots: ClipSlots): boolean {
     if (this.slotsVersion === slots.version) return false;
+    let hasLostClip = false;
     let hasLostMotion = false;
     this.clips.forEach((old, id) => {
       if (!old || old.tables.clip === slots.clips[id]) return;
       for (const segment of old.held.keys()) this.unload(old, segment);
       this.missingCount -= old.tables.segmentCount;
       this.clips[id] = undefined;
+      hasLostClip = true;
       hasLostMotion ||= old.motion !== undefined;
     });
     if (hasLostMotion) {
@@ -66,7 +68,7 @@ export class ResidentClips {
     });
     this.slotsVersion = slots.version;
     this.version++;
-    return true;
+    return hasLostClip;
   }
 
   /** Puts a segment on the GPU, packing it if need be. Returns false if the crowd's other clips leave no room. */
