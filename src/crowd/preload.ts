@@ -1,12 +1,14 @@
 // Prepares clips ahead of their first play, in slices. It only fills caches that outlive a device, so it needs
 // none, and it changes nothing that the crowd can observe.
 import type { Clip } from '../assets/clip.js';
+import type { Sliced } from '../common/sliced.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import { listPreloads, type PreloadItem, type PreloadOptions } from '../control/clips/preload.js';
 import { posedClipOf } from '../control/clips/take.js';
 import type { Simulation } from '../control/simulation.js';
 import { ClipTables } from '../gpu/clips/clip-tables.js';
 import type { CharacterShape } from '../gpu/rig/character-shape.js';
+import { findSegmentsInSlices } from '../recipe/clip-segments.js';
 
 const OPERATION = 'preload';
 
@@ -36,11 +38,16 @@ export async function preloadClips(
     await yieldToPage();
     core.checkLive(OPERATION);
   };
+  const runInSlices = async (work: Sliced<unknown>): Promise<void> => {
+    while (!work.next().done) await pause();
+  };
   const derive = async ({ request, sources }: PreloadItem): Promise<Clip> => {
     for (const clip of request.keepsRoot ? [] : [sources.clip, sources.reference])
-      if (clip) await rootMotion?.stripInSlices(clip, pause);
+      if (clip && rootMotion) await runInSlices(rootMotion.prepare(clip));
     await pause();
-    return posedClipOf(request, sources, rootMotion);
+    const posed = posedClipOf(request, sources, rootMotion);
+    await runInSlices(findSegmentsInSlices(OPERATION, posed));
+    return posed;
   };
 
   core.checkLive(OPERATION);

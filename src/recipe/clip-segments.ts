@@ -4,6 +4,7 @@ import type { Clip, Track } from '../assets/clip.js';
 import { keyBefore } from '../assets/sample-clip.js';
 import { isAnimated, mergeTimes } from '../assets/track-keys.js';
 import { PhalanxError } from '../common/errors.js';
+import { finish, type Sliced } from '../common/sliced.js';
 
 /** Frames times animated tracks. An hour of 64 joints at 120 Hz fits. */
 export const MAX_CLIP_KEYS = 2 ** 25;
@@ -14,6 +15,7 @@ const MIN_KEYS_PER_DESCRIPTOR = 64;
 const MAX_WHOLE_SEGMENTS = 4;
 /** A spline's key takes as long to pack as this many others. */
 const CUBIC_KEY_COST = 4;
+const LISTS_PER_SLICE = 8;
 
 export interface ClipSegments {
   /** The tracks that change at some time in the clip. */
@@ -28,7 +30,12 @@ const segmentsByClip = new WeakMap<Clip, ClipSegments>();
 
 /** Throws for a clip that has too many keys. */
 export function segmentsOf(operation: string, clip: Clip): ClipSegments {
-  const segments = segmentsByClip.get(clip) ?? cutIntoSegments(operation, clip);
+  return segmentsByClip.get(clip) ?? finish(findSegmentsInSlices(operation, clip));
+}
+
+/** `segmentsOf`, in slices, since it may have to read every key. */
+export function* findSegmentsInSlices(operation: string, clip: Clip): Sliced<ClipSegments> {
+  const segments = segmentsByClip.get(clip) ?? (yield* cutIntoSegments(operation, clip));
   segmentsByClip.set(clip, segments);
   return segments;
 }
@@ -40,26 +47,38 @@ export function clipTooLarge(operation: string, clip: Clip, problem: string): Ph
   );
 }
 
-/** `start`, `end`, and the times of all the tracks' keys between them. See `mergeTimes` for `maxLength`. */
-export function keyTimesWithin(
-  tracks: Iterable<Track>,
-  start: number,
-  end: number,
-  maxLength?: number,
-): Float32Array {
-  const lists = [...new Set(Array.from(tracks, (track) => track.times))].map((times) =>
-    times.subarray(keyBefore(times, start) + 1, keyBefore(times, end) + 1),
-  );
-  const edges = start < end ? Float32Array.of(start, end) : Float32Array.of(start);
-  return mergeTimes([edges, mergeTimes(lists, maxLength)]);
+/** `start`, `end`, and the times of all the tracks' keys between them. */
+export function keyTimesWithin(tracks: Iterable<Track>, start: number, end: number): Float32Array {
+  return withEdges(mergeTimes(timeListsWithin(tracks, start, end)), start, end);
 }
 
-function cutIntoSegments(operation: string, clip: Clip): ClipSegments {
-  const tracks = clip.tracks.filter(isAnimated);
+function withEdges(times: Float32Array, start: number, end: number): Float32Array {
+  return mergeTimes([start < end ? Float32Array.of(start, end) : Float32Array.of(start), times]);
+}
+
+function timeListsWithin(tracks: Iterable<Track>, start: number, end: number): Float32Array[] {
+  return [...new Set(Array.from(tracks, (track) => track.times))].map((times) =>
+    times.subarray(keyBefore(times, start) + 1, keyBefore(times, end) + 1),
+  );
+}
+
+function* cutIntoSegments(operation: string, clip: Clip): Sliced<ClipSegments> {
+  const tracks: Track[] = [];
+  for (const track of clip.tracks) {
+    if (isAnimated(track)) tracks.push(track);
+    yield;
+  }
   const animated = new Set(tracks);
   const end = Math.fround(clip.duration);
-  const frames = keyTimesWithin(tracks, 0, end, MAX_CLIP_KEYS / tracks.length);
-  if (frames.length * tracks.length > MAX_CLIP_KEYS) {
+  let keys: Float32Array = new Float32Array(0);
+  const maxFrames = MAX_CLIP_KEYS / tracks.length;
+  const lists = timeListsWithin(tracks, 0, end);
+  for (let first = 0; first < lists.length && keys.length <= maxFrames; first += LISTS_PER_SLICE) {
+    keys = mergeTimes([keys, ...lists.slice(first, first + LISTS_PER_SLICE)], maxFrames);
+    yield;
+  }
+  const frames = withEdges(keys, 0, end);
+  if (frames.length > maxFrames) {
     const size = `at least ${frames.length} frames of ${tracks.length} tracks`;
     throw clipTooLarge(operation, clip, `${size}, and a clip holds ${MAX_CLIP_KEYS} keys`);
   }

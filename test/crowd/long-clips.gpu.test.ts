@@ -190,6 +190,20 @@ test.each([false, true])(
   },
 );
 
+test('after preload, playing a long clip with root motion does no work per key', async () => {
+  const crowd = await gpu.crowd({ character: chainWith(walkingTake()), rootMotion: true });
+  await crowd.preload('take');
+  const id = crowd.spawn();
+  // Each look-up in a path rounds one place down.
+  const floor = vi.spyOn(Math, 'floor');
+  crowd.play(id, 'take', { loop: 'pingPong' });
+  const calls = floor.mock.calls.length;
+  floor.mockRestore();
+  expect(calls).toBeLessThan(100);
+  gpu.engine.update(SECONDS + 100);
+  expect(crowd.position(id)[0]).toBeCloseTo(20, 4);
+});
+
 test('preload gives the page turns, and prepares a clip that is swapped in meanwhile', async () => {
   const crowd = await gpu.crowd({ character: chainWith(fresh()) });
   let now = 0;

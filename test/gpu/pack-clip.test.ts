@@ -13,6 +13,6 @@ test('tracks whose keys share no times are refused by name once their table woul
   });
   const clip = createClip({ name: 'ragged', skeleton, tracks });
   expect(() => packClip('play', clip, characterShape({ skeleton, meshes: [] }), 0)).toThrow(
-    /"ragged".* 200000 frames of 200 tracks/,
+    /"ragged".* at least 168001 frames of 200 tracks/,
   );
 });

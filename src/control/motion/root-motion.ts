@@ -2,7 +2,7 @@
 import type { Clip } from '../../assets/clip.js';
 import { measureVelocity } from '../../assets/measure-velocity.js';
 import type { Skeleton } from '../../assets/skeleton.js';
-import { finish } from '../../common/sliced.js';
+import { finish, type Sliced } from '../../common/sliced.js';
 import { cached } from '../clips/cached.js';
 import type { ClipBank } from '../clips/clip-bank.js';
 import type { ClipRequest, Take } from '../clips/take.js';
@@ -17,7 +17,7 @@ import {
 } from './root-motion-options.js';
 import { bodyJoint, findRootPath, isMoving } from './root-path.js';
 import { stripRoot, type StrippedClip } from './strip-root.js';
-import { Travel } from './travel.js';
+import { traceWholePath, Travel } from './travel.js';
 
 type Parts = Omit<MoverParts, 'odometer' | 'applies'> & {
   bank: ClipBank;
@@ -46,10 +46,10 @@ export class RootMotion {
     return finish(stripRoot(clip, this.settings));
   }
 
-  /** Does the work of `strip` ahead of time, and awaits `pause` between its slices. */
-  async stripInSlices(clip: Clip, pause: () => Promise<void>): Promise<void> {
-    const work = stripRoot(clip, this.settings);
-    while (!work.next().done) await pause();
+  /** Does the work of `strip` ahead of time, and most of that of `travelOf`. */
+  *prepare(clip: Clip): Sliced<void> {
+    const { path } = yield* stripRoot(clip, this.settings);
+    if (path) yield* traceWholePath(path);
   }
 
   /** From a rough path, since a warning asks this of a whole library. */

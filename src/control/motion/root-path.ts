@@ -113,11 +113,13 @@ function* pathOf(
   const rest = matrixAt(matrices, joint);
   const isRoot = rest[13] - floor <= HIGHEST_ROOT * size;
   const times = pathTimes(clip.duration, chain.tracks, maxIntervals);
+  yield;
   const samples = yield* trace(chain, times);
   const [first, last] = [samples.slice(0, FRAME_SIZE), samples.slice(-FRAME_SIZE)];
   const onAxis = ['x', 'y', 'z'].map((axis) => Number(settings.axes.includes(axis)));
   const netDistance = Math.hypot(...onAxis.map((on, k) => on * (last[k] - first[k])));
   const peak = peaksOf(samples, onAxis);
+  yield;
 
   const least = isRoot || settings.joint >= 0 ? SURE : GUESSED;
   const tilt = mat4d.multiply(chain.sample(clip.duration).slice(), mat4d.inverse(chain.sample(0)));

@@ -90,6 +90,7 @@ class FrameRemover {
 function* strippedTracks(clip: Clip, path: RootPath, joint: number): Sliced<Track[]> {
   const chain = new JointChain(clip, joint);
   const times = keyTimes(path, chain);
+  yield;
   const translations = new Float32Array(times.length * 3);
   const rotations = new Float32Array(times.length * 4);
   const remover = new FrameRemover(chain);

@@ -1,3 +1,4 @@
+import { finish, forEachInSlices, type Sliced } from '../../common/sliced.js';
 import { FRAME_SIZE } from './layout.js';
 import { frameAt, type RootPath } from './root-path.js';
 
@@ -17,8 +18,11 @@ export interface TravelOptions {
 
 /** As a share of a cycle's distance: a few roundings to 32 bits, of times and of values. */
 const KEY_ROUNDING = 1e-6;
+const SECTION_OVERSAMPLING = 4;
+const MAX_OVERSAMPLED_INTERVALS = 2 ** 17;
 
 const scratch = new Float64Array(FRAME_SIZE);
+const wholePaths = new WeakMap<RootPath, Float64Array>();
 
 /** Appends the move in `step`, given in the frame that `total` has reached, to `total` from `at` on. */
 export function appendMove(total: Float64Array, at: number, step: Float64Array): void {
@@ -54,19 +58,30 @@ function straighten(frames: Float64Array, intervals: number): boolean {
   return true;
 }
 
-/** Writes `intervals + 1` frames of a path, as seen from the first. `start` and `step` are shares of the clip. */
-function tracePath(
-  frames: Float64Array,
-  path: RootPath,
-  start: number,
-  step: number,
-  intervals: number,
-): void {
+/** `intervals + 1` frames of a path, as seen from the first. `start` and `length` are shares of the clip. */
+function* tracePath(path: RootPath, start: number, length: number, intervals: number): Sliced<Float64Array> {
+  const frames = new Float64Array((intervals + 1) * FRAME_SIZE);
   const first = frameAt(path, start);
-  for (let i = 1; i <= intervals; i++) {
+  const step = length / intervals;
+  yield* forEachInSlices(intervals + 1, (i) => {
     makeRelative(frameAt(path, start + step * i, scratch), first);
     for (let k = 0; k < FRAME_SIZE; k++) frames[i * FRAME_SIZE + k] = scratch[k];
-  }
+  });
+  return frames;
+}
+
+/** The result is kept, so that `preload` can work it out ahead. */
+export function* traceWholePath(path: RootPath): Sliced<Float64Array> {
+  const frames = wholePaths.get(path) ?? (yield* tracePath(path, 0, 1, path.intervals));
+  wholePaths.set(path, frames);
+  return frames;
+}
+
+/** A section's frames fall between the path's, so it gets more of them, unless the path has very many. */
+function traceSection(path: RootPath, start: number, length: number): Sliced<Float64Array> {
+  const own = path.intervals * length;
+  const intervals = Math.max(Math.min(own * SECTION_OVERSAMPLING, MAX_OVERSAMPLED_INTERVALS), own);
+  return tracePath(path, start, length, Math.ceil(intervals - 1e-6) || 1);
 }
 
 /** Adds the distance covered at `velocity`, which turns with the frames. They are `seconds` apart. */
@@ -104,13 +119,17 @@ export class Travel {
   readonly isSteady: boolean;
 
   constructor({ path, velocity, joint, duration, start, length, loops, isPingPong }: TravelOptions) {
-    const finer = length < duration ? 4 : 1;
-    const oneWay = path ? Math.ceil((path.intervals * finer * length) / duration - 1e-6) || 1 : 1;
+    const traced =
+      path &&
+      finish(
+        length < duration ? traceSection(path, start / duration, length / duration) : traceWholePath(path),
+      );
+    const oneWay = traced ? traced.length / FRAME_SIZE - 1 : 1;
     this.joint = joint;
     this.loops = loops;
     this.intervals = isPingPong ? oneWay * 2 : oneWay;
     const frames = (this.frames = new Float64Array((this.intervals + 2) * FRAME_SIZE));
-    if (path) tracePath(frames, path, start / duration, length / duration / oneWay, oneWay);
+    if (traced) frames.set(traced);
     if (velocity.some((speed) => speed !== 0)) addVelocity(frames, velocity, length / oneWay, oneWay);
     for (let i = oneWay + 1; i <= this.intervals + 1; i++) {
       const source = i > this.intervals ? i - 1 : this.intervals - i;
