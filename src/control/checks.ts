@@ -18,7 +18,7 @@ export function checkSeconds(operation: string, what: string, value: number): nu
  * @param remedy Where such a setting belongs.
  */
 export function checkNoSurplus(operation: string, surplus: readonly unknown[], remedy: string): void {
-  const isFromForEach = surplus.length === 2 && typeof surplus[1] === 'object';
+  const isFromForEach = surplus.length === 2 && typeof Object(surplus[1]).forEach === 'function';
   if (surplus[0] === undefined || isFromForEach) return;
   throw new PhalanxError('invalid-argument', `${operation}: it was given one argument too many. ${remedy}`);
 }

@@ -10,6 +10,7 @@ const graph = oneShot('swing', machine, clip('attack'));
 
 test.each([
   (crowd, id) => crowd.oneShot('swing').fire(id, 'run'),
+  (crowd, id) => crowd.oneShot('swing').fire(id, 'run', { fade: 0.3 }),
   (crowd, id) => crowd.oneShot('swing').fadeOut(id, 0.3),
   (crowd, id) => crowd.oneShot('swing').abort(id, { fade: 0.3 }),
   (crowd, id) => crowd.parameter('go').fire(id, false),
