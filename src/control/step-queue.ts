@@ -4,7 +4,7 @@ const MAX_FIXED_STEPS = 16;
 /** The fixed steps that one crowd has yet to take in the present update. */
 export class StepQueue {
   /** Seconds that are less than a step, and wait for the next update. */
-  spareTime = 0;
+  private spareTime = 0;
   private stepsLeft = 0;
   /** Seconds: the steps past `MAX_FIXED_STEPS`, which are taken first. */
   private mergedTime = 0;
@@ -18,12 +18,12 @@ export class StepQueue {
 
   /** Seconds that the crowd is behind the end of the update. */
   get lag(): number {
-    return this.spareTime + this.stepsLeft * this.length;
+    return this.spareTime + this.stepsLeft * this.length + this.mergedTime;
   }
 
   /** What `lag` will be after the next step. */
   get nextLag(): number {
-    return this.mergedTime > 0 ? this.lag : this.lag - this.length;
+    return this.lag - (this.mergedTime || this.length);
   }
 
   /** Queues the whole steps in `dt` seconds and the spare time. */
@@ -33,6 +33,12 @@ export class StepQueue {
     this.spareTime -= steps * this.length;
     this.stepsLeft = Math.min(steps, MAX_FIXED_STEPS);
     this.mergedTime = (steps - this.stepsLeft) * this.length;
+  }
+
+  /** Drops the steps that are left. `lag` seconds wait for the next update instead. */
+  reset(lag: number): void {
+    this.spareTime = lag;
+    this.stepsLeft = this.mergedTime = 0;
   }
 
   /** Removes the next step, and returns its length. */

@@ -94,6 +94,29 @@ test('a listener that throws costs no pose and no other listener', async () => {
   expect([finished, hips[13]]).toEqual([1, expect.closeTo(2, 3)]);
 });
 
+describe('a listener that restores the engine ends the update there', () => {
+  test.each([undefined, 0.25])('nothing more is heard or stepped (fixed step: %s)', async (fixedStep) => {
+    const { a, b } = await makeCrowds('ab', { a: { fixedStep } });
+    a.crowd.play([a.id, a.crowd.spawn()], 'run', { loop: 'none' });
+    b.crowd.play(b.id, 'attack', { loop: 'none' });
+    gpu.engine.advance(0.25);
+    const checkpoint = gpu.engine.snapshot();
+    a.crowd.on('finished', ({ id }) => (id === a.id ? gpu.engine.restore(checkpoint) : a.crowd.despawn(id)));
+    b.crowd.on('finished', ({ id }) => b.crowd.despawn(id));
+    gpu.engine.update(2);
+    expect([a.crowd.time, b.crowd.time, a.crowd.count, b.crowd.count]).toEqual([0.25, 0.25, 2, 1]);
+  });
+
+  test("with the listener's own snapshot, the next update takes what every crowd had left, once", async () => {
+    const { a, b } = await makeCrowds('ab', { a: { fixedStep: 0.5 }, b: { fixedStep: 1 / 64 } });
+    a.crowd.play(a.id, 'run', { loop: 'none' });
+    a.crowd.on('finished', () => gpu.engine.restore(gpu.engine.snapshot()));
+    gpu.engine.advance(2);
+    gpu.engine.advance(0);
+    expect([a.crowd.time, b.crowd.time]).toEqual([2, 2]);
+  });
+});
+
 test('riders leave one carrier in any order, and the rest stay listed in theirs', async () => {
   const { a: ship, b: riders } = await makeCrowds('ab');
   const ids = [...riders.crowd.spawnMany(6)];

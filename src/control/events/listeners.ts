@@ -25,7 +25,9 @@ interface Delivery {
   /** Whole microseconds from the end of the step, so that crowds with different clocks can be compared. */
   readonly time: number;
   readonly subscriptions: readonly Subscription[];
-  readonly roster: Roster;
+  readonly owner: Listeners;
+  /** The owner's, when the event was collected. */
+  readonly generation: number;
 }
 
 let subscriptionsMade = 0;
@@ -40,6 +42,8 @@ export class Listeners {
   private subscriptions: readonly Subscription[] = [];
   /** The first event in the log that has not been collected. */
   private nextEvent = 0;
+  /** Counts the calls of `dropUndelivered`. */
+  private generation = 0;
 
   constructor(
     private readonly log: EventLog,
@@ -68,9 +72,20 @@ export class Listeners {
     this.nextEvent = 0;
   }
 
+  /** No listener is called for any event so far, even one that has been collected. */
+  dropUndelivered(): void {
+    this.nextEvent = this.log.count;
+    this.generation++;
+  }
+
+  /** False once the event has been dropped, or its character despawned. */
+  isCurrent({ event, generation }: Delivery): boolean {
+    return generation === this.generation && this.roster.find(event.id) >= 0;
+  }
+
   /** Appends the events since the last call that have a listener. */
   collect(deliveries: Delivery[]): void {
-    const { log, roster, subscriptions, nextEvent } = this;
+    const { log, subscriptions, nextEvent, generation } = this;
     this.nextEvent = log.count;
     if (subscriptions.length === 0) return;
     // Rounding must not swap two events of one character.
@@ -81,7 +96,7 @@ export class Listeners {
       const rounded = Math.round((event.time - this.clock.now) * 1e6);
       const time = Math.max(rounded, latestById.get(event.id) ?? rounded);
       latestById.set(event.id, time);
-      deliveries.push({ event, time, subscriptions, roster });
+      deliveries.push({ event, time, subscriptions, owner: this, generation });
     }
   }
 
@@ -100,9 +115,10 @@ export function callListeners(crowds: readonly { listeners: Listeners }[]): List
   for (const { listeners } of crowds) listeners.collect(deliveries);
   deliveries.sort((a, b) => a.time - b.time || a.subscriptions[0].order - b.subscriptions[0].order);
   let failure: ListenerFailure | undefined;
-  for (const { event, subscriptions, roster } of deliveries) {
+  for (const delivery of deliveries) {
+    const { event, subscriptions, owner } = delivery;
     for (const subscription of subscriptions) {
-      if (!accepts(subscription, event.type, event.name) || roster.find(event.id) < 0) continue;
+      if (!accepts(subscription, event.type, event.name) || !owner.isCurrent(delivery)) continue;
       const { listener } = subscription;
       try {
         listener(event);

@@ -2,6 +2,7 @@
 // docs/snapshots.md describes the format. Stored names and their meanings never change.
 import * as v from 'valibot';
 import type { ClipLibrary } from '../../assets/clip-library.js';
+import { LONGEST_STEP } from '../clock.js';
 import { EVENT_TYPES } from '../events/event-log.js';
 import { ID_RANGE, MOST_CHARACTERS } from '../roster.js';
 import { damaged, hashText } from './container.js';
@@ -78,7 +79,7 @@ export const CROWD_SCHEMA = v.object({
   /** Seconds that rounding has taken off the clock. */
   carry: numberWithin(-1, 1),
   /** With a fixed step: seconds not yet taken. */
-  spareTime: numberWithin(-1, 1e4),
+  spareTime: numberWithin(-1, 2 * LONGEST_STEP),
   spawns: wholeNumber(2 ** 53),
   lastId: wholeNumber(ID_RANGE - 1),
   slotCount: wholeNumber(MOST_CHARACTERS),

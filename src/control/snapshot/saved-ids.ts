@@ -85,10 +85,12 @@ export function restoreClock(
   crowd: CrowdDescription,
   viewpoints: Table,
 ): void {
-  const { clock, scheduler, fixedSteps, mover, tickRate } = core;
+  const { clock, scheduler, fixedSteps, listeners, mover, tickRate } = core;
   clock.set(time, crowd.carry);
   scheduler.announcer.beginUpdate();
-  if (fixedSteps) fixedSteps.spareTime = crowd.spareTime;
+  // If a listener restores, the rest of the update belongs to the future that it has just abandoned.
+  fixedSteps?.reset(crowd.spareTime);
+  listeners.dropUndelivered();
   if (!mover || crowd.maxSubsteps === undefined) return;
   mover.odometer.mostSubsteps = crowd.maxSubsteps;
   tickRate.viewpoints = new Float64Array(viewpoints.rows * 3);
