@@ -229,6 +229,17 @@ describe('modifier inputs and looks', () => {
     },
   );
 
+  test('the largest values that the calls accept are restored', async () => {
+    const crowd = await gpu.crowd({ character, modifiers: [lift({ height: 0.1, times: 1 })] });
+    const id = crowd.spawn({ position: [1e35, 0, 0] });
+    crowd.setUserData(id, [3.4028235e38, -3.4028235e38, 0, 0]);
+    crowd.modifier('lift').set(id, 'height', 3.4028235e38);
+    const saved = crowd.snapshot();
+    crowd.despawn(id);
+    crowd.restore(saved);
+    expect(crowd.snapshot()).toEqual(saved);
+  });
+
   test('morphs and hidden parts are found by name, and those that are gone need adapt', async () => {
     const old = await gpu.crowd({ character });
     const id = old.spawn();

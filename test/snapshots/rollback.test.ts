@@ -1,8 +1,8 @@
 // A snapshot changes no future, and a restored one has the same future to the last bit.
-import { clip, stateMachine } from 'phalanx-gpu';
+import { clip, createCharacter, stateMachine } from 'phalanx-gpu';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { randomCase } from '../control/random-graph.js';
-import { biped, gpuPosition, solo } from '../control/rig.js';
+import { biped, gpuPosition, makeClip, skeleton, solo } from '../control/rig.js';
 import { maxDifference } from '../support/numbers.js';
 import { seededRandom } from '../support/random.js';
 
@@ -116,4 +116,14 @@ test('a snapshot from a listener keeps the fixed steps that the update has yet t
   const time = crowd.time;
   crowd.advance(0);
   expect([time, crowd.time]).toEqual([0.5, 1]);
+});
+
+test("a character whose library lacks its clip's section is restored, and plays it again with the crowd's", () => {
+  const { crowd, id } = solo();
+  crowd.play(id, 'attack', { section: ['from', 'to'] });
+  crowd.setClips(id, createCharacter({ skeleton, clips: [makeClip('attack', 1)] }).clips);
+  crowd.advance(0.1);
+  expect([crowd.restore(crowd.snapshot()), crowd.playing(id)]).toEqual([[], null]);
+  crowd.setClips(id, null);
+  expect(crowd.playing(id).clip).toBe('attack');
 });

@@ -65,17 +65,19 @@ export function requireClips(
   return clips.map(({ name, options, clipSet }) => {
     if (!player) return REST_REQUEST;
     const set = bank.set(sets[clipSet] ?? BASE_SET);
+    let request: number | undefined;
     try {
-      const request = player.request('restore', name, options as QueueOptions);
-      // A clip that only another library has is played again after `setClips`.
-      const isElsewhere =
-        !set.library.has(name) &&
-        !bank.library.has(name) &&
-        bank.sets.some((other) => other?.library.has(name));
-      if (!isElsewhere) bank.require(set, request, 'restore');
+      request = player.request('restore', name, options as QueueOptions);
+      bank.require(set, request, 'restore');
       return request;
     } catch (error) {
-      if (adapts && error instanceof PhalanxError && error.code !== 'limit-exceeded') return name;
+      if (!(error instanceof PhalanxError) || error.code === 'limit-exceeded') throw error;
+      // After `setClips`, a character may be waiting in the rest pose for a clip that only another library has, or for
+      // a section that its own version of the clip lacks.
+      const isKnown = bank.sets.some((other) => other?.library.has(name));
+      const isOwn = set.library.has(name) || bank.library.has(name);
+      if (request !== undefined && isKnown && !(adapts && isOwn)) return request;
+      if (adapts) return name;
       throw error;
     }
   });

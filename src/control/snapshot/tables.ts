@@ -2,8 +2,8 @@
 import { grown } from '../grow.js';
 import { damaged } from './container.js';
 
-/** Every stored number is smaller than this, so none is NaN or overflows a 32-bit float. */
-const MAX_NUMBER = 1e30;
+/** From here on a number rounds to infinity as a 32-bit float. No call accepts one, so no snapshot holds one. */
+const MAX_NUMBER = 2 ** 128 - 2 ** 103;
 
 export interface TableHeading {
   readonly name: string;
