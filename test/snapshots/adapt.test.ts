@@ -145,6 +145,21 @@ describe('what is gone is reset and reported', () => {
     ]);
   });
 
+  test('a start state that stands in for a lost one starts afresh, not where it was last left', () => {
+    const ground = stateMachine({ states: { stand: clip('idle'), sprint: clip('run') } });
+    const { crowd, id } = solo({ graph: stateMachine({ states: { ground, swim: clip('walk') } }) });
+    for (const state of ['ground/sprint', 'swim']) {
+      crowd.travel(id, state);
+      crowd.advance(0.3);
+    }
+    const loaded = load(crowd.snapshot(), stateMachine({ states: { ground } }));
+    expect([loaded.resets, loaded.crowd.state(id), loaded.shown(id)]).toEqual([
+      [{ kind: 'state', name: 'swim', ids: [id] }],
+      'ground/stand',
+      { idle: [0, 1] },
+    ]);
+  });
+
   test('a parameter that is gone, or that cannot take its value', () => {
     const { crowd, resets } = load(bytes, fighter({ parameters: { health: true } }));
     expect(resets.map(({ kind, name }) => `${kind} ${name}`)).toEqual([

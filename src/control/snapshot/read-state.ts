@@ -152,18 +152,20 @@ export class StateReader {
   ): void {
     const { walk } = target;
     for (const { part, source, currentAt, inputs, kept } of this.readers[group.index]) {
-      if (source && this.entryLists[source.group] === this.list)
-        this.readPart(part, source, base, numbers, isEvaluated, target);
+      const isSaved = source !== undefined && this.entryLists[source.group] === this.list;
+      const isLost = isSaved && !this.readPart(part, source, base, numbers, isEvaluated, target);
       for (const input of kept) this.readGroup(input, base, numbers, isEvaluated, target);
       if (currentAt < 0) continue;
       const current = inputs[walk.state[base + currentAt] | 0];
-      if (current.lifetime !== 'current') continue;
-      // It shares its place with the other inputs, and another may have been reset there.
-      current.node?.reset(walk, base);
-      this.readGroup(current, base, numbers, isEvaluated, target);
+      const isShared = current.lifetime === 'current';
+      // Another input may have been reset in a shared place. A kept input that stands in for a lost one has just been
+      // read as it was when it was last left.
+      if (isShared || isLost) current.node?.reset(walk, base);
+      if (isShared) this.readGroup(current, base, numbers, isEvaluated, target);
     }
   }
 
+  /** Returns false if the part's current input is gone. */
   private readPart(
     part: StatePart,
     source: PartSource,
@@ -171,7 +173,7 @@ export class StateReader {
     numbers: Float64Array,
     isEvaluated: boolean,
     target: StateTarget,
-  ): void {
+  ): boolean {
     const { state } = target.walk;
     const entry = this.entries[source.group];
     if (target.resets) this.usedParts.add(source.saved);
@@ -186,7 +188,7 @@ export class StateReader {
       else if (field.values ? value < 0 : value < field.min || value > field.max) {
         this.reportLost(source, field, saved, target);
         // The current input comes first. Without it the other fields mean nothing.
-        if (field.role === 'current') return;
+        if (field.role === 'current') return false;
         continue;
       }
       state[base + field.at] = value;
@@ -194,6 +196,7 @@ export class StateReader {
       this.moved[this.movedLength++] = base + field.at;
       this.moved[this.movedLength++] = field.values ? field.values[now | 0] : now;
     }
+    return true;
   }
 
   /** Returns the owner of the fade's blocks. Only one part may have them, since they hold its inputs. */
