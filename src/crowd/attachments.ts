@@ -39,6 +39,7 @@ export class Attachments implements LinkPlan {
   /** For each crowd that this one carries: its slots, by the slot that carries them. */
   private readonly carried = new Map<Attachments, Map<number, Set<number>>>();
   private restScales: number[] | undefined;
+  private isMeasuringReach = false;
 
   constructor(
     readonly controller: CrowdController,
@@ -175,15 +176,14 @@ export class Attachments implements LinkPlan {
   }
 
   carriedReach(): number {
-    const jointScales = this.gpu()?.rig.jointScales ?? [];
-    let reach = 0;
-    for (const crowd of this.carried.keys()) {
-      const radius = crowd.gpu()?.boundsRadius ?? 0;
-      for (const [joint, { offset, scale }] of crowd.carriers.get(this.crowdId)?.loads ?? []) {
-        reach = Math.max(reach, (offset + scale * radius) * jointScales[joint]);
-      }
+    // A rider that follows this crowd's pose asks for this crowd's bounds in turn. It needs only the bodies'.
+    if (this.isMeasuringReach) return 0;
+    this.isMeasuringReach = true;
+    try {
+      return this.measureReach();
+    } finally {
+      this.isMeasuringReach = false;
     }
-    return reach;
   }
 
   /** For a crowd that is being destroyed: lets go of its carriers, and despawns what it carries. */
@@ -197,6 +197,18 @@ export class Attachments implements LinkPlan {
 
   private hangsOn(other: Attachments): boolean {
     return [...this.carriers.values()].some(({ crowd }) => crowd === other || crowd.hangsOn(other));
+  }
+
+  private measureReach(): number {
+    const jointScales = this.gpu()?.rig.jointScales ?? [];
+    let reach = 0;
+    for (const crowd of this.carried.keys()) {
+      const radius = crowd.gpu()?.boundsRadius ?? 0;
+      for (const [joint, { offset, scale }] of crowd.carriers.get(this.crowdId)?.loads ?? []) {
+        reach = Math.max(reach, (offset + scale * radius) * jointScales[joint]);
+      }
+    }
+    return reach;
   }
 
   private measureLoad(slot: number): void {

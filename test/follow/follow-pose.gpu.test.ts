@@ -163,6 +163,18 @@ test('a leader may hang on its own follower', async () => {
   expect(maxDifference(await own, await theirs)).toBeLessThan(1e-3);
 });
 
+test('a follower may hang on its own leader', async () => {
+  const { character } = humanoidRig();
+  const leaders = await gpu.crowd({ character });
+  const followers = await gpu.crowd({ character, modifiers: [followPose({ leaders })] });
+  const [leader, follower] = [leaders.spawn(), followers.spawn()];
+  followers.modifier('followPose').set(follower, 'leader', leader);
+  followers.attach(follower, leaders, leader, 'humanoid:Head');
+  gpu.engine.update(0);
+  const counts = await Promise.all([leaders.readCounts(), followers.readCounts()]);
+  expect(counts.map(({ posed }) => posed)).toEqual([1, 1]);
+});
+
 test('followers that are loaded from a snapshot follow their leaders again', async () => {
   const { character } = humanoidRig();
   const makePair = async () => {
