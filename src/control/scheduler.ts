@@ -17,7 +17,7 @@ import { HEAD, SPEAKER } from './record-layout.js';
 import { ENTRY, type RecordStore } from './record-store.js';
 import type { Roster } from './roster.js';
 import type { Voices } from './voices.js';
-import type { Walk } from './walk.js';
+import { KNOT, type Walk } from './walk.js';
 import { isLongStep, PLAN_WORK, WorkBudget } from './work-budget.js';
 
 /** Seconds. Sixty steps of 1/60 may fall just short of 1, and what is due at 1 must not wait for the next. */
@@ -116,7 +116,7 @@ export class Scheduler {
   run(dt: number): void {
     const { agenda, clock, roster, mover } = this.parts;
     const isLong = isLongStep(dt);
-    this.budget.beginStep(dt, roster.count);
+    this.budget.beginStep(dt, clock.now, roster.count);
     if (mover) mover.odometer.mostSubsteps = this.budget.share;
     agenda.busy.horizon = agenda.ticks.horizon = clock.now + DUE_TOLERANCE;
     const count = agenda.busy.list(roster.slotCount);
@@ -201,8 +201,11 @@ export class Scheduler {
         // A transition that is skipped counts too, since nobody knows what events it would have led to.
         log.dropped += Math.max(announcer.dropToNow(slot), Number(isDue));
       } else if (!isDue && plannedAt + recipeLife(slot) > clock.now) return isReplanned;
+      const eventsBefore = log.length;
       this.replan(slot);
       if (isSpent) return true;
+      const isOnCurve = isDue && dueAt - plannedAt <= KNOT + DUE_TOLERANCE && log.length === eventsBefore;
+      if (isOnCurve) budget.refundPlan(dueAt);
       isReplanned = true;
     }
   }

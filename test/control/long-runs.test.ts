@@ -122,6 +122,15 @@ describe('a long step in a large crowd', () => {
     expect([counts, crowd.events.dropped]).toEqual([[100, 2000], 0]);
   });
 
+  test('a curved fade for everyone takes many plans, but costs no event', () => {
+    const { crowd } = solo();
+    const ids = crowd.spawnMany(20_000);
+    crowd.play(ids, 'attack', { loop: 'none', fade: 0.4, curve: 'smooth' });
+    void crowd.events;
+    crowd.advance(5);
+    expect([count(crowd, 'event', 'done'), crowd.events.dropped]).toEqual([20_000, 0]);
+  });
+
   test.each([1, -1])(
     'when there are too many events, each clip that has ended still says so, once (speed %d)',
     (speed) => {

@@ -76,7 +76,7 @@ export class EventLog implements CrowdEvents {
   nextTime = 0.5;
   nextWeight = 0.5;
   /** Those past `count` were raised since the last update, and wait for the next. */
-  private length = 0;
+  length = 0;
   private kinds: EventKind[] = [];
   private entries = new Float64Array(0);
 
