@@ -1,7 +1,8 @@
 import type { ListenerFailure } from '../control/events/listeners.js';
 import { Updater } from '../control/updater.js';
 import type { GpuContext } from '../gpu/context.js';
-import { PassRecorder, type PassTimer } from '../gpu/pass-recorder.js';
+import type { PassTimer } from '../gpu/pass-recorder.js';
+import { PoseCommands } from '../gpu/pose-commands.js';
 import type { ViewInput } from '../gpu/views.js';
 import type { Poser, PoserHost } from './poser.js';
 
@@ -41,30 +42,28 @@ export class CrowdSet implements PoserHost {
     }
   }
 
-  /** Call `context.scatter.submit` afterwards. */
+  /** @param encoder The caller's. Without one, the pose is submitted. */
   pose(
     context: GpuContext,
     views: readonly ViewInput[],
-    encoder: GPUCommandEncoder,
+    encoder: GPUCommandEncoder | undefined,
     timer: PassTimer | undefined,
   ): void {
     context.memory.destroyRetired();
     context.views.set(views);
     for (const { controller } of this.posers) controller.setViewpoints(context.views.eyes);
-    this.stageChanges();
-    const passes = new PassRecorder(encoder, timer);
+    const commands = new PoseCommands(context, encoder, timer);
     try {
+      this.stageChanges();
       const carriersFirst = [...this.posers].sort((a, b) => a.plan.links.depth - b.plan.links.depth);
-      for (const poser of carriersFirst) poser.encode(passes, views.length);
+      for (const poser of carriersFirst)
+        poser.encode(commands.nextRecorder(poser.plan.stage?.mayBindUserBuffer ?? false), views.length);
     } finally {
-      passes.end();
+      commands.submit();
     }
     this.isPoseDeferred = false;
-  }
-
-  /** For a pose that the caller submits: a readback may come first, so it cannot copy from the palettes. */
-  distrustPalettes(): void {
-    for (const { gpu } of this.posers) if (gpu) gpu.isPaletteComplete = false;
+    // A readback may come before the caller submits, so it cannot copy from the palettes.
+    if (encoder) for (const { gpu } of this.posers) if (gpu) gpu.isPaletteComplete = false;
   }
 
   private stageChanges(): void {

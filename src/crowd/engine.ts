@@ -168,15 +168,7 @@ export class Engine {
     const start = performance.now();
     const { context } = this.connection;
     const uploadedBefore = context.memory.bytesUploaded;
-    const encoder = options.encoder ?? context.device.createCommandEncoder({ label: 'phalanx pose' });
-    const commands = [];
-    try {
-      this.crowds.pose(context, options.views ?? [], encoder, this.restartTimer()?.timePass);
-      if (options.encoder) this.crowds.distrustPalettes();
-      else commands.push(encoder.finish());
-    } finally {
-      context.scatter.submit(commands);
-    }
+    this.crowds.pose(context, options.views ?? [], options.encoder, this.restartTimer()?.timePass);
     this.lastFrame.bytesUploaded = context.memory.bytesUploaded - uploadedBefore;
     this.lastFrame.poseMs = performance.now() - start;
   }

@@ -73,6 +73,8 @@ export class Leaders {
       this.list.subarray(1).map((id) => crowd.slot(id)),
       false,
     );
+    // The rows must not share the fate of a user's buffer: see `PoseCommands`.
+    if (passes.bindsUserBuffer) scatter.submit();
     scatter.submit([passes.end().finish()]);
   }
 }

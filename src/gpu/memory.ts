@@ -72,6 +72,10 @@ export class GpuMemory {
     return buffer;
   }
 
+  owns(buffer: GPUBuffer): boolean {
+    return this.live.has(buffer);
+  }
+
   /** `first` and `count` are in words. */
   write(
     buffer: GPUBuffer,

@@ -3,6 +3,8 @@ export type PassTimer = (label: string) => GPUComputePassTimestampWrites | undef
 
 /** Hands out compute passes on one encoder: a single one for all work, or when timing, one per label in turn. */
 export class PassRecorder {
+  /** Whether the commands use a buffer that Phalanx did not make: see `PoseCommands`. */
+  bindsUserBuffer = false;
   private current: GPUComputePassEncoder | undefined;
   private label = '';
 

@@ -38,6 +38,8 @@ export interface StagePlan {
   readonly scratchBytesPerSlot: number;
   /** Model space: how far it may move the body, other than by turning joints. Read at every pose. */
   readonly boundsMargin: number;
+  /** False if its next pose is sure to bind only Phalanx's own buffers. */
+  readonly mayBindUserBuffer: boolean;
   create(host: StageHost): Promise<Stage>;
 }
 

@@ -62,9 +62,13 @@ export class ModifierPass {
       stackState: this.state.buffer(job.characterPage),
       stackTargets: targetBuffer?.buffer ?? this.noTargets.buffer,
     };
-    for (const own of [program.setup.buffers?.(this.host.context.device) ?? NO_BUFFERS].flat()) {
-      const pass = passes.pass(program.modifier.name);
-      this.kernel.dispatch(pass, { ...bindings, ...this.onDevice(own) }, job.slots);
+    const { device, memory } = this.host.context;
+    for (const given of [program.setup.buffers?.(device) ?? NO_BUFFERS].flat()) {
+      const own = this.onDevice(given);
+      passes.bindsUserBuffer ||= [bindings.stackTargets, ...Object.values(own)].some(
+        (buffer) => buffer && !memory.owns(buffer),
+      );
+      this.kernel.dispatch(passes.pass(program.modifier.name), { ...bindings, ...own }, job.slots);
     }
   }
 

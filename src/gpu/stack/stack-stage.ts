@@ -28,6 +28,9 @@ export function planStack(stack: Stack): StagePlan {
     get boundsMargin() {
       return stack.boundsMargin;
     },
+    get mayBindUserBuffer() {
+      return entries.some(({ targetBuffer, program }) => targetBuffer ?? program.setup.buffers);
+    },
     async create(host) {
       const { context, source } = host;
       const data = stack.sharedData();
