@@ -8,6 +8,8 @@ export interface SavedValue {
   readonly fields: readonly string[];
   /** If given, the first field is an index into these names. */
   readonly choices?: readonly string[];
+  /** If given, the value is unset wherever these words of a table are 0, so a save can pass over it quickly. */
+  readonly storage?: { readonly table: RowTable; readonly words: readonly number[] };
   /** Writes the fields to `out` at `at`. Returns false if the character has the default, which is not saved. */
   read(slot: number, out: Float64Array, at: number): boolean;
   /** The numbers are finite, but may be out of range. It must not throw. */
@@ -48,6 +50,7 @@ export function floatValue(
     kind,
     name,
     fields: Object.keys(words),
+    storage: { table, words: offsets },
     read(slot, out, at) {
       const { f32, stride, capacity } = table;
       let isSet = false;

@@ -1,14 +1,13 @@
 import type { Character } from '../assets/character.js';
 import { checkInteger, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
-import type { Ids } from '../common/ids.js';
+import { checkSingleId, type Ids } from '../common/ids.js';
 import { holdsObjects, writeVectors, type Vector3Like, type Vector4Like } from '../common/vectors.js';
 import type { PoseSource } from '../recipe/pose-source.js';
 import type { ControllerCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';
 import { translatePlace } from './motion/places.js';
 import { FRAME_SIZE } from './motion/layout.js';
-import { checkSingleId } from './roster.js';
 import { Simulation, type ControllerCounts, type SlotListener } from './simulation.js';
 import { applyTransform, checkTransform, PLACE, type Transform, type TransformInput } from './transform.js';
 

@@ -1,6 +1,6 @@
 // Who is in a crowd: ids for users, slots for our tables.
-import { invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import { checkSingleId } from '../common/ids.js';
 import { toText } from '../common/to-text.js';
 import { grown } from './grow.js';
 
@@ -10,11 +10,6 @@ export const MOST_CHARACTERS = 1 << 22;
 export const ID_RANGE = 1 << 30;
 
 let rostersMade = 0;
-
-/** For a call that takes one id. Without this check it would take a list for a stale id. */
-export function checkSingleId(operation: string, id: number): void {
-  if (typeof id === 'object' && id !== null) throw invalidArgument(operation, 'the id', 'a single id', id);
-}
 
 /**
  * Ids come from a counter, so one returns only after a billion more. The counter skips an id whose place

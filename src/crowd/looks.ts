@@ -135,6 +135,9 @@ export class Looks implements SavedValues {
     const isHiddenAtSpawn = this.hiddenAtSpawn.includes(part);
     return {
       ...{ kind: 'part', name, fields: ['isVisible'] },
+      storage: isHiddenAtSpawn
+        ? undefined
+        : { table: this.appearances, words: [APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)] },
       read: (slot, out, at) => (out[at] = Number(this.isPartVisible(slot, name))) === Number(isHiddenAtSpawn),
       write: (slot, [isVisible]) => this.writePart(slot, part, isVisible !== 0),
     };

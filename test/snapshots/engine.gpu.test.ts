@@ -226,6 +226,7 @@ describe('modifier inputs and looks', () => {
       expect(maxDifference(await posed(loaded, twin), reaching)).toBeLessThan(1e-4);
       expect([await posed(loaded, twin, 1), maxDifference(reaching, resting) > 0.1]).toEqual([resting, true]);
       expect(loaded.modifier('reach').influence(twin)).toBeCloseTo(0.5, 4);
+      expect(() => loaded.modifier('reach').influence([twin, twin])).toThrow(/a single id/);
     },
   );
 

@@ -151,10 +151,12 @@ export class StateReader {
     target: StateTarget,
   ): void {
     const { walk } = target;
-    for (const { part, source, currentAt, inputs, kept } of this.readers[group.index]) {
+    const readers = this.readers[group.index];
+    for (let i = 0; i < readers.length; i++) {
+      const { part, source, currentAt, inputs, kept } = readers[i];
       const isSaved = source !== undefined && this.entryLists[source.group] === this.list;
       const isLost = isSaved && !this.readPart(part, source, base, numbers, isEvaluated, target);
-      for (const input of kept) this.readGroup(input, base, numbers, isEvaluated, target);
+      for (let k = 0; k < kept.length; k++) this.readGroup(kept[k], base, numbers, isEvaluated, target);
       if (currentAt < 0) continue;
       const current = inputs[walk.state[base + currentAt] | 0];
       const isShared = current.lifetime === 'current';

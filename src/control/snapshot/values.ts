@@ -1,6 +1,8 @@
 // Per-character values outside the graph, such as a tint or a modifier's target. Each is a table of its own, with a
 // row for every character that has it set: the character's row in `characters`, then the value's fields.
+import type { RowTable } from '../../common/row-table.js';
 import type { SavedValue, SavedValues } from '../../common/saved-values.js';
+import { cached } from '../clips/cached.js';
 import { damaged, mismatch } from './container.js';
 import type { ResetKind, Resets } from './resets.js';
 import { isIndex, type Table, type Tables, type TableWriter } from './tables.js';
@@ -17,8 +19,24 @@ export interface ValueSource {
   readonly choices: readonly number[] | undefined;
 }
 
+/** By word of a row: not 0 if that word is set in any of the slots. */
+function usedWords({ u32, stride, capacity }: RowTable, slots: Uint32Array): Uint32Array {
+  const used = new Uint32Array(stride);
+  for (const slot of slots) {
+    if (slot >= capacity) continue;
+    for (let word = 0; word < stride; word++) used[word] |= u32[slot * stride + word];
+  }
+  return used;
+}
+
 export function writeValues(owners: readonly SavedValues[], slots: Uint32Array, out: TableWriter): void {
+  const usedByTable = new Map<RowTable, Uint32Array>();
+  const isUsed = ({ table, words }: NonNullable<SavedValue['storage']>): boolean => {
+    const used = cached(usedByTable, table, () => usedWords(table, slots));
+    return words.some((word) => used[word] > 0);
+  };
   for (const value of owners.flatMap((owner) => (owner.isInUse() ? owner.values() : []))) {
+    if (value.storage && !isUsed(value.storage)) continue;
     const width = 1 + value.fields.length;
     for (let row = 0; row < slots.length; row++) {
       const numbers = out.reserve(width);

@@ -119,16 +119,21 @@ export class StateWriter {
     numbers[out.length] = group.index;
     const first = out.length + 1;
     out.length = first + offsets.length;
-    for (let i = 0; i < offsets.length; i++)
-      numbers[first + i] = offsets[i] >= 0 ? state[base + offsets[i]] : evaluated[base + ~offsets[i]];
-    for (const { column, part } of fades)
-      numbers[first + column] = this.numberFade(numbers[first + column] | 0, part);
-    for (const column of clips) numbers[first + column] = source.clipIndex(numbers[first + column] | 0);
+    for (let i = 0; i < offsets.length; i++) {
+      const offset = offsets[i];
+      numbers[first + i] = offset >= 0 ? state[base + offset] : evaluated[base + ~offset];
+    }
+    for (let i = 0; i < fades.length; i++) {
+      const at = first + fades[i].column;
+      if (numbers[at] !== DISCARDED) numbers[at] = this.numberFade(numbers[at] | 0, fades[i].part);
+    }
+    for (let i = 0; i < clips.length; i++)
+      numbers[first + clips[i]] = source.clipIndex(numbers[first + clips[i]] | 0);
 
     let count = 1;
-    for (const input of kept) count += this.writeGroup(source, input, base, out);
-    for (const { currentAt, inputs } of choosers) {
-      const current = inputs[state[base + currentAt] | 0];
+    for (let i = 0; i < kept.length; i++) count += this.writeGroup(source, kept[i], base, out);
+    for (let i = 0; i < choosers.length; i++) {
+      const current = choosers[i].inputs[state[base + choosers[i].currentAt] | 0];
       if (current.lifetime === 'current') count += this.writeGroup(source, current, base, out);
     }
     return count;
@@ -136,7 +141,6 @@ export class StateWriter {
 
   /** A state that was left in mid-fade shares that fade with its own fading copy, so both get one number. */
   private numberFade(owner: number, part: StatePart): number {
-    if (owner === DISCARDED) return 0;
     for (let i = 0; i < this.fadeCount; i++) if (this.fadeOwners[i] === owner) return i + 1;
     this.fadeOwners[this.fadeCount] = owner;
     this.fadeParts[this.fadeCount] = part;

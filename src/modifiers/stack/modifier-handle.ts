@@ -8,7 +8,7 @@ import {
   invalidArgument,
 } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
-import type { Ids } from '../../common/ids.js';
+import { checkSingleId, type Ids } from '../../common/ids.js';
 import { unknownName } from '../../common/suggest.js';
 import {
   readVector,
@@ -162,10 +162,7 @@ export class ModifierHandle {
 
   /** As it is now, part-way through a fade too. The switch and animation LOD are not counted. */
   influence(id: number): number {
-    return influenceAt(
-      this.entry.rows.read(this.host.slots(id, 'influence')[0], 0, vector),
-      this.host.time(),
-    );
+    return influenceAt(this.entry.rows.read(this.slotOf(id, 'influence'), 0, vector), this.host.time());
   }
 
   /** Off, it costs next to nothing and keeps its targets. Back on, it starts its state afresh. */
@@ -180,7 +177,7 @@ export class ModifierHandle {
   }
 
   isActive(id: number): boolean {
-    return isSwitchedOn(this.entry.rows.read(this.host.slots(id, 'isActive')[0], 0, vector));
+    return isSwitchedOn(this.entry.rows.read(this.slotOf(id, 'isActive'), 0, vector));
   }
 
   /** Sets one of the modifier's `inputs`. A vector, an array or a struct is given as a flat list. Vectors may be objects. */
@@ -234,6 +231,11 @@ export class ModifierHandle {
       if (values[name] !== undefined)
         data.set(words.slice(at, at + type.scalars.length), settingsAt * 4 + at);
     this.entry.version++;
+  }
+
+  private slotOf(id: number, operation: string): number {
+    checkSingleId(operation, id);
+    return this.host.slots(id, operation)[0];
   }
 
   private writeTargets(
