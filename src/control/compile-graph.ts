@@ -12,10 +12,9 @@ import { readGraph } from '../graph/parse-graph.js';
 import { StateChart } from '../graph/state-chart.js';
 import { checkOptionsApply, isAddressable, mainMachineOf, syncMarkers } from '../graph/structure.js';
 import { BASE_SET, REST_REQUEST, type ClipBank } from './clips/clip-bank.js';
-import { Amount, SMOOTHING_SIZE, smoothingFields } from './nodes/amount.js';
 import { BlendNode } from './nodes/blend-node.js';
 import { CHOICE_SIZE, choiceFields, type ChoiceOptions } from './nodes/choice-node.js';
-import { CLOCK_STATE, ClipNode, clockFields } from './nodes/clip-node.js';
+import { ClipNode } from './nodes/clip-node.js';
 import { DiscreteNode, type DiscreteOptions } from './nodes/discrete-node.js';
 import { LayerNode, NO_MASK, Overlay } from './nodes/layer-nodes.js';
 import { MACHINE_SIZE, machineFields, MachineNode } from './nodes/machine-node.js';
@@ -24,19 +23,12 @@ import { ONE_SHOT_SIZE, oneShotFields, OneShotNode } from './nodes/one-shot-node
 import { SYNC_STATE, SyncedClipNode, syncFields, SyncGroup, SyncNode } from './nodes/sync-nodes.js';
 import { TimeScaleNode } from './nodes/time-nodes.js';
 import type { Addressed, Program } from './program.js';
-import { HEAD } from './record-layout.js';
-import {
-  characterPart,
-  FLAG,
-  parameterPart,
-  StateLayout,
-  type StateGroup,
-  type StatePart,
-} from './state-layout.js';
+import { StateAllocator, type StateScope } from './state-allocator.js';
+import { FLAG, type StateGroup } from './state-layout.js';
 import type { Voices } from './voices.js';
 
 /** What a node inherits from those above it. */
-interface Scope {
+interface Scope extends StateScope {
   readonly group?: SyncGroup;
   /** Present in an additive layer. */
   readonly reference?: graph.Reference;
@@ -45,9 +37,6 @@ interface Scope {
   /** The machine that `travel` paths lead to from above, and what starts the names of its states. */
   readonly pathMachine?: graph.GraphNode;
   readonly prefix: string;
-  /** Where the parts of the state are listed, and the path of that group's top node. */
-  readonly stateGroup: StateGroup;
-  readonly topPath: string;
 }
 
 type Blend = NodeOf<'blend2' | 'blend3' | 'blendSpace1D' | 'blendSpace2D'>;
@@ -62,8 +51,7 @@ export function compileGraph(source: unknown, bank: ClipBank, voices: Voices): P
   nodes.forEach(checkOptionsApply);
   const compiler = new Compiler(bank, voices, collectParameters(stored, nodes));
   const main = mainMachineOf(root)?.node;
-  const stateGroup = compiler.layout.addRoot();
-  stateGroup.parts.push(characterPart(), ...Array.from(compiler.parameters.values(), parameterPart));
+  const { root: stateGroup, layout } = compiler.state;
   const compiled = compiler.build(root, {
     guards: [],
     pathMachine: main,
@@ -72,10 +60,11 @@ export function compileGraph(source: unknown, bank: ClipBank, voices: Voices): P
     topPath: rootPath,
   });
   const unlabelled = withoutLabels(stored);
-  const { stateSize, parameters, hasAdditive, machines, transitions, oneShots, timeSeeks } = compiler;
+  const { parameters, hasAdditive, machines, transitions, oneShots, timeSeeks } = compiler;
   return {
-    ...{ root: compiled, stateSize, parameters, hasAdditive, machines, transitions, oneShots, timeSeeks },
-    layout: compiler.layout,
+    ...{ root: compiled, parameters, hasAdditive, machines, transitions, oneShots, timeSeeks },
+    stateSize: compiler.state.size,
+    layout,
     graph: unlabelled,
     identity: identityOf(unlabelled),
     stateNames: compiler.stateNames,
@@ -84,10 +73,8 @@ export function compileGraph(source: unknown, bank: ClipBank, voices: Voices): P
 }
 
 class Compiler {
-  /** So far: the next node's state goes here. */
-  stateSize: number;
+  readonly state: StateAllocator;
   hasAdditive = false;
-  readonly layout = new StateLayout();
   readonly stateNames: string[] = [];
   readonly machines = new Map<string, Addressed<MachineNode>>();
   readonly transitions = new Map<string, Addressed<MachineNode>>();
@@ -102,14 +89,14 @@ class Compiler {
     private readonly voices: Voices,
     readonly parameters: ParameterTable,
   ) {
-    this.stateSize = HEAD.size + parameters.size;
+    this.state = new StateAllocator(parameters);
   }
 
   build(at: NodeAt, scope: Scope): Node {
-    const start = this.stateSize;
+    const start = this.state.size;
     const node = this.buildKind(at, scope);
     node.start = start;
-    node.end = this.stateSize;
+    node.end = this.state.size;
     return node;
   }
 
@@ -120,7 +107,7 @@ class Compiler {
       case 'clip':
         return this.clip(node, path, scope);
       case 'rest':
-        return new ClipNode(this.voices, this.clock(at, scope, '(rest)'), REST_REQUEST, 1, -1);
+        return new ClipNode(this.voices, this.state.clock(at, scope, '(rest)'), REST_REQUEST, 1, -1);
       case 'add2':
       case 'add3':
       case 'sub2':
@@ -128,7 +115,10 @@ class Compiler {
       case 'oneShot':
         return this.oneShot(node, path, scope);
       case 'timeScale':
-        return new TimeScaleNode(this.build(inputsOf(at)[0], alone), this.amount(at, scope, node.scale));
+        return new TimeScaleNode(
+          this.build(inputsOf(at)[0], alone),
+          this.state.amount(at, scope, node.scale),
+        );
       case 'timeSeek':
         return this.register(this.timeSeeks, node.name, path, this.build(inputsOf(at)[0], alone), scope);
       case 'transition':
@@ -139,30 +129,14 @@ class Compiler {
     }
   }
 
-  private reserve(size: number): number {
-    return (this.stateSize += size) - size;
-  }
-
-  /** Names a node's state for snapshots. */
-  private addPart({ node, path }: NodeAt, scope: Scope, part: Omit<StatePart, 'id' | 'path'>): void {
-    scope.stateGroup.parts.push({ ...part, id: node.id, path: path.slice(scope.topPath.length) });
-  }
-
   /** Builds an input that starts, fades out and is dropped as a whole. */
   private buildGroup(
     at: NodeAt,
     scope: Scope,
     group: Pick<StateGroup, 'name' | 'statePath' | 'lifetime'>,
   ): StateGroup & { node: Node } {
-    const stateGroup = this.layout.addGroup({ ...group, id: at.node.id });
+    const stateGroup = this.state.layout.addGroup({ ...group, id: at.node.id });
     return Object.assign(stateGroup, { node: this.build(at, { ...scope, stateGroup, topPath: at.path }) });
-  }
-
-  /** Returns the offset of a clip's own clock. */
-  private clock(at: NodeAt, scope: Scope, name: string): number {
-    const offset = this.reserve(CLOCK_STATE.size);
-    this.addPart(at, scope, { kind: 'clock', name, fields: clockFields(offset) });
-    return offset;
   }
 
   private register<T extends Node>(
@@ -176,15 +150,6 @@ class Compiler {
       throw graphError(`${path}.name`, `another node of this kind is named "${name}". Rename one.`);
     table.set(name, { node, guards: scope.guards });
     return node;
-  }
-
-  private amount(owner: NodeAt, scope: Scope, amount: graph.Amount, smoothing = 0, range = 1): Amount {
-    const parameter = typeof amount === 'string' ? HEAD.size + (this.parameters.get(amount)?.index ?? 0) : -1;
-    const lag = parameter < 0 ? 0 : smoothing;
-    const at = this.reserve(lag > 0 ? SMOOTHING_SIZE : 0);
-    if (lag > 0)
-      this.addPart(owner, scope, { kind: 'smoothing', name: String(amount), fields: smoothingFields(at) });
-    return new Amount({ parameter, constant: parameter < 0 ? Number(amount) : 0, smoothing: lag, at, range });
   }
 
   private overlay(path: string, mask: graph.Mask | undefined, isAdditive: boolean): Overlay {
@@ -217,7 +182,7 @@ class Compiler {
     if (!isSynced)
       return new ClipNode(
         this.voices,
-        this.clock({ node, path }, scope, name),
+        this.state.clock({ node, path }, scope, name),
         request,
         speed,
         startAt ?? -1,
@@ -253,7 +218,7 @@ class Compiler {
       const layer = this.build(inputs[1], node.sync === undefined ? { ...scope, group: undefined } : inner);
       blend = new LayerNode(this.build(inputs[0], inner), layer, {
         ...{ sign: 1, least: 0, most: 1, subtracts: false, runsAll: sync === 'time' },
-        amount: this.amount(at, scope, node.amount, node.smoothing),
+        amount: this.state.amount(at, scope, node.amount, node.smoothing),
         overlay: this.overlay(path, node.mask, false),
       });
     } else {
@@ -268,8 +233,8 @@ class Compiler {
       );
     }
     if (!group || joins || group.members === 0) return blend;
-    const clock = this.reserve(SYNC_STATE.size);
-    this.addPart(at, scope, { kind: 'clock', name: '', fields: syncFields(clock) });
+    const clock = this.state.reserve(SYNC_STATE.size);
+    this.state.addPart(at, scope, { kind: 'clock', name: '', fields: syncFields(clock) });
     return new SyncNode(group, clock, blend);
   }
 
@@ -279,7 +244,7 @@ class Compiler {
     scope: Scope,
     position: Position,
   ): Node {
-    const hasPlayedAt = this.reserve(1);
+    const hasPlayedAt = this.state.reserve(1);
     const choice = this.choice(CHOICE_SIZE, inputsOf({ node, path }), (point) => ({
       scope,
       name: String(node.points[point][0]),
@@ -289,7 +254,7 @@ class Compiler {
       ...choiceFields(choice, this.curves.names),
       { name: 'hasPlayed', at: hasPlayedAt, choices: FLAG },
     ];
-    this.addPart({ node, path }, scope, { kind: 'discrete', name: '', fields, inputs: choice.groups });
+    this.state.addPart({ node, path }, scope, { kind: 'discrete', name: '', fields, inputs: choice.groups });
     const carries = node.mode === 'carry';
     return new DiscreteNode(choice, { ...position, hasPlayedAt, carries, fade: node.fade ?? 0, curve: 0 });
   }
@@ -308,7 +273,7 @@ class Compiler {
       ];
     const [x, y] = amounts.map((amount, axis) => {
       const values = points.map((point) => point[axis]);
-      return this.amount(
+      return this.state.amount(
         { node, path },
         scope,
         amount,
@@ -326,7 +291,7 @@ class Compiler {
       if (input.node === node.base) continue;
       const subtracts = node.type === 'sub2';
       result = new LayerNode(result, this.build(input, inLayer), {
-        amount: this.amount({ node, path }, scope, node.amount, node.smoothing),
+        amount: this.state.amount({ node, path }, scope, node.amount, node.smoothing),
         sign: 'minus' in node && input.node === node.minus ? -1 : 1,
         least: node.type === 'add3' ? 0 : -Infinity,
         most: Infinity,
@@ -348,9 +313,14 @@ class Compiler {
       { ...scope, group: undefined, reference, isInShot: true },
       { name: 'shot', statePath: scope.stateGroup.statePath, lifetime: 'kept' },
     );
-    const at = this.reserve(ONE_SHOT_SIZE);
+    const at = this.state.reserve(ONE_SHOT_SIZE);
     const fields = oneShotFields(at, this.curves.names);
-    this.addPart({ node, path }, scope, { kind: 'oneShot', name: node.name, fields, inputs: [shotGroup] });
+    this.state.addPart({ node, path }, scope, {
+      kind: 'oneShot',
+      name: node.name,
+      fields,
+      inputs: [shotGroup],
+    });
     const compiled = new OneShotNode(this.voices, compiledBase, shotGroup.node, {
       at,
       fadeIn: node.fadeIn ?? 0,
@@ -385,7 +355,7 @@ class Compiler {
     const inner = nested.map((machine) => machine && this.machineByNode.get(machine)?.node);
     const compiled = new MachineNode(this.voices, choice, chart, inner, prefix);
     const fields = machineFields(choice, compiled.destinations, this.curves.names);
-    this.addPart({ node, path }, scope, {
+    this.state.addPart({ node, path }, scope, {
       kind: node.type,
       name: node.name ?? '',
       fields,
@@ -410,7 +380,7 @@ class Compiler {
     describe: (input: number) => { scope: Scope; name: string; statePath: string },
     isResumed: readonly boolean[] = [],
   ): ChoiceOptions {
-    const at = this.reserve(size);
+    const at = this.state.reserve(size);
     const isKept = sources.map((source, i) => isResumed[i] || allNodes(source).some(isAddressable));
     const groups: (StateGroup & { node: Node })[] = new Array(sources.length);
     const build = (i: number): void => {
@@ -419,14 +389,7 @@ class Compiler {
       groups[i] = this.buildGroup(sources[i], inner, { ...names, lifetime: isKept[i] ? 'kept' : 'current' });
     };
     for (let i = 0; i < sources.length; i++) if (isKept[i]) build(i);
-    const shared = this.stateSize;
-    for (let i = 0; i < sources.length; i++) {
-      if (isKept[i]) continue;
-      const longest = this.stateSize;
-      this.stateSize = shared;
-      build(i);
-      this.stateSize = Math.max(this.stateSize, longest);
-    }
+    this.state.overlap(sources.flatMap((_, i) => (isKept[i] ? [] : () => build(i))));
     const inputs = groups.map(({ node }) => node);
     return { at, inputs, groups, kept: inputs.filter((_, i) => isKept[i]), curves: this.curves.tables };
   }

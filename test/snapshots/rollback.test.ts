@@ -6,7 +6,7 @@ import { biped, gpuPosition, makeClip, skeleton, solo } from '../control/rig.js'
 import { maxDifference } from '../support/numbers.js';
 import { seededRandom } from '../support/random.js';
 
-const SEEDS = Number(process.env.PHALANX_SEEDS ?? 60);
+const SEEDS = 60;
 const character = biped();
 beforeAll(() => void vi.spyOn(console, 'warn').mockImplementation(() => {}));
 
