@@ -124,10 +124,12 @@ const NOT_RECORDED = [
   'test/**/*{corpus,paging,resilience,far-from-origin}.gpu.test.ts',
 ];
 const PACKAGE_TESTS = ['test/package/*.test.ts'];
+/** Every page of the demo, drawn by a software adapter, takes minutes. */
+const DEMO_TESTS = ['test/demo/pages.test.ts'];
 
 function testConfig(): ViteUserConfig {
   const projects = [
-    nodeTests(['test/**/*.test.ts'], [...GPU_TESTS, ...PACKAGE_TESTS]),
+    nodeTests(['test/**/*.test.ts'], [...GPU_TESTS, ...PACKAGE_TESTS, ...DEMO_TESTS]),
     browserTests('chrome', GPU_TESTS),
   ];
   return { test: { projects } };
@@ -190,6 +192,7 @@ export default defineConfig(({ mode }) => {
   if (mode === 'library') return libraryConfig();
   if (mode === 'bench') return benchConfig();
   if (mode === 'package') return nodeTests(PACKAGE_TESTS);
+  if (mode === 'pages') return nodeTests(DEMO_TESTS);
   if (mode === 'record') return recordConfig();
   if (mode === 'firefox')
     return { test: { projects: [browserTests('firefox', FIREFOX_TESTS, NOT_IN_FIREFOX)] } };
