@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeDifference } from '../../tools/naga/compare.js';
+import { describeDifference, isFloatBuffer } from '../../tools/naga/compare.js';
 import { uncheckedFiles } from '../../tools/naga/coverage.js';
 import { loadWgsl } from '../../tools/wgsl-plugin.js';
 
@@ -22,6 +22,17 @@ test('rounding is no difference, but a wrong float, a NaN and an integer that is
   for (const wrong of [0.52, NaN, Infinity])
     expect(describeDifference(floats(1, 0.5), floats(1, wrong), false)).toMatch(/word 1 is 0.5 in Dawn/);
   expect(describeDifference(integers(0, 70_000), integers(1, 70_001), false)).toMatch(/^2 words differ/);
+});
+
+test('in a buffer that is declared as floats, a subnormal may be flushed to 0', () => {
+  const code = `struct Pair { a: vec3f, b: f32 } struct Row { a: vec3f, stamp: u32 }
+    var<storage> pairs: array<Pair>; var<storage> rows: array<Row>; var<storage>ids:array<u32>; var<storage>all:array<vec4f>;`;
+  const names = ['pairs', 'rows', 'ids', 'all'];
+  expect(names.filter((name) => isFloatBuffer(code, name))).toEqual(['pairs', 'all']);
+  expect(describeDifference(floats(0, 1), floats(5e-39, 1), false, true)).toBeUndefined();
+  expect(describeDifference(floats(0, 1), floats(5e-39, 1.1), false, true)).toMatch(
+    /^1 words differ; word 1/,
+  );
 });
 
 test('a list that atomics fill may be in any order, but must hold the same entries', () => {

@@ -1,4 +1,4 @@
-// Compares what two compilers' kernels left in one buffer. A buffer's layout is unknown here, so each word is judged
+// Compares what two compilers' kernels left in one buffer. Unless the buffer is declared as floats, each word is judged
 // by its bits: as an integer if it is too small to be a normal float, and otherwise as a float.
 
 /**
@@ -18,21 +18,31 @@ function words(bytes: Uint8Array, isSorted: boolean): { bits: Uint32Array; float
   return { bits: new Uint32Array(floats.buffer), floats };
 }
 
+/** Whether a kernel declares a buffer as an array of floats, of their vectors, or of a struct of nothing else. */
+export function isFloatBuffer(code: string, name: string): boolean {
+  const isFloat = (type: string): boolean => /^(f32|vec[234]f)$/.test(type);
+  const element = code.match(new RegExp(`>\\s*${name}\\s*:\\s*array<(\\w+)>`))?.[1] ?? '';
+  const members = code.match(new RegExp(`\\bstruct\\s+${element}\\s*\\{([^}]+)\\}`))?.[1];
+  return members ? [...members.matchAll(/:\s*(\w+)/g)].every(([, type]) => isFloat(type)) : isFloat(element);
+}
+
 /**
  * Describes the words that differ, or returns undefined if none does.
  *
  * @param inAnyOrder For a kernel that hands out places with atomics, in an order that the adapter chooses.
+ * @param areFloats WGSL lets a compiler flush a subnormal float to 0, and its bits would pass for an integer's.
  */
 export function describeDifference(
   dawn: Uint8Array,
   naga: Uint8Array,
   inAnyOrder: boolean,
+  areFloats = false,
 ): string | undefined {
   const [a, b] = [words(dawn, inAnyOrder), words(naga, inAnyOrder)];
   const differences: string[] = [];
   for (let at = 0; at < a.bits.length; at++) {
     if (a.bits[at] === b.bits[at]) continue;
-    const isInteger = isSmallInteger(a.bits[at]) || isSmallInteger(b.bits[at]);
+    const isInteger = !areFloats && (isSmallInteger(a.bits[at]) || isSmallInteger(b.bits[at]));
     const [x, y] = isInteger ? [a.bits[at], b.bits[at]] : [a.floats[at], b.floats[at]];
     const vector = a.floats.subarray(at & ~3, (at & ~3) + 4).filter(Number.isFinite);
     const allowed = Math.max(

@@ -1,7 +1,7 @@
 // Runs in Deno, whose WebGPU compiles with naga. Replays every recorded dispatch and compares the result with Dawn's.
 import { readdirSync, readFileSync } from 'node:fs';
 import process from 'node:process';
-import { describeDifference } from './compare.js';
+import { describeDifference, isFloatBuffer } from './compare.js';
 import { uncheckedFiles } from './coverage.js';
 import { RECORDINGS_FOLDER, splitBuffers, unpackDispatches, type Dispatch } from './recording.js';
 import { createPipeline, declarationsOf, runDispatch } from './run-dispatch.js';
@@ -25,7 +25,12 @@ async function replay(dispatch: Dispatch): Promise<string[]> {
   return declarationsOf(kernel).flatMap(({ group, binding, type, name }) => {
     const index = groups[group]?.find((each) => each.binding === binding)?.buffer;
     if (type !== 'storage' || index === undefined) return [];
-    const difference = describeDifference(dawn[index], naga[index], kernel.code.includes('atomic'));
+    const difference = describeDifference(
+      dawn[index],
+      naga[index],
+      kernel.code.includes('atomic'),
+      isFloatBuffer(kernel.code, name),
+    );
     return difference ? [`${kernel.label} in "${test}": ${name}: ${difference}`] : [];
   });
 }
