@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
 const DATA = ['common', 'humanoid', 'assets'];
-const CORE = [...DATA, 'recipe', 'graph', 'control', 'modifiers', 'gpu'];
+const CORE = [...DATA, 'bake', 'blend-list', 'graph', 'control', 'modifiers', 'gpu'];
 
 /** For each folder of `src`, the other folders that it may import. See docs/architecture.md. */
 const MAY_IMPORT = {
@@ -11,11 +11,12 @@ const MAY_IMPORT = {
   assets: ['common', 'humanoid'],
   import: DATA,
   retarget: DATA,
-  recipe: DATA,
+  bake: DATA,
+  'blend-list': [...DATA, 'bake'],
   graph: DATA,
-  control: [...DATA, 'recipe', 'graph'],
+  control: [...DATA, 'bake', 'blend-list', 'graph'],
   modifiers: DATA,
-  gpu: [...DATA, 'recipe', 'modifiers'],
+  gpu: [...DATA, 'bake', 'blend-list', 'modifiers'],
   crowd: CORE,
   follow: [...CORE, 'retarget', 'crowd'],
   drawing: [...DATA, 'crowd'],

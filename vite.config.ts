@@ -7,7 +7,6 @@ import { demoAssetsPlugin } from './tools/demo-assets.js';
 import { dracoPlugin } from './tools/draco-plugin.js';
 import { launchFirefox } from './tools/firefox.js';
 import { hostPlugin } from './tools/host-plugin.js';
-import { layoutPlugin } from './tools/layout-plugin.js';
 import { libraryChunks } from './tools/library-chunks.js';
 import { matrixPlugin } from './tools/matrix-plugin.js';
 import { puppeteerProvider } from './tools/puppeteer-provider.js';
@@ -26,10 +25,7 @@ const resolve = {
 // Only those written as CommonJS need converting.
 const optimizeDeps = { noDiscovery: true, include: ['draco3dgltf'] };
 
-const shippingPlugins = (): Plugin[] => [dracoPlugin(), layoutPlugin(), matrixPlugin(), wgslPlugin()];
-
-/** Does for single constants what `layoutPlugin` does for tables. */
-const optimization = { inlineConst: { mode: 'all' } } as const;
+const shippingPlugins = (): Plugin[] => [dracoPlugin(), matrixPlugin(), wgslPlugin()];
 
 function libraryConfig(): ViteUserConfig {
   const { dependencies, peerDependencies } = JSON.parse(readFileSync(fromRoot('package.json'), 'utf8'));
@@ -52,7 +48,6 @@ function libraryConfig(): ViteUserConfig {
         formats: ['es'],
       },
       rolldownOptions: {
-        optimization,
         preserveEntrySignatures: 'allow-extension',
         output: {
           topLevelVar: false,
@@ -73,7 +68,7 @@ function libraryConfig(): ViteUserConfig {
 const testBasics = {
   resolve,
   envPrefix: 'PHALANX_',
-  plugins: [hostPlugin(), corpusPlugin(), layoutPlugin(), matrixPlugin(), wgslPlugin()],
+  plugins: [hostPlugin(), corpusPlugin(), matrixPlugin(), wgslPlugin()],
 };
 const TEST_TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 
@@ -156,14 +151,14 @@ function benchConfig(): ViteUserConfig {
     logLevel: 'error',
     resolve,
     optimizeDeps: { noDiscovery: true },
-    plugins: [corpusPlugin(), layoutPlugin(), matrixPlugin(), wgslPlugin()],
+    plugins: [corpusPlugin(), matrixPlugin(), wgslPlugin()],
     // Every contender runs from one bundle, as in a game. Engines optimise `const` better than `var`.
     build: {
       outDir: fromRoot(`.cache/bench/${process.pid}`),
       target: 'es2022',
       minify: false,
       reportCompressedSize: false,
-      rolldownOptions: { optimization, output: { topLevelVar: false } },
+      rolldownOptions: { output: { topLevelVar: false } },
     },
     server: { watch: null, ws: false },
     preview: { headers: ISOLATION, port: 5300 },

@@ -25,7 +25,7 @@ const HARDWARE = {
   distance: 24,
 };
 /** The innermost so many watch the pointer. */
-const MOST_WATCHING = 3000;
+const MAX_WATCHING = 3000;
 
 addNavigation('Crowd');
 runPage(async (canvas) => {
@@ -90,7 +90,7 @@ runPage(async (canvas) => {
     const followed = hero.update(dt, view.orbit.goal.yaw);
     drill.excused = hero.id;
     drill.update(dt);
-    soldiers.modifier('lookAt').setTarget(roster.ids.subarray(0, MOST_WATCHING), view.pointedAt());
+    soldiers.modifier('lookAt').setTarget(roster.ids.subarray(0, MAX_WATCHING), view.pointedAt());
     if (hero.id !== undefined) soldiers.modifier('lookAt').clearTarget(hero.id);
     cpu.game += performance.now() - start;
 

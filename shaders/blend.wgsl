@@ -1,5 +1,5 @@
-// In: the character's recipe. Out: any channel of its local pose. Call readRecipe once, then the blend functions.
-// MOST_STEPS, HAS_MASKS and HAS_ADDITIVE are fixed per crowd, so that it runs no code that it does not need.
+// In: the character's blend list. Out: any channel of its local pose. Call readBlendList once, then the blend functions.
+// MAX_BLEND_ENTRIES, HAS_MASKS and HAS_ADDITIVE are fixed per crowd, so that it runs no code that it does not need.
 // IS_PLAIN promises no more than a CrossFade.
 
 struct Sample {
@@ -15,7 +15,7 @@ struct Gate {
   amount: f32,
 }
 
-// All of a plain recipe. Unlike the arrays below, it stays in registers.
+// All of a plain blend list. Unlike the arrays below, it stays in registers.
 struct CrossFade {
   first: Cursor,
   second: Cursor,
@@ -24,25 +24,25 @@ struct CrossFade {
 }
 
 var<private> crossFade: CrossFade;
-// By layer, heaviest first: an order that does not depend on the recipe's.
-var<private> samples: array<Sample, MOST_STEPS + 1>;
+// By layer, heaviest first: an order that does not depend on the blend list's.
+var<private> samples: array<Sample, MAX_BLEND_ENTRIES + 1>;
 var<private> sampleCount: u32;
 // By step.
-var<private> gates: array<Gate, select(1, MOST_STEPS, HAS_MASKS)>;
+var<private> gates: array<Gate, select(1, MAX_BLEND_ENTRIES, HAS_MASKS)>;
 
 // How many clips of one blend a small character keeps.
 const CLIPS_WHEN_SMALL = 2u;
 // A sample must weigh more to count.
-const LEAST_WEIGHT = 1e-7;
+const MIN_WEIGHT = 1e-7;
 
 fn codeId(code: u32) -> u32 { return code & 0xffff; }
 fn codeKind(code: u32) -> u32 { return (code >> 16) & 3; }
 fn codeGate(code: u32) -> u32 { return (code >> 18) & 0xff; }
 fn codeLayer(code: u32) -> u32 { return code >> 26; }
 
-fn readRecipe() {
-  let elapsed = secondsSince(recipeWord(row, RECIPE_STAMP));
-  let stepCount = min(recipeWord(row, RECIPE_COUNT) & (ALIVE - 1), MOST_STEPS);
+fn readBlendList() {
+  let elapsed = secondsSince(blendListWord(row, BLEND_LIST_STAMP));
+  let stepCount = min(blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1), MAX_BLEND_ENTRIES);
   if (IS_PLAIN) {
     readCrossFade(stepCount, elapsed);
   } else {
@@ -51,18 +51,18 @@ fn readRecipe() {
 }
 
 fn stepCode(step: u32) -> u32 {
-  return recipeWord(row, RECIPE_WORDS + step * STEP_WORDS + STEP_CODE);
+  return blendListWord(row, BLEND_LIST_WORDS + step * BLEND_ENTRY_WORDS + BLEND_ENTRY_CODE);
 }
 
 fn stepWeight(step: u32, elapsed: f32) -> f32 {
-  let at = RECIPE_WORDS + step * STEP_WORDS;
-  return recipeFloat(row, at + STEP_WEIGHT) + recipeFloat(row, at + STEP_SLOPE) * elapsed;
+  let at = BLEND_LIST_WORDS + step * BLEND_ENTRY_WORDS;
+  return blendListFloat(row, at + BLEND_ENTRY_WEIGHT) + blendListFloat(row, at + BLEND_ENTRY_SLOPE) * elapsed;
 }
 
 fn stepCursor(step: u32, code: u32, elapsed: f32) -> Cursor {
-  let at = RECIPE_WORDS + step * STEP_WORDS;
+  let at = BLEND_LIST_WORDS + step * BLEND_ENTRY_WORDS;
   let clip = clipAddress(codeId(code));
-  let time = recipeFloat(row, at + STEP_TIME) + recipeFloat(row, at + STEP_RATE) * elapsed;
+  let time = blendListFloat(row, at + BLEND_ENTRY_TIME) + blendListFloat(row, at + BLEND_ENTRY_RATE) * elapsed;
   let clipTime = loopTime(time, clipDuration(clip), codeKind(code));
   return seekClip(tableAt(clip, clipTime), clipTime);
 }
@@ -80,7 +80,7 @@ fn readCrossFade(stepCount: u32, elapsed: f32) {
   if (stepCount > 1) {
     weights.y = stepWeight(1, elapsed);
   }
-  let counts = weights > vec2f(LEAST_WEIGHT);
+  let counts = weights > vec2f(MIN_WEIGHT);
   if (any(counts)) {
     let first = u32(!counts.x);
     crossFade.first = stepCursor(first, stepCode(first), elapsed);
@@ -99,9 +99,9 @@ fn readSamples(stepCount: u32, elapsed: f32) {
     let code = stepCode(step);
     let weight = stepWeight(step, elapsed);
     let isBase = codeLayer(code) == 0;
-    if (HAS_MASKS && codeKind(code) == STEP_KIND_GATE) {
+    if (HAS_MASKS && codeKind(code) == ENTRY_KIND_MASK) {
       gates[step] = Gate(code, saturate(weight));
-    } else if (select(abs(weight), weight, isBase) > LEAST_WEIGHT) {
+    } else if (select(abs(weight), weight, isBase) > MIN_WEIGHT) {
       insertSample(Sample(stepCursor(step, code, elapsed), weight, code, 0));
       hasBase |= isBase;
     }
@@ -122,11 +122,11 @@ fn readSamples(stepCount: u32, elapsed: f32) {
 }
 
 fn loopTime(time: f32, duration: f32, kind: u32) -> f32 {
-  let period = max(duration * select(1.0, 2.0, kind == STEP_KIND_PING_PONG), 1e-9);
+  let period = max(duration * select(1.0, 2.0, kind == ENTRY_KIND_PING_PONG), 1e-9);
   // A time already in range stays exact, whatever the division rounds to.
-  let isInRange = kind == STEP_KIND_NONE || (time >= 0 && time <= period);
+  let isInRange = kind == ENTRY_KIND_NONE || (time >= 0 && time <= period);
   let wrapped = select(time - floor(time / period) * period, time, isInRange);
-  let folded = select(wrapped, period - wrapped, kind == STEP_KIND_PING_PONG && wrapped > duration);
+  let folded = select(wrapped, period - wrapped, kind == ENTRY_KIND_PING_PONG && wrapped > duration);
   return clamp(folded, 0, duration);
 }
 
@@ -285,7 +285,7 @@ fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
   return LayerRotation(meanRotation(sums), sums.total * sign(samples[first].weight));
 }
 
-// See src/gpu/rig/bind-frame.ts.
+// See src/bake/rig/bind-frame.ts.
 fn blendBoundRotation(joint: u32) -> vec4f {
   if (IS_PLAIN) {
     var rotation = sampleRotation(crossFade.first, joint);

@@ -1,4 +1,4 @@
-// Reads clip tables. The layout and its constants come from src/gpu/clips/table-layout.ts.
+// Reads clip tables. The layout and its constants come from src/bake/clips/table-layout.ts.
 // Both bindings are the same buffer.
 @group(0) @binding(0) var<storage, read> clipWords: array<u32>;
 @group(0) @binding(1) var<storage, read> clipDescriptors: array<vec4u>;
@@ -145,7 +145,7 @@ fn unproject(point: vec3f) -> vec4f {
   return vec4f(point * factor, factor - 1);
 }
 
-// Bound: see src/gpu/rig/bind-frame.ts.
+// Bound: see src/bake/rig/bind-frame.ts.
 fn sampleRotation(cursor: Cursor, joint: u32) -> vec4f {
   let keys = readKeys(cursor, clipDescriptors[cursor.table + TABLE_ROTATIONS / 4 + joint]);
   return quickSlerp(unproject(keys.before), unproject(keys.after), keys.fraction);

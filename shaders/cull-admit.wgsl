@@ -12,7 +12,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     return;
   }
   var sighting = sightings[row];
-  let resets = recipeWord(row, RECIPE_RESETS);
+  let resets = blendListWord(row, BLEND_LIST_RESETS);
   let previousSlot = select(0, sighting.slot, sighting.resets == resets);
   let rank = tenure(sighting.slot);
   sighting.resets = resets;

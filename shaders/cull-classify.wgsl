@@ -11,7 +11,7 @@ struct View {
   isPerspective: u32,
 }
 
-@group(0) @binding(0) var<uniform> views: array<View, MOST_VIEWS>;
+@group(0) @binding(0) var<uniform> views: array<View, MAX_VIEWS>;
 @group(0) @binding(1) var<uniform> characterPage: Page;
 @group(0) @binding(2) var<storage, read_write> sightings: array<Sighting>;
 
@@ -51,7 +51,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     seenBy = select(seenBy, 0, links[row].isHidden != 0);
   }
   screenSize = select(max(screenSize, 1e-9), FULL_SIZE, screenSize < 0);
-  if ((recipeWord(row, RECIPE_COUNT) & ALIVE) == 0) {
+  if ((blendListWord(row, BLEND_LIST_COUNT) & ALIVE) == 0) {
     seenBy = 0;
   }
 

@@ -8,7 +8,7 @@ struct Frame {
   isPeek: u32,
   // Character slots in all pages, free ones included.
   characterCount: u32,
-  recipeStride: u32,
+  blendListStride: u32,
   // A palette record's length, and where its matrices start, in vec4s.
   recordStride: u32,
   matricesAt: u32,
@@ -75,7 +75,7 @@ struct Sighting {
   screenSize: f32,
   // Its palette slot plus 1; 0 if it has none.
   slot: u32,
-  // The recipe's count of resets at the time.
+  // The blend list's count of resets at the time.
   resets: u32,
 }
 

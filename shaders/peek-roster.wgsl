@@ -13,6 +13,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (row < characterPage.capacity) {
     let sighting = sightings[row];
     roster[invocation.x].screenSize = FULL_SIZE;
-    roster[invocation.x].previousSlot = select(0, sighting.slot, sighting.resets == recipeWord(row, RECIPE_RESETS));
+    roster[invocation.x].previousSlot = select(0, sighting.slot, sighting.resets == blendListWord(row, BLEND_LIST_RESETS));
   }
 }

@@ -8,7 +8,7 @@ struct AppearanceRow {
 }
 
 struct DrawLists {
-  counts: array<atomic<u32>, MOST_LISTS>,
+  counts: array<atomic<u32>, MAX_LISTS>,
   // Per view and mesh LOD, palettePage.capacity records.
   records: array<u32>,
 }

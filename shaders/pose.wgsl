@@ -1,6 +1,6 @@
-// In: a recipe. Out: the morph weights and skinning matrices of a palette record.
+// In: a blend list. Out: the morph weights and skinning matrices of a palette record.
 // One invocation walks one skeleton, branch by branch, with the parent's skinning matrix in registers.
-// It needs no scratch memory, and no inverse binds: see src/gpu/rig/bind-frame.ts.
+// It needs no scratch memory, and no inverse binds: see src/bake/rig/bind-frame.ts.
 
 const NO_PARENT = 0xffffffffu;
 
@@ -9,7 +9,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginJob(invocation.x)) {
     return;
   }
-  readRecipe();
+  readBlendList();
   blendVectors();
 
   // Branches come largest first. Those too small to see stay at rest and only follow their parents.
@@ -54,7 +54,7 @@ fn blendVectors() {
 }
 
 // What a branch hangs on: its parent's skinning matrix, moved and scaled by however its first joint's place differs
-// from the bind pose. `writeBranches` in src/gpu/rig/rig-data.ts gives the layout.
+// from the bind pose. `writeBranches` in src/bake/rig/rig-data.ts gives the layout.
 fn branchBase(branch: vec4u, offset: vec4f) -> Affine {
   var parent = IDENTITY;
   if (branch.x != NO_PARENT) {

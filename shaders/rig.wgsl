@@ -1,9 +1,9 @@
-// What a crowd's characters have in common. src/gpu/rig/rig-data.ts writes it and gives the sections.
+// What a crowd's characters have in common. src/bake/rig/rig-data.ts writes it and gives the sections.
 // It is bound as integers, since a float load may flush or alter their bits.
 @group(0) @binding(0) var<storage, read> rig: array<vec4u>;
 
 // Per joint, at the start of the buffer: inverse bind, bind, the rest rotation bound, and the two quaternions that
-// undo binding. See src/gpu/rig/bind-frame.ts.
+// undo binding. See src/bake/rig/bind-frame.ts.
 const JOINT_STRIDE = 9u;
 
 fn rigVector(at: u32) -> vec4f {
@@ -46,7 +46,7 @@ fn maskWeight(mask: u32, maskTarget: u32) -> f32 {
   return bitcast<f32>(rigWord(frame.masksAt, mask * frame.maskStride + maskTarget));
 }
 
-// Where a clip's table starts, in words, unless it is SEGMENTED: see src/gpu/clips/table-layout.ts.
+// Where a clip's table starts, in words, unless it is SEGMENTED: see src/bake/clips/table-layout.ts.
 fn clipAddress(clip: u32) -> u32 {
   return rigWord(frame.clipsAt, clip);
 }

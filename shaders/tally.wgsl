@@ -3,7 +3,7 @@
 const BUCKET_COUNT = 1024u;
 const BUCKETS_PER_DOUBLING = 64.0;
 // Screen sizes from 2^-14 to 4 get a bucket of their own.
-const LEAST_SIZE_LOG2 = -14.0;
+const MIN_SIZE_LOG2 = -14.0;
 // A character keeps its mesh LOD until it is this many times past the border.
 const HYSTERESIS = 1.1;
 
@@ -22,11 +22,11 @@ struct Tally {
 }
 
 // Per mesh LOD, finest first: x is the least screen size that it serves, y its triangles.
-@group(0) @binding(0) var<uniform> levels: array<vec4f, MOST_LEVELS>;
+@group(0) @binding(0) var<uniform> levels: array<vec4f, MAX_LEVELS>;
 @group(0) @binding(1) var<storage, read_write> tally: Tally;
 
 fn sizeBucket(screenSize: f32) -> u32 {
-  return u32(clamp((log2(max(screenSize, 1e-9)) - LEAST_SIZE_LOG2) * BUCKETS_PER_DOUBLING, 0, f32(BUCKET_COUNT - 1)));
+  return u32(clamp((log2(max(screenSize, 1e-9)) - MIN_SIZE_LOG2) * BUCKETS_PER_DOUBLING, 0, f32(BUCKET_COUNT - 1)));
 }
 
 // Who gets a palette slot first: the largest on screen, or with no view, the earliest slot.
@@ -45,7 +45,7 @@ fn tenure(lastSlot: u32) -> u32 {
 
 // The mesh LOD for the largest size in a bucket, times `margin`.
 fn levelOfBucket(bucket: u32, shrink: u32, margin: f32) -> u32 {
-  let screenSize = exp2((f32(bucket + 1) - f32(shrink)) / BUCKETS_PER_DOUBLING + LEAST_SIZE_LOG2) * margin;
+  let screenSize = exp2((f32(bucket + 1) - f32(shrink)) / BUCKETS_PER_DOUBLING + MIN_SIZE_LOG2) * margin;
   var level = 0u;
   while (level + 1 < frame.levelCount && screenSize < levels[level].x) {
     level++;

@@ -1,5 +1,5 @@
 import { element } from '../shared/page.js';
-import { MOST_COUNT } from '../shared/quality.js';
+import { MAX_COUNT } from '../shared/quality.js';
 import type { Roster } from './roster.js';
 
 const COUNTS = [
@@ -17,10 +17,10 @@ const COUNTS = [
   100_000,
   200_000,
   500_000,
-  MOST_COUNT,
+  MAX_COUNT,
 ];
 /** The most that the page chooses by itself. */
-const MOST_UNASKED = 100_000;
+const MAX_UNASKED = 100_000;
 /** Frames a second: above the first the army grows, and below the second it shrinks. */
 const FRAME_RATE = { ample: 55, poor: 28 };
 /** The page stops choosing after so many seconds. */
@@ -44,7 +44,7 @@ export function addCountSlider(
     slider.ariaValueText = `${wanted} characters`;
   };
   let trials = adapts ? TRIALS : 0;
-  let most = MOST_UNASKED;
+  let most = MAX_UNASKED;
   let isSettled = false;
   Object.assign(slider, { max: COUNTS.length - 1, disabled: false });
   slider.addEventListener('input', () => {

@@ -15,7 +15,7 @@ const SPEED_SLACK = 0.2;
 /** Metres from its post at which a soldier stops. */
 const NEAR_ENOUGH = 0.35;
 /** Only the innermost so many jump and cheer. */
-const MOST_PLAYFUL = 10_000;
+const MAX_PLAYFUL = 10_000;
 const SECONDS_PER_STUNT = 30;
 const SECONDS_PER_CHEER = 11;
 
@@ -60,7 +60,7 @@ export class Drill {
       for (let index = start; index < Math.min(start + STEERED_PER_TIER, ids.length); index++)
         if (ids[index] !== this.excused) this.steer(ids[index], index, turns * dt);
     }
-    if (this.isPlayful) this.play(ids.subarray(0, MOST_PLAYFUL), dt);
+    if (this.isPlayful) this.play(ids.subarray(0, MAX_PLAYFUL), dt);
   }
 
   /** Sends a soldier to where its post will be a little after its next order, `interval` seconds from now. */

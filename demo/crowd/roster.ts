@@ -1,9 +1,9 @@
-import { MOST_COUNT } from '../shared/quality.js';
+import { MAX_COUNT } from '../shared/quality.js';
 import { SMALLEST_SCALE, type Army } from './army.js';
 import { posts } from './formation.js';
 
 /** Only the innermost carry props, which are characters too. */
-const MOST_ARMED = 100_000;
+const MAX_ARMED = 100_000;
 const BATCH = 500;
 
 const randoms = (count: number, least: number, most: number): Float32Array =>
@@ -16,11 +16,11 @@ export class Roster {
   /** What `grow` works toward. */
   wanted = 0;
   /** Radians about +Y, as last steered. */
-  readonly headings = new Float32Array(MOST_COUNT);
-  readonly turnRates = new Float32Array(MOST_COUNT);
-  private readonly everyone = new Uint32Array(MOST_COUNT);
-  private readonly radii = new Float32Array(MOST_COUNT);
-  private readonly angles = new Float32Array(MOST_COUNT);
+  readonly headings = new Float32Array(MAX_COUNT);
+  readonly turnRates = new Float32Array(MAX_COUNT);
+  private readonly everyone = new Uint32Array(MAX_COUNT);
+  private readonly radii = new Float32Array(MAX_COUNT);
+  private readonly angles = new Float32Array(MAX_COUNT);
   private readonly tints: number[][] = [];
   private readonly unfilled = posts();
 
@@ -80,7 +80,7 @@ export class Roster {
     soldiers.seek(ids, randoms(count, 0, 2.5));
     for (const group of ['legs', 'arms', 'spine', 'shoulders'])
       soldiers.modifier('proportions').set(ids, group, randoms(count, 0.88, 1.12));
-    const armed = ids.subarray(0, Math.max(MOST_ARMED - first, 0));
+    const armed = ids.subarray(0, Math.max(MAX_ARMED - first, 0));
     for (const { crowd, joint } of armed.length > 0 ? props : [])
       crowd.attach(crowd.spawnMany(armed.length), soldiers, armed, joint);
     this.equip(ids);

@@ -2,7 +2,7 @@ import type { Engine } from 'phalanx-gpu';
 
 /** A longer pause, as in a hidden tab, counts as this many seconds. */
 const LONGEST_STEP = 0.5;
-const MOST_FRAMES_IN_FLIGHT = 3;
+const MAX_FRAMES_IN_FLIGHT = 3;
 
 /**
  * Calls `frame` with the seconds since its last call, in a page or a worker. It skips turns while the GPU is behind,
@@ -16,7 +16,7 @@ export async function runFrames(engine: Engine, frame: (dt: number) => void): Pr
   const finished = (): void => void inFlight--;
   for (;;) {
     const now = await new Promise(requestAnimationFrame);
-    if (inFlight >= MOST_FRAMES_IN_FLIGHT) continue;
+    if (inFlight >= MAX_FRAMES_IN_FLIGHT) continue;
     frame(Math.min(Math.max(now - last, 0) / 1000, LONGEST_STEP));
     last = now;
     inFlight++;

@@ -7,7 +7,7 @@ const ROOM = 3.2;
 const CLIPS = ['idle', 'idle', 'walk', 'walk', 'walk', 'run', 'run', 'fall', 'roll'];
 const SECONDS_PER_CLIP = 7;
 /** In the whole crowd. It keeps the page's own work small however many there are. */
-const MOST_CHANGES_PER_SECOND = 3000;
+const MAX_CHANGES_PER_SECOND = 3000;
 
 const pick = <T>(list: readonly T[]): T => list[Math.floor(Math.random() * list.length)];
 
@@ -39,7 +39,7 @@ export class Gathering {
   }
 
   update(dt: number): void {
-    this.changesDue += dt * Math.min(this.ids.length / SECONDS_PER_CLIP, MOST_CHANGES_PER_SECOND);
+    this.changesDue += dt * Math.min(this.ids.length / SECONDS_PER_CLIP, MAX_CHANGES_PER_SECOND);
     for (; this.changesDue >= 1 && this.ids.length > 0; this.changesDue--)
       this.playAny(pick(this.ids), 0.3 + Math.random() * 0.5);
   }

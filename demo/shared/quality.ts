@@ -11,7 +11,7 @@ export interface Quality {
   readonly renderer: RendererOptions;
 }
 
-export const MOST_COUNT = 1_000_000;
+export const MAX_COUNT = 1_000_000;
 const SOFTWARE = {
   startCount: 100,
   triangleBudget: 80_000,
@@ -23,7 +23,7 @@ const HARDWARE = { startCount: 2000, triangleBudget: 8_000_000, mostPixels: 3_70
 /** The size of crowd that the address asks for, as in `?count=5000`. */
 export function askedCount(): number | undefined {
   const count = Math.floor(Number(new URLSearchParams(location.search).get('count')));
-  return count > 0 ? Math.min(count, MOST_COUNT) : undefined;
+  return count > 0 ? Math.min(count, MAX_COUNT) : undefined;
 }
 
 /** @param isFull Asks as much of a software adapter as of a GPU. */

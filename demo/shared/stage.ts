@@ -17,7 +17,7 @@ export interface Stage {
 }
 
 /** The examples are framed for a canvas at least this much wider than tall. */
-const LEAST_ASPECT = 1.25;
+const MIN_ASPECT = 1.25;
 
 export async function createStage(view: Partial<Orbit> = {}): Promise<Stage> {
   const canvas = element<HTMLCanvasElement>('canvas');
@@ -25,7 +25,7 @@ export async function createStage(view: Partial<Orbit> = {}): Promise<Stage> {
   const quality = chooseQuality(engine.device);
   const renderer = await createRenderer(engine, canvas, quality.renderer);
   const distance =
-    (view.distance ?? 4) * Math.max((LEAST_ASPECT * canvas.clientHeight) / canvas.clientWidth, 1);
+    (view.distance ?? 4) * Math.max((MIN_ASPECT * canvas.clientHeight) / canvas.clientWidth, 1);
   const orbit = new OrbitCamera(canvas, { pitch: 0.22, ...view, distance });
   const handles: Handle[] = [];
   let time = 0;

@@ -2,7 +2,7 @@
 // which give the reasons and the units.
 
 const SPARE_DIP = 0.02;
-const LEAST_DIP = 0.005;
+const MIN_DIP = 0.005;
 const RELEASE = 3.0;
 const LEVELLING_STEPS = 4;
 
@@ -90,7 +90,7 @@ fn levelSole(leader: LeaderFooting, joint: Joint, side: u32) {
   let rise = dot(positionOf(matrix), ground.up) - select(ground.toe, ground.ankle, settings.isStiff);
   let room = rise - min(min(leader.wanted.x, leader.wanted.y), 0);
   let lifted = select(0.0, max(leader.wanted[side], 0), settings.isStiff);
-  let most = max(room - min(lifted, room) / 2, LEAST_DIP * settings.legLength);
+  let most = max(room - min(lifted, room) / 2, MIN_DIP * settings.legLength);
 
   let up = upInAxesOf(matrix, ground.up);
   var dip = soleDip(sole, up);

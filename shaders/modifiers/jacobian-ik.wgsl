@@ -9,7 +9,7 @@ struct Inputs {
 const WORK_PER_LINK = 4u;
 // How free a link is after a round in which a limit stopped it.
 const AT_LIMIT = 0.05;
-const LEAST_CAUTION = 0.05;
+const MIN_CAUTION = 0.05;
 const UNIT = mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1);
 
 var<private> goals: array<vec3f, TIP_COUNT>;
@@ -72,7 +72,7 @@ fn solveTree(largestGain: f32) {
       break;
     }
     // As in Levenberg-Marquardt, steps grow while they pay. The last ones are safe, so that a compromise settles.
-    caution = select(1, max(caution * 0.5, LEAST_CAUTION), cost < lastCost && left > rounds / 4);
+    caution = select(1, max(caution * 0.5, MIN_CAUTION), cost < lastCost && left > rounds / 4);
     lastCost = cost;
     buildSystem(caution);
     solveSystem();

@@ -12,7 +12,7 @@ struct Limb {
 // Below this sine of its bend a limb counts as nearly straight, and leans on Limb.bend.
 const NEARLY_STRAIGHT = 0.1;
 // Only a limb with non-uniform scale, whose lower bone changes length as it turns, takes more than one.
-const MOST_LIMB_ROUNDS = 16u;
+const MAX_LIMB_ROUNDS = 16u;
 
 // `parent` is parentMatrix(limb.root). `goal` and `pole` are in model space; `hasPole` false keeps the animated
 // bend. `softness` is the share of the limb's length over which it eases into full stretch.
@@ -53,7 +53,7 @@ fn solveLimb(limb: Limb, parent: Affine, goal: vec3f, pole: vec3f, hasPole: bool
     middleRotation = quatNormalize(quatMultiply(turn, middleRotation));
     lower = transformVector(middleParent, quatRotate(middleRotation, tipOffset));
     rounds++;
-    if (abs(length(lower) - lowerLength) <= 1e-5 * lowerLength || rounds >= MOST_LIMB_ROUNDS) {
+    if (abs(length(lower) - lowerLength) <= 1e-5 * lowerLength || rounds >= MAX_LIMB_ROUNDS) {
       break;
     }
   }

@@ -4,7 +4,7 @@ import { mixMorphTracks, type MorphSource } from './morph-tracks.js';
 import type { Skeleton } from './skeleton.js';
 
 /** Below this share of a clip's joints, the two skeletons are taken for different rigs. */
-const LEAST_MATCHING_SHARE = 0.3;
+const MIN_MATCHING_SHARE = 0.3;
 
 const boundClips = new WeakMap<Clip, WeakMap<Skeleton, Clip>>();
 
@@ -63,7 +63,7 @@ export function bindClip(operation: string, clip: Clip, skeleton: Skeleton): Cli
   for (const track of mixMorphTracks([...morphSources].map(([target, track]) => ({ target, track }))))
     tracks.set(`morph ${track.target}`, track);
   const matched = [...moved].filter((joint) => joints[joint] >= 0).length;
-  const needed = Math.min(moved.size, skeleton.jointCount) * LEAST_MATCHING_SHARE;
+  const needed = Math.min(moved.size, skeleton.jointCount) * MIN_MATCHING_SHARE;
   if (matched < needed || (tracks.size === 0 && clip.tracks.length > 0)) {
     throw new PhalanxError(
       'invalid-argument',

@@ -13,7 +13,7 @@ import { completeMaterial, type Material } from './material.js';
 import {
   emptyInfluences,
   keepHeaviestFour,
-  MOST_SKIN_JOINTS,
+  MAX_SKIN_JOINTS,
   rigidInfluences,
   type Influences,
 } from './mesh-influences.js';
@@ -228,7 +228,7 @@ function restSkin(operation: string, skeleton: Skeleton): Skin {
 
 function buildSkin(operation: string, skeleton: Skeleton, options: SkinInput): Skin {
   checkOptions(operation, options, ['joints', 'inverseBinds']);
-  checkInteger(operation, 'the number of skin.joints', options.joints?.length, 1, MOST_SKIN_JOINTS);
+  checkInteger(operation, 'the number of skin.joints', options.joints?.length, 1, MAX_SKIN_JOINTS);
   const joints = Uint32Array.from(options.joints, (joint) => jointIndex(operation, skeleton, joint));
   if (options.inverseBinds) {
     const inverseBinds = copyNumbers(

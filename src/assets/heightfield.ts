@@ -14,7 +14,7 @@ export interface HeightfieldOptions {
   origin?: ArrayLike<number>;
 }
 
-const MOST_SIDE = 2048;
+const MAX_SIDE = 2048;
 
 /**
  * Ground that the CPU, the modifiers and the built-in renderer all see alike. Each cell is two flat triangles, which
@@ -30,15 +30,10 @@ export class Heightfield {
   constructor(operation: string, options: HeightfieldInput) {
     checkOptions(`${operation}: heightfield`, options, ['heights', 'columns', 'cellSize', 'origin']);
     const { heights, columns, cellSize = 1, origin = [0, 0] } = options;
-    this.columns = checkInteger(operation, 'heightfield.columns', columns, 2, MOST_SIDE);
+    this.columns = checkInteger(operation, 'heightfield.columns', columns, 2, MAX_SIDE);
     const rows = heights?.length / columns;
-    if (!Number.isInteger(rows) || rows < 2 || rows > MOST_SIDE)
-      throw invalidArgument(
-        operation,
-        'heightfield.heights',
-        `2 to ${MOST_SIDE} rows of ${columns}`,
-        heights,
-      );
+    if (!Number.isInteger(rows) || rows < 2 || rows > MAX_SIDE)
+      throw invalidArgument(operation, 'heightfield.heights', `2 to ${MAX_SIDE} rows of ${columns}`, heights);
     checkNumbers(operation, 'heightfield.heights', heights, rows * columns);
     this.cellSize = checkNumber(operation, 'heightfield.cellSize', cellSize, 1e-6);
     this.heights = new Float32Array(heights);

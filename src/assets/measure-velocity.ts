@@ -10,16 +10,16 @@ export interface MeasureVelocityOptions {
 }
 
 const SAMPLES_PER_SECOND = 120;
-const MOST_SAMPLES = 1024;
+const MAX_SAMPLES = 1024;
 /** A foot is planted while within this share of its lift above its lowest. */
 const PLANTED_SHARE = 0.15;
 /** An ankle may dip in mid-air, so it also needs its toes within this share of their lift. */
 const TOES_DOWN_SHARE = 0.3;
 /** Shares of the skeleton's size. */
-const LEAST_STRIDE = 0.02;
+const MIN_STRIDE = 0.02;
 const HIGHEST_FOOT = 0.1;
 /** Skeleton sizes per second, below which a clip counts as standing still. */
-const LEAST_SPEED = 0.02;
+const MIN_SPEED = 0.02;
 
 /** A joint's model-space coordinates at each sample. */
 type Path = readonly [x: number[], y: number[], z: number[]];
@@ -64,7 +64,7 @@ function findFeet(clip: Clip, paths: readonly Path[]): Foot[] {
     return [...(path ? [{ path, toes }] : []), ...(toes ? [{ path: toes }] : [])];
   });
   if (named.length > 0) return named;
-  const moving = paths.filter(([x, , z]) => Math.hypot(spread(x), spread(z)) > LEAST_STRIDE * size);
+  const moving = paths.filter(([x, , z]) => Math.hypot(spread(x), spread(z)) > MIN_STRIDE * size);
   const lowest = Math.min(...moving.map(([, y]) => Math.min(...y)));
   return moving.filter(([, y]) => Math.min(...y) <= lowest + HIGHEST_FOOT * size).map((path) => ({ path }));
 }
@@ -86,7 +86,7 @@ export function measureVelocity(clip: Clip, options: MeasureVelocityOptions = {}
   const joints = feet?.map((name) => clip.skeleton.joint(name, 'measureVelocity'));
   if (clip.duration === 0) return [0, 0, 0];
 
-  const intervals = Math.min(Math.max(Math.round(clip.duration * SAMPLES_PER_SECOND), 32), MOST_SAMPLES);
+  const intervals = Math.min(Math.max(Math.round(clip.duration * SAMPLES_PER_SECOND), 32), MAX_SAMPLES);
   const paths = tracePaths(clip, intervals);
   const perSecond = intervals / clip.duration;
   const slides: [number[], number[]] = [[], []];
@@ -103,5 +103,5 @@ export function measureVelocity(clip: Clip, options: MeasureVelocityOptions = {}
   }
   // The median passes over the heel's strike and the toe's push, when a low foot is not yet or no longer still.
   const [x, z] = slides.map(median);
-  return Math.hypot(x, z) < LEAST_SPEED * statureOf(clip.skeleton).size ? [0, 0, 0] : [x, 0, z];
+  return Math.hypot(x, z) < MIN_SPEED * statureOf(clip.skeleton).size ? [0, 0, 0] : [x, 0, z];
 }

@@ -19,7 +19,7 @@ export interface Influences {
 }
 
 /** Skins index their joints with 16 bits. */
-export const MOST_SKIN_JOINTS = 0x10000;
+export const MAX_SKIN_JOINTS = 0x10000;
 
 export function emptyInfluences(vertexCount: number): Influences {
   return {

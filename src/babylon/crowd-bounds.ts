@@ -1,7 +1,7 @@
 import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import type { Crowd } from '../crowd/index.js';
 
-const MOST_PER_FRAME = 4096;
+const MAX_PER_FRAME = 4096;
 
 /**
  * A box around a crowd, in its own space, for Babylon.js to fit shadows to. A large crowd is measured a share at
@@ -23,7 +23,7 @@ export class CrowdBounds {
       round.max.setAll(-Infinity);
     }
     const position = [0, 0, 0];
-    for (const id of this.waiting.subarray(0, MOST_PER_FRAME)) {
+    for (const id of this.waiting.subarray(0, MAX_PER_FRAME)) {
       // A prop's position counts from its carrier, whose own box takes it in.
       if (!crowd.has(id) || crowd.poser.plan.links.hook(crowd.slot(id))) continue;
       const [x, y, z] = crowd.position(id, position);
@@ -31,7 +31,7 @@ export class CrowdBounds {
       round.min.minimizeInPlaceFromFloats(x - reach, y - reach, z - reach);
       round.max.maximizeInPlaceFromFloats(x + reach, y + reach, z + reach);
     }
-    this.waiting = this.waiting.subarray(MOST_PER_FRAME);
+    this.waiting = this.waiting.subarray(MAX_PER_FRAME);
     if (round.min.x === Infinity) return;
     if (this.waiting.length === 0) {
       this.min.copyFrom(round.min);

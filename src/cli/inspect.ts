@@ -5,10 +5,10 @@ import type { Vrm } from '../assets/vrm.js';
 import { PhalanxError } from '../common/errors.js';
 import { rootMotionSettings } from '../control/motion/root-motion-options.js';
 import { findRootPath, frameAt, isMoving } from '../control/motion/root-path.js';
-import { ClipTables } from '../gpu/clips/clip-tables.js';
-import { characterShape } from '../gpu/rig/character-shape.js';
-import { layOutPalette } from '../gpu/rig/palette-layout.js';
-import { packVertexData } from '../gpu/rig/vertex-data.js';
+import { ClipTables } from '../bake/clips/clip-tables.js';
+import { characterShape } from '../bake/rig/character-shape.js';
+import { layOutPalette } from '../bake/rig/palette-layout.js';
+import { packVertexData } from '../bake/rig/vertex-data.js';
 import { humanoidProfile, missingBones } from '../humanoid/profile.js';
 
 /** What `rootMotion: true` takes out of one pass through a clip, in the file's units. */

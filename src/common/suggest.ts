@@ -1,7 +1,7 @@
 import { PhalanxError } from './errors.js';
 import { toText } from './to-text.js';
 
-const MOST_NAMES_LISTED = 8;
+const MAX_NAMES_LISTED = 8;
 const LONGEST_NAME_COMPARED = 64;
 
 function editDistance(a: string, b: string): number {
@@ -44,7 +44,7 @@ export function suggest(wanted: string, names: readonly string[]): string {
   const closest = closestName(wanted, names);
   if (closest !== undefined) return `Did you mean "${closest}"?`;
   if (names.length === 0) return 'There are none.';
-  const listed = names.slice(0, MOST_NAMES_LISTED).map((name) => `"${toText(name)}"`);
+  const listed = names.slice(0, MAX_NAMES_LISTED).map((name) => `"${toText(name)}"`);
   const more = names.length - listed.length;
   return `Known: ${listed.join(', ')}${more > 0 ? ` and ${more} more` : ''}.`;
 }

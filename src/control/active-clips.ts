@@ -1,6 +1,6 @@
-import { NO_GATE, STEP_KIND } from '../recipe/layout.js';
+import { NO_MASK, ENTRY_KIND } from '../blend-list/layout.js';
 import type { Simulation } from './simulation.js';
-import { gateOf, isInside } from './step-list.js';
+import { gateOf, isInside } from './blend-list-builder.js';
 
 /** A clip that shows in a character's pose. */
 export interface ActiveClip {
@@ -25,10 +25,10 @@ export function activeClips(simulation: Simulation, slot: number): ActiveClip[] 
   const clips = steps.slice(0, count).flatMap(({ take, kind, gate, layer, ...step }): ActiveClip[] => {
     if (!take?.sources) return [];
     let { weight } = step;
-    for (let side = gate; side !== NO_GATE; side = steps[gateOf(side)].gate)
+    for (let side = gate; side !== NO_MASK; side = steps[gateOf(side)].gate)
       if (isInside(side)) weight *= steps[gateOf(side)].weight;
     const { duration } = take.sources.clip;
-    const isBack = kind === STEP_KIND.pingPong && step.time > duration;
+    const isBack = kind === ENTRY_KIND.pingPong && step.time > duration;
     const time = Math.min(Math.max(isBack ? 2 * duration - step.time : step.time, 0), duration);
     return [{ clip: take.name, time, speed: isBack ? -step.rate : step.rate, weight, isAdditive: layer > 0 }];
   });

@@ -1,5 +1,5 @@
 // When each character next needs the CPU. Until then it sleeps, and the GPU carries its pose forward.
-import { MOST_RECIPE_AGE } from '../recipe/layout.js';
+import { MAX_BLEND_LIST_AGE } from '../blend-list/layout.js';
 import { grown } from './grow.js';
 import { HEAD } from './record-layout.js';
 
@@ -12,17 +12,17 @@ export function stagger(slot: number): number {
 }
 
 /** Seconds. Refreshes are spread out, so that characters spawned together are not refreshed together. */
-export function recipeLife(slot: number): number {
-  return MOST_RECIPE_AGE * (0.4 + 0.55 * stagger(slot));
+export function blendListLife(slot: number): number {
+  return MAX_BLEND_LIST_AGE * (0.4 + 0.55 * stagger(slot));
 }
 
 /**
- * The crowd time at which a character must be planned again: its plan runs out, or its recipe is due a refresh.
+ * The crowd time at which a character must be planned again: its plan runs out, or its blend list is due a refresh.
  *
  * @param head Where its head lies in `record`.
  */
 export function replanTime(slot: number, record: Float64Array, head: number): number {
-  return record[head + HEAD.plannedAt] + Math.min(record[head + HEAD.span], recipeLife(slot));
+  return record[head + HEAD.plannedAt] + Math.min(record[head + HEAD.span], blendListLife(slot));
 }
 
 /** A crowd time for each slot, and a quick way to list those whose time has come. */
@@ -76,7 +76,7 @@ export class Alarms {
 }
 
 export class Agenda {
-  /** The earliest of: its next event, the end of its plan, and when its recipe would be too old for the GPU. */
+  /** The earliest of: its next event, the end of its plan, and when its blend list would be too old for the GPU. */
   readonly busy = new Alarms();
   /** When its root motion is next applied. Minus infinity for every update. */
   readonly ticks = new Alarms();

@@ -1,4 +1,4 @@
-import { clockStamp } from '../recipe/layout.js';
+import { clockStamp } from '../blend-list/layout.js';
 
 /** Seconds: about 48 days. A longer step counts as this long, so that the clock keeps its precision. */
 export const LONGEST_STEP = 2 ** 22;

@@ -269,7 +269,7 @@ export class CrowdController extends CrowdPlayer {
     if (!this.hasWarned && this.core.bank.takes.length > 1) this.warn();
   }
 
-  /** @internal Brings recipes and placements up to date with all commands so far. */
+  /** @internal Brings blend lists and placements up to date with all commands so far. */
   flush(): void {
     this.core.checkLive('flush');
     this.core.scheduler.flush();

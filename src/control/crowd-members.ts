@@ -3,7 +3,7 @@ import { checkInteger, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { checkSingleId, type Ids } from '../common/ids.js';
 import { holdsObjects, writeVectors, type Vector3Like, type Vector4Like } from '../common/vectors.js';
-import type { PoseSource } from '../recipe/pose-source.js';
+import type { PoseSource } from '../blend-list/pose-source.js';
 import type { ControllerCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';
 import { translatePlace } from './motion/places.js';

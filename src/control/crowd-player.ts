@@ -5,7 +5,7 @@ import { REST_REQUEST, type ClipSet } from './clips/clip-bank.js';
 import type { ControllerCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';
 import { CrowdMembers } from './crowd-members.js';
-import { MOST_QUEUED, type Cue } from './nodes/player-node.js';
+import { MAX_QUEUED, type Cue } from './nodes/player-node.js';
 import {
   FADE_OPTIONS,
   forEachCue,
@@ -105,10 +105,10 @@ export class CrowdPlayer extends CrowdMembers {
     const cue = player.cue('queue', clip ?? '', options, QUEUE_OPTIONS);
     const count = selectFor(core, ids, 'queue', cue);
     for (let i = 0; i < count; i++) {
-      if (player.node.queueLength(core.planner.copyIn(core.selected[i])) < MOST_QUEUED) continue;
+      if (player.node.queueLength(core.planner.copyIn(core.selected[i])) < MAX_QUEUED) continue;
       throw new PhalanxError(
         'limit-exceeded',
-        `queue: ${MOST_QUEUED} clips are already waiting. play() empties the queue.`,
+        `queue: ${MAX_QUEUED} clips are already waiting. play() empties the queue.`,
       );
     }
     editSelected(core, count, (walk) => player.node.enqueue(walk, cue));

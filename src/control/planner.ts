@@ -1,6 +1,6 @@
 // Brings a character's record into the walk, has the graph plan its next stretch of time, and puts it back.
 import type { RowTable } from '../common/row-table.js';
-import { clockStamp, RECIPE } from '../recipe/layout.js';
+import { clockStamp, BLEND_LIST } from '../blend-list/layout.js';
 import type { ClipBank } from './clips/clip-bank.js';
 import type { SwapFades } from './clips/swap-fades.js';
 import type { Clock } from './clock.js';
@@ -12,7 +12,7 @@ import type { Voices } from './voices.js';
 import { INSTANT, KNOT, type Walk } from './walk.js';
 
 /** A walk is repeated while nodes change course under others that wait on them, up to this many times. */
-const MOST_PASSES = 8;
+const MAX_PASSES = 8;
 /** Records start with room for a simple plan, so that most never have to move. */
 const USUAL_PLAN_LENGTH = SPEAKER.size + CLOCK.size;
 
@@ -24,14 +24,14 @@ export interface PlannerParts {
   readonly roster: Roster;
   readonly bank: ClipBank;
   readonly swapFades: SwapFades;
-  readonly recipes: RowTable;
+  readonly blendLists: RowTable;
   readonly clock: Clock;
 }
 
 export class Planner {
   /** Input: the crowd time to which `load` brings the record. */
   time = 0.5;
-  /** Samples left out of recipes, so far. */
+  /** Samples left out of blend lists, so far. */
   dropped = 0;
   private readonly triggers: readonly number[];
 
@@ -111,7 +111,7 @@ export class Planner {
     const { state } = walk;
     const { triggers } = this;
     walk.knot = KNOT;
-    for (let pass = 0; pass < MOST_PASSES; pass++) {
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
       walk.begin();
       for (let i = 0; i < triggers.length; i++)
         if (state[triggers[i]] === TRIGGER.lapsing) state[triggers[i]] = TRIGGER.fired;
@@ -133,11 +133,12 @@ export class Planner {
       if (state[at + BLOCK.isKept] === 0) state[at + BLOCK.owner] = DISCARDED;
   }
 
-  writeRecipe(slot: number): void {
-    const { walk, recipes, clock } = this.parts;
-    this.dropped += walk.steps.write(recipes, slot, walk.layerCount);
+  writeBlendList(slot: number): void {
+    const { walk, blendLists, clock } = this.parts;
+    this.dropped += walk.steps.write(blendLists, slot, walk.layerCount);
     const time = Math.min(walk.state[HEAD.plannedAt], clock.now);
-    recipes.u32[slot * recipes.stride + RECIPE.stamp] = time === clock.now ? clock.stamp : clockStamp(time);
+    blendLists.u32[slot * blendLists.stride + BLEND_LIST.stamp] =
+      time === clock.now ? clock.stamp : clockStamp(time);
   }
 
   /** Writes the walk back with no plan. The character must be planned before time moves on. */

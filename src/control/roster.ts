@@ -4,7 +4,7 @@ import { checkSingleId } from '../common/ids.js';
 import { toText } from '../common/to-text.js';
 import { grown } from './grow.js';
 
-export const MOST_CHARACTERS = 1 << 22;
+export const MAX_CHARACTERS = 1 << 22;
 
 /** Ids stay below this, so that JavaScript engines hold them unboxed. */
 export const ID_RANGE = 1 << 30;
@@ -46,10 +46,10 @@ export class Roster {
   }
 
   checkRoom(operation: string, more: number): void {
-    if (this.count + more <= MOST_CHARACTERS) return;
+    if (this.count + more <= MAX_CHARACTERS) return;
     throw new PhalanxError(
       'limit-exceeded',
-      `${operation}: a crowd holds at most ${MOST_CHARACTERS} characters, and this has ${this.count}. Make a second crowd.`,
+      `${operation}: a crowd holds at most ${MAX_CHARACTERS} characters, and this has ${this.count}. Make a second crowd.`,
     );
   }
 

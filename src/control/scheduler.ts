@@ -1,7 +1,7 @@
 // Moves a crowd through time. A character is planned when a command has changed it or its plan runs out, at
 // that very time and not at the end of the step, so that nothing depends on the size of the steps.
 import type { RowTable } from '../common/row-table.js';
-import { recipeLife, replanTime, type Agenda } from './agenda.js';
+import { blendListLife, replanTime, type Agenda } from './agenda.js';
 import type { ClipBank } from './clips/clip-bank.js';
 import type { Clock } from './clock.js';
 import { Announcer } from './events/announcer.js';
@@ -37,7 +37,7 @@ export interface SchedulerParts {
   readonly bank: ClipBank;
   readonly log: EventLog;
   readonly places: Places;
-  readonly recipes: RowTable;
+  readonly blendLists: RowTable;
   readonly tickRate: TickRate;
   /** Undefined without root motion. */
   readonly mover: Mover | undefined;
@@ -200,7 +200,7 @@ export class Scheduler {
         planner.time = clock.now;
         // A transition that is skipped counts too, since nobody knows what events it would have led to.
         log.dropped += Math.max(announcer.dropToNow(slot), Number(isDue));
-      } else if (!isDue && plannedAt + recipeLife(slot) > clock.now) return isReplanned;
+      } else if (!isDue && plannedAt + blendListLife(slot) > clock.now) return isReplanned;
       const eventsBefore = log.length;
       this.replan(slot);
       if (isSpent) return true;
@@ -225,7 +225,7 @@ export class Scheduler {
     const { planner, mover, walk, voices, agenda } = this.parts;
     const { state } = walk;
     planner.walkGraph();
-    planner.writeRecipe(slot);
+    planner.writeBlendList(slot);
     mover?.follow(slot, voices, state);
     planner.store(slot);
     this.soloists.forget(slot);

@@ -4,8 +4,8 @@ import { checkChoice, checkInteger, checkNumber, checkOptions, invalidArgument }
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import { RowTable } from '../common/row-table.js';
-import { MOST_STEPS, RECIPE, STEP } from '../recipe/layout.js';
-import type { PoseSource } from '../recipe/pose-source.js';
+import { MAX_BLEND_ENTRIES, BLEND_LIST, BLEND_ENTRY } from '../blend-list/layout.js';
+import type { PoseSource } from '../blend-list/pose-source.js';
 import { Agenda } from './agenda.js';
 import { checkSeconds } from './checks.js';
 import { ClipBank, type ClipSet } from './clips/clip-bank.js';
@@ -37,7 +37,7 @@ export interface SlotListener {
 }
 
 export interface ControllerCounts {
-  /** In the last update: characters that woke, plans made, and samples left out of recipes. */
+  /** In the last update: characters that woke, plans made, and samples left out of blend lists. */
   ticked: number;
   planned: number;
   dropped: number;
@@ -72,7 +72,7 @@ export class Simulation {
   readonly log = new EventLog();
   readonly listeners = new Listeners(this.log, this.roster, this.clock);
   readonly places = new Places(this.clock);
-  readonly recipes = new RowTable(RECIPE.words + STEP.words);
+  readonly blendLists = new RowTable(BLEND_LIST.words + BLEND_ENTRY.words);
   readonly slotListeners: SlotListener[] = [];
   readonly counts: ControllerCounts = { ticked: 0, planned: 0, dropped: 0 };
   readonly rootMotion: RootMotion | undefined;
@@ -108,7 +108,7 @@ export class Simulation {
     checkOptions(OPERATION, options, CONTROLLER_OPTIONS);
     const { graph, clipEvents = 'dominant', fixedStep, rootMotion = false } = options;
     const library = libraryOf(options);
-    const mostSteps = checkInteger(OPERATION, 'mostSteps', options.mostSteps ?? 16, 2, MOST_STEPS);
+    const mostSteps = checkInteger(OPERATION, 'mostSteps', options.mostSteps ?? 16, 2, MAX_BLEND_ENTRIES);
     if (fixedStep !== undefined)
       this.fixedSteps = new StepQueue(checkNumber(OPERATION, 'fixedStep', fixedStep, 1e-4, 60));
     this.tickRate = new TickRate(options.tickRate);
@@ -123,7 +123,7 @@ export class Simulation {
     this.initialState = initialStateOf(this.program);
     this.walk = new Walk(this.program.stateSize, mostSteps, this.bank, this.log);
 
-    const { roster, clock, records, agenda, log, places, recipes, bank, voices, program, walk, tickRate } =
+    const { roster, clock, records, agenda, log, places, blendLists, bank, voices, program, walk, tickRate } =
       this;
     const parts = {
       roster,
@@ -132,7 +132,7 @@ export class Simulation {
       agenda,
       log,
       places,
-      recipes,
+      blendLists,
       bank,
       voices,
       program,
@@ -149,7 +149,13 @@ export class Simulation {
       get slotCount() {
         return roster.slotCount;
       },
-      ...{ recipes, placements: places.table, clips: bank.slots, masks: voices.masks, mostSteps },
+      ...{
+        blendLists,
+        transforms: places.table,
+        clips: bank.slots,
+        masks: voices.masks,
+        maxBlendEntries: mostSteps,
+      },
       hasAdditive: program.hasAdditive,
     };
     bank.beforeSwap = (sets) => this.prepareSwap(sets);
@@ -190,20 +196,20 @@ export class Simulation {
     this.agenda.clear(slot);
     this.places.add(slot);
     this.mover?.add(slot);
-    this.recipes.reserve(slot + 1);
+    this.blendLists.reserve(slot + 1);
     this.noteJump(slot);
   }
 
   removeRows(slot: number): void {
-    const { recipes } = this;
+    const { blendLists } = this;
     this.scheduler.announcer.settle(slot);
     this.bank.hold(this.records.entries[slot * ENTRY.size + ENTRY.clipSet], -1);
     this.swapFades.end(slot);
     this.scheduler.clearStale(slot);
     this.records.free(slot);
     this.agenda.clear(slot);
-    recipes.u32.fill(0, slot * recipes.stride, (slot + 1) * recipes.stride);
-    recipes.touch(slot);
+    blendLists.u32.fill(0, slot * blendLists.stride, (slot + 1) * blendLists.stride);
+    blendLists.touch(slot);
   }
 
   /** Returns the new character's slot. The caller places it, then calls the slot listeners. */
@@ -242,8 +248,8 @@ export class Simulation {
   /** Has stateful modifiers, such as springs, start afresh. */
   noteJump(slot: number): void {
     this.resets = (this.resets % 2 ** 30) + 1;
-    this.recipes.u32[slot * this.recipes.stride + RECIPE.resets] = this.resets;
-    this.recipes.touch(slot);
+    this.blendLists.u32[slot * this.blendLists.stride + BLEND_LIST.resets] = this.resets;
+    this.blendLists.touch(slot);
   }
 
   /** Sets one double of a character's head or parameters. Its plan does not depend on them until it is remade. */

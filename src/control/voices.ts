@@ -1,11 +1,11 @@
 // Turns a clip that a walk reaches into a step for the GPU, a speaker for its events, and a traveller for
 // its root motion.
-import { NO_GATE, STEP_KIND } from '../recipe/layout.js';
+import { NO_MASK, ENTRY_KIND } from '../blend-list/layout.js';
 import type { Take } from './clips/take.js';
 import { aimSpeaker } from './events/speakers.js';
 import { grown } from './grow.js';
 import { HEAD, SPEAKER, TRAVELLER } from './record-layout.js';
-import { gateOf, isInside } from './step-list.js';
+import { gateOf, isInside } from './blend-list-builder.js';
 import type { Walk } from './walk.js';
 
 /** How a clip came to be where it is, until that has been announced. */
@@ -81,18 +81,18 @@ export class Voices {
     step.weight = walk.weight;
     step.slope = walk.slope;
     step.kind = take.kind;
-    const isAtLoopEnd = this.isBackward && this.phase === 0 && take.kind === STEP_KIND.repeat;
+    const isAtLoopEnd = this.isBackward && this.phase === 0 && take.kind === ENTRY_KIND.repeat;
     step.time = (isAtLoopEnd ? LAST_PHASE : this.phase) * take.period;
     step.rate = this.rate * take.period;
     if (!take.isSection) return;
 
     // The GPU loops whole clips only, so a section is planned one pass at a time.
-    const passes = take.kind === STEP_KIND.pingPong ? 2 : 1;
+    const passes = take.kind === ENTRY_KIND.pingPong ? 2 : 1;
     const place = this.phase * passes;
     const rate = this.rate * passes;
     const pass = Math.floor(place + (rate < 0 ? -PHASE_TOLERANCE : PHASE_TOLERANCE));
     const isBack = passes === 2 && pass % 2 !== 0;
-    step.kind = STEP_KIND.none;
+    step.kind = ENTRY_KIND.none;
     if (take.loops || pass === 0) {
       step.time = take.start + take.length * (isBack ? 1 - (place - pass) : place - pass);
       step.rate = take.length * (isBack ? -rate : rate);
@@ -148,7 +148,7 @@ export class Voices {
     const isReversed = this.rate < 0;
     // On a loop's border it has landed on the side that it is about to play.
     const isOnBorder = take.loops && (this.phase < slack || this.phase > 1 - slack);
-    const phase = isOnBorder ? Number(isReversed && take.kind === STEP_KIND.repeat) : this.phase;
+    const phase = isOnBorder ? Number(isReversed && take.kind === ENTRY_KIND.repeat) : this.phase;
     for (let n = 0; n < moments.length; n++) {
       const i = isReversed ? moments.length - 1 - n : n;
       const isEnd = moments[i].type === 'finished' && n > 0;
@@ -160,7 +160,7 @@ export class Voices {
   /** Narrows the walk's weight to what it comes to on one joint, or on the joint where it is most. */
   private passGates(walk: Walk, joint: number): void {
     const { steps } = walk.steps;
-    for (let side = walk.gate; side !== NO_GATE; side = steps[gateOf(side)].gate) {
+    for (let side = walk.gate; side !== NO_MASK; side = steps[gateOf(side)].gate) {
       const gate = steps[gateOf(side)];
       const mask = joint !== ANY_JOINT ? this.masks[gate.id][joint] : isInside(side) ? 1 : 0;
       const sign = isInside(side) ? mask : -mask;

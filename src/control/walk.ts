@@ -1,12 +1,12 @@
 // One pass through the graph for one character: what the nodes read, and what they leave behind.
 // Numbers go from node to node in fields, not as arguments or results, which the engine would box.
-import { gateSide, NO_GATE, STEP_KIND } from '../recipe/layout.js';
+import { maskSide, NO_MASK, ENTRY_KIND } from '../blend-list/layout.js';
 import type { ClipBank, ClipSet } from './clips/clip-bank.js';
 import type { Take } from './clips/take.js';
 import type { EventKind, EventLog } from './events/event-log.js';
 import { grown } from './grow.js';
 import { BLOCK, CLOCK, DISCARDED, HEAD } from './record-layout.js';
-import { StepList } from './step-list.js';
+import { StepList } from './blend-list-builder.js';
 
 /** Seconds. Whatever is this near its end has ended. */
 export const INSTANT = 1e-7;
@@ -15,7 +15,7 @@ export const INSTANT = 1e-7;
 export const KNOT = 1 / 30;
 
 /** Doubles that one character's blocks may take, at least. */
-const LEAST_BLOCK_ROOM = 4096;
+const MIN_BLOCK_ROOM = 4096;
 
 /** Where a node's leading clip is. */
 export class Playhead {
@@ -52,7 +52,7 @@ export class Walk {
   slope = 0.5;
   /** Seconds of the node's time per second of the crowd's. */
   rate = 0.5;
-  gate = NO_GATE;
+  gate = NO_MASK;
   layer = 0;
   /** Whether it leads its blend, so that its events fire. */
   isAudible = true;
@@ -89,7 +89,7 @@ export class Walk {
     private readonly bank: ClipBank,
     readonly log: EventLog,
   ) {
-    this.state = new Float64Array(stateSize + Math.max(LEAST_BLOCK_ROOM, 16 * stateSize));
+    this.state = new Float64Array(stateSize + Math.max(MIN_BLOCK_ROOM, 16 * stateSize));
     this.steps = new StepList(mostSteps);
     this.clipSet = bank.set(0);
   }
@@ -100,7 +100,7 @@ export class Walk {
     this.weight = 1;
     this.slope = 0;
     this.rate = isActive ? state[HEAD.speed] : 0;
-    this.gate = NO_GATE;
+    this.gate = NO_MASK;
     this.layer = this.layerCount = this.clocksEnd = this.steps.count = 0;
     this.isAudible = true;
     this.isLive = isActive;
@@ -149,13 +149,13 @@ export class Walk {
     this.steps.hasGates = true;
     step.take = undefined;
     step.id = mask;
-    step.kind = STEP_KIND.gate;
+    step.kind = ENTRY_KIND.mask;
     step.gate = this.gate;
     step.layer = 0;
     step.time = step.rate = 0;
     step.weight = this.weight;
     step.slope = this.slope;
-    return gateSide(this.steps.count - 1, false);
+    return maskSide(this.steps.count - 1, false);
   }
 
   /** Returns the new block's address, or -1 if there is no room. */

@@ -5,7 +5,7 @@ import { RowTable } from '../common/row-table.js';
 import type { CrowdController } from '../control/crowd-controller.js';
 import { LINK } from '../gpu/link-layout.js';
 import type { CrowdGpu, LinkPlan } from '../gpu/crowd-gpu.js';
-import { PLACEMENT } from '../recipe/layout.js';
+import { TRANSFORM } from '../blend-list/layout.js';
 
 /** Where an attached character hangs. */
 export interface Hook {
@@ -168,8 +168,8 @@ export class Attachments implements LinkPlan {
   /** Notes how far the attached characters that changed now stand from their joints. Call before their rows are uploaded. */
   measureLoads(): void {
     if (this.carriers.size === 0) return;
-    const { placements, slotCount } = this.controller.source;
-    for (const table of [placements, this.table]) {
+    const { transforms, slotCount } = this.controller.source;
+    for (const table of [transforms, this.table]) {
       for (let slot = Math.min(table.changedBelow, slotCount) - 1; slot >= 0; slot--) this.measureLoad(slot);
       for (let i = 0; i < table.changedCount; i++) this.measureLoad(table.changedRows[i]);
     }
@@ -217,14 +217,14 @@ export class Attachments implements LinkPlan {
       .get(this.table.u32[at + LINK.carrier])
       ?.loads.get(this.table.u32[at + LINK.joint]);
     if (!load) return;
-    const { f32 } = this.controller.source.placements;
-    const position = slot * PLACEMENT.words + PLACEMENT.position;
+    const { f32 } = this.controller.source.transforms;
+    const position = slot * TRANSFORM.words + TRANSFORM.position;
     const scale = this.table.f32[at + LINK.scale];
     load.offset = Math.max(
       load.offset,
       Math.sqrt(f32[position] ** 2 + f32[position + 1] ** 2 + f32[position + 2] ** 2) * scale,
     );
-    load.scale = Math.max(load.scale, Math.abs(f32[slot * PLACEMENT.words + PLACEMENT.scale]) * scale);
+    load.scale = Math.max(load.scale, Math.abs(f32[slot * TRANSFORM.words + TRANSFORM.scale]) * scale);
   }
 
   private forget(slot: number): void {

@@ -3,12 +3,12 @@ import skinningWgsl from '../../shaders/skinning.wgsl?raw';
 import { partNames, type Mesh } from '../assets/mesh.js';
 import { checkNumber, invalidArgument } from '../common/check.js';
 import type { MeshLevel } from '../gpu/culler.js';
-import { MOST_LEVELS, MOST_LISTS } from '../gpu/palette-page.js';
-import { packVertexData, type VertexData } from '../gpu/rig/vertex-data.js';
+import { MAX_LEVELS, MAX_LISTS } from '../gpu/palette-page.js';
+import { packVertexData, type VertexData } from '../bake/rig/vertex-data.js';
 import type { Poser } from './poser.js';
 
 export type { MeshLevel } from '../gpu/culler.js';
-export type { MeshAttributes, VertexData } from '../gpu/rig/vertex-data.js';
+export type { MeshAttributes, VertexData } from '../bake/rig/vertex-data.js';
 
 /** The buffers for up to some tens of thousands of posed characters. Any of them may be replaced by the next pose. */
 export interface DrawPage {
@@ -81,7 +81,7 @@ export class CrowdDrawing {
     const index = view * this.levelCount + level;
     return {
       countAt: index,
-      recordsAt: MOST_LISTS + index * this.poser.liveGpu('drawing.list').palettePages[page].capacity,
+      recordsAt: MAX_LISTS + index * this.poser.liveGpu('drawing.list').palettePages[page].capacity,
     };
   }
 
@@ -95,8 +95,8 @@ export class CrowdDrawing {
 
   /** Sorts characters into these mesh LODs, finest first, from the next pose on. There can be 8. */
   setLevels(levels: readonly MeshLevel[]): void {
-    if (!(levels?.length >= 1 && levels.length <= MOST_LEVELS)) {
-      throw invalidArgument('setLevels', 'levels', `a list of 1 to ${MOST_LEVELS}`, levels);
+    if (!(levels?.length >= 1 && levels.length <= MAX_LEVELS)) {
+      throw invalidArgument('setLevels', 'levels', `a list of 1 to ${MAX_LEVELS}`, levels);
     }
     this.poser.settings.levels = levels.map(({ leastScreenSize, triangles }, level) => ({
       leastScreenSize: checkNumber(

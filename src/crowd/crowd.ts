@@ -13,8 +13,8 @@ import {
 import type { PreloadOptions } from '../control/clips/preload.js';
 import { CrowdController } from '../control/crowd-controller.js';
 import type { VisibilityCounts } from '../gpu/read-counts.js';
-import { characterShape } from '../gpu/rig/character-shape.js';
-import { layOutPalette } from '../gpu/rig/palette-layout.js';
+import { characterShape } from '../bake/rig/character-shape.js';
+import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { Attachments } from './attachments.js';
 import type { CrowdCode } from './crowd-code.js';
 import { CrowdDrawing } from './crowd-drawing.js';

@@ -5,7 +5,7 @@ import type { MorphBinding, Skeleton } from '../assets/skeleton.js';
 import { RowTable } from '../common/row-table.js';
 import { floatValue, type SavedValue } from '../common/saved-values.js';
 import { uniqueNames } from '../common/unique-names.js';
-import { morphEntryCount, MORPHS_PER_ENTRY } from '../gpu/clips/table-layout.js';
+import { morphEntryCount, MORPHS_PER_ENTRY } from '../bake/clips/table-layout.js';
 
 /** Per three morphs: a vec4 of weights, then a vec4 of amounts. */
 const ENTRY_WORDS = 8;

@@ -2,13 +2,13 @@ import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { TableSizes } from '../control/clips/clip-budget.js';
 import type { CrowdController } from '../control/crowd-controller.js';
-import { ClipTables, restTable } from '../gpu/clips/clip-tables.js';
+import { ClipTables, restTable } from '../bake/clips/clip-tables.js';
 import type { GpuContext } from '../gpu/context.js';
 import type { CrowdGpu, CrowdPlan, PoseSettings } from '../gpu/crowd-gpu.js';
 import type { PassRecorder } from '../gpu/pass-recorder.js';
 import type { PoseReader } from '../gpu/pose-reader.js';
 import type { VisibilityCounts } from '../gpu/read-counts.js';
-import type { CharacterShape } from '../gpu/rig/character-shape.js';
+import type { CharacterShape } from '../bake/rig/character-shape.js';
 import type { Attachments } from './attachments.js';
 import type { PosingCode } from './crowd-code.js';
 import { Drivers } from './drivers.js';
@@ -99,7 +99,7 @@ export class Poser {
     this.guard.run(this.gpu, 'drivers', () => this.drivers.update());
   }
 
-  /** Brings the recipes up to date, and loads the clips that they sample. This may move the tables of every crowd. */
+  /** Brings the blend lists up to date, and loads the clips that they sample. This may move the tables of every crowd. */
   loadClips(): void {
     const { gpu, controller } = this;
     controller.core.bank.beginCall();

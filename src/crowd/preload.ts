@@ -6,9 +6,9 @@ import { createTimeSlicer } from '../common/time-slicer.js';
 import { listPreloads, type PreloadItem, type PreloadOptions } from '../control/clips/preload.js';
 import { posedClipOf } from '../control/clips/take.js';
 import type { Simulation } from '../control/simulation.js';
-import { ClipTables } from '../gpu/clips/clip-tables.js';
-import type { CharacterShape } from '../gpu/rig/character-shape.js';
-import { findSegmentsInSlices } from '../recipe/clip-segments.js';
+import { ClipTables } from '../bake/clips/clip-tables.js';
+import type { CharacterShape } from '../bake/rig/character-shape.js';
+import { findSegmentsInSlices } from '../bake/clips/clip-segments.js';
 
 const OPERATION = 'preload';
 

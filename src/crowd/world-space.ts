@@ -1,8 +1,8 @@
 // Where characters and their joints are in the world, worked out on the CPU, through whatever carries them.
 import { mat4d, quatd } from 'wgpu-matrix';
 import { LARGEST_SCALE, SMALLEST_SCALE, type Transform } from '../control/transform.js';
-import { evaluateJoint } from '../recipe/evaluate.js';
-import { PLACEMENT } from '../recipe/layout.js';
+import { evaluateJoint } from '../blend-list/cpu-pose.js';
+import { TRANSFORM } from '../blend-list/layout.js';
 import type { Attachments } from './attachments.js';
 
 /** From a character's model space to the world. */
@@ -52,14 +52,14 @@ export function forEachBounds(
       [root, rootSlot] = [hook.carrier, hook.slot];
     if (root.isHidden(rootSlot)) continue;
     if (!radii.has(root)) radii.set(root, root.gpu()?.boundsRadius ?? 0);
-    const { f32 } = root.controller.source.placements;
-    const at = rootSlot * PLACEMENT.words;
+    const { f32 } = root.controller.source.transforms;
+    const at = rootSlot * TRANSFORM.words;
     visit(
       id,
       f32[at],
       f32[at + 1],
       f32[at + 2],
-      (radii.get(root) as number) * Math.abs(f32[at + PLACEMENT.scale]),
+      (radii.get(root) as number) * Math.abs(f32[at + TRANSFORM.scale]),
     );
   }
 }

@@ -35,7 +35,7 @@ const NO_PART = 0xffff;
 
 /** Edges are collapsed up to this share of the stand-in's error, and never past this share of the character's size. */
 const STAND_IN_MARGIN = 0.6;
-const MOST_SIMPLIFIED_ERROR = 0.035;
+const MAX_SIMPLIFIED_ERROR = 0.035;
 
 const builtBySkeleton = new WeakMap<Skeleton, Built[]>();
 
@@ -94,7 +94,7 @@ async function coarserLevels({ character, drawing }: Crowd, plan: LodPlan): Prom
   const screenSize = (error: number): number => Math.min(plan.error / Math.max(error, 1e-9), 1);
 
   const standIn = await buildStandIn(meshes, drawing.size, leastTriangles);
-  const mostError = Math.min(standIn.error * STAND_IN_MARGIN, MOST_SIMPLIFIED_ERROR);
+  const mostError = Math.min(standIn.error * STAND_IN_MARGIN, MAX_SIMPLIFIED_ERROR);
   const simplified = await simplifyMeshes(meshes, drawing.size, {
     leastTriangles,
     mostLevels: plan.levels - 2,

@@ -3,7 +3,7 @@ import type { CrowdDrawing } from '../crowd/index.js';
 import type { CrowdGeometry } from './crowd-geometry.js';
 import { BUFFER } from './gpu-flags.js';
 
-const MOST_VIEWS = 16;
+const MAX_VIEWS = 16;
 const ARGUMENT_BYTES = 20;
 const NO_LIST = 0xffffffff;
 
@@ -33,7 +33,7 @@ export class DrawArguments {
         compute: { module: device.createShaderModule({ code }) },
       });
     pipelines.set(device, this.pipeline);
-    this.drawCount = MOST_VIEWS * Math.max(geometry.batches.length, 1);
+    this.drawCount = MAX_VIEWS * Math.max(geometry.batches.length, 1);
     this.table = this.createBuffer(this.drawCount * 8, BUFFER.copyTo);
   }
 
@@ -79,7 +79,7 @@ export class DrawArguments {
     this.tableIsFor = { viewCount, levelCount };
     const { batches } = this.geometry;
     const words = new Uint32Array(this.drawCount * 2);
-    for (let view = 0; view < MOST_VIEWS; view++) {
+    for (let view = 0; view < MAX_VIEWS; view++) {
       batches.forEach(({ indices, level }, batch) => {
         const countAt =
           view < viewCount && level < levelCount ? this.drawing.list(0, view, level).countAt : NO_LIST;

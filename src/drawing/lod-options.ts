@@ -28,7 +28,7 @@ export type LodOption = boolean | SimplifyOptions | readonly LodLevel[];
 /** A `LodOption` that has been checked. `false` is an empty list. */
 export type LodPlan = Required<SimplifyOptions> | LodLevel[];
 
-const MOST_LEVELS = 8;
+const MAX_LEVELS = 8;
 const DEFAULTS: Required<SimplifyOptions> = { error: 0.001, leastTriangles: 60, levels: 6 };
 
 export function planLod(operation: string, lod: LodOption): LodPlan {
@@ -45,7 +45,7 @@ export function planLod(operation: string, lod: LodOption): LodPlan {
   return {
     error: checkNumber(operation, 'lod.error', error, 0, 1),
     leastTriangles: checkNumber(operation, 'lod.leastTriangles', leastTriangles, 1),
-    levels: checkInteger(operation, 'lod.levels', levels, 1, MOST_LEVELS),
+    levels: checkInteger(operation, 'lod.levels', levels, 1, MAX_LEVELS),
   };
 }
 
@@ -61,8 +61,8 @@ export function isSameList<T>(a: readonly T[], b: readonly T[]): boolean {
 }
 
 function checkLevels(operation: string, levels: readonly LodLevel[]): LodLevel[] {
-  if (levels.length >= MOST_LEVELS)
-    throw invalidArgument(operation, 'lod', `at most ${MOST_LEVELS - 1} coarser levels`, levels);
+  if (levels.length >= MAX_LEVELS)
+    throw invalidArgument(operation, 'lod', `at most ${MAX_LEVELS - 1} coarser levels`, levels);
   return levels.map((level, at) => {
     checkOptions(operation, level, ['meshes', 'below']);
     if (!Array.isArray(level.meshes) || !level.meshes.every((mesh) => mesh?.indices instanceof Uint32Array))

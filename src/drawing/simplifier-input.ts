@@ -89,7 +89,7 @@ function morphReach({ positions, morphTargets }: Mesh): Float32Array {
 
 /** @param firstAtPosition Per vertex, the first one with its position. */
 function weld(firstAtPosition: Uint32Array, channels: Channel[]): { welded: Uint32Array; seams: Uint8Array } {
-  const MOST_TWINS_TRIED = 32;
+  const MAX_TWINS_TRIED = 32;
   const differ = ({ values, width }: Channel, a: number, b: number): boolean => {
     for (let i = 0; i < width; i++) if (values[a * width + i] !== values[b * width + i]) return true;
     return false;
@@ -104,7 +104,7 @@ function weld(firstAtPosition: Uint32Array, channels: Channel[]): { welded: Uint
     twinsByFirst.set(first, twins);
     const equal = twins.find((twin) => !channels.some((channel) => differ(channel, twin, vertex)));
     if (equal !== undefined) welded[vertex] = equal;
-    else if (twins.length < MOST_TWINS_TRIED) twins.push(vertex);
+    else if (twins.length < MAX_TWINS_TRIED) twins.push(vertex);
     if (channels.some((channel) => channel.makesSeams && differ(channel, first, vertex)))
       seams[vertex] = seams[first] = PROTECT_SEAM;
   });

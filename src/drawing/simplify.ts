@@ -24,7 +24,7 @@ const ERROR_STEP = 1.3;
 /** Past this error a character is under a hundred pixels high, and its seams no longer show. */
 const LAST_ERROR_WITH_SEAMS = 0.012;
 /** A level that keeps more than this share of the one before is not worth its draws. */
-const MOST_SHARE_KEPT = 0.6;
+const MAX_SHARE_KEPT = 0.6;
 
 /**
  * Every mesh is held to the same error in model space, so triangles go where they show, whatever the number of
@@ -62,7 +62,7 @@ export async function simplifyMeshes(
     if (next.triangles < coarsest.triangles) coarsest = next;
     // Even steps in the logarithm, from here to the fewest triangles, over the levels left and the stand-in.
     const evenShare = (leastTriangles / last.triangles) ** (1 / (mostLevels + 1 - levels.length));
-    const isWanted = next.triangles <= last.triangles * Math.min(evenShare * 1.2, MOST_SHARE_KEPT);
+    const isWanted = next.triangles <= last.triangles * Math.min(evenShare * 1.2, MAX_SHARE_KEPT);
     if (isWanted && levels.length + 1 < mostLevels) levels.push((last = next));
   }
   if (coarsest.triangles <= last.triangles * 0.8) levels.push(coarsest);

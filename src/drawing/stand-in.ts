@@ -26,7 +26,7 @@ const REACH = 1.7;
 /** A piece of a limb is a tube, so a block may have this many times its area. */
 const OPEN_ENDS = 1.6;
 /** A stout character's corners stick out farther, but at the size that this gives, only its bulk shows. */
-const MOST_ERROR = 0.06;
+const MAX_ERROR = 0.06;
 
 /** @param size The character's, in model space. */
 export async function buildStandIn(
@@ -55,7 +55,7 @@ export async function buildStandIn(
     thickness += lump.moments[0] * vec3d.length(axes[1]);
     await breathe();
   }
-  return { meshes: blocks, error: Math.min(thickness / area / size || Infinity, MOST_ERROR) };
+  return { meshes: blocks, error: Math.min(thickness / area / size || Infinity, MAX_ERROR) };
 }
 
 /** The lump's principal axes, longest first and right-handed, each as long as the block reaches. */

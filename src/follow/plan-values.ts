@@ -2,7 +2,7 @@
 import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { matrixAt, modelMatrices } from '../assets/pose.js';
 import type { Skeleton } from '../assets/skeleton.js';
-import type { PaletteLayout } from '../gpu/rig/palette-layout.js';
+import type { PaletteLayout } from '../bake/rig/palette-layout.js';
 import type { StructValues } from '../modifiers/stack/define-modifier.js';
 import type { Placement, RetargetPlan, RotationSource } from '../retarget/plan.js';
 import { footHeight, sinkingScale, stiffSole } from '../retarget/footing.js';

@@ -1,17 +1,17 @@
 import type { RowTable } from '../common/row-table.js';
-import { clockStamp, PLACEMENT, RECIPE, STEP } from '../recipe/layout.js';
-import type { PoseSource } from '../recipe/pose-source.js';
+import { clockStamp, TRANSFORM, BLEND_LIST, BLEND_ENTRY } from '../blend-list/layout.js';
+import type { PoseSource } from '../blend-list/pose-source.js';
 import { Carriers, type CarrierPage } from './carriers.js';
 import { CharacterPages } from './character-pages.js';
 import type { GpuContext } from './context.js';
 import { Culler, type MeshLevel } from './culler.js';
 import type { Bindings } from './kernel.js';
-import { MOST_LISTS, PalettePage } from './palette-page.js';
+import { MAX_LISTS, PalettePage } from './palette-page.js';
 import type { PassRecorder } from './pass-recorder.js';
-import type { CharacterShape } from './rig/character-shape.js';
-import type { PaletteLayout } from './rig/palette-layout.js';
-import { RigBuffer } from './rig/rig-buffer.js';
-import { compileCrowdKernels, FRAME_WGSL, hasPlainRecipes, type CrowdKernels } from './shader-library.js';
+import type { CharacterShape } from '../bake/rig/character-shape.js';
+import type { PaletteLayout } from '../bake/rig/palette-layout.js';
+import { RigBuffer } from './rig-buffer.js';
+import { compileCrowdKernels, FRAME_WGSL, hasPlainBlendLists, type CrowdKernels } from './shader-library.js';
 import type { Stage, StagePlan } from './stage.js';
 import { UniformBlock } from './uniform-block.js';
 
@@ -56,7 +56,7 @@ export interface PoseSettings {
 }
 
 /** A dispatch holds 65,535 workgroups of 64. */
-const MOST_PAGE_ROWS = 2 ** 21;
+const MAX_PAGE_ROWS = 2 ** 21;
 
 /** Poses one crowd: cull, then for each palette page place, modify and pose. */
 export class CrowdGpu {
@@ -86,10 +86,10 @@ export class CrowdGpu {
     pageRows: number,
   ) {
     const { source, shape, layout, appearances, morphOverrides, links } = plan;
-    const { recipes, placements, masks, hasAdditive } = source;
+    const { blendLists, transforms, masks, hasAdditive } = source;
     this.lastPoseTime = source.time;
     this.recordBytes = layout.recordStride * 16;
-    const slotBytes = Math.max(this.recordBytes, plan.stage?.scratchBytesPerSlot ?? 0, MOST_LISTS * 4 + 16);
+    const slotBytes = Math.max(this.recordBytes, plan.stage?.scratchBytesPerSlot ?? 0, MAX_LISTS * 4 + 16);
     this.slotsPerPage = rowsPerPage(context, slotBytes);
     this.frame = new UniformBlock(context.memory, FRAME_WGSL, 'Frame');
     this.frame.set({
@@ -100,7 +100,7 @@ export class CrowdGpu {
     });
     this.characters = new CharacterPages(
       context,
-      { recipes, placements, appearances, morphOverrides, links: links.table },
+      { blendLists, transforms, appearances, morphOverrides, links: links.table },
       pageRows,
     );
     this.culler = new Culler(context, kernels);
@@ -116,8 +116,8 @@ export class CrowdGpu {
   static async create(context: GpuContext, plan: CrowdPlan): Promise<CrowdGpu> {
     const { source, layout, appearances, morphOverrides } = plan;
     const rowWords = Math.max(
-      RECIPE.words + source.mostSteps * STEP.words,
-      PLACEMENT.words,
+      BLEND_LIST.words + source.maxBlendEntries * BLEND_ENTRY.words,
+      TRANSFORM.words,
       appearances.stride,
       morphOverrides.stride,
     );
@@ -139,7 +139,7 @@ export class CrowdGpu {
     this.frame.set({
       now: clockStamp(source.time),
       characterCount: source.slotCount,
-      recipeStride: source.recipes.stride,
+      blendListStride: source.blendLists.stride,
       hasAppearance: Number(appearances.capacity > 0),
       hasLinks: Number(links.table.capacity > 0),
     });
@@ -192,7 +192,7 @@ export class CrowdGpu {
     }
     for (const page of this.palettePages) {
       page.reserve(mostPosed, Math.max(viewCount, 1) * levels.length, settings.keepsPrevious);
-      encoder.clearBuffer(page.lists.buffer, 0, MOST_LISTS * 4);
+      encoder.clearBuffer(page.lists.buffer, 0, MAX_LISTS * 4);
     }
     for (const carrier of carriers) this.carriers.classify(passes.pass('cull'), carrier);
     this.culler.encode(passes.pass('cull'), this.frame.buffer, this.characters, isRationed);
@@ -222,7 +222,7 @@ export class CrowdGpu {
 
   /** Whether the crowd has so far needed no more than a cross-fade on a rig that is scaled evenly. */
   private get isPlain(): boolean {
-    return hasPlainRecipes(this.plan.source) && !this.rig.stretches;
+    return hasPlainBlendLists(this.plan.source) && !this.rig.stretches;
   }
 
   createPalettePage(first: number): PalettePage {
@@ -292,5 +292,5 @@ export class CrowdGpu {
 }
 
 function rowsPerPage(context: GpuContext, rowBytes: number): number {
-  return Math.min(Math.max(Math.floor((context.pageBytes - 16) / rowBytes), 1), MOST_PAGE_ROWS);
+  return Math.min(Math.max(Math.floor((context.pageBytes - 16) / rowBytes), 1), MAX_PAGE_ROWS);
 }

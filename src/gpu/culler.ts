@@ -2,7 +2,7 @@ import type { CharacterPages } from './character-pages.js';
 import type { GpuContext } from './context.js';
 import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
 import { TABLE_USAGE, USAGE } from './memory.js';
-import { MOST_LEVELS } from './palette-page.js';
+import { MAX_LEVELS } from './palette-page.js';
 import type { CrowdKernels } from './shader-library.js';
 
 /** One mesh level of detail. */
@@ -32,7 +32,7 @@ export class Culler {
     const { memory } = context;
     this.roster = new GrowingBuffer(memory, 'roster');
     this.tally = memory.create('culling tally', TALLY_BYTES, TABLE_USAGE);
-    this.levels = memory.create('mesh levels', MOST_LEVELS * 16, USAGE.uniform | USAGE.copyTo);
+    this.levels = memory.create('mesh levels', MAX_LEVELS * 16, USAGE.uniform | USAGE.copyTo);
   }
 
   setLevels(levels: readonly MeshLevel[]): void {

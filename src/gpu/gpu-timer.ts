@@ -1,6 +1,6 @@
 import { USAGE, type GpuMemory } from './memory.js';
 
-const MOST_PASSES = 1024;
+const MAX_PASSES = 1024;
 
 /** Times the passes of the latest pose. Needs the device's 'timestamp-query' feature. */
 export class GpuTimer {
@@ -9,8 +9,8 @@ export class GpuTimer {
   private labels: string[] = [];
 
   constructor(private readonly memory: GpuMemory) {
-    this.queries = memory.device.createQuerySet({ type: 'timestamp', count: MOST_PASSES * 2 });
-    this.results = memory.create('timestamps', MOST_PASSES * 16, USAGE.queryResolve | USAGE.copyFrom);
+    this.queries = memory.device.createQuerySet({ type: 'timestamp', count: MAX_PASSES * 2 });
+    this.results = memory.create('timestamps', MAX_PASSES * 16, USAGE.queryResolve | USAGE.copyFrom);
   }
 
   restart(): void {
@@ -18,7 +18,7 @@ export class GpuTimer {
   }
 
   readonly timePass = (label: string): GPUComputePassTimestampWrites | undefined => {
-    if (this.labels.length === MOST_PASSES) return undefined;
+    if (this.labels.length === MAX_PASSES) return undefined;
     const first = (this.labels.push(label) - 1) * 2;
     return { querySet: this.queries, beginningOfPassWriteIndex: first, endOfPassWriteIndex: first + 1 };
   };

@@ -1,7 +1,7 @@
 import { TABLE_USAGE, type GpuMemory } from './memory.js';
 
 /** Enough to bind as an array of any of our structs. */
-const LEAST_BYTES = 64;
+const MIN_BYTES = 64;
 
 /** A storage buffer that is replaced by a larger one when asked to hold more. */
 export class GrowingBuffer {
@@ -13,7 +13,7 @@ export class GrowingBuffer {
     private readonly label: string,
     private readonly keepsContent = false,
   ) {
-    this.buffer = memory.create(label, LEAST_BYTES, TABLE_USAGE);
+    this.buffer = memory.create(label, MIN_BYTES, TABLE_USAGE);
   }
 
   reserve(bytes: number): void {

@@ -3,7 +3,7 @@ import type { GpuContext } from './context.js';
 import { PagedRows } from './paged-rows.js';
 
 /** Up to this many changed rows are written one by one. */
-const MOST_DIRECT_WRITES = 8;
+const MAX_DIRECT_WRITES = 8;
 /** From this share of changed words on, one plain copy of the table is cheaper than picking them out. */
 const DENSE_SHARE = 0.25;
 
@@ -40,7 +40,7 @@ export class MirroredTable {
         ? rowCount
         : Math.min(table.changedBelow, rowCount);
     if (changedCount > 0 || table.changedBelow > 0) this.writeRange(0, whole);
-    if (whole < rowCount && changedCount > MOST_DIRECT_WRITES) {
+    if (whole < rowCount && changedCount > MAX_DIRECT_WRITES) {
       for (let page = 0; page * this.pages.pageRows < rowCount; page++) {
         const first = page * this.pages.pageRows;
         this.context.scatter.write(

@@ -3,11 +3,11 @@ import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
 import type { Bindings } from './kernel.js';
 import type { GpuMemory } from './memory.js';
 import { UniformBlock } from './uniform-block.js';
-import { MOST_VIEWS } from './views.js';
+import { MAX_VIEWS } from './views.js';
 
-export const MOST_LEVELS = 8;
+export const MAX_LEVELS = 8;
 /** A draw list per view and mesh LOD. Their counts fill the first words of the list buffer. */
-export const MOST_LISTS = MOST_VIEWS * MOST_LEVELS;
+export const MAX_LISTS = MAX_VIEWS * MAX_LEVELS;
 
 /** A uniform that holds the shaders' `Page`. */
 export function createPageUniform(memory: GpuMemory, first: number, capacity: number): UniformBlock {
@@ -44,7 +44,7 @@ export class PalettePage {
     if (capacity !== this.capacity) this.uniform.set({ capacity }).upload();
     this.capacity = capacity;
     this.records.reserve(capacity * this.recordBytes);
-    this.lists.reserve((MOST_LISTS + Math.max(listCount * capacity, 1)) * 4);
+    this.lists.reserve((MAX_LISTS + Math.max(listCount * capacity, 1)) * 4);
     if (keepsPrevious)
       (this.previous ??= new GrowingBuffer(this.memory, 'previous palette')).reserve(
         capacity * this.recordBytes,

@@ -3,8 +3,8 @@ import type { CrowdGpu } from './crowd-gpu.js';
 import { TABLE_USAGE, USAGE } from './memory.js';
 import { PassRecorder } from './pass-recorder.js';
 import { Peeker } from './peeker.js';
-import { RECORD } from './rig/palette-layout.js';
-import { packVertexData } from './rig/vertex-data.js';
+import { RECORD } from '../bake/rig/palette-layout.js';
+import { packVertexData } from '../bake/rig/vertex-data.js';
 
 /** Words in read-vertices.wgsl's `Vertex`. */
 const VERTEX = { position: 0, morphFirst: 3, weights: 4, joints: 8, morphCount: 10, words: 12 } as const;

@@ -1,6 +1,6 @@
 import type { CrowdGpu } from './crowd-gpu.js';
 import type { MeshLevel } from './culler.js';
-import { MOST_LISTS } from './palette-page.js';
+import { MAX_LISTS } from './palette-page.js';
 
 /** What culling made of one pose. */
 export interface VisibilityCounts {
@@ -27,7 +27,7 @@ export async function readCounts(
     new Uint32Array(await memory.read(device.createCommandEncoder(), buffer, words * 4));
   const [[admitted, dropped], ...pages] = await Promise.all([
     read(gpu.culler.tally, 2),
-    ...gpu.palettePages.map((page) => read(page.lists.buffer, MOST_LISTS)),
+    ...gpu.palettePages.map((page) => read(page.lists.buffer, MAX_LISTS)),
   ]);
 
   const posed = Math.min(admitted, slots);

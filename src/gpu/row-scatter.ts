@@ -4,7 +4,7 @@ import type { Kernel } from './kernel.js';
 import type { GpuMemory } from './memory.js';
 
 /** Larger sets of changes go in several rounds. */
-const MOST_STAGING_WORDS = 2 ** 20;
+const MAX_STAGING_WORDS = 2 ** 20;
 const PREFETCH_BATCH = 64;
 
 /** Sends many scattered rows in one upload, and has a shader put them in place at the next `submit`. */
@@ -26,13 +26,10 @@ export class RowScatter {
   write(table: RowTable, first: number, end: number, page: GPUBuffer): void {
     const { changedCount, changedWords, stride } = table;
     const wanted =
-      Math.min(changedWords, MOST_STAGING_WORDS) +
-      stride +
-      Math.min(changedCount, MOST_STAGING_WORDS) * 2 +
-      3;
+      Math.min(changedWords, MAX_STAGING_WORDS) + stride + Math.min(changedCount, MAX_STAGING_WORDS) * 2 + 3;
     if (this.words.length < wanted) this.words = new Uint32Array(wanted * 2);
-    const batch = Math.min(Math.max(Math.floor(MOST_STAGING_WORDS / stride), 1), changedCount);
-    const changesPerRound = changedWords <= MOST_STAGING_WORDS ? changedCount : batch;
+    const batch = Math.min(Math.max(Math.floor(MAX_STAGING_WORDS / stride), 1), changedCount);
+    const changesPerRound = changedWords <= MAX_STAGING_WORDS ? changedCount : batch;
     for (let change = 0; change < changedCount; change += changesPerRound) {
       const wordCount = this.pack(
         table,
@@ -98,7 +95,7 @@ export class RowScatter {
 
   private stage(wordCount: number, page: GPUBuffer): void {
     const { memory, words, jobs } = this;
-    if (this.waitingWords + wordCount > MOST_STAGING_WORDS) this.submit();
+    if (this.waitingWords + wordCount > MAX_STAGING_WORDS) this.submit();
     this.waitingWords += wordCount;
     const staging = (this.stagings[jobs.length] ??= new GrowingBuffer(memory, 'changed rows'));
     staging.reserve(grownCapacity(staging.buffer.size, wordCount * 4, Infinity));

@@ -16,15 +16,15 @@ import morphOverrides from '../../shaders/morph-overrides.wgsl?raw';
 import palette from '../../shaders/palette.wgsl?raw';
 import peekRoster from '../../shaders/peek-roster.wgsl?raw';
 import place from '../../shaders/place.wgsl?raw';
-import placement from '../../shaders/placement.wgsl?raw';
+import placement from '../../shaders/transform.wgsl?raw';
 import pose from '../../shaders/pose.wgsl?raw';
 import readVertices from '../../shaders/read-vertices.wgsl?raw';
-import recipe from '../../shaders/recipe.wgsl?raw';
+import blendList from '../../shaders/blend-list.wgsl?raw';
 import rig from '../../shaders/rig.wgsl?raw';
 import skinning from '../../shaders/skinning.wgsl?raw';
 import tally from '../../shaders/tally.wgsl?raw';
-import { ALIVE, RECIPE, REST_CLIP, STEP, STEP_KIND } from '../recipe/layout.js';
-import type { PoseSource } from '../recipe/pose-source.js';
+import { ALIVE, BLEND_LIST, REST_CLIP, BLEND_ENTRY, ENTRY_KIND } from '../blend-list/layout.js';
+import type { PoseSource } from '../blend-list/pose-source.js';
 import {
   CHANNEL,
   ENTRIES_PER_LISTING,
@@ -34,17 +34,17 @@ import {
   SEGMENTED,
   TABLE,
   WIDTH_BITS,
-} from './clips/table-layout.js';
+} from '../bake/clips/table-layout.js';
 import type { GpuContext } from './context.js';
 import type { Kernel } from './kernel.js';
-import { MOST_LEVELS, MOST_LISTS } from './palette-page.js';
-import { RECORD } from './rig/palette-layout.js';
-import { JOINT_FLAG } from './rig/rig-data.js';
-import { MOST_VIEWS } from './views.js';
+import { MAX_LEVELS, MAX_LISTS } from './palette-page.js';
+import { RECORD } from '../bake/rig/palette-layout.js';
+import { JOINT_FLAG } from '../bake/rig/rig-data.js';
+import { MAX_VIEWS } from './views.js';
 
 export const FRAME_WGSL: string = frame;
 
-/** `{ turnRate: 3 }` with the prefix `RECIPE_` becomes `const RECIPE_TURN_RATE = 3u;`. */
+/** `{ turnRate: 3 }` with the prefix `BLEND_LIST_` becomes `const BLEND_LIST_TURN_RATE = 3u;`. */
 export function wgslConstants(values: Readonly<Record<string, number | boolean>>, prefix = ''): string {
   return Object.entries(values)
     .map(([key, value]) => {
@@ -59,9 +59,9 @@ function basePrelude(): string {
   const keyOffsetMask = 2 ** KEY_OFFSET_BITS - 1;
   const widthMask = 2 ** WIDTH_BITS - 1;
   return [
-    wgslConstants(RECIPE, 'RECIPE_'),
-    wgslConstants(STEP, 'STEP_'),
-    wgslConstants(STEP_KIND, 'STEP_KIND_'),
+    wgslConstants(BLEND_LIST, 'BLEND_LIST_'),
+    wgslConstants(BLEND_ENTRY, 'BLEND_ENTRY_'),
+    wgslConstants(ENTRY_KIND, 'ENTRY_KIND_'),
     wgslConstants(TABLE, 'TABLE_'),
     wgslConstants(CHANNEL, 'CHANNEL_'),
     wgslConstants(RECORD, 'RECORD_'),
@@ -76,7 +76,7 @@ function basePrelude(): string {
       keyOffsetMask,
       widthMask,
     }),
-    wgslConstants({ MOST_VIEWS, MOST_LEVELS, MOST_LISTS }),
+    wgslConstants({ MAX_VIEWS, MAX_LEVELS, MAX_LISTS }),
     math,
     frame,
   ].join('\n');
@@ -88,25 +88,29 @@ export function jobPrelude(): string {
 }
 
 /** The job prelude, and all that it takes to blend a joint's local pose. Six storage buffers. */
-export function blendPrelude({ mostSteps, masks, hasAdditive }: PoseSource): string {
-  return blendSources({ mostSteps, hasMasks: masks.length > 0, hasAdditive, isPlain: false });
+export function blendPrelude({ maxBlendEntries, masks, hasAdditive }: PoseSource): string {
+  return blendSources({ maxBlendEntries, hasMasks: masks.length > 0, hasAdditive, isPlain: false });
 }
 
-/** The most steps in a recipe that the plain pose kernel reads. */
+/** The most steps in a blend list that the plain pose kernel reads. */
 const PLAIN_STEPS = 2;
 
-/** `blendPrelude` for while `hasPlainRecipes` holds. */
+/** `blendPrelude` for while `hasPlainBlendLists` holds. */
 export function plainBlendPrelude(): string {
-  return blendSources({ mostSteps: PLAIN_STEPS, hasMasks: false, hasAdditive: false, isPlain: true });
+  return blendSources({ maxBlendEntries: PLAIN_STEPS, hasMasks: false, hasAdditive: false, isPlain: true });
 }
 
 /** Whether a crowd has so far needed no more than a cross-fade. */
-export function hasPlainRecipes({ recipes, masks, hasAdditive }: PoseSource): boolean {
-  return recipes.stride < RECIPE.words + (PLAIN_STEPS + 1) * STEP.words && masks.length === 0 && !hasAdditive;
+export function hasPlainBlendLists({ blendLists, masks, hasAdditive }: PoseSource): boolean {
+  return (
+    blendLists.stride < BLEND_LIST.words + (PLAIN_STEPS + 1) * BLEND_ENTRY.words &&
+    masks.length === 0 &&
+    !hasAdditive
+  );
 }
 
 function blendSources(features: Record<string, number | boolean>): string {
-  return [wgslConstants(features), jobPrelude(), recipe, rig, clipTable, blend].join('\n');
+  return [wgslConstants(features), jobPrelude(), blendList, rig, clipTable, blend].join('\n');
 }
 
 type KernelName =
@@ -129,14 +133,14 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
   return {
     attachClassify: [base, links, attachClassify],
     attachPlace: [jobPrelude(), rig, links, attachPlace],
-    classify: [base, cells, recipe, placement, links, tally, cullClassify],
+    classify: [base, cells, blendList, placement, links, tally, cullClassify],
     ration: [base, tally, cullRation],
-    admit: [base, recipe, tally, cullAdmit],
-    place: [jobPrelude(), recipe, placement, place],
+    admit: [base, blendList, tally, cullAdmit],
+    place: [jobPrelude(), blendList, placement, place],
     pose: [blendPrelude(source), pose],
     plainPose: [plainBlendPrelude(), pose],
     morphOverrides: [jobPrelude(), morphOverrides],
-    peekRoster: [base, recipe, peekRoster],
+    peekRoster: [base, blendList, peekRoster],
     copyPrevious: [base, wgslConstants({ forNewcomers: false }), copyRecords],
     copyNewcomers: [base, wgslConstants({ forNewcomers: true }), copyRecords],
     readVertices: [cells, skinning, readVertices],

@@ -16,14 +16,14 @@ export interface ViewInput extends Omit<View, 'viewProjection'> {
   viewProjection: MatrixInput;
 }
 
-export const MOST_VIEWS = 16;
+export const MAX_VIEWS = 16;
 
 /** Words in the shader's `View`. */
 const VIEW = { eye: 24, zoom: 27, eyeRemainder: 28, isPerspective: 31, words: 32 } as const;
 
 export function checkViews(operation: string, views: readonly ViewInput[]): void {
-  if (!Array.isArray(views) || views.length > MOST_VIEWS) {
-    throw invalidArgument(operation, 'views', `a list of at most ${MOST_VIEWS}`, views);
+  if (!Array.isArray(views) || views.length > MAX_VIEWS) {
+    throw invalidArgument(operation, 'views', `a list of at most ${MAX_VIEWS}`, views);
   }
   for (const view of views) {
     checkOptions(operation, view, ['viewProjection', 'shadow']);
@@ -40,9 +40,9 @@ export class ViewBuffer {
   count = 0;
   /** World xyz of each perspective camera. */
   eyes = new Float64Array(0);
-  private readonly allEyes = new Float64Array(MOST_VIEWS * 3);
+  private readonly allEyes = new Float64Array(MAX_VIEWS * 3);
   private readonly inverse = new Float64Array(16);
-  private readonly floats = new Float32Array(MOST_VIEWS * VIEW.words);
+  private readonly floats = new Float32Array(MAX_VIEWS * VIEW.words);
   private readonly words = new Uint32Array(this.floats.buffer);
 
   constructor(private readonly memory: GpuMemory) {

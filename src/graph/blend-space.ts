@@ -8,7 +8,7 @@ type Triangle = readonly [number, number, number];
 /** Triangles thinner than this, as height over length, count as lines. */
 const THINNEST = 1e-7;
 /** Smaller weights are rounding noise, and not worth a sample. */
-const LEAST_WEIGHT = 1e-9;
+const MIN_WEIGHT = 1e-9;
 
 export class BlendSpace {
   /** Input: x and y. A field, since numbers passed as arguments may be boxed. */
@@ -43,10 +43,10 @@ export class BlendSpace {
       const b = frames[at + 2] * dx + frames[at + 3] * dy;
       const c = frames[at + 4] * dx + frames[at + 5] * dy;
       const a = 1 - b - c;
-      if (a < -LEAST_WEIGHT || b < -LEAST_WEIGHT || c < -LEAST_WEIGHT) continue;
-      weights[0] = a > LEAST_WEIGHT ? a : 0;
-      weights[1] = b > LEAST_WEIGHT ? b : 0;
-      weights[2] = c > LEAST_WEIGHT ? c : 0;
+      if (a < -MIN_WEIGHT || b < -MIN_WEIGHT || c < -MIN_WEIGHT) continue;
+      weights[0] = a > MIN_WEIGHT ? a : 0;
+      weights[1] = b > MIN_WEIGHT ? b : 0;
+      weights[2] = c > MIN_WEIGHT ? c : 0;
       for (let i = 0; i < 3; i++) corners[i] = this.triangles[corner + i];
       return;
     }
@@ -79,7 +79,7 @@ export class BlendSpace {
       const x = position[0] - points[from];
       const y = position[1] - points[from + 1];
       const along = (x * dx + y * dy) / (dx * dx + dy * dy || 1);
-      const t = along < LEAST_WEIGHT ? 0 : along > 1 - LEAST_WEIGHT ? 1 : along;
+      const t = along < MIN_WEIGHT ? 0 : along > 1 - MIN_WEIGHT ? 1 : along;
       const distance = (x - t * dx) ** 2 + (y - t * dy) ** 2;
       if (distance >= least) continue;
       least = distance;

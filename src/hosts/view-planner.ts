@@ -25,7 +25,7 @@ interface PlannedView extends View {
 }
 
 /** An engine takes 16. The last two are the spares. */
-const MOST_PLANNED = 14;
+const MAX_PLANNED = 14;
 /** In poses. */
 const LONGEST_MEMORY = 256;
 
@@ -128,7 +128,7 @@ export class ViewPlanner {
     const inScene = viewer.frustum();
     for (const { transform } of inScene ? this.crowds : []) {
       const frustum = seenFrom(inScene as Frustum, transform);
-      if (!frustum || this.views.length === MOST_PLANNED) continue;
+      if (!frustum || this.views.length === MAX_PLANNED) continue;
       if (this.views.some((view) => isSame(view.viewProjection, frustum))) continue;
       this.views.push({ viewProjection: frustum, shadow: viewer.isShadow, isForeseen });
     }

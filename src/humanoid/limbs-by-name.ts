@@ -16,8 +16,8 @@ export const LEG_ROLES: LimbRoles = [
   { foot: 3 },
 ];
 
-const MOST_CANDIDATES = 10;
-const MOST_IMBALANCE = Math.log(3.5);
+const MAX_CANDIDATES = 10;
+const MAX_IMBALANCE = Math.log(3.5);
 
 /** 0 where a limb's two bones are equally long; NaN or Infinity where one has no length. */
 export function imbalance(tree: JointTree, [upper, lower, end]: Limb): number {
@@ -32,7 +32,7 @@ export function findLimbByName(tree: JointTree, roles: LimbRoles, side: number):
     tree.joints
       .filter((joint) => tree.names[joint].side === side && suits(joint, place) > -Infinity)
       .sort((a, b) => suits(b, place) - suits(a, place))
-      .slice(0, MOST_CANDIDATES),
+      .slice(0, MAX_CANDIDATES),
   );
   const link = (parent: number, child: number): number =>
     tree.isWithin(parent, child) ? -Infinity : tree.isWithin(child, parent) ? 3 : 0;
@@ -40,7 +40,7 @@ export function findLimbByName(tree: JointTree, roles: LimbRoles, side: number):
     uppers.flatMap((upper) => lowers.flatMap((lower) => ends.map((end): Limb => [upper, lower, end]))),
     (limb) => {
       const uneven = imbalance(tree, limb);
-      if (!(uneven < MOST_IMBALANCE) || limb[0] === limb[2]) return -Infinity;
+      if (!(uneven < MAX_IMBALANCE) || limb[0] === limb[2]) return -Infinity;
       const named = limb.reduce((sum, joint, place) => sum + suits(joint, place), 0);
       return named + link(limb[0], limb[1]) + link(limb[1], limb[2]) - 2 * uneven;
     },

@@ -11,9 +11,9 @@ interface Scored<T> {
 
 /** Room for two twist bones in each of a limb's bones. */
 const LONGEST_CHAIN = 7;
-const MOST_DETOUR = 2;
-const MOST_LIMBS = 160;
-const MOST_PAIRS = 60;
+const MAX_DETOUR = 2;
+const MAX_LIMBS = 160;
+const MAX_PAIRS = 60;
 const BEST_BODY_SCORE = 3;
 
 const top = <T>(list: Scored<T>[], count: number): Scored<T>[] =>
@@ -52,7 +52,7 @@ function findLimbs(tree: JointTree): Scored<Limb>[] {
     for (let i = 1; i < chain.length; i++) {
       for (let k = i + 1; k < chain.length; k++) {
         const cost = detours[upper][i] + detours[chain[i]][k - i];
-        if (cost < MOST_DETOUR) add([upper, chain[i], chain[k]], cost);
+        if (cost < MAX_DETOUR) add([upper, chain[i], chain[k]], cost);
       }
     }
     if (chain.length !== 2) continue;
@@ -65,7 +65,7 @@ function findLimbs(tree: JointTree): Scored<Limb>[] {
     const foot = best(loose, (joint) => (miss(joint) < 0.8 ? -miss(joint) : -Infinity));
     if (foot !== undefined && !tree.isWithin(upper, foot)) add([upper, chain[1], foot], 0.5 + miss(foot));
   }
-  return top(found, MOST_LIMBS);
+  return top(found, MAX_LIMBS);
 }
 
 function findPairs(tree: JointTree): Scored<Limb[]>[] {
@@ -86,7 +86,7 @@ function findPairs(tree: JointTree): Scored<Limb[]>[] {
       pairs.push({ item: [a, b], score: (score + other) / 2 - cost });
     }
   });
-  return top(pairs, MOST_PAIRS);
+  return top(pairs, MAX_PAIRS);
 }
 
 /** How well a pair serves as arms or legs, by its names and by being at least `width` lengths apart. */
@@ -162,7 +162,7 @@ export function findLimbsByShape(tree: JointTree): Limbs | undefined {
   const asRole = (roles: LimbRoles, width: number): Scored<Limb[]>[] =>
     top(
       pairs.map(({ item, score }) => ({ item, score: score + suitability(tree, item, roles, width) })),
-      MOST_PAIRS,
+      MAX_PAIRS,
     );
   const legPairs = asRole(LEG_ROLES, 0.1);
   let body: Limbs | undefined;

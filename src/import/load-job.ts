@@ -11,7 +11,7 @@ export interface LoadProgress {
   readonly bytes: number;
 }
 
-const MOST_WARNINGS = 100;
+const MAX_WARNINGS = 100;
 const LONGEST_QUOTE = 80;
 /** The part of the progress bar that stands for fetching. */
 const FETCHING_SHARE = 0.7;
@@ -47,7 +47,7 @@ export class LoadJob {
   }
 
   warn(message: string): void {
-    if (this.warningSet.size < MOST_WARNINGS) this.warningSet.add(message);
+    if (this.warningSet.size < MAX_WARNINGS) this.warningSet.add(message);
     else if (!this.warningSet.has(message)) this.unlistedWarnings++;
   }
 

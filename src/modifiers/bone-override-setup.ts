@@ -4,7 +4,7 @@ import { checkEach } from './stack/check-values.js';
 import type { ModifierSetup } from './stack/define-modifier.js';
 import type { ModifierRig } from './stack/modifier-rig.js';
 
-const MOST_SCALE = 1e4;
+const MAX_SCALE = 1e4;
 
 export function setUp(options: BoneOverrideOptions, rig: ModifierRig): ModifierSetup {
   const joint = rig.joint(options.joint, 'joint');
@@ -22,7 +22,7 @@ export function setUp(options: BoneOverrideOptions, rig: ModifierRig): ModifierS
     ],
     boundsMargin: () => margin + (largestScale - 1) * radius,
     checkInput(name, values, operation) {
-      checkEach(operation, name, values, -MOST_SCALE, MOST_SCALE);
+      checkEach(operation, name, values, -MAX_SCALE, MAX_SCALE);
       for (let i = 0; i < values.length; i++) largestScale = Math.max(largestScale, Math.abs(values[i]));
     },
   };

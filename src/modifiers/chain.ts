@@ -6,7 +6,7 @@ import type { ChainSolverOptions, ChainTipOptions, JointLimit } from './chain-op
 import type { ModifierSetup, StructValues } from './stack/define-modifier.js';
 import type { ModifierRig } from './stack/modifier-rig.js';
 
-const MOST_ITERATIONS = 1024;
+const MAX_ITERATIONS = 1024;
 const LIMIT = { hinge: 1, cone: 2 } as const;
 
 export type ChainBone = { joint: number; next: number; offset: number[] };
@@ -64,7 +64,7 @@ export function chainSetup(
     constants: { hasLimits: limits.size > 0 || options.limit !== undefined },
     settings: {
       base: parents[root],
-      iterations: checkInteger(rig.operation, 'iterations', iterations, 1, MOST_ITERATIONS),
+      iterations: checkInteger(rig.operation, 'iterations', iterations, 1, MAX_ITERATIONS),
       tolerance: rig.number('tolerance', tolerance, 0, 1),
       limitsFollowAnimation:
         checkChoice(rig.operation, 'limitsFrom', limitsFrom, ['rest', 'animation']) !== 'rest',

@@ -8,7 +8,7 @@ import { checkEach } from './stack/check-values.js';
 import type { ModifierSetup } from './stack/define-modifier.js';
 import type { ModifierRig } from './stack/modifier-rig.js';
 
-const MOST_TIPS = 8;
+const MAX_TIPS = 8;
 
 export function setUp(options: JacobianIkOptions, rig: ModifierRig): ModifierSetup {
   const tips = readTips(rig, options);
@@ -31,8 +31,8 @@ function readTips(
   if (tips === undefined) return [{ tip: tip as string, tipOffset, target }];
   if ((tip ?? tipOffset ?? target) !== undefined)
     throw rig.error('it has both `tips` and the options of a single tip. Move those into `tips`.');
-  if (!Array.isArray(tips) || tips.length === 0 || tips.length > MOST_TIPS)
-    throw invalidArgument(rig.operation, 'tips', `a list of 1 to ${MOST_TIPS} tips`, tips);
+  if (!Array.isArray(tips) || tips.length === 0 || tips.length > MAX_TIPS)
+    throw invalidArgument(rig.operation, 'tips', `a list of 1 to ${MAX_TIPS} tips`, tips);
   const all = tips.map((each) => (typeof each === 'string' ? { tip: each } : each));
   for (const each of all) checkOptions(`${rig.operation}: tips`, each, [...TIP_OPTIONS, 'weight']);
   rig.joints(

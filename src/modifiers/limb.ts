@@ -15,7 +15,7 @@ const HUMANOID_LIMBS = ['Left', 'Right'].flatMap(
 );
 
 /** As a share of the limb's length: a rest pose bent by less says nothing of the way to bend. */
-const LEAST_REST_BEND = 0.002;
+const MIN_REST_BEND = 0.002;
 
 /** Finds a limb's three joints. Joints between them, such as twist bones, stay rigid. */
 export function findLimb(rig: ModifierRig, options: LimbOptions): Limb {
@@ -55,5 +55,5 @@ function restBend(rig: ModifierRig, ...joints: number[]): Float64Array | undefin
   const line = vec3d.normalize(vec3d.subtract(tip, root));
   const bend = vec3d.addScaled(upper, line, -vec3d.dot(upper, line));
   const length = vec3d.length(upper) + vec3d.distance(middle, tip);
-  return vec3d.length(bend) > LEAST_REST_BEND * length ? bend : undefined;
+  return vec3d.length(bend) > MIN_REST_BEND * length ? bend : undefined;
 }

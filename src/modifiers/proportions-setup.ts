@@ -10,7 +10,7 @@ import type { ModifierRig } from './stack/modifier-rig.js';
 
 type Stretch = { joint: number; axis: number[]; group: number };
 
-const MOST_FACTOR = 10;
+const MAX_FACTOR = 10;
 /** Each is also looked for on both sides. */
 const HUMANOID_GROUPS = {
   legs: ['UpperLeg', 'LowerLeg'],
@@ -48,7 +48,7 @@ export function setUp(options: ProportionsOptions, rig: ModifierRig): ModifierSe
     // Once for the bones themselves, and once for the lift that keeps the feet in place.
     boundsMargin: () => 2 * mostChange * reach,
     checkInput(name, values, operation) {
-      const changes = Array.from(values, (value) => checkNumber(operation, name, value, 0, MOST_FACTOR) - 1);
+      const changes = Array.from(values, (value) => checkNumber(operation, name, value, 0, MAX_FACTOR) - 1);
       mostChange = changes.reduce((most, change) => Math.max(most, Math.abs(change)), mostChange);
     },
   };

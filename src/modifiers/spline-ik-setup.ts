@@ -5,7 +5,7 @@ import type { SplineIkOptions } from './spline-ik.js';
 import type { ModifierSetup, TargetOption } from './stack/define-modifier.js';
 import type { ModifierRig } from './stack/modifier-rig.js';
 
-const MOST_POINTS = 32;
+const MAX_POINTS = 32;
 
 export function setUp(options: SplineIkOptions, rig: ModifierRig): ModifierSetup {
   const { points = 3, tilt } = options;
@@ -13,7 +13,7 @@ export function setUp(options: SplineIkOptions, rig: ModifierRig): ModifierSetup
   const bones = chainBones(rig, root, options);
   const defaults: readonly TargetOption[] = Array.isArray(points) ? points : [];
   const given = Array.isArray(points) ? points.length : (points as number);
-  const pointCount = checkInteger(rig.operation, 'the number of points', given, 1, MOST_POINTS);
+  const pointCount = checkInteger(rig.operation, 'the number of points', given, 1, MAX_POINTS);
   return {
     wgsl,
     writes: bones.map(({ joint }) => joint),

@@ -21,7 +21,7 @@ export interface MaterialPipelines {
 }
 
 type Layouts = Record<'camera' | 'cascade' | 'page' | 'material', GPUBindGroupLayout>;
-type Recipe = Omit<GPURenderPipelineDescriptor, 'layout'>;
+type BlendList = Omit<GPURenderPipelineDescriptor, 'layout'>;
 
 const TWO_VECTORS: GPUVertexBufferLayout = {
   arrayStride: 24,
@@ -139,7 +139,7 @@ export class Pipelines {
     return this.settings.hasMotion ? [color, { format: MOTION_FORMAT }] : [color];
   }
 
-  private cameraDepth(depthCompare: GPUCompareFunction): Partial<Recipe> {
+  private cameraDepth(depthCompare: GPUCompareFunction): Partial<BlendList> {
     return {
       depthStencil: { format: DEPTH_FORMAT, depthWriteEnabled: true, depthCompare },
       multisample: { count: this.settings.sampleCount },
@@ -147,7 +147,11 @@ export class Pipelines {
   }
 
   /** @param purpose Tells pipelines apart. */
-  private compile(purpose: string, groups: (keyof Layouts)[], recipe: Recipe): Promise<GPURenderPipeline> {
+  private compile(
+    purpose: string,
+    groups: (keyof Layouts)[],
+    blendList: BlendList,
+  ): Promise<GPURenderPipeline> {
     const { device } = this;
     let pipeline = this.compiled.get(purpose);
     if (!pipeline) {
@@ -155,7 +159,7 @@ export class Pipelines {
         bindGroupLayouts: groups.map((name) => this.layouts[name]),
       });
       pipeline = device
-        .createRenderPipelineAsync({ label: `phalanx ${purpose}`, layout, ...recipe })
+        .createRenderPipelineAsync({ label: `phalanx ${purpose}`, layout, ...blendList })
         .catch((cause) => {
           const message = `The device refused to draw ${purpose} into ${this.format}: ${cause.message}`;
           throw new PhalanxError('gpu-failed', message, { cause });

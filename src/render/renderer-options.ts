@@ -32,7 +32,7 @@ export interface RendererSettings {
   readonly warn: (message: string) => void;
 }
 
-export const MOST_CASCADES = 4;
+export const MAX_CASCADES = 4;
 
 export function rendererSettings(
   options: SceneryInput<RendererOptions>,
@@ -50,7 +50,7 @@ export function rendererSettings(
   const given = typeof shadows === 'boolean' ? {} : shadows;
   checkOptions(`${operation}: shadows`, given, ['cascades', 'resolution', 'distance']);
   const { cascades = 3, resolution = 2048, distance } = given;
-  checkInteger(operation, 'shadows.cascades', cascades, 1, MOST_CASCADES);
+  checkInteger(operation, 'shadows.cascades', cascades, 1, MAX_CASCADES);
   checkInteger(operation, 'shadows.resolution', resolution, 16, device.limits.maxTextureDimension2D);
   if (distance !== undefined) checkNumber(operation, 'shadows.distance', distance, 0.001);
   for (const [name, value] of Object.entries({ antialias, motionVectors })) {

@@ -1,7 +1,7 @@
 import { mat4d, vec3d } from 'wgpu-matrix';
 import { withOrigin, type Lens } from './camera.js';
 import type { Cascade } from './cascades.js';
-import { MOST_CASCADES } from './renderer-options.js';
+import { MAX_CASCADES } from './renderer-options.js';
 import type { Scenery } from './scenery.js';
 
 /** What one picture is made from, beside the crowds. */
@@ -14,7 +14,7 @@ export interface Shot {
 }
 
 /** Of light.wgsl's `Scene` and view.wgsl's `View`. */
-export const SCENE_BYTES = (2 + MOST_CASCADES) * 64 + 14 * 16;
+export const SCENE_BYTES = (2 + MAX_CASCADES) * 64 + 14 * 16;
 export const VIEW_BYTES = 80;
 
 /** The camera's `View`, then each cascade's. */
@@ -29,7 +29,7 @@ export function packScene(shot: Shot, encodesSrgb: boolean): Float32Array<ArrayB
   const { lens, previousLens, cascades, scenery } = shot;
   const { sky, terrain, tileSize } = scenery;
   const { origin } = lens;
-  const all = Array.from({ length: MOST_CASCADES }, (_, index): Cascade | undefined => cascades[index]);
+  const all = Array.from({ length: MAX_CASCADES }, (_, index): Cascade | undefined => cascades[index]);
   const tileShift = [origin[0], origin[2]].map((along) => along % (2 * tileSize) || 0);
   const groundHeight = scenery.groundHeight ?? terrain?.lowest ?? 0;
   // prettier-ignore

@@ -12,7 +12,7 @@ const PLANTED_HEIGHT = 0.08;
 const PLANTED_SPEED = 0.35;
 const STILL_SPEED = 0.15;
 /** How much of a still foot's creep is taken for noise and removed. */
-const MOST_CREEP = 0.05;
+const MAX_CREEP = 0.05;
 /** Motion that comes to nothing within this many seconds, and frames, is jitter. */
 const JITTER_TIME = 1 / 22;
 const JITTER_FRAMES = 5;
@@ -167,7 +167,7 @@ export async function planFootPath(
     const step = vec3n.subtract(at(to.guides), at(from.guides));
     const speed = Math.min(ankle, toe);
     if (speed < STILL_SPEED && vec3n.lengthSq(ground) === 0) {
-      const held = vec3n.truncate(vec3n.add(creep, step), MOST_CREEP);
+      const held = vec3n.truncate(vec3n.add(creep, step), MAX_CREEP);
       vec3n.subtract(step, vec3n.subtract(held, creep), step);
       vec3n.copy(held, creep);
     } else if (speed > PLANTED_SPEED) creep.fill(0);

@@ -8,7 +8,7 @@ import { levelledDip, soleDip } from './sole.js';
 /** How much further than the source's a stiff foot may dip. It leaves room for a heel to strike. */
 export const SPARE_DIP = 0.02;
 /** Any sole may dip this far. */
-const LEAST_DIP = 0.005;
+const MIN_DIP = 0.005;
 /** How soon a foot that the source lifts stops holding the body down. */
 const RELEASE = 3;
 
@@ -101,7 +101,7 @@ export class Footing {
     const floor = Math.min(this.wanted(lowestClearance(source, from)), 0);
     // A stiff foot that the source lifts keeps some of its room, or it would drag.
     const lifted = isStiff ? Math.max(this.wanted(footClearance(source, from, side)), 0) : 0;
-    return Math.max(rise - floor - Math.min(lifted, rise - floor) / 2, LEAST_DIP * to.length);
+    return Math.max(rise - floor - Math.min(lifted, rise - floor) / 2, MIN_DIP * to.length);
   }
 
   /** How far a stiff foot may raise the body. A long one that tilted as the source's does would be a stilt. */

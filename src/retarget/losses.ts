@@ -3,7 +3,7 @@ import type { MorphMatches } from './morph-tracks.js';
 import type { Rig } from './rig.js';
 import { isConstant } from './timeline.js';
 
-const MOST_LISTED = 6;
+const MAX_LISTED = 6;
 /** The turns of these bones reach a target without them through their children. */
 const FOLDED = /^(Root|(Upper)?Chest|Neck|.*Shoulder)$/;
 
@@ -31,8 +31,8 @@ export function describeLosses(
   }
   return Object.entries({ joint: [...bones], 'morph or expression': [...morphs] }).flatMap(
     ([kind, names]) => {
-      const more = names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : '';
-      const listed = names.slice(0, MOST_LISTED).join(', ') + more;
+      const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '';
+      const listed = names.slice(0, MAX_LISTED).join(', ') + more;
       return names.length > 0
         ? `${target.skeleton.name} has no ${kind} for ${listed}: that motion is left out.`
         : [];

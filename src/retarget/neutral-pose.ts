@@ -17,7 +17,7 @@ const USUAL_INSTEP = [0, -0.5, 1];
 /** A joint bent less than this does not show which way it hinges. */
 const CLEAR_BEND = 25 * DEGREE;
 /** A bend that points further than this from the natural one is not a hinge's, and says nothing of twist. */
-const MOST_ROLL = 75 * DEGREE;
+const MAX_ROLL = 75 * DEGREE;
 
 type Direction = Vector | number[];
 
@@ -89,7 +89,7 @@ export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
     const [upper, lower] = [along(bone), along(aims.get(bone))];
     const straight = swing(turn, upper, axis);
     const bend = vec3d.angle(upper, lower);
-    return bend > CLEAR_BEND ? roll(straight, axis, lower, bendsTowards, MOST_ROLL) : straight;
+    return bend > CLEAR_BEND ? roll(straight, axis, lower, bendsTowards, MAX_ROLL) : straight;
   }
 
   function hand(side: string, turn: Rotation, out: Direction): Rotation {

@@ -9,9 +9,9 @@ import { ramp } from './ramp.js';
 import type { Legs } from './rig.js';
 
 /** In leg lengths. */
-const MOST_HIP_DROP = 0.3;
+const MAX_HIP_DROP = 0.3;
 /** A stiff foot's ankle strays from a flat stance by at most this many times what the source's does. */
-const MOST_RISE = 1.5;
+const MAX_RISE = 1.5;
 /** Seconds over which the hips ease down. */
 const EASE_TIME = 0.15;
 
@@ -85,7 +85,7 @@ export class FootPins {
     if (stiffSole(this.legs, side)) {
       // Soles of other shapes roll to other heights, so the source's path must not bury this one or hold it up.
       // The bounds move only with the source's ankle, and so cannot make a planted foot slide.
-      const bound = MOST_RISE * this.sourceRises[side][frame];
+      const bound = MAX_RISE * this.sourceRises[side][frame];
       const rise = vec3d.dot(goal, up) - levels.ankle / length;
       const bounded = Math.min(Math.max(rise, Math.min(bound, 0)), Math.max(bound, 0) + SPARE_DIP);
       vec3d.addScaled(goal, up, bounded - rise, goal);
@@ -103,7 +103,7 @@ export class FootPins {
     );
     const above = vec3d.dot(line, this.legs.up);
     const room = reach ** 2 - (vec3d.lengthSq(line) - above ** 2);
-    return Math.min(Math.max(above - Math.sqrt(Math.max(room, 0)), 0), MOST_HIP_DROP * reach);
+    return Math.min(Math.max(above - Math.sqrt(Math.max(room, 0)), 0), MAX_HIP_DROP * reach);
   }
 
   /** A smooth curve that is nowhere below `drops`, and that leaves the clip's ends as they are. */

@@ -22,7 +22,7 @@ const HIGHEST_TOE = 0.15;
 const HIGHEST_ANKLE = 0.45;
 const THICKEST_HALF_BODY = 0.25;
 
-const MOST_UNTIDINESS = 0.3;
+const MAX_UNTIDINESS = 0.3;
 const GROUND_SAMPLES = 96;
 
 const upAxis = (frame: Rotation): Vector => vec3d.transformQuat([0, 1, 0], frame);
@@ -135,7 +135,7 @@ export function humanoidStance(operation: string, rig: Rig): Stance {
   return {
     rig,
     reference,
-    isPosed: untidiness(rig, reference) > MOST_UNTIDINESS,
+    isPosed: untidiness(rig, reference) > MAX_UNTIDINESS,
     frame,
     neutral,
     size,

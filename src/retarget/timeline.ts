@@ -5,8 +5,8 @@ const LONGEST_GAP = 1 / 20;
 const FILL_RATE = 30;
 /** Radians between two keys. */
 const LARGEST_TURN = 0.4;
-const MOST_SUBSTEPS = 4;
-const MOST_ADDED_KEYS = 100_000;
+const MAX_SUBSTEPS = 4;
+const MAX_ADDED_KEYS = 100_000;
 /** Keys closer than this are one. */
 const SAME_TIME = 1e-5;
 
@@ -53,8 +53,8 @@ function fillGaps(keys: Float32Array, turnRate: number): Float32Array {
     shortest > 1 / 250 && gaps.every((gap) => Math.abs(gap / shortest - Math.round(gap / shortest)) < 0.05);
   let step = 1 / FILL_RATE;
   if (isGrid) step = shortest > LONGEST_GAP ? shortest / Math.ceil(shortest * FILL_RATE - 0.05) : shortest;
-  step /= Math.min(Math.ceil((turnRate * step) / LARGEST_TURN), MOST_SUBSTEPS) || 1;
-  step = Math.max(step, (keys[keys.length - 1] - keys[0]) / MOST_ADDED_KEYS);
+  step /= Math.min(Math.ceil((turnRate * step) / LARGEST_TURN), MAX_SUBSTEPS) || 1;
+  step = Math.max(step, (keys[keys.length - 1] - keys[0]) / MAX_ADDED_KEYS);
   if (gaps.every((gap) => gap < step * 1.5)) return keys;
   const filled = [keys[0]];
   gaps.forEach((gap, key) => {

@@ -1,11 +1,11 @@
 import { clip, createCharacter, stateMachine } from 'phalanx-gpu';
 import { describe, expect, test } from 'vitest';
-import { MOST_RECIPE_AGE } from '../../src/recipe/layout.js';
+import { MAX_BLEND_LIST_AGE } from '../../src/blend-list/layout.js';
 import { biped, gpuSamples, makeClip, skeleton, solo } from './rig.js';
 
 const WEEK = 7 * 24 * 3600;
 
-test('a week loses no precision: phase, travel and footsteps are exact, and recipes stay fresh', () => {
+test('a week loses no precision: phase, travel and footsteps are exact, and blend lists stay fresh', () => {
   const { crowd, id } = solo({ rootMotion: true });
   crowd.play(id, 'walk');
   let steps = 0;
@@ -13,7 +13,7 @@ test('a week loses no precision: phase, travel and footsteps are exact, and reci
   for (let i = 0; i < WEEK / 2.1; i++) crowd.advance(2.1);
   crowd.advance(0.25);
   const [sample] = gpuSamples(crowd, id);
-  expect([steps, sample.elapsed < MOST_RECIPE_AGE]).toEqual([2 * WEEK + 1, true]);
+  expect([steps, sample.elapsed < MAX_BLEND_LIST_AGE]).toEqual([2 * WEEK + 1, true]);
   expect(sample.time).toBeCloseTo(0.25, 4);
   expect(crowd.playing(id).time).toBeCloseTo(0.25, 6);
   expect(crowd.position(id)[2]).toBeCloseTo(WEEK * Math.fround(1.2) + 0.12, 4);
@@ -70,10 +70,10 @@ test('sleeping characters cost no plan and no upload', () => {
   const { crowd } = solo();
   crowd.play(crowd.spawnMany(100), 'idle');
   crowd.advance(0.1);
-  const { recipes, placements } = crowd.source;
-  for (const table of [recipes, placements]) table.markClean();
+  const { blendLists, transforms } = crowd.source;
+  for (const table of [blendLists, transforms]) table.markClean();
   crowd.advance(1);
-  expect([crowd.counts, recipes.changedCount, placements.changedCount]).toEqual([
+  expect([crowd.counts, blendLists.changedCount, transforms.changedCount]).toEqual([
     { ticked: 0, planned: 0, dropped: 0 },
     0,
     0,

@@ -1,9 +1,16 @@
-// A small biped and clips whose motion has a closed form, and a reader of recipes, for tests without a GPU.
+// A small biped and clips whose motion has a closed form, and a reader of blend lists, for tests without a GPU.
 import { createCharacter, createClip, createSkeleton } from 'phalanx-gpu';
 import { CrowdController } from '../../src/control/crowd-controller.js';
 import * as graph from '../../src/control/graph-code.js';
 import * as motion from '../../src/control/motion/root-motion.js';
-import { ALIVE, clockStamp, PLACEMENT, RECIPE, STEP, STEP_KIND } from '../../src/recipe/layout.js';
+import {
+  ALIVE,
+  clockStamp,
+  TRANSFORM,
+  BLEND_LIST,
+  BLEND_ENTRY,
+  ENTRY_KIND,
+} from '../../src/blend-list/layout.js';
 
 export const JOINTS = [
   { name: 'root' },
@@ -100,19 +107,19 @@ const secondsSince = (source, stamp) => ((clockStamp(source.time) - stamp) >>> 0
 /** What the GPU would sample now: `{ clip, time, layer, weightOn(joint) }`. */
 export function gpuSamples(crowd, id) {
   crowd.flush();
-  const { recipes, clips, masks } = crowd.source;
-  const row = crowd.slotOf(id, 'test') * recipes.stride;
-  const elapsed = secondsSince(crowd.source, recipes.u32[row + RECIPE.stamp]);
-  const steps = Array.from({ length: recipes.u32[row + RECIPE.count] ^ ALIVE }, (_, i) => {
-    const at = row + RECIPE.words + i * STEP.words;
-    const code = recipes.u32[at];
+  const { blendLists, clips, masks } = crowd.source;
+  const row = crowd.slotOf(id, 'test') * blendLists.stride;
+  const elapsed = secondsSince(crowd.source, blendLists.u32[row + BLEND_LIST.stamp]);
+  const steps = Array.from({ length: blendLists.u32[row + BLEND_LIST.count] ^ ALIVE }, (_, i) => {
+    const at = row + BLEND_LIST.words + i * BLEND_ENTRY.words;
+    const code = blendLists.u32[at];
     return {
       id: code & 0xffff,
       kind: (code >> 16) & 3,
       gate: (code >> 18) & 0xff,
       layer: code >>> 26,
-      time: recipes.f32[at + STEP.time] + recipes.f32[at + STEP.rate] * elapsed,
-      weight: recipes.f32[at + STEP.weight] + recipes.f32[at + STEP.slope] * elapsed,
+      time: blendLists.f32[at + BLEND_ENTRY.time] + blendLists.f32[at + BLEND_ENTRY.rate] * elapsed,
+      weight: blendLists.f32[at + BLEND_ENTRY.weight] + blendLists.f32[at + BLEND_ENTRY.slope] * elapsed,
     };
   });
   const through = (side, joint) => {
@@ -122,14 +129,14 @@ export function gpuSamples(crowd, id) {
     return (side & 1 ? inside : 1 - inside) * through(gate.gate, joint);
   };
   return steps
-    .filter(({ kind }) => kind !== STEP_KIND.gate)
+    .filter(({ kind }) => kind !== ENTRY_KIND.mask)
     .map(({ id: clipId, kind, time, weight, gate, layer }) => {
       const clip = clips.clips[clipId];
       const duration = clip?.duration ?? 0;
-      const period = duration * (kind === STEP_KIND.pingPong ? 2 : 1);
+      const period = duration * (kind === ENTRY_KIND.pingPong ? 2 : 1);
       const wrapped =
-        kind === STEP_KIND.none || period === 0 ? time : time - Math.floor(time / period) * period;
-      const folded = kind === STEP_KIND.pingPong && wrapped > duration ? period - wrapped : wrapped;
+        kind === ENTRY_KIND.none || period === 0 ? time : time - Math.floor(time / period) * period;
+      const folded = kind === ENTRY_KIND.pingPong && wrapped > duration ? period - wrapped : wrapped;
       const weightOn = (joint) => weight * through(gate, joint);
       return {
         clip: clip?.name ?? 'rest',
@@ -144,14 +151,14 @@ export function gpuSamples(crowd, id) {
 /** Where the GPU would draw the character now. */
 export function gpuPosition(crowd, id) {
   crowd.flush();
-  const { recipes, placements } = crowd.source;
+  const { blendLists, transforms } = crowd.source;
   const slot = crowd.slotOf(id, 'test');
-  const at = slot * PLACEMENT.words;
-  const elapsed = secondsSince(crowd.source, placements.u32[at + PLACEMENT.stamp]);
+  const at = slot * TRANSFORM.words;
+  const elapsed = secondsSince(crowd.source, transforms.u32[at + TRANSFORM.stamp]);
   return [0, 1, 2].map(
     (k) =>
-      placements.f32[at + k] +
-      placements.f32[at + PLACEMENT.positionRemainder + k] +
-      recipes.f32[slot * recipes.stride + RECIPE.velocity + k] * elapsed,
+      transforms.f32[at + k] +
+      transforms.f32[at + TRANSFORM.positionRemainder + k] +
+      blendLists.f32[slot * blendLists.stride + BLEND_LIST.velocity + k] * elapsed,
   );
 }

@@ -1,6 +1,6 @@
 import { clip, createCharacter, createClip, createEngine, createSkeleton } from 'phalanx-gpu';
 import { expect, test, vi } from 'vitest';
-import { ClipTables } from '../../src/gpu/clips/clip-tables.js';
+import { ClipTables } from '../../src/bake/clips/clip-tables.js';
 import { useEngine } from '../support/engine.js';
 import { bendClip, chainWith, tipAt, tipError } from '../support/long-clips.js';
 import { lookAt } from './fixtures.js';
@@ -109,7 +109,7 @@ test('the bounds follow a long clip that carries the body away', async () => {
   expect((await crowd.readCounts()).posed).toBe(1);
 });
 
-test('between borders a long clip uploads nothing, and no recipe is read', async () => {
+test('between borders a long clip uploads nothing, and no blend list is read', async () => {
   const crowd = await gpu.crowd({ character: chainWith(fresh()) });
   crowd.play(crowd.spawnMany(100), 'take');
   gpu.engine.update(0.1);
@@ -119,7 +119,7 @@ test('between borders a long clip uploads nothing, and no recipe is read', async
   expect(gpu.engine.stats.bytesUploaded).toBeLessThan(1024);
 });
 
-test('no pose reads every recipe while a crowd plays through a long clip, and all stay right', async () => {
+test('no pose reads every blend list while a crowd plays through a long clip, and all stay right', async () => {
   const crowd = await gpu.crowd({ character: chainWith(fresh()) });
   const ids = crowd.spawnMany(64);
   ids.forEach((id, i) => crowd.play(id, 'take', { time: i / 4, speed: 16 }));
@@ -134,7 +134,7 @@ test('no pose reads every recipe while a crowd plays through a long clip, and al
   }
 });
 
-test("a clip's first play reads only the recipe that changed", async () => {
+test("a clip's first play reads only the blend list that changed", async () => {
   const crowd = await gpu.crowd({ character: chainWith(fresh(), bendClip('short', 1, { seed: 1 })) });
   const ids = crowd.spawnMany(100);
   crowd.play(ids, 'take');

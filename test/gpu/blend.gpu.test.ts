@@ -1,11 +1,11 @@
 import { createCharacter, createClip, createMesh, createSkeleton } from 'phalanx-gpu';
 import * as THREE from 'three';
 import { describe, expect, test } from 'vitest';
-import { gateSide } from '../../src/recipe/layout.js';
+import { maskSide } from '../../src/blend-list/layout.js';
 import { useDevice } from '../support/device.js';
 import { jointPosition, maxDifference } from '../support/numbers.js';
 import { randomRig, threeJoints, toThreeClip } from '../support/random-rig.js';
-import { runRecipes } from './recipe-runner.js';
+import { runBlendLists } from './blend-list-runner.js';
 
 const gpu = useDevice();
 
@@ -47,12 +47,12 @@ describe.each([
     for (let seed = 1; seed <= 4; seed++) {
       const rig = randomRig({ seed, stretch });
       const weights = [0.1, 0.25, 0.5, 0.8];
-      const recipes = weights.map((weight) => [
+      const blendLists = weights.map((weight) => [
         { clip: 'clip0', time: 0.3, weight },
         { clip: 'clip1', time: 0.7, weight: 1 - weight },
       ]);
-      const poses = await runRecipes(gpu.device, withSkin(rig), recipes);
-      recipes.forEach((steps, i) => {
+      const poses = await runBlendLists(gpu.device, withSkin(rig), blendLists);
+      blendLists.forEach((steps, i) => {
         const layers = steps.map((step, clip) => ({ ...step, clip: rig.clips[clip] }));
         expect(maxDifference(poses[i], threeJoints(rig.joints, layers))).toBeLessThan(3e-3);
       });
@@ -79,7 +79,7 @@ describe.each([
       { clip: 'clip0', time: 0.3 },
       { clip: 'clip1', time: 0.6, weight: 0.7, layer: 1 },
     ];
-    const [pose] = await runRecipes(gpu.device, withSkin(rig), [steps]);
+    const [pose] = await runBlendLists(gpu.device, withSkin(rig), [steps]);
     const layers = [
       { clip: rig.clips[0], time: 0.3 },
       { clip: additive(rig.clips[1]), time: 0.6, weight: 0.7 },
@@ -92,7 +92,7 @@ describe.each([
 test('hazard: weights 0.4, 0.5 and 0.1 give one pose in every order, where clips lack tracks and lie far apart', async () => {
   const { character } = randomRig({ clipCount: 3, swing: Math.PI, jointCount: 40 });
   const steps = [0.4, 0.5, 0.1].map((weight, clip) => ({ clip: `clip${clip}`, time: 0.4, weight }));
-  const [first, ...others] = await runRecipes(gpu.device, character, permutations(steps));
+  const [first, ...others] = await runBlendLists(gpu.device, character, permutations(steps));
   for (const pose of others) expect(pose).toEqual(first);
 });
 
@@ -104,7 +104,7 @@ test('rotations about one axis blend to the weighted mean of their angles, acros
       Object.entries(angles).map(([name, angle]) => [name, about([0, 0, 1], angle).toArray()]),
     ),
   );
-  const [pose] = await runRecipes(gpu.device, character, [
+  const [pose] = await runBlendLists(gpu.device, character, [
     [
       { clip: 'a', weight: 0.6 },
       { clip: 'b', weight: 0.1 },
@@ -123,13 +123,13 @@ test('a mask inside a fade inside a mask weighs each joint by the product of its
   // Outside the outer gate: x. Inside it, 40% x and 60% of: y, with z under the inner gate.
   const steps = [
     { mask: 0, weight: 0.8 },
-    { mask: 1, weight: 0.5, gate: gateSide(0, true) },
-    { clip: 'x', gate: gateSide(0, false) },
-    { clip: 'x', weight: 0.4, gate: gateSide(0, true) },
-    { clip: 'y', weight: 0.6, gate: gateSide(1, false) },
-    { clip: 'z', weight: 0.6, gate: gateSide(1, true) },
+    { mask: 1, weight: 0.5, gate: maskSide(0, true) },
+    { clip: 'x', gate: maskSide(0, false) },
+    { clip: 'x', weight: 0.4, gate: maskSide(0, true) },
+    { clip: 'y', weight: 0.6, gate: maskSide(1, false) },
+    { clip: 'z', weight: 0.6, gate: maskSide(1, true) },
   ];
-  const [pose] = await runRecipes(gpu.device, character, [steps], { masks: [outer, inner] });
+  const [pose] = await runBlendLists(gpu.device, character, [steps], { masks: [outer, inner] });
   const lerp = (a, b, t) => new THREE.Vector3().lerpVectors(a, b, t);
   const [x, y, z] = [new THREE.Vector3(1, 0, 0), new THREE.Vector3(0, 1, 0), new THREE.Vector3(0, 0, 1)];
   for (let joint = 0; joint < 3; joint++) {
@@ -145,7 +145,7 @@ test.each([1, 0.3, -1, 2.5])(
       base: about([1, 0, 0], 90).toArray(),
       add: about([0, 1, 0], 90).toArray(),
     });
-    const [pose] = await runRecipes(gpu.device, character, [
+    const [pose] = await runBlendLists(gpu.device, character, [
       [{ clip: 'base' }, { clip: 'add', weight: amount, layer: 1 }],
     ]);
     const expected = new THREE.Matrix4()
@@ -156,14 +156,14 @@ test.each([1, 0.3, -1, 2.5])(
 );
 
 test.each([0, 4095.9, 7 * 86400])(
-  'the GPU carries time, weights and the root forward from a recipe stamped at %f s',
+  'the GPU carries time, weights and the root forward from a blendList stamped at %f s',
   async (stampedAt) => {
     const rig = randomRig({ stretch: 0 });
     const steps = [
       { clip: 'clip0', time: 0.9, rate: 1, weight: 1, slope: -1 },
       { clip: 'clip1', time: 0.1, rate: -2, weight: 0, slope: 1 },
     ];
-    const [pose] = await runRecipes(gpu.device, rig.character, [steps], {
+    const [pose] = await runBlendLists(gpu.device, rig.character, [steps], {
       stampedAt,
       elapsed: 0.25,
       velocity: [4, 0, -2],

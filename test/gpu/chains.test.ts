@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cutIntoChains } from '../../src/gpu/rig/chains.js';
+import { cutIntoChains } from '../../src/bake/rig/chains.js';
 
 const joints = fc.array(fc.record({ parent: fc.nat(), importance: fc.integer({ min: 0, max: 20 }) }), {
   minLength: 1,

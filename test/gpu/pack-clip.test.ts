@@ -1,7 +1,7 @@
 import { createClip, createSkeleton } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
-import { packClip } from '../../src/gpu/clips/pack-clip.js';
-import { characterShape } from '../../src/gpu/rig/character-shape.js';
+import { packClip } from '../../src/bake/clips/pack-clip.js';
+import { characterShape } from '../../src/bake/rig/character-shape.js';
 
 test('tracks whose keys share no times are refused by name once their table would be too large', () => {
   const joints = Array.from({ length: 200 }, (_, joint) => ({ name: `joint${joint}` }));

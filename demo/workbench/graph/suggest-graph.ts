@@ -17,7 +17,7 @@ const ACTIONS = {
   wave: /wave|cheer|dance/i,
   attack: /attack|punch|kick/i,
 };
-const MOST_OTHER_STATES = 4;
+const MAX_OTHER_STATES = 4;
 
 export function suggestGraph(clips: readonly string[], isSample: boolean): string {
   return `${formatJson(isSample ? sampleGraph() : guessGraph(clips))}\n`;
@@ -70,7 +70,7 @@ function guessGraph(clips: readonly string[]): Graph {
     );
   }
   if (!move)
-    clips.slice(0, MOST_OTHER_STATES).forEach((name, index) => (states[`state${index + 1}`] = clip(name)));
+    clips.slice(0, MAX_OTHER_STATES).forEach((name, index) => (states[`state${index + 1}`] = clip(name)));
   return parseGraph(clips.length > 0 ? stateMachine({ fade: 0.25, states, transitions }) : restPose());
 }
 

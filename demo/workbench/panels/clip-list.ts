@@ -3,7 +3,7 @@ import { element } from '../../shared/page.js';
 import { html, redraw, reveal } from '../dom.js';
 
 /** Past this many, the filter is the way to the rest. */
-const MOST_ROWS = 400;
+const MAX_ROWS = 400;
 
 /** The clips as radio buttons, so that the arrow keys go through them. */
 export class ClipList {
@@ -19,7 +19,7 @@ export class ClipList {
     Object.assign(this, { clips, playing });
     const wanted = this.filter.value.trim().toLowerCase();
     const found = [...(clips?.entries() ?? [])].filter(([name]) => name.toLowerCase().includes(wanted));
-    const rows = found.slice(0, MOST_ROWS).map(([name, { duration }]) =>
+    const rows = found.slice(0, MAX_ROWS).map(([name, { duration }]) =>
       html(
         'label',
         { title: name },
@@ -40,7 +40,7 @@ export class ClipList {
     const hint =
       found.length === 0
         ? none
-        : found.length > MOST_ROWS && `${found.length - MOST_ROWS} more: use the filter.`;
+        : found.length > MAX_ROWS && `${found.length - MAX_ROWS} more: use the filter.`;
     const list = element('#clips');
     redraw(list, [...rows, hint && html('p', { class: 'quiet' }, hint)]);
     reveal(list, 'label:has(:checked)');

@@ -3,7 +3,7 @@ import { element } from '../../shared/page.js';
 import { html, redraw } from '../dom.js';
 import type { Asset } from '../project/asset.js';
 
-const MOST_ROWS = 300;
+const MAX_ROWS = 300;
 
 /** @param onChange Called after the user has changed the asset's `hiddenParts` or `morphs`. */
 export function drawParts(
@@ -35,11 +35,11 @@ export function drawParts(
     const hint =
       distinct.length === 0
         ? 'None.'
-        : distinct.length > MOST_ROWS && `The first ${MOST_ROWS} of ${distinct.length}.`;
+        : distinct.length > MAX_ROWS && `The first ${MAX_ROWS} of ${distinct.length}.`;
     return [
       html('h2', {}, title),
       ...(hint ? [html('p', { class: 'quiet' }, hint)] : []),
-      ...distinct.slice(0, MOST_ROWS).map(row),
+      ...distinct.slice(0, MAX_ROWS).map(row),
     ];
   };
   redraw(element('#parts-panel'), [

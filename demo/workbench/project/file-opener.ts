@@ -9,7 +9,7 @@ const MODEL = /\.(glb|gltf|vrm|vrma|bvh)$/i;
 const SIDE_FILE = /\.(bin|png|jpe?g|webp|avif|ktx2)$/i;
 const SAVED = /\.json$/i;
 /** A graph or a bone map is far smaller, and the editor would stall on more. */
-const MOST_SAVED_BYTES = 1_000_000;
+const MAX_SAVED_BYTES = 1_000_000;
 
 /** Sorts what was dropped into models, side files and saved JSON, and loads it with a progress bar. */
 export class FileOpener {
@@ -62,7 +62,7 @@ export class FileOpener {
   }
 
   private async openSaved(file: File): Promise<void> {
-    const text = file.size > MOST_SAVED_BYTES ? '' : await file.text();
+    const text = file.size > MAX_SAVED_BYTES ? '' : await file.text();
     const { project } = this;
     if (/"profile"\s*:/.test(text)) project.applyBoneMap(parseBoneMap(text));
     else if (/"(root|type)"\s*:/.test(text) && project.subject) project.subject.graphText = text;

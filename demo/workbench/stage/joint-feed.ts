@@ -2,7 +2,7 @@ import { mat4d, type Mat4d } from 'wgpu-matrix';
 import type { Show } from './show.js';
 
 /** With more joints than this, asking the CPU for each in every frame would cost more than the lag is worth. */
-const MOST_CPU_JOINTS = 256;
+const MAX_CPU_JOINTS = 256;
 
 /**
  * The first character's joints in world space, in step with the picture. The GPU knows them after modifiers but
@@ -20,7 +20,7 @@ export class JointFeed {
   joints(): Mat4d[] {
     const { crowd, ids } = this.show;
     const { names } = crowd.character.skeleton;
-    if (names.length > MOST_CPU_JOINTS) return this.effects ?? [];
+    if (names.length > MAX_CPU_JOINTS) return this.effects ?? [];
     this.before = names.map((name) => crowd.jointMatrix(ids[0], name, new Float64Array(16)));
     return this.before.map((matrix, joint) =>
       this.effects ? mat4d.multiply(matrix, this.effects[joint]) : matrix,

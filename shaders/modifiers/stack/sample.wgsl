@@ -1,4 +1,4 @@
-// In: a recipe. Out: the local pose of the live joints.
+// In: a blend list. Out: the local pose of the live joints.
 // A translation or a scale that nothing moves is not written: it is still as clear-pose.wgsl left it.
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -7,7 +7,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     return;
   }
   beginScratch();
-  readRecipe();
+  readBlendList();
   for (var index = 0u; index < writtenCount(); index++) {
     resetTranslationAndScale(writtenJoint(index));
   }

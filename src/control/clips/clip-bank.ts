@@ -3,7 +3,7 @@ import { bindClip } from '../../assets/bind-clip.js';
 import type { ClipLibrary, LibraryChange, LibraryWatcher } from '../../assets/clip-library.js';
 import type { Clip } from '../../assets/clip.js';
 import { PhalanxError } from '../../common/errors.js';
-import { ClipSlots } from '../../recipe/clip-slots.js';
+import { ClipSlots } from '../../blend-list/clip-slots.js';
 import type { RootMotion } from '../motion/root-motion.js';
 import { ClipBudget } from './clip-budget.js';
 import { findSources, hasSources, namesOf, type PendingChange } from './clip-sources.js';
@@ -15,7 +15,7 @@ export const REST_REQUEST = 0;
 export const BASE_SET = 0;
 
 /** Sets that nobody uses are kept up to this many, so that swapping back and forth costs nothing. */
-const MOST_IDLE_SETS = 16;
+const MAX_IDLE_SETS = 16;
 
 /** A library laid over the crowd's own: its clips stand in for those of the same names. */
 export interface ClipSet {
@@ -160,7 +160,7 @@ export class ClipBank {
   /** Lets go of the sets that have been unused longest. */
   trimIdleSets(): void {
     for (const index of this.idleSets) {
-      if (this.idleSets.size <= MOST_IDLE_SETS) return;
+      if (this.idleSets.size <= MAX_IDLE_SETS) return;
       const set = this.set(index);
       set.takes.forEach((_, request) => this.install(set, request, undefined));
       set.library.watchers.delete(set.watcher);

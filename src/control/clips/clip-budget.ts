@@ -2,8 +2,8 @@
 // since a pose has nobody to refuse.
 import type { Clip } from '../../assets/clip.js';
 import { PhalanxError } from '../../common/errors.js';
-import type { ClipSlots } from '../../recipe/clip-slots.js';
-import { MOST_CLIPS } from '../../recipe/layout.js';
+import type { ClipSlots } from '../../blend-list/clip-slots.js';
+import { MAX_CLIPS } from '../../blend-list/layout.js';
 
 /** What the GPU side says of the room that clips take. */
 export interface TableSizes {
@@ -35,7 +35,7 @@ export class ClipBudget {
   tryReserve(operation: string, clips: readonly Clip[]): boolean {
     const added = this.newcomers(clips);
     const bytes = this.bytes + this.sum(operation, added, false);
-    if (this.slots.count + added.length >= MOST_CLIPS || bytes > this.sizes.maxBytes) return false;
+    if (this.slots.count + added.length >= MAX_CLIPS || bytes > this.sizes.maxBytes) return false;
     this.bytes = bytes;
     return true;
   }
@@ -48,10 +48,10 @@ export class ClipBudget {
     const added = this.newcomers(clips);
     const subject = added.length === 1 ? `with clip "${added[0].name}", ` : '';
     const count = this.slots.count + added.length;
-    if (count >= MOST_CLIPS) {
+    if (count >= MAX_CLIPS) {
       throw new PhalanxError(
         'limit-exceeded',
-        `${operation}: ${subject}the crowd would use ${count} clips at once, and the limit is ${MOST_CLIPS - 1}. Stop some, or split the crowd.`,
+        `${operation}: ${subject}the crowd would use ${count} clips at once, and the limit is ${MAX_CLIPS - 1}. Stop some, or split the crowd.`,
       );
     }
     const bytes = this.sum(operation, [...this.heldClips(), ...added], true);

@@ -1,4 +1,4 @@
-import { STEP_KIND } from '../../recipe/layout.js';
+import { ENTRY_KIND } from '../../blend-list/layout.js';
 import type { Take } from './take.js';
 
 /**
@@ -7,5 +7,5 @@ import type { Take } from './take.js';
  */
 export function startPhase(take: Take, isBackward: boolean): number {
   if (!isBackward) return 0;
-  return take.kind === STEP_KIND.pingPong ? 0.5 : 1;
+  return take.kind === ENTRY_KIND.pingPong ? 0.5 : 1;
 }

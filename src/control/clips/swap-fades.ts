@@ -1,6 +1,6 @@
 // Fades from clips that have been swapped out. Only the pose fades: each new clip's sample gives a share of its
 // weight to the old clip, at the same phase. So states, events and root motion know nothing of it.
-import type { ClipSlots } from '../../recipe/clip-slots.js';
+import type { ClipSlots } from '../../blend-list/clip-slots.js';
 import { HEAD } from '../record-layout.js';
 import { SHORTEST_FADE } from '../nodes/fader.js';
 import { INSTANT, type Walk } from '../walk.js';
@@ -9,7 +9,7 @@ import type { ClipSet } from './clip-bank.js';
 import type { Take } from './take.js';
 
 /** Past this many swaps within one fade, a character's oldest is cut. */
-const MOST_SWAPS = 4;
+const MAX_SWAPS = 4;
 
 /** What a set held before a swap. Its clips stay on the GPU while it has users. */
 interface Swap {
@@ -35,7 +35,7 @@ export class SwapFades {
       const swap = cached(bySet, set, () => ({ takes: [...set.takes], start, seconds, users: 0 }));
       if (swap.users++ === 0) for (const take of swap.takes) if (take?.posed) this.slots.acquire(take.posed);
       cached(this.swaps, slot, (): Swap[] => []).unshift(swap);
-      this.end(slot, MOST_SWAPS);
+      this.end(slot, MAX_SWAPS);
     };
   }
 

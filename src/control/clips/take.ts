@@ -4,8 +4,8 @@ import type { Clip, LoopMode } from '../../assets/clip.js';
 import { momentsWithin, resolveSection } from '../../assets/clip-section.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Reference, Section, Velocity } from '../../graph/graph.js';
-import { segmentsOf } from '../../recipe/clip-segments.js';
-import { REST_CLIP, STEP_KIND } from '../../recipe/layout.js';
+import { segmentsOf } from '../../bake/clips/clip-segments.js';
+import { REST_CLIP, ENTRY_KIND } from '../../blend-list/layout.js';
 import { eventKind, type EventKind } from '../events/event-log.js';
 import type { RootMotion } from '../motion/root-motion.js';
 import type { StrippedClip } from '../motion/strip-root.js';
@@ -50,7 +50,7 @@ export class Take {
   sources: TakeSources | undefined = undefined;
   /** What the GPU samples. */
   posed: Clip | undefined = undefined;
-  kind: number = STEP_KIND.none;
+  kind: number = ENTRY_KIND.none;
   loops = false;
   isSection = false;
   /** Seconds: where the part that is played starts, its length, and the length of a cycle. */
@@ -79,7 +79,7 @@ export function makeTake(
   const take = new Take();
   take.name = name;
   take.sources = sources;
-  take.kind = STEP_KIND[loop];
+  take.kind = ENTRY_KIND[loop];
   take.loops = loop !== 'none';
   take.start = start;
   take.length = end - start;

@@ -64,7 +64,7 @@ export interface CrowdEvents extends Iterable<CrowdEvent> {
 }
 
 /** Past this many, only 'finished' is kept. */
-const MOST_EVENTS = 1 << 22;
+const MAX_EVENTS = 1 << 22;
 /** A log that one long step made longer than this shrinks again. */
 const LONGEST_KEPT = 1 << 16;
 const ENTRY = { id: 0, time: 1, weight: 2, size: 3 } as const;
@@ -81,7 +81,7 @@ export class EventLog implements CrowdEvents {
   private entries = new Float64Array(0);
 
   add(kind: EventKind, id: number): void {
-    if (this.length >= MOST_EVENTS && kind.type !== 'finished') {
+    if (this.length >= MAX_EVENTS && kind.type !== 'finished') {
       this.dropped++;
       return;
     }

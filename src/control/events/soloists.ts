@@ -15,7 +15,7 @@ const ROW = {
 } as const;
 
 /** Per cycle and per second. Busier clips are left to the announcer, which bounds a step's work. */
-const MOST_MOMENTS = 1024;
+const MAX_MOMENTS = 1024;
 
 export class Soloists {
   rows = new Float64Array(0);
@@ -40,7 +40,7 @@ export class Soloists {
     const end = first + records.entries[slot * ENTRY.size + ENTRY.speakers];
     if (end === first || heap[first + SPEAKER.slope] !== 0 || heap[first + SPEAKER.isEnding] !== 0) return;
     const { loops, moments } = bank.takes[heap[first + SPEAKER.take] | 0];
-    if (!loops || moments.length * Math.max(Math.abs(heap[first + SPEAKER.rate]), 1) > MOST_MOMENTS) return;
+    if (!loops || moments.length * Math.max(Math.abs(heap[first + SPEAKER.rate]), 1) > MAX_MOMENTS) return;
     const row = slot * ROW.size;
     for (let i = 0; i <= SPEAKER.weight; i++) rows[row + i] = heap[first + i];
     rows[row + ROW.plannedAt] = heap[head + HEAD.plannedAt];

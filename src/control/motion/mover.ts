@@ -1,6 +1,6 @@
 // Applies root motion: to the character's place, or to a sum that the game takes.
 import type { RowTable } from '../../common/row-table.js';
-import { clockStamp, PLACEMENT, RECIPE } from '../../recipe/layout.js';
+import { clockStamp, TRANSFORM, BLEND_LIST } from '../../blend-list/layout.js';
 import { stagger, type Agenda } from '../agenda.js';
 import type { Clock } from '../clock.js';
 import { grown } from '../grow.js';
@@ -22,7 +22,7 @@ const SHORTEST_FORECAST = 1e-3;
 export interface MoverParts {
   readonly odometer: Odometer;
   readonly places: Places;
-  readonly recipes: RowTable;
+  readonly blendLists: RowTable;
   readonly agenda: Agenda;
   readonly clock: Clock;
   readonly tickRate: TickRate;
@@ -39,7 +39,7 @@ export class Mover {
   readonly place = new Float64Array(PLACE.size);
   /** Output of `locateUntaken`: x, y, z and yaw. */
   readonly motion = new Float64Array(FRAME_SIZE);
-  /** By slot: 1 while its recipe has a velocity. */
+  /** By slot: 1 while its blend list has a velocity. */
   private isCoasting = new Uint8Array(0);
 
   constructor(private readonly parts: MoverParts) {
@@ -98,7 +98,7 @@ export class Mover {
     const tickedAt = this.odometer.movedAt(slot);
     agenda.ticks.times[slot] = nextTickAt;
     agenda.ticks.note(slot);
-    places.table.u32[slot * PLACEMENT.words + PLACEMENT.stamp] = clockStamp(tickedAt);
+    places.table.u32[slot * TRANSFORM.words + TRANSFORM.stamp] = clockStamp(tickedAt);
     if (Number.isFinite(nextTickAt)) this.forecast(slot, tickedAt, nextTickAt - tickedAt);
   }
 
@@ -155,16 +155,16 @@ export class Mover {
 
   /** Gives the GPU the velocity that leads to the place just located in `1 / perSecond` seconds. 0 stops it. */
   private coast(slot: number, perSecond: number): void {
-    const { recipes, places } = this.parts;
-    const { f32 } = recipes;
-    const row = slot * recipes.stride;
+    const { blendLists, places } = this.parts;
+    const { f32 } = blendLists;
+    const row = slot * blendLists.stride;
     const isMoving = perSecond > 0;
     for (let i = 0; i < 3; i++)
-      f32[row + RECIPE.velocity + i] = isMoving
+      f32[row + BLEND_LIST.velocity + i] = isMoving
         ? (this.place[i] - places.rows[slot * PLACE.size + i]) * perSecond
         : 0;
-    f32[row + RECIPE.turnRate] = isMoving ? this.odometer.move[3] * perSecond : 0;
+    f32[row + BLEND_LIST.turnRate] = isMoving ? this.odometer.move[3] * perSecond : 0;
     this.isCoasting[slot] = isMoving ? 1 : 0;
-    recipes.touch(slot, RECIPE.words);
+    blendLists.touch(slot, BLEND_LIST.words);
   }
 }

@@ -24,8 +24,8 @@ const ROW = {
   size: 8,
 } as const;
 const GLIDER = { take: 0, phase: 1, rate: 2, weight: 3, size: 4 } as const;
-const MOST_GLIDERS = 3;
-const GLIDERS_SIZE = MOST_GLIDERS * GLIDER.size;
+const MAX_GLIDERS = 3;
+const GLIDERS_SIZE = MAX_GLIDERS * GLIDER.size;
 const FRAME_BITS = Math.log2(FRAME_SIZE) | 0;
 
 /** From `steady` on, the character goes straight at one speed. */
@@ -75,7 +75,7 @@ export class Odometer {
   /** Reads a glide's rows, to bring them into the cache. The result means nothing. */
   touchGliders(slot: number): number {
     const gait = this.gait(slot);
-    if (gait === GAIT.still || gait > MOST_GLIDERS) return 0;
+    if (gait === GAIT.still || gait > MAX_GLIDERS) return 0;
     return this.gliders[slot * GLIDERS_SIZE] | this.gliders[(slot + 1) * GLIDERS_SIZE - 1];
   }
 
@@ -102,7 +102,7 @@ export class Odometer {
       isSteady &&= isLevel && travel.isSteady;
     }
     if (glides && isSteady) this.cruise(row, voices);
-    else if (glides && travellersEnd <= MOST_GLIDERS * TRAVELLER.size) this.glide(slot, voices);
+    else if (glides && travellersEnd <= MAX_GLIDERS * TRAVELLER.size) this.glide(slot, voices);
     else rows[row + ROW.gait] = isSteady ? GAIT.steady : turns ? GAIT.turning : GAIT.general;
   }
 
@@ -118,7 +118,7 @@ export class Odometer {
       move[1] = rows[row + ROW.sum + 1] * seconds;
       move[2] = rows[row + ROW.sum + 2] * seconds;
       move[3] = 0;
-    } else if (gait > MOST_GLIDERS) this.integrate(slot, gait === GAIT.turning);
+    } else if (gait > MAX_GLIDERS) this.integrate(slot, gait === GAIT.turning);
     else {
       this.sumGliders(slot, gait);
       move[0] = sum[0] - rows[row + ROW.sum];
@@ -134,7 +134,7 @@ export class Odometer {
     const { rows, sum } = this;
     const row = slot * ROW.size;
     rows[row + ROW.movedAt] = this.until;
-    if (rows[row + ROW.gait] > MOST_GLIDERS) return;
+    if (rows[row + ROW.gait] > MAX_GLIDERS) return;
     rows[row + ROW.sum] = sum[0];
     rows[row + ROW.sum + 1] = sum[1];
     rows[row + ROW.sum + 2] = sum[2];

@@ -1,6 +1,6 @@
 // Where characters stand: doubles for us, and a rounded copy for the GPU.
 import { RowTable } from '../../common/row-table.js';
-import { PLACEMENT } from '../../recipe/layout.js';
+import { TRANSFORM } from '../../blend-list/layout.js';
 import type { Clock } from '../clock.js';
 import { grown } from '../grow.js';
 import { PLACE, resetPlace } from '../transform.js';
@@ -45,7 +45,7 @@ export function movePlace(rows: Float64Array, at: number, move: Float64Array): v
 export class Places {
   /** A `PLACE` row per slot. */
   rows = new Float64Array(0);
-  readonly table = new RowTable(PLACEMENT.words);
+  readonly table = new RowTable(TRANSFORM.words);
 
   constructor(private readonly clock: Clock) {}
 
@@ -71,9 +71,9 @@ export class Places {
     const { rows } = this;
     const { f32 } = this.table;
     const from = slot * PLACE.size;
-    const to = slot * PLACEMENT.words;
-    f32[to + PLACEMENT.scale] = rows[from + PLACE.scale];
-    for (let i = 0; i < 4; i++) f32[to + PLACEMENT.rotation + i] = rows[from + PLACE.rotation + i];
+    const to = slot * TRANSFORM.words;
+    f32[to + TRANSFORM.scale] = rows[from + PLACE.scale];
+    for (let i = 0; i < 4; i++) f32[to + TRANSFORM.rotation + i] = rows[from + PLACE.rotation + i];
     this.publishPosition(slot);
   }
 
@@ -81,17 +81,17 @@ export class Places {
     const { rows, table } = this;
     const { f32 } = table;
     const from = slot * PLACE.size;
-    const to = slot * PLACEMENT.words;
+    const to = slot * TRANSFORM.words;
     const x = rows[from];
     const y = rows[from + 1];
     const z = rows[from + 2];
-    f32[to + PLACEMENT.position] = x;
-    f32[to + PLACEMENT.position + 1] = y;
-    f32[to + PLACEMENT.position + 2] = z;
-    f32[to + PLACEMENT.positionRemainder] = x - Math.fround(x);
-    f32[to + PLACEMENT.positionRemainder + 1] = y - Math.fround(y);
-    f32[to + PLACEMENT.positionRemainder + 2] = z - Math.fround(z);
-    table.u32[to + PLACEMENT.stamp] = this.clock.stamp;
+    f32[to + TRANSFORM.position] = x;
+    f32[to + TRANSFORM.position + 1] = y;
+    f32[to + TRANSFORM.position + 2] = z;
+    f32[to + TRANSFORM.positionRemainder] = x - Math.fround(x);
+    f32[to + TRANSFORM.positionRemainder + 1] = y - Math.fround(y);
+    f32[to + TRANSFORM.positionRemainder + 2] = z - Math.fround(z);
+    table.u32[to + TRANSFORM.stamp] = this.clock.stamp;
     table.touch(slot);
   }
 }

@@ -26,7 +26,7 @@ const HIGHEST_ROOT = 0.1;
 /** Hips that start within this share of the skeleton's size from rest were posed so, and stay. */
 const FARTHEST_STANCE = 0.25;
 /** A clip that starts turned by less is a strafe; by more, it was made facing another way. */
-const MOST_STRAFE_YAW = 75 * DEGREE;
+const MAX_STRAFE_YAW = 75 * DEGREE;
 
 /**
  * The least that counts as motion, from first frame to last (`net`) or at any time (`peak`); distances are
@@ -35,11 +35,11 @@ const MOST_STRAFE_YAW = 75 * DEGREE;
 const SURE = { net: 0.001, peak: 0.1, netYaw: 0.5 * DEGREE, peakYaw: 45 * DEGREE };
 const GUESSED = { net: 0.25, peak: 1, netYaw: 75 * DEGREE, peakYaw: Infinity };
 /** Hips whose height changes by this share of it have sat, fallen or risen: the next clip expects them there. */
-const MOST_HEIGHT_CHANGE = 0.25;
-const MOST_TILT = 45 * DEGREE;
-const LEAST_WALKING_YAW = 2 * DEGREE;
+const MAX_HEIGHT_CHANGE = 0.25;
+const MAX_TILT = 45 * DEGREE;
+const MIN_WALKING_YAW = 2 * DEGREE;
 /** A root that turns less, on the spot, takes up a stance, which the next clip will hold. */
-const MOST_STANCE_YAW = 28 * DEGREE;
+const MAX_STANCE_YAW = 28 * DEGREE;
 
 const turn = mat4d.create();
 
@@ -125,20 +125,20 @@ function* pathOf(
   const tilt = mat4d.multiply(chain.sample(clip.duration).slice(), mat4d.inverse(chain.sample(0)));
   const staysUp =
     least === SURE ||
-    (tilt[5] > Math.cos(MOST_TILT) * Math.hypot(tilt[4], tilt[5], tilt[6]) &&
-      (onAxis[1] > 0 || Math.abs(last[1] - first[1]) < MOST_HEIGHT_CHANGE * (rest[13] - floor)));
+    (tilt[5] > Math.cos(MAX_TILT) * Math.hypot(tilt[4], tilt[5], tilt[6]) &&
+      (onAxis[1] > 0 || Math.abs(last[1] - first[1]) < MAX_HEIGHT_CHANGE * (rest[13] - floor)));
   const travels = (staysUp && netDistance / size > least.net) || peak.distance / size > least.peak;
   // A full spin ends as it began.
   const netYaw = last[3] - 2 * Math.PI * Math.round(last[3] / (2 * Math.PI));
-  let leastYaw = Math.min(least.netYaw, LEAST_WALKING_YAW);
-  if (!travels && settings.joint < 0) leastYaw = Math.max(least.netYaw, MOST_STANCE_YAW);
+  let leastYaw = Math.min(least.netYaw, MIN_WALKING_YAW);
+  if (!travels && settings.joint < 0) leastYaw = Math.max(least.netYaw, MAX_STANCE_YAW);
   const turns = settings.yaw && staysUp && (Math.abs(netYaw) > leastYaw || peak.yaw > least.peakYaw);
 
   const firstYaw = yawBetween(mat4d.inverse(rest), chain.sample(0), 0);
   const { facing } = settings;
   const isFacingOwnWay =
     facing === 'auto'
-      ? (isRoot || travels || turns) && Math.abs(firstYaw) > MOST_STRAFE_YAW
+      ? (isRoot || travels || turns) && Math.abs(firstYaw) > MAX_STRAFE_YAW
       : facing === 'joint';
   const startYaw = settings.yaw && isFacingOwnWay && Math.abs(firstYaw) > SURE.netYaw ? firstYaw : 0;
   if (!travels && !turns && startYaw === 0) return undefined;

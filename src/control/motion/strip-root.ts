@@ -16,20 +16,20 @@ export interface StrippedClip {
 }
 
 /** Seconds. Nearer keys are merged. */
-const LEAST_KEY_GAP = 2e-5;
+const MIN_KEY_GAP = 2e-5;
 
 const strippedClips = new WeakMap<Clip, Map<string, StrippedClip>>();
 
 function keyTimes(path: RootPath, chain: JointChain): Float32Array {
   const lists = chain.tracks.flatMap(({ times, interpolation }) =>
     // A key just before each step keeps it sharp.
-    interpolation === 'step' ? [times, times.map((time) => time - 4 * LEAST_KEY_GAP)] : [times],
+    interpolation === 'step' ? [times, times.map((time) => time - 4 * MIN_KEY_GAP)] : [times],
   );
   const times = mergeTimes([new Float32Array(path.times), ...lists]);
   const kept = new Float32Array(times.length);
   let count = 0;
   for (let i = 0; i < times.length; i++)
-    if (times[i] >= 0 && (i + 1 === times.length || times[i + 1] - times[i] >= LEAST_KEY_GAP))
+    if (times[i] >= 0 && (i + 1 === times.length || times[i + 1] - times[i] >= MIN_KEY_GAP))
       kept[count++] = times[i];
   return kept.subarray(0, count);
 }

@@ -4,13 +4,13 @@ import type { Amount } from './amount.js';
 import { Node } from './node.js';
 
 /** Three corners now, and three where a smoothed position is heading. */
-const MOST_ACTIVE = 6;
+const MAX_ACTIVE = 6;
 
 /** Blends the inputs around a position: Blend2, Blend3 and both blend spaces. */
 export class BlendNode extends Node {
-  private readonly active = new Int32Array(MOST_ACTIVE);
-  private readonly weights = new Float64Array(MOST_ACTIVE);
-  private readonly slopes = new Float64Array(MOST_ACTIVE);
+  private readonly active = new Int32Array(MAX_ACTIVE);
+  private readonly weights = new Float64Array(MAX_ACTIVE);
+  private readonly slopes = new Float64Array(MAX_ACTIVE);
   private count = 0;
   /** The heaviest, as an index into `active`. */
   private leader = 0;

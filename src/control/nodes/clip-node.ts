@@ -1,4 +1,4 @@
-import { STEP_KIND } from '../../recipe/layout.js';
+import { ENTRY_KIND } from '../../blend-list/layout.js';
 import { startPhase } from '../clips/start-phase.js';
 import type { Take } from '../clips/take.js';
 import type { StateField } from '../state-layout.js';
@@ -64,8 +64,8 @@ export function locateVoice(walk: Walk, voices: Voices, take: Take): void {
   const { playhead } = walk;
   const { phase, rate, isBackward } = voices;
   let within = take.loops ? phase - Math.floor(phase) : Math.min(Math.max(phase, 0), 1);
-  if (isBackward && within === 0 && take.kind === STEP_KIND.repeat) within = 1;
-  const isBack = take.kind === STEP_KIND.pingPong && within > 0.5;
+  if (isBackward && within === 0 && take.kind === ENTRY_KIND.repeat) within = 1;
+  const isBack = take.kind === ENTRY_KIND.pingPong && within > 0.5;
   playhead.phase = within;
   playhead.seconds = take.start + (isBack ? 1 - within : within) * take.period;
   playhead.loops = take.loops;

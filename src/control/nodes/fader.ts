@@ -29,8 +29,8 @@ export function faderFields(at: number, curves: readonly string[]): StateField[]
 }
 
 /** Past this many inputs fading out at once, the lightest hands its weight to another. */
-const MOST_FADING = 8;
-const LEAST_SHARE = 1e-6;
+const MAX_FADING = 8;
+const MIN_SHARE = 1e-6;
 /** Seconds. A shorter fade is a cut. */
 export const SHORTEST_FADE = 1e-5;
 
@@ -102,10 +102,10 @@ export class Fader {
     let currentShare = 1;
     for (let block = walk.nextBlock(old); block >= 0; block = walk.nextBlock(old, block)) {
       currentShare -= state[block + BLOCK.share] *= 1 - this.point.value;
-      state[block + BLOCK.owner] = state[block + BLOCK.share] > LEAST_SHARE ? owner : DISCARDED;
+      state[block + BLOCK.owner] = state[block + BLOCK.share] > MIN_SHARE ? owner : DISCARDED;
     }
     const { start, end } = this.inputs[current];
-    const block = currentShare > LEAST_SHARE ? walk.addBlock(owner, end - start) : -1;
+    const block = currentShare > MIN_SHARE ? walk.addBlock(owner, end - start) : -1;
     if (block >= 0) {
       state[block + BLOCK.input] = current;
       state[block + BLOCK.share] = currentShare;
@@ -178,7 +178,7 @@ export class Fader {
       total += state[block + BLOCK.share];
       if (lightest < 0 || state[block + BLOCK.share] < state[lightest + BLOCK.share]) lightest = block;
     }
-    if (count > MOST_FADING) {
+    if (count > MAX_FADING) {
       state[lightest + BLOCK.owner] = DISCARDED;
       state[this.heirOf(walk, owner, lightest) + BLOCK.share] += state[lightest + BLOCK.share];
     }

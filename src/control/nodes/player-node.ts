@@ -21,7 +21,7 @@ const FADER = IS_PAUSED + 1;
 export const PLAYING = FADER + FADER_SIZE;
 export const PLAYER_STATE_SIZE = PLAYING + CLIP_CLOCK + CLOCK_STATE.size;
 
-export const MOST_QUEUED = 64;
+export const MAX_QUEUED = 64;
 
 /** A clip to play, and how. */
 export interface Cue {

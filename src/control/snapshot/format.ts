@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import type { ClipLibrary } from '../../assets/clip-library.js';
 import { LONGEST_STEP } from '../clock.js';
 import { EVENT_TYPES } from '../events/event-log.js';
-import { ID_RANGE, MOST_CHARACTERS } from '../roster.js';
+import { ID_RANGE, MAX_CHARACTERS } from '../roster.js';
 import { damaged, hashText } from './container.js';
 import type { StateSchema } from './state-schema.js';
 import type { Tables } from './tables.js';
@@ -82,7 +82,7 @@ export const CROWD_SCHEMA = v.object({
   spareTime: numberWithin(-1, 2 * LONGEST_STEP),
   spawns: wholeNumber(2 ** 53),
   lastId: wholeNumber(ID_RANGE - 1),
-  slotCount: wholeNumber(MOST_CHARACTERS),
+  slotCount: wholeNumber(MAX_CHARACTERS),
   /** No two live ids share this many low bits, and new ids keep it so. */
   keyBits: wholeNumber(23),
   /** Whether its events were being read. The first reading lists characters in another order than later ones. */

@@ -4,7 +4,7 @@
 // mean. All the offsets here and in version-1-graph.ts are that version's own, and never change.
 import * as v from 'valibot';
 import type { SavedValue, SavedValues } from '../../common/saved-values.js';
-import { ID_RANGE, MOST_CHARACTERS } from '../roster.js';
+import { ID_RANGE, MAX_CHARACTERS } from '../roster.js';
 import type { Simulation } from '../simulation.js';
 import { fieldWithRole, type StateGroup, type StatePart } from '../state-layout.js';
 import { StateCodec } from './codec.js';
@@ -45,7 +45,7 @@ const DESCRIPTION_SCHEMA = v.object({
   time: TIME_SCHEMA,
   /** Present for a whole crowd, whose doubles start with its free slots. */
   crowd: v.optional(CROWD_SCHEMA),
-  count: wholeNumber(MOST_CHARACTERS),
+  count: wholeNumber(MAX_CHARACTERS),
   /** By the numbers in the characters' states: a clip's name and its options. */
   cues: v.array(v.tuple([wholeNumber(2 ** 30), v.string(), v.looseObject({})])),
   sets: v.array(v.number()),

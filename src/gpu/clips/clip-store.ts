@@ -1,5 +1,5 @@
 import { TABLE_USAGE, type GpuMemory } from '../memory.js';
-import type { PackedClip } from './pack-clip.js';
+import type { PackedClip } from '../../bake/clips/pack-clip.js';
 
 /** A crowd that holds tables in a store. */
 export interface StoreUser {

@@ -1,17 +1,17 @@
-// Decides which tables a crowd holds on the GPU, from its recipes alone: a sample's table is loaded before the
+// Decides which tables a crowd holds on the GPU, from its blend lists alone: a sample's table is loaded before the
 // pose that reads it, however the character came to play it. While no table is missing, this costs nothing.
 import { PhalanxError } from '../../common/errors.js';
 import {
   ALIVE,
   clockStamp,
-  decodeStep,
-  RECIPE,
+  decodeEntry,
+  BLEND_LIST,
   secondsBetween,
-  STEP,
-  STEP_KIND,
-} from '../../recipe/layout.js';
-import type { PoseSource } from '../../recipe/pose-source.js';
-import type { CharacterShape } from '../rig/character-shape.js';
+  BLEND_ENTRY,
+  ENTRY_KIND,
+} from '../../blend-list/layout.js';
+import type { PoseSource } from '../../blend-list/pose-source.js';
+import type { CharacterShape } from '../../bake/rig/character-shape.js';
 import type { ClipStores, StoreUser } from './clip-store.js';
 import { ResidentClips, type ResidentClip } from './resident-clips.js';
 import { forecastSegments, type Sample } from './segment-forecast.js';
@@ -20,7 +20,7 @@ import { forecastSegments, type Sample } from './segment-forecast.js';
 const LOOK_AHEAD = 2;
 /** Seconds of crowd time between attempts to load what did not fit. */
 const RETRY_INTERVAL = 0.25;
-/** A forecast that is about to run out is renewed over this many poses, so that no pose reads every recipe. */
+/** A forecast that is about to run out is renewed over this many poses, so that no pose reads every blend list. */
 const RENEWAL_POSES = 32;
 
 type Visitor = (clip: ResidentClip, segment: number, delay: number) => void;
@@ -31,7 +31,7 @@ export class ClipStreamer implements StoreUser {
   error: unknown;
   /** By clip and segment: the crowd time at which a missing table is first needed. */
   private readonly dueTimes = new Map<ResidentClip, Map<number, number>>();
-  /** The crowd time until which `dueTimes` covers every recipe that has not changed. */
+  /** The crowd time until which `dueTimes` covers every blend list that has not changed. */
   private forecastUntil = -Infinity;
   /** While the forecast is being renewed: the next slot to read, and what `forecastUntil` will become. */
   private renewal: { slot: number; until: number } | undefined;
@@ -47,13 +47,13 @@ export class ClipStreamer implements StoreUser {
 
   /** Loads the short clips that are already packed. */
   followClipIds(): void {
-    // A new id appears only in recipes that have changed. One that is used again may stand in any.
+    // A new id appears only in blend lists that have changed. One that is used again may stand in any.
     if (this.resident.follow(this.source.clips)) this.forecastUntil = -Infinity;
   }
 
-  /** Call before the recipes' changes are uploaded. This may move the tables of every crowd. */
+  /** Call before the blend lists' changes are uploaded. This may move the tables of every crowd. */
   update(): void {
-    const { time, recipes } = this.source;
+    const { time, blendLists } = this.source;
     this.followClipIds();
     if (this.resident.missingCount === 0) {
       this.error = undefined;
@@ -61,11 +61,11 @@ export class ClipStreamer implements StoreUser {
     }
     // An overdue segment calls for a new forecast, since its character may have passed it or play something else.
     const isOverdue = this.listDue(time).length > 0;
-    const mayFitNow = this.error !== undefined && recipes.changedCount + recipes.changedBelow > 0;
+    const mayFitNow = this.error !== undefined && blendLists.changedCount + blendLists.changedBelow > 0;
     if (time >= this.forecastUntil || isOverdue || mayFitNow) this.forecastAll();
     else {
-      for (let slot = 0; slot < recipes.changedBelow; slot++) this.forecast(slot);
-      for (let i = 0; i < recipes.changedCount; i++) this.forecast(recipes.changedRows[i]);
+      for (let slot = 0; slot < blendLists.changedBelow; slot++) this.forecast(slot);
+      for (let i = 0; i < blendLists.changedCount; i++) this.forecast(blendLists.changedRows[i]);
       if (!this.error && time + LOOK_AHEAD >= this.forecastUntil) this.renewSome();
     }
     const needed = this.listDue(time);
@@ -129,21 +129,21 @@ export class ClipStreamer implements StoreUser {
   /** Returns the delay after which the character may need a segment that was not visited. */
   private visitSamples(slot: number, visit: Visitor, includesComplete: boolean): number {
     const { sample, source } = this;
-    const { u32, f32, stride } = source.recipes;
+    const { u32, f32, stride } = source.blendLists;
     const row = slot * stride;
-    const stepCount = u32[row + RECIPE.count] & (ALIVE - 1);
+    const stepCount = u32[row + BLEND_LIST.count] & (ALIVE - 1);
     let horizon = Infinity;
-    for (let step = 0, at = row + RECIPE.words; step < stepCount; step++, at += STEP.words) {
-      const { id, kind } = decodeStep(u32[at + STEP.code]);
-      const clip = kind === STEP_KIND.gate ? undefined : this.resident.clips[id];
+    for (let step = 0, at = row + BLEND_LIST.words; step < stepCount; step++, at += BLEND_ENTRY.words) {
+      const { id, kind } = decodeEntry(u32[at + BLEND_ENTRY.code]);
+      const clip = kind === ENTRY_KIND.mask ? undefined : this.resident.clips[id];
       if (!clip || (clip.held.size === clip.tables.segmentCount && !includesComplete)) continue;
       if (clip.tables.segmentCount === 1) {
         visit(clip, 0, 0);
         continue;
       }
-      sample.time = f32[at + STEP.time];
-      sample.rate = f32[at + STEP.rate];
-      sample.elapsed = secondsBetween(u32[row + RECIPE.stamp], clockStamp(source.time));
+      sample.time = f32[at + BLEND_ENTRY.time];
+      sample.rate = f32[at + BLEND_ENTRY.rate];
+      sample.elapsed = secondsBetween(u32[row + BLEND_LIST.stamp], clockStamp(source.time));
       sample.kind = kind;
       const { borders } = clip.tables.segments;
       const covered = forecastSegments(borders, sample, (segment, delay) => visit(clip, segment, delay));

@@ -1,11 +1,11 @@
 // The clip tables that one crowd holds on the GPU, and the directory through which its shaders find them.
-import type { ClipSlots } from '../../recipe/clip-slots.js';
-import type { CharacterShape } from '../rig/character-shape.js';
-import { copyMotion, includeMotion, type ClipMotion } from './clip-motion.js';
+import type { ClipSlots } from '../../blend-list/clip-slots.js';
+import type { CharacterShape } from '../../bake/rig/character-shape.js';
+import { copyMotion, includeMotion, type ClipMotion } from '../../bake/clips/clip-motion.js';
 import type { ClipStore, ClipStores, StoreUser } from './clip-store.js';
-import { ClipTables, restTable } from './clip-tables.js';
-import type { PackedClip } from './pack-clip.js';
-import { SEGMENTED } from './table-layout.js';
+import { ClipTables, restTable } from '../../bake/clips/clip-tables.js';
+import type { PackedClip } from '../../bake/clips/pack-clip.js';
+import { SEGMENTED } from '../../bake/clips/table-layout.js';
 
 /** A clip that has an id in the crowd. */
 export interface ResidentClip {

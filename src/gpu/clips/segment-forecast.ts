@@ -1,6 +1,6 @@
 // In: a sample's time, rate and loop mode. Out: the segments of its clip that the GPU reads now, and will read next.
 import { keyBefore } from '../../assets/sample-clip.js';
-import { loopTime, STEP_KIND } from '../../recipe/layout.js';
+import { loopTime, ENTRY_KIND } from '../../blend-list/layout.js';
 
 /** The GPU works out a sample's time in 32 bits. This bounds its error, as a share of the terms that it adds. */
 const TIME_ROUNDING = 2 ** -20;
@@ -8,7 +8,7 @@ const TIME_ROUNDING = 2 ** -20;
 const SEGMENTS_AHEAD = 4;
 
 export interface Sample {
-  /** Seconds, as in a recipe, and how long ago the recipe was written. */
+  /** Seconds, as in a blend list, and how long ago the blend list was written. */
   time: number;
   rate: number;
   elapsed: number;
@@ -38,7 +38,7 @@ export function forecastSegments(
   const from = rate < 0 ? now + margin : now - margin;
   let direction = rate < 0 ? -1 : 1;
   const period = 2 * duration;
-  if (kind === STEP_KIND.pingPong && from - Math.floor(from / period) * period > duration) direction *= -1;
+  if (kind === ENTRY_KIND.pingPong && from - Math.floor(from / period) * period > duration) direction *= -1;
   let position = loopTime(from, duration, kind);
   let segment = Math.min(keyBefore(borders, position), count - 1);
   let distance = 0;
@@ -51,8 +51,8 @@ export function forecastSegments(
     distance += Math.abs(exit - position);
     position = exit;
     if (segment + direction >= 0 && segment + direction < count) segment += direction;
-    else if (kind === STEP_KIND.none) break;
-    else if (kind === STEP_KIND.pingPong) direction *= -1;
+    else if (kind === ENTRY_KIND.none) break;
+    else if (kind === ENTRY_KIND.pingPong) direction *= -1;
     else {
       segment = count - 1 - segment;
       position = duration - position;

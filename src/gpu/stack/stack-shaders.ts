@@ -12,7 +12,7 @@ import targets from '../../../shaders/modifiers/stack/targets.wgsl?raw';
 import writePalette from '../../../shaders/modifiers/stack/write-palette.wgsl?raw';
 import rig from '../../../shaders/rig.wgsl?raw';
 import type { StackEntry } from '../../modifiers/stack/stack.js';
-import type { PoseSource } from '../../recipe/pose-source.js';
+import type { PoseSource } from '../../blend-list/pose-source.js';
 import { USAGE, type GpuMemory } from '../memory.js';
 import { blendPrelude, jobPrelude, plainBlendPrelude } from '../shader-library.js';
 import { modifierSource } from './modifier-source.js';
@@ -47,7 +47,7 @@ export function sampleShader(source: PoseSource, data: Uint32Array): string {
   return [blendPrelude(source), stackPrelude(data), sample].join('\n');
 }
 
-/** For while no recipe has more than two steps, a mask or an additive layer. */
+/** For while no blend list has more than two steps, a mask or an additive layer. */
 export function plainSampleShader(data: Uint32Array): string {
   return [plainBlendPrelude(), stackPrelude(data), sample].join('\n');
 }

@@ -2,7 +2,7 @@
 import type { Stack } from '../../modifiers/stack/stack.js';
 import type { Kernel } from '../kernel.js';
 import type { PassRecorder } from '../pass-recorder.js';
-import { hasPlainRecipes } from '../shader-library.js';
+import { hasPlainBlendLists } from '../shader-library.js';
 import type { Job, Stage, StageHost, StagePlan } from '../stage.js';
 import { UniformBlock } from '../uniform-block.js';
 import { ModifierPass } from './modifier-pass.js';
@@ -66,7 +66,7 @@ class StackStage implements Stage {
   /** The number of the pose that the last upload was for. */
   private pose = 0;
   private clipsVersion = 0;
-  private hasPlainRecipes = false;
+  private hasPlainBlendLists = false;
 
   constructor(
     private readonly host: StageHost,
@@ -82,7 +82,7 @@ class StackStage implements Stage {
 
   upload(slotCount: number): void {
     const { time, clips } = this.host.source;
-    this.hasPlainRecipes = hasPlainRecipes(this.host.source);
+    this.hasPlainBlendLists = hasPlainBlendLists(this.host.source);
     this.clipsVersion = clips.version;
     this.pose = this.stack.poses;
     this.clock.set({ seconds: Math.floor(time), fraction: time % 1, pose: this.pose }).upload();
@@ -97,7 +97,7 @@ class StackStage implements Stage {
       this.clipsVersion,
       shared,
     );
-    (this.hasPlainRecipes ? this.kernels.plainSample : this.kernels.sample).dispatch(
+    (this.hasPlainBlendLists ? this.kernels.plainSample : this.kernels.sample).dispatch(
       passes.pass('stack sampling'),
       bindings,
       job.slots,

@@ -26,7 +26,7 @@ export interface Hierarchy {
   readonly columns: number;
 }
 
-const MOST_CHANNELS = 9;
+const MAX_CHANNELS = 9;
 
 /** Reads up to and including the word MOTION. */
 export async function readHierarchy(text: BvhText): Promise<Hierarchy> {
@@ -72,8 +72,8 @@ export async function readHierarchy(text: BvhText): Promise<Hierarchy> {
 
 function readChannels(text: BvhText, firstColumn: number): BvhChannel[] {
   const count = text.number('the number of channels');
-  if (!Number.isInteger(count) || count < 0 || count > MOST_CHANNELS) {
-    throw text.unexpected(`0 to ${MOST_CHANNELS} channels`, String(count));
+  if (!Number.isInteger(count) || count < 0 || count > MAX_CHANNELS) {
+    throw text.unexpected(`0 to ${MAX_CHANNELS} channels`, String(count));
   }
   return Array.from({ length: count }, (_, place) => {
     const word = text.word();

@@ -18,7 +18,7 @@ export interface Geometry extends Pick<Mesh, 'positions' | 'normals' | 'uvs' | '
 
 const [TRIANGLES, STRIP] = [4, 5];
 const VERTICES_PER_RANGE = 4096;
-const MOST_INFLUENCE_SETS = 16;
+const MAX_INFLUENCE_SETS = 16;
 
 /** Reads one primitive. `label` names it in messages. */
 export class PrimitiveReader {
@@ -68,7 +68,7 @@ export class PrimitiveReader {
   async influences(jointCount: number): Promise<Influences> {
     const { job, accessors, label, vertexCount } = this;
     const sets: InfluenceSet[] = [];
-    for (let set = 0; set < MOST_INFLUENCE_SETS; set++) {
+    for (let set = 0; set < MAX_INFLUENCE_SETS; set++) {
       const pair = [`JOINTS_${set}`, `WEIGHTS_${set}`].map((name) => this.primitive.attributes[name]);
       if (pair.some((accessor) => accessor === undefined)) break;
       const width = accessors.width(pair[0]);

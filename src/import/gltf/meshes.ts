@@ -1,6 +1,6 @@
 import { mat4d } from 'wgpu-matrix';
 import { rigidSkin } from '../../assets/create-mesh.js';
-import { MOST_SKIN_JOINTS, rigidInfluences, type Influences } from '../../assets/mesh-influences.js';
+import { MAX_SKIN_JOINTS, rigidInfluences, type Influences } from '../../assets/mesh-influences.js';
 import { MAX_HIDABLE_PARTS, type Mesh, type Skin } from '../../assets/mesh.js';
 import { matrixAt } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
@@ -134,7 +134,7 @@ export class MeshReader {
     if (known) return known;
     const { json, accessors } = this.model;
     const { joints, inverseBindMatrices: accessor } = json.get('skins', index);
-    if (joints.length > MOST_SKIN_JOINTS) json.job.check('joints', joints.length);
+    if (joints.length > MAX_SKIN_JOINTS) json.job.check('joints', joints.length);
     const inverseBinds = new Float32Array(joints.length * 16);
     if (accessor === undefined) {
       joints.forEach((_, slot) => inverseBinds.set(mat4d.identity(), slot * 16));

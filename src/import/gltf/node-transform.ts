@@ -9,7 +9,7 @@ export interface Transform {
 }
 
 /** The cosine between two axes past which a matrix counts as sheared. */
-const MOST_SHEAR = 1e-3;
+const MAX_SHEAR = 1e-3;
 
 /** A node's transform in its parent's space. */
 export function nodeTransform(json: GltfJson, node: number): Transform {
@@ -28,7 +28,7 @@ function decompose(json: GltfJson, node: number, matrix: number[]): Transform {
   }
   if (vec3d.dot(vec3d.cross(axes[0], axes[1]), axes[2]) < 0) scale[0] = -scale[0];
   axes.forEach((axis, i) => scale[i] !== 0 && vec3d.divScalar(axis, scale[i], axis));
-  if (axes.some((axis, i) => Math.abs(vec3d.dot(axis, axes[(i + 1) % 3])) > MOST_SHEAR)) {
+  if (axes.some((axis, i) => Math.abs(vec3d.dot(axis, axes[(i + 1) % 3])) > MAX_SHEAR)) {
     json.job.warn(
       `The matrix of ${nodeLabel(json, node)} is sheared, which glTF forbids. The shear was dropped.`,
     );

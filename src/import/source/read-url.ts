@@ -21,7 +21,7 @@ export interface Download {
   readonly isHtml?: boolean;
 }
 
-const MOST_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 const LETTERS_PER_PIECE = 1 << 16;
 
 export async function readUrl(job: LoadJob, url: URL, options: ReadOptions): Promise<Download> {
@@ -124,7 +124,7 @@ async function download(job: LoadJob, first: URL, options: ReadOptions): Promise
   const response = await attempt(
     job,
     async () => {
-      for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+      for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
         const answer = await fetch(url.href, { signal: job.signal, redirect: guard ? 'manual' : 'follow' });
         const next = guard && answer.status >= 300 && answer.status < 400 && answer.headers.get('location');
         if (!next) return answer;

@@ -16,7 +16,7 @@ export interface Origin {
   readonly fetched: number;
 }
 
-const MOST_AT_ONCE = 8;
+const MAX_AT_ONCE = 8;
 
 /** Gets the buffers and images that a model names, each once. */
 export class SideFiles {
@@ -43,7 +43,7 @@ export class SideFiles {
     if (!request) {
       this.job.spend('side files', 1);
       this.expectedBytes += byteLength;
-      const lane = this.requests.size % MOST_AT_ONCE;
+      const lane = this.requests.size % MAX_AT_ONCE;
       request = Promise.resolve(this.lanes[lane]).then(() => this.find(uri, byteLength > 0));
       this.lanes[lane] = request.catch(() => {});
       this.requests.set(uri, request);

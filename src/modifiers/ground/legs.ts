@@ -18,7 +18,7 @@ export interface Leg {
   readonly sole: readonly Probe[];
 }
 
-const MOST_LEGS = 64;
+const MAX_LEGS = 64;
 
 export function findLegs(
   rig: ModifierRig,
@@ -28,8 +28,8 @@ export function findLegs(
   if (given === undefined && !rig.skeleton.humanoid.has('LeftFoot'))
     throw rig.error(`${rig.skeleton.name} is not a humanoid. Name its feet in \`legs\`.`);
   const entries = given ?? SIDES.map((side) => `humanoid:${side}Foot`);
-  if (!Array.isArray(entries) || entries.length === 0 || entries.length > MOST_LEGS)
-    throw invalidArgument(rig.operation, 'legs', `a list of 1 to ${MOST_LEGS} legs`, entries);
+  if (!Array.isArray(entries) || entries.length === 0 || entries.length > MAX_LEGS)
+    throw invalidArgument(rig.operation, 'legs', `a list of 1 to ${MAX_LEGS} legs`, entries);
   const legs = entries.map((entry: string | LegOptions, index) => {
     const options = typeof entry === 'string' ? { tip: entry } : entry;
     checkOptions(`${rig.operation}: legs[${index}]`, options, [...LIMB_OPTIONS, 'sole']);

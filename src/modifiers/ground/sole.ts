@@ -8,7 +8,7 @@ import type { ModifierRig } from '../stack/modifier-rig.js';
 /** Values for foot-placement.wgsl's `Probe`. */
 export type Probe = { joint: number; offset: number[] };
 
-const MOST_POINTS = 32;
+const MAX_POINTS = 32;
 /** With no mesh: points along the sole, as shares of the way from the ankle to the ball of the foot. */
 const ALONG_SOLE = [-0.35, 0.3, 1, 1.4];
 
@@ -19,8 +19,8 @@ export function findSole(
   given: readonly ArrayLike<number>[] | undefined,
   floor: number,
 ): Probe[] {
-  if (given !== undefined && !(Array.isArray(given) && given.length > 0 && given.length <= MOST_POINTS))
-    throw invalidArgument(rig.operation, 'sole', `a list of 1 to ${MOST_POINTS} points`, given);
+  if (given !== undefined && !(Array.isArray(given) && given.length > 0 && given.length <= MAX_POINTS))
+    throw invalidArgument(rig.operation, 'sole', `a list of 1 to ${MAX_POINTS} points`, given);
   const matrices = rig.skeleton.names.map(
     (_, joint) => rig.isWithin(limb.tip, joint) && rig.restMatrix(joint),
   );

@@ -11,7 +11,7 @@ import type { SpringBonesOptions } from './spring-options.js';
 
 /** In metres: the size of the character that the numbers are tuned for. */
 const USUAL_SIZE = 1.7;
-const MOST_WIND = 1e6;
+const MAX_WIND = 1e6;
 
 export function setUp(options: SpringBonesOptions, rig: ModifierRig): ModifierSetup {
   const { colliders = [], wind, gusts, maxSteps = 6 } = options;
@@ -54,5 +54,5 @@ function windSettings(changes: Pick<SpringBonesOptions, 'wind' | 'gusts'>, opera
 }
 
 function checkWind(values: ArrayLike<number>, operation: string): void {
-  for (let i = 0; i < values.length; i++) checkNumber(operation, 'wind', values[i], -MOST_WIND, MOST_WIND);
+  for (let i = 0; i < values.length; i++) checkNumber(operation, 'wind', values[i], -MAX_WIND, MAX_WIND);
 }

@@ -3,7 +3,7 @@ import { mat4d, vec3d } from 'wgpu-matrix';
 import { checkChoice, checkOptions, invalidArgument } from '../../common/check.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 import {
-  MOST_FORCE,
+  MAX_FORCE,
   STYLE_OPTIONS,
   TUNING,
   type SpringBonesOptions,
@@ -169,14 +169,14 @@ function tune(
     const at = along * (values.length - 1);
     return values[Math.floor(at)] + (values[Math.ceil(at)] - values[Math.floor(at)]) * (at % 1);
   };
-  const gravity = read('gravity', -MOST_FORCE, MOST_FORCE) * unit * STEP;
+  const gravity = read('gravity', -MAX_FORCE, MAX_FORCE) * unit * STEP;
   return {
-    stiffness: read('stiffness', 0, MOST_FORCE) * unit * STEP,
+    stiffness: read('stiffness', 0, MAX_FORCE) * unit * STEP,
     damping: read('damping', 0, 1),
     gravity: rig
       .direction('gravityDirection', style.gravityDirection ?? [0, -1, 0])
       .map((part) => part * gravity),
-    radius: read('radius', 0, MOST_FORCE * unit),
+    radius: read('radius', 0, MAX_FORCE * unit),
     leastCosine: Math.max(Math.cos(read('limit', 0, Math.PI) / 2) - 1e-9, 0),
   };
 }

@@ -84,4 +84,4 @@ export interface SpringBonesOptions extends ModifierOptions, SpringStyle {
 
 export const TUNING = ['stiffness', 'damping', 'gravity', 'gravityDirection', 'radius', 'limit'] as const;
 export const STYLE_OPTIONS = [...TUNING, 'preset', 'tail', 'center'] as const;
-export const MOST_FORCE = 1e6;
+export const MAX_FORCE = 1e6;

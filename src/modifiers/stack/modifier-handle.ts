@@ -40,7 +40,7 @@ export interface HandleHost {
 }
 
 const STORAGE_USAGE = 0x80;
-const MOST_FADE = 1e9;
+const MAX_FADE = 1e9;
 const TARGET_OPTIONS = ['space', 'target', 'once'];
 const SPACES = ['world', 'model'] as const;
 const NO_OPTIONS = {};
@@ -149,7 +149,7 @@ export class ModifierHandle {
   ): void {
     const slots = this.host.slots(ids, 'setInfluence');
     checkOptions('setInfluence', options, ['fade']);
-    const fade = checkNumber('setInfluence', 'fade', options.fade ?? 0, 0, MOST_FADE);
+    const fade = checkNumber('setInfluence', 'fade', options.fade ?? 0, 0, MAX_FADE);
     const values = typeof influences === 'number' ? [influences] : influences;
     const step = checkSpread('setInfluence', 'influence', values, 1, slots.length);
     checkEach('setInfluence', 'influence', values, 0, 1);

@@ -32,7 +32,7 @@ const SETUP_FIELDS: readonly (keyof ModifierSetup)[] = [
   'noteRestored',
   'configure',
 ];
-const MOST_STATE = 2 ** 16;
+const MAX_STATE = 2 ** 16;
 
 export class ModifierProgram {
   readonly rig: ModifierRig;
@@ -133,8 +133,8 @@ function checkSetup(rig: ModifierRig, setup: ModifierSetup): ModifierSetup {
   if (![wgsl].flat().every((part) => typeof part === 'string'))
     throw invalidArgument(operation, 'wgsl', 'WGSL text, or a list of texts', wgsl);
   if (!Array.isArray(writes)) throw invalidArgument(operation, 'writes', 'a list of joint indexes', writes);
-  checkInteger(operation, 'state', state, 0, MOST_STATE);
-  checkInteger(operation, 'work', setup.work ?? 0, 0, MOST_STATE);
+  checkInteger(operation, 'state', state, 0, MAX_STATE);
+  checkInteger(operation, 'work', setup.work ?? 0, 0, MAX_STATE);
   rig.flag('turnsOnly', setup.turnsOnly ?? false);
   if (typeof boundsMargin !== 'function') rig.number('boundsMargin', boundsMargin, 0);
   for (const [name, value] of Object.entries(constants))

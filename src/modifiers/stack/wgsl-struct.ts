@@ -31,8 +31,8 @@ export const NO_JOINT = 0xffffffff;
 
 const SCALARS: readonly string[] = ['f32', 'u32', 'i32', 'bool', 'Joint'];
 const VECTOR_KINDS: Partial<Record<string, VectorKind>> = { vec2: 'vector2', vec3: 'rgb', vec4: 'vector4' };
-const MOST_WORDS = 4096;
-const MOST_DEPTH = 8;
+const MAX_WORDS = 4096;
+const MAX_DEPTH = 8;
 const bits = new Uint32Array(1);
 const asFloat = new Float32Array(bits.buffer);
 
@@ -57,7 +57,7 @@ export class WgslTypes {
   struct(name: string, depth = 0): WgslType | undefined {
     const body =
       /^\w+$/.test(name) && this.code.match(new RegExp(`\\bstruct\\s+${name}\\s*\\{([^}]*)\\}`))?.[1];
-    if (!body || depth > MOST_DEPTH) return undefined;
+    if (!body || depth > MAX_DEPTH) return undefined;
     const scalars: Scalar[] = [];
     const fields = [...body.matchAll(/(\w+)\s*:\s*(\w+\s*(?:<(?:[^<>]|<[^<>]*>)*>)?)/g)].map(
       ([, field, text]) => {
@@ -75,13 +75,13 @@ export class WgslTypes {
     if (vector || array) {
       const element = this.type(vector ? `${vector[2] ?? vector[3]}32` : (array?.[1] ?? ''), owner, depth);
       const count = this.count(vector?.[1] ?? array?.[2] ?? '');
-      if (count * element.scalars.length <= MOST_WORDS)
+      if (count * element.scalars.length <= MAX_WORDS)
         return { name, element, scalars: new Array(count).fill(element.scalars).flat() };
     }
     const struct = this.struct(name, depth + 1);
     if (struct) return struct;
     throw this.rig.error(
-      `${owner} is a ${name}, which cannot be sent to the GPU. Use f32, u32, i32, bool, Joint, a vector, a struct, or an array of up to ${MOST_WORDS} numbers.`,
+      `${owner} is a ${name}, which cannot be sent to the GPU. Use f32, u32, i32, bool, Joint, a vector, a struct, or an array of up to ${MAX_WORDS} numbers.`,
     );
   }
 

@@ -2,7 +2,7 @@
 import type { Skeleton } from '../../assets/skeleton.js';
 import type { Vrm, VrmSpring, VrmSpringJoint } from '../../assets/vrm.js';
 import { springBones } from '../springs/spring-bones.js';
-import { MOST_FORCE, type SpringChainOptions, type SpringJointOptions } from '../springs/spring-options.js';
+import { MAX_FORCE, type SpringChainOptions, type SpringJointOptions } from '../springs/spring-options.js';
 import type { Modifier } from '../stack/define-modifier.js';
 import { vrmConstraints } from './vrm-constraints.js';
 import { vrmGaze } from './vrm-gaze.js';
@@ -37,7 +37,7 @@ function toJoint({
   gravityDirection,
   radius,
 }: VrmSpringJoint): SpringJointOptions {
-  const bounded = (value: number): number => Math.min(Math.max(value, -MOST_FORCE), MOST_FORCE);
+  const bounded = (value: number): number => Math.min(Math.max(value, -MAX_FORCE), MAX_FORCE);
   const length = Math.hypot(...gravityDirection);
   return {
     joint,

@@ -12,7 +12,7 @@ const PATHS = new Map<string, 'translation' | 'rotation' | 'scale'>([
 ]);
 /** Keys per second, for curves that we cannot hold as they are. */
 const RESAMPLING_RATE = 60;
-const MOST_RESAMPLED_KEYS = 2 ** 18;
+const MAX_RESAMPLED_KEYS = 2 ** 18;
 
 interface Keys {
   interpolation: Interpolation;
@@ -96,7 +96,7 @@ function readKeys(track: THREE.KeyframeTrack): Keys {
     }
   }
   const end = Math.max(times[times.length - 1], 0);
-  const intervals = Math.min(Math.ceil(end * RESAMPLING_RATE), MOST_RESAMPLED_KEYS);
+  const intervals = Math.min(Math.ceil(end * RESAMPLING_RATE), MAX_RESAMPLED_KEYS);
   const samples = Array.from({ length: intervals + 1 }, (_, key) => (end * key) / Math.max(intervals, 1));
   const interpolant = curve.createInterpolant();
   return {

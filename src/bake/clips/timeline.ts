@@ -6,7 +6,7 @@ import { TrackCursor } from '../../assets/track-keys.js';
 
 /** Straying is brief and seldom adds up along a chain, so it may be this many times a track's tolerance. */
 const STRAY_ALLOWANCE = 8;
-const MOST_PIECES = 256;
+const MAX_PIECES = 256;
 
 /** @param keys The times of all the tracks' keys, with the table's start and end. */
 export function chooseFrames(
@@ -32,7 +32,7 @@ export function chooseFrames(
 }
 
 function askForPieces(pieces: Uint16Array, key: number, count: number): void {
-  pieces[key] = Math.max(pieces[key], Math.min(Math.ceil(count), MOST_PIECES));
+  pieces[key] = Math.max(pieces[key], Math.min(Math.ceil(count), MAX_PIECES));
 }
 
 /** The shader's trig-free slerp is off by at most 0.015 (1 - |dot|)^2.5 radians: the fifth power of the angle. */

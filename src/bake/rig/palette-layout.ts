@@ -16,7 +16,7 @@ export const RECORD = {
 } as const;
 
 /** Vertices name their matrices by 16-bit offsets. */
-const MOST_RECORD_STRIDE = 2 ** 16;
+const MAX_RECORD_STRIDE = 2 ** 16;
 
 /** One skinning matrix: a joint's model matrix times an inverse bind. */
 export interface PaletteEntry {
@@ -74,10 +74,10 @@ function assignEntries({ skeleton, meshes, size }: CharacterShape): PaletteLayou
   const entries = [...frames.map(({ inverseBind }, joint) => ({ joint, inverseBind })), ...further];
   const matricesAt = RECORD.morphs + morphEntryCount(skeleton.morphs.length);
   const recordStride = matricesAt + entries.length * 3;
-  if (recordStride > MOST_RECORD_STRIDE) {
+  if (recordStride > MAX_RECORD_STRIDE) {
     throw new PhalanxError(
       'limit-exceeded',
-      `createCrowd: ${skeleton.name} has ${entries.length} skinning matrices, and the most is ${Math.floor((MOST_RECORD_STRIDE - matricesAt) / 3)}.`,
+      `createCrowd: ${skeleton.name} has ${entries.length} skinning matrices, and the most is ${Math.floor((MAX_RECORD_STRIDE - matricesAt) / 3)}.`,
     );
   }
   return { entries, frames, entriesBySkin, matricesAt, recordStride };

@@ -8,13 +8,13 @@ export interface PoseSource {
   /** One more than the highest slot ever used. A character keeps its slot until it is despawned. */
   readonly slotCount: number;
   /** A row per slot. Its stride grows when some character needs more steps. */
-  readonly recipes: RowTable;
-  readonly placements: RowTable;
+  readonly blendLists: RowTable;
+  readonly transforms: RowTable;
   readonly clips: ClipSlots;
   /** By mask id: a weight from 0 to 1 per joint, then per morph. Fixed, as is all below: shaders are built for it. */
   readonly masks: readonly Float32Array[];
   /** Whether any sample can be in a layer above 0. */
   readonly hasAdditive: boolean;
-  /** The longest that a step list can be, up to `MOST_STEPS`. */
-  readonly mostSteps: number;
+  /** The longest that a step list can be, up to `MAX_STEPS`. */
+  readonly maxBlendEntries: number;
 }

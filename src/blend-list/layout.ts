@@ -1,6 +1,6 @@
-// The rows that the controller writes and the GPU reads. shaders/recipe.wgsl is the reader.
+// The rows that the controller writes and the GPU reads. shaders/blend-list.wgsl is the reader.
 //
-// A recipe says how to pose one character, and how that changes with time, so that the GPU can carry it
+// A blend list says how to pose one character, and how that changes with time, so that the GPU can carry it
 // forward without the CPU. It is a header and a list of steps, each a sample or a gate.
 //
 // Per joint, a sample counts for its weight times its chain of gates. A gate splits each joint between an
@@ -11,8 +11,8 @@
 // Those of each later layer blend among themselves; their offset from rest is then applied to the pose so
 // far, scaled by their total weight, which may be negative or over 1. One layer's weights share a sign.
 
-/** Word offsets in a recipe's header. */
-export const RECIPE = {
+/** Word offsets in a blend list's header. */
+export const BLEND_LIST = {
   /** u32: number of steps, or-ed with `ALIVE`. An all-zero row is a free slot. */
   count: 0,
   /** u32: the `clockStamp` at which the steps' times and weights hold. */
@@ -29,7 +29,7 @@ export const RECIPE = {
 export const ALIVE = 1 << 16;
 
 /** Word offsets in a step. */
-export const STEP = {
+export const BLEND_ENTRY = {
   /** u32: see `sampleCode` and `gateCode`. */
   code: 0,
   /** f32: seconds into the clip. For ping-pong, up to twice the duration: the second half runs backward. */
@@ -44,7 +44,7 @@ export const STEP = {
 } as const;
 
 /** Word offsets in a placement: where a character stands. Scale, then rotation, then position. */
-export const PLACEMENT = {
+export const TRANSFORM = {
   /** 3 f32: world position, rounded to 32 bits. */
   position: 0,
   /** f32. */
@@ -59,16 +59,16 @@ export const PLACEMENT = {
 } as const;
 
 /** What a step is: a sample in one of three loop modes, or a gate. */
-export const STEP_KIND = { repeat: 0, none: 1, pingPong: 2, gate: 3 } as const;
+export const ENTRY_KIND = { repeat: 0, none: 1, pingPong: 2, mask: 3 } as const;
 
-export const MOST_STEPS = 64;
-export const MOST_CLIPS = 1 << 16;
+export const MAX_BLEND_ENTRIES = 64;
+export const MAX_CLIPS = 1 << 16;
 /** The clip id that samples the rest pose. */
 export const REST_CLIP = 0;
-export const NO_GATE = 0;
+export const NO_MASK = 0;
 
 /** Refers to the inside or the outside of the gate at a place in the step list. */
-export function gateSide(step: number, inside: boolean): number {
+export function maskSide(step: number, inside: boolean): number {
   return ((step + 1) << 1) | (inside ? 1 : 0);
 }
 
@@ -78,27 +78,27 @@ export function sampleCode(clip: number, kind: number, gate: number, layer: numb
 }
 
 /** @param parent `NO_GATE`, or a `gateSide` of an earlier step. */
-export function gateCode(mask: number, parent: number): number {
-  return sampleCode(mask, STEP_KIND.gate, parent, 0);
+export function maskCode(mask: number, parent: number): number {
+  return sampleCode(mask, ENTRY_KIND.mask, parent, 0);
 }
 
 /** Undoes `sampleCode` and `gateCode`. `id` is the clip's or the mask's. */
-export function decodeStep(code: number): { id: number; kind: number; gate: number; layer: number } {
-  return { id: code & 0xffff, kind: (code >> 16) & 3, gate: (code >> 18) & 0xff, layer: code >>> 26 };
+export function decodeEntry(code: number): { id: number; kind: number; mask: number; layer: number } {
+  return { id: code & 0xffff, kind: (code >> 16) & 3, mask: (code >> 18) & 0xff, layer: code >>> 26 };
 }
 
 /** Seconds into a clip, for a sample whose time has run on past the clip's ends. */
 export function loopTime(time: number, duration: number, kind: number): number {
-  if (kind === STEP_KIND.none || duration === 0) return Math.min(Math.max(time, 0), duration);
-  const period = kind === STEP_KIND.pingPong ? duration * 2 : duration;
+  if (kind === ENTRY_KIND.none || duration === 0) return Math.min(Math.max(time, 0), duration);
+  const period = kind === ENTRY_KIND.pingPong ? duration * 2 : duration;
   const wrapped = time >= 0 && time <= period ? time : time - Math.floor(time / period) * period;
   return wrapped > duration ? period - wrapped : wrapped;
 }
 
 const STAMPS_PER_SECOND = 2 ** 20;
 
-/** Seconds. A recipe must be rewritten before it is this old: stamps wrap, and the GPU's times are 32-bit. */
-export const MOST_RECIPE_AGE = 512;
+/** Seconds. A blend list must be rewritten before it is this old: stamps wrap, and the GPU's times are 32-bit. */
+export const MAX_BLEND_LIST_AGE = 512;
 
 /** A crowd's time as a wrapping integer, whose differences keep their precision however long it has run. */
 export function clockStamp(seconds: number): number {

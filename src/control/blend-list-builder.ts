@@ -1,6 +1,14 @@
-// The samples and gates of one plan, before they are fitted into a recipe. See recipe/layout.ts.
+// The samples and gates of one plan, before they are fitted into a blend list. See blend list/layout.ts.
 import type { RowTable } from '../common/row-table.js';
-import { ALIVE, gateSide, NO_GATE, RECIPE, sampleCode, STEP, STEP_KIND } from '../recipe/layout.js';
+import {
+  ALIVE,
+  maskSide,
+  NO_MASK,
+  BLEND_LIST,
+  sampleCode,
+  BLEND_ENTRY,
+  ENTRY_KIND,
+} from '../blend-list/layout.js';
 import type { Take } from './clips/take.js';
 
 /** Seconds. A weight is judged by the larger of its value now and this much later. */
@@ -14,14 +22,14 @@ export class Step {
   id = 0;
   kind = 0;
   /** `NO_GATE`, or a `gateSide` of a step in this list. */
-  gate = NO_GATE;
+  gate = NO_MASK;
   layer = 0;
   // Fractions, so that the fields hold doubles from the start.
   time = 0.5;
   rate = 0.5;
   weight = 0.5;
   slope = 0.5;
-  /** Its index in the recipe, or -1 if it is left out. */
+  /** Its index in the blend list, or -1 if it is left out. */
   place = 0;
 }
 
@@ -50,35 +58,35 @@ export class StepList {
   }
 
   /** Writes a slot's steps and their count. Returns how many samples had to be left out. */
-  write(recipes: RowTable, slot: number, layerCount: number): number {
+  write(blendLists: RowTable, slot: number, layerCount: number): number {
     const { steps, count } = this;
     let dropped = 0;
     let length = this.number();
     for (; length > this.mostSteps; length = this.number(), dropped++) this.dropLightest();
     if (layerCount > 0) this.rankLayers(layerCount);
 
-    recipes.widen(RECIPE.words + length * STEP.words);
-    const { u32, f32 } = recipes;
-    const row = slot * recipes.stride;
-    u32[row + RECIPE.count] = length | ALIVE;
+    blendLists.widen(BLEND_LIST.words + length * BLEND_ENTRY.words);
+    const { u32, f32 } = blendLists;
+    const row = slot * blendLists.stride;
+    u32[row + BLEND_LIST.count] = length | ALIVE;
     for (let i = 0; i < count; i++) {
       const step = steps[i];
       if (step.place < 0) continue;
-      const at = row + RECIPE.words + step.place * STEP.words;
+      const at = row + BLEND_LIST.words + step.place * BLEND_ENTRY.words;
       const gate =
-        step.gate === NO_GATE ? NO_GATE : gateSide(steps[gateOf(step.gate)].place, isInside(step.gate));
+        step.gate === NO_MASK ? NO_MASK : maskSide(steps[gateOf(step.gate)].place, isInside(step.gate));
       const layer = layerCount > 0 ? Math.min(this.layerRanks[step.layer], 63) : 0;
-      u32[at + STEP.code] = sampleCode(step.id, step.kind, gate, layer);
+      u32[at + BLEND_ENTRY.code] = sampleCode(step.id, step.kind, gate, layer);
       const { time, rate, weight, slope } = step;
-      f32[at + STEP.time] = time;
-      f32[at + STEP.rate] = rate;
-      f32[at + STEP.weight] = weight;
-      f32[at + STEP.slope] = slope;
+      f32[at + BLEND_ENTRY.time] = time;
+      f32[at + BLEND_ENTRY.rate] = rate;
+      f32[at + BLEND_ENTRY.weight] = weight;
+      f32[at + BLEND_ENTRY.slope] = slope;
       if (Math.abs(time) + Math.abs(rate) + Math.abs(weight) + Math.abs(slope) < LARGEST_FLOAT) continue;
-      for (let word = at + STEP.time; word <= at + STEP.slope; word++)
+      for (let word = at + BLEND_ENTRY.time; word <= at + BLEND_ENTRY.slope; word++)
         f32[word] = Math.max(Math.min(f32[word], LARGEST_FLOAT), -LARGEST_FLOAT);
     }
-    recipes.touch(slot, RECIPE.words + length * STEP.words);
+    blendLists.touch(slot, BLEND_LIST.words + length * BLEND_ENTRY.words);
     return dropped;
   }
 
@@ -95,9 +103,9 @@ export class StepList {
   private number(): number {
     const { steps, count } = this;
     for (let i = 0; this.hasGates && i < count; i++)
-      if (steps[i].kind === STEP_KIND.gate) steps[i].place = -1;
+      if (steps[i].kind === ENTRY_KIND.mask) steps[i].place = -1;
     for (let i = count - 1; this.hasGates && i >= 0; i--)
-      if (steps[i].place >= 0 && steps[i].gate !== NO_GATE) steps[gateOf(steps[i].gate)].place = 0;
+      if (steps[i].place >= 0 && steps[i].gate !== NO_MASK) steps[gateOf(steps[i].gate)].place = 0;
     let length = 0;
     for (let i = 0; i < count; i++) if (steps[i].place >= 0) steps[i].place = length++;
     return length;
@@ -106,7 +114,7 @@ export class StepList {
   private importance(step: Step): number {
     const own = Math.max(Math.abs(step.weight), Math.abs(step.weight + step.slope * LOOK_AHEAD));
     let importance = own;
-    for (let side = step.gate; side !== NO_GATE; side = this.steps[gateOf(side)].gate) {
+    for (let side = step.gate; side !== NO_MASK; side = this.steps[gateOf(side)].gate) {
       const gate = this.steps[gateOf(side)];
       if (isInside(side))
         importance *= Math.min(Math.max(gate.weight, gate.weight + gate.slope * LOOK_AHEAD), 1);

@@ -1,11 +1,11 @@
-import type { PoseSource } from '../../recipe/pose-source.js';
-import type { ClipMotion } from '../clips/clip-motion.js';
-import { ClipStreamer } from '../clips/clip-streamer.js';
-import { vectorsOffset } from '../clips/pack-clip.js';
-import type { GpuContext } from '../context.js';
-import { GrowingBuffer, grownCapacity } from '../growing-buffer.js';
-import type { UniformBlock } from '../uniform-block.js';
-import { buildRig, type RigData, type RigSource } from './rig-data.js';
+import type { PoseSource } from '../blend-list/pose-source.js';
+import type { ClipMotion } from '../bake/clips/clip-motion.js';
+import { ClipStreamer } from './clips/clip-streamer.js';
+import { vectorsOffset } from '../bake/clips/pack-clip.js';
+import type { GpuContext } from './context.js';
+import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
+import type { UniformBlock } from './uniform-block.js';
+import { buildRig, type RigData, type RigSource } from '../bake/rig/rig-data.js';
 
 /** Keeps a crowd's rig buffer, and its hold on the shared clip tables, in step with the clips that it uses. */
 export class RigBuffer {
@@ -34,7 +34,7 @@ export class RigBuffer {
     return this.storage.buffer;
   }
 
-  /** Puts the tables that the recipes need on the GPU. This may move the tables of every crowd. */
+  /** Puts the tables that the blend lists need on the GPU. This may move the tables of every crowd. */
   holdClips(): void {
     this.streamer.update();
   }

@@ -1,6 +1,6 @@
 // Packs clips on demand, and keeps the tables on the CPU for all engines and crowds to share.
 import type { Clip } from '../../assets/clip.js';
-import { segmentsOf, type ClipSegments } from '../../recipe/clip-segments.js';
+import { segmentsOf, type ClipSegments } from './clip-segments.js';
 import type { CharacterShape } from '../rig/character-shape.js';
 import { entryCount, packClip, packRestPose, vectorsOffset, type PackedClip } from './pack-clip.js';
 import { KEY_OFFSET_BITS } from './table-layout.js';

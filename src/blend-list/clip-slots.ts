@@ -1,7 +1,7 @@
 import type { Clip } from '../assets/clip.js';
 import { REST_CLIP } from './layout.js';
 
-/** The small ids by which one crowd's recipes name clips. The GPU holds the tables of those that are sampled. */
+/** The small ids by which one crowd's blend lists name clips. The GPU holds the tables of those that are sampled. */
 export class ClipSlots {
   /** By id. Undefined for a free id and for `REST_CLIP`. */
   readonly clips: (Clip | undefined)[] = [undefined];

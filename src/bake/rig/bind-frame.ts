@@ -20,15 +20,15 @@ export interface BindFrame {
 }
 
 /** Relative. Exporters round their matrices about this much. */
-const MOST_DISTORTION = 3e-5;
+const MAX_DISTORTION = 3e-5;
 /** Relative. Exporters leave about this much noise in a scale that is meant to be even. */
 const EVEN_SCALE_NOISE = 1e-5;
 /** A bind this near to rest, as a share of the character's size or of its own scale, is moved there. */
 const REST_NOISE = 3e-6;
 /** A frame's scale is kept between this and its inverse, well within the range of an f32. */
-const LEAST_SCALE = 1e-9;
+const MIN_SCALE = 1e-9;
 /** A joint that rests smaller than this beside its parent may be hidden until a clip scales it up. */
-const LEAST_REST_SCALE = 0.5;
+const MIN_REST_SCALE = 0.5;
 
 export const NO_BIND: BindFrame = {
   rotation: quatd.identity(),
@@ -44,7 +44,7 @@ export function bindFrame(inverseBind: Float32Array): BindFrame | undefined {
   const rotation = quatd.normalize(quatd.fromMat(mat4d.uniformScale(exact, 1 / scale)));
   const frame = frameOf(rotation, scale, mat4d.getTranslation(exact));
   const isFaithful = frame.bind.every(
-    (value, i) => Math.abs(value - exact[i]) <= MOST_DISTORTION * Math.abs(i < 12 ? scale : 1),
+    (value, i) => Math.abs(value - exact[i]) <= MAX_DISTORTION * Math.abs(i < 12 ? scale : 1),
   );
   return isFaithful ? frame : undefined;
 }
@@ -94,8 +94,8 @@ export function settleFrames(
     modelScales[joint] = (modelScales[above] ?? 1) * stretch;
     const own = bound[joint];
     if (!own) {
-      const least = Math.max(LEAST_SCALE, LEAST_REST_SCALE * Math.abs(parent.scale));
-      const isUsable = Math.abs(scale) > least && Math.abs(scale) < 1 / LEAST_SCALE;
+      const least = Math.max(MIN_SCALE, MIN_REST_SCALE * Math.abs(parent.scale));
+      const isUsable = Math.abs(scale) > least && Math.abs(scale) < 1 / MIN_SCALE;
       frames[joint] = frameOf(NO_BIND.rotation, isUsable ? scale : parent.scale, position);
       return;
     }

@@ -13,7 +13,7 @@ const VERTEX_ERROR = 1e-4;
 /** Rounding errors along a chain add up like a random walk. This leaves room for its worst case. */
 const CHAIN_MARGIN = 0.5;
 /** Radians, or scale over its largest value. For whatever a game may hang on a joint that has nothing on it. */
-const MOST_RELATIVE_ERROR = 5e-4;
+const MAX_RELATIVE_ERROR = 5e-4;
 const MORPH_ERROR = 5e-5;
 
 /** A track's values, with the control points of a spline, which bound its overshoot. */
@@ -82,7 +82,7 @@ export function trackTolerances(
     if (path === 'morph') return MORPH_ERROR;
     const share = (error * CHAIN_MARGIN) / Math.sqrt(Math.max(chains[target], 1));
     if (path === 'translation') return share / (parentScale[target] || 1);
-    const relative = Math.min(share / reach[target], MOST_RELATIVE_ERROR);
+    const relative = Math.min(share / reach[target], MAX_RELATIVE_ERROR);
     return path === 'rotation' ? relative : relative * (extents.scale[target] || 1);
   };
 }

@@ -1,22 +1,22 @@
-// Runs hand-written recipes through the real shaders, with no controller in between.
+// Runs hand-written blend lists through the real shaders, with no controller in between.
 import { RowTable } from '../../src/common/row-table.js';
 import { GpuContext } from '../../src/gpu/context.js';
 import { CrowdGpu } from '../../src/gpu/crowd-gpu.js';
 import { PassRecorder } from '../../src/gpu/pass-recorder.js';
 import { PoseReader } from '../../src/gpu/pose-reader.js';
-import { characterShape } from '../../src/gpu/rig/character-shape.js';
-import { layOutPalette } from '../../src/gpu/rig/palette-layout.js';
-import { ClipSlots } from '../../src/recipe/clip-slots.js';
+import { characterShape } from '../../src/bake/rig/character-shape.js';
+import { layOutPalette } from '../../src/bake/rig/palette-layout.js';
+import { ClipSlots } from '../../src/blend-list/clip-slots.js';
 import {
   ALIVE,
   clockStamp,
-  gateCode,
-  PLACEMENT,
-  RECIPE,
+  maskCode,
+  TRANSFORM,
+  BLEND_LIST,
   sampleCode,
-  STEP,
-  STEP_KIND,
-} from '../../src/recipe/layout.js';
+  BLEND_ENTRY,
+  ENTRY_KIND,
+} from '../../src/blend-list/layout.js';
 import { Attachments } from '../../src/crowd/attachments.js';
 import { initialSettings } from '../../src/crowd/crowd-options.js';
 
@@ -24,39 +24,41 @@ const contexts = new WeakMap();
 
 /**
  * A step is `{ clip, time, rate, weight, slope, gate, layer }`, or for a gate `{ mask, weight, slope, gate }`.
- * The recipes are stamped at `stampedAt` and posed `elapsed` seconds later. Returns world matrices for each.
+ * The blend lists are stamped at `stampedAt` and posed `elapsed` seconds later. Returns world matrices for each.
  */
-export async function runRecipes(
+export async function runBlendLists(
   device,
   character,
-  recipes,
+  blendLists,
   { masks = [], stampedAt = 0, elapsed = 0, velocity = [0, 0, 0], turnRate = 0 } = {},
 ) {
   const source = {
     time: stampedAt + elapsed,
-    slotCount: recipes.length,
-    recipes: new RowTable(RECIPE.words + Math.max(...recipes.map((steps) => steps.length)) * STEP.words),
-    placements: new RowTable(PLACEMENT.words),
+    slotCount: blendLists.length,
+    blendLists: new RowTable(
+      BLEND_LIST.words + Math.max(...blendLists.map((steps) => steps.length)) * BLEND_ENTRY.words,
+    ),
+    transforms: new RowTable(TRANSFORM.words),
     clips: new ClipSlots(),
     masks: masks.map((mask) => Float32Array.from(mask)),
-    hasAdditive: recipes.flat().some(({ layer }) => layer > 0),
-    mostSteps: 16,
+    hasAdditive: blendLists.flat().some(({ layer }) => layer > 0),
+    maxBlendEntries: 16,
   };
-  source.recipes.reserve(recipes.length);
-  source.placements.reserve(recipes.length);
-  recipes.forEach((steps, slot) => {
-    const { u32, f32, stride } = source.recipes;
+  source.blendLists.reserve(blendLists.length);
+  source.transforms.reserve(blendLists.length);
+  blendLists.forEach((steps, slot) => {
+    const { u32, f32, stride } = source.blendLists;
     u32.set([steps.length | ALIVE, clockStamp(stampedAt)], slot * stride);
-    f32.set([turnRate, ...velocity], slot * stride + RECIPE.turnRate);
+    f32.set([turnRate, ...velocity], slot * stride + BLEND_LIST.turnRate);
     steps.forEach(({ clip, mask, time = 0, rate = 0, weight = 1, slope = 0, gate = 0, layer = 0 }, index) => {
-      const at = slot * stride + RECIPE.words + index * STEP.words;
+      const at = slot * stride + BLEND_LIST.words + index * BLEND_ENTRY.words;
       u32[at] = clip
-        ? sampleCode(source.clips.acquire(character.clips.get(clip)), STEP_KIND.repeat, gate, layer)
-        : gateCode(mask, gate);
-      f32.set([time, rate, weight, slope], at + STEP.time);
+        ? sampleCode(source.clips.acquire(character.clips.get(clip)), ENTRY_KIND.repeat, gate, layer)
+        : maskCode(mask, gate);
+      f32.set([time, rate, weight, slope], at + BLEND_ENTRY.time);
     });
-    source.placements.f32.set([0, 0, 0, 1, 0, 0, 0, 1], slot * PLACEMENT.words);
-    source.placements.u32[slot * PLACEMENT.words + PLACEMENT.stamp] = clockStamp(stampedAt);
+    source.transforms.f32.set([0, 0, 0, 1, 0, 0, 0, 1], slot * TRANSFORM.words);
+    source.transforms.u32[slot * TRANSFORM.words + TRANSFORM.stamp] = clockStamp(stampedAt);
   });
 
   if (!contexts.has(device)) contexts.set(device, await GpuContext.create(device));
@@ -74,13 +76,13 @@ export async function runRecipes(
   gpu.rig.holdClips();
   gpu.upload();
   const passes = new PassRecorder(device.createCommandEncoder());
-  gpu.encode(passes, recipes.length);
+  gpu.encode(passes, blendLists.length);
   device.queue.submit([passes.end().finish()]);
 
   const joints = character.skeleton.names.map((_, joint) => joint);
   const reader = new PoseReader(gpu);
   const poses = await Promise.all(
-    recipes.map((_, slot) => reader.joints(Uint32Array.of(slot), joints, 'world')),
+    blendLists.map((_, slot) => reader.joints(Uint32Array.of(slot), joints, 'world')),
   );
   reader.destroy();
   gpu.destroy();

@@ -1,4 +1,4 @@
-import { HOLD, KEY_OFFSET_BITS, MOST_BITS_PER_NUMBER, WIDTH_BITS } from './table-layout.js';
+import { HOLD, KEY_OFFSET_BITS, MAX_BITS_PER_NUMBER, WIDTH_BITS } from './table-layout.js';
 
 /** A channel's values as small integers on one grid. See table-layout.ts. */
 export interface Quantized {
@@ -70,7 +70,7 @@ export function quantize(
 
   // 2^width grid points cover 2^width steps, since each reaches half a step to either side.
   const widths = spans.map((span) =>
-    Math.min(Math.max(0, Math.ceil(Math.log2(span / (2 * tolerance)))), MOST_BITS_PER_NUMBER),
+    Math.min(Math.max(0, Math.ceil(Math.log2(span / (2 * tolerance)))), MAX_BITS_PER_NUMBER),
   );
   const descriptor = new Uint32Array(4);
   const floats = new Float32Array(descriptor.buffer);

@@ -3,7 +3,7 @@ import type { Clip } from '../../assets/clip.js';
 import { keyBefore } from '../../assets/sample-clip.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { trackWindow } from '../../assets/track-keys.js';
-import { clipTooLarge, keyTimesWithin, segmentsOf } from '../../recipe/clip-segments.js';
+import { clipTooLarge, keyTimesWithin, segmentsOf } from './clip-segments.js';
 import type { CharacterShape } from '../rig/character-shape.js';
 import { restExtents } from '../rig/joint-extents.js';
 import { groupIntoChannels, restValues, sampleChannel, type Channel } from './channels.js';

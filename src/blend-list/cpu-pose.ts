@@ -1,4 +1,4 @@
-// Reads a recipe on the CPU, for the few joints that gameplay must know at once. It follows shaders/blend.wgsl,
+// Reads a blend list on the CPU, for the few joints that gameplay must know at once. It follows shaders/blend.wgsl,
 // but samples the clips themselves, and takes a blend's mean by iteration.
 import { mat4d, quatd, vec3d, vec4d } from 'wgpu-matrix';
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
@@ -6,20 +6,20 @@ import { sampleTrack } from '../assets/sample-clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import {
   ALIVE,
-  decodeStep,
+  decodeEntry,
   loopTime,
-  NO_GATE,
-  RECIPE,
+  NO_MASK,
+  BLEND_LIST,
   secondsBetween,
   clockStamp,
-  STEP,
-  STEP_KIND,
+  BLEND_ENTRY,
+  ENTRY_KIND,
 } from './layout.js';
 import type { PoseSource } from './pose-source.js';
 
 type JointPath = 'translation' | 'rotation' | 'scale';
 
-interface Step extends ReturnType<typeof decodeStep> {
+interface Step extends ReturnType<typeof decodeEntry> {
   readonly time: number;
   readonly weight: number;
 }
@@ -35,7 +35,7 @@ export function evaluateJoint(
 ): Float64Array {
   const steps = readSteps(source, slot);
   const samples = steps
-    .filter(({ kind }) => kind !== STEP_KIND.gate)
+    .filter(({ kind }) => kind !== ENTRY_KIND.mask)
     .sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
   const layers = [...new Set([0, ...samples.map(({ layer }) => layer)])].sort((a, b) => a - b);
 
@@ -80,31 +80,35 @@ export function evaluateJoint(
   return model;
 }
 
-function readSteps({ recipes, time }: PoseSource, slot: number): Step[] {
-  const { u32, f32 } = recipes;
-  const row = slot * recipes.stride;
-  const elapsed = secondsBetween(u32[row + RECIPE.stamp], clockStamp(time));
-  return Array.from({ length: u32[row + RECIPE.count] & (ALIVE - 1) }, (_, index) => {
-    const at = row + RECIPE.words + index * STEP.words;
-    const step = decodeStep(u32[at + STEP.code]);
-    const weight = f32[at + STEP.weight] + f32[at + STEP.slope] * elapsed;
+function readSteps({ blendLists, time }: PoseSource, slot: number): Step[] {
+  const { u32, f32 } = blendLists;
+  const row = slot * blendLists.stride;
+  const elapsed = secondsBetween(u32[row + BLEND_LIST.stamp], clockStamp(time));
+  return Array.from({ length: u32[row + BLEND_LIST.count] & (ALIVE - 1) }, (_, index) => {
+    const at = row + BLEND_LIST.words + index * BLEND_ENTRY.words;
+    const step = decodeEntry(u32[at + BLEND_ENTRY.code]);
+    const weight = f32[at + BLEND_ENTRY.weight] + f32[at + BLEND_ENTRY.slope] * elapsed;
     const limited =
-      step.kind === STEP_KIND.gate
+      step.kind === ENTRY_KIND.mask
         ? Math.min(Math.max(weight, 0), 1)
         : step.layer === 0
           ? Math.max(weight, 0)
           : weight;
-    return { ...step, weight: limited, time: f32[at + STEP.time] + f32[at + STEP.rate] * elapsed };
+    return {
+      ...step,
+      weight: limited,
+      time: f32[at + BLEND_ENTRY.time] + f32[at + BLEND_ENTRY.rate] * elapsed,
+    };
   });
 }
 
 function gatedWeight({ masks }: PoseSource, steps: readonly Step[], sample: Step, joint: number): number {
-  let { weight, gate: side } = sample;
-  while (side !== NO_GATE) {
+  let { weight, mask: side } = sample;
+  while (side !== NO_MASK) {
     const gate = steps[(side >> 1) - 1];
     const inside = gate.weight * masks[gate.id][joint];
     weight *= side & 1 ? inside : 1 - inside;
-    side = gate.gate;
+    side = gate.mask;
   }
   return weight;
 }

@@ -1,10 +1,10 @@
 // Cuts a clip into time segments, each of which is packed into a table of its own in a few milliseconds.
 // An ordinary clip is one segment.
-import type { Clip, Track } from '../assets/clip.js';
-import { keyBefore } from '../assets/sample-clip.js';
-import { isAnimated, mergeTimes } from '../assets/track-keys.js';
-import { PhalanxError } from '../common/errors.js';
-import { finish, type Sliced } from '../common/sliced.js';
+import type { Clip, Track } from '../../assets/clip.js';
+import { keyBefore } from '../../assets/sample-clip.js';
+import { isAnimated, mergeTimes } from '../../assets/track-keys.js';
+import { PhalanxError } from '../../common/errors.js';
+import { finish, type Sliced } from '../../common/sliced.js';
 
 /** Frames times animated tracks. An hour of 64 joints at 120 Hz fits. */
 export const MAX_CLIP_KEYS = 2 ** 25;

@@ -46,7 +46,7 @@ export const MORPHS_PER_ENTRY = 3;
 
 export const WIDTH_BITS = 5;
 /** A key must lie within 63 bits. */
-export const MOST_BITS_PER_NUMBER = 21;
+export const MAX_BITS_PER_NUMBER = 21;
 /** The low bits of a descriptor's last word: the key's offset in a row, in bits. The rest is the step as an f32. */
 export const KEY_OFFSET_BITS = 18;
 /** In the step's sign bit: keys are held, not interpolated. */
