@@ -65,6 +65,11 @@ fn phalanxUserData(record: u32) -> vec4f {
   return phalanxPalette[record + 5];
 }
 
+// The character's `crowd.slot`: an index into per-character buffers of your own.
+fn phalanxSlot(record: u32) -> u32 {
+  return u32(phalanxPalette[record + 3].w);
+}
+
 // `part` is the mesh's part number. Parts from 96 on cannot be hidden.
 fn phalanxIsHidden(record: u32, part: u32) -> bool {
   return part < 96 && ((u32(phalanxPalette[record + 6][min(part / 24, 3)]) >> (part % 24)) & 1) != 0;

@@ -25,7 +25,7 @@ export class CrowdBounds {
     const position = [0, 0, 0];
     for (const id of this.waiting.subarray(0, MAX_PER_FRAME)) {
       // A prop's position counts from its carrier, whose own box takes it in.
-      if (!crowd.has(id) || crowd.poser.plan.links.hook(crowd.slot(id))) continue;
+      if (!crowd.has(id) || crowd.drawing.isAttached(id)) continue;
       const [x, y, z] = crowd.position(id, position);
       const reach = crowd.drawing.size * Math.abs(crowd.scale(id));
       round.min.minimizeInPlaceFromFloats(x - reach, y - reach, z - reach);

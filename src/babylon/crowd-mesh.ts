@@ -150,9 +150,9 @@ export class CrowdMesh extends Mesh {
 
   /** Babylon.js finds a new device by itself after a loss. The crowd's engine goes with it. */
   private recover(): void {
-    const { engine, poser } = this.crowd;
+    const { engine, drawing } = this.crowd;
     const device = deviceOf('recover', this.getEngine());
-    if (poser.isDestroyed || !engine.isDeviceLost || recoveries.get(engine) === device) return;
+    if (drawing.isDestroyed || !engine.isDeviceLost || recoveries.get(engine) === device) return;
     recoveries.set(engine, device);
     engine.recover(device).catch(console.error);
   }

@@ -2,15 +2,30 @@ import cellsWgsl from '../../shaders/cells.wgsl?raw';
 import skinningWgsl from '../../shaders/skinning.wgsl?raw';
 import { partNames, type Mesh } from '../assets/mesh.js';
 import { checkNumber, invalidArgument } from '../common/check.js';
-import type { MeshLevel } from '../gpu/culler.js';
+import { givenName } from '../common/renamed-option.js';
 import { MAX_LEVELS, MAX_LISTS } from '../gpu/palette-page.js';
 import { packVertexData, type VertexData } from '../bake/rig/vertex-data.js';
 import type { Poser } from './poser.js';
 
-export type { MeshLevel } from '../gpu/culler.js';
 export type { MeshAttributes, VertexData } from '../bake/rig/vertex-data.js';
 
-/** The buffers for up to some tens of thousands of posed characters. Any of them may be replaced by the next pose. */
+/** One mesh level of detail, for `setLevels`. */
+export interface MeshLod {
+  /** A character takes the first level at which it fills this share of the screen's height, or else the last level. */
+  readonly minScreenSize: number;
+  /** Per character, for the triangle budget. */
+  readonly triangles: number;
+}
+
+/** @deprecated Use `MeshLod`. */
+export interface MeshLevel {
+  /** @deprecated Use `MeshLod.minScreenSize`. */
+  readonly leastScreenSize: number;
+  /** Per character, for the triangle budget. */
+  readonly triangles: number;
+}
+
+/** The buffers for up to some tens of thousands of posed characters. The next pose may replace or free any of them. */
 export interface DrawPage {
   /** Bind as `phalanxPalette`. */
   readonly palette: GPUBuffer;
@@ -19,6 +34,8 @@ export interface DrawPage {
   /** An `array<u32>` that holds every draw list of the page. See `DrawList`. */
   readonly lists: GPUBuffer;
   /** No list is longer than this in the current pose. Where nothing is culled, the one list is exactly this long. */
+  readonly maxInstances: number;
+  /** @deprecated Use `maxInstances`. */
   readonly mostInstances: number;
 }
 
@@ -32,15 +49,16 @@ export interface DrawList {
 
 /** All that a renderer needs to draw a crowd. Read it after each pose. See docs/custom-rendering.md. */
 export class CrowdDrawing {
-  /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups. */
+  /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups, the same for every crowd. */
   readonly wgsl: string = cellsWgsl + skinningWgsl;
-  /** To follow `wgsl`: its functions again, as `phalanxPreviousSkin` and so on, reading `phalanxPreviousPalette`. */
+  /** WGSL to add to `wgsl`: the same functions, named `phalanxPreviousSkin` and so on, that read `phalanxPreviousPalette`. */
   readonly previousWgsl: string = skinningWgsl
     .slice(skinningWgsl.indexOf('fn '))
     .replace(/\bphalanx(?!Morphs|SubtractPositions)/g, 'phalanxPrevious');
-  /** The distinct names of the character's meshes. A mesh's part number is its name's place here. */
+  /** The distinct names of the character's meshes. A mesh's part number is the index of its name here. */
   readonly parts: readonly string[];
   private readonly poser: Poser;
+  private lastSeen = { revision: 0, state: [] as unknown[] };
 
   /** @internal */
   constructor(poser: Poser) {
@@ -51,6 +69,23 @@ export class CrowdDrawing {
   /** The device that the buffers belong to. Undefined while it is lost, and once the crowd is destroyed. */
   get device(): GPUDevice | undefined {
     return this.poser.gpu?.context.device;
+  }
+
+  /** True once the crowd or its engine is destroyed. A renderer can then free what it keeps for the crowd. */
+  get isDestroyed(): boolean {
+    return this.poser.isDestroyed;
+  }
+
+  /**
+   * Changes whenever the engine advances or poses, and when the crowd is rebuilt by `engine.recover`. A renderer
+   * that poses for itself notes the value after its pose. While the value stays the same, that pose is current.
+   */
+  get revision(): number {
+    const { gpu, host, lastPose, plan } = this.poser;
+    const state = [gpu, lastPose, plan.source.time, host.isPoseDeferred];
+    if (state.some((value, at) => value !== this.lastSeen.state[at]))
+      this.lastSeen = { revision: this.lastSeen.revision + 1, state };
+    return this.lastSeen.revision;
   }
 
   /** Diagonal of the character's rest pose, in model space: the length that screen sizes measure. */
@@ -68,21 +103,30 @@ export class CrowdDrawing {
     return this.poser.lastPose.levels.length;
   }
 
+  /** The pages of the last pose. A crowd with no character to pose may have none. */
   get pages(): DrawPage[] {
     return (this.poser.gpu?.palettePages ?? []).map((page) => ({
       palette: page.records.buffer,
       previousPalette: page.previous?.buffer,
       lists: page.lists.buffer,
+      maxInstances: page.slots,
       mostInstances: page.slots,
     }));
   }
 
+  /** Where the draw list of one view and mesh LOD is, in one of `pages`. */
   list(page: number, view = 0, level = 0): DrawList {
     const index = view * this.levelCount + level;
     return {
       countAt: index,
       recordsAt: MAX_LISTS + index * this.poser.liveGpu('drawing.list').palettePages[page].capacity,
     };
+  }
+
+  /** Whether `crowd.attach` has made the character a child of another. Its position then counts from its socket. */
+  isAttached(id: number): boolean {
+    const { controller, plan } = this.poser;
+    return plan.links.hook(controller.slotOf(id, 'isAttached')) !== undefined;
   }
 
   /** Vertex attributes for the character's meshes, or for others bound like them, such as coarser ones. */
@@ -94,20 +138,30 @@ export class CrowdDrawing {
   }
 
   /** Sorts characters into these mesh LODs, finest first, from the next pose on. There can be 8. */
-  setLevels(levels: readonly MeshLevel[]): void {
+  setLevels(levels: readonly (MeshLod | MeshLevel)[]): void {
     if (!(levels?.length >= 1 && levels.length <= MAX_LEVELS)) {
       throw invalidArgument('setLevels', 'levels', `a list of 1 to ${MAX_LEVELS}`, levels);
     }
-    this.poser.settings.levels = levels.map(({ leastScreenSize, triangles }, level) => ({
-      leastScreenSize: checkNumber(
+    let previousSize = Infinity;
+    this.poser.settings.levels = levels.map((level: Partial<MeshLod & MeshLevel>, at) => {
+      if (typeof level !== 'object' || level === null)
+        throw invalidArgument(
+          'setLevels',
+          `level ${at}`,
+          'an object with minScreenSize and triangles',
+          level,
+        );
+      const name = givenName('setLevels', level, 'minScreenSize', 'leastScreenSize');
+      previousSize = checkNumber(
         'setLevels',
-        `leastScreenSize of level ${level}`,
-        leastScreenSize,
+        `${name} of level ${at}`,
+        level[name] as number,
         0,
-        levels[level - 1]?.leastScreenSize,
-      ),
-      triangles: checkNumber('setLevels', `triangles of level ${level}`, triangles, 0),
-    }));
+        previousSize,
+      );
+      const triangles = checkNumber('setLevels', `triangles of level ${at}`, level.triangles as number, 0);
+      return { leastScreenSize: previousSize, triangles };
+    });
   }
 
   /** Gives every page a `previousPalette` from the next pose on, for motion vectors. It doubles the palette's memory. */

@@ -6,6 +6,7 @@ export type {
   DrawPage,
   MeshAttributes,
   MeshLevel,
+  MeshLod,
   VertexData,
 } from './crowd-drawing.js';
 export type { ModifierHandle } from './crowd-modifiers.js';

@@ -1,7 +1,7 @@
 import type { Mesh } from '../assets/mesh.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
-import type { Crowd, MeshLevel } from '../crowd/index.js';
+import type { Crowd, MeshLod } from '../crowd/index.js';
 import { groupPieces, mergePieces, type Batch } from './batch.js';
 import { isSameList, isSamePlan, type LodPlan } from './lod-options.js';
 import { countTriangles, simplifyMeshes } from './simplify.js';
@@ -12,7 +12,7 @@ export interface CrowdGeometry {
   /** Finest level first. A level may have no batch for some material. */
   readonly batches: readonly Batch[];
   /** For `drawing.setLevels`. */
-  readonly levels: readonly MeshLevel[];
+  readonly levels: readonly MeshLod[];
   /** The content of `phalanxMorphs`, for all batches. Never empty. */
   readonly morphs: Float32Array<ArrayBuffer>;
 }
@@ -75,7 +75,7 @@ async function build(crowd: Crowd, plan: LodPlan): Promise<CrowdGeometry> {
     batches,
     morphs: vertexData.morphs,
     levels: levels.map(({ indices }, index) => ({
-      leastScreenSize: levels[index + 1]?.below ?? 0,
+      minScreenSize: levels[index + 1]?.below ?? 0,
       triangles: countTriangles(indices),
     })),
   };

@@ -39,7 +39,7 @@ export async function holdGeometry(operation: string, crowd: Crowd, lod?: LodOpt
   const release = (): void => {
     if (!claim.holders.delete(holder) || claim.holders.size > 0) return;
     claimsByCrowd.delete(crowd);
-    crowd.drawing.setLevels([{ leastScreenSize: 0, triangles: 0 }]);
+    crowd.drawing.setLevels([{ minScreenSize: 0, triangles: 0 }]);
   };
   try {
     const geometry = await crowdGeometry(crowd, claim.plan);

@@ -30,7 +30,7 @@ export class CrowdLink implements PlannedCrowd {
   /** As of the last pose. */
   pages: readonly DrawPage[] = [];
   private onDevice: { drawArguments: DrawArguments; morphs: GPUBuffer } | undefined;
-  private lastPose: { pose: object; time: number } | undefined;
+  private posedRevision: number | undefined;
   private readonly resumePosing: () => void;
 
   /** @param readTransform From the crowd's space to the scene's. */
@@ -48,7 +48,7 @@ export class CrowdLink implements PlannedCrowd {
 
   /** Refuses a crowd that was destroyed, or whose device cannot draw it. */
   static check(operation: string, crowd: Crowd): void {
-    if (crowd?.poser?.isDestroyed) {
+    if (crowd?.drawing?.isDestroyed) {
       throw new PhalanxError('invalid-state', `${operation}: the crowd was destroyed.`);
     }
     const device = crowd?.drawing?.device;
@@ -61,24 +61,17 @@ export class CrowdLink implements PlannedCrowd {
 
   /** False while the device is lost, and once the crowd is destroyed or the link released. */
   get canDraw(): boolean {
-    if (this.crowd.poser.isDestroyed) this.release();
+    if (this.crowd.drawing.isDestroyed) this.release();
     return this.planner.crowds.has(this) && this.crowd.drawing.device !== undefined;
   }
 
   get isStale(): boolean {
-    if (!this.canDraw) return false;
-    const { host, lastPose, plan } = this.crowd.poser;
-    return (
-      host.isPoseDeferred ||
-      lastPose !== this.lastPose?.pose ||
-      plan.source.time !== this.lastPose.time ||
-      this.crowd.drawing.pages[0]?.palette !== this.pages[0]?.palette
-    );
+    return this.canDraw && this.crowd.drawing.revision !== this.posedRevision;
   }
 
   posed(): void {
-    const { drawing, poser } = this.crowd;
-    this.lastPose = { pose: poser.lastPose, time: poser.plan.source.time };
+    const { drawing } = this.crowd;
+    this.posedRevision = drawing.revision;
     this.pages = drawing.pages;
     const { device } = drawing;
     if (device !== this.onDevice?.drawArguments.device) this.moveTo(device);
@@ -87,7 +80,7 @@ export class CrowdLink implements PlannedCrowd {
 
   /** Undefined if the page has no one to draw. */
   inputs(page: number, view: number, batch: number): DrawInputs | undefined {
-    if (!this.onDevice || !(this.pages[page]?.mostInstances > 0)) return undefined;
+    if (!this.onDevice || !(this.pages[page]?.maxInstances > 0)) return undefined;
     const { drawArguments, morphs } = this.onDevice;
     return {
       ...this.pages[page],

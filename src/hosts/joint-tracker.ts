@@ -34,7 +34,7 @@ export class JointTracker {
   /** Column-major, in the crowd's space. Undefined once the character is gone. */
   read(): ArrayLike<number> | undefined {
     const { crowd, id, matrix } = this;
-    if (crowd.poser.isDestroyed || !crowd.has(id)) return undefined;
+    if (crowd.drawing.isDestroyed || !crowd.has(id)) return undefined;
     if (this.afterModifiers) this.askGpu();
     crowd.jointMatrix(id, this.joint, matrix);
     const model = this.lastRead && crowd.jointMatrix(id, this.joint, [], 'model');

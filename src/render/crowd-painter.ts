@@ -60,7 +60,7 @@ export class CrowdPainter {
       pass.setVertexBuffer(0, vertices);
       pass.setIndexBuffer(indices, 'uint32');
       this.pages.forEach(({ page, group }, index) => {
-        if (page.mostInstances === 0) return;
+        if (page.maxInstances === 0) return;
         pass.setBindGroup(1, group, [(view * this.drawing.levelCount + level) * LIST_BYTES]);
         pass.drawIndexedIndirect(drawArguments.buffer(index), drawArguments.offset(view, batch));
       });

@@ -94,7 +94,7 @@ export class Renderer {
         "the awaited result of createCrowd on the renderer's engine",
         crowd,
       );
-    if (this.isGone(crowd)) throw new PhalanxError('invalid-state', 'add: the crowd was destroyed.');
+    if (crowd.drawing.isDestroyed) throw new PhalanxError('invalid-state', 'add: the crowd was destroyed.');
     if (this.members.has(crowd))
       throw new PhalanxError(
         'invalid-state',
@@ -175,7 +175,7 @@ export class Renderer {
     const previousLens = this.previousLens ?? lens;
     this.previousLens = lens;
     if (engine.isDeviceLost) return false;
-    for (const crowd of this.members.keys()) if (this.isGone(crowd)) this.remove(crowd);
+    for (const crowd of this.members.keys()) if (crowd.drawing.isDestroyed) this.remove(crowd);
     if (this.gpu?.device !== engine.device) {
       if (this.awaitedDevice !== engine.device)
         this.ready().catch((error) => this.settings.warn(error.message));
@@ -230,10 +230,6 @@ export class Renderer {
   private lens(operation: string, camera: CameraInput): Lens {
     const { width, height } = this.output.target;
     return makeLens(operation, camera, width || 1, height || 1);
-  }
-
-  private isGone(crowd: Crowd): boolean {
-    return crowd.drawing.device === undefined && !this.engine.isDeviceLost;
   }
 
   private checkLive(operation: string): void {

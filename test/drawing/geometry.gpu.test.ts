@@ -40,7 +40,7 @@ test('meshes of one material merge into one batch, and keep their parts', async 
   );
   const painted = { ...c, material: a.material, colors: new Float32Array(16).fill(0.5) };
   const { batches, levels } = (await geometryOf(skeleton, [a, b, painted], false)).geometry;
-  expect(levels).toEqual([{ leastScreenSize: 0, triangles: 6 }]);
+  expect(levels).toEqual([{ minScreenSize: 0, triangles: 6 }]);
   expect(batches.map(({ parts }) => parts.join(''))).toEqual(['00002222', '1111']);
   expect([batches[0].colors[0], batches[0].colors[16], batches[1].colors]).toEqual([1, 0.5, undefined]);
   const whole = trianglesOf(a, a.positions, 3);
@@ -67,7 +67,7 @@ test.each([
         ),
       );
       const sag = 1 - middles.reduce((sum, middle) => sum + middle.length(), 0) / middles.length;
-      expect((sag / size) * geometry.levels[batch.level - 1].leastScreenSize).toBeLessThan(0.001);
+      expect((sag / size) * geometry.levels[batch.level - 1].minScreenSize).toBeLessThan(0.001);
     }
   },
 );
@@ -76,7 +76,7 @@ test('no triangle crosses a uv seam while the character is large enough to show 
   const skeleton = oneJoint();
   const ball = meshFrom(new THREE.SphereGeometry(1, 64, 32), { skeleton, joint: 0, material: TEXTURED });
   const { batches, levels } = (await geometryOf(skeleton, [ball])).geometry;
-  const visible = batches.filter(({ level }) => levels[level - 1]?.leastScreenSize > 0.08);
+  const visible = batches.filter(({ level }) => levels[level - 1]?.minScreenSize > 0.08);
   expect(visible.length).toBeGreaterThan(1);
   for (const batch of visible) {
     const spans = trianglesOf(batch, batch.uvs, 2).map(
