@@ -1,4 +1,4 @@
-// Reads a blend list on the CPU, for the few joints that gameplay must know at once. It follows shaders/blend.wgsl,
+// Reads a blend list on the CPU, for the few joints that gameplay must know at once. It follows shaders/pose/blend.wgsl,
 // but samples the clips themselves, and takes a blend's mean by iteration.
 import { mat4d, quatd, vec3d, vec4d } from 'wgpu-matrix';
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';

@@ -1,4 +1,4 @@
-// The rows that the controller writes and the GPU reads. shaders/blend-list.wgsl is the reader.
+// The rows that the controller writes and the GPU reads. shaders/common/blend-list.wgsl is the reader.
 //
 // A blend list says how to pose one character, and how that changes with time, so that the GPU can carry it
 // forward without the CPU. It is a header and a list of steps, each a sample or a gate.

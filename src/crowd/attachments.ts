@@ -3,7 +3,7 @@ import { matrixAt, modelMatrices } from '../assets/pose.js';
 import { PhalanxError } from '../common/errors.js';
 import { RowTable } from '../common/row-table.js';
 import type { CrowdController } from '../control/crowd-controller.js';
-import { LINK } from '../gpu/link-layout.js';
+import { LINK } from '../gpu/attach/layout.js';
 import type { CrowdGpu, LinkPlan } from '../gpu/crowd-gpu.js';
 import { TRANSFORM } from '../blend-list/layout.js';
 

@@ -2,7 +2,7 @@
 import { loadCode } from '../common/load-code.js';
 import { loadControllerCode, type ControllerCode } from '../control/controller-code.js';
 import type { CrowdController } from '../control/crowd-controller.js';
-import type * as posingCode from '../gpu/posing-code.js';
+import type * as posingCode from '../gpu/index.js';
 import { loadModifiers } from '../modifiers/stack/load-modifiers.js';
 import type { CrowdModifiers } from './crowd-modifiers.js';
 import type { CrowdOptions } from './crowd-options.js';
@@ -25,7 +25,7 @@ export async function loadCrowdCode(options: CrowdOptions): Promise<CrowdCode> {
 }
 
 export function loadPosingCode(): Promise<PosingCode> {
-  return loadCode('createCrowd', import('../gpu/posing-code.js'));
+  return loadCode('createCrowd', import('../gpu/index.js'));
 }
 
 async function loadStack(options: CrowdOptions): Promise<CrowdCode['createStack']> {

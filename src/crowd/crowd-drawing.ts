@@ -1,9 +1,9 @@
-import cellsWgsl from '../../shaders/cells.wgsl?raw';
+import cellsWgsl from '../../shaders/common/cells.wgsl?raw';
 import skinningWgsl from '../../shaders/skinning.wgsl?raw';
 import { partNames, type Mesh } from '../assets/mesh.js';
 import { checkNumber, invalidArgument } from '../common/check.js';
 import { givenName } from '../common/renamed-option.js';
-import { MAX_LEVELS, MAX_LISTS } from '../gpu/palette-page.js';
+import { MAX_LEVELS, MAX_LISTS } from '../gpu/pose/palette-page.js';
 import { packVertexData, type VertexData } from '../bake/rig/vertex-data.js';
 import type { Poser } from './poser.js';
 

@@ -1,8 +1,8 @@
 import type { Ids } from '../common/ids.js';
 import type { SavedValue, SavedValues } from '../common/saved-values.js';
 import type { CrowdController } from '../control/crowd-controller.js';
-import { planStack } from '../gpu/stack/stack-stage.js';
-import type { StagePlan } from '../gpu/stage.js';
+import { planStack } from '../gpu/stack/stack-kernels.js';
+import type { StagePlan } from '../gpu/stack/gpu-stack.js';
 import type { LoadedModifier } from '../modifiers/stack/define-modifier.js';
 import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
 import { savedInputs } from '../modifiers/stack/saved-inputs.js';

@@ -2,7 +2,7 @@ import type { ListenerFailure } from '../control/events/listeners.js';
 import { Updater } from '../control/updater.js';
 import type { GpuContext } from '../gpu/context.js';
 import type { PassTimer } from '../gpu/pass-recorder.js';
-import { PoseCommands } from '../gpu/pose-commands.js';
+import { PoseCommands } from '../gpu/passes/commands.js';
 import type { ViewInput } from '../gpu/views.js';
 import type { Poser, PoserHost } from './poser.js';
 

@@ -12,7 +12,7 @@ import {
 } from '../common/vectors.js';
 import type { PreloadOptions } from '../control/clips/preload.js';
 import { CrowdController } from '../control/crowd-controller.js';
-import type { VisibilityCounts } from '../gpu/read-counts.js';
+import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
 import { characterShape } from '../bake/rig/character-shape.js';
 import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { Attachments } from './attachments.js';

@@ -1,4 +1,4 @@
-import type { GpuTimer } from '../gpu/gpu-timer.js';
+import type { GpuTimer } from '../gpu/passes/gpu-timer.js';
 import type { Poser } from './poser.js';
 
 /** What the GPU alone knows of a pose. */

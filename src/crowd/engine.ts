@@ -3,7 +3,7 @@ import { PhalanxError } from '../common/errors.js';
 import type { ListenerFailure } from '../control/events/listeners.js';
 import type { RestoreOptions } from '../control/snapshot/resets.js';
 import { GpuContext } from '../gpu/context.js';
-import { GpuTimer } from '../gpu/gpu-timer.js';
+import { GpuTimer } from '../gpu/passes/gpu-timer.js';
 import { requestDevice, type RequestedDevice } from '../gpu/request-device.js';
 import { checkViews, type ViewInput } from '../gpu/views.js';
 import { loadCrowdCode, loadPosingCode } from './crowd-code.js';

@@ -3,7 +3,7 @@ import type { Crowd } from '../crowd/crowd.js';
 import type { GpuContext } from '../gpu/context.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { PassRecorder } from '../gpu/pass-recorder.js';
-import { Peeker } from '../gpu/peeker.js';
+import { Peeker } from '../gpu/readback/readback-pose.js';
 import type { ModifierBuffers } from '../modifiers/stack/define-modifier.js';
 
 /** The characters of one crowd that others follow. They are posed into a palette of their own, seen or not. */

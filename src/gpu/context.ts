@@ -1,8 +1,8 @@
 import scatterRows from '../../shaders/scatter-rows.wgsl?raw';
 import { ClipStores } from './clips/clip-store.js';
-import { Kernel } from './kernel.js';
-import { GpuMemory } from './memory.js';
-import { RowScatter } from './row-scatter.js';
+import { Kernel } from './passes/kernel.js';
+import { GpuMemory } from './buffers/memory.js';
+import { RowScatter } from './buffers/row-scatter.js';
 import { ViewBuffer } from './views.js';
 
 /** What all of an engine's crowds share on one device. */

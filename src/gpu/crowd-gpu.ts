@@ -1,19 +1,19 @@
 import type { RowTable } from '../common/row-table.js';
 import { clockStamp, TRANSFORM, BLEND_LIST, BLEND_ENTRY } from '../blend-list/layout.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
-import { Carriers, type CarrierPage } from './carriers.js';
-import { CharacterPages } from './character-pages.js';
+import { Carriers, type CarrierPage } from './attach/attachment-passes.js';
+import { CharacterPages } from './buffers/character-store.js';
 import type { GpuContext } from './context.js';
-import { Culler, type MeshLevel } from './culler.js';
-import type { Bindings } from './kernel.js';
-import { MAX_LISTS, PalettePage } from './palette-page.js';
+import { Culler, type MeshLevel } from './pose/culler.js';
+import type { Bindings } from './passes/kernel.js';
+import { MAX_LISTS, PalettePage } from './pose/palette-page.js';
 import type { PassRecorder } from './pass-recorder.js';
 import type { CharacterShape } from '../bake/rig/character-shape.js';
 import type { PaletteLayout } from '../bake/rig/palette-layout.js';
-import { RigBuffer } from './rig-buffer.js';
+import { RigBuffer } from './pose/rig-buffer.js';
 import { compileCrowdKernels, FRAME_WGSL, hasPlainBlendLists, type CrowdKernels } from './shader-library.js';
-import type { Stage, StagePlan } from './stage.js';
-import { UniformBlock } from './uniform-block.js';
+import type { Stage, StagePlan } from './stack/gpu-stack.js';
+import { UniformBlock } from './buffers/uniform-block.js';
 
 /** How a crowd's characters hang on those of others. */
 export interface LinkPlan {

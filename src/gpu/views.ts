@@ -1,7 +1,7 @@
 import { mat4d } from 'wgpu-matrix';
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { readVector, toNumbers, type MatrixInput } from '../common/vectors.js';
-import { USAGE, type GpuMemory } from './memory.js';
+import { USAGE, type GpuMemory } from './buffers/memory.js';
 
 /** A camera or a shadow map that will draw the crowds. */
 export interface View {

@@ -3,7 +3,7 @@ import { RowTable } from '../../src/common/row-table.js';
 import { GpuContext } from '../../src/gpu/context.js';
 import { CrowdGpu } from '../../src/gpu/crowd-gpu.js';
 import { PassRecorder } from '../../src/gpu/pass-recorder.js';
-import { PoseReader } from '../../src/gpu/pose-reader.js';
+import { PoseReader } from '../../src/gpu/readback/pose-reader.js';
 import { characterShape } from '../../src/bake/rig/character-shape.js';
 import { layOutPalette } from '../../src/bake/rig/palette-layout.js';
 import { ClipSlots } from '../../src/blend-list/clip-slots.js';

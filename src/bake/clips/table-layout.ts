@@ -1,4 +1,4 @@
-// A clip on the GPU, or one time segment of a long clip. shaders/clip-table.wgsl is the reader. Offsets are relative to the table's start.
+// A clip on the GPU, or one time segment of a long clip. shaders/pose/clip-table.wgsl is the reader. Offsets are relative to the table's start.
 //
 //   header    see TABLE
 //   rotations a 4-word descriptor per joint

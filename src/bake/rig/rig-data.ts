@@ -1,4 +1,4 @@
-// In: a character, its masks and the clips in use. Out: the buffer that shaders/rig.wgsl and pose.wgsl read.
+// In: a character, its masks and the clips in use. Out: the buffer that shaders/common/rig.wgsl and pose.wgsl read.
 import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { localMatrix } from '../../assets/pose.js';
 import type { ClipMotion } from '../clips/clip-motion.js';

@@ -1,4 +1,4 @@
-import { TABLE_USAGE, type GpuMemory } from '../memory.js';
+import { TABLE_USAGE, type GpuMemory } from '../buffers/memory.js';
 import type { PackedClip } from '../../bake/clips/pack-clip.js';
 
 /** A crowd that holds tables in a store. */

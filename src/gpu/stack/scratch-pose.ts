@@ -1,8 +1,8 @@
 import jointsWgsl from '../../../shaders/modifiers/stack/joints.wgsl?raw';
-import { GrowingBuffer } from '../growing-buffer.js';
-import type { Bindings, Kernel } from '../kernel.js';
-import type { StageHost } from '../stage.js';
-import { UniformBlock } from '../uniform-block.js';
+import { GrowingBuffer } from '../buffers/growing-buffer.js';
+import type { Bindings, Kernel } from '../passes/kernel.js';
+import type { StageHost } from './gpu-stack.js';
+import { UniformBlock } from '../buffers/uniform-block.js';
 
 /**
  * The local poses that the stack works on. Most translations and scales are at rest for every character, so they

@@ -1,5 +1,5 @@
 // Joins the stack's WGSL files into whole shaders.
-import cells from '../../../shaders/cells.wgsl?raw';
+import cells from '../../../shaders/common/cells.wgsl?raw';
 import character from '../../../shaders/modifiers/stack/character.wgsl?raw';
 import clearPose from '../../../shaders/modifiers/stack/clear-pose.wgsl?raw';
 import geometry from '../../../shaders/modifiers/stack/geometry.wgsl?raw';
@@ -10,10 +10,10 @@ import sample from '../../../shaders/modifiers/stack/sample.wgsl?raw';
 import state from '../../../shaders/modifiers/stack/state.wgsl?raw';
 import targets from '../../../shaders/modifiers/stack/targets.wgsl?raw';
 import writePalette from '../../../shaders/modifiers/stack/write-palette.wgsl?raw';
-import rig from '../../../shaders/rig.wgsl?raw';
+import rig from '../../../shaders/common/rig.wgsl?raw';
 import type { StackEntry } from '../../modifiers/stack/stack.js';
 import type { PoseSource } from '../../blend-list/pose-source.js';
-import { USAGE, type GpuMemory } from '../memory.js';
+import { USAGE, type GpuMemory } from '../buffers/memory.js';
 import { blendPrelude, jobPrelude, plainBlendPrelude } from '../shader-library.js';
 import { modifierSource } from './modifier-source.js';
 

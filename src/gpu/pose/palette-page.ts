@@ -1,9 +1,9 @@
-import frameWgsl from '../../shaders/frame.wgsl?raw';
-import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
-import type { Bindings } from './kernel.js';
-import type { GpuMemory } from './memory.js';
-import { UniformBlock } from './uniform-block.js';
-import { MAX_VIEWS } from './views.js';
+import frameWgsl from '../../../shaders/common/frame.wgsl?raw';
+import { GrowingBuffer, grownCapacity } from '../buffers/growing-buffer.js';
+import type { Bindings } from '../passes/kernel.js';
+import type { GpuMemory } from '../buffers/memory.js';
+import { UniformBlock } from '../buffers/uniform-block.js';
+import { MAX_VIEWS } from '../views.js';
 
 export const MAX_LEVELS = 8;
 /** A draw list per view and mesh LOD. Their counts fill the first words of the list buffer. */

@@ -1,6 +1,6 @@
-import type { CrowdGpu } from './crowd-gpu.js';
-import type { MeshLevel } from './culler.js';
-import { MAX_LISTS } from './palette-page.js';
+import type { CrowdGpu } from '../crowd-gpu.js';
+import type { MeshLevel } from '../pose/culler.js';
+import { MAX_LISTS } from '../pose/palette-page.js';
 
 /** What culling made of one pose. */
 export interface VisibilityCounts {

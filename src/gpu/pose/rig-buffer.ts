@@ -1,11 +1,11 @@
-import type { PoseSource } from '../blend-list/pose-source.js';
-import type { ClipMotion } from '../bake/clips/clip-motion.js';
-import { ClipStreamer } from './clips/clip-streamer.js';
-import { vectorsOffset } from '../bake/clips/pack-clip.js';
-import type { GpuContext } from './context.js';
-import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
-import type { UniformBlock } from './uniform-block.js';
-import { buildRig, type RigData, type RigSource } from '../bake/rig/rig-data.js';
+import type { PoseSource } from '../../blend-list/pose-source.js';
+import type { ClipMotion } from '../../bake/clips/clip-motion.js';
+import { ClipStreamer } from '../clips/clip-streamer.js';
+import { vectorsOffset } from '../../bake/clips/pack-clip.js';
+import type { GpuContext } from '../context.js';
+import { GrowingBuffer, grownCapacity } from '../buffers/growing-buffer.js';
+import type { UniformBlock } from '../buffers/uniform-block.js';
+import { buildRig, type RigData, type RigSource } from '../../bake/rig/rig-data.js';
 
 /** Keeps a crowd's rig buffer, and its hold on the shared clip tables, in step with the clips that it uses. */
 export class RigBuffer {

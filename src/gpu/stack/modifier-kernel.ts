@@ -1,13 +1,13 @@
 import type { ModifierBuffers } from '../../modifiers/stack/define-modifier.js';
 import { DATA } from '../../modifiers/stack/stack-data.js';
 import type { StackEntry } from '../../modifiers/stack/stack.js';
-import { GrowingBuffer } from '../growing-buffer.js';
-import type { Bindings, Kernel } from '../kernel.js';
-import { USAGE } from '../memory.js';
-import { MirroredTable } from '../mirrored-table.js';
-import { PagedRows } from '../paged-rows.js';
+import { GrowingBuffer } from '../buffers/growing-buffer.js';
+import type { Bindings, Kernel } from '../passes/kernel.js';
+import { USAGE } from '../buffers/memory.js';
+import { MirroredTable } from '../buffers/uploaded-table.js';
+import { PagedRows } from '../buffers/paged-buffer.js';
 import type { PassRecorder } from '../pass-recorder.js';
-import type { Job, StageHost } from '../stage.js';
+import type { Job, StageHost } from './gpu-stack.js';
 import { createDataBuffer } from './stack-shaders.js';
 
 const NO_BUFFERS: readonly ModifierBuffers[] = [{}];

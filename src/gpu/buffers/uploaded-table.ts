@@ -1,6 +1,6 @@
-import type { RowTable } from '../common/row-table.js';
-import type { GpuContext } from './context.js';
-import { PagedRows } from './paged-rows.js';
+import type { RowTable } from '../../common/row-table.js';
+import type { GpuContext } from '../context.js';
+import { PagedRows } from './paged-buffer.js';
 
 /** Up to this many changed rows are written one by one. */
 const MAX_DIRECT_WRITES = 8;

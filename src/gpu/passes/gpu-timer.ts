@@ -1,4 +1,4 @@
-import { USAGE, type GpuMemory } from './memory.js';
+import { USAGE, type GpuMemory } from '../buffers/memory.js';
 
 const MAX_PASSES = 1024;
 

@@ -1,5 +1,5 @@
-import type { GpuContext } from './context.js';
-import { PassRecorder, type PassTimer } from './pass-recorder.js';
+import type { GpuContext } from '../context.js';
+import { PassRecorder, type PassTimer } from '../pass-recorder.js';
 
 /**
  * The commands of one pose. WebGPU drops a whole submission if one of its buffers is destroyed or unsuitable, and no

@@ -1,12 +1,12 @@
 // How the modifier stack joins the pose pipeline. For each job the order is: place, stage, pose.
 // The stage writes the palette entries of the joints that it claims; the pose kernel hangs the rest on those.
-import type { PoseSource } from '../blend-list/pose-source.js';
-import type { GpuContext } from './context.js';
-import type { Bindings } from './kernel.js';
-import type { PassRecorder } from './pass-recorder.js';
-import type { PaletteLayout } from '../bake/rig/palette-layout.js';
+import type { PoseSource } from '../../blend-list/pose-source.js';
+import type { GpuContext } from '../context.js';
+import type { Bindings } from '../passes/kernel.js';
+import type { PassRecorder } from '../pass-recorder.js';
+import type { PaletteLayout } from '../../bake/rig/palette-layout.js';
 
-/** The characters of one page that have a slot in one palette page. See shaders/job.wgsl. */
+/** The characters of one page that have a slot in one palette page. See shaders/common/dispatch.wgsl. */
 export interface Job {
   /** Everything that the preludes in shader-library.ts declare. */
   readonly bindings: Bindings;

@@ -1,4 +1,4 @@
-import { PhalanxError } from '../common/errors.js';
+import { PhalanxError } from '../../common/errors.js';
 
 /** Buffers by the names that the shader gives them. Others are ignored. */
 export type Bindings = Readonly<Record<string, GPUBuffer | undefined>>;

@@ -1,10 +1,10 @@
 import { mat4d } from 'wgpu-matrix';
-import type { CrowdGpu } from './crowd-gpu.js';
-import { TABLE_USAGE, USAGE } from './memory.js';
-import { PassRecorder } from './pass-recorder.js';
-import { Peeker } from './peeker.js';
-import { RECORD } from '../bake/rig/palette-layout.js';
-import { packVertexData } from '../bake/rig/vertex-data.js';
+import type { CrowdGpu } from '../crowd-gpu.js';
+import { TABLE_USAGE, USAGE } from '../buffers/memory.js';
+import { PassRecorder } from '../pass-recorder.js';
+import { Peeker } from './readback-pose.js';
+import { RECORD } from '../../bake/rig/palette-layout.js';
+import { packVertexData } from '../../bake/rig/vertex-data.js';
 
 /** Words in read-vertices.wgsl's `Vertex`. */
 const VERTEX = { position: 0, morphFirst: 3, weights: 4, joints: 8, morphCount: 10, words: 12 } as const;

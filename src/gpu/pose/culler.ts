@@ -1,9 +1,9 @@
-import type { CharacterPages } from './character-pages.js';
-import type { GpuContext } from './context.js';
-import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
-import { TABLE_USAGE, USAGE } from './memory.js';
+import type { CharacterPages } from '../buffers/character-store.js';
+import type { GpuContext } from '../context.js';
+import { GrowingBuffer, grownCapacity } from '../buffers/growing-buffer.js';
+import { TABLE_USAGE, USAGE } from '../buffers/memory.js';
 import { MAX_LEVELS } from './palette-page.js';
-import type { CrowdKernels } from './shader-library.js';
+import type { CrowdKernels } from '../shader-library.js';
 
 /** One mesh level of detail. */
 export interface MeshLevel {

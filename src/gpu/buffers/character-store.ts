@@ -1,9 +1,9 @@
-import type { RowTable } from '../common/row-table.js';
-import type { GpuContext } from './context.js';
-import type { Bindings } from './kernel.js';
-import { MirroredTable } from './mirrored-table.js';
-import { PagedRows } from './paged-rows.js';
-import { createPageUniform } from './palette-page.js';
+import type { RowTable } from '../../common/row-table.js';
+import type { GpuContext } from '../context.js';
+import type { Bindings } from '../passes/kernel.js';
+import { MirroredTable } from './uploaded-table.js';
+import { PagedRows } from './paged-buffer.js';
+import { createPageUniform } from '../pose/palette-page.js';
 import type { UniformBlock } from './uniform-block.js';
 
 /** The shaders' `Sighting`. */

@@ -1,11 +1,11 @@
 // The stack on the GPU: sample the live joints into scratch memory, run each modifier on them, write the palette.
 import type { Stack } from '../../modifiers/stack/stack.js';
-import type { Kernel } from '../kernel.js';
+import type { Kernel } from '../passes/kernel.js';
 import type { PassRecorder } from '../pass-recorder.js';
 import { hasPlainBlendLists } from '../shader-library.js';
-import type { Job, Stage, StageHost, StagePlan } from '../stage.js';
-import { UniformBlock } from '../uniform-block.js';
-import { ModifierPass } from './modifier-pass.js';
+import type { Job, Stage, StageHost, StagePlan } from './gpu-stack.js';
+import { UniformBlock } from '../buffers/uniform-block.js';
+import { ModifierPass } from './modifier-kernel.js';
 import { ScratchPose } from './scratch-pose.js';
 import {
   CHARACTER_WGSL,

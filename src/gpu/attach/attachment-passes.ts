@@ -1,7 +1,7 @@
-import type { CrowdGpu } from './crowd-gpu.js';
-import type { Bindings } from './kernel.js';
-import { PagedRows } from './paged-rows.js';
-import type { PalettePage } from './palette-page.js';
+import type { CrowdGpu } from '../crowd-gpu.js';
+import type { Bindings } from '../passes/kernel.js';
+import { PagedRows } from '../buffers/paged-buffer.js';
+import type { PalettePage } from '../pose/palette-page.js';
 
 const ANCHOR_BYTES = 8;
 

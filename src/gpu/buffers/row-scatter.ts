@@ -1,6 +1,6 @@
-import type { RowTable } from '../common/row-table.js';
+import type { RowTable } from '../../common/row-table.js';
 import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
-import type { Kernel } from './kernel.js';
+import type { Kernel } from '../passes/kernel.js';
 import type { GpuMemory } from './memory.js';
 
 /** Larger sets of changes go in several rounds. */

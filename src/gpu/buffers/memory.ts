@@ -1,4 +1,4 @@
-import { PhalanxError } from '../common/errors.js';
+import { PhalanxError } from '../../common/errors.js';
 
 /** GPUBufferUsage's values. Node's `webgpu` package does not make that a global. */
 export const USAGE = {

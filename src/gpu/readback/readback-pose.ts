@@ -1,12 +1,12 @@
-import type { CarrierPage } from './carriers.js';
-import type { CrowdGpu } from './crowd-gpu.js';
-import { ROSTER_ENTRY_WORDS } from './culler.js';
-import { GrowingBuffer } from './growing-buffer.js';
-import { LINK } from './link-layout.js';
-import type { PalettePage } from './palette-page.js';
-import type { PassRecorder } from './pass-recorder.js';
-import { FRAME_WGSL } from './shader-library.js';
-import { UniformBlock } from './uniform-block.js';
+import type { CarrierPage } from '../attach/attachment-passes.js';
+import type { CrowdGpu } from '../crowd-gpu.js';
+import { ROSTER_ENTRY_WORDS } from '../pose/culler.js';
+import { GrowingBuffer } from '../buffers/growing-buffer.js';
+import { LINK } from '../attach/layout.js';
+import type { PalettePage } from '../pose/palette-page.js';
+import type { PassRecorder } from '../pass-recorder.js';
+import { FRAME_WGSL } from '../shader-library.js';
+import { UniformBlock } from '../buffers/uniform-block.js';
 
 /** Gathers the records of chosen characters in a palette page of its own, to be read back. */
 export class Peeker {
