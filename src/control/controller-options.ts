@@ -1,5 +1,8 @@
 import type { Character } from '../assets/character.js';
 import type { ClipLibrary } from '../assets/clip-library.js';
+import { MAX_BLEND_ENTRIES } from '../blend-list/layout.js';
+import { checkInteger } from '../common/check.js';
+import { givenName } from '../common/renamed-option.js';
 import type { Graph, GraphNode } from '../graph/graph.js';
 import type { RootMotionOptions } from './motion/root-motion-options.js';
 import type { TickRateOptions } from './motion/tick-rate.js';
@@ -21,6 +24,8 @@ export interface ControllerOptions {
   /** How often far characters are moved on the CPU. False moves every one in every update. */
   tickRate?: TickRateOptions | false;
   /** The most clips and masks in one character's pose, up to 64. Past it the lightest are dropped. Default 16. */
+  maxBlendEntries?: number;
+  /** @deprecated Use `maxBlendEntries`. */
   mostSteps?: number;
 }
 
@@ -33,5 +38,11 @@ export const CONTROLLER_OPTIONS: readonly string[] = [
   'clipEvents',
   'fixedStep',
   'tickRate',
+  'maxBlendEntries',
   'mostSteps',
 ];
+
+export function maxBlendEntriesOf(options: ControllerOptions): number {
+  const name = givenName('createCrowd', options, 'maxBlendEntries', 'mostSteps');
+  return checkInteger('createCrowd', name, options[name] ?? 16, 2, MAX_BLEND_ENTRIES);
+}

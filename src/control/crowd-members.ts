@@ -175,7 +175,7 @@ export class CrowdMembers {
     const slot = core.spawn();
     applyTransform(core.places.rows, slot * PLACE.size, transform, index);
     core.places.publish(slot);
-    for (const listener of this.slotListeners) listener.spawned(slot);
+    for (const listener of this.slotListeners) listener.spawned?.(slot);
     return this.idOf(slot);
   }
 

@@ -1,6 +1,6 @@
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
-import { cached } from './clips/cached.js';
+import { cached } from '../common/cached.js';
 import { REST_REQUEST, type ClipSet } from './clips/clip-bank.js';
 import type { ControllerCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';

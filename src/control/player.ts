@@ -6,7 +6,7 @@ import { readVector, type Vector3Like } from '../common/vectors.js';
 import { CURVE_NAMES, Curves } from '../graph/curves.js';
 import type { CurveName, Section, Velocity } from '../graph/graph.js';
 import { checkSeconds, checkSigned } from './checks.js';
-import { cached } from './clips/cached.js';
+import { cached } from '../common/cached.js';
 import { REST_REQUEST, type ClipBank } from './clips/clip-bank.js';
 import type { ClipRequest } from './clips/take.js';
 import {

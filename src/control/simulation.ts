@@ -1,10 +1,10 @@
 // The parts of a crowd's controller, put together, and the few operations that every command is made of.
 import { ClipLibrary } from '../assets/clip-library.js';
-import { checkChoice, checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { checkChoice, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import { RowTable } from '../common/row-table.js';
-import { MAX_BLEND_ENTRIES, BLEND_LIST, BLEND_ENTRY } from '../blend-list/layout.js';
+import { BLEND_LIST, BLEND_ENTRY } from '../blend-list/layout.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
 import { Agenda } from './agenda.js';
 import { checkSeconds } from './checks.js';
@@ -12,7 +12,7 @@ import { ClipBank, type ClipSet } from './clips/clip-bank.js';
 import { SwapFades } from './clips/swap-fades.js';
 import { Clock, LONGEST_STEP } from './clock.js';
 import type { ControllerCode } from './controller-code.js';
-import { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
+import { CONTROLLER_OPTIONS, maxBlendEntriesOf, type ControllerOptions } from './controller-options.js';
 import { EventLog } from './events/event-log.js';
 import { Listeners } from './events/listeners.js';
 import { grown } from './grow.js';
@@ -32,8 +32,8 @@ import { Voices } from './voices.js';
 import { Walk } from './walk.js';
 
 export interface SlotListener {
-  spawned(slot: number): void;
-  despawned(slot: number): void;
+  spawned?(slot: number): void;
+  despawned?(slot: number): void;
 }
 
 export interface ControllerCounts {
@@ -108,7 +108,7 @@ export class Simulation {
     checkOptions(OPERATION, options, CONTROLLER_OPTIONS);
     const { graph, clipEvents = 'dominant', fixedStep, rootMotion = false } = options;
     const library = libraryOf(options);
-    const mostSteps = checkInteger(OPERATION, 'mostSteps', options.mostSteps ?? 16, 2, MAX_BLEND_ENTRIES);
+    const mostSteps = maxBlendEntriesOf(options);
     if (fixedStep !== undefined)
       this.fixedSteps = new StepQueue(checkNumber(OPERATION, 'fixedStep', fixedStep, 1e-4, 60));
     this.tickRate = new TickRate(options.tickRate);
@@ -242,7 +242,7 @@ export class Simulation {
     this.player?.clipEnded(slot, 'despawned');
     this.removeRows(slot);
     this.roster.remove(slot);
-    for (const listener of this.slotListeners) listener.despawned(slot);
+    for (const listener of this.slotListeners) listener.despawned?.(slot);
   }
 
   /** Has stateful modifiers, such as springs, start afresh. */

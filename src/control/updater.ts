@@ -1,4 +1,5 @@
 import { PhalanxError } from '../common/errors.js';
+import type { Controller } from './controller.js';
 import { callListeners, type ListenerFailure } from './events/listeners.js';
 import type { Simulation } from './simulation.js';
 import type { StepQueue } from './step-queue.js';
@@ -28,12 +29,14 @@ export class Updater {
    *
    * @returns The first error that a listener threw, for the caller to throw once its own work is done.
    */
-  advance(operation: string, crowds: readonly Simulation[], dt: number): ListenerFailure | undefined {
+  advance(operation: string, controllers: readonly Controller[], dt: number): ListenerFailure | undefined {
     if (this.isUpdating)
       throw new PhalanxError(
         'invalid-state',
         `${operation}: time cannot be advanced from an event listener.`,
       );
+    for (const controller of controllers) controller.warnOnFirstPlay();
+    const crowds = controllers.map(({ core }) => core);
     this.isUpdating = true;
     try {
       for (const crowd of crowds) crowd.beginUpdate(dt);

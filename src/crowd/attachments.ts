@@ -2,10 +2,11 @@ import { mat4d } from 'wgpu-matrix';
 import { matrixAt, modelMatrices } from '../assets/pose.js';
 import { PhalanxError } from '../common/errors.js';
 import { RowTable } from '../common/row-table.js';
-import type { CrowdController } from '../control/crowd-controller.js';
+import type { Controller } from '../control/controller.js';
 import { LINK } from '../gpu/attach/layout.js';
 import type { CrowdGpu, LinkPlan } from '../gpu/crowd-gpu.js';
 import { TRANSFORM } from '../blend-list/layout.js';
+import type { Crowd } from './crowd.js';
 
 /** Where an attached character hangs. */
 export interface Hook {
@@ -42,10 +43,11 @@ export class Attachments implements LinkPlan {
   private isMeasuringReach = false;
 
   constructor(
-    readonly controller: CrowdController,
+    readonly controller: Controller,
     readonly gpu: () => CrowdGpu | undefined,
+    readonly owner: Crowd,
   ) {
-    controller.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.forget(slot) });
+    controller.watchSlots({ despawned: (slot) => this.forget(slot) });
   }
 
   carrierGpus(): CrowdGpu[] {

@@ -1,7 +1,7 @@
 // Fetches the code that a crowd's options call for, all at once.
 import { loadCode } from '../common/load-code.js';
 import { loadControllerCode, type ControllerCode } from '../control/controller-code.js';
-import type { CrowdController } from '../control/crowd-controller.js';
+import type { Controller } from '../control/controller.js';
 import type * as posingCode from '../gpu/index.js';
 import { loadModifiers } from '../modifiers/stack/load-modifiers.js';
 import type { CrowdModifiers } from './crowd-modifiers.js';
@@ -12,7 +12,7 @@ export type PosingCode = typeof posingCode;
 export interface CrowdCode extends ControllerCode {
   readonly posing: PosingCode;
   /** Undefined for a crowd without modifiers. */
-  readonly createStack?: (crowd: CrowdController) => CrowdModifiers;
+  readonly createStack?: (crowd: Controller) => CrowdModifiers;
 }
 
 export async function loadCrowdCode(options: CrowdOptions): Promise<CrowdCode> {

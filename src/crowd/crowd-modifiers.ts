@@ -1,6 +1,6 @@
 import type { Ids } from '../common/ids.js';
 import type { SavedValue, SavedValues } from '../common/saved-values.js';
-import type { CrowdController } from '../control/crowd-controller.js';
+import type { Controller } from '../control/controller.js';
 import { planStack } from '../gpu/stack/stack-kernels.js';
 import type { StagePlan } from '../gpu/stack/gpu-stack.js';
 import type { LoadedModifier } from '../modifiers/stack/define-modifier.js';
@@ -18,22 +18,19 @@ export class CrowdModifiers implements SavedValues {
   private readonly entries: readonly StackEntry[];
   private readonly saved: readonly SavedValue[];
 
-  constructor(crowd: CrowdController, modifiers: readonly LoadedModifier[]) {
+  constructor(crowd: Controller, modifiers: readonly LoadedModifier[]) {
     const stack = new Stack(modifiers, crowd.character);
     const entries = (this.entries = stack.entries);
     const host = {
       time: () => crowd.source.time,
-      slots(ids: Ids, operation: string): ArrayLike<number> {
-        const count = crowd.core.select(ids, operation);
-        return count === 1 ? [crowd.core.selected[0]] : crowd.core.selected.subarray(0, count);
-      },
+      slots: (ids: Ids, operation: string): ArrayLike<number> => crowd.slotsOf(ids, operation),
     };
     this.plan = planStack(stack);
     this.handles = new Map(
       entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, host)]),
     );
     this.saved = entries.flatMap((entry) => savedInputs(entry, host.time));
-    crowd.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.clear(slot) });
+    crowd.watchSlots({ despawned: (slot) => this.clear(slot) });
   }
 
   isInUse(): boolean {

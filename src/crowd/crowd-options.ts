@@ -1,7 +1,7 @@
 import type { Character } from '../assets/character.js';
 import { Skeleton } from '../assets/skeleton.js';
 import { checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
-import { CONTROLLER_OPTIONS, type ControllerOptions } from '../control/crowd-controller.js';
+import { CONTROLLER_OPTIONS, type ControllerOptions } from '../control/controller-options.js';
 import type { PoseSettings } from '../gpu/crowd-gpu.js';
 import type { Modifier } from '../modifiers/index.js';
 

@@ -29,9 +29,8 @@ export class CrowdSet implements PoserHost {
 
   /** Returns the first error that a listener threw. */
   advance(operation: string, dt: number): ListenerFailure | undefined {
-    for (const { controller } of this.posers) controller.warnOnFirstPlay();
-    const crowds = Array.from(this.posers, ({ controller }) => controller.core);
-    return this.updater.advance(operation, crowds, dt);
+    const controllers = Array.from(this.posers, ({ controller }) => controller);
+    return this.updater.advance(operation, controllers, dt);
   }
 
   upload(): void {

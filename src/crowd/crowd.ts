@@ -1,3 +1,7 @@
+import type { Character } from '../assets/character.js';
+import type { ClipLibrary } from '../assets/clip-library.js';
+import { characterShape } from '../bake/rig/character-shape.js';
+import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { checkBoolean, checkChoice, checkOptions, invalidArgument } from '../common/check.js';
 import type { Ids } from '../common/ids.js';
 import { unknownName } from '../common/suggest.js';
@@ -10,11 +14,29 @@ import {
   type Vector3Like,
   type Vector4Like,
 } from '../common/vectors.js';
-import type { PreloadOptions } from '../control/clips/preload.js';
-import { CrowdController } from '../control/crowd-controller.js';
+import { Controller } from '../control/controller.js';
+import type {
+  ActiveClip,
+  ClipEnd,
+  CrowdEvents,
+  CrowdEventType,
+  CrowdListener,
+  FadeOptions,
+  NumbersOut,
+  OneShot,
+  Parameter,
+  Playing,
+  PlayOptions,
+  PreloadOptions,
+  QueueOptions,
+  Reset,
+  RestoreOptions,
+  StateMachine,
+  TimeSeek,
+  TransformInput,
+  Transition,
+} from '../control/index.js';
 import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
-import { characterShape } from '../bake/rig/character-shape.js';
-import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { Attachments } from './attachments.js';
 import type { CrowdCode } from './crowd-code.js';
 import { CrowdDrawing } from './crowd-drawing.js';
@@ -55,12 +77,15 @@ export interface Member {
  * Any number of characters that share a skeleton, meshes, a graph and a modifier stack.
  * Made by `engine.createCrowd`. Calls that take `ids` take one id or a list of them.
  */
-export class Crowd extends CrowdController {
+export class Crowd {
   readonly engine: Engine;
+  readonly character: Character;
   /** See `CrowdOptions.name`. */
   readonly name: string | undefined;
   /** For renderers. */
   readonly drawing: CrowdDrawing;
+  /** @internal */
+  readonly controller: Controller;
   /** @internal */
   readonly poser: Poser;
   /** @internal */
@@ -70,25 +95,272 @@ export class Crowd extends CrowdController {
 
   /** @internal */
   constructor(engine: Engine, host: PoserHost, options: CrowdOptions, code: CrowdCode) {
-    super(controllerOptions(options), code);
+    const controller = (this.controller = new Controller(controllerOptions(options), code));
+    this.character = options.character;
     this.engine = engine;
     this.name = options.name;
     this.looks = new Looks(this.character);
-    this.slotListeners.push({
+    controller.watchSlots({
       spawned: (slot) => this.looks.spawned(slot),
       despawned: (slot) => this.looks.clear(slot),
     });
-    this.links = new Attachments(this, () => this.poser.gpu);
+    this.links = new Attachments(controller, () => this.poser.gpu, this);
     try {
-      this.stack = code.createStack?.(this);
-      this.poser = new Poser(host, this, this.planGpu(options), code.posing);
+      this.stack = code.createStack?.(controller);
+      this.poser = new Poser(host, controller, this.planGpu(options), code.posing);
     } catch (error) {
       // The controller already watches the character's clip library.
-      this.shutDown();
+      controller.destroy();
       throw error;
     }
     this.drawing = new CrowdDrawing(this.poser);
-    this.savedValues.push(this.looks, ...(this.stack ? [this.stack] : []));
+    controller.savedValues.push(this.looks, ...(this.stack ? [this.stack] : []));
+  }
+
+  // Characters and their transforms
+
+  /** How many characters there are. */
+  get count(): number {
+    return this.controller.count;
+  }
+
+  /** Every character's id, in a new array. */
+  ids(): Uint32Array {
+    return this.controller.ids();
+  }
+
+  /** False once the character has been despawned. */
+  has(id: number): boolean {
+    return this.controller.has(id);
+  }
+
+  /** Adds a character, by default at the origin, and returns its id. */
+  spawn(transform?: TransformInput): number {
+    return this.controller.spawn(transform);
+  }
+
+  /**
+   * Adds `count` characters, and returns their ids.
+   *
+   * @example const ids = crowd.spawnMany(2, { position: [0, 0, 0, 5, 0, 0], scale: 1.2 });
+   */
+  spawnMany(count: number, transform?: TransformInput): Uint32Array {
+    return this.controller.spawnMany(count, transform);
+  }
+
+  /** Removes characters. Any later use of their ids is an error. */
+  despawn(ids: Ids): void {
+    this.controller.despawn(ids);
+  }
+
+  /** Moves characters as if they had walked there, so springs swing. */
+  setTransform(ids: Ids, transform: TransformInput): void {
+    this.controller.setTransform(ids, transform);
+  }
+
+  /** Moves characters, and resets their springs and other modifiers. */
+  teleport(ids: Ids, transform: TransformInput): void {
+    this.controller.teleport(ids, transform);
+  }
+
+  /** World xyz, including all root motion so far. For a list of ids, three numbers per id. */
+  position(ids: Ids): number[];
+  position<Out extends NumbersOut | Vector3Like | readonly Vector3Like[]>(ids: Ids, out: Out): Out;
+  position(ids: Ids, out: object = []): object {
+    return this.controller.position(ids, out as NumbersOut);
+  }
+
+  /** An xyzw quaternion, including all root motion so far. For a list of ids, four numbers per id. */
+  rotation(ids: Ids): number[];
+  rotation<Out extends NumbersOut | Vector4Like | readonly Vector4Like[]>(ids: Ids, out: Out): Out;
+  rotation(ids: Ids, out: object = []): object {
+    return this.controller.rotation(ids, out as NumbersOut);
+  }
+
+  /** A character's uniform scale. */
+  scale(id: number): number {
+    return this.controller.scale(id);
+  }
+
+  /**
+   * For a crowd made with `rootMotion: { apply: false }`: the root motion since the last call, as four numbers per id.
+   * The first three are a translation in world space, using the character's present rotation and scale. The fourth is
+   * a rotation in radians about the character's own +Y, to apply after the translation.
+   */
+  takeRootMotion(ids: Ids): number[];
+  takeRootMotion<Out extends NumbersOut>(ids: Ids, out: Out): Out;
+  takeRootMotion(ids: Ids, out: NumbersOut = []): NumbersOut {
+    return this.controller.takeRootMotion(ids, out);
+  }
+
+  // Playing clips by name, in a crowd without a graph
+
+  /**
+   * Plays a clip, and empties the queue. A clip that is already playing continues with the new speed and loop mode, so
+   * this may be called every frame. A fade may interrupt another.
+   *
+   * @example crowd.play(id, 'Cheer', { fade: 0.2, loop: 'none' });
+   */
+  play(ids: Ids, clip: string, options?: PlayOptions): void {
+    this.controller.play(ids, clip, options);
+  }
+
+  /** Plays a clip when the clips before it have ended, or at once if none is playing. A loop ends with its cycle. */
+  queue(ids: Ids, clip: string, options?: QueueOptions): void {
+    this.controller.queue(ids, clip, options);
+  }
+
+  /** Goes to the rest pose, and empties the queue. */
+  stop(ids: Ids, options?: FadeOptions): void {
+    this.controller.stop(ids, options);
+  }
+
+  /** Holds the clip, and any fade, until `resume` or `play`. The queue is kept. */
+  pause(ids: Ids): void {
+    this.controller.pause(ids);
+  }
+
+  /** Continues after `pause`. */
+  resume(ids: Ids): void {
+    this.controller.resume(ids);
+  }
+
+  /**
+   * Sets the default fade of `play`, `queue` and `stop` between two clips, for the whole crowd. '*' stands for any
+   * clip. The first match among (from, to), (*, to), (from, *) and (*, *) is used. Without a match the fade is 0.
+   */
+  setFade(from: string, to: string, seconds: number): void {
+    this.controller.setFade(from, to, seconds);
+  }
+
+  /** The clip that a character is playing, or whose last frame it holds. Null in the rest pose. */
+  playing(id: number): Playing | null {
+    return this.controller.playing(id);
+  }
+
+  /**
+   * Resolves when the present clip ends, is replaced or stopped, or its character is despawned. It never rejects.
+   *
+   * @example
+   * crowd.play(id, 'Death', { loop: 'none' });
+   * if ((await crowd.finished(id)) === 'finished') crowd.despawn(id);
+   */
+  finished(id: number): Promise<ClipEnd> {
+    return this.controller.finished(id);
+  }
+
+  // Driving a graph
+
+  /** The names of the graph's parameters. */
+  get parameterNames(): string[] {
+    return this.controller.parameterNames;
+  }
+
+  /** @example crowd.parameter('speed').set(id, 2.5); */
+  parameter(name: string): Parameter {
+    return this.controller.parameter(name);
+  }
+
+  /** @example crowd.oneShot('wave').fire(id); */
+  oneShot(name: string): OneShot {
+    return this.controller.oneShot(name);
+  }
+
+  /** @example crowd.transition('stance').select(id, 'alert'); */
+  transition(name: string): Transition {
+    return this.controller.transition(name);
+  }
+
+  /** @example crowd.timeSeek('reload').seek(id, 0.4); */
+  timeSeek(name: string): TimeSeek {
+    return this.controller.timeSeek(name);
+  }
+
+  /** A state machine by its `name`. Without a name, the main machine: the graph's root, or the first machine below it. */
+  stateMachine(name?: string): StateMachine {
+    return this.controller.stateMachine(name);
+  }
+
+  /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
+  travel(ids: Ids, state: string): void;
+  travel(...given: [Ids, string]): void {
+    this.controller.travel(...given);
+  }
+
+  /** The path of a character's state in the main machine, or null if the machine has stopped or ended. */
+  state(id: number): string | null;
+  /** The same for each of a list of ids. */
+  state(ids: ArrayLike<number>): (string | null)[];
+  state(ids: Ids): string | null | (string | null)[] {
+    return this.controller.state(ids as number);
+  }
+
+  // Time, clips and events, with or without a graph
+
+  /** Seconds that the crowd has been advanced. */
+  get time(): number {
+    return this.controller.time;
+  }
+
+  /** The clips in a character's pose, heaviest first. It allocates, so it is for debugging and tests. */
+  activeClips(id: number): ActiveClip[] {
+    return this.controller.activeClips(id);
+  }
+
+  /**
+   * Jumps to a time in the clips that are playing, with no root motion and none of the events in between. In a graph
+   * it moves every clip of the current states, except a one-shot's shot.
+   *
+   * @param seconds One for all, or one per id. A loop wraps the time, and any other clip clamps it.
+   */
+  seek(ids: Ids, seconds: number | ArrayLike<number>): void {
+    this.controller.seek(ids, seconds);
+  }
+
+  /**
+   * Scales a character's time: its clips, fades and root motion. 0 holds it still, and a negative speed plays its clips
+   * backward. The speed starts at 1.
+   *
+   * @param speeds One for all, or one per id.
+   */
+  setSpeed(ids: Ids, speeds: number | ArrayLike<number>): void {
+    this.controller.setSpeed(ids, speeds);
+  }
+
+  /** See `setSpeed`. */
+  speed(id: number): number {
+    return this.controller.speed(id);
+  }
+
+  /** An inactive character is still drawn, but its time stands still and it takes no transition. */
+  setActive(ids: Ids, isActive: boolean): void {
+    this.controller.setActive(ids, isActive);
+  }
+
+  /** See `setActive`. */
+  isActive(id: number): boolean {
+    return this.controller.isActive(id);
+  }
+
+  /** Seeds a character's random delays. The default seed depends on the order of spawning. */
+  setSeed(id: number, seed: number): void {
+    this.controller.setSeed(id, seed);
+  }
+
+  /** The library that the crowd plays from. Changes to the library take effect at once. */
+  get clips(): ClipLibrary {
+    return this.controller.clips;
+  }
+
+  /**
+   * Has characters play from another library. Its clips replace the crowd's clips of the same names, and the crowd's
+   * library supplies the rest. A clip that is playing keeps its phase. Null goes back to the crowd's library alone.
+   *
+   * @param options `fade` is in seconds. Default: the crowd's `swapFade`.
+   * @example crowd.setClips(id, axeMoves.clips, { fade: 0.2 });
+   */
+  setClips(ids: Ids, clips: ClipLibrary | null, options: { fade?: number } = {}): void {
+    this.controller.setClips(ids, clips, options);
   }
 
   /**
@@ -98,12 +370,68 @@ export class Crowd extends CrowdController {
    * @example await crowd.preload(['mocap/take']);
    */
   preload(names: string | readonly string[], options: PreloadOptions = {}): Promise<void> {
-    return preloadClips(this.core, this.poser.plan.shape, names, options);
+    return preloadClips(this.controller, this.poser.plan.shape, names, options);
   }
+
+  /**
+   * Options that are allowed but probably not meant, given the clips that the crowd has now. A crowd with a graph logs
+   * the warnings when it is made. A crowd without a graph logs them in the first update in which a clip plays.
+   */
+  get warnings(): readonly string[] {
+    return this.controller.warnings;
+  }
+
+  /** The events of the last update. */
+  get events(): CrowdEvents {
+    return this.controller.events;
+  }
+
+  /**
+   * Calls a listener for each event of one type, or of one type and name, once every crowd has advanced. The listener
+   * may call into any crowd. Events of a character that has since been despawned are skipped.
+   *
+   * @returns A function that removes the listener.
+   * @example crowd.on('event', 'footstep', ({ id, weight }) => playStep(crowd.position(id), weight));
+   */
+  on(type: CrowdEventType, listener: CrowdListener): () => void;
+  on(type: CrowdEventType, name: string, listener: CrowdListener): () => void;
+  on(type: CrowdEventType, first: string | CrowdListener, second?: CrowdListener): () => void {
+    return this.controller.on(type, first as string, second as CrowdListener);
+  }
+
+  // Snapshots
+
+  /**
+   * The state of the whole crowd, or of one character, as bytes for a save game or a rollback. After a restore, the same
+   * commands and steps give the same states, events and root motion. Taking a snapshot changes nothing.
+   */
+  snapshot(id?: number): Uint8Array<ArrayBuffer> {
+    return this.controller.snapshot(id);
+  }
+
+  /**
+   * Goes back to a whole crowd's snapshot, with its ids and its time. The snapshot must be of the same graph, unless
+   * `adapt` is given. A snapshot that is refused changes nothing.
+   *
+   * @returns What `adapt` had to reset.
+   * @example for (const { kind, name, ids } of crowd.restore(bytes, { adapt: true })) console.log(kind, name, ids);
+   */
+  restore(snapshot: Uint8Array | ArrayBuffer, options?: RestoreOptions): Reset[];
+  /** Replaces the state of the character `id` with one character's snapshot. */
+  restore(snapshot: Uint8Array | ArrayBuffer, id?: number, options?: RestoreOptions): Reset[];
+  restore(
+    snapshot: Uint8Array | ArrayBuffer,
+    second?: number | RestoreOptions,
+    third?: RestoreOptions,
+  ): Reset[] {
+    return this.controller.restore(snapshot, second as number, third);
+  }
+
+  // Modifiers and appearance
 
   /** The per-character inputs of one of the crowd's modifiers. */
   modifier(name: string): ModifierHandle {
-    this.core.checkLive('modifier');
+    this.controller.checkLive('modifier');
     const handle = this.stack?.handles.get(name);
     if (handle) return handle;
     const known = [...(this.stack?.handles.keys() ?? [])];
@@ -142,16 +470,18 @@ export class Crowd extends CrowdController {
     this.looks.setPartVisible(this.slotList(ids, 'setPartVisible'), part, visible);
   }
 
-  /** A hidden character is neither posed nor drawn, and nor is what it carries. Its time and events go on. */
+  /** A hidden character is neither posed nor drawn, and nor are its attachments. Its time and events go on. */
   setVisible(ids: Ids, visible: boolean): void {
     const slots = this.slotList(ids, 'setVisible');
     checkBoolean('setVisible', 'visible', visible);
     for (const slot of slots) this.links.setHidden(slot, !visible);
   }
 
+  // Attachments
+
   /**
-   * Hangs characters of this crowd on a joint of another crowd's, on the GPU, after modifiers. Their own position,
-   * rotation and scale then count from that joint, and they are despawned with their carriers.
+   * Makes characters of this crowd children of a joint of another crowd's characters, on the GPU, after modifiers. Their
+   * position, rotation and scale are then relative to that joint, and they are despawned with their parents.
    *
    * @param carrierIds One for all, or one per id.
    * @example
@@ -190,25 +520,29 @@ export class Crowd extends CrowdController {
       modifier: driven.modifier(modifier),
       turns: options.rotation ?? true,
     };
-    slots.forEach((slot, i) => this.poser.drivers.start(slot, { ...shared, id: driven.idOf(theirs(i)) }));
+    slots.forEach((slot, i) =>
+      this.poser.drivers.start(slot, { ...shared, id: driven.controller.idOf(theirs(i)) }),
+    );
   }
 
-  /** Ends `attach` and `drive`. An attached character is left in the world where its joint, before modifiers, holds it now. */
+  /** Ends `attach` and `drive`. An attached character stays at its present world transform, before modifiers. */
   detach(ids: Ids): void {
     for (const slot of this.slotList(ids, 'detach')) {
       this.poser.drivers.stop(slot);
       if (!this.links.hook(slot)) continue;
-      this.setTransform(this.idOf(slot), toTransform(characterToWorld(this.links, slot)));
+      this.setTransform(this.controller.idOf(slot), toTransform(characterToWorld(this.links, slot)));
       this.links.detach(slot);
     }
   }
 
-  /** What hangs directly on a character. */
+  /** The characters that are attached directly to a character. */
   attached(id: number): Member[] {
     return this.links
       .carriedBy(this.slotOf(id, 'attached'))
-      .map(({ crowd: { controller }, slot }) => ({ crowd: controller as Crowd, id: controller.idOf(slot) }));
+      .map(({ crowd: { owner }, slot }) => ({ crowd: owner, id: owner.controller.idOf(slot) }));
   }
+
+  // Reading poses
 
   /** A character's index in per-character GPU buffers of your own. It is kept for life, and reused after a despawn. */
   slot(id: number): number {
@@ -275,7 +609,7 @@ export class Crowd extends CrowdController {
 
   /** Changes the limits that are given, from the next pose on. */
   setLimits(limits: CrowdLimits): void {
-    this.core.checkLive('setLimits');
+    this.controller.checkLive('setLimits');
     Object.assign(this.poser.settings, limitSettings('setLimits', limits));
   }
 
@@ -310,8 +644,14 @@ export class Crowd extends CrowdController {
     this.poser.destroy();
   }
 
+  /** @internal Throws 'stale-id'. */
+  slotOf(id: number, operation: string): number {
+    return this.controller.slotOf(id, operation);
+  }
+
   private planGpu(limits: CrowdLimits): Poser['plan'] {
-    const { source, links, looks, stack } = this;
+    const { links, looks, stack } = this;
+    const { source } = this.controller;
     const { appearances, morphOverrides } = looks;
     const shape = characterShape(this.character);
     const layout = layOutPalette(shape);
@@ -332,7 +672,6 @@ export class Crowd extends CrowdController {
   }
 
   private slotList(ids: Ids, operation: string): Uint32Array {
-    const count = this.core.select(ids, operation);
-    return new Uint32Array(this.core.selected.subarray(0, count));
+    return this.controller.slotsOf(ids, operation).slice();
   }
 }

@@ -15,7 +15,7 @@ export class Drivers {
   private readonly drivenBySlot = new Map<number, Driven>();
 
   constructor(private readonly own: Attachments) {
-    own.controller.slotListeners.push({ spawned: () => undefined, despawned: (slot) => this.stop(slot) });
+    own.controller.watchSlots({ despawned: (slot) => this.stop(slot) });
   }
 
   /** Throws, having changed nothing, if the modifier has no such targets. */

@@ -18,7 +18,7 @@ export interface EngineStats extends GpuStats {
   characters: number;
   /** Characters that the last `advance` spent any time on. */
   ticked: number;
-  /** Samples left out of poses because a character had more than `mostSteps`. */
+  /** Samples left out of poses because a character had more than `maxBlendEntries`. */
   samplesDropped: number;
   /** Main-thread milliseconds in the last `advance` and the last `pose`. */
   cpuMs: { advance: number; pose: number };

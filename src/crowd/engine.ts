@@ -227,7 +227,7 @@ export class Engine {
 
   /** In the order in which they were made. */
   private liveCrowds(): Crowd[] {
-    return Array.from(this.crowds.posers, ({ controller }) => controller as Crowd);
+    return Array.from(this.crowds.posers, ({ plan }) => plan.links.owner);
   }
 
   private advanceCrowds(operation: string, dt: number): ListenerFailure | undefined {

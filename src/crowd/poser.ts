@@ -1,7 +1,7 @@
 import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { TableSizes } from '../control/clips/clip-budget.js';
-import type { CrowdController } from '../control/crowd-controller.js';
+import type { Controller } from '../control/controller.js';
 import { ClipTables, restTable } from '../bake/clips/clip-tables.js';
 import type { GpuContext } from '../gpu/context.js';
 import type { CrowdGpu, CrowdPlan, PoseSettings } from '../gpu/crowd-gpu.js';
@@ -52,17 +52,14 @@ export class Poser {
 
   constructor(
     readonly host: PoserHost,
-    readonly controller: CrowdController,
+    readonly controller: Controller,
     readonly plan: CrowdPlan & { links: Attachments },
     private readonly code: PosingCode,
   ) {
     this.settings = plan.settings;
     this.drivers = new Drivers(plan.links);
     this.lastPose = { viewCount: 1, levels: plan.settings.levels };
-    controller.slotListeners.push({
-      spawned: () => (this.hasUnposedCharacters = true),
-      despawned: () => undefined,
-    });
+    controller.watchSlots({ spawned: () => (this.hasUnposedCharacters = true) });
   }
 
   /**
@@ -73,13 +70,12 @@ export class Poser {
    */
   async build(context: GpuContext, isNew = false): Promise<CrowdGpu> {
     const { source, shape } = this.plan;
-    const { budget } = this.controller.core.bank;
-    budget.setSizes(tableSizes(shape, context.clips.maxBytes));
+    this.controller.setClipSizes(tableSizes(shape, context.clips.maxBytes));
     if (isNew) {
       const pause = createTimeSlicer();
       for (const clip of [...source.clips.clips])
         if (clip) await packInSlices('createCrowd', shape, clip, pause);
-      budget.check('createCrowd', []);
+      this.controller.checkClipBudget('createCrowd');
     }
     const gpu = await this.code.CrowdGpu.create(context, this.plan);
     if (isNew) gpu.rig.streamer.followClipIds();
@@ -102,7 +98,6 @@ export class Poser {
   /** Brings the blend lists up to date, and loads the clips that they sample. This may move the tables of every crowd. */
   loadClips(): void {
     const { gpu, controller } = this;
-    controller.core.bank.beginCall();
     this.guard.run(gpu, 'clips', () => {
       controller.flush();
       this.plan.links.measureLoads();
@@ -155,6 +150,6 @@ export class Poser {
     this.plan.links.destroy();
     this.use(undefined);
     this.host.remove(this);
-    this.controller.shutDown();
+    this.controller.destroy();
   }
 }

@@ -3,9 +3,8 @@
 import type { Clip } from '../assets/clip.js';
 import type { Sliced } from '../common/sliced.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
-import { listPreloads, type PreloadItem, type PreloadOptions } from '../control/clips/preload.js';
-import { posedClipOf } from '../control/clips/take.js';
-import type { Simulation } from '../control/simulation.js';
+import type { PreloadItem, PreloadOptions } from '../control/clips/preload.js';
+import type { Controller } from '../control/controller.js';
 import { ClipTables } from '../bake/clips/clip-tables.js';
 import type { CharacterShape } from '../bake/rig/character-shape.js';
 import { findSegmentsInSlices } from '../bake/clips/clip-segments.js';
@@ -27,32 +26,31 @@ export async function packInSlices(
 }
 
 export async function preloadClips(
-  core: Simulation,
+  controller: Controller,
   shape: CharacterShape,
   names: string | readonly string[],
   options: PreloadOptions,
 ): Promise<void> {
-  const { bank, rootMotion } = core;
   const yieldToPage = createTimeSlicer();
   const pause = async (): Promise<void> => {
     await yieldToPage();
-    core.checkLive(OPERATION);
+    controller.checkLive(OPERATION);
   };
-  const runInSlices = async (work: Sliced<unknown>): Promise<void> => {
-    while (!work.next().done) await pause();
+  const runInSlices = async <Result>(work: Sliced<Result>): Promise<Result> => {
+    for (let step = work.next(); ; step = work.next()) {
+      if (step.done) return step.value;
+      await pause();
+    }
   };
-  const derive = async ({ request, sources }: PreloadItem): Promise<Clip> => {
-    for (const clip of request.keepsRoot ? [] : [sources.clip, sources.reference])
-      if (clip && rootMotion) await runInSlices(rootMotion.prepare(clip));
-    await pause();
-    const posed = posedClipOf(request, sources, rootMotion);
+  const derive = async (item: PreloadItem): Promise<Clip> => {
+    const posed = await runInSlices(controller.preparePreload(item));
     await runInSlices(findSegmentsInSlices(OPERATION, posed));
     return posed;
   };
 
-  core.checkLive(OPERATION);
+  controller.checkLive(OPERATION);
   const ownNames = Array.isArray(names) ? [...names] : names;
-  let items = listPreloads(bank, ownNames, options);
+  let items = controller.listPreloads(ownNames, options);
   // A clip may be replaced during a pause. Its replacement is then prepared too.
   const seen = new Set<Clip>();
   while (items.length > 0) {
@@ -62,6 +60,6 @@ export async function preloadClips(
     await pause();
     for (const clip of posed) await packInSlices(OPERATION, shape, clip, pause);
     for (const { sources } of items) seen.add(sources.clip);
-    items = listPreloads(bank, ownNames, options).filter(({ sources }) => !seen.has(sources.clip));
+    items = controller.listPreloads(ownNames, options).filter(({ sources }) => !seen.has(sources.clip));
   }
 }

@@ -1,7 +1,7 @@
 // What ties an engine's crowds together, in its snapshot: `attach`, `drive`, and `setVisible`, which reaches what is attached.
 // Rows are in the order in which the links are listed, since that decides the order of despawns and so the next ids.
 import { PhalanxError } from '../common/errors.js';
-import { cached } from '../control/clips/cached.js';
+import { cached } from '../common/cached.js';
 import { damaged, mismatch } from '../control/snapshot/container.js';
 import { Resets } from '../control/snapshot/resets.js';
 import { isIndex, type Table, type Tables, type TableWriter } from '../control/snapshot/tables.js';
@@ -47,7 +47,9 @@ export function writeLinks(crowds: readonly Crowd[], out: TableWriter): void {
   const choose = (name: string): number => cached(choices, name, () => choices.size);
   crowds.forEach((crowd, index) => {
     if (crowd.links.hiddenCount > 0)
-      crowd.core.forEachSlot((slot) => crowd.links.isHidden(slot) && out.append([index, crowd.idOf(slot)]));
+      crowd.controller.forEachSlot(
+        (slot) => crowd.links.isHidden(slot) && out.append([index, crowd.controller.idOf(slot)]),
+      );
   });
   out.endTable(HIDDEN);
   crowds.forEach((carriers, index) => {
@@ -57,7 +59,7 @@ export function writeLinks(crowds: readonly Crowd[], out: TableWriter): void {
       out.append([
         ...own,
         index,
-        carriers.idOf(hook.slot),
+        carriers.controller.idOf(hook.slot),
         choose(names[hook.joint]),
         Number(hook.scale !== 1),
       ]);
@@ -69,7 +71,7 @@ export function writeLinks(crowds: readonly Crowd[], out: TableWriter): void {
     crowd.poser.drivers.forEach((slot, { crowd: links, id, modifier, turns }) =>
       out.append([
         index,
-        crowd.idOf(slot),
+        crowd.controller.idOf(slot),
         indexByLinks.get(links) as number,
         id,
         choose(modifier.name),
@@ -145,10 +147,10 @@ export function checkLinks(
   };
 }
 
-export function clearLinks({ core, links, poser }: Crowd): void {
+export function clearLinks({ controller, links, poser }: Crowd): void {
   poser.drivers.stopAll();
   if (links.table.capacity === 0) return;
-  core.forEachSlot((slot) => {
+  controller.forEachSlot((slot) => {
     links.detach(slot);
     links.setHidden(slot, false);
   });

@@ -7,10 +7,9 @@ import type { Attachments } from './attachments.js';
 
 /** From a character's model space to the world. */
 export function characterToWorld(crowd: Attachments, slot: number): Float64Array {
-  const { controller } = crowd;
-  const id = controller.idOf(slot);
-  const own = mat4d.uniformScale(mat4d.fromQuat(controller.rotation(id)), controller.scale(id));
-  own.set(controller.position(id), 12);
+  const { position, rotation, scale } = crowd.controller.transformOf(slot);
+  const own = mat4d.uniformScale(mat4d.fromQuat(rotation), scale);
+  own.set(position, 12);
   const hook = crowd.hook(slot);
   return hook
     ? mat4d.multiply(mat4d.uniformScale(jointToWorld(hook.carrier, hook.slot, hook.joint), hook.scale), own)

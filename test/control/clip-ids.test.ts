@@ -23,7 +23,7 @@ test('a crowd plays 65,535 clips at once, refuses one more, and reuses the ids o
 test('one character that goes through a large library holds few of its clips', () => {
   const { crowd, id } = solo({ character: manyClips(12_000) });
   for (let i = 0; i < 12_000; i++) crowd.play(id, `clip${i}`);
-  expect(crowd.source.clips.clips.length).toBeLessThan(5000);
+  expect(crowd.controller.source.clips.clips.length).toBeLessThan(5000);
   crowd.play(id, 'clip0');
   expect(gpuSamples(crowd, id)[0].clip).toBe('clip0');
 });
@@ -31,12 +31,12 @@ test('one character that goes through a large library holds few of its clips', (
 test("the libraries that a graph's characters have left make room, and work again when they return", () => {
   const graph = transition('pick', { a: clip('clip0'), b: clip('clip1') });
   const { crowd, id } = solo({ character: manyClips(2), graph });
-  crowd.core.bank.budget.setSizes({ maxBytes: 7, bytesToPlay: () => 1 });
+  crowd.controller.setClipSizes({ maxBytes: 7, bytesToPlay: () => 1 });
   const libraries = Array.from({ length: 5 }, () => manyClips(2).clips);
   for (const library of [...libraries, libraries[0]]) {
     crowd.setClips(id, library);
     crowd.advance(0.1);
-    expect(crowd.source.clips.clips).toContain(library.get('clip0'));
+    expect(crowd.controller.source.clips.clips).toContain(library.get('clip0'));
   }
   crowd.setClips(crowd.spawn(), libraries[1]);
   expect(() => crowd.setClips(id, libraries[2])).toThrow(expect.objectContaining({ code: 'limit-exceeded' }));

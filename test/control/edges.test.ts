@@ -106,7 +106,7 @@ describe('updates', () => {
 
   test.each([
     ['a reading', (crowd, id) => crowd.state(id), 'jump'],
-    ['a pose', (crowd) => crowd.flush(), 'jump'],
+    ['a pose', (crowd) => crowd.controller.flush(), 'jump'],
     ['a restore', (crowd) => crowd.restore(crowd.snapshot()), 'jump'],
     ['a step', (crowd) => crowd.advance(0.01), 'idle'],
   ])('a trigger lapses with time alone: with %s before its condition holds', (_, between, state) => {

@@ -46,7 +46,7 @@ test.each([3600, Number.MAX_VALUE])('a step of %d s does bounded work, and the c
   const { crowd, id } = solo({ graph, rootMotion: true });
   crowd.spawnMany(2000);
   crowd.advance(dt);
-  expect([crowd.counts.planned < 2 ** 17, crowd.events.dropped > 0]).toEqual([true, true]);
+  expect([crowd.controller.counts.planned < 2 ** 17, crowd.events.dropped > 0]).toEqual([true, true]);
   crowd.advance(2);
   expect([crowd.events.dropped, crowd.events.count > 0, crowd.position(id).every(Number.isFinite)]).toEqual([
     0,
@@ -70,10 +70,10 @@ test('sleeping characters cost no plan and no upload', () => {
   const { crowd } = solo();
   crowd.play(crowd.spawnMany(100), 'idle');
   crowd.advance(0.1);
-  const { blendLists, transforms } = crowd.source;
+  const { blendLists, transforms } = crowd.controller.source;
   for (const table of [blendLists, transforms]) table.markClean();
   crowd.advance(1);
-  expect([crowd.counts, blendLists.changedCount, transforms.changedCount]).toEqual([
+  expect([crowd.controller.counts, blendLists.changedCount, transforms.changedCount]).toEqual([
     { ticked: 0, planned: 0, dropped: 0 },
     0,
     0,
@@ -82,7 +82,7 @@ test('sleeping characters cost no plan and no upload', () => {
 
 test('a million spawns, a thousand swaps and thousands of sections leave memory flat', () => {
   const { crowd, id } = solo();
-  const { core } = crowd;
+  const { core } = crowd.controller;
   const sizes = () =>
     [core.records.heap, core.roster.idBySlot, core.roster.slotByKey, core.bank.sets].map(
       ({ length }) => length,
@@ -103,7 +103,10 @@ test('a million spawns, a thousand swaps and thousands of sections leave memory 
   const before = sizes();
   churn();
   expect(sizes()).toEqual(before);
-  expect([core.bank.takes.length < 1000, crowd.source.clips.clips.length < 30]).toEqual([true, true]);
+  expect([core.bank.takes.length < 1000, crowd.controller.source.clips.clips.length < 30]).toEqual([
+    true,
+    true,
+  ]);
 });
 
 describe('a long step in a large crowd', () => {

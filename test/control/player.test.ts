@@ -124,7 +124,7 @@ describe('playback', () => {
     crowd.despawn(ids[2]);
     crowd.advance(1);
     ends.push(crowd.finished(ids[0]));
-    crowd.shutDown();
+    crowd.controller.destroy();
     expect(await Promise.all(ends)).toEqual([
       'finished',
       'interrupted',
@@ -189,16 +189,23 @@ describe('fades', () => {
     expect(weights()).toEqual({ run: 1 });
   });
 
-  test('past mostSteps the lightest clips are dropped, counted, and the weights still sum to 1', () => {
-    const { crowd, id } = solo({ mostSteps: 3 });
-    for (const name of ['idle', 'walk', 'run', 'curve', 'attack']) {
-      crowd.play(id, name, { fade: 1 });
-      crowd.advance(0.2);
-    }
-    const weights = gpuSamples(crowd, id).map((sample) => sample.weightOn(0));
-    expect([weights.length, weights.reduce((a, b) => a + b)]).toEqual([3, expect.closeTo(1, 5)]);
-    expect(crowd.counts.dropped).toBe(3);
+  test('maxBlendEntries and mostSteps cannot both be given', () => {
+    expect(() => solo({ maxBlendEntries: 3, mostSteps: 3 })).toThrow(/maxBlendEntries and mostSteps/);
   });
+
+  test.each(['maxBlendEntries', 'mostSteps'])(
+    'past %s the lightest clips are dropped, counted, and the weights still sum to 1',
+    (limit) => {
+      const { crowd, id } = solo({ [limit]: 3 });
+      for (const name of ['idle', 'walk', 'run', 'curve', 'attack']) {
+        crowd.play(id, name, { fade: 1 });
+        crowd.advance(0.2);
+      }
+      const weights = gpuSamples(crowd, id).map((sample) => sample.weightOn(0));
+      expect([weights.length, weights.reduce((a, b) => a + b)]).toEqual([3, expect.closeTo(1, 5)]);
+      expect(crowd.controller.counts.dropped).toBe(3);
+    },
+  );
 });
 
 describe('events', () => {
@@ -230,10 +237,10 @@ describe('events', () => {
       if (isEarly) void crowd.events;
       crowd.play(ids, 'walk');
       for (const dt of [1.2, 0.9]) crowd.advance(dt);
-      const { ticked } = crowd.counts;
+      const { ticked } = crowd.controller.counts;
       crowd.play(ids[0], 'attack');
       crowd.despawn(ids[1]);
-      crowd.flush();
+      crowd.controller.flush();
       const read = () =>
         [...ids].map((id) => [...crowd.events].flatMap((event) => (event.id === id ? [event.name] : [])));
       const first = read();
@@ -289,7 +296,7 @@ describe('libraries while running', () => {
     const { crowd } = solo({ character, graph: { type: 'clip', clip: 'walk' } });
     expect(() => character.clips.remove('walk')).toThrow(/break the graph/);
     expect(() => crowd.play(crowd.spawn(), 'walk')).toThrow(/has a graph/);
-    crowd.shutDown();
+    crowd.controller.destroy();
     expect(character.clips.remove('walk').has('walk')).toBe(false);
   });
 });

@@ -12,7 +12,8 @@ const slower = character.clips.clone().replace(
   [...character.clips].map((clip) => retimeClip(clip, clip.duration + 0.3)),
 );
 const seeds = (count) => Array.from({ length: count }, (_, seed) => seed);
-const start = (graph, options) => solo({ character, graph, rootMotion: true, mostSteps: 64, ...options });
+const start = (graph, options) =>
+  solo({ character, graph, rootMotion: true, maxBlendEntries: 64, ...options });
 const label = ({ type, name }) => `${type} ${name}`;
 beforeAll(() => void vi.spyOn(console, 'warn').mockImplementation(() => {}));
 
@@ -66,7 +67,7 @@ describe('random graphs and commands', () => {
         let isSound =
           crowd.position(id).every(Number.isFinite) &&
           samples.every((s) => Number.isFinite(s.time + s.weightOn(3)));
-        for (let joint = 0; joint < skeleton.jointCount && crowd.counts.dropped === 0; joint++) {
+        for (let joint = 0; joint < skeleton.jointCount && crowd.controller.counts.dropped === 0; joint++) {
           const weights = samples.filter(({ layer }) => layer === 0).map((sample) => sample.weightOn(joint));
           isSound &&= Math.min(...weights) > -1e-3 && Math.abs(weights.reduce((a, b) => a + b) - 1) < 1e-4;
         }

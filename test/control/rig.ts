@@ -1,8 +1,11 @@
 // A small biped and clips whose motion has a closed form, and a reader of blend lists, for tests without a GPU.
 import { createCharacter, createClip, createSkeleton } from 'phalanx-gpu';
-import { CrowdController } from '../../src/control/crowd-controller.js';
+import { Controller } from '../../src/control/controller.js';
 import * as graph from '../../src/control/graph-code.js';
 import * as motion from '../../src/control/motion/root-motion.js';
+import { Updater } from '../../src/control/updater.js';
+import { Crowd } from '../../src/crowd/crowd.js';
+import { checkNumber } from '../../src/common/check.js';
 import {
   ALIVE,
   clockStamp,
@@ -75,9 +78,21 @@ export function biped(...more) {
   return createCharacter({ skeleton, clips: [...clips, ...more] });
 }
 
+/** A `Crowd` that has only its controller, so it needs no GPU. Its `advance` does what an engine's does. */
+export function headlessCrowd(options) {
+  const controller = new Controller(options, { graph, motion });
+  const updater = new Updater();
+  const advance = (dt) => {
+    controller.checkLive('advance');
+    const failure = updater.advance('advance', [controller], checkNumber('advance', 'dt', dt, 0));
+    if (failure) throw failure.error;
+  };
+  return Object.assign(Object.create(Crowd.prototype), { controller, character: options.character, advance });
+}
+
 /** A crowd of one. `run` advances in equal steps and returns the events as text. */
 export function solo(options = {}) {
-  const crowd = new CrowdController({ character: biped(), ...options }, { graph, motion });
+  const crowd = headlessCrowd({ character: biped(), ...options });
   const id = crowd.spawn();
   const weights = () => {
     const sums = {};
@@ -106,10 +121,10 @@ const secondsSince = (source, stamp) => ((clockStamp(source.time) - stamp) >>> 0
 
 /** What the GPU would sample now: `{ clip, time, layer, weightOn(joint) }`. */
 export function gpuSamples(crowd, id) {
-  crowd.flush();
-  const { blendLists, clips, masks } = crowd.source;
+  crowd.controller.flush();
+  const { blendLists, clips, masks } = crowd.controller.source;
   const row = crowd.slotOf(id, 'test') * blendLists.stride;
-  const elapsed = secondsSince(crowd.source, blendLists.u32[row + BLEND_LIST.stamp]);
+  const elapsed = secondsSince(crowd.controller.source, blendLists.u32[row + BLEND_LIST.stamp]);
   const steps = Array.from({ length: blendLists.u32[row + BLEND_LIST.count] ^ ALIVE }, (_, i) => {
     const at = row + BLEND_LIST.words + i * BLEND_ENTRY.words;
     const code = blendLists.u32[at];
@@ -150,11 +165,11 @@ export function gpuSamples(crowd, id) {
 
 /** Where the GPU would draw the character now. */
 export function gpuPosition(crowd, id) {
-  crowd.flush();
-  const { blendLists, transforms } = crowd.source;
+  crowd.controller.flush();
+  const { blendLists, transforms } = crowd.controller.source;
   const slot = crowd.slotOf(id, 'test');
   const at = slot * TRANSFORM.words;
-  const elapsed = secondsSince(crowd.source, transforms.u32[at + TRANSFORM.stamp]);
+  const elapsed = secondsSince(crowd.controller.source, transforms.u32[at + TRANSFORM.stamp]);
   return [0, 1, 2].map(
     (k) =>
       transforms.f32[at + k] +

@@ -24,7 +24,7 @@ afterEach(() => vi.restoreAllMocks());
 function worldError({ crowd, id }, original, seconds) {
   crowd.advance(seconds - crowd.time);
   const { parents } = original.skeleton;
-  const posed = crowd.source.clips.clips.findLast((candidate) => candidate);
+  const posed = crowd.controller.source.clips.clips.findLast((candidate) => candidate);
   const [shown, wanted] = [posed, original].map((source) =>
     modelMatrices(parents, sampleClip(source, seconds)),
   );
@@ -184,7 +184,7 @@ test.each(['walk', 'curve'])(
   'far from the camera, %s ticks seldom, loses nothing and moves smoothly',
   (name) => {
     const [far, near] = [moving({ clipEvents: 'none' }), moving()];
-    far.crowd.setViewpoints(new Float64Array([0, 0, -300]));
+    far.crowd.controller.setViewpoints(new Float64Array([0, 0, -300]));
     let ticks = 0;
     let last = [0, 0, 0];
     for (let frame = 0; frame < 600; frame++) {
@@ -192,7 +192,7 @@ test.each(['walk', 'curve'])(
         if (frame % 500 === 0) crowd.play(id, frame < 500 ? name : 'idle');
         crowd.advance(1 / 60);
       }
-      ticks += far.crowd.counts.ticked;
+      ticks += far.crowd.controller.counts.ticked;
       const drawn = gpuPosition(far.crowd, far.id);
       expect(maxDifference(far.crowd.position(far.id), near.crowd.position(near.id))).toBeLessThan(1e-9);
       expect(maxDifference(drawn, near.crowd.position(near.id))).toBeLessThan(0.25);
@@ -212,12 +212,12 @@ test.each([
   const values = times.flatMap((time) => [0, 0, along(time)]);
   const stride = makeClip('stride', 0.9, { tracks: [{ joint: 'root', path: 'translation', times, values }] });
   const { crowd, id } = moving({ character: biped(stride), clipEvents: 'none' });
-  crowd.setViewpoints(new Float64Array([0, 0, 7]));
+  crowd.controller.setViewpoints(new Float64Array([0, 0, 7]));
   crowd.play(id, 'stride');
   let ticks = 0;
   for (let frame = 1; frame <= 600; frame++) {
     crowd.advance(1 / 60);
-    ticks += crowd.counts.ticked;
+    ticks += crowd.controller.counts.ticked;
     const expected = [0, 0, 1.26 * Math.floor(frame / 54) + along((frame % 54) / 60)];
     expect(maxDifference(crowd.position(id), expected)).toBeLessThan(5e-6);
     expect(maxDifference(gpuPosition(crowd, id), expected)).toBeLessThan(5e-6);
@@ -253,7 +253,7 @@ test.each(['stride', 'walk'])(
   (name) => {
     const tracks = [{ joint: 'root', path: 'translation', times: [0, 1], values: [0, 0, 0, 0.3, 0, 1.3] }];
     const { crowd, id, run } = moving({ character: biped(makeClip('stride', 1, { tracks })) });
-    crowd.setViewpoints(new Float64Array([0, 0, -300]));
+    crowd.controller.setViewpoints(new Float64Array([0, 0, -300]));
     crowd.play(id, name);
     for (let trial = 0; trial < 20; trial++) {
       run(0.37, 1 / 60);
@@ -307,7 +307,7 @@ describeCorpus('real clips', () => {
     played.run(death.duration);
     const [, , z] = played.crowd.position(played.id);
     expect(z).toBeLessThan(-0.5);
-    expect(z + footZ(played.crowd.source.clips.clips[1])).toBeCloseTo(footZ(death), 3);
+    expect(z + footZ(played.crowd.controller.source.clips.clips[1])).toBeCloseTo(footZ(death), 3);
   });
 
   test('a run whose ankles dip in mid-air is measured where its toes are down', async () => {

@@ -16,7 +16,7 @@ function shown(crowd, id, joint = 0) {
   return Object.fromEntries(samples.filter(([, [, weight]]) => weight > 0));
 }
 
-const clipsHeld = (crowd) => crowd.source.clips.clips.flatMap((held) => held?.name ?? []).sort();
+const clipsHeld = (crowd) => crowd.controller.source.clips.clips.flatMap((held) => held?.name ?? []).sort();
 
 test("one character's swap fades at one phase; events and travel are the new clip's at once", () => {
   const { crowd, id, run } = solo({ rootMotion: true });

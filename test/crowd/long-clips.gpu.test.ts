@@ -12,7 +12,8 @@ const take = bendClip('take', SECONDS);
 const fresh = () => ({ ...take });
 
 function packedSegments(crowd, name) {
-  const posed = crowd.source.clips.clips.find((held) => held?.name === name) ?? crowd.clips.get(name);
+  const posed =
+    crowd.controller.source.clips.clips.find((held) => held?.name === name) ?? crowd.clips.get(name);
   const tables = ClipTables.of('test', crowd.poser.plan.shape, posed);
   const all = Array.from({ length: tables.segmentCount }, (_, segment) => segment);
   return { packed: all.filter((segment) => tables.isPacked(segment)).length, count: all.length };

@@ -64,7 +64,7 @@ export async function runBlendLists(
   if (!contexts.has(device)) contexts.set(device, await GpuContext.create(device));
   const shape = characterShape(character);
   const looks = { appearances: new RowTable(12), morphOverrides: new RowTable(0) };
-  const links = new Attachments({ slotListeners: [] }, () => undefined);
+  const links = new Attachments({ watchSlots() {} }, () => undefined);
   const gpu = await CrowdGpu.create(contexts.get(device), {
     source,
     shape,

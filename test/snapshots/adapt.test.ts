@@ -246,7 +246,7 @@ describe("a graph's identity", () => {
 describe('random graphs', () => {
   function played(seed) {
     const { graph, script } = randomCase(seededRandom(seed), seed);
-    const { crowd, id } = solo({ graph, rootMotion: true, mostSteps: 64 });
+    const { crowd, id } = solo({ graph, rootMotion: true, maxBlendEntries: 64 });
     for (const commands of script(15)) {
       for (const command of commands) command(crowd, id);
       crowd.advance(0.07);
@@ -258,7 +258,7 @@ describe('random graphs', () => {
     for (let seed = 7001; seed < 7100; seed += seed % 5 === 4 ? 2 : 1) {
       const { graph, crowd, id } = played(seed);
       const edited = { ...graph, parameters: { first: 5, ...graph.parameters } };
-      const loaded = load(crowd.snapshot(), edited, { mostSteps: 64 });
+      const loaded = load(crowd.snapshot(), edited, { maxBlendEntries: 64 });
       // Setting a parameter has the original evaluated now, as the restored one is.
       const go = crowd.parameter('y');
       [go.get(id) + 1, go.get(id)].forEach((value) => go.set(id, value));

@@ -38,7 +38,7 @@ function game(seed) {
       const events = [...crowd.events].map((event) => ({ ...event, id: ids.indexOf(event.id) }));
       const motion = takesMotion && dt > 0.15 ? crowd.takeRootMotion(ids) : [];
       const seen = JSON.stringify([events, crowd.position(ids), crowd.rotation(ids), motion]);
-      crowd.setViewpoints(camera);
+      crowd.controller.setViewpoints(camera);
       for (const [command, index] of commands) {
         command(crowd, ids[index]);
         afterCommand();
@@ -63,7 +63,7 @@ test('with commands pending and ticks skipped, a restore repeats the future, and
     const original = start();
     const frame = 4 + (seed % 10);
     play(original, 0, frame);
-    if (seed % 2) original.crowd.flush();
+    if (seed % 2) original.crowd.controller.flush();
     const saved = original.crowd.snapshot();
     const expected = play(original, frame, 24);
     for (const crowd of [original.crowd, start().crowd]) {
@@ -97,7 +97,7 @@ test.each(['walk', 'curve'])(
   'between the ticks of %s, a restored character is drawn where it was',
   (name) => {
     const { crowd, id, run } = solo({ rootMotion: true });
-    crowd.setViewpoints(new Float64Array([0, 0, -300]));
+    crowd.controller.setViewpoints(new Float64Array([0, 0, -300]));
     crowd.play(id, name);
     run(2.93, 1 / 60);
     const loaded = solo({ rootMotion: true }).crowd;

@@ -4,7 +4,7 @@ import { quatd } from 'wgpu-matrix';
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../../assets/clip.js';
 import type { Pose } from '../../assets/pose.js';
 import { sampleClip } from '../../assets/sample-clip.js';
-import { cached } from './cached.js';
+import { cached } from '../../common/cached.js';
 
 const derivedClips = new WeakMap<Clip, WeakMap<Clip, Map<number, Clip>>>();
 

@@ -4,7 +4,7 @@ import type { ClipSlots } from '../../blend-list/clip-slots.js';
 import { HEAD } from '../record-layout.js';
 import { SHORTEST_FADE } from '../nodes/fader.js';
 import { INSTANT, type Walk } from '../walk.js';
-import { cached } from './cached.js';
+import { cached } from '../../common/cached.js';
 import type { ClipSet } from './clip-bank.js';
 import type { Take } from './take.js';
 

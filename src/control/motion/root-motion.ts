@@ -3,7 +3,7 @@ import type { Clip } from '../../assets/clip.js';
 import { measureVelocity } from '../../assets/measure-velocity.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { finish, type Sliced } from '../../common/sliced.js';
-import { cached } from '../clips/cached.js';
+import { cached } from '../../common/cached.js';
 import type { ClipBank } from '../clips/clip-bank.js';
 import type { ClipRequest, Take } from '../clips/take.js';
 import type { Program } from '../program.js';

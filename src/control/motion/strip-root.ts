@@ -3,7 +3,7 @@ import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import type { Clip, Track } from '../../assets/clip.js';
 import { mergeTimes } from '../../assets/track-keys.js';
 import { forEachInSlices, type Sliced } from '../../common/sliced.js';
-import { cached } from '../clips/cached.js';
+import { cached } from '../../common/cached.js';
 import { JointChain, lineage } from './joint-chain.js';
 import { FRAME_SIZE } from './layout.js';
 import type { RootMotionSettings } from './root-motion-options.js';

@@ -1,5 +1,5 @@
 // What saving and restoring need of a crowd's graph. It is worked out once, at the crowd's first snapshot or restore.
-import { cached } from '../clips/cached.js';
+import { cached } from '../../common/cached.js';
 import type { Program } from '../program.js';
 import type { Simulation } from '../simulation.js';
 import { hashText, toSection, type Section } from './container.js';

@@ -138,7 +138,7 @@ function prepareSlots(core: Simulation, saved: CheckedSnapshot, only: number | u
   if (description.crowd.hasReaders) core.scheduler.announcer.beHeard();
   const fresh = restoreIds(core, description.crowd, characters, tables.get(TABLES.freeSlots));
   restoreClock(core, description.time, description.crowd, tables.get(TABLES.viewpoints));
-  for (const slot of fresh) for (const listener of core.slotListeners) listener.spawned(slot);
+  for (const slot of fresh) for (const listener of core.slotListeners) listener.spawned?.(slot);
   return new Uint32Array(characters.rows).map((_, row) => characters.get(row, CHARACTER.slot));
 }
 

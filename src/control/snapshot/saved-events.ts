@@ -1,6 +1,6 @@
 // The events that commands have raised since the last update, which a snapshot carries to the next.
 import type { ClipEvent } from '../../assets/clip.js';
-import { cached } from '../clips/cached.js';
+import { cached } from '../../common/cached.js';
 import { BASE_SET, type ClipSet } from '../clips/clip-bank.js';
 import { eventKind, type EventKind } from '../events/event-log.js';
 import type { Simulation } from '../simulation.js';

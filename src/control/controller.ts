@@ -1,12 +1,18 @@
 import { ClipLibrary } from '../assets/clip-library.js';
-import { checkBoolean, checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkInteger, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import type { SavedValues } from '../common/saved-values.js';
 import { unknownName } from '../common/suggest.js';
 import { activeClips, type ActiveClip } from './active-clips.js';
 import { checkSeconds } from './checks.js';
-import { cached } from './clips/cached.js';
+import type { Clip } from '../assets/clip.js';
+import type { Sliced } from '../common/sliced.js';
+import type { TableSizes } from './clips/clip-budget.js';
+import { listPreloads, type PreloadItem, type PreloadOptions } from './clips/preload.js';
+import { posedClipOf } from './clips/take.js';
+import type { Transform } from './transform.js';
+import { cached } from '../common/cached.js';
 import type { ControllerCode, GraphCode } from './controller-code.js';
 import type { ControllerOptions } from './controller-options.js';
 import { CrowdPlayer, selectedRequests } from './crowd-player.js';
@@ -19,14 +25,13 @@ import type { StateMachine, Transition } from './handles/state-machine.js';
 import type { TimeSeek } from './handles/time-seek.js';
 import { HEAD } from './record-layout.js';
 import { ENTRY } from './record-store.js';
-import type { Simulation } from './simulation.js';
+import type { Simulation, SlotListener } from './simulation.js';
 import { checkSnapshot } from './snapshot/check.js';
-import { pack } from './snapshot/container.js';
-import { openSnapshot } from './snapshot/open.js';
+import { pack, type Section } from './snapshot/container.js';
+import { openSections, openSnapshot } from './snapshot/open.js';
 import { checkRestoreOptions, type Reset, type RestoreOptions } from './snapshot/resets.js';
 import { restoreCrowd } from './snapshot/restore.js';
 import { saveCrowd } from './snapshot/save.js';
-import { Updater } from './updater.js';
 import { findWarnings } from './warnings.js';
 
 export { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
@@ -36,12 +41,11 @@ export type { SlotListener } from './simulation.js';
 type HandleKind<Target, Handle> = (code: GraphCode) => new (simulation: Simulation, target: Target) => Handle;
 
 /** Everything about a crowd that happens on the CPU: time, states, blend weights, events and root motion. */
-export class CrowdController extends CrowdPlayer {
+export class Controller extends CrowdPlayer {
   /** @internal The per-character values of other features, which snapshots carry too. */
   readonly savedValues: SavedValues[] = [];
   private readonly handles = new Map<unknown, unknown>();
   private hasWarned = false;
-  private updater: Updater | undefined;
 
   /** @internal */
   constructor(options: ControllerOptions, code: ControllerCode) {
@@ -255,13 +259,67 @@ export class CrowdController extends CrowdPlayer {
     return restoreCrowd(core, savedValues, checked, slot);
   }
 
-  /** @internal Advances a controller that has no engine. */
-  advance(dt: number): void {
-    this.core.checkLive('advance');
-    checkNumber('advance', 'dt', dt, 0);
-    this.warnOnFirstPlay();
-    const failure = (this.updater ??= new Updater()).advance('advance', [this.core], dt);
-    if (failure) throw failure.error;
+  checkLive(operation: string): void {
+    this.core.checkLive(operation);
+  }
+
+  /** Checks the ids, and returns their slots. The next call overwrites the result. */
+  slotsOf(ids: Ids, operation: string): Uint32Array {
+    const count = this.core.select(ids, operation);
+    return this.core.selected.subarray(0, count);
+  }
+
+  /** Visits the slot of every character, in rising order. */
+  forEachSlot(visit: (slot: number) => void): void {
+    this.core.forEachSlot(visit);
+  }
+
+  /** Calls the listener after each spawn and each despawn. */
+  watchSlots(listener: SlotListener): void {
+    this.slotListeners.push(listener);
+  }
+
+  /** A character's own transform, with all root motion so far. */
+  transformOf(slot: number): { position: number[]; rotation: number[]; scale: number } & Transform {
+    const id = this.idOf(slot);
+    return { position: this.position(id), rotation: this.rotation(id), scale: this.scale(id) };
+  }
+
+  /** Says how much room the GPU has for clips. From then on, a call that needs more is refused. */
+  setClipSizes(sizes: TableSizes): void {
+    this.core.bank.budget.setSizes(sizes);
+  }
+
+  /** Throws if the clips in use do not fit. */
+  checkClipBudget(operation: string): void {
+    this.core.bank.budget.check(operation, []);
+  }
+
+  /** Checks the arguments of `preload`, and lists each way in which the named clips can be played. */
+  listPreloads(names: string | readonly string[], options: PreloadOptions): PreloadItem[] {
+    return listPreloads(this.core.bank, names, options);
+  }
+
+  /** Derives, in slices, the clip that the GPU will sample for an item. */
+  *preparePreload({ request, sources }: PreloadItem): Sliced<Clip> {
+    const { rootMotion } = this.core;
+    for (const clip of request.keepsRoot ? [] : [sources.clip, sources.reference])
+      if (clip && rootMotion) yield* rootMotion.prepare(clip);
+    yield;
+    return posedClipOf(request, sources, rootMotion);
+  }
+
+  /** The whole crowd's sections for an engine's snapshot. They last until the crowd is next saved. */
+  saveSections(): Section[] {
+    return saveCrowd(this.core, this.savedValues, undefined);
+  }
+
+  /** Checks sections from `saveSections`, or throws. Returns a function that restores them and cannot fail. */
+  prepareRestore(sections: readonly Section[], adapts: boolean): () => Reset[] {
+    const { core, savedValues } = this;
+    const saved = openSections(core, sections);
+    const checked = checkSnapshot(core, savedValues, saved, { isOneCharacter: false, adapts });
+    return () => restoreCrowd(core, savedValues, checked, undefined);
   }
 
   /** @internal Call before each update. */
@@ -272,6 +330,7 @@ export class CrowdController extends CrowdPlayer {
   /** @internal Brings blend lists and placements up to date with all commands so far. */
   flush(): void {
     this.core.checkLive('flush');
+    this.core.bank.beginCall();
     this.core.scheduler.flush();
   }
 
@@ -283,7 +342,7 @@ export class CrowdController extends CrowdPlayer {
   }
 
   /** @internal Settles the promises. Every later call throws. */
-  shutDown(): void {
+  destroy(): void {
     this.core.shutDown();
   }
 
