@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
+import type { Rolldown } from 'vite';
 import { defineConfig, type Plugin, type ViteUserConfig } from 'vitest/config';
 import { launchChrome } from './tools/chrome.js';
 import { corpusPlugin } from './tools/corpus.js';
@@ -7,8 +8,6 @@ import { demoAssetsPlugin } from './tools/demo-assets.js';
 import { dracoPlugin } from './tools/draco-plugin.js';
 import { launchFirefox } from './tools/firefox.js';
 import { hostPlugin } from './tools/host-plugin.js';
-import { libraryChunks } from './tools/library-chunks.js';
-import { matrixPlugin } from './tools/matrix-plugin.js';
 import { puppeteerProvider } from './tools/puppeteer-provider.js';
 import { wgslPlugin } from './tools/wgsl-plugin.js';
 
@@ -25,7 +24,25 @@ const resolve = {
 // Only those written as CommonJS need converting.
 const optimizeDeps = { noDiscovery: true, include: ['draco3dgltf'] };
 
-const shippingPlugins = (): Plugin[] => [dracoPlugin(), matrixPlugin(), wgslPlugin()];
+const shippingPlugins = (): Plugin[] => [dracoPlugin(), wgslPlugin()];
+
+/**
+ * The files of the built library. A module has a file of its own, so that a user's bundler can drop it or load it late.
+ * But modules that are always loaded together share a file, since Vite would otherwise cut them into some thirty
+ * requests: one for each mix of on-demand parts that import them.
+ */
+const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
+  // With all that these import. Every reader needs the last two.
+  { name: 'core', test: /src.(crowd.engine|load-character|assets.create-(clip|skeleton))\.ts$/ },
+  { name: 'import/gltf', test: /src.import.gltf.(?!draco)/, includeDependenciesRecursively: false },
+  { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },
+];
+
+function ownFile(id: string, modules: Rolldown.ChunkingContext): string | null {
+  // The bundler names entry points itself.
+  if (modules.getModuleInfo(id)?.isEntry) return null;
+  return relative(fromRoot('src'), id.replace('\0', '')).replace(/^\.\.[\\/]|\.ts$|\?raw$/g, '');
+}
 
 function libraryConfig(): ViteUserConfig {
   const { dependencies, peerDependencies } = JSON.parse(readFileSync(fromRoot('package.json'), 'utf8'));
@@ -53,10 +70,7 @@ function libraryConfig(): ViteUserConfig {
           topLevelVar: false,
           chunkFileNames: '[name].js',
           minifyInternalExports: false,
-          codeSplitting: {
-            includeDependenciesRecursively: false,
-            groups: [{ name: libraryChunks(), debugName: 'modules' }],
-          },
+          codeSplitting: { groups: LIBRARY_FILES },
         },
         external: (id) =>
           id.startsWith('node:') || packages.some((name) => id === name || id.startsWith(`${name}/`)),
@@ -68,7 +82,7 @@ function libraryConfig(): ViteUserConfig {
 const testBasics = {
   resolve,
   envPrefix: 'PHALANX_',
-  plugins: [hostPlugin(), corpusPlugin(), matrixPlugin(), wgslPlugin()],
+  plugins: [hostPlugin(), corpusPlugin(), wgslPlugin()],
 };
 const TEST_TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 
@@ -151,7 +165,7 @@ function benchConfig(): ViteUserConfig {
     logLevel: 'error',
     resolve,
     optimizeDeps: { noDiscovery: true },
-    plugins: [corpusPlugin(), matrixPlugin(), wgslPlugin()],
+    plugins: [corpusPlugin(), wgslPlugin()],
     // Every contender runs from one bundle, as in a game. Engines optimise `const` better than `var`.
     build: {
       outDir: fromRoot(`.cache/bench/${process.pid}`),

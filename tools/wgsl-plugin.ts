@@ -1,17 +1,18 @@
 import { readFileSync } from 'node:fs';
 import type { Plugin } from 'vite';
-import { minifyWgsl, stripComments } from './minify-wgsl.js';
 
-/** Users are handed the first two as `drawing.wgsl`, and the others are fragments in a host renderer's dialect. */
-const READ_BY_OTHERS = /\/shaders\/(cells\.wgsl|skinning\.wgsl|hosts\/)/;
+/** Users are handed the first two as `drawing.wgsl`, and the others are spliced into a renderer's own shaders. */
+const KEEPS_INDENTATION = /\/shaders\/(cells\.wgsl|skinning\.wgsl|hosts\/)/;
 
-/** A shader file's text as it is shipped. `path` is absolute. */
+/** A shader file's text as it is shipped: without comments and blank lines, and mostly without indentation. */
 export function loadWgsl(path: string): string {
-  const source = readFileSync(path, 'utf8');
-  return READ_BY_OTHERS.test(path) ? stripComments(source) : minifyWgsl(source);
+  const code = readFileSync(path, 'utf8')
+    .replace(/[ \t]*\/\/.*/g, '')
+    .replace(/(\r?\n)+/g, '\n');
+  return KEEPS_INDENTATION.test(path) ? code : code.replace(/^ +/gm, '');
 }
 
-/** Inlines `*.wgsl?raw`, minified. The tests run the same text that is shipped. */
+/** Inlines `*.wgsl?raw` as `loadWgsl` gives it. The tests run the same text that is shipped. */
 export function wgslPlugin(): Plugin {
   return {
     name: 'phalanx-wgsl',

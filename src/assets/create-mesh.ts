@@ -1,4 +1,3 @@
-import { mat4d } from 'wgpu-matrix';
 import {
   checkBoolean,
   checkInteger,
@@ -8,6 +7,7 @@ import {
   invalidArgument,
 } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import { mat4d } from '../common/math/index.js';
 import { toNumbers } from '../common/vectors.js';
 import { completeMaterial, type Material } from './material.js';
 import {

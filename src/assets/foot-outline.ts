@@ -1,5 +1,5 @@
 // Reduces a foot's mesh to the few points that can touch the ground.
-import { vec3d } from 'wgpu-matrix';
+import { vec3d } from '../common/math/index.js';
 import type { Mesh } from './mesh.js';
 
 /** On the ankle, or on a joint that hangs on it. */

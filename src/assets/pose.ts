@@ -1,4 +1,4 @@
-import { mat4d } from 'wgpu-matrix';
+import { mat4d } from '../common/math/index.js';
 
 /** Every joint's transform relative to its parent, and every morph's weight. */
 export interface Pose {

@@ -1,4 +1,4 @@
-import { vec3d } from 'wgpu-matrix';
+import { vec3d } from '../common/math/index.js';
 import { findFingers } from './find-fingers.js';
 import { findTorso } from './find-torso.js';
 import type { Part } from './joint-names.js';

@@ -1,4 +1,4 @@
-import { vec3d } from 'wgpu-matrix';
+import { vec3d } from '../common/math/index.js';
 import { best, type JointTree } from './joint-tree.js';
 import { fingerBones, FINGERS } from './profile.js';
 

@@ -1,4 +1,4 @@
-import { vec3d } from 'wgpu-matrix';
+import { vec3d } from '../common/math/index.js';
 import { best, type JointTree, type Limbs } from './joint-tree.js';
 import { SPINE_BONES } from './profile.js';
 

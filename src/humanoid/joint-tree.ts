@@ -1,4 +1,4 @@
-import { vec3d } from 'wgpu-matrix';
+import { vec3d } from '../common/math/index.js';
 import { readJointNames, type JointName } from './joint-names.js';
 
 /** Upper, lower and end joint: shoulder, elbow and wrist, or hip, knee and ankle. */
@@ -67,7 +67,7 @@ export class JointTree {
 
   /** Midway between one joint of each limb of a pair: by default the upper. */
   middle([left, right]: readonly Limb[], place = 0): Float64Array {
-    return vec3d.midpoint(this.positions[left[place]], this.positions[right[place]]);
+    return vec3d.lerp(this.positions[left[place]], this.positions[right[place]], 0.5);
   }
 
   length([upper, lower, end]: Limb): number {

@@ -1,6 +1,6 @@
 // Finds arms and legs where names do not: two long bones of like length, twice, on each end of a torso.
 // Scores are sums of logarithms and ratios, so units do not matter, and the pose matters little.
-import { vec3d } from 'wgpu-matrix';
+import { vec3d } from '../common/math/index.js';
 import { best, type JointTree, type Limb, type Limbs } from './joint-tree.js';
 import { ARM_ROLES, imbalance, LEG_ROLES, type LimbRoles } from './limbs-by-name.js';
 

@@ -1,9 +1,9 @@
 import type { Character } from '../assets/character.js';
 import { ClipLibrary } from '../assets/clip-library.js';
 import { invalidArgument } from '../common/check.js';
-import { loadCode } from '../common/load-code.js';
 import type { LoadedFile } from './file-contents.js';
 import { checkLoadOptions, type CharacterSource, type LoadOptions } from './load-options.js';
+import { readSource } from './read-source.js';
 import { forgetLoads, shareLoad } from './shared-loads.js';
 import { locate, nodeModules } from './source/locate.js';
 
@@ -16,7 +16,7 @@ export async function importCharacter(
   if (source === '') throw invalidArgument('loadCharacter', 'the source', 'a URL or a path', source);
   options.signal?.throwIfAborted();
   const isLocation = typeof source === 'string' || source instanceof URL;
-  const file = await (isLocation ? loadUrl(locate(source), options) : read(source, options));
+  const file = await (isLocation ? loadUrl(locate(source), options) : readSource(source, options));
   const { skeleton, meshes, clips, warnings, vrm } = file;
   return {
     name: skeleton.name,
@@ -39,16 +39,11 @@ export function clearCharacterCache(source?: string | URL): void {
   forgetLoads(source === undefined ? undefined : locate(source));
 }
 
-async function read(source: Exclude<CharacterSource, string>, options: LoadOptions): Promise<LoadedFile> {
-  const { readSource } = await loadCode('loadCharacter', import('./read-source.js'));
-  return readSource(source, options);
-}
-
 async function loadUrl(url: URL, options: LoadOptions): Promise<LoadedFile> {
   // A data or blob URL is contents rather than an address, and a function may answer differently each time.
   const isCached =
     options.cache !== false && !/^(data|blob):$/.test(url.protocol) && !options.resolve && !options.fetch;
-  if (!isCached) return read(url, options);
+  if (!isCached) return readSource(url, options);
   const stats =
     url.protocol === 'file:'
       ? await nodeModules()
@@ -67,5 +62,5 @@ async function loadUrl(url: URL, options: LoadOptions): Promise<LoadedFile> {
     ]),
     version: `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`,
   };
-  return shareLoad(identity, options, (observers) => read(url, { ...options, ...observers }));
+  return shareLoad(identity, options, (observers) => readSource(url, { ...options, ...observers }));
 }

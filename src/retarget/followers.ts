@@ -1,7 +1,7 @@
 // Bones that do not hang from the bone that they belong to: feet that are IK targets, thighs under the
 // spine, or the flat list of deforming bones that a control rig leaves behind.
-import { quatd, vec3d } from 'wgpu-matrix';
 import type { Skeleton } from '../assets/skeleton.js';
+import { quatd, vec3d } from '../common/math/index.js';
 import { readJointNames } from '../humanoid/joint-names.js';
 import { best, isWithin } from '../humanoid/joint-tree.js';
 import type { RigProfile } from '../humanoid/profile.js';

@@ -1,10 +1,12 @@
 // Where a pinned foot goes. Its offset from the unpinned path is the least-squares compromise between two wishes:
 // to be small, and to change from frame to frame just as it must to keep the foot on the source's scaled path.
 // The second wish is all but absolute while the source's foot is planted, and lapses once it lifts.
-import { quatn, vec3n } from 'wgpu-matrix';
+import { quatd, vec3d } from '../common/math/index.js';
 
 /** Plain arrays, since a long clip makes very many, and typed ones cost far more to collect. */
 export type Point = number[];
+
+export const newPoint = (): Point => [0, 0, 0];
 
 // Distances are in leg lengths, speeds in leg lengths a second.
 /** A foot this low is planted up to about `PLANTED_SPEED`; at any height, up to about `STILL_SPEED`. */
@@ -51,21 +53,21 @@ export function groundVelocity(feet: readonly FootSample[][], times: Float32Arra
   const low: Point[] = [];
   for (let frame = 1; frame < times.length; frame += Math.ceil(times.length / 1000)) {
     const lower = feet[feet[0][frame].height < feet[1][frame].height ? 0 : 1];
-    const move = vec3n.subtract(lower[frame].guides[1], lower[frame - 1].guides[1]);
+    const move = vec3d.subtract(lower[frame].guides[1], lower[frame - 1].guides[1], newPoint());
     if (lower[frame].height < PLANTED_HEIGHT)
-      low.push(vec3n.divScalar(move, times[frame] - times[frame - 1]));
+      low.push(vec3d.divScalar(move, times[frame] - times[frame - 1], newPoint()));
   }
   const median = [0, 0, 0].map(
     (_, axis) => Float64Array.from(low, (one) => one[axis]).sort()[low.length >> 1] ?? 0,
   );
-  vec3n.addScaled(median, up, -vec3n.dot(median, up), median);
-  const stillCount = low.filter((one) => vec3n.length(one) < STILL_SPEED / 3).length;
-  return vec3n.length(median) < STILL_SPEED * 2 || stillCount > low.length / 5 ? [0, 0, 0] : median;
+  vec3d.addScaled(median, up, -vec3d.dot(median, up), median);
+  const stillCount = low.filter((one) => vec3d.length(one) < STILL_SPEED / 3).length;
+  return vec3d.length(median) < STILL_SPEED * 2 || stillCount > low.length / 5 ? [0, 0, 0] : median;
 }
 
 function link(change: Point, speed: number, limit: number): Link {
   const hold = LOOSE + FIRM * Math.exp(-4 * (speed / limit) ** 2);
-  return { change: vec3n.scale(change, 1 - LOOSE / hold, change), hold };
+  return { change: vec3d.scale(change, 1 - LOOSE / hold, change), hold };
 }
 
 /** The offsets that best honour `links` while staying near `bases`. The first is its base; so is a loop's last. */
@@ -78,21 +80,21 @@ async function compromise(
 ): Promise<Point[]> {
   // The system is tridiagonal. Going forwards, each frame learns where it and all before it would have it, and how firmly.
   const weights = links.map(({ hold }, frame) => hold ** 2 / (times[frame + 1] - times[frame]));
-  const offsets = [vec3n.clone(bases[0])];
+  const offsets = [vec3d.copy(bases[0], newPoint())];
   const firmness = [Infinity];
   for (const [frame, { change }] of links.entries()) {
     if (frame % FRAMES_BETWEEN_PAUSES === 0) await pause();
     const carried = 1 / (1 / firmness[frame] + 1 / weights[frame]);
     const own = times[frame + 1] - times[frame];
-    const offset = vec3n.add(offsets[frame], change);
-    offsets.push(vec3n.lerp(offset, bases[frame + 1], own / (carried + own), offset));
+    const offset = vec3d.add(offsets[frame], change, newPoint());
+    offsets.push(vec3d.lerp(offset, bases[frame + 1], own / (carried + own), offset));
     firmness.push(carried + own);
   }
-  if (isLoop) vec3n.copy(offsets[0], offsets[links.length]);
+  if (isLoop) vec3d.copy(offsets[0], offsets[links.length]);
   const wished = [0, 0, 0];
   for (let frame = links.length - 1; frame > 0; frame--) {
-    vec3n.subtract(offsets[frame + 1], links[frame].change, wished);
-    vec3n.lerp(offsets[frame], wished, weights[frame] / (weights[frame] + firmness[frame]), offsets[frame]);
+    vec3d.subtract(offsets[frame + 1], links[frame].change, wished);
+    vec3d.lerp(offsets[frame], wished, weights[frame] / (weights[frame] + firmness[frame]), offsets[frame]);
   }
   return offsets;
 }
@@ -122,27 +124,27 @@ export async function planFootPath(
         const seconds = times[to] - times[from];
         if (seconds > JITTER_TIME && to - from > 1) break;
         const [start, end] = [samples[from].guides[point], samples[to].guides[point]];
-        vec3n.addScaled(start, ground, seconds, carried);
+        vec3d.addScaled(start, ground, seconds, carried);
         // A foot that is at a standstill counts too: the ground's motion is only a guess.
-        least = Math.min(least, vec3n.distance(carried, end) / seconds, vec3n.distance(start, end) / seconds);
+        least = Math.min(least, vec3d.distance(carried, end) / seconds, vec3d.distance(start, end) / seconds);
       }
     }
     return least;
   }
   const slips = await perLink((_from, _to, frame) => [slip(frame, 0), slip(frame, 1)]);
   const [opening, closing] = [samples[0], samples[last]].map(({ hip, points }) =>
-    vec3n.subtract(points[0], hip),
+    vec3d.subtract(points[0], hip, newPoint()),
   );
-  const isLoop = vec3n.distance(opening, closing) < 0.002;
-  const instep = ([ankle, toe]: readonly Point[]): Point => vec3n.subtract(toe, ankle);
+  const isLoop = vec3d.distance(opening, closing) < 0.002;
+  const instep = ([ankle, toe]: readonly Point[]): Point => vec3d.subtract(toe, ankle, newPoint());
 
   // A longer foot would magnify the rocking of a planted one, so it rocks less.
-  const length = vec3n.length(instep(samples[0].points));
+  const length = vec3d.length(instep(samples[0].points));
   const damping =
-    length > 0 ? Math.max(1 - vec3n.length(instep(samples[0].guides)) / length, 0) / length ** 2 : 0;
+    length > 0 ? Math.max(1 - vec3d.length(instep(samples[0].guides)) / length, 0) / length ** 2 : 0;
   const rocking = await perLink((from, to, frame) =>
     link(
-      vec3n.scale(vec3n.cross(instep(to.points), instep(from.points)), damping),
+      vec3d.scale(vec3d.cross(instep(to.points), instep(from.points), newPoint()), damping, newPoint()),
       Math.max(...slips[frame]),
       STILL_SPEED,
     ),
@@ -155,34 +157,39 @@ export async function planFootPath(
     isLoop,
     pause,
   );
-  const turns = tilts.map(([x, y, z]) => quatn.normalize([x / 2, y / 2, z / 2, 1]));
+  const turns = tilts.map(([x, y, z]) => quatd.normalize([x / 2, y / 2, z / 2, 1], [0, 0, 0, 1]));
 
   const creep = [0, 0, 0];
   const links = await perLink((from, to, frame) => {
     // The foot turns about whichever end moves less.
     const [ankle, toe] = slips[frame];
     const pivot = ankle ** 4 / (ankle ** 4 + toe ** 4 + 1e-12);
-    const at = (points: readonly Point[], turn = quatn.identity()): Point =>
-      vec3n.addScaled(points[0], vec3n.transformQuat(instep(points), turn), pivot);
-    const step = vec3n.subtract(at(to.guides), at(from.guides));
+    const at = (points: readonly Point[], turn = [0, 0, 0, 1]): Point =>
+      vec3d.addScaled(points[0], vec3d.transformQuat(instep(points), turn, newPoint()), pivot, newPoint());
+    const step = vec3d.subtract(at(to.guides), at(from.guides), newPoint());
     const speed = Math.min(ankle, toe);
-    if (speed < STILL_SPEED && vec3n.lengthSq(ground) === 0) {
-      const held = vec3n.truncate(vec3n.add(creep, step), MAX_CREEP);
-      vec3n.subtract(step, vec3n.subtract(held, creep), step);
-      vec3n.copy(held, creep);
+    if (speed < STILL_SPEED && vec3d.lengthSq(ground) === 0) {
+      const held = vec3d.add(creep, step, newPoint());
+      vec3d.scale(held, Math.min(MAX_CREEP / vec3d.length(held), 1), held);
+      vec3d.subtract(step, vec3d.subtract(held, creep, newPoint()), step);
+      vec3d.copy(held, creep);
     } else if (speed > PLANTED_SPEED) creep.fill(0);
-    const unpinned = vec3n.subtract(at(to.points, turns[frame + 1]), at(from.points, turns[frame]));
+    const unpinned = vec3d.subtract(
+      at(to.points, turns[frame + 1]),
+      at(from.points, turns[frame]),
+      newPoint(),
+    );
     const isLow = Math.max(from.height, to.height) < PLANTED_HEIGHT;
     return link(
-      vec3n.subtract(step, unpinned),
+      vec3d.subtract(step, unpinned, newPoint()),
       speed,
-      isLow ? PLANTED_SPEED + vec3n.length(ground) / 3 : STILL_SPEED,
+      isLow ? PLANTED_SPEED + vec3d.length(ground) / 3 : STILL_SPEED,
     );
   });
   const rises = samples.map(({ rise }) => rise);
   const offsets = await compromise(times, links, rises, isLoop, pause);
   return {
-    ankles: offsets.map((offset, frame) => vec3n.add(samples[frame].points[0], offset, offset)),
+    ankles: offsets.map((offset, frame) => vec3d.add(samples[frame].points[0], offset, offset)),
     turns,
   };
 }

@@ -1,5 +1,5 @@
 // How high a target's feet should be, given the source's. follow-footing.wgsl does the same on the GPU.
-import { vec3d } from 'wgpu-matrix';
+import { vec3d } from '../common/math/index.js';
 import type { Posture, Vector } from './posture.js';
 import type { Legs, Sole } from './rig.js';
 import { levelledDip, soleDip } from './sole.js';

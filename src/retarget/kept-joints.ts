@@ -1,6 +1,6 @@
 // Tails, capes and sockets play no bone, yet two rigs may share them by name.
-import { quatd, vec3d } from 'wgpu-matrix';
 import { TRACK_WIDTH, type Track } from '../assets/clip.js';
+import { quatd, vec3d } from '../common/math/index.js';
 import { isWithin } from '../humanoid/joint-tree.js';
 import type { RigProfile } from '../humanoid/profile.js';
 import { restValue, type Rotation, type Vector } from './posture.js';

@@ -1,7 +1,7 @@
 // Brings a rig into the pose in which its joints' rotations can be compared with another's.
 // A "turn" is the body-space rotation that takes a bone from the reference pose to that neutral one.
-import { quatd, vec3d } from 'wgpu-matrix';
 import { DEGREE } from '../common/angles.js';
+import { quatd, vec3d } from '../common/math/index.js';
 import { FINGERS, fingerBones, humanoidProfile, SPINE_BONES, type RigProfile } from '../humanoid/profile.js';
 import type { Posture, Rotation, Vector } from './posture.js';
 import { headwards, leftwards } from './reference-pose.js';

@@ -1,7 +1,7 @@
 // Legs of other proportions that point the same way do not land in the same places. While the source's foot is
 // planted, this holds the target's on the source's scaled path, and bends the leg to reach it.
-import { quatd, vec3d, vec3n } from 'wgpu-matrix';
-import { groundVelocity, planFootPath, type FootPath, type FootSample } from './foot-path.js';
+import { quatd, vec3d } from '../common/math/index.js';
+import { groundVelocity, newPoint, planFootPath, type FootPath, type FootSample } from './foot-path.js';
 import { ankleRise, footClearance, SPARE_DIP, stiffSole, toePoint, wantedClearance } from './footing.js';
 import type { PoseSolver } from './pose-solver.js';
 import type { Vector } from './posture.js';
@@ -43,13 +43,15 @@ export class FootPins {
       const [theirToe, ourToe] = [toePoint(source, from, side), toePoint(target, to, side)];
       this.sourceRises[side].push(ankleRise(source, from, side) / from.length);
       this.samples[side].push({
-        hip: vec3n.divScalar(target.positions[hip], to.length),
-        points: [ours, (theirToe && ourToe) ?? ours].map((point) => vec3n.divScalar(point, to.length)),
+        hip: vec3d.divScalar(target.positions[hip], to.length, newPoint()),
+        points: [ours, (theirToe && ourToe) ?? ours].map((point) =>
+          vec3d.divScalar(point, to.length, newPoint()),
+        ),
         guides: [theirs, (ourToe && theirToe) ?? theirs].map((point) =>
-          vec3n.divScalar(vec3n.transformQuat(point, plan.pre), from.length),
+          vec3d.divScalar(vec3d.transformQuat(point, plan.pre, newPoint()), from.length, newPoint()),
         ),
         height,
-        rise: vec3n.scale(to.up, rise * ramp(height, 0.3, 0.05)),
+        rise: vec3d.scale(to.up, rise * ramp(height, 0.3, 0.05), newPoint()),
       });
     });
   }
@@ -81,7 +83,7 @@ export class FootPins {
 
   private goal(side: number, frame: number): Vector {
     const { up, length, levels } = this.legs;
-    const goal = vec3d.clone(this.paths[side].ankles[frame]);
+    const goal = vec3d.copy(this.paths[side].ankles[frame]);
     if (stiffSole(this.legs, side)) {
       // Soles of other shapes roll to other heights, so the source's path must not bury this one or hold it up.
       // The bounds move only with the source's ankle, and so cannot make a planted foot slide.

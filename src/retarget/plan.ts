@@ -1,6 +1,6 @@
 // Everything that retargeting needs to know of two skeletons, worked out once. Applying it to a pose takes
 // only the steps listed at `RetargetPlan`, so it suits a shader as well as pose-solver.ts.
-import { quatd, vec3d } from 'wgpu-matrix';
+import { quatd, vec3d } from '../common/math/index.js';
 import { readJointNames } from '../humanoid/joint-names.js';
 import { isWithin } from '../humanoid/joint-tree.js';
 import {

@@ -1,6 +1,6 @@
-import { quatd, vec3d } from 'wgpu-matrix';
 import type { Track } from '../assets/clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
+import { quatd, vec3d } from '../common/math/index.js';
 import type { Follower } from './followers.js';
 import { Footing, lowestClearance } from './footing.js';
 import type { Placement, RetargetPlan, RotationSource } from './plan.js';

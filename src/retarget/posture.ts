@@ -1,7 +1,7 @@
-import { quatd, vec3d } from 'wgpu-matrix';
 import { POSE_FIELD, TRACK_WIDTH, type Track } from '../assets/clip.js';
 import { sampleTrack } from '../assets/sample-clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
+import { quatd, vec3d } from '../common/math/index.js';
 
 export type Vector = Float64Array;
 /** A unit quaternion, xyzw. */

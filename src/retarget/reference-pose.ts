@@ -1,9 +1,9 @@
 // A file's rest pose may be any frame of an action, or a heap of bones along one axis. This picks the pose
 // that is most like standing, and finds which way it stands and faces.
-import { mat3d, mat4d, quatd, vec3d } from 'wgpu-matrix';
 import type { Clip } from '../assets/clip.js';
 import { matrixAt } from '../assets/pose.js';
 import { DEGREE } from '../common/angles.js';
+import { mat4d, quatd, vec3d } from '../common/math/index.js';
 import { best, isWithin } from '../humanoid/joint-tree.js';
 import { ARM_BONES, LEG_BONES } from '../humanoid/profile.js';
 import { jointTracks, Posture, type Rotation, type Vector } from './posture.js';
@@ -44,7 +44,7 @@ export function headwards(rig: Rig, pose: Posture, bone: string): Vector {
 export function nearestAxis(direction: Vector): Vector {
   // At a tie, +Y wins.
   const closeness = AXES.map((axis, i) => vec3d.dot(axis, direction) + (i === 0 ? 0.1 : 0));
-  return vec3d.clone(AXES[closeness.indexOf(Math.max(...closeness))]);
+  return vec3d.copy(AXES[closeness.indexOf(Math.max(...closeness))]);
 }
 
 /** 0 for a symmetrical pose with straight legs under the torso; about 1 in mid-jump. */
@@ -142,9 +142,5 @@ export function bodyFrame(rig: Rig, pose: Posture): Rotation {
   // Hips that are tilted by a pose are turned by it too, so they only hint at the facing.
   left = across(snap(across(left, up), isLevel || isTidy ? 1.5 * DEGREE : Math.PI), up);
   const forward = vec3d.cross(left, up);
-  return quatd.normalize(
-    quatd.fromMat(
-      mat3d.create(left[0], left[1], left[2], up[0], up[1], up[2], forward[0], forward[1], forward[2]),
-    ),
-  );
+  return quatd.normalize(quatd.fromMat([...left, 0, ...up, 0, ...forward, 0, 0, 0, 0, 1]));
 }

@@ -1,6 +1,6 @@
 // The last piece of a foot to be moved, toes or all of it, meets the ground at an edge that only the mesh shows.
-import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { footVertices, outlineOf } from '../assets/foot-outline.js';
+import { mat4d, quatd, vec3d } from '../common/math/index.js';
 import { isWithin } from '../humanoid/joint-tree.js';
 import { ramp } from './ramp.js';
 import { Posture, type Rotation, type Vector } from './posture.js';

@@ -1,5 +1,5 @@
-import { quatd, vec3d } from 'wgpu-matrix';
 import { PhalanxError } from '../common/errors.js';
+import { quatd, vec3d } from '../common/math/index.js';
 import { best } from '../humanoid/joint-tree.js';
 import { LEG_BONES, SIDES, type RigProfile } from '../humanoid/profile.js';
 import { neutralRotations, swing, tPose } from './neutral-pose.js';

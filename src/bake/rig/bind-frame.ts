@@ -6,8 +6,8 @@
 // quaternions. Clip tables store that "bound" rotation. Blending gives the same result for it as for the local
 // one. If the joint also rests where it was bound, and at that scale, the bracket is only a turn about that point.
 // The pose kernel then needs three numbers of the skeleton per joint, and no inverse bind.
-import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import type { Skeleton } from '../../assets/skeleton.js';
+import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 
 /** A joint's place in a mesh's space. */
 export interface BindFrame {

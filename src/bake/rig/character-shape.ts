@@ -1,8 +1,8 @@
-import { mat4d } from 'wgpu-matrix';
 import type { Character } from '../../assets/character.js';
 import type { Mesh } from '../../assets/mesh.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
+import { mat4d } from '../../common/math/index.js';
 
 /** How much body there is around each joint. It sets the precision of clip tables and the culling bounds. */
 export interface CharacterShape {

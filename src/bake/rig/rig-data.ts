@@ -1,6 +1,6 @@
 // In: a character, its masks and the clips in use. Out: the buffer that shaders/common/rig.wgsl and pose.wgsl read.
-import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { localMatrix } from '../../assets/pose.js';
+import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { ClipMotion } from '../clips/clip-motion.js';
 import { CHANNEL, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
 import { bindRotation, evenRestScale, heldPosition, NO_BIND, type BindFrame } from './bind-frame.js';
@@ -136,7 +136,7 @@ function planStep(source: RigSource, joint: number, varying: number): Step {
   const scale = ((evenScale ?? 1) * parent.scale) / own.scale;
   const moves = (varying & (1 << CHANNEL.translation)) !== 0;
   // The shader adds a translation that moves.
-  const held = moves ? vec3d.zero() : heldPosition(skeleton, joint, parent);
+  const held = moves ? vec3d.create() : heldPosition(skeleton, joint, parent);
   const shift = vec3d.addScaled(held, mat4d.getTranslation(own.bind), -scale);
   return { joint, moves, stretches: evenScale === undefined, offset: [...shift, scale] };
 }

@@ -1,4 +1,4 @@
-import { mat4d } from 'wgpu-matrix';
+import { mat4d } from '../../common/math/index.js';
 
 /** Builds the content of an `array<vec4u>` out of integers and floats. */
 export class Vec4Writer {

@@ -1,9 +1,9 @@
-import { mat4d } from 'wgpu-matrix';
 import { rigidSkin } from '../../assets/create-mesh.js';
 import { MAX_SKIN_JOINTS, rigidInfluences, type Influences } from '../../assets/mesh-influences.js';
 import { MAX_HIDABLE_PARTS, type Mesh, type Skin } from '../../assets/mesh.js';
 import { matrixAt } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
+import { mat4d } from '../../common/math/index.js';
 import { quote } from '../load-job.js';
 import type { Accessors } from './accessors.js';
 import { isSurface, PrimitiveReader } from './geometry.js';

@@ -1,4 +1,4 @@
-import { mat4d, quatd, vec3d } from 'wgpu-matrix';
+import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { GltfJson } from './gltf-json.js';
 import { nodeLabel } from './scene.js';
 

@@ -1,11 +1,11 @@
 // A VRMA stores expressions as nodes' X translations, and gaze as a node's rotation. Here they become morph
 // and eye tracks, which reach any avatar by name.
-import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import type { Track } from '../../assets/clip.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import { sampleTrack } from '../../assets/sample-clip.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { DEGREE } from '../../common/angles.js';
+import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { ChannelConverter } from '../gltf/clips.js';
 import type { GltfJson } from '../gltf/gltf-json.js';
 import { column, type Keys } from '../gltf/keys.js';
@@ -122,7 +122,7 @@ async function gazeTracks(job: LoadJob, skeleton: Skeleton, keys: Keys): Promise
     const inModel = quatd.fromMat(
       mat4d.scale(
         matrix,
-        vec3d.getScaling(matrix).map((scale) => 1 / (scale || 1)),
+        mat4d.getScaling(matrix).map((scale) => 1 / (scale || 1)),
       ),
     );
     const track: Track = { ...shared, path: 'rotation', target, values: new Float32Array(times.length * 4) };
@@ -142,7 +142,10 @@ async function gazeTracks(job: LoadJob, skeleton: Skeleton, keys: Keys): Promise
       [left, -left, down, -down].forEach(
         (weight, place) => (morphs[place].values[key] = Math.max(weight, 0)),
       );
-      const turn = quatd.fromEuler(down * eyeTurn, left * eyeTurn, 0, 'yxz');
+      const turn = quatd.multiply(
+        quatd.fromAxisAngle([0, 1, 0], left * eyeTurn),
+        quatd.fromAxisAngle([1, 0, 0], down * eyeTurn),
+      );
       for (const { track, inModel, local } of eyes) {
         const inEye = quatd.multiply(quatd.conjugate(inModel), quatd.multiply(turn, inModel));
         track.values.set(quatd.normalize(quatd.multiply(local, inEye)), key * 4);

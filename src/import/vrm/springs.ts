@@ -1,6 +1,6 @@
 // Both versions' springs, as unbranched chains over one list of colliders.
-import { vec3d } from 'wgpu-matrix';
 import type { Vrm, VrmCollider, VrmSpring, VrmSpringJoint } from '../../assets/vrm.js';
+import { vec3d } from '../../common/math/index.js';
 import type { GltfJson } from '../gltf/gltf-json.js';
 import { nodeTransform } from '../gltf/node-transform.js';
 import type { Rig } from '../gltf/rig.js';
