@@ -1,14 +1,15 @@
 import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
-const DATA = ['common', 'humanoid', 'assets'];
+const DATA = ['common', 'wgsl', 'humanoid', 'assets'];
 const CORE = [...DATA, 'bake', 'blend-list', 'graph', 'control', 'modifiers', 'gpu'];
 
 /** For each folder of `src`, the other folders that it may import. See docs/architecture.md. */
 const MAY_IMPORT = {
   common: [],
-  humanoid: ['common'],
-  assets: ['common', 'humanoid'],
+  wgsl: ['common'],
+  humanoid: ['common', 'wgsl'],
+  assets: ['common', 'wgsl', 'humanoid'],
   import: DATA,
   retarget: DATA,
   bake: DATA,

@@ -12,22 +12,50 @@ export {
 } from './stack/define-modifier.js';
 export type * from './stack/handle-options.js';
 export type { ModifierRig } from './stack/modifier-rig.js';
-export { aim, type AimOptions } from './aim.js';
 export type { BodyAxesOptions } from './body-axes.js';
-export { boneOverride, type BoneOverrideOptions } from './bone-override.js';
-export { breathing, type BreathingOptions } from './breathing.js';
-export { ccdIk } from './ccd-ik.js';
-export type { ChainIkOptions, ChainSolverOptions, ChainTipOptions, JointLimit } from './chain-options.js';
-export { convertTransform, type ConvertTransformOptions, type TransformScalar } from './convert-transform.js';
-export { copyTransform, type CopiedAxes, type CopyTransformOptions } from './copy-transform.js';
-export { fabrikIk } from './fabrik-ik.js';
-export { jacobianIk, type JacobianIkOptions, type JacobianTipOptions } from './jacobian-ik.js';
-export { lean, type LeanOptions } from './lean.js';
-export { limitAngularVelocity, type LimitAngularVelocityOptions } from './limit-angular-velocity.js';
-export { lookAt, type LookAtOptions } from './look-at.js';
-export type { JointShares } from './shares.js';
-export { splineIk, type SplineIkOptions } from './spline-ik.js';
-export { twistDisperser, type TwistDisperserOptions } from './twist-disperser.js';
-export type { LimbOptions } from './limb-options.js';
-export { twoBoneIk, type TwoBoneIkOptions } from './two-bone-ik.js';
-export * from './physical.js';
+export type { JointShares } from './joint-shares.js';
+
+export { aim, type AimOptions } from './aiming/aim.js';
+export { lookAt, type LookAtOptions } from './aiming/look-at.js';
+
+export { breathing, type BreathingOptions } from './body/breathing.js';
+export { lean, type LeanOptions } from './body/lean.js';
+export { proportions, type ProportionsOptions } from './body/proportions.js';
+
+export { boneOverride, type BoneOverrideOptions } from './constraints/bone-override.js';
+export {
+  convertTransform,
+  type ConvertTransformOptions,
+  type TransformScalar,
+} from './constraints/convert-transform.js';
+export { copyTransform, type CopiedAxes, type CopyTransformOptions } from './constraints/copy-transform.js';
+export {
+  limitAngularVelocity,
+  type LimitAngularVelocityOptions,
+} from './constraints/limit-angular-velocity.js';
+export { twistDisperser, type TwistDisperserOptions } from './constraints/twist-disperser.js';
+
+export { createHeightfield, type Heightfield, type HeightfieldOptions } from '../assets/heightfield.js';
+export { footPlacement, type FootPlacementOptions } from './ground/foot-placement.js';
+export type { Ground, GroundFunction } from './ground/ground.js';
+export type { LegOptions } from './ground/legs.js';
+export { standOnGround, type StandOnGroundOptions } from './ground/stand-on-ground.js';
+
+export { ccdIk } from './ik/ccd-ik.js';
+export type { ChainIkOptions, ChainSolverOptions, ChainTipOptions, JointLimit } from './ik/chain.js';
+export { fabrikIk } from './ik/fabrik-ik.js';
+export { jacobianIk, type JacobianIkOptions, type JacobianTipOptions } from './ik/jacobian-ik.js';
+export type { LimbOptions } from './ik/limb.js';
+export { splineIk, type SplineIkOptions } from './ik/spline-ik.js';
+export { twoBoneIk, type TwoBoneIkOptions } from './ik/two-bone-ik.js';
+
+export { springBones } from './springs/spring-bones.js';
+export type {
+  SpringBonesOptions,
+  SpringChainOptions,
+  SpringCollider,
+  SpringJointOptions,
+  SpringPreset,
+  SpringStyle,
+  SpringTuning,
+} from './springs/spring-options.js';

@@ -1,76 +1,83 @@
-// Writes the WGSL that hands a modifier its settings, inputs and lists as the structs that it declared.
-import type { ModifierProgram } from '../../modifiers/stack/modifier-program.js';
+// Generates the WGSL between the stack and a modifier: constants, and loaders that rebuild the modifier's structs
+// from `stackData` and from the character's row of inputs.
+import { listFunctionNames, type ModifierProgram } from '../../modifiers/stack/modifier-program.js';
 import { DATA } from '../../modifiers/stack/stack-data.js';
 import { REMAINDER, SPACE } from '../../modifiers/stack/target-code.js';
-import { vectorCount, type WgslType } from '../../modifiers/stack/wgsl-struct.js';
-import { wgslConstants } from '../shader-library.js';
+import { wgslConstants } from '../../wgsl/constants.js';
+import { vectorCount, type PackedType } from '../../wgsl/packed-layout.js';
+import { structMembers } from '../../wgsl/structs.js';
+import { userName } from '../../wgsl/user-wgsl.js';
 
-/** The modifier's own WGSL, with the constants and loaders that it and the stack's files need. */
+/** Gives the name by which generated code refers to one of the modifier's structs or list functions. */
+type Naming = (name: string) => string;
+
+/** All of the modifier's WGSL that a user did not write. Pass it through `program.userWgsl.join`. */
 export function modifierSource(program: ModifierProgram): string {
-  const { settingsType, inputsType, settingsAt, inputsAt } = program;
-  const firstInput = 1 + program.targets.length;
+  const { builtInWgsl, settingsType, inputsType, settingsAt, inputsAt, listHeadersAt } = program;
+  const namingOf = ({ name }: PackedType): Naming => (structMembers(builtInWgsl, name) ? String : userName);
   const parts = [
     wgslConstants(SPACE, 'SPACE_'),
     wgslConstants(REMAINDER, 'REMAINDER_'),
     wgslConstants({
-      keptParts: program.setup.turnsOnly ? 1 : 3,
+      keptParts: program.rotationOnly ? 1 : 3,
       targetsAt: DATA.targets,
       followsJoints: program.follows.size > 0,
       fadesWithDistance: program.modifier.common.lod,
     }),
-    wgslConstants(program.setup.constants ?? {}),
-    program.wgsl,
-    ...program.listTypes.map((type, list) => listSource(type, `stackData[${program.listHeadersAt + list}]`)),
+    builtInWgsl,
+    ...program.listTypes.map((type, list) =>
+      listSource(type, namingOf(type), `stackData[${listHeadersAt + list}]`),
+    ),
   ];
   const begin = program.stateStride > 0 ? ['beginState();'] : [];
-  if (settingsType) {
-    parts.push('var<private> settings: Settings;');
-    parts.push(loader('stackSettings()', settingsType, (i) => `stackData[${settingsAt + i}]`));
-    begin.push('settings = stackSettings();');
-  }
-  if (inputsType) {
-    parts.push('var<private> inputs: Inputs;');
-    parts.push(
-      loader(
-        'stackOwnInputs()',
-        inputsType,
-        (i) => `inputVector(${firstInput + i}) ^ stackData[${inputsAt + i}]`,
-      ),
-    );
-    begin.push('inputs = stackOwnInputs();');
-  }
+  const addVariable = (variable: string, type: PackedType, vector: (index: number) => string): void => {
+    const naming = namingOf(type);
+    parts.push(`var<private> ${variable}: ${naming(type.name)};`);
+    parts.push(loader(`unpack${type.name}()`, type, naming, vector));
+    begin.push(`${variable} = unpack${type.name}();`);
+  };
+  if (settingsType) addVariable('settings', settingsType, (i) => `stackData[${settingsAt + i}]`);
+  // A row stores each word xor its default. See InputRows.
+  const firstInput = 1 + program.targets.length;
+  if (inputsType)
+    addVariable('inputs', inputsType, (i) => `inputVector(${firstInput + i}) ^ stackData[${inputsAt + i}]`);
   return [...parts, 'fn beginModifier() {', ...begin, '}'].join('\n');
 }
 
-function listSource(type: WgslType, header: string): string {
-  const { name } = type;
+/** @param header An expression for the list's header: its offset in `stackData`, and its length. */
+function listSource(type: PackedType, naming: Naming, header: string): string {
+  const { load, count } = listFunctionNames(type.name);
+  const vector = (i: number): string => `stackData[${header}.x + index * ${vectorCount(type)} + ${i}]`;
   return [
-    loader(
-      `load${name}(index: u32)`,
-      type,
-      (i) => `stackData[${header}.x + index * ${vectorCount(type)} + ${i}]`,
-    ),
-    `fn ${name[0].toLowerCase()}${name.slice(1)}Count() -> u32 { return ${header}.y; }`,
+    loader(`${naming(load)}(index: u32)`, type, naming, vector),
+    `fn ${naming(count)}() -> u32 { return ${header}.y; }`,
   ].join('\n');
 }
 
-function loader(signature: string, type: WgslType, vector: (index: number) => string): string {
+/** A function that returns the struct. `vector` gives the expression for each `vec4u` that holds it. */
+function loader(
+  signature: string,
+  type: PackedType,
+  naming: Naming,
+  vector: (index: number) => string,
+): string {
   const loads = Array.from({ length: vectorCount(type) }, (_, i) => `  let v${i} = ${vector(i)};\n`);
-  const value = loadExpression(type, (word) => `v${word >> 2}.${'xyzw'[word & 3]}`);
-  return `fn ${signature} -> ${type.name} {\n${loads.join('')}  return ${value};\n}`;
+  return `fn ${signature} -> ${naming(type.name)} {\n${loads.join('')}  return ${construct(type, naming, 0)};\n}`;
 }
 
-/** A WGSL expression that builds the type from words. `word` gives the expression for each. */
-function loadExpression(type: WgslType, word: (index: number) => string, at = 0): string {
-  const { name, scalars, fields, element } = type;
-  if (fields) return `${name}(${fields.map((field) => loadExpression(field.type, word, at + field.at))})`;
+/** An expression that builds the type from a loader's vectors, starting at the word `at`. */
+function construct({ name, scalars, fields, element }: PackedType, naming: Naming, at: number): string {
+  if (fields)
+    return `${naming(name)}(${fields.map((field) => construct(field.type, naming, at + field.at))})`;
   if (element) {
     const size = element.scalars.length;
     const items = Array.from({ length: scalars.length / size }, (_, i) =>
-      loadExpression(element, word, at + i * size),
+      construct(element, naming, at + i * size),
     );
-    return `${name}(${items})`;
+    // An array's element type and length are inferred, since they may be written with the user's names.
+    return `${name.startsWith('array') ? 'array' : name}(${items})`;
   }
-  if (name === 'bool') return `(${word(at)} != 0)`;
-  return name === 'f32' || name === 'i32' ? `bitcast<${name}>(${word(at)})` : word(at);
+  const word = `v${at >> 2}.${'xyzw'[at & 3]}`;
+  if (name === 'bool') return `(${word} != 0)`;
+  return name === 'f32' || name === 'i32' ? `bitcast<${name}>(${word})` : word;
 }

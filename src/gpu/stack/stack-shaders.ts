@@ -47,7 +47,7 @@ export function sampleShader(source: PoseSource, data: Uint32Array): string {
   return [blendPrelude(source), stackPrelude(data), sample].join('\n');
 }
 
-/** For while no blend list has more than two steps, a mask or an additive layer. */
+/** For while no blend list has more than two blend entries, a mask or an additive layer. */
 export function plainSampleShader(data: Uint32Array): string {
   return [plainBlendPrelude(), stackPrelude(data), sample].join('\n');
 }
@@ -60,9 +60,9 @@ export function writePaletteShader(data: Uint32Array): string {
   return [jobPrelude(), rig, stackPrelude(data), writePalette].join('\n');
 }
 
-/** Four storage buffers, one more with targets and one more with state. The modifier's own come on top. */
+/** Four storage buffers, one more with targets and one more with state. The modifier's own buffers are extra. */
 export function modifierShader({ program, data }: StackEntry): string {
-  return [
+  const library = [
     jobPrelude(),
     stackPrelude(data),
     cells,
@@ -71,5 +71,6 @@ export function modifierShader({ program, data }: StackEntry): string {
     program.stateStride > 0 ? state : noState,
     runModifier,
     modifierSource(program),
-  ].join('\n');
+  ];
+  return program.userWgsl.join(library.join('\n'));
 }

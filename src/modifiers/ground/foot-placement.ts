@@ -1,6 +1,14 @@
-import { defineBuiltIn, type ModifierOptions } from '../stack/define-modifier.js';
-import type { Ground } from './ground.js';
-import type { LegOptions } from './legs.js';
+import { vec3d } from 'wgpu-matrix';
+import own from '../../../shaders/modifiers/ground/foot-placement.wgsl?raw';
+import fromHits from '../../../shaders/modifiers/ground/hits.wgsl?raw';
+import solver from '../../../shaders/modifiers/ik/two-bone-solver.wgsl?raw';
+import type { WithVectors } from '../../assets/vector-inputs.js';
+import { hasRigidJoints } from '../ik/limb.js';
+import { defineModifier, type ModifierOptions } from '../stack/define-modifier.js';
+import type { ModifierRig } from '../stack/modifier-rig.js';
+import { setUpGround, type Ground, type GroundSetup } from './ground.js';
+import { commonAncestor, findLegs, type Leg, type LegOptions } from './legs.js';
+import type { Probe } from './sole.js';
 
 export interface FootPlacementOptions extends ModifierOptions {
   /**
@@ -39,8 +47,73 @@ export interface FootPlacementOptions extends ModifierOptions {
  * const crowd = await engine.createCrowd({ character, modifiers: [footPlacement({ ground: hills })] });
  * crowd.spawn({ position: [x, hills.heightAt(x, z), z] });
  */
-export const footPlacement = /* @__PURE__ */ defineBuiltIn<FootPlacementOptions>({
+export const footPlacement = /* @__PURE__ */ defineModifier<
+  FootPlacementOptions,
+  WithVectors<FootPlacementOptions>
+>({
   kind: 'footPlacement',
   options: ['ground', 'legs', 'pelvis', 'floor', 'maxStep', 'maxSlope', 'align', 'bodyTilt', 'smoothing'],
-  load: () => import('./foot-placement-setup.js'),
+  setup(options, rig) {
+    const { maxSlope = Math.PI / 4, align = 1, smoothing = 0.08 } = options;
+    const ground: Omit<GroundSetup, 'wgsl'> =
+      options.ground === 'hits' ? { builtInWgsl: fromHits } : setUpGround(rig, options.ground);
+    const floor = rig.number('floor', options.floor ?? 0);
+    const legs = findLegs(rig, options.legs, floor);
+    const pelvis = findPelvis(rig, legs, options.pelvis);
+
+    const most = (measure: (hip: number[], ankle: number[]) => number): number =>
+      Math.max(...legs.map(({ limb }) => measure(rig.restPosition(limb.root), rig.restPosition(limb.tip))));
+    const stance = most((hip, ankle) => Math.max(hip[1] - floor, vec3d.distance(hip, ankle), 1e-6));
+    const usualStep = 0.5 * stance + 0.4 * most((_, [x, , z]) => Math.hypot(x, z));
+    const maxStep = rig.number('maxStep', options.maxStep ?? usualStep, 0, 1e9);
+    const bodyTilt = rig.number('bodyTilt', options.bodyTilt ?? Number(legs.length > 2), 0, 1);
+    const tiltTravel = 2 * bodyTilt * most((hip) => vec3d.distance(hip, rig.restPosition(pelvis)));
+    const probes: Probe[] = [];
+    return {
+      wgsl: [solver, own, ground.builtInWgsl],
+      userWgsl: ground.userWgsl,
+      writes: [pelvis, ...legs.flatMap(({ limb }) => [limb.root, limb.middle, limb.tip])],
+      settings: {
+        ground: ground.values,
+        pelvis,
+        floor,
+        maxStep,
+        steepest: Math.tan(rig.number('maxSlope', maxSlope, 0, 1.4)),
+        align: rig.number('align', align, 0, 1),
+        bodyTilt,
+        smoothing: rig.number('smoothing', smoothing, 0, 1e6),
+        stance,
+      },
+      lists: {
+        Leg: legs.map(({ limb, isDetached, sole }) => ({
+          limb,
+          isDetached,
+          firstProbe: probes.length,
+          endProbe: probes.push(...sole),
+        })),
+        Probe: probes,
+      },
+      constants: {
+        legCount: legs.length,
+        hasRigidJoints: legs.some(({ limb }) => hasRigidJoints(rig, limb)),
+      },
+      work: Math.max(...legs.map(({ sole }) => sole.length)),
+      state: 3 + 2 * legs.length,
+      boundsMargin: 2 * maxStep + tiltTravel,
+      buffers: ground.buffers,
+      configure: ground.configure,
+    };
+  },
 });
+
+function findPelvis(rig: ModifierRig, legs: readonly Leg[], name: string | undefined): number {
+  const hips = legs.map(({ limb }) => rig.skeleton.parents[limb.root]);
+  const shared = commonAncestor(rig, hips);
+  if (shared < 0) throw rig.error('the legs hang on no one joint, so there is no pelvis. Name legs that do.');
+  if (name === undefined) return shared;
+  const pelvis = rig.joint(name, 'pelvis');
+  if (rig.isWithin(pelvis, shared)) return pelvis;
+  throw rig.error(
+    `not all the legs hang on ${rig.quote(pelvis)}. Name ${rig.quote(shared)} or a joint above it.`,
+  );
+}

@@ -3,6 +3,7 @@ import fromFunction from '../../../shaders/modifiers/ground/function.wgsl?raw';
 import fromHeightfield from '../../../shaders/modifiers/ground/heightfield.wgsl?raw';
 import { toHeightfield, type Heightfield, type HeightfieldOptions } from '../../assets/heightfield.js';
 import { checkOptions, invalidArgument } from '../../common/check.js';
+import { declaresFunction } from '../../wgsl/declarations.js';
 import type { ModifierBuffers, ModifierSetup, StructValues } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 
@@ -16,11 +17,13 @@ export interface GroundFunction {
 
 export type Ground = HeightfieldOptions | GroundFunction;
 
-export interface GroundSetup extends Pick<ModifierSetup, 'buffers' | 'configure'> {
+export interface GroundSetup extends Pick<ModifierSetup, 'userWgsl' | 'buffers' | 'configure'> {
   /** Defines `struct Ground`, which must be `settings.ground`, and `groundAt`. */
+  readonly builtInWgsl: string;
+  /** `builtInWgsl` and `userWgsl` as one list, in which their names can clash. */
   readonly wgsl: readonly string[];
   readonly values?: StructValues;
-  /** The one in use now, where the ground is one. */
+  /** The current heightfield, unless the ground is a function. */
   readonly heightfield?: Heightfield;
 }
 
@@ -31,15 +34,16 @@ export function setUpGround(rig: ModifierRig, ground: Ground): GroundSetup {
   if ('wgsl' in ground) {
     checkOptions(`${operation}: ground`, ground, ['wgsl', 'buffers']);
     const { wgsl, buffers } = ground;
-    if (typeof wgsl !== 'string' || !/\bfn\s+groundHeight\b/.test(wgsl))
+    if (typeof wgsl !== 'string' || !declaresFunction(wgsl, 'groundHeight'))
       throw invalidArgument(operation, 'ground.wgsl', 'WGSL with fn groundHeight(xz: vec2f) -> f32', wgsl);
     if (buffers !== undefined && typeof buffers !== 'function')
       throw invalidArgument(operation, 'ground.buffers', 'a function', buffers);
-    return { wgsl: [fromFunction, wgsl], buffers };
+    return { builtInWgsl: fromFunction, userWgsl: wgsl, wgsl: [fromFunction, wgsl], buffers };
   }
 
   let field = toHeightfield(operation, ground);
   return {
+    builtInWgsl: fromHeightfield,
     wgsl: [fromHeightfield],
     values: gridOf(operation, field),
     get heightfield() {

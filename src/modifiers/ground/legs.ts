@@ -1,8 +1,7 @@
 // Finds a character's legs, the soles of their feet, and the joint that carries them all.
 import { checkOptions, invalidArgument } from '../../common/check.js';
 import { SIDES } from '../../humanoid/profile.js';
-import { LIMB_OPTIONS, type LimbOptions } from '../limb-options.js';
-import { findLimb, type Limb } from '../limb.js';
+import { findLimb, LIMB_OPTIONS, type Limb, type LimbOptions } from '../ik/limb.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 import { findSole, type Probe } from './sole.js';
 

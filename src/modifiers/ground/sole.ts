@@ -2,7 +2,7 @@
 import { vec3d } from 'wgpu-matrix';
 import { footVertices, outlineOf, type FootPoint } from '../../assets/foot-outline.js';
 import { invalidArgument } from '../../common/check.js';
-import type { Limb } from '../limb.js';
+import type { Limb } from '../ik/limb.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 
 /** Values for foot-placement.wgsl's `Probe`. */

@@ -1,23 +1,24 @@
+// The public types of a modifier, and `defineModifier`, which makes built-in and custom modifiers alike.
 import type { WithVectors } from '../../assets/vector-inputs.js';
 import { checkBoolean, checkNumber, checkOptions, invalidArgument } from '../../common/check.js';
 import type { VectorObject } from '../../common/vectors.js';
 import type { ModifierRig } from './modifier-rig.js';
 
-/** What every modifier takes, beside its own options. */
+/** The options that every modifier takes, in addition to its own. */
 export interface ModifierOptions {
   /** For `crowd.modifier(name)` and the engine's stats. Default: the modifier's kind, such as 'twoBoneIk'. */
   name?: string;
   /** Each character's influence at spawn, from 0 to 1. Default 1. */
   influence?: number;
-  /** Whether it is on for a character at spawn. Default true. */
+  /** Whether the modifier is on for a character at spawn. Default true. */
   active?: boolean;
-  /** Joints that `followJoint` may name. Those that a target in the options follows are included. */
+  /** Joints that `followJoint` may name. A joint named by a target in the options need not be listed. */
   follows?: readonly string[];
-  /** False keeps it at full strength however small a character is on screen. Default true. */
+  /** False keeps the modifier at full strength however small a character is on screen. Default true. */
   lod?: boolean;
 }
 
-/** A target for every character that has none of its own: fixed in space, or on one of its joints. */
+/** The target for characters that have none of their own: a fixed point, or a point on a joint. */
 export type TargetOption =
   | {
       position: ArrayLike<number>;
@@ -30,18 +31,18 @@ export type TargetOption =
       offset?: ArrayLike<number>;
     };
 
-/** A point or a rotation that each character can be given, and that the shader reads by its place in the list. */
+/** A point or a rotation that each character can be given. The shader reads it by its index in `targets`. */
 export interface TargetDefinition {
   readonly name: string;
   /** Default 'point'. */
   readonly kind?: 'point' | 'rotation';
-  /** Points only. */
+  /** For characters that are given no target. Only a point can have a default. */
   readonly default?: TargetOption;
   /** Whether `space: 'local'` is accepted. The shader then gets the value as given, marked `isLocal`. */
   readonly canBeLocal?: boolean;
 }
 
-/** For a field of a WGSL struct. A `Joint` takes an index into the skeleton, or -1 for `NO_JOINT`. */
+/** The value of a field of a WGSL struct. A `Joint` takes an index into the skeleton, or -1 for `NO_JOINT`. */
 export type StructValue =
   number | boolean | ArrayLike<number> | VectorObject | readonly StructValue[] | StructValues;
 
@@ -50,7 +51,7 @@ export interface StructValues {
   readonly [field: string]: StructValue | undefined;
 }
 
-/** By the shader's names. A typed array is uploaded when it is not the same one as last time. */
+/** Buffers by their names in the shader. A typed array is uploaded unless it is the same array as in the last pose. */
 export type ModifierBuffers = Readonly<
   Record<string, GPUBuffer | Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>>
 >;
@@ -59,9 +60,13 @@ export type ModifierBuffers = Readonly<
 export interface ModifierSetup {
   /** Defines `fn modify()`. A list is joined. */
   readonly wgsl: string | readonly string[];
-  /** The joints whose local transforms it may change. Influence is applied to these. */
+  /** @internal A user's part of a built-in modifier, such as `ground.wgsl`. Its names win over those of `wgsl`. */
+  readonly userWgsl?: string;
+  /** The joints whose local transforms the shader may change. Influence is applied to these joints. */
   readonly writes: readonly number[];
-  /** True if it changes rotations only, which takes less time and memory. Default false. */
+  /** True if the shader changes rotations only, which takes less time and memory. Default false. */
+  readonly rotationOnly?: boolean;
+  /** @deprecated Use `rotationOnly`. */
   readonly turnsOnly?: boolean;
   /** For the shader's `struct Settings`, which it reads as `settings`. */
   readonly settings?: StructValues;
@@ -69,34 +74,34 @@ export interface ModifierSetup {
   readonly inputs?: StructValues;
   /** By the name of a struct: `{ Link: [...] }` gives the shader `loadLink(index)` and `linkCount()`. */
   readonly lists?: Readonly<Record<string, readonly StructValues[]>>;
-  /** `{ chainLength: 3 }` gives `const CHAIN_LENGTH = 3u`. Each set of values is a pipeline of its own. */
+  /** `{ chainLength: 3 }` gives `const CHAIN_LENGTH = 3u`. Each distinct set of values compiles a pipeline. */
   readonly constants?: Readonly<Record<string, number | boolean>>;
   readonly targets?: readonly TargetDefinition[];
   /** How many `vec4f`s each character keeps from pose to pose. Default 0. */
   readonly state?: number;
   /** How many `vec4f`s of working memory one run of `modify` needs. Default 0. */
   readonly work?: number;
-  /** Model space: how far it may move the body other than by turning joints. A function is asked at each pose. */
+  /** Model space: how far the shader may move the body other than by rotating joints. A function is called at each pose. */
   readonly boundsMargin?: number | (() => number);
   /**
-   * The buffers that the shader declares for itself, asked for at each pose. With a list the modifier runs once
-   * for each entry, so an empty one skips it.
+   * The buffers that the shader declares for itself. Called at each pose. Given a list, the modifier runs once
+   * for each entry, so an empty list skips the modifier.
    */
   buffers?(device: GPUDevice): ModifierBuffers | readonly ModifierBuffers[];
-  /** Sees the numbers given to `set` before they are stored, and may throw. */
+  /** Called with the numbers given to `set` before they are stored. Throw to refuse them. */
   checkInput?(name: string, values: ArrayLike<number>, operation: string): void;
-  /** @internal Sees the words of one character's `Inputs` that a snapshot has brought back. */
+  /** @internal Called with the words of each character's `Inputs` after a snapshot is restored. */
   noteRestored?(inputs: Uint32Array): void;
-  /** Turns the argument of the handle's `configure` into new values for some of `settings`, or throws. */
+  /** Converts the argument of the handle's `configure` into new values for some of `settings`, or throws. */
   configure?(changes: Readonly<Record<string, unknown>>, operation: string): StructValues;
 }
 
 export interface ModifierDefinition<Options extends ModifierOptions> {
-  /** The default name, and the start of messages. */
+  /** The default name, and the start of error messages. */
   readonly kind: string;
-  /** The names of its own options. Others are refused. */
+  /** The names of the modifier's own options. Any other option is refused. */
   readonly options: readonly (keyof Options & string)[];
-  /** Runs when a crowd is made. */
+  /** Fits the modifier to a skeleton. Called by `createCrowd`. */
   setup(options: Options, rig: ModifierRig): ModifierSetup;
 }
 
@@ -106,25 +111,21 @@ export interface Modifier {
   readonly name: string;
   /** @internal */
   readonly common: Required<Omit<ModifierOptions, 'name'>>;
-  /** @internal */
-  readonly loadSetup: () => Promise<(rig: ModifierRig) => ModifierSetup>;
-}
-
-export interface LoadedModifier extends Modifier {
+  /** @internal The definition's `setup`, with this modifier's options. */
   readonly setup: (rig: ModifierRig) => ModifierSetup;
+  /** @internal Fetches the code of a modifier from `defineBuiltIn`. */
+  readonly load?: () => Promise<void>;
 }
 
-export interface BuiltInDefinition<Options extends ModifierOptions> extends Omit<
-  ModifierDefinition<Options>,
-  'setup'
-> {
-  load(): Promise<{ setUp: ModifierDefinition<Options>['setup'] }>;
-}
+export type LoadedModifier = Modifier;
 
 const COMMON_OPTIONS = ['name', 'influence', 'active', 'follows', 'lod'];
 
 /**
- * Makes a new kind of modifier from WGSL. The built-in ones are made the same way.
+ * Makes a new kind of modifier from WGSL. The built-in modifiers are made the same way.
+ *
+ * `Input` is the type that callers pass. It is `Options`, or `WithVectors<Options>` to accept vector objects as well
+ * as arrays. `setup` must then read each vector through `rig.vector` or `rig.direction`.
  *
  * @example
  * const bigHead = defineModifier<{ name?: string; size: number }>({
@@ -138,9 +139,9 @@ const COMMON_OPTIONS = ['name', 'influence', 'active', 'follows', 'lod'];
  *   }),
  * });
  */
-export function defineModifier<Options extends ModifierOptions = ModifierOptions>(
+export function defineModifier<Options extends ModifierOptions = ModifierOptions, Input = Options>(
   definition: ModifierDefinition<Options>,
-): (...options: ModifierOptions extends Options ? [options?: Options] : [options: Options]) => Modifier {
+): (...options: ModifierOptions extends Options ? [options?: Input] : [options: Input]) => Modifier {
   checkOptions('defineModifier', definition, ['kind', 'options', 'setup']);
   const { kind, options: known } = definition;
   if (typeof kind !== 'string' || kind === '')
@@ -148,28 +149,10 @@ export function defineModifier<Options extends ModifierOptions = ModifierOptions
   if (!Array.isArray(known)) throw invalidArgument('defineModifier', 'options', 'a list of names', known);
   if (typeof definition.setup !== 'function')
     throw invalidArgument('defineModifier', 'setup', 'a function', definition.setup);
-  const setUp = (options: Options, rig: ModifierRig): ModifierSetup => definition.setup(options, rig);
-  // Whether a custom modifier takes vector objects is for its own options type to say.
-  return defineBuiltIn({ kind, options: known, load: async () => ({ setUp }) }) as (
-    options?: unknown,
-  ) => Modifier;
-}
 
-/** Like `defineModifier`, but its set-up and shaders are fetched only when a crowd is made with it. */
-export function defineBuiltIn<Options extends ModifierOptions>({
-  kind,
-  options: known,
-  load,
-}: BuiltInDefinition<Options>): (
-  ...options: ModifierOptions extends Options
-    ? [options?: WithVectors<Options>]
-    : [options: WithVectors<Options>]
-) => Modifier {
   return (input: unknown = {}) => {
-    // A set-up reads each vector through `rig.vector`, which takes an object as well as numbers.
-    const given = input as Options;
-    checkOptions(kind, given, [...known, ...COMMON_OPTIONS]);
-    const options = { ...given };
+    checkOptions(kind, input as Options, [...known, ...COMMON_OPTIONS]);
+    const options = { ...(input as Options) };
     const { name = kind, influence = 1, active = true, follows = [], lod = true } = options;
     if (typeof name !== 'string' || name === '') throw invalidArgument(kind, 'name', 'a name', name);
     if (!Array.isArray(follows)) throw invalidArgument(kind, 'follows', 'a list of joint names', follows);
@@ -179,12 +162,21 @@ export function defineBuiltIn<Options extends ModifierOptions>({
       lod: checkBoolean(kind, 'lod', lod),
       follows,
     };
-    const loadSetup: Modifier['loadSetup'] = () =>
-      load().then(
-        ({ setUp }) =>
-          (rig) =>
-            setUp(options, rig),
-      );
-    return { kind, name, common, loadSetup };
+    return { kind, name, common, setup: (rig) => definition.setup(options, rig) };
   };
+}
+
+/** Like `defineModifier`, but `setup` is fetched when a crowd is made with the modifier. */
+export function defineBuiltIn<Options extends ModifierOptions>({
+  load,
+  ...definition
+}: Omit<ModifierDefinition<Options>, 'setup'> & {
+  load(): Promise<{ setUp: ModifierDefinition<Options>['setup'] }>;
+}): ReturnType<typeof defineModifier<Options, WithVectors<Options>>> {
+  let setUp: ModifierDefinition<Options>['setup'];
+  const create = defineModifier<Options, WithVectors<Options>>({
+    ...definition,
+    setup: (options, rig) => setUp(options, rig),
+  });
+  return (...options) => ({ ...create(...options), load: async () => void ({ setUp } = await load()) });
 }

@@ -1,6 +1,6 @@
 // A character's switch and influence fade are four words, from which the GPU works out each frame's influence:
 // both ends in 16 bits each, the duration, the start's whole seconds, and its fraction above the switch's bit.
-import { floatBits } from './wgsl-struct.js';
+import { floatBits } from './pack-values.js';
 
 const FULL = 0xffff;
 const FRACTION_STEPS = 2 ** 24;

@@ -1,20 +1,21 @@
 import { invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import { loadCode } from '../../common/load-code.js';
-import type { LoadedModifier, Modifier } from './define-modifier.js';
+import type { Modifier } from './define-modifier.js';
 
-/** Checks a crowd's list, and fetches the code of all its modifiers at once. */
-export async function loadModifiers(modifiers: readonly Modifier[]): Promise<LoadedModifier[]> {
+/** Checks a crowd's list of modifiers, and fetches in parallel any code that they load on demand. */
+export async function loadModifiers(modifiers: readonly Modifier[]): Promise<Modifier[]> {
   checkModifiers(modifiers);
-  const loading = modifiers.map(async (modifier) => ({ ...modifier, setup: await modifier.loadSetup() }));
-  return loadCode('createCrowd', Promise.all(loading));
+  const copy = [...modifiers];
+  await loadCode('createCrowd', Promise.all(copy.map(({ load }) => load?.())));
+  return copy;
 }
 
 function checkModifiers(modifiers: readonly Modifier[]): void {
   if (!Array.isArray(modifiers)) throw invalidArgument('createCrowd', 'modifiers', 'a list', modifiers);
   const names = new Set<string>();
   for (const modifier of modifiers) {
-    if (typeof modifier?.loadSetup !== 'function')
+    if (typeof modifier?.setup !== 'function' || !modifier.common)
       throw invalidArgument(
         'createCrowd',
         'each modifier',

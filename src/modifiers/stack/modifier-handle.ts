@@ -18,6 +18,7 @@ import {
   type Vector4Like,
   type VectorObject,
 } from '../../common/vectors.js';
+import type { PackedField } from '../../wgsl/packed-layout.js';
 import { checkEach, checkSpread } from './check-values.js';
 import type {
   FollowOptions,
@@ -29,7 +30,7 @@ import type {
 import { fadeInfluence, influenceAt, isSwitchedOn, setSwitch } from './influence.js';
 import type { StackEntry } from './stack.js';
 import { SPACE, writePoint, writeRotation } from './target-code.js';
-import { packValue, scalarBits, vectorKind, type StructField } from './wgsl-struct.js';
+import { packValue, scalarBits, vectorKind } from './pack-values.js';
 
 /** @internal */
 export interface HandleHost {
@@ -278,7 +279,7 @@ export class ModifierHandle {
     throw new PhalanxError('invalid-state', `${operation}: modifier "${this.name}" takes no ${what}.`);
   }
 
-  private findInput(operation: string, name: string): StructField {
+  private findInput(operation: string, name: string): PackedField {
     const field = this.entry.program.inputsType?.fields?.find((candidate) => candidate.name === name);
     if (field) return field;
     throw unknownName(operation, 'input', name, `modifier "${this.name}"`, this.inputs);

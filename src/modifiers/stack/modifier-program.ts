@@ -1,23 +1,22 @@
-// In: a modifier and a character. Out: its checked set-up, and the layout of its data.
+// In: a modifier and a character. Out: the modifier's checked set-up, and the layout of its `stackData`.
 import type { Character } from '../../assets/character.js';
 import { checkChoice, checkInteger, checkOptions, invalidArgument } from '../../common/check.js';
-import type { LoadedModifier, ModifierSetup, TargetDefinition } from './define-modifier.js';
+import { wgslConstants } from '../../wgsl/constants.js';
+import { packedStruct, vectorCount, type PackedType } from '../../wgsl/packed-layout.js';
+import { UserWgsl } from '../../wgsl/user-wgsl.js';
+import type { Modifier, ModifierSetup, TargetDefinition } from './define-modifier.js';
+import { checkTwins } from './check-values.js';
 import { fadeInfluence, setSwitch } from './influence.js';
 import { ModifierRig } from './modifier-rig.js';
 import { aligned, DATA } from './stack-data.js';
 import { SPACE, writePoint } from './target-code.js';
-import {
-  NO_JOINT,
-  packValue,
-  vectorCount,
-  WgslTypes,
-  type JointCoder,
-  type WgslType,
-} from './wgsl-struct.js';
+import { NO_JOINT, packValue, type JointCoder } from './pack-values.js';
 
 const SETUP_FIELDS: readonly (keyof ModifierSetup)[] = [
   'wgsl',
+  'userWgsl',
   'writes',
+  'rotationOnly',
   'turnsOnly',
   'settings',
   'inputs',
@@ -34,50 +33,66 @@ const SETUP_FIELDS: readonly (keyof ModifierSetup)[] = [
 ];
 const MAX_STATE = 2 ** 16;
 
+/** One modifier, fitted to one skeleton. */
 export class ModifierProgram {
   readonly rig: ModifierRig;
   readonly setup: ModifierSetup;
+  readonly rotationOnly: boolean;
   readonly targets: readonly TargetDefinition[];
-  readonly settingsType: WgslType | undefined;
-  readonly inputsType: WgslType | undefined;
-  /** Skeleton indexes. */
+  readonly settingsType: PackedType | undefined;
+  readonly inputsType: PackedType | undefined;
+  /** The joints that the shader may change. These and the next two are skeleton indexes. */
   readonly writes: readonly number[];
+  /** The joints that a target may be tied to. */
   readonly follows: ReadonlySet<number>;
-  /** Every joint that it names. */
+  /** Every joint that the modifier names. */
   readonly joints = new Set<number>();
-  /** In vec4s, with the one that the stack keeps there. 0 for no state. */
+  /** The vec4s of state per character, including the stack's header. 0 for no state. */
   readonly stateStride: number;
-  /** Places in its `stackData`, in vec4s. */
+  /** Offsets in the modifier's `stackData`, in vec4s. */
   readonly settingsAt: number;
   readonly inputsAt: number;
   readonly listHeadersAt: number;
-  readonly listTypes: readonly WgslType[];
-  readonly wgsl: string;
+  readonly listTypes: readonly PackedType[];
+  /** The modifier's WGSL and constants, if `setup.userWgsl` says that a user wrote only another part. Otherwise empty. */
+  readonly builtInWgsl: string;
+  /** The rest of the modifier's WGSL. Its names win over all others in the shader. */
+  readonly userWgsl: UserWgsl;
 
   constructor(
-    readonly modifier: LoadedModifier,
+    readonly modifier: Modifier,
     character: Character,
   ) {
     const { kind, name, common } = modifier;
     const rig = new ModifierRig(character, `createCrowd: ${kind}${name === kind ? '' : ` "${name}"`}`);
     const setup = checkSetup(rig, modifier.setup(rig));
     this.rig = rig;
-    this.setup = setup;
+    this.rotationOnly = setup.rotationOnly ?? setup.turnsOnly ?? false;
+    // src/gpu reads the flag under its deprecated name.
+    this.setup = setup.rotationOnly ? Object.create(setup, { turnsOnly: { value: true } }) : setup;
     this.targets = setup.targets ?? [];
     this.stateStride = setup.state ? setup.state + 1 : 0;
-    this.wgsl = [setup.wgsl].flat().join('\n');
 
-    const types = new WgslTypes(this.wgsl, setup.constants ?? {}, rig);
-    const struct = (type: string): WgslType => {
-      const found = types.struct(type);
+    const wgsl = [wgslConstants(setup.constants ?? {}), setup.wgsl].flat().join('\n');
+    const listNames = Object.keys(setup.lists ?? {});
+    const listFunctions = listNames.flatMap((list) => Object.values(listFunctionNames(list)));
+    this.builtInWgsl = setup.userWgsl === undefined ? '' : wgsl;
+    this.userWgsl =
+      setup.userWgsl === undefined ? new UserWgsl(wgsl, listFunctions) : new UserWgsl(setup.userWgsl);
+
+    const refuse = (message: string): Error => rig.error(message);
+    const findStruct = (name: string): PackedType | undefined =>
+      packedStruct(this.builtInWgsl, name, refuse) ?? packedStruct(this.userWgsl.source, name, refuse);
+    const requireStruct = (name: string): PackedType => {
+      const found = findStruct(name);
       if (found) return found;
-      throw rig.error(`its WGSL has no struct ${type} for the values that setup gives. Declare one.`);
+      throw rig.error(`its WGSL has no struct ${name} for the values that setup gives. Declare one.`);
     };
-    this.settingsType = setup.settings ? struct('Settings') : types.struct('Settings');
-    this.inputsType = setup.inputs ? struct('Inputs') : types.struct('Inputs');
+    this.settingsType = setup.settings ? requireStruct('Settings') : findStruct('Settings');
+    this.inputsType = setup.inputs ? requireStruct('Inputs') : findStruct('Inputs');
     if (this.inputsType?.scalars.includes('Joint'))
       throw rig.error('Inputs cannot hold a Joint. Put the joints in a list, and an index in Inputs.');
-    this.listTypes = Object.keys(setup.lists ?? {}).map(struct);
+    this.listTypes = listNames.map(requireStruct);
     this.settingsAt = DATA.targets + this.targets.length * 2;
     this.inputsAt = this.settingsAt + vectorCount(this.settingsType);
     this.listHeadersAt = this.inputsAt + vectorCount(this.inputsType);
@@ -95,11 +110,14 @@ export class ModifierProgram {
     this.follows = new Set([...common.follows, ...followed].map((joint) => claim(rig.joint(joint))));
   }
 
-  /** The start of its `stackData`, up to the written joints. */
+  /** The start of the modifier's `stackData`, up to the written joints. */
   pack(codeJoint: JointCoder): number[] {
     const { setup, rig } = this;
-    const words = (what: string, type: WgslType | undefined, values: ModifierSetup['settings']): number[] =>
-      type ? aligned(packValue(rig.operation, what, type, values, codeJoint)) : [];
+    const words = (
+      what: string,
+      type: PackedType | undefined,
+      values: ModifierSetup['settings'],
+    ): number[] => (type ? aligned(packValue(rig.operation, what, type, values, codeJoint)) : []);
     const influence = new Uint32Array(4);
     fadeInfluence(influence, 0, this.modifier.common.influence, 0);
     setSwitch(influence, this.modifier.common.active);
@@ -124,6 +142,11 @@ export class ModifierProgram {
   }
 }
 
+/** The functions that a shader reads a list with: `loadLink` and `linkCount` for the struct `Link`. */
+export function listFunctionNames(struct: string): { load: string; count: string } {
+  return { load: `load${struct}`, count: `${struct.charAt(0).toLowerCase()}${struct.slice(1)}Count` };
+}
+
 function checkSetup(rig: ModifierRig, setup: ModifierSetup): ModifierSetup {
   const { operation } = rig;
   if (typeof setup !== 'object' || setup === null)
@@ -135,7 +158,9 @@ function checkSetup(rig: ModifierRig, setup: ModifierSetup): ModifierSetup {
   if (!Array.isArray(writes)) throw invalidArgument(operation, 'writes', 'a list of joint indexes', writes);
   checkInteger(operation, 'state', state, 0, MAX_STATE);
   checkInteger(operation, 'work', setup.work ?? 0, 0, MAX_STATE);
+  rig.flag('rotationOnly', setup.rotationOnly ?? false);
   rig.flag('turnsOnly', setup.turnsOnly ?? false);
+  checkTwins(operation, setup, 'rotationOnly', 'turnsOnly');
   if (typeof boundsMargin !== 'function') rig.number('boundsMargin', boundsMargin, 0);
   for (const [name, value] of Object.entries(constants))
     if (typeof value !== 'boolean') checkInteger(operation, `constants.${name}`, value, 0, 2 ** 32 - 1);

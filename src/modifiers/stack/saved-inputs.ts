@@ -1,9 +1,10 @@
 // A modifier's per-character inputs as snapshots store them: by name, and as plain numbers rather than packed words.
 import type { SavedValue } from '../../common/saved-values.js';
+import type { PackedField } from '../../wgsl/packed-layout.js';
 import { isSwitchedOn, readFade, setSwitch, writeFade } from './influence.js';
 import type { StackEntry } from './stack.js';
 import { readPoint, SPACE, writePoint } from './target-code.js';
-import { bitsToScalar, scalarBits, type StructField } from './wgsl-struct.js';
+import { bitsToScalar, scalarBits } from './pack-values.js';
 
 const KIND = 'modifier';
 /** A target's first field is its space, or after these, the joint that it follows. */
@@ -79,7 +80,7 @@ function targetValue({ program, rows, live }: StackEntry, index: number): SavedV
 
 function inputValue(
   { program, rows, firstInput }: StackEntry,
-  { name, at: offset, type }: StructField,
+  { name, at: offset, type }: PackedField,
 ): SavedValue {
   const { scalars } = type;
   const first = firstInput + offset;

@@ -6,7 +6,7 @@
 //   3    a modifier's targets, settings, default inputs and list headers, at places that its source names
 //   ...  its lists and its written joints; then per live joint, its rest pose, parent and skeleton index
 import type { Skeleton } from '../../assets/skeleton.js';
-import { floatBits, NO_JOINT } from './wgsl-struct.js';
+import { floatBits, NO_JOINT } from './pack-values.js';
 
 export const DATA = { strides: 1, influence: 2, targets: 3 } as const;
 

@@ -1,21 +1,21 @@
-// A crowd's modifiers on the CPU: all that the GPU side is built from, so that it can be built again.
+// The CPU side of a crowd's modifier stack. It holds all that the GPU side is built from, so a lost device loses no input.
 import type { Character } from '../../assets/character.js';
-import type { LoadedModifier } from './define-modifier.js';
+import type { Modifier } from './define-modifier.js';
 import { InputRows } from './input-rows.js';
 import { ModifierProgram } from './modifier-program.js';
 import { DATA, LiveJoints } from './stack-data.js';
 
 /** One modifier in one crowd. */
 export class StackEntry {
-  /** Its `stackData`. */
+  /** The shader's `stackData`. See stack-data.ts. */
   readonly data: Uint32Array<ArrayBuffer>;
-  /** Raise it after changing the targets or the settings in `data`. */
+  /** Increment after changing the targets or the settings in `data`. */
   version = 0;
   readonly rows: InputRows;
-  /** In a row of inputs, in words. */
+  /** The word at which `Inputs` starts in a character's row, after the influence and the targets. */
   readonly firstInput: number;
   readonly rowWords: number;
-  /** The user's. `device` is the one that it was first used on. */
+  /** The buffer given to `setTargetBuffer`, and the device that it was first used on. */
   targetBuffer: { readonly buffer: GPUBuffer; device?: GPUDevice } | undefined;
 
   constructor(
@@ -33,7 +33,7 @@ export class StackEntry {
     this.rows = new InputRows(defaults, clock);
   }
 
-  /** Says where each target lies in the user's buffer: its stride and offset in words, and its space. */
+  /** @param source For each target in the buffer: its stride and offset in words, and its space. */
   setTargetBuffer(buffer: GPUBuffer | undefined, source: (target: number) => number[] | undefined): void {
     if (buffer !== this.targetBuffer?.buffer) this.targetBuffer = buffer && { buffer };
     this.program.targets.forEach((_, index) =>
@@ -43,23 +43,24 @@ export class StackEntry {
   }
 }
 
+/** A crowd's modifiers in order, and the joints that they pose. */
 export class Stack {
   readonly entries: readonly StackEntry[];
   readonly live: LiveJoints;
-  /** Poses encoded so far, peeks aside. It starts above 1, so that state of all zeros is out of date. */
+  /** Counts encoded poses, but not readback poses. It starts above 1, so that state of all zeros counts as stale. */
   poses = 2;
 
-  constructor(modifiers: readonly LoadedModifier[], character: Character) {
+  constructor(modifiers: readonly Modifier[], character: Character) {
     const programs = modifiers.map((modifier) => new ModifierProgram(modifier, character));
-    // Every kernel of the stack counts on one live joint at least.
+    // Every kernel of the stack needs at least one live joint.
     const named = programs.flatMap(({ joints }) => [...joints]);
     this.live = new LiveJoints(character.skeleton, named.length > 0 ? named : [0]);
     this.entries = programs.map((program) => new StackEntry(program, this.live, this));
   }
 
-  /** The `stackData` of the kernels around the modifiers. Its written joints are those that may be moved or scaled. */
+  /** The `stackData` of the kernels before and after the modifiers. It lists the joints that may be translated or scaled. */
   sharedData(): Uint32Array<ArrayBuffer> {
-    const moved = this.entries.flatMap(({ program }) => (program.setup.turnsOnly ? [] : [...program.joints]));
+    const moved = this.entries.flatMap(({ program }) => (program.rotationOnly ? [] : [...program.joints]));
     return this.live.stackData(undefined, [...new Set(moved)]);
   }
 

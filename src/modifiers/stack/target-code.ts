@@ -1,6 +1,6 @@
 // A target is four words: three floats, and a word whose low bits give its space. Above those come a rotation's
 // w, the joint that it follows, or what 32 bits lose of a world position. shaders/modifiers/stack/targets.wgsl reads it.
-import { bitsToScalar, floatBits } from './wgsl-struct.js';
+import { bitsToScalar, floatBits } from './pack-values.js';
 
 export const SPACE = { none: 0, world: 1, model: 2, local: 3, joint: 4, bits: 3, mask: 7 } as const;
 

@@ -1,4 +1,4 @@
-import wgsl from '../../../shaders/modifiers/vrm-constraints.wgsl?raw';
+import wgsl from '../../../shaders/modifiers/vrm/vrm-constraints.wgsl?raw';
 import type { VrmConstraint } from '../../assets/vrm.js';
 import { defineModifier, type ModifierOptions } from '../stack/define-modifier.js';
 
@@ -18,6 +18,6 @@ export const vrmConstraints = /* @__PURE__ */ defineModifier<
       weight: constraint.weight,
       axis: constraint.type === 'rotation' ? undefined : constraint.axis,
     }));
-    return { wgsl, writes: list.map(({ joint }) => joint), turnsOnly: true, lists: { Constraint: list } };
+    return { wgsl, writes: list.map(({ joint }) => joint), rotationOnly: true, lists: { Constraint: list } };
   },
 });

@@ -1,4 +1,4 @@
-import wgsl from '../../../shaders/modifiers/vrm-gaze.wgsl?raw';
+import wgsl from '../../../shaders/modifiers/vrm/vrm-gaze.wgsl?raw';
 import type { VrmLookAt } from '../../assets/vrm.js';
 import { unit } from '../body-axes.js';
 import { defineModifier, type ModifierOptions, type StructValues } from '../stack/define-modifier.js';
@@ -23,7 +23,7 @@ export const vrmGaze = /* @__PURE__ */ defineModifier<ModifierOptions & { lookAt
       wgsl,
       writes: eyes.map(({ joint }) => joint),
       settings: { head, origin: offset, facing: facingIn(head), up: { ...up }, down: { ...down } },
-      turnsOnly: true,
+      rotationOnly: true,
       lists: { Eye: eyes },
       targets: [{ name: 'target' }],
     };

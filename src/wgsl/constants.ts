@@ -1,0 +1,18 @@
+// Writes values that TypeScript defines as WGSL constants, so that each is defined once.
+
+export type Constants = Readonly<Record<string, number | boolean>>;
+
+/** `turnRate` becomes `TURN_RATE`. */
+export function constantName(key: string): string {
+  return key.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase();
+}
+
+/** `{ turnRate: 3 }` with the prefix `BLEND_LIST_` becomes `const BLEND_LIST_TURN_RATE = 3u;`. */
+export function wgslConstants(values: Constants, prefix = ''): string {
+  return Object.entries(values)
+    .map(([key, value]) => {
+      const literal = typeof value === 'number' ? `${value}u` : value;
+      return `const ${prefix}${constantName(key)} = ${literal};\n`;
+    })
+    .join('');
+}
