@@ -19,8 +19,8 @@ function range(min: number, max: number = GRAPH_LIMITS.number): v.GenericSchema<
   return v.pipe(v.number(), v.minValue(min), v.maxValue(max));
 }
 
-function list(item: Schema, least: number, most: number): Schema {
-  return v.pipe(v.array(item), v.minLength(least), v.maxLength(most));
+function list(item: Schema, min: number, max: number): Schema {
+  return v.pipe(v.array(item), v.minLength(min), v.maxLength(max));
 }
 
 function tuple(...items: Schema[]): Schema {
@@ -51,12 +51,13 @@ export function graphSchemas(input: Schema): GraphSchemas {
   const layout = v.unknown();
   const inputs = v.record(v.string(), input);
 
+  const smoothing = { halfLife: seconds, smoothing: seconds };
   const blend = {
-    smoothing: seconds,
+    ...smoothing,
     sync: v.picklist(['phase', 'markers', 'time', 'none']),
     markers: names,
   };
-  const add = { smoothing: seconds, mask, reference };
+  const add = { ...smoothing, mask, reference };
   const space = { ...blend, mode: v.picklist(['interpolated', 'discrete', 'carry']), fade: seconds };
   const stateTransition = object(
     { from: v.union([name, names]), to: name },

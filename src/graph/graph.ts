@@ -63,7 +63,13 @@ export interface ClipNodeOptions extends NodeLabels {
 }
 
 export interface SmoothingOptions extends NodeLabels {
-  /** Seconds in which the blend covers 63% of the way to a parameter's new value. Default 0: at once. */
+  /** Seconds in which the blend covers half of the way to a parameter's new value. Default 0: at once. */
+  halfLife?: number;
+  /**
+   * A time constant: seconds in which the blend covers 63% of the way.
+   *
+   * @deprecated Use `halfLife`, which is 0.693 times this value.
+   */
   smoothing?: number;
 }
 

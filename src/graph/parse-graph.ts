@@ -1,11 +1,11 @@
 import * as v from 'valibot';
 import { PhalanxError } from '../common/errors.js';
 import { suggest } from '../common/suggest.js';
-import type { Graph, GraphNode, ParameterDeclarations } from './graph.js';
+import type { Graph, GraphNode, ParameterDeclarations, SmoothingOptions } from './graph.js';
 import { graphError, pathTo, unknownInGraph } from './graph-error.js';
 import { graphSchemas, type GraphSchemas } from './graph-schema.js';
 import { GRAPH_LIMITS } from './limits.js';
-import { inputsOf, type NodeAt } from './node-inputs.js';
+import { allNodes, inputsOf, type NodeAt } from './node-inputs.js';
 
 let oneLevelSchemas: GraphSchemas | undefined;
 
@@ -57,6 +57,14 @@ function checkParameters(path: string, parameters: ParameterDeclarations = {}): 
     checkShape(pathTo(`${path}.parameters`, name), schemas().parts.parameter, value);
 }
 
+function checkSmoothing(path: string, { halfLife, smoothing }: SmoothingOptions): void {
+  if (halfLife !== undefined && smoothing !== undefined)
+    throw graphError(
+      path,
+      'both halfLife and smoothing are given. Leave out smoothing, which is deprecated.',
+    );
+}
+
 function checkLayout(path: string, layout: unknown, depth = 0): void {
   if (typeof layout === 'bigint' || depth > GRAPH_LIMITS.depth)
     throw graphError(`${path}.layout`, `expected JSON, nested ${GRAPH_LIMITS.depth} deep at most.`);
@@ -86,6 +94,7 @@ function checkNodes(root: NodeAt): void {
       throw unknownInGraph(`${path}.type`, 'kind of node', node.type, Object.keys(nodes));
     checkShape(path, nodes[node.type], node);
     if (node.type === 'stateMachine') checkParameters(path, node.parameters);
+    checkSmoothing(path, node);
     if (pathById.has(node.id))
       throw graphError(
         `${path}.id`,
@@ -108,8 +117,14 @@ function parseJson(text: string): unknown {
   }
 }
 
-/** Like `parseGraph`, with the path by which messages name the root. */
-export function readGraph(source: unknown): { graph: Graph; rootPath: string } {
+interface CheckedGraph {
+  /** A copy in the stored form. */
+  readonly graph: Graph;
+  /** How messages name the root node. */
+  readonly rootPath: string;
+}
+
+function checkGraph(source: unknown): CheckedGraph {
   const data = typeof source === 'string' ? parseJson(source) : source;
   const isStored = isObject(data) && ('version' in data || 'root' in data);
   if (isStored) {
@@ -125,6 +140,18 @@ export function readGraph(source: unknown): { graph: Graph; rootPath: string } {
   return { graph: JSON.parse(JSON.stringify(graph)), rootPath };
 }
 
+/** For the compiler: a checked copy, in which each `halfLife` has become the equal time constant, `smoothing`. */
+export function readGraph(source: unknown): CheckedGraph {
+  const checked = checkGraph(source);
+  for (const { node } of allNodes({ node: checked.graph.root, path: '' })) {
+    const options: SmoothingOptions = node;
+    if (options.halfLife === undefined) continue;
+    options.smoothing = options.halfLife / Math.LN2;
+    delete options.halfLife;
+  }
+  return checked;
+}
+
 /**
  * Checks a graph's shape, and returns a copy in its stored, versioned form. Clips, joints, states and
  * conditions are checked later, when a crowd is made.
@@ -135,5 +162,5 @@ export function readGraph(source: unknown): { graph: Graph; rootPath: string } {
  * const crowd = await engine.createCrowd({ character, graph: parseGraph(text) });
  */
 export function parseGraph(source: string | Graph | GraphNode): Graph {
-  return readGraph(source).graph;
+  return checkGraph(source).graph;
 }
