@@ -1,5 +1,5 @@
 import type { LoadJob } from './load-job.js';
-import { textEncoding } from './text.js';
+import { decode } from './text.js';
 
 export type Format = 'glb' | 'gltf' | 'bvh';
 
@@ -32,7 +32,7 @@ const OTHER_FORMATS: readonly (readonly [RegExp, string, string])[] = [
 ];
 
 function opening(bytes: Uint8Array): string {
-  return new TextDecoder(textEncoding(bytes)).decode(bytes.slice(0, BYTES_TO_DETECT)).trimStart();
+  return decode(bytes.subarray(0, BYTES_TO_DETECT)).trimStart();
 }
 
 /** The format by the first bytes alone; undefined if it is none that can be read. */

@@ -50,6 +50,19 @@ test('names keep their spaces, colons and accents, and repeats are numbered', as
   expect((await load(Buffer.from(text, 'latin1'))).skeleton.names).toEqual(expected);
 });
 
+test.each([
+  ['UTF-16', (text) => Buffer.from(text, 'utf16le')],
+  ['big-endian UTF-16', (text) => Buffer.from(text, 'utf16le').swap16()],
+  ['big-endian UTF-16 with a byte-order mark', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
+  [
+    'UTF-8 with a stray byte',
+    (text) => Buffer.concat([Buffer.from('# \xe9\n', 'latin1'), Buffer.from(text)]),
+  ],
+])('names are read from %s', async (_, encode) => {
+  const { skeleton, warnings } = await load(encode(writeBvh().replace('Hips', '下半身')));
+  expect([skeleton.names[0], warnings]).toEqual(['下半身', []]);
+});
+
 describe('the same motion, written', () => {
   const text = writeBvh();
   let line = 0;

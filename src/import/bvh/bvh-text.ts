@@ -1,6 +1,6 @@
 import type { PhalanxError } from '../../common/errors.js';
 import { quote, type LoadJob } from '../load-job.js';
-import { decodeText, textEncoding } from '../text.js';
+import { decode, decodeText, textEncoding } from '../text.js';
 
 /** A line's end may be CRLF, LF or CR; CR CR LF comes of converting a file twice. */
 const LINE = /([^\r\n]*)(?:\r\r\n|\r\n|\r|\n|$)/y;
@@ -28,16 +28,16 @@ export class BvhText {
   private next = 0;
   /** What is left of the present line, with no leading space. */
   private rest = '';
+  private text: string;
+  private undecoded: Uint8Array;
 
-  private constructor(
+  constructor(
     readonly job: LoadJob,
-    private text: string,
-    private undecoded: Uint8Array,
-  ) {}
-
-  static async open(job: LoadJob, bytes: Uint8Array): Promise<BvhText> {
+    bytes: Uint8Array,
+  ) {
     const length = textEncoding(bytes) === 'utf-8' ? pieceLength(bytes, FIRST_PIECE_BYTES) : bytes.length;
-    return new BvhText(job, await decodeText(job, bytes.subarray(0, length)), bytes.subarray(length));
+    this.text = decodeText(job, bytes.subarray(0, length));
+    this.undecoded = bytes.subarray(length);
   }
 
   /** At most this many characters lie past the present line. */
@@ -116,8 +116,7 @@ export class BvhText {
   private decodeNextPiece(): void {
     const length = pieceLength(this.undecoded, PIECE_BYTES);
     this.job.check('bytes of text', length);
-    // A copy, since browsers refuse to decode shared memory.
-    this.text = new TextDecoder().decode(this.undecoded.slice(0, length));
+    this.text = decode(this.undecoded.subarray(0, length), 'utf-8');
     this.undecoded = this.undecoded.subarray(length);
     this.next = 0;
   }

@@ -19,7 +19,8 @@ const PATHS = [
 const FRAMES_PER_RANGE = 2048;
 
 export async function readBvh(job: LoadJob, bytes: Uint8Array, options: LoadOptions): Promise<FileContents> {
-  const text = await BvhText.open(job, bytes);
+  const text = new BvhText(job, bytes);
+  await job.pause();
   const hierarchy = await readHierarchy(text);
   const motion = await readMotion(text, hierarchy);
   const { joints } = hierarchy;

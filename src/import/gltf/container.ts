@@ -14,7 +14,8 @@ const JSON_CHUNK = 0x4e4f534a;
 const BINARY_CHUNK = 0x004e4942;
 
 export async function readGltfText(job: LoadJob, bytes: Uint8Array): Promise<Container> {
-  const text = await decodeText(job, bytes);
+  const text = decodeText(job, bytes);
+  await job.pause();
   // Some exporters pad a GLB's JSON with zeros rather than spaces.
   let end = text.length;
   while (text[end - 1] === '\0') end--;
