@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import tseslint from 'typescript-eslint';
 
 const DATA = ['common', 'wgsl', 'humanoid', 'assets'];
@@ -40,6 +41,17 @@ const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   );
 });
 
+/** No import circles of values. Imports of types alone do not count, since the build erases them. */
+const noCircles = {
+  files: ['src/**/*.ts'],
+  plugins: { 'import-x': importX },
+  settings: {
+    'import-x/extensions': ['.ts'],
+    'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
+  },
+  rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }] },
+};
+
 export default tseslint.config(
   { ignores: ['**/dist', '.cache'] },
   js.configs.recommended,
@@ -50,5 +62,6 @@ export default tseslint.config(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   ...layers,
+  noCircles,
   forbidImports(['demo/**'], '/src/', 'The demo uses the public API only: import from phalanx-gpu.'),
 );

@@ -1,6 +1,6 @@
 import type { Crowd } from '../crowd/crowd.js';
 import { defineBuiltIn, type ModifierOptions } from '../modifiers/stack/define-modifier.js';
-import type { RetargetOptions } from '../retarget/retarget.js';
+import type { RetargetOptions } from '../retarget/retarget-options.js';
 
 export interface FollowPoseOptions extends ModifierOptions, Pick<RetargetOptions, 'boneMap' | 'profile'> {
   /** The crowd that the leaders belong to, of the same engine. It is the bone map's source. */

@@ -7,4 +7,5 @@ export {
   type BoneReport,
   type MapBonesOptions,
 } from './bone-map.js';
-export { retarget, type RetargetOptions, type RetargetReport, type RetargetResult } from './retarget.js';
+export type { RetargetOptions } from './retarget-options.js';
+export { retarget, type RetargetReport, type RetargetResult } from './retarget.js';

@@ -13,7 +13,8 @@ import { planRetarget, type RetargetPlan } from './plan.js';
 import { PoseSolver } from './pose-solver.js';
 import { jointTracks } from './posture.js';
 import { retargetTracks } from './retarget-clip.js';
-import { readOptions, type RetargetOptions, type RetargetResult } from './retarget.js';
+import { readOptions, type RetargetOptions } from './retarget-options.js';
+import type { RetargetResult } from './retarget.js';
 import type { Rig } from './rig.js';
 import { areEqual } from './timeline.js';
 
