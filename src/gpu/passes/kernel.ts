@@ -1,18 +1,18 @@
 import { PhalanxError } from '../../common/errors.js';
+import { computeEntryPoint, numberBindings } from '../../wgsl/bindings.js';
 
 /** Buffers by the names that the shader gives them. Others are ignored. */
 export type Bindings = Readonly<Record<string, GPUBuffer | undefined>>;
 
 const WORKGROUP_SIZE = 64;
 const COMPUTE_STAGE = 0x4;
-const DECLARATION = /^([ \t]*)@group\(0\)\s*@binding\(\d+\)\s*(var<([^>]+)>\s*(\w+))/gm;
 
 interface BindGroupNode {
   readonly next: WeakMap<GPUBuffer, BindGroupNode>;
   group?: GPUBindGroup;
 }
 
-/** A compute pipeline whose entry point is `main`, with buffers bound by name. */
+/** A compute pipeline with buffers bound by name. */
 export class Kernel {
   private readonly bindGroups: BindGroupNode = { next: new WeakMap() };
 
@@ -25,20 +25,13 @@ export class Kernel {
 
   /** `source` is several files joined. Each numbers its bindings from 0, so they are numbered afresh here. */
   static async compile(device: GPUDevice, label: string, source: string): Promise<Kernel> {
-    const names: string[] = [];
-    const entries: GPUBindGroupLayoutEntry[] = [];
-    const code = source.replace(
-      DECLARATION,
-      (_, indent: string, declaration: string, space: string, name: string) => {
-        const type = space.includes('uniform')
-          ? 'uniform'
-          : space.includes('read_write')
-            ? 'storage'
-            : 'read-only-storage';
-        entries.push({ binding: names.length, visibility: COMPUTE_STAGE, buffer: { type } });
-        return `${indent}@group(0) @binding(${names.push(name) - 1}) ${declaration}`;
-      },
-    );
+    const { code, bindings } = numberBindings(source);
+    const names = bindings.map(({ name }) => name);
+    const entries = bindings.map(({ type }, binding) => ({
+      binding,
+      visibility: COMPUTE_STAGE,
+      buffer: { type },
+    }));
 
     device.pushErrorScope('validation');
     const module = device.createShaderModule({ label, code });
@@ -49,7 +42,7 @@ export class Kernel {
       device.createComputePipelineAsync({
         label,
         layout: pipelineLayout,
-        compute: { module, entryPoint: 'main' },
+        compute: { module, entryPoint: computeEntryPoint(code) },
       }),
     ]);
     if (pipeline.status === 'fulfilled') return new Kernel(device, pipeline.value, layout, names);

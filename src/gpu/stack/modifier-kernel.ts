@@ -68,7 +68,11 @@ export class ModifierPass {
       passes.bindsUserBuffer ||= [bindings.stackTargets, ...Object.values(own)].some(
         (buffer) => buffer && !memory.owns(buffer),
       );
-      this.kernel.dispatch(passes.pass(program.modifier.name), { ...bindings, ...own }, job.slots);
+      this.kernel.dispatch(
+        passes.pass(program.modifier.name),
+        program.userWgsl.bindings<GPUBuffer | undefined>(bindings, own),
+        job.slots,
+      );
     }
   }
 
