@@ -1,4 +1,5 @@
-import { vec3d } from 'wgpu-matrix';
+// The body's forward, left and up axes, from a modifier's options or else from the skeleton.
+import { vec3d } from '../common/math/index.js';
 import type { ModifierRig } from './stack/modifier-rig.js';
 
 export interface BodyAxesOptions {
@@ -18,10 +19,4 @@ export function bodyAxes(
   if (vec3d.length(across) < 1e-4) throw rig.error('forward and up are in line. Give two that are not.');
   const left = vec3d.normalize(across);
   return { forward, left: [...left], up: [...vec3d.cross(forward, left)] };
-}
-
-/** At any length, unlike wgpu-matrix's, which gives up below 1e-5. Zero stays zero. */
-export function unit(vector: ArrayLike<number>): number[] {
-  const length = Math.hypot(...Array.from(vector)) || 1;
-  return Array.from(vector, (part) => part / length);
 }

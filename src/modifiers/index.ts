@@ -49,13 +49,12 @@ export type { LimbOptions } from './ik/limb.js';
 export { splineIk, type SplineIkOptions } from './ik/spline-ik.js';
 export { twoBoneIk, type TwoBoneIkOptions } from './ik/two-bone-ik.js';
 
-export { springBones } from './springs/spring-bones.js';
+export { springBones, type SpringBonesOptions } from './springs/spring-bones.js';
 export type {
-  SpringBonesOptions,
   SpringChainOptions,
-  SpringCollider,
   SpringJointOptions,
   SpringPreset,
   SpringStyle,
   SpringTuning,
-} from './springs/spring-options.js';
+} from './springs/spring-chains.js';
+export type { SpringCollider } from './springs/spring-layout.js';

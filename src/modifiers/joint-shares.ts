@@ -1,13 +1,14 @@
+// Reads the options that divide a rotation among several joints.
 import { invalidArgument } from '../common/check.js';
 import type { ModifierRig } from './stack/modifier-rig.js';
 
-/** Joints that share a turn: equally, or by name in proportion, as in `{ Neck: 1, Head: 2 }`. */
+/** Joints that share a rotation: equally, or by name in proportion, as in `{ Neck: 1, Head: 2 }`. */
 export type JointShares = readonly string[] | Readonly<Record<string, number>>;
 
 export type Share = { joint: number; share: number };
 
 /** Each joint with the number given for it, or 1 in a list. Parents come first. */
-export function namedShares(rig: ModifierRig, what: string, given: JointShares, least = 0): Share[] {
+export function namedShares(rig: ModifierRig, what: string, given: JointShares, min = 0): Share[] {
   if (typeof given !== 'object' || given === null)
     throw invalidArgument(rig.operation, what, 'a list of joint names, or shares by name', given);
   const entries: [string, number][] = Array.isArray(given)
@@ -16,7 +17,7 @@ export function namedShares(rig: ModifierRig, what: string, given: JointShares, 
   const names = entries.map(([name]) => name);
   return rig
     .joints(names, what)
-    .map((joint, i) => ({ joint, share: rig.number(`${what}.${names[i]}`, entries[i][1], least) }))
+    .map((joint, i) => ({ joint, share: rig.number(`${what}.${names[i]}`, entries[i][1], min) }))
     .sort((a, b) => a.joint - b.joint);
 }
 
@@ -29,7 +30,7 @@ export function sharesAlongChain(rig: ModifierRig, what: string, given: JointSha
   return shares.map(({ joint, share }) => ({ joint, share: share / total }));
 }
 
-/** Those of some humanoid bones that the skeleton has, as a default for the option `what`. Throws if it has none. */
+/** The default for the option `what`: the humanoid bones in `shares` that the skeleton has. Throws if it has none. */
 export function humanoidShares(
   rig: ModifierRig,
   what: string,

@@ -135,19 +135,28 @@ test('level ground changes nothing, nor does ground beyond the step limit', asyn
   }
 });
 
-test('the pelvis drops for the lower foot, and comes back at the same pace at any frame rate', async () => {
-  const ditch = fieldOf((x) => (x > 0 ? -0.2 : 0), { cellSize: 0.02, side: 2 });
-  const { crowd, ids, id, feet } = await pair({ ground: ditch, smoothing: 0.2 });
-  const drop = ([flat, placed]) => flat.at(HIPS).y - placed.at(HIPS).y;
-  for (const rate of [30, 165]) {
-    feet.configure({ ground: ditch });
-    crowd.teleport(id, {});
-    expect(drop(await pose(crowd, ids))).toBeCloseTo(0.2, 4);
-    feet.configure({ ground: LEVEL });
-    for (let frame = 0; frame < rate / 5; frame++) gpu.engine.update(1 / rate);
-    expect(drop(await read(crowd, ids))).toBeCloseTo(0.2 / Math.E, 2);
-  }
-});
+test.each([
+  [{ smoothing: 0.2 }, 1 / Math.E],
+  [{ halfLife: 0.2 }, 1 / 2],
+  [{ halfLife: 0.1 }, 1 / 4],
+  [{ halfLife: 0 }, 0],
+  [{}, Math.exp(-0.2 / 0.08)],
+])(
+  'the pelvis drops for the lower foot, and comes back at the same pace at any frame rate: %j',
+  async (options, left) => {
+    const ditch = fieldOf((x) => (x > 0 ? -0.2 : 0), { cellSize: 0.02, side: 2 });
+    const { crowd, ids, id, feet } = await pair({ ground: ditch, ...options });
+    const drop = ([flat, placed]) => flat.at(HIPS).y - placed.at(HIPS).y;
+    for (const rate of [30, 165]) {
+      feet.configure({ ground: ditch });
+      crowd.teleport(id, {});
+      expect(drop(await pose(crowd, ids))).toBeCloseTo(0.2, 4);
+      feet.configure({ ground: LEVEL });
+      for (let frame = 0; frame < rate / 5; frame++) gpu.engine.update(1 / rate);
+      expect(drop(await read(crowd, ids))).toBeCloseTo(0.2 * left, 2);
+    }
+  },
+);
 
 test('six legs all reach the ground, and the body leans with it', async () => {
   const hips = [-0.6, 0, 0.6].flatMap((z) => [0.2, -0.2].map((x) => [x, 0, z]));

@@ -75,24 +75,27 @@ describe('lookAt', () => {
     });
   });
 
-  test('smooths by its half-life at any frame rate: in, across and out', async () => {
-    const modifier = lookAt({ joints: ['j1'], smoothing: 0.2 });
-    for (const frames of [1, 12]) {
-      const { crowd, id, handle } = await crowdWith(gpu, straightChain(1), modifier);
-      const yawAfter = async (seconds) => {
-        for (let frame = 0; frame < frames; frame++) gpu.engine.update(seconds / frames);
-        return Math.asin((await pose(crowd, id, 0)).axis('j1', [0, 0, 1]).x);
-      };
-      handle.setTarget(id, toward(1, 0, 1e5).toArray());
-      expect(await yawAfter(0.2)).toBeCloseTo(0.5, 3);
-      expect(await yawAfter(3600)).toBeCloseTo(1, 3);
-      handle.setTarget(id, toward(-1, 0, 1e5).toArray());
-      expect(await yawAfter(0.4)).toBeCloseTo(-0.5, 3);
-      handle.clearTarget(id);
-      expect(await yawAfter(0.2)).toBeCloseTo(-0.25, 3);
-      expect(await yawAfter(10)).toBe(0);
-    }
-  });
+  test.each(['halfLife', 'smoothing'])(
+    '%s is a half-life at any frame rate: in, across and out',
+    async (name) => {
+      const modifier = lookAt({ joints: ['j1'], [name]: 0.2 });
+      for (const frames of [1, 12]) {
+        const { crowd, id, handle } = await crowdWith(gpu, straightChain(1), modifier);
+        const yawAfter = async (seconds) => {
+          for (let frame = 0; frame < frames; frame++) gpu.engine.update(seconds / frames);
+          return Math.asin((await pose(crowd, id, 0)).axis('j1', [0, 0, 1]).x);
+        };
+        handle.setTarget(id, toward(1, 0, 1e5).toArray());
+        expect(await yawAfter(0.2)).toBeCloseTo(0.5, 3);
+        expect(await yawAfter(3600)).toBeCloseTo(1, 3);
+        handle.setTarget(id, toward(-1, 0, 1e5).toArray());
+        expect(await yawAfter(0.4)).toBeCloseTo(-0.5, 3);
+        handle.clearTarget(id);
+        expect(await yawAfter(0.2)).toBeCloseTo(-0.25, 3);
+        expect(await yawAfter(10)).toBe(0);
+      }
+    },
+  );
 
   test('finds the head and the facing of an animated Z-up humanoid', async () => {
     const { character } = humanoidRig({ randomAxes: true, orientation: [Math.PI / 2, 0, 0] });

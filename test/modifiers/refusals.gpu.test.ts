@@ -5,10 +5,12 @@ import { chainOf, crowdWith, pose } from './posing.js';
 
 const { aim, boneOverride, breathing, ccdIk, convertTransform, copyTransform, defineModifier, fabrikIk } =
   phalanx;
-const { jacobianIk, lean, limitAngularVelocity, lookAt, splineIk, twistDisperser, twoBoneIk } = phalanx;
+const { footPlacement, jacobianIk, lean, limitAngularVelocity, lookAt, splineIk, twistDisperser, twoBoneIk } =
+  phalanx;
 const gpu = useEngine();
 const character = chainOf([[0, 0, 0], [0, 1, 0], [0, 1, 0], [0, 1, 0]], [{ name: 'apart', parent: 'j0' }]); // prettier-ignore
 const chain = { root: 'j0', tip: 'j3' };
+const feet = { ground: 'hits', legs: ['j3'] };
 const custom = (setup) =>
   defineModifier({ kind: 'custom', options: [], setup: () => ({ writes: [], ...setup }) })();
 
@@ -36,6 +38,13 @@ test.each([
   [/tilt must be 3 values/, () => splineIk({ ...chain, tilt: [1] })],
   [/not a humanoid. Give `joints`/, () => lookAt()],
   [/not a humanoid. Give `chest`/, () => breathing()],
+  [/both halfLife and smoothing/, () => lookAt({ joints: ['j3'], halfLife: 1, smoothing: 1 })],
+  [/halfLife must be a finite number of at least 0/, () => lookAt({ joints: ['j3'], halfLife: -1 })],
+  [/both halfLife and smoothing/, () => footPlacement({ ...feet, halfLife: 0, smoothing: 0 })],
+  [/halfLife must be a finite number from 0/, () => footPlacement({ ...feet, halfLife: NaN })],
+  [/both rotationOnly and turnsOnly/, () => custom({ wgsl: '', rotationOnly: true, turnsOnly: true })],
+  [/rotationOnly must be true or false/, () => custom({ wgsl: '', rotationOnly: 1 })],
+  [/WGSL with fn groundHeight/, () => footPlacement({ ...feet, ground: { wgsl: '// fn groundHeight()' } })],
   [/forward and up are in line/, () => lookAt({ joints: ['j3'], forward: [0, 2, 0] })],
   [/is not a chain/, () => lean({ joints: ['j1', 'apart'] })],
   [/"j3" to "j1" is not a chain/, () => aim({ joint: 'j1', chain: ['j3'] })],

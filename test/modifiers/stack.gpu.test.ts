@@ -337,6 +337,23 @@ describe('a custom modifier', () => {
     expectAt(await pose(crowd, id), 'j2', [7, 0, -2]);
   });
 
+  test('takes less memory with rotationOnly, or with its older name turnsOnly', async () => {
+    const bytes = [];
+    for (const flag of [{}, { rotationOnly: true }, { turnsOnly: true }]) {
+      const wgsl = `struct Settings { joint: Joint }
+        fn modify() { turnInParent(settings.joint, quatFromAxisAngle(vec3f(0, 0, 1), PI / 2)); }`;
+      const modifier = custom({ wgsl, writes: [0, 1, 2], settings: { joint: 0 }, ...flag });
+      const { crowd, id, handle } = await crowdWith(gpu, arm, modifier, 500);
+      handle.setInfluence(id, 2 / 3);
+      expectAt(await pose(crowd, id), 'j1', [-Math.sin(Math.PI / 3), 0.5, 0]);
+      gpu.engine.update(0);
+      bytes.push(gpu.engine.stats.memory.total);
+      crowd.destroy();
+    }
+    // Two vectors less for each of three joints.
+    for (const smaller of bytes.slice(1)) expect(bytes[0] - smaller).toBeGreaterThanOrEqual(500 * 6 * 16);
+  });
+
   test('that does not compile is refused with its name and the line, and the engine goes on', async () => {
     const modifiers = [custom({ wgsl: 'fn modify() {\n  wobble(1);\n}', writes: [] })];
     await expect(gpu.crowd({ character: arm, modifiers })).rejects.toMatchObject({

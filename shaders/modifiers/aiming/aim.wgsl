@@ -1,21 +1,22 @@
-// In: a target, and perhaps a pole. Out: rotations that make a ray, fixed to one joint, pass through the target.
+// In: a target, and an optional pole. Out: rotations that make a ray, fixed to one joint, pass through the target.
 
 struct Settings {
-  // In the aiming joint's space.
+  // In the space of the joint that carries the ray.
   origin: vec3f,
   axis: vec3f,
   // Zero where roll is left alone.
   upAxis: vec3f,
-  // Model space: where upAxis leans without a pole.
+  // Model space: the direction that upAxis rolls toward without a pole.
   up: vec3f,
-  mostAngle: f32,
+  maxAngle: f32,
 }
 
+// A joint that rotates.
 struct Pivot {
   joint: Joint,
-  // The same for all. Mesa 22 crashes on compiling a walk inside a loop that always starts from one joint.
-  aimer: Joint,
-  // How much it takes of the turn that is still to be made. The last takes all.
+  // The same for all pivots. As a setting it would crash Mesa 22, on matrixWithin of a fixed joint inside a loop.
+  rayJoint: Joint,
+  // This pivot's fraction of the remaining rotation. 1 for the last pivot.
   share: f32,
 }
 
@@ -25,19 +26,19 @@ fn modify() {
     return;
   }
   let pole = readTarget(1);
-  var angleLeft = settings.mostAngle;
+  var angleLeft = settings.maxAngle;
   for (var index = 0u; index < pivotCount(); index++) {
     // In the space of the pivot's parent, relative to the pivot.
     let pivot = loadPivot(index);
     let parent = parentMatrix(pivot.joint);
     let centre = localTranslation(pivot.joint);
     let goal = untransformPoint(parent, wanted.position) - centre;
-    let aimer = matrixWithin(parentOf(pivot.joint), pivot.aimer);
-    let origin = transformPoint(aimer, settings.origin) - centre;
-    let ray = normalizeOr(transformVector(aimer, settings.axis), vec3f());
+    let rayMatrix = matrixWithin(parentOf(pivot.joint), pivot.rayJoint);
+    let origin = transformPoint(rayMatrix, settings.origin) - centre;
+    let ray = normalizeOr(transformVector(rayMatrix, settings.axis), vec3f());
 
-    // The point of the ray that is as far from the pivot as the goal is: a turn can bring just that one onto it.
-    // For a goal nearer than the ray's origin there is none, and the ray only points the same way.
+    // The point of the ray that is as far from the pivot as the goal is: only that point can rotate onto the goal.
+    // A goal nearer than the ray's origin has no such point, and then the ray only points the same way.
     let along = dot(origin, ray);
     let spare = dot(goal, goal) - dot(origin, origin);
     let point = origin + ray * (sqrt(max(along * along + spare, 0)) - along);
@@ -45,17 +46,17 @@ fn modify() {
     let angle = quatAngle(whole);
     let taken = min(angle, angleLeft) * pivot.share;
     angleLeft -= taken;
-    var turn = quatPower(whole, taken / max(angle, 1e-9));
+    var rotation = quatPower(whole, taken / max(angle, 1e-9));
 
     if (index + 1 == pivotCount() && dot(settings.upAxis, settings.upAxis) > 0) {
-      // A roll about the line from the pivot to that point keeps it in place.
-      let line = normalizeOr(quatRotate(turn, select(ray, point, spare > 0)), vec3f(0, 0, 1));
-      let upAxis = perpendicular(line, quatRotate(turn, transformVector(aimer, settings.upAxis)));
+      // A roll about the line from the pivot to that point keeps the point on the goal.
+      let line = normalizeOr(quatRotate(rotation, select(ray, point, spare > 0)), vec3f(0, 0, 1));
+      let upAxis = perpendicular(line, quatRotate(rotation, transformVector(rayMatrix, settings.upAxis)));
       let up = select(untransformVector(parent, settings.up), untransformPoint(parent, pole.position) - centre, pole.isSet);
       let side = flatten(normalizeOr(up, vec3f()), line);
       let roll = turnAbout(line, upAxis, perpendicular(line, side + upAxis * max(1e-3 - length(side), 0)));
-      turn = quatMultiply(roll, turn);
+      rotation = quatMultiply(roll, rotation);
     }
-    turnInParent(pivot.joint, turn);
+    turnInParent(pivot.joint, rotation);
   }
 }

@@ -1,5 +1,5 @@
-// In: a target. Out: the rotations of a head and the joints under it.
-// All is in the space of the first joint's parent, where a gaze is a yaw and a pitch.
+// In: a target. Out: the rotations of a head and of the neck and spine joints that share its rotation.
+// Everything is in the space of the first joint's parent, where a gaze is a yaw and a pitch.
 
 struct Settings {
   base: Joint,
@@ -12,17 +12,18 @@ struct Settings {
   gaze: vec3f,
   eye: vec3f,
   // Yaw, pitch.
-  least: vec2f,
-  most: vec2f,
-  smoothing: f32,
-  // Turning the head moves an eye that is off its pivot, so that takes a few rounds.
-  eyeRounds: u32,
+  minAngles: vec2f,
+  maxAngles: vec2f,
+  // Seconds. 0 for no smoothing.
+  halfLife: f32,
+  // Rotating the head moves an eye that is off the pivot, so aiming such an eye takes a few iterations.
+  eyeIterations: u32,
 }
 
-// A joint under the head.
+// An ancestor of the head that shares its rotation.
 struct Bend {
   joint: Joint,
-  // The share of the turn that is made up to and with it.
+  // The fraction of the rotation that this joint and those before it make together.
   share: f32,
 }
 
@@ -32,7 +33,7 @@ fn anglesOf(direction: vec3f) -> vec2f {
 }
 
 fn allowedAngles(direction: vec3f) -> vec2f {
-  return clamp(anglesOf(direction), settings.least, settings.most);
+  return clamp(anglesOf(direction), settings.minAngles, settings.maxAngles);
 }
 
 // Pitch, then yaw: unlike the shortest arc, it keeps the head level.
@@ -43,11 +44,11 @@ fn rotationFor(angles: vec2f) -> vec4f {
 
 fn modify() {
   let wanted = readTarget(0);
-  // The smoothed angles, and how far the look has taken over from the animation.
+  // The smoothed angles, and their weight against the animated angles.
   var look = loadState(0).xyz;
-  let follow = select(1 - exp2(-min(deltaTime() / max(settings.smoothing, 1e-9), 99)), 1, isFresh);
+  let blend = select(1 - exp2(-min(deltaTime() / max(settings.halfLife, 1e-9), 99)), 1, isFresh);
   let wasIdle = isFresh || look.z == 0;
-  look.z = select(mix(look.z, f32(wanted.isSet), follow), f32(wanted.isSet), isFresh);
+  look.z = select(mix(look.z, f32(wanted.isSet), blend), f32(wanted.isSet), isFresh);
   if (!wanted.isSet && look.z < 1e-3) {
     storeState(0, vec4f());
     return;
@@ -58,11 +59,11 @@ fn modify() {
   let animated = anglesOf(transformVector(head, settings.gaze));
   let direct = allowedAngles(goal - transformPoint(head, settings.eye));
   if (wanted.isSet) {
-    look = vec3f(select(mix(look.xy, direct, follow), direct, wasIdle), look.z);
+    look = vec3f(select(mix(look.xy, direct, blend), direct, wasIdle), look.z);
   }
   storeState(0, vec4f(look, 0));
 
-  var done = rotationFor(animated);
+  var applied = rotationFor(animated);
   var last = settings.base;
   var parent = IDENTITY;
   if (bendCount() > 0) {
@@ -71,9 +72,9 @@ fn modify() {
       let bend = loadBend(index);
       parent = stepDown(parent, last, bend.joint);
       let next = rotationFor(mix(animated, look.xy, bend.share * look.z));
-      turnJoint(bend.joint, parent, quatMultiply(next, quatInverse(done)));
+      turnJoint(bend.joint, parent, quatMultiply(next, quatInverse(applied)));
       parent = affineMultiply(parent, localMatrix(bend.joint));
-      done = next;
+      applied = next;
       last = bend.joint;
       index++;
       if (index >= bendCount()) {
@@ -82,25 +83,26 @@ fn modify() {
     }
   }
 
-  // The joints under it have moved the head, so it takes aim afresh, with the same lag.
+  // The ancestors have moved the head, so it aims again from its new position, with the same lag.
   parent = stepDown(parent, last, settings.head);
   head = affineMultiply(parent, localMatrix(settings.head));
-  var turn = NO_ROTATION;
-  var round = 0u;
+  var rotation = NO_ROTATION;
+  var iteration = 0u;
   loop {
-    let eye = positionOf(head) + quatRotate(turn, transformVector(head, settings.eye));
+    let eye = positionOf(head) + quatRotate(rotation, transformVector(head, settings.eye));
     let parallax = (allowedAngles(goal - eye) - direct) * f32(wanted.isSet);
-    let angles = clamp(look.xy + parallax, settings.least, settings.most);
-    turn = quatMultiply(rotationFor(mix(animated, angles, look.z)), quatInverse(done));
-    round++;
-    if (round >= settings.eyeRounds) {
+    let angles = clamp(look.xy + parallax, settings.minAngles, settings.maxAngles);
+    rotation = quatMultiply(rotationFor(mix(animated, angles, look.z)), quatInverse(applied));
+    iteration++;
+    if (iteration >= settings.eyeIterations) {
       break;
     }
   }
-  turnJoint(settings.head, parent, turn);
+  turnJoint(settings.head, parent, rotation);
 }
 
-// From the matrix of `ancestor` to that of the joint's parent. HAS_RIGID_JOINTS is false where they are always one.
+// From the matrix of `ancestor` to that of the joint's parent.
+// HAS_RIGID_JOINTS is false where the ancestor is always that parent.
 fn stepDown(matrix: Affine, ancestor: Joint, joint: Joint) -> Affine {
   if (!HAS_RIGID_JOINTS || parentOf(joint) == ancestor) {
     return matrix;

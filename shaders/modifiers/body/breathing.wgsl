@@ -1,4 +1,4 @@
-// Rocks the chest back and forth, and turns the neck against it so that the gaze holds. It shows the use of state.
+// Rocks the chest back and forth, and counter-rotates the neck so that the gaze holds. An example of state.
 
 struct Settings {
   chest: Joint,
@@ -14,7 +14,7 @@ struct Inputs {
 }
 
 fn modify() {
-  // Each character starts at a phase of its own. It is then carried on, so that a new rate causes no jump.
+  // Each character starts at a phase of its own. The phase is then integrated, so that a new rate causes no jump.
   let start = cyclePhase(inputs.rate) + f32(characterSlot() * 0x9e3779b9) / 4294967296.0;
   let phase = fract(select(loadState(0).x + inputs.rate * min(deltaTime(), 1e6), start, isFresh));
   storeState(0, vec4f(phase));

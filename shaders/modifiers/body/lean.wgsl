@@ -1,4 +1,4 @@
-// Tilts the body, with a share of the angle for each of a list of joints. It shows the use of inputs and lists.
+// Tilts the body, with a share of the angle for each of a list of joints. An example of inputs and lists.
 
 struct Settings {
   forward: vec3f,

@@ -15,7 +15,7 @@ struct Stretch {
 struct Foot {
   joint: Joint,
   restHeight: f32,
-  // The shin that it has to be moved with, if it does not hang on it, and how that stretches.
+  // For a foot that is not a descendant of its shin: the shin that it must move with, and how the shin stretches.
   shin: Stretch,
 }
 
@@ -25,7 +25,7 @@ fn stretched(offset: vec3f, stretch: Stretch) -> vec3f {
 
 fn modify() {
   // The feet that have to be moved, in the spaces of their shins.
-  var onShins: array<vec3f, FOOT_SLOTS>;
+  var onShins: array<vec3f, MAX_FEET>;
   var lowest = 1e30;
   for (var index = 0u; index < footCount(); index++) {
     let foot = loadFoot(index);

@@ -1,4 +1,4 @@
-// In: one number from a joint's local transform. Out: one number of another's.
+// In: one number from a joint's local transform. Out: one number of another joint's local transform.
 
 struct Scalar {
   joint: Joint,

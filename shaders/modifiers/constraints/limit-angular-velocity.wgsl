@@ -1,4 +1,4 @@
-// In: local rotations, and those of the last pose. Out: rotations no farther from the last than the speed allows.
+// In: local rotations, now and in the previous pose. Out: rotations that have changed no more than the speed allows.
 
 struct Inputs {
   speed: f32,

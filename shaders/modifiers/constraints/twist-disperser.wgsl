@@ -1,4 +1,4 @@
-// In: one joint's twist from rest. Out: shares of it on the joints before it, with no joint moved.
+// In: one joint's twist from rest. Out: fractions of that twist on the joints that lead to it. No joint moves.
 
 struct Settings {
   source: Joint,
@@ -8,7 +8,7 @@ struct Settings {
 
 struct Twister {
   joint: Joint,
-  // Its child toward the source, which is turned back so that it stays as it was. NO_JOINT for a joint to the side.
+  // The child toward the source, which is counter-rotated. NO_JOINT for a twist bone beside the chain.
   next: Joint,
   share: f32,
   // In its parent's space at rest.

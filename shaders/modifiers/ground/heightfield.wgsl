@@ -9,18 +9,19 @@ struct Ground {
   rows: u32,
 }
 
-// The grid's corner, less the character's position: x and z.
+// The grid's corner, minus the character's position: x and z.
 var<private> groundCorner: vec2f;
 
+// Call once, before groundAt.
 fn beginGround() {
   groundCorner = offsetFromCharacter(settings.ground.corner, settings.ground.remainder).xz;
 }
 
-// Both the place and the height are offsets from the character, in world space.
-fn groundAt(place: vec2f, leg: u32) -> f32 {
+// The ground's height at `xz`. Both are offsets from the character, in world space.
+fn groundAt(xz: vec2f, leg: u32) -> f32 {
   let columns = settings.ground.columns;
   let last = vec2f(vec2u(columns, settings.ground.rows) - 1);
-  let onGrid = clamp((place - groundCorner) / settings.ground.cellSize, vec2f(), last);
+  let onGrid = clamp((xz - groundCorner) / settings.ground.cellSize, vec2f(), last);
   let cell = min(floor(onGrid), last - 1);
   let within = onGrid - cell;
   let at = u32(cell.y) * columns + u32(cell.x);

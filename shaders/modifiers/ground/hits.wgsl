@@ -1,4 +1,4 @@
-// Ground from a plane for each leg, which the game has found. See heightfield.wgsl for what these functions do.
+// Ground from a plane for each leg, which the game finds by raycast. See heightfield.wgsl for what these functions do.
 
 struct Ground {
   unused: u32,
@@ -16,9 +16,9 @@ struct Inputs {
 
 fn beginGround() {}
 
-fn groundAt(place: vec2f, leg: u32) -> f32 {
+fn groundAt(xz: vec2f, leg: u32) -> f32 {
   let hit = inputs.hits[leg];
   let point = clamp(offsetFromCharacter(hit.point, vec3f()), vec3f(-1e12), vec3f(1e12));
   let normal = normalizeOr(clamp(hit.normal, vec3f(-1e12), vec3f(1e12)), vec3f());
-  return select(-1e12, point.y - dot(normal.xz, place - point.xz) / max(normal.y, 1e-3), normal.y > 1e-3);
+  return select(-1e12, point.y - dot(normal.xz, xz - point.xz) / max(normal.y, 1e-3), normal.y > 1e-3);
 }

@@ -1,6 +1,6 @@
 // Cyclic coordinate descent. In: a target. Out: the rotations of a chain.
 
-fn solveChain(goal: vec3f, tolerance: f32, rounds: u32) {
-  // Full turns from the start would curl the tip's end up, so in the first rounds the links share the turn.
-  descendUntil(goal, tolerance, rounds, 1 / f32(linkCount()));
+fn solveChain(goal: vec3f, tolerance: f32, iterations: u32) {
+  // Full rotations from the start would curl up the end of the chain, so in the first iterations the links share them.
+  descendUntil(goal, tolerance, iterations, 1 / f32(linkCount()));
 }

@@ -1,32 +1,33 @@
-// What the iterative solvers share: links, limits, the start and the end. src/modifiers/ik/chain.ts fills the structs.
-// They work in the space of the root's parent, so no scale above the chain matters.
+// What CCD, FABRIK and Jacobian IK share: links, joint limits and the warm start. src/modifiers/ik/chain.ts fills the
+// structs. The solvers work in the space of the root's parent, so no scale above the chain matters.
 
 struct Settings {
   // The root's parent.
   base: Joint,
   iterations: u32,
-  // As shares of the chain's length.
+  // As fractions of the chain's length.
   tolerance: f32,
   damping: f32,
   limitsFollowAnimation: bool,
   isWarm: bool,
 }
 
-// A joint that the solver turns. Parents come first.
+// A joint that the solver rotates. Parents come first.
 struct Link {
   joint: Joint,
-  // The next joint toward a tip. NO_JOINT for a tip that turns, whose bone is its offset.
+  // The next joint toward a tip. NO_JOINT for a tip with an offset, which is then its bone.
   next: Joint,
-  // The link that it hangs on. The root's is its own.
+  // The index of the parent link. 0 for the root.
   parent: u32,
-  // A bit for each tip that it moves.
+  // A bit for each tip that this link moves.
   tips: u32,
   // In the parent's space: the hinge, or else the axis about which a straight chain starts to bend.
   axis: vec3f,
+  // 0, HINGE or CONE.
   limit: u32,
   // Along the bone, in the joint's space after scale.
   bone: vec3f,
-  // A hinge's least and most angle, or a cone's half-angle and twist.
+  // A hinge's minimum and maximum angle, or a cone's half-angle and twist.
   range: vec2f,
 }
 
@@ -38,12 +39,13 @@ struct Tip {
 const HINGE = 1u;
 const CONE = 2u;
 
-// Working memory starts with each link's incoming rotation. The solver's own comes after.
+// Working memory starts with each link's incoming rotation. The solver's own data follows.
 fn incomingRotation(index: u32) -> vec4f {
   return loadWork(index);
 }
 
-fn limited(index: u32, link: Link, rotation: vec4f) -> vec4f {
+// The nearest local rotation that the link's limit allows.
+fn applyLimit(index: u32, link: Link, rotation: vec4f) -> vec4f {
   if (!HAS_LIMITS || link.limit == 0) {
     return quatNormalize(rotation);
   }
@@ -55,32 +57,32 @@ fn limited(index: u32, link: Link, rotation: vec4f) -> vec4f {
 
   // Measured from the middle of the range, so that an angle outside it goes to the nearer end.
   let middle = (range.x + range.y) / 2;
-  let turns = (twistAngle(offset, axis) - middle) / (2 * PI);
-  let angle = clamp(middle + (turns - round(turns)) * 2 * PI, range.x, range.y);
+  let revolutions = (twistAngle(offset, axis) - middle) / (2 * PI);
+  let angle = clamp(middle + (revolutions - round(revolutions)) * 2 * PI, range.x, range.y);
   let swing = quatMultiply(offset, quatInverse(quatTwist(offset, axis)));
   let swingAxis = perpendicular(axis, swing.xyz * select(1.0, -1.0, swing.w < 0));
   let allowed = quatFromAxisAngle(swingAxis, select(min(quatAngle(swing), link.range.x), 0, isHinge));
   return quatMultiply(quatMultiply(allowed, quatFromAxisAngle(axis, angle)), reference);
 }
 
-// The turn from one direction to another, in the parent's space, that the link is able to make.
-fn linkTurn(link: Link, start: vec3f, end: vec3f) -> vec4f {
+// The rotation from one direction to another, in the parent's space. A hinge rotates about its axis only.
+fn rotationBetween(link: Link, start: vec3f, end: vec3f) -> vec4f {
   let hinge = link.axis * f32(link.limit == HINGE);
   return quatBetweenAbout(flatten(start, hinge), flatten(end, hinge), link.axis);
 }
 
-// Takes the incoming pose, or with a warm start the last solution carried along by it, within the limits.
+// Starts from the incoming pose, within the limits. A warm start adds the change that the previous solution made.
 fn beginChain() {
   for (var index = 0u; index < linkCount(); index++) {
     let link = loadLink(index);
     let incoming = localRotation(link.joint);
     storeWork(index, incoming);
-    let carried = select(NO_ROTATION, quatNormalize(loadState(index)), settings.isWarm && !isFresh);
-    setLocalRotation(link.joint, limited(index, link, quatMultiply(incoming, carried)));
+    let warmStart = select(NO_ROTATION, quatNormalize(loadState(index)), settings.isWarm && !isFresh);
+    setLocalRotation(link.joint, applyLimit(index, link, quatMultiply(incoming, warmStart)));
   }
 }
 
-// `isSolved` false leaves nothing to start from next time.
+// Stores the solver's change to each link for the next warm start, or no change unless `isSolved`.
 fn endChain(isSolved: bool) {
   if (settings.isWarm && (isFresh || deltaTime() > 0)) {
     for (var index = 0u; index < linkCount(); index++) {
@@ -90,13 +92,14 @@ fn endChain(isSolved: bool) {
   }
 }
 
+// The shape of the chain from the root to one tip.
 struct Reach {
   root: vec3f,
   tip: vec3f,
   length: f32,
-  // Along the first bone, and the farthest from that line that a joint or the goal lies.
+  // The direction of the first bone, and the largest distance from that line to a joint or the goal.
   line: vec3f,
-  bulge: f32,
+  deviation: f32,
 }
 
 fn measureReach(tipIndex: u32, goal: vec3f) -> Reach {
@@ -116,24 +119,24 @@ fn measureReach(tipIndex: u32, goal: vec3f) -> Reach {
       }
     }
   }
-  reach.bulge = max(reach.bulge, length(flatten(goal - root, reach.line)));
+  reach.deviation = max(reach.deviation, length(flatten(goal - root, reach.line)));
   return reach;
 }
 
 fn extendReach(reach: ptr<function, Reach>, point: vec3f) {
   (*reach).line = normalizeOr((*reach).line, normalizeOr(point - (*reach).root, vec3f()));
   (*reach).length += distance(point, (*reach).tip);
-  (*reach).bulge = max((*reach).bulge, length(flatten(point - (*reach).root, (*reach).line)));
+  (*reach).deviation = max((*reach).deviation, length(flatten(point - (*reach).root, (*reach).line)));
   (*reach).tip = point;
 }
 
 // A chain that lies along the line to its goal gives a solver no way to bend. This bows it into a shallow arc.
 fn bendIfStraight(tipIndex: u32, goal: vec3f, reach: Reach) {
   let size = max(reach.length, TINY);
-  let straightness = saturate(2 - reach.bulge / size * 40);
+  let straightness = saturate(2 - reach.deviation / size * 40);
   let isBehind = dot(goal - reach.root, reach.tip - reach.root) < 0;
   let slack = select(saturate(1 - distance(goal, reach.root) / size), 1, isBehind);
-  // Tips that pull evenly to both sides of a straight trunk would balance it for good, so a tree always bows a little.
+  // Tips that pull equally to both sides of a straight trunk would keep it straight, so a tree always bows a little.
   let bow = max(straightness * min(3 * sqrt(slack), 1), select(0, 0.05, tipCount() > 1));
   if (bow <= 0) {
     return;
@@ -143,8 +146,8 @@ fn bendIfStraight(tipIndex: u32, goal: vec3f, reach: Reach) {
     if ((link.tips & (1u << tipIndex)) != 0) {
       var angle = select(bow / f32(linkCount()), -bow / 2, index == 0 && !isBehind);
       angle = select(angle, abs(angle) * select(1.0, -1.0, link.range.y < -link.range.x), link.limit == HINGE);
-      let turn = quatFromAxisAngle(link.axis, angle);
-      setLocalRotation(link.joint, limited(index, link, quatMultiply(turn, localRotation(link.joint))));
+      let delta = quatFromAxisAngle(link.axis, angle);
+      setLocalRotation(link.joint, applyLimit(index, link, quatMultiply(delta, localRotation(link.joint))));
     }
   }
 }

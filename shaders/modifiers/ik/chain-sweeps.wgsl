@@ -1,6 +1,6 @@
 // Sweeps along a chain with one tip, for FABRIK and CCD. Points are in the space of the root's parent.
 
-// Where each link's bone ends, or should. The last is the tip.
+// The actual or the wanted end of a link's bone. The last link's end is the tip.
 fn boneEnd(index: u32) -> vec3f {
   return loadWork(linkCount() + index).xyz;
 }
@@ -18,9 +18,9 @@ fn boneOf(link: Link) -> vec3f {
   return localTranslation(link.next);
 }
 
-// Notes where the bones end. With `aims`, each link first turns toward the end noted for it. It does so by the
-// shortest swing from its incoming rotation, so no twist builds up over rounds or frames. Returns the tip.
-fn followChain(aims: bool) -> vec3f {
+// Stores where the bones end, from root to tip, and returns the tip. With `aims`, each link first rotates toward its
+// stored end, by the shortest swing from its incoming rotation, so that no twist builds up over iterations or frames.
+fn forwardPass(aims: bool) -> vec3f {
   var parent = IDENTITY;
   var end: vec3f;
   for (var index = 0u; index < linkCount(); index++) {
@@ -31,8 +31,9 @@ fn followChain(aims: bool) -> vec3f {
     var rotation = localRotation(link.joint);
     if (aims) {
       rotation = select(incomingRotation(index), rotation, link.limit == HINGE);
-      let turn = linkTurn(link, quatRotate(rotation, bone * scale), untransformPoint(parent, boneEnd(index)) - translation);
-      rotation = limited(index, link, quatMultiply(turn, rotation));
+      let wanted = untransformPoint(parent, boneEnd(index)) - translation;
+      let delta = rotationBetween(link, quatRotate(rotation, bone * scale), wanted);
+      rotation = applyLimit(index, link, quatMultiply(delta, rotation));
       setLocalRotation(link.joint, rotation);
     }
     parent = affineMultiply(parent, affineFromParts(translation, rotation, scale));
@@ -42,8 +43,8 @@ fn followChain(aims: bool) -> vec3f {
   return end;
 }
 
-// One round of cyclic coordinate descent: from tip to root, each link turns the tip toward the goal.
-// Tip and goal climb from each joint's space to its parent's, so a round is linear in the links. Returns the tip.
+// One iteration of cyclic coordinate descent: from tip to root, each link rotates the tip toward the goal.
+// The tip and the goal are transformed one joint at a time, so the cost is linear in the links. Returns the tip.
 fn descend(goal: vec3f, share: f32) -> vec3f {
   var localGoal = goal;
   for (var index = 0u; index < linkCount(); index++) {
@@ -53,21 +54,22 @@ fn descend(goal: vec3f, share: f32) -> vec3f {
     localGoal = untransformVector(affineFromParts(vec3f(), localRotation(joint), localScale(joint)), offset);
   }
   var tip = boneOf(loadLink(linkCount() - 1));
-  for (var left = linkCount(); left > 0; left--) {
-    let index = left - 1;
+  for (var remaining = linkCount(); remaining > 0; remaining--) {
+    let index = remaining - 1;
     let link = loadLink(index);
     let scaled = tip * localScale(link.joint);
     var rotation = localRotation(link.joint);
-    let turn = quatPower(linkTurn(link, quatRotate(rotation, scaled), boneEnd(index)), select(share, 1, index == 0));
-    rotation = limited(index, link, quatMultiply(turn, rotation));
+    let whole = rotationBetween(link, quatRotate(rotation, scaled), boneEnd(index));
+    let delta = quatPower(whole, select(share, 1, index == 0));
+    rotation = applyLimit(index, link, quatMultiply(delta, rotation));
     setLocalRotation(link.joint, rotation);
     tip = localTranslation(link.joint) + quatRotate(rotation, scaled);
   }
   return tip;
 }
 
-// Both solvers crawl where a chain is nearly straight or nearly folded, since turning one link then hardly changes
-// its span. This opens or closes all its bends at once, by one step of Newton's method, and notes the new ends.
+// Both solvers converge slowly where a chain is nearly straight or nearly folded, since rotating one link then hardly
+// changes its span. This opens or closes all bends at once, by one step of Newton's method, and stores the new ends.
 fn matchSpan(goal: vec3f) {
   let root = localTranslation(loadLink(0).joint);
   let span = boneEnd(linkCount() - 1) - root;
@@ -91,26 +93,26 @@ fn matchSpan(goal: vec3f) {
   }
 }
 
-// A round that leaves more of the error than this is slow.
+// An iteration that leaves more than this fraction of the error is slow.
 const SLOW = 0.7;
 
-fn descendUntil(goal: vec3f, tolerance: f32, rounds: u32, firstShare: f32) {
+fn descendUntil(goal: vec3f, tolerance: f32, iterations: u32, firstShare: f32) {
   var share = firstShare;
   var error = 1e30;
-  for (var left = rounds; left > 0; left--) {
+  for (var remaining = iterations; remaining > 0; remaining--) {
     let before = error;
     error = distance(descend(goal, share), goal);
     share = min(share * 1.5, 1);
-    let isDone = error <= tolerance || left == 1;
-    // Where limits put the goal out of reach every round is slow, so the last ones are left to settle.
-    let needsHelp = !isDone && error > before * SLOW && (left > rounds / 2 || !HAS_LIMITS);
-    if (needsHelp || (isDone && !HAS_LIMITS)) {
-      followChain(false);
-      if (needsHelp) {
+    let isDone = error <= tolerance || remaining == 1;
+    // Where limits put the goal out of reach, every iteration is slow. So the later half skip matchSpan, and settle.
+    let shouldMatchSpan = !isDone && error > before * SLOW && (remaining > iterations / 2 || !HAS_LIMITS);
+    if (shouldMatchSpan || (isDone && !HAS_LIMITS)) {
+      forwardPass(false);
+      if (shouldMatchSpan) {
         matchSpan(goal);
       }
-      // Without help this moves no joint, and only takes out the twist that the rounds left.
-      followChain(true);
+      // Without matchSpan this moves no joint, and only removes the twist that the iterations left.
+      forwardPass(true);
     }
     if (isDone) {
       break;
@@ -118,7 +120,7 @@ fn descendUntil(goal: vec3f, tolerance: f32, rounds: u32, firstShare: f32) {
   }
 }
 
-// Runs the solver's `solveChain(goal, tolerance, rounds)` where there is a target that straightening will not do for.
+// Points a chain without limits straight at a target that is out of reach. Otherwise runs the solver's `solveChain`.
 fn modify() {
   let wanted = readTarget(0);
   if (wanted.isSet) {
@@ -130,7 +132,7 @@ fn modify() {
       for (var index = 0u; index < linkCount(); index++) {
         storeBoneEnd(index, goal, 0);
       }
-      followChain(true);
+      forwardPass(true);
     } else if (distance(goal, reach.tip) > tolerance) {
       bendIfStraight(0, goal, reach);
       solveChain(goal, tolerance, lodIterations(settings.iterations));

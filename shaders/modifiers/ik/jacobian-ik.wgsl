@@ -1,23 +1,24 @@
 // Damped least squares. In: a weighted target for each of TIP_COUNT tips. Out: the rotations of a tree of links.
-// A round solves (J J' + damping) y = error, in blocks of 3x3, and turns the links by J' y.
+// An iteration solves (J J' + damping) y = error, in blocks of 3x3, and rotates the links by J' y.
 
 struct Inputs {
   weights: array<f32, TIP_COUNT>,
 }
 
-// After the incoming rotations, working memory holds each link's matrix, and how free it is to turn.
+// After the incoming rotations, working memory holds each link's matrix, and its freedom: a weight on its rotation.
 const WORK_PER_LINK = 4u;
-// How free a link is after a round in which a limit stopped it.
-const AT_LIMIT = 0.05;
-const MIN_CAUTION = 0.05;
-const UNIT = mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1);
+// A link's freedom after an iteration in which a limit stopped it. Otherwise the freedom is 1.
+const FREEDOM_AT_LIMIT = 0.05;
+const MIN_DAMPING_SCALE = 0.05;
+const IDENTITY_3X3 = mat3x3f(1, 0, 0, 0, 1, 0, 0, 0, 1);
 
 var<private> goals: array<vec3f, TIP_COUNT>;
 var<private> tips: array<vec3f, TIP_COUNT>;
-// Square roots of the weights, the largest 1, over the chain's length: so the system is the same at any size.
+// Square roots of the weights, scaled to at most 1 and divided by the chain's length,
+// so that the system is the same at any size.
 var<private> gains: array<f32, TIP_COUNT>;
 var<private> blocks: array<mat3x3f, TIP_COUNT * TIP_COUNT>;
-// The weighted errors, until solveSystem turns them into y.
+// The weighted errors, until solveSystem replaces them with y.
 var<private> solution: array<vec3f, TIP_COUNT>;
 
 fn modify() {
@@ -56,11 +57,11 @@ fn solveTree(largestGain: f32) {
   for (var index = 0u; index < linkCount(); index++) {
     storeWork(workOf(index) + 3, vec4f(1));
   }
-  let rounds = lodIterations(settings.iterations);
-  var caution = 1.0;
+  let iterations = lodIterations(settings.iterations);
+  var dampingScale = 1.0;
   var lastCost = 1e30;
-  for (var left = rounds; left > 0; left--) {
-    placeLinks();
+  for (var remaining = iterations; remaining > 0; remaining--) {
+    updateLinkMatrices();
     var error = 0.0;
     var cost = 0.0;
     for (var tip = 0u; tip < TIP_COUNT; tip++) {
@@ -71,12 +72,12 @@ fn solveTree(largestGain: f32) {
     if (error <= settings.tolerance * size) {
       break;
     }
-    // As in Levenberg-Marquardt, steps grow while they pay. The last ones are safe, so that a compromise settles.
-    caution = select(1, max(caution * 0.5, MIN_CAUTION), cost < lastCost && left > rounds / 4);
+    // As in Levenberg-Marquardt, damping falls while the cost does. The last iterations are fully damped, so that they settle.
+    dampingScale = select(1, max(dampingScale * 0.5, MIN_DAMPING_SCALE), cost < lastCost && remaining > iterations / 4);
     lastCost = cost;
-    buildSystem(caution);
+    buildSystem(dampingScale);
     solveSystem();
-    turnLinks();
+    rotateLinks();
   }
 }
 
@@ -95,7 +96,7 @@ fn linkParent(index: u32, link: Link) -> Affine {
   return linkMatrix(link.parent);
 }
 
-fn placeLinks() {
+fn updateLinkMatrices() {
   for (var index = 0u; index < linkCount(); index++) {
     let link = loadLink(index);
     let matrix = affineMultiply(linkParent(index, link), localMatrix(link.joint));
@@ -124,9 +125,9 @@ fn hingeOf(index: u32, link: Link) -> vec3f {
   return normalizeOr(transformVector(linkParent(index, link), link.axis), vec3f());
 }
 
-fn buildSystem(caution: f32) {
+fn buildSystem(dampingScale: f32) {
   blocks = array<mat3x3f, TIP_COUNT * TIP_COUNT>();
-  // What the linear model leaves out grows with error times leverage. As much damping keeps every step downhill.
+  // The linearization error grows with error times lever length. That much damping makes every step reduce the cost.
   var damping = settings.damping * settings.damping + 1e-6;
   for (var index = 0u; index < linkCount(); index++) {
     let link = loadLink(index);
@@ -135,10 +136,10 @@ fn buildSystem(caution: f32) {
     let hinge = hingeOf(index, link);
     for (var a = 0u; a < TIP_COUNT; a++) {
       let first = lever(link, origin, a);
-      damping += 0.5 * caution * freedom * length(first) * length(solution[a]);
+      damping += 0.5 * dampingScale * freedom * length(first) * length(solution[a]);
       for (var b = 0u; b < TIP_COUNT; b++) {
         let second = lever(link, origin, b);
-        var block = UNIT * dot(first, second) - outer(second, first);
+        var block = IDENTITY_3X3 * dot(first, second) - outer(second, first);
         if (link.limit == HINGE) {
           block = outer(cross(hinge, first), cross(hinge, second));
         }
@@ -147,7 +148,7 @@ fn buildSystem(caution: f32) {
     }
   }
   for (var tip = 0u; tip < TIP_COUNT; tip++) {
-    blocks[tip * TIP_COUNT + tip] += UNIT * damping;
+    blocks[tip * TIP_COUNT + tip] += IDENTITY_3X3 * damping;
   }
 }
 
@@ -173,7 +174,7 @@ fn solveSystem() {
   }
 }
 
-fn turnLinks() {
+fn rotateLinks() {
   for (var index = 0u; index < linkCount(); index++) {
     let link = loadLink(index);
     let origin = positionOf(linkMatrix(index));
@@ -183,11 +184,11 @@ fn turnLinks() {
     }
     let hinge = hingeOf(index, link);
     spin = select(spin, hinge * dot(hinge, spin), link.limit == HINGE) * loadWork(workOf(index) + 3).x;
-    let turn = untransformTurn(linkParent(index, link), quatNormalize(vec4f(withinRange(spin / 2, 1), 1)));
-    let wanted = quatMultiply(turn, localRotation(link.joint));
-    let allowed = limited(index, link, wanted);
+    let delta = untransformTurn(linkParent(index, link), quatNormalize(vec4f(withinRange(spin / 2, 1), 1)));
+    let wanted = quatMultiply(delta, localRotation(link.joint));
+    let allowed = applyLimit(index, link, wanted);
     setLocalRotation(link.joint, allowed);
-    let refused = length(quatMultiply(allowed, quatInverse(wanted)).xyz);
-    storeWork(workOf(index) + 3, vec4f(select(1, AT_LIMIT, refused > 0.5 * length(turn.xyz) + 1e-6)));
+    let clamped = length(quatMultiply(allowed, quatInverse(wanted)).xyz);
+    storeWork(workOf(index) + 3, vec4f(select(1, FREEDOM_AT_LIMIT, clamped > 0.5 * length(delta.xyz) + 1e-6)));
   }
 }

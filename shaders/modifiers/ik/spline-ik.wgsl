@@ -1,5 +1,5 @@
 // In: up to POINT_COUNT targets, each with a tilt. Out: the rotations of a chain, laid along a curve from its root
-// through those that are set. The curve is a cubic per span, and runs straight on past the last point.
+// through the targets that are set. The curve is a cubic per span, and continues straight past the last point.
 
 struct Settings {
   base: Joint,
@@ -11,7 +11,7 @@ struct Inputs {
 
 struct Bone {
   joint: Joint,
-  // NO_JOINT for a tip that turns.
+  // NO_JOINT for a tip with an offset, which is then its bone.
   next: Joint,
   offset: vec3f,
 }
@@ -22,7 +22,7 @@ const BISECTIONS = 14u;
 // Working memory holds the curve's knots, the root first: xyz in the space of the root's parent, and tilt.
 var<private> lastKnot: u32;
 
-// Per unit of length. It is the slope of the parabola through the knot and its neighbours.
+// The tangent per unit of length: that of the parabola through the knot and its neighbours.
 fn slopeAt(knot: u32) -> vec3f {
   let here = loadWork(knot).xyz;
   let before = here - loadWork(max(knot, 1) - 1).xyz;
@@ -32,7 +32,7 @@ fn slopeAt(knot: u32) -> vec3f {
   return mix(normalizeOr(before, vec3f()), normalizeOr(after, vec3f()), share);
 }
 
-// `along` counts spans. Past the end, each further 1 is `stride` long.
+// The position and tilt at the parameter `along`, which counts spans. Past the end, each unit is `stride` long.
 fn curveAt(along: f32, stride: f32) -> vec4f {
   let span = min(u32(along), lastKnot - 1);
   let t = min(along - f32(span), 1);
@@ -44,8 +44,8 @@ fn curveAt(along: f32, stride: f32) -> vec4f {
   return mix(start, end, t) + vec4f(bulge + endSlope * stride * max(along - f32(lastKnot), 0), 0);
 }
 
-// The first place after `start` that is `reach` away from `origin`.
-fn nextPlace(start: f32, origin: vec3f, reach: f32, stride: f32) -> f32 {
+// The first parameter after `start` at which the curve is `reach` away from `origin`. Steps forward, then bisects.
+fn nextParameter(start: f32, origin: vec3f, reach: f32, stride: f32) -> f32 {
   var near = start;
   var step = 1 / STEPS_PER_SPAN;
   var halvings = 0u;
@@ -103,7 +103,7 @@ fn modify() {
     let bone = loadBone(index);
     let before = affineMultiply(parent, localMatrix(bone.joint));
     let line = transformVector(before, offsetOf(bone));
-    along = nextPlace(along, positionOf(before), length(line), stride);
+    along = nextParameter(along, positionOf(before), length(line), stride);
     let end = curveAt(along, stride);
     let wanted = normalizeOr(end.xyz - positionOf(before), vec3f()) * f32(dot(line, line) > TINY);
     swingJoint(bone.joint, parent, line, wanted);

@@ -1,4 +1,4 @@
-// In: a target, and perhaps a pole and a rotation for the tip. Out: the rotations of a limb's three joints.
+// In: a target, an optional pole and an optional tip rotation. Out: the rotations of a limb's three joints.
 
 struct Settings {
   limb: Limb,

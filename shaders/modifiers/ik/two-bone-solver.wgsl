@@ -1,5 +1,5 @@
 // Bends a limb of two bones so that its tip reaches a goal. `findLimb` in src/modifiers/ik/limb.ts fills a Limb.
-// HAS_RIGID_JOINTS is false where no joint lies between a limb's three.
+// HAS_RIGID_JOINTS is false where no joint lies between a limb's root, middle and tip.
 
 struct Limb {
   root: Joint,
@@ -9,15 +9,15 @@ struct Limb {
   bend: vec3f,
 }
 
-// Below this sine of its bend a limb counts as nearly straight, and leans on Limb.bend.
+// Below this sine of its bend a limb counts as nearly straight, and Limb.bend decides which way it bends.
 const NEARLY_STRAIGHT = 0.1;
-// Only a limb with non-uniform scale, whose lower bone changes length as it turns, takes more than one.
-const MAX_LIMB_ROUNDS = 16u;
+// Only a limb with non-uniform scale, whose lower bone changes length as it rotates, takes more than one iteration.
+const MAX_LIMB_ITERATIONS = 16u;
 
 // `parent` is parentMatrix(limb.root). `goal` and `pole` are in model space; `hasPole` false keeps the animated
 // bend. `softness` is the share of the limb's length over which it eases into full stretch.
 fn solveLimb(limb: Limb, parent: Affine, goal: vec3f, pole: vec3f, hasPole: bool, softness: f32) {
-  // All is in the space of the root's parent, and relative to the root, so no scale above the limb matters.
+  // Everything is in the space of the root's parent, and relative to the root, so no scale above the limb matters.
   let origin = localTranslation(limb.root);
   let toGoal = untransformPoint(parent, goal) - origin;
   let rootRotation = localRotation(limb.root);
@@ -38,28 +38,28 @@ fn solveLimb(limb: Limb, parent: Affine, goal: vec3f, pole: vec3f, hasPole: bool
   let upperLength = length(upper);
   let along = normalizeOr(upper, normalizeOr(lower, vec3f(0, 1, 0)));
   let deflection = flatten(normalizeOr(lower, along), along);
-  let usual = -perpendicular(along, transformVector(middleParent, limb.bend));
-  let inward = perpendicular(along, deflection + usual * 2 * max(NEARLY_STRAIGHT - length(deflection), 0));
+  let defaultInward = -perpendicular(along, transformVector(middleParent, limb.bend));
+  let inward = perpendicular(along, deflection + defaultInward * 2 * max(NEARLY_STRAIGHT - length(deflection), 0));
   let hinge = cross(along, inward);
 
-  var rounds = 0u;
+  var iterations = 0u;
   var lowerLength: f32;
   loop {
     lowerLength = length(lower);
     let reach = softened(length(toGoal), upperLength + lowerLength, softness);
     let bent = bendFor(upperLength, lowerLength, reach);
     let wanted = untransformVector(middleParent, along * bent.y + inward * bent.x);
-    let turn = quatBetweenAbout(quatRotate(middleRotation, tipOffset), wanted, untransformVector(middleParent, hinge));
-    middleRotation = quatNormalize(quatMultiply(turn, middleRotation));
+    let delta = quatBetweenAbout(quatRotate(middleRotation, tipOffset), wanted, untransformVector(middleParent, hinge));
+    middleRotation = quatNormalize(quatMultiply(delta, middleRotation));
     lower = transformVector(middleParent, quatRotate(middleRotation, tipOffset));
-    rounds++;
-    if (abs(length(lower) - lowerLength) <= 1e-5 * lowerLength || rounds >= MAX_LIMB_ROUNDS) {
+    iterations++;
+    if (abs(length(lower) - lowerLength) <= 1e-5 * lowerLength || iterations >= MAX_LIMB_ITERATIONS) {
       break;
     }
   }
   setLocalRotation(limb.middle, middleRotation);
 
-  // Folded onto the root, the limb has no line of its own, so it takes the one that it would unfold along.
+  // A limb that is folded onto its root has no direction, so it takes the direction that it would unfold along.
   let span = upper + lower;
   let line = normalizeOr(select(inward, span, length(span) > 1e-6 * upperLength), inward);
   let goalLine = normalizeOr(select(line, toGoal, length(toGoal) > 1e-6 * upperLength), line);
@@ -67,7 +67,7 @@ fn solveLimb(limb: Limb, parent: Affine, goal: vec3f, pole: vec3f, hasPole: bool
   if (hasPole) {
     let outward = quatRotate(swing, cross(line, hinge));
     let poleSide = flatten(normalizeOr(untransformPoint(parent, pole) - origin, vec3f()), goalLine);
-    // A pole in line with the goal says nothing, so the animated bend takes over.
+    // A pole in line with the goal gives no direction, so the animated bend is kept.
     let side = perpendicular(goalLine, poleSide + outward * max(1e-3 - length(poleSide), 0));
     swing = quatMultiply(turnAbout(goalLine, outward, side), swing);
   }
@@ -80,7 +80,7 @@ fn softened(reach: f32, full: f32, softness: f32) -> f32 {
   return select(reach, full - zone * exp(-clamp(into / max(zone, TINY), 0, 30)), into > 0);
 }
 
-// Sine and cosine of the angle between two bones that span `reach`, or as near as they can.
+// Sine and cosine of the angle between two bones that span `reach`, or as close to it as they can.
 // The half-angle form is exact at both ends, where the law of cosines is not.
 fn bendFor(upper: f32, lower: f32, reach: f32) -> vec2f {
   let span = clamp(reach, abs(upper - lower), upper + lower);

@@ -1,14 +1,14 @@
 // In: chains of joints. Out: their rotations, swung by inertia, gravity, wind and colliders.
 //
 // Tails move by Verlet steps on a fixed clock of ticks. A frame that falls between two ticks also predicts the
-// next one, without keeping it, and shows a mix of the two: so there is no lag, and no frame rate in the result.
-// All is in "spring space", which has the world's axes, the character's origin and the model's units.
+// next tick, without storing it, and interpolates. So the result has no lag and does not depend on the frame rate.
+// Everything is in "spring space", which has the world's axes, the character's origin and the model's units.
 
 struct Settings {
   // World space, per second.
   crowdWind: vec3f,
   gusts: f32,
-  mostSteps: f32,
+  maxSteps: f32,
   teleportDistance: f32,
 }
 
@@ -16,24 +16,24 @@ struct Inputs {
   wind: vec3f,
 }
 
-// Unbranched. Each link is the child of the one before.
+// Unbranched. Each link is the child of the previous link.
 struct Chain {
   parent: Joint,
   firstLink: u32,
   endLink: u32,
-  // Where its state starts: its parent's matrix at the last tick, then its centre's.
+  // The chain's offset in the state, which holds the parent's matrix at the last tick, then the centre's matrix.
   at: u32,
   center: Joint,
   firstContact: u32,
   endContact: u32,
-  // Colliders up to this one must be in place before it moves.
+  // Colliders below this index must be updated before the chain moves.
   endCollider: u32,
 }
 
 // Forces are distances per step.
 struct Link {
   joint: Joint,
-  // The child that it points at, or else `tail` says where, in the joint's space.
+  // The child that the link points at. With NO_JOINT the link points at `tail`, in the joint's space.
   child: Joint,
   stiffness: f32,
   damping: f32,
@@ -41,39 +41,40 @@ struct Link {
   radius: f32,
   tail: vec3f,
   // The cosine of half the widest swing.
-  leastCosine: f32,
+  minCosine: f32,
 }
 
 // Where this frame lies among the ticks.
 struct Ticks {
-  // From the last tick kept to now, in steps.
+  // From the last stored tick to now, in steps.
   span: f32,
-  // Whole steps dropped from the start of a long frame, whole steps to take, and the share of a step left over.
+  // Whole steps dropped from the start of a long frame, whole steps to take, and the fraction of a step left over.
   skipped: f32,
   steps: f32,
   leftover: f32,
 }
 
 const STEPS_PER_SECOND = 60.0;
-// A frame this near to a tick, in steps, is on it.
+// A frame this near to a tick, in steps, counts as on the tick.
 const TICK_TOLERANCE = 0.02;
 // The state starts with the character's position and scale, then its position's remainder and Ticks.leftover.
 const LINKS_AT = 2u;
 
 var<private> ticks: Ticks;
-var<private> startsOver: bool;
+// True after a spawn or a teleport: the stored tails are not used.
+var<private> isReset: bool;
 var<private> modelToSpring: Affine;
 var<private> worldScale: f32;
 // Spring space, per step.
 var<private> wind: vec3f;
-// The last link's matrix, had the chain kept the swings of the tick before.
+// The previous link's matrix as it would be with the swings of the previous tick.
 var<private> unswung: Affine;
 
 fn modify() {
-  let drift = followCharacter();
+  let drift = beginSprings();
   var parent = NO_JOINT;
   var anchor = modelToSpring;
-  var placed = 0u;
+  var collider = 0u;
   var index = 0u;
   loop {
     let chain = loadChain(index);
@@ -81,17 +82,17 @@ fn modify() {
       parent = chain.parent;
       anchor = springMatrix(parent);
     }
-    // From the last pose's spring space to this one's, for what is at rest in the world or in the centre's space.
-    var carry = Affine(vec4f(1, 0, 0, drift.x), vec4f(0, 1, 0, drift.y), vec4f(0, 0, 1, drift.z));
+    // From the last pose's spring space to this one's, for a point at rest in the world or in the centre's space.
+    var fromPrevious = Affine(vec4f(1, 0, 0, drift.x), vec4f(0, 1, 0, drift.y), vec4f(0, 0, 1, drift.z));
     if (HAS_CENTERS && chain.center != NO_JOINT) {
       let center = springMatrix(chain.center);
-      carry = motionBetween(loadMatrix(chain.at + 3), center);
+      fromPrevious = motionBetween(loadMatrix(chain.at + 3), center);
       storeMatrix(chain.at + 3, center);
     }
-    for (; HAS_COLLIDERS && placed < chain.endCollider; placed++) {
-      placeCollider(placed, carry);
+    for (; HAS_COLLIDERS && collider < chain.endCollider; collider++) {
+      updateCollider(collider, fromPrevious);
     }
-    swingChain(chain, anchor, carry);
+    swingChain(chain, anchor, fromPrevious);
     index++;
     if (index >= chainCount()) {
       break;
@@ -99,53 +100,53 @@ fn modify() {
   }
 }
 
-// Sets the private values above. Returns where the character was in the last pose, in spring space.
-fn followCharacter() -> vec3f {
-  let place = loadState(0);
-  let fine = loadState(1);
+// Sets the private variables above. Returns where the character was in the last pose, in spring space.
+fn beginSprings() -> vec3f {
+  let previous = loadState(0);
+  let previousRemainder = loadState(1);
   let scale = abs(characterScale());
   worldScale = select(1, scale, scale > 1e-10);
   modelToSpring = characterAxes() * (1 / worldScale);
 
   let elapsed = min(deltaTime() * STEPS_PER_SECOND, 1e6);
-  let drift = offsetFromCharacter(place.xyz, fine.xyz) / worldScale;
+  let drift = offsetFromCharacter(previous.xyz, previousRemainder.xyz) / worldScale;
   let hasJumped = any(abs(drift) > vec3f(settings.teleportDistance * max(elapsed, 1)));
-  startsOver = isFresh || hasJumped || place.w <= 1e-10;
+  isReset = isFresh || hasJumped || previous.w <= 1e-10;
 
-  var span = elapsed + select(fine.w, 0, startsOver);
+  var span = elapsed + select(previousRemainder.w, 0, isReset);
   span = select(span, round(span), span > 0.5 && abs(span - round(span)) < TICK_TOLERANCE);
-  let steps = min(floor(span), settings.mostSteps);
+  let steps = min(floor(span), settings.maxSteps);
   ticks = Ticks(span, floor(span) - steps, steps, fract(span));
 
   storeState(0, vec4f(positionOf(stackPlacement), scale));
   storeState(1, vec4f(stackRemainder, ticks.leftover));
   wind = (settings.crowdWind + inputs.wind) * (gustFactor() / (worldScale * STEPS_PER_SECOND));
-  return select(drift, vec3f(), startsOver);
+  return select(drift, vec3f(), isReset);
 }
 
-// Two waves that never line up, out of step from one character to the next.
+// The sum of two waves of unrelated frequencies, with a phase for each character.
 fn gustFactor() -> f32 {
   let offset = f32((characterSlot() * 40503) & 0xffff) / 0x10000;
   let waves = abs(fract(vec2f(cyclePhase(0.31), cyclePhase(0.83)) + offset * vec2f(1, 3)) * 2 - 1);
   return 1 + settings.gusts * dot(waves * waves * (3 - 2 * waves) - 0.5, vec2f(1.3, 0.7));
 }
 
-fn swingChain(chain: Chain, anchorNow: Affine, carry: Affine) {
+fn swingChain(chain: Chain, anchorNow: Affine, fromPrevious: Affine) {
   var anchor = anchorNow;
-  if (!startsOver) {
-    anchor = affineMultiply(carry, loadMatrix(chain.at));
+  if (!isReset) {
+    anchor = affineMultiply(fromPrevious, loadMatrix(chain.at));
   }
-  // Through the steps that are dropped, the chain rides along with its parent.
-  var firstCarry = carry;
+  // Through the steps that are dropped, the chain moves rigidly with its parent.
+  var firstFromPrevious = fromPrevious;
   if (ticks.skipped > 0) {
     let later = mixMatrices(anchor, anchorNow, ticks.skipped / ticks.span);
-    firstCarry = affineMultiply(motionBetween(anchor, later), carry);
+    firstFromPrevious = affineMultiply(motionBetween(anchor, later), fromPrevious);
   }
   let lastTick = select(ticks.steps, ticks.steps + 1, ticks.leftover > 0 || ticks.steps == 0);
   var tick = 1.0;
   loop {
     let before = select(ticks.skipped + tick - 1, 0, tick == 1);
-    // How far from the tick before toward the present pose. Above 1 for a prediction.
+    // The fraction of the way from the previous tick to the present pose. Above 1 for a prediction.
     let share = (ticks.skipped + tick - before) / max(ticks.span - before, TICK_TOLERANCE);
     var parent = mixMatrices(anchor, anchorNow, share);
     if (tick <= ticks.steps) {
@@ -154,7 +155,7 @@ fn swingChain(chain: Chain, anchorNow: Affine, carry: Affine) {
     unswung = parent;
     var link = chain.firstLink;
     loop {
-      parent = stepLink(chain, link, parent, firstCarry, tick, share, tick == lastTick);
+      parent = stepLink(chain, link, parent, firstFromPrevious, tick, share, tick == lastTick);
       link++;
       if (link >= chain.endLink) {
         break;
@@ -168,27 +169,27 @@ fn swingChain(chain: Chain, anchorNow: Affine, carry: Affine) {
   storeMatrix(chain.at, anchor);
 }
 
-// Returns the link's matrix at that tick. Its state is its tail, its tail a tick before and its animated rotation,
-// with its swing in the three w's.
-fn stepLink(chain: Chain, index: u32, parent: Affine, carry: Affine, tick: f32, share: f32, isLast: bool) -> Affine {
+// One Verlet step. Returns the link's matrix at that tick. A link's state is three vectors: its tail, its tail one
+// tick earlier, and its animated rotation. Their w components hold its swing.
+fn stepLink(chain: Chain, index: u32, parent: Affine, fromPrevious: Affine, tick: f32, share: f32, isLast: bool) -> Affine {
   let link = loadLink(index);
   let at = LINKS_AT + index * 3;
   let isFirst = tick == 1;
-  let isNew = isFirst & startsOver;
+  let isNew = isFirst & isReset;
   let isKept = tick <= ticks.steps;
   let kept = mat3x4f(loadState(at), loadState(at + 1), loadState(at + 2));
 
-  var pulledTo: vec4f;
+  var targetRotation: vec4f;
   var rotation: vec4f;
   var keptRotation: vec4f;
   if (IS_VRM) {
-    pulledTo = restLocalRotation(link.joint);
-    rotation = pulledTo;
+    targetRotation = restLocalRotation(link.joint);
+    rotation = targetRotation;
   } else {
-    pulledTo = localRotation(link.joint);
-    keptRotation = select(unpackRotation(kept[2].xyz), pulledTo, isNew);
-    let nearer = select(keptRotation, -keptRotation, dot(keptRotation, pulledTo) < 0);
-    rotation = quatNormalize(mix(nearer, pulledTo, share));
+    targetRotation = localRotation(link.joint);
+    keptRotation = select(unpackRotation(kept[2].xyz), targetRotation, isNew);
+    let nearer = select(keptRotation, -keptRotation, dot(keptRotation, targetRotation) < 0);
+    rotation = quatNormalize(mix(nearer, targetRotation, share));
   }
   let translation = localTranslation(link.joint);
   let scale = localScale(link.joint);
@@ -209,8 +210,8 @@ fn stepLink(chain: Chain, index: u32, parent: Affine, carry: Affine, tick: f32, 
     boneLength = select(distance(transformPoint(unswung, localTail), head), boneLength, link.child == NO_JOINT);
   }
   let direction = normalizeOr(bone, vec3f());
-  let tail = select(select(kept[0].xyz, transformPoint(carry, kept[0].xyz), isFirst), head + bone, isNew);
-  let previous = select(select(kept[1].xyz, transformPoint(carry, kept[1].xyz), isFirst), tail, isNew);
+  let tail = select(select(kept[0].xyz, transformPoint(fromPrevious, kept[0].xyz), isFirst), head + bone, isNew);
+  let previous = select(select(kept[1].xyz, transformPoint(fromPrevious, kept[1].xyz), isFirst), tail, isNew);
 
   let moved = tail + mix(tail - previous, wind, link.damping) + direction * link.stiffness + link.gravity;
   var reach = normalizeOr(moved - head, direction) * boneLength;
@@ -220,9 +221,9 @@ fn stepLink(chain: Chain, index: u32, parent: Affine, carry: Affine, tick: f32, 
   }
 
   var swing = quatBetween(axis, quatRotate(quatInverse(rotation), untransformVector(parent, reach)));
-  if (HAS_LIMITS && swing.w < link.leastCosine) {
-    let sine = sqrt(1 - link.leastCosine * link.leastCosine);
-    swing = vec4f(normalizeOr(swing.xyz, vec3f()) * sine, link.leastCosine);
+  if (HAS_LIMITS && swing.w < link.minCosine) {
+    let sine = sqrt(1 - link.minCosine * link.minCosine);
+    swing = vec4f(normalizeOr(swing.xyz, vec3f()) * sine, link.minCosine);
     reach = transformVector(parent, quatRotate(quatMultiply(rotation, swing), axis));
   }
 
@@ -234,7 +235,7 @@ fn stepLink(chain: Chain, index: u32, parent: Affine, carry: Affine, tick: f32, 
   }
   if (isLast) {
     let shown = mix(unpackRotation(keptSwing), swing, ticks.leftover);
-    setLocalRotation(link.joint, quatNormalize(quatMultiply(pulledTo, shown)));
+    setLocalRotation(link.joint, quatNormalize(quatMultiply(targetRotation, shown)));
   }
   return affineMultiply(parent, affineFromParts(translation, quatMultiply(rotation, swing), scale));
 }
@@ -255,7 +256,7 @@ fn mixMatrices(a: Affine, b: Affine, share: f32) -> Affine {
   return a + (b - a) * share;
 }
 
-// Takes points that ride on `before` to where they are on `after`.
+// Transforms a point that is fixed in the space `before` to the same point in the space `after`.
 fn motionBetween(before: Affine, after: Affine) -> Affine {
   let inverse = transpose(mat4x3f(
     untransformVector(before, vec3f(1, 0, 0)),

@@ -1,7 +1,7 @@
-// The shapes that push the tails of spring-bones.wgsl. Each is placed once a pose, and kept in the state as two
-// points at the last tick and how far they move in a step. A peek takes no step, so it can do without that store.
+// The shapes that push the tails of spring-bones.wgsl. Each is updated once a pose. The state holds its start and
+// its axis at the last tick, and how far each moves in a step. A readback pose takes no step, so it stores nothing.
 
-// A sphere is a capsule whose ends meet. A plane has a point on it, and its normal as `end`.
+// A sphere is a capsule whose ends coincide. For a plane, `start` is a point on it and `end` is its normal.
 struct Collider {
   // In the joint's space; with NO_JOINT, in world space.
   start: vec3f,
@@ -20,7 +20,7 @@ struct Contact {
   side: f32,
 }
 
-fn placeCollider(index: u32, carry: Affine) {
+fn updateCollider(index: u32, fromPrevious: Affine) {
   let collider = loadCollider(index);
   var start = offsetFromCharacter(collider.start, vec3f()) / worldScale;
   var line = select(phalanxSubtractPositions(collider.end, collider.start) / worldScale, collider.end, collider.isPlane);
@@ -36,8 +36,8 @@ fn placeCollider(index: u32, carry: Affine) {
   }
   let at = collider.at;
   let perStep = 1 / max(ticks.span, TICK_TOLERANCE);
-  let lastStart = select(transformPoint(carry, loadState(at).xyz), start, startsOver);
-  let lastLine = select(transformVector(carry, loadState(at + 1).xyz), line, startsOver);
+  let lastStart = select(transformPoint(fromPrevious, loadState(at).xyz), start, isReset);
+  let lastLine = select(transformVector(fromPrevious, loadState(at + 1).xyz), line, isReset);
   let kept = (ticks.skipped + ticks.steps) * perStep;
   storeState(at, vec4f(mix(lastStart, start, kept), radius));
   storeState(at + 1, vec4f(mix(lastLine, line, kept), 0));
@@ -45,8 +45,8 @@ fn placeCollider(index: u32, carry: Affine) {
   storeState(at + 3, vec4f((line - lastLine) * perStep, 0));
 }
 
-// The move that frees a sphere from a collider, `steps` after the last tick. One that lies on the collider's very
-// centre goes out at right angles to `bone`, since a push along it would do nothing.
+// The move that frees a sphere from a collider, `steps` after the last tick. A sphere exactly on the collider's
+// centre moves out at right angles to `bone`, since a push along the bone would do nothing.
 fn pushOut(contact: Contact, steps: f32, point: vec3f, radius: f32, bone: vec3f) -> vec3f {
   let kept = loadState(contact.at);
   var offset = point - kept.xyz;

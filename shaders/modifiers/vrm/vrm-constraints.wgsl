@@ -1,4 +1,4 @@
-// VRM's node constraints, in the order of the list. Each turns its joint from rest, whatever the clips gave it.
+// VRM's node constraints, in the order of the list. Each rotates its joint from rest, whatever the clips gave it.
 
 struct Constraint {
   joint: Joint,
@@ -16,13 +16,13 @@ fn modify() {
   for (var index = 0u; index < constraintCount(); index++) {
     let constraint = loadConstraint(index);
     let rest = restLocalRotation(constraint.joint);
-    let turn = quatPower(constrainedTurn(constraint, rest), constraint.weight);
-    setLocalRotation(constraint.joint, quatNormalize(quatMultiply(rest, turn)));
+    let offset = quatPower(constrainedOffset(constraint, rest), constraint.weight);
+    setLocalRotation(constraint.joint, quatNormalize(quatMultiply(rest, offset)));
   }
 }
 
-// In the joint's space at rest.
-fn constrainedTurn(constraint: Constraint, rest: vec4f) -> vec4f {
+// The rotation from rest at full weight, in the joint's space at rest.
+fn constrainedOffset(constraint: Constraint, rest: vec4f) -> vec4f {
   if (constraint.kind == AIM) {
     let parent = parentMatrix(constraint.joint);
     let line = modelPosition(constraint.source) - transformPoint(parent, localTranslation(constraint.joint));

@@ -6,7 +6,7 @@ struct Facing {
   up: vec3f,
 }
 
-// A gaze of `input` or more turns an eye by `output`.
+// A gaze of `input` radians or more rotates an eye by `output` radians.
 struct GazeRange {
   input: f32,
   output: f32,
@@ -42,8 +42,8 @@ fn modify() {
   for (var index = 0u; index < eyeCount(); index++) {
     let eye = loadEye(index);
     let sideways = quatFromAxisAngle(eye.facing.up, eyeAngle(yaw, eye.left, eye.right));
-    let turn = quatMultiply(sideways, quatFromAxisAngle(eye.facing.left, pitch));
-    setLocalRotation(eye.joint, quatNormalize(quatMultiply(turn, restLocalRotation(eye.joint))));
+    let gaze = quatMultiply(sideways, quatFromAxisAngle(eye.facing.left, pitch));
+    setLocalRotation(eye.joint, quatNormalize(quatMultiply(gaze, restLocalRotation(eye.joint))));
   }
 }
 

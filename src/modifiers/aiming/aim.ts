@@ -11,19 +11,19 @@ export interface AimOptions extends ModifierOptions {
   axis?: ArrayLike<number>;
   /** Where the ray starts in that space, such as a muzzle. Default: at the joint. */
   origin?: ArrayLike<number>;
-  /** The joints that turn, and their shares: the joint itself or its ancestors. Default: the joint alone. */
+  /** The joints that rotate, and their shares: the joint itself or its ancestors. Default: the joint alone. */
   chain?: JointShares;
-  /** An axis in the joint's own space that is rolled toward the pole, or without one upright. Default: no roll. */
+  /** An axis in the joint's own space that is rolled toward the pole, or upright without a pole. Default: no roll. */
   upAxis?: ArrayLike<number>;
-  /** The most radians that the chain swings in all, from the animated pose. Default π. */
+  /** The maximum total swing of the chain from the animated pose, in radians. Default π. */
   maxAngle?: number;
-  /** For characters that are given none. Default: none, and the joints are left as animated. */
+  /** The target for characters that have none of their own. Default: none, and the joints are left as animated. */
   target?: TargetOption;
   pole?: TargetOption;
 }
 
 /**
- * Turns one joint, or a chain, by the shortest arc so that a ray on a joint passes through a target: a turret,
+ * Rotates one joint, or a chain, by the shortest arc so that a ray on a joint passes through a target: a turret,
  * a piston, or a weapon aimed from the spine. Its targets are 'target' and 'pole'.
  *
  * @example
@@ -37,11 +37,11 @@ export const aim = /* @__PURE__ */ defineModifier<AimOptions, WithVectors<AimOpt
     const { axis = boneAxis(rig, joint), origin = [0, 0, 0], upAxis, maxAngle = Math.PI } = options;
     const shares = sharesAlongChain(rig, 'chain', options.chain ?? [options.joint]);
     rig.chain(shares[shares.length - 1].joint, joint);
-    const turning = shares.filter(({ share }) => share > 0);
-    const pivots = turning.map((pivot, index) => ({
+    const rotating = shares.filter(({ share }) => share > 0);
+    const pivots = rotating.map((pivot, index) => ({
       joint: pivot.joint,
-      aimer: joint,
-      share: pivot.share / turning.slice(index).reduce((sum, { share }) => sum + share, 0),
+      rayJoint: joint,
+      share: pivot.share / rotating.slice(index).reduce((sum, { share }) => sum + share, 0),
     }));
     if (options.pole !== undefined && upAxis === undefined)
       throw rig.error('it has a pole but no axis to roll toward it. Give `upAxis`.');
@@ -54,8 +54,8 @@ export const aim = /* @__PURE__ */ defineModifier<AimOptions, WithVectors<AimOpt
         axis: rig.direction('axis', axis),
         upAxis: upAxis === undefined ? undefined : rig.direction('upAxis', upAxis),
         up: rig.up,
-        // Pivots turn about different points, so their angles can add up to more than a half turn.
-        mostAngle:
+        // Pivots rotate about different points, so their angles can add up to more than π.
+        maxAngle:
           rig.number('maxAngle', maxAngle, 0, Math.PI) === Math.PI ? Math.PI * pivots.length : maxAngle,
       },
       lists: { Pivot: pivots },

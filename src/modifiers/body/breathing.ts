@@ -7,7 +7,7 @@ import { defineModifier, type ModifierOptions } from '../stack/define-modifier.j
 export interface BreathingOptions extends ModifierOptions, BodyAxesOptions {
   /** Default: a humanoid's chest, or else its spine. */
   chest?: string;
-  /** Turned the other way, so that the gaze holds. Default: a humanoid's neck or head, if it hangs on the chest. */
+  /** Counter-rotated, so that the gaze holds. Default: a humanoid's neck or head, if it descends from the chest. */
   neck?: string;
   /** Breaths per second, up to 100. Default 0.25. */
   rate?: number;
@@ -15,7 +15,7 @@ export interface BreathingOptions extends ModifierOptions, BodyAxesOptions {
   depth?: number;
 }
 
-const MOST = { rate: 100, depth: 1 };
+const MAX_INPUT = { rate: 100, depth: 1 };
 
 /**
  * Rocks the chest, each character at its own phase. Its inputs are 'rate' and 'depth'.
@@ -49,11 +49,11 @@ export const breathing = /* @__PURE__ */ defineModifier<BreathingOptions, WithVe
         neckAxis: rig.toJointAxis(parents[neck] ?? -1, right),
       },
       inputs: {
-        rate: rig.number('rate', options.rate ?? 0.25, 0, MOST.rate),
-        depth: rig.number('depth', options.depth ?? 0.02, 0, MOST.depth),
+        rate: rig.number('rate', options.rate ?? 0.25, 0, MAX_INPUT.rate),
+        depth: rig.number('depth', options.depth ?? 0.02, 0, MAX_INPUT.depth),
       },
       checkInput: (input, values, operation) =>
-        checkEach(operation, input, values, 0, MOST[input as keyof typeof MOST]),
+        checkEach(operation, input, values, 0, MAX_INPUT[input as keyof typeof MAX_INPUT]),
     };
   },
 });

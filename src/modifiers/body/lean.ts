@@ -11,7 +11,7 @@ export interface LeanOptions extends ModifierOptions, BodyAxesOptions {
 }
 
 /**
- * Tilts the upper body, as into a turn or against the wind. Its inputs are 'forward' and 'left', in radians.
+ * Tilts the upper body, as into a curve or against the wind. Its inputs are 'forward' and 'left', in radians.
  *
  * @example
  * crowd.modifier('lean').set(id, 'left', 0.05 * speed * turnRate);

@@ -1,8 +1,7 @@
-import { vec3d } from 'wgpu-matrix';
 import own from '../../../shaders/modifiers/body/proportions.wgsl?raw';
 import { checkNumber, invalidArgument } from '../../common/check.js';
+import { vec3d } from '../../common/math/index.js';
 import { SIDES } from '../../humanoid/profile.js';
-import { unit } from '../body-axes.js';
 import { commonAncestor } from '../ground/legs.js';
 import { defineModifier, type Modifier, type ModifierOptions } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
@@ -17,10 +16,10 @@ export interface ProportionsOptions extends ModifierOptions {
   feet?: readonly string[];
 }
 
-type Stretch = { joint: number; axis: number[]; group: number };
+type Stretch = { joint: number; axis: ArrayLike<number>; group: number };
 
 const MAX_FACTOR = 10;
-/** Each is also looked for on both sides. */
+/** Each bone is also looked up with the prefixes Left and Right. */
 const HUMANOID_GROUPS = {
   legs: ['UpperLeg', 'LowerLeg'],
   arms: ['UpperArm', 'LowerArm'],
@@ -42,10 +41,11 @@ const define = /* @__PURE__ */ defineModifier<ProportionsOptions>({
     const feet = findFeet(rig, options.feet, bones);
     const tops = feet.flatMap(({ joint, shin }) => [rig.skeleton.parents[joint], shin?.joint ?? joint]);
     const hips = feet.length > 0 ? commonAncestor(rig, [...tops, ...hipsOf(rig, stretches, feet)]) : -1;
-    if (feet.length > 0 && hips < 0) throw rig.error('the feet hang on no one joint. Name feet that do.');
+    if (feet.length > 0 && hips < 0)
+      throw rig.error('the feet have no common ancestor. Name feet that have one.');
 
     const reach = longestStretch(rig, stretches, feet);
-    let mostChange = 0;
+    let maxChange = 0;
     return {
       wgsl: [
         own,
@@ -56,19 +56,19 @@ const define = /* @__PURE__ */ defineModifier<ProportionsOptions>({
       settings: { hips },
       inputs: Object.fromEntries(names.map((name) => [name, 1])),
       lists: { Stretch: stretches, Foot: feet },
-      constants: { footSlots: Math.max(feet.length, 1) },
+      constants: { maxFeet: Math.max(feet.length, 1) },
       // Once for the bones themselves, and once for the lift that keeps the feet in place.
-      boundsMargin: () => 2 * mostChange * reach,
+      boundsMargin: () => 2 * maxChange * reach,
       checkInput(name, values, operation) {
         const changes = Array.from(values, (value) => checkNumber(operation, name, value, 0, MAX_FACTOR) - 1);
-        mostChange = changes.reduce((most, change) => Math.max(most, Math.abs(change)), mostChange);
+        maxChange = changes.reduce((max, change) => Math.max(max, Math.abs(change)), maxChange);
       },
     };
   },
 });
 
 /**
- * Gives each character its own bone lengths, on the clips that all share. Each group is an input: a factor from 0 to
+ * Gives each character its own bone lengths, while all share the same clips. Each group is an input: a factor from 0 to
  * 10, which starts at 1. The hips rise or sink so that the feet stay on the ground, and the culling bounds grow as
  * needed. Put it before IK, foot placement and springs. `lod` is false by default.
  *
@@ -115,14 +115,14 @@ function findGroups(rig: ModifierRig, given: ProportionsOptions['groups']): Map<
   );
 }
 
-/** The humanoid foot that belongs on this shin, if it hangs elsewhere. */
+/** The humanoid foot that belongs to this shin, if the foot is not the shin's descendant. */
 function detachedFootOf(rig: ModifierRig, shin: number): number | undefined {
   const { humanoid } = rig.skeleton;
   const foot = humanoid.get(`${SIDES.find((side) => humanoid.get(`${side}LowerLeg`) === shin)}Foot`);
   return foot === undefined || rig.isWithin(shin, foot) ? undefined : foot;
 }
 
-/** By the joint that each starts at. A humanoid bone takes in the twist bones on the way to the next one. */
+/** The bones that stretch, by the joint that each starts at. A humanoid bone includes its twist bones. */
 function findBones(rig: ModifierRig, groups: readonly number[][]): Map<number, Stretch> {
   const mapped = [...rig.skeleton.humanoid.values()];
   const named = new Set(groups.flat());
@@ -136,7 +136,7 @@ function findBones(rig: ModifierRig, groups: readonly number[][]): Map<number, S
     const line = vec3d.create();
     for (const end of ends)
       vec3d.add(line, vec3d.subtract(rig.restPosition(end), rig.restPosition(joint)), line);
-    bones.set(joint, { joint, axis: unit(rig.toJointSpace(joint, line)), group });
+    bones.set(joint, { joint, axis: vec3d.normalize(rig.toJointSpace(joint, line)), group });
     for (const child of isHumanoid ? onward : [])
       if (!mapped.includes(child) && !named.has(child)) add(child, group, true);
   };
@@ -169,14 +169,14 @@ function findFeet(
     });
 }
 
-/** What the joint that is lifted must carry besides the feet: every bone above a foot that changes length. */
+/** The start of every stretching bone above a foot. The joint that is lifted must be an ancestor of them all. */
 function hipsOf(rig: ModifierRig, stretches: readonly Stretch[], feet: readonly Foot[]): number[] {
   return stretches
     .filter(({ joint }) => feet.some((foot) => rig.isWithin(joint, foot.joint)))
     .map(({ joint }) => rig.skeleton.parents[joint]);
 }
 
-/** Model space: the most length that can change on the way from a root to any one joint. */
+/** Model space: the largest total length of stretching bones between a root and any joint. */
 function longestStretch(rig: ModifierRig, stretches: readonly Stretch[], feet: readonly Foot[]): number {
   const { parents } = rig.skeleton;
   const span = (from: number, to: number): number =>
@@ -187,5 +187,5 @@ function longestStretch(rig: ModifierRig, stretches: readonly Stretch[], feet: r
     totals.push((totals[parent] ?? 0) + (moved.has(joint) ? span(parent, joint) : 0)),
   );
   for (const { joint, shin } of feet) if (shin) totals.push(totals[shin.joint] + span(shin.joint, joint));
-  return totals.reduce((most, total) => Math.max(most, total));
+  return totals.reduce((max, total) => Math.max(max, total));
 }

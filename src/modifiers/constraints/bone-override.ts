@@ -5,7 +5,7 @@ import { defineModifier, type ModifierOptions, type TargetOption } from '../stac
 
 export interface BoneOverrideOptions extends ModifierOptions {
   joint: string;
-  /** A position for characters that are given none. Default none. */
+  /** The position for characters that have none of their own. Default none. */
   target?: TargetOption;
   /** Model space: the farthest that a position will take the joint, for culling. Default: the skeleton's radius. */
   boundsMargin?: number;

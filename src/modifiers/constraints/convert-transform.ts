@@ -1,7 +1,7 @@
-import { mat4d } from 'wgpu-matrix';
 import wgsl from '../../../shaders/modifiers/constraints/convert-transform.wgsl?raw';
 import type { WithVectors } from '../../assets/vector-inputs.js';
 import { checkChoice, checkNumbers, checkOptions } from '../../common/check.js';
+import { mat4d } from '../../common/math/index.js';
 import { defineModifier, type ModifierOptions } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 
@@ -10,16 +10,16 @@ export interface TransformScalar {
   joint: string;
   channel: 'translation' | 'rotation' | 'scale';
   axis: 'x' | 'y' | 'z';
-  /** Either way round. In `from`, two equal ends make a step: the first of `to` up to there, the second above. */
+  /** Ascending or descending. Equal ends in `from` make a step from the first end of `to` to the second. */
   range: readonly [number, number];
 }
 
 export interface ConvertTransformOptions extends ModifierOptions {
   from: TransformScalar;
   to: TransformScalar;
-  /** True, the default, measures both from rest: a translation or a rotation as an offset, a scale as a factor. */
+  /** True, the default, measures from rest: a translation or a rotation as an offset, a scale as a factor. */
   relative?: boolean;
-  /** True puts the result on top of the present transform. Default false. */
+  /** True adds the result to the current transform. Default false. */
   additive?: boolean;
 }
 
@@ -29,7 +29,7 @@ const AXES = ['x', 'y', 'z'] as const;
 type Scalar = { joint: number; channel: number; axis: number[]; range: readonly number[] };
 
 /**
- * Drives one number of a joint from one of another, mapping range onto range and clamping at the ends.
+ * Drives one number of a joint from a number of another joint, mapping range onto range and clamping at the ends.
  *
  * @example
  * convertTransform({
@@ -77,8 +77,8 @@ function readScalar(rig: ModifierRig, what: string, scalar: TransformScalar): Sc
 }
 
 function margin(rig: ModifierRig, { joint, channel, range }: Scalar): number {
-  const most = Math.max(Math.abs(range[0]), Math.abs(range[1]));
-  if (CHANNELS[channel] === 'scale') return Math.max(most - 1, 0) * rig.radius;
+  const largest = Math.max(Math.abs(range[0]), Math.abs(range[1]));
+  if (CHANNELS[channel] === 'scale') return Math.max(largest - 1, 0) * rig.radius;
   if (CHANNELS[channel] === 'rotation') return 0;
-  return most * Math.max(...mat4d.getScaling(rig.restMatrix(rig.skeleton.parents[joint])));
+  return largest * Math.max(...mat4d.getScaling(rig.restMatrix(rig.skeleton.parents[joint])));
 }

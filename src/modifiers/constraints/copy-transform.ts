@@ -10,19 +10,19 @@ export type CopiedAxes = boolean | string;
 export interface CopyTransformOptions extends ModifierOptions {
   /** One joint for all of `to`, or one for each. */
   from: string | readonly string[];
-  /** Copied to in this order. */
+  /** The joints that receive the copy, in this order. */
   to: string | readonly string[];
   /** Default false. */
   translation?: CopiedAxes;
-  /** One axis copies the twist about it, and two copy all but the twist about the third. Default true. */
+  /** One axis copies the twist about that axis. Two copy all but the twist about the third. Default true. */
   rotation?: CopiedAxes;
-  /** Inverted, it is the reciprocal. Default false. */
+  /** An inverted axis copies the reciprocal. Default false. */
   scale?: CopiedAxes;
   /** How far the receiver goes toward the copy, from 0 to 1. Default 1. */
   amount?: number;
   /** True, the default, copies the offset from the source's rest onto the receiver's. False copies the value. */
   relative?: boolean;
-  /** True puts it on top of the receiver's present transform. Default false. */
+  /** True adds the copy to the receiver's current transform. Default false. */
   additive?: boolean;
 }
 

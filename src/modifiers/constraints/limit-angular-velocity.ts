@@ -4,17 +4,17 @@ import { checkEach } from '../stack/check-values.js';
 import { defineModifier, type ModifierOptions } from '../stack/define-modifier.js';
 
 export interface LimitAngularVelocityOptions extends ModifierOptions {
-  /** These joints and all that hang on them. Default: the whole skeleton. */
+  /** The joints to limit, with their descendants. Default: the whole skeleton. */
   joints?: readonly string[];
-  /** Leaves out these and all that hang on them. Default none. */
+  /** The joints to leave out, with their descendants. Default none. */
   exclude?: readonly string[];
-  /** Radians per second, of each joint against its parent. Default 2π. */
+  /** Radians per second, of each joint relative to its parent. Default 2π. */
   speed?: number;
 }
 
 /**
- * Slows joints that turn too fast, which hides a pop from a modifier before it or from a cut between clips.
- * It takes the pose as it is after a spawn, a teleport, or a pose in which it was off. Its input is 'speed'.
+ * Slows joints that rotate too fast, which hides a pop from an earlier modifier or from a cut between clips.
+ * It passes the pose through unchanged after a spawn, a teleport, or a pose in which it was off. Its input is 'speed'.
  *
  * @example
  * limitAngularVelocity({ joints: ['RightUpperArm'], exclude: ['RightHand'], speed: 10 });

@@ -1,25 +1,25 @@
-import { vec3d } from 'wgpu-matrix';
 import wgsl from '../../../shaders/modifiers/constraints/twist-disperser.wgsl?raw';
 import type { WithVectors } from '../../assets/vector-inputs.js';
 import { checkChoice } from '../../common/check.js';
+import { vec3d } from '../../common/math/index.js';
 import { namedShares, type JointShares } from '../joint-shares.js';
 import { defineModifier, type ModifierOptions } from '../stack/define-modifier.js';
 
 export interface TwistDisperserOptions extends ModifierOptions {
-  /** The joint whose twist is spread, such as a hand. It keeps its place and its rotation in model space. */
+  /** The joint whose twist is spread, such as a hand. It keeps its position and its rotation in model space. */
   source: string;
   /**
-   * The joints that take it up: ancestors of the source, or twist bones that hang beside them. By name, each
-   * number is the part of the twist that the joint ends up with, such as 0.5.
+   * The joints that share the twist: ancestors of the source, or twist bones that branch off them. By name, each
+   * number is the fraction of the twist that the joint ends up with, such as 0.5.
    */
   joints: JointShares;
-  /** For a list of joints: 'even', the default, in equal steps, or 'length', by how far along each one lies. */
+  /** For a list of joints: 'even', the default, in equal steps, or 'length', by how far along each joint lies. */
   spread?: 'even' | 'length';
 }
 
 /**
  * Spreads a joint's twist over the bones that lead to it, so that a wrist does not pinch. The twist is measured
- * from rest, about the bone before the source, and wraps at half a turn.
+ * from rest, about the bone before the source, and wraps at ±π.
  *
  * @example
  * twistDisperser({ source: 'LeftHand', joints: ['LeftForeArmTwist1', 'LeftForeArmTwist2'] });
@@ -56,31 +56,31 @@ export const twistDisperser = /* @__PURE__ */ defineModifier<
       return vec3d.lengthSq(bone) > lengthSquared * 1e-10 ? bone : line;
     };
 
-    const placed = shares.map(({ joint, share }, i) => {
+    const located = shares.map(({ joint, share }, i) => {
       const index = path.indexOf(forks[i]);
       const isOnPath = forks[i] === joint;
-      const middle = isOnPath ? vec3d.midpoint(points[index], points[index + 1]) : rig.restPosition(joint);
+      const middle = isOnPath ? vec3d.lerp(points[index], points[index + 1], 0.5) : rig.restPosition(joint);
       const along = vec3d.dot(vec3d.subtract(middle, points[0]), line) / lengthSquared;
       const axis = rig.toJointAxis(parents[joint], boneLine(index));
       return { joint, next: isOnPath ? path[index + 1] : -1, axis, share, along };
     });
     if (Array.isArray(options.joints)) {
-      [...placed]
+      [...located]
         .sort((a, b) => a.along - b.along)
         .forEach(
-          (each, rank) => (each.share = spread === 'even' ? (rank + 1) / (placed.length + 1) : each.along),
+          (each, rank) => (each.share = spread === 'even' ? (rank + 1) / (located.length + 1) : each.along),
         );
     }
-    // A joint to the side is carried along by the twister above it, so it adds only the difference.
-    const carried = (joint: number): number => {
-      const above = placed.find((each) => each.joint === parents[joint]);
-      return path.includes(joint) ? 0 : (above?.share ?? carried(parents[joint]));
+    // A twist bone beside the chain inherits the twist of the joints above it, so it adds only the difference.
+    const inherited = (joint: number): number => {
+      const above = located.find((each) => each.joint === parents[joint]);
+      return path.includes(joint) ? 0 : (above?.share ?? inherited(parents[joint]));
     };
-    const twisters = placed.map(({ joint, next, axis, share }) => ({
+    const twisters = located.map(({ joint, next, axis, share }) => ({
       joint,
       next,
       axis,
-      share: share - carried(joint),
+      share: share - inherited(joint),
     }));
     return {
       wgsl,

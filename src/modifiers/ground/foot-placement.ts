@@ -1,8 +1,9 @@
-import { vec3d } from 'wgpu-matrix';
 import own from '../../../shaders/modifiers/ground/foot-placement.wgsl?raw';
 import fromHits from '../../../shaders/modifiers/ground/hits.wgsl?raw';
 import solver from '../../../shaders/modifiers/ik/two-bone-solver.wgsl?raw';
 import type { WithVectors } from '../../assets/vector-inputs.js';
+import { vec3d } from '../../common/math/index.js';
+import { givenName } from '../../common/renamed-option.js';
 import { hasRigidJoints } from '../ik/limb.js';
 import { defineModifier, type ModifierOptions } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
@@ -18,28 +19,35 @@ export interface FootPlacementOptions extends ModifierOptions {
   ground: Ground | 'hits';
   /** A name is short for `{ tip: name }`. Default: a humanoid's left and right. */
   legs?: readonly (string | LegOptions)[];
-  /** The joint that is lowered and raised. Default: the lowest that all the legs hang on. */
+  /** The joint that is lowered and raised. Default: the legs' lowest common ancestor. */
   pelvis?: string;
   /** Model space: the height of the flat floor that the clips walk on. Default 0. */
   floor?: number;
   /**
-   * Model space: how far above or below the floor a foot follows the ground. Ground half as far again is ignored.
+   * Model space: how far above or below the floor a foot follows the ground. Ground 1.5 times as far is ignored.
    * Default: half the height of the hips, and more for feet that stand far apart.
    */
   maxStep?: number;
   /** The steepest ground that a foot lies along, in radians, up to 1.4. Default π/4. */
   maxSlope?: number;
-  /** How far feet turn to the ground's normal, from 0 to 1. Default 1. */
+  /** How far feet rotate to the ground's normal, from 0 to 1. Default 1. */
   align?: number;
   /** How far the body leans with the ground, from 0 to 1. Default 0, or 1 with three legs or more. */
   bodyTilt?: number;
-  /** Seconds in which the body and a lifted foot make up 63% of a sudden change. Planted feet never lag. Default 0.08. */
+  /**
+   * Seconds in which the body and a lifted foot close half of the gap after a sudden change. Planted feet never lag.
+   * Default 0.08 ln 2, about 0.055.
+   */
+  halfLife?: number;
+  /** @deprecated Use `halfLife`, with this value times ln 2. Seconds in which 63% of the gap closes. Default 0.08. */
   smoothing?: number;
 }
 
+const MAX_SECONDS = 1e6;
+
 /**
  * Fits clips made for a flat floor to uneven ground. Each foot stays as far above the ground as it was above the
- * floor and turns to the slope, and the pelvis drops so that the legs reach. With a heightfield,
+ * floor and rotates to the slope, and the pelvis drops so that the legs reach. With a heightfield,
  * `configure({ ground })` swaps in another.
  *
  * @example
@@ -52,22 +60,37 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
   WithVectors<FootPlacementOptions>
 >({
   kind: 'footPlacement',
-  options: ['ground', 'legs', 'pelvis', 'floor', 'maxStep', 'maxSlope', 'align', 'bodyTilt', 'smoothing'],
+  options: [
+    'ground',
+    'legs',
+    'pelvis',
+    'floor',
+    'maxStep',
+    'maxSlope',
+    'align',
+    'bodyTilt',
+    'halfLife',
+    'smoothing',
+  ],
   setup(options, rig) {
-    const { maxSlope = Math.PI / 4, align = 1, smoothing = 0.08 } = options;
+    const { maxSlope = Math.PI / 4, align = 1, halfLife, smoothing = 0.08 } = options;
     const ground: Omit<GroundSetup, 'wgsl'> =
       options.ground === 'hits' ? { builtInWgsl: fromHits } : setUpGround(rig, options.ground);
     const floor = rig.number('floor', options.floor ?? 0);
     const legs = findLegs(rig, options.legs, floor);
     const pelvis = findPelvis(rig, legs, options.pelvis);
 
-    const most = (measure: (hip: number[], ankle: number[]) => number): number =>
+    const largest = (measure: (hip: number[], ankle: number[]) => number): number =>
       Math.max(...legs.map(({ limb }) => measure(rig.restPosition(limb.root), rig.restPosition(limb.tip))));
-    const stance = most((hip, ankle) => Math.max(hip[1] - floor, vec3d.distance(hip, ankle), 1e-6));
-    const usualStep = 0.5 * stance + 0.4 * most((_, [x, , z]) => Math.hypot(x, z));
-    const maxStep = rig.number('maxStep', options.maxStep ?? usualStep, 0, 1e9);
+    const hipHeight = largest((hip, ankle) => Math.max(hip[1] - floor, vec3d.distance(hip, ankle), 1e-6));
+    const defaultStep = 0.5 * hipHeight + 0.4 * largest((_, [x, , z]) => Math.hypot(x, z));
+    const maxStep = rig.number('maxStep', options.maxStep ?? defaultStep, 0, 1e9);
     const bodyTilt = rig.number('bodyTilt', options.bodyTilt ?? Number(legs.length > 2), 0, 1);
-    const tiltTravel = 2 * bodyTilt * most((hip) => vec3d.distance(hip, rig.restPosition(pelvis)));
+    const tiltTravel = 2 * bodyTilt * largest((hip) => vec3d.distance(hip, rig.restPosition(pelvis)));
+    const timeConstant =
+      givenName(rig.operation, options, 'halfLife', 'smoothing') === 'smoothing' || halfLife === undefined
+        ? rig.number('smoothing', smoothing, 0, MAX_SECONDS)
+        : rig.number('halfLife', halfLife, 0, MAX_SECONDS) / Math.LN2;
     const probes: Probe[] = [];
     return {
       wgsl: [solver, own, ground.builtInWgsl],
@@ -78,11 +101,11 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
         pelvis,
         floor,
         maxStep,
-        steepest: Math.tan(rig.number('maxSlope', maxSlope, 0, 1.4)),
+        maxSlope: Math.tan(rig.number('maxSlope', maxSlope, 0, 1.4)),
         align: rig.number('align', align, 0, 1),
         bodyTilt,
-        smoothing: rig.number('smoothing', smoothing, 0, 1e6),
-        stance,
+        timeConstant,
+        hipHeight,
       },
       lists: {
         Leg: legs.map(({ limb, isDetached, sole }) => ({
@@ -109,7 +132,8 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
 function findPelvis(rig: ModifierRig, legs: readonly Leg[], name: string | undefined): number {
   const hips = legs.map(({ limb }) => rig.skeleton.parents[limb.root]);
   const shared = commonAncestor(rig, hips);
-  if (shared < 0) throw rig.error('the legs hang on no one joint, so there is no pelvis. Name legs that do.');
+  if (shared < 0)
+    throw rig.error('the legs have no common ancestor, so there is no pelvis. Name legs that have one.');
   if (name === undefined) return shared;
   const pelvis = rig.joint(name, 'pelvis');
   if (rig.isWithin(pelvis, shared)) return pelvis;

@@ -1,11 +1,11 @@
-// Finds a character's legs, the soles of their feet, and the joint that carries them all.
+// Finds a character's legs, the soles of their feet, and their common ancestor.
 import { checkOptions, invalidArgument } from '../../common/check.js';
 import { SIDES } from '../../humanoid/profile.js';
 import { findLimb, LIMB_OPTIONS, type Limb, type LimbOptions } from '../ik/limb.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 import { findSole, type Probe } from './sole.js';
 
-/** `tip` is the ankle. Where it does not hang on `middle`, as on rigs made for IK, it is moved with the leg. */
+/** `tip` is the ankle. An ankle that does not descend from `middle`, as on rigs made for IK, is moved with the leg. */
 export interface LegOptions extends LimbOptions {
   /** Points that can touch the ground, in model space at rest. Default: the lower edge of the foot's mesh. */
   sole?: readonly ArrayLike<number>[];
@@ -47,7 +47,7 @@ export function findLegs(
   return legs;
 }
 
-/** The lowest joint that all of these hang on, or are. -1 if there is none. */
+/** The lowest joint that is each of these joints or an ancestor of it. -1 if there is none. */
 export function commonAncestor(rig: ModifierRig, joints: readonly number[]): number {
   let ancestor = joints[0];
   while (ancestor >= 0 && !joints.every((joint) => rig.isWithin(ancestor, joint)))
@@ -55,6 +55,7 @@ export function commonAncestor(rig: ModifierRig, joints: readonly number[]): num
   return ancestor;
 }
 
+/** A leg whose foot does not descend from it. Undefined for an ordinary leg. */
 function findDetachedLimb(rig: ModifierRig, options: LimbOptions): Limb | undefined {
   const { humanoid, parents } = rig.skeleton;
   const tip = rig.joint(options.tip, 'tip');

@@ -1,7 +1,7 @@
 // Finds the points of a foot that can touch the ground.
-import { vec3d } from 'wgpu-matrix';
 import { footVertices, outlineOf, type FootPoint } from '../../assets/foot-outline.js';
 import { invalidArgument } from '../../common/check.js';
+import { vec3d } from '../../common/math/index.js';
 import type { Limb } from '../ik/limb.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 
@@ -9,10 +9,10 @@ import type { ModifierRig } from '../stack/modifier-rig.js';
 export type Probe = { joint: number; offset: number[] };
 
 const MAX_POINTS = 32;
-/** With no mesh: points along the sole, as shares of the way from the ankle to the ball of the foot. */
+/** With no mesh: points along the sole, as fractions of the way from the ankle to the ball of the foot. */
 const ALONG_SOLE = [-0.35, 0.3, 1, 1.4];
 
-/** Those of one joint are together. */
+/** The given points, or else the outline of the foot's mesh, or else a guess. Sorted by joint. */
 export function findSole(
   rig: ModifierRig,
   limb: Limb,

@@ -2,8 +2,8 @@ import own from '../../../shaders/modifiers/ik/ccd-ik.wgsl?raw';
 import solver from '../../../shaders/modifiers/ik/chain-solver.wgsl?raw';
 import sweeps from '../../../shaders/modifiers/ik/chain-sweeps.wgsl?raw';
 import type { WithVectors } from '../../assets/vector-inputs.js';
-import { chainSetup, SOLVER_OPTIONS, TIP_OPTIONS, type ChainIkOptions } from './chain.js';
 import { defineModifier } from '../stack/define-modifier.js';
+import { chainSetup, SOLVER_OPTIONS, TIP_OPTIONS, type ChainIkOptions } from './chain.js';
 
 /**
  * Brings the tip of a chain to a target by cyclic coordinate descent. It bends most near the tip, and works with

@@ -1,14 +1,14 @@
+// The options and set-up that ccdIk, fabrikIk and jacobianIk share.
 // In: a root, tips and limits. Out: the set-up that shaders/modifiers/ik/chain-solver.wgsl reads.
-import { vec3d } from 'wgpu-matrix';
 import { checkChoice, checkInteger, checkOptions, invalidArgument } from '../../common/check.js';
-import { unit } from '../body-axes.js';
+import { vec3d } from '../../common/math/index.js';
 import type { ModifierOptions, ModifierSetup, StructValues, TargetOption } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 
-/** How far a joint may turn, in radians. */
+/** How far a joint may rotate, in radians. */
 export type JointLimit =
   | {
-      /** The one axis that it turns about, in model space at rest. */
+      /** The only axis that the joint rotates about, in model space at rest. */
       hinge: ArrayLike<number>;
       /** Default -π. */
       min?: number;
@@ -16,27 +16,27 @@ export type JointLimit =
       max?: number;
     }
   | {
-      /** The most that its bone may swing, to any side. 0 keeps it straight. */
+      /** The maximum swing of the joint's bone, to any side. 0 keeps the bone straight. */
       cone: number;
-      /** The most that it may twist about its bone, either way. Default π. */
+      /** The maximum twist about the bone, either way. Default π. */
       twist?: number;
     };
 
 export interface ChainTipOptions {
-  /** The joint that reaches. */
+  /** The joint that reaches for the target. */
   tip: string;
-  /** A point in the tip's own space that reaches in its place, so that the tip turns too. Default none. */
+  /** A point in the tip's own space that reaches instead of the tip, so that the tip rotates too. Default none. */
   tipOffset?: ArrayLike<number>;
-  /** For characters that are given none. Default: none, and the chain is left as animated. */
+  /** The target for characters that have none of their own. Default: none, and the chain is left as animated. */
   target?: TargetOption;
 }
 
 export interface ChainSolverOptions extends ModifierOptions {
-  /** The first joint that turns. It does not move. */
+  /** The first joint that rotates. Its position does not change. */
   root: string;
-  /** The most rounds in one pose. It stops sooner when it is near enough, or small on screen. Default 32. */
+  /** The maximum per pose. Fewer run once within `tolerance`, or for a character small on screen. Default 32. */
   iterations?: number;
-  /** Near enough, as a share of the chain's length. Default 0.001. */
+  /** The distance from the target that is close enough, as a fraction of the chain's length. Default 0.001. */
   tolerance?: number;
   /** For every joint that `limits` leaves out. Default none. */
   limit?: JointLimit;
@@ -44,7 +44,7 @@ export interface ChainSolverOptions extends ModifierOptions {
   limits?: Readonly<Record<string, JointLimit>>;
   /** What limits are measured from. Default 'rest'. */
   limitsFrom?: 'rest' | 'animation';
-  /** 'cold', the default, starts from the animated pose. 'warm' goes on from the last solution, in fewer rounds. */
+  /** 'cold', the default, starts from the animated pose. 'warm' continues from the last solution, which is faster. */
   start?: 'cold' | 'warm';
 }
 
@@ -67,7 +67,7 @@ const LIMIT = { hinge: 1, cone: 2 } as const;
 
 export type ChainBone = { joint: number; next: number; offset: number[] };
 
-/** The bones from `root` to a tip. With an offset, the tip has one too. */
+/** The bones from `root` to a tip. With an offset, the tip has a bone too. */
 export function chainBones(rig: ModifierRig, root: number, { tip, tipOffset }: ChainTipOptions): ChainBone[] {
   const joints = rig.chain(root, rig.joint(tip, 'tip'));
   const { translations } = rig.skeleton.rest;
@@ -107,7 +107,7 @@ export function chainSetup(
     parent: Math.max(joints.indexOf(parents[joint]), 0),
     axis: rig.toJointAxis(parents[joint], bendAxis),
     bone: offset.some(Boolean)
-      ? unit(offset.map((part, axis) => part * rest.scales[joint * 3 + axis]))
+      ? vec3d.normalize(offset.map((part, axis) => part * rest.scales[joint * 3 + axis]))
       : [0, 1, 0],
     ...limitFields(rig, joint, limits.get(joint) ?? options.limit),
   }));
@@ -134,9 +134,9 @@ export function chainSetup(
   };
 }
 
-/** Model space: a straight chain bows forward, or up if it points forward. */
+/** Model space: the axis that bows a straight chain forward, or up if the chain points forward. */
 function straightBendAxis(rig: ModifierRig, root: number, tip: number): Float64Array {
-  const line = unit(vec3d.subtract(rig.restPosition(tip), rig.restPosition(root)));
+  const line = vec3d.normalize(vec3d.subtract(rig.restPosition(tip), rig.restPosition(root)));
   const { forward, up } = rig;
   return vec3d.cross(Math.abs(vec3d.dot(line, forward)) < 0.9 ? forward : up, line);
 }
@@ -153,7 +153,7 @@ function limitsByJoint(
       const joint = rig.joint(name);
       if (joints.includes(joint)) return [joint, limit];
       throw rig.error(
-        `limits names "${name}", which the chain does not turn. Name one from the root to the tip's parent.`,
+        `limits names "${name}", which the chain does not rotate. Name one from the root to the tip's parent.`,
       );
     }),
   );

@@ -2,6 +2,9 @@ import solver from '../../../shaders/modifiers/ik/chain-solver.wgsl?raw';
 import own from '../../../shaders/modifiers/ik/jacobian-ik.wgsl?raw';
 import type { WithVectors } from '../../assets/vector-inputs.js';
 import { checkOptions, invalidArgument } from '../../common/check.js';
+import { checkEach } from '../stack/check-values.js';
+import { defineModifier } from '../stack/define-modifier.js';
+import type { ModifierRig } from '../stack/modifier-rig.js';
 import {
   chainSetup,
   SOLVER_OPTIONS,
@@ -9,19 +12,16 @@ import {
   type ChainSolverOptions,
   type ChainTipOptions,
 } from './chain.js';
-import { checkEach } from '../stack/check-values.js';
-import { defineModifier } from '../stack/define-modifier.js';
-import type { ModifierRig } from '../stack/modifier-rig.js';
 
 export interface JacobianTipOptions extends ChainTipOptions {
-  /** How much its target counts where not all can be reached. Default 1. */
+  /** How much this tip's target counts where not all targets can be reached. Default 1. */
   weight?: number;
 }
 
 export interface JacobianIkOptions extends ChainSolverOptions, Partial<ChainTipOptions> {
-  /** Up to 8 tips, in place of `tip`. Each one's target is named after it. */
+  /** Up to 8 tips, in place of `tip`. Each tip's target has the tip's name. */
   tips?: readonly (string | JacobianTipOptions)[];
-  /** As a share of the chain's length. More takes smaller steps. It adds to the solver's own. Default 0.01. */
+  /** A fraction of the chain's length, added to the solver's own damping. More takes smaller steps. Default 0.01. */
   damping?: number;
 }
 

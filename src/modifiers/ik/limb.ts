@@ -1,4 +1,5 @@
-import { vec3d } from 'wgpu-matrix';
+// In: a limb's options. Out: its three joints and its bend direction, for twoBoneIk and footPlacement.
+import { vec3d } from '../../common/math/index.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 
 export interface LimbOptions {
@@ -20,24 +21,23 @@ export const LIMB_OPTIONS = ['tip', 'middle', 'root', 'bend'] as const;
 /** Values for two-bone-solver.wgsl's `Limb`. */
 export type Limb = { root: number; middle: number; tip: number; bend: number[] };
 
-/** Tip, middle, root, and 1 where the middle joint points forward. */
-const HUMANOID_LIMBS = ['Left', 'Right'].flatMap(
-  (side) =>
-    [
-      [`${side}Hand`, `${side}LowerArm`, `${side}UpperArm`, -1],
-      [`${side}Foot`, `${side}LowerLeg`, `${side}UpperLeg`, 1],
-    ] as const,
-);
+/** `bend` is 1 where the middle joint points forward, and -1 where it points backward. */
+const HUMANOID_LIMBS = [
+  { tip: 'LeftHand', middle: 'LeftLowerArm', root: 'LeftUpperArm', bend: -1 },
+  { tip: 'LeftFoot', middle: 'LeftLowerLeg', root: 'LeftUpperLeg', bend: 1 },
+  { tip: 'RightHand', middle: 'RightLowerArm', root: 'RightUpperArm', bend: -1 },
+  { tip: 'RightFoot', middle: 'RightLowerLeg', root: 'RightUpperLeg', bend: 1 },
+];
 
-/** As a share of the limb's length: a rest pose bent by less says nothing of the way to bend. */
+/** A fraction of the limb's length. A rest pose that is bent by less gives no bend direction. */
 const MIN_REST_BEND = 0.002;
 
 /** Finds a limb's three joints. Joints between them, such as twist bones, stay rigid. */
 export function findLimb(rig: ModifierRig, options: LimbOptions): Limb {
   const { parents, humanoid } = rig.skeleton;
   const tip = rig.joint(options.tip, 'tip');
-  const known = HUMANOID_LIMBS.find(([bone]) => humanoid.get(bone) === tip);
-  const [usualMiddle, usualRoot] = [known?.[1], known?.[2]].map((bone) => bone && humanoid.get(bone));
+  const known = HUMANOID_LIMBS.find((limb) => humanoid.get(limb.tip) === tip);
+  const [usualMiddle, usualRoot] = known ? [humanoid.get(known.middle), humanoid.get(known.root)] : [];
   const middle =
     options.middle === undefined ? (usualMiddle ?? parents[tip]) : rig.joint(options.middle, 'middle');
   const aboveMiddle = (middle === usualMiddle ? usualRoot : undefined) ?? parents[middle] ?? -1;
@@ -54,12 +54,12 @@ export function findLimb(rig: ModifierRig, options: LimbOptions): Limb {
   }
   let bend: ArrayLike<number>;
   if (options.bend !== undefined) bend = rig.direction('bend', options.bend);
-  else if (known) bend = vec3d.scale(rig.forward, known[3]);
+  else if (known) bend = vec3d.scale(rig.forward, known.bend);
   else bend = restBend(rig, root, middle, tip) ?? rig.forward;
   return { root, middle, tip, bend: rig.toJointSpace(parents[middle], bend) };
 }
 
-/** For two-bone-solver.wgsl's constant of that name. */
+/** Whether other joints lie between the limb's three. The value of two-bone-solver.wgsl's HAS_RIGID_JOINTS. */
 export function hasRigidJoints({ skeleton: { parents } }: ModifierRig, { root, middle, tip }: Limb): boolean {
   return parents[tip] !== middle || parents[middle] !== root;
 }

@@ -1,11 +1,11 @@
 import wgsl from '../../../shaders/modifiers/ik/spline-ik.wgsl?raw';
 import type { WithVectors } from '../../assets/vector-inputs.js';
 import { checkInteger } from '../../common/check.js';
-import { chainBones, type ChainTipOptions } from './chain.js';
 import { defineModifier, type ModifierOptions, type TargetOption } from '../stack/define-modifier.js';
+import { chainBones, type ChainTipOptions } from './chain.js';
 
 export interface SplineIkOptions extends ModifierOptions, Omit<ChainTipOptions, 'target'> {
-  /** The first joint that turns. The curve starts there. */
+  /** The first joint that rotates. The curve starts there. */
   root: string;
   /** How many points the curve passes through after the root, up to 32, or a default target for each. Default 3. */
   points?: number | readonly TargetOption[];
@@ -17,7 +17,7 @@ const MAX_POINTS = 32;
 
 /**
  * Lays a chain along a smooth curve from its root through its targets, 'point0', 'point1' and so on. Points that
- * are not set are left out. Bones keep their lengths: a short chain stops early, and a long one runs straight on.
+ * are not set are left out. Bones keep their lengths: a short chain stops early, and a long chain continues straight.
  * Its input is 'tilt'.
  *
  * @example

@@ -1,23 +1,23 @@
 import own from '../../../shaders/modifiers/ik/two-bone-ik.wgsl?raw';
 import solver from '../../../shaders/modifiers/ik/two-bone-solver.wgsl?raw';
 import type { WithVectors } from '../../assets/vector-inputs.js';
-import { findLimb, hasRigidJoints, LIMB_OPTIONS, type LimbOptions } from './limb.js';
 import { defineModifier, type ModifierOptions, type TargetOption } from '../stack/define-modifier.js';
+import { findLimb, hasRigidJoints, LIMB_OPTIONS, type LimbOptions } from './limb.js';
 
 export interface TwoBoneIkOptions extends ModifierOptions, LimbOptions {
-  /** For characters that are given none. Default: none, and the limb is left as animated. */
+  /** The target for characters that have none of their own. Default: none, and the limb is left as animated. */
   target?: TargetOption;
   /** A point that the middle joint points toward. Default: none, which keeps the animated bend. */
   pole?: TargetOption;
-  /** The share of its length, from 0 to 1, over which the limb eases into full stretch, and falls short. Default 0. */
+  /** The fraction of its length, from 0 to 1, over which the limb eases into full stretch and falls short. Default 0. */
   softness?: number;
-  /** True keeps the tip's animated rotation in model space, as for a foot. Default false: it turns with the limb. */
+  /** True keeps the tip's animated rotation in model space, as for a foot. Default false. */
   keepTipRotation?: boolean;
 }
 
 /**
- * Bends an arm or a leg so that its tip lies on a target, in closed form. Out of reach, it points straight at it.
- * Its targets are 'target', 'pole' and the tip's 'rotation'. Only rotations change.
+ * Bends an arm or a leg so that its tip lies on a target, in closed form. A limb that cannot reach points at the
+ * target. Its targets are 'target', 'pole' and the tip's 'rotation'. Only rotations change.
  *
  * @example
  * const crowd = await engine.createCrowd({ character, modifiers: [twoBoneIk({ name: 'reach', tip: 'RightHand' })] });

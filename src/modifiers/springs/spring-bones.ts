@@ -4,18 +4,38 @@ import { statureOf } from '../../assets/stature.js';
 import type { WithVectors } from '../../assets/vector-inputs.js';
 import { checkChoice, checkInteger, checkNumber, checkOptions } from '../../common/check.js';
 import { readVector } from '../../common/vectors.js';
-import { defineModifier, type StructValues } from '../stack/define-modifier.js';
-import { findRuns } from './spring-chains.js';
-import { layOut } from './spring-layout.js';
-import { STYLE_OPTIONS, type SpringBonesOptions } from './spring-options.js';
+import { defineModifier, type ModifierOptions, type StructValues } from '../stack/define-modifier.js';
+import { findRuns, STYLE_OPTIONS, type SpringChainOptions, type SpringStyle } from './spring-chains.js';
+import { layOut, type SpringCollider } from './spring-layout.js';
+
+export interface SpringBonesOptions extends ModifierOptions, SpringStyle {
+  /** A name is short for `{ root: name }`. */
+  chains: readonly (string | SpringChainOptions)[];
+  colliders?: readonly SpringCollider[];
+  /** 'animated' pulls toward the incoming pose. 'vrm' pulls toward rest, as VRM does. Default 'animated'. */
+  mode?: 'animated' | 'vrm';
+  /** World space: the air's velocity, which acts through `damping`. `configure` changes it. Default none. */
+  wind?: ArrayLike<number>;
+  /** How much the wind rises and falls, from 0 to 1, differently for each character. Default 0. */
+  gusts?: number;
+  /**
+   * The model-space length that counts as a metre for forces. Default: the skeleton's size over 1.7, so that a preset
+   * suits a model in any units; 1 in mode 'vrm'.
+   */
+  unit?: number;
+  /** The maximum number of steps of 1/60 s in one pose. Time beyond that is dropped. Default 6. */
+  maxSteps?: number;
+  /** Model space: a move of more than this in 1/60 s counts as a teleport. Default: twice the character's size. */
+  teleportDistance?: number;
+}
 
 /** In metres: the size of the character that the numbers are tuned for. */
-const USUAL_SIZE = 1.7;
+const REFERENCE_SIZE = 1.7;
 const MAX_WIND = 1e6;
 
 /**
  * Swings hair, tails, capes and straps behind the body's motion. It steps 60 times a second whatever the frame rate,
- * and starts afresh on a spawn or a teleport. `configure({ wind, gusts })` changes the crowd's wind, and the input
+ * and restarts on a spawn or a teleport. `configure({ wind, gusts })` changes the crowd's wind, and the input
  * 'wind' adds a character's own. Only rotations change.
  *
  * @example
@@ -38,8 +58,8 @@ export const springBones = /* @__PURE__ */ defineModifier<
     const isVrm =
       checkChoice(rig.operation, 'mode', options.mode ?? 'animated', ['animated', 'vrm']) === 'vrm';
     const { size } = statureOf(rig.skeleton);
-    const unit = rig.number('unit', options.unit ?? (isVrm ? 1 : size / USUAL_SIZE), 0, 1e9);
-    const { teleportDistance = 2 * Math.max(size, USUAL_SIZE * unit) } = options;
+    const unit = rig.number('unit', options.unit ?? (isVrm ? 1 : size / REFERENCE_SIZE), 0, 1e9);
+    const { teleportDistance = 2 * Math.max(size, REFERENCE_SIZE * unit) } = options;
     const runs = findRuns(rig, options, unit);
     const { lists, state } = layOut(rig, runs, colliders);
     return {
@@ -47,7 +67,7 @@ export const springBones = /* @__PURE__ */ defineModifier<
       writes: lists.Link.map(({ joint }) => joint),
       settings: {
         ...windSettings({ wind, gusts }, rig.operation),
-        mostSteps: checkInteger(rig.operation, 'maxSteps', maxSteps, 1, 64),
+        maxSteps: checkInteger(rig.operation, 'maxSteps', maxSteps, 1, 64),
         teleportDistance: rig.number('teleportDistance', teleportDistance, 0, 1e12),
       },
       rotationOnly: true,
@@ -57,7 +77,7 @@ export const springBones = /* @__PURE__ */ defineModifier<
         isVrm,
         hasColliders: lists.Collider.length > 0,
         hasCenters: runs.some(({ center }) => center >= 0),
-        hasLimits: lists.Link.some(({ leastCosine }) => leastCosine > 0),
+        hasLimits: lists.Link.some(({ minCosine }) => minCosine > 0),
       },
       checkInput: (_, values, operation) => checkWind(values, operation),
       configure: windSettings,

@@ -1,17 +1,57 @@
-// In: the user's chains. Out: unbranched runs of links, each with its own numbers.
-import { mat4d, vec3d } from 'wgpu-matrix';
+// In: the user's chains. Out: unbranched runs of links, each link with its own tuning.
 import { checkChoice, checkOptions, invalidArgument } from '../../common/check.js';
+import { mat4d, vec3d } from '../../common/math/index.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
-import {
-  MAX_FORCE,
-  STYLE_OPTIONS,
-  TUNING,
-  type SpringBonesOptions,
-  type SpringChainOptions,
-  type SpringPreset,
-  type SpringStyle,
-  type SpringTuning,
-} from './spring-options.js';
+import type { SpringBonesOptions } from './spring-bones.js';
+
+export type SpringPreset = 'longHair' | 'ponytail' | 'cape' | 'antenna' | 'slungWeapon';
+
+/** How a joint swings. The numbers mean what they do in a VRM file. */
+export interface SpringTuning<Value = number> {
+  /** The pull back toward the pose, 0 or more. Default 1. */
+  stiffness?: Value;
+  /** The fraction of its speed through the air that a tail loses in 1/60 s, from 0 to 1. Default 0.4. */
+  damping?: Value;
+  /** A pull on the same scale as `stiffness`. The Earth's is 0.16. Default 0. */
+  gravity?: Value;
+  /** World space. Default -Y. */
+  gravityDirection?: ArrayLike<number>;
+  /** Model space: the size of the sphere at the tail that colliders push. Default 0.02 units; 0 in mode 'vrm'. */
+  radius?: Value;
+  /** The widest swing away from the pose, from 0 to π. Default π. */
+  limit?: Value;
+}
+
+export interface SpringJointOptions extends SpringTuning {
+  joint: string;
+}
+
+/**
+ * Options for one chain or for all chains. A list of numbers is spread evenly from the root to the farthest tip, so
+ * `[2, 0.5]` is a ramp, and a list with one number per joint gives each joint its own value.
+ */
+export interface SpringStyle extends SpringTuning<number | readonly number[]> {
+  /** Values to start from. An option given beside the preset overrides it. */
+  preset?: SpringPreset;
+  /**
+   * Where a last joint's tail lies, in that joint's space. False makes that joint only the tail of the previous joint.
+   * Default: a copy of the bone that leads to the joint.
+   */
+  tail?: ArrayLike<number> | false;
+  /** A joint whose motion, and so the character's, causes no swing. Default: none. */
+  center?: string;
+}
+
+/** Give `root`, with or without `tip`, or else `joints`. */
+export interface SpringChainOptions extends SpringStyle {
+  /** Without `tip`, all of the root's descendants swing too, branches included. A fork points at its first child. */
+  root?: string;
+  tip?: string;
+  /** Root first. Each joint descends from the previous joint. Joints that are left out between them stay rigid. */
+  joints?: readonly (string | SpringJointOptions)[];
+  /** The colliders that act on the chain, by name or by index. Default: all. */
+  colliders?: readonly (string | number)[];
+}
 
 /** Values for spring-bones.wgsl's `Link`. */
 export type Link = {
@@ -22,23 +62,27 @@ export type Link = {
   damping: number;
   gravity: number[];
   radius: number;
-  leastCosine: number;
+  minCosine: number;
 };
 
-/** Links that are each the child of the one before. */
+/** An unbranched part of a chain: each link is the child of the previous link. The shader's `Chain`. */
 export interface Run {
   readonly links: Link[];
   readonly center: number;
   readonly colliders: SpringChainOptions['colliders'];
 }
 
-/** A joint of a chain. `next` is the one that it points at, or -1. */
+/** A joint of a chain. `next` is the joint that it points at, or -1. */
 interface Member {
   readonly joint: number;
   readonly next: number;
   readonly depth: number;
   readonly own?: SpringTuning;
 }
+
+const TUNING = ['stiffness', 'damping', 'gravity', 'gravityDirection', 'radius', 'limit'] as const;
+export const STYLE_OPTIONS = /* @__PURE__ */ [TUNING, ['preset', 'tail', 'center'] as const].flat();
+export const MAX_FORCE = 1e6;
 
 const SPRING_PRESETS: Readonly<Record<SpringPreset, SpringStyle>> = {
   longHair: { stiffness: [0.6, 0.2], damping: 0.25, gravity: 0.16, limit: 1.2 },
@@ -49,7 +93,7 @@ const SPRING_PRESETS: Readonly<Record<SpringPreset, SpringStyle>> = {
 };
 
 const STEP = 1 / 60;
-/** In units: the tail of a last joint that has no bone leading to it. */
+/** In multiples of `unit`: the tail of a last joint that has no bone leading to it. */
 const STUB_LENGTH = 0.07;
 
 export function findRuns(rig: ModifierRig, options: SpringBonesOptions, unit: number): Run[] {
@@ -72,7 +116,7 @@ export function findRuns(rig: ModifierRig, options: SpringBonesOptions, unit: nu
     const style = { ...defaults, ...styleOf(rig, options), ...styleOf(rig, chain) };
     const center = style.center === undefined ? -1 : rig.joint(style.center, 'center');
     const members = findMembers(rig, chain, what);
-    const deepest = members.reduce((most, { depth }) => Math.max(most, depth), 1);
+    const deepest = members.reduce((max, { depth }) => Math.max(max, depth), 1);
     const swinging = members.filter(({ next }) => next >= 0 || style.tail !== false);
     if (swinging.length === 0)
       throw rig.error(`${what} is only a tail, ${rig.quote(members[0].joint)}. Add a joint, or a \`tail\`.`);
@@ -84,7 +128,7 @@ export function findRuns(rig: ModifierRig, options: SpringBonesOptions, unit: nu
       if (run?.links.at(-1)?.child !== member.joint)
         runs.push((run = { links: [], center, colliders: chain.colliders }));
       const tuning = tune(rig, { ...style, ...defined(member.own ?? {}) }, member.depth / deepest, unit);
-      run.links.push({ joint: member.joint, ...aim(rig, member, style, unit), ...tuning });
+      run.links.push({ joint: member.joint, ...findTail(rig, member, style, unit), ...tuning });
     }
   });
   return runs;
@@ -134,7 +178,7 @@ function findMembers(rig: ModifierRig, { root, tip, joints }: SpringChainOptions
   return members;
 }
 
-function aim(
+function findTail(
   rig: ModifierRig,
   member: Member,
   style: SpringStyle,
@@ -148,7 +192,7 @@ function aim(
   const [from, to] = next >= 0 ? [joint, next] : [parents[joint], joint];
   let bone = vec3d.subtract(rig.restPosition(to), rig.restPosition(from));
   if (next < 0 && vec3d.length(bone) < 1e-6 * unit)
-    bone = vec3d.setLength(mat4d.getAxis(rig.restMatrix(joint), 1), STUB_LENGTH * unit);
+    bone = vec3d.scale(vec3d.normalize(mat4d.getAxis(rig.restMatrix(joint), 1)), STUB_LENGTH * unit);
   return { child: -1, tail: rig.toJointSpace(joint, bone) };
 }
 
@@ -177,6 +221,6 @@ function tune(
       .direction('gravityDirection', style.gravityDirection ?? [0, -1, 0])
       .map((part) => part * gravity),
     radius: read('radius', 0, MAX_FORCE * unit),
-    leastCosine: Math.max(Math.cos(read('limit', 0, Math.PI) / 2) - 1e-9, 0),
+    minCosine: Math.max(Math.cos(read('limit', 0, Math.PI) / 2) - 1e-9, 0),
   };
 }

@@ -1,10 +1,26 @@
-// In: runs of links, and the user's colliders. Out: the shader's lists, in the order of work, and its state's size.
+// In: runs of links, and the user's colliders. Out: the shader's lists, in update order, and its state's size.
 import { checkChoice, checkInteger, checkOptions, invalidArgument } from '../../common/check.js';
 import { unknownName } from '../../common/suggest.js';
 import type { StructValues } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 import type { Link, Run } from './spring-chains.js';
-import type { SpringCollider } from './spring-options.js';
+
+/** Points and normals are in the joint's space, and radii in model space. With no joint, both are in world space. */
+export type SpringCollider = {
+  name?: string;
+  joint?: string;
+  /** A sphere's centre, a capsule's first end, or a point on a plane. Default [0, 0, 0]. */
+  offset?: ArrayLike<number>;
+} & (
+  | { shape: 'sphere'; radius: number; /** Keeps tails inside the shape. Default false. */ inside?: boolean }
+  | {
+      shape: 'capsule';
+      /** The capsule's other end. */ tail: ArrayLike<number>;
+      radius: number;
+      inside?: boolean;
+    }
+  | { shape: 'plane'; /** Toward the free side. Default +Y. */ normal?: ArrayLike<number> }
+);
 
 interface Shape {
   readonly name: string | undefined;
@@ -28,23 +44,23 @@ const SHAPE_OPTIONS = {
 export function layOut(rig: ModifierRig, runs: Run[], colliders: readonly SpringCollider[]): SpringLayout {
   if (!Array.isArray(colliders)) throw invalidArgument(rig.operation, 'colliders', 'a list', colliders);
   const shapes = colliders.map((collider, index) => readShape(rig, collider, `colliders[${index}]`));
-  const met = new Map(runs.map((run) => [run, shapesMet(rig, run, shapes)]));
+  const contacts = new Map(runs.map((run) => [run, shapesOf(rig, run, shapes)]));
   const lists: SpringLayout['lists'] = { Chain: [], Link: [], Collider: [], Contact: [] };
   let state = runs.reduce((total, { links }) => total + links.length * SIZE.link, SIZE.header);
   const reserve = (size: number): number => (state += size) - size;
-  // A collider's past is kept in the space of a centre, so each centre has a copy.
-  const places = new Map<string, number>();
+  // A collider's previous position is stored in the space of a centre, so each centre has a copy of the collider.
+  const offsets = new Map<string, number>();
 
-  for (const run of inWorkOrder(rig, met)) {
+  for (const run of inUpdateOrder(rig, contacts)) {
     const { links, center } = run;
     const firstContact = lists.Contact.length;
-    for (const shape of met.get(run) ?? []) {
+    for (const shape of contacts.get(run) ?? []) {
       const key = `${shapes.indexOf(shape)} ${center}`;
-      if (!places.has(key)) {
-        places.set(key, reserve(SIZE.collider));
-        lists.Collider.push({ ...shape.values, at: places.get(key) });
+      if (!offsets.has(key)) {
+        offsets.set(key, reserve(SIZE.collider));
+        lists.Collider.push({ ...shape.values, at: offsets.get(key) });
       }
-      lists.Contact.push({ at: places.get(key), isPlane: shape.values.isPlane, side: shape.side });
+      lists.Contact.push({ at: offsets.get(key), isPlane: shape.values.isPlane, side: shape.side });
     }
     lists.Chain.push({
       parent: rig.skeleton.parents[links[0].joint],
@@ -82,7 +98,7 @@ function readShape(rig: ModifierRig, collider: SpringCollider, what: string): Sh
   return { name, side, values: { joint, start, end, radius, isPlane: false } };
 }
 
-function shapesMet(rig: ModifierRig, { colliders }: Run, shapes: Shape[]): Shape[] {
+function shapesOf(rig: ModifierRig, { colliders }: Run, shapes: Shape[]): Shape[] {
   if (colliders === undefined) return shapes;
   if (!Array.isArray(colliders))
     throw invalidArgument(rig.operation, "a chain's colliders", 'a list of names or indexes', colliders);
@@ -96,25 +112,27 @@ function shapesMet(rig: ModifierRig, { colliders }: Run, shapes: Shape[]): Shape
   });
 }
 
-/** A run comes after those that it hangs from and, unless that makes a circle, those that carry its colliders. */
-function inWorkOrder(rig: ModifierRig, met: Map<Run, Shape[]>): Run[] {
+/** A run comes after its ancestors and, unless that makes a cycle, after the runs that move its colliders. */
+function inUpdateOrder(rig: ModifierRig, contacts: Map<Run, Shape[]>): Run[] {
   const { parents } = rig.skeleton;
-  const owners = new Map([...met.keys()].flatMap((run) => run.links.map(({ joint }) => [joint, run])));
+  const owners = new Map([...contacts.keys()].flatMap((run) => run.links.map(({ joint }) => [joint, run])));
   const runsAbove = (start: number): Run[] => {
     const found = new Set<Run | undefined>();
     for (let joint = start; joint >= 0; joint = parents[joint]) found.add(owners.get(joint));
     return [...found].filter((run) => run !== undefined);
   };
-  const waiting = [...met].map(([run, shapes]) => ({
+  const waiting = [...contacts].map(([run, shapes]) => ({
     run,
-    supports: runsAbove(parents[run.links[0].joint]),
-    carriers: shapes.flatMap(({ values }) => runsAbove(values.joint)).filter((other) => other !== run),
+    ancestors: runsAbove(parents[run.links[0].joint]),
+    colliderParents: shapes.flatMap(({ values }) => runsAbove(values.joint)).filter((other) => other !== run),
   }));
   const ordered = new Set<Run>();
   const areDone = (runs: Run[]): boolean => runs.every((run) => ordered.has(run));
   while (waiting.length > 0) {
-    let next = waiting.findIndex(({ supports, carriers }) => areDone(supports) && areDone(carriers));
-    if (next < 0) next = waiting.findIndex(({ supports }) => areDone(supports));
+    let next = waiting.findIndex(
+      ({ ancestors, colliderParents }) => areDone(ancestors) && areDone(colliderParents),
+    );
+    if (next < 0) next = waiting.findIndex(({ ancestors }) => areDone(ancestors));
     ordered.add(waiting.splice(next, 1)[0].run);
   }
   return [...ordered];

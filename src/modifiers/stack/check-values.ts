@@ -1,5 +1,4 @@
 import { checkNumber, checkNumbers, invalidArgument } from '../../common/check.js';
-import { PhalanxError } from '../../common/errors.js';
 
 /** Checks for `size` finite numbers, shared by `count` characters or given for each. Returns the stride: 0 if shared. */
 export function checkSpread(
@@ -29,18 +28,4 @@ export function checkEach(
   max?: number,
 ): void {
   for (let i = 0; i < values.length; i++) checkNumber(operation, what, values[i], min, max);
-}
-
-/** Refuses an option that is given together with its deprecated twin. */
-export function checkTwins<T>(
-  operation: string,
-  options: T,
-  name: keyof T & string,
-  deprecated: keyof T & string,
-): void {
-  if (options[name] !== undefined && options[deprecated] !== undefined)
-    throw new PhalanxError(
-      'invalid-argument',
-      `${operation}: both ${name} and ${deprecated} are given. Give only ${name}.`,
-    );
 }

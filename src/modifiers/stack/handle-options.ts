@@ -1,5 +1,7 @@
+// The options of ModifierHandle's methods.
+
 export interface InputOptions {
-  /** True: for the next pose only, after which it is cleared. Default false. */
+  /** True: the value lasts for the next pose only. Default false. */
   once?: boolean;
 }
 
@@ -27,6 +29,6 @@ export interface TargetBufferOptions {
 }
 
 export interface InfluenceOptions {
-  /** Seconds to get there from the present value. Default 0. */
+  /** Seconds to fade from the current influence. Default 0. */
   fade?: number;
 }

@@ -1,5 +1,9 @@
-// A character's switch and influence fade are four words, from which the GPU works out each frame's influence:
-// both ends in 16 bits each, the duration, the start's whole seconds, and its fraction above the switch's bit.
+// A character's on/off switch and influence fade, as four words from which the GPU computes each frame's influence:
+//
+//   0   the influence at the start and at the end of the fade, 16 bits each
+//   1   the duration in seconds, as a float
+//   2   the start time's whole seconds
+//   3   the start time's fraction in the top 24 bits, and the switch in bit 0
 import { floatBits } from './pack-values.js';
 
 const FULL = 0xffff;
@@ -16,7 +20,7 @@ export function influenceAt(fade: Uint32Array, time: number): number {
   return start + ((end - start) * Math.max(elapsed, 0)) / duration[0];
 }
 
-/** Goes on from the present value. A fade that is already on its way to `influence` is left to finish. */
+/** Starts a fade from the current value. A fade that is already on its way to `influence` is left to finish. */
 export function fadeInfluence(fade: Uint32Array, time: number, influence: number, seconds: number): void {
   const end = Math.round(influence * FULL);
   if (seconds > 0 && end === fade[0] >>> 16) return;
@@ -36,7 +40,7 @@ export function readFade(fade: Uint32Array, time: number, out: Float64Array, at:
   out[at + 3] = duration[0] === 0 ? 0 : time - fade[2] - (fade[3] >>> 8) / FRACTION_STEPS;
 }
 
-/** The reverse of `readFade`. A fade that would start before the crowd's clock does goes on from its present value. */
+/** The inverse of `readFade`. A fade that would start before time 0 continues from its current value. */
 export function writeFade(fade: Uint32Array, time: number, [from, to, seconds, elapsed]: Float64Array): void {
   const cut = Math.min(Math.max(elapsed - time, 0), Math.max(seconds, 0));
   const startSteps = Math.round(Math.max(time - elapsed, 0) * FRACTION_STEPS);

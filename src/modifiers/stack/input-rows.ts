@@ -8,8 +8,8 @@ import { RowTable } from '../../common/row-table.js';
 export class InputRows {
   readonly table = new RowTable(0);
   /** By slot, then first word: the length of each value that lasts for one pose. */
-  private readonly fleeting = new Map<number, Map<number, number>>();
-  private fleetingPose = 0;
+  private readonly onceValues = new Map<number, Map<number, number>>();
+  private oncePose = 0;
 
   /** @param clock Counts the poses that have been encoded. */
   constructor(
@@ -26,7 +26,7 @@ export class InputRows {
     return out;
   }
 
-  /** Whether any of some words differs from its default. */
+  /** Whether any word in the range differs from its default. */
   isSet(slot: number, at: number, length: number): boolean {
     const { u32, stride, capacity } = this.table;
     for (let i = at; slot < capacity && i < Math.min(at + length, stride); i++)
@@ -36,7 +36,7 @@ export class InputRows {
 
   /** Whether the value that starts at `at` lasts for one pose. */
   isOnce(slot: number, at: number): boolean {
-    return this.fleeting.get(slot)?.has(at) ?? false;
+    return this.onceValues.get(slot)?.has(at) ?? false;
   }
 
   /** @param once Whether the words go back to their defaults after the next pose. */
@@ -48,11 +48,11 @@ export class InputRows {
     const { u32, stride } = table;
     for (let i = 0; i < words.length; i++) u32[slot * stride + at + i] = words[i] ^ defaults[at + i];
     table.touch(slot);
-    if (once) this.fleeting.set(slot, (this.fleeting.get(slot) ?? new Map()).set(at, words.length));
-    else if (this.fleeting.size > 0) this.fleeting.get(slot)?.delete(at);
+    if (once) this.onceValues.set(slot, (this.onceValues.get(slot) ?? new Map()).set(at, words.length));
+    else if (this.onceValues.size > 0) this.onceValues.get(slot)?.delete(at);
   }
 
-  /** Back to the defaults. */
+  /** Resets a range of words to their defaults. */
   clear(slot: number, at = 0, length = Infinity): void {
     const { u32, stride, capacity } = this.table;
     if (slot >= capacity || at >= stride) return;
@@ -60,12 +60,12 @@ export class InputRows {
     this.table.touch(slot);
   }
 
-  /** Clears the values that were for a pose that has now been. */
+  /** Clears the `once` values whose pose has been encoded. */
   expire(): void {
-    if (this.fleetingPose === this.clock.poses) return;
-    this.fleetingPose = this.clock.poses;
-    for (const [slot, values] of this.fleeting)
+    if (this.oncePose === this.clock.poses) return;
+    this.oncePose = this.clock.poses;
+    for (const [slot, values] of this.onceValues)
       for (const [at, length] of values) this.clear(slot, at, length);
-    this.fleeting.clear();
+    this.onceValues.clear();
   }
 }

@@ -28,9 +28,9 @@ import type {
   TargetOptions,
 } from './handle-options.js';
 import { fadeInfluence, influenceAt, isSwitchedOn, setSwitch } from './influence.js';
+import { packValue, scalarBits, vectorKind } from './pack-values.js';
 import type { StackEntry } from './stack.js';
 import { SPACE, writePoint, writeRotation } from './target-code.js';
-import { packValue, scalarBits, vectorKind } from './pack-values.js';
 
 /** @internal */
 export interface HandleHost {
@@ -63,7 +63,7 @@ export class ModifierHandle {
     this.host = host;
   }
 
-  /** The names of its targets. */
+  /** The names of the modifier's targets. */
   get targets(): string[] {
     return this.entry.program.targets.map(({ name }) => name);
   }
@@ -73,7 +73,7 @@ export class ModifierHandle {
     return this.entry.program.inputsType?.fields?.map(({ name }) => name) ?? [];
   }
 
-  /** Gives characters a point to work toward, in world space unless told otherwise. */
+  /** Gives characters a target point, in world space unless told otherwise. */
   setTarget(ids: Ids, positions: ListInput<Vector3Like>, options: TargetOptions = NO_OPTIONS): void {
     this.writeTargets('setTarget', 'point', ids, positions, options);
   }
@@ -83,7 +83,7 @@ export class ModifierHandle {
     this.writeTargets('setRotation', 'rotation', ids, rotations, options);
   }
 
-  /** Ties a target to one of the character's own joints, as the modifiers before this one leave it. */
+  /** Ties a target to one of the character's own joints, as the earlier modifiers leave that joint. */
   followJoint(ids: Ids, joint: string, options: WithVectors<FollowOptions> = NO_OPTIONS): void {
     const { program, live, rows } = this.entry;
     const slots = this.host.slots(ids, 'followJoint');
@@ -102,7 +102,7 @@ export class ModifierHandle {
     for (let i = 0; i < slots.length; i++) rows.write(slots[i], 4 + target * 4, vector);
   }
 
-  /** Takes back one target, or with no name all of them. The buffer's or the options' then applies, if there is one. */
+  /** Clears one target, or all targets if none is named. A target from the buffer or the options then applies. */
   clearTarget(ids: Ids, target?: string): void {
     const slots = this.host.slots(ids, 'clearTarget');
     const first = target === undefined ? 0 : this.findTarget('clearTarget', target);
@@ -124,8 +124,8 @@ export class ModifierHandle {
     const { targets } = this.entry.program;
     const { stride = 16, offsets = { [targets[this.findTarget(operation, undefined)].name]: 0 } } = options;
     const space = SPACE[checkChoice(operation, 'space', options.space ?? 'world', SPACES)];
-    const words = (what: string, bytes: number, least: number, most: number): number => {
-      if (checkInteger(operation, what, bytes, least, most) % 4 === 0) return bytes / 4;
+    const words = (what: string, bytes: number, min: number, max: number): number => {
+      if (checkInteger(operation, what, bytes, min, max) % 4 === 0) return bytes / 4;
       throw invalidArgument(operation, what, 'a multiple of 4', bytes);
     };
     const strideWords = words('stride', stride, 12, 2048);
@@ -142,7 +142,7 @@ export class ModifierHandle {
     this.entry.setTargetBuffer(buffer, (target) => sources[target]);
   }
 
-  /** From 0, the pose as it came in, to 1. A fade runs on the GPU. Asking again for the same one does not restart it. */
+  /** From 0, the incoming pose, to 1. A fade runs on the GPU. Asking again for the same influence does not restart it. */
   setInfluence(
     ids: Ids,
     influences: number | ArrayLike<number>,
@@ -161,12 +161,12 @@ export class ModifierHandle {
     }
   }
 
-  /** As it is now, part-way through a fade too. The switch and animation LOD are not counted. */
+  /** The current influence, also during a fade. The switch and animation LOD are not counted. */
   influence(id: number): number {
     return influenceAt(this.entry.rows.read(this.slotOf(id, 'influence'), 0, vector), this.host.time());
   }
 
-  /** Off, it costs next to nothing and keeps its targets. Back on, it starts its state afresh. */
+  /** An inactive modifier costs almost nothing and keeps its targets. Its state restarts when it is switched on. */
   setActive(ids: Ids, active: boolean): void {
     const slots = this.host.slots(ids, 'setActive');
     checkBoolean('setActive', 'active', active);
@@ -267,7 +267,7 @@ export class ModifierHandle {
     }
   }
 
-  /** With no name, the first of that kind. */
+  /** A target's index. With no name, the first target of that kind. */
   private findTarget(operation: string, name: string | undefined, kind?: 'point' | 'rotation'): number {
     const { targets } = this.entry.program;
     const fits = (index: number): boolean => !kind || (targets[index].kind ?? 'point') === kind;

@@ -1,16 +1,16 @@
 // In: a modifier and a character. Out: the modifier's checked set-up, and the layout of its `stackData`.
 import type { Character } from '../../assets/character.js';
 import { checkChoice, checkInteger, checkOptions, invalidArgument } from '../../common/check.js';
+import { givenName } from '../../common/renamed-option.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { packedStruct, vectorCount, type PackedType } from '../../wgsl/packed-layout.js';
 import { UserWgsl } from '../../wgsl/user-wgsl.js';
 import type { Modifier, ModifierSetup, TargetDefinition } from './define-modifier.js';
-import { checkTwins } from './check-values.js';
 import { fadeInfluence, setSwitch } from './influence.js';
 import { ModifierRig } from './modifier-rig.js';
+import { NO_JOINT, packValue, type JointCoder } from './pack-values.js';
 import { aligned, DATA } from './stack-data.js';
 import { SPACE, writePoint } from './target-code.js';
-import { NO_JOINT, packValue, type JointCoder } from './pack-values.js';
 
 const SETUP_FIELDS: readonly (keyof ModifierSetup)[] = [
   'wgsl',
@@ -54,7 +54,7 @@ export class ModifierProgram {
   readonly inputsAt: number;
   readonly listHeadersAt: number;
   readonly listTypes: readonly PackedType[];
-  /** The modifier's WGSL and constants, if `setup.userWgsl` says that a user wrote only another part. Otherwise empty. */
+  /** With `setup.userWgsl`: the modifier's own WGSL and constants. Otherwise empty, since a user may have written them. */
   readonly builtInWgsl: string;
   /** The rest of the modifier's WGSL. Its names win over all others in the shader. */
   readonly userWgsl: UserWgsl;
@@ -67,7 +67,8 @@ export class ModifierProgram {
     const rig = new ModifierRig(character, `createCrowd: ${kind}${name === kind ? '' : ` "${name}"`}`);
     const setup = checkSetup(rig, modifier.setup(rig));
     this.rig = rig;
-    this.rotationOnly = setup.rotationOnly ?? setup.turnsOnly ?? false;
+    const flagName = givenName(rig.operation, setup, 'rotationOnly', 'turnsOnly');
+    this.rotationOnly = rig.flag(flagName, setup[flagName] ?? false);
     // src/gpu reads the flag under its deprecated name.
     this.setup = setup.rotationOnly ? Object.create(setup, { turnsOnly: { value: true } }) : setup;
     this.targets = setup.targets ?? [];
@@ -158,9 +159,6 @@ function checkSetup(rig: ModifierRig, setup: ModifierSetup): ModifierSetup {
   if (!Array.isArray(writes)) throw invalidArgument(operation, 'writes', 'a list of joint indexes', writes);
   checkInteger(operation, 'state', state, 0, MAX_STATE);
   checkInteger(operation, 'work', setup.work ?? 0, 0, MAX_STATE);
-  rig.flag('rotationOnly', setup.rotationOnly ?? false);
-  rig.flag('turnsOnly', setup.turnsOnly ?? false);
-  checkTwins(operation, setup, 'rotationOnly', 'turnsOnly');
   if (typeof boundsMargin !== 'function') rig.number('boundsMargin', boundsMargin, 0);
   for (const [name, value] of Object.entries(constants))
     if (typeof value !== 'boolean') checkInteger(operation, `constants.${name}`, value, 0, 2 ** 32 - 1);

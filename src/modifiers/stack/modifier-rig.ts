@@ -1,9 +1,9 @@
-import { mat4d, vec3d } from 'wgpu-matrix';
 import type { Character } from '../../assets/character.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { checkBoolean, checkNumber, invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
+import { mat4d, vec3d } from '../../common/math/index.js';
 import { readVector, toNumbers, type Vector3Input } from '../../common/vectors.js';
 
 /** What a modifier's `setup` works from: the character, and checks whose messages name the modifier. */
@@ -39,7 +39,7 @@ export class ModifierRig {
   /** Model space: the distance from the origin to the farthest joint at rest. */
   get radius(): number {
     return this.skeleton.names.reduce(
-      (most, _, joint) => Math.max(most, Math.hypot(...this.restPosition(joint))),
+      (max, _, joint) => Math.max(max, Math.hypot(...this.restPosition(joint))),
       0,
     );
   }
@@ -60,19 +60,19 @@ export class ModifierRig {
     return joints;
   }
 
-  /** Whether `joint` is `ancestor` or hangs on it. */
+  /** Whether `joint` is `ancestor` or one of its descendants. */
   isWithin(ancestor: number, joint: number): boolean {
     while (joint > ancestor) joint = this.skeleton.parents[joint];
     return joint === ancestor;
   }
 
-  /** Every joint from `root` to `tip`, both included. Throws unless the tip hangs on the root. */
+  /** Every joint from `root` to `tip`, both included. Throws unless the tip is the root or its descendant. */
   chain(root: number, tip: number): number[] {
     const { parents, name } = this.skeleton;
     if (!this.isWithin(root, tip)) {
       const actual = parents[tip] < 0 ? 'is a root' : `hangs on ${this.quote(parents[tip])}`;
       throw this.error(
-        `${this.quote(root)} to ${this.quote(tip)} is not a chain: in ${name}, ${this.quote(tip)} ${actual}. Name a joint that hangs on ${this.quote(root)}.`,
+        `${this.quote(root)} to ${this.quote(tip)} is not a chain: in ${name}, ${this.quote(tip)} ${actual}. Name a descendant of ${this.quote(root)}.`,
       );
     }
     const joints = [tip];

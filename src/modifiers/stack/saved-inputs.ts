@@ -2,12 +2,12 @@
 import type { SavedValue } from '../../common/saved-values.js';
 import type { PackedField } from '../../wgsl/packed-layout.js';
 import { isSwitchedOn, readFade, setSwitch, writeFade } from './influence.js';
+import { bitsToScalar, scalarBits } from './pack-values.js';
 import type { StackEntry } from './stack.js';
 import { readPoint, SPACE, writePoint } from './target-code.js';
-import { bitsToScalar, scalarBits } from './pack-values.js';
 
 const KIND = 'modifier';
-/** A target's first field is its space, or after these, the joint that it follows. */
+/** A target's first field is an index into these spaces. Higher values stand for the joints that it may be tied to. */
 const SPACES = ['world', 'model', 'local'] as const;
 const words = new Uint32Array(4);
 const floats = new Float32Array(words.buffer);

@@ -1,18 +1,18 @@
-// The shaders' `stackData`: all that a kernel of the stack knows that is the same for every character. In vec4s:
+// The shaders' `stackData`: the data that is the same for every character. In vec4s:
 //
 //   0    where the joints start, their count, where the written joints start, their count
 //   1    the strides of a row of inputs and of state
 //   2    the default influence
-//   3    a modifier's targets, settings, default inputs and list headers, at places that its source names
-//   ...  its lists and its written joints; then per live joint, its rest pose, parent and skeleton index
+//   3    a modifier's targets, settings, default inputs and list headers, at offsets that ModifierProgram gives
+//   ...  the modifier's lists and written joints; then, per live joint, the rest pose, parent and skeleton index
 import type { Skeleton } from '../../assets/skeleton.js';
 import { floatBits, NO_JOINT } from './pack-values.js';
 
 export const DATA = { strides: 1, influence: 2, targets: 3 } as const;
 
-/** The joints that the stack poses itself. */
+/** The joints that the stack poses itself: every joint that a modifier names, and the ancestors of those joints. */
 export class LiveJoints {
-  /** Skeleton indexes, with all their ancestors. Parents come first, and a joint's first child next to it. */
+  /** Skeleton indexes, depth first. */
   readonly joints: readonly number[];
   private readonly indexes = new Map<number, number>();
 
@@ -37,10 +37,10 @@ export class LiveJoints {
     this.joints = [...this.indexes.keys()];
   }
 
-  /** The shaders' `Joint`. */
+  /** Converts a skeleton index to the shaders' `Joint`. */
   readonly code = (joint: number): number => this.indexes.get(joint) ?? NO_JOINT;
 
-  /** Puts the written joints and the live ones after `start`, whose first vec4 it fills in. */
+  /** Appends the written joints and the live joints to `start`, and fills in the first vec4. */
   stackData(
     start: readonly number[] = [0, 0, 0, 0],
     writes: readonly number[] = [],

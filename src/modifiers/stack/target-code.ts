@@ -1,5 +1,6 @@
-// A target is four words: three floats, and a word whose low bits give its space. Above those come a rotation's
-// w, the joint that it follows, or what 32 bits lose of a world position. shaders/modifiers/stack/targets.wgsl reads it.
+// A target is four words: three floats, and a word whose low bits give its space. The other bits hold a rotation's
+// w, the joint that the target is tied to, or the remainder that 32-bit floats lose of a world position.
+// shaders/modifiers/stack/targets.wgsl reads it.
 import { bitsToScalar, floatBits } from './pack-values.js';
 
 export const SPACE = { none: 0, world: 1, model: 2, local: 3, joint: 4, bits: 3, mask: 7 } as const;
@@ -28,7 +29,7 @@ export function writePoint(
   out[at + 3] = (extra << SPACE.bits) | space;
 }
 
-/** The reverse of `writePoint`: writes xyz to `out` at `at`. */
+/** The inverse of `writePoint`: writes xyz to `out` at `at`. */
 export function readPoint(words: Uint32Array, out: Float64Array, at: number): void {
   const extra = (words[3] & SPACE.mask) === SPACE.world ? words[3] >>> SPACE.bits : 0;
   for (let axis = 0; axis < 3; axis++) {

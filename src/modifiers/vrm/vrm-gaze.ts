@@ -1,9 +1,9 @@
 import wgsl from '../../../shaders/modifiers/vrm/vrm-gaze.wgsl?raw';
 import type { VrmLookAt } from '../../assets/vrm.js';
-import { unit } from '../body-axes.js';
+import { vec3d } from '../../common/math/index.js';
 import { defineModifier, type ModifierOptions, type StructValues } from '../stack/define-modifier.js';
 
-/** Turns a VRM's eye bones toward the target. Without one, they are left as animated. */
+/** Rotates a VRM's eye bones toward the target. Without a target, the eyes are left as animated. */
 export const vrmGaze = /* @__PURE__ */ defineModifier<ModifierOptions & { lookAt: VrmLookAt }>({
   kind: 'vrmGaze',
   options: ['lookAt'],
@@ -11,8 +11,8 @@ export const vrmGaze = /* @__PURE__ */ defineModifier<ModifierOptions & { lookAt
     const { humanoid, parents } = rig.skeleton;
     // A loaded VRM of either version faces +Z.
     const facingIn = (joint: number): StructValues => ({
-      left: unit(rig.toJointSpace(joint, [1, 0, 0])),
-      up: unit(rig.toJointSpace(joint, [0, 1, 0])),
+      left: vec3d.normalize(rig.toJointSpace(joint, [1, 0, 0])),
+      up: vec3d.normalize(rig.toJointSpace(joint, [0, 1, 0])),
     });
     const head = rig.joint('humanoid:Head');
     const eyes = [

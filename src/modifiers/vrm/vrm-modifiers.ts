@@ -2,7 +2,7 @@
 import type { Skeleton } from '../../assets/skeleton.js';
 import type { Vrm, VrmSpring, VrmSpringJoint } from '../../assets/vrm.js';
 import { springBones } from '../springs/spring-bones.js';
-import { MAX_FORCE, type SpringChainOptions, type SpringJointOptions } from '../springs/spring-options.js';
+import { MAX_FORCE, type SpringChainOptions, type SpringJointOptions } from '../springs/spring-chains.js';
 import type { Modifier } from '../stack/define-modifier.js';
 import { vrmConstraints } from './vrm-constraints.js';
 import { vrmGaze } from './vrm-gaze.js';
