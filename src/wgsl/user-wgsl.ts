@@ -42,8 +42,9 @@ export class UserWgsl {
     library: Readonly<Record<string, Buffer>>,
     user: Readonly<Record<string, Buffer>>,
   ): Record<string, Buffer> {
-    const bindings: Record<string, Buffer> = {};
+    // A buffer that the user gives but does not declare must not replace one of the library's.
+    const bindings = { ...user };
     for (const name in library) bindings[this.substitutes.get(name) ?? name] = library[name];
-    return Object.assign(bindings, user);
+    return bindings;
   }
 }
