@@ -33,7 +33,7 @@ import type { StackEntry } from './stack.js';
 import { SPACE, writePoint, writeRotation } from './target-code.js';
 
 /** @internal */
-export interface HandleHost {
+export interface HandleCrowd {
   /** Seconds. */
   time(): number;
   /** Throws for a stale id, or a destroyed crowd. The result lasts until the next call. */
@@ -54,13 +54,13 @@ const vector = new Uint32Array(4);
 export class ModifierHandle {
   readonly name: string;
   private readonly entry: StackEntry;
-  private readonly host: HandleHost;
+  private readonly crowd: HandleCrowd;
 
   /** @internal */
-  constructor(entry: StackEntry, host: HandleHost) {
+  constructor(entry: StackEntry, crowd: HandleCrowd) {
     this.name = entry.program.modifier.name;
     this.entry = entry;
-    this.host = host;
+    this.crowd = crowd;
   }
 
   /** The names of the modifier's targets. */
@@ -86,7 +86,7 @@ export class ModifierHandle {
   /** Ties a target to one of the character's own joints, as the earlier modifiers leave that joint. */
   followJoint(ids: Ids, joint: string, options: WithVectors<FollowOptions> = NO_OPTIONS): void {
     const { program, live, rows } = this.entry;
-    const slots = this.host.slots(ids, 'followJoint');
+    const slots = this.crowd.slots(ids, 'followJoint');
     checkOptions('followJoint', options, ['offset', 'target']);
     const { offset: given = [0, 0, 0] } = options;
     const offset = readVector('followJoint', 'offset', given, 'vector3');
@@ -104,7 +104,7 @@ export class ModifierHandle {
 
   /** Clears one target, or all targets if none is named. A target from the buffer or the options then applies. */
   clearTarget(ids: Ids, target?: string): void {
-    const slots = this.host.slots(ids, 'clearTarget');
+    const slots = this.crowd.slots(ids, 'clearTarget');
     const first = target === undefined ? 0 : this.findTarget('clearTarget', target);
     const count = target === undefined ? this.entry.program.targets.length : 1;
     for (let i = 0; i < slots.length; i++) this.entry.rows.clear(slots[i], 4 + first * 4, count * 4);
@@ -116,7 +116,7 @@ export class ModifierHandle {
    */
   setTargetBuffer(buffer: GPUBuffer | null, options: TargetBufferOptions = NO_OPTIONS): void {
     const operation = 'setTargetBuffer';
-    this.host.slots([], operation);
+    this.crowd.slots([], operation);
     checkOptions(operation, options, ['space', 'stride', 'offsets']);
     if (buffer === null) return this.entry.setTargetBuffer(undefined, () => undefined);
     if (!(buffer?.usage & STORAGE_USAGE) || buffer.size < 4 || buffer.size % 4 !== 0)
@@ -148,7 +148,7 @@ export class ModifierHandle {
     influences: number | ArrayLike<number>,
     options: InfluenceOptions = NO_OPTIONS,
   ): void {
-    const slots = this.host.slots(ids, 'setInfluence');
+    const slots = this.crowd.slots(ids, 'setInfluence');
     checkOptions('setInfluence', options, ['fade']);
     const fade = checkNumber('setInfluence', 'fade', options.fade ?? 0, 0, MAX_FADE);
     const values = typeof influences === 'number' ? [influences] : influences;
@@ -156,19 +156,19 @@ export class ModifierHandle {
     checkEach('setInfluence', 'influence', values, 0, 1);
     const { rows } = this.entry;
     for (let i = 0; i < slots.length; i++) {
-      fadeInfluence(rows.read(slots[i], 0, vector), this.host.time(), values[i * step], fade);
+      fadeInfluence(rows.read(slots[i], 0, vector), this.crowd.time(), values[i * step], fade);
       rows.write(slots[i], 0, vector);
     }
   }
 
   /** The current influence, also during a fade. The switch and animation LOD are not counted. */
   influence(id: number): number {
-    return influenceAt(this.entry.rows.read(this.slotOf(id, 'influence'), 0, vector), this.host.time());
+    return influenceAt(this.entry.rows.read(this.slotOf(id, 'influence'), 0, vector), this.crowd.time());
   }
 
   /** An inactive modifier costs almost nothing and keeps its targets. Its state restarts when it is switched on. */
   setActive(ids: Ids, active: boolean): void {
-    const slots = this.host.slots(ids, 'setActive');
+    const slots = this.crowd.slots(ids, 'setActive');
     checkBoolean('setActive', 'active', active);
     const { rows } = this.entry;
     for (let i = 0; i < slots.length; i++) {
@@ -189,7 +189,7 @@ export class ModifierHandle {
     options: InputOptions = NO_OPTIONS,
   ): void {
     const { rows, program, firstInput } = this.entry;
-    const slots = this.host.slots(ids, 'set');
+    const slots = this.crowd.slots(ids, 'set');
     checkOptions('set', options, ['once']);
     const once = checkBoolean('set', 'once', options.once ?? false);
     const { at, type } = this.findInput('set', input);
@@ -209,7 +209,7 @@ export class ModifierHandle {
 
   /** Puts an input back to the value that characters spawn with. */
   reset(ids: Ids, input: string): void {
-    const slots = this.host.slots(ids, 'reset');
+    const slots = this.crowd.slots(ids, 'reset');
     const { at, type } = this.findInput('reset', input);
     const { rows, firstInput } = this.entry;
     for (let i = 0; i < slots.length; i++) rows.clear(slots[i], firstInput + at, type.scalars.length);
@@ -219,7 +219,7 @@ export class ModifierHandle {
   configure(changes: Readonly<Record<string, unknown>>): void {
     const { program, live, data } = this.entry;
     const { setup, settingsType, settingsAt } = program;
-    this.host.slots([], 'configure');
+    this.crowd.slots([], 'configure');
     if (!setup.configure || !settingsType) {
       throw new PhalanxError(
         'invalid-state',
@@ -236,7 +236,7 @@ export class ModifierHandle {
 
   private slotOf(id: number, operation: string): number {
     checkSingleId(operation, id);
-    return this.host.slots(id, operation)[0];
+    return this.crowd.slots(id, operation)[0];
   }
 
   private writeTargets(
@@ -246,7 +246,7 @@ export class ModifierHandle {
     given: ListInput<Vector3Like | Vector4Like>,
     options: TargetOptions,
   ): void {
-    const slots = this.host.slots(ids, operation);
+    const slots = this.crowd.slots(ids, operation);
     checkOptions(operation, options, TARGET_OPTIONS);
     const target = this.findTarget(operation, options.target, kind);
     const spaces = this.entry.program.targets[target].canBeLocal ? ([...SPACES, 'local'] as const) : SPACES;
