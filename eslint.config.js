@@ -4,6 +4,7 @@ import tseslint from 'typescript-eslint';
 
 const DATA = ['common', 'wgsl', 'humanoid', 'assets'];
 const CORE = [...DATA, 'bake', 'blend-list', 'graph', 'control', 'modifiers', 'gpu'];
+const RENDERER_IMPORTS = ['common', 'wgsl', 'geometry', 'adapter-support'];
 
 /** For each folder of `src`, the other folders that it may import. See docs/architecture.md. */
 const MAY_IMPORT = {
@@ -21,11 +22,12 @@ const MAY_IMPORT = {
   gpu: [...DATA, 'bake', 'blend-list', 'modifiers'],
   crowd: CORE,
   follow: [...CORE, 'retarget', 'crowd'],
-  drawing: [...DATA, 'crowd'],
-  render: [...DATA, 'crowd', 'drawing'],
-  hosts: [...DATA, 'crowd', 'drawing'],
-  three: [...DATA, 'crowd', 'drawing', 'hosts'],
-  babylon: [...DATA, 'crowd', 'drawing', 'hosts'],
+  // Whatever draws gets the core from `src/index.ts` alone, as a third party would.
+  geometry: ['common'],
+  'adapter-support': ['common', 'wgsl', 'geometry'],
+  render: RENDERER_IMPORTS,
+  three: RENDERER_IMPORTS,
+  babylon: RENDERER_IMPORTS,
 };
 
 function forbidImports(files, regex, message) {

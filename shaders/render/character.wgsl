@@ -131,7 +131,7 @@ fn shadeFragment(fragment: Fragment, @builtin(front_facing) isFront: bool) -> Pi
   if (material.isUnlit == 0) {
     light = emissive + shade(Surface(fragment.position, normal * side, faceNormal * side, color.rgb, metalRough.x, metalRough.y));
   }
-  var pixel = Pixel(vec4f(develop(throughFog(light, fragment.position)), select(1, saturate(color.a), IS_BLENDED)), vec2f(0));
+  var pixel = Pixel(vec4f(toneMap(throughFog(light, fragment.position)), select(1, saturate(color.a), IS_BLENDED)), vec2f(0));
   if (HAS_MOTION) {
     pixel.motion = motionOf(vec4f(fragment.position, 1), vec4f(fragment.previousPosition, 1));
   }

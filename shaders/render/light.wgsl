@@ -1,4 +1,4 @@
-// The sun, its shadows, the sky and the fog, and the way from light to pixels. See scene-uniform.ts.
+// The sun, its shadows, the sky and the fog, and tone mapping. See scene-uniform.ts.
 
 struct Scene {
   // Without jitter, for motion vectors.
@@ -105,7 +105,7 @@ fn skyColor(direction: vec3f) -> vec3f {
   return mix(scene.zenith, scene.horizon, low * low * low * low) + scene.sunlight * 0.05 * halo * halo;
 }
 
-// What a surface gathers from sky and ground around a direction. `spread` is 1 for a matte one.
+// What a surface gathers from sky and ground around a direction. `spread` is 1 for a matte surface.
 fn surroundings(direction: vec3f, spread: f32) -> vec3f {
   let low = 1 - saturate(direction.y);
   let sky = mix(scene.zenith, scene.horizon, mix(low * low, 0.55, spread));
@@ -160,7 +160,7 @@ fn encode(linear: vec3f) -> vec3f {
   return select(linear, curved, scene.encodesSrgb != 0);
 }
 
-fn develop(light: vec3f) -> vec3f {
+fn toneMap(light: vec3f) -> vec3f {
   let exposed = light * scene.exposure;
   return encode(select(exposed, rollOff(exposed), scene.toneMapping != 0));
 }

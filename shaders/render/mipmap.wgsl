@@ -1,4 +1,4 @@
-// Draws one mip level from the one above it.
+// Draws one mip level from the next larger level.
 
 struct Fragment {
   @builtin(position) clip: vec4f,

@@ -45,7 +45,7 @@ fn coverScreen(@builtin(vertex_index) corner: u32) -> BackdropFragment {
   return BackdropFragment(vec4f(screen, 0, 1), screen - vec2f(scene.jitterX, scene.jitterY));
 }
 
-// The flat ground is met by a ray, so it has no edge and no large triangles to lose precision in.
+// The flat ground is ray-cast, so it has no edge and no large triangles to lose precision in.
 @fragment
 fn shadeBackdrop(fragment: BackdropFragment) -> BackdropPixel {
   let aside = scene.right * fragment.screen.x + scene.up * fragment.screen.y;
@@ -56,12 +56,12 @@ fn shadeBackdrop(fragment: BackdropFragment) -> BackdropPixel {
   let tile = tiles(hit.xyz);
   if (scene.hasGround != 0 && above > 0 && direction.y < -1e-6) {
     let clip = view.viewProjection * hit;
-    let color = vec4f(develop(groundLight(hit.xyz, vec3f(0, 1, 0), tile)), 1);
+    let color = vec4f(toneMap(groundLight(hit.xyz, vec3f(0, 1, 0), tile)), 1);
     return BackdropPixel(color, motionOf(hit, hit), saturate(clip.z / max(clip.w, 1e-6)));
   }
 
   let disc = smoothstep(0.9996, 0.9999, dot(direction, scene.toSun));
-  var color = vec4f(develop(skyColor(direction) + scene.sunlight * disc * 8), 1);
+  var color = vec4f(toneMap(skyColor(direction) + scene.sunlight * disc * 8), 1);
   if (scene.hasBackground != 0) {
     color = vec4f(encode(scene.background.rgb), 1) * scene.background.a;
   }
@@ -79,7 +79,7 @@ fn placeTerrain(@location(0) offset: vec3f, @location(1) normal: vec3f) -> Terra
 fn shadeTerrain(fragment: TerrainFragment) -> Pixel {
   let light = groundLight(fragment.position, unit(fragment.normal), tiles(fragment.position));
   let place = vec4f(fragment.position, 1);
-  return Pixel(vec4f(develop(light), 1), motionOf(place, place));
+  return Pixel(vec4f(toneMap(light), 1), motionOf(place, place));
 }
 
 @vertex

@@ -1,11 +1,11 @@
 import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
-import type { Crowd } from '../crowd/index.js';
+import type { Crowd } from '../index.js';
 
 const MAX_PER_FRAME = 4096;
 
 /**
- * A box around a crowd, in its own space, for Babylon.js to fit shadows to. A large crowd is measured a share at
- * a time, and the box holds the last whole round and the present one.
+ * A box around a crowd, in its own space, for Babylon.js to fit shadows to. A large crowd is measured over several
+ * frames, and the box covers the last complete round of measuring and the round in progress.
  */
 export class CrowdBounds {
   readonly min = new Vector3();
@@ -24,7 +24,7 @@ export class CrowdBounds {
     }
     const position = [0, 0, 0];
     for (const id of this.waiting.subarray(0, MAX_PER_FRAME)) {
-      // A prop's position counts from its carrier, whose own box takes it in.
+      // An attachment's position counts from its socket, and its parent's box covers it.
       if (!crowd.has(id) || crowd.drawing.isAttached(id)) continue;
       const [x, y, z] = crowd.position(id, position);
       const reach = crowd.drawing.size * Math.abs(crowd.scale(id));

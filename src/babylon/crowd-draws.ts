@@ -5,147 +5,191 @@ import { Material } from '@babylonjs/core/Materials/material.js';
 import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
+import type { Node } from '@babylonjs/core/node.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import type { Batch } from '../drawing/index.js';
-import { originNear, type CrowdLink } from '../hosts/crowd-link.js';
+import { MAX_LEVELS, type IndirectPage } from '../adapter-support/indirect-draws.js';
+import type { LodMesh } from '../adapter-support/lod-meshes.js';
+import { originNear, type SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { CrowdBounds } from './crowd-bounds.js';
-import { ATTRIBUTE } from './crowd-plugin.js';
-import { bindStorage, deviceOf, interceptDraws, lend } from './internals.js';
+import { ATTRIBUTE, passOf } from './crowd-plugin.js';
+import { bindStorage, deviceOf, interceptDraws, wrapBuffer } from './internals.js';
 import { activeCameras, cameraViewer, currentViewer, shadowGenerators, shadowViewers } from './viewers.js';
 
 const drawsByScene = new WeakMap<Scene, Set<CrowdDraws>>();
-/** The frame of Babylon.js's in which each planner last posed. */
+/** For each scheduler, the Babylon.js frame in which it last posed. */
 const posedFrames = new WeakMap<object, number>();
 
-/** The meshes behind a crowd: one for each batch, with a sub-mesh for each palette page. */
+const toCrowdSpace = new Matrix();
+const [eye, min, max] = [new Vector3(), new Vector3(), new Vector3()];
+
+/**
+ * The meshes behind a crowd: one per material, with a sub-mesh per page.
+ * Each sub-mesh issues an indirect draw per mesh LOD.
+ */
 export class CrowdDraws {
   private readonly scene: Scene;
   private readonly meshes: Mesh[];
   private readonly bounds: CrowdBounds;
   private readonly origin = new Vector3();
   private readonly previousOrigin = new Vector3();
-  private readonly stopWatching: () => void;
+  /** Until then even an empty crowd's meshes are visible, so that Babylon.js compiles their shaders early. */
+  private hasBeenRendered = false;
+  private readonly stopObserving: () => void;
 
-  /** @param materials One for each batch. */
+  /** @param materials One for each of `source.meshes`. */
   constructor(
     private readonly root: Mesh,
-    private readonly link: CrowdLink,
+    private readonly source: SceneCrowd,
     materials: readonly Material[],
   ) {
     const scene = (this.scene = root.getScene());
-    this.bounds = new CrowdBounds(link.crowd);
-    this.meshes = link.geometry.batches.map((batch, index) => {
-      const mesh = batchMesh(batch, root, materials[index]);
-      interceptDraws(mesh, (subMesh, effect) =>
-        this.bind(subMesh, effect, mesh.subMeshes.indexOf(subMesh), index),
-      );
+    this.bounds = new CrowdBounds(source.crowd);
+    this.meshes = source.meshes.map((data, index) => {
+      const mesh = createMesh(data, root, materials[index]);
+      interceptDraws(mesh, (subMesh, effect, draw) => this.drawLevels(index, subMesh, effect, draw));
       return mesh;
     });
     drawsByScene.set(scene, (drawsByScene.get(scene) ?? new Set<CrowdDraws>()).add(this));
     // This comes after the cameras have moved and after the user's onBeforeRenderObservable.
     const observer = scene.onBeforeRenderTargetsRenderObservable.add(() => this.beforeFrame());
-    this.stopWatching = () => observer.remove();
+    this.stopObserving = () => observer.remove();
   }
 
   dispose(): void {
-    this.stopWatching();
+    this.stopObserving();
     drawsByScene.get(this.scene)?.delete(this);
     for (const mesh of this.meshes.splice(0)) mesh.dispose();
   }
 
   private get canDraw(): boolean {
-    const { link, scene } = this;
-    return link.canDraw && link.crowd.drawing.device === deviceOf('render', scene.getEngine());
+    const { source, scene } = this;
+    return source.canDraw && source.crowd.drawing.device === deviceOf('render', scene.getEngine());
   }
 
   private beforeFrame(): void {
-    const { scene, link, root } = this;
+    const { source, root } = this;
+    if (this.canDraw && root.isEnabled()) this.poseIfDue();
     for (const mesh of this.meshes) {
-      const { receiveShadows, layerMask, renderingGroupId, visibility, isVisible, applyFog } = root;
-      Object.assign(mesh, { receiveShadows, layerMask, renderingGroupId, visibility, isVisible, applyFog });
-    }
-    if (!this.canDraw || !root.isEnabled()) return;
-    const engine = scene.getEngine() as WebGPUEngine;
-    if (link.planner.needsPose(engine.frameId)) {
-      // A frame's draws are submitted at its end, and those already recorded need the pose as it is.
-      if (posedFrames.get(link.planner) === engine.frameId) engine.flushFramebuffer();
-      posedFrames.set(link.planner, engine.frameId);
-      const all = [...(drawsByScene.get(scene) ?? [])].filter((draws) => draws.canDraw);
-      const generators = shadowGenerators(scene, (mesh) => all.some((draws) => mesh.parent === draws.root));
-      for (const draws of all) draws.place(generators.length > 0);
-      const cameras = activeCameras(scene).map(cameraViewer);
-      link.planner.beginFrame(engine.frameId, [...cameras, ...generators.flatMap(shadowViewers)]);
-    }
-    for (const mesh of this.meshes) {
+      mesh.isVisible = root.isVisible && (source.pages.length > 0 || !this.hasBeenRendered);
+      mesh.receiveShadows = root.receiveShadows;
+      mesh.layerMask = root.layerMask;
+      mesh.renderingGroupId = root.renderingGroupId;
+      mesh.visibility = root.visibility;
+      mesh.applyFog = root.applyFog;
       const { verticesCount, indexCount } = mesh.subMeshes[0];
-      while (mesh.subMeshes.length < link.pages.length) new SubMesh(0, 0, verticesCount, 0, indexCount, mesh);
+      while (mesh.subMeshes.length < source.pages.length)
+        new SubMesh(0, 0, verticesCount, 0, indexCount, mesh);
     }
   }
 
-  /** Moves the meshes' origin near the camera, which keeps the numbers in the shader small. */
-  private place(needsBounds: boolean): void {
-    const { root, origin, bounds } = this;
-    const toCrowd = Matrix.Invert(root.computeWorldMatrix(true));
-    const [camera] = activeCameras(this.scene);
-    const eye = Vector3.TransformCoordinates(camera?.globalPosition ?? origin, toCrowd);
+  /** The first of a scene's crowds to get here poses them all. */
+  private poseIfDue(): void {
+    const { scene, source } = this;
+    const { scheduler } = source;
+    const engine = scene.getEngine() as WebGPUEngine;
+    if (!scheduler.needsPose(engine.frameId, source)) return;
+    // Babylon.js submits a frame's draws at its end, and the draws recorded so far need the pose as it is.
+    if (posedFrames.get(scheduler) === engine.frameId) engine.flushFramebuffer();
+    posedFrames.set(scheduler, engine.frameId);
+
+    const crowds = [...(drawsByScene.get(scene) ?? [])].filter(
+      (each) => each.canDraw && each.source.hasCharacters,
+    );
+    const roots = new Set<Node | null>(crowds.map(({ root }) => root));
+    const generators = shadowGenerators(scene, (mesh) => roots.has(mesh.parent));
+    const cameras = activeCameras(scene);
+    for (const crowd of crowds) {
+      crowd.moveOrigin(cameras[0]?.globalPosition);
+      crowd.updateBounds(generators.length > 0);
+    }
+    scheduler.beginFrame(engine.frameId, [
+      ...cameras.map(cameraViewer),
+      ...generators.flatMap(shadowViewers),
+    ]);
+  }
+
+  /** Keeps the shader's coordinates small near the camera, however far that is from the crowd's origin. */
+  private moveOrigin(cameraPosition = this.origin): void {
+    const { root, origin } = this;
+    root.computeWorldMatrix(true).invertToRef(toCrowdSpace);
+    Vector3.TransformCoordinatesToRef(cameraPosition, toCrowdSpace, eye);
     this.previousOrigin.copyFrom(origin);
     origin.set(originNear(eye.x), originNear(eye.y), originNear(eye.z));
-    if (needsBounds) bounds.measure();
-    root.getBoundingInfo().reConstruct(bounds.min, bounds.max, root.getWorldMatrix());
     for (const mesh of this.meshes) {
       mesh.position.copyFrom(origin);
-      const world = mesh.computeWorldMatrix(true);
-      mesh.getBoundingInfo().reConstruct(bounds.min.subtract(origin), bounds.max.subtract(origin), world);
+      mesh.computeWorldMatrix(true);
     }
   }
 
-  private bind(subMesh: SubMesh, effect: Effect, page: number, batch: number): boolean {
-    const { scene, link } = this;
-    // A pass with a shader of its own, such as a glow layer's, would show one character in its bind pose.
-    if (!/#define PHALANX\b/.test(effect.defines) || !this.canDraw || link.pages.length === 0) return false;
-    const viewer = currentViewer(scene, effect.defines.includes('#define SM_'));
-    const inputs = link.inputs(page, link.planner.viewOf(viewer, link), batch);
-    if (!inputs) return false;
+  private updateBounds(measuresAgain: boolean): void {
+    const { root, origin, bounds } = this;
+    if (measuresAgain) bounds.measure();
+    root.getBoundingInfo().reConstruct(bounds.min, bounds.max, root.getWorldMatrix());
+    bounds.min.subtractToRef(origin, min);
+    bounds.max.subtractToRef(origin, max);
+    for (const mesh of this.meshes) mesh.getBoundingInfo().reConstruct(min, max, mesh.getWorldMatrix());
+  }
 
-    const engine = scene.getEngine();
-    subMesh.setIndirectDrawBuffer(lend(inputs.indirect), inputs.indirectOffset, engine.currentRenderPassId);
-    bindStorage(engine, 'phalanxPalette', inputs.palette);
-    bindStorage(engine, 'phalanxLists', inputs.lists);
-    bindStorage(engine, 'phalanxMorphs', inputs.morphs);
-    effect.setUInt('phalanxRecordsAt', inputs.recordsAt);
-    effect.setVector3('phalanxOrigin', this.origin);
-    if (/#define PREPASS_VELOCITY(_LINEAR)?\b/.test(effect.defines)) {
-      link.crowd.drawing.keepPreviousPose();
-      bindStorage(engine, 'phalanxPreviousPalette', inputs.previousPalette ?? inputs.palette);
-      effect.setVector3('phalanxPreviousOrigin', this.previousOrigin);
+  private drawLevels(mesh: number, subMesh: SubMesh, effect: Effect, draw: () => void): void {
+    const { scene, source } = this;
+    const pass = passOf(effect);
+    // A pass with a shader of its own, such as a glow layer's, would show one character in its bind pose.
+    if (!pass.drawsCrowds || !this.canDraw) return;
+    this.hasBeenRendered ||= !pass.isShadow;
+    if (source.pages.length === 0) return;
+    const view = source.scheduler.viewOf(currentViewer(scene, pass.isShadow), source);
+    const page = source.pages[this.meshes[mesh].subMeshes.indexOf(subMesh)];
+    if (!page) return;
+
+    this.bind(effect, page, view);
+    const indirect = wrapBuffer(page.indirect);
+    const passId = scene.getEngine().currentRenderPassId;
+    for (let range = 0; range < source.meshes[mesh].ranges.length; range++) {
+      subMesh.setIndirectDrawBuffer(indirect, source.indirectOffset(view, mesh, range), passId);
+      draw();
     }
-    return true;
+  }
+
+  private bind(effect: Effect, { buffers, recordsAt }: IndirectPage, view: number): void {
+    const engine = this.scene.getEngine();
+    bindStorage(engine, 'phalanxPalette', buffers.palette);
+    bindStorage(engine, 'phalanxLists', buffers.lists);
+    bindStorage(engine, 'phalanxMorphs', this.source.morphs);
+    const setFour = (name: string, at: number): unknown =>
+      effect.setUInt4(name, recordsAt[at], recordsAt[at + 1], recordsAt[at + 2], recordsAt[at + 3]);
+    setFour('phalanxFineRecordsAt', view * MAX_LEVELS);
+    setFour('phalanxCoarseRecordsAt', view * MAX_LEVELS + 4);
+    effect.setVector3('phalanxOrigin', this.origin);
+    if (!passOf(effect).hasVelocity) return;
+    this.source.crowd.drawing.keepPreviousPose();
+    bindStorage(engine, 'phalanxPreviousPalette', buffers.previousPalette ?? buffers.palette);
+    effect.setVector3('phalanxPreviousOrigin', this.previousOrigin);
   }
 }
 
-function batchMesh(batch: Batch, root: Mesh, material: Material): Mesh {
+function createMesh(data: LodMesh, root: Mesh, material: Material): Mesh {
   const scene = root.getScene();
-  const mesh = new Mesh(`${root.name} level ${batch.level} ${material.name}`, scene, root);
+  const mesh = new Mesh(`${root.name} ${material.name}`, scene, root);
   const attributes: [string, Float32Array | Uint16Array | Uint32Array | undefined, number][] = [
-    [VertexBuffer.PositionKind, batch.positions, 3],
-    [VertexBuffer.NormalKind, batch.normals, 3],
-    [VertexBuffer.UVKind, batch.uvs, 2],
-    [VertexBuffer.ColorKind, batch.colors, 4],
-    [ATTRIBUTE.joints, batch.joints, 4],
-    [ATTRIBUTE.weights, batch.weights, 4],
-    [ATTRIBUTE.morphRange, batch.morphRanges, 2],
-    [ATTRIBUTE.part, batch.parts, 1],
+    [VertexBuffer.PositionKind, data.positions, 3],
+    [VertexBuffer.NormalKind, data.normals, 3],
+    [VertexBuffer.UVKind, data.uvs, 2],
+    [VertexBuffer.ColorKind, data.colors, 4],
+    [ATTRIBUTE.joints, data.joints, 4],
+    [ATTRIBUTE.weights, data.weights, 4],
+    [ATTRIBUTE.morphRange, data.morphRanges, 2],
+    [ATTRIBUTE.partAndLevel, data.partsAndLevels, 2],
   ];
   for (const [kind, values, size] of attributes) {
     if (values)
       mesh.setVerticesBuffer(new VertexBuffer(scene.getEngine(), values, kind, { size, stride: size }));
   }
-  mesh.setIndices(batch.indices);
+  mesh.setIndices(data.indices);
   const { ClockWiseSideOrientation, CounterClockWiseSideOrientation } = Material;
   const settings: Partial<Mesh> = {
     material,
     sideOrientation: scene.useRightHandedSystem ? CounterClockWiseSideOrientation : ClockWiseSideOrientation,
-    hasVertexAlpha: batch.colors !== undefined && batch.material.alphaMode !== 'opaque',
+    hasVertexAlpha: data.colors !== undefined && data.material.alphaMode !== 'opaque',
     alwaysSelectAsActiveMesh: true,
     isPickable: false,
     doNotSerialize: true,

@@ -4,23 +4,24 @@ import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import type * as assets from '../assets/material.js';
+import { chooseMaterials } from '../adapter-support/choose-materials.js';
+import { JointTracker, type FollowOptions } from '../adapter-support/joint-tracker.js';
+import { SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
-import type { Crowd } from '../crowd/index.js';
-import { holdGeometry, type GeometryHold, type LodOption } from '../drawing/index.js';
-import { chooseMaterials } from '../hosts/choose-materials.js';
-import { CrowdLink } from '../hosts/crowd-link.js';
-import { JointTracker, type FollowOptions } from '../hosts/joint-tracker.js';
+import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
+import type { GeometryLease, LodOption } from '../geometry/index.js';
+import type * as phalanx from '../index.js';
+import type { Crowd } from '../index.js';
 import { CrowdDraws } from './crowd-draws.js';
-import { checkMaterial, teachCrowds } from './crowd-plugin.js';
+import { checkMaterial, addCrowdPlugin } from './crowd-plugin.js';
 import { defaultMaterial } from './default-materials.js';
 import { checkBabylon, deviceOf } from './internals.js';
 
 export interface CrowdMeshOptions {
   /**
-   * One standard or PBR material for everything, or a function that is given each of the character's, as a
-   * `PBRMaterial`, and returns it or another. Each gains a plugin and a `shadowDepthWrapper`, and can still be
+   * One standard or PBR material for everything, or a function that is given each of the character's materials
+   * as a `PBRMaterial`, and returns it or another. Each gains a plugin and a `shadowDepthWrapper`, and can still be
    * used on other meshes.
    */
   material?: Material | ((material: PBRMaterial) => Material);
@@ -53,7 +54,7 @@ export async function createCrowdMesh(
   checkScene(scene);
   checkBabylon(OPERATION, scene.getEngine());
   const device = deviceOf(OPERATION, scene.getEngine());
-  CrowdLink.check(OPERATION, crowd);
+  SceneCrowd.checkDevice(OPERATION, crowd);
   if (crowd?.drawing?.device && crowd.drawing.device !== device) {
     throw new PhalanxError(
       'unsupported',
@@ -61,23 +62,23 @@ export async function createCrowdMesh(
         'Use createEngine({ device: engineDevice(scene.getEngine()) }).',
     );
   }
-  const hold = await holdGeometry(OPERATION, crowd, options.lod);
+  const lease = await acquireGeometryFor(OPERATION, crowd, options.lod);
   const made: PBRMaterial[] = [];
   const disposeMade = (): void => made.splice(0).forEach((material) => material.dispose(false, true));
   try {
-    // If it was disposed meanwhile, nothing would ever release the crowd.
+    // If the scene was disposed meanwhile, nothing would ever release the crowd.
     checkScene(scene);
     const materials = await chooseMaterials<Material, PBRMaterial>(
-      hold.geometry.batches,
+      lease.geometry.batches,
       options.material,
       (own) => made[made.push(defaultMaterial(own, scene)) - 1],
       (material) => checkMaterial(OPERATION, material),
     );
-    const mesh = new CrowdMesh(crowd, scene, hold, materials);
+    const mesh = new CrowdMesh(crowd, scene, lease, materials);
     mesh.onDisposeObservable.addOnce(disposeMade);
     return mesh;
   } catch (error) {
-    hold.release();
+    lease.release();
     disposeMade();
     throw error;
   }
@@ -91,7 +92,7 @@ function checkScene(scene: Scene): void {
 /**
  * A crowd in a Babylon.js scene: an empty mesh whose children draw it. Made by `createCrowdMesh`.
  *
- * Its transform carries the whole crowd, whose own positions and targets are in this mesh's space. In a left-handed
+ * Its transform moves the whole crowd, whose positions and targets are in this mesh's space. In a left-handed
  * scene it starts mirrored in x, like the root of a loaded glTF file. `receiveShadows` (on at first), `isVisible`,
  * `visibility`, `layerMask`, `renderingGroupId` and `applyFog` pass to the children.
  */
@@ -104,8 +105,8 @@ export class CrowdMesh extends Mesh {
   constructor(
     crowd: Crowd,
     scene: Scene,
-    hold: GeometryHold,
-    materials: ReadonlyMap<assets.Material, Material>,
+    lease: GeometryLease,
+    materials: ReadonlyMap<phalanx.Material, Material>,
   ) {
     super(crowd.character.name, scene);
     this.crowd = crowd;
@@ -113,21 +114,21 @@ export class CrowdMesh extends Mesh {
     this.receiveShadows = true;
     this.doNotSerialize = true;
     if (!scene.useRightHandedSystem) this.scaling.x = -1;
-    for (const material of this.materials) teachCrowds(material, crowd.drawing);
+    for (const material of this.materials) addCrowdPlugin(material, crowd.drawing);
 
-    const link = new CrowdLink(OPERATION, crowd, hold, () => this.getWorldMatrix().m);
-    const byBatch = hold.geometry.batches.map((batch) => materials.get(batch.material) as Material);
-    const draws = new CrowdDraws(this, link, byBatch);
+    const sceneCrowd = new SceneCrowd(OPERATION, crowd, lease, () => this.getWorldMatrix().m);
+    const byMesh = sceneCrowd.meshes.map(({ material }) => materials.get(material) as Material);
+    const draws = new CrowdDraws(this, sceneCrowd, byMesh);
     const restored = scene.getEngine().onContextRestoredObservable.add(() => this.recover());
     this.onDisposeObservable.addOnce(() => {
       restored.remove();
       draws.dispose();
-      link.release();
+      sceneCrowd.release();
     });
   }
 
   /**
-   * A node that stays on one character's joint: make it the parent of your own. It is a child of this mesh, and is
+   * A node that stays on one character's joint: make it the parent of your own nodes. It is a child of this mesh, and is
    * disabled when the character is despawned. Dispose of it to stop following.
    *
    * @example
@@ -148,7 +149,7 @@ export class CrowdMesh extends Mesh {
     return node;
   }
 
-  /** Babylon.js finds a new device by itself after a loss. The crowd's engine goes with it. */
+  /** Babylon.js finds a new device by itself after a loss. This moves the crowd's engine to that device. */
   private recover(): void {
     const { engine, drawing } = this.crowd;
     const device = deviceOf('recover', this.getEngine());

@@ -1,3 +1,4 @@
+import type { Effect } from '@babylonjs/core/Materials/effect.js';
 import type { Material } from '@babylonjs/core/Materials/material.js';
 import type { MaterialDefines } from '@babylonjs/core/Materials/materialDefines.js';
 import { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
@@ -7,21 +8,42 @@ import { ShadowDepthWrapper } from '@babylonjs/core/Materials/shadowDepthWrapper
 import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js';
 import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import declarations from '../../shaders/hosts/babylon-declarations.wgsl?raw';
-import deform from '../../shaders/hosts/babylon-deform.wgsl?raw';
+import declarations from '../../shaders/babylon/declarations.wgsl?raw';
+import deform from '../../shaders/babylon/deform.wgsl?raw';
+import { forPreviousPose, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
 import { invalidArgument } from '../common/check.js';
-import { forPreviousPose, type Library } from '../hosts/library.js';
+import { blankComments } from '../wgsl/comments.js';
 import { mendShadowShader } from './internals.js';
 
 export const ATTRIBUTE = {
   joints: 'crowdJoints',
   weights: 'crowdWeights',
   morphRange: 'crowdMorphRange',
-  part: 'crowdPart',
+  partAndLevel: 'crowdPartAndLevel',
 } as const;
 
 const NAME = 'Phalanx';
 const HAS_VELOCITY = 'defined(PREPASS) && (defined(PREPASS_VELOCITY) || defined(PREPASS_VELOCITY_LINEAR))';
+
+/** What a compiled shader is for. */
+interface Pass {
+  readonly drawsCrowds: boolean;
+  readonly isShadow: boolean;
+  readonly hasVelocity: boolean;
+}
+
+const passesByEffect = new WeakMap<Effect, Pass>();
+
+/** Cached, since an effect's defines are thousands of characters and this is asked for every draw. */
+export function passOf(effect: Effect): Pass {
+  const pass = passesByEffect.get(effect) ?? {
+    drawsCrowds: /#define PHALANX\b/.test(effect.defines),
+    isShadow: effect.defines.includes('#define SM_'),
+    hasVelocity: /#define PREPASS_VELOCITY(_LINEAR)?\b/.test(effect.defines),
+  };
+  passesByEffect.set(effect, pass);
+  return pass;
+}
 
 export function checkMaterial(operation: string, material: Material): Material {
   const takesPlugin = material instanceof StandardMaterial || material instanceof PBRBaseMaterial;
@@ -35,8 +57,8 @@ export function checkMaterial(operation: string, material: Material): Material {
 }
 
 /** Lets a material draw crowds and their shadows. On other meshes it looks as before. */
-export function teachCrowds(material: Material, library: Library): void {
-  if (!material.pluginManager?.getPlugin(NAME)) new CrowdPlugin(material, library);
+export function addCrowdPlugin(material: Material, contract: ContractWgsl): void {
+  if (!material.pluginManager?.getPlugin(NAME)) new CrowdPlugin(material, contract);
   if (material.shadowDepthWrapper) return;
   const wrapper = new ShadowDepthWrapper(material, material.getScene());
   material.shadowDepthWrapper = wrapper;
@@ -45,12 +67,12 @@ export function teachCrowds(material: Material, library: Library): void {
 
 /** Adds the shader code. Each draw's buffers are bound by the mesh. */
 class CrowdPlugin extends MaterialPluginBase {
-  private readonly library: Library;
+  private readonly contract: ContractWgsl;
 
-  constructor(material: Material, library: Library) {
-    // Ahead of other plugins, so that theirs is a skinned vertex.
+  constructor(material: Material, contract: ContractWgsl) {
+    // Runs before other plugins, so that they see a skinned vertex.
     super(material, NAME, 1, { PHALANX: false, PHALANX_MORPHS: false }, true, true);
-    this.library = { wgsl: library.wgsl, previousWgsl: library.previousWgsl };
+    this.contract = { wgsl: contract.wgsl, previousWgsl: contract.previousWgsl };
     this.doNotSerialize = true;
     this.markAllDefinesAsDirty();
   }
@@ -73,32 +95,41 @@ class CrowdPlugin extends MaterialPluginBase {
   }
 
   override getUniforms(): { externalUniforms: string[] } {
-    return { externalUniforms: ['phalanxRecordsAt', 'phalanxOrigin', 'phalanxPreviousOrigin'] };
+    return {
+      externalUniforms: [
+        'phalanxFineRecordsAt',
+        'phalanxCoarseRecordsAt',
+        'phalanxOrigin',
+        'phalanxPreviousOrigin',
+      ],
+    };
   }
 
   override getCustomCode(stage: string): Record<string, string> {
-    // The base class asks once before this one's fields are set, to learn only the names of the places.
-    const places =
+    // The base class calls this once before the subclass's fields are set, only to learn the injection points.
+    const codeByPoint =
       stage === 'vertex'
-        ? vertexCode(this.library ?? { wgsl: '', previousWgsl: '' })
+        ? vertexCode(this.contract ?? { wgsl: '', previousWgsl: '' })
         : fragmentCode(this._material);
-    for (const [place, code] of Object.entries(places)) {
-      places[place] = `#ifdef PHALANX\n${code.replace(/\/\/.*/g, '')}\n#endif\n`;
+    for (const [point, code] of Object.entries(codeByPoint)) {
+      codeByPoint[point] = `#ifdef PHALANX\n${blankComments(code)}\n#endif\n`;
     }
-    return stage === 'vertex' ? places : mendShadowShader(places);
+    return stage === 'vertex' ? codeByPoint : mendShadowShader(codeByPoint);
   }
 }
 
-function vertexCode(library: Library): Record<string, string> {
+function vertexCode(contract: ContractWgsl): Record<string, string> {
   return {
-    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${library.wgsl}
+    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${contract.wgsl}
 #if ${HAS_VELOCITY}
 var<storage, read> phalanxPreviousPalette: array<vec4f>;
 uniform phalanxPreviousOrigin: vec3f;
-${library.previousWgsl}
+${contract.previousWgsl}
 #endif`,
     CUSTOM_VERTEX_UPDATE_POSITION: `
-let crowdRecord = phalanxLists[uniforms.phalanxRecordsAt + vertexInputs.instanceIndex];
+let crowdLevel = vertexInputs.crowdPartAndLevel.y;
+let crowdRecordsAt = select(uniforms.phalanxFineRecordsAt, uniforms.phalanxCoarseRecordsAt, crowdLevel >= 4u);
+let crowdRecord = phalanxLists[crowdRecordsAt[crowdLevel % 4u] + vertexInputs.instanceIndex];
 var crowdBound = mat2x3f(positionUpdated, vec3f());
 #ifdef NORMAL
 crowdBound[1] = normalUpdated;

@@ -1,9 +1,9 @@
-// A character's materials in; Babylon.js's, as its glTF loader would make them, out.
+// In: a character's materials. Out: Babylon.js materials, as its glTF loader would make them.
 import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
 import { Texture } from '@babylonjs/core/Materials/Textures/texture.js';
 import { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import type * as assets from '../assets/material.js';
+import type * as phalanx from '../index.js';
 
 const WRAPPING = {
   repeat: Texture.WRAP_ADDRESSMODE,
@@ -21,8 +21,8 @@ const TRANSPARENCY = {
 const addresses = new WeakMap<Uint8Array, string>();
 let imageCount = 0;
 
-/** Its textures are its own, so dispose of them with it. */
-export function defaultMaterial(source: assets.Material, scene: Scene): PBRMaterial {
+/** The material owns its textures, so dispose of them with it. */
+export function defaultMaterial(source: phalanx.Material, scene: Scene): PBRMaterial {
   const material = new PBRMaterial(source.name, scene);
   const usesAlpha = source.alphaMode !== 'opaque';
   const albedoTexture = texture(source.baseColorTexture, scene, true);
@@ -55,7 +55,7 @@ export function defaultMaterial(source: assets.Material, scene: Scene): PBRMater
   return Object.assign(material, settings);
 }
 
-function texture(source: assets.Texture | undefined, scene: Scene, isColor: boolean): Texture | null {
+function texture(source: phalanx.Texture | undefined, scene: Scene, isColor: boolean): Texture | null {
   if (!source) return null;
   const {
     bytes,
@@ -75,15 +75,15 @@ function texture(source: assets.Texture | undefined, scene: Scene, isColor: bool
     samplingMode: filter === 'nearest' ? Texture.NEAREST_LINEAR_MIPLINEAR : Texture.TRILINEAR_SAMPLINGMODE,
   });
   const [a, b, c, d, uOffset, vOffset] = transform;
-  const turn = Math.atan2(b, a);
+  const angle = Math.atan2(b, a);
   const settings: Partial<Texture> = {
     wrapU: WRAPPING[wrapU],
     wrapV: WRAPPING[wrapV],
     uOffset,
     vOffset,
     uScale: Math.hypot(a, b),
-    vScale: d * Math.cos(turn) - c * Math.sin(turn),
-    wAng: turn,
+    vScale: d * Math.cos(angle) - c * Math.sin(angle),
+    wAng: angle,
     uRotationCenter: 0,
     vRotationCenter: 0,
   };

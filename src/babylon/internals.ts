@@ -7,8 +7,8 @@ import type { Effect } from '@babylonjs/core/Materials/effect.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import { WebGPUDataBuffer } from '@babylonjs/core/Meshes/WebGPU/webgpuDataBuffer.js';
+import { checkVersion, missingFeature } from '../adapter-support/versions.js';
 import { PhalanxError } from '../common/errors.js';
-import { checkVersion, missingFeature } from '../hosts/versions.js';
 
 const wrappers = new WeakMap<GPUBuffer, DataBuffer>();
 
@@ -39,20 +39,25 @@ export function deviceOf(operation: string, engine: AbstractEngine): GPUDevice {
 }
 
 /** One of our buffers as Babylon.js reads it, with no copy. It is in none of the lists that Babylon.js destroys. */
-export function lend(buffer: GPUBuffer): DataBuffer {
+export function wrapBuffer(buffer: GPUBuffer): DataBuffer {
   if (!wrappers.has(buffer)) wrappers.set(buffer, new WebGPUDataBuffer(buffer, buffer.size));
   return wrappers.get(buffer) as DataBuffer;
 }
 
 export function bindStorage(engine: AbstractEngine, name: string, buffer: GPUBuffer): void {
-  (engine as WebGPUEngine).setStorageBuffer(name, { getBuffer: () => lend(buffer) } as StorageBuffer);
+  (engine as WebGPUEngine).setStorageBuffer(name, { getBuffer: () => wrapBuffer(buffer) } as StorageBuffer);
 }
 
-/** Has `prepare` run before each of a mesh's draws, in every kind of pass. Where it returns false, none is made. */
-export function interceptDraws(mesh: Mesh, prepare: (subMesh: SubMesh, effect: Effect) => boolean): void {
+/** Puts `replacement` in the place of each of a mesh's draws, in every kind of pass. It may call `draw` any number of times. */
+export function interceptDraws(
+  mesh: Mesh,
+  replacement: (subMesh: SubMesh, effect: Effect, draw: () => void) => void,
+): void {
   const draw = mesh._processRendering.bind(mesh);
-  mesh._processRendering = (source, subMesh, effect, ...rest) =>
-    prepare(subMesh, effect) ? draw(source, subMesh, effect, ...rest) : mesh;
+  mesh._processRendering = (source, subMesh, effect, ...rest) => {
+    replacement(subMesh, effect, () => draw(source, subMesh, effect, ...rest));
+    return mesh;
+  };
   // A mesh with an observer is never replayed from a recording of an earlier frame's draw.
   mesh.onBeforeDrawObservable.add(() => undefined);
 }
@@ -69,14 +74,14 @@ export function fitCascades(generator: object): void {
 }
 
 /**
- * Adds to a plugin's fragment code what ShadowDepthWrapper needs in WGSL. It leaves out the declarations of a point
- * light's shadow, and keeps the pre-pass's outputs, and neither compiles.
+ * Adds to a plugin's fragment code what ShadowDepthWrapper needs in WGSL. The wrapper leaves out the declarations of a
+ * point light's shadow and keeps the pre-pass's outputs, and either fault stops the shader from compiling.
  */
-export function mendShadowShader(places: Record<string, string>): Record<string, string> {
+export function mendShadowShader(codeByPoint: Record<string, string>): Record<string, string> {
   const declarations = '#ifdef SM_FLOAT\n#include<shadowMapFragmentExtraDeclaration>\n#endif\n';
   return {
-    ...places,
-    CUSTOM_FRAGMENT_DEFINITIONS: places.CUSTOM_FRAGMENT_DEFINITIONS + declarations,
+    ...codeByPoint,
+    CUSTOM_FRAGMENT_DEFINITIONS: codeByPoint.CUSTOM_FRAGMENT_DEFINITIONS + declarations,
     '!#ifdef PREPASS\\b': '#if defined(PREPASS) && !defined(SM_FLOAT)',
   };
 }

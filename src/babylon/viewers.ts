@@ -1,18 +1,18 @@
-// The cameras and shadow maps that a Babylon.js frame draws with, as the view planner wants them.
+// The cameras and shadow maps that a Babylon.js frame draws with, as the pose scheduler wants them.
 import type { Camera } from '@babylonjs/core/Cameras/camera.js';
 import type { CascadedShadowGenerator } from '@babylonjs/core/Lights/Shadows/cascadedShadowGenerator.js';
 import type { ShadowGenerator } from '@babylonjs/core/Lights/Shadows/shadowGenerator.js';
 import type { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import { cubeAround, widened, type Frustum } from '../hosts/frustum.js';
-import type { Viewer } from '../hosts/view-planner.js';
+import { cubeAround, widened, type Frustum } from '../adapter-support/frustum.js';
+import type { Viewer } from '../adapter-support/pose-scheduler.js';
 import { fitCascades } from './internals.js';
 
 /** A sun's shadow may clamp depth, so that casters count from beyond its near plane. */
 const SUN_DEPTH = 1000;
 /** A shadow's volume follows its casters, which may still move before it is drawn. */
-const FORESIGHT_MARGIN = 1.1;
+const SHADOW_MARGIN = 1.1;
 
 const keysByScene = new WeakMap<Scene, Map<number, object>>();
 
@@ -62,7 +62,7 @@ export function shadowViewers(generator: ShadowGenerator | CascadedShadowGenerat
   if (light.needCube()) {
     const reach = light.shadowMaxZ ?? light.getScene().activeCamera?.maxZ ?? 0;
     const centre = light.computeTransformedInformation() ? light.transformedPosition : light.position;
-    return [fixed(generator, true, cubeAround(centre.asArray(), reach * FORESIGHT_MARGIN))];
+    return [fixed(generator, true, cubeAround(centre.asArray(), reach * SHADOW_MARGIN))];
   }
   let matrices: Matrix[];
   if ('numCascades' in generator) {
@@ -72,7 +72,5 @@ export function shadowViewers(generator: ShadowGenerator | CascadedShadowGenerat
       (_, at) => generator.getCascadeTransformMatrix(at) as Matrix,
     );
   } else matrices = [generator.getTransformMatrix()];
-  return matrices.map((matrix) =>
-    fixed(generator, true, widened(shadowFrustum(matrix), FORESIGHT_MARGIN, 2)),
-  );
+  return matrices.map((matrix) => fixed(generator, true, widened(shadowFrustum(matrix), SHADOW_MARGIN, 2)));
 }

@@ -1,5 +1,5 @@
-import { mat4d, vec3d } from 'wgpu-matrix';
 import { checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { mat4d, vec3d } from '../common/math/index.js';
 import { readVector, type Vector2Input, type Vector3Input } from '../common/vectors.js';
 
 /** Where a picture is taken from. Plain data, in world space: change it freely between frames. */
@@ -29,8 +29,8 @@ export interface CameraInput extends Omit<Camera, 'position' | 'target' | 'up' |
   jitter?: Vector2Input;
 }
 
-/** A camera worked out for a picture of one size. */
-export interface Lens {
+/** A camera's axes and matrices, computed for a picture of one size. */
+export interface ResolvedCamera {
   /** World space. The camera's position in 32 bits: shaders see everything relative to it. */
   readonly origin: Float64Array;
   /** The camera's position, less the origin. */
@@ -51,7 +51,12 @@ export interface Lens {
 
 const CAMERA_OPTIONS = ['position', 'target', 'up', 'fov', 'height', 'near', 'far', 'jitter'];
 
-export function makeLens(operation: string, camera: CameraInput, width: number, height: number): Lens {
+export function resolveCamera(
+  operation: string,
+  camera: CameraInput,
+  width: number,
+  height: number,
+): ResolvedCamera {
   checkOptions(operation, camera, CAMERA_OPTIONS);
   const { up: upward = [0, 1, 0], jitter: offset = [0, 0] } = camera;
   const position = checkVector(operation, 'camera.position', camera.position);

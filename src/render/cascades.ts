@@ -1,43 +1,47 @@
-import { mat4d, vec3d } from 'wgpu-matrix';
-import { axesAround, type Lens } from './camera.js';
+import { mat4d, vec3d } from '../common/math/index.js';
+import { axesAround, type ResolvedCamera } from './camera.js';
 import type { ShadowSettings } from './renderer-options.js';
 
 /** One shadow map. */
 export interface Cascade {
-  /** From world space less the lens's origin to clip space. Depth grows away from the sun. */
+  /** From world space less the camera's origin to clip space. Depth grows away from the sun. */
   readonly viewProjection: Float64Array;
   /** In metres. */
   readonly texelSize: number;
 }
 
-/** Each cascade reaches this many times as far as the one before. */
+/** Each cascade reaches this many times as far as the previous cascade. */
 const GROWTH = 3;
 /** Room for the band in which light.wgsl fades one cascade into the next. */
 const RIM = 1.08;
 
 /**
- * Fits a sphere round each slice of the view, so that a cascade keeps its size as the camera turns, and moves it
+ * Fits a sphere round each slice of the view, so that a cascade keeps its size as the camera rotates, and moves it
  * in whole texels, so that shadows' edges do not crawl.
  */
-export function fitCascades(lens: Lens, toSun: Float64Array, settings: ShadowSettings): Cascade[] {
-  const { cascades: count, resolution, distance = automaticDistance(lens) } = settings;
+export function fitCascades(
+  camera: ResolvedCamera,
+  toSun: Float64Array,
+  settings: ShadowSettings,
+): Cascade[] {
+  const { cascades: count, resolution, distance = automaticDistance(camera) } = settings;
   const sunward = vec3d.negate(toSun);
   const [right, up] = axesAround(sunward, [0, 1, 0]);
-  const spread = Math.hypot(vec3d.length(lens.right), vec3d.length(lens.up));
+  const spread = Math.hypot(vec3d.length(camera.right), vec3d.length(camera.up));
 
   return Array.from({ length: count }, (_, index) => {
-    const sphere = lens.isPerspective
+    const sphere = camera.isPerspective
       ? sliceSphere(
           index === 0 ? 0 : distance / GROWTH ** (count - index),
           distance / GROWTH ** (count - index - 1),
           spread,
         )
-      : { ahead: lens.focus, radius: spread * 2 ** index };
+      : { ahead: camera.focus, radius: spread * 2 ** index };
     const radius = sphere.radius * RIM;
     const texelSize = (2 * radius) / resolution;
-    const centre = vec3d.addScaled(lens.eye, lens.forward, sphere.ahead);
+    const centre = vec3d.addScaled(camera.eye, camera.forward, sphere.ahead);
     for (const axis of [right, up]) {
-      const along = vec3d.dot(centre, axis) + vec3d.dot(lens.origin, axis);
+      const along = vec3d.dot(centre, axis) + vec3d.dot(camera.origin, axis);
       vec3d.addScaled(centre, axis, Math.round(along / texelSize) * texelSize - along, centre);
     }
     // Casters stand between the sphere and the sun, and under a low sun, far from it.
@@ -48,7 +52,7 @@ export function fitCascades(lens: Lens, toSun: Float64Array, settings: ShadowSet
 }
 
 /** Rounded up in steps, so that it seldom changes as a camera moves in and out. */
-function automaticDistance({ focus }: Lens): number {
+function automaticDistance({ focus }: ResolvedCamera): number {
   return 1.5 ** Math.ceil(Math.log(Math.max(focus * 4, 30)) / Math.log(1.5));
 }
 

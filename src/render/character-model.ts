@@ -1,6 +1,7 @@
+import { BUFFER } from '../adapter-support/gpu-flags.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
-import type { Crowd } from '../crowd/index.js';
-import { BUFFER, type CrowdGeometry } from '../drawing/index.js';
+import type { CrowdGeometry } from '../geometry/index.js';
+import type { Crowd } from '../index.js';
 import { MaterialBinder } from './materials.js';
 import type { MaterialPipelines, Pipelines } from './pipelines.js';
 import { Resources } from './resources.js';
@@ -39,8 +40,8 @@ export class ModelStore {
     private readonly warn: (message: string) => void,
   ) {}
 
-  /** Pair it with `release`, even if it fails. */
-  take(crowd: Crowd, geometry: CrowdGeometry): Promise<CharacterModel> {
+  /** Pair each call with `release`, even if it rejects. */
+  acquire(crowd: Crowd, geometry: CrowdGeometry): Promise<CharacterModel> {
     let shared = this.byGeometry.get(geometry);
     if (!shared) {
       const resources = new Resources(this.device);
@@ -69,7 +70,7 @@ export class ModelStore {
         Promise.all([binder.bind(material), this.pipelines.character(crowd.drawing, material)]),
       ),
     );
-    const breathe = createTimeSlicer();
+    const pause = createTimeSlicer();
     const batches: ModelBatch[] = [];
     for (const [index, batch] of geometry.batches.entries()) {
       batches.push({
@@ -80,7 +81,7 @@ export class ModelStore {
         material: bound[index][0],
         pipelines: bound[index][1],
       });
-      await breathe();
+      await pause();
     }
     return { batches, morphs: resources.buffer('morphs', geometry.morphs, BUFFER.storage) };
   }

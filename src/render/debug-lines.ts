@@ -1,6 +1,6 @@
-import type { Skeleton } from '../assets/skeleton.js';
 import { checkNumber, invalidArgument } from '../common/check.js';
 import { readVector, type ColorInput, type Vector3Input } from '../common/vectors.js';
+import type { Skeleton } from '../index.js';
 
 const YELLOW = [1, 0.85, 0.1];
 const CIRCLE_SEGMENTS = 20;

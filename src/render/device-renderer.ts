@@ -1,23 +1,34 @@
-import type { Crowd } from '../crowd/index.js';
-import { BUFFER, checkVertexStorage, TEXTURE, type CrowdGeometry } from '../drawing/index.js';
-import { Attachments } from './attachments.js';
+import { checkVertexStorage } from '../adapter-support/check-device.js';
+import { BUFFER, TEXTURE } from '../adapter-support/gpu-flags.js';
+import { IndirectDraws } from '../adapter-support/indirect-draws.js';
+import type { CrowdGeometry } from '../geometry/index.js';
+import type { Crowd } from '../index.js';
 import { ModelStore } from './character-model.js';
-import { CrowdPainter } from './crowd-painter.js';
+import { CrowdDraws, type Phase } from './crowd-draws.js';
 import type { Output } from './output.js';
 import { DEPTH_FORMAT, Pipelines, VERTEX_STORAGE_BUFFERS } from './pipelines.js';
+import { RenderTargets } from './render-targets.js';
 import type { RendererSettings } from './renderer-options.js';
 import { Resources } from './resources.js';
-import { packScene, packViews, SCENE_BYTES, VIEW_BYTES, type Shot } from './scene-uniform.js';
-import { SceneryPainter } from './scenery-painter.js';
+import { packScene, packViews, SCENE_BYTES, VIEW_BYTES, type FrameInputs } from './scene-uniform.js';
+import { SceneryDraws } from './scenery-draws.js';
+
+interface Bundles {
+  readonly cascades: GPURenderBundle[];
+  readonly solid: GPURenderBundle;
+  readonly blended: GPURenderBundle;
+}
 
 /** All that a renderer keeps on one device, and the order of a frame's passes. */
 export class DeviceRenderer {
-  readonly attachments: Attachments;
+  readonly targets: RenderTargets;
   private readonly resources: Resources;
   private readonly models: ModelStore;
-  private readonly painters = new Map<Crowd, CrowdPainter>();
+  private readonly crowds = new Map<Crowd, CrowdDraws>();
+  /** The draws of all crowds. They are recorded again only when a crowd's buffers change, so a frame costs the CPU little. */
+  private bundles: Bundles | undefined;
   private readonly scene: GPUBuffer;
-  /** The camera's, then each cascade's. */
+  /** The camera's uniform, then each cascade's. */
   private readonly views: GPUBuffer[];
   private readonly cameraGroup: GPUBindGroup;
   private readonly cascades: { depth: GPUTextureView; group: GPUBindGroup }[];
@@ -27,11 +38,11 @@ export class DeviceRenderer {
     format: GPUTextureFormat,
     settings: RendererSettings,
     private readonly pipelines: Pipelines,
-    private readonly scenery: SceneryPainter,
+    private readonly scenery: SceneryDraws,
   ) {
     const { cascades, resolution } = settings.shadows;
     const resources = (this.resources = new Resources(device));
-    this.attachments = new Attachments(device, format, settings);
+    this.targets = new RenderTargets(device, format, settings);
     this.models = new ModelStore(device, pipelines, settings.warn);
     this.scene = resources.buffer('scene', SCENE_BYTES, BUFFER.uniform);
     this.views = Array.from({ length: 1 + cascades }, () =>
@@ -67,23 +78,17 @@ export class DeviceRenderer {
       format,
       settings,
       pipelines,
-      await SceneryPainter.create(device, pipelines),
+      await SceneryDraws.create(device, pipelines),
     );
   }
 
-  /** Does nothing for a crowd that it has. Calls must not overlap. */
+  /** Does nothing for a crowd that was already added. Calls must not overlap. */
   async add(crowd: Crowd, geometry: CrowdGeometry): Promise<void> {
-    if (this.painters.has(crowd)) return;
+    if (this.crowds.has(crowd)) return;
     try {
-      const model = await this.models.take(crowd, geometry);
-      const painter = new CrowdPainter(
-        this.device,
-        this.pipelines.layouts.page,
-        crowd.drawing,
-        geometry,
-        model,
-      );
-      this.painters.set(crowd, painter);
+      const model = await this.models.acquire(crowd, geometry);
+      const draws = new CrowdDraws(this.device, this.pipelines.layouts.page, crowd.drawing, geometry, model);
+      this.crowds.set(crowd, draws);
     } catch (error) {
       this.models.release(geometry);
       throw error;
@@ -91,24 +96,24 @@ export class DeviceRenderer {
   }
 
   remove(crowd: Crowd): void {
-    const painter = this.painters.get(crowd);
-    if (!painter) return;
-    this.painters.delete(crowd);
-    painter.destroy();
-    this.models.release(painter.geometry);
+    const draws = this.crowds.get(crowd);
+    if (!draws) return;
+    this.crowds.delete(crowd);
+    this.bundles = undefined;
+    draws.destroy();
+    this.models.release(draws.geometry);
   }
 
-  /** Draws the last pose, which must have been made for the shot's camera and cascades. */
-  draw(shot: Shot, lines: Float32Array<ArrayBuffer>, output: Output): void {
+  /** Draws the last pose, which must have been made for the frame's camera and cascades. */
+  draw(frame: FrameInputs, lines: Float32Array<ArrayBuffer>, output: Output): void {
     const { device, scenery } = this;
     const { width, height } = output.target;
-    const cameraPass = this.attachments.describePass(output.view(device), width, height);
+    const cameraPass = this.targets.describePass(output.view(device), width, height);
     const encoder = device.createCommandEncoder({ label: 'phalanx render' });
-    const painters = [...this.painters.values()];
-    device.queue.writeBuffer(this.scene, 0, packScene(shot, output.encodesSrgb));
-    packViews(shot).forEach((view, index) => device.queue.writeBuffer(this.views[index], 0, view));
-    scenery.prepare(shot.scenery.hasGround ? shot.scenery.terrain : undefined, lines);
-    for (const painter of painters) painter.prepare(encoder);
+    device.queue.writeBuffer(this.scene, 0, packScene(frame, output.encodesSrgb));
+    packViews(frame).forEach((view, index) => device.queue.writeBuffer(this.views[index], 0, view));
+    scenery.prepare(frame.scenery.hasGround ? frame.scenery.terrain : undefined, lines);
+    const bundles = this.prepareCrowds(encoder);
 
     this.cascades.forEach(({ depth, group }, cascade) => {
       const pass = encoder.beginRenderPass({
@@ -121,8 +126,8 @@ export class DeviceRenderer {
           depthStoreOp: 'store',
         },
       });
+      pass.executeBundles([bundles.cascades[cascade]]);
       pass.setBindGroup(0, group);
-      for (const painter of painters) painter.draw(pass, 1 + cascade, 'shadow');
       scenery.drawTerrain(pass, 'shadow');
       pass.end();
     });
@@ -130,16 +135,45 @@ export class DeviceRenderer {
     const pass = encoder.beginRenderPass(cameraPass);
     pass.setBindGroup(0, this.cameraGroup);
     scenery.drawBackdrop(pass);
-    for (const painter of painters) painter.draw(pass, 0, 'solid');
+    pass.executeBundles([bundles.solid]);
+    // A bundle leaves the pass with nothing bound.
+    pass.setBindGroup(0, this.cameraGroup);
     scenery.drawTerrain(pass, 'color');
-    for (const painter of painters) painter.draw(pass, 0, 'blended');
+    pass.executeBundles([bundles.blended]);
+    pass.setBindGroup(0, this.cameraGroup);
     scenery.drawLines(pass);
     pass.end();
     device.queue.submit([encoder.finish()]);
   }
 
   destroy(): void {
-    for (const crowd of this.painters.keys()) this.remove(crowd);
-    for (const part of [this.resources, this.attachments, this.scenery]) part.destroy();
+    for (const crowd of this.crowds.keys()) this.remove(crowd);
+    for (const part of [this.resources, this.targets, this.scenery]) part.destroy();
+  }
+
+  /** Fills the arguments of the indirect draws from the last pose, and returns the bundles that use them. */
+  private prepareCrowds(encoder: GPUCommandEncoder): Bundles {
+    const toFill: IndirectDraws[] = [];
+    for (const draws of this.crowds.values()) {
+      if (draws.readPose()) this.bundles = undefined;
+      if (draws.indirect.pages.length > 0) toFill.push(draws.indirect);
+    }
+    IndirectDraws.encodeAll(encoder, toFill);
+    return (this.bundles ??= {
+      cascades: this.cascades.map(({ group }, cascade) => this.recordBundle(group, 1 + cascade, 'shadow')),
+      solid: this.recordBundle(this.cameraGroup, 0, 'solid'),
+      blended: this.recordBundle(this.cameraGroup, 0, 'blended'),
+    });
+  }
+
+  private recordBundle(viewGroup: GPUBindGroup, view: number, phase: Phase): GPURenderBundle {
+    const encoder = this.device.createRenderBundleEncoder({
+      label: `phalanx ${phase} draws`,
+      depthStencilFormat: DEPTH_FORMAT,
+      ...(phase === 'shadow' ? { colorFormats: [] } : this.targets.layout),
+    });
+    encoder.setBindGroup(0, viewGroup);
+    for (const draws of this.crowds.values()) draws.record(encoder, view, phase);
+    return encoder.finish();
   }
 }

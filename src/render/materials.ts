@@ -1,5 +1,5 @@
-import type { Material, Texture } from '../assets/material.js';
-import { BUFFER, TEXTURE } from '../drawing/index.js';
+import { BUFFER, TEXTURE } from '../adapter-support/gpu-flags.js';
+import type { Material, Texture } from '../index.js';
 import type { Resources } from './resources.js';
 import { uploadImage } from './upload-image.js';
 
@@ -13,7 +13,7 @@ const MAPS = [
 /** A blended surface writes depth, so its clear parts must not be drawn at all. */
 const BLEND_CUTOFF = 0.02;
 
-/** Turns one character's materials into bind groups. An image that several use is uploaded once. */
+/** Turns one character's materials into bind groups. An image that several materials use is uploaded once. */
 export class MaterialBinder {
   private readonly images = new Map<Uint8Array, Map<GPUTextureFormat, Promise<GPUTexture | undefined>>>();
   private readonly groups = new Map<Material, Promise<GPUBindGroup>>();
@@ -83,7 +83,7 @@ export class MaterialBinder {
 
 /** character.wgsl's `Material`. */
 function packMaterial(material: Material, textures: (GPUTexture | undefined)[]): Float32Array<ArrayBuffer> {
-  // An emissive colour is usually white, and says where to glow only with its map.
+  // With a map the emissive colour is usually white, so without that map the whole surface would glow.
   const glows = !material.emissiveTexture || textures[3];
   return Float32Array.of(
     ...material.baseColor,

@@ -1,6 +1,6 @@
+import { TEXTURE } from '../adapter-support/gpu-flags.js';
 import { invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
-import { TEXTURE } from '../drawing/index.js';
 
 /** A canvas is drawn at the size of its `width` and `height`. A texture must be 2D, with `RENDER_ATTACHMENT` usage. */
 export type RenderTarget = HTMLCanvasElement | OffscreenCanvas | GPUTexture;

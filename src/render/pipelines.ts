@@ -2,10 +2,9 @@ import characterWgsl from '../../shaders/render/character.wgsl?raw';
 import lightWgsl from '../../shaders/render/light.wgsl?raw';
 import sceneryWgsl from '../../shaders/render/scenery.wgsl?raw';
 import viewWgsl from '../../shaders/render/view.wgsl?raw';
-import type { Material } from '../assets/material.js';
+import { STAGE } from '../adapter-support/gpu-flags.js';
 import { PhalanxError } from '../common/errors.js';
-import type { CrowdDrawing } from '../crowd/index.js';
-import { STAGE } from '../drawing/index.js';
+import type { CrowdDrawing, Material } from '../index.js';
 import type { RendererSettings } from './renderer-options.js';
 import { VERTEX_LAYOUT } from './vertices.js';
 
@@ -21,7 +20,7 @@ export interface MaterialPipelines {
 }
 
 type Layouts = Record<'camera' | 'cascade' | 'page' | 'material', GPUBindGroupLayout>;
-type BlendList = Omit<GPURenderPipelineDescriptor, 'layout'>;
+type PipelineParts = Omit<GPURenderPipelineDescriptor, 'layout'>;
 
 const TWO_VECTORS: GPUVertexBufferLayout = {
   arrayStride: 24,
@@ -86,7 +85,7 @@ export class Pipelines {
         primitive: { cullMode: 'back' },
         ...this.cameraDepth('greater-equal'),
       }),
-      // Only slopes that face away from the sun can shade anything, and those cannot speckle themselves.
+      // Only slopes that face away from the sun can shade anything, and leaving out the others avoids shadow acne.
       () =>
         this.compile("the heightfield's shadow", ['cascade'], {
           vertex,
@@ -139,18 +138,18 @@ export class Pipelines {
     return this.settings.hasMotion ? [color, { format: MOTION_FORMAT }] : [color];
   }
 
-  private cameraDepth(depthCompare: GPUCompareFunction): Partial<BlendList> {
+  private cameraDepth(depthCompare: GPUCompareFunction): Partial<PipelineParts> {
     return {
       depthStencil: { format: DEPTH_FORMAT, depthWriteEnabled: true, depthCompare },
       multisample: { count: this.settings.sampleCount },
     };
   }
 
-  /** @param purpose Tells pipelines apart. */
+  /** @param purpose The pipeline's key in the cache, and its name in errors. */
   private compile(
     purpose: string,
     groups: (keyof Layouts)[],
-    blendList: BlendList,
+    parts: PipelineParts,
   ): Promise<GPURenderPipeline> {
     const { device } = this;
     let pipeline = this.compiled.get(purpose);
@@ -159,7 +158,7 @@ export class Pipelines {
         bindGroupLayouts: groups.map((name) => this.layouts[name]),
       });
       pipeline = device
-        .createRenderPipelineAsync({ label: `phalanx ${purpose}`, layout, ...blendList })
+        .createRenderPipelineAsync({ label: `phalanx ${purpose}`, layout, ...parts })
         .catch((cause) => {
           const message = `The device refused to draw ${purpose} into ${this.format}: ${cause.message}`;
           throw new PhalanxError('gpu-failed', message, { cause });

@@ -4,7 +4,7 @@ import { SCENERY_OPTIONS, type SceneryInput, type SceneryOptions } from './scene
 export interface ShadowOptions {
   /** Shadow maps, each reaching three times as far as the last, from 1 to 4. Each draws its casters again. Default 3. */
   cascades?: number;
-  /** Texels along the side of each. Default 2048. */
+  /** Texels along the side of each shadow map. Default 2048. */
   resolution?: number;
   /** Metres from the camera at which shadows end. Default: four times as far as its target, and at least 30. */
   distance?: number;
@@ -18,7 +18,7 @@ export interface RendererOptions extends SceneryOptions {
   shadows?: boolean | ShadowOptions;
   /** Fills `renderer.motionVectors` each frame. It doubles the memory of the crowds' palettes. Default false. */
   motionVectors?: boolean;
-  /** Told of what is drawn less well than it should be, such as a texture that cannot be decoded. Default: `console.warn`. */
+  /** Called for a problem that does not stop drawing, such as a texture that cannot be decoded. Default: `console.warn`. */
   onWarning?: (message: string) => void;
 }
 

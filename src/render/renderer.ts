@@ -1,8 +1,9 @@
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
-import type { Crowd, Engine } from '../crowd/index.js';
-import { holdGeometry, type GeometryHold, type LodOption } from '../drawing/index.js';
-import { makeLens, withOrigin, type CameraInput, type Lens } from './camera.js';
+import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
+import type { GeometryLease, LodOption } from '../geometry/index.js';
+import type { Crowd, Engine } from '../index.js';
+import { resolveCamera, withOrigin, type CameraInput, type ResolvedCamera } from './camera.js';
 import { fitCascades } from './cascades.js';
 import { DebugLines } from './debug-lines.js';
 import { DeviceRenderer } from './device-renderer.js';
@@ -21,8 +22,8 @@ export interface AddCrowdOptions {
   lod?: LodOption;
 }
 
-interface Member {
-  hold?: GeometryHold;
+interface AddedCrowd {
+  lease?: GeometryLease;
   resumePosing?: () => void;
 }
 
@@ -53,15 +54,15 @@ export class Renderer {
   readonly debug = new DebugLines();
   private readonly engine: Engine;
   private readonly settings: RendererSettings;
-  private readonly members = new Map<Crowd, Member>();
+  private readonly crowds = new Map<Crowd, AddedCrowd>();
   private output: Output;
   private scenery: Scenery;
   private gpu: DeviceRenderer | undefined;
   /** The device that `render` last started to build on. */
   private awaitedDevice: GPUDevice | undefined;
-  /** The last of the calls that build on a device, which run one at a time. */
+  /** The end of the queue of calls that build on a device. They run one at a time. */
   private building: Promise<unknown> = Promise.resolve();
-  private previousLens: Lens | undefined;
+  private previousCamera: ResolvedCamera | undefined;
   private isDestroyed = false;
 
   /** @internal */
@@ -77,7 +78,7 @@ export class Renderer {
    * picture, in texture coordinates. It is replaced when the target's size or the device changes.
    */
   get motionVectors(): GPUTexture | undefined {
-    return this.gpu?.attachments.motion;
+    return this.gpu?.targets.motion;
   }
 
   /**
@@ -94,18 +95,17 @@ export class Renderer {
         "the awaited result of createCrowd on the renderer's engine",
         crowd,
       );
-    if (crowd.drawing.isDestroyed) throw new PhalanxError('invalid-state', 'add: the crowd was destroyed.');
-    if (this.members.has(crowd))
+    if (this.crowds.has(crowd))
       throw new PhalanxError(
         'invalid-state',
         'add: the crowd was already added. To change its lod, remove it first.',
       );
-    const member: Member = {};
-    const isWanted = (): boolean => this.members.get(crowd) === member;
-    this.members.set(crowd, member);
+    const added: AddedCrowd = {};
+    const isWanted = (): boolean => this.crowds.get(crowd) === added;
+    this.crowds.set(crowd, added);
     try {
-      member.hold = await holdGeometry('add', crowd, options.lod);
-      if (!isWanted()) return member.hold.release();
+      added.lease = await acquireGeometryFor('add', crowd, options.lod);
+      if (!isWanted()) return added.lease.release();
       await this.ready();
     } catch (error) {
       if (isWanted()) this.remove(crowd);
@@ -113,19 +113,19 @@ export class Renderer {
     }
     if (!isWanted()) return;
     if (this.settings.hasMotion) crowd.drawing.keepPreviousPose();
-    member.resumePosing = crowd.drawing.deferPosing();
+    added.resumePosing = crowd.drawing.deferPosing();
   }
 
-  /** Stops drawing a crowd. Does nothing for one that is not drawn. */
+  /** Stops drawing a crowd. Does nothing for a crowd that is not drawn. */
   remove(crowd: Crowd): void {
-    const member = this.members.get(crowd);
-    this.members.delete(crowd);
+    const added = this.crowds.get(crowd);
+    this.crowds.delete(crowd);
     this.gpu?.remove(crowd);
-    member?.hold?.release();
-    member?.resumePosing?.();
+    added?.lease?.release();
+    added?.resumePosing?.();
   }
 
-  /** Changes what is given of the sun, sky, ground, fog, background and exposure. */
+  /** Changes the sun, sky, ground, fog, background or exposure. Options that are left out keep their values. */
   setScenery(options: SceneryInput): void {
     this.checkLive('setScenery');
     checkOptions('setScenery', options, SCENERY_OPTIONS);
@@ -150,7 +150,7 @@ export class Renderer {
 
   /** Column-major, from world space to clip space, as `render` would use it. Depth is 1 at the near plane. */
   viewProjection(camera: CameraInput): Float64Array {
-    const { viewProjection, origin } = this.lens('viewProjection', camera);
+    const { viewProjection, origin } = this.resolveCamera('viewProjection', camera);
     return withOrigin(viewProjection, origin);
   }
 
@@ -158,24 +158,24 @@ export class Renderer {
    * Poses the engine's crowds for this camera and its shadows, and draws them. It does not wait for the GPU.
    *
    * @returns False if there was no picture: the target has no size, or the device was lost and the renderer is not
-   * yet rebuilt, which it sees to itself.
+   * yet rebuilt, which happens automatically.
    */
   render(camera: CameraInput): boolean {
     this.checkLive('render');
     const { engine, scenery, output } = this;
-    const lens = this.lens('render', camera);
-    const cascades = fitCascades(lens, scenery.toSun, this.settings.shadows);
-    const lines = this.debug.take(lens.origin);
+    const resolved = this.resolveCamera('render', camera);
+    const cascades = fitCascades(resolved, scenery.toSun, this.settings.shadows);
+    const lines = this.debug.take(resolved.origin);
     engine.pose({
-      views: [lens, ...cascades].map(({ viewProjection }, index) => ({
-        viewProjection: withOrigin(viewProjection, lens.origin),
+      views: [resolved, ...cascades].map(({ viewProjection }, index) => ({
+        viewProjection: withOrigin(viewProjection, resolved.origin),
         shadow: index > 0,
       })),
     });
-    const previousLens = this.previousLens ?? lens;
-    this.previousLens = lens;
+    const previousCamera = this.previousCamera ?? resolved;
+    this.previousCamera = resolved;
     if (engine.isDeviceLost) return false;
-    for (const crowd of this.members.keys()) if (crowd.drawing.isDestroyed) this.remove(crowd);
+    for (const crowd of this.crowds.keys()) if (crowd.drawing.isDestroyed) this.remove(crowd);
     if (this.gpu?.device !== engine.device) {
       if (this.awaitedDevice !== engine.device)
         this.ready().catch((error) => this.settings.warn(error.message));
@@ -183,11 +183,11 @@ export class Renderer {
       return false;
     }
     if (output.target.width === 0 || output.target.height === 0) return false;
-    this.gpu.draw({ lens, previousLens, cascades, scenery }, lines, output);
+    this.gpu.draw({ camera: resolved, previousCamera, cascades, scenery }, lines, output);
     return true;
   }
 
-  /** Resolves once everything is built on the engine's present device. Only needed to miss no frame after `engine.recover`. */
+  /** Resolves once everything is built on the engine's present device. Await it after `engine.recover` to miss no frame. */
   ready(): Promise<void> {
     const build = (): Promise<void> => this.build();
     return (this.building = this.building.then(build, build));
@@ -196,7 +196,7 @@ export class Renderer {
   /** Frees the renderer's memory and hands posing back to `engine.update`. The crowds and the engine live on. */
   destroy(): void {
     this.isDestroyed = true;
-    for (const crowd of this.members.keys()) this.remove(crowd);
+    for (const crowd of this.crowds.keys()) this.remove(crowd);
     this.gpu?.destroy();
     this.gpu = undefined;
     this.output.release();
@@ -209,14 +209,14 @@ export class Renderer {
     const gpu = isNew
       ? await DeviceRenderer.create(device, this.output.format, this.settings)
       : (this.gpu as DeviceRenderer);
-    const seen = new Map<Crowd, Member>();
+    const seen = new Map<Crowd, AddedCrowd>();
     try {
-      for (const [crowd, member] of this.members) {
-        if (!member.hold) continue;
-        seen.set(crowd, member);
-        await gpu.add(crowd, member.hold.geometry);
+      for (const [crowd, added] of this.crowds) {
+        if (!added.lease) continue;
+        seen.set(crowd, added);
+        await gpu.add(crowd, added.lease.geometry);
         // Anything may have been removed or destroyed meanwhile.
-        for (const [other, was] of seen) if (this.members.get(other) !== was) gpu.remove(other);
+        for (const [other, was] of seen) if (this.crowds.get(other) !== was) gpu.remove(other);
       }
     } catch (error) {
       if (isNew) gpu.destroy();
@@ -227,9 +227,9 @@ export class Renderer {
     this.gpu = gpu;
   }
 
-  private lens(operation: string, camera: CameraInput): Lens {
+  private resolveCamera(operation: string, camera: CameraInput): ResolvedCamera {
     const { width, height } = this.output.target;
-    return makeLens(operation, camera, width || 1, height || 1);
+    return resolveCamera(operation, camera, width || 1, height || 1);
   }
 
   private checkLive(operation: string): void {

@@ -1,4 +1,4 @@
-import { BUFFER } from '../drawing/index.js';
+import { BUFFER } from '../adapter-support/gpu-flags.js';
 
 /** Makes buffers and textures, and destroys them together. */
 export class Resources {
@@ -33,7 +33,7 @@ export class Resources {
     });
   }
 
-  /** It can be used again afterwards. */
+  /** Destroys all that was made so far. More can be made afterwards. */
   destroy(): void {
     for (const resource of this.owned.splice(0)) resource.destroy();
   }

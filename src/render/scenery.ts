@@ -1,7 +1,6 @@
-import { vec3d } from 'wgpu-matrix';
-import { toHeightfield, type HeightfieldOptions } from '../assets/heightfield.js';
-import type { WithVectors } from '../assets/vector-inputs.js';
+import { asOperation } from '../adapter-support/as-operation.js';
 import { checkChoice, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { vec3d } from '../common/math/index.js';
 import {
   readVector,
   type ColorInput,
@@ -9,6 +8,7 @@ import {
   type Vector3Input,
   type Vector3Like,
 } from '../common/vectors.js';
+import { createHeightfield, type HeightfieldOptions, type WithVectors } from '../index.js';
 import { checkVector } from './camera.js';
 import { buildTerrain, type Terrain } from './terrain.js';
 
@@ -27,7 +27,7 @@ export interface SkyOptions {
   horizon?: ArrayLike<number>;
   /** The light that comes up from the ground. */
   bounce?: ArrayLike<number>;
-  /** Scales the light from all three. Default 0.75. */
+  /** Scales the light from all three colours. Default 0.75. */
   ambient?: number;
 }
 
@@ -36,7 +36,7 @@ export interface GroundOptions {
   color?: ArrayLike<number>;
   /** Side of the squares of a faint chequer, in metres. 0 for none. Default 1. */
   tileSize?: number;
-  /** Of the endless flat ground. Default 0, or the lowest point of the heightfield. */
+  /** The height of the endless flat ground. Default 0, or the lowest point of the heightfield. */
   height?: number;
   /** Hills: the result of `createHeightfield`, or its options. `null` removes them. */
   heightfield?: HeightfieldOptions | null;
@@ -48,7 +48,7 @@ export interface SceneryOptions {
   sky?: SkyOptions;
   /** Default true. */
   ground?: boolean | GroundOptions;
-  /** Metres at which fog hides two thirds of a thing. `false` for none. Default 400. */
+  /** Metres at which fog hides two thirds of an object. `false` for none. Default 400. */
   fog?: number | false;
   /** Linear rgba to show in place of the sky, which still gives its light. An alpha of 0 shows the page. Default `null`. */
   background?: ArrayLike<number> | null;
@@ -154,6 +154,8 @@ function changeGround(
     groundColor: copyColor(operation, 'ground.color', ground.color ?? old.groundColor),
     tileSize: checkNumber(operation, 'ground.tileSize', ground.tileSize ?? old.tileSize, 0),
     groundHeight: height === undefined ? height : checkNumber(operation, 'ground.height', height),
-    terrain: heightfield ? buildTerrain(toHeightfield(operation, heightfield)) : keptTerrain,
+    terrain: heightfield
+      ? buildTerrain(asOperation(operation, () => createHeightfield(heightfield)))
+      : keptTerrain,
   };
 }

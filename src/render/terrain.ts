@@ -1,4 +1,4 @@
-import type { Heightfield } from '../assets/heightfield.js';
+import type { Heightfield } from '../index.js';
 
 /** A heightfield as triangles. */
 export interface Terrain {

@@ -1,6 +1,6 @@
 import code from '../../shaders/render/mipmap.wgsl?raw';
-import type { Texture } from '../assets/material.js';
-import { TEXTURE } from '../drawing/index.js';
+import { TEXTURE } from '../adapter-support/gpu-flags.js';
+import type { Texture } from '../index.js';
 import type { Resources } from './resources.js';
 
 const mipmapPipelines = new WeakMap<GPUDevice, Map<GPUTextureFormat, Promise<GPURenderPipeline>>>();

@@ -1,4 +1,4 @@
-import type { Batch } from '../drawing/index.js';
+import type { Batch } from '../geometry/index.js';
 
 /** character.wgsl's `Vertex`. */
 export const VERTEX_LAYOUT: GPUVertexBufferLayout = {

@@ -1,45 +1,51 @@
-import { BufferAttribute, BufferGeometry, LOD, Mesh, Sphere, Vector3 } from 'three/webgpu';
+import { BufferAttribute, BufferGeometry, LOD, Matrix4, Mesh, Sphere, Vector3, Vector4 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
+import { MAX_LEVELS } from '../adapter-support/indirect-draws.js';
+import type { LodMesh } from '../adapter-support/lod-meshes.js';
+import { originNear, type SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { PhalanxError } from '../common/errors.js';
-import type { Batch } from '../drawing/index.js';
-import { originNear, type CrowdLink } from '../hosts/crowd-link.js';
-import { ATTRIBUTE } from './deform.js';
-import { deviceOf, lend } from './internals.js';
-import { drawBindings, type DrawBindings } from './nodes.js';
-import { cameraViewer, eyes, shadowViewers } from './viewers.js';
+import { deviceOf, wrapBuffer } from './internals.js';
+import { ATTRIBUTE, drawBindings, type DrawBindings } from './nodes.js';
+import { cameraViewer, cameraViewers, shadowViewers } from './viewers.js';
 
-interface Draw {
-  readonly mesh: Mesh;
-  /** Undefined where there is nothing to draw. */
-  readonly bindings:
-    (DrawBindings & { indirect: THREE.IndirectStorageBufferAttribute; indirectOffset: number }) | undefined;
+/** All that one of the crowd's meshes reads when it is drawn for one view. */
+interface Draw extends DrawBindings {
+  readonly indirect: THREE.IndirectStorageBufferAttribute;
+  /** One per mesh LOD. */
+  readonly indirectOffsets: number[];
 }
 
-/** The renderer that last drew an engine's crowds, by the engine's planner. */
+/** The renderer that last drew an engine's crowds, by the engine's scheduler. */
 const lastRenderers = new WeakMap<object, THREE.Renderer>();
 
+const toCrowdSpace = new Matrix4();
+const eye = new Vector3();
+
 /**
- * The meshes behind a crowd object: one for each palette page and batch.
- * It is an LOD since that is the one object which three.js tells of the camera before it draws anything.
+ * The meshes behind a crowd object: one per page and material. Each issues an indirect draw per mesh LOD.
+ * This class extends LOD because that is the only object to which three.js shows the camera before it draws anything.
  */
 export class CrowdDraws extends LOD {
   private readonly geometries: BufferGeometry[];
-  private readonly pages: Mesh[][] = [];
-  /** Our buffers, as the renderer knows them. */
-  private readonly lent = new Map<GPUBuffer, THREE.StorageBufferAttribute>();
+  private readonly meshesByPage: Mesh[][] = [];
+  /** The attributes through which the renderer reads the crowd's buffers. */
+  private readonly attributes = new Map<GPUBuffer, THREE.StorageBufferAttribute>();
   private readonly previousOrigin = new Vector3();
   /** three.js draws shadows and mirrors in the middle of a mesh's own draw, which must then get its view back. */
-  private readonly underWay: Draw[] = [];
-  private placedFor: object | undefined;
+  private readonly drawStack: { mesh: Mesh; draw: Draw | undefined }[] = [];
+  private lastPoseCount = -1;
+  private lastChangeCount = -1;
+  /** Until then even an empty crowd's meshes are visible, so that three.js compiles their shaders early. */
+  private hasBeenRendered = false;
 
-  /** @param materials One for each batch. */
+  /** @param materials One for each of `source.meshes`. */
   constructor(
     private readonly owner: THREE.Object3D,
-    private readonly link: CrowdLink,
+    private readonly source: SceneCrowd,
     private readonly materials: readonly THREE.Material[],
   ) {
     super();
-    this.geometries = link.geometry.batches.map(batchGeometry);
+    this.geometries = source.meshes.map(toGeometry);
     this.addPage();
   }
 
@@ -48,138 +54,160 @@ export class CrowdDraws extends LOD {
     super.updateMatrixWorld(force);
   }
 
+  /** three.js calls this for each camera, while it lists the objects to draw. */
   override update(camera: THREE.Camera): void {
-    const { link } = this;
-    if (link.canDraw) {
+    const { source } = this;
+    if (source.canDraw) {
       this.poseIfDue(camera, false);
-      if (this.placedFor !== link.pages) this.moveOrigin(camera);
-      while (this.pages.length < link.pages.length) this.addPage();
+      if (this.lastPoseCount !== source.poseCount && source.pages.length > 0) this.moveOrigin(camera);
+      if (this.lastChangeCount !== source.changeCount) this.disposeUnusedAttributes();
+      while (this.meshesByPage.length < source.pages.length) this.addPage();
     }
     this.copySettings();
   }
 
   override dispose(): void {
-    for (const part of [...this.pages.flat(), ...this.geometries, ...this.lent.values()]) part.dispose();
-    this.lent.clear();
+    for (const part of [...this.meshesByPage.flat(), ...this.geometries, ...this.attributes.values()])
+      part.dispose();
+    this.attributes.clear();
     this.clear();
   }
 
   private copySettings(): void {
-    const { castShadow, receiveShadow, renderOrder, layers } = this.owner;
-    const visible = this.link.canDraw;
-    this.layers = layers;
-    for (const mesh of this.children)
-      Object.assign(mesh, { castShadow, receiveShadow, renderOrder, layers, visible });
+    const { source, owner, meshesByPage } = this;
+    const showsFirstPage = source.hasCharacters || !this.hasBeenRendered;
+    const pageCount = source.canDraw ? Math.max(source.pages.length, Number(showsFirstPage)) : 0;
+    this.layers = owner.layers;
+    for (let page = 0; page < meshesByPage.length; page++) {
+      for (const mesh of meshesByPage[page]) {
+        mesh.visible = page < pageCount;
+        mesh.castShadow = owner.castShadow;
+        mesh.receiveShadow = owner.receiveShadow;
+        mesh.renderOrder = owner.renderOrder;
+        mesh.layers = owner.layers;
+      }
+    }
   }
 
   private poseIfDue(camera: THREE.Camera, isShadow: boolean): void {
-    const { planner } = this.link;
-    const renderer = lastRenderers.get(planner);
-    if (!planner.needsPose(renderer?.info.frame)) return;
+    const { scheduler } = this.source;
+    const renderer = lastRenderers.get(scheduler);
+    if (!scheduler.needsPose(renderer?.info.frame, this.source)) return;
     let scene: THREE.Object3D = this.owner;
     while (scene.parent) scene = scene.parent;
-    const hasShadows = renderer?.shadowMap.enabled !== false && castsShadow(scene);
-    const foreseen = isShadow
+    const hasShadows = renderer?.shadowMap.enabled !== false && anyCrowdCastsShadow(scene);
+    const expected = isShadow
       ? [cameraViewer(camera, true)]
-      : [...eyes(camera), ...(hasShadows ? shadowViewers(scene, camera) : [])];
-    planner.beginFrame(renderer?.info.frame, foreseen);
+      : [...cameraViewers(camera), ...(hasShadows ? shadowViewers(scene, camera) : [])];
+    scheduler.beginFrame(renderer?.info.frame, expected);
   }
 
-  /** Keeps the numbers in the shader small where the camera is, however far that is from the crowd's origin. */
+  /** Keeps the shader's coordinates small near the camera, however far that is from the crowd's origin. */
   private moveOrigin(camera: THREE.Camera): void {
-    this.placedFor = this.link.pages;
+    this.lastPoseCount = this.source.poseCount;
     this.previousOrigin.copy(this.position);
-    const eye = new Vector3().setFromMatrixPosition(camera.matrixWorld);
-    eye.applyMatrix4(this.owner.matrixWorld.clone().invert());
+    eye
+      .setFromMatrixPosition(camera.matrixWorld)
+      .applyMatrix4(toCrowdSpace.copy(this.owner.matrixWorld).invert());
     this.position.set(originNear(eye.x), originNear(eye.y), originNear(eye.z));
     if (!this.position.equals(this.previousOrigin)) this.updateMatrixWorld(true);
-    this.forgetReplacedBuffers();
   }
 
-  private forgetReplacedBuffers(): void {
-    for (const [buffer, attribute] of this.lent) {
-      if (this.link.holds(buffer)) continue;
+  private disposeUnusedAttributes(): void {
+    this.lastChangeCount = this.source.changeCount;
+    for (const [buffer, attribute] of this.attributes) {
+      if (this.source.uses(buffer)) continue;
       attribute.dispose();
-      this.lent.delete(buffer);
+      this.attributes.delete(buffer);
     }
   }
 
   private addPage(): void {
-    const page = this.pages.length;
-    const meshes = this.geometries.map((geometry, batch) => {
-      const mesh = new Mesh(geometry, this.materials[batch]);
+    const page = this.meshesByPage.length;
+    const meshes = this.geometries.map((geometry, index) => {
+      const mesh = new Mesh(geometry, this.materials[index]);
       mesh.frustumCulled = false;
+      mesh.matrixAutoUpdate = false;
       mesh.raycast = () => undefined;
       mesh.onBeforeRender = (renderer, scene, camera) => {
         const isShadow = scene.overrideMaterial !== null && 'isShadowPassMaterial' in scene.overrideMaterial;
-        const bindings = this.bind(renderer as unknown as THREE.Renderer, camera, isShadow, page, batch);
-        this.underWay.push({ mesh, bindings });
-        apply({ mesh, bindings });
+        const draw = this.prepareDraw(renderer as unknown as THREE.Renderer, camera, isShadow, page, index);
+        this.drawStack.push({ mesh, draw });
+        applyDraw(mesh, draw);
       };
       mesh.onAfterRender = () => {
-        this.underWay.pop();
-        this.underWay.forEach(apply);
+        this.drawStack.pop();
+        for (const outer of this.drawStack) applyDraw(outer.mesh, outer.draw);
+        this.hasBeenRendered ||= this.drawStack.length === 0;
       };
       return mesh;
     });
-    this.pages.push(meshes);
+    this.meshesByPage.push(meshes);
     for (const mesh of meshes) this.add(mesh);
     this.updateMatrixWorld(true);
   }
 
-  private bind(
+  /** Undefined if the page has nothing to draw. */
+  private prepareDraw(
     renderer: THREE.Renderer,
     camera: THREE.Camera,
     isShadow: boolean,
     page: number,
-    batch: number,
-  ): Draw['bindings'] {
-    const { link, position: origin, previousOrigin } = this;
-    if (!link.canDraw) return undefined;
-    if (lastRenderers.get(link.planner) !== renderer) {
-      lastRenderers.set(link.planner, renderer);
-      link.planner.renameFrame(renderer.info.frame);
+    mesh: number,
+  ): Draw | undefined {
+    const { source } = this;
+    if (!source.canDraw) return undefined;
+    if (lastRenderers.get(source.scheduler) !== renderer) {
+      lastRenderers.set(source.scheduler, renderer);
+      source.scheduler.renameFrame(renderer.info.frame);
     }
-    checkRenderer(renderer, link);
-    // Only where `update` was not called, as for a crowd that none but a shadow's layers show.
+    checkRenderer(renderer, source);
+    // This poses only if `update` was not called, as for a crowd that is on a shadow camera's layers alone.
     this.poseIfDue(camera, isShadow);
-    const inputs = link.inputs(page, link.planner.viewOf(cameraViewer(camera, isShadow), link), batch);
-    if (!inputs) return undefined;
+    if (page >= source.pages.length) return undefined;
+    const view = source.scheduler.viewOf(cameraViewer(camera, isShadow), source);
+    return page < source.pages.length ? this.describeDraw(renderer, page, view, mesh) : undefined;
+  }
 
-    const share = (buffer: GPUBuffer, isIndirect = false): THREE.StorageBufferAttribute => {
-      this.lent.set(buffer, lend(renderer, buffer, isIndirect));
-      return this.lent.get(buffer) as THREE.StorageBufferAttribute;
+  private describeDraw(renderer: THREE.Renderer, page: number, view: number, mesh: number): Draw {
+    const { source } = this;
+    const { buffers, indirect, recordsAt } = source.pages[page];
+    const wrap = (buffer: GPUBuffer, isIndirect = false): THREE.StorageBufferAttribute => {
+      const attribute = wrapBuffer(renderer, buffer, isIndirect);
+      this.attributes.set(buffer, attribute);
+      return attribute;
     };
     return {
-      indirect: share(inputs.indirect, true) as THREE.IndirectStorageBufferAttribute,
-      indirectOffset: inputs.indirectOffset,
-      palette: share(inputs.palette),
-      lists: share(inputs.lists),
-      morphs: share(inputs.morphs),
-      recordsAt: inputs.recordsAt,
-      origin,
-      previousOrigin,
-      get previousPalette() {
-        link.crowd.drawing.keepPreviousPose();
-        return share(inputs.previousPalette ?? inputs.palette);
+      indirect: wrap(indirect, true) as THREE.IndirectStorageBufferAttribute,
+      indirectOffsets: source.meshes[mesh].ranges.map((_, range) => source.indirectOffset(view, mesh, range)),
+      palette: wrap(buffers.palette),
+      lists: wrap(buffers.lists),
+      morphs: wrap(source.morphs),
+      fineRecordsAt: new Vector4().fromArray(recordsAt, view * MAX_LEVELS),
+      coarseRecordsAt: new Vector4().fromArray(recordsAt, view * MAX_LEVELS + 4),
+      origin: this.position,
+      previousOrigin: this.previousOrigin,
+      previousPalette: () => {
+        source.crowd.drawing.keepPreviousPose();
+        return wrap(buffers.previousPalette ?? buffers.palette);
       },
     };
   }
 }
 
-function apply({ mesh, bindings }: Draw): void {
-  mesh.count = bindings ? 1 : 0;
-  mesh.geometry.setIndirect(bindings?.indirect ?? null, bindings?.indirectOffset);
-  drawBindings.set(mesh, bindings);
+function applyDraw(mesh: Mesh, draw: Draw | undefined): void {
+  mesh.count = draw ? 1 : 0;
+  mesh.geometry.setIndirect(draw?.indirect ?? null, draw?.indirectOffsets);
+  drawBindings.set(mesh, draw);
 }
 
-function castsShadow(scene: THREE.Object3D): boolean {
+function anyCrowdCastsShadow(scene: THREE.Object3D): boolean {
   let casts = false;
   scene.traverseVisible((node) => (casts ||= node instanceof CrowdDraws && node.parent?.castShadow === true));
   return casts;
 }
 
-function checkRenderer(renderer: THREE.Renderer, { crowd }: CrowdLink): void {
+function checkRenderer(renderer: THREE.Renderer, { crowd }: SceneCrowd): void {
   if (deviceOf('render', renderer) === crowd.drawing.device) return;
   throw new PhalanxError(
     'unsupported',
@@ -188,17 +216,17 @@ function checkRenderer(renderer: THREE.Renderer, { crowd }: CrowdLink): void {
   );
 }
 
-function batchGeometry(batch: Batch): BufferGeometry {
-  const geometry = new BufferGeometry().setIndex(new BufferAttribute(batch.indices, 1));
+function toGeometry(mesh: LodMesh): BufferGeometry {
+  const geometry = new BufferGeometry().setIndex(new BufferAttribute(mesh.indices, 1));
   const attributes: [string, THREE.TypedArray | undefined, number][] = [
-    ['position', batch.positions, 3],
-    ['normal', batch.normals, 3],
-    ['uv', batch.uvs, 2],
-    ['color', batch.colors, 4],
-    [ATTRIBUTE.joints, Uint32Array.from(batch.joints), 4],
-    [ATTRIBUTE.weights, batch.weights, 4],
-    [ATTRIBUTE.morphRange, batch.morphRanges, 2],
-    [ATTRIBUTE.part, batch.parts, 1],
+    ['position', mesh.positions, 3],
+    ['normal', mesh.normals, 3],
+    ['uv', mesh.uvs, 2],
+    ['color', mesh.colors, 4],
+    [ATTRIBUTE.joints, Uint32Array.from(mesh.joints), 4],
+    [ATTRIBUTE.weights, mesh.weights, 4],
+    [ATTRIBUTE.morphRange, mesh.morphRanges, 2],
+    [ATTRIBUTE.partAndLevel, mesh.partsAndLevels, 2],
   ];
   for (const [name, values, width] of attributes) {
     if (values) geometry.setAttribute(name, new BufferAttribute(values, width));

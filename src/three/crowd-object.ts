@@ -1,24 +1,24 @@
 import { Object3D } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
-import type { Material } from '../assets/material.js';
+import { chooseMaterials } from '../adapter-support/choose-materials.js';
+import { JointTracker, type FollowOptions } from '../adapter-support/joint-tracker.js';
+import { SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { checkBoolean, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
-import type { Crowd } from '../crowd/index.js';
-import { holdGeometry, type GeometryHold, type LodOption } from '../drawing/index.js';
-import { chooseMaterials } from '../hosts/choose-materials.js';
-import { CrowdLink } from '../hosts/crowd-link.js';
-import { JointTracker, type FollowOptions } from '../hosts/joint-tracker.js';
+import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
+import type { GeometryLease, LodOption } from '../geometry/index.js';
+import type { Crowd, Material } from '../index.js';
 import { CrowdDraws } from './crowd-draws.js';
 import { crowdMaterial } from './crowd-material.js';
 import { DefaultMaterials } from './default-materials.js';
-import { hostMaterials } from './host-materials.js';
 import { checkThree } from './internals.js';
+import { originalMaterials } from './original-materials.js';
 
 export interface CrowdObjectOptions {
   /**
-   * One node or classic material for everything, or a function that is given each of the character's, as a
-   * three.js material, and returns it or another. Your materials are not changed, and your changes to them show.
-   * Default: those of the object given to `characterFromObject`, or else ones made from the character's.
+   * One node or classic material for everything, or a function that is given each of the character's materials
+   * as a three.js material, and returns it or another. Your materials are not changed, and your changes to them show.
+   * Default: the materials of the object given to `characterFromObject`, or else new ones made from the character's.
    */
   material?: THREE.Material | ((material: THREE.Material) => THREE.Material);
   /** Mesh levels of detail. Default true: simplified from the character's meshes. */
@@ -33,7 +33,7 @@ const OPERATION = 'createCrowdObject';
 
 /**
  * Makes the object that draws a crowd in a `WebGPURenderer`'s scene. From then on `engine.update` only advances,
- * and the crowds are culled and posed when the renderer shows its cameras.
+ * and the crowds are culled and posed when the renderer draws them.
  *
  * @example
  * scene.add(await createCrowdObject(crowd));
@@ -52,19 +52,19 @@ export async function createCrowdObject(
   for (const [name, value] of Object.entries({ castShadow, receiveShadow })) {
     checkBoolean(OPERATION, name, value);
   }
-  CrowdLink.check(OPERATION, crowd);
-  const hold = await holdGeometry(OPERATION, crowd, lod);
+  SceneCrowd.checkDevice(OPERATION, crowd);
+  const lease = await acquireGeometryFor(OPERATION, crowd, lod);
   const defaults = new DefaultMaterials();
   try {
     const sources = await chooseMaterials(
-      hold.geometry.batches,
+      lease.geometry.batches,
       material,
-      (own, hasColors) => hostMaterials.get(own)?.material ?? defaults.create(own, hasColors),
+      (own, hasColors) => originalMaterials.get(own)?.material ?? defaults.create(own, hasColors),
       checkMaterial,
     );
-    return Object.assign(new CrowdObject(crowd, hold, sources, defaults), { castShadow, receiveShadow });
+    return Object.assign(new CrowdObject(crowd, lease, sources, defaults), { castShadow, receiveShadow });
   } catch (error) {
-    hold.release();
+    lease.release();
     defaults.dispose();
     throw error;
   }
@@ -76,7 +76,7 @@ function checkMaterial(material: THREE.Material): THREE.Material {
 }
 
 /**
- * A crowd in a three.js scene. Made by `createCrowdObject`. Its transform carries the whole crowd, whose own
+ * A crowd in a three.js scene. Made by `createCrowdObject`. Its transform moves the whole crowd, whose
  * positions and targets are in this object's space. Shadow flags, `layers` and `renderOrder` work as on a mesh.
  */
 export class CrowdObject extends Object3D {
@@ -88,7 +88,7 @@ export class CrowdObject extends Object3D {
   /** @internal */
   constructor(
     crowd: Crowd,
-    hold: GeometryHold,
+    lease: GeometryLease,
     sources: ReadonlyMap<Material, THREE.Material>,
     defaults: DefaultMaterials,
   ) {
@@ -96,24 +96,24 @@ export class CrowdObject extends Object3D {
     this.crowd = crowd;
     this.name = crowd.character.name;
     this.materials = [...new Set(sources.values())];
-    const standIns = new Map(
+    const proxies = new Map(
       [...sources].map(([material, source]) => [
         material,
-        crowdMaterial(source, crowd.drawing, hostMaterials.get(material)?.flipsGreen ?? false),
+        crowdMaterial(source, crowd.drawing, originalMaterials.get(material)?.flipsGreen ?? false),
       ]),
     );
-    const link = new CrowdLink(OPERATION, crowd, hold, () => this.matrixWorld.elements);
-    const byBatch = hold.geometry.batches.map((batch) => standIns.get(batch.material) as THREE.Material);
-    const draws = new CrowdDraws(this, link, byBatch);
+    const sceneCrowd = new SceneCrowd(OPERATION, crowd, lease, () => this.matrixWorld.elements);
+    const byMesh = sceneCrowd.meshes.map(({ material }) => proxies.get(material) as THREE.Material);
+    const draws = new CrowdDraws(this, sceneCrowd, byMesh);
     this.add(draws);
     this.free = () => {
-      link.release();
-      for (const part of [draws, ...standIns.values(), defaults]) part.dispose();
+      sceneCrowd.release();
+      for (const part of [draws, ...proxies.values(), defaults]) part.dispose();
     };
   }
 
   /**
-   * An object that stays on one character's joint: add your own to it. It is a child of this one, and turns
+   * An object that stays on one character's joint: add your own objects to it. It is a child of this object, and becomes
    * invisible when the character is despawned. Remove it from its parent to stop following.
    *
    * @example

@@ -1,6 +1,6 @@
-// A character's materials in; three.js's, as GLTFLoader would make them, out.
+// In: a character's materials. Out: three.js materials, as GLTFLoader would make them.
 import * as THREE from 'three/webgpu';
-import type { Material, Texture } from '../assets/material.js';
+import type { Material, Texture } from '../index.js';
 
 const WRAPPING = {
   repeat: THREE.RepeatWrapping,

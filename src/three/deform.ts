@@ -3,27 +3,15 @@
 // A named import that an old release lacks would be a SyntaxError, before the version could be checked.
 import * as TSL from 'three/tsl';
 import type * as THREE from 'three/webgpu';
-import { forPreviousPose, type Library } from '../hosts/library.js';
+import { forPreviousPose, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
 import { needsPreviousPose } from './internals.js';
-import { morphs, origin, palette, previousOrigin, previousPalette, record } from './nodes.js';
+import { ATTRIBUTE, elementOf, includeContract, origin, part, previousOrigin, record } from './nodes.js';
 
-const { attribute, Fn, mat3, normalLocal, positionLocal, positionPrevious, vec3, wgsl, wgslFn } = TSL;
+const { attribute, Fn, mat3, normalLocal, positionLocal, positionPrevious, vec3, wgslFn } = TSL;
 
 /** A position and a normal in the first two columns, since TSL cannot take a WGSL struct apart. */
 type Vertex = THREE.Node<'mat3'>;
 type Step = (vertex: Vertex, ...inputs: THREE.Node[]) => Vertex;
-
-export const ATTRIBUTE = {
-  joints: 'phalanxJoints',
-  weights: 'phalanxWeights',
-  morphRange: 'phalanxMorphRange',
-  part: 'phalanxPart',
-} as const;
-
-/** three.js wraps each storage buffer in a struct. */
-function include(code: string, needs: readonly THREE.Node[]): THREE.CodeNode {
-  return wgsl(code.replace(/(Palette|Morphs)\[/g, '$1.value['), needs as never[]);
-}
 
 function stepsFor(
   included: THREE.CodeNode,
@@ -53,15 +41,13 @@ function stepsFor(
   };
 }
 
-const column = (vertex: Vertex, index: number): THREE.Node<'vec3'> =>
-  (vertex as unknown as { element(index: number): THREE.Node<'vec3'> }).element(index);
+const column = (vertex: Vertex, index: number): THREE.Node<'vec3'> => elementOf(vertex, index);
 
 /** @param own The material's own position node. It sees the skinned vertex in model space, as on a SkinnedMesh. */
-export function deformNode(library: Library, own: THREE.Node<'vec3'> | null): THREE.Node {
-  const included = include(library.wgsl, [palette, morphs]);
-  const now = stepsFor(included);
-  const before = stepsFor(include(library.previousWgsl, [included, previousPalette]), forPreviousPose);
-  const part = attribute(ATTRIBUTE.part, 'uint');
+export function deformNode(contract: ContractWgsl, own: THREE.Node<'vec3'> | null): THREE.Node {
+  const included = includeContract(contract);
+  const now = stepsFor(included.current);
+  const before = stepsFor(included.previous, forPreviousPose);
   const none = vec3(0);
 
   return Fn((builder: THREE.NodeBuilder) => {

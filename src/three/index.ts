@@ -1,5 +1,5 @@
-export type { LodLevel, LodOption, SimplifyOptions } from '../drawing/index.js';
-export type { FollowOptions } from '../hosts/joint-tracker.js';
+export type { LodLevel, LodOption, SimplifyOptions } from '../geometry/index.js';
+export type { FollowOptions } from '../adapter-support/joint-tracker.js';
 export { characterFromObject } from './convert/character-from-object.js';
 export { createCrowdObject, type CrowdObject, type CrowdObjectOptions } from './crowd-object.js';
 export { characterSlot, characterTint, characterUserData, isPartHidden } from './nodes.js';

@@ -2,10 +2,10 @@
 
 // A named import that an old release lacks would be a SyntaxError, before the version could be checked.
 import * as THREE from 'three/webgpu';
+import { checkVersion, missingFeature, type RendererVersions } from '../adapter-support/versions.js';
 import { PhalanxError } from '../common/errors.js';
-import { checkVersion, missingFeature, type HostVersions } from '../hosts/versions.js';
 
-const VERSIONS: HostVersions = {
+const VERSIONS: RendererVersions = {
   name: 'three.js',
   installed: `r${THREE.REVISION}`,
   oldest: 'r186',
@@ -22,7 +22,7 @@ interface Backend {
 }
 
 const attributesByBuffer = new WeakMap<GPUBuffer, THREE.StorageBufferAttribute>();
-const lentAttributes = new WeakSet<object>();
+const wrappers = new WeakSet<object>();
 const guardedBackends = new WeakSet<Backend>();
 
 /** Throws 'unsupported' unless the adapter can draw with the installed three.js. */
@@ -56,8 +56,8 @@ export function deviceOf(operation: string, renderer: THREE.Renderer): GPUDevice
   return backend.device as GPUDevice;
 }
 
-/** An attribute through which the renderer reads one of our buffers, with no copy. It never destroys the buffer. */
-export function lend(
+/** An attribute through which the renderer reads one of our buffers, with no copy. The renderer never destroys the buffer. */
+export function wrapBuffer(
   renderer: THREE.Renderer,
   buffer: GPUBuffer,
   isIndirect = false,
@@ -67,7 +67,7 @@ export function lend(
     guardedBackends.add(backend);
     const destroy = backend.destroyAttribute.bind(backend);
     backend.destroyAttribute = (attribute) =>
-      lentAttributes.has(attribute) ? backend.delete(attribute) : destroy(attribute);
+      wrappers.has(attribute) ? backend.delete(attribute) : destroy(attribute);
   }
   let attribute = attributesByBuffer.get(buffer);
   if (!attribute) {
@@ -76,7 +76,7 @@ export function lend(
       4,
     );
     attributesByBuffer.set(buffer, attribute);
-    lentAttributes.add(attribute);
+    wrappers.add(attribute);
   }
   backend.get(attribute).buffer = buffer;
   return attribute;
@@ -98,5 +98,5 @@ export function needsPreviousPose(builder: THREE.NodeBuilder): boolean {
   return (builder as unknown as { needsPreviousData(): boolean }).needsPreviousData();
 }
 
-/** Where a material keeps the renderers that wait for its disposal. */
+/** Where a material keeps its event listeners, among them the renderers that wait for its disposal. */
 export const MATERIAL_LISTENERS = '_listeners';

@@ -1,58 +1,127 @@
-// TSL nodes that read the palette. Every crowd shares them: each draw points them at its own buffers.
-import { instanceIndex, storage, uint, uniform } from 'three/tsl';
-import { StorageBufferAttribute, Vector3 } from 'three/webgpu';
+// TSL nodes that call the drawing contract's WGSL. Every crowd shares them: each draw points them at its own buffers.
+
+// A named import that an old release lacks would be a SyntaxError, before the version could be checked.
+import * as TSL from 'three/tsl';
+import { StorageBufferAttribute, Vector3, Vector4 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
+import type { ContractWgsl } from '../adapter-support/contract-wgsl.js';
 import { checkInteger } from '../common/check.js';
+import { renameIdentifiers } from '../wgsl/rename.js';
 import { buildOnImport } from './internals.js';
+
+const { attribute, bool, Fn, instanceIndex, storage, uint, uniform, vec4, wgsl, wgslFn } = TSL;
+
+export const ATTRIBUTE = {
+  joints: 'phalanxJoints',
+  weights: 'phalanxWeights',
+  morphRange: 'phalanxMorphRange',
+  partAndLevel: 'phalanxPartAndLevel',
+} as const;
 
 /** What a mesh of the crowd gives the nodes, just before it is drawn. */
 export interface DrawBindings {
   readonly palette: StorageBufferAttribute;
   readonly lists: StorageBufferAttribute;
   readonly morphs: StorageBufferAttribute;
-  readonly recordsAt: number;
-  /** The point of the crowd's space that the mesh's own space starts from. */
+  /** The `recordsAt` of the view's lists for mesh LODs 0 to 3, and for 4 to 7. */
+  readonly fineRecordsAt: Vector4;
+  readonly coarseRecordsAt: Vector4;
+  /** Where the mesh's origin is in the crowd's space. */
   readonly origin: Vector3;
   readonly previousOrigin: Vector3;
-  /** Reading it has the crowd keep one from then on. */
-  readonly previousPalette: StorageBufferAttribute;
+  /** Calling it makes the crowd keep its previous pose from then on. */
+  previousPalette(): StorageBufferAttribute;
 }
 
 export const drawBindings = new WeakMap<THREE.Object3D, DrawBindings | undefined>();
 
-/** Offsets in a record, as skinning.wgsl lists them. */
-const RECORD = { slot: 3, tint: 4, userData: 5, hiddenParts: 6 };
-const PARTS_PER_WORD = 24;
+const MAX_HIDABLE_PARTS = 96;
+const BUFFER_NAMES = ['phalanxPalette', 'phalanxPreviousPalette', 'phalanxMorphs'];
 
 function perDraw<T extends THREE.Node>(node: T, key: keyof DrawBindings): T {
   const { value: unbound } = node as T & { value: unknown };
-  return node.onObjectUpdate(({ object }) => drawBindings.get(object as THREE.Object3D)?.[key] ?? unbound);
+  return node.onObjectUpdate(({ object }) => {
+    const bindings = drawBindings.get(object as THREE.Object3D);
+    if (!bindings) return unbound;
+    return key === 'previousPalette' ? bindings.previousPalette() : bindings[key];
+  });
 }
 
-const empty = (): StorageBufferAttribute => new StorageBufferAttribute(new Uint32Array(4), 4);
-
-function table(name: string, key: keyof DrawBindings): THREE.StorageBufferNode<'vec4'> {
-  return perDraw(storage(empty(), 'vec4').toReadOnly().setName(name), key);
+/** Indexes a vector or a matrix, which three.js's types allow only for arrays. */
+export function elementOf<Type extends string>(
+  node: THREE.Node,
+  index: number | THREE.Node,
+): THREE.Node<Type> {
+  return (node as unknown as { element(index: unknown): THREE.Node<Type> }).element(index);
 }
 
-export const { palette, previousPalette, morphs, origin, previousOrigin, record } = buildOnImport(() => {
-  const lists = perDraw(storage(empty(), 'uint').toReadOnly(), 'lists');
+export const { buffers, origin, previousOrigin, record, part } = buildOnImport(() => {
+  const placeholder = (): StorageBufferAttribute => new StorageBufferAttribute(new Uint32Array(4), 4);
+  const named = (name: string, key: keyof DrawBindings): THREE.Node =>
+    perDraw(storage(placeholder(), 'vec4').toReadOnly().setName(name), key);
+  const lists = perDraw(storage(placeholder(), 'uint').toReadOnly(), 'lists');
+  const [fine, coarse] = (['fineRecordsAt', 'coarseRecordsAt'] as const).map((key) =>
+    perDraw(uniform(new Vector4(), 'uvec4' as 'vec4'), key),
+  );
+  const partAndLevel = attribute(ATTRIBUTE.partAndLevel, 'uvec2');
+  const recordsAt = wgslFn(`fn phalanxRecordsAt(fine: vec4u, coarse: vec4u, level: u32) -> u32 {
+    return select(fine, coarse, level >= 4u)[level % 4u];
+  }`)(fine, coarse, elementOf(partAndLevel, 1)) as THREE.Node<'uint'>;
   return {
-    palette: table('phalanxPalette', 'palette'),
-    previousPalette: table('phalanxPreviousPalette', 'previousPalette'),
-    morphs: table('phalanxMorphs', 'morphs'),
+    buffers: {
+      palette: named('phalanxPalette', 'palette'),
+      previousPalette: named('phalanxPreviousPalette', 'previousPalette'),
+      morphs: named('phalanxMorphs', 'morphs'),
+    },
     origin: perDraw(uniform(new Vector3()), 'origin'),
     previousOrigin: perDraw(uniform(new Vector3()), 'previousOrigin'),
-    record: lists.element(perDraw(uniform(0, 'uint'), 'recordsAt').add(instanceIndex)),
+    record: lists.element(recordsAt.add(instanceIndex)),
+    part: elementOf<'uint'>(partAndLevel, 0),
   };
 });
 
-function header(offset: number): THREE.Node<'vec4'> {
-  return buildOnImport(() => palette.element(record.add(offset)).toVarying().setInterpolation('flat'));
+let included: { current: THREE.CodeNode; previous: THREE.CodeNode } | undefined;
+
+/**
+ * The contract's WGSL as code nodes. They are made once, since a shader that held two copies would not compile.
+ * A crowd object calls this when it is made, and so before three.js builds any shader for its meshes.
+ */
+export function includeContract(contract: ContractWgsl): NonNullable<typeof included> {
+  // three.js wraps each storage buffer in a struct.
+  const include = (code: string, needs: readonly THREE.Node[]): THREE.CodeNode =>
+    wgsl(
+      renameIdentifiers(code, (name) => (BUFFER_NAMES.includes(name) ? `${name}.value` : undefined)),
+      needs as never[],
+    );
+  if (included) return included;
+  const current = include(contract.wgsl, [buffers.palette, buffers.morphs]);
+  return (included = {
+    current,
+    previous: include(contract.previousWgsl, [current, buffers.previousPalette]),
+  });
+}
+
+/**
+ * Makes nodes that call `wrapper`, a WGSL function that may use the contract's. On a mesh that is not a crowd's,
+ * their value is `otherwise`.
+ */
+function lookup<T extends THREE.Node>(wrapper: string, otherwise: () => T): (...inputs: THREE.Node[]) => T {
+  let call: ReturnType<typeof wgslFn> | undefined;
+  return (...inputs) =>
+    Fn(({ geometry }: THREE.NodeBuilder) => {
+      if (!included || !geometry?.hasAttribute(ATTRIBUTE.partAndLevel)) return otherwise();
+      return (call ??= wgslFn(wrapper, [included.current]))(...inputs);
+    })() as unknown as T;
+}
+
+/** Looks a value up in the vertex stage, and passes it on to the fragment stage. */
+function perCharacter(name: string, value: string): THREE.Node<'vec4'> {
+  const read = lookup(`fn ${name}(record: u32) -> vec4f { return ${value}; }`, () => vec4(0));
+  return buildOnImport(() => read(record).toVarying().setInterpolation('flat'));
 }
 
 /** The character's `crowd.setTint`, linear rgba. The adapter has already multiplied the base colour by it. */
-export const characterTint: THREE.Node<'vec4'> = header(RECORD.tint);
+export const characterTint: THREE.Node<'vec4'> = perCharacter('phalanxReadTint', 'phalanxTint(record)');
 
 /**
  * The character's four numbers from `crowd.setUserData`, in either shader stage.
@@ -60,22 +129,30 @@ export const characterTint: THREE.Node<'vec4'> = header(RECORD.tint);
  * @example
  * material.emissiveNode = color('red').mul(characterUserData.x); // a flash when hit
  */
-export const characterUserData: THREE.Node<'vec4'> = header(RECORD.userData);
+export const characterUserData: THREE.Node<'vec4'> = perCharacter(
+  'phalanxReadUserData',
+  'phalanxUserData(record)',
+);
 
 /** The character's `crowd.slot`: an index into buffers of your own, or a seed for variety. */
-export const characterSlot: THREE.Node<'float'> = header(RECORD.slot).w;
+export const characterSlot: THREE.Node<'float'> = perCharacter(
+  'phalanxReadSlot',
+  'vec4f(f32(phalanxSlot(record)))',
+).x;
 
-const hiddenParts = header(RECORD.hiddenParts);
+/** Any number of `isPartHidden` nodes share this one varying. */
+const recordInEitherStage = buildOnImport(() => record.toVarying().setInterpolation('flat'));
+const readIsHidden = lookup(
+  'fn phalanxReadIsHidden(record: u32, part: u32) -> bool { return phalanxIsHidden(record, part); }',
+  () => bool(false),
+);
 
 /**
- * Whether `crowd.setPartVisible` has hidden a part of the character. The adapter already leaves those out.
+ * Whether `crowd.setPartVisible` has hidden a part of the character. The adapter already leaves hidden parts out.
  *
- * @param part Its place in `crowd.drawing.parts`, from 0 to 95.
+ * @param part The part's index in `crowd.drawing.parts`, from 0 to 95.
  */
 export function isPartHidden(part: number): THREE.Node<'bool'> {
-  const word = Math.floor(
-    checkInteger('isPartHidden', 'part', part, 0, 4 * PARTS_PER_WORD - 1) / PARTS_PER_WORD,
-  );
-  const bits = uint([hiddenParts.x, hiddenParts.y, hiddenParts.z, hiddenParts.w][word]);
-  return bits.bitAnd(uint(1 << (part % PARTS_PER_WORD))).notEqual(uint(0));
+  checkInteger('isPartHidden', 'part', part, 0, MAX_HIDABLE_PARTS - 1);
+  return readIsHidden(recordInEitherStage, uint(part));
 }

@@ -1,13 +1,13 @@
-// The cameras that a three.js frame draws with, as the view planner wants them.
+// The cameras that a three.js frame draws with, as the pose scheduler wants them.
 import { Matrix4, Vector3 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
-import { cubeAround, type Frustum } from '../hosts/frustum.js';
-import type { Viewer } from '../hosts/view-planner.js';
+import { cubeAround, type Frustum } from '../adapter-support/frustum.js';
+import type { Viewer } from '../adapter-support/pose-scheduler.js';
 import { matchDepthRange } from './internals.js';
 
 type Caster = THREE.Object3D & { shadow?: THREE.LightShadow | null; distance?: number };
 
-/** SunLight's shadow has several cameras, and fits them to the scene's. */
+/** SunLight's shadow has several cameras, and fits them to the scene's camera. */
 interface Shadow {
   updateMatrices(light: THREE.Object3D, camera: THREE.Camera): void;
   getViewportCount(): number;
@@ -20,18 +20,20 @@ interface Cascades {
   updateBefore(): void;
 }
 
+const viewProjection = new Matrix4();
+
 export function cameraViewer(camera: THREE.Camera, isShadow: boolean): Viewer {
   const frustum = (): Frustum | undefined => {
     if ('isArrayCamera' in camera) return undefined;
     // The renderer does this only once it draws with the camera.
     if (!camera.parent && camera.matrixWorldAutoUpdate) camera.updateMatrixWorld();
-    return new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).elements;
+    return viewProjection.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).elements;
   };
   return { key: camera, isShadow, frustum };
 }
 
-/** The camera, or each of an ArrayCamera's. */
-export function eyes(camera: THREE.Camera): Viewer[] {
+/** The camera, or each camera of an ArrayCamera. */
+export function cameraViewers(camera: THREE.Camera): Viewer[] {
   return ((camera as THREE.ArrayCamera).cameras ?? [camera]).map((each) => cameraViewer(each, false));
 }
 

@@ -23,6 +23,7 @@ import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
 import { createEngine, loadCharacter } from 'phalanx-gpu';
 import { createCrowdMesh, engineDevice } from 'phalanx-gpu/babylon';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { countGpuCalls, identicalLevels, RECEDING } from '../adapter-support/many-kinds.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { changedPixels } from '../three/pixels.js';
 import { columnCharacter, columnMesh } from './model.js';
@@ -224,6 +225,42 @@ describe('lifetime', () => {
     expect(changedPixels(empty, stage.frame(second.scene))).toBe(0);
     mesh.dispose();
     expect(second.scene.meshes).toEqual([second.floor]);
+  });
+
+  test('each mesh level draws its own list', async () => {
+    const character = columnCharacter();
+    const shoot = async (lod) => {
+      const view = stage.litScene();
+      const { crowd } = await stage.show(view, character, {
+        material: standardMaterial(view.scene, 1, 0, 0),
+        lod,
+      });
+      for (const position of RECEDING) crowd.spawn({ position });
+      return { image: await stage.shoot(view.scene), byLevel: (await crowd.readCounts()).drawnByView[0] };
+    };
+    const [single, several] = [await shoot(false), await shoot(identicalLevels(character))];
+    expect(
+      [several.byLevel.slice(0, 4), several.byLevel.slice(4)].map(
+        (counts) => counts.filter(Boolean).length > 1,
+      ),
+    ).toEqual([true, true]);
+    expect(changedPixels(single.image, several.image)).toBe(0);
+  });
+
+  test('more crowds take no more submissions, and an emptied crowd takes no draw', async () => {
+    const view = stage.litScene();
+    const count = async () => {
+      await stage.shoot(view.scene);
+      return countGpuCalls(() => stage.frame(view.scene));
+    };
+    await columns(view, ORIGIN);
+    const one = await count();
+    const others = [await columns(view, ORIGIN), await columns(view, ORIGIN)];
+    expect(await count()).toEqual({ submits: one.submits, draws: 3 * one.draws });
+    for (const { crowd, ids } of others) crowd.despawn(ids);
+    expect(await count()).toEqual(one);
+    others[0].spawn([1, 0, 0]);
+    expect((await countGpuCalls(() => stage.frame(view.scene))).draws).toBe(2 * one.draws);
   });
 
   test('WebGL, another device and bad options are refused', async () => {

@@ -1,6 +1,7 @@
 import { createEngine } from 'phalanx-gpu';
 import { createRenderer } from 'phalanx-gpu/render';
 import { expect, test, vi } from 'vitest';
+import { countGpuCalls } from '../adapter-support/many-kinds.js';
 import { useEngine } from '../support/engine.js';
 import {
   createTarget,
@@ -150,4 +151,19 @@ test('bad arguments are named, and change nothing', async () => {
     /rows of 2/,
   );
   expect((await shoot()).at(0, 0)).toEqual(RED);
+});
+
+test('draws are recorded only when a crowd changes its buffers, and never for an empty crowd', async () => {
+  const { add, shoot } = await openStudio();
+  const [crowd, other] = [
+    await add({ character: puppet(square()) }),
+    await add({ character: puppet(square()) }),
+  ];
+  const draws = async () => (await countGpuCalls(shoot)).draws;
+  crowd.spawn({ position: [-1, 0, 0] });
+  expect([await draws(), await draws()]).toEqual([1, 0]);
+  const id = other.spawn({ position: [1, 0, 0] });
+  expect([await draws(), (await shoot()).covered]).toEqual([2, 2 * 32 * 32]);
+  other.despawn(id);
+  expect([await draws(), (await shoot()).covered]).toEqual([1, 32 * 32]);
 });

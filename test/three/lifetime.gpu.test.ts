@@ -1,7 +1,8 @@
 import { createEngine } from 'phalanx-gpu';
-import { characterFromObject, createCrowdObject, rendererDevice } from 'phalanx-gpu/three';
+import { characterFromObject, characterSlot, createCrowdObject, rendererDevice } from 'phalanx-gpu/three';
 import * as THREE from 'three/webgpu';
 import { expect, test, vi } from 'vitest';
+import { countGpuCalls, identicalLevels, RECEDING } from '../adapter-support/many-kinds.js';
 import { columnModel, poseModel } from './model.js';
 import { changedPixels, copyCanvas } from './pixels.js';
 import { litScene, nextFrame, startRenderer, useStage } from './stage.js';
@@ -58,6 +59,62 @@ test('an empty crowd, a collapsed object and a destroyed crowd draw nothing', as
   crowd.destroy();
   expect(await covered()).toBe(0);
   await expect(createCrowdObject(crowd)).rejects.toMatchObject({ code: 'invalid-state' });
+});
+
+test('each mesh level draws its own list', async () => {
+  const { root, clip } = columnModel();
+  const character = characterFromObject(root, [clip]);
+  const shoot = async (lod) => {
+    const { crowd, object } = await stage.show(character, { material, lod });
+    for (const position of RECEDING) crowd.spawn({ position });
+    const image = await stage.shoot({ scene: new THREE.Scene().add(object), camera });
+    return { image, byLevel: (await crowd.readCounts()).drawnByView[0] };
+  };
+  const [single, several] = [await shoot(false), await shoot(identicalLevels(character))];
+  expect(
+    [several.byLevel.slice(0, 4), several.byLevel.slice(4)].map(
+      (counts) => counts.filter(Boolean).length > 1,
+    ),
+  ).toEqual([true, true]);
+  expect(changedPixels(single.image, several.image)).toBe(0);
+});
+
+test('more crowds take no more submissions, and an emptied crowd takes no draw', async () => {
+  const scene = new THREE.Scene();
+  const add = async () => {
+    const columns = await stage.columns([[0, 0, 0]], { material });
+    scene.add(columns.object);
+    return columns;
+  };
+  const count = async () => {
+    await stage.shoot({ scene, camera });
+    return countGpuCalls(() => stage.shoot({ scene, camera }));
+  };
+  await add();
+  const one = await count();
+  const others = [await add(), await add()];
+  expect(await count()).toEqual({ submits: one.submits, draws: 3 * one.draws });
+  for (const { crowd, ids } of others) crowd.despawn(ids);
+  expect(await count()).toEqual(one);
+  expect(others[0].object.children[0].children.some((mesh) => mesh.visible)).toBe(false);
+});
+
+test('characterSlot is crowd.slot, and 0 on a mesh of no crowd', async () => {
+  const bySlot = new THREE.MeshBasicNodeMaterial({ colorNode: characterSlot });
+  const { object, crowd, ids } = await stage.columns(
+    [
+      [500, 0, 0],
+      [0, 0, 0],
+    ],
+    { material: bySlot },
+  );
+  expect(crowd.slot(ids[1])).toBe(1);
+  const whitePixels = async (shown) => {
+    const { data } = await stage.shoot({ scene: new THREE.Scene().add(shown), camera });
+    return data.filter((value, at) => at % 4 === 0 && value === 255).length;
+  };
+  expect(await whitePixels(object)).toBeGreaterThan(1000);
+  expect(await whitePixels(new THREE.Mesh(new THREE.BoxGeometry(), bySlot))).toBe(0);
 });
 
 test('drawing resumes after a device loss, and another device is refused until then', async () => {
@@ -133,7 +190,7 @@ test.each([false, true])('an object follows a joint (afterModifiers: %s)', async
   bones[2].matrixWorld.elements.forEach((value, i) =>
     expect(follower.matrixWorld.elements[i]).toBeCloseTo(value, 2),
   );
-  expect(() => object.follow(ids[0], 'tip')).toThrow(/no joint "tip"/);
+  expect(() => object.follow(ids[0], 'tip')).toThrow(/^follow: no joint "tip"/);
   crowd.despawn(ids);
   scene.updateMatrixWorld();
   expect(follower.visible).toBe(false);

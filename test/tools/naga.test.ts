@@ -41,7 +41,7 @@ test('a list that atomics fill may be in any order, but must hold the same entri
 });
 
 test('a compute shader that no kernel holds is reported, wherever it lies', () => {
-  const leftOut = ['shaders/modifiers/body/lean.wgsl', 'shaders/render/draw-arguments.wgsl'];
+  const leftOut = ['shaders/adapter-support/indirect-draws.wgsl', 'shaders/modifiers/body/lean.wgsl'];
   const kernels = sourcesIn('shaders')
     .filter((path) => !leftOut.includes(path) && path !== 'shaders/render/light.wgsl')
     .map((path) => loadWgsl(resolve(path)).replaceAll('@binding(0)', '@binding(7)'));

@@ -1,9 +1,8 @@
 import { AdditiveAnimationBlendMode } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
-import type { Character } from '../../assets/character.js';
-import { createCharacter } from '../../assets/create-character.js';
 import { invalidArgument } from '../../common/check.js';
 import { uniqueNames } from '../../common/unique-names.js';
+import { createCharacter, type Character } from '../../index.js';
 import { convertClip, trackTarget } from './object-clips.js';
 import { MeshConverter } from './object-meshes.js';
 import { isMesh, isSkinned, ObjectRig } from './object-rig.js';

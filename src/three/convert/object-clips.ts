@@ -1,8 +1,7 @@
-// three.js's AnimationClips in; ours out.
+// In: three.js AnimationClips. Out: Phalanx clips.
 import { InterpolateDiscrete, InterpolateLinear, PropertyBinding } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
-import type { Clip, Interpolation } from '../../assets/clip.js';
-import { createClip, type TrackOptions } from '../../assets/create-clip.js';
+import { createClip, type Clip, type Interpolation, type TrackOptions } from '../../index.js';
 import type { ObjectRig } from './object-rig.js';
 
 const PATHS = new Map<string, 'translation' | 'rotation' | 'scale'>([
@@ -10,7 +9,7 @@ const PATHS = new Map<string, 'translation' | 'rotation' | 'scale'>([
   ['quaternion', 'rotation'],
   ['scale', 'scale'],
 ]);
-/** Keys per second, for curves that we cannot hold as they are. */
+/** Keys per second, for curves whose interpolation a Phalanx clip lacks. */
 const RESAMPLING_RATE = 60;
 const MAX_RESAMPLED_KEYS = 2 ** 18;
 

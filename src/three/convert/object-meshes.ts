@@ -1,15 +1,20 @@
-// A three.js mesh in; one of our meshes for each of its materials out.
+// In: a three.js mesh. Out: a Phalanx mesh for each of its materials.
 import { DoubleSide, Matrix4, Vector3 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
-import { createMesh, type MeshOptions } from '../../assets/create-mesh.js';
-import { completeMaterial, type Material } from '../../assets/material.js';
-import type { Mesh, Skin } from '../../assets/mesh.js';
-import { hostMaterials } from '../host-materials.js';
+import {
+  createMesh,
+  type Material,
+  type MaterialInput,
+  type Mesh,
+  type MeshOptions,
+  type Skin,
+} from '../../index.js';
+import { originalMaterials } from '../original-materials.js';
 import { isSkinned, nameInFile, type ObjectRig } from './object-rig.js';
 
 type Attribute = THREE.BufferAttribute | THREE.InterleavedBufferAttribute;
 
-const CARRIED = ['position', 'normal', 'uv', 'color', 'skinIndex', 'skinWeight'];
+const KEPT_ATTRIBUTES = ['position', 'normal', 'uv', 'color', 'skinIndex', 'skinWeight'];
 
 export class MeshConverter {
   /** Meshes that share a skin or a material here share its matrices or its draw call later. */
@@ -38,20 +43,22 @@ export class MeshConverter {
         cornersByMaterial.get(own)?.push(...corners);
       }
     }
-    const lost = Object.keys(geometry.attributes).filter((name) => ![...CARRIED, 'tangent'].includes(name));
+    const lost = Object.keys(geometry.attributes).filter(
+      (name) => ![...KEPT_ATTRIBUTES, 'tangent'].includes(name),
+    );
     if (lost.length > 0)
       this.warnings.add(`Mesh "${mesh.name}": left out the attributes ${lost.join(', ')}.`);
-    return [...cornersByMaterial].map(([own, corners]) => ({
-      ...this.buildMesh(mesh, corners),
-      material: this.describe(own, opposesUvs(geometry, corners)),
-    }));
+    return [...cornersByMaterial].map(([own, corners]) => {
+      const built = this.buildMesh(mesh, corners, materialOptions(own));
+      return { ...built, material: this.shareMaterial(built.material, own, opposesUvs(geometry, corners)) };
+    });
   }
 
-  private buildMesh(mesh: THREE.Mesh, corners: number[]): Mesh {
+  private buildMesh(mesh: THREE.Mesh, corners: number[], material: MaterialInput): Mesh {
     const { geometry } = mesh;
     const { position, normal, uv, color } = geometry.attributes;
     const { vertices, indices } = shareVertices(geometry, corners);
-    // three.js turns a mirrored mesh's triangles around as it draws them.
+    // three.js reverses the winding of a mirrored mesh's triangles as it draws them.
     if (this.rig.modelMatrix(mesh).determinant() < 0) indices.reverse();
     const offsets = (target: Attribute, base: Attribute): Float32Array => {
       const values = gather(target, vertices, 3);
@@ -60,7 +67,7 @@ export class MeshConverter {
       return values;
     };
     const firstMorph = this.rig.firstMorphOf(mesh);
-    const { position: moved = [], normal: turned = [] } = geometry.morphAttributes;
+    const { position: positionTargets = [], normal: normalTargets = [] } = geometry.morphAttributes;
     return createMesh({
       skeleton: this.rig.skeleton,
       name: nameInFile(this.rig.ownerOf(mesh)) || 'mesh',
@@ -69,10 +76,11 @@ export class MeshConverter {
       uvs: uv && gather(uv, vertices, 2),
       colors: color && gather(color, vertices, color.itemSize),
       indices,
-      morphTargets: (firstMorph === undefined ? [] : moved).map((target, index) => ({
+      material,
+      morphTargets: (firstMorph === undefined ? [] : positionTargets).map((target, index) => ({
         morph: (firstMorph as number) + index,
         positions: offsets(target, position),
-        normals: normal && turned[index] && offsets(turned[index], normal),
+        normals: normal && normalTargets[index] && offsets(normalTargets[index], normal),
       })),
       ...this.bind(mesh, vertices),
     });
@@ -106,24 +114,28 @@ export class MeshConverter {
     return this.skins.get(key) as Skin;
   }
 
-  /** What other renderers can use of a material. The three.js adapter draws with the original. */
-  private describe(material: THREE.Material, flipsGreen: boolean): Material {
-    const key = `${material.uuid} ${flipsGreen}`;
+  /** The first material that was converted from `original`. The three.js adapter draws with the original. */
+  private shareMaterial(converted: Material, original: THREE.Material, flipsGreen: boolean): Material {
+    const key = `${original.uuid} ${flipsGreen}`;
     const known = this.materials.get(key);
     if (known) return known;
-    const { color, metalness, roughness } = material as Partial<THREE.MeshStandardMaterial>;
-    const unit = (value: number | undefined): number | undefined => value && Math.min(Math.max(value, 0), 1);
-    const described = completeMaterial('characterFromObject', {
-      name: material.name,
-      baseColor: [...(color?.toArray() ?? [1, 1, 1]), material.opacity],
-      metallic: unit(metalness),
-      roughness: unit(roughness),
-      doubleSided: material.side === DoubleSide,
-    });
-    hostMaterials.set(described, { material, flipsGreen });
-    this.materials.set(key, described);
-    return described;
+    originalMaterials.set(converted, { material: original, flipsGreen });
+    this.materials.set(key, converted);
+    return converted;
   }
+}
+
+/** The properties of a three.js material that other renderers can use. */
+function materialOptions(material: THREE.Material): MaterialInput {
+  const { color, metalness, roughness } = material as Partial<THREE.MeshStandardMaterial>;
+  const unit = (value: number | undefined): number | undefined => value && Math.min(Math.max(value, 0), 1);
+  return {
+    name: material.name,
+    baseColor: [...(color?.toArray() ?? [1, 1, 1]), material.opacity],
+    metallic: unit(metalness),
+    roughness: unit(roughness),
+    doubleSided: material.side === DoubleSide,
+  };
 }
 
 /** Whether most bitangents point the way that v falls, as glTF's do. False without tangents. */
@@ -155,23 +167,23 @@ function gather(attribute: Attribute, vertices: readonly number[], width: number
   return values;
 }
 
-/** The vertices that some corners use. Without an index, as from FBXLoader, equal ones are joined. */
+/** The vertices that some corners use. Without an index, as from FBXLoader, equal vertices are merged. */
 function shareVertices(
   geometry: THREE.BufferGeometry,
   corners: readonly number[],
 ): { vertices: number[]; indices: number[] } {
   const attributes = [
-    ...CARRIED.flatMap((name) => geometry.attributes[name] ?? []),
+    ...KEPT_ATTRIBUTES.flatMap((name) => geometry.attributes[name] ?? []),
     ...(geometry.morphAttributes.position ?? []),
   ];
   const content = (vertex: number): string =>
     attributes.map((attribute) => gather(attribute, [vertex], attribute.itemSize)).join();
   const vertices: number[] = [];
-  const places = new Map<number | string, number>();
+  const newIndices = new Map<number | string, number>();
   const indices = corners.map((vertex) => {
     const key = geometry.index ? vertex : content(vertex);
-    if (!places.has(key)) places.set(key, vertices.push(vertex) - 1);
-    return places.get(key) as number;
+    if (!newIndices.has(key)) newIndices.set(key, vertices.push(vertex) - 1);
+    return newIndices.get(key) as number;
   });
   return { vertices, indices };
 }

@@ -1,10 +1,9 @@
-// An Object3D tree in; a skeleton, and the way from three.js's objects to its joints and morphs, out.
+// In: an Object3D tree. Out: a skeleton, and a map from three.js's objects to its joints and morphs.
 import { DetachedBindMode, Matrix4, Quaternion, Vector3 } from 'three/webgpu';
 import type { Bone, Mesh, Object3D, SkinnedMesh } from 'three/webgpu';
-import { createSkeleton, type JointOptions, type MorphOptions } from '../../assets/create-skeleton.js';
-import type { Skeleton } from '../../assets/skeleton.js';
 import { PhalanxError } from '../../common/errors.js';
 import { uniqueNames } from '../../common/unique-names.js';
+import { createSkeleton, type JointOptions, type MorphOptions, type Skeleton } from '../../index.js';
 
 const IDENTITY = new Matrix4();
 

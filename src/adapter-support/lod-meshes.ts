@@ -1,0 +1,84 @@
+// In: a crowd's batches, one per mesh LOD and material. Out: one mesh per material, which holds all its LODs.
+//
+// three.js and Babylon.js spend far more on each mesh of a scene than on each indirect draw of a mesh. The GPU picks
+// the LODs, so every LOD has to be drawn, and with a mesh per LOD a crowd would cost several times as much.
+import type { Batch, CrowdGeometry } from '../geometry/index.js';
+import type { IndexRange } from './indirect-draws.js';
+
+/** The attributes are those of a `Batch`. */
+export interface LodMesh extends Omit<Batch, 'level' | 'parts'> {
+  /** Two per vertex: its part, and its mesh LOD, by which the shader finds the draw list. */
+  readonly partsAndLevels: Uint32Array<ArrayBuffer>;
+  /** One per mesh LOD that has triangles of this material. */
+  readonly ranges: readonly IndexRange[];
+}
+
+const meshesByGeometry = new WeakMap<CrowdGeometry, LodMesh[]>();
+
+/** Crowds that share a geometry get the same list. */
+export function lodMeshes(geometry: CrowdGeometry): readonly LodMesh[] {
+  const meshes = meshesByGeometry.get(geometry) ?? groupBatches(geometry.batches).map(joinBatches);
+  meshesByGeometry.set(geometry, meshes);
+  return meshes;
+}
+
+/** A batch without normals is shaded flat, which takes another shader. */
+function groupBatches(batches: readonly Batch[]): Batch[][] {
+  const groups: Batch[][] = [];
+  for (const batch of batches) {
+    const group = groups.find(
+      ([{ material, normals }]) => material === batch.material && !normals === !batch.normals,
+    );
+    if (group) group.push(batch);
+    else groups.push([batch]);
+  }
+  return groups;
+}
+
+function joinBatches(batches: readonly Batch[]): LodMesh {
+  const ranges: IndexRange[] = [];
+  const firstVertices: number[] = [];
+  let [vertexCount, indexCount] = [0, 0];
+  for (const { level, indices, parts } of batches) {
+    ranges.push({ level, firstIndex: indexCount, indexCount: indices.length });
+    firstVertices.push(vertexCount);
+    indexCount += indices.length;
+    vertexCount += parts.length;
+  }
+
+  const indices = new Uint32Array(indexCount);
+  const partsAndLevels = new Uint32Array(vertexCount * 2);
+  batches.forEach((batch, at) => {
+    const first = firstVertices[at];
+    indices.set(
+      batch.indices.map((vertex) => first + vertex),
+      ranges[at].firstIndex,
+    );
+    batch.parts.forEach((part, vertex) => {
+      partsAndLevels[(first + vertex) * 2] = part;
+      partsAndLevels[(first + vertex) * 2 + 1] = batch.level;
+    });
+  });
+
+  type Attribute = 'positions' | 'normals' | 'uvs' | 'colors' | 'joints' | 'weights' | 'morphRanges';
+  /** Where a batch lacks the attribute, its vertices keep the values that `joined` starts with. */
+  function join<T extends Float32Array | Uint16Array | Uint32Array>(key: Attribute, joined: T): T {
+    const width = joined.length / vertexCount;
+    batches.forEach((batch, at) => joined.set(batch[key] ?? [], firstVertices[at] * width));
+    return joined;
+  }
+  const has = (key: Attribute): boolean => batches.some((batch) => batch[key]);
+  return {
+    material: batches[0].material,
+    positions: join('positions', new Float32Array(vertexCount * 3)),
+    normals: has('normals') ? join('normals', new Float32Array(vertexCount * 3)) : undefined,
+    uvs: has('uvs') ? join('uvs', new Float32Array(vertexCount * 2)) : undefined,
+    colors: has('colors') ? join('colors', new Float32Array(vertexCount * 4).fill(1)) : undefined,
+    joints: join('joints', new Uint16Array(vertexCount * 4)),
+    weights: join('weights', new Float32Array(vertexCount * 4)),
+    morphRanges: has('morphRanges') ? join('morphRanges', new Uint32Array(vertexCount * 2)) : undefined,
+    partsAndLevels,
+    indices,
+    ranges,
+  };
+}

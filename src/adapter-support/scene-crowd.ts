@@ -1,0 +1,134 @@
+import type { GeometryLease } from '../geometry/index.js';
+import type { Crowd } from '../index.js';
+import { checkVertexStorage } from './check-device.js';
+import { BUFFER } from './gpu-flags.js';
+import { IndirectDraws, type IndirectPage } from './indirect-draws.js';
+import { lodMeshes, type LodMesh } from './lod-meshes.js';
+import { PoseScheduler, type ScheduledCrowd } from './pose-scheduler.js';
+
+/** The palette, the previous palette, the draw lists and the morphs. */
+const STORAGE_BUFFERS = 4;
+/** In metres. Vertices are measured from the multiple of this that is nearest the camera: a float32 holds it exactly. */
+const ORIGIN_STEP = 512;
+
+const NO_PAGES: readonly IndirectPage[] = [];
+
+/**
+ * What the three.js and Babylon.js adapters keep for a crowd in a scene: its meshes' data, its indirect draws and
+ * its morph buffer. After a device loss it makes its buffers again.
+ */
+export class SceneCrowd implements ScheduledCrowd {
+  readonly scheduler: PoseScheduler;
+  readonly meshes: readonly LodMesh[];
+  /** Counts the calls of `readPose`. */
+  poseCount = 0;
+  /** Counts the poses that replaced a buffer or moved a draw list. */
+  changeCount = 0;
+  private onDevice: { draws: IndirectDraws; morphs: GPUBuffer } | undefined;
+  private posedRevision: number | undefined;
+  /** For each mesh, the number of index ranges in the meshes before it. */
+  private readonly firstRanges: number[] = [];
+  private readonly resumePosing: () => void;
+
+  /** @param readTransform Gives the matrix from the crowd's space to the scene's. */
+  constructor(
+    private readonly operation: string,
+    readonly crowd: Crowd,
+    private readonly lease: GeometryLease,
+    private readonly readTransform: () => ArrayLike<number>,
+  ) {
+    this.meshes = lodMeshes(lease.geometry);
+    let rangeCount = 0;
+    for (const { ranges } of this.meshes) {
+      this.firstRanges.push(rangeCount);
+      rangeCount += ranges.length;
+    }
+    this.scheduler = PoseScheduler.of(crowd.engine);
+    this.scheduler.add(this);
+    this.resumePosing = crowd.drawing.deferPosing();
+  }
+
+  /** Refuses a crowd whose device cannot draw it. */
+  static checkDevice(operation: string, crowd: Crowd): void {
+    const device = crowd?.drawing?.device;
+    if (device) checkVertexStorage(operation, device, STORAGE_BUFFERS);
+  }
+
+  get transform(): ArrayLike<number> {
+    return this.readTransform();
+  }
+
+  /** False while the device is lost, once the crowd is destroyed, and after `release`. */
+  get canDraw(): boolean {
+    if (this.crowd.drawing.isDestroyed) this.release();
+    return this.scheduler.has(this) && this.crowd.drawing.device !== undefined;
+  }
+
+  get hasCharacters(): boolean {
+    return this.canDraw && this.crowd.count > 0;
+  }
+
+  get isPoseStale(): boolean {
+    return this.canDraw && this.crowd.drawing.revision !== this.posedRevision;
+  }
+
+  /** The pages of the last pose that have characters to draw. */
+  get pages(): readonly IndirectPage[] {
+    return this.onDevice?.draws.pages ?? NO_PAGES;
+  }
+
+  /** The buffer for `phalanxMorphs`. Read it only while there are pages. */
+  get morphs(): GPUBuffer {
+    return this.onDevice?.morphs as GPUBuffer;
+  }
+
+  /** The byte offset in a page's `indirect` buffer of the draw for one of a mesh's `ranges`. */
+  indirectOffset(view: number, mesh: number, range: number): number {
+    return this.onDevice?.draws.offset(view, this.firstRanges[mesh] + range) ?? 0;
+  }
+
+  readPose(): IndirectDraws | undefined {
+    if (!this.canDraw) return undefined;
+    const { device, revision } = this.crowd.drawing;
+    this.posedRevision = revision;
+    this.poseCount++;
+    if (device !== this.onDevice?.draws.device) this.useDevice(device);
+    if (this.onDevice?.draws.readPose()) this.changeCount++;
+    return this.pages.length > 0 ? this.onDevice?.draws : undefined;
+  }
+
+  /** Whether the draws of the last pose read this buffer. */
+  uses(buffer: GPUBuffer): boolean {
+    return this.pages.some(({ buffers: { palette, previousPalette, lists }, indirect }) =>
+      [palette, previousPalette, lists, indirect, this.morphs].includes(buffer),
+    );
+  }
+
+  release(): void {
+    if (!this.scheduler.remove(this)) return;
+    this.resumePosing();
+    this.lease.release();
+    this.useDevice(undefined);
+  }
+
+  private useDevice(device: GPUDevice | undefined): void {
+    const old = this.onDevice;
+    this.onDevice = undefined;
+    this.changeCount++;
+    // The renderer may have recorded draws with the old buffers, which it submits at the end of this task.
+    if (old) queueMicrotask(() => [old.draws, old.morphs].forEach((part) => part.destroy()));
+    if (!device) return;
+    checkVertexStorage(this.operation, device, STORAGE_BUFFERS);
+    const data = this.lease.geometry.morphs;
+    const usage = BUFFER.storage | BUFFER.copyTo;
+    const morphs = device.createBuffer({ label: 'phalanx morphs', size: data.byteLength, usage });
+    device.queue.writeBuffer(morphs, 0, data);
+    const ranges = this.meshes.flatMap((mesh) => mesh.ranges);
+    this.onDevice = { morphs, draws: new IndirectDraws(device, this.crowd.drawing, ranges) };
+  }
+}
+
+/** One coordinate of the `origin` for `phalanxPlace`, given the camera's coordinate in the crowd's space. */
+export function originNear(coordinate: number): number {
+  return Math.fround(Math.round(coordinate / ORIGIN_STEP) * ORIGIN_STEP) || 0;
+}

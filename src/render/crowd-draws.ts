@@ -1,0 +1,76 @@
+import { BUFFER } from '../adapter-support/gpu-flags.js';
+import { IndirectDraws, MAX_LEVELS, type IndirectPage } from '../adapter-support/indirect-draws.js';
+import type { CrowdGeometry } from '../geometry/index.js';
+import type { CrowdDrawing } from '../index.js';
+import type { CharacterModel } from './character-model.js';
+import { Resources } from './resources.js';
+
+/** Which batches a call draws, and with which of their pipelines. */
+export type Phase = 'shadow' | 'solid' | 'blended';
+
+/** The stride of the `recordsAt` uniforms: the alignment of dynamic offsets that every device allows. */
+const LIST_BYTES = 256;
+
+/** Records one crowd's draws. View 0 is the camera, and the shadow cascades follow. */
+export class CrowdDraws {
+  readonly indirect: IndirectDraws;
+  /** Holds the pages' `recordsAt` uniforms. */
+  private readonly resources: Resources;
+  private pageGroups: GPUBindGroup[] = [];
+
+  constructor(
+    device: GPUDevice,
+    private readonly pageLayout: GPUBindGroupLayout,
+    private readonly drawing: CrowdDrawing,
+    readonly geometry: CrowdGeometry,
+    private readonly model: CharacterModel,
+  ) {
+    const ranges = geometry.batches.map(({ level, indices }) => ({
+      level,
+      firstIndex: 0,
+      indexCount: indices.length,
+    }));
+    this.indirect = new IndirectDraws(device, drawing, ranges);
+    this.resources = new Resources(device);
+  }
+
+  /** Call after each pose. Returns whether the draws must be recorded again. */
+  readPose(): boolean {
+    if (!this.indirect.readPose()) return false;
+    this.resources.destroy();
+    this.pageGroups = this.indirect.pages.map((page) => this.bindPage(page));
+    return true;
+  }
+
+  record(encoder: GPURenderBundleEncoder, view: number, phase: Phase): void {
+    const { indirect } = this;
+    if (indirect.pages.length === 0) return;
+    this.model.batches.forEach(({ level, isBlended, vertices, indices, material, pipelines }, batch) => {
+      if (phase !== 'shadow' && isBlended !== (phase === 'blended')) return;
+      encoder.setPipeline(phase === 'shadow' ? (pipelines.shadow as GPURenderPipeline) : pipelines.color);
+      encoder.setBindGroup(2, material);
+      encoder.setVertexBuffer(0, vertices);
+      encoder.setIndexBuffer(indices, 'uint32');
+      indirect.pages.forEach((page, index) => {
+        encoder.setBindGroup(1, this.pageGroups[index], [(view * MAX_LEVELS + level) * LIST_BYTES]);
+        encoder.drawIndexedIndirect(page.indirect, indirect.offset(view, batch));
+      });
+    });
+  }
+
+  destroy(): void {
+    this.indirect.destroy();
+    this.resources.destroy();
+  }
+
+  private bindPage({ buffers, recordsAt }: IndirectPage): GPUBindGroup {
+    const listCount = this.drawing.viewCount * MAX_LEVELS;
+    const uniforms = new Uint32Array((listCount * LIST_BYTES) / 4);
+    for (let list = 0; list < listCount; list++) uniforms[(list * LIST_BYTES) / 4] = recordsAt[list];
+    const { palette, previousPalette = palette, lists } = buffers;
+    return this.resources.bindGroup(this.pageLayout, [
+      ...[palette, previousPalette, this.model.morphs, lists].map((buffer) => ({ buffer })),
+      { buffer: this.resources.buffer('list starts', uniforms, BUFFER.uniform), size: 16 },
+    ]);
+  }
+}

@@ -1,0 +1,11 @@
+import type * as THREE from 'three/webgpu';
+import type { Material } from '../index.js';
+
+export interface OriginalMaterial {
+  readonly material: THREE.Material;
+  /** Whether the mesh's tangents gave a normal map's green the opposite sign to the tangents that a crowd derives from uvs. */
+  readonly flipsGreen: boolean;
+}
+
+/** For each material that `characterFromObject` made, the three.js material that it came from. */
+export const originalMaterials = new WeakMap<Material, OriginalMaterial>();
