@@ -1,9 +1,10 @@
+// Moves a clip to another skeleton of the same rig, by matching the names of joints and morphs.
 import { PhalanxError } from '../common/errors.js';
 import type { Clip, Track } from './clip.js';
 import { mixMorphTracks, type MorphSource } from './morph-tracks.js';
 import type { Skeleton } from './skeleton.js';
 
-/** Below this share of a clip's joints, the two skeletons are taken for different rigs. */
+/** If a smaller fraction of a clip's joints match, the two skeletons count as different rigs. */
 const MIN_MATCHING_SHARE = 0.3;
 
 const boundClips = new WeakMap<Clip, WeakMap<Skeleton, Clip>>();
@@ -33,13 +34,13 @@ function matchJoints(from: Skeleton, to: Skeleton): number[] {
 
 function matchMorphs(from: Skeleton, to: Skeleton, morph: number): MorphSource['target'][] {
   const { name, node } = from.morphs[morph];
-  const namesakes = to.morphs.flatMap((other, index) => (other.name === name ? [index] : []));
-  if (namesakes.length === 0) return to.drivenBy(name);
-  const onSameNode = namesakes.filter((index) => to.morphs[index].node === node);
-  return onSameNode.length > 0 ? onSameNode : namesakes;
+  const sameName = to.morphs.flatMap((other, index) => (other.name === name ? [index] : []));
+  if (sameName.length === 0) return to.drivenBy(name);
+  const onSameNode = sameName.filter((index) => to.morphs[index].node === node);
+  return onSameNode.length > 0 ? onSameNode : sameName;
 }
 
-/** The clip with its tracks moved to the joints, morphs or else expressions of the same names. Others are left out. */
+/** The clip, with each track moved to the joint, morph or expression of the same name. Unmatched tracks are dropped. */
 export function bindClip(operation: string, clip: Clip, skeleton: Skeleton): Clip {
   if (clip.skeleton === skeleton) return clip;
   const bySkeleton = boundClips.get(clip) ?? new WeakMap<Skeleton, Clip>();

@@ -24,7 +24,7 @@ function* prefixesOf(key: string): Generator<string> {
 }
 
 /**
- * The named clips of one skeleton. Crowds that play from it follow its changes at once.
+ * The named clips of one skeleton. Crowds that play from the library see its changes at once.
  * A clip's key is `prefix/name`, or its plain name if it has no prefix.
  *
  * @example
@@ -85,7 +85,7 @@ export class ClipLibrary {
     return this.edit('clips.add', [], added);
   }
 
-  /** Adds one clip under a key, or puts it in place of the one there. Whoever plays it keeps their phase. */
+  /** Adds one clip under a key, or replaces the clip that has the key. Characters that play it keep their phase. */
   set(name: string, clip: Clip): this {
     if (typeof name !== 'string' || name === '')
       throw invalidArgument('clips.set', 'name', 'some text', name);
@@ -101,7 +101,7 @@ export class ClipLibrary {
 
   /**
    * Removes one clip, or all under a prefix. Throws if a crowd's graph names one of them.
-   * A character that was told to `play` one goes to rest.
+   * A character that is playing one through `play` goes to its rest pose.
    */
   remove(nameOrPrefix: string): this {
     const removed = this.has(nameOrPrefix) ? [nameOrPrefix] : this.keysUnder(nameOrPrefix);
@@ -110,7 +110,7 @@ export class ClipLibrary {
     return this.edit('clips.remove', removed, []);
   }
 
-  /** A library that changes apart from this one. Clips never change, so the two share them, on the GPU too. */
+  /** An independent copy of the library. Clips never change, so both libraries share them, on the GPU too. */
   clone(): ClipLibrary {
     return new ClipLibrary(this.skeleton, this);
   }

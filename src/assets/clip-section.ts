@@ -5,7 +5,7 @@ import type { Clip, ClipMarker } from './clip.js';
 /** Seconds from a clip's start, a marker's name, or null for the clip's own edge. */
 export type ClipTime = number | string | null;
 
-/** Seconds. Key times are 32-bit, so a moment this near a cut counts as on it. */
+/** Seconds. Key times are 32-bit, so an event or marker this near a cut counts as lying on the cut. */
 export const CUT_TOLERANCE = 1e-6;
 
 /** The part of a clip between two times, in seconds. */
@@ -33,8 +33,8 @@ export function resolveSection(
 }
 
 /** The events or markers from `start` to `end` seconds, timed from `start`. */
-export function momentsWithin<T extends ClipMarker>(moments: readonly T[], start: number, end: number): T[] {
-  return moments
+export function momentsWithin<T extends ClipMarker>(items: readonly T[], start: number, end: number): T[] {
+  return items
     .filter(({ time }) => time >= start - CUT_TOLERANCE && time <= end + CUT_TOLERANCE)
-    .map((moment) => ({ ...moment, time: Math.min(Math.max(moment.time - start, 0), end - start) }));
+    .map((item) => ({ ...item, time: Math.min(Math.max(item.time - start, 0), end - start) }));
 }

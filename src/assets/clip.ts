@@ -6,7 +6,7 @@ export type TrackPath = 'translation' | 'rotation' | 'scale' | 'morph';
 export type Interpolation = 'step' | 'linear' | 'cubic';
 export type LoopMode = 'repeat' | 'none' | 'pingPong';
 
-/** The keys of one property. Before the first key and after the last, the nearest one holds. */
+/** The keys of one property. Before the first key and after the last, the nearest key's value holds. */
 export interface Track {
   readonly path: TrackPath;
   /** A joint's index, or for 'morph' an index into `Skeleton.morphs`. */
@@ -26,7 +26,7 @@ export interface ClipEvent {
   readonly payload?: unknown;
 }
 
-/** A named moment: it bounds a section, or lines up gaits in a blend. */
+/** A named time in a clip. It bounds a section, or serves as a sync marker that lines up gaits in a blend. */
 export interface ClipMarker {
   readonly name: string;
   /** Seconds from the clip's start. */
@@ -39,7 +39,7 @@ export interface Clip {
   readonly skeleton: Skeleton;
   /** Seconds; 0 for a still pose. */
   readonly duration: number;
-  /** At most one per path and target. Whatever has none stays at rest. */
+  /** At most one per path and target. A joint or morph without a track stays at rest. */
   readonly tracks: readonly Track[];
   /** In order of time. */
   readonly events: readonly ClipEvent[];
@@ -74,7 +74,7 @@ export function checkClip(operation: string, clip: Clip): Clip {
     typeof clip.name === 'string' &&
     Number.isFinite(clip.duration) &&
     isListOf(clip.tracks, (track) => track?.times?.length > 0) &&
-    [clip.events, clip.markers].every((list) => isListOf(list, (moment) => Number.isFinite(moment?.time)));
+    [clip.events, clip.markers].every((list) => isListOf(list, (item) => Number.isFinite(item?.time)));
   if (isClip) return clip;
   throw invalidArgument(operation, 'the clip', 'a Clip, such as clips.get() returns', clip);
 }

@@ -40,11 +40,11 @@ export function createCharacter(options: CharacterOptions): Character {
       meshes,
     );
   }
-  const stranger = meshes.find((mesh) => mesh.skeleton !== skeleton);
-  if (stranger) {
+  const foreignMesh = meshes.find((mesh) => mesh.skeleton !== skeleton);
+  if (foreignMesh) {
     throw new PhalanxError(
       'invalid-argument',
-      `createCharacter: mesh "${stranger.name}" was made for another skeleton.`,
+      `createCharacter: mesh "${foreignMesh.name}" was made for another skeleton.`,
     );
   }
   const unhidable = hiddenParts(meshes).find((part) => part >= MAX_HIDABLE_PARTS);

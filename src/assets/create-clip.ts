@@ -69,22 +69,22 @@ export function createClip(options: ClipInput): Clip {
     skeleton,
     duration,
     tracks,
-    events: sortMoments(operation, 'event', options.events ?? [], duration),
-    markers: sortMoments(operation, 'marker', options.markers ?? [], duration),
+    events: sortByTime(operation, 'event', options.events ?? [], duration),
+    markers: sortByTime(operation, 'marker', options.markers ?? [], duration),
   };
 }
 
 /** Checks events or markers against a clip's length, and puts them in order of time. */
-export function sortMoments<T extends ClipMarker>(
+export function sortByTime<T extends ClipMarker>(
   operation: string,
   kind: string,
-  moments: readonly T[],
+  items: readonly T[],
   duration: number,
 ): T[] {
-  return Array.from(checkList(operation, `the ${kind}s`, moments), (moment) => {
-    if (typeof moment !== 'object' || moment === null)
-      throw invalidArgument(operation, `each ${kind}`, 'an object with a name and a time', moment);
-    const { name, time } = moment;
+  return Array.from(checkList(operation, `the ${kind}s`, items), (item) => {
+    if (typeof item !== 'object' || item === null)
+      throw invalidArgument(operation, `each ${kind}`, 'an object with a name and a time', item);
+    const { name, time } = item;
     if (typeof name !== 'string' || name === '')
       throw invalidArgument(operation, `the ${kind}'s name`, 'some text', name);
     // Key times are 32-bit, so a clip "of 0.7 s" is a little shorter than the number 0.7.
@@ -95,7 +95,7 @@ export function sortMoments<T extends ClipMarker>(
       0,
       Number.isFinite(time) && time > duration * (1 + 1e-6) ? duration : Infinity,
     );
-    return { ...moment, time: Math.min(time, duration) };
+    return { ...item, time: Math.min(time, duration) };
   }).sort((a, b) => a.time - b.time);
 }
 
@@ -177,7 +177,7 @@ function buildTrack(
       );
       if (length === 0)
         throw invalidArgument(operation, `key ${key} for ${label}`, 'a quaternion', [0, 0, 0, 0]);
-      // A spline's values belong with its tangents; it is normalised after it is evaluated.
+      // Scaling a spline's keys would not match its tangents, so a spline is normalised after it is evaluated.
       if (!isCubic) for (let i = 0; i < 4; i++) values[at + i] /= length;
     }
   }

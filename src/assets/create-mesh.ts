@@ -32,7 +32,7 @@ export interface MorphTargetOptions {
 }
 
 export interface SkinOptions {
-  /** The skeleton's joints, by name or index, that the mesh's `joints` count through. */
+  /** The skeleton's joints, by name or index, that the values of the mesh's `joints` refer to. */
   joints: ArrayLike<string | number>;
   /** A column-major 4x4 per joint, from the mesh's space to the joint's. Default: bound in the rest pose. */
   inverseBinds?: ArrayLike<number>;
@@ -62,7 +62,7 @@ export interface MeshOptions {
   weights?: ArrayLike<number>;
   /** Default: all the skeleton's joints in its order, bound in the rest pose. Another mesh's `skin` is shared. */
   skin?: SkinOptions;
-  /** The one joint, by name or index, that carries a rigid mesh. */
+  /** The one joint, by name or index, that a rigid mesh is attached to. */
   joint?: string | number;
   /** Whether characters spawn with this part hidden, until `setPartVisible` shows it. Default false. */
   hidden?: boolean;
@@ -242,7 +242,7 @@ function buildSkin(operation: string, skeleton: Skeleton, options: SkinInput): S
   }
   const rest = modelMatrices(skeleton.parents, skeleton.rest);
   const inverseBinds = new Float32Array(joints.length * 16);
-  joints.forEach((joint, slot) => {
+  joints.forEach((joint, entry) => {
     const inverse = mat4d.inverse(matrixAt(rest, joint));
     if (!inverse.every((value) => Number.isFinite(Math.fround(value)))) {
       throw new PhalanxError(
@@ -251,7 +251,7 @@ function buildSkin(operation: string, skeleton: Skeleton, options: SkinInput): S
           'Give skin.inverseBinds, or leave it out of skin.joints.',
       );
     }
-    inverseBinds.set(inverse, slot * 16);
+    inverseBinds.set(inverse, entry * 16);
   });
   return { joints, inverseBinds };
 }

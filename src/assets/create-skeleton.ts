@@ -23,7 +23,7 @@ import type { JointInput, SkeletonInput } from './vector-inputs.js';
 export interface JointOptions {
   /** Unique within the skeleton. */
   name: string;
-  /** A joint's name, or its place in the list. Leave it out, or give -1, for a root. */
+  /** A joint's name, or its index in the list. Leave it out, or give -1, for a root. */
   parent?: string | number;
   /** Rest position in the parent's space, metres. Default [0, 0, 0]. */
   translation?: ArrayLike<number>;
@@ -44,7 +44,7 @@ export interface MorphOptions {
 export interface SkeletonOptions {
   /** Used in messages. */
   name?: string;
-  /** In any order. It is kept, except that a parent moves up before its first child. */
+  /** In any order. The order is kept, except that a parent moves up before its first child. */
   joints: readonly JointOptions[];
   morphs?: readonly (string | MorphOptions)[];
   /** Named mixes of morphs. Names that are given the very same list or object are aliases of one expression. */

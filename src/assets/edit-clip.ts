@@ -1,8 +1,8 @@
-// Clips never change, so each edit returns a new one. Put it in a library with `clips.set`.
+// Clips never change, so each edit returns a new one. Put the result in a library with `clips.set`.
 import { checkList, checkNumber, invalidArgument } from '../common/check.js';
 import { CUT_TOLERANCE, momentsWithin, resolveSection, type ClipTime } from './clip-section.js';
 import { checkClip, type Clip, type ClipEvent, type ClipMarker } from './clip.js';
-import { sortMoments } from './create-clip.js';
+import { sortByTime } from './create-clip.js';
 import { retimeTrack, trimTrack } from './edit-track.js';
 
 /**
@@ -14,16 +14,16 @@ import { retimeTrack, trimTrack } from './edit-track.js';
  */
 export function addEvents(clip: Clip, events: readonly ClipEvent[]): Clip {
   checkClip('addEvents', clip);
-  return { ...clip, events: mergeMoments('addEvents', 'event', clip, clip.events, events) };
+  return { ...clip, events: mergeByTime('addEvents', 'event', clip, clip.events, events) };
 }
 
 /** The clip with more markers, which bound sections and line up gaits. */
 export function addMarkers(clip: Clip, markers: readonly ClipMarker[]): Clip {
   checkClip('addMarkers', clip);
-  return { ...clip, markers: mergeMoments('addMarkers', 'marker', clip, clip.markers, markers) };
+  return { ...clip, markers: mergeByTime('addMarkers', 'marker', clip, clip.markers, markers) };
 }
 
-function mergeMoments<T extends ClipMarker>(
+function mergeByTime<T extends ClipMarker>(
   operation: string,
   kind: string,
   clip: Clip,
@@ -31,7 +31,7 @@ function mergeMoments<T extends ClipMarker>(
   added: readonly T[],
 ): T[] {
   checkList(operation, `the ${kind}s`, added);
-  return sortMoments(`${operation} "${clip.name}"`, kind, [...old, ...added], clip.duration);
+  return sortByTime(`${operation} "${clip.name}"`, kind, [...old, ...added], clip.duration);
 }
 
 /**
@@ -45,7 +45,7 @@ export function trimClip(clip: Clip, start: ClipTime, end: ClipTime = null): Cli
 }
 
 /**
- * Named parts of one long take. An event on the border of two parts goes to the one that starts there.
+ * Cuts one long clip into named parts. An event on the border of two parts goes to the part that starts there.
  *
  * @example knight.clips.add('take', splitClip(take, { idle: [0, 2], walk: [2, 3.2] }));
  */
@@ -84,9 +84,9 @@ export function retimeClip(clip: Clip, duration: number): Clip {
   checkClip('retimeClip', clip);
   checkNumber('retimeClip', 'duration', duration, 1e-3, 1e6);
   const factor = clip.duration > 0 ? duration / clip.duration : 1;
-  const retime = <T extends ClipMarker>(moment: T): T => ({
-    ...moment,
-    time: Math.min(moment.time * factor, duration),
+  const retime = <T extends ClipMarker>(item: T): T => ({
+    ...item,
+    time: Math.min(item.time * factor, duration),
   });
   return {
     ...clip,

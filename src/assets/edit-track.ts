@@ -1,3 +1,4 @@
+// Trims and retimes one track without changing the shape of its curve.
 import { TRACK_WIDTH, type Track } from './clip.js';
 import { hermite, keyBefore, sampleTrack } from './sample-clip.js';
 

@@ -27,7 +27,7 @@ export const OVERRIDE_GROUPS = [
 ] as const;
 
 export interface Expression {
-  /** Its place among the skeleton's distinct expressions. Aliases share one `Expression`. */
+  /** Its index among the skeleton's distinct expressions. Aliases share one `Expression`. */
   readonly index: number;
   readonly bindings: readonly MorphBinding[];
   readonly isBinary: boolean;

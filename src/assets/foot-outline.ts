@@ -2,28 +2,29 @@
 import { vec3d } from '../common/math/index.js';
 import type { Mesh } from './mesh.js';
 
-/** On the ankle, or on a joint that hangs on it. */
+/** A point on the ankle joint, or on a descendant of it. */
 export interface FootPoint {
   readonly joint: number;
   readonly position: ArrayLike<number>;
-  /** Of a vertex that other joints move too. */
+  /** True for a vertex that other joints move too. */
   readonly isBlended?: boolean;
 }
 
 /**
- * The points taken from a mesh, spaced evenly round from the front: the tread, which meets the floor, the outline from
- * above, which meets a step's edge, and the top of the toe, which leads when the foot points down.
- * `lowness` is how much being low counts against being far out.
+ * Three rings of points are taken from a mesh, each spaced evenly around the foot from the front:
+ * the tread, which meets the floor; the outline seen from above, which meets a step's edge; and the top of the toe,
+ * which touches first when the foot points down.
+ * In each direction, the vertex with the greatest (distance outward - height × `heightPenalty`) is chosen.
  */
 const RINGS = [
-  { count: 4, lowness: 5 },
-  { count: 8, lowness: 0.3 },
-  { count: 1, lowness: -1.2 },
+  { count: 4, heightPenalty: 5 },
+  { count: 8, heightPenalty: 0.3 },
+  { count: 1, heightPenalty: -1.2 },
 ];
 
 /**
- * The vertices that follow a joint of the foot more than any other.
- * @param matrices For each joint of the foot, from its space to one where the foot is flat and +Y is up.
+ * The vertices whose heaviest joint belongs to the foot.
+ * @param matrices For each joint of the foot, from its space to a space in which the foot is flat and +Y is up.
  */
 export function footVertices(
   meshes: readonly Mesh[],
@@ -47,7 +48,7 @@ export function footVertices(
   return points;
 }
 
-/** A dozen or so of a foot's vertices, one of which is about the first to touch the ground at any tilt. */
+/** About a dozen of a foot's vertices. At any tilt, one of them is close to the first to touch the ground. */
 export function outlineOf(
   vertices: readonly FootPoint[],
   ankle: number,
@@ -55,11 +56,14 @@ export function outlineOf(
 ): FootPoint[] | undefined {
   if (vertices.length === 0) return undefined;
   const front = Math.atan2(forward[0], forward[2]);
-  const ringOf = (among: readonly FootPoint[], { count, lowness }: (typeof RINGS)[number]): FootPoint[] =>
+  const ringOf = (
+    among: readonly FootPoint[],
+    { count, heightPenalty }: (typeof RINGS)[number],
+  ): FootPoint[] =>
     Array.from({ length: among.length > 0 ? count : 0 }, (_, step) => {
       const [x, z] = [Math.sin, Math.cos].map((wave) => wave(front + (2 * Math.PI * step) / count));
       const score = ({ position }: FootPoint): number =>
-        position[0] * x + position[2] * z - position[1] * lowness;
+        position[0] * x + position[2] * z - position[1] * heightPenalty;
       return among.reduce((best, point) => (score(point) > score(best) ? point : best));
     });
   const [tread, ...others] = RINGS.map((ring) => ringOf(vertices, ring));

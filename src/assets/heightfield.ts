@@ -6,7 +6,7 @@ import type { HeightfieldInput } from './vector-inputs.js';
 export interface HeightfieldOptions {
   /** Row after row. Columns run along +X and rows along +Z. */
   heights: ArrayLike<number>;
-  /** Heights in a row, from 2 to 2,048. There can be as many rows. */
+  /** Heights in a row, from 2 to 2,048. The number of rows has the same limits. */
   columns: number;
   /** Metres between neighbours. Default 1. */
   cellSize?: number;
@@ -18,7 +18,7 @@ const MAX_SIDE = 2048;
 
 /**
  * Ground that the CPU, the modifiers and the built-in renderer all see alike. Each cell is two flat triangles, which
- * meet on the line from its +X corner to its +Z corner. Past an edge, the edge's heights go on. Never changes.
+ * meet on the line from its +X corner to its +Z corner. Past an edge, the edge's heights continue. Never changes.
  */
 export class Heightfield {
   readonly heights: Float32Array<ArrayBuffer>;
@@ -74,7 +74,7 @@ export function createHeightfield(options: HeightfieldInput): Heightfield {
   return new Heightfield('createHeightfield', options);
 }
 
-/** A checked heightfield, copied only if it is not one already. */
+/** Returns a `Heightfield` as it is, and checks and copies plain options. */
 export function toHeightfield(operation: string, field: HeightfieldInput): Heightfield {
   return field instanceof Heightfield ? field : new Heightfield(operation, field);
 }

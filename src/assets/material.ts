@@ -52,7 +52,7 @@ export const DEFAULT_MATERIAL: Material = {
   unlit: false,
 };
 
-const TEXTURE_SLOTS = [
+const TEXTURE_FIELDS = [
   'baseColorTexture',
   'metallicRoughnessTexture',
   'normalTexture',
@@ -62,7 +62,7 @@ const WRAP_MODES = ['repeat', 'mirror-repeat', 'clamp-to-edge'] as const;
 
 /** Checks part of a material, and takes the rest from the default. */
 export function completeMaterial(operation: string, options: MaterialInput): Material {
-  checkOptions(operation, options, [...Object.keys(DEFAULT_MATERIAL), ...TEXTURE_SLOTS]);
+  checkOptions(operation, options, [...Object.keys(DEFAULT_MATERIAL), ...TEXTURE_FIELDS]);
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   const material: Material = { ...DEFAULT_MATERIAL, ...Object.fromEntries(given) };
   const baseColor = readVector(operation, 'material.baseColor', material.baseColor, 'rgba');
@@ -72,8 +72,8 @@ export function completeMaterial(operation: string, options: MaterialInput): Mat
     checkNumber(operation, `material.${key}`, material[key], 0, 1);
   }
   checkChoice(operation, 'material.alphaMode', material.alphaMode, ['opaque', 'mask', 'blend']);
-  for (const slot of TEXTURE_SLOTS) {
-    if (material[slot] !== undefined) checkTexture(operation, `material.${slot}`, material[slot]);
+  for (const field of TEXTURE_FIELDS) {
+    if (material[field] !== undefined) checkTexture(operation, `material.${field}`, material[field]);
   }
   return { ...material, baseColor: Array.from(baseColor), emissive: Array.from(emissive) };
 }

@@ -11,13 +11,13 @@ export interface MeasureVelocityOptions {
 
 const SAMPLES_PER_SECOND = 120;
 const MAX_SAMPLES = 1024;
-/** A foot is planted while within this share of its lift above its lowest. */
+/** A foot counts as planted in this lowest fraction of its range of heights. */
 const PLANTED_SHARE = 0.15;
-/** An ankle may dip in mid-air, so it also needs its toes within this share of their lift. */
+/** An ankle may dip in mid-air, so its toes must also be in this lowest fraction of their range. */
 const TOES_DOWN_SHARE = 0.3;
-/** Shares of the skeleton's size. */
+/** Fractions of the skeleton's size. */
 const MIN_STRIDE = 0.02;
-const HIGHEST_FOOT = 0.1;
+const MAX_FOOT_HEIGHT = 0.1;
 /** Skeleton sizes per second, below which a clip counts as standing still. */
 const MIN_SPEED = 0.02;
 
@@ -26,7 +26,7 @@ type Path = readonly [x: number[], y: number[], z: number[]];
 
 interface Foot {
   readonly path: Path;
-  /** An ankle's. */
+  /** For an ankle: the path of its toes. */
   readonly toes?: Path;
 }
 
@@ -34,7 +34,7 @@ function spread(values: readonly number[]): number {
   return Math.max(...values) - Math.min(...values);
 }
 
-/** For each sample, whether the joint is within `share` of its lift above its lowest. */
+/** For each sample, whether the joint is in the lowest `share` of its range of heights. */
 function whenLow([, y]: Path, share: number): boolean[] {
   const highest = Math.min(...y) + share * spread(y);
   return y.map((height) => height <= highest);
@@ -66,7 +66,9 @@ function findFeet(clip: Clip, paths: readonly Path[]): Foot[] {
   if (named.length > 0) return named;
   const moving = paths.filter(([x, , z]) => Math.hypot(spread(x), spread(z)) > MIN_STRIDE * size);
   const lowest = Math.min(...moving.map(([, y]) => Math.min(...y)));
-  return moving.filter(([, y]) => Math.min(...y) <= lowest + HIGHEST_FOOT * size).map((path) => ({ path }));
+  return moving
+    .filter(([, y]) => Math.min(...y) <= lowest + MAX_FOOT_HEIGHT * size)
+    .map((path) => ({ path }));
 }
 
 /**
@@ -101,7 +103,7 @@ export function measureVelocity(clip: Clip, options: MeasureVelocityOptions = {}
       slides[1].push((z[i] - z[i + 1]) * perSecond);
     }
   }
-  // The median passes over the heel's strike and the toe's push, when a low foot is not yet or no longer still.
+  // The median ignores heel strike and toe-off, when the foot is low but moving.
   const [x, z] = slides.map(median);
   return Math.hypot(x, z) < MIN_SPEED * statureOf(clip.skeleton).size ? [0, 0, 0] : [x, 0, z];
 }

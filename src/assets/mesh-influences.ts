@@ -1,4 +1,4 @@
-// Any number of joints and weights per vertex in; the four that a Mesh holds out.
+// In: any number of joints and weights per vertex. Out: the four per vertex that a Mesh holds.
 
 /** One attribute pair: `width` joints and weights per vertex. */
 export interface InfluenceSet {
@@ -12,7 +12,7 @@ export interface Influences {
   readonly weights: Float32Array;
   /** Vertices that had more than four. */
   trimmed: number;
-  /** Vertices with no usable weight. They follow their first joint. */
+  /** Vertices with no usable weight. They are bound to their first joint. */
   unweighted: number;
   /** Weights left out because they were negative or their joint is not in the skin. */
   invalid: number;
@@ -31,7 +31,7 @@ export function emptyInfluences(vertexCount: number): Influences {
   };
 }
 
-/** Every vertex follows the skin's first joint alone. */
+/** Binds every vertex to the skin's first joint alone. */
 export function rigidInfluences(vertexCount: number): Influences {
   const influences = emptyInfluences(vertexCount);
   for (let at = 0; at < vertexCount * 4; at += 4) influences.weights[at] = 1;
@@ -86,15 +86,15 @@ function insert(
   joint: number,
   weight: number,
 ): number {
-  let place = 0;
-  while (place < count && joints[place] !== joint) place++;
-  const isNew = place === count;
-  const sum = isNew ? weight : weights[place] + weight;
-  for (; place > 0 && weights[place - 1] < sum; place--) {
-    joints[place] = joints[place - 1];
-    weights[place] = weights[place - 1];
+  let index = 0;
+  while (index < count && joints[index] !== joint) index++;
+  const isNew = index === count;
+  const sum = isNew ? weight : weights[index] + weight;
+  for (; index > 0 && weights[index - 1] < sum; index--) {
+    joints[index] = joints[index - 1];
+    weights[index] = weights[index - 1];
   }
-  joints[place] = joint;
-  weights[place] = sum;
+  joints[index] = joint;
+  weights[index] = sum;
   return isNew ? count + 1 : count;
 }

@@ -1,7 +1,7 @@
 import type { Material } from './material.js';
 import type { Skeleton } from './skeleton.js';
 
-/** The joints that a mesh follows. A rigid mesh has a skin of one joint. */
+/** The joints that a mesh is bound to. A rigid mesh has a skin of one joint. */
 export interface Skin {
   /** Indices into the skeleton. */
   readonly joints: Uint32Array;
@@ -33,7 +33,7 @@ export interface Mesh {
   /** Three per triangle, counter-clockwise seen from outside. */
   readonly indices: Uint32Array;
   readonly skin: Skin;
-  /** Four per vertex: indices into `skin.joints`, heaviest first. An unused one repeats the first. */
+  /** Four per vertex: indices into `skin.joints`, heaviest first. An unused entry repeats the first. */
   readonly joints: Uint16Array;
   /** Four per vertex, summing to 1. */
   readonly weights: Float32Array;
@@ -51,7 +51,7 @@ export function partNames(meshes: readonly Mesh[]): string[] {
   return [...new Set(meshes.map((mesh) => mesh.name))];
 }
 
-/** The places in `partNames` of the parts whose meshes are all `hidden`. */
+/** The indices in `partNames` of the parts whose meshes are all `hidden`. */
 export function hiddenParts(meshes: readonly Mesh[]): number[] {
   const shown = new Set(partNames(meshes.filter((mesh) => !mesh.hidden)));
   return partNames(meshes).flatMap((name, part) => (shown.has(name) ? [] : part));

@@ -24,18 +24,18 @@ interface Term {
   readonly track: Track;
   /** The binding's weight. */
   readonly weight: number;
-  /** The track and those that override it. */
+  /** The track, and the tracks of the expressions that override it. */
   readonly inputs: readonly Track[];
   /** Whether the term is just `track` × `weight`. */
   readonly isProportional: boolean;
   readonly at: Curve;
-  /** The curves that `at` is made from. Their corners are its corners. */
+  /** The curves that `at` is made from. Wherever one of them has a corner, `at` may have one too. */
   readonly parts: readonly Curve[];
 }
 
 /**
  * Sources that share a morph add up on it. Of several sources for one expression, the first counts.
- * Each track is worked out when it is asked for, so that a caller can pause in between.
+ * Each track is computed lazily, so that a caller can pause in between.
  */
 export function* mixMorphTracks(sources: readonly MorphSource[]): Generator<Track> {
   const expressionTracks = new Map<Expression, Track>();

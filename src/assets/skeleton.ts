@@ -79,7 +79,7 @@ export class Skeleton {
     return this.humanoidBones;
   }
 
-  /** @internal Whatever humanoid bones can be made out, even if required ones are missing. */
+  /** @internal The humanoid bones that can be detected, even if required ones are missing. */
   detectBones(): Map<string, number> {
     const matrices = modelMatrices(this.parents, this.rest);
     const positions = this.names.map((_, joint) => matrixAt(matrices, joint).subarray(12, 15));

@@ -1,7 +1,7 @@
 import { modelMatrices } from './pose.js';
 import type { Skeleton } from './skeleton.js';
 
-/** The measures of a skeleton at rest, in model space, by which its motion is judged. */
+/** A skeleton's dimensions at rest, in model space. Thresholds for motion are relative to them. */
 export interface Stature {
   /** A 4x4 per joint. */
   readonly matrices: Float64Array;

@@ -21,7 +21,9 @@ function differsFromKey(values: Float32Array, key: Float32Array, tolerance: numb
   return false;
 }
 
-/** The keys that decide a track from `start` to `end` seconds. They keep their times, and are not copied. */
+/**
+ * The keys that determine a track's values from `start` to `end` seconds. They keep their times, and are not copied.
+ */
 export function trackWindow(track: Track, start: number, end: number): Track {
   const { times, values } = track;
   const first = Math.max(keyBefore(times, start), 0);
@@ -69,7 +71,7 @@ function mergePair(a: Float32Array, b: Float32Array): Float32Array {
   return merged.subarray(0, count + rest.length);
 }
 
-/** Gives the same values as `sampleTrack`, and skips its search while it is asked for one key after another. */
+/** Gives the same values as `sampleTrack`, but needs no binary search while the times increase. */
 export class TrackCursor {
   private readonly width: number;
   private key = 0;

@@ -1,5 +1,6 @@
-// What builders, modifiers and scenery take: their options, with the hosts' vectors, colours and matrices allowed in place of numbers.
-// The options types themselves hold numbers only, since programs read them as data.
+// The argument types of builders, modifiers and scenery. Each is an options type in which the vectors, colours and
+// matrices of three.js and Babylon.js may replace numbers. The options types themselves hold only numbers, since
+// programs read them as data.
 import type {
   ColorInput,
   ColorLike,

@@ -18,11 +18,11 @@ export interface VrmSpringJoint {
   readonly radius: number;
 }
 
-/** An unbranched chain. No joint swings in two chains, and a chain comes after any that it hangs from. */
+/** An unbranched chain. No joint swings in two chains, and a chain comes after the chains that move its ancestors. */
 export interface VrmSpring {
   /** The file's label. May be empty, or shared with other chains. */
   readonly name: string;
-  /** Root first. Each is a descendant of the one before (not always its child), which swings towards it. */
+  /** Root first. Each joint is a descendant (not always a child) of the previous joint, which points at it. */
   readonly joints: readonly VrmSpringJoint[];
   /** Where the last joint's tail lies, in that joint's space (VRM 0.x). Without it, the last joint is only a tail. */
   readonly tail?: Vector;
@@ -40,8 +40,8 @@ export type VrmCollider = { readonly joint: string; readonly offset: Vector } & 
 );
 
 /**
- * Turns `joint` from its rest rotation by `weight`, 0 to 1. 'rotation' copies the source's local turn from
- * rest; 'roll' keeps only that turn's twist about `axis`; 'aim' points `axis` at the source.
+ * Rotates `joint` from its rest rotation by `weight`, 0 to 1. 'rotation' copies the source's local rotation from
+ * rest; 'roll' copies only that rotation's twist about `axis`; 'aim' points `axis` at the source.
  */
 export type VrmConstraint = { readonly joint: string; readonly source: string; readonly weight: number } & (
   | { readonly type: 'rotation' }
@@ -52,7 +52,7 @@ export type VrmConstraint = { readonly joint: string; readonly source: string; r
     }
 );
 
-/** A gaze angle from 0 to `input` gives 0 to `output` in proportion; a wider one gives `output`. */
+/** A gaze angle from 0 to `input` gives 0 to `output` in proportion; a wider angle gives `output`. */
 export interface VrmGazeRange {
   readonly input: number;
   /** The eye's angle for type 'bone'; the expression's weight for type 'expression'. */
@@ -60,11 +60,11 @@ export interface VrmGazeRange {
 }
 
 export interface VrmLookAt {
-  /** Whether gaze turns LeftEye and RightEye, or weights lookLeft, lookRight, lookUp and lookDown. */
+  /** Whether gaze rotates LeftEye and RightEye, or weights lookLeft, lookRight, lookUp and lookDown. */
   readonly type: 'bone' | 'expression';
   /** The point between the eyes, in the head joint's space. */
   readonly offset: Vector;
-  /** For the eye that turns towards the nose. Expressions do not use it. */
+  /** For the eye that rotates towards the nose. Expressions do not use it. */
   readonly inner: VrmGazeRange;
   readonly outer: VrmGazeRange;
   readonly up: VrmGazeRange;
@@ -77,7 +77,7 @@ export interface Vrm {
   readonly version: '0.x' | '1.0';
   readonly springs: readonly VrmSpring[];
   readonly colliders: readonly VrmCollider[];
-  /** In the order to apply them: each after those that move what it reads. */
+  /** In the order to apply them: each comes after the constraints that move the joints that it reads. */
   readonly constraints: readonly VrmConstraint[];
   readonly lookAt?: VrmLookAt;
   /** The author, title and terms of use, as written in the file. The keys differ between versions. */

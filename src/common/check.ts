@@ -1,11 +1,11 @@
-// Argument checks for public calls. Each throws before anything has changed, and allocates only to fail.
+// Argument checks for public calls. They allocate only when they throw, so hot paths can use them.
 import { PhalanxError } from './errors.js';
 import { suggest } from './suggest.js';
 import { toText } from './to-text.js';
 
 const VECTOR_FIELDS = ['x', 'y', 'z', 'w', 'order', 'r', 'g', 'b', 'a'];
 
-/** Spells out a vector, a colour or Euler angles, since one is easily given in place of another. */
+/** Spells out a vector, a colour or Euler angles, since these are easily mixed up. */
 function showObject(value: object): string {
   if (!('x' in value || 'r' in value)) return 'an object';
   const fields = VECTOR_FIELDS.filter((key) => key in value);

@@ -17,7 +17,7 @@ export type PhalanxErrorCode =
   | 'not-humanoid'
   /** More than the engine or the device can hold. */
   | 'limit-exceeded'
-  /** No WebGPU, no adapter, or a host renderer that cannot be served. */
+  /** No WebGPU, no adapter, or a three.js or Babylon.js renderer that is not supported. */
   | 'unsupported'
   /** The device refused a shader, or was lost. */
   | 'gpu-failed'

@@ -1,8 +1,8 @@
 /**
- * One fixed-width row of 32-bit words per character slot, with a record of the rows that changed.
+ * One fixed-width row of 32-bit words per character slot, with a list of the rows that changed.
  * The CPU writes it; the GPU keeps a copy and fetches only the changed rows.
  *
- * `reserve` and `widen` replace `f32` and `u32`, so do not keep those across either call.
+ * `reserve` and `widen` replace `f32` and `u32`, so do not keep references to those arrays across either call.
  */
 export class RowTable {
   f32 = new Float32Array(0);
@@ -15,9 +15,9 @@ export class RowTable {
   changedCount = 0;
   /** Rows below this count as changed, listed or not. */
   changedBelow = 0;
-  /** By row: how many of its first words have changed. 0 for one that is not listed. */
+  /** By row: how many of its first words have changed. 0 for a row that is not listed. */
   changedLengths = new Uint32Array(0);
-  /** Their sum. */
+  /** The sum of `changedLengths`. */
   changedWords = 0;
 
   /** @param stride Words per row. */
@@ -70,7 +70,7 @@ export class RowTable {
     this.changedBelow = Math.max(this.changedBelow, rows);
   }
 
-  /** Called by the reader once it has taken the changes. */
+  /** Called by the GPU's copy after it has uploaded the changes. */
   markClean(): void {
     for (let i = 0; i < this.changedCount; i++) this.changedLengths[this.changedRows[i]] = 0;
     this.changedWords = 0;

@@ -1,4 +1,4 @@
-// How a feature outside the controller has its per-character values saved in snapshots, by name.
+// The interface through which a feature outside the controller saves its per-character values in snapshots, by name.
 import type { RowTable } from './row-table.js';
 
 /** One value that each character may have set. Its kind, name and fields are stored, and must not change. */
@@ -8,11 +8,11 @@ export interface SavedValue {
   readonly fields: readonly string[];
   /** If given, the first field is an index into these names. */
   readonly choices?: readonly string[];
-  /** If given, the value is unset wherever these words of a table are 0, so a save can pass over it quickly. */
+  /** If given, the value is unset wherever these words of a table are 0, so a save can skip it quickly. */
   readonly storage?: { readonly table: RowTable; readonly words: readonly number[] };
   /** Writes the fields to `out` at `at`. Returns false if the character has the default, which is not saved. */
   read(slot: number, out: Float64Array, at: number): boolean;
-  /** The numbers are finite, but may be out of range. It must not throw. */
+  /** Restores the fields. The numbers are finite, but may be out of range. Must not throw. */
   write(slot: number, numbers: Float64Array): void;
 }
 
@@ -36,7 +36,7 @@ export interface SavedValues {
  * A value that is some floats in a table's rows, all 0 by default.
  *
  * @param words By field: the float's offset in a row.
- * @param bias What 0 stands for.
+ * @param bias The value that a stored 0 means.
  */
 export function floatValue(
   kind: string,

@@ -2,7 +2,7 @@ import { PhalanxError } from './errors.js';
 import { toText } from './to-text.js';
 
 const MAX_NAMES_LISTED = 8;
-const LONGEST_NAME_COMPARED = 64;
+const MAX_COMPARED_LENGTH = 64;
 
 function editDistance(a: string, b: string): number {
   const row = Array.from({ length: b.length + 1 }, (_, i) => i);
@@ -21,7 +21,7 @@ function editDistance(a: string, b: string): number {
 function closestName(wanted: string, names: readonly string[]): string | undefined {
   const simplify = (name: string): string =>
     toText(name)
-      .slice(0, LONGEST_NAME_COMPARED)
+      .slice(0, MAX_COMPARED_LENGTH)
       .toLowerCase()
       .replace(/[\s_.:-]/g, '');
   const target = simplify(wanted);
@@ -32,7 +32,7 @@ function closestName(wanted: string, names: readonly string[]): string | undefin
     const candidate = simplify(name);
     const edits = editDistance(target, candidate);
     const contains = target.length >= 3 && candidate.includes(target);
-    // A name that contains the wanted one beats all but a one-letter slip; shorter ones first.
+    // A name that contains the wanted name ranks just after a one-letter typo. Among such names, the shortest wins.
     const cost = contains ? Math.min(edits, 1 + edits / 100) : edits <= allowedEdits ? edits : Infinity;
     if (cost < bestCost) [best, bestCost] = [name, cost];
   }

@@ -1,4 +1,4 @@
-/** Milliseconds of work between two turns of the event loop. */
+/** Milliseconds of work before yielding to the event loop. */
 const SLICE_MS = 12;
 
 function nextTask(): Promise<void> {
@@ -13,7 +13,7 @@ function nextTask(): Promise<void> {
   });
 }
 
-/** Await the result often inside long work. It gives the page a turn now and then, and throws once aborted. */
+/** Returns a function to await often in long work. It yields to the event loop when due, and throws once aborted. */
 export function createTimeSlicer(signal?: AbortSignal): () => Promise<void> {
   let sliceStart = performance.now();
   return async () => {

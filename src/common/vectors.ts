@@ -92,7 +92,7 @@ function shapeOf(value: Fields | null): Shape | undefined {
 /** Whether a value is an object other than a list, or a list that starts with an object. False for flat numbers. */
 export function holdsObjects(value: unknown): value is object {
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return false;
-  // The hosts' vectors have a `length` too, which is a method.
+  // The vectors of three.js and Babylon.js have a `length` too, which is a method.
   const list = value as ArrayLike<unknown>;
   return typeof list.length !== 'number' || (typeof list[0] === 'object' && list[0] !== null);
 }

@@ -6,10 +6,11 @@ type Point = readonly [x: number, y: number];
 type Triangle = readonly [number, number, number];
 
 /** Triangles thinner than this, as height over length, count as lines. */
-const THINNEST = 1e-7;
-/** Smaller weights are rounding noise, and not worth a sample. */
+const MIN_THICKNESS = 1e-7;
+/** Smaller weights are rounding noise, and not worth a blend entry. */
 const MIN_WEIGHT = 1e-9;
 
+/** The points of a 1D or 2D blend space. Set `position`, call `weigh`, and read `corners` and `weights`. */
 export class BlendSpace {
   /** Input: x and y. A field, since numbers passed as arguments may be boxed. */
   readonly position = new Float64Array(2);
@@ -53,15 +54,15 @@ export class BlendSpace {
     this.weighNearestEdge();
   }
 
-  /** The point nearest to `position`; of equals, the first. */
+  /** The point nearest to `position`; the first, in a tie. */
   nearest(): number {
     const { points, position } = this;
     let best = 0;
-    let least = Infinity;
+    let minDistance = Infinity;
     for (let at = 0; at < points.length; at += 2) {
       const distance = (points[at] - position[0]) ** 2 + (points[at + 1] - position[1]) ** 2;
-      if (distance < least) {
-        least = distance;
+      if (distance < minDistance) {
+        minDistance = distance;
         best = at >> 1;
       }
     }
@@ -70,7 +71,7 @@ export class BlendSpace {
 
   private weighNearestEdge(): void {
     const { points, edges, corners, weights, position } = this;
-    let least = Infinity;
+    let minDistance = Infinity;
     for (let edge = 0; edge < edges.length; edge += 2) {
       const from = edges[edge] * 2;
       const to = edges[edge + 1] * 2;
@@ -81,8 +82,8 @@ export class BlendSpace {
       const along = (x * dx + y * dy) / (dx * dx + dy * dy || 1);
       const t = along < MIN_WEIGHT ? 0 : along > 1 - MIN_WEIGHT ? 1 : along;
       const distance = (x - t * dx) ** 2 + (y - t * dy) ** 2;
-      if (distance >= least) continue;
-      least = distance;
+      if (distance >= minDistance) continue;
+      minDistance = distance;
       corners[0] = edges[edge];
       corners[1] = corners[2] = edges[edge + 1];
       weights[0] = 1 - t;
@@ -95,9 +96,12 @@ export class BlendSpace {
 function checkDistinct(path: string, points: readonly Point[]): void {
   const seen = new Map<string, number>();
   points.forEach((point, i) => {
-    const twin = seen.get(String(point));
-    if (twin !== undefined)
-      throw graphError(`${path}.points[${i}]`, `it lies where points[${twin}] does. Move or remove one.`);
+    const duplicate = seen.get(String(point));
+    if (duplicate !== undefined)
+      throw graphError(
+        `${path}.points[${i}]`,
+        `it lies where points[${duplicate}] does. Move or remove one.`,
+      );
     seen.set(String(point), i);
   });
 }
@@ -121,7 +125,9 @@ function sides(points: readonly Point[], [a, b, c]: Triangle): number[] {
 
 function isFlat(points: readonly Point[], triangle: Triangle): boolean {
   const [bx, by, cx, cy] = sides(points, triangle);
-  return Math.abs(bx * cy - by * cx) <= THINNEST * Math.max(bx * bx + by * by, cx * cx + cy * cy, 1e-200);
+  return (
+    Math.abs(bx * cy - by * cx) <= MIN_THICKNESS * Math.max(bx * bx + by * by, cx * cx + cy * cy, 1e-200)
+  );
 }
 
 function frameOf(points: readonly Point[], triangle: Triangle): number[] {

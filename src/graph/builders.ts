@@ -64,7 +64,7 @@ export function add2(amount: Amount, base: GraphNode, plus: GraphNode, options?:
   return { type: 'add2', amount, base, plus, ...options };
 }
 
-/** Adds `minus` to `base` while the amount is below 0, and `plus` while it is above: a lean, for one. */
+/** Adds `minus` to `base` while the amount is below 0, and `plus` while it is above: a lean, for example. */
 export function add3(
   amount: Amount,
   minus: GraphNode,

@@ -28,7 +28,7 @@ const enum Op {
   Max,
 }
 
-/** By spelling, with `/` and the number of operands. */
+/** Keyed by the operator's spelling, `/`, and its number of operands. */
 const OPERATORS: Readonly<Record<string, Op | undefined>> = {
   '!/1': Op.Not,
   '-/1': Op.Negate,
@@ -55,6 +55,7 @@ const OPERATORS: Readonly<Record<string, Op | undefined>> = {
 const GRAMMAR =
   'Use parameters, numbers, true, false, brackets, ! && || == != < <= > >= + - * / %, abs(a), min(a, b) and max(a, b).';
 
+/** A transition's `when`, compiled once and evaluated on a small stack. */
 export class Condition {
   /** The parameters that it reads. */
   readonly parameters: ParameterInfo[] = [];
@@ -75,7 +76,7 @@ export class Condition {
     this.stack = new Float64Array(this.ops.length);
   }
 
-  /** @param first Where parameter 0 lies in `values`. */
+  /** @param first The index of parameter 0 in `values`. */
   holds(values: Float64Array, first: number): boolean {
     const { ops, operands, stack } = this;
     let top = -1;

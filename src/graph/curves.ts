@@ -3,7 +3,7 @@ import { graphError } from './graph-error.js';
 
 export const CURVE_NAMES: readonly CurveName[] = ['linear', 'smooth', 'easeIn', 'easeOut'];
 
-/** The GPU carries weights along straight lines, so a curve is a few of them: within 0.3% of the true one. */
+/** The GPU extrapolates weights linearly, so a curve is cut into straight segments. The error is under 0.3%. */
 const SEGMENTS = 16;
 
 const SHAPES: Record<CurveName, (t: number) => number> = {
@@ -13,7 +13,7 @@ const SHAPES: Record<CurveName, (t: number) => number> = {
   easeOut: (t) => t * (2 - t),
 };
 
-/** A graph's fade curves, each as evenly spaced weights. The named ones come first, as in `CURVE_NAMES`. */
+/** A graph's fade curves, each as evenly spaced weights. The named curves come first, as in `CURVE_NAMES`. */
 export class Curves {
   readonly tables: Float64Array[] = CURVE_NAMES.map((name) => {
     const segments = name === 'linear' ? 1 : SEGMENTS;

@@ -7,9 +7,9 @@ export type Amount = string | number;
 /** A name, at weight 1, or a name with a weight from 0 to 1. */
 export type MaskEntry = string | readonly [name: string, weight: number];
 
-/** Which joints and morphs a layer reaches, and how far. Whatever is not named has weight 0. */
+/** Which joints and morphs a layer affects, and with what weight. Whatever is not named has weight 0. */
 export interface Mask {
-  /** Joints with all their descendants. Where subtrees overlap, the inner one wins. */
+  /** Joints with all their descendants. Where subtrees overlap, the inner subtree wins. */
   subtrees?: readonly MaskEntry[];
   /** Single joints. These win over `subtrees`. */
   joints?: readonly MaskEntry[];
@@ -41,9 +41,9 @@ export type SyncMode = 'phase' | 'markers' | 'time' | 'none';
 
 /** What any node may have. Neither changes how the graph plays, nor which snapshots it accepts. */
 export interface NodeLabels {
-  /** Unique in the graph. By it, `restore` with `adapt` finds a node that was moved, or a state that was renamed. */
+  /** Unique in the graph. `restore` with `adapt` uses it to find a node that was moved, or a state that was renamed. */
   id?: string;
-  /** Any JSON, such as the node's place in an editor. */
+  /** Any JSON, such as the node's position in an editor. */
   layout?: unknown;
 }
 
@@ -76,7 +76,7 @@ export interface SmoothingOptions extends NodeLabels {
 export interface BlendOptions extends SmoothingOptions {
   /** Default 'phase' in a blend space, else 'none'. */
   sync?: SyncMode;
-  /** For sync 'markers': one cycle's markers, in order. Default: those that all marked clips share. */
+  /** For sync 'markers': one cycle's markers, in order. Default: the markers that all marked clips share. */
   markers?: readonly string[];
 }
 
@@ -94,7 +94,7 @@ export interface AddOptions extends SmoothingOptions {
 export interface BlendSpaceOptions extends BlendOptions {
   /**
    * 'interpolated' (default) blends the points around the parameter. 'discrete' plays the nearest alone,
-   * from its start. 'carry' does too, but from the time that the last one had reached.
+   * from its start. 'carry' does too, but from the time that the previous point had reached.
    */
   mode?: 'interpolated' | 'discrete' | 'carry';
   /** Seconds of cross-fade when the nearest point changes, in 'discrete' and 'carry'. Default 0. */
@@ -130,16 +130,18 @@ export interface TransitionOptions extends NodeLabels {
   /** Seconds. Default 0. */
   fade?: number;
   curve?: Curve;
-  /** Inputs that go on to the next one when they end. The last goes on to the first. */
+  /** Inputs that switch to the next input when they end. The last switches to the first. */
   autoAdvance?: readonly string[];
-  /** Inputs that go on from where they were left, where others restart. */
+  /** Inputs that resume where they were left. Other inputs restart. */
   resume?: readonly string[];
 }
 
 /** Each parameter's first value, or 'trigger' for one that is true only for an instant. */
 export type ParameterDeclarations = Readonly<Record<string, number | boolean | 'trigger'>>;
 
-/** A way from one state to another. `travel` may use any; one with `auto`, `when` or `trigger` also fires by itself. */
+/**
+ * An edge between states. `travel` may use any transition. One with `auto`, `when` or `trigger` also fires by itself.
+ */
 export interface StateTransition {
   /** A state, several, or '*' for every state but `to`. */
   from: string | readonly string[];
@@ -150,8 +152,8 @@ export interface StateTransition {
   curve?: Curve;
   /**
    * - 'immediate' (default).
-   * - 'sync': at once, and the new state starts at the old one's time in seconds.
-   * - 'syncPhase': at once, and at the old one's share of its cycle.
+   * - 'sync': at once, and the new state starts at the old state's time in seconds.
+   * - 'syncPhase': at once, and at the old state's phase.
    * - 'atEnd': so that the fade ends as the old state does, or as its present cycle does if it loops.
    */
   switch?: 'immediate' | 'sync' | 'syncPhase' | 'atEnd';
@@ -163,14 +165,14 @@ export interface StateTransition {
   trigger?: string;
   /** Of the transitions that could fire, the lowest wins, and then the first listed. Default 1. */
   priority?: number;
-  /** What `travel` pays to use it. Default 1. */
+  /** Its cost in `travel`'s search for the cheapest path. Default 1. */
   cost?: number;
-  /** False lets the new state go on from where it was left. Default true. */
+  /** False lets the new state resume where it was left. Default true. */
   reset?: boolean;
 }
 
 export interface StateMachineOptions extends NodeLabels {
-  /** For `crowd.stateMachine(name)`. The main machine and those nested in it need none. */
+  /** For `crowd.stateMachine(name)`. The main machine and the machines nested in it need no name. */
   name?: string;
   /** Default: the first state. */
   start?: string;

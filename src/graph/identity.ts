@@ -1,8 +1,8 @@
-// What makes two graphs the same graph, for snapshots. Ids and an editor's layout do not count.
+// Decides whether a snapshot belongs to a graph. Ids and an editor's layout do not count.
 import type { Graph } from './graph.js';
 import { allNodes } from './node-inputs.js';
 
-/** A copy with nothing but what decides how the graph plays. Its keys keep their order. */
+/** A copy without ids and layout. Its keys keep their order. */
 export function withoutLabels({ version, parameters, root }: Graph): Graph {
   const copy: Graph = JSON.parse(JSON.stringify({ version, parameters, root }));
   for (const { node } of allNodes({ node: copy.root, path: '' })) {

@@ -8,7 +8,7 @@ export interface ParameterInfo {
   readonly name: string;
   readonly kind: ParameterKind;
   readonly initial: number;
-  /** Its place among the graph's parameters. */
+  /** Its index among the graph's parameters. */
   readonly index: number;
 }
 
@@ -21,7 +21,7 @@ function amountsOf(node: GraphNode): readonly unknown[] {
   return 'amount' in node ? [node.amount] : [];
 }
 
-/** The parameters that are declared, and unless the stored graph lists its own, those that nodes use. */
+/** The declared parameters. Unless the stored graph has a `parameters` list, a node's use of a name declares it too. */
 export function collectParameters(graph: Graph, nodes: readonly NodeAt[]): ParameterTable {
   const table = new Map<string, ParameterInfo>();
   const add = (name: string, kind: ParameterKind, initial: number): ParameterInfo => {

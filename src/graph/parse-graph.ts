@@ -50,7 +50,7 @@ function checkShape(path: string, schema: v.GenericSchema, value: unknown): void
   );
 }
 
-/** The schema library passes over keys such as `__proto__`, which here are only names. */
+/** Checked one by one, since valibot skips keys such as `__proto__`, which are valid parameter names. */
 function checkParameters(path: string, parameters: ParameterDeclarations = {}): void {
   if (!isObject(parameters)) throw graphError(`${path}.parameters`, 'expected an object, not a list.');
   for (const [name, value] of Object.entries(parameters))

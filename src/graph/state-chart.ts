@@ -22,7 +22,7 @@ export interface Edge {
   readonly condition: Condition | undefined;
   /** The index of a parameter that must be set, or -1. */
   readonly trigger: number;
-  /** Indices of all the triggers that it reads, and so uses up. */
+  /** Indices of all the triggers that it reads, and so consumes. */
   readonly triggers: readonly number[];
   readonly priority: number;
   readonly cost: number;
@@ -57,6 +57,7 @@ function transitionsOf(path: string, node: NodeOf<'transition'>): StateTransitio
   return [...names.map(into), ...advances];
 }
 
+/** The structure that all characters share. Which state a character is in lives in the controller. */
 export class StateChart {
   readonly names: readonly string[];
   readonly start: number;
@@ -67,7 +68,7 @@ export class StateChart {
   /** By state: whether some edge enters it without a reset. */
   readonly isResumed: readonly boolean[];
   private readonly edges: readonly Edge[];
-  /** By state: the way in when no path leads there. */
+  /** By state: the direct edge that `travel` uses when no path leads there. */
   private readonly jumps: readonly Edge[];
   private readonly routesByGoal: (Edge | undefined)[][] = [];
   private readonly indexByName: ReadonlyMap<string, number>;
@@ -165,20 +166,20 @@ export class StateChart {
     };
   }
 
-  /** Refuses a ring of edges that need no condition and take no time. */
+  /** Refuses a cycle of edges that need no condition and take no time. */
   private checkInstantCycles(path: string): void {
     const next = this.autoEdges.map((edges) => {
       const edge = edges.find((candidate) => !isConditional(candidate) && candidate.switch !== 'atEnd');
       return edge?.fade === 0 ? edge.to : END;
     });
     for (let first = 0; first < next.length; first++) {
-      const ring = [first];
-      while (ring.length <= next.length && next[ring[ring.length - 1]] !== END) {
-        ring.push(next[ring[ring.length - 1]]);
-        if (ring[ring.length - 1] !== first) continue;
+      const cycle = [first];
+      while (cycle.length <= next.length && next[cycle[cycle.length - 1]] !== END) {
+        cycle.push(next[cycle[cycle.length - 1]]);
+        if (cycle[cycle.length - 1] !== first) continue;
         throw graphError(
           `${path}.transitions`,
-          `a cycle that takes no time: ${ring.map((state) => this.names[state]).join(' -> ')}. ` +
+          `a cycle that takes no time: ${cycle.map((state) => this.names[state]).join(' -> ')}. ` +
             "Give one of its transitions a condition, a fade or `switch: 'atEnd'`.",
         );
       }

@@ -4,12 +4,12 @@ import type { BlendOptions, GraphNode } from './graph.js';
 import { graphError, unknownInGraph } from './graph-error.js';
 import { allNodes, inputsOf, type NodeAt } from './node-inputs.js';
 
-/** Whether commands can be sent to it. */
+/** Whether commands can be sent to the node. */
 export function isAddressable({ node }: NodeAt): boolean {
   return node.type === 'stateMachine' || 'name' in node;
 }
 
-/** The state machine that paths lead to: the node itself, or the first below it, looking in bases first. */
+/** The state machine that `crowd.travel` addresses: the node itself, or the first below it, looking in bases first. */
 export function mainMachineOf(at: NodeAt): NodeAt | undefined {
   const { node } = at;
   if (node.type === 'stateMachine') return at;
@@ -34,7 +34,7 @@ export function checkOptionsApply({ node, path }: NodeAt): void {
   else for (const option of ['sync', 'triangles']) refuse(option, "mode 'interpolated'");
 }
 
-/** One cycle's markers for a blend: those given, or else those that all of its marked clips have. */
+/** One cycle's markers for a blend: its `markers` option, or else the markers that all its marked clips share. */
 export function syncMarkers(node: GraphNode & BlendOptions, path: string, library: ClipLibrary): string[] {
   const lists = allNodes({ node, path })
     .flatMap(({ node }) => (node.type === 'clip' && library.has(node.clip) ? [library.get(node.clip)] : []))

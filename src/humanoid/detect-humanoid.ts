@@ -7,7 +7,7 @@ import { ARM_ROLES, findLimbByName, LEG_ROLES } from './limbs-by-name.js';
 import { findLimbsByShape } from './limbs-by-shape.js';
 import { ARM_BONES, humanoidProfile, LEG_BONES, SIDES } from './profile.js';
 
-/** A beast's back lies across its legs. So does a sitting person's, but that back is upright. */
+/** A quadruped's back is perpendicular to its legs. So is a sitting person's, but a person's back is upright. */
 function isOnAllFours(tree: JointTree, { arms, legs }: Limbs): boolean {
   const hips = tree.middle(legs);
   const back = vec3d.normalize(vec3d.subtract(tree.middle(arms), hips));
@@ -15,7 +15,7 @@ function isOnAllFours(tree: JointTree, { arms, legs }: Limbs): boolean {
   return Math.abs(vec3d.dot(back, stance)) < 0.6 && back[1] < 0.7;
 }
 
-/** Whether both feet point backwards: the model was mirrored, or its sides were named from the viewer's. */
+/** Whether both feet point backwards: the model was mirrored, or its sides were named from the viewer's side. */
 function areSidesSwapped(
   tree: JointTree,
   { arms, legs }: Limbs,
@@ -45,7 +45,7 @@ function findNamed(
 
 function findShoulder(tree: JointTree, arms: readonly Limb[], side: number): number | undefined {
   const [upper] = arms[side];
-  const above = tree.path(tree.fork(upper, arms[1 - side][0]), tree.parents[upper]);
+  const above = tree.path(tree.commonAncestor(upper, arms[1 - side][0]), tree.parents[upper]);
   const accepts = (joint: number): boolean =>
     above.includes(joint) || (tree.names[joint].deforms && !tree.isWithin(joint, upper));
   return findNamed(tree, ['collar', 'shoulder'], side, accepts) ?? above[0];
@@ -80,7 +80,7 @@ export function detectHumanoid(
   );
   const isNamed = [...namedArms, ...namedLegs].every(Boolean);
   const limbs = isNamed ? ({ arms: namedArms, legs: namedLegs } as Limbs) : findLimbsByShape(tree);
-  const isBeast = limbs !== undefined && isOnAllFours(tree, limbs);
+  const isQuadruped = limbs !== undefined && isOnAllFours(tree, limbs);
 
   const found = new Map<string, number | undefined>(limbs && findTorso(tree, limbs));
   const head = found.get('Head');
@@ -88,10 +88,10 @@ export function detectHumanoid(
   found.set('Jaw', findNamed(tree, ['jaw'], -1, isOnHead));
   SIDES.forEach((prefix, side) => {
     // Forelegs are not arms, whatever they are called.
-    const arm = isBeast ? undefined : (limbs?.arms ?? namedArms)[side];
+    const arm = isQuadruped ? undefined : (limbs?.arms ?? namedArms)[side];
     const leg = (limbs?.legs ?? namedLegs)[side];
-    arm?.forEach((joint, place) => found.set(prefix + ARM_BONES[place], joint));
-    leg?.forEach((joint, place) => found.set(prefix + LEG_BONES[place], joint));
+    arm?.forEach((joint, index) => found.set(prefix + ARM_BONES[index], joint));
+    leg?.forEach((joint, index) => found.set(prefix + LEG_BONES[index], joint));
     found.set(`${prefix}Eye`, findNamed(tree, ['eye'], side, isOnHead));
     if (leg) found.set(`${prefix}Toes`, findToes(tree, leg[2], side));
     if (arm && limbs) found.set(`${prefix}Shoulder`, findShoulder(tree, limbs.arms, side));

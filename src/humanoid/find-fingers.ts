@@ -1,10 +1,11 @@
+// In: a hand joint. Out: its finger bones, found by name or else by position.
 import { vec3d } from '../common/math/index.js';
 import { best, type JointTree } from './joint-tree.js';
 import { fingerBones, FINGERS } from './profile.js';
 
 const FINGER_NAMES = [/thumb|親指/, /index|point|人差?指/, /mid|中指/, /ring|薬指/, /pink|little|small|小指/];
 
-/** The chains of two joints or more below a joint, split wherever several part from one palm bone. */
+/** The chains of two joints or more below a joint, split wherever several branch from one palm bone. */
 function findChains(tree: JointTree, palm: number, depth = 0): number[][] {
   return tree.children[palm].flatMap((child) => {
     const inner = depth < 2 ? findChains(tree, child, depth + 1) : [];
@@ -23,11 +24,11 @@ function fromKnuckle(tree: JointTree, hand: number, chain: number[]): number[] {
   return isInPalm ? chain.slice(1) : chain;
 }
 
-/** Bone names, without their side, and joints. Fingers of one joint are left out: they stand for a mitten. */
+/** Bone names, without their side, and joints. Fingers of one joint are left out: they belong to a mitten hand. */
 export function findFingers(tree: JointTree, hand: number): [string, number][] {
   let chains = findChains(tree, hand);
   if (chains.length < 2 && tree.parents[hand] >= 0) {
-    // With no wrist bone, the fingers grow from the forearm and one of them stands in for the hand.
+    // With no wrist bone, the fingers are children of the forearm, and one of them was taken for the hand.
     const siblings = findChains(tree, tree.parents[hand]);
     if (siblings.length > 2) chains = siblings;
   }
@@ -38,7 +39,7 @@ export function findFingers(tree: JointTree, hand: number): [string, number][] {
     (chain) => !FINGER_NAMES.some((name) => name.test(tree.names[chain[1]].core)),
   );
   if (chains.length > 2 && fingers.filter(Boolean).length < 3) {
-    // The thumb's second joint is the one least far along the hand; the others follow it across the palm.
+    // The thumb is the chain whose second joint is nearest the wrist. The other fingers are ordered across the palm.
     const second = (chain: number[]): number => fromKnuckle(tree, hand, chain)[1] ?? chain[1];
     const along = chains.reduce((sum, chain) => vec3d.add(sum, tree.offset(hand, chain[1])), vec3d.create());
     const thumb = (fingers[0] ??= best(

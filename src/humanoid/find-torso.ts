@@ -1,3 +1,4 @@
+// In: a skeleton's arms and legs. Out: the root, hips, spine, neck and head between them.
 import { vec3d } from '../common/math/index.js';
 import { best, type JointTree, type Limbs } from './joint-tree.js';
 import { SPINE_BONES } from './profile.js';
@@ -7,7 +8,7 @@ interface Torso {
   readonly length: number;
   height(joint: number): number;
   /** How far a joint is from the line through the hips and shoulders, in torso lengths. */
-  stray(joint: number): number;
+  distanceFromAxis(joint: number): number;
 }
 
 function measureTorso(tree: JointTree, { arms, legs }: Limbs): Torso {
@@ -18,21 +19,28 @@ function measureTorso(tree: JointTree, { arms, legs }: Limbs): Torso {
   return {
     length: Math.sqrt(squared),
     height: (joint) => vec3d.dot(offset(joint), axis) / squared,
-    stray: (joint) => vec3d.length(vec3d.cross(offset(joint), axis)) / squared,
+    distanceFromAxis: (joint) => vec3d.length(vec3d.cross(offset(joint), axis)) / squared,
   };
 }
 
-/** The joint that the arms hang from; in a control rig, where they hang elsewhere, the one at their height. */
+/**
+ * The arms' common ancestor. In a control rig, where the arms are parented elsewhere, the spine joint just below them.
+ */
 function findChest(tree: JointTree, { arms }: Limbs, torso: Torso): number {
-  const fork = tree.fork(arms[0][0], arms[1][0]);
+  const commonAncestor = tree.commonAncestor(arms[0][0], arms[1][0]);
   const { deforms } = tree.names[arms[0][0]];
-  if (fork >= 0 && torso.height(fork) > -1 && tree.names[fork].deforms === deforms) return fork;
+  if (
+    commonAncestor >= 0 &&
+    torso.height(commonAncestor) > -1 &&
+    tree.names[commonAncestor].deforms === deforms
+  )
+    return commonAncestor;
   const named = best(tree.joints, (joint) => {
     const name = tree.names[joint];
     const fits = name.part === 'spine' && name.deforms === deforms && torso.height(joint) < -0.1;
     return fits ? torso.height(joint) : -Infinity;
   });
-  return named ?? fork;
+  return named ?? commonAncestor;
 }
 
 function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number): number | undefined {
@@ -50,12 +58,14 @@ function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number)
     const next = best(tree.children[joint], (child) => {
       const rise = Math.max(...tree.chain(child, 2).map(torso.height));
       const isCentral =
-        rise > Math.max(torso.height(joint), 0) && torso.stray(child) < 0.4 && !tree.names[child].isEnd;
+        rise > Math.max(torso.height(joint), 0) &&
+        torso.distanceFromAxis(child) < 0.4 &&
+        !tree.names[child].isEnd;
       if (!isCentral || arms.some(([upper]) => tree.isWithin(upper, child))) return -Infinity;
-      return Math.min(rise, 0.3) + Math.log(1 + tree.size[child]) / 4 - 2 * torso.stray(child);
+      return Math.min(rise, 0.3) + Math.log(1 + tree.size[child]) / 4 - 2 * torso.distanceFromAxis(child);
     });
     if (next === undefined) break;
-    // A joint on the very spot of the one before is its helper.
+    // A joint at the same position as the previous joint is a helper.
     if (chain.length === 0 || tree.distance(joint, next) > torso.length * 0.01) chain.push(next);
     joint = next;
     const branches = tree.children[joint];
@@ -64,7 +74,7 @@ function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number)
   }
   const [last, previous, earlier] = chain.reverse();
   if (previous === undefined || tree.size[last] > 0 || tree.names[last].deforms) return last;
-  // A bare last joint is the crown, unless it is as short a step as a neck's.
+  // A childless last joint marks the top of the head, unless its bone is as short as a neck bone.
   const step = tree.distance(last, previous);
   const isNeckStep =
     earlier === undefined
@@ -84,11 +94,11 @@ export function findTorso(tree: JointTree, limbs: Limbs): [string, number | unde
   const fromHipJoints = (joint: number): number =>
     vec3d.distance(tree.positions[joint], tree.middle(limbs.legs)) / legLength;
 
-  let hips = tree.fork(tree.fork(limbs.legs[0][0], limbs.legs[1][0]), chest);
+  let hips = tree.commonAncestor(tree.commonAncestor(limbs.legs[0][0], limbs.legs[1][0]), chest);
   if (hips < 0 || (fromHipJoints(hips) > 0.6 && partOf(hips) !== 'hips')) {
     hips = line.find((joint) => joint > hips && joint < chest && fromHipJoints(joint) < 0.3) ?? hips;
   } else if (partOf(hips) === 'spine' && partOf(tree.parents[hips]) === 'hips') {
-    // 3ds Max hangs the thighs from the first spine bone, and the collar bones from the neck.
+    // 3ds Max parents the thighs to the first spine bone, and the collar bones to the neck.
     hips = tree.parents[hips];
   }
   if (hips < 0) return [];

@@ -39,11 +39,11 @@ export interface JointName {
   readonly part: Part | undefined;
   /** 0 for left, 1 for right, -1 for neither. */
   readonly side: number;
-  /** It only marks where its parent ends. */
+  /** The joint only marks where its parent ends. */
   readonly isEnd: boolean;
   /** An end, a twist bone, a socket, a converter's pivot, or part of a control rig. */
   readonly isHelper: boolean;
-  /** Marked as the one that moves the skin, among copies of a bone. */
+  /** Of several copies of a bone, the name marks this joint as the deforming one. */
   readonly deforms: boolean;
 }
 

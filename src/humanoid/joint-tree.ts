@@ -10,7 +10,7 @@ export interface Limbs {
   readonly legs: readonly Limb[];
 }
 
-/** The item with the highest score, the first of equals; none if no score is above -Infinity. */
+/** The item with the highest score, or the first in a tie. Undefined if no score is above -Infinity. */
 export function best<T>(items: Iterable<T>, score: (item: T) => number): T | undefined {
   let winner: T | undefined;
   let highest = -Infinity;
@@ -66,8 +66,8 @@ export class JointTree {
   }
 
   /** Midway between one joint of each limb of a pair: by default the upper. */
-  middle([left, right]: readonly Limb[], place = 0): Float64Array {
-    return vec3d.lerp(this.positions[left[place]], this.positions[right[place]], 0.5);
+  middle([left, right]: readonly Limb[], index = 0): Float64Array {
+    return vec3d.lerp(this.positions[left[index]], this.positions[right[index]], 0.5);
   }
 
   length([upper, lower, end]: Limb): number {
@@ -78,8 +78,8 @@ export class JointTree {
     return isWithin(this.parents, joint, ancestor);
   }
 
-  /** The deepest joint that holds both, or -1. */
-  fork(a: number, b: number): number {
+  /** The deepest joint that is, or is an ancestor of, both. -1 if there is none. */
+  commonAncestor(a: number, b: number): number {
     while (a !== b) {
       if (a > b) a = this.parents[a];
       else b = this.parents[b];
@@ -94,7 +94,7 @@ export class JointTree {
     return path.reverse();
   }
 
-  /** `joint`, then again and again the child that carries the most, up to `limit` joints in all. */
+  /** Starts at `joint` and descends into the largest subtree at each step, up to `limit` joints in all. */
   chain(joint: number, limit: number): number[] {
     const chain = [];
     for (let next: number | undefined = joint; next !== undefined && chain.length < limit;) {
@@ -108,7 +108,7 @@ export class JointTree {
     return chain;
   }
 
-  /** How likely a joint is to be the real bone, among others named for the same part. About 0 for a plain name. */
+  /** How likely a joint is to be the real bone, among the joints named for the same part. About 0 for a plain name. */
   rank(joint: number): number {
     const { isHelper, deforms, core, part } = this.names[joint];
     const parent = this.names[this.parents[joint]];

@@ -26,12 +26,12 @@ export function imbalance(tree: JointTree, [upper, lower, end]: Limb): number {
 
 /** The three joints that are named, linked and proportioned most like one side's arm or leg. */
 export function findLimbByName(tree: JointTree, roles: LimbRoles, side: number): Limb | undefined {
-  const suits = (joint: number, place: number): number =>
-    (roles[place][tree.names[joint].part!] ?? -Infinity) + tree.rank(joint);
-  const [uppers, lowers, ends] = roles.map((_, place) =>
+  const suits = (joint: number, index: number): number =>
+    (roles[index][tree.names[joint].part!] ?? -Infinity) + tree.rank(joint);
+  const [uppers, lowers, ends] = roles.map((_, index) =>
     tree.joints
-      .filter((joint) => tree.names[joint].side === side && suits(joint, place) > -Infinity)
-      .sort((a, b) => suits(b, place) - suits(a, place))
+      .filter((joint) => tree.names[joint].side === side && suits(joint, index) > -Infinity)
+      .sort((a, b) => suits(b, index) - suits(a, index))
       .slice(0, MAX_CANDIDATES),
   );
   const link = (parent: number, child: number): number =>
@@ -41,7 +41,7 @@ export function findLimbByName(tree: JointTree, roles: LimbRoles, side: number):
     (limb) => {
       const uneven = imbalance(tree, limb);
       if (!(uneven < MAX_IMBALANCE) || limb[0] === limb[2]) return -Infinity;
-      const named = limb.reduce((sum, joint, place) => sum + suits(joint, place), 0);
+      const named = limb.reduce((sum, joint, index) => sum + suits(joint, index), 0);
       return named + link(limb[0], limb[1]) + link(limb[1], limb[2]) - 2 * uneven;
     },
   );

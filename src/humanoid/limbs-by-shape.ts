@@ -1,4 +1,5 @@
-// Finds arms and legs where names do not: two long bones of like length, twice, on each end of a torso.
+// Finds arms and legs where names do not help. A limb is two long bones of similar length, and a body has a pair of
+// limbs at each end of a torso.
 // Scores are sums of logarithms and ratios, so units do not matter, and the pose matters little.
 import { vec3d } from '../common/math/index.js';
 import { best, type JointTree, type Limb, type Limbs } from './joint-tree.js';
@@ -10,11 +11,11 @@ interface Scored<T> {
 }
 
 /** Room for two twist bones in each of a limb's bones. */
-const LONGEST_CHAIN = 7;
+const MAX_CHAIN_LENGTH = 7;
 const MAX_DETOUR = 2;
 const MAX_LIMBS = 160;
 const MAX_PAIRS = 60;
-const BEST_BODY_SCORE = 3;
+const MAX_BODY_SCORE = 3;
 
 const top = <T>(list: Scored<T>[], count: number): Scored<T>[] =>
   list
@@ -23,7 +24,10 @@ const top = <T>(list: Scored<T>[], count: number): Scored<T>[] =>
     .slice(0, count);
 const excess = (value: number, limit: number): number => Math.max(value - limit, 0);
 
-/** The cost of calling a chain's joints between the first and `end` twist bones: those lie on the line, well short of its end. */
+/**
+ * The cost of treating the joints between a chain's first and `end` as twist bones, which lie on the bone, away
+ * from its end.
+ */
 function detour(tree: JointTree, chain: readonly number[], end: number): number {
   const length = tree.distance(chain[0], chain[end]);
   let cost = 0;
@@ -46,7 +50,7 @@ function findLimbs(tree: JointTree): Scored<Limb>[] {
       2 * Math.log(length) - 1.5 * imbalance(tree, limb) - 3 * excess(tree.reach[end] / length, 0.5);
     found.push({ item: limb, score: shape + (digits > 1 ? 1 : 0) - helpers - cost });
   };
-  const chains = tree.joints.map((joint) => tree.chain(joint, LONGEST_CHAIN));
+  const chains = tree.joints.map((joint) => tree.chain(joint, MAX_CHAIN_LENGTH));
   const detours = chains.map((chain) => chain.map((_, end) => detour(tree, chain, end)));
   for (const [upper, chain] of chains.entries()) {
     for (let i = 1; i < chain.length; i++) {
@@ -56,7 +60,7 @@ function findLimbs(tree: JointTree): Scored<Limb>[] {
       }
     }
     if (chain.length !== 2) continue;
-    // A leg that stops at the knee: its foot may hang from a joint further up, as an IK target.
+    // A leg that stops at the knee: its foot may be a child of a joint further up, as an IK target.
     const thigh = tree.offset(upper, chain[1]);
     const ankle = vec3d.add(tree.positions[chain[1]], thigh);
     const miss = (joint: number): number =>
@@ -78,10 +82,11 @@ function findPairs(tree: JointTree): Scored<Limb[]>[] {
       const { item: b, score: other } = limbs[k];
       const mismatch = (Math.abs(bones[i][0] - bones[k][0]) + Math.abs(bones[i][1] - bones[k][1])) / length;
       if (mismatch > 0.2 || a[2] === b[2]) continue;
-      const fork = tree.fork(a[0], b[0]);
-      if (fork < 0 || fork === a[0] || fork === b[0]) continue;
+      const commonAncestor = tree.commonAncestor(a[0], b[0]);
+      if (commonAncestor < 0 || commonAncestor === a[0] || commonAncestor === b[0]) continue;
       const unequal = Math.abs(Math.log((1 + tree.size[a[0]]) / (1 + tree.size[b[0]])));
-      const offCentre = Math.abs(tree.distance(fork, a[0]) - tree.distance(fork, b[0])) / length;
+      const offCentre =
+        Math.abs(tree.distance(commonAncestor, a[0]) - tree.distance(commonAncestor, b[0])) / length;
       const cost = 3 * (mismatch + offCentre) + unequal / 2;
       pairs.push({ item: [a, b], score: (score + other) / 2 - cost });
     }
@@ -92,15 +97,15 @@ function findPairs(tree: JointTree): Scored<Limb[]>[] {
 /** How well a pair serves as arms or legs, by its names and by being at least `width` lengths apart. */
 function suitability(tree: JointTree, pair: Limb[], roles: LimbRoles, width: number): number {
   const apart = tree.distance(pair[0][0], pair[1][0]) / tree.length(pair[0]);
-  const named = pair.flatMap((limb) => limb.filter((joint, place) => roles[place][tree.names[joint].part!]));
+  const named = pair.flatMap((limb) => limb.filter((joint, index) => roles[index][tree.names[joint].part!]));
   return named.length / 3 - 3 * excess(1 - apart / width, 0) - 3 * excess(apart, 1.2);
 }
 
 function bodyScore(tree: JointTree, { arms, legs }: Limbs): number {
-  const chest = tree.fork(arms[0][0], arms[1][0]);
-  const pelvis = tree.fork(legs[0][0], legs[1][0]);
-  const hub = tree.fork(chest, pelvis);
-  if (hub < 0 || hub === chest || legs.some(([upper]) => tree.isWithin(chest, upper))) return -Infinity;
+  const chest = tree.commonAncestor(arms[0][0], arms[1][0]);
+  const pelvis = tree.commonAncestor(legs[0][0], legs[1][0]);
+  const trunk = tree.commonAncestor(chest, pelvis);
+  if (trunk < 0 || trunk === chest || legs.some(([upper]) => tree.isWithin(chest, upper))) return -Infinity;
   const [shoulders, hips] = [tree.middle(arms), tree.middle(legs)];
   const torso = vec3d.subtract(shoulders, hips);
   const height = vec3d.length(torso);
@@ -142,7 +147,7 @@ function sortSides(tree: JointTree, { arms, legs }: Limbs): Limbs {
   }
 }
 
-/** Where a leg ends in a bare marker, the foot is the separate joint that stands on the same spot. */
+/** Where a leg ends in a bare marker, the foot is the separate joint at the same position. */
 function withRealFoot(tree: JointTree, leg: Limb): Limb {
   const [upper, lower, end] = leg;
   if (tree.size[end] > 0 || !tree.isWithin(end, lower)) return leg;
@@ -169,7 +174,7 @@ export function findLimbsByShape(tree: JointTree): Limbs | undefined {
   let highest = -Infinity;
   for (const arms of asRole(ARM_ROLES, 0.35)) {
     for (const legs of legPairs) {
-      if (arms.score + legs.score + BEST_BODY_SCORE < highest) break;
+      if (arms.score + legs.score + MAX_BODY_SCORE < highest) break;
       const candidate = { arms: arms.item, legs: legs.item };
       const score = arms.score + legs.score + bodyScore(tree, candidate);
       if (score > highest) [body, highest] = [candidate, score];

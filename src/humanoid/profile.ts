@@ -5,7 +5,9 @@ export interface ProfileBone {
   readonly parent?: string;
   /** Whether a skeleton without it is refused. Default false. */
   readonly required?: boolean;
-  /** The child bone that it points at. Retargeting keeps that direction; without it, only turns carry over. */
+  /**
+   * The child bone that it points at. Retargeting keeps that direction; without `aim`, only rotations are transferred.
+   */
   readonly aim?: string;
   /** Other joint names that mean this bone. Letter case, separators and a prefix are ignored. */
   readonly aliases?: readonly string[];
@@ -16,7 +18,7 @@ export interface RigProfile {
   readonly name: string;
   /** Parents first. */
   readonly bones: readonly ProfileBone[];
-  /** The bone whose position is animated: it carries the body. */
+  /** The bone whose position is animated: it moves the whole body. */
   readonly body: string;
   /** A bone on the ground, above `body` in the hierarchy, that may hold root motion. */
   readonly root?: string;

@@ -1,3 +1,4 @@
+// In: a file's first bytes. Out: its format, or an error that says what the file is instead.
 import type { LoadJob } from './load-job.js';
 import { decode } from './text.js';
 
@@ -8,7 +9,7 @@ export const BYTES_TO_DETECT = 8192;
 
 const EXPORT = 'Export it as glTF 2.0 (.glb), for example from Blender';
 
-/** What else people pass by mistake: how it starts, what it is, and what to do. */
+/** Files that people pass by mistake: a pattern for the file's start, what the file is, and the remedy. */
 const OTHER_FORMATS: readonly (readonly [RegExp, string, string])[] = [
   [/^Kaydara FBX|^; FBX|FBXHeaderExtension/, 'an FBX file', `${EXPORT} or FBX2glTF`],
   [/<COLLADA/, 'a COLLADA file', EXPORT],

@@ -1,8 +1,8 @@
-/** The most that one file may hold. Each is checked before the memory is taken. See docs/loading.md. */
+/** The limits on one file. Each is checked before memory is allocated. See docs/loading.md. */
 export const LIMITS = {
   /** The model and its side files together. */
   'bytes of file': 2 ** 30,
-  /** Of JSON, or of one line of a BVH. JavaScript's strings hold little more. */
+  /** Of JSON, or of one line of a BVH. JavaScript's own limit on strings is not much higher. */
   'bytes of text': 2 ** 28,
   'bytes of decoded data': 2 ** 31,
   'side files': 4096,
@@ -19,7 +19,7 @@ export const LIMITS = {
   clips: 10_000,
   tracks: 2_000_000,
   keys: 50_000_000,
-  /** Of a BVH. Times are 32-bit, and must stay apart to the clip's end. */
+  /** Of a BVH. Times are 32-bit, and must still be distinct at the clip's end. */
   frames: 4_000_000,
   'seconds in a clip': 4 * 3600,
   'spring joints and collider references': 1_000_000,

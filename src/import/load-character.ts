@@ -7,7 +7,7 @@ import { readSource } from './read-source.js';
 import { forgetLoads, shareLoad } from './shared-loads.js';
 import { locate, nodeModules } from './source/locate.js';
 
-/** All of `loadCharacter` but a VRM's modifiers. */
+/** Does everything that `loadCharacter` does, except create a VRM's modifiers. */
 export async function importCharacter(
   source: CharacterSource,
   options: LoadOptions = {},
@@ -40,7 +40,7 @@ export function clearCharacterCache(source?: string | URL): void {
 }
 
 async function loadUrl(url: URL, options: LoadOptions): Promise<LoadedFile> {
-  // A data or blob URL is contents rather than an address, and a function may answer differently each time.
+  // A data or blob URL holds contents, not an address. A custom `resolve` or `fetch` may answer differently each time.
   const isCached =
     options.cache !== false && !/^(data|blob):$/.test(url.protocol) && !options.resolve && !options.fetch;
   if (!isCached) return readSource(url, options);

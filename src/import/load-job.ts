@@ -12,19 +12,19 @@ export interface LoadProgress {
 }
 
 const MAX_WARNINGS = 100;
-const LONGEST_QUOTE = 80;
+const MAX_QUOTE_LENGTH = 80;
 /** The part of the progress bar that stands for fetching. */
 const FETCHING_SHARE = 0.7;
-const SMALLEST_REPORTED_STEP = 0.01;
+const MIN_REPORTED_STEP = 0.01;
 
 /** Text from a file, short enough for a message, in quotes, and with control characters escaped. */
 export function quote(text: string): string {
-  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+  return JSON.stringify(text.length > MAX_QUOTE_LENGTH ? `${text.slice(0, MAX_QUOTE_LENGTH)}…` : text);
 }
 
-/** What every step of one load shares: its name, warnings, limits, progress and turns for the page. */
+/** The state that all steps of one load share: the file's name, warnings, limits, progress and time slicing. */
 export class LoadJob {
-  /** Await it often: it lets the page run, and throws once the load is aborted. */
+  /** Await this often. It yields to the event loop when due, and throws once the load is aborted. */
   readonly pause: () => Promise<void>;
   private readonly warningSet = new Set<string>();
   private readonly prefix: string;
@@ -76,7 +76,7 @@ export class LoadJob {
     );
   }
 
-  /** Waits for code that is loaded on demand, which a network fault or a new deployment can take away. */
+  /** Waits for code that is loaded on demand, which can fail after a network fault or a new deployment. */
   async import<T>(format: string, module: Promise<T>): Promise<T> {
     try {
       return await module;
@@ -92,10 +92,10 @@ export class LoadJob {
   /** Refuses one amount that is past a limit. */
   check(limit: Limit, amount: number): void {
     if (amount <= LIMITS[limit]) return;
-    const [asked, most] = [amount, LIMITS[limit]].map((count) => Math.ceil(count).toLocaleString('en-US'));
+    const [asked, max] = [amount, LIMITS[limit]].map((count) => Math.ceil(count).toLocaleString('en-US'));
     throw this.error(
       'limit-exceeded',
-      `it needs ${asked} ${limit}, and the limit is ${most}. Split or reduce it.`,
+      `it needs ${asked} ${limit}, and the limit is ${max}. Split or reduce it.`,
     );
   }
 
@@ -128,8 +128,8 @@ export class LoadJob {
       fraction: Math.max(estimate, last.fraction),
       bytes: this.spent.get('bytes of file') ?? 0,
     };
-    const isNews = stage !== last.stage || next.bytes !== last.bytes;
-    if (!isNews && next.fraction - last.fraction < SMALLEST_REPORTED_STEP) return;
+    const hasChanged = stage !== last.stage || next.bytes !== last.bytes;
+    if (!hasChanged && next.fraction - last.fraction < MIN_REPORTED_STEP) return;
     this.reported = next;
     this.onProgress?.(next);
   }

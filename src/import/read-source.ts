@@ -1,4 +1,4 @@
-// From any source to its contents: gets the bytes, tells the format and hands them to its reader.
+// In: any source of a character. Out: the file's contents. Gets the bytes, detects the format, and calls its reader.
 import { invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { BYTES_TO_DETECT, detectFormat, findFormat } from './detect-format.js';
@@ -75,7 +75,7 @@ async function chooseModel(files: readonly File[]): Promise<File> {
           .catch(() => new ArrayBuffer(0)),
       ),
     );
-    models = files.filter((_, place) => findFormat(new Uint8Array(openings[place])));
+    models = files.filter((_, index) => findFormat(new Uint8Array(openings[index])));
   }
   if (models.length === 1) return models[0];
   const names = (models.length > 0 ? models : files).slice(0, 8).map(({ name }) => `"${name}"`);

@@ -1,4 +1,4 @@
-// One load per URL, however many callers ask for it and whenever they do.
+// The cache of loads: all callers that ask for one URL share one load, whether it is running or finished.
 import type { LoadedFile } from './file-contents.js';
 import type { LoadProgress } from './load-job.js';
 import type { LoadOptions } from './load-options.js';

@@ -1,3 +1,4 @@
+// Argument checks that `retarget` and `mapBones` share.
 import type { Character } from '../assets/character.js';
 import { Skeleton } from '../assets/skeleton.js';
 import { checkOptions, invalidArgument } from '../common/check.js';

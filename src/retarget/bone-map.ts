@@ -1,3 +1,4 @@
+// Decides which joint plays each bone of a profile, and checks the bone maps that users store.
 import type { Character } from '../assets/character.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
@@ -65,7 +66,7 @@ export function parseBoneMap(json: unknown): BoneMap {
   return checkBoneMap('parseBoneMap', value);
 }
 
-/** A copy of a well-formed map. `defaults` stand in for fields that may be left out. */
+/** A copy of a well-formed map. `defaults` supplies the fields that may be left out. */
 export function checkBoneMap(operation: string, value: unknown, defaults?: BoneMap): BoneMap {
   if (!isRecord(value)) throw invalidArgument(operation, 'a bone map', 'an object', value);
   const { version = defaults?.version, profile = defaults?.profile } = value;
@@ -91,13 +92,16 @@ function checkAssignments(operation: string, what: string, value: unknown): Bone
   return Object.fromEntries(entries);
 }
 
-/** For each bone, the joint with its name or an alias, or failing that the shortest name that ends so. */
+/**
+ * For each bone, the joint with its name or an alias, or else the joint with the shortest name that ends in one of
+ * these.
+ */
 function matchNames(skeleton: Skeleton, profile: RigProfile): Map<string, number> {
   const jointWords = skeleton.names.map(splitWords);
   const bones = new Map<string, number>();
   const taken = new Set<number>();
-  const mostWords = jointWords.reduce((most, words) => Math.max(most, words.length), 0);
-  for (let prefix = 0; prefix < mostWords; prefix++) {
+  const maxWords = jointWords.reduce((max, words) => Math.max(max, words.length), 0);
+  for (let prefix = 0; prefix < maxWords; prefix++) {
     const endings = jointWords.map((words) => words.slice(prefix).join(''));
     for (const { name, aliases = [] } of profile.bones) {
       if (bones.has(name)) continue;

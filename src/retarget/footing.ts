@@ -1,4 +1,7 @@
-// How high a target's feet should be, given the source's. follow-footing.wgsl does the same on the GPU.
+// How high the target's feet should be, given the source's. follow-footing.wgsl does the same on the GPU.
+//
+// A stiff foot is one without a toe joint that bends. A sole's dip is how much further below its joint it reaches
+// than when it lies flat.
 import { vec3d } from '../common/math/index.js';
 import type { Posture, Vector } from './posture.js';
 import type { Legs, Sole } from './rig.js';
@@ -9,7 +12,7 @@ import { levelledDip, soleDip } from './sole.js';
 export const SPARE_DIP = 0.02;
 /** Any sole may dip this far. */
 const MIN_DIP = 0.005;
-/** How soon a foot that the source lifts stops holding the body down. */
+/** The higher this is, the sooner a foot that the source lifts stops limiting the body's height. */
 const RELEASE = 3;
 
 /** The sole of a foot that does not bend at the toes. */
@@ -25,7 +28,7 @@ export const ankleRise = (pose: Posture, legs: Legs, side: number): number =>
 
 /**
  * How far a foot is off the ground: the lesser of its ankle's and its toe's rise from a flat stance, or of a stiff
- * foot's sole. A sole that digs in only counts as touching, so that the fault is not passed on.
+ * foot's sole. A sole that penetrates the ground counts as touching, so that the fault is not retargeted.
  */
 export function footClearance(pose: Posture, legs: Legs, side: number): number {
   const rise = ankleRise(pose, legs, side);
@@ -35,8 +38,8 @@ export function footClearance(pose: Posture, legs: Legs, side: number): number {
 }
 
 /**
- * In model space: the front of a stiff sole, kept out of the ground likewise, or else the toe joint.
- * Nothing for a foot that has only an ankle.
+ * In model space: the front of a stiff sole, kept above the ground, or else the toe joint.
+ * Undefined for a foot that has only an ankle.
  */
 export function toePoint(pose: Posture, legs: Legs, side: number): Vector | undefined {
   const [, , ankle, toe] = legs.joints[side];
@@ -50,7 +53,10 @@ export function toePoint(pose: Posture, legs: Legs, side: number): Vector | unde
 
 export const footHeight = ({ levels }: Legs): number => Math.max(levels.ankle - levels.ground, 0);
 
-/** A foot on its side is lower than a flat one by the foot's own height, whatever the leg's length. */
+/**
+ * The scale for negative clearance.
+ * A foot on its side is lower than a flat foot by the foot's own height, whatever the leg's length.
+ */
 export function sinkingScale(from: Legs, to: Legs): number {
   return Math.min(
     to.length / from.length,
@@ -58,7 +64,9 @@ export function sinkingScale(from: Legs, to: Legs): number {
   );
 }
 
-/** The clearance that a target's foot should have, given the source's. Below its own height, a foot has stepped down. */
+/**
+ * The clearance that a target's foot should have, given the source's. Below its own height, a foot has stepped down.
+ */
 export function wantedClearance(from: Legs, to: Legs, clearance: number): number {
   const sunk = Math.max(Math.min(clearance, 0), -footHeight(from));
   return ((clearance - sunk) * to.length) / from.length + sunk * sinkingScale(from, to);
@@ -67,7 +75,7 @@ export function wantedClearance(from: Legs, to: Legs, clearance: number): number
 export const lowestClearance = (pose: Posture, legs: Legs): number =>
   Math.min(footClearance(pose, legs, 0), footClearance(pose, legs, 1));
 
-/** Compares the feet of two poses, as they are when asked. Lengths are the target's. */
+/** Compares the feet of two poses, which it reads afresh at each call. Lengths are in the target's units. */
 export class Footing {
   constructor(
     private readonly source: Posture,
@@ -81,7 +89,7 @@ export class Footing {
     const { source, from, target, to } = this;
     const lowest = this.wanted(lowestClearance(source, from));
     if (!stiffSole(to, 0)) return lowest - lowestClearance(target, to);
-    // A stiff foot can be levelled. So the body sinks until each planted foot is down, or one is down flat.
+    // A stiff foot can be levelled. So the body sinks until each planted foot is down, or one foot lies flat.
     let [planted, flat] = [Infinity, -Infinity];
     to.soles!.forEach((sole, side) => {
       const dip = levelledDip(sole, target.rotations[sole.joint], to.up, this.bearingDip(side));
@@ -93,18 +101,18 @@ export class Footing {
     return Math.max(planted, flat);
   }
 
-  /** How far one of the target's soles may dip, once the body is in its place. */
-  mostDip(side: number): number {
+  /** How far one of the target's soles may dip, once the body has been positioned. */
+  maxDip(side: number): number {
     const { source, from, target, to } = this;
     const isStiff = stiffSole(to, side) !== undefined;
     const rise = heightOf(target, to, to.soles![side].joint) - to.levels[isStiff ? 'ankle' : 'toe'];
     const floor = Math.min(this.wanted(lowestClearance(source, from)), 0);
-    // A stiff foot that the source lifts keeps some of its room, or it would drag.
+    // A stiff foot that the source lifts keeps some of its clearance, or it would drag.
     const lifted = isStiff ? Math.max(this.wanted(footClearance(source, from, side)), 0) : 0;
     return Math.max(rise - floor - Math.min(lifted, rise - floor) / 2, MIN_DIP * to.length);
   }
 
-  /** How far a stiff foot may raise the body. A long one that tilted as the source's does would be a stilt. */
+  /** How far a stiff foot may raise the body. A long foot, tilted like the source's, would raise the body too far. */
   private bearingDip(side: number): number {
     const { source, from, to } = this;
     const dip = Math.max(ankleRise(source, from, side) - footClearance(source, from, side), 0);

@@ -15,7 +15,7 @@ export function matchMorphs(source: Skeleton, target: Skeleton): MorphMatches {
 }
 
 /** A clip's morph tracks for the target. */
-export function carryMorphs(clip: Clip, matches: MorphMatches): Iterable<Track> {
+export function retargetMorphs(clip: Clip, matches: MorphMatches): Iterable<Track> {
   const seen = new Set<string>();
   return mixMorphTracks(
     clip.tracks.flatMap((track) => {

@@ -1,5 +1,5 @@
-// Brings a rig into the pose in which its joints' rotations can be compared with another's.
-// A "turn" is the body-space rotation that takes a bone from the reference pose to that neutral one.
+// Brings a rig into a neutral pose, in which its joints' rotations can be compared with another rig's.
+// A bone's correction is the body-space rotation that takes it from the reference pose to the neutral pose.
 import { DEGREE } from '../common/angles.js';
 import { quatd, vec3d } from '../common/math/index.js';
 import { FINGERS, fingerBones, humanoidProfile, SPINE_BONES, type RigProfile } from '../humanoid/profile.js';
@@ -16,25 +16,41 @@ const [X, UP, DOWN, FORWARD] = [
 const USUAL_INSTEP = [0, -0.5, 1];
 /** A joint bent less than this does not show which way it hinges. */
 const CLEAR_BEND = 25 * DEGREE;
-/** A bend that points further than this from the natural one is not a hinge's, and says nothing of twist. */
+/** A bend that points further than this from the natural direction is not a hinge's, and says nothing about twist. */
 const MAX_ROLL = 75 * DEGREE;
 
 type Direction = Vector | number[];
 
-/** `turn`, and then the shortest swing that takes the turned `from` onto `to`. */
-export function swing(turn: Rotation, from: Vector, to: Direction): Rotation {
-  if (vec3d.lengthSq(from) === 0 || vec3d.lengthSq(to) === 0) return turn;
-  return quatd.multiply(quatd.rotationTo(vec3d.transformQuat(from, turn), vec3d.normalize(to)), turn);
+/** `correction`, and then the shortest swing that takes the corrected `from` onto `to`. */
+export function swing(correction: Rotation, from: Vector, to: Direction): Rotation {
+  if (vec3d.lengthSq(from) === 0 || vec3d.lengthSq(to) === 0) return correction;
+  return quatd.multiply(
+    quatd.rotationTo(vec3d.transformQuat(from, correction), vec3d.normalize(to)),
+    correction,
+  );
 }
 
-/** `turn`, and then the roll about `axis` that brings the turned `from` round to `to`, unless it exceeds `most`. */
-function roll(turn: Rotation, axis: Direction, from: Vector, to: Direction, most = Math.PI): Rotation {
-  const turned = vec3d.transformQuat(from, turn);
-  const angle = Math.atan2(vec3d.dot(vec3d.cross(turned, to), axis), vec3d.dot(turned, to));
-  return Math.abs(angle) > most ? turn : quatd.multiply(quatd.fromAxisAngle(axis, angle), turn);
+/**
+ * `correction`, and then the roll about `axis` that takes the corrected `from` onto `to`, unless it exceeds `maxAngle`.
+ */
+function roll(
+  correction: Rotation,
+  axis: Direction,
+  from: Vector,
+  to: Direction,
+  maxAngle = Math.PI,
+): Rotation {
+  const rotated = vec3d.transformQuat(from, correction);
+  const angle = Math.atan2(vec3d.dot(vec3d.cross(rotated, to), axis), vec3d.dot(rotated, to));
+  return Math.abs(angle) > maxAngle
+    ? correction
+    : quatd.multiply(quatd.fromAxisAngle(axis, angle), correction);
 }
 
-/** Gives each bone a turn, parents first. `refine` starts from the parent's. Joints between bones share it. */
+/**
+ * Each joint's neutral rotation.
+ * `refine` derives a bone's correction from its parent's. Other joints use their parent's.
+ */
 export function neutralRotations(
   rig: Rig,
   profile: RigProfile,
@@ -52,9 +68,9 @@ export function neutralRotations(
   }
   const toBody = quatd.conjugate(frame);
   return pose.rotations.map((rotation, joint) => {
-    const turn = byJoint.get(joint) ?? byJoint.get(rig.skeleton.parents[joint]) ?? quatd.identity();
-    byJoint.set(joint, turn);
-    return quatd.normalize(quatd.multiply(turn, quatd.multiply(toBody, rotation)));
+    const correction = byJoint.get(joint) ?? byJoint.get(rig.skeleton.parents[joint]) ?? quatd.identity();
+    byJoint.set(joint, correction);
+    return quatd.normalize(quatd.multiply(correction, quatd.multiply(toBody, rotation)));
   });
 }
 
@@ -74,25 +90,29 @@ export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
   const along = (bone?: string): Vector => line(bone, aims.get(bone!));
   const chest = SPINE_BONES.findLast((bone) => bones.has(bone));
 
-  function square(turn: Rotation, pair: string, tolerance: number): Rotation {
+  function square(correction: Rotation, pair: string, tolerance: number): Rotation {
     const left = inBody(leftwards(rig, pose, pair));
-    return vec3d.angle(vec3d.transformQuat(left, turn), X) > tolerance ? swing(turn, left, X) : turn;
+    return vec3d.angle(vec3d.transformQuat(left, correction), X) > tolerance
+      ? swing(correction, left, X)
+      : correction;
   }
 
-  function hips(turn: Rotation): Rotation {
-    const squared = square(turn, 'UpperLeg', 3 * DEGREE);
-    // Crooked hips are posed, so their lean is too. Square ones lean by design.
-    return squared === turn ? turn : roll(squared, X, inBody(headwards(rig, pose, 'UpperLeg')), UP);
+  function hips(correction: Rotation): Rotation {
+    const squared = square(correction, 'UpperLeg', 3 * DEGREE);
+    // Crooked hips were posed, so their lean is undone too. If square hips lean, they were modelled that way.
+    return squared === correction
+      ? correction
+      : roll(squared, X, inBody(headwards(rig, pose, 'UpperLeg')), UP);
   }
 
-  function upperLimb(bone: string, turn: Rotation, axis: Direction, bendsTowards: Direction): Rotation {
+  function upperLimb(bone: string, correction: Rotation, axis: Direction, bendsTowards: Direction): Rotation {
     const [upper, lower] = [along(bone), along(aims.get(bone))];
-    const straight = swing(turn, upper, axis);
+    const straight = swing(correction, upper, axis);
     const bend = vec3d.angle(upper, lower);
     return bend > CLEAR_BEND ? roll(straight, axis, lower, bendsTowards, MAX_ROLL) : straight;
   }
 
-  function hand(side: string, turn: Rotation, out: Direction): Rotation {
+  function hand(side: string, correction: Rotation, out: Direction): Rotation {
     const knuckles = FINGERS.slice(1)
       .map((finger) => `${side}${finger}Proximal`)
       .filter((bone) => bones.has(bone));
@@ -100,16 +120,21 @@ export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
       (total, knuckle) => vec3d.add(total, line(`${side}Hand`, knuckle)),
       vec3d.create(),
     );
-    if (knuckles.length < 2) return turn;
-    return roll(swing(turn, vec3d.normalize(sum), out), out, line(knuckles.at(-1), knuckles[0]), FORWARD);
+    if (knuckles.length < 2) return correction;
+    return roll(
+      swing(correction, vec3d.normalize(sum), out),
+      out,
+      line(knuckles.at(-1), knuckles[0]),
+      FORWARD,
+    );
   }
 
-  function foot(side: string, turn: Rotation): Rotation {
+  function foot(side: string, correction: Rotation): Rotation {
     const [shin, instep] = [along(`${side}LowerLeg`), line(`${side}Foot`, `${side}Toes`)];
     if (vec3d.angle(shin, DOWN) > 35 * DEGREE) {
-      // Off the ground, a foot may be pointed. All that is known of a flat one is the usual slope of an instep.
-      const isPointed = vec3d.angle(vec3d.transformQuat(instep, turn), USUAL_INSTEP) > 25 * DEGREE;
-      return isPointed ? swing(turn, instep, USUAL_INSTEP) : turn;
+      // Off the ground, a foot may be pointed. All that is known of a flat foot is the usual slope of an instep.
+      const isPointed = vec3d.angle(vec3d.transformQuat(instep, correction), USUAL_INSTEP) > 25 * DEGREE;
+      return isPointed ? swing(correction, instep, USUAL_INSTEP) : correction;
     }
     // Under a standing leg the foot is flat already, unless the whole leg was swung sideways with it.
     const splay = quatd.fromAxisAngle(FORWARD, Math.atan2(-shin[0], -shin[1]));
@@ -117,40 +142,40 @@ export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
     return sideways < Math.abs(instep[0]) / 4 ? splay : quatd.identity();
   }
 
-  function finger(side: string, part: string, turn: Rotation, out: number[]): Rotation {
+  function finger(side: string, part: string, correction: Rotation, out: number[]): Rotation {
     const name = FINGERS.find((candidate) => fingerBones(candidate).includes(part));
-    if (!name) return turn;
+    if (!name) return correction;
     const joint = bones.get(side + part)!;
     // The last bone points at its tip, if the rig marks one.
     const tip = part.endsWith('Distal') ? rig.skeleton.parents.indexOf(joint) : -1;
     const direction = tip < 0 ? along(side + part) : inBody(pose.direction(joint, tip));
     const wanted = name === 'Thumb' ? [out[0], -0.4, 0.9] : out;
-    return tip >= 0 && vec3d.angle(vec3d.transformQuat(direction, turn), wanted) > 60 * DEGREE
-      ? turn
-      : swing(turn, direction, wanted);
+    return tip >= 0 && vec3d.angle(vec3d.transformQuat(direction, correction), wanted) > 60 * DEGREE
+      ? correction
+      : swing(correction, direction, wanted);
   }
 
-  return neutralRotations(rig, humanoidProfile, pose, frame, (bone, turn) => {
+  return neutralRotations(rig, humanoidProfile, pose, frame, (bone, correction) => {
     const [, side = '', part] = /^(Left|Right)?(.*)$/.exec(bone)!;
     const out = [side === 'Left' ? 1 : -1, 0, 0];
-    if (bone === chest) return square(turn, 'UpperArm', 5 * DEGREE);
+    if (bone === chest) return square(correction, 'UpperArm', 5 * DEGREE);
     switch (part) {
       case 'Hips':
-        return hips(turn);
+        return hips(correction);
       case 'UpperArm':
-        return upperLimb(bone, turn, out, FORWARD);
+        return upperLimb(bone, correction, out, FORWARD);
       case 'UpperLeg':
-        return upperLimb(bone, turn, DOWN, [0, 0, -1]);
+        return upperLimb(bone, correction, DOWN, [0, 0, -1]);
       case 'LowerArm':
-        return swing(turn, along(bone), out);
+        return swing(correction, along(bone), out);
       case 'LowerLeg':
-        return swing(turn, along(bone), DOWN);
+        return swing(correction, along(bone), DOWN);
       case 'Hand':
-        return hand(side, turn, out);
+        return hand(side, correction, out);
       case 'Foot':
-        return foot(side, turn);
+        return foot(side, correction);
       default:
-        return finger(side, part, turn, out);
+        return finger(side, part, correction, out);
     }
   });
 }

@@ -1,24 +1,26 @@
-// Legs of other proportions that point the same way do not land in the same places. While the source's foot is
-// planted, this holds the target's on the source's scaled path, and bends the leg to reach it.
+// Foot pinning. Legs of different proportions that point the same way land in different spots, so feet slide.
+// While the source's foot is planted, this holds the target's foot on the source's scaled path, and bends the leg
+// to reach it.
 import { quatd, vec3d } from '../common/math/index.js';
-import { groundVelocity, newPoint, planFootPath, type FootPath, type FootSample } from './foot-path.js';
+import { groundVelocity, newPoint, solveFootPath, type FootPath, type FootSample } from './foot-path.js';
 import { ankleRise, footClearance, SPARE_DIP, stiffSole, toePoint, wantedClearance } from './footing.js';
 import type { PoseSolver } from './pose-solver.js';
 import type { Vector } from './posture.js';
-import { ramp } from './ramp.js';
+import { smoothstep } from './smoothstep.js';
 import type { Legs } from './rig.js';
 
 /** In leg lengths. */
 const MAX_HIP_DROP = 0.3;
-/** A stiff foot's ankle strays from a flat stance by at most this many times what the source's does. */
+/** A stiff foot's ankle may rise or sink from a flat stance by at most this many times as much as the source's. */
 const MAX_RISE = 1.5;
 /** Seconds over which the hips ease down. */
 const EASE_TIME = 0.15;
 
+/** Pins the feet in one clip: `observe` every frame, `decide`, and then `apply` to every frame. */
 export class FootPins {
   /** By side, then by frame. */
   private readonly samples: FootSample[][] = [[], []];
-  /** Likewise: the source's ankle over a flat stance, in leg lengths. */
+  /** By side, then by frame: the height of the source's ankle over a flat stance, in leg lengths. */
   private readonly sourceRises: number[][] = [[], []];
   private readonly paths: FootPath[] = [];
   private drops: number[] = [];
@@ -51,7 +53,7 @@ export class FootPins {
           vec3d.divScalar(vec3d.transformQuat(point, plan.pre, newPoint()), from.length, newPoint()),
         ),
         height,
-        rise: vec3d.scale(to.up, rise * ramp(height, 0.3, 0.05), newPoint()),
+        rise: vec3d.scale(to.up, rise * smoothstep(height, 0.3, 0.05), newPoint()),
       });
     });
   }
@@ -60,7 +62,7 @@ export class FootPins {
   async decide(pause: () => Promise<void>): Promise<void> {
     const { times, legs } = this;
     const ground = groundVelocity(this.samples, times, legs.up);
-    for (const samples of this.samples) this.paths.push(await planFootPath(samples, times, ground, pause));
+    for (const samples of this.samples) this.paths.push(await solveFootPath(samples, times, ground, pause));
     const drops = [];
     for (let frame = 0; frame < times.length; frame++) {
       if (frame % 256 === 0) await pause();
@@ -74,10 +76,10 @@ export class FootPins {
     this.solver.shiftBody(vec3d.scale(this.legs.up, -this.drops[frame]));
     this.legs.joints.forEach(([, , ankle, toe], side) => {
       this.reach(side, this.goal(side, frame));
-      for (const rotation of new Set([ankle, toe].map((joint) => this.solver.wanted[joint])))
-        if (rotation) quatd.multiply(this.paths[side].turns[frame], rotation, rotation);
+      for (const rotation of new Set([ankle, toe].map((joint) => this.solver.boneRotations[joint])))
+        if (rotation) quatd.multiply(this.paths[side].rotations[frame], rotation, rotation);
     });
-    this.solver.arrange();
+    this.solver.updateTarget();
     this.solver.levelSoles();
   }
 
@@ -85,7 +87,7 @@ export class FootPins {
     const { up, length, levels } = this.legs;
     const goal = vec3d.copy(this.paths[side].ankles[frame]);
     if (stiffSole(this.legs, side)) {
-      // Soles of other shapes roll to other heights, so the source's path must not bury this one or hold it up.
+      // Soles of other shapes roll to other heights, so the source's path must not sink this sole or leave it floating.
       // The bounds move only with the source's ankle, and so cannot make a planted foot slide.
       const bound = MAX_RISE * this.sourceRises[side][frame];
       const rise = vec3d.dot(goal, up) - levels.ankle / length;
@@ -126,7 +128,7 @@ export class FootPins {
 
   /** Two-bone IK that keeps the knee's bend plane and the foot's rotation. */
   private reach(side: number, goal: Vector): void {
-    const { target, wanted } = this.solver;
+    const { target, boneRotations } = this.solver;
     const [hip, knee, ankle] = this.legs.joints[side];
     const [thigh, shin] = [target.distance(hip, knee), target.distance(knee, ankle)];
     const line = vec3d.subtract(goal, target.positions[hip]);
@@ -140,7 +142,7 @@ export class FootPins {
     ];
 
     // The knee keeps its side of the leg; a straight leg has none, so it bends the way its kneecap faces.
-    const kneecap = vec3d.transformQuat(this.legs.kneeAxes[side], wanted[hip]!);
+    const kneecap = vec3d.transformQuat(this.legs.kneeAxes[side], boneRotations[hip]!);
     const added = vec3d.distance(goal, target.positions[ankle]) / (thigh + shin);
     const pole = vec3d.addScaled(upper, kneecap, Math.min(Math.sqrt(added), 0.3));
     vec3d.transformQuat(
@@ -155,7 +157,11 @@ export class FootPins {
       Math.sqrt(Math.max(thigh ** 2 - along ** 2, 0)),
     );
     const toAnkle = vec3d.subtract(vec3d.scale(axis, distance), toKnee);
-    quatd.multiply(quatd.rotationTo(upper, vec3d.normalize(toKnee)), wanted[hip]!, wanted[hip]);
-    quatd.multiply(quatd.rotationTo(lower, vec3d.normalize(toAnkle)), wanted[knee]!, wanted[knee]);
+    quatd.multiply(quatd.rotationTo(upper, vec3d.normalize(toKnee)), boneRotations[hip]!, boneRotations[hip]);
+    quatd.multiply(
+      quatd.rotationTo(lower, vec3d.normalize(toAnkle)),
+      boneRotations[knee]!,
+      boneRotations[knee],
+    );
   }
 }

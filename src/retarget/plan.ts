@@ -1,5 +1,5 @@
-// Everything that retargeting needs to know of two skeletons, worked out once. Applying it to a pose takes
-// only the steps listed at `RetargetPlan`, so it suits a shader as well as pose-solver.ts.
+// In: two rigs. Out: the retarget plan, which holds all that depends only on their skeletons. Applying it to a pose
+// takes only the steps listed at `RetargetPlan`, so a shader can do it as well as pose-solver.ts.
 import { quatd, vec3d } from '../common/math/index.js';
 import { readJointNames } from '../humanoid/joint-names.js';
 import { isWithin } from '../humanoid/joint-tree.js';
@@ -11,14 +11,14 @@ import {
   SPINE_BONES,
   type RigProfile,
 } from '../humanoid/profile.js';
-import { evaluationOrder, findFollowers, type Follower } from './followers.js';
+import { evaluationOrder, findParentConstraints, type ParentConstraint } from './parent-constraints.js';
 import { keptJoints, type KeptJoint } from './kept-joints.js';
 import type { Rotation, Vector } from './posture.js';
 import type { Legs, Rig } from './rig.js';
 import { withSoles } from './sole.js';
 import { creatureStances, humanoidStance } from './stance.js';
 
-/** A source joint, and what turns its model-space rotation `q` into a target joint's: `pre · q · post`. */
+/** A source joint, and what converts its model-space rotation `q` into a target joint's: `pre · q · post`. */
 export interface RotationSource {
   readonly joint: number;
   readonly post: Rotation;
@@ -33,12 +33,15 @@ export interface BoneCorrection {
   readonly blend?: RotationSource & { readonly weight: number };
   /**
    * For a limb bone. Its rotation already takes `axis` to the direction between source joints `from` and `to`,
-   * unless the source slides those joints about; a last swing then makes up the difference.
+   * unless the source translates those joints. A last swing then makes up the difference.
    */
   readonly aim?: { readonly from: number; readonly to: number; readonly axis: Vector };
 }
 
-/** A point of each skeleton: `target = targetOrigin + scale · pre · (source - sourceOrigin)`, in model space. */
+/**
+ * Maps a point of the source to the target: `target = targetOrigin + scale · pre · (source - sourceOrigin)`, in
+ * model space.
+ */
 export interface Placement {
   /** The target joint that is moved. */
   readonly joint: number;
@@ -53,13 +56,13 @@ export interface Placement {
  * Plain data. Given the source's pose in model space, the target's is made in five steps:
  *
  * 1. Give each of `bones` its model-space rotation.
- * 2. Visit the target's joints in `order`. One of `bones` takes that rotation; one of `followers` takes its
- *    place on its carrier; `root` takes its position. Everything else keeps its local transform.
- * 3. Shift `body.joint`, and so all that it carries, until the target's anchors are where `body` puts them.
+ * 2. Visit the target's joints in `order`. A joint in `bones` takes that rotation, a joint with a parent constraint
+ *    moves with its constraint parent, and `root` takes its position. Other joints keep their local transforms.
+ * 3. Shift `body.joint`, and all that moves with it, until the target's anchors are where `body` puts them.
  * 4. Optionally shift it along `legs.target.up` too, so that the lower foot clears the ground as the source's does.
- * 5. Turn each of `legs.target.soles` that reaches too low towards flat.
+ * 5. Rotate each of `legs.target.soles` that reaches too low towards flat.
  *
- * A joint's model-space rotation is the product of the local ones: scales, even negative, are no part of it.
+ * A joint's model-space rotation is the product of the local rotations. Scales, even negative ones, do not affect it.
  */
 export interface RetargetPlan {
   /** From the source's model space to the target's: corrects the up axis and the facing. */
@@ -67,28 +70,28 @@ export interface RetargetPlan {
   /** Target units per source unit: the ratio of leg lengths. */
   readonly scale: number;
   readonly bones: readonly BoneCorrection[];
-  /** Absent unless both skeletons have a root bone; the body then carries all travel. */
+  /** Absent unless both skeletons have a root bone; all travel then goes to the body. */
   readonly root?: Placement;
   readonly body: Placement;
-  readonly followers: readonly Follower[];
-  /** The target joints that the steps touch, each after its parent and its carrier. */
+  readonly followers: readonly ParentConstraint[];
+  /** The target joints that the steps touch, each after its parent and its constraint parent. */
   readonly order: readonly number[];
   /** For humanoids. */
   readonly legs?: { readonly source: Legs; readonly target: Legs };
-  /** Target joints that play no bone, and take the local motion of their namesakes. */
+  /** Target joints that play no bone, and take the local motion of the source's joints of the same names. */
   readonly kept: readonly KeptJoint[];
   /** What had to be guessed. */
   readonly warnings: readonly string[];
 }
 
-/** For each bone that the target can follow: the source bones to take it from, and how far towards the second. */
+/** For each target bone that the source can drive: one or two source bones, and the weight of the second. */
 function pairBones(profile: RigProfile, source: Rig, target: Rig): Map<string, [string, string?, number?]> {
   const pairs = new Map<string, [string, string?, number?]>();
   for (const { name } of profile.bones)
     if (source.bones.has(name) && target.bones.has(name)) pairs.set(name, [name]);
   if (profile !== humanoidProfile) return pairs;
 
-  // The top of one spine follows the top of the other, and the rest is spread along it.
+  // The top spine bones are paired. The target's other spine bones are spread evenly along the source's spine.
   const [from, to] = [source, target].map(({ bones }) => SPINE_BONES.filter((bone) => bones.has(bone)));
   to.forEach((bone, i) => {
     const middle = Math.max(((i + 0.5) * from.length) / to.length - 0.5, 0);
@@ -113,7 +116,9 @@ function pairBones(profile: RigProfile, source: Rig, target: Rig): Map<string, [
   return pairs;
 }
 
-/** Rigs that split a bone in two put its twist, or a wrist's bend, on the later part: that one has it all. */
+/**
+ * Rigs that split a bone in two put its twist, or a wrist's bend, on the later part, which so has the whole rotation.
+ */
 function lastPartOf(source: Rig, profile: RigProfile, kept: readonly KeptJoint[]): (bone: string) => number {
   const { parents } = source.skeleton;
   const names = readJointNames(source.skeleton.names);
@@ -135,7 +140,7 @@ function lastPartOf(source: Rig, profile: RigProfile, kept: readonly KeptJoint[]
 const hasToes = (bones: ReadonlyMap<string, number>): boolean =>
   SIDES.every((side) => bones.has(`${side}Toes`));
 
-/** Works out how `target` follows `source`. Both must have every bone that the profile requires. */
+/** Both rigs must have every bone that the profile requires. */
 export function planRetarget(operation: string, profile: RigProfile, source: Rig, target: Rig): RetargetPlan {
   const isHumanoid = profile === humanoidProfile;
   const [from, to] = isHumanoid
@@ -143,7 +148,7 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
     : creatureStances(profile, source, target);
   const pairs = pairBones(profile, source, target);
   const driven = new Map([...pairs.keys()].map((bone) => [bone, target.bones.get(bone)!]));
-  const followers = findFollowers(profile, to, driven);
+  const followers = findParentConstraints(profile, to, driven);
   const scale = to.size / from.size;
   const kept = keptJoints(profile, from, to, scale, [
     ...driven.values(),

@@ -1,17 +1,17 @@
 import type { Track } from '../assets/clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { quatd, vec3d } from '../common/math/index.js';
-import type { Follower } from './followers.js';
+import type { ParentConstraint } from './parent-constraints.js';
 import { Footing, lowestClearance } from './footing.js';
 import type { Placement, RetargetPlan, RotationSource } from './plan.js';
 import { Posture, withAncestors, type Rotation, type Vector } from './posture.js';
-import { ramp } from './ramp.js';
+import { smoothstep } from './smoothstep.js';
 import type { Legs } from './rig.js';
 import { levelSole } from './sole.js';
 
 export type Property = Pick<Track, 'path' | 'target'>;
 
-/** Carries out a plan on the CPU, one pose at a time. Set the local values of `source`, then call `solve`. */
+/** Applies a retarget plan on the CPU, one pose at a time. Set the local values of `source`, then call `solve`. */
 export class PoseSolver {
   readonly source: Posture;
   readonly target: Posture;
@@ -19,12 +19,12 @@ export class PoseSolver {
   readonly sourceJoints: readonly number[];
   /** The target's local values that `solve` writes. */
   readonly outputs: readonly Property[];
-  /** By target joint: the model-space rotation of each bone. After changing any, call `arrange`. */
-  readonly wanted: (Rotation | undefined)[];
-  private readonly followers: (Follower | undefined)[];
+  /** By target joint: the model-space rotation of each bone. After changing any, call `updateTarget`. */
+  readonly boneRotations: (Rotation | undefined)[];
+  private readonly constraints: (ParentConstraint | undefined)[];
   /** The body's joint and all that move with it, in the plan's order. */
-  private readonly carried: number[];
-  /** The same for each sole's joint. */
+  private readonly bodyJoints: number[];
+  /** For each sole: its joint and all that move with it. */
   private readonly soleJoints: number[][];
   private readonly footing: Footing | undefined;
   private readonly rootPosition = vec3d.create();
@@ -42,36 +42,38 @@ export class PoseSolver {
     const { bones, followers, root, body, legs } = plan;
     const read = bones.flatMap(({ source, blend, aim }) => [source.joint, blend?.joint ?? -1, aim?.to ?? -1]);
     this.sourceJoints = withAncestors(source, [...read, ...(legs?.source.joints.flat() ?? [])]);
-    this.wanted = target.names.map(() => undefined);
-    this.followers = target.names.map(() => undefined);
-    for (const bone of bones) this.wanted[bone.target] = quatd.create();
-    for (const follower of followers) this.followers[follower.joint] = follower;
+    this.boneRotations = target.names.map(() => undefined);
+    this.constraints = target.names.map(() => undefined);
+    for (const bone of bones) this.boneRotations[bone.target] = quatd.create();
+    for (const constraint of followers) this.constraints[constraint.joint] = constraint;
     const movedWith = (leader: number): number[] => {
       const moved: number[] = [];
       for (const joint of plan.order) {
-        const mover = this.followers[joint]?.carrier ?? target.parents[joint];
+        const mover = this.constraints[joint]?.carrier ?? target.parents[joint];
         if (joint === leader || moved.includes(mover)) moved.push(joint);
       }
       return moved;
     };
-    this.carried = movedWith(body.joint);
+    this.bodyJoints = movedWith(body.joint);
     this.soleJoints = legs?.target.soles?.map(({ joint }) => movedWith(joint)) ?? [];
     this.footing = legs && new Footing(this.source, legs.source, this.target, legs.target);
     this.outputs = target.names.flatMap((_, joint): Property[] => [
-      ...(this.followers[joint] || joint === root?.joint || joint === body.joint
+      ...(this.constraints[joint] || joint === root?.joint || joint === body.joint
         ? [{ path: 'translation', target: joint } as const]
         : []),
-      ...(this.followers[joint] || this.wanted[joint] ? [{ path: 'rotation', target: joint } as const] : []),
+      ...(this.constraints[joint] || this.boneRotations[joint]
+        ? [{ path: 'rotation', target: joint } as const]
+        : []),
     ]);
   }
 
   solve(): void {
     const { plan, source, target, bodyPosition } = this;
     for (const joint of this.sourceJoints) source.update(joint);
-    this.turnBones();
-    if (plan.root) this.place(plan.root, this.rootPosition);
-    this.place(plan.body, bodyPosition);
-    this.arrange();
+    this.rotateBones();
+    if (plan.root) this.mapPosition(plan.root, this.rootPosition);
+    this.mapPosition(plan.body, bodyPosition);
+    this.updateTarget();
 
     // The body's joint now lies where its anchors should.
     const shift = target.middle(plan.body.targetAnchors, this.vectors[1]);
@@ -81,50 +83,52 @@ export class PoseSolver {
     this.levelSoles();
   }
 
-  /** Turns soles that reach too low towards flat. The target's pose must be current. */
+  /** Rotates soles that reach too low towards flat. The target's pose must be current. */
   levelSoles(): void {
     const { legs } = this.plan;
     if (!legs?.target.soles) return;
     const weight = this.uprightness(legs.source);
     legs.target.soles.forEach((sole, side) => {
-      if (levelSole(sole, this.wanted[sole.joint]!, legs.target.up, this.footing!.mostDip(side), weight))
-        this.arrange(this.soleJoints[side]);
+      if (
+        levelSole(sole, this.boneRotations[sole.joint]!, legs.target.up, this.footing!.maxDip(side), weight)
+      )
+        this.updateTarget(this.soleJoints[side]);
     });
   }
 
-  /** Moves the body and all that it carries, in model space. */
+  /** Moves the body and all that moves with it, in model space. */
   shiftBody(shift: Vector): void {
     const { plan, target } = this;
     vec3d.add(this.bodyPosition, shift, this.bodyPosition);
-    for (const joint of this.carried) {
+    for (const joint of this.bodyJoints) {
       const position = vec3d.add(target.positions[joint], shift, target.positions[joint]);
-      if (joint === plan.body.joint || this.followers[joint]) target.moveTo(joint, position);
+      if (joint === plan.body.joint || this.constraints[joint]) target.setModelPosition(joint, position);
     }
   }
 
   /** Derives the target's pose from the bones' rotations and the root's and body's positions. */
-  arrange(joints = this.plan.order): void {
+  updateTarget(joints = this.plan.order): void {
     const { plan, target } = this;
     for (const joint of joints) {
-      let rotation = this.wanted[joint];
-      const follower = this.followers[joint];
-      if (follower) {
-        const { carrier } = follower;
-        const offset = vec3d.transformQuat(follower.offset, target.rotations[carrier], this.vectors[0]);
-        target.moveTo(joint, vec3d.add(target.positions[carrier], offset, offset));
-        rotation ??= quatd.multiply(target.rotations[carrier], follower.rotation, this.rotation);
-      } else if (joint === plan.body.joint) target.moveTo(joint, this.bodyPosition);
-      else if (joint === plan.root?.joint) target.moveTo(joint, this.rootPosition);
-      if (rotation) target.turnTo(joint, rotation);
+      let rotation = this.boneRotations[joint];
+      const constraint = this.constraints[joint];
+      if (constraint) {
+        const { carrier } = constraint;
+        const offset = vec3d.transformQuat(constraint.offset, target.rotations[carrier], this.vectors[0]);
+        target.setModelPosition(joint, vec3d.add(target.positions[carrier], offset, offset));
+        rotation ??= quatd.multiply(target.rotations[carrier], constraint.rotation, this.rotation);
+      } else if (joint === plan.body.joint) target.setModelPosition(joint, this.bodyPosition);
+      else if (joint === plan.root?.joint) target.setModelPosition(joint, this.rootPosition);
+      if (rotation) target.setModelRotation(joint, rotation);
       target.update(joint);
     }
   }
 
-  private turnBones(): void {
+  private rotateBones(): void {
     const { plan, source, rotation: spare } = this;
     const [from, to] = this.vectors;
     for (const { target, source: first, blend, aim } of plan.bones) {
-      const rotation = this.corrected(first, this.wanted[target]!);
+      const rotation = this.corrected(first, this.boneRotations[target]!);
       if (blend) quatd.slerp(rotation, this.corrected(blend, spare), blend.weight, rotation);
       if (aim) {
         vec3d.transformQuat(source.direction(aim.from, aim.to, to), plan.pre, to);
@@ -142,7 +146,7 @@ export class PoseSolver {
     return quatd.normalize(quatd.multiply(out, post, out), out);
   }
 
-  private place({ sourceAnchors, sourceOrigin, targetOrigin }: Placement, out: Vector): void {
+  private mapPosition({ sourceAnchors, sourceOrigin, targetOrigin }: Placement, out: Vector): void {
     vec3d.subtract(this.source.middle(sourceAnchors, out), sourceOrigin, out);
     vec3d.addScaled(targetOrigin, vec3d.transformQuat(out, this.plan.pre, out), this.plan.scale, out);
   }
@@ -155,13 +159,13 @@ export class PoseSolver {
 
   /** 1 while the source is over its feet, and 0 when it lies down. */
   private uprightness(from: Legs): number {
-    return ramp(this.hipHeight(from) - lowestClearance(this.source, from) / from.length, 0.1, 0.45);
+    return smoothstep(this.hipHeight(from) - lowestClearance(this.source, from) / from.length, 0.1, 0.45);
   }
 
   /**
    * Legs that point the same way end at different heights if thigh, shin or foot differ in proportion.
-   * This is the rise, on top of `shift`, that makes it up. It fades out in the air, where the body's own arc
-   * matters more, and when lying down, where the body's thickness does.
+   * This is the rise, on top of `shift`, that makes up the difference. It fades out in the air, where the body's
+   * own arc matters more, and when lying down, where the body's thickness matters more.
    */
   private liftOntoGround(
     { source: from, target: to }: { source: Legs; target: Legs },
@@ -171,7 +175,7 @@ export class PoseSolver {
     const onBack =
       to.levels.lying - to.levels.ankle - this.plan.scale * (from.levels.lying - from.levels.ankle);
     const standing =
-      ramp(lowestClearance(this.source, from) / from.length, 0.5, 0.1) * this.uprightness(from);
-    return standing * onFeet + (1 - standing) * ramp(this.hipHeight(from), 0.45, 0.1) * onBack;
+      smoothstep(lowestClearance(this.source, from) / from.length, 0.5, 0.1) * this.uprightness(from);
+    return standing * onFeet + (1 - standing) * smoothstep(this.hipHeight(from), 0.45, 0.1) * onBack;
   }
 }

@@ -26,7 +26,7 @@ function throughScale(rotation: Rotation, scale: Vector, out: Rotation): Rotatio
 
 /**
  * A skeleton's pose in both local and model space, in double precision. It starts at rest.
- * Rotations stay apart from scales, which is exact unless a scale stretches a joint's children unevenly.
+ * Rotations are kept separate from scales, which is exact unless a scale stretches a joint's children unevenly.
  */
 export class Posture {
   readonly local: Transforms;
@@ -90,8 +90,8 @@ export class Posture {
     for (let joint = 0; joint < this.positions.length; joint++) this.update(joint);
   }
 
-  /** Sets the local rotation that gives a model-space one. Call `update` afterwards. */
-  turnTo(joint: number, rotation: Rotation): void {
+  /** Sets the local rotation that gives a model-space rotation. Call `update` afterwards. */
+  setModelRotation(joint: number, rotation: Rotation): void {
     const parent = this.skeleton.parents[joint];
     const local = this.local.rotations[joint];
     if (parent < 0) return local.set(rotation);
@@ -100,7 +100,7 @@ export class Posture {
   }
 
   /** Sets the local translation that gives a model-space position. Call `update` afterwards. */
-  moveTo(joint: number, position: Vector): void {
+  setModelPosition(joint: number, position: Vector): void {
     const parent = this.skeleton.parents[joint];
     const local = this.local.translations[joint];
     if (parent < 0) return local.set(position);

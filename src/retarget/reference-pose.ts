@@ -1,5 +1,5 @@
-// A file's rest pose may be any frame of an action, or a heap of bones along one axis. This picks the pose
-// that is most like standing, and finds which way it stands and faces.
+// A file's rest pose may be any frame of an action, or a heap of bones along one axis. This module picks the available
+// pose that is most like standing, and finds that pose's up axis and facing.
 import type { Clip } from '../assets/clip.js';
 import { matrixAt } from '../assets/pose.js';
 import { DEGREE } from '../common/angles.js';
@@ -9,8 +9,8 @@ import { ARM_BONES, LEG_BONES } from '../humanoid/profile.js';
 import { jointTracks, Posture, type Rotation, type Vector } from './posture.js';
 import { pairOf, type Rig } from './rig.js';
 
-/** Below this `untidiness`, a pose is taken to have been set up for rigging. */
-const TIDY = 0.1;
+/** Below this `poseDeviation`, a pose is taken to have been set up for rigging. */
+const MAX_RIGGING_DEVIATION = 0.1;
 const CLIPS_SEARCHED = 12;
 const AXES = [
   [0, 1, 0],
@@ -29,7 +29,7 @@ export function legLength(rig: Rig, pose: Posture): number {
   return (lengths[0] + lengths[1]) / 2;
 }
 
-/** The unit vector from the right one of a pair of joints to the left. */
+/** The unit vector from the right joint of a pair to the left joint. */
 export function leftwards(rig: Rig, pose: Posture, bone: string): Vector {
   const [left, right] = pairOf(rig, bone);
   return pose.direction(right, left);
@@ -47,8 +47,10 @@ export function nearestAxis(direction: Vector): Vector {
   return vec3d.copy(AXES[closeness.indexOf(Math.max(...closeness))]);
 }
 
-/** 0 for a symmetrical pose with straight legs under the torso; about 1 in mid-jump. */
-export function untidiness(rig: Rig, pose: Posture): number {
+/**
+ * How far a pose is from a rigging pose: 0 if symmetrical with straight legs under the torso, and about 1 in mid-jump.
+ */
+export function poseDeviation(rig: Rig, pose: Posture): number {
   const left = leftwards(rig, pose, 'UpperLeg');
   const centre = pose.middle(pairOf(rig, 'UpperLeg'));
   const size = legLength(rig, pose);
@@ -61,12 +63,12 @@ export function untidiness(rig: Rig, pose: Posture): number {
   return Math.max(...lopsided) + Math.max(slack - 0.08, 0);
 }
 
-/** The rest pose, with each bone turned as the skin was bound. Undefined unless one skin holds the limbs. */
+/** The rest pose, with each bone rotated as the skin was bound. Undefined unless one skin holds the limbs. */
 function bindPose(rig: Rig): Posture | undefined {
   const limbs = [...ARM_BONES, ...LEG_BONES].flatMap((bone) => pairOf(rig, bone));
   const skin = rig.meshes.find(({ skin }) => limbs.every((joint) => skin.joints.includes(joint)))?.skin;
   const [knees, feet] = [pairOf(rig, 'LowerLeg'), pairOf(rig, 'Foot')];
-  // Feet that hang elsewhere would be left behind by the turned legs.
+  // Feet that are not descendants of the knees would be left behind when the legs rotate.
   if (!skin || !isWithin(rig.skeleton.parents, feet[0], knees[0])) return undefined;
   const pose = new Posture(rig.skeleton);
   const hips = rig.bones.get('Hips')!;
@@ -92,11 +94,11 @@ function bindPose(rig: Rig): Posture | undefined {
   if (!hipsBind) return pose;
   const model = mat4d.inverse(hipsBind);
   const rotation = rotationOf(model, pose.scales[hips]);
-  const turn = quatd.multiply(rotation, quatd.conjugate(pose.rotations[hips]));
-  const staysUp = vec3d.dot(vec3d.transformQuat(headwards(rig, pose, 'Foot'), turn), restUp) > 0.95;
+  const change = quatd.multiply(rotation, quatd.conjugate(pose.rotations[hips]));
+  const staysUp = vec3d.dot(vec3d.transformQuat(headwards(rig, pose, 'Foot'), change), restUp) > 0.95;
   if (staysUp && Math.abs(mat4d.getScaling(model)[0] / Math.abs(pose.scales[hips][0]) - 1) < 0.01) {
-    pose.turnTo(hips, rotation);
-    pose.moveTo(hips, mat4d.getTranslation(model));
+    pose.setModelRotation(hips, rotation);
+    pose.setModelPosition(hips, mat4d.getTranslation(model));
     pose.updateAll();
   }
   return pose;
@@ -109,18 +111,18 @@ export function firstFrame(clip: Clip): Posture {
   return pose;
 }
 
-/** The rest pose; or, where that is far worse, the bind pose or a clip's first frame. */
+/** The rest pose; or, where that is far from standing, the bind pose or a clip's first frame. */
 export function referencePose(rig: Rig): Posture {
   const rest = new Posture(rig.skeleton);
-  const atRest = untidiness(rig, rest);
-  if (!(atRest > TIDY)) return rest;
+  const atRest = poseDeviation(rig, rest);
+  if (!(atRest > MAX_RIGGING_DEVIATION)) return rest;
   const bind = bindPose(rig);
-  if (bind && untidiness(rig, bind) < atRest / 2) return bind;
+  if (bind && poseDeviation(rig, bind) < atRest / 2) return bind;
   // A frame of motion is seldom quite neutral, so it must be far better, or the rest must be folded double.
-  const first = best(rig.clips.slice(0, CLIPS_SEARCHED).map(firstFrame), (pose) => -untidiness(rig, pose));
+  const first = best(rig.clips.slice(0, CLIPS_SEARCHED).map(firstFrame), (pose) => -poseDeviation(rig, pose));
   const [[foot], [hip]] = [pairOf(rig, 'Foot'), pairOf(rig, 'UpperLeg')];
   const isFolded = vec3d.dot(headwards(rig, rest, 'UpperLeg'), rest.direction(foot, hip)) < -0.2;
-  return first && (isFolded || untidiness(rig, first) < atRest / 5) ? first : rest;
+  return first && (isFolded || poseDeviation(rig, first) < atRest / 5) ? first : rest;
 }
 
 /** The rotation from body space to model space. */
@@ -134,13 +136,13 @@ export function bodyFrame(rig: Rig, pose: Posture): Rotation {
 
   let left = leftwards(rig, pose, 'UpperLeg');
   if (vec3d.lengthSq(left) === 0) left = leftwards(rig, pose, 'UpperArm');
-  const isTidy = untidiness(rig, pose) <= TIDY;
+  const isRiggingPose = poseDeviation(rig, pose) <= MAX_RIGGING_DEVIATION;
   const standing = headwards(rig, pose, 'Foot');
-  let up = isTidy ? snap(across(standing, left), 8 * DEGREE) : nearestAxis(standing);
-  const isLevel = Math.abs(vec3d.dot(left, up)) < Math.sin((isTidy ? 3 : 0.3) * DEGREE);
-  if (isTidy && !isLevel) up = across(standing, left);
-  // Hips that are tilted by a pose are turned by it too, so they only hint at the facing.
-  left = across(snap(across(left, up), isLevel || isTidy ? 1.5 * DEGREE : Math.PI), up);
+  let up = isRiggingPose ? snap(across(standing, left), 8 * DEGREE) : nearestAxis(standing);
+  const isLevel = Math.abs(vec3d.dot(left, up)) < Math.sin((isRiggingPose ? 3 : 0.3) * DEGREE);
+  if (isRiggingPose && !isLevel) up = across(standing, left);
+  // Hips that are tilted by a pose are yawed by it too, so they only hint at the facing.
+  left = across(snap(across(left, up), isLevel || isRiggingPose ? 1.5 * DEGREE : Math.PI), up);
   const forward = vec3d.cross(left, up);
   return quatd.normalize(quatd.fromMat([...left, 0, ...up, 0, ...forward, 0, 0, 0, 0, 1]));
 }

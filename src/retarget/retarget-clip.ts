@@ -1,16 +1,17 @@
+// In: one clip of the source. Out: the target's joint tracks, solved frame by frame.
 import { TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { keepTrack } from './kept-joints.js';
 import { FootPins } from './pin-feet.js';
 import type { PoseSolver } from './pose-solver.js';
 import { jointTracks, restValue } from './posture.js';
-import { fastestTurn, isConstant, sharedTimeline } from './timeline.js';
+import { maxAngularSpeed, isConstant, sharedTimeline } from './timeline.js';
 
 const FRAMES_BETWEEN_PAUSES = 32;
 /** Changes smaller than this, in a quaternion or relative to a translation's length, are rounding. */
 const NOISE = 2e-6;
 
-/** Nothing for a track that stays at rest, and one key for any other that never changes. */
+/** Drops a track that stays at rest, and reduces any other constant track to one key. */
 function compact(skeleton: Skeleton, track: Track): Track[] {
   const rest = restValue(skeleton, track);
   const tolerance = NOISE * (track.path === 'translation' ? Math.hypot(...rest) : 1);
@@ -19,7 +20,7 @@ function compact(skeleton: Skeleton, track: Track): Track[] {
   return [{ ...track, times: Float32Array.of(0), values: track.values.slice(0, TRACK_WIDTH[track.path]) }];
 }
 
-/** The joint tracks that make the solver's target follow a clip of its source. */
+/** `clip` belongs to the solver's source, and the result to its target. */
 export async function retargetTracks(
   clip: Clip,
   solver: PoseSolver,
@@ -31,13 +32,13 @@ export async function retargetTracks(
   const read: Track[] = [];
   const moving: Track[] = [];
   const kept: Track[] = [];
-  let turnRate = 0;
+  let angularSpeed = 0;
   for (const track of jointTracks(clip.tracks)) {
     if (solver.sourceJoints.includes(track.target)) {
       read.push(track);
       if (!isConstant(track, 0)) moving.push(track);
-      // Between keys a follower cuts straight across the arc that its carrier sweeps.
-      if (plan.followers.length > 0) turnRate = Math.max(turnRate, fastestTurn(track));
+      // Between keys a constrained joint moves in a straight line while its constraint parent sweeps an arc.
+      if (plan.followers.length > 0) angularSpeed = Math.max(angularSpeed, maxAngularSpeed(track));
     }
     const joint = keptBySource.get(track.target);
     if (joint) kept.push(...compact(target.skeleton, keepTrack(track, joint)));
@@ -45,7 +46,7 @@ export async function retargetTracks(
   }
   // Kept joints that lie between bones move the bones below them.
   const between = kept.filter((track) => plan.order.includes(track.target));
-  const { times, interpolation } = sharedTimeline([...moving, ...between], turnRate);
+  const { times, interpolation } = sharedTimeline([...moving, ...between], angularSpeed);
   source.sample(read, 0);
 
   async function eachFrame(visit: (frame: number) => void): Promise<void> {
@@ -77,7 +78,7 @@ export async function retargetTracks(
   return [...tracks.flatMap((track) => compact(target.skeleton, track)), ...kept];
 }
 
-/** Of a rotation's two quaternions, stores the one nearer the previous key's. */
+/** Of a rotation's two quaternions, stores whichever is nearer the previous key's. */
 function storeKey(values: Float32Array, key: number, value: Float64Array): void {
   const at = key * value.length;
   let dot = 0;

@@ -9,9 +9,9 @@ export interface Rig {
   readonly skeleton: Skeleton;
   /** Bone name to joint, with every required bone. */
   readonly bones: ReadonlyMap<string, number>;
-  /** Their bind pose stands in for a rest pose that is caught in mid-action. */
+  /** The meshes' bind pose replaces a rest pose that was saved in mid-action. */
   readonly meshes: readonly Mesh[];
-  /** They show where the ground is, if the rest pose does not stand on it. */
+  /** The clips show where the ground is, if the rest pose does not stand on it. */
   readonly clips: readonly Clip[];
 }
 
@@ -19,7 +19,7 @@ export interface Rig {
 export interface Sole {
   /** The toe joint, or the ankle. */
   readonly joint: number;
-  /** Those that can touch the ground, from the joint. The first is the front of the tread. */
+  /** The vertices that can touch the ground, relative to the joint. The first is the front of the tread. */
   readonly points: readonly Vector[];
   /** The unit vector away from the ground when the foot is flat, and how far under the joint it then reaches. */
   readonly up: Vector;
@@ -33,7 +33,9 @@ export interface Legs {
   readonly length: number;
   /** Left, then right: hip, knee, ankle and toe joint. The toe is the ankle again where there is none. */
   readonly joints: readonly (readonly number[])[];
-  /** Along `up`: the ground; the ankle and toe of a foot that is flat on it; the hip joints of one who lies on it. */
+  /**
+   * Along `up`: the ground; the ankle and toe of a foot that is flat on it; the hip joints of a body that lies on it.
+   */
   readonly levels: Readonly<Record<'ground' | 'ankle' | 'toe' | 'lying', number>>;
   /** For each thigh, in its joint's axes: where the knee points. */
   readonly kneeAxes: readonly Vector[];
@@ -43,7 +45,7 @@ export interface Legs {
 
 /**
  * What is measured of one rig, so that it can be compared with another.
- * "Body space" is model space turned so that the character stands along +Y and faces +Z.
+ * "Body space" is model space rotated so that the character stands along +Y and faces +Z.
  */
 export interface Stance {
   readonly rig: Rig;

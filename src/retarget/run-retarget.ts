@@ -7,8 +7,8 @@ import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import { humanoidProfile, type RigProfile } from '../humanoid/profile.js';
 import { assignBones, reportBones, type BoneAssignments, type BoneReport } from './bone-map.js';
-import { describeLosses } from './losses.js';
-import { carryMorphs, matchMorphs } from './morph-tracks.js';
+import { describeLostMotion } from './lost-motion.js';
+import { retargetMorphs, matchMorphs } from './morph-tracks.js';
 import { planRetarget, type RetargetPlan } from './plan.js';
 import { PoseSolver } from './pose-solver.js';
 import { jointTracks } from './posture.js';
@@ -19,20 +19,20 @@ import type { Rig } from './rig.js';
 import { areEqual } from './timeline.js';
 
 /** The checked arguments. */
-interface Job extends Omit<ReturnType<typeof readOptions>, 'names'> {
+interface RetargetRequest extends Omit<ReturnType<typeof readOptions>, 'names'> {
   readonly source: Character | ClipLibrary;
   readonly target: Character | Skeleton;
-  /** The source's. */
+  /** The source's clips. */
   readonly library: ClipLibrary;
-  /** The target's. */
+  /** The target's skeleton. */
   readonly skeleton: Skeleton;
   readonly chosen: readonly Clip[];
 }
 
 const OPERATION = 'retarget';
 
-export async function runRetarget(job: Job): Promise<RetargetResult> {
-  const { source, target, library, skeleton, chosen, profile, pinFeet, overrides, signal } = job;
+export async function runRetarget(request: RetargetRequest): Promise<RetargetResult> {
+  const { source, target, library, skeleton, chosen, profile, pinFeet, overrides, signal } = request;
   const pause = createTimeSlicer(signal);
 
   const rigOf = async (
@@ -64,7 +64,7 @@ export async function runRetarget(job: Job): Promise<RetargetResult> {
   for (const clip of chosen) {
     await pause();
     const tracks = solver ? await retargetTracks(clip, solver, pinFeet, pause) : jointTracks(clip.tracks);
-    for (const track of carryMorphs(clip, morphs)) {
+    for (const track of retargetMorphs(clip, morphs)) {
       tracks.push(track);
       await pause();
     }
@@ -81,12 +81,12 @@ export async function runRetarget(job: Job): Promise<RetargetResult> {
       scale: plan?.scale ?? 1,
       keptJoints: plan?.kept.map((joint) => skeleton.names[joint.target]) ?? targetReport.unmappedJoints,
       followingJoints: plan?.followers.map(({ joint }) => skeleton.names[joint]) ?? [],
-      warnings: [...(plan?.warnings ?? []), ...describeLosses(from, to, chosen, morphs)],
+      warnings: [...(plan?.warnings ?? []), ...describeLostMotion(from, to, chosen, morphs)],
     },
   };
 }
 
-/** @internal The plan that `retarget` would follow, for a pose that is retargeted live. */
+/** @internal The plan that `retarget` would use, for a pose that is retargeted live. */
 export function planBetween(
   operation: string,
   source: Character,

@@ -1,8 +1,9 @@
-// The last piece of a foot to be moved, toes or all of it, meets the ground at an edge that only the mesh shows.
+// Measures a sole from the mesh, and levels it. The last moving part of a foot, either the toes or the whole foot,
+// touches the ground at an edge that the joints alone do not show.
 import { footVertices, outlineOf } from '../assets/foot-outline.js';
 import { mat4d, quatd, vec3d } from '../common/math/index.js';
 import { isWithin } from '../humanoid/joint-tree.js';
-import { ramp } from './ramp.js';
+import { smoothstep } from './smoothstep.js';
 import { Posture, type Rotation, type Vector } from './posture.js';
 import type { Legs, Sole, Stance } from './rig.js';
 
@@ -10,9 +11,9 @@ import type { Legs, Sole, Stance } from './rig.js';
 const LEVELLING_STEPS = 4;
 
 const [tilted, levelled] = [/* @__PURE__ */ new Float64Array(3), /* @__PURE__ */ new Float64Array(3)];
-const turn = /* @__PURE__ */ new Float64Array(4);
+const scratch = /* @__PURE__ */ new Float64Array(4);
 
-/** The mesh that hangs on `joint`, or on `toe`, which may hang elsewhere. */
+/** From the vertices of `joint`, of `toe` and of their descendants. `toe` need not be a descendant of `joint`. */
 function soleOf({ rig, neutral }: Stance, rest: Posture, joint: number, toe: number): Sole | undefined {
   const { parents } = rig.skeleton;
   const flatten = mat4d.fromQuat(quatd.multiply(neutral[joint], quatd.conjugate(rest.rotations[joint])));
@@ -35,7 +36,7 @@ function soleOf({ rig, neutral }: Stance, rest: Posture, joint: number, toe: num
   );
 }
 
-/** A humanoid's legs, with soles if both have a mesh: those of its toes, if they move, or else of its whole feet. */
+/** A humanoid's legs, with soles if both have a mesh: the toes' soles if `onToes`, or else the whole feet's. */
 export function withSoles(stance: Stance, onToes: boolean): Legs {
   const legs = stance.legs!;
   const rest = new Posture(stance.rig.skeleton);
@@ -53,7 +54,7 @@ function dipAlong({ points, depth }: Sole, up: Vector): number {
 }
 
 const inAxesOf = (rotation: Rotation, up: Vector): Vector =>
-  vec3d.transformQuat(up, quatd.conjugate(rotation, turn), tilted);
+  vec3d.transformQuat(up, quatd.conjugate(rotation, scratch), tilted);
 
 /** How much further below its joint the sole reaches than when flat, given the joint's model-space rotation. */
 export function soleDip(sole: Sole, rotation: Rotation, up: Vector): number {
@@ -61,22 +62,30 @@ export function soleDip(sole: Sole, rotation: Rotation, up: Vector): number {
 }
 
 /**
- * How far a sole dips once it is levelled to `most`. One that is upside down has no nearest way back, and is left.
+ * How far a sole dips once it is levelled to `maxDip`.
+ * A sole that is upside down has no shortest way back, and is left alone.
+ *
  * @param weight From 0, for no levelling, to 1.
  */
-export function levelledDip(sole: Sole, rotation: Rotation, up: Vector, most: number, weight = 1): number {
+export function levelledDip(sole: Sole, rotation: Rotation, up: Vector, maxDip: number, weight = 1): number {
   const dip = soleDip(sole, rotation, up);
-  if (dip <= most) return dip;
-  return dip + (most - dip) * weight * ramp(vec3d.dot(inAxesOf(rotation, up), sole.up), -0.98, -0.7);
+  if (dip <= maxDip) return dip;
+  return dip + (maxDip - dip) * weight * smoothstep(vec3d.dot(inAxesOf(rotation, up), sole.up), -0.98, -0.7);
 }
 
 /**
- * Turns a joint's model-space `rotation` towards flat, until its sole dips by about `most`, which is above 0.
- * @returns Whether it was turned.
+ * Rotates a joint's model-space `rotation` towards flat, until its sole dips by about `maxDip`, which is above 0.
+ * @returns Whether `rotation` was changed.
  */
-export function levelSole(sole: Sole, rotation: Rotation, up: Vector, most: number, weight: number): boolean {
+export function levelSole(
+  sole: Sole,
+  rotation: Rotation,
+  up: Vector,
+  maxDip: number,
+  weight: number,
+): boolean {
   let dip = soleDip(sole, rotation, up);
-  const limit = dip > most ? levelledDip(sole, rotation, up, most, weight) : dip;
+  const limit = dip > maxDip ? levelledDip(sole, rotation, up, maxDip, weight) : dip;
   if (dip <= limit) return false;
   const cosine = vec3d.dot(inAxesOf(rotation, up), sole.up);
   const across = vec3d.normalize(vec3d.addScaled(tilted, sole.up, -cosine));
@@ -87,7 +96,7 @@ export function levelSole(sole: Sole, rotation: Rotation, up: Vector, most: numb
     vec3d.addScaled(vec3d.scale(sole.up, Math.cos(angle), levelled), across, Math.sin(angle), levelled);
     dip = dipAlong(sole, levelled);
   }
-  quatd.fromAxisAngle(vec3d.cross(sole.up, across, across), tilt - angle, turn);
-  quatd.multiply(rotation, turn, rotation);
+  quatd.fromAxisAngle(vec3d.cross(sole.up, across, across), tilt - angle, scratch);
+  quatd.multiply(rotation, scratch, rotation);
   return true;
 }

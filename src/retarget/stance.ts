@@ -1,3 +1,4 @@
+// In: a rig. Out: its `Stance`: the reference pose, the facing, the size and the height of the ground.
 import { PhalanxError } from '../common/errors.js';
 import { quatd, vec3d } from '../common/math/index.js';
 import { best } from '../humanoid/joint-tree.js';
@@ -11,18 +12,18 @@ import {
   legLength,
   nearestAxis,
   referencePose,
-  untidiness,
+  poseDeviation,
 } from './reference-pose.js';
 import { pairOf, type Rig, type Stance } from './rig.js';
 
 // Heights over the ground, in leg lengths.
 const USUAL_TOE_HEIGHT = 0.02;
 const USUAL_ANKLE_HEIGHT = 0.09;
-const HIGHEST_TOE = 0.15;
-const HIGHEST_ANKLE = 0.45;
-const THICKEST_HALF_BODY = 0.25;
+const MAX_TOE_HEIGHT = 0.15;
+const MAX_ANKLE_HEIGHT = 0.45;
+const MAX_HALF_BODY = 0.25;
 
-const MAX_UNTIDINESS = 0.3;
+const MAX_STANDING_DEVIATION = 0.3;
 const GROUND_SAMPLES = 96;
 
 const upAxis = (frame: Rotation): Vector => vec3d.transformQuat([0, 1, 0], frame);
@@ -70,7 +71,7 @@ function frameOfMotion(rig: Rig, feet: readonly number[], frame: Rotation, size:
   const pose = firstFrame(rig.clips[0]);
   const [restUp, up] = [upAxis(frame), nearestAxis(headwards(rig, pose, 'Foot'))];
   const hipHeight = vec3d.dot(pose.middle(pairOf(rig, 'UpperLeg')), restUp) / size;
-  const stands = Math.abs(lowest(pose, feet, up)) < HIGHEST_TOE * size;
+  const stands = Math.abs(lowest(pose, feet, up)) < MAX_TOE_HEIGHT * size;
   const mayBeLying = restUp[1] > 0.9 && hipHeight > 0.05 && hipHeight < 0.3;
   if (!stands || mayBeLying || Math.abs(vec3d.dot(up, restUp)) > 0.5) return frame;
   return quatd.multiply(quatd.rotationTo(restUp, up), frame);
@@ -103,7 +104,7 @@ export function humanoidStance(operation: string, rig: Rig): Stance {
   const restUp = upAxis(restFrame);
   const asItRests = lowest(reference, pairOf(rig, 'Foot'), restUp) - toeDrop;
   const straightened = vec3d.dot(hips, restUp) - size - toeDrop;
-  const highest = (toe === ankle ? HIGHEST_ANKLE : HIGHEST_TOE) * size;
+  const highest = (toe === ankle ? MAX_ANKLE_HEIGHT : MAX_TOE_HEIGHT) * size;
   const restsFlat = vec3d.transformQuat(restUp, flatten)[1] > 0.9999;
   const standing = (restsFlat ? [asItRests, straightened] : [straightened, asItRests]).filter(
     (level) => level > -0.005 * size && level < highest,
@@ -115,17 +116,17 @@ export function humanoidStance(operation: string, rig: Rig): Stance {
     frame = frameOfMotion(rig, feet, restFrame, size);
     const steps = heightOfSteps(rig, feet, upAxis(frame)) ?? straightened;
     const usual = (toe === ankle ? USUAL_ANKLE_HEIGHT : USUAL_TOE_HEIGHT) * size;
-    // Steps far from both likely grounds are no steps: the performer swims, hangs or flies.
+    // Steps far from both likely grounds are not steps: the performer swims, hangs or flies.
     const likely = Math.abs(steps - usual) < Math.abs(steps - straightened) ? usual : straightened;
-    toeLevel = Math.abs(steps - likely) < HIGHEST_TOE * size ? steps : likely;
+    toeLevel = Math.abs(steps - likely) < MAX_TOE_HEIGHT * size ? steps : likely;
     ground = toeLevel - usual;
   }
   const up = upAxis(frame);
   const ankleLevel = toeLevel + toeDrop;
-  const halfBody = Math.min(reference.distance(...anchors) / 2, THICKEST_HALF_BODY * size);
+  const halfBody = Math.min(reference.distance(...anchors) / 2, MAX_HALF_BODY * size);
   const levels = { ground, ankle: ankleLevel, toe: toeLevel, lying: Math.max(ankleLevel, ground + halfBody) };
   const kneeAxes = anchors.map((hip) => vec3d.transformQuat([0, 0, 1], quatd.conjugate(neutral[hip])));
-  // If the motion is along another axis, the hip joints have turned about the pelvis with it.
+  // If the motion is along another axis, the hip joints have rotated about the pelvis with it.
   const pelvis = reference.positions[rig.bones.get('Hips')!];
   const centre = vec3d.add(
     pelvis,
@@ -135,7 +136,7 @@ export function humanoidStance(operation: string, rig: Rig): Stance {
   return {
     rig,
     reference,
-    isPosed: untidiness(rig, reference) > MAX_UNTIDINESS,
+    isPosed: poseDeviation(rig, reference) > MAX_STANDING_DEVIATION,
     frame,
     neutral,
     size,
@@ -147,7 +148,7 @@ export function humanoidStance(operation: string, rig: Rig): Stance {
 
 /**
  * Measures two creatures of a custom profile, which are taken to stand along +Y and face the same way.
- * The source's rest pose is the neutral one, and the target's bones are swung to match it.
+ * The source's rest pose is the neutral pose, and the target's bones are swung to match it.
  */
 export function creatureStances(profile: RigProfile, source: Rig, target: Rig): Stance[] {
   const rigs = [source, target];
@@ -169,11 +170,11 @@ export function creatureStances(profile: RigProfile, source: Rig, target: Rig): 
     rig,
     reference: poses[i],
     frame,
-    neutral: neutralRotations(rig, profile, poses[i], frame, (bone, turn) => {
+    neutral: neutralRotations(rig, profile, poses[i], frame, (bone, correction) => {
       const aim = aimed.find(({ name }) => name === bone)?.aim;
-      if (i === 0 || aim === undefined) return turn;
+      if (i === 0 || aim === undefined) return correction;
       const [to, from] = rigs.map(({ bones }, k) => poses[k].direction(bones.get(bone)!, bones.get(aim)!));
-      return swing(turn, from, to);
+      return swing(correction, from, to);
     }),
     size: sizes[i],
     anchors: [bodies[i], bodies[i]],

@@ -1,13 +1,14 @@
+// Chooses the key times of a retargeted clip.
 import { TRACK_WIDTH, type Track } from '../assets/clip.js';
 
-/** Seconds. Keys that lie further apart get others between them, since corrections do not interpolate exactly. */
-const LONGEST_GAP = 1 / 20;
+/** Seconds. Keys that lie further apart get more keys between them, since corrections do not interpolate exactly. */
+const MAX_KEY_GAP = 1 / 20;
 const FILL_RATE = 30;
 /** Radians between two keys. */
-const LARGEST_TURN = 0.4;
+const MAX_ANGLE_BETWEEN_KEYS = 0.4;
 const MAX_SUBSTEPS = 4;
 const MAX_ADDED_KEYS = 100_000;
-/** Keys closer than this are one. */
+/** Seconds. Keys closer than this are merged. */
 const SAME_TIME = 1e-5;
 
 /** Whether every key holds the value of the first, or of `value`, within `tolerance`. */
@@ -46,14 +47,14 @@ function mergeKeys(lists: readonly Float32Array[]): Float32Array {
 }
 
 /** Fills long gaps; evenly, if the keys lie on a regular grid with some left out. */
-function fillGaps(keys: Float32Array, turnRate: number): Float32Array {
+function fillGaps(keys: Float32Array, angularSpeed: number): Float32Array {
   const gaps = keys.slice(1).map((time, key) => time - keys[key]);
-  const shortest = gaps.reduce((least, gap) => Math.min(least, gap), Infinity);
+  const shortest = gaps.reduce((min, gap) => Math.min(min, gap), Infinity);
   const isGrid =
     shortest > 1 / 250 && gaps.every((gap) => Math.abs(gap / shortest - Math.round(gap / shortest)) < 0.05);
   let step = 1 / FILL_RATE;
-  if (isGrid) step = shortest > LONGEST_GAP ? shortest / Math.ceil(shortest * FILL_RATE - 0.05) : shortest;
-  step /= Math.min(Math.ceil((turnRate * step) / LARGEST_TURN), MAX_SUBSTEPS) || 1;
+  if (isGrid) step = shortest > MAX_KEY_GAP ? shortest / Math.ceil(shortest * FILL_RATE - 0.05) : shortest;
+  step /= Math.min(Math.ceil((angularSpeed * step) / MAX_ANGLE_BETWEEN_KEYS), MAX_SUBSTEPS) || 1;
   step = Math.max(step, (keys[keys.length - 1] - keys[0]) / MAX_ADDED_KEYS);
   if (gaps.every((gap) => gap < step * 1.5)) return keys;
   const filled = [keys[0]];
@@ -64,8 +65,8 @@ function fillGaps(keys: Float32Array, turnRate: number): Float32Array {
   return Float32Array.from(filled);
 }
 
-/** The fastest that a linear rotation track turns between two keys, in radians a second. */
-export function fastestTurn({ path, interpolation, times, values }: Track): number {
+/** The highest angular speed of a linear rotation track, in radians a second. */
+export function maxAngularSpeed({ path, interpolation, times, values }: Track): number {
   let fastest = 0;
   for (let key = 1; path === 'rotation' && interpolation === 'linear' && key < times.length; key++) {
     let dot = 0;
@@ -78,11 +79,11 @@ export function fastestTurn({ path, interpolation, times, values }: Track): numb
 /**
  * The times at which to sample tracks that change, and how to interpolate the samples.
  *
- * @param turnRate Radians a second. Keys are added so that a turn this fast is followed closely.
+ * @param angularSpeed Radians a second. Keys are added so that a rotation this fast is sampled densely enough.
  */
 export function sharedTimeline(
   tracks: readonly Track[],
-  turnRate = 0,
+  angularSpeed = 0,
 ): Pick<Track, 'times' | 'interpolation'> {
   if (tracks.length === 0) return { times: Float32Array.of(0), interpolation: 'linear' };
   const keys = mergeKeys(tracks.map(({ times }) => times));
@@ -99,7 +100,7 @@ export function sharedTimeline(
     return times.filter((_, key) => key > 0 && jumps(key)).map((time) => Math.max(time - 1e-3, 0));
   });
   return {
-    times: mergeKeys([fillGaps(keys, turnRate), ...beforeJumps]),
+    times: mergeKeys([fillGaps(keys, angularSpeed), ...beforeJumps]),
     interpolation: 'linear',
   };
 }

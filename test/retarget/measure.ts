@@ -34,12 +34,12 @@ export function observer(skeleton, bones, toBody = new Matrix4(), restPose = ske
   };
 }
 
-export function frameTimes(clip, most = Infinity) {
+export function frameTimes(clip, maxCount = Infinity) {
   const keys = clip.tracks.reduce(
     (longest, { times }) => (times.length > longest.length ? times : longest),
     [0],
   );
-  const stride = Math.max(Math.ceil(keys.length / most), 1);
+  const stride = Math.max(Math.ceil(keys.length / maxCount), 1);
   return Array.from(keys).filter((_, key) => key % stride === 0);
 }
 

@@ -29,7 +29,7 @@ export function isFloatBuffer(code: string, name: string): boolean {
 /**
  * Describes the words that differ, or returns undefined if none does.
  *
- * @param inAnyOrder For a kernel that hands out places with atomics, in an order that the adapter chooses.
+ * @param inAnyOrder For a kernel that hands out indices with atomics, in an order that the adapter chooses.
  * @param areFloats WGSL lets a compiler flush a subnormal float to 0, and its bits would pass for an integer's.
  */
 export function describeDifference(

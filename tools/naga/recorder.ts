@@ -54,7 +54,7 @@ GPUCommandEncoder.prototype.beginComputePass = function (descriptor) {
   return new SplitPass(this, descriptor) as unknown as GPUComputePassEncoder;
 };
 
-/** Stands in for a compute pass. Each dispatch gets a real pass of its own, so that copies can go between them. */
+/** Replaces a compute pass. Each dispatch gets a real pass of its own, so that copies can go between them. */
 class SplitPass {
   private pipeline!: GPUComputePipeline;
   private readonly groups: GPUBindGroup[] = [];

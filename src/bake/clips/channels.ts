@@ -1,3 +1,4 @@
+// Groups a clip's tracks into a table's channels, and samples them in the form that the table stores.
 import type { Track } from '../../assets/clip.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { TrackCursor } from '../../assets/track-keys.js';
@@ -11,7 +12,7 @@ export interface Channel {
   readonly entry: number;
   /** One of `CHANNEL`. */
   readonly kind: number;
-  /** One for a joint, up to three for morphs, none where it stays at rest. */
+  /** One track for a joint, up to three for morphs, and none for a channel that stays at rest. */
   readonly tracks: Track[];
 }
 
@@ -36,7 +37,7 @@ export function groupIntoChannels(skeleton: Skeleton, tracks: readonly Track[]):
 
 const quaternion = new Float64Array(4);
 
-/** Writes `quaternion`, a joint's local rotation, as a table holds it: bound, then projected. */
+/** Returns a function that writes `quaternion`, a local rotation, as a table holds it: see table-layout.ts. */
 function rotationEncoder(shape: CharacterShape, joint: number): (out: Float64Array, at: number) => void {
   const { frames } = layOutPalette(shape);
   const parent = frames[shape.skeleton.parents[joint]] ?? NO_BIND;

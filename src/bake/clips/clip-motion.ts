@@ -1,6 +1,6 @@
 import { includeExtents, type JointExtents } from '../rig/joint-extents.js';
 
-/** What some clip tables do to a skeleton. The rig's layout and the culling bounds are worked out from it. */
+/** Which channels some clip tables move, and how far. The rig's layout and the culling bounds depend on this. */
 export interface ClipMotion {
   /** Per entry, a bit for each `CHANNEL` that leaves the rest pose. */
   readonly channels: Uint8Array;

@@ -13,7 +13,7 @@ const SEGMENT_KEYS = 2 ** 13;
 const MIN_KEYS_PER_DESCRIPTOR = 64;
 /** A clip of up to this many segments is left whole. */
 const MAX_WHOLE_SEGMENTS = 4;
-/** A spline's key takes as long to pack as this many others. */
+/** A spline's key takes as long to pack as this many linear keys. */
 const CUBIC_KEY_COST = 4;
 const LISTS_PER_SLICE = 8;
 
@@ -22,7 +22,7 @@ export interface ClipSegments {
   readonly animated: ReadonlySet<Track>;
   /** Seconds: the start of each segment, and then the clip's end. */
   readonly borders: Float32Array;
-  /** The most frames in one segment, before any are added between keys. */
+  /** The largest number of frames in one segment, before any are added between keys. */
   readonly segmentFrames: number;
 }
 

@@ -9,9 +9,9 @@ import { KEY_OFFSET_BITS } from './table-layout.js';
 const MAX_CACHE_BYTES = 2 ** 27;
 /** A clip counts for at least this much, which bounds the number of entries. */
 const MIN_ENTRY_BYTES = 2 ** 12;
-/** The most that one key takes in a row, with the padding before it. */
+/** The maximum size of one key in a row, with the padding before it. */
 const MAX_KEY_BITS = 96;
-/** Estimates allow for this many frames in place of each, which splines and wide turns may add. */
+/** Splines and large rotations add frames, so a size estimate multiplies the number of frames by this. */
 const ADDED_FRAMES = { cubic: 256, other: 4 } as const;
 
 const tablesByShape = new WeakMap<CharacterShape, WeakMap<Clip, ClipTables>>();
@@ -32,7 +32,7 @@ export class ClipTables {
   readonly segmentCount: number;
   private readonly packed = new Map<number, PackedClip>();
   private readonly cacheKey = new WeakRef(this);
-  /** Of the largest table so far. It is remembered when the tables are dropped. */
+  /** The size of the largest table so far. It is remembered when the tables are dropped. */
   private segmentBytes: number | undefined;
 
   private constructor(
@@ -79,7 +79,7 @@ export class ClipTables {
   }
 
   /**
-   * The room that one character needs to play the clip: its table, or two of its segments.
+   * The bytes that one character needs to play the clip: its table, or two of its segments.
    *
    * @param isExact False gives a generous estimate for a clip that has never been packed.
    */

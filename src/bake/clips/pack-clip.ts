@@ -14,7 +14,7 @@ import { addFramesBeforeJumps, chooseFrames } from './timeline.js';
 import { clipExtents, trackTolerances } from './tolerances.js';
 
 export interface PackedClip extends ClipMotion {
-  /** A multiple of four. */
+  /** The length is a multiple of four. */
   readonly words: Uint32Array<ArrayBuffer>;
 }
 
@@ -23,10 +23,10 @@ type StoredChannel = Quantized & Pick<Channel, 'entry' | 'kind'> & { readonly is
 /** With this few keys in all, a table is mostly descriptors, so precision is free. */
 const FEW_KEYS = 256;
 const FEW_KEYS_TOLERANCE = 1 / 256;
-/** A constant this close to rest, as a share of its tolerance, is left out. */
+/** A constant this close to rest, as a fraction of its tolerance, is left out. */
 const REST_TOLERANCE = 1 / 4;
 const FRAMES_PER_BUCKET = 4;
-/** Splines and wide turns add frames. This bounds the work and the memory that they can ask for. */
+/** Splines and large rotations add frames. This bounds the time and the memory that they can take. */
 const MAX_TABLE_KEYS = 2 ** 24;
 
 /** @param segment An index into the clip's segments: see `segmentsOf`. */
@@ -114,9 +114,9 @@ export function vectorsOffset(skeleton: Skeleton): number {
 
 const roundUpToFour = (words: number): number => Math.ceil(words / 4) * 4;
 
-/** The least that a projected rotation moves per radian, over these values: (1 + |p|²) / 4. */
+/** The minimum distance that a projected rotation moves per radian, over this range: (1 + |p|²) / 4. */
 function projectionPerRadian({ low, high }: ValueRange): number {
-  const nearest = low.map((least, axis) => Math.max(least, -high[axis], 0));
+  const nearest = low.map((min, axis) => Math.max(min, -high[axis], 0));
   return (1 + Math.hypot(...nearest) ** 2) / 4;
 }
 
@@ -130,7 +130,7 @@ function writeTable(
   const timesAt = vectorsOffset(skeleton) + (stored.length - skeleton.jointCount) * 4;
   const bucketsAt = timesAt + frames.length;
   const rowsAt = bucketsAt + bucketCount + 1;
-  // The reader always takes two words, so some lie past the last key.
+  // The shader always reads two words, so there is padding after the last key.
   const words = new Uint32Array(roundUpToFour(rowsAt + frames.length * rowWords + 2));
   const floats = new Float32Array(words.buffer);
 

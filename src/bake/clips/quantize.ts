@@ -1,10 +1,11 @@
+// In: a channel's values and a tolerance. Out: its descriptor, and its keys as integers of the fewest bits.
 import { HOLD, KEY_OFFSET_BITS, MAX_BITS_PER_NUMBER, WIDTH_BITS } from './table-layout.js';
 
 /** A channel's values as small integers on one grid. See table-layout.ts. */
 export interface Quantized {
   /** Four words. */
   readonly descriptor: Uint32Array;
-  /** Of its key in a row, in bits. */
+  /** The offset of the channel's key in a row, in bits. */
   readonly offset: number;
   /** Bits for each of the three numbers. All 0 for a constant. */
   readonly widths: readonly number[];
@@ -16,12 +17,12 @@ const WIDTH_MASK = 2 ** WIDTH_BITS - 1;
 const STEP_GRAIN = 2 ** KEY_OFFSET_BITS;
 const AXES = [0, 1, 2];
 
-/** Gives each key its place in a row of a table. */
+/** Gives each key its offset in a row of a table. */
 export class RowLayout {
   bits = 0;
 
-  /** Returns the key's offset. It lies within two words, and short of the second's top bit. */
-  place(keyBits: number): number {
+  /** Returns the key's offset. The key lies within two words, and leaves the second word's top bit free. */
+  allocate(keyBits: number): number {
     if ((this.bits % 32) + keyBits > 63) this.bits = Math.ceil(this.bits / 32) * 32;
     this.bits += keyBits;
     return this.bits - keyBits;
@@ -34,7 +35,7 @@ export function constant(values: ArrayLike<number>): Quantized {
   return { descriptor, offset: 0, widths: [0, 0, 0], keys: new Uint32Array(0) };
 }
 
-/** The least and the most of each of a channel's three numbers. */
+/** The minimum and the maximum of each of a channel's three numbers. */
 export interface ValueRange {
   readonly low: readonly number[];
   readonly high: readonly number[];
@@ -44,14 +45,14 @@ export function valueRange(values: Float64Array): ValueRange {
   const low = [Infinity, Infinity, Infinity];
   const high = [-Infinity, -Infinity, -Infinity];
   for (let axis = 0; axis < 3; axis++) {
-    let least = Infinity;
-    let most = -Infinity;
+    let min = Infinity;
+    let max = -Infinity;
     for (let at = axis; at < values.length; at += 3) {
-      if (values[at] < least) least = values[at];
-      if (values[at] > most) most = values[at];
+      if (values[at] < min) min = values[at];
+      if (values[at] > max) max = values[at];
     }
-    low[axis] = least;
-    high[axis] = most;
+    low[axis] = min;
+    high[axis] = max;
   }
   return { low, high };
 }
@@ -77,19 +78,20 @@ export function quantize(
   floats[3] = Math.max(...spans.map((span, axis) => span / 2 ** widths[axis]));
   descriptor[3] = Math.ceil(descriptor[3] / STEP_GRAIN) * STEP_GRAIN;
   const step = floats[3];
-  const offset = row.place(widths[0] + widths[1] + widths[2]);
+  const offset = row.allocate(widths[0] + widths[1] + widths[2]);
   descriptor[3] |= offset | (isHeld ? HOLD : 0);
 
   const keys = new Uint32Array(values.length);
   let start = offset % 32;
   for (const axis of AXES) {
-    const mostKey = 2 ** widths[axis] - 1;
-    // Words are read as signed. Stored flipped, the bit that falls on a sign takes its own value off every key.
+    const maxKey = 2 ** widths[axis] - 1;
+    // The shader reads words as signed. A key's bit that lands on a word's sign is stored inverted, which subtracts
+    // that bit's value from every key. The origin adds the value back.
     const signBit = start < 32 && start + widths[axis] >= 32 ? 2 ** (31 - start) : 0;
     // The width bits would turn an origin of 0 into a subnormal, which is slow on some processors.
-    floats[axis] = middles[axis] + (signBit - mostKey / 2) * step || 2 ** -100;
+    floats[axis] = middles[axis] + (signBit - maxKey / 2) * step || 2 ** -100;
     descriptor[axis] = (descriptor[axis] & ~WIDTH_MASK) | widths[axis];
-    roundToGrid(values, axis, { origin: floats[axis], step, mostKey, signBit }, keys);
+    roundToGrid(values, axis, { origin: floats[axis], step, maxKey, signBit }, keys);
     start += widths[axis];
   }
   return { descriptor, offset, widths, keys };
@@ -98,11 +100,11 @@ export function quantize(
 function roundToGrid(
   values: Float64Array,
   axis: number,
-  { origin, step, mostKey, signBit }: Record<'origin' | 'step' | 'mostKey' | 'signBit', number>,
+  { origin, step, maxKey, signBit }: Record<'origin' | 'step' | 'maxKey' | 'signBit', number>,
   keys: Uint32Array,
 ): void {
   for (let at = axis; at < values.length; at += 3) {
     const key = Math.floor((values[at] - origin) / step + 0.5) + signBit;
-    keys[at] = Math.min(Math.max(key, 0), mostKey) ^ signBit;
+    keys[at] = Math.min(Math.max(key, 0), maxKey) ^ signBit;
   }
 }

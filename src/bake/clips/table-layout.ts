@@ -1,9 +1,10 @@
-// A clip on the GPU, or one time segment of a long clip. shaders/pose/clip-table.wgsl is the reader. Offsets are relative to the table's start.
+// A clip on the GPU, or one time segment of a long clip. shaders/pose/clip-table.wgsl is the reader.
+// Offsets are relative to the table's start.
 //
 //   header    see TABLE
 //   rotations a 4-word descriptor per joint
 //   listings  per 16 entries, two words: a bit for each translation and scale that the clip has, and where the
-//             first of their descriptors is, in descriptors. The rest pose's table stands in for the others
+//             first of their descriptors is, in descriptors. The rest pose's table supplies the others
 //   vectors   those descriptors
 //   times     an f32 per frame. All tracks share the frames; they need not be evenly spaced
 //   buckets   per equal slice of the duration, and one more: the last frame at or before the slice's start
@@ -11,10 +12,10 @@
 //
 // An entry is a joint, or after the joints, three morphs. Every channel is three numbers: origin + key * step.
 // A descriptor's first three words are the f32 origin, whose lowest WIDTH_BITS bits double as each number's
-// width in a key. Its last word holds the key's place in a row, the step and the HOLD flag. A constant track
+// width in a key. Its last word holds the key's offset in a row, the step and the HOLD flag. A constant track
 // has step 0 and takes no room in the rows. A key lies within two words, which are read as signed: see quantize.ts.
 //
-// Rotations are stored bound: see bind-frame.ts. Their three numbers are the stereographic projection,
+// Rotations are stored in bind space: see bind-frame.ts. Their three numbers are the stereographic projection,
 // xyz / (1 + w) with w >= 0. It needs no square root or branch to undo, and its precision is within a
 // factor of two everywhere.
 
@@ -34,7 +35,7 @@ export const TABLE = {
 
 /**
  * Each crowd has a directory, with a word per clip id: the address of its table, which is a multiple of four.
- * For a clip of several segments, that word is instead `SEGMENTED` plus four times the place in the directory of:
+ * For a clip of several segments, that word is instead `SEGMENTED` plus four times the offset in the directory of:
  * the number of segments, their f32 starts, the clip's f32 duration, and the segments' addresses.
  */
 export const SEGMENTED = 1;

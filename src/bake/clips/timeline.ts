@@ -1,11 +1,11 @@
 // Chooses a table's frames: every key of every animated track, and more wherever the GPU's interpolation
-// between two frames would stray from the track's own.
+// between two frames would deviate from the track's own curve.
 import { TRACK_WIDTH, type Track } from '../../assets/clip.js';
 import { sampleTrack } from '../../assets/sample-clip.js';
 import { TrackCursor } from '../../assets/track-keys.js';
 
-/** Straying is brief and seldom adds up along a chain, so it may be this many times a track's tolerance. */
-const STRAY_ALLOWANCE = 8;
+/** Interpolation error is brief and seldom adds up along a chain, so it may be this many times a track's tolerance. */
+const INTERPOLATION_ALLOWANCE = 8;
 const MAX_PIECES = 256;
 
 /** @param keys The times of all the tracks' keys, with the table's start and end. */
@@ -16,10 +16,10 @@ export function chooseFrames(
 ): Float32Array {
   const pieces = new Uint16Array(keys.length).fill(1);
   for (const track of animated) {
-    const allowed = tolerance(track) * STRAY_ALLOWANCE;
+    const allowed = tolerance(track) * INTERPOLATION_ALLOWANCE;
     if (track.interpolation === 'cubic') splitSpline(track, keys, allowed, pieces);
     else if (track.interpolation === 'linear' && track.path === 'rotation')
-      splitWideTurns(track, keys, allowed, pieces);
+      splitLargeRotations(track, keys, allowed, pieces);
   }
   if (pieces.every((count) => count === 1)) return keys;
   const frames = new Set([keys[keys.length - 1]]);
@@ -31,12 +31,12 @@ export function chooseFrames(
   return Float32Array.from(frames).sort();
 }
 
-function askForPieces(pieces: Uint16Array, key: number, count: number): void {
+function requirePieces(pieces: Uint16Array, key: number, count: number): void {
   pieces[key] = Math.max(pieces[key], Math.min(Math.ceil(count), MAX_PIECES));
 }
 
 /** The shader's trig-free slerp is off by at most 0.015 (1 - |dot|)^2.5 radians: the fifth power of the angle. */
-function splitWideTurns(track: Track, keys: Float32Array, allowed: number, pieces: Uint16Array): void {
+function splitLargeRotations(track: Track, keys: Float32Array, allowed: number, pieces: Uint16Array): void {
   const pair = new Float64Array(8);
   const cursor = new TrackCursor(track);
   cursor.sample(keys[0], pair, 0);
@@ -47,11 +47,11 @@ function splitWideTurns(track: Track, keys: Float32Array, allowed: number, piece
       1 - Math.abs(pair[0] * pair[4] + pair[1] * pair[5] + pair[2] * pair[6] + pair[3] * pair[7]),
     );
     const error = 0.015 * gap * gap * Math.sqrt(gap);
-    if (error > allowed) askForPieces(pieces, key, (error / allowed) ** 0.2);
+    if (error > allowed) requirePieces(pieces, key, (error / allowed) ** 0.2);
   }
 }
 
-/** A chord strays from a curve by an eighth of its second difference, which falls with the square of the step. */
+/** A chord deviates from a curve by an eighth of its second difference, which falls with the square of the step. */
 function splitSpline(track: Track, keys: Float32Array, allowed: number, pieces: Uint16Array): void {
   const PROBES = 16;
   const width = TRACK_WIDTH[track.path];
@@ -66,11 +66,11 @@ function splitSpline(track: Track, keys: Float32Array, allowed: number, pieces: 
     for (let at = width; at < PROBES * width; at++) {
       bend = Math.max(bend, Math.abs(points[at - width] - 2 * points[at] + points[at + width]));
     }
-    askForPieces(pieces, key, PROBES * Math.sqrt((bend * toUnit) / 8 / allowed));
+    requirePieces(pieces, key, PROBES * Math.sqrt((bend * toUnit) / 8 / allowed));
   }
 }
 
-/** Where a held track shares a channel with an interpolated one: adds a frame just before each of its jumps. */
+/** For step tracks that share a channel with an interpolated track: adds a frame just before each step. */
 export function addFramesBeforeJumps(frames: Float32Array, held: readonly Track[]): Float32Array {
   if (held.length === 0) return frames;
   const [start, end] = [frames[0], frames[frames.length - 1]];

@@ -4,15 +4,15 @@ import type { Clip, Track } from '../../assets/clip.js';
 import type { CharacterShape } from '../rig/character-shape.js';
 import { jointReach, restExtents, type JointExtents } from '../rig/joint-extents.js';
 
-/** For a character of ordinary size: 0.1 mm, at 3 cm from each joint. Others get these in proportion. */
+/** For a character of ordinary size: 0.1 mm, at 3 cm from each joint. For other sizes both scale in proportion. */
 const JOINT_ERROR = 1e-4;
-const JOINT_SHELL = 0.03;
-const ORDINARY_SIZE = { least: 1, most: 10 };
-/** Allowed error of a vertex, as a share of the character's size. */
+const JOINT_RADIUS = 0.03;
+const ORDINARY_SIZE = { min: 1, max: 10 };
+/** Allowed error of a vertex, as a fraction of the character's size. */
 const VERTEX_ERROR = 1e-4;
 /** Rounding errors along a chain add up like a random walk. This leaves room for its worst case. */
 const CHAIN_MARGIN = 0.5;
-/** Radians, or scale over its largest value. For whatever a game may hang on a joint that has nothing on it. */
+/** In radians, or as a fraction of the largest scale. A game may attach something to a joint that moves no vertex. */
 const MAX_RELATIVE_ERROR = 5e-4;
 const MORPH_ERROR = 5e-5;
 
@@ -53,7 +53,7 @@ export function clipExtents({ skeleton, tracks }: Pick<Clip, 'skeleton' | 'track
   return extents;
 }
 
-/** Per joint, the most animated tracks on any path from a root to a tip through it. */
+/** Per joint: the largest number of animated tracks on any root-to-tip path through the joint. */
 function tracksInChain(parents: Int32Array, animated: readonly Track[]): Int32Array {
   const counts = new Int32Array(parents.length);
   for (const { path, target } of animated) if (path !== 'morph') counts[target]++;
@@ -70,11 +70,11 @@ export function trackTolerances(
   extents: JointExtents,
   animated: readonly Track[],
 ): (track: Track) => number {
-  const unit = size / Math.min(Math.max(size, ORDINARY_SIZE.least), ORDINARY_SIZE.most);
+  const unit = size / Math.min(Math.max(size, ORDINARY_SIZE.min), ORDINARY_SIZE.max);
   const error = JOINT_ERROR * unit;
-  const fleshWeight = error / (VERTEX_ERROR * size);
+  const skinWeight = error / (VERTEX_ERROR * size);
   const { parentScale, reach } = jointReach(skeleton.parents, extents, (joint, scale) =>
-    Math.max(JOINT_SHELL * unit, flesh[joint] * scale * fleshWeight),
+    Math.max(JOINT_RADIUS * unit, flesh[joint] * scale * skinWeight),
   );
   const chains = tracksInChain(skeleton.parents, animated);
 

@@ -2,14 +2,14 @@
 //
 //   skinning(parent) * [ bind(parent) * local(j) * inverseBind(j) ]
 //
-// Where binds only turn, move and scale uniformly, the bracket's rotation is the local one between two constant
-// quaternions. Clip tables store that "bound" rotation. Blending gives the same result for it as for the local
-// one. If the joint also rests where it was bound, and at that scale, the bracket is only a turn about that point.
+// Where binds only rotate, translate and scale uniformly, the bracket's rotation is the local rotation between two
+// constant quaternions. Clip tables store that bind-space rotation. Blending commutes with this change of space.
+// If the joint also rests where it was bound, and at that scale, the bracket is only a rotation about that point.
 // The pose kernel then needs three numbers of the skeleton per joint, and no inverse bind.
 import type { Skeleton } from '../../assets/skeleton.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 
-/** A joint's place in a mesh's space. */
+/** A joint's bind pose, in a mesh's space. */
 export interface BindFrame {
   readonly rotation: Float64Array;
   /** Negative where it mirrors. */
@@ -23,11 +23,11 @@ export interface BindFrame {
 const MAX_DISTORTION = 3e-5;
 /** Relative. Exporters leave about this much noise in a scale that is meant to be even. */
 const EVEN_SCALE_NOISE = 1e-5;
-/** A bind this near to rest, as a share of the character's size or of its own scale, is moved there. */
+/** A bind this near to rest, as a fraction of the character's size or of its own scale, is snapped to rest. */
 const REST_NOISE = 3e-6;
 /** A frame's scale is kept between this and its inverse, well within the range of an f32. */
 const MIN_SCALE = 1e-9;
-/** A joint that rests smaller than this beside its parent may be hidden until a clip scales it up. */
+/** A joint whose rest scale is below this, relative to its parent's, may be hidden until a clip scales it up. */
 const MIN_REST_SCALE = 0.5;
 
 export const NO_BIND: BindFrame = {
@@ -62,19 +62,19 @@ export function evenRestScale({ rest }: Skeleton, joint: number): number | undef
   return isEven ? (x + y + z) / 3 : undefined;
 }
 
-/** Where a joint's parent holds it at rest, in the mesh's space. */
-export function heldPosition({ rest }: Skeleton, joint: number, parent: BindFrame): Float64Array {
+/** A joint's rest translation under its parent's bind frame: a position in the mesh's space. */
+export function restPositionInMesh({ rest }: Skeleton, joint: number, parent: BindFrame): Float64Array {
   return vec3d.transformMat4(rest.translations.subarray(joint * 3, joint * 3 + 3), parent.bind);
 }
 
 /**
- * Gives every joint a frame. One that no skin binds, or that is bound where it rests but for rounding, is put exactly
- * there. That moves no joint, and no vertex by more than the rounding.
+ * Gives every joint a frame. A joint that no skin binds, or that is bound within rounding of its rest position, gets
+ * a frame exactly at that position. That moves no joint, and no vertex by more than the rounding.
  *
  * @param bound Per joint, its frame in a skin.
  * @param size Of the character, in model space.
  */
-export function settleFrames(
+export function completeFrames(
   skeleton: Skeleton,
   bound: readonly (BindFrame | undefined)[],
   size: number,
@@ -83,19 +83,19 @@ export function settleFrames(
   const modelScales: number[] = [];
   // Below a hidden joint every gap is small in model space, so it must be small in the mesh's space too.
   const meshSize = bound.reduce(
-    (most, frame) => Math.max(most, frame ? 2 * vec3d.length(mat4d.getTranslation(frame.bind)) : 0),
+    (max, frame) => Math.max(max, frame ? 2 * vec3d.length(mat4d.getTranslation(frame.bind)) : 0),
     0,
   );
   skeleton.parents.forEach((above, joint) => {
     const parent = frames[above] ?? NO_BIND;
-    const position = heldPosition(skeleton, joint, parent);
+    const position = restPositionInMesh(skeleton, joint, parent);
     const scale = parent.scale * (evenRestScale(skeleton, joint) ?? 1);
     const stretch = Math.max(...skeleton.rest.scales.subarray(joint * 3, joint * 3 + 3).map(Math.abs));
     modelScales[joint] = (modelScales[above] ?? 1) * stretch;
     const own = bound[joint];
     if (!own) {
-      const least = Math.max(MIN_SCALE, MIN_REST_SCALE * Math.abs(parent.scale));
-      const isUsable = Math.abs(scale) > least && Math.abs(scale) < 1 / MIN_SCALE;
+      const minScale = Math.max(MIN_SCALE, MIN_REST_SCALE * Math.abs(parent.scale));
+      const isUsable = Math.abs(scale) > minScale && Math.abs(scale) < 1 / MIN_SCALE;
       frames[joint] = frameOf(NO_BIND.rotation, isUsable ? scale : parent.scale, position);
       return;
     }
@@ -111,7 +111,7 @@ export function settleFrames(
 
 const inverse = quatd.create();
 
-/** Turns a joint's local rotation into its bound one, in place. */
+/** Converts a joint's local rotation to bind space, in place. */
 export function bindRotation(local: Float64Array, parent: BindFrame, own: BindFrame): Float64Array {
   return quatd.multiply(
     quatd.multiply(parent.rotation, local, local),

@@ -1,9 +1,9 @@
 /** A run of joints, each the parent of the next. */
 export interface Chain {
-  /** Of the first joint: in an earlier chain, posed beforehand, or -1. */
+  /** The first joint's parent. It is in an earlier chain, or is posed beforehand, or is -1. */
   readonly parent: number;
   readonly joints: readonly number[];
-  /** The most that leaving it at rest could move anything, in model space. Infinite if it must be posed. */
+  /** The largest error, in model space, that leaving the chain at rest could cause. Infinite if it must be posed. */
   readonly importance: number;
 }
 
@@ -21,28 +21,29 @@ export function cutIntoChains(
   importance: Float64Array,
   skipped: ReadonlySet<number>,
 ): Chain[] {
-  const heirs = new Int32Array(parents.length).fill(-1);
+  const mainChildren = new Int32Array(parents.length).fill(-1);
   for (let joint = parents.length - 1; joint >= 0; joint--) {
     const parent = parents[joint];
     if (parent < 0) continue;
     importance[parent] = Math.max(importance[parent], importance[joint]);
-    if (heirs[parent] < 0 || importance[joint] >= importance[heirs[parent]]) heirs[parent] = joint;
+    if (mainChildren[parent] < 0 || importance[joint] >= importance[mainChildren[parent]])
+      mainChildren[parent] = joint;
   }
 
   const chains: Chain[] = [];
   parents.forEach((parent, first) => {
-    if (skipped.has(first) || (parent >= 0 && heirs[parent] === first && !skipped.has(parent))) return;
+    if (skipped.has(first) || (parent >= 0 && mainChildren[parent] === first && !skipped.has(parent))) return;
     const joints = [];
-    for (let joint = first; joint >= 0; joint = heirs[joint]) joints.push(joint);
+    for (let joint = first; joint >= 0; joint = mainChildren[joint]) joints.push(joint);
     chains.push({ parent, joints, importance: parent < 0 ? Infinity : importance[first] });
   });
-  // Roots have nothing to follow. The sort is stable, so among equals a parent's chain stays first.
+  // A root's chain is always posed. The sort is stable, so among equals a parent's chain stays first.
   return gatherSiblings(
     chains.sort((a, b) => (a.importance === b.importance ? 0 : b.importance - a.importance)),
   );
 }
 
-/** Moves chains up to follow a sibling, so that their parent is fetched once. */
+/** Moves chains up to come right after a sibling, so that their parent is fetched once. */
 function gatherSiblings(sorted: readonly Chain[]): Chain[] {
   const families: Chain[][] = [];
   const lastOfParent = new Map<number, Chain[]>();

@@ -4,11 +4,14 @@ import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { mat4d } from '../../common/math/index.js';
 
-/** How much body there is around each joint. It sets the precision of clip tables and the culling bounds. */
+/** How far the meshes extend around each joint. It sets the precision of clip tables and the culling bounds. */
 export interface CharacterShape {
   readonly skeleton: Skeleton;
   readonly meshes: readonly Mesh[];
-  /** Diagonal of the box around the rest pose, in model space: of its vertices, or without any, its joints. Above 0. */
+  /**
+   * Diagonal of the box around the rest pose, in model space: of the vertices, or without a mesh, of the joints.
+   * Above 0.
+   */
   readonly size: number;
   /** Per joint, in its own space: the distance to the farthest vertex that it moves, morphs at weight 1 included. */
   readonly flesh: Float32Array;

@@ -1,11 +1,11 @@
 // Upper bounds on a skeleton's proportions that hold whatever the rotations are.
 import type { Skeleton } from '../../assets/skeleton.js';
 
-/** Per joint, the most that some set of poses does to it. */
+/** Per joint, the maxima over some set of poses. */
 export interface JointExtents {
   /** Longest translation, in the parent's space. */
   readonly offset: Float32Array;
-  /** Farthest translation from the rest one, in the parent's space. */
+  /** Farthest translation from the rest translation, in the parent's space. */
   readonly travel: Float32Array;
   /** Largest scale on any axis. */
   readonly scale: Float32Array;
@@ -43,23 +43,23 @@ export function includeExtents(extents: JointExtents, other: JointExtents): bool
 export interface JointReach {
   /** Model-space length of one unit in the parent's space. */
   readonly parentScale: Float64Array;
-  /** Model-space distance from the joint to the farthest thing that it carries. */
+  /** Model-space distance from the joint to the farthest point that moves with it. */
   readonly reach: Float64Array;
-  /** Model-space distance from the origin to the farthest thing. */
+  /** Model-space distance from the origin to the farthest point. */
   readonly radius: number;
 }
 
-/** @param shell The model-space radius of what sits on a joint itself, given that joint's model-space scale. */
+/** @param ownRadius Gives the model-space radius of a joint's own vertices, from the joint's model-space scale. */
 export function jointReach(
   parents: Int32Array,
   extents: JointExtents,
-  shell: (joint: number, scale: number) => number,
+  ownRadius: (joint: number, scale: number) => number,
 ): JointReach {
   const parentScale = new Float64Array(parents.length);
   const reach = new Float64Array(parents.length);
   parents.forEach((parent, joint) => {
     parentScale[joint] = parent < 0 ? 1 : parentScale[parent] * extents.scale[parent];
-    reach[joint] = shell(joint, parentScale[joint] * extents.scale[joint]);
+    reach[joint] = ownRadius(joint, parentScale[joint] * extents.scale[joint]);
   });
   let radius = 0;
   for (let joint = parents.length - 1; joint >= 0; joint--) {

@@ -2,7 +2,7 @@ import type { Mesh, Skin } from '../../assets/mesh.js';
 import { matrixAt } from '../../assets/pose.js';
 import { PhalanxError } from '../../common/errors.js';
 import { morphEntryCount } from '../clips/table-layout.js';
-import { bindFrame, settleFrames, type BindFrame } from './bind-frame.js';
+import { bindFrame, completeFrames, type BindFrame } from './bind-frame.js';
 import type { CharacterShape } from './character-shape.js';
 
 /** Offsets in a palette record's header, in vec4s. shaders/skinning.wgsl describes the record. */
@@ -26,11 +26,11 @@ export interface PaletteEntry {
 
 export interface PaletteLayout {
   /**
-   * Entry j belongs to joint j, with the inverse bind of `frames[j]`. After those come the inverse binds that
-   * are no frame's: of a joint that several skins use, or ones that shear.
+   * Entry j belongs to joint j, with the inverse bind of `frames[j]`. Further entries hold the inverse binds that
+   * have no frame: those that shear, and a second bind of a joint that several skins use.
    */
   readonly entries: readonly PaletteEntry[];
-  /** Per joint. Its model matrix is its entry times this frame's `bind`. */
+  /** Per joint. The joint's model matrix is its entry times this frame's `bind`. */
   readonly frames: readonly BindFrame[];
   /** Per skin, the entry for each of its joints. */
   readonly entriesBySkin: ReadonlyMap<Skin, readonly number[]>;
@@ -70,7 +70,7 @@ function assignEntries({ skeleton, meshes, size }: CharacterShape): PaletteLayou
     entriesBySkin.set(skin, entries);
   }
 
-  const frames = settleFrames(skeleton, bound, size);
+  const frames = completeFrames(skeleton, bound, size);
   const entries = [...frames.map(({ inverseBind }, joint) => ({ joint, inverseBind })), ...further];
   const matricesAt = RECORD.morphs + morphEntryCount(skeleton.morphs.length);
   const recordStride = matricesAt + entries.length * 3;
@@ -83,7 +83,10 @@ function assignEntries({ skeleton, meshes, size }: CharacterShape): PaletteLayou
   return { entries, frames, entriesBySkin, matricesAt, recordStride };
 }
 
-/** The entry for each joint of a mesh's skin. A mesh from outside the character must be bound like one within. */
+/**
+ * The entry for each joint of a mesh's skin.
+ * A mesh from outside the character must have the same bind pose as the character's.
+ */
 export function entriesOfMesh(layout: PaletteLayout, { skin, name, skeleton }: Mesh): readonly number[] {
   return (
     layout.entriesBySkin.get(skin) ??

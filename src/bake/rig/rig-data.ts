@@ -3,7 +3,7 @@ import { localMatrix } from '../../assets/pose.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { ClipMotion } from '../clips/clip-motion.js';
 import { CHANNEL, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
-import { bindRotation, evenRestScale, heldPosition, NO_BIND, type BindFrame } from './bind-frame.js';
+import { bindRotation, evenRestScale, restPositionInMesh, NO_BIND, type BindFrame } from './bind-frame.js';
 import { cutIntoChains, type Chain } from './chains.js';
 import type { CharacterShape } from './character-shape.js';
 import { includeExtents, jointReach, restExtents, type JointExtents } from './joint-extents.js';
@@ -17,7 +17,7 @@ export interface RigSource {
   readonly hasAdditive: boolean;
   /** Joints whose palette entries a stage writes before the pose kernel runs, in the stage's order: parents first. */
   readonly stagedJoints: ReadonlySet<number>;
-  /** Joints that animation LOD must never leave at rest, because something hangs on them. */
+  /** Joints that animation LOD must never leave at rest, because something is attached to them. */
   readonly pinnedJoints: ReadonlySet<number>;
 }
 
@@ -27,16 +27,16 @@ export interface RigData {
   readonly sections: Readonly<Record<string, number>>;
   /** No blend of the clips puts a vertex or a joint farther from the model's origin. */
   readonly boundsRadius: number;
-  /** Per joint, the most that it is ever scaled, in model space. */
+  /** Per joint, its largest scale in model space. */
   readonly jointScales: Float64Array;
   /** Whether the pose kernel meets a joint whose scale moves or is uneven. */
   readonly stretches: boolean;
 }
 
-/** Above a joint's number in a step: the next step does not hang on it; its scale moves or is uneven. */
+/** Bits above the joint index in a step: the next step's joint is not its child; its scale moves or is uneven. */
 export const JOINT_FLAG = { endsChain: 1 << 16, stretches: 1 << 17 } as const;
 
-const LARGEST_FLOAT = 3e38;
+const MAX_FLOAT = 3e38;
 const NO_PARENT = -1;
 
 /** The clips' directory follows these words, from `sections.clipsAt` on. */
@@ -52,8 +52,8 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
   );
   const importance = reach.map((length, joint) =>
     pinnedJoints.has(joint)
-      ? LARGEST_FLOAT
-      : Math.min(length + extents.travel[joint] * parentScale[joint], LARGEST_FLOAT),
+      ? MAX_FLOAT
+      : Math.min(length + extents.travel[joint] * parentScale[joint], MAX_FLOAT),
   );
   const chains = cutIntoChains(parents, importance, stagedJoints);
   const branches = joinIntoBranches(source, chains, varying);
@@ -86,27 +86,30 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
     vectorCount: stagedAt - vectorsAt,
     stagedVectorCount: masksAt - stagedVectorsAt,
   };
-  const places = { branchesAt, stepsAt, followersAt, vectorsAt, stagedAt, stagedVectorsAt, masksAt, clipsAt };
+  const starts = { branchesAt, stepsAt, followersAt, vectorsAt, stagedAt, stagedVectorsAt, masksAt, clipsAt };
   return {
     words: Uint32Array.from(out.words),
-    sections: { ...counts, ...places, maskStride },
+    sections: { ...counts, ...starts, maskStride },
     boundsRadius: radius,
     jointScales: parentScale.map((scale, joint) => scale * extents.scale[joint]),
     stretches: steps.some(({ stretches }) => stretches),
   };
 }
 
+/** One joint, as the pose kernel visits it. */
 interface Step {
   readonly joint: number;
   /** Its translation moves. */
   readonly moves: boolean;
   /** Its scale moves or is uneven. */
   readonly stretches: boolean;
-  /** In the mesh's space: the shift and the scale that take it from where it was bound to where it is held. */
+  /** In the mesh's space: the shift and the scale that take the joint from its bind position to its rest position. */
   readonly offset: readonly number[];
 }
 
-/** Chains that hang on one matrix. Only a first joint may move or have an offset, and then its chain is alone. */
+/**
+ * Chains that share a parent. Only a branch's first joint may translate or have an offset, and then it has one chain.
+ */
 interface Branch {
   readonly parent: number;
   readonly importance: number;
@@ -129,32 +132,33 @@ function framesOf({ shape, layout }: RigSource, joint: number): { parent: BindFr
   return { parent: layout.frames[shape.skeleton.parents[joint]] ?? NO_BIND, own: layout.frames[joint] };
 }
 
-function planStep(source: RigSource, joint: number, varying: number): Step {
+function describeStep(source: RigSource, joint: number, varying: number): Step {
   const { skeleton } = source.shape;
   const { parent, own } = framesOf(source, joint);
   const evenScale = varying & (1 << CHANNEL.scale) ? undefined : evenRestScale(skeleton, joint);
   const scale = ((evenScale ?? 1) * parent.scale) / own.scale;
   const moves = (varying & (1 << CHANNEL.translation)) !== 0;
   // The shader adds a translation that moves.
-  const held = moves ? vec3d.create() : heldPosition(skeleton, joint, parent);
-  const shift = vec3d.addScaled(held, mat4d.getTranslation(own.bind), -scale);
+  const atRest = moves ? vec3d.create() : restPositionInMesh(skeleton, joint, parent);
+  const shift = vec3d.addScaled(atRest, mat4d.getTranslation(own.bind), -scale);
   return { joint, moves, stretches: evenScale === undefined, offset: [...shift, scale] };
 }
 
-function onlyTurns({ moves, offset }: Step): boolean {
+function onlyRotates({ moves, offset }: Step): boolean {
   return !moves && offset.every((value, axis) => value === (axis < 3 ? 0 : 1));
 }
 
 function joinIntoBranches(source: RigSource, chains: readonly Chain[], varying: Uint8Array): Branch[] {
   const branches: Branch[] = [];
   for (const { parent, joints, importance } of chains) {
-    joints.forEach((joint, place) => {
-      const step = planStep(source, joint, varying[joint]);
+    joints.forEach((joint, index) => {
+      const step = describeStep(source, joint, varying[joint]);
       const last = branches.at(-1);
       const fits =
-        place > 0 || (last?.parent === parent && last.importance === importance && onlyTurns(last.steps[0]));
-      if (last && fits && onlyTurns(step)) last.steps.push(step);
-      else branches.push({ parent: joints[place - 1] ?? parent, importance, steps: [step] });
+        index > 0 ||
+        (last?.parent === parent && last.importance === importance && onlyRotates(last.steps[0]));
+      if (last && fits && onlyRotates(step)) last.steps.push(step);
+      else branches.push({ parent: joints[index - 1] ?? parent, importance, steps: [step] });
     });
   }
   return branches;
@@ -169,14 +173,14 @@ function writeJoint(out: Vec4Writer, source: RigSource, joint: number): void {
 }
 
 /**
- * Each as: its parent, one past its last step, its importance, and its first joint if that one's translation moves;
+ * Each as: its parent, one past its last step, its importance, and its first joint if that joint's translation moves;
  * then that joint's offset. A negative importance ends the list.
  */
 function writeBranches(out: Vec4Writer, branches: readonly Branch[]): void {
   let end = 0;
   for (const { parent, importance, steps } of branches) {
     const { joint, moves, offset } = steps[0];
-    out.integers([parent, (end += steps.length)]).floats([Math.min(importance, LARGEST_FLOAT)]);
+    out.integers([parent, (end += steps.length)]).floats([Math.min(importance, MAX_FLOAT)]);
     out.integers([moves ? joint : NO_PARENT]).floats(offset);
   }
   out.floats([0, 0, -1, 0]);
@@ -190,7 +194,10 @@ function writeSteps(out: Vec4Writer, { shape, layout }: RigSource, { steps }: Br
   });
 }
 
-/** One per step, for when its chain is left at rest; then one per further palette entry. */
+/**
+ * Matrices that derive one palette entry from another: one per step, used when LOD leaves the step's chain at rest,
+ * and then one per further palette entry.
+ */
 function writeFollowers(out: Vec4Writer, { shape, layout }: RigSource, steps: readonly Step[]): void {
   const { parents, rest, jointCount } = shape.skeleton;
   const follow = (entry: number, leader: number, inLeader: Float64Array): void => {
@@ -203,7 +210,9 @@ function writeFollowers(out: Vec4Writer, { shape, layout }: RigSource, steps: re
     follow(entry, layout.entries[entry].joint, mat4d.identity());
 }
 
-/** Each as: table entry, channel, where in the record the blended value goes, and the joint whose bind applies to it. */
+/**
+ * Each as: table entry, channel, where in the record the blended value goes, and the joint whose bind applies to it.
+ */
 function writeVectors(out: Vec4Writer, { shape, layout }: RigSource, steps: readonly Step[]): void {
   const { parents, jointCount } = shape.skeleton;
   for (const { joint, moves, stretches } of steps) {
@@ -218,16 +227,16 @@ function writeVectors(out: Vec4Writer, { shape, layout }: RigSource, steps: read
 
 /** Each as: the joint, flagged as in a step, and its parent. */
 function writeStagedJoints(out: Vec4Writer, parents: Int32Array, staged: readonly number[]): void {
-  staged.forEach((joint, place) => {
-    const flags = parents[staged[place + 1]] === joint ? 0 : JOINT_FLAG.endsChain;
+  staged.forEach((joint, index) => {
+    const flags = parents[staged[index + 1]] === joint ? 0 : JOINT_FLAG.endsChain;
     out.integers([joint | flags, parents[joint], 0, 0]);
   });
 }
 
-/** The staged translations and scales that move. Each as: joint, channel, and the joint's place in the stage. */
+/** The staged translations and scales that move. Each as: joint, channel, and the joint's index in the stage. */
 function writeStagedVectors(out: Vec4Writer, varying: Uint8Array, staged: readonly number[]): void {
-  staged.forEach((joint, place) => {
+  staged.forEach((joint, index) => {
     for (const channel of [CHANNEL.translation, CHANNEL.scale])
-      if (varying[joint] & (1 << channel)) out.integers([joint, channel, place, 0]);
+      if (varying[joint] & (1 << channel)) out.integers([joint, channel, index, 0]);
   });
 }

@@ -11,7 +11,7 @@ const COMMENT = /^(#|\/\/)/;
 // eslint-disable-next-line no-control-regex
 const BLANKS = /[\0\x1a\u200b\ufeff]/g;
 
-/** A long capture is more than one string holds, so it is decoded in pieces. The first holds the hierarchy. */
+/** A long capture does not fit in one string, so it is decoded in pieces. The first piece holds the hierarchy. */
 const FIRST_PIECE_BYTES = 2 ** 24;
 const PIECE_BYTES = 2 ** 20;
 const LINE_FEED = 10;
@@ -68,7 +68,7 @@ export class BvhText {
     return this.fill() ? this.take(WORD) : undefined;
   }
 
-  /** Passes over the next word if it is `keyword` in any letter case. */
+  /** Skips the next word if it is `keyword` in any letter case. */
   skip(keyword: string): boolean {
     if (!this.fill()) return false;
     const { rest } = this;

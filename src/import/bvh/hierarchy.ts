@@ -5,7 +5,7 @@ export interface BvhChannel {
   readonly kind: 'position' | 'rotation' | 'scale';
   /** 0, 1 or 2 for X, Y or Z. */
   readonly axis: number;
-  /** Its place among a frame's values. */
+  /** Its index among a frame's values. */
   readonly column: number;
 }
 
@@ -75,15 +75,15 @@ function readChannels(text: BvhText, firstColumn: number): BvhChannel[] {
   if (!Number.isInteger(count) || count < 0 || count > MAX_CHANNELS) {
     throw text.unexpected(`0 to ${MAX_CHANNELS} channels`, String(count));
   }
-  return Array.from({ length: count }, (_, place) => {
+  return Array.from({ length: count }, (_, index) => {
     const word = text.word();
     const match = /^([xyz])(position|rotation|scale)$/.exec(word?.toLowerCase() ?? '');
     if (!match)
-      throw text.unexpected(`channel ${place + 1} of ${count}, such as Xposition or Zrotation`, word);
+      throw text.unexpected(`channel ${index + 1} of ${count}, such as Xposition or Zrotation`, word);
     return {
       kind: match[2] as BvhChannel['kind'],
       axis: 'xyz'.indexOf(match[1]),
-      column: firstColumn + place,
+      column: firstColumn + index,
     };
   });
 }

@@ -10,7 +10,7 @@ export interface Motion {
   readonly values: Float32Array;
 }
 
-const SHORTEST_FRAME_SECONDS = 1e-6;
+const MIN_FRAME_SECONDS = 1e-6;
 
 /** Reads from after the word MOTION to the end. */
 export async function readMotion(text: BvhText, { columns }: Hierarchy): Promise<Motion> {
@@ -27,14 +27,14 @@ export async function readMotion(text: BvhText, { columns }: Hierarchy): Promise
   }
   text.skip(':');
   const frameTime = text.number('Frame Time');
-  if (frameCount > 1 && frameTime < SHORTEST_FRAME_SECONDS) {
+  if (frameCount > 1 && frameTime < MIN_FRAME_SECONDS) {
     throw text.unexpected('a Frame Time above 0 seconds', String(frameTime));
   }
   job.check('frames', frameCount);
   job.check('keys', (frameCount * columns) / 3);
   job.check('seconds in a clip', frameCount > 1 ? (frameCount - 1) * frameTime : 0);
 
-  // Each value takes two characters at least, so a short file that claims more gets only what it can fill.
+  // Each value takes two characters at least, which bounds the memory for a short file that claims many frames.
   const values = new Float32Array(Math.min(frameCount * columns, Math.ceil(text.remaining / 2) + columns));
   for (let frame = 0; frame < frameCount && columns > 0; frame++) {
     readFrame(

@@ -82,7 +82,7 @@ function ofKind(channels: readonly BvhChannel[], kind: BvhChannel['kind']): BvhC
   return channels.filter((channel) => channel.kind === kind);
 }
 
-/** The file's own names come first, so that a made-up one never displaces them. */
+/** The file's own names come first, so that a generated name never displaces them. */
 function nameJoints(joints: readonly BvhJoint[]): string[] {
   const order = [...joints.keys()].sort((a, b) => Number(!joints[a].name) - Number(!joints[b].name));
   const wanted = order.map((joint) => {
@@ -90,11 +90,11 @@ function nameJoints(joints: readonly BvhJoint[]): string[] {
     return name || (isEndSite && joints[parent].name ? `${joints[parent].name}_End` : `joint_${joint}`);
   });
   const names = new Array<string>(joints.length);
-  uniqueNames(wanted).forEach((name, place) => (names[order[place]] = name));
+  uniqueNames(wanted).forEach((name, index) => (names[order[index]] = name));
   return names;
 }
 
-/** The product of the channels' turns, first outermost, on the same side of the sphere as the key before. */
+/** The product of the channels' rotations, the first outermost. Its sign puts it in the previous key's hemisphere. */
 function writeRotation(
   channels: readonly BvhChannel[],
   motion: Motion,
@@ -116,7 +116,7 @@ function writeRotation(
     q[next] = across * cos + q[last] * sin;
     q[last] = q[last] * cos - across * sin;
   }
-  let likeness = 0;
-  if (at > 0) for (let i = 0; i < 4; i++) likeness += q[i] * out[at - 4 + i];
-  for (let i = 0; i < 4; i++) out[at + i] = likeness < 0 ? -q[i] : q[i];
+  let dot = 0;
+  if (at > 0) for (let i = 0; i < 4; i++) dot += q[i] * out[at - 4 + i];
+  for (let i = 0; i < 4; i++) out[at + i] = dot < 0 ? -q[i] : q[i];
 }

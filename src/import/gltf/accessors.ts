@@ -24,7 +24,7 @@ interface Elements {
   readonly stride: number;
 }
 
-interface Place {
+interface Source {
   readonly bufferView: number;
   readonly byteOffset: number;
   readonly componentType: ComponentType;
@@ -32,7 +32,9 @@ interface Place {
 
 const ELEMENTS_PER_RANGE = 16_384;
 
-/** Decodes accessors into tight arrays of their own. Readers of one accessor share its array, so none may write to it. */
+/**
+ * Decodes accessors into tight arrays of their own. Readers of one accessor share its array, so none may write to it.
+ */
 export class Accessors {
   private readonly floatArrays = new Map<number, Float32Array>();
   private readonly integerArrays = new Map<number, Uint32Array>();
@@ -40,7 +42,7 @@ export class Accessors {
   constructor(
     private readonly json: GltfJson,
     readonly views: BufferViews,
-    /** Elements that a decoder has made, which stand in for those accessors' buffer views. */
+    /** Elements that a decoder has made, by accessor. They replace the accessor's buffer view. */
     private readonly decoded: ReadonlyMap<number, Components> = new Map(),
   ) {}
 
@@ -60,7 +62,7 @@ export class Accessors {
     return COMPONENTS_PER_TYPE[this.json.get('accessors', index).type];
   }
 
-  /** Values with normalised integers scaled, and with 0 for whatever is not finite. */
+  /** Normalised integers are scaled to floats, and NaN and infinity become 0. */
   async floats(index: number): Promise<Float32Array> {
     let values = this.floatArrays.get(index);
     if (values) return values;
@@ -132,16 +134,22 @@ export class Accessors {
   }
 
   /** A `byteStride` of 0 means tightly packed. */
-  private elements(index: number, place: Place, count: number, width: number, byteStride: number): Elements {
+  private elements(
+    index: number,
+    source: Source,
+    count: number,
+    width: number,
+    byteStride: number,
+  ): Elements {
     const { job } = this.json;
-    const ComponentArray = COMPONENT_TYPES[place.componentType].Array;
+    const ComponentArray = COMPONENT_TYPES[source.componentType].Array;
     const size = ComponentArray.BYTES_PER_ELEMENT;
     const stride = byteStride === 0 ? width : byteStride / size;
     if (stride < width) throw job.damaged(`the elements of accessors[${index}] overlap`);
-    const view = this.views.bytes(place.bufferView);
-    const end = place.byteOffset + (count === 0 ? 0 : ((count - 1) * stride + width) * size);
+    const view = this.views.bytes(source.bufferView);
+    const end = source.byteOffset + (count === 0 ? 0 : ((count - 1) * stride + width) * size);
     if (end > view.length) throw job.damaged(`accessors[${index}] runs past the end of its buffer view`);
-    let bytes = view.subarray(place.byteOffset, end);
+    let bytes = view.subarray(source.byteOffset, end);
     const isAligned = Number.isInteger(stride) && bytes.byteOffset % size === 0;
     if (!isAligned) bytes = packTightly(bytes, count, width * size, stride * size);
     return {

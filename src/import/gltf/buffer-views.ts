@@ -10,7 +10,7 @@ export class BufferViews {
 
   private constructor(
     private readonly json: GltfJson,
-    /** A buffer that could not be had is an error only if something reads it. */
+    /** A buffer that failed to load is an error only if something reads it. */
     private readonly buffers: readonly (Uint8Array | PhalanxError)[],
     private readonly meshopt: typeof MeshoptDecoder | undefined,
   ) {}
@@ -92,7 +92,9 @@ export class BufferViews {
   }
 }
 
-/** Hands back an error about one part of a file. Aborts and exceeded limits end the whole load. */
+/**
+ * Returns an error about one part of a file, to report later. Rethrows aborts and exceeded limits, which end the load.
+ */
 export function keepFileError(error: unknown): PhalanxError {
   if (error instanceof PhalanxError && error.code !== 'limit-exceeded') return error;
   throw error;

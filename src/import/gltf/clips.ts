@@ -1,3 +1,4 @@
+// In: a glTF file's animations. Out: clips. Faulty channels are repaired or left out, with a warning.
 import { TRACK_WIDTH, type Clip, type Interpolation, type Track, type TrackPath } from '../../assets/clip.js';
 import { createClip } from '../../assets/create-clip.js';
 import { uniqueNames } from '../../common/unique-names.js';
@@ -23,7 +24,7 @@ export interface Animation {
   readonly channels: readonly Channel[];
 }
 
-/** Turns the keys of a node that carries data into tracks. Returns undefined for any other node. */
+/** Turns the keys of a node that only holds data, as in a VRMA, into tracks. Returns undefined for any other node. */
 export type ChannelConverter = (channel: Channel, keys: Keys) => Promise<Track[]> | undefined;
 
 const PATHS = new Map<string, TrackPath>([
@@ -143,10 +144,10 @@ export async function readClip(
     } else if (path === 'morph') {
       const { firstMorph, morphCount } = rig.meshNodes.get(node)!;
       const count = channel.morph === undefined ? morphCount : 1;
-      for (let place = 0; place < count; place++) {
-        const target = firstMorph + (channel.morph ?? place);
+      for (let offset = 0; offset < count; offset++) {
+        const target = firstMorph + (channel.morph ?? offset);
         if (movedMorphs.has(target)) warn(REPEATED_CHANNEL);
-        else tracks.push({ path, target, ...column(keys, place, count) });
+        else tracks.push({ path, target, ...column(keys, offset, count) });
         movedMorphs.add(target);
         await job.pause();
       }

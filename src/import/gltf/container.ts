@@ -1,3 +1,4 @@
+// In: the bytes of a .glb or .gltf file. Out: its parsed JSON, and a GLB's binary chunk.
 import type { LoadJob } from '../load-job.js';
 import { decodeText } from '../text.js';
 import { parseJson } from './parse-json.js';

@@ -1,3 +1,4 @@
+// Decodes primitives that use KHR_draco_mesh_compression. This module and the decoder are loaded on demand.
 import type { DecoderModule } from 'draco3dgltf';
 import type { LoadJob } from '../load-job.js';
 import { readTrustedUrl } from '../source/read-url.js';

@@ -1,4 +1,4 @@
-// One primitive's vertices and triangles, exactly as in the file, apart from where it hangs in the scene.
+// Reads one primitive's vertices and triangles as they are in the file. The node's transform is not applied.
 import { countingIndices, toRgba } from '../../assets/create-mesh.js';
 import {
   emptyInfluences,
@@ -12,7 +12,7 @@ import type { Accessors } from './accessors.js';
 import type { Primitive } from './schema.js';
 
 export interface Geometry extends Pick<Mesh, 'positions' | 'normals' | 'uvs' | 'colors' | 'indices'> {
-  /** `morph` counts through the primitive's own targets. */
+  /** `morph` is an index into the primitive's own targets. */
   readonly targets: readonly MorphTarget[];
 }
 

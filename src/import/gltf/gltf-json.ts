@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { quote, type LoadJob } from '../load-job.js';
 import { header, ITEMS, type Item, type ListName } from './schema.js';
 
-/** Read, or of no consequence for a character. */
+/** Extensions that are read, or that do not matter for a character. */
 const KNOWN_EXTENSIONS = new RegExp(
   '^(KHR_(draco_mesh_compression|mesh_quantization|meshopt_compression|texture_transform|animation_pointer|' +
     'accessor_float64|lights_punctual|node_visibility|xmp|xmp_json_ld|' +
@@ -10,7 +10,7 @@ const KNOWN_EXTENSIONS = new RegExp(
     'EXT_(meshopt_compression|texture_webp|texture_avif)|VRM|' +
     'VRMC_(vrm|vrm_animation|springBone|springBone_extended_collider|node_constraint|materials_mtoon))$',
 );
-/** Even where a file requires them, the character moves correctly without. */
+/** The character moves correctly without these, even where a file lists them as required. */
 const COSMETIC_EXTENSIONS = /^[A-Z]+_(materials|texture|lights)_/;
 
 /** `value[key]`, for a value of any shape. */
@@ -18,7 +18,7 @@ export function field(value: unknown, key: string): unknown {
   return typeof value === 'object' && value !== null ? (value as Record<string, unknown>)[key] : undefined;
 }
 
-/** A glTF file's JSON. Each entry is checked when it is first read, so what nothing uses costs nothing. */
+/** A glTF file's JSON. Each entry is checked when it is first read, so unused entries cost nothing. */
 export class GltfJson {
   readonly defaultScene: number | undefined;
   private readonly checked = new Map<ListName, unknown[]>();

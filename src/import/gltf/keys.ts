@@ -19,7 +19,7 @@ export function isIncreasing(times: Float32Array): boolean {
   return true;
 }
 
-/** Sorts keys, adds `delay` to their times, and parts equal times, which exporters write to mean a jump. */
+/** Sorts keys, adds `delay` to their times, and separates equal times, which exporters write to mean a jump. */
 export function orderKeys(keys: Keys, delay: number): Keys {
   const width = keys.values.length / keys.times.length;
   const order = [...keys.times.keys()].sort((a, b) => keys.times[a] - keys.times[b]);
@@ -33,29 +33,32 @@ export function orderKeys(keys: Keys, delay: number): Keys {
   return { ...keys, times, values };
 }
 
-/** Makes keys `start` to `end` unit quaternions, in place. Returns false if one was zero, which repeats the last. */
+/**
+ * Makes keys `start` to `end` unit quaternions, in place.
+ * A zero key repeats the previous key, and makes the result false.
+ */
 export function normalizeRotations({ interpolation, values }: Keys, start: number, end: number): boolean {
   const isCubic = interpolation === 'cubic';
   const stride = isCubic ? 12 : 4;
-  let isSound = true;
+  let areValid = true;
   for (let key = start; key < end; key++) {
     const at = key * stride + (isCubic ? 4 : 0);
     const length = Math.sqrt(
       values[at] ** 2 + values[at + 1] ** 2 + values[at + 2] ** 2 + values[at + 3] ** 2,
     );
     if (length === 0) {
-      isSound = false;
+      areValid = false;
       if (key === 0) values[at + 3] = 1;
       else values.copyWithin(at, at - stride, at - stride + 4);
     } else if (!isCubic) {
-      // A spline's values belong with its tangents; it is normalised after it is evaluated.
+      // Scaling a spline's keys would not match its tangents, so a spline is normalised after it is evaluated.
       for (let i = 0; i < 4; i++) values[at + i] /= length;
     }
   }
-  return isSound;
+  return areValid;
 }
 
-/** One of `width` interleaved numbers. */
+/** The keys of one component, out of `width` interleaved components. */
 export function column(keys: Keys, which: number, width: number): Keys {
   const values = new Float32Array(keys.values.length / width);
   for (let i = 0; i < values.length; i++) values[i] = keys.values[i * width + which];

@@ -27,7 +27,7 @@ const IMAGE_SIGNATURES = [
   [/^BM/, 'image/bmp'],
 ] as const;
 
-/** Converts materials, each once. A texture that cannot be had is left out with a warning. */
+/** Converts materials, each once. A texture that cannot be read is left out with a warning. */
 export class Materials {
   private readonly surfaces = new Map<number, Promise<Surface>>();
   private readonly images = new Map<number, Promise<Image | undefined>>();
@@ -65,8 +65,8 @@ export class Materials {
     );
     const uvSet = uvSets.find((set) => set !== undefined) ?? 0;
     const [baseColorTexture, metallicRoughnessTexture, normalTexture, emissiveTexture] = await Promise.all(
-      references.map((reference, slot) => {
-        if (!reference || uvSets[slot] === uvSet) return reference && this.texture(reference);
+      references.map((reference, i) => {
+        if (!reference || uvSets[i] === uvSet) return reference && this.texture(reference);
         this.json.job.warn(
           `A texture of material ${quote(source.name)} needs a second UV set, and was left out.`,
         );
@@ -90,7 +90,7 @@ export class Materials {
       alphaMode: source.alphaMode.toLowerCase() as Material['alphaMode'],
       alphaCutoff: source.alphaCutoff,
       doubleSided: source.doubleSided,
-      // MToon is lit, though it names the unlit model as its stand-in. Matte keeps its shape and shadows.
+      // MToon is lit, though it names the unlit model as its fallback. A matte material keeps shading and shadows.
       unlit: extensions.KHR_materials_unlit !== undefined && !isToon,
     };
     return { material, uvSet };

@@ -46,12 +46,12 @@ export class MeshReader {
         .get('meshes', json.get('nodes', node).mesh!)
         .primitives.map((primitive) => ({ node, meshNode, primitive })),
     );
-    // Asked for together, so that their images are fetched side by side.
+    // Request all materials at once, so that their images are fetched in parallel.
     const used = new Set(parts.map(({ primitive }) => primitive.material));
     await Promise.all([...used].map((material) => this.materials.get(material)));
     const meshes: Mesh[] = [];
     const names = new Set<string>();
-    for (const [place, { node, meshNode, primitive }] of parts.entries()) {
+    for (const [part, { node, meshNode, primitive }] of parts.entries()) {
       const mesh = await this.read(node, meshNode, primitive);
       if (mesh?.hidden && !names.has(mesh.name) && names.size >= MAX_HIDABLE_PARTS) {
         json.job.warn(
@@ -61,7 +61,7 @@ export class MeshReader {
         meshes.push(mesh);
         names.add(mesh.name);
       }
-      onProgress((place + 1) / parts.length);
+      onProgress((part + 1) / parts.length);
       await json.job.pause();
     }
     return meshes;
@@ -137,7 +137,7 @@ export class MeshReader {
     if (joints.length > MAX_SKIN_JOINTS) json.job.check('joints', joints.length);
     const inverseBinds = new Float32Array(joints.length * 16);
     if (accessor === undefined) {
-      joints.forEach((_, slot) => inverseBinds.set(mat4d.identity(), slot * 16));
+      joints.forEach((_, entry) => inverseBinds.set(mat4d.identity(), entry * 16));
     } else if (accessors.width(accessor) !== 16 || accessors.count(accessor) < joints.length) {
       throw json.job.damaged(
         `skins[${index}] lacks an inverse bind matrix for each of its ${joints.length} joints`,
@@ -154,9 +154,9 @@ export class MeshReader {
   private isMirrored(skin: Skin, { joints }: Influences): boolean {
     let votes = 0;
     for (let at = 0; at < joints.length; at += 4 * Math.ceil(joints.length / 256)) {
-      const slot = joints[at];
-      const isBoundMirrored = mat4d.determinant(matrixAt(skin.inverseBinds, slot)) < 0;
-      votes += isBoundMirrored !== this.mirrored[skin.joints[slot]] ? 1 : -1;
+      const entry = joints[at];
+      const isBoundMirrored = mat4d.determinant(matrixAt(skin.inverseBinds, entry)) < 0;
+      votes += isBoundMirrored !== this.mirrored[skin.joints[entry]] ? 1 : -1;
     }
     return votes > 0;
   }

@@ -2,7 +2,7 @@
 // so those are cut between entries and parsed a few entries at a time.
 import type { LoadJob } from '../load-job.js';
 
-const LETTERS_PER_SLICE = 1 << 16;
+const CHARS_PER_SLICE = 1 << 16;
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Array.from(
   '"\\,[]{}',
   (letter) => letter.charCodeAt(0),
@@ -10,7 +10,7 @@ const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT
 
 /** Throws a SyntaxError for text that is not JSON. */
 export async function parseJson(job: LoadJob, text: string): Promise<unknown> {
-  if (text.length <= LETTERS_PER_SLICE || !text.trimStart().startsWith('{')) return JSON.parse(text);
+  if (text.length <= CHARS_PER_SLICE || !text.trimStart().startsWith('{')) return JSON.parse(text);
   const lists: unknown[][] = [];
   /** The text so far, with the nth top-level list written as `[n]`. */
   let outline = '';
@@ -35,7 +35,7 @@ export async function parseJson(job: LoadJob, text: string): Promise<unknown> {
         takeEntries(list);
         list = undefined;
         from = at;
-      } else if (letter === COMMA && list && depth === 2 && at - from >= LETTERS_PER_SLICE) {
+      } else if (letter === COMMA && list && depth === 2 && at - from >= CHARS_PER_SLICE) {
         takeEntries(list);
         from = at + 1;
       }
@@ -46,7 +46,7 @@ export async function parseJson(job: LoadJob, text: string): Promise<unknown> {
   };
 
   while (at < text.length) {
-    scanTo(Math.min(at + LETTERS_PER_SLICE, text.length));
+    scanTo(Math.min(at + CHARS_PER_SLICE, text.length));
     await job.pause();
   }
   if (depth > 0) throw new SyntaxError('Unexpected end of JSON');
@@ -56,7 +56,7 @@ export async function parseJson(job: LoadJob, text: string): Promise<unknown> {
   );
 }
 
-/** The place of the quote that closes the string opened at `start`, or else the end of the text. */
+/** The index of the quote that closes the string opened at `start`, or else the end of the text. */
 function endOfString(text: string, start: number): number {
   for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;

@@ -17,7 +17,7 @@ export interface MeshNode {
   readonly hidden: boolean;
 }
 
-/** A skeleton in the making, and the way to it from the file's nodes. */
+/** The arguments for `createSkeleton`, and the maps from the file's nodes to its joints and morphs. */
 export interface Rig {
   readonly joints: JointOptions[];
   readonly morphs: MorphOptions[];
@@ -31,9 +31,9 @@ export interface Rig {
 
 /** What an extension says about nodes. */
 export interface NodeRoles {
-  /** They must be joints, and keep their names before other nodes. */
+  /** These nodes must be joints. Where names clash, they keep theirs. */
   readonly required: Iterable<number>;
-  /** They only carry data, and are no joints unless one hangs from them. */
+  /** These nodes only hold data. They become joints only if a joint is their descendant. */
   readonly excluded: Iterable<number>;
 }
 
@@ -60,7 +60,7 @@ export async function readRig(
   const rank = (node: number): number => (!ownName(node) ? 2 : bones.has(node) ? 0 : 1);
   const ranked = [...nodes].sort((a, b) => rank(a) - rank(b));
   const names = uniqueNames(ranked.map((node) => ownName(node) || `node_${node}`));
-  const jointNames = new Map(ranked.map((node, place) => [node, names[place]]));
+  const jointNames = new Map(ranked.map((node, index) => [node, names[index]]));
   const joints: JointOptions[] = [];
   await job.inRanges(nodes.length, NODES_PER_RANGE, (start, end) => {
     for (const node of nodes.slice(start, end)) {
@@ -74,7 +74,7 @@ export async function readRig(
   return { joints, morphs, expressions: new Map(), jointNames, meshNodes };
 }
 
-/** Adds a joint that the file lacks, under the wanted name or the nearest free one, which it returns. */
+/** Adds a joint that the file lacks, under the wanted name or the nearest free name. Returns that name. */
 export function addJoint(rig: Rig, joint: JointOptions): string {
   const name = uniqueNames([...rig.joints.map((other) => other.name), joint.name]).at(-1)!;
   rig.joints.push({ ...joint, name });
@@ -103,16 +103,16 @@ async function readMeshNodes(
     if (!visible || hidden.has(scene.parents[node])) hidden.add(node);
   }
   return new Map(
-    nodes.map((node, place) => {
+    nodes.map((node, index) => {
       const { mesh, weights } = json.get('nodes', node);
       const { primitives, extras, weights: meshWeights } = json.get('meshes', mesh!);
-      const morphCount = primitives.reduce((most, { targets }) => Math.max(most, targets.length), 0);
+      const morphCount = primitives.reduce((max, { targets }) => Math.max(max, targets.length), 0);
       job.spend('morphs', morphCount);
       // UniVRM names the targets on each primitive.
       const labels =
         extras.targetNames.length > 0 ? extras.targetNames : (primitives[0]?.extras.targetNames ?? []);
       const meshNode = {
-        name: names[place],
+        name: names[index],
         firstMorph: morphs.length,
         morphCount,
         hidden: hidden.has(node),
@@ -125,7 +125,7 @@ async function readMeshNodes(
   );
 }
 
-/** The joints of the scene's meshes' skins, wherever they are, and those of other skins that are in the scene. */
+/** The joints of the scene's meshes' skins, wherever they are, and the joints of other skins that lie in the scene. */
 function skinJoints(json: GltfJson, scene: Scene, meshNodes: Iterable<number>): number[] {
   const used = new Set([...meshNodes].map((node) => json.get('nodes', node).skin));
   const members = new Set(scene.members);

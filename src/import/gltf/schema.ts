@@ -1,4 +1,5 @@
-// The parts of glTF's JSON that are read. What is cosmetic falls back to its default; what is structural must fit.
+// The parts of glTF's JSON that are read. An invalid cosmetic value gets its default. An invalid structural value
+// is an error.
 import * as v from 'valibot';
 
 export const index = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
@@ -51,7 +52,7 @@ export const COMPONENTS_PER_TYPE = {
   MAT4: 16,
 } as const;
 const componentType = v.picklist([5120, 5121, 5122, 5123, 5124, 5125, 5126, 5130]);
-const place = { bufferView: index, byteOffset: optional(index, 0) };
+const inBufferView = { bufferView: index, byteOffset: optional(index, 0) };
 const attributes = v.record(v.string(), index);
 const targetNames = section({ targetNames: lenient(v.array(name), []) });
 
@@ -165,7 +166,11 @@ export const ITEMS = {
     count: index,
     type: v.picklist(Object.keys(COMPONENTS_PER_TYPE) as (keyof typeof COMPONENTS_PER_TYPE)[]),
     sparse: optional(
-      v.object({ count: index, indices: v.object({ ...place, componentType }), values: v.object(place) }),
+      v.object({
+        count: index,
+        indices: v.object({ ...inBufferView, componentType }),
+        values: v.object(inBufferView),
+      }),
     ),
   }),
   scenes: v.object({ name, nodes: optional(v.array(index), []) }),

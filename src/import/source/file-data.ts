@@ -2,13 +2,13 @@ import type { LoadJob } from '../load-job.js';
 import type { FileData } from '../load-options.js';
 import { attempt } from './read-url.js';
 
-/** By tag, since a value from an iframe or a test runner's realm fails `instanceof`. */
+/** Tests the tag, since a value from an iframe or a test runner's realm fails `instanceof`. */
 export function isFileData(value: unknown): value is FileData {
   const tag = Object.prototype.toString.call(value);
   return ArrayBuffer.isView(value) || /^\[object (Blob|File|(Shared)?ArrayBuffer)\]$/.test(tag);
 }
 
-/** A view of the data where it is in memory already. */
+/** Data that is already in memory is viewed, not copied. */
 export async function readFileData(job: LoadJob, data: FileData, label: string): Promise<Uint8Array> {
   job.spend('bytes of file', 'size' in data ? data.size : data.byteLength);
   if (!('size' in data)) {

@@ -1,6 +1,6 @@
 import { PhalanxError } from '../../common/errors.js';
 
-/** Node's own modules, reached in a way that bundlers do not follow. Undefined in pages and workers. */
+/** Node's own modules, obtained without an import, so that bundlers ignore them. Undefined in pages and workers. */
 export function nodeModules(): NodeModules | undefined {
   const builtIn = globalThis.process?.getBuiltinModule;
   if (!builtIn || globalThis.location) return undefined;

@@ -10,7 +10,7 @@ export interface ReadOptions {
   readonly fetch?: LoadOptions['fetch'];
   /** `total` is 0 where it is not known. */
   readonly onBytes?: (received: number, total: number) => void;
-  /** Throws to refuse a URL. It sees the first and every redirect. */
+  /** Throws to refuse a URL. It is called for the first URL and for every redirect. */
   readonly guard?: (url: URL) => Promise<void>;
 }
 
@@ -22,7 +22,7 @@ export interface Download {
 }
 
 const MAX_REDIRECTS = 10;
-const LETTERS_PER_PIECE = 1 << 16;
+const CHARS_PER_PIECE = 1 << 16;
 
 export async function readUrl(job: LoadJob, url: URL, options: ReadOptions): Promise<Download> {
   if (url.protocol === 'data:') return { bytes: await readDataUrl(job, url.href, options.label), url };
@@ -36,7 +36,7 @@ export async function readTrustedUrl(location: string | URL, signal?: AbortSigna
   return (await readUrl(new LoadJob('the decoder', signal), locate(location), { label: 'the file' })).bytes;
 }
 
-/** Not by `fetch`, which a content security policy may deny for data URLs. */
+/** Does not use `fetch`, which a content security policy may deny for data URLs. */
 export async function readDataUrl(job: LoadJob, uri: string, label: string): Promise<Uint8Array> {
   const comma = uri.indexOf(',');
   const isBase64 = /;\s*base64$/i.test(uri.slice(0, Math.max(comma, 0)));
@@ -46,10 +46,10 @@ export async function readDataUrl(job: LoadJob, uri: string, label: string): Pro
   const bytes = new Uint8Array(isBase64 ? Math.ceil(text.length * 0.75) : text.length);
   let length = 0;
   let leftOver = '';
-  await job.inRanges(text.length, LETTERS_PER_PIECE, (start, end) => {
+  await job.inRanges(text.length, CHARS_PER_PIECE, (start, end) => {
     let piece = text.slice(start, end);
     if (isBase64) {
-      // Line breaks and the URL-safe alphabet both occur. Only whole groups of four can be decoded apart.
+      // Line breaks and the URL-safe alphabet both occur. Only whole groups of four can be decoded separately.
       const letters = leftOver + piece.replace(/\s/g, '').replaceAll('-', '+').replaceAll('_', '/');
       leftOver = end < text.length ? letters.slice(letters.length & ~3) : '';
       try {
@@ -63,7 +63,7 @@ export async function readDataUrl(job: LoadJob, uri: string, label: string): Pro
   return bytes.subarray(0, length);
 }
 
-/** Runs a step of input, and explains its failure unless that is an abort or already explained. */
+/** Runs one I/O step. Wraps a failure in a PhalanxError, unless it is an abort or a PhalanxError already. */
 export async function attempt<T>(
   job: LoadJob,
   step: () => Promise<T>,
@@ -118,7 +118,7 @@ async function readFile(
 async function download(job: LoadJob, first: URL, options: ReadOptions): Promise<Download> {
   const { label, guard, fetch = globalThis.fetch } = options;
   let url = first;
-  // Without the query, which often holds a signature or a token.
+  // The message leaves out the query, which often holds a signature or a token.
   const failure = (reason: string): string =>
     `${label} could not be fetched from ${url.href.split('?')[0]} (${reason}).`;
   const response = await attempt(

@@ -2,7 +2,7 @@
 import { quote, type LoadJob } from '../load-job.js';
 import { locate, type NodeModules } from './locate.js';
 
-/** Makes a check that refuses every URL outside the model's folder and those that the caller allows. */
+/** Makes a check that refuses every URL outside the model's folder and the folders that the caller allows. */
 export function createSandbox(
   job: LoadJob,
   node: NodeModules,
@@ -27,7 +27,7 @@ export function createSandbox(
       .filter(({ protocol }) => protocol === 'file:')
       .map((folder) => node.url.fileURLToPath(folder));
     const realPaths = await Promise.all(paths.map((path) => node.fs.realpath(path).catch(() => path)));
-    // By name first, so that a refusal does not reveal whether a file outside exists.
+    // Compare the paths as text first, so that a refusal does not reveal whether a file outside exists.
     if (![...paths, ...realPaths].some((folder) => isInside(folder, file))) return false;
     const realFile = await node.fs.realpath(file).catch(() => undefined);
     return realFile === undefined || realPaths.some((folder) => isInside(folder, realFile));

@@ -12,7 +12,7 @@ export interface Origin {
   readonly url?: URL;
   /** Files that came with it. */
   readonly files?: readonly File[];
-  /** The part of the fetching that the model itself stood for, 0 to 1. */
+  /** The fraction of the 'fetching' progress that the model's own file accounts for, 0 to 1. */
   readonly fetched: number;
 }
 
@@ -21,7 +21,7 @@ const MAX_AT_ONCE = 8;
 /** Gets the buffers and images that a model names, each once. */
 export class SideFiles {
   private readonly requests = new Map<string, Promise<Uint8Array>>();
-  /** Each read waits for the one before it in its lane. */
+  /** Limits concurrency: each read waits for the previous read in its lane. */
   private readonly lanes: Promise<unknown>[] = [];
   private readonly sandbox: ReturnType<typeof createSandbox> | undefined;
   private expectedBytes = 0;
@@ -98,7 +98,7 @@ export class SideFiles {
 
   private urlOf(uri: string): URL | undefined {
     const base = this.origin.url;
-    // On a disk these are letters of a name, which some exporters do not encode.
+    // In a file path these characters are part of a name, which some exporters do not encode.
     const escaped =
       base?.protocol === 'file:' ? uri.replace(/[#?]|%(?![\da-f]{2})/gi, encodeURIComponent) : uri;
     try {

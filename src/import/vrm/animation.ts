@@ -1,5 +1,5 @@
 // A VRMA stores expressions as nodes' X translations, and gaze as a node's rotation. Here they become morph
-// and eye tracks, which reach any avatar by name.
+// and eye tracks, which apply to any avatar by name.
 import type { Track } from '../../assets/clip.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import { sampleTrack } from '../../assets/sample-clip.js';
@@ -24,7 +24,7 @@ const SAMPLES_PER_SECOND = 30;
 const SAMPLES_PER_RANGE = 1024;
 
 export class VrmaConverter {
-  /** Expression name to the node that carries it. */
+  /** Expression name to the node that holds its weight. */
   private readonly expressions = new Map<string, number>();
   private readonly gazeNode: number | undefined;
 
@@ -41,8 +41,8 @@ export class VrmaConverter {
     json.job.spend('morphs', this.expressions.size);
   }
 
-  /** The nodes that only carry data. */
-  get carriers(): number[] {
+  /** The nodes that only hold data, and are not joints. */
+  get dataNodes(): number[] {
     return [...this.expressions.values(), ...(this.gazeNode === undefined ? [] : [this.gazeNode])];
   }
 
@@ -62,8 +62,8 @@ export class VrmaConverter {
   channelConverter(skeleton: Skeleton): ChannelConverter {
     const firstMorph = skeleton.morphs.length - this.morphNames.length;
     const morphsByNode = new Map<number, number[]>();
-    [...this.expressions.values()].forEach((node, place) =>
-      morphsByNode.set(node, [...(morphsByNode.get(node) ?? []), firstMorph + place]),
+    [...this.expressions.values()].forEach((node, index) =>
+      morphsByNode.set(node, [...(morphsByNode.get(node) ?? []), firstMorph + index]),
     );
     const { job } = this.json;
     return ({ node, path }, keys) => {
@@ -107,13 +107,13 @@ async function expressionTracks(job: LoadJob, keys: Keys, morphs: readonly numbe
   return morphs.map((target) => ({ ...track, target }));
 }
 
-/** Both forms of gaze, at VRM's usual ranges: an avatar follows whichever it has. */
+/** Both forms of gaze, at VRM's usual ranges: an avatar uses whichever form it has. */
 async function gazeTracks(job: LoadJob, skeleton: Skeleton, keys: Keys): Promise<Track[]> {
   const gaze: Track = { path: 'rotation', target: 0, ...keys };
   const times = sampleTimes(job, keys, GAZE_MORPHS.length + EYES.length);
   const shared = { interpolation: keys.interpolation === 'step' ? 'step' : 'linear', times } as const;
-  const morphs = GAZE_MORPHS.map((_, place): Track => {
-    const target = skeleton.morphs.length - GAZE_MORPHS.length + place;
+  const morphs = GAZE_MORPHS.map((_, index): Track => {
+    const target = skeleton.morphs.length - GAZE_MORPHS.length + index;
     return { ...shared, path: 'morph', target, values: new Float32Array(times.length) };
   });
   const rest = modelMatrices(skeleton.parents, skeleton.rest);
@@ -129,25 +129,25 @@ async function gazeTracks(job: LoadJob, skeleton: Skeleton, keys: Keys): Promise
     return { track, inModel, local: skeleton.rest.rotations.subarray(target * 4, target * 4 + 4) };
   });
 
-  const widest = USUAL_GAZE_DEGREES.input * DEGREE;
-  const eyeTurn = USUAL_GAZE_DEGREES.eye * DEGREE;
+  const maxGaze = USUAL_GAZE_DEGREES.input * DEGREE;
+  const eyeAngle = USUAL_GAZE_DEGREES.eye * DEGREE;
   const rotation = quatd.identity();
   await job.inRanges(times.length, SAMPLES_PER_RANGE, (start, end) => {
     for (let key = start; key < end; key++) {
       sampleTrack(gaze, times[key], rotation);
       const [x, y, z] = vec3d.transformQuat([0, 0, 1], rotation);
-      // As parts of the widest gaze. A character that faces +Z has its left at +X.
-      const left = Math.min(Math.max(Math.atan2(x, z) / widest, -1), 1);
-      const down = Math.atan2(-y, Math.hypot(x, z)) / widest;
+      // As fractions of the widest gaze. A character that faces +Z has its left at +X.
+      const left = Math.min(Math.max(Math.atan2(x, z) / maxGaze, -1), 1);
+      const down = Math.atan2(-y, Math.hypot(x, z)) / maxGaze;
       [left, -left, down, -down].forEach(
-        (weight, place) => (morphs[place].values[key] = Math.max(weight, 0)),
+        (weight, index) => (morphs[index].values[key] = Math.max(weight, 0)),
       );
-      const turn = quatd.multiply(
-        quatd.fromAxisAngle([0, 1, 0], left * eyeTurn),
-        quatd.fromAxisAngle([1, 0, 0], down * eyeTurn),
+      const eyeRotation = quatd.multiply(
+        quatd.fromAxisAngle([0, 1, 0], left * eyeAngle),
+        quatd.fromAxisAngle([1, 0, 0], down * eyeAngle),
       );
       for (const { track, inModel, local } of eyes) {
-        const inEye = quatd.multiply(quatd.conjugate(inModel), quatd.multiply(turn, inModel));
+        const inEye = quatd.multiply(quatd.conjugate(inModel), quatd.multiply(eyeRotation, inModel));
         track.values.set(quatd.normalize(quatd.multiply(local, inEye)), key * 4);
       }
     }

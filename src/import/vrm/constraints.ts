@@ -17,7 +17,7 @@ function parseAxis(text: string): Vector | undefined {
   return match ? [along('X'), along('Y'), along('Z')] : undefined;
 }
 
-/** Every node's constraint, each after those that move what it reads. */
+/** Every node's constraint, each after the constraints that move the nodes that it reads. */
 export function readConstraints(json: GltfJson, scene: Scene): NodeConstraint[] {
   const constraints = new Map<number, NodeConstraint>();
   for (const node of scene.members) {
@@ -42,35 +42,35 @@ export function readConstraints(json: GltfJson, scene: Scene): NodeConstraint[] 
   return inDependencyOrder(json, scene, constraints);
 }
 
-/** Kahn's sort. Step `2n` is "node n's own rotation is final", and step `2n + 1` is "so is its place in the world". */
+/** Kahn's sort. Step `2n` is "node n's own rotation is final", and step `2n + 1` is "so is its world transform". */
 function inDependencyOrder(
   json: GltfJson,
   scene: Scene,
   constraints: Map<number, NodeConstraint>,
 ): NodeConstraint[] {
   if (constraints.size === 0) return [];
-  const followers = Array.from({ length: scene.parents.length * 2 }, (): number[] => []);
-  const waitingFor = new Int32Array(followers.length);
+  const dependents = Array.from({ length: scene.parents.length * 2 }, (): number[] => []);
+  const waitingFor = new Int32Array(dependents.length);
   const after = (step: number, earlier: number): void => {
     if (earlier < 0) return;
-    followers[earlier].push(step);
+    dependents[earlier].push(step);
     waitingFor[step]++;
   };
-  const placeOfParent = (node: number): number => scene.parents[node] * 2 + 1;
+  const parentWorldStep = (node: number): number => scene.parents[node] * 2 + 1;
   for (const node of scene.order) {
     after(node * 2 + 1, node * 2);
-    after(node * 2 + 1, placeOfParent(node));
+    after(node * 2 + 1, parentWorldStep(node));
     const constraint = constraints.get(node);
     if (constraint?.kind.type === 'aim') {
-      after(node * 2, placeOfParent(node));
-      after(node * 2, placeOfParent(constraint.source));
+      after(node * 2, parentWorldStep(node));
+      after(node * 2, parentWorldStep(constraint.source));
     } else if (constraint) {
       after(node * 2, constraint.source * 2);
     }
   }
   const ready = scene.order.map((node) => node * 2).filter((step) => waitingFor[step] === 0);
   for (const step of ready)
-    for (const next of followers[step]) if (--waitingFor[next] === 0) ready.push(next);
+    for (const next of dependents[step]) if (--waitingFor[next] === 0) ready.push(next);
   for (const node of constraints.keys()) {
     if (waitingFor[node * 2] > 0)
       json.job.warn(`The constraint on ${nodeLabel(json, node)} depends on a cycle, and was left out.`);

@@ -47,7 +47,7 @@ function claim(rig: Rig, name: string, expression: ExpressionOptions): void {
   if (name !== '' && !rig.expressions.has(name)) rig.expressions.set(name, expression);
 }
 
-/** Each goes by its 1.0 preset name, its 0.x preset name and its own name. */
+/** Each expression can be addressed by its 1.0 preset name, its 0.x preset name and its own name. */
 export function addExpressions0(json: GltfJson, rig: Rig, { blendShapeMaster }: Vrm0): void {
   const nodesByMesh = new Map<number | undefined, MeshNode[]>();
   for (const [node, meshNode] of rig.meshNodes) {

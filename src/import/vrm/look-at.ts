@@ -2,7 +2,7 @@ import type { VrmGazeRange, VrmLookAt } from '../../assets/vrm.js';
 import { DEGREE } from '../../common/angles.js';
 import type { Vrm0, Vrm1 } from './schema.js';
 
-/** VRM's usual settings: a gaze of 90° turns an eye by 10°, or gives an expression its full weight. */
+/** VRM's usual settings: a gaze of 90° rotates an eye by 10°, or gives an expression its full weight. */
 export const USUAL_GAZE_DEGREES = { input: 90, eye: 10 };
 
 function range(type: VrmLookAt['type'], inputDegrees: number, output: number | undefined): VrmGazeRange {

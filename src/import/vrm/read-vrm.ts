@@ -17,7 +17,7 @@ export interface VrmParts extends NodeRoles {
   /** Adds the humanoid map, the expressions and any joints and morphs that the nodes lack. */
   extendRig(rig: Rig): void;
   channelConverter(skeleton: Skeleton): ChannelConverter | undefined;
-  /** Undefined for a VRMA, which is all in its skeleton and clips. */
+  /** Undefined for a VRMA, whose whole content is its skeleton and clips. */
   describe(rig: Rig): Promise<Vrm | undefined>;
 }
 
@@ -50,7 +50,7 @@ export async function readVrm(json: GltfJson, scene: Scene): Promise<VrmParts> {
 
   return {
     required: required.filter((node) => json.has('nodes', node)),
-    excluded: converter?.carriers ?? [],
+    excluded: converter?.dataNodes ?? [],
     extendRig(rig) {
       if (bones.size > 0) {
         rig.humanoid = Object.fromEntries(
@@ -59,7 +59,7 @@ export async function readVrm(json: GltfJson, scene: Scene): Promise<VrmParts> {
       }
       if (vrm0) {
         addExpressions0(json, rig, vrm0);
-        turnAround(rig);
+        faceForward(rig);
       }
       if (vrm1) addExpressions1(json, rig, vrm1);
       converter?.extendRig(rig);
@@ -81,8 +81,8 @@ export async function readVrm(json: GltfJson, scene: Scene): Promise<VrmParts> {
   };
 }
 
-/** VRM 0.x faces -Z. A new root turns it, so that every local transform stays as in the file. */
-function turnAround(rig: Rig): void {
+/** VRM 0.x faces -Z. A new root joint rotates it to face +Z, so that every local transform stays as in the file. */
+function faceForward(rig: Rig): void {
   const roots = rig.joints.filter(({ parent }) => parent === undefined);
   const name = addJoint(rig, { name: 'VrmFacing', rotation: [0, 1, 0, 0] });
   for (const root of roots) root.parent = name;

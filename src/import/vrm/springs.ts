@@ -13,7 +13,7 @@ type Reference = number | undefined;
 /** VRM 0.x gives a chain's last bone a tail of this length, in line with the bone before. */
 const TAIL_METRES = 0.07;
 
-/** Every node that VRM 0.x springs and colliders use. A listed bone brings all below it. */
+/** Every node that VRM 0.x springs and colliders use. A listed bone includes all its descendants. */
 export function springNodes0(scene: Scene, { secondaryAnimation }: Vrm0): Reference[] {
   const { boneGroups, colliderGroups } = secondaryAnimation;
   const swinging = new Set(boneGroups.flatMap(({ bones }) => bones));
@@ -32,8 +32,8 @@ export class SpringReader {
   private readonly colliders: VrmCollider[] = [];
   private readonly chains: { root: number; spring: VrmSpring }[] = [];
   private readonly swinging = new Set<number>();
-  /** Per node: its place in depth-first order, and the place after its last descendant. */
-  private readonly places: Int32Array;
+  /** Per node: its index in depth-first order, and the index after its last descendant. */
+  private readonly ranks: Int32Array;
   private readonly ends: Int32Array;
 
   constructor(
@@ -41,12 +41,12 @@ export class SpringReader {
     private readonly scene: Scene,
     private readonly rig: Rig,
   ) {
-    this.places = new Int32Array(scene.order.length);
+    this.ranks = new Int32Array(scene.order.length);
     this.ends = new Int32Array(scene.order.length);
-    for (let place = scene.order.length - 1; place >= 0; place--) {
-      const node = scene.order[place];
-      this.places[node] = place;
-      this.ends[node] = this.ends[scene.children[node].at(-1) ?? -1] ?? place + 1;
+    for (let rank = scene.order.length - 1; rank >= 0; rank--) {
+      const node = scene.order[rank];
+      this.ranks[node] = rank;
+      this.ends[node] = this.ends[scene.children[node].at(-1) ?? -1] ?? rank + 1;
     }
   }
 
@@ -103,7 +103,7 @@ export class SpringReader {
   }
 
   async read1({ colliders, colliderGroups, springs }: SpringBone): Promise<Springs> {
-    const places = colliders.map(({ node, shape, extensions }) => {
+    const indices = colliders.map(({ node, shape, extensions }) => {
       const extended = extensions.VRMC_springBone_extended_collider.shape;
       const { sphere, capsule, plane } = Object.values(extended).some(Boolean) ? extended : shape;
       return this.addCollider(node, (joint) => {
@@ -119,7 +119,7 @@ export class SpringReader {
         );
       });
     });
-    const groups = colliderGroups.map((group) => group.colliders.map((collider) => places[collider ?? -1]));
+    const groups = colliderGroups.map((group) => group.colliders.map((collider) => indices[collider ?? -1]));
     for (const spring of springs) {
       const nodes: number[] = [];
       const settings: Omit<VrmSpringJoint, 'joint'>[] = [];
@@ -156,7 +156,7 @@ export class SpringReader {
   }
 
   private result(): Springs {
-    const chains = this.chains.sort((a, b) => this.places[a.root] - this.places[b.root]);
+    const chains = this.chains.sort((a, b) => this.ranks[a.root] - this.ranks[b.root]);
     return { colliders: this.colliders, springs: chains.map(({ spring }) => spring) };
   }
 
@@ -165,7 +165,7 @@ export class SpringReader {
   }
 
   private isBelow(node: number, ancestor: number): boolean {
-    return this.places[node] > this.places[ancestor] && this.places[node] < this.ends[ancestor];
+    return this.ranks[node] > this.ranks[ancestor] && this.ranks[node] < this.ends[ancestor];
   }
 
   private tailOf(node: number): Vector {

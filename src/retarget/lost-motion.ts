@@ -4,11 +4,11 @@ import type { Rig } from './rig.js';
 import { isConstant } from './timeline.js';
 
 const MAX_LISTED = 6;
-/** The turns of these bones reach a target without them through their children. */
+/** If the target lacks one of these bones, the bone's rotation still shows in its children. */
 const FOLDED = /^(Root|(Upper)?Chest|Neck|.*Shoulder)$/;
 
-/** A sentence for each kind of motion in `clips` that the target has nothing to show with. */
-export function describeLosses(
+/** A warning for each kind of motion in `clips` for which the target has no joint or morph. */
+export function describeLostMotion(
   source: Rig,
   target: Rig,
   clips: readonly Clip[],
