@@ -32,8 +32,8 @@ const shippingPlugins = (): Plugin[] => [dracoPlugin(), wgslPlugin()];
  * requests: one for each mix of on-demand parts that import them.
  */
 const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
-  // With all that these import. Every reader needs the last two.
-  { name: 'core', test: /src.(crowd.engine|load-character|assets.create-(clip|skeleton))\.ts$/ },
+  // With all that these import. Every reader needs the last.
+  { name: 'core', test: /src.(crowd.engine|load-character|assets.create-skeleton)\.ts$/ },
   { name: 'import/gltf', test: /src.import.gltf.(?!draco)/, includeDependenciesRecursively: false },
   { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },
 ];

@@ -1,14 +1,14 @@
 // In: any source of a character. Out: the file's contents. Gets the bytes, detects the format, and calls its reader.
 import { invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
-import { BYTES_TO_DETECT, detectFormat, findFormat } from './detect-format.js';
+import { BYTES_TO_DETECT, findFormat } from './detect-format.js';
 import type { FileContents, LoadedFile } from './file-contents.js';
 import { LoadJob } from './load-job.js';
 import type { CharacterSource, FileData, LoadOptions } from './load-options.js';
 import { isFileData, readFileData } from './source/file-data.js';
 import { fileName } from './source/locate.js';
 import { readUrl } from './source/read-url.js';
-import { SideFiles, type Origin } from './source/side-files.js';
+import type { Origin, ReadSideFile } from './source/side-files.js';
 
 const MODEL_NAME = /\.(glb|gltf|vrm|vrma|bvh)$/i;
 
@@ -36,18 +36,32 @@ export async function readSource(
     job.report('fetching', fetched);
   }
 
-  const format = detectFormat(job, bytes);
+  const format = findFormat(bytes);
+  if (!format) {
+    const { describeUnreadable } = await job.import('other formats', import('./other-formats.js'));
+    throw job.error('invalid-file', describeUnreadable(bytes));
+  }
   let contents: FileContents;
   if (format === 'bvh') {
     const { readBvh } = await job.import('BVH', import('./bvh/read-bvh.js'));
     contents = await readBvh(job, bytes, options);
   } else {
-    const { readGltf } = await job.import('glTF', import('./gltf/read-gltf.js'));
-    contents = await readGltf(job, bytes, format, new SideFiles(job, origin, options), options);
+    // Most GLBs have no side files, so that code is fetched only for a .gltf, or when a GLB names a URI.
+    let reader = format === 'gltf' ? loadSideFileReader(job, origin, options) : undefined;
+    const readSideFile: ReadSideFile = async (uri, byteLength) =>
+      (await (reader ??= loadSideFileReader(job, origin, options)))(uri, byteLength);
+    const [{ readGltf }] = await Promise.all([job.import('glTF', import('./gltf/read-gltf.js')), reader]);
+    contents = await readGltf(job, bytes, format, readSideFile, options);
   }
   await job.pause();
   job.report('done', 1);
   return { ...contents, warnings: job.warnings };
+}
+
+async function loadSideFileReader(job: LoadJob, origin: Origin, options: LoadOptions): Promise<ReadSideFile> {
+  const { SideFiles } = await job.import('side files', import('./source/side-files.js'));
+  const sideFiles = new SideFiles(job, origin, options);
+  return (uri, byteLength) => sideFiles.read(uri, byteLength);
 }
 
 function listFiles(source: Iterable<File>): File[] {

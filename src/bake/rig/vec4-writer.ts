@@ -1,5 +1,3 @@
-import { mat4d } from '../../common/math/index.js';
-
 /** Builds the content of an `array<vec4u>` out of integers and floats. */
 export class Vec4Writer {
   readonly words: number[] = [];
@@ -15,7 +13,8 @@ export class Vec4Writer {
 
   /** The top three rows of a column-major 4x4. */
   affine(matrix: ArrayLike<number>): this {
-    return this.floats(mat4d.transpose(matrix as number[]).subarray(0, 12));
+    for (let row = 0; row < 3; row++) this.floats([0, 4, 8, 12].map((column) => matrix[column + row]));
+    return this;
   }
 
   /** Pads to a whole vec4, and returns how many there are. */

@@ -1,6 +1,5 @@
 // BVH to a skeleton and one clip, in the file's own units and axes.
 import { TRACK_WIDTH, type Track } from '../../assets/clip.js';
-import { createClip } from '../../assets/create-clip.js';
 import { createSkeleton } from '../../assets/create-skeleton.js';
 import { uniqueNames } from '../../common/unique-names.js';
 import type { FileContents } from '../file-contents.js';
@@ -74,7 +73,7 @@ export async function readBvh(job: LoadJob, bytes: Uint8Array, options: LoadOpti
     job.report('parsing', 0.7 + (0.29 * target) / joints.length);
   }
   const name = job.name.replace(/(.)\.bvh$/i, '$1');
-  const clip = { ...createClip({ name, skeleton, tracks: [], duration: times.at(-1) ?? 0 }), tracks };
+  const clip = { name, skeleton, duration: times.at(-1) ?? 0, tracks, events: [], markers: [] };
   return { skeleton, meshes: [], clips: [clip] };
 }
 

@@ -1,6 +1,6 @@
 import type { MeshoptDecoder } from 'meshoptimizer/decoder';
 import { PhalanxError } from '../../common/errors.js';
-import type { SideFiles } from '../source/side-files.js';
+import type { ReadSideFile } from '../source/side-files.js';
 import { field, type GltfJson } from './gltf-json.js';
 import type { MeshoptView } from './schema.js';
 
@@ -18,13 +18,13 @@ export class BufferViews {
   static async load(
     json: GltfJson,
     binary: Uint8Array | undefined,
-    sideFiles: SideFiles,
+    readSideFile: ReadSideFile,
   ): Promise<BufferViews> {
     json.job.check('side files', json.list('buffers').length);
     const readBuffer = async (index: number): Promise<Uint8Array> => {
       const { uri, byteLength, extensions } = json.get('buffers', index);
       const isFallback = Object.values(extensions).some((extension) => extension.fallback);
-      if (uri && !isFallback) return sideFiles.read(uri, byteLength);
+      if (uri && !isFallback) return readSideFile(uri, byteLength);
       if (binary && !isFallback) return binary;
       throw json.job.damaged(`buffers[${index}] has no data`);
     };

@@ -1,6 +1,5 @@
 // In: a glTF file's animations. Out: clips. Faulty channels are repaired or left out, with a warning.
 import { TRACK_WIDTH, type Clip, type Interpolation, type Track, type TrackPath } from '../../assets/clip.js';
-import { createClip } from '../../assets/create-clip.js';
 import { uniqueNames } from '../../common/unique-names.js';
 import { quote } from '../load-job.js';
 import type { GltfJson } from './gltf-json.js';
@@ -158,7 +157,7 @@ export async function readClip(
     }
     await job.pause();
   }
-  return { ...createClip({ name, skeleton, tracks: [], duration }), tracks };
+  return { name, skeleton, duration, tracks, events: [], markers: [] };
 }
 
 async function readKeys(

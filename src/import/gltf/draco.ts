@@ -1,7 +1,8 @@
 // Decodes primitives that use KHR_draco_mesh_compression. This module and the decoder are loaded on demand.
 import type { DecoderModule } from 'draco3dgltf';
-import type { LoadJob } from '../load-job.js';
-import { readTrustedUrl } from '../source/read-url.js';
+import { LoadJob } from '../load-job.js';
+import { locate } from '../source/locate.js';
+import { readUrl } from '../source/read-url.js';
 import { COMPONENT_TYPES, type Accessors, type Components } from './accessors.js';
 import type { GltfJson } from './gltf-json.js';
 import type { Primitive } from './schema.js';
@@ -19,11 +20,16 @@ const DATA_TYPES = {
 /** By the URL of their WebAssembly; '' for the one in this package. */
 const modules = new Map<string, DecoderModule>();
 
+/** The caller or this package chose the location, not a model, so the sandbox does not apply. */
+async function readWasm(location: string | URL, signal?: AbortSignal): Promise<Uint8Array> {
+  return (await readUrl(new LoadJob('the decoder', signal), locate(location), { label: 'the file' })).bytes;
+}
+
 async function loadModule(job: LoadJob, wasmUrl: string): Promise<DecoderModule> {
   try {
     const [{ default: draco }, wasmBinary] = await Promise.all([
       import('draco3dgltf'),
-      readTrustedUrl(wasmUrl || (await import('./draco-wasm.js')).DRACO_WASM_URL, job.signal),
+      readWasm(wasmUrl || (await import('./draco-wasm.js')).DRACO_WASM_URL, job.signal),
     ]);
     const module = await draco.createDecoderModule({ wasmBinary, printErr: () => {} });
     modules.set(wasmUrl, module);

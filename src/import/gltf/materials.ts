@@ -1,6 +1,6 @@
 import { DEFAULT_MATERIAL, type Material, type Texture } from '../../assets/material.js';
 import { quote } from '../load-job.js';
-import type { SideFiles } from '../source/side-files.js';
+import type { ReadSideFile } from '../source/side-files.js';
 import { keepFileError, type BufferViews } from './buffer-views.js';
 import { field, type GltfJson } from './gltf-json.js';
 import type { TextureReference } from './schema.js';
@@ -35,7 +35,7 @@ export class Materials {
   constructor(
     private readonly json: GltfJson,
     private readonly views: BufferViews,
-    private readonly sideFiles: SideFiles,
+    private readonly readSideFile: ReadSideFile,
   ) {}
 
   async get(index: number | undefined): Promise<Surface> {
@@ -137,7 +137,7 @@ export class Materials {
     let bytes: Uint8Array;
     try {
       if (bufferView !== undefined) bytes = this.views.bytes(bufferView);
-      else if (uri) bytes = await this.sideFiles.read(uri);
+      else if (uri) bytes = await this.readSideFile(uri);
       else return leaveOut('it has no data.');
     } catch (error) {
       return leaveOut(job.problemOf(keepFileError(error)));

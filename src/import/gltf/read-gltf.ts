@@ -4,7 +4,7 @@ import { createSkeleton } from '../../assets/create-skeleton.js';
 import type { FileContents } from '../file-contents.js';
 import type { LoadJob } from '../load-job.js';
 import type { LoadOptions } from '../load-options.js';
-import type { SideFiles } from '../source/side-files.js';
+import type { ReadSideFile } from '../source/side-files.js';
 import { Accessors } from './accessors.js';
 import { BufferViews } from './buffer-views.js';
 import { listAnimations, readClip } from './clips.js';
@@ -19,14 +19,14 @@ export async function readGltf(
   job: LoadJob,
   bytes: Uint8Array,
   format: 'glb' | 'gltf',
-  sideFiles: SideFiles,
+  readSideFile: ReadSideFile,
   options: LoadOptions,
 ): Promise<FileContents> {
   const container = await (format === 'glb' ? readGlb : readGltfText)(job, bytes);
   await job.pause();
   const json = new GltfJson(job, container.json);
   const scene = await readScene(json, options.scene);
-  const views = await BufferViews.load(json, container.binary, sideFiles);
+  const views = await BufferViews.load(json, container.binary, readSideFile);
   job.report('parsing', 0);
 
   const animations = await listAnimations(json);
@@ -44,7 +44,7 @@ export async function readGltf(
   await job.pause();
 
   const model = { json, accessors: new Accessors(json, views), rig, skeleton };
-  const meshReader = new MeshReader(model, new Materials(json, views, sideFiles), options.dracoWasmUrl);
+  const meshReader = new MeshReader(model, new Materials(json, views, readSideFile), options.dracoWasmUrl);
   const meshes = await meshReader.readAll((done) => job.report('parsing', 0.1 + 0.4 * done));
   const convert = vrm?.channelConverter(skeleton);
   const clips: Clip[] = [];

@@ -1,8 +1,8 @@
 // Gets the bytes behind one URL: from the network, from Node's file system, or out of a data URL.
 import { PhalanxError } from '../../common/errors.js';
-import { LoadJob } from '../load-job.js';
+import type { LoadJob } from '../load-job.js';
 import type { LoadOptions } from '../load-options.js';
-import { locate, nodeModules, type NodeModules } from './locate.js';
+import { nodeModules, type NodeModules } from './locate.js';
 
 export interface ReadOptions {
   /** Names the file in messages. */
@@ -29,11 +29,6 @@ export async function readUrl(job: LoadJob, url: URL, options: ReadOptions): Pro
   await options.guard?.(url);
   const node = url.protocol === 'file:' ? nodeModules() : undefined;
   return node ? { bytes: await readFile(job, node, url, options), url } : download(job, url, options);
-}
-
-/** For a location that the caller or this package chose, rather than a model. */
-export async function readTrustedUrl(location: string | URL, signal?: AbortSignal): Promise<Uint8Array> {
-  return (await readUrl(new LoadJob('the decoder', signal), locate(location), { label: 'the file' })).bytes;
 }
 
 /** Does not use `fetch`, which a content security policy may deny for data URLs. */

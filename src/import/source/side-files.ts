@@ -16,6 +16,9 @@ export interface Origin {
   readonly fetched: number;
 }
 
+/** Gets a buffer or an image by its URI. `byteLength` is for the progress report, where the model states it. */
+export type ReadSideFile = (uri: string, byteLength?: number) => Promise<Uint8Array>;
+
 const MAX_AT_ONCE = 8;
 
 /** Gets the buffers and images that a model names, each once. */
@@ -36,7 +39,6 @@ export class SideFiles {
     this.sandbox = node && createSandbox(job, node, origin.url, options.allow ?? []);
   }
 
-  /** `byteLength` is for the progress report, where the model states it. */
   async read(uri: string, byteLength = 0): Promise<Uint8Array> {
     if (/^data:/i.test(uri)) return readDataUrl(this.job, uri, 'a data URI');
     let request = this.requests.get(uri);
