@@ -18,7 +18,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ensureChrome } from '../../tools/chrome.js';
 import { arm } from '../import/support/gltf-builder.js';
 import { followLinks } from './links.js';
-import { firstChunks, gzippedSize, visit } from './pages.js';
+import { firstChunks, gzippedSize, sourcesOf, visit } from './pages.js';
 
 const checkout = join(import.meta.dirname, '../..');
 const { peerDependencies } = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
@@ -35,9 +35,24 @@ const EXPECTED = [5 + Math.SQRT1_2, Math.SQRT1_2, 0].map((value) => expect.close
 /** What app/featured.js must find. */
 const EXPECTED_ELBOW = [0.5, 1, 0].map((value) => expect.closeTo(value, 3));
 
-/** Modules that no page may load before it needs them. */
-const ON_DEMAND =
-  /draco|meshopt|read-(gltf|bvh|vrm)|jsep|delaunator|compile-graph|machine-node|odometer|root-path|modifier-program|shaders\/modifiers|-setup\.|pose-solver|shader-library/;
+/** The one size target: gzipped bytes of all the scripts that a page downloads to play a clip. */
+const MAX_CLIP_PAGE_BYTES = 125_000;
+
+/** What a page downloads only if it uses it, by the paths of its modules. */
+const OPTIONAL_PARTS = {
+  graphs: /compile-graph|machine-node|node_modules.(jsep|delaunator)/,
+  'root motion': /root-path|strip-root/,
+  'the modifier stack': /modifier-program|shaders.modifiers.stack/,
+  'built-in modifiers': /shaders.modifiers.(?!stack)/,
+  retargeting: /pose-solver|neutral-pose/,
+  'the glTF reader': /import.gltf.(?!draco)/,
+  'the side-file reader': /side-files|sandbox/,
+  'the VRM reader': /import.vrm./,
+  'the BVH reader': /import.bvh./,
+  decoders: /draco|meshopt/,
+};
+const partsIn = (modules) =>
+  Object.keys(OPTIONAL_PARTS).filter((part) => modules.some((path) => OPTIONAL_PARTS[part].test(path)));
 
 /** Where there is no GPU, Node borrows the SwiftShader that comes with Chrome. */
 function nodeAdapter() {
@@ -82,9 +97,13 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
 
   /** Builds one page by itself, as its author would, and opens it. */
   async function visitBuilt(page, options = {}) {
-    await build({ ...vite, build: { rolldownOptions: { input: join(root, page) } } });
+    const { output } = await build({ ...vite, build: { rolldownOptions: { input: join(root, page) } } });
     const server = await preview({ ...vite });
-    return visit(server.resolvedUrls.local[0] + page, options).finally(() => server.close());
+    const url = server.resolvedUrls.local[0] + page;
+    const { result, scripts } = await visit(url, options).finally(() => server.close());
+    const bytes = gzippedSize(scripts.map((path) => readFileSync(join(root, 'dist', path))));
+    const modules = sourcesOf(output.filter(({ fileName }) => scripts.includes(`/${fileName}`)));
+    return { result, scripts, bytes, modules };
   }
 
   test('it poses a crowd in Node, which then exits by itself', () => {
@@ -137,60 +156,62 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
       expect((await visitBuilt('worker.html')).result).toEqual(EXPECTED_ELBOW);
     });
 
-    test.each(['graph-code', 'aim-setup'])('createCrowd says so if %s cannot be fetched', async (missing) => {
-      expect((await visitBuilt('featured.html', { missing })).result).toEqual({
-        code: 'load-failed',
-        message: expect.stringMatching(/^createCrowd: its code did not load/),
-      });
+    test.each(['graph-code', 'crowd-modifiers'])(
+      'createCrowd says so if %s cannot be fetched',
+      async (missing) => {
+        expect((await visitBuilt('featured.html', { missing })).result).toEqual({
+          code: 'load-failed',
+          message: expect.stringMatching(/^createCrowd: its code did not load/),
+        });
+      },
+    );
+
+    async function buildScript(code) {
+      const input = join(root, 'script.js');
+      writeFileSync(input, code);
+      const options = { ...vite, logLevel: 'error', build: { write: false, rolldownOptions: { input } } };
+      return (await build(options)).output;
+    }
+
+    test.each([
+      ['createEngine and loadCharacter', '[createEngine, loadCharacter]'],
+      ['them under a top-level await', "[await createEngine(), await loadCharacter('')]"],
+    ])('a page that uses %s loads no optional part at once', async (_, used) => {
+      const output = await buildScript(
+        `import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = ${used};`,
+      );
+      expect(partsIn(sourcesOf(firstChunks(output)))).toEqual([]);
     });
 
-    test.each([
-      [
-        'createEngine and loadCharacter',
-        "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [createEngine, loadCharacter];",
-        86_000,
-      ],
-      [
-        'them under a top-level await',
-        "import { createEngine, loadCharacter } from 'phalanx-gpu'; window.used = [await createEngine(), await loadCharacter('')];",
-        86_000,
-      ],
-      ['every export', "import * as phalanx from 'phalanx-gpu'; window.used = phalanx;", 100_000],
-    ])(
-      'a page that uses %s loads no optional part at once, and stays in its size',
-      async (what, code, mostBytes) => {
-        const input = join(root, 'size.js');
-        writeFileSync(input, code);
-        const { output } = await build({
-          ...vite,
-          logLevel: 'error',
-          build: { write: false, rolldownOptions: { input } },
-        });
-        const chunks = firstChunks(output);
-        const bytes = gzippedSize(chunks.map((chunk) => chunk.code));
-        console.log(`${what}: ${bytes} bytes at once, minified and gzipped`);
-        const core = JSON.parse(
-          readFileSync(join(root, 'node_modules/phalanx-gpu/dist/core.js.map'), 'utf8'),
-        );
-        const modules = [...core.sources, ...chunks.flatMap((chunk) => chunk.moduleIds)];
-        expect(modules.filter((id) => ON_DEMAND.test(id))).toEqual([]);
-        expect(bytes).toBeLessThan(mostBytes);
-      },
-    );
+    test('a page that uses every export loads the modifiers at once, and the other parts on demand', async () => {
+      const output = await buildScript("import * as phalanx from 'phalanx-gpu'; window.used = phalanx;");
+      expect(partsIn(sourcesOf(firstChunks(output)))).toEqual(['built-in modifiers']);
+      // This also shows that no pattern has gone stale.
+      expect(partsIn(sourcesOf(output))).toEqual(Object.keys(OPTIONAL_PARTS));
+    });
 
-    test.each([
-      ['plays a clip of a GLB', 'minimal.html', 0.5, 130_000],
-      ['adds a graph, root motion and a modifier', 'featured.html', EXPECTED_ELBOW, 180_000],
-    ])(
-      'all that is downloaded by a page that %s stays in its size',
-      async (what, page, expected, mostBytes) => {
-        const { result, scripts } = await visitBuilt(page);
-        const bytes = gzippedSize(scripts.map((path) => readFileSync(join(root, 'dist', path))));
-        console.log(`A page that ${what}: ${bytes} bytes in all, in ${scripts.length} scripts`);
-        expect(result).toEqual(expected);
-        expect(bytes).toBeLessThan(mostBytes);
-      },
-    );
+    test('a page that plays a clip of a GLB downloads only what it uses, and at most 125 KB', async () => {
+      const { result, scripts, bytes, modules } = await visitBuilt('minimal.html');
+      console.log(`A page that plays a clip: ${bytes} bytes in all, in ${scripts.length} scripts`);
+      expect(result).toBe(0.5);
+      expect(partsIn(modules)).toEqual(['the glTF reader']);
+      expect(bytes).toBeLessThanOrEqual(MAX_CLIP_PAGE_BYTES);
+    });
+
+    test('a page that adds a graph, root motion and one modifier downloads those alone', async () => {
+      const { result, scripts, bytes, modules } = await visitBuilt('featured.html');
+      console.log(`A page that adds three features: ${bytes} bytes in all, in ${scripts.length} scripts`);
+      expect(result).toEqual(EXPECTED_ELBOW);
+      expect(partsIn(modules)).toEqual([
+        'graphs',
+        'root motion',
+        'the modifier stack',
+        'built-in modifiers',
+        'the glTF reader',
+      ]);
+      const shaders = modules.filter((path) => OPTIONAL_PARTS['built-in modifiers'].test(path));
+      expect(new Set(shaders.map((path) => /[\w-]+\.wgsl/.exec(path)[0]))).toEqual(new Set(['aim.wgsl']));
+    });
   });
 });
 

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { launchChrome } from '../../tools/chrome.js';
 
@@ -34,6 +35,16 @@ export function firstChunks(output) {
     ...output.filter(({ fileName }) => chunk.imports.includes(fileName)).flatMap(withImports),
   ];
   return [...new Set(withImports(output.find(({ isEntry }) => isEntry)))];
+}
+
+/** The paths of the modules in some chunks. A file of the built library also counts as the sources that it was made of. */
+export function sourcesOf(chunks) {
+  return chunks
+    .flatMap(({ moduleIds = [] }) => moduleIds)
+    .flatMap((id) => {
+      const isMapped = id.includes('phalanx-gpu') && existsSync(`${id}.map`);
+      return [id, ...(isMapped ? JSON.parse(readFileSync(`${id}.map`, 'utf8')).sources : [])];
+    });
 }
 
 export const gzippedSize = (files) => files.reduce((sum, file) => sum + gzipSync(file).length, 0);
