@@ -34,7 +34,7 @@ const shippingPlugins = (): Plugin[] => [dracoPlugin(), wgslPlugin()];
 const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
   // With all that these import. Every reader needs the last.
   { name: 'core', test: /src.(crowd.engine|load-character|assets.create-skeleton)\.ts$/ },
-  { name: 'import/gltf', test: /src.import.gltf.(?!draco)/, includeDependenciesRecursively: false },
+  { name: 'import/gltf', test: /src.import.gltf.(?!draco|meshopt)/, includeDependenciesRecursively: false },
   { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },
 ];
 

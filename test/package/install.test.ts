@@ -45,7 +45,7 @@ const OPTIONAL_PARTS = {
   'the modifier stack': /modifier-program|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
   retargeting: /pose-solver|neutral-pose/,
-  'the glTF reader': /import.gltf.(?!draco)/,
+  'the glTF reader': /import.gltf.(?!draco|meshopt)/,
   'the side-file reader': /side-files|sandbox/,
   'the VRM reader': /import.vrm./,
   'the BVH reader': /import.bvh./,

@@ -1,8 +1,8 @@
-import type { MeshoptDecoder } from 'meshoptimizer/decoder';
 import { PhalanxError } from '../../common/errors.js';
 import type { ReadSideFile } from '../source/side-files.js';
 import { field, type GltfJson } from './gltf-json.js';
-import type { MeshoptView } from './schema.js';
+
+type Meshopt = typeof import('./meshopt.js');
 
 /** The bytes behind a file's buffer views, decompressed where need be. */
 export class BufferViews {
@@ -12,7 +12,7 @@ export class BufferViews {
     private readonly json: GltfJson,
     /** A buffer that failed to load is an error only if something reads it. */
     private readonly buffers: readonly (Uint8Array | PhalanxError)[],
-    private readonly meshopt: typeof MeshoptDecoder | undefined,
+    private readonly meshopt: Meshopt | undefined,
   ) {}
 
   static async load(
@@ -43,7 +43,9 @@ export class BufferViews {
     const view = this.json.get('bufferViews', index);
     const compressed = view.extensions?.EXT_meshopt_compression ?? view.extensions?.KHR_meshopt_compression;
     if (!compressed) return this.range(index, view);
-    const bytes = this.decoded.get(index) ?? this.decompress(index, compressed);
+    const bytes =
+      this.decoded.get(index) ??
+      this.meshopt!.decompress(this.json.job, index, compressed, this.range(index, compressed));
     this.decoded.set(index, bytes);
     return bytes;
   }
@@ -62,34 +64,6 @@ export class BufferViews {
       `${label} is truncated: it has ${buffer.length} of ${byteLength} bytes. Copy or download it again.`,
     );
   }
-
-  private decompress(index: number, view: MeshoptView): Uint8Array {
-    const { job } = this.json;
-    const { count, byteStride, mode, filter } = view;
-    const source = this.range(index, view);
-    // The decoder trusts these, and would write outside its buffers.
-    const strides =
-      mode !== 'ATTRIBUTES'
-        ? [2, 4]
-        : filter === 'QUATERNION'
-          ? [8]
-          : /OCT|COLOR/.test(filter)
-            ? [4, 8]
-            : undefined;
-    const fitsStride =
-      strides?.includes(byteStride) ?? (byteStride % 4 === 0 && byteStride > 0 && byteStride <= 256);
-    const fitsMode = mode === 'ATTRIBUTES' || (filter === 'NONE' && (mode === 'INDICES' || count % 3 === 0));
-    if (!fitsStride || !fitsMode)
-      throw job.damaged(`the meshopt settings of bufferViews[${index}] do not go together`);
-    job.spend('bytes of decoded data', count * byteStride);
-    const bytes = new Uint8Array(count * byteStride);
-    try {
-      this.meshopt!.decodeGltfBuffer(bytes, count, byteStride, source, mode, filter);
-    } catch (cause) {
-      throw job.damaged(`the meshopt data of bufferViews[${index}] cannot be decoded`, cause);
-    }
-    return bytes;
-  }
 }
 
 /**
@@ -100,11 +74,11 @@ export function keepFileError(error: unknown): PhalanxError {
   throw error;
 }
 
-async function loadMeshopt({ job }: GltfJson): Promise<typeof MeshoptDecoder> {
+async function loadMeshopt({ job }: GltfJson): Promise<Meshopt> {
   try {
-    const { MeshoptDecoder: decoder } = await import('meshoptimizer/decoder');
-    await decoder.ready;
-    return decoder;
+    const meshopt = await import('./meshopt.js');
+    await meshopt.ready;
+    return meshopt;
   } catch (cause) {
     throw job.decoderFailed('meshopt', cause);
   }
