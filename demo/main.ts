@@ -5,7 +5,7 @@ import { addCountSlider } from './crowd/count-slider.js';
 import { Drill } from './crowd/drill.js';
 import { Hero } from './crowd/hero.js';
 import { createHills } from './crowd/hills.js';
-import { Roster } from './crowd/roster.js';
+import { Ranks } from './crowd/ranks.js';
 import { addSwitches } from './crowd/switches.js';
 import { showTimings, whole } from './crowd/timings.js';
 import { View } from './crowd/view.js';
@@ -24,7 +24,7 @@ const HARDWARE = {
   cellSize: 4,
   distance: 24,
 };
-/** The innermost so many watch the pointer. */
+/** This many of the innermost soldiers watch the pointer. */
 const MAX_WATCHING = 3000;
 
 addNavigation('Crowd');
@@ -43,9 +43,9 @@ runPage(async (canvas) => {
   const view = new View(canvas, army, hills, { distance: scale.distance, yaw: 0.2, pitch: 0.33 });
   await view.useRenderer(engine, quality.renderer);
 
-  const roster = new Roster(army, addSwitches(army));
-  const drill = new Drill(soldiers, roster);
-  const hero = new Hero(canvas, soldiers, roster);
+  const ranks = new Ranks(army, addSwitches(army));
+  const drill = new Drill(soldiers, ranks);
+  const hero = new Hero(canvas, soldiers, ranks);
   toggle('March', (isOn) => (drill.isMarching = isOn));
   toggle('Jump and cheer', (isOn) => (drill.isPlayful = isOn));
   const shadows = toggle('Shadows', (isOn) => {
@@ -61,11 +61,11 @@ runPage(async (canvas) => {
   };
   view.onPick(takeOver);
   button('Take over someone', () =>
-    takeOver(roster.ids[Math.floor(Math.random() * Math.min(soldiers.count, 200))]),
+    takeOver(ranks.ids[Math.floor(Math.random() * Math.min(soldiers.count, 200))]),
   );
 
   const asked = askedCount();
-  const adapt = addCountSlider(roster, asked ?? scale.count, !asked && !quality.isSoftware);
+  const adapt = addCountSlider(ranks, asked ?? scale.count, !asked && !quality.isSoftware);
   const cpu = { frames: 0, engine: 0, game: 0 };
   const countFrame = frameRateMeter((framesPerSecond) => {
     adapt(framesPerSecond);
@@ -80,9 +80,9 @@ runPage(async (canvas) => {
 
   showNotice();
   await runFrames(engine, (dt) => {
-    fitCanvas(canvas, quality.mostPixels);
-    if (soldiers.count !== roster.wanted) {
-      roster.grow(drill.time, Math.max(dt * 500, 10));
+    fitCanvas(canvas, quality.maxPixels);
+    if (soldiers.count !== ranks.wanted) {
+      ranks.grow(drill.time, Math.max(dt * 500, 10));
       budgetTriangles(army, scale.maxVisible, scale.detail);
       element('#count').textContent = whole(soldiers.count);
     }
@@ -90,7 +90,7 @@ runPage(async (canvas) => {
     const followed = hero.update(dt, view.orbit.goal.yaw);
     drill.excused = hero.id;
     drill.update(dt);
-    soldiers.modifier('lookAt').setTarget(roster.ids.subarray(0, MAX_WATCHING), view.pointedAt());
+    soldiers.modifier('lookAt').setTarget(ranks.ids.subarray(0, MAX_WATCHING), view.pointedAt());
     if (hero.id !== undefined) soldiers.modifier('lookAt').clearTarget(hero.id);
     cpu.game += performance.now() - start;
 

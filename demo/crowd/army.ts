@@ -69,7 +69,7 @@ export async function createArmy(engine: Engine, ground: Heightfield, maxVisible
       standOnGround({ ground, range: HILL_HEIGHT / SMALLEST_SCALE }),
       proportions(),
       footPlacement({ ground }),
-      lookAt({ joints: { UpperChest: 1, Neck: 2, Head: 3 }, yaw: 1.3, pitch: 0.7, smoothing: 0.12 }),
+      lookAt({ joints: { UpperChest: 1, Neck: 2, Head: 3 }, yaw: 1.3, pitch: 0.7, halfLife: 0.12 }),
       springBones({
         chains: CAPE_CHAINS,
         preset: 'cape',

@@ -1,6 +1,6 @@
 import { element } from '../shared/page.js';
 import { MAX_COUNT } from '../shared/quality.js';
-import type { Roster } from './roster.js';
+import type { Ranks } from './ranks.js';
 
 const COUNTS = [
   10,
@@ -19,32 +19,32 @@ const COUNTS = [
   500_000,
   MAX_COUNT,
 ];
-/** The most that the page chooses by itself. */
+/** The largest count that the page chooses by itself. */
 const MAX_UNASKED = 100_000;
 /** Frames a second: above the first the army grows, and below the second it shrinks. */
 const FRAME_RATE = { ample: 55, poor: 28 };
-/** The page stops choosing after so many seconds. */
+/** The page stops choosing after this many seconds. */
 const TRIALS = 12;
 
 /**
- * Ties the slider to the roster. If it `adapts`, the count follows the frame rate for the first seconds, or until the
+ * Ties the slider to the army's size. If it `adapts`, the count follows the frame rate for the first seconds, or until the
  * visitor moves the slider.
  *
  * @returns A function to call about once a second, with the frame rate.
  */
 export function addCountSlider(
-  roster: Roster,
+  ranks: Ranks,
   count: number,
   adapts: boolean,
 ): (framesPerSecond: number) => void {
   const slider = element<HTMLInputElement>('#size');
   const choose = (wanted: number): void => {
-    roster.wanted = wanted;
+    ranks.wanted = wanted;
     slider.valueAsNumber = COUNTS.findIndex((step) => step >= wanted);
     slider.ariaValueText = `${wanted} characters`;
   };
   let trials = adapts ? TRIALS : 0;
-  let most = MAX_UNASKED;
+  let maxCount = MAX_UNASKED;
   let isSettled = false;
   Object.assign(slider, { max: COUNTS.length - 1, disabled: false });
   slider.addEventListener('input', () => {
@@ -56,11 +56,11 @@ export function addCountSlider(
   return (framesPerSecond) => {
     // A second that paid for spawning, or was spent in a hidden tab, says nothing about the next.
     const isFair = isSettled && !document.hidden;
-    isSettled = roster.ids.length === roster.wanted;
+    isSettled = ranks.ids.length === ranks.wanted;
     if (!isFair || trials-- <= 0) return;
     const step = slider.valueAsNumber;
-    if (framesPerSecond < FRAME_RATE.poor) choose((most = COUNTS[Math.max(step - 1, 2)]));
-    else if (framesPerSecond > FRAME_RATE.ample && roster.wanted < most) choose(COUNTS[step + 1]);
-    isSettled = roster.ids.length === roster.wanted;
+    if (framesPerSecond < FRAME_RATE.poor) choose((maxCount = COUNTS[Math.max(step - 1, 2)]));
+    else if (framesPerSecond > FRAME_RATE.ample && ranks.wanted < maxCount) choose(COUNTS[step + 1]);
+    isSettled = ranks.ids.length === ranks.wanted;
   };
 }

@@ -2,9 +2,9 @@
 // the army, it gives a bounded number of orders a frame.
 import type { Crowd, Parameter } from 'phalanx-gpu';
 import { RUN } from './army.js';
-import { yawRotation, type Roster } from './roster.js';
+import { yawRotation, type Ranks } from './ranks.js';
 
-/** The army is split into tiers, each four times the last. So many of each tier are steered in a frame. */
+/** The army is split into tiers, each four times as large as the last. This many soldiers per tier are steered in a frame. */
 const STEERED_PER_TIER = 160;
 /** Radians a second. */
 const TURN_RATE = 7;
@@ -14,15 +14,15 @@ const ACCELERATION = 8;
 const SPEED_SLACK = 0.2;
 /** Metres from its post at which a soldier stops. */
 const NEAR_ENOUGH = 0.35;
-/** Only the innermost so many jump and cheer. */
+/** Only this many of the innermost soldiers jump and cheer. */
 const MAX_PLAYFUL = 10_000;
 const SECONDS_PER_STUNT = 30;
 const SECONDS_PER_CHEER = 11;
 
-/** `from`, turned the short way toward `to`, for at most `seconds`. */
+/** The heading `from`, rotated the short way toward `to`, for at most `seconds`. */
 export function turnToward(from: number, to: number, seconds: number): number {
-  const turn = Math.atan2(Math.sin(to - from), Math.cos(to - from));
-  return from + Math.sign(turn) * Math.min(Math.abs(turn), TURN_RATE * seconds);
+  const angle = Math.atan2(Math.sin(to - from), Math.cos(to - from));
+  return from + Math.sign(angle) * Math.min(Math.abs(angle), TURN_RATE * seconds);
 }
 
 export function speedToward(from: number, to: number, seconds: number): number {
@@ -45,30 +45,30 @@ export class Drill {
 
   constructor(
     private readonly soldiers: Crowd,
-    private readonly roster: Roster,
+    private readonly ranks: Ranks,
   ) {
     this.speed = soldiers.parameter('speed');
   }
 
   update(dt: number): void {
-    const { ids } = this.roster;
+    const { ids } = this.ranks;
     if (this.isMarching) this.time += dt;
     this.frame++;
     // Outer rings are straighter, so they can go longer between orders.
-    for (let first = 0, turns = 1; first < ids.length; first += turns * STEERED_PER_TIER, turns *= 4) {
-      const start = first + (this.frame % turns) * STEERED_PER_TIER;
+    for (let first = 0, period = 1; first < ids.length; first += period * STEERED_PER_TIER, period *= 4) {
+      const start = first + (this.frame % period) * STEERED_PER_TIER;
       for (let index = start; index < Math.min(start + STEERED_PER_TIER, ids.length); index++)
-        if (ids[index] !== this.excused) this.steer(ids[index], index, turns * dt);
+        if (ids[index] !== this.excused) this.steer(ids[index], index, period * dt);
     }
     if (this.isPlayful) this.play(ids.subarray(0, MAX_PLAYFUL), dt);
   }
 
   /** Sends a soldier to where its post will be a little after its next order, `interval` seconds from now. */
   private steer(id: number, index: number, interval: number): void {
-    const { soldiers, roster, here, post } = this;
+    const { soldiers, ranks, here, post } = this;
     const ahead = 0.9 + 1.3 * interval;
     soldiers.position(id, here);
-    roster.locate(index, this.time + (this.isMarching ? ahead : 0), post);
+    ranks.locate(index, this.time + (this.isMarching ? ahead : 0), post);
     const x = post[0] - here[0];
     const z = post[2] - here[2];
     const distance = Math.hypot(x, z);
@@ -78,8 +78,8 @@ export class Drill {
     if (isThere || Math.abs(wanted - speed) > SPEED_SLACK)
       this.speed.set(id, speedToward(speed, wanted, interval));
     if (isThere) return;
-    roster.headings[index] = turnToward(roster.headings[index], Math.atan2(x, z), interval);
-    soldiers.setTransform(id, { rotation: yawRotation(roster.headings[index]) });
+    ranks.headings[index] = turnToward(ranks.headings[index], Math.atan2(x, z), interval);
+    soldiers.setTransform(id, { rotation: yawRotation(ranks.headings[index]) });
   }
 
   private play(ids: Uint32Array, dt: number): void {

@@ -3,7 +3,7 @@ import { element } from '../shared/page.js';
 import { pointerOnCanvas } from '../shared/screen.js';
 import { RUN, WALK } from './army.js';
 import { speedToward, turnToward } from './drill.js';
-import { yawRotation, type Roster } from './roster.js';
+import { yawRotation, type Ranks } from './ranks.js';
 
 const DIRECTIONS: Record<string, number[]> = { KeyW: [0, 1], KeyS: [0, -1], KeyA: [-1, 0], KeyD: [1, 0] };
 
@@ -18,7 +18,7 @@ export class Hero {
   constructor(
     private readonly canvas: HTMLElement,
     private readonly soldiers: Crowd,
-    private readonly roster: Roster,
+    private readonly ranks: Ranks,
   ) {
     const fire = (trigger: string) => (): void => {
       if (this.id !== undefined) soldiers.parameter(trigger).fire(this.id);
@@ -52,10 +52,10 @@ export class Hero {
     this.listenToStick(element('#stick'), element('#stick div'));
   }
 
-  /** Takes over a soldier, or with none, lets go. */
+  /** Takes control of a soldier. Without an id, gives up control. */
   take(id: number | undefined): void {
     this.id = id;
-    if (id !== undefined) this.index = this.roster.ids.indexOf(id);
+    if (id !== undefined) this.index = this.ranks.ids.indexOf(id);
     element('#steering').hidden = id === undefined;
     this.canvas.focus();
   }
@@ -72,7 +72,7 @@ export class Hero {
     const speed = soldiers.parameter('speed');
     speed.set(this.id, speedToward(speed.get(this.id), fastest * push ** 2, dt));
     if (push > 0) {
-      const { headings } = this.roster;
+      const { headings } = this.ranks;
       headings[index] = turnToward(headings[index], cameraYaw + Math.atan2(right, -ahead), dt);
       soldiers.setTransform(this.id, { rotation: yawRotation(headings[index]) });
     }

@@ -40,18 +40,18 @@ export class View {
     canvas.addEventListener('pointermove', (event) => (this.pointer = pointerOnCanvas(canvas, event)));
   }
 
-  /** Shadows are fixed when a renderer is made, so their switch comes here too. */
+  /** Shadows are fixed when a renderer is made, so toggling them makes a new renderer. */
   async useRenderer(engine: Engine, options: RendererOptions): Promise<void> {
     this.renderer?.destroy();
     this.renderer = undefined;
     const ground = { color: GRASS, tileSize: 0, heightfield: this.hills };
     const renderer = await createRenderer(engine, this.canvas, { ...options, ...SCENERY, ground });
     await renderer.add(this.army.soldiers);
-    for (const { crowd } of this.army.props) await renderer.add(crowd, { lod: { leastTriangles: 8 } });
+    for (const { crowd } of this.army.props) await renderer.add(crowd, { lod: { minTriangles: 8 } });
     this.renderer = renderer;
   }
 
-  /** Calls back with the soldier under each click that meets one. */
+  /** Calls back with the soldier under each click, if there is one. */
   onPick(picked: (id: number) => void): void {
     const { canvas } = this;
     let press = [0, 0];

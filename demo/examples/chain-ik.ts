@@ -5,7 +5,7 @@ import { createStage } from '../shared/stage.js';
 
 const { engine, renderer, handle, run } = await createStage({ distance: 5.6, yaw: 0 });
 
-// No joint may swing more than half a radian. Each solver starts off, and each character turns one on.
+// No joint may swing more than half a radian. The solvers start disabled, and each character enables one.
 const chain = { root: 'base', tip: 'tip', limit: { cone: 0.5 }, active: false };
 const crowd = await engine.createCrowd({
   character: createTentacle(),

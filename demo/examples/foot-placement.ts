@@ -18,7 +18,7 @@ const crowd = await engine.createCrowd({
   character: await loadMannequin(),
   graph: clip('walk', { velocity: 'auto' }),
   rootMotion: true,
-  // The game keeps everyone at y = 0. The first lifts them onto the ground, and the second fits their legs to it.
+  // The game keeps everyone at y = 0. standOnGround lifts them, and footPlacement fits their legs to the ground.
   modifiers: [standOnGround({ ground }), footPlacement({ ground })],
 });
 await renderer.add(crowd);

@@ -33,8 +33,8 @@ slider('Additive bow', 0, 1, 0, (amount) => crowd.parameter('bow').set(ids, amou
 button('Wave', () => wave.fire(ids));
 button('Fade out', () => wave.fadeOut(ids));
 
-// Left alone, they take turns.
-let turns = 0;
+// Without input, the characters wave one after another.
+let waveCount = 0;
 await run((time) => {
-  if (time > turns * 2.5) wave.fire(ids[turns++ % ids.length]);
+  if (time > waveCount * 2.5) wave.fire(ids[waveCount++ % ids.length]);
 });

@@ -9,7 +9,7 @@ const { engine, renderer, handle, run } = await createStage({ target: [0, 1.15, 
 const crowd = await engine.createCrowd({
   character: await loadHoplite(),
   graph: clip('idle'),
-  modifiers: [lookAt({ joints: { Chest: 1, Neck: 2, Head: 3 }, yaw: 1.4, pitch: 0.8, smoothing: 0.08 })],
+  modifiers: [lookAt({ joints: { Chest: 1, Neck: 2, Head: 3 }, yaw: 1.4, pitch: 0.8, halfLife: 0.08 })],
 });
 await renderer.add(crowd);
 

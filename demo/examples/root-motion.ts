@@ -7,7 +7,7 @@ import { createStage } from '../shared/stage.js';
 const { engine, renderer, run } = await createStage({ target: [0, 0.4, 0], distance: 7.5, pitch: 0.55 });
 const character = await loadMannequin();
 
-// glTF has no events, so add them. Each names the foot that comes down.
+// glTF has no events, so add them. Each event names the foot that comes down.
 const steps = [
   { name: 'footstep', time: 0.15, payload: 'LeftFoot' },
   { name: 'footstep', time: 0.82, payload: 'RightFoot' },

@@ -30,7 +30,7 @@ onmessage = ({ data }: MessageEvent<ToWorker>) => {
 
 async function run(canvas: OffscreenCanvas): Promise<void> {
   const engine = await createEngine();
-  const { triangleBudget, startCount, mostPixels, renderer: options } = chooseQuality(engine.device);
+  const { triangleBudget, startCount, maxPixels, renderer: options } = chooseQuality(engine.device);
   const crowd = await engine.createCrowd({ character: await loadMannequin(), triangleBudget });
   const renderer = await createRenderer(engine, canvas, options);
   await renderer.add(crowd);
@@ -42,7 +42,7 @@ async function run(canvas: OffscreenCanvas): Promise<void> {
   );
   tell({});
   await runFrames(engine, (dt) => {
-    const [width, height] = drawingSize(...latest.size, mostPixels);
+    const [width, height] = drawingSize(...latest.size, maxPixels);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     gathering.update(dt);
     engine.update(dt);

@@ -14,15 +14,15 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
 /** Calls `change` at once, and whenever the slider moves. */
 export function slider(
   label: string,
-  least: number,
-  most: number,
+  min: number,
+  max: number,
   first: number,
   change: (value: number) => void,
 ): void {
   const input = make('input', {
     type: 'range',
-    min: `${least}`,
-    max: `${most}`,
+    min: `${min}`,
+    max: `${max}`,
     step: '0.01',
   });
   const shown = make('span');
@@ -36,7 +36,7 @@ export function slider(
   apply();
 }
 
-/** Starts on. */
+/** A checkbox that starts checked. */
 export function toggle(label: string, change?: (isOn: boolean) => void): HTMLInputElement {
   const input = make('input', { type: 'checkbox', checked: true, onchange: () => change?.(input.checked) });
   element('#controls').append(make('label', { className: 'toggle' }, input, label));

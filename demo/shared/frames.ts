@@ -5,7 +5,7 @@ const LONGEST_STEP = 0.5;
 const MAX_FRAMES_IN_FLIGHT = 3;
 
 /**
- * Calls `frame` with the seconds since its last call, in a page or a worker. It skips turns while the GPU is behind,
+ * Calls `frame` with the seconds since its last call, in a page or a worker. It skips frames while the GPU is behind,
  * so that a slow adapter does not lag behind the input.
  *
  * @returns A promise that rejects if a frame throws, which ends the loop.

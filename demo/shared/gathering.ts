@@ -2,11 +2,11 @@ import type { Crowd } from 'phalanx-gpu';
 import { COLORS } from './colors.js';
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
-/** Square metres for each. */
+/** Square metres per character. */
 const ROOM = 3.2;
 const CLIPS = ['idle', 'idle', 'walk', 'walk', 'walk', 'run', 'run', 'fall', 'roll'];
 const SECONDS_PER_CLIP = 7;
-/** In the whole crowd. It keeps the page's own work small however many there are. */
+/** A limit for the whole crowd, which keeps the page's own work small at any size. */
 const MAX_CHANGES_PER_SECOND = 3000;
 
 const pick = <T>(list: readonly T[]): T => list[Math.floor(Math.random() * list.length)];

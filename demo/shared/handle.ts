@@ -19,7 +19,7 @@ export class Handle {
   private readonly knob: HTMLElement;
   private viewProjection: ArrayLike<number> | undefined;
 
-  /** @param staysLevel Keeps its height, where others keep their distance from the camera. */
+  /** @param staysLevel Whether dragging keeps the handle's height, rather than its distance from the camera. */
   constructor(
     canvas: HTMLElement,
     label: string,

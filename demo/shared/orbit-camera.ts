@@ -11,16 +11,16 @@ export interface Orbit {
 }
 
 const FOV = 0.75;
-const PITCH = { least: 0.02, most: 1.5 };
-const DISTANCE = { least: 1, most: 1000 };
+const PITCH = { min: 0.02, max: 1.5 };
+const DISTANCE = { min: 1, max: 1000 };
 /** Seconds for the camera to make up two thirds of its lag behind the input. */
 const EASE = 0.08;
-/** Per key: how it turns, zooms and slides the camera, each second. */
-const KEYS: Record<string, { turn?: [number, number]; zoom?: number; slide?: [number, number] }> = {
-  ArrowLeft: { turn: [-1.5, 0] },
-  ArrowRight: { turn: [1.5, 0] },
-  ArrowUp: { turn: [0, 1] },
-  ArrowDown: { turn: [0, -1] },
+/** Per key: how much it rotates, zooms and slides the camera, each second. */
+const KEYS: Record<string, { rotate?: [number, number]; zoom?: number; slide?: [number, number] }> = {
+  ArrowLeft: { rotate: [-1.5, 0] },
+  ArrowRight: { rotate: [1.5, 0] },
+  ArrowUp: { rotate: [0, 1] },
+  ArrowDown: { rotate: [0, -1] },
   Equal: { zoom: -1.5 },
   Minus: { zoom: 1.5 },
   NumpadAdd: { zoom: -1.5 },
@@ -31,10 +31,9 @@ const KEYS: Record<string, { turn?: [number, number]; zoom?: number; slide?: [nu
   KeyS: { slide: [0, -1] },
 };
 
-const clamp = (value: number, { least, most }: typeof PITCH): number =>
-  Math.min(Math.max(value, least), most);
+const clamp = (value: number, { min, max }: typeof PITCH): number => Math.min(Math.max(value, min), max);
 
-/** Drag or arrows turn; wheel, pinch, + and - zoom; right-drag, two fingers or WASD slide over the ground. */
+/** Drag or arrows rotate; wheel, pinch, + and - zoom; right-drag, two fingers or WASD slide over the ground. */
 export class OrbitCamera {
   /** Where the camera is heading. Change it to move the camera from code. */
   readonly goal: Orbit;
@@ -71,8 +70,8 @@ export class OrbitCamera {
   /** Moves on by `dt` seconds, and returns the camera to render with. */
   update(dt: number): Camera {
     for (const code of this.held) {
-      const { turn = [0, 0], zoom = 0, slide = [0, 0] } = KEYS[code];
-      this.turn(turn[0] * dt, turn[1] * dt);
+      const { rotate = [0, 0], zoom = 0, slide = [0, 0] } = KEYS[code];
+      this.rotate(rotate[0] * dt, rotate[1] * dt);
       this.zoom(zoom * dt);
       this.slide(slide[0] * dt, slide[1] * dt);
     }
@@ -103,7 +102,7 @@ export class OrbitCamera {
     this.zoom(Math.log(oldGap / gap()));
     if (other || event.buttons > 1 || event.shiftKey)
       this.slide(-right / this.pointers.size, down / this.pointers.size);
-    else this.turn(-right * 3, down * 3);
+    else this.rotate(-right * 3, down * 3);
   }
 
   private scroll(event: WheelEvent): void {
@@ -111,7 +110,7 @@ export class OrbitCamera {
     this.zoom(event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 0.0015 : 0.04));
   }
 
-  private turn(yaw: number, pitch: number): void {
+  private rotate(yaw: number, pitch: number): void {
     this.goal.yaw += yaw;
     this.goal.pitch = clamp(this.goal.pitch + pitch, PITCH);
   }
@@ -120,7 +119,7 @@ export class OrbitCamera {
     this.goal.distance = clamp(this.goal.distance * Math.exp(logarithm), DISTANCE);
   }
 
-  /** In lengths of the camera's distance. */
+  /** The arguments are multiples of the camera's distance. */
   private slide(right: number, ahead: number): void {
     const { target, yaw, distance } = this.goal;
     target[0] += (Math.cos(yaw) * right - Math.sin(yaw) * ahead) * distance;

@@ -11,7 +11,7 @@ export function element<T extends HTMLElement>(selector: string): T {
   return found;
 }
 
-/** Shows text in the middle of the page, or with none, hides it. */
+/** Shows text in the middle of the page, or hides the notice if there is no text. */
 export function showNotice(text?: string): void {
   const notice = element('#notice');
   notice.hidden = !text;
@@ -39,7 +39,7 @@ export function screenSize(canvas: HTMLCanvasElement): [number, number] {
 }
 
 /** Call before each picture, to keep the drawing buffer the shape of the canvas on screen. */
-export function fitCanvas(canvas: HTMLCanvasElement, mostPixels: number): void {
-  const [width, height] = drawingSize(...screenSize(canvas), mostPixels);
+export function fitCanvas(canvas: HTMLCanvasElement, maxPixels: number): void {
+  const [width, height] = drawingSize(...screenSize(canvas), maxPixels);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
 }

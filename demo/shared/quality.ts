@@ -6,8 +6,8 @@ export interface Quality {
   readonly isSoftware: boolean;
   readonly startCount: number;
   readonly triangleBudget: number;
-  /** In the canvas's drawing buffer. */
-  readonly mostPixels: number;
+  /** The limit for the canvas's drawing buffer. */
+  readonly maxPixels: number;
   readonly renderer: RendererOptions;
 }
 
@@ -15,10 +15,10 @@ export const MAX_COUNT = 1_000_000;
 const SOFTWARE = {
   startCount: 100,
   triangleBudget: 80_000,
-  mostPixels: 450_000,
+  maxPixels: 450_000,
   renderer: { antialias: false, shadows: { cascades: 1, resolution: 1024, distance: 22 } },
 };
-const HARDWARE = { startCount: 2000, triangleBudget: 8_000_000, mostPixels: 3_700_000, renderer: {} };
+const HARDWARE = { startCount: 2000, triangleBudget: 8_000_000, maxPixels: 3_700_000, renderer: {} };
 
 /** The size of crowd that the address asks for, as in `?count=5000`. */
 export function askedCount(): number | undefined {
@@ -26,7 +26,7 @@ export function askedCount(): number | undefined {
   return count > 0 ? Math.min(count, MAX_COUNT) : undefined;
 }
 
-/** @param isFull Asks as much of a software adapter as of a GPU. */
+/** @param isFull Uses the settings for a GPU even on a software adapter. */
 export function chooseQuality({ adapterInfo }: GPUDevice, isFull = false): Quality {
   const { vendor, architecture, description, isFallbackAdapter } = adapterInfo;
   const adapterName = description || `${vendor} ${architecture}`.trim() || 'WebGPU';
@@ -37,7 +37,7 @@ export function chooseQuality({ adapterInfo }: GPUDevice, isFull = false): Quali
 }
 
 /** The size for a canvas's drawing buffer, given its size in the screen's pixels. */
-export function drawingSize(width: number, height: number, mostPixels: number): [number, number] {
-  const scale = Math.min(Math.sqrt(mostPixels / (width * height)), 1);
+export function drawingSize(width: number, height: number, maxPixels: number): [number, number] {
+  const scale = Math.min(Math.sqrt(maxPixels / (width * height)), 1);
   return [Math.round(width * scale), Math.round(height * scale)];
 }

@@ -3,7 +3,7 @@ import { make } from './controls.js';
 
 const PAGES = { Crowd: '', Examples: 'examples/', Workbench: 'workbench/', Benchmark: 'bench/' };
 
-/** Puts the links to the demo's pages at the top of this one. */
+/** Puts the links to the demo's pages at the top of the page. */
 export function addNavigation(current: keyof typeof PAGES): void {
   const root = current === 'Crowd' ? './' : '../';
   const links = Object.entries(PAGES).map(([name, folder]) =>
@@ -12,7 +12,7 @@ export function addNavigation(current: keyof typeof PAGES): void {
   document.body.prepend(make('nav', {}, make('strong', {}, 'Phalanx'), ...links));
 }
 
-/** For pages on which another library would meet the lack first, and say less about it. */
+/** Throws without WebGPU. For pages where another library would fail first, with a less helpful message. */
 export async function requireWebGpu(): Promise<void> {
   if (!(await navigator.gpu?.requestAdapter()))
     throw new PhalanxError('unsupported', 'No WebGPU adapter was found.');

@@ -36,7 +36,7 @@ export async function createStage(view: Partial<Orbit> = {}): Promise<Stage> {
     run(frame) {
       showNotice();
       return runFrames(engine, (dt) => {
-        fitCanvas(canvas, quality.mostPixels);
+        fitCanvas(canvas, quality.maxPixels);
         time += dt;
         const camera = orbit.update(dt);
         for (const handle of handles) handle.update(time, renderer.viewProjection(camera));

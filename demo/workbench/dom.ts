@@ -39,8 +39,8 @@ export function setText(node: Element, text: string): void {
 export function reveal(list: HTMLElement, selector: string): void {
   const row = list.querySelector<HTMLElement>(selector);
   if (!row) return;
-  const least = row.offsetTop + row.offsetHeight - list.clientHeight;
-  list.scrollTop = Math.min(Math.max(list.scrollTop, least), row.offsetTop);
+  const minScroll = row.offsetTop + row.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.min(Math.max(list.scrollTop, minScroll), row.offsetTop);
 }
 
 /** Replaces an element's children. The keyboard's focus passes to the new element with the same `data-key`. */

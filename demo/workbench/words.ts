@@ -5,8 +5,8 @@ export const counted = (count: number, noun: string): string =>
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 /** Cut in the middle, since names of a kind differ at their ends: `Running_Strafe_Left`. */
-export const shortened = (text: string, most: number): string =>
-  text.length > most ? `${text.slice(0, (most - 1) / 2)}…${text.slice(-most / 2)}` : text;
+export const shortened = (text: string, maxLength: number): string =>
+  text.length > maxLength ? `${text.slice(0, (maxLength - 1) / 2)}…${text.slice(-maxLength / 2)}` : text;
 
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 

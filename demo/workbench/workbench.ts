@@ -41,11 +41,11 @@ export class Workbench {
     frame: () => this.stage?.frame(),
   });
   private stage: Stage | undefined;
-  /** The one to play when the graph does not. */
+  /** The clip that plays when the graph is off. */
   private clip: string | undefined;
   private isGraphBroken = false;
   private failure: Note | undefined;
-  /** Counts the calls of `restage`, so that one that was overtaken reports nothing. */
+  /** Counts the calls of `restage`, so that a call that was overtaken reports nothing. */
   private stagings = 0;
 
   constructor() {

@@ -16,7 +16,7 @@ import { ball, between, sheet, transform, type Vector } from './shapes.js';
 
 /** The first joint of each of the cape's chains. */
 export const CAPE_CHAINS = ['capeLeft', 'capeMiddle', 'capeRight'];
-/** What keeps the cape out of the body. */
+/** The colliders that keep the cape out of the body. */
 export const BODY_COLLIDERS: SpringCollider[] = [
   { shape: 'capsule', joint: 'hips', offset: [0, 0, 0.03], tail: [0, 0.4, -0.05], radius: 0.17 },
   { shape: 'capsule', joint: 'leftUpperLeg', tail: [0, 0.42, 0], radius: 0.12 },

@@ -1,4 +1,4 @@
-// The clips that the mannequin does not come with, made from those that it does.
+// The clips that the mannequin does not come with, made from its own clips.
 import { createClip, trimClip, type Character, type Clip, type Track, type TrackOptions } from 'phalanx-gpu';
 import { mat4, quat, vec3, type Mat4 } from 'wgpu-matrix';
 import { loadMannequin } from '../mannequin.js';
@@ -77,15 +77,15 @@ function mapKeys(track: Track, change: (value: Float32Array, key: number) => Arr
   return { ...track, values };
 }
 
-/** The hips turn aside, and the spine winds back so that the head still faces forward. */
+/** The hips rotate sideways, and the spine rotates back so that the head still faces forward. */
 function turnLegs(walk: Clip, yaw: number): Clip {
   const spine = ['spine', 'chest', 'upperChest', 'neck'];
-  const turn = quat.fromAxisAngle([0, 1, 0], yaw);
+  const hipsYaw = quat.fromAxisAngle([0, 1, 0], yaw);
   const unwind = quat.fromAxisAngle([0, 1, 0], -yaw / spine.length);
   const tracks = walk.tracks.map((track) => {
     const joint = walk.skeleton.names[track.target];
     if (track.path !== 'rotation') return track;
-    if (joint === 'hips') return mapKeys(track, (rotation) => quat.multiply(turn, rotation));
+    if (joint === 'hips') return mapKeys(track, (rotation) => quat.multiply(hipsYaw, rotation));
     return spine.includes(joint) ? mapKeys(track, (rotation) => quat.multiply(rotation, unwind)) : track;
   });
   return { ...walk, tracks };
@@ -101,7 +101,7 @@ function reverse(track: Track): Track {
   });
 }
 
-/** The jump was made for a game's physics to lift. */
+/** The jump clip stays on the ground, for a game's physics to lift, so this adds the height. */
 function addArc(jump: Clip): Clip {
   const shares = Array.from({ length: 13 }, (_, key) => key / 12);
   const times = shares.map((share) => 0.08 + share * (jump.duration - 0.1));

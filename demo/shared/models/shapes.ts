@@ -34,7 +34,7 @@ export function sheet(columns: number, rows: number, point: (u: number, v: numbe
   return shape;
 }
 
-/** wgpu-matrix takes a very short vector for zero. */
+/** wgpu-matrix treats a very short vector as zero. */
 const enlarge = (value: number): number => value * 1e4;
 
 /** Spins an outline of `[radius, y]`, listed from the bottom up, about the Y axis. */
@@ -75,9 +75,9 @@ export function ball(center: Vector, radii: Vector, sides = 14, squareness = 0):
 /** A rounded bar between two points. */
 export function bar(from: Vector, to: Vector, radius: number): Shape {
   const half = vec3.distance(from, to) / 2;
-  const turn = quat.rotationTo([0, 1, 0], vec3.normalize(vec3.subtract(to, from)));
+  const rotation = quat.rotationTo([0, 1, 0], vec3.normalize(vec3.subtract(to, from)));
   const shape = ball([0, half, 0], [radius, half, radius], 12, 0.55);
-  return transform(shape, mat4.multiply(mat4.translation(from), mat4.fromQuat(turn)));
+  return transform(shape, mat4.multiply(mat4.translation(from), mat4.fromQuat(rotation)));
 }
 
 export function merge(...shapes: Shape[]): Shape {

@@ -6,7 +6,7 @@ import type { Fit } from '../stage/fit.js';
 export interface Starter {
   readonly cast: Cast;
   readonly graphText: string;
-  /** To play in place of the graph. */
+  /** The clip to play in place of the graph. */
   readonly clip?: string;
   readonly rootMotion: boolean;
   readonly count: number;

@@ -62,6 +62,6 @@ export async function zipStarter(starter: Starter): Promise<Blob> {
       entries[publicPath(folder, path)] = new Uint8Array(await source.arrayBuffer());
     }
   }
-  // Stored as they are: packing large models would stall the page.
+  // Stored uncompressed: compressing large models would stall the page.
   return new Blob([zipSync(entries, { level: 0 }) as Uint8Array<ArrayBuffer>], { type: 'application/zip' });
 }

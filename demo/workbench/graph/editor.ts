@@ -6,7 +6,7 @@ import { JSON_TOKEN, locateProblem, type Problem } from './locate-problem.js';
 /** Milliseconds without a key before the graph is tried. */
 const PAUSE = 350;
 
-/** A plain text area, with clear text, over a coloured copy in which a problem is marked. */
+/** A plain text area, with transparent text, over a coloured copy in which a problem is marked. */
 export class GraphEditor {
   private readonly area = element<HTMLTextAreaElement>('#editor-text');
   private problem: Problem | undefined;
@@ -54,7 +54,7 @@ export class GraphEditor {
     this.mark(undefined, status);
   }
 
-  /** @param message The engine's, which starts with a path into the graph. */
+  /** @param message The engine's message, which starts with a path into the graph. */
   refuse(message: string): void {
     const problem = locateProblem(this.area.value, message);
     this.mark(problem, `Line ${this.lineOf(problem)}: ${problem.text}`);

@@ -1,5 +1,5 @@
 const WIDTH = 58;
-/** A blend's points are easier to compare on a line each, even a long one. */
+/** A blend's points are easier to compare on a line each, even if the line is long. */
 const POINT_WIDTH = 90;
 
 /** Indented JSON in which whatever fits on one line stays on one. */

@@ -8,7 +8,7 @@ export interface Span {
 }
 
 export interface Problem extends Span {
-  /** Without the path. */
+  /** The message without its leading path. */
   readonly text: string;
 }
 

@@ -6,7 +6,7 @@ export interface Box {
   /** A state's name, or '*' or 'end'. */
   readonly name: string;
   readonly label: string;
-  /** Of its centre. */
+  /** The centre of the box. */
   readonly x: number;
   readonly y: number;
   readonly width: number;
@@ -15,7 +15,7 @@ export interface Box {
 export interface Arrow {
   readonly from: string;
   readonly to: string;
-  /** What sets it off. */
+  /** What triggers the transition. */
   readonly reason: string;
 }
 

@@ -1,4 +1,4 @@
-// A state machine: each state is filled by its share of the pose, and a fade is drawn along its way.
+// A state machine: each state is filled by its share of the pose, and a fade's progress is drawn along its arrow.
 import type { Crowd } from 'phalanx-gpu';
 import { html, setAttributes, setText, svg } from '../dom.js';
 import type { Show } from '../stage/show.js';

@@ -4,7 +4,7 @@ import { html } from '../dom.js';
 import type { Show } from '../stage/show.js';
 import { allNodes } from './nodes.js';
 
-/** The most that a parameter takes from the number field. */
+/** The largest value that a parameter takes from the number field. */
 const LARGEST = 1e6;
 
 /** The values of a parameter that matter to one node. */
@@ -89,7 +89,7 @@ export class Parameters {
       if (field.valueAsNumber !== value) field.value = String(value);
   }
 
-  /** Those of the user's values that this graph takes. */
+  /** The user's values for the parameters that this graph has. */
   chosenValues(): [string, number][] {
     const { crowd } = this.show;
     return [...this.chosen].filter(([name, value]) => {
@@ -107,8 +107,8 @@ export class Parameters {
   private slider(name: string, values: number[]): HTMLElement {
     const value = this.get(name);
     const min = Math.min(...values, value);
-    const most = Math.max(...values, value);
-    const max = most > min ? most : min + 1;
+    const largest = Math.max(...values, value);
+    const max = largest > min ? largest : min + 1;
     const step = 10 ** Math.floor(Math.log10((max - min) / 40));
     const fields = [
       html('input', { type: 'number', step: 'any', value, 'aria-label': `${name}, as a number` }),

@@ -17,18 +17,18 @@ function trianglesOf(node: Space): readonly (readonly number[])[] {
   ]);
 }
 
-/** Between one parameter and one of the picture's axes. */
+/** Converts between one parameter and one of the picture's axes. */
 function scaleOf(
   values: number[],
   axis: number,
 ): { toPicture(value: number): number; toValue(at: number): number } {
-  const least = Math.min(...values);
-  const range = Math.max(...values) - least;
+  const min = Math.min(...values);
+  const range = Math.max(...values) - min;
   const [start, end] = axis === 0 ? [MARGIN[0], SIZE[0] - MARGIN[0]] : [SIZE[1] - MARGIN[1], MARGIN[1]];
   const clamp = (share: number): number => Math.min(Math.max(share, 0), 1);
   return {
-    toPicture: (value) => start + (end - start) * (range > 0 ? clamp((value - least) / range) : 0.5),
-    toValue: (at) => least + range * clamp((at - start) / (end - start)),
+    toPicture: (value) => start + (end - start) * (range > 0 ? clamp((value - min) / range) : 0.5),
+    toValue: (at) => min + range * clamp((at - start) / (end - start)),
   };
 }
 
@@ -54,7 +54,7 @@ export function spacePicture(node: Space, title: string, parameters: Parameters)
   const points = inputs.map((input, index) => {
     const [x, y] = spots[index];
     const name = input.type === 'clip' ? input.clip : input.type;
-    // Along a line, labels take turns above and below.
+    // Along a line, labels alternate above and below.
     const isAbove = names.length === 1 ? index % 2 === 0 : y < SIZE[1] / 2;
     const label = svg('text', { x, y: y + (isAbove ? -17 : 17) });
     const disc = svg('circle', { cx: x, cy: y }, svg('title', {}, `${name} at ${node.points[index][0]}`));

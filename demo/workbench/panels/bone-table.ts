@@ -4,7 +4,7 @@ import { html, redraw, setAttributes } from '../dom.js';
 import { bonesOf, type Asset } from '../project/asset.js';
 import type { Project } from '../project/project.js';
 
-/** The humanoid bones, with the joint that plays each in the character and in one motion. */
+/** The humanoid bones, with the joint that each is mapped to in the character and in one motion. */
 export class BoneTable {
   /** The motion whose column shows. */
   private lender: Asset | undefined;

@@ -2,7 +2,7 @@ import type { ClipLibrary } from 'phalanx-gpu';
 import { element } from '../../shared/page.js';
 import { html, redraw, reveal } from '../dom.js';
 
-/** Past this many, the filter is the way to the rest. */
+/** Only this many clips are listed. The filter finds the rest. */
 const MAX_ROWS = 400;
 
 /** The clips as radio buttons, so that the arrow keys go through them. */

@@ -7,7 +7,7 @@ const STEP = 1 / 30;
 /** A loop's very end is its start, so the scrubber stops this many seconds short. */
 const SHORT_OF_END = 1e-4;
 
-/** Pause, speed and the timeline, which follows the heaviest clip. */
+/** Pause, speed and the timeline, which follows the clip with the largest weight. */
 export class Transport {
   private readonly scrubber = element<HTMLInputElement>('#scrubber');
   private readonly speeds = element<HTMLSelectElement>('#speed');

@@ -43,7 +43,7 @@ export class ViewOptions {
     return { showsSkeleton: input('show-skeleton').checked, showsColliders: input('show-colliders').checked };
   }
 
-  /** Turns off what this character has nothing to show for, and says why. */
+  /** Disables the switches that do not apply to this character, and says why. */
   suit(subject: Asset): void {
     const { vrm } = subject.character;
     const offer = (id: string, isOffered: boolean, reason: string): void => {

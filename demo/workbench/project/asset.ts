@@ -20,7 +20,7 @@ export interface Asset {
   /** The model's file name. */
   readonly name: string;
   readonly character: Character;
-  /** A VRM's own. */
+  /** The modifiers that a VRM file specifies. */
   readonly modifiers: readonly Modifier[];
   /** The model, under its `plainName`, and the side files that it asked for, by their paths from the model's folder. */
   readonly files: ReadonlyMap<string, Blob | URL>;
@@ -82,7 +82,7 @@ export async function loadAsset(
   };
 }
 
-/** With nothing in it that a file system or a web server might refuse. */
+/** A file name without any character that a file system or a web server might refuse. */
 export const plainName = (name: string): string => name.replace(/[^\p{L}\p{N}_.-]+/gu, '_');
 
 export const isSample = (asset: Asset): boolean => asset.clipFiles !== undefined;

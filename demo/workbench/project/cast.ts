@@ -20,7 +20,7 @@ export interface Motion {
 
 export interface Cast {
   readonly subject: Asset;
-  /** The subject, with a library of its own clips and the retargeted ones. */
+  /** The subject, with a library of its own clips and the retargeted clips. */
   readonly character: Character;
   readonly motions: readonly Motion[];
   readonly pinFeet: boolean;

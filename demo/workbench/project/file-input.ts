@@ -1,4 +1,4 @@
-// The ways in for files: the button, and a drop of files or folders anywhere on the page.
+// The ways to open files: the button, and a drop of files or folders anywhere on the page.
 import { element } from '../../shared/page.js';
 
 export function listenForFiles(open: (files: File[]) => void, fail: (error: unknown) => void): void {

@@ -13,7 +13,7 @@ const MAX_SAVED_BYTES = 1_000_000;
 
 /** Sorts what was dropped into models, side files and saved JSON, and loads it with a progress bar. */
 export class FileOpener {
-  /** Of the last drop. */
+  /** The errors of the last drop. */
   errors: Note[] = [];
   /** Kept, as are the last models, so that a .gltf and its .bin may come in two drops, in either order. */
   private readonly sideFiles = new Map<string, File>();
@@ -26,7 +26,7 @@ export class FileOpener {
     element('#cancel').addEventListener('click', () => this.work.abort());
   }
 
-  /** Drops take turns. What fails is listed in `errors`. Resolves to whether the project changed. */
+  /** Drops are handled one at a time. What fails is listed in `errors`. Resolves to whether the project changed. */
   open(files: readonly File[]): Promise<boolean> {
     return (this.queue = this.queue.then(() => this.openNow(files)));
   }
@@ -37,7 +37,7 @@ export class FileOpener {
     this.errors = [];
     this.hasOpenedAny = false;
     let models = named(MODEL);
-    // With no model in sight, the loader is the one to say what a strange file is.
+    // If there is no model, an unknown file goes to the loader, whose error explains it.
     if (models.length === 0) models = files.filter(({ name }) => !SIDE_FILE.test(name) && !SAVED.test(name));
     const sideFiles = files.filter((file) => !models.includes(file));
     for (const file of sideFiles) this.sideFiles.set(file.name.toLowerCase(), file);
@@ -69,9 +69,9 @@ export class FileOpener {
     else throw new Error('This is neither a graph nor a bone map.');
   }
 
-  private async attempt(file: File, job: () => Promise<void>): Promise<void> {
+  private async attempt(file: File, work: () => Promise<void>): Promise<void> {
     try {
-      await job();
+      await work();
       this.hasOpenedAny = true;
     } catch (error) {
       if (!this.work.signal.aborted) this.fail(file, messageOf(error));

@@ -3,12 +3,12 @@ import { suggestGraph } from '../graph/suggest-graph.js';
 import { bonesOf, isSample, type Asset } from './asset.js';
 import { makeCast, type Cast } from './cast.js';
 
-/** The open files, and which plays on which. It needs no GPU. After a change, call `recast`. */
+/** The open files, and whose clips play on which character. It needs no GPU. After a change, call `recast`. */
 export class Project {
   assets: Asset[] = [];
-  /** The one on show. */
+  /** The asset that the viewport shows. */
   subject: Asset | undefined;
-  /** Those whose clips the subject plays too. */
+  /** The assets whose clips the subject plays too. */
   readonly lenders = new Set<Asset>();
   pinFeet = false;
   /** As of the last `recast` that finished. */
@@ -50,7 +50,7 @@ export class Project {
     else this.lenders.delete(sample);
   }
 
-  /** The joint gives up any other bone that it played. */
+  /** Any other bone that was mapped to the joint is unmapped. */
   assignBone(asset: Asset, bone: string, joint: string | null): void {
     const kept = Object.entries(asset.corrections).filter(([, other]) => joint === null || other !== joint);
     asset.corrections = { ...Object.fromEntries(kept), [bone]: joint };
@@ -84,7 +84,7 @@ export class Project {
     if (this.cast) this.cast.subject.graphText = text;
   }
 
-  /** Retargets the lenders' clips. A later call ends this one, which then changes nothing. */
+  /** Retargets the lenders' clips. A later call cancels this call, which then changes nothing. */
   async recast(): Promise<void> {
     this.work.abort();
     const { signal } = (this.work = new AbortController());

@@ -6,7 +6,7 @@ import type { Show } from './show.js';
 const SLACK = 0.4;
 /** Seconds in which it makes up two thirds of that slack. */
 const DRIFT = 1.5;
-/** Of the camera's distance, the width or height that a framed thing takes. */
+/** The width or height of what is framed, as a share of the camera's distance. */
 const FILL = 0.54;
 const FARTHEST = 90;
 
@@ -19,7 +19,7 @@ export class FollowCamera {
     this.orbit = new OrbitCamera(canvas, { distance: 4, yaw: 0.5, pitch: 0.16 });
   }
 
-  /** Takes in the first character, or the crowd. */
+  /** Frames the first character, or the crowd. */
   frame(show: Show): void {
     const [width, height, depth] = show.fit.sides;
     const across = Math.hypot(width, depth) + show.radius * 1.5;

@@ -7,7 +7,7 @@ import { html, redraw } from '../dom.js';
 import { bonesOf, type Asset } from '../project/asset.js';
 import type { Show } from './show.js';
 
-/** Each starts at `offset` from `bone`, in lengths of the arm. */
+/** Each target starts at `offset` from `bone`, in lengths of the arm. */
 const TARGETS = [
   { name: 'look', bone: 'Head', offset: [0.9, 0.4, 1.5] },
   { name: 'left hand', bone: 'LeftUpperArm', offset: [0.45, -0.3, 0.6] },

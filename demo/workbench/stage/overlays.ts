@@ -16,7 +16,7 @@ const COLORS = {
 export class Overlays {
   showsSkeleton = false;
   showsColliders = false;
-  /** The name of a joint to ring. */
+  /** The name of a joint to highlight. */
   chosenJoint: string | undefined;
   private feed: JointFeed | undefined;
 

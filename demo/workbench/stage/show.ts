@@ -7,7 +7,7 @@ import type { Fit } from './fit.js';
 /** What a crowd is made from. A change to any of it takes a new crowd. */
 export interface Setup {
   readonly cast: Cast;
-  /** Without one, the crowd plays `clip`. */
+  /** Without a graph, the crowd plays `clip`. */
   readonly graph?: Graph;
   readonly clip?: string;
   readonly rootMotion: boolean;

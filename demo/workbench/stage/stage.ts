@@ -96,11 +96,11 @@ export class Stage {
     if (this.show) this.camera.frame(this.show);
   }
 
-  /** @param speed Of the characters' time. The camera keeps the real one. */
+  /** @param speed Scales the characters' time. The camera uses real time. */
   draw(dt: number, speed: number): void {
     const { show, renderer } = this;
     if (!show) return;
-    fitCanvas(this.canvas, this.quality.mostPixels);
+    fitCanvas(this.canvas, this.quality.maxPixels);
     this.engine.update(dt * speed);
     const camera = this.camera.update(dt, show);
     this.overlays.draw(show, renderer.debug);

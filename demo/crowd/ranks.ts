@@ -2,18 +2,18 @@ import { MAX_COUNT } from '../shared/quality.js';
 import { SMALLEST_SCALE, type Army } from './army.js';
 import { posts } from './formation.js';
 
-/** Only the innermost carry props, which are characters too. */
+/** Only this many of the innermost soldiers have props, which are characters too. */
 const MAX_ARMED = 100_000;
 const BATCH = 500;
 
-const randoms = (count: number, least: number, most: number): Float32Array =>
-  new Float32Array(count).map(() => least + Math.random() * (most - least));
+const randoms = (count: number, min: number, max: number): Float32Array =>
+  new Float32Array(count).map(() => min + Math.random() * (max - min));
 
 export const yawRotation = (yaw: number): number[] => [0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2)];
 
-/** Who is in the army, innermost first, and each one's post. */
-export class Roster {
-  /** What `grow` works toward. */
+/** The army's soldiers, innermost first, and each soldier's post in the formation. */
+export class Ranks {
+  /** The number of soldiers that `grow` works toward. */
   wanted = 0;
   /** Radians about +Y, as last steered. */
   readonly headings = new Float32Array(MAX_COUNT);
@@ -24,7 +24,7 @@ export class Roster {
   private readonly tints: number[][] = [];
   private readonly unfilled = posts();
 
-  /** @param equip Given the ids of each new batch. */
+  /** @param equip Called with the ids of each batch of new soldiers. */
   constructor(
     private readonly army: Army,
     private readonly equip: (ids: Uint32Array) => void,
@@ -34,7 +34,7 @@ export class Roster {
     return this.everyone.subarray(0, this.army.soldiers.count);
   }
 
-  /** Spawns or despawns for about so many milliseconds, so that a million do not stall the page. */
+  /** Spawns or despawns for about the given milliseconds, so that a million soldiers do not stall the page. */
   grow(time: number, milliseconds: number): void {
     const { soldiers } = this.army;
     const until = performance.now() + milliseconds;
