@@ -14,7 +14,13 @@ const SUN_DEPTH = 1000;
 /** A shadow's volume follows its casters, which may still move before it is drawn. */
 const SHADOW_MARGIN = 1.1;
 
-const keysByScene = new WeakMap<Scene, Map<number, object>>();
+/** A render pass's last viewer, and the version of the matrix that it was made from. */
+interface LastViewer {
+  readonly viewer: Viewer;
+  readonly updateFlag: number;
+}
+
+const viewersByScene = new WeakMap<Scene, Map<number, LastViewer>>();
 
 function fixed(key: object, isShadow: boolean, frustum: Frustum): Viewer {
   return { key, isShadow, frustum: () => frustum };
@@ -28,12 +34,19 @@ function shadowFrustum(matrix: Matrix): Frustum {
 
 /** Whatever the scene is drawing with at this moment. */
 export function currentViewer(scene: Scene, isShadow: boolean): Viewer {
-  const keys = keysByScene.get(scene) ?? new Map<number, object>();
-  keysByScene.set(scene, keys);
+  const byPass = viewersByScene.get(scene) ?? new Map<number, LastViewer>();
+  viewersByScene.set(scene, byPass);
   const pass = scene.getEngine().currentRenderPassId;
-  if (!keys.has(pass)) keys.set(pass, {});
   const matrix = scene.getTransformMatrix();
-  return fixed(keys.get(pass) as object, isShadow, isShadow ? shadowFrustum(matrix) : Array.from(matrix.m));
+  const last = byPass.get(pass);
+  if (last?.updateFlag === matrix.updateFlag && last.viewer.isShadow === isShadow) return last.viewer;
+  const viewer = fixed(
+    last?.viewer.key ?? {},
+    isShadow,
+    isShadow ? shadowFrustum(matrix) : Array.from(matrix.m),
+  );
+  byPass.set(pass, { viewer, updateFlag: matrix.updateFlag });
+  return viewer;
 }
 
 export function activeCameras(scene: Scene): Camera[] {
