@@ -22,7 +22,7 @@ const gaits: [[number, number], string][] = [
 const graph = blendSpace2D(
   ['x', 'z'],
   gaits.map(([point, name]) => [point, clip(name)]),
-  { smoothing: 0.1 },
+  { halfLife: 0.07 },
 );
 
 const crowd = await engine.createCrowd({ character: await loadActor(), graph });

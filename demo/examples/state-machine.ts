@@ -17,7 +17,7 @@ const graph = stateMachine({
         [1, clip('walk')],
         [6, clip('run')],
       ],
-      { smoothing: 0.2 },
+      { halfLife: 0.14 },
     ),
     leap: clip('leap', { loop: 'none' }),
     land: clip('land', { loop: 'none' }),

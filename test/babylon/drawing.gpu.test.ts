@@ -227,7 +227,9 @@ describe('lifetime', () => {
     expect(second.scene.meshes).toEqual([second.floor]);
   });
 
-  test('each mesh level draws its own list', async () => {
+  test.each([true, false])('each mesh level draws its own list (compatibilityMode: %s)', async (mode) => {
+    stage.babylon.compatibilityMode = mode;
+    onTestFinished(() => void (stage.babylon.compatibilityMode = true));
     const character = columnCharacter();
     const shoot = async (lod) => {
       const view = stage.litScene();

@@ -36,7 +36,7 @@ function sampleGraph(): Graph {
           [[4, 0], clip('run')],
           [[2, 1], clip('fall')],
         ],
-        { smoothing: 0.15 },
+        { halfLife: 0.1 },
       ),
       jump: clip('jump', once),
       land: clip('land', once),
@@ -91,7 +91,7 @@ function guessLocomotion(find: (pattern: RegExp) => string | undefined): GraphNo
     [[0, -1.5], /(walk|run).*back/i],
   ]);
   if (gaits.length < 2) return undefined;
-  if (sideways.length < 2) return blendSpace1D('speed', gaits, { smoothing: 0.15 });
+  if (sideways.length < 2) return blendSpace1D('speed', gaits, { halfLife: 0.1 });
   const ahead = gaits.map(([speed, node]): [[number, number], GraphNode] => [[0, speed], node]);
-  return blendSpace2D(['side', 'speed'], [...ahead, ...sideways], { smoothing: 0.15 });
+  return blendSpace2D(['side', 'speed'], [...ahead, ...sideways], { halfLife: 0.1 });
 }
