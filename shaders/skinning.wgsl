@@ -3,7 +3,8 @@
 //   var<storage, read> phalanxPalette: array<vec4f>;
 //   var<storage, read> phalanxMorphs: array<vec4f>;
 //
-// `record` is an entry of a draw list: where one character's record starts in the palette. In vec4s:
+// `record` is an entry of a draw list: where one character's record starts in the palette. The layout
+// is private: other shaders read it only through these functions. In vec4s:
 //
 //   0 to 2   rows of its model-to-world matrix
 //   3        xyz: the rest of its position, too fine for row 0 to 2 to hold. w: its slot in the crowd

@@ -5,8 +5,9 @@ import { asOperation } from './as-operation.js';
 
 export interface FollowOptions {
   /**
-   * Follow the joint after modifiers such as IK and springs. That pose comes back from the GPU, so it is a few frames old,
-   * though the character's own position is not. Default false: this frame's pose, before modifiers.
+   * Follow the joint after modifiers such as IK and springs. That pose comes back from the GPU,
+   * so it is a few frames old, though the character's own position is current.
+   * Default false: this frame's pose, before modifiers.
    */
   afterModifiers?: boolean;
 }

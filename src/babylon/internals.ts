@@ -48,7 +48,7 @@ export function bindStorage(engine: AbstractEngine, name: string, buffer: GPUBuf
   (engine as WebGPUEngine).setStorageBuffer(name, { getBuffer: () => wrapBuffer(buffer) } as StorageBuffer);
 }
 
-/** Puts `replacement` in the place of each of a mesh's draws, in every kind of pass. It may call `draw` any number of times. */
+/** Replaces each of a mesh's draws, in every kind of pass. `replacement` may call `draw` any number of times. */
 export function interceptDraws(
   mesh: Mesh,
   replacement: (subMesh: SubMesh, effect: Effect, draw: () => void) => void,

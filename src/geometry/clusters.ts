@@ -63,8 +63,8 @@ export function centreOf({ moments }: Cluster): Float64Array {
 }
 
 /**
- * Merges clusters into their parents, or drops them, cheapest first, until `maxCount` remain. Clusters of different meshes
- * never merge, since a part may be hidden.
+ * Merges clusters into their parents, or drops them, cheapest first, until `maxCount` remain.
+ * Clusters of different meshes never merge, since a part may be hidden.
  */
 export async function reduceClusters(
   all: readonly Cluster[],

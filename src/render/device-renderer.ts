@@ -25,7 +25,7 @@ export class DeviceRenderer {
   private readonly resources: Resources;
   private readonly models: ModelStore;
   private readonly crowds = new Map<Crowd, CrowdDraws>();
-  /** The draws of all crowds. They are recorded again only when a crowd's buffers change, so a frame costs the CPU little. */
+  /** The draws of all crowds. They are recorded again only when a crowd's buffers or lists change. */
   private bundles: Bundles | undefined;
   private readonly scene: GPUBuffer;
   /** The camera's uniform, then each cascade's. */

@@ -43,15 +43,15 @@ export async function uploadImage(
   return texture;
 }
 
-async function decode({ bytes, mimeType }: Texture, mostSide: number): Promise<ImageBitmap> {
+async function decode({ bytes, mimeType }: Texture, maxSide: number): Promise<ImageBitmap> {
   const asStored = { premultiplyAlpha: 'none', colorSpaceConversion: 'none' } as const;
   const blob = new Blob([bytes as Uint8Array<ArrayBuffer>], { type: mimeType });
   const whole = await createImageBitmap(blob, asStored);
-  if (Math.max(whole.width, whole.height) <= mostSide) return whole;
+  if (Math.max(whole.width, whole.height) <= maxSide) return whole;
   return createImageBitmap(whole, {
     ...asStored,
-    resizeWidth: Math.min(whole.width, mostSide),
-    resizeHeight: Math.min(whole.height, mostSide),
+    resizeWidth: Math.min(whole.width, maxSide),
+    resizeHeight: Math.min(whole.height, maxSide),
   }).finally(() => whole.close());
 }
 

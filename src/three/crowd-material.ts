@@ -24,8 +24,8 @@ const deformed = memoize((node, contract) => deformNode(contract, node as THREE.
 const tinted = memoize((node) => vec4((node ?? materialColor) as THREE.Node<'vec4'>).mul(characterTint));
 
 /**
- * A proxy that has all of the given material's properties but its position and colour nodes. The original is left as it is,
- * so other meshes can go on using it, and every later change to it shows on the crowd.
+ * A proxy that has all of the given material's properties but its position and colour nodes.
+ * The original is unchanged, so other meshes can go on using it, and every later change to it shows on the crowd.
  *
  * @param flipsGreen Whether to invert the green channel of normal maps.
  */

@@ -3,7 +3,7 @@ import type { Material } from '../index.js';
 
 export interface OriginalMaterial {
   readonly material: THREE.Material;
-  /** Whether the mesh's tangents gave a normal map's green the opposite sign to the tangents that a crowd derives from uvs. */
+  /** Whether the mesh's bitangents pointed against those that a crowd derives from its uvs. */
   readonly flipsGreen: boolean;
 }
 

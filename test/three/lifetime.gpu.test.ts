@@ -56,6 +56,10 @@ test('an empty crowd, a collapsed object and a destroyed crowd draw nothing', as
   expect(await covered()).toBe(0);
   object.scale.setScalar(1);
   expect(await covered()).toBeGreaterThan(1000);
+  crowd.despawn(crowd.ids());
+  expect(await covered()).toBe(0);
+  spawn([0, 0, 0]);
+  expect(await covered()).toBeGreaterThan(1000);
   crowd.destroy();
   expect(await covered()).toBe(0);
   await expect(createCrowdObject(crowd)).rejects.toMatchObject({ code: 'invalid-state' });
