@@ -3,7 +3,7 @@ import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import tseslint from 'typescript-eslint';
 
 const DATA = ['common', 'wgsl', 'humanoid', 'assets'];
-const CORE = [...DATA, 'bake', 'blend-list', 'graph', 'control', 'modifiers', 'gpu'];
+const CORE = [...DATA, 'bake', 'blend-list', 'root-motion', 'graph', 'control', 'modifiers', 'gpu'];
 const RENDERER_IMPORTS = ['common', 'wgsl', 'geometry', 'adapter-support'];
 
 /** For each folder of `src`, the other folders that it may import. See docs/architecture.md. */
@@ -16,8 +16,9 @@ const MAY_IMPORT = {
   retarget: DATA,
   bake: DATA,
   'blend-list': [...DATA, 'bake'],
-  graph: DATA,
-  control: [...DATA, 'bake', 'blend-list', 'graph'],
+  'root-motion': DATA,
+  graph: [...DATA, 'blend-list', 'root-motion'],
+  control: [...DATA, 'bake', 'blend-list', 'root-motion', 'graph'],
   modifiers: DATA,
   gpu: [...DATA, 'bake', 'blend-list', 'modifiers'],
   crowd: CORE,

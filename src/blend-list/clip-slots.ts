@@ -1,7 +1,7 @@
 import type { Clip } from '../assets/clip.js';
 import { REST_CLIP } from './layout.js';
 
-/** The small ids by which one crowd's blend lists name clips. The GPU holds the tables of those that are sampled. */
+/** The small ids by which one crowd's blend lists name clips. The GPU holds the tables of the clips that are sampled. */
 export class ClipSlots {
   /** By id. Undefined for a free id and for `REST_CLIP`. */
   readonly clips: (Clip | undefined)[] = [undefined];
@@ -20,7 +20,7 @@ export class ClipSlots {
     return this.idByClip.has(clip);
   }
 
-  /** The clip's id, which it keeps until each `acquire` has had its `release`. Check first that one is free. */
+  /** The clip's id, which it keeps until each `acquire` has had its `release`. Check first that an id is free. */
   acquire(clip: Clip): number {
     let id = this.idByClip.get(clip);
     if (id === undefined) {

@@ -1,49 +1,54 @@
 // The rows that the controller writes and the GPU reads. shaders/common/blend-list.wgsl is the reader.
 //
-// A blend list says how to pose one character, and how that changes with time, so that the GPU can carry it
-// forward without the CPU. It is a header and a list of steps, each a sample or a gate.
+// A blend list says how to pose one character and how that pose changes with time, so that the GPU can carry it
+// forward without the CPU. It is a header and a list of blend entries. Each entry is a sample or a mask entry.
 //
-// Per joint, a sample counts for its weight times its chain of gates. A gate splits each joint between an
-// inside, amount * mask[joint], and an outside, 1 - amount * mask[joint]; it may itself stand on a side of
-// another gate. So any nesting of masks and fades flattens to one list, whose order does not matter.
+// A mask entry gives `amount * mask[joint]` of a joint's weight to its inside, and the rest to its outside. A sample, or
+// another mask entry, can lie on one side of a mask entry. A sample's weight on a joint is its own weight times the
+// shares along that chain. So any nesting of masks and fades flattens to one list, whose order does not matter.
 //
-// Samples of layer 0 blend into the base pose, normalised by their total weight (rest, if that is 0).
-// Those of each later layer blend among themselves; their offset from rest is then applied to the pose so
-// far, scaled by their total weight, which may be negative or over 1. One layer's weights share a sign.
+// The samples of layer 0 blend into the base pose, normalised by their total weight. If that is 0, the base is the rest
+// pose. The samples of each later layer blend among themselves. Their offset from rest is then applied to the pose so
+// far, scaled by their total weight, which may be negative or over 1. The weights in one layer all have the same sign.
 
 /** Word offsets in a blend list's header. */
 export const BLEND_LIST = {
-  /** u32: number of steps, or-ed with `ALIVE`. An all-zero row is a free slot. */
+  /** u32: the number of entries, or-ed with `ALIVE`. An all-zero row is a free slot. */
   count: 0,
-  /** u32: the `clockStamp` at which the steps' times and weights hold. */
+  /** u32: the `clockStamp` at which the entries' times and weights hold. */
   stamp: 1,
   /** u32: changes at each spawn and teleport, so that stateful modifiers start afresh. */
   resets: 2,
-  /** f32: radians per second about world +Y, from the placement's stamp on. */
+  /** f32: radians per second about world +Y, from the transform's stamp on. */
   turnRate: 3,
-  /** 3 f32: metres per second in world space, from the placement's stamp on. 0 unless ticks are skipped. */
+  /** 3 f32: metres per second in world space, from the transform's stamp on. 0 unless ticks are skipped. */
   velocity: 4,
   words: 7,
 } as const;
 
 export const ALIVE = 1 << 16;
 
-/** Word offsets in a step. */
+/** Word offsets in a blend entry. */
 export const BLEND_ENTRY = {
-  /** u32: see `sampleCode` and `gateCode`. */
+  /** u32: see `sampleCode` and `maskCode`. */
   code: 0,
   /** f32: seconds into the clip. For ping-pong, up to twice the duration: the second half runs backward. */
   time: 1,
   /** f32: clip seconds per second. */
   rate: 2,
-  /** f32: a sample's weight, or a gate's amount. */
+  /** f32: a sample's weight, or a mask entry's amount. */
   weight: 3,
   /** f32: change of weight per second. The GPU keeps base weights at 0 or more, and amounts within 0 to 1. */
   slope: 4,
-  words: 5,
+  /**
+   * u32: reserved, and always 0. The low 8 bits are for a weight curve, and 0 means the straight line above. The high 24
+   * bits are for a reference to a motion row that supplies the entry's time and weight, and 0 means none.
+   */
+  drivers: 5,
+  words: 6,
 } as const;
 
-/** Word offsets in a placement: where a character stands. Scale, then rotation, then position. */
+/** Word offsets in a character's world transform, which scales, then rotates, then translates. */
 export const TRANSFORM = {
   /** 3 f32: world position, rounded to 32 bits. */
   position: 0,
@@ -58,7 +63,7 @@ export const TRANSFORM = {
   words: 12,
 } as const;
 
-/** What a step is: a sample in one of three loop modes, or a gate. */
+/** What an entry is: a sample in one of three loop modes, or a mask entry. */
 export const ENTRY_KIND = { repeat: 0, none: 1, pingPong: 2, mask: 3 } as const;
 
 export const MAX_BLEND_ENTRIES = 64;
@@ -67,22 +72,31 @@ export const MAX_CLIPS = 1 << 16;
 export const REST_CLIP = 0;
 export const NO_MASK = 0;
 
-/** Refers to the inside or the outside of the gate at a place in the step list. */
-export function maskSide(step: number, inside: boolean): number {
-  return ((step + 1) << 1) | (inside ? 1 : 0);
+/** Refers to the inside or the outside of the mask entry at an index in the list. */
+export function maskSide(index: number, inside: boolean): number {
+  return ((index + 1) << 1) | (inside ? 1 : 0);
 }
 
-/** @param gate `NO_GATE` or a `gateSide`. */
-export function sampleCode(clip: number, kind: number, gate: number, layer: number): number {
-  return (clip | (kind << 16) | (gate << 18) | (layer << 26)) >>> 0;
+/** The index of the mask entry to which a `maskSide` refers. */
+export function maskIndex(side: number): number {
+  return (side >> 1) - 1;
 }
 
-/** @param parent `NO_GATE`, or a `gateSide` of an earlier step. */
+export function isInside(side: number): boolean {
+  return (side & 1) === 1;
+}
+
+/** @param mask `NO_MASK` or a `maskSide`. */
+export function sampleCode(clip: number, kind: number, mask: number, layer: number): number {
+  return (clip | (kind << 16) | (mask << 18) | (layer << 26)) >>> 0;
+}
+
+/** @param parent `NO_MASK`, or a `maskSide` of an earlier entry. */
 export function maskCode(mask: number, parent: number): number {
   return sampleCode(mask, ENTRY_KIND.mask, parent, 0);
 }
 
-/** Undoes `sampleCode` and `gateCode`. `id` is the clip's or the mask's. */
+/** Undoes `sampleCode` and `maskCode`. `id` is the clip's or the mask's. */
 export function decodeEntry(code: number): { id: number; kind: number; mask: number; layer: number } {
   return { id: code & 0xffff, kind: (code >> 16) & 3, mask: (code >> 18) & 0xff, layer: code >>> 26 };
 }

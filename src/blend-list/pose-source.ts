@@ -7,14 +7,14 @@ export interface PoseSource {
   readonly time: number;
   /** One more than the highest slot ever used. A character keeps its slot until it is despawned. */
   readonly slotCount: number;
-  /** A row per slot. Its stride grows when some character needs more steps. */
+  /** A row per slot. Its stride grows when some character needs more entries. */
   readonly blendLists: RowTable;
   readonly transforms: RowTable;
   readonly clips: ClipSlots;
-  /** By mask id: a weight from 0 to 1 per joint, then per morph. Fixed, as is all below: shaders are built for it. */
+  /** By mask id: a weight from 0 to 1 per joint, then per morph. This and the fields below never change. */
   readonly masks: readonly Float32Array[];
   /** Whether any sample can be in a layer above 0. */
   readonly hasAdditive: boolean;
-  /** The longest that a step list can be, up to `MAX_STEPS`. */
+  /** The most entries in a blend list, up to `MAX_BLEND_ENTRIES`. */
   readonly maxBlendEntries: number;
 }

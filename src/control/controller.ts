@@ -1,277 +1,247 @@
-import { ClipLibrary } from '../assets/clip-library.js';
-import { checkBoolean, checkInteger, checkOptions, invalidArgument } from '../common/check.js';
-import { PhalanxError } from '../common/errors.js';
-import type { Ids } from '../common/ids.js';
-import type { SavedValues } from '../common/saved-values.js';
-import { unknownName } from '../common/suggest.js';
-import { activeClips, type ActiveClip } from './active-clips.js';
-import { checkSeconds } from './checks.js';
+import type { Character } from '../assets/character.js';
 import type { Clip } from '../assets/clip.js';
+import { BLEND_ENTRY, BLEND_LIST } from '../blend-list/layout.js';
+import type { PoseSource } from '../blend-list/pose-source.js';
+import { PhalanxError } from '../common/errors.js';
+import { checkSingleId, type Ids } from '../common/ids.js';
+import { RowTable } from '../common/row-table.js';
+import type { SavedValues } from '../common/saved-values.js';
 import type { Sliced } from '../common/sliced.js';
+import { unknownName } from '../common/suggest.js';
+import { compilePlayer } from '../graph/compile/compile-player.js';
+import { HEAD } from '../graph/runtime/character-state.js';
+import { EvaluationContext } from '../graph/runtime/evaluation-context.js';
+import type { CrowdEventType } from '../graph/runtime/event-kind.js';
+import type { Program } from '../graph/runtime/program.js';
+import { IdTable } from './characters/id-table.js';
+import { TransformTable } from './characters/transform-table.js';
+import { BASE_SET, ClipBank } from './clips/clip-bank.js';
 import type { TableSizes } from './clips/clip-budget.js';
-import { listPreloads, type PreloadItem, type PreloadOptions } from './clips/preload.js';
-import { posedClipOf } from './clips/take.js';
-import type { Transform } from './transform.js';
-import { cached } from '../common/cached.js';
-import type { ControllerCode, GraphCode } from './controller-code.js';
-import type { ControllerOptions } from './controller-options.js';
-import { CrowdPlayer, selectedRequests } from './crowd-player.js';
-import type { CrowdEvents, CrowdEventType } from './events/event-log.js';
-import type { CrowdListener } from './events/listeners.js';
-import { checkPerId, seekNode } from './handles/command.js';
-import type { OneShot } from './handles/one-shot.js';
-import type { Parameter } from './handles/parameter.js';
-import type { StateMachine, Transition } from './handles/state-machine.js';
-import type { TimeSeek } from './handles/time-seek.js';
-import { HEAD } from './record-layout.js';
-import { ENTRY } from './record-store.js';
-import type { Simulation, SlotListener } from './simulation.js';
+import { listPreloads, preparePreload, type PreloadItem, type PreloadOptions } from './clips/preload.js';
+import { SwapFades } from './clips/swap-fades.js';
+import { ClipSwaps } from './commands/clip-swaps.js';
+import { GraphHandles } from './commands/graph-handles.js';
+import { CrowdPlayerHost, type ClipEnd } from './commands/player-host.js';
+import { Player } from './commands/player.js';
+import { StateEditor } from './commands/state-editor.js';
+import { TimeCommands } from './commands/time-commands.js';
+import { TransformCommands } from './commands/transform-commands.js';
+import type { ControllerCode } from './controller-code.js';
+import { checkControllerOptions, type ControllerOptions } from './controller-options.js';
+import { Evaluator } from './evaluator.js';
+import { EventDispatcher } from './events/event-dispatcher.js';
+import { EventLog, type CrowdEvents } from './events/event-log.js';
+import { Listeners, type CrowdListener } from './events/listeners.js';
+import type { RootMotionAccumulator } from './motion/root-motion-accumulator.js';
+import { TickRate } from './motion/tick-rate.js';
+import { emptyCounts, Scheduler } from './scheduler.js';
 import { checkSnapshot } from './snapshot/check.js';
-import { pack, type Section } from './snapshot/container.js';
-import { openSections, openSnapshot } from './snapshot/open.js';
-import { checkRestoreOptions, type Reset, type RestoreOptions } from './snapshot/resets.js';
+import type { Section } from './snapshot/container.js';
+import { openSections } from './snapshot/open.js';
+import type { Reset } from './snapshot/resets.js';
 import { restoreCrowd } from './snapshot/restore.js';
 import { saveCrowd } from './snapshot/save.js';
+import { Clock } from './time/clock.js';
+import { FixedSteps } from './time/fixed-steps.js';
+import { WorkBudget } from './time/work-budget.js';
+import { checkTransform, type TransformInput } from './transform.js';
 import { findWarnings } from './warnings.js';
 
-export { CONTROLLER_OPTIONS, type ControllerOptions } from './controller-options.js';
-export type { SlotListener } from './simulation.js';
+export interface SlotListener {
+  spawned?(slot: number): void;
+  despawned?(slot: number): void;
+}
 
-/** Picks a handle's class. Whatever a handle addresses is in a graph, so that code is there. */
-type HandleKind<Target, Handle> = (code: GraphCode) => new (simulation: Simulation, target: Target) => Handle;
-
-/** Everything about a crowd that happens on the CPU: time, states, blend weights, events and root motion. */
-export class Controller extends CrowdPlayer {
-  /** @internal The per-character values of other features, which snapshots carry too. */
+/**
+ * The CPU's half of a crowd: its characters, their time, states, events and root motion. It needs no GPU.
+ *
+ * In: commands and time steps. Out: events, and `source`, which holds the blend lists and transforms that the GPU reads.
+ *
+ * This class only puts the parts together. `Crowd` calls the command objects, the rest of src/crowd calls the methods,
+ * and the other parts are public so that snapshots can save them.
+ */
+export class Controller {
+  readonly character: Character;
+  readonly source: PoseSource;
+  /** The per-character values of other features, which snapshots carry too. */
   readonly savedValues: SavedValues[] = [];
-  private readonly handles = new Map<unknown, unknown>();
+  readonly slotListeners: SlotListener[] = [];
+  /** Of the last update. */
+  counts = emptyCounts();
+
+  readonly transformCommands: TransformCommands;
+  readonly timeCommands: TimeCommands;
+  readonly handles: GraphHandles;
+  readonly clipSwaps: ClipSwaps;
+  /** Undefined if the crowd has a graph. */
+  readonly player: Player | undefined;
+
+  readonly ids = new IdTable();
+  readonly clock = new Clock();
+  readonly budget = new WorkBudget();
+  readonly log = new EventLog();
+  readonly listeners = new Listeners(this.log, this.ids, this.clock);
+  readonly transforms = new TransformTable(this.clock);
+  readonly fixedSteps: FixedSteps | undefined;
+  readonly tickRate: TickRate;
+  readonly bank: ClipBank;
+  readonly program: Program;
+  readonly evaluator: Evaluator;
+  readonly dispatcher: EventDispatcher;
+  readonly scheduler: Scheduler;
+  readonly rootMotion: RootMotionAccumulator | undefined;
+
+  private readonly swapFades: SwapFades;
+  private readonly blendLists = new RowTable(BLEND_LIST.words + BLEND_ENTRY.words);
+  private modifierResets = 0;
   private hasWarned = false;
 
-  /** @internal */
-  constructor(options: ControllerOptions, code: ControllerCode) {
-    super(options, code);
-    if (!this.core.player) this.warn();
-  }
+  constructor(
+    options: ControllerOptions,
+    readonly code: ControllerCode,
+  ) {
+    const { ids, clock, budget, log, transforms, blendLists } = this;
+    const { library, fixedStep, clipEvents, swapFade, maxBlendEntries } = checkControllerOptions(options);
+    const { graph, rootMotion = false } = options;
+    this.character = options.character;
+    this.fixedSteps = fixedStep === undefined ? undefined : new FixedSteps(fixedStep);
+    this.tickRate = new TickRate(options.tickRate);
 
-  /**
-   * Whatever in the crowd's options is allowed but probably not meant, given the clips that it has now. They are
-   * logged when a crowd with a graph is made, and without one, in the first update in which a clip plays.
-   */
-  get warnings(): readonly string[] {
-    return findWarnings(this.core);
-  }
-
-  /** The library that the crowd plays from. It follows changes to it at once. */
-  get clips(): ClipLibrary {
-    return this.core.bank.library;
-  }
-
-  /** Seconds that the crowd has been advanced. */
-  get time(): number {
-    return this.core.clock.now;
-  }
-
-  /** The events of the last update. */
-  get events(): CrowdEvents {
-    this.core.scheduler.announcer.beHeard();
-    return this.core.log;
-  }
-
-  /** The names of the graph's parameters. */
-  get parameterNames(): string[] {
-    return [...this.core.program.parameters.keys()];
-  }
-
-  /** @example crowd.parameter('speed').set(id, 2.5); */
-  parameter(name: string): Parameter {
-    return this.handle('parameter', this.core.program.parameters, name, (code) => code.Parameter);
-  }
-
-  /** @example crowd.oneShot('wave').fire(id); */
-  oneShot(name: string): OneShot {
-    return this.handle('oneShot', this.core.program.oneShots, name, (code) => code.OneShot);
-  }
-
-  /** @example crowd.transition('stance').select(id, 'alert'); */
-  transition(name: string): Transition {
-    return this.handle('transition', this.core.program.transitions, name, (code) => code.Transition);
-  }
-
-  /** @example crowd.timeSeek('reload').seek(id, 0.4); */
-  timeSeek(name: string): TimeSeek {
-    return this.handle('timeSeek', this.core.program.timeSeeks, name, (code) => code.TimeSeek);
-  }
-
-  /** A state machine by its `name`. Without one, the main machine: the graph's root, or the first below it. */
-  stateMachine(name?: string): StateMachine {
-    if (name === undefined) return this.mainMachine('stateMachine');
-    return this.handle('stateMachine', this.core.program.machines, name, (code) => code.StateMachine);
-  }
-
-  /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
-  travel(ids: Ids, state: string): void;
-  travel(...given: [Ids, string]): void {
-    this.mainMachine('travel').travel(...given);
-  }
-
-  /** The path of a character's state in the main machine, or null if that has stopped or ended. */
-  state(id: number): string | null;
-  /** The same for each of a list of ids. */
-  state(ids: ArrayLike<number>): (string | null)[];
-  state(ids: Ids): string | null | (string | null)[] {
-    return this.mainMachine('state').state(ids as number);
-  }
-
-  /** The clips in a character's pose, heaviest first. For debugging and tests: it allocates. */
-  activeClips(id: number): ActiveClip[] {
-    return activeClips(this.core, this.slotOf(id, 'activeClips'));
-  }
-
-  /**
-   * Moves what is playing to a time, with no root motion and none of the events in between. In a graph it
-   * moves every clip of the current states, except a one-shot's shot.
-   *
-   * @param seconds One for all, or one per id. A loop wraps it; any other clip clamps it.
-   */
-  seek(ids: Ids, seconds: number | ArrayLike<number>): void {
-    seekNode(this.core, this.core.program.root, ids, seconds);
-  }
-
-  /**
-   * Scales a character's time: its clips, fades and root motion. 0 holds it still, and a negative speed plays
-   * its clips backward. It starts at 1.
-   *
-   * @param speeds One for all, or one per id.
-   */
-  setSpeed(ids: Ids, speeds: number | ArrayLike<number>): void {
-    const { core } = this;
-    const count = core.select(ids, 'setSpeed');
-    checkPerId('setSpeed', 'the speed', speeds, count);
-    for (let i = 0; i < count; i++)
-      core.poke(core.selected[i], HEAD.speed, typeof speeds === 'number' ? speeds : speeds[i]);
-  }
-
-  speed(id: number): number {
-    return this.core.peek(this.slotOf(id, 'speed'), HEAD.speed);
-  }
-
-  /** An inactive character is still drawn, but its time stands still and it takes no transition. */
-  setActive(ids: Ids, isActive: boolean): void {
-    const { core } = this;
-    const count = core.select(ids, 'setActive');
-    checkBoolean('setActive', 'the value', isActive);
-    for (let i = 0; i < count; i++) core.poke(core.selected[i], HEAD.isActive, isActive ? 1 : 0);
-  }
-
-  isActive(id: number): boolean {
-    return this.core.peek(this.slotOf(id, 'isActive'), HEAD.isActive) === 1;
-  }
-
-  /** Seeds a character's random delays. By default they follow from the order of spawning. */
-  setSeed(id: number, seed: number): void {
-    this.core.poke(
-      this.slotOf(id, 'setSeed'),
-      HEAD.seed,
-      checkInteger('setSeed', 'seed', seed, 0, 2 ** 32 - 1),
-    );
-  }
-
-  /**
-   * Has characters play from another library: its clips stand in for the crowd's of the same names, and the
-   * crowd's serve for the rest. What is playing keeps its phase. Null goes back to the crowd's alone.
-   *
-   * @param options `fade` is in seconds. Default: the crowd's `swapFade`.
-   * @example crowd.setClips(id, axeMoves.clips, { fade: 0.2 });
-   */
-  setClips(ids: Ids, clips: ClipLibrary | null, options: { fade?: number } = {}): void {
-    const { core } = this;
-    const { bank, records } = core;
-    const count = core.select(ids, 'setClips');
-    if (clips !== null && !(clips instanceof ClipLibrary))
-      throw invalidArgument('setClips', 'clips', "a library, such as a character's `clips`, or null", clips);
-    checkOptions('setClips', options, ['fade']);
-    const fade = checkSeconds('setClips', 'fade', options.fade ?? core.swapFade);
-    const fadeFrom = core.swapFades.begin(core.clock.now, fade);
-    const set = bank.setFor('setClips', clips ?? bank.library, selectedRequests(core, count));
-    bank.hold(set, 0);
-    for (let i = 0; i < count; i++) {
-      const entry = core.selected[i] * ENTRY.size + ENTRY.clipSet;
-      if (records.entries[entry] === set) continue;
-      fadeFrom(core.selected[i], core.edit(core.selected[i], true).clipSet);
-      bank.hold(records.entries[entry], -1);
-      bank.hold((records.entries[entry] = set), 1);
+    const extractor =
+      rootMotion === false ? undefined : new code.motion!.RootMotionExtractor(library.skeleton, rootMotion);
+    const bank = (this.bank = new ClipBank(library, extractor, graph !== undefined, {
+      usedRequests: () => this.player?.requestsBySet() ?? new Map(),
+      beforeSwap: (sets) => this.clipSwaps.prepareLibraryChange(sets),
+    }));
+    const host = new CrowdPlayerHost();
+    const playerProgram = graph === undefined ? compilePlayer(host) : undefined;
+    const program = (this.program = playerProgram ?? code.graph!.compileGraph(graph, bank));
+    const context = new EvaluationContext(program.stateSize, program.masks, clipEvents, maxBlendEntries, log);
+    this.swapFades = new SwapFades(bank.slots);
+    this.evaluator = new Evaluator(program, context, ids, bank, this.swapFades);
+    this.dispatcher = new EventDispatcher(log, bank.instances, ids, clock, budget);
+    if (extractor) {
+      const { MotionIntegrator, RootMotionAccumulator } = code.motion!;
+      const integrator = new MotionIntegrator(bank.instances, budget);
+      const { apply } = extractor.settings;
+      this.rootMotion = new RootMotionAccumulator(
+        integrator,
+        apply,
+        transforms,
+        blendLists,
+        clock,
+        this.tickRate,
+      );
     }
-    bank.trimIdleSets();
+    this.scheduler = new Scheduler(
+      this.evaluator,
+      this.dispatcher,
+      this.rootMotion,
+      blendLists,
+      clock,
+      budget,
+    );
+
+    const editor = new StateEditor(ids, this.evaluator, this.scheduler, clock);
+    this.transformCommands = new TransformCommands(
+      ids,
+      transforms,
+      this.rootMotion,
+      this.scheduler.dirty,
+      clock,
+    );
+    this.timeCommands = new TimeCommands(editor, program.root);
+    this.handles = new GraphHandles(editor, program, code.graph);
+    this.player = playerProgram && new Player(editor, playerProgram.root, host, bank);
+    this.clipSwaps = new ClipSwaps(editor, bank, this.swapFades, swapFade, this.player);
+    this.source = {
+      get time() {
+        return clock.now;
+      },
+      get slotCount() {
+        return ids.slotCount;
+      },
+      blendLists,
+      transforms: transforms.gpuRows,
+      clips: bank.slots,
+      masks: program.masks,
+      hasAdditive: program.hasAdditive,
+      maxBlendEntries,
+    };
+    bank.open();
+    if (!this.player) this.logWarnings();
   }
 
-  /**
-   * Calls a listener for each event of one type, or of one type and name, once every crowd has advanced.
-   * It may call into any crowd. Events of a character that has since been despawned are skipped.
-   *
-   * @returns A function that removes the listener.
-   * @example crowd.on('event', 'footstep', ({ id, weight }) => playStep(crowd.position(id), weight));
-   */
-  on(type: CrowdEventType, listener: CrowdListener): () => void;
-  on(type: CrowdEventType, name: string, listener: CrowdListener): () => void;
-  on(type: CrowdEventType, first: string | CrowdListener, second?: CrowdListener): () => void {
-    this.core.checkLive('on');
-    const { listeners, program, scheduler } = this.core;
-    const [name, listener] =
-      typeof first === 'string' ? [first, second as CrowdListener] : [undefined, first];
-    if (name !== undefined && (type === 'entered' || type === 'left') && !program.stateNames.includes(name))
-      throw unknownName('on', 'state', name, "the crowd's graph", program.stateNames);
-    const remove = listeners.add(type, name, listener);
-    scheduler.announcer.beHeard();
-    return remove;
+  // Time. `Updater` calls the first three methods, and the listeners.
+
+  beginUpdate(): void {
+    if (!this.hasWarned && this.bank.instances.length > 1) this.logWarnings();
+    this.log.beginUpdate();
+    this.listeners.beginUpdate();
+    this.dispatcher.beginUpdate();
   }
 
-  /**
-   * The state of the whole crowd, or of one character, as bytes for a save game or a rollback. From a restored
-   * snapshot, the same commands and steps give the same states, events and root motion. Taking one changes nothing.
-   */
-  snapshot(id?: number): Uint8Array<ArrayBuffer> {
-    this.core.checkLive('snapshot');
-    return pack(saveCrowd(this.core, this.savedValues, id === undefined ? id : this.slotOf(id, 'snapshot')));
+  step(dt: number): void {
+    this.scheduler.evaluateDirty();
+    if (dt > 0) {
+      this.clock.advance(dt);
+      this.budget.beginStep(dt, this.clock.now, this.ids.count);
+      this.scheduler.wakeDue();
+      this.scheduler.counts.ticked += this.rootMotion?.tickDue() ?? 0;
+    }
+    this.log.publish();
   }
 
-  /**
-   * Goes back to a whole crowd's snapshot, with its ids and its time. It must be of the same graph, unless `adapt` is
-   * given. A snapshot that is refused changes nothing.
-   *
-   * @returns What `adapt` had to reset.
-   * @example for (const { kind, name, ids } of crowd.restore(bytes, { adapt: true })) console.log(kind, name, ids);
-   */
-  restore(snapshot: Uint8Array | ArrayBuffer, options?: RestoreOptions): Reset[];
-  /** Replaces the state of the character `id` with one character's snapshot. */
-  restore(snapshot: Uint8Array | ArrayBuffer, id?: number, options?: RestoreOptions): Reset[];
-  restore(
-    snapshot: Uint8Array | ArrayBuffer,
-    second?: number | RestoreOptions,
-    third?: RestoreOptions,
-  ): Reset[] {
-    const { core, savedValues } = this;
-    core.checkLive('restore');
-    const hasId = typeof second !== 'object' || second === null || 'length' in second;
-    const adapts = checkRestoreOptions(hasId ? third : second);
-    const slot = hasId && second !== undefined ? this.slotOf(second as number, 'restore') : undefined;
-    const saved = openSnapshot(core, snapshot);
-    const checked = checkSnapshot(core, savedValues, saved, { isOneCharacter: slot !== undefined, adapts });
-    return restoreCrowd(core, savedValues, checked, slot);
+  endUpdate(): void {
+    this.counts = this.scheduler.takeCounts();
+  }
+
+  /** Brings the blend lists and transforms up to date with all commands so far. */
+  flush(): void {
+    this.checkLive('flush');
+    this.bank.beginCall();
+    this.scheduler.evaluateDirty();
+  }
+
+  /** xyz per camera, for the tick rate. Without a camera, every character ticks in every update. */
+  setViewpoints(xyz: Float64Array): void {
+    this.tickRate.setViewpoints(xyz);
+  }
+
+  // Characters
+
+  get count(): number {
+    return this.ids.count;
   }
 
   checkLive(operation: string): void {
-    this.core.checkLive(operation);
+    this.ids.checkLive(operation);
+  }
+
+  has(id: number): boolean {
+    this.checkLive('has');
+    checkSingleId('has', id);
+    return this.ids.find(id) >= 0;
+  }
+
+  /** Throws 'stale-id'. */
+  slotOf(id: number, operation: string): number {
+    return this.ids.slotOf(id, operation);
   }
 
   /** Checks the ids, and returns their slots. The next call overwrites the result. */
   slotsOf(ids: Ids, operation: string): Uint32Array {
-    const count = this.core.select(ids, operation);
-    return this.core.selected.subarray(0, count);
+    return this.ids.slotsOf(ids, operation);
+  }
+
+  /** 0 for a free slot. */
+  idOf(slot: number): number {
+    return this.ids.idBySlot[slot] ?? 0;
   }
 
   /** Visits the slot of every character, in rising order. */
   forEachSlot(visit: (slot: number) => void): void {
-    this.core.forEachSlot(visit);
+    for (const slot of this.ids.liveSlots()) visit(slot);
   }
 
   /** Calls the listener after each spawn and each despawn. */
@@ -280,99 +250,149 @@ export class Controller extends CrowdPlayer {
   }
 
   /** A character's own transform, with all root motion so far. */
-  transformOf(slot: number): { position: number[]; rotation: number[]; scale: number } & Transform {
-    const id = this.idOf(slot);
-    return { position: this.position(id), rotation: this.rotation(id), scale: this.scale(id) };
+  transformOf(slot: number): { position: number[]; rotation: number[]; scale: number } {
+    const [x, y, z, scale, ...rotation] = this.transformCommands.rowAt(slot);
+    return { position: [x, y, z], rotation, scale };
+  }
+
+  /** Returns the new characters' ids. */
+  spawn(operation: string, count: number, input: TransformInput): Uint32Array {
+    const { ids, evaluator, transforms } = this;
+    ids.checkRoom(operation, count);
+    const transform = checkTransform(operation, input, count);
+    const spawned = new Uint32Array(count);
+    for (let i = 0; i < count; i++) {
+      const slot = ids.add();
+      spawned[i] = ids.idBySlot[slot];
+      this.addRows(slot);
+      const context = evaluator.loadNew(slot, this.clock.now);
+      context.state[HEAD.seed] = Math.imul(ids.spawns, 0x632be5ab) >>> 0;
+      this.scheduler.storeEdited(context);
+      transforms.set(slot, transform, i);
+      for (const listener of this.slotListeners) listener.spawned?.(slot);
+    }
+    return spawned;
+  }
+
+  despawn(ids: Ids): void {
+    // An id may be listed twice, and a slot listener may despawn other characters.
+    for (const slot of this.slotsOf(ids, 'despawn').slice())
+      if (this.idOf(slot) !== 0) this.despawnSlot(slot);
+  }
+
+  despawnSlot(slot: number): void {
+    this.removeRows(slot, 'despawned');
+    this.ids.remove(slot);
+    for (const listener of this.slotListeners) listener.despawned?.(slot);
+  }
+
+  teleport(ids: Ids, transform: TransformInput): void {
+    for (const slot of this.transformCommands.set('teleport', ids, transform)) this.resetModifiers(slot);
+  }
+
+  /** Gives a slot an empty row in each per-character table. */
+  addRows(slot: number): void {
+    this.bank.addSlot(slot);
+    this.transforms.add(slot);
+    this.rootMotion?.reset(slot);
+    this.scheduler.add(slot);
+    this.resetModifiers(slot);
+  }
+
+  /** @param clipEnd What a pending `finished` promise resolves to. */
+  removeRows(slot: number, clipEnd: ClipEnd): void {
+    const { blendLists } = this;
+    this.player?.host.clipEnded(slot, clipEnd);
+    this.scheduler.remove(slot);
+    this.rootMotion?.reset(slot);
+    this.bank.assign(slot, BASE_SET);
+    this.swapFades.end(slot);
+    blendLists.u32.fill(0, blendLists.edit(slot), (slot + 1) * blendLists.stride);
+  }
+
+  // Events
+
+  /** The events of the last update. */
+  events(): CrowdEvents {
+    if (!this.dispatcher.isObserved) this.scheduler.observeEvents(this.ids.liveSlots());
+    return this.log;
+  }
+
+  /** Returns a function that removes the listener. */
+  on(type: CrowdEventType, name: string | undefined, listener: CrowdListener): () => void {
+    this.checkLive('on');
+    const { stateNames } = this.program;
+    if (name !== undefined && (type === 'entered' || type === 'left') && !stateNames.includes(name))
+      throw unknownName('on', 'state', name, "the crowd's graph", stateNames);
+    const remove = this.listeners.add(type, name, listener);
+    this.events();
+    return remove;
+  }
+
+  // Clips
+
+  /** The commands that play clips by name. Throws if the crowd has a graph. */
+  playerFor(operation: string): Player {
+    this.checkLive(operation);
+    if (this.player) return this.player;
+    throw new PhalanxError(
+      'invalid-state',
+      `${operation}: this crowd has a graph, which decides what plays. Use travel(), parameter() or oneShot(), or make a crowd without one.`,
+    );
   }
 
   /** Says how much room the GPU has for clips. From then on, a call that needs more is refused. */
   setClipSizes(sizes: TableSizes): void {
-    this.core.bank.budget.setSizes(sizes);
+    this.bank.budget.setSizes(sizes);
   }
 
   /** Throws if the clips in use do not fit. */
   checkClipBudget(operation: string): void {
-    this.core.bank.budget.check(operation, []);
+    this.bank.budget.check(operation, []);
   }
 
   /** Checks the arguments of `preload`, and lists each way in which the named clips can be played. */
   listPreloads(names: string | readonly string[], options: PreloadOptions): PreloadItem[] {
-    return listPreloads(this.core.bank, names, options);
+    return listPreloads(this.bank, names, options);
   }
 
   /** Derives, in slices, the clip that the GPU will sample for an item. */
-  *preparePreload({ request, sources }: PreloadItem): Sliced<Clip> {
-    const { rootMotion } = this.core;
-    for (const clip of request.keepsRoot ? [] : [sources.clip, sources.reference])
-      if (clip && rootMotion) yield* rootMotion.prepare(clip);
-    yield;
-    return posedClipOf(request, sources, rootMotion);
+  preparePreload(item: PreloadItem): Sliced<Clip> {
+    return preparePreload(item, this.bank.extractor);
   }
 
-  /** The whole crowd's sections for an engine's snapshot. They last until the crowd is next saved. */
+  // Snapshots
+
+  /** The whole crowd's sections for an engine's snapshot. They are valid until the crowd is next saved. */
   saveSections(): Section[] {
-    return saveCrowd(this.core, this.savedValues, undefined);
+    return saveCrowd(this, undefined);
   }
 
   /** Checks sections from `saveSections`, or throws. Returns a function that restores them and cannot fail. */
   prepareRestore(sections: readonly Section[], adapts: boolean): () => Reset[] {
-    const { core, savedValues } = this;
-    const saved = openSections(core, sections);
-    const checked = checkSnapshot(core, savedValues, saved, { isOneCharacter: false, adapts });
-    return () => restoreCrowd(core, savedValues, checked, undefined);
+    const checked = checkSnapshot(this, openSections(this.program, sections), {
+      isOneCharacter: false,
+      adapts,
+    });
+    return () => restoreCrowd(this, checked, undefined);
   }
 
-  /** @internal Call before each update. */
-  warnOnFirstPlay(): void {
-    if (!this.hasWarned && this.core.bank.takes.length > 1) this.warn();
-  }
-
-  /** @internal Brings blend lists and placements up to date with all commands so far. */
-  flush(): void {
-    this.core.checkLive('flush');
-    this.core.bank.beginCall();
-    this.core.scheduler.flush();
-  }
-
-  /** @internal xyz per camera, for tick-rate LOD. With none, everyone is at full rate. */
-  setViewpoints(xyz: Float64Array): void {
-    const { tickRate } = this.core;
-    if (tickRate.viewpoints.length !== xyz.length) tickRate.viewpoints = new Float64Array(xyz.length);
-    tickRate.viewpoints.set(xyz);
-  }
-
-  /** @internal Settles the promises. Every later call throws. */
+  /** Resolves the pending promises. Every later command throws. */
   destroy(): void {
-    this.core.shutDown();
+    this.ids.isDestroyed = true;
+    this.player?.host.endAll();
+    this.listeners.clear();
+    this.bank.close();
   }
 
-  private warn(): void {
+  /** Has the modifiers that keep state, such as springs, start afresh. */
+  private resetModifiers(slot: number): void {
+    const row = this.blendLists.edit(slot);
+    this.blendLists.u32[row + BLEND_LIST.resets] = this.modifierResets = (this.modifierResets % 2 ** 30) + 1;
+  }
+
+  private logWarnings(): void {
     this.hasWarned = true;
-    for (const warning of this.warnings) console.warn(`Phalanx: ${warning}`);
-  }
-
-  private mainMachine(operation: string): StateMachine {
-    this.core.checkLive(operation);
-    const { mainMachine } = this.core.program;
-    if (mainMachine) return this.handleFor(mainMachine, (code) => code.StateMachine);
-    const remedy = this.core.player ? 'Give createCrowd a graph, or use play().' : 'Add one to its graph.';
-    throw new PhalanxError('invalid-state', `${operation}: this crowd has no state machine. ${remedy}`);
-  }
-
-  private handle<Target, Handle>(
-    kind: string,
-    targets: ReadonlyMap<string, Target>,
-    name: string,
-    kindOf: HandleKind<Target, Handle>,
-  ): Handle {
-    this.core.checkLive(kind);
-    const target = targets.get(name);
-    if (target === undefined) throw unknownName(kind, kind, name, "the crowd's graph", [...targets.keys()]);
-    return this.handleFor(target, kindOf);
-  }
-
-  private handleFor<Target, Handle>(target: Target, kindOf: HandleKind<Target, Handle>): Handle {
-    const { core } = this;
-    return cached(this.handles, target, () => new (kindOf(core.code.graph!))(core, target)) as Handle;
+    for (const warning of findWarnings(this.bank)) console.warn(`Phalanx: ${warning}`);
   }
 }

@@ -1,238 +1,212 @@
-// Moves a crowd through time. A character is planned when a command has changed it or its plan runs out, at
-// that very time and not at the end of the step, so that nothing depends on the size of the steps.
+import { MAX_BLEND_LIST_AGE } from '../blend-list/layout.js';
+import { grown } from '../common/grow.js';
 import type { RowTable } from '../common/row-table.js';
-import { blendListLife, replanTime, type Agenda } from './agenda.js';
-import type { ClipBank } from './clips/clip-bank.js';
-import type { Clock } from './clock.js';
-import { Announcer } from './events/announcer.js';
-import type { EventLog } from './events/event-log.js';
-import { Soloists } from './events/soloists.js';
-import { grown } from './grow.js';
-import type { Mover } from './motion/mover.js';
-import type { Places } from './motion/places.js';
-import type { TickRate } from './motion/tick-rate.js';
-import type { Planner } from './planner.js';
-import { PREFETCH_BATCH, Prefetcher } from './prefetcher.js';
-import { HEAD, SPEAKER } from './record-layout.js';
-import { ENTRY, type RecordStore } from './record-store.js';
-import type { Roster } from './roster.js';
-import type { Voices } from './voices.js';
-import { KNOT, type Walk } from './walk.js';
-import { isLongStep, PLAN_WORK, WorkBudget } from './work-budget.js';
+import { HEAD } from '../graph/runtime/character-state.js';
+import {
+  CURVE_INTERVAL,
+  NORMAL_RUN,
+  type EvaluationContext,
+  type EvaluationMode,
+} from '../graph/runtime/evaluation-context.js';
+import type { Evaluator } from './evaluator.js';
+import type { EventDispatcher } from './events/event-dispatcher.js';
+import type { RootMotionAccumulator } from './motion/root-motion-accumulator.js';
+import type { Clock } from './time/clock.js';
+import { DirtyQueue } from './time/dirty-queue.js';
+import { DUE_TOLERANCE, stagger, TimerQueue } from './time/timer-queue.js';
+import { EVALUATION_WORK, type WorkBudget } from './time/work-budget.js';
 
-/** Seconds. Sixty steps of 1/60 may fall just short of 1, and what is due at 1 must not wait for the next. */
-const DUE_TOLERANCE = 1e-6;
-
-/** The woken are taken this many at a time, so that their rows stay in the nearest cache. */
-const STRETCH = 256;
-
-export interface SchedulerParts {
-  readonly agenda: Agenda;
-  readonly clock: Clock;
-  readonly planner: Planner;
-  readonly walk: Walk;
-  readonly voices: Voices;
-  readonly records: RecordStore;
-  readonly roster: Roster;
-  readonly bank: ClipBank;
-  readonly log: EventLog;
-  readonly places: Places;
-  readonly blendLists: RowTable;
-  readonly tickRate: TickRate;
-  /** Undefined without root motion. */
-  readonly mover: Mover | undefined;
+export interface ControllerCounts {
+  /** Characters on which any time was spent. */
+  ticked: number;
+  /** Evaluations of the graph. */
+  evaluated: number;
+  /** Samples left out of blend lists. */
+  dropped: number;
 }
 
+export function emptyCounts(): ControllerCounts {
+  return { ticked: 0, evaluated: 0, dropped: 0 };
+}
+
+/** Seconds until a blend list is rewritten anyway. It varies, so that a crowd is not refreshed all in one frame. */
+function refreshInterval(slot: number): number {
+  return MAX_BLEND_LIST_AGE * (0.4 + 0.55 * stagger(slot));
+}
+
+/**
+ * Decides when each character is evaluated, and hands each result to the GPU, the event dispatcher and root motion.
+ *
+ * A character is evaluated when a command has made it dirty, or when its last evaluation expires. It is evaluated at the
+ * very time of the expiry and not at the end of the step, so that no result depends on the size of the steps. In
+ * between, the character sleeps. It wakes only to fire events.
+ */
 export class Scheduler {
-  /** So far. */
-  ticked = 0;
-  planned = 0;
-  readonly announcer: Announcer;
-  private readonly budget = new WorkBudget();
-  private stale = new Int32Array(0);
-  private staleCount = 0;
-  /** Of a stretch of the woken: those that need more than a soloist's events, and then -1. */
-  private readonly others = new Int32Array(STRETCH + 1);
-  private readonly soloists: Soloists;
-  private readonly prefetcher: Prefetcher;
+  readonly dirty = new DirtyQueue();
+  /** Since the last `takeCounts`. */
+  counts = emptyCounts();
+  /** By slot: the crowd time of the next evaluation. */
+  private evaluationDeadlines = new Float64Array(0);
+  /** The earlier of a character's next evaluation and its next event. */
+  private readonly timers = new TimerQueue();
 
-  constructor(private readonly parts: SchedulerParts) {
-    this.announcer = new Announcer(parts, this.budget);
-    this.soloists = new Soloists(parts);
-    this.prefetcher = new Prefetcher(parts, this.soloists);
+  constructor(
+    private readonly evaluator: Evaluator,
+    private readonly dispatcher: EventDispatcher,
+    private readonly rootMotion: RootMotionAccumulator | undefined,
+    private readonly blendLists: RowTable,
+    private readonly clock: Clock,
+    private readonly budget: WorkBudget,
+  ) {}
+
+  add(slot: number): void {
+    this.evaluationDeadlines = grown(this.evaluationDeadlines, slot + 1);
+    this.evaluationDeadlines[slot] = Infinity;
+    this.timers.add(slot);
+    this.dirty.addSlot(slot);
+    this.evaluator.states.add(slot);
+    this.dispatcher.cursors.add(slot);
   }
 
-  /** Has a character planned before time next moves on. */
-  markStale(slot: number): void {
-    if (this.isStale(slot)) return;
-    // A slot that is planned early leaves a gap, so the list could grow without an update to empty it.
-    if (this.staleCount > 2 * this.parts.roster.slotCount + 16) this.compactStale();
-    this.stale = grown(this.stale, this.staleCount + 1);
-    this.listStale(slot);
+  remove(slot: number): void {
+    this.dispatcher.keepUnobservedEvents(slot);
+    this.dispatcher.cursors.free(slot);
+    this.evaluator.states.free(slot);
+    this.dirty.delete(slot);
+    this.timers.set(slot, Infinity);
   }
 
-  clearStale(slot: number): void {
-    this.parts.records.entries[slot * ENTRY.size + ENTRY.staleOrder] = 0;
+  takeCounts(): ControllerCounts {
+    const { counts } = this;
+    this.counts = emptyCounts();
+    return counts;
   }
 
-  isStale(slot: number): boolean {
-    return this.staleOrder(slot) > 0;
+  /** Loads a character's state as of now, for a command to change and pass to `storeEdited`. */
+  loadForEdit(slot: number): EvaluationContext {
+    this.dispatcher.keepUnobservedEvents(slot);
+    return this.carryForward(slot, this.clock.now);
   }
 
-  /** Stale characters are planned in this order. 0 for any other. */
-  staleOrder(slot: number): number {
-    return this.parts.records.entries[slot * ENTRY.size + ENTRY.staleOrder];
+  /** Stores a changed state. The character is evaluated before time moves on. */
+  storeEdited(context: EvaluationContext): void {
+    this.storeUnevaluated(context);
+    this.dirty.add(context.slot);
   }
 
-  /** Closes the gaps in the order. */
-  compactStale(): void {
-    const { stale, staleCount } = this;
-    this.staleCount = 0;
-    for (let i = 0; i < staleCount; i++) if (this.staleOrder(stale[i]) === i + 1) this.listStale(stale[i]);
+  /** Stores a state that has no ramps and no event cursors. The caller must add the character to the dirty queue. */
+  storeUnevaluated(context: EvaluationContext): void {
+    this.evaluator.storeUnevaluated(context);
+    this.dispatcher.cursors.resize(context.slot, 0);
   }
 
-  /** Plans every character that a command has changed. */
-  flush(): void {
-    const { stale } = this;
-    for (let i = 0; i < this.staleCount; i++) {
-      if (i % PREFETCH_BATCH === 0) this.prefetcher.forPlans(stale, i, this.staleCount);
-      if (this.staleOrder(stale[i]) === i + 1) this.flushOne(stale[i]);
-    }
-    this.staleCount = 0;
+  /** Evaluates every character that a command has changed. */
+  evaluateDirty(): void {
+    for (let slot = this.dirty.shift(); slot >= 0; slot = this.dirty.shift()) this.evaluateNow(slot);
   }
 
-  flushOne(slot: number): void {
-    const { planner, clock } = this.parts;
-    if (!this.isStale(slot)) return;
-    this.clearStale(slot);
-    this.announcer.settle(slot);
-    planner.time = clock.now;
-    this.replan(slot);
-    this.place(slot);
-    this.sleep(slot);
+  evaluateIfDirty(slot: number): void {
+    if (this.dirty.delete(slot)) this.evaluateNow(slot);
   }
 
-  /** Call after the clock has moved on by `dt`. */
-  run(dt: number): void {
-    const { agenda, clock, roster, mover } = this.parts;
-    const isLong = isLongStep(dt);
-    this.budget.beginStep(dt, clock.now, roster.count);
-    if (mover) mover.odometer.mostSubsteps = this.budget.share;
-    agenda.busy.horizon = agenda.ticks.horizon = clock.now + DUE_TOLERANCE;
-    const count = agenda.busy.list(roster.slotCount);
-    const { due } = agenda.busy;
-    for (let i = 0; isLong && i < count; i++) this.soloists.dismiss(due[i]);
-    for (let first = 0; first < count; first += STRETCH)
-      this.wakeAll(first, Math.min(first + STRETCH, count));
-    this.ticked += count;
-    if (!mover?.applies) return;
-    for (let i = 0; i < count; i++) this.ticked -= +agenda.ticks.isDue(due[i]);
-    this.tickAll(mover);
-  }
-
-  /** Tells the GPU where a character is, after a plan or a move by the game. */
-  place(slot: number): void {
-    const { mover } = this.parts;
-    if (mover?.applies) mover.restart(slot);
-  }
-
-  /** Plans the state in the walk as of its own time, then passes over what lies between then and now. */
-  resume(slot: number, movedAt: number): void {
-    const { mover } = this.parts;
-    if (mover) mover.odometer.until = movedAt;
-    this.plan(slot);
-    this.announcer.skipToNow(slot);
-    this.sleep(slot);
-  }
-
-  /** In the order of their slots, so that the order of events does not depend on who is a soloist. */
-  private wakeAll(first: number, end: number): void {
-    const { soloists, others } = this;
-    const otherCount = soloists.listOthers(first, end, others);
-    others[otherCount] = -1;
-    let next = soloists.speak(first, end, others[0]);
-    for (let i = 0; i < otherCount; i++) {
-      if (i % PREFETCH_BATCH === 0) this.prefetcher.forPlans(others, i, otherCount);
-      const slot = others[i];
-      soloists.dismiss(slot);
-      if (this.catchUp(slot)) this.place(slot);
+  /** Brings the characters whose deadline has passed up to the clock, in the order of their slots. */
+  wakeDue(): void {
+    const { dispatcher, budget, rootMotion } = this;
+    const { now } = this.clock;
+    const due = this.timers.listDue(now);
+    for (let i = 0; i < due.length; i++) {
+      const slot = due[i];
+      budget.beginCharacter();
+      if (this.evaluationDeadlines[slot] <= now + DUE_TOLERANCE) this.catchUp(slot);
+      else if (!dispatcher.dispatch(slot, now)) this.skipToNow(slot, false);
       this.sleep(slot);
-      next = soloists.speak(next + 1, end, others[i + 1]);
     }
+    // A character that is also due a tick of root motion is counted with the ticks.
+    this.counts.ticked += due.length - (rootMotion?.countDueAmong(due) ?? 0);
+  }
+
+  /** Completes the last update's events, and wakes characters for their events from now on. */
+  observeEvents(liveSlots: Uint32Array): void {
+    this.dispatcher.observe(liveSlots);
+    for (const slot of liveSlots) this.sleep(slot);
+  }
+
+  /**
+   * Evaluates a restored state as of its own time, and skips the events from then until now.
+   *
+   * @param movedAt The crowd time up to which the character's transform includes its root motion.
+   */
+  resume(context: EvaluationContext, mode: EvaluationMode, movedAt: number): void {
+    this.evaluate(context, mode, movedAt);
+    this.dispatcher.skip(context.slot, this.clock.now);
+    this.sleep(context.slot);
+  }
+
+  private evaluateNow(slot: number): void {
+    const context = this.loadForEdit(slot);
+    this.evaluate(context, NORMAL_RUN, context.state[HEAD.evaluatedAt]);
+    this.rootMotion?.tickIfMoving(slot);
+    this.sleep(slot);
+  }
+
+  /** Fires a character's events and evaluates it at each expiry, in order of time, up to now. */
+  private catchUp(slot: number): void {
+    const { evaluator, dispatcher, budget } = this;
+    const { now } = this.clock;
+    for (let evaluations = 0; ; evaluations++) {
+      const evaluatedAt = evaluator.read(slot, HEAD.evaluatedAt);
+      const expiresAt = evaluatedAt + evaluator.read(slot, HEAD.validFor);
+      const hasExpired = expiresAt <= now + DUE_TOLERANCE;
+      const time = hasExpired ? expiresAt : now;
+      dispatcher.dispatch(slot, time);
+      if (!budget.spend(hasExpired ? EVALUATION_WORK : 0)) return this.skipToNow(slot, hasExpired);
+      if (!hasExpired && evaluatedAt + refreshInterval(slot) > now) {
+        if (evaluations > 0) this.rootMotion?.tickIfMoving(slot);
+        return;
+      }
+      const eventsBefore = dispatcher.log.length;
+      this.evaluateAt(slot, time);
+      const isOnCurve = hasExpired && expiresAt - evaluatedAt <= CURVE_INTERVAL + DUE_TOLERANCE;
+      if (isOnCurve && dispatcher.log.length === eventsBefore) budget.refundEvaluation(expiresAt);
+    }
+  }
+
+  /** For a character that has used up its budget. */
+  private skipToNow(slot: number, hasExpired: boolean): void {
+    const { dispatcher } = this;
+    const dropped = dispatcher.dropEvents(slot, dispatcher.log);
+    // A skipped evaluation counts as a dropped event too, since it might have raised some.
+    dispatcher.log.dropped += Math.max(dropped, Number(hasExpired));
+    this.evaluateAt(slot, this.clock.now);
+    this.rootMotion?.tickIfMoving(slot);
+  }
+
+  private evaluateAt(slot: number, time: number): void {
+    const context = this.carryForward(slot, time);
+    this.evaluate(context, NORMAL_RUN, context.state[HEAD.evaluatedAt]);
+  }
+
+  /** Loads a character's state as of a time, and adds up its root motion until then. */
+  private carryForward(slot: number, time: number): EvaluationContext {
+    const context = this.evaluator.load(slot, time);
+    this.rootMotion?.accumulate(slot, context.state[HEAD.evaluatedAt]);
+    return context;
+  }
+
+  private evaluate(context: EvaluationContext, mode: EvaluationMode, movedAt: number): void {
+    const { slot, state } = context;
+    this.evaluator.evaluate(context, mode);
+    this.evaluator.store(context);
+    const stamp = this.clock.stampAt(state[HEAD.evaluatedAt]);
+    this.counts.dropped += context.blendList.write(this.blendLists, slot, stamp);
+    this.dispatcher.start(context);
+    this.rootMotion?.start(context, movedAt);
+    this.evaluationDeadlines[slot] =
+      state[HEAD.evaluatedAt] + Math.min(state[HEAD.validFor], refreshInterval(slot));
+    this.counts.evaluated++;
   }
 
   private sleep(slot: number): void {
-    if (this.announcer.isHeard) this.soloists.enlist(slot);
-    this.parts.agenda.busy.note(slot);
-  }
-
-  private tickAll(mover: Mover): void {
-    const { agenda, roster, tickRate } = this.parts;
-    const count = agenda.ticks.list(roster.slotCount);
-    const { due } = agenda.ticks;
-    this.ticked += count;
-    if (tickRate.viewpoints.length === 0 || tickRate.longest === 0) return mover.tickAtFullRate(due, count);
-    for (let i = 0; i < count; i++) {
-      if (i % PREFETCH_BATCH === 0) this.prefetcher.forTicks(due, i, count);
-      mover.tick(due[i]);
-    }
-  }
-
-  private listStale(slot: number): void {
-    this.stale[this.staleCount++] = slot;
-    this.parts.records.entries[slot * ENTRY.size + ENTRY.staleOrder] = this.staleCount;
-  }
-
-  /** Fires a character's events and makes its plans up to now, in order. Returns whether it made a plan. */
-  private catchUp(slot: number): boolean {
-    const { planner, clock, log, records } = this.parts;
-    const { announcer, budget } = this;
-    let isReplanned = false;
-    budget.beginCharacter();
-    for (;;) {
-      const plannedAt = records.heap[records.at(slot) + HEAD.plannedAt];
-      const dueAt = plannedAt + records.heap[records.at(slot) + HEAD.span];
-      const isDue = dueAt <= clock.now + DUE_TOLERANCE;
-      announcer.until = planner.time = isDue ? dueAt : clock.now;
-      announcer.speak(slot);
-      const isSpent = !budget.spend(isDue ? PLAN_WORK : 0);
-      if (isSpent) {
-        planner.time = clock.now;
-        // A transition that is skipped counts too, since nobody knows what events it would have led to.
-        log.dropped += Math.max(announcer.dropToNow(slot), Number(isDue));
-      } else if (!isDue && plannedAt + blendListLife(slot) > clock.now) return isReplanned;
-      const eventsBefore = log.length;
-      this.replan(slot);
-      if (isSpent) return true;
-      const isOnCurve = isDue && dueAt - plannedAt <= KNOT + DUE_TOLERANCE && log.length === eventsBefore;
-      if (isOnCurve) budget.refundPlan(dueAt);
-      isReplanned = true;
-    }
-  }
-
-  /** Ends a character's plan at `planner.time`, and makes the next. */
-  private replan(slot: number): void {
-    const { planner, mover, walk } = this.parts;
-    planner.load(slot);
-    if (mover) {
-      mover.odometer.until = walk.state[HEAD.plannedAt];
-      mover.catchUp(slot);
-    }
-    this.plan(slot);
-  }
-
-  private plan(slot: number): void {
-    const { planner, mover, walk, voices, agenda } = this.parts;
-    const { state } = walk;
-    planner.walkGraph();
-    planner.writeBlendList(slot);
-    mover?.follow(slot, voices, state);
-    planner.store(slot);
-    this.soloists.forget(slot);
-    let busy = replanTime(slot, state, 0);
-    for (let at = 0; this.announcer.isHeard && at < voices.speakersEnd; at += SPEAKER.size)
-      busy = Math.min(busy, voices.speakers[at + SPEAKER.nextAt]);
-    agenda.busy.times[slot] = busy;
-    this.planned++;
+    this.timers.set(slot, Math.min(this.evaluationDeadlines[slot], this.dispatcher.nextEventAt(slot)));
   }
 }

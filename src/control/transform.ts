@@ -1,4 +1,4 @@
-// Where characters stand: the argument that users give, and the row of doubles that we keep.
+// A character's transform as users give it, and its checks.
 import { checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
 import {
   holdsObjects,
@@ -9,7 +9,7 @@ import {
 } from '../common/vectors.js';
 
 /**
- * Where a character stands in the world. Whatever is left out stays as it is. In a call for many
+ * A character's world transform. Whatever is left out stays as it is. In a call for many
  * characters, each field is one flat list for all of them, in order, or one value that they all take.
  */
 export interface Transform {
@@ -28,9 +28,6 @@ export interface TransformInput {
   /** A vector's x, y and z must be equal. */
   scale?: number | ListInput<Vector3Like>;
 }
-
-/** Offsets in a row of doubles. */
-export const PLACE = { position: 0, scale: 3, rotation: 4, size: 8 } as const;
 
 const FIELDS = ['position', 'rotation', 'scale'];
 export const SMALLEST_SCALE = 1e-9;
@@ -85,27 +82,7 @@ export function checkTransform(operation: string, input: TransformInput, count: 
   return transform;
 }
 
-function squaredLength(q: ArrayLike<number>, at: number): number {
+/** Of the quaternion that lies in `q` at `at`. */
+export function squaredLength(q: ArrayLike<number>, at: number): number {
   return q[at] * q[at] + q[at + 1] * q[at + 1] + q[at + 2] * q[at + 2] + q[at + 3] * q[at + 3];
-}
-
-export function resetPlace(places: Float64Array, at: number): void {
-  for (let i = 0; i < PLACE.size; i++) places[at + i] = 0;
-  places[at + PLACE.scale] = places[at + PLACE.rotation + 3] = 1;
-}
-
-/** Copies the `index`th character's part of a checked transform into the row at `at`. */
-export function applyTransform(places: Float64Array, at: number, transform: Transform, index: number): void {
-  const { position, rotation, scale } = transform;
-  if (position !== undefined) {
-    const from = position.length === 3 ? 0 : index * 3;
-    for (let i = 0; i < 3; i++) places[at + PLACE.position + i] = position[from + i];
-  }
-  if (rotation !== undefined) {
-    const from = rotation.length === 4 ? 0 : index * 4;
-    const length = Math.sqrt(squaredLength(rotation, from));
-    for (let i = 0; i < 4; i++) places[at + PLACE.rotation + i] = rotation[from + i] / length;
-  }
-  if (scale !== undefined)
-    places[at + PLACE.scale] = typeof scale === 'number' ? scale : scale[scale.length === 1 ? 0 : index];
 }

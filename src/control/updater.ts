@@ -1,22 +1,36 @@
 import { PhalanxError } from '../common/errors.js';
 import type { Controller } from './controller.js';
 import { callListeners, type ListenerFailure } from './events/listeners.js';
-import type { Simulation } from './simulation.js';
-import type { StepQueue } from './step-queue.js';
+import { MAX_STEP } from './time/clock.js';
+import type { FixedSteps } from './time/fixed-steps.js';
 
 /** Seconds. Fixed steps of different crowds that end this close together count as one step. */
 const SAME_STEP = 1e-7;
 
-type FixedStepCrowd = Simulation & { readonly fixedSteps: StepQueue };
+type FixedStepController = Controller & { readonly fixedSteps: FixedSteps };
 
-function hasFixedSteps(crowd: Simulation): crowd is FixedStepCrowd {
-  return crowd.fixedSteps?.isEmpty === false && !crowd.isShutDown;
+function hasStepsLeft(controller: Controller): controller is FixedStepController {
+  return controller.fixedSteps?.isEmpty === false && !controller.ids.isDestroyed;
 }
 
-/** The crowds whose next fixed step ends first. */
-function nextToStep(crowds: readonly FixedStepCrowd[]): FixedStepCrowd[] {
-  const lag = crowds.reduce((most, { fixedSteps }) => Math.max(most, fixedSteps.nextLag), -Infinity);
-  return crowds.filter(({ fixedSteps }) => fixedSteps.nextLag > lag - SAME_STEP);
+/** The controllers whose next fixed step ends first. */
+function nextToStep(controllers: readonly FixedStepController[]): FixedStepController[] {
+  const lag = controllers.reduce((max, { fixedSteps }) => Math.max(max, fixedSteps.nextLag), -Infinity);
+  return controllers.filter(({ fixedSteps }) => fixedSteps.nextLag > lag - SAME_STEP);
+}
+
+/** Takes the fixed steps of all crowds in order of time, and calls the listeners after each step. */
+function takeFixedSteps(controllers: readonly Controller[]): ListenerFailure | undefined {
+  let failure: ListenerFailure | undefined;
+  for (let left = controllers.filter(hasStepsLeft); left.length > 0; left = left.filter(hasStepsLeft)) {
+    const stepping = nextToStep(left);
+    for (const controller of stepping) controller.step(controller.fixedSteps.take());
+    // The listeners of a step that ends with the update run together with those of the other crowds.
+    if (stepping[0].fixedSteps.lag < SAME_STEP) continue;
+    const failed = callListeners(stepping);
+    failure ??= failed;
+  }
+  return failure;
 }
 
 /** Advances all the crowds of an engine together, so that their order changes nothing. */
@@ -24,8 +38,7 @@ export class Updater {
   private isUpdating = false;
 
   /**
-   * A crowd without a fixed step takes all of `dt` before any listener runs, and its own listeners run last. Fixed
-   * steps are taken in order of time across the crowds, and each is followed by its listeners.
+   * A crowd without a fixed step takes all of `dt` before any listener runs, and its own listeners run last.
    *
    * @returns The first error that a listener threw, for the caller to throw once its own work is done.
    */
@@ -35,30 +48,22 @@ export class Updater {
         'invalid-state',
         `${operation}: time cannot be advanced from an event listener.`,
       );
-    for (const controller of controllers) controller.warnOnFirstPlay();
-    const crowds = controllers.map(({ core }) => core);
     this.isUpdating = true;
     try {
-      for (const crowd of crowds) crowd.beginUpdate(dt);
-      const failure = this.runSteps(crowds);
-      for (const crowd of crowds) crowd.endUpdate();
-      return failure;
+      const seconds = Math.min(dt, MAX_STEP);
+      for (const controller of controllers) {
+        const { fixedSteps } = controller;
+        controller.beginUpdate();
+        fixedSteps?.fill(seconds);
+        if (!fixedSteps) controller.step(seconds);
+        else if (fixedSteps.isEmpty) controller.step(0);
+      }
+      const earlyFailure = takeFixedSteps(controllers);
+      const failure = callListeners(controllers);
+      for (const controller of controllers) controller.endUpdate();
+      return earlyFailure ?? failure;
     } finally {
       this.isUpdating = false;
     }
-  }
-
-  private runSteps(crowds: readonly Simulation[]): ListenerFailure | undefined {
-    let failure: ListenerFailure | undefined;
-    for (let fixed = crowds.filter(hasFixedSteps); fixed.length > 0; fixed = fixed.filter(hasFixedSteps)) {
-      const stepping = nextToStep(fixed);
-      for (const crowd of stepping) crowd.step(crowd.fixedSteps.take());
-      // A step that ends with the update is heard below, together with the crowds that have no fixed step.
-      if (stepping[0].fixedSteps.lag < SAME_STEP) continue;
-      const failed = callListeners(stepping);
-      failure ??= failed;
-    }
-    const failed = callListeners(crowds);
-    return failure ?? failed;
   }
 }

@@ -2,7 +2,7 @@ import type { Character } from '../assets/character.js';
 import type { ClipLibrary } from '../assets/clip-library.js';
 import { characterShape } from '../bake/rig/character-shape.js';
 import { layOutPalette } from '../bake/rig/palette-layout.js';
-import { checkBoolean, checkChoice, checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkChoice, checkInteger, checkOptions, invalidArgument } from '../common/check.js';
 import type { Ids } from '../common/ids.js';
 import { unknownName } from '../common/suggest.js';
 import {
@@ -36,6 +36,9 @@ import type {
   TransformInput,
   Transition,
 } from '../control/index.js';
+import { restoreSnapshot } from '../control/snapshot/restore.js';
+import { takeSnapshot } from '../control/snapshot/save.js';
+import { findWarnings } from '../control/warnings.js';
 import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
 import { Attachments } from './attachments.js';
 import type { CrowdCode } from './crowd-code.js';
@@ -126,7 +129,7 @@ export class Crowd {
 
   /** Every character's id, in a new array. */
   ids(): Uint32Array {
-    return this.controller.ids();
+    return this.controller.ids.liveIds();
   }
 
   /** False once the character has been despawned. */
@@ -135,8 +138,8 @@ export class Crowd {
   }
 
   /** Adds a character, by default at the origin, and returns its id. */
-  spawn(transform?: TransformInput): number {
-    return this.controller.spawn(transform);
+  spawn(transform: TransformInput = {}): number {
+    return this.controller.spawn('spawn', 1, transform)[0];
   }
 
   /**
@@ -144,8 +147,12 @@ export class Crowd {
    *
    * @example const ids = crowd.spawnMany(2, { position: [0, 0, 0, 5, 0, 0], scale: 1.2 });
    */
-  spawnMany(count: number, transform?: TransformInput): Uint32Array {
-    return this.controller.spawnMany(count, transform);
+  spawnMany(count: number, transform: TransformInput = {}): Uint32Array {
+    return this.controller.spawn(
+      'spawnMany',
+      checkInteger('spawnMany', 'count', count, 0, 2 ** 53),
+      transform,
+    );
   }
 
   /** Removes characters. Any later use of their ids is an error. */
@@ -155,7 +162,7 @@ export class Crowd {
 
   /** Moves characters as if they had walked there, so springs swing. */
   setTransform(ids: Ids, transform: TransformInput): void {
-    this.controller.setTransform(ids, transform);
+    this.controller.transformCommands.set('setTransform', ids, transform);
   }
 
   /** Moves characters, and resets their springs and other modifiers. */
@@ -167,19 +174,19 @@ export class Crowd {
   position(ids: Ids): number[];
   position<Out extends NumbersOut | Vector3Like | readonly Vector3Like[]>(ids: Ids, out: Out): Out;
   position(ids: Ids, out: object = []): object {
-    return this.controller.position(ids, out as NumbersOut);
+    return this.controller.transformCommands.read('position', ids, out);
   }
 
   /** An xyzw quaternion, including all root motion so far. For a list of ids, four numbers per id. */
   rotation(ids: Ids): number[];
   rotation<Out extends NumbersOut | Vector4Like | readonly Vector4Like[]>(ids: Ids, out: Out): Out;
   rotation(ids: Ids, out: object = []): object {
-    return this.controller.rotation(ids, out as NumbersOut);
+    return this.controller.transformCommands.read('rotation', ids, out);
   }
 
   /** A character's uniform scale. */
   scale(id: number): number {
-    return this.controller.scale(id);
+    return this.controller.transformCommands.scale(id);
   }
 
   /**
@@ -190,7 +197,7 @@ export class Crowd {
   takeRootMotion(ids: Ids): number[];
   takeRootMotion<Out extends NumbersOut>(ids: Ids, out: Out): Out;
   takeRootMotion(ids: Ids, out: NumbersOut = []): NumbersOut {
-    return this.controller.takeRootMotion(ids, out);
+    return this.controller.transformCommands.takeRootMotion(ids, out);
   }
 
   // Playing clips by name, in a crowd without a graph
@@ -201,28 +208,28 @@ export class Crowd {
    *
    * @example crowd.play(id, 'Cheer', { fade: 0.2, loop: 'none' });
    */
-  play(ids: Ids, clip: string, options?: PlayOptions): void {
-    this.controller.play(ids, clip, options);
+  play(ids: Ids, clip: string, options: PlayOptions = {}): void {
+    this.controller.playerFor('play').play(ids, clip, options);
   }
 
   /** Plays a clip when the clips before it have ended, or at once if none is playing. A loop ends with its cycle. */
-  queue(ids: Ids, clip: string, options?: QueueOptions): void {
-    this.controller.queue(ids, clip, options);
+  queue(ids: Ids, clip: string, options: QueueOptions = {}): void {
+    this.controller.playerFor('queue').queue(ids, clip, options);
   }
 
   /** Goes to the rest pose, and empties the queue. */
-  stop(ids: Ids, options?: FadeOptions): void {
-    this.controller.stop(ids, options);
+  stop(ids: Ids, options: FadeOptions = {}): void {
+    this.controller.playerFor('stop').stop(ids, options);
   }
 
   /** Holds the clip, and any fade, until `resume` or `play`. The queue is kept. */
   pause(ids: Ids): void {
-    this.controller.pause(ids);
+    this.controller.playerFor('pause').setPaused(ids, true);
   }
 
   /** Continues after `pause`. */
   resume(ids: Ids): void {
-    this.controller.resume(ids);
+    this.controller.playerFor('resume').setPaused(ids, false);
   }
 
   /**
@@ -230,12 +237,12 @@ export class Crowd {
    * clip. The first match among (from, to), (*, to), (from, *) and (*, *) is used. Without a match the fade is 0.
    */
   setFade(from: string, to: string, seconds: number): void {
-    this.controller.setFade(from, to, seconds);
+    this.controller.playerFor('setFade').setFade(from, to, seconds);
   }
 
   /** The clip that a character is playing, or whose last frame it holds. Null in the rest pose. */
   playing(id: number): Playing | null {
-    return this.controller.playing(id);
+    return this.controller.playerFor('playing').playing(id);
   }
 
   /**
@@ -246,45 +253,45 @@ export class Crowd {
    * if ((await crowd.finished(id)) === 'finished') crowd.despawn(id);
    */
   finished(id: number): Promise<ClipEnd> {
-    return this.controller.finished(id);
+    return this.controller.playerFor('finished').finished(id);
   }
 
   // Driving a graph
 
   /** The names of the graph's parameters. */
   get parameterNames(): string[] {
-    return this.controller.parameterNames;
+    return [...this.controller.program.parameters.keys()];
   }
 
   /** @example crowd.parameter('speed').set(id, 2.5); */
   parameter(name: string): Parameter {
-    return this.controller.parameter(name);
+    return this.controller.handles.parameter(name);
   }
 
   /** @example crowd.oneShot('wave').fire(id); */
   oneShot(name: string): OneShot {
-    return this.controller.oneShot(name);
+    return this.controller.handles.oneShot(name);
   }
 
   /** @example crowd.transition('stance').select(id, 'alert'); */
   transition(name: string): Transition {
-    return this.controller.transition(name);
+    return this.controller.handles.transition(name);
   }
 
   /** @example crowd.timeSeek('reload').seek(id, 0.4); */
   timeSeek(name: string): TimeSeek {
-    return this.controller.timeSeek(name);
+    return this.controller.handles.timeSeek(name);
   }
 
   /** A state machine by its `name`. Without a name, the main machine: the graph's root, or the first machine below it. */
   stateMachine(name?: string): StateMachine {
-    return this.controller.stateMachine(name);
+    return this.controller.handles.stateMachine(name);
   }
 
   /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
   travel(ids: Ids, state: string): void;
   travel(...given: [Ids, string]): void {
-    this.controller.travel(...given);
+    this.controller.handles.mainMachine('travel').travel(...given);
   }
 
   /** The path of a character's state in the main machine, or null if the machine has stopped or ended. */
@@ -292,19 +299,19 @@ export class Crowd {
   /** The same for each of a list of ids. */
   state(ids: ArrayLike<number>): (string | null)[];
   state(ids: Ids): string | null | (string | null)[] {
-    return this.controller.state(ids as number);
+    return this.controller.handles.mainMachine('state').state(ids as number);
   }
 
   // Time, clips and events, with or without a graph
 
   /** Seconds that the crowd has been advanced. */
   get time(): number {
-    return this.controller.time;
+    return this.controller.clock.now;
   }
 
   /** The clips in a character's pose, heaviest first. It allocates, so it is for debugging and tests. */
   activeClips(id: number): ActiveClip[] {
-    return this.controller.activeClips(id);
+    return this.controller.timeCommands.activeClips(id);
   }
 
   /**
@@ -314,7 +321,7 @@ export class Crowd {
    * @param seconds One for all, or one per id. A loop wraps the time, and any other clip clamps it.
    */
   seek(ids: Ids, seconds: number | ArrayLike<number>): void {
-    this.controller.seek(ids, seconds);
+    this.controller.timeCommands.seek(ids, seconds);
   }
 
   /**
@@ -324,32 +331,32 @@ export class Crowd {
    * @param speeds One for all, or one per id.
    */
   setSpeed(ids: Ids, speeds: number | ArrayLike<number>): void {
-    this.controller.setSpeed(ids, speeds);
+    this.controller.timeCommands.setSpeed(ids, speeds);
   }
 
   /** See `setSpeed`. */
   speed(id: number): number {
-    return this.controller.speed(id);
+    return this.controller.timeCommands.speed(id);
   }
 
   /** An inactive character is still drawn, but its time stands still and it takes no transition. */
   setActive(ids: Ids, isActive: boolean): void {
-    this.controller.setActive(ids, isActive);
+    this.controller.timeCommands.setActive(ids, isActive);
   }
 
   /** See `setActive`. */
   isActive(id: number): boolean {
-    return this.controller.isActive(id);
+    return this.controller.timeCommands.isActive(id);
   }
 
   /** Seeds a character's random delays. The default seed depends on the order of spawning. */
   setSeed(id: number, seed: number): void {
-    this.controller.setSeed(id, seed);
+    this.controller.timeCommands.setSeed(id, seed);
   }
 
   /** The library that the crowd plays from. Changes to the library take effect at once. */
   get clips(): ClipLibrary {
-    return this.controller.clips;
+    return this.controller.bank.library;
   }
 
   /**
@@ -360,7 +367,7 @@ export class Crowd {
    * @example crowd.setClips(id, axeMoves.clips, { fade: 0.2 });
    */
   setClips(ids: Ids, clips: ClipLibrary | null, options: { fade?: number } = {}): void {
-    this.controller.setClips(ids, clips, options);
+    this.controller.clipSwaps.setClips(ids, clips, options);
   }
 
   /**
@@ -378,12 +385,12 @@ export class Crowd {
    * the warnings when it is made. A crowd without a graph logs them in the first update in which a clip plays.
    */
   get warnings(): readonly string[] {
-    return this.controller.warnings;
+    return findWarnings(this.controller.bank);
   }
 
   /** The events of the last update. */
   get events(): CrowdEvents {
-    return this.controller.events;
+    return this.controller.events();
   }
 
   /**
@@ -396,7 +403,8 @@ export class Crowd {
   on(type: CrowdEventType, listener: CrowdListener): () => void;
   on(type: CrowdEventType, name: string, listener: CrowdListener): () => void;
   on(type: CrowdEventType, first: string | CrowdListener, second?: CrowdListener): () => void {
-    return this.controller.on(type, first as string, second as CrowdListener);
+    if (typeof first !== 'string') return this.controller.on(type, undefined, first);
+    return this.controller.on(type, first, second as CrowdListener);
   }
 
   // Snapshots
@@ -406,7 +414,7 @@ export class Crowd {
    * commands and steps give the same states, events and root motion. Taking a snapshot changes nothing.
    */
   snapshot(id?: number): Uint8Array<ArrayBuffer> {
-    return this.controller.snapshot(id);
+    return takeSnapshot(this.controller, id);
   }
 
   /**
@@ -424,7 +432,7 @@ export class Crowd {
     second?: number | RestoreOptions,
     third?: RestoreOptions,
   ): Reset[] {
-    return this.controller.restore(snapshot, second as number, third);
+    return restoreSnapshot(this.controller, snapshot, second, third);
   }
 
   // Modifiers and appearance

@@ -135,7 +135,7 @@ describe('weights', () => {
       expect(weights().walk).toBeCloseTo(Math.exp(-1), 3);
       advance(3, step);
       crowd.advance(0.1);
-      expect([weights(), crowd.controller.counts.planned]).toEqual([{ idle: 1 }, 0]);
+      expect([weights(), crowd.controller.counts.evaluated]).toEqual([{ idle: 1 }, 0]);
     }
   });
 });

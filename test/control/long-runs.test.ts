@@ -46,7 +46,7 @@ test.each([3600, Number.MAX_VALUE])('a step of %d s does bounded work, and the c
   const { crowd, id } = solo({ graph, rootMotion: true });
   crowd.spawnMany(2000);
   crowd.advance(dt);
-  expect([crowd.controller.counts.planned < 2 ** 17, crowd.events.dropped > 0]).toEqual([true, true]);
+  expect([crowd.controller.counts.evaluated < 2 ** 17, crowd.events.dropped > 0]).toEqual([true, true]);
   crowd.advance(2);
   expect([crowd.events.dropped, crowd.events.count > 0, crowd.position(id).every(Number.isFinite)]).toEqual([
     0,
@@ -66,7 +66,7 @@ test('an absurd speed is bounded too, and the phase and travel of a skipped loop
   ]);
 });
 
-test('sleeping characters cost no plan and no upload', () => {
+test('sleeping characters cost no evaluation and no upload', () => {
   const { crowd } = solo();
   crowd.play(crowd.spawnMany(100), 'idle');
   crowd.advance(0.1);
@@ -74,7 +74,7 @@ test('sleeping characters cost no plan and no upload', () => {
   for (const table of [blendLists, transforms]) table.markClean();
   crowd.advance(1);
   expect([crowd.controller.counts, blendLists.changedCount, transforms.changedCount]).toEqual([
-    { ticked: 0, planned: 0, dropped: 0 },
+    { ticked: 0, evaluated: 0, dropped: 0 },
     0,
     0,
   ]);
@@ -82,11 +82,9 @@ test('sleeping characters cost no plan and no upload', () => {
 
 test('a million spawns, a thousand swaps and thousands of sections leave memory flat', () => {
   const { crowd, id } = solo();
-  const { core } = crowd.controller;
+  const { evaluator, ids: idTable, bank } = crowd.controller;
   const sizes = () =>
-    [core.records.heap, core.roster.idBySlot, core.roster.slotByKey, core.bank.sets].map(
-      ({ length }) => length,
-    );
+    [evaluator.states.numbers, idTable.idBySlot, idTable.slotByKey, bank.sets].map(({ length }) => length);
   const churn = () => {
     for (let i = 0; i < 500; i++) {
       const ids = crowd.spawnMany(1000);
@@ -103,7 +101,7 @@ test('a million spawns, a thousand swaps and thousands of sections leave memory 
   const before = sizes();
   churn();
   expect(sizes()).toEqual(before);
-  expect([core.bank.takes.length < 1000, crowd.controller.source.clips.clips.length < 30]).toEqual([
+  expect([bank.instances.length < 1000, crowd.controller.source.clips.clips.length < 30]).toEqual([
     true,
     true,
   ]);
@@ -125,7 +123,7 @@ describe('a long step in a large crowd', () => {
     expect([counts, crowd.events.dropped]).toEqual([[100, 2000], 0]);
   });
 
-  test('a curved fade for everyone takes many plans, but costs no event', () => {
+  test('a curved fade for everyone takes many evaluations, but costs no event', () => {
     const { crowd } = solo();
     const ids = crowd.spawnMany(20_000);
     crowd.play(ids, 'attack', { loop: 'none', fade: 0.4, curve: 'smooth' });
@@ -149,7 +147,7 @@ describe('a long step in a large crowd', () => {
       const { count: fired, dropped } = crowd.events;
       crowd.advance(5);
       expect([finished.size, calls, dropped > 0]).toEqual([20_000, 20_000, true]);
-      // Each has 'started', 500 taps and 'finished'. Whoever ends the reserve may also have a skipped plan counted.
+      // Each has 'started', 500 taps and 'finished'. Whoever ends the reserve may also have a skipped evaluation counted.
       expect([0, 1]).toContain(fired + dropped - 20_000 * 502);
     },
   );

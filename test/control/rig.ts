@@ -2,7 +2,7 @@
 import { createCharacter, createClip, createSkeleton } from 'phalanx-gpu';
 import { Controller } from '../../src/control/controller.js';
 import * as graph from '../../src/control/graph-code.js';
-import * as motion from '../../src/control/motion/root-motion.js';
+import * as motion from '../../src/control/motion-code.js';
 import { Updater } from '../../src/control/updater.js';
 import { Crowd } from '../../src/crowd/crowd.js';
 import { checkNumber } from '../../src/common/check.js';

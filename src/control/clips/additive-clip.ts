@@ -16,13 +16,13 @@ function valueOf(pose: Pose, { path, target }: Track): Float32Array {
 function rebase(track: Track, rest: Pose, reference: Pose): Track {
   const width = TRACK_WIDTH[track.path];
   const [to, from] = [valueOf(rest, track), valueOf(reference, track)];
-  const turn = track.path === 'rotation' ? quatd.multiply(to, quatd.conjugate(from)) : undefined;
+  const offset = track.path === 'rotation' ? quatd.multiply(to, quatd.conjugate(from)) : undefined;
   const values = track.values.slice();
   const key = new Float32Array(width);
   for (let item = 0, at = 0; at < values.length; item++, at += width) {
     for (let i = 0; i < width; i++) key[i] = values[at + i];
     const isTangent = track.interpolation === 'cubic' && item % 3 !== 1;
-    if (turn) quatd.multiply(turn, key, key);
+    if (offset) quatd.multiply(offset, key, key);
     else if (!isTangent) for (let i = 0; i < width; i++) key[i] += to[i] - from[i];
     for (let i = 0; i < width; i++) values[at + i] = key[i];
   }

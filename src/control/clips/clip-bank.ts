@@ -1,64 +1,83 @@
-// Which clip answers each request, for each set of clips that characters use. Follows the libraries' changes.
 import { bindClip } from '../../assets/bind-clip.js';
 import type { ClipLibrary, LibraryChange, LibraryWatcher } from '../../assets/clip-library.js';
 import type { Clip } from '../../assets/clip.js';
-import { PhalanxError } from '../../common/errors.js';
 import { ClipSlots } from '../../blend-list/clip-slots.js';
-import type { RootMotion } from '../motion/root-motion.js';
+import { PhalanxError } from '../../common/errors.js';
+import { grown } from '../../common/grow.js';
+import type { GraphClips } from '../../graph/compile/compile-graph.js';
+import {
+  ClipInstance,
+  REST_REQUEST,
+  type ClipRequest,
+  type ClipResolver,
+} from '../../graph/runtime/clip-instance.js';
+import type { RootMotionExtractor } from '../../root-motion/root-motion-extractor.js';
 import { ClipBudget } from './clip-budget.js';
 import { findSources, hasSources, namesOf, type PendingChange } from './clip-sources.js';
-import { makeTake, Take, type ClipRequest } from './take.js';
+import { createInstance } from './create-instance.js';
 
-/** The request that the rest pose answers. */
-export const REST_REQUEST = 0;
 /** The set of the crowd's own library. */
 export const BASE_SET = 0;
 
 /** Sets that nobody uses are kept up to this many, so that swapping back and forth costs nothing. */
 const MAX_IDLE_SETS = 16;
 
-/** A library laid over the crowd's own: its clips stand in for those of the same names. */
-export interface ClipSet {
+/** A library laid over the crowd's own: its clips replace the crowd's clips of the same names. */
+export interface ClipSet extends ClipResolver {
   readonly library: ClipLibrary;
   /** By request. Undefined until first asked for. */
-  readonly takes: (Take | undefined)[];
+  readonly instances: (ClipInstance | undefined)[];
   readonly watcher: LibraryWatcher;
   users: number;
 }
 
-/** A take that a set is about to get. */
+/** An instance that a set is about to get. */
 interface Answer {
   readonly set: ClipSet;
   readonly request: number;
-  readonly take: Take;
+  readonly instance: ClipInstance;
 }
 
 const isLimitError = (error: unknown): boolean =>
   error instanceof PhalanxError && error.code === 'limit-exceeded';
 
-export class ClipBank {
+/** What the bank needs to know of the characters. */
+export interface ClipUsers {
+  /** Without a graph: by set, the requests that its characters play, fade out or have queued. */
+  usedRequests(): ReadonlyMap<ClipSet, ReadonlySet<number>>;
+  /** Called before some instances of these sets, which may be in use, are replaced. */
+  beforeSwap(sets: ReadonlySet<ClipSet>): void;
+}
+
+/**
+ * The clips that a crowd can play. Nodes and characters' states refer to a clip request by its index, and each
+ * character's clip set answers the request with an instance. So a clip can be replaced without touching any state.
+ * The bank follows its libraries' changes, and refuses a change that would break the graph or pass a limit.
+ */
+export class ClipBank implements GraphClips {
   readonly slots = new ClipSlots();
   readonly budget = new ClipBudget(this.slots);
-  /** By `Take.id`. */
-  readonly takes: Take[] = [new Take()];
+  /** By `ClipInstance.id`. */
+  readonly instances: ClipInstance[] = [new ClipInstance()];
   readonly requests: (ClipRequest | undefined)[] = [undefined];
   readonly sets: (ClipSet | undefined)[] = [];
-  /** Called before some sets' takes, which may be in use, are replaced. */
-  beforeSwap: (sets: ReadonlySet<ClipSet>) => void = () => {};
-  /** Without a graph: by set, the requests that its characters play, fade out or have queued. */
-  findUsedRequests: () => ReadonlyMap<ClipSet, ReadonlySet<number>> = () => new Map();
+  private setBySlot = new Int32Array(0);
   private call = 0;
-  private readonly freeTakes: number[] = [];
+  private readonly freeInstances: number[] = [];
   private readonly freeRequests: number[] = [];
   private readonly requestsByName = new Map<string, Set<number>>();
   /** Longest unused first. */
   private readonly idleSets = new Set<number>();
 
-  /** @param isFixed Whether the requests are a graph's, which must always be answered. */
+  /**
+   * @param extractor Undefined in a crowd without root motion.
+   * @param hasGraph A graph's requests must always be answered. Other requests fall back to the rest pose.
+   */
   constructor(
     readonly library: ClipLibrary,
-    private readonly rootMotion: RootMotion | undefined,
-    readonly isFixed: boolean,
+    readonly extractor: RootMotionExtractor | undefined,
+    readonly hasGraph: boolean,
+    private readonly users: ClipUsers,
   ) {
     this.sets[BASE_SET] = this.makeSet(library);
   }
@@ -74,6 +93,33 @@ export class ClipBank {
 
   set(index: number): ClipSet {
     return this.sets[index] as ClipSet;
+  }
+
+  /** Makes room for a slot, which uses the base set. */
+  addSlot(slot: number): void {
+    this.setBySlot = grown(this.setBySlot, slot + 1);
+  }
+
+  setIndexOf(slot: number): number {
+    return this.setBySlot[slot];
+  }
+
+  setOf(slot: number): ClipSet {
+    return this.set(this.setBySlot[slot]);
+  }
+
+  assign(slot: number, set: number): void {
+    this.countUsers(this.setBySlot[slot], -1);
+    this.countUsers((this.setBySlot[slot] = set), 1);
+  }
+
+  /** Whether any set's library has a clip of this name. */
+  hasClip(name: string): boolean {
+    return this.sets.some((set) => set?.library.has(name));
+  }
+
+  addGraphClip(request: ClipRequest): ClipInstance {
+    return this.require(this.set(BASE_SET), this.addRequest(request), request.operation);
   }
 
   addRequest(request: ClipRequest): number {
@@ -99,62 +145,50 @@ export class ClipBank {
     this.freeRequests.push(index);
   }
 
-  /** Takes that a call requires are not yet in use. They are not dropped to make room until the next call begins. */
+  /** The instances that a call requires are not in use yet, so they are kept from being dropped until the next call. */
   beginCall(): void {
     this.call++;
   }
 
-  /** Makes sure that a set can answer a request, or throws: also if the clip is past a limit, or finds no room. */
-  require(set: ClipSet, request: number, operation: string): Take {
-    let take = set.takes[request];
-    if (!take?.sources) {
+  /** Makes sure that a set can answer a request, or throws. It also throws if the clip is past a limit or finds no room. */
+  require(set: ClipSet, request: number, operation: string): ClipInstance {
+    let instance = set.instances[request];
+    if (!instance?.sources) {
       this.requests[request] = { ...(this.requests[request] as ClipRequest), operation };
-      const made = (take = this.resolve(set, request));
-      this.admit(operation, () => [{ set, request, take: made }]);
-      this.install(set, request, take);
+      const made = (instance = this.resolve(set, request));
+      this.reserve(operation, () => [{ set, request, instance: made }]);
+      this.install(set, request, instance);
     }
-    take.call = this.call;
-    return take;
-  }
-
-  /** The rest pose, if the set has no clip that answers the request. It never throws. */
-  takeOf(set: ClipSet, request: number): Take {
-    return set.takes[request] ?? this.installOrRest(set, request);
+    instance.lastCall = this.call;
+    return instance;
   }
 
   /**
-   * The index of a library's set. It is made if need be; match each call with a `hold`.
+   * The index of a library's set, which is made if need be.
    *
-   * @param requests Without a graph: those that the set's new characters use. Their clips must be within the limits.
+   * @param requests Without a graph: the requests that the set's new characters use. Their clips must be within the limits.
    */
   setFor(operation: string, library: ClipLibrary, requests: Iterable<number> = []): number {
     this.beginCall();
     const known = this.sets.findIndex((set) => set?.library === library);
-    if (this.isFixed && this.isInUse(known)) return known;
+    if (this.hasGraph && this.isInUse(known)) return known;
     if (known < 0) for (const clip of library) bindClip(operation, clip, this.library.skeleton);
     const set = this.sets[known] ?? this.makeSet(library);
-    const answers = [...(this.isFixed ? this.requests.keys() : requests)].flatMap((request) =>
+    const answers = [...(this.hasGraph ? this.requests.keys() : requests)].flatMap((request) =>
       this.requests[request]
-        ? [{ set, request, take: set.takes[request] ?? this.answer(operation, set, request) }]
+        ? [{ set, request, instance: set.instances[request] ?? this.answer(operation, set, request) }]
         : [],
     );
-    for (const { take } of answers) take.call = this.call;
-    this.admit(operation, () => answers);
-    for (const { request, take } of answers)
-      if (take !== set.takes[request]) this.install(set, request, take);
-    if (known >= 0) return known;
+    for (const { instance } of answers) instance.lastCall = this.call;
+    this.reserve(operation, () => answers);
+    for (const { request, instance } of answers)
+      if (instance !== set.instances[request]) this.install(set, request, instance);
     const free = this.sets.indexOf(undefined);
-    const index = free < 0 ? this.sets.length : free;
+    const index = known >= 0 ? known : free >= 0 ? free : this.sets.length;
     this.sets[index] = set;
     library.watchers.add(set.watcher);
+    this.countUsers(index, 0);
     return index;
-  }
-
-  /** Counts a set's users up or down. */
-  hold(index: number, users: number): void {
-    if (index === BASE_SET) return;
-    this.idleSets.delete(index);
-    if ((this.set(index).users += users) === 0) this.idleSets.add(index);
   }
 
   /** Lets go of the sets that have been unused longest. */
@@ -162,11 +196,17 @@ export class ClipBank {
     for (const index of this.idleSets) {
       if (this.idleSets.size <= MAX_IDLE_SETS) return;
       const set = this.set(index);
-      set.takes.forEach((_, request) => this.install(set, request, undefined));
+      set.instances.forEach((_, request) => this.install(set, request, undefined));
       set.library.watchers.delete(set.watcher);
       this.sets[index] = undefined;
       this.idleSets.delete(index);
     }
+  }
+
+  private countUsers(index: number, change: number): void {
+    if (index === BASE_SET) return;
+    this.idleSets.delete(index);
+    if ((this.set(index).users += change) === 0) this.idleSets.add(index);
   }
 
   private isInUse(index: number): boolean {
@@ -178,90 +218,101 @@ export class ClipBank {
       checkChange: (operation, change) => this.checkChange(operation, { library, change }),
       changed: (change) => this.followChange(change),
     };
-    return { library, takes: [this.takes[0]], watcher, users: 0 };
+    const set: ClipSet = {
+      library,
+      instances: [this.instances[0]],
+      instance: (request) => set.instances[request] ?? this.installOrRest(set, request),
+      watcher,
+      users: 0,
+    };
+    return set;
   }
 
-  /** The set's present take if that still answers the request, or else a new one. */
-  private resolve(set: ClipSet, index: number, pending?: PendingChange, operation?: string): Take {
+  /** The set's present instance if that still answers the request, or else a new instance. */
+  private resolve(set: ClipSet, index: number, pending?: PendingChange, operation?: string): ClipInstance {
     const known = this.requests[index] as ClipRequest;
     const request = operation ? { ...known, operation } : known;
     const sources = findSources(request, set.library, this.library, pending);
-    const old = set.takes[index];
+    const old = set.instances[index];
     const isSame = old?.sources?.clip === sources.clip && old.sources.reference === sources.reference;
-    return isSame ? old : makeTake(request, sources, this.rootMotion);
+    return isSame ? old : createInstance(request, sources, this.extractor);
   }
 
-  /** A graph's request must be answered. Any other gets the rest pose if it cannot be, unless a limit is the reason. */
-  private answer(operation: string, set: ClipSet, index: number, pending?: PendingChange): Take {
+  /** A graph's request must be answered. Any other request gets the rest pose if it cannot be, unless a limit is the reason. */
+  private answer(operation: string, set: ClipSet, index: number, pending?: PendingChange): ClipInstance {
     const request = this.requests[index];
-    if (this.isFixed) return this.resolve(set, index, pending);
-    if (!request || !hasSources(request, set.library, this.library, pending)) return this.takes[0];
+    if (this.hasGraph) return this.resolve(set, index, pending);
+    if (!request || !hasSources(request, set.library, this.library, pending)) return this.instances[0];
     try {
       return this.resolve(set, index, pending, operation);
     } catch (error) {
-      if (error instanceof PhalanxError && !isLimitError(error)) return this.takes[0];
+      if (error instanceof PhalanxError && !isLimitError(error)) return this.instances[0];
       throw error;
     }
   }
 
-  /** For the middle of an update, where nothing can be refused and no take may be dropped. */
-  private installOrRest(set: ClipSet, request: number): Take {
-    let take = this.takes[0];
+  /** Answers with the rest pose if it must: in an update nothing can be refused, and no instance may be dropped. */
+  private installOrRest(set: ClipSet, request: number): ClipInstance {
+    let instance = this.instances[0];
     try {
-      const wanted = this.requests[request] ? this.answer('update', set, request) : take;
-      if (wanted.posed && !this.budget.tryReserve('update', [wanted.posed]))
-        this.budget.check('update', [wanted.posed]);
-      take = wanted;
+      const wanted = this.requests[request] ? this.answer('update', set, request) : instance;
+      if (wanted.sampledClip && !this.budget.tryReserve('update', [wanted.sampledClip]))
+        this.budget.check('update', [wanted.sampledClip]);
+      instance = wanted;
     } catch (error) {
       if (!(error instanceof PhalanxError)) throw error;
     }
-    return this.install(set, request, take) as Take;
+    return this.install(set, request, instance) as ClipInstance;
   }
 
   /**
-   * Reserves room for some takes, or throws. Takes that nobody uses are dropped before anything is refused.
+   * Reserves room for some instances, or throws. Unused instances are dropped before anything is refused.
    *
-   * @param list Called again after takes have been dropped.
+   * @param list Called again after instances have been dropped.
    */
-  private admit(operation: string, list: () => readonly Answer[]): void {
-    const clips = (): Clip[] => list().flatMap(({ take }) => take.posed ?? []);
+  private reserve(operation: string, list: () => readonly Answer[]): void {
+    const clips = (): Clip[] => list().flatMap(({ instance }) => instance.sampledClip ?? []);
     try {
       const wanted = clips();
       if (wanted.length === 0 || this.budget.tryReserve(operation, wanted)) return;
     } catch (error) {
-      // The clip that is past a limit may replace one that nobody plays.
+      // The clip that is past a limit may replace a clip that nobody plays.
       if (!isLimitError(error)) throw error;
     }
-    this.dropUnusedTakes();
+    this.dropUnusedInstances();
     this.budget.check(operation, clips());
   }
 
-  private dropUnusedTakes(): void {
-    const used = this.isFixed ? undefined : this.findUsedRequests();
+  private dropUnusedInstances(): void {
+    const used = this.hasGraph ? undefined : this.users.usedRequests();
     this.sets.forEach((set, index) => {
-      if (!set || (this.isFixed && this.isInUse(index))) return;
-      set.takes.forEach((take, request) => {
+      if (!set || (this.hasGraph && this.isInUse(index))) return;
+      set.instances.forEach((instance, request) => {
         const isUsed = request === REST_REQUEST || used?.get(set)?.has(request);
-        if (take && !isUsed && !(take.posed && take.call === this.call))
+        if (instance && !isUsed && !(instance.sampledClip && instance.lastCall === this.call))
           this.install(set, request, undefined);
       });
     });
   }
 
-  private install(set: ClipSet, request: number, take: Take | undefined): Take | undefined {
-    const old = set.takes[request];
-    if (take?.posed) {
-      take.request = request;
-      take.clipId = this.slots.acquire(take.posed);
-      take.id = this.freeTakes.pop() ?? this.takes.length;
-      this.takes[take.id] = take;
+  private install(
+    set: ClipSet,
+    request: number,
+    instance: ClipInstance | undefined,
+  ): ClipInstance | undefined {
+    const old = set.instances[request];
+    if (instance?.sampledClip) {
+      instance.request = request;
+      instance.clipId = this.slots.acquire(instance.sampledClip);
+      instance.id = this.freeInstances.pop() ?? this.instances.length;
+      this.instances[instance.id] = instance;
     }
-    if (old?.posed) {
+    if (old?.sampledClip) {
       this.slots.release(old.clipId);
-      this.takes[old.id] = this.takes[0];
-      this.freeTakes.push(old.id);
+      this.instances[old.id] = this.instances[0];
+      this.freeInstances.push(old.id);
     }
-    return (set.takes[request] = take);
+    return (set.instances[request] = instance);
   }
 
   private requestsAffectedBy(change: LibraryChange): number[] {
@@ -276,15 +327,15 @@ export class ClipBank {
     const list = (): Answer[] =>
       this.sets.flatMap((set) =>
         requests.flatMap((request) =>
-          set && (this.isFixed || set.takes[request])
-            ? [{ set, request, take: this.answer(operation, set, request, pending) }]
+          set && (this.hasGraph || set.instances[request])
+            ? [{ set, request, instance: this.answer(operation, set, request, pending) }]
             : [],
         ),
       );
     try {
-      this.admit(operation, () => list().filter(({ set, request }) => set.takes[request]));
+      this.reserve(operation, () => list().filter(({ set, request }) => set.instances[request]));
     } catch (error) {
-      if (!(error instanceof PhalanxError) || !this.isFixed) throw error;
+      if (!(error instanceof PhalanxError) || !this.hasGraph) throw error;
       throw new PhalanxError(
         isLimitError(error) ? 'limit-exceeded' : 'invalid-state',
         `${operation}: it would break the graph of a crowd. ${error.message}`,
@@ -296,12 +347,12 @@ export class ClipBank {
     const requests = this.requestsAffectedBy(change);
     const swaps = this.sets.flatMap((set) =>
       requests.flatMap((request) => {
-        const old = set?.takes[request];
-        const take = old && this.answer('update', set, request);
-        return take === old ? [] : [{ set: set as ClipSet, request, take }];
+        const old = set?.instances[request];
+        const instance = old && this.answer('update', set, request);
+        return instance === old ? [] : [{ set: set as ClipSet, request, instance }];
       }),
     );
-    if (swaps.length > 0) this.beforeSwap(new Set(swaps.map(({ set }) => set)));
-    for (const { set, request, take } of swaps) this.install(set, request, take);
+    if (swaps.length > 0) this.users.beforeSwap(new Set(swaps.map(({ set }) => set)));
+    for (const { set, request, instance } of swaps) this.install(set, request, instance);
   }
 }

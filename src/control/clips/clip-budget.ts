@@ -1,9 +1,9 @@
 // Refuses clips for which a crowd has no id, or no room on the GPU. That happens in the call that asks for them,
-// since a pose has nobody to refuse.
+// since a pose has no caller to throw to.
 import type { Clip } from '../../assets/clip.js';
-import { PhalanxError } from '../../common/errors.js';
 import type { ClipSlots } from '../../blend-list/clip-slots.js';
 import { MAX_CLIPS } from '../../blend-list/layout.js';
+import { PhalanxError } from '../../common/errors.js';
 
 /** What the GPU side says of the room that clips take. */
 export interface TableSizes {
@@ -21,7 +21,7 @@ const NO_GPU: TableSizes = { maxBytes: Infinity, bytesToPlay: () => 0 };
 
 export class ClipBudget {
   private sizes = NO_GPU;
-  /** At least what the clips with ids take. It grows with each new clip, and is counted afresh near the limit. */
+  /** An upper bound of the bytes that the clips with ids take. It grows with each new clip, and is counted afresh near the limit. */
   private bytes = 0;
 
   constructor(private readonly slots: ClipSlots) {}
@@ -31,7 +31,7 @@ export class ClipBudget {
     this.bytes = Infinity;
   }
 
-  /** Whether the estimates leave room for these clips beside those that have ids. If so, it is reserved. */
+  /** Whether the estimates leave room for these clips beside the clips that have ids. If so, the room is reserved. */
   tryReserve(operation: string, clips: readonly Clip[]): boolean {
     const added = this.newcomers(clips);
     const bytes = this.bytes + this.sum(operation, added, false);

@@ -3,7 +3,7 @@ import { bindClip } from '../../assets/bind-clip.js';
 import type { ClipLibrary, LibraryChange } from '../../assets/clip-library.js';
 import type { Clip } from '../../assets/clip.js';
 import { unknownName } from '../../common/suggest.js';
-import type { ClipRequest, TakeSources } from './take.js';
+import type { ClipRequest, SourceClips } from '../../graph/runtime/clip-instance.js';
 
 /** A library, and the change that it is about to make. */
 export interface PendingChange {
@@ -37,7 +37,7 @@ export function findSources(
   overlay: ClipLibrary,
   base: ClipLibrary,
   pending?: PendingChange,
-): TakeSources {
+): SourceClips {
   const [clip, reference] = namesOf(request).map((name) => {
     const found = lookUp(overlay, name, pending) ?? lookUp(base, name, pending);
     if (found) return bindClip(request.operation, found, base.skeleton);

@@ -1,22 +1,26 @@
 // The controller's part of `crowd.preload`: which clips the GPU will sample when some names are played.
 import { ClipLibrary } from '../../assets/clip-library.js';
+import type { Clip } from '../../assets/clip.js';
 import { checkOptions, invalidArgument } from '../../common/check.js';
+import type { Sliced } from '../../common/sliced.js';
 import { unknownName } from '../../common/suggest.js';
+import type { ClipRequest, SourceClips } from '../../graph/runtime/clip-instance.js';
+import type { RootMotionExtractor } from '../../root-motion/root-motion-extractor.js';
 import type { ClipBank } from './clip-bank.js';
 import { findSources } from './clip-sources.js';
-import type { ClipRequest, TakeSources } from './take.js';
+import { sampledClipOf } from './create-instance.js';
 
 const OPERATION = 'preload';
 
 export interface PreloadOptions {
-  /** A library that `setClips` will be given. Default: the crowd's own, and those that it has been given. */
+  /** A library that `setClips` will be given. Default: the crowd's own, and the libraries that it has been given. */
   clips?: ClipLibrary;
 }
 
 /** A way of playing a clip, with the clips that answer it at present. */
 export interface PreloadItem {
   readonly request: ClipRequest;
-  readonly sources: TakeSources;
+  readonly sources: SourceClips;
 }
 
 /** Checks the arguments. A name that the graph uses gets an item for each way in which the graph plays it. */
@@ -41,11 +45,22 @@ export function listPreloads(
       const known = new Set([base, ...libraries].flatMap((library) => library.names));
       throw unknownName(OPERATION, 'clip', name, base.skeleton.name, [...known]);
     }
-    const ofGraph = bank.isFixed ? bank.requestsFor(name) : [];
+    const ofGraph = bank.hasGraph ? bank.requestsFor(name) : [];
     const requests = ofGraph.length > 0 ? ofGraph : [{ name, loop: 'repeat' as const }];
     return requests.flatMap((wanted) => {
       const request = { ...wanted, operation: OPERATION };
       return overlays.map((overlay) => ({ request, sources: findSources(request, overlay, base) }));
     });
   });
+}
+
+/** Derives, in slices, the clip that the GPU will sample for an item. */
+export function* preparePreload(
+  { request, sources }: PreloadItem,
+  extractor: RootMotionExtractor | undefined,
+): Sliced<Clip> {
+  for (const clip of request.keepsRoot ? [] : [sources.clip, sources.reference])
+    if (clip && extractor) yield* extractor.prepare(clip);
+  yield;
+  return sampledClipOf(request, sources, extractor);
 }

@@ -1,12 +1,6 @@
 import { checkInteger } from '../../common/check.js';
-import { grown } from '../grow.js';
-
-/**
- * - 'event': playback crossed one of a clip's own events.
- * - 'started', 'looped', 'finished': a clip began, wrapped or turned round, or reached its end.
- * - 'entered', 'left': a state.
- */
-export type CrowdEventType = 'event' | 'started' | 'looped' | 'finished' | 'entered' | 'left';
+import { grown } from '../../common/grow.js';
+import type { CrowdEventType, EventKind, EventSink } from '../../graph/runtime/event-kind.js';
 
 export const EVENT_TYPES: readonly CrowdEventType[] = [
   'event',
@@ -30,13 +24,6 @@ export interface CrowdEvent {
   readonly weight: number;
   /** When it happened, on the clock of `crowd.time`. */
   readonly time: number;
-}
-
-/** What all occurrences of an event have in common. */
-export type EventKind = Pick<CrowdEvent, 'type' | 'name' | 'clip' | 'payload'>;
-
-export function eventKind(type: CrowdEventType, name: string, clip = '', payload?: unknown): EventKind {
-  return { type, name, clip, payload };
 }
 
 /**
@@ -63,24 +50,22 @@ export interface CrowdEvents extends Iterable<CrowdEvent> {
   get(index: number): CrowdEvent;
 }
 
-/** Past this many, only 'finished' is kept. */
+/** Past this many events, only 'finished' is kept. */
 const MAX_EVENTS = 1 << 22;
 /** A log that one long step made longer than this shrinks again. */
-const LONGEST_KEPT = 1 << 16;
+const MAX_KEPT_LENGTH = 1 << 16;
 const ENTRY = { id: 0, time: 1, weight: 2, size: 3 } as const;
 
-export class EventLog implements CrowdEvents {
+/** A crowd's events, in the order in which they were raised. The game sees the first `count`, which are published. */
+export class EventLog implements CrowdEvents, EventSink {
   count = 0;
   dropped = 0;
-  /** Set these, then call `add`. Fields, since numbers passed as arguments may be boxed. */
-  nextTime = 0.5;
-  nextWeight = 0.5;
-  /** Those past `count` were raised since the last update, and wait for the next. */
+  /** The events from `count` up to this were raised since the last update. They are published with the next. */
   length = 0;
   private kinds: EventKind[] = [];
   private entries = new Float64Array(0);
 
-  add(kind: EventKind, id: number): void {
+  add(kind: EventKind, id: number, time: number, weight: number): void {
     if (this.length >= MAX_EVENTS && kind.type !== 'finished') {
       this.dropped++;
       return;
@@ -89,18 +74,18 @@ export class EventLog implements CrowdEvents {
     if (at + ENTRY.size > this.entries.length) this.entries = grown(this.entries, at + ENTRY.size);
     this.kinds[this.length++] = kind;
     this.entries[at + ENTRY.id] = id;
-    this.entries[at + ENTRY.time] = this.nextTime;
-    this.entries[at + ENTRY.weight] = this.nextWeight;
+    this.entries[at + ENTRY.time] = time;
+    this.entries[at + ENTRY.weight] = weight;
   }
 
-  /** Forgets the events that have been shown. */
+  /** Forgets the published events. */
   beginUpdate(): void {
     const { count, length, kinds } = this;
     for (let i = count; i < length; i++) kinds[i - count] = kinds[i];
     this.entries.copyWithin(0, count * ENTRY.size, length * ENTRY.size);
     this.length -= count;
     this.count = this.dropped = 0;
-    if (kinds.length > LONGEST_KEPT && kinds.length > length * 8) {
+    if (kinds.length > MAX_KEPT_LENGTH && kinds.length > length * 8) {
       kinds.length = this.length;
       this.entries = this.entries.slice(0, this.length * ENTRY.size);
     }
@@ -110,25 +95,25 @@ export class EventLog implements CrowdEvents {
     this.count = this.length;
   }
 
-  /** Moves another log's events to the end of those that are shown. */
-  showAlso(other: EventLog): void {
+  /** Moves all of another log's events to the end of this log's published events. */
+  insertPublished(other: EventLog): void {
     const { count, length } = this;
-    const shownEnd = count * ENTRY.size;
+    const publishedEnd = count * ENTRY.size;
     this.kinds = [
       ...this.kinds.slice(0, count),
       ...other.kinds.slice(0, other.length),
       ...this.kinds.slice(count, length),
     ];
     this.entries = grown(this.entries, this.kinds.length * ENTRY.size);
-    this.entries.copyWithin(shownEnd + other.length * ENTRY.size, shownEnd, length * ENTRY.size);
-    this.entries.set(other.entries.subarray(0, other.length * ENTRY.size), shownEnd);
+    this.entries.copyWithin(publishedEnd + other.length * ENTRY.size, publishedEnd, length * ENTRY.size);
+    this.entries.set(other.entries.subarray(0, other.length * ENTRY.size), publishedEnd);
     this.count += other.length;
     this.length += other.length;
     this.dropped += other.dropped;
     other.length = other.dropped = 0;
   }
 
-  /** Visits the events that have not been shown: one character's, or everyone's. */
+  /** Visits the events that are not published yet: one character's, or everyone's. */
   forEachWaiting(
     only: number | undefined,
     visit: (kind: EventKind, id: number, time: number, weight: number) => void,
@@ -141,7 +126,7 @@ export class EventLog implements CrowdEvents {
     }
   }
 
-  /** Forgets the events that have not been shown: one character's, or everyone's. */
+  /** Forgets the events that are not published yet: one character's, or everyone's. */
   discardWaiting(id?: number): void {
     let kept = this.count;
     for (let i = kept; id !== undefined && i < this.length; i++) {

@@ -1,7 +1,8 @@
 import { checkChoice, invalidArgument } from '../../common/check.js';
-import type { Clock } from '../clock.js';
-import type { Roster } from '../roster.js';
-import { EVENT_TYPES, type CrowdEvent, type CrowdEventType, type EventLog } from './event-log.js';
+import type { CrowdEventType } from '../../graph/runtime/event-kind.js';
+import type { IdTable } from '../characters/id-table.js';
+import type { Clock } from '../time/clock.js';
+import { EVENT_TYPES, type CrowdEvent, type EventLog } from './event-log.js';
 
 export type CrowdListener = (event: CrowdEvent) => void;
 
@@ -26,7 +27,7 @@ interface Delivery {
   readonly time: number;
   readonly subscriptions: readonly Subscription[];
   readonly owner: Listeners;
-  /** The owner's, when the event was collected. */
+  /** The owner's `generation` when the event was collected. */
   readonly generation: number;
 }
 
@@ -47,7 +48,7 @@ export class Listeners {
 
   constructor(
     private readonly log: EventLog,
-    private readonly roster: Roster,
+    private readonly ids: IdTable,
     private readonly clock: Clock,
   ) {}
 
@@ -80,7 +81,7 @@ export class Listeners {
 
   /** False once the event has been dropped, or its character despawned. */
   isCurrent({ event, generation }: Delivery): boolean {
-    return generation === this.generation && this.roster.find(event.id) >= 0;
+    return generation === this.generation && this.ids.find(event.id) >= 0;
   }
 
   /** Appends the events since the last call that have a listener. */

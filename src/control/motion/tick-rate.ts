@@ -1,50 +1,60 @@
 import { checkNumber, checkOptions } from '../../common/check.js';
-import { stagger } from '../agenda.js';
+import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-table.js';
 
 /**
- * How often far characters' root motion is applied on the CPU, once the engine is given views. Between
- * ticks the GPU moves them in a straight line to where they will be. Events, states and `position` are exact
+ * How often the root motion of far characters is applied on the CPU, once the engine is given views. Between these
+ * ticks the GPU moves each character in a straight line to where it will be. Events, states and `position` are exact
  * at any distance.
  */
 export interface TickRateOptions {
   /** Metres from the nearest camera, at scale 1, within which a character ticks every update. Default 20. */
   fullWithin?: number;
   /**
-   * Seconds between ticks at ten times that distance and beyond. A character that goes straight at one speed is
-   * drawn exactly without them, and waits eight times as long. Default 2.
+   * Seconds between ticks at ten times that distance and beyond. A character that moves at a constant velocity is
+   * drawn exactly without ticks, and waits eight times as long. Default 2.
    */
   longestInterval?: number;
 }
 
 const OPERATION = 'createCrowd: tickRate';
 
+/** A crowd's checked `TickRateOptions`, and the cameras from which distances are measured. */
 export class TickRate {
   /** xyz per camera. */
   viewpoints = new Float64Array(0);
-  /** Output of `measure`: seconds until the next tick; 0 for the next update. */
-  interval = 0.5;
-  readonly longest: number;
-  private readonly fullWithin: number;
+  readonly fullWithin: number;
+  readonly maxInterval: number;
 
   constructor(options: TickRateOptions | false = {}) {
-    const given = options === false ? { longestInterval: 0 } : options;
+    const given: TickRateOptions = options === false ? { longestInterval: 0 } : options;
     checkOptions(OPERATION, given, ['fullWithin', 'longestInterval']);
-    const { fullWithin = 20, longestInterval = 2 } = given as TickRateOptions;
+    const { fullWithin = 20, longestInterval = 2 } = given;
     this.fullWithin = checkNumber(OPERATION, 'fullWithin', fullWithin, 1e-6);
-    this.longest = checkNumber(OPERATION, 'longestInterval', longestInterval, 0, 10);
+    this.maxInterval = checkNumber(OPERATION, 'longestInterval', longestInterval, 0, 10);
   }
 
-  /** @param at Where the character's `PLACE` row lies in `places`. */
-  measure(places: Float64Array, at: number, slot: number): void {
+  /** Whether no character can count as far. */
+  get isFullRate(): boolean {
+    return this.viewpoints.length === 0 || this.maxInterval === 0;
+  }
+
+  setViewpoints(xyz: Float64Array): void {
+    if (this.viewpoints.length !== xyz.length) this.viewpoints = new Float64Array(xyz.length);
+    this.viewpoints.set(xyz);
+  }
+
+  /** Seconds between a character's ticks, by its distance. 0 stands for every update. */
+  interval({ rows }: TransformTable, slot: number): number {
     const { viewpoints } = this;
+    const row = slot * TRANSFORM_ROW.size;
     let nearest = viewpoints.length > 0 ? Infinity : 0;
     for (let i = 0; i < viewpoints.length; i += 3) {
-      const x = places[at] - viewpoints[i];
-      const y = places[at + 1] - viewpoints[i + 1];
-      const z = places[at + 2] - viewpoints[i + 2];
+      const x = rows[row] - viewpoints[i];
+      const y = rows[row + 1] - viewpoints[i + 1];
+      const z = rows[row + 2] - viewpoints[i + 2];
       nearest = Math.min(nearest, x * x + y * y + z * z);
     }
-    const reach = Math.sqrt(nearest) / (this.fullWithin * places[at + 3]);
-    this.interval = reach > 1 ? this.longest * Math.min(reach / 10, 1) * (1 - 0.25 * stagger(slot)) : 0;
+    const distance = Math.sqrt(nearest) / (this.fullWithin * rows[row + TRANSFORM_ROW.scale]);
+    return distance > 1 ? this.maxInterval * Math.min(distance / 10, 1) : 0;
   }
 }

@@ -1,7 +1,6 @@
 // What saving and restoring need of a crowd's graph. It is worked out once, at the crowd's first snapshot or restore.
 import { cached } from '../../common/cached.js';
-import type { Program } from '../program.js';
-import type { Simulation } from '../simulation.js';
+import type { Program } from '../../graph/runtime/program.js';
 import { hashText, toSection, type Section } from './container.js';
 import { StateReader } from './read-state.js';
 import { describeLayout, parseStateSchema, type StateSchema } from './state-schema.js';
@@ -13,24 +12,18 @@ export class StateCodec {
   readonly schema: StateSchema;
   readonly section: Section;
   readonly writer: StateWriter;
-  /** Room for a copy of one character's state and blocks. */
-  readonly evaluatedState: Float64Array;
-  /** The last save's buffer. A game that saves in every frame uses it again, and any other lets it be collected. */
+  /** The last save's buffer. A game that saves in every frame reuses it. In any other game it is collected. */
   lastNumbers: WeakRef<Float64Array> | undefined;
   private ownReader: StateReader | undefined;
 
-  private constructor(
-    private readonly program: Program,
-    stateLength: number,
-  ) {
-    this.evaluatedState = new Float64Array(stateLength);
+  private constructor(private readonly program: Program) {
     this.schema = describeLayout(program.layout, hashText(program.identity));
     this.section = toSection(this.schema);
     this.writer = new StateWriter(program.layout);
   }
 
-  static of({ program, walk }: Simulation): StateCodec {
-    return cached(codecs, program, () => new StateCodec(program, walk.state.length));
+  static of(program: Program): StateCodec {
+    return cached(codecs, program, () => new StateCodec(program));
   }
 
   /** Undefined for the crowd's own schema, which a rollback then need not parse. */

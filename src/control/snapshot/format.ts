@@ -2,12 +2,13 @@
 // docs/snapshots.md describes the format. Stored names and their meanings never change.
 import * as v from 'valibot';
 import type { ClipLibrary } from '../../assets/clip-library.js';
-import { LONGEST_STEP } from '../clock.js';
+import { ID_RANGE, MAX_CHARACTERS } from '../characters/id-table.js';
+import { TRANSFORM_ROW } from '../characters/transform-table.js';
 import { EVENT_TYPES } from '../events/event-log.js';
-import { ID_RANGE, MAX_CHARACTERS } from '../roster.js';
+import { MAX_STEP } from '../time/clock.js';
 import { damaged, hashText } from './container.js';
 import type { StateSchema } from './state-schema.js';
-import type { Tables } from './tables.js';
+import type { Table, Tables } from './tables.js';
 
 const TRANSFORM_FIELDS = ['x', 'y', 'z', 'scale', 'qx', 'qy', 'qz', 'qw'];
 const MOTION_FIELDS = ['x', 'y', 'z', 'yaw'];
@@ -20,7 +21,7 @@ export const TABLES = {
   untakenMotion: { name: 'untakenMotion', fields: MOTION_FIELDS },
   /**
    * When the graph was last evaluated, and for how many seconds the result holds. `pendingOrder` is 0, or for a
-   * character with commands that are yet to be evaluated, its place in the queue from 1.
+   * character with commands that are yet to be evaluated, its position in the dirty queue from 1.
    */
   evaluations: { name: 'evaluations', fields: ['pendingOrder', 'evaluatedAt', 'validFor'] },
   /** When root motion was last applied, and when it next will be. */
@@ -79,7 +80,7 @@ export const CROWD_SCHEMA = v.object({
   /** Seconds that rounding has taken off the clock. */
   carry: numberWithin(-1, 1),
   /** With a fixed step: seconds not yet taken. */
-  spareTime: numberWithin(-1, 2 * LONGEST_STEP),
+  spareTime: numberWithin(-1, 2 * MAX_STEP),
   spawns: wholeNumber(2 ** 53),
   lastId: wholeNumber(ID_RANGE - 1),
   slotCount: wholeNumber(MAX_CHARACTERS),
@@ -97,7 +98,7 @@ export const EVENT_KIND_SCHEMA = v.object({
   clip: v.string(),
   /** Where its payload is: the clip set, and which of the clip's events of this name it is. */
   source: v.optional(v.tuple([v.number(), v.number()])),
-  /** What version 1 has instead: its place among the events and the ends of one cycle. */
+  /** What version 1 has instead: the index of the event key in its clip instance. */
   moment: v.optional(v.number()),
 });
 
@@ -130,6 +131,27 @@ export function parseStored<Output>(schema: v.GenericSchema<unknown, Output>, js
   const parsed = v.safeParse(schema, json, { abortEarly: true });
   if (parsed.success) return parsed.output;
   throw damaged(`its ${v.getDotPath(parsed.issues[0]) ?? 'description'} is wrong`);
+}
+
+/** Seconds. Every character is evaluated and ticked more often than this. */
+const MAX_AGE = 1024;
+
+export function checkTimes(table: Table, field: number, now: number): void {
+  for (let row = 0; row < table.rows; row++) {
+    const age = now - table.get(row, field);
+    if (age < -1e-3 || age > MAX_AGE) throw damaged(`the time of character ${row} is impossible`);
+  }
+}
+
+/** @param first The field at which each row's `TRANSFORM_ROW` starts. */
+export function checkTransforms(table: Table, first: number): void {
+  const q = first + TRANSFORM_ROW.rotation;
+  for (let row = 0; row < table.rows; row++) {
+    let squaredLength = 0;
+    for (let i = q; i < q + 4; i++) squaredLength += table.get(row, i) ** 2;
+    if (Math.abs(squaredLength - 1) > 2e-3 || table.get(row, first + TRANSFORM_ROW.scale) <= 0)
+      throw damaged(`the transform of character ${row} is impossible`);
+  }
 }
 
 export function libraryFingerprint(library: ClipLibrary): number {

@@ -1,5 +1,6 @@
 // In: a snapshot's sections, of any version. Out: the snapshot in the form of the present version.
-import type { Simulation } from '../simulation.js';
+import type { Program } from '../../graph/runtime/program.js';
+import type { Controller } from '../controller.js';
 import { StateCodec } from './codec.js';
 import { damaged, jsonOf, mismatch, unpack, type Section } from './container.js';
 import { DESCRIPTION_SCHEMA, parseStored, type SavedCrowd } from './format.js';
@@ -19,15 +20,22 @@ export function openDescription(section: Section): Pick<SavedCrowd, 'description
   return { description, tables: new Tables(description.tables, section.numbers) };
 }
 
-export function openSections(core: Simulation, [schema, content]: readonly Section[]): SavedCrowd {
-  return { ...openDescription(content), schema: StateCodec.of(core).parseSchema(schema), isVersion1: false };
+export function openSections(program: Program, [schema, content]: readonly Section[]): SavedCrowd {
+  return {
+    ...openDescription(content),
+    schema: StateCodec.of(program).parseSchema(schema),
+    isVersion1: false,
+  };
 }
 
-export function openSnapshot(core: Simulation, snapshot: Uint8Array | ArrayBuffer): SavedCrowd {
+export function openSnapshot(
+  { program, code, rootMotion }: Controller,
+  snapshot: Uint8Array | ArrayBuffer,
+): SavedCrowd {
   const { version, sections } = unpack(snapshot);
-  if (version === 1) return migrateVersion1(core, sections[0]);
+  if (version === 1) return migrateVersion1(sections[0], program, code.graph, rootMotion?.applies === false);
   if (isEngineSnapshot(version, sections))
     throw mismatch('the snapshot is of a whole engine, so give it to engine.restore().');
   if (sections.length !== SECTIONS_PER_CROWD) throw damaged('its length is wrong');
-  return openSections(core, sections);
+  return openSections(program, sections);
 }

@@ -1,21 +1,31 @@
-// In: a character's numbers in a snapshot. Out: its state and blocks, in the walk.
+// In: a character's numbers in a snapshot. Out: its state and blocks.
 // The state is reset first, so whatever the snapshot lacks, or holds an impossible value for, starts afresh.
-import { REST_REQUEST } from '../clips/clip-bank.js';
-import { BLOCK, DISCARDED, HEAD, QUEUED } from '../record-layout.js';
-import { fieldWithRole, type StateGroup, type StateLayout, type StatePart } from '../state-layout.js';
-import type { Walk } from '../walk.js';
+import { BLOCK, DISCARDED, HEAD, QUEUED } from '../../graph/runtime/character-state.js';
+import { REST_REQUEST } from '../../graph/runtime/clip-instance.js';
+import type { EvaluationContext } from '../../graph/runtime/evaluation-context.js';
+import {
+  fieldWithRole,
+  type StateGroup,
+  type StateLayout,
+  type StatePart,
+} from '../../graph/runtime/state-layout.js';
 import { damaged } from './container.js';
 import type { Resets } from './resets.js';
 import { COPY, type SavedPart, type StateSchema } from './state-schema.js';
 import { findSources, type FieldSource, type PartSource, type StateSources } from './state-sources.js';
-import { isIndex } from './tables.js';
+import { isIndex, isNear } from './tables.js';
 
 /** Far more fades than a character can have. */
 const MAX_FADE_NUMBER = 2 ** 20;
 
-/** What a read needs besides the numbers. */
-export interface StateTarget {
-  readonly walk: Walk;
+/** The reading of one character. */
+export interface StateRead {
+  /** The snapshot's table of states. */
+  readonly numbers: Float64Array;
+  /** Whether to take the numbers as of the last evaluation, or else as of the snapshot. */
+  readonly isEvaluated: boolean;
+  /** Holds a new character's state, which the read overwrites. */
+  readonly context: EvaluationContext;
   /** By index in the snapshot's clips: this crowd's request, or the name of a clip that it cannot play. */
   readonly requests: readonly (number | string)[];
   /** Undefined if nothing is to be reported. */
@@ -33,9 +43,9 @@ interface PartReader {
 }
 
 export class StateReader {
-  /** After a read as of the last evaluation: the address of each number that has moved since, then its saved value. */
-  readonly moved: number[] = [];
-  movedLength = 0;
+  /** After a read as of the last evaluation: the offset of each number that has moved since, then its saved value. */
+  private readonly moved: number[] = [];
+  private movedLength = 0;
   private readonly sources: StateSources;
   /** By the crowd's group. */
   private readonly readers: readonly (readonly PartReader[])[];
@@ -80,21 +90,25 @@ export class StateReader {
     return at;
   }
 
-  /**
-   * Reads a checked state over that of a new character.
-   *
-   * @param isEvaluated Whether to take the numbers as of the last evaluation, or else as of the snapshot.
-   */
-  read(numbers: Float64Array, start: number, isEvaluated: boolean, target: StateTarget): void {
+  /** After a read as of the last evaluation: whether a state's moving numbers are those of the snapshot's time. */
+  isAtSavedPresent(state: Float64Array): boolean {
+    for (let i = 0; i < this.movedLength; i += 2)
+      if (!isNear(state[this.moved[i]], this.moved[i + 1])) return false;
+    return true;
+  }
+
+  /** Reads the checked state at `start`. */
+  read(start: number, read: StateRead): void {
+    const { numbers } = read;
     this.movedLength = 0;
     if (this.fadeParts.size > 0) this.fadeParts.clear();
-    if (target.resets) this.usedParts.clear();
+    if (read.resets) this.usedParts.clear();
     let at = this.indexList(numbers, start);
-    this.readGroup(this.layout.groups[0], 0, numbers, isEvaluated, target);
-    if (target.resets) this.reportUnused(numbers, start, target);
+    this.readGroup(this.layout.groups[0], 0, read);
+    if (read.resets) this.reportUnused(start, read);
     for (let copies = numbers[at++]; copies > 0; copies--) {
       const end = this.indexList(numbers, at + COPY.size);
-      this.readCopy(numbers, at, isEvaluated, target);
+      this.readCopy(at, read);
       at = end;
     }
   }
@@ -117,8 +131,8 @@ export class StateReader {
     return at;
   }
 
-  private readCopy(numbers: Float64Array, at: number, isEvaluated: boolean, target: StateTarget): void {
-    const { walk } = target;
+  private readCopy(at: number, read: StateRead): void {
+    const { numbers, context } = read;
     const savedGroup = numbers[at + COPY.size + 1];
     const group = this.sources.groups[savedGroup];
     const fade = numbers[at + COPY.fade];
@@ -126,59 +140,47 @@ export class StateReader {
     if (!group || (input < 0 && group.lifetime !== 'queued')) {
       // A fade that no part has taken up went with its part, which is reported instead.
       if (this.fadeParts.has(fade))
-        target.resets?.add('fade', this.saved.groups[savedGroup].statePath, walk.id);
+        read.resets?.add('fade', this.saved.groups[savedGroup].statePath, context.id);
       return;
     }
     const { node } = group;
     const length = node ? node.end - node.start : group.parts[0].fields.length;
-    const block = walk.addBlock(node ? fade : QUEUED, length);
+    const block = context.addBlock(node ? fade : QUEUED, length);
     if (block < 0) return;
-    const { state } = walk;
+    const { state } = context;
     for (let i = 0; i < length; i++) state[block + BLOCK.size + i] = 0;
     state[block + BLOCK.input] = Math.max(input, 0);
     state[block + BLOCK.share] = numbers[at + COPY.share];
-    state[block + BLOCK.isAudible] = numbers[at + COPY.isAudible];
+    state[block + BLOCK.firesEvents] = numbers[at + COPY.firesEvents];
     const base = block + BLOCK.size - (node?.start ?? 0);
-    node?.reset(walk, base);
-    this.readGroup(group, base, numbers, isEvaluated, target);
+    node?.reset(context, base);
+    this.readGroup(group, base, read);
   }
 
-  private readGroup(
-    group: StateGroup,
-    base: number,
-    numbers: Float64Array,
-    isEvaluated: boolean,
-    target: StateTarget,
-  ): void {
-    const { walk } = target;
+  private readGroup(group: StateGroup, base: number, read: StateRead): void {
+    const { context } = read;
     const readers = this.readers[group.index];
     for (let i = 0; i < readers.length; i++) {
       const { part, source, currentAt, inputs, kept } = readers[i];
       const isSaved = source !== undefined && this.entryLists[source.group] === this.list;
-      const isLost = isSaved && !this.readPart(part, source, base, numbers, isEvaluated, target);
-      for (let k = 0; k < kept.length; k++) this.readGroup(kept[k], base, numbers, isEvaluated, target);
+      const isLost = isSaved && !this.readPart(part, source, base, read);
+      for (let k = 0; k < kept.length; k++) this.readGroup(kept[k], base, read);
       if (currentAt < 0) continue;
-      const current = inputs[walk.state[base + currentAt] | 0];
+      const current = inputs[context.state[base + currentAt] | 0];
       const isShared = current.lifetime === 'current';
-      // Another input may have been reset in a shared place. A kept input that stands in for a lost one has just been
+      // Another input may have been reset in the range that they share. A kept input that stands in for a lost one has just been
       // read as it was when it was last left.
-      if (isShared || isLost) current.node?.reset(walk, base);
-      if (isShared) this.readGroup(current, base, numbers, isEvaluated, target);
+      if (isShared || isLost) current.node?.reset(context, base);
+      if (isShared) this.readGroup(current, base, read);
     }
   }
 
   /** Returns false if the part's current input is gone. */
-  private readPart(
-    part: StatePart,
-    source: PartSource,
-    base: number,
-    numbers: Float64Array,
-    isEvaluated: boolean,
-    target: StateTarget,
-  ): boolean {
-    const { state } = target.walk;
+  private readPart(part: StatePart, source: PartSource, base: number, read: StateRead): boolean {
+    const { numbers, isEvaluated } = read;
+    const { state } = read.context;
     const entry = this.entries[source.group];
-    if (target.resets) this.usedParts.add(source.saved);
+    if (read.resets) this.usedParts.add(source.saved);
     const { fields } = source;
     for (let i = 0; i < fields.length; i++) {
       const field = fields[i];
@@ -186,9 +188,9 @@ export class StateReader {
       const saved = isEvaluated ? numbers[entry + field.evaluatedColumn] : now;
       let value = field.values ? (field.values[saved | 0] ?? -1) : saved;
       if (field.role === 'fade') value = this.claimFade(saved, part, state);
-      else if (field.role === 'clip') value = requestFor(saved, target);
+      else if (field.role === 'clip') value = requestFor(saved, read);
       else if (field.values ? value < 0 : value < field.min || value > field.max) {
-        this.reportLost(source, field, saved, target);
+        this.reportLost(source, field, saved, read);
         // The current input comes first. Without it the other fields mean nothing.
         if (field.role === 'current') return false;
         continue;
@@ -214,33 +216,33 @@ export class StateReader {
     { saved }: PartSource,
     { role, choices }: FieldSource,
     value: number,
-    target: StateTarget,
+    read: StateRead,
   ): void {
-    const { resets, walk } = target;
+    const { resets, context } = read;
     const choice = choices[value];
     const state = typeof choice === 'number' ? this.saved.groups[choice].statePath : '';
-    if (saved.kind === 'parameter') resets?.add('parameter', saved.name, walk.id);
-    else if (role === 'goal') resets?.add('travel', state, walk.id);
+    if (saved.kind === 'parameter') resets?.add('parameter', saved.name, context.id);
+    else if (role === 'goal') resets?.add('travel', state, context.id);
     // A discrete space picks its point afresh by itself.
-    else if (role === 'current' && saved.kind !== 'discrete') resets?.add('state', state, walk.id);
+    else if (role === 'current' && saved.kind !== 'discrete') resets?.add('state', state, context.id);
   }
 
-  /** Reports the live parts that found no place. Those in a group that is gone are covered by the group's report. */
-  private reportUnused(numbers: Float64Array, start: number, { resets, walk }: StateTarget): void {
+  /** Reports the live parts that the crowd lacks. The parts of a group that is gone are covered by the group's report. */
+  private reportUnused(start: number, { numbers, resets, context }: StateRead): void {
     for (let i = 0, at = start + 1; i < numbers[start]; i++, at += this.sources.entryLengths[numbers[at]]) {
       const { parts, statePath } = this.saved.groups[numbers[at]];
       for (const part of this.sources.groups[numbers[at]] ? parts : []) {
         if (this.usedParts.has(part) || part.kind === 'smoothing') continue;
-        if (part.kind === 'parameter') resets?.add('parameter', part.name, walk.id);
-        else resets?.add('node', part.name || part.id || statePath || part.kind, walk.id);
+        if (part.kind === 'parameter') resets?.add('parameter', part.name, context.id);
+        else resets?.add('node', part.name || part.id || statePath || part.kind, context.id);
       }
     }
   }
 }
 
-function requestFor(clip: number, { requests, resets, walk }: StateTarget): number {
+function requestFor(clip: number, { requests, resets, context }: StateRead): number {
   const request = requests[clip] ?? REST_REQUEST;
   if (typeof request === 'number') return request;
-  resets?.add('clip', request, walk.id);
+  resets?.add('clip', request, context.id);
   return REST_REQUEST;
 }

@@ -1,164 +1,150 @@
-// Puts a checked snapshot into a crowd. Nothing here can fail.
+// Puts a checked snapshot into a crowd. Nothing after the check can fail.
 //
-// A snapshot holds each character as of its time, and also as of the character's last evaluation and tick. Replaying
-// those gives the same future to the last bit. Where the replay does not lead to the saved present, because the graph
-// or a clip has changed, the present is taken instead.
-import type { SavedValues } from '../../common/saved-values.js';
+// A snapshot holds each character as of the snapshot's time, and also as of the character's last evaluation and tick.
+// Replaying those gives the same future to the last bit. If the replay does not lead to the saved present, because the
+// graph or a clip has changed, the saved present is taken instead.
+import {
+  NORMAL_RUN,
+  type EvaluationContext,
+  type EvaluationMode,
+} from '../../graph/runtime/evaluation-context.js';
+import { MOTION_SIZE } from '../../root-motion/motion.js';
+import { TRANSFORM_ROW } from '../characters/transform-table.js';
 import { BASE_SET } from '../clips/clip-bank.js';
-import { FRAME_SIZE } from '../motion/layout.js';
-import { HEAD } from '../record-layout.js';
-import { ENTRY } from '../record-store.js';
-import type { Simulation } from '../simulation.js';
-import { PLACE } from '../transform.js';
-import type { CheckedSnapshot } from './check.js';
-import { CHARACTER, EVALUATION, fromStoredTime, TABLES, TICK } from './format.js';
-import type { StateTarget } from './read-state.js';
-import { Resets, type Reset } from './resets.js';
+import type { Controller } from '../controller.js';
+import { checkSnapshot, type CheckedSnapshot } from './check.js';
+import { CHARACTER, EVALUATION, fromStoredTime, TABLES } from './format.js';
+import { openSnapshot } from './open.js';
+import { checkRestoreOptions, Resets, type Reset, type RestoreOptions } from './resets.js';
 import { restoreEvents } from './saved-events.js';
 import { restoreClock, restoreIds } from './saved-ids.js';
-import type { Table } from './tables.js';
 import { restoreValues } from './values.js';
 
-/** Allows for the rounding of a character's times, when it is restored at another time than it was saved. */
-function isNear(a: number, b: number): boolean {
-  return Math.abs(a - b) <= 1e-7 + 1e-14 * Math.abs(a);
-}
+const NO_MOTION = new Float64Array(MOTION_SIZE);
 
-function isNearRow(values: Float64Array, table: Table, row: number, first: number): boolean {
-  for (let i = 0; i < values.length; i++) if (!isNear(values[i], table.get(row, first + i))) return false;
-  return true;
-}
-
-/** Restores characters into slots that have no rows. */
+/** Restores characters into slots whose rows have been removed. A `row` is a character's row in the snapshot. */
 class CharacterRestorer {
   /** Seconds from the snapshot's clock to the crowd's. */
   private readonly shift: number;
-  private readonly target: StateTarget;
 
   constructor(
-    private readonly core: Simulation,
+    private readonly controller: Controller,
     private readonly saved: CheckedSnapshot,
     private readonly resets: Resets,
   ) {
-    this.shift = core.clock.now - saved.description.time;
-    this.target = { walk: core.walk, requests: saved.requests, resets: saved.adapts ? resets : undefined };
+    this.shift = controller.clock.now - saved.description.time;
   }
 
-  /** Returns false if the character is yet to be evaluated. */
+  /** Returns false if the character has yet to be evaluated. */
   restore(row: number, slot: number): boolean {
-    const { core, saved } = this;
+    const { controller, saved } = this;
     const set = saved.clipSets[saved.characters.get(row, CHARACTER.clipSet)];
-    if (set === undefined) this.resets.add('clips', '', core.roster.idBySlot[slot]);
-    core.addRows(slot);
-    core.bank.hold((core.records.entries[slot * ENTRY.size + ENTRY.clipSet] = set ?? BASE_SET), 1);
-    const isPending = saved.evaluations.get(row, EVALUATION.pendingOrder) > 0;
-    if (saved.isVersion1 || (saved.canReplay && !isPending)) {
-      this.replay(row, slot);
-      if (saved.isVersion1 || this.isAtSavedPresent(row, slot)) return true;
-      core.agenda.clear(slot);
-      core.mover?.add(slot);
+    if (set === undefined) this.resets.add('clips', '', controller.idOf(slot));
+    controller.addRows(slot);
+    controller.bank.assign(slot, set ?? BASE_SET);
+    if (saved.isVersion1) {
+      // Version 1 has no present, and does not say how long its evaluation holds. So that evaluation is made anew.
+      this.evaluateSaved(row, slot, NORMAL_RUN);
+      controller.rootMotion?.tickIfMoving(slot);
+      return true;
     }
+    const wasDirty = saved.evaluations.get(row, EVALUATION.pendingOrder) > 0;
+    if (saved.canReplay && !wasDirty && this.replay(row, slot)) return true;
     this.takePresent(row, slot);
     return false;
   }
 
-  private readState(row: number, slot: number, isEvaluated: boolean): void {
-    const { core, saved } = this;
-    const { state } = core.resetState(slot);
-    saved.reader.read(saved.states, saved.stateStarts[row], isEvaluated, this.target);
-    const evaluatedAt = saved.evaluations.get(row, EVALUATION.evaluatedAt) + this.shift;
-    state[HEAD.plannedAt] = isEvaluated ? evaluatedAt : Math.max(evaluatedAt, core.clock.now);
+  /** Returns whether the replay has led to the saved present. */
+  private replay(row: number, slot: number): boolean {
+    const { evaluator, clock } = this.controller;
+    const { evaluations, motion, reader } = this.saved;
+    const repeatFor = Math.max(fromStoredTime(evaluations.get(row, EVALUATION.validFor)), 0);
+    this.evaluateSaved(row, slot, { isDry: false, repeatFor });
+    motion?.resumeTicks(row, slot, this.shift);
+    const { state } = evaluator.load(slot, clock.now);
+    return reader.isAtSavedPresent(state) && (motion?.isAtSavedPresent(row, slot, clock.now) ?? true);
   }
 
-  /** Gives a character its transform and its untaken motion, as of the snapshot. */
-  private place(row: number, slot: number): void {
-    const { mover, places } = this.core;
-    const { characters, untakenMotion } = this.saved;
-    characters.copy(row, CHARACTER.transform, PLACE.size, places.rows, slot * PLACE.size);
-    if (mover?.applies === false) untakenMotion?.copy(row, 0, FRAME_SIZE, mover.untaken, slot * FRAME_SIZE);
-  }
-
-  private replay(row: number, slot: number): void {
-    const { mover, places, scheduler, walk } = this.core;
-    const { evaluations, ticks, isVersion1 } = this.saved;
-    const moved = ticks?.resultRows[row] ?? -1;
-    this.place(row, slot);
-    if (moved >= 0 && mover?.applies)
-      ticks?.results.copy(moved, 1, PLACE.size, places.rows, slot * PLACE.size);
-    else if (moved >= 0 && mover) ticks?.results.copy(moved, 1, FRAME_SIZE, mover.untaken, slot * FRAME_SIZE);
-    places.publish(slot);
-    this.readState(row, slot, true);
-    const tickedAt = (ticks?.times.get(row, TICK.tickedAt) ?? 0) + this.shift;
-    // Version 1 does not say how long its evaluation holds, so that is made again in full, and its tick with it.
-    if (!isVersion1) walk.repeatFor = Math.max(fromStoredTime(evaluations.get(row, EVALUATION.validFor)), 0);
-    scheduler.resume(slot, tickedAt);
-    walk.repeatFor = undefined;
-    if (isVersion1) scheduler.place(slot);
-    else if (mover?.applies && ticks)
-      mover.resume(slot, fromStoredTime(ticks.times.get(row, TICK.nextTickAt)) + this.shift);
-  }
-
-  private isAtSavedPresent(row: number, slot: number): boolean {
-    const { planner, clock, mover } = this.core;
-    const { reader, characters, untakenMotion } = this.saved;
-    planner.time = clock.now;
-    const { state } = planner.load(slot);
-    for (let i = 0; i < reader.movedLength; i += 2)
-      if (!isNear(state[reader.moved[i]], reader.moved[i + 1])) return false;
-    if (!mover) return true;
-    mover.odometer.until = clock.now;
-    if (untakenMotion) {
-      mover.locateUntaken(slot);
-      return isNearRow(mover.motion, untakenMotion, row, 0);
-    }
-    mover.locate(slot);
-    return isNearRow(mover.place, characters, row, CHARACTER.transform);
+  private evaluateSaved(row: number, slot: number, mode: EvaluationMode): void {
+    this.restoreTransform(row, slot);
+    const tickedAt = (this.saved.motion?.rewind(row, slot) ?? 0) + this.shift;
+    this.controller.transforms.publish(slot);
+    this.controller.scheduler.resume(this.readState(row, slot, true), mode, tickedAt);
   }
 
   private takePresent(row: number, slot: number): void {
-    const { core } = this;
-    const { untakenMotion } = this.saved;
-    this.place(row, slot);
-    core.places.publish(slot);
-    const dropsMotion = untakenMotion && core.mover?.applies !== false;
-    if (dropsMotion && !isNearRow(new Float64Array(FRAME_SIZE), untakenMotion, row, 0))
-      this.resets.add('rootMotion', '', core.roster.idBySlot[slot]);
-    this.readState(row, slot, false);
-    core.planner.storeState(slot);
+    const { rootMotion, transforms, scheduler } = this.controller;
+    rootMotion?.reset(slot);
+    this.restoreTransform(row, slot);
+    transforms.publish(slot);
+    if (rootMotion?.applies !== false && this.saved.untakenMotion?.isNear(row, 0, NO_MOTION) === false)
+      this.resets.add('rootMotion', '', this.controller.idOf(slot));
+    scheduler.storeUnevaluated(this.readState(row, slot, false));
+  }
+
+  private restoreTransform(row: number, slot: number): void {
+    const { rows } = this.controller.transforms;
+    this.saved.characters.copy(row, CHARACTER.transform, TRANSFORM_ROW.size, rows, slot * TRANSFORM_ROW.size);
+    this.saved.motion?.restorePresent(row, slot);
+  }
+
+  /** @param isEvaluated Whether to read the state as of the last evaluation, or else as of the snapshot. */
+  private readState(row: number, slot: number, isEvaluated: boolean): EvaluationContext {
+    const { evaluator, clock } = this.controller;
+    const { evaluations, reader, states: numbers, stateStarts, requests, adapts } = this.saved;
+    const evaluatedAt = evaluations.get(row, EVALUATION.evaluatedAt) + this.shift;
+    const context = evaluator.loadNew(slot, isEvaluated ? evaluatedAt : Math.max(evaluatedAt, clock.now));
+    const resets = adapts ? this.resets : undefined;
+    reader.read(stateStarts[row], { numbers, isEvaluated, context, requests, resets });
+    return context;
   }
 }
 
-/** Empties the snapshot's slots. Returns the slot of each of its characters. */
-function prepareSlots(core: Simulation, saved: CheckedSnapshot, only: number | undefined): Uint32Array {
+/** Removes the rows of the snapshot's slots. Returns the slot of each of the snapshot's characters. */
+function prepareSlots(controller: Controller, saved: CheckedSnapshot, only: number | undefined): Uint32Array {
   const { description, tables, characters } = saved;
   if (only !== undefined || !description.crowd) {
-    core.interrupt(only as number);
+    controller.removeRows(only as number, 'interrupted');
     return Uint32Array.of(only as number);
   }
-  if (description.crowd.hasReaders) core.scheduler.announcer.beHeard();
-  const fresh = restoreIds(core, description.crowd, characters, tables.get(TABLES.freeSlots));
-  restoreClock(core, description.time, description.crowd, tables.get(TABLES.viewpoints));
-  for (const slot of fresh) for (const listener of core.slotListeners) listener.spawned?.(slot);
+  if (description.crowd.hasReaders) controller.events();
+  const spawned = restoreIds(controller, description.crowd, characters, tables.get(TABLES.freeSlots));
+  restoreClock(controller, description.time, description.crowd, tables.get(TABLES.viewpoints));
+  for (const slot of spawned) for (const listener of controller.slotListeners) listener.spawned?.(slot);
   return new Uint32Array(characters.rows).map((_, row) => characters.get(row, CHARACTER.slot));
 }
 
 /** @param only The slot that takes one character's snapshot, or undefined for a whole crowd's. */
 export function restoreCrowd(
-  core: Simulation,
-  owners: readonly SavedValues[],
+  controller: Controller,
   saved: CheckedSnapshot,
   only: number | undefined,
 ): Reset[] {
-  const { roster, scheduler } = core;
+  const { ids, log, bank, clock, scheduler } = controller;
   const resets = new Resets();
-  const slots = prepareSlots(core, saved, only);
-  restoreEvents(core, saved, only === undefined ? undefined : roster.idBySlot[only]);
-  const restorer = new CharacterRestorer(core, saved, resets);
-  const pending = [];
-  for (let row = 0; row < slots.length; row++) if (!restorer.restore(row, slots[row])) pending.push(row);
-  // The order in which characters are evaluated is the order of their events.
+  const slots = prepareSlots(controller, saved, only);
+  restoreEvents(log, bank, saved, clock.now, only === undefined ? undefined : ids.idBySlot[only]);
+  const restorer = new CharacterRestorer(controller, saved, resets);
+  const dirtyRows = [];
+  for (let row = 0; row < slots.length; row++) if (!restorer.restore(row, slots[row])) dirtyRows.push(row);
   const orderOf = (row: number): number => saved.evaluations.get(row, EVALUATION.pendingOrder);
-  for (const row of pending.sort((a, b) => orderOf(a) - orderOf(b))) scheduler.markStale(slots[row]);
-  restoreValues(owners, saved.values, slots, roster.idBySlot, resets);
+  for (const row of dirtyRows.sort((a, b) => orderOf(a) - orderOf(b))) scheduler.dirty.add(slots[row]);
+  restoreValues(controller.savedValues, saved.values, slots, ids.idBySlot, resets);
   return resets.list;
+}
+
+/** `crowd.restore`, whose second argument is an id or the options. */
+export function restoreSnapshot(
+  controller: Controller,
+  snapshot: Uint8Array | ArrayBuffer,
+  second: number | RestoreOptions | undefined,
+  third: RestoreOptions | undefined,
+): Reset[] {
+  controller.checkLive('restore');
+  const hasId = typeof second !== 'object' || second === null || 'length' in second;
+  const adapts = checkRestoreOptions(hasId ? third : second);
+  const slot = hasId && second !== undefined ? controller.slotOf(second as number, 'restore') : undefined;
+  const saved = openSnapshot(controller, snapshot);
+  const checked = checkSnapshot(controller, saved, { isOneCharacter: slot !== undefined, adapts });
+  return restoreCrowd(controller, checked, slot);
 }

@@ -1,8 +1,9 @@
 // The libraries and the clips that a snapshot's characters play from.
 import { PhalanxError } from '../../common/errors.js';
-import { BASE_SET, REST_REQUEST } from '../clips/clip-bank.js';
-import type { QueueOptions } from '../player.js';
-import type { Simulation } from '../simulation.js';
+import { REST_REQUEST } from '../../graph/runtime/clip-instance.js';
+import { BASE_SET, type ClipBank } from '../clips/clip-bank.js';
+import type { QueueOptions } from '../commands/play-options.js';
+import type { Player } from '../commands/player.js';
 import { libraryFingerprint, type Description } from './format.js';
 
 /** A clip as the description lists it, without its set. */
@@ -28,22 +29,22 @@ export class ClipList {
   }
 }
 
-export function describeRequest({ bank }: Simulation, index: number): NamedClip | undefined {
+export function describeRequest(bank: ClipBank, index: number): NamedClip | undefined {
   const request = bank.requests[index];
   // A clip that its library has lost is answered by the rest pose.
-  if (!request || !bank.sets.some((set) => set?.library.has(request.name))) return undefined;
+  if (!request || !bank.hasClip(request.name)) return undefined;
   const { name, loop, section, velocity, keepsRoot } = request;
   return { name, options: { loop, section, velocity, rootMotion: !keepsRoot } };
 }
 
-/** -1 stands for the crowd's own library, and for a place that is free. */
-export function describeClipSets({ bank }: Simulation): number[] {
+/** -1 stands for the crowd's own library, and for an index that is free. */
+export function describeClipSets(bank: ClipBank): number[] {
   return bank.sets.map((set, index) => (set && index !== BASE_SET ? libraryFingerprint(set.library) : -1));
 }
 
 /** For each of the snapshot's clip sets, the crowd's set with the same clips. Undefined if it holds none. */
-export function findClipSets(core: Simulation, saved: readonly number[]): (number | undefined)[] {
-  const own = saved.length > 1 ? describeClipSets(core) : [];
+export function findClipSets(bank: ClipBank, saved: readonly number[]): (number | undefined)[] {
+  const own = saved.length > 1 ? describeClipSets(bank) : [];
   return saved.map((fingerprint, index) => {
     if (index === BASE_SET) return BASE_SET;
     const found = own[index] === fingerprint ? index : own.indexOf(fingerprint);
@@ -56,7 +57,8 @@ export function findClipSets(core: Simulation, saved: readonly number[]): (numbe
  * cannot be played gives its name instead; a clip past a limit is refused all the same.
  */
 export function requireClips(
-  { player, bank }: Simulation,
+  player: Player | undefined,
+  bank: ClipBank,
   { clips }: Description,
   sets: readonly (number | undefined)[],
   adapts: boolean,
@@ -67,14 +69,14 @@ export function requireClips(
     const set = bank.set(sets[clipSet] ?? BASE_SET);
     let request: number | undefined;
     try {
-      request = player.request('restore', name, options as QueueOptions);
+      request = player.clipRequest('restore', name, options as QueueOptions);
       bank.require(set, request, 'restore');
       return request;
     } catch (error) {
       if (!(error instanceof PhalanxError) || error.code === 'limit-exceeded') throw error;
       // After `setClips`, a character may be waiting in the rest pose for a clip that only another library has, or for
       // a section that its own version of the clip lacks.
-      const isKnown = bank.sets.some((other) => other?.library.has(name));
+      const isKnown = bank.hasClip(name);
       const isOwn = set.library.has(name) || bank.library.has(name);
       if (request !== undefined && isKnown && !(adapts && isOwn)) return request;
       if (adapts) return name;

@@ -1,9 +1,9 @@
 // The events that commands have raised since the last update, which a snapshot carries to the next.
 import type { ClipEvent } from '../../assets/clip.js';
 import { cached } from '../../common/cached.js';
-import { BASE_SET, type ClipSet } from '../clips/clip-bank.js';
-import { eventKind, type EventKind } from '../events/event-log.js';
-import type { Simulation } from '../simulation.js';
+import { eventKind, type EventKind } from '../../graph/runtime/event-kind.js';
+import { BASE_SET, type ClipBank, type ClipSet } from '../clips/clip-bank.js';
+import type { EventLog } from '../events/event-log.js';
 import type { CheckedSnapshot } from './check.js';
 import { damaged } from './container.js';
 import { EVENT, TABLES, type Description, type SavedCrowd } from './format.js';
@@ -15,7 +15,8 @@ function eventsLike(set: ClipSet | undefined, { clip, name }: Omit<EventKind, 'p
 
 /** @param only One character's id, or undefined for everyone. */
 export function writeEvents(
-  { log, bank }: Simulation,
+  log: EventLog,
+  bank: ClipBank,
   only: number | undefined,
   out: TableWriter,
 ): Description['eventKinds'] {
@@ -44,8 +45,10 @@ export function checkEvents({ tables, description }: SavedCrowd): Table {
 
 /** Replaces the waiting events of one character, or with no id, of everyone. */
 export function restoreEvents(
-  { log, bank, clock }: Simulation,
+  log: EventLog,
+  bank: ClipBank,
   { description: { eventKinds, time }, events, clipSets }: CheckedSnapshot,
+  now: number,
   only: number | undefined,
 ): void {
   // Payloads are the game's own objects, so they are found again in the clips.
@@ -53,13 +56,14 @@ export function restoreEvents(
     const { type, name, clip } = kind;
     const event = source
       ? eventsLike(bank.sets[clipSets[source[0]] ?? BASE_SET], kind)[source[1]]
-      : bank.takes.find((take) => take.name === clip && take.moments[moment]?.name === name)?.moments[moment];
+      : bank.instances.find((each) => each.name === clip && each.eventKeys[moment]?.name === name)?.eventKeys[
+          moment
+        ];
     return eventKind(type, name, clip, event?.payload);
   });
   log.discardWaiting(only);
   for (let row = 0; row < events.rows; row++) {
-    log.nextTime = events.get(row, EVENT.time) + (clock.now - time);
-    log.nextWeight = events.get(row, EVENT.weight);
-    log.add(kinds[events.get(row, EVENT.kind)], only ?? events.get(row, EVENT.id));
+    const [kind, id] = [kinds[events.get(row, EVENT.kind)], only ?? events.get(row, EVENT.id)];
+    log.add(kind, id, events.get(row, EVENT.time) + (now - time), events.get(row, EVENT.weight));
   }
 }

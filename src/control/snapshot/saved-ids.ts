@@ -1,25 +1,29 @@
 // A whole crowd's snapshot brings back its ids, its slots and its clock, so that later spawns repeat too.
-import { grown } from '../grow.js';
-import { ID_RANGE } from '../roster.js';
-import type { Simulation } from '../simulation.js';
+import { grown } from '../../common/grow.js';
+import { ID_RANGE } from '../characters/id-table.js';
+import type { Controller } from '../controller.js';
 import { damaged } from './container.js';
 import { CHARACTER, TABLES, type Description } from './format.js';
 import { isIndex, type Table, type TableWriter } from './tables.js';
 
 export type CrowdDescription = NonNullable<Description['crowd']>;
 
-export function writeCrowd(core: Simulation, out: TableWriter): CrowdDescription {
-  const { roster, clock, spawns, fixedSteps, mover, tickRate } = core;
-  const { slotCount, lastId } = roster;
-  out.append(roster.freeSlots, 0, slotCount - roster.count);
+export function writeCrowd(controller: Controller, out: TableWriter): CrowdDescription {
+  const { ids, clock, fixedSteps, rootMotion, tickRate, dispatcher, budget } = controller;
+  const { slotCount, lastId, spawns } = ids;
+  out.append(ids.freeSlots, 0, slotCount - ids.count);
   out.endTable(TABLES.freeSlots);
-  if (mover) out.append(tickRate.viewpoints);
+  if (rootMotion) out.append(tickRate.viewpoints);
   out.endTable(TABLES.viewpoints);
   return {
-    ...{ carry: clock.carry, spareTime: fixedSteps?.lag ?? 0, spawns, lastId, slotCount },
-    keyBits: Math.log2(roster.slotByKey.length),
-    hasReaders: core.scheduler.announcer.isHeard,
-    maxSubsteps: mover?.odometer.mostSubsteps,
+    carry: clock.carry,
+    spareTime: fixedSteps?.lag ?? 0,
+    spawns,
+    lastId,
+    slotCount,
+    keyBits: Math.log2(ids.slotByKey.length),
+    hasReaders: dispatcher.isObserved,
+    maxSubsteps: rootMotion && budget.maxSubsteps,
   };
 }
 
@@ -44,55 +48,59 @@ export function checkIds(
   if (!isSound) throw damaged('its ids do not fit together');
 }
 
-/** Despawns whoever is not in the snapshot, and leaves the snapshot's characters without rows. Returns the slots that are new. */
+/** Despawns the characters that the snapshot lacks, and removes the rows of the rest. Returns the slots that are new. */
 export function restoreIds(
-  core: Simulation,
+  controller: Controller,
   crowd: CrowdDescription,
   characters: Table,
   freeSlots: Table,
 ): number[] {
-  const { roster } = core;
+  const { ids } = controller;
   // The GPU's rows never become fewer.
-  const slotCount = Math.max(crowd.slotCount, roster.slotCount);
-  const ids = grown(new Uint32Array(0), slotCount);
+  const slotCount = Math.max(crowd.slotCount, ids.slotCount);
+  const idBySlot = grown(new Uint32Array(0), slotCount);
   for (let row = 0; row < characters.rows; row++)
-    ids[characters.get(row, CHARACTER.slot)] = characters.get(row, CHARACTER.id);
-  core.forEachSlot((slot) => roster.idBySlot[slot] !== ids[slot] && core.despawn(slot));
-  core.forEachSlot((slot) => core.interrupt(slot));
-  for (let slot = roster.slotCount; slot < slotCount; slot++) {
-    if (ids[slot] !== 0) continue;
-    core.addRows(slot);
-    core.removeRows(slot);
+    idBySlot[characters.get(row, CHARACTER.slot)] = characters.get(row, CHARACTER.id);
+  for (const slot of ids.liveSlots())
+    if (ids.idBySlot[slot] !== 0 && ids.idBySlot[slot] !== idBySlot[slot]) controller.despawnSlot(slot);
+  for (const slot of ids.liveSlots()) controller.removeRows(slot, 'interrupted');
+  const spawned = [];
+  for (let slot = 0; slot < slotCount; slot++) {
+    if (idBySlot[slot] !== 0 && !ids.idBySlot[slot]) spawned.push(slot);
+    if (idBySlot[slot] !== 0 || slot < ids.slotCount) continue;
+    controller.addRows(slot);
+    controller.removeRows(slot, 'despawned');
   }
-  const fresh = [];
-  for (let slot = 0; slot < slotCount; slot++)
-    if (ids[slot] !== 0 && !roster.idBySlot[slot]) fresh.push(slot);
 
-  // Slots past the snapshot's are used last, and in the order in which new ones would be.
+  // Slots past the snapshot's are used last, and in the order in which new slots would be.
   const extra = slotCount - crowd.slotCount;
-  roster.freeSlots = new Uint32Array(extra + freeSlots.rows).map((_, i) =>
+  ids.freeSlots = new Uint32Array(extra + freeSlots.rows).map((_, i) =>
     i < extra ? slotCount - 1 - i : freeSlots.get(i - extra, 0),
   );
-  Object.assign(roster, { idBySlot: ids, slotCount, count: characters.rows, lastId: crowd.lastId });
-  roster.reindex(2 ** crowd.keyBits);
-  core.spawns = crowd.spawns;
-  return fresh;
+  Object.assign(ids, {
+    idBySlot,
+    slotCount,
+    count: characters.rows,
+    lastId: crowd.lastId,
+    spawns: crowd.spawns,
+  });
+  ids.rehash(2 ** crowd.keyBits);
+  return spawned;
 }
 
 export function restoreClock(
-  core: Simulation,
+  { clock, dispatcher, fixedSteps, listeners, rootMotion, budget, tickRate }: Controller,
   time: number,
   crowd: CrowdDescription,
   viewpoints: Table,
 ): void {
-  const { clock, scheduler, fixedSteps, listeners, mover, tickRate } = core;
   clock.set(time, crowd.carry);
-  scheduler.announcer.beginUpdate();
-  // If a listener restores, the rest of the update belongs to the future that it has just abandoned.
+  dispatcher.beginUpdate();
+  // If a listener restores, the rest of the update belongs to the future that the listener has just abandoned.
   fixedSteps?.reset(crowd.spareTime);
   listeners.dropUndelivered();
-  if (!mover || crowd.maxSubsteps === undefined) return;
-  mover.odometer.mostSubsteps = crowd.maxSubsteps;
+  if (!rootMotion || crowd.maxSubsteps === undefined) return;
+  budget.maxSubsteps = crowd.maxSubsteps;
   tickRate.viewpoints = new Float64Array(viewpoints.rows * 3);
   for (let row = 0; row < viewpoints.rows; row++) viewpoints.copy(row, 0, 3, tickRate.viewpoints, row * 3);
 }

@@ -7,14 +7,14 @@
 //
 // A copy is an input that is fading out, or a queued clip. It follows the list that holds its fade's number.
 import * as v from 'valibot';
-import type { StateField, StateLayout } from '../state-layout.js';
+import type { StateField, StateLayout } from '../../graph/runtime/state-layout.js';
 import { damaged, jsonOf, type Section } from './container.js';
 import { parseStored, wholeNumber } from './format.js';
 
 /** A field that moves is stored twice: as of the snapshot, and with this suffix as of the last evaluation. */
 export const EVALUATED = '@evaluated';
 
-export const COPY = { fade: 0, share: 1, isAudible: 2, size: 3 } as const;
+export const COPY = { fade: 0, share: 1, firesEvents: 2, size: 3 } as const;
 
 const index = wholeNumber(2 ** 30);
 

@@ -1,5 +1,5 @@
 // In: a snapshot's state schema and a crowd's layout. Out: for each of the crowd's fields, the saved number that fills it.
-import type { StateField, StateGroup, StateLayout, StatePart } from '../state-layout.js';
+import type { StateField, StateGroup, StateLayout, StatePart } from '../../graph/runtime/state-layout.js';
 import { matchState } from './match-state.js';
 import { EVALUATED, type SavedPart, type StateSchema } from './state-schema.js';
 

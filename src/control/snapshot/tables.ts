@@ -1,8 +1,8 @@
 // A section's doubles are tables, one after another. Its JSON names each table and each of its fields.
-import { grown } from '../grow.js';
+import { grown } from '../../common/grow.js';
 import { damaged } from './container.js';
 
-/** From here on a number rounds to infinity as a 32-bit float. No call accepts one, so no snapshot holds one. */
+/** From here on a number rounds to infinity as a 32-bit float. No call accepts such a number, so no snapshot holds it. */
 const MAX_NUMBER = 2 ** 128 - 2 ** 103;
 
 export interface TableHeading {
@@ -87,6 +87,12 @@ export class Table {
     return this.numbers[row * this.width + this.offsets[field]];
   }
 
+  /** Whether the fields of a row, from `first` on, are near to some values. */
+  isNear(row: number, first: number, values: Float64Array): boolean {
+    for (let i = 0; i < values.length; i++) if (!isNear(values[i], this.get(row, first + i))) return false;
+    return true;
+  }
+
   /** Copies `count` fields of a row, from `first` on, to `out` at `at`. */
   copy(row: number, first: number, count: number, out: Float64Array, at: number): void {
     const { numbers, offsets } = this;
@@ -95,7 +101,7 @@ export class Table {
   }
 }
 
-/** The tables of one section. Tables and fields that the reader does not know are passed over. */
+/** The tables of one section. Tables and fields that the reader does not know are ignored. */
 export class Tables {
   readonly all: readonly Table[];
 
@@ -109,11 +115,18 @@ export class Tables {
       if (!(Math.abs(numbers[i]) < MAX_NUMBER)) throw damaged('a number is out of range');
   }
 
-  /** A table that is not there has no rows. */
-  get({ name, fields }: TableHeading): Table {
+  /** A table that is missing has no rows. If `rows` is given, a table of another length is refused. */
+  get({ name, fields }: TableHeading, rows?: number): Table {
     const table = this.all.find(({ info }) => info.name === name && info.kind === undefined);
+    if (rows !== undefined && rows !== (table?.rows ?? 0))
+      throw damaged(`its table "${name}" has the wrong length`);
     return new Table(table?.info ?? { name, fields, rows: 0 }, table?.numbers ?? new Float64Array(0), fields);
   }
+}
+
+/** Allows for the rounding of a character's times, when it is restored at another crowd time than it was saved at. */
+export function isNear(a: number, b: number): boolean {
+  return Math.abs(a - b) <= 1e-7 + 1e-14 * Math.abs(a);
 }
 
 /** Whether a stored number is a whole number from 0 to `count` - 1. */

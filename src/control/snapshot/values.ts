@@ -1,8 +1,8 @@
 // Per-character values outside the graph, such as a tint or a modifier's target. Each is a table of its own, with a
 // row for every character that has it set: the character's row in `characters`, then the value's fields.
+import { cached } from '../../common/cached.js';
 import type { RowTable } from '../../common/row-table.js';
 import type { SavedValue, SavedValues } from '../../common/saved-values.js';
-import { cached } from '../../common/cached.js';
 import { damaged, mismatch } from './container.js';
 import type { ResetKind, Resets } from './resets.js';
 import { isIndex, type Table, type Tables, type TableWriter } from './tables.js';

@@ -3,8 +3,13 @@
 import type { Amount, Curve, Graph, GraphNode, NodeOf } from '../../graph/graph.js';
 import { allNodes, inputsOf, type NodeAt } from '../../graph/node-inputs.js';
 import { collectParameters } from '../../graph/parameters.js';
+import {
+  StateLayout,
+  type StateField,
+  type StateGroup,
+  type StatePart,
+} from '../../graph/runtime/state-layout.js';
 import { mainMachineOf } from '../../graph/structure.js';
-import { StateLayout, type StateField, type StateGroup, type StatePart } from '../state-layout.js';
 import {
   addRoot,
   clockFields,

@@ -1,6 +1,6 @@
 // What the numbers in a version 1 state mean, for the parts that crowds with and without a graph share.
 // This is a record of that version, and does not follow the nodes when they change.
-import { StateLayout, type StateField, type StateGroup } from '../state-layout.js';
+import { StateLayout, type StateField, type StateGroup } from '../../graph/runtime/state-layout.js';
 
 export interface Version1Layout {
   readonly layout: StateLayout;

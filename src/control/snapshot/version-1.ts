@@ -4,9 +4,10 @@
 // mean. All the offsets here and in version-1-graph.ts are that version's own, and never change.
 import * as v from 'valibot';
 import type { SavedValue, SavedValues } from '../../common/saved-values.js';
-import { ID_RANGE, MAX_CHARACTERS } from '../roster.js';
-import type { Simulation } from '../simulation.js';
-import { fieldWithRole, type StateGroup, type StatePart } from '../state-layout.js';
+import type { Program } from '../../graph/runtime/program.js';
+import { fieldWithRole, type StateGroup, type StatePart } from '../../graph/runtime/state-layout.js';
+import { ID_RANGE, MAX_CHARACTERS } from '../characters/id-table.js';
+import type { GraphCode } from '../controller-code.js';
 import { StateCodec } from './codec.js';
 import { damaged, hashText, jsonOf, mismatch, type Section } from './container.js';
 import {
@@ -140,14 +141,17 @@ function splitRecords(
   return records;
 }
 
-export function migrateVersion1(core: Simulation, section: Section): SavedCrowd {
+export function migrateVersion1(
+  section: Section,
+  program: Program,
+  code: GraphCode | undefined,
+  keepsMotion: boolean,
+): SavedCrowd {
   const { fingerprint, time, crowd, count, cues, sets, tables, events } = parseStored(
     DESCRIPTION_SCHEMA,
     jsonOf(section),
   );
-  const { program, code, mover } = core;
-  const keepsMotion = mover?.applies === false;
-  const v1 = program.graph && code.graph ? code.graph.version1Graph(program.graph) : version1Player();
+  const v1 = program.graph && code ? code.version1Graph(program.graph) : version1Player();
   if (fingerprint !== hashText(JSON.stringify([v1.text, v1.stateSize, keepsMotion]))) {
     throw mismatch(
       'the snapshot is of a crowd with another graph, or another `rootMotion.apply`. It has version 1, which cannot ' +
@@ -198,7 +202,7 @@ export function migrateVersion1(core: Simulation, section: Section): SavedCrowd 
       eventKinds: events,
       tables: [],
     },
-    schema: describeLayout(v1.layout, StateCodec.of(core).schema.graph),
+    schema: describeLayout(v1.layout, StateCodec.of(program).schema.graph),
     tables: new Tables(out.tables, out.written),
     isVersion1: true,
   };

@@ -1,12 +1,17 @@
-// In: a character's state and blocks, in the walk. Out: its numbers in a snapshot, as state-schema.ts lays them out.
-import { BLOCK, DISCARDED, QUEUED } from '../record-layout.js';
-import { fieldWithRole, type StateGroup, type StateLayout, type StatePart } from '../state-layout.js';
-import type { Walk } from '../walk.js';
+// In: a character's state and blocks. Out: its numbers in a snapshot, as state-schema.ts lays them out.
+import { BLOCK, DISCARDED, QUEUED } from '../../graph/runtime/character-state.js';
+import type { EvaluationContext } from '../../graph/runtime/evaluation-context.js';
+import {
+  fieldWithRole,
+  type StateGroup,
+  type StateLayout,
+  type StatePart,
+} from '../../graph/runtime/state-layout.js';
 import type { TableWriter } from './tables.js';
 
 /** A group's fields and inputs, flattened for speed. */
 interface GroupWriter {
-  /** The offset of each stored number; for one that is as of the last evaluation, its complement. */
+  /** The offset of each stored number; for a number as of the last evaluation, the offset's bitwise complement. */
   readonly offsets: Int32Array;
   /** Indices into `offsets` of the numbers that must be translated. */
   readonly fades: readonly { readonly column: number; readonly part: StatePart }[];
@@ -39,20 +44,21 @@ function groupWriter({ parts }: StateGroup): GroupWriter {
 }
 
 /** One character's state at two times, with the same blocks. */
-export interface StateSource {
+interface StateSource {
   /** As of the snapshot. */
-  readonly walk: Walk;
-  /** As of the last evaluation. */
+  readonly context: EvaluationContext;
+  /** As of the last evaluation, from the offset `evaluatedStart` on. */
   readonly evaluated: Float64Array;
-  /** A request's index in the snapshot's clips, or -1 for the rest pose. */
-  clipIndex(request: number): number;
+  readonly evaluatedStart: number;
+  /** The index in the snapshot's clips of a slot's request, or -1 for the rest pose. */
+  readonly clipIndex: (slot: number, request: number) => number;
 }
 
 export class StateWriter {
   private readonly writers: readonly GroupWriter[];
   private readonly root: StateGroup;
   private readonly queued: StateGroup | undefined;
-  /** The present character's fades, as they were found. A fade's number is its place here, from 1. */
+  /** The present character's fades, as they were found. A fade's number is its position here, from 1. */
   private readonly fadeOwners: number[] = [];
   private readonly fadeParts: StatePart[] = [];
   private fadeCount = 0;
@@ -64,8 +70,8 @@ export class StateWriter {
   }
 
   write(source: StateSource, out: TableWriter): void {
-    const { walk } = source;
-    const { state } = walk;
+    const { context } = source;
+    const { state } = context;
     this.fadeCount = 0;
     this.writeList(source, this.root, 0, out);
     const countAt = out.length;
@@ -74,17 +80,13 @@ export class StateWriter {
     for (let fade = 1; fade <= this.fadeCount; fade++) {
       const owner = this.fadeOwners[fade - 1];
       const { inputs = [] } = this.fadeParts[fade - 1];
-      for (let block = walk.nextBlock(owner); block >= 0; block = walk.nextBlock(owner, block)) {
+      for (const block of context.blocksOf(owner)) {
         this.writeCopy(source, inputs[state[block + BLOCK.input] | 0], block, fade, out);
         out.numbers[countAt]++;
       }
     }
-    for (
-      let block = walk.nextBlock(QUEUED);
-      this.queued && block >= 0;
-      block = walk.nextBlock(QUEUED, block)
-    ) {
-      this.writeCopy(source, this.queued, block, 0, out);
+    for (const block of context.blocksOf(QUEUED)) {
+      this.writeCopy(source, this.queued as StateGroup, block, 0, out);
       out.numbers[countAt]++;
     }
   }
@@ -96,10 +98,10 @@ export class StateWriter {
     fade: number,
     out: TableWriter,
   ): void {
-    const { state } = source.walk;
+    const { state } = source.context;
     out.add(fade);
     out.add(state[block + BLOCK.share]);
-    out.add(state[block + BLOCK.isAudible]);
+    out.add(state[block + BLOCK.firesEvents]);
     this.writeList(source, group, block + BLOCK.size - (group.node?.start ?? 0), out);
   }
 
@@ -113,22 +115,22 @@ export class StateWriter {
   /** Writes a group, and those below it that have state. Returns how many that makes. */
   private writeGroup(source: StateSource, group: StateGroup, base: number, out: TableWriter): number {
     const { offsets, fades, clips, kept, choosers } = this.writers[group.index];
-    const { evaluated } = source;
-    const { state } = source.walk;
+    const { evaluated, evaluatedStart } = source;
+    const { state } = source.context;
     const numbers = out.reserve(1 + offsets.length);
     numbers[out.length] = group.index;
     const first = out.length + 1;
     out.length = first + offsets.length;
     for (let i = 0; i < offsets.length; i++) {
       const offset = offsets[i];
-      numbers[first + i] = offset >= 0 ? state[base + offset] : evaluated[base + ~offset];
+      numbers[first + i] = offset >= 0 ? state[base + offset] : evaluated[evaluatedStart + base + ~offset];
     }
     for (let i = 0; i < fades.length; i++) {
       const at = first + fades[i].column;
       if (numbers[at] !== DISCARDED) numbers[at] = this.numberFade(numbers[at] | 0, fades[i].part);
     }
     for (let i = 0; i < clips.length; i++)
-      numbers[first + clips[i]] = source.clipIndex(numbers[first + clips[i]] | 0);
+      numbers[first + clips[i]] = source.clipIndex(source.context.slot, numbers[first + clips[i]] | 0);
 
     let count = 1;
     for (let i = 0; i < kept.length; i++) count += this.writeGroup(source, kept[i], base, out);

@@ -1,0 +1,36 @@
+import { checkNumber, invalidArgument } from '../../common/check.js';
+import { PhalanxError } from '../../common/errors.js';
+import { GRAPH_LIMITS } from '../../graph/limits.js';
+
+/** A speed, a time or a parameter's value: small enough that products of them stay finite. */
+export function checkSigned(operation: string, what: string, value: number): number {
+  return checkNumber(operation, what, value, -GRAPH_LIMITS.number, GRAPH_LIMITS.number);
+}
+
+export function checkSeconds(operation: string, what: string, value: number): number {
+  return checkNumber(operation, what, value, 0, GRAPH_LIMITS.number);
+}
+
+/** Checks one number for all, or one for each of `count` characters. */
+export function checkPerId(
+  operation: string,
+  what: string,
+  values: number | ArrayLike<number>,
+  count: number,
+): void {
+  if (typeof values !== 'object' || values === null) checkSigned(operation, what, values);
+  else if (values.length !== count) throw invalidArgument(operation, what, `one number, or ${count}`, values);
+  else for (let i = 0; i < count; i++) checkSigned(operation, what, values[i]);
+}
+
+/**
+ * Refuses an argument that a command would ignore, such as a clip's name or a fade.
+ *
+ * @param surplus All that the call was given beyond its parameters. `forEach`'s index and list are let through.
+ * @param remedy Where such a setting belongs.
+ */
+export function checkNoSurplus(operation: string, surplus: readonly unknown[], remedy: string): void {
+  const isFromForEach = surplus.length === 2 && typeof Object(surplus[1]).forEach === 'function';
+  if (surplus[0] === undefined || isFromForEach) return;
+  throw new PhalanxError('invalid-argument', `${operation}: it was given one argument too many. ${remedy}`);
+}

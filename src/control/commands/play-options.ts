@@ -1,0 +1,66 @@
+import { LOOP_MODES, type LoopMode } from '../../assets/clip.js';
+import { checkBoolean, checkChoice, invalidArgument } from '../../common/check.js';
+import { readVector, type Vector3Like } from '../../common/vectors.js';
+import { CURVE_NAMES } from '../../graph/curves.js';
+import type { CurveName, Section, Velocity } from '../../graph/graph.js';
+import type { ClipRequest } from '../../graph/runtime/clip-instance.js';
+import { checkSeconds } from './checks.js';
+
+export interface FadeOptions {
+  /** Seconds. */
+  fade?: number;
+  /** Default 'linear'. */
+  curve?: CurveName;
+}
+
+export interface QueueOptions extends FadeOptions {
+  /** Default 'repeat'. */
+  loop?: LoopMode;
+  /** Default 1. A negative speed plays backward from the end. */
+  speed?: number;
+  /** Seconds into the clip at which to start. */
+  time?: number;
+  /** Plays, loops and ends on this part of the clip only. */
+  section?: Section;
+  /** Root motion to add to an in-place clip, when the crowd has root motion. */
+  velocity?: Velocity | Vector3Like;
+  /** False leaves this clip's root motion in its pose, when the crowd has root motion. */
+  rootMotion?: boolean;
+}
+
+export interface PlayOptions extends QueueOptions {
+  /** Starts the clip again even if it is playing. Default false, unless there is a `time`. */
+  restart?: boolean;
+}
+
+export const FADE_OPTIONS = ['fade', 'curve'];
+export const QUEUE_OPTIONS = [...FADE_OPTIONS, 'loop', 'speed', 'time', 'section', 'velocity', 'rootMotion'];
+export const PLAY_OPTIONS = [...QUEUE_OPTIONS, 'restart'];
+
+export function curveIndex(operation: string, curve: CurveName = 'linear'): number {
+  return CURVE_NAMES.indexOf(checkChoice(operation, 'curve', curve, CURVE_NAMES));
+}
+
+/** Checks the options that say how a clip is prepared, and copies them. */
+export function toClipRequest(operation: string, name: string, options: QueueOptions): ClipRequest {
+  const { loop = 'repeat', section, velocity, rootMotion = true } = options;
+  if (typeof name !== 'string') throw invalidArgument(operation, 'the clip', "a clip's name", name);
+  checkChoice(operation, 'loop', loop, LOOP_MODES);
+  const keepsRoot = !checkBoolean(operation, 'rootMotion', rootMotion);
+  if (section !== undefined && (!Array.isArray(section) || section.length !== 2))
+    throw invalidArgument(operation, 'section', '[start, end]', section);
+  for (const bound of section ?? [])
+    if (typeof bound !== 'string' && bound !== null) checkSeconds(operation, "the section's bounds", bound);
+  const vector =
+    velocity === undefined || velocity === 'auto'
+      ? velocity
+      : readVector(operation, 'velocity', velocity, 'vector3');
+  return {
+    operation,
+    name,
+    loop,
+    section: section && [section[0], section[1]],
+    velocity: typeof vector === 'object' ? [vector[0], vector[1], vector[2]] : vector,
+    keepsRoot,
+  };
+}

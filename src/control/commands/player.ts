@@ -1,0 +1,182 @@
+import { cached } from '../../common/cached.js';
+import { checkBoolean, checkOptions } from '../../common/check.js';
+import { PhalanxError } from '../../common/errors.js';
+import type { Ids } from '../../common/ids.js';
+import { hasEnded, PLAYER, type PlayerNode, type PlayRequest } from '../../graph/nodes/player-node.js';
+import { QUEUED } from '../../graph/runtime/character-state.js';
+import { REST_REQUEST, type ClipRequest } from '../../graph/runtime/clip-instance.js';
+import type { ClipBank, ClipSet } from '../clips/clip-bank.js';
+import { checkSeconds, checkSigned } from './checks.js';
+import {
+  curveIndex,
+  FADE_OPTIONS,
+  PLAY_OPTIONS,
+  QUEUE_OPTIONS,
+  toClipRequest,
+  type FadeOptions,
+  type PlayOptions,
+  type QueueOptions,
+} from './play-options.js';
+import { ANY_CLIP, type ClipEnd, type CrowdPlayerHost } from './player-host.js';
+import type { StateEditor } from './state-editor.js';
+
+export interface Playing {
+  readonly clip: string;
+  /** Seconds into the clip. */
+  readonly time: number;
+  readonly hasEnded: boolean;
+  readonly isPaused: boolean;
+  /** How many clips wait in the queue. */
+  readonly queued: number;
+}
+
+const MAX_QUEUED = 64;
+/** This many clip requests more than are in use may pile up before the unused requests are looked for. */
+const SPARE_REQUESTS = 512;
+/** Up to this many unused plain requests are kept, so that playing a clip again costs nothing. */
+const MAX_IDLE_REQUESTS = 2048;
+
+function isPlain({ section, velocity, keepsRoot }: ClipRequest): boolean {
+  return !section && !velocity && !keepsRoot;
+}
+
+/** The commands of a crowd without a graph. See `Crowd` for their meaning. */
+export class Player {
+  private readonly requestByKey = new Map<string, number>();
+  private maxRequests = SPARE_REQUESTS;
+
+  constructor(
+    private readonly editor: StateEditor,
+    private readonly node: PlayerNode,
+    readonly host: CrowdPlayerHost,
+    private readonly bank: ClipBank,
+  ) {}
+
+  play(ids: Ids, clip: string, options: PlayOptions): void {
+    const request = this.playRequest('play', clip ?? '', options, PLAY_OPTIONS);
+    const slots = this.slotsThatCanPlay(ids, 'play', request);
+    this.editor.edit(slots, (context) => this.node.play(context, request, options.restart === true));
+  }
+
+  queue(ids: Ids, clip: string, options: QueueOptions): void {
+    const request = this.playRequest('queue', clip ?? '', options, QUEUE_OPTIONS);
+    const slots = this.slotsThatCanPlay(ids, 'queue', request);
+    if (slots.some((slot) => this.editor.evaluator.loadStored(slot).blocksOf(QUEUED).length >= MAX_QUEUED))
+      throw new PhalanxError(
+        'limit-exceeded',
+        `queue: ${MAX_QUEUED} clips are already waiting. play() empties the queue.`,
+      );
+    this.editor.edit(slots, (context) => this.node.enqueue(context, request));
+  }
+
+  stop(ids: Ids, options: FadeOptions): void {
+    const request = this.playRequest('stop', undefined, options, FADE_OPTIONS);
+    this.editor.edit(this.editor.ids.slotsOf(ids, 'stop'), (context) =>
+      this.node.play(context, request, false),
+    );
+  }
+
+  setPaused(ids: Ids, isPaused: boolean): void {
+    const slots = this.editor.ids.slotsOf(ids, isPaused ? 'pause' : 'resume');
+    this.editor.edit(slots, ({ state }) => (state[PLAYER.isPaused] = Number(isPaused)));
+  }
+
+  setFade(from: string, to: string, seconds: number): void {
+    checkSeconds('setFade', 'the time', seconds);
+    for (const name of [from, to])
+      if (name !== ANY_CLIP && !this.bank.hasClip(name)) this.bank.library.get(name, 'setFade');
+    this.host.setFade(from, to, seconds);
+  }
+
+  playing(id: number): Playing | null {
+    const context = this.editor.view(this.editor.ids.slotOf(id, 'playing'));
+    const { name, sources } = this.node.clip.instance(context, 0);
+    if (!sources) return null;
+    const playhead = this.node.clipPlayhead(context);
+    return {
+      clip: name,
+      time: playhead.seconds,
+      hasEnded: hasEnded(playhead),
+      isPaused: context.state[PLAYER.isPaused] === 1,
+      queued: context.blocksOf(QUEUED).length,
+    };
+  }
+
+  finished(id: number): Promise<ClipEnd> {
+    const { ids, evaluator, clock } = this.editor;
+    const slot = ids.slotOf(id, 'finished');
+    const playhead = this.node.clipPlayhead(evaluator.load(slot, clock.now));
+    return hasEnded(playhead) ? Promise.resolve('finished') : this.host.whenClipEnds(slot);
+  }
+
+  /** Checks the options, and returns the index of the bank's request for them. */
+  clipRequest(operation: string, name: string, options: QueueOptions): number {
+    const request = toClipRequest(operation, name, options);
+    const { loop, section, velocity, keepsRoot } = request;
+    const key = isPlain(request)
+      ? `${loop} ${name}`
+      : JSON.stringify([loop, name, section, velocity, keepsRoot]);
+    return cached(this.requestByKey, key, () => this.bank.addRequest(request));
+  }
+
+  /** The clip requests that some characters play, fade out or have queued. */
+  requestsOf(slots: Iterable<number>, requests = new Set<number>()): Set<number> {
+    for (const slot of slots)
+      this.node.forEachRequest(this.editor.evaluator.loadStored(slot), (request) => requests.add(request));
+    return requests;
+  }
+
+  /** The clip requests that the characters of each set use. */
+  requestsBySet(): Map<ClipSet, Set<number>> {
+    const used = new Map<ClipSet, Set<number>>();
+    for (const slot of this.editor.ids.liveSlots()) {
+      const requests = cached(used, this.bank.setOf(slot), () => new Set<number>());
+      this.requestsOf([slot], requests);
+    }
+    return used;
+  }
+
+  /** Checks a command's options. Without a name, the request is for the rest pose. */
+  private playRequest(
+    operation: string,
+    name: string | undefined,
+    options: PlayOptions,
+    known: readonly string[],
+  ): PlayRequest {
+    this.bank.beginCall();
+    if (this.requestByKey.size > this.maxRequests) this.dropUnusedRequests();
+    checkOptions(operation, options, known);
+    const { fade, speed = 1, time, restart = false } = options;
+    checkBoolean(operation, 'restart', restart);
+    return {
+      speed: checkSigned(operation, 'speed', speed),
+      fade: fade === undefined ? -1 : checkSeconds(operation, 'fade', fade),
+      curve: curveIndex(operation, options.curve),
+      time: time === undefined ? -1 : checkSeconds(operation, 'time', time),
+      clip: name === undefined ? REST_REQUEST : this.clipRequest(operation, name, options),
+    };
+  }
+
+  /** Throws unless each character's set has the clip. */
+  private slotsThatCanPlay(ids: Ids, operation: string, { clip }: PlayRequest): Uint32Array {
+    const slots = this.editor.ids.slotsOf(ids, operation);
+    for (let i = 0; i < slots.length; i++) this.bank.require(this.bank.setOf(slots[i]), clip, operation);
+    return slots;
+  }
+
+  /** Keeps the latest plain requests for clips that the library still has. */
+  private dropUnusedRequests(): void {
+    const { bank, requestByKey } = this;
+    const { ids } = this.editor;
+    const used = this.requestsOf(ids.liveSlots());
+    let idle = 0;
+    for (const [key, index] of [...requestByKey].reverse()) {
+      const request = bank.requests[index] as ClipRequest;
+      const isWorthKeeping = isPlain(request) && bank.library.has(request.name);
+      if (used.has(index) || (isWorthKeeping && ++idle <= MAX_IDLE_REQUESTS)) continue;
+      bank.removeRequest(index);
+      requestByKey.delete(key);
+    }
+    this.maxRequests = requestByKey.size * 2 + SPARE_REQUESTS + ids.count / 16;
+  }
+}

@@ -1,0 +1,91 @@
+import { ENTRY_KIND, isInside, NO_MASK } from '../../blend-list/layout.js';
+import { checkBoolean, checkInteger } from '../../common/check.js';
+import type { Ids } from '../../common/ids.js';
+import type { Node } from '../../graph/nodes/node.js';
+import type { BlendEntry, BlendListBuilder } from '../../graph/runtime/blend-list-builder.js';
+import { HEAD } from '../../graph/runtime/character-state.js';
+import { checkPerId } from './checks.js';
+import type { StateEditor } from './state-editor.js';
+
+/** A clip that shows in a character's pose. */
+export interface ActiveClip {
+  /** Its name in the library. */
+  readonly clip: string;
+  /** Seconds into it. */
+  readonly time: number;
+  /** Clip seconds per second; negative while it runs backward. */
+  readonly speed: number;
+  /** Its weight on the joints that it counts for most. */
+  readonly weight: number;
+  readonly isAdditive: boolean;
+}
+
+/** The commands about a character's time, which work with and without a graph. See `Crowd` for their meaning. */
+export class TimeCommands {
+  /** @param node The node whose clips `seek` moves. */
+  constructor(
+    private readonly editor: StateEditor,
+    private readonly node: Node,
+  ) {}
+
+  seek(ids: Ids, seconds: number | ArrayLike<number>): void {
+    const slots = this.editor.ids.slotsOf(ids, 'seek');
+    checkPerId('seek', 'the time', seconds, slots.length);
+    this.editor.editAfterTransitions(slots, (context, i) => {
+      const value = typeof seconds === 'number' ? seconds : seconds[i];
+      this.node.seek(context, 0, context.rootPlayback, { unit: 'seconds', value });
+    });
+  }
+
+  setSpeed(ids: Ids, speeds: number | ArrayLike<number>): void {
+    const slots = this.editor.ids.slotsOf(ids, 'setSpeed');
+    checkPerId('setSpeed', 'the speed', speeds, slots.length);
+    for (let i = 0; i < slots.length; i++)
+      this.editor.setNumber(slots[i], HEAD.speed, typeof speeds === 'number' ? speeds : speeds[i]);
+  }
+
+  speed(id: number): number {
+    return this.editor.evaluator.read(this.editor.ids.slotOf(id, 'speed'), HEAD.speed);
+  }
+
+  setActive(ids: Ids, isActive: boolean): void {
+    const slots = this.editor.ids.slotsOf(ids, 'setActive');
+    checkBoolean('setActive', 'the value', isActive);
+    for (const slot of slots) this.editor.setNumber(slot, HEAD.isActive, Number(isActive));
+  }
+
+  isActive(id: number): boolean {
+    return this.editor.evaluator.read(this.editor.ids.slotOf(id, 'isActive'), HEAD.isActive) === 1;
+  }
+
+  setSeed(id: number, seed: number): void {
+    const slot = this.editor.ids.slotOf(id, 'setSeed');
+    this.editor.setNumber(slot, HEAD.seed, checkInteger('setSeed', 'seed', seed, 0, 2 ** 32 - 1));
+  }
+
+  activeClips(id: number): ActiveClip[] {
+    const { editor } = this;
+    const blendList = editor.evaluator.inspect(editor.view(editor.ids.slotOf(id, 'activeClips')));
+    const { items, count } = blendList.entries;
+    const clips = items.slice(0, count).flatMap((entry) => describeSample(entry, blendList) ?? []);
+    return clips.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+  }
+}
+
+/** Undefined for a mask entry, and for the rest pose. */
+function describeSample(entry: BlendEntry, blendList: BlendListBuilder): ActiveClip | undefined {
+  const { instance, kind, time, rate } = entry;
+  if (!instance?.sources) return undefined;
+  let { weight } = entry;
+  for (let side = entry.mask; side !== NO_MASK; side = blendList.maskEntry(side).mask)
+    if (isInside(side)) weight *= blendList.maskEntry(side).weight;
+  const { duration } = instance.sources.clip;
+  const isReturning = kind === ENTRY_KIND.pingPong && time > duration;
+  return {
+    clip: instance.name,
+    time: Math.min(Math.max(isReturning ? 2 * duration - time : time, 0), duration),
+    speed: isReturning ? -rate : rate,
+    weight,
+    isAdditive: entry.layer > 0,
+  };
+}

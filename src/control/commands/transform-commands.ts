@@ -1,0 +1,86 @@
+import { invalidArgument } from '../../common/check.js';
+import { PhalanxError } from '../../common/errors.js';
+import type { Ids } from '../../common/ids.js';
+import { holdsObjects, writeVectors } from '../../common/vectors.js';
+import { MOTION_SIZE } from '../../root-motion/motion.js';
+import type { IdTable } from '../characters/id-table.js';
+import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-table.js';
+import type { RootMotionAccumulator } from '../motion/root-motion-accumulator.js';
+import type { Clock } from '../time/clock.js';
+import type { DirtyQueue } from '../time/dirty-queue.js';
+import { checkTransform, type TransformInput } from '../transform.js';
+
+/** An array or a typed array to write numbers to. */
+export type NumbersOut = number[] | Float32Array | Float64Array;
+
+function checkRoom(operation: string, out: NumbersOut, length: number): void {
+  if (!Array.isArray(out) && !(out?.length >= length))
+    throw invalidArgument(operation, 'the output', `an array with room for ${length} numbers`, out);
+}
+
+/** The commands that move characters or read where they are. See `Crowd` for their meaning. */
+export class TransformCommands {
+  private readonly row = new Float64Array(TRANSFORM_ROW.size);
+
+  constructor(
+    private readonly ids: IdTable,
+    private readonly transforms: TransformTable,
+    private readonly rootMotion: RootMotionAccumulator | undefined,
+    private readonly dirty: DirtyQueue,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Returns the characters' slots. */
+  set(operation: string, ids: Ids, input: TransformInput): Uint32Array {
+    const slots = this.ids.slotsOf(ids, operation);
+    const transform = checkTransform(operation, input, slots.length);
+    const rootMotion = this.rootMotion?.applies ? this.rootMotion : undefined;
+    for (let i = 0; i < slots.length; i++) {
+      rootMotion?.accumulate(slots[i], this.clock.now);
+      this.transforms.set(slots[i], transform, i);
+      // A dirty character is ticked after its evaluation.
+      if (rootMotion && !this.dirty.has(slots[i])) rootMotion.tickIfMoving(slots[i]);
+    }
+    return slots;
+  }
+
+  /** A character's `TRANSFORM_ROW`, with its root motion up to a crowd time. The next call overwrites the result. */
+  rowAt(slot: number, time = this.clock.now): Float64Array {
+    return this.rootMotion?.transformAt(slot, time) ?? this.transforms.copyRow(slot, this.row);
+  }
+
+  /** @param out Numbers, a vector, or a list of vectors. */
+  read(field: 'position' | 'rotation', ids: Ids, out: object): object {
+    const width = field === 'position' ? 3 : 4;
+    if (holdsObjects(out)) return writeVectors(field, this.read(field, ids, []) as number[], width, out);
+    const slots = this.ids.slotsOf(ids, field);
+    const numbers = out as NumbersOut;
+    const offset = TRANSFORM_ROW[field];
+    checkRoom(field, numbers, slots.length * width);
+    for (let i = 0; i < slots.length; i++) {
+      const row = this.rowAt(slots[i]);
+      for (let k = 0; k < width; k++) numbers[i * width + k] = row[offset + k];
+    }
+    return out;
+  }
+
+  scale(id: number): number {
+    return this.transforms.rows[this.ids.slotOf(id, 'scale') * TRANSFORM_ROW.size + TRANSFORM_ROW.scale];
+  }
+
+  takeRootMotion(ids: Ids, out: NumbersOut): NumbersOut {
+    const { rootMotion } = this;
+    const slots = this.ids.slotsOf(ids, 'takeRootMotion');
+    if (!rootMotion || rootMotion.applies)
+      throw new PhalanxError(
+        'invalid-state',
+        'takeRootMotion: make the crowd with `rootMotion: { apply: false }`.',
+      );
+    checkRoom('takeRootMotion', out, slots.length * MOTION_SIZE);
+    for (let i = 0; i < slots.length; i++) {
+      const motion = rootMotion.take(slots[i]);
+      for (let k = 0; k < MOTION_SIZE; k++) out[i * MOTION_SIZE + k] = motion[k];
+    }
+    return out;
+  }
+}

@@ -1,0 +1,150 @@
+import type { BlendListBuilder } from '../graph/runtime/blend-list-builder.js';
+import { BLOCK, DISCARDED, HEAD, RAMP, TRIGGER } from '../graph/runtime/character-state.js';
+import { evaluateGraph, inspectGraph, type BlendListFilter } from '../graph/runtime/evaluate-graph.js';
+import {
+  CURVE_INTERVAL,
+  NORMAL_RUN,
+  TIME_EPSILON,
+  type EvaluationContext,
+  type EvaluationMode,
+} from '../graph/runtime/evaluation-context.js';
+import type { Program } from '../graph/runtime/program.js';
+import type { IdTable } from './characters/id-table.js';
+import { RowHeap } from './characters/row-heap.js';
+import type { ClipBank } from './clips/clip-bank.js';
+
+/**
+ * Stores every character's state, and evaluates the graph for one character at a time.
+ *
+ * A stored state is that of the character's last evaluation, followed by the evaluation's ramps. The ramps give the
+ * state at any later time, so a sleeping character's row is never written.
+ *
+ * Each `load` method returns the crowd's one context, which the next load overwrites.
+ */
+export class Evaluator {
+  readonly states = new RowHeap();
+  /** A new character's head and parameters, with zeros for its nodes. */
+  private readonly initialState: Float64Array;
+
+  constructor(
+    readonly program: Program,
+    private readonly context: EvaluationContext,
+    private readonly ids: IdTable,
+    private readonly bank: ClipBank,
+    private readonly swapFades: BlendListFilter,
+  ) {
+    const state = (this.initialState = new Float64Array(program.stateSize));
+    state[HEAD.speed] = state[HEAD.isActive] = 1;
+    state[HEAD.length] = program.stateSize;
+    for (const { index, initial } of program.parameters.values()) state[HEAD.size + index] = initial;
+  }
+
+  /** One number of a character's stored head or parameters. */
+  read(slot: number, offset: number): number {
+    return this.states.numbers[this.states.start(slot) + offset];
+  }
+
+  write(slot: number, offset: number, value: number): void {
+    this.states.numbers[this.states.start(slot) + offset] = value;
+  }
+
+  /** Loads the state of a character that starts at this time. */
+  loadNew(slot: number, time: number): EvaluationContext {
+    const context = this.select(slot);
+    context.state.set(this.initialState);
+    context.state[HEAD.evaluatedAt] = time;
+    context.begin(NORMAL_RUN, CURVE_INTERVAL);
+    this.program.root.reset(context, 0);
+    return context;
+  }
+
+  /** Loads a character's state as of its last evaluation. */
+  loadStored(slot: number): EvaluationContext {
+    const context = this.select(slot);
+    const { state } = context;
+    const { numbers } = this.states;
+    const row = this.states.start(slot);
+    const length = numbers[row + HEAD.length] | 0;
+    for (let i = 0; i < length; i++) state[i] = numbers[row + i];
+    return context;
+  }
+
+  /** Loads a character's state as of a crowd time. */
+  load(slot: number, time: number): EvaluationContext {
+    const context = this.loadStored(slot);
+    this.runRamps(context, time);
+    context.begin(NORMAL_RUN, CURVE_INTERVAL);
+    return context;
+  }
+
+  evaluate(context: EvaluationContext, mode: EvaluationMode): void {
+    evaluateGraph(this.program, context, mode, this.swapFades);
+  }
+
+  /** The entries that a loaded state's blend list would have. */
+  inspect(context: EvaluationContext): BlendListBuilder {
+    inspectGraph(this.program, context, this.swapFades);
+    return context.blendList;
+  }
+
+  /** Stores an evaluated state with its ramps. */
+  store(context: EvaluationContext): void {
+    if (context.stateLength > context.stateSize) removeDiscardedBlocks(context);
+    const { state, stateLength, ramps, rampsEnd } = context;
+    const row = this.states.resize(context.slot, stateLength + rampsEnd);
+    const { numbers } = this.states;
+    for (let i = 0; i < stateLength; i++) numbers[row + i] = state[i];
+    for (let i = 0; i < rampsEnd; i++) numbers[row + stateLength + i] = ramps[i];
+  }
+
+  /** Stores a state that stands still until it is evaluated. */
+  storeUnevaluated(context: EvaluationContext): void {
+    context.rampsEnd = 0;
+    context.state[HEAD.validFor] = Infinity;
+    this.store(context);
+  }
+
+  private select(slot: number): EvaluationContext {
+    const { context } = this;
+    context.slot = slot;
+    context.id = this.ids.idBySlot[slot] | 0;
+    context.clips = this.bank.setOf(slot);
+    return context;
+  }
+
+  private runRamps({ slot, state, stateLength }: EvaluationContext, time: number): void {
+    const { numbers } = this.states;
+    const { triggers } = this.program;
+    const evaluatedAt = state[HEAD.evaluatedAt];
+    const validFor = state[HEAD.validFor];
+    let elapsed = Math.max(time - evaluatedAt, 0);
+    // The time of the expiry was rounded, but the ramps must land exactly on what was due then.
+    if (time === evaluatedAt + validFor || Math.abs(elapsed - validFor) < TIME_EPSILON / 16)
+      elapsed = validFor;
+    const end = this.states.end(slot);
+    for (let ramp = this.states.start(slot) + stateLength; ramp < end; ramp += RAMP.size) {
+      const at = numbers[ramp + RAMP.at] | 0;
+      if (at < 0) state[-at] += numbers[ramp + RAMP.rate] * Math.min(elapsed, validFor);
+      else state[at] += numbers[ramp + RAMP.rate] * elapsed;
+    }
+    for (let i = 0; elapsed > 0 && i < triggers.length; i++)
+      if (state[triggers[i]] === TRIGGER.lapsing) state[triggers[i]] = TRIGGER.clear;
+    state[HEAD.evaluatedAt] = Math.max(time, evaluatedAt);
+  }
+}
+
+/** Closes the gaps, and moves the ramps that point into later blocks along with those blocks. */
+function removeDiscardedBlocks(context: EvaluationContext): void {
+  const { state, ramps } = context;
+  for (let block = context.stateSize; block < context.stateLength;) {
+    const length = state[block + BLOCK.length] | 0;
+    if (state[block + BLOCK.owner] !== DISCARDED) {
+      block += length;
+      continue;
+    }
+    state.copyWithin(block, block + length, context.stateLength);
+    state[HEAD.length] -= length;
+    for (let at = RAMP.at; at < context.rampsEnd; at += RAMP.size)
+      if (Math.abs(ramps[at]) > block) ramps[at] -= Math.sign(ramps[at]) * length;
+  }
+}

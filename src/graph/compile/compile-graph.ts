@@ -1,0 +1,412 @@
+// In: a graph, checked for shape. Out: its nodes, each with its offsets in a character's state.
+import type * as graph from '../graph.js';
+import type { ClipLibrary } from '../../assets/clip-library.js';
+import { cached } from '../../common/cached.js';
+import { BlendSpace } from '../blend-space.js';
+import { Curves } from '../curves.js';
+import { graphError, inGraph } from '../graph-error.js';
+import type { NodeOf } from '../graph.js';
+import { identityOf, withoutLabels } from '../identity.js';
+import { resolveMask } from '../masks.js';
+import { allNodes, inputsOf, type NodeAt } from '../node-inputs.js';
+import { BlendNode } from '../nodes/blend-node.js';
+import { CHOICE_SIZE, choiceFields, type ChoiceOptions } from '../nodes/choice-node.js';
+import { ClipNode } from '../nodes/clip-node.js';
+import { DiscreteNode, type DiscreteOptions } from '../nodes/discrete-node.js';
+import { LayerNode } from '../nodes/layer-node.js';
+import { MachineNode } from '../nodes/machine-node.js';
+import { MACHINE, machineFields } from '../nodes/machine-state.js';
+import type { Node } from '../nodes/node.js';
+import { ONE_SHOT_SIZE, oneShotFields, OneShotNode } from '../nodes/one-shot-node.js';
+import { Overlay } from '../nodes/overlay.js';
+import { SYNC_STATE, SyncedClipNode, syncFields, SyncGroup, SyncNode } from '../nodes/sync-nodes.js';
+import { TimeScaleNode } from '../nodes/time-scale-node.js';
+import { collectParameters, type ParameterTable } from '../parameters.js';
+import { readGraph } from '../parse-graph.js';
+import { HEAD } from '../runtime/character-state.js';
+import type { ClipInstance, ClipRequest } from '../runtime/clip-instance.js';
+import type { Addressed, Program } from '../runtime/program.js';
+import { FLAG, type StateGroup } from '../runtime/state-layout.js';
+import { StateChart } from '../state-chart.js';
+import { checkOptionsApply, isAddressable, mainMachineOf, syncMarkers } from '../structure.js';
+import { StateAllocator, type StateScope } from './state-allocator.js';
+
+/** Where the compiler registers the graph's clips. */
+export interface GraphClips {
+  readonly library: ClipLibrary;
+  /** Adds a request, and returns the library's answer to it. Throws if there is none. */
+  addGraphClip(request: ClipRequest): ClipInstance;
+}
+
+/** What a node inherits from the nodes above it. */
+interface Scope extends StateScope {
+  readonly group?: SyncGroup;
+  /** Present in an additive layer. */
+  readonly reference?: graph.Reference;
+  readonly isInShot?: boolean;
+  readonly guards: Addressed<Node>['guards'];
+  /** The machine that `travel` paths lead to from above, and what starts the names of its states. */
+  readonly pathMachine?: graph.GraphNode;
+  readonly prefix: string;
+}
+
+type Blend = NodeOf<'blend2' | 'blend3' | 'blendSpace1D' | 'blendSpace2D'>;
+
+type Position = Pick<DiscreteOptions, 'space' | 'x' | 'y'>;
+
+export function compileGraph(source: unknown, clips: GraphClips): Program {
+  const { graph: stored, rootPath } = readGraph(source);
+  const root = { node: stored.root, path: rootPath };
+  const nodes = allNodes(root);
+  nodes.forEach(checkOptionsApply);
+  const compiler = new Compiler(clips, collectParameters(stored, nodes));
+  const main = mainMachineOf(root)?.node;
+  const { root: stateGroup, layout } = compiler.state;
+  const compiled = compiler.build(root, {
+    guards: [],
+    pathMachine: main,
+    prefix: '',
+    stateGroup,
+    topPath: rootPath,
+  });
+  const unlabelled = withoutLabels(stored);
+  const { parameters, masks, hasAdditive, machines, transitions, oneShots, timeSeeks } = compiler;
+  const triggers = [...parameters.values()].filter(({ kind }) => kind === 'trigger');
+  return {
+    root: compiled,
+    parameters,
+    masks,
+    hasAdditive,
+    machines,
+    transitions,
+    oneShots,
+    timeSeeks,
+    triggers: triggers.map(({ index }) => HEAD.size + index),
+    stateSize: compiler.state.size,
+    layout,
+    graph: unlabelled,
+    identity: identityOf(unlabelled),
+    stateNames: compiler.stateNames,
+    mainMachine: main && compiler.machineByNode.get(main),
+  };
+}
+
+class Compiler {
+  readonly state: StateAllocator;
+  readonly masks: Float32Array[] = [];
+  hasAdditive = false;
+  readonly stateNames: string[] = [];
+  readonly machines = new Map<string, Addressed<MachineNode>>();
+  readonly transitions = new Map<string, Addressed<MachineNode>>();
+  readonly oneShots = new Map<string, Addressed<OneShotNode>>();
+  readonly timeSeeks = new Map<string, Addressed<Node>>();
+  readonly machineByNode = new Map<graph.GraphNode, Addressed<MachineNode>>();
+  private readonly curves = new Curves();
+  private readonly instanceByKey = new Map<string, ClipInstance>();
+
+  constructor(
+    private readonly clips: GraphClips,
+    readonly parameters: ParameterTable,
+  ) {
+    this.state = new StateAllocator(parameters);
+  }
+
+  build(at: NodeAt, scope: Scope): Node {
+    const start = this.state.size;
+    const node = this.buildKind(at, scope);
+    node.start = start;
+    node.end = this.state.size;
+    return node;
+  }
+
+  private buildKind(at: NodeAt, scope: Scope): Node {
+    const { node, path } = at;
+    const alone = { ...scope, group: undefined };
+    switch (node.type) {
+      case 'clip':
+        return this.clip(node, path, scope);
+      case 'rest':
+        return new ClipNode(this.state.clock(at, scope, '(rest)'));
+      case 'add2':
+      case 'add3':
+      case 'sub2':
+        return this.additive(node, path, scope);
+      case 'oneShot':
+        return this.oneShot(node, path, scope);
+      case 'timeScale':
+        return new TimeScaleNode(
+          this.build(inputsOf(at)[0], alone),
+          this.state.amount(at, scope, node.scale),
+        );
+      case 'timeSeek':
+        return this.register(this.timeSeeks, node.name, path, this.build(inputsOf(at)[0], alone), scope);
+      case 'transition':
+      case 'stateMachine':
+        return this.machine(node, path, alone);
+      default:
+        return this.blend(node, path, scope);
+    }
+  }
+
+  /** Builds an input that starts, fades out and is dropped as a whole. */
+  private buildGroup(
+    at: NodeAt,
+    scope: Scope,
+    group: Pick<StateGroup, 'name' | 'statePath' | 'lifetime'>,
+  ): StateGroup & { node: Node } {
+    const stateGroup = this.state.layout.addGroup({ ...group, id: at.node.id });
+    return Object.assign(stateGroup, { node: this.build(at, { ...scope, stateGroup, topPath: at.path }) });
+  }
+
+  private register<T extends Node>(
+    table: Map<string, Addressed<T>>,
+    name: string,
+    path: string,
+    node: T,
+    scope: Scope,
+  ): T {
+    if (table.has(name))
+      throw graphError(`${path}.name`, `another node of this kind is named "${name}". Rename one.`);
+    table.set(name, { node, guards: scope.guards });
+    return node;
+  }
+
+  private overlay(path: string, mask: graph.Mask | undefined, isAdditive: boolean): Overlay {
+    this.hasAdditive ||= isAdditive;
+    if (!mask) return new Overlay(undefined, isAdditive);
+    const { masks } = this;
+    const weights = resolveMask(`${path}.mask`, mask, this.clips.library.skeleton);
+    const known = masks.findIndex((other) => other.every((weight, i) => weight === weights[i]));
+    return new Overlay(known >= 0 ? known : masks.push(weights) - 1, isAdditive);
+  }
+
+  private clip(node: NodeOf<'clip'>, path: string, scope: Scope): Node {
+    const { group, reference, isInShot } = scope;
+    const { clip: name, loop = isInShot ? 'none' : 'repeat', speed = 1, section, velocity, startAt } = node;
+    const isSynced = group !== undefined && speed !== 0;
+    const markers = isSynced ? group.markers : undefined;
+    const wanted = {
+      name,
+      loop,
+      section,
+      velocity,
+      reference,
+      markers,
+      keepsRoot: node.rootMotion === false,
+    };
+    const { request, loops, start } = cached(this.instanceByKey, JSON.stringify(wanted), () =>
+      inGraph(() => this.clips.addGraphClip({ ...wanted, operation: path })),
+    );
+    if (!isSynced)
+      return new ClipNode(this.state.clock({ node, path }, scope, name), request, speed, startAt);
+    group.members++;
+    group.loops ||= loops;
+    return new SyncedClipNode(group, request, speed, startAt === undefined ? 0 : startAt - start);
+  }
+
+  private blend(node: Blend, path: string, scope: Scope): Node {
+    const at = { node, path };
+    const inputs = inputsOf(at);
+    const isSpace = 'points' in node;
+    const isDiscrete = isSpace && (node.mode ?? 'interpolated') !== 'interpolated';
+    const sync = node.sync ?? (isSpace && !isDiscrete ? 'phase' : undefined);
+    // A blend inside a synced blend joins its group, unless it asks for something else.
+    const joins =
+      sync === undefined ||
+      (scope.group && (sync === 'phase' || (sync === 'markers' && scope.group.markers)));
+    let group = joins && !isDiscrete ? scope.group : undefined;
+    if (!joins && (sync === 'phase' || sync === 'markers'))
+      group = new SyncGroup(sync === 'markers' ? syncMarkers(node, path, this.clips.library) : undefined);
+    const inner = { ...scope, group };
+
+    let blend: Node;
+    if (node.type === 'blend2' && node.mask) {
+      const layer = this.build(inputs[1], node.sync === undefined ? { ...scope, group: undefined } : inner);
+      blend = new LayerNode(this.build(inputs[0], inner), layer, {
+        sign: 1,
+        min: 0,
+        max: 1,
+        subtracts: false,
+        runsAll: sync === 'time',
+        amount: this.state.amount(at, scope, node.amount, node.smoothing),
+        overlay: this.overlay(path, node.mask, false),
+      });
+    } else {
+      const { space, x, y } = this.space(node, path, scope);
+      if (isDiscrete) return this.discrete(node, path, inner, { space, x, y });
+      blend = new BlendNode(
+        inputs.map((input) => this.build(input, inner)),
+        space,
+        x,
+        y,
+        sync === 'time',
+      );
+    }
+    if (!group || joins || group.members === 0) return blend;
+    const clock = this.state.reserve(SYNC_STATE.size);
+    this.state.addPart(at, scope, { kind: 'clock', name: '', fields: syncFields(clock) });
+    return new SyncNode(group, clock, blend);
+  }
+
+  private discrete(
+    node: NodeOf<'blendSpace1D' | 'blendSpace2D'>,
+    path: string,
+    scope: Scope,
+    position: Position,
+  ): Node {
+    const hasPlayedAt = this.state.reserve(1);
+    const choice = this.choice(CHOICE_SIZE, inputsOf({ node, path }), (point) => ({
+      scope,
+      name: String(node.points[point][0]),
+      statePath: scope.stateGroup.statePath,
+    }));
+    const fields = [
+      ...choiceFields(choice, this.curves.names),
+      { name: 'hasPlayed', at: hasPlayedAt, choices: FLAG },
+    ];
+    this.state.addPart({ node, path }, scope, { kind: 'discrete', name: '', fields, inputs: choice.groups });
+    const carriesTime = node.mode === 'carry';
+    return new DiscreteNode(choice, {
+      ...position,
+      hasPlayedAt,
+      carriesTime,
+      fade: node.fade ?? 0,
+      curve: 0,
+    });
+  }
+
+  private space(node: Blend, path: string, scope: Scope): Position {
+    let points: (readonly [number, number])[];
+    let amounts: readonly graph.Amount[];
+    if (node.type === 'blendSpace2D')
+      [points, amounts] = [node.points.map(([point]) => point), node.parameters];
+    else if (node.type === 'blendSpace1D')
+      [points, amounts] = [node.points.map(([x]) => [x, 0]), [node.parameter, 0]];
+    else
+      [points, amounts] = [
+        (node.type === 'blend2' ? [0, 1] : [-1, 0, 1]).map((x) => [x, 0]),
+        [node.amount, 0],
+      ];
+    const [x, y] = amounts.map((amount, axis) => {
+      const values = points.map((point) => point[axis]);
+      return this.state.amount(
+        { node, path },
+        scope,
+        amount,
+        node.smoothing,
+        Math.max(...values) - Math.min(...values) || 1,
+      );
+    });
+    return { space: new BlendSpace(path, points, 'triangles' in node ? node.triangles : undefined), x, y };
+  }
+
+  private additive(node: NodeOf<'add2' | 'add3' | 'sub2'>, path: string, scope: Scope): Node {
+    const inLayer = { ...scope, group: undefined, reference: node.reference ?? 'rest' };
+    let result = this.build({ node: node.base, path: `${path}.base` }, scope);
+    for (const input of inputsOf({ node, path })) {
+      if (input.node === node.base) continue;
+      const subtracts = node.type === 'sub2';
+      result = new LayerNode(result, this.build(input, inLayer), {
+        amount: this.state.amount({ node, path }, scope, node.amount, node.smoothing),
+        sign: 'minus' in node && input.node === node.minus ? -1 : 1,
+        min: node.type === 'add3' ? 0 : -Infinity,
+        max: Infinity,
+        overlay: this.overlay(path, node.mask, true),
+        subtracts,
+        runsAll: false,
+      });
+    }
+    return result;
+  }
+
+  private oneShot(node: NodeOf<'oneShot'>, path: string, scope: Scope): Node {
+    const [base, shot] = inputsOf({ node, path });
+    const isAdditive = node.mode === 'add';
+    const reference = isAdditive ? (node.reference ?? 'rest') : scope.reference;
+    const compiledBase = this.build(base, node.pauseBase ? { ...scope, group: undefined } : scope);
+    const shotGroup = this.buildGroup(
+      shot,
+      { ...scope, group: undefined, reference, isInShot: true },
+      { name: 'shot', statePath: scope.stateGroup.statePath, lifetime: 'kept' },
+    );
+    const at = this.state.reserve(ONE_SHOT_SIZE);
+    const fields = oneShotFields(at, this.curves.names);
+    this.state.addPart({ node, path }, scope, {
+      kind: 'oneShot',
+      name: node.name,
+      fields,
+      inputs: [shotGroup],
+    });
+    const compiled = new OneShotNode(compiledBase, shotGroup.node, {
+      at,
+      fadeIn: node.fadeIn ?? 0,
+      fadeOut: node.fadeOut ?? 0,
+      curve: this.curves.add(path, node.curve),
+      curves: this.curves.tables,
+      overlay: this.overlay(path, node.mask, isAdditive),
+      pausesBase: node.pauseBase ?? false,
+      restartDelay: node.autoRestart ? (node.autoRestart.delay ?? 1) : -1,
+      randomDelay: node.autoRestart?.randomDelay ?? 0,
+    });
+    return this.register(this.oneShots, node.name, path, compiled, scope);
+  }
+
+  private machine(node: NodeOf<'stateMachine' | 'transition'>, path: string, scope: Scope): Node {
+    const chart = new StateChart(path, node, this.parameters, this.curves);
+    const states = inputsOf({ node, path });
+    const nested = states.map((state) =>
+      node.type === 'stateMachine' ? mainMachineOf(state)?.node : undefined,
+    );
+    const prefix = scope.pathMachine === node || node.name === undefined ? scope.prefix : `${node.name}/`;
+    const choice = this.choice(
+      MACHINE.size,
+      [...states, { node: { type: 'rest' }, path }],
+      (state) => {
+        const name = chart.names[state] ?? '';
+        const statePath = prefix + name;
+        return { scope: { ...scope, pathMachine: nested[state], prefix: `${statePath}/` }, name, statePath };
+      },
+      chart.isResumed,
+    );
+    const inner = nested.map((machine) => machine && this.machineByNode.get(machine)?.node);
+    const compiled = new MachineNode(choice, chart, inner, prefix);
+    const fields = machineFields(choice, compiled.destinations, this.curves.names);
+    this.state.addPart({ node, path }, scope, {
+      kind: node.type,
+      name: node.name ?? '',
+      fields,
+      inputs: choice.groups,
+    });
+    this.stateNames.push(...chart.names.map((name) => prefix + name));
+    this.machineByNode.set(node, { node: compiled, guards: scope.guards });
+    if (node.name === undefined) return compiled;
+    return this.register(
+      node.type === 'transition' ? this.transitions : this.machines,
+      node.name,
+      path,
+      compiled,
+      scope,
+    );
+  }
+
+  /** Inputs that always restart, and that no command can reach while they are not current, share their state. */
+  private choice(
+    size: number,
+    sources: NodeAt[],
+    describe: (input: number) => { scope: Scope; name: string; statePath: string },
+    isResumed: readonly boolean[] = [],
+  ): ChoiceOptions {
+    const at = this.state.reserve(size);
+    const isKept = sources.map((source, i) => isResumed[i] || allNodes(source).some(isAddressable));
+    const groups: (StateGroup & { node: Node })[] = new Array(sources.length);
+    const build = (i: number): void => {
+      const { scope, ...names } = describe(i);
+      const inner = { ...scope, guards: [...scope.guards, [at, i] as const] };
+      groups[i] = this.buildGroup(sources[i], inner, { ...names, lifetime: isKept[i] ? 'kept' : 'current' });
+    };
+    for (let i = 0; i < sources.length; i++) if (isKept[i]) build(i);
+    this.state.overlap(sources.flatMap((_, i) => (isKept[i] ? [] : () => build(i))));
+    const inputs = groups.map(({ node }) => node);
+    return { at, inputs, groups, kept: inputs.filter((_, i) => isKept[i]), curves: this.curves.tables };
+  }
+}

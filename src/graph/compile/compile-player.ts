@@ -1,0 +1,61 @@
+// The program of a crowd without a graph. It needs none of the graph compiler, which such a page does not download.
+import { CURVE_NAMES, Curves } from '../curves.js';
+import { clockFields } from '../nodes/clock-state.js';
+import { faderFields } from '../nodes/fader.js';
+import { PLAY_REQUEST, PLAYER, PlayerNode, type PlayerHost } from '../nodes/player-node.js';
+import type { Program } from '../runtime/program.js';
+import { characterPart, FLAG, SIGNED_RANGE, StateLayout, type StateField } from '../runtime/state-layout.js';
+
+export function compilePlayer(host: PlayerHost): Program & { readonly root: PlayerNode } {
+  const root = new PlayerNode(new Curves().tables, host);
+  const none = new Map<string, never>();
+  return {
+    root,
+    stateSize: PLAYER.size,
+    layout: playerLayout(root),
+    parameters: none,
+    triggers: [],
+    masks: [],
+    hasAdditive: false,
+    identity: '',
+    stateNames: [],
+    machines: none,
+    transitions: none,
+    oneShots: none,
+    timeSeeks: none,
+  };
+}
+
+function playerLayout(player: PlayerNode): StateLayout {
+  const layout = new StateLayout();
+  const root = layout.addRoot();
+  const playing = layout.addGroup({ name: 'playing', statePath: '', lifetime: 'kept', node: player.clip });
+  const queued = layout.addGroup({ name: 'queued', statePath: '', lifetime: 'queued' });
+  const clipFields = (at: number): StateField[] => [
+    { name: 'clip', at: at + PLAY_REQUEST.clip, role: 'clip' },
+    { name: 'speed', at: at + PLAY_REQUEST.speed, range: SIGNED_RANGE },
+  ];
+  const playerFields = [
+    { name: 'isPaused', at: PLAYER.isPaused, choices: FLAG },
+    ...faderFields(PLAYER.fader, CURVE_NAMES),
+  ];
+  const queuedFields = [
+    ...clipFields(0),
+    { name: 'fadeSeconds', at: PLAY_REQUEST.fade, range: SIGNED_RANGE },
+    { name: 'fadeCurve', at: PLAY_REQUEST.curve, choices: CURVE_NAMES },
+    { name: 'time', at: PLAY_REQUEST.time, range: SIGNED_RANGE },
+  ];
+  root.parts.push(characterPart(), {
+    kind: 'player',
+    name: '',
+    fields: playerFields,
+    inputs: [playing, queued],
+  });
+  playing.parts.push({
+    kind: 'clock',
+    name: '',
+    fields: [...clipFields(PLAYER.clip), ...clockFields(PLAYER.clock)],
+  });
+  queued.parts.push({ kind: 'clock', name: '', fields: queuedFields });
+  return layout;
+}

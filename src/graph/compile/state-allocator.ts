@@ -1,0 +1,70 @@
+// Gives a graph's nodes their offsets in a character's state, and names the numbers there for snapshots.
+import type * as graph from '../graph.js';
+import type { NodeAt } from '../node-inputs.js';
+import { Amount, SMOOTHING_STATE, smoothingFields } from '../nodes/amount.js';
+import { CLOCK, clockFields } from '../nodes/clock-state.js';
+import type { ParameterTable } from '../parameters.js';
+import { HEAD } from '../runtime/character-state.js';
+import {
+  characterPart,
+  parameterPart,
+  StateLayout,
+  type StateGroup,
+  type StatePart,
+} from '../runtime/state-layout.js';
+
+/** The group in which a node's state is listed, and the path of that group's top node. */
+export interface StateScope {
+  readonly stateGroup: StateGroup;
+  readonly topPath: string;
+}
+
+export class StateAllocator {
+  /** Doubles so far: the next node's state goes here. */
+  size: number;
+  readonly layout = new StateLayout();
+  readonly root = this.layout.addRoot();
+
+  constructor(private readonly parameters: ParameterTable) {
+    this.size = HEAD.size + parameters.size;
+    this.root.parts.push(characterPart(), ...Array.from(parameters.values(), parameterPart));
+  }
+
+  /** Returns the offset of `size` more doubles. Name them with `addPart`. */
+  reserve(size: number): number {
+    return (this.size += size) - size;
+  }
+
+  /** Runs builders whose nodes never have state at the same time, so that they share one range of the state. */
+  overlap(builders: readonly (() => void)[]): void {
+    const start = this.size;
+    let end = start;
+    for (const build of builders) {
+      this.size = start;
+      build();
+      end = Math.max(end, this.size);
+    }
+    this.size = end;
+  }
+
+  addPart({ node, path }: NodeAt, scope: StateScope, part: Omit<StatePart, 'id' | 'path'>): void {
+    scope.stateGroup.parts.push({ ...part, id: node.id, path: path.slice(scope.topPath.length) });
+  }
+
+  /** Returns the offset of a clip's own clock. */
+  clock(owner: NodeAt, scope: StateScope, name: string): number {
+    const at = this.reserve(CLOCK.size);
+    this.addPart(owner, scope, { kind: 'clock', name, fields: clockFields(at) });
+    return at;
+  }
+
+  /** An amount has state only if it is a parameter that is smoothed. */
+  amount(owner: NodeAt, scope: StateScope, amount: graph.Amount, smoothing = 0, range = 1): Amount {
+    const parameter = typeof amount === 'string' ? HEAD.size + (this.parameters.get(amount)?.index ?? 0) : -1;
+    const lag = parameter < 0 ? 0 : smoothing;
+    const at = this.reserve(lag > 0 ? SMOOTHING_STATE.size : 0);
+    if (lag > 0)
+      this.addPart(owner, scope, { kind: 'smoothing', name: String(amount), fields: smoothingFields(at) });
+    return new Amount({ parameter, constant: parameter < 0 ? Number(amount) : 0, smoothing: lag, at, range });
+  }
+}

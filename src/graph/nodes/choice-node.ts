@@ -1,0 +1,58 @@
+import type { EvaluationContext } from '../runtime/evaluation-context.js';
+import { Playback } from '../runtime/playback.js';
+import type { StateField, StateGroup } from '../runtime/state-layout.js';
+import { Fader, FADER_SIZE, faderFields } from './fader.js';
+import { Node, type SeekTarget } from './node.js';
+
+/** Doubles of state: the current input, then the fader's state. */
+export const CHOICE_SIZE = 1 + FADER_SIZE;
+
+export interface ChoiceOptions {
+  /** The offset of the node's state. */
+  readonly at: number;
+  readonly inputs: readonly Node[];
+  /** By input. */
+  readonly groups: readonly StateGroup[];
+  /** The inputs that keep their state while another is current. The other inputs share one range of the state. */
+  readonly kept: readonly Node[];
+  readonly curves: readonly Float64Array[];
+}
+
+export function choiceFields({ at, groups }: ChoiceOptions, curves: readonly string[]): StateField[] {
+  return [{ name: 'current', at, role: 'current', choices: groups }, ...faderFields(at + 1, curves)];
+}
+
+/** A node with one current input, which cross-fades when the current input changes. */
+export abstract class ChoiceNode extends Node {
+  protected readonly at: number;
+  protected readonly fader: Fader;
+  protected readonly inputPlayback = new Playback();
+  private readonly kept: readonly Node[];
+
+  constructor({ at, inputs, kept, curves }: ChoiceOptions) {
+    super(inputs);
+    this.at = at;
+    this.kept = kept;
+    this.fader = new Fader(at + 1, inputs, curves);
+  }
+
+  /** The index of the current input. */
+  current({ state }: EvaluationContext, base: number): number {
+    return state[base + this.at] | 0;
+  }
+
+  override leave(context: EvaluationContext, base: number): void {
+    this.inputs[this.current(context, base)].leave(context, base);
+  }
+
+  override seek(context: EvaluationContext, base: number, playback: Playback, target: SeekTarget): void {
+    this.inputs[this.current(context, base)].seek(context, base, playback, target);
+  }
+
+  protected resetTo(context: EvaluationContext, base: number, input: number): void {
+    this.fader.reset(context, base);
+    for (const kept of this.kept) if (kept !== this.inputs[input]) kept.reset(context, base);
+    this.inputs[input].reset(context, base);
+    context.state[base + this.at] = input;
+  }
+}

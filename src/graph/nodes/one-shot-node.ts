@@ -1,0 +1,189 @@
+import { playUnplayedClip } from '../runtime/active-clips.js';
+import { HEAD } from '../runtime/character-state.js';
+import { PHASE_TOLERANCE } from '../runtime/clip-time.js';
+import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
+import type { Playback } from '../runtime/playback.js';
+import type { StateField } from '../runtime/state-layout.js';
+import { curvePiece, MIN_FADE } from './fade-curve.js';
+import { Fader, FADER_SIZE, faderFields } from './fader.js';
+import { Node, type SeekTarget } from './node.js';
+import type { Overlay } from './overlay.js';
+
+const STATE = {
+  stage: 0,
+  /** 0 to 1 along the fade curve. While the shot waits to restart, the seconds left. */
+  level: 1,
+  fader: 2,
+} as const;
+
+export const ONE_SHOT_SIZE = STATE.fader + FADER_SIZE;
+
+/**
+ * The shot shows from `playing` on. `ending` is the fade-out at the shot's own end, and `cancelled` is a fade-out that
+ * was asked for. Snapshots store these names.
+ */
+const STAGE = { idle: 0, waiting: 1, playing: 2, ending: 3, cancelled: 4 } as const;
+const STAGES = Object.keys(STAGE);
+
+export function oneShotFields(at: number, curves: readonly string[]): StateField[] {
+  return [
+    { name: 'stage', at: at + STATE.stage, choices: STAGES },
+    { name: 'level', at: at + STATE.level, moves: true },
+    ...faderFields(at + STATE.fader, curves),
+  ];
+}
+
+export interface OneShotSettings {
+  /** The offset of the node's state. */
+  readonly at: number;
+  /** Seconds. */
+  readonly fadeIn: number;
+  readonly fadeOut: number;
+  /** Index into `curves`. */
+  readonly curve: number;
+  readonly curves: readonly Float64Array[];
+  readonly overlay: Overlay;
+  readonly pausesBase: boolean;
+  /** Seconds, or -1 for no restart. Up to `randomDelay` seconds are added. */
+  readonly restartDelay: number;
+  readonly randomDelay: number;
+}
+
+/** The next number of the character's own random sequence, from 0 up to 1. */
+function nextRandom(state: Float64Array): number {
+  const seed = (state[HEAD.seed] = (state[HEAD.seed] + 0x9e3779b9) >>> 0);
+  const bits = Math.imul(seed ^ (seed >>> 16), 0x85ebca6b);
+  return (Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35) >>> 0) / 2 ** 32;
+}
+
+/** Plays its main input. When fired, it fades a second input, the shot, in over that and out again. */
+export class OneShotNode extends Node {
+  private readonly at: number;
+  /** Fades from one playing of the shot to the next, when the node is fired while the shot shows. */
+  private readonly fader: Fader;
+
+  constructor(
+    private readonly main: Node,
+    private readonly shot: Node,
+    private readonly settings: OneShotSettings,
+  ) {
+    super([main, shot]);
+    this.at = settings.at;
+    this.fader = new Fader(settings.at + STATE.fader, [shot], settings.curves);
+  }
+
+  isShowing({ state }: EvaluationContext, base: number): boolean {
+    return state[base + this.at + STATE.stage] >= STAGE.playing;
+  }
+
+  fire(context: EvaluationContext, base: number): void {
+    const { state } = context;
+    const { fadeIn, curve } = this.settings;
+    const at = base + this.at;
+    if (this.isShowing(context, base)) {
+      this.shot.leave(context, base);
+      this.fader.fadeOut(context, base, 0, { fade: fadeIn, curve }, false);
+    } else state[at + STATE.level] = 0;
+    state[at + STATE.stage] = STAGE.playing;
+    if (fadeIn < MIN_FADE) state[at + STATE.level] = 1;
+    this.shot.reset(context, base);
+  }
+
+  fadeOut(context: EvaluationContext, base: number): void {
+    if (this.isShowing(context, base)) context.state[base + this.at + STATE.stage] = STAGE.cancelled;
+    else this.clear(context, base);
+  }
+
+  abort(context: EvaluationContext, base: number): void {
+    if (this.isShowing(context, base)) this.shot.leave(context, base);
+    this.clear(context, base);
+  }
+
+  evaluate(context: EvaluationContext, base: number, playback: Playback): void {
+    if (context.state[base + this.at + STATE.stage] !== STAGE.idle) this.updateStage(context, base, playback);
+    if (this.isShowing(context, base)) this.evaluateBoth(context, base, playback);
+    else this.main.evaluate(context, base, playback);
+  }
+
+  override reset(context: EvaluationContext, base: number): void {
+    this.clear(context, base);
+    super.reset(context, base);
+  }
+
+  override seek(context: EvaluationContext, base: number, playback: Playback, target: SeekTarget): void {
+    this.main.seek(context, base, playback, target);
+  }
+
+  override cycleSeconds(context: EvaluationContext, base: number, interval: number): number {
+    return this.main.cycleSeconds(context, base, interval);
+  }
+
+  private clear(context: EvaluationContext, base: number): void {
+    context.state[base + this.at + STATE.stage] = STAGE.idle;
+    context.state[base + this.at + STATE.level] = 0;
+    this.fader.reset(context, base);
+  }
+
+  private evaluateBoth(context: EvaluationContext, base: number, playback: Playback): void {
+    const { overlay, fadeIn, fadeOut, curves, curve, pausesBase } = this.settings;
+    const at = base + this.at;
+    const stage = context.state[at + STATE.stage];
+    const level = context.state[at + STATE.level];
+    let levelRate = -Math.abs(playback.rate) / fadeOut;
+    if (stage === STAGE.playing)
+      levelRate = level < 1 ? Math.abs(playback.rate) / Math.max(fadeIn, MIN_FADE) : 0;
+    const { value, slope, secondsLeft } = curvePiece(curves[curve], level, levelRate);
+    context.addBoundedRamp(at + STATE.level, levelRate);
+    context.expireIn(secondsLeft);
+
+    const split = overlay.split(context, playback, value, slope);
+    if (overlay.hidesBase && stage === STAGE.playing) {
+      split.base.firesEvents = false;
+      if (pausesBase && level === 1) split.base.rate = 0;
+    }
+    this.main.evaluate(context, base, split.base);
+
+    if (overlay.isAdditive) split.top.layer = context.blendList.addLayer();
+    split.top.firesEvents &&= stage !== STAGE.cancelled;
+    this.fader.evaluateOutgoing(context, base, split.top);
+    this.shot.evaluate(context, base, split.top);
+  }
+
+  /** Moves through the stages that are due: from playing to ending, from there to idle or waiting, and on to playing. */
+  private updateStage(context: EvaluationContext, base: number, playback: Playback): void {
+    const { state } = context;
+    const { fadeOut, restartDelay, randomDelay } = this.settings;
+    const stageAt = base + this.at + STATE.stage;
+    const levelAt = base + this.at + STATE.level;
+    const pace = Math.abs(playback.rate);
+
+    if (state[stageAt] === STAGE.playing && state[levelAt] >= 1 - PHASE_TOLERANCE) {
+      state[levelAt] = 1;
+      context.isPlayheadRead = true;
+      const playhead = this.shot.playhead(context, base, playback);
+      const wait = playhead.loops || pace === 0 ? Infinity : playhead.remaining - fadeOut / pace;
+      if (wait > TIME_EPSILON) context.expireIn(wait);
+      else {
+        state[stageAt] = STAGE.ending;
+        playUnplayedClip(context, playback, playhead);
+      }
+    }
+    if (state[stageAt] > STAGE.playing && (state[levelAt] <= PHASE_TOLERANCE || fadeOut < MIN_FADE)) {
+      const restarts = state[stageAt] === STAGE.ending && restartDelay >= 0;
+      this.abort(context, base);
+      if (!restarts) return;
+      state[stageAt] = STAGE.waiting;
+      state[levelAt] = restartDelay + randomDelay * nextRandom(state);
+    }
+    if (state[stageAt] !== STAGE.waiting || !playback.isLive) return;
+    // A snapshot may come from a graph in which the shot did restart.
+    if (restartDelay < 0) this.clear(context, base);
+    else if (state[levelAt] <= TIME_EPSILON) {
+      this.fire(context, base);
+      context.needsAnotherPass = true;
+    } else {
+      context.addBoundedRamp(levelAt, -pace);
+      context.expireIn(state[levelAt] / pace);
+    }
+  }
+}

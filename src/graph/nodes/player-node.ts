@@ -1,0 +1,190 @@
+import { BLOCK, DISCARDED, HEAD, QUEUED } from '../runtime/character-state.js';
+import { REST_REQUEST, type ClipInstance } from '../runtime/clip-instance.js';
+import { ARRIVAL, type Playhead } from '../runtime/clip-time.js';
+import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
+import { Playback } from '../runtime/playback.js';
+import { ClipNode } from './clip-node.js';
+import { CLOCK } from './clock-state.js';
+import { Fader, FADER_SIZE } from './fader.js';
+import { Node } from './node.js';
+
+/** What `play`, `queue` or `stop` asks for. */
+export interface PlayRequest {
+  /** The index of a `ClipRequest`. */
+  readonly clip: number;
+  readonly speed: number;
+  /** Seconds, or -1 for the crowd's default. */
+  readonly fade: number;
+  readonly curve: number;
+  /** Seconds into the clip, or -1 to start at its beginning, or backward at its end. */
+  readonly time: number;
+}
+
+/** A `PlayRequest` in a queued clip's block. The state of the playing clip starts with the same two fields. */
+export const PLAY_REQUEST = { clip: 0, speed: 1, fade: 2, curve: 3, time: 4, size: 5 } as const;
+
+const FADER_AT = HEAD.size + 1;
+const CLIP_AT = FADER_AT + FADER_SIZE;
+
+/** The player is always the root, so these are offsets in the whole state. A fading copy runs from `clip` to `size`. */
+export const PLAYER = {
+  isPaused: HEAD.size,
+  fader: FADER_AT,
+  clip: CLIP_AT,
+  speed: CLIP_AT + PLAY_REQUEST.speed,
+  clock: CLIP_AT + 2,
+  size: CLIP_AT + 2 + CLOCK.size,
+} as const;
+
+/** What the player needs of its crowd. */
+export interface PlayerHost {
+  defaultFade(from: string, to: string): number;
+  clipEnded(slot: number, how: 'finished' | 'interrupted'): void;
+}
+
+/** A clip node whose clip and speed are part of each character's state. */
+class PlayedClipNode extends ClipNode {
+  constructor() {
+    super(PLAYER.clock);
+    this.start = PLAYER.clip;
+    this.end = PLAYER.size;
+  }
+
+  override instance({ state, clips }: EvaluationContext, base: number): ClipInstance {
+    return clips.instance(state[base + PLAYER.clip] | 0);
+  }
+
+  override speed({ state }: EvaluationContext, base: number): number {
+    return state[base + PLAYER.speed];
+  }
+}
+
+/** The only node of a crowd without a graph. It plays one clip at a time, with fades and a queue. */
+export class PlayerNode extends Node {
+  readonly clip: ClipNode;
+  private readonly fader: Fader;
+  private readonly clipPlayback = new Playback();
+
+  constructor(
+    curves: readonly Float64Array[],
+    private readonly host: PlayerHost,
+  ) {
+    const clip = new PlayedClipNode();
+    super([clip]);
+    this.clip = clip;
+    this.fader = new Fader(PLAYER.fader, this.inputs, curves, BLOCK.size + PLAY_REQUEST.clip);
+  }
+
+  /** Visits the index of each clip request that a character plays, fades out or has queued. */
+  forEachRequest({ state, stateLength }: EvaluationContext, visit: (request: number) => void): void {
+    visit(state[PLAYER.clip]);
+    for (let block = PLAYER.size; block < stateLength; block += state[block + BLOCK.length])
+      visit(state[block + BLOCK.size + PLAY_REQUEST.clip]);
+  }
+
+  /** The playhead of the present clip, as if it were not paused. */
+  clipPlayhead(context: EvaluationContext): Playhead {
+    return this.clip.playhead(context, 0, context.rootPlayback);
+  }
+
+  /** Unless `restarts`, a clip that is already playing continues, with the request's speed and loop mode. */
+  play(context: EvaluationContext, request: PlayRequest, restarts: boolean): void {
+    for (const block of context.blocksOf(QUEUED)) context.state[block + BLOCK.owner] = DISCARDED;
+    context.state[PLAYER.isPaused] = 0;
+    if (!restarts && request.time < 0 && this.tryToContinue(context, request)) return;
+    this.host.clipEnded(context.slot, 'interrupted');
+    this.switchTo(context, request);
+  }
+
+  enqueue(context: EvaluationContext, request: PlayRequest): void {
+    if (context.blocksOf(QUEUED).length === 0) {
+      const playhead = this.clipPlayhead(context);
+      if (hasEnded(playhead) && !playhead.unplayed) return this.play(context, request, true);
+    }
+    const { clip, speed, fade, curve, time } = request;
+    const block = context.addBlock(QUEUED, PLAY_REQUEST.size);
+    if (block >= 0) context.state.set([clip, speed, fade, curve, time], block + BLOCK.size);
+  }
+
+  evaluate(context: EvaluationContext, _: number, playback: Playback): void {
+    const current = this.clipPlayback.copy(playback);
+    if (context.state[PLAYER.isPaused] === 1) current.rate = 0;
+    if (current.isLive) current.isEnding = this.advanceQueue(context, current);
+    for (const block of context.blocksOf(QUEUED)) context.state[block + BLOCK.isVisited] = 1;
+    this.fader.evaluateOutgoing(context, 0, current);
+    this.clip.evaluate(context, 0, current);
+  }
+
+  override reset(context: EvaluationContext): void {
+    context.state[PLAYER.isPaused] = 0;
+    context.state[PLAYER.clip] = REST_REQUEST;
+    context.state[PLAYER.speed] = 1;
+    this.fader.reset(context, 0);
+    this.clip.reset(context, 0);
+  }
+
+  /** Returns false if the request is for another clip or section, or if the clip has ended in the requested direction. */
+  private tryToContinue(context: EvaluationContext, request: PlayRequest): boolean {
+    const { state } = context;
+    const old = this.clip.instance(context, 0);
+    const next = context.clips.instance(request.clip);
+    if (old.name !== next.name || old.start !== next.start || old.length !== next.length) return false;
+    const oldSpeed = state[PLAYER.speed];
+    state[PLAYER.speed] = request.speed;
+    if (next.sources !== undefined) {
+      const playhead = this.clipPlayhead(context);
+      if (hasEnded(playhead)) {
+        state[PLAYER.speed] = oldSpeed;
+        return false;
+      }
+      if (next.kind !== old.kind)
+        state[PLAYER.clock + CLOCK.phase] = (playhead.seconds - next.start) / next.period || 0;
+    }
+    state[PLAYER.clip] = request.clip;
+    return true;
+  }
+
+  /** Starts the queued clips that are due. Returns whether another clip waits for the end of the present one. */
+  private advanceQueue(context: EvaluationContext, playback: Playback): boolean {
+    const { state } = context;
+    const block = context.blocksOf(QUEUED).at(0);
+    const { loops, remaining } = this.clip.playhead(context, 0, playback);
+    if (loops && block === undefined) return false;
+    if (remaining > TIME_EPSILON) {
+      context.expireIn(remaining);
+      return block !== undefined;
+    }
+    // A clip that its library has lost is answered by the rest pose.
+    this.host.clipEnded(context.slot, this.clip.instance(context, 0).sources ? 'finished' : 'interrupted');
+    if (block === undefined || playback.rate === 0) return false;
+    // A clip that ends where it starts is evaluated once first, so that its events fire.
+    if (state[PLAYER.clock + CLOCK.arrival] === ARRIVAL.started || context.mode.repeatFor !== undefined) {
+      context.expireIn(0);
+      return false;
+    }
+    const [clip, speed, fade, curve, time] = state.subarray(block + BLOCK.size);
+    state[block + BLOCK.owner] = DISCARDED;
+    this.switchTo(context, { clip, speed, fade, curve, time });
+    return this.advanceQueue(context, playback);
+  }
+
+  private switchTo(context: EvaluationContext, request: PlayRequest): void {
+    const fade = request.fade >= 0 ? request.fade : this.defaultFade(context, request);
+    this.fader.fadeOut(context, 0, 0, { fade, curve: request.curve }, false);
+    context.state[PLAYER.clip] = request.clip;
+    context.state[PLAYER.speed] = request.speed;
+    this.clip.reset(context, 0);
+    if (request.time >= 0)
+      this.clip.seek(context, 0, context.rootPlayback, { unit: 'seconds', value: request.time });
+  }
+
+  private defaultFade(context: EvaluationContext, request: PlayRequest): number {
+    const from = this.clip.instance(context, 0).name;
+    const isAtRest = from === '' && !this.fader.isFading(context, 0);
+    return isAtRest ? 0 : this.host.defaultFade(from, context.clips.instance(request.clip).name);
+  }
+}
+
+export function hasEnded({ loops, remaining }: Playhead): boolean {
+  return !loops && remaining <= TIME_EPSILON;
+}

@@ -1,0 +1,180 @@
+import {
+  ALIVE,
+  BLEND_ENTRY,
+  BLEND_LIST,
+  ENTRY_KIND,
+  isInside,
+  maskIndex,
+  maskSide,
+  NO_MASK,
+  sampleCode,
+} from '../../blend-list/layout.js';
+import type { RowTable } from '../../common/row-table.js';
+import type { ClipInstance } from './clip-instance.js';
+import type { LinearWeight, Playback } from './playback.js';
+import { ReusedList, UNSET_DOUBLE } from './reused.js';
+
+/** Seconds. An entry is judged by the larger of its weight now and its weight this much later. */
+const LOOK_AHEAD = 0.1;
+const MAX_FLOAT = 1e30;
+const MAX_LAYER = 63;
+const LEFT_OUT = -1;
+
+/** A sample or a mask entry. The fields are those of `BLEND_ENTRY`. */
+export class BlendEntry implements LinearWeight {
+  /** Undefined for a mask entry. */
+  instance: ClipInstance | undefined = undefined;
+  /** A sample's clip id, or a mask entry's mask id. */
+  id = 0;
+  kind = 0;
+  /** `NO_MASK`, or a `maskSide` of an earlier entry of the builder. */
+  mask = NO_MASK;
+  layer = 0;
+  time = UNSET_DOUBLE;
+  rate = UNSET_DOUBLE;
+  weight = UNSET_DOUBLE;
+  slope = UNSET_DOUBLE;
+  /** The entry's index in the written list, or `LEFT_OUT`. */
+  index = 0;
+}
+
+/** In: the samples and mask entries of one evaluation. Out: a row of the GPU's blend lists, cut to the maximum length. */
+export class BlendListBuilder {
+  readonly entries = new ReusedList(() => new BlendEntry());
+  private hasMasks = false;
+  private layerCount = 0;
+  /** By layer: its number in the written list. */
+  private readonly layerRanks: number[] = [];
+
+  constructor(private readonly maxEntries: number) {}
+
+  clear(): void {
+    this.entries.count = this.layerCount = 0;
+    this.hasMasks = false;
+  }
+
+  /** Returns the number of a new additive layer. Layers are applied in the order in which they are added. */
+  addLayer(): number {
+    return ++this.layerCount;
+  }
+
+  /** The caller sets the entry's `time` and `rate`. */
+  addSample(instance: ClipInstance, playback: Playback): BlendEntry {
+    const entry = this.entries.add();
+    entry.instance = instance;
+    entry.id = instance.clipId;
+    entry.kind = instance.kind;
+    entry.mask = playback.mask;
+    entry.layer = playback.layer;
+    entry.weight = playback.weight;
+    entry.slope = playback.slope;
+    entry.index = 0;
+    return entry;
+  }
+
+  /**
+   * Adds a mask entry, and returns its index for `maskSide`.
+   *
+   * @param parent `NO_MASK`, or the side of another mask entry in which this one is nested.
+   */
+  addMask(id: number, parent: number, amount: number, slope: number): number {
+    const entry = this.entries.add();
+    this.hasMasks = true;
+    entry.instance = undefined;
+    entry.id = id;
+    entry.kind = ENTRY_KIND.mask;
+    entry.mask = parent;
+    entry.layer = entry.time = entry.rate = 0;
+    entry.weight = amount;
+    entry.slope = slope;
+    return this.entries.count - 1;
+  }
+
+  maskEntry(side: number): BlendEntry {
+    return this.entries.items[maskIndex(side)];
+  }
+
+  /** Writes a slot's row. Returns how many samples had to be left out. */
+  write(blendLists: RowTable, slot: number, stamp: number): number {
+    let dropped = 0;
+    let length = this.assignIndices();
+    for (; length > this.maxEntries; length = this.assignIndices(), dropped++) this.dropLightest();
+    if (this.layerCount > 0) this.rankLayers();
+
+    const words = BLEND_LIST.words + length * BLEND_ENTRY.words;
+    blendLists.widen(words);
+    const row = slot * blendLists.stride;
+    blendLists.u32[row + BLEND_LIST.count] = length | ALIVE;
+    blendLists.u32[row + BLEND_LIST.stamp] = stamp;
+    const { items, count } = this.entries;
+    for (let i = 0; i < count; i++)
+      if (items[i].index !== LEFT_OUT) this.writeEntry(items[i], blendLists, row);
+    blendLists.touch(slot, words);
+    return dropped;
+  }
+
+  private writeEntry(entry: BlendEntry, { u32, f32 }: RowTable, row: number): void {
+    const { time, rate, weight, slope } = entry;
+    const at = row + BLEND_LIST.words + entry.index * BLEND_ENTRY.words;
+    const mask =
+      entry.mask === NO_MASK ? NO_MASK : maskSide(this.maskEntry(entry.mask).index, isInside(entry.mask));
+    const layer = entry.layer > 0 ? Math.min(this.layerRanks[entry.layer], MAX_LAYER) : 0;
+    u32[at + BLEND_ENTRY.code] = sampleCode(entry.id, entry.kind, mask, layer);
+    f32[at + BLEND_ENTRY.time] = time;
+    f32[at + BLEND_ENTRY.rate] = rate;
+    f32[at + BLEND_ENTRY.weight] = weight;
+    f32[at + BLEND_ENTRY.slope] = slope;
+    if (Math.abs(time) + Math.abs(rate) + Math.abs(weight) + Math.abs(slope) < MAX_FLOAT) return;
+    for (let word = at + BLEND_ENTRY.time; word <= at + BLEND_ENTRY.slope; word++)
+      f32[word] = Math.max(Math.min(f32[word], MAX_FLOAT), -MAX_FLOAT);
+  }
+
+  /** Layers keep their order, but only the layers in use get a number. */
+  private rankLayers(): void {
+    const { layerRanks, layerCount } = this;
+    const { items, count } = this.entries;
+    for (let layer = 0; layer <= layerCount; layer++) layerRanks[layer] = 0;
+    for (let i = 0; i < count; i++) if (items[i].index !== LEFT_OUT) layerRanks[items[i].layer] = 1;
+    layerRanks[0] = 0;
+    for (let layer = 1; layer <= layerCount; layer++) layerRanks[layer] += layerRanks[layer - 1];
+  }
+
+  /** Leaves out the mask entries that no sample depends on, numbers the other entries, and returns their count. */
+  private assignIndices(): number {
+    const { items, count } = this.entries;
+    if (this.hasMasks) {
+      for (let i = 0; i < count; i++) if (items[i].kind === ENTRY_KIND.mask) items[i].index = LEFT_OUT;
+      for (let i = count - 1; i >= 0; i--)
+        if (items[i].index !== LEFT_OUT && items[i].mask !== NO_MASK) this.maskEntry(items[i].mask).index = 0;
+    }
+    let length = 0;
+    for (let i = 0; i < count; i++) if (items[i].index !== LEFT_OUT) items[i].index = length++;
+    return length;
+  }
+
+  private importance({ weight, slope, mask }: BlendEntry): number {
+    let importance = Math.max(Math.abs(weight), Math.abs(weight + slope * LOOK_AHEAD));
+    for (let side = mask; side !== NO_MASK; side = this.maskEntry(side).mask) {
+      const { weight: amount, slope: amountSlope } = this.maskEntry(side);
+      if (isInside(side)) importance *= Math.min(Math.max(amount, amount + amountSlope * LOOK_AHEAD), 1);
+    }
+    return importance;
+  }
+
+  /** The dropped sample's weight goes to the samples of the same mask and layer, so that those keep their totals. */
+  private dropLightest(): void {
+    const { items, count } = this.entries;
+    const samples = items.slice(0, count).filter(({ index, instance }) => instance && index !== LEFT_OUT);
+    const lightest = samples.reduce((a, b) => (this.importance(b) > this.importance(a) ? a : b));
+    lightest.index = LEFT_OUT;
+    const peers = samples.filter(
+      (entry) => entry !== lightest && entry.mask === lightest.mask && entry.layer === lightest.layer,
+    );
+    const total = peers.reduce((sum, peer) => sum + this.importance(peer), 0);
+    for (const peer of total > 0 ? peers : []) {
+      const share = this.importance(peer) / total;
+      peer.weight += lightest.weight * share;
+      peer.slope += lightest.slope * share;
+    }
+  }
+}
