@@ -22,6 +22,9 @@ export class RowHeap {
   /** By capacity: the starts of the free rows. */
   private readonly freeRows = new Map<number, number[]>();
 
+  /** @param minCapacity Rows that never outgrow this never move, and so stay in the order of their slots. */
+  constructor(private readonly minCapacity = 0) {}
+
   /** Makes room in the index for a slot. Its row is empty. */
   add(slot: number): void {
     this.index = grown(this.index, (slot + 1) * INDEX.size);
@@ -39,7 +42,8 @@ export class RowHeap {
   resize(slot: number, length: number): number {
     const entry = slot * INDEX.size;
     const capacity = this.index[entry + INDEX.capacity];
-    if (length > capacity || capacity > length * 2 + SHRINK_MARGIN) this.move(slot, capacityFor(length));
+    if (length > capacity || capacity > length * 2 + SHRINK_MARGIN)
+      this.move(slot, capacityFor(Math.max(length, this.minCapacity)));
     const start = this.index[entry + INDEX.start];
     this.index[entry + INDEX.end] = start + length;
     return start;

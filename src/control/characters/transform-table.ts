@@ -56,9 +56,10 @@ export class TransformTable {
     f32[to + TRANSFORM.scale] = rows[from + TRANSFORM_ROW.scale];
     for (let i = 0; i < 4; i++) f32[to + TRANSFORM.rotation + i] = rows[from + TRANSFORM_ROW.rotation + i];
     this.publishPosition(slot);
+    this.gpuRows.touch(slot);
   }
 
-  /** `publish`, for a row whose rotation and scale have not changed. */
+  /** Part of `publish`, for a row whose rotation and scale have not changed. The caller touches the GPU's row. */
   publishPosition(slot: number): void {
     const { rows, gpuRows } = this;
     const { f32 } = gpuRows;
@@ -75,6 +76,5 @@ export class TransformTable {
     f32[remainder + 1] = y - Math.fround(y);
     f32[remainder + 2] = z - Math.fround(z);
     gpuRows.u32[to + TRANSFORM.stamp] = this.clock.stamp;
-    gpuRows.touch(slot);
   }
 }

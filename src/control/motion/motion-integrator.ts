@@ -28,16 +28,13 @@ export const MOTION_KIND = {
   rotating: 5,
 } as const;
 
-/** A character's row. */
+/** What a tick reads of every character. */
 const ROW = {
-  kind: 0,
-  /** Crowd times: up to which the motion has been consumed, and of the evaluation. */
-  movedAt: 1,
-  evaluatedAt: 2,
-  validFor: 3,
+  /** The crowd time up to which the motion has been consumed. */
+  movedAt: 0,
   /** xyz: the constant velocity, or for `translating`, the weighted sum at `movedAt`. */
-  vector: 4,
-  size: 7,
+  vector: 1,
+  size: 4,
 } as const;
 
 /** A root-motion source: the fields of a `PlayingClip`. */
@@ -56,8 +53,12 @@ const SUBSTEP = 1 / 120;
  */
 export class MotionIntegrator {
   private rows = new Float64Array(0);
-  /** A row of `SOURCE`s per slot. A constant velocity needs none. */
-  private readonly sources = new RowHeap();
+  /** By slot: the `MOTION_KIND`, and the evaluation's crowd time and length. */
+  private kinds = new Uint8Array(0);
+  private evaluatedAt = new Float64Array(0);
+  private validFor = new Float64Array(0);
+  /** A row of `SOURCE`s per slot. A constant velocity needs none, and a blend space up to three. */
+  private readonly sources = new RowHeap(3 * SOURCE.size);
   private readonly clipMotion = createMotion();
   private readonly stepMotion = createMotion();
 
@@ -69,13 +70,16 @@ export class MotionIntegrator {
   /** Makes room for a slot, or empties it. */
   reset(slot: number): void {
     this.rows = grown(this.rows, (slot + 1) * ROW.size);
-    this.rows[slot * ROW.size + ROW.kind] = MOTION_KIND.still;
+    this.kinds = grown(this.kinds, slot + 1);
+    this.evaluatedAt = grown(this.evaluatedAt, slot + 1);
+    this.validFor = grown(this.validFor, slot + 1);
+    this.kinds[slot] = MOTION_KIND.still;
     this.sources.add(slot);
     this.sources.free(slot);
   }
 
   kind(slot: number): number {
-    return this.rows[slot * ROW.size + ROW.kind] | 0;
+    return this.kinds[slot];
   }
 
   movedAt(slot: number): number {
@@ -83,17 +87,17 @@ export class MotionIntegrator {
   }
 
   expiresAt(slot: number): number {
-    return this.rows[slot * ROW.size + ROW.evaluatedAt] + this.rows[slot * ROW.size + ROW.validFor];
+    return this.evaluatedAt[slot] + this.validFor[slot];
   }
 
   /** Takes on the sources of a new evaluation, whose motion counts from the crowd time `movedAt`. */
   start({ slot, state, motionSources }: EvaluationContext, movedAt: number): void {
     const { rows } = this;
     const row = slot * ROW.size;
-    const kind = (rows[row + ROW.kind] = this.classify(motionSources));
+    const kind = (this.kinds[slot] = this.classify(motionSources));
     rows[row + ROW.movedAt] = movedAt;
-    rows[row + ROW.evaluatedAt] = state[HEAD.evaluatedAt];
-    rows[row + ROW.validFor] = state[HEAD.validFor];
+    this.evaluatedAt[slot] = state[HEAD.evaluatedAt];
+    this.validFor[slot] = state[HEAD.validFor];
     if (kind === MOTION_KIND.constantVelocity) this.storeVelocity(row, motionSources);
     else if (kind !== MOTION_KIND.still) this.storeSources(slot, motionSources);
     if (kind === MOTION_KIND.translating) this.translate(slot, movedAt, this.stepMotion, true);
@@ -111,7 +115,7 @@ export class MotionIntegrator {
   measure(slot: number, until: number, out: Motion, consumes: boolean): boolean {
     const { rows } = this;
     const row = slot * ROW.size;
-    const kind = rows[row + ROW.kind];
+    const kind = this.kinds[slot];
     const seconds = until - rows[row + ROW.movedAt];
     if (kind === MOTION_KIND.still || seconds <= 0) return false;
     if (kind === MOTION_KIND.constantVelocity) {
@@ -175,7 +179,7 @@ export class MotionIntegrator {
     const { rows } = this;
     const sources = this.sources.numbers;
     const sum = slot * ROW.size + ROW.vector;
-    const elapsed = until - rows[slot * ROW.size + ROW.evaluatedAt];
+    const elapsed = until - this.evaluatedAt[slot];
     let x = 0;
     let y = 0;
     let z = 0;
@@ -213,14 +217,14 @@ export class MotionIntegrator {
     const row = slot * ROW.size;
     const first = this.sources.start(slot);
     const end = this.sources.end(slot);
-    const from = rows[row + ROW.movedAt] - rows[row + ROW.evaluatedAt];
+    const from = rows[row + ROW.movedAt] - this.evaluatedAt[slot];
     const seconds = until - rows[row + ROW.movedAt];
     const steps = this.substeps(slot, seconds);
     clearMotion(out);
     for (let step = 0; step < steps; step++) {
       const start = from + (seconds * step) / steps;
       const stop = from + (seconds * (step + 1)) / steps;
-      const middle = Math.min((start + stop) / 2, rows[row + ROW.validFor]);
+      const middle = Math.min((start + stop) / 2, this.validFor[slot]);
       clearMotion(stepMotion);
       for (let at = first; at < end; at += SOURCE.size) {
         const phase = sources[at + SOURCE.phase];

@@ -106,7 +106,8 @@ export class RootMotionAccumulator {
     if (!this.applies) return 0;
     const { now } = this.clock;
     const due = this.ticks.listDue(now);
-    if (this.tickRate.isFullRate) this.tickAtFullRate(due, now);
+    const isMostOfCrowd = due.length * 2 > (due.at(-1) ?? 0);
+    if (this.tickRate.isFullRate && isMostOfCrowd) this.tickAtFullRate(due, now);
     else for (let i = 0; i < due.length; i++) this.tick(due[i]);
     return due.length;
   }
@@ -135,8 +136,7 @@ export class RootMotionAccumulator {
   private tickAtFullRate(due: Int32Array, now: number): void {
     const { integrator, transforms, motion } = this;
     const { deadlines } = this.ticks;
-    const end = (due.at(-1) ?? -1) + 1;
-    if (due.length * 2 >= end) transforms.gpuRows.touchBelow(end);
+    transforms.gpuRows.touchBelow(due[due.length - 1] + 1);
     for (let i = 0; i < due.length; i++) {
       const slot = due[i];
       if (deadlines[slot] !== EVERY_UPDATE) this.tick(slot);
