@@ -91,9 +91,9 @@ export function startGame(crowd: Crowd, ids: Uint32Array): Games {
     for (let i = 0; i < events.count; i++) if (events.name(i) === 'footstep') footsteps++;
     for (let i = 0; i < ids.length * INPUT_SHARE; i++) {
       const id = ids[Math.floor(random() * ids.length)];
-      const turn = inputs++ % 50;
-      if (turn === 0) crowd.travel(id, 'cheer');
-      else if (turn < 5) wave.fire(id);
+      const kind = inputs++ % 50;
+      if (kind === 0) crowd.travel(id, 'cheer');
+      else if (kind < 5) wave.fire(id);
       else steer(id);
     }
     return footsteps;

@@ -20,10 +20,11 @@ import type { TableSizes } from './clips/clip-budget.js';
 import { listPreloads, preparePreload, type PreloadItem, type PreloadOptions } from './clips/preload.js';
 import { SwapFades } from './clips/swap-fades.js';
 import { ClipSwaps } from './commands/clip-swaps.js';
-import { GraphHandles } from './commands/graph-handles.js';
+import type { GraphHandles } from './commands/graph-handles.js';
 import { CrowdPlayerHost, type ClipEnd } from './commands/player-host.js';
 import { Player } from './commands/player.js';
 import { StateEditor } from './commands/state-editor.js';
+import type { StateMachine } from './commands/state-machine.js';
 import { TimeCommands } from './commands/time-commands.js';
 import { TransformCommands } from './commands/transform-commands.js';
 import type { ControllerCode } from './controller-code.js';
@@ -71,7 +72,8 @@ export class Controller {
 
   readonly transformCommands: TransformCommands;
   readonly timeCommands: TimeCommands;
-  readonly handles: GraphHandles;
+  /** Undefined if the crowd has no graph. */
+  readonly handles: GraphHandles | undefined;
   readonly clipSwaps: ClipSwaps;
   /** Undefined if the crowd has a graph. */
   readonly player: Player | undefined;
@@ -105,7 +107,7 @@ export class Controller {
     const { graph, rootMotion = false } = options;
     this.character = options.character;
     this.fixedSteps = fixedStep === undefined ? undefined : new FixedSteps(fixedStep);
-    this.tickRate = new TickRate(options.tickRate);
+    const tickRate = (this.tickRate = new TickRate(options.tickRate));
 
     const extractor =
       rootMotion === false ? undefined : new code.motion!.RootMotionExtractor(library.skeleton, rootMotion);
@@ -118,40 +120,21 @@ export class Controller {
     const program = (this.program = playerProgram ?? code.graph!.compileGraph(graph, bank));
     const context = new EvaluationContext(program.stateSize, program.masks, clipEvents, maxBlendEntries, log);
     this.swapFades = new SwapFades(bank.slots);
-    this.evaluator = new Evaluator(program, context, ids, bank, this.swapFades);
-    this.dispatcher = new EventDispatcher(log, bank.instances, ids, clock, budget);
+    const evaluator = (this.evaluator = new Evaluator(program, context, ids, bank, this.swapFades));
+    const dispatcher = (this.dispatcher = new EventDispatcher(log, bank.instances, ids, clock, budget));
     if (extractor) {
       const { MotionIntegrator, RootMotionAccumulator } = code.motion!;
       const integrator = new MotionIntegrator(bank.instances, budget);
       const { apply } = extractor.settings;
-      this.rootMotion = new RootMotionAccumulator(
-        integrator,
-        apply,
-        transforms,
-        blendLists,
-        clock,
-        this.tickRate,
-      );
+      this.rootMotion = new RootMotionAccumulator(integrator, apply, transforms, blendLists, clock, tickRate);
     }
-    this.scheduler = new Scheduler(
-      this.evaluator,
-      this.dispatcher,
-      this.rootMotion,
-      blendLists,
-      clock,
-      budget,
-    );
+    this.scheduler = new Scheduler(evaluator, dispatcher, this.rootMotion, blendLists, clock, budget);
 
-    const editor = new StateEditor(ids, this.evaluator, this.scheduler, clock);
-    this.transformCommands = new TransformCommands(
-      ids,
-      transforms,
-      this.rootMotion,
-      this.scheduler.dirty,
-      clock,
-    );
+    const editor = new StateEditor(ids, evaluator, this.scheduler, clock);
+    const { dirty } = this.scheduler;
+    this.transformCommands = new TransformCommands(ids, transforms, this.rootMotion, dirty, clock);
     this.timeCommands = new TimeCommands(editor, program.root);
-    this.handles = new GraphHandles(editor, program, code.graph);
+    this.handles = playerProgram ? undefined : code.graph!.createHandles(editor, program);
     this.player = playerProgram && new Player(editor, playerProgram.root, host, bank);
     this.clipSwaps = new ClipSwaps(editor, bank, this.swapFades, swapFade, this.player);
     this.source = {
@@ -327,6 +310,23 @@ export class Controller {
     const remove = this.listeners.add(type, name, listener);
     this.events();
     return remove;
+  }
+
+  // The graph
+
+  /** Finds a name among the graph's handles of one kind, or throws. */
+  findHandle<Handle>(kind: string, handles: ReadonlyMap<string, Handle> | undefined, name: string): Handle {
+    this.checkLive(kind);
+    const handle = handles?.get(name);
+    if (handle) return handle;
+    throw unknownName(kind, kind, name, "the crowd's graph", [...(handles?.keys() ?? [])]);
+  }
+
+  mainMachine(operation: string): StateMachine {
+    this.checkLive(operation);
+    if (this.handles?.mainMachine) return this.handles.mainMachine;
+    const remedy = this.player ? 'Give createCrowd a graph, or use play().' : 'Add one to its graph.';
+    throw new PhalanxError('invalid-state', `${operation}: this crowd has no state machine. ${remedy}`);
   }
 
   // Clips

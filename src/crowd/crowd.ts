@@ -265,33 +265,34 @@ export class Crowd {
 
   /** @example crowd.parameter('speed').set(id, 2.5); */
   parameter(name: string): Parameter {
-    return this.controller.handles.parameter(name);
+    return this.controller.findHandle('parameter', this.controller.handles?.parameter, name);
   }
 
   /** @example crowd.oneShot('wave').fire(id); */
   oneShot(name: string): OneShot {
-    return this.controller.handles.oneShot(name);
+    return this.controller.findHandle('oneShot', this.controller.handles?.oneShot, name);
   }
 
   /** @example crowd.transition('stance').select(id, 'alert'); */
   transition(name: string): Transition {
-    return this.controller.handles.transition(name);
+    return this.controller.findHandle('transition', this.controller.handles?.transition, name);
   }
 
   /** @example crowd.timeSeek('reload').seek(id, 0.4); */
   timeSeek(name: string): TimeSeek {
-    return this.controller.handles.timeSeek(name);
+    return this.controller.findHandle('timeSeek', this.controller.handles?.timeSeek, name);
   }
 
   /** A state machine by its `name`. Without a name, the main machine: the graph's root, or the first machine below it. */
   stateMachine(name?: string): StateMachine {
-    return this.controller.handles.stateMachine(name);
+    if (name === undefined) return this.controller.mainMachine('stateMachine');
+    return this.controller.findHandle('stateMachine', this.controller.handles?.stateMachine, name);
   }
 
   /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
   travel(ids: Ids, state: string): void;
   travel(...given: [Ids, string]): void {
-    this.controller.handles.mainMachine('travel').travel(...given);
+    this.controller.mainMachine('travel').travel(...given);
   }
 
   /** The path of a character's state in the main machine, or null if the machine has stopped or ended. */
@@ -299,7 +300,7 @@ export class Crowd {
   /** The same for each of a list of ids. */
   state(ids: ArrayLike<number>): (string | null)[];
   state(ids: Ids): string | null | (string | null)[] {
-    return this.controller.handles.mainMachine('state').state(ids as number);
+    return this.controller.mainMachine('state').state(ids as number);
   }
 
   // Time, clips and events, with or without a graph

@@ -111,10 +111,10 @@ describe('a long step in a large crowd', () => {
   const count = (crowd, type, name) =>
     [...crowd.events].filter((event) => event.type === type && event.name === name).length;
 
-  test.each([true, false])('a few busy characters lose nothing (events read before: %s)', (isHeard) => {
+  test.each([true, false])('a few busy characters lose nothing (events read before: %s)', (wereRead) => {
     const { crowd } = solo();
     const busy = crowd.spawnMany(30_000).slice(-10);
-    if (isHeard) void crowd.events;
+    if (wereRead) void crowd.events;
     crowd.play(busy, 'walk', { loop: 'none', fade: 0.2, curve: 'smooth' });
     for (let i = 0; i < 10; i++) crowd.queue(busy, 'attack', { loop: 'none', fade: 0.1 });
     crowd.queue(busy, 'run');

@@ -125,13 +125,13 @@ export function gpuSamples(crowd, id) {
   const { blendLists, clips, masks } = crowd.controller.source;
   const row = crowd.slotOf(id, 'test') * blendLists.stride;
   const elapsed = secondsSince(crowd.controller.source, blendLists.u32[row + BLEND_LIST.stamp]);
-  const steps = Array.from({ length: blendLists.u32[row + BLEND_LIST.count] ^ ALIVE }, (_, i) => {
+  const entries = Array.from({ length: blendLists.u32[row + BLEND_LIST.count] ^ ALIVE }, (_, i) => {
     const at = row + BLEND_LIST.words + i * BLEND_ENTRY.words;
     const code = blendLists.u32[at];
     return {
       id: code & 0xffff,
       kind: (code >> 16) & 3,
-      gate: (code >> 18) & 0xff,
+      mask: (code >> 18) & 0xff,
       layer: code >>> 26,
       time: blendLists.f32[at + BLEND_ENTRY.time] + blendLists.f32[at + BLEND_ENTRY.rate] * elapsed,
       weight: blendLists.f32[at + BLEND_ENTRY.weight] + blendLists.f32[at + BLEND_ENTRY.slope] * elapsed,
@@ -139,20 +139,20 @@ export function gpuSamples(crowd, id) {
   });
   const through = (side, joint) => {
     if (side === 0) return 1;
-    const gate = steps[(side >> 1) - 1];
-    const inside = gate.weight * masks[gate.id][joint];
-    return (side & 1 ? inside : 1 - inside) * through(gate.gate, joint);
+    const entry = entries[(side >> 1) - 1];
+    const inside = entry.weight * masks[entry.id][joint];
+    return (side & 1 ? inside : 1 - inside) * through(entry.mask, joint);
   };
-  return steps
+  return entries
     .filter(({ kind }) => kind !== ENTRY_KIND.mask)
-    .map(({ id: clipId, kind, time, weight, gate, layer }) => {
+    .map(({ id: clipId, kind, time, weight, mask, layer }) => {
       const clip = clips.clips[clipId];
       const duration = clip?.duration ?? 0;
       const period = duration * (kind === ENTRY_KIND.pingPong ? 2 : 1);
       const wrapped =
         kind === ENTRY_KIND.none || period === 0 ? time : time - Math.floor(time / period) * period;
       const folded = kind === ENTRY_KIND.pingPong && wrapped > duration ? period - wrapped : wrapped;
-      const weightOn = (joint) => weight * through(gate, joint);
+      const weightOn = (joint) => weight * through(mask, joint);
       return {
         clip: clip?.name ?? 'rest',
         time: Math.min(Math.max(folded, 0), duration),

@@ -206,7 +206,7 @@ test.each(['walk', 'curve'])(
 test.each([
   ['evenly', 0, 2],
   ['a tenth of a millimetre off', 1e-4, 600],
-])('next to the camera, a root that travels %s is drawn exactly where it is', (_, bump, mostTicks) => {
+])('next to the camera, a root that travels %s is drawn exactly where it is', (_, bump, maxTicks) => {
   const times = Array.from({ length: 28 }, (_, key) => key / 30);
   const along = (time) => 1.4 * time + bump * Math.sin((Math.PI * time) / 0.9);
   const values = times.flatMap((time) => [0, 0, along(time)]);
@@ -222,7 +222,7 @@ test.each([
     expect(maxDifference(crowd.position(id), expected)).toBeLessThan(5e-6);
     expect(maxDifference(gpuPosition(crowd, id), expected)).toBeLessThan(5e-6);
   }
-  expect(ticks).toBeLessThanOrEqual(mostTicks);
+  expect(ticks).toBeLessThanOrEqual(maxTicks);
 });
 
 test('one that sets off and stops again within a single step is drawn where it stopped', () => {

@@ -238,7 +238,7 @@ export class ClipBank implements GraphClips {
     return isSame ? old : createInstance(request, sources, this.extractor);
   }
 
-  /** A graph's request must be answered. Any other request gets the rest pose if it cannot be, unless a limit is the reason. */
+  /** Without a graph, a request that cannot be answered gets the rest pose, unless a limit is the reason. */
   private answer(operation: string, set: ClipSet, index: number, pending?: PendingChange): ClipInstance {
     const request = this.requests[index];
     if (this.hasGraph) return this.resolve(set, index, pending);

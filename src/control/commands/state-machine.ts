@@ -101,7 +101,7 @@ export class Transition {
     private readonly target: Addressed<MachineNode>,
   ) {}
 
-  /** Fades to an input. Selecting the current one changes nothing. */
+  /** Fades to an input. Selecting the current input changes nothing. */
   select(ids: Ids, input: string): void;
   select(ids: Ids, input: string, ...surplus: unknown[]): void {
     checkNoSurplus('select', surplus, "The graph's transition node gives the fade.");

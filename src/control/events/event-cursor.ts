@@ -4,19 +4,16 @@
 // The functions take an array of cursors, and the offset of one cursor.
 import { keyBefore } from '../../assets/sample-clip.js';
 import { startPhase, type ClipInstance } from '../../graph/runtime/clip-instance.js';
+import { PLAYING_CLIP } from '../../graph/runtime/clip-time.js';
 
+/** A cursor starts with a `PLAYING_CLIP`, and goes on with these fields. */
 export const CURSOR = {
+  /** The crowd time at which the playing clip's phase and weight hold. */
+  startedAt: 5,
   /** The crowd time of the next event, or infinity if there is none. */
-  nextAt: 0,
+  nextAt: 6,
   /** The number of that event's key. */
-  key: 1,
-  /** The fields of the `PlayingClip`, which hold at the crowd time `startedAt`. */
-  instance: 2,
-  phase: 3,
-  rate: 4,
-  weight: 5,
-  slope: 6,
-  startedAt: 7,
+  key: 7,
   /** After this crowd time, the events that open a cycle do not fire, since the loop is being left. Usually infinite. */
   leftAt: 8,
   size: 9,
@@ -25,9 +22,9 @@ export const CURSOR = {
 /** Points a cursor at the first key that playback has not reached by a crowd time. */
 export function seekCursor(cursors: Float64Array, at: number, instance: ClipInstance, time: number): void {
   const { tolerance, loops, eventPhases } = instance;
-  const rate = cursors[at + CURSOR.rate];
+  const rate = cursors[at + PLAYING_CLIP.rate];
   const elapsed = time - cursors[at + CURSOR.startedAt];
-  const reached = cursors[at + CURSOR.phase] + rate * elapsed + (rate > 0 ? tolerance : -tolerance);
+  const reached = cursors[at + PLAYING_CLIP.phase] + rate * elapsed + (rate > 0 ? tolerance : -tolerance);
   const cycle = loops ? Math.floor(reached) : 0;
   const before = cycle * eventPhases.length + keyBefore(eventPhases, reached - cycle);
   let key = rate > 0 ? before + 1 : before;
@@ -39,12 +36,12 @@ export function seekCursor(cursors: Float64Array, at: number, instance: ClipInst
 /** Points a cursor at a key. Its event is due once playback comes within the instance's tolerance of the key. */
 export function setCursorKey(cursors: Float64Array, at: number, instance: ClipInstance, key: number): void {
   const { tolerance, loops, eventPhases } = instance;
-  const rate = cursors[at + CURSOR.rate];
+  const rate = cursors[at + PLAYING_CLIP.rate];
   const cycle = Math.floor(key / eventPhases.length);
   const phase =
     cycle + eventPhases[(key - cycle * eventPhases.length) | 0] - (rate > 0 ? tolerance : -tolerance);
   const hasKey = loops ? Math.abs(cycle) < 2 ** 40 : cycle === 0;
-  const time = cursors[at + CURSOR.startedAt] + (phase - cursors[at + CURSOR.phase]) / rate;
+  const time = cursors[at + CURSOR.startedAt] + (phase - cursors[at + PLAYING_CLIP.phase]) / rate;
   cursors[at + CURSOR.key] = key;
   cursors[at + CURSOR.nextAt] = hasKey ? time : Infinity;
 }

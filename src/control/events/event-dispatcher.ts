@@ -1,5 +1,6 @@
 import { HEAD } from '../../graph/runtime/character-state.js';
 import type { ClipInstance } from '../../graph/runtime/clip-instance.js';
+import { PLAYING_CLIP } from '../../graph/runtime/clip-time.js';
 import type { EvaluationContext } from '../../graph/runtime/evaluation-context.js';
 import type { IdTable } from '../characters/id-table.js';
 import { RowHeap } from '../characters/row-heap.js';
@@ -48,11 +49,7 @@ export class EventDispatcher {
     const startedAt = state[HEAD.evaluatedAt];
     for (let i = 0; i < eventSources.count; i++, at += CURSOR.size) {
       const source = eventSources.items[i];
-      cursors[at + CURSOR.instance] = source.instance;
-      cursors[at + CURSOR.phase] = source.phase;
-      cursors[at + CURSOR.rate] = source.rate;
-      cursors[at + CURSOR.weight] = source.weight;
-      cursors[at + CURSOR.slope] = source.slope;
+      source.writeTo(cursors, at);
       cursors[at + CURSOR.startedAt] = startedAt;
       cursors[at + CURSOR.leftAt] = source.isEnding
         ? startedAt + state[HEAD.validFor] - ENDING_TOLERANCE
@@ -105,7 +102,12 @@ export class EventDispatcher {
     const ended = unfinished.filter((at) => cursors[at + CURSOR.nextAt] === Infinity);
     for (const at of ended) {
       const instance = this.instanceAt(at);
-      setCursorKey(cursors, at, instance, cursors[at + CURSOR.rate] > 0 ? instance.eventKeys.length - 1 : 0);
+      setCursorKey(
+        cursors,
+        at,
+        instance,
+        cursors[at + PLAYING_CLIP.rate] > 0 ? instance.eventKeys.length - 1 : 0,
+      );
     }
     ended.sort((a, b) => cursors[a + CURSOR.nextAt] - cursors[b + CURSOR.nextAt]);
     for (const at of ended) this.fire(slot, at, now, log);
@@ -129,7 +131,7 @@ export class EventDispatcher {
   }
 
   private instanceAt(cursor: number): ClipInstance {
-    return this.instances[this.cursors.numbers[cursor + CURSOR.instance] | 0];
+    return this.instances[this.cursors.numbers[cursor + PLAYING_CLIP.instance] | 0];
   }
 
   /** The offset of the character's cursor whose event comes first, or -1 if it has no cursor. */
@@ -147,13 +149,14 @@ export class EventDispatcher {
   private fire(slot: number, at: number, until: number, log: EventLog): void {
     const cursors = this.cursors.numbers;
     const instance = this.instanceAt(at);
-    const rate = cursors[at + CURSOR.rate];
+    const rate = cursors[at + PLAYING_CLIP.rate];
     const index = cursorKeyIndex(cursors, at, instance);
     const crossedAt = cursors[at + CURSOR.nextAt] + instance.tolerance / Math.abs(rate);
     if (crossedAt <= cursors[at + CURSOR.leftAt] || !opensCycle(instance, index, rate < 0)) {
       const time = Math.min(crossedAt, until, this.clock.now);
       const weight =
-        cursors[at + CURSOR.weight] + cursors[at + CURSOR.slope] * (time - cursors[at + CURSOR.startedAt]);
+        cursors[at + PLAYING_CLIP.weight] +
+        cursors[at + PLAYING_CLIP.slope] * (time - cursors[at + CURSOR.startedAt]);
       log.add(instance.eventKeys[index], this.ids.idBySlot[slot] | 0, time, weight);
     }
     setCursorKey(cursors, at, instance, cursors[at + CURSOR.key] + (rate > 0 ? 1 : -1));

@@ -1,7 +1,8 @@
 import { grown } from '../../common/grow.js';
 import { HEAD } from '../../graph/runtime/character-state.js';
 import type { ClipInstance } from '../../graph/runtime/clip-instance.js';
-import type { EvaluationContext, PlayingClip } from '../../graph/runtime/evaluation-context.js';
+import { PLAYING_CLIP, type PlayingClip } from '../../graph/runtime/clip-time.js';
+import type { EvaluationContext } from '../../graph/runtime/evaluation-context.js';
 import type { ReusedList } from '../../graph/runtime/reused.js';
 import type { MotionCurve } from '../../root-motion/motion-curve.js';
 import {
@@ -37,9 +38,6 @@ const ROW = {
   size: 4,
 } as const;
 
-/** A root-motion source: the fields of a `PlayingClip`. */
-const SOURCE = { instance: 0, phase: 1, rate: 2, weight: 3, slope: 4, size: 5 } as const;
-
 /** Seconds. Clips that rotate are blended over steps no longer than this, and clips that only fade over twice this. */
 const SUBSTEP = 1 / 120;
 
@@ -57,8 +55,8 @@ export class MotionIntegrator {
   private kinds = new Uint8Array(0);
   private evaluatedAt = new Float64Array(0);
   private validFor = new Float64Array(0);
-  /** A row of `SOURCE`s per slot. A constant velocity needs none, and a blend space up to three. */
-  private readonly sources = new RowHeap(3 * SOURCE.size);
+  /** A row of `PLAYING_CLIP`s per slot. A constant velocity needs none, and a blend space up to three. */
+  private readonly sources = new RowHeap(3 * PLAYING_CLIP.size);
   private readonly clipMotion = createMotion();
   private readonly stepMotion = createMotion();
 
@@ -163,15 +161,8 @@ export class MotionIntegrator {
   }
 
   private storeSources(slot: number, { items, count }: ReusedList<PlayingClip>): void {
-    let at = this.sources.resize(slot, count * SOURCE.size);
-    const sources = this.sources.numbers;
-    for (let i = 0; i < count; i++, at += SOURCE.size) {
-      sources[at + SOURCE.instance] = items[i].instance;
-      sources[at + SOURCE.phase] = items[i].phase;
-      sources[at + SOURCE.rate] = items[i].rate;
-      sources[at + SOURCE.weight] = items[i].weight;
-      sources[at + SOURCE.slope] = items[i].slope;
-    }
+    const row = this.sources.resize(slot, count * PLAYING_CLIP.size);
+    for (let i = 0; i < count; i++) items[i].writeTo(this.sources.numbers, row + i * PLAYING_CLIP.size);
   }
 
   /** Sums where each clip is, counting from its phase 0, and subtracts the same sum as of `movedAt`. */
@@ -183,15 +174,15 @@ export class MotionIntegrator {
     let x = 0;
     let y = 0;
     let z = 0;
-    for (let at = this.sources.start(slot), end = this.sources.end(slot); at < end; at += SOURCE.size) {
-      const { frames, intervals, climbs } = this.curve(sources[at + SOURCE.instance]);
-      const phase = sources[at + SOURCE.phase] + sources[at + SOURCE.rate] * elapsed;
+    for (let at = this.sources.start(slot), end = this.sources.end(slot); at < end; at += PLAYING_CLIP.size) {
+      const { frames, intervals, climbs } = this.curve(sources[at + PLAYING_CLIP.instance]);
+      const phase = sources[at + PLAYING_CLIP.phase] + sources[at + PLAYING_CLIP.rate] * elapsed;
       const cycles = Math.floor(phase);
       const position = (phase - cycles) * intervals;
       const before = (position | 0) * MOTION_SIZE;
       const after = before + MOTION_SIZE;
       const last = intervals * MOTION_SIZE;
-      const weight = sources[at + SOURCE.weight];
+      const weight = sources[at + PLAYING_CLIP.weight];
       const ofAfter = weight * (position - (position | 0));
       const ofBefore = weight - ofAfter;
       const ofLast = weight * cycles;
@@ -226,15 +217,15 @@ export class MotionIntegrator {
       const stop = from + (seconds * (step + 1)) / steps;
       const middle = Math.min((start + stop) / 2, this.validFor[slot]);
       clearMotion(stepMotion);
-      for (let at = first; at < end; at += SOURCE.size) {
-        const phase = sources[at + SOURCE.phase];
-        const rate = sources[at + SOURCE.rate];
-        this.curve(sources[at + SOURCE.instance]).between(
+      for (let at = first; at < end; at += PLAYING_CLIP.size) {
+        const phase = sources[at + PLAYING_CLIP.phase];
+        const rate = sources[at + PLAYING_CLIP.rate];
+        this.curve(sources[at + PLAYING_CLIP.instance]).between(
           phase + rate * start,
           phase + rate * stop,
           clipMotion,
         );
-        const weight = sources[at + SOURCE.weight] + sources[at + SOURCE.slope] * middle;
+        const weight = sources[at + PLAYING_CLIP.weight] + sources[at + PLAYING_CLIP.slope] * middle;
         for (let k = 0; k < MOTION_SIZE; k++) stepMotion[k] += weight * clipMotion[k];
       }
       appendMotion(out, 0, stepMotion);
@@ -247,8 +238,10 @@ export class MotionIntegrator {
     const first = this.sources.start(slot);
     const end = this.sources.end(slot);
     const rotates = this.kind(slot) === MOTION_KIND.rotating;
-    let needsSteps = rotates && (end - first > SOURCE.size || sources[first + SOURCE.weight] !== 1);
-    for (let at = first; at < end; at += SOURCE.size) needsSteps ||= sources[at + SOURCE.slope] !== 0;
+    let needsSteps =
+      rotates && (end - first > PLAYING_CLIP.size || sources[first + PLAYING_CLIP.weight] !== 1);
+    for (let at = first; at < end; at += PLAYING_CLIP.size)
+      needsSteps ||= sources[at + PLAYING_CLIP.slope] !== 0;
     if (!needsSteps) return 1;
     const steps = Math.ceil(seconds / (rotates ? SUBSTEP : 2 * SUBSTEP) - 0.1);
     return Math.max(Math.min(steps, this.budget.maxSubsteps), 1);

@@ -31,6 +31,7 @@ export class RootMotionAccumulator {
   readonly ticks = new TimerQueue();
   /** By slot: 1 while its blend list has a velocity. */
   private isExtrapolating = new Uint8Array(0);
+  private lastTickCount = 0;
   private readonly motion = createMotion();
   private readonly transform = new Float64Array(TRANSFORM_ROW.size);
 
@@ -105,11 +106,11 @@ export class RootMotionAccumulator {
   tickDue(): number {
     if (!this.applies) return 0;
     const { now } = this.clock;
+    if (this.tickRate.isFullRate && this.lastTickCount * 2 > this.ticks.slotCount)
+      return (this.lastTickCount = this.tickWholeCrowd(now));
     const due = this.ticks.listDue(now);
-    const isMostOfCrowd = due.length * 2 > (due.at(-1) ?? 0);
-    if (this.tickRate.isFullRate && isMostOfCrowd) this.tickAtFullRate(due, now);
-    else for (let i = 0; i < due.length; i++) this.tick(due[i]);
-    return due.length;
+    for (let i = 0; i < due.length; i++) this.tick(due[i]);
+    return (this.lastTickCount = due.length);
   }
 
   countDueAmong(slots: Int32Array): number {
@@ -132,13 +133,19 @@ export class RootMotionAccumulator {
     if (Number.isFinite(nextTickAt)) this.extrapolate(slot, tickedAt, nextTickAt - tickedAt);
   }
 
-  /** A character that ticks in every update keeps its deadline and has no velocity, so only its transform changes. */
-  private tickAtFullRate(due: Int32Array, now: number): void {
+  /**
+   * The same as `tick` for each due character, when most tick in every update. Those keep their deadline and have no
+   * velocity, so only their transforms change. Without this loop, a frame of the benchmark's `control` crowd with 1%
+   * given input takes 1.6 times as long.
+   */
+  private tickWholeCrowd(now: number): number {
     const { integrator, transforms, motion } = this;
-    const { deadlines } = this.ticks;
-    transforms.gpuRows.touchBelow(due[due.length - 1] + 1);
-    for (let i = 0; i < due.length; i++) {
-      const slot = due[i];
+    const { deadlines, slotCount } = this.ticks;
+    let count = 0;
+    transforms.gpuRows.touchBelow(slotCount);
+    for (let slot = 0; slot < slotCount; slot++) {
+      if (deadlines[slot] > now + DUE_TOLERANCE) continue;
+      count++;
       if (deadlines[slot] !== EVERY_UPDATE) this.tick(slot);
       else if (integrator.measure(slot, now, motion, true)) {
         moveTransform(transforms.rows, slot * TRANSFORM_ROW.size, motion);
@@ -146,6 +153,7 @@ export class RootMotionAccumulator {
         else transforms.publish(slot);
       }
     }
+    return count;
   }
 
   private tick(slot: number): void {

@@ -42,6 +42,7 @@ interface PartReader {
   readonly kept: readonly StateGroup[];
 }
 
+/** Reads the states of snapshots with one schema into the layout of one crowd. */
 export class StateReader {
   /** After a read as of the last evaluation: the offset of each number that has moved since, then its saved value. */
   private readonly moved: number[] = [];

@@ -1,7 +1,7 @@
 import { checkBoolean, checkOptions } from '../../common/check.js';
 
 /**
- * What a snapshot held that an edited crowd has no place for. In each case `name` is the saved one.
+ * What a snapshot held that an edited crowd has no place for. In each case `name` is the saved name.
  * - 'state': characters were in this state. Their machine starts afresh.
  * - 'travel': they were on their way to this state. They stay where they are.
  * - 'fade': they were fading out of this state. It is cut.

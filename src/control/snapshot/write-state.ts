@@ -54,6 +54,7 @@ interface StateSource {
   readonly clipIndex: (slot: number, request: number) => number;
 }
 
+/** Writes the states of one crowd's characters. */
 export class StateWriter {
   private readonly writers: readonly GroupWriter[];
   private readonly root: StateGroup;

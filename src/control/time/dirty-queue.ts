@@ -2,7 +2,8 @@ import { grown } from '../../common/grow.js';
 
 /**
  * The characters that commands have changed since their last evaluation, in the order of their first change. That is the
- * order of their evaluations, and so of their events.
+ * order of their evaluations, and so of their events. A `Set` would do, but makes a frame in which every character
+ * gets input a sixth slower.
  */
 export class DirtyQueue {
   /** From `head` to `tail`. A deleted slot stays listed, and is recognised by its position. */

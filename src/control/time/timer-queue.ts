@@ -18,10 +18,10 @@ export function stagger(slot: number): number {
 export class TimerQueue {
   /** Crowd times. Change them with `set`. */
   deadlines = new Float64Array(0);
+  slotCount = 0;
   /** By bucket: a time no later than the bucket's earliest deadline. */
   private earliest = new Float64Array(0);
   private due = new Int32Array(0);
-  private slotCount = 0;
 
   /** Makes room for a slot, with no deadline. */
   add(slot: number): void {

@@ -1,8 +1,8 @@
 // In: a clip that an evaluation has reached. Out: a blend entry for the GPU, a root-motion source and an event source.
 import { ENTRY_KIND, isInside, NO_MASK } from '../../blend-list/layout.js';
 import type { BlendEntry } from './blend-list-builder.js';
-import { ARRIVAL, PHASE_TOLERANCE, type ClipTime, type Playhead } from './clip-time.js';
-import type { EvaluationContext, PlayingClip } from './evaluation-context.js';
+import { ARRIVAL, PHASE_TOLERANCE, type ClipTime, type Playhead, type PlayingClip } from './clip-time.js';
+import type { EvaluationContext } from './evaluation-context.js';
 import type { Playback } from './playback.js';
 
 /** Stands for the joint on which a masked clip has the most weight. */

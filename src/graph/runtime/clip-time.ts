@@ -1,5 +1,6 @@
 import { ENTRY_KIND } from '../../blend-list/layout.js';
 import { startPhase, type ClipInstance } from './clip-instance.js';
+import type { LinearWeight } from './playback.js';
 import { UNSET_DOUBLE } from './reused.js';
 
 /** A phase this near a boundary is on it. */
@@ -73,4 +74,28 @@ export function shiftPastStart(phase: number, start: number, isBackward: boolean
   const past = phase - start;
   if (isBackward) return past > PHASE_TOLERANCE ? phase - Math.ceil(past - PHASE_TOLERANCE) : phase;
   return past < -PHASE_TOLERANCE ? phase - Math.floor(past + PHASE_TOLERANCE) : phase;
+}
+
+/** A `PlayingClip` as doubles. */
+export const PLAYING_CLIP = { instance: 0, phase: 1, rate: 2, weight: 3, slope: 4, size: 5 } as const;
+
+/** A clip that plays on from an evaluation, with its phase and weight as of that evaluation. */
+export class PlayingClip implements LinearWeight {
+  /** A `ClipInstance.id`. */
+  instance = 0;
+  phase = UNSET_DOUBLE;
+  /** Phase per second. */
+  rate = UNSET_DOUBLE;
+  weight = UNSET_DOUBLE;
+  slope = UNSET_DOUBLE;
+  /** Whether a loop will be left as its cycle ends, so that the events that open the next cycle must not fire. */
+  isEnding = false;
+
+  writeTo(out: Float64Array, at: number): void {
+    out[at + PLAYING_CLIP.instance] = this.instance;
+    out[at + PLAYING_CLIP.phase] = this.phase;
+    out[at + PLAYING_CLIP.rate] = this.rate;
+    out[at + PLAYING_CLIP.weight] = this.weight;
+    out[at + PLAYING_CLIP.slope] = this.slope;
+  }
 }

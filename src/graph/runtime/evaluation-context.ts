@@ -2,6 +2,7 @@ import { grown } from '../../common/grow.js';
 import { BlendListBuilder } from './blend-list-builder.js';
 import { BLOCK, DISCARDED, HEAD, RAMP } from './character-state.js';
 import type { ClipResolver } from './clip-instance.js';
+import { PlayingClip } from './clip-time.js';
 import type { EventKind, EventSink } from './event-kind.js';
 import { Playback, type LinearWeight } from './playback.js';
 import { ReusedList, UNSET_DOUBLE } from './reused.js';
@@ -32,19 +33,6 @@ export interface EvaluationMode {
 
 export const NORMAL_RUN: EvaluationMode = { isDry: false, repeatFor: undefined };
 export const DRY_RUN: EvaluationMode = { isDry: true, repeatFor: undefined };
-
-/** A clip that plays on from an evaluation, with its phase and weight as of that evaluation. */
-export class PlayingClip implements LinearWeight {
-  /** A `ClipInstance.id`. */
-  instance = 0;
-  phase = UNSET_DOUBLE;
-  /** Phase per second. */
-  rate = UNSET_DOUBLE;
-  weight = UNSET_DOUBLE;
-  slope = UNSET_DOUBLE;
-  /** Whether a loop will be left as its cycle ends, so that the events that open the next cycle must not fire. */
-  isEnding = false;
-}
 
 /**
  * What the nodes share while they evaluate one character. A crowd has one context, which it loads with each character
