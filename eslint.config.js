@@ -19,10 +19,10 @@ const MAY_IMPORT = {
   'root-motion': DATA,
   graph: [...DATA, 'blend-list', 'root-motion'],
   control: [...DATA, 'bake', 'blend-list', 'root-motion', 'graph'],
-  modifiers: DATA,
+  modifiers: [...DATA, 'bake', 'retarget'],
   gpu: [...DATA, 'bake', 'blend-list', 'modifiers'],
   crowd: CORE,
-  follow: [...CORE, 'retarget', 'crowd'],
+  simulation: [...CORE, 'crowd'],
   // Whatever draws gets the core from `src/index.ts` alone, as a third party would.
   geometry: ['common'],
   'adapter-support': ['common', 'wgsl', 'geometry'],
@@ -31,16 +31,24 @@ const MAY_IMPORT = {
   babylon: RENDERER_IMPORTS,
 };
 
-function forbidImports(files, regex, message) {
-  return { files, rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] } };
+/** Folders whose types alone a folder may import as well. `followPose` takes a crowd as an option. */
+const MAY_IMPORT_TYPES = { modifiers: ['crowd'] };
+
+function forbidImports(files, ...patterns) {
+  return { files, rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
 const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   const others = Object.keys(MAY_IMPORT).filter((other) => other !== folder && !allowed.includes(other));
+  const message = `src/${folder} may import only: ${allowed.join(', ') || 'nothing of ours'}.`;
   return forbidImports(
     [`src/${folder}/**`],
-    `^(\\.\\./)+(${others.join('|')})/|^phalanx-gpu`,
-    `src/${folder} may import only: ${allowed.join(', ') || 'nothing of ours'}.`,
+    { regex: '^phalanx-gpu', message },
+    ...others.map((other) => ({
+      regex: `^(\\.\\./)+${other}/`,
+      allowTypeImports: MAY_IMPORT_TYPES[folder]?.includes(other) ?? false,
+      message,
+    })),
   );
 });
 
@@ -66,5 +74,8 @@ export default tseslint.config(
   },
   ...layers,
   noCircles,
-  forbidImports(['demo/**'], '/src/', 'The demo uses the public API only: import from phalanx-gpu.'),
+  forbidImports(['demo/**'], {
+    regex: '/src/',
+    message: 'The demo uses the public API only: import from phalanx-gpu.',
+  }),
 );

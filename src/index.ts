@@ -22,4 +22,3 @@ export * from './graph/index.js';
 export * from './control/index.js';
 export * from './modifiers/index.js';
 export * from './crowd/index.js';
-export { followPose, type FollowPoseOptions } from './follow/follow-pose.js';

@@ -1,23 +1,22 @@
-// What a character hangs on. src/crowd/attachments.ts writes the rows. They exist only if frame.hasLinks.
-struct Link {
-  // The carrying crowd's frame.crowdId; 0 for a character that stands in the world.
-  carrier: u32,
-  // The carrying character's slot, and its joint.
-  character: u32,
-  joint: u32,
-  // Applied in the joint's space.
+// Whether a character is attached or hidden. The layout is ATTACHMENT in src/gpu/attach/layout.ts.
+struct Attachment {
+  // Its socket plus 1. 0 for a character that has no parent.
+  socket: u32,
+  // Applied in the socket's space.
   scale: f32,
-  // That times the joint's scale at rest, in the carrier's model space.
+  // `scale` times the scale of the parent's joint at rest, in the parent's model space.
   restScale: f32,
   isHidden: u32,
+  // For the CPU: the parent's crowd, and the row of that crowd's socket sources.
+  parentCrowd: u32,
+  source: u32,
 }
 
-// What the last pose found of the carrying character.
-struct Anchor {
-  // Its palette slot plus 1; 0 if it has none.
-  slot: u32,
-  // Changes when it is teleported, or is another character.
-  identity: u32,
-}
+@group(0) @binding(0) var<storage, read> attachments: array<Attachment>;
 
-@group(0) @binding(0) var<storage, read> links: array<Link>;
+fn attachmentOf(row: u32) -> Attachment {
+  if (frame.hasAttachments != 0) {
+    return attachments[row];
+  }
+  return Attachment();
+}

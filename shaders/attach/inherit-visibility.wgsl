@@ -1,32 +1,27 @@
-// Before culling: an attached character is seen by the views that see its carrier, whose bounds include it.
-
-@group(0) @binding(0) var<uniform> characterPage: Page;
-@group(0) @binding(1) var<uniform> carrierFrame: Frame;
-@group(0) @binding(2) var<uniform> carrierPage: Page;
-@group(0) @binding(3) var<storage, read> carrierSightings: array<Sighting>;
-@group(0) @binding(4) var<storage, read_write> sightings: array<Sighting>;
-@group(0) @binding(5) var<storage, read_write> anchors: array<Anchor>;
+// Before culling. In: the sockets. Out: an attached character is seen by the views that see its parent, whose bounds
+// include it.
+@group(0) @binding(0) var<storage, read> sockets: array<Socket>;
+@group(0) @binding(1) var<storage, read_write> visibility: array<VisibilityRecord>;
+// Each character's Socket.parentIdentity in the last pose.
+@group(0) @binding(2) var<storage, read_write> parentIdentities: array<u32>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-  let row = invocation.x;
-  if (row >= characterPage.capacity || characterPage.first + row >= frame.characterCount) {
+  if (!beginRow(invocation.x)) {
     return;
   }
-  let link = links[row];
-  let carrierRow = link.character - carrierPage.first;
-  if (link.carrier != carrierFrame.crowdId || carrierRow >= carrierPage.capacity) {
+  let attachment = attachments[row];
+  let index = attachment.socket - 1 - socketPage.first;
+  if (index >= socketPage.capacity) {
     return;
   }
-  let carrier = carrierSightings[carrierRow];
-  var sighting = sightings[row];
-  sighting.lists = (sighting.lists & ~VIEW_BITS) | select(0, carrier.lists & VIEW_BITS, carrier.slot != 0);
-  // Per metre of its own: classifying multiplies in its size.
-  sighting.screenSize = select(carrier.screenSize / carrierFrame.size * link.restScale, -1, carrier.screenSize >= FULL_SIZE);
-
-  // A jump of the carrier's is a jump of its own, so springs and motion vectors start afresh.
-  let identity = carrier.resets ^ (link.character * 0x9e3779b9);
-  sighting.slot = select(0, sighting.slot, anchors[row].identity == identity);
-  sightings[row] = sighting;
-  anchors[row] = Anchor(carrier.slot, identity);
+  let socket = sockets[index];
+  var found = visibility[row];
+  found.flags = (found.flags & ~VIEW_BITS) | socket.seenBy;
+  // Per metre: classify.wgsl multiplies by the character's own size.
+  found.screenSize = select(socket.screenSize * attachment.restScale, FULL_SIZE, socket.screenSize >= FULL_SIZE);
+  // When the parent teleports, the child teleports too, so its springs and motion vectors start afresh.
+  found.paletteSlot = select(0, found.paletteSlot, parentIdentities[row] == socket.parentIdentity);
+  visibility[row] = found;
+  parentIdentities[row] = socket.parentIdentity;
 }

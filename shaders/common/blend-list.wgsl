@@ -1,4 +1,4 @@
-// Reads a blend list row. The layout, and the BLEND_LIST_ and BLEND_ENTRY_ constants, come from src/blend-list/layout.ts.
+// Reads a row of the blend lists. The BLEND_LIST_ and BLEND_ENTRY_ constants come from src/blend-list/layout.ts.
 @group(0) @binding(0) var<storage, read> blendLists: array<u32>;
 
 fn blendListWord(row: u32, word: u32) -> u32 {
@@ -7,4 +7,8 @@ fn blendListWord(row: u32, word: u32) -> u32 {
 
 fn blendListFloat(row: u32, word: u32) -> f32 {
   return bitcast<f32>(blendListWord(row, word));
+}
+
+fn isAlive(row: u32) -> bool {
+  return (blendListWord(row, BLEND_LIST_COUNT) & ALIVE) != 0;
 }

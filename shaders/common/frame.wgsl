@@ -1,27 +1,28 @@
-// What every stage knows of the crowd and the moment.
+// What every kernel knows about its crowd in this frame, and the records that kernels pass to each other.
 struct Frame {
   // The crowd's clock, as a wrapping stamp.
   now: u32,
-  // Seconds since the last pose. 0 in a peek.
+  // Seconds since the last pose. 0 in a readback pose.
   dt: f32,
-  // 1 when a few characters are posed only to be read back: no state may change.
-  isPeek: u32,
-  // Character slots in all pages, free ones included.
+  // 1 when a few characters are posed only to be read back. No state may change then.
+  isReadback: u32,
+  // Character slots in all pages, free slots included.
   characterCount: u32,
   blendListStride: u32,
   // A palette record's length, and where its matrices start, in vec4s.
   recordStride: u32,
   matricesAt: u32,
-  hasAppearance: u32,
-  hasLinks: u32,
-  crowdId: u32,
+  // 1 if the crowd has that table. Otherwise the binding is an empty buffer.
+  hasAppearances: u32,
+  hasAttachments: u32,
+  hasWorldTransforms: u32,
+  hasSimulatedTransforms: u32,
 
   // Culling. Lengths are in model space.
   viewCount: u32,
   levelCount: u32,
-  mostPosed: u32,
-  // 1 when mostPosed or the triangle budget may bite.
-  isRationed: u32,
+  // The length of the visible list.
+  maxPosed: u32,
   // 0 for none.
   triangleBudget: f32,
   // No pose reaches farther than this from the origin.
@@ -29,14 +30,14 @@ struct Frame {
   // Diagonal of the rest pose.
   size: f32,
   // Animation LOD, as shares of the screen's height. See AnimationLodOptions.
-  leastJointSize: f32,
-  leastBlendSize: f32,
-  leastModifierSize: f32,
+  minJointSize: f32,
+  minBlendSize: f32,
+  minModifierSize: f32,
 
   jointCount: u32,
   // The rest pose's first translation, among the clip descriptors.
   restVectors: u32,
-  // Sections of the rig buffer, in vec4s. See rig.wgsl.
+  // Sections of the rig buffer, in vec4s. See src/bake/rig/rig-data.ts.
   branchesAt: u32,
   stepsAt: u32,
   followersAt: u32,
@@ -51,41 +52,48 @@ struct Frame {
   clipsAt: u32,
 }
 
-// The part of a paged buffer that one dispatch binds.
+// The rows of a paged buffer that one dispatch binds.
 struct Page {
   first: u32,
   capacity: u32,
 }
 
-// One palette slot.
-struct RosterEntry {
-  // The character's slot plus 1; 0 where the palette slot is empty.
+// An entry of the visible list. Its index in the list is the character's palette slot.
+struct VisibleCharacter {
+  // The character's slot plus 1. 0 where the palette slot is empty.
   character: u32,
-  // A bit per view that sees it, and from LEVEL_SHIFT up, its mesh LOD.
-  lists: u32,
-  // Its size as a share of the screen's height. FULL_SIZE without a camera.
+  // A bit per view that sees the character, its mesh LOD from LEVEL_SHIFT up, and ATTACHED_BIT.
+  flags: u32,
+  // As a share of the screen's height. FULL_SIZE without a camera.
   screenSize: f32,
   // Its palette slot in the last pose, plus 1. 0 if it had none, or has since spawned or teleported.
   previousSlot: u32,
 }
 
-// What the last pose found for one character.
-struct Sighting {
-  lists: u32,
+// What culling last found for one character, visible or not.
+struct VisibilityRecord {
+  // As in VisibleCharacter.
+  flags: u32,
   screenSize: f32,
-  // Its palette slot plus 1; 0 if it has none.
-  slot: u32,
-  // The blend list's count of resets at the time.
+  // Plus 1. 0 if the character was culled.
+  paletteSlot: u32,
+  // The blend list's count of spawns and teleports at the time.
   resets: u32,
 }
 
 const WORKGROUP_SIZE = 64u;
 const LEVEL_SHIFT = 16u;
 const VIEW_BITS = (1u << LEVEL_SHIFT) - 1;
+const LEVEL_BITS = 0xffu << LEVEL_SHIFT;
+const ATTACHED_BIT = 1u << 31;
 const FULL_SIZE = 1e9;
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 
 fn secondsSince(stamp: u32) -> f32 {
   return f32(bitcast<i32>(frame.now - stamp)) / 1048576;
+}
+
+fn meshLevelOf(flags: u32) -> u32 {
+  return (flags & LEVEL_BITS) >> LEVEL_SHIFT;
 }

@@ -12,7 +12,7 @@ fn quatInverse(q: vec4f) -> vec4f {
   return vec4f(-q.xyz, q.w);
 }
 
-// A turn about a unit axis. WGSL lets sin be off by 2^-11, so this sums a series for a sixteenth of the
+// A rotation about a unit axis. WGSL lets sin be off by 2^-11, so this sums a series for a sixteenth of the
 // angle and doubles it: good to 1e-6 for up to two full turns.
 fn quatFromAxisAngle(axis: vec3f, angle: f32) -> vec4f {
   let x = angle / 16;

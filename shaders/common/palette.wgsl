@@ -1,4 +1,4 @@
-// One record per posed character, laid out as in skinning.wgsl. Entry j is joint j's model matrix times an inverse bind.
+// One record per posed character, laid out as in ../skinning.wgsl. Entry j is joint j's model matrix times an inverse bind.
 @group(0) @binding(0) var<storage, read_write> palette: array<vec4f>;
 
 fn entryAddress(entry: u32) -> u32 {

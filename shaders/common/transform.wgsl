@@ -1,24 +1,23 @@
-// Where a character stands now. The row's layout is PLACEMENT in src/blend-list/layout.ts.
-struct PlacementRow {
+// Where a character is: scale, then rotation, then position. An attached character's transform counts from its socket.
+struct WorldTransform {
   position: vec3f,
   scale: f32,
   rotation: vec4f,
+  // The position is `position + remainder`. The remainder is small, so it keeps the detail far from the origin.
   remainder: vec3f,
-  stamp: u32,
+  // In the table of world transforms only: see simulate/world-transforms.wgsl.
+  screenSize: f32,
 }
 
-@group(0) @binding(0) var<storage, read> transforms: array<PlacementRow>;
+fn transformMatrix(transform: WorldTransform) -> Affine {
+  return affineFromParts(transform.position, transform.rotation, vec3f(transform.scale));
+}
 
-// Carries the root on from the character's last tick. The travel joins the remainder, which is small.
-fn currentPlacement(row: u32) -> PlacementRow {
-  var placement = transforms[row];
-  let elapsed = secondsSince(placement.stamp);
-  placement.remainder += elapsed * vec3f(
-    blendListFloat(row, BLEND_LIST_VELOCITY),
-    blendListFloat(row, BLEND_LIST_VELOCITY + 1),
-    blendListFloat(row, BLEND_LIST_VELOCITY + 2),
-  );
-  let turn = quatFromAxisAngle(vec3f(0, 1, 0), elapsed * blendListFloat(row, BLEND_LIST_TURN_RATE));
-  placement.rotation = quatMultiply(turn, placement.rotation);
-  return placement;
+// Carries a transform forward from `stamp` to now. `velocity` is in m/s, and `yawRate` in rad/s about world +Y.
+fn extrapolate(transform: WorldTransform, stamp: u32, velocity: vec3f, yawRate: f32) -> WorldTransform {
+  let elapsed = secondsSince(stamp);
+  var moved = transform;
+  moved.remainder += elapsed * velocity;
+  moved.rotation = quatMultiply(quatFromAxisAngle(vec3f(0, 1, 0), elapsed * yawRate), transform.rotation);
+  return moved;
 }

@@ -1,21 +1,21 @@
-// Culling, second stage, one invocation. In: the histogram. Out: who fits the palette, and how much coarser
+// Culling, second step, in one invocation. In: the histogram. Out: who fits the palette, and how much coarser
 // the meshes must be to fit the triangle budget.
 
 @compute @workgroup_size(1)
 fn main() {
-  // Each bucket's first count becomes the number of characters admitted from it and from those above.
-  var admitted = 0u;
+  // Each bucket's first count becomes the number of characters accepted from it and from those above.
+  var accepted = 0u;
   for (var above = BUCKET_COUNT; above > 0; above--) {
-    let incumbents = atomicLoad(&tally.histogram[above - 1][INCUMBENT]);
-    let count = incumbents + atomicLoad(&tally.histogram[above - 1][NEWCOMER]);
-    if (admitted + count > frame.mostPosed && tally.firstWholeBucket == 0) {
-      tally.firstWholeBucket = above;
-      let room = frame.mostPosed - admitted;
-      tally.quota[INCUMBENT] = min(incumbents, room);
-      tally.quota[NEWCOMER] = room - min(incumbents, room);
+    let wereVisible = atomicLoad(&cullCounters.histogram[above - 1][WAS_VISIBLE]);
+    let count = wereVisible + atomicLoad(&cullCounters.histogram[above - 1][WAS_CULLED]);
+    if (accepted + count > frame.maxPosed && cullCounters.firstWholeBucket == 0) {
+      cullCounters.firstWholeBucket = above;
+      let room = frame.maxPosed - accepted;
+      cullCounters.quota[WAS_VISIBLE] = min(wereVisible, room);
+      cullCounters.quota[WAS_CULLED] = room - min(wereVisible, room);
     }
-    admitted = min(admitted + count, frame.mostPosed);
-    atomicStore(&tally.histogram[above - 1][0], admitted);
+    accepted = min(accepted + count, frame.maxPosed);
+    atomicStore(&cullCounters.histogram[above - 1][0], accepted);
   }
 
   if (frame.triangleBudget > 0 && frame.viewCount > 0) {
@@ -23,28 +23,28 @@ fn main() {
     var high = 2 * BUCKET_COUNT;
     while (low < high) {
       let middle = (low + high) / 2;
-      if (mostTriangles(middle) <= frame.triangleBudget) {
+      if (maxTriangles(middle) <= frame.triangleBudget) {
         high = middle;
       } else {
         low = middle + 1;
       }
     }
-    tally.shrink = low;
+    cullCounters.lodBias = low;
   }
 }
 
 // As if hysteresis held everyone at the finer LOD, so that the budget is never passed.
-fn mostTriangles(shrink: u32) -> f32 {
+fn maxTriangles(lodBias: u32) -> f32 {
   var triangles = 0.0;
   var finer = 0u;
   for (var level = 0u; level < frame.levelCount; level++) {
     var first = 0u;
     if (level + 1 < frame.levelCount) {
-      first = max(sizeBucket(levels[level].x / HYSTERESIS) + shrink, 1) - 1;
+      first = max(sizeBucket(levels[level].x / HYSTERESIS) + lodBias, 1) - 1;
     }
     var atLeastThisFine = 0u;
     if (first < BUCKET_COUNT) {
-      atLeastThisFine = atomicLoad(&tally.histogram[first][0]);
+      atLeastThisFine = atomicLoad(&cullCounters.histogram[first][0]);
     }
     triangles += f32(atLeastThisFine - finer) * levels[level].y;
     finer = atLeastThisFine;

@@ -1,53 +1,44 @@
-// Culling, last stage, an invocation per character. Out: a palette slot and a mesh LOD for each that is seen.
+// Culling, last step. In: a classified character. Out: if it is seen and fits the budget, a palette slot, a mesh LOD and
+// an entry in the visible list.
+@group(0) @binding(0) var<storage, read_write> visibleList: array<VisibleCharacter>;
 
-@group(0) @binding(0) var<uniform> characterPage: Page;
-@group(0) @binding(1) var<storage, read_write> sightings: array<Sighting>;
-@group(0) @binding(2) var<storage, read_write> roster: array<RosterEntry>;
-
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(global_invocation_id) invocation: vec3u) {
-  let row = invocation.x;
+fn compact(classified: VisibilityRecord) -> VisibilityRecord {
   let character = characterPage.first + row;
-  if (row >= characterPage.capacity || character >= frame.characterCount) {
-    return;
+  var found = classified;
+  found.resets = blendListWord(row, BLEND_LIST_RESETS);
+  found.paletteSlot = 0;
+  if ((found.flags & VIEW_BITS) == 0) {
+    return found;
   }
-  var sighting = sightings[row];
-  let resets = blendListWord(row, BLEND_LIST_RESETS);
-  let previousSlot = select(0, sighting.slot, sighting.resets == resets);
-  let rank = tenure(sighting.slot);
-  sighting.resets = resets;
-  sighting.slot = 0;
 
-  let seenBy = sighting.lists & VIEW_BITS;
-  if (seenBy != 0) {
-    var slot = frame.mostPosed;
-    if (fits(priority(sighting.screenSize, character), rank)) {
-      slot = atomicAdd(&tally.admitted, 1);
-    }
-    // Two shaders may round a size into different buckets, so fitting is no proof of room.
-    if (slot < frame.mostPosed) {
-      sighting.lists = seenBy | (chooseLevel(sighting, previousSlot != 0) << LEVEL_SHIFT);
-      sighting.slot = slot + 1;
-      roster[slot] = RosterEntry(character + 1, sighting.lists, sighting.screenSize, previousSlot);
-    } else {
-      atomicAdd(&tally.dropped, 1);
-    }
+  var paletteSlot = frame.maxPosed;
+  if (fitsBudget(priority(found.screenSize, character), rankOf(classified))) {
+    paletteSlot = atomicAdd(&cullCounters.accepted, 1);
   }
-  sightings[row] = sighting;
+  // Two kernels may round a size into different buckets, so fitting the budget does not prove that there is room.
+  if (paletteSlot >= frame.maxPosed) {
+    atomicAdd(&cullCounters.dropped, 1);
+    return found;
+  }
+  let previousSlot = select(0, classified.paletteSlot, classified.resets == found.resets);
+  found.flags = (found.flags & ~LEVEL_BITS) | (chooseLevel(found, previousSlot != 0) << LEVEL_SHIFT);
+  found.paletteSlot = paletteSlot + 1;
+  visibleList[paletteSlot] = VisibleCharacter(character + 1, found.flags, found.screenSize, previousSlot);
+  return found;
 }
 
-fn fits(bucket: u32, rank: u32) -> bool {
+fn fitsBudget(bucket: u32, rank: u32) -> bool {
   // A branch, since older versions of naga evaluate both sides of && and ||, and would take from the quota regardless.
-  if (bucket + 1 == tally.firstWholeBucket) {
-    return atomicAdd(&tally.quotaTaken[rank], 1) < tally.quota[rank];
+  if (bucket + 1 == cullCounters.firstWholeBucket) {
+    return atomicAdd(&cullCounters.quotaTaken[rank], 1) < cullCounters.quota[rank];
   }
-  return bucket >= tally.firstWholeBucket;
+  return bucket >= cullCounters.firstWholeBucket;
 }
 
-fn chooseLevel(sighting: Sighting, wasPosed: bool) -> u32 {
-  let bucket = sizeBucket(sighting.screenSize);
-  let margin = select(1, HYSTERESIS, wasPosed);
-  let finest = levelOfBucket(bucket, tally.shrink, margin);
-  let coarsest = levelOfBucket(bucket, tally.shrink, 1 / margin);
-  return clamp(sighting.lists >> LEVEL_SHIFT, finest, coarsest);
+fn chooseLevel(found: VisibilityRecord, wasVisible: bool) -> u32 {
+  let bucket = sizeBucket(found.screenSize);
+  let margin = select(1, HYSTERESIS, wasVisible);
+  let finest = levelOfBucket(bucket, cullCounters.lodBias, margin);
+  let coarsest = levelOfBucket(bucket, cullCounters.lodBias, 1 / margin);
+  return clamp(meshLevelOf(found.flags), finest, coarsest);
 }

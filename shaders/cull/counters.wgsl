@@ -1,4 +1,4 @@
-// What the three culling stages share. The tally is zeroed before each pose.
+// What the three steps of culling share. The counters are zeroed before each pose.
 
 const BUCKET_COUNT = 1024u;
 const BUCKETS_PER_DOUBLING = 64.0;
@@ -7,23 +7,23 @@ const MIN_SIZE_LOG2 = -14.0;
 // A character keeps its mesh LOD until it is this many times past the border.
 const HYSTERESIS = 1.1;
 
-struct Tally {
-  // Characters that asked for a palette slot, and those seen but left without one.
-  admitted: atomic<u32>,
+struct CullCounters {
+  // Characters that were given a palette slot, and characters that are seen but were left without one.
+  accepted: atomic<u32>,
   dropped: atomic<u32>,
-  // Buckets from here up fit the palette whole. Of the one below, `quota` characters fit, by `tenure`.
+  // Buckets from here up fit the palette whole. From the bucket below, `quota` characters of each rank fit.
   firstWholeBucket: u32,
   quota: array<u32, 2>,
   quotaTaken: array<atomic<u32>, 2>,
-  // For the triangle budget, characters count as this many buckets smaller when their LOD is chosen.
-  shrink: u32,
-  // Characters seen, by screen size and `tenure`.
+  // To fit the triangle budget, characters count as this many buckets smaller when their mesh LOD is chosen.
+  lodBias: u32,
+  // Characters seen, by priority and rank. Filled only when there is a budget.
   histogram: array<array<atomic<u32>, 2>, BUCKET_COUNT>,
 }
 
-// Per mesh LOD, finest first: x is the least screen size that it serves, y its triangles.
+// Per mesh LOD, finest first: x is the minimum screen size that it serves, y its triangles.
 @group(0) @binding(0) var<uniform> levels: array<vec4f, MAX_LEVELS>;
-@group(0) @binding(1) var<storage, read_write> tally: Tally;
+@group(0) @binding(1) var<storage, read_write> cullCounters: CullCounters;
 
 fn sizeBucket(screenSize: f32) -> u32 {
   return u32(clamp((log2(max(screenSize, 1e-9)) - MIN_SIZE_LOG2) * BUCKETS_PER_DOUBLING, 0, f32(BUCKET_COUNT - 1)));
@@ -34,18 +34,18 @@ fn priority(screenSize: f32, character: u32) -> u32 {
   return select(sizeBucket(screenSize), BUCKET_COUNT - 1 - character * BUCKET_COUNT / frame.characterCount, frame.viewCount == 0);
 }
 
-const NEWCOMER = 0u;
-const INCUMBENT = 1u;
+const WAS_CULLED = 0u;
+const WAS_VISIBLE = 1u;
 
-// Within a bucket, those of the last pose go first. Invocations run in no fixed order, so otherwise who is drawn
-// would change in every frame.
-fn tenure(lastSlot: u32) -> u32 {
-  return select(NEWCOMER, INCUMBENT, lastSlot != 0);
+// Within a bucket, characters that were visible in the last pose go first. Invocations run in no fixed order, so
+// otherwise the budget would drop different characters in every frame.
+fn rankOf(last: VisibilityRecord) -> u32 {
+  return select(WAS_CULLED, WAS_VISIBLE, last.paletteSlot != 0);
 }
 
 // The mesh LOD for the largest size in a bucket, times `margin`.
-fn levelOfBucket(bucket: u32, shrink: u32, margin: f32) -> u32 {
-  let screenSize = exp2((f32(bucket + 1) - f32(shrink)) / BUCKETS_PER_DOUBLING + MIN_SIZE_LOG2) * margin;
+fn levelOfBucket(bucket: u32, lodBias: u32, margin: f32) -> u32 {
+  let screenSize = exp2((f32(bucket + 1) - f32(lodBias)) / BUCKETS_PER_DOUBLING + MIN_SIZE_LOG2) * margin;
   var level = 0u;
   while (level + 1 < frame.levelCount && screenSize < levels[level].x) {
     level++;

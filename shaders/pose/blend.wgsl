@@ -10,7 +10,7 @@ struct Sample {
   layerEnd: u32,
 }
 
-struct Gate {
+struct MaskEntry {
   code: u32,
   amount: f32,
 }
@@ -27,8 +27,8 @@ var<private> crossFade: CrossFade;
 // By layer, heaviest first: an order that does not depend on the blend list's.
 var<private> samples: array<Sample, MAX_BLEND_ENTRIES + 1>;
 var<private> sampleCount: u32;
-// By step.
-var<private> gates: array<Gate, select(1, MAX_BLEND_ENTRIES, HAS_MASKS)>;
+// By index in the blend list.
+var<private> maskEntries: array<MaskEntry, select(1, MAX_BLEND_ENTRIES, HAS_MASKS)>;
 
 // How many clips of one blend a small character keeps.
 const CLIPS_WHEN_SMALL = 2u;
@@ -37,30 +37,30 @@ const MIN_WEIGHT = 1e-7;
 
 fn codeId(code: u32) -> u32 { return code & 0xffff; }
 fn codeKind(code: u32) -> u32 { return (code >> 16) & 3; }
-fn codeGate(code: u32) -> u32 { return (code >> 18) & 0xff; }
+fn codeMaskSide(code: u32) -> u32 { return (code >> 18) & 0xff; }
 fn codeLayer(code: u32) -> u32 { return code >> 26; }
 
 fn readBlendList() {
   let elapsed = secondsSince(blendListWord(row, BLEND_LIST_STAMP));
-  let stepCount = min(blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1), MAX_BLEND_ENTRIES);
+  let entryCount = min(blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1), MAX_BLEND_ENTRIES);
   if (IS_PLAIN) {
-    readCrossFade(stepCount, elapsed);
+    readCrossFade(entryCount, elapsed);
   } else {
-    readSamples(stepCount, elapsed);
+    readSamples(entryCount, elapsed);
   }
 }
 
-fn stepCode(step: u32) -> u32 {
-  return blendListWord(row, BLEND_LIST_WORDS + step * BLEND_ENTRY_WORDS + BLEND_ENTRY_CODE);
+fn entryCode(index: u32) -> u32 {
+  return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_CODE);
 }
 
-fn stepWeight(step: u32, elapsed: f32) -> f32 {
-  let at = BLEND_LIST_WORDS + step * BLEND_ENTRY_WORDS;
+fn entryWeight(index: u32, elapsed: f32) -> f32 {
+  let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
   return blendListFloat(row, at + BLEND_ENTRY_WEIGHT) + blendListFloat(row, at + BLEND_ENTRY_SLOPE) * elapsed;
 }
 
-fn stepCursor(step: u32, code: u32, elapsed: f32) -> Cursor {
-  let at = BLEND_LIST_WORDS + step * BLEND_ENTRY_WORDS;
+fn entryCursor(index: u32, code: u32, elapsed: f32) -> Cursor {
+  let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
   let clip = clipAddress(codeId(code));
   let time = blendListFloat(row, at + BLEND_ENTRY_TIME) + blendListFloat(row, at + BLEND_ENTRY_RATE) * elapsed;
   let clipTime = loopTime(time, clipDuration(clip), codeKind(code));
@@ -72,44 +72,44 @@ fn restCursor() -> Cursor {
   return Cursor(table >> 2, table, table, 0);
 }
 
-fn readCrossFade(stepCount: u32, elapsed: f32) {
+fn readCrossFade(entryCount: u32, elapsed: f32) {
   var weights = vec2f();
-  if (stepCount > 0) {
-    weights.x = stepWeight(0, elapsed);
+  if (entryCount > 0) {
+    weights.x = entryWeight(0, elapsed);
   }
-  if (stepCount > 1) {
-    weights.y = stepWeight(1, elapsed);
+  if (entryCount > 1) {
+    weights.y = entryWeight(1, elapsed);
   }
   let counts = weights > vec2f(MIN_WEIGHT);
   if (any(counts)) {
     let first = u32(!counts.x);
-    crossFade.first = stepCursor(first, stepCode(first), elapsed);
+    crossFade.first = entryCursor(first, entryCode(first), elapsed);
   } else {
     crossFade.first = restCursor();
   }
   if (all(counts)) {
-    crossFade.second = stepCursor(1, stepCode(1), elapsed);
+    crossFade.second = entryCursor(1, entryCode(1), elapsed);
     crossFade.amount = weights.y / (weights.x + weights.y);
   }
 }
 
-fn readSamples(stepCount: u32, elapsed: f32) {
+fn readSamples(entryCount: u32, elapsed: f32) {
   var hasBase = false;
-  for (var step = 0u; step < stepCount; step++) {
-    let code = stepCode(step);
-    let weight = stepWeight(step, elapsed);
+  for (var index = 0u; index < entryCount; index++) {
+    let code = entryCode(index);
+    let weight = entryWeight(index, elapsed);
     let isBase = codeLayer(code) == 0;
     if (HAS_MASKS && codeKind(code) == ENTRY_KIND_MASK) {
-      gates[step] = Gate(code, saturate(weight));
+      maskEntries[index] = MaskEntry(code, saturate(weight));
     } else if (select(abs(weight), weight, isBase) > MIN_WEIGHT) {
-      insertSample(Sample(stepCursor(step, code, elapsed), weight, code, 0));
+      insertSample(Sample(entryCursor(index, code, elapsed), weight, code, 0));
       hasBase |= isBase;
     }
   }
   if (!hasBase) {
     insertSample(Sample(restCursor(), 1, REST_CLIP, 0));
   }
-  if (posed.screenSize < frame.leastBlendSize) {
+  if (visible.screenSize < frame.minBlendSize) {
     keepHeaviestSamples();
   }
   var layerEnd = sampleCount;
@@ -138,20 +138,20 @@ fn comesBefore(a: Sample, b: Sample) -> bool {
 }
 
 fn insertSample(sample: Sample) {
-  var place = sampleCount;
-  for (; place > 0; place--) {
-    let previous = samples[place - 1];
+  var at = sampleCount;
+  for (; at > 0; at--) {
+    let previous = samples[at - 1];
     // Not in the loop's condition, where Mesa 22's OpenGL driver miscompiles it.
     if (!comesBefore(sample, previous)) {
       break;
     }
-    samples[place] = previous;
+    samples[at] = previous;
   }
-  samples[place] = sample;
+  samples[at] = sample;
   sampleCount++;
 }
 
-// Among samples of the same layer and gate, the heaviest takes over the weight of those dropped.
+// Among samples of the same layer and mask side, the heaviest takes over the weight of those dropped.
 fn keepHeaviestSamples() {
   var kept = 0u;
   for (var i = 0u; i < sampleCount; i++) {
@@ -175,15 +175,15 @@ fn keepHeaviestSamples() {
 }
 
 // A sample's weight on one joint or morph.
-fn gatedWeight(index: u32, maskTarget: u32) -> f32 {
+fn maskedWeight(index: u32, maskTarget: u32) -> f32 {
   var weight = samples[index].weight;
   if (HAS_MASKS) {
-    var side = codeGate(samples[index].code);
+    var side = codeMaskSide(samples[index].code);
     while (side != 0) {
-      let gate = gates[(side >> 1) - 1];
-      let inside = gate.amount * maskWeight(codeId(gate.code), maskTarget);
+      let maskEntry = maskEntries[(side >> 1) - 1];
+      let inside = maskEntry.amount * maskWeight(codeId(maskEntry.code), maskTarget);
       weight *= select(1 - inside, inside, (side & 1) != 0);
-      side = codeGate(gate.code);
+      side = codeMaskSide(maskEntry.code);
     }
   }
   return weight;
@@ -207,10 +207,10 @@ fn blendVector(entry: u32, channel: u32) -> vec3f {
     var weight = vec3f(samples[i].weight);
     if (HAS_MASKS) {
       if (entry < frame.jointCount) {
-        weight = vec3f(gatedWeight(i, entry));
+        weight = vec3f(maskedWeight(i, entry));
       } else {
         let first = frame.jointCount + (entry - frame.jointCount) * MORPHS_PER_ENTRY;
-        weight = vec3f(gatedWeight(i, first), gatedWeight(i, first + 1), gatedWeight(i, first + 2));
+        weight = vec3f(maskedWeight(i, first), maskedWeight(i, first + 1), maskedWeight(i, first + 2));
       }
     }
     let offset = (sampleVector(samples[i].cursor, entry, channel) - rest) * weight;
@@ -240,7 +240,7 @@ struct RotationSums {
 }
 
 fn addRotation(sums: ptr<function, RotationSums>, index: u32, joint: u32) {
-  let weight = abs(gatedWeight(index, joint));
+  let weight = abs(maskedWeight(index, joint));
   if (!HAS_MASKS || weight > 0) {
     let q = sampleRotation(samples[index].cursor, joint);
     let weighted = q * weight;

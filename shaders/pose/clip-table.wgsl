@@ -3,7 +3,7 @@
 @group(0) @binding(0) var<storage, read> clipWords: array<u32>;
 @group(0) @binding(1) var<storage, read> clipDescriptors: array<vec4u>;
 
-// A moment in a clip: between two rows of keys.
+// A time in a clip: between two rows of keys.
 struct Cursor {
   // In descriptors. The rows are in words.
   table: u32,
@@ -25,7 +25,7 @@ fn clipDuration(clip: u32) -> f32 {
   return bitcast<f32>(rigWord(frame.clipsAt, list + 1 + rigWord(frame.clipsAt, list)));
 }
 
-// The table that holds a moment of a clip.
+// The table that holds a time of a clip.
 fn tableAt(clip: u32, time: f32) -> u32 {
   if ((clip & SEGMENTED) == 0) {
     return clip;
@@ -145,7 +145,7 @@ fn unproject(point: vec3f) -> vec4f {
   return vec4f(point * factor, factor - 1);
 }
 
-// Bound: see src/bake/rig/bind-frame.ts.
+// In bind space: see src/bake/rig/bind-frame.ts.
 fn sampleRotation(cursor: Cursor, joint: u32) -> vec4f {
   let keys = readKeys(cursor, clipDescriptors[cursor.table + TABLE_ROTATIONS / 4 + joint]);
   return quickSlerp(unproject(keys.before), unproject(keys.after), keys.fraction);

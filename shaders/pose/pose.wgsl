@@ -6,34 +6,34 @@ const NO_PARENT = 0xffffffffu;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-  if (!beginJob(invocation.x)) {
+  if (!beginVisible(invocation.x)) {
     return;
   }
   readBlendList();
   blendVectors();
 
-  // Branches come largest first. Those too small to see stay at rest and only follow their parents.
-  let leastLength = select(frame.leastJointSize * frame.size / posed.screenSize, 0, posed.screenSize >= FULL_SIZE);
+  // Branches come largest first. Those too small to see stay at rest and only move with their parents.
+  let minLength = select(frame.minJointSize * frame.size / visible.screenSize, 0, visible.screenSize >= FULL_SIZE);
   var step = 0u;
   var at = frame.branchesAt;
   var branch = rig[at];
-  if (bitcast<f32>(branch.z) >= leastLength) {
+  if (bitcast<f32>(branch.z) >= minLength) {
     loop {
       poseBranch(branchBase(branch, rigVector(at + 1)), step, branch.y);
       step = branch.y;
       at += 2;
       branch = rig[at];
-      if (bitcast<f32>(branch.z) < leastLength) {
+      if (bitcast<f32>(branch.z) < minLength) {
         break;
       }
     }
   }
   for (; step < frame.followerCount; step++) {
-    follow(frame.followersAt + step * 4);
+    deriveEntry(frame.followersAt + step * 4);
   }
 }
 
-// Few translations and scales ever move. Those that do wait in their joint's entry, which is not yet written.
+// Few translations and scales ever move. The ones that move are parked in their joint's palette entry, which is written later.
 fn blendVectors() {
   if (frame.vectorCount == 0) {
     return;
@@ -53,7 +53,7 @@ fn blendVectors() {
   }
 }
 
-// What a branch hangs on: its parent's skinning matrix, moved and scaled by however its first joint's place differs
+// The base of a branch: its parent's skinning matrix, moved and scaled by however far its first joint differs
 // from the bind pose. `writeBranches` in src/bake/rig/rig-data.ts gives the layout.
 fn branchBase(branch: vec4u, offset: vec4f) -> Affine {
   var parent = IDENTITY;
@@ -86,7 +86,7 @@ fn poseChain(base: Affine, next: ptr<function, u32>) {
     let step = rig[stepsAt + *next];
     let joint = stepJoint(step.w);
     let at = entriesAt + joint * 3;
-    skinning = turnAboutPivot(skinning, blendBoundRotation(joint), bitcast<vec3f>(step.xyz));
+    skinning = rotateAboutPivot(skinning, blendBoundRotation(joint), bitcast<vec3f>(step.xyz));
     if (!IS_PLAIN && (step.w & JOINT_STRETCHES) != 0) {
       let scale = palette[at + CHANNEL_SCALE];
       let unbind = inverseBind(joint);
@@ -102,18 +102,18 @@ fn poseChain(base: Affine, next: ptr<function, u32>) {
 }
 
 // Applies the rotation about the pivot, then the matrix.
-fn turnAboutPivot(matrix: Affine, rotation: vec4f, pivot: vec3f) -> Affine {
-  let turn = rotationRows(rotation);
-  return Affine(turnRow(matrix[0], turn, pivot), turnRow(matrix[1], turn, pivot), turnRow(matrix[2], turn, pivot));
+fn rotateAboutPivot(matrix: Affine, rotation: vec4f, pivot: vec3f) -> Affine {
+  let rows = rotationRows(rotation);
+  return Affine(rotateRow(matrix[0], rows, pivot), rotateRow(matrix[1], rows, pivot), rotateRow(matrix[2], rows, pivot));
 }
 
-fn turnRow(row: vec4f, turn: mat3x3f, pivot: vec3f) -> vec4f {
-  let turned = turn * row.xyz;
-  return vec4f(turned, row.w + dot(row.xyz - turned, pivot));
+fn rotateRow(row: vec4f, rows: mat3x3f, pivot: vec3f) -> vec4f {
+  let rotated = rows * row.xyz;
+  return vec4f(rotated, row.w + dot(row.xyz - rotated, pivot));
 }
 
 // An entry that is another entry times a constant: a joint at rest, or a second inverse bind for a joint.
-fn follow(follower: u32) {
-  let entries = rig[follower];
-  storeAffine(entryAddress(entries.x), affineMultiply(loadAffine(entryAddress(entries.y)), rigAffine(follower + 1)));
+fn deriveEntry(at: u32) {
+  let entries = rig[at];
+  storeAffine(entryAddress(entries.x), affineMultiply(loadAffine(entryAddress(entries.y)), rigAffine(at + 1)));
 }

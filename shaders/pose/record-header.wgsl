@@ -1,4 +1,4 @@
-// In: a placement and an appearance. Out: a palette record's header, and its place in the draw lists.
+// In: a world transform and an appearance. Out: a palette record's header, and its entries in the draw lists.
 
 // All zero by default.
 struct AppearanceRow {
@@ -18,23 +18,23 @@ struct DrawLists {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-  if (!beginJob(invocation.x)) {
+  if (!beginVisible(invocation.x)) {
     return;
   }
-  let placement = currentPlacement(row);
-  storeAffine(record, affineFromParts(placement.position, placement.rotation, vec3f(placement.scale)));
-  palette[record + RECORD_REMAINDER] = vec4f(placement.remainder, f32(posed.character - 1));
+  let transform = currentTransform(row);
+  storeAffine(record, transformMatrix(transform));
+  palette[record + RECORD_REMAINDER] = vec4f(transform.remainder, f32(visible.character - 1));
 
   var appearance = AppearanceRow();
-  if (frame.hasAppearance != 0) {
+  if (frame.hasAppearances != 0) {
     appearance = appearances[row];
   }
   palette[record + RECORD_TINT] = appearance.tintLessOne + 1;
   palette[record + RECORD_USER_DATA] = appearance.userData;
   palette[record + RECORD_HIDDEN_PARTS] = appearance.hiddenParts;
 
-  for (var views = posed.lists & VIEW_BITS; views != 0; views &= views - 1) {
-    let list = firstTrailingBit(views) * frame.levelCount + (posed.lists >> LEVEL_SHIFT);
+  for (var views = visible.flags & VIEW_BITS; views != 0; views &= views - 1) {
+    let list = firstTrailingBit(views) * frame.levelCount + meshLevelOf(visible.flags);
     drawLists.records[list * palettePage.capacity + atomicAdd(&drawLists.counts[list], 1)] = record;
   }
 }

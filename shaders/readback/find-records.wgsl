@@ -1,18 +1,20 @@
-// For characters listed to be read back: notes the palette slot that each had in the last pose.
-
+// In: a visible list that the CPU has filled with the characters to read back. Out: the rest of each entry, with the
+// palette slot that the character had in the last pose.
 @group(0) @binding(0) var<uniform> characterPage: Page;
-@group(0) @binding(1) var<storage, read> sightings: array<Sighting>;
-@group(0) @binding(2) var<storage, read_write> roster: array<RosterEntry>;
+@group(0) @binding(1) var<storage, read> visibility: array<VisibilityRecord>;
+@group(0) @binding(2) var<storage, read_write> visibleList: array<VisibleCharacter>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-  if (invocation.x >= frame.mostPosed) {
+  if (invocation.x >= frame.maxPosed) {
     return;
   }
-  let row = roster[invocation.x].character - 1 - characterPage.first;
+  let character = visibleList[invocation.x].character;
+  let row = character - 1 - characterPage.first;
   if (row < characterPage.capacity) {
-    let sighting = sightings[row];
-    roster[invocation.x].screenSize = FULL_SIZE;
-    roster[invocation.x].previousSlot = select(0, sighting.slot, sighting.resets == blendListWord(row, BLEND_LIST_RESETS));
+    let last = visibility[row];
+    let flags = select(ATTACHED_BIT, 0, attachmentOf(row).socket == 0);
+    let previousSlot = select(0, last.paletteSlot, last.resets == blendListWord(row, BLEND_LIST_RESETS));
+    visibleList[invocation.x] = VisibleCharacter(character, flags, FULL_SIZE, previousSlot);
   }
 }

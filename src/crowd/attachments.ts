@@ -1,72 +1,90 @@
-import { mat4d } from 'wgpu-matrix';
 import { matrixAt, modelMatrices } from '../assets/pose.js';
+import { TRANSFORM } from '../blend-list/layout.js';
+import { cached } from '../common/cached.js';
 import { PhalanxError } from '../common/errors.js';
+import { IndexPool } from '../common/index-pool.js';
+import { mat4d } from '../common/math/index.js';
 import { RowTable } from '../common/row-table.js';
 import type { Controller } from '../control/controller.js';
-import { LINK } from '../gpu/attach/layout.js';
-import type { CrowdGpu, LinkPlan } from '../gpu/crowd-gpu.js';
-import { TRANSFORM } from '../blend-list/layout.js';
+import { ATTACHMENT, SOCKET_SOURCE } from '../gpu/attach/layout.js';
+import type { AttachmentData } from '../gpu/crowd-data.js';
+import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Crowd } from './crowd.js';
 
-/** Where an attached character hangs. */
-export interface Hook {
-  readonly carrier: Attachments;
+/** The joint of a parent character that a child is attached to. */
+export interface Socket {
+  readonly parent: Attachments;
+  /** The parent character's slot. */
   readonly slot: number;
   readonly joint: number;
   /** Applied in the joint's space. */
   readonly scale: number;
 }
 
-/** The farthest offset, and the largest scale, of anything that one crowd has hung on one joint of another. */
-interface Load {
-  offset: number;
-  scale: number;
+/** All of one crowd's attachments to another crowd. */
+interface ParentLink {
+  readonly parent: Attachments;
+  count: number;
+  /** By joint: the largest offset and the largest scale of any child on it. They widen the parent's bounds. */
+  readonly extents: Map<number, { offset: number; scale: number }>;
 }
 
 let lastCrowdId = 0;
 
-/** Which characters of one crowd hang on others or are hidden, and which characters hang on its own. */
-export class Attachments implements LinkPlan {
-  readonly crowdId = ++lastCrowdId;
-  readonly table = new RowTable(LINK.words);
-  readonly pinnedJoints = new Set<number>();
+/** One crowd's attachments: which of its characters have a parent or are hidden, and which have children. */
+export class Attachments implements AttachmentData {
+  readonly table = new RowTable(ATTACHMENT.words);
+  readonly socketSources = new RowTable(SOCKET_SOURCE.words);
+  readonly socketJoints = new Set<number>();
   hiddenCount = 0;
   isDestroyed = false;
-  /** The crowds that carry some of this one's characters, by their ids. */
-  private readonly carriers = new Map<
-    number,
-    { crowd: Attachments; count: number; loads: Map<number, Load> }
-  >();
-  /** For each crowd that this one carries: its slots, by the slot that carries them. */
-  private readonly carried = new Map<Attachments, Map<number, Set<number>>>();
+  private readonly crowdId = ++lastCrowdId;
+  /** By the parent's `crowdId`. */
+  private readonly parents = new Map<number, ParentLink>();
+  /** For each crowd of children: their slots, by the slot of their parent. */
+  private readonly children = new Map<Attachments, Map<number, Set<number>>>();
+  private readonly sourceRows = new IndexPool();
   private restScales: number[] | undefined;
   private isMeasuringReach = false;
 
+  /** @param sockets The rows of the engine's socket table. */
   constructor(
+    readonly crowd: Crowd,
     readonly controller: Controller,
-    readonly gpu: () => CrowdGpu | undefined,
-    readonly owner: Crowd,
+    private readonly sockets: IndexPool,
   ) {
     controller.watchSlots({ despawned: (slot) => this.forget(slot) });
   }
 
-  carrierGpus(): CrowdGpu[] {
-    return [...this.carriers.values()].flatMap(({ crowd }) => crowd.gpu() ?? []);
+  get gpu(): CrowdGpu | undefined {
+    return this.crowd.poser.gpu;
   }
 
-  /** How many crowds stand, one on another, under this one. Those with fewer are posed first. */
-  get depth(): number {
-    return Math.max(-1, ...Array.from(this.carriers.values(), ({ crowd }) => crowd.depth)) + 1;
+  get hasParents(): boolean {
+    return this.parents.size > 0;
   }
 
-  /** Whether the GPU has yet to hear of some link, here or in a crowd that carries this one. */
+  get socketSourceCount(): number {
+    return this.sourceRows.end;
+  }
+
+  /** Whether some attachment, of this crowd or of an ancestor, has not been uploaded. */
   get hasChanges(): boolean {
-    return this.table.changedCount > 0 || [...this.carriers.values()].some(({ crowd }) => crowd.hasChanges);
+    return this.table.changedCount > 0 || [...this.parents.values()].some(({ parent }) => parent.hasChanges);
+  }
+
+  parentGpus(): CrowdGpu[] {
+    return this.hasParents ? [...this.parents.values()].flatMap(({ parent }) => parent.gpu ?? []) : [];
+  }
+
+  parentOf(slot: number): ReturnType<AttachmentData['parentOf']> {
+    const socket = this.socketOf(slot);
+    return socket && { gpu: socket.parent.gpu, slot: socket.slot, joint: socket.joint };
   }
 
   /** A joint's scale at rest, in model space. */
   restScale(joint: number): number {
-    const { parents, rest, names } = this.controller.character.skeleton;
+    const { parents, rest, names } = this.crowd.character.skeleton;
     if (!this.restScales) {
       const matrices = modelMatrices(parents, rest);
       this.restScales = names.map(
@@ -76,110 +94,124 @@ export class Attachments implements LinkPlan {
     return this.restScales[joint];
   }
 
-  checkCarrier(carrier: Attachments): void {
-    if (carrier === this) {
+  /** Throws if attaching to `parent` would make a circle of crowds. */
+  checkParent(parent: Attachments): void {
+    if (parent === this) {
       throw new PhalanxError(
         'invalid-argument',
         'attach: a crowd cannot carry its own characters. Make a second crowd of the same character: they share their clips.',
       );
     }
-    if (carrier.hangsOn(this)) {
-      const [own, other] = [this, carrier].map(({ controller }) => controller.character.name);
+    if (parent.descendsFrom(this)) {
+      const [own, other] = [this, parent].map(({ crowd }) => crowd.character.name);
       throw new PhalanxError(
         'invalid-argument',
-        `attach: the crowd of ${other} already hangs on the crowd of ${own}, and crowds cannot carry each other.`,
+        `attach: the crowd of ${other} is already attached to the crowd of ${own}, and crowds cannot carry each other.`,
       );
     }
   }
 
-  attach(slot: number, { carrier, slot: carrierSlot, joint, scale }: Hook): void {
+  attach(slot: number, { parent, slot: parentSlot, joint, scale }: Socket): void {
     this.detach(slot);
-    const entry = this.carriers.get(carrier.crowdId) ?? {
-      crowd: carrier,
-      count: 0,
-      loads: new Map<number, Load>(),
-    };
-    this.carriers.set(carrier.crowdId, entry);
-    entry.count++;
-    if (!entry.loads.has(joint)) entry.loads.set(joint, { offset: 0, scale: 0 });
-    const bySlot = carrier.carried.get(this) ?? new Map<number, Set<number>>();
-    carrier.carried.set(this, bySlot);
-    bySlot.set(carrierSlot, (bySlot.get(carrierSlot) ?? new Set<number>()).add(slot));
-    carrier.pinnedJoints.add(joint);
+    const link = cached(this.parents, parent.crowdId, () => ({ parent, count: 0, extents: new Map() }));
+    link.count++;
+    cached(link.extents, joint, () => ({ offset: 0, scale: 0 }));
+    const byParentSlot = cached(parent.children, this, () => new Map<number, Set<number>>());
+    cached(byParentSlot, parentSlot, () => new Set<number>()).add(slot);
+    parent.socketJoints.add(joint);
+
+    const socket = this.sockets.take() + 1;
+    const source = parent.sourceRows.take();
+    const sourceAt = parent.socketSources.edit(source);
+    parent.socketSources.u32[sourceAt + SOCKET_SOURCE.socket] = socket;
+    parent.socketSources.u32[sourceAt + SOCKET_SOURCE.character] = parentSlot;
+    parent.socketSources.u32[sourceAt + SOCKET_SOURCE.joint] = joint;
 
     const at = this.table.edit(slot);
-    this.table.u32.set([carrier.crowdId, carrierSlot, joint], at + LINK.carrier);
-    this.table.f32.set([scale, scale * carrier.restScale(joint)], at + LINK.scale);
+    const { u32, f32 } = this.table;
+    u32[at + ATTACHMENT.socket] = socket;
+    u32[at + ATTACHMENT.parentCrowd] = parent.crowdId;
+    u32[at + ATTACHMENT.source] = source;
+    f32[at + ATTACHMENT.scale] = scale;
+    f32[at + ATTACHMENT.restScale] = scale * parent.restScale(joint);
   }
 
   detach(slot: number): void {
-    const hook = this.hook(slot);
-    if (!hook) return;
-    const { carrier } = hook;
-    const bySlot = carrier.carried.get(this) as Map<number, Set<number>>;
-    const siblings = bySlot.get(hook.slot) as Set<number>;
+    const socket = this.socketOf(slot);
+    if (!socket) return;
+    const { parent } = socket;
+    const byParentSlot = parent.children.get(this) as Map<number, Set<number>>;
+    const siblings = byParentSlot.get(socket.slot) as Set<number>;
     siblings.delete(slot);
-    if (siblings.size === 0) bySlot.delete(hook.slot);
-    const entry = this.carriers.get(carrier.crowdId);
-    if (entry && --entry.count === 0) {
-      this.carriers.delete(carrier.crowdId);
-      carrier.carried.delete(this);
+    if (siblings.size === 0) byParentSlot.delete(socket.slot);
+    if (--(this.parents.get(parent.crowdId) as ParentLink).count === 0) {
+      this.parents.delete(parent.crowdId);
+      parent.children.delete(this);
     }
-    this.table.u32[this.table.edit(slot) + LINK.carrier] = 0;
+
+    const at = this.table.edit(slot);
+    const { u32 } = this.table;
+    const source = u32[at + ATTACHMENT.source];
+    parent.socketSources.u32[parent.socketSources.edit(source) + SOCKET_SOURCE.socket] = 0;
+    parent.sourceRows.giveBack(source);
+    this.sockets.giveBack(u32[at + ATTACHMENT.socket] - 1);
+    u32[at + ATTACHMENT.socket] = u32[at + ATTACHMENT.parentCrowd] = 0;
   }
 
-  hook(slot: number): Hook | undefined {
+  /** Undefined for a character that has no parent. */
+  socketOf(slot: number): Socket | undefined {
     const { u32, f32 } = this.table;
-    const at = slot * LINK.words;
-    const carrier = slot < this.table.capacity ? this.carriers.get(u32[at + LINK.carrier])?.crowd : undefined;
-    return (
-      carrier && {
-        carrier,
-        slot: u32[at + LINK.character],
-        joint: u32[at + LINK.joint],
-        scale: f32[at + LINK.scale],
-      }
+    const at = slot * ATTACHMENT.words;
+    const parent = this.linkOf(slot)?.parent;
+    if (!parent) return undefined;
+    const sourceAt = u32[at + ATTACHMENT.source] * SOCKET_SOURCE.words;
+    return {
+      parent,
+      slot: parent.socketSources.u32[sourceAt + SOCKET_SOURCE.character],
+      joint: parent.socketSources.u32[sourceAt + SOCKET_SOURCE.joint],
+      scale: f32[at + ATTACHMENT.scale],
+    };
+  }
+
+  /** The characters that are attached directly to one character. */
+  childrenOf(slot: number): { crowd: Crowd; id: number }[] {
+    return [...this.children].flatMap(([{ crowd, controller }, byParentSlot]) =>
+      Array.from(byParentSlot.get(slot) ?? [], (child) => ({ crowd, id: controller.idOf(child) })),
     );
   }
 
-  /** What hangs directly on one character. */
-  carriedBy(slot: number): { crowd: Attachments; slot: number }[] {
-    return [...this.carried].flatMap(([crowd, bySlot]) =>
-      Array.from(bySlot.get(slot) ?? [], (each) => ({ crowd, slot: each })),
-    );
-  }
-
-  /** Visits all that hangs on this crowd's characters, in the order of `carriedBy`. */
-  forEachCarried(visit: (crowd: Attachments, slot: number, hook: Hook) => void): void {
-    for (const [crowd, bySlot] of this.carried)
-      for (const slots of bySlot.values())
-        for (const slot of slots) visit(crowd, slot, crowd.hook(slot) as Hook);
+  /** Visits the children of all this crowd's characters, in the order of `childrenOf`. */
+  forEachChild(visit: (child: Attachments, slot: number, socket: Socket) => void): void {
+    for (const [child, byParentSlot] of this.children)
+      for (const slots of byParentSlot.values())
+        for (const slot of slots) visit(child, slot, child.socketOf(slot) as Socket);
   }
 
   isHidden(slot: number): boolean {
-    return slot < this.table.capacity && this.table.u32[slot * LINK.words + LINK.isHidden] !== 0;
+    return slot < this.table.capacity && this.table.u32[slot * ATTACHMENT.words + ATTACHMENT.isHidden] !== 0;
   }
 
   setHidden(slot: number, isHidden: boolean): void {
     if (isHidden === this.isHidden(slot)) return;
     const at = this.table.edit(slot);
-    this.table.u32[at + LINK.isHidden] = Number(isHidden);
+    this.table.u32[at + ATTACHMENT.isHidden] = Number(isHidden);
     this.hiddenCount += isHidden ? 1 : -1;
   }
 
-  /** Notes how far the attached characters that changed now stand from their joints. Call before their rows are uploaded. */
-  measureLoads(): void {
-    if (this.carriers.size === 0) return;
+  /** Notes how far the attached characters that changed are from their sockets. Call before their rows are uploaded. */
+  measureOffsets(): void {
+    if (!this.hasParents) return;
     const { transforms, slotCount } = this.controller.source;
     for (const table of [transforms, this.table]) {
-      for (let slot = Math.min(table.changedBelow, slotCount) - 1; slot >= 0; slot--) this.measureLoad(slot);
-      for (let i = 0; i < table.changedCount; i++) this.measureLoad(table.changedRows[i]);
+      for (let slot = Math.min(table.changedBelow, slotCount) - 1; slot >= 0; slot--)
+        this.measureOffset(slot);
+      for (let i = 0; i < table.changedCount; i++) this.measureOffset(table.changedRows[i]);
     }
   }
 
-  carriedReach(): number {
-    // A rider that follows this crowd's pose asks for this crowd's bounds in turn. It needs only the bodies'.
-    if (this.isMeasuringReach) return 0;
+  childReach(): number {
+    // A child that follows this crowd's pose asks for this crowd's bounds in turn. It needs only those of the bodies.
+    if (this.children.size === 0 || this.isMeasuringReach) return 0;
     this.isMeasuringReach = true;
     try {
       return this.measureReach();
@@ -188,55 +220,54 @@ export class Attachments implements LinkPlan {
     }
   }
 
-  /** For a crowd that is being destroyed: lets go of its carriers, and despawns what it carries. */
+  /** For a crowd that is being destroyed: detaches its characters from their parents, and despawns their children. */
   destroy(): void {
     this.isDestroyed = true;
-    for (const { crowd } of this.carriers.values()) crowd.carried.delete(this);
-    this.carriers.clear();
-    for (const bySlot of [...this.carried.values()])
-      for (const slot of [...bySlot.keys()]) this.despawnCarried(slot);
+    for (let slot = 0; slot < this.table.capacity && this.hasParents; slot++) this.detach(slot);
+    for (const byParentSlot of [...this.children.values()])
+      for (const slot of [...byParentSlot.keys()]) this.despawnChildren(slot);
   }
 
-  private hangsOn(other: Attachments): boolean {
-    return [...this.carriers.values()].some(({ crowd }) => crowd === other || crowd.hangsOn(other));
+  private linkOf(slot: number): ParentLink | undefined {
+    if (slot >= this.table.capacity) return undefined;
+    return this.parents.get(this.table.u32[slot * ATTACHMENT.words + ATTACHMENT.parentCrowd]);
+  }
+
+  private descendsFrom(other: Attachments): boolean {
+    return [...this.parents.values()].some(({ parent }) => parent === other || parent.descendsFrom(other));
   }
 
   private measureReach(): number {
-    const jointScales = this.gpu()?.rig.jointScales ?? [];
+    const jointScales = this.gpu?.rig.jointScales ?? [];
     let reach = 0;
-    for (const crowd of this.carried.keys()) {
-      const radius = crowd.gpu()?.boundsRadius ?? 0;
-      for (const [joint, { offset, scale }] of crowd.carriers.get(this.crowdId)?.loads ?? []) {
+    for (const child of this.children.keys()) {
+      // A child's root modifiers run after its parent is culled, so the parent's bounds must allow for them.
+      const radius = (child.gpu?.boundsRadius ?? 0) + (child.gpu?.data.stack?.rootReach ?? 0);
+      for (const [joint, { offset, scale }] of child.parents.get(this.crowdId)?.extents ?? [])
         reach = Math.max(reach, (offset + scale * radius) * jointScales[joint]);
-      }
     }
     return reach;
   }
 
-  private measureLoad(slot: number): void {
-    const at = slot * LINK.words;
-    const load = this.carriers
-      .get(this.table.u32[at + LINK.carrier])
-      ?.loads.get(this.table.u32[at + LINK.joint]);
-    if (!load) return;
+  private measureOffset(slot: number): void {
+    const socket = this.socketOf(slot);
+    const extent = socket && this.linkOf(slot)?.extents.get(socket.joint);
+    if (!extent) return;
     const { f32 } = this.controller.source.transforms;
-    const position = slot * TRANSFORM.words + TRANSFORM.position;
-    const scale = this.table.f32[at + LINK.scale];
-    load.offset = Math.max(
-      load.offset,
-      Math.sqrt(f32[position] ** 2 + f32[position + 1] ** 2 + f32[position + 2] ** 2) * scale,
-    );
-    load.scale = Math.max(load.scale, Math.abs(f32[slot * TRANSFORM.words + TRANSFORM.scale]) * scale);
+    const at = slot * TRANSFORM.words;
+    const position = at + TRANSFORM.position;
+    const offset = Math.sqrt(f32[position] ** 2 + f32[position + 1] ** 2 + f32[position + 2] ** 2);
+    extent.offset = Math.max(extent.offset, offset * socket.scale);
+    extent.scale = Math.max(extent.scale, Math.abs(f32[at + TRANSFORM.scale]) * socket.scale);
   }
 
   private forget(slot: number): void {
     this.detach(slot);
     this.setHidden(slot, false);
-    if (this.carried.size > 0) this.despawnCarried(slot);
+    if (this.children.size > 0) this.despawnChildren(slot);
   }
 
-  private despawnCarried(slot: number): void {
-    for (const { crowd, slot: carried } of this.carriedBy(slot).reverse())
-      crowd.controller.despawn(crowd.controller.idOf(carried));
+  private despawnChildren(slot: number): void {
+    for (const { crowd, id } of this.childrenOf(slot).reverse()) crowd.despawn(id);
   }
 }

@@ -3,19 +3,16 @@ import skinningWgsl from '../../shaders/skinning.wgsl?raw';
 import { partNames, type Mesh } from '../assets/mesh.js';
 import { checkNumber, invalidArgument } from '../common/check.js';
 import { givenName } from '../common/renamed-option.js';
+import type { MeshLod } from '../gpu/crowd-data.js';
 import { MAX_LEVELS, MAX_LISTS } from '../gpu/pose/palette-page.js';
 import { packVertexData, type VertexData } from '../bake/rig/vertex-data.js';
+import { moduleDeclarations } from '../wgsl/declarations.js';
+import { renameIdentifiers } from '../wgsl/rename.js';
 import type { Poser } from './poser.js';
 
 export type { MeshAttributes, VertexData } from '../bake/rig/vertex-data.js';
 
-/** One mesh level of detail, for `setLevels`. */
-export interface MeshLod {
-  /** A character takes the first level at which it fills this share of the screen's height, or else the last level. */
-  readonly minScreenSize: number;
-  /** Per character, for the triangle budget. */
-  readonly triangles: number;
-}
+export type { MeshLod };
 
 /** @deprecated Use `MeshLod`. */
 export interface MeshLevel {
@@ -47,14 +44,23 @@ export interface DrawList {
   readonly recordsAt: number;
 }
 
+let previousWgsl: string | undefined;
+
+/** The functions of skinning.wgsl, renamed and reading `phalanxPreviousPalette`. */
+function skinPreviousPose(): string {
+  const functions = moduleDeclarations(skinningWgsl).filter(({ kind }) => kind === 'fn');
+  const renamed = ['phalanxPalette', ...functions.map(({ name }) => name)];
+  return renameIdentifiers(skinningWgsl.slice(functions[0].start), (name) =>
+    renamed.includes(name) ? name.replace('phalanx', 'phalanxPrevious') : undefined,
+  );
+}
+
 /** All that a renderer needs to draw a crowd. Read it after each pose. See docs/custom-rendering.md. */
 export class CrowdDrawing {
   /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups, the same for every crowd. */
   readonly wgsl: string = cellsWgsl + skinningWgsl;
   /** WGSL to add to `wgsl`: the same functions, named `phalanxPreviousSkin` and so on, that read `phalanxPreviousPalette`. */
-  readonly previousWgsl: string = skinningWgsl
-    .slice(skinningWgsl.indexOf('fn '))
-    .replace(/\bphalanx(?!Morphs|SubtractPositions)/g, 'phalanxPrevious');
+  readonly previousWgsl: string = (previousWgsl ??= skinPreviousPose());
   /** The distinct names of the character's meshes. A mesh's part number is the index of its name here. */
   readonly parts: readonly string[];
   private readonly poser: Poser;
@@ -81,8 +87,8 @@ export class CrowdDrawing {
    * that poses for itself notes the value after its pose. While the value stays the same, that pose is current.
    */
   get revision(): number {
-    const { gpu, host, lastPose, plan } = this.poser;
-    const state = [gpu, lastPose, plan.source.time, host.isPoseDeferred];
+    const { gpu, frameLoop, lastPose, data } = this.poser;
+    const state = [gpu, lastPose, data.source.time, frameLoop.isPoseDeferred];
     if (state.some((value, at) => value !== this.lastSeen.state[at]))
       this.lastSeen = { revision: this.lastSeen.revision + 1, state };
     return this.lastSeen.revision;
@@ -90,7 +96,7 @@ export class CrowdDrawing {
 
   /** Diagonal of the character's rest pose, in model space: the length that screen sizes measure. */
   get size(): number {
-    return this.poser.plan.shape.size;
+    return this.poser.data.shape.size;
   }
 
   /** Views in the last pose. A pose without any has one, which sees everyone at the finest LOD. */
@@ -105,12 +111,12 @@ export class CrowdDrawing {
 
   /** The pages of the last pose. A crowd with no character to pose may have none. */
   get pages(): DrawPage[] {
-    return (this.poser.gpu?.palettePages ?? []).map((page) => ({
+    return (this.poser.gpu?.target.pages ?? []).map((page) => ({
       palette: page.records.buffer,
       previousPalette: page.previous?.buffer,
       lists: page.lists.buffer,
-      maxInstances: page.slots,
-      mostInstances: page.slots,
+      maxInstances: page.slotCount,
+      mostInstances: page.slotCount,
     }));
   }
 
@@ -119,22 +125,22 @@ export class CrowdDrawing {
     const index = view * this.levelCount + level;
     return {
       countAt: index,
-      recordsAt: MAX_LISTS + index * this.poser.liveGpu('drawing.list').palettePages[page].capacity,
+      recordsAt: MAX_LISTS + index * this.poser.liveGpu('drawing.list').target.pages[page].capacity,
     };
   }
 
   /** Whether `crowd.attach` has made the character a child of another. Its position then counts from its socket. */
   isAttached(id: number): boolean {
-    const { controller, plan } = this.poser;
-    return plan.links.hook(controller.slotOf(id, 'isAttached')) !== undefined;
+    const { controller, data } = this.poser;
+    return data.attachments.socketOf(controller.slotOf(id, 'isAttached')) !== undefined;
   }
 
   /** Vertex attributes for the character's meshes, or for others bound like them, such as coarser ones. */
-  vertexData(meshes: readonly Mesh[] = this.poser.plan.shape.meshes): VertexData {
-    const stranger = meshes.find((mesh) => mesh.skeleton !== this.poser.plan.shape.skeleton);
+  vertexData(meshes: readonly Mesh[] = this.poser.data.shape.meshes): VertexData {
+    const stranger = meshes.find((mesh) => mesh.skeleton !== this.poser.data.shape.skeleton);
     if (stranger)
       throw invalidArgument('vertexData', 'each mesh', "made for the crowd's skeleton", stranger.name);
-    return packVertexData(this.poser.plan.layout, meshes);
+    return packVertexData(this.poser.data.layout, meshes);
   }
 
   /** Sorts characters into these mesh LODs, finest first, from the next pose on. There can be 8. */
@@ -143,7 +149,7 @@ export class CrowdDrawing {
       throw invalidArgument('setLevels', 'levels', `a list of 1 to ${MAX_LEVELS}`, levels);
     }
     let previousSize = Infinity;
-    this.poser.settings.levels = levels.map((level: Partial<MeshLod & MeshLevel>, at) => {
+    this.poser.data.settings.levels = levels.map((level: Partial<MeshLod & MeshLevel>, at) => {
       if (typeof level !== 'object' || level === null)
         throw invalidArgument(
           'setLevels',
@@ -160,13 +166,13 @@ export class CrowdDrawing {
         previousSize,
       );
       const triangles = checkNumber('setLevels', `triangles of level ${at}`, level.triangles as number, 0);
-      return { leastScreenSize: previousSize, triangles };
+      return { minScreenSize: previousSize, triangles };
     });
   }
 
   /** Gives every page a `previousPalette` from the next pose on, for motion vectors. It doubles the palette's memory. */
   keepPreviousPose(): void {
-    this.poser.settings.keepsPrevious = true;
+    this.poser.data.settings.keepsPrevious = true;
   }
 
   /**
@@ -174,6 +180,6 @@ export class CrowdDrawing {
    * function is called, `engine.update` only advances, so that no frame is posed twice.
    */
   deferPosing(): () => void {
-    return this.poser.host.deferPosing();
+    return this.poser.frameLoop.deferPosing();
   }
 }

@@ -1,9 +1,10 @@
 import type { Ids } from '../common/ids.js';
 import type { SavedValue, SavedValues } from '../common/saved-values.js';
 import type { Controller } from '../control/controller.js';
-import { planStack } from '../gpu/stack/stack-kernels.js';
-import type { StagePlan } from '../gpu/stack/gpu-stack.js';
-import type { LoadedModifier } from '../modifiers/stack/define-modifier.js';
+import type { StackData } from '../gpu/stack/gpu-stack.js';
+import { describeStack } from '../gpu/stack/stack-kernels.js';
+import { checkModifiers } from '../modifiers/stack/check-modifiers.js';
+import type { Modifier } from '../modifiers/stack/define-modifier.js';
 import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
 import { savedInputs } from '../modifiers/stack/saved-inputs.js';
 import { Stack, type StackEntry } from '../modifiers/stack/stack.js';
@@ -12,25 +13,25 @@ export type { ModifierHandle };
 
 /** A crowd's modifier stack on the CPU: checked against the skeleton, with its per-character inputs. */
 export class CrowdModifiers implements SavedValues {
-  /** @internal */
-  readonly plan: StagePlan;
+  readonly data: StackData;
   readonly handles: ReadonlyMap<string, ModifierHandle>;
   private readonly entries: readonly StackEntry[];
   private readonly saved: readonly SavedValue[];
 
-  constructor(crowd: Controller, modifiers: readonly LoadedModifier[]) {
-    const stack = new Stack(modifiers, crowd.character);
+  constructor(controller: Controller, modifiers: readonly Modifier[]) {
+    checkModifiers(modifiers);
+    const stack = new Stack(modifiers, controller.character);
     const entries = (this.entries = stack.entries);
     const host = {
-      time: () => crowd.source.time,
-      slots: (ids: Ids, operation: string): ArrayLike<number> => crowd.slotsOf(ids, operation),
+      time: () => controller.source.time,
+      slots: (ids: Ids, operation: string): ArrayLike<number> => controller.slotsOf(ids, operation),
     };
-    this.plan = planStack(stack);
+    this.data = describeStack(stack);
     this.handles = new Map(
       entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, host)]),
     );
     this.saved = entries.flatMap((entry) => savedInputs(entry, host.time));
-    crowd.watchSlots({ despawned: (slot) => this.clear(slot) });
+    controller.watchSlots({ despawned: (slot) => this.clear(slot) });
   }
 
   isInUse(): boolean {

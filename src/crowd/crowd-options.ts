@@ -2,7 +2,7 @@ import type { Character } from '../assets/character.js';
 import { Skeleton } from '../assets/skeleton.js';
 import { checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { CONTROLLER_OPTIONS, type ControllerOptions } from '../control/controller-options.js';
-import type { PoseSettings } from '../gpu/crowd-gpu.js';
+import type { PoseSettings } from '../gpu/crowd-data.js';
 import type { Modifier } from '../modifiers/index.js';
 
 /**
@@ -86,7 +86,7 @@ export function initialSettings(options: CrowdLimits, recordBytes: number): Pose
   const { maxVisible = Math.floor(DEFAULT_PALETTE_BYTES / recordBytes) } = options;
   const { triangleBudget = Infinity, boundsMargin = 0, animationLod = true } = options;
   const limits = limitSettings('createCrowd', { maxVisible, triangleBudget, boundsMargin, animationLod });
-  return { levels: [{ leastScreenSize: 0, triangles: 0 }], keepsPrevious: false, ...limits } as PoseSettings;
+  return { levels: [{ minScreenSize: 0, triangles: 0 }], keepsPrevious: false, ...limits } as PoseSettings;
 }
 
 /** The settings for those limits that are given. */
@@ -110,9 +110,9 @@ export function limitSettings(operation: string, limits: CrowdLimits): Partial<P
     const size = (key: keyof AnimationLodOptions): number =>
       animationLod ? checkNumber(operation, `animationLod.${key}`, lod[key] ?? DEFAULT_LOD[key], 0) : 0;
     Object.assign(settings, {
-      leastJointSize: size('joints'),
-      leastBlendSize: size('blends'),
-      leastModifierSize: size('modifiers'),
+      minJointSize: size('joints'),
+      minBlendSize: size('blends'),
+      minModifierSize: size('modifiers'),
     });
   }
   return settings;

@@ -39,6 +39,7 @@ import type {
 import { restoreSnapshot } from '../control/snapshot/restore.js';
 import { takeSnapshot } from '../control/snapshot/save.js';
 import { findWarnings } from '../control/warnings.js';
+import { Commands } from '../gpu/passes/commands.js';
 import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
 import { Attachments } from './attachments.js';
 import type { CrowdCode } from './crowd-code.js';
@@ -52,11 +53,11 @@ import {
   type CrowdOptions,
 } from './crowd-options.js';
 import type { Engine } from './engine.js';
-import { Looks } from './looks.js';
-import { pick, toRay, type PickHit, type PickInput } from './picking.js';
-import { Poser, type PoserHost } from './poser.js';
+import { Appearance } from './appearance.js';
+import { pick, type PickHit, type PickInput } from './picking.js';
+import { Poser } from './poser.js';
 import { preloadClips } from './preload.js';
-import { characterToWorld, forEachBounds, jointToModel, jointToWorld, toTransform } from './world-space.js';
+import { characterToWorld, jointToModel, jointToWorld, toTransform } from './world-space.js';
 
 export interface ReadJointsOptions {
   /** Default 'world'. 'model' leaves out the character's own position, rotation and scale. */
@@ -92,32 +93,32 @@ export class Crowd {
   /** @internal */
   readonly poser: Poser;
   /** @internal */
-  readonly links: Attachments;
-  private readonly looks: Looks;
+  readonly attachments: Attachments;
+  private readonly appearance: Appearance;
   private readonly stack: CrowdModifiers | undefined;
 
   /** @internal */
-  constructor(engine: Engine, host: PoserHost, options: CrowdOptions, code: CrowdCode) {
+  constructor(engine: Engine, options: CrowdOptions, code: CrowdCode) {
     const controller = (this.controller = new Controller(controllerOptions(options), code));
     this.character = options.character;
     this.engine = engine;
     this.name = options.name;
-    this.looks = new Looks(this.character);
+    this.appearance = new Appearance(this.character);
     controller.watchSlots({
-      spawned: (slot) => this.looks.spawned(slot),
-      despawned: (slot) => this.looks.clear(slot),
+      spawned: (slot) => this.appearance.spawned(slot),
+      despawned: (slot) => this.appearance.clear(slot),
     });
-    this.links = new Attachments(controller, () => this.poser.gpu, this);
+    this.attachments = new Attachments(this, controller, engine.frameLoop.sockets);
     try {
       this.stack = code.createStack?.(controller);
-      this.poser = new Poser(host, controller, this.planGpu(options), code.posing);
+      this.poser = new Poser(engine.frameLoop, controller, this.gpuData(options));
     } catch (error) {
       // The controller already watches the character's clip library.
       controller.destroy();
       throw error;
     }
     this.drawing = new CrowdDrawing(this.poser);
-    controller.savedValues.push(this.looks, ...(this.stack ? [this.stack] : []));
+    controller.savedValues.push(this.appearance, ...(this.stack ? [this.stack] : []));
   }
 
   // Characters and their transforms
@@ -378,7 +379,7 @@ export class Crowd {
    * @example await crowd.preload(['mocap/take']);
    */
   preload(names: string | readonly string[], options: PreloadOptions = {}): Promise<void> {
-    return preloadClips(this.controller, this.poser.plan.shape, names, options);
+    return preloadClips(this.controller, this.poser.data.shape, names, options);
   }
 
   /**
@@ -454,36 +455,36 @@ export class Crowd {
    * @param amount From 0, the animated weight, to 1, this one. Default 1.
    */
   setMorph(ids: Ids, name: string, weights: number | ArrayLike<number>, amount = 1): void {
-    this.looks.setMorph('setMorph', this.slotList(ids, 'setMorph'), name, weights, amount);
+    this.appearance.setMorph('setMorph', this.slotList(ids, 'setMorph'), name, weights, amount);
   }
 
   /** Hands a morph or an expression back to the clips. */
   clearMorph(ids: Ids, name: string): void {
-    this.looks.setMorph('clearMorph', this.slotList(ids, 'clearMorph'), name, 0, 0);
+    this.appearance.setMorph('clearMorph', this.slotList(ids, 'clearMorph'), name, 0, 0);
   }
 
   /** Multiplies the base colour. Linear rgb or rgba: one for all, or one per id. */
   setTint(ids: Ids, colors: ListInput<ColorLike | Vector3Like>): void {
     const slots = this.slotList(ids, 'setTint');
-    this.looks.setTint(slots, toNumbers('setTint', 'the colour', colors, 'rgba', slots.length));
+    this.appearance.setTint(slots, toNumbers('setTint', 'the colour', colors, 'rgba', slots.length));
   }
 
   /** Four numbers for your own shaders: one set for all, or one per id. */
   setUserData(ids: Ids, values: ListInput<Vector4Like | ColorLike>): void {
     const slots = this.slotList(ids, 'setUserData');
-    this.looks.setUserData(slots, toNumbers('setUserData', 'the data', values, 'vector4', slots.length));
+    this.appearance.setUserData(slots, toNumbers('setUserData', 'the data', values, 'vector4', slots.length));
   }
 
   /** Shows or hides the meshes of one name, such as a helmet. `drawing.parts` lists the names. */
   setPartVisible(ids: Ids, part: string, visible: boolean): void {
-    this.looks.setPartVisible(this.slotList(ids, 'setPartVisible'), part, visible);
+    this.appearance.setPartVisible(this.slotList(ids, 'setPartVisible'), part, visible);
   }
 
   /** A hidden character is neither posed nor drawn, and nor are its attachments. Its time and events go on. */
   setVisible(ids: Ids, visible: boolean): void {
     const slots = this.slotList(ids, 'setVisible');
     checkBoolean('setVisible', 'visible', visible);
-    for (const slot of slots) this.links.setHidden(slot, !visible);
+    for (const slot of slots) this.attachments.setHidden(slot, !visible);
   }
 
   // Attachments
@@ -492,19 +493,21 @@ export class Crowd {
    * Makes characters of this crowd children of a joint of another crowd's characters, on the GPU, after modifiers. Their
    * position, rotation and scale are then relative to that joint, and they are despawned with their parents.
    *
-   * @param carrierIds One for all, or one per id.
+   * @param parentIds One for all, or one per id.
    * @example
    * swords.attach(swords.spawn({ position: [0, 0.1, 0] }), knights, knightId, 'RightHand');
    */
-  attach(ids: Ids, carriers: Crowd, carrierIds: Ids, joint: string, options: AttachOptions = {}): void {
+  attach(ids: Ids, parents: Crowd, parentIds: Ids, joint: string, options: AttachOptions = {}): void {
     const slots = this.slotList(ids, 'attach');
     checkOptions('attach', options, ['keepScale']);
-    const theirs = this.partners('attach', slots.length, carriers, carrierIds);
-    const carrier = carriers.links;
-    this.links.checkCarrier(carrier);
-    const index = carriers.character.skeleton.joint(joint, 'attach');
-    const scale = options.keepScale ? 1 / carrier.restScale(index) : 1;
-    slots.forEach((slot, i) => this.links.attach(slot, { carrier, slot: theirs(i), joint: index, scale }));
+    const parentSlot = this.partners('attach', slots.length, parents, parentIds);
+    const parent = parents.attachments;
+    this.attachments.checkParent(parent);
+    const index = parents.character.skeleton.joint(joint, 'attach');
+    const scale = options.keepScale ? 1 / parent.restScale(index) : 1;
+    slots.forEach((slot, i) =>
+      this.attachments.attach(slot, { parent, slot: parentSlot(i), joint: index, scale }),
+    );
   }
 
   /**
@@ -525,9 +528,9 @@ export class Crowd {
     checkOptions('drive', options, ['rotation']);
     const theirs = this.partners('drive', slots.length, driven, drivenIds);
     const shared = {
-      crowd: driven.links,
+      crowd: driven.attachments,
       modifier: driven.modifier(modifier),
-      turns: options.rotation ?? true,
+      drivesRotation: options.rotation ?? true,
     };
     slots.forEach((slot, i) =>
       this.poser.drivers.start(slot, { ...shared, id: driven.controller.idOf(theirs(i)) }),
@@ -538,17 +541,15 @@ export class Crowd {
   detach(ids: Ids): void {
     for (const slot of this.slotList(ids, 'detach')) {
       this.poser.drivers.stop(slot);
-      if (!this.links.hook(slot)) continue;
-      this.setTransform(this.controller.idOf(slot), toTransform(characterToWorld(this.links, slot)));
-      this.links.detach(slot);
+      if (!this.attachments.socketOf(slot)) continue;
+      this.setTransform(this.controller.idOf(slot), toTransform(characterToWorld(this.attachments, slot)));
+      this.attachments.detach(slot);
     }
   }
 
   /** The characters that are attached directly to a character. */
   attached(id: number): Member[] {
-    return this.links
-      .carriedBy(this.slotOf(id, 'attached'))
-      .map(({ crowd: { owner }, slot }) => ({ crowd: owner, id: owner.controller.idOf(slot) }));
+    return this.attachments.childrenOf(this.slotOf(id, 'attached'));
   }
 
   // Reading poses
@@ -591,35 +592,21 @@ export class Crowd {
       checkChoice('jointMatrix', 'space', space, ['world', 'model']) === 'world'
         ? jointToWorld
         : jointToModel;
-    find(this.links, slot, this.character.skeleton.joint(joint, 'jointMatrix')).forEach(
+    find(this.attachments, slot, this.character.skeleton.joint(joint, 'jointMatrix')).forEach(
       (value, i) => (out[i] = value),
     );
     return out;
   }
 
   /** The nearest character whose triangles a ray or a pixel meets, after modifiers. It takes a few readbacks. */
-  async pick(query: PickInput): Promise<PickHit | undefined> {
-    const ray = toRay(query);
-    this.poser.prepareToRead('pick');
-    const { meshes, flesh } = this.poser.plan.shape;
-    return pick(
-      {
-        meshes,
-        flesh,
-        forEachBounds: (visit) => forEachBounds(this.links, visit),
-        has: (id) => this.has(id),
-        isPartVisible: (id, part) => this.looks.isPartVisible(this.slotOf(id, 'pick'), part),
-        readJoints: (ids) => this.readJoints(ids),
-        readVertices: (id) => this.readVertices(id),
-      },
-      ray,
-    );
+  pick(query: PickInput): Promise<PickHit | undefined> {
+    return pick(this, this.appearance, query);
   }
 
   /** Changes the limits that are given, from the next pose on. */
   setLimits(limits: CrowdLimits): void {
     this.controller.checkLive('setLimits');
-    Object.assign(this.poser.settings, limitSettings('setLimits', limits));
+    Object.assign(this.poser.data.settings, limitSettings('setLimits', limits));
   }
 
   /**
@@ -644,8 +631,11 @@ export class Crowd {
   }
 
   /** How many characters the last pose posed, dropped and listed for drawing. */
-  readCounts(): Promise<VisibilityCounts> {
-    return this.poser.readCounts();
+  async readCounts(): Promise<VisibilityCounts> {
+    const commands = new Commands(this.poser.liveGpu('readCounts').context);
+    const counts = this.poser.readCounts(commands);
+    commands.submit();
+    return counts;
   }
 
   /** Frees the crowd's memory. Every later call but this one throws. */
@@ -658,14 +648,14 @@ export class Crowd {
     return this.controller.slotOf(id, operation);
   }
 
-  private planGpu(limits: CrowdLimits): Poser['plan'] {
-    const { links, looks, stack } = this;
+  private gpuData(limits: CrowdLimits): Poser['data'] {
+    const { attachments, stack } = this;
     const { source } = this.controller;
-    const { appearances, morphOverrides } = looks;
+    const { table: appearances, morphOverrides } = this.appearance;
     const shape = characterShape(this.character);
     const layout = layOutPalette(shape);
     const settings = initialSettings(limits, layout.recordStride * 16);
-    return { source, shape, layout, appearances, morphOverrides, links, settings, stage: stack?.plan };
+    return { source, shape, layout, appearances, morphOverrides, attachments, settings, stack: stack?.data };
   }
 
   /** Checks one id of another crowd for all, or one for each. Gives the slot that goes with each. */

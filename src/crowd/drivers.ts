@@ -7,15 +7,19 @@ export interface Driven {
   readonly crowd: Attachments;
   readonly id: number;
   readonly modifier: ModifierHandle;
-  readonly turns: boolean;
+  readonly drivesRotation: boolean;
 }
 
-/** Characters of one crowd whose place in the world is another character's modifier target. */
+/** Characters of one crowd whose world transform is another character's modifier target. */
 export class Drivers {
   private readonly drivenBySlot = new Map<number, Driven>();
 
   constructor(private readonly own: Attachments) {
     own.controller.watchSlots({ despawned: (slot) => this.stop(slot) });
+  }
+
+  get count(): number {
+    return this.drivenBySlot.size;
   }
 
   /** Throws, having changed nothing, if the modifier has no such targets. */
@@ -53,9 +57,9 @@ export class Drivers {
     for (const slot of this.drivenBySlot.keys()) this.stop(slot);
   }
 
-  private apply(slot: number, { id, modifier, turns }: Driven): void {
+  private apply(slot: number, { id, modifier, drivesRotation }: Driven): void {
     const { position, rotation } = toTransform(characterToWorld(this.own, slot));
-    if (turns) modifier.setRotation(id, rotation);
+    if (drivesRotation) modifier.setRotation(id, rotation);
     modifier.setTarget(id, position);
   }
 }

@@ -1,7 +1,9 @@
+import type { GpuContext } from '../gpu/context.js';
+import { Commands } from '../gpu/passes/commands.js';
 import type { GpuTimer } from '../gpu/passes/gpu-timer.js';
-import type { Poser } from './poser.js';
+import type { Crowd } from './crowd.js';
 
-/** What the GPU alone knows of a pose. */
+/** What only the GPU knows about a pose. */
 export interface GpuStats {
   /** Summed over the crowds. See `VisibilityCounts`. */
   posed: number;
@@ -30,23 +32,27 @@ export interface EngineStats extends GpuStats {
 
 export const NO_GPU_STATS: GpuStats = { posed: 0, dropped: 0, drawn: 0, triangles: 0, gpuMs: {} };
 
-export async function readGpuStats(posers: Iterable<Poser>, timer: GpuTimer | undefined): Promise<GpuStats> {
-  const [gpuMs = {}, ...crowds] = await Promise.all([
-    timer?.read(),
-    ...Array.from(posers, (poser) => poser.readCounts()),
-  ]);
+export async function readGpuStats(
+  context: GpuContext,
+  crowds: Iterable<Crowd>,
+  timer: GpuTimer | undefined,
+): Promise<GpuStats> {
+  const commands = new Commands(context);
+  const reads = Array.from(crowds, ({ poser }) => poser.readCounts(commands));
+  commands.submit();
+  const [gpuMs = {}, ...allCounts] = await Promise.all([timer?.read(), ...reads]);
   const stats = { ...NO_GPU_STATS, gpuMs };
-  for (const counts of crowds) {
+  for (const counts of allCounts) {
     for (const key of ['posed', 'dropped', 'drawn', 'triangles'] as const) stats[key] += counts[key];
   }
   return stats;
 }
 
 export function controllerStats(
-  posers: Iterable<Poser>,
+  crowds: Iterable<Crowd>,
 ): Pick<EngineStats, 'characters' | 'ticked' | 'samplesDropped'> {
   const stats = { characters: 0, ticked: 0, samplesDropped: 0 };
-  for (const { controller } of posers) {
+  for (const { controller } of crowds) {
     stats.characters += controller.count;
     stats.ticked += controller.counts.ticked;
     stats.samplesDropped += controller.counts.dropped;

@@ -6,9 +6,8 @@ import { GpuContext } from '../gpu/context.js';
 import { GpuTimer } from '../gpu/passes/gpu-timer.js';
 import { requestDevice, type RequestedDevice } from '../gpu/request-device.js';
 import { checkViews, type ViewInput } from '../gpu/views.js';
-import { loadCrowdCode, loadPosingCode } from './crowd-code.js';
+import { loadCrowdCode } from './crowd-code.js';
 import { copyCrowdOptions, type CrowdOptions } from './crowd-options.js';
-import { CrowdSet } from './crowd-set.js';
 import { Crowd } from './crowd.js';
 import { restoreEngine, saveEngine, type EngineReset } from './engine-snapshot.js';
 import {
@@ -18,6 +17,7 @@ import {
   type EngineStats,
   type GpuStats,
 } from './engine-stats.js';
+import { FrameLoop } from './frame-loop.js';
 
 export interface EngineOptions {
   /** Your renderer's device. Default limits are enough. Without one the engine requests its own. */
@@ -62,8 +62,6 @@ const ENGINE_OPTIONS = ['device', 'timing', 'onDeviceLost', 'onDeviceRestored', 
  */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
   checkOptions('createEngine', options, ENGINE_OPTIONS);
-  // Only a head start: createCrowd waits for it, and reports a failure.
-  loadPosingCode().catch(() => undefined);
   return new Engine(options, await connect('createEngine', options.device, options));
 }
 
@@ -91,8 +89,9 @@ function disconnect({ context, requested, timer }: Connection): void {
 export class Engine {
   /** See `EngineOptions.timing`. */
   timing: boolean;
+  /** @internal */
+  readonly frameLoop = new FrameLoop();
   private readonly options: EngineOptions;
-  private readonly crowds = new CrowdSet();
   private connection: Connection;
   private state: 'running' | 'lost' | 'destroyed' = 'running';
   /** The last of the calls that build on a device, which run one at a time. */
@@ -106,6 +105,7 @@ export class Engine {
     this.options = options;
     this.timing = options.timing ?? false;
     this.connection = connection;
+    this.frameLoop.context = connection.context;
     this.watchForLoss(connection);
   }
 
@@ -130,10 +130,10 @@ export class Engine {
     const build = async (): Promise<void> => {
       if (own.name !== undefined && this.liveCrowds().some(({ name }) => name === own.name))
         throw invalidArgument('createCrowd', 'name', 'one that no other crowd of the engine has', own.name);
-      const { poser } = (crowd = new Crowd(this, this.crowds, own, await loading));
+      const { poser } = (crowd = new Crowd(this, own, await loading));
       const gpu = this.state === 'running' ? await poser.build(this.connection.context, true) : undefined;
       poser.use(this.state === 'running' ? gpu : undefined);
-      this.crowds.posers.add(poser);
+      this.frameLoop.crowds.add(crowd);
     };
     await this.inTurn('createCrowd', build).catch((error) => {
       crowd?.destroy();
@@ -144,19 +144,19 @@ export class Engine {
     return crowd as Crowd;
   }
 
-  /** `advance`, then `pose`. `update(0)` poses without advancing. A listener's error is thrown after the pose. */
+  /** One frame: `advance`, then `pose`. `update(0)` poses without advancing. A listener's error is thrown after the pose. */
   update(dt: number, options: PoseOptions = {}): void {
     checkPoseOptions('update', options);
     const failure = this.advanceCrowds('update', dt);
-    if (this.crowds.defersPosing && !options.views && !options.encoder) this.crowds.isPoseDeferred = true;
-    // A listener may have destroyed the engine.
-    else if (this.state !== 'destroyed') this.pose(options);
+    this.frameLoop.simulate(dt);
+    this.poseOrDefer(options);
     if (failure) throw failure.error;
   }
 
-  /** Moves every crowd on by `dt` seconds, on the CPU: states, fades, events and root motion. Then listeners run. */
+  /** Moves every crowd on by `dt` seconds: states, fades, events and root motion. Then the listeners run. */
   advance(dt: number): void {
     const failure = this.advanceCrowds('advance', dt);
+    this.frameLoop.simulate(dt);
     if (failure) throw failure.error;
   }
 
@@ -166,11 +166,20 @@ export class Engine {
     checkPoseOptions('pose', options);
     if (this.state === 'lost') return;
     const start = performance.now();
-    const { context } = this.connection;
-    const uploadedBefore = context.memory.bytesUploaded;
-    this.crowds.pose(context, options.views ?? [], options.encoder, this.restartTimer()?.timePass);
-    this.lastFrame.bytesUploaded = context.memory.bytesUploaded - uploadedBefore;
+    const { memory } = this.connection.context;
+    const uploadedBefore = memory.bytesUploaded;
+    this.frameLoop.pose(options.views ?? [], { encoder: options.encoder, timer: this.restartTimer() });
+    this.lastFrame.bytesUploaded = memory.bytesUploaded - uploadedBefore;
     this.lastFrame.poseMs = performance.now() - start;
+  }
+
+  /**
+   * Resolves once the GPU has done all the work submitted so far, and all that it reports has come back to the CPU.
+   * It is for tests and saves: a frame that waits for it stalls. It also resolves if the device is lost.
+   */
+  async sync(): Promise<void> {
+    this.checkLive('sync');
+    await this.connection.context.channel.sync();
   }
 
   /** The state of every crowd, with `attach`, `drive` and `setVisible`, as bytes. Taking one changes nothing. */
@@ -190,7 +199,7 @@ export class Engine {
     return restoreEngine(this.liveCrowds(), snapshot, options);
   }
 
-  /** The last frame's figures. Those that come from the GPU are as of the look before, since looking fetches them. */
+  /** The last frame's figures. GPU figures lag by one read: each access starts a readback and returns the previous result. */
   get stats(): EngineStats {
     if (this.state === 'running' && !this.isReadingStats) {
       this.isReadingStats = true;
@@ -204,7 +213,7 @@ export class Engine {
   async readStats(): Promise<EngineStats> {
     this.checkLive('readStats');
     const cpuStats = this.cpuStats();
-    this.gpuStats = await readGpuStats(this.crowds.posers, this.connection.timer);
+    this.gpuStats = await readGpuStats(this.connection.context, this.frameLoop.crowds, this.connection.timer);
     return { ...this.gpuStats, ...cpuStats };
   }
 
@@ -221,26 +230,35 @@ export class Engine {
   destroy(): void {
     if (this.state === 'destroyed') return;
     this.state = 'destroyed';
-    for (const poser of this.crowds.posers) poser.destroy();
+    this.frameLoop.context = undefined;
+    for (const crowd of this.frameLoop.crowds) crowd.destroy();
     disconnect(this.connection);
   }
 
   /** In the order in which they were made. */
   private liveCrowds(): Crowd[] {
-    return Array.from(this.crowds.posers, ({ plan }) => plan.links.owner);
+    return [...this.frameLoop.crowds];
   }
 
   private advanceCrowds(operation: string, dt: number): ListenerFailure | undefined {
     this.checkLive(operation);
     const start = performance.now();
-    const failure = this.crowds.advance(operation, checkNumber(operation, 'dt', dt, 0));
+    const failure = this.frameLoop.advance(operation, checkNumber(operation, 'dt', dt, 0));
     this.lastFrame.advanceMs = performance.now() - start;
     return failure;
   }
 
+  /** A renderer that has called `deferPosing` poses later, once it knows its cameras. */
+  private poseOrDefer(options: PoseOptions): void {
+    if (this.frameLoop.defersPosing && !options.views && !options.encoder)
+      this.frameLoop.isPoseDeferred = true;
+    // A listener may have destroyed the engine.
+    else if (this.state !== 'destroyed') this.pose(options);
+  }
+
   private async rebuild(device: GPUDevice | undefined): Promise<void> {
     const connection = await connect('recover', device, this.options);
-    const posers = [...this.crowds.posers];
+    const posers = this.liveCrowds().map(({ poser }) => poser);
     try {
       const built = await Promise.all(posers.map((poser) => poser.build(connection.context)));
       this.checkLive('recover');
@@ -255,12 +273,13 @@ export class Engine {
     disconnect(keepsDevice ? { ...this.connection, requested: undefined } : this.connection);
     this.connection = keepsDevice ? { ...connection, requested: this.connection.requested } : connection;
     this.state = 'running';
+    this.frameLoop.context = connection.context;
     this.watchForLoss(this.connection);
     this.options.onDeviceRestored?.(this.device);
   }
 
   private watchForLoss(connection: Connection): void {
-    // Held weakly, since a host's device may outlive many engines.
+    // Held weakly, since a renderer's device may outlive many engines.
     const engine = new WeakRef(this);
     const watched = new WeakRef(connection);
     void connection.context.device.lost.then((info) => engine.deref()?.handleLoss(watched.deref(), info));
@@ -269,7 +288,8 @@ export class Engine {
   private handleLoss(connection: Connection | undefined, info: GPUDeviceLostInfo): void {
     if (connection !== this.connection || this.state !== 'running') return;
     this.state = 'lost';
-    for (const poser of this.crowds.posers) poser.use(undefined);
+    this.frameLoop.context = undefined;
+    for (const { poser } of this.frameLoop.crowds) poser.use(undefined);
     const { onDeviceLost, onError = console.error } = this.options;
     try {
       if (onDeviceLost) onDeviceLost(info);
@@ -299,7 +319,7 @@ export class Engine {
   private restartTimer(): GpuTimer | undefined {
     const { connection } = this;
     const isTiming = this.timing && this.device.features.has('timestamp-query');
-    if (isTiming) connection.timer ??= new GpuTimer(connection.context.memory);
+    if (isTiming) connection.timer ??= new GpuTimer(connection.context);
     connection.timer?.restart();
     return isTiming ? connection.timer : undefined;
   }
@@ -308,7 +328,7 @@ export class Engine {
     const { memory, clips } = this.connection.context;
     const { advanceMs, poseMs, bytesUploaded } = this.lastFrame;
     return {
-      ...controllerStats(this.crowds.posers),
+      ...controllerStats(this.frameLoop.crowds),
       cpuMs: { advance: advanceMs, pose: poseMs },
       bytesUploaded,
       memory: { total: memory.bytes, clips: clips.bytes },

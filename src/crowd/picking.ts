@@ -1,9 +1,11 @@
 // Finds the triangle that a ray meets first, in three rounds that each cost more and see fewer characters:
 // bounding spheres on the CPU, a sphere per joint from a readback, then the skinned triangles themselves.
-import { mat4d, vec3d } from 'wgpu-matrix';
-import type { Mesh } from '../assets/mesh.js';
 import { matrixAt } from '../assets/pose.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
+import { mat4d, vec3d } from '../common/math/index.js';
+import type { Appearance } from './appearance.js';
+import { forEachSphere, readGpuTransforms } from './bounding-spheres.js';
+import type { Crowd } from './crowd.js';
 import { readVector, type MatrixInput, type Vector2Input, type Vector3Input } from '../common/vectors.js';
 
 export type PickQuery =
@@ -27,27 +29,15 @@ export interface PickHit {
   part: string;
 }
 
-export interface Ray {
+interface Ray {
   readonly origin: Float64Array;
   /** Of unit length. */
   readonly direction: Float64Array;
 }
 
-/** What picking needs of a crowd. A character that is despawned while it waits is passed over. */
-export interface Pickable {
-  readonly meshes: readonly Mesh[];
-  /** See `CharacterShape`. */
-  readonly flesh: Float32Array;
-  forEachBounds(visit: (id: number, x: number, y: number, z: number, radius: number) => void): void;
-  has(id: number): boolean;
-  isPartVisible(id: number, part: string): boolean;
-  readJoints(ids: number[]): Promise<Float32Array>;
-  readVertices(id: number): Promise<Float32Array>;
-}
-
 const CHARACTERS_PER_READBACK = 256;
 
-export function toRay(query: PickInput): Ray {
+function toRay(query: PickInput): Ray {
   const isPixel = typeof query === 'object' && query !== null && 'viewProjection' in query;
   checkOptions('pick', query, isPixel ? ['viewProjection', 'pixel', 'size'] : ['origin', 'direction']);
   const ray = isPixel ? pixelRay(query) : query;
@@ -73,12 +63,22 @@ function pixelRay(query: Extract<PickInput, { pixel: unknown }>): Ray {
   const nearDepth = mat4d.determinant(viewProjection as number[]) > 0 ? 1 : 0;
   const isPerspective = Math.hypot(viewProjection[3], viewProjection[7], viewProjection[11]) > 1e-12;
   const origin = isPerspective ? vec3d.divScalar(toWorld.subarray(8, 11), toWorld[11]) : atDepth(nearDepth);
-  return { origin, direction: vec3d.sub(atDepth(0.5), origin) };
+  return { origin, direction: vec3d.subtract(atDepth(0.5), origin) };
 }
 
-export async function pick(crowd: Pickable, ray: Ray): Promise<PickHit | undefined> {
+/** A character that is despawned while this waits for the GPU is passed over. */
+export async function pick(
+  crowd: Crowd,
+  appearance: Appearance,
+  query: PickInput,
+): Promise<PickHit | undefined> {
+  const ray = toRay(query);
+  const { poser, attachments } = crowd;
+  const { flesh } = poser.data.shape;
+  poser.prepareToRead('pick');
+  const reading = readGpuTransforms(poser.liveGpu('pick'));
   const candidates: { id: number; entry: number }[] = [];
-  crowd.forEachBounds((id, x, y, z, radius) => {
+  forEachSphere(attachments, reading && (await reading), (id, x, y, z, radius) => {
     const entry = sphereEntry(ray, x, y, z, radius);
     if (entry < Infinity) candidates.push({ id, entry });
   });
@@ -96,12 +96,13 @@ export async function pick(crowd: Pickable, ray: Ray): Promise<PickHit | undefin
     const joints = await crowd.readJoints(ids);
     const closer = ids.map((id, index) => ({
       id,
-      entry: fleshEntry(ray, crowd.flesh, joints.subarray(index * crowd.flesh.length * 16)),
+      entry: fleshEntry(ray, flesh, joints.subarray(index * flesh.length * 16)),
     }));
     for (const candidate of closer.sort((a, b) => (a.entry < b.entry ? -1 : 1))) {
       if (!couldWin(candidate)) continue;
       const vertices = await crowd.readVertices(candidate.id);
-      if (crowd.has(candidate.id)) best = nearestTriangle(ray, crowd, candidate.id, vertices, best);
+      if (crowd.has(candidate.id))
+        best = nearestTriangle(ray, crowd, appearance, candidate.id, vertices, best);
     }
   }
   return best && crowd.has(best.id) ? best : undefined;
@@ -136,16 +137,17 @@ function fleshEntry(ray: Ray, flesh: Float32Array, joints: Float32Array): number
 
 function nearestTriangle(
   ray: Ray,
-  crowd: Pickable,
+  crowd: Crowd,
+  appearance: Appearance,
   id: number,
   vertices: Float32Array,
   best: PickHit | undefined,
 ): PickHit | undefined {
   let first = 0;
-  for (const { name, indices, positions } of crowd.meshes) {
+  for (const { name, indices, positions } of crowd.poser.data.shape.meshes) {
     const corner = (at: number): Float32Array =>
       vertices.subarray(first + indices[at] * 3, first + indices[at] * 3 + 3);
-    const end = crowd.isPartVisible(id, name) ? indices.length : 0;
+    const end = appearance.isPartVisible(crowd.slot(id), name) ? indices.length : 0;
     for (let at = 0; at < end; at += 3) {
       const distance = triangleDistance(ray, corner(at), corner(at + 1), corner(at + 2));
       if (distance < (best?.distance ?? Infinity)) {
@@ -170,8 +172,8 @@ function triangleDistance(
   b: Float32Array,
   c: Float32Array,
 ): number {
-  vec3d.cross(vec3d.sub(b, a, edgeB), vec3d.sub(c, a, edgeC), normal);
-  vec3d.cross(vec3d.sub(origin, a, fromA), direction, swept);
+  vec3d.cross(vec3d.subtract(b, a, edgeB), vec3d.subtract(c, a, edgeC), normal);
+  vec3d.cross(vec3d.subtract(origin, a, fromA), direction, swept);
   const facing = -vec3d.dot(direction, normal);
   const u = vec3d.dot(edgeC, swept) / facing;
   const v = -vec3d.dot(edgeB, swept) / facing;

@@ -1,64 +1,46 @@
+import { ClipTables, restTable } from '../bake/clips/clip-tables.js';
+import type { CharacterShape } from '../bake/rig/character-shape.js';
 import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { TableSizes } from '../control/clips/clip-budget.js';
 import type { Controller } from '../control/controller.js';
-import { ClipTables, restTable } from '../bake/clips/clip-tables.js';
 import type { GpuContext } from '../gpu/context.js';
-import type { CrowdGpu, CrowdPlan, PoseSettings } from '../gpu/crowd-gpu.js';
-import type { PassRecorder } from '../gpu/pass-recorder.js';
-import type { PoseReader } from '../gpu/readback/pose-reader.js';
-import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
-import type { CharacterShape } from '../bake/rig/character-shape.js';
+import type { CrowdData, MeshLod } from '../gpu/crowd-data.js';
+import { CrowdGpu } from '../gpu/crowd-gpu.js';
+import type { Commands } from '../gpu/passes/commands.js';
+import { PoseReader } from '../gpu/readback/pose-reader.js';
+import { readCounts, type VisibilityCounts } from '../gpu/readback/read-counts.js';
 import type { Attachments } from './attachments.js';
-import type { PosingCode } from './crowd-code.js';
 import { Drivers } from './drivers.js';
-import { lacksMemory, PoseGuard } from './pose-guard.js';
+import type { FrameLoop } from './frame-loop.js';
 import { packInSlices } from './preload.js';
 
-/** What a crowd needs of its engine. */
-export interface PoserHost {
-  /** Whether a renderer is still to ask for the pose that the last `update` left to it. */
-  readonly isPoseDeferred: boolean;
-  /** Sends every crowd's pending changes to the GPU, without posing. */
-  upload(): void;
-  /** See `CrowdDrawing.deferPosing`. */
-  deferPosing(): () => void;
-  remove(poser: Poser): void;
-}
-
-function tableSizes(shape: CharacterShape, maxBytes: number): TableSizes {
-  return {
-    maxBytes,
-    bytesToPlay: (operation, clip, isExact) =>
-      clip
-        ? ClipTables.of(operation, shape, clip).bytesToPlay(operation, isExact)
-        : restTable(shape).words.byteLength,
-  };
+/** What src/simulation adds to a crowd's GPU side. */
+export interface SimulatedPart {
+  build(gpu: CrowdGpu): Promise<void>;
+  /** Called after the crowd's own upload. */
+  upload(gpu: CrowdGpu): void;
 }
 
 /** Joins one crowd's controller to its GPU side, which it can build again on another device. */
 export class Poser {
   /** Undefined while there is no device, and once destroyed. */
   gpu: CrowdGpu | undefined;
-  /** What the draw lists of the last pose were made for. */
-  lastPose: { viewCount: number; levels: PoseSettings['levels'] };
+  /** What the draw lists of the last pose were made for. Each pose replaces the object. */
+  lastPose: { readonly viewCount: number; readonly levels: readonly MeshLod[] };
   isDestroyed = false;
-  readonly settings: PoseSettings;
+  simulated: SimulatedPart | undefined;
   readonly drivers: Drivers;
   private reader: PoseReader | undefined;
   private hasUnposedCharacters = false;
-  private isUploaded = false;
-  private readonly guard = new PoseGuard();
 
   constructor(
-    readonly host: PoserHost,
+    readonly frameLoop: FrameLoop,
     readonly controller: Controller,
-    readonly plan: CrowdPlan & { links: Attachments },
-    private readonly code: PosingCode,
+    readonly data: CrowdData & { readonly attachments: Attachments },
   ) {
-    this.settings = plan.settings;
-    this.drivers = new Drivers(plan.links);
-    this.lastPose = { viewCount: 1, levels: plan.settings.levels };
+    this.drivers = new Drivers(data.attachments);
+    this.lastPose = { viewCount: 1, levels: data.settings.levels };
     controller.watchSlots({ spawned: () => (this.hasUnposedCharacters = true) });
   }
 
@@ -69,7 +51,7 @@ export class Poser {
    * that would keep every other crowd from recovering.
    */
   async build(context: GpuContext, isNew = false): Promise<CrowdGpu> {
-    const { source, shape } = this.plan;
+    const { source, shape } = this.data;
     this.controller.setClipSizes(tableSizes(shape, context.clips.maxBytes));
     if (isNew) {
       const pause = createTimeSlicer();
@@ -77,50 +59,62 @@ export class Poser {
         if (clip) await packInSlices('createCrowd', shape, clip, pause);
       this.controller.checkClipBudget('createCrowd');
     }
-    const gpu = await this.code.CrowdGpu.create(context, this.plan);
+    const gpu = await CrowdGpu.create(context, this.data);
+    await this.simulated?.build(gpu);
     if (isNew) gpu.rig.streamer.followClipIds();
     return gpu;
   }
 
   /** Replaces the GPU side. */
   use(gpu: CrowdGpu | undefined): void {
-    this.reader?.destroy();
+    this.closeReader();
     this.gpu?.destroy();
-    this.reader = undefined;
     this.gpu = gpu;
     this.hasUnposedCharacters = true;
   }
 
   updateDrivers(): void {
-    this.guard.run(this.gpu, 'drivers', () => this.drivers.update());
+    if (this.drivers.count > 0) this.gpu?.guard.run('drivers', () => this.drivers.update());
   }
 
   /** Brings the blend lists up to date, and loads the clips that they sample. This may move the tables of every crowd. */
   loadClips(): void {
-    const { gpu, controller } = this;
-    this.guard.run(gpu, 'clips', () => {
-      controller.flush();
-      this.plan.links.measureLoads();
-      gpu?.rig.holdClips();
-      if (gpu?.rig.streamer.error) throw gpu.rig.streamer.error;
+    const { gpu } = this;
+    gpu?.guard.run('clips', () => {
+      this.controller.flush();
+      this.data.attachments.measureOffsets();
+      gpu.rig.streamer.update();
+      if (gpu.rig.streamer.error) throw gpu.rig.streamer.error;
     });
   }
 
-  /** Call once every crowd has loaded its clips. */
+  /** Call once every crowd has loaded its clips. An empty crowd uploads nothing, and frees its memory. */
   upload(): void {
     const { gpu } = this;
-    this.isUploaded =
-      gpu !== undefined && !lacksMemory(gpu) && this.guard.run(gpu, 'upload', () => gpu.upload());
+    if (!gpu) return;
+    gpu.isUploaded = false;
+    if (this.controller.count > 0) {
+      if (gpu.isOutOfMemory) return;
+      gpu.isUploaded = gpu.guard.run('upload', () => {
+        gpu.upload();
+        this.simulated?.upload(gpu);
+      });
+    } else {
+      this.closeReader();
+      gpu.release();
+    }
   }
 
-  encode(passes: PassRecorder, viewCount: number): void {
-    const { gpu } = this;
-    if (!gpu || !this.isUploaded) return;
-    this.guard.run(gpu, 'encode', () => gpu.encode(passes, this.controller.count));
-    this.lastPose = { viewCount: Math.max(viewCount, 1), levels: this.settings.levels };
+  /** Call once every crowd has uploaded. Returns whether the crowd has passes to run. */
+  preparePose(viewCount: number): boolean {
+    const { gpu, controller } = this;
+    if (!gpu || !(gpu.isUploaded || controller.count === 0)) return false;
+    this.lastPose = { viewCount: Math.max(viewCount, 1), levels: this.data.settings.levels };
     this.hasUnposedCharacters = false;
+    return (gpu.isUploaded &&= gpu.guard.run('prepare', () => gpu.preparePose(controller.count)));
   }
 
+  /** The GPU side, or an error that says why there is none. */
   liveGpu(operation: string): CrowdGpu {
     if (this.isDestroyed) throw new PhalanxError('invalid-state', `${operation}: the crowd was destroyed.`);
     if (this.gpu) return this.gpu;
@@ -130,26 +124,43 @@ export class Poser {
     );
   }
 
-  /** A reader for the last pose, or where that does not cover everyone, for the characters as they are now. */
+  /** A reader for the last pose. If that pose does not cover every character, it reads them as they are now. */
   prepareToRead(operation: string): PoseReader {
     const gpu = this.liveGpu(operation);
-    // A peek finds carriers by the CPU's links, so the GPU must have the same ones.
-    if (this.hasUnposedCharacters || this.plan.links.hasChanges || this.host.isPoseDeferred)
-      this.host.upload();
-    return (this.reader ??= new this.code.PoseReader(gpu));
+    // A readback pose finds parents by the CPU's attachments, so the GPU must have the same ones.
+    if (this.hasUnposedCharacters || this.data.attachments.hasChanges || this.frameLoop.isPoseDeferred)
+      this.frameLoop.upload();
+    return (this.reader ??= new PoseReader(gpu));
   }
 
-  async readCounts(): Promise<VisibilityCounts> {
-    return this.code.readCounts(this.liveGpu('readCounts'), this.lastPose.viewCount, this.lastPose.levels);
+  /** Resolves some time after `commands` is submitted. */
+  async readCounts(commands: Commands): Promise<VisibilityCounts> {
+    return readCounts(commands, this.liveGpu('readCounts'), this.lastPose.viewCount, this.lastPose.levels);
   }
 
   destroy(): void {
     if (this.isDestroyed) return;
+    const { attachments } = this.data;
     this.isDestroyed = true;
     this.drivers.stopAll();
-    this.plan.links.destroy();
+    attachments.destroy();
     this.use(undefined);
-    this.host.remove(this);
+    this.frameLoop.crowds.delete(attachments.crowd);
     this.controller.destroy();
   }
+
+  private closeReader(): void {
+    this.reader?.destroy();
+    this.reader = undefined;
+  }
+}
+
+function tableSizes(shape: CharacterShape, maxBytes: number): TableSizes {
+  return {
+    maxBytes,
+    bytesToPlay: (operation, clip, isExact) =>
+      clip
+        ? ClipTables.of(operation, shape, clip).bytesToPlay(operation, isExact)
+        : restTable(shape).words.byteLength,
+  };
 }

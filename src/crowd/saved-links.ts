@@ -42,40 +42,40 @@ export interface SavedLinks {
 }
 
 export function writeLinks(crowds: readonly Crowd[], out: TableWriter): void {
-  const indexByLinks = new Map(crowds.map(({ links }, index) => [links, index]));
+  const crowdIndexes = new Map(crowds.map(({ attachments }, index) => [attachments, index]));
   const choices = new Map<string, number>();
   const choose = (name: string): number => cached(choices, name, () => choices.size);
   crowds.forEach((crowd, index) => {
-    if (crowd.links.hiddenCount > 0)
+    if (crowd.attachments.hiddenCount > 0)
       crowd.controller.forEachSlot(
-        (slot) => crowd.links.isHidden(slot) && out.append([index, crowd.controller.idOf(slot)]),
+        (slot) => crowd.attachments.isHidden(slot) && out.append([index, crowd.controller.idOf(slot)]),
       );
   });
   out.endTable(HIDDEN);
-  crowds.forEach((carriers, index) => {
-    const { names } = carriers.character.skeleton;
-    carriers.links.forEachCarried((links, slot, hook) => {
-      const own = [indexByLinks.get(links) as number, links.controller.idOf(slot)];
+  crowds.forEach((parents, index) => {
+    const { names } = parents.character.skeleton;
+    parents.attachments.forEachChild((child, slot, socket) => {
+      const own = [crowdIndexes.get(child) as number, child.controller.idOf(slot)];
       out.append([
         ...own,
         index,
-        carriers.controller.idOf(hook.slot),
-        choose(names[hook.joint]),
-        Number(hook.scale !== 1),
+        parents.controller.idOf(socket.slot),
+        choose(names[socket.joint]),
+        Number(socket.scale !== 1),
       ]);
     });
   });
   out.endTable({ ...ATTACHED, choices: [...choices.keys()] });
   choices.clear();
   crowds.forEach((crowd, index) =>
-    crowd.poser.drivers.forEach((slot, { crowd: links, id, modifier, turns }) =>
+    crowd.poser.drivers.forEach((slot, { crowd: driven, id, modifier, drivesRotation }) =>
       out.append([
         index,
         crowd.controller.idOf(slot),
-        indexByLinks.get(links) as number,
+        crowdIndexes.get(driven) as number,
         id,
         choose(modifier.name),
-        Number(turns),
+        Number(drivesRotation),
       ]),
     ),
   );
@@ -140,19 +140,19 @@ export function checkLinks(
       other.character.skeleton.joint(name, 'restore'),
     ),
     // With no ids, these calls check that the modifier has such targets, and change nothing.
-    driving: readLinks(tables.get(DRIVING), 'modifier', (other, name, turns) => {
+    driving: readLinks(tables.get(DRIVING), 'modifier', (other, name, drivesRotation) => {
       other.modifier(name).setTarget([], [0, 0, 0]);
-      if (turns) other.modifier(name).setRotation([], [0, 0, 0, 1]);
+      if (drivesRotation) other.modifier(name).setRotation([], [0, 0, 0, 1]);
     }),
   };
 }
 
-export function clearLinks({ controller, links, poser }: Crowd): void {
+export function clearLinks({ controller, attachments, poser }: Crowd): void {
   poser.drivers.stopAll();
-  if (links.table.capacity === 0) return;
+  if (attachments.table.capacity === 0) return;
   controller.forEachSlot((slot) => {
-    links.detach(slot);
-    links.setHidden(slot, false);
+    attachments.detach(slot);
+    attachments.setHidden(slot, false);
   });
 }
 
@@ -163,15 +163,15 @@ export function restoreLinks({ hidden, attached, driving }: SavedLinks): EngineR
     cached(resets, crowd, () => new Resets()).add(kind, name, id);
   for (const { crowd, id } of hidden) if (crowd.has(id)) crowd.setVisible(id, false);
   for (const link of driving) {
-    const { crowd, id, other, otherId, name, option: turns } = link;
+    const { crowd, id, other, otherId, name, option: drivesRotation } = link;
     if (!link.isPossible) report('drive', link);
     // Not `drive`, which would pose the driver at once. The targets are in the snapshot.
     else if (crowd.has(id) && other?.has(otherId))
       crowd.poser.drivers.resume(crowd.slot(id), {
-        crowd: other.links,
+        crowd: other.attachments,
         id: otherId,
         modifier: other.modifier(name),
-        turns,
+        drivesRotation,
       });
   }
   for (const { crowd, id, other, otherId, name, option: keepScale, isPossible } of attached) {
@@ -179,7 +179,7 @@ export function restoreLinks({ hidden, attached, driving }: SavedLinks): EngineR
     const joint = isPossible ? name : other.character.skeleton.names[0];
     isAccepted(() => crowd.attach(id, other, otherId, joint, { keepScale }));
   }
-  // What has lost its joint is dropped at its carrier's first. What has lost its carrier goes with it.
+  // A child whose joint is gone is left at its parent's first joint. A child whose parent's crowd is gone is despawned.
   for (const link of attached.filter(({ isPossible }) => !isPossible)) {
     report('attach', link);
     if (link.crowd.has(link.id)) link.crowd[link.other ? 'detach' : 'despawn'](link.id);

@@ -1,8 +1,7 @@
-// Where characters and their joints are in the world, worked out on the CPU, through whatever carries them.
-import { mat4d, quatd } from 'wgpu-matrix';
+// Where characters and their joints are in the world, computed on the CPU, through their parents.
 import { LARGEST_SCALE, SMALLEST_SCALE, type Transform } from '../control/transform.js';
 import { evaluateJoint } from '../blend-list/cpu-pose.js';
-import { TRANSFORM } from '../blend-list/layout.js';
+import { mat4d, quatd } from '../common/math/index.js';
 import type { Attachments } from './attachments.js';
 
 /** From a character's model space to the world. */
@@ -10,10 +9,13 @@ export function characterToWorld(crowd: Attachments, slot: number): Float64Array
   const { position, rotation, scale } = crowd.controller.transformOf(slot);
   const own = mat4d.uniformScale(mat4d.fromQuat(rotation), scale);
   own.set(position, 12);
-  const hook = crowd.hook(slot);
-  return hook
-    ? mat4d.multiply(mat4d.uniformScale(jointToWorld(hook.carrier, hook.slot, hook.joint), hook.scale), own)
-    : own;
+  const socket = crowd.socketOf(slot);
+  if (!socket) return own;
+  const socketToWorld = mat4d.uniformScale(
+    jointToWorld(socket.parent, socket.slot, socket.joint),
+    socket.scale,
+  );
+  return mat4d.multiply(socketToWorld, own);
 }
 
 /** Before modifiers. */
@@ -35,30 +37,4 @@ export function toTransform(matrix: Float64Array): Required<Transform> {
     rotation: quatd.normalize(rotation),
     scale: Math.min(Math.max(Math.abs(scale), SMALLEST_SCALE), LARGEST_SCALE),
   };
-}
-
-/** Visits a sphere around each character that can be seen. An attached one gets that of whoever carries it all. */
-export function forEachBounds(
-  crowd: Attachments,
-  visit: (id: number, x: number, y: number, z: number, radius: number) => void,
-): void {
-  const radii = new Map<Attachments, number>();
-  for (let slot = 0; slot < crowd.controller.source.slotCount; slot++) {
-    const id = crowd.controller.idOf(slot);
-    if (id === 0 || crowd.isHidden(slot)) continue;
-    let [root, rootSlot] = [crowd, slot];
-    for (let hook = crowd.hook(slot); hook && !root.isHidden(rootSlot); hook = root.hook(rootSlot))
-      [root, rootSlot] = [hook.carrier, hook.slot];
-    if (root.isHidden(rootSlot)) continue;
-    if (!radii.has(root)) radii.set(root, root.gpu()?.boundsRadius ?? 0);
-    const { f32 } = root.controller.source.transforms;
-    const at = rootSlot * TRANSFORM.words;
-    visit(
-      id,
-      f32[at],
-      f32[at + 1],
-      f32[at + 2],
-      (radii.get(root) as number) * Math.abs(f32[at + TRANSFORM.scale]),
-    );
-  }
 }

@@ -1,17 +1,21 @@
 import scatterRows from '../../shaders/scatter-rows.wgsl?raw';
-import { ClipStores } from './clips/clip-store.js';
-import { Kernel } from './passes/kernel.js';
+import { SocketTable } from './attach/socket-table.js';
 import { GpuMemory } from './buffers/memory.js';
 import { RowScatter } from './buffers/row-scatter.js';
+import { ClipStores } from './clips/clip-store.js';
+import { Kernel } from './passes/kernel.js';
+import { Channel } from './readback/channel.js';
 import { ViewBuffer } from './views.js';
 
 /** What all of an engine's crowds share on one device. */
 export class GpuContext {
   readonly memory: GpuMemory;
+  readonly channel: Channel;
   readonly clips: ClipStores;
   readonly views: ViewBuffer;
+  readonly sockets: SocketTable;
   readonly scatter: RowScatter;
-  /** The most bytes in one page of a paged buffer. */
+  /** The size limit of one page of a paged buffer. */
   readonly pageBytes: number;
 
   private constructor(
@@ -20,10 +24,12 @@ export class GpuContext {
     pageBytes: number,
   ) {
     this.memory = new GpuMemory(device);
+    this.pageBytes = Math.min(pageBytes, this.memory.deviceBindingBytes);
+    this.channel = new Channel(this.memory);
     this.clips = new ClipStores(this.memory);
     this.views = new ViewBuffer(this.memory);
+    this.sockets = new SocketTable(this.memory, this.pageBytes);
     this.scatter = new RowScatter(this.memory, scatterKernel);
-    this.pageBytes = Math.min(pageBytes, this.memory.deviceBindingBytes);
   }
 
   static async create(device: GPUDevice, pageBytes = 2 ** 30): Promise<GpuContext> {

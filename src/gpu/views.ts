@@ -1,5 +1,5 @@
-import { mat4d } from 'wgpu-matrix';
 import { checkOptions, invalidArgument } from '../common/check.js';
+import { mat4d } from '../common/math/index.js';
 import { readVector, toNumbers, type MatrixInput } from '../common/vectors.js';
 import { USAGE, type GpuMemory } from './buffers/memory.js';
 

@@ -58,3 +58,4 @@ export type {
   SpringTuning,
 } from './springs/spring-chains.js';
 export type { SpringCollider } from './springs/spring-layout.js';
+export { followPose, type FollowPoseOptions } from './retarget/follow-pose.js';

@@ -191,9 +191,9 @@ test('while long clips overfill the tables, those left out hold still, and a sho
 });
 
 test.each([
-  ['drivers', (poser) => [poser.drivers, 'update']],
+  ['drivers', (poser) => [Object.defineProperty(poser.drivers, 'count', { value: 1 }), 'update']],
   ['upload', (poser) => [poser.gpu, 'upload']],
-  ['encoding', (poser) => [poser.gpu, 'posePage']],
+  ['encoding', (poser) => [poser.gpu.target, 'dispatch']],
 ])("an error in one crowd's %s goes to onError once, and stops no other crowd", async (_, target) => {
   const { engine, onError } = await smallEngine();
   const broken = await engine.createCrowd({ character: library(1) });
@@ -218,7 +218,7 @@ test('a crowd that has run out of GPU memory is left out of the pose', async () 
   engine.update(0);
   failing.mockRestore();
   await vi.waitFor(() => expect(onError).toHaveBeenCalled());
-  const encode = vi.spyOn(starved.poser.gpu, 'encode');
+  const encode = vi.spyOn(starved.poser.gpu.culler, 'encode');
   await expectBystanderPosed(engine, () => undefined);
   expect(encode).not.toHaveBeenCalled();
 });

@@ -206,7 +206,7 @@ test('a face saved without its expression values stays until its own morphs are 
   const { crowd, id, weights } = await face();
   crowd.setMorph(id, 'blink', 1);
   // As in a version 1 snapshot.
-  crowd.looks.morphs.inputs.u32.fill(0);
+  crowd.appearance.morphs.inputs.u32.fill(0);
   crowd.setMorph(id, 'happy', 0);
   crowd.setMorph(id, 'aa', 1);
   expect(await weights()).toEqual(near([0, 0.75, 1, 1, 1, 0]));

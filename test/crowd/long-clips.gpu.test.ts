@@ -14,7 +14,7 @@ const fresh = () => ({ ...take });
 function packedSegments(crowd, name) {
   const posed =
     crowd.controller.source.clips.clips.find((held) => held?.name === name) ?? crowd.clips.get(name);
-  const tables = ClipTables.of('test', crowd.poser.plan.shape, posed);
+  const tables = ClipTables.of('test', crowd.poser.data.shape, posed);
   const all = Array.from({ length: tables.segmentCount }, (_, segment) => segment);
   return { packed: all.filter((segment) => tables.isPacked(segment)).length, count: all.length };
 }
@@ -84,7 +84,7 @@ test('step keys and splines hold across the borders of segments', async () => {
   ].map((track) => ({ ...track, path: 'translation', times }));
   const keys = createClip({ name: 'keys', skeleton, tracks });
   const crowd = await gpu.crowd({ character: createCharacter({ skeleton, clips: [keys] }) });
-  const { borders } = ClipTables.of('test', crowd.poser.plan.shape, keys).segments;
+  const { borders } = ClipTables.of('test', crowd.poser.data.shape, keys).segments;
   expect(borders.length).toBeGreaterThan(4);
   const id = crowd.spawn();
   for (const time of [borders[2] - 1 / 64, borders[2], borders[2] + 1 / 64]) {
@@ -222,7 +222,7 @@ test('preload prepares a library for setClips, as the graph will play it', async
   const crowd = await gpu.crowd({ character: chainWith(bendClip('take', 1)), graph: clip('take') });
   const { clips } = chainWith(fresh());
   await crowd.preload(['take'], { clips });
-  const tables = ClipTables.of('test', crowd.poser.plan.shape, clips.get('take'));
+  const tables = ClipTables.of('test', crowd.poser.data.shape, clips.get('take'));
   expect(tables.isPacked(tables.segmentCount - 1)).toBe(true);
 });
 

@@ -1,6 +1,5 @@
 import * as P from 'phalanx-gpu';
 import { expect, test } from 'vitest';
-import { loadModifiers } from '../../src/modifiers/stack/load-modifiers.js';
 import { Stack } from '../../src/modifiers/stack/stack.js';
 import { humanoidRig } from '../support/humanoid-rig.js';
 import { rawErrors } from './wrong-values.js';
@@ -122,7 +121,7 @@ test.each([
     { root, middle, tip, bend: Z, keepTipRotation: true, softness: 0, target: point, pole: onJoint },
   ],
 ])('%s and its set-up throw only PhalanxErrors', async (factory, options) => {
-  const setUp = async (given) => new Stack(await loadModifiers([P[factory](given)]), character);
+  const setUp = async (given) => new Stack([P[factory](given)], character);
   expect(await rawErrors(setUp, [options])).toEqual([]);
 });
 

@@ -2,7 +2,8 @@
 import { RowTable } from '../../src/common/row-table.js';
 import { GpuContext } from '../../src/gpu/context.js';
 import { CrowdGpu } from '../../src/gpu/crowd-gpu.js';
-import { PassRecorder } from '../../src/gpu/pass-recorder.js';
+import { encodePose } from '../../src/gpu/frame-passes.js';
+import { Commands } from '../../src/gpu/passes/commands.js';
 import { PoseReader } from '../../src/gpu/readback/pose-reader.js';
 import { characterShape } from '../../src/bake/rig/character-shape.js';
 import { layOutPalette } from '../../src/bake/rig/palette-layout.js';
@@ -63,21 +64,23 @@ export async function runBlendLists(
 
   if (!contexts.has(device)) contexts.set(device, await GpuContext.create(device));
   const shape = characterShape(character);
-  const looks = { appearances: new RowTable(12), morphOverrides: new RowTable(0) };
-  const links = new Attachments({ watchSlots() {} }, () => undefined);
+  const appearance = { appearances: new RowTable(12), morphOverrides: new RowTable(0) };
+  const attachments = new Attachments(undefined, { watchSlots() {} });
   const gpu = await CrowdGpu.create(contexts.get(device), {
     source,
     shape,
     layout: layOutPalette(shape),
-    ...looks,
-    links,
+    ...appearance,
+    attachments,
     settings: initialSettings({}, 1),
   });
-  gpu.rig.holdClips();
+  gpu.rig.streamer.update();
   gpu.upload();
-  const passes = new PassRecorder(device.createCommandEncoder());
-  gpu.encode(passes, blendLists.length);
-  device.queue.submit([passes.end().finish()]);
+  gpu.isUploaded = true;
+  gpu.preparePose(blendLists.length);
+  const commands = new Commands(gpu.context);
+  encodePose(commands, [gpu]);
+  commands.submit();
 
   const joints = character.skeleton.names.map((_, joint) => joint);
   const reader = new PoseReader(gpu);

@@ -1,5 +1,5 @@
 // A user's WGSL may declare any name. These tests take every name of the real shaders, so they cover later names too.
-import { defineModifier, footPlacement } from 'phalanx-gpu';
+import { defineModifier, footPlacement, standOnGround } from 'phalanx-gpu';
 import { afterEach, expect, test, vi } from 'vitest';
 import { useEngine } from '../support/engine.js';
 import { maxDifference } from '../support/numbers.js';
@@ -98,19 +98,19 @@ test("a custom modifier's buffers may have the names of Phalanx's", async () => 
   expect(maxDifference(before.at('j1').toArray(), [2, 4, 6])).toBeLessThan(1e-5);
 });
 
-test.each([['footPlacement', footPlacement, {}]])(
-  'the ground of %s may declare every name that it does not use',
-  async (_, create, options) => {
-    const wgsl = 'fn groundHeight(at: vec2f) -> f32 { return 0.125 * one(); }';
-    const withText = (text) => create({ ground: { wgsl: wgsl + text }, ...options });
-    const character = walker();
-    const plain = await namesAround(wgsl, character, withText('fn one() -> f32 { return 1; }'));
-    expect(plain.names).toEqual(expect.arrayContaining(['Settings', 'settings', 'modify', 'Ground']));
-    const { before } = await crowdWith(gpu, character, withText(declareAll(plain.names)));
-    expect(before.at('humanoid:LeftFoot').y).toBeCloseTo(0.125 + 0.08, 3);
-    expect(maxDifference(before.numbers, plain.before.numbers)).toBeLessThan(1e-5);
-  },
-);
+test.each([
+  ['footPlacement', footPlacement, {}],
+  ['standOnGround', standOnGround, { range: 1 }],
+])('the ground of %s may declare every name that it does not use', async (_, create, options) => {
+  const wgsl = 'fn groundHeight(at: vec2f) -> f32 { return 0.125 * one(); }';
+  const withText = (text) => create({ ground: { wgsl: wgsl + text }, ...options });
+  const character = walker();
+  const plain = await namesAround(wgsl, character, withText('fn one() -> f32 { return 1; }'));
+  expect(plain.names).toEqual(expect.arrayContaining(['Settings', 'settings', 'modify', 'Ground']));
+  const { before } = await crowdWith(gpu, character, withText(declareAll(plain.names)));
+  expect(before.at('humanoid:LeftFoot').y).toBeCloseTo(0.125 + 0.08, 3);
+  expect(maxDifference(before.numbers, plain.before.numbers)).toBeLessThan(1e-5);
+});
 
 test('a ground may have inputs, of types whose names the modifier has too', async () => {
   const wgsl = `struct Leg { height: f32 } struct Inputs { level: Leg }

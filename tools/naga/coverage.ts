@@ -17,7 +17,8 @@ const normalize = (code: string): string => code.replace(/@binding\(\d+\)|\s/g, 
 /** @param kernels The WGSL of every kernel that changed a buffer. */
 export function uncheckedFiles(kernels: readonly string[]): string[] {
   const codes = kernels.map(normalize);
-  const hasEntryPoint = (path: string): boolean => readFileSync(path, 'utf8').includes('@compute');
+  const hasEntryPoint = (path: string): boolean =>
+    /@compute\s+@workgroup_size/.test(readFileSync(path, 'utf8'));
   const neverRun = filesIn('shaders', '.wgsl')
     .filter((path) => !DRAWING_FOLDERS.test(path) || hasEntryPoint(path))
     .filter((path) => {

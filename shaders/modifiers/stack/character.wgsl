@@ -1,10 +1,10 @@
-// What a modifier knows of its character: time, place, level of detail and its row of inputs.
+// What a modifier knows of its character: time, world transform, level of detail and its row of inputs.
 
 // Unlike frame.now, it does not wrap.
 struct StackClock {
   seconds: u32,
   fraction: f32,
-  // Counts poses, peeks aside.
+  // Counts poses, but not readback poses.
   pose: u32,
 }
 
@@ -20,7 +20,7 @@ fn inputVector(index: u32) -> vec4u {
 }
 
 fn characterSlot() -> u32 {
-  return posed.character - 1;
+  return visible.character - 1;
 }
 
 // Seconds since the last pose. It may be 0, or very large.
@@ -36,21 +36,26 @@ fn cyclePhase(frequency: f32) -> f32 {
 
 // How many times larger on screen the character is than where modifiers vanish. Huge without animation LOD.
 fn lodHeadroom() -> f32 {
-  let hasLod = posed.screenSize < FULL_SIZE && frame.leastModifierSize > 0;
-  return select(FULL_SIZE, posed.screenSize / max(frame.leastModifierSize, 1e-9), hasLod);
+  let hasLod = visible.screenSize < FULL_SIZE && frame.minModifierSize > 0;
+  return select(FULL_SIZE, visible.screenSize / max(frame.minModifierSize, 1e-9), hasLod);
 }
 
-// `most` for a character large on screen, and down to 1 for a small one.
-fn lodIterations(most: u32) -> u32 {
-  return max(u32(ceil(f32(most) * saturate(lodHeadroom() / 8))), 1);
+// `maxCount` for a character that is large on screen, and down to 1 for a small character.
+fn lodIterations(maxCount: u32) -> u32 {
+  return max(u32(ceil(f32(maxCount) * saturate(lodHeadroom() / 8))), 1);
 }
 
+// The character's world transform: its model-to-world matrix, and the remainder of its position.
 var<private> stackPlacement: Affine;
 var<private> stackRemainder: vec3f;
 
-fn beginCharacter() {
-  stackPlacement = loadAffine(record);
-  stackRemainder = palette[record + RECORD_REMAINDER].xyz;
+// For root modifiers. `offset` is in world space.
+fn moveCharacter(offset: vec3f) {
+  let start = positionOf(stackPlacement);
+  let end = start + offset;
+  // Far from the origin the sum is rounded. The remainder takes only what that loses.
+  stackRemainder += offset - phalanxSubtractPositions(end, start);
+  stackPlacement = withTranslation(stackPlacement, end);
 }
 
 // From model to world space, without the position: that is too large to work with. See worldToModel.

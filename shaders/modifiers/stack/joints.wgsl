@@ -5,8 +5,8 @@
 alias Joint = u32;
 const NO_JOINT = 0xffffffffu;
 
-// Three vec4s per joint. Within a block of slots each is there for all slots in turn, so that neighbouring invocations
-// touch neighbouring addresses, and one character's joints still lie close together.
+// Three vec4s per joint. Palette slots are interleaved in blocks, so that neighbouring invocations touch neighbouring
+// addresses, and one character's joints still lie close together.
 @group(0) @binding(0) var<storage, read_write> stackPose: array<PoseVector>;
 @group(0) @binding(1) var<uniform> stackScratch: StackScratch;
 
@@ -21,7 +21,7 @@ struct PoseVector {
   w: f32,
 }
 
-// One vec4 of each makes a cache line of 128 bytes.
+// One vec4 from each slot of a block makes a cache line of 128 bytes.
 const SLOTS_PER_BLOCK = 8u;
 
 var<private> stackPoseStart: u32;
@@ -29,8 +29,8 @@ var<private> stackPoseStart: u32;
 var<private> stackBlockWidth: u32;
 
 fn beginScratch() {
-  let first = slot & ~(SLOTS_PER_BLOCK - 1);
-  stackPoseStart = first * stackScratch.vectorsPerSlot + slot - first;
+  let first = paletteSlot & ~(SLOTS_PER_BLOCK - 1);
+  stackPoseStart = first * stackScratch.vectorsPerSlot + paletteSlot - first;
   stackBlockWidth = min(stackScratch.capacity - first, SLOTS_PER_BLOCK);
 }
 
@@ -123,17 +123,17 @@ fn modelPosition(joint: Joint) -> vec3f {
   return positionOf(modelMatrix(joint));
 }
 
-// Turns a joint about its own origin. The turn is in its parent's space.
+// Rotates a joint about its own origin, by a rotation in its parent's space.
 fn turnInParent(joint: Joint, turn: vec4f) {
   setLocalRotation(joint, quatNormalize(quatMultiply(turn, localRotation(joint))));
 }
 
-// The same for a turn in model space. `parent` is parentMatrix(joint).
+// The same for a rotation in model space. `parent` is parentMatrix(joint).
 fn turnJoint(joint: Joint, parent: Affine, turn: vec4f) {
   turnInParent(joint, untransformTurn(parent, turn));
 }
 
-// Turns a joint so that what lay along `start` lies along `end`, both in model space. Exact under any scale.
+// Rotates a joint so that what lay along `start` lies along `end`, both in model space. Exact under any scale.
 fn swingJoint(joint: Joint, parent: Affine, start: vec3f, end: vec3f) {
   turnInParent(joint, quatBetween(untransformVector(parent, start), untransformVector(parent, end)));
 }

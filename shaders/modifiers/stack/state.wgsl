@@ -10,8 +10,8 @@ fn stateAddress(index: u32) -> u32 {
 }
 
 fn beginState() {
-  isFresh = posed.previousSlot == 0 || stackClock.pose - stackState[stateAddress(0)].x > 1;
-  if (frame.isPeek == 0) {
+  isFresh = visible.previousSlot == 0 || stackClock.pose - stackState[stateAddress(0)].x > 1;
+  if (frame.isReadback == 0) {
     stackState[stateAddress(0)].x = stackClock.pose;
   }
 }
@@ -22,7 +22,7 @@ fn loadState(index: u32) -> vec4f {
 
 // Does nothing while a character is posed only to be read back.
 fn storeState(index: u32, value: vec4f) {
-  if (frame.isPeek == 0) {
+  if (frame.isReadback == 0) {
     stackState[stateAddress(1 + index)] = bitcast<vec4u>(value);
   }
 }

@@ -45,9 +45,9 @@ fn targetCode(index: u32, isRotation: bool) -> TargetCode {
 }
 
 // Shortens a vector, in its own direction, so that products of such stay finite.
-fn withinRange(v: vec3f, most: f32) -> vec3f {
+fn withinRange(v: vec3f, limit: f32) -> vec3f {
   let safe = clamp(v, vec3f(-1e30), vec3f(1e30));
-  return safe * (most / max(max(max(abs(safe.x), abs(safe.y)), abs(safe.z)), most));
+  return safe * (limit / max(max(max(abs(safe.x), abs(safe.y)), abs(safe.z)), limit));
 }
 
 fn readTarget(index: u32) -> Target {

@@ -2,7 +2,7 @@
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-  if (!beginJob(invocation.x)) {
+  if (!beginVisible(invocation.x)) {
     return;
   }
   beginScratch();

@@ -1,65 +1,96 @@
 import type { RowTable } from '../../common/row-table.js';
 import type { GpuContext } from '../context.js';
-import type { Bindings } from '../passes/kernel.js';
-import { MirroredTable } from './uploaded-table.js';
-import { PagedRows } from './paged-buffer.js';
-import { createPageUniform } from '../pose/palette-page.js';
+import type { Binding, Bindings } from '../passes/bindings.js';
+import { createPageUniform, PagedBuffer } from './paged-buffer.js';
 import type { UniformBlock } from './uniform-block.js';
+import { UploadedTable } from './uploaded-table.js';
 
-/** The shaders' `Sighting`. */
-const SIGHTING_BYTES = 16;
+/** The same range of slots in every table of a store. */
+export interface CharacterPage {
+  readonly index: number;
+  /** Slots in use. */
+  rowCount: number;
+  /** `characterPage`, the store's shared bindings, and every table that has a name. */
+  readonly bindings: Bindings;
+}
 
-/** What the GPU holds for every character, seen or not, in pages of the same slots. */
-export class CharacterPages {
-  /** Slots on the GPU since the last upload. */
-  slotCount = 0;
+/** How a table is known. */
+export interface TableName {
+  /** For GPU debuggers and error messages. */
+  readonly label: string;
+  /** Its name in the shaders. Without one, the caller binds the table itself. */
+  readonly binding?: string;
+}
+
+/** State that only the GPU writes. It starts as zeros, again after a lost device, and no snapshot holds it. */
+export class StateTable extends PagedBuffer {
+  /** 0 while the table is not needed. */
+  rowBytes = 0;
+
+  update(rowCount: number): void {
+    if (this.rowBytes > 0) this.reserve(rowCount, this.rowBytes);
+  }
+}
+
+/**
+ * All that the GPU holds for each character of a crowd. Every table has a row per slot, so a row outlives culling.
+ * The store sizes the tables, cuts them into the same pages, and frees them when the crowd is empty.
+ */
+export class CharacterStore {
+  /** The pages in use. */
+  pages: readonly CharacterPage[] = [];
+  private readonly tables = new Map<UploadedTable | StateTable, TableName>();
   private readonly uniforms: UniformBlock[] = [];
-  private readonly mirrors: (readonly [name: string, mirror: MirroredTable, table: RowTable])[];
-  private readonly sightings: PagedRows;
 
-  /** @param tables By their names in the shaders. One that has no rows takes no memory. */
+  /** @param shared Added to the bindings of every page. */
   constructor(
     private readonly context: GpuContext,
-    tables: Readonly<Record<string, RowTable>>,
     readonly pageRows: number,
-  ) {
-    this.mirrors = Object.entries(tables).map(([name, table]) => [
-      name,
-      new MirroredTable(context, name, table, pageRows),
-      table,
-    ]);
-    this.sightings = new PagedRows(context.memory, 'sightings', pageRows);
+    private readonly shared: Bindings,
+  ) {}
+
+  /** Adds a table that the CPU writes. */
+  addUploaded(name: TableName, source: RowTable): UploadedTable {
+    return this.add(name, new UploadedTable(this.context, name.label, source, this.pageRows));
   }
 
-  get count(): number {
-    return this.uniforms.length;
+  /** Adds a table that kernels write. */
+  addState(name: TableName, rowBytes: number): StateTable {
+    const table = new StateTable(this.context.memory, name.label, this.pageRows);
+    table.rowBytes = rowBytes;
+    return this.add(name, table);
   }
 
-  upload(slotCount: number): void {
-    this.slotCount = slotCount;
-    for (const [, mirror, table] of this.mirrors) if (table.capacity > 0) mirror.upload(slotCount);
-    this.sightings.reserve(slotCount, SIGHTING_BYTES);
-    while (this.count * this.pageRows < slotCount) {
-      this.uniforms.push(createPageUniform(this.context.memory, this.count * this.pageRows, this.pageRows));
-    }
+  /** Makes room for `rowCount` slots, and uploads what the CPU has changed. */
+  update(rowCount: number): void {
+    const { pageRows } = this;
+    for (const table of this.tables.keys()) table.update(rowCount);
+    const length = Math.ceil(rowCount / pageRows);
+    if (length !== this.pages.length)
+      this.pages = Array.from({ length }, (_, index) => this.createPage(index));
+    for (const page of this.pages) page.rowCount = Math.min(rowCount - page.index * pageRows, pageRows);
   }
 
-  /** Slots in use in one page. */
-  rows(page: number): number {
-    return Math.min(this.slotCount - page * this.pageRows, this.pageRows);
-  }
-
-  bindings(page: number): Bindings {
-    const bindings: Record<string, GPUBuffer> = {
-      characterPage: this.uniforms[page].buffer,
-      sightings: this.sightings.buffer(page),
-    };
-    for (const [name, mirror] of this.mirrors) bindings[name] = mirror.buffer(page);
-    return bindings;
+  release(): void {
+    for (const table of this.tables.keys()) table.release();
+    this.pages = [];
   }
 
   destroy(): void {
-    for (const part of [...this.uniforms, ...this.mirrors.map(([, mirror]) => mirror), this.sightings])
-      part.destroy();
+    for (const part of [...this.uniforms, ...this.tables.keys()]) part.destroy();
+  }
+
+  private add<Table extends UploadedTable | StateTable>(name: TableName, table: Table): Table {
+    this.tables.set(table, name);
+    this.pages = this.pages.map(({ index, rowCount }) => ({ ...this.createPage(index), rowCount }));
+    return table;
+  }
+
+  private createPage(index: number): CharacterPage {
+    const { pageRows } = this;
+    this.uniforms[index] ??= createPageUniform(this.context.memory, index * pageRows, pageRows);
+    const bindings: Record<string, Binding> = { ...this.shared, characterPage: this.uniforms[index] };
+    for (const [table, { binding }] of this.tables) if (binding) bindings[binding] = table.page(index);
+    return { index, rowCount: 0, bindings };
   }
 }

@@ -14,8 +14,6 @@ export const USAGE = {
 /** A storage buffer that can be written, cleared, and copied when it grows. */
 export const TABLE_USAGE = USAGE.storage | USAGE.copyFrom | USAGE.copyTo;
 
-const MAP_READ = 0x1;
-
 /** Makes and counts an engine's buffers. */
 export class GpuMemory {
   /** In all live buffers. */
@@ -26,7 +24,7 @@ export class GpuMemory {
   readonly deviceBindingBytes: number;
   /** For failures that no call can throw. WebGPU tells of a failed allocation only later. */
   onError: ((error: PhalanxError) => void) | undefined;
-  /** Whoever new buffers are for, and those for whom an allocation has failed. */
+  /** The object that new buffers are made for, and the owners for which an allocation has failed. */
   owner: object | undefined;
   readonly failedOwners = new WeakSet<object>();
   private readonly live = new Set<GPUBuffer>();
@@ -40,11 +38,11 @@ export class GpuMemory {
   }
 
   create(label: string, size: number, usage: number): GPUBuffer {
-    const most = usage & USAGE.storage ? this.deviceBindingBytes : this.device.limits.maxBufferSize;
-    if (size > most) {
+    const maxSize = usage & USAGE.storage ? this.deviceBindingBytes : this.device.limits.maxBufferSize;
+    if (size > maxSize) {
       throw new PhalanxError(
         'limit-exceeded',
-        `The ${label} need ${size} bytes, and this device's buffers hold ${most}.`,
+        `The ${label} need ${size} bytes, and this device's buffers hold ${maxSize}.`,
       );
     }
     this.device.pushErrorScope('out-of-memory');
@@ -86,25 +84,6 @@ export class GpuMemory {
   ): void {
     this.device.queue.writeBuffer(buffer, byteOffset, data.buffer, data.byteOffset + first * 4, count * 4);
     this.bytesUploaded += count * 4;
-  }
-
-  /** Submits `encoder` with a copy of the start of `buffer` at its end, and waits for those bytes. */
-  async read(encoder: GPUCommandEncoder, buffer: GPUBuffer, size: number): Promise<ArrayBuffer> {
-    const staging = this.create('readback', size, USAGE.mapRead | USAGE.copyTo);
-    encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);
-    this.device.queue.submit([encoder.finish()]);
-    try {
-      await staging.mapAsync(MAP_READ);
-      return staging.getMappedRange().slice(0);
-    } catch (cause) {
-      throw new PhalanxError(
-        'gpu-failed',
-        'A readback was cut short: the engine was destroyed or its device lost.',
-        { cause },
-      );
-    } finally {
-      this.destroy(staging);
-    }
   }
 
   /** For a buffer that commands not yet submitted may still use. It is destroyed when the next pose begins. */

@@ -1,42 +1,67 @@
+import frameWgsl from '../../../shaders/common/frame.wgsl?raw';
+import type { Bindings } from '../passes/bindings.js';
 import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
 import type { GpuMemory } from './memory.js';
+import { UniformBlock } from './uniform-block.js';
 
-/** A row of GPU memory per character slot, split into pages so that each fits one binding. Rows start as zero. */
-export class PagedRows {
-  private readonly pages: { rows: number; storage: GrowingBuffer }[] = [];
+/** A dispatch holds 65,535 workgroups of 64. */
+const MAX_PAGE_ROWS = 2 ** 21;
 
-  /** @param pageRows The same for all of a crowd's tables, so that their pages line up. */
+/** How many rows fit in one page. */
+export function rowsPerPage(pageBytes: number, rowBytes: number): number {
+  return Math.min(Math.max(Math.floor((pageBytes - 16) / rowBytes), 1), MAX_PAGE_ROWS);
+}
+
+/** A uniform that holds the shaders' `Page`. */
+export function createPageUniform(memory: GpuMemory, first: number, capacity: number): UniformBlock {
+  return new UniformBlock(memory, frameWgsl, 'Page').set({ first, capacity }).upload();
+}
+
+/** Rows of GPU memory, split into pages so that each page fits one binding. Rows start as zero. */
+export class PagedBuffer {
+  private readonly pages: GrowingBuffer[] = [];
+  private readonly rowBindings: Bindings[] = [];
+  private capacities: number[] = [];
+  /** The arguments of the last `reserve`. */
+  private reservedRows = 0;
+  private reservedRowBytes = 0;
+
   constructor(
     private readonly memory: GpuMemory,
     private readonly label: string,
     readonly pageRows: number,
   ) {}
 
-  /** Content is kept, but only stays in its rows while `rowBytes` is the same. */
+  /** Content is kept, but stays in its rows only while `rowBytes` is the same. */
   reserve(rowCount: number, rowBytes: number): void {
-    for (let index = 0; index * this.pageRows < rowCount; index++) {
-      const page = this.page(index);
-      page.rows = grownCapacity(
-        page.rows,
-        Math.min(rowCount - index * this.pageRows, this.pageRows),
-        this.pageRows,
-      );
-      page.storage.reserve(page.rows * rowBytes);
+    if (rowCount <= this.reservedRows && rowBytes === this.reservedRowBytes) return;
+    const { capacities, pageRows } = this;
+    for (let index = 0; index * pageRows < rowCount; index++) {
+      capacities[index] = grownCapacity(capacities[index] ?? 0, rowCount - index * pageRows, pageRows);
+      this.page(index).reserve(capacities[index] * rowBytes);
     }
+    this.reservedRows = rowCount;
+    this.reservedRowBytes = rowBytes;
   }
 
-  /** A page that nothing was reserved in is a stub that can still be bound. */
-  buffer(index: number): GPUBuffer {
-    return this.page(index).storage.buffer;
+  /** A page with nothing reserved can still be bound. */
+  page(index: number): GrowingBuffer {
+    while (this.pages.length <= index) this.pages.push(new GrowingBuffer(this.memory, this.label, true));
+    return this.pages[index];
+  }
+
+  /** A page, for the kernel that scatters rows. */
+  asRows(index: number): Bindings {
+    return (this.rowBindings[index] ??= { rows: this.page(index) });
+  }
+
+  release(): void {
+    this.capacities = [];
+    this.reservedRows = 0;
+    for (const page of this.pages) page.release();
   }
 
   destroy(): void {
-    for (const { storage } of this.pages) storage.destroy();
-  }
-
-  private page(index: number): { rows: number; storage: GrowingBuffer } {
-    while (this.pages.length <= index)
-      this.pages.push({ rows: 0, storage: new GrowingBuffer(this.memory, this.label, true) });
-    return this.pages[index];
+    for (const page of this.pages) page.destroy();
   }
 }

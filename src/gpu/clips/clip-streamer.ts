@@ -131,9 +131,9 @@ export class ClipStreamer implements StoreUser {
     const { sample, source } = this;
     const { u32, f32, stride } = source.blendLists;
     const row = slot * stride;
-    const stepCount = u32[row + BLEND_LIST.count] & (ALIVE - 1);
+    const entryCount = u32[row + BLEND_LIST.count] & (ALIVE - 1);
     let horizon = Infinity;
-    for (let step = 0, at = row + BLEND_LIST.words; step < stepCount; step++, at += BLEND_ENTRY.words) {
+    for (let entry = 0, at = row + BLEND_LIST.words; entry < entryCount; entry++, at += BLEND_ENTRY.words) {
       const { id, kind } = decodeEntry(u32[at + BLEND_ENTRY.code]);
       const clip = kind === ENTRY_KIND.mask ? undefined : this.resident.clips[id];
       if (!clip || (clip.held.size === clip.tables.segmentCount && !includesComplete)) continue;

@@ -1,43 +1,102 @@
 import type { GpuContext } from '../context.js';
-import { PassRecorder, type PassTimer } from '../pass-recorder.js';
+import type { GpuTimer } from './gpu-timer.js';
+import { joinBindings, type Bindings } from './bindings.js';
+import { WORKGROUP_SIZE, type Kernel } from './kernel.js';
 
-/**
- * The commands of one pose. WebGPU drops a whole submission if one of its buffers is destroyed or unsuitable, and no
- * call tells that beforehand. So a crowd that binds a user's buffer is submitted alone, and all others go together.
- */
-export class PoseCommands {
-  private readonly recorders: PassRecorder[] = [];
+export interface CommandOptions {
+  /** The user's encoder. It gets all the commands, and the user submits it. */
+  readonly encoder?: GPUCommandEncoder;
+  /** With a timer, each run of dispatches that share a label gets a compute pass of its own. */
+  readonly timer?: GpuTimer;
+}
 
-  /** @param callersEncoder If there is one, it gets all the commands, and the caller submits it. */
+/** Records GPU work into as few compute passes and submissions as it can. */
+export class Commands {
+  /** Called at the end of `submit`. */
+  readonly afterSubmit: (() => void)[] = [];
+  /** Each list is one submission. */
+  private readonly submissions: GPUCommandBuffer[][] = [[]];
+  private ownEncoder: GPUCommandEncoder | undefined;
+  private computePass: GPUComputePassEncoder | undefined;
+  private label = '';
+  private kernel: Kernel | undefined;
+
   constructor(
     private readonly context: GpuContext,
-    private readonly callersEncoder: GPUCommandEncoder | undefined,
-    private readonly timer: PassTimer | undefined,
+    private readonly options: CommandOptions = {},
   ) {}
 
-  /** Where the next crowd records its passes. */
-  nextRecorder(mayBindUserBuffer: boolean): PassRecorder {
-    const last = this.recorders.at(-1);
-    if (last && (this.callersEncoder || !(mayBindUserBuffer || last.bindsUserBuffer))) return last;
-    const encoder =
-      this.callersEncoder ?? this.context.device.createCommandEncoder({ label: 'phalanx pose' });
-    const recorder = new PassRecorder(encoder, this.timer);
-    this.recorders.push(recorder);
-    return recorder;
+  /** True if the user submits the commands. They may then run after a later readback, or never. */
+  get isSubmittedByUser(): boolean {
+    return this.options.encoder !== undefined;
+  }
+
+  /** For copies and clears. Asking for it ends the current compute pass. */
+  get encoder(): GPUCommandEncoder {
+    this.endComputePass();
+    return (
+      this.options.encoder ??
+      (this.ownEncoder ??= this.context.device.createCommandEncoder({ label: 'phalanx' }))
+    );
+  }
+
+  /**
+   * @param label The name under which the time is reported in `stats.gpuMs`.
+   * @param moreBindings These win over `bindings`.
+   */
+  dispatch(
+    label: string,
+    kernel: Kernel,
+    invocations: number,
+    bindings: Bindings,
+    moreBindings?: Bindings,
+  ): void {
+    if (invocations === 0) return;
+    const bindGroup = kernel.bindGroup(moreBindings ? joinBindings(bindings, moreBindings) : bindings);
+    const pass = this.computePassFor(label);
+    if (kernel !== this.kernel) pass.setPipeline((this.kernel = kernel).pipeline);
+    pass.setBindGroup(0, bindGroup);
+    pass.dispatchWorkgroups(Math.ceil(invocations / WORKGROUP_SIZE));
+  }
+
+  /**
+   * Gives the commands that `record` makes a submission of their own. This is for a buffer of the user's: WebGPU drops a
+   * whole submission if one of its buffers is destroyed or unsuitable, and no call tells that beforehand.
+   */
+  isolate(record: () => void): void {
+    this.startSubmission();
+    record();
+    this.startSubmission();
   }
 
   /** Submits the waiting uploads, and then the commands in the order in which they were recorded. */
   submit(): void {
-    const { scatter, device } = this.context;
-    const together: GPUCommandBuffer[] = [];
-    for (const recorder of this.recorders) {
-      const encoder = recorder.end();
-      if (encoder === this.callersEncoder) continue;
-      if (recorder.bindsUserBuffer) {
-        scatter.submit(together.splice(0));
-        device.queue.submit([encoder.finish()]);
-      } else together.push(encoder.finish());
-    }
-    scatter.submit(together);
+    this.startSubmission();
+    const [first, ...rest] = this.submissions;
+    this.context.scatter.submit(first);
+    for (const buffers of rest) if (buffers.length > 0) this.context.device.queue.submit(buffers);
+    for (const callback of this.afterSubmit) callback();
+  }
+
+  private computePassFor(label: string): GPUComputePassEncoder {
+    const { timer } = this.options;
+    if (timer && label !== this.label) this.endComputePass();
+    this.label = label;
+    return (this.computePass ??= this.encoder.beginComputePass({
+      label: timer ? `phalanx ${label}` : 'phalanx',
+      timestampWrites: timer?.timePass(label),
+    }));
+  }
+
+  private endComputePass(): void {
+    this.computePass?.end();
+    this.computePass = this.kernel = undefined;
+  }
+
+  private startSubmission(): void {
+    this.endComputePass();
+    if (this.ownEncoder) this.submissions[this.submissions.length - 1].push(this.ownEncoder.finish());
+    this.ownEncoder = undefined;
+    this.submissions.push([]);
   }
 }

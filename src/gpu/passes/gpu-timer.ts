@@ -1,4 +1,6 @@
-import { USAGE, type GpuMemory } from '../buffers/memory.js';
+import { USAGE } from '../buffers/memory.js';
+import type { GpuContext } from '../context.js';
+import { Commands } from './commands.js';
 
 const MAX_PASSES = 1024;
 
@@ -8,7 +10,8 @@ export class GpuTimer {
   private readonly results: GPUBuffer;
   private labels: string[] = [];
 
-  constructor(private readonly memory: GpuMemory) {
+  constructor(private readonly context: GpuContext) {
+    const { memory } = context;
     this.queries = memory.device.createQuerySet({ type: 'timestamp', count: MAX_PASSES * 2 });
     this.results = memory.create('timestamps', MAX_PASSES * 16, USAGE.queryResolve | USAGE.copyFrom);
   }
@@ -17,19 +20,21 @@ export class GpuTimer {
     this.labels = [];
   }
 
-  readonly timePass = (label: string): GPUComputePassTimestampWrites | undefined => {
+  timePass(label: string): GPUComputePassTimestampWrites | undefined {
     if (this.labels.length === MAX_PASSES) return undefined;
     const first = (this.labels.push(label) - 1) * 2;
     return { querySet: this.queries, beginningOfPassWriteIndex: first, endOfPassWriteIndex: first + 1 };
-  };
+  }
 
   /** Milliseconds by label. */
   async read(): Promise<Record<string, number>> {
-    const { labels, memory } = this;
+    const { labels, context } = this;
     if (labels.length === 0) return {};
-    const encoder = memory.device.createCommandEncoder();
-    encoder.resolveQuerySet(this.queries, 0, labels.length * 2, this.results, 0);
-    const nanoseconds = new BigInt64Array(await memory.read(encoder, this.results, labels.length * 16));
+    const commands = new Commands(context);
+    commands.encoder.resolveQuerySet(this.queries, 0, labels.length * 2, this.results, 0);
+    const bytes = context.channel.read(commands, this.results, labels.length * 16);
+    commands.submit();
+    const nanoseconds = new BigInt64Array(await bytes);
     const totals = new Map<string, number>();
     labels.forEach((label, pass) => {
       const elapsed = Math.max(Number(nanoseconds[pass * 2 + 1] - nanoseconds[pass * 2]), 0);
@@ -40,6 +45,6 @@ export class GpuTimer {
 
   destroy(): void {
     this.queries.destroy();
-    this.memory.retire(this.results);
+    this.context.memory.retire(this.results);
   }
 }

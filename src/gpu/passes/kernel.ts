@@ -1,24 +1,25 @@
 import { PhalanxError } from '../../common/errors.js';
 import { computeEntryPoint, numberBindings } from '../../wgsl/bindings.js';
+import type { Binding, Bindings } from './bindings.js';
 
-/** Buffers by the names that the shader gives them. Others are ignored. */
-export type Bindings = Readonly<Record<string, GPUBuffer | undefined>>;
-
-const WORKGROUP_SIZE = 64;
+/** Invocations per workgroup, in every kernel. */
+export const WORKGROUP_SIZE = 64;
 const COMPUTE_STAGE = 0x4;
 
-interface BindGroupNode {
-  readonly next: WeakMap<GPUBuffer, BindGroupNode>;
-  group?: GPUBindGroup;
+/** The bind group that one `Bindings` object last gave, and the buffers that its entries held then. */
+interface LastUse {
+  readonly group: GPUBindGroup;
+  readonly entries: readonly Binding[];
+  readonly buffers: readonly GPUBuffer[];
 }
 
 /** A compute pipeline with buffers bound by name. */
 export class Kernel {
-  private readonly bindGroups: BindGroupNode = { next: new WeakMap() };
+  private readonly lastUses = new WeakMap<Bindings, LastUse>();
 
   private constructor(
     private readonly device: GPUDevice,
-    private readonly pipeline: GPUComputePipeline,
+    readonly pipeline: GPUComputePipeline,
     private readonly layout: GPUBindGroupLayout,
     private readonly names: readonly string[],
   ) {}
@@ -58,33 +59,30 @@ export class Kernel {
     });
   }
 
-  dispatch(pass: GPUComputePassEncoder, bindings: Bindings, invocations: number): void {
-    if (invocations === 0) return;
-    pass.setPipeline(this.pipeline);
-    pass.setBindGroup(0, this.bindGroup(bindings));
-    pass.dispatchWorkgroups(Math.ceil(invocations / WORKGROUP_SIZE));
+  /** Makes a new group only for a new `bindings` object, or when one of its buffers has been replaced. */
+  bindGroup(bindings: Bindings): GPUBindGroup {
+    const last = this.lastUses.get(bindings);
+    if (last && isCurrent(last)) return last.group;
+    const buffers = this.names.map((name) => this.findBuffer(name, bindings));
+    const group = this.device.createBindGroup({
+      layout: this.layout,
+      entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
+    });
+    this.lastUses.set(bindings, { group, entries: this.names.map((name) => bindings[name]), buffers });
+    return group;
   }
 
-  /** Found by the buffers themselves, so a replaced buffer needs no notice, and its groups go with it. */
-  private bindGroup(bindings: Bindings): GPUBindGroup {
-    let node = this.bindGroups;
-    for (const name of this.names) {
-      const buffer = bindings[name];
-      if (!buffer)
-        throw new PhalanxError(
-          'gpu-failed',
-          `The shader for ${this.pipeline.label} has no buffer for "${name}".`,
-        );
-      let next = node.next.get(buffer);
-      if (!next) node.next.set(buffer, (next = { next: new WeakMap() }));
-      node = next;
-    }
-    return (node.group ??= this.device.createBindGroup({
-      layout: this.layout,
-      entries: this.names.map((name, binding) => ({
-        binding,
-        resource: { buffer: bindings[name] as GPUBuffer },
-      })),
-    }));
+  private findBuffer(name: string, bindings: Bindings): GPUBuffer {
+    const buffer = bindings[name]?.buffer;
+    if (buffer) return buffer;
+    throw new PhalanxError(
+      'gpu-failed',
+      `The shader for ${this.pipeline.label} has no buffer for "${name}".`,
+    );
   }
+}
+
+function isCurrent({ entries, buffers }: LastUse): boolean {
+  for (let i = 0; i < entries.length; i++) if (entries[i].buffer !== buffers[i]) return false;
+  return true;
 }

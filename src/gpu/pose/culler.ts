@@ -1,81 +1,72 @@
-import type { CharacterPages } from '../buffers/character-store.js';
-import type { GpuContext } from '../context.js';
-import { GrowingBuffer, grownCapacity } from '../buffers/growing-buffer.js';
 import { TABLE_USAGE, USAGE } from '../buffers/memory.js';
-import { MAX_LEVELS } from './palette-page.js';
-import type { CrowdKernels } from '../shader-library.js';
+import type { CrowdGpu } from '../crowd-gpu.js';
+import type { Commands } from '../passes/commands.js';
+import type { Bindings } from '../passes/bindings.js';
+import type { Kernel } from '../passes/kernel.js';
+import type { MeshLod } from '../crowd-data.js';
+import { MAX_LEVELS, MAX_LISTS } from './palette-page.js';
+import { VISIBLE_CHARACTER_WORDS } from './pose-target.js';
 
-/** One mesh level of detail. */
-export interface MeshLevel {
-  /** It serves characters whose size is at least this share of the screen's height. The last level serves all others. */
-  readonly leastScreenSize: number;
-  /** Per character, for the triangle budget. */
-  readonly triangles: number;
-}
+/** Sizes of the shaders' `VisibilityRecord`, and of `CullCounters` without and with its histogram. */
+const VISIBILITY_BYTES = 16;
+const COUNTER_BYTES = 8 * 4;
+const COUNTER_AND_HISTOGRAM_BYTES = COUNTER_BYTES + 1024 * 2 * 4;
 
-/** The shaders' `RosterEntry` and `Tally`. */
-export const ROSTER_ENTRY_WORDS = 4;
-const TALLY_BYTES = (8 + 2 * 1024) * 4;
-
-/** Decides who is posed: fills the roster, which gives each palette slot its character. */
+/** In: every character's world transform, and the views. Out: the visible list, with each character's mesh LOD. */
 export class Culler {
-  readonly roster: GrowingBuffer;
-  /** Starts with the numbers of characters admitted and dropped. */
-  readonly tally: GPUBuffer;
-  private readonly levels: GPUBuffer;
-  private capacity = 0;
+  /** Starts with the numbers of characters that were accepted and dropped. */
+  readonly counters: GPUBuffer;
+  private readonly levelBuffer: GPUBuffer;
+  private readonly bindings: Bindings;
+  private levels: readonly MeshLod[] = [];
+  private maxPosed = 0;
+  private hasBudget = false;
 
-  constructor(
-    private readonly context: GpuContext,
-    private readonly kernels: CrowdKernels,
-  ) {
-    const { memory } = context;
-    this.roster = new GrowingBuffer(memory, 'roster');
-    this.tally = memory.create('culling tally', TALLY_BYTES, TABLE_USAGE);
-    this.levels = memory.create('mesh levels', MAX_LEVELS * 16, USAGE.uniform | USAGE.copyTo);
-  }
-
-  setLevels(levels: readonly MeshLevel[]): void {
-    const floats = Float32Array.from(
-      levels.flatMap(({ leastScreenSize, triangles }) => [leastScreenSize, triangles, 0, 0]),
-    );
-    this.context.memory.write(this.levels, 0, floats);
-  }
-
-  clear(encoder: GPUCommandEncoder, mostPosed: number): void {
-    const entryBytes = ROSTER_ENTRY_WORDS * 4;
-    this.capacity = grownCapacity(this.capacity, mostPosed, Infinity);
-    this.roster.reserve(this.capacity * entryBytes);
-    encoder.clearBuffer(this.roster.buffer, 0, mostPosed * entryBytes);
-    encoder.clearBuffer(this.tally);
-  }
-
-  encode(
-    pass: GPUComputePassEncoder,
-    frame: GPUBuffer,
-    characters: CharacterPages,
-    isRationed: boolean,
-  ): void {
-    const { classify, ration, admit } = this.kernels;
-    const shared = {
-      frame,
-      views: this.context.views.buffer,
-      levels: this.levels,
-      tally: this.tally,
-      roster: this.roster.buffer,
+  constructor(private readonly gpu: CrowdGpu) {
+    const { memory } = gpu.context;
+    this.counters = memory.create('cull counters', COUNTER_AND_HISTOGRAM_BYTES, TABLE_USAGE);
+    this.levelBuffer = memory.create('mesh levels', MAX_LEVELS * 16, USAGE.uniform | USAGE.copyTo);
+    gpu.store.addState({ label: 'visibility records', binding: 'visibility' }, VISIBILITY_BYTES);
+    this.bindings = {
+      frame: gpu.frame,
+      levels: { buffer: this.levelBuffer },
+      cullCounters: { buffer: this.counters },
+      visibleList: gpu.target.visibleList,
     };
-    const pages = Array.from({ length: characters.count }, (_, page) => ({
-      ...shared,
-      ...characters.bindings(page),
-    }));
-    pages.forEach((bindings, page) => classify.dispatch(pass, bindings, characters.rows(page)));
-    if (isRationed) ration.dispatch(pass, shared, 1);
-    pages.forEach((bindings, page) => admit.dispatch(pass, bindings, characters.rows(page)));
+  }
+
+  /** @param hasBudget Whether `maxPosed` or the triangle budget may be exceeded. */
+  prepare(levels: readonly MeshLod[], maxPosed: number, hasBudget: boolean): void {
+    this.maxPosed = maxPosed;
+    this.hasBudget = hasBudget;
+    if (levels === this.levels) return;
+    this.levels = levels;
+    const floats = levels.flatMap(({ minScreenSize, triangles }) => [minScreenSize, triangles, 0, 0]);
+    this.gpu.context.memory.write(this.levelBuffer, 0, Float32Array.from(floats));
+  }
+
+  clear({ encoder }: Commands): void {
+    const { visibleList, pages } = this.gpu.target;
+    encoder.clearBuffer(this.counters, 0, this.hasBudget ? COUNTER_AND_HISTOGRAM_BYTES : COUNTER_BYTES);
+    encoder.clearBuffer(visibleList.buffer, 0, this.maxPosed * VISIBLE_CHARACTER_WORDS * 4);
+    for (const { lists } of pages) encoder.clearBuffer(lists.buffer, 0, MAX_LISTS * 4);
+  }
+
+  encode(commands: Commands): void {
+    const { cull, classify, budget, compact } = this.gpu.kernels;
+    if (!this.hasBudget) return this.dispatch(commands, cull);
+    this.dispatch(commands, classify);
+    commands.dispatch('cull', budget, 1, this.bindings);
+    this.dispatch(commands, compact);
   }
 
   destroy(): void {
-    this.roster.destroy();
-    this.context.memory.retire(this.tally);
-    this.context.memory.retire(this.levels);
+    this.gpu.context.memory.retire(this.counters);
+    this.gpu.context.memory.retire(this.levelBuffer);
+  }
+
+  private dispatch(commands: Commands, kernel: Kernel): void {
+    for (const { rowCount, bindings } of this.gpu.store.pages)
+      commands.dispatch('cull', kernel, rowCount, bindings, this.bindings);
   }
 }

@@ -1,21 +1,25 @@
-import type { PoseSource } from '../../blend-list/pose-source.js';
 import type { ClipMotion } from '../../bake/clips/clip-motion.js';
-import { ClipStreamer } from '../clips/clip-streamer.js';
 import { vectorsOffset } from '../../bake/clips/pack-clip.js';
-import type { GpuContext } from '../context.js';
+import { buildRig, type RigData, type RigSource } from '../../bake/rig/rig-data.js';
 import { GrowingBuffer, grownCapacity } from '../buffers/growing-buffer.js';
 import type { UniformBlock } from '../buffers/uniform-block.js';
-import { buildRig, type RigData, type RigSource } from '../../bake/rig/rig-data.js';
+import { ClipStreamer } from '../clips/clip-streamer.js';
+import type { GpuContext } from '../context.js';
+import type { CrowdData } from '../crowd-data.js';
+import type { Bindings } from '../passes/bindings.js';
 
-/** Keeps a crowd's rig buffer, and its hold on the shared clip tables, in step with the clips that it uses. */
+/** Keeps a crowd's rig buffer, and its share of the engine's clip tables, in step with the clips that it uses. */
 export class RigBuffer {
   /** See `RigData`. */
   boundsRadius = 0;
   stretches = false;
   jointScales: Float64Array = new Float64Array(0);
-  /** The buffer that the uploaded addresses point into. Making another crowd may have replaced the store's since. */
-  clipTables: GPUBuffer | undefined;
+  /** `rig`, `clipWords` and `clipDescriptors`. */
+  readonly bindings: Bindings;
   readonly streamer: ClipStreamer;
+  /** The buffer that the uploaded addresses point into. Making another crowd may have replaced the store's since. */
+  private readonly clipTables: { buffer: GPUBuffer };
+  private readonly source: RigSource;
   private readonly storage: GrowingBuffer;
   /** The last rig, with what it was built from. */
   private built: { rig: RigData; motion: ClipMotion; pinnedCount: number } | undefined;
@@ -23,23 +27,18 @@ export class RigBuffer {
 
   constructor(
     private readonly context: GpuContext,
-    private readonly source: RigSource,
-    poses: PoseSource,
+    { source, shape, layout, stack, attachments }: CrowdData,
   ) {
+    const { masks, hasAdditive } = source;
+    const stagedJoints = stack?.joints ?? new Set();
+    this.source = { shape, layout, masks, hasAdditive, stagedJoints, pinnedJoints: attachments.socketJoints };
     this.storage = new GrowingBuffer(context.memory, 'rig');
-    this.streamer = new ClipStreamer(context.clips, source.shape, poses);
+    this.streamer = new ClipStreamer(context.clips, shape, source);
+    this.clipTables = { buffer: this.streamer.resident.store.buffer };
+    this.bindings = { rig: this.storage, clipWords: this.clipTables, clipDescriptors: this.clipTables };
   }
 
-  get buffer(): GPUBuffer {
-    return this.storage.buffer;
-  }
-
-  /** Puts the tables that the blend lists need on the GPU. This may move the tables of every crowd. */
-  holdClips(): void {
-    this.streamer.update();
-  }
-
-  /** Call once every crowd holds its clips. */
+  /** Call once every crowd's streamer has loaded its clips. */
   upload(frame: UniformBlock): void {
     const { memory } = this.context;
     const { resident } = this.streamer;
@@ -49,17 +48,22 @@ export class RigBuffer {
     if (this.built?.motion !== motion || this.built.pinnedCount !== pinnedCount)
       this.built = { rig: buildRig(this.source, motion), motion, pinnedCount };
     const { rig } = this.built;
-    if (rig === oldRig && this.directoryVersion === resident.version && this.clipTables === store.buffer)
+    if (
+      rig === oldRig &&
+      this.directoryVersion === resident.version &&
+      this.clipTables.buffer === store.buffer
+    )
       return;
 
     const directory = resident.directory();
-    const oldBuffer = this.buffer;
+    const oldBuffer = this.storage.buffer;
     const bytes = rig.words.byteLength + directory.byteLength;
-    this.storage.reserve(grownCapacity(oldBuffer.size, bytes, Infinity));
-    if (rig !== oldRig || this.buffer !== oldBuffer) memory.write(this.buffer, 0, rig.words);
-    memory.write(this.buffer, rig.words.byteLength, directory);
+    this.storage.reserve(grownCapacity(oldBuffer.size, bytes));
+    const { buffer } = this.storage;
+    if (rig !== oldRig || buffer !== oldBuffer) memory.write(buffer, 0, rig.words);
+    memory.write(buffer, rig.words.byteLength, directory);
     this.directoryVersion = resident.version;
-    this.clipTables = store.buffer;
+    this.clipTables.buffer = store.buffer;
     this.boundsRadius = rig.boundsRadius;
     this.stretches = rig.stretches;
     this.jointScales = rig.jointScales;

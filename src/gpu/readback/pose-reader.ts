@@ -1,27 +1,24 @@
-import { mat4d } from 'wgpu-matrix';
 import type { CrowdGpu } from '../crowd-gpu.js';
 import { TABLE_USAGE, USAGE } from '../buffers/memory.js';
-import { PassRecorder } from '../pass-recorder.js';
-import { Peeker } from './readback-pose.js';
+import { Commands } from '../passes/commands.js';
+import { encodePasses } from '../passes/pass.js';
+import { ReadbackPose } from './readback-pose.js';
 import { RECORD } from '../../bake/rig/palette-layout.js';
 import { packVertexData } from '../../bake/rig/vertex-data.js';
+import { mat4d } from '../../common/math/index.js';
 
 /** Words in read-vertices.wgsl's `Vertex`. */
 const VERTEX = { position: 0, morphFirst: 3, weights: 4, joints: 8, morphCount: 10, words: 12 } as const;
 
-interface VertexBuffers {
-  readonly vertices: GPUBuffer;
-  readonly phalanxMorphs: GPUBuffer;
-  readonly positions: GPUBuffer;
-}
+type VertexBuffers = Readonly<Record<'vertices' | 'phalanxMorphs' | 'positions', { buffer: GPUBuffer }>>;
 
-/** Reads poses back. Each call takes its snapshot at once, before it first waits. */
+/** Reads poses back. Each call submits its work before it first waits, so later commands do not change its result. */
 export class PoseReader {
-  readonly peeker: Peeker;
+  private readonly pose: ReadbackPose;
   private vertexBuffers: VertexBuffers | undefined;
 
   constructor(private readonly gpu: CrowdGpu) {
-    this.peeker = new Peeker(gpu);
+    this.pose = new ReadbackPose(gpu);
   }
 
   /** Per character, a column-major 4x4 for each of `joints`. */
@@ -30,18 +27,18 @@ export class PoseReader {
     joints: readonly number[],
     space: 'world' | 'model',
   ): Promise<Float32Array> {
-    const { frames, matricesAt } = this.gpu.plan.layout;
+    const { frames, matricesAt } = this.gpu.data.layout;
     const out = new Float32Array(slots.length * joints.length * 16);
-    const placement = mat4d.identity();
+    const toWorld = mat4d.identity();
     const matrix = mat4d.identity();
     await this.forEachRecord(slots, (record, character) => {
       if (space === 'world') {
-        readAffine(record, RECORD.placement, placement);
-        for (let axis = 0; axis < 3; axis++) placement[12 + axis] += record[RECORD.remainder * 4 + axis];
+        readAffine(record, RECORD.placement, toWorld);
+        for (let axis = 0; axis < 3; axis++) toWorld[12 + axis] += record[RECORD.remainder * 4 + axis];
       }
       joints.forEach((joint, index) => {
         mat4d.multiply(readAffine(record, matricesAt + joint * 3, matrix), frames[joint].bind, matrix);
-        out.set(mat4d.multiply(placement, matrix, matrix), (character * joints.length + index) * 16);
+        out.set(mat4d.multiply(toWorld, matrix, matrix), (character * joints.length + index) * 16);
       });
     });
     return out;
@@ -49,55 +46,56 @@ export class PoseReader {
 
   /** World xyz of every vertex of every mesh. */
   async vertices(slot: number): Promise<Float32Array> {
-    const { context, kernels, plan } = this.gpu;
-    if (plan.shape.meshes.every((mesh) => mesh.positions.length === 0)) return new Float32Array(0);
+    const { context, kernels, data } = this.gpu;
+    if (data.shape.meshes.every((mesh) => mesh.positions.length === 0)) return new Float32Array(0);
     const buffers = (this.vertexBuffers ??= this.createVertexBuffers());
-    const passes = new PassRecorder(context.device.createCommandEncoder());
-    this.peeker.encode(passes, [slot]);
-    const bindings = { ...buffers, phalanxPalette: this.peeker.page.records.buffer };
-    kernels.readVertices.dispatch(passes.pass('peek'), bindings, buffers.positions.size / 12);
-    return new Float32Array(
-      await context.memory.read(passes.end(), buffers.positions, buffers.positions.size),
-    );
+    const positions = buffers.positions.buffer;
+    const commands = this.encodePose([slot]);
+    commands.dispatch('readback', kernels.readVertices, positions.size / 12, buffers, {
+      phalanxPalette: this.pose.records,
+    });
+    const bytes = context.channel.read(commands, positions, positions.size);
+    commands.submit();
+    return new Float32Array(await bytes);
   }
 
-  /** Visits each character's palette record, with its place in `slots`. */
-  async forEachRecord(
+  destroy(): void {
+    this.pose.destroy();
+    for (const { buffer } of Object.values(this.vertexBuffers ?? {})) this.gpu.context.memory.retire(buffer);
+  }
+
+  /** Visits each character's palette record, with its index in `slots`. */
+  private async forEachRecord(
     slots: Uint32Array,
     visit: (record: Float32Array, index: number) => void,
   ): Promise<void> {
     const { context, recordBytes } = this.gpu;
-    const { mostSlots } = this.peeker;
-    const batches = [];
-    for (let first = 0; first < slots.length; first += mostSlots) {
-      const batch = slots.subarray(first, first + mostSlots);
-      const passes = new PassRecorder(context.device.createCommandEncoder());
-      this.peeker.encode(passes, batch);
-      const read = context.memory.read(
-        passes.end(),
-        this.peeker.page.records.buffer,
-        batch.length * recordBytes,
-      );
-      batches.push(
-        read.then((bytes) =>
-          batch.forEach((_, i) =>
-            visit(new Float32Array(bytes, i * recordBytes, recordBytes / 4), first + i),
-          ),
-        ),
-      );
+    const { maxSlots } = this.pose;
+    const reads = [];
+    for (let first = 0; first < slots.length; first += maxSlots) {
+      const count = Math.min(slots.length - first, maxSlots);
+      const commands = this.encodePose(slots.subarray(first, first + count));
+      const read = context.channel.read(commands, this.pose.records.buffer, count * recordBytes);
+      commands.submit();
+      const visitAll = (bytes: ArrayBuffer): void => {
+        for (let i = 0; i < count; i++)
+          visit(new Float32Array(bytes, i * recordBytes, recordBytes / 4), first + i);
+      };
+      reads.push(read.then(visitAll));
     }
-    await Promise.all(batches);
+    await Promise.all(reads);
   }
 
-  destroy(): void {
-    this.peeker.destroy();
-    for (const buffer of Object.values(this.vertexBuffers ?? {}))
-      this.gpu.context.memory.retire(buffer as GPUBuffer);
+  private encodePose(slots: ArrayLike<number>): Commands {
+    const commands = new Commands(this.gpu.context);
+    encodePasses(commands, this.pose.inputPasses);
+    this.pose.encode(commands, slots);
+    return commands;
   }
 
   private createVertexBuffers(): VertexBuffers {
     const { memory } = this.gpu.context;
-    const { layout, shape } = this.gpu.plan;
+    const { layout, shape } = this.gpu.data;
     const data = packVertexData(layout, shape.meshes);
     const vertexCount = shape.meshes.reduce((sum, mesh) => sum + mesh.positions.length / 3, 0);
     const words = new Uint32Array(vertexCount * VERTEX.words);
@@ -115,14 +113,14 @@ export class PoseReader {
       }
     });
     return {
-      vertices: memory.createFilled('vertices', words, USAGE.storage),
-      phalanxMorphs: memory.createFilled('morph offsets', data.morphs, USAGE.storage),
-      positions: memory.create('skinned positions', vertexCount * 12, TABLE_USAGE),
+      vertices: { buffer: memory.createFilled('vertices', words, USAGE.storage) },
+      phalanxMorphs: { buffer: memory.createFilled('morph offsets', data.morphs, USAGE.storage) },
+      positions: { buffer: memory.create('skinned positions', vertexCount * 12, TABLE_USAGE) },
     };
   }
 }
 
-/** Three rows, at a place in vec4s, into a column-major 4x4 whose last row is already 0 0 0 1. */
+/** Reads three rows, from an offset in vec4s, into a column-major 4x4 whose last row is already 0 0 0 1. */
 function readAffine(record: Float32Array, at: number, out: Float64Array): Float64Array {
   for (let row = 0; row < 3; row++) {
     for (let column = 0; column < 4; column++) out[column * 4 + row] = record[(at + row) * 4 + column];

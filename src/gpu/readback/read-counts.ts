@@ -1,5 +1,6 @@
+import type { MeshLod } from '../crowd-data.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
-import type { MeshLevel } from '../pose/culler.js';
+import type { Commands } from '../passes/commands.js';
 import { MAX_LISTS } from '../pose/palette-page.js';
 
 /** What culling made of one pose. */
@@ -8,29 +9,33 @@ export interface VisibilityCounts {
   posed: number;
   /** Characters that some view sees, but that `maxVisible` left out. */
   dropped: number;
-  /** Characters in the draw lists: one that two views see counts twice. */
+  /** Characters in the draw lists. A character that two views see counts twice. */
   drawn: number;
-  /** In those draws. 0 until a renderer has been made. */
+  /** Triangles in those draws. 0 until a renderer has been made. */
   triangles: number;
   /** `drawn`, by view and then by mesh LOD. */
   drawnByView: number[][];
 }
 
+/** Resolves some time after `commands` is submitted. `viewCount` and `levels` are those of the last pose. */
 export async function readCounts(
-  gpu: CrowdGpu,
+  commands: Commands,
+  { context, culler, store, target }: CrowdGpu,
   viewCount: number,
-  levels: readonly MeshLevel[],
+  levels: readonly MeshLod[],
 ): Promise<VisibilityCounts> {
-  const { device, memory } = gpu.context;
-  const slots = gpu.palettePages.reduce((sum, page) => sum + page.slots, 0);
+  const slotCount = target.pages.reduce((sum, page) => sum + page.slotCount, 0);
   const read = async (buffer: GPUBuffer, words: number): Promise<Uint32Array> =>
-    new Uint32Array(await memory.read(device.createCommandEncoder(), buffer, words * 4));
-  const [[admitted, dropped], ...pages] = await Promise.all([
-    read(gpu.culler.tally, 2),
-    ...gpu.palettePages.map((page) => read(page.lists.buffer, MAX_LISTS)),
-  ]);
+    new Uint32Array(await context.channel.read(commands, buffer, words * 4));
+  const isEmpty = store.pages.length === 0;
+  const [[accepted, dropped], ...pages] = isEmpty
+    ? [[0, 0]]
+    : await Promise.all([
+        read(culler.counters, 2),
+        ...target.pages.map((page) => read(page.lists.buffer, MAX_LISTS)),
+      ]);
 
-  const posed = Math.min(admitted, slots);
+  const posed = Math.min(accepted, slotCount);
   const counts: VisibilityCounts = { posed, dropped, drawn: 0, triangles: 0, drawnByView: [] };
   for (let view = 0; view < viewCount; view++) {
     counts.drawnByView[view] = levels.map(({ triangles }, level) => {

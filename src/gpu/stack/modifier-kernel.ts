@@ -1,47 +1,59 @@
+import { cached } from '../../common/cached.js';
 import type { ModifierBuffers } from '../../modifiers/stack/define-modifier.js';
 import { DATA } from '../../modifiers/stack/stack-data.js';
 import type { StackEntry } from '../../modifiers/stack/stack.js';
+import type { CharacterPage } from '../buffers/character-store.js';
 import { GrowingBuffer } from '../buffers/growing-buffer.js';
-import type { Bindings, Kernel } from '../passes/kernel.js';
 import { USAGE } from '../buffers/memory.js';
-import { MirroredTable } from '../buffers/uploaded-table.js';
-import { PagedRows } from '../buffers/paged-buffer.js';
-import type { PassRecorder } from '../pass-recorder.js';
-import type { Job, StageHost } from './gpu-stack.js';
+import type { PagedBuffer } from '../buffers/paged-buffer.js';
+import type { CrowdGpu } from '../crowd-gpu.js';
+import type { Commands } from '../passes/commands.js';
+import type { Binding, Bindings } from '../passes/bindings.js';
+import type { Kernel } from '../passes/kernel.js';
+import { LeaderPoses } from './leader-poses.js';
 import { createDataBuffer } from './stack-shaders.js';
 
-const NO_BUFFERS: readonly ModifierBuffers[] = [{}];
+const NO_BUFFERS: ModifierBuffers = {};
 
-/** One modifier's kernel, with the buffers that are its alone. */
-export class ModifierPass {
-  private readonly data: GPUBuffer;
-  private readonly inputs: MirroredTable;
-  private readonly state: PagedRows;
+/** One modifier on the GPU: its kernel, and the buffers that belong to it alone. */
+export class ModifierKernel {
+  readonly leaderPoses: LeaderPoses | undefined;
+  private readonly data: { readonly buffer: GPUBuffer };
+  private readonly inputs: PagedBuffer;
+  private readonly state: PagedBuffer;
   private readonly noTargets: GrowingBuffer;
   /** The modifier's own typed arrays, by binding name. */
   private readonly arrays = new Map<string, { array: object; buffer: GPUBuffer }>();
+  /** Holders of the buffers that the modifier supplies, by binding name. They are refilled before each dispatch. */
+  private readonly own: Record<string, { buffer: GPUBuffer | undefined }> = Object.create(null);
+  private readonly targets: { buffer: GPUBuffer | undefined } = { buffer: undefined };
+  /** All that the kernel binds, by the crowd's and the stack's part of it. */
+  private bindingsByShared = new WeakMap<Bindings, Bindings>();
   private version = -1;
 
+  /** @param rootKernel Only for a root modifier: the same WGSL, run for every character before culling. */
   constructor(
-    private readonly host: StageHost,
+    private readonly gpu: CrowdGpu,
     private readonly entry: StackEntry,
-    private readonly kernel: Kernel,
+    readonly kernel: Kernel,
+    readonly rootKernel: Kernel | undefined,
   ) {
-    const { context, pageRows } = host;
-    this.data = createDataBuffer(context.memory, entry.data);
-    this.inputs = new MirroredTable(context, 'modifier inputs', entry.rows.table, pageRows);
-    this.state = new PagedRows(context.memory, 'modifier state', pageRows);
+    const { context, store } = gpu;
+    const { setup, stateStride } = entry.program;
+    this.data = { buffer: createDataBuffer(context.memory, entry.data) };
+    this.inputs = store.addUploaded({ label: 'modifier inputs' }, entry.rows.table);
+    this.state = store.addState({ label: 'modifier state' }, stateStride * 16);
     this.noTargets = new GrowingBuffer(context.memory, 'no targets');
+    this.leaderPoses = setup.leaders && new LeaderPoses(gpu, setup.leaders);
   }
 
-  upload(slotCount: number): void {
+  upload(): void {
     const { entry } = this;
-    const { device, memory } = this.host.context;
+    const { device, memory } = this.gpu.context;
     const { program, rows, data, targetBuffer } = entry;
     rows.expire();
-    if (rows.table.stride > 0) this.inputs.upload(slotCount);
-    if (program.stateStride > 0) this.state.reserve(slotCount, program.stateStride * 16);
-    // A buffer dies with its device.
+    this.leaderPoses?.update();
+    // A buffer is lost with its device.
     if (targetBuffer && (targetBuffer.device ??= device) !== device)
       entry.setTargetBuffer(undefined, () => undefined);
 
@@ -49,57 +61,77 @@ export class ModifierPass {
     if (this.version === entry.version && data[DATA.strides * 4] === inputStride) return;
     this.version = entry.version;
     data[DATA.strides * 4] = inputStride;
-    memory.write(this.data, 0, data, 0, program.inputsAt * 4);
+    memory.write(this.data.buffer, 0, data, 0, program.inputsAt * 4);
   }
 
-  /** @param shared The job's buffers and the stack's. */
-  encode(passes: PassRecorder, job: Job, shared: Bindings): void {
+  /**
+   * @param kernel `kernel` or `rootKernel`.
+   * @param shared The crowd's buffers and the stack's.
+   */
+  dispatch(
+    commands: Commands,
+    kernel: Kernel,
+    invocations: number,
+    page: CharacterPage,
+    shared: Bindings,
+  ): void {
     const { program, targetBuffer } = this.entry;
-    const bindings = {
-      ...shared,
-      stackData: this.data,
-      stackInputs: this.inputs.buffer(job.characterPage),
-      stackState: this.state.buffer(job.characterPage),
-      stackTargets: targetBuffer?.buffer ?? this.noTargets.buffer,
-    };
-    const { device, memory } = this.host.context;
-    for (const given of [program.setup.buffers?.(device) ?? NO_BUFFERS].flat()) {
-      const own = this.onDevice(given);
-      passes.bindsUserBuffer ||= [bindings.stackTargets, ...Object.values(own)].some(
-        (buffer) => buffer && !memory.owns(buffer),
-      );
-      this.kernel.dispatch(
-        passes.pass(program.modifier.name),
-        program.userWgsl.bindings<GPUBuffer | undefined>(bindings, own),
-        job.slots,
-      );
+    const leaderPalette = this.leaderPoses?.palette;
+    if (invocations === 0 || (this.leaderPoses && !leaderPalette)) return;
+    this.targets.buffer = (targetBuffer ?? this.noTargets).buffer;
+    for (const given of [program.setup.buffers?.(this.gpu.context.device) ?? NO_BUFFERS].flat()) {
+      const hasUserBuffer = this.fillOwnBuffers(leaderPalette ? { ...given, leaderPalette } : given);
+      const record = (): void =>
+        commands.dispatch(program.modifier.name, kernel, invocations, this.bindingsFor(page, shared));
+      if (hasUserBuffer || targetBuffer) commands.isolate(record);
+      else record();
     }
   }
 
+  /** The store destroys the per-character tables. */
   destroy(): void {
-    const { memory } = this.host.context;
-    for (const part of [this.inputs, this.state, this.noTargets]) part.destroy();
-    for (const { buffer } of this.arrays.values()) memory.retire(buffer);
-    memory.retire(this.data);
+    const { memory } = this.gpu.context;
+    this.noTargets.destroy();
+    this.leaderPoses?.destroy();
+    for (const { buffer } of [this.data, ...this.arrays.values()]) memory.retire(buffer);
   }
 
-  private onDevice(own: ModifierBuffers): Bindings {
-    const { memory } = this.host.context;
-    const upload = (name: string, array: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>): GPUBuffer => {
-      const known = this.arrays.get(name);
-      if (known?.array === array) return known.buffer;
-      memory.retire(known?.buffer);
-      const usage = USAGE.storage | USAGE.uniform | USAGE.copyTo;
-      const buffer = memory.create(name, Math.max(Math.ceil(array.length / 4), 1) * 16, usage);
-      memory.write(buffer, 0, array);
-      this.arrays.set(name, { array, buffer });
-      return buffer;
-    };
-    return Object.fromEntries(
-      Object.entries(own).map(([name, value]) => [
-        name,
-        ArrayBuffer.isView(value) ? upload(name, value) : value,
-      ]),
-    );
+  /** Returns whether any of the buffers is one that Phalanx did not make. */
+  private fillOwnBuffers(given: ModifierBuffers): boolean {
+    const { own } = this;
+    let hasUserBuffer = false;
+    for (const name in own) own[name].buffer = undefined;
+    for (const [name, value] of Object.entries(given)) {
+      const buffer = ArrayBuffer.isView(value) ? this.uploadArray(name, value) : value;
+      hasUserBuffer ||= !this.gpu.context.memory.owns(buffer);
+      if (!own[name]) this.bindingsByShared = new WeakMap();
+      (own[name] ??= { buffer }).buffer = buffer;
+    }
+    return hasUserBuffer;
+  }
+
+  private bindingsFor(page: CharacterPage, shared: Bindings): Bindings {
+    return cached(this.bindingsByShared, shared, () => {
+      const library = {
+        ...shared,
+        stackData: this.data,
+        stackInputs: this.inputs.page(page.index),
+        stackState: this.state.page(page.index),
+        stackTargets: this.targets,
+      };
+      return this.entry.program.userWgsl.bindings<Binding>(library, this.own);
+    });
+  }
+
+  private uploadArray(name: string, array: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>): GPUBuffer {
+    const { memory } = this.gpu.context;
+    const known = this.arrays.get(name);
+    if (known?.array === array) return known.buffer;
+    memory.retire(known?.buffer);
+    const usage = USAGE.storage | USAGE.uniform | USAGE.copyTo;
+    const buffer = memory.create(name, Math.max(Math.ceil(array.length / 4), 1) * 16, usage);
+    memory.write(buffer, 0, array);
+    this.arrays.set(name, { array, buffer });
+    return buffer;
   }
 }

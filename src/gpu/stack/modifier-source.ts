@@ -22,6 +22,7 @@ export function modifierSource(program: ModifierProgram): string {
       keptParts: program.rotationOnly ? 1 : 3,
       targetsAt: DATA.targets,
       followsJoints: program.follows.size > 0,
+      isRootModifier: program.setup.isRoot ?? false,
       fadesWithDistance: program.modifier.common.lod,
     }),
     builtInWgsl,

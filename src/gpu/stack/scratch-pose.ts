@@ -1,50 +1,48 @@
 import jointsWgsl from '../../../shaders/modifiers/stack/joints.wgsl?raw';
 import { GrowingBuffer } from '../buffers/growing-buffer.js';
-import type { Bindings, Kernel } from '../passes/kernel.js';
-import type { StageHost } from './gpu-stack.js';
 import { UniformBlock } from '../buffers/uniform-block.js';
+import type { GpuContext } from '../context.js';
+import { Commands } from '../passes/commands.js';
+import type { Bindings } from '../passes/bindings.js';
+import type { Kernel } from '../passes/kernel.js';
 
 /**
  * The local poses that the stack works on. Most translations and scales are at rest for every character, so they
  * are written once, and again only when the buffer grows or the crowd's clips change.
  */
 export class ScratchPose {
+  /** `shared`, with `stackPose` and `stackScratch`. */
+  readonly bindings: Bindings;
   private readonly storage: GrowingBuffer;
   private readonly uniform: UniformBlock;
   private capacity = 0;
   private clipsVersion = -1;
 
   constructor(
-    private readonly host: StageHost,
-    private readonly clear: Kernel,
+    private readonly context: GpuContext,
     private readonly bytesPerSlot: number,
+    shared: Bindings,
   ) {
-    this.storage = new GrowingBuffer(host.context.memory, 'modifier scratch');
-    this.uniform = new UniformBlock(host.context.memory, jointsWgsl, 'StackScratch');
+    this.storage = new GrowingBuffer(context.memory, 'modifier scratch');
+    this.uniform = new UniformBlock(context.memory, jointsWgsl, 'StackScratch');
+    this.bindings = { ...shared, stackPose: this.storage, stackScratch: this.uniform };
   }
 
   /**
-   * Makes room for `slots`, and returns `shared` with its own buffers added.
+   * Makes room for `slotCount` palette slots, with the translations and scales of the rest pose.
    *
-   * @param version Of the crowd's clips, as they are on the GPU.
+   * @param clipsVersion Of the crowd's clips, as they are on the GPU.
    */
-  prepare(slots: number, version: number, shared: Bindings): Bindings {
-    const { device } = this.host.context;
-    const isCurrent = slots <= this.capacity && version === this.clipsVersion;
-    this.capacity = Math.max(this.capacity, slots);
-    this.clipsVersion = version;
+  prepare(slotCount: number, clipsVersion: number, clear: Kernel, batchBindings: Bindings): void {
+    if (slotCount <= this.capacity && clipsVersion === this.clipsVersion) return;
+    this.capacity = Math.max(this.capacity, slotCount);
+    this.clipsVersion = clipsVersion;
     this.storage.reserve(this.capacity * this.bytesPerSlot);
-    const bindings = { ...shared, stackPose: this.storage.buffer, stackScratch: this.uniform.buffer };
-    if (isCurrent) return bindings;
-
-    // Submitted at once: it must last even if the caller drops the encoder of this pose.
     this.uniform.set({ capacity: this.capacity, vectorsPerSlot: this.bytesPerSlot / 16 }).upload();
-    const encoder = device.createCommandEncoder();
-    const pass = encoder.beginComputePass({ label: 'phalanx clear stack' });
-    this.clear.dispatch(pass, bindings, this.capacity);
-    pass.end();
-    device.queue.submit([encoder.finish()]);
-    return bindings;
+    // Submitted at once: the result must last even if the user drops the encoder of this pose.
+    const commands = new Commands(this.context);
+    commands.dispatch('clear stack', clear, this.capacity, batchBindings, this.bindings);
+    commands.submit();
   }
 
   destroy(): void {

@@ -1,11 +1,19 @@
-// The stack on the GPU: sample the live joints into scratch memory, run each modifier on them, write the palette.
+// The modifier stack on the GPU: blend the live joints into scratch memory, run each modifier on them, and write their
+// skinning matrices.
+import { cached } from '../../common/cached.js';
 import type { Stack } from '../../modifiers/stack/stack.js';
-import type { Kernel } from '../passes/kernel.js';
-import type { PassRecorder } from '../pass-recorder.js';
-import { hasPlainBlendLists } from '../shader-library.js';
-import type { Job, Stage, StageHost, StagePlan } from './gpu-stack.js';
+import type { CharacterPage } from '../buffers/character-store.js';
 import { UniformBlock } from '../buffers/uniform-block.js';
-import { ModifierPass } from './modifier-kernel.js';
+import type { CrowdGpu } from '../crowd-gpu.js';
+import type { Commands } from '../passes/commands.js';
+import { joinBindings } from '../passes/bindings.js';
+import type { Kernel } from '../passes/kernel.js';
+import type { Pass } from '../passes/pass.js';
+import type { PoseTarget } from '../pose/pose-target.js';
+import { hasPlainBlendLists } from '../shader-library.js';
+import { WorldTransforms } from '../simulate/world-transforms.js';
+import type { GpuStack, StackData } from './gpu-stack.js';
+import { ModifierKernel } from './modifier-kernel.js';
 import { ScratchPose } from './scratch-pose.js';
 import {
   CHARACTER_WGSL,
@@ -13,11 +21,14 @@ import {
   createDataBuffer,
   modifierShader,
   plainSampleShader,
+  rootModifierShader,
   sampleShader,
   writePaletteShader,
 } from './stack-shaders.js';
 
-export function planStack(stack: Stack): StagePlan {
+type SharedKernels = Readonly<Record<'clear' | 'sample' | 'plainSample' | 'writePalette', Kernel>>;
+
+export function describeStack(stack: Stack): StackData {
   const { entries, live } = stack;
   return {
     joints: new Set(live.joints),
@@ -26,88 +37,126 @@ export function planStack(stack: Stack): StagePlan {
     ),
     scratchBytesPerSlot: scratchBytesPerSlot(stack),
     get boundsMargin() {
-      return stack.boundsMargin;
+      return stack.boundsMargin(false);
     },
-    get mayBindUserBuffer() {
-      return entries.some(({ targetBuffer, program }) => targetBuffer ?? program.setup.buffers);
+    get rootReach() {
+      return stack.boundsMargin(true);
     },
-    async create(host) {
-      const { context, source } = host;
-      const data = stack.sharedData();
-      const [clear, sample, plainSample, writePalette, ...own] = await Promise.all([
-        context.kernel('stack clearing', clearPoseShader(data)),
-        context.kernel('stack sampling', sampleShader(source, data)),
-        context.kernel('stack sampling', plainSampleShader(data)),
-        context.kernel('stack palette', writePaletteShader(data)),
-        ...entries.map((entry) =>
-          context.kernel(`modifier "${entry.program.modifier.name}"`, modifierShader(entry)),
-        ),
-      ]);
-      const modifiers = entries.map((entry, index) => new ModifierPass(host, entry, own[index]));
-      const kernels = { clear, sample, plainSample, writePalette };
-      return new StackStage(host, stack, createDataBuffer(context.memory, data), kernels, modifiers);
-    },
+    createGpu: (gpu) => compileStack(gpu, stack),
   };
 }
 
-/** The live joints; then, for one modifier at a time, its joints as they were before it, and its working memory. */
+/** The live joints; then, for one modifier at a time, the earlier pose of its joints and its working memory. */
 function scratchBytesPerSlot({ entries, live }: Stack): number {
   const own = entries.map(
-    ({ program: { writes, setup } }) => writes.length * (setup.turnsOnly ? 1 : 3) + (setup.work ?? 0),
+    ({ program: { writes, rotationOnly, setup } }) =>
+      writes.length * (rotationOnly ? 1 : 3) + (setup.work ?? 0),
   );
   return (live.joints.length * 3 + Math.max(...own)) * 16;
 }
 
-class StackStage implements Stage {
-  private readonly scratch: ScratchPose;
-  /** A peek is submitted at once, perhaps ahead of a pose that was encoded before it. */
-  private readonly peekScratch: ScratchPose;
+async function compileStack(gpu: CrowdGpu, stack: Stack): Promise<GpuStack> {
+  const { context } = gpu;
+  const data = stack.sharedData();
+  const shared = Promise.all([
+    context.kernel('stack clearing', clearPoseShader(data)),
+    context.kernel('stack sampling', sampleShader(gpu.data.source, data)),
+    context.kernel('stack sampling', plainSampleShader(data)),
+    context.kernel('stack palette', writePaletteShader(data)),
+  ]);
+  const own = stack.entries.map((entry) => {
+    const label = `modifier "${entry.program.modifier.name}"`;
+    const { isRoot } = entry.program.setup;
+    return Promise.all([
+      context.kernel(label, modifierShader(entry)),
+      isRoot ? context.kernel(label, rootModifierShader(entry)) : undefined,
+      isRoot && WorldTransforms.enable(gpu),
+    ]);
+  });
+  const [[clear, sample, plainSample, writePalette], ...compiled] = await Promise.all([shared, ...own]);
+  const modifiers = compiled.map(
+    ([kernel, root], at) => new ModifierKernel(gpu, stack.entries[at], kernel, root),
+  );
+  return new StackKernels(gpu, stack, data, { clear, sample, plainSample, writePalette }, modifiers);
+}
+
+class StackKernels implements GpuStack {
+  readonly leaderPoses: readonly Pass[];
+  private readonly data: { readonly buffer: GPUBuffer };
   private readonly clock: UniformBlock;
+  /** One for each target, since a readback pose may run between the encoding and the submission of another pose. */
+  private readonly scratches = new Map<PoseTarget, ScratchPose>();
   /** The number of the pose that the last upload was for. */
   private pose = 0;
   private clipsVersion = 0;
-  private hasPlainBlendLists = false;
+  private isPlain = false;
 
   constructor(
-    private readonly host: StageHost,
+    private readonly gpu: CrowdGpu,
     private readonly stack: Stack,
-    private readonly data: GPUBuffer,
-    private readonly kernels: Readonly<Record<'clear' | 'sample' | 'plainSample' | 'writePalette', Kernel>>,
-    private readonly modifiers: readonly ModifierPass[],
+    data: Uint32Array<ArrayBuffer>,
+    private readonly kernels: SharedKernels,
+    private readonly modifiers: readonly ModifierKernel[],
   ) {
-    this.scratch = new ScratchPose(host, kernels.clear, scratchBytesPerSlot(stack));
-    this.peekScratch = new ScratchPose(host, kernels.clear, scratchBytesPerSlot(stack));
-    this.clock = new UniformBlock(host.context.memory, CHARACTER_WGSL, 'StackClock');
+    const { memory } = gpu.context;
+    this.data = { buffer: createDataBuffer(memory, data) };
+    this.clock = new UniformBlock(memory, CHARACTER_WGSL, 'StackClock');
+    this.leaderPoses = modifiers.flatMap(({ leaderPoses }) => leaderPoses ?? []);
   }
 
-  upload(slotCount: number): void {
-    const { time, clips } = this.host.source;
-    this.hasPlainBlendLists = hasPlainBlendLists(this.host.source);
-    this.clipsVersion = clips.version;
+  upload(): void {
+    const { source } = this.gpu.data;
+    this.isPlain = hasPlainBlendLists(source);
+    this.clipsVersion = source.clips.version;
     this.pose = this.stack.poses;
-    this.clock.set({ seconds: Math.floor(time), fraction: time % 1, pose: this.pose }).upload();
-    for (const modifier of this.modifiers) modifier.upload(slotCount);
+    this.clock.set({ seconds: Math.floor(source.time), fraction: source.time % 1, pose: this.pose }).upload();
+    for (const modifier of this.modifiers) modifier.upload();
   }
 
-  encode(passes: PassRecorder, job: Job): void {
-    if (!job.isPeek) this.stack.poses = this.pose + 1;
-    const shared = { ...job.bindings, stackData: this.data, stackClock: this.clock.buffer };
-    const bindings = (job.isPeek ? this.peekScratch : this.scratch).prepare(
-      job.capacity,
-      this.clipsVersion,
-      shared,
-    );
-    (this.hasPlainBlendLists ? this.kernels.plainSample : this.kernels.sample).dispatch(
-      passes.pass('stack sampling'),
-      bindings,
-      job.slots,
-    );
-    for (const modifier of this.modifiers) modifier.encode(passes, job, bindings);
-    this.kernels.writePalette.dispatch(passes.pass('stack palette'), bindings, job.slots);
+  encodeRootModifiers(commands: Commands, page: CharacterPage): void {
+    const { target } = this.gpu;
+    // A root modifier has no joints, but the modifier API declares their buffers.
+    const bindings = joinBindings(page.bindings, this.scratchFor(target).bindings);
+    for (const modifier of this.modifiers)
+      if (modifier.rootKernel)
+        modifier.dispatch(commands, modifier.rootKernel, page.rowCount, page, bindings);
+  }
+
+  encode(commands: Commands, target: PoseTarget): void {
+    const { clear, sample, plainSample, writePalette } = this.kernels;
+    const { hasParents } = this.gpu.data.attachments;
+    const scratch = this.scratchFor(target);
+    // Batches run one after another, so they share the scratch memory.
+    for (const { characterPage, palettePage, bindings: batch } of target.batches) {
+      const { slotCount, capacity } = palettePage;
+      if (slotCount === 0) continue;
+      if (!target.isReadback) this.stack.poses = this.pose + 1;
+      scratch.prepare(capacity, this.clipsVersion, clear, batch);
+      const bindings = joinBindings(batch, scratch.bindings);
+      commands.dispatch('stack sampling', this.isPlain ? plainSample : sample, slotCount, bindings);
+      for (const modifier of this.modifiers) {
+        // A root modifier has already moved every character but the attached ones.
+        if (modifier.rootKernel && !hasParents) continue;
+        modifier.dispatch(commands, modifier.kernel, slotCount, characterPage, bindings);
+      }
+      commands.dispatch('stack palette', writePalette, slotCount, bindings);
+    }
+  }
+
+  releaseScratch(target: PoseTarget): void {
+    this.scratches.get(target)?.destroy();
+    this.scratches.delete(target);
   }
 
   destroy(): void {
-    for (const part of [this.scratch, this.peekScratch, this.clock, ...this.modifiers]) part.destroy();
-    this.host.context.memory.retire(this.data);
+    for (const part of [this.clock, ...this.scratches.values(), ...this.modifiers]) part.destroy();
+    this.gpu.context.memory.retire(this.data.buffer);
+  }
+
+  private scratchFor(target: PoseTarget): ScratchPose {
+    return cached(this.scratches, target, () => {
+      const shared = { stackData: this.data, stackClock: this.clock };
+      return new ScratchPose(this.gpu.context, scratchBytesPerSlot(this.stack), shared);
+    });
   }
 }

@@ -1,20 +1,24 @@
 // Joins the stack's WGSL files into whole shaders.
 import cells from '../../../shaders/common/cells.wgsl?raw';
+import rig from '../../../shaders/common/rig.wgsl?raw';
+import transform from '../../../shaders/common/transform.wgsl?raw';
 import character from '../../../shaders/modifiers/stack/character.wgsl?raw';
 import clearPose from '../../../shaders/modifiers/stack/clear-pose.wgsl?raw';
 import geometry from '../../../shaders/modifiers/stack/geometry.wgsl?raw';
+import influence from '../../../shaders/modifiers/stack/influence.wgsl?raw';
 import joints from '../../../shaders/modifiers/stack/joints.wgsl?raw';
 import noState from '../../../shaders/modifiers/stack/no-state.wgsl?raw';
 import runModifier from '../../../shaders/modifiers/stack/run-modifier.wgsl?raw';
+import runRootModifier from '../../../shaders/modifiers/stack/run-root-modifier.wgsl?raw';
 import sample from '../../../shaders/modifiers/stack/sample.wgsl?raw';
 import state from '../../../shaders/modifiers/stack/state.wgsl?raw';
 import targets from '../../../shaders/modifiers/stack/targets.wgsl?raw';
+import work from '../../../shaders/modifiers/stack/work.wgsl?raw';
 import writePalette from '../../../shaders/modifiers/stack/write-palette.wgsl?raw';
-import rig from '../../../shaders/common/rig.wgsl?raw';
 import type { StackEntry } from '../../modifiers/stack/stack.js';
 import type { PoseSource } from '../../blend-list/pose-source.js';
 import { USAGE, type GpuMemory } from '../buffers/memory.js';
-import { blendPrelude, jobPrelude, plainBlendPrelude } from '../shader-library.js';
+import { blendPrelude, characterPrelude, visiblePrelude, plainBlendPrelude } from '../shader-library.js';
 import { modifierSource } from './modifier-source.js';
 
 export { character as CHARACTER_WGSL };
@@ -53,23 +57,33 @@ export function plainSampleShader(data: Uint32Array): string {
 }
 
 export function clearPoseShader(data: Uint32Array): string {
-  return [jobPrelude(), stackPrelude(data), clearPose].join('\n');
+  return [visiblePrelude(), stackPrelude(data), clearPose].join('\n');
 }
 
 export function writePaletteShader(data: Uint32Array): string {
-  return [jobPrelude(), rig, stackPrelude(data), writePalette].join('\n');
+  return [visiblePrelude(), rig, stackPrelude(data), writePalette].join('\n');
 }
 
 /** Four storage buffers, one more with targets and one more with state. The modifier's own buffers are extra. */
-export function modifierShader({ program, data }: StackEntry): string {
+export function modifierShader(entry: StackEntry): string {
+  return joinModifier(entry, [visiblePrelude(), runModifier]);
+}
+
+/** A root modifier's WGSL, to run for every character before culling. Three storage buffers. */
+export function rootModifierShader(entry: StackEntry): string {
+  return joinModifier(entry, [characterPrelude(), transform, runRootModifier]);
+}
+
+function joinModifier({ program, data }: StackEntry, kernelParts: readonly string[]): string {
   const library = [
-    jobPrelude(),
+    ...kernelParts,
     stackPrelude(data),
     cells,
     character,
+    influence,
+    work,
     program.targets.length > 0 ? targets : '',
     program.stateStride > 0 ? state : noState,
-    runModifier,
     modifierSource(program),
   ];
   return program.userWgsl.join(library.join('\n'));

@@ -74,7 +74,7 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
   ],
   setup(options, rig) {
     const { maxSlope = Math.PI / 4, align = 1, halfLife, smoothing = 0.08 } = options;
-    const ground: Omit<GroundSetup, 'wgsl'> =
+    const ground: GroundSetup =
       options.ground === 'hits' ? { builtInWgsl: fromHits } : setUpGround(rig, options.ground);
     const floor = rig.number('floor', options.floor ?? 0);
     const legs = findLegs(rig, options.legs, floor);

@@ -17,11 +17,10 @@ export interface GroundFunction {
 
 export type Ground = HeightfieldOptions | GroundFunction;
 
-export interface GroundSetup extends Pick<ModifierSetup, 'userWgsl' | 'buffers' | 'configure'> {
+export interface GroundSetup extends Pick<ModifierSetup, 'buffers' | 'configure'> {
   /** Defines `struct Ground`, which must be `settings.ground`, and `groundAt`. */
   readonly builtInWgsl: string;
-  /** `builtInWgsl` and `userWgsl` as one list, in which their names can clash. */
-  readonly wgsl: readonly string[];
+  readonly userWgsl?: string;
   readonly values?: StructValues;
   /** The current heightfield, unless the ground is a function. */
   readonly heightfield?: Heightfield;
@@ -38,13 +37,12 @@ export function setUpGround(rig: ModifierRig, ground: Ground): GroundSetup {
       throw invalidArgument(operation, 'ground.wgsl', 'WGSL with fn groundHeight(xz: vec2f) -> f32', wgsl);
     if (buffers !== undefined && typeof buffers !== 'function')
       throw invalidArgument(operation, 'ground.buffers', 'a function', buffers);
-    return { builtInWgsl: fromFunction, userWgsl: wgsl, wgsl: [fromFunction, wgsl], buffers };
+    return { builtInWgsl: fromFunction, userWgsl: wgsl, buffers };
   }
 
   let field = toHeightfield(operation, ground);
   return {
     builtInWgsl: fromHeightfield,
-    wgsl: [fromHeightfield],
     values: gridOf(operation, field),
     get heightfield() {
       return field;

@@ -1,7 +1,7 @@
 // The public types of a modifier, and `defineModifier`, which makes built-in and custom modifiers alike.
-import type { WithVectors } from '../../assets/vector-inputs.js';
 import { checkBoolean, checkNumber, checkOptions, invalidArgument } from '../../common/check.js';
 import type { VectorObject } from '../../common/vectors.js';
+import type { Crowd } from '../../crowd/crowd.js';
 import type { ModifierRig } from './modifier-rig.js';
 
 /** The options that every modifier takes, in addition to its own. */
@@ -56,12 +56,26 @@ export type ModifierBuffers = Readonly<
   Record<string, GPUBuffer | Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>>
 >;
 
+/** @internal Characters of another crowd whose poses a modifier reads. They are posed first, visible or not. */
+export interface Leaders {
+  readonly crowd: Crowd;
+  /** Called once for each upload. Returns their slots, in the order in which the shader expects their records. */
+  updateSlots(): ArrayLike<number>;
+}
+
 /** One modifier, fitted to one crowd's skeleton. */
 export interface ModifierSetup {
   /** Defines `fn modify()`. A list is joined. */
   readonly wgsl: string | readonly string[];
   /** @internal A user's part of a built-in modifier, such as `ground.wgsl`. Its names win over those of `wgsl`. */
   readonly userWgsl?: string;
+  /**
+   * @internal True for a root modifier, which calls `moveCharacter` and uses no joints. It runs for every character
+   * before culling, so its `boundsMargin` is needed only while some character of the crowd is attached.
+   */
+  readonly isRoot?: boolean;
+  /** @internal The shader gets their records as `leaderPalette`, and is skipped while there are none. */
+  readonly leaders?: Leaders;
   /** The joints whose local transforms the shader may change. Influence is applied to these joints. */
   readonly writes: readonly number[];
   /** True if the shader changes rotations only, which takes less time and memory. Default false. */
@@ -113,11 +127,7 @@ export interface Modifier {
   readonly common: Required<Omit<ModifierOptions, 'name'>>;
   /** @internal The definition's `setup`, with this modifier's options. */
   readonly setup: (rig: ModifierRig) => ModifierSetup;
-  /** @internal Fetches the code of a modifier from `defineBuiltIn`. */
-  readonly load?: () => Promise<void>;
 }
-
-export type LoadedModifier = Modifier;
 
 const COMMON_OPTIONS = ['name', 'influence', 'active', 'follows', 'lod'];
 
@@ -164,19 +174,4 @@ export function defineModifier<Options extends ModifierOptions = ModifierOptions
     };
     return { kind, name, common, setup: (rig) => definition.setup(options, rig) };
   };
-}
-
-/** Like `defineModifier`, but `setup` is fetched when a crowd is made with the modifier. */
-export function defineBuiltIn<Options extends ModifierOptions>({
-  load,
-  ...definition
-}: Omit<ModifierDefinition<Options>, 'setup'> & {
-  load(): Promise<{ setUp: ModifierDefinition<Options>['setup'] }>;
-}): ReturnType<typeof defineModifier<Options, WithVectors<Options>>> {
-  let setUp: ModifierDefinition<Options>['setup'];
-  const create = defineModifier<Options, WithVectors<Options>>({
-    ...definition,
-    setup: (options, rig) => setUp(options, rig),
-  });
-  return (...options) => ({ ...create(...options), load: async () => void ({ setUp } = await load()) });
 }

@@ -15,6 +15,8 @@ import { SPACE, writePoint } from './target-code.js';
 const SETUP_FIELDS: readonly (keyof ModifierSetup)[] = [
   'wgsl',
   'userWgsl',
+  'isRoot',
+  'leaders',
   'writes',
   'rotationOnly',
   'turnsOnly',
@@ -69,8 +71,7 @@ export class ModifierProgram {
     this.rig = rig;
     const flagName = givenName(rig.operation, setup, 'rotationOnly', 'turnsOnly');
     this.rotationOnly = rig.flag(flagName, setup[flagName] ?? false);
-    // src/gpu reads the flag under its deprecated name.
-    this.setup = setup.rotationOnly ? Object.create(setup, { turnsOnly: { value: true } }) : setup;
+    this.setup = setup;
     this.targets = setup.targets ?? [];
     this.stateStride = setup.state ? setup.state + 1 : 0;
 

@@ -64,11 +64,12 @@ export class Stack {
     return this.live.stackData(undefined, [...new Set(moved)]);
   }
 
-  get boundsMargin(): number {
+  /** Model space: how far the root modifiers, or else all the others, may move a body. */
+  boundsMargin(ofRoot: boolean): number {
     let total = 0;
     for (const { program } of this.entries) {
-      const { boundsMargin = 0 } = program.setup;
-      total += typeof boundsMargin === 'function' ? boundsMargin() : boundsMargin;
+      const { boundsMargin = 0, isRoot = false } = program.setup;
+      if (isRoot === ofRoot) total += typeof boundsMargin === 'function' ? boundsMargin() : boundsMargin;
     }
     return total;
   }

@@ -1,17 +1,9 @@
 import { invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
-import { loadCode } from '../../common/load-code.js';
 import type { Modifier } from './define-modifier.js';
 
-/** Checks a crowd's list of modifiers, and fetches in parallel any code that they load on demand. */
-export async function loadModifiers(modifiers: readonly Modifier[]): Promise<Modifier[]> {
-  checkModifiers(modifiers);
-  const copy = [...modifiers];
-  await loadCode('createCrowd', Promise.all(copy.map(({ load }) => load?.())));
-  return copy;
-}
-
-function checkModifiers(modifiers: readonly Modifier[]): void {
+/** Checks the `modifiers` option of `createCrowd`. */
+export function checkModifiers(modifiers: readonly Modifier[]): void {
   if (!Array.isArray(modifiers)) throw invalidArgument('createCrowd', 'modifiers', 'a list', modifiers);
   const names = new Set<string>();
   for (const modifier of modifiers) {

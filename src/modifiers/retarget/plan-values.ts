@@ -1,13 +1,13 @@
-// In: a retarget plan. Out: the settings and lists of shaders/modifiers/follow-pose.wgsl.
-import { mat4d, quatd, vec3d } from 'wgpu-matrix';
-import { matrixAt, modelMatrices } from '../assets/pose.js';
-import type { Skeleton } from '../assets/skeleton.js';
-import type { PaletteLayout } from '../bake/rig/palette-layout.js';
-import type { StructValues } from '../modifiers/stack/define-modifier.js';
-import type { Placement, RetargetPlan, RotationSource } from '../retarget/plan.js';
-import { footHeight, sinkingScale, stiffSole } from '../retarget/footing.js';
-import { Posture, type Rotation } from '../retarget/posture.js';
-import type { Legs } from '../retarget/rig.js';
+// In: a retarget plan. Out: the settings and lists of shaders/modifiers/retarget/follow-pose.wgsl.
+import { matrixAt, modelMatrices } from '../../assets/pose.js';
+import type { Skeleton } from '../../assets/skeleton.js';
+import type { PaletteLayout } from '../../bake/rig/palette-layout.js';
+import { mat4d, quatd, vec3d } from '../../common/math/index.js';
+import type { StructValues } from '../stack/define-modifier.js';
+import type { Placement, RetargetPlan, RotationSource } from '../../retarget/plan.js';
+import { footHeight, sinkingScale, stiffSole } from '../../retarget/footing.js';
+import { Posture, type Rotation } from '../../retarget/posture.js';
+import type { Legs } from '../../retarget/rig.js';
 
 /**
  * The plan's rotation of a joint is a product of local ones. The shader takes it from a matrix, which for a palette

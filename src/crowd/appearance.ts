@@ -7,14 +7,14 @@ import { floatValue, type SavedValue, type SavedValues } from '../common/saved-v
 import { unknownName } from '../common/suggest.js';
 import { MorphOverrides } from './morph-overrides.js';
 
-/** Words in place.wgsl's `AppearanceRow`. */
+/** Words in record-header.wgsl's `AppearanceRow`. */
 const APPEARANCE = { tintLessOne: 0, userData: 4, hiddenParts: 8, words: 12 } as const;
 /** A float holds 24 bits exactly. */
 const PARTS_PER_WORD = 24;
 
-/** What sets one character apart from the rest of its crowd, other than its pose. Takes no memory until it is used. */
-export class Looks implements SavedValues {
-  readonly appearances = new RowTable(APPEARANCE.words);
+/** Each character's tint, user data, hidden parts and morph overrides. It takes no memory until it is used. */
+export class Appearance implements SavedValues {
+  readonly table = new RowTable(APPEARANCE.words);
   readonly morphOverrides: RowTable;
   private saved: readonly SavedValue[] | undefined;
   private readonly morphs: MorphOverrides;
@@ -29,7 +29,7 @@ export class Looks implements SavedValues {
   }
 
   isInUse(): boolean {
-    return this.appearances.capacity > 0 || this.morphOverrides.capacity > 0;
+    return this.table.capacity > 0 || this.morphOverrides.capacity > 0;
   }
 
   values(): readonly SavedValue[] {
@@ -37,7 +37,7 @@ export class Looks implements SavedValues {
       floatValue(
         'appearance',
         name,
-        this.appearances,
+        this.table,
         Object.fromEntries([...fields].map((field, i) => [field, at + i])),
         bias,
       );
@@ -51,7 +51,7 @@ export class Looks implements SavedValues {
 
   version1Table(name: string): ReturnType<SavedValues['version1Table']> {
     const table =
-      name === '(appearance)' ? this.appearances : name === '(morphs)' ? this.morphOverrides : undefined;
+      name === '(appearance)' ? this.table : name === '(morphs)' ? this.morphOverrides : undefined;
     return table && { table, maxWords: table.stride };
   }
 
@@ -61,7 +61,7 @@ export class Looks implements SavedValues {
 
   /** Back to the defaults, for a slot's next character. */
   clear(slot: number): void {
-    for (const table of [this.appearances, this.morphOverrides, this.morphs.inputs]) {
+    for (const table of [this.table, this.morphOverrides, this.morphs.inputs]) {
       if (slot < table.capacity) table.u32.fill(0, table.edit(slot), (slot + 1) * table.stride);
     }
     this.spawned(slot);
@@ -71,17 +71,16 @@ export class Looks implements SavedValues {
     const width = colors?.length === 4 || (colors?.length === slots.length * 4 && slots.length > 0) ? 4 : 3;
     const stride = valueStride('setTint', 'the colour', colors, width, slots.length);
     slots.forEach((slot, index) => {
-      const at = this.appearances.edit(slot) + APPEARANCE.tintLessOne;
-      for (let i = 0; i < 4; i++)
-        this.appearances.f32[at + i] = i < width ? colors[index * stride + i] - 1 : 0;
+      const at = this.table.edit(slot) + APPEARANCE.tintLessOne;
+      for (let i = 0; i < 4; i++) this.table.f32[at + i] = i < width ? colors[index * stride + i] - 1 : 0;
     });
   }
 
   setUserData(slots: Uint32Array, values: ArrayLike<number>): void {
     const stride = valueStride('setUserData', 'the data', values, 4, slots.length);
     slots.forEach((slot, index) => {
-      const at = this.appearances.edit(slot) + APPEARANCE.userData;
-      for (let i = 0; i < 4; i++) this.appearances.f32[at + i] = values[index * stride + i];
+      const at = this.table.edit(slot) + APPEARANCE.userData;
+      for (let i = 0; i < 4; i++) this.table.f32[at + i] = values[index * stride + i];
     });
   }
 
@@ -100,18 +99,16 @@ export class Looks implements SavedValues {
 
   private writePart(slot: number, part: number, visible: boolean): void {
     const bit = 1 << (part % PARTS_PER_WORD);
-    const at = this.appearances.edit(slot) + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD);
-    const { f32 } = this.appearances;
+    const at = this.table.edit(slot) + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD);
+    const { f32 } = this.table;
     f32[at] = visible ? f32[at] & ~bit : f32[at] | bit;
   }
 
   isPartVisible(slot: number, name: string): boolean {
     const part = this.parts.indexOf(name);
-    if (slot >= this.appearances.capacity || part >= MAX_HIDABLE_PARTS) return true;
+    if (slot >= this.table.capacity || part >= MAX_HIDABLE_PARTS) return true;
     const hidden =
-      this.appearances.f32[
-        slot * APPEARANCE.words + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)
-      ];
+      this.table.f32[slot * APPEARANCE.words + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)];
     return (hidden & (1 << (part % PARTS_PER_WORD))) === 0;
   }
 
@@ -137,7 +134,7 @@ export class Looks implements SavedValues {
       ...{ kind: 'part', name, fields: ['isVisible'] },
       storage: isHiddenAtSpawn
         ? undefined
-        : { table: this.appearances, words: [APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)] },
+        : { table: this.table, words: [APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)] },
       read: (slot, out, at) => (out[at] = Number(this.isPartVisible(slot, name))) === Number(isHiddenAtSpawn),
       write: (slot, [isVisible]) => this.writePart(slot, part, isVisible !== 0),
     };

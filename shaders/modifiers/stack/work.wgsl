@@ -1,0 +1,14 @@
+// A modifier's own part of the scratch memory, after the live joints: first the earlier pose of the joints that it
+// writes, rotation first, and then its working memory.
+
+fn keptAddress(index: u32, part: u32) -> u32 {
+  return poseAddress(liveJointCount(), index * KEPT_PARTS + part);
+}
+
+fn loadWork(index: u32) -> vec4f {
+  return loadPose(keptAddress(writtenCount(), index));
+}
+
+fn storeWork(index: u32, value: vec4f) {
+  storePose(keptAddress(writtenCount(), index), value);
+}

@@ -1,0 +1,20 @@
+// In: each character's transform, from its owner. Out: the table of world transforms, which root modifiers then move.
+@group(0) @binding(0) var<storage, read_write> worldTransforms: array<WorldTransform>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+  if (!beginRow(invocation.x)) {
+    return;
+  }
+  var transform = cpuTransform(row);
+  if (frame.hasSimulatedTransforms != 0) {
+    let simulated = simulatedTransforms[row];
+    if (simulated.owner != OWNER_CPU) {
+      transform = WorldTransform(simulated.position, transform.scale, simulated.rotation, simulated.remainder, 0);
+      transform = extrapolate(transform, simulated.stamp, simulated.velocity, simulated.yawRate);
+    }
+  }
+  // A size of 0 tells root modifiers to skip the row: the slot is free, or its transform is not yet in world space.
+  transform.screenSize = select(0, screenSizeOf(transform), isAlive(row) && attachmentOf(row).socket == 0);
+  worldTransforms[row] = transform;
+}

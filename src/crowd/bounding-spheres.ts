@@ -1,0 +1,44 @@
+// The spheres that culling uses, on the CPU, for picking.
+import { TRANSFORM } from '../blend-list/layout.js';
+import type { CrowdGpu } from '../gpu/crowd-gpu.js';
+import { withAncestors } from '../gpu/readback/readback-pose.js';
+import type { Attachments } from './attachments.js';
+
+export type SphereVisitor = (id: number, x: number, y: number, z: number, radius: number) => void;
+
+/** Rows that start like `TRANSFORM`, for the crowds whose transforms the GPU changes. */
+export type GpuTransforms = ReadonlyMap<CrowdGpu | undefined, Float32Array>;
+
+/** Reads back what `forEachSphere` needs. Undefined if the CPU already knows where the crowd and its ancestors are. */
+export function readGpuTransforms(gpu: CrowdGpu): Promise<GpuTransforms> | undefined {
+  const reads = withAncestors(gpu).flatMap(
+    (each) => each.worldTransforms?.read().then((rows) => [each, rows] as const) ?? [],
+  );
+  return reads.length > 0 ? Promise.all(reads).then((entries) => new Map(entries)) : undefined;
+}
+
+/** Visits a sphere around each character that is not hidden. An attached character gets the sphere of its root ancestor. */
+export function forEachSphere(
+  crowd: Attachments,
+  fromGpu: GpuTransforms | undefined,
+  visit: SphereVisitor,
+): void {
+  const radii = new Map<Attachments, number>();
+  for (let slot = 0; slot < crowd.controller.source.slotCount; slot++) {
+    const id = crowd.controller.idOf(slot);
+    if (id === 0 || crowd.isHidden(slot)) continue;
+    let [root, rootSlot] = [crowd, slot];
+    for (
+      let socket = crowd.socketOf(slot);
+      socket && !root.isHidden(rootSlot);
+      socket = root.socketOf(rootSlot)
+    )
+      [root, rootSlot] = [socket.parent, socket.slot];
+    if (root.isHidden(rootSlot)) continue;
+    if (!radii.has(root)) radii.set(root, root.gpu?.boundsRadius ?? 0);
+    const rows = fromGpu?.get(root.gpu) ?? root.controller.source.transforms.f32;
+    const at = rootSlot * TRANSFORM.words;
+    const radius = (radii.get(root) as number) * Math.abs(rows[at + TRANSFORM.scale]);
+    visit(id, rows[at], rows[at + 1], rows[at + 2], radius);
+  }
+}

@@ -1,0 +1,95 @@
+import { IndexPool } from '../common/index-pool.js';
+import type { ListenerFailure } from '../control/events/listeners.js';
+import { Updater } from '../control/updater.js';
+import type { GpuContext } from '../gpu/context.js';
+import type { CrowdGpu } from '../gpu/crowd-gpu.js';
+import { encodePose } from '../gpu/frame-passes.js';
+import { Commands, type CommandOptions } from '../gpu/passes/commands.js';
+import type { ViewInput } from '../gpu/views.js';
+import type { Crowd } from './crowd.js';
+
+/** What the frame needs of src/simulation, which only the features that simulate something download. */
+export interface SimulationStep {
+  /** Adds `dt` seconds, and returns the number of fixed steps that are due. */
+  takeSteps(dt: number): number;
+  /** Records that many steps, and a report of their results to the CPU. */
+  encode(commands: Commands, stepCount: number): void;
+}
+
+/** An engine's crowds, and the three steps of a frame: advance, simulate and pose. `Engine.update` calls them in turn. */
+export class FrameLoop {
+  /** In the order in which they were made. */
+  readonly crowds = new Set<Crowd>();
+  /** The rows of the engine's socket table. */
+  readonly sockets = new IndexPool();
+  /** Undefined while there is no device. */
+  context: GpuContext | undefined;
+  /** Undefined while nothing is simulated. */
+  simulation: SimulationStep | undefined;
+  /** Whether a renderer has yet to ask for the pose that the last `update` left to it. */
+  isPoseDeferred = false;
+  private readonly deferrals = new Set<object>();
+  private readonly updater = new Updater();
+
+  /** Whether some renderer calls `pose` itself. */
+  get defersPosing(): boolean {
+    return this.deferrals.size > 0;
+  }
+
+  /** See `CrowdDrawing.deferPosing`. */
+  deferPosing(): () => void {
+    const token = {};
+    this.deferrals.add(token);
+    return () => void this.deferrals.delete(token);
+  }
+
+  /** On the CPU: graphs, events and root motion of all crowds, and then the listeners. Returns a listener's first error. */
+  advance(operation: string, dt: number): ListenerFailure | undefined {
+    const controllers = Array.from(this.crowds, ({ controller }) => controller);
+    return this.updater.advance(operation, controllers, dt);
+  }
+
+  /** On the GPU: the fixed steps that `dt` has made due, for every simulated character, visible or not. */
+  simulate(dt: number): void {
+    const { context, simulation } = this;
+    const stepCount = simulation?.takeSteps(dt) ?? 0;
+    if (!context || stepCount === 0) return;
+    this.record(context, {}, (commands) => simulation?.encode(commands, stepCount));
+  }
+
+  /** On the GPU: cull, blend, modify and skin. It changes no simulation, so it can be repeated or skipped. */
+  pose(views: readonly ViewInput[], options: CommandOptions): void {
+    const { context } = this;
+    if (!context) return;
+    context.memory.destroyRetired();
+    context.views.set(views);
+    for (const { controller } of this.crowds) controller.setViewpoints(context.views.eyes);
+    this.record(context, options, (commands) => {
+      const ready: CrowdGpu[] = [];
+      for (const { poser } of this.crowds)
+        if (poser.preparePose(views.length)) ready.push(poser.gpu as CrowdGpu);
+      encodePose(commands, ready);
+    });
+    this.isPoseDeferred = false;
+  }
+
+  /** Sends every crowd's pending changes to the GPU, without posing. */
+  upload(): void {
+    if (this.context) this.record(this.context, {}, () => undefined);
+  }
+
+  /** Uploads what has changed, lets `encode` add its work, and submits both together. */
+  private record(context: GpuContext, options: CommandOptions, encode: (commands: Commands) => void): void {
+    const commands = new Commands(context, options);
+    try {
+      for (const { poser } of this.crowds) poser.updateDrivers();
+      // One crowd's new clips may move the tables that another reads, so all are loaded before any address is uploaded.
+      for (const { poser } of this.crowds) poser.loadClips();
+      context.sockets.resize(this.sockets.end);
+      for (const { poser } of this.crowds) poser.upload();
+      encode(commands);
+    } finally {
+      commands.submit();
+    }
+  }
+}

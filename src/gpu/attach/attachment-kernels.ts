@@ -1,0 +1,79 @@
+import type { StateTable } from '../buffers/character-store.js';
+import { rowsPerPage } from '../buffers/paged-buffer.js';
+import { UploadedTable } from '../buffers/uploaded-table.js';
+import type { CrowdGpu } from '../crowd-gpu.js';
+import type { Commands } from '../passes/commands.js';
+import { joinBindings, type Bindings } from '../passes/bindings.js';
+import type { PoseTarget } from '../pose/pose-target.js';
+import { SOCKET_SOURCE } from './layout.js';
+
+const PARENT_IDENTITY_BYTES = 4;
+
+/** One crowd's part in attachments. As a parent it writes sockets, and as a child it reads them. */
+export class AttachmentKernels {
+  private readonly socketSources: UploadedTable;
+  private readonly sourcePages: Bindings[] = [];
+  private readonly parentIdentities: StateTable;
+
+  constructor(private readonly gpu: CrowdGpu) {
+    const { context, store, data } = gpu;
+    const pageRows = rowsPerPage(context.pageBytes, SOCKET_SOURCE.words * 4);
+    this.socketSources = new UploadedTable(
+      context,
+      'socket sources',
+      data.attachments.socketSources,
+      pageRows,
+    );
+    this.parentIdentities = store.addState({ label: 'parent identities', binding: 'parentIdentities' }, 0);
+  }
+
+  /** Call before the store's update. */
+  upload(): void {
+    const { attachments } = this.gpu.data;
+    this.socketSources.update(attachments.socketSources.capacity);
+    if (attachments.hasParents) this.parentIdentities.rowBytes = PARENT_IDENTITY_BYTES;
+  }
+
+  /** After the pose kernel: gives each child its parent's visibility and the world transform of its joint. */
+  writeSockets(commands: Commands): void {
+    const { context, kernels, target, data } = this.gpu;
+    const { pageRows } = this.socketSources;
+    const count = data.attachments.socketSourceCount;
+    for (let first = 0; first < count; first += pageRows) {
+      const index = first / pageRows;
+      const sources = (this.sourcePages[index] ??= { socketSources: this.socketSources.page(index) });
+      const rowCount = Math.min(count - first, pageRows);
+      for (const { bindings } of target.batches)
+        for (const sockets of context.sockets.pages)
+          commands.dispatch(
+            'place',
+            kernels.writeSockets,
+            rowCount,
+            joinBindings(bindings, sockets),
+            sources,
+          );
+    }
+  }
+
+  /** Before culling: an attached character is visible where its parent is. */
+  inheritVisibility(commands: Commands): void {
+    const { context, kernels, store } = this.gpu;
+    for (const { rowCount, bindings } of store.pages)
+      for (const sockets of context.sockets.pages)
+        commands.dispatch('cull', kernels.inheritVisibility, rowCount, bindings, sockets);
+  }
+
+  /** After the record headers: takes attached characters from their sockets' space to world space. */
+  inheritTransforms(commands: Commands, target: PoseTarget, socketPages: readonly Bindings[]): void {
+    for (const sockets of socketPages)
+      target.dispatch(commands, 'place', this.gpu.kernels.inheritTransform, sockets);
+  }
+
+  release(): void {
+    this.socketSources.release();
+  }
+
+  destroy(): void {
+    this.socketSources.destroy();
+  }
+}

@@ -1,0 +1,59 @@
+// All that the GPU side of a crowd is built from. It lives on the CPU, so it outlives a device.
+import type { CharacterShape } from '../bake/rig/character-shape.js';
+import type { PaletteLayout } from '../bake/rig/palette-layout.js';
+import type { PoseSource } from '../blend-list/pose-source.js';
+import type { RowTable } from '../common/row-table.js';
+import type { CrowdGpu } from './crowd-gpu.js';
+import type { StackData } from './stack/gpu-stack.js';
+
+export interface CrowdData {
+  readonly source: PoseSource;
+  readonly shape: CharacterShape;
+  readonly layout: PaletteLayout;
+  readonly appearances: RowTable;
+  readonly morphOverrides: RowTable;
+  readonly attachments: AttachmentData;
+  readonly settings: PoseSettings;
+  /** Undefined for a crowd without modifiers. */
+  readonly stack?: StackData;
+}
+
+/** A crowd's attachments, as a child of other crowds and as a parent. The rows are laid out in attach/layout.ts. */
+export interface AttachmentData {
+  readonly table: RowTable;
+  readonly hiddenCount: number;
+  readonly hasParents: boolean;
+  /** The crowds that some of its characters are attached to. */
+  parentGpus(): readonly CrowdGpu[];
+  parentOf(slot: number): { gpu: CrowdGpu | undefined; slot: number; joint: number } | undefined;
+
+  readonly socketSources: RowTable;
+  /** One more than the last row of `socketSources` in use. */
+  readonly socketSourceCount: number;
+  /** Its joints that have had a socket. Animation LOD never leaves these at rest. */
+  readonly socketJoints: ReadonlySet<number>;
+  /** Model space: the farthest that any child reaches from its socket. */
+  childReach(): number;
+}
+
+/** One mesh level of detail, for `setLevels`. */
+export interface MeshLod {
+  /** A character takes the first level at which it fills this share of the screen's height, or else the last level. */
+  readonly minScreenSize: number;
+  /** Per character, for the triangle budget. */
+  readonly triangles: number;
+}
+
+/** What may change from one pose to the next. See `CrowdLimits`, `AnimationLodOptions` and `CrowdDrawing`. */
+export interface PoseSettings {
+  maxVisible: number;
+  /** 0 for none. */
+  triangleBudget: number;
+  boundsMargin: number;
+  minJointSize: number;
+  minBlendSize: number;
+  minModifierSize: number;
+  /** Replaced, never edited. */
+  levels: readonly MeshLod[];
+  keepsPrevious: boolean;
+}

@@ -1,0 +1,46 @@
+import { PhalanxError } from '../../common/errors.js';
+import type { GpuMemory } from '../buffers/memory.js';
+
+/** Keeps a failure in one crowd's part of a frame from stopping the other crowds. It goes to the engine's `onError`. */
+export class FailureGuard {
+  /** A step that fails in every frame is reported once. */
+  private readonly failingSteps = new Set<string>();
+
+  /** @param crowdName For the message. */
+  constructor(
+    private readonly memory: GpuMemory,
+    private readonly crowdName: string,
+  ) {}
+
+  /** Whether a buffer that was made inside `run` could not be allocated. WebGPU tells of that only later. */
+  get isOutOfMemory(): boolean {
+    return this.memory.failedOwners.has(this);
+  }
+
+  /** Returns whether `work` succeeded. */
+  run(step: string, work: () => void): boolean {
+    const { memory, failingSteps } = this;
+    memory.owner = this;
+    try {
+      work();
+      if (failingSteps.size > 0) failingSteps.delete(step);
+      return true;
+    } catch (cause) {
+      // After the frame, since the handler may destroy a crowd.
+      if (!failingSteps.has(step)) queueMicrotask(() => memory.onError?.(this.toError(cause)));
+      failingSteps.add(step);
+      return false;
+    } finally {
+      memory.owner = undefined;
+    }
+  }
+
+  private toError(cause: unknown): PhalanxError {
+    const isOurs = cause instanceof PhalanxError;
+    return new PhalanxError(
+      isOurs ? cause.code : 'invalid-state',
+      `pose: a crowd of ${this.crowdName} was not posed in full. ${isOurs ? cause.message : String(cause)}`,
+      { cause },
+    );
+  }
+}
