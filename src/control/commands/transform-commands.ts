@@ -8,7 +8,7 @@ import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-tabl
 import type { RootMotionAccumulator } from '../motion/root-motion-accumulator.js';
 import type { Clock } from '../time/clock.js';
 import type { DirtyQueue } from '../time/dirty-queue.js';
-import { checkTransform, type TransformInput } from '../transform.js';
+import { checkTransform, type Transform, type TransformInput } from '../transform.js';
 
 /** An array or a typed array to write numbers to. */
 export type NumbersOut = number[] | Float32Array | Float64Array;
@@ -18,8 +18,18 @@ function checkRoom(operation: string, out: NumbersOut, length: number): void {
     throw invalidArgument(operation, 'the output', `an array with room for ${length} numbers`, out);
 }
 
+/** A simulation on the GPU, which owns the transforms of some characters in place of the CPU. */
+export interface TransformOwner {
+  /** Where the character is now. Undefined if the CPU owns its transform. */
+  read(slot: number): Required<Omit<Transform, 'scale'>> | undefined;
+  /** Makes the CPU the owner. */
+  release(slot: number): void;
+}
+
 /** The commands that move characters or read where they are. See `Crowd` for their meaning. */
 export class TransformCommands {
+  /** Undefined in a crowd that nothing simulates. */
+  otherOwner: TransformOwner | undefined;
   private readonly row = new Float64Array(TRANSFORM_ROW.size);
 
   constructor(
@@ -37,6 +47,7 @@ export class TransformCommands {
     const rootMotion = this.rootMotion?.applies ? this.rootMotion : undefined;
     for (let i = 0; i < slots.length; i++) {
       rootMotion?.accumulate(slots[i], this.clock.now);
+      if (this.otherOwner) this.takeBack(this.otherOwner, slots[i]);
       this.transforms.set(slots[i], transform, i);
       // A dirty character is ticked after its evaluation.
       if (rootMotion && !this.dirty.has(slots[i])) rootMotion.tickIfMoving(slots[i]);
@@ -46,7 +57,13 @@ export class TransformCommands {
 
   /** A character's `TRANSFORM_ROW`, with its root motion up to a crowd time. The next call overwrites the result. */
   rowAt(slot: number, time = this.clock.now): Float64Array {
-    return this.rootMotion?.transformAt(slot, time) ?? this.transforms.copyRow(slot, this.row);
+    const row = this.rootMotion?.transformAt(slot, time) ?? this.transforms.copyRow(slot, this.row);
+    const simulated = this.otherOwner?.read(slot);
+    if (simulated) {
+      row.set(simulated.position, TRANSFORM_ROW.position);
+      row.set(simulated.rotation, TRANSFORM_ROW.rotation);
+    }
+    return row;
   }
 
   /** @param out Numbers, a vector, or a list of vectors. */
@@ -82,5 +99,12 @@ export class TransformCommands {
       for (let k = 0; k < MOTION_SIZE; k++) out[i * MOTION_SIZE + k] = motion[k];
     }
     return out;
+  }
+
+  /** The CPU goes on from where the other owner has the character. */
+  private takeBack(owner: TransformOwner, slot: number): void {
+    const simulated = owner.read(slot);
+    if (simulated) this.transforms.set(slot, simulated, 0);
+    owner.release(slot);
   }
 }

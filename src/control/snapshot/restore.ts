@@ -84,6 +84,7 @@ class CharacterRestorer {
 
   private restoreTransform(row: number, slot: number): void {
     const { rows } = this.controller.transforms;
+    this.controller.transformCommands.otherOwner?.release(slot);
     this.saved.characters.copy(row, CHARACTER.transform, TRANSFORM_ROW.size, rows, slot * TRANSFORM_ROW.size);
     this.saved.motion?.restorePresent(row, slot);
   }
