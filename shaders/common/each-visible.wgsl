@@ -15,11 +15,11 @@ var<private> record: u32;
 fn beginVisible(invocation: u32) -> bool {
   paletteSlot = invocation;
   record = paletteSlot * frame.recordStride;
-  if (paletteSlot >= palettePage.capacity || palettePage.first + paletteSlot >= frame.maxPosed) {
+  if (paletteSlot >= palettePage.capacity || palettePage.first + paletteSlot >= visibleListLength()) {
     return false;
   }
   visible = visibleList[palettePage.first + paletteSlot];
-  // An empty slot, or a character of an earlier page, wraps around to a huge row.
+  // A gap, or a character of an earlier page, wraps around to a huge row.
   row = visible.character - 1 - characterPage.first;
   return row < characterPage.capacity;
 }

@@ -21,7 +21,7 @@ struct Frame {
   // Culling. Lengths are in model space.
   viewCount: u32,
   levelCount: u32,
-  // The length of the visible list.
+  // The most entries in the visible list.
   maxPosed: u32,
   // 0 for none.
   triangleBudget: f32,
@@ -60,7 +60,7 @@ struct Page {
 
 // An entry of the visible list. Its index in the list is the character's palette slot.
 struct VisibleCharacter {
-  // The character's slot plus 1. 0 where the palette slot is empty.
+  // The character's slot plus 1. 0 for a gap, which only a readback pose has.
   character: u32,
   // A bit per view that sees the character, its mesh LOD from LEVEL_SHIFT up, and ATTACHED_BIT.
   flags: u32,

@@ -9,7 +9,7 @@
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
   let slot = invocation.x;
-  if (slot >= palettePage.capacity || palettePage.first + slot >= frame.maxPosed) {
+  if (slot >= palettePage.capacity || palettePage.first + slot >= visibleListLength()) {
     return;
   }
   let visible = visibleList[palettePage.first + slot];

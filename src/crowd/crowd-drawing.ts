@@ -111,7 +111,8 @@ export class CrowdDrawing {
 
   /** The pages of the last pose. A crowd with no character to pose may have none. */
   get pages(): DrawPage[] {
-    return (this.poser.gpu?.target.pages ?? []).map((page) => ({
+    const target = this.poser.gpu?.target;
+    return (target?.wasUsed ? target.pages : []).map((page) => ({
       palette: page.records.buffer,
       previousPalette: page.previous?.buffer,
       lists: page.lists.buffer,

@@ -61,7 +61,7 @@ export class FrameLoop {
   pose(views: readonly ViewInput[], options: CommandOptions): void {
     const { context } = this;
     if (!context) return;
-    context.memory.destroyRetired();
+    context.freeRetired();
     context.views.set(views);
     for (const { controller } of this.crowds) controller.setViewpoints(context.views.eyes);
     this.record(context, options, (commands) => {

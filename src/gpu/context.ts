@@ -1,15 +1,23 @@
 import scatterRows from '../../shaders/scatter-rows.wgsl?raw';
 import { SocketTable } from './attach/socket-table.js';
-import { GpuMemory } from './buffers/memory.js';
+import { BlockPool } from './buffers/block-pool.js';
+import { GpuMemory, TABLE_USAGE, USAGE } from './buffers/memory.js';
 import { RowScatter } from './buffers/row-scatter.js';
+import { Uniforms } from './buffers/uniform-block.js';
 import { ClipStores } from './clips/clip-store.js';
 import { Kernel } from './passes/kernel.js';
 import { Channel } from './readback/channel.js';
 import { ViewBuffer } from './views.js';
 
+/** The size of the shaders' `CullCounters`: eight words, and a histogram. */
+const CULL_COUNTER_BYTES = (8 + 1024 * 2) * 4;
+const CULL_COUNTERS_PER_BUFFER = 16;
+
 /** What all of an engine's crowds share on one device. */
 export class GpuContext {
   readonly memory: GpuMemory;
+  readonly uniforms: Uniforms;
+  readonly cullCounters: BlockPool;
   readonly channel: Channel;
   readonly clips: ClipStores;
   readonly views: ViewBuffer;
@@ -25,15 +33,31 @@ export class GpuContext {
   ) {
     this.memory = new GpuMemory(device);
     this.pageBytes = Math.min(pageBytes, this.memory.deviceBindingBytes);
+    this.uniforms = new Uniforms(this.memory);
+    const usage = TABLE_USAGE | USAGE.uniform;
+    this.cullCounters = new BlockPool(
+      this.memory,
+      'cull counters',
+      usage,
+      CULL_COUNTER_BYTES,
+      CULL_COUNTERS_PER_BUFFER,
+    );
     this.channel = new Channel(this.memory);
     this.clips = new ClipStores(this.memory);
     this.views = new ViewBuffer(this.memory);
-    this.sockets = new SocketTable(this.memory, this.pageBytes);
+    this.sockets = new SocketTable(this.memory, this.uniforms, this.pageBytes);
     this.scatter = new RowScatter(this.memory, scatterKernel);
   }
 
   static async create(device: GPUDevice, pageBytes = 2 ** 30): Promise<GpuContext> {
     return new GpuContext(device, await sharedKernel(device, 'uploads', scatterRows), pageBytes);
+  }
+
+  /** Call when a pose begins. Any encoder of the pose before has been submitted by then. */
+  freeRetired(): void {
+    this.memory.destroyRetired();
+    this.uniforms.blocks.reuseRetired();
+    this.cullCounters.reuseRetired();
   }
 
   kernel(label: string, source: string): Promise<Kernel> {

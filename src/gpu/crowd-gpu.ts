@@ -1,9 +1,10 @@
 import { ALIVE, BLEND_ENTRY, BLEND_LIST, clockStamp } from '../blend-list/layout.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
 import { AttachmentKernels } from './attach/attachment-kernels.js';
+import type { Block } from './buffers/block-pool.js';
 import { CharacterStore, type StateTable } from './buffers/character-store.js';
 import { rowsPerPage } from './buffers/paged-buffer.js';
-import { UniformBlock } from './buffers/uniform-block.js';
+import type { UniformBlock } from './buffers/uniform-block.js';
 import type { GpuContext } from './context.js';
 import type { CrowdData } from './crowd-data.js';
 import { FailureGuard } from './passes/failure-guard.js';
@@ -28,6 +29,8 @@ export class CrowdGpu {
   /** The pose that is drawn. */
   readonly target: PoseTarget;
   readonly culler: Culler;
+  /** Starts with the numbers of characters that the last pose accepted and dropped. */
+  readonly cullCounters: Block;
   readonly attachments: AttachmentKernels;
   readonly guard: FailureGuard;
   readonly worldTransformTable: StateTable;
@@ -63,7 +66,7 @@ export class CrowdGpu {
     this.recordBytes = layout.recordStride * 16;
     const slotBytes = Math.max(this.recordBytes, stack?.scratchBytesPerSlot ?? 0, MAX_LISTS * 4 + 16);
     this.slotsPerPage = rowsPerPage(context.pageBytes, slotBytes);
-    this.frame = new UniformBlock(context.memory, FRAME_WGSL, 'Frame');
+    this.frame = context.uniforms.create(FRAME_WGSL, 'Frame');
     this.frame.set({ recordStride: layout.recordStride, matricesAt: layout.matricesAt, size: shape.size });
 
     const pageRows = rowsPerPage(context.pageBytes, widestRowBytes(data));
@@ -78,6 +81,7 @@ export class CrowdGpu {
     );
 
     this.rig = new RigBuffer(context, data);
+    this.cullCounters = context.cullCounters.take();
     this.target = new PoseTarget(this, this.frame, false);
     this.culler = new Culler(this);
     this.attachments = new AttachmentKernels(this);
@@ -159,29 +163,28 @@ export class CrowdGpu {
     const { levels, triangleBudget, minJointSize, minBlendSize, minModifierSize } = settings;
     const viewCount = this.context.views.count;
     const maxPosed = Math.min(liveCount, settings.maxVisible);
-    this.frame
-      .set({
-        dt: Math.max(source.time - this.lastPoseTime, 0),
-        boundsRadius: this.boundsRadius,
-        levelCount: levels.length,
-        viewCount,
-        maxPosed,
-        triangleBudget,
-        minJointSize,
-        minBlendSize,
-        minModifierSize,
-      })
-      .upload();
+    this.frame.set({
+      dt: Math.max(source.time - this.lastPoseTime, 0),
+      boundsRadius: this.boundsRadius,
+      levelCount: levels.length,
+      viewCount,
+      maxPosed,
+      triangleBudget,
+      minJointSize,
+      minBlendSize,
+      minModifierSize,
+    });
     this.lastPoseTime = source.time;
     this.posesEveryone = viewCount === 0 && maxPosed === liveCount && attachments.hiddenCount === 0;
     this.target.reserve(maxPosed, Math.max(viewCount, 1) * levels.length, settings.keepsPrevious);
-    this.culler.prepare(levels, maxPosed, maxPosed < liveCount || triangleBudget > 0);
+    this.culler.prepare(levels, maxPosed < liveCount || triangleBudget > 0);
   }
 
   destroy(): void {
     const { frame, store, rig, target, culler, attachments, stack } = this;
     for (const part of [frame, store, rig, target, culler, attachments, stack, ...this.dependants])
       part?.destroy();
+    this.context.cullCounters.retire(this.cullCounters);
     this.isUploaded = false;
   }
 }

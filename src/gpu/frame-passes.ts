@@ -3,6 +3,7 @@
 import type { CrowdGpu } from './crowd-gpu.js';
 import type { Commands } from './passes/commands.js';
 import { encodePasses, type Pass } from './passes/pass.js';
+import { clearCounters } from './pose/culler.js';
 import { fillPreviousPose, keepPreviousPose, poseSkeletons, writeHeaders } from './pose/pose-steps.js';
 
 type Step = (commands: Commands, gpu: CrowdGpu) => void;
@@ -17,7 +18,7 @@ export function encodePose(commands: Commands, crowds: readonly CrowdGpu[]): voi
     const known = lastPasses.get(gpu);
     if (known) return known;
     const parents = gpu.data.attachments.parentGpus().filter((parent) => parent.isUploaded);
-    let last = new CrowdPass('cull', gpu, [inputs, ...parents.map(passesOf)], cull, clear);
+    let last = new CrowdPass('cull', gpu, [inputs, ...parents.map(passesOf)], cull);
     last = new CrowdPass('headers', gpu, [last], headers);
     if (gpu.stack) last = new CrowdPass('modifiers', gpu, [last], modifiers);
     last = new CrowdPass('pose', gpu, [last], pose);
@@ -25,11 +26,8 @@ export function encodePose(commands: Commands, crowds: readonly CrowdGpu[]): voi
     lastPasses.set(gpu, last);
     return last;
   };
+  if (crowds.length > 0) clearCounters(commands, crowds);
   encodePasses(commands, crowds.map(passesOf));
-}
-
-function clear(commands: Commands, gpu: CrowdGpu): void {
-  gpu.culler.clear(commands);
 }
 
 /** Out: the visible list. */
@@ -72,12 +70,7 @@ class CrowdPass implements Pass {
     private readonly gpu: CrowdGpu,
     readonly after: readonly Pass[],
     private readonly step: Step,
-    private readonly clearStep?: Step,
   ) {}
-
-  clear(commands: Commands): void {
-    this.clearStep?.(commands, this.gpu);
-  }
 
   encode(commands: Commands): void {
     const { gpu } = this;

@@ -15,6 +15,7 @@ import math from '../../shaders/common/math.wgsl?raw';
 import palette from '../../shaders/common/palette.wgsl?raw';
 import rig from '../../shaders/common/rig.wgsl?raw';
 import transform from '../../shaders/common/transform.wgsl?raw';
+import visibleCount from '../../shaders/common/visible-count.wgsl?raw';
 import budget from '../../shaders/cull/budget.wgsl?raw';
 import classify from '../../shaders/cull/classify.wgsl?raw';
 import compact from '../../shaders/cull/compact.wgsl?raw';
@@ -81,7 +82,7 @@ export function characterPrelude(): string {
 
 /** For a kernel with an invocation per visible character. Two storage buffers. */
 export function visiblePrelude(): string {
-  return [basePrelude(), eachVisible, palette].join('\n');
+  return [basePrelude(), visibleCount, eachVisible, palette].join('\n');
 }
 
 /** `visiblePrelude`, and all that it takes to blend a joint's local pose. Six storage buffers. */
@@ -142,8 +143,8 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
     plainPose: [plainBlendPrelude(), pose],
     morphOverrides: [perVisible, morphOverrides],
     writeSockets: [base, rig, socket, writeSockets],
-    copyLastRecords: [base, wgslConstants({ fillsNewRecords: false }), copyRecords],
-    copyNewRecords: [base, wgslConstants({ fillsNewRecords: true }), copyRecords],
+    copyLastRecords: [base, wgslConstants({ fillsNewRecords: false }), visibleCount, copyRecords],
+    copyNewRecords: [base, wgslConstants({ fillsNewRecords: true }), visibleCount, copyRecords],
     findRecords: [base, blendList, attachment, findRecords],
     readVertices: [cells, skinning, readVertices],
   };

@@ -5,7 +5,7 @@ import { cached } from '../common/cached.js';
 import type { Ids } from '../common/ids.js';
 import type { Crowd } from '../crowd/crowd.js';
 import { GrowingBuffer, grownCapacity } from '../gpu/buffers/growing-buffer.js';
-import { UniformBlock } from '../gpu/buffers/uniform-block.js';
+import type { UniformBlock } from '../gpu/buffers/uniform-block.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Bindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
@@ -99,8 +99,7 @@ export class SimulatedCrowd {
     const { onDevice } = this;
     if (this.count === 0 || !onDevice?.gpu.isUploaded) return false;
     const { step, simulationEvents } = onDevice.bindings;
-    onDevice.gpu.frame.upload();
-    step.set({ dt: STEP_SECONDS, endStamp: clockStamp(this.crowd.time - lag) }).upload();
+    step.set({ dt: STEP_SECONDS, endStamp: clockStamp(this.crowd.time - lag) });
     const bytes = (1 + this.count * stepCount * EVENT.words) * 4;
     simulationEvents.reserve(grownCapacity(simulationEvents.buffer.size, bytes));
     commands.encoder.clearBuffer(simulationEvents.buffer, 0, 4);
@@ -141,7 +140,7 @@ export class SimulatedCrowd {
     const transforms = await WorldTransforms.enable(gpu);
     const onDevice = cached(this.devices, gpu, () => {
       const { memory } = gpu.context;
-      const step = new UniformBlock(memory, stepWgsl, 'Step');
+      const step = gpu.context.uniforms.create(stepWgsl, 'Step');
       const simulationEvents = new GrowingBuffer(memory, 'simulation events');
       gpu.dependants.push(step, simulationEvents);
       transforms.simulated.rowBytes = SIMULATED.words * 4;

@@ -1,6 +1,6 @@
 import type { GpuMemory } from '../buffers/memory.js';
 import { createPageUniform, PagedBuffer, rowsPerPage } from '../buffers/paged-buffer.js';
-import type { UniformBlock } from '../buffers/uniform-block.js';
+import type { UniformBlock, Uniforms } from '../buffers/uniform-block.js';
 import type { Bindings } from '../passes/bindings.js';
 import { SOCKET_BYTES } from './layout.js';
 
@@ -9,10 +9,11 @@ export class SocketTable {
   /** Per page in use: `sockets` and `socketPage`. */
   pages: readonly Bindings[] = [];
   private readonly buffer: PagedBuffer;
-  private readonly uniforms: UniformBlock[] = [];
+  private readonly pageUniforms: UniformBlock[] = [];
 
   constructor(
     private readonly memory: GpuMemory,
+    private readonly uniforms: Uniforms,
     pageBytes: number,
   ) {
     this.buffer = new PagedBuffer(memory, 'sockets', rowsPerPage(pageBytes, SOCKET_BYTES));
@@ -24,7 +25,7 @@ export class SocketTable {
 
   /** Makes room for `count` sockets. 0 frees the memory. */
   resize(count: number): void {
-    const { memory, buffer, uniforms } = this;
+    const { memory, buffer, uniforms, pageUniforms } = this;
     memory.owner = this;
     if (count > 0) buffer.reserve(count, SOCKET_BYTES);
     else if (this.pages.length > 0) buffer.release();
@@ -32,7 +33,11 @@ export class SocketTable {
     if (length !== this.pages.length) {
       this.pages = Array.from({ length }, (_, index) => ({
         sockets: buffer.page(index),
-        socketPage: (uniforms[index] ??= createPageUniform(memory, index * buffer.pageRows, buffer.pageRows)),
+        socketPage: (pageUniforms[index] ??= createPageUniform(
+          uniforms,
+          index * buffer.pageRows,
+          buffer.pageRows,
+        )),
       }));
     }
     memory.owner = undefined;

@@ -88,7 +88,7 @@ export class CharacterStore {
 
   private createPage(index: number): CharacterPage {
     const { pageRows } = this;
-    this.uniforms[index] ??= createPageUniform(this.context.memory, index * pageRows, pageRows);
+    this.uniforms[index] ??= createPageUniform(this.context.uniforms, index * pageRows, pageRows);
     const bindings: Record<string, Binding> = { ...this.shared, characterPage: this.uniforms[index] };
     for (const [table, { binding }] of this.tables) if (binding) bindings[binding] = table.page(index);
     return { index, rowCount: 0, bindings };

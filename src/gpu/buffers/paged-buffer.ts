@@ -2,7 +2,7 @@ import frameWgsl from '../../../shaders/common/frame.wgsl?raw';
 import type { Bindings } from '../passes/bindings.js';
 import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
 import type { GpuMemory } from './memory.js';
-import { UniformBlock } from './uniform-block.js';
+import type { UniformBlock, Uniforms } from './uniform-block.js';
 
 /** A dispatch holds 65,535 workgroups of 64. */
 const MAX_PAGE_ROWS = 2 ** 21;
@@ -13,8 +13,8 @@ export function rowsPerPage(pageBytes: number, rowBytes: number): number {
 }
 
 /** A uniform that holds the shaders' `Page`. */
-export function createPageUniform(memory: GpuMemory, first: number, capacity: number): UniformBlock {
-  return new UniformBlock(memory, frameWgsl, 'Page').set({ first, capacity }).upload();
+export function createPageUniform(uniforms: Uniforms, first: number, capacity: number): UniformBlock {
+  return uniforms.create(frameWgsl, 'Page').set({ first, capacity });
 }
 
 /** Rows of GPU memory, split into pages so that each page fits one binding. Rows start as zero. */

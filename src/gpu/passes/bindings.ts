@@ -4,6 +4,9 @@
 /** Anything that holds a buffer. The buffer is looked up at each dispatch, so it may be replaced in between. */
 export interface Binding {
   readonly buffer: GPUBuffer | undefined;
+  /** In bytes. Default: the whole buffer. */
+  readonly offset?: number;
+  readonly size?: number;
 }
 
 /** A kernel ignores the names that it does not declare. */

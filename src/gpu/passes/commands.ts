@@ -73,6 +73,7 @@ export class Commands {
   submit(): void {
     this.startSubmission();
     const [first, ...rest] = this.submissions;
+    this.context.uniforms.upload();
     this.context.scatter.submit(first);
     for (const buffers of rest) if (buffers.length > 0) this.context.device.queue.submit(buffers);
     for (const callback of this.afterSubmit) callback();

@@ -64,11 +64,15 @@ export class Kernel {
     const last = this.lastUses.get(bindings);
     if (last && isCurrent(last)) return last.group;
     const buffers = this.names.map((name) => this.findBuffer(name, bindings));
+    const entries = this.names.map((name) => bindings[name]);
     const group = this.device.createBindGroup({
       layout: this.layout,
-      entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
+      entries: entries.map(({ offset, size }, binding) => ({
+        binding,
+        resource: { buffer: buffers[binding], offset, size },
+      })),
     });
-    this.lastUses.set(bindings, { group, entries: this.names.map((name) => bindings[name]), buffers });
+    this.lastUses.set(bindings, { group, entries, buffers });
     return group;
   }
 

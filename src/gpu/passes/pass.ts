@@ -6,8 +6,6 @@ export interface Pass {
   readonly name: string;
   /** The passes that must run first. */
   readonly after: readonly Pass[];
-  /** Zeroes the buffers that the pass fills. All clears come before all dispatches, which can then share a compute pass. */
-  clear?(commands: Commands): void;
   encode(commands: Commands): void;
 }
 
@@ -37,7 +35,5 @@ export function orderPasses(passes: readonly Pass[]): Pass[] {
 
 /** Records the given passes and all that they depend on. */
 export function encodePasses(commands: Commands, passes: readonly Pass[]): void {
-  const ordered = orderPasses(passes);
-  for (const pass of ordered) pass.clear?.(commands);
-  for (const pass of ordered) pass.encode(commands);
+  for (const pass of orderPasses(passes)) pass.encode(commands);
 }

@@ -1,7 +1,7 @@
 import { GrowingBuffer, grownCapacity } from '../buffers/growing-buffer.js';
-import type { GpuMemory } from '../buffers/memory.js';
 import { createPageUniform } from '../buffers/paged-buffer.js';
 import type { UniformBlock } from '../buffers/uniform-block.js';
+import type { GpuContext } from '../context.js';
 import type { Bindings } from '../passes/bindings.js';
 import { MAX_VIEWS } from '../views.js';
 
@@ -28,12 +28,13 @@ export class PalettePage {
   asPreviousDestination: Bindings | undefined;
 
   constructor(
-    private readonly memory: GpuMemory,
+    private readonly context: GpuContext,
     private readonly first: number,
     private readonly maxSlots: number,
     private readonly recordBytes: number,
   ) {
-    this.uniform = createPageUniform(memory, first, 0);
+    const { memory, uniforms } = context;
+    this.uniform = createPageUniform(uniforms, first, 0);
     this.records = new GrowingBuffer(memory, 'palette', true);
     this.lists = new GrowingBuffer(memory, 'draw lists');
     this.bindings = { palettePage: this.uniform, palette: this.records, drawLists: this.lists };
@@ -45,12 +46,12 @@ export class PalettePage {
   reserve(posedCount: number, listCount: number, keepsPrevious: boolean): void {
     this.slotCount = Math.min(Math.max(posedCount - this.first, 0), this.maxSlots);
     const capacity = grownCapacity(this.capacity, this.slotCount, this.maxSlots);
-    if (capacity !== this.capacity) this.uniform.set({ capacity }).upload();
+    if (capacity !== this.capacity) this.uniform.set({ capacity });
     this.capacity = capacity;
     this.records.reserve(capacity * this.recordBytes);
     this.lists.reserve((MAX_LISTS + Math.max(listCount * capacity, 1)) * 4);
     if (keepsPrevious && !this.previous) {
-      this.previous = new GrowingBuffer(this.memory, 'previous palette');
+      this.previous = new GrowingBuffer(this.context.memory, 'previous palette');
       this.asPreviousDestination = { palettePage: this.uniform, copiedRecords: this.previous };
     }
     this.previous?.reserve(capacity * this.recordBytes);
@@ -60,7 +61,7 @@ export class PalettePage {
   release(): void {
     for (const buffer of [this.records, this.lists, this.previous]) buffer?.release();
     this.capacity = 0;
-    this.uniform.set({ capacity: 0 }).upload();
+    this.uniform.set({ capacity: 0 });
     this.reserve(0, 0, false);
   }
 

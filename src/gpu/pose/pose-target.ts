@@ -24,12 +24,19 @@ export interface Batch {
  */
 export class PoseTarget {
   readonly visibleList: GrowingBuffer;
+  /** At least one. */
   readonly pages: PalettePage[] = [];
   /** Every pair of a character page and a palette page. Most crowds have one. */
   batches: readonly Batch[] = [];
-  /** `frame` and `visibleList`. */
+  /** `frame`, `visibleList` and `visibleCount`. */
   readonly bindings: Bindings;
+  /** Whether it has ever had room for a character. */
+  wasUsed = false;
   private capacity = 0;
+  /** The arguments of the last `reserve`. */
+  private count = -1;
+  private listCount = 0;
+  private keepsPrevious = false;
   private characterPages: readonly CharacterPage[] = [];
 
   /** @param frame The uniform that the pose reads as `frame`. */
@@ -39,17 +46,23 @@ export class PoseTarget {
     readonly isReadback: boolean,
   ) {
     this.visibleList = new GrowingBuffer(gpu.context.memory, 'visible list');
-    this.bindings = { frame, visibleList: this.visibleList };
+    this.bindings = { frame, visibleList: this.visibleList, visibleCount: gpu.cullCounters };
+    this.reserve(0);
   }
 
   /** Makes room for `count` characters, in `listCount` draw lists. Call after the store's update. */
   reserve(count: number, listCount = 0, keepsPrevious = false): void {
     const { context, store, slotsPerPage, recordBytes } = this.gpu;
     const { pages } = this;
+    const isSame =
+      count === this.count && listCount === this.listCount && keepsPrevious === this.keepsPrevious;
+    if (isSame && this.characterPages === store.pages) return;
+    Object.assign(this, { count, listCount, keepsPrevious });
+    this.wasUsed ||= count > 0;
     this.capacity = grownCapacity(this.capacity, count);
     this.visibleList.reserve(this.capacity * VISIBLE_CHARACTER_WORDS * 4);
     while (pages.length * slotsPerPage < Math.max(count, 1))
-      pages.push(new PalettePage(context.memory, pages.length * slotsPerPage, slotsPerPage, recordBytes));
+      pages.push(new PalettePage(context, pages.length * slotsPerPage, slotsPerPage, recordBytes));
     for (const page of pages) page.reserve(count, listCount, keepsPrevious);
     if (this.characterPages !== store.pages || this.batches.length !== pages.length * store.pages.length)
       this.batches = this.listBatches((this.characterPages = store.pages));
@@ -63,6 +76,7 @@ export class PoseTarget {
 
   release(): void {
     this.capacity = 0;
+    this.count = -1;
     this.visibleList.release();
     for (const page of this.pages) page.release();
     this.gpu.stack?.releaseScratch(this);

@@ -11,10 +11,10 @@ export class Channel {
 
   constructor(private readonly memory: GpuMemory) {}
 
-  /** Records a copy of the first `size` bytes of a buffer. They arrive some time after `commands` is submitted. */
-  read(commands: Commands, buffer: GPUBuffer, size: number): Promise<ArrayBuffer> {
+  /** Records a copy of `size` bytes of a buffer. They arrive some time after `commands` is submitted. */
+  read(commands: Commands, buffer: GPUBuffer, size: number, offset = 0): Promise<ArrayBuffer> {
     const staging = this.memory.create('readback', size, USAGE.mapRead | USAGE.copyTo);
-    commands.encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);
+    commands.encoder.copyBufferToBuffer(buffer, offset, staging, 0, size);
     const bytes = new Promise<ArrayBuffer>((resolve) =>
       commands.afterSubmit.push(() => resolve(this.map(staging))),
     );

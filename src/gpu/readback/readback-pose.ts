@@ -1,6 +1,5 @@
 import { SOCKET_BYTES, SOCKET_SOURCE } from '../attach/layout.js';
 import { GrowingBuffer } from '../buffers/growing-buffer.js';
-import { UniformBlock } from '../buffers/uniform-block.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Commands } from '../passes/commands.js';
 import type { Bindings } from '../passes/bindings.js';
@@ -29,9 +28,8 @@ export class ReadbackPose {
   private readonly parents = new Map<CrowdGpu, ParentPose>();
 
   constructor(readonly gpu: CrowdGpu) {
-    const { memory } = gpu.context;
-    this.target = new PoseTarget(gpu, new UniformBlock(memory, FRAME_WGSL, 'Frame'), true);
-    this.target.reserve(0);
+    const { memory, uniforms } = gpu.context;
+    this.target = new PoseTarget(gpu, uniforms.create(FRAME_WGSL, 'Frame'), true);
     this.sockets = new GrowingBuffer(memory, 'readback sockets');
   }
 
@@ -60,7 +58,7 @@ export class ReadbackPose {
     const entries = new Uint32Array(slots.length * VISIBLE_CHARACTER_WORDS);
     for (let i = 0; i < slots.length; i++) entries[i * VISIBLE_CHARACTER_WORDS] = slots[i] + 1;
     gpu.context.memory.write(target.visibleList.buffer, 0, entries);
-    target.frame.copy(gpu.frame).set({ isReadback: 1, dt: 0, maxPosed: slots.length }).upload();
+    target.frame.copy(gpu.frame).set({ isReadback: 1, dt: 0, maxPosed: slots.length });
     target.dispatch(commands, 'readback', gpu.kernels.findRecords);
 
     if (gpu.isPaletteComplete) return copyDrawnRecords(commands, gpu, target);

@@ -55,7 +55,6 @@ export class WorldTransforms implements Pass {
   encode(commands: Commands): void {
     const { gpu } = this;
     if (this.isCurrent || !gpu.isUploaded) return;
-    gpu.frame.upload();
     gpu.isUploaded = gpu.guard.run(this.name, () => {
       for (const page of gpu.store.pages) {
         commands.dispatch(this.name, this.kernel, page.rowCount, page.bindings);

@@ -1,6 +1,6 @@
 import jointsWgsl from '../../../shaders/modifiers/stack/joints.wgsl?raw';
 import { GrowingBuffer } from '../buffers/growing-buffer.js';
-import { UniformBlock } from '../buffers/uniform-block.js';
+import type { UniformBlock } from '../buffers/uniform-block.js';
 import type { GpuContext } from '../context.js';
 import { Commands } from '../passes/commands.js';
 import type { Bindings } from '../passes/bindings.js';
@@ -24,7 +24,7 @@ export class ScratchPose {
     shared: Bindings,
   ) {
     this.storage = new GrowingBuffer(context.memory, 'modifier scratch');
-    this.uniform = new UniformBlock(context.memory, jointsWgsl, 'StackScratch');
+    this.uniform = context.uniforms.create(jointsWgsl, 'StackScratch');
     this.bindings = { ...shared, stackPose: this.storage, stackScratch: this.uniform };
   }
 
@@ -38,7 +38,7 @@ export class ScratchPose {
     this.capacity = Math.max(this.capacity, slotCount);
     this.clipsVersion = clipsVersion;
     this.storage.reserve(this.capacity * this.bytesPerSlot);
-    this.uniform.set({ capacity: this.capacity, vectorsPerSlot: this.bytesPerSlot / 16 }).upload();
+    this.uniform.set({ capacity: this.capacity, vectorsPerSlot: this.bytesPerSlot / 16 });
     // Submitted at once: the result must last even if the user drops the encoder of this pose.
     const commands = new Commands(this.context);
     commands.dispatch('clear stack', clear, this.capacity, batchBindings, this.bindings);

@@ -3,7 +3,7 @@
 import { cached } from '../../common/cached.js';
 import type { Stack } from '../../modifiers/stack/stack.js';
 import type { CharacterPage } from '../buffers/character-store.js';
-import { UniformBlock } from '../buffers/uniform-block.js';
+import type { UniformBlock } from '../buffers/uniform-block.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Commands } from '../passes/commands.js';
 import { joinBindings } from '../passes/bindings.js';
@@ -100,7 +100,7 @@ class StackKernels implements GpuStack {
   ) {
     const { memory } = gpu.context;
     this.data = { buffer: createDataBuffer(memory, data) };
-    this.clock = new UniformBlock(memory, CHARACTER_WGSL, 'StackClock');
+    this.clock = gpu.context.uniforms.create(CHARACTER_WGSL, 'StackClock');
     this.leaderPoses = modifiers.flatMap(({ leaderPoses }) => leaderPoses ?? []);
   }
 
@@ -109,7 +109,7 @@ class StackKernels implements GpuStack {
     this.isPlain = hasPlainBlendLists(source);
     this.clipsVersion = source.clips.version;
     this.pose = this.stack.poses;
-    this.clock.set({ seconds: Math.floor(source.time), fraction: source.time % 1, pose: this.pose }).upload();
+    this.clock.set({ seconds: Math.floor(source.time), fraction: source.time % 1, pose: this.pose });
     for (const modifier of this.modifiers) modifier.upload();
   }
 
