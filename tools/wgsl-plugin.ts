@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Plugin } from 'vite';
 
 /** Users are handed the first two as `drawing.wgsl`, and the others are spliced into a renderer's own shaders. */
-const KEEPS_INDENTATION = /\/shaders\/(cells\.wgsl|skinning\.wgsl|hosts\/)/;
+const KEEPS_INDENTATION = /\/shaders\/(common\/cells\.wgsl|skinning\.wgsl|babylon\/)/;
 
 /** A shader file's text as it is shipped: without comments and blank lines, and mostly without indentation. */
 export function loadWgsl(path: string): string {

@@ -18,5 +18,5 @@ fn cpuTransform(row: u32) -> WorldTransform {
     blendListFloat(row, BLEND_LIST_VELOCITY + 2),
   );
   let transform = WorldTransform(stored.position, stored.scale, stored.rotation, stored.remainder, 0);
-  return extrapolate(transform, stored.stamp, velocity, blendListFloat(row, BLEND_LIST_TURN_RATE));
+  return extrapolate(transform, stored.stamp, velocity, blendListFloat(row, BLEND_LIST_YAW_RATE));
 }

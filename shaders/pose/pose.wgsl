@@ -28,8 +28,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
       }
     }
   }
-  for (; step < frame.followerCount; step++) {
-    deriveEntry(frame.followersAt + step * 4);
+  for (; step < frame.derivedCount; step++) {
+    deriveEntry(frame.derivedAt + step * 4);
   }
 }
 

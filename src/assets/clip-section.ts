@@ -33,7 +33,7 @@ export function resolveSection(
 }
 
 /** The events or markers from `start` to `end` seconds, timed from `start`. */
-export function momentsWithin<T extends ClipMarker>(items: readonly T[], start: number, end: number): T[] {
+export function withinSection<T extends ClipMarker>(items: readonly T[], start: number, end: number): T[] {
   return items
     .filter(({ time }) => time >= start - CUT_TOLERANCE && time <= end + CUT_TOLERANCE)
     .map((item) => ({ ...item, time: Math.min(Math.max(item.time - start, 0), end - start) }));

@@ -1,6 +1,6 @@
 // Clips never change, so each edit returns a new one. Put the result in a library with `clips.set`.
 import { checkList, checkNumber, invalidArgument } from '../common/check.js';
-import { CUT_TOLERANCE, momentsWithin, resolveSection, type ClipTime } from './clip-section.js';
+import { CUT_TOLERANCE, withinSection, resolveSection, type ClipTime } from './clip-section.js';
 import { checkClip, type Clip, type ClipEvent, type ClipMarker } from './clip.js';
 import { sortByTime } from './create-clip.js';
 import { retimeTrack, trimTrack } from './edit-track.js';
@@ -74,8 +74,8 @@ function cut(operation: string, clip: Clip, from: ClipTime, to: ClipTime): Clip 
     ...clip,
     duration: end - start,
     tracks: clip.tracks.map((track) => trimTrack(track, start, end)),
-    events: momentsWithin(clip.events, start, end),
-    markers: momentsWithin(clip.markers, start, end),
+    events: withinSection(clip.events, start, end),
+    markers: withinSection(clip.markers, start, end),
   };
 }
 

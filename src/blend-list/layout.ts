@@ -20,7 +20,7 @@ export const BLEND_LIST = {
   /** u32: changes at each spawn and teleport, so that stateful modifiers start afresh. */
   resets: 2,
   /** f32: radians per second about world +Y, from the transform's stamp on. */
-  turnRate: 3,
+  yawRate: 3,
   /** 3 f32: metres per second in world space, from the transform's stamp on. 0 unless ticks are skipped. */
   velocity: 4,
   words: 7,

@@ -30,8 +30,8 @@ export interface TransformInput {
 }
 
 const FIELDS = ['position', 'rotation', 'scale'];
-export const SMALLEST_SCALE = 1e-9;
-export const LARGEST_SCALE = 1e9;
+export const MIN_SCALE = 1e-9;
+export const MAX_SCALE = 1e9;
 /** How far apart a scale vector's parts may be, as a share of x. A decomposed matrix has rounding errors. */
 const MAX_SCALE_SPREAD = 1e-4;
 
@@ -76,9 +76,8 @@ export function checkTransform(operation: string, input: TransformInput, count: 
   }
   if (typeof scale === 'object') {
     checkList(operation, 'scale', scale, 1, count);
-    for (let i = 0; i < scale.length; i++)
-      checkNumber(operation, 'scale', scale[i], SMALLEST_SCALE, LARGEST_SCALE);
-  } else if (scale !== undefined) checkNumber(operation, 'scale', scale, SMALLEST_SCALE, LARGEST_SCALE);
+    for (let i = 0; i < scale.length; i++) checkNumber(operation, 'scale', scale[i], MIN_SCALE, MAX_SCALE);
+  } else if (scale !== undefined) checkNumber(operation, 'scale', scale, MIN_SCALE, MAX_SCALE);
   return transform;
 }
 

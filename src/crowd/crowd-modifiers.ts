@@ -22,15 +22,15 @@ export class CrowdModifiers implements SavedValues {
     checkModifiers(modifiers);
     const stack = new Stack(modifiers, controller.character);
     const entries = (this.entries = stack.entries);
-    const host = {
+    const crowd = {
       time: () => controller.source.time,
       slots: (ids: Ids, operation: string): ArrayLike<number> => controller.slotsOf(ids, operation),
     };
     this.data = describeStack(stack);
     this.handles = new Map(
-      entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, host)]),
+      entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, crowd)]),
     );
-    this.saved = entries.flatMap((entry) => savedInputs(entry, host.time));
+    this.saved = entries.flatMap((entry) => savedInputs(entry, crowd.time));
     controller.watchSlots({ despawned: (slot) => this.clear(slot) });
   }
 

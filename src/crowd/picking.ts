@@ -74,7 +74,7 @@ export async function pick(
 ): Promise<PickHit | undefined> {
   const ray = toRay(query);
   const { poser, attachments } = crowd;
-  const { flesh } = poser.data.shape;
+  const { skinRadii } = poser.data.shape;
   poser.prepareToRead('pick');
   const reading = readGpuTransforms(poser.liveGpu('pick'));
   const candidates: { id: number; entry: number }[] = [];
@@ -96,7 +96,7 @@ export async function pick(
     const joints = await crowd.readJoints(ids);
     const closer = ids.map((id, index) => ({
       id,
-      entry: fleshEntry(ray, flesh, joints.subarray(index * flesh.length * 16)),
+      entry: jointSphereEntry(ray, skinRadii, joints.subarray(index * skinRadii.length * 16)),
     }));
     for (const candidate of closer.sort((a, b) => (a.entry < b.entry ? -1 : 1))) {
       if (!couldWin(candidate)) continue;
@@ -116,10 +116,10 @@ function sphereEntry({ origin, direction }: Ray, x: number, y: number, z: number
   return along + halfChord >= 0 ? Math.max(along - halfChord, 0) : Infinity;
 }
 
-function fleshEntry(ray: Ray, flesh: Float32Array, joints: Float32Array): number {
+function jointSphereEntry(ray: Ray, skinRadii: Float32Array, joints: Float32Array): number {
   // A vertex blended between joints, or a long triangle, can lie between their spheres.
   const MARGIN = 1.5;
-  return flesh.reduce((entry, radius, joint) => {
+  return skinRadii.reduce((entry, radius, joint) => {
     if (radius === 0) return entry;
     const matrix = matrixAt(joints, joint);
     return Math.min(

@@ -1,5 +1,5 @@
 // Where characters and their joints are in the world, computed on the CPU, through their parents.
-import { LARGEST_SCALE, SMALLEST_SCALE, type Transform } from '../control/transform.js';
+import { MAX_SCALE, MIN_SCALE, type Transform } from '../control/transform.js';
 import { evaluateJoint } from '../blend-list/cpu-pose.js';
 import { mat4d, quatd } from '../common/math/index.js';
 import type { Attachments } from './attachments.js';
@@ -35,6 +35,6 @@ export function toTransform(matrix: Float64Array): Required<Transform> {
   return {
     position: mat4d.getTranslation(matrix),
     rotation: quatd.normalize(rotation),
-    scale: Math.min(Math.max(Math.abs(scale), SMALLEST_SCALE), LARGEST_SCALE),
+    scale: Math.min(Math.max(Math.abs(scale), MIN_SCALE), MAX_SCALE),
   };
 }

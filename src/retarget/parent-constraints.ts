@@ -12,7 +12,7 @@ import type { Stance } from './rig.js';
 export interface ParentConstraint {
   readonly joint: number;
   /** The constraint parent. */
-  readonly carrier: number;
+  readonly parent: number;
   /** The joint's position relative to the constraint parent, in the parent's axes. */
   readonly offset: Vector;
   /** The joint's rotation relative to the constraint parent. Unused for a bone that has a rotation of its own. */
@@ -28,7 +28,7 @@ export function findParentConstraints(
   const { parents } = rig.skeleton;
   const constraints = new Map<number, ParentConstraint>();
   const moved = new Set(driven.values());
-  const above = (joint: number): number => constraints.get(joint)?.carrier ?? parents[joint];
+  const above = (joint: number): number => constraints.get(joint)?.parent ?? parents[joint];
   const movedBy = (joint: number): number => {
     do joint = above(joint);
     while (joint >= 0 && !moved.has(joint));
@@ -37,7 +37,7 @@ export function findParentConstraints(
   const dependsOn = (joint: number, other: number): boolean =>
     isWithin(parents, joint, other) ||
     [...constraints.values()].some(
-      (constraint) => isWithin(parents, joint, constraint.joint) && dependsOn(constraint.carrier, other),
+      (constraint) => isWithin(parents, joint, constraint.joint) && dependsOn(constraint.parent, other),
     );
   const constrain = (joint: number, newParent: number): void => {
     if (dependsOn(newParent, joint)) return;
@@ -46,7 +46,7 @@ export function findParentConstraints(
     const rotation = quatd.multiply(undo, reference.rotations[joint]);
     constraints.set(joint, {
       joint,
-      carrier: newParent,
+      parent: newParent,
       offset: vec3d.transformQuat(offset, undo),
       rotation,
     });
@@ -84,7 +84,7 @@ export function evaluationOrder(
   joints: readonly number[],
   constraints: readonly ParentConstraint[],
 ): number[] {
-  const newParents = new Map(constraints.map((constraint) => [constraint.joint, constraint.carrier]));
+  const newParents = new Map(constraints.map((constraint) => [constraint.joint, constraint.parent]));
   const order = new Set([-1]);
   const waiting = [...joints, ...newParents.keys()];
   while (waiting.length > 0) {

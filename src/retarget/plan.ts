@@ -42,7 +42,7 @@ export interface BoneCorrection {
  * Maps a point of the source to the target: `target = targetOrigin + scale · pre · (source - sourceOrigin)`, in
  * model space.
  */
-export interface Placement {
+export interface PositionMapping {
   /** The target joint that is moved. */
   readonly joint: number;
   /** The source's point is midway between these two joints, which may be the same. */
@@ -71,9 +71,9 @@ export interface RetargetPlan {
   readonly scale: number;
   readonly bones: readonly BoneCorrection[];
   /** Absent unless both skeletons have a root bone; all travel then goes to the body. */
-  readonly root?: Placement;
-  readonly body: Placement;
-  readonly followers: readonly ParentConstraint[];
+  readonly root?: PositionMapping;
+  readonly body: PositionMapping;
+  readonly constraints: readonly ParentConstraint[];
   /** The target joints that the steps touch, each after its parent and its constraint parent. */
   readonly order: readonly number[];
   /** For humanoids. */
@@ -205,7 +205,7 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
       sourceOrigin: from.origin,
       targetOrigin: to.origin,
     },
-    followers,
+    constraints: followers,
     order: evaluationOrder(
       target.skeleton,
       [...target.bones.values(), ...(to.legs?.joints.flat() ?? [])],

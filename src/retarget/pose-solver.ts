@@ -3,7 +3,7 @@ import type { Skeleton } from '../assets/skeleton.js';
 import { quatd, vec3d } from '../common/math/index.js';
 import type { ParentConstraint } from './parent-constraints.js';
 import { Footing, lowestClearance } from './footing.js';
-import type { Placement, RetargetPlan, RotationSource } from './plan.js';
+import type { PositionMapping, RetargetPlan, RotationSource } from './plan.js';
 import { Posture, withAncestors, type Rotation, type Vector } from './posture.js';
 import { smoothstep } from './smoothstep.js';
 import type { Legs } from './rig.js';
@@ -39,7 +39,7 @@ export class PoseSolver {
   ) {
     this.source = new Posture(source);
     this.target = new Posture(target);
-    const { bones, followers, root, body, legs } = plan;
+    const { bones, constraints: followers, root, body, legs } = plan;
     const read = bones.flatMap(({ source, blend, aim }) => [source.joint, blend?.joint ?? -1, aim?.to ?? -1]);
     this.sourceJoints = withAncestors(source, [...read, ...(legs?.source.joints.flat() ?? [])]);
     this.boneRotations = target.names.map(() => undefined);
@@ -49,7 +49,7 @@ export class PoseSolver {
     const movedWith = (leader: number): number[] => {
       const moved: number[] = [];
       for (const joint of plan.order) {
-        const mover = this.constraints[joint]?.carrier ?? target.parents[joint];
+        const mover = this.constraints[joint]?.parent ?? target.parents[joint];
         if (joint === leader || moved.includes(mover)) moved.push(joint);
       }
       return moved;
@@ -113,10 +113,10 @@ export class PoseSolver {
       let rotation = this.boneRotations[joint];
       const constraint = this.constraints[joint];
       if (constraint) {
-        const { carrier } = constraint;
-        const offset = vec3d.transformQuat(constraint.offset, target.rotations[carrier], this.vectors[0]);
-        target.setModelPosition(joint, vec3d.add(target.positions[carrier], offset, offset));
-        rotation ??= quatd.multiply(target.rotations[carrier], constraint.rotation, this.rotation);
+        const { parent: owner } = constraint;
+        const offset = vec3d.transformQuat(constraint.offset, target.rotations[owner], this.vectors[0]);
+        target.setModelPosition(joint, vec3d.add(target.positions[owner], offset, offset));
+        rotation ??= quatd.multiply(target.rotations[owner], constraint.rotation, this.rotation);
       } else if (joint === plan.body.joint) target.setModelPosition(joint, this.bodyPosition);
       else if (joint === plan.root?.joint) target.setModelPosition(joint, this.rootPosition);
       if (rotation) target.setModelRotation(joint, rotation);
@@ -146,7 +146,7 @@ export class PoseSolver {
     return quatd.normalize(quatd.multiply(out, post, out), out);
   }
 
-  private mapPosition({ sourceAnchors, sourceOrigin, targetOrigin }: Placement, out: Vector): void {
+  private mapPosition({ sourceAnchors, sourceOrigin, targetOrigin }: PositionMapping, out: Vector): void {
     vec3d.subtract(this.source.middle(sourceAnchors, out), sourceOrigin, out);
     vec3d.addScaled(targetOrigin, vec3d.transformQuat(out, this.plan.pre, out), this.plan.scale, out);
   }

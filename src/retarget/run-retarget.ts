@@ -80,7 +80,7 @@ export async function runRetarget(request: RetargetRequest): Promise<RetargetRes
       target: targetReport,
       scale: plan?.scale ?? 1,
       keptJoints: plan?.kept.map((joint) => skeleton.names[joint.target]) ?? targetReport.unmappedJoints,
-      followingJoints: plan?.followers.map(({ joint }) => skeleton.names[joint]) ?? [],
+      followingJoints: plan?.constraints.map(({ joint }) => skeleton.names[joint]) ?? [],
       warnings: [...(plan?.warnings ?? []), ...describeLostMotion(from, to, chosen, morphs)],
     },
   };

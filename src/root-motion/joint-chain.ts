@@ -1,7 +1,7 @@
-import { mat4d } from 'wgpu-matrix';
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
 import { clonePose, localMatrix, type Pose } from '../assets/pose.js';
 import { TrackCursor } from '../assets/track-keys.js';
+import { mat4d } from '../common/math/index.js';
 
 /** A joint and its ancestors, topmost first. */
 export function lineage(parents: Int32Array, joint: number): number[] {

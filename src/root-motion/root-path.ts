@@ -1,10 +1,10 @@
 // In: a clip. Out: the path of the frame that carries its body, if it travels or rotates.
-import { mat4d } from 'wgpu-matrix';
 import type { Clip } from '../assets/clip.js';
 import { matrixAt } from '../assets/pose.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { statureOf } from '../assets/stature.js';
 import { DEGREE } from '../common/angles.js';
+import { mat4d } from '../common/math/index.js';
 import { finish, forEachInSlices, type Sliced } from '../common/sliced.js';
 import { JointChain, lineage } from './joint-chain.js';
 import { MOTION_SIZE } from './motion.js';

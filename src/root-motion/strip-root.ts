@@ -1,8 +1,8 @@
 // Takes a clip's root motion out of its pose, so that the motion can move the character instead.
-import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import type { Clip, Track } from '../assets/clip.js';
 import { mergeTimes } from '../assets/track-keys.js';
 import { cached } from '../common/cached.js';
+import { mat4d, quatd, vec3d } from '../common/math/index.js';
 import { forEachInSlices, type Sliced } from '../common/sliced.js';
 import { JointChain, lineage } from './joint-chain.js';
 import { MOTION_SIZE } from './motion.js';

@@ -2,12 +2,12 @@
 
 export type Constants = Readonly<Record<string, number | boolean>>;
 
-/** `turnRate` becomes `TURN_RATE`. */
+/** `yawRate` becomes `YAW_RATE`. */
 export function constantName(key: string): string {
   return key.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase();
 }
 
-/** `{ turnRate: 3 }` with the prefix `BLEND_LIST_` becomes `const BLEND_LIST_TURN_RATE = 3u;`. */
+/** `{ yawRate: 3 }` with the prefix `BLEND_LIST_` becomes `const BLEND_LIST_YAW_RATE = 3u;`. */
 export function wgslConstants(values: Constants, prefix = ''): string {
   return Object.entries(values)
     .map(([key, value]) => {

@@ -50,7 +50,7 @@ export async function runBlendLists(
   blendLists.forEach((steps, slot) => {
     const { u32, f32, stride } = source.blendLists;
     u32.set([steps.length | ALIVE, clockStamp(stampedAt)], slot * stride);
-    f32.set([turnRate, ...velocity], slot * stride + BLEND_LIST.turnRate);
+    f32.set([turnRate, ...velocity], slot * stride + BLEND_LIST.yawRate);
     steps.forEach(({ clip, mask, time = 0, rate = 0, weight = 1, slope = 0, gate = 0, layer = 0 }, index) => {
       const at = slot * stride + BLEND_LIST.words + index * BLEND_ENTRY.words;
       u32[at] = clip

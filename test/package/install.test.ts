@@ -41,9 +41,10 @@ const MAX_CLIP_PAGE_BYTES = 125_000;
 /** What a page downloads only if it uses it, by the paths of its modules. */
 const OPTIONAL_PARTS = {
   graphs: /compile-graph|machine-node|node_modules.(jsep|delaunator)/,
-  'root motion': /root-path|strip-root/,
+  'root motion': /root-path|strip-root|motion-integrator|saved-motion/,
   'the modifier stack': /modifier-program|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
+  simulation: /src.simulation|shaders.simulate.step/,
   retargeting: /pose-solver|neutral-pose/,
   'the glTF reader': /import.gltf.(?!draco|meshopt)/,
   'the side-file reader': /side-files|sandbox/,

@@ -70,7 +70,7 @@ fn modify() {
   let isReset = isFresh || settings.timeConstant == 0 || any(abs(drift) > vec3f(4 * settings.hipHeight * worldScale));
   decay = select(exp(-min(deltaTime() / max(settings.timeConstant, 1e-6), 30)), 0, isReset);
   drift = select(drift, vec3f(), isReset);
-  storeState(0, vec4f(positionOf(stackPlacement), 0));
+  storeState(0, vec4f(positionOf(stackTransform), 0));
   storeState(1, vec4f(stackRemainder, 0));
 
   for (var leg = 0u; leg < LEG_COUNT; leg++) {

@@ -49,7 +49,7 @@ fn leaderFooting() -> LeaderFooting {
   let wanted = (clearances - sunk) * scales.x + sunk * scales.y;
   let bearingDip = (max(rises - clearances, vec2f()) / settings.leaderLegLength + SPARE_DIP) * settings.legLength;
   let feet = min(clearances.x, clearances.y) / settings.leaderLegLength;
-  let hips = (dot(leaderAnchor(settings.bodyPlacement), settings.leaderGround.up) - settings.leaderGround.ankle) / settings.leaderLegLength;
+  let hips = (dot(leaderAnchor(settings.bodyMapping), settings.leaderGround.up) - settings.leaderGround.ankle) / settings.leaderLegLength;
   return LeaderFooting(wanted, bearingDip, feet, hips, smoothstep(0.1, 0.45, hips - feet));
 }
 

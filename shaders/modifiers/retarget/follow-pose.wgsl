@@ -11,7 +11,7 @@ struct LeaderJoint { entry: u32, bound: vec3f }
 // The model-space rotation `settings.pre` * the entry's * `post`.
 struct LeaderRotation { entry: u32, post: vec4f }
 
-struct Placement { anchors: array<LeaderJoint, 2>, leaderOrigin: vec3f, origin: vec3f }
+struct PositionMapping { anchors: array<LeaderJoint, 2>, leaderOrigin: vec3f, origin: vec3f }
 
 // Along `up`: an ankle and a toe that are flat on the ground.
 struct Ground { up: vec3f, ankle: f32, toe: f32 }
@@ -26,9 +26,9 @@ struct Settings {
   pre: vec4f,
   scale: f32,
   root: Joint,
-  rootPlacement: Placement,
+  rootMapping: PositionMapping,
   body: Joint,
-  bodyPlacement: Placement,
+  bodyMapping: PositionMapping,
   anchors: array<Joint, 2>,
   hasLegs: bool,
   // Left ankle and toe, then right.
@@ -60,9 +60,9 @@ struct Step {
   aimAxis: vec3f,
   aimStart: LeaderJoint,
   aimEnd: LeaderJoint,
-  carrier: Joint,
-  carriedOffset: vec3f,
-  carriedRotation: vec4f,
+  constraintParent: Joint,
+  constraintOffset: vec3f,
+  constraintRotation: vec4f,
   // 1 or 2 for the joint of the left or the right sole.
   sole: u32,
 }
@@ -97,12 +97,12 @@ fn leaderRotation(source: LeaderRotation) -> vec4f {
   return quatMultiply(quatMultiply(settings.pre, rotationOf(leaderEntry(source.entry))), source.post);
 }
 
-fn leaderAnchor(placement: Placement) -> vec3f {
-  return (leaderPosition(placement.anchors[0]) + leaderPosition(placement.anchors[1])) / 2;
+fn leaderAnchor(mapping: PositionMapping) -> vec3f {
+  return (leaderPosition(mapping.anchors[0]) + leaderPosition(mapping.anchors[1])) / 2;
 }
 
-fn placedPoint(placement: Placement) -> vec3f {
-  return placement.origin + settings.scale * quatRotate(settings.pre, leaderAnchor(placement) - placement.leaderOrigin);
+fn mappedPoint(mapping: PositionMapping) -> vec3f {
+  return mapping.origin + settings.scale * quatRotate(settings.pre, leaderAnchor(mapping) - mapping.leaderOrigin);
 }
 
 fn boneRotation(step: Step) -> vec4f {
@@ -111,12 +111,12 @@ fn boneRotation(step: Step) -> vec4f {
   return quatMultiply(quatBetween(quatRotate(rotation, step.aimAxis), direction), rotation);
 }
 
-// Returns the rotation that the joint would have as its carrier's child.
-fn followCarrier(step: Step, parent: Affine) -> vec4f {
-  let carrier = modelMatrix(step.carrier);
-  let rotation = rotationOf(carrier);
-  setLocalTranslation(step.joint, untransformPoint(parent, positionOf(carrier) + quatRotate(rotation, step.carriedOffset)));
-  return quatMultiply(rotation, step.carriedRotation);
+// Returns the rotation that the joint would have as a child of its constraint parent.
+fn applyParentConstraint(step: Step, parent: Affine) -> vec4f {
+  let constraintParent = modelMatrix(step.constraintParent);
+  let rotation = rotationOf(constraintParent);
+  setLocalTranslation(step.joint, untransformPoint(parent, positionOf(constraintParent) + quatRotate(rotation, step.constraintOffset)));
+  return quatMultiply(rotation, step.constraintRotation);
 }
 
 fn modify() {
@@ -127,10 +127,10 @@ fn modify() {
     let step = loadStep(index);
     let parent = parentMatrix(step.joint);
     var rotation = NO_ROTATION;
-    if (step.carrier != NO_JOINT) {
-      rotation = followCarrier(step, parent);
+    if (step.constraintParent != NO_JOINT) {
+      rotation = applyParentConstraint(step, parent);
     } else if (step.joint == settings.root) {
-      setLocalTranslation(step.joint, untransformPoint(parent, placedPoint(settings.rootPlacement)));
+      setLocalTranslation(step.joint, untransformPoint(parent, mappedPoint(settings.rootMapping)));
     }
     if (step.isBone) {
       rotation = boneRotation(step);
@@ -138,7 +138,7 @@ fn modify() {
     setModelRotation(step.joint, parent, rotation);
   }
 
-  var shift = placedPoint(settings.bodyPlacement) - (modelPosition(settings.anchors[0]) + modelPosition(settings.anchors[1])) / 2;
+  var shift = mappedPoint(settings.bodyMapping) - (modelPosition(settings.anchors[0]) + modelPosition(settings.anchors[1])) / 2;
   var leader: LeaderFooting;
   if (settings.hasLegs) {
     leader = leaderFooting();
@@ -147,10 +147,10 @@ fn modify() {
   setLocalTranslation(settings.body, localTranslation(settings.body) + untransformVector(parentMatrix(settings.body), shift));
   for (var index = 0u; index < stepCount(); index++) {
     let step = loadStep(index);
-    if (step.carrier != NO_JOINT) {
+    if (step.constraintParent != NO_JOINT) {
       let parent = parentMatrix(step.joint);
-      let rotation = followCarrier(step, parent);
-      // Its carrier may have been levelled.
+      let rotation = applyParentConstraint(step, parent);
+      // Its constraint parent may have been levelled.
       if (!step.isBone) {
         setModelRotation(step.joint, parent, rotation);
       }

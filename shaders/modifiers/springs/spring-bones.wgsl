@@ -118,7 +118,7 @@ fn beginSprings() -> vec3f {
   let steps = min(floor(span), settings.maxSteps);
   ticks = Ticks(span, floor(span) - steps, steps, fract(span));
 
-  storeState(0, vec4f(positionOf(stackPlacement), scale));
+  storeState(0, vec4f(positionOf(stackTransform), scale));
   storeState(1, vec4f(stackRemainder, ticks.leftover));
   wind = (settings.crowdWind + inputs.wind) * (gustFactor() / (worldScale * STEPS_PER_SECOND));
   return select(drift, vec3f(), isReset);

@@ -46,31 +46,31 @@ fn lodIterations(maxCount: u32) -> u32 {
 }
 
 // The character's world transform: its model-to-world matrix, and the remainder of its position.
-var<private> stackPlacement: Affine;
+var<private> stackTransform: Affine;
 var<private> stackRemainder: vec3f;
 
 // For root modifiers. `offset` is in world space.
 fn moveCharacter(offset: vec3f) {
-  let start = positionOf(stackPlacement);
+  let start = positionOf(stackTransform);
   let end = start + offset;
   // Far from the origin the sum is rounded. The remainder takes only what that loses.
   stackRemainder += offset - phalanxSubtractPositions(end, start);
-  stackPlacement = withTranslation(stackPlacement, end);
+  stackTransform = withTranslation(stackTransform, end);
 }
 
 // From model to world space, without the position: that is too large to work with. See worldToModel.
 fn characterAxes() -> Affine {
-  let rows = stackPlacement;
+  let rows = stackTransform;
   return Affine(vec4f(rows[0].xyz, 0), vec4f(rows[1].xyz, 0), vec4f(rows[2].xyz, 0));
 }
 
 fn characterScale() -> f32 {
-  return length(stackPlacement[0].xyz) * handedness(characterAxes());
+  return length(stackTransform[0].xyz) * handedness(characterAxes());
 }
 
 // A world point less the character's position. `remainder` is a finer part of the point, or zero.
 fn offsetFromCharacter(point: vec3f, remainder: vec3f) -> vec3f {
-  return phalanxSubtractPositions(point, positionOf(stackPlacement)) + (remainder - stackRemainder);
+  return phalanxSubtractPositions(point, positionOf(stackTransform)) + (remainder - stackRemainder);
 }
 
 fn worldToModelVector(v: vec3f) -> vec3f {
@@ -88,7 +88,7 @@ fn worldToModel(point: vec3f) -> vec3f {
 }
 
 fn modelToWorld(point: vec3f) -> vec3f {
-  return positionOf(stackPlacement) + (stackRemainder + modelToWorldVector(point));
+  return positionOf(stackTransform) + (stackRemainder + modelToWorldVector(point));
 }
 
 // False for NaN and infinity, which comparisons cannot be trusted to find.

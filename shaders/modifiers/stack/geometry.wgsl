@@ -52,7 +52,7 @@ fn quatRotate(q: vec4f, v: vec3f) -> vec3f {
   return v + q.w * twice + cross(q.xyz, twice);
 }
 
-// The shortest turn from one direction to another; none if either is zero. Opposite ones turn about `axisHint`.
+// The shortest rotation from one direction to another; none if either is zero. Opposite directions rotate about `axisHint`.
 fn quatBetweenAbout(start: vec3f, end: vec3f, axisHint: vec3f) -> vec4f {
   let a = normalizeOr(start, vec3f());
   let halfway = a + normalizeOr(end, a);
@@ -65,7 +65,7 @@ fn quatBetween(start: vec3f, end: vec3f) -> vec4f {
   return quatBetweenAbout(start, end, vec3f());
 }
 
-// The turn about `axis` from one unit vector to another, both at right angles to it.
+// The rotation about `axis` from one unit vector to another, both at right angles to it.
 fn turnAbout(axis: vec3f, start: vec3f, end: vec3f) -> vec4f {
   let sine = dot(cross(start, end), axis);
   let cosine = dot(start, end);
@@ -81,7 +81,7 @@ fn quatAngle(q: vec4f) -> f32 {
   return 2 * angleOf(length(q.xyz), abs(q.w));
 }
 
-// The part of q that turns about a unit axis: q is a swing times this.
+// The part of q that rotates about a unit axis: q is a swing times this.
 fn quatTwist(q: vec4f, axis: vec3f) -> vec4f {
   return quatNormalize(vec4f(axis * dot(q.xyz, axis), q.w));
 }
@@ -136,7 +136,7 @@ fn rotationOf(matrix: Affine) -> vec4f {
   return normalize(best);
 }
 
-// A turn, as seen from inside the space that `matrix` leads out of.
+// A rotation, as seen from inside the space that `matrix` leads out of.
 fn untransformTurn(matrix: Affine, turn: vec4f) -> vec4f {
   let axis = normalizeOr(untransformVector(matrix, turn.xyz), vec3f()) * handedness(matrix);
   return quatNormalize(vec4f(axis * length(turn.xyz), turn.w));

@@ -33,7 +33,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     return;
   }
   beginScratch();
-  stackPlacement = loadAffine(record);
+  stackTransform = loadAffine(record);
   stackRemainder = palette[record + RECORD_REMAINDER].xyz;
   beginModifier();
   let keptCount = select(0, writtenCount(), influence < 1);
@@ -41,7 +41,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   modify();
   blendWithKeptPose(keptCount);
   if (IS_ROOT_MODIFIER) {
-    storeAffine(record, stackPlacement);
+    storeAffine(record, stackTransform);
     palette[record + RECORD_REMAINDER] = vec4f(stackRemainder, f32(characterSlot()));
   }
 }

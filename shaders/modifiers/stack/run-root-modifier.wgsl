@@ -17,10 +17,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (transform.screenSize == 0 || influence <= 0) {
     return;
   }
-  stackPlacement = transformMatrix(transform);
+  stackTransform = transformMatrix(transform);
   stackRemainder = transform.remainder;
   beginModifier();
   modify();
-  worldTransforms[row].position = positionOf(stackPlacement);
+  worldTransforms[row].position = positionOf(stackTransform);
   worldTransforms[row].remainder = stackRemainder;
 }

@@ -12,17 +12,17 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     resetTranslationAndScale(writtenJoint(index));
   }
   sampleRotations();
-  if (frame.stagedVectorCount > 0) {
+  if (frame.stackVectorCount > 0) {
     sampleVectors();
   }
 }
 
 fn sampleRotations() {
-  let stagedAt = frame.stagedAt;
+  let stackJointsAt = frame.stackJointsAt;
   let count = liveJointCount();
   var joint = 0u;
   loop {
-    setLocalRotation(joint, blendRotation(stepJoint(rig[stagedAt + joint].x)));
+    setLocalRotation(joint, blendRotation(stepJoint(rig[stackJointsAt + joint].x)));
     joint++;
     if (joint >= count) {
       break;
@@ -33,10 +33,10 @@ fn sampleRotations() {
 fn sampleVectors() {
   var index = 0u;
   loop {
-    let vector = rig[frame.stagedVectorsAt + index];
+    let vector = rig[frame.stackVectorsAt + index];
     stackPose[poseAddress(vector.z, select(0u, 2u, vector.y == CHANNEL_SCALE))].xyz = blendVector(vector.x, vector.y);
     index++;
-    if (index >= frame.stagedVectorCount) {
+    if (index >= frame.stackVectorCount) {
       break;
     }
   }

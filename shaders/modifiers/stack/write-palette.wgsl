@@ -17,16 +17,16 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 
 // Goes on while each joint is the child of the last. Returns the first that is not.
 fn writeChain(first: Joint) -> Joint {
-  let stagedAt = frame.stagedAt;
+  let stackJointsAt = frame.stackJointsAt;
   let entriesAt = entryAddress(0);
-  let parent = rig[stagedAt + first].y;
+  let parent = rig[stackJointsAt + first].y;
   var model = IDENTITY;
   if (parent != NO_JOINT) {
     model = affineMultiply(loadAffine(entriesAt + parent * 3), bindMatrix(parent));
   }
   var joint = first;
   loop {
-    let step = rig[stagedAt + joint].x;
+    let step = rig[stackJointsAt + joint].x;
     let index = stepJoint(step);
     model = affineMultiply(model, localMatrix(joint));
     storeAffine(entriesAt + index * 3, affineMultiply(model, inverseBind(index)));

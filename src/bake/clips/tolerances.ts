@@ -66,7 +66,7 @@ function tracksInChain(parents: Int32Array, animated: readonly Track[]): Int32Ar
 
 /** Gives a track's allowed error per axis, in its own unit: radians, length in the parent's space, scale or weight. */
 export function trackTolerances(
-  { skeleton, size, flesh }: CharacterShape,
+  { skeleton, size, skinRadii }: CharacterShape,
   extents: JointExtents,
   animated: readonly Track[],
 ): (track: Track) => number {
@@ -74,7 +74,7 @@ export function trackTolerances(
   const error = JOINT_ERROR * unit;
   const skinWeight = error / (VERTEX_ERROR * size);
   const { parentScale, reach } = jointReach(skeleton.parents, extents, (joint, scale) =>
-    Math.max(JOINT_RADIUS * unit, flesh[joint] * scale * skinWeight),
+    Math.max(JOINT_RADIUS * unit, skinRadii[joint] * scale * skinWeight),
   );
   const chains = tracksInChain(skeleton.parents, animated);
 

@@ -14,7 +14,7 @@ export interface CharacterShape {
    */
   readonly size: number;
   /** Per joint, in its own space: the distance to the farthest vertex that it moves, morphs at weight 1 included. */
-  readonly flesh: Float32Array;
+  readonly skinRadii: Float32Array;
 }
 
 const shapesBySkeleton = new WeakMap<Skeleton, CharacterShape[]>();
@@ -32,7 +32,7 @@ export function characterShape({ skeleton, meshes }: Pick<Character, 'skeleton' 
 
 function measure(skeleton: Skeleton, meshes: readonly Mesh[]): CharacterShape {
   const rest = modelMatrices(skeleton.parents, skeleton.rest);
-  const flesh = new Float32Array(skeleton.jointCount);
+  const skinRadii = new Float32Array(skeleton.jointCount);
   const low = [Infinity, Infinity, Infinity];
   const high = [-Infinity, -Infinity, -Infinity];
   const include = (axis: number, value: number): void => {
@@ -59,7 +59,10 @@ function measure(skeleton: Skeleton, meshes: readonly Mesh[]): CharacterShape {
         for (let axis = 0; axis < 3; axis++)
           squared += transformAxis(inverseBinds, joints[i] * 16 + axis, positions, vertex * 3) ** 2;
         const joint = skin.joints[joints[i]];
-        flesh[joint] = Math.max(flesh[joint], Math.sqrt(squared) + morphed[vertex] * bindScales[joints[i]]);
+        skinRadii[joint] = Math.max(
+          skinRadii[joint],
+          Math.sqrt(squared) + morphed[vertex] * bindScales[joints[i]],
+        );
       }
     }
   }
@@ -68,7 +71,12 @@ function measure(skeleton: Skeleton, meshes: readonly Mesh[]): CharacterShape {
       for (let axis = 0; axis < 3; axis++) include(axis, rest[joint * 16 + 12 + axis]);
     }
   }
-  return { skeleton, meshes, size: Math.hypot(...high.map((value, axis) => value - low[axis])) || 1, flesh };
+  return {
+    skeleton,
+    meshes,
+    size: Math.hypot(...high.map((value, axis) => value - low[axis])) || 1,
+    skinRadii,
+  };
 }
 
 /** One coordinate of a point through a column-major 4x4; `row` is where that coordinate's row starts. */

@@ -7,7 +7,7 @@ import type { CharacterShape } from './character-shape.js';
 
 /** Offsets in a palette record's header, in vec4s. shaders/skinning.wgsl describes the record. */
 export const RECORD = {
-  placement: 0,
+  transform: 0,
   remainder: 3,
   tint: 4,
   userData: 5,

@@ -15,10 +15,10 @@ export interface RigSource {
   readonly layout: PaletteLayout;
   readonly masks: readonly Float32Array[];
   readonly hasAdditive: boolean;
-  /** Joints whose palette entries a stage writes before the pose kernel runs, in the stage's order: parents first. */
-  readonly stagedJoints: ReadonlySet<number>;
+  /** Joints whose palette entries the modifier stack writes before the pose kernel runs, in the stack's order: parents first. */
+  readonly stackJoints: ReadonlySet<number>;
   /** Joints that animation LOD must never leave at rest, because something is attached to them. */
-  readonly pinnedJoints: ReadonlySet<number>;
+  readonly socketJoints: ReadonlySet<number>;
 }
 
 export interface RigData {
@@ -41,21 +41,21 @@ const NO_PARENT = -1;
 
 /** The clips' directory follows these words, from `sections.clipsAt` on. */
 export function buildRig(source: RigSource, motion: ClipMotion): RigData {
-  const { shape, masks, stagedJoints, pinnedJoints } = source;
+  const { shape, masks, stackJoints, socketJoints } = source;
   const { jointCount, parents } = shape.skeleton;
   const varying = motion.channels;
   const extents = blendedExtents(source, motion);
   const { parentScale, reach, radius } = jointReach(
     parents,
     extents,
-    (joint, scale) => shape.flesh[joint] * scale,
+    (joint, scale) => shape.skinRadii[joint] * scale,
   );
   const importance = reach.map((length, joint) =>
-    pinnedJoints.has(joint)
+    socketJoints.has(joint)
       ? MAX_FLOAT
       : Math.min(length + extents.travel[joint] * parentScale[joint], MAX_FLOAT),
   );
-  const chains = cutIntoChains(parents, importance, stagedJoints);
+  const chains = cutIntoChains(parents, importance, stackJoints);
   const branches = joinIntoBranches(source, chains, varying);
   const steps = branches.flatMap((branch) => branch.steps);
 
@@ -66,14 +66,14 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
   writeBranches(out, branches);
   const stepsAt = out.align();
   for (const branch of branches) writeSteps(out, source, branch);
-  const followersAt = out.align();
-  writeFollowers(out, source, steps);
+  const derivedAt = out.align();
+  writeDerivedEntries(out, source, steps);
   const vectorsAt = out.align();
   writeVectors(out, source, steps);
-  const stagedAt = out.align();
-  writeStagedJoints(out, parents, [...stagedJoints]);
-  const stagedVectorsAt = out.align();
-  writeStagedVectors(out, varying, [...stagedJoints]);
+  const stackJointsAt = out.align();
+  writeStackJoints(out, parents, [...stackJoints]);
+  const stackVectorsAt = out.align();
+  writeStackVectors(out, varying, [...stackJoints]);
 
   const masksAt = out.align();
   const maskStride = jointCount + (varying.length - jointCount) * MORPHS_PER_ENTRY;
@@ -82,11 +82,20 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
 
   const counts = {
     jointCount,
-    followerCount: (vectorsAt - followersAt) / 4,
-    vectorCount: stagedAt - vectorsAt,
-    stagedVectorCount: masksAt - stagedVectorsAt,
+    derivedCount: (vectorsAt - derivedAt) / 4,
+    vectorCount: stackJointsAt - vectorsAt,
+    stackVectorCount: masksAt - stackVectorsAt,
   };
-  const starts = { branchesAt, stepsAt, followersAt, vectorsAt, stagedAt, stagedVectorsAt, masksAt, clipsAt };
+  const starts = {
+    branchesAt,
+    stepsAt,
+    derivedAt,
+    vectorsAt,
+    stackJointsAt,
+    stackVectorsAt,
+    masksAt,
+    clipsAt,
+  };
   return {
     words: Uint32Array.from(out.words),
     sections: { ...counts, ...starts, maskStride },
@@ -198,16 +207,16 @@ function writeSteps(out: Vec4Writer, { shape, layout }: RigSource, { steps }: Br
  * Matrices that derive one palette entry from another: one per step, used when LOD leaves the step's chain at rest,
  * and then one per further palette entry.
  */
-function writeFollowers(out: Vec4Writer, { shape, layout }: RigSource, steps: readonly Step[]): void {
+function writeDerivedEntries(out: Vec4Writer, { shape, layout }: RigSource, steps: readonly Step[]): void {
   const { parents, rest, jointCount } = shape.skeleton;
-  const follow = (entry: number, leader: number, inLeader: Float64Array): void => {
-    const toEntry = mat4d.multiply(inLeader, layout.entries[entry].inverseBind as number[]);
-    out.integers([entry, leader, 0, 0]).affine(mat4d.multiply(layout.frames[leader].bind, toEntry));
+  const derive = (entry: number, base: number, inBase: Float64Array): void => {
+    const toEntry = mat4d.multiply(inBase, layout.entries[entry].inverseBind as number[]);
+    out.integers([entry, base, 0, 0]).affine(mat4d.multiply(layout.frames[base].bind, toEntry));
   };
   for (const { joint } of steps)
-    follow(joint, Math.max(parents[joint], 0), localMatrix(rest, joint, mat4d.create()));
+    derive(joint, Math.max(parents[joint], 0), localMatrix(rest, joint, mat4d.create()));
   for (let entry = jointCount; entry < layout.entries.length; entry++)
-    follow(entry, layout.entries[entry].joint, mat4d.identity());
+    derive(entry, layout.entries[entry].joint, mat4d.identity());
 }
 
 /**
@@ -226,16 +235,16 @@ function writeVectors(out: Vec4Writer, { shape, layout }: RigSource, steps: read
 }
 
 /** Each as: the joint, flagged as in a step, and its parent. */
-function writeStagedJoints(out: Vec4Writer, parents: Int32Array, staged: readonly number[]): void {
-  staged.forEach((joint, index) => {
-    const flags = parents[staged[index + 1]] === joint ? 0 : JOINT_FLAG.endsChain;
+function writeStackJoints(out: Vec4Writer, parents: Int32Array, stackJoints: readonly number[]): void {
+  stackJoints.forEach((joint, index) => {
+    const flags = parents[stackJoints[index + 1]] === joint ? 0 : JOINT_FLAG.endsChain;
     out.integers([joint | flags, parents[joint], 0, 0]);
   });
 }
 
-/** The staged translations and scales that move. Each as: joint, channel, and the joint's index in the stage. */
-function writeStagedVectors(out: Vec4Writer, varying: Uint8Array, staged: readonly number[]): void {
-  staged.forEach((joint, index) => {
+/** The translations and scales that move, among the joints of the stack. Each is: joint, channel, index in the stack. */
+function writeStackVectors(out: Vec4Writer, varying: Uint8Array, stackJoints: readonly number[]): void {
+  stackJoints.forEach((joint, index) => {
     for (const channel of [CHANNEL.translation, CHANNEL.scale])
       if (varying[joint] & (1 << channel)) out.integers([joint, channel, index, 0]);
   });

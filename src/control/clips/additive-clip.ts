@@ -1,10 +1,10 @@
 // The GPU adds a clip's offset from rest. For any other reference, it is given a clip whose offset from
 // rest is the original's offset from that reference.
-import { quatd } from 'wgpu-matrix';
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../../assets/clip.js';
 import type { Pose } from '../../assets/pose.js';
 import { sampleClip } from '../../assets/sample-clip.js';
 import { cached } from '../../common/cached.js';
+import { quatd } from '../../common/math/index.js';
 
 const derivedClips = new WeakMap<Clip, WeakMap<Clip, Map<number, Clip>>>();
 

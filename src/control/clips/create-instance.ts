@@ -1,5 +1,5 @@
 // In: a clip request, and the library's clips that answer it. Out: a `ClipInstance`.
-import { momentsWithin, resolveSection } from '../../assets/clip-section.js';
+import { withinSection, resolveSection } from '../../assets/clip-section.js';
 import type { Clip, LoopMode } from '../../assets/clip.js';
 import { segmentsOf } from '../../bake/clips/clip-segments.js';
 import { ENTRY_KIND } from '../../blend-list/layout.js';
@@ -67,7 +67,7 @@ function eventKeysOf(
   loop: LoopMode,
 ): { phase: number; kind: EventKind }[] {
   const { name, start, length, period, tolerance } = instance;
-  const events = momentsWithin(clip.events, start, start + length).map((event) => ({
+  const events = withinSection(clip.events, start, start + length).map((event) => ({
     phase: event.time / period || 0,
     kind: eventKind('event', event.name, name, event.payload),
   }));
@@ -85,7 +85,7 @@ function markerPhasesOf(
   clip: Clip,
   { operation, markers: names = [] }: ClipRequest,
 ): Float64Array<ArrayBuffer> {
-  const markers = momentsWithin(clip.markers, start, start + length).filter(({ name }) =>
+  const markers = withinSection(clip.markers, start, start + length).filter(({ name }) =>
     names.includes(name),
   );
   const [head, tail] = [markers[0], markers.at(-1)];

@@ -190,7 +190,7 @@ export class RootMotionAccumulator {
     transform[0] = transform[1] = transform[2] = 0;
     translateTransform(transform, 0, motion);
     for (let i = 0; i < 3; i++) blendLists.f32[row + BLEND_LIST.velocity + i] = transform[i] * perSecond;
-    blendLists.f32[row + BLEND_LIST.turnRate] = motion[YAW] * perSecond;
+    blendLists.f32[row + BLEND_LIST.yawRate] = motion[YAW] * perSecond;
     blendLists.touch(slot, BLEND_LIST.words);
     this.isExtrapolating[slot] = 1;
   }
@@ -199,7 +199,7 @@ export class RootMotionAccumulator {
     const { blendLists } = this;
     const row = slot * blendLists.stride;
     for (let i = 0; i < 3; i++) blendLists.f32[row + BLEND_LIST.velocity + i] = 0;
-    blendLists.f32[row + BLEND_LIST.turnRate] = 0;
+    blendLists.f32[row + BLEND_LIST.yawRate] = 0;
     blendLists.touch(slot, BLEND_LIST.words);
     this.isExtrapolating[slot] = 0;
   }

@@ -12,7 +12,7 @@ export interface Sample {
   time: number;
   rate: number;
   elapsed: number;
-  /** A `STEP_KIND`. */
+  /** A `ENTRY_KIND`. */
   kind: number;
 }
 

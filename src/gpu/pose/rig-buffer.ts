@@ -22,7 +22,7 @@ export class RigBuffer {
   private readonly source: RigSource;
   private readonly storage: GrowingBuffer;
   /** The last rig, with what it was built from. */
-  private built: { rig: RigData; motion: ClipMotion; pinnedCount: number } | undefined;
+  private built: { rig: RigData; motion: ClipMotion; socketJointCount: number } | undefined;
   private directoryVersion = -1;
 
   constructor(
@@ -30,8 +30,8 @@ export class RigBuffer {
     { source, shape, layout, stack, attachments }: CrowdData,
   ) {
     const { masks, hasAdditive } = source;
-    const stagedJoints = stack?.joints ?? new Set();
-    this.source = { shape, layout, masks, hasAdditive, stagedJoints, pinnedJoints: attachments.socketJoints };
+    const stackJoints = stack?.joints ?? new Set();
+    this.source = { shape, layout, masks, hasAdditive, stackJoints, socketJoints: attachments.socketJoints };
     this.storage = new GrowingBuffer(context.memory, 'rig');
     this.streamer = new ClipStreamer(context.clips, shape, source);
     this.clipTables = { buffer: this.streamer.resident.store.buffer };
@@ -43,10 +43,10 @@ export class RigBuffer {
     const { memory } = this.context;
     const { resident } = this.streamer;
     const { motion, store } = resident;
-    const pinnedCount = this.source.pinnedJoints.size;
+    const socketJointCount = this.source.socketJoints.size;
     const oldRig = this.built?.rig;
-    if (this.built?.motion !== motion || this.built.pinnedCount !== pinnedCount)
-      this.built = { rig: buildRig(this.source, motion), motion, pinnedCount };
+    if (this.built?.motion !== motion || this.built.socketJointCount !== socketJointCount)
+      this.built = { rig: buildRig(this.source, motion), motion, socketJointCount };
     const { rig } = this.built;
     if (
       rig === oldRig &&

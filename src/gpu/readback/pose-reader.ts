@@ -33,7 +33,7 @@ export class PoseReader {
     const matrix = mat4d.identity();
     await this.forEachRecord(slots, (record, character) => {
       if (space === 'world') {
-        readAffine(record, RECORD.placement, toWorld);
+        readAffine(record, RECORD.transform, toWorld);
         for (let axis = 0; axis < 3; axis++) toWorld[12 + axis] += record[RECORD.remainder * 4 + axis];
       }
       joints.forEach((joint, index) => {

@@ -4,7 +4,7 @@ import type { Skeleton } from '../../assets/skeleton.js';
 import type { PaletteLayout } from '../../bake/rig/palette-layout.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { StructValues } from '../stack/define-modifier.js';
-import type { Placement, RetargetPlan, RotationSource } from '../../retarget/plan.js';
+import type { PositionMapping, RetargetPlan, RotationSource } from '../../retarget/plan.js';
 import { footHeight, sinkingScale, stiffSole } from '../../retarget/footing.js';
 import { Posture, type Rotation } from '../../retarget/posture.js';
 import type { Legs } from '../../retarget/rig.js';
@@ -40,38 +40,38 @@ export function planValues(
   });
   const between = (before: Rotation, rotation: Rotation, after: Rotation): Rotation =>
     quatd.multiply(quatd.multiply(quatd.conjugate(before), rotation), after);
-  const unturn = (joint: number, vector: Float64Array): Float64Array =>
+  const unrotate = (joint: number, vector: Float64Array): Float64Array =>
     vec3d.transformQuat(vector, quatd.conjugate(offsets[joint]));
 
   const steps = plan.order.flatMap((joint): StructValues[] => {
     const bone = plan.bones.find(({ target }) => target === joint);
-    const follower = plan.followers.find((each) => each.joint === joint);
-    if (!bone && !follower) return [];
+    const constraint = plan.constraints.find((each) => each.joint === joint);
+    if (!bone && !constraint) return [];
     const rotation = (source: RotationSource): StructValues => ({
       entry: entry(source.joint),
       post: between(leaderOffsets[source.joint], source.post, offsets[joint]),
     });
-    const turned = bone && {
+    const rotated = bone && {
       isBone: true,
       first: rotation(bone.source),
       second: rotation(bone.blend ?? bone.source),
       secondWeight: bone.blend?.weight,
     };
     const aimed = bone?.aim && {
-      aimAxis: unturn(joint, bone.aim.axis),
+      aimAxis: unrotate(joint, bone.aim.axis),
       aimStart: leaderJoint(bone.aim.from),
       aimEnd: leaderJoint(bone.aim.to),
     };
-    const carried = follower && {
-      carrier: follower.carrier,
-      carriedOffset: unturn(follower.carrier, follower.offset),
-      carriedRotation: between(offsets[follower.carrier], follower.rotation, offsets[joint]),
+    const constrained = constraint && {
+      constraintParent: constraint.parent,
+      constraintOffset: unrotate(constraint.parent, constraint.offset),
+      constraintRotation: between(offsets[constraint.parent], constraint.rotation, offsets[joint]),
     };
     const side = plan.legs?.target.soles?.findIndex((sole) => sole.joint === joint) ?? -1;
-    return [{ joint, sole: side + 1, ...turned, ...aimed, ...carried }];
+    return [{ joint, sole: side + 1, ...rotated, ...aimed, ...constrained }];
   });
 
-  const placement = ({ sourceAnchors, sourceOrigin, targetOrigin }: Placement): StructValues => ({
+  const mapping = ({ sourceAnchors, sourceOrigin, targetOrigin }: PositionMapping): StructValues => ({
     anchors: sourceAnchors.map(leaderJoint),
     leaderOrigin: sourceOrigin,
     origin: targetOrigin,
@@ -80,9 +80,9 @@ export function planValues(
   const ground = ({ up, levels }: Legs): StructValues => ({ up, ankle: levels.ankle, toe: levels.toe });
   const lying = ({ levels }: Legs): number => levels.lying - levels.ankle;
   const solePoints: StructValues[] = [];
-  const soles = (legs: Legs, matrixTurns: Rotation[]): StructValues[] | undefined =>
+  const soles = (legs: Legs, matrixRotations: Rotation[]): StructValues[] | undefined =>
     legs.soles?.map(({ joint, points, up, depth }) => {
-      const undo = quatd.conjugate(matrixTurns[joint]);
+      const undo = quatd.conjugate(matrixRotations[joint]);
       const first = solePoints.length;
       for (const point of points) solePoints.push({ offset: vec3d.transformQuat(point, undo) });
       return { first, count: points.length, up: vec3d.transformQuat(up, undo), depth };
@@ -108,9 +108,9 @@ export function planValues(
     pre: plan.pre,
     scale: plan.scale,
     root: root?.joint,
-    rootPlacement: root && placement(root),
+    rootMapping: root && mapping(root),
     body: body.joint,
-    bodyPlacement: placement(body),
+    bodyMapping: mapping(body),
     anchors: body.targetAnchors,
     ...grounded,
   };
