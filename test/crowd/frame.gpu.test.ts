@@ -44,7 +44,7 @@ test('crowds share one compute pass, its pipelines and one submission, and a ste
     beginComputePass: 1,
     submit: 1,
     setPipeline: 3,
-    writeBuffer: 1,
+    writeBuffer: 2,
     clearBuffer: 2,
     dispatchWorkgroups: 60,
     createBindGroup: 0,

@@ -17,6 +17,7 @@ export interface Block {
  */
 export class BlockPool {
   private readonly free: Block[] = [];
+  private readonly taken = new Set<Block>();
   private readonly retired: Block[] = [];
 
   constructor(
@@ -35,12 +36,15 @@ export class BlockPool {
       for (let index = this.blocksPerBuffer - 1; index >= 0; index--)
         this.free.push({ buffer, offset: index * stride, size: this.blockBytes });
     }
-    return this.free.pop() as Block;
+    // A new object, so that retiring an earlier use of the same range cannot free this one.
+    const block = { ...(this.free.pop() as Block) };
+    this.taken.add(block);
+    return block;
   }
 
   /** Commands that are not submitted yet may still use the block, so it is reused only after `reuseRetired`. */
   retire(block: Block): void {
-    this.retired.push(block);
+    if (this.taken.delete(block)) this.retired.push(block);
   }
 
   reuseRetired(): void {

@@ -61,7 +61,7 @@ export class UniformBlock implements Block {
 
   constructor(
     private readonly pool: BlockPool,
-    block: Block,
+    private readonly block: Block,
     private readonly staging: Staging,
     private readonly fields: Fields,
   ) {
@@ -93,6 +93,6 @@ export class UniformBlock implements Block {
   }
 
   destroy(): void {
-    this.pool.retire({ buffer: this.buffer, offset: this.offset, size: this.size });
+    this.pool.retire(this.block);
   }
 }

@@ -150,6 +150,7 @@ class StackKernels implements GpuStack {
 
   destroy(): void {
     for (const part of [this.clock, ...this.scratches.values(), ...this.modifiers]) part.destroy();
+    this.scratches.clear();
     this.gpu.context.memory.retire(this.data.buffer);
   }
 
