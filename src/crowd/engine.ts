@@ -144,7 +144,10 @@ export class Engine {
     return crowd as Crowd;
   }
 
-  /** One frame: `advance`, then `pose`. `update(0)` poses without advancing. A listener's error is thrown after the pose. */
+  /**
+   * One frame: advances the crowds by `dt` seconds, simulates, and poses. `update(0)` only poses. A listener's error is
+   * thrown after the pose.
+   */
   update(dt: number, options: PoseOptions = {}): void {
     checkPoseOptions('update', options);
     const failure = this.advanceCrowds('update', dt);
@@ -153,7 +156,7 @@ export class Engine {
     if (failure) throw failure.error;
   }
 
-  /** Moves every crowd on by `dt` seconds: states, fades, events and root motion. Then the listeners run. */
+  /** `update` without the pose: moves states, fades, events and root motion on by `dt` seconds, and calls the listeners. */
   advance(dt: number): void {
     const failure = this.advanceCrowds('advance', dt);
     this.frameLoop.simulate(dt);

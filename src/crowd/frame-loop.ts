@@ -57,7 +57,7 @@ export class FrameLoop {
     this.record(context, {}, (commands) => simulation?.encode(commands, stepCount));
   }
 
-  /** On the GPU: cull, blend, modify and skin. It changes no simulation, so it can be repeated or skipped. */
+  /** On the GPU: cull, blend, modify, and fill the palette. It changes no simulation, so it can be repeated or skipped. */
   pose(views: readonly ViewInput[], options: CommandOptions): void {
     const { context } = this;
     if (!context) return;
@@ -82,9 +82,9 @@ export class FrameLoop {
   private record(context: GpuContext, options: CommandOptions, encode: (commands: Commands) => void): void {
     const commands = new Commands(context, options);
     try {
-      for (const { poser } of this.crowds) poser.updateDrivers();
+      for (const { poser } of this.crowds) poser.updateDrivenTargets();
       // One crowd's new clips may move the tables that another reads, so all are loaded before any address is uploaded.
-      for (const { poser } of this.crowds) poser.loadClips();
+      for (const { poser } of this.crowds) poser.flushAndLoadClips();
       context.sockets.resize(this.sockets.end);
       for (const { poser } of this.crowds) poser.upload();
       encode(commands);

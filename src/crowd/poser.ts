@@ -73,12 +73,13 @@ export class Poser {
     this.hasUnposedCharacters = true;
   }
 
-  updateDrivers(): void {
+  /** Sets the modifier targets that `crowd.drive` has tied to this crowd's characters. */
+  updateDrivenTargets(): void {
     if (this.drivers.count > 0) this.gpu?.guard.run('drivers', () => this.drivers.update());
   }
 
   /** Brings the blend lists up to date, and loads the clips that they sample. This may move the tables of every crowd. */
-  loadClips(): void {
+  flushAndLoadClips(): void {
     const { gpu } = this;
     gpu?.guard.run('clips', () => {
       this.controller.flush();
@@ -92,10 +93,10 @@ export class Poser {
   upload(): void {
     const { gpu } = this;
     if (!gpu) return;
-    gpu.isUploaded = false;
+    gpu.canEncode = false;
     if (this.controller.count > 0) {
       if (gpu.isOutOfMemory) return;
-      gpu.isUploaded = gpu.guard.run('upload', () => {
+      gpu.canEncode = gpu.guard.run('upload', () => {
         gpu.upload();
         this.simulated?.upload(gpu);
       });
@@ -108,10 +109,10 @@ export class Poser {
   /** Call once every crowd has uploaded. Returns whether the crowd has passes to run. */
   preparePose(viewCount: number): boolean {
     const { gpu, controller } = this;
-    if (!gpu || !(gpu.isUploaded || controller.count === 0)) return false;
+    if (!gpu || !(gpu.canEncode || controller.count === 0)) return false;
     this.lastPose = { viewCount: Math.max(viewCount, 1), levels: this.data.settings.levels };
     this.hasUnposedCharacters = false;
-    return (gpu.isUploaded &&= gpu.guard.run('prepare', () => gpu.preparePose(controller.count)));
+    return (gpu.canEncode &&= gpu.guard.run('prepare', () => gpu.preparePose(controller.count)));
   }
 
   /** The GPU side, or an error that says why there is none. */

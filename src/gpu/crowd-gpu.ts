@@ -44,7 +44,7 @@ export class CrowdGpu {
   readonly dependants: { destroy(): void }[] = [];
 
   /** Whether the last upload succeeded, and no pass has failed since. */
-  isUploaded = false;
+  canEncode = false;
   /** As of the last upload. */
   hasMorphOverrides = false;
   /** Whether the pose being recorded leaves out no character and no detail. */
@@ -185,7 +185,7 @@ export class CrowdGpu {
     for (const part of [frame, store, rig, target, culler, attachments, stack, ...this.dependants])
       part?.destroy();
     this.context.cullCounters.retire(this.cullCounters);
-    this.isUploaded = false;
+    this.canEncode = false;
   }
 }
 

@@ -17,7 +17,7 @@ export function encodePose(commands: Commands, crowds: readonly CrowdGpu[]): voi
   const passesOf = (gpu: CrowdGpu): Pass => {
     const known = lastPasses.get(gpu);
     if (known) return known;
-    const parents = gpu.data.attachments.parentGpus().filter((parent) => parent.isUploaded);
+    const parents = gpu.data.attachments.parentGpus().filter((parent) => parent.canEncode);
     let last = new CrowdPass('cull', gpu, [inputs, ...parents.map(passesOf)], cull);
     last = new CrowdPass('headers', gpu, [last], headers);
     if (gpu.stack) last = new CrowdPass('modifiers', gpu, [last], modifiers);
@@ -74,6 +74,6 @@ class CrowdPass implements Pass {
 
   encode(commands: Commands): void {
     const { gpu } = this;
-    gpu.isUploaded &&= gpu.guard.run(this.name, () => this.step(commands, gpu));
+    gpu.canEncode &&= gpu.guard.run(this.name, () => this.step(commands, gpu));
   }
 }

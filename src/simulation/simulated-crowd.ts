@@ -97,7 +97,7 @@ export class SimulatedCrowd {
    */
   beginSteps(commands: Commands, stepCount: number, lag: number): boolean {
     const { onDevice } = this;
-    if (this.count === 0 || !onDevice?.gpu.isUploaded) return false;
+    if (this.count === 0 || !onDevice?.gpu.canEncode) return false;
     const { step, simulationEvents } = onDevice.bindings;
     step.set({ dt: STEP_SECONDS, endStamp: clockStamp(this.crowd.time - lag) });
     const bytes = (1 + this.count * stepCount * EVENT.words) * 4;

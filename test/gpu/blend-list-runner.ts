@@ -76,7 +76,7 @@ export async function runBlendLists(
   });
   gpu.rig.streamer.update();
   gpu.upload();
-  gpu.isUploaded = true;
+  gpu.canEncode = true;
   gpu.preparePose(blendLists.length);
   const commands = new Commands(gpu.context);
   encodePose(commands, [gpu]);

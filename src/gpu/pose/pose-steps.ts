@@ -5,7 +5,10 @@ import { joinBindings, type Bindings } from '../passes/bindings.js';
 import { hasPlainBlendLists } from '../shader-library.js';
 import type { PoseTarget } from './pose-target.js';
 
-/** In: world transforms, appearances and sockets. Out: each record's header, and the draw lists. */
+/**
+ * In: world transforms, appearances and sockets. Out: each record's header, and the draw lists.
+ * `stats.gpuMs` reports it as 'place'.
+ */
 export function writeHeaders(
   commands: Commands,
   gpu: CrowdGpu,

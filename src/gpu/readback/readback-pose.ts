@@ -84,7 +84,7 @@ export class ReadbackPose {
     this.sockets.reserve(page.capacity * SOCKET_BYTES);
     const links = Array.from(slots, (slot) => (slot === NOBODY ? undefined : attachments.parentOf(slot)));
     for (const parent of new Set(links.map((link) => link?.gpu))) {
-      if (!parent?.isUploaded) continue;
+      if (!parent?.canEncode) continue;
       const { pose, socketSources } = this.parentPose(parent);
       const parentSlots = links.map((link) => (link?.gpu === parent ? link.slot : NOBODY));
       pose.encode(commands, parentSlots);

@@ -54,8 +54,8 @@ export class WorldTransforms implements Pass {
 
   encode(commands: Commands): void {
     const { gpu } = this;
-    if (this.isCurrent || !gpu.isUploaded) return;
-    gpu.isUploaded = gpu.guard.run(this.name, () => {
+    if (this.isCurrent || !gpu.canEncode) return;
+    gpu.canEncode = gpu.guard.run(this.name, () => {
       for (const page of gpu.store.pages) {
         commands.dispatch(this.name, this.kernel, page.rowCount, page.bindings);
         gpu.stack?.encodeRootModifiers(commands, page);

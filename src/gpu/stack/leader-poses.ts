@@ -39,7 +39,7 @@ export class LeaderPoses implements Pass {
   encode(commands: Commands): void {
     const { pose, followers } = this;
     if (this.isCurrent || !this.hasLeaders) return;
-    followers.isUploaded &&= followers.guard.run(this.name, () => pose?.encode(commands, this.slots));
+    followers.canEncode &&= followers.guard.run(this.name, () => pose?.encode(commands, this.slots));
     this.isCurrent = !commands.isSubmittedByUser;
   }
 
@@ -49,6 +49,6 @@ export class LeaderPoses implements Pass {
   }
 
   private get hasLeaders(): boolean {
-    return this.slots.length > 0 && this.pose?.gpu.isUploaded === true;
+    return this.slots.length > 0 && this.pose?.gpu.canEncode === true;
   }
 }
