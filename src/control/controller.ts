@@ -1,27 +1,23 @@
 import type { Character } from '../assets/character.js';
-import type { Clip } from '../assets/clip.js';
 import { BLEND_ENTRY, BLEND_LIST } from '../blend-list/layout.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
 import { PhalanxError } from '../common/errors.js';
 import { checkSingleId, type Ids } from '../common/ids.js';
 import { RowTable } from '../common/row-table.js';
 import type { SavedValues } from '../common/saved-values.js';
-import type { Sliced } from '../common/sliced.js';
 import { unknownName } from '../common/suggest.js';
 import { compilePlayer } from '../graph/compile/compile-player.js';
 import { HEAD } from '../graph/runtime/character-state.js';
+import type { ClipEnd } from '../graph/runtime/clip-end-promises.js';
 import { EvaluationContext } from '../graph/runtime/evaluation-context.js';
 import type { CrowdEventType } from '../graph/runtime/event-kind.js';
 import type { Program } from '../graph/runtime/program.js';
 import { IdTable } from './characters/id-table.js';
 import { TransformTable } from './characters/transform-table.js';
 import { BASE_SET, ClipBank } from './clips/clip-bank.js';
-import type { TableSizes } from './clips/clip-budget.js';
-import { listPreloads, preparePreload, type PreloadItem, type PreloadOptions } from './clips/preload.js';
 import { SwapFades } from './clips/swap-fades.js';
 import { ClipSwaps } from './commands/clip-swaps.js';
-import type { GraphHandles } from './commands/graph-handles.js';
-import { CrowdPlayerHost, type ClipEnd } from './commands/player-host.js';
+import type { GraphHandles, HandleByKind, NamedHandles } from './commands/graph-handles.js';
 import { Player } from './commands/player.js';
 import { StateEditor } from './commands/state-editor.js';
 import type { StateMachine } from './commands/state-machine.js';
@@ -36,12 +32,6 @@ import { Listeners, type CrowdListener } from './events/listeners.js';
 import type { RootMotionAccumulator } from './motion/root-motion-accumulator.js';
 import { TickRate } from './motion/tick-rate.js';
 import { emptyCounts, Scheduler } from './scheduler.js';
-import { checkSnapshot } from './snapshot/check.js';
-import type { Section } from './snapshot/container.js';
-import { openSections } from './snapshot/open.js';
-import type { Reset } from './snapshot/resets.js';
-import { restoreCrowd } from './snapshot/restore.js';
-import { saveCrowd } from './snapshot/save.js';
 import { Clock } from './time/clock.js';
 import { FixedSteps } from './time/fixed-steps.js';
 import { WorkBudget } from './time/work-budget.js';
@@ -58,8 +48,8 @@ export interface SlotListener {
  *
  * In: commands and time steps. Out: events, and `source`, which holds the blend lists and transforms that the GPU reads.
  *
- * This class only puts the parts together. `Crowd` calls the command objects, the rest of src/crowd calls the methods,
- * and the other parts are public so that snapshots can save them.
+ * This class only puts the parts together. `Crowd` calls the command objects, and the other parts are public so that
+ * snapshots and the rest of src/crowd can use them.
  */
 export class Controller {
   readonly character: Character;
@@ -115,9 +105,8 @@ export class Controller {
       usedRequests: () => this.player?.requestsBySet() ?? new Map(),
       beforeSwap: (sets) => this.clipSwaps.prepareLibraryChange(sets),
     }));
-    const host = new CrowdPlayerHost();
-    const playerProgram = graph === undefined ? compilePlayer(host) : undefined;
-    const program = (this.program = playerProgram ?? code.graph!.compileGraph(graph, bank));
+    const program = graph === undefined ? compilePlayer() : code.graph!.compileGraph(graph, bank);
+    this.program = program;
     const context = new EvaluationContext(program.stateSize, program.masks, clipEvents, maxBlendEntries, log);
     this.swapFades = new SwapFades(bank.slots);
     const evaluator = (this.evaluator = new Evaluator(program, context, ids, bank, this.swapFades));
@@ -134,8 +123,8 @@ export class Controller {
     const { dirty } = this.scheduler;
     this.transformCommands = new TransformCommands(ids, transforms, this.rootMotion, dirty, clock);
     this.timeCommands = new TimeCommands(editor, program.root);
-    this.handles = playerProgram ? undefined : code.graph!.createHandles(editor, program);
-    this.player = playerProgram && new Player(editor, playerProgram.root, host, bank);
+    if ('named' in program) this.handles = code.graph!.createHandles(editor, program);
+    else this.player = new Player(editor, program.root, bank);
     this.clipSwaps = new ClipSwaps(editor, bank, this.swapFades, swapFade, this.player);
     this.source = {
       get time() {
@@ -176,7 +165,8 @@ export class Controller {
   }
 
   endUpdate(): void {
-    this.counts = this.scheduler.takeCounts();
+    this.counts = this.scheduler.counts;
+    this.scheduler.counts = emptyCounts();
   }
 
   /** Brings the blend lists and transforms up to date with all commands so far. */
@@ -184,11 +174,6 @@ export class Controller {
     this.checkLive('flush');
     this.bank.beginCall();
     this.scheduler.evaluateDirty();
-  }
-
-  /** xyz per camera, for the tick rate. Without a camera, every character ticks in every update. */
-  setViewpoints(xyz: Float64Array): void {
-    this.tickRate.setViewpoints(xyz);
   }
 
   // Characters
@@ -220,11 +205,6 @@ export class Controller {
   /** 0 for a free slot. */
   idOf(slot: number): number {
     return this.ids.idBySlot[slot] ?? 0;
-  }
-
-  /** Visits the slot of every character, in rising order. */
-  forEachSlot(visit: (slot: number) => void): void {
-    for (const slot of this.ids.liveSlots()) visit(slot);
   }
 
   /** Calls the listener after each spawn and each despawn. */
@@ -285,7 +265,7 @@ export class Controller {
   /** @param clipEnd What a pending `finished` promise resolves to. */
   removeRows(slot: number, clipEnd: ClipEnd): void {
     const { blendLists } = this;
-    this.player?.host.clipEnded(slot, clipEnd);
+    this.player?.node.clipEnds.resolve(slot, clipEnd);
     this.scheduler.remove(slot);
     this.rootMotion?.reset(slot);
     this.bank.assign(slot, BASE_SET);
@@ -312,11 +292,12 @@ export class Controller {
     return remove;
   }
 
-  // The graph
+  // The commands that only some crowds have
 
   /** Finds a name among the graph's handles of one kind, or throws. */
-  findHandle<Handle>(kind: string, handles: ReadonlyMap<string, Handle> | undefined, name: string): Handle {
+  handle<Kind extends keyof HandleByKind>(kind: Kind, name: string): HandleByKind[Kind] {
     this.checkLive(kind);
+    const handles = (this.handles as NamedHandles | undefined)?.[kind];
     const handle = handles?.get(name);
     if (handle) return handle;
     throw unknownName(kind, kind, name, "the crowd's graph", [...(handles?.keys() ?? [])]);
@@ -329,8 +310,6 @@ export class Controller {
     throw new PhalanxError('invalid-state', `${operation}: this crowd has no state machine. ${remedy}`);
   }
 
-  // Clips
-
   /** The commands that play clips by name. Throws if the crowd has a graph. */
   playerFor(operation: string): Player {
     this.checkLive(operation);
@@ -341,46 +320,10 @@ export class Controller {
     );
   }
 
-  /** Says how much room the GPU has for clips. From then on, a call that needs more is refused. */
-  setClipSizes(sizes: TableSizes): void {
-    this.bank.budget.setSizes(sizes);
-  }
-
-  /** Throws if the clips in use do not fit. */
-  checkClipBudget(operation: string): void {
-    this.bank.budget.check(operation, []);
-  }
-
-  /** Checks the arguments of `preload`, and lists each way in which the named clips can be played. */
-  listPreloads(names: string | readonly string[], options: PreloadOptions): PreloadItem[] {
-    return listPreloads(this.bank, names, options);
-  }
-
-  /** Derives, in slices, the clip that the GPU will sample for an item. */
-  preparePreload(item: PreloadItem): Sliced<Clip> {
-    return preparePreload(item, this.bank.extractor);
-  }
-
-  // Snapshots
-
-  /** The whole crowd's sections for an engine's snapshot. They are valid until the crowd is next saved. */
-  saveSections(): Section[] {
-    return saveCrowd(this, undefined);
-  }
-
-  /** Checks sections from `saveSections`, or throws. Returns a function that restores them and cannot fail. */
-  prepareRestore(sections: readonly Section[], adapts: boolean): () => Reset[] {
-    const checked = checkSnapshot(this, openSections(this.program, sections), {
-      isOneCharacter: false,
-      adapts,
-    });
-    return () => restoreCrowd(this, checked, undefined);
-  }
-
   /** Resolves the pending promises. Every later command throws. */
   destroy(): void {
     this.ids.isDestroyed = true;
-    this.player?.host.endAll();
+    this.player?.node.clipEnds.resolveAll('despawned');
     this.listeners.clear();
     this.bank.close();
   }

@@ -1,8 +1,8 @@
 import type { BlendListBuilder } from '../graph/runtime/blend-list-builder.js';
 import { BLOCK, DISCARDED, HEAD, RAMP, TRIGGER } from '../graph/runtime/character-state.js';
-import { evaluateGraph, inspectGraph, type BlendListFilter } from '../graph/runtime/evaluate-graph.js';
 import {
   CURVE_INTERVAL,
+  DRY_RUN,
   NORMAL_RUN,
   TIME_EPSILON,
   type EvaluationContext,
@@ -12,6 +12,10 @@ import type { Program } from '../graph/runtime/program.js';
 import type { IdTable } from './characters/id-table.js';
 import { RowHeap } from './characters/row-heap.js';
 import type { ClipBank } from './clips/clip-bank.js';
+import type { SwapFades } from './clips/swap-fades.js';
+
+/** A graph is traversed again while a transition changes what a node above it was waiting for, up to this many times. */
+const MAX_PASSES = 8;
 
 /**
  * Stores every character's state, and evaluates the graph for one character at a time.
@@ -31,7 +35,7 @@ export class Evaluator {
     private readonly context: EvaluationContext,
     private readonly ids: IdTable,
     private readonly bank: ClipBank,
-    private readonly swapFades: BlendListFilter,
+    private readonly swapFades: SwapFades,
   ) {
     const state = (this.initialState = new Float64Array(program.stateSize));
     state[HEAD.speed] = state[HEAD.isActive] = 1;
@@ -53,7 +57,7 @@ export class Evaluator {
     const context = this.select(slot);
     context.state.set(this.initialState);
     context.state[HEAD.evaluatedAt] = time;
-    context.begin(NORMAL_RUN, CURVE_INTERVAL);
+    context.begin(NORMAL_RUN);
     this.program.root.reset(context, 0);
     return context;
   }
@@ -73,17 +77,39 @@ export class Evaluator {
   load(slot: number, time: number): EvaluationContext {
     const context = this.loadStored(slot);
     this.runRamps(context, time);
-    context.begin(NORMAL_RUN, CURVE_INTERVAL);
+    context.begin(NORMAL_RUN);
     return context;
   }
 
+  /** Takes the transitions that are due, and fills the context's outputs. */
   evaluate(context: EvaluationContext, mode: EvaluationMode): void {
-    evaluateGraph(this.program, context, mode, this.swapFades);
+    const { root, triggers } = this.program;
+    const { state } = context;
+    let curveInterval = CURVE_INTERVAL;
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      context.begin(mode, curveInterval);
+      reviveTriggers(context, triggers);
+      setBlocksUnvisited(context);
+      root.evaluate(context, 0, context.rootPlayback);
+      this.swapFades.apply(context);
+      retireTriggers(context, triggers);
+      if (context.isCurved) context.expireIn(CURVE_INTERVAL);
+      if (context.needsAnotherPass) curveInterval = CURVE_INTERVAL;
+      // The straight lines that stand for curved weights must meet their curves where the evaluation expires.
+      else if (context.isCurved && context.validFor < curveInterval) curveInterval = context.validFor;
+      else break;
+    }
+    state[HEAD.validFor] = Math.max(context.validFor, 0);
+    discardUnvisitedBlocks(context);
   }
 
-  /** The entries that a loaded state's blend list would have. */
+  /** The entries that a loaded state's blend list would have. No transition is taken. Do not store the state afterwards. */
   inspect(context: EvaluationContext): BlendListBuilder {
-    inspectGraph(this.program, context, this.swapFades);
+    context.begin(DRY_RUN);
+    setBlocksUnvisited(context);
+    context.rootPlayback.isLive = false;
+    this.program.root.evaluate(context, 0, context.rootPlayback);
+    this.swapFades.apply(context);
     return context.blendList;
   }
 
@@ -95,13 +121,6 @@ export class Evaluator {
     const { numbers } = this.states;
     for (let i = 0; i < stateLength; i++) numbers[row + i] = state[i];
     for (let i = 0; i < rampsEnd; i++) numbers[row + stateLength + i] = ramps[i];
-  }
-
-  /** Stores a state that stands still until it is evaluated. */
-  storeUnevaluated(context: EvaluationContext): void {
-    context.rampsEnd = 0;
-    context.state[HEAD.validFor] = Infinity;
-    this.store(context);
   }
 
   private select(slot: number): EvaluationContext {
@@ -131,6 +150,31 @@ export class Evaluator {
       if (state[triggers[i]] === TRIGGER.lapsing) state[triggers[i]] = TRIGGER.clear;
     state[HEAD.evaluatedAt] = Math.max(time, evaluatedAt);
   }
+}
+
+/** Time has not moved on since these triggers found no use, so they get another chance. */
+function reviveTriggers({ state }: EvaluationContext, triggers: readonly number[]): void {
+  for (let i = 0; i < triggers.length; i++)
+    if (state[triggers[i]] === TRIGGER.lapsing) state[triggers[i]] = TRIGGER.fired;
+}
+
+function retireTriggers({ state, rootPlayback }: EvaluationContext, triggers: readonly number[]): void {
+  for (let i = 0; i < triggers.length; i++) {
+    const at = triggers[i];
+    if (state[at] === TRIGGER.used) state[at] = TRIGGER.clear;
+    else if (state[at] === TRIGGER.awaited) state[at] = TRIGGER.fired;
+    else if (state[at] === TRIGGER.fired && rootPlayback.isLive) state[at] = TRIGGER.lapsing;
+  }
+}
+
+function setBlocksUnvisited({ state, stateSize, stateLength }: EvaluationContext): void {
+  for (let block = stateSize; block < stateLength; block += state[block + BLOCK.length] | 0)
+    state[block + BLOCK.isVisited] = 0;
+}
+
+function discardUnvisitedBlocks({ state, stateSize, stateLength }: EvaluationContext): void {
+  for (let block = stateSize; block < stateLength; block += state[block + BLOCK.length] | 0)
+    if (state[block + BLOCK.isVisited] === 0) state[block + BLOCK.owner] = DISCARDED;
 }
 
 /** Closes the gaps, and moves the ramps that point into later blocks along with those blocks. */

@@ -1,11 +1,11 @@
 export type { Ids } from '../common/ids.js';
+export type { ClipEnd } from '../graph/runtime/clip-end-promises.js';
 export type { CrowdEventType } from '../graph/runtime/event-kind.js';
 export type { RootMotionOptions } from '../root-motion/root-motion-options.js';
 export type { PreloadOptions } from './clips/preload.js';
 export type { OneShot } from './commands/one-shot.js';
 export type { Parameter } from './commands/parameter.js';
 export type { FadeOptions, PlayOptions, QueueOptions } from './commands/play-options.js';
-export type { ClipEnd } from './commands/player-host.js';
 export type { Playing } from './commands/player.js';
 export type { StateMachine, Transition } from './commands/state-machine.js';
 export type { ActiveClip } from './commands/time-commands.js';

@@ -43,7 +43,7 @@ function refreshInterval(slot: number): number {
  */
 export class Scheduler {
   readonly dirty = new DirtyQueue();
-  /** Since the last `takeCounts`. */
+  /** Of the update that is under way, or the next. */
   counts = emptyCounts();
   /** By slot: the crowd time of the next evaluation. */
   private evaluationDeadlines = new Float64Array(0);
@@ -76,12 +76,6 @@ export class Scheduler {
     this.timers.set(slot, Infinity);
   }
 
-  takeCounts(): ControllerCounts {
-    const { counts } = this;
-    this.counts = emptyCounts();
-    return counts;
-  }
-
   /** Loads a character's state as of now, for a command to change and pass to `storeEdited`. */
   loadForEdit(slot: number): EvaluationContext {
     this.dispatcher.keepUnobservedEvents(slot);
@@ -94,9 +88,11 @@ export class Scheduler {
     this.dirty.add(context.slot);
   }
 
-  /** Stores a state that has no ramps and no event cursors. The caller must add the character to the dirty queue. */
+  /** Stores a state that stands still, with no ramps and no event cursors. The caller must add it to the dirty queue. */
   storeUnevaluated(context: EvaluationContext): void {
-    this.evaluator.storeUnevaluated(context);
+    context.rampsEnd = 0;
+    context.state[HEAD.validFor] = Infinity;
+    this.evaluator.store(context);
     this.dispatcher.cursors.resize(context.slot, 0);
   }
 

@@ -149,11 +149,8 @@ export class Crowd {
    * @example const ids = crowd.spawnMany(2, { position: [0, 0, 0, 5, 0, 0], scale: 1.2 });
    */
   spawnMany(count: number, transform: TransformInput = {}): Uint32Array {
-    return this.controller.spawn(
-      'spawnMany',
-      checkInteger('spawnMany', 'count', count, 0, 2 ** 53),
-      transform,
-    );
+    checkInteger('spawnMany', 'count', count, 0, 2 ** 53);
+    return this.controller.spawn('spawnMany', count, transform);
   }
 
   /** Removes characters. Any later use of their ids is an error. */
@@ -266,28 +263,28 @@ export class Crowd {
 
   /** @example crowd.parameter('speed').set(id, 2.5); */
   parameter(name: string): Parameter {
-    return this.controller.findHandle('parameter', this.controller.handles?.parameter, name);
+    return this.controller.handle('parameter', name);
   }
 
   /** @example crowd.oneShot('wave').fire(id); */
   oneShot(name: string): OneShot {
-    return this.controller.findHandle('oneShot', this.controller.handles?.oneShot, name);
+    return this.controller.handle('oneShot', name);
   }
 
   /** @example crowd.transition('stance').select(id, 'alert'); */
   transition(name: string): Transition {
-    return this.controller.findHandle('transition', this.controller.handles?.transition, name);
+    return this.controller.handle('transition', name);
   }
 
   /** @example crowd.timeSeek('reload').seek(id, 0.4); */
   timeSeek(name: string): TimeSeek {
-    return this.controller.findHandle('timeSeek', this.controller.handles?.timeSeek, name);
+    return this.controller.handle('timeSeek', name);
   }
 
   /** A state machine by its `name`. Without a name, the main machine: the graph's root, or the first machine below it. */
   stateMachine(name?: string): StateMachine {
     if (name === undefined) return this.controller.mainMachine('stateMachine');
-    return this.controller.findHandle('stateMachine', this.controller.handles?.stateMachine, name);
+    return this.controller.handle('stateMachine', name);
   }
 
   /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
@@ -588,13 +585,10 @@ export class Crowd {
         'an array, a typed array of 16 numbers, or a 4×4 matrix',
         out,
       );
-    const find =
-      checkChoice('jointMatrix', 'space', space, ['world', 'model']) === 'world'
-        ? jointToWorld
-        : jointToModel;
-    find(this.attachments, slot, this.character.skeleton.joint(joint, 'jointMatrix')).forEach(
-      (value, i) => (out[i] = value),
-    );
+    checkChoice('jointMatrix', 'space', space, ['world', 'model']);
+    const index = this.character.skeleton.joint(joint, 'jointMatrix');
+    const matrix = (space === 'world' ? jointToWorld : jointToModel)(this.attachments, slot, index);
+    matrix.forEach((value, i) => (out[i] = value));
     return out;
   }
 

@@ -1,5 +1,6 @@
 // An engine's snapshot: a section that lists its crowds and the links between them, then each crowd's own sections.
 import * as v from 'valibot';
+import { checkSnapshot } from '../control/snapshot/check.js';
 import {
   damaged,
   jsonOf,
@@ -10,8 +11,15 @@ import {
   type Section,
 } from '../control/snapshot/container.js';
 import { CHARACTER, parseStored, TABLES, TABLES_SCHEMA } from '../control/snapshot/format.js';
-import { isEngineSnapshot, openDescription, SECTIONS_PER_CROWD } from '../control/snapshot/open.js';
+import {
+  isEngineSnapshot,
+  openDescription,
+  openSections,
+  SECTIONS_PER_CROWD,
+} from '../control/snapshot/open.js';
 import { checkRestoreOptions, type Reset, type RestoreOptions } from '../control/snapshot/resets.js';
+import { restoreCrowd } from '../control/snapshot/restore.js';
+import { saveCrowd } from '../control/snapshot/save.js';
 import { Tables, TableWriter } from '../control/snapshot/tables.js';
 import type { Crowd } from './crowd.js';
 import { checkLinks, clearLinks, restoreLinks, writeLinks } from './saved-links.js';
@@ -34,7 +42,7 @@ export function saveEngine(crowds: readonly Crowd[]): Uint8Array<ArrayBuffer> {
   const out = new TableWriter();
   writeLinks(crowds, out);
   const description = { crowds: crowds.map(({ name }) => ({ name })), tables: out.tables };
-  const own = crowds.flatMap(({ controller }) => controller.saveSections());
+  const own = crowds.flatMap(({ controller }) => saveCrowd(controller));
   return pack([toSection(description, out.written), ...own]);
 }
 
@@ -117,8 +125,11 @@ export function restoreEngine(
       const reset: EngineReset = { kind: 'crowd', name: labels[index], ids: savedIds(own[1]), crowd };
       return () => [reset];
     }
-    const restore = forCrowd(labels[index], () => crowd.controller.prepareRestore(own, adapts));
-    return () => restore().map((reset) => ({ ...reset, crowd }));
+    const { controller } = crowd;
+    const checked = forCrowd(labels[index], () =>
+      checkSnapshot(controller, openSections(controller.program, own), adapts),
+    );
+    return () => restoreCrowd(controller, checked).map((reset) => ({ ...reset, crowd }));
   });
   // Without links, no despawn in one crowd reaches into another.
   for (const crowd of matched) if (crowd) clearLinks(crowd);

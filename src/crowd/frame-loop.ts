@@ -63,7 +63,7 @@ export class FrameLoop {
     if (!context) return;
     context.freeRetired();
     context.views.set(views);
-    for (const { controller } of this.crowds) controller.setViewpoints(context.views.eyes);
+    for (const { controller } of this.crowds) controller.tickRate.setViewpoints(context.views.eyes);
     this.record(context, options, (commands) => {
       const ready: CrowdGpu[] = [];
       for (const { poser } of this.crowds)

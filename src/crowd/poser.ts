@@ -52,12 +52,12 @@ export class Poser {
    */
   async build(context: GpuContext, isNew = false): Promise<CrowdGpu> {
     const { source, shape } = this.data;
-    this.controller.setClipSizes(tableSizes(shape, context.clips.maxBytes));
+    this.controller.bank.budget.setSizes(tableSizes(shape, context.clips.maxBytes));
     if (isNew) {
       const pause = createTimeSlicer();
       for (const clip of [...source.clips.clips])
         if (clip) await packInSlices('createCrowd', shape, clip, pause);
-      this.controller.checkClipBudget('createCrowd');
+      this.controller.bank.budget.check('createCrowd');
     }
     const gpu = await CrowdGpu.create(context, this.data);
     await this.simulated?.build(gpu);

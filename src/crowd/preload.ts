@@ -3,7 +3,12 @@
 import type { Clip } from '../assets/clip.js';
 import type { Sliced } from '../common/sliced.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
-import type { PreloadItem, PreloadOptions } from '../control/clips/preload.js';
+import {
+  listPreloads,
+  preparePreload,
+  type PreloadItem,
+  type PreloadOptions,
+} from '../control/clips/preload.js';
 import type { Controller } from '../control/controller.js';
 import { ClipTables } from '../bake/clips/clip-tables.js';
 import type { CharacterShape } from '../bake/rig/character-shape.js';
@@ -43,14 +48,14 @@ export async function preloadClips(
     }
   };
   const derive = async (item: PreloadItem): Promise<Clip> => {
-    const posed = await runInSlices(controller.preparePreload(item));
+    const posed = await runInSlices(preparePreload(item, controller.bank.extractor));
     await runInSlices(findSegmentsInSlices(OPERATION, posed));
     return posed;
   };
 
   controller.checkLive(OPERATION);
   const ownNames = Array.isArray(names) ? [...names] : names;
-  let items = controller.listPreloads(ownNames, options);
+  let items = listPreloads(controller.bank, ownNames, options);
   // A clip may be replaced during a pause. Its replacement is then prepared too.
   const seen = new Set<Clip>();
   while (items.length > 0) {
@@ -60,6 +65,6 @@ export async function preloadClips(
     await pause();
     for (const clip of posed) await packInSlices(OPERATION, shape, clip, pause);
     for (const { sources } of items) seen.add(sources.clip);
-    items = controller.listPreloads(ownNames, options).filter(({ sources }) => !seen.has(sources.clip));
+    items = listPreloads(controller.bank, ownNames, options).filter(({ sources }) => !seen.has(sources.clip));
   }
 }

@@ -45,39 +45,27 @@ export function writeLinks(crowds: readonly Crowd[], out: TableWriter): void {
   const crowdIndexes = new Map(crowds.map(({ attachments }, index) => [attachments, index]));
   const choices = new Map<string, number>();
   const choose = (name: string): number => cached(choices, name, () => choices.size);
-  crowds.forEach((crowd, index) => {
-    if (crowd.attachments.hiddenCount > 0)
-      crowd.controller.forEachSlot(
-        (slot) => crowd.attachments.isHidden(slot) && out.append([index, crowd.controller.idOf(slot)]),
-      );
+  crowds.forEach(({ attachments, controller }, index) => {
+    for (const slot of attachments.hiddenCount > 0 ? controller.ids.liveSlots() : [])
+      if (attachments.isHidden(slot)) out.append([index, controller.idOf(slot)]);
   });
   out.endTable(HIDDEN);
   crowds.forEach((parents, index) => {
     const { names } = parents.character.skeleton;
     parents.attachments.forEachChild((child, slot, socket) => {
-      const own = [crowdIndexes.get(child) as number, child.controller.idOf(slot)];
-      out.append([
-        ...own,
-        index,
-        parents.controller.idOf(socket.slot),
-        choose(names[socket.joint]),
-        Number(socket.scale !== 1),
-      ]);
+      out.append([crowdIndexes.get(child) as number, child.controller.idOf(slot)]);
+      out.append([index, parents.controller.idOf(socket.slot)]);
+      out.append([choose(names[socket.joint]), Number(socket.scale !== 1)]);
     });
   });
   out.endTable({ ...ATTACHED, choices: [...choices.keys()] });
   choices.clear();
-  crowds.forEach((crowd, index) =>
-    crowd.poser.drivers.forEach((slot, { crowd: driven, id, modifier, drivesRotation }) =>
-      out.append([
-        index,
-        crowd.controller.idOf(slot),
-        crowdIndexes.get(driven) as number,
-        id,
-        choose(modifier.name),
-        Number(drivesRotation),
-      ]),
-    ),
+  crowds.forEach(({ poser, controller }, index) =>
+    poser.drivers.forEach((slot, { crowd: driven, id, modifier, drivesRotation }) => {
+      out.append([index, controller.idOf(slot)]);
+      out.append([crowdIndexes.get(driven) as number, id]);
+      out.append([choose(modifier.name), Number(drivesRotation)]);
+    }),
   );
   out.endTable({ ...DRIVING, choices: [...choices.keys()] });
 }
@@ -150,10 +138,10 @@ export function checkLinks(
 export function clearLinks({ controller, attachments, poser }: Crowd): void {
   poser.drivers.stopAll();
   if (attachments.table.capacity === 0) return;
-  controller.forEachSlot((slot) => {
+  for (const slot of controller.ids.liveSlots()) {
     attachments.detach(slot);
     attachments.setHidden(slot, false);
-  });
+  }
 }
 
 /** Call once every crowd has its characters. A link between characters that are not there is passed over. */

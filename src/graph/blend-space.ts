@@ -10,11 +10,9 @@ const MIN_THICKNESS = 1e-7;
 /** Smaller weights are rounding noise, and not worth a blend entry. */
 const MIN_WEIGHT = 1e-9;
 
-/** The points of a 1D or 2D blend space. Set `position`, call `weigh`, and read `corners` and `weights`. */
+/** The points of a 1D or 2D blend space. `weigh` leaves its result in `corners` and `weights`. */
 export class BlendSpace {
-  /** Input: x and y. A field, since numbers passed as arguments may be boxed. */
-  readonly position = new Float64Array(2);
-  /** Output of `weigh`: points, and their weights, which are 0 or more and sum to 1. */
+  /** Points, and their weights, which are 0 or more and sum to 1. */
   readonly corners = new Int32Array(3);
   readonly weights = new Float64Array(3);
   private readonly points: Float64Array;
@@ -34,10 +32,8 @@ export class BlendSpace {
     this.edges = Int32Array.from(triangles.length > 0 ? outline(triangles) : line(points));
   }
 
-  weigh(): void {
+  weigh(x: number, y: number): void {
     const { frames, corners, weights } = this;
-    const x = this.position[0];
-    const y = this.position[1];
     for (let at = 0, corner = 0; at < frames.length; at += 6, corner += 3) {
       const dx = x - frames[at];
       const dy = y - frames[at + 1];
@@ -51,16 +47,16 @@ export class BlendSpace {
       for (let i = 0; i < 3; i++) corners[i] = this.triangles[corner + i];
       return;
     }
-    this.weighNearestEdge();
+    this.weighNearestEdge(x, y);
   }
 
-  /** The point nearest to `position`; the first, in a tie. */
-  nearest(): number {
-    const { points, position } = this;
+  /** The point nearest to a position; the first, in a tie. */
+  nearest(x: number, y: number): number {
+    const { points } = this;
     let best = 0;
     let minDistance = Infinity;
     for (let at = 0; at < points.length; at += 2) {
-      const distance = (points[at] - position[0]) ** 2 + (points[at + 1] - position[1]) ** 2;
+      const distance = (points[at] - x) ** 2 + (points[at + 1] - y) ** 2;
       if (distance < minDistance) {
         minDistance = distance;
         best = at >> 1;
@@ -69,19 +65,19 @@ export class BlendSpace {
     return best;
   }
 
-  private weighNearestEdge(): void {
-    const { points, edges, corners, weights, position } = this;
+  private weighNearestEdge(x: number, y: number): void {
+    const { points, edges, corners, weights } = this;
     let minDistance = Infinity;
     for (let edge = 0; edge < edges.length; edge += 2) {
       const from = edges[edge] * 2;
       const to = edges[edge + 1] * 2;
       const dx = points[to] - points[from];
       const dy = points[to + 1] - points[from + 1];
-      const x = position[0] - points[from];
-      const y = position[1] - points[from + 1];
-      const along = (x * dx + y * dy) / (dx * dx + dy * dy || 1);
+      const offsetX = x - points[from];
+      const offsetY = y - points[from + 1];
+      const along = (offsetX * dx + offsetY * dy) / (dx * dx + dy * dy || 1);
       const t = along < MIN_WEIGHT ? 0 : along > 1 - MIN_WEIGHT ? 1 : along;
-      const distance = (x - t * dx) ** 2 + (y - t * dy) ** 2;
+      const distance = (offsetX - t * dx) ** 2 + (offsetY - t * dy) ** 2;
       if (distance >= minDistance) continue;
       minDistance = distance;
       corners[0] = edges[edge];

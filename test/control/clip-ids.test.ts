@@ -31,7 +31,7 @@ test('one character that goes through a large library holds few of its clips', (
 test("the libraries that a graph's characters have left make room, and work again when they return", () => {
   const graph = transition('pick', { a: clip('clip0'), b: clip('clip1') });
   const { crowd, id } = solo({ character: manyClips(2), graph });
-  crowd.controller.setClipSizes({ maxBytes: 7, bytesToPlay: () => 1 });
+  crowd.controller.bank.budget.setSizes({ maxBytes: 7, bytesToPlay: () => 1 });
   const libraries = Array.from({ length: 5 }, () => manyClips(2).clips);
   for (const library of [...libraries, libraries[0]]) {
     crowd.setClips(id, library);

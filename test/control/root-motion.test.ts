@@ -184,7 +184,7 @@ test.each(['walk', 'curve'])(
   'far from the camera, %s ticks seldom, loses nothing and moves smoothly',
   (name) => {
     const [far, near] = [moving({ clipEvents: 'none' }), moving()];
-    far.crowd.controller.setViewpoints(new Float64Array([0, 0, -300]));
+    far.crowd.controller.tickRate.setViewpoints(new Float64Array([0, 0, -300]));
     let ticks = 0;
     let last = [0, 0, 0];
     for (let frame = 0; frame < 600; frame++) {
@@ -212,7 +212,7 @@ test.each([
   const values = times.flatMap((time) => [0, 0, along(time)]);
   const stride = makeClip('stride', 0.9, { tracks: [{ joint: 'root', path: 'translation', times, values }] });
   const { crowd, id } = moving({ character: biped(stride), clipEvents: 'none' });
-  crowd.controller.setViewpoints(new Float64Array([0, 0, 7]));
+  crowd.controller.tickRate.setViewpoints(new Float64Array([0, 0, 7]));
   crowd.play(id, 'stride');
   let ticks = 0;
   for (let frame = 1; frame <= 600; frame++) {
@@ -253,7 +253,7 @@ test.each(['stride', 'walk'])(
   (name) => {
     const tracks = [{ joint: 'root', path: 'translation', times: [0, 1], values: [0, 0, 0, 0.3, 0, 1.3] }];
     const { crowd, id, run } = moving({ character: biped(makeClip('stride', 1, { tracks })) });
-    crowd.controller.setViewpoints(new Float64Array([0, 0, -300]));
+    crowd.controller.tickRate.setViewpoints(new Float64Array([0, 0, -300]));
     crowd.play(id, name);
     for (let trial = 0; trial < 20; trial++) {
       run(0.37, 1 / 60);

@@ -24,7 +24,7 @@ import { initialSettings } from '../../src/crowd/crowd-options.js';
 const contexts = new WeakMap();
 
 /**
- * A step is `{ clip, time, rate, weight, slope, gate, layer }`, or for a gate `{ mask, weight, slope, gate }`.
+ * An entry is `{ clip, time, rate, weight, slope, side, layer }`, or for a mask entry `{ mask, weight, slope, side }`.
  * The blend lists are stamped at `stampedAt` and posed `elapsed` seconds later. Returns world matrices for each.
  */
 export async function runBlendLists(
@@ -37,7 +37,7 @@ export async function runBlendLists(
     time: stampedAt + elapsed,
     slotCount: blendLists.length,
     blendLists: new RowTable(
-      BLEND_LIST.words + Math.max(...blendLists.map((steps) => steps.length)) * BLEND_ENTRY.words,
+      BLEND_LIST.words + Math.max(...blendLists.map((entries) => entries.length)) * BLEND_ENTRY.words,
     ),
     transforms: new RowTable(TRANSFORM.words),
     clips: new ClipSlots(),
@@ -47,17 +47,19 @@ export async function runBlendLists(
   };
   source.blendLists.reserve(blendLists.length);
   source.transforms.reserve(blendLists.length);
-  blendLists.forEach((steps, slot) => {
+  blendLists.forEach((entries, slot) => {
     const { u32, f32, stride } = source.blendLists;
-    u32.set([steps.length | ALIVE, clockStamp(stampedAt)], slot * stride);
+    u32.set([entries.length | ALIVE, clockStamp(stampedAt)], slot * stride);
     f32.set([turnRate, ...velocity], slot * stride + BLEND_LIST.yawRate);
-    steps.forEach(({ clip, mask, time = 0, rate = 0, weight = 1, slope = 0, gate = 0, layer = 0 }, index) => {
-      const at = slot * stride + BLEND_LIST.words + index * BLEND_ENTRY.words;
-      u32[at] = clip
-        ? sampleCode(source.clips.acquire(character.clips.get(clip)), ENTRY_KIND.repeat, gate, layer)
-        : maskCode(mask, gate);
-      f32.set([time, rate, weight, slope], at + BLEND_ENTRY.time);
-    });
+    entries.forEach(
+      ({ clip, mask, time = 0, rate = 0, weight = 1, slope = 0, side = 0, layer = 0 }, index) => {
+        const at = slot * stride + BLEND_LIST.words + index * BLEND_ENTRY.words;
+        u32[at] = clip
+          ? sampleCode(source.clips.acquire(character.clips.get(clip)), ENTRY_KIND.repeat, side, layer)
+          : maskCode(mask, side);
+        f32.set([time, rate, weight, slope], at + BLEND_ENTRY.time);
+      },
+    );
     source.transforms.f32.set([0, 0, 0, 1, 0, 0, 0, 1], slot * TRANSFORM.words);
     source.transforms.u32[slot * TRANSFORM.words + TRANSFORM.stamp] = clockStamp(stampedAt);
   });

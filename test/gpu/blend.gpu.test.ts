@@ -52,8 +52,8 @@ describe.each([
         { clip: 'clip1', time: 0.7, weight: 1 - weight },
       ]);
       const poses = await runBlendLists(gpu.device, withSkin(rig), blendLists);
-      blendLists.forEach((steps, i) => {
-        const layers = steps.map((step, clip) => ({ ...step, clip: rig.clips[clip] }));
+      blendLists.forEach((entries, i) => {
+        const layers = entries.map((entry, clip) => ({ ...entry, clip: rig.clips[clip] }));
         expect(maxDifference(poses[i], threeJoints(rig.joints, layers))).toBeLessThan(3e-3);
       });
     }
@@ -74,12 +74,12 @@ describe.each([
       ),
     });
     const additive = (clip) => THREE.AnimationUtils.makeClipAdditive(toThreeClip(clip), 0, restClip);
-    const steps = [
+    const entries = [
       { clip: 'clip2', time: 0.9, weight: 0.4, layer: 2 },
       { clip: 'clip0', time: 0.3 },
       { clip: 'clip1', time: 0.6, weight: 0.7, layer: 1 },
     ];
-    const [pose] = await runBlendLists(gpu.device, withSkin(rig), [steps]);
+    const [pose] = await runBlendLists(gpu.device, withSkin(rig), [entries]);
     const layers = [
       { clip: rig.clips[0], time: 0.3 },
       { clip: additive(rig.clips[1]), time: 0.6, weight: 0.7 },
@@ -91,8 +91,8 @@ describe.each([
 
 test('hazard: weights 0.4, 0.5 and 0.1 give one pose in every order, where clips lack tracks and lie far apart', async () => {
   const { character } = randomRig({ clipCount: 3, swing: Math.PI, jointCount: 40 });
-  const steps = [0.4, 0.5, 0.1].map((weight, clip) => ({ clip: `clip${clip}`, time: 0.4, weight }));
-  const [first, ...others] = await runBlendLists(gpu.device, character, permutations(steps));
+  const entries = [0.4, 0.5, 0.1].map((weight, clip) => ({ clip: `clip${clip}`, time: 0.4, weight }));
+  const [first, ...others] = await runBlendLists(gpu.device, character, permutations(entries));
   for (const pose of others) expect(pose).toEqual(first);
 });
 
@@ -114,22 +114,22 @@ test('rotations about one axis blend to the weighted mean of their angles, acros
   expect(degreesAboutZ(pose) + 360).toBeCloseTo(0.6 * 150 + 0.1 * 190 + 0.3 * 240, 1);
 });
 
-test('a mask inside a fade inside a mask weighs each joint by the product of its gates', async () => {
+test('a mask inside a fade inside a mask weighs each joint by the product of its mask entries', async () => {
   const character = stillClips('translation', { x: [1, 0, 0], y: [0, 1, 0], z: [0, 0, 1] }, 3);
   const [outer, inner] = [
     [1, 0.5, 0],
     [0.25, 1, 1],
   ];
-  // Outside the outer gate: x. Inside it, 40% x and 60% of: y, with z under the inner gate.
-  const steps = [
+  // Outside the outer mask: x. Inside it, 40% x and 60% of: y, with z under the inner mask.
+  const entries = [
     { mask: 0, weight: 0.8 },
-    { mask: 1, weight: 0.5, gate: maskSide(0, true) },
-    { clip: 'x', gate: maskSide(0, false) },
-    { clip: 'x', weight: 0.4, gate: maskSide(0, true) },
-    { clip: 'y', weight: 0.6, gate: maskSide(1, false) },
-    { clip: 'z', weight: 0.6, gate: maskSide(1, true) },
+    { mask: 1, weight: 0.5, side: maskSide(0, true) },
+    { clip: 'x', side: maskSide(0, false) },
+    { clip: 'x', weight: 0.4, side: maskSide(0, true) },
+    { clip: 'y', weight: 0.6, side: maskSide(1, false) },
+    { clip: 'z', weight: 0.6, side: maskSide(1, true) },
   ];
-  const [pose] = await runBlendLists(gpu.device, character, [steps], { masks: [outer, inner] });
+  const [pose] = await runBlendLists(gpu.device, character, [entries], { masks: [outer, inner] });
   const lerp = (a, b, t) => new THREE.Vector3().lerpVectors(a, b, t);
   const [x, y, z] = [new THREE.Vector3(1, 0, 0), new THREE.Vector3(0, 1, 0), new THREE.Vector3(0, 0, 1)];
   for (let joint = 0; joint < 3; joint++) {
@@ -159,11 +159,11 @@ test.each([0, 4095.9, 7 * 86400])(
   'the GPU carries time, weights and the root forward from a blendList stamped at %f s',
   async (stampedAt) => {
     const rig = randomRig({ stretch: 0 });
-    const steps = [
+    const entries = [
       { clip: 'clip0', time: 0.9, rate: 1, weight: 1, slope: -1 },
       { clip: 'clip1', time: 0.1, rate: -2, weight: 0, slope: 1 },
     ];
-    const [pose] = await runBlendLists(gpu.device, rig.character, [steps], {
+    const [pose] = await runBlendLists(gpu.device, rig.character, [entries], {
       stampedAt,
       elapsed: 0.25,
       velocity: [4, 0, -2],

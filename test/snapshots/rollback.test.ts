@@ -38,7 +38,7 @@ function game(seed) {
       const events = [...crowd.events].map((event) => ({ ...event, id: ids.indexOf(event.id) }));
       const motion = takesMotion && dt > 0.15 ? crowd.takeRootMotion(ids) : [];
       const seen = JSON.stringify([events, crowd.position(ids), crowd.rotation(ids), motion]);
-      crowd.controller.setViewpoints(camera);
+      crowd.controller.tickRate.setViewpoints(camera);
       for (const [command, index] of commands) {
         command(crowd, ids[index]);
         afterCommand();
@@ -97,7 +97,7 @@ test.each(['walk', 'curve'])(
   'between the ticks of %s, a restored character is drawn where it was',
   (name) => {
     const { crowd, id, run } = solo({ rootMotion: true });
-    crowd.controller.setViewpoints(new Float64Array([0, 0, -300]));
+    crowd.controller.tickRate.setViewpoints(new Float64Array([0, 0, -300]));
     crowd.play(id, name);
     run(2.93, 1 / 60);
     const loaded = solo({ rootMotion: true }).crowd;

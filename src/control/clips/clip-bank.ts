@@ -23,11 +23,10 @@ export const BASE_SET = 0;
 const MAX_IDLE_SETS = 16;
 
 /** A library laid over the crowd's own: its clips replace the crowd's clips of the same names. */
-export interface ClipSet extends ClipResolver {
+export interface ClipSet extends ClipResolver, LibraryWatcher {
   readonly library: ClipLibrary;
   /** By request. Undefined until first asked for. */
   readonly instances: (ClipInstance | undefined)[];
-  readonly watcher: LibraryWatcher;
   users: number;
 }
 
@@ -84,11 +83,11 @@ export class ClipBank implements GraphClips {
 
   /** Starts to follow the library, which then holds on to this bank until `close`. */
   open(): void {
-    this.library.watchers.add(this.set(BASE_SET).watcher);
+    this.library.watchers.add(this.set(BASE_SET));
   }
 
   close(): void {
-    for (const set of this.sets) set?.library.watchers.delete(set.watcher);
+    for (const set of this.sets) set?.library.watchers.delete(set);
   }
 
   set(index: number): ClipSet {
@@ -186,7 +185,7 @@ export class ClipBank implements GraphClips {
     const free = this.sets.indexOf(undefined);
     const index = known >= 0 ? known : free >= 0 ? free : this.sets.length;
     this.sets[index] = set;
-    library.watchers.add(set.watcher);
+    library.watchers.add(set);
     this.countUsers(index, 0);
     return index;
   }
@@ -197,7 +196,7 @@ export class ClipBank implements GraphClips {
       if (this.idleSets.size <= MAX_IDLE_SETS) return;
       const set = this.set(index);
       set.instances.forEach((_, request) => this.install(set, request, undefined));
-      set.library.watchers.delete(set.watcher);
+      set.library.watchers.delete(set);
       this.sets[index] = undefined;
       this.idleSets.delete(index);
     }
@@ -214,15 +213,12 @@ export class ClipBank implements GraphClips {
   }
 
   private makeSet(library: ClipLibrary): ClipSet {
-    const watcher: LibraryWatcher = {
-      checkChange: (operation, change) => this.checkChange(operation, { library, change }),
-      changed: (change) => this.followChange(change),
-    };
     const set: ClipSet = {
       library,
       instances: [this.instances[0]],
       instance: (request) => set.instances[request] ?? this.installOrRest(set, request),
-      watcher,
+      checkChange: (operation, change) => this.checkChange(operation, { library, change }),
+      changed: (change) => this.followChange(change),
       users: 0,
     };
     return set;
@@ -232,7 +228,7 @@ export class ClipBank implements GraphClips {
   private resolve(set: ClipSet, index: number, pending?: PendingChange, operation?: string): ClipInstance {
     const known = this.requests[index] as ClipRequest;
     const request = operation ? { ...known, operation } : known;
-    const sources = findSources(request, set.library, this.library, pending);
+    const sources = findSources(request, [set.library, this.library], pending);
     const old = set.instances[index];
     const isSame = old?.sources?.clip === sources.clip && old.sources.reference === sources.reference;
     return isSame ? old : createInstance(request, sources, this.extractor);
@@ -242,7 +238,7 @@ export class ClipBank implements GraphClips {
   private answer(operation: string, set: ClipSet, index: number, pending?: PendingChange): ClipInstance {
     const request = this.requests[index];
     if (this.hasGraph) return this.resolve(set, index, pending);
-    if (!request || !hasSources(request, set.library, this.library, pending)) return this.instances[0];
+    if (!request || !hasSources(request, [set.library, this.library], pending)) return this.instances[0];
     try {
       return this.resolve(set, index, pending, operation);
     } catch (error) {
@@ -255,14 +251,15 @@ export class ClipBank implements GraphClips {
   private installOrRest(set: ClipSet, request: number): ClipInstance {
     let instance = this.instances[0];
     try {
-      const wanted = this.requests[request] ? this.answer('update', set, request) : instance;
+      const wanted = this.answer('update', set, request);
       if (wanted.sampledClip && !this.budget.tryReserve('update', [wanted.sampledClip]))
         this.budget.check('update', [wanted.sampledClip]);
       instance = wanted;
     } catch (error) {
       if (!(error instanceof PhalanxError)) throw error;
     }
-    return this.install(set, request, instance) as ClipInstance;
+    this.install(set, request, instance);
+    return instance;
   }
 
   /**
@@ -295,11 +292,7 @@ export class ClipBank implements GraphClips {
     });
   }
 
-  private install(
-    set: ClipSet,
-    request: number,
-    instance: ClipInstance | undefined,
-  ): ClipInstance | undefined {
+  private install(set: ClipSet, request: number, instance: ClipInstance | undefined): void {
     const old = set.instances[request];
     if (instance?.sampledClip) {
       instance.request = request;
@@ -312,26 +305,27 @@ export class ClipBank implements GraphClips {
       this.instances[old.id] = this.instances[0];
       this.freeInstances.push(old.id);
     }
-    return (set.instances[request] = instance);
+    set.instances[request] = instance;
   }
 
-  private requestsAffectedBy(change: LibraryChange): number[] {
-    const requests = [...change.keys()].flatMap((name) => [...(this.requestsByName.get(name) ?? [])]);
-    return [...new Set(requests)].sort((a, b) => a - b);
+  /** Each set, with each request that is made from a clip that changes. */
+  private affectedBy(change: LibraryChange): Omit<Answer, 'instance'>[] {
+    const named = [...change.keys()].flatMap((name) => [...(this.requestsByName.get(name) ?? [])]);
+    const requests = [...new Set(named)].sort((a, b) => a - b);
+    return this.sets.flatMap((set) => (set ? requests.map((request) => ({ set, request })) : []));
   }
 
   private checkChange(operation: string, pending: PendingChange): void {
     this.beginCall();
     for (const clip of pending.change.values()) if (clip) bindClip(operation, clip, this.library.skeleton);
-    const requests = this.requestsAffectedBy(pending.change);
     const list = (): Answer[] =>
-      this.sets.flatMap((set) =>
-        requests.flatMap((request) =>
-          set && (this.hasGraph || set.instances[request])
-            ? [{ set, request, instance: this.answer(operation, set, request, pending) }]
-            : [],
-        ),
-      );
+      this.affectedBy(pending.change)
+        .filter(({ set, request }) => this.hasGraph || set.instances[request])
+        .map(({ set, request }) => ({
+          set,
+          request,
+          instance: this.answer(operation, set, request, pending),
+        }));
     try {
       this.reserve(operation, () => list().filter(({ set, request }) => set.instances[request]));
     } catch (error) {
@@ -344,14 +338,11 @@ export class ClipBank implements GraphClips {
   }
 
   private followChange(change: LibraryChange): void {
-    const requests = this.requestsAffectedBy(change);
-    const swaps = this.sets.flatMap((set) =>
-      requests.flatMap((request) => {
-        const old = set?.instances[request];
-        const instance = old && this.answer('update', set, request);
-        return instance === old ? [] : [{ set: set as ClipSet, request, instance }];
-      }),
-    );
+    const swaps = this.affectedBy(change).flatMap(({ set, request }) => {
+      const old = set.instances[request];
+      const instance = old && this.answer('update', set, request);
+      return instance === old ? [] : [{ set, request, instance }];
+    });
     if (swaps.length > 0) this.users.beforeSwap(new Set(swaps.map(({ set }) => set)));
     for (const { set, request, instance } of swaps) this.install(set, request, instance);
   }

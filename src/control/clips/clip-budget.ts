@@ -26,6 +26,7 @@ export class ClipBudget {
 
   constructor(private readonly slots: ClipSlots) {}
 
+  /** Says how much room the GPU has for clips. From then on, a call that needs more is refused. */
   setSizes(sizes: TableSizes): void {
     this.sizes = sizes;
     this.bytes = Infinity;
@@ -40,8 +41,8 @@ export class ClipBudget {
     return true;
   }
 
-  /** Reserves room for these clips, measuring them if it must, or throws. */
-  check(operation: string, clips: readonly Clip[]): void {
+  /** Reserves room for these clips beside those in use, measuring them all if it must, or throws. */
+  check(operation: string, clips: readonly Clip[] = []): void {
     // Since the last count, clips have lost their ids and estimates have become exact.
     this.bytes = this.sum(operation, this.heldClips(), false);
     if (this.tryReserve(operation, clips)) return;

@@ -11,6 +11,9 @@ export interface PendingChange {
   readonly change: LibraryChange;
 }
 
+/** A set's own library, and then the crowd's, which supplies the clips that the first lacks. */
+export type Libraries = readonly [overlay: ClipLibrary, base: ClipLibrary];
+
 /** The keys of the clips that a request is made from. */
 export function namesOf({ name, reference }: ClipRequest): string[] {
   return typeof reference === 'object' ? [name, reference.clip] : [name];
@@ -22,22 +25,17 @@ function lookUp(library: ClipLibrary, name: string, pending?: PendingChange): Cl
 }
 
 /** Quicker than catching the error of `findSources`, which searches the libraries for a suggestion. */
-export function hasSources(
-  request: ClipRequest,
-  overlay: ClipLibrary,
-  base: ClipLibrary,
-  pending?: PendingChange,
-): boolean {
-  return namesOf(request).every((name) => lookUp(overlay, name, pending) ?? lookUp(base, name, pending));
+export function hasSources(request: ClipRequest, libraries: Libraries, pending?: PendingChange): boolean {
+  return namesOf(request).every((name) => libraries.some((library) => lookUp(library, name, pending)));
 }
 
 /** Throws for a name that neither library has. */
 export function findSources(
   request: ClipRequest,
-  overlay: ClipLibrary,
-  base: ClipLibrary,
+  libraries: Libraries,
   pending?: PendingChange,
 ): SourceClips {
+  const [overlay, base] = libraries;
   const [clip, reference] = namesOf(request).map((name) => {
     const found = lookUp(overlay, name, pending) ?? lookUp(base, name, pending);
     if (found) return bindClip(request.operation, found, base.skeleton);

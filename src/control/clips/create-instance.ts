@@ -1,5 +1,5 @@
 // In: a clip request, and the library's clips that answer it. Out: a `ClipInstance`.
-import { withinSection, resolveSection } from '../../assets/clip-section.js';
+import { resolveSection, withinSection } from '../../assets/clip-section.js';
 import type { Clip, LoopMode } from '../../assets/clip.js';
 import { segmentsOf } from '../../bake/clips/clip-segments.js';
 import { ENTRY_KIND } from '../../blend-list/layout.js';
@@ -11,6 +11,8 @@ import { additiveClip } from './additive-clip.js';
 
 /** Seconds. Key times are 32-bit, so playback this near a key has reached it. */
 const KEY_TOLERANCE = 1e-6;
+
+type EventKey = { readonly phase: number; readonly kind: EventKind };
 
 /** @param extractor Undefined in a crowd without root motion. */
 export function createInstance(
@@ -61,11 +63,7 @@ export function sampledClipOf(
 }
 
 /** The clip's own events in one cycle, and 'finished' or 'looped' at the cycle's ends. */
-function eventKeysOf(
-  instance: ClipInstance,
-  clip: Clip,
-  loop: LoopMode,
-): { phase: number; kind: EventKind }[] {
+function eventKeysOf(instance: ClipInstance, clip: Clip, loop: LoopMode): EventKey[] {
   const { name, start, length, period, tolerance } = instance;
   const events = withinSection(clip.events, start, start + length).map((event) => ({
     phase: event.time / period || 0,

@@ -49,7 +49,7 @@ export function listPreloads(
     const requests = ofGraph.length > 0 ? ofGraph : [{ name, loop: 'repeat' as const }];
     return requests.flatMap((wanted) => {
       const request = { ...wanted, operation: OPERATION };
-      return overlays.map((overlay) => ({ request, sources: findSources(request, overlay, base) }));
+      return overlays.map((overlay) => ({ request, sources: findSources(request, [overlay, base]) }));
     });
   });
 }

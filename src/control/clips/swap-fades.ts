@@ -3,7 +3,6 @@ import { cached } from '../../common/cached.js';
 import { MIN_FADE } from '../../graph/nodes/fade-curve.js';
 import { HEAD } from '../../graph/runtime/character-state.js';
 import type { ClipInstance } from '../../graph/runtime/clip-instance.js';
-import type { BlendListFilter } from '../../graph/runtime/evaluate-graph.js';
 import { TIME_EPSILON, type EvaluationContext } from '../../graph/runtime/evaluation-context.js';
 import type { ClipSet } from './clip-bank.js';
 
@@ -24,7 +23,7 @@ interface Swap {
  * Fades out the clips that have been swapped for others. Only the pose fades: each new clip's blend entry gives a share
  * of its weight to the old clip, at the same phase. States, events and root motion switch at once.
  */
-export class SwapFades implements BlendListFilter {
+export class SwapFades {
   /** By slot, the latest first. */
   private readonly swaps = new Map<number, Swap[]>();
 
@@ -53,7 +52,7 @@ export class SwapFades implements BlendListFilter {
     if (kept === 0) this.swaps.delete(slot);
   }
 
-  /** Adds the old clips to an evaluation's blend list. */
+  /** Adds the old clips to the blend list, after the nodes have filled it. */
   apply(context: EvaluationContext): void {
     const swaps = this.swaps.size > 0 ? this.swaps.get(context.slot) : undefined;
     if (swaps !== undefined) this.addFades(context, swaps);

@@ -2,8 +2,15 @@ import { cached } from '../../common/cached.js';
 import { checkBoolean, checkOptions } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
-import { hasEnded, PLAYER, type PlayerNode, type PlayRequest } from '../../graph/nodes/player-node.js';
+import {
+  ANY_CLIP,
+  hasEnded,
+  PLAYER,
+  type PlayerNode,
+  type PlayRequest,
+} from '../../graph/nodes/player-node.js';
 import { QUEUED } from '../../graph/runtime/character-state.js';
+import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
 import { REST_REQUEST, type ClipRequest } from '../../graph/runtime/clip-instance.js';
 import type { ClipBank, ClipSet } from '../clips/clip-bank.js';
 import { checkSeconds, checkSigned } from './checks.js';
@@ -17,7 +24,6 @@ import {
   type PlayOptions,
   type QueueOptions,
 } from './play-options.js';
-import { ANY_CLIP, type ClipEnd, type CrowdPlayerHost } from './player-host.js';
 import type { StateEditor } from './state-editor.js';
 
 export interface Playing {
@@ -47,8 +53,7 @@ export class Player {
 
   constructor(
     private readonly editor: StateEditor,
-    private readonly node: PlayerNode,
-    readonly host: CrowdPlayerHost,
+    readonly node: PlayerNode,
     private readonly bank: ClipBank,
   ) {}
 
@@ -71,9 +76,8 @@ export class Player {
 
   stop(ids: Ids, options: FadeOptions): void {
     const request = this.playRequest('stop', undefined, options, FADE_OPTIONS);
-    this.editor.edit(this.editor.ids.slotsOf(ids, 'stop'), (context) =>
-      this.node.play(context, request, false),
-    );
+    const slots = this.editor.ids.slotsOf(ids, 'stop');
+    this.editor.edit(slots, (context) => this.node.play(context, request, false));
   }
 
   setPaused(ids: Ids, isPaused: boolean): void {
@@ -85,7 +89,7 @@ export class Player {
     checkSeconds('setFade', 'the time', seconds);
     for (const name of [from, to])
       if (name !== ANY_CLIP && !this.bank.hasClip(name)) this.bank.library.get(name, 'setFade');
-    this.host.setFade(from, to, seconds);
+    this.node.setFade(from, to, seconds);
   }
 
   playing(id: number): Playing | null {
@@ -106,7 +110,7 @@ export class Player {
     const { ids, evaluator, clock } = this.editor;
     const slot = ids.slotOf(id, 'finished');
     const playhead = this.node.clipPlayhead(evaluator.load(slot, clock.now));
-    return hasEnded(playhead) ? Promise.resolve('finished') : this.host.whenClipEnds(slot);
+    return hasEnded(playhead) ? Promise.resolve('finished') : this.node.clipEnds.promiseFor(slot);
   }
 
   /** Checks the options, and returns the index of the bank's request for them. */

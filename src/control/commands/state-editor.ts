@@ -1,11 +1,6 @@
 import type { Ids } from '../../common/ids.js';
 import type { Node } from '../../graph/nodes/node.js';
-import {
-  CURVE_INTERVAL,
-  DRY_RUN,
-  NORMAL_RUN,
-  type EvaluationContext,
-} from '../../graph/runtime/evaluation-context.js';
+import { DRY_RUN, NORMAL_RUN, type EvaluationContext } from '../../graph/runtime/evaluation-context.js';
 import type { Addressed } from '../../graph/runtime/program.js';
 import type { IdTable } from '../characters/id-table.js';
 import type { Evaluator } from '../evaluator.js';
@@ -58,7 +53,7 @@ export class StateEditor {
     this.edit(slots, (context, index) => {
       if (hasGraph && this.scheduler.dirty.has(context.slot)) {
         this.evaluator.evaluate(context, DRY_RUN);
-        context.begin(NORMAL_RUN, CURVE_INTERVAL);
+        context.begin(NORMAL_RUN);
       }
       change(context, index);
     });

@@ -38,6 +38,7 @@ export class TickRate {
     return this.viewpoints.length === 0 || this.maxInterval === 0;
   }
 
+  /** Without a camera, every character ticks in every update. */
   setViewpoints(xyz: Float64Array): void {
     if (this.viewpoints.length !== xyz.length) this.viewpoints = new Float64Array(xyz.length);
     this.viewpoints.set(xyz);

@@ -43,7 +43,8 @@ function checkStates(reader: StateReader, states: Float64Array, count: number): 
 export function checkSnapshot(
   { program, rootMotion, code, bank, player, savedValues }: Controller,
   saved: SavedCrowd,
-  { isOneCharacter, adapts }: { isOneCharacter: boolean; adapts: boolean },
+  adapts: boolean,
+  isOneCharacter = false,
 ): CheckedSnapshot {
   const { description, tables, schema } = saved;
   const { crowd, keepsMotion, time } = description;

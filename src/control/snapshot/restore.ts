@@ -116,15 +116,11 @@ function prepareSlots(controller: Controller, saved: CheckedSnapshot, only: numb
 }
 
 /** @param only The slot that takes one character's snapshot, or undefined for a whole crowd's. */
-export function restoreCrowd(
-  controller: Controller,
-  saved: CheckedSnapshot,
-  only: number | undefined,
-): Reset[] {
-  const { ids, log, bank, clock, scheduler } = controller;
+export function restoreCrowd(controller: Controller, saved: CheckedSnapshot, only?: number): Reset[] {
+  const { ids, scheduler } = controller;
   const resets = new Resets();
   const slots = prepareSlots(controller, saved, only);
-  restoreEvents(log, bank, saved, clock.now, only === undefined ? undefined : ids.idBySlot[only]);
+  restoreEvents(controller, saved, only === undefined ? undefined : ids.idBySlot[only]);
   const restorer = new CharacterRestorer(controller, saved, resets);
   const dirtyRows = [];
   for (let row = 0; row < slots.length; row++) if (!restorer.restore(row, slots[row])) dirtyRows.push(row);
@@ -146,6 +142,6 @@ export function restoreSnapshot(
   const adapts = checkRestoreOptions(hasId ? third : second);
   const slot = hasId && second !== undefined ? controller.slotOf(second as number, 'restore') : undefined;
   const saved = openSnapshot(controller, snapshot);
-  const checked = checkSnapshot(controller, saved, { isOneCharacter: slot !== undefined, adapts });
+  const checked = checkSnapshot(controller, saved, adapts, slot !== undefined);
   return restoreCrowd(controller, checked, slot);
 }

@@ -1,12 +1,7 @@
 // In: a crowd, or one of its characters. Out: its two sections. Saving only reads, so it changes no future.
 import { HEAD } from '../../graph/runtime/character-state.js';
-import type { IdTable } from '../characters/id-table.js';
 import { TRANSFORM_ROW } from '../characters/transform-table.js';
-import type { ClipBank } from '../clips/clip-bank.js';
-import type { TransformCommands } from '../commands/transform-commands.js';
 import type { Controller } from '../controller.js';
-import type { Evaluator } from '../evaluator.js';
-import type { DirtyQueue } from '../time/dirty-queue.js';
 import { StateCodec } from './codec.js';
 import { pack, toSection, type Section } from './container.js';
 import { TABLES, toStoredTime, type Description } from './format.js';
@@ -25,29 +20,24 @@ export interface SavedRows {
   readonly times: Float64Array;
 }
 
-function listRows(slots: Uint32Array, dirty: DirtyQueue, evaluator: Evaluator, now: number): SavedRows {
+function listRows({ scheduler, evaluator, clock: { now } }: Controller, slots: Uint32Array): SavedRows {
   const dirtyPositions = new Uint32Array(slots.length);
   const times = new Float64Array(slots.length).fill(now);
   for (let row = 0; row < slots.length; row++) {
-    dirtyPositions[row] = dirty.position(slots[row]);
+    dirtyPositions[row] = scheduler.dirty.position(slots[row]);
     // A transition that was all but due may have taken a character just past the clock.
     if (dirtyPositions[row] > 0) times[row] = Math.max(now, evaluator.read(slots[row], HEAD.evaluatedAt));
   }
   return { slots, dirtyPositions, times };
 }
 
-function writeCharacters(
-  transforms: TransformCommands,
-  bank: ClipBank,
-  ids: IdTable,
-  { slots, times }: SavedRows,
-  out: TableWriter,
-): void {
+function writeCharacters(controller: Controller, { slots, times }: SavedRows, out: TableWriter): void {
+  const { transformCommands, bank, ids } = controller;
   let at = out.addTable(TABLES.characters, slots.length);
   const { numbers } = out;
   for (let row = 0; row < slots.length; row++) {
     const slot = slots[row];
-    const transform = transforms.rowAt(slot, times[row]);
+    const transform = transformCommands.rowAt(slot, times[row]);
     numbers[at++] = ids.idBySlot[slot];
     numbers[at++] = slot;
     numbers[at++] = bank.setIndexOf(slot);
@@ -56,13 +46,8 @@ function writeCharacters(
 }
 
 /** Writes the tables of evaluations and of states. Returns the clips that the states refer to. */
-function writeStates(
-  evaluator: Evaluator,
-  bank: ClipBank,
-  rows: SavedRows,
-  now: number,
-  out: TableWriter,
-): Description['clips'] {
+function writeStates(controller: Controller, rows: SavedRows, out: TableWriter): Description['clips'] {
+  const { evaluator, bank, clock } = controller;
   const { slots, dirtyPositions } = rows;
   const { states, program } = evaluator;
   const { writer } = StateCodec.of(program);
@@ -70,7 +55,7 @@ function writeStates(
   const clipIndex = (slot: number, request: number): number => clips.indexOf(bank.setIndexOf(slot), request);
   let at = out.addTable(TABLES.evaluations, slots.length);
   for (let row = 0; row < slots.length; row++) {
-    const context = evaluator.load(slots[row], now);
+    const context = evaluator.load(slots[row], clock.now);
     const isDirty = dirtyPositions[row] > 0;
     const evaluated = isDirty ? context.state : states.numbers;
     const evaluatedStart = isDirty ? 0 : states.start(slots[row]);
@@ -87,29 +72,18 @@ function writeStates(
  * @param only One character's slot, or undefined for the whole crowd.
  * @returns Sections that are valid until the crowd is next saved.
  */
-export function saveCrowd(controller: Controller, only: number | undefined): Section[] {
-  const { ids, clock, bank, evaluator, rootMotion, code } = controller;
-  const { dirty } = controller.scheduler;
-  if (only === undefined) dirty.compact();
-  const rows = listRows(
-    only === undefined ? ids.liveSlots() : Uint32Array.of(only),
-    dirty,
-    evaluator,
-    clock.now,
-  );
+export function saveCrowd(controller: Controller, only?: number): Section[] {
+  const { ids, clock, bank, rootMotion, code } = controller;
+  if (only === undefined) controller.scheduler.dirty.compact();
+  const rows = listRows(controller, only === undefined ? ids.liveSlots() : Uint32Array.of(only));
   const codec = StateCodec.of(controller.program);
   const out = new TableWriter(codec.lastNumbers?.deref());
   const crowd = only === undefined ? writeCrowd(controller, out) : undefined;
-  writeCharacters(controller.transformCommands, bank, ids, rows, out);
-  const clips = writeStates(evaluator, bank, rows, clock.now, out);
+  writeCharacters(controller, rows, out);
+  const clips = writeStates(controller, rows, out);
   if (rootMotion) code.motion?.writeMotion(rootMotion, rows, out);
   writeValues(controller.savedValues, rows.slots, out);
-  const eventKinds = writeEvents(
-    controller.log,
-    bank,
-    only === undefined ? undefined : ids.idBySlot[only],
-    out,
-  );
+  const eventKinds = writeEvents(controller, out, only === undefined ? undefined : ids.idBySlot[only]);
   const description = {
     time: clock.now,
     crowd,

@@ -3,9 +3,7 @@ import type { StateField, StateGroup, StateLayout, StatePart } from '../../graph
 import { matchState } from './match-state.js';
 import { EVALUATED, type SavedPart, type StateSchema } from './state-schema.js';
 
-export interface FieldSource {
-  readonly at: number;
-  readonly role: StateField['role'];
+export interface FieldSource extends Pick<StateField, 'at' | 'role'> {
   /** Where it lies in its group's entry: as of the snapshot, and as of the last evaluation. */
   readonly column: number;
   readonly evaluatedColumn: number;

@@ -4,7 +4,7 @@ import { cached } from '../../common/cached.js';
 import type { RowTable } from '../../common/row-table.js';
 import type { SavedValue, SavedValues } from '../../common/saved-values.js';
 import { damaged, mismatch } from './container.js';
-import type { ResetKind, Resets } from './resets.js';
+import type { Resets } from './resets.js';
 import { isIndex, type Table, type Tables, type TableWriter } from './tables.js';
 import { VERSION_1_ROWS, version1Value } from './version-1.js';
 
@@ -103,7 +103,7 @@ export function restoreValues(
       table.copy(row, 1, numbers.length, numbers, 0);
       if (choices) numbers[0] = choices[numbers[0]];
       if (value && !(choices && numbers[0] < 0)) value.write(slot, numbers);
-      else resets.add(resetKindOf(kind), name, idBySlot[slot]);
+      else resets.add(kind === 'modifier' || kind === 'part' ? kind : 'morph', name, idBySlot[slot]);
     }
   }
   for (const owner of owners) owner.restored?.(slots);
@@ -111,9 +111,4 @@ export function restoreValues(
 
 function keyOf(kind: string | undefined, name: string, fields: readonly string[]): string {
   return `${kind} ${fields.join()} ${name}`;
-}
-
-function resetKindOf(kind: string | undefined): ResetKind {
-  if (kind === 'modifier' || kind === 'part') return kind;
-  return 'morph';
 }

@@ -23,7 +23,8 @@ import {
 
 type Blend = NodeOf<'blend2' | 'blend3' | 'blendSpace1D' | 'blendSpace2D'>;
 
-interface Scope {
+/** The node that is being compiled, and what it inherits. */
+interface Scope extends NodeAt {
   readonly group: StateGroup;
   /** The sync group whose clock the clips here follow. */
   readonly sync?: { readonly hasMarkers: boolean; members: number };
@@ -41,7 +42,7 @@ export function version1Graph(graph: Graph): Version1Layout {
     const fields = fieldsAt(compiler.reserve(1), { name: kind === 'trigger' ? kind : 'value', choices });
     root.parts.push({ kind: 'parameter', name, fields });
   }
-  compiler.build(top, { group: root });
+  compiler.build(top, root);
   const { layout, stateSize, starts } = compiler;
   return { layout, stateSize, starts, text: JSON.stringify([graph.root, graph.parameters]) };
 }
@@ -59,42 +60,40 @@ class Version1Compiler {
     return (this.stateSize += size) - size;
   }
 
-  build(at: NodeAt, scope: Scope): void {
-    const { node } = at;
-    const alone = { group: scope.group };
-    const inputs = inputsOf(at);
+  build({ node, path }: NodeAt, group: StateGroup, sync?: Scope['sync']): void {
+    const scope = { node, path, group, sync };
+    const inputs = inputsOf(scope);
     switch (node.type) {
       case 'clip':
-        if (scope.sync && node.speed !== 0) scope.sync.members++;
-        else this.addPart(at, scope, 'clock', node.clip, clockFields(this.reserve(2)));
+        if (sync && node.speed !== 0) sync.members++;
+        else this.addPart(scope, 'clock', node.clip, clockFields(this.reserve(2)));
         return;
       case 'rest':
-        return this.addPart(at, scope, 'clock', '(rest)', clockFields(this.reserve(2)));
+        return this.addPart(scope, 'clock', '(rest)', clockFields(this.reserve(2)));
       case 'add2':
       case 'add3':
       case 'sub2':
-        this.build(inputs.find((input) => input.node === node.base) as NodeAt, scope);
+        this.build(inputs.find((input) => input.node === node.base) as NodeAt, group, sync);
         for (const input of inputs.filter((each) => each.node !== node.base)) {
-          this.build(input, alone);
-          this.smoothing(at, scope, node.amount, node.smoothing);
+          this.build(input, group);
+          this.smoothing(scope, node.amount, node.smoothing);
         }
         return;
       case 'oneShot':
-        return this.oneShot(at, node, scope);
+        return this.oneShot(node, scope);
       case 'timeScale':
       case 'timeSeek':
-        return this.build(inputs[0], alone);
+        return this.build(inputs[0], group);
       case 'transition':
       case 'stateMachine':
-        return this.machine(at, node, scope);
+        return this.machine(node, scope);
       default:
-        return this.blend(at, node, scope);
+        return this.blend(node, scope);
     }
   }
 
   private addPart(
-    { path }: NodeAt,
-    { group }: Scope,
+    { path, group }: Scope,
     kind: StatePart['kind'],
     name: string,
     fields: StateField[],
@@ -107,19 +106,14 @@ class Version1Compiler {
     if (typeof curve === 'object') this.curves.push(JSON.stringify(curve));
   }
 
-  private smoothing(at: NodeAt, scope: Scope, amount: Amount, seconds = 0): void {
-    if (typeof amount === 'string' && seconds > 0)
-      this.addPart(
-        at,
-        scope,
-        'smoothing',
-        amount,
-        fieldsAt(this.reserve(2), 'value', { name: 'isPrimed', choices: FLAG }),
-      );
+  private smoothing(scope: Scope, amount: Amount, seconds = 0): void {
+    if (typeof amount !== 'string' || seconds <= 0) return;
+    const fields = fieldsAt(this.reserve(2), 'value', { name: 'isPrimed', choices: FLAG });
+    this.addPart(scope, 'smoothing', amount, fields);
   }
 
-  private blend(at: NodeAt, node: Blend, scope: Scope): void {
-    const inputs = inputsOf(at);
+  private blend(node: Blend, scope: Scope): void {
+    const inputs = inputsOf(scope);
     const isSpace = 'points' in node;
     const isDiscrete = isSpace && (node.mode ?? 'interpolated') !== 'interpolated';
     const mode = node.sync ?? (isSpace && !isDiscrete ? 'phase' : undefined);
@@ -129,43 +123,32 @@ class Version1Compiler {
     let sync = joins && !isDiscrete ? scope.sync : undefined;
     if (!joins && (mode === 'phase' || mode === 'markers'))
       sync = { hasMarkers: mode === 'markers', members: 0 };
-    const inner = { group: scope.group, sync };
 
     if (node.type === 'blend2' && node.mask) {
-      this.build(inputs[1], node.sync === undefined ? { group: scope.group } : inner);
-      this.build(inputs[0], inner);
-      this.smoothing(at, scope, node.amount, node.smoothing);
+      this.build(inputs[1], scope.group, node.sync === undefined ? undefined : sync);
+      this.build(inputs[0], scope.group, sync);
+      this.smoothing(scope, node.amount, node.smoothing);
     } else {
       let amounts: readonly Amount[];
       if (node.type === 'blendSpace2D') amounts = node.parameters;
       else amounts = [node.type === 'blendSpace1D' ? node.parameter : node.amount];
-      for (const amount of amounts) this.smoothing(at, scope, amount, node.smoothing);
+      for (const amount of amounts) this.smoothing(scope, amount, node.smoothing);
       if (isDiscrete) {
         const hasPlayed = fieldsAt(this.reserve(1), { name: 'hasPlayed', choices: FLAG });
         const first = this.reserve(5);
-        const groups = this.choice(
-          inputs,
-          node.points.map(([point]) => String(point)),
-          [],
-        );
-        return this.addPart(
-          at,
-          scope,
-          'discrete',
-          '',
-          [...this.choiceFields(first, groups), ...hasPlayed],
-          groups,
-        );
+        const names = node.points.map(([point]) => String(point));
+        const groups = this.choice(inputs, names, []);
+        const fields = [...this.choiceFields(first, groups), ...hasPlayed];
+        return this.addPart(scope, 'discrete', '', fields, groups);
       }
-      for (const input of inputs) this.build(input, inner);
+      for (const input of inputs) this.build(input, scope.group, sync);
     }
-    if (sync && !joins && sync.members > 0)
-      this.addPart(at, scope, 'clock', '', clockFields(this.reserve(2)));
+    if (sync && !joins && sync.members > 0) this.addPart(scope, 'clock', '', clockFields(this.reserve(2)));
   }
 
-  private oneShot(at: NodeAt, node: NodeOf<'oneShot'>, scope: Scope): void {
-    const [base, shot] = inputsOf(at);
-    this.build(base, node.pauseBase ? { group: scope.group } : scope);
+  private oneShot(node: NodeOf<'oneShot'>, scope: Scope): void {
+    const [base, shot] = inputsOf(scope);
+    this.build(base, scope.group, node.pauseBase ? undefined : scope.sync);
     const group = this.group(shot, 'shot', true);
     const first = this.reserve(6);
     this.addCurve(node.curve);
@@ -173,10 +156,10 @@ class Version1Compiler {
       ...fieldsAt(first, { name: 'stage', choices: STAGES }, 'level'),
       ...fadeFields(first + 2, this.curves),
     ];
-    this.addPart(at, scope, 'oneShot', node.name, fields, [group]);
+    this.addPart(scope, 'oneShot', node.name, fields, [group]);
   }
 
-  private machine(at: NodeAt, node: NodeOf<'stateMachine' | 'transition'>, scope: Scope): void {
+  private machine(node: NodeOf<'stateMachine' | 'transition'>, scope: Scope): void {
     const isMachine = node.type === 'stateMachine';
     const names = Object.keys(isMachine ? node.states : node.inputs);
     const edges = isMachine
@@ -186,7 +169,7 @@ class Version1Compiler {
     const resumed = isMachine
       ? (node.transitions ?? []).flatMap(({ to, reset }) => (reset === false ? [to] : []))
       : (node.resume ?? []);
-    const states = inputsOf(at);
+    const states = inputsOf(scope);
     const first = this.reserve(9);
     // The last input is the rest pose, which a stopped machine plays.
     const groups = this.choice([...states, { node: { type: 'rest' }, path: '' }], [...names, ''], resumed);
@@ -202,14 +185,7 @@ class Version1Compiler {
       { name: 'goal', choices: ['none', ...destinations] },
       { name: 'urge', choices: URGES },
     );
-    this.addPart(
-      at,
-      scope,
-      node.type,
-      node.name ?? '',
-      [...this.choiceFields(first, groups), ...fields],
-      groups,
-    );
+    this.addPart(scope, node.type, node.name ?? '', [...this.choiceFields(first, groups), ...fields], groups);
   }
 
   private choiceFields(first: number, groups: StateGroup[]): StateField[] {
@@ -238,7 +214,7 @@ class Version1Compiler {
   private group({ node }: NodeAt, name: string, isKept: boolean): StateGroup {
     const group = this.layout.addGroup({ name, statePath: name, lifetime: isKept ? 'kept' : 'current' });
     this.starts.set(group, this.stateSize);
-    this.build({ node, path: '' }, { group });
+    this.build({ node, path: '' }, group);
     return group;
   }
 }

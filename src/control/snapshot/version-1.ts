@@ -4,8 +4,8 @@
 // mean. All the offsets here and in version-1-graph.ts are that version's own, and never change.
 import * as v from 'valibot';
 import type { SavedValue, SavedValues } from '../../common/saved-values.js';
+import { QUEUED } from '../../graph/runtime/character-state.js';
 import type { Program } from '../../graph/runtime/program.js';
-import { fieldWithRole, type StateGroup, type StatePart } from '../../graph/runtime/state-layout.js';
 import { ID_RANGE, MAX_CHARACTERS } from '../characters/id-table.js';
 import type { GraphCode } from '../controller-code.js';
 import { StateCodec } from './codec.js';
@@ -22,7 +22,8 @@ import {
 import { ClipList } from './saved-clips.js';
 import { describeLayout } from './state-schema.js';
 import { isIndex, Tables, TableWriter, type TableHeading } from './tables.js';
-import { version1Player, type Version1Layout } from './version-1-layout.js';
+import { version1Player } from './version-1-layout.js';
+import { StateWriter, type StateSource } from './write-state.js';
 
 /** The kind of a table that holds version 1's rows of words. */
 export const VERSION_1_ROWS = 'version 1 rows';
@@ -38,8 +39,8 @@ const RECORD = {
   place: 9,
   state: 17,
 } as const;
-const BLOCK = { length: 0, owner: 1, input: 2, share: 3, isAudible: 4, content: 6 } as const;
-const QUEUED = -1;
+const BLOCK = { length: 0, owner: 1, input: 2, share: 3, firesEvents: 4, size: 6 } as const;
+const QUEUED_OWNER = -1;
 
 const DESCRIPTION_SCHEMA = v.object({
   fingerprint: v.number(),
@@ -62,65 +63,23 @@ const DESCRIPTION_SCHEMA = v.object({
   ),
 });
 
-/** Writes the state in one record as state-schema.ts lays it out. */
-function writeState(record: Float64Array, v1: Version1Layout, clips: ClipList, out: TableWriter): void {
-  const blocksEnd = RECORD.state + v1.stateSize + record[RECORD.blocksLength];
+/** A record's state and blocks, in the form that a `StateWriter` reads. */
+function stateOf(record: Float64Array, stateSize: number, clips: ClipList): StateSource {
+  const state = record.subarray(RECORD.state);
   const blocks: number[] = [];
-  for (let at = RECORD.state + v1.stateSize; at < blocksEnd; at += record[at + BLOCK.length]) {
-    if (!Number.isInteger(record[at + BLOCK.length]) || record[at + BLOCK.length] < BLOCK.content)
+  for (let at = stateSize; at < stateSize + record[RECORD.blocksLength]; at += state[at + BLOCK.length]) {
+    if (!Number.isInteger(state[at + BLOCK.length]) || state[at + BLOCK.length] < BLOCK.size)
       throw damaged('a fade is impossible');
     blocks.push(at);
   }
-  /** By owner. It grows while it is iterated, since copies hold fades of their own. */
-  const fades = new Map<number, { number: number; part: StatePart }>();
-  const writeGroup = (group: StateGroup | undefined, base: number): number => {
-    if (!group) throw damaged("a character's state is impossible");
-    out.add(group.index);
-    for (const part of group.parts) {
-      for (const { at, role } of part.fields) {
-        const value = record[base + at];
-        if (role === 'fade' && value > 0 && !fades.has(value))
-          fades.set(value, { number: fades.size + 1, part });
-        if (role === 'clip') out.add(clips.indexOf(record[RECORD.clipSet], value));
-        else out.add(role === 'fade' ? (fades.get(value)?.number ?? 0) : value);
-      }
-    }
-    const inputs = group.parts.flatMap((part) => {
-      const kept = (part.inputs ?? []).filter(({ lifetime }) => lifetime === 'kept');
-      const current = fieldWithRole(part, 'current');
-      return current ? [...new Set([...kept, part.inputs?.[record[base + current.at]]])] : kept;
-    });
-    return inputs.reduce((count, input) => count + writeGroup(input, base), 1);
+  const blocksOf = (owner: number): number[] =>
+    blocks.filter((block) => state[block + BLOCK.owner] === (owner === QUEUED ? QUEUED_OWNER : owner));
+  return {
+    context: { state, slot: record[RECORD.slot], blocksOf },
+    evaluated: state,
+    evaluatedStart: 0,
+    clipIndex: (_, request) => clips.indexOf(record[RECORD.clipSet], request),
   };
-  /** Writes a count, and then what `write` counts. */
-  const writeCounted = (write: () => number): void => {
-    const at = out.length;
-    out.add(0);
-    const count = write();
-    out.numbers[at] = count;
-  };
-  const writeCopies = (
-    owner: number,
-    fade: number,
-    groupOf: (input: number) => StateGroup | undefined,
-  ): number => {
-    const owned = blocks.filter((block) => record[block + BLOCK.owner] === owner);
-    for (const block of owned) {
-      const group = groupOf(record[block + BLOCK.input]);
-      out.append([fade, record[block + BLOCK.share], record[block + BLOCK.isAudible]]);
-      writeCounted(() => writeGroup(group, block + BLOCK.content - (v1.starts.get(group) ?? 0)));
-    }
-    return owned.length;
-  };
-  writeCounted(() => writeGroup(v1.layout.groups[0], RECORD.state));
-  writeCounted(() => {
-    let count = 0;
-    for (const [owner, { number, part }] of fades)
-      count += writeCopies(owner, number, (input) => part.inputs?.[input]);
-    return (
-      count + writeCopies(QUEUED, 0, () => v1.layout.groups.find(({ lifetime }) => lifetime === 'queued'))
-    );
-  });
 }
 
 /** @param rowWords In all the tables together. */
@@ -179,7 +138,8 @@ export function migrateVersion1(
   if (keepsMotion) addTable(TABLES.untakenMotion, (record) => out.append(record, RECORD.untaken, 4));
   const cueByRequest = new Map(cues.map(([request, name, options]) => [request, { name, options }]));
   const clips = new ClipList((request) => cueByRequest.get(request));
-  addTable(TABLES.states, (record) => writeState(record, v1, clips, out));
+  const writer = new StateWriter(v1.layout, BLOCK, (group) => v1.starts.get(group) ?? 0);
+  addTable(TABLES.states, (record) => writer.write(stateOf(record, v1.stateSize, clips), out));
   let wordsLeft = rowWords;
   for (const [name, words] of records.length > 0 ? tables : []) {
     const fields = ['character', ...Array.from({ length: words }, (_, word) => String(word))];

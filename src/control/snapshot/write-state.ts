@@ -7,6 +7,7 @@ import {
   type StateLayout,
   type StatePart,
 } from '../../graph/runtime/state-layout.js';
+import { damaged } from './container.js';
 import type { TableWriter } from './tables.js';
 
 /** A group's fields and inputs, flattened for speed. */
@@ -44,9 +45,9 @@ function groupWriter({ parts }: StateGroup): GroupWriter {
 }
 
 /** One character's state at two times, with the same blocks. */
-interface StateSource {
+export interface StateSource {
   /** As of the snapshot. */
-  readonly context: EvaluationContext;
+  readonly context: Pick<EvaluationContext, 'state' | 'slot' | 'blocksOf'>;
   /** As of the last evaluation, from the offset `evaluatedStart` on. */
   readonly evaluated: Float64Array;
   readonly evaluatedStart: number;
@@ -64,49 +65,47 @@ export class StateWriter {
   private readonly fadeParts: StatePart[] = [];
   private fadeCount = 0;
 
-  constructor({ groups }: StateLayout) {
+  /** The other arguments are for a state of version 1: its blocks' headers, and where a group's state starts. */
+  constructor(
+    { groups }: StateLayout,
+    private readonly block: Readonly<Record<'input' | 'share' | 'firesEvents' | 'size', number>> = BLOCK,
+    private readonly startOf = (group?: StateGroup): number => group?.node?.start ?? 0,
+  ) {
     this.writers = groups.map(groupWriter);
     this.root = groups[0];
     this.queued = groups.find(({ lifetime }) => lifetime === 'queued');
   }
 
   write(source: StateSource, out: TableWriter): void {
-    const { context } = source;
-    const { state } = context;
     this.fadeCount = 0;
     this.writeList(source, this.root, 0, out);
     const countAt = out.length;
     out.add(0);
     // Copies hold fades of their own, so the count may grow.
-    for (let fade = 1; fade <= this.fadeCount; fade++) {
-      const owner = this.fadeOwners[fade - 1];
-      const { inputs = [] } = this.fadeParts[fade - 1];
-      for (const block of context.blocksOf(owner)) {
-        this.writeCopy(source, inputs[state[block + BLOCK.input] | 0], block, fade, out);
+    for (let fade = 1; fade <= this.fadeCount; fade++)
+      for (const block of source.context.blocksOf(this.fadeOwners[fade - 1])) {
+        this.writeCopy(source, block, fade, out);
         out.numbers[countAt]++;
       }
-    }
-    for (const block of context.blocksOf(QUEUED)) {
-      this.writeCopy(source, this.queued as StateGroup, block, 0, out);
+    for (const block of source.context.blocksOf(QUEUED)) {
+      this.writeCopy(source, block, 0, out);
       out.numbers[countAt]++;
     }
   }
 
-  private writeCopy(
-    source: StateSource,
-    group: StateGroup,
-    block: number,
-    fade: number,
-    out: TableWriter,
-  ): void {
+  /** @param fade 0 for a queued clip. */
+  private writeCopy(source: StateSource, block: number, fade: number, out: TableWriter): void {
     const { state } = source.context;
+    const { input, share, firesEvents, size } = this.block;
+    const group = fade > 0 ? this.fadeParts[fade - 1].inputs?.[state[block + input] | 0] : this.queued;
     out.add(fade);
-    out.add(state[block + BLOCK.share]);
-    out.add(state[block + BLOCK.firesEvents]);
-    this.writeList(source, group, block + BLOCK.size - (group.node?.start ?? 0), out);
+    out.add(state[block + share]);
+    out.add(state[block + firesEvents]);
+    this.writeList(source, group, block + size - this.startOf(group), out);
   }
 
-  private writeList(source: StateSource, top: StateGroup, base: number, out: TableWriter): void {
+  private writeList(source: StateSource, top: StateGroup | undefined, base: number, out: TableWriter): void {
+    if (!top) throw damaged("a character's state is impossible");
     const countAt = out.length;
     out.add(0);
     const count = this.writeGroup(source, top, base, out);
@@ -137,6 +136,7 @@ export class StateWriter {
     for (let i = 0; i < kept.length; i++) count += this.writeGroup(source, kept[i], base, out);
     for (let i = 0; i < choosers.length; i++) {
       const current = choosers[i].inputs[state[base + choosers[i].currentAt] | 0];
+      if (!current) throw damaged("a character's state is impossible");
       if (current.lifetime === 'current') count += this.writeGroup(source, current, base, out);
     }
     return count;

@@ -25,7 +25,7 @@ import { collectParameters, type ParameterTable } from '../parameters.js';
 import { readGraph } from '../parse-graph.js';
 import { HEAD } from '../runtime/character-state.js';
 import type { ClipInstance, ClipRequest } from '../runtime/clip-instance.js';
-import type { Addressed, Program } from '../runtime/program.js';
+import type { Addressed, GraphProgram } from '../runtime/program.js';
 import { FLAG, type StateGroup } from '../runtime/state-layout.js';
 import { StateChart } from '../state-chart.js';
 import { checkOptionsApply, isAddressable, mainMachineOf, syncMarkers } from '../structure.js';
@@ -54,7 +54,7 @@ type Blend = NodeOf<'blend2' | 'blend3' | 'blendSpace1D' | 'blendSpace2D'>;
 
 type Position = Pick<DiscreteOptions, 'space' | 'x' | 'y'>;
 
-export function compileGraph(source: unknown, clips: GraphClips): Program {
+export function compileGraph(source: unknown, clips: GraphClips): GraphProgram {
   const { graph: stored, rootPath } = readGraph(source);
   const root = { node: stored.root, path: rootPath };
   const nodes = allNodes(root);
@@ -62,25 +62,17 @@ export function compileGraph(source: unknown, clips: GraphClips): Program {
   const compiler = new Compiler(clips, collectParameters(stored, nodes));
   const main = mainMachineOf(root)?.node;
   const { root: stateGroup, layout } = compiler.state;
-  const compiled = compiler.build(root, {
-    guards: [],
-    pathMachine: main,
-    prefix: '',
-    stateGroup,
-    topPath: rootPath,
-  });
+  const scope = { ...root, guards: [], pathMachine: main, prefix: '', stateGroup, topPath: rootPath };
+  const compiled = compiler.build(root, scope);
   const unlabelled = withoutLabels(stored);
-  const { parameters, masks, hasAdditive, machines, transitions, oneShots, timeSeeks } = compiler;
+  const { parameters, masks, hasAdditive, named } = compiler;
   const triggers = [...parameters.values()].filter(({ kind }) => kind === 'trigger');
   return {
     root: compiled,
     parameters,
     masks,
     hasAdditive,
-    machines,
-    transitions,
-    oneShots,
-    timeSeeks,
+    named,
     triggers: triggers.map(({ index }) => HEAD.size + index),
     stateSize: compiler.state.size,
     layout,
@@ -91,15 +83,24 @@ export function compileGraph(source: unknown, clips: GraphClips): Program {
   };
 }
 
+/** Every blend is a 2D blend space: its points, and the amounts that give x and y. */
+function pointsOf(node: Blend): [(readonly [number, number])[], readonly graph.Amount[]] {
+  if (node.type === 'blendSpace2D') return [node.points.map(([point]) => point), node.parameters];
+  if (node.type === 'blendSpace1D') return [node.points.map(([x]) => [x, 0]), [node.parameter, 0]];
+  return [(node.type === 'blend2' ? [0, 1] : [-1, 0, 1]).map((x) => [x, 0]), [node.amount, 0]];
+}
+
 class Compiler {
   readonly state: StateAllocator;
   readonly masks: Float32Array[] = [];
   hasAdditive = false;
   readonly stateNames: string[] = [];
-  readonly machines = new Map<string, Addressed<MachineNode>>();
-  readonly transitions = new Map<string, Addressed<MachineNode>>();
-  readonly oneShots = new Map<string, Addressed<OneShotNode>>();
-  readonly timeSeeks = new Map<string, Addressed<Node>>();
+  readonly named: GraphProgram['named'] = {
+    stateMachine: new Map(),
+    transition: new Map(),
+    oneShot: new Map(),
+    timeSeek: new Map(),
+  };
   readonly machineByNode = new Map<graph.GraphNode, Addressed<MachineNode>>();
   private readonly curves = new Curves();
   private readonly instanceByKey = new Map<string, ClipInstance>();
@@ -113,38 +114,36 @@ class Compiler {
 
   build(at: NodeAt, scope: Scope): Node {
     const start = this.state.size;
-    const node = this.buildKind(at, scope);
+    const node = this.buildKind({ ...scope, node: at.node, path: at.path });
     node.start = start;
     node.end = this.state.size;
     return node;
   }
 
-  private buildKind(at: NodeAt, scope: Scope): Node {
-    const { node, path } = at;
+  private buildKind(scope: Scope): Node {
+    const { node } = scope;
+    const [input] = inputsOf(scope);
     const alone = { ...scope, group: undefined };
     switch (node.type) {
       case 'clip':
-        return this.clip(node, path, scope);
+        return this.clip(node, scope);
       case 'rest':
-        return new ClipNode(this.state.clock(at, scope, '(rest)'));
+        return new ClipNode(this.state.clock(scope, '(rest)'));
       case 'add2':
       case 'add3':
       case 'sub2':
-        return this.additive(node, path, scope);
+        return this.additive(node, scope);
       case 'oneShot':
-        return this.oneShot(node, path, scope);
+        return this.oneShot(node, scope);
       case 'timeScale':
-        return new TimeScaleNode(
-          this.build(inputsOf(at)[0], alone),
-          this.state.amount(at, scope, node.scale),
-        );
+        return new TimeScaleNode(this.build(input, alone), this.state.amount(scope, node.scale));
       case 'timeSeek':
-        return this.register(this.timeSeeks, node.name, path, this.build(inputsOf(at)[0], alone), scope);
+        return this.register(node.type, node.name, this.build(input, alone), scope);
       case 'transition':
       case 'stateMachine':
-        return this.machine(node, path, alone);
+        return this.machine(node, alone);
       default:
-        return this.blend(node, path, scope);
+        return this.blend(node, scope);
     }
   }
 
@@ -158,15 +157,10 @@ class Compiler {
     return Object.assign(stateGroup, { node: this.build(at, { ...scope, stateGroup, topPath: at.path }) });
   }
 
-  private register<T extends Node>(
-    table: Map<string, Addressed<T>>,
-    name: string,
-    path: string,
-    node: T,
-    scope: Scope,
-  ): T {
+  private register(type: keyof GraphProgram['named'], name: string, node: Node, scope: Scope): Node {
+    const table: Map<string, Addressed<Node>> = this.named[type];
     if (table.has(name))
-      throw graphError(`${path}.name`, `another node of this kind is named "${name}". Rename one.`);
+      throw graphError(`${scope.path}.name`, `another node of this kind is named "${name}". Rename one.`);
     table.set(name, { node, guards: scope.guards });
     return node;
   }
@@ -180,33 +174,25 @@ class Compiler {
     return new Overlay(known >= 0 ? known : masks.push(weights) - 1, isAdditive);
   }
 
-  private clip(node: NodeOf<'clip'>, path: string, scope: Scope): Node {
-    const { group, reference, isInShot } = scope;
+  private clip(node: NodeOf<'clip'>, scope: Scope): Node {
+    const { path, group, reference, isInShot } = scope;
     const { clip: name, loop = isInShot ? 'none' : 'repeat', speed = 1, section, velocity, startAt } = node;
     const isSynced = group !== undefined && speed !== 0;
     const markers = isSynced ? group.markers : undefined;
-    const wanted = {
-      name,
-      loop,
-      section,
-      velocity,
-      reference,
-      markers,
-      keepsRoot: node.rootMotion === false,
-    };
+    const keepsRoot = node.rootMotion === false;
+    const wanted = { name, loop, section, velocity, reference, markers, keepsRoot };
     const { request, loops, start } = cached(this.instanceByKey, JSON.stringify(wanted), () =>
       inGraph(() => this.clips.addGraphClip({ ...wanted, operation: path })),
     );
-    if (!isSynced)
-      return new ClipNode(this.state.clock({ node, path }, scope, name), request, speed, startAt);
+    if (!isSynced) return new ClipNode(this.state.clock(scope, name), request, speed, startAt);
     group.members++;
     group.loops ||= loops;
     return new SyncedClipNode(group, request, speed, startAt === undefined ? 0 : startAt - start);
   }
 
-  private blend(node: Blend, path: string, scope: Scope): Node {
-    const at = { node, path };
-    const inputs = inputsOf(at);
+  private blend(node: Blend, scope: Scope): Node {
+    const { path } = scope;
+    const inputs = inputsOf(scope);
     const isSpace = 'points' in node;
     const isDiscrete = isSpace && (node.mode ?? 'interpolated') !== 'interpolated';
     const sync = node.sync ?? (isSpace && !isDiscrete ? 'phase' : undefined);
@@ -228,43 +214,30 @@ class Compiler {
         max: 1,
         subtracts: false,
         runsAll: sync === 'time',
-        amount: this.state.amount(at, scope, node.amount, node.smoothing),
+        amount: this.state.amount(scope, node.amount, node.smoothing),
         overlay: this.overlay(path, node.mask, false),
       });
     } else {
-      const { space, x, y } = this.space(node, path, scope);
-      if (isDiscrete) return this.discrete(node, path, inner, { space, x, y });
-      blend = new BlendNode(
-        inputs.map((input) => this.build(input, inner)),
-        space,
-        x,
-        y,
-        sync === 'time',
-      );
+      const { space, x, y } = this.space(node, scope);
+      if (isDiscrete) return this.discrete(node, inner, { space, x, y });
+      const built = inputs.map((input) => this.build(input, inner));
+      blend = new BlendNode(built, space, x, y, sync === 'time');
     }
     if (!group || joins || group.members === 0) return blend;
     const clock = this.state.reserve(SYNC_STATE.size);
-    this.state.addPart(at, scope, { kind: 'clock', name: '', fields: syncFields(clock) });
+    this.state.addPart(scope, { kind: 'clock', name: '', fields: syncFields(clock) });
     return new SyncNode(group, clock, blend);
   }
 
-  private discrete(
-    node: NodeOf<'blendSpace1D' | 'blendSpace2D'>,
-    path: string,
-    scope: Scope,
-    position: Position,
-  ): Node {
+  private discrete(node: NodeOf<'blendSpace1D' | 'blendSpace2D'>, scope: Scope, position: Position): Node {
     const hasPlayedAt = this.state.reserve(1);
-    const choice = this.choice(CHOICE_SIZE, inputsOf({ node, path }), (point) => ({
+    const choice = this.choice(CHOICE_SIZE, inputsOf(scope), (point) => ({
       scope,
       name: String(node.points[point][0]),
       statePath: scope.stateGroup.statePath,
     }));
-    const fields = [
-      ...choiceFields(choice, this.curves.names),
-      { name: 'hasPlayed', at: hasPlayedAt, choices: FLAG },
-    ];
-    this.state.addPart({ node, path }, scope, { kind: 'discrete', name: '', fields, inputs: choice.groups });
+    const fields = [...choiceFields(choice), { name: 'hasPlayed', at: hasPlayedAt, choices: FLAG }];
+    this.state.addPart(scope, { kind: 'discrete', name: '', fields, inputs: choice.groups });
     const carriesTime = node.mode === 'carry';
     return new DiscreteNode(choice, {
       ...position,
@@ -275,52 +248,36 @@ class Compiler {
     });
   }
 
-  private space(node: Blend, path: string, scope: Scope): Position {
-    let points: (readonly [number, number])[];
-    let amounts: readonly graph.Amount[];
-    if (node.type === 'blendSpace2D')
-      [points, amounts] = [node.points.map(([point]) => point), node.parameters];
-    else if (node.type === 'blendSpace1D')
-      [points, amounts] = [node.points.map(([x]) => [x, 0]), [node.parameter, 0]];
-    else
-      [points, amounts] = [
-        (node.type === 'blend2' ? [0, 1] : [-1, 0, 1]).map((x) => [x, 0]),
-        [node.amount, 0],
-      ];
+  private space(node: Blend, scope: Scope): Position {
+    const [points, amounts] = pointsOf(node);
     const [x, y] = amounts.map((amount, axis) => {
       const values = points.map((point) => point[axis]);
-      return this.state.amount(
-        { node, path },
-        scope,
-        amount,
-        node.smoothing,
-        Math.max(...values) - Math.min(...values) || 1,
-      );
+      return this.state.amount(scope, amount, node.smoothing, Math.max(...values) - Math.min(...values) || 1);
     });
-    return { space: new BlendSpace(path, points, 'triangles' in node ? node.triangles : undefined), x, y };
+    const triangles = 'triangles' in node ? node.triangles : undefined;
+    return { space: new BlendSpace(scope.path, points, triangles), x, y };
   }
 
-  private additive(node: NodeOf<'add2' | 'add3' | 'sub2'>, path: string, scope: Scope): Node {
+  private additive(node: NodeOf<'add2' | 'add3' | 'sub2'>, scope: Scope): Node {
     const inLayer = { ...scope, group: undefined, reference: node.reference ?? 'rest' };
-    let result = this.build({ node: node.base, path: `${path}.base` }, scope);
-    for (const input of inputsOf({ node, path })) {
+    let result = this.build({ node: node.base, path: `${scope.path}.base` }, scope);
+    for (const input of inputsOf(scope)) {
       if (input.node === node.base) continue;
-      const subtracts = node.type === 'sub2';
       result = new LayerNode(result, this.build(input, inLayer), {
-        amount: this.state.amount({ node, path }, scope, node.amount, node.smoothing),
+        amount: this.state.amount(scope, node.amount, node.smoothing),
         sign: 'minus' in node && input.node === node.minus ? -1 : 1,
         min: node.type === 'add3' ? 0 : -Infinity,
         max: Infinity,
-        overlay: this.overlay(path, node.mask, true),
-        subtracts,
+        overlay: this.overlay(scope.path, node.mask, true),
+        subtracts: node.type === 'sub2',
         runsAll: false,
       });
     }
     return result;
   }
 
-  private oneShot(node: NodeOf<'oneShot'>, path: string, scope: Scope): Node {
-    const [base, shot] = inputsOf({ node, path });
+  private oneShot(node: NodeOf<'oneShot'>, scope: Scope): Node {
+    const [base, shot] = inputsOf(scope);
     const isAdditive = node.mode === 'add';
     const reference = isAdditive ? (node.reference ?? 'rest') : scope.reference;
     const compiledBase = this.build(base, node.pauseBase ? { ...scope, group: undefined } : scope);
@@ -331,29 +288,25 @@ class Compiler {
     );
     const at = this.state.reserve(ONE_SHOT_SIZE);
     const fields = oneShotFields(at, this.curves.names);
-    this.state.addPart({ node, path }, scope, {
-      kind: 'oneShot',
-      name: node.name,
-      fields,
-      inputs: [shotGroup],
-    });
+    this.state.addPart(scope, { kind: 'oneShot', name: node.name, fields, inputs: [shotGroup] });
     const compiled = new OneShotNode(compiledBase, shotGroup.node, {
       at,
       fadeIn: node.fadeIn ?? 0,
       fadeOut: node.fadeOut ?? 0,
-      curve: this.curves.add(path, node.curve),
+      curve: this.curves.add(scope.path, node.curve),
       curves: this.curves.tables,
-      overlay: this.overlay(path, node.mask, isAdditive),
+      overlay: this.overlay(scope.path, node.mask, isAdditive),
       pausesBase: node.pauseBase ?? false,
       restartDelay: node.autoRestart ? (node.autoRestart.delay ?? 1) : -1,
       randomDelay: node.autoRestart?.randomDelay ?? 0,
     });
-    return this.register(this.oneShots, node.name, path, compiled, scope);
+    return this.register(node.type, node.name, compiled, scope);
   }
 
-  private machine(node: NodeOf<'stateMachine' | 'transition'>, path: string, scope: Scope): Node {
+  private machine(node: NodeOf<'stateMachine' | 'transition'>, scope: Scope): Node {
+    const { path } = scope;
     const chart = new StateChart(path, node, this.parameters, this.curves);
-    const states = inputsOf({ node, path });
+    const states = inputsOf(scope);
     const nested = states.map((state) =>
       node.type === 'stateMachine' ? mainMachineOf(state)?.node : undefined,
     );
@@ -370,23 +323,11 @@ class Compiler {
     );
     const inner = nested.map((machine) => machine && this.machineByNode.get(machine)?.node);
     const compiled = new MachineNode(choice, chart, inner, prefix);
-    const fields = machineFields(choice, compiled.destinations, this.curves.names);
-    this.state.addPart({ node, path }, scope, {
-      kind: node.type,
-      name: node.name ?? '',
-      fields,
-      inputs: choice.groups,
-    });
+    const fields = machineFields(choice, compiled.destinations);
+    this.state.addPart(scope, { kind: node.type, name: node.name ?? '', fields, inputs: choice.groups });
     this.stateNames.push(...chart.names.map((name) => prefix + name));
     this.machineByNode.set(node, { node: compiled, guards: scope.guards });
-    if (node.name === undefined) return compiled;
-    return this.register(
-      node.type === 'transition' ? this.transitions : this.machines,
-      node.name,
-      path,
-      compiled,
-      scope,
-    );
+    return node.name === undefined ? compiled : this.register(node.type, node.name, compiled, scope);
   }
 
   /** Inputs that always restart, and that no command can reach while they are not current, share their state. */
@@ -406,7 +347,6 @@ class Compiler {
     };
     for (let i = 0; i < sources.length; i++) if (isKept[i]) build(i);
     this.state.overlap(sources.flatMap((_, i) => (isKept[i] ? [] : () => build(i))));
-    const inputs = groups.map(({ node }) => node);
-    return { at, inputs, groups, kept: inputs.filter((_, i) => isKept[i]), curves: this.curves.tables };
+    return { at, groups, curves: this.curves };
   }
 }

@@ -1,28 +1,23 @@
 // The program of a crowd without a graph. It needs none of the graph compiler, which such a page does not download.
-import { CURVE_NAMES, Curves } from '../curves.js';
+import { CURVE_NAMES } from '../curves.js';
 import { clockFields } from '../nodes/clock-state.js';
 import { faderFields } from '../nodes/fader.js';
-import { PLAY_REQUEST, PLAYER, PlayerNode, type PlayerHost } from '../nodes/player-node.js';
+import { PLAY_REQUEST, PLAYER, PlayerNode } from '../nodes/player-node.js';
 import type { Program } from '../runtime/program.js';
 import { characterPart, FLAG, SIGNED_RANGE, StateLayout, type StateField } from '../runtime/state-layout.js';
 
-export function compilePlayer(host: PlayerHost): Program & { readonly root: PlayerNode } {
-  const root = new PlayerNode(new Curves().tables, host);
-  const none = new Map<string, never>();
+export function compilePlayer(): Program & { readonly root: PlayerNode } {
+  const root = new PlayerNode();
   return {
     root,
     stateSize: PLAYER.size,
     layout: playerLayout(root),
-    parameters: none,
+    parameters: new Map(),
     triggers: [],
     masks: [],
     hasAdditive: false,
     identity: '',
     stateNames: [],
-    machines: none,
-    transitions: none,
-    oneShots: none,
-    timeSeeks: none,
   };
 }
 

@@ -13,8 +13,8 @@ import {
   type StatePart,
 } from '../runtime/state-layout.js';
 
-/** The group in which a node's state is listed, and the path of that group's top node. */
-export interface StateScope {
+/** The node that is being compiled, the group in which its state is listed, and the path of that group's top node. */
+export interface StateScope extends NodeAt {
   readonly stateGroup: StateGroup;
   readonly topPath: string;
 }
@@ -47,24 +47,24 @@ export class StateAllocator {
     this.size = end;
   }
 
-  addPart({ node, path }: NodeAt, scope: StateScope, part: Omit<StatePart, 'id' | 'path'>): void {
-    scope.stateGroup.parts.push({ ...part, id: node.id, path: path.slice(scope.topPath.length) });
+  addPart({ node, path, stateGroup, topPath }: StateScope, part: Omit<StatePart, 'id' | 'path'>): void {
+    stateGroup.parts.push({ ...part, id: node.id, path: path.slice(topPath.length) });
   }
 
   /** Returns the offset of a clip's own clock. */
-  clock(owner: NodeAt, scope: StateScope, name: string): number {
+  clock(scope: StateScope, name: string): number {
     const at = this.reserve(CLOCK.size);
-    this.addPart(owner, scope, { kind: 'clock', name, fields: clockFields(at) });
+    this.addPart(scope, { kind: 'clock', name, fields: clockFields(at) });
     return at;
   }
 
   /** An amount has state only if it is a parameter that is smoothed. */
-  amount(owner: NodeAt, scope: StateScope, amount: graph.Amount, smoothing = 0, range = 1): Amount {
+  amount(scope: StateScope, amount: graph.Amount, smoothing = 0, range = 1): Amount {
     const parameter = typeof amount === 'string' ? HEAD.size + (this.parameters.get(amount)?.index ?? 0) : -1;
     const lag = parameter < 0 ? 0 : smoothing;
     const at = this.reserve(lag > 0 ? SMOOTHING_STATE.size : 0);
     if (lag > 0)
-      this.addPart(owner, scope, { kind: 'smoothing', name: String(amount), fields: smoothingFields(at) });
+      this.addPart(scope, { kind: 'smoothing', name: String(amount), fields: smoothingFields(at) });
     return new Amount({ parameter, constant: parameter < 0 ? Number(amount) : 0, smoothing: lag, at, range });
   }
 }

@@ -79,9 +79,9 @@ export class BlendNode extends Node {
     const x = this.x.value(context, base);
     const y = this.y.value(context, base);
     if (x === this.weighedX && y === this.weighedY) return;
-    space.position[0] = this.weighedX = x;
-    space.position[1] = this.weighedY = y;
-    space.weigh();
+    this.weighedX = x;
+    this.weighedY = y;
+    space.weigh(x, y);
     let count = 0;
     let dominant = 0;
     for (let corner = 0; corner < 3; corner++) {
@@ -103,9 +103,7 @@ export class BlendNode extends Node {
     const { space, weights, slopes } = this;
     const { interval } = this.x;
     this.weighedX = NaN;
-    space.position[0] = nextX;
-    space.position[1] = nextY;
-    space.weigh();
+    space.weigh(nextX, nextY);
     for (let i = 0; i < this.count; i++) slopes[i] = -weights[i] / interval;
     for (let corner = 0; corner < 3; corner++) {
       if (space.weights[corner] === 0) continue;

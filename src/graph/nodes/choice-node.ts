@@ -1,3 +1,4 @@
+import type { Curves } from '../curves.js';
 import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
 import type { StateField, StateGroup } from '../runtime/state-layout.js';
@@ -10,16 +11,13 @@ export const CHOICE_SIZE = 1 + FADER_SIZE;
 export interface ChoiceOptions {
   /** The offset of the node's state. */
   readonly at: number;
-  readonly inputs: readonly Node[];
-  /** By input. */
-  readonly groups: readonly StateGroup[];
-  /** The inputs that keep their state while another is current. The other inputs share one range of the state. */
-  readonly kept: readonly Node[];
-  readonly curves: readonly Float64Array[];
+  /** By input. A 'kept' input keeps its state while another is current. The others share one range of the state. */
+  readonly groups: readonly (StateGroup & { node: Node })[];
+  readonly curves: Curves;
 }
 
-export function choiceFields({ at, groups }: ChoiceOptions, curves: readonly string[]): StateField[] {
-  return [{ name: 'current', at, role: 'current', choices: groups }, ...faderFields(at + 1, curves)];
+export function choiceFields({ at, groups, curves }: ChoiceOptions): StateField[] {
+  return [{ name: 'current', at, role: 'current', choices: groups }, ...faderFields(at + 1, curves.names)];
 }
 
 /** A node with one current input, which cross-fades when the current input changes. */
@@ -29,11 +27,11 @@ export abstract class ChoiceNode extends Node {
   protected readonly inputPlayback = new Playback();
   private readonly kept: readonly Node[];
 
-  constructor({ at, inputs, kept, curves }: ChoiceOptions) {
-    super(inputs);
+  constructor({ at, groups, curves }: ChoiceOptions) {
+    super(groups.map(({ node }) => node));
     this.at = at;
-    this.kept = kept;
-    this.fader = new Fader(at + 1, inputs, curves);
+    this.kept = this.inputs.filter((_, input) => groups[input].lifetime === 'kept');
+    this.fader = new Fader(at + 1, this.inputs, curves.tables);
   }
 
   /** The index of the current input. */

@@ -59,9 +59,7 @@ export class DiscreteNode extends ChoiceNode {
     const old = this.current(context, base);
     const hasPlayed = context.state[base + options.hasPlayedAt] === 1;
     if (hasPlayed && !playback.isLive) return inputs[old];
-    space.position[0] = x.value(context, base);
-    space.position[1] = y.value(context, base);
-    const nearest = space.nearest();
+    const nearest = space.nearest(x.value(context, base), y.value(context, base));
     if (nearest === old) return inputs[old];
 
     const carried =

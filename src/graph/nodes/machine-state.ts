@@ -29,15 +29,11 @@ export interface Destination {
   readonly group: StateGroup;
 }
 
-export function machineFields(
-  choice: ChoiceOptions,
-  destinations: readonly Destination[],
-  curves: readonly string[],
-): StateField[] {
+export function machineFields(choice: ChoiceOptions, destinations: readonly Destination[]): StateField[] {
   const { at } = choice;
   const goals = ['none', ...destinations.map(({ group }) => group)];
   return [
-    ...choiceFields(choice, curves),
+    ...choiceFields(choice),
     { name: 'isEntered', at: at + MACHINE.isEntered, choices: FLAG },
     { name: 'isEnded', at: at + MACHINE.isEnded, choices: FLAG },
     { name: 'goal', at: at + MACHINE.goal, role: 'goal', choices: goals },

@@ -1,4 +1,7 @@
+import { cached } from '../../common/cached.js';
+import { Curves } from '../curves.js';
 import { BLOCK, DISCARDED, HEAD, QUEUED } from '../runtime/character-state.js';
+import { ClipEndPromises } from '../runtime/clip-end-promises.js';
 import { REST_REQUEST, type ClipInstance } from '../runtime/clip-instance.js';
 import { ARRIVAL, type Playhead } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
@@ -36,11 +39,8 @@ export const PLAYER = {
   size: CLIP_AT + 2 + CLOCK.size,
 } as const;
 
-/** What the player needs of its crowd. */
-export interface PlayerHost {
-  defaultFade(from: string, to: string): number;
-  clipEnded(slot: number, how: 'finished' | 'interrupted'): void;
-}
+/** Matches every clip in `setFade`. */
+export const ANY_CLIP = '*';
 
 /** A clip node whose clip and speed are part of each character's state. */
 class PlayedClipNode extends ClipNode {
@@ -62,17 +62,20 @@ class PlayedClipNode extends ClipNode {
 /** The only node of a crowd without a graph. It plays one clip at a time, with fades and a queue. */
 export class PlayerNode extends Node {
   readonly clip: ClipNode;
+  readonly clipEnds = new ClipEndPromises();
+  /** Seconds: by the clip that is left, then by the clip that is started. */
+  private readonly defaultFades = new Map<string, Map<string, number>>();
   private readonly fader: Fader;
   private readonly clipPlayback = new Playback();
 
-  constructor(
-    curves: readonly Float64Array[],
-    private readonly host: PlayerHost,
-  ) {
-    const clip = new PlayedClipNode();
-    super([clip]);
-    this.clip = clip;
-    this.fader = new Fader(PLAYER.fader, this.inputs, curves, BLOCK.size + PLAY_REQUEST.clip);
+  constructor() {
+    super([new PlayedClipNode()]);
+    this.clip = this.inputs[0] as ClipNode;
+    this.fader = new Fader(PLAYER.fader, this.inputs, new Curves().tables, BLOCK.size + PLAY_REQUEST.clip);
+  }
+
+  setFade(from: string, to: string, seconds: number): void {
+    cached(this.defaultFades, from, () => new Map<string, number>()).set(to, seconds);
   }
 
   /** Visits the index of each clip request that a character plays, fades out or has queued. */
@@ -92,7 +95,7 @@ export class PlayerNode extends Node {
     for (const block of context.blocksOf(QUEUED)) context.state[block + BLOCK.owner] = DISCARDED;
     context.state[PLAYER.isPaused] = 0;
     if (!restarts && request.time < 0 && this.tryToContinue(context, request)) return;
-    this.host.clipEnded(context.slot, 'interrupted');
+    this.clipEnds.resolve(context.slot, 'interrupted');
     this.switchTo(context, request);
   }
 
@@ -155,7 +158,7 @@ export class PlayerNode extends Node {
       return block !== undefined;
     }
     // A clip that its library has lost is answered by the rest pose.
-    this.host.clipEnded(context.slot, this.clip.instance(context, 0).sources ? 'finished' : 'interrupted');
+    this.clipEnds.resolve(context.slot, this.clip.instance(context, 0).sources ? 'finished' : 'interrupted');
     if (block === undefined || playback.rate === 0) return false;
     // A clip that ends where it starts is evaluated once first, so that its events fire.
     if (state[PLAYER.clock + CLOCK.arrival] === ARRIVAL.started || context.mode.repeatFor !== undefined) {
@@ -180,8 +183,10 @@ export class PlayerNode extends Node {
 
   private defaultFade(context: EvaluationContext, request: PlayRequest): number {
     const from = this.clip.instance(context, 0).name;
-    const isAtRest = from === '' && !this.fader.isFading(context, 0);
-    return isAtRest ? 0 : this.host.defaultFade(from, context.clips.instance(request.clip).name);
+    if (from === '' && !this.fader.isFading(context, 0)) return 0;
+    const to = context.clips.instance(request.clip).name;
+    const [own, any] = [this.defaultFades.get(from), this.defaultFades.get(ANY_CLIP)];
+    return own?.get(to) ?? any?.get(to) ?? own?.get(ANY_CLIP) ?? any?.get(ANY_CLIP) ?? 0;
   }
 }
 

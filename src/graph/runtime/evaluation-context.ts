@@ -92,7 +92,7 @@ export class EvaluationContext {
   }
 
   /** Empties the outputs, for a pass through the graph or a command to a node. */
-  begin(mode: EvaluationMode, curveInterval: number): void {
+  begin(mode: EvaluationMode, curveInterval = CURVE_INTERVAL): void {
     const { state, rootPlayback } = this;
     this.mode = mode;
     this.curveInterval = curveInterval;

@@ -35,9 +35,16 @@ export interface Program {
   readonly identity: string;
   /** The names that 'entered' and 'left' events can have. */
   readonly stateNames: readonly string[];
-  readonly mainMachine?: Addressed<MachineNode>;
-  readonly machines: ReadonlyMap<string, Addressed<MachineNode>>;
-  readonly transitions: ReadonlyMap<string, Addressed<MachineNode>>;
-  readonly oneShots: ReadonlyMap<string, Addressed<OneShotNode>>;
-  readonly timeSeeks: ReadonlyMap<string, Addressed<Node>>;
+}
+
+/** The program of a graph, with the nodes that commands can reach. */
+export interface GraphProgram extends Program {
+  readonly mainMachine: Addressed<MachineNode> | undefined;
+  /** By the node's type, then by its name. */
+  readonly named: {
+    readonly stateMachine: Map<string, Addressed<MachineNode>>;
+    readonly transition: Map<string, Addressed<MachineNode>>;
+    readonly oneShot: Map<string, Addressed<OneShotNode>>;
+    readonly timeSeek: Map<string, Addressed<Node>>;
+  };
 }
