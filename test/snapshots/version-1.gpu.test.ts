@@ -51,7 +51,7 @@ test('tints, user data and hidden parts come back', async () => {
   const [saved, set] = [await crowdFor(SCENES[name]), await crowdFor(SCENES[name])];
   saved.restore(bytesOf(fixtures[name].whole));
   SCENES[name].beats[1](set, [...set.spawnMany(3)]);
-  const rows = (crowd) => [...crowd.appearance.table.f32.subarray(0, 3 * crowd.looks.appearances.stride)];
+  const rows = (crowd) => [...crowd.appearance.table.f32.subarray(0, 3 * crowd.appearance.table.stride)];
   expect(rows(saved)).toEqual(rows(set));
 });
 
