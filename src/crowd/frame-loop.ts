@@ -64,7 +64,7 @@ export class FrameLoop {
     context.freeRetired();
     context.views.set(views);
     for (const { controller } of this.crowds) controller.tickRate.setViewpoints(context.views.eyes);
-    this.record(context, options, (commands) => {
+    this.record(context, { ...options, isPose: true }, (commands) => {
       const ready: CrowdGpu[] = [];
       for (const { poser } of this.crowds)
         if (poser.preparePose(views.length)) ready.push(poser.gpu as CrowdGpu);

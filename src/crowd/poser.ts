@@ -89,30 +89,30 @@ export class Poser {
     });
   }
 
-  /** Call once every crowd has loaded its clips. An empty crowd uploads nothing, and frees its memory. */
+  /** Call once every crowd has loaded its clips. An empty crowd uploads nothing. */
   upload(): void {
     const { gpu } = this;
     if (!gpu) return;
-    gpu.canEncode = false;
-    if (this.controller.count > 0) {
-      if (gpu.isOutOfMemory) return;
-      gpu.canEncode = gpu.guard.run('upload', () => {
+    gpu.isUploaded =
+      this.controller.count > 0 &&
+      !gpu.isOutOfMemory &&
+      gpu.guard.run('upload', () => {
         gpu.upload();
         this.simulated?.upload(gpu);
       });
-    } else {
-      this.closeReader();
-      gpu.release();
-    }
   }
 
-  /** Call once every crowd has uploaded. Returns whether the crowd has passes to run. */
+  /** Call once every crowd has uploaded. Returns whether the crowd has passes to run. An empty crowd frees its memory. */
   preparePose(viewCount: number): boolean {
-    const { gpu, controller } = this;
-    if (!gpu || !(gpu.canEncode || controller.count === 0)) return false;
+    const { gpu } = this;
+    const { count } = this.controller;
+    if (!gpu || (count > 0 && !gpu.isUploaded)) return false;
     this.lastPose = { viewCount: Math.max(viewCount, 1), levels: this.data.settings.levels };
     this.hasUnposedCharacters = false;
-    return (gpu.canEncode &&= gpu.guard.run('prepare', () => gpu.preparePose(controller.count)));
+    if (count > 0) return (gpu.isUploaded = gpu.guard.run('prepare', () => gpu.preparePose(count)));
+    this.closeReader();
+    gpu.release();
+    return false;
   }
 
   /** The GPU side, or an error that says why there is none. */

@@ -4,9 +4,10 @@ import { AttachmentKernels } from './attach/attachment-kernels.js';
 import type { Block } from './buffers/block-pool.js';
 import { CharacterStore, type StateTable } from './buffers/character-store.js';
 import { rowsPerPage } from './buffers/paged-buffer.js';
-import type { UniformBlock } from './buffers/uniform-block.js';
+import type { UniformValues } from './buffers/uniform-block.js';
 import type { GpuContext } from './context.js';
 import type { CrowdData } from './crowd-data.js';
+import type { Commands } from './passes/commands.js';
 import { FailureGuard } from './passes/failure-guard.js';
 import type { Pass } from './passes/pass.js';
 import { Culler } from './pose/culler.js';
@@ -22,8 +23,11 @@ const MAX_FIXED_ROW_BYTES = 80;
 
 /** One crowd's buffers and kernels on one device. frame-passes.ts says what runs on them, and in which order. */
 export class CrowdGpu {
-  /** The shaders' `Frame`. */
-  readonly frame: UniformBlock;
+  /**
+   * The shaders' `Frame`, as of the last upload. Each kind of pose copies it to a uniform of its own, so that the upload
+   * for a readback cannot change a pose that still waits in the user's encoder.
+   */
+  readonly frame: UniformValues;
   readonly store: CharacterStore;
   readonly rig: RigBuffer;
   /** The pose that is drawn. */
@@ -43,8 +47,10 @@ export class CrowdGpu {
   /** Destroyed with this. */
   readonly dependants: { destroy(): void }[] = [];
 
-  /** Whether the last upload succeeded, and no pass has failed since. */
-  canEncode = false;
+  /** Whether the GPU's tables are up to date. False for an empty crowd, and after a failed upload. */
+  isUploaded = false;
+  /** Whether `cullCounters` and the draw lists hold a pose. */
+  isPosed = false;
   /** As of the last upload. */
   hasMorphOverrides = false;
   /** Whether the pose being recorded leaves out no character and no detail. */
@@ -66,11 +72,12 @@ export class CrowdGpu {
     this.recordBytes = layout.recordStride * 16;
     const slotBytes = Math.max(this.recordBytes, stack?.scratchBytesPerSlot ?? 0, MAX_LISTS * 4 + 16);
     this.slotsPerPage = rowsPerPage(context.pageBytes, slotBytes);
-    this.frame = context.uniforms.create(FRAME_WGSL, 'Frame');
+    this.frame = context.uniforms.createValues(FRAME_WGSL, 'Frame');
+    const drawnFrame = context.uniforms.create(FRAME_WGSL, 'Frame');
     this.frame.set({ recordStride: layout.recordStride, matricesAt: layout.matricesAt, size: shape.size });
 
     const pageRows = rowsPerPage(context.pageBytes, widestRowBytes(data));
-    this.store = new CharacterStore(context, pageRows, { frame: this.frame, views: context.views });
+    this.store = new CharacterStore(context, pageRows, { frame: drawnFrame, views: context.views });
     const { blendLists, transforms } = source;
     const uploaded = { blendLists, transforms, appearances, morphOverrides, attachments: attachments.table };
     for (const [name, table] of Object.entries(uploaded))
@@ -82,7 +89,7 @@ export class CrowdGpu {
 
     this.rig = new RigBuffer(context, data);
     this.cullCounters = context.cullCounters.take();
-    this.target = new PoseTarget(this, this.frame, false);
+    this.target = new PoseTarget(this, drawnFrame, false);
     this.culler = new Culler(this);
     this.attachments = new AttachmentKernels(this);
   }
@@ -143,13 +150,17 @@ export class CrowdGpu {
     });
   }
 
-  /** In place of `upload`, for a crowd with no characters: frees the memory that grows with them. */
+  /** In place of a pose, for a crowd with no characters: frees the memory that grows with them. */
   release(): void {
-    this.lastPoseTime = this.data.source.time;
-    this.isPaletteComplete = false;
-    if (this.slotEnd === Infinity) return;
+    const { source, settings } = this.data;
+    if (this.store.pages.length > 0)
+      for (const part of [this.store, this.target, this.attachments]) part.release();
+    this.target.reserve(0, 0, settings.keepsPrevious);
+    this.lastPoseTime = source.time;
+    this.isPosed = this.isPaletteComplete = false;
+    // The next upload sends every row, so the changes so far need not be kept.
     this.slotEnd = Infinity;
-    for (const part of [this.store, this.target, this.attachments]) part.release();
+    source.blendLists.markClean();
   }
 
   /**
@@ -174,18 +185,36 @@ export class CrowdGpu {
       minBlendSize,
       minModifierSize,
     });
+    this.target.frame.copy(this.frame);
     this.lastPoseTime = source.time;
+    this.isPosed = true;
     this.posesEveryone = viewCount === 0 && maxPosed === liveCount && attachments.hiddenCount === 0;
     this.target.reserve(maxPosed, Math.max(viewCount, 1) * levels.length, settings.keepsPrevious);
     this.culler.prepare(levels, maxPosed < liveCount || triangleBudget > 0);
   }
 
+  /** In a pose, an error goes to the engine's `onError`, and the result is false. In a readback, the caller gets it. */
+  attempt(commands: Commands, step: string, work: () => void): boolean {
+    if (commands.isPose) return this.guard.run(step, work);
+    work();
+    return true;
+  }
+
   destroy(): void {
-    const { frame, store, rig, target, culler, attachments, stack } = this;
-    for (const part of [frame, store, rig, target, culler, attachments, stack, ...this.dependants])
+    const { store, rig, target, culler, attachments, stack } = this;
+    for (const part of [
+      store,
+      rig,
+      target,
+      culler,
+      attachments,
+      stack,
+      this.worldTransforms,
+      ...this.dependants,
+    ])
       part?.destroy();
     this.context.cullCounters.retire(this.cullCounters);
-    this.canEncode = false;
+    this.isUploaded = false;
   }
 }
 

@@ -17,7 +17,7 @@ export function encodePose(commands: Commands, crowds: readonly CrowdGpu[]): voi
   const passesOf = (gpu: CrowdGpu): Pass => {
     const known = lastPasses.get(gpu);
     if (known) return known;
-    const parents = gpu.data.attachments.parentGpus().filter((parent) => parent.canEncode);
+    const parents = gpu.data.attachments.parentGpus().filter((parent) => parent.isUploaded);
     let last = new CrowdPass('cull', gpu, [inputs, ...parents.map(passesOf)], cull);
     last = new CrowdPass('headers', gpu, [last], headers);
     if (gpu.stack) last = new CrowdPass('modifiers', gpu, [last], modifiers);
@@ -63,7 +63,7 @@ function sockets(commands: Commands, gpu: CrowdGpu): void {
   gpu.attachments.writeSockets(commands);
 }
 
-/** One step for one crowd. If it throws, the crowd's later passes are skipped, and the other crowds go on. */
+/** One step for one crowd. If it throws, the error is reported, and the other passes go on. */
 class CrowdPass implements Pass {
   constructor(
     readonly name: string,
@@ -74,6 +74,6 @@ class CrowdPass implements Pass {
 
   encode(commands: Commands): void {
     const { gpu } = this;
-    gpu.canEncode &&= gpu.guard.run(this.name, () => this.step(commands, gpu));
+    gpu.guard.run(this.name, () => this.step(commands, gpu));
   }
 }

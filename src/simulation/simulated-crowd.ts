@@ -10,7 +10,7 @@ import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Bindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
 import type { Pass } from '../gpu/passes/pass.js';
-import { characterPrelude } from '../gpu/shader-library.js';
+import { characterPrelude, FRAME_WGSL } from '../gpu/shader-library.js';
 import { EVENT, OWNER, SIMULATED } from '../gpu/simulate/layout.js';
 import { simulatedTransformWgsl, WorldTransforms } from '../gpu/simulate/world-transforms.js';
 import { TransformMirror } from './transform-mirror.js';
@@ -39,7 +39,11 @@ export function stepPrelude(): string {
 interface OnDevice {
   readonly gpu: CrowdGpu;
   readonly transforms: WorldTransforms;
-  readonly bindings: { readonly step: UniformBlock; readonly simulationEvents: GrowingBuffer };
+  readonly bindings: {
+    readonly frame: UniformBlock;
+    readonly step: UniformBlock;
+    readonly simulationEvents: GrowingBuffer;
+  };
   readonly passes: Pass[];
   /** Whether the mirror has been sent whole. */
   isFilled: boolean;
@@ -97,8 +101,9 @@ export class SimulatedCrowd {
    */
   beginSteps(commands: Commands, stepCount: number, lag: number): boolean {
     const { onDevice } = this;
-    if (this.count === 0 || !onDevice?.gpu.canEncode) return false;
-    const { step, simulationEvents } = onDevice.bindings;
+    if (this.count === 0 || !onDevice?.gpu.isUploaded) return false;
+    const { frame, step, simulationEvents } = onDevice.bindings;
+    frame.copy(onDevice.gpu.frame);
     step.set({ dt: STEP_SECONDS, endStamp: clockStamp(this.crowd.time - lag) });
     const bytes = (1 + this.count * stepCount * EVENT.words) * 4;
     simulationEvents.reserve(grownCapacity(simulationEvents.buffer.size, bytes));
@@ -140,11 +145,12 @@ export class SimulatedCrowd {
     const transforms = await WorldTransforms.enable(gpu);
     const onDevice = cached(this.devices, gpu, () => {
       const { memory } = gpu.context;
+      const frame = gpu.context.uniforms.create(FRAME_WGSL, 'Frame');
       const step = gpu.context.uniforms.create(stepWgsl, 'Step');
       const simulationEvents = new GrowingBuffer(memory, 'simulation events');
-      gpu.dependants.push(step, simulationEvents);
+      gpu.dependants.push(frame, step, simulationEvents);
       transforms.simulated.rowBytes = SIMULATED.words * 4;
-      return { gpu, transforms, bindings: { step, simulationEvents }, passes: [], isFilled: false };
+      return { gpu, transforms, bindings: { frame, step, simulationEvents }, passes: [], isFilled: false };
     });
     for (const system of systems) onDevice.passes.push(...(await system.build(gpu, onDevice.bindings)));
   }

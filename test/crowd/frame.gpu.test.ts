@@ -1,5 +1,5 @@
 // What a frame asks of WebGPU, counted at its API.
-import { createEngine } from 'phalanx-gpu';
+import { createEngine, defineModifier } from 'phalanx-gpu';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { near } from '../import/support/posed.js';
 import { useEngine } from '../support/engine.js';
@@ -127,6 +127,69 @@ test('the sockets of a destroyed crowd are used again', async () => {
     prop.destroy();
   }
   expect(sizes[2]).toBe(sizes[1]);
+});
+
+describe('a readback that has to upload', () => {
+  test("does not change a pose that waits in the user's encoder", async () => {
+    const [crowd] = await crowdsOf(signpost(), 1, 6);
+    crowd.play(crowd.ids(), 'leave');
+    const encoder = gpu.device.createCommandEncoder();
+    gpu.engine.update(0.5, { encoder });
+    // The fade makes every blend list longer.
+    crowd.play(crowd.ids()[0], 'raise', { fade: 1 });
+    await crowd.readJoints(crowd.spawn());
+    gpu.device.queue.submit([encoder.finish()]);
+    expect(await drawnSlots(crowd)).toEqual([0, 1, 2, 3, 4, 5]);
+  });
+
+  test('leaves the last pose of an emptied crowd to be drawn', async () => {
+    const [emptied, other] = await crowdsOf(signpost(), 2, 2);
+    gpu.engine.update(0);
+    emptied.despawn(emptied.ids());
+    await other.readJoints(other.spawn());
+    expect(await drawnSlots(emptied)).toEqual([0, 1]);
+  });
+
+  test("does not give a new crowd a destroyed crowd's counts", async () => {
+    const old = await gpu.crowd({ character: stick(), maxVisible: 1 });
+    old.spawnMany(8);
+    gpu.engine.update(0);
+    old.destroy();
+    gpu.engine.update(0);
+    const [crowd] = await crowdsOf(stick(), 1, 1);
+    await crowd.readJoints(crowd.ids());
+    expect(await crowd.readCounts()).toMatchObject({ posed: 0, dropped: 0 });
+  });
+});
+
+test('an emptied crowd gets a previous palette when a renderer asks for one', async () => {
+  const [crowd] = await crowdsOf(stick(), 1, 2);
+  gpu.engine.update(0);
+  crowd.despawn(crowd.ids());
+  gpu.engine.update(0);
+  crowd.drawing.keepPreviousPose();
+  gpu.engine.update(0);
+  expect(crowd.drawing.pages).toMatchObject([{ maxInstances: 0, previousPalette: expect.any(GPUBuffer) }]);
+});
+
+test('a crowd whose modifier throws is posed without it, and its children follow it', async () => {
+  const onError = vi.fn();
+  const engine = await createEngine({ device: gpu.device, onError });
+  const buffers = () => {
+    throw new Error('no buffers');
+  };
+  const broken = defineModifier({
+    kind: 'broken',
+    options: [],
+    setup: () => ({ wgsl: 'fn modify() {}', writes: [1], buffers }),
+  });
+  const bodies = await engine.createCrowd({ character: signpost(), modifiers: [broken()] });
+  const swords = await engine.createCrowd({ character: stick() });
+  swords.attach(swords.spawn(), bodies, bodies.spawn({ position: [6, 0, 0] }), 'hand');
+  for (let frame = 0; frame < 2; frame++) engine.update(0);
+  expect(recordPosition((await drawnRecords(swords)).get(0))).toEqual(near([7, 2, 0]));
+  expect(onError).toHaveBeenCalledTimes(1);
+  engine.destroy();
 });
 
 describe('sync', () => {

@@ -78,7 +78,7 @@ export async function runBlendLists(
   });
   gpu.rig.streamer.update();
   gpu.upload();
-  gpu.canEncode = true;
+  gpu.isUploaded = true;
   gpu.preparePose(blendLists.length);
   const commands = new Commands(gpu.context);
   encodePose(commands, [gpu]);

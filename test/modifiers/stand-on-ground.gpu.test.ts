@@ -1,6 +1,6 @@
 // standOnGround as a root modifier: what follows the ground, and what does not.
 import { createEngine, standOnGround } from 'phalanx-gpu';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { drawnRecords, drawnSlots, lookAt, recordPosition, signpost, stick } from '../crowd/fixtures.js';
 import { near } from '../import/support/posed.js';
 import { useEngine } from '../support/engine.js';
@@ -73,6 +73,21 @@ test('with lod, it fades out for a character that is small on screen', async () 
   gpu.engine.update(0, { views: [lookAt([0, 1, 0], [0, 1, -1])] });
   const records = await drawnRecords(crowd);
   expect([0, 1].map((slot) => recordPosition(records.get(slot))[1])).toEqual([1, 0]);
+  expect(jointPosition(await crowd.readJoints(crowd.ids()[1]), 0)[1]).toBe(1);
+});
+
+test('a readback fails while the ground throws, and is right once it no longer does', async () => {
+  const buffers = vi.fn(() => ({}));
+  const crowd = await gpu.crowd({
+    character: signpost(),
+    modifiers: [onPlateau({ ground: { ...plateau, buffers } })],
+  });
+  const id = crowd.spawn();
+  buffers.mockImplementationOnce(() => {
+    throw new Error('no ground yet');
+  });
+  await expect(crowd.readJoints(id)).rejects.toThrow('no ground yet');
+  expect(jointPosition(await crowd.readJoints(id), 0)).toEqual(near([0, 200, 0]));
 });
 
 test('a child goes up with its parent, and a child with its own ground is put on that', async () => {

@@ -4,6 +4,8 @@ import { joinBindings, type Bindings } from './bindings.js';
 import { WORKGROUP_SIZE, type Kernel } from './kernel.js';
 
 export interface CommandOptions {
+  /** True for the pose that is drawn. */
+  readonly isPose?: boolean;
   /** The user's encoder. It gets all the commands, and the user submits it. */
   readonly encoder?: GPUCommandEncoder;
   /** With a timer, each run of dispatches that share a label gets a compute pass of its own. */
@@ -25,6 +27,10 @@ export class Commands {
     private readonly context: GpuContext,
     private readonly options: CommandOptions = {},
   ) {}
+
+  get isPose(): boolean {
+    return this.options.isPose ?? false;
+  }
 
   /** True if the user submits the commands. They may then run after a later readback, or never. */
   get isSubmittedByUser(): boolean {

@@ -3,8 +3,8 @@ import type { GpuMemory } from '../buffers/memory.js';
 
 /** Keeps a failure in one crowd's part of a frame from stopping the other crowds. It goes to the engine's `onError`. */
 export class FailureGuard {
-  /** A step that fails in every frame is reported once. */
-  private readonly failingSteps = new Set<string>();
+  /** The error of each step that is failing. An error is reported once, however many frames and steps it stops. */
+  private readonly failingSteps = new Map<string, string>();
 
   /** @param crowdName For the message. */
   constructor(
@@ -26,9 +26,10 @@ export class FailureGuard {
       if (failingSteps.size > 0) failingSteps.delete(step);
       return true;
     } catch (cause) {
+      const isNew = !failingSteps.has(step) && ![...failingSteps.values()].includes(String(cause));
       // After the frame, since the handler may destroy a crowd.
-      if (!failingSteps.has(step)) queueMicrotask(() => memory.onError?.(this.toError(cause)));
-      failingSteps.add(step);
+      if (isNew) queueMicrotask(() => memory.onError?.(this.toError(cause)));
+      failingSteps.set(step, String(cause));
       return false;
     } finally {
       memory.owner = undefined;

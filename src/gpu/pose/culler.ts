@@ -26,11 +26,11 @@ export class Culler {
   private hasBudget = false;
 
   constructor(private readonly gpu: CrowdGpu) {
-    const { context, store, frame, cullCounters, target } = gpu;
+    const { context, store, cullCounters, target } = gpu;
     this.levelBuffer = context.memory.create('mesh levels', MAX_LEVELS * 16, USAGE.uniform | USAGE.copyTo);
     store.addState({ label: 'visibility records', binding: 'visibility' }, VISIBILITY_BYTES);
     this.bindings = {
-      frame,
+      frame: target.frame,
       levels: { buffer: this.levelBuffer },
       cullCounters,
       visibleList: target.visibleList,

@@ -39,7 +39,7 @@ export class PoseTarget {
   private keepsPrevious = false;
   private characterPages: readonly CharacterPage[] = [];
 
-  /** @param frame The uniform that the pose reads as `frame`. */
+  /** @param frame The uniform that the pose reads as `frame`. It is destroyed with the target. */
   constructor(
     private readonly gpu: CrowdGpu,
     readonly frame: UniformBlock,
@@ -83,7 +83,7 @@ export class PoseTarget {
   }
 
   destroy(): void {
-    for (const part of [this.visibleList, ...this.pages]) part.destroy();
+    for (const part of [this.frame, this.visibleList, ...this.pages]) part.destroy();
     this.gpu.stack?.releaseScratch(this);
   }
 

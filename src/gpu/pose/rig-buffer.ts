@@ -2,7 +2,7 @@ import type { ClipMotion } from '../../bake/clips/clip-motion.js';
 import { vectorsOffset } from '../../bake/clips/pack-clip.js';
 import { buildRig, type RigData, type RigSource } from '../../bake/rig/rig-data.js';
 import { GrowingBuffer, grownCapacity } from '../buffers/growing-buffer.js';
-import type { UniformBlock } from '../buffers/uniform-block.js';
+import type { UniformValues } from '../buffers/uniform-block.js';
 import { ClipStreamer } from '../clips/clip-streamer.js';
 import type { GpuContext } from '../context.js';
 import type { CrowdData } from '../crowd-data.js';
@@ -39,7 +39,7 @@ export class RigBuffer {
   }
 
   /** Call once every crowd's streamer has loaded its clips. */
-  upload(frame: UniformBlock): void {
+  upload(frame: UniformValues): void {
     const { memory } = this.context;
     const { resident } = this.streamer;
     const { motion, store } = resident;

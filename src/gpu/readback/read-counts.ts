@@ -20,15 +20,14 @@ export interface VisibilityCounts {
 /** Resolves some time after `commands` is submitted. `viewCount` and `levels` are those of the last pose. */
 export async function readCounts(
   commands: Commands,
-  { context, cullCounters, store, target }: CrowdGpu,
+  { context, cullCounters, isPosed, target }: CrowdGpu,
   viewCount: number,
   levels: readonly MeshLod[],
 ): Promise<VisibilityCounts> {
   const slotCount = target.pages.reduce((sum, page) => sum + page.slotCount, 0);
   const read = async (buffer: GPUBuffer, words: number, offset = 0): Promise<Uint32Array> =>
     new Uint32Array(await context.channel.read(commands, buffer, words * 4, offset));
-  const isEmpty = store.pages.length === 0;
-  const [[accepted, dropped], ...pages] = isEmpty
+  const [[accepted, dropped], ...pages] = !isPosed
     ? [[0, 0]]
     : await Promise.all([
         read(cullCounters.buffer, 2, cullCounters.offset),

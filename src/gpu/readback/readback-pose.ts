@@ -68,7 +68,7 @@ export class ReadbackPose {
   }
 
   destroy(): void {
-    for (const part of [this.target, this.target.frame, this.sockets]) part.destroy();
+    for (const part of [this.target, this.sockets]) part.destroy();
     for (const parent of this.parents.keys()) this.forgetParent(parent);
   }
 
@@ -84,7 +84,7 @@ export class ReadbackPose {
     this.sockets.reserve(page.capacity * SOCKET_BYTES);
     const links = Array.from(slots, (slot) => (slot === NOBODY ? undefined : attachments.parentOf(slot)));
     for (const parent of new Set(links.map((link) => link?.gpu))) {
-      if (!parent?.canEncode) continue;
+      if (!parent?.isUploaded) continue;
       const { pose, socketSources } = this.parentPose(parent);
       const parentSlots = links.map((link) => (link?.gpu === parent ? link.slot : NOBODY));
       pose.encode(commands, parentSlots);

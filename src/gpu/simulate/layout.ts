@@ -1,8 +1,5 @@
 // The rows that shaders/simulate and the CPU both use.
 
-/** Word offsets in the shaders' `WorldTransform`. The position and the scale are where `TRANSFORM` has them. */
-export const WORLD_TRANSFORM = { position: 0, scale: 3, words: 12 } as const;
-
 /** Word offsets in the shaders' `SimulatedTransform`. */
 export const SIMULATED = {
   owner: 0,

@@ -6,14 +6,17 @@ import transform from '../../../shaders/common/transform.wgsl?raw';
 import views from '../../../shaders/cull/views.wgsl?raw';
 import simulatedTransform from '../../../shaders/simulate/simulated-transform.wgsl?raw';
 import worldTransforms from '../../../shaders/simulate/world-transforms.wgsl?raw';
+import { TRANSFORM } from '../../blend-list/layout.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import type { StateTable } from '../buffers/character-store.js';
+import type { UniformBlock } from '../buffers/uniform-block.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
+import { joinBindings } from '../passes/bindings.js';
 import { Commands } from '../passes/commands.js';
 import type { Kernel } from '../passes/kernel.js';
 import type { Pass } from '../passes/pass.js';
-import { characterPrelude } from '../shader-library.js';
-import { OWNER, WORLD_TRANSFORM } from './layout.js';
+import { characterPrelude, FRAME_WGSL } from '../shader-library.js';
+import { OWNER } from './layout.js';
 
 /**
  * The pass that says where every character is, visible or not, in a crowd whose transforms the GPU changes.
@@ -25,6 +28,9 @@ export class WorldTransforms implements Pass {
   readonly after = [];
   /** Takes no memory until a simulation uses it. */
   readonly simulated: StateTable;
+  /** The `frame` of a readback, which has no views. */
+  private readonly readback: { readonly frame: UniformBlock };
+  /** Whether the table is as a readback needs it. */
   private isCurrent = false;
 
   private constructor(
@@ -32,7 +38,8 @@ export class WorldTransforms implements Pass {
     private readonly kernel: Kernel,
   ) {
     this.simulated = gpu.store.addState({ label: 'simulated transforms', binding: 'simulatedTransforms' }, 0);
-    gpu.worldTransformTable.rowBytes = WORLD_TRANSFORM.words * 4;
+    this.readback = { frame: gpu.context.uniforms.create(FRAME_WGSL, 'Frame') };
+    gpu.worldTransformTable.rowBytes = TRANSFORM.words * 4;
   }
 
   /** Gives the crowd this pass, if it has none yet. */
@@ -54,32 +61,37 @@ export class WorldTransforms implements Pass {
 
   encode(commands: Commands): void {
     const { gpu } = this;
-    if (this.isCurrent || !gpu.canEncode) return;
-    gpu.canEncode = gpu.guard.run(this.name, () => {
+    if (this.isCurrent || !gpu.isUploaded) return;
+    const { isPose, isSubmittedByUser } = commands;
+    if (!isPose) this.readback.frame.copy(gpu.frame).set({ viewCount: 0, dt: 0 });
+    const isDone = gpu.attempt(commands, this.name, () => {
       for (const page of gpu.store.pages) {
-        commands.dispatch(this.name, this.kernel, page.rowCount, page.bindings);
-        gpu.stack?.encodeRootModifiers(commands, page);
+        const bindings = isPose ? page.bindings : joinBindings(page.bindings, this.readback);
+        commands.dispatch(this.name, this.kernel, page.rowCount, bindings);
+        gpu.stack?.encodeRootModifiers(commands, page, bindings);
       }
     });
-    this.isCurrent = !commands.isSubmittedByUser;
+    // With views, root modifiers may fade with distance, but a readback is in full detail.
+    const hasLod = isPose && gpu.context.views.count > 0;
+    commands.afterSubmit.push(() => (this.isCurrent = isDone && !isSubmittedByUser && !hasLod));
   }
 
-  /** Per slot, a row laid out as `WORLD_TRANSFORM`. */
+  destroy(): void {
+    this.readback.frame.destroy();
+  }
+
+  /** Per slot, a row laid out as `TRANSFORM`, except for its last word. */
   async read(): Promise<Float32Array> {
     const { context, store, worldTransformTable } = this.gpu;
     const commands = new Commands(context);
     this.encode(commands);
     const reads = store.pages.map(({ index, rowCount }) =>
-      context.channel.read(
-        commands,
-        worldTransformTable.page(index).buffer,
-        rowCount * WORLD_TRANSFORM.words * 4,
-      ),
+      context.channel.read(commands, worldTransformTable.page(index).buffer, rowCount * TRANSFORM.words * 4),
     );
     commands.submit();
     const pages = (await Promise.all(reads)).map((bytes) => new Float32Array(bytes));
     const rows = new Float32Array(pages.reduce((sum, page) => sum + page.length, 0));
-    pages.forEach((page, index) => rows.set(page, index * store.pageRows * WORLD_TRANSFORM.words));
+    pages.forEach((page, index) => rows.set(page, index * store.pageRows * TRANSFORM.words));
     return rows;
   }
 }

@@ -1,6 +1,7 @@
 // How the modifier stack joins a pose. These are types only, so that a crowd without modifiers downloads none of it.
 import type { CharacterPage } from '../buffers/character-store.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
+import type { Bindings } from '../passes/bindings.js';
 import type { Commands } from '../passes/commands.js';
 import type { Pass } from '../passes/pass.js';
 import type { PoseTarget } from '../pose/pose-target.js';
@@ -25,7 +26,7 @@ export interface GpuStack {
   /** Sends changed settings. Call before the store's update, which sends the per-character inputs. */
   upload(): void;
   /** Runs the modifiers that move whole characters, before culling. */
-  encodeRootModifiers(commands: Commands, page: CharacterPage): void;
+  encodeRootModifiers(commands: Commands, page: CharacterPage, shared: Bindings): void;
   /** Blends its joints, runs the modifiers, and writes those joints' skinning matrices. */
   encode(commands: Commands, target: PoseTarget): void;
   /** Frees the scratch memory that `encode` has made for a target. */

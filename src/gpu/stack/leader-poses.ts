@@ -38,9 +38,11 @@ export class LeaderPoses implements Pass {
 
   encode(commands: Commands): void {
     const { pose, followers } = this;
-    if (this.isCurrent || !this.hasLeaders) return;
-    followers.canEncode &&= followers.guard.run(this.name, () => pose?.encode(commands, this.slots));
-    this.isCurrent = !commands.isSubmittedByUser;
+    if (this.isCurrent || !pose || !this.hasLeaders) return;
+    const isPosed = followers.attempt(commands, this.name, () => pose.encode(commands, this.slots));
+    // The leaders may belong to another engine on the same device.
+    if (pose.gpu.context !== followers.context) pose.gpu.context.uniforms.upload();
+    commands.afterSubmit.push(() => (this.isCurrent = isPosed && !commands.isSubmittedByUser));
   }
 
   destroy(): void {
@@ -49,6 +51,6 @@ export class LeaderPoses implements Pass {
   }
 
   private get hasLeaders(): boolean {
-    return this.slots.length > 0 && this.pose?.gpu.canEncode === true;
+    return this.slots.length > 0 && this.pose?.gpu.isUploaded === true;
   }
 }

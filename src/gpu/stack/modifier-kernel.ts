@@ -47,6 +47,10 @@ export class ModifierKernel {
     this.leaderPoses = setup.leaders && new LeaderPoses(gpu, setup.leaders);
   }
 
+  get name(): string {
+    return this.entry.program.modifier.name;
+  }
+
   upload(): void {
     const { entry } = this;
     const { device, memory } = this.gpu.context;
@@ -82,7 +86,7 @@ export class ModifierKernel {
     for (const given of [program.setup.buffers?.(this.gpu.context.device) ?? NO_BUFFERS].flat()) {
       const hasUserBuffer = this.fillOwnBuffers(leaderPalette ? { ...given, leaderPalette } : given);
       const record = (): void =>
-        commands.dispatch(program.modifier.name, kernel, invocations, this.bindingsFor(page, shared));
+        commands.dispatch(this.name, kernel, invocations, this.bindingsFor(page, shared));
       if (hasUserBuffer || targetBuffer) commands.isolate(record);
       else record();
     }

@@ -6,7 +6,7 @@ import type { CharacterPage } from '../buffers/character-store.js';
 import type { UniformBlock } from '../buffers/uniform-block.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Commands } from '../passes/commands.js';
-import { joinBindings } from '../passes/bindings.js';
+import { joinBindings, type Bindings } from '../passes/bindings.js';
 import type { Kernel } from '../passes/kernel.js';
 import type { Pass } from '../passes/pass.js';
 import type { PoseTarget } from '../pose/pose-target.js';
@@ -113,10 +113,10 @@ class StackKernels implements GpuStack {
     for (const modifier of this.modifiers) modifier.upload();
   }
 
-  encodeRootModifiers(commands: Commands, page: CharacterPage): void {
+  encodeRootModifiers(commands: Commands, page: CharacterPage, shared: Bindings): void {
     const { target } = this.gpu;
     // A root modifier has no joints, but the modifier API declares their buffers.
-    const bindings = joinBindings(page.bindings, this.scratchFor(target).bindings);
+    const bindings = joinBindings(shared, this.scratchFor(target).bindings);
     for (const modifier of this.modifiers)
       if (modifier.rootKernel)
         modifier.dispatch(commands, modifier.rootKernel, page.rowCount, page, bindings);
@@ -137,7 +137,9 @@ class StackKernels implements GpuStack {
       for (const modifier of this.modifiers) {
         // A root modifier has already moved every character but the attached ones.
         if (modifier.rootKernel && !hasParents) continue;
-        modifier.dispatch(commands, modifier.kernel, slotCount, characterPage, bindings);
+        this.gpu.attempt(commands, `modifier ${modifier.name}`, () =>
+          modifier.dispatch(commands, modifier.kernel, slotCount, characterPage, bindings),
+        );
       }
       commands.dispatch('stack palette', writePalette, slotCount, bindings);
     }
