@@ -328,7 +328,7 @@ export class Controller {
     this.bank.close();
   }
 
-  /** Has the modifiers that keep state, such as springs, start afresh. */
+  /** Tells the modifiers that keep state, such as springs, to start afresh. */
   private resetModifiers(slot: number): void {
     const row = this.blendLists.edit(slot);
     this.blendLists.u32[row + BLEND_LIST.resets] = this.modifierResets = (this.modifierResets % 2 ** 30) + 1;

@@ -143,6 +143,7 @@ export class Evaluator {
     const end = this.states.end(slot);
     for (let ramp = this.states.start(slot) + stateLength; ramp < end; ramp += RAMP.size) {
       const at = numbers[ramp + RAMP.at] | 0;
+      // A negative offset marks a ramp that stops when the evaluation expires.
       if (at < 0) state[-at] += numbers[ramp + RAMP.rate] * Math.min(elapsed, validFor);
       else state[at] += numbers[ramp + RAMP.rate] * elapsed;
     }

@@ -38,7 +38,8 @@ export class Updater {
   private isUpdating = false;
 
   /**
-   * A crowd without a fixed step takes all of `dt` before any listener runs, and its own listeners run last.
+   * A crowd without a fixed step takes all of `dt` before any listener runs, and its listeners run after the last fixed step
+   * of the other crowds.
    *
    * @returns The first error that a listener threw, for the caller to throw once its own work is done.
    */

@@ -156,7 +156,7 @@ test.each([1, 0.3, -1, 2.5])(
 );
 
 test.each([0, 4095.9, 7 * 86400])(
-  'the GPU carries time, weights and the root forward from a blendList stamped at %f s',
+  'the GPU carries time, weights and the root forward from a blend list stamped at %f s',
   async (stampedAt) => {
     const rig = randomRig({ stretch: 0 });
     const entries = [

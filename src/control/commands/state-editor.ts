@@ -11,8 +11,8 @@ import type { Clock } from '../time/clock.js';
 export type StateChange = (context: EvaluationContext, index: number) => void;
 
 /**
- * How commands read and change characters' states. A change only marks the character dirty, so any number of commands
- * cost one evaluation. A context that a method returns is overwritten by the next call.
+ * How commands read and change characters' states. A change only marks the character dirty, so many commands
+ * usually cost one evaluation. A context that a method returns is overwritten by the next call.
  */
 export class StateEditor {
   constructor(
@@ -62,7 +62,7 @@ export class StateEditor {
   /** Runs a command on one node of the graph. */
   editNode(target: Addressed<Node>, ids: Ids, operation: string, change: StateChange): void {
     const slots = this.ids.slotsOf(ids, operation);
-    if (target.guards.length > 0) this.editAfterTransitions(slots, change);
+    if (target.enclosingStates.length > 0) this.editAfterTransitions(slots, change);
     else this.edit(slots, change);
   }
 }

@@ -44,7 +44,7 @@ interface Scope extends StateScope {
   /** Present in an additive layer. */
   readonly reference?: graph.Reference;
   readonly isInShot?: boolean;
-  readonly guards: Addressed<Node>['guards'];
+  readonly enclosingStates: Addressed<Node>['enclosingStates'];
   /** The machine that `travel` paths lead to from above, and what starts the names of its states. */
   readonly pathMachine?: graph.GraphNode;
   readonly prefix: string;
@@ -62,7 +62,14 @@ export function compileGraph(source: unknown, clips: GraphClips): GraphProgram {
   const compiler = new Compiler(clips, collectParameters(stored, nodes));
   const main = mainMachineOf(root)?.node;
   const { root: stateGroup, layout } = compiler.state;
-  const scope = { ...root, guards: [], pathMachine: main, prefix: '', stateGroup, topPath: rootPath };
+  const scope = {
+    ...root,
+    enclosingStates: [],
+    pathMachine: main,
+    prefix: '',
+    stateGroup,
+    topPath: rootPath,
+  };
   const compiled = compiler.build(root, scope);
   const unlabelled = withoutLabels(stored);
   const { parameters, masks, hasAdditive, named } = compiler;
@@ -161,7 +168,7 @@ class Compiler {
     const table: Map<string, Addressed<Node>> = this.named[type];
     if (table.has(name))
       throw graphError(`${scope.path}.name`, `another node of this kind is named "${name}". Rename one.`);
-    table.set(name, { node, guards: scope.guards });
+    table.set(name, { node, enclosingStates: scope.enclosingStates });
     return node;
   }
 
@@ -326,7 +333,7 @@ class Compiler {
     const fields = machineFields(choice, compiled.destinations);
     this.state.addPart(scope, { kind: node.type, name: node.name ?? '', fields, inputs: choice.groups });
     this.stateNames.push(...chart.names.map((name) => prefix + name));
-    this.machineByNode.set(node, { node: compiled, guards: scope.guards });
+    this.machineByNode.set(node, { node: compiled, enclosingStates: scope.enclosingStates });
     return node.name === undefined ? compiled : this.register(node.type, node.name, compiled, scope);
   }
 
@@ -342,7 +349,7 @@ class Compiler {
     const groups: (StateGroup & { node: Node })[] = new Array(sources.length);
     const build = (i: number): void => {
       const { scope, ...names } = describe(i);
-      const inner = { ...scope, guards: [...scope.guards, [at, i] as const] };
+      const inner = { ...scope, enclosingStates: [...scope.enclosingStates, [at, i] as const] };
       groups[i] = this.buildGroup(sources[i], inner, { ...names, lifetime: isKept[i] ? 'kept' : 'current' });
     };
     for (let i = 0; i < sources.length; i++) if (isKept[i]) build(i);

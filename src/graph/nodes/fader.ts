@@ -57,7 +57,7 @@ export class Fader {
   }
 
   /**
-   * Begins to fade out all that shows. The caller then makes another input current, or restarts the current one.
+   * Begins to fade out every input that has weight. The caller then makes another input current, or restarts the current one.
    *
    * @param firesEvents Whether the current input's events go on firing, because it was not cut short.
    */

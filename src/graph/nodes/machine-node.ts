@@ -29,7 +29,7 @@ export class MachineNode extends ChoiceNode {
   private calls = 0;
 
   /**
-   * @param nested By state: the machine in that state to which paths lead on.
+   * @param nested The nested machine of each state, if it has one that a path can address.
    * @param prefix Starts the names of the states in events.
    */
   constructor(
@@ -79,15 +79,15 @@ export class MachineNode extends ChoiceNode {
 
   /** Restarts in a state, without a transition. A destination of -1 stops the machine. */
   jump(context: EvaluationContext, base: number, destination: number, fade: Fade): void {
-    const { state, inner } = this.destinations[destination] ?? { state: this.stopped, inner: -1 };
+    const { state: index, inner } = this.destinations[destination] ?? { state: this.stopped, inner: -1 };
     this.leave(context, base);
     this.fader.fadeOut(context, base, this.current(context, base), fade, false);
-    this.enter(context, base, state, true);
+    this.enter(context, base, index, true);
     this.clearGoal(context, base);
-    if (inner >= 0) this.nested[state]?.jump(context, base, inner, CUT);
+    if (inner >= 0) this.nested[index]?.jump(context, base, inner, CUT);
   }
 
-  /** Has the innermost machine that waits for a transition take it at once. Returns whether a machine was waiting. */
+  /** Makes the innermost waiting machine take its transition at once. Returns whether a machine was waiting. */
   skipWait(context: EvaluationContext, base: number, playback: Playback): boolean {
     const hasGoal = context.state[base + this.at + MACHINE.goal] > 0;
     if (!hasGoal && this.nested[this.current(context, base)]?.skipWait(context, base, playback)) return true;
@@ -231,7 +231,7 @@ export class MachineNode extends ChoiceNode {
   ): number {
     const isAtEnd = edge.switch === 'atEnd';
     if (context.state[base + this.at + MACHINE.urgency] === URGENCY.forced) return 0;
-    // The fader has the graph evaluated when the fade is over.
+    // The fader schedules an evaluation for the end of the fade.
     if ((isAtEnd || waitsForFade) && this.fader.isFading(context, base)) return Infinity;
     if (!isAtEnd) return 0;
     context.isPlayheadRead = true;

@@ -115,12 +115,12 @@ export class EvaluationContext {
     target.slope = slope * factor + weight * factorSlope + bend * this.curveInterval;
   }
 
-  /** Has the graph evaluated again within this many seconds. */
+  /** Schedules the next evaluation within this many seconds. */
   expireIn(seconds: number): void {
     if (seconds < this.validFor) this.validFor = seconds;
   }
 
-  /** Has `state[at]` change by `rate` a second until the next evaluation. */
+  /** Adds a ramp: `state[at]` changes by `rate` a second until the next evaluation. */
   addRamp(at: number, rate: number): void {
     if (rate === 0) return;
     if (this.rampsEnd + RAMP.size > this.ramps.length)

@@ -9,12 +9,12 @@ import type { StateLayout } from './state-layout.js';
 export interface Addressed<T extends Node> {
   readonly node: T;
   /** For each `ChoiceNode` above the node: the offset of its current input, and the input that leads here. */
-  readonly guards: readonly (readonly [at: number, input: number])[];
+  readonly enclosingStates: readonly (readonly [at: number, input: number])[];
 }
 
 /** Whether the node is part of the current state of every machine above it. */
-export function isCurrent({ guards }: Addressed<Node>, state: Float64Array): boolean {
-  return guards.every(([at, input]) => state[at] === input);
+export function isCurrent({ enclosingStates }: Addressed<Node>, state: Float64Array): boolean {
+  return enclosingStates.every(([at, input]) => state[at] === input);
 }
 
 /** A graph compiled for one crowd. A crowd without a graph runs the program of `compilePlayer`. */
