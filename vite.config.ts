@@ -130,6 +130,8 @@ const NOT_IN_FIREFOX = [
 /** The GPU tests whose dispatches `npm run test:naga` does not need: they are slow, and add no kernel. */
 const NOT_RECORDED = [
   'test/{three,babylon,render}/*',
+  // It counts compute passes, which the recorder splits.
+  'test/crowd/frame.gpu.test.ts',
   'test/**/*{corpus,paging,resilience,far-from-origin}.gpu.test.ts',
 ];
 const PACKAGE_TESTS = ['test/package/*.test.ts'];

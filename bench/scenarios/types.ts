@@ -32,7 +32,9 @@ export default {
     const empty = await engineWith(device, CROWD_COUNT, 0);
     const views = [streetView(0)];
     const frameOf = (engine: Engine) => async (): Promise<number> => {
+      // A game waits between frames too. A software adapter's threads would otherwise still compete for the cores.
       await device.queue.onSubmittedWorkDone();
+      await new Promise((done) => setTimeout(done, 4));
       const start = performance.now();
       engine.update(DT, { views });
       return performance.now() - start;

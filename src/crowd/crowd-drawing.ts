@@ -6,8 +6,6 @@ import { givenName } from '../common/renamed-option.js';
 import type { MeshLod } from '../gpu/crowd-data.js';
 import { MAX_LEVELS, MAX_LISTS } from '../gpu/pose/palette-page.js';
 import { packVertexData, type VertexData } from '../bake/rig/vertex-data.js';
-import { moduleDeclarations } from '../wgsl/declarations.js';
-import { renameIdentifiers } from '../wgsl/rename.js';
 import type { Poser } from './poser.js';
 
 export type { MeshAttributes, VertexData } from '../bake/rig/vertex-data.js';
@@ -44,23 +42,14 @@ export interface DrawList {
   readonly recordsAt: number;
 }
 
-let previousWgsl: string | undefined;
-
-/** The functions of skinning.wgsl, renamed and reading `phalanxPreviousPalette`. */
-function skinPreviousPose(): string {
-  const functions = moduleDeclarations(skinningWgsl).filter(({ kind }) => kind === 'fn');
-  const renamed = ['phalanxPalette', ...functions.map(({ name }) => name)];
-  return renameIdentifiers(skinningWgsl.slice(functions[0].start), (name) =>
-    renamed.includes(name) ? name.replace('phalanx', 'phalanxPrevious') : undefined,
-  );
-}
-
 /** All that a renderer needs to draw a crowd. Read it after each pose. See docs/custom-rendering.md. */
 export class CrowdDrawing {
   /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups, the same for every crowd. */
   readonly wgsl: string = cellsWgsl + skinningWgsl;
   /** WGSL to add to `wgsl`: the same functions, named `phalanxPreviousSkin` and so on, that read `phalanxPreviousPalette`. */
-  readonly previousWgsl: string = (previousWgsl ??= skinPreviousPose());
+  readonly previousWgsl: string = skinningWgsl
+    .slice(skinningWgsl.indexOf('fn '))
+    .replace(/\bphalanx(?!Morphs|SubtractPositions)/g, 'phalanxPrevious');
   /** The distinct names of the character's meshes. A mesh's part number is the index of its name here. */
   readonly parts: readonly string[];
   private readonly poser: Poser;

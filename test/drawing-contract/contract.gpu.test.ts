@@ -34,7 +34,7 @@ function bufferOf(data, usage) {
   return buffer;
 }
 
-/** Draws the last pose of a crowd of one mesh by the manual's recipe. */
+/** Draws the last pose of a crowd of one mesh as the manual says. */
 async function drawByHand({ drawing, character }, entryPoint, level = 0) {
   const { device } = gpu;
   const [mesh] = character.meshes;
