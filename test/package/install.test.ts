@@ -44,7 +44,6 @@ const OPTIONAL_PARTS = {
   'root motion': /root-path|strip-root|motion-integrator|saved-motion/,
   'the modifier stack': /modifier-program|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
-  simulation: /src.simulation|shaders.simulate.step/,
   retargeting: /pose-solver|neutral-pose/,
   'the glTF reader': /import.gltf.(?!draco|meshopt)/,
   'the side-file reader': /side-files|sandbox/,
@@ -186,7 +185,8 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
 
     test('a page that uses every export loads the modifiers at once, and the other parts on demand', async () => {
       const output = await buildScript("import * as phalanx from 'phalanx-gpu'; window.used = phalanx;");
-      expect(partsIn(sourcesOf(firstChunks(output)))).toEqual(['built-in modifiers']);
+      // `followPose` plans its retargeting in `setup`.
+      expect(partsIn(sourcesOf(firstChunks(output)))).toEqual(['built-in modifiers', 'retargeting']);
       // This also shows that no pattern has gone stale.
       expect(partsIn(sourcesOf(output))).toEqual(Object.keys(OPTIONAL_PARTS));
     });
