@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { loadWgsl } from '../wgsl-plugin.js';
 
 /** Where files with no `@compute` in them are parts of vertex and fragment shaders. */
-const DRAWING_FOLDERS = /^shaders\/(render|hosts)\//;
+const DRAWING_FOLDERS = /^shaders\/(render|babylon)\//;
 
 const filesIn = (folder: string, extension: string): string[] =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })

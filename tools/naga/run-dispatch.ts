@@ -1,4 +1,5 @@
 // Runs a recorded dispatch again, on whatever WebGPU the runtime has.
+import { blankComments } from '../../src/wgsl/comments.js';
 import { splitBuffers, type Dispatch, type Kernel } from './recording.js';
 
 const DECLARATION = /@group\((\d+)\)\s*@binding\((\d+)\)\s*var<([^>]+)>\s*(\w+)/g;
@@ -11,7 +12,7 @@ export interface Declaration {
 }
 
 export function declarationsOf({ code }: Kernel): Declaration[] {
-  return [...code.matchAll(DECLARATION)].map(([, group, binding, space, name]) => ({
+  return [...blankComments(code).matchAll(DECLARATION)].map(([, group, binding, space, name]) => ({
     group: Number(group),
     binding: Number(binding),
     type: space.includes('uniform') ? 'uniform' : space.includes('write') ? 'storage' : 'read-only-storage',

@@ -67,7 +67,8 @@ function loader(
 }
 
 /** An expression that builds the type from a loader's vectors, starting at the word `at`. */
-function construct({ name, scalars, fields, element }: PackedType, naming: Naming, at: number): string {
+function construct(type: PackedType, naming: Naming, at: number): string {
+  const { name, scalars, fields, element } = type;
   if (fields)
     return `${naming(name)}(${fields.map((field) => construct(field.type, naming, at + field.at))})`;
   if (element) {
@@ -75,10 +76,19 @@ function construct({ name, scalars, fields, element }: PackedType, naming: Namin
     const items = Array.from({ length: scalars.length / size }, (_, i) =>
       construct(element, naming, at + i * size),
     );
-    // An array's element type and length are inferred, since they may be written with the user's names.
-    return `${name.startsWith('array') ? 'array' : name}(${items})`;
+    return `${typeName(type, naming)}(${items})`;
   }
   const word = `v${at >> 2}.${'xyzw'[at & 3]}`;
   if (name === 'bool') return `(${word} != 0)`;
   return name === 'f32' || name === 'i32' ? `bitcast<${name}>(${word})` : word;
+}
+
+/**
+ * An array's type is spelled out, since naga takes an inferred `array<u32, 2>` for another type than `array<Joint, 2>`.
+ * Its length is a number, since the declaration may use a constant of the user's.
+ */
+function typeName({ name, scalars, fields, element }: PackedType, naming: Naming): string {
+  if (fields) return naming(name);
+  if (!element || !name.startsWith('array')) return name;
+  return `array<${typeName(element, naming)}, ${scalars.length / element.scalars.length}>`;
 }
