@@ -20,6 +20,7 @@ export class FailureGuard {
   /** Returns whether `work` succeeded. */
   run(step: string, work: () => void): boolean {
     const { memory, failingSteps } = this;
+    const outerOwner = memory.owner;
     memory.owner = this;
     try {
       work();
@@ -32,7 +33,7 @@ export class FailureGuard {
       failingSteps.set(step, String(cause));
       return false;
     } finally {
-      memory.owner = undefined;
+      memory.owner = outerOwner;
     }
   }
 
