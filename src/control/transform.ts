@@ -1,5 +1,6 @@
 // A character's transform as users give it, and its checks.
 import { checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
 import {
   holdsObjects,
   toNumbers,
@@ -7,6 +8,7 @@ import {
   type Vector3Like,
   type Vector4Like,
 } from '../common/vectors.js';
+import { yawToRotations } from '../common/yaw.js';
 
 /**
  * A character's world transform. Whatever is left out stays as it is. In a call for many
@@ -25,11 +27,13 @@ export interface Transform {
 export interface TransformInput {
   position?: ListInput<Vector3Like>;
   rotation?: ListInput<Vector4Like>;
+  /** In place of `rotation`: radians about world +Y. 0 is the identity, and π/2 turns +Z to +X. */
+  yaw?: number | ArrayLike<number>;
   /** A vector's x, y and z must be equal. */
   scale?: number | ListInput<Vector3Like>;
 }
 
-const FIELDS = ['position', 'rotation', 'scale'];
+const FIELDS = ['position', 'rotation', 'yaw', 'scale'];
 export const MIN_SCALE = 1e-9;
 export const MAX_SCALE = 1e9;
 /** How far apart a scale vector's parts may be, as a share of x. A decomposed matrix has rounding errors. */
@@ -49,19 +53,25 @@ function uniformScales(operation: string, vectors: ListInput<Vector3Like>, count
 }
 
 function toFlatTransform(operation: string, input: TransformInput, count: number): Transform {
-  const { position, rotation, scale } = input;
+  const { position, rotation, yaw, scale } = input;
   const hasScaleVectors: boolean = holdsObjects(scale);
-  if (!hasScaleVectors && !holdsObjects(position) && !holdsObjects(rotation)) return input as Transform;
+  const hasYaw = yaw !== undefined;
+  if (!hasYaw && !hasScaleVectors && !holdsObjects(position) && !holdsObjects(rotation))
+    return input as Transform;
+  if (hasYaw && rotation !== undefined)
+    throw new PhalanxError('invalid-argument', `${operation}: give either yaw or rotation, not both.`);
   return {
     position: position && toNumbers(operation, 'position', position, 'vector3', count),
-    rotation: rotation && toNumbers(operation, 'rotation', rotation, 'quaternion', count),
+    rotation: hasYaw
+      ? yawToRotations(operation, yaw, count)
+      : rotation && toNumbers(operation, 'rotation', rotation, 'quaternion', count),
     scale: hasScaleVectors
       ? uniformScales(operation, scale as Vector3Like, count)
       : (scale as Transform['scale']),
   };
 }
 
-/** Checks a transform for `count` characters, and returns it as numbers. It is copied only if it holds objects. */
+/** Checks a transform for `count` characters, and returns it as numbers. It is copied only if it holds objects or a yaw. */
 export function checkTransform(operation: string, input: TransformInput, count: number): Transform {
   checkOptions(operation, input, FIELDS);
   const transform = toFlatTransform(operation, input, count);

@@ -182,6 +182,18 @@ export class Crowd {
     return this.controller.transformCommands.read('rotation', ids, out);
   }
 
+  /**
+   * Radians about world +Y, from -π to π, including all root motion so far. For a tilted character it is the heading of
+   * its +Z axis.
+   */
+  yaw(id: number): number;
+  /** The same for each of a list of ids. */
+  yaw(ids: ArrayLike<number>): number[];
+  yaw<Out extends NumbersOut>(ids: Ids, out: Out): Out;
+  yaw(ids: Ids, out?: NumbersOut): number | NumbersOut {
+    return this.controller.transformCommands.yaw(ids, out);
+  }
+
   /** A character's uniform scale. */
   scale(id: number): number {
     return this.controller.transformCommands.scale(id);

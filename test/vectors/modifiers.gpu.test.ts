@@ -124,6 +124,20 @@ test.each(Object.keys(SCENES))('%s poses the same from objects as from numbers',
     ).toBeLessThan(1e-6);
 });
 
+test('setRotation takes a yaw for all, or one per id', async () => {
+  const turned = (rotations) =>
+    jointsAfter(twoBoneIk({ tip: 'j3' }), (handle, ids) => {
+      handle.setTarget(ids, [0.5, 0.6, 0]);
+      handle.setRotation(ids, rotations);
+    });
+  const [same, different] = [await turned(yaw(1)), await turned([...yaw(1), ...yaw(-2)])];
+  expect(maxDifference(same, different)).toBeGreaterThan(0.5);
+  expect(maxDifference(await turned({ yaw: 1 }), same)).toBeLessThan(1e-6);
+  expect(maxDifference(await turned({ yaw: [1, -2] }), different)).toBeLessThan(1e-6);
+  await expect(turned({ yaw: [1, 2, 3] })).rejects.toThrow('setRotation: yaw must be 2 numbers');
+  await expect(turned({ yaw: 1, pitch: 1 })).rejects.toThrow('setRotation: unknown option "pitch"');
+});
+
 test('options and handles refuse objects of the wrong kind or number', async () => {
   const { vector2, vector3 } = THREE_VECTORS;
   await expect(jointsAfter(aim({ joint: 'j2', axis: vector2([0, 1]) }))).rejects.toThrow(

@@ -2,6 +2,7 @@ import { invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
 import { holdsObjects, writeVectors } from '../../common/vectors.js';
+import { yawOf } from '../../common/yaw.js';
 import { MOTION_SIZE } from '../../root-motion/motion.js';
 import type { IdTable } from '../characters/id-table.js';
 import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-table.js';
@@ -79,6 +80,15 @@ export class TransformCommands {
       for (let k = 0; k < width; k++) numbers[i * width + k] = row[offset + k];
     }
     return out;
+  }
+
+  /** One number for one id, unless there is an output to write to. */
+  yaw(ids: Ids, out?: NumbersOut): number | NumbersOut {
+    const slots = this.ids.slotsOf(ids, 'yaw');
+    const yaws = out ?? [];
+    checkRoom('yaw', yaws, slots.length);
+    for (let i = 0; i < slots.length; i++) yaws[i] = yawOf(this.rowAt(slots[i]), TRANSFORM_ROW.rotation);
+    return typeof ids === 'number' && !out ? yaws[0] : yaws;
   }
 
   scale(id: number): number {

@@ -11,6 +11,7 @@ import { PhalanxError } from '../../common/errors.js';
 import { checkSingleId, type Ids } from '../../common/ids.js';
 import { unknownName } from '../../common/suggest.js';
 import {
+  holdsObjects,
   readVector,
   toNumbers,
   type ListInput,
@@ -18,6 +19,7 @@ import {
   type Vector4Like,
   type VectorObject,
 } from '../../common/vectors.js';
+import { yawToRotations } from '../../common/yaw.js';
 import type { PackedField } from '../../wgsl/packed-layout.js';
 import { checkEach, checkSpread } from './check-values.js';
 import type {
@@ -78,9 +80,22 @@ export class ModifierHandle {
     this.writeTargets('setTarget', 'point', ids, positions, options);
   }
 
-  /** Gives characters a rotation, as an xyzw quaternion, in world space unless told otherwise. */
-  setRotation(ids: Ids, rotations: ListInput<Vector4Like>, options: TargetOptions = NO_OPTIONS): void {
-    this.writeTargets('setRotation', 'rotation', ids, rotations, options);
+  /**
+   * Gives characters a rotation, in world space unless told otherwise.
+   *
+   * @param rotations xyzw quaternions, or `{ yaw }` in radians about +Y.
+   */
+  setRotation(
+    ids: Ids,
+    rotations: ListInput<Vector4Like> | { yaw: number | ArrayLike<number> },
+    options: TargetOptions = NO_OPTIONS,
+  ): void {
+    let quaternions = rotations as ListInput<Vector4Like>;
+    if (holdsObjects(rotations) && 'yaw' in rotations && !('w' in rotations)) {
+      checkOptions('setRotation', rotations, ['yaw']);
+      quaternions = yawToRotations('setRotation', rotations.yaw, this.crowd.slots(ids, 'setRotation').length);
+    }
+    this.writeTargets('setRotation', 'rotation', ids, quaternions, options);
   }
 
   /** Ties a target to one of the character's own joints, as the earlier modifiers leave that joint. */
