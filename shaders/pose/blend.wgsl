@@ -56,7 +56,9 @@ fn entryCode(index: u32) -> u32 {
 
 fn entryWeight(index: u32, elapsed: f32) -> f32 {
   let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
-  return blendListFloat(row, at + BLEND_ENTRY_WEIGHT) + blendListFloat(row, at + BLEND_ENTRY_SLOPE) * elapsed;
+  let weight = blendListFloat(row, at + BLEND_ENTRY_WEIGHT) + blendListFloat(row, at + BLEND_ENTRY_SLOPE) * elapsed;
+  let withheld = blendListWord(row, at + BLEND_ENTRY_DRIVERS) >> DRIVERS_WITHHELD_SHIFT;
+  return weight * (1 - f32(withheld) * (1 / f32(DRIVERS_WHOLE_SHARE)));
 }
 
 fn entryCursor(index: u32, code: u32, elapsed: f32) -> Cursor {

@@ -12,6 +12,7 @@ import {
   clockStamp,
   decodeEntry,
   ENTRY_KIND,
+  entryShare,
   isInside,
   loopTime,
   maskIndex,
@@ -105,7 +106,9 @@ function readEntries({ blendLists, time }: PoseSource, slot: number): Entry[] {
     return {
       ...decodeEntry(u32[at + BLEND_ENTRY.code]),
       time: f32[at + BLEND_ENTRY.time] + f32[at + BLEND_ENTRY.rate] * elapsed,
-      weight: f32[at + BLEND_ENTRY.weight] + f32[at + BLEND_ENTRY.slope] * elapsed,
+      weight:
+        (f32[at + BLEND_ENTRY.weight] + f32[at + BLEND_ENTRY.slope] * elapsed) *
+        entryShare(u32[at + BLEND_ENTRY.drivers]),
     };
   });
 }

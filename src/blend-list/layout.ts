@@ -40,13 +40,36 @@ export const BLEND_ENTRY = {
   weight: 3,
   /** f32: change of weight per second. The GPU keeps base weights at 0 or more, and amounts within 0 to 1. */
   slope: 4,
-  /**
-   * u32: reserved, and always 0. The low 8 bits are for a weight curve, and 0 means the straight line above. The high 24
-   * bits are for a reference to a motion row that supplies the entry's time and weight, and 0 means none.
-   */
+  /** u32: see `DRIVERS`. 0 for an ordinary entry. */
   drivers: 5,
   words: 6,
 } as const;
+
+/**
+ * The bits of an entry's `drivers`. A `locomotion` node writes an entry for its idle, and then a few blank gait entries.
+ * Before each pose, the character's gait row gives all of them their shares, and the gait entries their clips and times.
+ */
+export const DRIVERS = {
+  /** 0 in the idle's entry. The gait entries are numbered from 1 to `maxGait`. */
+  gaitShift: 4,
+  maxGait: 7,
+  /** The id of the node's gait table, from 1 to `maxTable`. */
+  tableShift: 7,
+  maxTable: 2 ** 9 - 1,
+  /** The share of its weight that the entry does not get, in units of 1 / `wholeShare`. */
+  withheldShift: 16,
+  wholeShare: 2 ** 15,
+} as const;
+
+/** The factor on an entry's weight. */
+export function entryShare(drivers: number): number {
+  return 1 - (drivers >>> DRIVERS.withheldShift) / DRIVERS.wholeShare;
+}
+
+/** 0 for an entry that no gait row drives. */
+export function gaitTableOf(drivers: number): number {
+  return (drivers >> DRIVERS.tableShift) & DRIVERS.maxTable;
+}
 
 /** Word offsets in a character's world transform, which scales, then rotates, then translates. */
 export const TRANSFORM = {

@@ -43,7 +43,7 @@ import {
 } from '../bake/clips/table-layout.js';
 import { RECORD } from '../bake/rig/palette-layout.js';
 import { JOINT_FLAG } from '../bake/rig/rig-data.js';
-import { ALIVE, BLEND_ENTRY, BLEND_LIST, ENTRY_KIND, REST_CLIP } from '../blend-list/layout.js';
+import { ALIVE, BLEND_ENTRY, BLEND_LIST, DRIVERS, ENTRY_KIND, REST_CLIP } from '../blend-list/layout.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
 import { wgslConstants, type Constants } from '../wgsl/constants.js';
 import type { GpuContext } from './context.js';
@@ -63,6 +63,7 @@ function basePrelude(): string {
   return [
     wgslConstants(BLEND_LIST, 'BLEND_LIST_'),
     wgslConstants(BLEND_ENTRY, 'BLEND_ENTRY_'),
+    wgslConstants(DRIVERS, 'DRIVERS_'),
     wgslConstants(ENTRY_KIND, 'ENTRY_KIND_'),
     wgslConstants(TABLE, 'TABLE_'),
     wgslConstants(CHANNEL, 'CHANNEL_'),

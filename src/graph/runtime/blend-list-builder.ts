@@ -34,6 +34,7 @@ export class BlendEntry implements LinearWeight {
   rate = UNSET_DOUBLE;
   weight = UNSET_DOUBLE;
   slope = UNSET_DOUBLE;
+  drivers = 0;
   /** The entry's index in the written list, or `LEFT_OUT`. */
   index = 0;
 }
@@ -68,7 +69,7 @@ export class BlendListBuilder {
     entry.layer = playback.layer;
     entry.weight = playback.weight;
     entry.slope = playback.slope;
-    entry.index = 0;
+    entry.index = entry.drivers = 0;
     return entry;
   }
 
@@ -84,7 +85,7 @@ export class BlendListBuilder {
     entry.id = id;
     entry.kind = ENTRY_KIND.mask;
     entry.mask = parent;
-    entry.layer = entry.time = entry.rate = 0;
+    entry.layer = entry.drivers = entry.time = entry.rate = 0;
     entry.weight = amount;
     entry.slope = slope;
     return this.entries.count - 1;
@@ -120,6 +121,7 @@ export class BlendListBuilder {
       entry.mask === NO_MASK ? NO_MASK : maskSide(this.maskEntry(entry.mask).index, isInside(entry.mask));
     const layer = entry.layer > 0 ? Math.min(this.layerRanks[entry.layer], MAX_LAYER) : 0;
     u32[at + BLEND_ENTRY.code] = sampleCode(entry.id, entry.kind, mask, layer);
+    u32[at + BLEND_ENTRY.drivers] = entry.drivers;
     f32[at + BLEND_ENTRY.time] = time;
     f32[at + BLEND_ENTRY.rate] = rate;
     f32[at + BLEND_ENTRY.weight] = weight;
