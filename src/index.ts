@@ -18,6 +18,7 @@ export * from './assets/index.js';
 export * from './import/index.js';
 export { loadCharacter, type LoadedCharacter } from './load-character.js';
 export * from './retarget/index.js';
+export { measureVelocity, type MeasureVelocityOptions } from './root-motion/measure-velocity.js';
 export * from './graph/index.js';
 export * from './control/index.js';
 export * from './modifiers/index.js';

@@ -16,5 +16,4 @@ export type { Pose } from './pose.js';
 export type { Morph, MorphBinding, Skeleton } from './skeleton.js';
 export { addEvents, addMarkers, retimeClip, splitClip, trimClip } from './edit-clip.js';
 export type { ClipTime } from './clip-section.js';
-export { measureVelocity, type MeasureVelocityOptions } from './measure-velocity.js';
 export type * from './vector-inputs.js';

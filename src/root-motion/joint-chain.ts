@@ -1,14 +1,8 @@
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
 import { clonePose, localMatrix, type Pose } from '../assets/pose.js';
+import { lineage } from '../assets/stature.js';
 import { TrackCursor } from '../assets/track-keys.js';
 import { mat4d } from '../common/math/index.js';
-
-/** A joint and its ancestors, topmost first. */
-export function lineage(parents: Int32Array, joint: number): number[] {
-  const joints: number[] = [];
-  for (let at = joint; at >= 0; at = parents[at]) joints.push(at);
-  return joints.reverse();
-}
 
 /** Samples one joint of a clip in model space, without the rest of the skeleton. */
 export class JointChain {

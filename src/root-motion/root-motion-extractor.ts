@@ -1,15 +1,16 @@
 import type { Clip, LoopMode } from '../assets/clip.js';
-import { measureVelocity } from '../assets/measure-velocity.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { cached } from '../common/cached.js';
 import { finish, type Sliced } from '../common/sliced.js';
+import { bodyJoint } from './body-joint.js';
+import { motionOfFeet } from './measure-gait.js';
 import { MotionCurve, traceWholePath } from './motion-curve.js';
 import {
   rootMotionSettings,
   type RootMotionOptions,
   type RootMotionSettings,
 } from './root-motion-options.js';
-import { bodyJoint, findRootPath, isMoving } from './root-path.js';
+import { findRootPath, isMoving } from './root-path.js';
 import { stripRoot, type StrippedClip } from './strip-root.js';
 
 /** How a clip is played. */
@@ -27,6 +28,13 @@ export interface MotionRequest {
 const ROUGH_INTERVALS = 256;
 
 const measuredVelocities = new WeakMap<Clip['tracks'], readonly number[]>();
+
+function velocityOfFeet(clip: Clip): readonly number[] {
+  return cached(measuredVelocities, clip.tracks, () => {
+    const { x, z } = motionOfFeet(clip);
+    return [x, 0, z];
+  });
+}
 
 /** In: a clip, and one crowd's root-motion options. Out: the clip in place, and the `MotionCurve` that was taken out. */
 export class RootMotionExtractor {
@@ -61,8 +69,7 @@ export class RootMotionExtractor {
     const path = stripped.path && isMoving(stripped.path) ? stripped.path : undefined;
     let velocity: readonly number[] = [0, 0, 0];
     if (typeof wanted === 'object') velocity = wanted;
-    else if (wanted === 'auto' && !path)
-      velocity = cached(measuredVelocities, stripped.clip.tracks, () => measureVelocity(stripped.clip));
+    else if (wanted === 'auto' && !path) velocity = velocityOfFeet(stripped.clip);
     if (!path && velocity.every((value) => value === 0)) return undefined;
     const joint = path?.joint ?? (this.settings.joint >= 0 ? this.settings.joint : bodyJoint(clip.skeleton));
     return new MotionCurve({ path, velocity, joint, duration: clip.duration, start, length, loop });

@@ -1,15 +1,17 @@
 // In: a clip. Out: the path of the frame that carries its body, if it travels or rotates.
 import type { Clip } from '../assets/clip.js';
 import { matrixAt } from '../assets/pose.js';
-import type { Skeleton } from '../assets/skeleton.js';
-import { statureOf } from '../assets/stature.js';
+import { lineage, statureOf } from '../assets/stature.js';
 import { DEGREE } from '../common/angles.js';
-import { mat4d } from '../common/math/index.js';
 import { finish, forEachInSlices, type Sliced } from '../common/sliced.js';
-import { JointChain, lineage } from './joint-chain.js';
+import { bodyJoint, isOnGround } from './body-joint.js';
+import { JointChain } from './joint-chain.js';
+import { staysUp, traceJoint, wrapAngle, yawFromRest } from './joint-trace.js';
+import { loopGap } from './loop-gap.js';
 import { MOTION_SIZE } from './motion.js';
 import { pathTimes } from './path-times.js';
 import type { RootMotionSettings } from './root-motion-options.js';
+import { startsTurned } from './start-facing.js';
 
 export interface RootPath {
   readonly joint: number;
@@ -21,12 +23,8 @@ export interface RootPath {
   readonly frames: Float64Array;
 }
 
-/** Below this share of the skeleton's size above the floor, a joint is a root and not the hips. */
-const MAX_ROOT_HEIGHT = 0.1;
 /** Hips that start within this share of the skeleton's size from rest were posed so, and stay. */
 const MAX_STANCE_OFFSET = 0.25;
-/** A clip that starts rotated by less is a strafe; by more, it was made facing another way. */
-const MAX_STRAFE_YAW = 75 * DEGREE;
 
 /**
  * The minimum that counts as root motion, from first frame to last (`net`) or at any time (`peak`). Distances are shares
@@ -35,60 +33,9 @@ const MAX_STRAFE_YAW = 75 * DEGREE;
  */
 const ROOT_THRESHOLDS = { net: 0.001, peak: 0.1, netYaw: 0.5 * DEGREE, peakYaw: 45 * DEGREE };
 const HIPS_THRESHOLDS = { net: 0.25, peak: 1, netYaw: 75 * DEGREE, peakYaw: Infinity };
-/** Hips whose height changes by this share of it have sat, fallen or risen: the next clip expects them there. */
-const MAX_HEIGHT_CHANGE = 0.25;
-const MAX_TILT = 45 * DEGREE;
 const MIN_WALKING_YAW = 2 * DEGREE;
 /** A root that rotates less, on the spot, takes up a stance, which the next clip will hold. */
 const MAX_STANCE_YAW = 28 * DEGREE;
-
-const rotation = mat4d.create();
-
-/** The joint from which the limbs branch: the deepest with over half of the skeleton below it. */
-export function bodyJoint(skeleton: Skeleton): number {
-  const hips = skeleton.humanoid.get('Hips');
-  if (hips !== undefined) return hips;
-  const { parents } = skeleton;
-  const sizes = skeleton.names.map(() => 1);
-  for (let joint = parents.length - 1; joint >= 0; joint--)
-    if (parents[joint] >= 0) sizes[parents[joint]] += sizes[joint];
-  const { matrices, floor, size } = statureOf(skeleton);
-  const trunk = lineage(
-    parents,
-    Math.max(
-      sizes.findLastIndex((count) => count * 2 > parents.length),
-      0,
-    ),
-  );
-  // Above the first joint off the ground lies the spine, which does not carry the legs.
-  return (
-    trunk.find((joint) => matrices[joint * 16 + 13] - floor > MAX_ROOT_HEIGHT * size) ??
-    trunk[trunk.length - 1]
-  );
-}
-
-/** The yaw from one orientation to another that is nearest to `near`. Upside down there is no yaw, and `near` is kept. */
-function yawBetween(inverseFrom: Float64Array, to: Float64Array, near: number): number {
-  const m = mat4d.multiply(to, inverseFrom, rotation);
-  const sine = m[8] - m[2];
-  const cosine = m[0] + m[10];
-  if (!(sine ** 2 + cosine ** 2 > 0.3 ** 2 * (m[4] ** 2 + m[5] ** 2 + m[6] ** 2))) return near;
-  const yaw = Math.atan2(sine, cosine);
-  return yaw + 2 * Math.PI * Math.round((near - yaw) / (2 * Math.PI));
-}
-
-/** At each time: the joint's position, and its yaw since the first frame. */
-function* trace(chain: JointChain, times: ArrayLike<number>): Sliced<Float64Array> {
-  const inverseFirst = mat4d.inverse(chain.sample(0));
-  const samples = new Float64Array(times.length * MOTION_SIZE);
-  yield* forEachInSlices(times.length, (i) => {
-    const matrix = chain.sample(times[i]);
-    const at = i * MOTION_SIZE;
-    for (let axis = 0; axis < 3; axis++) samples[at + axis] = matrix[12 + axis];
-    samples[at + 3] = yawBetween(inverseFirst, matrix, i > 0 ? samples[at - 1] : 0);
-  });
-  return samples;
-}
 
 /** The largest distance from the first sample along some axes, and the largest yaw. */
 function peaksOf(samples: Float64Array, onAxis: readonly number[]): { distance: number; yaw: number } {
@@ -111,12 +58,16 @@ function* pathOf(
 ): Sliced<RootPath | undefined> {
   const chain = new JointChain(clip, joint);
   if (!chain.tracks.some(({ target }) => target === joint || settings.joint >= 0)) return undefined;
-  const { matrices, size, floor } = statureOf(clip.skeleton);
+  const { matrices, size } = statureOf(clip.skeleton);
   const rest = matrixAt(matrices, joint);
-  const isRoot = rest[13] - floor <= MAX_ROOT_HEIGHT * size;
+  const isRoot = isOnGround(clip.skeleton, joint);
   const times = pathTimes(clip.duration, chain.tracks, maxIntervals);
   yield;
-  const samples = yield* trace(chain, times);
+  const samples = yield* traceJoint(chain, times);
+  const gap = loopGap(clip, chain, samples);
+  yield* forEachInSlices(times.length, (i) => {
+    for (let k = 0; k < MOTION_SIZE; k++) samples[i * MOTION_SIZE + k] -= (gap[k] * i) / (times.length - 1);
+  });
   const [first, last] = [samples.slice(0, MOTION_SIZE), samples.slice(-MOTION_SIZE)];
   const onAxis = ['x', 'y', 'z'].map((axis) => Number(settings.axes.includes(axis)));
   const netDistance = Math.hypot(...onAxis.map((on, k) => on * (last[k] - first[k])));
@@ -124,24 +75,18 @@ function* pathOf(
   yield;
 
   const thresholds = isRoot || settings.joint >= 0 ? ROOT_THRESHOLDS : HIPS_THRESHOLDS;
-  const tilt = mat4d.multiply(chain.sample(clip.duration).slice(), mat4d.inverse(chain.sample(0)));
-  const staysUp =
-    thresholds === ROOT_THRESHOLDS ||
-    (tilt[5] > Math.cos(MAX_TILT) * Math.hypot(tilt[4], tilt[5], tilt[6]) &&
-      (onAxis[1] > 0 || Math.abs(last[1] - first[1]) < MAX_HEIGHT_CHANGE * (rest[13] - floor)));
-  const travels = (staysUp && netDistance / size > thresholds.net) || peak.distance / size > thresholds.peak;
+  const isUp = thresholds === ROOT_THRESHOLDS || staysUp(clip, chain, onAxis[1] > 0);
+  const travels = (isUp && netDistance / size > thresholds.net) || peak.distance / size > thresholds.peak;
   // A full spin ends as it began.
-  const netYaw = last[3] - 2 * Math.PI * Math.round(last[3] / (2 * Math.PI));
+  const netYaw = wrapAngle(last[3]);
   let minYaw = Math.min(thresholds.netYaw, MIN_WALKING_YAW);
   if (!travels && settings.joint < 0) minYaw = Math.max(thresholds.netYaw, MAX_STANCE_YAW);
-  const rotates = settings.yaw && staysUp && (Math.abs(netYaw) > minYaw || peak.yaw > thresholds.peakYaw);
+  const rotates = settings.yaw && isUp && (Math.abs(netYaw) > minYaw || peak.yaw > thresholds.peakYaw);
 
-  const firstYaw = yawBetween(mat4d.inverse(rest), chain.sample(0), 0);
+  const firstYaw = yawFromRest(clip, chain, 0);
   const { facing } = settings;
   const isFacingOwnWay =
-    facing === 'auto'
-      ? (isRoot || travels || rotates) && Math.abs(firstYaw) > MAX_STRAFE_YAW
-      : facing === 'joint';
+    facing === 'auto' ? (isRoot || travels || rotates) && startsTurned(clip, chain) : facing === 'joint';
   const startYaw =
     settings.yaw && isFacingOwnWay && Math.abs(firstYaw) > ROOT_THRESHOLDS.netYaw ? firstYaw : 0;
   if (!travels && !rotates && startYaw === 0) return undefined;

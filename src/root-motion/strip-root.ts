@@ -1,10 +1,11 @@
 // Takes a clip's root motion out of its pose, so that the motion can move the character instead.
 import type { Clip, Track } from '../assets/clip.js';
+import { lineage } from '../assets/stature.js';
 import { mergeTimes } from '../assets/track-keys.js';
 import { cached } from '../common/cached.js';
 import { mat4d, quatd, vec3d } from '../common/math/index.js';
 import { forEachInSlices, type Sliced } from '../common/sliced.js';
-import { JointChain, lineage } from './joint-chain.js';
+import { JointChain } from './joint-chain.js';
 import { MOTION_SIZE } from './motion.js';
 import type { RootMotionSettings } from './root-motion-options.js';
 import { findRootPathInSlices, frameAt, type RootPath } from './root-path.js';
@@ -143,12 +144,16 @@ export function* stripRoot(clip: Clip, settings: RootMotionSettings): Sliced<Str
 
 function* stripAfresh(clip: Clip, settings: RootMotionSettings): Sliced<StrippedClip> {
   const path = yield* findRootPathInSlices(clip, settings);
-  if (!path) return { clip };
+  return path ? { clip: yield* withoutPath(clip, path), path } : { clip };
+}
+
+/** The clip as it is seen from the path's frame. */
+export function* withoutPath(clip: Clip, path: RootPath): Sliced<Clip> {
   const added: Track[] = [];
   for (const joint of [path.joint, ...companions(clip, path)])
     added.push(...(yield* strippedTracks(clip, path, joint)));
   const kept = clip.tracks.filter(
     (old) => !added.some((track) => track.path === old.path && track.target === old.target),
   );
-  return { clip: { ...clip, tracks: [...kept, ...added] }, path };
+  return { ...clip, tracks: [...kept, ...added] };
 }

@@ -1,0 +1,119 @@
+// In: the soles of a clip in place. Out: the velocity and yaw rate at which its planted feet slide least.
+import { DEGREE } from '../common/angles.js';
+import { heightRange, type FootPaths, type SolePath, type SoleSample } from './sole-path.js';
+import { NO_MOTION, type GroundMotion } from './steady-motion.js';
+
+/** A foot may be planted in this lowest share of its range of heights, or this share of the hips' height if that is more. */
+const LOW = { ofLift: 0.15, ofHips: 0.005 };
+/** A planted foot slips by less than this share of the speed of the ground under it. */
+export const MAX_SLIP = 0.6;
+/** In a gait, at least this share of the low samples are planted. */
+const MIN_PLANTED = 0.4;
+/** The least turn in a clip. */
+const MIN_TURN = 10 * DEGREE;
+/** A turn must reduce the slip to this share of that of the best straight line. A limp looks a little like a curve. */
+const MAX_TURN_SLIP = { onTheSpot: 0.85, curve: 0.25 };
+/** The toes are what touches the ground, so the ankles are trusted only if they slip this much less. */
+const MAX_HEEL_SLIP = 0.5;
+const FIT_ROUNDS = 24;
+
+/** The velocity of a body, at the place of a sample. */
+export function velocityAt({ x, z, yawRate }: GroundMotion, at: SoleSample): [x: number, z: number] {
+  return [x + yawRate * at.z, z - yawRate * at.x];
+}
+
+/** The speed of a sole over the ground. */
+export function slipOf({ x, z, yawRate }: GroundMotion, at: SoleSample): number {
+  return Math.sqrt((x + yawRate * at.z - at.slideX) ** 2 + (z - yawRate * at.x - at.slideZ) ** 2);
+}
+
+function totalSlip(motion: GroundMotion, samples: SolePath): number {
+  return samples.reduce((sum, sample) => sum + slipOf(motion, sample), 0);
+}
+
+function planted(motion: GroundMotion, samples: SolePath): SolePath {
+  return samples.filter((at) => slipOf(motion, at) < MAX_SLIP * Math.hypot(...velocityAt(motion, at)));
+}
+
+function leastSquares(
+  samples: SolePath,
+  weightOf: (sample: SoleSample) => number,
+  turns: boolean,
+): GroundMotion {
+  let [total, x, z, slideX, slideZ, moment, inertia] = [0, 0, 0, 0, 0, 0, 0];
+  for (const at of samples) {
+    const weight = weightOf(at);
+    total += weight;
+    x += weight * at.x;
+    z += weight * at.z;
+    slideX += weight * at.slideX;
+    slideZ += weight * at.slideZ;
+    moment += weight * (at.z * at.slideX - at.x * at.slideZ);
+    inertia += weight * (at.x ** 2 + at.z ** 2);
+  }
+  const spread = inertia - (x ** 2 + z ** 2) / total;
+  const yawRate =
+    turns && spread > 1e-9 * inertia ? (moment - (z * slideX - x * slideZ) / total) / spread : 0;
+  return { x: (slideX - yawRate * z) / total, z: (slideZ + yawRate * x) / total, yawRate };
+}
+
+/**
+ * The motion with the least sum of slips, by Weiszfeld's method. As a median does, it ignores heel strike and toe-off,
+ * when a foot is low but moving.
+ */
+function leastSlip(samples: SolePath, turns: boolean): GroundMotion {
+  const minSlip = (1e-9 * totalSlip(NO_MOTION, samples)) / samples.length;
+  if (!(minSlip > 0)) return NO_MOTION;
+  let motion = leastSquares(samples, () => 1, turns);
+  for (let round = 0; round < FIT_ROUNDS; round++)
+    motion = leastSquares(samples, (at) => 1 / Math.max(slipOf(motion, at), minSlip), turns);
+  return motion;
+}
+
+function lowSamples(path: SolePath, hipHeight: number): SolePath {
+  const [lowest, highest] = heightRange(path);
+  const limit = lowest + Math.max(LOW.ofLift * (highest - lowest), LOW.ofHips * hipHeight);
+  return path.filter(({ height }) => height <= limit);
+}
+
+function turningMotion(low: SolePath, straight: GroundMotion, duration: number): GroundMotion | undefined {
+  const motion = leastSlip(low, true);
+  if (Math.abs(motion.yawRate) * duration < MIN_TURN) return undefined;
+  const reach = low.reduce((max, { x, z }) => Math.max(max, Math.hypot(x, z)), 0);
+  const isOnTheSpot = Math.hypot(motion.x, motion.z) < Math.abs(motion.yawRate) * reach;
+  const maxSlip = MAX_TURN_SLIP[isOnTheSpot ? 'onTheSpot' : 'curve'] * totalSlip(straight, low);
+  if (!(totalSlip(motion, low) < maxSlip)) return undefined;
+  return isOnTheSpot ? { x: 0, z: 0, yawRate: motion.yawRate } : motion;
+}
+
+interface Fit {
+  readonly motion: GroundMotion;
+  /** The slip of the low samples, as a share of what it is without any motion. */
+  readonly slip: number;
+}
+
+function fitSoles(soles: readonly SolePath[], duration: number, hipHeight: number): Fit {
+  const low = soles.flatMap((path) => lowSamples(path, hipHeight));
+  const straight = leastSlip(low, false);
+  const agreeing = planted(straight, low);
+  const motion =
+    turningMotion(low, straight, duration) ??
+    (agreeing.length < MIN_PLANTED * low.length ? NO_MOTION : leastSlip(agreeing, false));
+  return { motion, slip: totalSlip(motion, low) / totalSlip(NO_MOTION, low) || 0 };
+}
+
+/** `NO_MOTION` if the feet agree on none. */
+export function plantedMotion(feet: readonly FootPaths[], duration: number, hipHeight: number): GroundMotion {
+  const toes = fitSoles(
+    feet.map(({ toe }) => toe),
+    duration,
+    hipHeight,
+  );
+  if (feet.every(({ heel, toe }) => heel === toe)) return toes.motion;
+  const heels = fitSoles(
+    feet.map(({ heel }) => heel),
+    duration,
+    hipHeight,
+  );
+  return (heels.slip < MAX_HEEL_SLIP * toes.slip ? heels : toes).motion;
+}

@@ -1,0 +1,82 @@
+// In: a clip and a foot. Out: where its heel and its toe are, and how they move, over the clip.
+import type { Clip } from '../assets/clip.js';
+import { matrixAt } from '../assets/pose.js';
+import { statureOf } from '../assets/stature.js';
+import { mat4d, vec3d } from '../common/math/index.js';
+import { feetOf, footJoints, soleHeight, stanceOf } from './feet.js';
+import { JointChain } from './joint-chain.js';
+
+/** The middle of one of a clip's even intervals, in model space. */
+export interface SoleSample {
+  readonly x: number;
+  readonly z: number;
+  readonly height: number;
+  /** Units per second: the velocity of the body at which this point would stand still. */
+  readonly slideX: number;
+  readonly slideZ: number;
+}
+
+export type SolePath = readonly SoleSample[];
+
+/** A foot rolls from its first joint to its last. A foot of one joint has the same path for both. */
+export interface FootPaths {
+  readonly heel: SolePath;
+  readonly toe: SolePath;
+}
+
+/** A joint that rests higher, as a share of the hips' height, stands for a whole leg or shin that ends on the ground. */
+const MAX_ANKLE_HEIGHT = 0.4;
+const SAMPLES_PER_SECOND = 60;
+const INTERVALS = { min: 96, max: 2048 };
+
+/** x, y and z at the ends of the intervals, of the point that lies `depth` below a joint at rest. */
+function tracePoint(clip: Clip, joint: number, depth: number, intervals: number): Float64Array {
+  const rest = matrixAt(statureOf(clip.skeleton).matrices, joint);
+  const local = vec3d.transformMat4([rest[12], rest[13] - depth, rest[14]], mat4d.inverse(rest));
+  // A joint of scale 0 has no inverse.
+  if (!local.every(Number.isFinite)) local.fill(0);
+  const chain = new JointChain(clip, joint);
+  const points = new Float64Array((intervals + 1) * 3);
+  const point = vec3d.create();
+  for (let i = 0; i <= intervals; i++)
+    points.set(vec3d.transformMat4(local, chain.sample((clip.duration * i) / intervals), point), i * 3);
+  return points;
+}
+
+function traceSole(clip: Clip, joint: number, depth: number): SolePath {
+  const intervals = Math.min(
+    Math.max(Math.round(clip.duration * SAMPLES_PER_SECOND), INTERVALS.min),
+    INTERVALS.max,
+  );
+  const p = tracePoint(clip, joint, depth, intervals);
+  const perSecond = intervals / clip.duration;
+  return Array.from({ length: intervals }, (_, i) => {
+    const at = i * 3;
+    return {
+      x: (p[at] + p[at + 3]) / 2,
+      height: (p[at + 1] + p[at + 4]) / 2,
+      z: (p[at + 2] + p[at + 5]) / 2,
+      slideX: (p[at] - p[at + 3]) * perSecond,
+      slideZ: (p[at + 2] - p[at + 5]) * perSecond,
+    };
+  });
+}
+
+export function traceFoot(clip: Clip, foot: number): FootPaths {
+  const { skeleton } = clip;
+  const last = footJoints(skeleton, foot).at(-1)!;
+  const height = statureOf(skeleton).matrices[last * 16 + 13] - soleHeight(skeleton);
+  // A joint that the caller chose, such as a crawler's hand, may also be high at rest.
+  const isLeg =
+    feetOf(skeleton).includes(foot) &&
+    skeleton.humanoid.size === 0 &&
+    height > MAX_ANKLE_HEIGHT * stanceOf(skeleton).hipHeight;
+  const toe = traceSole(clip, last, isLeg ? height : 0);
+  return { toe, heel: last === foot || isLeg ? toe : traceSole(clip, foot, 0) };
+}
+
+/** The least and the greatest height of some samples. */
+export function heightRange(samples: SolePath): [lowest: number, highest: number] {
+  const heights = samples.map(({ height }) => height);
+  return [Math.min(...heights), Math.max(...heights)];
+}

@@ -1,0 +1,157 @@
+// In: a gait that may travel or turn. Out: its constant velocity and yaw rate, and the clip without them.
+// Root motion takes all of a joint's motion out of the pose. This leaves the sway in.
+import type { Clip } from '../assets/clip.js';
+import { lineage, statureOf } from '../assets/stature.js';
+import { DEGREE } from '../common/angles.js';
+import { finish } from '../common/sliced.js';
+import { bodyJoint, isOnGround } from './body-joint.js';
+import { JointChain } from './joint-chain.js';
+import { staysUp, traceJoint, yawFromRest } from './joint-trace.js';
+import { loopGap } from './loop-gap.js';
+import { MOTION_SIZE, YAW } from './motion.js';
+import { pathTimes } from './path-times.js';
+import { startsTurned } from './start-facing.js';
+import { withoutPath } from './strip-root.js';
+
+/** A body's motion over the ground, in its own space: units per second, and radians per second about +Y. */
+export interface GroundMotion {
+  readonly x: number;
+  readonly z: number;
+  readonly yawRate: number;
+}
+
+export interface SteadyMotion {
+  /** In place, and centred where the body is at rest. The original, if it was so already. */
+  readonly clip: Clip;
+  readonly motion: GroundMotion;
+  /** Whether the hips move so little that they may be drifting on a treadmill. */
+  readonly isSlight: boolean;
+}
+
+export const NO_MOTION: GroundMotion = { x: 0, z: 0, yawRate: 0 };
+
+/** In skeleton sizes: the least travel of a root on the ground, and of the hips. */
+const MIN_TRAVEL = { root: 0.005, hips: 0.04 };
+const MIN_TURN = { travelling: 2 * DEGREE, onTheSpot: 10 * DEGREE };
+/** In skeleton sizes. Hips that travel less may be drifting, and hips that stand nearer to rest were posed so. */
+const SLIGHT_DISTANCE = 0.25;
+/** The hips may end this far from where a root carries them, in skeleton sizes and radians, and only be swaying. */
+const MAX_SWAY = { distance: 0.25, yaw: 30 * DEGREE };
+const MAX_INTERVALS = 4096;
+
+type Point = readonly [x: number, z: number];
+
+/** One joint's path, without the gap of a missing closing frame. */
+interface Trace {
+  readonly chain: JointChain;
+  readonly positions: readonly Point[];
+  /** Radians since the first frame. */
+  readonly yaws: readonly number[];
+  /** From the first frame to the last, or 0 if that is only sway. */
+  readonly travel: number;
+  readonly turn: number;
+}
+
+function rotate([x, z]: Point, yaw: number): Point {
+  return [Math.cos(yaw) * x + Math.sin(yaw) * z, Math.cos(yaw) * z - Math.sin(yaw) * x];
+}
+const add = (a: Point, b: Point, factor = 1): Point => [a[0] + b[0] * factor, a[1] + b[1] * factor];
+const subtract = (a: Point, b: Point): Point => add(a, b, -1);
+const mean = (points: readonly Point[]): Point =>
+  points.reduce((sum, point) => add(sum, point, 1 / points.length), [0, 0]);
+
+function traceOf(clip: Clip, chain: JointChain, times: ArrayLike<number>): Trace {
+  const samples = finish(traceJoint(chain, times));
+  const gap = loopGap(clip, chain, samples);
+  const intervals = times.length - 1;
+  const valueAt = (i: number, k: number): number => samples[i * MOTION_SIZE + k] - (gap[k] * i) / intervals;
+  const positions = Array.from(times, (_, i): Point => [valueAt(i, 0), valueAt(i, 2)]);
+  const yaws = Array.from(times, (_, i) => valueAt(i, YAW));
+  const isRoot = isOnGround(clip.skeleton, chain.joint);
+  const distance = Math.hypot(...subtract(positions[intervals], positions[0]));
+  const { size } = statureOf(clip.skeleton);
+  if (!isRoot && !staysUp(clip, chain, distance > SLIGHT_DISTANCE * size))
+    return { chain, positions, yaws, travel: 0, turn: 0 };
+  const travels = distance > MIN_TRAVEL[isRoot ? 'root' : 'hips'] * size;
+  const turns = Math.abs(yaws[intervals]) > MIN_TURN[travels ? 'travelling' : 'onTheSpot'];
+  return { chain, positions, yaws, travel: travels ? distance : 0, turn: turns ? yaws[intervals] : 0 };
+}
+
+/** Whether a root's motion accounts for that of the hips. */
+function carries(root: Trace, hips: Trace, size: number): boolean {
+  const carried = add(
+    root.positions.at(-1)!,
+    rotate(subtract(hips.positions[0], root.positions[0]), root.turn),
+  );
+  return (
+    Math.hypot(...subtract(hips.positions.at(-1)!, carried)) < MAX_SWAY.distance * size &&
+    Math.abs(hips.turn - root.turn) < MAX_SWAY.yaw
+  );
+}
+
+/**
+ * The frame that follows a joint at a constant velocity and yaw rate, and keeps it at `anchor` on average.
+ * @returns Its positions and yaws, and its move in each interval, in its own space.
+ */
+function fitFrames(
+  { positions, turn, travel }: Trace,
+  anchor: Point,
+  startYaw: number,
+): { frames: Float64Array; step: Point } {
+  const intervals = positions.length - 1;
+  const yawAt = (i: number): number => startYaw + (turn * i) / intervals;
+  const origins = positions.map((position, i) => subtract(position, rotate(anchor, yawAt(i))));
+  const moves = travel > 0 || turn !== 0;
+  const steps = origins.slice(1).map((origin, i) => rotate(subtract(origin, origins[i]), -yawAt(i + 0.5)));
+  const step = moves ? mean(steps) : ([0, 0] as const);
+  const arc: Point[] = [[0, 0]];
+  for (let i = 0; i < intervals; i++) arc.push(add(arc[i], rotate(step, yawAt(i + 0.5))));
+  // An uneven turn ends off the arc. The difference is spread over the clip, which then loops without a jump.
+  const miss = moves ? subtract(subtract(origins[intervals], origins[0]), arc[intervals]) : step;
+  const path = arc.map((point, i) => add(point, miss, i / intervals));
+  const start = mean(path.slice(1).map((point, i) => subtract(origins[i + 1], point)));
+  const frames = Float64Array.from(path.flatMap(([x, z], i) => [start[0] + x, 0, start[1] + z, yawAt(i)]));
+  return { frames, step };
+}
+
+export function takeSteadyMotion(clip: Clip): SteadyMotion {
+  const { skeleton, duration } = clip;
+  const { matrices, size } = statureOf(skeleton);
+  const restOf = ({ chain: { joint } }: Trace): Point => [
+    matrices[joint * 16 + 12],
+    matrices[joint * 16 + 14],
+  ];
+  const inPlace = { clip, motion: NO_MOTION, isSlight: false };
+  const { joint: hipsJoint, tracks } = new JointChain(clip, bodyJoint(skeleton));
+  if (tracks.length === 0 || duration === 0) return inPlace;
+  const times = pathTimes(duration, tracks, MAX_INTERVALS);
+  const traces = lineage(skeleton.parents, hipsJoint)
+    .filter((joint) => joint === hipsJoint || tracks.some(({ target }) => target === joint))
+    .map((joint) => traceOf(clip, new JointChain(clip, joint), times));
+  const hips = traces[traces.length - 1];
+  const isTurned = startsTurned(clip, hips.chain);
+  const isOffCentre = (trace: Trace): boolean =>
+    Math.hypot(...subtract(mean(trace.positions), restOf(trace))) > SLIGHT_DISTANCE * size;
+  const top =
+    traces.find(({ travel, turn }) => travel > 0 || turn !== 0) ??
+    (isOffCentre(hips) ? traces.find(isOffCentre) : undefined);
+  if (!top) return inPlace;
+
+  const source = carries(top, hips, size) ? top : hips;
+  const intervals = times.length - 1;
+  // Sway aside, so by the mean yaw and not the first.
+  const facing = isTurned && startsTurned(clip, source.chain) ? source : hips;
+  const sway =
+    facing.yaws.slice(1).reduce((sum, yaw, i) => sum + yaw - (source.turn * (i + 1)) / intervals, 0) /
+    intervals;
+  const startYaw = isTurned ? yawFromRest(clip, facing.chain, 0) + sway : 0;
+  const { frames, step } = fitFrames(source, restOf(source), startYaw);
+  // A step is the chord of an arc.
+  const halfAngle = source.turn / intervals / 2;
+  const perSecond = (intervals / duration) * (halfAngle === 0 ? 1 : halfAngle / Math.sin(halfAngle));
+  return {
+    clip: finish(withoutPath(clip, { joint: top.chain.joint, intervals, times, frames })),
+    motion: { x: step[0] * perSecond, z: step[1] * perSecond, yawRate: source.turn / duration },
+    isSlight: !isOnGround(skeleton, source.chain.joint) && source.travel < SLIGHT_DISTANCE * size,
+  };
+}
