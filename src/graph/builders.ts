@@ -12,6 +12,7 @@ import type {
   NodeLabels,
   NodeOf,
   OneShotOptions,
+  RandomChoiceOptions,
   StateMachineOptions,
   TransitionOptions,
 } from './graph.js';
@@ -87,6 +88,23 @@ export function sub2(amount: Amount, base: GraphNode, minus: GraphNode, options?
  */
 export function oneShot(name: string, base: GraphNode, shot: GraphNode, options?: OneShotOptions): GraphNode {
   return { type: 'oneShot', name, base, shot, ...options };
+}
+
+/**
+ * Plays one of several clips or nodes, which each character chooses at random when the node starts. A character does
+ * not make the same choice twice in a row.
+ *
+ * @param choices Nodes, or the names of clips.
+ * @example randomChoice(['Idle', 'LookAround', 'Stretch'], { weights: [6, 3, 1], autoAdvance: true, fade: 0.3 })
+ */
+export function randomChoice(
+  choices: readonly (GraphNode | string)[],
+  options?: RandomChoiceOptions,
+): GraphNode {
+  const nodes = Array.isArray(choices)
+    ? choices.map((choice) => (typeof choice === 'string' ? clip(choice) : choice))
+    : choices;
+  return { type: 'randomChoice', choices: nodes as GraphNode[], ...options };
 }
 
 /** Multiplies the passing of time in `input`: 0 pauses, and a negative scale reverses. A parameter starts at 1. */

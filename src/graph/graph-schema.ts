@@ -52,8 +52,10 @@ export function graphSchemas(input: Schema): GraphSchemas {
   const inputs = v.record(v.string(), input);
 
   const smoothing = { halfLife: seconds, smoothing: seconds };
+  const variety = { randomStart: flag, speedSpread: range(0, 1) };
   const blend = {
     ...smoothing,
+    ...variety,
     sync: v.picklist(['phase', 'markers', 'time', 'none']),
     markers: names,
   };
@@ -84,6 +86,7 @@ export function graphSchemas(input: Schema): GraphSchemas {
         startAt: seconds,
         velocity: v.union([v.literal('auto'), tuple(number, number, number)]),
         rootMotion: flag,
+        ...variety,
       },
     ],
     rest: [{}],
@@ -108,6 +111,10 @@ export function graphSchemas(input: Schema): GraphSchemas {
         autoRestart: object({}, { delay: seconds, randomDelay: seconds }),
       },
     ],
+    randomChoice: [
+      { choices: list(input, 1, GRAPH_LIMITS.states) },
+      { ...variety, weights: v.array(range(0)), allowRepeats: flag, autoAdvance: flag, fade: seconds, curve },
+    ],
     timeScale: [{ scale: amount, input }],
     timeSeek: [{ name, input }],
     transition: [
@@ -128,6 +135,7 @@ export function graphSchemas(input: Schema): GraphSchemas {
         name,
         start: name,
         transitions: list(stateTransition, 0, GRAPH_LIMITS.transitions),
+        final: names,
         fade: seconds,
         parameters,
       },

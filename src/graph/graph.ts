@@ -47,7 +47,15 @@ export interface NodeLabels {
   layout?: unknown;
 }
 
-export interface ClipNodeOptions extends NodeLabels {
+/** Keeps characters that start a node together from moving in lockstep. Both are drawn anew at each start. */
+export interface VarietyOptions {
+  /** Starts at a random point of the cycle. Default false. */
+  randomStart?: boolean;
+  /** From 0 (default) to 1. At 0.1, each character plays at a speed of its own, from 10% slower to 10% faster. */
+  speedSpread?: number;
+}
+
+export interface ClipNodeOptions extends NodeLabels, VarietyOptions {
   /** Default 'repeat', except in a one-shot's shot, where it is 'none'. */
   loop?: LoopMode;
   /** Default 1. A negative speed plays backward from the end. */
@@ -73,7 +81,7 @@ export interface SmoothingOptions extends NodeLabels {
   smoothing?: number;
 }
 
-export interface BlendOptions extends SmoothingOptions {
+export interface BlendOptions extends SmoothingOptions, VarietyOptions {
   /** Default 'phase' in a blend space, else 'none'. */
   sync?: SyncMode;
   /** For sync 'markers': one cycle's markers, in order. Default: the markers that all marked clips share. */
@@ -122,6 +130,18 @@ export interface OneShotOptions extends NodeLabels {
   pauseBase?: boolean;
   /** Once fired, fires again `delay` seconds (default 1) plus up to `randomDelay` (default 0) after each end. */
   autoRestart?: { delay?: number; randomDelay?: number };
+}
+
+export interface RandomChoiceOptions extends NodeLabels, VarietyOptions {
+  /** How likely each choice is, relative to the others. Default: 1 for each. */
+  weights?: readonly number[];
+  /** True lets a character make the same choice twice in a row. Default false. */
+  allowRepeats?: boolean;
+  /** True chooses again each time that a choice ends, or its cycle does. Default false: only when the node starts. */
+  autoAdvance?: boolean;
+  /** Seconds of cross-fade to the next choice, with `autoAdvance`. Default 0. */
+  fade?: number;
+  curve?: Curve;
 }
 
 export interface TransitionOptions extends NodeLabels {
@@ -179,6 +199,8 @@ export interface StateMachineOptions extends NodeLabels {
   /** Names may not contain '/'. */
   states: Readonly<Record<string, GraphNode>>;
   transitions?: readonly StateTransition[];
+  /** States that no `travel` and no transition leaves, such as a death. Only `start` and `stop` do. */
+  final?: readonly string[];
   /** Seconds, for transitions that give none and for a `travel` that finds no path. Default 0. */
   fade?: number;
   /** Declares parameters that only conditions read. They belong to the whole graph. */
@@ -195,6 +217,7 @@ export type GraphNode =
   | ({ type: 'add3'; amount: Amount; minus: GraphNode; base: GraphNode; plus: GraphNode } & AddOptions)
   | ({ type: 'sub2'; amount: Amount; base: GraphNode; minus: GraphNode } & AddOptions)
   | ({ type: 'oneShot'; name: string; base: GraphNode; shot: GraphNode } & OneShotOptions)
+  | ({ type: 'randomChoice'; choices: readonly GraphNode[] } & RandomChoiceOptions)
   | ({ type: 'timeScale'; scale: Amount; input: GraphNode } & NodeLabels)
   | ({ type: 'timeSeek'; name: string; input: GraphNode } & NodeLabels)
   | ({ type: 'transition'; name: string; inputs: Readonly<Record<string, GraphNode>> } & TransitionOptions)

@@ -7,6 +7,7 @@ export {
   blendSpace2D,
   clip,
   oneShot,
+  randomChoice,
   restPose,
   stateMachine,
   sub2,
@@ -31,12 +32,14 @@ export type {
   NodeLabels,
   OneShotOptions,
   ParameterDeclarations,
+  RandomChoiceOptions,
   Reference,
   Section,
   StateMachineOptions,
   StateTransition,
   SyncMode,
   TransitionOptions,
+  VarietyOptions,
   Velocity,
 } from './graph.js';
 export { parseGraph } from './parse-graph.js';

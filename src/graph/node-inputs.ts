@@ -9,10 +9,12 @@ export interface NodeAt {
 
 const INPUT_FIELDS = ['a', 'b', 'minus', 'base', 'plus', 'shot', 'input'] as const;
 
-/** A node's inputs: its states or points in order, or else its fields in the order of `INPUT_FIELDS`. */
+/** A node's inputs: its states, points or choices in order, or else its fields in the order of `INPUT_FIELDS`. */
 export function inputsOf({ node, path }: NodeAt): NodeAt[] {
   if ('points' in node)
     return node.points.map((point, i) => ({ node: point[1], path: `${path}.points[${i}]` }));
+  if ('choices' in node)
+    return Array.from(node.choices, (input, i) => ({ node: input, path: `${path}.choices[${i}]` }));
   if ('states' in node || 'inputs' in node) {
     const [field, named] = 'states' in node ? ['states', node.states] : ['inputs', node.inputs];
     return Object.entries(named).map(([name, input]) => ({

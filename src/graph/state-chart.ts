@@ -10,7 +10,7 @@ import type { ParameterInfo, ParameterTable } from './parameters.js';
 export const END = -1;
 
 export interface Edge {
-  /** Undefined for an edge from every state but `to`. */
+  /** Undefined for an edge from every state but `to` and the final states. */
   readonly from: ReadonlySet<number> | undefined;
   readonly to: number;
   /** Seconds. */
@@ -31,10 +31,6 @@ export interface Edge {
 
 export function isConditional(edge: Edge): boolean {
   return edge.condition !== undefined || edge.trigger >= 0;
-}
-
-function leaves(edge: Edge, state: number): boolean {
-  return edge.from ? edge.from.has(state) : edge.to !== state;
 }
 
 /** A transition node is a machine in which every input is one step from every other. */
@@ -64,6 +60,8 @@ export class StateChart {
   /** By state: the edges that fire by themselves, best first. */
   readonly autoEdges: readonly (readonly Edge[])[];
   /** By state: whether the machine is over when that state is. */
+  readonly endsMachine: readonly boolean[];
+  /** By state: whether no travel and no transition leaves it. */
   readonly isFinal: readonly boolean[];
   /** By state: whether some edge enters it without a reset. */
   readonly isResumed: readonly boolean[];
@@ -88,6 +86,8 @@ export class StateChart {
       throw graphError(path, `a state's name may not be empty, be "*" or contain "/", as "${badName}" does.`);
     this.indexByName = new Map(names.map((name, state) => [name, state]));
     this.start = this.stateNamed(`${path}.start`, node.start ?? names[0]);
+    const final = new Set(isMachine ? node.final?.map((name) => this.stateNamed(`${path}.final`, name)) : []);
+    this.isFinal = names.map((_, state) => final.has(state));
 
     const transitions = isMachine ? (node.transitions ?? []) : transitionsOf(path, node);
     const edges = (this.edges = transitions.map((transition, i) =>
@@ -95,9 +95,9 @@ export class StateChart {
     ));
     this.jumps = names.map((to) => this.edgeOf(path, { from: '*', to, fade: node.fade }));
     const automatic = edges.filter((edge) => edge.isAuto).sort((a, b) => a.priority - b.priority);
-    this.autoEdges = names.map((_, state) => automatic.filter((edge) => leaves(edge, state)));
+    this.autoEdges = names.map((_, state) => automatic.filter((edge) => this.leaves(edge, state)));
     this.isResumed = names.map((_, state) => edges.some((edge) => edge.to === state && !edge.resets));
-    this.isFinal = names.map(
+    this.endsMachine = names.map(
       (_, state) =>
         !edges.some((edge) => edge.from?.has(state)) ||
         this.autoEdges[state].some((edge) => edge.to === END && !isConditional(edge)),
@@ -124,12 +124,23 @@ export class StateChart {
       for (const edge of this.edges) {
         if (edge.to !== nearest) continue;
         for (const from of edge.from ?? open) {
-          if (costs[nearest] + edge.cost >= costs[from]) continue;
+          if (this.isFinal[from] || costs[nearest] + edge.cost >= costs[from]) continue;
           costs[from] = costs[nearest] + edge.cost;
           hops[from] = edge;
         }
       }
     }
+  }
+
+  private leaves(edge: Edge, state: number): boolean {
+    return edge.from ? edge.from.has(state) : edge.to !== state && !this.isFinal[state];
+  }
+
+  /** A state that a transition leaves. */
+  private sourceNamed(path: string, name: string): number {
+    const state = this.stateNamed(path, name);
+    if (!this.isFinal[state]) return state;
+    throw graphError(path, `"${name}" is final, so no transition may leave it. Only start() and stop() do.`);
   }
 
   private stateNamed(path: string, name: string): number {
@@ -149,7 +160,7 @@ export class StateChart {
       from:
         from === '*'
           ? undefined
-          : new Set([from].flat().map((name) => this.stateNamed(`${path}.from`, name))),
+          : new Set([from].flat().map((name) => this.sourceNamed(`${path}.from`, name))),
       to: to === 'end' && !this.indexByName.has(to) ? END : this.stateNamed(`${path}.to`, to),
       fade: transition.fade ?? 0,
       curve: this.curves.add(path, transition.curve),

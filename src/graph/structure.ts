@@ -1,6 +1,6 @@
 // Questions about a graph's structure, for the compiler.
 import type { ClipLibrary } from '../assets/clip-library.js';
-import type { BlendOptions, GraphNode } from './graph.js';
+import type { BlendOptions, GraphNode, NodeOf } from './graph.js';
 import { graphError, unknownInGraph } from './graph-error.js';
 import { allNodes, inputsOf, type NodeAt } from './node-inputs.js';
 
@@ -29,9 +29,26 @@ export function checkOptionsApply({ node, path }: NodeAt): void {
   };
   if ((node as BlendOptions).sync !== 'markers') refuse('markers', "`sync: 'markers'`");
   if (node.type === 'oneShot' && node.mode !== 'add') refuse('reference', "`mode: 'add'`");
+  if (node.type === 'clip' && node.randomStart && node.startAt !== undefined)
+    throw graphError(`${path}.startAt`, 'it has no effect with `randomStart`. Leave one of them out.');
+  if (node.type === 'randomChoice' && !node.autoAdvance)
+    for (const option of ['fade', 'curve']) refuse(option, '`autoAdvance: true`');
   if (!('points' in node)) return;
   if ((node.mode ?? 'interpolated') === 'interpolated') refuse('fade', "mode 'discrete' or 'carry'");
   else for (const option of ['sync', 'triangles']) refuse(option, "mode 'interpolated'");
+}
+
+/** The weight of each of a node's choices. */
+export function choiceWeights({ choices, weights }: NodeOf<'randomChoice'>, path: string): readonly number[] {
+  if (weights === undefined) return choices.map(() => 1);
+  if (weights.length !== choices.length)
+    throw graphError(
+      `${path}.weights`,
+      `expected ${choices.length} numbers, one for each choice, not ${weights.length}.`,
+    );
+  if (weights.every((weight) => weight === 0))
+    throw graphError(`${path}.weights`, 'they are all 0, so nothing could be chosen. Raise at least one.');
+  return weights;
 }
 
 /** One cycle's markers for a blend: its `markers` option, or else the markers that all its marked clips share. */

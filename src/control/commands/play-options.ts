@@ -20,6 +20,10 @@ export interface QueueOptions extends FadeOptions {
   speed?: number;
   /** Seconds into the clip at which to start. */
   time?: number;
+  /** Starts each character at a random point of the cycle, in place of `time`. Default false. */
+  randomStart?: boolean;
+  /** From 0 (default) to 1. At 0.1, each character plays at a speed of its own, within 10% of `speed`. */
+  speedSpread?: number;
   /** Plays, loops and ends on this part of the clip only. */
   section?: Section;
   /** Root motion to add to an in-place clip, when the crowd has root motion. */
@@ -34,7 +38,17 @@ export interface PlayOptions extends QueueOptions {
 }
 
 export const FADE_OPTIONS = ['fade', 'curve'];
-export const QUEUE_OPTIONS = [...FADE_OPTIONS, 'loop', 'speed', 'time', 'section', 'velocity', 'rootMotion'];
+export const QUEUE_OPTIONS = [
+  ...FADE_OPTIONS,
+  'loop',
+  'speed',
+  'time',
+  'section',
+  'velocity',
+  'rootMotion',
+  'randomStart',
+  'speedSpread',
+];
 export const PLAY_OPTIONS = [...QUEUE_OPTIONS, 'restart'];
 
 export function curveIndex(operation: string, curve: CurveName = 'linear'): number {

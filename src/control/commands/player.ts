@@ -1,5 +1,5 @@
 import { cached } from '../../common/cached.js';
-import { checkBoolean, checkOptions } from '../../common/check.js';
+import { checkBoolean, checkNumber, checkOptions, invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
 import {
@@ -150,9 +150,13 @@ export class Player {
     this.bank.beginCall();
     if (this.requestByKey.size > this.maxRequests) this.dropUnusedRequests();
     checkOptions(operation, options, known);
-    const { fade, speed = 1, time, restart = false } = options;
+    const { fade, speed = 1, time, restart = false, randomStart = false, speedSpread = 0 } = options;
     checkBoolean(operation, 'restart', restart);
+    if (checkBoolean(operation, 'randomStart', randomStart) && time !== undefined)
+      throw invalidArgument(operation, 'time', 'left out with randomStart', time);
     return {
+      randomStart,
+      speedSpread: checkNumber(operation, 'speedSpread', speedSpread, 0, 1),
       speed: checkSigned(operation, 'speed', speed),
       fade: fade === undefined ? -1 : checkSeconds(operation, 'fade', fade),
       curve: curveIndex(operation, options.curve),

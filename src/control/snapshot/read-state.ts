@@ -224,7 +224,7 @@ export class StateReader {
     const state = typeof choice === 'number' ? this.saved.groups[choice].statePath : '';
     if (saved.kind === 'parameter') resets?.add('parameter', saved.name, context.id);
     else if (role === 'goal') resets?.add('travel', state, context.id);
-    // A discrete space picks its point afresh by itself.
+    // A discrete space or a random choice chooses afresh by itself.
     else if (role === 'current' && saved.kind !== 'discrete') resets?.add('state', state, context.id);
   }
 
@@ -233,7 +233,7 @@ export class StateReader {
     for (let i = 0, at = start + 1; i < numbers[start]; i++, at += this.sources.entryLengths[numbers[at]]) {
       const { parts, statePath } = this.saved.groups[numbers[at]];
       for (const part of this.sources.groups[numbers[at]] ? parts : []) {
-        if (this.usedParts.has(part) || part.kind === 'smoothing') continue;
+        if (this.usedParts.has(part) || part.kind === 'smoothing' || part.kind === 'variety') continue;
         if (part.kind === 'parameter') resets?.add('parameter', part.name, context.id);
         else resets?.add('node', part.name || part.id || statePath || part.kind, context.id);
       }

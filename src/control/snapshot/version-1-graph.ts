@@ -88,7 +88,8 @@ class Version1Compiler {
       case 'stateMachine':
         return this.machine(node, scope);
       default:
-        return this.blend(node, scope);
+        // A graph with a later kind of node has no snapshot of version 1, and is refused by its text.
+        return this.blend(node as Blend, scope);
     }
   }
 

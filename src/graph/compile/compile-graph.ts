@@ -19,8 +19,10 @@ import { MACHINE, machineFields } from '../nodes/machine-state.js';
 import type { Node } from '../nodes/node.js';
 import { ONE_SHOT_SIZE, oneShotFields, OneShotNode } from '../nodes/one-shot-node.js';
 import { Overlay } from '../nodes/overlay.js';
+import { RandomChoiceNode } from '../nodes/random-choice-node.js';
 import { SYNC_STATE, SyncedClipNode, syncFields, SyncGroup, SyncNode } from '../nodes/sync-nodes.js';
 import { TimeScaleNode } from '../nodes/time-scale-node.js';
+import { VARIETY_SIZE, varietyFields, VarietyNode } from '../nodes/variety-node.js';
 import { collectParameters, type ParameterTable } from '../parameters.js';
 import { readGraph } from '../parse-graph.js';
 import { HEAD } from '../runtime/character-state.js';
@@ -28,7 +30,7 @@ import type { ClipInstance, ClipRequest } from '../runtime/clip-instance.js';
 import type { Addressed, GraphProgram } from '../runtime/program.js';
 import { FLAG, type StateGroup } from '../runtime/state-layout.js';
 import { StateChart } from '../state-chart.js';
-import { checkOptionsApply, isAddressable, mainMachineOf, syncMarkers } from '../structure.js';
+import { checkOptionsApply, choiceWeights, isAddressable, mainMachineOf, syncMarkers } from '../structure.js';
 import { StateAllocator, type StateScope } from './state-allocator.js';
 
 /** Where the compiler registers the graph's clips. */
@@ -59,7 +61,7 @@ export function compileGraph(source: unknown, clips: GraphClips): GraphProgram {
   const root = { node: stored.root, path: rootPath };
   const nodes = allNodes(root);
   nodes.forEach(checkOptionsApply);
-  const compiler = new Compiler(clips, collectParameters(stored, nodes));
+  const compiler = new Compiler(clips, collectParameters(stored, nodes), nodes);
   const main = mainMachineOf(root)?.node;
   const { root: stateGroup, layout } = compiler.state;
   const scope = {
@@ -111,20 +113,40 @@ class Compiler {
   readonly machineByNode = new Map<graph.GraphNode, Addressed<MachineNode>>();
   private readonly curves = new Curves();
   private readonly instanceByKey = new Map<string, ClipInstance>();
+  /** The offset of the next random choice's last choice. Those lie before all nodes, since states share their ranges. */
+  private lastChoiceAt: number;
 
   constructor(
     private readonly clips: GraphClips,
     readonly parameters: ParameterTable,
+    nodes: readonly NodeAt[],
   ) {
     this.state = new StateAllocator(parameters);
+    this.lastChoiceAt = this.state.reserve(nodes.filter(({ node }) => node.type === 'randomChoice').length);
   }
 
   build(at: NodeAt, scope: Scope): Node {
     const start = this.state.size;
-    const node = this.buildKind({ ...scope, node: at.node, path: at.path });
+    const node = this.buildWithVariety({ ...scope, node: at.node, path: at.path });
     node.start = start;
     node.end = this.state.size;
     return node;
+  }
+
+  private buildWithVariety(scope: Scope): Node {
+    const { randomStart = false, speedSpread = 0 } = scope.node as graph.VarietyOptions;
+    const syncedClips = scope.group?.members;
+    const node = this.buildKind(scope);
+    if (!randomStart && speedSpread === 0) return node;
+    if (scope.group?.members !== syncedClips) {
+      throw graphError(
+        `${scope.path}.${randomStart ? 'randomStart' : 'speedSpread'}`,
+        'a synced blend above this node keeps its time. Give the option to that blend.',
+      );
+    }
+    const at = this.state.reserve(VARIETY_SIZE);
+    this.state.addPart(scope, { kind: 'variety', name: '', fields: varietyFields(at) });
+    return new VarietyNode(node, at, randomStart, speedSpread);
   }
 
   private buildKind(scope: Scope): Node {
@@ -142,6 +164,8 @@ class Compiler {
         return this.additive(node, scope);
       case 'oneShot':
         return this.oneShot(node, scope);
+      case 'randomChoice':
+        return this.randomChoice(node, node.autoAdvance ? alone : scope);
       case 'timeScale':
         return new TimeScaleNode(this.build(input, alone), this.state.amount(scope, node.scale));
       case 'timeSeek':
@@ -252,6 +276,26 @@ class Compiler {
       carriesTime,
       fade: node.fade ?? 0,
       curve: 0,
+    });
+  }
+
+  private randomChoice(node: NodeOf<'randomChoice'>, scope: Scope): Node {
+    const { statePath } = scope.stateGroup;
+    const lastChoiceAt = this.lastChoiceAt++;
+    const hasChosenAt = this.state.reserve(1);
+    const names = node.choices.map((input) => (input.type === 'clip' ? input.clip : input.type));
+    const choice = this.choice(CHOICE_SIZE, inputsOf(scope), (i) => ({ scope, name: names[i], statePath }));
+    const fields = [...choiceFields(choice), { name: 'hasChosen', at: hasChosenAt, choices: FLAG }];
+    this.state.addPart(scope, { kind: 'discrete', name: '', fields, inputs: choice.groups });
+    const lastChoice = { name: 'lastChoice', at: lastChoiceAt, choices: ['none', ...choice.groups] };
+    this.state.root.parts.push({ kind: 'variety', name: `${statePath}/`, id: node.id, fields: [lastChoice] });
+    const fade = { fade: node.fade ?? 0, curve: this.curves.add(scope.path, node.curve) };
+    return new RandomChoiceNode(choice, {
+      weights: choiceWeights(node, scope.path),
+      allowsRepeats: node.allowRepeats ?? false,
+      advance: node.autoAdvance ? fade : undefined,
+      hasChosenAt,
+      lastChoiceAt,
     });
   }
 

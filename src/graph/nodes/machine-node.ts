@@ -69,10 +69,27 @@ export class MachineNode extends ChoiceNode {
     return context.state[base + this.at + MACHINE.goal] > 0 || (inner?.isTravelling(context, base) ?? false);
   }
 
-  /** Sets the goal. The next evaluation takes the first transition toward it. */
-  travel({ state }: EvaluationContext, base: number, destination: number): void {
+  /** Whether a destination is a final state, or lies in one. */
+  isFinal(destination: number): boolean {
+    return this.chart.isFinal[this.destinations[destination].state];
+  }
+
+  /**
+   * Sets the goal. The next evaluation takes the first transition toward it. A machine that is in a final state stays
+   * there, and one that is on its way to a final state turns only toward another.
+   */
+  travel(context: EvaluationContext, base: number, destination: number): void {
+    const { state } = context;
     const at = base + this.at;
-    if (state[at + MACHINE.goal] === destination + 1) return;
+    const goal = (state[at + MACHINE.goal] - 1) | 0;
+    const current = this.current(context, base);
+    if (goal === destination || (goal >= 0 && this.isFinal(goal) && !this.isFinal(destination))) return;
+    if (
+      current !== this.stopped &&
+      this.chart.isFinal[current] &&
+      this.destinations[destination].state !== current
+    )
+      return;
     state[at + MACHINE.goal] = destination + 1;
     state[at + MACHINE.urgency] = URGENCY.interrupting;
   }
@@ -134,7 +151,7 @@ export class MachineNode extends ChoiceNode {
     if (this.isOver(context, base)) {
       playhead.remaining = 0;
       playhead.loops = false;
-    } else if (!this.chart.isFinal[current] || context.state[base + this.at + MACHINE.goal] > 0) {
+    } else if (!this.chart.endsMachine[current] || context.state[base + this.at + MACHINE.goal] > 0) {
       playhead.remaining = Infinity;
     }
     return playhead;

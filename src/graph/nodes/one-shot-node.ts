@@ -1,8 +1,8 @@
 import { playUnplayedClip } from '../runtime/active-clips.js';
-import { HEAD } from '../runtime/character-state.js';
 import { PHASE_TOLERANCE } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import type { Playback } from '../runtime/playback.js';
+import { nextRandom } from '../runtime/random.js';
 import type { StateField } from '../runtime/state-layout.js';
 import { curvePiece, MIN_FADE } from './fade-curve.js';
 import { Fader, FADER_SIZE, faderFields } from './fader.js';
@@ -47,13 +47,6 @@ export interface OneShotSettings {
   /** Seconds, or -1 for no restart. Up to `randomDelay` seconds are added. */
   readonly restartDelay: number;
   readonly randomDelay: number;
-}
-
-/** The next number of the character's own random sequence, from 0 up to 1. */
-function nextRandom(state: Float64Array): number {
-  const seed = (state[HEAD.seed] = (state[HEAD.seed] + 0x9e3779b9) >>> 0);
-  const bits = Math.imul(seed ^ (seed >>> 16), 0x85ebca6b);
-  return (Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35) >>> 0) / 2 ** 32;
 }
 
 /** Plays its main input. When fired, it fades a second input, the shot, in over that and out again. */

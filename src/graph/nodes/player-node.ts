@@ -6,6 +6,7 @@ import { REST_REQUEST, type ClipInstance } from '../runtime/clip-instance.js';
 import { ARRIVAL, type Playhead } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
+import { nextRandom, randomOf } from '../runtime/random.js';
 import { ClipNode } from './clip-node.js';
 import { CLOCK } from './clock-state.js';
 import { Fader, FADER_SIZE } from './fader.js';
@@ -21,6 +22,8 @@ export interface PlayRequest {
   readonly curve: number;
   /** Seconds into the clip, or -1 to start at its beginning, or backward at its end. */
   readonly time: number;
+  readonly randomStart?: boolean;
+  readonly speedSpread?: number;
 }
 
 /** A `PlayRequest` in a queued clip's block. The state of the playing clip starts with the same two fields. */
@@ -41,6 +44,17 @@ export const PLAYER = {
 
 /** Matches every clip in `setFade`. */
 export const ANY_CLIP = '*';
+
+/** The seed is read but not advanced, so a clip that is played again in every frame keeps its pace. */
+function speedOf({ state }: EvaluationContext, { speed, speedSpread = 0 }: PlayRequest): number {
+  return speed + speed * speedSpread * (2 * randomOf(~state[HEAD.seed]) - 1);
+}
+
+/** Call before `speedOf`, since a random start advances the seed. */
+function timeOf({ state, clips }: EvaluationContext, request: PlayRequest): number {
+  const { start, period } = clips.instance(request.clip);
+  return request.randomStart ? start + period * nextRandom(state) : request.time;
+}
 
 /** A clip node whose clip and speed are part of each character's state. */
 class PlayedClipNode extends ClipNode {
@@ -104,9 +118,11 @@ export class PlayerNode extends Node {
       const playhead = this.clipPlayhead(context);
       if (hasEnded(playhead) && !playhead.unplayed) return this.play(context, request, true);
     }
-    const { clip, speed, fade, curve, time } = request;
+    const { clip, fade, curve } = request;
+    const time = timeOf(context, request);
     const block = context.addBlock(QUEUED, PLAY_REQUEST.size);
-    if (block >= 0) context.state.set([clip, speed, fade, curve, time], block + BLOCK.size);
+    if (block >= 0)
+      context.state.set([clip, speedOf(context, request), fade, curve, time], block + BLOCK.size);
   }
 
   evaluate(context: EvaluationContext, _: number, playback: Playback): void {
@@ -133,7 +149,7 @@ export class PlayerNode extends Node {
     const next = context.clips.instance(request.clip);
     if (old.name !== next.name || old.start !== next.start || old.length !== next.length) return false;
     const oldSpeed = state[PLAYER.speed];
-    state[PLAYER.speed] = request.speed;
+    state[PLAYER.speed] = speedOf(context, request);
     if (next.sources !== undefined) {
       const playhead = this.clipPlayhead(context);
       if (hasEnded(playhead)) {
@@ -175,10 +191,10 @@ export class PlayerNode extends Node {
     const fade = request.fade >= 0 ? request.fade : this.defaultFade(context, request);
     this.fader.fadeOut(context, 0, 0, { fade, curve: request.curve }, false);
     context.state[PLAYER.clip] = request.clip;
-    context.state[PLAYER.speed] = request.speed;
+    const time = timeOf(context, request);
+    context.state[PLAYER.speed] = speedOf(context, request);
     this.clip.reset(context, 0);
-    if (request.time >= 0)
-      this.clip.seek(context, 0, context.rootPlayback, { unit: 'seconds', value: request.time });
+    if (time >= 0) this.clip.seek(context, 0, context.rootPlayback, { unit: 'seconds', value: time });
   }
 
   private defaultFade(context: EvaluationContext, request: PlayRequest): number {

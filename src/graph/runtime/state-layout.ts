@@ -30,8 +30,10 @@ export interface StatePart {
     | 'parameter'
     | 'clock'
     | 'smoothing'
+    | 'variety'
     | 'stateMachine'
     | 'transition'
+    // A node that chooses its own input: a discrete blend space, or a random choice.
     | 'discrete'
     | 'oneShot'
     | 'player';
