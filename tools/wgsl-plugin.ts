@@ -2,14 +2,24 @@ import { readFileSync } from 'node:fs';
 import type { Plugin } from 'vite';
 
 /** Users are handed the first two as `drawing.wgsl`, and the others are spliced into a renderer's own shaders. */
-const KEEPS_INDENTATION = /\/shaders\/(common\/cells\.wgsl|skinning\.wgsl|babylon\/)/;
+const KEEPS_SPACES = /\/shaders\/(common\/cells\.wgsl|skinning\.wgsl|babylon\/)/;
+const WORD = /\p{XIDC}/u;
+const OPERATOR = /[-+*/%&|^<>=!]/;
 
-/** A shader file's text as it is shipped: without comments and blank lines, and mostly without indentation. */
+/** Drops the white space that parts no two tokens. Each statement keeps its line, for a compiler's messages. */
+export function dropSpaces(code: string): string {
+  return code.replace(/(?<=(\S))\s+(?=(\S))/gu, (space, before: string, after: string) => {
+    if (before === ';' && space.includes('\n')) return '\n';
+    return [WORD, OPERATOR].some((kind) => kind.test(before) && kind.test(after)) ? ' ' : '';
+  });
+}
+
+/** A shader file's text as it is shipped: without comments and blank lines, and mostly without spaces. */
 export function loadWgsl(path: string): string {
   const code = readFileSync(path, 'utf8')
     .replace(/[ \t]*\/\/.*/g, '')
     .replace(/(\r?\n)+/g, '\n');
-  return KEEPS_INDENTATION.test(path) ? code : code.replace(/^ +/gm, '');
+  return KEEPS_SPACES.test(path) ? code : dropSpaces(code);
 }
 
 /** Inlines `*.wgsl?raw` as `loadWgsl` gives it. The tests run the same text that is shipped. */

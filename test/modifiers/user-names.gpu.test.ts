@@ -16,9 +16,7 @@ async function namesAround(wgsl, character, modifier) {
   const made = await crowdWith(gpu, character, modifier);
   const { code } = compile.mock.calls.map(([module]) => module).find(({ code }) => code.includes(wgsl));
   const used = new Set(wgsl.match(/\w+/g));
-  const declared = code.matchAll(
-    /(?:^(?:fn|struct|alias|const|var<private>)|@binding\(\d+\) var<[^>]+>) (\w+)/gm,
-  );
+  const declared = code.matchAll(/(?:\b(?:fn|struct|alias|const) |\bvar<[^>]+> ?)(\w+)/g);
   return { ...made, names: Array.from(declared, (match) => match[1]).filter((name) => !used.has(name)) };
 }
 
