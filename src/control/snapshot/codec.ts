@@ -13,8 +13,8 @@ export class StateCodec {
   readonly section: Section;
   readonly writer: StateWriter;
   /** The last save's buffer. A game that saves in every frame reuses it. In any other game it is collected. */
-  lastNumbers: WeakRef<Float64Array> | undefined;
-  private ownReader: StateReader | undefined;
+  lastNumbers: WeakRef<Float64Array> | undefined = undefined;
+  private ownReader: StateReader | undefined = undefined;
 
   private constructor(private readonly program: Program) {
     this.schema = describeLayout(program.layout, hashText(program.identity));

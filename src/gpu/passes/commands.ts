@@ -18,10 +18,10 @@ export class Commands {
   readonly afterSubmit: (() => void)[] = [];
   /** Each list is one submission. */
   private readonly submissions: GPUCommandBuffer[][] = [[]];
-  private ownEncoder: GPUCommandEncoder | undefined;
-  private computePass: GPUComputePassEncoder | undefined;
+  private ownEncoder: GPUCommandEncoder | undefined = undefined;
+  private computePass: GPUComputePassEncoder | undefined = undefined;
   private label = '';
-  private kernel: Kernel | undefined;
+  private kernel: Kernel | undefined = undefined;
 
   constructor(
     private readonly context: GpuContext,

@@ -14,7 +14,7 @@ export const ARRIVAL = { played: 0, sought: 1, started: 2 } as const;
 
 /** Where a clip is, and how it moves. */
 export class ClipTime {
-  instance!: ClipInstance;
+  instance: ClipInstance = undefined!;
   /** A loop's phase counts on through its cycles. */
   phase = UNSET_DOUBLE;
   /** Phase per second. */

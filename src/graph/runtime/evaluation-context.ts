@@ -46,7 +46,7 @@ export class EvaluationContext {
   readonly state: Float64Array;
   slot = 0;
   id = 0;
-  clips!: ClipResolver;
+  clips: ClipResolver = undefined!;
   mode = NORMAL_RUN;
   /** How the graph's root is played. */
   readonly rootPlayback = new Playback();
