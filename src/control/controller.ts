@@ -31,6 +31,10 @@ import { EventLog, type CrowdEvents } from './events/event-log.js';
 import { Listeners, type CrowdListener } from './events/listeners.js';
 import type { RootMotionAccumulator } from './motion/root-motion-accumulator.js';
 import { TickRate } from './motion/tick-rate.js';
+import { MotionCommands } from './movement/motion-commands.js';
+import { MovementTable } from './movement/movement-table.js';
+import { Mover } from './movement/mover.js';
+import { SavedMovement } from './movement/saved-movement.js';
 import { emptyCounts, Scheduler } from './scheduler.js';
 import { Clock } from './time/clock.js';
 import { FixedSteps } from './time/fixed-steps.js';
@@ -61,6 +65,7 @@ export class Controller {
   counts = emptyCounts();
 
   readonly transformCommands: TransformCommands;
+  readonly motionCommands: MotionCommands;
   readonly timeCommands: TimeCommands;
   /** Undefined if the crowd has no graph. */
   readonly handles: GraphHandles | undefined;
@@ -82,6 +87,7 @@ export class Controller {
   readonly dispatcher: EventDispatcher;
   readonly scheduler: Scheduler;
   readonly rootMotion: RootMotionAccumulator | undefined;
+  readonly mover: Mover;
 
   private readonly swapFades: SwapFades;
   private readonly blendLists = new RowTable(BLEND_LIST.words + BLEND_ENTRY.words);
@@ -117,11 +123,15 @@ export class Controller {
       const { apply } = extractor.settings;
       this.rootMotion = new RootMotionAccumulator(integrator, apply, transforms, blendLists, clock, tickRate);
     }
+    const movement = new MovementTable(transforms, blendLists);
+    this.mover = new Mover(movement, this.rootMotion?.applies ? this.rootMotion : undefined, clock);
+    this.savedValues.push(new SavedMovement(this.mover, clock));
     this.scheduler = new Scheduler(evaluator, dispatcher, this.rootMotion, blendLists, clock, budget);
 
     const editor = new StateEditor(ids, evaluator, this.scheduler, clock);
     const { dirty } = this.scheduler;
-    this.transformCommands = new TransformCommands(ids, transforms, this.rootMotion, dirty, clock);
+    this.transformCommands = new TransformCommands(ids, movement, this.rootMotion, dirty, clock);
+    this.motionCommands = new MotionCommands(this.mover, this.transformCommands, editor);
     this.timeCommands = new TimeCommands(editor, program.root);
     if ('named' in program) this.handles = code.graph!.createHandles(editor, program);
     else this.player = new Player(editor, program.root, bank);
@@ -151,15 +161,17 @@ export class Controller {
     this.log.beginUpdate();
     this.listeners.beginUpdate();
     this.dispatcher.beginUpdate();
+    this.mover.beginUpdate();
   }
 
   step(dt: number): void {
     this.scheduler.evaluateDirty();
     if (dt > 0) {
+      const start = this.clock.now;
       this.clock.advance(dt);
       this.budget.beginStep(dt, this.clock.now, this.ids.count);
       this.scheduler.wakeDue();
-      this.scheduler.counts.ticked += this.rootMotion?.tickDue() ?? 0;
+      this.scheduler.counts.ticked += (this.rootMotion?.tickDue() ?? 0) + this.mover.step(start, dt);
     }
     this.log.publish();
   }
@@ -268,6 +280,7 @@ export class Controller {
     this.player?.node.clipEnds.resolve(slot, clipEnd);
     this.scheduler.remove(slot);
     this.rootMotion?.reset(slot);
+    this.mover.table.clear(slot);
     this.bank.assign(slot, BASE_SET);
     this.swapFades.end(slot);
     blendLists.u32.fill(0, blendLists.edit(slot), (slot + 1) * blendLists.stride);

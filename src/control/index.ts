@@ -15,5 +15,6 @@ export type { ControllerOptions } from './controller-options.js';
 export type { CrowdEvent, CrowdEvents } from './events/event-log.js';
 export type { CrowdListener } from './events/listeners.js';
 export type { TickRateOptions } from './motion/tick-rate.js';
+export type { AlignInput, MotionInput } from './movement/motion-input.js';
 export type { Reset, ResetKind, RestoreOptions } from './snapshot/resets.js';
 export type { Transform, TransformInput } from './transform.js';

@@ -36,9 +36,16 @@ export function forEachSphere(
       [root, rootSlot] = [socket.parent, socket.slot];
     if (root.isHidden(rootSlot)) continue;
     if (!radii.has(root)) radii.set(root, root.gpu?.boundsRadius ?? 0);
-    const rows = fromGpu?.get(root.gpu) ?? root.controller.source.transforms.f32;
-    const at = rootSlot * TRANSFORM.words;
-    const radius = (radii.get(root) as number) * Math.abs(rows[at + TRANSFORM.scale]);
-    visit(id, rows[at], rows[at + 1], rows[at + 2], radius);
+    const gpuRows = fromGpu?.get(root.gpu);
+    const [x, y, z, scale] = gpuRows
+      ? readRow(gpuRows, rootSlot * TRANSFORM.words)
+      : root.controller.transformCommands.rowAt(rootSlot);
+    visit(id, x, y, z, (radii.get(root) as number) * Math.abs(scale));
   }
+}
+
+/** World xyz and the scale. The remainder holds all that the GPU has carried the character forward. */
+function readRow(rows: Float32Array, at: number): number[] {
+  const position = [0, 1, 2].map((i) => rows[at + i] + rows[at + TRANSFORM.positionRemainder + i]);
+  return [...position, rows[at + TRANSFORM.scale]];
 }

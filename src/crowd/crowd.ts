@@ -17,11 +17,13 @@ import {
 import { Controller } from '../control/controller.js';
 import type {
   ActiveClip,
+  AlignInput,
   ClipEnd,
   CrowdEvents,
   CrowdEventType,
   CrowdListener,
   FadeOptions,
+  MotionInput,
   NumbersOut,
   OneShot,
   Parameter,
@@ -166,6 +168,36 @@ export class Crowd {
   /** Moves characters, and resets their springs and other modifiers. */
   teleport(ids: Ids, transform: TransformInput): void {
     this.controller.teleport(ids, transform);
+  }
+
+  /**
+   * Gives characters a position, a velocity or a yaw, from the game, a server or a navigation library. A character keeps
+   * its velocity until the next call, and turns toward it at a limited rate unless it is given a yaw. A `locomotion` node
+   * makes its feet cover the ground. No graph is evaluated, so everyone can be given a new motion in every frame.
+   *
+   * @example crowd.setMotion(ids, { position: positions, velocity: velocities });
+   */
+  setMotion(ids: Ids, motion: MotionInput): void {
+    this.controller.motionCommands.setMotion(ids, motion);
+  }
+
+  /**
+   * Eases characters onto an exact position and yaw, where they come to rest. Root motion goes on meanwhile, and only what
+   * it would miss by is added. A later `setMotion` or `setTransform` ends it.
+   *
+   * @example
+   * crowd.travel(id, 'sitDown');
+   * crowd.alignTo(id, { position: chair.position, yaw: chair.yaw });
+   */
+  alignTo(ids: Ids, target: AlignInput): void {
+    this.controller.motionCommands.alignTo(ids, target);
+  }
+
+  /** World xyz per second from `setMotion` and `alignTo`, glides included and root motion not. Three numbers per id. */
+  velocity(ids: Ids): number[];
+  velocity<Out extends NumbersOut | Vector3Like | readonly Vector3Like[]>(ids: Ids, out: Out): Out;
+  velocity(ids: Ids, out: object = []): object {
+    return this.controller.transformCommands.read('velocity', ids, out);
   }
 
   /** World xyz, including all root motion so far. For a list of ids, three numbers per id. */

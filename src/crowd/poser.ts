@@ -83,6 +83,7 @@ export class Poser {
     const { gpu } = this;
     gpu?.guard.run('clips', () => {
       this.controller.flush();
+      this.controller.mover.publish();
       this.data.attachments.measureOffsets();
       gpu.rig.streamer.update();
       if (gpu.rig.streamer.error) throw gpu.rig.streamer.error;

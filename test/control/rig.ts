@@ -166,6 +166,7 @@ export function gpuSamples(crowd, id) {
 /** Where the GPU would draw the character now. */
 export function gpuPosition(crowd, id) {
   crowd.controller.flush();
+  crowd.controller.mover.publish();
   const { blendLists, transforms } = crowd.controller.source;
   const slot = crowd.slotOf(id, 'test');
   const at = slot * TRANSFORM.words;

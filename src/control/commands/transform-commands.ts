@@ -7,6 +7,7 @@ import { MOTION_SIZE } from '../../root-motion/motion.js';
 import type { IdTable } from '../characters/id-table.js';
 import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-table.js';
 import type { RootMotionAccumulator } from '../motion/root-motion-accumulator.js';
+import { SLEEPS, type MovementTable } from '../movement/movement-table.js';
 import type { Clock } from '../time/clock.js';
 import type { DirtyQueue } from '../time/dirty-queue.js';
 import { checkTransform, type Transform, type TransformInput } from '../transform.js';
@@ -31,15 +32,18 @@ export interface TransformOwner {
 export class TransformCommands {
   /** Undefined in a crowd that nothing simulates. */
   otherOwner: TransformOwner | undefined;
+  private readonly transforms: TransformTable;
   private readonly row = new Float64Array(TRANSFORM_ROW.size);
 
   constructor(
     private readonly ids: IdTable,
-    private readonly transforms: TransformTable,
+    private readonly movement: MovementTable,
     private readonly rootMotion: RootMotionAccumulator | undefined,
     private readonly dirty: DirtyQueue,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.transforms = movement.transforms;
+  }
 
   /** Returns the characters' slots. */
   set(operation: string, ids: Ids, input: TransformInput): Uint32Array {
@@ -47,18 +51,27 @@ export class TransformCommands {
     const transform = checkTransform(operation, input, slots.length);
     const rootMotion = this.rootMotion?.applies ? this.rootMotion : undefined;
     for (let i = 0; i < slots.length; i++) {
-      rootMotion?.accumulate(slots[i], this.clock.now);
-      if (this.otherOwner) this.takeBack(this.otherOwner, slots[i]);
+      this.bringToPresent(slots[i]);
       this.transforms.set(slots[i], transform, i);
+      this.movement.afterTransform(slots[i], transform);
       // A dirty character is ticked after its evaluation.
       if (rootMotion && !this.dirty.has(slots[i])) rootMotion.tickIfMoving(slots[i]);
     }
     return slots;
   }
 
-  /** A character's `TRANSFORM_ROW`, with its root motion up to a crowd time. The next call overwrites the result. */
+  /** Makes a character's row in the transform table the CPU's, and as of now. The caller must publish it. */
+  bringToPresent(slot: number): void {
+    const { rootMotion, movement } = this;
+    if (rootMotion?.applies) rootMotion.accumulate(slot, this.clock.now);
+    if (slot < movement.slotCount && movement.flags[slot] & SLEEPS) movement.catchUp(slot, this.clock.now);
+    if (this.otherOwner) this.takeBack(this.otherOwner, slot);
+  }
+
+  /** A character's `TRANSFORM_ROW`, with its movement up to a crowd time. The next call overwrites the result. */
   rowAt(slot: number, time = this.clock.now): Float64Array {
     const row = this.rootMotion?.transformAt(slot, time) ?? this.transforms.copyRow(slot, this.row);
+    this.movement.extrapolate(slot, time, row, 0);
     const simulated = this.otherOwner?.read(slot);
     if (simulated) {
       row.set(simulated.position, TRANSFORM_ROW.position);
@@ -68,16 +81,17 @@ export class TransformCommands {
   }
 
   /** @param out Numbers, a vector, or a list of vectors. */
-  read(field: 'position' | 'rotation', ids: Ids, out: object): object {
-    const width = field === 'position' ? 3 : 4;
+  read(field: 'position' | 'rotation' | 'velocity', ids: Ids, out: object): object {
+    const width = field === 'rotation' ? 4 : 3;
     if (holdsObjects(out)) return writeVectors(field, this.read(field, ids, []) as number[], width, out);
     const slots = this.ids.slotsOf(ids, field);
     const numbers = out as NumbersOut;
-    const offset = TRANSFORM_ROW[field];
+    const offset = field === 'rotation' ? TRANSFORM_ROW.rotation : TRANSFORM_ROW.position;
     checkRoom(field, numbers, slots.length * width);
     for (let i = 0; i < slots.length; i++) {
-      const row = this.rowAt(slots[i]);
-      for (let k = 0; k < width; k++) numbers[i * width + k] = row[offset + k];
+      const row = field === 'velocity' ? undefined : this.rowAt(slots[i]);
+      for (let k = 0; k < width; k++)
+        numbers[i * width + k] = row ? row[offset + k] : this.movement.velocity(slots[i], k);
     }
     return out;
   }

@@ -4,11 +4,17 @@ import { cached } from '../../common/cached.js';
 import type { RowTable } from '../../common/row-table.js';
 import type { SavedValue, SavedValues } from '../../common/saved-values.js';
 import { damaged, mismatch } from './container.js';
-import type { Resets } from './resets.js';
+import type { ResetKind, Resets } from './resets.js';
 import { isIndex, type Table, type Tables, type TableWriter } from './tables.js';
 import { VERSION_1_ROWS, version1Value } from './version-1.js';
 
 const CHARACTER_FIELD = 'character';
+/** By the kind of a value: what `adapt` reports when the crowd has no place for it. */
+const RESET_KINDS = new Map<string | undefined, ResetKind>([
+  ['modifier', 'modifier'],
+  ['part', 'part'],
+  ['node', 'node'],
+]);
 
 /** A stored table, and the crowd's value that it fills. */
 export interface ValueSource {
@@ -103,7 +109,7 @@ export function restoreValues(
       table.copy(row, 1, numbers.length, numbers, 0);
       if (choices) numbers[0] = choices[numbers[0]];
       if (value && !(choices && numbers[0] < 0)) value.write(slot, numbers);
-      else resets.add(kind === 'modifier' || kind === 'part' ? kind : 'morph', name, idBySlot[slot]);
+      else resets.add(RESET_KINDS.get(kind) ?? 'morph', name, idBySlot[slot]);
     }
   }
   for (const owner of owners) owner.restored?.(slots);

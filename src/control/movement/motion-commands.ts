@@ -1,0 +1,185 @@
+import type { Ids } from '../../common/ids.js';
+import { TRANSFORM_ROW } from '../characters/transform-table.js';
+import type { StateEditor } from '../commands/state-editor.js';
+import type { TransformCommands } from '../commands/transform-commands.js';
+import { checkAlignment, checkMotion, type AlignInput, type MotionInput } from './motion-input.js';
+import {
+  ALIGNS,
+  ALIGNS_POSITION,
+  ALIGNS_YAW,
+  DETAIL,
+  FACES_EXTRA,
+  GLIDES,
+  HAS_TURN_RATE,
+  HAS_YAW,
+  IS_FRESH,
+  IS_SPARSE,
+  MOTION,
+  WAS_FRESH,
+  WAS_MOVED,
+  WAS_PLACED,
+  type MovementTable,
+} from './movement-table.js';
+import type { Mover } from './mover.js';
+
+/** A glide lasts this many times the interval between positions, so that it is still going if the next is late. */
+const GLIDE_INTERVALS = 1.5;
+/** Seconds. A longer gap between positions is a pause, and says nothing of how often they come. */
+const MAX_INTERVAL = 1.1;
+const DEFAULT_INTERVAL = 0.2;
+/** Seconds. Once positions come in every update, the mean interval falls to this, and they are taken at once. */
+const MIN_INTERVAL = 0.02;
+/** The share of the mean interval that the latest gap has. */
+const INTERVAL_GAIN = 0.25;
+/** Seconds. A shorter glide is a jump. */
+const MIN_GLIDE = 1e-4;
+const DEFAULT_ALIGN_SECONDS = 0.5;
+
+/** `setMotion` and `alignTo`. See `Crowd` for their meaning. */
+export class MotionCommands {
+  private readonly table: MovementTable;
+
+  constructor(
+    private readonly mover: Mover,
+    private readonly transformCommands: TransformCommands,
+    private readonly editor: StateEditor,
+  ) {
+    this.table = mover.table;
+  }
+
+  setMotion(ids: Ids, input: MotionInput): void {
+    const slots = this.editor.ids.slotsOf(ids, 'setMotion');
+    const { position, velocity, yaw, seconds, turnRate } = checkMotion(input, slots.length);
+    this.begin();
+    const { table } = this;
+    const { motions, flags } = table;
+    const positionStride = position?.length === 3 ? 0 : 3;
+    const velocityStride = velocity?.length === 3 ? 0 : 3;
+    // The latest command wins.
+    const ended = (position || velocity ? ALIGNS | WAS_MOVED | FACES_EXTRA : 0) | (velocity ? HAS_YAW : 0);
+    for (let i = 0; i < slots.length; i++) {
+      const slot = slots[i];
+      this.transformCommands.bringToPresent(slot);
+      table.keepAwake(slot);
+      flags[slot] &= ~ended;
+      if (velocity) {
+        motions[slot * MOTION.size] = velocity[i * velocityStride];
+        motions[slot * MOTION.size + 1] = velocity[i * velocityStride + 1];
+        motions[slot * MOTION.size + 2] = velocity[i * velocityStride + 2];
+      }
+      if (position) this.place(slot, position, i * positionStride, seconds, !velocity);
+      if (yaw) table.setGoal(slot, yaw[i % yaw.length], HAS_YAW);
+      if (turnRate === undefined) continue;
+      table.details[slot * DETAIL.size + DETAIL.turnRate] = turnRate;
+      flags[slot] |= HAS_TURN_RATE;
+    }
+  }
+
+  alignTo(ids: Ids, input: AlignInput): void {
+    const slots = this.editor.ids.slotsOf(ids, 'alignTo');
+    const { position, yaw, seconds } = checkAlignment(input, slots.length);
+    if (!position && !yaw) return;
+    this.begin();
+    const { table } = this;
+    const { motions, details, flags } = table;
+    for (let i = 0; i < slots.length; i++) {
+      const slot = slots[i];
+      const at = slot * DETAIL.size;
+      details[at + DETAIL.endsAt] = this.editor.clock.now + (seconds ?? this.secondsLeftInClip(slot));
+      this.transformCommands.bringToPresent(slot);
+      table.keepAwake(slot);
+      // The alignment starts at the character's velocity, and brings it to rest.
+      for (let axis = 0; axis < 3; axis++) {
+        details[at + DETAIL.extraVelocity + axis] = position ? table.velocity(slot, axis) : 0;
+        motions[slot * MOTION.size + axis] = 0;
+        if (position) details[at + DETAIL.target + axis] = position[(i * 3 + axis) % position.length];
+      }
+      if (!(flags[slot] & ALIGNS_YAW)) details[at + DETAIL.yawRate] = 0;
+      flags[slot] &= ~(GLIDES | WAS_MOVED | FACES_EXTRA | ALIGNS);
+      if (position) flags[slot] |= ALIGNS_POSITION;
+      if (yaw) table.setGoal(slot, yaw[i % yaw.length], ALIGNS_YAW);
+    }
+  }
+
+  private begin(): void {
+    this.mover.reserve(this.editor.ids.slotCount);
+    this.mover.hasUnpublished = true;
+  }
+
+  /** Takes the position that lies in `positions` at `from`, at once or by a glide. */
+  private place(
+    slot: number,
+    positions: ArrayLike<number>,
+    from: number,
+    glide: number | undefined,
+    lacksVelocity: boolean,
+  ): void {
+    const { table } = this;
+    const { motions, flags } = table;
+    const { rows } = table.transforms;
+    const row = slot * TRANSFORM_ROW.size;
+    const isStream = (flags[slot] & (IS_FRESH | WAS_FRESH)) !== 0 && !(flags[slot] & IS_SPARSE);
+    const isAtOnce = isStream && glide === undefined && !lacksVelocity;
+    flags[slot] &= ~GLIDES;
+    if (isAtOnce || !this.startGlide(slot, positions, from, glide, lacksVelocity)) {
+      rows[row] = positions[from];
+      rows[row + 1] = positions[from + 1];
+      rows[row + 2] = positions[from + 2];
+    }
+    motions[slot * MOTION.size + MOTION.placedAt] = this.editor.clock.now;
+    flags[slot] |= WAS_PLACED | IS_FRESH;
+  }
+
+  /** Returns false if the position is to be taken at once. Either way, it notes the velocity that the position implies. */
+  private startGlide(
+    slot: number,
+    positions: ArrayLike<number>,
+    from: number,
+    glide: number | undefined,
+    lacksVelocity: boolean,
+  ): boolean {
+    const { table } = this;
+    const { details, flags } = table;
+    const { now } = this.editor.clock;
+    const at = slot * DETAIL.size;
+    const gap = now - table.motions[slot * MOTION.size + MOTION.placedAt];
+    const isStream = (flags[slot] & (IS_FRESH | WAS_FRESH)) !== 0;
+    const interval = flags[slot] & WAS_PLACED ? this.meanInterval(slot, isStream ? 0 : gap) : 0;
+    const seconds = glide ?? interval * GLIDE_INTERVALS;
+    const glides = seconds >= MIN_GLIDE;
+    const isUnguided = lacksVelocity && !table.hasVelocity(slot);
+    if (!glides && !(isUnguided && isStream)) return false;
+    flags[slot] |= (glides ? GLIDES : WAS_MOVED) | (isUnguided ? FACES_EXTRA : 0);
+    details[at + DETAIL.endsAt] = now + seconds;
+    const duration = glides ? seconds : gap;
+    // A second position at the same time leaves the velocity as the first had it.
+    for (let i = 0; i < 3 && duration > 0; i++)
+      details[at + i] =
+        (positions[from + i] - table.transforms.rows[slot * TRANSFORM_ROW.size + i]) / duration;
+    return glides;
+  }
+
+  /** Takes in one more gap between positions. Returns 0 if they come in every update. */
+  private meanInterval(slot: number, gap: number): number {
+    const { details, flags } = this.table;
+    const at = slot * DETAIL.size + DETAIL.interval;
+    const known = flags[slot] & IS_SPARSE ? details[at] : 0;
+    if (gap > MAX_INTERVAL) details[at] = known || DEFAULT_INTERVAL;
+    else details[at] = known === 0 ? gap : known + (gap - known) * INTERVAL_GAIN;
+    const isSparse = gap > 0 || details[at] > MIN_INTERVAL;
+    flags[slot] = (flags[slot] & ~IS_SPARSE) | (isSparse ? IS_SPARSE : 0);
+    return isSparse ? details[at] : 0;
+  }
+
+  /** Until the end of the clip that does not loop and will have the most weight. */
+  private secondsLeftInClip(slot: number): number {
+    const { entries } = this.editor.evaluator.inspect(this.editor.view(slot));
+    let [seconds, heaviest] = [DEFAULT_ALIGN_SECONDS, 0];
+    for (const { instance, time, rate, weight, slope, layer } of entries.items.slice(0, entries.count)) {
+      if (!instance || instance.loops || layer > 0 || slope < 0 || weight + slope <= heaviest) continue;
+      const left = (instance.start + (rate > 0 ? instance.length : 0) - time) / rate;
+      if (left > MIN_GLIDE && left < Infinity) [seconds, heaviest] = [left, weight + slope];
+    }
+    return seconds;
+  }
+}

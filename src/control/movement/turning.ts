@@ -1,0 +1,67 @@
+// Turns a character about world +Y. An angle is given by the tangent of its half, from which a quaternion follows with
+// no trigonometry.
+import { yawOf } from '../../common/yaw.js';
+import { TRANSFORM_ROW } from '../characters/transform-table.js';
+
+/** How a kind of character turns. */
+export interface Steering {
+  /** Model space: the unit direction that it turns toward its velocity. */
+  readonly forwardX: number;
+  readonly forwardZ: number;
+  /** Radians per second, while it moves and while it stands. */
+  readonly turnRate: number;
+  readonly standingTurnRate: number;
+}
+
+export const DEFAULT_TURN_RATE = 2 * Math.PI;
+
+/** Just under a quarter turn, where the tangent is still finite. */
+const MAX_HALF_ANGLE = Math.PI / 2 - 1e-9;
+
+/**
+ * The tangent of half of an angle, which is limited to twice `maxHalfAngle` either way.
+ *
+ * @param sine With `cosine`, a vector of this `length` at that angle.
+ */
+export function limitedTurn(sine: number, cosine: number, length: number, maxHalfAngle: number): number {
+  const tangent = cosine >= 0 ? sine / (length + cosine) : (length - cosine) / sine;
+  const size = Math.abs(tangent);
+  if (size <= maxHalfAngle && size < 1) return tangent;
+  const max = Math.tan(Math.min(maxHalfAngle, MAX_HALF_ANGLE));
+  return Math.max(Math.min(tangent, max), -max);
+}
+
+/** The angle whose half has this tangent. For a small angle, a series is quicker and good to 1e-6. */
+export function angleOf(tangent: number): number {
+  const squared = tangent * tangent;
+  return squared < 0.002 ? 2 * tangent * (1 - squared / 3) : 2 * Math.atan(tangent);
+}
+
+/** Writes the sine and the cosine of the yaw of the `TRANSFORM_ROW` that lies in `rows` at `row`. */
+export function readHeading(rows: Float64Array, row: number, out: Float64Array): void {
+  const at = row + TRANSFORM_ROW.rotation;
+  if (rows[at] !== 0 || rows[at + 2] !== 0) return readTiltedHeading(rows, at, out);
+  out[0] = 2 * rows[at + 1] * rows[at + 3];
+  out[1] = 1 - 2 * rows[at + 1] * rows[at + 1];
+}
+
+function readTiltedHeading(rows: Float64Array, at: number, out: Float64Array): void {
+  const yaw = yawOf(rows, at);
+  out[0] = Math.sin(yaw);
+  out[1] = Math.cos(yaw);
+}
+
+/** Rotates the `TRANSFORM_ROW` that lies in `rows` at `row`, by the angle whose half has this sine and cosine. */
+export function rotateAboutY(rows: Float64Array, row: number, sine: number, cosine: number): void {
+  const at = row + TRANSFORM_ROW.rotation;
+  const x = rows[at];
+  const y = rows[at + 1];
+  const z = rows[at + 2];
+  const w = rows[at + 3];
+  // One Newton step keeps the quaternion's length at 1 over any number of rotations.
+  const norm = 1.5 - 0.5 * (x * x + y * y + z * z + w * w);
+  rows[at] = (cosine * x + sine * z) * norm;
+  rows[at + 1] = (cosine * y + sine * w) * norm;
+  rows[at + 2] = (cosine * z - sine * x) * norm;
+  rows[at + 3] = (cosine * w - sine * y) * norm;
+}
