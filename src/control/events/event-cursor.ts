@@ -16,7 +16,9 @@ export const CURSOR = {
   key: 7,
   /** After this crowd time, the events that open a cycle do not fire, since the loop is being left. Usually infinite. */
   leftAt: 8,
-  size: 9,
+  /** See `PlayingClip.silentKeys`. */
+  silentKeys: 9,
+  size: 10,
 } as const;
 
 /** Points a cursor at the first key that playback has not reached by a crowd time. */

@@ -1,6 +1,6 @@
 import { HEAD } from '../../graph/runtime/character-state.js';
 import type { ClipInstance } from '../../graph/runtime/clip-instance.js';
-import { PLAYING_CLIP } from '../../graph/runtime/clip-time.js';
+import { keyBit, PLAYING_CLIP } from '../../graph/runtime/clip-time.js';
 import type { EvaluationContext } from '../../graph/runtime/evaluation-context.js';
 import type { IdTable } from '../characters/id-table.js';
 import { RowHeap } from '../characters/row-heap.js';
@@ -51,6 +51,7 @@ export class EventDispatcher {
       const source = eventSources.items[i];
       source.writeTo(cursors, at);
       cursors[at + CURSOR.startedAt] = startedAt;
+      cursors[at + CURSOR.silentKeys] = source.silentKeys;
       cursors[at + CURSOR.leftAt] = source.isEnding
         ? startedAt + state[HEAD.validFor] - ENDING_TOLERANCE
         : Infinity;
@@ -152,7 +153,8 @@ export class EventDispatcher {
     const rate = cursors[at + PLAYING_CLIP.rate];
     const index = cursorKeyIndex(cursors, at, instance);
     const crossedAt = cursors[at + CURSOR.nextAt] + instance.tolerance / Math.abs(rate);
-    if (crossedAt <= cursors[at + CURSOR.leftAt] || !opensCycle(instance, index, rate < 0)) {
+    const isSilent = (cursors[at + CURSOR.silentKeys] & keyBit(index)) !== 0;
+    if (!isSilent && (crossedAt <= cursors[at + CURSOR.leftAt] || !opensCycle(instance, index, rate < 0))) {
       const time = Math.min(crossedAt, until, this.clock.now);
       const weight =
         cursors[at + PLAYING_CLIP.weight] +

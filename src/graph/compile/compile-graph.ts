@@ -13,6 +13,7 @@ import { BlendNode } from '../nodes/blend-node.js';
 import { CHOICE_SIZE, choiceFields, type ChoiceOptions } from '../nodes/choice-node.js';
 import { ClipNode } from '../nodes/clip-node.js';
 import { DiscreteNode, type DiscreteOptions } from '../nodes/discrete-node.js';
+import type { EventHandover } from '../nodes/event-handover.js';
 import { LayerNode } from '../nodes/layer-node.js';
 import { MachineNode } from '../nodes/machine-node.js';
 import { MACHINE, machineFields } from '../nodes/machine-state.js';
@@ -20,7 +21,8 @@ import type { Node } from '../nodes/node.js';
 import { ONE_SHOT_SIZE, oneShotFields, OneShotNode } from '../nodes/one-shot-node.js';
 import { Overlay } from '../nodes/overlay.js';
 import { RandomChoiceNode } from '../nodes/random-choice-node.js';
-import { SYNC_STATE, SyncedClipNode, syncFields, SyncGroup, SyncNode } from '../nodes/sync-nodes.js';
+import { SyncGroup } from '../nodes/sync-group.js';
+import { SyncedClipNode, SyncNode } from '../nodes/sync-nodes.js';
 import { TimeScaleNode } from '../nodes/time-scale-node.js';
 import { VARIETY_SIZE, varietyFields, VarietyNode } from '../nodes/variety-node.js';
 import { collectParameters, type ParameterTable } from '../parameters.js';
@@ -43,6 +45,8 @@ export interface GraphClips {
 /** What a node inherits from the nodes above it. */
 interface Scope extends StateScope {
   readonly group?: SyncGroup;
+  /** Present in a masked layer of the group, whose events fire beside those of its base. */
+  readonly handover?: EventHandover;
   /** Present in an additive layer. */
   readonly reference?: graph.Reference;
   readonly isInShot?: boolean;
@@ -218,7 +222,8 @@ class Compiler {
     if (!isSynced) return new ClipNode(this.state.clock(scope, name), request, speed, startAt);
     group.members++;
     group.loops ||= loops;
-    return new SyncedClipNode(group, request, speed, startAt === undefined ? 0 : startAt - start);
+    const lead = startAt === undefined ? 0 : startAt - start;
+    return new SyncedClipNode(group, request, speed, lead, scope.handover);
   }
 
   private blend(node: Blend, scope: Scope): Node {
@@ -234,11 +239,16 @@ class Compiler {
     let group = joins && !isDiscrete ? scope.group : undefined;
     if (!joins && (sync === 'phase' || sync === 'markers'))
       group = new SyncGroup(sync === 'markers' ? syncMarkers(node, path, this.clips.library) : undefined);
-    const inner = { ...scope, group };
+    const inner = { ...scope, group, handover: joins ? scope.handover : undefined };
 
     let blend: Node;
     if (node.type === 'blend2' && node.mask) {
-      const layer = this.build(inputs[1], node.sync === undefined ? { ...scope, group: undefined } : inner);
+      const layerGroup = node.sync === undefined ? undefined : group;
+      const layer = this.build(inputs[1], {
+        ...scope,
+        group: layerGroup,
+        handover: layerGroup?.addHandover(),
+      });
       blend = new LayerNode(this.build(inputs[0], inner), layer, {
         sign: 1,
         min: 0,
@@ -255,8 +265,8 @@ class Compiler {
       blend = new BlendNode(built, space, x, y, sync === 'time');
     }
     if (!group || joins || group.members === 0) return blend;
-    const clock = this.state.reserve(SYNC_STATE.size);
-    this.state.addPart(scope, { kind: 'clock', name: '', fields: syncFields(clock) });
+    const clock = this.state.reserve(group.size);
+    this.state.addPart(scope, { kind: 'clock', name: '', fields: group.fields(clock) });
     return new SyncNode(group, clock, blend);
   }
 

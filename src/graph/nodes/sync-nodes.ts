@@ -1,78 +1,50 @@
 // Clips that share one phase, so that their feet stay in step. A `SyncNode` owns the clock, and each `SyncedClipNode`
 // below it maps the shared phase to a time of its own: in proportion, or from one sync marker to the next.
+import { keyBefore } from '../../assets/sample-clip.js';
 import { addActiveClip } from '../runtime/active-clips.js';
-import { startPhase } from '../runtime/clip-instance.js';
+import { startPhase, type ClipInstance } from '../runtime/clip-instance.js';
 import {
   ARRIVAL,
   ClipTime,
   PHASE_TOLERANCE,
   phaseLeftInCycle,
   playheadOf,
-  shiftPastStart,
   type Playhead,
 } from '../runtime/clip-time.js';
 import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import type { Playback } from '../runtime/playback.js';
-import { UNSET_DOUBLE } from '../runtime/reused.js';
-import type { StateField } from '../runtime/state-layout.js';
-import { CLOCK, clockFields, limitRate, runClock, seekClock } from './clock-state.js';
+import { CLOCK, runClock, seekClock } from './clock-state.js';
+import type { EventHandover, SyncedClip } from './event-handover.js';
+import { NO_LOOP, type GroupKeys } from './key-pairs.js';
 import { Node, type SeekTarget } from './node.js';
-
-/**
- * A group's state is a `CLOCK`, and then the whole cycles that `shiftPastStart` has taken off its phase. With markers a
- * clip may span several of the group's cycles, so their count matters.
- */
-export const SYNC_STATE = { cycles: CLOCK.size, size: CLOCK.size + 1 } as const;
-
-export function syncFields(at: number): StateField[] {
-  return [...clockFields(at), { name: 'cycles', at: at + SYNC_STATE.cycles }];
-}
-
-/** Links a `SyncNode` to its clips. The node fills in the character's clock before it calls its input. */
-export class SyncGroup {
-  /** Set by the compiler: how many clips follow the group, and whether any of them loops. */
-  members = 0;
-  loops = false;
-  /** The intervals between markers in one cycle. */
-  readonly intervalsPerCycle: number;
-
-  /** The offset of the clock in the state. */
-  at = 0;
-  /** The phase counts on through the cycles, as does the interval that lies ahead. */
-  phase = UNSET_DOUBLE;
-  interval = UNSET_DOUBLE;
-  /** Phase per second. */
-  rate = UNSET_DOUBLE;
-  arrival: number = ARRIVAL.played;
-
-  /** @param markers One cycle's sync markers. Undefined to sync by phase alone. */
-  constructor(readonly markers: readonly string[] | undefined) {
-    this.intervalsPerCycle = markers?.length ?? 1;
-  }
-}
+import { SYNC_STATE, type SyncGroup } from './sync-group.js';
 
 export class SyncNode extends Node {
   constructor(
-    private readonly group: SyncGroup,
-    private readonly at: number,
+    readonly group: SyncGroup,
+    readonly at: number,
     private readonly input: Node,
   ) {
     super([input]);
   }
 
   evaluate(context: EvaluationContext, base: number, playback: Playback): void {
-    const { rate, phase, markers, interval } = this.readClock(context, base, playback);
+    const group = this.readClock(context, base, playback);
+    const { rate, handovers } = group;
     runClock(context, base + this.at, rate);
-    // The rates change at the next marker.
-    if (markers !== undefined && rate !== 0)
-      context.expireIn(((interval + (rate > 0 ? 1 : 0)) / markers.length - phase) / rate);
+    if (group.markers !== undefined && rate !== 0) context.expireIn(group.secondsToMarker);
+    for (let i = 0; i < handovers.length; i++) handovers[i].isLed = false;
     this.input.evaluate(context, base, playback);
+    if (rate === 0 || context.mode.isDry) return;
+    for (let i = 0; i < handovers.length; i++)
+      if (!handovers[i].isLed) handovers[i].clear(context.state, base + this.at);
   }
 
   override reset(context: EvaluationContext, base: number): void {
     const at = base + this.at;
     context.state[at + CLOCK.phase] = context.state[at + SYNC_STATE.cycles] = 0;
     context.state[at + CLOCK.arrival] = ARRIVAL.started;
+    for (const handover of this.group.handovers) handover.clear(context.state, at);
     super.reset(context, base);
   }
 
@@ -109,37 +81,21 @@ export class SyncNode extends Node {
     }
     seekClock(context.state, base + this.at, loops ? phase - Math.floor(phase) : phase);
     context.state[base + this.at + SYNC_STATE.cycles] = 0;
+    for (const handover of this.group.handovers) handover.clear(context.state, base + this.at);
     super.seek(context, base, playback, target);
   }
 
-  /** Also brings the stored phase into range for the direction of play. */
   private readClock(context: EvaluationContext, base: number, playback: Playback): SyncGroup {
-    const { state } = context;
     const { group } = this;
-    const at = (group.at = base + this.at);
-    const isBackward = playback.rate < 0;
-    let phase = state[at + CLOCK.phase];
-    group.arrival = state[at + CLOCK.arrival] | 0;
-    const isAtStart = group.arrival === ARRIVAL.started || (group.arrival === ARRIVAL.sought && group.loops);
-    if (isBackward && phase === 0 && isAtStart) phase = 1;
-    if (!group.loops) phase = Math.min(Math.max(phase, 0), 1);
-    else if (playback.rate !== 0) {
-      const shifted = shiftPastStart(phase, Number(isBackward), isBackward);
-      if (group.markers !== undefined) state[at + SYNC_STATE.cycles] += Math.round(phase - shifted);
-      phase = shifted;
-    }
-    state[at + CLOCK.phase] = phase;
-    group.phase = phase + state[at + SYNC_STATE.cycles];
-    group.interval = Math.floor(
-      group.phase * group.intervalsPerCycle + (isBackward ? -16 : 16) * PHASE_TOLERANCE,
-    );
-    const cycle = this.input.cycleSeconds(context, base, group.interval);
-    group.rate = cycle > 0 ? limitRate(playback.rate / cycle) : 0;
+    group.readClock(context.state, base + this.at, playback.rate);
+    group.setRate(playback.rate, this.input.cycleSeconds(context, base, group.interval));
     return group;
   }
 }
 
-export class SyncedClipNode extends Node {
+export class SyncedClipNode extends Node implements SyncedClip {
+  /** Among the clips of its handover. */
+  readonly number: number;
   private readonly time = new ClipTime();
 
   /**
@@ -147,16 +103,22 @@ export class SyncedClipNode extends Node {
    * @param lead Seconds by which the clip is ahead of the group.
    */
   constructor(
-    private readonly group: SyncGroup,
-    private readonly request: number,
+    readonly group: SyncGroup,
+    readonly request: number,
     private readonly speed: number,
     private readonly lead: number,
+    readonly handover: EventHandover = group.handovers[0],
   ) {
     super([]);
+    this.number = handover.add(this);
   }
 
   evaluate(context: EvaluationContext, _: number, playback: Playback): void {
+    const { eventSources } = context;
+    const next = eventSources.count;
     addActiveClip(context, playback, this.readTime(context));
+    if (eventSources.count > next && context.clipEvents === 'dominant')
+      this.handover.lead(context, this.number, eventSources.items[next]);
   }
 
   override playhead(context: EvaluationContext): Playhead {
@@ -182,6 +144,28 @@ export class SyncedClipNode extends Node {
     if (markerPhases.length === 0) return cycle;
     const marker = this.markerBefore(interval, markerPhases);
     return cycle * ((markerPhases[marker + 1] - markerPhases[marker]) * this.group.intervalsPerCycle);
+  }
+
+  groupKeys(instance: ClipInstance): GroupKeys {
+    const { eventKeys, eventPhases, markerPhases, loops, tolerance } = instance;
+    const cycles = markerPhases.length > 0 ? (markerPhases.length - 1) / this.group.intervalsPerCycle : 1;
+    const keys = eventKeys.flatMap(({ type, name }, index) =>
+      type === 'event' ? { index, name, phase: this.groupPhaseAt(instance, eventPhases[index]) } : [],
+    );
+    return { keys, period: loops ? cycles : NO_LOOP, tolerance: tolerance * cycles };
+  }
+
+  /** The inverse of `readTime`: a phase of the group at which the clip has a given phase. */
+  private groupPhaseAt(instance: ClipInstance, clipPhase: number): number {
+    const { period, markerPhases } = instance;
+    if (markerPhases.length === 0) {
+      const phase = clipPhase - (period > 0 ? this.lead / period : 0);
+      return this.speed < 0 ? startPhase(instance, true) - phase : phase;
+    }
+    const phase = clipPhase + Math.ceil(markerPhases[0] - clipPhase);
+    const marker = Math.min(Math.max(keyBefore(markerPhases, phase), 0), markerPhases.length - 2);
+    const within = (phase - markerPhases[marker]) / (markerPhases[marker + 1] - markerPhases[marker]);
+    return (Math.sign(this.speed) * (marker + within)) / this.group.intervalsPerCycle;
   }
 
   /** The clip's marker that opens one of the group's intervals. The clip may span several of the group's cycles. */

@@ -95,6 +95,7 @@ function fill(clip: PlayingClip, playback: Playback, { instance, phase, rate }: 
   clip.weight = playback.weight;
   clip.slope = playback.slope;
   clip.isEnding = playback.isEnding && instance.loops;
+  clip.silentKeys = 0;
   return clip;
 }
 

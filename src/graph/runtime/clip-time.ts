@@ -76,6 +76,11 @@ export function shiftPastStart(phase: number, start: number, isBackward: boolean
   return past < -PHASE_TOLERANCE ? phase - Math.floor(past + PHASE_TOLERANCE) : phase;
 }
 
+/** Stands for one of a clip's event keys in a set of them. Keys past the first 31 are in no set. */
+export function keyBit(index: number): number {
+  return index < 31 ? 1 << index : 0;
+}
+
 /** A `PlayingClip` as doubles. */
 export const PLAYING_CLIP = { instance: 0, phase: 1, rate: 2, weight: 3, slope: 4, size: 5 } as const;
 
@@ -90,6 +95,8 @@ export class PlayingClip implements LinearWeight {
   slope = UNSET_DOUBLE;
   /** Whether a loop will be left as its cycle ends, so that the events that open the next cycle must not fire. */
   isEnding = false;
+  /** The `keyBit`s of the keys that must not fire, since another clip of the sync group has fired their events. */
+  silentKeys = 0;
 
   writeTo(out: Float64Array, at: number): void {
     out[at + PLAYING_CLIP.instance] = this.instance;
