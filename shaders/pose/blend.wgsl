@@ -4,6 +4,7 @@
 
 struct Sample {
   cursor: Cursor,
+  anchor: Cursor,
   weight: f32,
   code: u32,
   // One past the last sample of its layer.
@@ -19,16 +20,20 @@ struct MaskEntry {
 struct CrossFade {
   first: Cursor,
   second: Cursor,
+  firstAnchor: Cursor,
+  secondAnchor: Cursor,
   // The second's share: 0 if there is none.
   amount: f32,
 }
 
 var<private> crossFade: CrossFade;
-// By layer, heaviest first: an order that does not depend on the blend list's.
+// By layer, and then heaviest first, or in a fade oldest first.
 var<private> samples: array<Sample, MAX_BLEND_ENTRIES + 1>;
 var<private> sampleCount: u32;
 // By index in the blend list.
 var<private> maskEntries: array<MaskEntry, select(1, MAX_BLEND_ENTRIES, HAS_MASKS)>;
+// Whether some sample has an anchor from a fade's cut.
+var<private> isFading: bool;
 
 // How many clips of one blend a small character keeps.
 const CLIPS_WHEN_SMALL = 2u;
@@ -43,6 +48,9 @@ fn codeLayer(code: u32) -> u32 { return code >> 26; }
 fn readBlendList() {
   let elapsed = secondsSince(blendListWord(row, BLEND_LIST_STAMP));
   let entryCount = min(blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1), MAX_BLEND_ENTRIES);
+  for (var index = 0u; index < entryCount; index++) {
+    isFading |= (entryDrivers(index) & DRIVERS_IS_ANCHORED) != 0;
+  }
   if (IS_PLAIN) {
     readCrossFade(entryCount, elapsed);
   } else {
@@ -54,10 +62,20 @@ fn entryCode(index: u32) -> u32 {
   return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_CODE);
 }
 
-fn entryWeight(index: u32, elapsed: f32) -> f32 {
+fn entryDrivers(index: u32) -> u32 {
+  return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_DRIVERS);
+}
+
+fn entryWeight(index: u32, entryCount: u32, elapsed: f32) -> f32 {
   let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
-  let weight = blendListFloat(row, at + BLEND_ENTRY_WEIGHT) + blendListFloat(row, at + BLEND_ENTRY_SLOPE) * elapsed;
-  let withheld = blendListWord(row, at + BLEND_ENTRY_DRIVERS) >> DRIVERS_WITHHELD_SHIFT;
+  let drivers = entryDrivers(index);
+  var slope = blendListFloat(row, at + BLEND_ENTRY_SLOPE);
+  if ((drivers & DRIVERS_IS_EASED) != 0) {
+    let easing = BLEND_LIST_WORDS + entryCount * BLEND_ENTRY_WORDS + index * EASING_WORDS;
+    slope += (blendListFloat(row, easing) + blendListFloat(row, easing + 1) * elapsed) * elapsed;
+  }
+  let weight = blendListFloat(row, at + BLEND_ENTRY_WEIGHT) + slope * elapsed;
+  let withheld = select(drivers >> DRIVERS_WITHHELD_SHIFT, 0, (drivers & DRIVERS_IS_ANCHORED) != 0);
   return weight * (1 - f32(withheld) * (1 / f32(DRIVERS_WHOLE_SHARE)));
 }
 
@@ -69,6 +87,14 @@ fn entryCursor(index: u32, code: u32, elapsed: f32) -> Cursor {
   return seekClip(tableAt(clip, clipTime), clipTime);
 }
 
+// In a clip of several segments, the anchor stays within the cursor's segment, since no other need be loaded.
+fn entryAnchor(index: u32, cursor: Cursor) -> Cursor {
+  let drivers = entryDrivers(index);
+  let anchor = select(0, drivers >> DRIVERS_WITHHELD_SHIFT, (drivers & DRIVERS_IS_ANCHORED) != 0);
+  let duration = clipDuration(clipAddress(codeId(entryCode(index))));
+  return seekClip(cursor.table << 2, duration * f32(anchor) / f32(DRIVERS_LAST_ANCHOR));
+}
+
 fn restCursor() -> Cursor {
   let table = clipAddress(REST_CLIP);
   return Cursor(table >> 2, table, table, 0);
@@ -77,10 +103,10 @@ fn restCursor() -> Cursor {
 fn readCrossFade(entryCount: u32, elapsed: f32) {
   var weights = vec2f();
   if (entryCount > 0) {
-    weights.x = entryWeight(0, elapsed);
+    weights.x = entryWeight(0, entryCount, elapsed);
   }
   if (entryCount > 1) {
-    weights.y = entryWeight(1, elapsed);
+    weights.y = entryWeight(1, entryCount, elapsed);
   }
   let counts = weights > vec2f(MIN_WEIGHT);
   if (any(counts)) {
@@ -91,27 +117,34 @@ fn readCrossFade(entryCount: u32, elapsed: f32) {
   }
   if (all(counts)) {
     crossFade.second = entryCursor(1, entryCode(1), elapsed);
+    crossFade.firstAnchor = entryAnchor(0, crossFade.first);
+    crossFade.secondAnchor = entryAnchor(1, crossFade.second);
     crossFade.amount = weights.y / (weights.x + weights.y);
   }
+}
+
+fn isSmall() -> bool {
+  return visible.screenSize < frame.minBlendSize;
 }
 
 fn readSamples(entryCount: u32, elapsed: f32) {
   var hasBase = false;
   for (var index = 0u; index < entryCount; index++) {
     let code = entryCode(index);
-    let weight = entryWeight(index, elapsed);
+    let weight = entryWeight(index, entryCount, elapsed);
     let isBase = codeLayer(code) == 0;
     if (HAS_MASKS && codeKind(code) == ENTRY_KIND_MASK) {
       maskEntries[index] = MaskEntry(code, saturate(weight));
     } else if (select(abs(weight), weight, isBase) > MIN_WEIGHT) {
-      insertSample(Sample(entryCursor(index, code, elapsed), weight, code, 0));
+      let cursor = entryCursor(index, code, elapsed);
+      insertSample(Sample(cursor, entryAnchor(index, cursor), weight, code, 0));
       hasBase |= isBase;
     }
   }
   if (!hasBase) {
-    insertSample(Sample(restCursor(), 1, REST_CLIP, 0));
+    insertSample(Sample(restCursor(), restCursor(), 1, REST_CLIP, 0));
   }
-  if (visible.screenSize < frame.minBlendSize) {
+  if (isSmall()) {
     keepHeaviestSamples();
   }
   var layerEnd = sampleCount;
@@ -135,6 +168,10 @@ fn loopTime(time: f32, duration: f32, kind: u32) -> f32 {
 fn comesBefore(a: Sample, b: Sample) -> bool {
   if (codeLayer(a.code) != codeLayer(b.code)) {
     return a.code < b.code;
+  }
+  // The first sample decides the side of the others, so it must not change as a fade's weights pass each other.
+  if (isFading && !isSmall()) {
+    return false;
   }
   return abs(a.weight) > abs(b.weight) || (a.weight == b.weight && a.code < b.code);
 }
@@ -230,9 +267,25 @@ fn blendVector(entry: u32, channel: u32) -> vec3f {
   return rest + base / max(total, vec3f(1e-20)) + added;
 }
 
+// `q` or `-q`, which are one rotation: the side decides which way round a blend goes from `first` to `q`. The shorter way
+// would flip when two clips pass through 180° apart. So the blend keeps to the way that it went at the clips' anchors.
+// src/blend-list/blend-side.ts has the reasons for the formula.
+fn onBlendSide(q: vec4f, anchor: Cursor, first: vec4f, firstAnchor: Cursor, joint: u32) -> vec4f {
+  var score = dot(first, q);
+  if (abs(score) < select(SIDE_STEADY_PULL, SIDE_NEAR, isFading)) {
+    let start = sampleRotation(firstAnchor, joint);
+    let end = sampleRotation(anchor, joint);
+    let rest = boundRestRotation(joint);
+    let anchored = dot(start, end) + SIDE_REST_PULL * dot(start, rest) * dot(end, rest);
+    let pull = select(SIDE_STEADY_PULL, f32(SIDE_FADE_PULL), isFading) * dot(first, start) * dot(q, end);
+    score += select(pull, -pull, anchored < 0);
+  }
+  return select(q, -q, score < 0);
+}
+
 // Running sums over a layer's rotations q with weights w.
 struct RotationSums {
-  // Of w q, each q taken on the side of the sum so far, and of w.
+  // Of w q, and of w.
   sum: vec4f,
   total: f32,
   // The ten distinct second moments: of w q[i] q[i], w q[i] q[i + 1] and w q[i] q[i + 2].
@@ -241,17 +294,13 @@ struct RotationSums {
   opposites: vec2f,
 }
 
-fn addRotation(sums: ptr<function, RotationSums>, index: u32, joint: u32) {
-  let weight = abs(maskedWeight(index, joint));
-  if (!HAS_MASKS || weight > 0) {
-    let q = sampleRotation(samples[index].cursor, joint);
-    let weighted = q * weight;
-    (*sums).sum += select(weighted, -weighted, dot((*sums).sum, q) < 0);
-    (*sums).total += weight;
-    (*sums).squares += weighted * q;
-    (*sums).neighbours += weighted * q.yzwx;
-    (*sums).opposites += weighted.xy * q.zw;
-  }
+fn addRotation(sums: ptr<function, RotationSums>, q: vec4f, weight: f32) {
+  let weighted = q * weight;
+  (*sums).sum += weighted;
+  (*sums).total += weight;
+  (*sums).squares += weighted * q;
+  (*sums).neighbours += weighted * q.yzwx;
+  (*sums).opposites += weighted.xy * q.zw;
 }
 
 // The weighted mean on the sphere, which for two samples is their slerp. A normalised sum alone leans toward
@@ -273,9 +322,22 @@ struct LayerRotation {
 
 fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
   var sums = RotationSums();
+  // The first sample that has weight on the joint.
+  var leader = first;
+  var leaderRotation = vec4f();
   var i = first;
   loop {
-    addRotation(&sums, i, joint);
+    let weight = abs(maskedWeight(i, joint));
+    if (!HAS_MASKS || weight > 0) {
+      var q = sampleRotation(samples[i].cursor, joint);
+      if (sums.total > 0) {
+        q = onBlendSide(q, samples[i].anchor, leaderRotation, samples[leader].anchor, joint);
+      } else {
+        leader = i;
+        leaderRotation = q;
+      }
+      addRotation(&sums, q, weight);
+    }
     i++;
     if (i >= end) {
       break;
@@ -287,12 +349,25 @@ fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
   return LayerRotation(meanRotation(sums), sums.total * sign(samples[first].weight));
 }
 
+fn crossFadeRotation(first: vec4f, joint: u32) -> vec4f {
+  let sampled = sampleRotation(crossFade.second, joint);
+  let second = onBlendSide(sampled, crossFade.secondAnchor, first, crossFade.firstAnchor, joint);
+  if (dot(first, second) > 0.5) {
+    return quickSlerp(first, second, crossFade.amount);
+  }
+  // Over 120° apart, the quick slerp would part from the mean that other kernels and the CPU take.
+  var sums = RotationSums();
+  addRotation(&sums, first, 1 - crossFade.amount);
+  addRotation(&sums, second, crossFade.amount);
+  return meanRotation(sums);
+}
+
 // See src/bake/rig/bind-frame.ts.
 fn blendBoundRotation(joint: u32) -> vec4f {
   if (IS_PLAIN) {
     var rotation = sampleRotation(crossFade.first, joint);
     if (crossFade.amount > 0) {
-      rotation = quickSlerp(rotation, sampleRotation(crossFade.second, joint), crossFade.amount);
+      rotation = crossFadeRotation(rotation, joint);
     }
     return rotation;
   }

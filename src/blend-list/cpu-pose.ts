@@ -1,16 +1,20 @@
 // In: a character's blend list. Out: one joint's matrix, for gameplay that must know it at once.
 // This follows shaders/pose/blend.wgsl, but samples the clips themselves and not their packed tables.
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
-import { sampleTrack } from '../assets/sample-clip.js';
+import { keyBefore, sampleTrack } from '../assets/sample-clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
+import { segmentsOf } from '../bake/clips/clip-segments.js';
 import { cached } from '../common/cached.js';
 import { mat4d, quatd, vec3d, vec4d } from '../common/math/index.js';
+import { blendSide } from './blend-side.js';
 import {
   ALIVE,
   BLEND_ENTRY,
   BLEND_LIST,
   clockStamp,
   decodeEntry,
+  DRIVERS,
+  EASING_WORDS,
   ENTRY_KIND,
   entryShare,
   isInside,
@@ -27,6 +31,8 @@ type JointPath = 'translation' | 'rotation' | 'scale';
 interface Entry extends ReturnType<typeof decodeEntry> {
   readonly time: number;
   readonly weight: number;
+  /** 0 to 1 along the clip. Undefined outside a fade. */
+  readonly anchor: number | undefined;
 }
 
 /** A sample must weigh more than this to count. */
@@ -42,35 +48,32 @@ export function evaluateJoint(
   joint: number,
 ): Float64Array {
   const entries = readEntries(source, slot);
+  const isFading = entries.some(({ anchor }) => anchor !== undefined);
+  const byWeight = (a: Entry, b: Entry): number =>
+    Math.abs(b.weight) - Math.abs(a.weight) || a.mask - b.mask || a.kind - b.kind || a.id - b.id;
   const samples = entries
     .filter(
       ({ kind, layer, weight }) =>
         kind !== ENTRY_KIND.mask && (layer > 0 ? Math.abs(weight) : weight) > MIN_WEIGHT,
     )
-    .sort(
-      (a, b) =>
-        a.layer - b.layer ||
-        Math.abs(b.weight) - Math.abs(a.weight) ||
-        a.mask - b.mask ||
-        a.kind - b.kind ||
-        a.id - b.id,
-    );
+    .sort((a, b) => a.layer - b.layer || (isFading ? 0 : byWeight(a, b)));
   const layers = [...new Set(samples.map(({ layer }) => layer))].map((layer) =>
     samples.filter((sample) => sample.layer === layer),
   );
   const model = mat4d.identity();
   for (let at = joint; at >= 0; at = skeleton.parents[at])
-    mat4d.multiply(localMatrix(source, skeleton, entries, layers, at), model, model);
+    mat4d.multiply(localMatrix(source, skeleton, entries, layers, at, isFading), model, model);
   return model;
 }
 
-/** @param layers The samples of each layer, heaviest first. */
+/** @param layers The samples of each layer, heaviest first, or in a fade oldest first. */
 function localMatrix(
   source: PoseSource,
   skeleton: Skeleton,
   entries: readonly Entry[],
   layers: readonly Entry[][],
   joint: number,
+  isFading: boolean,
 ): Float64Array {
   const rest = (path: JointPath): Float64Array => restValue(skeleton, path, joint);
   const local = { translation: rest('translation'), rotation: rest('rotation'), scale: rest('scale') };
@@ -81,15 +84,20 @@ function localMatrix(
     const shares = weights.map((weight) => weight / total);
     const amount = samples[0].layer === 0 ? 1 : total;
     const values = (path: JointPath): Float64Array[] =>
-      samples.map((sample) => sampleValue(source, skeleton, sample, path, joint));
+      samples.map((sample) => sampleValue(source, skeleton, sample, path, joint, clipTime));
     for (const path of ['translation', 'scale'] as const)
       values(path).forEach((value, i) =>
         vec3d.addScaled(local[path], vec3d.subtract(value, rest(path)), shares[i] * amount, local[path]),
       );
-    const offset = quatd.multiply(
-      quatd.conjugate(rest('rotation')),
-      meanRotation(values('rotation'), shares),
+    const rotations = values('rotation').map((now, i) => ({
+      now,
+      atAnchor: sampleValue(source, skeleton, samples[i], 'rotation', joint, anchorTime),
+    }));
+    const leader = rotations[weights.findIndex((weight) => weight !== 0)];
+    const signed = rotations.map((rotation) =>
+      rotation.now.map((value) => value * blendSide(leader, rotation, rest('rotation'), isFading)),
     );
+    const offset = quatd.multiply(quatd.conjugate(rest('rotation')), meanRotation(signed, shares));
     quatd.multiply(local.rotation, power(offset, amount), local.rotation);
   }
   const matrix = mat4d.scale(mat4d.fromQuat(local.rotation), local.scale);
@@ -101,14 +109,19 @@ function readEntries({ blendLists, time }: PoseSource, slot: number): Entry[] {
   const { u32, f32 } = blendLists;
   const row = slot * blendLists.stride;
   const elapsed = secondsBetween(u32[row + BLEND_LIST.stamp], clockStamp(time));
-  return Array.from({ length: u32[row + BLEND_LIST.count] & (ALIVE - 1) }, (_, index) => {
+  const length = u32[row + BLEND_LIST.count] & (ALIVE - 1);
+  return Array.from({ length }, (_, index) => {
     const at = row + BLEND_LIST.words + index * BLEND_ENTRY.words;
+    const easing = row + BLEND_LIST.words + length * BLEND_ENTRY.words + index * EASING_WORDS;
+    const drivers = u32[at + BLEND_ENTRY.drivers];
+    let slope = f32[at + BLEND_ENTRY.slope];
+    if (drivers & DRIVERS.isEased) slope += (f32[easing] + f32[easing + 1] * elapsed) * elapsed;
     return {
       ...decodeEntry(u32[at + BLEND_ENTRY.code]),
       time: f32[at + BLEND_ENTRY.time] + f32[at + BLEND_ENTRY.rate] * elapsed,
-      weight:
-        (f32[at + BLEND_ENTRY.weight] + f32[at + BLEND_ENTRY.slope] * elapsed) *
-        entryShare(u32[at + BLEND_ENTRY.drivers]),
+      weight: (f32[at + BLEND_ENTRY.weight] + slope * elapsed) * entryShare(drivers),
+      anchor:
+        drivers & DRIVERS.isAnchored ? (drivers >>> DRIVERS.withheldShift) / DRIVERS.lastAnchor : undefined,
     };
   });
 }
@@ -133,15 +146,28 @@ function restValue({ rest }: Skeleton, path: JointPath, joint: number): Float64A
   return Float64Array.from(rest[POSE_FIELD[path]].subarray(joint * width, (joint + 1) * width));
 }
 
+function clipTime({ time, kind }: Entry, clip: Clip): number {
+  return loopTime(time, clip.duration, kind);
+}
+
+/** As on the GPU, the anchor stays within the segment that is being sampled. */
+function anchorTime(entry: Entry, clip: Clip): number {
+  const { borders } = segmentsOf('jointMatrix', clip);
+  const segment = Math.max(Math.min(keyBefore(borders, clipTime(entry, clip)), borders.length - 2), 0);
+  const anchor = (entry.anchor ?? 0) * clip.duration;
+  return Math.max(Math.min(anchor, borders[segment + 1] ?? 0), borders[segment]);
+}
+
 function sampleValue(
   { clips }: PoseSource,
   skeleton: Skeleton,
-  { id, kind, time }: Entry,
+  entry: Entry,
   path: JointPath,
   joint: number,
+  timeOf: typeof clipTime,
 ): Float64Array {
   const value = restValue(skeleton, path, joint);
-  const clip = clips.clips[id];
+  const clip = clips.clips[entry.id];
   if (!clip) return value;
   const tracks = cached(
     tracksByClip,
@@ -149,7 +175,7 @@ function sampleValue(
     () => new Map(clip.tracks.map((track) => [track.path + track.target, track])),
   );
   const track = tracks.get(path + joint);
-  if (track) sampleTrack(track, loopTime(time, clip.duration, kind), value);
+  if (track) sampleTrack(track, timeOf(entry, clip), value);
   return value;
 }
 
@@ -169,7 +195,7 @@ function power(q: Float64Array, exponent: number): Float64Array {
  */
 function meanRotation(rotations: readonly Float64Array[], weights: readonly number[]): Float64Array {
   const sum = vec4d.create();
-  rotations.forEach((q, i) => vec4d.addScaled(sum, q, vec4d.dot(sum, q) < 0 ? -weights[i] : weights[i], sum));
+  rotations.forEach((q, i) => vec4d.addScaled(sum, q, weights[i], sum));
   const size = Math.sqrt(vec4d.dot(sum, sum));
   const correction = 1 / 3 + 0.25 * (1 - size);
   const mean = vec4d.addScaled(sum, sum, correction);

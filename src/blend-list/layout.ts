@@ -50,6 +50,14 @@ export const BLEND_ENTRY = {
  * Before each pose, the character's gait row gives all of them their shares, and the gait entries their clips and times.
  */
 export const DRIVERS = {
+  /** The entry's weight is a cubic in time: see `EASING_WORDS`. */
+  isEased: 1,
+  /**
+   * The sample is in a fade. It is no gait entry, and in place of a withheld share it has its anchor: from 0 at the clip's
+   * start to `lastAnchor` at its end. See blend-side.ts.
+   */
+  isAnchored: 2,
+  lastAnchor: 2 ** 16 - 1,
   /** 0 in the idle's entry. The gait entries are numbered from 1 to `maxGait`. */
   gaitShift: 4,
   maxGait: 7,
@@ -61,8 +69,15 @@ export const DRIVERS = {
   wholeShare: 2 ** 15,
 } as const;
 
+/**
+ * During an inertial fade, the last entry is followed by two f32 for each entry. They are the coefficients of t² and t³ in
+ * its weight.
+ */
+export const EASING_WORDS = 2;
+
 /** The factor on an entry's weight. */
 export function entryShare(drivers: number): number {
+  if (drivers & DRIVERS.isAnchored) return 1;
   return 1 - (drivers >>> DRIVERS.withheldShift) / DRIVERS.wholeShare;
 }
 

@@ -43,7 +43,16 @@ import {
 } from '../bake/clips/table-layout.js';
 import { RECORD } from '../bake/rig/palette-layout.js';
 import { JOINT_FLAG } from '../bake/rig/rig-data.js';
-import { ALIVE, BLEND_ENTRY, BLEND_LIST, DRIVERS, ENTRY_KIND, REST_CLIP } from '../blend-list/layout.js';
+import { SIDE } from '../blend-list/blend-side.js';
+import {
+  ALIVE,
+  BLEND_ENTRY,
+  BLEND_LIST,
+  DRIVERS,
+  EASING_WORDS,
+  ENTRY_KIND,
+  REST_CLIP,
+} from '../blend-list/layout.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
 import { wgslConstants, type Constants } from '../wgsl/constants.js';
 import type { GpuContext } from './context.js';
@@ -108,7 +117,8 @@ export function hasPlainBlendLists({ blendLists, masks, hasAdditive }: PoseSourc
 }
 
 function blendSources(features: Constants): string {
-  return [wgslConstants(features), visiblePrelude(), blendList, rig, clipTable, blend].join('\n');
+  const constants = [wgslConstants({ ...features, EASING_WORDS }), wgslConstants(SIDE, 'SIDE_')];
+  return [...constants, visiblePrelude(), blendList, rig, clipTable, blend].join('\n');
 }
 
 type KernelName =

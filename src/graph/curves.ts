@@ -1,16 +1,22 @@
 import type { Curve, CurveName } from './graph.js';
 import { graphError } from './graph-error.js';
 
-export const CURVE_NAMES: readonly CurveName[] = ['linear', 'smooth', 'easeIn', 'easeOut'];
+export const CURVE_NAMES: readonly CurveName[] = ['linear', 'smooth', 'easeIn', 'easeOut', 'inertial'];
+
+/** This curve's weights come from nodes/inertial-fade.ts, and not from its table. */
+export const INERTIAL = CURVE_NAMES.indexOf('inertial');
 
 /** The GPU extrapolates weights linearly, so a curve is cut into straight segments. The error is under 0.3%. */
 const SEGMENTS = 16;
 
+const smoothstep = (t: number): number => t * t * (3 - 2 * t);
+
 const SHAPES: Record<CurveName, (t: number) => number> = {
   linear: (t) => t,
-  smooth: (t) => t * t * (3 - 2 * t),
+  smooth: smoothstep,
   easeIn: (t) => t * t,
   easeOut: (t) => t * (2 - t),
+  inertial: smoothstep,
 };
 
 /** A graph's fade curves, each as evenly spaced weights. The named curves come first, as in `CURVE_NAMES`. */

@@ -16,7 +16,11 @@ export interface Mask {
   morphs?: readonly MaskEntry[];
 }
 
-export type CurveName = 'linear' | 'smooth' | 'easeIn' | 'easeOut';
+/**
+ * With 'inertial', every joint keeps its velocity at the cut, also when the fade interrupts another. The old clip slows to a
+ * stop as it fades, so little of what it would have done next is seen.
+ */
+export type CurveName = 'linear' | 'smooth' | 'easeIn' | 'easeOut' | 'inertial';
 
 /** How a fade's weight rises: by name, or as evenly spaced weights that start at 0 and end at 1. */
 export type Curve = CurveName | readonly number[];

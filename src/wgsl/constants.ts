@@ -7,11 +7,11 @@ export function constantName(key: string): string {
   return key.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase();
 }
 
-/** `{ yawRate: 3 }` with the prefix `BLEND_LIST_` becomes `const BLEND_LIST_YAW_RATE = 3u;`. */
+/** `{ yawRate: 3 }` with the prefix `BLEND_LIST_` becomes `const BLEND_LIST_YAW_RATE = 3u;`. A fraction is a float. */
 export function wgslConstants(values: Constants, prefix = ''): string {
   return Object.entries(values)
     .map(([key, value]) => {
-      const literal = typeof value === 'number' ? `${value}u` : value;
+      const literal = Number.isInteger(value) ? `${value}u` : value;
       return `const ${prefix}${constantName(key)} = ${literal};\n`;
     })
     .join('');

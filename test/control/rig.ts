@@ -12,6 +12,8 @@ import {
   TRANSFORM,
   BLEND_LIST,
   BLEND_ENTRY,
+  DRIVERS,
+  EASING_WORDS,
   ENTRY_KIND,
 } from '../../src/blend-list/layout.js';
 
@@ -125,16 +127,23 @@ export function gpuSamples(crowd, id) {
   const { blendLists, clips, masks } = crowd.controller.source;
   const row = crowd.slotOf(id, 'test') * blendLists.stride;
   const elapsed = secondsSince(crowd.controller.source, blendLists.u32[row + BLEND_LIST.stamp]);
-  const entries = Array.from({ length: blendLists.u32[row + BLEND_LIST.count] ^ ALIVE }, (_, i) => {
+  const length = blendLists.u32[row + BLEND_LIST.count] ^ ALIVE;
+  const entries = Array.from({ length }, (_, i) => {
     const at = row + BLEND_LIST.words + i * BLEND_ENTRY.words;
     const code = blendLists.u32[at];
+    const easingAt = row + BLEND_LIST.words + length * BLEND_ENTRY.words + i * EASING_WORDS;
+    const isEased = blendLists.u32[at + BLEND_ENTRY.drivers] & DRIVERS.isEased;
+    const easing = isEased
+      ? blendLists.f32[easingAt] * elapsed ** 2 + blendLists.f32[easingAt + 1] * elapsed ** 3
+      : 0;
     return {
       id: code & 0xffff,
       kind: (code >> 16) & 3,
       mask: (code >> 18) & 0xff,
       layer: code >>> 26,
       time: blendLists.f32[at + BLEND_ENTRY.time] + blendLists.f32[at + BLEND_ENTRY.rate] * elapsed,
-      weight: blendLists.f32[at + BLEND_ENTRY.weight] + blendLists.f32[at + BLEND_ENTRY.slope] * elapsed,
+      weight:
+        blendLists.f32[at + BLEND_ENTRY.weight] + blendLists.f32[at + BLEND_ENTRY.slope] * elapsed + easing,
     };
   });
   const through = (side, joint) => {

@@ -1,8 +1,11 @@
 import type { ClipSlots } from '../../blend-list/clip-slots.js';
 import { cached } from '../../common/cached.js';
-import { MIN_FADE } from '../../graph/nodes/fade-curve.js';
+import { Curves, INERTIAL } from '../../graph/curves.js';
+import { curvePiece, MIN_FADE, type CurvePiece, type Fade } from '../../graph/nodes/fade-curve.js';
+import { inertialRise } from '../../graph/nodes/inertial-fade.js';
 import { HEAD } from '../../graph/runtime/character-state.js';
 import type { ClipInstance } from '../../graph/runtime/clip-instance.js';
+import { negated } from '../../graph/runtime/easing.js';
 import { TIME_EPSILON, type EvaluationContext } from '../../graph/runtime/evaluation-context.js';
 import type { ClipSet } from './clip-bank.js';
 
@@ -16,6 +19,8 @@ interface Swap {
   /** Crowd time. */
   readonly start: number;
   readonly seconds: number;
+  /** Index into `CURVE_NAMES`. */
+  readonly curve: number;
   users: number;
 }
 
@@ -26,15 +31,22 @@ interface Swap {
 export class SwapFades {
   /** By slot, the latest first. */
   private readonly swaps = new Map<number, Swap[]>();
+  private readonly curves = new Curves().tables;
 
   constructor(private readonly slots: ClipSlots) {}
 
   /** Returns a function to call for each character of a swap, with the set that the character is about to lose. */
-  begin(start: number, seconds: number): (slot: number, set: ClipSet) => void {
+  begin(start: number, { fade: seconds, curve }: Fade): (slot: number, set: ClipSet) => void {
     const bySet = new Map<ClipSet, Swap>();
     return (slot, set) => {
       if (seconds < MIN_FADE) return this.end(slot);
-      const swap = cached(bySet, set, () => ({ instances: [...set.instances], start, seconds, users: 0 }));
+      const swap = cached(bySet, set, () => ({
+        instances: [...set.instances],
+        start,
+        seconds,
+        curve,
+        users: 0,
+      }));
       if (swap.users++ === 0)
         for (const instance of swap.instances)
           if (instance?.sampledClip) this.slots.acquire(instance.sampledClip);
@@ -63,10 +75,11 @@ export class SwapFades {
     // A fade that is over hides all earlier fades.
     const over = swaps.findIndex(({ start, seconds }) => start + seconds - now <= TIME_EPSILON);
     if (over >= 0) this.end(context.slot, over);
-    for (const { start, seconds } of swaps) context.expireIn(start + seconds - now);
+    const pieces = swaps.map((swap) => this.piece(swap, now));
+    for (const { secondsLeft } of pieces) context.expireIn(secondsLeft);
     const { entries } = context.blendList;
     for (let entry of entries.items.slice(0, entries.count)) {
-      for (const { instances, start, seconds } of swaps) {
+      for (const [i, { instances }] of swaps.entries()) {
         const { instance } = entry;
         const old = instance && instances[instance.request];
         // The player reuses a request's index, and a section cannot follow a clip that the GPU loops.
@@ -75,15 +88,23 @@ export class SwapFades {
         if (old.sampledClip === instance.sampledClip) continue;
         const stretch = instance.length > 0 ? old.length / instance.length : 0;
         const fading = Object.assign(entries.add(), entry);
-        context.scaleWeight(entry, Math.max(now - start, 0) / seconds, 1 / seconds);
+        const { value, slope, easing } = pieces[i];
+        context.scaleWeight(entry, value, slope, easing);
+        context.scaleWeight(fading, 1 - value, -slope, negated(easing));
         fading.instance = old;
         fading.id = old.clipId;
         fading.time = old.start + (entry.time - instance.start) * stretch;
         fading.rate *= stretch;
-        fading.weight -= entry.weight;
-        fading.slope -= entry.slope;
         entry = fading;
       }
     }
+  }
+
+  /** The new clips' weight. An earlier swap fades on beneath a later one, so an interruption changes no velocity. */
+  private piece({ start, seconds, curve }: Swap, now: number): CurvePiece {
+    const progress = Math.max(now - start, 0) / seconds;
+    return curve === INERTIAL
+      ? inertialRise(progress, 1 / seconds)
+      : curvePiece(this.curves[curve], progress, 1 / seconds);
   }
 }

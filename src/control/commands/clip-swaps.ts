@@ -26,7 +26,7 @@ export class ClipSwaps {
     checkOptions('setClips', options, ['fade']);
     const fade = checkSeconds('setClips', 'fade', options.fade ?? this.defaultFade);
     const set = bank.setFor('setClips', clips ?? bank.library, this.player?.requestsOf(slots) ?? []);
-    const fadeOut = this.fades.begin(this.editor.clock.now, fade);
+    const fadeOut = this.fades.begin(this.editor.clock.now, { fade, curve: 0 });
     for (const slot of slots) {
       if (bank.setIndexOf(slot) === set) continue;
       this.leaveSet(slot, fadeOut);
@@ -37,7 +37,7 @@ export class ClipSwaps {
 
   /** Call before some instances of these sets are replaced. */
   prepareLibraryChange(sets: ReadonlySet<ClipSet>): void {
-    const fadeOut = this.fades.begin(this.editor.clock.now, this.defaultFade);
+    const fadeOut = this.fades.begin(this.editor.clock.now, { fade: this.defaultFade, curve: 0 });
     for (const slot of this.editor.ids.liveSlots())
       if (sets.has(this.bank.setOf(slot))) this.leaveSet(slot, fadeOut);
   }

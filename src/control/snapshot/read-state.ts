@@ -17,6 +17,8 @@ import { isIndex, isNear } from './tables.js';
 
 /** Far more fades than a character can have. */
 const MAX_FADE_NUMBER = 2 ** 20;
+/** Far more than the longest fade can inherit from the shortest. */
+const MAX_DRIFT = 1e30;
 
 /** The reading of one character. */
 export interface StateRead {
@@ -85,8 +87,11 @@ export class StateReader {
     if (!isIndex(copies, numbers.length)) throw damaged("a character's state is cut short");
     for (let i = 0; i < copies; i++) {
       const share = numbers[at + COPY.share];
-      if (!(share >= 0 && share <= 1 + 1e-6)) throw damaged('a fade is impossible');
-      at = this.indexList(numbers, at + COPY.size);
+      const slowdown = this.copyNumber(numbers, at, COPY.slowdown);
+      const isDriftSound = Math.abs(this.copyNumber(numbers, at, COPY.drift)) < MAX_DRIFT;
+      if (!(share >= 0 && share <= 1 + 1e-6 && slowdown >= 0 && slowdown <= 1 && isDriftSound))
+        throw damaged('a fade is impossible');
+      at = this.indexList(numbers, at + this.saved.copySize);
     }
     return at;
   }
@@ -108,10 +113,15 @@ export class StateReader {
     this.readGroup(this.layout.groups[0], 0, read);
     if (read.resets) this.reportUnused(start, read);
     for (let copies = numbers[at++]; copies > 0; copies--) {
-      const end = this.indexList(numbers, at + COPY.size);
+      const end = this.indexList(numbers, at + this.saved.copySize);
       this.readCopy(at, read);
       at = end;
     }
+  }
+
+  /** 0 for a number that the snapshot's copies do not have. */
+  private copyNumber(numbers: Float64Array, at: number, column: number): number {
+    return column < this.saved.copySize ? numbers[at + column] : 0;
   }
 
   /** Notes where each entry of a list lies, and returns where the list ends. */
@@ -134,7 +144,7 @@ export class StateReader {
 
   private readCopy(at: number, read: StateRead): void {
     const { numbers, context } = read;
-    const savedGroup = numbers[at + COPY.size + 1];
+    const savedGroup = numbers[at + this.saved.copySize + 1];
     const group = this.sources.groups[savedGroup];
     const fade = numbers[at + COPY.fade];
     const input = group?.node ? (this.fadeParts.get(fade)?.inputs?.indexOf(group) ?? -1) : -1;
@@ -153,6 +163,8 @@ export class StateReader {
     state[block + BLOCK.input] = Math.max(input, 0);
     state[block + BLOCK.share] = numbers[at + COPY.share];
     state[block + BLOCK.firesEvents] = numbers[at + COPY.firesEvents];
+    state[block + BLOCK.drift] = this.copyNumber(numbers, at, COPY.drift);
+    state[block + BLOCK.slowdown] = this.copyNumber(numbers, at, COPY.slowdown);
     const base = block + BLOCK.size - (node?.start ?? 0);
     node?.reset(context, base);
     this.readGroup(group, base, read);

@@ -1,7 +1,8 @@
 // A state layout as snapshots store it: the names, without the offsets. By it, a character's state is stored as:
 //
 //   state   its live groups as a list; the number of copies; the copies
-//   copy    the number of its fade, or 0 if it is queued; its share of the fade; 1 if its events fire; its groups as a list
+//   copy    the number of its fade, or 0 if it is queued; its share of the fade; 1 if its events fire; its drift and
+//           its slowdown; its groups as a list
 //   list    the number of entries; the entries, the top group first
 //   entry   the group's index; then the fields of each of the group's parts
 //
@@ -14,7 +15,7 @@ import { parseStored, wholeNumber } from './format.js';
 /** A field that moves is stored twice: as of the snapshot, and with this suffix as of the last evaluation. */
 export const EVALUATED = '@evaluated';
 
-export const COPY = { fade: 0, share: 1, firesEvents: 2, size: 3 } as const;
+export const COPY = { fade: 0, share: 1, firesEvents: 2, drift: 3, slowdown: 4, size: 5 } as const;
 
 const index = wholeNumber(2 ** 30);
 
@@ -32,6 +33,8 @@ const PART_SCHEMA = v.object({
 const STATE_SCHEMA = v.object({
   /** A hash of the graph without its ids and layout. */
   graph: v.number(),
+  /** How many numbers come before a copy's groups. In older snapshots, the drift and the slowdown are missing. */
+  copySize: v.optional(v.pipe(index, v.minValue(COPY.drift)), COPY.drift),
   /** Lists of names, and of groups by index. */
   choices: v.array(v.array(v.union([v.string(), index]))),
   groups: v.pipe(
@@ -65,6 +68,7 @@ export function describeLayout({ groups }: StateLayout, graph: number): StateSch
   };
   return {
     graph,
+    copySize: COPY.size,
     choices,
     groups: groups.map(({ name, id, statePath, parts }) => ({
       ...{ name, id, statePath },

@@ -55,6 +55,12 @@ export interface StateSource {
   readonly clipIndex: (slot: number, request: number) => number;
 }
 
+/** Offsets in a block's header. */
+interface BlockHeader extends Readonly<Record<'input' | 'share' | 'firesEvents' | 'size', number>> {
+  readonly drift?: number;
+  readonly slowdown?: number;
+}
+
 /** Writes the states of one crowd's characters. */
 export class StateWriter {
   private readonly writers: readonly GroupWriter[];
@@ -68,7 +74,7 @@ export class StateWriter {
   /** The other arguments are for a state of version 1: its blocks' headers, and where a group's state starts. */
   constructor(
     { groups }: StateLayout,
-    private readonly block: Readonly<Record<'input' | 'share' | 'firesEvents' | 'size', number>> = BLOCK,
+    private readonly block: BlockHeader = BLOCK,
     private readonly startOf = (group?: StateGroup): number => group?.node?.start ?? 0,
   ) {
     this.writers = groups.map(groupWriter);
@@ -96,11 +102,13 @@ export class StateWriter {
   /** @param fade 0 for a queued clip. */
   private writeCopy(source: StateSource, block: number, fade: number, out: TableWriter): void {
     const { state } = source.context;
-    const { input, share, firesEvents, size } = this.block;
+    const { input, share, firesEvents, drift, slowdown, size } = this.block;
     const group = fade > 0 ? this.fadeParts[fade - 1].inputs?.[state[block + input] | 0] : this.queued;
     out.add(fade);
     out.add(state[block + share]);
     out.add(state[block + firesEvents]);
+    out.add(drift === undefined ? 0 : state[block + drift]);
+    out.add(slowdown === undefined ? 0 : state[block + slowdown]);
     this.writeList(source, group, block + size - this.startOf(group), out);
   }
 

@@ -1,6 +1,6 @@
 // The program of a crowd without a graph. It needs none of the graph compiler, which such a page does not download.
 import { CURVE_NAMES } from '../curves.js';
-import { clockFields } from '../nodes/clock-state.js';
+import { clipStateFields } from '../nodes/clip-node.js';
 import { faderFields } from '../nodes/fader.js';
 import { PLAY_REQUEST, PLAYER, PlayerNode } from '../nodes/player-node.js';
 import type { Program } from '../runtime/program.js';
@@ -49,7 +49,7 @@ function playerLayout(player: PlayerNode): StateLayout {
   playing.parts.push({
     kind: 'clock',
     name: '',
-    fields: [...clipFields(PLAYER.clip), ...clockFields(PLAYER.clock)],
+    fields: [...clipFields(PLAYER.clip), ...clipStateFields(PLAYER.clock)],
   });
   queued.parts.push({ kind: 'clock', name: '', fields: queuedFields });
   return layout;

@@ -2,7 +2,7 @@
 import type * as graph from '../graph.js';
 import type { NodeAt } from '../node-inputs.js';
 import { Amount, SMOOTHING_STATE, smoothingFields } from '../nodes/amount.js';
-import { CLOCK, clockFields } from '../nodes/clock-state.js';
+import { CLIP_STATE, clipStateFields } from '../nodes/clip-node.js';
 import type { ParameterTable } from '../parameters.js';
 import { HEAD } from '../runtime/character-state.js';
 import {
@@ -53,8 +53,8 @@ export class StateAllocator {
 
   /** Returns the offset of a clip's own clock. */
   clock(scope: StateScope, name: string): number {
-    const at = this.reserve(CLOCK.size);
-    this.addPart(scope, { kind: 'clock', name, fields: clockFields(at) });
+    const at = this.reserve(CLIP_STATE.size);
+    this.addPart(scope, { kind: 'clock', name, fields: clipStateFields(at) });
     return at;
   }
 

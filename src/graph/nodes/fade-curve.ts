@@ -1,4 +1,5 @@
 import { PHASE_TOLERANCE } from '../runtime/clip-time.js';
+import type { Easing } from '../runtime/easing.js';
 
 /** Seconds. A shorter fade is a cut. */
 export const MIN_FADE = 1e-5;
@@ -19,6 +20,8 @@ export interface CurvePiece {
   readonly slope: number;
   /** Seconds until the piece ends. */
   readonly secondsLeft: number;
+  /** Only in an inertial fade. */
+  readonly easing?: Easing;
 }
 
 /**

@@ -7,7 +7,7 @@ import { ARRIVAL, type Playhead } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
 import { nextRandom, randomOf } from '../runtime/random.js';
-import { ClipNode } from './clip-node.js';
+import { CLIP_STATE, ClipNode } from './clip-node.js';
 import { CLOCK } from './clock-state.js';
 import { Fader, FADER_SIZE } from './fader.js';
 import { Node } from './node.js';
@@ -39,7 +39,7 @@ export const PLAYER = {
   clip: CLIP_AT,
   speed: CLIP_AT + PLAY_REQUEST.speed,
   clock: CLIP_AT + 2,
-  size: CLIP_AT + 2 + CLOCK.size,
+  size: CLIP_AT + 2 + CLIP_STATE.size,
 } as const;
 
 /** Matches every clip in `setFade`. */

@@ -2,6 +2,8 @@ import {
   ALIVE,
   BLEND_ENTRY,
   BLEND_LIST,
+  DRIVERS,
+  EASING_WORDS,
   ENTRY_KIND,
   isInside,
   maskIndex,
@@ -11,6 +13,7 @@ import {
 } from '../../blend-list/layout.js';
 import type { RowTable } from '../../common/row-table.js';
 import type { ClipInstance } from './clip-instance.js';
+import type { Easing } from './easing.js';
 import type { LinearWeight, Playback } from './playback.js';
 import { ReusedList, UNSET_DOUBLE } from './reused.js';
 
@@ -19,6 +22,7 @@ const LOOK_AHEAD = 0.1;
 const MAX_FLOAT = 1e30;
 const MAX_LAYER = 63;
 const LEFT_OUT = -1;
+export const NO_ANCHOR = -1;
 
 /** A sample or a mask entry. The fields are those of `BLEND_ENTRY`. */
 export class BlendEntry implements LinearWeight {
@@ -34,9 +38,27 @@ export class BlendEntry implements LinearWeight {
   rate = UNSET_DOUBLE;
   weight = UNSET_DOUBLE;
   slope = UNSET_DOUBLE;
+  easing: Easing | undefined = undefined;
   drivers = 0;
+  /** `NO_ANCHOR`, or from 0 to `DRIVERS.lastAnchor`. */
+  anchor = NO_ANCHOR;
   /** The entry's index in the written list, or `LEFT_OUT`. */
   index = 0;
+}
+
+/** Turns a written entry's weight into a cubic. */
+function writeEasing(
+  { index, slope, easing }: BlendEntry,
+  { u32, f32 }: RowTable,
+  row: number,
+  easingsAt: number,
+): void {
+  if (easing === undefined || !(Math.hypot(slope, ...easing) < MAX_FLOAT)) return;
+  const at = row + BLEND_LIST.words + index * BLEND_ENTRY.words;
+  u32[at + BLEND_ENTRY.drivers] |= DRIVERS.isEased;
+  f32[at + BLEND_ENTRY.slope] = slope + easing[0];
+  f32[easingsAt + index * EASING_WORDS] = easing[1];
+  f32[easingsAt + index * EASING_WORDS + 1] = easing[2];
 }
 
 /** In: the samples and mask entries of one evaluation. Out: a row of the GPU's blend lists, cut to the maximum length. */
@@ -69,6 +91,8 @@ export class BlendListBuilder {
     entry.layer = playback.layer;
     entry.weight = playback.weight;
     entry.slope = playback.slope;
+    entry.easing = playback.easing;
+    entry.anchor = NO_ANCHOR;
     entry.index = entry.drivers = 0;
     return entry;
   }
@@ -78,7 +102,7 @@ export class BlendListBuilder {
    *
    * @param parent `NO_MASK`, or the side of another mask entry in which this one is nested.
    */
-  addMask(id: number, parent: number, amount: number, slope: number): number {
+  addMask(id: number, parent: number, amount: number, slope: number, easing?: Easing): number {
     const entry = this.entries.add();
     this.hasMasks = true;
     entry.instance = undefined;
@@ -88,6 +112,8 @@ export class BlendListBuilder {
     entry.layer = entry.drivers = entry.time = entry.rate = 0;
     entry.weight = amount;
     entry.slope = slope;
+    entry.easing = easing;
+    entry.anchor = NO_ANCHOR;
     return this.entries.count - 1;
   }
 
@@ -102,16 +128,32 @@ export class BlendListBuilder {
     for (; length > this.maxEntries; length = this.assignIndices(), dropped++) this.dropLightest();
     if (this.layerCount > 0) this.rankLayers();
 
-    const words = BLEND_LIST.words + length * BLEND_ENTRY.words;
+    const { items, count } = this.entries;
+    const entriesEnd = BLEND_LIST.words + length * BLEND_ENTRY.words;
+    const isEased = dropped === 0 && this.needsEasing() && this.hasRoomForEasing(length);
+    const words = entriesEnd + (isEased ? length * EASING_WORDS : 0);
     blendLists.widen(words);
     const row = slot * blendLists.stride;
     blendLists.u32[row + BLEND_LIST.count] = length | ALIVE;
     blendLists.u32[row + BLEND_LIST.stamp] = stamp;
-    const { items, count } = this.entries;
-    for (let i = 0; i < count; i++)
-      if (items[i].index !== LEFT_OUT) this.writeEntry(items[i], blendLists, row);
+    for (let i = 0; i < count; i++) {
+      if (items[i].index === LEFT_OUT) continue;
+      this.writeEntry(items[i], blendLists, row);
+      if (isEased) writeEasing(items[i], blendLists, row, row + entriesEnd);
+    }
     blendLists.touch(slot, words);
     return dropped;
+  }
+
+  private needsEasing(): boolean {
+    const { items, count } = this.entries;
+    for (let i = 0; i < count; i++) if (items[i].easing !== undefined) return true;
+    return false;
+  }
+
+  /** A row is never longer than `maxEntries` entries. In a list too full for its easings, the weights stay straight. */
+  private hasRoomForEasing(length: number): boolean {
+    return length * (BLEND_ENTRY.words + EASING_WORDS) <= this.maxEntries * BLEND_ENTRY.words;
   }
 
   private writeEntry(entry: BlendEntry, { u32, f32 }: RowTable, row: number): void {
@@ -121,7 +163,10 @@ export class BlendListBuilder {
       entry.mask === NO_MASK ? NO_MASK : maskSide(this.maskEntry(entry.mask).index, isInside(entry.mask));
     const layer = entry.layer > 0 ? Math.min(this.layerRanks[entry.layer], MAX_LAYER) : 0;
     u32[at + BLEND_ENTRY.code] = sampleCode(entry.id, entry.kind, mask, layer);
-    u32[at + BLEND_ENTRY.drivers] = entry.drivers;
+    u32[at + BLEND_ENTRY.drivers] =
+      entry.anchor === NO_ANCHOR || entry.drivers !== 0
+        ? entry.drivers
+        : DRIVERS.isAnchored | (entry.anchor << DRIVERS.withheldShift);
     f32[at + BLEND_ENTRY.time] = time;
     f32[at + BLEND_ENTRY.rate] = rate;
     f32[at + BLEND_ENTRY.weight] = weight;

@@ -45,7 +45,11 @@ export const BLOCK = {
   firesEvents: 4,
   /** 1 once a node has visited the block in this pass. */
   isVisited: 5,
-  size: 6,
+  /** If an inertial fade interrupted another fade: how fast the share was changing, per unit of the new fade's progress. */
+  drift: 6,
+  /** 0 to 1: how much of its pace the input had lost to inertial fades when the present fade began. */
+  slowdown: 7,
+  size: 8,
 } as const;
 
 export const DISCARDED = 0;

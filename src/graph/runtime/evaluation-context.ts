@@ -3,6 +3,7 @@ import { BlendListBuilder } from './blend-list-builder.js';
 import { BLOCK, DISCARDED, HEAD, RAMP } from './character-state.js';
 import type { ClipResolver } from './clip-instance.js';
 import { PlayingClip } from './clip-time.js';
+import { easingOfProduct, type Easing } from './easing.js';
 import type { EventKind, EventSink } from './event-kind.js';
 import { Playback, type LinearWeight } from './playback.js';
 import { ReusedList, UNSET_DOUBLE } from './reused.js';
@@ -107,12 +108,19 @@ export class EvaluationContext {
   }
 
   /** Multiplies a weight by a factor that also changes linearly. */
-  scaleWeight(target: LinearWeight, factor: number, factorSlope: number): void {
-    const { weight, slope } = target;
+  scaleWeight(target: LinearWeight, factor: number, factorSlope: number, factorEasing?: Easing): void {
+    const { weight, slope, easing } = target;
     const bend = slope * factorSlope;
     if (bend !== 0) this.isCurved = true;
     target.weight = weight * factor;
     target.slope = slope * factor + weight * factorSlope + bend * this.curveInterval;
+    if (easing === undefined && factorEasing === undefined) return;
+    target.easing = easingOfProduct(
+      { weight, slope, easing },
+      { weight: factor, slope: factorSlope, easing: factorEasing },
+      target.slope,
+      this.curveInterval,
+    );
   }
 
   /** Schedules the next evaluation within this many seconds. */

@@ -1,4 +1,5 @@
 import { NO_MASK } from '../../blend-list/layout.js';
+import type { Easing } from './easing.js';
 import { UNSET_DOUBLE } from './reused.js';
 
 /** A weight that changes linearly with time. */
@@ -6,6 +7,8 @@ export interface LinearWeight {
   weight: number;
   /** Change of weight per second. */
   slope: number;
+  /** In an inertial fade: what the pose adds to the line. */
+  easing?: Easing;
 }
 
 /**
@@ -15,6 +18,7 @@ export interface LinearWeight {
 export class Playback implements LinearWeight {
   weight = UNSET_DOUBLE;
   slope = UNSET_DOUBLE;
+  easing: Easing | undefined = undefined;
   /** Seconds of the node's time per second of the crowd's. */
   rate = UNSET_DOUBLE;
   /** `NO_MASK`, or the `maskSide` that limits the node to some joints. */
@@ -27,16 +31,20 @@ export class Playback implements LinearWeight {
   isLive = true;
   /** Whether the node will be left just as its cycle ends. */
   isEnding = false;
+  /** Whether some node above is fading this node in or out. */
+  isFading = false;
 
   copy(other: Playback): this {
     this.weight = other.weight;
     this.slope = other.slope;
+    this.easing = other.easing;
     this.rate = other.rate;
     this.mask = other.mask;
     this.layer = other.layer;
     this.firesEvents = other.firesEvents;
     this.isLive = other.isLive;
     this.isEnding = other.isEnding;
+    this.isFading = other.isFading;
     return this;
   }
 }
