@@ -3,6 +3,7 @@ import type { ClipLibrary } from '../assets/clip-library.js';
 import { characterShape } from '../bake/rig/character-shape.js';
 import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { checkBoolean, checkChoice, checkInteger, checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import { unknownName } from '../common/suggest.js';
 import {
@@ -44,7 +45,7 @@ import { findWarnings } from '../control/warnings.js';
 import { Commands } from '../gpu/passes/commands.js';
 import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
 import { Attachments } from './attachments.js';
-import type { CrowdCode } from './crowd-code.js';
+import type { AttachmentCode, CrowdCode } from './crowd-code.js';
 import { CrowdDrawing } from './crowd-drawing.js';
 import type { CrowdModifiers, ModifierHandle } from './crowd-modifiers.js';
 import {
@@ -110,7 +111,7 @@ export class Crowd {
       spawned: (slot) => this.appearance.spawned(slot),
       despawned: (slot) => this.appearance.clear(slot),
     });
-    this.attachments = new Attachments(this, controller, engine.frameLoop.sockets);
+    this.attachments = new Attachments(this, controller);
     try {
       this.stack = code.createStack?.(controller);
       this.poser = new Poser(engine.frameLoop, controller, this.gpuData(options));
@@ -542,13 +543,18 @@ export class Crowd {
     const slots = this.slotList(ids, 'attach');
     checkOptions('attach', options, ['keepScale']);
     const parentSlot = this.partners('attach', slots.length, parents, parentIds);
-    const parent = parents.attachments;
-    this.attachments.checkParent(parent);
+    if (parents === this) {
+      throw new PhalanxError(
+        'invalid-argument',
+        'attach: a crowd cannot carry its own characters. Make a second crowd of the same character: they share their clips.',
+      );
+    }
+    const { Hierarchy } = this.engine.frameLoop.attachmentCode as AttachmentCode;
+    const [child, parent] = [Hierarchy.of(this.attachments), Hierarchy.of(parents.attachments)];
+    child.checkParent(parent);
     const index = parents.character.skeleton.joint(joint, 'attach');
     const scale = options.keepScale ? 1 / parent.restScale(index) : 1;
-    slots.forEach((slot, i) =>
-      this.attachments.attach(slot, { parent, slot: parentSlot(i), joint: index, scale }),
-    );
+    slots.forEach((slot, i) => child.attach(slot, parent, parentSlot(i), index, scale));
   }
 
   /**
@@ -584,13 +590,14 @@ export class Crowd {
       this.poser.drivers.stop(slot);
       if (!this.attachments.socketOf(slot)) continue;
       this.setTransform(this.controller.idOf(slot), toTransform(characterToWorld(this.attachments, slot)));
-      this.attachments.detach(slot);
+      this.attachments.hierarchy?.detach(slot);
     }
   }
 
   /** The characters that are attached directly to a character. */
   attached(id: number): Member[] {
-    return this.attachments.childrenOf(this.slotOf(id, 'attached'));
+    const slot = this.slotOf(id, 'attached');
+    return this.attachments.hierarchy?.childrenOf(slot) ?? [];
   }
 
   // Reading poses

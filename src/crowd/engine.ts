@@ -99,6 +99,7 @@ export class Engine {
   private readonly lastFrame = { advanceMs: 0, poseMs: 0, bytesUploaded: 0 };
   private gpuStats: GpuStats = NO_GPU_STATS;
   private isReadingStats = false;
+  private crowdsRequested = 0;
 
   /** @internal */
   constructor(options: EngineOptions, connection: Connection) {
@@ -123,14 +124,16 @@ export class Engine {
   async createCrowd(options: CrowdOptions): Promise<Crowd> {
     this.checkLive('createCrowd');
     const own = copyCrowdOptions(options);
-    const loading = loadCrowdCode(own);
+    const loading = loadCrowdCode(own, this.crowdsRequested++ === 0);
     // A failure waits for its turn, so that crowds are listed in the order in which they were asked for.
     loading.catch(() => undefined);
     let crowd: Crowd | undefined;
     const build = async (): Promise<void> => {
       if (own.name !== undefined && this.liveCrowds().some(({ name }) => name === own.name))
         throw invalidArgument('createCrowd', 'name', 'one that no other crowd of the engine has', own.name);
-      const { poser } = (crowd = new Crowd(this, own, await loading));
+      const code = await loading;
+      this.frameLoop.attachmentCode ??= code.attachments;
+      const { poser } = (crowd = new Crowd(this, own, code));
       const gpu = this.state === 'running' ? await poser.build(this.connection.context, true) : undefined;
       poser.use(this.state === 'running' ? gpu : undefined);
       this.frameLoop.crowds.add(crowd);

@@ -6,6 +6,7 @@ import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { encodePose } from '../gpu/frame-passes.js';
 import { Commands, type CommandOptions } from '../gpu/passes/commands.js';
 import type { ViewInput } from '../gpu/views.js';
+import type { AttachmentCode } from './crowd-code.js';
 import type { Crowd } from './crowd.js';
 
 /** What the frame needs of src/simulation, which only the features that simulate something download. */
@@ -22,6 +23,8 @@ export class FrameLoop {
   readonly crowds = new Set<Crowd>();
   /** The rows of the engine's socket table. */
   readonly sockets = new IndexPool();
+  /** Undefined until the engine's second crowd. */
+  attachmentCode: AttachmentCode | undefined;
   /** Undefined while there is no device. */
   context: GpuContext | undefined;
   /** Undefined while nothing is simulated. */
@@ -85,7 +88,7 @@ export class FrameLoop {
       for (const { poser } of this.crowds) poser.updateDrivenTargets();
       // One crowd's new clips may move the tables that another reads, so all are loaded before any address is uploaded.
       for (const { poser } of this.crowds) poser.flushAndLoadClips();
-      context.sockets.resize(this.sockets.end);
+      context.sockets?.resize(this.sockets.end);
       for (const { poser } of this.crowds) poser.upload();
       encode(commands);
     } finally {

@@ -59,6 +59,7 @@ export class Poser {
         if (clip) await packInSlices('createCrowd', shape, clip, pause);
       this.controller.bank.budget.check('createCrowd');
     }
+    await this.frameLoop.attachmentCode?.addSocketTable(context);
     const gpu = await CrowdGpu.create(context, this.data);
     await this.simulated?.build(gpu);
     if (isNew) gpu.rig.streamer.followClipIds();
@@ -84,7 +85,7 @@ export class Poser {
     gpu?.guard.run('clips', () => {
       this.controller.flush();
       this.controller.mover.publish();
-      this.data.attachments.measureOffsets();
+      this.data.attachments.hierarchy?.measureOffsets();
       gpu.rig.streamer.update();
       if (gpu.rig.streamer.error) throw gpu.rig.streamer.error;
     });

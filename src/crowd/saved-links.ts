@@ -52,7 +52,7 @@ export function writeLinks(crowds: readonly Crowd[], out: TableWriter): void {
   out.endTable(HIDDEN);
   crowds.forEach((parents, index) => {
     const { names } = parents.character.skeleton;
-    parents.attachments.forEachChild((child, slot, socket) => {
+    parents.attachments.hierarchy?.forEachChild((child, slot, socket) => {
       out.append([crowdIndexes.get(child) as number, child.controller.idOf(slot)]);
       out.append([index, parents.controller.idOf(socket.slot)]);
       out.append([choose(names[socket.joint]), Number(socket.scale !== 1)]);
@@ -139,7 +139,7 @@ export function clearLinks({ controller, attachments, poser }: Crowd): void {
   poser.drivers.stopAll();
   if (attachments.table.capacity === 0) return;
   for (const slot of controller.ids.liveSlots()) {
-    attachments.detach(slot);
+    attachments.hierarchy?.detach(slot);
     attachments.setHidden(slot, false);
   }
 }

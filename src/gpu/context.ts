@@ -1,5 +1,5 @@
 import scatterRows from '../../shaders/scatter-rows.wgsl?raw';
-import { SocketTable } from './attach/socket-table.js';
+import type { SocketTable } from './attach/socket-table.js';
 import { BlockPool } from './buffers/block-pool.js';
 import { GpuMemory, TABLE_USAGE, USAGE } from './buffers/memory.js';
 import { RowScatter } from './buffers/row-scatter.js';
@@ -21,7 +21,8 @@ export class GpuContext {
   readonly channel: Channel;
   readonly clips: ClipStores;
   readonly views: ViewBuffer;
-  readonly sockets: SocketTable;
+  /** Undefined until the engine's second crowd. */
+  sockets: SocketTable | undefined;
   readonly scatter: RowScatter;
   /** The size limit of one page of a paged buffer. */
   readonly pageBytes: number;
@@ -45,7 +46,6 @@ export class GpuContext {
     this.channel = new Channel(this.memory);
     this.clips = new ClipStores(this.memory);
     this.views = new ViewBuffer(this.memory);
-    this.sockets = new SocketTable(this.memory, this.uniforms, this.pageBytes);
     this.scatter = new RowScatter(this.memory, scatterKernel);
   }
 

@@ -25,15 +25,20 @@ export interface AttachmentData {
   readonly hasParents: boolean;
   /** The crowds that some of its characters are attached to. */
   parentGpus(): readonly CrowdGpu[];
-  parentOf(slot: number): { gpu: CrowdGpu | undefined; slot: number; joint: number } | undefined;
+  /** Undefined for a crowd that has never been given to `attach`. */
+  readonly hierarchy: HierarchyData | undefined;
 
-  readonly socketSources: RowTable;
-  /** One more than the last row of `socketSources` in use. */
+  /** One more than the last row of the hierarchy's `socketSources` in use. */
   readonly socketSourceCount: number;
   /** Its joints that have had a socket. Animation LOD never leaves these at rest. */
   readonly socketJoints: ReadonlySet<number>;
   /** Model space: the farthest that any child reaches from its socket. */
   childReach(): number;
+}
+
+export interface HierarchyData {
+  readonly socketSources: RowTable;
+  parentOf(slot: number): { gpu: CrowdGpu | undefined; slot: number; joint: number } | undefined;
 }
 
 /** One mesh level of detail, for `setLevels`. */

@@ -1,6 +1,7 @@
 import { ALIVE, BLEND_ENTRY, BLEND_LIST, clockStamp } from '../blend-list/layout.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
-import { AttachmentKernels } from './attach/attachment-kernels.js';
+import type { AttachmentKernels } from './attach/attachment-kernels.js';
+import type { SocketTable } from './attach/socket-table.js';
 import type { Block } from './buffers/block-pool.js';
 import { CharacterStore, type StateTable } from './buffers/character-store.js';
 import { rowsPerPage } from './buffers/paged-buffer.js';
@@ -35,7 +36,6 @@ export class CrowdGpu {
   readonly culler: Culler;
   /** Starts with the numbers of characters that the last pose accepted and dropped. */
   readonly cullCounters: Block;
-  readonly attachments: AttachmentKernels;
   readonly guard: FailureGuard;
   readonly worldTransformTable: StateTable;
   readonly recordBytes: number;
@@ -57,6 +57,7 @@ export class CrowdGpu {
   posesEveryone = false;
   /** Whether every character has a record, in full detail, that is as new as the GPU's tables. */
   isPaletteComplete = false;
+  private attachmentKernels: AttachmentKernels | undefined;
   private lastPoseTime: number;
   /** One more than the highest slot that was alive at the last upload. Infinity when not known. */
   private slotEnd = Infinity;
@@ -91,7 +92,6 @@ export class CrowdGpu {
     this.cullCounters = context.cullCounters.take();
     this.target = new PoseTarget(this, drawnFrame, false);
     this.culler = new Culler(this);
-    this.attachments = new AttachmentKernels(this);
   }
 
   static async create(context: GpuContext, data: CrowdData): Promise<CrowdGpu> {
@@ -105,13 +105,18 @@ export class CrowdGpu {
     return gpu;
   }
 
+  /** Only for a crowd that has a `hierarchy`. */
+  get attachments(): AttachmentKernels {
+    return (this.attachmentKernels ??= (this.context.sockets as SocketTable).addCrowd(this));
+  }
+
   /** A buffer that could not be allocated would invalidate the commands of every crowd, so its users are left out. */
   get isOutOfMemory(): boolean {
     const { attachments } = this.data;
     const usesSockets = attachments.hasParents || attachments.socketSourceCount > 0;
     return (
       this.guard.isOutOfMemory ||
-      (usesSockets && this.context.sockets.isOutOfMemory) ||
+      (usesSockets && this.context.sockets?.isOutOfMemory) ||
       attachments.parentGpus().some((parent) => parent.isOutOfMemory)
     );
   }
@@ -138,7 +143,7 @@ export class CrowdGpu {
     this.slotEnd = findSlotEnd(source, this.slotEnd);
     this.rig.upload(this.frame);
     this.stack?.upload();
-    this.attachments.upload();
+    if (attachments.hierarchy) this.attachments.upload();
     this.worldTransforms?.invalidate();
     this.store.update(this.slotEnd);
     this.frame.set({
@@ -154,7 +159,7 @@ export class CrowdGpu {
   release(): void {
     const { source, settings } = this.data;
     if (this.store.pages.length > 0)
-      for (const part of [this.store, this.target, this.attachments]) part.release();
+      for (const part of [this.store, this.target, this.attachmentKernels]) part?.release();
     this.target.reserve(0, 0, settings.keepsPrevious);
     this.lastPoseTime = source.time;
     this.isPosed = this.isPaletteComplete = false;
@@ -201,13 +206,13 @@ export class CrowdGpu {
   }
 
   destroy(): void {
-    const { store, rig, target, culler, attachments, stack } = this;
+    const { store, rig, target, culler, stack } = this;
     for (const part of [
       store,
       rig,
       target,
       culler,
-      attachments,
+      this.attachmentKernels,
       stack,
       this.worldTransforms,
       ...this.dependants,

@@ -39,7 +39,7 @@ function cull(commands: Commands, gpu: CrowdGpu): void {
 /** Out: the world transform and the appearance of each visible character, and the draw lists. */
 function headers(commands: Commands, gpu: CrowdGpu): void {
   keepPreviousPose(commands, gpu);
-  writeHeaders(commands, gpu, gpu.target, gpu.context.sockets.pages);
+  writeHeaders(commands, gpu, gpu.target, gpu.context.sockets?.pages ?? []);
 }
 
 /** Blends the joints that modifiers use, then modifies them. Out: the skinning matrices of those joints. */

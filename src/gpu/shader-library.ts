@@ -1,9 +1,5 @@
 // Joins the files in shaders/ into whole shaders, with the constants that TypeScript defines.
 import attachment from '../../shaders/attach/attachment.wgsl?raw';
-import inheritTransform from '../../shaders/attach/inherit-transform.wgsl?raw';
-import inheritVisibility from '../../shaders/attach/inherit-visibility.wgsl?raw';
-import socket from '../../shaders/attach/socket.wgsl?raw';
-import writeSockets from '../../shaders/attach/write-sockets.wgsl?raw';
 import blendList from '../../shaders/common/blend-list.wgsl?raw';
 import cells from '../../shaders/common/cells.wgsl?raw';
 import cpuTransform from '../../shaders/common/cpu-transform.wgsl?raw';
@@ -66,7 +62,7 @@ export const FRAME_WGSL: string = frame;
 const MAX_PLAIN_ENTRIES = 2;
 
 /** Constants, math.wgsl and frame.wgsl: the start of every crowd shader. */
-function basePrelude(): string {
+export function basePrelude(): string {
   const keyOffsetMask = 2 ** KEY_OFFSET_BITS - 1;
   const widthMask = 2 ** WIDTH_BITS - 1;
   return [
@@ -122,17 +118,14 @@ function blendSources(features: Constants): string {
 }
 
 type KernelName =
-  | 'inheritVisibility'
   | 'cull'
   | 'classify'
   | 'budget'
   | 'compact'
   | 'recordHeader'
-  | 'inheritTransform'
   | 'pose'
   | 'plainPose'
   | 'morphOverrides'
-  | 'writeSockets'
   | 'copyLastRecords'
   | 'copyNewRecords'
   | 'findRecords'
@@ -143,17 +136,14 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
   const transforms = [blendList, transform, cpuTransform, currentTransform];
   const culling = [perCharacter, cells, ...transforms, attachment, views, counters, classify, compact, cull];
   return {
-    inheritVisibility: [perCharacter, attachment, socket, inheritVisibility],
     cull: [wgslConstants({ classifies: true, compacts: true }), ...culling],
     classify: [wgslConstants({ classifies: true, compacts: false }), ...culling],
     budget: [base, counters, budget],
     compact: [wgslConstants({ classifies: false, compacts: true }), ...culling],
     recordHeader: [perVisible, ...transforms, recordHeader],
-    inheritTransform: [perVisible, attachment, socket, inheritTransform],
     pose: [blendPrelude(source), pose],
     plainPose: [plainBlendPrelude(), pose],
     morphOverrides: [perVisible, morphOverrides],
-    writeSockets: [base, rig, socket, writeSockets],
     copyLastRecords: [base, wgslConstants({ fillsNewRecords: false }), visibleCount, copyRecords],
     copyNewRecords: [base, wgslConstants({ fillsNewRecords: true }), visibleCount, copyRecords],
     findRecords: [base, blendList, attachment, findRecords],
@@ -163,8 +153,16 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
 
 export type CrowdKernels = Readonly<Record<KernelName, Kernel>>;
 
-export async function compileCrowdKernels(context: GpuContext, source: PoseSource): Promise<CrowdKernels> {
-  const compiled = Object.entries(crowdSources(source)).map(async ([name, parts]) => [
+export function compileCrowdKernels(context: GpuContext, source: PoseSource): Promise<CrowdKernels> {
+  return compileKernels(context, crowdSources(source));
+}
+
+/** @param sources The parts of each kernel's WGSL, by the kernel's name. */
+export async function compileKernels<Name extends string>(
+  context: GpuContext,
+  sources: Record<Name, string[]>,
+): Promise<Record<Name, Kernel>> {
+  const compiled = Object.entries<string[]>(sources).map(async ([name, parts]) => [
     name,
     await context.kernel(name, parts.join('\n')),
   ]);

@@ -44,6 +44,7 @@ const OPTIONAL_PARTS = {
   'root motion': /root-path|strip-root|motion-integrator|saved-motion/,
   'the modifier stack': /modifier-program|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
+  attachments: /crowd.hierarchy|socket-table|write-sockets/,
   retargeting: /pose-solver|neutral-pose/,
   'the glTF reader': /import.gltf.(?!draco|meshopt)/,
   'the side-file reader': /side-files|sandbox/,

@@ -1,8 +1,19 @@
-import type { GpuMemory } from '../buffers/memory.js';
 import { createPageUniform, PagedBuffer, rowsPerPage } from '../buffers/paged-buffer.js';
-import type { UniformBlock, Uniforms } from '../buffers/uniform-block.js';
+import type { UniformBlock } from '../buffers/uniform-block.js';
+import type { GpuContext } from '../context.js';
+import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Bindings } from '../passes/bindings.js';
+import { AttachmentKernels } from './attachment-kernels.js';
 import { SOCKET_BYTES } from './layout.js';
+import { compileSocketKernels, type SocketKernels } from './shaders.js';
+
+/** Gives a context its `sockets`, unless it has them. */
+export async function addSocketTable(context: GpuContext): Promise<void> {
+  if (context.sockets) return;
+  const kernels = await compileSocketKernels(context);
+  // `recover` builds all crowds at once.
+  context.sockets ??= new SocketTable(context, kernels);
+}
 
 /** The sockets of all of an engine's attachments. Parents write them in each pose, and then children read them. */
 export class SocketTable {
@@ -12,20 +23,24 @@ export class SocketTable {
   private readonly pageUniforms: UniformBlock[] = [];
 
   constructor(
-    private readonly memory: GpuMemory,
-    private readonly uniforms: Uniforms,
-    pageBytes: number,
+    private readonly context: GpuContext,
+    readonly kernels: SocketKernels,
   ) {
-    this.buffer = new PagedBuffer(memory, 'sockets', rowsPerPage(pageBytes, SOCKET_BYTES));
+    this.buffer = new PagedBuffer(context.memory, 'sockets', rowsPerPage(context.pageBytes, SOCKET_BYTES));
   }
 
   get isOutOfMemory(): boolean {
-    return this.memory.failedOwners.has(this);
+    return this.context.memory.failedOwners.has(this);
+  }
+
+  addCrowd(gpu: CrowdGpu): AttachmentKernels {
+    return new AttachmentKernels(gpu, this);
   }
 
   /** Makes room for `count` sockets. 0 frees the memory. */
   resize(count: number): void {
-    const { memory, buffer, uniforms, pageUniforms } = this;
+    const { buffer, pageUniforms } = this;
+    const { memory, uniforms } = this.context;
     memory.owner = this;
     if (count > 0) buffer.reserve(count, SOCKET_BYTES);
     else if (this.pages.length > 0) buffer.release();
