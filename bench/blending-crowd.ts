@@ -26,17 +26,20 @@ export async function blendingCrowd(
   const engine = await createEngine({ device });
   const crowd = await engine.createCrowd({ character, maxVisible: count, ...options });
   const columns = Math.ceil(Math.sqrt(count));
-  const ids = new Uint32Array(count).map((_, index) => {
-    const id = crowd.spawn({ position: [index % columns, 0, Math.floor(index / columns)] });
-    crowd.play(id, 'walk');
-    crowd.seek(id, (index * 0.618) % 1.2);
-    return id;
-  });
+  const indices = Array.from({ length: count }, (_, index) => index);
+  const position = indices.flatMap((index) => [index % columns, 0, Math.floor(index / columns)]);
+  const ids = crowd.spawnMany(count, { position });
+  crowd.play(ids, 'walk');
+  crowd.seek(
+    ids,
+    indices.map((index) => (index * 0.618) % 1.2),
+  );
   engine.update(0);
-  ids.forEach((id, index) => {
-    crowd.play(id, 'run', { fade: FADE_SECONDS });
-    crowd.seek(id, (index * 0.271) % 0.8);
-  });
+  crowd.play(ids, 'run', { fade: FADE_SECONDS });
+  crowd.seek(
+    ids,
+    indices.map((index) => (index * 0.271) % 0.8),
+  );
   engine.update(FADE_SECONDS / 2);
 
   const submitFrame = (): void => engine.update(1 / 60);

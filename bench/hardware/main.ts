@@ -1,4 +1,4 @@
-// The hardware archive's one command: ./run [--quick] [--seconds N] [--only NAME,...] [FOLDER]
+// The hardware archive's one command: ./run [--quick] [--seconds N] [--only NAME,...] [--count N] [FOLDER]
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { cpus, release, totalmem } from 'node:os';
 import { join } from 'node:path';
@@ -24,16 +24,24 @@ const { values, positionals } = parseArgs({
     quick: { type: 'boolean' },
     seconds: { type: 'string', default: String(DEFAULT_SECONDS) },
     only: { type: 'string' },
+    count: { type: 'string' },
   },
   allowPositionals: true,
 });
 const { quick = false } = values;
 const deadline = Number(values.seconds);
+const onlyCount = values.count === undefined ? undefined : Number(values.count);
+const isCountValid = onlyCount === undefined || (Number.isInteger(onlyCount) && onlyCount > 0);
 const [folder = '.'] = positionals;
 const known = [...new Set([...CHECK_GROUPS, ...SCENARIO_NAMES])];
 const wanted = values.only?.split(',') ?? known;
-if (!(deadline > 0) || positionals.length > 1 || !wanted.every((name) => known.includes(name))) {
-  console.error('Usage: run [--quick] [--seconds N] [--only NAME,...] [FOLDER]');
+if (
+  !(deadline > 0) ||
+  !isCountValid ||
+  positionals.length > 1 ||
+  !wanted.every((name) => known.includes(name))
+) {
+  console.error('Usage: run [--quick] [--seconds N] [--only NAME,...] [--count N] [FOLDER]');
   console.error(`The names are: ${known.join(', ')}.`);
   process.exit(2);
 }
@@ -113,11 +121,11 @@ function record(result: CheckResult | Report): void {
 async function runAll(env: Environment): Promise<void> {
   const queue: Job[] = [
     ...CHECK_GROUPS.map((name) => ({ kind: 'checks', name }) as const),
-    ...SCENARIO_NAMES.map((name) => ({ kind: 'scenario', name, quick }) as const),
+    ...SCENARIO_NAMES.map((name) => ({ kind: 'scenario', name, quick, count: onlyCount }) as const),
   ].filter(({ name }) => wanted.includes(name));
   const onResult = (result: CheckResult | Report): void => {
     record(result);
-    if (quick || 'check' in result) return;
+    if (quick || onlyCount || 'check' in result) return;
     const count = result.counts?.find((each) => each > (result.count ?? 0));
     if (count && !(results.software && count > MAX_SOFTWARE_COUNT))
       queue.push({ kind: 'scenario', name: result.scenario, count });
