@@ -97,6 +97,17 @@ test('past maxVisible the farthest are dropped and counted', async () => {
   expect(await crowd.readCounts()).toMatchObject({ posed: 60, dropped: 140 });
 });
 
+test('wherever maxVisible falls among the sizes on screen, exactly the nearest are drawn', async () => {
+  // 3% apart, so that each has a size bucket of its own. The sizes span several of the ranges that the kernel sums.
+  const distances = Array.from({ length: 40 }, (_, i) => 5 * 1.03 ** i);
+  const { crowd } = await postsAt(distances.map((distance) => [0, 0, -distance]));
+  for (let maxVisible = 1; maxVisible < distances.length; maxVisible++) {
+    crowd.setLimits({ maxVisible });
+    gpu.engine.update(0, { views: [FORWARD] });
+    expect(new Set(await drawnSlots(crowd))).toEqual(new Set(distances.slice(0, maxVisible).keys()));
+  }
+});
+
 test('far away a finger stays at rest while the arm moves, unless animation LOD is off', async () => {
   const matrices = async (distance, clip, options) => {
     const { crowd, ids } = await postsAt([[0, 0, -distance]], options);

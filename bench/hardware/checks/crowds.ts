@@ -1,5 +1,5 @@
 // What depends on many invocations working together: pages, culling's atomics, one crowd reading another, and drawing.
-import { clip, type Crowd } from 'phalanx-gpu';
+import { clip, type Crowd, type CrowdLimits } from 'phalanx-gpu';
 import { createRenderer } from 'phalanx-gpu/render';
 import { mat4 } from 'wgpu-matrix';
 import { blendingCrowd } from '../../blending-crowd.js';
@@ -11,6 +11,8 @@ import { errorAgainstCpuMm, spawnCrowd } from '../poses.js';
 /** The palettes of this many fill more than one storage binding of 128 MiB. */
 const PAGED_COUNT = 50_000;
 const PICTURE_SIZE = 256;
+/** Looks along -z, and is wide enough for all the rows of `spawnRows` on that side. */
+const WIDE_VIEW = { viewProjection: mat4.perspective(2.6, 1, 0.1, 1000) };
 
 async function readPixels(device: GPUDevice, texture: GPUTexture): Promise<Uint32Array> {
   const bytesPerRow = PICTURE_SIZE * 4;
@@ -21,6 +23,20 @@ async function readPixels(device: GPUDevice, texture: GPUTexture): Promise<Uint3
   device.queue.submit([encoder.finish()]);
   await buffer.mapAsync(GPUMapMode.READ);
   return new Uint32Array(buffer.getMappedRange().slice(0));
+}
+
+/** The length of the first view's draw list for each mesh LOD, in a crowd of one palette page. */
+async function readLevelCounts({ engine: { device }, drawing }: Crowd): Promise<number[]> {
+  const usage = GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ;
+  const buffer = device.createBuffer({ size: drawing.levelCount * 4, usage });
+  const encoder = device.createCommandEncoder();
+  for (let level = 0; level < drawing.levelCount; level++) {
+    const { countAt } = drawing.list(0, 0, level);
+    encoder.copyBufferToBuffer(drawing.pages[0].lists, countAt * 4, buffer, level * 4, 4);
+  }
+  device.queue.submit([encoder.finish()]);
+  await buffer.mapAsync(GPUMapMode.READ);
+  return [...new Uint32Array(buffer.getMappedRange())];
 }
 
 /** Rows of 100 characters, 1 m apart, that start 20 m from the origin along z, on the side of `sign`. */
@@ -49,8 +65,7 @@ export default {
     const crowd = await engine.createCrowd({ character: walkingHumanoid(), graph: clip('walk') });
     spawnRows(crowd, behind, 1);
     spawnRows(crowd, inFront, -1);
-    // The camera looks along -z, and is wide enough for all the rows in front of it.
-    const views = [{ viewProjection: mat4.perspective(2.6, 1, 0.1, 1000) }];
+    const views = [WIDE_VIEW];
     engine.update(0.1, { views });
     const unlimited = await crowd.readCounts();
     crowd.setLimits({ maxVisible });
@@ -62,6 +77,34 @@ export default {
         Math.abs(limited.posed - maxVisible) + Math.abs(limited.dropped - (inFront - maxVisible)),
         0,
       ],
+    };
+  },
+
+  async budgets(engine) {
+    const crowd = await engine.createCrowd({ character: walkingHumanoid() });
+    spawnRows(crowd, 7001, -1);
+    const levels = [
+      { minScreenSize: 0.008, triangles: 1000 },
+      { minScreenSize: 0, triangles: 10 },
+    ];
+    crowd.drawing.setLevels(levels);
+    const countsWith = (limits: CrowdLimits): Promise<number[]> => {
+      crowd.setLimits(limits);
+      // Looking away first makes every character new to the view, so that none keeps its last mesh LOD.
+      engine.update(0, { views: [{ viewProjection: mat4.perspective(1, 1, 0.1, 1) }] });
+      engine.update(0, { views: [WIDE_VIEW] });
+      return readLevelCounts(crowd);
+    };
+    const [near] = await countsWith({});
+    const [nearAtLimit, farAtLimit] = await countsWith({ maxVisible: near + 100 });
+    const triangleBudget = (near * levels[0].triangles) / 2;
+    const counts = await countsWith({ triangleBudget });
+    const triangles = counts[0] * levels[0].triangles + counts[1] * levels[1].triangles;
+    return {
+      misplacedCharacters: [Math.abs(nearAtLimit - near) + Math.abs(farAtLimit - 100), 0],
+      trianglesOverBudget: [Math.max(triangles - triangleBudget, 0), 0],
+      // The budget leaves room for hysteresis, which no character uses here.
+      unusedShareOfBudget: [1 - triangles / triangleBudget, 0.5],
     };
   },
 
