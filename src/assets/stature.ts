@@ -16,6 +16,9 @@ export interface Stature {
 
 /** A branch belongs to the body if it comes this near, as a share of the size of the rest of the body. */
 const MAX_BRANCH_GAP = 0.5;
+/** A joint is an outlier if it is this many times farther from the centre than the next nearer, in a body of several joints. */
+const MAX_LEAP = 3;
+const MIN_BODY_JOINTS = 4;
 
 const statures = new WeakMap<Skeleton, Stature>();
 
@@ -61,6 +64,17 @@ export function centralJoint(parents: Int32Array, joints: readonly number[]): nu
   return counts.findLastIndex((count) => count * 2 > joints.length);
 }
 
+/** Leaves out what is far beyond all the rest, such as a camera that is a child of the hips. */
+function withoutOutliers(matrices: Float64Array, centre: number, joints: readonly number[]): number[] {
+  const fromCentre = new JointBox(matrices).add([centre]);
+  const distances = Float64Array.from(joints, (joint) => fromCentre.distanceTo(joint));
+  const sorted = distances.slice().sort();
+  const isLast = (distance: number, i: number): boolean =>
+    i >= Math.max(sorted.length / 2, MIN_BODY_JOINTS) && distance > 0 && sorted[i + 1] > MAX_LEAP * distance;
+  const reach = sorted.find(isLast) ?? Infinity;
+  return joints.filter((_, i) => distances[i] <= reach);
+}
+
 /** The joints below the centre of the hierarchy, and then, on the way up, each branch that lies near them. */
 function findBody({ parents }: Skeleton, matrices: Float64Array): number[] {
   // Only joints with children are counted, since scenery may have more nodes than the body, but is flat.
@@ -73,7 +87,7 @@ function findBody({ parents }: Skeleton, matrices: Float64Array): number[] {
     tops[joint] = trunk.has(parent) ? joint : tops[parent];
     cached(branches, tops[joint], () => []).push(joint);
   });
-  const body = [branches.get(centre)!];
+  const body = [withoutOutliers(matrices, centre, branches.get(centre)!)];
   const box = new JointBox(matrices).add(body[0]);
   branches.delete(centre);
   for (const [, joints] of [...branches].sort(([a], [b]) => parents[b] - parents[a])) {
@@ -91,12 +105,13 @@ export function statureOf(skeleton: Skeleton): Stature {
     const body =
       humanoid.size > 0 ? [...humanoid.values()].sort((a, b) => a - b) : findBody(skeleton, matrices);
     const box = new JointBox(matrices).add(body);
+    const floor = Math.min(0, box.min[1]);
     // Hair, a tail or a weapon are no bones of a humanoid, but count in its size.
     if (humanoid.size > 0)
       box.add([...parents.keys()].filter((joint) => box.distanceTo(joint) <= MAX_BRANCH_GAP * box.size));
     // A body without legs still stands on its root.
     const above = humanoid.size > 0 ? [] : lineage(parents, body[0]);
     const height = box.max[1] - new JointBox(matrices).add(above).min[1];
-    return { matrices, body, size: Math.max(box.size, height) || 1, floor: Math.min(0, box.min[1]) };
+    return { matrices, body, size: Math.max(box.size, height) || 1, floor };
   });
 }

@@ -6,8 +6,8 @@ import { DEGREE } from '../common/angles.js';
 import { finish, forEachInSlices, type Sliced } from '../common/sliced.js';
 import { bodyJoint, isOnGround } from './body-joint.js';
 import { JointChain } from './joint-chain.js';
-import { staysUp, traceJoint, wrapAngle, yawFromRest } from './joint-trace.js';
-import { loopGap } from './loop-gap.js';
+import { staysUp, wrapAngle, yawFromRest } from './joint-trace.js';
+import { traceWithoutGap } from './loop-gap.js';
 import { MOTION_SIZE } from './motion.js';
 import { pathTimes } from './path-times.js';
 import type { RootMotionSettings } from './root-motion-options.js';
@@ -63,11 +63,7 @@ function* pathOf(
   const isRoot = isOnGround(clip.skeleton, joint);
   const times = pathTimes(clip.duration, chain.tracks, maxIntervals);
   yield;
-  const samples = yield* traceJoint(chain, times);
-  const gap = loopGap(clip, chain, samples);
-  yield* forEachInSlices(times.length, (i) => {
-    for (let k = 0; k < MOTION_SIZE; k++) samples[i * MOTION_SIZE + k] -= (gap[k] * i) / (times.length - 1);
-  });
+  const samples = yield* traceWithoutGap(clip, chain, times);
   const [first, last] = [samples.slice(0, MOTION_SIZE), samples.slice(-MOTION_SIZE)];
   const onAxis = ['x', 'y', 'z'].map((axis) => Number(settings.axes.includes(axis)));
   const netDistance = Math.hypot(...onAxis.map((on, k) => on * (last[k] - first[k])));

@@ -3,6 +3,7 @@ import type { Clip } from '../assets/clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { statureOf } from '../assets/stature.js';
 import { DEGREE } from '../common/angles.js';
+import { bodyJoint } from './body-joint.js';
 import { JointChain } from './joint-chain.js';
 import { wrapAngle, yawFromRest } from './joint-trace.js';
 
@@ -29,10 +30,14 @@ function headTwist(clip: Clip, chain: JointChain): number {
   return twists.sort()[TWIST_SAMPLES / 2];
 }
 
+function isStrafe(clip: Clip): boolean {
+  const hips = new JointChain(clip, bodyJoint(clip.skeleton));
+  const yaw = yawFromRest(clip, hips, 0);
+  const headYaw = Math.abs(wrapAngle(yaw + headTwist(clip, hips)));
+  return headYaw <= STRAFE_HEAD.maxYaw && Math.abs(yaw) - headYaw >= STRAFE_HEAD.minTwist;
+}
+
 /** Whether the whole body starts facing away from where it faces at rest. `chain` is the joint that carries it. */
 export function startsTurned(clip: Clip, chain: JointChain): boolean {
-  const yaw = yawFromRest(clip, chain, 0);
-  if (Math.abs(yaw) <= MAX_STRAFE_YAW) return false;
-  const headYaw = Math.abs(wrapAngle(yaw + headTwist(clip, chain)));
-  return headYaw > STRAFE_HEAD.maxYaw || Math.abs(yaw) - headYaw < STRAFE_HEAD.minTwist;
+  return Math.abs(yawFromRest(clip, chain, 0)) > MAX_STRAFE_YAW && !isStrafe(clip);
 }

@@ -6,8 +6,8 @@ import { DEGREE } from '../common/angles.js';
 import { finish } from '../common/sliced.js';
 import { bodyJoint, isOnGround } from './body-joint.js';
 import { JointChain } from './joint-chain.js';
-import { staysUp, traceJoint, yawFromRest } from './joint-trace.js';
-import { loopGap } from './loop-gap.js';
+import { staysUp, yawFromRest } from './joint-trace.js';
+import { traceWithoutGap } from './loop-gap.js';
 import { MOTION_SIZE, YAW } from './motion.js';
 import { pathTimes } from './path-times.js';
 import { startsTurned } from './start-facing.js';
@@ -24,7 +24,7 @@ export interface SteadyMotion {
   /** In place, and centred where the body is at rest. The original, if it was so already. */
   readonly clip: Clip;
   readonly motion: GroundMotion;
-  /** Whether the hips move so little that they may be drifting on a treadmill. */
+  /** Whether the body moves and turns so little that it may be drifting on a treadmill. */
   readonly isSlight: boolean;
 }
 
@@ -61,10 +61,9 @@ const mean = (points: readonly Point[]): Point =>
   points.reduce((sum, point) => add(sum, point, 1 / points.length), [0, 0]);
 
 function traceOf(clip: Clip, chain: JointChain, times: ArrayLike<number>): Trace {
-  const samples = finish(traceJoint(chain, times));
-  const gap = loopGap(clip, chain, samples);
+  const samples = finish(traceWithoutGap(clip, chain, times));
   const intervals = times.length - 1;
-  const valueAt = (i: number, k: number): number => samples[i * MOTION_SIZE + k] - (gap[k] * i) / intervals;
+  const valueAt = (i: number, k: number): number => samples[i * MOTION_SIZE + k];
   const positions = Array.from(times, (_, i): Point => [valueAt(i, 0), valueAt(i, 2)]);
   const yaws = Array.from(times, (_, i) => valueAt(i, YAW));
   const isRoot = isOnGround(clip.skeleton, chain.joint);
@@ -134,6 +133,7 @@ export function takeSteadyMotion(clip: Clip): SteadyMotion {
     Math.hypot(...subtract(mean(trace.positions), restOf(trace))) > SLIGHT_DISTANCE * size;
   const top =
     traces.find(({ travel, turn }) => travel > 0 || turn !== 0) ??
+    (isTurned ? traces.find(({ chain }) => startsTurned(clip, chain)) : undefined) ??
     (isOffCentre(hips) ? traces.find(isOffCentre) : undefined);
   if (!top) return inPlace;
 
@@ -152,6 +152,6 @@ export function takeSteadyMotion(clip: Clip): SteadyMotion {
   return {
     clip: finish(withoutPath(clip, { joint: top.chain.joint, intervals, times, frames })),
     motion: { x: step[0] * perSecond, z: step[1] * perSecond, yawRate: source.turn / duration },
-    isSlight: !isOnGround(skeleton, source.chain.joint) && source.travel < SLIGHT_DISTANCE * size,
+    isSlight: source.travel < SLIGHT_DISTANCE * size && Math.abs(source.turn) < MAX_SWAY.yaw,
   };
 }
