@@ -1,6 +1,7 @@
 export type { Ids } from '../common/ids.js';
 export type { ClipEnd } from '../graph/runtime/clip-end-promises.js';
 export type { CrowdEventType } from '../graph/runtime/event-kind.js';
+export type { ClipRootMotionOptions } from '../root-motion/clip-options.js';
 export type { RootMotionOptions } from '../root-motion/root-motion-options.js';
 export type { PreloadOptions } from './clips/preload.js';
 export type { OneShot } from './commands/one-shot.js';

@@ -1,6 +1,7 @@
 // The shapes in graph.ts, as a schema. schema/graph.schema.json is generated from it.
 import * as v from 'valibot';
 import { LOOP_MODES } from '../assets/clip.js';
+import { FACINGS } from '../root-motion/clip-options.js';
 import { CURVE_NAMES } from './curves.js';
 import type { GraphNode } from './graph.js';
 import { GRAPH_LIMITS } from './limits.js';
@@ -85,7 +86,7 @@ export function graphSchemas(input: Schema): GraphSchemas {
         section: tuple(bound, bound),
         startAt: seconds,
         velocity: v.union([v.literal('auto'), tuple(number, number, number)]),
-        rootMotion: flag,
+        rootMotion: v.union([flag, object({}, { yaw: flag, facing: v.picklist(FACINGS) })]),
         ...variety,
       },
     ],

@@ -1,5 +1,6 @@
 // A graph as users write and store it: plain JSON data. graph-schema.ts checks these shapes.
 import type { LoopMode } from '../assets/clip.js';
+import type { ClipRootMotionOptions } from '../root-motion/clip-options.js';
 
 /** A parameter's name, or a constant. */
 export type Amount = string | number;
@@ -70,8 +71,8 @@ export interface ClipNodeOptions extends NodeLabels, VarietyOptions {
   startAt?: number;
   /** Travel to add to an in-place clip, when the crowd has root motion. */
   velocity?: Velocity;
-  /** False leaves this clip's travel in its pose, when the crowd has root motion. */
-  rootMotion?: boolean;
+  /** When the crowd has root motion: `facing` and `yaw` for this clip alone, or false to leave its travel in its pose. */
+  rootMotion?: boolean | ClipRootMotionOptions;
 }
 
 export interface SmoothingOptions extends NodeLabels {

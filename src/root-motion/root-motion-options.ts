@@ -1,19 +1,12 @@
 import type { Skeleton } from '../assets/skeleton.js';
 import { checkBoolean, checkChoice, checkOptions, invalidArgument } from '../common/check.js';
+import { FACINGS, type ClipRootMotionOptions } from './clip-options.js';
 
-export interface RootMotionOptions {
+export interface RootMotionOptions extends ClipRootMotionOptions {
   /** The joint that carries the root motion. Default: for each clip, the topmost joint that travels. */
   joint?: string;
   /** The model-space axes along which the character moves. The rest stays in the pose. Default 'xz'. */
   axes?: 'xz' | 'xyz' | 'x' | 'y' | 'z' | 'xy' | 'yz' | '';
-  /** Whether the character rotates about +Y with the joint. Default true. */
-  yaw?: boolean;
-  /**
-   * What counts as straight ahead in a clip that starts turned. 'joint': the way that the joint faces, so
-   * the clip is turned to face the character's +Z. 'model': the model's +Z, as suits a strafe.
-   * 'auto' (default): 'joint' if it starts over 75° off, and else 'model'.
-   */
-  facing?: 'auto' | 'joint' | 'model';
   /** False leaves characters where they are, for the game to move by `takeRootMotion`. Default true. */
   apply?: boolean;
 }
@@ -39,7 +32,7 @@ export function rootMotionSettings(skeleton: Skeleton, given: true | RootMotionO
     joint: joint === undefined ? -1 : skeleton.joint(joint, OPERATION),
     axes,
     yaw: checkBoolean(OPERATION, 'yaw', yaw),
-    facing: checkChoice(OPERATION, 'facing', facing, ['auto', 'joint', 'model']),
+    facing: checkChoice(OPERATION, 'facing', facing, FACINGS),
     apply: checkBoolean(OPERATION, 'apply', apply),
   };
 }

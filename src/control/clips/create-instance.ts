@@ -20,7 +20,7 @@ export function createInstance(
   sources: SourceClips,
   extractor: RootMotionExtractor | undefined,
 ): ClipInstance {
-  const { operation, name, loop, section, reference, velocity, keepsRoot = false } = request;
+  const { operation, name, loop, section, reference, velocity, rootMotion } = request;
   const { clip } = sources;
   const [start, end] = section ? resolveSection(operation, clip, ...section) : [0, clip.duration];
   const length = end - start;
@@ -44,17 +44,17 @@ export function createInstance(
   // This refuses a clip with too many keys.
   segmentsOf(operation, instance.sampledClip);
   if (!reference && length > 0)
-    instance.motion = extractor?.curveOf(clip, { start, length, loop, velocity, keepsRoot });
+    instance.motion = extractor?.curveOf(clip, { start, length, loop, velocity, rootMotion });
   return instance;
 }
 
 /** The clip that the GPU samples: without its root motion, and as an offset from rest if it is additive. */
 export function sampledClipOf(
-  { operation, section, reference, keepsRoot }: ClipRequest,
+  { operation, section, reference, rootMotion }: ClipRequest,
   sources: SourceClips,
   extractor: RootMotionExtractor | undefined,
 ): Clip {
-  const inPlace = (source: Clip): Clip => (extractor && !keepsRoot ? extractor.strip(source).clip : source);
+  const inPlace = (source: Clip): Clip => extractor?.strip(source, rootMotion).clip ?? source;
   const clip = inPlace(sources.clip);
   if (typeof reference === 'object')
     return additiveClip(clip, inPlace(sources.reference as Clip), reference.time ?? 0);

@@ -59,8 +59,8 @@ export function* preparePreload(
   { request, sources }: PreloadItem,
   extractor: RootMotionExtractor | undefined,
 ): Sliced<Clip> {
-  for (const clip of request.keepsRoot ? [] : [sources.clip, sources.reference])
-    if (clip && extractor) yield* extractor.prepare(clip);
+  for (const clip of [sources.clip, sources.reference])
+    if (clip && extractor) yield* extractor.prepare(clip, request.rootMotion);
   yield;
   return sampledClipOf(request, sources, extractor);
 }

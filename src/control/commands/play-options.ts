@@ -1,9 +1,10 @@
 import { LOOP_MODES, type LoopMode } from '../../assets/clip.js';
-import { checkBoolean, checkChoice, invalidArgument } from '../../common/check.js';
+import { checkChoice, invalidArgument } from '../../common/check.js';
 import { readVector, type Vector3Like } from '../../common/vectors.js';
 import { CURVE_NAMES } from '../../graph/curves.js';
 import type { CurveName, Section, Velocity } from '../../graph/graph.js';
 import type { ClipRequest } from '../../graph/runtime/clip-instance.js';
+import { copyRootMotion, type ClipRootMotionOptions } from '../../root-motion/clip-options.js';
 import { checkSeconds } from './checks.js';
 
 export interface FadeOptions {
@@ -28,8 +29,8 @@ export interface QueueOptions extends FadeOptions {
   section?: Section;
   /** Root motion to add to an in-place clip, when the crowd has root motion. */
   velocity?: Velocity | Vector3Like;
-  /** False leaves this clip's root motion in its pose, when the crowd has root motion. */
-  rootMotion?: boolean;
+  /** When the crowd has root motion: `facing` and `yaw` for this clip alone, or false to leave its motion in its pose. */
+  rootMotion?: boolean | ClipRootMotionOptions;
 }
 
 export interface PlayOptions extends QueueOptions {
@@ -60,7 +61,6 @@ export function toClipRequest(operation: string, name: string, options: QueueOpt
   const { loop = 'repeat', section, velocity, rootMotion = true } = options;
   if (typeof name !== 'string') throw invalidArgument(operation, 'the clip', "a clip's name", name);
   checkChoice(operation, 'loop', loop, LOOP_MODES);
-  const keepsRoot = !checkBoolean(operation, 'rootMotion', rootMotion);
   if (section !== undefined && (!Array.isArray(section) || section.length !== 2))
     throw invalidArgument(operation, 'section', '[start, end]', section);
   for (const bound of section ?? [])
@@ -75,6 +75,6 @@ export function toClipRequest(operation: string, name: string, options: QueueOpt
     loop,
     section: section && [section[0], section[1]],
     velocity: typeof vector === 'object' ? [vector[0], vector[1], vector[2]] : vector,
-    keepsRoot,
+    rootMotion: rootMotion === true ? undefined : copyRootMotion(operation, rootMotion),
   };
 }

@@ -42,8 +42,8 @@ const SPARE_REQUESTS = 512;
 /** Up to this many unused plain requests are kept, so that playing a clip again costs nothing. */
 const MAX_IDLE_REQUESTS = 2048;
 
-function isPlain({ section, velocity, keepsRoot }: ClipRequest): boolean {
-  return !section && !velocity && !keepsRoot;
+function isPlain({ section, velocity, rootMotion }: ClipRequest): boolean {
+  return !section && !velocity && rootMotion === undefined;
 }
 
 /** The commands of a crowd without a graph. See `Crowd` for their meaning. */
@@ -116,10 +116,10 @@ export class Player {
   /** Checks the options, and returns the index of the bank's request for them. */
   clipRequest(operation: string, name: string, options: QueueOptions): number {
     const request = toClipRequest(operation, name, options);
-    const { loop, section, velocity, keepsRoot } = request;
+    const { loop, section, velocity, rootMotion } = request;
     const key = isPlain(request)
       ? `${loop} ${name}`
-      : JSON.stringify([loop, name, section, velocity, keepsRoot]);
+      : JSON.stringify([loop, name, section, velocity, rootMotion]);
     return cached(this.requestByKey, key, () => this.bank.addRequest(request));
   }
 

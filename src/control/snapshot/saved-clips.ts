@@ -33,8 +33,8 @@ export function describeRequest(bank: ClipBank, index: number): NamedClip | unde
   const request = bank.requests[index];
   // A clip that its library has lost is answered by the rest pose.
   if (!request || !bank.hasClip(request.name)) return undefined;
-  const { name, loop, section, velocity, keepsRoot } = request;
-  return { name, options: { loop, section, velocity, rootMotion: !keepsRoot } };
+  const { name, loop, section, velocity, rootMotion = true } = request;
+  return { name, options: { loop, section, velocity, rootMotion } };
 }
 
 /** -1 stands for the crowd's own library, and for an index that is free. */

@@ -214,8 +214,8 @@ class Compiler {
     const { clip: name, loop = isInShot ? 'none' : 'repeat', speed = 1, section, velocity, startAt } = node;
     const isSynced = group !== undefined && speed !== 0;
     const markers = isSynced ? group.markers : undefined;
-    const keepsRoot = node.rootMotion === false;
-    const wanted = { name, loop, section, velocity, reference, markers, keepsRoot };
+    const rootMotion = node.rootMotion === true ? undefined : node.rootMotion;
+    const wanted = { name, loop, section, velocity, reference, markers, rootMotion };
     const { request, loops, start } = cached(this.instanceByKey, JSON.stringify(wanted), () =>
       inGraph(() => this.clips.addGraphClip({ ...wanted, operation: path })),
     );

@@ -1,6 +1,7 @@
 import type { Clip, LoopMode } from '../../assets/clip.js';
 import { ENTRY_KIND, REST_CLIP } from '../../blend-list/layout.js';
 import type { MotionCurve } from '../../root-motion/motion-curve.js';
+import type { ClipRootMotionOptions } from '../../root-motion/clip-options.js';
 import type { Reference, Section, Velocity } from '../graph.js';
 import type { EventKind } from './event-kind.js';
 
@@ -12,8 +13,8 @@ export interface ClipRequest {
   readonly loop: LoopMode;
   readonly section?: Section;
   readonly velocity?: Velocity;
-  /** True leaves the clip's root motion in its pose. */
-  readonly keepsRoot?: boolean;
+  /** False leaves the clip's root motion in its pose. Undefined takes it out as the crowd's options say. */
+  readonly rootMotion?: false | ClipRootMotionOptions;
   /** Present if the clip plays in an additive layer. */
   readonly reference?: Reference;
   /** One cycle's sync markers, if the clip plays in a blend that is synced by markers. */
