@@ -2,14 +2,18 @@
 import { matrixAt } from '../assets/pose.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { lineage, statureOf } from '../assets/stature.js';
+import { DEGREE } from '../common/angles.js';
 import { cached } from '../common/cached.js';
-import { mat4d } from '../common/math/index.js';
+import { mat4d, vec3d } from '../common/math/index.js';
 import { bodyJoint, isOnGround } from './body-joint.js';
+import { wrapAngle } from './joint-trace.js';
 
 /** A foot's joints lie within this share of the body's height above the lowest foot. */
 const MAX_FOOT_HEIGHT = 0.15;
 /** The most that soles may lie below the lowest joint, in skeleton sizes. A simple rig has one joint for a whole leg. */
 const MAX_SOLE_DEPTH = { humanoid: 0.15, other: 1 };
+const MAX_REST_TWIST = 2 * DEGREE;
+const MAX_POSED_YAW = 30 * DEGREE;
 
 const skeletonFeet = new WeakMap<Skeleton, readonly number[]>();
 
@@ -90,15 +94,43 @@ export function soleHeight(skeleton: Skeleton): number {
   return lowest > 0 && lowest < maxDepth ? 0 : lowest;
 }
 
+/** The yaw of the direction that a humanoid faces by a pair of its bones, such as the 'UpperLeg's. */
+function yawAcross(skeleton: Skeleton, bone: string): number {
+  const [left, right, hips] = [`Left${bone}`, `Right${bone}`, 'Hips'].map((name) =>
+    matrixAt(statureOf(skeleton).matrices, skeleton.humanoid.get(name)!),
+  );
+  // A mirrored body has its left leg on the right.
+  const sign = Math.sign(mat4d.determinant(hips));
+  return Math.atan2(sign * (right[14] - left[14]), sign * (left[12] - right[12]));
+}
+
+/** The yaw of the most level axis of the hips' parent. A model is built square to it. */
+function yawOfModel({ parents }: Skeleton, matrices: Float64Array, hips: number): number {
+  if (parents[hips] < 0) return 0;
+  const parent = matrixAt(matrices, parents[hips]);
+  const at = Math.abs(parent[1]) < Math.abs(parent[9]) ? 0 : 8;
+  return Math.atan2(parent[at], parent[at + 2]);
+}
+
 function forwardOf(skeleton: Skeleton): [x: number, z: number] | undefined {
   if (skeleton.humanoid.size === 0) return undefined;
-  const [left, right, hips] = ['LeftUpperLeg', 'RightUpperLeg', 'Hips'].map((bone) =>
-    matrixAt(statureOf(skeleton).matrices, skeleton.humanoid.get(bone)!),
+  let yaw = yawAcross(skeleton, 'UpperLeg');
+  // Some files rest in a frame of a clip, with the hips a little turned. Then the arms disagree.
+  if (Math.abs(wrapAngle(yaw - yawAcross(skeleton, 'UpperArm'))) > MAX_REST_TWIST) {
+    const model = yawOfModel(skeleton, statureOf(skeleton).matrices, bodyJoint(skeleton));
+    const offset = wrapAngle(4 * (yaw - model)) / 4;
+    if (Math.abs(offset) < MAX_POSED_YAW) yaw -= offset;
+  }
+  return [Math.sin(yaw), Math.cos(yaw)];
+}
+
+/** A humanoid's leg from the thigh to the ankle, were it straight; 0 for any other body. */
+function legLength(skeleton: Skeleton): number {
+  if (skeleton.humanoid.size === 0) return 0;
+  const [thigh, knee, ankle] = ['LeftUpperLeg', 'LeftLowerLeg', 'LeftFoot'].map((bone) =>
+    matrixAt(statureOf(skeleton).matrices, skeleton.humanoid.get(bone)!).subarray(12, 15),
   );
-  const [x, z] = [right[14] - left[14], left[12] - right[12]];
-  // A mirrored body has its left leg on the right.
-  const length = Math.hypot(x, z) * Math.sign(mat4d.determinant(hips));
-  return length === 0 ? undefined : [x / length, z / length];
+  return vec3d.distance(thigh, knee) + vec3d.distance(knee, ankle);
 }
 
 /**
@@ -117,6 +149,8 @@ export function stanceOf(skeleton: Skeleton): {
     (foot) => lineage(parents, foot).find((joint) => !trunk.includes(joint)) ?? foot,
   );
   const joints = skeleton.humanoid.size > 0 || !isOnGround(skeleton, hips) ? [hips] : [hips, ...legs];
-  const height = Math.max(...joints.map((joint) => restHeight(skeleton, joint))) - soleHeight(skeleton);
+  const atRest = Math.max(...joints.map((joint) => restHeight(skeleton, joint))) - soleHeight(skeleton);
+  // The rest pose may be a crouch or a jump.
+  const height = Math.max(atRest, legLength(skeleton));
   return { forward: forwardOf(skeleton), hipHeight: height > 0 ? height : statureOf(skeleton).size / 2 };
 }

@@ -2,11 +2,13 @@
 import type { Clip } from '../assets/clip.js';
 import { statureOf } from '../assets/stature.js';
 import { cached } from '../common/cached.js';
+import { bodyJoint } from './body-joint.js';
 import { feetOf, stanceOf } from './feet.js';
 import { plantedMotion } from './planted-motion.js';
-import { traceFoot, type FootPaths } from './sole-path.js';
+import { traceFoot, tracePath, type FootPaths } from './sole-path.js';
 import { movingStances, standingStances, type Span } from './stances.js';
 import { NO_MOTION, takeSteadyMotion, type GroundMotion } from './steady-motion.js';
+import { swingingMotion } from './swinging-legs.js';
 
 export { feetOf, stanceOf };
 
@@ -14,7 +16,8 @@ export interface Gait {
   /**
    * The clip in place: only its steady travel and steady turn are taken out, so the sway stays, and a planted foot
    * stands still when the character moves at `velocity` and `yawRate`. It is centred on the origin, loops without a
-   * jump, and keeps its name, duration, events and markers. The clip itself if it was in place.
+   * jump, and keeps its name, duration, events and markers. A clip that starts turned is straightened.
+   * The clip itself if it needs none of this.
    */
   readonly clip: Clip;
   /**
@@ -41,6 +44,8 @@ const MIN_SPEED = 0.02;
 /** A turn about a point within this many skeleton sizes of the origin is a turn on the spot. */
 const MAX_PIVOT_DISTANCE = 0.15;
 
+const MIN_TREADMILL_RATIO = 2;
+
 const gaits = new WeakMap<Clip, Map<string, Gait>>();
 
 function withoutCreep(clip: Clip, motion: GroundMotion): GroundMotion {
@@ -53,18 +58,20 @@ function isStill({ x, z, yawRate }: GroundMotion): boolean {
   return x === 0 && z === 0 && yawRate === 0;
 }
 
-function motionOfSoles(clip: Clip, soles: readonly FootPaths[]): GroundMotion {
-  const { hipHeight } = stanceOf(clip.skeleton);
-  return withoutCreep(clip, plantedMotion(soles, clip.duration, hipHeight));
+function motionOfSoles(clip: Clip, feet: readonly number[], soles: readonly FootPaths[]): GroundMotion {
+  const { skeleton, duration } = clip;
+  const minSpeed = MIN_SPEED * statureOf(skeleton).size;
+  const toes = soles.map(({ toe }) => toe);
+  return withoutCreep(
+    clip,
+    swingingMotion(clip, feet, toes) ??
+      plantedMotion(soles, duration, stanceOf(skeleton).hipHeight, minSpeed),
+  );
 }
 
-/** The motion that keeps a clip's planted feet still, beyond any travel that its pose has. */
-export function motionOfFeet(clip: Clip): GroundMotion {
-  if (clip.duration === 0) return NO_MOTION;
-  return motionOfSoles(
-    clip,
-    feetOf(clip.skeleton).map((foot) => traceFoot(clip, foot)),
-  );
+/** A root's motion is exact, unless the root only drifts while the feet run on a treadmill. */
+function outweighs(ofFeet: GroundMotion, ofRoot: GroundMotion): boolean {
+  return Math.hypot(ofFeet.x, ofFeet.z) > MIN_TREADMILL_RATIO * Math.hypot(ofRoot.x, ofRoot.z);
 }
 
 function inSeconds(spans: readonly Span[], intervals: number, duration: number): Gait['contacts'][number] {
@@ -88,9 +95,13 @@ function measure(original: Clip, feet: readonly number[]): Gait {
   const { clip, motion: ofRoot, isSlight } = takeSteadyMotion(original);
   const soles = feet.map((foot) => traceFoot(clip, foot));
   let motion = withoutCreep(clip, ofRoot);
-  if (isStill(motion) || (isSlight && motion.yawRate === 0)) motion = motionOfSoles(clip, soles);
+  if (isStill(motion) || isSlight) {
+    const ofFeet = motionOfSoles(clip, feet, soles);
+    if (isStill(motion) || outweighs(ofFeet, motion)) motion = ofFeet;
+  }
+  const body = { motion, hips: tracePath(clip, bodyJoint(skeleton)), duration, hipHeight };
   const stances = soles.map((path) =>
-    isStill(motion) ? standingStances(path, hipHeight) : movingStances(path, motion, duration, hipHeight),
+    isStill(motion) ? standingStances(path, hipHeight) : movingStances(path, body),
   );
   const counts = stances.map(({ length }) => length).filter((count) => count > 0);
   return {

@@ -1,10 +1,8 @@
 // In: the soles of a clip in place. Out: the velocity and yaw rate at which its planted feet slide least.
 import { DEGREE } from '../common/angles.js';
-import { heightRange, type FootPaths, type SolePath, type SoleSample } from './sole-path.js';
+import { isLifted, lowSamples, type FootPaths, type SolePath, type SoleSample } from './sole-path.js';
 import { NO_MOTION, type GroundMotion } from './steady-motion.js';
 
-/** A foot may be planted in this lowest share of its range of heights, or this share of the hips' height if that is more. */
-const LOW = { ofLift: 0.15, ofHips: 0.005 };
 /** A planted foot slips by less than this share of the speed of the ground under it. */
 export const MAX_SLIP = 0.6;
 /** In a gait, at least this share of the low samples are planted. */
@@ -15,6 +13,10 @@ const MIN_TURN = 10 * DEGREE;
 const MAX_TURN_SLIP = { onTheSpot: 0.85, curve: 0.25 };
 /** The toes are what touches the ground, so the ankles are trusted only if they slip this much less. */
 const MAX_HEEL_SLIP = 0.5;
+/** The feet agree on a mean motion if it leaves less than this share of their mean slip. */
+const MAX_MEAN_SLIP = 0.6;
+/** A turn on the spot is uneven if its least slip and its mean give rates that differ by more than this share. */
+const MAX_UNEVENNESS = 0.2;
 const FIT_ROUNDS = 24;
 
 /** The velocity of a body, at the place of a sample. */
@@ -70,20 +72,48 @@ function leastSlip(samples: SolePath, turns: boolean): GroundMotion {
   return motion;
 }
 
-function lowSamples(path: SolePath, hipHeight: number): SolePath {
-  const [lowest, highest] = heightRange(path);
-  const limit = lowest + Math.max(LOW.ofLift * (highest - lowest), LOW.ofHips * hipHeight);
-  return path.filter(({ height }) => height <= limit);
+/**
+ * The motion at which each foot, once down, is lifted from where it landed. Unlike the least slip, this allows a pace
+ * that changes, as in a turn that starts and ends at rest. Undefined unless all feet step, and agree.
+ */
+function meanMotion(
+  soles: readonly SolePath[],
+  duration: number,
+  hipHeight: number,
+): GroundMotion | undefined {
+  if (!soles.every((path) => isLifted(path, hipHeight))) return undefined;
+  const lows = soles.map((path) => new Set(lowSamples(path, hipHeight)));
+  // Each moment counts once, however many feet are down.
+  const shares = soles[0].map((_, i) => 1 / lows.filter((low, foot) => low.has(soles[foot][i])).length);
+  const means = soles.map((path, foot): SoleSample => {
+    const weights = path.map((at, i) => (lows[foot].has(at) ? shares[i] : 0));
+    const total = weights.reduce((sum, weight) => sum + weight);
+    const meanOf = (key: keyof SoleSample): number =>
+      path.reduce((sum, at, i) => sum + at[key] * weights[i], 0) / total;
+    return { x: meanOf('x'), z: meanOf('z'), height: 0, slideX: meanOf('slideX'), slideZ: meanOf('slideZ') };
+  });
+  const fits = (motion: GroundMotion): boolean =>
+    totalSlip(motion, means) < MAX_MEAN_SLIP * totalSlip(NO_MOTION, means);
+  const straight = leastSquares(means, () => 1, false);
+  if (fits(straight)) return straight;
+  const turning = leastSquares(means, () => 1, true);
+  const turns = Math.abs(turning.yawRate) * duration >= MIN_TURN && isOnTheSpot(turning, means);
+  return turns && fits(turning) ? { ...NO_MOTION, yawRate: turning.yawRate } : undefined;
+}
+
+/** Whether the centre of a turn lies among the feet. */
+function isOnTheSpot(motion: GroundMotion, samples: SolePath): boolean {
+  const reach = samples.reduce((max, { x, z }) => Math.max(max, Math.hypot(x, z)), 0);
+  return Math.hypot(motion.x, motion.z) < Math.abs(motion.yawRate) * reach;
 }
 
 function turningMotion(low: SolePath, straight: GroundMotion, duration: number): GroundMotion | undefined {
   const motion = leastSlip(low, true);
   if (Math.abs(motion.yawRate) * duration < MIN_TURN) return undefined;
-  const reach = low.reduce((max, { x, z }) => Math.max(max, Math.hypot(x, z)), 0);
-  const isOnTheSpot = Math.hypot(motion.x, motion.z) < Math.abs(motion.yawRate) * reach;
-  const maxSlip = MAX_TURN_SLIP[isOnTheSpot ? 'onTheSpot' : 'curve'] * totalSlip(straight, low);
+  const staysPut = isOnTheSpot(motion, low);
+  const maxSlip = MAX_TURN_SLIP[staysPut ? 'onTheSpot' : 'curve'] * totalSlip(straight, low);
   if (!(totalSlip(motion, low) < maxSlip)) return undefined;
-  return isOnTheSpot ? { x: 0, z: 0, yawRate: motion.yawRate } : motion;
+  return staysPut ? { x: 0, z: 0, yawRate: motion.yawRate } : motion;
 }
 
 interface Fit {
@@ -102,8 +132,7 @@ function fitSoles(soles: readonly SolePath[], duration: number, hipHeight: numbe
   return { motion, slip: totalSlip(motion, low) / totalSlip(NO_MOTION, low) || 0 };
 }
 
-/** `NO_MOTION` if the feet agree on none. */
-export function plantedMotion(feet: readonly FootPaths[], duration: number, hipHeight: number): GroundMotion {
+function evenMotion(feet: readonly FootPaths[], duration: number, hipHeight: number): GroundMotion {
   const toes = fitSoles(
     feet.map(({ toe }) => toe),
     duration,
@@ -116,4 +145,25 @@ export function plantedMotion(feet: readonly FootPaths[], duration: number, hipH
     hipHeight,
   );
   return (heels.slip < MAX_HEEL_SLIP * toes.slip ? heels : toes).motion;
+}
+
+/** `NO_MOTION` if the feet agree on none. @param minSpeed A slower straight motion counts as none. */
+export function plantedMotion(
+  feet: readonly FootPaths[],
+  duration: number,
+  hipHeight: number,
+  minSpeed: number,
+): GroundMotion {
+  if (feet.length === 0) return NO_MOTION;
+  const even = evenMotion(feet, duration, hipHeight);
+  if (Math.hypot(even.x, even.z) >= minSpeed) return even;
+  const mean = meanMotion(
+    feet.map(({ toe }) => toe),
+    duration,
+    hipHeight,
+  );
+  if (!mean) return even;
+  if (even.yawRate === 0) return mean;
+  const isUneven = Math.abs(even.yawRate - mean.yawRate) > MAX_UNEVENNESS * Math.abs(mean.yawRate);
+  return mean.yawRate !== 0 && isUneven ? mean : even;
 }

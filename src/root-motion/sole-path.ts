@@ -26,6 +26,10 @@ export interface FootPaths {
 
 /** A joint that rests higher, as a share of the hips' height, stands for a whole leg or shin that ends on the ground. */
 const MAX_ANKLE_HEIGHT = 0.4;
+/** A foot may be planted in this lowest share of its range of heights, or this share of the hips' height if that is more. */
+const LOW = { ofLift: 0.15, ofHips: 0.005 };
+/** As a share of the hips' height: a foot that rises less is not lifted. */
+export const MIN_LIFT = 0.03;
 const SAMPLES_PER_SECOND = 60;
 const INTERVALS = { min: 96, max: 2048 };
 
@@ -43,7 +47,8 @@ function tracePoint(clip: Clip, joint: number, depth: number, intervals: number)
   return points;
 }
 
-function traceSole(clip: Clip, joint: number, depth: number): SolePath {
+/** The path of the point that lies `depth` below a joint at rest. */
+export function tracePath(clip: Clip, joint: number, depth = 0): SolePath {
   const intervals = Math.min(
     Math.max(Math.round(clip.duration * SAMPLES_PER_SECOND), INTERVALS.min),
     INTERVALS.max,
@@ -71,12 +76,24 @@ export function traceFoot(clip: Clip, foot: number): FootPaths {
     feetOf(skeleton).includes(foot) &&
     skeleton.humanoid.size === 0 &&
     height > MAX_ANKLE_HEIGHT * stanceOf(skeleton).hipHeight;
-  const toe = traceSole(clip, last, isLeg ? height : 0);
-  return { toe, heel: last === foot || isLeg ? toe : traceSole(clip, foot, 0) };
+  const toe = tracePath(clip, last, isLeg ? height : 0);
+  return { toe, heel: last === foot || isLeg ? toe : tracePath(clip, foot) };
 }
 
 /** The least and the greatest height of some samples. */
 export function heightRange(samples: SolePath): [lowest: number, highest: number] {
   const heights = samples.map(({ height }) => height);
   return [Math.min(...heights), Math.max(...heights)];
+}
+
+export function isLifted(path: SolePath, hipHeight: number): boolean {
+  const [lowest, highest] = heightRange(path);
+  return highest - lowest > MIN_LIFT * hipHeight;
+}
+
+/** The samples at which the foot may be planted. */
+export function lowSamples(path: SolePath, hipHeight: number): SolePath {
+  const [lowest, highest] = heightRange(path);
+  const limit = lowest + Math.max(LOW.ofLift * (highest - lowest), LOW.ofHips * hipHeight);
+  return path.filter(({ height }) => height <= limit);
 }

@@ -1,14 +1,21 @@
 // In: a foot's paths in a looping clip, and the body's motion. Out: when the foot stands on the ground.
 import { MAX_SLIP, slipOf, velocityAt } from './planted-motion.js';
-import { heightRange, type FootPaths, type SolePath, type SoleSample } from './sole-path.js';
+import { heightRange, MIN_LIFT, type FootPaths, type SolePath, type SoleSample } from './sole-path.js';
 import type { GroundMotion } from './steady-motion.js';
 
 /** Indices of samples, `end` exclusive. They may pass the last sample, and then wrap. */
 export type Span = readonly [start: number, end: number];
 
-/** As shares of the hips' height: a foot that moves less takes no step, and one that rises less is not lifted. */
+export interface MovingBody {
+  readonly motion: GroundMotion;
+  /** In the clip in place. */
+  readonly hips: SolePath;
+  readonly duration: number;
+  readonly hipHeight: number;
+}
+
+/** As a share of the hips' height: a foot that moves less takes no step. */
 const MIN_STEP = 0.05;
-const MIN_LIFT = 0.03;
 /** A foot that reverses by less than this share of its whole range only wobbles. */
 const MIN_REVERSAL = 0.25;
 /** A planted foot is in this lowest share of its range of heights. */
@@ -34,10 +41,12 @@ function descents(values: readonly number[], minReversal: number): Span[] {
 }
 
 /** The spans in which the foot moves backward under the body: one per stride. */
-function backwardSweeps(path: SolePath, motion: GroundMotion, duration: number, hipHeight: number): Span[] {
-  const moves = path.map((at) => {
+function backwardSweeps(path: SolePath, { motion, hips, duration, hipHeight }: MovingBody): Span[] {
+  const moves = path.map((at, i) => {
     const [x, z] = velocityAt(motion, at);
-    return ((-(at.slideX * x + at.slideZ * z) / Math.hypot(x, z)) * duration) / path.length || 0;
+    // Relative to the hips, since in a capture they run ahead of a steady motion and fall behind it.
+    const forward = (hips[i].slideX - at.slideX) * x + (hips[i].slideZ - at.slideZ) * z;
+    return ((forward / Math.hypot(x, z)) * duration) / path.length || 0;
   });
   const drift = moves.reduce((sum, move) => sum + move) / moves.length;
   const ahead = [0];
@@ -63,13 +72,9 @@ function groundContact(
 }
 
 /** The stances of a foot under a moving body. There are none if the foot takes no steps. */
-export function movingStances(
-  foot: FootPaths,
-  motion: GroundMotion,
-  duration: number,
-  hipHeight: number,
-): Span[] {
-  return backwardSweeps(foot.toe, motion, duration, hipHeight).map((sweep): Span => {
+export function movingStances(foot: FootPaths, body: MovingBody): Span[] {
+  const { motion, hipHeight } = body;
+  return backwardSweeps(foot.toe, body).map((sweep): Span => {
     const [heel, toe] = [foot.heel, foot.toe].map((path) => groundContact(path, sweep, motion, hipHeight));
     const isPlanted = toe.isPlanted.map((isToePlanted, i) => isToePlanted || heel.isPlanted[i]);
     const flags = isPlanted.includes(true) ? isPlanted : toe.isLow;
