@@ -11,7 +11,7 @@ export function randomGraph(random) {
   const name = (kind) => named[kind][named[kind].push(`${kind}${named[kind].length}`) - 1];
   const mask = () => ({ subtrees: [[pick(['hips', 'chest']), pick([1, 0.6])]] });
   const seconds = () => 0.013 + random() * 0.5;
-  const curve = () => pick(['linear', 'smooth', [0, 0.7, 1]]);
+  const curve = () => pick(['linear', 'smooth', 'inertial', 'inertial', [0, 0.7, 1]]);
   const amount = () => pick(['x', 'y', 0.3]);
   const blend = () => maybe({ sync: pick(['phase', 'time', 'none']), smoothing: 0.11 });
   const add = () => maybe({ mask: mask(), reference: pick(['firstFrame', { clip: 'curve', time: 0.3 }]) });
@@ -125,6 +125,7 @@ export function randomCommand(random, named) {
     ];
     const options = {
       fade: random() * 2,
+      curve: value > 0.4 ? 'inertial' : 'linear',
       loop: pick(['repeat', 'none', 'pingPong']),
       speed: pick([1, -0.62]),
     };

@@ -1,3 +1,4 @@
+import { INERTIAL } from '../curves.js';
 import { playUnplayedClip } from '../runtime/active-clips.js';
 import { PHASE_TOLERANCE } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
@@ -6,6 +7,13 @@ import { nextRandom } from '../runtime/random.js';
 import type { StateField } from '../runtime/state-layout.js';
 import { curvePiece, MIN_FADE } from './fade-curve.js';
 import { Fader, FADER_SIZE, faderFields } from './fader.js';
+import {
+  INERTIAL_LEVEL_SIZE,
+  inertialLevel,
+  inertialLevelFields,
+  resetInertialLevel,
+  reverseInertialLevel,
+} from './inertial-level.js';
 import { Node, type SeekTarget } from './node.js';
 import type { Overlay } from './overlay.js';
 
@@ -13,7 +21,8 @@ const STATE = {
   stage: 0,
   /** 0 to 1 along the fade curve. While the shot waits to restart, the seconds left. */
   level: 1,
-  fader: 2,
+  inertia: 2,
+  fader: 2 + INERTIAL_LEVEL_SIZE,
 } as const;
 
 export const ONE_SHOT_SIZE = STATE.fader + FADER_SIZE;
@@ -29,6 +38,7 @@ export function oneShotFields(at: number, curves: readonly string[]): StateField
   return [
     { name: 'stage', at: at + STATE.stage, choices: STAGES },
     { name: 'level', at: at + STATE.level, moves: true },
+    ...inertialLevelFields(at + STATE.inertia),
     ...faderFields(at + STATE.fader, curves),
   ];
 }
@@ -76,6 +86,7 @@ export class OneShotNode extends Node {
     if (this.isShowing(context, base)) {
       this.shot.leave(context, base);
       this.fader.fadeOut(context, base, 0, { fade: fadeIn, curve }, false);
+      if (state[at + STATE.stage] !== STAGE.playing) this.reverse(context, at, true);
     } else state[at + STATE.level] = 0;
     state[at + STATE.stage] = STAGE.playing;
     if (fadeIn < MIN_FADE) state[at + STATE.level] = 1;
@@ -83,6 +94,8 @@ export class OneShotNode extends Node {
   }
 
   fadeOut(context: EvaluationContext, base: number): void {
+    if (context.state[base + this.at + STATE.stage] === STAGE.playing)
+      this.reverse(context, base + this.at, false);
     if (this.isShowing(context, base)) context.state[base + this.at + STATE.stage] = STAGE.cancelled;
     else this.clear(context, base);
   }
@@ -114,7 +127,18 @@ export class OneShotNode extends Node {
   private clear(context: EvaluationContext, base: number): void {
     context.state[base + this.at + STATE.stage] = STAGE.idle;
     context.state[base + this.at + STATE.level] = 0;
+    resetInertialLevel(context.state, base + this.at + STATE.inertia);
     this.fader.reset(context, base);
+  }
+
+  /** Call when the level changes direction. Only an inertial fade then starts anew. */
+  private reverse({ state }: EvaluationContext, at: number, rises: boolean): void {
+    const { fadeIn, fadeOut, curve } = this.settings;
+    if (curve !== INERTIAL) return;
+    const level = state[at + STATE.level];
+    state[at + STATE.level] = rises
+      ? reverseInertialLevel(state, at + STATE.inertia, 1 - level, fadeOut, fadeIn)
+      : 1 - reverseInertialLevel(state, at + STATE.inertia, level, fadeIn, fadeOut);
   }
 
   private evaluateBoth(context: EvaluationContext, base: number, playback: Playback): void {
@@ -125,11 +149,22 @@ export class OneShotNode extends Node {
     let levelRate = -Math.abs(playback.rate) / fadeOut;
     if (stage === STAGE.playing)
       levelRate = level < 1 ? Math.abs(playback.rate) / Math.max(fadeIn, MIN_FADE) : 0;
-    const { value, slope, secondsLeft } = curvePiece(curves[curve], level, levelRate);
+    const isFading = stage !== STAGE.playing || level < 1;
+    const { value, slope, secondsLeft, easing } =
+      curve === INERTIAL && isFading
+        ? inertialLevel(
+            context.state,
+            at + STATE.inertia,
+            level,
+            stage === STAGE.playing,
+            Math.abs(levelRate),
+          )
+        : curvePiece(curves[curve], level, levelRate);
     context.addBoundedRamp(at + STATE.level, levelRate);
     context.expireIn(secondsLeft);
 
-    const split = overlay.split(context, playback, value, slope);
+    const split = overlay.split(context, playback, value, slope, easing);
+    if (isFading && !overlay.isAdditive) split.base.isFading = split.top.isFading = true;
     if (overlay.hidesBase && stage === STAGE.playing) {
       split.base.firesEvents = false;
       if (pausesBase && level === 1) split.base.rate = 0;
@@ -152,6 +187,7 @@ export class OneShotNode extends Node {
 
     if (state[stageAt] === STAGE.playing && state[levelAt] >= 1 - PHASE_TOLERANCE) {
       state[levelAt] = 1;
+      resetInertialLevel(state, base + this.at + STATE.inertia);
       context.isPlayheadRead = true;
       const playhead = this.shot.playhead(context, base, playback);
       const wait = playhead.loops || pace === 0 ? Infinity : playhead.remaining - fadeOut / pace;

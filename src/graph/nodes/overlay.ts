@@ -1,4 +1,5 @@
 import { maskSide } from '../../blend-list/layout.js';
+import { negated, type Easing } from '../runtime/easing.js';
 import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
 
@@ -18,18 +19,24 @@ export class Overlay {
   }
 
   /** Divides a node's playback between its two inputs. */
-  split(context: EvaluationContext, playback: Playback, amount: number, slope: number): this {
+  split(
+    context: EvaluationContext,
+    playback: Playback,
+    amount: number,
+    slope: number,
+    easing?: Easing,
+  ): this {
     const { maskId, isAdditive } = this;
     const base = this.base.copy(playback);
     const top = this.top.copy(playback);
     if (maskId === undefined || (amount === 0 && slope === 0)) {
-      if (this.hidesBase) context.scaleWeight(base, 1 - amount, -slope);
-      context.scaleWeight(top, amount, slope);
+      if (this.hidesBase) context.scaleWeight(base, 1 - amount, -slope, negated(easing));
+      context.scaleWeight(top, amount, slope, easing);
     } else if (isAdditive) {
       top.mask = maskSide(context.blendList.addMask(maskId, playback.mask, 1, 0), true);
-      context.scaleWeight(top, amount, slope);
+      context.scaleWeight(top, amount, slope, easing);
     } else {
-      const entry = context.blendList.addMask(maskId, playback.mask, amount, slope);
+      const entry = context.blendList.addMask(maskId, playback.mask, amount, slope, easing);
       base.mask = maskSide(entry, false);
       top.mask = maskSide(entry, true);
     }

@@ -31,4 +31,6 @@ export interface TargetBufferOptions {
 export interface InfluenceOptions {
   /** Seconds to fade from the current influence. Default 0. */
   fade?: number;
+  /** Default 'linear'. 'inertial' starts at the velocity that the influence has, and ends at rest. */
+  curve?: 'linear' | 'inertial';
 }

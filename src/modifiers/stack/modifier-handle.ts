@@ -29,7 +29,7 @@ import type {
   TargetBufferOptions,
   TargetOptions,
 } from './handle-options.js';
-import { fadeInfluence, influenceAt, isSwitchedOn, setSwitch } from './influence.js';
+import { easeInfluence, fadeInfluence, influenceAt, isSwitchedOn, setSwitch } from './influence.js';
 import { packValue, scalarBits, vectorKind } from './pack-values.js';
 import type { StackEntry } from './stack.js';
 import { SPACE, writePoint, writeRotation } from './target-code.js';
@@ -164,14 +164,16 @@ export class ModifierHandle {
     options: InfluenceOptions = NO_OPTIONS,
   ): void {
     const slots = this.crowd.slots(ids, 'setInfluence');
-    checkOptions('setInfluence', options, ['fade']);
+    checkOptions('setInfluence', options, ['fade', 'curve']);
     const fade = checkNumber('setInfluence', 'fade', options.fade ?? 0, 0, MAX_FADE);
+    const curve = checkChoice('setInfluence', 'curve', options.curve ?? 'linear', ['linear', 'inertial']);
+    const begin = curve === 'inertial' ? easeInfluence : fadeInfluence;
     const values = typeof influences === 'number' ? [influences] : influences;
     const step = checkSpread('setInfluence', 'influence', values, 1, slots.length);
     checkEach('setInfluence', 'influence', values, 0, 1);
     const { rows } = this.entry;
     for (let i = 0; i < slots.length; i++) {
-      fadeInfluence(rows.read(slots[i], 0, vector), this.crowd.time(), values[i * step], fade);
+      begin(rows.read(slots[i], 0, vector), this.crowd.time(), values[i * step], fade);
       rows.write(slots[i], 0, vector);
     }
   }

@@ -1,7 +1,14 @@
 // A modifier's per-character inputs as snapshots store them: by name, and as plain numbers rather than packed words.
 import type { SavedValue } from '../../common/saved-values.js';
 import type { PackedField } from '../../wgsl/packed-layout.js';
-import { isSwitchedOn, readFade, setSwitch, writeFade } from './influence.js';
+import {
+  isSwitchedOn,
+  readFade,
+  setStartingSlope,
+  setSwitch,
+  startingSlope,
+  writeFade,
+} from './influence.js';
 import { bitsToScalar, scalarBits } from './pack-values.js';
 import type { StackEntry } from './stack.js';
 import { readPoint, SPACE, writePoint } from './target-code.js';
@@ -26,6 +33,19 @@ function influenceValues({ program, rows }: StackEntry, time: () => number): Sav
       rows.write(slot, 0, words);
     },
   };
+  // Restored after the fade that it belongs to.
+  const inertia: SavedValue = {
+    ...{ kind: KIND, name: `${name}.influenceSlope`, fields: ['slope'] },
+    read(slot, out, at) {
+      const slope = rows.isSet(slot, 0, 3) ? startingSlope(rows.read(slot, 0, words)) : undefined;
+      out[at] = slope ?? 0;
+      return slope !== undefined;
+    },
+    write(slot, numbers) {
+      setStartingSlope(rows.read(slot, 0, words), numbers[0]);
+      rows.write(slot, 0, words);
+    },
+  };
   const active: SavedValue = {
     ...{ kind: KIND, name: `${name}.active`, fields: ['isActive'] },
     read(slot, out, at) {
@@ -37,7 +57,7 @@ function influenceValues({ program, rows }: StackEntry, time: () => number): Sav
       rows.write(slot, 0, words);
     },
   };
-  return [influence, active];
+  return [influence, inertia, active];
 }
 
 function targetValue({ program, rows, live }: StackEntry, index: number): SavedValue {
