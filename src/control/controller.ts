@@ -8,13 +8,14 @@ import type { SavedValues } from '../common/saved-values.js';
 import { unknownName } from '../common/suggest.js';
 import { compilePlayer } from '../graph/compile/compile-player.js';
 import { HEAD } from '../graph/runtime/character-state.js';
-import type { ClipEnd } from '../graph/runtime/clip-end-promises.js';
+import type { ClipEnd, ClipEndPromises } from '../graph/runtime/clip-end-promises.js';
 import { EvaluationContext } from '../graph/runtime/evaluation-context.js';
 import type { CrowdEventType } from '../graph/runtime/event-kind.js';
 import type { Program } from '../graph/runtime/program.js';
 import { IdTable } from './characters/id-table.js';
 import { TransformTable } from './characters/transform-table.js';
 import { BASE_SET, ClipBank } from './clips/clip-bank.js';
+import { PlayedClips } from './clips/played-clips.js';
 import { SwapFades } from './clips/swap-fades.js';
 import { ClipSwaps } from './commands/clip-swaps.js';
 import type { GraphHandles, HandleByKind, NamedHandles } from './commands/graph-handles.js';
@@ -82,6 +83,7 @@ export class Controller {
   readonly fixedSteps: FixedSteps | undefined;
   readonly tickRate: TickRate;
   readonly bank: ClipBank;
+  readonly playedClips: PlayedClips;
   readonly program: Program;
   readonly evaluator: Evaluator;
   readonly dispatcher: EventDispatcher;
@@ -90,6 +92,8 @@ export class Controller {
   readonly mover: Mover;
 
   private readonly swapFades: SwapFades;
+  /** The pending promises of `finished`. */
+  private readonly clipEnds: Pick<ClipEndPromises, 'resolve' | 'resolveAll'>;
   private readonly blendLists = new RowTable(BLEND_LIST.words + BLEND_ENTRY.words);
   private modifierResets = 0;
   private hasWarned = false;
@@ -108,7 +112,7 @@ export class Controller {
     const extractor =
       rootMotion === false ? undefined : new code.motion!.RootMotionExtractor(library.skeleton, rootMotion);
     const bank = (this.bank = new ClipBank(library, extractor, graph !== undefined, {
-      usedRequests: () => this.player?.requestsBySet() ?? new Map(),
+      usedRequests: () => this.playedClips.requestsBySet(),
       beforeSwap: (sets) => this.clipSwaps.prepareLibraryChange(sets),
     }));
     const program = graph === undefined ? compilePlayer() : code.graph!.compileGraph(graph, bank);
@@ -133,9 +137,11 @@ export class Controller {
     this.transformCommands = new TransformCommands(ids, movement, this.rootMotion, dirty, clock);
     this.motionCommands = new MotionCommands(this.mover, this.transformCommands, editor);
     this.timeCommands = new TimeCommands(editor, program.root);
-    if ('named' in program) this.handles = code.graph!.createHandles(editor, program);
-    else this.player = new Player(editor, program.root, bank);
-    this.clipSwaps = new ClipSwaps(editor, bank, this.swapFades, swapFade, this.player);
+    const playedClips = (this.playedClips = new PlayedClips(evaluator, ids, bank));
+    if ('named' in program) this.handles = code.graph!.createHandles(editor, program, playedClips);
+    else this.player = new Player(editor, program.root, bank, playedClips);
+    this.clipEnds = this.handles?.ends ?? this.player!.node.clipEnds;
+    this.clipSwaps = new ClipSwaps(editor, bank, this.swapFades, swapFade, playedClips);
     this.source = {
       get time() {
         return clock.now;
@@ -173,6 +179,7 @@ export class Controller {
       this.scheduler.wakeDue();
       this.scheduler.counts.ticked += (this.rootMotion?.tickDue() ?? 0) + this.mover.step(start, dt);
     }
+    this.handles?.ends.resolveDue();
     this.log.publish();
   }
 
@@ -277,7 +284,7 @@ export class Controller {
   /** @param clipEnd What a pending `finished` promise resolves to. */
   removeRows(slot: number, clipEnd: ClipEnd): void {
     const { blendLists } = this;
-    this.player?.node.clipEnds.resolve(slot, clipEnd);
+    this.clipEnds.resolve(slot, clipEnd);
     this.scheduler.remove(slot);
     this.rootMotion?.reset(slot);
     this.mover.table.clear(slot);
@@ -336,7 +343,7 @@ export class Controller {
   /** Resolves the pending promises. Every later command throws. */
   destroy(): void {
     this.ids.isDestroyed = true;
-    this.player?.node.clipEnds.resolveAll('despawned');
+    this.clipEnds.resolveAll('despawned');
     this.listeners.clear();
     this.bank.close();
   }

@@ -23,6 +23,7 @@ import type {
   CrowdEvents,
   CrowdEventType,
   CrowdListener,
+  DelayOptions,
   FadeOptions,
   MotionInput,
   NumbersOut,
@@ -290,13 +291,14 @@ export class Crowd {
 
   /**
    * Resolves when the present clip ends, is replaced or stopped, or its character is despawned. It never rejects.
+   * In a graph it waits for the one-shot that was just fired, or else for the state of the main machine.
    *
    * @example
    * crowd.play(id, 'Death', { loop: 'none' });
    * if ((await crowd.finished(id)) === 'finished') crowd.despawn(id);
    */
   finished(id: number): Promise<ClipEnd> {
-    return this.controller.playerFor('finished').finished(id);
+    return (this.controller.handles ?? this.controller.playerFor('finished')).finished(id);
   }
 
   // Driving a graph
@@ -333,7 +335,7 @@ export class Crowd {
   }
 
   /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
-  travel(ids: Ids, state: string): void;
+  travel(ids: Ids, state: string, options?: DelayOptions): void;
   travel(...given: [Ids, string]): void {
     this.controller.mainMachine('travel').travel(...given);
   }
@@ -393,7 +395,7 @@ export class Crowd {
     return this.controller.timeCommands.isActive(id);
   }
 
-  /** Seeds a character's random delays. The default seed depends on the order of spawning. */
+  /** Seeds a character's random starts, speeds, choices and delays. The default seed depends on the order of spawning. */
   setSeed(id: number, seed: number): void {
     this.controller.timeCommands.setSeed(id, seed);
   }

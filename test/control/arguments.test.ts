@@ -9,18 +9,27 @@ const machine = stateMachine({
 const graph = oneShot('swing', machine, clip('attack'));
 
 test.each([
-  (crowd, id) => crowd.oneShot('swing').fire(id, 'run'),
-  (crowd, id) => crowd.oneShot('swing').fire(id, 'run', { fade: 0.3 }),
+  (crowd, id) => crowd.oneShot('swing').fire(id, 0.3),
+  (crowd, id) => crowd.oneShot('swing').fire(id, 'run', 0.3),
   (crowd, id) => crowd.oneShot('swing').fadeOut(id, 0.3),
   (crowd, id) => crowd.oneShot('swing').abort(id, { fade: 0.3 }),
   (crowd, id) => crowd.parameter('go').fire(id, false),
-  (crowd, id) => crowd.travel(id, 'walk', { fade: 0.3 }),
+  (crowd, id) => crowd.travel(id, 'walk', 0.3),
   (crowd, id) => crowd.stateMachine().next(id, 'walk'),
   (crowd, id) => crowd.transition('gait').select(id, 'fast', 0.3),
 ])('an argument that would be ignored is refused, and nothing changes: %s', (call) => {
   const { crowd, id, weights } = solo({ graph });
   expect(() => call(crowd, id)).toThrow(/one argument too many/);
   expect([weights(), crowd.parameter('go').get(id)]).toEqual([{ idle: 1 }, 0]);
+});
+
+test.each([
+  (crowd, id) => crowd.oneShot('swing').fire(id, 'run', { fade: 0.3 }),
+  (crowd, id) => crowd.travel(id, 'walk', { fade: 0.3 }),
+])('a fade is refused with the place where it belongs: %s', (call) => {
+  const { crowd, id, weights } = solo({ graph });
+  expect(() => call(crowd, id)).toThrow(/unknown option "fade". .* The graph's .* the fades/);
+  expect(weights()).toEqual({ idle: 1 });
 });
 
 test('a bound command can be given to forEach', () => {

@@ -35,6 +35,25 @@ test('a travel to a final state is not replaced, even before it is taken', () =>
   expect(crowd.state(id)).toBe('dead/fall');
 });
 
+test('a delayed travel to a final state is kept, and one that is due afterwards is ignored', () => {
+  const { crowd, id, run } = solo({ graph: machine() });
+  crowd.travel(id, 'dead', { delay: 0.5 });
+  crowd.travel(id, 'cheer');
+  crowd.travel(id, 'idle', { delay: 1 });
+  expect(run(2).filter((event) => event.startsWith('entered'))).toEqual(
+    ['idle', 'cheer', 'dead', 'dead/fall'].map((state) => `entered ${state}`),
+  );
+  crowd.travel(id, 'idle', { delay: 1 });
+  expect(crowd.stateMachine().isTravelling(id)).toBe(false);
+});
+
+test("a travel to a nested machine's final state is not replaced by another in that machine", () => {
+  const inner = stateMachine({ states: { up: clip('idle'), down: clip('pose') }, final: ['down'] });
+  const { crowd, id } = solo({ graph: stateMachine({ states: { away: clip('walk'), here: inner } }) });
+  for (const path of ['here/down', 'here/up', 'here']) crowd.travel(id, path);
+  expect(crowd.state(id)).toBe('here/down');
+});
+
 test('a travel within a final state works, and start and stop leave it', () => {
   const { crowd, id } = solo({ graph: machine() });
   const after = (command) => (command(), crowd.state(id));

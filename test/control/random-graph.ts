@@ -15,6 +15,7 @@ export function randomGraph(random) {
   const amount = () => pick(['x', 'y', 0.3]);
   const blend = () => maybe({ sync: pick(['phase', 'time', 'none']), smoothing: 0.11 });
   const add = () => maybe({ mask: mask(), reference: pick(['firstFrame', { clip: 'curve', time: 0.3 }]) });
+  const variety = () => (random() < 0.4 ? maybe({ randomStart: true, speedSpread: 0.3 }) : {});
   const leaf = () => {
     const name = pick(['idle', 'walk', 'run', 'curve', 'attack', 'pose']);
     const section = name === 'attack' ? maybe({ section: [0.13, 0.61] }) : {};
@@ -38,12 +39,22 @@ export function randomGraph(random) {
         { from: 'a', to: 'b', when: 'x > 0.5' },
       ]),
     });
+    // Below a machine no synced blend keeps the time, so any clip or blend there may vary.
+    const state = () => {
+      const input = next();
+      return /^(clip|blend|randomChoice)/.test(input.type) ? { ...input, ...variety() } : input;
+    };
     return pick([
       () => phalanx.blend2(amount(), next(), next(), { ...blend(), ...maybe({ mask: mask() }) }),
       () => phalanx.blend3(amount(), next(), next(), next(), blend()),
       () => pick([phalanx.add2, phalanx.sub2])(amount(), next(), next(), add()),
       () => phalanx.add3(amount(), leaf(), next(), leaf(), add()),
       () => phalanx.timeScale('rate', next()),
+      () =>
+        phalanx.randomChoice([next(), leaf(), leaf()], {
+          ...maybe({ weights: [3, 1, 0.5], allowRepeats: true }),
+          ...pick([{}, { autoAdvance: true, ...variety(), ...maybe({ fade: seconds(), curve: curve() }) }]),
+        }),
       () => phalanx.timeSeek(name('timeSeek'), next()),
       () =>
         phalanx.blendSpace1D(
@@ -93,13 +104,14 @@ export function randomGraph(random) {
       () =>
         phalanx.transition(
           name('transition'),
-          { a: next(), b: next() },
+          { a: state(), b: next() },
           maybe({ fade: seconds(), resume: ['a'], autoAdvance: ['b'] }),
         ),
       ...Array(2).fill(() =>
         phalanx.stateMachine({
           name: name('stateMachine'),
-          states: { a: next(), b: next(), c: leaf() },
+          states: { a: state(), b: next(), c: { ...leaf(), ...variety() }, d: leaf() },
+          final: ['d'],
           transitions: Array.from({ length: 4 }, edge),
           fade: seconds(),
         }),
@@ -128,27 +140,42 @@ export function randomCommand(random, named) {
       curve: value > 0.4 ? 'inertial' : 'linear',
       loop: pick(['repeat', 'none', 'pingPong']),
       speed: pick([1, -0.62]),
+      ...pick([{}, {}, { randomStart: true }, { speedSpread: 0.3 }]),
     };
     return pick([...common, ...Array(6).fill((crowd, id) => crowd[call](id, clip, options))]);
   }
   const [parameter, state, shot, order] = [
     ['x', 'y', 'x', 'y', 'rate'],
-    ['a', 'b', 'c'],
+    ['a', 'b', 'c', 'a', 'b', 'c', 'a', 'b', 'c', 'd'],
     ['fire', 'fire', 'fire', 'fadeOut', 'abort'],
     ['start', 'stop', 'next'],
   ].map(pick);
+  const delay = pick([{}, {}, { delay: random() }, { delay: 0.07, randomDelay: 0.6 }]);
+  const fired = pick([
+    {},
+    {},
+    { clip: 'attack', speedSpread: 0.2 },
+    { clip: pick(['run', 'pose']), speed: -0.62 },
+  ]);
   return pick([
     ...common,
     ...Array(3).fill((crowd, id) => crowd.parameter(parameter).set(id, value)),
     (crowd, id) => crowd.parameter('go').fire(id),
-    ...named.oneShot.map((name) => (crowd, id) => crowd.oneShot(name)[shot](id)),
+    ...named.oneShot.map(
+      (name) => (crowd, id) =>
+        shot === 'fire'
+          ? crowd.oneShot(name).fire(id, { ...delay, ...fired })
+          : crowd.oneShot(name)[shot](id),
+    ),
     ...named.timeSeek.map((name) => (crowd, id) => crowd.timeSeek(name).seek(id, value)),
     ...named.transition.map(
-      (name) => (crowd, id) => crowd.transition(name).select(id, value > 0.3 ? 'a' : 'b'),
+      (name) => (crowd, id) => crowd.transition(name).select(id, value > 0.3 ? 'a' : 'b', delay),
     ),
     ...named.stateMachine.map(
       (name) => (crowd, id) =>
-        value > -0.2 ? crowd.stateMachine(name).travel(id, state) : crowd.stateMachine(name)[order](id),
+        value > -0.2
+          ? crowd.stateMachine(name).travel(id, state, delay)
+          : crowd.stateMachine(name)[order](id),
     ),
   ]);
 }

@@ -1,6 +1,7 @@
 // Random starts, speed spreads and random choices.
-import { blend2, blendSpace1D, clip, oneShot, randomChoice, stateMachine } from 'phalanx-gpu';
+import { blend2, blendSpace1D, clip, oneShot, parseGraph, randomChoice, stateMachine } from 'phalanx-gpu';
 import { describe, expect, test } from 'vitest';
+import { expectUniform } from '../support/expect-uniform.js';
 import { biped, headlessCrowd, runFor, solo } from './rig.js';
 
 const character = biped();
@@ -12,14 +13,6 @@ function army(graph, count = COUNT) {
   const each = (field, name) =>
     ids.map((id) => crowd.activeClips(id).find((active) => !name || active.clip === name)[field]);
   return { crowd, ids, each };
-}
-
-/** The Kolmogorov–Smirnov test, at the 0.1% level. */
-function expectUniform(values, min, max) {
-  const sorted = values.map((value) => (value - min) / (max - min)).sort((a, b) => a - b);
-  expect([sorted[0] >= 0, sorted.at(-1) <= 1]).toEqual([true, true]);
-  const distance = Math.max(...sorted.map((value, i) => Math.abs(value - (i + 0.5) / sorted.length)));
-  expect(distance).toBeLessThan(1.95 / Math.sqrt(sorted.length));
 }
 
 const shareOf = (list, value) => list.filter((item) => item === value).length / list.length;
@@ -101,6 +94,24 @@ describe('a random start and a speed spread', () => {
     expect(ids.slice(500).map((id) => crowd.activeClips(id))).toEqual(
       ids.slice(0, 500).map((id) => crowd.activeClips(id)),
     );
+  });
+
+  test('a new seed forgets what was drawn before', () => {
+    const states = { a: clip('pose'), b: randomChoice(['idle', 'walk', 'run'], VARIED) };
+    const { crowd, ids } = army(stateMachine({ states }), 2);
+    for (const state of ['b', 'a']) {
+      crowd.travel(ids[0], state);
+      crowd.advance(0.1);
+    }
+    for (const id of ids) crowd.setSeed(id, 7);
+    crowd.travel(ids, 'b');
+    expect(crowd.activeClips(ids[0])).toEqual(crowd.activeClips(ids[1]));
+  });
+
+  test('a graph and its JSON draw the same numbers', () => {
+    const graph = stateMachine({ states: { a: randomChoice(['idle', 'walk'], VARIED) }, final: ['a'] });
+    const [built, stored] = [graph, JSON.stringify(parseGraph(graph))].map((source) => army(source, 20));
+    expect(stored.each('time')).toEqual(built.each('time'));
   });
 
   test('a seek and a synced transition win over the random start', () => {

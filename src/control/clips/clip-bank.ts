@@ -42,7 +42,7 @@ const isLimitError = (error: unknown): boolean =>
 
 /** What the bank needs to know of the characters. */
 export interface ClipUsers {
-  /** Without a graph: by set, the requests that its characters play, fade out or have queued. */
+  /** By set, the requests from commands that its characters play, fade out or have queued. */
   usedRequests(): ReadonlyMap<ClipSet, ReadonlySet<number>>;
   /** Called before some instances of these sets, which may be in use, are replaced. */
   beforeSwap(sets: ReadonlySet<ClipSet>): void;
@@ -62,16 +62,15 @@ export class ClipBank implements GraphClips {
   readonly sets: (ClipSet | undefined)[] = [];
   private setBySlot = new Int32Array(0);
   private call = 0;
+  /** The graph's requests must always be answered. Other requests fall back to the rest pose. */
+  private readonly graphRequests = new Set<number>();
   private readonly freeInstances: number[] = [];
   private readonly freeRequests: number[] = [];
   private readonly requestsByName = new Map<string, Set<number>>();
   /** Longest unused first. */
   private readonly idleSets = new Set<number>();
 
-  /**
-   * @param extractor Undefined in a crowd without root motion.
-   * @param hasGraph A graph's requests must always be answered. Other requests fall back to the rest pose.
-   */
+  /** @param extractor Undefined in a crowd without root motion. */
   constructor(
     readonly library: ClipLibrary,
     readonly extractor: RootMotionExtractor | undefined,
@@ -118,7 +117,9 @@ export class ClipBank implements GraphClips {
   }
 
   addGraphClip(request: ClipRequest): ClipInstance {
-    return this.require(this.set(BASE_SET), this.addRequest(request), request.operation);
+    const index = this.addRequest(request);
+    this.graphRequests.add(index);
+    return this.require(this.set(BASE_SET), index, request.operation);
   }
 
   addRequest(request: ClipRequest): number {
@@ -165,15 +166,14 @@ export class ClipBank implements GraphClips {
   /**
    * The index of a library's set, which is made if need be.
    *
-   * @param requests Without a graph: the requests that the set's new characters use. Their clips must be within the limits.
+   * @param requests The requests from commands that the set's new characters use. Their clips must be within the limits.
    */
   setFor(operation: string, library: ClipLibrary, requests: Iterable<number> = []): number {
     this.beginCall();
     const known = this.sets.findIndex((set) => set?.library === library);
-    if (this.hasGraph && this.isInUse(known)) return known;
     if (known < 0) for (const clip of library) bindClip(operation, clip, this.library.skeleton);
     const set = this.sets[known] ?? this.makeSet(library);
-    const answers = [...(this.hasGraph ? this.requests.keys() : requests)].flatMap((request) =>
+    const answers = [...(this.isInUse(known) ? [] : this.graphRequests), ...requests].flatMap((request) =>
       this.requests[request]
         ? [{ set, request, instance: set.instances[request] ?? this.answer(operation, set, request) }]
         : [],
@@ -234,10 +234,10 @@ export class ClipBank implements GraphClips {
     return isSame ? old : createInstance(request, sources, this.extractor);
   }
 
-  /** Without a graph, a request that cannot be answered gets the rest pose, unless a limit is the reason. */
+  /** A request from a command that cannot be answered gets the rest pose, unless a limit is the reason. */
   private answer(operation: string, set: ClipSet, index: number, pending?: PendingChange): ClipInstance {
     const request = this.requests[index];
-    if (this.hasGraph) return this.resolve(set, index, pending);
+    if (this.graphRequests.has(index)) return this.resolve(set, index, pending);
     if (!request || !hasSources(request, [set.library, this.library], pending)) return this.instances[0];
     try {
       return this.resolve(set, index, pending, operation);
@@ -281,11 +281,12 @@ export class ClipBank implements GraphClips {
   }
 
   private dropUnusedInstances(): void {
-    const used = this.hasGraph ? undefined : this.users.usedRequests();
+    const used = this.users.usedRequests();
     this.sets.forEach((set, index) => {
-      if (!set || (this.hasGraph && this.isInUse(index))) return;
-      set.instances.forEach((instance, request) => {
-        const isUsed = request === REST_REQUEST || used?.get(set)?.has(request);
+      set?.instances.forEach((instance, request) => {
+        const isUsed = this.graphRequests.has(request)
+          ? this.isInUse(index)
+          : request === REST_REQUEST || used.get(set)?.has(request);
         if (instance && !isUsed && !(instance.sampledClip && instance.lastCall === this.call))
           this.install(set, request, undefined);
       });
@@ -320,7 +321,7 @@ export class ClipBank implements GraphClips {
     for (const clip of pending.change.values()) if (clip) bindClip(operation, clip, this.library.skeleton);
     const list = (): Answer[] =>
       this.affectedBy(pending.change)
-        .filter(({ set, request }) => this.hasGraph || set.instances[request])
+        .filter(({ set, request }) => this.graphRequests.has(request) || set.instances[request])
         .map(({ set, request }) => ({
           set,
           request,

@@ -2,9 +2,9 @@ import { ClipLibrary } from '../../assets/clip-library.js';
 import { checkOptions, invalidArgument } from '../../common/check.js';
 import type { Ids } from '../../common/ids.js';
 import type { ClipBank, ClipSet } from '../clips/clip-bank.js';
+import type { PlayedClips } from '../clips/played-clips.js';
 import type { SwapFades } from '../clips/swap-fades.js';
 import { checkSeconds } from './checks.js';
-import type { Player } from './player.js';
 import type { StateEditor } from './state-editor.js';
 
 /** Changes the clips under characters that are playing: by `setClips`, or because a library has changed. */
@@ -15,7 +15,7 @@ export class ClipSwaps {
     private readonly bank: ClipBank,
     private readonly fades: SwapFades,
     private readonly defaultFade: number,
-    private readonly player: Player | undefined,
+    private readonly played: PlayedClips,
   ) {}
 
   setClips(ids: Ids, clips: ClipLibrary | null, options: { fade?: number }): void {
@@ -25,7 +25,7 @@ export class ClipSwaps {
       throw invalidArgument('setClips', 'clips', "a library, such as a character's `clips`, or null", clips);
     checkOptions('setClips', options, ['fade']);
     const fade = checkSeconds('setClips', 'fade', options.fade ?? this.defaultFade);
-    const set = bank.setFor('setClips', clips ?? bank.library, this.player?.requestsOf(slots) ?? []);
+    const set = bank.setFor('setClips', clips ?? bank.library, this.played.requestsOf(slots));
     const fadeOut = this.fades.begin(this.editor.clock.now, { fade, curve: 0 });
     for (const slot of slots) {
       if (bank.setIndexOf(slot) === set) continue;

@@ -1,4 +1,3 @@
-import { cached } from '../../common/cached.js';
 import { checkBoolean, checkNumber, checkOptions, invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
@@ -11,8 +10,9 @@ import {
 } from '../../graph/nodes/player-node.js';
 import { QUEUED } from '../../graph/runtime/character-state.js';
 import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
-import { REST_REQUEST, type ClipRequest } from '../../graph/runtime/clip-instance.js';
-import type { ClipBank, ClipSet } from '../clips/clip-bank.js';
+import { REST_REQUEST } from '../../graph/runtime/clip-instance.js';
+import type { ClipBank } from '../clips/clip-bank.js';
+import type { PlayedClips } from '../clips/played-clips.js';
 import { checkSeconds, checkSigned } from './checks.js';
 import {
   curveIndex,
@@ -37,35 +37,25 @@ export interface Playing {
 }
 
 const MAX_QUEUED = 64;
-/** This many clip requests more than are in use may pile up before the unused requests are looked for. */
-const SPARE_REQUESTS = 512;
-/** Up to this many unused plain requests are kept, so that playing a clip again costs nothing. */
-const MAX_IDLE_REQUESTS = 2048;
-
-function isPlain({ section, velocity, rootMotion }: ClipRequest): boolean {
-  return !section && !velocity && rootMotion === undefined;
-}
 
 /** The commands of a crowd without a graph. See `Crowd` for their meaning. */
 export class Player {
-  private readonly requestByKey = new Map<string, number>();
-  private maxRequests = SPARE_REQUESTS;
-
   constructor(
     private readonly editor: StateEditor,
     readonly node: PlayerNode,
     private readonly bank: ClipBank,
+    private readonly clips: PlayedClips,
   ) {}
 
   play(ids: Ids, clip: string, options: PlayOptions): void {
     const request = this.playRequest('play', clip ?? '', options, PLAY_OPTIONS);
-    const slots = this.slotsThatCanPlay(ids, 'play', request);
+    const slots = this.clips.slotsThatCanPlay(ids, 'play', request.clip);
     this.editor.edit(slots, (context) => this.node.play(context, request, options.restart === true));
   }
 
   queue(ids: Ids, clip: string, options: QueueOptions): void {
     const request = this.playRequest('queue', clip ?? '', options, QUEUE_OPTIONS);
-    const slots = this.slotsThatCanPlay(ids, 'queue', request);
+    const slots = this.clips.slotsThatCanPlay(ids, 'queue', request.clip);
     if (slots.some((slot) => this.editor.evaluator.loadStored(slot).blocksOf(QUEUED).length >= MAX_QUEUED))
       throw new PhalanxError(
         'limit-exceeded',
@@ -113,33 +103,6 @@ export class Player {
     return hasEnded(playhead) ? Promise.resolve('finished') : this.node.clipEnds.promiseFor(slot);
   }
 
-  /** Checks the options, and returns the index of the bank's request for them. */
-  clipRequest(operation: string, name: string, options: QueueOptions): number {
-    const request = toClipRequest(operation, name, options);
-    const { loop, section, velocity, rootMotion } = request;
-    const key = isPlain(request)
-      ? `${loop} ${name}`
-      : JSON.stringify([loop, name, section, velocity, rootMotion]);
-    return cached(this.requestByKey, key, () => this.bank.addRequest(request));
-  }
-
-  /** The clip requests that some characters play, fade out or have queued. */
-  requestsOf(slots: Iterable<number>, requests = new Set<number>()): Set<number> {
-    for (const slot of slots)
-      this.node.forEachRequest(this.editor.evaluator.loadStored(slot), (request) => requests.add(request));
-    return requests;
-  }
-
-  /** The clip requests that the characters of each set use. */
-  requestsBySet(): Map<ClipSet, Set<number>> {
-    const used = new Map<ClipSet, Set<number>>();
-    for (const slot of this.editor.ids.liveSlots()) {
-      const requests = cached(used, this.bank.setOf(slot), () => new Set<number>());
-      this.requestsOf([slot], requests);
-    }
-    return used;
-  }
-
   /** Checks a command's options. Without a name, the request is for the rest pose. */
   private playRequest(
     operation: string,
@@ -147,8 +110,7 @@ export class Player {
     options: PlayOptions,
     known: readonly string[],
   ): PlayRequest {
-    this.bank.beginCall();
-    if (this.requestByKey.size > this.maxRequests) this.dropUnusedRequests();
+    this.clips.beginCall();
     checkOptions(operation, options, known);
     const { fade, speed = 1, time, restart = false, randomStart = false, speedSpread = 0 } = options;
     checkBoolean(operation, 'restart', restart);
@@ -161,30 +123,7 @@ export class Player {
       fade: fade === undefined ? -1 : checkSeconds(operation, 'fade', fade),
       curve: curveIndex(operation, options.curve),
       time: time === undefined ? -1 : checkSeconds(operation, 'time', time),
-      clip: name === undefined ? REST_REQUEST : this.clipRequest(operation, name, options),
+      clip: name === undefined ? REST_REQUEST : this.clips.indexOf(toClipRequest(operation, name, options)),
     };
-  }
-
-  /** Throws unless each character's set has the clip. */
-  private slotsThatCanPlay(ids: Ids, operation: string, { clip }: PlayRequest): Uint32Array {
-    const slots = this.editor.ids.slotsOf(ids, operation);
-    for (let i = 0; i < slots.length; i++) this.bank.require(this.bank.setOf(slots[i]), clip, operation);
-    return slots;
-  }
-
-  /** Keeps the latest plain requests for clips that the library still has. */
-  private dropUnusedRequests(): void {
-    const { bank, requestByKey } = this;
-    const { ids } = this.editor;
-    const used = this.requestsOf(ids.liveSlots());
-    let idle = 0;
-    for (const [key, index] of [...requestByKey].reverse()) {
-      const request = bank.requests[index] as ClipRequest;
-      const isWorthKeeping = isPlain(request) && bank.library.has(request.name);
-      if (used.has(index) || (isWorthKeeping && ++idle <= MAX_IDLE_REQUESTS)) continue;
-      bank.removeRequest(index);
-      requestByKey.delete(key);
-    }
-    this.maxRequests = requestByKey.size * 2 + SPARE_REQUESTS + ids.count / 16;
   }
 }

@@ -61,7 +61,11 @@ export class StateEditor {
 
   /** Runs a command on one node of the graph. */
   editNode(target: Addressed<Node>, ids: Ids, operation: string, change: StateChange): void {
-    const slots = this.ids.slotsOf(ids, operation);
+    this.editSlots(target, this.ids.slotsOf(ids, operation), change);
+  }
+
+  /** `editNode`, for ids that have been checked. */
+  editSlots(target: Addressed<Node>, slots: ArrayLike<number>, change: StateChange): void {
     if (target.enclosingStates.length > 0) this.editAfterTransitions(slots, change);
     else this.edit(slots, change);
   }

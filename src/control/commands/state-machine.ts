@@ -3,10 +3,18 @@ import type { Ids } from '../../common/ids.js';
 import { unknownName } from '../../common/suggest.js';
 import type { Fade } from '../../graph/nodes/fade-curve.js';
 import type { MachineNode } from '../../graph/nodes/machine-node.js';
-import { isCurrent, type Addressed } from '../../graph/runtime/program.js';
+import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
+import type { EvaluationContext } from '../../graph/runtime/evaluation-context.js';
+import { isCurrent, type CommandTarget, type GraphProgram } from '../../graph/runtime/program.js';
 import { checkNoSurplus, checkSeconds } from './checks.js';
+import { DELAY_OPTIONS, Delays, optionsAmong, type DelayOptions } from './delay-options.js';
+import { machineSubject } from './end-subjects.js';
+import type { EndSubject } from './graph-ends.js';
+import type { HandleParts } from './handle-parts.js';
 import { curveIndex, FADE_OPTIONS, type FadeOptions } from './play-options.js';
 import type { StateEditor } from './state-editor.js';
+
+type Machine = CommandTarget<MachineNode>;
 
 function fadeOf(operation: string, options: FadeOptions): Fade {
   checkOptions(operation, options, FADE_OPTIONS);
@@ -22,13 +30,51 @@ function destinationOf(machine: MachineNode, operation: string, kind: string, pa
   throw unknownName(operation, kind, path, 'the graph', [...machine.destinationByPath.keys()]);
 }
 
+/** After a command to the main machine, `crowd.finished` waits for that machine and not for an earlier shot. */
+function forgetLastFired(
+  { mainMachine, lastFiredAt }: GraphProgram,
+  target: Machine,
+  { state }: EvaluationContext,
+): void {
+  if (target === mainMachine && lastFiredAt >= 0) state[lastFiredAt] = 0;
+}
+
+/** `travel` and `select`. */
+function travel(
+  { editor, program }: HandleParts,
+  target: Machine,
+  operation: string,
+  ids: Ids,
+  destination: number,
+  options: DelayOptions,
+): void {
+  const { node, random } = target;
+  const { delayed } = program.root;
+  const slots = editor.ids.slotsOf(ids, operation);
+  const delays = new Delays(operation, options, slots.length);
+  editor.editSlots(target, slots, (context, index) => {
+    forgetLastFired(program, target, context);
+    if (!node.mayTravel(context, 0, destination)) return;
+    const isDelayed = delays.has(index);
+    if (!delayed.makeWayFor(context, target, destination, isDelayed)) return;
+    if (isDelayed) delayed.addTravel(context, target, destination, delays.draw(index, random, context.state));
+    else node.travel(context, 0, destination);
+  });
+}
+
 /** A state machine, for every character of a crowd. A state in a nested machine has a path such as `combat/block`. */
 export class StateMachine {
+  private readonly editor: StateEditor;
+  private readonly subject: EndSubject;
+
   /** @internal */
   constructor(
-    private readonly editor: StateEditor,
-    private readonly target: Addressed<MachineNode>,
-  ) {}
+    private readonly parts: HandleParts,
+    private readonly target: Machine,
+  ) {
+    this.editor = parts.editor;
+    this.subject = machineSubject(parts.program, target);
+  }
 
   /** The paths of all its states, nested ones included. */
   get states(): string[] {
@@ -38,29 +84,29 @@ export class StateMachine {
   /**
    * Goes to a state along the cheapest path of transitions, whatever their conditions, or straight there if
    * there is no path. The latest request wins. Asking for the current state changes nothing, except to
-   * cancel a travel that is under way.
+   * cancel a travel that is under way. No travel leaves a final state, or replaces a travel to one.
+   *
+   * @example machine.travel(ids, 'charge', { randomDelay: 0.6 });
    */
-  travel(ids: Ids, path: string): void;
-  travel(ids: Ids, path: string, ...surplus: unknown[]): void {
-    checkNoSurplus('travel', surplus, "The graph's transitions give the fades. To choose one, use start().");
+  travel(ids: Ids, path: string, options?: DelayOptions): void;
+  travel(ids: Ids, path: string, ...last: unknown[]): void {
+    const remedy =
+      "Its options are delays. The graph's transitions give the fades. To choose one, use start().";
+    const options = optionsAmong('travel', last, DELAY_OPTIONS, remedy);
     const destination = destinationOf(this.target.node, 'travel', 'state', path);
-    this.editor.editNode(this.target, ids, 'travel', (context) =>
-      this.target.node.travel(context, 0, destination),
-    );
+    travel(this.parts, this.target, 'travel', ids, destination, options);
   }
 
   /** Starts a state afresh, without a transition. Default: the start state, with no fade. */
   start(ids: Ids, path?: string, options: FadeOptions = {}): void {
     const { node } = this.target;
     const destination = path === undefined ? node.chart.start : destinationOf(node, 'start', 'state', path);
-    const fade = fadeOf('start', options);
-    this.editor.editNode(this.target, ids, 'start', (context) => node.jump(context, 0, destination, fade));
+    this.jump('start', ids, destination, options);
   }
 
   /** Goes to the rest pose, until a `start` or a `travel`. */
   stop(ids: Ids, options: FadeOptions = {}): void {
-    const fade = fadeOf('stop', options);
-    this.editor.editNode(this.target, ids, 'stop', (context) => this.target.node.jump(context, 0, -1, fade));
+    this.jump('stop', ids, -1, options);
   }
 
   /** Takes now the transition that is waiting for a fade or a state to end, if there is one. */
@@ -82,9 +128,32 @@ export class StateMachine {
     return typeof ids === 'number' ? this.pathOf(slots[0]) : Array.from(slots, (slot) => this.pathOf(slot));
   }
 
-  /** Whether a `travel` has yet to enter its goal. */
+  /** Whether a `travel` has yet to enter its goal. That includes the time of its delay. */
   isTravelling(id: number): boolean {
-    return this.target.node.isTravelling(this.editor.view(this.editor.ids.slotOf(id, 'isTravelling')), 0);
+    const { target } = this;
+    const context = this.editor.view(this.editor.ids.slotOf(id, 'isTravelling'));
+    return (
+      target.node.goalPath(context, 0) !== null || this.parts.program.root.delayed.count(context, target) > 0
+    );
+  }
+
+  /**
+   * Resolves when the current state ends, or after a `travel`, when the state that it leads to ends. A state that
+   * loops ends only with an 'atEnd' transition. It is 'interrupted' if the state is left earlier, or never reached.
+   */
+  finished(id: number): Promise<ClipEnd> {
+    return this.parts.ends.promiseFor(this.editor.ids.slotOf(id, 'finished'), this.subject);
+  }
+
+  private jump(operation: string, ids: Ids, destination: number, options: FadeOptions): void {
+    const { target } = this;
+    const { program } = this.parts;
+    const fade = fadeOf(operation, options);
+    this.editor.editNode(target, ids, operation, (context) => {
+      target.node.jump(context, 0, destination, fade);
+      program.root.delayed.cancel(context, target);
+      forgetLastFired(program, target, context);
+    });
   }
 
   private pathOf(slot: number): string | null {
@@ -95,20 +164,30 @@ export class StateMachine {
 
 /** A `transition` node, for every character of a crowd. */
 export class Transition {
+  private readonly editor: StateEditor;
+  private readonly subject: EndSubject;
+
   /** @internal */
   constructor(
-    private readonly editor: StateEditor,
-    private readonly target: Addressed<MachineNode>,
-  ) {}
+    private readonly parts: HandleParts,
+    private readonly target: Machine,
+  ) {
+    this.editor = parts.editor;
+    this.subject = machineSubject(parts.program, target);
+  }
 
   /** Fades to an input. Selecting the current input changes nothing. */
-  select(ids: Ids, input: string): void;
-  select(ids: Ids, input: string, ...surplus: unknown[]): void {
-    checkNoSurplus('select', surplus, "The graph's transition node gives the fade.");
+  select(ids: Ids, input: string, options?: DelayOptions): void;
+  select(ids: Ids, input: string, ...last: unknown[]): void {
+    const remedy = "Its options are delays. The graph's transition node gives the fade.";
+    const options = optionsAmong('select', last, DELAY_OPTIONS, remedy);
     const destination = destinationOf(this.target.node, 'select', 'input', input);
-    this.editor.editNode(this.target, ids, 'select', (context) =>
-      this.target.node.travel(context, 0, destination),
-    );
+    travel(this.parts, this.target, 'select', ids, destination, options);
+  }
+
+  /** Resolves when the selected input ends. See `StateMachine.finished`. */
+  finished(id: number): Promise<ClipEnd> {
+    return this.parts.ends.promiseFor(this.editor.ids.slotOf(id, 'finished'), this.subject);
   }
 
   selected(id: number): string {

@@ -61,6 +61,7 @@ export class TimeCommands {
   setSeed(id: number, seed: number): void {
     const slot = this.editor.ids.slotOf(id, 'setSeed');
     this.editor.setNumber(slot, HEAD.seed, checkInteger('setSeed', 'seed', seed, 0, 2 ** 32 - 1));
+    for (const at of this.editor.evaluator.program.randomState) this.editor.setNumber(slot, at, 0);
   }
 
   activeClips(id: number): ActiveClip[] {

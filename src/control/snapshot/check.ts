@@ -41,7 +41,7 @@ function checkStates(reader: StateReader, states: Float64Array, count: number): 
 }
 
 export function checkSnapshot(
-  { program, rootMotion, code, bank, player, savedValues }: Controller,
+  { program, rootMotion, code, bank, playedClips, savedValues }: Controller,
   saved: SavedCrowd,
   adapts: boolean,
   isOneCharacter = false,
@@ -86,6 +86,6 @@ export function checkSnapshot(
     stateStarts: checkStates(reader, states, count),
     events: checkEvents(saved),
     values: checkValues(savedValues, tables, count, adapts),
-    requests: requireClips(player, bank, description, clipSets, adapts),
+    requests: requireClips(playedClips, bank, description, clipSets, adapts),
   };
 }

@@ -109,8 +109,21 @@ export const DESCRIPTION_SCHEMA = v.object({
   keepsMotion: v.boolean(),
   /** Each library's fingerprint. The first stands for the crowd's own, whatever it holds. */
   clipSets: v.array(v.number()),
-  /** Without a graph: the clips that characters play, each with `play`'s options and the set that it comes from. */
-  clips: v.array(v.object({ name: v.string(), options: v.looseObject({}), clipSet: v.number() })),
+  /** The clips that commands have named, each with `play`'s options and the set that it comes from. */
+  clips: v.array(
+    v.object({
+      name: v.string(),
+      options: v.looseObject({}),
+      /** For a clip that was fired in an additive layer. */
+      reference: v.optional(
+        v.union([
+          v.picklist(['rest', 'firstFrame']),
+          v.object({ clip: v.string(), time: v.optional(TIME_SCHEMA) }),
+        ]),
+      ),
+      clipSet: v.number(),
+    }),
+  ),
   eventKinds: v.array(EVENT_KIND_SCHEMA),
   tables: TABLES_SCHEMA,
 });

@@ -20,6 +20,9 @@ const MAX_FADE_NUMBER = 2 ** 20;
 /** Far more than the longest fade can inherit from the shortest. */
 const MAX_DRIFT = 1e30;
 
+/** Parts that only serve another part, whose loss is reported instead. */
+const UNREPORTED_KINDS = ['smoothing', 'variety', 'random', 'commands'];
+
 /** The reading of one character. */
 export interface StateRead {
   /** The snapshot's table of states. */
@@ -245,7 +248,7 @@ export class StateReader {
     for (let i = 0, at = start + 1; i < numbers[start]; i++, at += this.sources.entryLengths[numbers[at]]) {
       const { parts, statePath } = this.saved.groups[numbers[at]];
       for (const part of this.sources.groups[numbers[at]] ? parts : []) {
-        if (this.usedParts.has(part) || part.kind === 'smoothing' || part.kind === 'variety') continue;
+        if (this.usedParts.has(part) || UNREPORTED_KINDS.includes(part.kind)) continue;
         if (part.kind === 'parameter') resets?.add('parameter', part.name, context.id);
         else resets?.add('node', part.name || part.id || statePath || part.kind, context.id);
       }

@@ -7,7 +7,7 @@ import { checkBoolean, checkOptions } from '../../common/check.js';
  * - 'fade': they were fading out of this state. It is cut.
  * - 'parameter': it is gone, or cannot take the saved value. It has its first value.
  * - 'node': this one-shot, machine or clip of the graph is gone. What took its place starts afresh.
- * - 'clip': they played or queued this clip, without a graph. The rest pose takes its place.
+ * - 'clip': they played, queued or fired this clip. The rest pose, or the one-shot's own shot, takes its place.
  * - 'clips': the library that `setClips` gave them is gone. They play from the crowd's.
  * - 'rootMotion': the motion that the game had not taken is dropped.
  * - 'modifier', 'morph', 'part': this modifier's input, this morph or this hidden part is gone.

@@ -1,15 +1,14 @@
 // The libraries and the clips that a snapshot's characters play from.
 import { PhalanxError } from '../../common/errors.js';
-import { REST_REQUEST } from '../../graph/runtime/clip-instance.js';
 import { BASE_SET, type ClipBank } from '../clips/clip-bank.js';
-import type { QueueOptions } from '../commands/play-options.js';
-import type { Player } from '../commands/player.js';
+import type { PlayedClips } from '../clips/played-clips.js';
+import { toClipRequest, type QueueOptions } from '../commands/play-options.js';
 import { libraryFingerprint, type Description } from './format.js';
 
 /** A clip as the description lists it, without its set. */
 export type NamedClip = Omit<Description['clips'][number], 'clipSet'>;
 
-/** Lists the clips that characters without a graph play, as they are found. */
+/** Lists the clips that commands have made characters play, as they are found. */
 export class ClipList {
   readonly clips: Description['clips'] = [];
   /** By set, then by request. */
@@ -33,8 +32,8 @@ export function describeRequest(bank: ClipBank, index: number): NamedClip | unde
   const request = bank.requests[index];
   // A clip that its library has lost is answered by the rest pose.
   if (!request || !bank.hasClip(request.name)) return undefined;
-  const { name, loop, section, velocity, rootMotion = true } = request;
-  return { name, options: { loop, section, velocity, rootMotion } };
+  const { name, loop, section, velocity, rootMotion = true, reference } = request;
+  return { name, options: { loop, section, velocity, rootMotion }, reference };
 }
 
 /** -1 stands for the crowd's own library, and for an index that is free. */
@@ -57,19 +56,18 @@ export function findClipSets(bank: ClipBank, saved: readonly number[]): (number 
  * cannot be played gives its name instead; a clip past a limit is refused all the same.
  */
 export function requireClips(
-  player: Player | undefined,
+  played: PlayedClips,
   bank: ClipBank,
   { clips }: Description,
   sets: readonly (number | undefined)[],
   adapts: boolean,
 ): (number | string)[] {
   bank.beginCall();
-  return clips.map(({ name, options, clipSet }) => {
-    if (!player) return REST_REQUEST;
+  return clips.map(({ name, options, reference, clipSet }) => {
     const set = bank.set(sets[clipSet] ?? BASE_SET);
     let request: number | undefined;
     try {
-      request = player.clipRequest('restore', name, options as QueueOptions);
+      request = played.indexOf({ ...toClipRequest('restore', name, options as QueueOptions), reference });
       bank.require(set, request, 'restore');
       return request;
     } catch (error) {

@@ -20,6 +20,7 @@ import { MACHINE, machineFields } from '../nodes/machine-state.js';
 import type { Node } from '../nodes/node.js';
 import { ONE_SHOT_SIZE, oneShotFields, OneShotNode } from '../nodes/one-shot-node.js';
 import { Overlay } from '../nodes/overlay.js';
+import { PLAYED_CLIP, playedClipFields, PlayedClipNode } from '../nodes/played-clip-node.js';
 import { RandomChoiceNode } from '../nodes/random-choice-node.js';
 import { SyncGroup } from '../nodes/sync-group.js';
 import { SyncedClipNode, SyncNode } from '../nodes/sync-nodes.js';
@@ -29,10 +30,13 @@ import { collectParameters, type ParameterTable } from '../parameters.js';
 import { readGraph } from '../parse-graph.js';
 import { HEAD } from '../runtime/character-state.js';
 import type { ClipInstance, ClipRequest } from '../runtime/clip-instance.js';
-import type { Addressed, GraphProgram } from '../runtime/program.js';
+import { forEachPlayedRequest } from '../runtime/played-requests.js';
+import type { Addressed, CommandTarget, GraphProgram } from '../runtime/program.js';
 import { FLAG, type StateGroup } from '../runtime/state-layout.js';
 import { StateChart } from '../state-chart.js';
 import { checkOptionsApply, choiceWeights, isAddressable, mainMachineOf, syncMarkers } from '../structure.js';
+import { compileRoot } from './compile-root.js';
+import { hasVariety, RandomState } from './random-state.js';
 import { StateAllocator, type StateScope } from './state-allocator.js';
 
 /** Where the compiler registers the graph's clips. */
@@ -76,12 +80,12 @@ export function compileGraph(source: unknown, clips: GraphClips): GraphProgram {
     stateGroup,
     topPath: rootPath,
   };
-  const compiled = compiler.build(root, scope);
+  const compiled = compileRoot(compiler.build(root, scope), compiler.targets, compiler.state);
   const unlabelled = withoutLabels(stored);
   const { parameters, masks, hasAdditive, named } = compiler;
   const triggers = [...parameters.values()].filter(({ kind }) => kind === 'trigger');
   return {
-    root: compiled,
+    ...compiled,
     parameters,
     masks,
     hasAdditive,
@@ -92,6 +96,8 @@ export function compileGraph(source: unknown, clips: GraphClips): GraphProgram {
     graph: unlabelled,
     identity: identityOf(unlabelled),
     stateNames: compiler.stateNames,
+    randomState: compiler.random.offsets,
+    forEachRequest: (context, visit) => forEachPlayedRequest(layout, context, visit),
     mainMachine: main && compiler.machineByNode.get(main),
   };
 }
@@ -114,11 +120,11 @@ class Compiler {
     oneShot: new Map(),
     timeSeek: new Map(),
   };
-  readonly machineByNode = new Map<graph.GraphNode, Addressed<MachineNode>>();
+  readonly machineByNode = new Map<graph.GraphNode, CommandTarget<MachineNode>>();
+  readonly targets: CommandTarget<MachineNode | OneShotNode>[] = [];
+  readonly random: RandomState;
   private readonly curves = new Curves();
   private readonly instanceByKey = new Map<string, ClipInstance>();
-  /** The offset of the next random choice's last choice. Those lie before all nodes, since states share their ranges. */
-  private lastChoiceAt: number;
 
   constructor(
     private readonly clips: GraphClips,
@@ -126,7 +132,7 @@ class Compiler {
     nodes: readonly NodeAt[],
   ) {
     this.state = new StateAllocator(parameters);
-    this.lastChoiceAt = this.state.reserve(nodes.filter(({ node }) => node.type === 'randomChoice').length);
+    this.random = new RandomState(this.state, nodes);
   }
 
   build(at: NodeAt, scope: Scope): Node {
@@ -141,7 +147,7 @@ class Compiler {
     const { randomStart = false, speedSpread = 0 } = scope.node as graph.VarietyOptions;
     const syncedClips = scope.group?.members;
     const node = this.buildKind(scope);
-    if (!randomStart && speedSpread === 0) return node;
+    if (!hasVariety({ randomStart, speedSpread })) return node;
     if (scope.group?.members !== syncedClips) {
       throw graphError(
         `${scope.path}.${randomStart ? 'randomStart' : 'speedSpread'}`,
@@ -150,7 +156,7 @@ class Compiler {
     }
     const at = this.state.reserve(VARIETY_SIZE);
     this.state.addPart(scope, { kind: 'variety', name: '', fields: varietyFields(at) });
-    return new VarietyNode(node, at, randomStart, speedSpread);
+    return new VarietyNode(node, at, randomStart, speedSpread, this.random.sequenceOf(scope.path));
   }
 
   private buildKind(scope: Scope): Node {
@@ -173,7 +179,12 @@ class Compiler {
       case 'timeScale':
         return new TimeScaleNode(this.build(input, alone), this.state.amount(scope, node.scale));
       case 'timeSeek':
-        return this.register(node.type, node.name, this.build(input, alone), scope);
+        return this.register(
+          node.type,
+          node.name,
+          { node: this.build(input, alone), enclosingStates: scope.enclosingStates },
+          scope,
+        );
       case 'transition':
       case 'stateMachine':
         return this.machine(node, alone);
@@ -192,12 +203,29 @@ class Compiler {
     return Object.assign(stateGroup, { node: this.build(at, { ...scope, stateGroup, topPath: at.path }) });
   }
 
-  private register(type: keyof GraphProgram['named'], name: string, node: Node, scope: Scope): Node {
+  private register(
+    type: keyof GraphProgram['named'],
+    name: string,
+    target: Addressed<Node>,
+    scope: Scope,
+  ): Node {
     const table: Map<string, Addressed<Node>> = this.named[type];
     if (table.has(name))
       throw graphError(`${scope.path}.name`, `another node of this kind is named "${name}". Rename one.`);
-    table.set(name, { node, enclosingStates: scope.enclosingStates });
-    return node;
+    table.set(name, target);
+    return target.node;
+  }
+
+  /** @param group One that belongs to the node, and that every edit of the node keeps. */
+  private addTarget<T extends MachineNode | OneShotNode>(
+    node: T,
+    group: StateGroup,
+    scope: Scope,
+  ): CommandTarget<T> {
+    const { enclosingStates, path } = scope;
+    const target = { node, enclosingStates, key: group.index, random: this.random.sequenceOf(path) };
+    this.targets.push(target);
+    return target;
   }
 
   private overlay(path: string, mask: graph.Mask | undefined, isAdditive: boolean): Overlay {
@@ -291,21 +319,19 @@ class Compiler {
 
   private randomChoice(node: NodeOf<'randomChoice'>, scope: Scope): Node {
     const { statePath } = scope.stateGroup;
-    const lastChoiceAt = this.lastChoiceAt++;
     const hasChosenAt = this.state.reserve(1);
     const names = node.choices.map((input) => (input.type === 'clip' ? input.clip : input.type));
     const choice = this.choice(CHOICE_SIZE, inputsOf(scope), (i) => ({ scope, name: names[i], statePath }));
     const fields = [...choiceFields(choice), { name: 'hasChosen', at: hasChosenAt, choices: FLAG }];
     this.state.addPart(scope, { kind: 'discrete', name: '', fields, inputs: choice.groups });
-    const lastChoice = { name: 'lastChoice', at: lastChoiceAt, choices: ['none', ...choice.groups] };
-    this.state.root.parts.push({ kind: 'variety', name: `${statePath}/`, id: node.id, fields: [lastChoice] });
     const fade = { fade: node.fade ?? 0, curve: this.curves.add(scope.path, node.curve) };
     return new RandomChoiceNode(choice, {
       weights: choiceWeights(node, scope.path),
       allowsRepeats: node.allowRepeats ?? false,
       advance: node.autoAdvance ? fade : undefined,
       hasChosenAt,
-      lastChoiceAt,
+      lastChoiceAt: this.random.addLastChoice(scope.path, choice.groups),
+      random: this.random.sequenceOf(scope.path),
     });
   }
 
@@ -347,11 +373,20 @@ class Compiler {
       { ...scope, group: undefined, reference, isInShot: true },
       { name: 'shot', statePath: scope.stateGroup.statePath, lifetime: 'kept' },
     );
+    const fired = new PlayedClipNode(this.state.reserve(PLAYED_CLIP.size));
+    const firedGroup = this.state.layout.addGroup({
+      ...shotGroup,
+      name: 'fired',
+      id: undefined,
+      node: fired,
+    });
+    firedGroup.parts.push({ kind: 'clock', name: '', fields: playedClipFields(fired.start) });
     const at = this.state.reserve(ONE_SHOT_SIZE);
     const fields = oneShotFields(at, this.curves.names);
-    this.state.addPart(scope, { kind: 'oneShot', name: node.name, fields, inputs: [shotGroup] });
-    const compiled = new OneShotNode(compiledBase, shotGroup.node, {
+    this.state.addPart(scope, { kind: 'oneShot', name: node.name, fields, inputs: [shotGroup, firedGroup] });
+    const compiled = new OneShotNode(compiledBase, shotGroup.node, fired, {
       at,
+      reference,
       fadeIn: node.fadeIn ?? 0,
       fadeOut: node.fadeOut ?? 0,
       curve: this.curves.add(scope.path, node.curve),
@@ -361,7 +396,7 @@ class Compiler {
       restartDelay: node.autoRestart ? (node.autoRestart.delay ?? 1) : -1,
       randomDelay: node.autoRestart?.randomDelay ?? 0,
     });
-    return this.register(node.type, node.name, compiled, scope);
+    return this.register(node.type, node.name, this.addTarget(compiled, firedGroup, scope), scope);
   }
 
   private machine(node: NodeOf<'stateMachine' | 'transition'>, scope: Scope): Node {
@@ -387,8 +422,9 @@ class Compiler {
     const fields = machineFields(choice, compiled.destinations);
     this.state.addPart(scope, { kind: node.type, name: node.name ?? '', fields, inputs: choice.groups });
     this.stateNames.push(...chart.names.map((name) => prefix + name));
-    this.machineByNode.set(node, { node: compiled, enclosingStates: scope.enclosingStates });
-    return node.name === undefined ? compiled : this.register(node.type, node.name, compiled, scope);
+    const target = this.addTarget(compiled, choice.groups[states.length], scope);
+    this.machineByNode.set(node, target);
+    return node.name === undefined ? compiled : this.register(node.type, node.name, target, scope);
   }
 
   /** Inputs that always restart, and that no command can reach while they are not current, share their state. */

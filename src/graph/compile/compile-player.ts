@@ -1,10 +1,10 @@
 // The program of a crowd without a graph. It needs none of the graph compiler, which such a page does not download.
 import { CURVE_NAMES } from '../curves.js';
-import { clipStateFields } from '../nodes/clip-node.js';
 import { faderFields } from '../nodes/fader.js';
+import { playedClipFields, requestFields } from '../nodes/played-clip-node.js';
 import { PLAY_REQUEST, PLAYER, PlayerNode } from '../nodes/player-node.js';
 import type { Program } from '../runtime/program.js';
-import { characterPart, FLAG, SIGNED_RANGE, StateLayout, type StateField } from '../runtime/state-layout.js';
+import { characterPart, FLAG, SIGNED_RANGE, StateLayout } from '../runtime/state-layout.js';
 
 export function compilePlayer(): Program & { readonly root: PlayerNode } {
   const root = new PlayerNode();
@@ -18,6 +18,8 @@ export function compilePlayer(): Program & { readonly root: PlayerNode } {
     hasAdditive: false,
     identity: '',
     stateNames: [],
+    randomState: [],
+    forEachRequest: root.forEachRequest,
   };
 }
 
@@ -26,16 +28,12 @@ function playerLayout(player: PlayerNode): StateLayout {
   const root = layout.addRoot();
   const playing = layout.addGroup({ name: 'playing', statePath: '', lifetime: 'kept', node: player.clip });
   const queued = layout.addGroup({ name: 'queued', statePath: '', lifetime: 'queued' });
-  const clipFields = (at: number): StateField[] => [
-    { name: 'clip', at: at + PLAY_REQUEST.clip, role: 'clip' },
-    { name: 'speed', at: at + PLAY_REQUEST.speed, range: SIGNED_RANGE },
-  ];
   const playerFields = [
     { name: 'isPaused', at: PLAYER.isPaused, choices: FLAG },
     ...faderFields(PLAYER.fader, CURVE_NAMES),
   ];
   const queuedFields = [
-    ...clipFields(0),
+    ...requestFields(0),
     { name: 'fadeSeconds', at: PLAY_REQUEST.fade, range: SIGNED_RANGE },
     { name: 'fadeCurve', at: PLAY_REQUEST.curve, choices: CURVE_NAMES },
     { name: 'time', at: PLAY_REQUEST.time, range: SIGNED_RANGE },
@@ -49,7 +47,7 @@ function playerLayout(player: PlayerNode): StateLayout {
   playing.parts.push({
     kind: 'clock',
     name: '',
-    fields: [...clipFields(PLAYER.clip), ...clipStateFields(PLAYER.clock)],
+    fields: playedClipFields(PLAYER.clip),
   });
   queued.parts.push({ kind: 'clock', name: '', fields: queuedFields });
   return layout;

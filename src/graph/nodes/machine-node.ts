@@ -3,6 +3,7 @@ import { HEAD, TRIGGER } from '../runtime/character-state.js';
 import type { Playhead } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import { eventKind, type EventKind } from '../runtime/event-kind.js';
+import type { NodeObserver } from '../runtime/node-observer.js';
 import type { Playback } from '../runtime/playback.js';
 import { END, isConditional, type Edge, type StateChart } from '../state-chart.js';
 import { ChoiceNode, type ChoiceOptions } from './choice-node.js';
@@ -20,6 +21,7 @@ interface NextTransition {
 export class MachineNode extends ChoiceNode {
   readonly destinations: readonly Destination[];
   readonly destinationByPath: ReadonlyMap<string, number>;
+  observer: NodeObserver | undefined = undefined;
   /** The index of the last input. */
   private readonly stopped: number;
   private readonly enteredEvents: readonly EventKind[];
@@ -64,32 +66,42 @@ export class MachineNode extends ChoiceNode {
     return inner === null ? this.chart.names[current] : `${this.chart.names[current]}/${inner}`;
   }
 
-  isTravelling(context: EvaluationContext, base: number): boolean {
-    const inner = this.nested[this.current(context, base)];
-    return context.state[base + this.at + MACHINE.goal] > 0 || (inner?.isTravelling(context, base) ?? false);
+  /** The path of the state that a travel leads to. Null if neither this machine nor one in it is travelling. */
+  goalPath(context: EvaluationContext, base: number): string | null {
+    const goal = (context.state[base + this.at + MACHINE.goal] - 1) | 0;
+    if (goal >= 0) return this.destinations[goal].path;
+    const current = this.current(context, base);
+    const inner = this.nested[current]?.goalPath(context, base) ?? null;
+    return inner === null ? null : `${this.chart.names[current]}/${inner}`;
   }
 
-  /** Whether a destination is a final state, or lies in one. */
-  isFinal(destination: number): boolean {
-    return this.chart.isFinal[this.destinations[destination].state];
+  /** The machine whose state is the last name of `path`. */
+  innermost(context: EvaluationContext, base: number): MachineNode | undefined {
+    if (this.isOver(context, base)) return undefined;
+    return this.nested[this.current(context, base)]?.innermost(context, base) ?? this;
   }
 
-  /**
-   * Sets the goal. The next evaluation takes the first transition toward it. A machine that is in a final state stays
-   * there, and one that is on its way to a final state turns only toward another.
-   */
+  /** Whether the way from one destination to another leads out of a final state. */
+  leavesFinalState(from: number, to: number): boolean {
+    const { state, inner } = this.destinations[from];
+    const next = to < 0 ? undefined : this.destinations[to];
+    if (next?.state !== state) return this.chart.isFinal[state];
+    return inner >= 0 && (this.nested[state] as MachineNode).leavesFinalState(inner, next.inner);
+  }
+
+  /** False if the machine is in a final state, or on its way to one, and the destination lies outside that state. */
+  mayTravel(context: EvaluationContext, base: number, destination: number): boolean {
+    const goal = (context.state[base + this.at + MACHINE.goal] - 1) | 0;
+    const current = this.current(context, base);
+    if (goal >= 0 && this.leavesFinalState(goal, destination)) return false;
+    return current === this.stopped || !this.leavesFinalState(current, destination);
+  }
+
+  /** Sets the goal. The next evaluation takes the first transition toward it. */
   travel(context: EvaluationContext, base: number, destination: number): void {
     const { state } = context;
     const at = base + this.at;
-    const goal = (state[at + MACHINE.goal] - 1) | 0;
-    const current = this.current(context, base);
-    if (goal === destination || (goal >= 0 && this.isFinal(goal) && !this.isFinal(destination))) return;
-    if (
-      current !== this.stopped &&
-      this.chart.isFinal[current] &&
-      this.destinations[destination].state !== current
-    )
-      return;
+    if (state[at + MACHINE.goal] === destination + 1 || !this.mayTravel(context, base, destination)) return;
     state[at + MACHINE.goal] = destination + 1;
     state[at + MACHINE.urgency] = URGENCY.interrupting;
   }
@@ -127,7 +139,9 @@ export class MachineNode extends ChoiceNode {
     }
     this.fader.evaluateOutgoing(context, base, current);
     current.isLive &&= state[base + this.at + MACHINE.isEnded] === 0;
-    this.inputs[this.current(context, base)].evaluate(context, base, current);
+    const input = this.inputs[this.current(context, base)];
+    input.evaluate(context, base, current);
+    if (base === 0) this.observer?.played(context, this, input, current);
     // A trigger is used up for this machine and the machines in it. A machine beside this one still sees the trigger.
     while (usedTriggers.length > usedAbove) state[usedTriggers.pop() as number] = TRIGGER.used;
   }
@@ -138,6 +152,7 @@ export class MachineNode extends ChoiceNode {
   }
 
   override leave(context: EvaluationContext, base: number): void {
+    if (base === 0) this.observer?.leaving(context, this, false);
     const isEnteredAt = base + this.at + MACHINE.isEntered;
     if (context.state[isEnteredAt] === 0 || this.current(context, base) === this.stopped) return;
     super.leave(context, base);
@@ -277,6 +292,7 @@ export class MachineNode extends ChoiceNode {
     const needsPlayhead = edge.switch !== 'immediate' || isPassing;
     const playhead = needsPlayhead ? this.inputs[old].playhead(context, base, playback) : undefined;
     if (playhead) playUnplayedClip(context, playback, playhead);
+    if (isAtEnd) this.observer?.leaving(context, this.innermost(context, base) ?? this, true);
     this.leave(context, base);
     context.needsAnotherPass ||= context.isPlayheadRead;
     if (edge.to === END) {

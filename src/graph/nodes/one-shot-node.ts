@@ -1,7 +1,10 @@
 import { INERTIAL } from '../curves.js';
+import type { Reference } from '../graph.js';
 import { playUnplayedClip } from '../runtime/active-clips.js';
+import { REST_REQUEST } from '../runtime/clip-instance.js';
 import { PHASE_TOLERANCE } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
+import type { NodeObserver } from '../runtime/node-observer.js';
 import type { Playback } from '../runtime/playback.js';
 import { nextRandom } from '../runtime/random.js';
 import type { StateField } from '../runtime/state-layout.js';
@@ -16,6 +19,7 @@ import {
 } from './inertial-level.js';
 import { Node, type SeekTarget } from './node.js';
 import type { Overlay } from './overlay.js';
+import { PLAYED_CLIP, type PlayedClipNode } from './played-clip-node.js';
 
 const STATE = {
   stage: 0,
@@ -53,44 +57,60 @@ export interface OneShotSettings {
   readonly curve: number;
   readonly curves: readonly Float64Array[];
   readonly overlay: Overlay;
+  /** Present if the shot plays in an additive layer. */
+  readonly reference: Reference | undefined;
   readonly pausesBase: boolean;
   /** Seconds, or -1 for no restart. Up to `randomDelay` seconds are added. */
   readonly restartDelay: number;
   readonly randomDelay: number;
 }
 
-/** Plays its main input. When fired, it fades a second input, the shot, in over that and out again. */
+/**
+ * Plays its main input. When fired, it fades a shot in over that and out again. The shot is either the graph's own, or
+ * the clip that `fire` was given.
+ */
 export class OneShotNode extends Node {
+  observer: NodeObserver | undefined = undefined;
   private readonly at: number;
+  /** The graph's own shot, and then the fired clip. */
+  private readonly shots: readonly Node[];
+  /** The offset of the fired clip's `PLAYED_CLIP`. Its request is `REST_REQUEST` unless that clip is the shot. */
+  private readonly firedAt: number;
   /** Fades from one playing of the shot to the next, when the node is fired while the shot shows. */
   private readonly fader: Fader;
 
   constructor(
     private readonly main: Node,
-    private readonly shot: Node,
-    private readonly settings: OneShotSettings,
+    ownShot: Node,
+    firedClip: PlayedClipNode,
+    readonly settings: OneShotSettings,
   ) {
-    super([main, shot]);
+    super([main, ownShot, firedClip]);
     this.at = settings.at;
-    this.fader = new Fader(settings.at + STATE.fader, [shot], settings.curves);
+    this.shots = [ownShot, firedClip];
+    this.firedAt = firedClip.start;
+    this.fader = new Fader(settings.at + STATE.fader, this.shots, settings.curves);
   }
 
   isShowing({ state }: EvaluationContext, base: number): boolean {
     return state[base + this.at + STATE.stage] >= STAGE.playing;
   }
 
-  fire(context: EvaluationContext, base: number): void {
+  /** @param clip The index of a `ClipRequest`, or `REST_REQUEST` for the graph's own shot. */
+  fire(context: EvaluationContext, base: number, clip: number, speed: number): void {
     const { state } = context;
     const { fadeIn, curve } = this.settings;
     const at = base + this.at;
     if (this.isShowing(context, base)) {
-      this.shot.leave(context, base);
-      this.fader.fadeOut(context, base, 0, { fade: fadeIn, curve }, false);
+      this.leaveShot(context, base, false);
+      this.fader.fadeOut(context, base, this.shotIndex(context, base), { fade: fadeIn, curve }, false);
       if (state[at + STATE.stage] !== STAGE.playing) this.reverse(context, at, true);
     } else state[at + STATE.level] = 0;
     state[at + STATE.stage] = STAGE.playing;
     if (fadeIn < MIN_FADE) state[at + STATE.level] = 1;
-    this.shot.reset(context, base);
+    state[base + this.firedAt + PLAYED_CLIP.clip] = clip;
+    state[base + this.firedAt + PLAYED_CLIP.speed] = speed;
+    this.shot(context, base).reset(context, base);
   }
 
   fadeOut(context: EvaluationContext, base: number): void {
@@ -101,7 +121,7 @@ export class OneShotNode extends Node {
   }
 
   abort(context: EvaluationContext, base: number): void {
-    if (this.isShowing(context, base)) this.shot.leave(context, base);
+    if (this.isShowing(context, base)) this.leaveShot(context, base, false);
     this.clear(context, base);
   }
 
@@ -124,7 +144,21 @@ export class OneShotNode extends Node {
     return this.main.cycleSeconds(context, base, interval);
   }
 
+  private shotIndex({ state }: EvaluationContext, base: number): number {
+    return state[base + this.firedAt + PLAYED_CLIP.clip] === REST_REQUEST ? 0 : 1;
+  }
+
+  private shot(context: EvaluationContext, base: number): Node {
+    return this.shots[this.shotIndex(context, base)];
+  }
+
+  private leaveShot(context: EvaluationContext, base: number, isAtEnd: boolean): void {
+    if (base === 0) this.observer?.leaving(context, this, isAtEnd);
+    this.shot(context, base).leave(context, base);
+  }
+
   private clear(context: EvaluationContext, base: number): void {
+    context.state[base + this.firedAt + PLAYED_CLIP.clip] = REST_REQUEST;
     context.state[base + this.at + STATE.stage] = STAGE.idle;
     context.state[base + this.at + STATE.level] = 0;
     resetInertialLevel(context.state, base + this.at + STATE.inertia);
@@ -174,7 +208,7 @@ export class OneShotNode extends Node {
     if (overlay.isAdditive) split.top.layer = context.blendList.addLayer();
     split.top.firesEvents &&= stage !== STAGE.cancelled;
     this.fader.evaluateOutgoing(context, base, split.top);
-    this.shot.evaluate(context, base, split.top);
+    this.shot(context, base).evaluate(context, base, split.top);
   }
 
   /** Moves through the stages that are due: from playing to ending, from there to idle or waiting, and on to playing. */
@@ -189,7 +223,7 @@ export class OneShotNode extends Node {
       state[levelAt] = 1;
       resetInertialLevel(state, base + this.at + STATE.inertia);
       context.isPlayheadRead = true;
-      const playhead = this.shot.playhead(context, base, playback);
+      const playhead = this.shot(context, base).playhead(context, base, playback);
       const wait = playhead.loops || pace === 0 ? Infinity : playhead.remaining - fadeOut / pace;
       if (wait > TIME_EPSILON) context.expireIn(wait);
       else {
@@ -198,9 +232,11 @@ export class OneShotNode extends Node {
       }
     }
     if (state[stageAt] > STAGE.playing && (state[levelAt] <= PHASE_TOLERANCE || fadeOut < MIN_FADE)) {
-      const restarts = state[stageAt] === STAGE.ending && restartDelay >= 0;
-      this.abort(context, base);
-      if (!restarts) return;
+      const isAtEnd = state[stageAt] === STAGE.ending;
+      this.leaveShot(context, base, isAtEnd);
+      if (!isAtEnd || restartDelay < 0) return this.clear(context, base);
+      resetInertialLevel(state, base + this.at + STATE.inertia);
+      this.fader.reset(context, base);
       state[stageAt] = STAGE.waiting;
       state[levelAt] = restartDelay + randomDelay * nextRandom(state);
     }
@@ -208,7 +244,8 @@ export class OneShotNode extends Node {
     // A snapshot may come from a graph in which the shot did restart.
     if (restartDelay < 0) this.clear(context, base);
     else if (state[levelAt] <= TIME_EPSILON) {
-      this.fire(context, base);
+      const firedAt = base + this.firedAt;
+      this.fire(context, base, state[firedAt + PLAYED_CLIP.clip], state[firedAt + PLAYED_CLIP.speed]);
       context.needsAnotherPass = true;
     } else {
       context.addBoundedRamp(levelAt, -pace);

@@ -2,15 +2,16 @@ import { cached } from '../../common/cached.js';
 import { Curves } from '../curves.js';
 import { BLOCK, DISCARDED, HEAD, QUEUED } from '../runtime/character-state.js';
 import { ClipEndPromises } from '../runtime/clip-end-promises.js';
-import { REST_REQUEST, type ClipInstance } from '../runtime/clip-instance.js';
+import { REST_REQUEST } from '../runtime/clip-instance.js';
 import { ARRIVAL, type Playhead } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
 import { nextRandom, randomOf } from '../runtime/random.js';
-import { CLIP_STATE, ClipNode } from './clip-node.js';
+import type { ClipNode } from './clip-node.js';
 import { CLOCK } from './clock-state.js';
 import { Fader, FADER_SIZE } from './fader.js';
 import { Node } from './node.js';
+import { PLAYED_CLIP, PlayedClipNode } from './played-clip-node.js';
 
 /** What `play`, `queue` or `stop` asks for. */
 export interface PlayRequest {
@@ -37,9 +38,9 @@ export const PLAYER = {
   isPaused: HEAD.size,
   fader: FADER_AT,
   clip: CLIP_AT,
-  speed: CLIP_AT + PLAY_REQUEST.speed,
-  clock: CLIP_AT + 2,
-  size: CLIP_AT + 2 + CLIP_STATE.size,
+  speed: CLIP_AT + PLAYED_CLIP.speed,
+  clock: CLIP_AT + PLAYED_CLIP.clock,
+  size: CLIP_AT + PLAYED_CLIP.size,
 } as const;
 
 /** Matches every clip in `setFade`. */
@@ -56,23 +57,6 @@ function timeOf({ state, clips }: EvaluationContext, request: PlayRequest): numb
   return request.randomStart ? start + period * nextRandom(state) : request.time;
 }
 
-/** A clip node whose clip and speed are part of each character's state. */
-class PlayedClipNode extends ClipNode {
-  constructor() {
-    super(PLAYER.clock);
-    this.start = PLAYER.clip;
-    this.end = PLAYER.size;
-  }
-
-  override instance({ state, clips }: EvaluationContext, base: number): ClipInstance {
-    return clips.instance(state[base + PLAYER.clip] | 0);
-  }
-
-  override speed({ state }: EvaluationContext, base: number): number {
-    return state[base + PLAYER.speed];
-  }
-}
-
 /** The only node of a crowd without a graph. It plays one clip at a time, with fades and a queue. */
 export class PlayerNode extends Node {
   readonly clip: ClipNode;
@@ -83,7 +67,7 @@ export class PlayerNode extends Node {
   private readonly clipPlayback = new Playback();
 
   constructor() {
-    super([new PlayedClipNode()]);
+    super([new PlayedClipNode(PLAYER.clip)]);
     this.clip = this.inputs[0] as ClipNode;
     this.fader = new Fader(PLAYER.fader, this.inputs, new Curves().tables, BLOCK.size + PLAY_REQUEST.clip);
   }

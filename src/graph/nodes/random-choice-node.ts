@@ -2,7 +2,7 @@ import { playUnplayedClip } from '../runtime/active-clips.js';
 import type { Playhead } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import type { Playback } from '../runtime/playback.js';
-import { nextRandom } from '../runtime/random.js';
+import type { RandomSequence } from '../runtime/random.js';
 import { ChoiceNode, type ChoiceOptions } from './choice-node.js';
 import type { Fade } from './fade-curve.js';
 import type { Node, SeekTarget } from './node.js';
@@ -20,6 +20,7 @@ export interface RandomChoiceSettings {
    * it lies outside the node's range, and `base` is not added.
    */
   readonly lastChoiceAt: number;
+  readonly random: RandomSequence;
 }
 
 /** Plays one of its inputs, chosen at random. Like a `VarietyNode`, it draws when it is first played. */
@@ -73,9 +74,9 @@ export class RandomChoiceNode extends ChoiceNode {
 
   private choose(context: EvaluationContext, base: number): void {
     const { state } = context;
-    const { weights, hasChosenAt, lastChoiceAt } = this.settings;
+    const { weights, hasChosenAt, lastChoiceAt, random } = this.settings;
     const barred = this.avoidsRepeats ? state[lastChoiceAt] - 1 : -1;
-    let left = nextRandom(state) * (this.totalWeight - (barred < 0 ? 0 : weights[barred]));
+    let left = random.next(state) * (this.totalWeight - (barred < 0 ? 0 : weights[barred]));
     let choice = -1;
     for (let input = 0; input < weights.length && (choice < 0 || left >= 0); input++) {
       if (input === barred || weights[input] === 0) continue;

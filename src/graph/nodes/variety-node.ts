@@ -1,7 +1,7 @@
 import { ARRIVAL, type Playhead } from '../runtime/clip-time.js';
 import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
-import { nextRandom } from '../runtime/random.js';
+import type { RandomSequence } from '../runtime/random.js';
 import type { StateField } from '../runtime/state-layout.js';
 import { limitRate } from './clock-state.js';
 import { Node, type SeekTarget } from './node.js';
@@ -30,6 +30,7 @@ export class VarietyNode extends Node {
     private readonly at: number,
     private readonly hasRandomStart: boolean,
     private readonly speedSpread: number,
+    private readonly random: RandomSequence,
   ) {
     super([input]);
   }
@@ -56,7 +57,7 @@ export class VarietyNode extends Node {
     const { state } = context;
     const at = base + this.at;
     if (state[at] === NOT_DRAWN) {
-      state[at] = 2 * nextRandom(state) - 1;
+      state[at] = 2 * this.random.next(state) - 1;
       if (this.hasRandomStart) this.startAtRandom(context, base, playback);
     }
     const scaled = this.scaled.copy(playback);
@@ -68,6 +69,6 @@ export class VarietyNode extends Node {
     const { arrivalAt } = this.input.playhead(context, base, playback);
     // The input is already playing if it comes from a snapshot of a graph without this option.
     if (context.state[arrivalAt] === ARRIVAL.started)
-      this.input.seek(context, base, playback, { unit: 'phase', value: nextRandom(context.state) });
+      this.input.seek(context, base, playback, { unit: 'phase', value: this.random.next(context.state) });
   }
 }

@@ -31,6 +31,10 @@ export interface StatePart {
     | 'clock'
     | 'smoothing'
     | 'variety'
+    // What a node's random numbers have been so far.
+    | 'random'
+    // What a character has been told to do, and has yet to.
+    | 'commands'
     | 'stateMachine'
     | 'transition'
     // A node that chooses its own input: a discrete blend space, or a random choice.
