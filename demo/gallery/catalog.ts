@@ -25,6 +25,11 @@ export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
       'layers.ts',
     ),
     example(
+      'Variety',
+      'Random starts, speeds, choices and delays keep a squad out of lockstep.',
+      'variety.ts',
+    ),
+    example(
       'Root motion and events',
       'The clips move the characters, and each footstep event leaves a mark.',
       'root-motion.ts',

@@ -2,6 +2,7 @@ import { parseGraph } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
 import { formatJson } from '../../demo/workbench/graph/format-json.js';
 import { locateProblem } from '../../demo/workbench/graph/locate-problem.js';
+import { allNodes } from '../../demo/workbench/graph/nodes.js';
 import { suggestGraph } from '../../demo/workbench/graph/suggest-graph.js';
 
 /** The part of the text that the editor would mark, for what `parseGraph` says of it. */
@@ -55,4 +56,12 @@ test.each([
   const text = suggestGraph(clips, false);
   expect(parseGraph(text)).toEqual(JSON.parse(text));
   expect([...text.matchAll(/"clip": "(.*?)"/g)].map(([, name]) => name)).toEqual(clips);
+});
+
+test('the nodes of a random choice are found and marked, and a layout is not taken for a node', () => {
+  const choice = { type: 'randomChoice', choices: [walk, { ...walk, layout: null }], layout: walk };
+  expect(allNodes(choice).map(({ node }) => node.type)).toEqual(['randomChoice', 'clip', 'clip']);
+  expect(marked(formatJson({ ...choice, choices: [walk, { ...walk, speedSpread: 2 }] }))).toBe(
+    '"speedSpread": 2',
+  );
 });

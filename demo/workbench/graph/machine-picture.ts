@@ -31,12 +31,14 @@ function remoteOf(
     .map(({ state }) => `${state}/`)
     .join('');
   if (!statesOf(node).every(([state]) => handle.states.includes(prefix + state))) return undefined;
+  const current = (): string | undefined => {
+    const path = handle.state(ids[0]);
+    return path?.startsWith(prefix) ? path.slice(prefix.length).split('/')[0] : undefined;
+  };
   return {
-    current() {
-      const path = handle.state(ids[0]);
-      return path?.startsWith(prefix) ? path.slice(prefix.length).split('/')[0] : undefined;
-    },
-    goTo: (state) => handle.travel(ids, prefix + state),
+    current,
+    // No travel leaves a final state, but a click should.
+    goTo: (state) => handle[node.final?.includes(current() ?? '') ? 'start' : 'travel'](ids, prefix + state),
   };
 }
 

@@ -34,7 +34,9 @@ export function allNodes(node: GraphNode, states: Placed['states'] = []): Placed
 
 function plainInputs(node: GraphNode): GraphNode[] {
   if (isSpace(node)) return node.points.map(([, input]) => input);
-  return Object.values(node).filter(
+  if (node.type === 'randomChoice') return [...node.choices];
+  // A layout is any JSON, so it may be null or look like a node.
+  return Object.values({ ...node, layout: undefined }).filter(
     (field): field is GraphNode => typeof field === 'object' && 'type' in field,
   );
 }
