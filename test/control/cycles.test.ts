@@ -110,3 +110,16 @@ describe('a clip of length 0 fires its events once', () => {
     expect(run(0.1)).toEqual([...FIRED, 'started idle']);
   });
 });
+
+test.each([1e-12, -1e-12])(
+  "a synced transition %d s from a loop's border takes the start of the cycle",
+  (error) => {
+    const states = { a: clip('walk'), b: clip('idle') };
+    const { crowd, id, timeOf } = solo({
+      graph: stateMachine({ states, transitions: [{ from: 'a', to: 'b', switch: 'sync' }] }),
+    });
+    crowd.advance(2 + error);
+    crowd.travel(id, 'b');
+    expect(timeOf('idle')).toBe(0);
+  },
+);

@@ -45,6 +45,8 @@ export function playheadOf(
 ): Playhead {
   const { kind, loops, period } = instance;
   let within = loops ? phase - Math.floor(phase) : Math.min(Math.max(phase, 0), 1);
+  // Which side of a border a loop lands on is a matter of rounding, and so of the step size.
+  if (loops && Math.abs(phase - Math.round(phase)) < PHASE_TOLERANCE) within = 0;
   if (isBackward && within === 0 && kind === ENTRY_KIND.repeat) within = 1;
   const isReturning = kind === ENTRY_KIND.pingPong && within > 0.5;
   let left = isBackward ? phase : 1 - phase;
