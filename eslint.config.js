@@ -21,8 +21,9 @@ const MAY_IMPORT = {
   control: [...DATA, 'bake', 'blend-list', 'root-motion', 'graph'],
   modifiers: [...DATA, 'bake', 'retarget'],
   gpu: [...DATA, 'bake', 'blend-list', 'modifiers'],
-  crowd: CORE,
-  simulation: [...CORE, 'crowd'],
+  locomotion: CORE,
+  crowd: [...CORE, 'locomotion'],
+  simulation: [...CORE, 'locomotion', 'crowd'],
   // Whatever draws gets the core from `src/index.ts` alone, as a third party would.
   geometry: ['common'],
   'adapter-support': ['common', 'wgsl', 'geometry'],

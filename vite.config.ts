@@ -120,7 +120,7 @@ function browserTests(
 }
 
 const GPU_TESTS = ['test/**/*.gpu.test.ts'];
-const FIREFOX_TESTS = ['test/{gpu,crowd,modifiers,render}/*.gpu.test.ts'];
+const FIREFOX_TESTS = ['test/{gpu,crowd,locomotion,modifiers,render}/*.gpu.test.ts'];
 const NOT_IN_FIREFOX = [
   // Each readback takes a tenth of a second there, and these make thousands, or fill a gigabyte.
   'test/**/*{corpus,paging}.gpu.test.ts',

@@ -1,5 +1,7 @@
 import { loadCode } from '../common/load-code.js';
 import type { ControllerOptions } from './controller-options.js';
+import type { Controller } from './controller.js';
+import type { LocomotionPart } from './movement/locomotion-part.js';
 
 export type GraphCode = typeof import('./graph-code.js');
 export type MotionCode = typeof import('./motion-code.js');
@@ -8,6 +10,7 @@ export type MotionCode = typeof import('./motion-code.js');
 export interface ControllerCode {
   readonly graph?: GraphCode;
   readonly motion?: MotionCode;
+  readonly Locomotion?: new (controller: Controller) => LocomotionPart;
 }
 
 export async function loadControllerCode(options: ControllerOptions): Promise<ControllerCode> {

@@ -32,6 +32,7 @@ import { EventLog, type CrowdEvents } from './events/event-log.js';
 import { Listeners, type CrowdListener } from './events/listeners.js';
 import type { RootMotionAccumulator } from './motion/root-motion-accumulator.js';
 import { TickRate } from './motion/tick-rate.js';
+import type { LocomotionPart } from './movement/locomotion-part.js';
 import { MotionCommands } from './movement/motion-commands.js';
 import { MovementTable } from './movement/movement-table.js';
 import { Mover } from './movement/mover.js';
@@ -90,6 +91,8 @@ export class Controller {
   readonly scheduler: Scheduler;
   readonly rootMotion: RootMotionAccumulator | undefined;
   readonly mover: Mover;
+  /** Undefined unless the graph has a `locomotion` node. */
+  readonly locomotion: LocomotionPart | undefined;
 
   private readonly swapFades: SwapFades;
   /** The pending promises of `finished`. */
@@ -115,12 +118,6 @@ export class Controller {
       usedRequests: () => this.playedClips.requestsBySet(),
       beforeSwap: (sets) => this.clipSwaps.prepareLibraryChange(sets),
     }));
-    const program = graph === undefined ? compilePlayer() : code.graph!.compileGraph(graph, bank);
-    this.program = program;
-    const context = new EvaluationContext(program.stateSize, program.masks, clipEvents, maxBlendEntries, log);
-    this.swapFades = new SwapFades(bank.slots);
-    const evaluator = (this.evaluator = new Evaluator(program, context, ids, bank, this.swapFades));
-    const dispatcher = (this.dispatcher = new EventDispatcher(log, bank.instances, ids, clock, budget));
     if (extractor) {
       const { MotionIntegrator, RootMotionAccumulator } = code.motion!;
       const integrator = new MotionIntegrator(bank.instances, budget);
@@ -130,6 +127,14 @@ export class Controller {
     const movement = new MovementTable(transforms, blendLists);
     this.mover = new Mover(movement, this.rootMotion?.applies ? this.rootMotion : undefined, clock);
     this.savedValues.push(new SavedMovement(this.mover, clock));
+    this.locomotion = code.Locomotion && new code.Locomotion(this);
+    const program =
+      graph === undefined ? compilePlayer() : code.graph!.compileGraph(graph, bank, this.locomotion);
+    this.program = program;
+    const context = new EvaluationContext(program.stateSize, program.masks, clipEvents, maxBlendEntries, log);
+    this.swapFades = new SwapFades(bank.slots);
+    const evaluator = (this.evaluator = new Evaluator(program, context, ids, bank, this.swapFades));
+    const dispatcher = (this.dispatcher = new EventDispatcher(log, bank.instances, ids, clock, budget));
     this.scheduler = new Scheduler(evaluator, dispatcher, this.rootMotion, blendLists, clock, budget);
 
     const editor = new StateEditor(ids, evaluator, this.scheduler, clock);
@@ -138,8 +143,10 @@ export class Controller {
     this.motionCommands = new MotionCommands(this.mover, this.transformCommands, editor);
     this.timeCommands = new TimeCommands(editor, program.root);
     const playedClips = (this.playedClips = new PlayedClips(evaluator, ids, bank));
-    if ('named' in program) this.handles = code.graph!.createHandles(editor, program, playedClips);
-    else this.player = new Player(editor, program.root, bank, playedClips);
+    if ('named' in program) {
+      this.handles = code.graph!.createHandles(editor, program, playedClips);
+      code.graph!.watchGroundSpeed(editor, program, this.mover);
+    } else this.player = new Player(editor, program.root, bank, playedClips);
     this.clipEnds = this.handles?.ends ?? this.player!.node.clipEnds;
     this.clipSwaps = new ClipSwaps(editor, bank, this.swapFades, swapFade, playedClips);
     this.source = {
@@ -178,6 +185,8 @@ export class Controller {
       this.budget.beginStep(dt, this.clock.now, this.ids.count);
       this.scheduler.wakeDue();
       this.scheduler.counts.ticked += (this.rootMotion?.tickDue() ?? 0) + this.mover.step(start, dt);
+      // A new ground speed may have set off transitions.
+      this.scheduler.evaluateDirty();
     }
     this.handles?.ends.resolveDue();
     this.log.publish();
@@ -297,7 +306,10 @@ export class Controller {
 
   /** The events of the last update. */
   events(): CrowdEvents {
-    if (!this.dispatcher.isObserved) this.scheduler.observeEvents(this.ids.liveSlots());
+    if (this.dispatcher.isObserved) return this.log;
+    const slots = this.ids.liveSlots();
+    this.scheduler.observeEvents(slots);
+    this.locomotion?.observeEvents(slots, this.dispatcher.updateStart);
     return this.log;
   }
 

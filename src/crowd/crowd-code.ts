@@ -2,12 +2,14 @@
 import { loadCode } from '../common/load-code.js';
 import { loadControllerCode, type ControllerCode } from '../control/controller-code.js';
 import type { Controller } from '../control/controller.js';
+import type { Locomotion } from '../locomotion/locomotion.js';
 import type { CrowdModifiers } from './crowd-modifiers.js';
 import type { CrowdOptions } from './crowd-options.js';
 
 export type AttachmentCode = typeof import('./attachment-code.js');
 
 export interface CrowdCode extends ControllerCode {
+  readonly Locomotion?: typeof Locomotion;
   /** Undefined for a crowd without modifiers. */
   readonly createStack?: (controller: Controller) => CrowdModifiers;
   /** Undefined for an engine's first crowd. */
@@ -16,11 +18,19 @@ export interface CrowdCode extends ControllerCode {
 
 export async function loadCrowdCode(options: CrowdOptions, isFirstCrowd: boolean): Promise<CrowdCode> {
   const [code, createStack, attachments] = await Promise.all([
-    loadControllerCode(options),
+    loadWithLocomotion(options),
     loadStack(options),
     isFirstCrowd ? undefined : loadCode('createCrowd', import('./attachment-code.js')),
   ]);
   return { ...code, createStack, attachments };
+}
+
+/** Only the code of graphs can tell whether a graph has a `locomotion` node. */
+async function loadWithLocomotion(options: CrowdOptions): Promise<CrowdCode> {
+  const { graph, motion } = await loadControllerCode(options);
+  if (!graph?.hasLocomotion(options.graph)) return { graph, motion };
+  const { Locomotion } = await loadCode('createCrowd', import('../locomotion/locomotion.js'));
+  return { graph, motion, Locomotion };
 }
 
 async function loadStack(options: CrowdOptions): Promise<CrowdCode['createStack']> {

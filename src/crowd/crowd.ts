@@ -45,6 +45,7 @@ import { takeSnapshot } from '../control/snapshot/save.js';
 import { findWarnings } from '../control/warnings.js';
 import { Commands } from '../gpu/passes/commands.js';
 import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
+import type { Locomotion } from '../locomotion/locomotion.js';
 import { Attachments } from './attachments.js';
 import type { AttachmentCode, CrowdCode } from './crowd-code.js';
 import { CrowdDrawing } from './crowd-drawing.js';
@@ -305,7 +306,7 @@ export class Crowd {
 
   /** The names of the graph's parameters. */
   get parameterNames(): string[] {
-    return [...this.controller.program.parameters.keys()];
+    return [...(this.controller.handles?.parameter.keys() ?? [])];
   }
 
   /** @example crowd.parameter('speed').set(id, 2.5); */
@@ -702,7 +703,18 @@ export class Crowd {
     const shape = characterShape(this.character);
     const layout = layOutPalette(shape);
     const settings = initialSettings(limits, layout.recordStride * 16);
-    return { source, shape, layout, appearances, morphOverrides, attachments, settings, stack: stack?.data };
+    const gaits = this.controller.locomotion as Locomotion | undefined;
+    return {
+      source,
+      shape,
+      layout,
+      appearances,
+      morphOverrides,
+      attachments,
+      settings,
+      stack: stack?.data,
+      gaits,
+    };
   }
 
   /** Checks one id of another crowd for all, or one for each. Gives the slot that goes with each. */

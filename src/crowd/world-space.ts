@@ -6,8 +6,11 @@ import type { Attachments } from './attachments.js';
 
 /** From a character's model space to the world. */
 export function characterToWorld(crowd: Attachments, slot: number): Float64Array {
-  const { position, rotation, scale } = crowd.controller.transformOf(slot);
-  const own = mat4d.uniformScale(mat4d.fromQuat(rotation), scale);
+  const { controller } = crowd;
+  if (controller.locomotion) controller.flush();
+  const lean = controller.locomotion?.driveEntries(slot);
+  const { position, rotation, scale } = controller.transformOf(slot);
+  const own = mat4d.uniformScale(mat4d.fromQuat(lean ? quatd.multiply(rotation, lean) : rotation), scale);
   own.set(position, 12);
   const socket = crowd.socketOf(slot);
   if (!socket) return own;
@@ -21,6 +24,7 @@ export function characterToWorld(crowd: Attachments, slot: number): Float64Array
 /** Before modifiers. */
 export function jointToModel({ controller }: Attachments, slot: number, joint: number): Float64Array {
   controller.flush();
+  controller.locomotion?.driveEntries(slot);
   return evaluateJoint(controller.source, controller.character.skeleton, slot, joint);
 }
 

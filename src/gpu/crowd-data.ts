@@ -16,6 +16,15 @@ export interface CrowdData {
   readonly settings: PoseSettings;
   /** Undefined for a crowd without modifiers. */
   readonly stack?: StackData;
+  /** Undefined unless the graph has a `locomotion` node. */
+  readonly gaits?: GaitData;
+}
+
+export interface GaitData {
+  /** The clips that a gait row can call for. No blend list on the CPU names them. */
+  clipIds(): number[];
+  /** Adds the kernel that completes the blend lists. */
+  createGpu(gpu: CrowdGpu): Promise<unknown>;
 }
 
 /** A crowd's attachments, as a child of other crowds and as a parent. The rows are laid out in attach/layout.ts. */

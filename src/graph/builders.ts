@@ -9,6 +9,7 @@ import type {
   BlendSpaceOptions,
   ClipNodeOptions,
   GraphNode,
+  LocomotionOptions,
   NodeLabels,
   NodeOf,
   OneShotOptions,
@@ -84,7 +85,7 @@ export function sub2(amount: Amount, base: GraphNode, minus: GraphNode, options?
 /**
  * Plays `shot` over `base` once each time that `crowd.oneShot(name).fire(id)` is called.
  *
- * @example oneShot('wave', locomotion, clip('Wave'), { fadeIn: 0.1, fadeOut: 0.2, mask: { subtrees: ['Chest'] } })
+ * @example oneShot('wave', move, clip('Wave'), { fadeIn: 0.1, fadeOut: 0.2, mask: { subtrees: ['Chest'] } })
  */
 export function oneShot(name: string, base: GraphNode, shot: GraphNode, options?: OneShotOptions): GraphNode {
   return { type: 'oneShot', name, base, shot, ...options };
@@ -162,6 +163,16 @@ export function blendSpace2D(
 function toPlainPoint(point: unknown): unknown {
   if (!Array.isArray(point)) return point;
   return [toNumbers('blendSpace2D', 'each point', point[0], 'vector2', 1), ...point.slice(1)];
+}
+
+/**
+ * Plays an idle and any gaits, so that the feet cover the ground at the velocity that `crowd.setMotion` gives. It measures
+ * the clips itself, in place or travelling.
+ *
+ * @example locomotion({ idle: 'Idle', gaits: ['Walk', 'Run', 'Walk_Backward'] })
+ */
+export function locomotion(options: LocomotionOptions): GraphNode {
+  return { type: 'locomotion', ...options };
 }
 
 /**

@@ -2,6 +2,7 @@
 import jsep from 'jsep';
 import { suggest } from '../common/suggest.js';
 import { graphError } from './graph-error.js';
+import { GROUND_SPEED, isGroundSpeed } from './ground-speed.js';
 import type { ParameterInfo, ParameterTable } from './parameters.js';
 
 const enum Op {
@@ -53,7 +54,7 @@ const OPERATORS: Readonly<Record<string, Op | undefined>> = {
 };
 
 const GRAMMAR =
-  'Use parameters, numbers, true, false, brackets, ! && || == != < <= > >= + - * / %, abs(a), min(a, b) and max(a, b).';
+  'Use parameters, numbers, true, false, brackets, ! && || == != < <= > >= + - * / %, abs(a), min(a, b), max(a, b) and groundSpeed().';
 
 /** A transition's `when`, compiled once and evaluated on a small stack. */
 export class Condition {
@@ -111,6 +112,8 @@ export class Condition {
       }
       this.parameters.push(parameter);
       emit(Op.Parameter, parameter.index);
+    } else if (isGroundSpeed(node)) {
+      emit(Op.Parameter, table.get(GROUND_SPEED)!.index);
     } else if (node?.type === 'UnaryExpression') operate(node.operator, [node.argument]);
     else if (node?.type === 'BinaryExpression') operate(node.operator, [node.left, node.right]);
     else if (node?.type === 'CallExpression' && node.callee.type === 'Identifier')

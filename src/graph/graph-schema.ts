@@ -90,6 +90,25 @@ export function graphSchemas(input: Schema): GraphSchemas {
         ...variety,
       },
     ],
+    locomotion: [
+      {
+        idle: v.union([name, input]),
+        gaits: list(
+          v.union([name, object({ clip: name }, { velocity: tuple(number, number, number) })]),
+          1,
+          GRAPH_LIMITS.points,
+        ),
+      },
+      {
+        halfLife: seconds,
+        turns: list(v.union([name, object({ clip: name }, { yawRate: number })]), 0, GRAPH_LIMITS.points),
+        turnRate: range(1e-3),
+        lean: range(0, 10),
+        feet: list(name, 1, GRAPH_LIMITS.points),
+        footsteps: flag,
+        randomStart: flag,
+      },
+    ],
     rest: [{}],
     blend2: [
       { amount, a: input, b: input },

@@ -212,9 +212,43 @@ export interface StateMachineOptions extends NodeLabels {
   parameters?: ParameterDeclarations;
 }
 
+export interface GaitOptions {
+  clip: string;
+  /** Model space, per second, in place of the measured velocity: for a clip whose feet do not show it, such as a flight. */
+  velocity?: readonly [x: number, y: number, z: number];
+}
+
+export interface TurnOptions {
+  clip: string;
+  /** Radians per second about +Y, in place of the measured rate. */
+  yawRate?: number;
+}
+
+export interface LocomotionOptions extends NodeLabels {
+  /** What plays while the character stands: a clip's name, or any node. */
+  idle: string | GraphNode;
+  /** Clips that loop and move, in any direction and any order. */
+  gaits: readonly (string | GaitOptions)[];
+  /** Clips that turn on the spot, either way. They play while the character stands and its yaw changes. */
+  turns?: readonly (string | TurnOptions)[];
+  /** The fastest turn, in radians per second. Default 2π, but while standing no more than twice the fastest of `turns`. */
+  turnRate?: number;
+  /** Seconds in which the blend of gaits covers half of the way to a new velocity. Default 0.06. */
+  halfLife?: number;
+  /** How far the body leans into a curve, as a share of the lean that would balance it. Default 0.5. */
+  lean?: number;
+  /** The joints that stand on the ground, one per leg. Default: found from the skeleton. */
+  feet?: readonly string[];
+  /** Whether a gait fires 'footstep' as each foot lands. Default: only if its clip has no events of its own. */
+  footsteps?: boolean;
+  /** Starts the idle and the stride at random phases, so that a crowd is not in step. Default false. */
+  randomStart?: boolean;
+}
+
 /** Any node may be the input of any other. Make them with `clip`, `blend2`, `stateMachine` and the rest. */
 export type GraphNode =
   | ({ type: 'clip'; clip: string } & ClipNodeOptions)
+  | ({ type: 'locomotion' } & LocomotionOptions)
   | ({ type: 'rest' } & NodeLabels)
   | ({ type: 'blend2'; amount: Amount; a: GraphNode; b: GraphNode } & Blend2Options)
   | ({ type: 'blend3'; amount: Amount; minus: GraphNode; base: GraphNode; plus: GraphNode } & BlendOptions)

@@ -13,6 +13,10 @@ const INPUT_FIELDS = ['a', 'b', 'minus', 'base', 'plus', 'shot', 'input'] as con
 export function inputsOf({ node, path }: NodeAt): NodeAt[] {
   if ('points' in node)
     return node.points.map((point, i) => ({ node: point[1], path: `${path}.points[${i}]` }));
+  if (node.type === 'locomotion') {
+    const { idle } = node;
+    return [{ node: typeof idle === 'string' ? { type: 'clip', clip: idle } : idle, path: `${path}.idle` }];
+  }
   if ('choices' in node)
     return Array.from(node.choices, (input, i) => ({ node: input, path: `${path}.choices[${i}]` }));
   if ('states' in node || 'inputs' in node) {

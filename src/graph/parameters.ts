@@ -1,5 +1,6 @@
 import type { Graph, GraphNode, ParameterDeclarations } from './graph.js';
 import { graphError, pathTo, unknownInGraph } from './graph-error.js';
+import { GROUND_SPEED, groundSpeedConditions } from './ground-speed.js';
 import type { NodeAt } from './node-inputs.js';
 
 export type ParameterKind = 'number' | 'boolean' | 'trigger';
@@ -56,5 +57,6 @@ export function collectParameters(graph: Graph, nodes: readonly NodeAt[]): Param
       if (trigger !== undefined) use(`${path}.transitions[${i}].trigger`, trigger, 'trigger', 0);
     });
   }
+  if (groundSpeedConditions(nodes).length > 0) add(GROUND_SPEED, 'number', 0);
   return table;
 }

@@ -3,6 +3,14 @@ import type { ClipLibrary } from '../assets/clip-library.js';
 import type { BlendOptions, GraphNode, NodeOf } from './graph.js';
 import { graphError, unknownInGraph } from './graph-error.js';
 import { allNodes, inputsOf, type NodeAt } from './node-inputs.js';
+import { readGraph } from './parse-graph.js';
+
+/** Checks a graph's shape, and says whether it has a `locomotion` node. */
+export function hasLocomotion(source: unknown): boolean {
+  return allNodes({ node: readGraph(source).graph.root, path: '' }).some(
+    ({ node }) => node.type === 'locomotion',
+  );
+}
 
 /** Whether commands can be sent to the node. */
 export function isAddressable({ node }: NodeAt): boolean {

@@ -4,7 +4,9 @@ import { Controller } from '../../src/control/controller.js';
 import * as graph from '../../src/control/graph-code.js';
 import * as motion from '../../src/control/motion-code.js';
 import { Updater } from '../../src/control/updater.js';
+import { Attachments } from '../../src/crowd/attachments.js';
 import { Crowd } from '../../src/crowd/crowd.js';
+import { Locomotion } from '../../src/locomotion/locomotion.js';
 import { checkNumber } from '../../src/common/check.js';
 import {
   ALIVE,
@@ -82,14 +84,20 @@ export function biped(...more) {
 
 /** A `Crowd` that has only its controller, so it needs no GPU. Its `advance` does what an engine's does. */
 export function headlessCrowd(options) {
-  const controller = new Controller(options, { graph, motion });
+  const hasLocomotion = options.graph !== undefined && graph.hasLocomotion(options.graph);
+  const controller = new Controller(options, { graph, motion, ...(hasLocomotion && { Locomotion }) });
   const updater = new Updater();
   const advance = (dt) => {
     controller.checkLive('advance');
     const failure = updater.advance('advance', [controller], checkNumber('advance', 'dt', dt, 0));
     if (failure) throw failure.error;
   };
-  return Object.assign(Object.create(Crowd.prototype), { controller, character: options.character, advance });
+  const crowd = Object.assign(Object.create(Crowd.prototype), {
+    controller,
+    character: options.character,
+    advance,
+  });
+  return Object.assign(crowd, { attachments: new Attachments(crowd, controller) });
 }
 
 /** A crowd of one. `run` advances in equal steps and returns the events as text. */

@@ -42,6 +42,7 @@ const MAX_CLIP_PAGE_BYTES = 125_000;
 const OPTIONAL_PARTS = {
   graphs: /compile-graph|machine-node|node_modules.(jsep|delaunator)/,
   'root motion': /root-path|strip-root|motion-integrator|saved-motion/,
+  locomotion: /src.locomotion|measure-gait/,
   'the modifier stack': /modifier-program|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
   attachments: /crowd.hierarchy|socket-table|write-sockets/,

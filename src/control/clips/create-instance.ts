@@ -36,7 +36,10 @@ export function createInstance(
   instance.tolerance = Math.min(KEY_TOLERANCE / instance.period, 1e-3);
   instance.startedEvent = eventKind('started', name, name);
   const keys = eventKeysOf(instance, clip, loop);
-  instance.eventKeys = keys.map(({ kind }) => kind);
+  const { isMuted } = request;
+  instance.eventKeys = keys.map(({ kind }) =>
+    isMuted && kind.type !== 'finished' ? { ...kind, isMuted } : kind,
+  );
   instance.eventPhases = Float64Array.from(keys, ({ phase }) => phase);
   if (request.markers && loop === 'repeat') instance.markerPhases = markerPhasesOf(instance, clip, request);
 
@@ -50,12 +53,12 @@ export function createInstance(
 
 /** The clip that the GPU samples: without its root motion, and as an offset from rest if it is additive. */
 export function sampledClipOf(
-  { operation, section, reference, rootMotion }: ClipRequest,
+  { operation, section, reference, rootMotion, inPlace: ownInPlace }: ClipRequest,
   sources: SourceClips,
   extractor: RootMotionExtractor | undefined,
 ): Clip {
   const inPlace = (source: Clip): Clip => extractor?.strip(source, rootMotion).clip ?? source;
-  const clip = inPlace(sources.clip);
+  const clip = (ownInPlace ?? inPlace)(sources.clip);
   if (typeof reference === 'object')
     return additiveClip(clip, inPlace(sources.reference as Clip), reference.time ?? 0);
   if (reference !== 'firstFrame') return clip;

@@ -1,3 +1,4 @@
+import { GROUND_SPEED } from '../../graph/ground-speed.js';
 import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
 import type { GraphProgram } from '../../graph/runtime/program.js';
 import type { PlayedClips } from '../clips/played-clips.js';
@@ -44,7 +45,11 @@ export function createHandles(
   const ends = new GraphEnds(editor, program.root);
   const parts = { editor, program, playedClips, ends };
   return {
-    parameter: wrap(editor, program.parameters, Parameter),
+    parameter: wrap(
+      editor,
+      new Map([...program.parameters].filter(([name]) => name !== GROUND_SPEED)),
+      Parameter,
+    ),
     oneShot: wrap(parts, program.named.oneShot, OneShot),
     transition: wrap(parts, program.named.transition, Transition),
     timeSeek: wrap(editor, program.named.timeSeek, TimeSeek),

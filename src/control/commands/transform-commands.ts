@@ -7,7 +7,7 @@ import { MOTION_SIZE } from '../../root-motion/motion.js';
 import type { IdTable } from '../characters/id-table.js';
 import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-table.js';
 import type { RootMotionAccumulator } from '../motion/root-motion-accumulator.js';
-import { SLEEPS, type MovementTable } from '../movement/movement-table.js';
+import type { MovementTable } from '../movement/movement-table.js';
 import type { Clock } from '../time/clock.js';
 import type { DirtyQueue } from '../time/dirty-queue.js';
 import { checkTransform, type Transform, type TransformInput } from '../transform.js';
@@ -31,7 +31,7 @@ export interface TransformOwner {
 /** The commands that move characters or read where they are. See `Crowd` for their meaning. */
 export class TransformCommands {
   /** Undefined in a crowd that nothing simulates. */
-  otherOwner: TransformOwner | undefined;
+  otherOwner: TransformOwner | undefined = undefined;
   private readonly transforms: TransformTable;
   private readonly row = new Float64Array(TRANSFORM_ROW.size);
 
@@ -64,7 +64,7 @@ export class TransformCommands {
   bringToPresent(slot: number): void {
     const { rootMotion, movement } = this;
     if (rootMotion?.applies) rootMotion.accumulate(slot, this.clock.now);
-    if (slot < movement.slotCount && movement.flags[slot] & SLEEPS) movement.catchUp(slot, this.clock.now);
+    if (movement.isAsleep(slot)) movement.catchUp(slot, this.clock.now);
     if (this.otherOwner) this.takeBack(this.otherOwner, slot);
   }
 

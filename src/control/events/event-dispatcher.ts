@@ -23,7 +23,8 @@ export class EventDispatcher {
   isObserved = false;
   /** A row of `CURSOR`s per slot. It is apart from the character's state, so that a footstep reads little memory. */
   readonly cursors = new RowHeap();
-  private updateStart = 0;
+  /** The crowd time at which the last update began. */
+  updateStart = 0;
   /** Before the first reading: those events of the last update that were worked out after it. */
   private readonly unobserved = new EventLog();
 

@@ -66,6 +66,7 @@ export class EventLog implements CrowdEvents, EventSink {
   private entries = new Float64Array(0);
 
   add(kind: EventKind, id: number, time: number, weight: number): void {
+    if (kind.isMuted?.(id)) return;
     if (this.length >= MAX_EVENTS && kind.type !== 'finished') {
       this.dropped++;
       return;
@@ -76,6 +77,21 @@ export class EventLog implements CrowdEvents, EventSink {
     this.entries[at + ENTRY.id] = id;
     this.entries[at + ENTRY.time] = time;
     this.entries[at + ENTRY.weight] = weight;
+  }
+
+  /** Of any event, published or not. */
+  idAt(index: number): number {
+    return this.entries[index * ENTRY.size + ENTRY.id];
+  }
+
+  /** Swaps two events if the first is later than the second. Returns whether it did. */
+  swapIfLater(first: number, second: number): boolean {
+    const { entries, kinds } = this;
+    const [a, b] = [first * ENTRY.size, second * ENTRY.size];
+    if (entries[a + ENTRY.time] <= entries[b + ENTRY.time]) return false;
+    [kinds[first], kinds[second]] = [kinds[second], kinds[first]];
+    for (let i = 0; i < ENTRY.size; i++) [entries[a + i], entries[b + i]] = [entries[b + i], entries[a + i]];
+    return true;
   }
 
   /** Forgets the published events. */

@@ -101,6 +101,11 @@ export class MovementTable {
     this.timers.set(slot, Infinity);
   }
 
+  /** Whether it moves on without taking part in any step. */
+  isAsleep(slot: number): boolean {
+    return slot < this.slotCount && (this.flags[slot] & SLEEPS) !== 0;
+  }
+
   hasVelocity(slot: number): boolean {
     const { motions } = this;
     const at = slot * MOTION.size;
@@ -138,7 +143,7 @@ export class MovementTable {
 
   /** Carries a sleeper's position, which lies in `rows` at `row`, forward to a crowd time. */
   extrapolate(slot: number, time: number, rows: Float64Array, row: number): void {
-    if (slot >= this.slotCount || !(this.flags[slot] & SLEEPS)) return;
+    if (!this.isAsleep(slot)) return;
     const elapsed = time - this.details[slot * DETAIL.size + DETAIL.sleptAt];
     for (let i = 0; i < 3; i++) rows[row + i] += this.motions[slot * MOTION.size + i] * elapsed;
   }

@@ -33,8 +33,11 @@ export const GROUND_MOTION = { x: 0, z: 1, turn: 2, size: 3 } as const;
 
 /** Reads the result of each step. */
 export interface MotionReader {
-  /** @param groundMotions A `GROUND_MOTION` for each of the slots, which are those that were awake. */
-  read(slots: Int32Array, groundMotions: Float32Array, dt: number): void;
+  /**
+   * @param groundMotions A `GROUND_MOTION` for each of the slots, which are those that were awake.
+   * @param start The crowd time at which the step began.
+   */
+  read(slots: Int32Array, groundMotions: Float32Array, dt: number, start: number): void;
 }
 
 /**
@@ -57,7 +60,7 @@ const TRAVEL = { x: 0, z: 1, faceX: 2, faceZ: 3, size: 4 } as const;
 export class Mover {
   readonly readers: MotionReader[] = [];
   /** By the index in `steeringBySlot`. The first is for characters that play no `locomotion` node. */
-  readonly steerings: Steering[] = [
+  steerings: readonly Steering[] = [
     { forwardX: 0, forwardZ: 1, turnRate: DEFAULT_TURN_RATE, standingTurnRate: DEFAULT_TURN_RATE },
   ];
   steeringBySlot = new Uint16Array(0);
@@ -109,7 +112,7 @@ export class Mover {
       if (wakefulSteps[slot] > 1) wakefulSteps[slot]--;
       else this.trySleep(slot);
     }
-    for (const reader of this.readers) reader.read(slots, this.groundMotions, dt);
+    for (const reader of this.readers) reader.read(slots, this.groundMotions, dt, start);
     return slots.length;
   }
 

@@ -12,6 +12,7 @@ import {
 } from '../../blend-list/layout.js';
 import type { PoseSource } from '../../blend-list/pose-source.js';
 import type { CharacterShape } from '../../bake/rig/character-shape.js';
+import type { GaitData } from '../crowd-data.js';
 import type { ClipStores, StoreUser } from './clip-store.js';
 import { ResidentClips, type ResidentClip } from './resident-clips.js';
 import { forecastSegments, type Sample } from './segment-forecast.js';
@@ -41,6 +42,7 @@ export class ClipStreamer implements StoreUser {
     private readonly stores: ClipStores,
     shape: CharacterShape,
     private readonly source: PoseSource,
+    private readonly gaits: GaitData | undefined,
   ) {
     this.resident = new ResidentClips(stores, shape, this);
   }
@@ -68,6 +70,7 @@ export class ClipStreamer implements StoreUser {
       for (let i = 0; i < blendLists.changedCount; i++) this.forecast(blendLists.changedRows[i]);
       if (!this.error && time + LOOK_AHEAD >= this.forecastUntil) this.renewSome();
     }
+    if (!this.error) this.visitGaits(this.noteDue);
     const needed = this.listDue(time);
     if (needed.length > 0) this.loadNeeded(needed);
     else if (!this.error) this.loadOneEarly();
@@ -79,6 +82,7 @@ export class ClipStreamer implements StoreUser {
       if (delay === 0) used.set(clip, (used.get(clip) ?? new Set<number>()).add(segment));
     };
     for (let slot = 0; slot < this.source.slotCount; slot++) this.visitSamples(slot, noteUse, true);
+    this.visitGaits(noteUse);
     for (const clip of this.resident.clips) {
       for (const segment of clip?.held.keys() ?? []) {
         if (!clip || used.get(clip)?.has(segment)) continue;
@@ -124,6 +128,14 @@ export class ClipStreamer implements StoreUser {
   /** The crowd time after `delay`, less the rounding of the GPU's clock. */
   private earlyTime(delay: number): number {
     return this.source.time + Math.max(delay - secondsBetween(0, 2), 0);
+  }
+
+  /** A gait may be sampled anywhere, at any time. */
+  private visitGaits(visit: Visitor): void {
+    for (const id of this.gaits?.clipIds() ?? []) {
+      const clip = this.resident.clips[id];
+      for (let segment = 0; clip && segment < clip.tables.segmentCount; segment++) visit(clip, segment, 0);
+    }
   }
 
   /** Returns the delay after which the character may need a segment that was not visited. */

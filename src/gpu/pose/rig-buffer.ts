@@ -27,13 +27,13 @@ export class RigBuffer {
 
   constructor(
     private readonly context: GpuContext,
-    { source, shape, layout, stack, attachments }: CrowdData,
+    { source, shape, layout, stack, attachments, gaits }: CrowdData,
   ) {
     const { masks, hasAdditive } = source;
     const stackJoints = stack?.joints ?? new Set();
     this.source = { shape, layout, masks, hasAdditive, stackJoints, socketJoints: attachments.socketJoints };
     this.storage = new GrowingBuffer(context.memory, 'rig');
-    this.streamer = new ClipStreamer(context.clips, shape, source);
+    this.streamer = new ClipStreamer(context.clips, shape, source, gaits);
     this.clipTables = { buffer: this.streamer.resident.store.buffer };
     this.bindings = { rig: this.storage, clipWords: this.clipTables, clipDescriptors: this.clipTables };
   }

@@ -8,15 +8,22 @@ import simulatedTransform from '../../../shaders/simulate/simulated-transform.wg
 import worldTransforms from '../../../shaders/simulate/world-transforms.wgsl?raw';
 import { TRANSFORM } from '../../blend-list/layout.js';
 import { wgslConstants } from '../../wgsl/constants.js';
-import type { StateTable } from '../buffers/character-store.js';
+import type { CharacterPage, StateTable } from '../buffers/character-store.js';
 import type { UniformBlock } from '../buffers/uniform-block.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
-import { joinBindings } from '../passes/bindings.js';
+import { joinBindings, type Bindings } from '../passes/bindings.js';
 import { Commands } from '../passes/commands.js';
 import type { Kernel } from '../passes/kernel.js';
 import type { Pass } from '../passes/pass.js';
 import { characterPrelude, FRAME_WGSL } from '../shader-library.js';
 import { OWNER } from './layout.js';
+
+/** Work on every character that comes after its world transform, and before the root modifiers. */
+export interface TransformStep {
+  /** Called with each upload of the crowd. */
+  upload(): void;
+  encode(commands: Commands, page: CharacterPage, bindings: Bindings): void;
+}
 
 /**
  * The pass that says where every character is, visible or not, in a crowd whose transforms the GPU changes.
@@ -28,6 +35,7 @@ export class WorldTransforms implements Pass {
   readonly after = [];
   /** Takes no memory until a simulation uses it. */
   readonly simulated: StateTable;
+  readonly steps: TransformStep[] = [];
   /** The `frame` of a readback, which has no views. */
   private readonly readback: { readonly frame: UniformBlock };
   /** Whether the table is as a readback needs it. */
@@ -53,6 +61,7 @@ export class WorldTransforms implements Pass {
   /** Call when any of its inputs may have changed. */
   invalidate(): void {
     this.isCurrent = false;
+    for (const step of this.steps) step.upload();
     this.gpu.frame.set({
       hasWorldTransforms: 1,
       hasSimulatedTransforms: Number(this.simulated.rowBytes > 0),
@@ -68,6 +77,7 @@ export class WorldTransforms implements Pass {
       for (const page of gpu.store.pages) {
         const bindings = isPose ? page.bindings : joinBindings(page.bindings, this.readback);
         commands.dispatch(this.name, this.kernel, page.rowCount, bindings);
+        for (const step of this.steps) step.encode(commands, page, bindings);
         gpu.stack?.encodeRootModifiers(commands, page, bindings);
       }
     });

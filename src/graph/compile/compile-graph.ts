@@ -37,6 +37,7 @@ import { StateChart } from '../state-chart.js';
 import { checkOptionsApply, choiceWeights, isAddressable, mainMachineOf, syncMarkers } from '../structure.js';
 import { compileRoot } from './compile-root.js';
 import { hasVariety, RandomState } from './random-state.js';
+import type { IdleOverrides, LocomotionCompiler } from './locomotion-compiler.js';
 import { StateAllocator, type StateScope } from './state-allocator.js';
 
 /** Where the compiler registers the graph's clips. */
@@ -54,6 +55,8 @@ interface Scope extends StateScope {
   /** Present in an additive layer. */
   readonly reference?: graph.Reference;
   readonly isInShot?: boolean;
+  /** Present in the idle of a `locomotion` node. */
+  readonly idle?: IdleOverrides;
   readonly enclosingStates: Addressed<Node>['enclosingStates'];
   /** The machine that `travel` paths lead to from above, and what starts the names of its states. */
   readonly pathMachine?: graph.GraphNode;
@@ -64,12 +67,17 @@ type Blend = NodeOf<'blend2' | 'blend3' | 'blendSpace1D' | 'blendSpace2D'>;
 
 type Position = Pick<DiscreteOptions, 'space' | 'x' | 'y'>;
 
-export function compileGraph(source: unknown, clips: GraphClips): GraphProgram {
+/** @param locomotion Needed if the graph has a `locomotion` node. */
+export function compileGraph(
+  source: unknown,
+  clips: GraphClips,
+  locomotion?: LocomotionCompiler,
+): GraphProgram {
   const { graph: stored, rootPath } = readGraph(source);
   const root = { node: stored.root, path: rootPath };
   const nodes = allNodes(root);
   nodes.forEach(checkOptionsApply);
-  const compiler = new Compiler(clips, collectParameters(stored, nodes), nodes);
+  const compiler = new Compiler(clips, collectParameters(stored, nodes), nodes, locomotion);
   const main = mainMachineOf(root)?.node;
   const { root: stateGroup, layout } = compiler.state;
   const scope = {
@@ -80,7 +88,8 @@ export function compileGraph(source: unknown, clips: GraphClips): GraphProgram {
     stateGroup,
     topPath: rootPath,
   };
-  const compiled = compileRoot(compiler.build(root, scope), compiler.targets, compiler.state);
+  const top = compiler.build(root, scope);
+  const compiled = compileRoot(locomotion?.wrapRoot(top) ?? top, compiler.targets, compiler.state);
   const unlabelled = withoutLabels(stored);
   const { parameters, masks, hasAdditive, named } = compiler;
   const triggers = [...parameters.values()].filter(({ kind }) => kind === 'trigger');
@@ -130,6 +139,7 @@ class Compiler {
     private readonly clips: GraphClips,
     readonly parameters: ParameterTable,
     nodes: readonly NodeAt[],
+    private readonly locomotionCompiler: LocomotionCompiler | undefined,
   ) {
     this.state = new StateAllocator(parameters);
     this.random = new RandomState(this.state, nodes);
@@ -166,6 +176,8 @@ class Compiler {
     switch (node.type) {
       case 'clip':
         return this.clip(node, scope);
+      case 'locomotion':
+        return this.locomotion(node, alone);
       case 'rest':
         return new ClipNode(this.state.clock(scope, '(rest)'));
       case 'add2':
@@ -243,8 +255,9 @@ class Compiler {
     const isSynced = group !== undefined && speed !== 0;
     const markers = isSynced ? group.markers : undefined;
     const rootMotion = node.rootMotion === true ? undefined : node.rootMotion;
-    const wanted = { name, loop, section, velocity, reference, markers, rootMotion };
-    const { request, loops, start } = cached(this.instanceByKey, JSON.stringify(wanted), () =>
+    const wanted = { name, loop, section, velocity, reference, markers, rootMotion, ...scope.idle };
+    const key = JSON.stringify([wanted, scope.idle && path]);
+    const { request, loops, start } = cached(this.instanceByKey, key, () =>
       inGraph(() => this.clips.addGraphClip({ ...wanted, operation: path })),
     );
     if (!isSynced) return new ClipNode(this.state.clock(scope, name), request, speed, startAt);
@@ -252,6 +265,16 @@ class Compiler {
     group.loops ||= loops;
     const lead = startAt === undefined ? 0 : startAt - start;
     return new SyncedClipNode(group, request, speed, lead, scope.handover);
+  }
+
+  private locomotion(node: NodeOf<'locomotion'>, scope: Scope): Node {
+    const { path, reference } = scope;
+    if (scope.idle) throw graphError(path, 'a locomotion node cannot be part of the idle of another.');
+    return this.locomotionCompiler!.buildNode(node, {
+      path,
+      buildIdle: (idle) => this.build(inputsOf(scope)[0], { ...scope, idle, isInShot: false }),
+      addClip: (request) => inGraph(() => this.clips.addGraphClip({ ...request, reference })),
+    });
   }
 
   private blend(node: Blend, scope: Scope): Node {

@@ -3,7 +3,7 @@ import { ENTRY_KIND, isInside, NO_MASK } from '../../blend-list/layout.js';
 import type { BlendEntry } from './blend-list-builder.js';
 import { ARRIVAL, PHASE_TOLERANCE, type ClipTime, type Playhead, type PlayingClip } from './clip-time.js';
 import type { EvaluationContext } from './evaluation-context.js';
-import type { Playback } from './playback.js';
+import type { LinearWeight, Playback } from './playback.js';
 
 /** Stands for the joint on which a masked clip has the most weight. */
 const ANY_JOINT = -1;
@@ -100,7 +100,12 @@ function fill(clip: PlayingClip, playback: Playback, { instance, phase, rate }: 
 }
 
 /** Scales a clip's weight by what a chain of mask entries leaves of it on one joint. */
-function applyMasks(context: EvaluationContext, clip: PlayingClip, firstSide: number, joint: number): void {
+export function applyMasks(
+  context: EvaluationContext,
+  clip: LinearWeight,
+  firstSide: number,
+  joint: number,
+): void {
   const { blendList, masks } = context;
   for (let side = firstSide; side !== NO_MASK; side = blendList.maskEntry(side).mask) {
     const { id, weight: amount, slope } = blendList.maskEntry(side);

@@ -19,6 +19,10 @@ export interface ClipRequest {
   readonly reference?: Reference;
   /** One cycle's sync markers, if the clip plays in a blend that is synced by markers. */
   readonly markers?: readonly string[];
+  /** For a `locomotion` node: gives the clip to sample, or throws if the library's clip will not do. */
+  readonly inPlace?: (clip: Clip) => Clip;
+  /** For the idle of a `locomotion` node: see `EventKind`. */
+  readonly isMuted?: (id: number) => boolean;
 }
 
 /** The index of the request for the rest pose. */

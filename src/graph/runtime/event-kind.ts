@@ -11,6 +11,8 @@ export interface EventKind {
   readonly name: string;
   readonly clip: string;
   readonly payload: unknown;
+  /** If given, says for which characters the event is dropped at present. */
+  readonly isMuted?: (id: number) => boolean;
 }
 
 /** Receives the events that an evaluation raises. */
@@ -19,5 +21,5 @@ export interface EventSink {
 }
 
 export function eventKind(type: CrowdEventType, name: string, clip = '', payload?: unknown): EventKind {
-  return { type, name, clip, payload };
+  return { type, name, clip, payload, isMuted: undefined };
 }

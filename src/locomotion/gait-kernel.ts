@@ -1,0 +1,82 @@
+import transform from '../../shaders/common/transform.wgsl?raw';
+import driveEntries from '../../shaders/locomotion/drive-entries.wgsl?raw';
+import gaitBlend from '../../shaders/locomotion/gait-blend.wgsl?raw';
+import gaitRow from '../../shaders/locomotion/gait-row.wgsl?raw';
+import type { CharacterPage } from '../gpu/buffers/character-store.js';
+import { GrowingBuffer } from '../gpu/buffers/growing-buffer.js';
+import type { CrowdGpu } from '../gpu/crowd-gpu.js';
+import type { Bindings } from '../gpu/passes/bindings.js';
+import type { Commands } from '../gpu/passes/commands.js';
+import type { Kernel } from '../gpu/passes/kernel.js';
+import { characterPrelude } from '../gpu/shader-library.js';
+import { WorldTransforms, type TransformStep } from '../gpu/simulate/world-transforms.js';
+import { wgslConstants } from '../wgsl/constants.js';
+import { MAX_LEAN } from './drive-entries.js';
+import type { Gait } from './gait.js';
+import { GAP_BLEND_WIDTH, MIN_RAY_COSINE } from './gait-blend.js';
+import { CLIP_SET_SHIFT, STRIDE_MASK } from './gait-row.js';
+import type { GaitState } from './gait-state.js';
+
+/** The layout is in shaders/locomotion/gait-blend.wgsl. */
+function packTables({ tables, nodeCount }: GaitState): Float32Array<ArrayBuffer> {
+  const vectors: number[][] = [[nodeCount, tables[0].hipHeight, 0, 0], ...tables.map(() => [])];
+  const addGaits = (gaits: readonly Gait[]): number[] => {
+    const first = vectors.length;
+    for (const { speed, frequency, cycles, offset, instance } of gaits)
+      vectors.push([speed, frequency, cycles, offset], [instance.clipId, 0, 0, 0]);
+    return [first, gaits.length];
+  };
+  tables.forEach(({ rays, turns, lean }, index) => {
+    const packed = [
+      ...turns.map((gaits) => [0, 0, ...addGaits(gaits)]),
+      ...rays.map(({ x, z, gaits }) => [x, z, ...addGaits(gaits)]),
+    ];
+    vectors[1 + index] = [vectors.length, rays.length, lean, 0];
+    vectors.push(...packed);
+  });
+  return Float32Array.from(vectors.flat());
+}
+
+/** Runs shaders/locomotion/drive-entries.wgsl for every character, after its world transform and before the root modifiers. */
+export class GaitKernel implements TransformStep {
+  private readonly tables: { readonly gaitTables: GrowingBuffer };
+  private version = -1;
+
+  private constructor(
+    private readonly gpu: CrowdGpu,
+    private readonly state: GaitState,
+    private readonly kernel: Kernel,
+  ) {
+    this.tables = { gaitTables: new GrowingBuffer(gpu.context.memory, 'gait tables') };
+    gpu.store.addUploaded({ label: 'gait rows', binding: 'gaitRows' }, state.rows);
+    gpu.dependants.push(this.tables.gaitTables);
+  }
+
+  static async create(gpu: CrowdGpu, state: GaitState): Promise<GaitKernel> {
+    const source = [
+      characterPrelude(),
+      wgslConstants({ CLIP_SET_SHIFT, STRIDE_MASK, MAX_LEAN, MIN_RAY_COSINE, GAP_BLEND_WIDTH }),
+      ...[transform, gaitRow, gaitBlend, driveEntries],
+    ];
+    const [kernel, transforms] = await Promise.all([
+      gpu.context.kernel('locomotion', source.join('\n')),
+      WorldTransforms.enable(gpu),
+    ]);
+    const created = new GaitKernel(gpu, state, kernel);
+    transforms.steps.push(created);
+    return created;
+  }
+
+  upload(): void {
+    const { gaitTables } = this.tables;
+    if (this.version === this.state.version) return;
+    const packed = packTables(this.state);
+    gaitTables.reserve(packed.byteLength);
+    this.gpu.context.memory.write(gaitTables.buffer, 0, packed);
+    this.version = this.state.version;
+  }
+
+  encode(commands: Commands, { rowCount }: CharacterPage, bindings: Bindings): void {
+    commands.dispatch('locomotion', this.kernel, rowCount, bindings, this.tables);
+  }
+}
