@@ -1,5 +1,15 @@
+import bodyMotion from '../../../shaders/modifiers/ground/body-motion.wgsl?raw';
+import edges from '../../../shaders/modifiers/ground/edges.wgsl?raw';
+import followGround from '../../../shaders/modifiers/ground/follow-ground.wgsl?raw';
+import footContact from '../../../shaders/modifiers/ground/foot-contact.wgsl?raw';
+import footLock from '../../../shaders/modifiers/ground/foot-lock.wgsl?raw';
 import own from '../../../shaders/modifiers/ground/foot-placement.wgsl?raw';
+import history from '../../../shaders/modifiers/ground/history.wgsl?raw';
 import fromHits from '../../../shaders/modifiers/ground/hits.wgsl?raw';
+import level from '../../../shaders/modifiers/ground/level.wgsl?raw';
+import movePelvis from '../../../shaders/modifiers/ground/pelvis.wgsl?raw';
+import restSole from '../../../shaders/modifiers/ground/sole.wgsl?raw';
+import stance from '../../../shaders/modifiers/ground/stance.wgsl?raw';
 import solver from '../../../shaders/modifiers/ik/two-bone-solver.wgsl?raw';
 import type { WithVectors } from '../../assets/vector-inputs.js';
 import { vec3d } from '../../common/math/index.js';
@@ -7,6 +17,7 @@ import { givenName } from '../../common/renamed-option.js';
 import { hasRigidJoints } from '../ik/limb.js';
 import { defineModifier, type ModifierOptions } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
+import { measureFoot } from './foot.js';
 import { setUpGround, type Ground, type GroundSetup } from './ground.js';
 import { commonAncestor, findLegs, type Leg, type LegOptions } from './legs.js';
 import type { Probe } from './sole.js';
@@ -14,9 +25,15 @@ import type { Probe } from './sole.js';
 export interface FootPlacementOptions extends ModifierOptions {
   /**
    * A heightfield, your own WGSL, or 'hits'. With 'hits', set the input 'hits' to a world point and a normal for each
-   * leg, six numbers a leg. A normal of zero is a miss.
+   * leg, six numbers a leg. A normal of zero is a miss. With `lock` it may be left out, for level ground at the
+   * character's own height.
    */
-  ground: Ground | 'hits';
+  ground?: Ground | 'hits';
+  /**
+   * Holds each planted foot still in the world, in place and heading, until the clip lifts it. A standing character
+   * that is turned or pushed takes steps. Default false.
+   */
+  lock?: boolean;
   /** A name is short for `{ tip: name }`. Default: a humanoid's left and right. */
   legs?: readonly (string | LegOptions)[];
   /** The joint that is lowered and raised. Default: the legs' lowest common ancestor. */
@@ -62,6 +79,7 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
   kind: 'footPlacement',
   options: [
     'ground',
+    'lock',
     'legs',
     'pelvis',
     'floor',
@@ -74,8 +92,8 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
   ],
   setup(options, rig) {
     const { maxSlope = Math.PI / 4, align = 1, halfLife, smoothing = 0.08 } = options;
-    const ground: GroundSetup =
-      options.ground === 'hits' ? { builtInWgsl: fromHits } : setUpGround(rig, options.ground);
+    const lock = rig.flag('lock', options.lock ?? false);
+    const ground = chooseGround(rig, options.ground, lock);
     const floor = rig.number('floor', options.floor ?? 0);
     const legs = findLegs(rig, options.legs, floor);
     const pelvis = findPelvis(rig, legs, options.pelvis);
@@ -92,8 +110,23 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
         ? rig.number('smoothing', smoothing, 0, MAX_SECONDS)
         : rig.number('halfLife', halfLife, 0, MAX_SECONDS) / Math.LN2;
     const probes: Probe[] = [];
+    // foot-placement.wgsl has the layout.
+    const bankVectors = 3 + 3 * legs.length + (lock ? 3 + 5 * legs.length : 0);
     return {
-      wgsl: [solver, own, ground.builtInWgsl],
+      wgsl: [
+        solver,
+        own,
+        history,
+        restSole,
+        followGround,
+        edges,
+        movePelvis,
+        bodyMotion,
+        footContact,
+        stance,
+        footLock,
+        ground.builtInWgsl,
+      ],
       userWgsl: ground.userWgsl,
       writes: [pelvis, ...legs.flatMap(({ limb }) => [limb.root, limb.middle, limb.tip])],
       settings: {
@@ -115,19 +148,29 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
           endProbe: probes.push(...sole),
         })),
         Probe: probes,
+        Foot: lock ? legs.map((leg) => measureFoot(rig, leg)) : [],
       },
       constants: {
         legCount: legs.length,
+        bankVectors,
+        locksFeet: lock,
+        hasGround: options.ground !== undefined,
+        hasEdges: typeof options.ground === 'object',
         hasRigidJoints: legs.some(({ limb }) => hasRigidJoints(rig, limb)),
       },
       work: Math.max(...legs.map(({ sole }) => sole.length)),
-      state: 3 + 2 * legs.length,
+      state: 1 + 2 * bankVectors,
       boundsMargin: 2 * maxStep + tiltTravel,
       buffers: ground.buffers,
       configure: ground.configure,
     };
   },
 });
+
+function chooseGround(rig: ModifierRig, ground: FootPlacementOptions['ground'], lock: boolean): GroundSetup {
+  if (ground === 'hits') return { builtInWgsl: fromHits };
+  return ground === undefined && lock ? { builtInWgsl: level } : setUpGround(rig, ground as Ground);
+}
 
 function findPelvis(rig: ModifierRig, legs: readonly Leg[], name: string | undefined): number {
   const hips = legs.map(({ limb }) => rig.skeleton.parents[limb.root]);

@@ -2,10 +2,11 @@
 import { footVertices, outlineOf, type FootPoint } from '../../assets/foot-outline.js';
 import { invalidArgument } from '../../common/check.js';
 import { vec3d } from '../../common/math/index.js';
+import { SIDES } from '../../humanoid/profile.js';
 import type { Limb } from '../ik/limb.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
 
-/** Values for foot-placement.wgsl's `Probe`. */
+/** Values for sole.wgsl's `Probe`. */
 export type Probe = { joint: number; offset: number[] };
 
 const MAX_POINTS = 32;
@@ -36,16 +37,21 @@ export function findSole(
     }));
 }
 
+/** A humanoid's toe joint, if it is on this foot. */
+export function findToes(rig: ModifierRig, ankle: number): number | undefined {
+  return SIDES.map((side) => rig.skeleton.humanoid.get(`${side}Toes`)).find(
+    (toes) => toes !== undefined && rig.isWithin(ankle, toes),
+  );
+}
+
 /** A line on the floor, under the ankle and the toes. */
 function guessSole(rig: ModifierRig, { root, tip }: Limb, floor: number): FootPoint[] {
-  const { names, humanoid } = rig.skeleton;
+  const { names } = rig.skeleton;
   const ankle = rig.restPosition(tip);
   const joints = [...names.keys()].filter((joint) => rig.isWithin(tip, joint));
   const offsetOf = (joint: number): Float64Array => vec3d.subtract(rig.restPosition(joint), ankle);
   const spread = (joint: number): number => Math.hypot(offsetOf(joint)[0], offsetOf(joint)[2]);
-  const toes = joints.find(
-    (joint) => joint === humanoid.get('LeftToes') || joint === humanoid.get('RightToes'),
-  );
+  const toes = findToes(rig, tip);
   const ball = toes ?? joints.reduce((far, joint) => (spread(joint) > spread(far) ? joint : far));
   // A rest pose need not stand on the floor, but the sole is never far below the foot's joints.
   const lowest = Math.min(...joints.map((joint) => rig.restPosition(joint)[1]));
