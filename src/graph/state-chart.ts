@@ -59,6 +59,8 @@ export class StateChart {
   readonly start: number;
   /** By state: the edges that fire by themselves, best first. */
   readonly autoEdges: readonly (readonly Edge[])[];
+  /** By state: the edges into a final state that a condition or a trigger sets off at once. */
+  readonly finalEdges: readonly (readonly Edge[])[];
   /** By state: whether the machine is over when that state is. */
   readonly endsMachine: readonly boolean[];
   /** By state: whether no travel and no transition leaves it. */
@@ -96,6 +98,9 @@ export class StateChart {
     this.jumps = names.map((to) => this.edgeOf(path, { from: '*', to, fade: node.fade }));
     const automatic = edges.filter((edge) => edge.isAuto).sort((a, b) => a.priority - b.priority);
     this.autoEdges = names.map((_, state) => automatic.filter((edge) => this.leaves(edge, state)));
+    this.finalEdges = this.autoEdges.map((own) =>
+      own.filter((edge) => final.has(edge.to) && isConditional(edge) && edge.switch !== 'atEnd'),
+    );
     this.isResumed = names.map((_, state) => edges.some((edge) => edge.to === state && !edge.resets));
     this.endsMachine = names.map(
       (_, state) =>

@@ -83,3 +83,43 @@ test('an unknown final state is refused, and so is a transition that leaves one'
     /transitions\[0\].from: "dead" is final/,
   );
 });
+
+test.each([
+  ['a trigger', { trigger: 'cheer' }, (crowd, id) => crowd.parameter('cheer').fire(id)],
+  ['a condition', { when: 'health <= 0' }, (crowd, id) => crowd.parameter('health').set(id, 0)],
+])('%s into a final state cancels a travel, old or new', (_, edge, kill) => {
+  const transitions = [
+    { from: 'idle', to: 'cheer', switch: 'atEnd' },
+    { from: '*', to: 'dead', ...edge },
+  ];
+  for (const head of [0, 0.5]) {
+    const { crowd, id, run } = solo({ graph: machine({ transitions }) });
+    run(0.1);
+    crowd.travel(id, 'cheer');
+    if (head > 0) run(head);
+    kill(crowd, id);
+    expect([crowd.state(id), crowd.stateMachine().isTravelling(id)]).toEqual(['dead/fall', false]);
+    expect(run(3)).not.toContain('entered cheer');
+  }
+});
+
+test.each([
+  ['is killed', (crowd, id) => crowd.parameter('health').set(id, 0)],
+  [
+    'is to die first',
+    (crowd, id) => {
+      crowd.travel(id, 'dead', { delay: 0.1 });
+      crowd.travel(id, 'cheer', { delay: 5 });
+    },
+  ],
+])('finished does not wait for the delayed travel of a character that %s', async (_, kill) => {
+  const { crowd, id, run } = solo({ graph: machine() });
+  crowd.travel(id, 'cheer', { delay: 5 });
+  kill(crowd, id);
+  const end = crowd.finished(id);
+  run(1);
+  expect([await Promise.race([end, 'pending']), crowd.stateMachine().isTravelling(id)]).toEqual([
+    'finished',
+    false,
+  ]);
+});

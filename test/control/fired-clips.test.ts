@@ -70,6 +70,15 @@ test("it follows the character's library, and does not keep a clip from being re
   expect(() => crowd.clips.remove('attack')).toThrow(/would break the graph/);
 });
 
+test('a delayed fire whose clip has been removed shows no rest pose', async () => {
+  const { crowd, id, run, weights } = solo({ graph });
+  crowd.oneShot('act').fire(id, 'run', { delay: 0.5 });
+  const end = crowd.finished(id);
+  crowd.clips.remove('run');
+  run(0.6);
+  expect([weights(), await end]).toEqual([{ idle: 1 }, 'interrupted']);
+});
+
 test('unused requests are dropped, but not one that plays, fades out or waits', () => {
   const states = { on: oneShot('act', clip('idle'), clip('attack')), off: clip('pose') };
   const { crowd, id, run } = solo({ graph: stateMachine({ states, fade: 1 }) });

@@ -132,9 +132,8 @@ export class StateMachine {
   isTravelling(id: number): boolean {
     const { target } = this;
     const context = this.editor.view(this.editor.ids.slotOf(id, 'isTravelling'));
-    return (
-      target.node.goalPath(context, 0) !== null || this.parts.program.root.delayed.count(context, target) > 0
-    );
+    const { delayed } = this.parts.program.root;
+    return target.node.goalPath(context, 0) !== null || delayed.destination(context, target) >= 0;
   }
 
   /**

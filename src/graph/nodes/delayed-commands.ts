@@ -1,4 +1,5 @@
 import { BLOCK, DISCARDED, QUEUED } from '../runtime/character-state.js';
+import { REST_REQUEST } from '../runtime/clip-instance.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import type { Playback } from '../runtime/playback.js';
 import type { CommandTarget } from '../runtime/program.js';
@@ -50,10 +51,18 @@ export class DelayedCommands {
     return this.blocksFor(context, target).length;
   }
 
-  /** The destination of a machine's latest delayed travel, or -1. */
+  /** Where a machine's delayed travels will take it, or -1. A travel that a final state will refuse does not count. */
   destination(context: EvaluationContext, target: Machine): number {
-    const block = this.blocksFor(context, target).at(-1);
-    return block === undefined ? -1 : destinationAt(context, block, target.node);
+    const { state } = context;
+    const { node } = target;
+    const blocks = [...this.blocksFor(context, target)];
+    let last = -1;
+    for (const block of blocks.sort((a, b) => secondsLeft(state, a) - secondsLeft(state, b))) {
+      const next = destinationAt(context, block, node);
+      if (next < 0 || !node.mayTravel(context, 0, next)) continue;
+      if (last < 0 || !node.leavesFinalState(last, next)) last = next;
+    }
+    return last;
   }
 
   cancel(context: EvaluationContext, target: Target): void {
@@ -116,7 +125,8 @@ export class DelayedCommands {
     if (node instanceof MachineNode) {
       const destination = destinationAt(context, block, node);
       if (destination >= 0) node.travel(context, 0, destination);
-    } else node?.fire(context, 0, state[at + COMMAND.clip], state[at + COMMAND.speed]);
+    } else if (canPlay(context, state[at + COMMAND.clip]))
+      node?.fire(context, 0, state[at + COMMAND.clip], state[at + COMMAND.speed]);
     // Only now, so that an observer does not take the shot that was replaced for the one that it waits for.
     state[block + BLOCK.owner] = DISCARDED;
   }
@@ -126,6 +136,11 @@ export class DelayedCommands {
     if (blocks.length === 0) return blocks;
     return blocks.filter((block) => context.state[block + BLOCK.size + COMMAND.target] === key);
   }
+}
+
+/** False if the library has lost the clip during the delay. The rest pose would then show in its place. */
+function canPlay({ clips }: EvaluationContext, clip: number): boolean {
+  return clip === REST_REQUEST || clips.instance(clip).sources !== undefined;
 }
 
 function secondsLeft(state: Float64Array, block: number): number {

@@ -17,6 +17,12 @@ interface NextTransition {
   readonly wait: number;
 }
 
+/** Whether the edge's trigger has been fired and its condition holds, as far as it has them. */
+function isSetOff({ trigger, condition }: Edge, state: Float64Array): boolean {
+  if (trigger >= 0 && state[HEAD.size + trigger] === TRIGGER.clear) return false;
+  return condition === undefined || condition.holds(state, HEAD.size);
+}
+
 /** A state machine, or a `transition` node. Its last input is the rest pose, which it plays while it is stopped. */
 export class MachineNode extends ChoiceNode {
   readonly destinations: readonly Destination[];
@@ -94,7 +100,10 @@ export class MachineNode extends ChoiceNode {
     const goal = (context.state[base + this.at + MACHINE.goal] - 1) | 0;
     const current = this.current(context, base);
     if (goal >= 0 && this.leavesFinalState(goal, destination)) return false;
-    return current === this.stopped || !this.leavesFinalState(current, destination);
+    const { state, inner } = this.destinations[destination];
+    if (state !== current) return !this.chart.isFinal[current];
+    if (inner < 0 || this.isOver(context, base)) return true;
+    return (this.nested[state] as MachineNode).mayTravel(context, base, inner);
   }
 
   /** Sets the goal. The next evaluation takes the first transition toward it. */
@@ -222,6 +231,8 @@ export class MachineNode extends ChoiceNode {
     const at = base + this.at;
     const current = this.current(context, base);
     const isOver = this.isOver(context, base);
+    if (state[at + MACHINE.goal] > 0 && !isOver && this.mustGiveUpTravel(context, base))
+      this.clearGoal(context, base);
     if (state[at + MACHINE.goal] > 0) {
       const goal = this.destinations[(state[at + MACHINE.goal] - 1) | 0];
       if (isOver || goal.state !== current) {
@@ -235,6 +246,15 @@ export class MachineNode extends ChoiceNode {
     return isOver ? undefined : this.bestAutomaticTransition(context, base, playback);
   }
 
+  /** A travel holds back the automatic transitions, but must not make a character miss a final state, such as its death. */
+  private mustGiveUpTravel(context: EvaluationContext, base: number): boolean {
+    const { state } = context;
+    const edges = this.chart.finalEdges[this.current(context, base)];
+    if (edges.length === 0) return false;
+    const goal = this.destinations[(state[base + this.at + MACHINE.goal] - 1) | 0];
+    return !this.chart.isFinal[goal.state] && edges.some((edge) => isSetOff(edge, state));
+  }
+
   /** A transition that waits holds back those of a worse priority, but not those of equal priority. */
   private bestAutomaticTransition(
     context: EvaluationContext,
@@ -245,8 +265,7 @@ export class MachineNode extends ChoiceNode {
     let best: NextTransition | undefined;
     for (const edge of this.chart.autoEdges[this.current(context, base)]) {
       if (best && (best.wait <= TIME_EPSILON || edge.priority > best.edge.priority)) break;
-      if (edge.trigger >= 0 && state[HEAD.size + edge.trigger] === TRIGGER.clear) continue;
-      if (edge.condition !== undefined && !edge.condition.holds(state, HEAD.size)) continue;
+      if (!isSetOff(edge, state)) continue;
       const wait = this.waitFor(context, base, playback, edge, !isConditional(edge));
       if (!best || wait < best.wait) best = { edge, wait };
     }
