@@ -8,6 +8,7 @@ import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
 import { TIME_EPSILON, type EvaluationContext } from '../../graph/runtime/evaluation-context.js';
 import type { NodeObserver } from '../../graph/runtime/node-observer.js';
 import type { Playback } from '../../graph/runtime/playback.js';
+import { TimerQueue } from '../time/timer-queue.js';
 import type { StateEditor } from './state-editor.js';
 
 /** What `finished` can wait for: a machine, a one-shot or the whole graph. */
@@ -40,8 +41,8 @@ const NO_WAITS: readonly Wait[] = [];
  */
 export class GraphEnds implements NodeObserver {
   private readonly waitsBySlot = new Map<number, Set<Wait>>();
-  /** No wait's `endsAt` is earlier. */
-  private nextEndAt = Infinity;
+  /** By slot: no later than the earliest `endsAt` of its waits. */
+  private readonly timers = new TimerQueue();
   /** In the present pass: the seconds that each observed node's input has left. */
   private readonly remainingByNode = new Map<Node, number>();
 
@@ -62,6 +63,7 @@ export class GraphEnds implements NodeObserver {
     let resolve!: Wait['resolve'];
     const promise = new Promise<ClipEnd>((given) => (resolve = given));
     waits.add({ subject, goal, node, endsAt: Infinity, promise, resolve });
+    while (this.timers.slotCount <= slot) this.timers.add(this.timers.slotCount);
     if (!this.root.observer) this.observe(this.root);
     // This pass finds when the clip ends, and is not stored.
     this.editor.evaluator.inspect(context);
@@ -72,11 +74,10 @@ export class GraphEnds implements NodeObserver {
   /** Call after each step. */
   resolveDue(): void {
     const { now } = this.editor.clock;
-    if (now + TIME_EPSILON < this.nextEndAt) return;
-    this.nextEndAt = Infinity;
-    for (const [slot, waits] of this.waitsBySlot) {
+    if (this.waitsBySlot.size === 0) return;
+    for (const slot of this.timers.listDue(now)) {
       this.resolveEnded(slot, now);
-      for (const { endsAt } of waits) this.nextEndAt = Math.min(this.nextEndAt, endsAt);
+      this.setTimer(slot);
     }
   }
 
@@ -108,6 +109,7 @@ export class GraphEnds implements NodeObserver {
   }
 
   endPass(context: EvaluationContext): void {
+    if (!this.waitsBySlot.has(context.slot)) return;
     for (const wait of this.waitsOf(context.slot)) {
       takeUpGoal(context, wait);
       const { subject, goal, node } = wait;
@@ -115,8 +117,14 @@ export class GraphEnds implements NodeObserver {
         this.settle(context.slot, wait, 'interrupted');
       // A node that this pass has not reached stands still.
       wait.endsAt = context.state[HEAD.evaluatedAt] + ((node && this.remainingByNode.get(node)) ?? Infinity);
-      this.nextEndAt = Math.min(this.nextEndAt, wait.endsAt);
     }
+    this.setTimer(context.slot);
+  }
+
+  private setTimer(slot: number): void {
+    let earliest = Infinity;
+    for (const { endsAt } of this.waitsOf(slot)) earliest = Math.min(earliest, endsAt);
+    this.timers.set(slot, earliest);
   }
 
   /** Nodes report only once a promise has been asked for, so that other crowds pay nothing. */
