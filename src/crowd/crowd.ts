@@ -396,9 +396,13 @@ export class Crowd {
     return this.controller.timeCommands.isActive(id);
   }
 
-  /** Seeds a character's random starts, speeds, choices and delays. The default seed depends on the order of spawning. */
-  setSeed(id: number, seed: number): void {
-    this.controller.timeCommands.setSeed(id, seed);
+  /**
+   * Seeds characters' random starts, speeds, choices and delays. The default seed depends on the order of spawning.
+   *
+   * @param seeds One per id, or one for all, which then draw the same numbers. Whole numbers below 2³².
+   */
+  setSeed(ids: Ids, seeds: number | ArrayLike<number>): void {
+    this.controller.timeCommands.setSeed(ids, seeds);
   }
 
   /** The library that the crowd plays from. Changes to the library take effect at once. */

@@ -1,4 +1,4 @@
-// A delay on travel, select and fire.
+// A delay on travel, select, and the fire of a one-shot or a trigger.
 import { clip, oneShot, randomChoice, stateMachine, transition } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
 import { expectUniform } from '../support/expect-uniform.js';
@@ -6,8 +6,11 @@ import { biped, headlessCrowd, runFor, solo } from './rig.js';
 
 const character = biped();
 const combat = oneShot('swing', clip('pose'), clip('run'), { fadeIn: 0.1 });
-const graphOf = (states) =>
-  oneShot('hit', stateMachine({ states, fade: 0.2 }), clip('attack'), { fadeOut: 0.1 });
+const graphOf = (states, parameters = { stop: 'trigger', go: 'trigger' }) => {
+  const transitions = [{ from: 'idle', to: 'march', trigger: 'go' }];
+  const machine = stateMachine({ parameters, states, transitions, fade: 0.2 });
+  return oneShot('hit', machine, clip('attack'), { fadeOut: 0.1 });
+};
 const STATES = { idle: clip('idle'), march: clip('walk'), combat };
 const graph = graphOf(STATES);
 
@@ -29,6 +32,7 @@ const near = (...times) => times.map((time) => expect.closeTo(time, 6));
 test.each([
   ['travel', (crowd, id, options) => crowd.travel(id, 'march', options)],
   ['fire', (crowd, id, options) => crowd.oneShot('hit').fire(id, options)],
+  ['a trigger', (crowd, id, options) => crowd.parameter('go').fire(id, options)],
   ['fire with a clip', (crowd, id, options) => crowd.oneShot('hit').fire(id, 'curve', options)],
   [
     'travel, and then fire in the new state',
@@ -161,6 +165,41 @@ test('delays survive a patch, and a travel whose goal is gone is reported', () =
   ]).toEqual([near(1), near(2), ['march', 'idle']]);
 });
 
+test('a delayed trigger is drawn evenly, and a snapshot finds it by name', () => {
+  const { crowd, ids } = army(300);
+  crowd.parameter('go').fire(ids, { delay: 0.5, randomDelay: 1 });
+  crowd.parameter('stop').fire(ids, { delay: 0.45 });
+  crowd.advance(0.4);
+  const patched = army(0, { graph: graphOf(STATES, { go: 'trigger' }) }).crowd;
+  expect(patched.restore(crowd.snapshot(), { adapt: true })).toMatchObject([
+    { kind: 'parameter', name: 'stop' },
+  ]);
+  const times = timesOf(runFor(crowd, 2, 1 / 30), 'entered', 'march');
+  expectUniform(times, 0.5, 1.5);
+  expect(timesOf(runFor(patched, 2), 'entered', 'march')).toEqual(near(...times));
+});
+
+test('a delayed trigger that finds no use lapses', () => {
+  const { crowd, id, run } = solo({ character, graph });
+  crowd.travel(id, 'combat');
+  crowd.parameter('go').fire(id, { delay: 0.3 });
+  crowd.travel(id, 'idle', { delay: 0.5 });
+  run(1);
+  expect([crowd.state(id), crowd.parameter('go').get(id)]).toEqual(['idle', 0]);
+});
+
+test('setSeed takes a list, so crowds that spawn in different orders can agree', () => {
+  const [first, second] = [army(20), army(20)];
+  first.crowd.setSeed(first.ids, first.ids);
+  second.crowd.setSeed(second.ids.toReversed(), first.ids);
+  expect(() => first.crowd.setSeed(first.ids.slice(0, 2), [7, 0.5])).toThrow(/setSeed: seed must be/);
+  const [forward, backward] = [first, second].map(({ crowd, ids }) => {
+    crowd.travel(ids, 'march', { randomDelay: 1 });
+    return timesOf(runFor(crowd, 1), 'entered', 'march');
+  });
+  expect([backward.toReversed(), new Set(forward).size]).toEqual([forward, 20]);
+});
+
 test.each([
   [{ delay: -1 }, /delay must be a finite number from 0/],
   [{ delay: [0, NaN, 1] }, /delay must be a finite number from 0 .* not NaN/],
@@ -173,6 +212,7 @@ test.each([
   const before = crowd.snapshot();
   expect(() => crowd.travel(ids, 'march', options)).toThrow(message);
   expect(() => crowd.oneShot('hit').fire(ids, options)).toThrow(message);
+  expect(() => crowd.parameter('go').fire(ids, options)).toThrow(message);
   expect(crowd.snapshot()).toEqual(before);
 });
 
@@ -180,6 +220,7 @@ test('a 65th delayed fire is refused for all the ids', () => {
   const { crowd, ids } = army(2);
   const hit = crowd.oneShot('hit');
   for (let i = 0; i < 64; i++) hit.fire(ids[1], { delay: 1 });
-  expect(() => hit.fire(ids, { delay: 0.1 })).toThrow(/already has 64 delayed fires/);
+  for (const other of [hit, crowd.oneShot('swing'), crowd.parameter('go')])
+    expect(() => other.fire(ids, { delay: 0.1 })).toThrow(/already has 64 delayed commands/);
   expect(timesOf(runFor(crowd, 0.5), 'started', 'attack')).toEqual([]);
 });

@@ -160,7 +160,7 @@ export function randomCommand(random, named) {
   return pick([
     ...common,
     ...Array(3).fill((crowd, id) => crowd.parameter(parameter).set(id, value)),
-    (crowd, id) => crowd.parameter('go').fire(id),
+    (crowd, id) => crowd.parameter('go').fire(id, delay),
     ...named.oneShot.map(
       (name) => (crowd, id) =>
         shot === 'fire'

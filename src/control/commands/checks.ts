@@ -17,10 +17,11 @@ export function checkPerId(
   what: string,
   values: number | ArrayLike<number>,
   count: number,
+  check = checkSigned,
 ): void {
-  if (typeof values !== 'object' || values === null) checkSigned(operation, what, values);
+  if (typeof values !== 'object' || values === null) check(operation, what, values);
   else if (values.length !== count) throw invalidArgument(operation, what, `one number, or ${count}`, values);
-  else for (let i = 0; i < count; i++) checkSigned(operation, what, values[i]);
+  else for (let i = 0; i < count; i++) check(operation, what, values[i]);
 }
 
 /**

@@ -1,7 +1,9 @@
 import { checkOptions } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
+import { HEAD, QUEUED } from '../../graph/runtime/character-state.js';
 import type { RandomSequence } from '../../graph/runtime/random.js';
 import { checkNoSurplus, checkSeconds } from './checks.js';
+import type { StateEditor } from './state-editor.js';
 
 /** Puts a command off. A delay passes in the character's own time, as a fade does, so `setSpeed` scales it. */
 export interface DelayOptions {
@@ -12,6 +14,22 @@ export interface DelayOptions {
 }
 
 export const DELAY_OPTIONS = ['delay', 'randomDelay'];
+
+/** Of one character. They share the room for blocks with its fades. */
+const MAX_DELAYED_COMMANDS = 64;
+
+/** For a `fire`. Travels need no check, since they replace each other. */
+export function checkRoomForDelays({ evaluator, ids }: StateEditor, slots: Uint32Array): void {
+  for (const slot of slots) {
+    if (evaluator.read(slot, HEAD.length) === evaluator.program.stateSize) continue;
+    if (evaluator.loadStored(slot).blocksOf(QUEUED).length < MAX_DELAYED_COMMANDS) continue;
+    throw new PhalanxError(
+      'limit-exceeded',
+      `fire: character ${ids.idBySlot[slot]} already has ${MAX_DELAYED_COMMANDS} delayed commands. ` +
+        'Fire less often, or with shorter delays.',
+    );
+  }
+}
 
 /** A command's checked delays. */
 export class Delays {

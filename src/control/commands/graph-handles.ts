@@ -46,7 +46,7 @@ export function createHandles(
   const parts = { editor, program, playedClips, ends };
   return {
     parameter: wrap(
-      editor,
+      parts,
       new Map([...program.parameters].filter(([name]) => name !== GROUND_SPEED)),
       Parameter,
     ),

@@ -3,12 +3,17 @@ import { checkNumber } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
 import type { OneShotNode } from '../../graph/nodes/one-shot-node.js';
-import { HEAD } from '../../graph/runtime/character-state.js';
 import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
 import { REST_REQUEST } from '../../graph/runtime/clip-instance.js';
 import { isCurrent, type CommandTarget } from '../../graph/runtime/program.js';
 import { checkNoSurplus, checkSigned } from './checks.js';
-import { DELAY_OPTIONS, Delays, optionsAmong, type DelayOptions } from './delay-options.js';
+import {
+  checkRoomForDelays,
+  DELAY_OPTIONS,
+  Delays,
+  optionsAmong,
+  type DelayOptions,
+} from './delay-options.js';
 import { shotSubject } from './end-subjects.js';
 import type { EndSubject } from './graph-ends.js';
 import type { HandleParts } from './handle-parts.js';
@@ -26,15 +31,13 @@ export interface FireOptions
 const CLIP_OPTIONS = ['loop', 'speed', 'speedSpread', 'section', 'velocity', 'rootMotion'] as const;
 const FIRE_OPTIONS = [...DELAY_OPTIONS, 'clip', ...CLIP_OPTIONS];
 
-/** Of one character, for one node. */
-const MAX_DELAYED_FIRES = 64;
-
 /** The options of `fire(ids, options)` or `fire(ids, clip, options)`, with their names checked. */
 function fireOptions(given: readonly unknown[]): FireOptions {
   const [clip] = given;
   const hasClip = typeof clip === 'string';
   const remedy =
-    "It takes a clip's name and options such as { delay }. The graph's oneShot node gives the fades.";
+    "It takes one clip's name and options such as { delay }. " +
+    "The graph's oneShot node gives the fades, and its shot can be a randomChoice.";
   const last = hasClip || (clip === undefined && given.length > 1) ? given.slice(1) : given;
   const options = optionsAmong<FireOptions>('fire', last, FIRE_OPTIONS, remedy);
   if (hasClip && options.clip !== undefined)
@@ -85,7 +88,7 @@ export class OneShot {
         ? editor.ids.slotsOf(ids, 'fire')
         : playedClips.slotsThatCanPlay(ids, 'fire', clip);
     const delays = new Delays('fire', options, slots.length);
-    if (delays.isAny) this.checkRoom(slots);
+    if (delays.isAny) checkRoomForDelays(editor, slots);
     editor.editSlots(target, slots, (context, index) => {
       const { state } = context;
       const ownSpeed = spread > 0 ? speed * (1 + spread * (2 * target.random.next(state) - 1)) : speed;
@@ -135,19 +138,5 @@ export class OneShot {
     const request = toClipRequest('fire', options.clip, { ...options, loop: options.loop ?? 'none' });
     playedClips.beginCall();
     return playedClips.indexOf({ ...request, reference: this.target.node.settings.reference });
-  }
-
-  private checkRoom(slots: Uint32Array): void {
-    const { editor, program } = this.parts;
-    const { evaluator } = editor;
-    for (const slot of slots) {
-      if (evaluator.read(slot, HEAD.length) === program.stateSize) continue;
-      if (program.root.delayed.count(evaluator.loadStored(slot), this.target) < MAX_DELAYED_FIRES) continue;
-      throw new PhalanxError(
-        'limit-exceeded',
-        `fire: character ${editor.ids.idBySlot[slot]} already has ${MAX_DELAYED_FIRES} delayed fires of this one-shot. ` +
-          'Fire less often, or cancel them with abort().',
-      );
-    }
   }
 }

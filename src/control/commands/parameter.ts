@@ -3,21 +3,30 @@ import type { Ids } from '../../common/ids.js';
 import { GRAPH_LIMITS } from '../../graph/limits.js';
 import type { ParameterInfo } from '../../graph/parameters.js';
 import { HEAD, TRIGGER } from '../../graph/runtime/character-state.js';
-import { checkNoSurplus } from './checks.js';
+import {
+  checkRoomForDelays,
+  DELAY_OPTIONS,
+  Delays,
+  optionsAmong,
+  type DelayOptions,
+} from './delay-options.js';
+import type { HandleParts } from './handle-parts.js';
 import type { StateEditor } from './state-editor.js';
 
 /** One of a graph's parameters, for every character of a crowd. Keeping the handle saves looking up the name. */
 export class Parameter {
   readonly name: string;
   readonly kind: 'number' | 'boolean' | 'trigger';
+  private readonly editor: StateEditor;
   private readonly offset: number;
   private readonly operation: string;
 
   /** @internal */
   constructor(
-    private readonly editor: StateEditor,
-    info: ParameterInfo,
+    private readonly parts: HandleParts,
+    private readonly info: ParameterInfo,
   ) {
+    this.editor = parts.editor;
     this.name = info.name;
     this.kind = info.kind;
     this.offset = HEAD.size + info.index;
@@ -56,13 +65,30 @@ export class Parameter {
   /**
    * Fires a trigger. It is used up by the transition that it sets off, and lapses when time moves on if there is
    * none, unless a transition is waiting to use it at the end of its state.
+   *
+   * @example crowd.parameter('jump').fire(ids, { randomDelay: 0.4 });
    */
-  fire(ids: Ids): void;
-  fire(ids: Ids, ...surplus: unknown[]): void {
-    checkNoSurplus('fire', surplus, 'It takes only ids: a trigger carries no value.');
+  fire(ids: Ids, options?: DelayOptions): void;
+  fire(ids: Ids, ...last: unknown[]): void {
+    const options = optionsAmong(
+      'fire',
+      last,
+      DELAY_OPTIONS,
+      'Its options are delays: a trigger carries no value.',
+    );
     if (this.kind !== 'trigger')
       throw invalidArgument(this.operation, 'a parameter that is fired', 'a trigger', this.kind);
-    this.set(ids, true);
+    const { editor, program } = this.parts;
+    const slots = editor.ids.slotsOf(ids, this.operation);
+    const delays = new Delays('fire', options, slots.length);
+    if (!delays.isAny) return this.set(ids, true);
+    checkRoomForDelays(editor, slots);
+    const random = program.triggerRandom.get(this.name)!;
+    editor.edit(slots, (context, index) => {
+      const seconds = delays.draw(index, random, context.state);
+      if (seconds > 0) program.root.delayed.addTrigger(context, this.info, seconds);
+      else context.state[this.offset] = TRIGGER.fired;
+    });
   }
 
   private accepts(value: unknown): boolean {

@@ -20,6 +20,10 @@ export interface ActiveClip {
   readonly isAdditive: boolean;
 }
 
+function checkSeed(operation: string, what: string, seed: number): number {
+  return checkInteger(operation, what, seed, 0, 2 ** 32 - 1);
+}
+
 /** The commands about a character's time, which work with and without a graph. See `Crowd` for their meaning. */
 export class TimeCommands {
   /** @param node The node whose clips `seek` moves. */
@@ -58,10 +62,14 @@ export class TimeCommands {
     return this.editor.evaluator.read(this.editor.ids.slotOf(id, 'isActive'), HEAD.isActive) === 1;
   }
 
-  setSeed(id: number, seed: number): void {
-    const slot = this.editor.ids.slotOf(id, 'setSeed');
-    this.editor.setNumber(slot, HEAD.seed, checkInteger('setSeed', 'seed', seed, 0, 2 ** 32 - 1));
-    for (const at of this.editor.evaluator.program.randomState) this.editor.setNumber(slot, at, 0);
+  setSeed(ids: Ids, seeds: number | ArrayLike<number>): void {
+    const { editor } = this;
+    const slots = editor.ids.slotsOf(ids, 'setSeed');
+    checkPerId('setSeed', 'seed', seeds, slots.length, checkSeed);
+    for (let i = 0; i < slots.length; i++) {
+      editor.setNumber(slots[i], HEAD.seed, typeof seeds === 'number' ? seeds : seeds[i]);
+      for (const at of editor.evaluator.program.randomState) editor.setNumber(slots[i], at, 0);
+    }
   }
 
   activeClips(id: number): ActiveClip[] {

@@ -77,7 +77,10 @@ export function compileGraph(
   const root = { node: stored.root, path: rootPath };
   const nodes = allNodes(root);
   nodes.forEach(checkOptionsApply);
-  const compiler = new Compiler(clips, collectParameters(stored, nodes), nodes, locomotion);
+  const parameters = collectParameters(stored, nodes);
+  const triggers = [...parameters.values()].filter(({ kind }) => kind === 'trigger');
+  const compiler = new Compiler(clips, parameters, nodes, locomotion);
+  const triggerRandom = new Map(triggers.map(({ name }) => [name, compiler.random.addTrigger(name)]));
   const main = mainMachineOf(root)?.node;
   const { root: stateGroup, layout } = compiler.state;
   const scope = {
@@ -89,10 +92,9 @@ export function compileGraph(
     topPath: rootPath,
   };
   const top = compiler.build(root, scope);
-  const compiled = compileRoot(locomotion?.wrapRoot(top) ?? top, compiler.targets, compiler.state);
+  const compiled = compileRoot(locomotion?.wrapRoot(top) ?? top, compiler.targets, triggers, compiler.state);
   const unlabelled = withoutLabels(stored);
-  const { parameters, masks, hasAdditive, named } = compiler;
-  const triggers = [...parameters.values()].filter(({ kind }) => kind === 'trigger');
+  const { masks, hasAdditive, named } = compiler;
   return {
     ...compiled,
     parameters,
@@ -100,6 +102,7 @@ export function compileGraph(
     hasAdditive,
     named,
     triggers: triggers.map(({ index }) => HEAD.size + index),
+    triggerRandom,
     stateSize: compiler.state.size,
     layout,
     graph: unlabelled,

@@ -30,18 +30,21 @@ export class RandomState {
   private readonly byPath = new Map<string, NodeEntry>();
 
   /** @param nodes All the graph's nodes, the root first. */
-  constructor(state: StateAllocator, nodes: readonly NodeAt[]) {
-    const reserve = (): number => this.offsets[this.offsets.push(state.reserve(1)) - 1];
+  constructor(
+    private readonly state: StateAllocator,
+    nodes: readonly NodeAt[],
+  ) {
     for (const { node, path } of nodes) {
       if (!DRAWING_TYPES.includes(node.type) && !hasVariety(node as VarietyOptions)) continue;
       // The root's path differs between a node and its stored graph, which must draw the same numbers.
-      const name = path.slice(nodes[0].path.length);
-      const countAt = reserve();
-      const fields: StateField[] = [{ name: 'draws', at: countAt, range: [0, 2 ** 32] }];
-      state.root.parts.push({ kind: 'random', name, id: node.id, fields });
-      const lastChoiceAt = node.type === 'randomChoice' ? reserve() : -1;
-      this.byPath.set(path, { sequence: new RandomSequence(countAt, hashOf(name)), fields, lastChoiceAt });
+      const entry = this.addSequence(path.slice(nodes[0].path.length), node.id);
+      this.byPath.set(path, { ...entry, lastChoiceAt: node.type === 'randomChoice' ? this.reserve() : -1 });
     }
+  }
+
+  /** Call before any node has state. */
+  addTrigger(name: string): RandomSequence {
+    return this.addSequence(`trigger ${name}`).sequence;
   }
 
   sequenceOf(path: string): RandomSequence {
@@ -53,5 +56,19 @@ export class RandomState {
     const { fields, lastChoiceAt } = this.byPath.get(path) as NodeEntry;
     fields.push({ name: 'lastChoice', at: lastChoiceAt, choices: ['none', ...choices] });
     return lastChoiceAt;
+  }
+
+  /** @param name Salts the numbers, and finds their count in a snapshot. */
+  private addSequence(name: string, id?: string): Omit<NodeEntry, 'lastChoiceAt'> {
+    const countAt = this.reserve();
+    const fields: StateField[] = [{ name: 'draws', at: countAt, range: [0, 2 ** 32] }];
+    this.state.root.parts.push({ kind: 'random', name, id, fields });
+    return { sequence: new RandomSequence(countAt, hashOf(name)), fields };
+  }
+
+  private reserve(): number {
+    const at = this.state.reserve(1);
+    this.offsets.push(at);
+    return at;
   }
 }

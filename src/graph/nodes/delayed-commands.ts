@@ -1,4 +1,5 @@
-import { BLOCK, DISCARDED, QUEUED } from '../runtime/character-state.js';
+import type { ParameterInfo } from '../parameters.js';
+import { BLOCK, DISCARDED, HEAD, QUEUED, TRIGGER } from '../runtime/character-state.js';
 import { REST_REQUEST } from '../runtime/clip-instance.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import type { Playback } from '../runtime/playback.js';
@@ -10,7 +11,7 @@ import { PLAYED_CLIP, requestFields } from './played-clip-node.js';
 
 /** The content of a command's block. */
 const COMMAND = {
-  /** For a fire: what `OneShotNode.fire` is given. */
+  /** For a one-shot's fire: what `OneShotNode.fire` is given. */
   clip: PLAYED_CLIP.clip,
   speed: PLAYED_CLIP.speed,
   /** The `key` of the machine or the one-shot. */
@@ -19,16 +20,22 @@ const COMMAND = {
   goal: 3,
   /** Of the character's own time. */
   secondsLeft: 4,
-  size: 5,
+  /** For a trigger's fire: one more than its position among the graph's triggers. */
+  trigger: 5,
+  size: 6,
 } as const;
 
 /** @param groups All of the layout's. The first is the root, which stands for none. */
-export function commandFields(groups: readonly StateGroup[]): StateField[] {
+export function commandFields(
+  groups: readonly StateGroup[],
+  triggers: readonly ParameterInfo[],
+): StateField[] {
   return [
     ...requestFields(0),
     { name: 'target', at: COMMAND.target, choices: groups },
     { name: 'goal', at: COMMAND.goal, role: 'goal', choices: groups },
     { name: 'secondsLeft', at: COMMAND.secondsLeft, moves: true },
+    { name: 'trigger', at: COMMAND.trigger, choices: ['', ...triggers.map(({ name }) => name)] },
   ];
 }
 
@@ -42,7 +49,10 @@ type Target = CommandTarget<MachineNode | OneShotNode>;
 export class DelayedCommands {
   private readonly nodeByKey: ReadonlyMap<number, MachineNode | OneShotNode>;
 
-  constructor(targets: readonly Target[]) {
+  constructor(
+    targets: readonly Target[],
+    private readonly triggers: readonly ParameterInfo[],
+  ) {
     this.nodeByKey = new Map(targets.map(({ key, node }) => [key, node]));
   }
 
@@ -88,11 +98,23 @@ export class DelayedCommands {
   }
 
   addTravel(context: EvaluationContext, { key, node }: Machine, destination: number, seconds: number): void {
-    add(context, 0, 0, key, node.destinations[destination].group.index, seconds);
+    const at = add(context, seconds);
+    if (at < 0) return;
+    context.state[at + COMMAND.target] = key;
+    context.state[at + COMMAND.goal] = node.destinations[destination].group.index;
   }
 
   addFire(context: EvaluationContext, { key }: Target, clip: number, speed: number, seconds: number): void {
-    add(context, clip, speed, key, 0, seconds);
+    const at = add(context, seconds);
+    if (at < 0) return;
+    context.state[at + COMMAND.target] = key;
+    context.state[at + COMMAND.clip] = clip;
+    context.state[at + COMMAND.speed] = speed;
+  }
+
+  addTrigger(context: EvaluationContext, trigger: ParameterInfo, seconds: number): void {
+    const at = add(context, seconds);
+    if (at >= 0) context.state[at + COMMAND.trigger] = this.triggers.indexOf(trigger) + 1;
   }
 
   /**
@@ -117,12 +139,14 @@ export class DelayedCommands {
     }
   }
 
-  /** After a restore into an edited graph, the node or the destination may be gone. */
+  /** After a restore into an edited graph, the trigger, the node or the destination may be gone. */
   private run(context: EvaluationContext, block: number): void {
     const { state } = context;
     const at = block + BLOCK.size;
     const node = this.nodeByKey.get(state[at + COMMAND.target]);
-    if (node instanceof MachineNode) {
+    const trigger = state[at + COMMAND.trigger];
+    if (trigger > 0) state[HEAD.size + this.triggers[trigger - 1].index] = TRIGGER.fired;
+    else if (node instanceof MachineNode) {
       const destination = destinationAt(context, block, node);
       if (destination >= 0) node.travel(context, 0, destination);
     } else if (canPlay(context, state[at + COMMAND.clip]))
@@ -152,21 +176,12 @@ function destinationAt({ state }: EvaluationContext, block: number, machine: Mac
   return machine.destinations.findIndex(({ group }) => group.index === goal);
 }
 
-function add(
-  context: EvaluationContext,
-  clip: number,
-  speed: number,
-  key: number,
-  goal: number,
-  seconds: number,
-): void {
-  const { state } = context;
+/** Returns the offset of a new, blank command, or -1 if the state is full. */
+function add(context: EvaluationContext, seconds: number): number {
   const block = context.addBlock(QUEUED, COMMAND.size);
-  if (block < 0) return;
+  if (block < 0) return -1;
   const at = block + BLOCK.size;
-  state[at + COMMAND.clip] = clip;
-  state[at + COMMAND.speed] = speed;
-  state[at + COMMAND.target] = key;
-  state[at + COMMAND.goal] = goal;
-  state[at + COMMAND.secondsLeft] = seconds;
+  for (let i = 0; i < COMMAND.size; i++) context.state[at + i] = 0;
+  context.state[at + COMMAND.secondsLeft] = seconds;
+  return at;
 }

@@ -56,6 +56,8 @@ export interface GraphProgram extends Program {
   readonly root: RootNode;
   /** The offset of the key of the one-shot that a character last fired, or -1 if the graph has no one-shot. */
   readonly lastFiredAt: number;
+  /** By a trigger's name: what its random delays are drawn from. */
+  readonly triggerRandom: ReadonlyMap<string, RandomSequence>;
   readonly mainMachine: CommandTarget<MachineNode> | undefined;
   /** By the node's type, then by its name. */
   readonly named: {
