@@ -1,16 +1,15 @@
 import type { EventLog } from '../control/events/event-log.js';
 
 /**
- * Keeps each character's events in order of time, when the gaits have added theirs after the other events of a step.
- * Few characters have both kinds in one step, so only those are sorted.
+ * Puts each character's events from `first` up to `end` in order of time, after the gaits have added theirs to the others.
  *
- * @param first The index of the step's first event.
- * @param split The index of the first event of a gait.
+ * @param split The events from here on are in order among themselves. Only characters that have an event before it are
+ * sorted, and in most steps those are few.
  */
-export function orderEvents(log: EventLog, first: number, split: number): void {
-  if (first === split || split === log.length) return;
+export function orderEvents(log: EventLog, first: number, split: number, end: number): void {
+  if (first === split) return;
   const indicesById = new Map<number, number[]>();
-  for (let index = first; index < log.length; index++) {
+  for (let index = first; index < end; index++) {
     const id = log.idAt(index);
     const indices = indicesById.get(id);
     if (!indices) {

@@ -57,7 +57,6 @@ export class Footsteps {
   ) {}
 
   reset(slot: number): void {
-    this.state.nextKeys[slot] = NOT_STARTED;
     this.timers.add(slot);
   }
 
@@ -70,7 +69,7 @@ export class Footsteps {
   endStep(): void {
     const { clock, log } = this.controller;
     for (const slot of this.timers.listDue(clock.now)) this.fireSleeper(slot, -Infinity, log);
-    orderEvents(log, log.count, this.logLength);
+    if (log.length > this.logLength) orderEvents(log, log.count, this.logLength, log.length);
   }
 
   /** Adds the sleepers' events since a crowd time to the last update's, and wakes them for their events from now on. */
@@ -79,7 +78,9 @@ export class Footsteps {
     this.isObserved = true;
     for (const slot of liveSlots)
       if (this.state.mover.table.isAsleep(slot)) this.fireSleeper(slot, since, missed);
-    this.controller.log.insertPublished(missed);
+    const { log } = this.controller;
+    log.insertPublished(missed);
+    orderEvents(log, 0, log.count, log.count);
   }
 
   /** Call when a character falls asleep, or is restored asleep. */

@@ -14,6 +14,9 @@ export const MIN_RAY_COSINE = -0.72;
 /** Across a wider gap, the nearer ray plays alone, except in a band of about this share of the gap. */
 export const GAP_BLEND_WIDTH = 1 / 3;
 
+/** A ray with less than this share is only rounding, in a velocity that lies along the other. */
+const MIN_SHARE = 1e-5;
+
 export class GaitBlend {
   count = 0;
   readonly gaits: Gait[] = [];
@@ -80,6 +83,7 @@ export class GaitBlend {
       const side = (x * (to.x - from.x) + z * (to.z - from.z)) / (speed * (1 - cosine));
       share = Math.min(Math.max(0.5 + (0.5 * side) / GAP_BLEND_WIDTH, 0), 1);
     }
+    if (share < MIN_SHARE || share > 1 - MIN_SHARE) share = Math.round(share);
     if (share < 1) this.addRay(from.gaits, speed, 1 - share, gain);
     if (share > 0) this.addRay(to.gaits, speed, share, gain);
   }

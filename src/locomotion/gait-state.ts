@@ -1,7 +1,7 @@
 import { grown } from '../common/grow.js';
 import { RowTable } from '../common/row-table.js';
 import { GaitBlend } from './gait-blend.js';
-import { GAIT_ROW } from './gait-row.js';
+import { GAIT_ROW, STRIDE_MASK } from './gait-row.js';
 import type { GaitTable } from './gait-table.js';
 import type { Mover } from '../control/movement/mover.js';
 
@@ -25,7 +25,7 @@ export const WEIGHTS = {
   size: 6,
 } as const;
 
-/** The `nextKeys` of a character that has never moved. */
+/** The `nextKeys` of a character that stands. Its next step starts the stride afresh. */
 export const NOT_STARTED = -1;
 
 /** Below this weight of its gaits, a character stands: it takes no footsteps, and its idle's events fire. */
@@ -63,6 +63,14 @@ export class GaitState {
 
   solve(slot: number, table = this.tableOf(slot)): GaitBlend {
     return this.blend.solve(table, this.rows.f32, slot * GAIT_ROW.words);
+  }
+
+  /** Forgets a character's stride. The caller touches its row. */
+  rewind(slot: number): void {
+    const at = slot * GAIT_ROW.words;
+    this.rows.f32[at + GAIT_ROW.phase] = 0;
+    this.rows.u32[at + GAIT_ROW.strides] &= ~STRIDE_MASK;
+    this.nextKeys[slot] = NOT_STARTED;
   }
 
   reserve(slotCount: number): void {

@@ -124,6 +124,8 @@ export class GaitStepper implements MotionReader {
       speed = trueSpeed;
       turn = trueTurn;
       bank = (trueTurn * speed) / (GRAVITY * table.hipHeight);
+      // The stride is out of sight now, so the next start can be from the phase that is most like standing.
+      if (speed === 0 && turn === 0) state.rewind(slot);
     } else state.mover.table.keepAwake(slot);
     f32[at + GAIT_ROW.x] = x;
     f32[at + GAIT_ROW.z] = z;

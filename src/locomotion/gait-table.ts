@@ -19,7 +19,7 @@ export interface Ray {
 /** Gaits within this angle of a ray's first gait join that ray. */
 const RAY_WIDTH = 15 * DEGREE;
 /** A ray this near to an axis is meant to lie on it. Then a character's yaw is exactly the heading of its velocity. */
-const AXIS_TOLERANCE = 5 * DEGREE;
+const AXIS_TOLERANCE = 2 * DEGREE;
 /** A ray this near to the way that the body faces is forward. */
 const FORWARD_TOLERANCE = 45 * DEGREE;
 /** Two speeds that differ by less than this share are the same. */

@@ -56,7 +56,7 @@ export class SavedGaits implements SavedValues {
     const { rows } = this.state;
     const row = rows.edit(slot);
     rows.u32.fill(0, row, row + GAIT_ROW.strides);
-    rows.u32[row + GAIT_ROW.strides] &= ~STRIDE_MASK;
+    this.state.rewind(slot);
     this.footsteps.reset(slot);
   }
 
