@@ -1,6 +1,13 @@
 // In: the soles of a clip in place. Out: the velocity and yaw rate at which its planted feet slide least.
 import { DEGREE } from '../common/angles.js';
-import { isLifted, lowSamples, type FootPaths, type SolePath, type SoleSample } from './sole-path.js';
+import {
+  isLifted,
+  lowSamples,
+  restingSamples,
+  type FootPaths,
+  type SolePath,
+  type SoleSample,
+} from './sole-path.js';
 import { NO_MOTION, type GroundMotion } from './steady-motion.js';
 
 /** A planted foot slips by less than this share of the speed of the ground under it. */
@@ -10,13 +17,11 @@ const MIN_PLANTED = 0.4;
 /** The least turn in a clip. */
 const MIN_TURN = 10 * DEGREE;
 /** A turn must reduce the slip to this share of that of the best straight line. A limp looks a little like a curve. */
-const MAX_TURN_SLIP = { onTheSpot: 0.85, curve: 0.25 };
+const MAX_TURN_SLIP = 0.25;
 /** The toes are what touches the ground, so the ankles are trusted only if they slip this much less. */
 const MAX_HEEL_SLIP = 0.5;
 /** The feet agree on a mean motion if it leaves less than this share of their mean slip. */
 const MAX_MEAN_SLIP = 0.6;
-/** A turn on the spot is uneven if its least slip and its mean give rates that differ by more than this share. */
-const MAX_UNEVENNESS = 0.2;
 const FIT_ROUNDS = 24;
 
 /** The velocity of a body, at the place of a sample. */
@@ -31,6 +36,11 @@ export function slipOf({ x, z, yawRate }: GroundMotion, at: SoleSample): number 
 
 function totalSlip(motion: GroundMotion, samples: SolePath): number {
   return samples.reduce((sum, sample) => sum + slipOf(motion, sample), 0);
+}
+
+/** The upper quartile. It leaves out heel strike and toe-off, but not a long pause. */
+function upperSlip(motion: GroundMotion, samples: SolePath): number {
+  return Float64Array.from(samples, (at) => slipOf(motion, at)).sort()[Math.floor(0.75 * samples.length)];
 }
 
 function planted(motion: GroundMotion, samples: SolePath): SolePath {
@@ -72,6 +82,21 @@ function leastSlip(samples: SolePath, turns: boolean): GroundMotion {
   return motion;
 }
 
+/** A sole's mean slide, and the mean place at which it slides. Where it pauses says nothing about a turn. */
+function meanSample(path: SolePath, weights: readonly number[]): SoleSample {
+  const meanOf = (key: keyof SoleSample, by: readonly number[]): number =>
+    path.reduce((sum, at, i) => sum + at[key] * by[i], 0) / by.reduce((sum, weight) => sum + weight);
+  const slides = path.map((at, i) => weights[i] * slipOf(NO_MOTION, at));
+  const byPlace = slides.some((slide) => slide > 0) ? slides : weights;
+  return {
+    x: meanOf('x', byPlace),
+    z: meanOf('z', byPlace),
+    height: 0,
+    slideX: meanOf('slideX', weights),
+    slideZ: meanOf('slideZ', weights),
+  };
+}
+
 /**
  * The motion at which each foot, once down, is lifted from where it landed. Unlike the least slip, this allows a pace
  * that changes, as in a turn that starts and ends at rest. Undefined unless all feet step, and agree.
@@ -82,16 +107,15 @@ function meanMotion(
   hipHeight: number,
 ): GroundMotion | undefined {
   if (!soles.every((path) => isLifted(path, hipHeight))) return undefined;
-  const lows = soles.map((path) => new Set(lowSamples(path, hipHeight)));
+  const lows = soles.map((path) => new Set(restingSamples(path, duration, hipHeight)));
   // Each moment counts once, however many feet are down.
   const shares = soles[0].map((_, i) => 1 / lows.filter((low, foot) => low.has(soles[foot][i])).length);
-  const means = soles.map((path, foot): SoleSample => {
-    const weights = path.map((at, i) => (lows[foot].has(at) ? shares[i] : 0));
-    const total = weights.reduce((sum, weight) => sum + weight);
-    const meanOf = (key: keyof SoleSample): number =>
-      path.reduce((sum, at, i) => sum + at[key] * weights[i], 0) / total;
-    return { x: meanOf('x'), z: meanOf('z'), height: 0, slideX: meanOf('slideX'), slideZ: meanOf('slideZ') };
-  });
+  const means = soles.map((path, foot) =>
+    meanSample(
+      path,
+      path.map((at, i) => (lows[foot].has(at) ? shares[i] : 0)),
+    ),
+  );
   const fits = (motion: GroundMotion): boolean =>
     totalSlip(motion, means) < MAX_MEAN_SLIP * totalSlip(NO_MOTION, means);
   const straight = leastSquares(means, () => 1, false);
@@ -110,10 +134,8 @@ function isOnTheSpot(motion: GroundMotion, samples: SolePath): boolean {
 function turningMotion(low: SolePath, straight: GroundMotion, duration: number): GroundMotion | undefined {
   const motion = leastSlip(low, true);
   if (Math.abs(motion.yawRate) * duration < MIN_TURN) return undefined;
-  const staysPut = isOnTheSpot(motion, low);
-  const maxSlip = MAX_TURN_SLIP[staysPut ? 'onTheSpot' : 'curve'] * totalSlip(straight, low);
-  if (!(totalSlip(motion, low) < maxSlip)) return undefined;
-  return staysPut ? { x: 0, z: 0, yawRate: motion.yawRate } : motion;
+  if (!(upperSlip(motion, low) < MAX_TURN_SLIP * upperSlip(straight, low))) return undefined;
+  return isOnTheSpot(motion, low) ? { x: 0, z: 0, yawRate: motion.yawRate } : motion;
 }
 
 interface Fit {
@@ -122,13 +144,29 @@ interface Fit {
   readonly slip: number;
 }
 
+/** The mean of the feet's own velocities, if each has a steady one. */
+function meanOfFeet(lows: readonly SolePath[]): GroundMotion {
+  const each = lows.map((low) => leastSlip(low, false));
+  if (lows.some((low, foot) => planted(each[foot], low).length < MIN_PLANTED * low.length)) return NO_MOTION;
+  const meanOf = (axis: 'x' | 'z'): number => each.reduce((sum, foot) => sum + foot[axis], 0) / each.length;
+  return { x: meanOf('x'), z: meanOf('z'), yawRate: 0 };
+}
+
+/** @param lows Each foot's low samples. @param rough Their least slip. */
+function straightMotion(lows: readonly SolePath[], rough: GroundMotion, allStep: boolean): GroundMotion {
+  const agreeing = lows.map((low) => planted(rough, low));
+  // The feet push to opposite sides, as in a crawl or on skates, and a median may side with one of them.
+  if (allStep && agreeing.some(({ length }) => length === 0)) return meanOfFeet(lows);
+  const all = agreeing.flat();
+  return all.length < MIN_PLANTED * lows.flat().length ? NO_MOTION : leastSlip(all, false);
+}
+
 function fitSoles(soles: readonly SolePath[], duration: number, hipHeight: number): Fit {
-  const low = soles.flatMap((path) => lowSamples(path, hipHeight));
-  const straight = leastSlip(low, false);
-  const agreeing = planted(straight, low);
-  const motion =
-    turningMotion(low, straight, duration) ??
-    (agreeing.length < MIN_PLANTED * low.length ? NO_MOTION : leastSlip(agreeing, false));
+  const lows = soles.map((path) => lowSamples(path, hipHeight));
+  const low = lows.flat();
+  const rough = leastSlip(low, false);
+  const allStep = soles.every((path) => isLifted(path, hipHeight));
+  const motion = turningMotion(low, rough, duration) ?? straightMotion(lows, rough, allStep);
   return { motion, slip: totalSlip(motion, low) / totalSlip(NO_MOTION, low) || 0 };
 }
 
@@ -156,14 +194,9 @@ export function plantedMotion(
 ): GroundMotion {
   if (feet.length === 0) return NO_MOTION;
   const even = evenMotion(feet, duration, hipHeight);
-  if (Math.hypot(even.x, even.z) >= minSpeed) return even;
-  const mean = meanMotion(
-    feet.map(({ toe }) => toe),
-    duration,
-    hipHeight,
-  );
-  if (!mean) return even;
-  if (even.yawRate === 0) return mean;
-  const isUneven = Math.abs(even.yawRate - mean.yawRate) > MAX_UNEVENNESS * Math.abs(mean.yawRate);
-  return mean.yawRate !== 0 && isUneven ? mean : even;
+  if (even.yawRate !== 0) return even;
+  const toes = feet.map(({ toe }) => toe);
+  const mean = meanMotion(toes, duration, hipHeight);
+  // In an uneven turn, one foot's slide can pass for a straight line.
+  return mean && (mean.yawRate !== 0 || Math.hypot(even.x, even.z) < minSpeed) ? mean : even;
 }

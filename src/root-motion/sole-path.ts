@@ -30,6 +30,8 @@ const MAX_ANKLE_HEIGHT = 0.4;
 const LOW = { ofLift: 0.15, ofHips: 0.005 };
 /** As a share of the hips' height: a foot that rises less is not lifted. */
 export const MIN_LIFT = 0.03;
+/** A resting foot rises or sinks by less than its range of heights in this many seconds. */
+const MIN_RESTING_RISE_TIME = 0.5;
 const SAMPLES_PER_SECOND = 60;
 const INTERVALS = { min: 96, max: 2048 };
 
@@ -96,4 +98,13 @@ export function lowSamples(path: SolePath, hipHeight: number): SolePath {
   const [lowest, highest] = heightRange(path);
   const limit = lowest + Math.max(LOW.ofLift * (highest - lowest), LOW.ofHips * hipHeight);
   return path.filter(({ height }) => height <= limit);
+}
+
+/** The low samples, without those at which the foot is landing or leaving. */
+export function restingSamples(path: SolePath, duration: number, hipHeight: number): SolePath {
+  const low = new Set(lowSamples(path, hipHeight));
+  const [lowest, highest] = heightRange(path);
+  const maxRise = (((highest - lowest) / MIN_RESTING_RISE_TIME) * duration) / path.length;
+  const rise = (i: number): number => ((path[i + 1] ?? path[i]).height - (path[i - 1] ?? path[i]).height) / 2;
+  return path.filter((at, i) => low.has(at) && Math.abs(rise(i)) < maxRise);
 }

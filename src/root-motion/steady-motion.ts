@@ -11,6 +11,7 @@ import { traceWithoutGap } from './loop-gap.js';
 import { MOTION_SIZE, YAW } from './motion.js';
 import { pathTimes } from './path-times.js';
 import { startsTurned } from './start-facing.js';
+import { mean, movingFrames, rotate, standingFrames, subtract, type Point } from './steady-frames.js';
 import { withoutPath } from './strip-root.js';
 
 /** A body's motion over the ground, in its own space: units per second, and radians per second about +Y. */
@@ -39,8 +40,6 @@ const SLIGHT_DISTANCE = 0.25;
 const MAX_SWAY = { distance: 0.25, yaw: 30 * DEGREE };
 const MAX_INTERVALS = 4096;
 
-type Point = readonly [x: number, z: number];
-
 /** One joint's path, without the gap of a missing closing frame. */
 interface Trace {
   readonly chain: JointChain;
@@ -51,14 +50,6 @@ interface Trace {
   readonly travel: number;
   readonly turn: number;
 }
-
-function rotate([x, z]: Point, yaw: number): Point {
-  return [Math.cos(yaw) * x + Math.sin(yaw) * z, Math.cos(yaw) * z - Math.sin(yaw) * x];
-}
-const add = (a: Point, b: Point, factor = 1): Point => [a[0] + b[0] * factor, a[1] + b[1] * factor];
-const subtract = (a: Point, b: Point): Point => add(a, b, -1);
-const mean = (points: readonly Point[]): Point =>
-  points.reduce((sum, point) => add(sum, point, 1 / points.length), [0, 0]);
 
 function traceOf(clip: Clip, chain: JointChain, times: ArrayLike<number>): Trace {
   const samples = finish(traceWithoutGap(clip, chain, times));
@@ -78,39 +69,11 @@ function traceOf(clip: Clip, chain: JointChain, times: ArrayLike<number>): Trace
 
 /** Whether a root's motion accounts for that of the hips. */
 function carries(root: Trace, hips: Trace, size: number): boolean {
-  const carried = add(
-    root.positions.at(-1)!,
-    rotate(subtract(hips.positions[0], root.positions[0]), root.turn),
-  );
+  const offsetAt = (i: number): Point => subtract(hips.positions.at(i)!, root.positions.at(i)!);
   return (
-    Math.hypot(...subtract(hips.positions.at(-1)!, carried)) < MAX_SWAY.distance * size &&
+    Math.hypot(...subtract(offsetAt(-1), rotate(offsetAt(0), root.turn))) < MAX_SWAY.distance * size &&
     Math.abs(hips.turn - root.turn) < MAX_SWAY.yaw
   );
-}
-
-/**
- * The frame that follows a joint at a constant velocity and yaw rate, and keeps it at `anchor` on average.
- * @returns Its positions and yaws, and its move in each interval, in its own space.
- */
-function fitFrames(
-  { positions, turn, travel }: Trace,
-  anchor: Point,
-  startYaw: number,
-): { frames: Float64Array; step: Point } {
-  const intervals = positions.length - 1;
-  const yawAt = (i: number): number => startYaw + (turn * i) / intervals;
-  const origins = positions.map((position, i) => subtract(position, rotate(anchor, yawAt(i))));
-  const moves = travel > 0 || turn !== 0;
-  const steps = origins.slice(1).map((origin, i) => rotate(subtract(origin, origins[i]), -yawAt(i + 0.5)));
-  const step = moves ? mean(steps) : ([0, 0] as const);
-  const arc: Point[] = [[0, 0]];
-  for (let i = 0; i < intervals; i++) arc.push(add(arc[i], rotate(step, yawAt(i + 0.5))));
-  // An uneven turn ends off the arc. The difference is spread over the clip, which then loops without a jump.
-  const miss = moves ? subtract(subtract(origins[intervals], origins[0]), arc[intervals]) : step;
-  const path = arc.map((point, i) => add(point, miss, i / intervals));
-  const start = mean(path.slice(1).map((point, i) => subtract(origins[i + 1], point)));
-  const frames = Float64Array.from(path.flatMap(([x, z], i) => [start[0] + x, 0, start[1] + z, yawAt(i)]));
-  return { frames, step };
 }
 
 export function takeSteadyMotion(clip: Clip): SteadyMotion {
@@ -145,13 +108,13 @@ export function takeSteadyMotion(clip: Clip): SteadyMotion {
     facing.yaws.slice(1).reduce((sum, yaw, i) => sum + yaw - (source.turn * (i + 1)) / intervals, 0) /
     intervals;
   const startYaw = isTurned ? yawFromRest(clip, facing.chain, 0) + sway : 0;
-  const { frames, step } = fitFrames(source, restOf(source), startYaw);
-  // A step is the chord of an arc.
-  const halfAngle = source.turn / intervals / 2;
-  const perSecond = (intervals / duration) * (halfAngle === 0 ? 1 : halfAngle / Math.sin(halfAngle));
+  const { frames, travel } =
+    source.travel > 0 || source.turn !== 0
+      ? movingFrames(source.positions, restOf(source), startYaw, source.turn)
+      : standingFrames(source.positions, restOf(source), startYaw);
   return {
     clip: finish(withoutPath(clip, { joint: top.chain.joint, intervals, times, frames })),
-    motion: { x: step[0] * perSecond, z: step[1] * perSecond, yawRate: source.turn / duration },
+    motion: { x: travel[0] / duration, z: travel[1] / duration, yawRate: source.turn / duration },
     isSlight: source.travel < SLIGHT_DISTANCE * size && Math.abs(source.turn) < MAX_SWAY.yaw,
   };
 }

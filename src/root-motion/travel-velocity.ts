@@ -12,16 +12,16 @@ import { pathTimes } from './path-times.js';
 import { startsTurned } from './start-facing.js';
 
 /** In skeleton sizes. Hips that move less are swaying or leaning, unless the clip is a loop of short steps. */
-const MIN_TRAVEL = { root: 0.005, hips: 0.25, hipsInLoop: 0.04 };
+const MIN_TRAVEL = { root: 0.005, hips: 0.25, hipsInLoop: 0.04, fallingHips: 1 };
 /** Radians. Hips that turn this far in a few short steps turn on the spot. */
 const MAX_SHORT_STEP_TURN = 0.5;
 const MAX_INTERVALS = 1024;
 
-function minTravel(clip: Clip, chain: JointChain, distance: number, turn: number): number {
+function minTravel(clip: Clip, chain: JointChain, turn: number): number {
   if (isOnGround(clip.skeleton, chain.joint)) return MIN_TRAVEL.root;
-  // On stairs the hips end at another height.
-  if (!staysUp(clip, chain, distance > 1)) return 1;
   const isLoop = ['closed', 'open'].includes(limbEnds(clip, chain));
+  // A loop that ends at another height is on stairs.
+  if (!staysUp(clip, chain, isLoop)) return MIN_TRAVEL.fallingHips;
   return MIN_TRAVEL[isLoop && Math.abs(turn) < MAX_SHORT_STEP_TURN ? 'hipsInLoop' : 'hips'];
 }
 
@@ -41,7 +41,7 @@ export function travelVelocity(
     const net = samples.slice(-MOTION_SIZE).map((last, k) => last - samples[k]);
     const [x, , z] = net;
     const distance = Math.hypot(x, z) / statureOf(skeleton).size;
-    if (!(distance > minTravel(clip, chain, distance, net[YAW]))) continue;
+    if (!(distance > minTravel(clip, chain, net[YAW]))) continue;
     const isTurned = facing === 'auto' ? startsTurned(clip, chain) : facing === 'joint';
     const yaw = isTurned ? yawFromRest(clip, chain, 0) : 0;
     const [sine, cosine] = [Math.sin(yaw), Math.cos(yaw)];

@@ -127,7 +127,8 @@ const STRAYS = [
  * The clip as another exporter would write it: under wrapper nodes, in another `unit`, perhaps Z-up, and perhaps beside
  * the cameras and lights of a scene of `strays` units. All that it shows is turned by `yaw` and enlarged by `scale`.
  */
-export function disguise(clip, { yaw = 0, scale = 1, unit = 1, isZUp = false, strays = 0 }) {
+export function disguise(clip, { yaw = 0, scale = 1, unit = 1, isZUp = false, strays = 0, prefix = '' }) {
+  const [scene, model, axes] = ['Scene', 'Model', 'Axes'].map((name) => prefix + name);
   const { names, parents, rest } = clip.skeleton;
   const tilt = aboutX(isZUp ? Math.PI / 2 : 0);
   const convert = (path, joint, value) => {
@@ -143,16 +144,16 @@ export function disguise(clip, { yaw = 0, scale = 1, unit = 1, isZUp = false, st
   };
   const skeleton = createSkeleton({
     joints: [
-      { name: 'Scene' },
+      { name: scene },
       ...STRAYS.filter(() => strays > 0).map(({ translation, ...node }) => ({
-        ...{ parent: 'Scene', ...node },
+        ...{ parent: scene, ...node },
         translation: translation.map((value) => value * strays * scale),
       })),
-      { name: 'Model', parent: 'Scene', rotation: aboutY(yaw).toArray(), scale: Array(3).fill(scale / unit) },
-      { name: 'Axes', parent: 'Model', rotation: tilt.clone().invert().toArray() },
+      { name: model, parent: scene, rotation: aboutY(yaw).toArray(), scale: Array(3).fill(scale / unit) },
+      { name: axes, parent: model, rotation: tilt.clone().invert().toArray() },
       ...names.map((name, joint) => ({
         name,
-        parent: names[parents[joint]] ?? 'Axes',
+        parent: names[parents[joint]] ?? axes,
         translation: convert('translation', joint, rest.translations.subarray(joint * 3, joint * 3 + 3)),
         rotation: convert('rotation', joint, rest.rotations.subarray(joint * 4, joint * 4 + 4)),
         scale: rest.scales.subarray(joint * 3, joint * 3 + 3),
