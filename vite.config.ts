@@ -32,8 +32,8 @@ const shippingPlugins = (): Plugin[] => [dracoPlugin(), wgslPlugin()];
  * requests: one for each mix of on-demand parts that import them.
  */
 const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
-  // With all that these import. Every reader needs the last.
-  { name: 'core', test: /src.(crowd.engine|load-character|assets.create-skeleton)\.ts$/ },
+  // With all that these import. Every reader needs the last two.
+  { name: 'core', test: /src.(crowd.engine|load-character|assets.create-skeleton|common.unique-names)\.ts$/ },
   { name: 'import/gltf', test: /src.import.gltf.(?!draco|meshopt)/, includeDependenciesRecursively: false },
   { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },
 ];

@@ -5,7 +5,7 @@ import { PhalanxError } from '../common/errors.js';
 import { RowTable } from '../common/row-table.js';
 import { floatValue, type SavedValue, type SavedValues } from '../common/saved-values.js';
 import { unknownName } from '../common/suggest.js';
-import { MorphOverrides } from './morph-overrides.js';
+import type { MorphOverrides } from './morph-overrides.js';
 
 /** Words in record-header.wgsl's `AppearanceRow`. */
 const APPEARANCE = { tintLessOne: 0, userData: 4, hiddenParts: 8, words: 12 } as const;
@@ -17,15 +17,17 @@ export class Appearance implements SavedValues {
   readonly table = new RowTable(APPEARANCE.words);
   readonly morphOverrides: RowTable;
   private saved: readonly SavedValue[] | undefined;
-  private readonly morphs: MorphOverrides;
   private readonly parts: string[];
   private readonly hiddenAtSpawn: number[];
 
-  constructor(private readonly character: Character) {
+  /** @param morphs Undefined for a character without morphs or expressions. */
+  constructor(
+    private readonly character: Character,
+    private readonly morphs: MorphOverrides | undefined,
+  ) {
     this.parts = partNames(character.meshes);
     this.hiddenAtSpawn = hiddenParts(character.meshes);
-    this.morphs = new MorphOverrides(character.skeleton);
-    this.morphOverrides = this.morphs.outputs;
+    this.morphOverrides = morphs?.outputs ?? new RowTable(0);
   }
 
   isInUse(): boolean {
@@ -45,7 +47,7 @@ export class Appearance implements SavedValues {
       vector('tint', 'rgba', APPEARANCE.tintLessOne, 1),
       vector('userData', 'xyzw', APPEARANCE.userData),
       ...this.parts.slice(0, MAX_HIDABLE_PARTS).map((_, part) => this.savedPart(part)),
-      ...this.morphs.savedValues(),
+      ...(this.morphs?.savedValues() ?? []),
     ]);
   }
 
@@ -61,8 +63,8 @@ export class Appearance implements SavedValues {
 
   /** Back to the defaults, for a slot's next character. */
   clear(slot: number): void {
-    for (const table of [this.table, this.morphOverrides, this.morphs.inputs]) {
-      if (slot < table.capacity) table.u32.fill(0, table.edit(slot), (slot + 1) * table.stride);
+    for (const table of [this.table, this.morphOverrides, this.morphs?.inputs]) {
+      if (table && slot < table.capacity) table.u32.fill(0, table.edit(slot), (slot + 1) * table.stride);
     }
     this.spawned(slot);
   }
@@ -120,7 +122,9 @@ export class Appearance implements SavedValues {
     weights: number | ArrayLike<number>,
     amount: number,
   ): void {
-    const set = this.morphs.setterFor(operation, name);
+    // This throws for an unknown name, and so for any name if the character has no morphs.
+    const bindings = this.character.skeleton.morph(name, operation);
+    const set = (this.morphs as MorphOverrides).setterFor(name, bindings);
     const list = typeof weights === 'number' ? [weights] : weights;
     const stride = valueStride(operation, 'the weight', list, 1, slots.length);
     checkNumber(operation, 'amount', amount, 0, 1);

@@ -5,6 +5,7 @@ import type { Controller } from '../control/controller.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
 import type { CrowdModifiers } from './crowd-modifiers.js';
 import type { CrowdOptions } from './crowd-options.js';
+import type { MorphOverrides } from './morph-overrides.js';
 
 export type AttachmentCode = typeof import('./attachment-code.js');
 
@@ -12,17 +13,20 @@ export interface CrowdCode extends ControllerCode {
   readonly Locomotion?: typeof Locomotion;
   /** Undefined for a crowd without modifiers. */
   readonly createStack?: (controller: Controller) => CrowdModifiers;
+  /** Undefined for a character without morphs or expressions. */
+  readonly createMorphOverrides?: () => MorphOverrides;
   /** Undefined for an engine's first crowd. */
   readonly attachments?: AttachmentCode;
 }
 
 export async function loadCrowdCode(options: CrowdOptions, isFirstCrowd: boolean): Promise<CrowdCode> {
-  const [code, createStack, attachments] = await Promise.all([
+  const [code, createStack, createMorphOverrides, attachments] = await Promise.all([
     loadWithLocomotion(options),
     loadStack(options),
+    loadMorphOverrides(options),
     isFirstCrowd ? undefined : loadCode('createCrowd', import('./attachment-code.js')),
   ]);
-  return { ...code, createStack, attachments };
+  return { ...code, createStack, createMorphOverrides, attachments };
 }
 
 /** Only the code of graphs can tell whether a graph has a `locomotion` node. */
@@ -38,4 +42,12 @@ async function loadStack(options: CrowdOptions): Promise<CrowdCode['createStack'
   if (Array.isArray(modifiers) && modifiers.length === 0) return undefined;
   const { CrowdModifiers } = await loadCode('createCrowd', import('./crowd-modifiers.js'));
   return (controller) => new CrowdModifiers(controller, modifiers);
+}
+
+async function loadMorphOverrides({
+  character: { skeleton },
+}: CrowdOptions): Promise<CrowdCode['createMorphOverrides']> {
+  if (skeleton.morphs.length === 0 && skeleton.expressionRules.size === 0) return undefined;
+  const { MorphOverrides } = await loadCode('createCrowd', import('./morph-overrides.js'));
+  return () => new MorphOverrides(skeleton);
 }

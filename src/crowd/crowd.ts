@@ -5,6 +5,7 @@ import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { checkBoolean, checkChoice, checkInteger, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
+import { loadCode } from '../common/load-code.js';
 import { unknownName } from '../common/suggest.js';
 import {
   isMatrixOut,
@@ -61,7 +62,6 @@ import type { Engine } from './engine.js';
 import { Appearance } from './appearance.js';
 import { pick, type PickHit, type PickInput } from './picking.js';
 import { Poser } from './poser.js';
-import { preloadClips } from './preload.js';
 import { characterToWorld, jointToModel, jointToWorld, toTransform } from './world-space.js';
 
 export interface ReadJointsOptions {
@@ -108,7 +108,7 @@ export class Crowd {
     this.character = options.character;
     this.engine = engine;
     this.name = options.name;
-    this.appearance = new Appearance(this.character);
+    this.appearance = new Appearance(this.character, code.createMorphOverrides?.());
     controller.watchSlots({
       spawned: (slot) => this.appearance.spawned(slot),
       despawned: (slot) => this.appearance.clear(slot),
@@ -427,8 +427,13 @@ export class Crowd {
    *
    * @example await crowd.preload(['mocap/take']);
    */
-  preload(names: string | readonly string[], options: PreloadOptions = {}): Promise<void> {
-    return preloadClips(this.controller, this.poser.data.shape, names, options);
+  async preload(names: string | readonly string[], options: PreloadOptions = {}): Promise<void> {
+    // The caller may reuse both while the code loads.
+    const ownNames = Array.isArray(names) ? [...names] : names;
+    checkOptions('preload', options, ['clips']);
+    const ownOptions = { clips: options.clips };
+    const { preloadClips } = await loadCode('preload', import('./preload.js'));
+    return preloadClips(this.controller, this.poser.data.shape, ownNames, ownOptions);
   }
 
   /**

@@ -81,11 +81,10 @@ export class MorphOverrides {
     ];
   }
 
-  /** Throws for an unknown name. */
-  setterFor(operation: string, name: string): MorphSetter {
+  /** @param bindings The skeleton's for that name. */
+  setterFor(name: string, bindings: readonly MorphBinding[]): MorphSetter {
     let setter = this.setters.get(name);
     if (!setter) {
-      const bindings = this.skeleton.morph(name, operation);
       const expression = this.skeleton.expressionRules.get(name);
       setter = expression ? this.expressionSetter(expression) : this.morphSetter(bindings);
       this.setters.set(name, setter);

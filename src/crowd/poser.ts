@@ -1,4 +1,5 @@
 import { ClipTables, restTable } from '../bake/clips/clip-tables.js';
+import { packInSlices } from '../bake/clips/pack-in-slices.js';
 import type { CharacterShape } from '../bake/rig/character-shape.js';
 import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
@@ -13,7 +14,6 @@ import { readCounts, type VisibilityCounts } from '../gpu/readback/read-counts.j
 import type { Attachments } from './attachments.js';
 import { Drivers } from './drivers.js';
 import type { FrameLoop } from './frame-loop.js';
-import { packInSlices } from './preload.js';
 
 /** What src/simulation adds to a crowd's GPU side. */
 export interface SimulatedPart {

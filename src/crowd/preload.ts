@@ -11,24 +11,11 @@ import {
 } from '../control/clips/preload.js';
 import type { Controller } from '../control/controller.js';
 import { ClipTables } from '../bake/clips/clip-tables.js';
+import { packInSlices } from '../bake/clips/pack-in-slices.js';
 import type { CharacterShape } from '../bake/rig/character-shape.js';
 import { findSegmentsInSlices } from '../bake/clips/clip-segments.js';
 
 const OPERATION = 'preload';
-
-/** Packs every segment of a clip, and awaits `pause` after each. */
-export async function packInSlices(
-  operation: string,
-  shape: CharacterShape,
-  clip: Clip,
-  pause: () => Promise<void>,
-): Promise<void> {
-  const tables = ClipTables.of(operation, shape, clip);
-  for (let segment = 0; segment < tables.segmentCount; segment++) {
-    tables.table(operation, segment);
-    await pause();
-  }
-}
 
 export async function preloadClips(
   controller: Controller,
@@ -54,8 +41,7 @@ export async function preloadClips(
   };
 
   controller.checkLive(OPERATION);
-  const ownNames = Array.isArray(names) ? [...names] : names;
-  let items = listPreloads(controller.bank, ownNames, options);
+  let items = listPreloads(controller.bank, names, options);
   // A clip may be replaced during a pause. Its replacement is then prepared too.
   const seen = new Set<Clip>();
   while (items.length > 0) {
@@ -65,6 +51,6 @@ export async function preloadClips(
     await pause();
     for (const clip of posed) await packInSlices(OPERATION, shape, clip, pause);
     for (const { sources } of items) seen.add(sources.clip);
-    items = listPreloads(controller.bank, ownNames, options).filter(({ sources }) => !seen.has(sources.clip));
+    items = listPreloads(controller.bank, names, options).filter(({ sources }) => !seen.has(sources.clip));
   }
 }

@@ -1,7 +1,7 @@
 // In: any source of a character. Out: the file's contents. Gets the bytes, detects the format, and calls its reader.
 import { invalidArgument } from '../common/check.js';
-import { PhalanxError } from '../common/errors.js';
-import { BYTES_TO_DETECT, findFormat } from './detect-format.js';
+import { loadCode } from '../common/load-code.js';
+import { findFormat } from './detect-format.js';
 import type { FileContents, LoadedFile } from './file-contents.js';
 import { LoadJob } from './load-job.js';
 import type { CharacterSource, FileData, LoadOptions } from './load-options.js';
@@ -9,8 +9,6 @@ import { isFileData, readFileData } from './source/file-data.js';
 import { fileName } from './source/locate.js';
 import { readUrl } from './source/read-url.js';
 import type { Origin, ReadSideFile } from './source/side-files.js';
-
-const MODEL_NAME = /\.(glb|gltf|vrm|vrma|bvh)$/i;
 
 export async function readSource(
   source: Exclude<CharacterSource, string>,
@@ -64,6 +62,12 @@ async function loadSideFileReader(job: LoadJob, origin: Origin, options: LoadOpt
   return (uri, byteLength) => sideFiles.read(uri, byteLength);
 }
 
+async function chooseModel(files: readonly File[]): Promise<File> {
+  if (files.length === 1) return files[0];
+  const { findModel } = await loadCode('loadCharacter', import('./source/find-model.js'));
+  return findModel(files);
+}
+
 function listFiles(source: Iterable<File>): File[] {
   const files = typeof source?.[Symbol.iterator] === 'function' ? [...source] : [];
   if (files.length > 0 && files.every((file) => isFileData(file) && typeof file.name === 'string'))
@@ -73,28 +77,5 @@ function listFiles(source: Iterable<File>): File[] {
     'the source',
     'a URL, a path, bytes, a Blob or a list of Files',
     source,
-  );
-}
-
-async function chooseModel(files: readonly File[]): Promise<File> {
-  if (files.length === 1) return files[0];
-  // macOS leaves a "._name" beside each file in an archive.
-  let models = files.filter(({ name }) => MODEL_NAME.test(name) && !name.startsWith('._'));
-  if (models.length === 0) {
-    const openings = await Promise.all(
-      files.map((file) =>
-        file
-          .slice(0, BYTES_TO_DETECT)
-          .arrayBuffer()
-          .catch(() => new ArrayBuffer(0)),
-      ),
-    );
-    models = files.filter((_, index) => findFormat(new Uint8Array(openings[index])));
-  }
-  if (models.length === 1) return models[0];
-  const names = (models.length > 0 ? models : files).slice(0, 8).map(({ name }) => `"${name}"`);
-  throw new PhalanxError(
-    'invalid-argument',
-    `loadCharacter: the files hold ${models.length} models (${names.join(', ')}). Pass one model and its side files.`,
   );
 }

@@ -1,7 +1,7 @@
 // The controller's part of `crowd.preload`: which clips the GPU will sample when some names are played.
 import { ClipLibrary } from '../../assets/clip-library.js';
 import type { Clip } from '../../assets/clip.js';
-import { checkOptions, invalidArgument } from '../../common/check.js';
+import { invalidArgument } from '../../common/check.js';
 import type { Sliced } from '../../common/sliced.js';
 import { unknownName } from '../../common/suggest.js';
 import type { ClipRequest, SourceClips } from '../../graph/runtime/clip-instance.js';
@@ -32,7 +32,6 @@ export function listPreloads(
   const list = typeof names === 'string' ? [names] : names;
   if (!Array.isArray(list) || !list.every((name) => typeof name === 'string'))
     throw invalidArgument(OPERATION, 'the clips', "a clip's name, or a list of names", names);
-  checkOptions(OPERATION, options, ['clips']);
   const { clips } = options;
   if (clips !== undefined && !(clips instanceof ClipLibrary))
     throw invalidArgument(OPERATION, 'clips', "a library, such as a character's `clips`", clips);

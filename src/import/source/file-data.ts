@@ -1,6 +1,6 @@
 import type { LoadJob } from '../load-job.js';
 import type { FileData } from '../load-options.js';
-import { attempt } from './read-url.js';
+import { attempt } from './attempt.js';
 
 /** Tests the tag, since a value from an iframe or a test runner's realm fails `instanceof`. */
 export function isFileData(value: unknown): value is FileData {

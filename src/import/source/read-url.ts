@@ -1,8 +1,8 @@
 // Gets the bytes behind one URL: from the network, from Node's file system, or out of a data URL.
-import { PhalanxError } from '../../common/errors.js';
 import type { LoadJob } from '../load-job.js';
 import type { LoadOptions } from '../load-options.js';
-import { nodeModules, type NodeModules } from './locate.js';
+import { attempt } from './attempt.js';
+import { nodeModules } from './locate.js';
 
 export interface ReadOptions {
   /** Names the file in messages. */
@@ -22,92 +22,15 @@ export interface Download {
 }
 
 const MAX_REDIRECTS = 10;
-const CHARS_PER_PIECE = 1 << 16;
 
 export async function readUrl(job: LoadJob, url: URL, options: ReadOptions): Promise<Download> {
-  if (url.protocol === 'data:') return { bytes: await readDataUrl(job, url.href, options.label), url };
-  await options.guard?.(url);
+  const isData = url.protocol === 'data:';
+  if (!isData) await options.guard?.(url);
   const node = url.protocol === 'file:' ? nodeModules() : undefined;
-  return node ? { bytes: await readFile(job, node, url, options), url } : download(job, url, options);
-}
-
-/** Does not use `fetch`, which a content security policy may deny for data URLs. */
-export async function readDataUrl(job: LoadJob, uri: string, label: string): Promise<Uint8Array> {
-  const comma = uri.indexOf(',');
-  const isBase64 = /;\s*base64$/i.test(uri.slice(0, Math.max(comma, 0)));
-  let text = uri.slice(comma + 1);
-  if (text.includes('%'))
-    text = text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
-  const bytes = new Uint8Array(isBase64 ? Math.ceil(text.length * 0.75) : text.length);
-  let length = 0;
-  let leftOver = '';
-  await job.inRanges(text.length, CHARS_PER_PIECE, (start, end) => {
-    let piece = text.slice(start, end);
-    if (isBase64) {
-      // Line breaks and the URL-safe alphabet both occur. Only whole groups of four can be decoded separately.
-      const letters = leftOver + piece.replace(/\s/g, '').replaceAll('-', '+').replaceAll('_', '/');
-      leftOver = end < text.length ? letters.slice(letters.length & ~3) : '';
-      try {
-        piece = atob(letters.slice(0, letters.length - leftOver.length));
-      } catch (cause) {
-        throw job.damaged(`${label} is not valid base64`, cause);
-      }
-    }
-    for (let i = 0; i < piece.length; i++) bytes[length++] = piece.charCodeAt(i);
-  });
-  return bytes.subarray(0, length);
-}
-
-/** Runs one I/O step. Wraps a failure in a PhalanxError, unless it is an abort or a PhalanxError already. */
-export async function attempt<T>(
-  job: LoadJob,
-  step: () => Promise<T>,
-  explain: (reason: string) => string,
-): Promise<T> {
-  try {
-    return await untilAborted(step(), job.signal);
-  } catch (cause) {
-    job.signal?.throwIfAborted();
-    if (cause instanceof PhalanxError) throw cause;
-    const { code, message } = (cause ?? {}) as NodeJS.ErrnoException;
-    throw job.error(
-      'load-failed',
-      explain(code === 'ENOENT' ? 'no such file' : (message ?? String(cause))),
-      cause,
-    );
-  }
-}
-
-/** A caller's own `fetch` or `resolve` may take no notice of the signal. */
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const onAbort = (): void => reject(signal?.reason);
-    if (signal?.aborted) onAbort();
-    signal?.addEventListener('abort', onAbort);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', onAbort));
-  });
-}
-
-async function readFile(
-  job: LoadJob,
-  { fs }: NodeModules,
-  url: URL,
-  options: ReadOptions,
-): Promise<Uint8Array> {
-  const contents = await attempt(
-    job,
-    async () => {
-      const stats = await fs.stat(url);
-      // Reading a pipe or a device might never end.
-      if (!stats.isFile()) throw new Error('not a regular file');
-      job.spend('bytes of file', stats.size);
-      return fs.readFile(url, { signal: job.signal });
-    },
-    (reason) => `${options.label} could not be opened at ${url.href} (${reason}). Check the path.`,
-  );
-  options.onBytes?.(contents.length, contents.length);
-  // A plain array, since a Buffer's slice() does not copy.
-  return new Uint8Array(contents.buffer, contents.byteOffset, contents.length);
+  if (!isData && !node) return download(job, url, options);
+  const { readDataUrl, readFile } = await job.import('local data', import('./read-local.js'));
+  const bytes = await (node ? readFile(job, node, url, options) : readDataUrl(job, url.href, options.label));
+  return { bytes, url };
 }
 
 async function download(job: LoadJob, first: URL, options: ReadOptions): Promise<Download> {

@@ -1,9 +1,11 @@
 import { invalidArgument } from '../../common/check.js';
 import { quote, type LoadJob } from '../load-job.js';
 import type { LoadOptions } from '../load-options.js';
+import { attempt } from './attempt.js';
 import { isFileData, readFileData } from './file-data.js';
 import { lastSegment, nodeModules, percentDecode } from './locate.js';
-import { attempt, readDataUrl, readUrl } from './read-url.js';
+import { readDataUrl } from './read-local.js';
+import { readUrl } from './read-url.js';
 import { createSandbox } from './sandbox.js';
 
 /** Where a model came from. */
