@@ -1,7 +1,7 @@
 // Moves a clip to another skeleton of the same rig, by matching the names of joints and morphs.
 import { PhalanxError } from '../common/errors.js';
 import type { Clip, Track } from './clip.js';
-import { mixMorphTracks, type MorphSource } from './morph-tracks.js';
+import type { MorphSource } from './morph-tracks.js';
 import type { Skeleton } from './skeleton.js';
 
 /** If a smaller fraction of a clip's joints match, the two skeletons count as different rigs. */
@@ -61,8 +61,12 @@ export function bindClip(operation: string, clip: Clip, skeleton: Skeleton): Cli
     const target = joints[track.target];
     if (target >= 0) tracks.set(`${track.path} ${target}`, { ...track, target });
   }
-  for (const track of mixMorphTracks([...morphSources].map(([target, track]) => ({ target, track }))))
-    tracks.set(`morph ${track.target}`, track);
+  const sources = [...morphSources].map(([target, track]) => ({ target, track }));
+  // Without expressions, every target is a morph, with one track.
+  const morphTracks =
+    skeleton.expressionSet?.mixTracks(sources) ??
+    sources.map(({ target, track }) => ({ ...track, target: target as number }));
+  for (const track of morphTracks) tracks.set(`morph ${track.target}`, track);
   const matched = [...moved].filter((joint) => joints[joint] >= 0).length;
   const needed = Math.min(moved.size, skeleton.jointCount) * MIN_MATCHING_SHARE;
   if (matched < needed || (tracks.size === 0 && clip.tracks.length > 0)) {

@@ -1,6 +1,7 @@
 import { unknownName } from '../common/suggest.js';
 import { detectHumanoid } from '../humanoid/detect-humanoid.js';
 import { humanoidProfile, missingBones } from '../humanoid/profile.js';
+import type { ExpressionSet } from './expression-set.js';
 import type { Expression } from './expression.js';
 import { matrixAt, modelMatrices, type Pose } from './pose.js';
 
@@ -18,14 +19,14 @@ export interface MorphBinding {
   readonly weight: number;
 }
 
-/** @internal Already checked and sorted: see `createSkeleton`. */
+/** @internal Already checked and sorted: see `buildSkeleton`. */
 export interface SkeletonData {
   readonly name: string;
   readonly names: readonly string[];
   readonly parents: Int32Array;
   readonly rest: Pose;
   readonly morphs: readonly Morph[];
-  readonly expressions: ReadonlyMap<string, Expression>;
+  readonly expressionSet?: ExpressionSet;
   /** Humanoid bone name to joint, where the file or the user gives it. */
   readonly humanoid?: ReadonlyMap<string, number>;
 }
@@ -47,6 +48,8 @@ export class Skeleton {
   readonly expressions: ReadonlyMap<string, readonly MorphBinding[]>;
   /** @internal */
   readonly expressionRules: ReadonlyMap<string, Expression>;
+  /** @internal Undefined only if there are no expressions. */
+  readonly expressionSet: ExpressionSet | undefined;
   private readonly jointByName: ReadonlyMap<string, number>;
   private humanoidBones: ReadonlyMap<string, number> | undefined;
 
@@ -57,8 +60,9 @@ export class Skeleton {
     this.parents = data.parents;
     this.rest = data.rest;
     this.morphs = data.morphs;
-    this.expressions = new Map([...data.expressions].map(([name, { bindings }]) => [name, bindings]));
-    this.expressionRules = data.expressions;
+    this.expressionSet = data.expressionSet;
+    this.expressionRules = data.expressionSet?.byName ?? new Map();
+    this.expressions = new Map([...this.expressionRules].map(([name, { bindings }]) => [name, bindings]));
     this.humanoidBones = data.humanoid;
     this.jointByName = new Map(data.names.map((name, joint) => [name, joint]));
   }

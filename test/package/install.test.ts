@@ -47,6 +47,7 @@ const OPTIONAL_PARTS = {
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
   morphs: /crowd.morph-overrides/,
+  expressions: /assets.morph-tracks/,
   preloading: /crowd.preload/,
   'local files': /read-local|find-model/,
   retargeting: /pose-solver|neutral-pose/,

@@ -1,6 +1,6 @@
 // BVH to a skeleton and one clip, in the file's own units and axes.
 import { TRACK_WIDTH, type Track } from '../../assets/clip.js';
-import { createSkeleton } from '../../assets/create-skeleton.js';
+import { buildSkeleton } from '../../assets/build-skeleton.js';
 import { uniqueNames } from '../../common/unique-names.js';
 import type { FileContents } from '../file-contents.js';
 import type { LoadJob } from '../load-job.js';
@@ -33,7 +33,7 @@ export async function readBvh(job: LoadJob, bytes: Uint8Array, options: LoadOpti
   }
   const addsOffsets = !positionsIncludeOffsets(hierarchy, motion);
   const names = nameJoints(joints);
-  const skeleton = createSkeleton({
+  const skeleton = buildSkeleton({
     name: job.name,
     joints: joints.map(({ parent, offset, channels }, joint) => {
       const rotation = Float32Array.of(0, 0, 0, 1);

@@ -1,6 +1,6 @@
 // glTF, VRM and VRMA to a character. The file is read a piece at a time, so that the page keeps running.
+import { buildSkeleton } from '../../assets/build-skeleton.js';
 import type { Clip } from '../../assets/clip.js';
-import { createSkeleton } from '../../assets/create-skeleton.js';
 import type { FileContents } from '../file-contents.js';
 import type { LoadJob } from '../load-job.js';
 import type { LoadOptions } from '../load-options.js';
@@ -38,9 +38,9 @@ export async function readGltf(
     : undefined;
   const rig = await readRig(json, scene, moved, vrm);
   vrm?.extendRig(rig);
-  const { joints, morphs, expressions, humanoid } = rig;
+  const { joints, morphs, humanoid, expressionSet } = rig;
   await job.pause();
-  const skeleton = createSkeleton({ name: job.name, joints, morphs, expressions, humanoid });
+  const skeleton = buildSkeleton({ name: job.name, joints, morphs, humanoid, expressionSet });
   await job.pause();
 
   const model = { json, accessors: new Accessors(json, views), rig, skeleton };

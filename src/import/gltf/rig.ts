@@ -1,5 +1,6 @@
 // Chooses which nodes become joints, and names them and the morphs.
 import type { JointOptions, MorphOptions } from '../../assets/create-skeleton.js';
+import type { ExpressionSet } from '../../assets/expression-set.js';
 import type { ExpressionOptions } from '../../assets/expression.js';
 import { uniqueNames } from '../../common/unique-names.js';
 import type { GltfJson } from './gltf-json.js';
@@ -17,11 +18,13 @@ export interface MeshNode {
   readonly hidden: boolean;
 }
 
-/** The arguments for `createSkeleton`, and the maps from the file's nodes to its joints and morphs. */
+/** The arguments for `buildSkeleton`, and the maps from the file's nodes to its joints and morphs. */
 export interface Rig {
   readonly joints: JointOptions[];
   readonly morphs: MorphOptions[];
   readonly expressions: Map<string, ExpressionOptions>;
+  /** `expressions`, linked. Only a VRM has any. */
+  expressionSet?: ExpressionSet;
   humanoid?: Record<string, string>;
   /** By node. */
   readonly jointNames: ReadonlyMap<number, string>;

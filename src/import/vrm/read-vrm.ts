@@ -1,4 +1,5 @@
 // Joins VRM 0.x, VRM 1.0, VRMA and the stand-alone spring and constraint extensions to the glTF reader.
+import { ExpressionSet } from '../../assets/expression-set.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import type { Vrm } from '../../assets/vrm.js';
 import type { ChannelConverter } from '../gltf/clips.js';
@@ -63,6 +64,7 @@ export async function readVrm(json: GltfJson, scene: Scene): Promise<VrmParts> {
       }
       if (vrm1) addExpressions1(json, rig, vrm1);
       converter?.extendRig(rig);
+      rig.expressionSet = new ExpressionSet(rig.expressions);
     },
     channelConverter: (skeleton) => converter?.channelConverter(skeleton),
     async describe(rig) {

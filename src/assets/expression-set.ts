@@ -1,0 +1,18 @@
+import type { Track } from './clip.js';
+import { linkExpressions, type Expression, type ExpressionOptions } from './expression.js';
+import { mixMorphTracks, type MorphSource } from './morph-tracks.js';
+
+/** A skeleton's expressions. Clips reach the mixing of their tracks through this, so other pages do not download it. */
+export class ExpressionSet {
+  readonly byName: ReadonlyMap<string, Expression>;
+
+  /** @param named Already checked. */
+  constructor(named: ReadonlyMap<string, ExpressionOptions>) {
+    this.byName = linkExpressions(named);
+  }
+
+  /** One track per morph, from tracks for morphs and for these expressions. */
+  mixTracks(sources: readonly MorphSource[]): Iterable<Track> {
+    return mixMorphTracks(sources);
+  }
+}
