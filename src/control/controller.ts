@@ -114,7 +114,7 @@ export class Controller {
 
     const extractor =
       rootMotion === false ? undefined : new code.motion!.RootMotionExtractor(library.skeleton, rootMotion);
-    const bank = (this.bank = new ClipBank(library, extractor, graph !== undefined, {
+    const bank = (this.bank = new ClipBank(library, extractor, graph === undefined ? undefined : code.graph, {
       usedRequests: () => this.playedClips.requestsBySet(),
       beforeSwap: (sets) => this.clipSwaps.prepareLibraryChange(sets),
     }));

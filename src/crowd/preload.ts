@@ -35,7 +35,7 @@ export async function preloadClips(
     }
   };
   const derive = async (item: PreloadItem): Promise<Clip> => {
-    const posed = await runInSlices(preparePreload(item, controller.bank.extractor));
+    const posed = await runInSlices(preparePreload(item, controller.bank));
     await runInSlices(findSegmentsInSlices(OPERATION, posed));
     return posed;
   };

@@ -1,5 +1,4 @@
-import type { Curve, CurveName } from './graph.js';
-import { graphError } from './graph-error.js';
+import type { CurveName } from './graph.js';
 
 export const CURVE_NAMES: readonly CurveName[] = ['linear', 'smooth', 'easeIn', 'easeOut', 'inertial'];
 
@@ -19,27 +18,8 @@ const SHAPES: Record<CurveName, (t: number) => number> = {
   inertial: smoothstep,
 };
 
-/** A graph's fade curves, each as evenly spaced weights. The named curves come first, as in `CURVE_NAMES`. */
-export class Curves {
-  readonly tables: Float64Array[] = CURVE_NAMES.map((name) => {
-    const segments = name === 'linear' ? 1 : SEGMENTS;
-    return Float64Array.from({ length: segments + 1 }, (_, i) => SHAPES[name](i / segments));
-  });
-
-  /** By index: the curve's name, or its points as JSON. */
-  readonly names: string[] = [...CURVE_NAMES];
-  private readonly indexByName = new Map<string, number>();
-
-  /** Returns the curve's index in `tables`. */
-  add(path: string, curve: Curve = 'linear'): number {
-    if (typeof curve === 'string') return CURVE_NAMES.indexOf(curve);
-    if (curve[0] !== 0 || curve.at(-1) !== 1)
-      throw graphError(`${path}.curve`, 'a curve must start at 0 and end at 1, or the pose would jump.');
-    const name = JSON.stringify(curve);
-    if (!this.indexByName.has(name)) {
-      this.indexByName.set(name, this.names.push(name) - 1);
-      this.tables.push(Float64Array.from(curve));
-    }
-    return this.indexByName.get(name) as number;
-  }
-}
+/** In the order of `CURVE_NAMES`, each as evenly spaced weights. */
+export const NAMED_CURVES: readonly Float64Array[] = /* @__PURE__ */ CURVE_NAMES.map((name) => {
+  const segments = name === 'linear' ? 1 : SEGMENTS;
+  return Float64Array.from({ length: segments + 1 }, (_, i) => SHAPES[name](i / segments));
+});

@@ -1,6 +1,6 @@
 // The states and edges of a state machine or a transition node, checked and numbered.
 import { Condition } from './condition.js';
-import type { Curves } from './curves.js';
+import type { Curves } from './graph-curves.js';
 import type { NodeOf, StateTransition } from './graph.js';
 import { graphError, unknownInGraph } from './graph-error.js';
 import { GRAPH_LIMITS } from './limits.js';

@@ -1,10 +1,12 @@
 // The GPU adds a clip's offset from rest. For any other reference, it is given a clip whose offset from
 // rest is the original's offset from that reference.
+import { resolveSection } from '../../assets/clip-section.js';
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../../assets/clip.js';
 import type { Pose } from '../../assets/pose.js';
 import { sampleClip } from '../../assets/sample-clip.js';
 import { cached } from '../../common/cached.js';
 import { quatd } from '../../common/math/index.js';
+import type { ClipRequest } from '../../graph/runtime/clip-instance.js';
 
 const derivedClips = new WeakMap<Clip, WeakMap<Clip, Map<number, Clip>>>();
 
@@ -30,7 +32,7 @@ function rebase(track: Track, rest: Pose, reference: Pose): Track {
 }
 
 /** `clip` as an offset from the pose of `reference` at `time` seconds. */
-export function additiveClip(clip: Clip, reference: Clip, time: number): Clip {
+function additiveClip(clip: Clip, reference: Clip, time: number): Clip {
   const byReference = cached(derivedClips, clip, () => new WeakMap<Clip, Map<number, Clip>>());
   const byTime = cached(byReference, reference, () => new Map<number, Clip>());
   return cached(byTime, time, () => {
@@ -48,4 +50,15 @@ export function additiveClip(clip: Clip, reference: Clip, time: number): Clip {
       }));
     return { ...clip, tracks: [...clip.tracks, ...atRest].map((track) => rebase(track, rest, pose)) };
   });
+}
+
+/** `clip` as an offset from its request's reference. `referenceClip` is the clip that the reference names, if it names one. */
+export function rebasedClip(
+  { operation, section, reference }: ClipRequest,
+  clip: Clip,
+  referenceClip: Clip | undefined,
+): Clip {
+  if (typeof reference === 'object') return additiveClip(clip, referenceClip as Clip, reference.time ?? 0);
+  if (reference !== 'firstFrame') return clip;
+  return additiveClip(clip, clip, section ? resolveSection(operation, clip, ...section)[0] : 0);
 }

@@ -12,9 +12,10 @@ import {
   type ClipResolver,
 } from '../../graph/runtime/clip-instance.js';
 import type { RootMotionExtractor } from '../../root-motion/root-motion-extractor.js';
+import type { GraphCode } from '../controller-code.js';
 import { ClipBudget } from './clip-budget.js';
 import { findSources, hasSources, namesOf, type PendingChange } from './clip-sources.js';
-import { createInstance } from './create-instance.js';
+import { createInstance, type ClipTools } from './create-instance.js';
 
 /** The set of the crowd's own library. */
 export const BASE_SET = 0;
@@ -53,7 +54,7 @@ export interface ClipUsers {
  * character's clip set answers the request with an instance. So a clip can be replaced without touching any state.
  * The bank follows its libraries' changes, and refuses a change that would break the graph or pass a limit.
  */
-export class ClipBank implements GraphClips {
+export class ClipBank implements GraphClips, ClipTools {
   readonly slots = new ClipSlots();
   readonly budget = new ClipBudget(this.slots);
   /** By `ClipInstance.id`. */
@@ -70,14 +71,17 @@ export class ClipBank implements GraphClips {
   /** Longest unused first. */
   private readonly idleSets = new Set<number>();
 
-  /** @param extractor Undefined in a crowd without root motion. */
   constructor(
     readonly library: ClipLibrary,
     readonly extractor: RootMotionExtractor | undefined,
-    readonly hasGraph: boolean,
+    readonly graphCode: GraphCode | undefined,
     private readonly users: ClipUsers,
   ) {
     this.sets[BASE_SET] = this.makeSet(library);
+  }
+
+  get hasGraph(): boolean {
+    return this.graphCode !== undefined;
   }
 
   /** Starts to follow the library, which then holds on to this bank until `close`. */
@@ -231,7 +235,7 @@ export class ClipBank implements GraphClips {
     const sources = findSources(request, [set.library, this.library], pending);
     const old = set.instances[index];
     const isSame = old?.sources?.clip === sources.clip && old.sources.reference === sources.reference;
-    return isSame ? old : createInstance(request, sources, this.extractor);
+    return isSame ? old : createInstance(request, sources, this);
   }
 
   /** A request from a command that cannot be answered gets the rest pose, unless a limit is the reason. */

@@ -3,23 +3,26 @@ import { resolveSection, withinSection } from '../../assets/clip-section.js';
 import type { Clip, LoopMode } from '../../assets/clip.js';
 import { segmentsOf } from '../../bake/clips/clip-segments.js';
 import { ENTRY_KIND } from '../../blend-list/layout.js';
-import { PhalanxError } from '../../common/errors.js';
 import { ClipInstance, type ClipRequest, type SourceClips } from '../../graph/runtime/clip-instance.js';
 import { eventKind, type EventKind } from '../../graph/runtime/event-kind.js';
 import type { RootMotionExtractor } from '../../root-motion/root-motion-extractor.js';
-import { additiveClip } from './additive-clip.js';
+import type { GraphCode } from '../controller-code.js';
 
 /** Seconds. Key times are 32-bit, so playback this near a key has reached it. */
-const KEY_TOLERANCE = 1e-6;
+export const KEY_TOLERANCE = 1e-6;
 
 type EventKey = { readonly phase: number; readonly kind: EventKind };
 
-/** @param extractor Undefined in a crowd without root motion. */
-export function createInstance(
-  request: ClipRequest,
-  sources: SourceClips,
-  extractor: RootMotionExtractor | undefined,
-): ClipInstance {
+/** What a crowd has, beyond plain playback, to make its clips with. */
+export interface ClipTools {
+  /** Undefined in a crowd without root motion. */
+  readonly extractor: RootMotionExtractor | undefined;
+  /** Undefined in a crowd without a graph, whose requests have no `reference` and no `markers`. */
+  readonly graphCode: GraphCode | undefined;
+}
+
+export function createInstance(request: ClipRequest, sources: SourceClips, tools: ClipTools): ClipInstance {
+  const { extractor, graphCode } = tools;
   const { operation, name, loop, section, reference, velocity, rootMotion } = request;
   const { clip } = sources;
   const [start, end] = section ? resolveSection(operation, clip, ...section) : [0, clip.duration];
@@ -41,9 +44,10 @@ export function createInstance(
     isMuted && kind.type !== 'finished' ? { ...kind, isMuted } : kind,
   );
   instance.eventPhases = Float64Array.from(keys, ({ phase }) => phase);
-  if (request.markers && loop === 'repeat') instance.markerPhases = markerPhasesOf(instance, clip, request);
+  if (graphCode && request.markers && loop === 'repeat')
+    instance.markerPhases = graphCode.markerPhasesOf(instance, clip, request);
 
-  instance.sampledClip = sampledClipOf(request, sources, extractor);
+  instance.sampledClip = sampledClipOf(request, sources, tools);
   // This refuses a clip with too many keys.
   segmentsOf(operation, instance.sampledClip);
   if (!reference && length > 0)
@@ -53,16 +57,13 @@ export function createInstance(
 
 /** The clip that the GPU samples: without its root motion, and as an offset from rest if it is additive. */
 export function sampledClipOf(
-  { operation, section, reference, rootMotion, inPlace: ownInPlace }: ClipRequest,
+  request: ClipRequest,
   sources: SourceClips,
-  extractor: RootMotionExtractor | undefined,
+  { extractor, graphCode }: ClipTools,
 ): Clip {
-  const inPlace = (source: Clip): Clip => extractor?.strip(source, rootMotion).clip ?? source;
-  const clip = (ownInPlace ?? inPlace)(sources.clip);
-  if (typeof reference === 'object')
-    return additiveClip(clip, inPlace(sources.reference as Clip), reference.time ?? 0);
-  if (reference !== 'firstFrame') return clip;
-  return additiveClip(clip, clip, section ? resolveSection(operation, clip, ...section)[0] : 0);
+  const inPlace = (source: Clip): Clip => extractor?.strip(source, request.rootMotion).clip ?? source;
+  const clip = (request.inPlace ?? inPlace)(sources.clip);
+  return graphCode?.rebasedClip(request, clip, sources.reference && inPlace(sources.reference)) ?? clip;
 }
 
 /** The clip's own events in one cycle, and 'finished' or 'looped' at the cycle's ends. */
@@ -79,35 +80,4 @@ function eventKeysOf(instance: ClipInstance, clip: Clip, loop: LoopMode): EventK
   const inner = events.filter(({ phase }) => phase > tolerance && phase < 0.5 - tolerance);
   const returning = inner.map((event) => ({ ...event, phase: 1 - event.phase })).reverse();
   return [...events, { phase: 0.5, kind }, ...returning, { phase: 1, kind }];
-}
-
-function markerPhasesOf(
-  { name: clipName, start, length, period }: ClipInstance,
-  clip: Clip,
-  { operation, markers: names = [] }: ClipRequest,
-): Float64Array<ArrayBuffer> {
-  const markers = withinSection(clip.markers, start, start + length).filter(({ name }) =>
-    names.includes(name),
-  );
-  const [head, tail] = [markers[0], markers.at(-1)];
-  if (!tail || period === 0) return new Float64Array(0);
-  if (tail.name === head.name && tail.time - head.time > length - KEY_TOLERANCE) markers.pop();
-  const first = Math.max(
-    markers.findIndex(({ name }) => name === names[0]),
-    0,
-  );
-  const phases = Float64Array.from({ length: markers.length + 1 }, (_, i) => {
-    const at = first + i;
-    return Math.floor(at / markers.length) + markers[at % markers.length].time / period;
-  });
-  const isInOrder = markers.every(
-    (_, i) =>
-      markers[(first + i) % markers.length].name === names[i % names.length] && phases[i + 1] > phases[i],
-  );
-  if (isInOrder && markers.length % names.length === 0) return phases;
-  throw new PhalanxError(
-    'invalid-argument',
-    `${operation}: to be synced, clip "${clipName}" must have the markers ${names.join(', ')} in turn and at ` +
-      `different times, or none of them. It has ${markers.map(({ name }) => name).join(', ')}.`,
-  );
 }

@@ -5,10 +5,9 @@ import { invalidArgument } from '../../common/check.js';
 import type { Sliced } from '../../common/sliced.js';
 import { unknownName } from '../../common/suggest.js';
 import type { ClipRequest, SourceClips } from '../../graph/runtime/clip-instance.js';
-import type { RootMotionExtractor } from '../../root-motion/root-motion-extractor.js';
 import type { ClipBank } from './clip-bank.js';
 import { findSources } from './clip-sources.js';
-import { sampledClipOf } from './create-instance.js';
+import { sampledClipOf, type ClipTools } from './create-instance.js';
 
 const OPERATION = 'preload';
 
@@ -54,12 +53,9 @@ export function listPreloads(
 }
 
 /** Derives, in slices, the clip that the GPU will sample for an item. */
-export function* preparePreload(
-  { request, sources }: PreloadItem,
-  extractor: RootMotionExtractor | undefined,
-): Sliced<Clip> {
+export function* preparePreload({ request, sources }: PreloadItem, tools: ClipTools): Sliced<Clip> {
   for (const clip of [sources.clip, sources.reference])
-    if (clip && extractor) yield* extractor.prepare(clip, request.rootMotion);
+    if (clip && tools.extractor) yield* tools.extractor.prepare(clip, request.rootMotion);
   yield;
-  return sampledClipOf(request, sources, extractor);
+  return sampledClipOf(request, sources, tools);
 }

@@ -1,6 +1,6 @@
 import type { ClipSlots } from '../../blend-list/clip-slots.js';
 import { cached } from '../../common/cached.js';
-import { Curves, INERTIAL } from '../../graph/curves.js';
+import { INERTIAL, NAMED_CURVES } from '../../graph/curves.js';
 import { curvePiece, MIN_FADE, type CurvePiece, type Fade } from '../../graph/nodes/fade-curve.js';
 import { inertialRise } from '../../graph/nodes/inertial-fade.js';
 import { HEAD } from '../../graph/runtime/character-state.js';
@@ -31,7 +31,6 @@ interface Swap {
 export class SwapFades {
   /** By slot, the latest first. */
   private readonly swaps = new Map<number, Swap[]>();
-  private readonly curves = new Curves().tables;
 
   constructor(private readonly slots: ClipSlots) {}
 
@@ -105,6 +104,6 @@ export class SwapFades {
     const progress = Math.max(now - start, 0) / seconds;
     return curve === INERTIAL
       ? inertialRise(progress, 1 / seconds)
-      : curvePiece(this.curves[curve], progress, 1 / seconds);
+      : curvePiece(NAMED_CURVES[curve], progress, 1 / seconds);
   }
 }

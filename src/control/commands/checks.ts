@@ -1,5 +1,4 @@
 import { checkNumber, invalidArgument } from '../../common/check.js';
-import { PhalanxError } from '../../common/errors.js';
 import { GRAPH_LIMITS } from '../../graph/limits.js';
 
 /** A speed, a time or a parameter's value: small enough that products of them stay finite. */
@@ -22,16 +21,4 @@ export function checkPerId(
   if (typeof values !== 'object' || values === null) check(operation, what, values);
   else if (values.length !== count) throw invalidArgument(operation, what, `one number, or ${count}`, values);
   else for (let i = 0; i < count; i++) check(operation, what, values[i]);
-}
-
-/**
- * Refuses an argument that a command would ignore, such as a clip's name or a fade.
- *
- * @param surplus All that the call was given beyond its parameters. `forEach`'s index and list are let through.
- * @param remedy Where such a setting belongs.
- */
-export function checkNoSurplus(operation: string, surplus: readonly unknown[], remedy: string): void {
-  const isFromForEach = surplus.length === 2 && typeof Object(surplus[1]).forEach === 'function';
-  if (surplus[0] === undefined || isFromForEach) return;
-  throw new PhalanxError('invalid-argument', `${operation}: it was given one argument too many. ${remedy}`);
 }

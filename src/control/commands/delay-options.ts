@@ -1,8 +1,9 @@
 import { checkOptions } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import { HEAD, QUEUED } from '../../graph/runtime/character-state.js';
-import type { RandomSequence } from '../../graph/runtime/random.js';
-import { checkNoSurplus, checkSeconds } from './checks.js';
+import type { RandomSequence } from '../../graph/runtime/random-sequence.js';
+import { checkNoSurplus } from './check-no-surplus.js';
+import { checkSeconds } from './checks.js';
 import type { StateEditor } from './state-editor.js';
 
 /** Puts a command off. A delay passes in the character's own time, as a fade does, so `setSpeed` scales it. */

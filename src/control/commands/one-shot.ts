@@ -6,7 +6,8 @@ import type { OneShotNode } from '../../graph/nodes/one-shot-node.js';
 import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
 import { REST_REQUEST } from '../../graph/runtime/clip-instance.js';
 import { isCurrent, type CommandTarget } from '../../graph/runtime/program.js';
-import { checkNoSurplus, checkSigned } from './checks.js';
+import { checkNoSurplus } from './check-no-surplus.js';
+import { checkSigned } from './checks.js';
 import {
   checkRoomForDelays,
   DELAY_OPTIONS,

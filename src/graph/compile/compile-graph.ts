@@ -3,7 +3,7 @@ import type * as graph from '../graph.js';
 import type { ClipLibrary } from '../../assets/clip-library.js';
 import { cached } from '../../common/cached.js';
 import { BlendSpace } from '../blend-space.js';
-import { Curves } from '../curves.js';
+import { Curves } from '../graph-curves.js';
 import { graphError, inGraph } from '../graph-error.js';
 import type { NodeOf } from '../graph.js';
 import { identityOf, withoutLabels } from '../identity.js';

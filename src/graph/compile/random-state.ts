@@ -2,7 +2,8 @@
 // reset and shared between states, so they lie before all nodes.
 import type { VarietyOptions } from '../graph.js';
 import type { NodeAt } from '../node-inputs.js';
-import { randomOf, RandomSequence } from '../runtime/random.js';
+import { RandomSequence } from '../runtime/random-sequence.js';
+import { randomOf } from '../runtime/random.js';
 import type { StateField, StateGroup } from '../runtime/state-layout.js';
 import type { StateAllocator } from './state-allocator.js';
 

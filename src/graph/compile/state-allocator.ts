@@ -3,11 +3,12 @@ import type * as graph from '../graph.js';
 import type { NodeAt } from '../node-inputs.js';
 import { Amount, SMOOTHING_STATE, smoothingFields } from '../nodes/amount.js';
 import { CLIP_STATE, clipStateFields } from '../nodes/clip-node.js';
-import type { ParameterTable } from '../parameters.js';
+import type { ParameterInfo, ParameterTable } from '../parameters.js';
 import { HEAD } from '../runtime/character-state.js';
 import {
   characterPart,
-  parameterPart,
+  FLAG,
+  SIGNED_RANGE,
   StateLayout,
   type StateGroup,
   type StatePart,
@@ -17,6 +18,19 @@ import {
 export interface StateScope extends NodeAt {
   readonly stateGroup: StateGroup;
   readonly topPath: string;
+}
+
+/** In the order of `TRIGGER`. */
+const TRIGGER_CHOICES = ['clear', 'fired', 'lapsing'];
+
+function parameterPart({ name, kind, index }: ParameterInfo): StatePart {
+  const at = HEAD.size + index;
+  const fields = {
+    number: { name: 'value', at, range: SIGNED_RANGE },
+    boolean: { name: 'value', at, choices: FLAG },
+    trigger: { name: 'trigger', at, choices: TRIGGER_CHOICES, moves: true },
+  };
+  return { kind: 'parameter', name, fields: [fields[kind]] };
 }
 
 export class StateAllocator {

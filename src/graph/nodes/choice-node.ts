@@ -1,4 +1,4 @@
-import type { Curves } from '../curves.js';
+import type { Curves } from '../graph-curves.js';
 import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
 import type { StateField, StateGroup } from '../runtime/state-layout.js';

@@ -1,4 +1,4 @@
-import { playUnplayedClip } from '../runtime/active-clips.js';
+import { playUnplayedClip } from '../runtime/unplayed-clip.js';
 import { HEAD, TRIGGER } from '../runtime/character-state.js';
 import type { Playhead } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';

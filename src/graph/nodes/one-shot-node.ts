@@ -1,6 +1,6 @@
 import { INERTIAL } from '../curves.js';
 import type { Reference } from '../graph.js';
-import { playUnplayedClip } from '../runtime/active-clips.js';
+import { playUnplayedClip } from '../runtime/unplayed-clip.js';
 import { REST_REQUEST } from '../runtime/clip-instance.js';
 import { PHASE_TOLERANCE } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';

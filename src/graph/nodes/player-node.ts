@@ -1,5 +1,5 @@
 import { cached } from '../../common/cached.js';
-import { Curves } from '../curves.js';
+import { NAMED_CURVES } from '../curves.js';
 import { BLOCK, DISCARDED, HEAD, QUEUED } from '../runtime/character-state.js';
 import { ClipEndPromises } from '../runtime/clip-end-promises.js';
 import { REST_REQUEST } from '../runtime/clip-instance.js';
@@ -69,7 +69,7 @@ export class PlayerNode extends Node {
   constructor() {
     super([new PlayedClipNode(PLAYER.clip)]);
     this.clip = this.inputs[0] as ClipNode;
-    this.fader = new Fader(PLAYER.fader, this.inputs, new Curves().tables, BLOCK.size + PLAY_REQUEST.clip);
+    this.fader = new Fader(PLAYER.fader, this.inputs, NAMED_CURVES, BLOCK.size + PLAY_REQUEST.clip);
   }
 
   setFade(from: string, to: string, seconds: number): void {

@@ -1,8 +1,8 @@
-import { playUnplayedClip } from '../runtime/active-clips.js';
+import { playUnplayedClip } from '../runtime/unplayed-clip.js';
 import type { Playhead } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import type { Playback } from '../runtime/playback.js';
-import type { RandomSequence } from '../runtime/random.js';
+import type { RandomSequence } from '../runtime/random-sequence.js';
 import { ChoiceNode, type ChoiceOptions } from './choice-node.js';
 import type { Fade } from './fade-curve.js';
 import type { Node, SeekTarget } from './node.js';

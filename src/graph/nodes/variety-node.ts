@@ -1,7 +1,7 @@
 import { ARRIVAL, type Playhead } from '../runtime/clip-time.js';
 import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
-import type { RandomSequence } from '../runtime/random.js';
+import type { RandomSequence } from '../runtime/random-sequence.js';
 import type { StateField } from '../runtime/state-layout.js';
 import { limitRate } from './clock-state.js';
 import { Node, type SeekTarget } from './node.js';

@@ -1,7 +1,7 @@
 // In: a clip that an evaluation has reached. Out: a blend entry for the GPU, a root-motion source and an event source.
 import { ENTRY_KIND, isInside, NO_MASK } from '../../blend-list/layout.js';
 import type { BlendEntry } from './blend-list-builder.js';
-import { ARRIVAL, PHASE_TOLERANCE, type ClipTime, type Playhead, type PlayingClip } from './clip-time.js';
+import { ARRIVAL, PHASE_TOLERANCE, type ClipTime, type PlayingClip } from './clip-time.js';
 import type { EvaluationContext } from './evaluation-context.js';
 import type { LinearWeight, Playback } from './playback.js';
 
@@ -21,19 +21,6 @@ export function addActiveClip(context: EvaluationContext, playback: Playback, ti
   const firesEvents = clipEvents !== 'none' && (playback.firesEvents || (clipEvents === 'all' && hasWeight));
   if (firesEvents && instance.startedEvent !== undefined && !context.mode.isDry)
     addEventSource(context, playback, time);
-}
-
-/** Fires the events of a clip of length 0 that is being left before any evaluation has played it. */
-export function playUnplayedClip(
-  context: EvaluationContext,
-  playback: Playback,
-  { unplayed, arrivalAt }: Playhead,
-): void {
-  if (!unplayed) return;
-  context.state[arrivalAt] = ARRIVAL.sought;
-  if (!playback.firesEvents || context.clipEvents === 'none') return;
-  const time = { instance: unplayed, phase: 0, rate: 0, isBackward: false, arrival: ARRIVAL.started };
-  raiseArrivalEvents(context, time, playback.weight);
 }
 
 function addBlendEntry(context: EvaluationContext, playback: Playback, time: ClipTime): void {
@@ -116,7 +103,7 @@ export function applyMasks(
 }
 
 /** Fires 'started', and the events that lie exactly where a start or a seek has landed. */
-function raiseArrivalEvents(context: EvaluationContext, time: ClipTime, weight: number): void {
+export function raiseArrivalEvents(context: EvaluationContext, time: ClipTime, weight: number): void {
   const { eventKeys, eventPhases, tolerance, startedEvent, period, loops, kind } = time.instance;
   const hasStarted = time.arrival === ARRIVAL.started;
   if (hasStarted && startedEvent) context.raise(startedEvent, weight);

@@ -5,7 +5,7 @@ import type { OneShotNode } from '../nodes/one-shot-node.js';
 import type { RootNode } from '../nodes/root-node.js';
 import type { ParameterTable } from '../parameters.js';
 import type { EvaluationContext } from './evaluation-context.js';
-import type { RandomSequence } from './random.js';
+import type { RandomSequence } from './random-sequence.js';
 import type { StateLayout } from './state-layout.js';
 
 /** A node that commands can reach. */

@@ -1,7 +1,6 @@
 // Names for the numbers in a character's state. Snapshots store the names, so the offsets are free to change.
 import { GRAPH_LIMITS } from '../limits.js';
 import type { Node } from '../nodes/node.js';
-import type { ParameterInfo } from '../parameters.js';
 import { HEAD } from './character-state.js';
 
 /** One number. Its name, and the names of its choices, are stored in snapshots and must not change. */
@@ -73,8 +72,6 @@ export interface StateGroup {
 
 export const FLAG = ['no', 'yes'];
 export const SIGNED_RANGE = [-GRAPH_LIMITS.number, GRAPH_LIMITS.number] as const;
-/** In the order of `TRIGGER`. */
-const TRIGGER_CHOICES = ['clear', 'fired', 'lapsing'];
 
 export class StateLayout {
   /** The first is the root. */
@@ -103,14 +100,4 @@ export function characterPart(): StatePart {
     { name: 'seed', at: HEAD.seed, range: [0, 2 ** 32] },
   ];
   return { kind: 'character', name: '', fields };
-}
-
-export function parameterPart({ name, kind, index }: ParameterInfo): StatePart {
-  const at = HEAD.size + index;
-  const fields = {
-    number: { name: 'value', at, range: SIGNED_RANGE },
-    boolean: { name: 'value', at, choices: FLAG },
-    trigger: { name: 'trigger', at, choices: TRIGGER_CHOICES, moves: true },
-  };
-  return { kind: 'parameter', name, fields: [fields[kind]] };
 }
