@@ -368,6 +368,6 @@ export class Controller {
 
   private logWarnings(): void {
     this.hasWarned = true;
-    for (const warning of findWarnings(this.bank)) console.warn(`Phalanx: ${warning}`);
+    for (const warning of findWarnings(this)) console.warn(`Phalanx: ${warning}`);
   }
 }

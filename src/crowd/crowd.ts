@@ -441,7 +441,7 @@ export class Crowd {
    * the warnings when it is made. A crowd without a graph logs them in the first update in which a clip plays.
    */
   get warnings(): readonly string[] {
-    return findWarnings(this.controller.bank);
+    return findWarnings(this.controller);
   }
 
   /** The events of the last update. */

@@ -1,7 +1,10 @@
+import { MOTION_SIZE } from './motion-size.js';
+
+export { MOTION_SIZE };
+
 /** A move in a character's own space: x, y and z in metres, then a yaw in radians about +Y. The yaw does not wrap. */
 export type Motion = Float64Array;
 
-export const MOTION_SIZE = 4;
 /** The index of the yaw. */
 export const YAW = 3;
 

@@ -3,7 +3,7 @@ import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
 import { holdsObjects, writeVectors } from '../../common/vectors.js';
 import { yawOf } from '../../common/yaw.js';
-import { MOTION_SIZE } from '../../root-motion/motion.js';
+import { MOTION_SIZE } from '../../root-motion/motion-size.js';
 import type { IdTable } from '../characters/id-table.js';
 import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-table.js';
 import type { RootMotionAccumulator } from '../motion/root-motion-accumulator.js';

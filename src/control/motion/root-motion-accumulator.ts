@@ -8,6 +8,7 @@ import type { Clock } from '../time/clock.js';
 import { DUE_TOLERANCE, stagger, TimerQueue } from '../time/timer-queue.js';
 import { moveTransform, translateTransform } from './apply-motion.js';
 import { MOTION_KIND, type MotionIntegrator } from './motion-integrator.js';
+import { intervalByDistance } from './tick-interval.js';
 import type { TickRate } from './tick-rate.js';
 
 /** Seconds. The GPU cuts the corners of a curved path, so a character that rotates is ticked at least this often. */
@@ -174,7 +175,7 @@ export class RootMotionAccumulator {
     const spread = 1 - 0.25 * stagger(slot);
     if (kind === MOTION_KIND.constantVelocity || kind === MOTION_KIND.straight)
       return STRAIGHT_INTERVAL_FACTOR * tickRate.maxInterval * spread;
-    const interval = tickRate.interval(this.transforms, slot) * spread;
+    const interval = intervalByDistance(tickRate, this.transforms, slot) * spread;
     return kind === MOTION_KIND.rotating ? Math.min(interval, MAX_ROTATING_INTERVAL) : interval;
   }
 

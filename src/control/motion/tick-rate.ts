@@ -1,5 +1,4 @@
 import { checkNumber, checkOptions } from '../../common/check.js';
-import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-table.js';
 
 /**
  * How often the root motion of far characters is applied on the CPU, once the engine is given views. Between these
@@ -42,20 +41,5 @@ export class TickRate {
   setViewpoints(xyz: Float64Array): void {
     if (this.viewpoints.length !== xyz.length) this.viewpoints = new Float64Array(xyz.length);
     this.viewpoints.set(xyz);
-  }
-
-  /** Seconds between a character's ticks, by its distance. 0 stands for every update. */
-  interval({ rows }: TransformTable, slot: number): number {
-    const { viewpoints } = this;
-    const row = slot * TRANSFORM_ROW.size;
-    let nearest = viewpoints.length > 0 ? Infinity : 0;
-    for (let i = 0; i < viewpoints.length; i += 3) {
-      const x = rows[row] - viewpoints[i];
-      const y = rows[row + 1] - viewpoints[i + 1];
-      const z = rows[row + 2] - viewpoints[i + 2];
-      nearest = Math.min(nearest, x * x + y * y + z * z);
-    }
-    const distance = Math.sqrt(nearest) / (this.fullWithin * rows[row + TRANSFORM_ROW.scale]);
-    return distance > 1 ? this.maxInterval * Math.min(distance / 10, 1) : 0;
   }
 }

@@ -8,7 +8,7 @@ import {
   type EvaluationContext,
   type EvaluationMode,
 } from '../../graph/runtime/evaluation-context.js';
-import { MOTION_SIZE } from '../../root-motion/motion.js';
+import { MOTION_SIZE } from '../../root-motion/motion-size.js';
 import { TRANSFORM_ROW } from '../characters/transform-table.js';
 import { BASE_SET } from '../clips/clip-bank.js';
 import type { Controller } from '../controller.js';
