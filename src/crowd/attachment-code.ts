@@ -2,3 +2,4 @@
 // with its second crowd.
 export { addSocketTable } from '../gpu/attach/socket-table.js';
 export { Hierarchy } from './hierarchy.js';
+export { toTransform } from './to-transform.js';

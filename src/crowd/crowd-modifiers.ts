@@ -8,6 +8,8 @@ import type { Modifier } from '../modifiers/stack/define-modifier.js';
 import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
 import { savedInputs } from '../modifiers/stack/saved-inputs.js';
 import { Stack, type StackEntry } from '../modifiers/stack/stack.js';
+import { Drivers } from './drivers.js';
+import type { Poser } from './poser.js';
 
 export type { ModifierHandle };
 
@@ -32,6 +34,11 @@ export class CrowdModifiers implements SavedValues {
     );
     this.saved = entries.flatMap((entry) => savedInputs(entry, crowd.time));
     controller.watchSlots({ despawned: (slot) => this.clear(slot) });
+  }
+
+  /** The drivers of a crowd that is about to drive one of these modifiers. */
+  driversOf(poser: Poser): Drivers {
+    return (poser.drivers ??= new Drivers(poser.data.attachments));
   }
 
   isInUse(): boolean {

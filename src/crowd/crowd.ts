@@ -62,7 +62,7 @@ import type { Engine } from './engine.js';
 import { Appearance } from './appearance.js';
 import { pick, type PickHit, type PickInput } from './picking.js';
 import { Poser } from './poser.js';
-import { characterToWorld, jointToModel, jointToWorld, toTransform } from './world-space.js';
+import { characterToWorld, jointToModel, jointToWorld } from './world-space.js';
 
 export interface ReadJointsOptions {
   /** Default 'world'. 'model' leaves out the character's own position, rotation and scale. */
@@ -99,8 +99,9 @@ export class Crowd {
   readonly poser: Poser;
   /** @internal */
   readonly attachments: Attachments;
+  /** @internal */
+  readonly stack: CrowdModifiers | undefined;
   private readonly appearance: Appearance;
-  private readonly stack: CrowdModifiers | undefined;
 
   /** @internal */
   constructor(engine: Engine, options: CrowdOptions, code: CrowdCode) {
@@ -591,16 +592,16 @@ export class Crowd {
       modifier: driven.modifier(modifier),
       drivesRotation: options.rotation ?? true,
     };
-    slots.forEach((slot, i) =>
-      this.poser.drivers.start(slot, { ...shared, id: driven.controller.idOf(theirs(i)) }),
-    );
+    const drivers = (driven.stack as CrowdModifiers).driversOf(this.poser);
+    slots.forEach((slot, i) => drivers.start(slot, { ...shared, id: driven.controller.idOf(theirs(i)) }));
   }
 
   /** Ends `attach` and `drive`. An attached character stays at its present world transform, before modifiers. */
   detach(ids: Ids): void {
     for (const slot of this.slotList(ids, 'detach')) {
-      this.poser.drivers.stop(slot);
+      this.poser.drivers?.stop(slot);
       if (!this.attachments.socketOf(slot)) continue;
+      const { toTransform } = this.engine.frameLoop.attachmentCode as AttachmentCode;
       this.setTransform(this.controller.idOf(slot), toTransform(characterToWorld(this.attachments, slot)));
       this.attachments.hierarchy?.detach(slot);
     }

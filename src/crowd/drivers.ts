@@ -1,6 +1,7 @@
 import type { Attachments } from './attachments.js';
 import type { ModifierHandle } from './crowd-modifiers.js';
-import { characterToWorld, toTransform } from './world-space.js';
+import { toTransform } from './to-transform.js';
+import { characterToWorld } from './world-space.js';
 
 /** A modifier of one character, and whether its rotation is driven as well as its target. */
 export interface Driven {

@@ -12,7 +12,7 @@ import type { Commands } from '../gpu/passes/commands.js';
 import { PoseReader } from '../gpu/readback/pose-reader.js';
 import { readCounts, type VisibilityCounts } from '../gpu/readback/read-counts.js';
 import type { Attachments } from './attachments.js';
-import { Drivers } from './drivers.js';
+import type { Drivers } from './drivers.js';
 import type { FrameLoop } from './frame-loop.js';
 
 /** What src/simulation adds to a crowd's GPU side. */
@@ -30,7 +30,8 @@ export class Poser {
   lastPose: { readonly viewCount: number; readonly levels: readonly MeshLod[] };
   isDestroyed = false;
   simulated: SimulatedPart | undefined;
-  readonly drivers: Drivers;
+  /** Undefined until the crowd first drives a modifier. The code comes with the modifier stack. */
+  drivers: Drivers | undefined = undefined;
   private reader: PoseReader | undefined;
   private hasUnposedCharacters = false;
 
@@ -39,7 +40,6 @@ export class Poser {
     readonly controller: Controller,
     readonly data: CrowdData & { readonly attachments: Attachments },
   ) {
-    this.drivers = new Drivers(data.attachments);
     this.lastPose = { viewCount: 1, levels: data.settings.levels };
     controller.watchSlots({ spawned: () => (this.hasUnposedCharacters = true) });
   }
@@ -76,7 +76,8 @@ export class Poser {
 
   /** Sets the modifier targets that `crowd.drive` has tied to this crowd's characters. */
   updateDrivenTargets(): void {
-    if (this.drivers.count > 0) this.gpu?.guard.run('drivers', () => this.drivers.update());
+    const { drivers } = this;
+    if (drivers?.count) this.gpu?.guard.run('drivers', () => drivers.update());
   }
 
   /** Brings the blend lists up to date, and loads the clips that they sample. This may move the tables of every crowd. */
@@ -145,7 +146,7 @@ export class Poser {
     if (this.isDestroyed) return;
     const { attachments } = this.data;
     this.isDestroyed = true;
-    this.drivers.stopAll();
+    this.drivers?.stopAll();
     attachments.destroy();
     this.use(undefined);
     this.frameLoop.crowds.delete(attachments.crowd);

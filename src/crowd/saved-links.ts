@@ -61,7 +61,7 @@ export function writeLinks(crowds: readonly Crowd[], out: TableWriter): void {
   out.endTable({ ...ATTACHED, choices: [...choices.keys()] });
   choices.clear();
   crowds.forEach(({ poser, controller }, index) =>
-    poser.drivers.forEach((slot, { crowd: driven, id, modifier, drivesRotation }) => {
+    poser.drivers?.forEach((slot, { crowd: driven, id, modifier, drivesRotation }) => {
       out.append([index, controller.idOf(slot)]);
       out.append([crowdIndexes.get(driven) as number, id]);
       out.append([choose(modifier.name), Number(drivesRotation)]);
@@ -136,7 +136,7 @@ export function checkLinks(
 }
 
 export function clearLinks({ controller, attachments, poser }: Crowd): void {
-  poser.drivers.stopAll();
+  poser.drivers?.stopAll();
   if (attachments.table.capacity === 0) return;
   for (const slot of controller.ids.liveSlots()) {
     attachments.hierarchy?.detach(slot);
@@ -155,7 +155,7 @@ export function restoreLinks({ hidden, attached, driving }: SavedLinks): EngineR
     if (!link.isPossible) report('drive', link);
     // Not `drive`, which would pose the driver at once. The targets are in the snapshot.
     else if (crowd.has(id) && other?.has(otherId))
-      crowd.poser.drivers.resume(crowd.slot(id), {
+      other.stack?.driversOf(crowd.poser).resume(crowd.slot(id), {
         crowd: other.attachments,
         id: otherId,
         modifier: other.modifier(name),

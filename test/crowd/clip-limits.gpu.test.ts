@@ -191,7 +191,7 @@ test('while long clips overfill the tables, those left out hold still, and a sho
 });
 
 test.each([
-  ['drivers', (poser) => [Object.defineProperty(poser.drivers, 'count', { value: 1 }), 'update']],
+  ['drivers', (poser) => [(poser.drivers = { count: 1, update() {}, stopAll() {} }), 'update']],
   ['upload', (poser) => [poser.gpu, 'upload']],
   ['encoding', (poser) => [poser.gpu.target, 'dispatch']],
 ])("an error in one crowd's %s goes to onError once, and stops no other crowd", async (_, target) => {

@@ -43,7 +43,7 @@ const OPTIONAL_PARTS = {
   graphs: /compile-graph|machine-node|node_modules.(jsep|delaunator)/,
   'root motion': /root-path|strip-root|motion-integrator|saved-motion/,
   locomotion: /src.locomotion|measure-gait/,
-  'the modifier stack': /modifier-program|shaders.modifiers.stack/,
+  'the modifier stack': /modifier-program|crowd.drivers|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
   morphs: /crowd.morph-overrides/,
