@@ -26,7 +26,7 @@ export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
     ),
     example(
       'Variety',
-      'Random starts, speeds, choices and delays keep a squad out of lockstep.',
+      'Random starts, speeds, choices and delays keep the teal squad out of lockstep. The red one has none.',
       'variety.ts',
     ),
     example(

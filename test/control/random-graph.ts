@@ -37,6 +37,7 @@ export function randomGraph(random) {
         { switch: 'atEnd', auto: true },
         { trigger: 'go', switch: 'syncPhase' },
         { from: 'a', to: 'b', when: 'x > 0.5' },
+        { to: 'd', when: 'y > 1.2' },
       ]),
     });
     // Below a machine no synced blend keeps the time, so any clip or blend there may vary.
