@@ -16,8 +16,8 @@ export interface Gait {
   /**
    * The clip in place: only its steady travel and steady turn are taken out, so the sway stays, and a planted foot
    * stands still when the character moves at `velocity` and `yawRate`. It is centred on the origin, loops without a
-   * jump, and keeps its name, duration, events and markers. A clip that starts turned is straightened.
-   * The clip itself if it needs none of this.
+   * jump, and keeps its name, duration, events and markers. A clip that starts turned is straightened, and so is a
+   * capture that faces along a diagonal path. The clip itself if it needs none of this.
    */
   readonly clip: Clip;
   /**

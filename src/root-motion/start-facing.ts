@@ -19,7 +19,7 @@ function headOf(skeleton: Skeleton): number | undefined {
 }
 
 /** The head's yaw relative to the joint. It is the median over the clip, so a glance does not count. */
-function headTwist(clip: Clip, chain: JointChain): number {
+export function headTwist(clip: Clip, chain: JointChain): number {
   const joint = headOf(clip.skeleton);
   if (joint === undefined) return 0;
   const head = new JointChain(clip, joint);

@@ -5,13 +5,22 @@ import { lineage, statureOf } from '../assets/stature.js';
 import { DEGREE } from '../common/angles.js';
 import { finish } from '../common/sliced.js';
 import { bodyJoint, isOnGround } from './body-joint.js';
+import { captureYaw } from './capture-yaw.js';
 import { JointChain } from './joint-chain.js';
 import { staysUp, yawFromRest } from './joint-trace.js';
 import { traceWithoutGap } from './loop-gap.js';
 import { MOTION_SIZE, YAW } from './motion.js';
 import { pathTimes } from './path-times.js';
 import { startsTurned } from './start-facing.js';
-import { mean, movingFrames, rotate, standingFrames, subtract, type Point } from './steady-frames.js';
+import {
+  mean,
+  movingFrames,
+  rotate,
+  standingFrames,
+  subtract,
+  type Point,
+  type SteadyFrames,
+} from './steady-frames.js';
 import { withoutPath } from './strip-root.js';
 
 /** A body's motion over the ground, in its own space: units per second, and radians per second about +Y. */
@@ -76,6 +85,13 @@ function carries(root: Trace, hips: Trace, size: number): boolean {
   );
 }
 
+/** A joint's yaw from rest at the start, without its sway: the mean, once a steady `turn` is taken out. */
+function meanYaw(clip: Clip, { chain, yaws }: Trace, turn: number): number {
+  const intervals = yaws.length - 1;
+  const sway = yaws.slice(1).reduce((sum, yaw, i) => sum + yaw - (turn * (i + 1)) / intervals, 0);
+  return yawFromRest(clip, chain, 0) + sway / intervals;
+}
+
 export function takeSteadyMotion(clip: Clip): SteadyMotion {
   const { skeleton, duration } = clip;
   const { matrices, size } = statureOf(skeleton);
@@ -101,17 +117,18 @@ export function takeSteadyMotion(clip: Clip): SteadyMotion {
   if (!top) return inPlace;
 
   const source = carries(top, hips, size) ? top : hips;
-  const intervals = times.length - 1;
-  // Sway aside, so by the mean yaw and not the first.
   const facing = isTurned && startsTurned(clip, source.chain) ? source : hips;
-  const sway =
-    facing.yaws.slice(1).reduce((sum, yaw, i) => sum + yaw - (source.turn * (i + 1)) / intervals, 0) /
-    intervals;
-  const startYaw = isTurned ? yawFromRest(clip, facing.chain, 0) + sway : 0;
-  const { frames, travel } =
+  const fit = (startYaw: number): SteadyFrames =>
     source.travel > 0 || source.turn !== 0
       ? movingFrames(source.positions, restOf(source), startYaw, source.turn)
       : standingFrames(source.positions, restOf(source), startYaw);
+  let startYaw = isTurned ? meanYaw(clip, facing, source.turn) : 0;
+  if (source.travel > SLIGHT_DISTANCE * size) {
+    const heading = Math.atan2(...fit(startYaw).travel);
+    startYaw += captureYaw(clip, hips.chain, heading, meanYaw(clip, hips, source.turn) - startYaw);
+  }
+  const { frames, travel } = fit(startYaw);
+  const intervals = times.length - 1;
   return {
     clip: finish(withoutPath(clip, { joint: top.chain.joint, intervals, times, frames })),
     motion: { x: travel[0] / duration, z: travel[1] / duration, yawRate: source.turn / duration },

@@ -10,7 +10,7 @@ import { jointPosition, loadWithThree } from '../import/support/posed.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { maxDifference } from '../support/numbers.js';
 import { seededRandom } from '../support/random.js';
-import { disguise, frameAfter, randomDisguise, undisguised } from './walker.js';
+import { DEGREE, disguise, frameAfter, randomDisguise, undisguised } from './walker.js';
 
 const SAMPLES = 100;
 
@@ -184,13 +184,17 @@ describeCorpus('real gaits', () => {
 
       const { clip: inPlace, velocity, yawRate, cycles } = measureGait(stride);
       expect([Math.hypot(...velocity) / Math.hypot(x, z), cycles]).toEqual([expect.closeTo(1, 1), 1]);
-      const offsets = [0, 0.3, 0.6, 0.9].map((share) =>
-        new Vector3(...jointPosition(inPlace, toe, inPlace, share * 1.2))
-          .applyMatrix4(frameAfter(velocity, yawRate, share * 1.2))
-          .sub(toes[Math.round(share * SAMPLES)]),
+      const shares = [0, 0.3, 0.6, 0.9];
+      const ours = shares.map((share) =>
+        new Vector3(...jointPosition(inPlace, toe, inPlace, share * 1.2)).applyMatrix4(
+          frameAfter(velocity, yawRate, share * 1.2),
+        ),
       );
-      // The figure is 25 units tall.
-      for (const offset of offsets) expect(offset.distanceTo(offsets[0])).toBeLessThan(0.02);
+      const theirs = shares.map((share) => toes[Math.round(share * SAMPLES)]);
+      // The stride is straightened, so only the shape of the path is the same. The figure is 25 units tall.
+      const distances = (points) => points.flatMap((a) => points.map((b) => a.distanceTo(b)));
+      expect(maxDifference(distances(ours), distances(theirs))).toBeLessThan(0.02);
+      expect(Math.abs(Math.atan2(...velocity))).toBeLessThan(5 * DEGREE);
     }
   });
 

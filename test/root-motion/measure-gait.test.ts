@@ -97,6 +97,33 @@ describe.each([undefined, 'Hips', 'Root'])('carried by %s', (carrier) => {
   });
 });
 
+describe.each(['Hips', 'Root'])('a gait that travels at an angle, carried by %s', (carrier) => {
+  const random = seededRandom(8);
+  const measured = (options) => {
+    const how = randomDisguise(random, 1.7);
+    const clip = disguise(gait({ carrier, sway: SWAY, ...options }), how);
+    return undisguised(measureGait(clip).velocity, how);
+  };
+
+  test.each([12, -30, 45, 70, -110])('is straightened if it is a capture that faces %d° too', (degrees) => {
+    for (const speed of [1.2, -0.8]) {
+      const capture = { velocity: [0, speed], heading: degrees * DEGREE, headYaw: -0.15, missing: 1 };
+      expect(maxDifference(measured(capture), [0, speed])).toBeLessThan(0.02);
+    }
+  });
+
+  test.each([
+    [
+      'its head looks ahead',
+      { velocity: [0.8, 0.8], hipsYaw: 45 * DEGREE, headYaw: 17 * DEGREE, missing: 1 },
+    ],
+    ['its hips face ahead', { velocity: [0.8, 0.8], headYaw: 45 * DEGREE, missing: 1 }],
+    ['it is an exact loop', { velocity: [0, 0.8 * Math.SQRT2], heading: 45 * DEGREE }],
+  ])('stays a diagonal if %s', (_, options) => {
+    expect(maxDifference(measured(options), [0.8, 0.8])).toBeLessThan(0.03);
+  });
+});
+
 test('a clip in place is its own result, and one that travels keeps its events', () => {
   const inPlace = gait();
   expect(measureGait(inPlace).clip).toBe(inPlace);
