@@ -23,3 +23,4 @@ export * from './graph/index.js';
 export * from './control/index.js';
 export * from './modifiers/index.js';
 export * from './crowd/index.js';
+export * from './simulation/index.js';

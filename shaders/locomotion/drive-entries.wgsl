@@ -2,6 +2,7 @@
 // transform, leant into the curve. src/locomotion/drive-entries.ts does the same on the CPU.
 @group(0) @binding(0) var<storage, read_write> blendLists: array<u32>;
 @group(0) @binding(1) var<storage, read_write> worldTransforms: array<WorldTransform>;
+@group(0) @binding(2) var<storage, read> gaitRows: array<GaitRow>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

@@ -2,8 +2,9 @@
 // src/locomotion/gait-blend.ts does the same on the CPU, and explains the method.
 
 // The first vector is (nodes in the graph, hip height). Then comes one for each table, by clip set and then by node:
-// (its first ray, its rays that are not turns, its lean). A ray is (x, z, its first gait, its gaits), and a table's first
-// two are its turns. A gait is two vectors: (speed, frequency, cycles, offset) and (clip id).
+// (its first ray, its rays that are not turns, its lean, its settings). A ray is (x, z, its first gait, its gaits), and a
+// table's first two are its turns. A gait is two vectors: (speed, frequency, cycles, offset) and (clip id). Settings are two
+// vectors too: (forward x, forward z, turn rate, standing turn rate) and (half-life, turn radius).
 @group(0) @binding(0) var<storage, read> gaitTables: array<vec4f>;
 
 const TURN_RAYS = 2u;
@@ -22,9 +23,13 @@ struct GaitBlend {
 
 var<private> blend: GaitBlend;
 
+fn gaitTableAt(index: u32) -> vec4f {
+  return gaitTables[1 + index];
+}
+
 // `node` counts from 0.
 fn gaitTableOf(gait: GaitRow, node: u32) -> vec4f {
-  return gaitTables[1 + (gait.strides >> CLIP_SET_SHIFT) * u32(gaitTables[0].x) + node];
+  return gaitTableAt((gait.strides >> CLIP_SET_SHIFT) * u32(gaitTables[0].x) + node);
 }
 
 fn hipHeight() -> f32 {

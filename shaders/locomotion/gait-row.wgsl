@@ -14,5 +14,3 @@ struct GaitRow {
   // Whole strides so far, and from CLIP_SET_SHIFT up the character's clip set.
   strides: u32,
 }
-
-@group(0) @binding(0) var<storage, read> gaitRows: array<GaitRow>;

@@ -1,4 +1,4 @@
-// For a kernel that takes one fixed step of a simulation, with an invocation per character.
+// For a kernel that takes one fixed step of a simulation.
 struct Step {
   // Seconds.
   dt: f32,
@@ -21,27 +21,10 @@ struct SimulationEvent {
 @group(0) @binding(0) var<uniform> step: Step;
 @group(0) @binding(1) var<storage, read_write> simulationEvents: SimulationEvents;
 
-// Call first. False unless this invocation has a character that the simulation owns.
-fn beginStep(invocation: u32) -> bool {
-  if (!beginRow(invocation)) {
-    return false;
-  }
-  return simulatedTransforms[row].owner == OWNER_SIMULATION;
-}
-
 // Stores the character's transform and velocity after the step.
 fn endStep(transform: SimulatedTransform) {
   simulatedTransforms[row] = transform;
   simulatedTransforms[row].stamp = step.endStamp;
-}
-
-// `offset` is in world space.
-fn movedBy(transform: SimulatedTransform, offset: vec3f) -> SimulatedTransform {
-  var moved = transform;
-  let distance = transform.remainder + offset;
-  moved.position = transform.position + distance;
-  moved.remainder = distance - phalanxSubtractPositions(moved.position, transform.position);
-  return moved;
 }
 
 // Tells the CPU. There is room for one event per character and step.

@@ -185,7 +185,7 @@ export class Engine {
    */
   async sync(): Promise<void> {
     this.checkLive('sync');
-    await this.connection.context.channel.sync();
+    await Promise.all([this.frameLoop.simulation?.sync(), this.connection.context.channel.sync()]);
   }
 
   /** The state of every crowd, with `attach`, `drive` and `setVisible`, as bytes. Taking one changes nothing. */
@@ -313,7 +313,8 @@ export class Engine {
     );
   }
 
-  private inTurn(operation: string, work: () => Promise<void>): Promise<void> {
+  /** @internal */
+  inTurn(operation: string, work: () => Promise<void>): Promise<void> {
     const run = async (): Promise<void> => {
       this.checkLive(operation);
       await work();

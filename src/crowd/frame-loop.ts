@@ -11,10 +11,12 @@ import type { Crowd } from './crowd.js';
 
 /** What the frame needs of src/simulation, which only the features that simulate something download. */
 export interface SimulationStep {
-  /** Adds `dt` seconds, and returns the number of fixed steps that are due. */
-  takeSteps(dt: number): number;
-  /** Records that many steps, and a report of their results to the CPU. */
-  encode(commands: Commands, stepCount: number): void;
+  /** Adds `dt` seconds. Returns whether there is anything to simulate. */
+  advance(dt: number): boolean;
+  /** Records the work of those seconds, and a report of its results to the CPU. */
+  encode(commands: Commands): void;
+  /** Resolves once the CPU knows where every simulated character is. */
+  sync(): Promise<void>;
 }
 
 /** An engine's crowds, and the three steps of a frame: advance, simulate and pose. `Engine.update` calls them in turn. */
@@ -52,12 +54,10 @@ export class FrameLoop {
     return this.updater.advance(operation, controllers, dt);
   }
 
-  /** On the GPU: the fixed steps that `dt` has made due, for every simulated character, visible or not. */
+  /** On the GPU: moves every simulated character on by `dt`, visible or not. */
   simulate(dt: number): void {
-    const { context, simulation } = this;
-    const stepCount = simulation?.takeSteps(dt) ?? 0;
-    if (!context || stepCount === 0) return;
-    this.record(context, {}, (commands) => simulation?.encode(commands, stepCount));
+    const { simulation } = this;
+    if (simulation?.advance(dt)) this.upload((commands) => simulation.encode(commands));
   }
 
   /** On the GPU: cull, blend, modify, and fill the palette. It changes no simulation, so it can be repeated or skipped. */
@@ -76,9 +76,9 @@ export class FrameLoop {
     this.isPoseDeferred = false;
   }
 
-  /** Sends every crowd's pending changes to the GPU, without posing. */
-  upload(): void {
-    if (this.context) this.record(this.context, {}, () => undefined);
+  /** Sends every crowd's pending changes to the GPU, without posing. `encode` can add work that needs them. */
+  upload(encode: (commands: Commands) => void = () => undefined): void {
+    if (this.context) this.record(this.context, {}, encode);
   }
 
   /** Uploads what has changed, lets `encode` add its work, and submits both together. */

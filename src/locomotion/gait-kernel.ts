@@ -2,6 +2,7 @@ import transform from '../../shaders/common/transform.wgsl?raw';
 import driveEntries from '../../shaders/locomotion/drive-entries.wgsl?raw';
 import gaitBlend from '../../shaders/locomotion/gait-blend.wgsl?raw';
 import gaitRow from '../../shaders/locomotion/gait-row.wgsl?raw';
+import { MAX_TURN_RATE } from '../control/movement/motion-input.js';
 import type { CharacterPage } from '../gpu/buffers/character-store.js';
 import { GrowingBuffer } from '../gpu/buffers/growing-buffer.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
@@ -26,20 +27,28 @@ function packTables({ tables, nodeCount }: GaitState): Float32Array<ArrayBuffer>
       vectors.push([speed, frequency, cycles, offset], [instance.clipId, 0, 0, 0]);
     return [first, gaits.length];
   };
-  tables.forEach(({ rays, turns, lean }, index) => {
+  tables.forEach((table, index) => {
+    const { rays, turns, lean, forwardX, forwardZ, turnRate, standingTurnRate } = table;
     const packed = [
       ...turns.map((gaits) => [0, 0, ...addGaits(gaits)]),
       ...rays.map(({ x, z, gaits }) => [x, z, ...addGaits(gaits)]),
     ];
-    vectors[1 + index] = [vectors.length, rays.length, lean, 0];
-    vectors.push(...packed);
+    vectors[1 + index] = [vectors.length, rays.length, lean, vectors.length + packed.length];
+    const turnRates = [turnRate, standingTurnRate].map((rate) => Math.min(rate, MAX_TURN_RATE));
+    vectors.push(...packed, [forwardX, forwardZ, ...turnRates], [table.halfLife, table.turnRadius, 0, 0]);
   });
   return Float32Array.from(vectors.flat());
 }
 
+/** Declares `GaitRow` and `solveGaits`, which reads `GaitKernel.tables`. */
+export function gaitBlendWgsl(): string {
+  const constants = wgslConstants({ CLIP_SET_SHIFT, STRIDE_MASK, MIN_RAY_COSINE, GAP_BLEND_WIDTH });
+  return [constants, gaitRow, gaitBlend].join('\n');
+}
+
 /** Runs shaders/locomotion/drive-entries.wgsl for every character, after its world transform and before the root modifiers. */
 export class GaitKernel implements TransformStep {
-  private readonly tables: { readonly gaitTables: GrowingBuffer };
+  readonly tables: { readonly gaitTables: GrowingBuffer };
   private version = -1;
 
   private constructor(
@@ -55,8 +64,10 @@ export class GaitKernel implements TransformStep {
   static async create(gpu: CrowdGpu, state: GaitState): Promise<GaitKernel> {
     const source = [
       characterPrelude(),
-      wgslConstants({ CLIP_SET_SHIFT, STRIDE_MASK, MAX_LEAN, MIN_RAY_COSINE, GAP_BLEND_WIDTH }),
-      ...[transform, gaitRow, gaitBlend, driveEntries],
+      wgslConstants({ MAX_LEAN }),
+      transform,
+      gaitBlendWgsl(),
+      driveEntries,
     ];
     const [kernel, transforms] = await Promise.all([
       gpu.context.kernel('locomotion', source.join('\n')),

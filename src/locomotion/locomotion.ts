@@ -27,7 +27,7 @@ const PHASE_SALT = 0x6a09e667;
 export class Locomotion implements LocomotionPart, SharedByNodes {
   readonly state: GaitState;
   readonly playing: PlayingNodes;
-  private readonly footsteps: Footsteps;
+  readonly footsteps: Footsteps;
   private readonly nodes: LocomotionNode[] = [];
 
   /** The controller has only its clip bank and its mover so far. */
@@ -114,7 +114,8 @@ export class Locomotion implements LocomotionPart, SharedByNodes {
     };
   }
 
-  private startPhaseOf(slot: number): number {
+  /** The phase at which a character takes its first step. */
+  startPhaseOf(slot: number): number {
     const { state, controller } = this;
     const { options } = this.nodes[state.mover.steeringBySlot[slot] % state.nodeCount];
     return options.randomStart ? randomOf(controller.evaluator.read(slot, HEAD.seed) ^ PHASE_SALT) : 0;

@@ -1,178 +1,154 @@
-import cells from '../../shaders/common/cells.wgsl?raw';
-import stepWgsl from '../../shaders/simulate/step.wgsl?raw';
-import { clockStamp } from '../blend-list/layout.js';
+import { clockStamp, secondsBetween } from '../blend-list/layout.js';
 import { cached } from '../common/cached.js';
-import type { Ids } from '../common/ids.js';
 import type { Crowd } from '../crowd/crowd.js';
-import { GrowingBuffer, grownCapacity } from '../gpu/buffers/growing-buffer.js';
-import type { UniformBlock } from '../gpu/buffers/uniform-block.js';
+import type { SimulatedPart } from '../crowd/poser.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
-import type { Bindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
-import type { Pass } from '../gpu/passes/pass.js';
-import { characterPrelude, FRAME_WGSL } from '../gpu/shader-library.js';
-import { EVENT, OWNER, SIMULATED } from '../gpu/simulate/layout.js';
-import { simulatedTransformWgsl, WorldTransforms } from '../gpu/simulate/world-transforms.js';
-import { TransformMirror } from './transform-mirror.js';
-
-export const STEP_SECONDS = 1 / 60;
-
-/** Something that moves characters on the GPU. */
-export interface SimulationSystem {
-  /**
-   * Compiles its kernels and adds its tables to the crowd's store. It is called again after a lost device.
-   *
-   * @param bindings With those of a character page, all that `stepPrelude` declares.
-   * @returns The passes of one fixed step.
-   */
-  build(gpu: CrowdGpu, bindings: Bindings): Promise<readonly Pass[]>;
-  /** Called when a `reportEvent` of any of the crowd's systems has reached the CPU. */
-  onEvent?(id: number, kind: number): void;
-}
-
-/** The start of a kernel that takes a step. See shaders/simulate/step.wgsl. Two storage buffers. */
-export function stepPrelude(): string {
-  return [characterPrelude(), cells, simulatedTransformWgsl(), stepWgsl].join('\n');
-}
-
-/** What a simulated crowd keeps on one device. */
-interface OnDevice {
-  readonly gpu: CrowdGpu;
-  readonly transforms: WorldTransforms;
-  readonly bindings: {
-    readonly frame: UniformBlock;
-    readonly step: UniformBlock;
-    readonly simulationEvents: GrowingBuffer;
-  };
-  readonly passes: Pass[];
-  /** Whether the mirror has been sent whole. */
-  isFilled: boolean;
-}
+import { EVENT, OWNER } from '../gpu/simulate/layout.js';
+import { Handovers } from './handovers.js';
+import type { SlotRange } from './report-blocks.js';
+import { Reports, type Report } from './reports.js';
+import { SimulatedGpu } from './simulated-gpu.js';
+import type { SimulationSystem, SystemPasses } from './system.js';
 
 /**
- * Hands a crowd's transforms between the CPU and the simulation, so that each has one owner at a time, and neither
- * handover makes a character jump. While the simulation owns a transform, the crowd's `position` and `rotation` read
- * a mirror of it, and `setTransform` takes it back at once.
+ * Joins the systems that move a crowd's characters to the crowd. While a system owns a character, the crowd's reads use
+ * a mirror, and any command that moves the character takes it back at once.
  */
-export class SimulatedCrowd {
-  private readonly mirror = new TransformMirror();
-  private readonly systems: SimulationSystem[] = [];
-  private readonly devices = new WeakMap<CrowdGpu, OnDevice>();
+export class SimulatedCrowd implements SimulatedPart {
+  readonly handovers: Handovers;
+  private readonly reports = new Reports((report) => this.receive(report));
+  /** Each system's number as an owner. */
+  private readonly owners = new Map<SimulationSystem, number>();
+  private nextOwner: number = OWNER.firstSystem;
+  private readonly builds = new WeakMap<CrowdGpu, Promise<SimulatedGpu>>();
+  private readonly devices = new WeakMap<CrowdGpu, SimulatedGpu>();
+  /** The characters that have been stopped in this task, and the promise that they are back with the CPU. */
+  private returning: { readonly slots: number[]; readonly done: Promise<void> } | undefined = undefined;
 
   constructor(readonly crowd: Crowd) {
-    const { controller, poser } = crowd;
-    const { mirror } = this;
-    controller.watchSlots({ despawned: (slot) => mirror.giveToCpu(slot) });
-    controller.transformCommands.otherOwner = {
-      read: (slot) => mirror.extrapolate(slot, crowd.time),
-      release: (slot) => mirror.giveToCpu(slot),
-    };
-    poser.simulated = { build: (gpu) => this.build(gpu, this.systems), upload: (gpu) => this.upload(gpu) };
+    this.handovers = new Handovers(crowd.controller);
+    crowd.poser.simulated = this;
   }
 
-  /** The characters whose transforms the CPU does not own. */
+  /** The characters that the CPU does not own. */
   get count(): number {
-    return this.mirror.count;
+    return this.handovers.count;
   }
 
-  async addSystem(system: SimulationSystem): Promise<void> {
-    await this.build(this.crowd.poser.liveGpu('simulate'), [system]);
-    this.systems.push(system);
+  /** Returns the system's number as an owner. */
+  async addSystem(operation: string, system: SimulationSystem): Promise<number> {
+    const { poser, engine } = this.crowd;
+    const owner = this.nextOwner++;
+    // In turn with `recover`, which could otherwise leave the system on the old device.
+    await engine.inTurn(operation, async () => {
+      await (await this.buildTables(poser.liveGpu(operation))).addSystem(system, owner);
+      this.owners.set(system, owner);
+    });
+    return owner;
   }
 
-  /** The simulation moves these characters from the next step on, starting where they are. */
-  takeOver(ids: Ids): void {
-    const { controller, time } = this.crowd;
-    for (const slot of controller.slotsOf(ids, 'takeOver').slice()) {
-      if (this.mirror.ownerOf(slot) !== OWNER.simulation)
-        this.mirror.giveToSimulation(slot, controller.transformOf(slot), time);
-    }
+  /** Hands the system's characters back, and frees what it has on the GPU. */
+  removeSystem(system: SimulationSystem): Promise<void> {
+    const slots = this.handovers.slotsOf(this.owners.get(system) ?? this.nextOwner);
+    this.owners.delete(system);
+    this.onDevice?.removeSystem(system);
+    return this.handBack(slots);
   }
 
   /** The characters keep their velocity until the GPU has reported where they are. Then the CPU owns them again. */
-  handBack(ids: Ids): void {
-    for (const slot of this.crowd.controller.slotsOf(ids, 'handBack')) this.mirror.stop(slot);
+  handBack(slots: Iterable<number>): Promise<void> {
+    this.returning ??= { slots: [], done: Promise.resolve().then(() => this.fetchReturning()) };
+    for (const slot of slots) {
+      this.handovers.stop(slot);
+      this.returning.slots.push(slot);
+    }
+    return this.returning.done;
+  }
+
+  async build(gpu: CrowdGpu): Promise<void> {
+    const onDevice = await this.buildTables(gpu);
+    for (const [system, owner] of this.owners) await onDevice.addSystem(system, owner);
+  }
+
+  upload(gpu: CrowdGpu): void {
+    this.devices.get(gpu)?.upload();
   }
 
   /**
-   * Returns whether there is anything to simulate.
+   * Returns the passes of the systems that have characters.
    *
    * @param lag Seconds from the end of the last step to the crowd's time.
    */
-  beginSteps(commands: Commands, stepCount: number, lag: number): boolean {
-    const { onDevice } = this;
-    if (this.count === 0 || !onDevice?.gpu.isUploaded) return false;
-    const { frame, step, simulationEvents } = onDevice.bindings;
-    frame.copy(onDevice.gpu.frame);
-    step.set({ dt: STEP_SECONDS, endStamp: clockStamp(this.crowd.time - lag) });
-    const bytes = (1 + this.count * stepCount * EVENT.words) * 4;
-    simulationEvents.reserve(grownCapacity(simulationEvents.buffer.size, bytes));
-    commands.encoder.clearBuffer(simulationEvents.buffer, 0, 4);
-    return true;
+  beginUpdate(commands: Commands, stepCount: number, lag: number): SystemPasses[] {
+    const onDevice = this.uploaded;
+    if (!onDevice) return [];
+    const { time, controller } = this.crowd;
+    // By stamps, so that the age of a row from the update before is exactly this.
+    const dt = secondsBetween(clockStamp(controller.dispatcher.updateStart), controller.clock.stamp);
+    onDevice.beginUpdate(Math.max(dt, 0), clockStamp(time - lag));
+    if (stepCount > 0 && this.hasEvents) onDevice.clearEvents(commands, this.count * stepCount);
+    return [...this.owners]
+      .filter(([, owner]) => this.handovers.countOf(owner) > 0)
+      .flatMap(([system]) => onDevice.passes.get(system) ?? []);
   }
 
-  stepPasses(): readonly Pass[] {
-    return this.onDevice?.passes ?? [];
+  /** Call after an update's fixed steps. Sends their events, and the rows whose turn it is, to the CPU. */
+  reportSteps(commands: Commands): void {
+    const { reports, uploaded } = this;
+    if (!uploaded) return;
+    reports.request(commands, uploaded, reports.isBehind ? [] : this.handovers.blocks.next(), this.hasEvents);
   }
 
-  /** Sends the transforms and the events through the channel. */
-  report(commands: Commands): void {
-    const { gpu, transforms, bindings } = this.onDevice as OnDevice;
-    const { context, store } = gpu;
-    const read = (buffer: GPUBuffer, size: number, receive: (words: Uint32Array) => void): void => {
-      const receiveIfLive = (bytes: ArrayBuffer): void => {
-        if (this.crowd.poser.gpu === gpu) receive(new Uint32Array(bytes));
-      };
-      // A report that is lost with its device is replaced by the next one.
-      context.channel.read(commands, buffer, size).then(receiveIfLive, () => undefined);
-    };
-    // Events come first, so that a character that this report hands back has had its last events.
-    const events = bindings.simulationEvents.buffer;
-    read(events, events.size, (words) => this.receiveEvents(words));
-    for (const { index, rowCount } of store.pages) {
-      read(transforms.simulated.page(index).buffer, rowCount * SIMULATED.words * 4, (words) =>
-        this.receiveTransforms(index * store.pageRows, words),
-      );
-    }
+  /** Resolves when these rows, and all reports before them, have reached the mirrors. */
+  async fetch(ranges: readonly SlotRange[] = this.handovers.blocks.all()): Promise<void> {
+    if (ranges.length > 0)
+      this.crowd.poser.frameLoop.upload((commands) => {
+        if (this.uploaded) this.reports.request(commands, this.uploaded, ranges);
+      });
+    await this.reports.received;
   }
 
-  private get onDevice(): OnDevice | undefined {
+  private get onDevice(): SimulatedGpu | undefined {
     const { gpu } = this.crowd.poser;
     return gpu && this.devices.get(gpu);
   }
 
-  private async build(gpu: CrowdGpu, systems: readonly SimulationSystem[]): Promise<void> {
-    const transforms = await WorldTransforms.enable(gpu);
-    const onDevice = cached(this.devices, gpu, () => {
-      const { memory } = gpu.context;
-      const frame = gpu.context.uniforms.create(FRAME_WGSL, 'Frame');
-      const step = gpu.context.uniforms.create(stepWgsl, 'Step');
-      const simulationEvents = new GrowingBuffer(memory, 'simulation events');
-      gpu.dependants.push(frame, step, simulationEvents);
-      transforms.simulated.rowBytes = SIMULATED.words * 4;
-      return { gpu, transforms, bindings: { frame, step, simulationEvents }, passes: [], isFilled: false };
-    });
-    for (const system of systems) onDevice.passes.push(...(await system.build(gpu, onDevice.bindings)));
+  /** Undefined unless there is something to simulate, and the GPU's tables are up to date. */
+  private get uploaded(): SimulatedGpu | undefined {
+    return this.count > 0 && this.crowd.poser.gpu?.isUploaded ? this.onDevice : undefined;
   }
 
-  /** Sends the handovers row by row. A copy of the whole table would undo the steps since the last report. */
-  private upload(gpu: CrowdGpu): void {
-    const onDevice = this.devices.get(gpu);
-    if (!onDevice) return;
-    const { table } = this.mirror;
-    const { simulated } = onDevice.transforms;
-    for (let slot = 0; !onDevice.isFilled && slot < table.capacity; slot++) table.touch(slot);
-    onDevice.isFilled = true;
-    if (table.changedCount === 0) return;
-    simulated.update(table.capacity);
-    for (let first = 0; first < table.capacity; first += simulated.pageRows)
-      gpu.context.scatter.write(
-        table,
-        first,
-        first + simulated.pageRows,
-        simulated.asRows(first / simulated.pageRows),
-      );
-    table.markClean();
+  private get hasEvents(): boolean {
+    return [...this.owners.keys()].some((system) => system.onEvent);
+  }
+
+  private buildTables(gpu: CrowdGpu): Promise<SimulatedGpu> {
+    return cached(this.builds, gpu, async () => {
+      const onDevice = await SimulatedGpu.create(gpu, this.handovers.transforms, this.handovers.gaits);
+      this.devices.set(gpu, onDevice);
+      return onDevice;
+    });
+  }
+
+  private async fetchReturning(): Promise<void> {
+    const { handovers } = this;
+    const { transforms } = handovers;
+    const slots = this.returning?.slots ?? [];
+    const handoversThen = slots.map((slot) => transforms.handoverOf(slot));
+    this.returning = undefined;
+    await this.fetch(handovers.blocks.around(slots));
+    if (this.crowd.poser.isDestroyed) return;
+    // Without a device no report comes, and the mirror is all that there is.
+    for (const [index, slot] of slots.entries())
+      if (transforms.ownerOf(slot) === OWNER.nobody && transforms.handoverOf(slot) === handoversThen[index])
+        handovers.takeBack(slot);
+  }
+
+  private receive({ from, events, rows }: Report): void {
+    // Events come first, so that a character that this report hands back has had its last events.
+    if (events && from === this.onDevice) this.receiveEvents(new Uint32Array(events));
+    if (from === this.onDevice) for (const part of rows) this.handovers.receive(part);
   }
 
   private receiveEvents(words: Uint32Array): void {
@@ -181,16 +157,9 @@ export class SimulatedCrowd {
     // Invocations run in no fixed order. The sort is stable, so one character's events stay in the order of the steps.
     for (const event of events.sort((a, b) => a[EVENT.character] - b[EVENT.character])) {
       const slot = event[EVENT.character];
-      if (event[EVENT.handover] !== this.mirror.handoverOf(slot)) continue;
-      for (const system of this.systems)
+      if (event[EVENT.handover] !== this.handovers.transforms.handoverOf(slot)) continue;
+      for (const system of this.owners.keys())
         system.onEvent?.(this.crowd.controller.idOf(slot), event[EVENT.kind]);
     }
-  }
-
-  private receiveTransforms(firstSlot: number, rows: Uint32Array): void {
-    const { controller } = this.crowd;
-    // An empty change takes the transform back, where the mirror has it.
-    for (const slot of this.mirror.receive(firstSlot, rows))
-      this.crowd.setTransform(controller.idOf(slot), {});
   }
 }

@@ -1,9 +1,11 @@
+import { cached } from '../common/cached.js';
 import type { Crowd } from '../crowd/crowd.js';
 import type { Engine } from '../crowd/engine.js';
 import type { SimulationStep } from '../crowd/frame-loop.js';
 import type { Commands } from '../gpu/passes/commands.js';
 import { encodePasses } from '../gpu/passes/pass.js';
-import { SimulatedCrowd, STEP_SECONDS, type SimulationSystem } from './simulated-crowd.js';
+import { SimulatedCrowd } from './simulated-crowd.js';
+import { STEP_SECONDS } from './system.js';
 
 /** After a long stall, the simulation falls behind rather than making the next frame longer still. */
 const MAX_STEPS_PER_UPDATE = 8;
@@ -11,37 +13,49 @@ const MAX_STEPS_PER_UPDATE = 8;
 const STEP_TOLERANCE = 1e-6;
 
 /**
- * The simulate step of an engine's frame: fixed steps on the GPU that move characters, whether or not they are visible.
+ * The simulate step of an engine's frame: work on the GPU that moves characters, whether or not they are visible.
  * The engine has none until a feature asks for it, so a page that simulates nothing downloads none of this folder.
  */
 export class Simulation implements SimulationStep {
-  private readonly crowds = new Set<SimulatedCrowd>();
+  private readonly crowds = new Map<Crowd, SimulatedCrowd>();
   /** Seconds that have been advanced but not yet simulated. Less than a step. */
   private lag = 0;
+  /** The fixed steps of the present update. */
+  private stepCount = 0;
 
   static of(engine: Engine): Simulation {
     return (engine.frameLoop.simulation ??= new Simulation()) as Simulation;
   }
 
-  /** Lets a system move characters of a crowd. The result hands characters over to it, and back. */
-  async add(crowd: Crowd, system: SimulationSystem): Promise<SimulatedCrowd> {
-    const simulated = [...this.crowds].find((each) => each.crowd === crowd) ?? new SimulatedCrowd(crowd);
-    this.crowds.add(simulated);
-    await simulated.addSystem(system);
-    return simulated;
+  /** The part of the simulation to which a crowd's systems are added. */
+  partOf(crowd: Crowd): SimulatedCrowd {
+    return cached(this.crowds, crowd, () => new SimulatedCrowd(crowd));
   }
 
-  takeSteps(dt: number): number {
+  advance(dt: number): boolean {
     const due = Math.floor((this.lag + dt) / STEP_SECONDS + STEP_TOLERANCE);
     this.lag += dt - due * STEP_SECONDS;
-    for (const each of this.crowds) if (each.crowd.poser.isDestroyed) this.crowds.delete(each);
-    return [...this.crowds].some(({ count }) => count > 0) ? Math.min(due, MAX_STEPS_PER_UPDATE) : 0;
+    this.stepCount = Math.min(due, MAX_STEPS_PER_UPDATE);
+    return this.liveCrowds().some(({ count }) => count > 0);
   }
 
-  encode(commands: Commands, stepCount: number): void {
-    const crowds = [...this.crowds].filter((each) => each.beginSteps(commands, stepCount, this.lag));
-    const passes = crowds.flatMap((each) => each.stepPasses());
-    for (let step = 0; step < stepCount; step++) encodePasses(commands, passes);
-    for (const each of crowds) each.report(commands);
+  encode(commands: Commands): void {
+    const { stepCount, lag } = this;
+    const crowds = this.liveCrowds();
+    const systems = crowds.flatMap((each) => each.beginUpdate(commands, stepCount, lag));
+    const stepPasses = systems.flatMap(({ step = [] }) => step);
+    const updatePasses = systems.flatMap(({ update = [] }) => update);
+    for (let step = 0; step < stepCount; step++) encodePasses(commands, stepPasses);
+    encodePasses(commands, updatePasses);
+    if (stepCount > 0) for (const each of crowds) each.reportSteps(commands);
+  }
+
+  async sync(): Promise<void> {
+    await Promise.all(this.liveCrowds().map((each) => each.fetch()));
+  }
+
+  private liveCrowds(): SimulatedCrowd[] {
+    for (const crowd of this.crowds.keys()) if (crowd.poser.isDestroyed) this.crowds.delete(crowd);
+    return [...this.crowds.values()];
   }
 }

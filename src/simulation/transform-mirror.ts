@@ -1,92 +1,117 @@
-import { clockStamp, secondsBetween } from '../blend-list/layout.js';
-import { quatd } from '../common/math/index.js';
+import { secondsBetween } from '../blend-list/layout.js';
 import { RowTable } from '../common/row-table.js';
-import { OWNER, SIMULATED } from '../gpu/simulate/layout.js';
-
-export interface MirroredTransform {
-  readonly position: ArrayLike<number>;
-  readonly rotation: ArrayLike<number>;
-}
+import { TRANSFORM_ROW } from '../control/characters/transform-table.js';
+import {
+  DETAIL,
+  HAS_TURN_RATE,
+  HAS_YAW,
+  MOTION,
+  type MovementTable,
+} from '../control/movement/movement-table.js';
+import { rotateAboutY } from '../control/movement/turning.js';
+import type { Clock } from '../control/time/clock.js';
+import { NO_YAW, OWNER, SIMULATED } from '../gpu/simulate/layout.js';
 
 /**
  * The CPU's copy of a crowd's simulated transforms. It says who owns each transform, and holds the GPU's last report,
  * which is a few frames old. Rows that are marked as changed are the handovers that the GPU has yet to hear of.
+ *
+ * A simulated character's velocity and goal yaw are mirrored in the movement table, where it takes part in no step. So
+ * reads and snapshots find them in their usual place, and the character keeps them when it comes back to the CPU.
  */
 export class TransformMirror {
   readonly table = new RowTable(SIMULATED.words);
-  /** The transforms that the CPU does not own. */
-  count = 0;
+
+  constructor(
+    private readonly movement: MovementTable,
+    private readonly clock: Clock,
+  ) {}
 
   ownerOf(slot: number): number {
     return slot < this.table.capacity ? this.table.u32[slot * SIMULATED.words + SIMULATED.owner] : OWNER.cpu;
+  }
+
+  isSimulated(slot: number): boolean {
+    return this.ownerOf(slot) !== OWNER.cpu;
   }
 
   handoverOf(slot: number): number {
     return this.table.u32[slot * SIMULATED.words + SIMULATED.handover];
   }
 
-  /** Hands a transform to the simulation, at rest. `time` is the crowd's. */
-  giveToSimulation(slot: number, { position, rotation }: MirroredTransform, time: number): void {
-    if (this.ownerOf(slot) === OWNER.cpu) this.count++;
+  systemRowOf(slot: number): number {
+    return this.table.u32[slot * SIMULATED.words + SIMULATED.systemRow];
+  }
+
+  /** Fills a row from the CPU's transform, which must be as of now, and stops the CPU from moving the character. */
+  copyFromCpu(slot: number): void {
+    const { movement } = this;
+    const { details, flags } = movement;
+    const { rows } = movement.transforms;
     const at = this.table.edit(slot);
     const { u32, f32 } = this.table;
-    u32.fill(0, at + SIMULATED.yawRate, at + SIMULATED.words);
-    u32[at + SIMULATED.owner] = OWNER.simulation;
-    u32[at + SIMULATED.handover]++;
-    u32[at + SIMULATED.stamp] = clockStamp(time);
-    f32.set(rotation, at + SIMULATED.rotation);
+    const row = slot * TRANSFORM_ROW.size;
+    const detail = slot * DETAIL.size;
+    u32[at + SIMULATED.stamp] = this.clock.stamp;
+    for (let i = 0; i < 4; i++) f32[at + SIMULATED.rotation + i] = rows[row + TRANSFORM_ROW.rotation + i];
     for (let axis = 0; axis < 3; axis++) {
-      f32[at + SIMULATED.position + axis] = position[axis];
-      f32[at + SIMULATED.remainder + axis] = position[axis] - Math.fround(position[axis]);
+      f32[at + SIMULATED.position + axis] = rows[row + axis];
+      f32[at + SIMULATED.remainder + axis] = rows[row + axis] - Math.fround(rows[row + axis]);
+      f32[at + SIMULATED.velocity + axis] = movement.velocity(slot, axis);
     }
+    f32[at + SIMULATED.yawRate] = 0;
+    f32[at + SIMULATED.turnRate] = flags[slot] & HAS_TURN_RATE ? details[detail + DETAIL.turnRate] : 0;
+    f32[at + SIMULATED.goalYaw] =
+      flags[slot] & HAS_YAW
+        ? Math.atan2(details[detail + DETAIL.goal], details[detail + DETAIL.goal + 1])
+        : NO_YAW;
+    movement.suspend(slot);
+    this.copyToMovement(slot);
   }
 
-  /** Stops the simulation from writing a transform. Only the owner's word is sent, since the rest of the row is old. */
-  stop(slot: number): void {
-    if (this.ownerOf(slot) !== OWNER.simulation) return;
-    this.table.u32[slot * SIMULATED.words + SIMULATED.owner] = OWNER.nobody;
-    this.table.touch(slot, SIMULATED.owner + 1);
-  }
-
-  giveToCpu(slot: number): void {
-    if (this.ownerOf(slot) === OWNER.cpu) return;
-    this.count--;
-    const at = this.table.edit(slot);
-    this.table.u32[at + SIMULATED.owner] = OWNER.cpu;
-    this.table.u32[at + SIMULATED.handover]++;
-  }
-
-  /**
-   * Takes in the GPU's rows from `firstSlot` on. A row from before the last handover is ignored.
-   *
-   * @returns The slots that the simulation has stopped writing, whose rows are therefore final.
-   */
-  receive(firstSlot: number, rows: Uint32Array): number[] {
+  /** Only the start of the row is sent, since the GPU's copy of the rest is newer. */
+  setOwner(slot: number, owner: number, systemRow = 0): void {
     const { u32 } = this.table;
-    const stopped: number[] = [];
-    for (let from = 0, slot = firstSlot; from < rows.length; from += SIMULATED.words, slot++) {
-      if (this.ownerOf(slot) === OWNER.cpu || rows[from + SIMULATED.handover] !== this.handoverOf(slot))
-        continue;
-      for (let word = SIMULATED.stamp; word < SIMULATED.words; word++)
-        u32[slot * SIMULATED.words + word] = rows[from + word];
-      if (rows[from + SIMULATED.owner] === OWNER.nobody) stopped.push(slot);
-    }
-    return stopped;
+    const at = slot * SIMULATED.words;
+    // The reports and events of a character that is being handed back still count.
+    if (owner !== OWNER.nobody && owner !== u32[at + SIMULATED.owner]) u32[at + SIMULATED.handover]++;
+    u32[at + SIMULATED.owner] = owner;
+    u32[at + SIMULATED.systemRow] = systemRow;
+    this.table.touch(slot, SIMULATED.stamp);
   }
 
-  /** The last report, carried forward to a crowd time as the GPU carries it. Undefined if the CPU owns the transform. */
-  extrapolate(slot: number, time: number): MirroredTransform | undefined {
-    if (this.ownerOf(slot) === OWNER.cpu) return undefined;
+  /** Takes in the GPU's row, which lies in `words` at `from`. Returns false if it is from before the last handover. */
+  receive(slot: number, words: Uint32Array, from: number): boolean {
+    if (!this.isSimulated(slot) || words[from + SIMULATED.handover] !== this.handoverOf(slot)) return false;
+    const { u32 } = this.table;
     const at = slot * SIMULATED.words;
-    const row = this.table.f32.subarray(at, at + SIMULATED.words);
-    const elapsed = secondsBetween(this.table.u32[at + SIMULATED.stamp], clockStamp(time));
-    const position = [0, 1, 2].map(
-      (axis) =>
-        row[SIMULATED.position + axis] +
-        row[SIMULATED.remainder + axis] +
-        row[SIMULATED.velocity + axis] * elapsed,
-    );
-    const yaw = quatd.fromAxisAngle([0, 1, 0], row[SIMULATED.yawRate] * elapsed);
-    return { position, rotation: quatd.normalize(quatd.multiply(yaw, row.subarray(SIMULATED.rotation))) };
+    for (let word: number = SIMULATED.stamp; word < SIMULATED.words; word++)
+      u32[at + word] = words[from + word];
+    this.copyToMovement(slot);
+    return true;
+  }
+
+  /** Writes the last report to a `TRANSFORM_ROW`, carried forward to now as the GPU carries it. It leaves the scale. */
+  extrapolate(slot: number, rows: Float64Array, row: number): void {
+    const { u32, f32 } = this.table;
+    const at = slot * SIMULATED.words;
+    const elapsed = secondsBetween(u32[at + SIMULATED.stamp], this.clock.stamp);
+    for (let axis = 0; axis < 3; axis++) {
+      const offset = f32[at + SIMULATED.remainder + axis] + f32[at + SIMULATED.velocity + axis] * elapsed;
+      rows[row + axis] = f32[at + SIMULATED.position + axis] + offset;
+    }
+    for (let i = 0; i < 4; i++) rows[row + TRANSFORM_ROW.rotation + i] = f32[at + SIMULATED.rotation + i];
+    const halfAngle = (f32[at + SIMULATED.yawRate] * elapsed) / 2;
+    rotateAboutY(rows, row, Math.sin(halfAngle), Math.cos(halfAngle));
+  }
+
+  private copyToMovement(slot: number): void {
+    const { movement } = this;
+    const { f32 } = this.table;
+    const at = slot * SIMULATED.words;
+    for (let axis = 0; axis < 3; axis++)
+      movement.motions[slot * MOTION.size + axis] = f32[at + SIMULATED.velocity + axis];
+    if (f32[at + SIMULATED.goalYaw] === NO_YAW) movement.flags[slot] &= ~HAS_YAW;
+    else movement.setGoal(slot, f32[at + SIMULATED.goalYaw], HAS_YAW);
   }
 }

@@ -1,8 +1,8 @@
 // The simulate step, the handover of transforms and the channel, with a system that throws characters.
 import { createEngine, standOnGround } from 'phalanx-gpu';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { stepPrelude } from '../../src/simulation/simulated-crowd.js';
 import { Simulation } from '../../src/simulation/simulation.js';
+import { stepPrelude } from '../../src/simulation/system.js';
 import { drawnRecords, drawnSlots, lookAt, recordPosition, signpost, stick } from '../crowd/fixtures.js';
 import { near } from '../import/support/posed.js';
 import { useDevice } from '../support/device.js';
@@ -17,7 +17,7 @@ const AWAY = { views: [lookAt([0, 0, 900], [0, 0, 901])] };
 const GLIDE = `
   @compute @workgroup_size(WORKGROUP_SIZE)
   fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if (!beginStep(invocation.x)) { return; }
+    if (!beginSimulated(invocation.x)) { return; }
     var own = simulatedTransforms[row];
     let wasFalling = own.position.y > 1e-3;
     own.velocity = vec3f(3, select(0.0, -6.0, wasFalling), 0);
@@ -33,7 +33,8 @@ async function gliders({ modifiers, ...options } = {}) {
   onTestFinished(() => engine.destroy());
   const crowd = await engine.createCrowd({ character: signpost(), modifiers });
   const onEvent = vi.fn();
-  const simulated = await Simulation.of(engine).add(crowd, {
+  const simulated = Simulation.of(engine).partOf(crowd);
+  const owner = await simulated.addSystem('glide', {
     onEvent,
     async build({ context, store }, bindings) {
       const kernel = await context.kernel('glide', stepPrelude() + GLIDE);
@@ -41,19 +42,21 @@ async function gliders({ modifiers, ...options } = {}) {
         store.pages.forEach((page) =>
           commands.dispatch('glide', kernel, page.rowCount, page.bindings, bindings),
         );
-      return [{ name: 'glide', after: [], encode }];
+      return { step: [{ name: 'glide', after: [], encode }] };
     },
   });
+  const takeOver = (ids) =>
+    crowd.controller.slotsOf(ids).forEach((slot) => simulated.handovers.takeOver(slot, owner, 0));
   const run = (frames, dt = STEP, poseOptions) =>
     Array.from({ length: frames }, () => engine.update(dt, poseOptions));
   const drawnAt = async (id) => recordPosition((await drawnRecords(crowd)).get(crowd.slot(id)));
-  return { engine, crowd, simulated, onEvent, run, drawnAt };
+  return { engine, crowd, simulated, takeOver, onEvent, run, drawnAt };
 }
 
 test('characters are simulated while culled, and come into view by it, on every page', async () => {
-  const { engine, crowd, simulated, run } = await gliders({ pageBytes: 4096 });
+  const { engine, crowd, takeOver, run } = await gliders({ pageBytes: 4096 });
   const ids = crowd.spawnMany(30);
-  simulated.takeOver([ids[1], ids[29]]);
+  takeOver([ids[1], ids[29]]);
   run(120, STEP * 2, AWAY);
   engine.pose({ views: [lookAt([12, 1, 5], [12, 1, 0])] });
   expect(await drawnSlots(crowd)).toEqual([1, 29]);
@@ -69,9 +72,9 @@ test('poses can be skipped or repeated, and any frame rate gives the same steps'
     (engine) => (engine.update(STEP * 3), engine.pose(), engine.pose()),
     (engine) => [0.011, 0.032, 0.007].forEach((dt) => engine.update(dt)),
   ]) {
-    const { engine, crowd, simulated } = await gliders();
+    const { engine, crowd, takeOver } = await gliders();
     const id = crowd.spawn({ position: [0, 9, 0] });
-    simulated.takeOver(id);
+    takeOver(id);
     for (let i = 0; i < 10; i++) frame(engine);
     await engine.sync();
     ends.push(crowd.position(id));
@@ -81,9 +84,9 @@ test('poses can be skipped or repeated, and any frame rate gives the same steps'
 });
 
 test('the mirror is carried forward between reports, and the drawn character between steps', async () => {
-  const { engine, crowd, simulated, run, drawnAt } = await gliders();
+  const { engine, crowd, takeOver, run, drawnAt } = await gliders();
   const id = crowd.spawn();
-  simulated.takeOver(id);
+  takeOver(id);
   run(1);
   await engine.sync();
   run(9);
@@ -94,16 +97,16 @@ test('the mirror is carried forward between reports, and the drawn character bet
 });
 
 test('neither handover jumps, 1,000 km from the origin, and though the mirror is out of date', async () => {
-  const { engine, crowd, simulated, run, drawnAt } = await gliders();
+  const { engine, crowd, simulated, takeOver, run, drawnAt } = await gliders();
   const start = [1e6 + 0.013, 1, 0];
   const id = crowd.spawn({ position: start });
-  simulated.takeOver(id);
+  takeOver(id);
   run(1, 0);
   expect(maxDifference(await drawnAt(id), start)).toBeLessThan(1e-5);
 
   // No report arrives within one task, so the mirror knows nothing of these steps.
   run(20);
-  simulated.handBack(id);
+  simulated.handBack([crowd.slot(id)]);
   run(2);
   const drawn = drawnAt(id);
   await engine.sync();
@@ -111,14 +114,15 @@ test('neither handover jumps, 1,000 km from the origin, and though the mirror is
   const end = [start[0] + 3 * 22 * STEP, 0, 0];
   expect(maxDifference(await drawn, end)).toBeLessThan(1e-4);
   run(5);
-  expect(maxDifference(crowd.position(id), end)).toBeLessThan(1e-4);
-  expect(maxDifference(await drawnAt(id), end)).toBeLessThan(1e-4);
+  const later = [end[0] + 3 * 5 * STEP, 0, 0];
+  expect(maxDifference(crowd.position(id), later)).toBeLessThan(1e-4);
+  expect(maxDifference(await drawnAt(id), later)).toBeLessThan(1e-4);
 });
 
 test('setTransform takes a transform back at once, and late reports do not undo it', async () => {
-  const { engine, crowd, simulated, run, drawnAt } = await gliders();
+  const { engine, crowd, takeOver, run, drawnAt } = await gliders();
   const id = crowd.spawn();
-  simulated.takeOver(id);
+  takeOver(id);
   run(30);
   crowd.setTransform(id, { position: [-5, 0, 0] });
   run(3);
@@ -130,9 +134,9 @@ test('setTransform takes a transform back at once, and late reports do not undo 
 });
 
 test('events come back once each, in order of slot, and not for a character that has gone', async () => {
-  const { engine, crowd, simulated, onEvent, run, drawnAt } = await gliders();
+  const { engine, crowd, takeOver, onEvent, run, drawnAt } = await gliders();
   const ids = crowd.spawnMany(200, { position: [0, 0.5, 0] });
-  simulated.takeOver(ids);
+  takeOver(ids);
   run(2, STEP * 4);
   crowd.despawn(ids[199]);
   const heir = crowd.spawn({ position: [4, 4, 4] });
@@ -144,13 +148,13 @@ test('events come back once each, in order of slot, and not for a character that
 
 test('root modifiers, attachments, picking and snapshots follow a simulated character', async () => {
   const ground = { wgsl: 'fn groundHeight(xz: vec2f) -> f32 { return xz.x; }' };
-  const { engine, crowd, simulated, run, drawnAt } = await gliders({
+  const { engine, crowd, simulated, takeOver, run, drawnAt } = await gliders({
     modifiers: [standOnGround({ ground, range: 99 })],
   });
   const swords = await engine.createCrowd({ character: stick() });
   const [id, sword] = [crowd.spawn(), swords.spawn()];
   swords.attach(sword, crowd, id, 'arm');
-  simulated.takeOver(id);
+  takeOver(id);
   run(30, STEP * 4);
   expect(await drawnAt(id)).toEqual(near([6, 6, 0]));
   expect(recordPosition((await drawnRecords(swords)).get(0))).toEqual(near([6, 8, 0]));
@@ -166,9 +170,9 @@ test('root modifiers, attachments, picking and snapshots follow a simulated char
 });
 
 test('after the GPU side is rebuilt, the simulation goes on from the last report', async () => {
-  const { engine, crowd, simulated, run, drawnAt } = await gliders();
+  const { engine, crowd, takeOver, run, drawnAt } = await gliders();
   const id = crowd.spawn();
-  simulated.takeOver(id);
+  takeOver(id);
   run(20);
   await engine.sync();
   await engine.recover(engine.device);

@@ -10,7 +10,7 @@ import type { RootMotionAccumulator } from '../motion/root-motion-accumulator.js
 import type { MovementTable } from '../movement/movement-table.js';
 import type { Clock } from '../time/clock.js';
 import type { DirtyQueue } from '../time/dirty-queue.js';
-import { checkTransform, type Transform, type TransformInput } from '../transform.js';
+import { checkTransform, type TransformInput } from '../transform.js';
 
 /** An array or a typed array to write numbers to. */
 export type NumbersOut = number[] | Float32Array | Float64Array;
@@ -22,8 +22,9 @@ function checkRoom(operation: string, out: NumbersOut, length: number): void {
 
 /** A simulation on the GPU, which owns the transforms of some characters in place of the CPU. */
 export interface TransformOwner {
-  /** Where the character is now. Undefined if the CPU owns its transform. */
-  read(slot: number): Required<Omit<Transform, 'scale'>> | undefined;
+  owns(slot: number): boolean;
+  /** Writes where a character that it owns is now, to the `TRANSFORM_ROW` that lies in `rows` at `row`. */
+  read(slot: number, rows: Float64Array, row: number): void;
   /** Makes the CPU the owner. */
   release(slot: number): void;
 }
@@ -50,7 +51,13 @@ export class TransformCommands {
     const slots = this.ids.slotsOf(ids, operation);
     const transform = checkTransform(operation, input, slots.length);
     const rootMotion = this.rootMotion?.applies ? this.rootMotion : undefined;
+    const isScaleOnly = !transform.position && !transform.rotation;
     for (let i = 0; i < slots.length; i++) {
+      // The scale is always the CPU's.
+      if (isScaleOnly && this.otherOwner?.owns(slots[i])) {
+        this.transforms.set(slots[i], transform, i);
+        continue;
+      }
       this.bringToPresent(slots[i]);
       this.transforms.set(slots[i], transform, i);
       this.movement.afterTransform(slots[i], transform);
@@ -65,18 +72,14 @@ export class TransformCommands {
     const { rootMotion, movement } = this;
     if (rootMotion?.applies) rootMotion.accumulate(slot, this.clock.now);
     if (movement.isAsleep(slot)) movement.catchUp(slot, this.clock.now);
-    if (this.otherOwner) this.takeBack(this.otherOwner, slot);
+    if (this.otherOwner?.owns(slot)) this.takeBack(this.otherOwner, slot);
   }
 
   /** A character's `TRANSFORM_ROW`, with its movement up to a crowd time. The next call overwrites the result. */
   rowAt(slot: number, time = this.clock.now): Float64Array {
     const row = this.rootMotion?.transformAt(slot, time) ?? this.transforms.copyRow(slot, this.row);
     this.movement.extrapolate(slot, time, row, 0);
-    const simulated = this.otherOwner?.read(slot);
-    if (simulated) {
-      row.set(simulated.position, TRANSFORM_ROW.position);
-      row.set(simulated.rotation, TRANSFORM_ROW.rotation);
-    }
+    if (this.otherOwner?.owns(slot)) this.otherOwner.read(slot, row, 0);
     return row;
   }
 
@@ -127,8 +130,9 @@ export class TransformCommands {
 
   /** The CPU goes on from where the other owner has the character. */
   private takeBack(owner: TransformOwner, slot: number): void {
-    const simulated = owner.read(slot);
-    if (simulated) this.transforms.set(slot, simulated, 0);
+    owner.read(slot, this.transforms.rows, slot * TRANSFORM_ROW.size);
     owner.release(slot);
+    this.transforms.publish(slot);
+    this.movement.keepAwake(slot);
   }
 }

@@ -40,7 +40,7 @@ export interface CheckedMotion {
 }
 
 /** Radians per second. No step is short enough to tell this from infinity, and a snapshot can hold it. */
-const MAX_TURN_RATE = 1e12;
+export const MAX_TURN_RATE = 1e12;
 
 function checkVectors(
   operation: string,

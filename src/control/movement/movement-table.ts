@@ -101,6 +101,13 @@ export class MovementTable {
     this.timers.set(slot, Infinity);
   }
 
+  /** Takes a character that is not asleep out of all steps, while a simulation moves it. It keeps its turn rate. */
+  suspend(slot: number): void {
+    this.flags[slot] &= HAS_TURN_RATE;
+    this.wakefulSteps[slot] = 0;
+    this.timers.set(slot, Infinity);
+  }
+
   /** Whether it moves on without taking part in any step. */
   isAsleep(slot: number): boolean {
     return slot < this.slotCount && (this.flags[slot] & SLEEPS) !== 0;

@@ -44,8 +44,8 @@ export interface MotionReader {
  * Metres per second at scale 1. Below the first a character does not turn toward its velocity. Up to the second it turns
  * more slowly, since the direction of a velocity that is dying away is mostly noise.
  */
-const MIN_FACING_SPEED = 1e-3;
-const FULL_FACING_SPEED = 0.1;
+export const MIN_FACING_SPEED = 1e-3;
+export const FULL_FACING_SPEED = 0.1;
 /** A turn is over when the tangent of half of the angle that is left is this small. */
 const MIN_TANGENT = 1e-9;
 
@@ -59,6 +59,8 @@ const TRAVEL = { x: 0, z: 1, faceX: 2, faceZ: 3, size: 4 } as const;
  */
 export class Mover {
   readonly readers: MotionReader[] = [];
+  /** Checks characters' new velocities against the graph's conditions, if any reads `groundSpeed()`. */
+  watchSpeeds: ((slots: Int32Array) => void) | undefined = undefined;
   /** By the index in `steeringBySlot`. The first is for characters that play no `locomotion` node. */
   steerings: readonly Steering[] = [
     { forwardX: 0, forwardZ: 1, turnRate: DEFAULT_TURN_RATE, standingTurnRate: DEFAULT_TURN_RATE },

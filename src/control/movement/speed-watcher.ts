@@ -14,19 +14,18 @@ export function watchGroundSpeed(editor: StateEditor, program: GraphProgram, mov
   if (thresholds.length === 0) return;
   const offset = HEAD.size + program.parameters.get(GROUND_SPEED)!.index;
   const { table } = mover;
-  mover.readers.push({
-    read(slots) {
-      for (let i = 0; i < slots.length; i++) {
-        const x = table.velocity(slots[i], 0);
-        const z = table.velocity(slots[i], 2);
-        const speed = Math.min(Math.sqrt(x * x + z * z), GRAPH_LIMITS.number);
-        const stored = editor.evaluator.read(slots[i], offset);
-        let hasCrossed = false;
-        // No speed is on the same side of a threshold of NaN as another.
-        for (let k = 0; k < thresholds.length; k++)
-          hasCrossed ||= Math.sign(speed - thresholds[k]) !== Math.sign(stored - thresholds[k]);
-        if (hasCrossed) editor.setNumber(slots[i], offset, speed);
-      }
-    },
-  });
+  mover.watchSpeeds = (slots) => {
+    for (let i = 0; i < slots.length; i++) {
+      const x = table.velocity(slots[i], 0);
+      const z = table.velocity(slots[i], 2);
+      const speed = Math.min(Math.sqrt(x * x + z * z), GRAPH_LIMITS.number);
+      const stored = editor.evaluator.read(slots[i], offset);
+      let hasCrossed = false;
+      // No speed is on the same side of a threshold of NaN as another.
+      for (let k = 0; k < thresholds.length; k++)
+        hasCrossed ||= Math.sign(speed - thresholds[k]) !== Math.sign(stored - thresholds[k]);
+      if (hasCrossed) editor.setNumber(slots[i], offset, speed);
+    }
+  };
+  mover.readers.push({ read: mover.watchSpeeds });
 }

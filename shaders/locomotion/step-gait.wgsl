@@ -1,0 +1,127 @@
+// In: a simulated character's motion over the ground. Out: its gait row, with the smoothed velocity, the phase and the rate.
+// src/locomotion/gait-stepper.ts does the same on the CPU, and explains the constants.
+
+// The nodes that a character's last evaluation has reached. The layout is PLAYING in src/simulation/gait-mirror.ts.
+struct PlayingNodes {
+  // The bits of `modes` in src/locomotion/gait-state.ts.
+  modes: u32,
+  // The crowd time at which the weights hold.
+  stamp: u32,
+  // The phase from which the character starts to walk.
+  startPhase: f32,
+  // Of the node that sets the pace, and of the one that shares the legs with it. Each table's index has 16 bits.
+  tables: u32,
+  weights: vec2f,
+  slopes: vec2f,
+}
+
+@group(0) @binding(0) var<storage, read> playingNodes: array<PlayingNodes>;
+// In place of a clip set, these rows count how often the character has come to rest. See gait-mirror.ts.
+@group(0) @binding(1) var<storage, read_write> simulatedGaits: array<GaitRow>;
+
+// Model units per second. It keeps the squares of velocities finite at any scale.
+const MAX_GROUND_SPEED = 1e9;
+
+// The first vector of the settings of the node that sets the pace.
+fn settingsAt(playing: PlayingNodes) -> u32 {
+  return u32(gaitTableAt(playing.tables & 0xffff).w);
+}
+
+fn steeringOfRow() -> Steering {
+  let vector = gaitTables[settingsAt(playingNodes[row])];
+  return Steering(vector.xy, vector.z, vector.w);
+}
+
+// The share of the way that smoothing covers in this update.
+fn gainOf(halfLife: f32) -> f32 {
+  return 1 - exp2(-min(frame.dt / max(halfLife, 1e-9), 64));
+}
+
+// Smooths a row's velocity, turn and bank toward the true motion.
+fn smoothed(old: GaitRow, motion: GroundMotion, halfLife: f32) -> GaitRow {
+  var gait = old;
+  let gain = gainOf(halfLife);
+  gait.velocity += (motion.velocity - old.velocity) * gain;
+  gait.turn += (motion.turn - old.turn) * gain;
+
+  // The path curves both as the body turns and as the velocity swings round the body.
+  let speed = length(gait.velocity);
+  var swing = 0.0;
+  if (speed > 0) {
+    swing = sineBetween(old.velocity / speed, gait.velocity) / frame.dt;
+  }
+  let gravity = f32(GRAVITY) * hipHeight();
+  let trueBank = (motion.turn * speed + swing) / gravity;
+  gait.bank += (trueBank - old.bank) * gainOf(BANK_HALF_LIFE);
+
+  let lag = abs(motion.velocity - gait.velocity);
+  if (lag.x + lag.y < SETTLED * hipHeight() && abs(motion.turn - gait.turn) + abs(trueBank - gait.bank) < SETTLED) {
+    gait.velocity = motion.velocity;
+    gait.turn = motion.turn;
+    gait.bank = motion.turn * length(motion.velocity) / gravity;
+  }
+  return gait;
+}
+
+// Strides per second, if one node played alone.
+fn rateOf(table: u32, gait: GaitRow) -> f32 {
+  solveGaits(gaitTableAt(table), gait);
+  if (blend.pace > 0 && blend.moving > 0) {
+    return blend.pace / blend.moving;
+  }
+  return 0;
+}
+
+// Two nodes' strides blend by their weights, and so do the inverses of their rates.
+fn mixedRate(playing: PlayingNodes, gait: GaitRow) -> f32 {
+  let first = rateOf(playing.tables & 0xffff, gait);
+  if (first == 0 || (playing.modes & HAS_SECOND) == 0) {
+    return first;
+  }
+  let second = rateOf(playing.tables >> 16, gait);
+  let weights = max(playing.weights + playing.slopes * secondsSince(playing.stamp), vec2f());
+  if (second == 0 || weights.y == 0) {
+    return first;
+  }
+  return (weights.x + weights.y) / (weights.x / first + weights.y / second);
+}
+
+// Smooths a row toward a motion, and sets its rate.
+fn followed(old: GaitRow, motion: GroundMotion, playing: PlayingNodes) -> GaitRow {
+  let settings = gaitTables[settingsAt(playing) + 1];
+  let turnRadius = settings.y;
+  var gait = smoothed(old, motion, settings.x);
+  let effort = length(gait.velocity) + abs(gait.turn) * turnRadius;
+  let trueEffort = length(motion.velocity) + abs(motion.turn) * turnRadius;
+  gait.rate = 0;
+  if ((playing.modes & PLAYS) != 0 && effort > 0) {
+    let catchUp = min(trueEffort, effort * f32(MAX_CATCH_UP)) / effort;
+    gait.rate = min(mixedRate(playing, gait) * catchUp, f32(MAX_RATE));
+  }
+  return gait;
+}
+
+fn isAtRest(gait: GaitRow) -> bool {
+  return all(vec3f(gait.velocity, gait.turn) == vec3f());
+}
+
+fn stepGait(motion: GroundMotion) {
+  let playing = playingNodes[row];
+  let old = simulatedGaits[row];
+  var gait = old;
+  gait.rate = 0;
+  if ((playing.modes & IS_PAUSED) == 0) {
+    let velocity = clamp(motion.velocity, vec2f(-MAX_GROUND_SPEED), vec2f(MAX_GROUND_SPEED));
+    gait = followed(old, GroundMotion(velocity, motion.turn), playing);
+  }
+  let phase = old.phase + dot(vec2f(old.rate, gait.rate), splitSecondsSince(old.stamp));
+  let stops = old.strides & ~STRIDE_MASK;
+  gait.phase = fract(phase);
+  gait.strides = stops | (((old.strides & STRIDE_MASK) + u32(phase)) % STRIDE_PERIOD);
+  if (isAtRest(gait)) {
+    gait.phase = playing.startPhase;
+    gait.strides = stops + (u32(!isAtRest(old)) << CLIP_SET_SHIFT);
+  }
+  gait.stamp = frame.now;
+  simulatedGaits[row] = gait;
+}

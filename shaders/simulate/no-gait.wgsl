@@ -1,0 +1,7 @@
+// What steer.wgsl needs, for a crowd without a `locomotion` node.
+
+fn steeringOfRow() -> Steering {
+  return Steering(vec2f(0, 1), DEFAULT_TURN_RATE, DEFAULT_TURN_RATE);
+}
+
+fn stepGait(motion: GroundMotion) {}

@@ -1,0 +1,37 @@
+import stepGait from '../../shaders/locomotion/step-gait.wgsl?raw';
+import noGait from '../../shaders/simulate/no-gait.wgsl?raw';
+import steer from '../../shaders/simulate/steer.wgsl?raw';
+import { TRANSFORM } from '../blend-list/layout.js';
+import { FULL_FACING_SPEED, MIN_FACING_SPEED } from '../control/movement/mover.js';
+import { DEFAULT_TURN_RATE } from '../control/movement/turning.js';
+import type { CrowdGpu } from '../gpu/crowd-gpu.js';
+import { gaitBlendWgsl } from '../locomotion/gait-kernel.js';
+import { STRIDE_PERIOD } from '../locomotion/gait-row.js';
+import { HAS_SECOND, IS_PAUSED, PLAYS } from '../locomotion/gait-state.js';
+import { BANK_HALF_LIFE, GRAVITY, MAX_CATCH_UP, MAX_RATE, SETTLED } from '../locomotion/gait-stepper.js';
+import { wgslConstants } from '../wgsl/constants.js';
+import { systemPrelude } from './system.js';
+
+/**
+ * The start of a kernel that turns characters and steps their gaits, as the CPU does after `setMotion`. A system that
+ * has given its characters a velocity calls `steer` for each, once in each update. See shaders/simulate/steer.wgsl.
+ * Up to five storage buffers.
+ */
+export function steeringPrelude(gpu: CrowdGpu): string {
+  return [
+    systemPrelude(),
+    wgslConstants(TRANSFORM, 'TRANSFORM_'),
+    wgslConstants({ MIN_FACING_SPEED, FULL_FACING_SPEED, DEFAULT_TURN_RATE }),
+    steer,
+    gpu.data.gaits ? gaitWgsl() : noGait,
+  ].join('\n');
+}
+
+function gaitWgsl(): string {
+  return [
+    wgslConstants({ PLAYS, IS_PAUSED, HAS_SECOND, STRIDE_PERIOD }),
+    wgslConstants({ GRAVITY, BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, SETTLED }),
+    gaitBlendWgsl(),
+    stepGait,
+  ].join('\n');
+}
