@@ -1,5 +1,5 @@
 // In: joints in any order. Out: a skeleton. The file readers call this, and not `createSkeleton`, so that a page
-// downloads the code of expressions only if it can have some.
+// downloads expressions and the search for limbs by shape only if its file needs them.
 import { checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';

@@ -7,6 +7,7 @@ import {
   checkOptions,
   invalidArgument,
 } from '../common/check.js';
+import { ShapeSearch } from '../humanoid/limbs-by-shape.js';
 import { buildSkeleton } from './build-skeleton.js';
 import { ExpressionSet } from './expression-set.js';
 import { EXPRESSION_OVERRIDES, OVERRIDE_GROUPS, type ExpressionOptions } from './expression.js';
@@ -67,7 +68,9 @@ export function createSkeleton(options: SkeletonInput): Skeleton {
   if (humanoid && (typeof humanoid !== 'object' || Symbol.iterator in humanoid))
     throw invalidArgument(OPERATION, 'humanoid', "an object such as { Hips: 'pelvis' }", humanoid);
   const expressionSet = new ExpressionSet(checkExpressions(expressions, morphs.length));
-  return buildSkeleton({ name, joints, morphs, humanoid, expressionSet });
+  const skeleton = buildSkeleton({ name, joints, morphs, humanoid, expressionSet });
+  skeleton.shapeSearch = new ShapeSearch();
+  return skeleton;
 }
 
 function checkMorph(given: string | MorphOptions, index: number): MorphOptions {

@@ -1,5 +1,7 @@
 import { unknownName } from '../common/suggest.js';
 import { detectHumanoid } from '../humanoid/detect-humanoid.js';
+import { JointTree } from '../humanoid/joint-tree.js';
+import type { ShapeSearch } from '../humanoid/limbs-by-shape.js';
 import { humanoidProfile, missingBones } from '../humanoid/profile.js';
 import type { ExpressionSet } from './expression-set.js';
 import type { Expression } from './expression.js';
@@ -50,6 +52,8 @@ export class Skeleton {
   readonly expressionRules: ReadonlyMap<string, Expression>;
   /** @internal Undefined only if there are no expressions. */
   readonly expressionSet: ExpressionSet | undefined;
+  /** @internal Set by whatever makes the skeleton, unless the joints' names are enough to detect its bones. */
+  shapeSearch: ShapeSearch | undefined = undefined;
   private readonly jointByName: ReadonlyMap<string, number>;
   private humanoidBones: ReadonlyMap<string, number> | undefined;
 
@@ -85,9 +89,14 @@ export class Skeleton {
 
   /** @internal The humanoid bones that can be detected, even if required ones are missing. */
   detectBones(): Map<string, number> {
+    return detectHumanoid(this.jointTree(), this.shapeSearch);
+  }
+
+  /** @internal */
+  jointTree(): JointTree {
     const matrices = modelMatrices(this.parents, this.rest);
     const positions = this.names.map((_, joint) => matrixAt(matrices, joint).subarray(12, 15));
-    return detectHumanoid(this.names, this.parents, positions);
+    return new JointTree(this.names, this.parents, positions);
   }
 
   /** Like `joint`, but -1 for an unknown name. */

@@ -2,10 +2,13 @@ import { vec3d } from '../common/math/index.js';
 import { findFingers } from './find-fingers.js';
 import { findTorso } from './find-torso.js';
 import type { Part } from './joint-names.js';
-import { best, JointTree, type Limb, type Limbs } from './joint-tree.js';
-import { ARM_ROLES, findLimbByName, LEG_ROLES } from './limbs-by-name.js';
-import { findLimbsByShape } from './limbs-by-shape.js';
+import { best, type JointTree, type Limb, type Limbs } from './joint-tree.js';
+import { findLimbsByName } from './limbs-by-name.js';
+import type { ShapeSearch } from './limbs-by-shape.js';
 import { ARM_BONES, humanoidProfile, LEG_BONES, SIDES } from './profile.js';
+
+/** The search by shape finds no body in fewer joints. */
+const MIN_BODY_JOINTS = 8;
 
 /** A quadruped's back is perpendicular to its legs. So is a sitting person's, but a person's back is upright. */
 function isOnAllFours(tree: JointTree, { arms, legs }: Limbs): boolean {
@@ -62,24 +65,21 @@ function findToes(tree: JointTree, foot: number, side: number): number | undefin
   );
 }
 
+/** Whether the names leave some limb to be found by its shape. */
+export function needsShapeSearch(tree: JointTree): boolean {
+  return tree.joints.length >= MIN_BODY_JOINTS && !findLimbsByName(tree).flat().every(Boolean);
+}
+
 /**
  * Finds the humanoid bones of a skeleton, from its names and its shape. The result is in the profile's order,
  * uses no joint twice, and may lack required bones: the skeleton is then not a humanoid.
  *
- * @param parents Each before its children; -1 for a root.
- * @param positions Each joint's rest position in model space, in any unit and orientation.
+ * @param shapeSearch May be undefined unless `needsShapeSearch`.
  */
-export function detectHumanoid(
-  names: readonly string[],
-  parents: ArrayLike<number>,
-  positions: readonly Float64Array[],
-): Map<string, number> {
-  const tree = new JointTree(names, parents, positions);
-  const [namedArms, namedLegs] = [ARM_ROLES, LEG_ROLES].map((roles) =>
-    SIDES.map((_, side) => findLimbByName(tree, roles, side)),
-  );
+export function detectHumanoid(tree: JointTree, shapeSearch: ShapeSearch | undefined): Map<string, number> {
+  const [namedArms, namedLegs] = findLimbsByName(tree);
   const isNamed = [...namedArms, ...namedLegs].every(Boolean);
-  const limbs = isNamed ? ({ arms: namedArms, legs: namedLegs } as Limbs) : findLimbsByShape(tree);
+  const limbs = isNamed ? ({ arms: namedArms, legs: namedLegs } as Limbs) : shapeSearch?.findLimbs(tree);
   const isQuadruped = limbs !== undefined && isOnAllFours(tree, limbs);
 
   const found = new Map<string, number | undefined>(limbs && findTorso(tree, limbs));

@@ -1,5 +1,6 @@
 import type { Part } from './joint-names.js';
 import { best, type JointTree, type Limb } from './joint-tree.js';
+import { SIDES } from './profile.js';
 
 /** For the upper, lower and end joint of a limb: how well each named part suits it. */
 export type LimbRoles = readonly Partial<Record<Part, number>>[];
@@ -24,8 +25,13 @@ export function imbalance(tree: JointTree, [upper, lower, end]: Limb): number {
   return Math.abs(Math.log(tree.distance(upper, lower) / tree.distance(lower, end)));
 }
 
+/** The arms and then the legs, each left and then right. */
+export function findLimbsByName(tree: JointTree): (Limb | undefined)[][] {
+  return [ARM_ROLES, LEG_ROLES].map((roles) => SIDES.map((_, side) => findLimbByName(tree, roles, side)));
+}
+
 /** The three joints that are named, linked and proportioned most like one side's arm or leg. */
-export function findLimbByName(tree: JointTree, roles: LimbRoles, side: number): Limb | undefined {
+function findLimbByName(tree: JointTree, roles: LimbRoles, side: number): Limb | undefined {
   const suits = (joint: number, index: number): number =>
     (roles[index][tree.names[joint].part!] ?? -Infinity) + tree.rank(joint);
   const [uppers, lowers, ends] = roles.map((_, index) =>

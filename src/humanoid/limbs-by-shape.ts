@@ -162,7 +162,14 @@ function withRealFoot(tree: JointTree, leg: Limb): Limb {
   return [upper, lower, foot ?? end];
 }
 
-export function findLimbsByShape(tree: JointTree): Limbs | undefined {
+/** A skeleton is given this if it may need it. Most rigs name their limbs, and their pages do not download this file. */
+export class ShapeSearch {
+  findLimbs(tree: JointTree): Limbs | undefined {
+    return findBody(tree);
+  }
+}
+
+function findBody(tree: JointTree): Limbs | undefined {
   const pairs = findPairs(tree);
   const asRole = (roles: LimbRoles, width: number): Scored<Limb[]>[] =>
     top(

@@ -1,6 +1,8 @@
 // In: any source of a character. Out: the file's contents. Gets the bytes, detects the format, and calls its reader.
+import type { Skeleton } from '../assets/skeleton.js';
 import { invalidArgument } from '../common/check.js';
 import { loadCode } from '../common/load-code.js';
+import { needsShapeSearch } from '../humanoid/detect-humanoid.js';
 import { findFormat } from './detect-format.js';
 import type { FileContents, LoadedFile } from './file-contents.js';
 import { LoadJob } from './load-job.js';
@@ -9,6 +11,9 @@ import { isFileData, readFileData } from './source/file-data.js';
 import { fileName } from './source/locate.js';
 import { readUrl } from './source/read-url.js';
 import type { Origin, ReadSideFile } from './source/side-files.js';
+
+/** To read the names of more joints would block the page. */
+const MAX_JOINTS_TO_CHECK = 500;
 
 export async function readSource(
   source: Exclude<CharacterSource, string>,
@@ -52,6 +57,7 @@ export async function readSource(
     contents = await readGltf(job, bytes, format, readSideFile, options);
   }
   await job.pause();
+  await addShapeSearch(job, contents.skeleton);
   job.report('done', 1);
   return { ...contents, warnings: job.warnings };
 }
@@ -60,6 +66,13 @@ async function loadSideFileReader(job: LoadJob, origin: Origin, options: LoadOpt
   const { SideFiles } = await job.import('side files', import('./source/side-files.js'));
   const sideFiles = new SideFiles(job, origin, options);
   return (uri, byteLength) => sideFiles.read(uri, byteLength);
+}
+
+/** `Skeleton.humanoid` cannot wait for code, so the code that it may need is fetched now. */
+async function addShapeSearch(job: LoadJob, skeleton: Skeleton): Promise<void> {
+  if (skeleton.jointCount <= MAX_JOINTS_TO_CHECK && !needsShapeSearch(skeleton.jointTree())) return;
+  const { ShapeSearch } = await job.import('its limbs', import('../humanoid/limbs-by-shape.js'));
+  skeleton.shapeSearch = new ShapeSearch();
 }
 
 async function chooseModel(files: readonly File[]): Promise<File> {

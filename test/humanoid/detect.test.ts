@@ -1,7 +1,8 @@
-import { createSkeleton, humanoidProfile, mapBones } from 'phalanx-gpu';
+import { createSkeleton, humanoidProfile, loadCharacter, mapBones } from 'phalanx-gpu';
 import { describe, expect, test } from 'vitest';
 import { humanoidRig, REST_POSES, RIG_SCHEMES } from '../support/humanoid-rig.js';
 import { seededRandom } from '../support/random.js';
+import { GltfBuilder } from '../import/support/gltf-builder.js';
 import { jointsOf } from '../retarget/skeleton-edits.js';
 
 const SCHEMES = Object.keys(RIG_SCHEMES);
@@ -53,6 +54,24 @@ describe.each(SCHEMES)('the %s scheme', (scheme) => {
     }
   });
 });
+
+test.each([false, true])(
+  'a file gets the same bones as createSkeleton, with meaningless names: %s',
+  async (meaninglessNames) => {
+    const { skeleton } = still({ meaninglessNames }).character;
+    const joints = jointsOf(skeleton);
+    const gltf = new GltfBuilder();
+    joints.forEach(({ name, translation, rotation }, joint) => {
+      const children = joints.flatMap(({ parent }, child) => (parent === joint ? [child] : []));
+      gltf.add('nodes', { name, translation, rotation, children });
+    });
+    const loaded = (await loadCharacter(gltf.glb())).skeleton;
+    expect(loaded.humanoid.size).toBeGreaterThanOrEqual(15);
+    expect(detected(loaded)).toEqual(detected(skeleton));
+    expect(loaded.shapeSearch !== undefined).toBe(meaninglessNames);
+    expect(() => structuredClone(loaded)).not.toThrow();
+  },
+);
 
 test.each([
   ['a namespace', (name) => `Scene|ARMY_01:${name}`],

@@ -49,6 +49,7 @@ const OPTIONAL_PARTS = {
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
   morphs: /crowd.morph-overrides/,
   expressions: /assets.morph-tracks/,
+  'limbs by shape': /limbs-by-shape/,
   preloading: /crowd.preload/,
   'local files': /read-local|find-model/,
   retargeting: /pose-solver|neutral-pose/,
@@ -192,8 +193,13 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
 
     test('a page that uses every export loads the modifiers at once, and the other parts on demand', async () => {
       const output = await buildScript("import * as phalanx from 'phalanx-gpu'; window.used = phalanx;");
-      // `followPose` plans its retargeting in `setup`.
-      expect(partsIn(sourcesOf(firstChunks(output)))).toEqual(['built-in modifiers', 'retargeting']);
+      // `followPose` plans its retargeting in `setup`, and `createSkeleton` cannot wait for code either.
+      expect(partsIn(sourcesOf(firstChunks(output)))).toEqual([
+        'built-in modifiers',
+        'expressions',
+        'limbs by shape',
+        'retargeting',
+      ]);
       // This also shows that no pattern has gone stale.
       expect(partsIn(sourcesOf(output))).toEqual(Object.keys(OPTIONAL_PARTS));
     });
