@@ -66,6 +66,9 @@ function libraryConfig(): ViteUserConfig {
       },
       rolldownOptions: {
         preserveEntrySignatures: 'allow-extension',
+        // gl-matrix calls its `create` functions as it loads, for the scratch vectors of functions that we do not use. It
+        // does not mark those calls as pure, so tree-shaking would keep the functions.
+        treeshake: { manualPureFunctions: ['create'] },
         output: {
           topLevelVar: false,
           chunkFileNames: '[name].js',
