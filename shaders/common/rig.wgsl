@@ -32,10 +32,6 @@ fn boundRestRotation(joint: u32) -> vec4f {
   return rigVector(joint * JOINT_STRIDE + 6);
 }
 
-fn unbindRotation(joint: u32, bound: vec4f) -> vec4f {
-  return quatMultiply(quatMultiply(rigVector(joint * JOINT_STRIDE + 7), bound), rigVector(joint * JOINT_STRIDE + 8));
-}
-
 // From a word that also holds JOINT_ flags.
 fn stepJoint(word: u32) -> u32 {
   return word & (JOINT_ENDS_CHAIN - 1);

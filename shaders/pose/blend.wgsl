@@ -392,8 +392,3 @@ fn blendBoundRotation(joint: u32) -> vec4f {
   }
   return rotation;
 }
-
-// In the parent's space.
-fn blendRotation(joint: u32) -> vec4f {
-  return unbindRotation(joint, blendBoundRotation(joint));
-}

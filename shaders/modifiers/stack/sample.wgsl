@@ -17,6 +17,12 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
 }
 
+// In the parent's space. The two quaternions undo the binding: see src/bake/rig/bind-frame.ts.
+fn blendRotation(joint: u32) -> vec4f {
+  let at = joint * JOINT_STRIDE;
+  return quatMultiply(quatMultiply(rigVector(at + 7), blendBoundRotation(joint)), rigVector(at + 8));
+}
+
 fn sampleRotations() {
   let stackJointsAt = frame.stackJointsAt;
   let count = liveJointCount();
