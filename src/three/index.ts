@@ -4,3 +4,4 @@ export { characterFromObject } from './convert/character-from-object.js';
 export { createCrowdObject, type CrowdObject, type CrowdObjectOptions } from './crowd-object.js';
 export { characterSlot, characterTint, characterUserData, isPartHidden } from './nodes.js';
 export { rendererDevice } from './renderer-device.js';
+export { storageBufferOf } from './storage-buffer.js';

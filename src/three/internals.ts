@@ -56,6 +56,16 @@ export function deviceOf(operation: string, renderer: THREE.Renderer): GPUDevice
   return backend.device as GPUDevice;
 }
 
+/** Undefined until one of the renderer's shaders has used the attribute. */
+export function bufferOf(
+  operation: string,
+  renderer: THREE.Renderer,
+  attribute: object,
+): GPUBuffer | undefined {
+  deviceOf(operation, renderer);
+  return (renderer.backend as unknown as Backend).get(attribute).buffer;
+}
+
 /** An attribute through which the renderer reads one of our buffers, with no copy. The renderer never destroys the buffer. */
 export function wrapBuffer(
   renderer: THREE.Renderer,
