@@ -45,8 +45,8 @@ export class GaitState {
   nextKeys = new Float64Array(0);
   /** Overwritten by each `solve`. */
   readonly blend = new GaitBlend();
-  /** Told of each evaluation, in a simulated crowd. Returns true if the GPU steps the character's row. */
-  passToSimulation: ((slot: number) => boolean) | undefined = undefined;
+  /** Set in a simulated crowd, where the GPU must hear of the nodes that a character plays. */
+  onEvaluated: ((slot: number) => void) | undefined = undefined;
 
   constructor(readonly mover: Mover) {
     this.tables = mover.steerings = [];

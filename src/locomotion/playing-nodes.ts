@@ -54,8 +54,8 @@ export class PlayingNodes {
     const mode = PLAYS | (firesEvents ? FIRES_EVENTS : 0) | (second ? HAS_SECOND : 0);
     state.modes[slot] = first ? mode | (first.isPaused ? IS_PAUSED : 0) : 0;
     mover.steeringBySlot[slot] = first?.table ?? 0;
-    const isSimulated = state.passToSimulation?.(slot);
-    if (!isSimulated && (mover.table.hasVelocity(slot) || !isAtRest(rows, slot))) mover.table.keepAwake(slot);
+    state.onEvaluated?.(slot);
+    if (mover.table.hasVelocity(slot) || !isAtRest(rows, slot)) mover.table.keepAwake(slot);
     if (!first) return;
     const at = slot * WEIGHTS.size;
     weights[at + WEIGHTS.since] = numbers[HEAD.evaluatedAt];

@@ -30,7 +30,7 @@ export class Handovers implements TransformOwner {
     this.gaits = locomotion && new GaitMirror(locomotion);
     controller.watchSlots({ despawned: (slot) => this.release(slot) });
     controller.transformCommands.otherOwner = this;
-    if (locomotion) locomotion.state.passToSimulation = (slot) => this.passEvaluation(slot);
+    if (locomotion) locomotion.state.onEvaluated = (slot) => this.passEvaluation(slot);
   }
 
   countOf(owner: number): number {
@@ -112,9 +112,7 @@ export class Handovers implements TransformOwner {
     this.transforms.setOwner(slot, owner, systemRow);
   }
 
-  private passEvaluation(slot: number): boolean {
-    if (!this.owns(slot)) return false;
-    this.gaits?.playingNodes.touch(slot);
-    return true;
+  private passEvaluation(slot: number): void {
+    if (this.owns(slot)) this.gaits?.playingNodes.touch(slot);
   }
 }

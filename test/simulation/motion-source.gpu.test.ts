@@ -248,6 +248,38 @@ test('a snapshot after sync holds the place, the velocity and the stride, and th
   await expectLikeTwins(crowd, pairs);
 });
 
+test('a character that is saved or handed back as it stops still comes to rest', async () => {
+  const { engine, crowd, source, write, run } = await sourceScene(gpu.device);
+  const ids = [...crowd.spawnMany(2)];
+  source.add(ids);
+  for (const speed of [2, 0]) {
+    for (const id of ids) write(id, { velocity: [0, 0, speed] });
+    run(3);
+  }
+  await source.remove(ids[0]);
+  expect(crowd.activeClips(ids[1]).length).toBeGreaterThan(1);
+  crowd.restore(crowd.snapshot(ids[1]), ids[1]);
+  run(30, 0.1);
+  expect(ids.flatMap((id) => crowd.activeClips(id))).toMatchObject([{ clip: 'idle' }, { clip: 'idle' }]);
+});
+
+test('root motion does not move a character while its source does, and goes on from there afterwards', async () => {
+  const { engine, crowd, source, write, run } = await sourceScene(gpu.device, {
+    graph: undefined,
+    rootMotion: true,
+  });
+  const id = crowd.spawn();
+  crowd.play(id, 'run');
+  write(id, { position: [5, 0, 0] });
+  source.add(id);
+  run(30);
+  await engine.sync();
+  expect([crowd.position(id), await drawnAt(crowd, id)].flat()).toEqual(near([5, 0, 0, 5, 0, 0]));
+  await source.remove(id);
+  run(30);
+  expect([crowd.position(id), await drawnAt(crowd, id)].flat()).toEqual(near([5, 0, 1.5, 5, 0, 1.5]));
+});
+
 test('after a lost device characters stand until there are new buffers, and then walk on', async () => {
   const device = await (await navigator.gpu.requestAdapter()).requestDevice();
   const lost = Promise.withResolvers();

@@ -7,7 +7,7 @@ import { MOTION_SIZE } from '../../root-motion/motion-size.js';
 import type { IdTable } from '../characters/id-table.js';
 import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-table.js';
 import type { RootMotionAccumulator } from '../motion/root-motion-accumulator.js';
-import type { MovementTable } from '../movement/movement-table.js';
+import { EVERY_STEP, type MovementTable } from '../movement/movement-table.js';
 import type { Clock } from '../time/clock.js';
 import type { DirtyQueue } from '../time/dirty-queue.js';
 import { checkTransform, type TransformInput } from '../transform.js';
@@ -54,11 +54,7 @@ export class TransformCommands {
     const isScaleOnly = !transform.position && !transform.rotation;
     for (let i = 0; i < slots.length; i++) {
       // The scale is always the CPU's.
-      if (isScaleOnly && this.otherOwner?.owns(slots[i])) {
-        this.transforms.set(slots[i], transform, i);
-        continue;
-      }
-      this.bringToPresent(slots[i]);
+      if (!(isScaleOnly && this.otherOwner?.owns(slots[i]))) this.bringToPresent(slots[i]);
       this.transforms.set(slots[i], transform, i);
       this.movement.afterTransform(slots[i], transform);
       // A dirty character is ticked after its evaluation.
@@ -133,6 +129,6 @@ export class TransformCommands {
     owner.read(slot, this.transforms.rows, slot * TRANSFORM_ROW.size);
     owner.release(slot);
     this.transforms.publish(slot);
-    this.movement.keepAwake(slot);
+    this.movement.timers.set(slot, EVERY_STEP);
   }
 }

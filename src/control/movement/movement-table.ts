@@ -101,10 +101,13 @@ export class MovementTable {
     this.timers.set(slot, Infinity);
   }
 
-  /** Takes a character that is not asleep out of all steps, while a simulation moves it. It keeps its turn rate. */
+  /**
+   * Takes a character that is not asleep out of all steps, while a simulation moves it. It counts as awake, so `keepAwake`
+   * does not bring it back, and a snapshot restores it awake.
+   */
   suspend(slot: number): void {
     this.flags[slot] &= HAS_TURN_RATE;
-    this.wakefulSteps[slot] = 0;
+    this.keepAwake(slot);
     this.timers.set(slot, Infinity);
   }
 

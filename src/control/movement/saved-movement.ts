@@ -45,7 +45,7 @@ export class SavedMovement implements SavedValues {
       name: 'velocity',
       fields: MOTION_FIELDS,
       read(slot, out, at) {
-        if (!(table.flags[slot] > 0 || table.wakefulSteps[slot] > 0 || table.hasVelocity(slot))) return false;
+        if (!(table.flags[slot] > 0 || table.wakefulSteps[slot] > 0)) return false;
         for (let i = 0; i < MOTION.size; i++) out[at++] = table.motions[slot * MOTION.size + i];
         out[at++] = table.flags[slot];
         out[at++] = table.wakefulSteps[slot];
