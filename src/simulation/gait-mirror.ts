@@ -91,7 +91,9 @@ export class GaitMirror {
     const endPhase = this.stridesUpTo(slot, strides) + floats[from + GAIT_ROW.phase];
     if (endPhase >= nextKeys[slot] && endPhase > rows.f32[at + GAIT_ROW.phase]) {
       for (let word = 0; word <= GAIT_ROW.turn; word++) rows.u32[at + word] = words[from + word];
-      this.fireFootsteps(slot, endPhase, words[from + GAIT_ROW.stamp]);
+      // Footsteps cost more than all the rest of a report. Until the game reads events, the next is simply due now.
+      if (!this.locomotion.controller.dispatcher.isObserved) nextKeys[slot] = endPhase;
+      else this.fireFootsteps(slot, endPhase, words[from + GAIT_ROW.stamp]);
     }
     for (let word = 0; word < GAIT_ROW.strides; word++) rows.u32[at + word] = words[from + word];
     this.setStrides(slot, strides);

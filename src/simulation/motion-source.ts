@@ -2,7 +2,7 @@ import { checkInteger, checkOptions, invalidArgument } from '../common/check.js'
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import type { Crowd } from '../crowd/crowd.js';
-import { checkBuffers, type CheckedBuffers, type MotionBuffers } from './motion-buffers.js';
+import { checkBuffers, type CheckedBuffers, type CheckedField, type MotionBuffers } from './motion-buffers.js';
 import type { SimulatedCrowd } from './simulated-crowd.js';
 import { Simulation } from './simulation.js';
 import { SourceSystem } from './source-system.js';
@@ -125,7 +125,8 @@ function check(operation: string, crowd: Crowd, buffers: MotionBuffers | null): 
   return checkBuffers(operation, buffers, crowd.engine.device.limits.maxStorageBufferBindingSize);
 }
 
-function shortField(buffers: CheckedBuffers | undefined, row: number): CheckedBuffers['yaw'] {
+/** The first field that has no room for a row. */
+function shortField(buffers: CheckedBuffers | undefined, row: number): CheckedField | undefined {
   return Object.values(buffers ?? ({} as CheckedBuffers)).find(({ rowCount }) => rowCount <= row);
 }
 

@@ -50,7 +50,7 @@ export class SimulatedCrowd implements SimulatedPart {
 
   /** Hands the system's characters back, and frees what it has on the GPU. */
   removeSystem(system: SimulationSystem): Promise<void> {
-    const slots = this.handovers.slotsOf(this.owners.get(system) ?? this.nextOwner);
+    const slots = this.handovers.slotsOf(this.owners.get(system) as number);
     this.owners.delete(system);
     this.onDevice?.removeSystem(system);
     return this.handBack(slots);

@@ -193,6 +193,23 @@ test('footsteps come late, but each once and with its own time, through stops an
   );
 });
 
+test('a game that starts to listen late hears no old footsteps', async () => {
+  const { engine, crowd, source, write, run } = await sourceScene(gpu.device);
+  const id = crowd.spawn();
+  write(id, { velocity: [0, 0, 1] });
+  source.add(id);
+  run(50, 0.1);
+  await engine.sync();
+  const times = [];
+  crowd.on('event', 'footstep', ({ time }) => times.push(time));
+  run(22, 0.1);
+  await engine.sync();
+  run(1);
+  // Two strides of 1.1 s have four steps, and the one that is nearest to the start may come as well.
+  expect([4, 5]).toContain(times.length);
+  expect(Math.min(...times)).toBeGreaterThan(4.99);
+});
+
 test('groundSpeed() follows the buffer', async () => {
   const graph = stateMachine({
     states: { stand: clip('idle'), go: move() },
