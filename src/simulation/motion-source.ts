@@ -2,7 +2,12 @@ import { checkInteger, checkOptions, invalidArgument } from '../common/check.js'
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import type { Crowd } from '../crowd/crowd.js';
-import { checkBuffers, type CheckedBuffers, type CheckedField, type MotionBuffers } from './motion-buffers.js';
+import {
+  checkBuffers,
+  type CheckedBuffers,
+  type CheckedField,
+  type MotionBuffers,
+} from './motion-buffers.js';
 import type { SimulatedCrowd } from './simulated-crowd.js';
 import { Simulation } from './simulation.js';
 import { SourceSystem } from './source-system.js';

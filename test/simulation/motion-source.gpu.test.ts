@@ -266,7 +266,7 @@ test('a snapshot after sync holds the place, the velocity and the stride, and th
 });
 
 test('a character that is saved or handed back as it stops still comes to rest', async () => {
-  const { engine, crowd, source, write, run } = await sourceScene(gpu.device);
+  const { crowd, source, write, run } = await sourceScene(gpu.device);
   const ids = [...crowd.spawnMany(2)];
   source.add(ids);
   for (const speed of [2, 0]) {
