@@ -1,103 +1,110 @@
-// In: a moving foot, and the ground. Out: the step that is in its way, and a place for it that is not inside a step.
-// A foot that would enter a step, or slide off one while planted, is shifted from its animated place, so that it waits
-// at the edge. Lengths in these constants are in hip heights.
+// In: a moving foot, and the ground. Out: how the foot and the body prepare for the edge of a step ahead.
+// Lengths in these constants are in hip heights, and times in seconds.
 
 const LOOK_AHEAD_SECONDS = 0.15;
 const LOOK_AHEAD_SAMPLES = 3;
 const LOOK_AHEAD_BISECTIONS = 3;
-// Lower obstacles need no looking ahead.
-const MIN_OBSTACLE = 0.04;
-// A planted foot that has been shifted farther than this goes on to the next step, and so does any foot at twice this.
-const MAX_SHIFT = 0.25;
-// A shifted foot catches up at this share of its speed.
-const CATCH_UP = 0.35;
-const SHIFT_CANDIDATES = 11u;
+// Of two edges, the more urgent is the one that a foot which climbs at this speed must start for first.
+const CLIMB_SPEED = 1.5;
+// How far ahead the body looks for a step down.
+const DESCENT_SECONDS = 0.1;
+// Lower steps need no looking ahead.
+const MIN_EDGE = 0.04;
+const EDGE_BISECTIONS = 8;
 
-// A foot's move since the previous pose, and the ground that it has come to. Model space.
-struct FootMove {
-  travel: vec2f,
-  slope: vec2f,
-  tilt: vec2f,
-  // The rise of the ground under the ankle.
-  below: f32,
-  // The most that the rise may differ from what the slope predicts.
-  maxChange: f32,
-  // The share of `travel` that leaves the foot time to clear the step ahead.
+struct Climb {
+  // The rise that keeps the foot on a straight line to the top of the edge. NO_HEIGHT if there is no edge.
+  minRise: f32,
+  // The share of its travel that leaves the foot time to get there.
   pace: f32,
-  isDown: bool,
-  mindsEdges: bool,
 }
 
-struct Obstacle {
-  // Above the floor, beyond what the slope predicts.
+struct Edge {
+  // Above the floor, beyond what the slope predicts. NO_HEIGHT if there is no edge.
   height: f32,
   // Until the front of the sole gets there.
   seconds: f32,
 }
 
-struct Foothold {
-  shift: vec2f,
-  // The rise at which the shifted foot is as far above the ground as it was above the floor.
-  rise: f32,
-  // The same for the place that the foot could not go to yet, or else very low.
-  blockedRise: f32,
+fn planClimb(leg: Leg, index: u32, foot: FlatFoot, motion: FootMove, last: Grounding) -> Climb {
+  let isSwinging = !motion.isDown & (motion.speed > MIN_TRAVEL_SPEED * settings.hipHeight);
+  if (!(HAS_EDGES & motion.isLimited & isSwinging & (abs(motion.below) < 1.5 * settings.maxStep))) {
+    return Climb(NO_HEIGHT, 1);
+  }
+  // A foot that is speeding up looks farther, and a foot that is about to land looks less far.
+  let trend = clamp(1 + 1.5 * (1 - last.meanSpeed / motion.speed), 0.25, 3);
+  let edge = lookAhead(leg, index, motion, motion.travel * perSecond() * trend);
+  if (edge.height <= NO_HEIGHT) {
+    return Climb(NO_HEIGHT, 1);
+  }
+  let clearingRise = edge.height - max(foot.lift, 0);
+  let climb = max(clearingRise - last.place.y - dot(motion.slope, motion.travel), TINY);
+  let seconds = edge.seconds + elapsed;
+  // The margin leaves room for a foot that speeds up.
+  let possible = 0.9 * motion.riseSpeed * seconds;
+  return Climb(clearingRise - climb * edge.seconds / seconds, min(possible, climb) / climb);
 }
 
-// The ground in the foot's path that a foot which climbs at CLIMB_SPEED must start for soonest. Very low if there is none.
-fn lookAhead(leg: Leg, index: u32, ankle: vec2f, velocity: vec2f, slope: vec2f, below: f32) -> Obstacle {
+// The most urgent edge in the path of the front of the sole.
+fn lookAhead(leg: Leg, index: u32, motion: FootMove, velocity: vec2f) -> Edge {
   let direction = velocity / max(length(velocity), 1e-12);
   var front = 0.0;
   for (var probe = 0u; probe < leg.endProbe - leg.firstProbe; probe++) {
     front = max(front, dot(loadWork(probe).xz, direction));
   }
-  let climb = CLIMB_SPEED * settings.hipHeight;
+  let climbSpeed = CLIMB_SPEED * settings.hipHeight;
   var interval = LOOK_AHEAD_SECONDS / LOOK_AHEAD_SAMPLES;
-  // The time and the height of the most urgent sample.
-  var worst = vec2f(0, -1e12);
+  var edge = Edge(NO_HEIGHT, 0);
   // After the even samples, bisection finds where that height begins.
-  for (var sample = 1; sample <= LOOK_AHEAD_SAMPLES + select(0, LOOK_AHEAD_BISECTIONS, worst.x > 0); sample++) {
-    let isBisecting = sample > LOOK_AHEAD_SAMPLES;
+  for (var look = 1; look <= LOOK_AHEAD_SAMPLES + select(0, LOOK_AHEAD_BISECTIONS, edge.seconds > 0); look++) {
+    let isBisecting = look > LOOK_AHEAD_SAMPLES;
     interval *= select(1, 0.5, isBisecting);
-    let time = select(f32(sample) * interval, worst.x - interval, isBisecting);
-    let offset = direction * front + velocity * time;
-    let height = walkableRiseAt(ankle + offset, index, below) - dot(slope, offset);
-    let isWorse = (height - climb * time > worst.y - climb * worst.x) & (height - below >= MIN_OBSTACLE * settings.hipHeight);
-    worst = select(worst, vec2f(time, height), isWorse);
-  }
-  return Obstacle(worst.y, max(worst.x - interval, 0));
-}
-
-// The first candidate is where the foot should be. Only at an edge are others tried.
-fn findFoothold(leg: Leg, index: u32, foot: FlatFoot, motion: FootMove, last: Grounding) -> Foothold {
-  let strain = length(last.shift) / (MAX_SHIFT * settings.hipHeight);
-  let isPlanted = motion.isDown & (abs(last.gap) < 0.002 * settings.hipHeight) & (strain < 1);
-  let mayWait = motion.mindsEdges & (strain < 2);
-  let catchUp = select(CATCH_UP * length(motion.travel) + 0.1 * settings.hipHeight * elapsed, 0, foot.isHeld);
-  let nearer = last.shift - limitLength(last.shift * (1 - decay), catchUp);
-  let stopped = last.shift - motion.travel;
-  let wanted = select(last.shift * select(decay, 1, foot.isHeld), mix(stopped, nearer, motion.pace), mayWait);
-
-  var hold = Foothold(vec2f(), 0, -1e12);
-  for (var candidate = 0u; candidate < SHIFT_CANDIDATES; candidate++) {
-    let isFirst = candidate == 0;
-    let shift = select(stopped + detour(candidate, wanted - stopped), wanted, isFirst);
-    let rise = soleRise(leg, index, foot.ankle + vec3f(shift.x, 0, shift.y), motion.tilt, motion.below) + foot.lift;
-    let change = rise - last.place.y - dot(motion.slope, shift - stopped);
-    let fits = (change - max(foot.lift, 0) <= motion.maxChange) & (!isPlanted | (change >= -motion.maxChange));
-    hold.shift = select(hold.shift, shift, isFirst | fits);
-    hold.rise = select(hold.rise, rise, isFirst | fits);
-    hold.blockedRise = select(hold.blockedRise, rise, isFirst & !fits & !isPlanted);
-    if (fits | !mayWait | (abs(hold.rise) > settings.maxStep)) {
-      break;
+    let seconds = select(f32(look) * interval, edge.seconds - interval, isBisecting);
+    let offset = direction * front + velocity * seconds;
+    let height = walkableRiseAt(motion.place + offset, index, motion.below) - dot(motion.slope, offset);
+    let isMoreUrgent = height - climbSpeed * seconds > edge.height - climbSpeed * edge.seconds;
+    if (isMoreUrgent & (height - motion.below >= MIN_EDGE * settings.hipHeight)) {
+      edge = Edge(height, seconds);
     }
   }
-  return hold;
+  if (edge.seconds > 0) {
+    let isEdge = hasEdge(index, motion.place, motion.place + direction * front + velocity * edge.seconds);
+    edge = Edge(select(NO_HEIGHT, edge.height, isEdge), max(edge.seconds - interval, 0));
+  }
+  return edge;
 }
 
-// Moves to try in place of `wanted`, best first: half of it, and none. A foot that rolls can cross an edge even while
-// its ankle stays, so the rest are a little and a little more to each side.
-fn detour(candidate: u32, wanted: vec2f) -> vec2f {
-  let side = select(vec2f(0, 1), vec2f(1, 0), (candidate & 1) == 0) * select(1.0, -1.0, (candidate & 2) == 0);
-  let speed = select(select(2.4, 0.6, candidate < 7), 0, candidate == 2);
-  return select(side * speed * settings.hipHeight * elapsed, wanted / 2, candidate == 1);
+// The rise of the body for this foot. The body goes down ahead of a foot that is about to step down.
+fn planDescent(index: u32, motion: FootMove, rise: f32) -> f32 {
+  if (!(HAS_EDGES & motion.isLimited)) {
+    return rise;
+  }
+  let offset = motion.travel * perSecond() * DESCENT_SECONDS;
+  let ahead = riseAt(motion.place + offset, index) - dot(motion.slope, offset);
+  if ((motion.below - ahead < MIN_EDGE * settings.hipHeight) | (ahead < -settings.maxStep)) {
+    return rise;
+  }
+  return select(rise, min(rise, ahead), hasEdge(index, motion.place, motion.place + offset));
+}
+
+// Whether the ground between two places has a step, and is not merely a hill. Bisection follows the steeper half.
+fn hasEdge(index: u32, start: vec2f, end: vec2f) -> bool {
+  // z is the rise.
+  var near = vec3f(start, riseAt(start, index));
+  var far = vec3f(end, riseAt(end, index));
+  for (var bisection = 0; bisection < EDGE_BISECTIONS; bisection++) {
+    let height = abs(far.z - near.z);
+    if (height < MIN_EDGE * settings.hipHeight) {
+      break;
+    }
+    if (height > max(settings.maxSlope, 1) * distance(near.xy, far.xy)) {
+      return true;
+    }
+    let place = (near.xy + far.xy) / 2;
+    let middle = vec3f(place, riseAt(place, index));
+    let isNearHalf = abs(middle.z - near.z) > abs(far.z - middle.z);
+    far = select(far, middle, isNearHalf);
+    near = select(middle, near, isNearHalf);
+  }
+  return false;
 }

@@ -7,6 +7,14 @@ const SOLE_HEIGHTS = vec3f(0.05, 0.02, 0.04);
 const JOINT_HEIGHTS = vec3f(0.07, 0.04, 0.065);
 // A foot that slips faster than this, and than most of the body's speed, is carried along: in a leap, say, or on skates.
 const MAX_SLIP = 1.5;
+// The sway of an idle, and the noise of motion capture, are slower than this.
+const MIN_FOOT_SPEED = 0.15;
+// A slower body has no direction of travel.
+const MIN_BODY_SPEED = 0.05;
+// A foot that the clip moves forward over the ground at this speed bears no weight.
+const UNLOADED_SPEED = 0.55;
+// A leg bears no weight with its hip lower above its ankle than this share of the height at rest.
+const MIN_STANDING_HEIGHT = 0.3;
 // The foot turns about its ball until that is this far above the lowest point of the sole. Then it turns about that point.
 const BALL_CLEARANCE = 0.05;
 const ANKLE_CLEARANCE = 0.015;
@@ -27,11 +35,16 @@ struct Foot {
 struct Contact {
   // For a foot that is coming down: from 0 in the air to 1 when it is planted.
   grip: f32,
-  // For a foot that is held: the clip has taken it off the ground.
+  // For a foot that is planted: 1, falling to 0 as the clip begins its swing.
+  load: f32,
+  // The clip has taken the foot off the ground.
   isLifted: bool,
+  // See MAX_SLIP.
   isCarried: bool,
   // The clip moves the foot forward past the body, however low.
   isSwinging: bool,
+  // The clip moves the foot through the model, in any direction.
+  isAnimated: bool,
   // Level: the velocity of the body, where the foot is.
   travel: vec2f,
 }
@@ -44,35 +57,46 @@ fn judgeContact(leg: Leg, index: u32, foot: Foot, animated: AnimatedLeg, ball: v
   let jointHeight = select(lowerJoint / size - stance.hover, 0, foot.ball == leg.limb.tip);
 
   let travel = bodyVelocity.xz + bodyYawRate * sweepOf(toLevel(animated.ankle));
-  let pace = length(travel);
-  let swing = select(0, dot(velocity, travel) / max(pace, 1e-9), pace > 0.05);
-  let slip = length(velocity + travel) / max(MAX_SLIP, 0.8 * pace);
+  let bodySpeed = length(travel);
+  let forward = select(vec2f(), travel / max(bodySpeed, MIN_BODY_SPEED), bodySpeed > MIN_BODY_SPEED);
+  let swingSpeed = dot(velocity, forward) - MIN_FOOT_SPEED;
+  let slip = length(velocity + travel) / max(MAX_SLIP, 0.8 * bodySpeed);
 
-  let bearsWeight = (animated.hip.y - animated.ankle.y > 0.3 * foot.legHeight) & (worldUp.y > 0.5);
-  let isAttached = (visible.flags & ATTACHED_BIT) != 0;
-  // Without a ground, only a steep path tells that the game has taken the character off it.
-  let isOverGround = select(abs(bodyVelocity.y) < 0.5 + pace, abs(riseAt(animated.ankle.xz, index)) < 1.5 * settings.maxStep, HAS_GROUND);
-  let canStand = bearsWeight & !isAttached & isOverGround;
+  let isStanding = canStand(index, foot, animated, bodySpeed);
+  let heightGrip = ramp(soleHeight, SOLE_HEIGHTS.x, SOLE_HEIGHTS.y) * ramp(jointHeight, JOINT_HEIGHTS.x, JOINT_HEIGHTS.y);
+  let speedGrip = ramp(swingSpeed, bodySpeed + 0.01, bodySpeed / 2) * ramp(slip, 1.2, 1);
 
-  let grips = ramp(
-    vec4f(soleHeight, jointHeight, swing - 0.15, slip),
-    vec4f(SOLE_HEIGHTS.x, JOINT_HEIGHTS.x, pace + 0.01, 1.2),
-    vec4f(SOLE_HEIGHTS.y, JOINT_HEIGHTS.y, 0.5 * pace, 1),
-  );
-  let grip = select(0, grips.x * grips.y * grips.z * grips.w, canStand);
-  let isLifted = !canStand | (soleHeight > SOLE_HEIGHTS.z) | (jointHeight > JOINT_HEIGHTS.z);
-  return Contact(grip, isLifted, slip > 1.2, swing > pace + 0.15, travel);
+  var contact: Contact;
+  contact.grip = select(0, heightGrip * speedGrip, isStanding);
+  contact.load = ramp(dot(velocity + travel, forward), UNLOADED_SPEED, MIN_FOOT_SPEED);
+  contact.isLifted = !isStanding | (soleHeight > SOLE_HEIGHTS.z) | (jointHeight > JOINT_HEIGHTS.z);
+  contact.isCarried = slip > 1.2;
+  contact.isSwinging = swingSpeed > bodySpeed;
+  contact.isAnimated = length(velocity) > MIN_FOOT_SPEED;
+  contact.travel = travel;
+  return contact;
 }
 
-// 0 at `start` and 1 at `end`.
-fn ramp(value: vec4f, start: vec4f, end: vec4f) -> vec4f {
-  return saturate((value - start) / (end - start));
+// False for a character that lies, rides on another, or is in the air.
+fn canStand(index: u32, foot: Foot, animated: AnimatedLeg, bodySpeed: f32) -> bool {
+  let isUpright = (animated.hip.y - animated.ankle.y > MIN_STANDING_HEIGHT * foot.legHeight) & (worldUp.y > 0.5);
+  let isAttached = (visible.flags & ATTACHED_BIT) != 0;
+  let isNearGround = abs(riseAt(animated.ankle.xz, index)) < 1.5 * settings.maxStep;
+  // Without a ground, only a steep path tells that the game has taken the character off it.
+  let isPathGentle = abs(bodyVelocity.y) < 0.5 + bodySpeed;
+  return isUpright & !isAttached & select(isPathGentle, isNearGround, HAS_GROUND);
+}
+
+// 0 at `start` and 1 at `end`. It is exactly 1 from there on, however the division rounds.
+fn ramp(value: f32, start: f32, end: f32) -> f32 {
+  return 1 - saturate((value - end) / (start - end));
 }
 
 // The point that the foot turns about: BALL, or the index of a probe.
 fn findPivot(leg: Leg, foot: Foot, ball: vec3f) -> f32 {
   var pivot = BALL;
-  var lowest = ball.y - foot.ballHeight - select(BALL_CLEARANCE, ANKLE_CLEARANCE, foot.ball == leg.limb.tip) * settings.hipHeight;
+  let clearance = select(BALL_CLEARANCE, ANKLE_CLEARANCE, foot.ball == leg.limb.tip) * settings.hipHeight;
+  var lowest = ball.y - foot.ballHeight - clearance;
   for (var probe = 0u; probe < leg.endProbe - leg.firstProbe; probe++) {
     let height = loadWork(probe).y;
     pivot = select(pivot, f32(probe), height < lowest);

@@ -3,20 +3,21 @@
 // What is held is the foot's heading and its pivot. The pivot passes from the heel to the ball and the toe, so the foot
 // still rolls. A release is inertial: the correction goes to rest along a cubic that starts at its present rate.
 //
-// A correction is (x, z, twist): a level offset in hip heights, and radians about +Y.
+// A correction is (x, z, twist): a level offset in hip heights, and radians about +Y. Times are in seconds.
 
-// Past these limits a held foot slides or pivots. The drop is that of the pelvis, to keep the foot in reach.
-const MAX_OFFSET = 0.5;
-const MAX_TWIST = 0.85;
-const MAX_DROP = 0.1;
-// The lock straightens no leg beyond this share of its length, unless the clip does.
-const MAX_EXTENSION = 0.98;
 const RELEASE_SECONDS = 0.25;
-// After its release, a free foot follows its lead within this many seconds.
+// After its release, a free foot follows its lead within this time.
 const FOLLOW_SECONDS = 0.12;
+const MAX_LEAD_SECONDS = 0.25;
+const MAX_LEAD_ANGLE = 0.4;
+// The time constant of a foot's load.
+const LOAD_SMOOTHING = 0.05;
 const STEP_HEIGHT = 0.06;
-// A whole step fits between two poses that are farther apart, in seconds.
+// A held foot that the clip is swinging, however low, is released when it has been left this far behind.
+const MAX_SWING_LAG = 0.15;
+// A whole step fits between two poses that are farther apart, so then only a foot that has hardly moved is still held.
 const MAX_HELD_INTERVAL = 0.25;
+const SMALL_OFFSET = 0.1;
 
 // A foot's modes. STEPPING is a step that the clip does not have.
 const FREE = 0.0;
@@ -26,7 +27,7 @@ const STEPPING = 2.0;
 struct LockState {
   mode: f32,
   pivot: f32,
-  // Seconds that are left of the release.
+  // Of the release.
   timeLeft: f32,
   // The least height of the foot halfway through the release.
   arc: f32,
@@ -37,88 +38,103 @@ struct LockState {
   // The foot as animated, in world space.
   rotation: vec4f,
   correction: vec3f,
-  // Seconds for which the foot is or was last held.
+  // For how long the foot has been held, or was last held.
   heldTime: f32,
+  // Of the correction, per second.
   rates: vec3f,
+  // Contact.load, smoothed. 0 in the air.
+  load: f32,
+  bend: vec3f,
 }
 
 struct Lock {
-  // Model space.
-  offset: vec3f,
+  reach: Reach,
   twist: f32,
   isHeld: bool,
+  // In place of Limb.bend.
+  bend: vec3f,
 }
 
 // Also twists the sole's points in working memory. `grounding` is the previous pose's.
 fn lockFoot(leg: Leg, index: u32, animated: AnimatedLeg, grounding: Grounding) -> Lock {
   let foot = loadFoot(index);
-  var state = recallLock(index);
+  let last = recallLock(index);
   let ball = transformVector(animated.foot, positionOf(matrixWithin(leg.limb.tip, foot.ball)));
-  let pivot = pivotPoint(state.pivot, ball);
-  let moved = (animated.ankle + pivot).xz - state.animatedPivot;
+  let pivot = pivotPoint(last.pivot, ball);
+  let moved = (animated.ankle + pivot).xz - last.animatedPivot;
   let contact = judgeContact(leg, index, foot, animated, ball, toLevel(vec3f(moved.x, 0, moved.y)) * perSecond());
 
+  // The correction that would leave the foot where it was in the previous pose.
   let rotation = quatMultiply(rotationOf(worldAxes), animated.rotation);
-  let twist = state.correction.z - twistAngle(quatMultiply(rotation, quatInverse(state.rotation)), UP);
-  let anchor = state.anchor + drift.xz / (settings.hipHeight * worldScale);
+  let twist = last.correction.z - twistAngle(quatMultiply(rotation, quatInverse(last.rotation)), UP);
+  let anchor = last.anchor + drift.xz / (settings.hipHeight * worldScale);
   let held = vec3f(anchor - placedPoint(animated, grounding, clamp(twist, -MAX_TWIST, MAX_TWIST), pivot), twist);
-  state = advanceLock(state, index, animated, contact, held);
 
-  let correction = state.correction;
+  var state = releaseIfDue(last, index, animated, contact, held);
+  state = advanceLock(state, animated, contact, held, hasJumped(last, held));
   state.pivot = findPivot(leg, foot, ball);
   let nextPivot = pivotPoint(state.pivot, ball);
-  state.anchor = correction.xy + placedPoint(animated, grounding, correction.z, nextPivot);
+  state.anchor = state.correction.xy + placedPoint(animated, grounding, state.correction.z, nextPivot);
   state.animatedPivot = (animated.ankle + nextPivot).xz;
   state.rotation = rotation;
+  state.bend = learnBend(leg.limb, animated, last.bend);
   rememberLock(index, state);
 
-  let isDragged = hasHistory & (distance(held.xy, correction.xy) > 1e-4);
-  let strain = max(max(length(correction.xy) / MAX_OFFSET, abs(correction.z) / MAX_TWIST), f32(isDragged & (state.heldTime > 0)));
-  addToStance(index, animated, state.mode, strain, correction.xy);
-  twistProbes(leg, correction.z);
-  return Lock(fromLevel(correction.xy) + UP * arcRise(state, animated) * settings.hipHeight, correction.z, state.mode == HELD);
+  let isDragged = (state.heldTime > 0) & (distance(held.xy, state.correction.xy) > 1e-4);
+  addToStance(index, animated, contact, state, isDragged);
+  twistProbes(leg, state.correction.z);
+  let offset = fromLevel(state.correction.xy) + UP * arcRise(state, animated) * settings.hipHeight;
+  return Lock(reachFor(animated, offset, state.load), state.correction.z, state.mode == HELD, state.bend);
 }
 
-// `held` is the correction that would leave the foot where it was in the previous pose.
-fn advanceLock(last: LockState, index: u32, animated: AnimatedLeg, contact: Contact, held: vec3f) -> LockState {
-  var state = last;
+// Whether the character or its pose has jumped, so that the foot must jump with it.
+fn hasJumped(last: LockState, held: vec3f) -> bool {
   let change = held - last.correction;
-  let maxJump = select(MAX_OFFSET, 0.1, elapsed > MAX_HELD_INTERVAL);
-  // The character or its pose has jumped, and the foot jumps with it.
-  let hasJumped = !hasHistory | ((length(change.xy) > maxJump) & (last.mode == HELD)) | (abs(change.z) > 1.5 * MAX_TWIST);
+  let maxChange = select(MAX_OFFSET, SMALL_OFFSET, elapsed > MAX_HELD_INTERVAL);
+  return !hasHistory | ((last.mode == HELD) & (length(change.xy) > maxChange)) | (abs(change.z) > 1.5 * MAX_TWIST);
+}
 
-  let isOutswung = contact.isSwinging & (dot(held.xy, contact.travel) < -0.15 * length(contact.travel));
-  let isTornLoose = contact.isCarried & (distance(limitCorrection(held, MAX_OFFSET, animated).xy, held.xy) > 1e-4);
-  let isLifted = contact.isLifted | isOutswung | isTornLoose;
-  let isReleased = (last.mode == HELD) & (isLifted | (stance.steppingLeg == f32(index)));
-  if (isReleased) {
-    state.mode = select(STEPPING, FREE, isLifted);
+fn releaseIfDue(last: LockState, index: u32, animated: AnimatedLeg, contact: Contact, held: vec3f) -> LockState {
+  let isLeftBehind = contact.isSwinging & (dot(held.xy, contact.travel) < -MAX_SWING_LAG * length(contact.travel));
+  let isOutOfReach = contact.isCarried & (distance(limitCorrection(held, MAX_OFFSET, animated).xy, held.xy) > 1e-4);
+  let isFreed = contact.isLifted | isLeftBehind | isOutOfReach;
+  var state = last;
+  if ((last.mode == HELD) & (isFreed | (stance.steppingLeg == f32(index)))) {
+    state.mode = select(STEPPING, FREE, isFreed);
     state.timeLeft = RELEASE_SECONDS;
-    state.arc = select(STEP_HEIGHT, min(0.4 * length(last.correction.xy), STEP_HEIGHT), isLifted);
+    // A foot with little to catch up needs little height.
+    state.arc = select(STEP_HEIGHT, min(0.4 * length(last.correction.xy), STEP_HEIGHT), isFreed);
   }
+  return state;
+}
+
+fn advanceLock(last: LockState, animated: AnimatedLeg, contact: Contact, held: vec3f, isReset: bool) -> LockState {
+  var state = last;
+  state.timeLeft = max(last.timeLeft - elapsed, 0);
 
   // In a turn a foot lands ahead of the body by half of what it will fall behind, which halves the correction.
-  let leadAngle = clamp(bodyYawRate * min(last.heldTime / 2, 0.25), -0.4, 0.4);
+  let leadAngle = clamp(bodyYawRate * min(last.heldTime / 2, MAX_LEAD_SECONDS), -MAX_LEAD_ANGLE, MAX_LEAD_ANGLE);
   let lead = vec3f(sweepOf(toLevel(animated.hip)), 1) * leadAngle;
-  let eased = easeToRest(last.correction - lead, last.rates, max(state.timeLeft, FOLLOW_SECONDS));
-  state.timeLeft = max(state.timeLeft - elapsed, 0);
+  let eased = easeToRest(last.correction - lead, last.rates, max(last.timeLeft, FOLLOW_SECONDS));
 
   // A foot that comes down is slowed before it is held, so that it does not stop dead.
-  let landing = contact.grip * saturate(3 - 4 * state.timeLeft / RELEASE_SECONDS) * saturate(1 - arcRise(state, animated) / 0.01);
-  let grip = select(landing, 1, state.mode == HELD);
+  let mayLand = ramp(state.timeLeft / RELEASE_SECONDS, 0.75, 0.5) * ramp(arcRise(state, animated), 0.01, 0);
+  let grip = select(contact.grip * mayLand, 1, last.mode == HELD);
   // A free foot may swing past the limit, since stopping it there would be a jolt.
   let maxOffset = select(2 * MAX_OFFSET, max(MAX_OFFSET, length(last.correction.xy)), grip == 1);
-  state.correction = limitCorrection(mix(eased[0] + lead, held, grip), maxOffset, animated);
-  state.rates = select(eased[1], (state.correction - last.correction) * perSecond(), state.mode == HELD);
-  if (hasJumped) {
-    state.correction = vec3f();
-    state.rates = vec3f();
-  }
+  let correction = limitCorrection(mix(eased[0] + lead, held, grip), maxOffset, animated);
+  let rates = select(eased[1], (correction - last.correction) * perSecond(), last.mode == HELD);
+  state.correction = select(correction, vec3f(), isReset);
+  state.rates = select(rates, vec3f(), isReset);
+  state.load = mix(grip * contact.load, last.load, decayOver(LOAD_SMOOTHING));
 
-  state.mode = select(state.mode, FREE, (state.mode == STEPPING) & (state.timeLeft == 0));
-  state.mode = select(state.mode, HELD, grip == 1);
-  state.timeLeft = select(state.timeLeft, 0, state.mode == HELD);
-  state.heldTime = select(last.heldTime, select(0, last.heldTime + elapsed, last.mode == HELD), state.mode == HELD);
+  if (grip == 1) {
+    state.mode = HELD;
+    state.timeLeft = 0;
+    state.heldTime = select(0, last.heldTime + elapsed, last.mode == HELD);
+  } else if (state.timeLeft == 0) {
+    state.mode = FREE;
+  }
   return state;
 }
 
@@ -133,29 +149,6 @@ fn arcRise(state: LockState, animated: AnimatedLeg) -> f32 {
   let progress = state.timeLeft / RELEASE_SECONDS;
   let hump = saturate(4 * progress * (1 - progress));
   return max(state.arc * hump * sqrt(hump) - max(animated.lift / settings.hipHeight - stance.hover, 0), 0);
-}
-
-fn maxReach(animated: AnimatedLeg) -> f32 {
-  return max(distance(animated.hip, animated.ankle), MAX_EXTENSION * (animated.bones.x + animated.bones.y));
-}
-
-// The longest that the leg may be with its foot moved by `offset`. It eases into maxReach, and the pelvis drops by the
-// rest, because a knee that is nearly straight snaps at the least change of length.
-fn softReach(animated: AnimatedLeg, offset: vec3f) -> f32 {
-  let span = distance(animated.hip, animated.ankle);
-  let room = maxReach(animated) - span;
-  let stretch = max(distance(animated.hip, animated.ankle + offset) - span, 0);
-  return span + room * (1 - exp(-min(stretch / max(room, 1e-9), 30)));
-}
-
-fn limitCorrection(correction: vec3f, maxOffset: f32, animated: AnimatedLeg) -> vec3f {
-  let size = settings.hipHeight;
-  let reach = maxReach(animated) / size;
-  let depth = max(abs(animated.hip.y - animated.ankle.y) / size - MAX_DROP, 0);
-  let fromHip = toLevel(flatten(animated.ankle - animated.hip, UP));
-  let radius = max(sqrt(max(reach * reach - depth * depth, 0)), length(fromHip));
-  let offset = limitLength(fromHip + limitLength(correction.xy, maxOffset), radius) - fromHip;
-  return vec3f(offset, clamp(correction.z, -MAX_TWIST, MAX_TWIST));
 }
 
 // Moves `elapsed` along the cubic that comes to rest at zero in `seconds`. Returns the values and their rates.
@@ -173,7 +166,15 @@ fn recallLock(index: u32) -> LockState {
   let status = recall(at);
   let places = recall(at + 1);
   let held = recall(at + 3);
-  return LockState(status.x, status.y, status.z, status.w, places.xy, places.zw, recall(at + 2), held.xyz, held.w, recall(at + 4).xyz);
+  let rates = recall(at + 4);
+  return LockState(
+    status.x, status.y, status.z, status.w,
+    places.xy, places.zw,
+    recall(at + 2),
+    held.xyz, held.w,
+    rates.xyz, rates.w,
+    recall(at + 5).xyz,
+  );
 }
 
 fn rememberLock(index: u32, state: LockState) {
@@ -182,5 +183,6 @@ fn rememberLock(index: u32, state: LockState) {
   remember(at + 1, vec4f(state.anchor, state.animatedPivot));
   remember(at + 2, state.rotation);
   remember(at + 3, vec4f(state.correction, state.heldTime));
-  remember(at + 4, vec4f(state.rates, 0));
+  remember(at + 4, vec4f(state.rates, state.load));
+  remember(at + 5, vec4f(state.bend, 0));
 }

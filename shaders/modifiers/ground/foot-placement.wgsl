@@ -1,6 +1,9 @@
 // In: a pose made for a flat floor, and the ground. Out: the pelvis and the legs, moved so that each foot is as far
 // above the ground as it was above the floor. Everything is in model space, with +Y up.
 // A slope is the rise along X and Z.
+//
+// For each leg, foot-lock.wgsl holds the foot on the flat floor, and follow-ground.wgsl raises it onto the ground. Then
+// pelvis.wgsl moves the body, and each leg is bent to its foot.
 
 struct Settings {
   ground: Ground,
@@ -28,6 +31,7 @@ struct Leg {
 // One leg, as the clips and the earlier modifiers left it.
 struct AnimatedLeg {
   hip: vec3f,
+  knee: vec3f,
   ankle: vec3f,
   foot: Affine,
   rotation: vec4f,
@@ -39,35 +43,23 @@ struct AnimatedLeg {
 
 // Where one foot should go, and what its leg allows.
 struct Footing {
-  hip: vec3f,
-  // The minimum and maximum distance from the hip to the ankle.
-  reach: vec2f,
   // As animated.
+  hip: vec3f,
   ankle: vec3f,
-  goal: vec3f,
-  // How far the ground moves the ankle up.
-  rise: f32,
-  // How far the body should move up for this foot.
-  bodyRise: f32,
-  // 1 on ground within maxStep, down to 0 where there is no such ground.
-  support: f32,
+  lock: Lock,
+  placed: GroundedFoot,
   rotation: vec4f,
-  // The part of `rotation` that the lock adds, in radians about +Y.
-  twist: f32,
-  slope: vec2f,
+  // The minimum and maximum distance from the hip to the ankle, for the pelvis.
+  spans: vec2f,
+  // The same with the knee fully bent.
+  foldedSpan: f32,
   // How far the foot is from being planted.
   slack: f32,
-  // From the hip to the ankle with the knee fully bent.
-  folded: f32,
-  // The same, at the straightest that the lock allows.
-  maxSpan: f32,
 }
 
 const UP = vec3f(0, 1, 0);
 // The share of a locked foot's twist that the knee follows.
 const KNEE_SHARE = 0.5;
-// The ground raises a lifted ankle no nearer to the height of the hip than this share of the leg's length.
-const MIN_LEG_HEIGHT = 0.45;
 
 // Where each file's vectors are in a bank of history.wgsl. foot-placement.ts counts them as BANK_VECTORS.
 const BODY_AT = POSITION_VECTORS;
@@ -76,7 +68,7 @@ const GROUNDING_VECTORS = 3u;
 const MOTION_AT = GROUNDINGS_AT + GROUNDING_VECTORS * LEG_COUNT;
 const STANCE_AT = MOTION_AT + 2;
 const LOCKS_AT = STANCE_AT + 1;
-const LOCK_VECTORS = 5u;
+const LOCK_VECTORS = 6u;
 
 var<private> footings: array<Footing, LEG_COUNT>;
 var<private> worldAxes: Affine;
@@ -123,7 +115,7 @@ fn readLeg(leg: Leg) -> AnimatedLeg {
   let knee = positionOf(kneeMatrix);
   let ankle = positionOf(foot);
   let bones = vec2f(distance(hip, knee), distance(knee, ankle));
-  return AnimatedLeg(hip, ankle, foot, rotationOf(foot), bones, transformProbes(leg, foot));
+  return AnimatedLeg(hip, knee, ankle, foot, rotationOf(foot), bones, transformProbes(leg, foot));
 }
 
 fn findFooting(index: u32) -> Footing {
@@ -132,41 +124,41 @@ fn findFooting(index: u32) -> Footing {
   let full = animated.bones.x + animated.bones.y;
   let folded = abs(animated.bones.x - animated.bones.y);
   let span = distance(animated.hip, animated.ankle);
-  var reach = vec2f(min(span, mix(folded, full, 0.3)), max(span, 0.995 * full));
-  var rotation = animated.rotation;
   let grounding = recallGrounding(index);
-  var lock = Lock();
-  var maxSpan = full;
+  var lock = Lock(Reach(vec3f(), full, max(span, 0.995 * full)), 0, false, leg.limb.bend);
+  var rotation = animated.rotation;
   if (LOCKS_FEET) {
     lock = lockFoot(leg, index, animated, grounding);
-    maxSpan = softReach(animated, lock.offset);
-    // The pelvis does not drop for a released foot that is in the air. That foot falls short.
-    let airborne = saturate((animated.lift / settings.hipHeight - stance.hover - SOLE_HEIGHTS.z) / 0.1);
-    reach.y = maxSpan + airborne * max(distance(animated.hip, animated.ankle + lock.offset) - maxSpan, 0);
     rotation = quatMultiply(quatFromAxisAngle(UP, lock.twist), rotation);
   }
-
-  let headroom = max(animated.hip.y - animated.ankle.y - MIN_LEG_HEIGHT * full, 0);
-  let maxRise = select(1e12, recall(BODY_AT).x + headroom, hasHistory);
-  let flat = FlatFoot(animated.ankle + lock.offset, animated.lift + lock.offset.y, maxRise, lock.isHeld);
-  let placed = followGround(leg, index, flat, grounding);
+  let offset = lock.reach.offset;
+  let placed = followGround(leg, index, FlatFoot(animated.ankle + offset, animated.lift + offset.y, lock.isHeld), grounding);
   rotation = quatMultiply(tiltFor(placed.tilt), rotation);
-  return Footing(animated.hip, reach, animated.ankle, placed.ankle, placed.rise, placed.bodyRise, placed.support, rotation, lock.twist, placed.slope, slackAt(animated.lift), folded, maxSpan);
+  let spans = vec2f(min(span, mix(folded, full, 0.3)), lock.reach.pelvisSpan);
+  return Footing(animated.hip, animated.ankle, lock, placed, rotation, spans, folded, slackAt(animated.lift));
+}
+
+// The foot's place, brought within what the leg can do from where the hip has gone.
+fn reachableGoal(footing: Footing, hip: vec3f) -> vec3f {
+  var goal = footing.placed.ankle;
+  if (LOCKS_FEET) {
+    goal = mix(hip, goal, min(1, footing.lock.reach.maxSpan / max(distance(hip, goal), 1e-12)));
+  }
+  // A climbing foot stays under a parabola around the hip, since the knee flips where the ankle passes close by.
+  let aside = distance(goal.xz, hip.xz);
+  let ceiling = hip.y - footing.spans.x + aside * aside / max(2 * footing.spans.x, 1e-12);
+  goal.y -= clamp(goal.y - ceiling, 0, footing.placed.spareHeight);
+  // Nearer to the hip than the leg can fold, the foot slides out along the ground.
+  let line = goal - hip;
+  let outward = normalizeOr(vec3f(line.x, dot(footing.placed.slope, line.xz), line.z), vec3f());
+  let along = dot(line, outward);
+  let shortfall = footing.foldedSpan * footing.foldedSpan - dot(line, line);
+  return goal + outward * select(0, sqrt(along * along + max(shortfall, 0)) - along, shortfall > 0);
 }
 
 fn placeFoot(leg: Leg, footing: Footing, moved: Affine) {
-  let limb = leg.limb;
-  var goal = footing.goal;
-  let hip = transformPoint(moved, footing.hip);
-  if (LOCKS_FEET) {
-    goal = mix(hip, goal, min(1, footing.maxSpan / max(distance(hip, goal), 1e-12)));
-  }
-  // Nearer to the hip than the leg can fold, the foot slides out along the ground.
-  let line = goal - hip;
-  let outward = normalizeOr(vec3f(line.x, dot(footing.slope, line.xz), line.z), vec3f());
-  let along = dot(line, outward);
-  let shortfall = footing.folded * footing.folded - dot(line, line);
-  goal += outward * select(0, sqrt(along * along + max(shortfall, 0)) - along, shortfall > 0);
+  let limb = Limb(leg.limb.root, leg.limb.middle, leg.limb.tip, footing.lock.bend);
+  let goal = reachableGoal(footing, transformPoint(moved, footing.hip));
   let translation = localTranslation(limb.tip);
   if (leg.isDetached) {
     // For a tip that does not descend from the knee, the solver reads its model position as its offset from the knee.
@@ -175,7 +167,7 @@ fn placeFoot(leg: Leg, footing: Footing, moved: Affine) {
   }
   let hipParent = parentMatrix(limb.root);
   if (LOCKS_FEET) {
-    turnJoint(limb.root, hipParent, quatFromAxisAngle(UP, KNEE_SHARE * footing.twist));
+    turnJoint(limb.root, hipParent, quatFromAxisAngle(UP, KNEE_SHARE * footing.lock.twist));
   }
   solveLimb(limb, hipParent, goal, vec3f(), false, 0);
   let parent = parentMatrix(limb.tip);

@@ -1,6 +1,6 @@
 // In: every leg's Footing. Out: the pelvis, tilted with the ground and lowered until every foot is in reach.
 
-// Tilts the body about the middle of its hips, and lowers it until every foot is in reach. Returns that motion.
+// The tilt is about the middle of the hips. Returns the body's motion.
 fn moveBody() -> Affine {
   var pivot = vec3f();
   var meanFoot = vec2f();
@@ -8,9 +8,9 @@ fn moveBody() -> Affine {
   var support = 0.0;
   for (var leg = 0u; leg < LEG_COUNT; leg++) {
     pivot += footings[leg].hip / f32(LEG_COUNT);
-    meanFoot += footings[leg].goal.xz / f32(LEG_COUNT);
-    slope += footings[leg].slope / f32(LEG_COUNT);
-    support = max(support, footings[leg].support);
+    meanFoot += footings[leg].placed.ankle.xz / f32(LEG_COUNT);
+    slope += footings[leg].placed.slope / f32(LEG_COUNT);
+    support = max(support, footings[leg].placed.support);
   }
   let last = recall(BODY_AT);
   let tilt = mix(slopeThroughFeet(meanFoot, slope) * settings.bodyTilt, last.yz, decay);
@@ -24,10 +24,10 @@ fn moveBody() -> Affine {
   for (var leg = 0u; leg < LEG_COUNT; leg++) {
     let footing = footings[leg];
     let hip = pivot + quatRotate(rotation, footing.hip - pivot);
-    let line = footing.goal - hip;
-    wanted = min(wanted, footing.bodyRise - (hip.y - footing.hip.y));
-    let lifts = line.y + sqrt(max(footing.reach * footing.reach - dot(line.xz, line.xz), vec2f()));
-    lowest = max(lowest, min(lifts.x, footing.rise));
+    let line = footing.placed.ankle - hip;
+    wanted = min(wanted, footing.placed.bodyRise - (hip.y - footing.hip.y));
+    let lifts = line.y + sqrt(max(footing.spans * footing.spans - dot(line.xz, line.xz), vec2f()));
+    lowest = max(lowest, min(lifts.x, footing.placed.rise));
     highest = min(highest, lifts.y);
     foldLimit = min(foldLimit, lifts.y + 4 * footing.slack);
   }
@@ -52,9 +52,9 @@ fn slopeThroughFeet(meanFoot: vec2f, groundSlope: vec2f) -> vec2f {
   var spread = vec3f(0.01, 0, 0.01);
   var pull = 0.01 * groundSlope;
   for (var leg = 0u; leg < LEG_COUNT; leg++) {
-    let offset = (footings[leg].goal.xz - meanFoot) / settings.hipHeight;
+    let offset = (footings[leg].placed.ankle.xz - meanFoot) / settings.hipHeight;
     spread += offset.xxy * offset.xyy;
-    pull += offset * (footings[leg].rise / settings.hipHeight);
+    pull += offset * (footings[leg].placed.rise / settings.hipHeight);
   }
   let fitted = (spread.zx * pull - spread.y * pull.yx) / max(spread.x * spread.z - spread.y * spread.y, 1e-4);
   return fitted * min(1, settings.maxSlope / max(length(fitted), 1e-12));

@@ -1,22 +1,12 @@
-import bodyMotion from '../../../shaders/modifiers/ground/body-motion.wgsl?raw';
-import edges from '../../../shaders/modifiers/ground/edges.wgsl?raw';
-import followGround from '../../../shaders/modifiers/ground/follow-ground.wgsl?raw';
-import footContact from '../../../shaders/modifiers/ground/foot-contact.wgsl?raw';
-import footLock from '../../../shaders/modifiers/ground/foot-lock.wgsl?raw';
-import own from '../../../shaders/modifiers/ground/foot-placement.wgsl?raw';
-import history from '../../../shaders/modifiers/ground/history.wgsl?raw';
 import fromHits from '../../../shaders/modifiers/ground/hits.wgsl?raw';
 import level from '../../../shaders/modifiers/ground/level.wgsl?raw';
-import movePelvis from '../../../shaders/modifiers/ground/pelvis.wgsl?raw';
-import restSole from '../../../shaders/modifiers/ground/sole.wgsl?raw';
-import stance from '../../../shaders/modifiers/ground/stance.wgsl?raw';
-import solver from '../../../shaders/modifiers/ik/two-bone-solver.wgsl?raw';
 import type { WithVectors } from '../../assets/vector-inputs.js';
 import { vec3d } from '../../common/math/index.js';
 import { givenName } from '../../common/renamed-option.js';
 import { hasRigidJoints } from '../ik/limb.js';
 import { defineModifier, type ModifierOptions } from '../stack/define-modifier.js';
 import type { ModifierRig } from '../stack/modifier-rig.js';
+import { bankVectorCount, FOOT_SHADERS } from './foot-shaders.js';
 import { measureFoot } from './foot.js';
 import { setUpGround, type Ground, type GroundSetup } from './ground.js';
 import { commonAncestor, findLegs, type Leg, type LegOptions } from './legs.js';
@@ -110,23 +100,9 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
         ? rig.number('smoothing', smoothing, 0, MAX_SECONDS)
         : rig.number('halfLife', halfLife, 0, MAX_SECONDS) / Math.LN2;
     const probes: Probe[] = [];
-    // foot-placement.wgsl has the layout.
-    const bankVectors = 3 + 3 * legs.length + (lock ? 3 + 5 * legs.length : 0);
+    const bankVectors = bankVectorCount(legs.length, lock);
     return {
-      wgsl: [
-        solver,
-        own,
-        history,
-        restSole,
-        followGround,
-        edges,
-        movePelvis,
-        bodyMotion,
-        footContact,
-        stance,
-        footLock,
-        ground.builtInWgsl,
-      ],
+      wgsl: [...FOOT_SHADERS, ground.builtInWgsl],
       userWgsl: ground.userWgsl,
       writes: [pelvis, ...legs.flatMap(({ limb }) => [limb.root, limb.middle, limb.tip])],
       settings: {

@@ -4,7 +4,7 @@ import type { ModifierRig } from '../stack/modifier-rig.js';
 import type { Leg } from './legs.js';
 import { findToes } from './sole.js';
 
-/** Values for foot-lock.wgsl's `Foot`. */
+/** Values for foot-contact.wgsl's `Foot`. */
 export type Foot = { ball: number; ballHeight: number; ankleHeight: number; legHeight: number };
 
 export function measureFoot(rig: ModifierRig, { limb, sole }: Leg): Foot {
