@@ -47,17 +47,23 @@ export function settle(engine: Engine, game: Game): void {
   }
 }
 
-/** Times frames in rounds, in turns with the peer's. The first round warms up. Waits for the GPU are not timed. */
+/**
+ * Times frames in rounds, in turns with the peer's. The first round warms up. Waits for the GPU are not timed.
+ *
+ * @param prepare Runs before each frame, and is not timed.
+ */
 export async function timeMainThread(
   engine: Engine,
   game: Game,
   peer?: Peer,
+  prepare?: Game,
 ): Promise<BenchResult & { ms: number }> {
   const frames: { ms: number; advanceMs: number; bytes: number; ticked: number }[] = [];
   const peerMs: number[] = [];
   let frame = 0;
   const submitFrame = (): number => {
     const views = [streetView(frame++)];
+    prepare?.();
     const start = performance.now();
     game();
     engine.update(DT, { views });
@@ -92,7 +98,7 @@ export async function timeMainThread(
   };
 }
 
-const tableRow = ({ ms, baselineMs, ratio }: Measurement): Measurement => ({ ms, baselineMs, ratio });
+export const tableRow = ({ ms, baselineMs, ratio }: Measurement): Measurement => ({ ms, baselineMs, ratio });
 
 /** Times the crowd with the full graph. Little input and an even stride are the cheap cases, so the others are timed too. */
 export async function timeControlledCrowd(
