@@ -67,11 +67,23 @@ export function checkNumbers(
   length: number,
 ): void {
   if (values?.length !== length) throw invalidArgument(operation, what, `${length} numbers`, values);
+  if ((values instanceof Float32Array || values instanceof Float64Array) && fitsFloat32(values)) return;
   for (let i = 0; i < length; i++) {
     if (typeof values[i] !== 'number' || !Number.isFinite(Math.fround(values[i]))) {
       throw invalidArgument(operation, `${what}[${i}]`, 'a finite number', values[i]);
     }
   }
+}
+
+/** A quick check for long lists: a sum of magnitudes is finite only if every number is. */
+function fitsFloat32(values: Float32Array | Float64Array): boolean {
+  const { length } = values;
+  let sum = 0;
+  let i = 0;
+  for (; i + 2 < length; i += 3)
+    sum += Math.abs(values[i]) + Math.abs(values[i + 1]) + Math.abs(values[i + 2]);
+  for (; i < length; i++) sum += Math.abs(values[i]);
+  return Number.isFinite(Math.fround(sum));
 }
 
 export function checkList<T>(operation: string, what: string, list: readonly T[]): readonly T[] {

@@ -1,7 +1,7 @@
 import { grown } from '../common/grow.js';
 import { RowTable } from '../common/row-table.js';
 import { GaitBlend } from './gait-blend.js';
-import { GAIT_ROW, STRIDE_MASK } from './gait-row.js';
+import { GAIT_ROW, STRIDE_MASK, STRIDE_PERIOD } from './gait-row.js';
 import type { GaitTable } from './gait-table.js';
 import type { Mover } from '../control/movement/mover.js';
 
@@ -65,6 +65,18 @@ export class GaitState {
 
   solve(slot: number, table = this.tableOf(slot)): GaitBlend {
     return this.blend.solve(table, this.rows.f32, slot * GAIT_ROW.words);
+  }
+
+  /** Stores a phase that may have passed the end of the stride. */
+  wrap(slot: number, phase: number): void {
+    const { rows, nextKeys } = this;
+    const at = slot * GAIT_ROW.words;
+    const strides = Math.floor(phase);
+    const word = rows.u32[at + GAIT_ROW.strides];
+    rows.f32[at + GAIT_ROW.phase] = phase - strides;
+    rows.u32[at + GAIT_ROW.strides] =
+      (word & ~STRIDE_MASK) | (((word & STRIDE_MASK) + strides) % STRIDE_PERIOD);
+    if (nextKeys[slot] !== NOT_STARTED) nextKeys[slot] = Math.max(nextKeys[slot] - strides, 0);
   }
 
   /** Forgets a character's stride. The caller touches its row. */

@@ -6,6 +6,7 @@ import type { LocomotionOptions, SmoothingOptions } from '../graph/graph.js';
 import { graphError } from '../graph/graph-error.js';
 import type { ClipInstance } from '../graph/runtime/clip-instance.js';
 import { stanceOf } from '../root-motion/measure-gait.js';
+import { ForwardRate } from './forward-rate.js';
 import { measureGaits, type Gait, type GaitRequest } from './gait.js';
 
 /** The gaits that go one way, slowest first. */
@@ -26,6 +27,8 @@ const FORWARD_TOLERANCE = 45 * DEGREE;
 const SPEED_TOLERANCE = 0.02;
 /** While a character stands, its fastest turn clip plays at up to this many times its own pace. */
 const MAX_TURN_PACE = 2;
+/** Hip heights per second squared. Measured in hip heights, a model of any unit and size leans alike. */
+export const GRAVITY = 10;
 const DEFAULT_HALF_LIFE = 0.06;
 const DEFAULT_LEAN = 0.5;
 
@@ -55,10 +58,15 @@ export class GaitTable implements Steering {
   readonly maxGaits: number;
   readonly forwardX: number;
   readonly forwardZ: number;
+  readonly forwardRate: ForwardRate;
+  /** Below this speed, turn clips may play too. */
+  readonly turningSpeed: number;
   readonly turnRate: number;
   readonly standingTurnRate: number;
   /** Model space. It is the unit of length for whatever must not depend on the model's own unit. */
   readonly hipHeight: number;
+  /** 1 over gravity, in model space. */
+  readonly perGravity: number;
   /** Model space: the radius at which the feet go round in a turn on the spot. 0 if the table has no turns. */
   readonly turnRadius: number;
   readonly halfLife: number;
@@ -95,11 +103,16 @@ export class GaitTable implements Steering {
     const off = (ray: Ray): number =>
       forward ? angleBetween(headingOf(ray), Math.atan2(...forward)) : Math.PI;
     const nearest = rays.reduce((a, b) => (off(b) < off(a) ? b : a));
-    ({ x: this.forwardX, z: this.forwardZ } = off(nearest) <= FORWARD_TOLERANCE ? nearest : rays[0]);
+    const ahead = off(nearest) <= FORWARD_TOLERANCE ? nearest : rays[0];
+    this.forwardX = ahead.x;
+    this.forwardZ = ahead.z;
+    this.forwardRate = new ForwardRate(ahead.gaits);
+    this.turningSpeed = turns.length > 0 ? ahead.gaits[0].speed : 0;
     const fastestTurn = Math.max(...turns.map(({ speed }) => speed * MAX_TURN_PACE), 0) || Infinity;
     this.turnRate = options.turnRate ?? DEFAULT_TURN_RATE;
     this.standingTurnRate = options.turnRate ?? Math.min(fastestTurn, DEFAULT_TURN_RATE);
     this.hipHeight = hipHeight;
+    this.perGravity = 1 / (GRAVITY * hipHeight);
     this.turnRadius = turns.length > 0 ? hipHeight / 4 : 0;
     // The compiler has turned `halfLife` into a time constant.
     const { smoothing } = options as SmoothingOptions;

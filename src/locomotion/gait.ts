@@ -55,7 +55,10 @@ export function gaitInPlace(clip: Clip, request: GaitRequest): Clip {
   if (clip.duration > 0 && (x !== 0 || z !== 0)) return measureGait(clip, feet).clip;
   const [verb, option] = isTurn ? ['turn', 'yawRate: 1.5'] : ['move', 'velocity: [0, 0, 1.4]'];
   const isGiven = (isTurn ? request.yawRate : request.velocity) !== undefined;
-  let reason = `its body and its feet stay in place. Choose another clip, or give { clip, ${option} }`;
+  const evidence = isTurn
+    ? 'neither its body nor its planted feet go round'
+    : 'its body and its feet stay in place';
+  let reason = `${evidence}. Choose another clip, or give { clip, ${option} }`;
   if (isGiven) reason = `its ${isTurn ? 'yawRate' : 'velocity over the ground'} is given as 0`;
   if (clip.duration === 0) reason = 'it is a single pose';
   throw new PhalanxError('invalid-argument', `${path}: clip "${request.clip}" does not ${verb}: ${reason}.`);

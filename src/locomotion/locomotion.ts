@@ -37,7 +37,7 @@ export class Locomotion implements LocomotionPart, SharedByNodes {
     const footsteps = (this.footsteps = new Footsteps(state, controller, (slot) => this.startPhaseOf(slot)));
     const saved = new SavedGaits(state, footsteps, clock);
     this.playing = new PlayingNodes(state, bank);
-    mover.readers.push(new GaitStepper(state, footsteps, clock));
+    mover.gaits = new GaitStepper(state, footsteps, clock);
     controller.savedValues.push(saved);
     controller.watchSlots({
       spawned(slot) {

@@ -2,13 +2,14 @@ import stepGait from '../../shaders/locomotion/step-gait.wgsl?raw';
 import noGait from '../../shaders/simulate/no-gait.wgsl?raw';
 import steer from '../../shaders/simulate/steer.wgsl?raw';
 import { TRANSFORM } from '../blend-list/layout.js';
-import { FULL_FACING_SPEED, MIN_FACING_SPEED } from '../control/movement/mover.js';
+import { FULL_FACING_SPEED, MIN_FACING_SPEED } from '../control/movement/turning.js';
 import { DEFAULT_TURN_RATE } from '../control/movement/turning.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { gaitBlendWgsl } from '../locomotion/gait-kernel.js';
 import { STRIDE_PERIOD } from '../locomotion/gait-row.js';
 import { HAS_SECOND, IS_PAUSED, PLAYS } from '../locomotion/gait-state.js';
-import { BANK_HALF_LIFE, GRAVITY, MAX_CATCH_UP, MAX_RATE, SETTLED } from '../locomotion/gait-stepper.js';
+import { BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, SETTLED } from '../locomotion/gait-stepper.js';
+import { GRAVITY } from '../locomotion/gait-table.js';
 import { wgslConstants } from '../wgsl/constants.js';
 import { systemPrelude } from './system.js';
 

@@ -38,8 +38,9 @@ export function createInstance(request: ClipRequest, sources: SourceClips, tools
   instance.period = length * (loop === 'pingPong' ? 2 : 1);
   instance.tolerance = Math.min(KEY_TOLERANCE / instance.period, 1e-3);
   instance.startedEvent = eventKind('started', name, name);
-  const keys = eventKeysOf(instance, clip, loop);
   const { isMuted } = request;
+  // An idle's loops would wake every character that walks, only to be muted.
+  const keys = eventKeysOf(instance, clip, loop).filter(({ kind }) => !isMuted || kind.type !== 'looped');
   instance.eventKeys = keys.map(({ kind }) =>
     isMuted && kind.type !== 'finished' ? { ...kind, isMuted } : kind,
   );

@@ -15,6 +15,7 @@ import {
   IS_FRESH,
   IS_SPARSE,
   MOTION,
+  SLEEPS,
   WAS_FRESH,
   WAS_MOVED,
   WAS_PLACED,
@@ -51,27 +52,19 @@ export class MotionCommands {
     const slots = this.editor.ids.slotsOf(ids, 'setMotion');
     const { position, velocity, yaw, seconds, turnRate } = checkMotion(input, slots.length);
     this.begin();
-    const { table } = this;
-    const { motions, flags } = table;
-    const positionStride = position?.length === 3 ? 0 : 3;
-    const velocityStride = velocity?.length === 3 ? 0 : 3;
     // The latest command wins.
-    const ended = (position || velocity ? ALIGNS | WAS_MOVED | FACES_EXTRA : 0) | (velocity ? HAS_YAW : 0);
-    for (let i = 0; i < slots.length; i++) {
-      const slot = slots[i];
-      this.transformCommands.bringToPresent(slot);
-      table.keepAwake(slot);
-      flags[slot] &= ~ended;
-      if (velocity) {
-        motions[slot * MOTION.size] = velocity[i * velocityStride];
-        motions[slot * MOTION.size + 1] = velocity[i * velocityStride + 1];
-        motions[slot * MOTION.size + 2] = velocity[i * velocityStride + 2];
-      }
-      if (position) this.place(slot, position, i * positionStride, seconds, !velocity);
-      if (yaw) table.setGoal(slot, yaw[i % yaw.length], HAS_YAW);
-      if (turnRate === undefined) continue;
-      table.details[slot * DETAIL.size + DETAIL.turnRate] = turnRate;
-      flags[slot] |= HAS_TURN_RATE;
+    this.wake(
+      slots,
+      (position || velocity ? ALIGNS | WAS_MOVED | FACES_EXTRA : 0) | (velocity ? HAS_YAW : 0),
+    );
+    if (velocity) this.setVelocities(slots, velocity);
+    if (position) this.place(slots, position, seconds, !velocity);
+    const { table } = this;
+    for (let i = 0; yaw && i < slots.length; i++)
+      table.setGoal(slots[i], yaw[yaw.length > 1 ? i : 0], HAS_YAW);
+    for (let i = 0; turnRate !== undefined && i < slots.length; i++) {
+      table.details[slots[i] * DETAIL.size + DETAIL.turnRate] = turnRate;
+      table.flags[slots[i]] |= HAS_TURN_RATE;
     }
   }
 
@@ -106,28 +99,57 @@ export class MotionCommands {
     this.mover.hasUnpublished = true;
   }
 
-  /** Takes the position that lies in `positions` at `from`, at once or by a glide. */
+  /** @param ended The flags to clear. */
+  private wake(slots: Uint32Array, ended: number): void {
+    const { table, transformCommands } = this;
+    const { flags } = table;
+    const mayAllLag = this.mover.rootMotion !== undefined || transformCommands.otherOwner !== undefined;
+    for (let i = 0; i < slots.length; i++) {
+      const slot = slots[i];
+      if (mayAllLag || flags[slot] & SLEEPS) transformCommands.bringToPresent(slot);
+      table.keepAwake(slot);
+      flags[slot] &= ~ended;
+    }
+  }
+
+  private setVelocities(slots: Uint32Array, velocities: ArrayLike<number>): void {
+    const { motions } = this.table;
+    const { size } = MOTION;
+    const stride = velocities.length === 3 ? 0 : 3;
+    for (let i = 0, from = 0; i < slots.length; i++, from += stride) {
+      const at = slots[i] * size;
+      motions[at] = velocities[from];
+      motions[at + 1] = velocities[from + 1];
+      motions[at + 2] = velocities[from + 2];
+    }
+  }
+
+  /** Takes each position at once, or by a glide. */
   private place(
-    slot: number,
+    slots: Uint32Array,
     positions: ArrayLike<number>,
-    from: number,
     glide: number | undefined,
     lacksVelocity: boolean,
   ): void {
-    const { table } = this;
-    const { motions, flags } = table;
-    const { rows } = table.transforms;
-    const row = slot * TRANSFORM_ROW.size;
-    const isStream = (flags[slot] & (IS_FRESH | WAS_FRESH)) !== 0 && !(flags[slot] & IS_SPARSE);
-    const isAtOnce = isStream && glide === undefined && !lacksVelocity;
-    flags[slot] &= ~GLIDES;
-    if (isAtOnce || !this.startGlide(slot, positions, from, glide, lacksVelocity)) {
-      rows[row] = positions[from];
-      rows[row + 1] = positions[from + 1];
-      rows[row + 2] = positions[from + 2];
+    const { motions, flags, transforms } = this.table;
+    const { rows } = transforms;
+    const { now } = this.editor.clock;
+    const { size, placedAt } = MOTION;
+    const rowSize = TRANSFORM_ROW.size;
+    const stride = positions.length === 3 ? 0 : 3;
+    const mayBeAtOnce = glide === undefined && !lacksVelocity;
+    for (let i = 0, from = 0; i < slots.length; i++, from += stride) {
+      const slot = slots[i];
+      const flag = (flags[slot] &= ~GLIDES);
+      const isAtOnce = mayBeAtOnce && (flag & (IS_FRESH | WAS_FRESH)) !== 0 && !(flag & IS_SPARSE);
+      if (isAtOnce || !this.startGlide(slot, positions, from, glide, lacksVelocity)) {
+        rows[slot * rowSize] = positions[from];
+        rows[slot * rowSize + 1] = positions[from + 1];
+        rows[slot * rowSize + 2] = positions[from + 2];
+      }
+      motions[slot * size + placedAt] = now;
+      flags[slot] |= WAS_PLACED | IS_FRESH;
     }
-    motions[slot * MOTION.size + MOTION.placedAt] = this.editor.clock.now;
-    flags[slot] |= WAS_PLACED | IS_FRESH;
   }
 
   /** Returns false if the position is to be taken at once. Either way, it notes the velocity that the position implies. */

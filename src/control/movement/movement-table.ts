@@ -56,6 +56,14 @@ export const WAS_FRESH = 2048;
 export const ALIGNS = ALIGNS_POSITION | ALIGNS_YAW;
 export const HAS_EXTRA = GLIDES | WAS_MOVED | ALIGNS;
 
+/** A character's flags as an update begins: what is fresh becomes what was. */
+export function aged(flags: number): number {
+  return (flags & ~(IS_FRESH | WAS_FRESH)) | ((flags & IS_FRESH) << 1);
+}
+
+/** The `wakefulSteps` of a character whose motion has just changed. */
+const MAX_WAKEFUL_STEPS = 8;
+
 /** The deadline of a character that is awake. */
 export const EVERY_STEP = -Infinity;
 
@@ -171,7 +179,7 @@ export class MovementTable {
    */
   keepAwake(slot: number): void {
     if (this.wakefulSteps[slot] === 0) this.timers.set(slot, EVERY_STEP);
-    this.wakefulSteps[slot] = 8;
+    this.wakefulSteps[slot] = MAX_WAKEFUL_STEPS;
   }
 
   /** Call for a character whose published transform is as of this crowd time. */

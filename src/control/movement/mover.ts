@@ -4,14 +4,13 @@ import type { RootMotionAccumulator } from '../motion/root-motion-accumulator.js
 import type { Clock } from '../time/clock.js';
 import { DUE_TOLERANCE } from '../time/timer-queue.js';
 import { align } from './align.js';
+import { BATCH_SIZE, MotionBatch, type GaitSteps } from './motion-batch.js';
 import {
+  aged,
   ALIGNS,
   DETAIL,
-  FACES_EXTRA,
   GLIDES,
   HAS_EXTRA,
-  HAS_TURN_RATE,
-  HAS_YAW,
   IS_FRESH,
   MOTION,
   SLEEPS,
@@ -19,46 +18,17 @@ import {
   WAS_MOVED,
   type MovementTable,
 } from './movement-table.js';
-import {
-  angleOf,
-  DEFAULT_TURN_RATE,
-  limitedTurn,
-  readHeading,
-  rotateAboutY,
-  type Steering,
-} from './turning.js';
-
-/** Offsets in a row of `groundMotions`. Model space: units per second, and radians per second about +Y. */
-export const GROUND_MOTION = { x: 0, z: 1, turn: 2, size: 3 } as const;
-
-/** Reads the result of each step. */
-export interface MotionReader {
-  /**
-   * @param groundMotions A `GROUND_MOTION` for each of the slots, which are those that were awake.
-   * @param start The crowd time at which the step began.
-   */
-  read(slots: Int32Array, groundMotions: Float32Array, dt: number, start: number): void;
-}
-
-/**
- * Metres per second at scale 1. Below the first a character does not turn toward its velocity. Up to the second it turns
- * more slowly, since the direction of a velocity that is dying away is mostly noise.
- */
-export const MIN_FACING_SPEED = 1e-3;
-export const FULL_FACING_SPEED = 0.1;
-/** A turn is over when the tangent of half of the angle that is left is this small. */
-const MIN_TANGENT = 1e-9;
-
-/** Offsets in `Mover.travel`: world xz per second over the ground, and the xz direction to face. */
-const TRAVEL = { x: 0, z: 1, faceX: 2, faceZ: 3, size: 4 } as const;
+import { turnBatch } from './turn-batch.js';
+import { DEFAULT_TURN_RATE, type Steering } from './turning.js';
 
 /**
  * Moves and turns the characters that are awake, in each step.
  *
- * In: the movement table. Out: their transforms, and for the readers, their motion over the ground in model space.
+ * In: the movement table. Out: their transforms, and for the gaits, their motion over the ground in model space.
  */
 export class Mover {
-  readonly readers: MotionReader[] = [];
+  /** Undefined unless the graph has a `locomotion` node. */
+  gaits: GaitSteps | undefined = undefined;
   /** Checks characters' new velocities against the graph's conditions, if any reads `groundSpeed()`. */
   watchSpeeds: ((slots: Int32Array) => void) | undefined = undefined;
   /** By the index in `steeringBySlot`. The first is for characters that play no `locomotion` node. */
@@ -69,11 +39,7 @@ export class Mover {
   /** Whether some awake character's transform has changed since it was published. */
   hasUnpublished = false;
   private isUpdateNew = false;
-  private stepStart = 0;
-  private dt = 0;
-  private groundMotions = new Float32Array(0);
-  private readonly travel = new Float64Array(TRAVEL.size);
-  private readonly heading = new Float64Array(2);
+  private readonly batch = new MotionBatch();
 
   /** @param rootMotion Only if it moves the characters. */
   constructor(
@@ -93,28 +59,23 @@ export class Mover {
 
   /** Call once the clock has moved on from `start`. Returns how many characters were awake. */
   step(start: number, dt: number): number {
-    const { table, rootMotion, clock } = this;
-    const { isUpdateNew } = this;
+    const { table, batch, gaits, isUpdateNew } = this;
     this.isUpdateNew = this.hasUnpublished = false;
     if (table.slotCount === 0) return 0;
-    this.stepStart = start;
-    this.dt = dt;
     const slots = this.listAwake();
-    const { flags, wakefulSteps, transforms } = table;
-    this.groundMotions = grown(this.groundMotions, slots.length * GROUND_MOTION.size);
-    for (let i = 0; i < slots.length; i++) {
-      const slot = slots[i];
-      if (flags[slot] & SLEEPS) table.catchUp(slot, start);
-      if (isUpdateNew)
-        flags[slot] = (flags[slot] & ~(IS_FRESH | WAS_FRESH)) | ((flags[slot] & IS_FRESH) << 1);
-      rootMotion?.accumulate(slot, clock.now);
-      this.move(slot, i * GROUND_MOTION.size);
-      transforms.publish(slot);
-      rootMotion?.tickIfMoving(slot);
-      if (wakefulSteps[slot] > 1) wakefulSteps[slot]--;
-      else this.trySleep(slot);
+    gaits?.beginStep(start, dt, slots.length);
+    batch.start = start;
+    batch.dt = dt;
+    for (let first = 0; first < slots.length; first += BATCH_SIZE) {
+      batch.count = Math.min(slots.length - first, BATCH_SIZE);
+      this.move(slots, first, isUpdateNew);
+      turnBatch(batch, table, this.steerings, this.steeringBySlot);
+      table.transforms.publishAll(batch.slots, batch.count);
+      this.countDown();
+      gaits?.read(batch);
     }
-    for (const reader of this.readers) reader.read(slots, this.groundMotions, dt, start);
+    gaits?.endStep();
+    this.watchSpeeds?.(slots);
     return slots.length;
   }
 
@@ -134,39 +95,39 @@ export class Mover {
     return slots;
   }
 
-  private trySleep(slot: number): void {
-    const { table } = this;
-    // The GPU has room for one velocity per character, and root motion uses that.
-    const mustTick = this.rootMotion !== undefined && table.hasVelocity(slot);
-    if (mustTick || table.flags[slot] & (IS_FRESH | WAS_FRESH)) return table.keepAwake(slot);
-    table.wakefulSteps[slot] = 0;
-    table.sleep(slot, this.clock.now);
-  }
-
-  /** @param out The offset of the character's row in `groundMotions`. */
-  private move(slot: number, out: number): void {
-    const { table, travel, dt } = this;
-    const { motions } = table;
+  /** Fills the batch from a list of slots, and moves its characters by their velocities. */
+  private move(awake: Int32Array, first: number, isUpdateNew: boolean): void {
+    const { table, rootMotion } = this;
+    const { count, slots, x, z, turn, start, dt } = this.batch;
+    const { motions, flags } = table;
     const { rows } = table.transforms;
-    const row = slot * TRANSFORM_ROW.size;
-    const at = slot * MOTION.size;
-    rows[row] += (travel[TRAVEL.x] = travel[TRAVEL.faceX] = motions[at]) * dt;
-    rows[row + 1] += motions[at + 1] * dt;
-    rows[row + 2] += (travel[TRAVEL.z] = travel[TRAVEL.faceZ] = motions[at + 2]) * dt;
-    this.groundMotions[out + GROUND_MOTION.turn] = 0;
-    if (table.flags[slot] & HAS_EXTRA) this.moveExtra(slot, out);
-    this.turn(slot, out);
+    const [rowSize, motionSize] = [TRANSFORM_ROW.size, MOTION.size];
+    for (let i = 0; i < count; i++) {
+      const slot = (slots[i] = awake[first + i]);
+      if (flags[slot] & SLEEPS) table.catchUp(slot, start);
+      const flag = flags[slot];
+      if (isUpdateNew) flags[slot] = aged(flag);
+      rootMotion?.accumulate(slot, this.clock.now);
+      const row = slot * rowSize;
+      const at = slot * motionSize;
+      rows[row] += (x[i] = motions[at]) * dt;
+      rows[row + 1] += motions[at + 1] * dt;
+      rows[row + 2] += (z[i] = motions[at + 2]) * dt;
+      turn[i] = 0;
+      if (flag & HAS_EXTRA) this.moveExtra(slot, i);
+    }
   }
 
   /** Adds a glide, an alignment or the velocity that a stream of positions implies. */
-  private moveExtra(slot: number, out: number): void {
-    const { table, travel, dt, stepStart } = this;
+  private moveExtra(slot: number, index: number): void {
+    const { table, batch } = this;
+    const { dt } = batch;
     const { details, flags } = table;
     const { rows } = table.transforms;
     const row = slot * TRANSFORM_ROW.size;
     const at = slot * DETAIL.size;
     const endsAt = details[at + DETAIL.endsAt];
-    const left = Math.max(endsAt - stepStart, 0);
+    const left = Math.max(endsAt - batch.start, 0);
     const isEnding = left <= dt + DUE_TOLERANCE;
     const x = rows[row];
     const z = rows[row + 2];
@@ -174,61 +135,35 @@ export class Mover {
     if (flags[slot] & ALIGNS) {
       const predicted =
         (isEnding ? undefined : this.rootMotion?.transformAt(slot, endsAt)) ?? rows.subarray(row);
-      const angle = align(table, slot, predicted, isEnding ? 1 : dt / left, left);
-      this.groundMotions[out + GROUND_MOTION.turn] = angle / dt;
+      batch.turn[index] = align(table, slot, predicted, isEnding ? 1 : dt / left, left) / dt;
     } else if (flags[slot] & GLIDES) {
       for (let i = 0; i < 3; i++) rows[row + i] += details[at + i] * (isEnding ? left : dt);
       if (isEnding) flags[slot] &= ~GLIDES;
     } else if (!(flags[slot] & (IS_FRESH | WAS_FRESH))) flags[slot] &= ~WAS_MOVED;
     const wasMoved = flags[slot] & WAS_MOVED;
-    travel[TRAVEL.x] += wasMoved ? details[at] : (rows[row] - x) / dt;
-    travel[TRAVEL.z] += wasMoved ? details[at + 2] : (rows[row + 2] - z) / dt;
-    if (flags[slot] & FACES_EXTRA) travel.copyWithin(TRAVEL.faceX, TRAVEL.x, TRAVEL.z + 1);
+    batch.x[index] += wasMoved ? details[at] : (rows[row] - x) / dt;
+    batch.z[index] += wasMoved ? details[at + 2] : (rows[row + 2] - z) / dt;
   }
 
-  /** Turns a character toward its yaw or its direction of travel, and writes its ground motion. */
-  private turn(slot: number, out: number): void {
-    const { table, travel, groundMotions, dt } = this;
-    const { details } = table;
-    const { rows } = table.transforms;
-    const row = slot * TRANSFORM_ROW.size;
-    const at = slot * DETAIL.size;
-    const flags = table.flags[slot];
-    const steering = this.steerings[this.steeringBySlot[slot]];
-    const perScale = 1 / rows[row + TRANSFORM_ROW.scale];
-    const isStanding = travel[TRAVEL.x] === 0 && travel[TRAVEL.z] === 0;
-    let turnRate = isStanding ? steering.standingTurnRate : steering.turnRate;
-    if (flags & HAS_TURN_RATE) turnRate = details[at + DETAIL.turnRate];
-
-    // The world direction that the character's +Z axis is to have, at any length.
-    const { forwardX, forwardZ } = steering;
-    let goalX = travel[TRAVEL.faceX] * forwardZ - travel[TRAVEL.faceZ] * forwardX;
-    let goalZ = travel[TRAVEL.faceX] * forwardX + travel[TRAVEL.faceZ] * forwardZ;
-    let length = Math.sqrt(goalX * goalX + goalZ * goalZ);
-    if (flags & HAS_YAW) {
-      goalX = details[at + DETAIL.goal];
-      goalZ = details[at + DETAIL.goal + 1];
-      length = 1;
-    } else if (length * perScale < FULL_FACING_SPEED)
-      turnRate *= length * perScale < MIN_FACING_SPEED ? 0 : (length * perScale) / FULL_FACING_SPEED;
-
-    const { heading } = this;
-    readHeading(rows, row, heading);
-    if (turnRate > 0) {
-      const sine = goalX * heading[1] - goalZ * heading[0];
-      const cosine = goalX * heading[0] + goalZ * heading[1];
-      const tangent = limitedTurn(sine, cosine, length, (turnRate * dt) / 2);
-      if (Math.abs(tangent) > MIN_TANGENT) {
-        const halfCosine = 1 / Math.sqrt(1 + tangent * tangent);
-        rotateAboutY(rows, row, tangent * halfCosine, halfCosine);
-        readHeading(rows, row, heading);
-        groundMotions[out + GROUND_MOTION.turn] += angleOf(tangent) / dt;
-        table.keepAwake(slot);
-      }
+  /** Lets the characters sleep whose motion has not changed for some steps. */
+  private countDown(): void {
+    const { count, slots } = this.batch;
+    const { rootMotion } = this;
+    const { wakefulSteps } = this.table;
+    for (let i = 0; i < count; i++) {
+      const slot = slots[i];
+      rootMotion?.tickIfMoving(slot);
+      if (wakefulSteps[slot] > 1) wakefulSteps[slot]--;
+      else this.trySleep(slot);
     }
-    const x = travel[TRAVEL.x] * perScale;
-    const z = travel[TRAVEL.z] * perScale;
-    groundMotions[out + GROUND_MOTION.x] = x * heading[1] - z * heading[0];
-    groundMotions[out + GROUND_MOTION.z] = x * heading[0] + z * heading[1];
+  }
+
+  private trySleep(slot: number): void {
+    const { table } = this;
+    // The GPU has room for one velocity per character, and root motion uses that.
+    const mustTick = this.rootMotion !== undefined && table.hasVelocity(slot);
+    if (mustTick || table.flags[slot] & (IS_FRESH | WAS_FRESH)) return table.keepAwake(slot);
+    table.wakefulSteps[slot] = 0;
+    table.sleep(slot, this.clock.now);
   }
 }

@@ -27,5 +27,4 @@ export function watchGroundSpeed(editor: StateEditor, program: GraphProgram, mov
       if (hasCrossed) editor.setNumber(slots[i], offset, speed);
     }
   };
-  mover.readers.push({ read: mover.watchSpeeds });
 }

@@ -1,6 +1,5 @@
 // Turns a character about world +Y. An angle is given by the tangent of its half, from which a quaternion follows with
 // no trigonometry.
-import { yawOf } from '../../common/yaw.js';
 import { TRANSFORM_ROW } from '../characters/transform-table.js';
 
 /** How a kind of character turns. */
@@ -14,6 +13,13 @@ export interface Steering {
 }
 
 export const DEFAULT_TURN_RATE = 2 * Math.PI;
+
+/**
+ * Metres per second at scale 1. Below the first a character does not turn toward its velocity. Up to the second it turns
+ * more slowly, since the direction of a velocity that is dying away is mostly noise.
+ */
+export const MIN_FACING_SPEED = 1e-3;
+export const FULL_FACING_SPEED = 0.1;
 
 /** Just under a quarter turn, where the tangent is still finite. */
 const MAX_HALF_ANGLE = Math.PI / 2 - 1e-9;
@@ -34,21 +40,7 @@ export function limitedTurn(sine: number, cosine: number, length: number, maxHal
 /** The angle whose half has this tangent. For a small angle, a series is quicker and good to 1e-6. */
 export function angleOf(tangent: number): number {
   const squared = tangent * tangent;
-  return squared < 0.002 ? 2 * tangent * (1 - squared / 3) : 2 * Math.atan(tangent);
-}
-
-/** Writes the sine and the cosine of the yaw of the `TRANSFORM_ROW` that lies in `rows` at `row`. */
-export function readHeading(rows: Float64Array, row: number, out: Float64Array): void {
-  const at = row + TRANSFORM_ROW.rotation;
-  if (rows[at] !== 0 || rows[at + 2] !== 0) return readTiltedHeading(rows, at, out);
-  out[0] = 2 * rows[at + 1] * rows[at + 3];
-  out[1] = 1 - 2 * rows[at + 1] * rows[at + 1];
-}
-
-function readTiltedHeading(rows: Float64Array, at: number, out: Float64Array): void {
-  const yaw = yawOf(rows, at);
-  out[0] = Math.sin(yaw);
-  out[1] = Math.cos(yaw);
+  return squared < 0.002 ? 2 * tangent * (1 - squared * (1 / 3)) : 2 * Math.atan(tangent);
 }
 
 /** Rotates the `TRANSFORM_ROW` that lies in `rows` at `row`, by the angle whose half has this sine and cosine. */

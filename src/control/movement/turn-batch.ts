@@ -1,0 +1,88 @@
+// In: a batch's velocities in world space. Out: its characters, turned toward their yaws or their directions of travel, and
+// their velocities in model space. An angle is given by the tangent of its half, which takes no trigonometry.
+import { yawOf } from '../../common/yaw.js';
+import { TRANSFORM_ROW } from '../characters/transform-table.js';
+import type { MotionBatch } from './motion-batch.js';
+import { DETAIL, FACES_EXTRA, HAS_TURN_RATE, HAS_YAW, MOTION, type MovementTable } from './movement-table.js';
+import { angleOf, FULL_FACING_SPEED, limitedTurn, MIN_FACING_SPEED, type Steering } from './turning.js';
+
+/** A turn is over when the tangent of half of the angle that is left is this small. */
+const MIN_TANGENT = 1e-9;
+
+export function turnBatch(
+  { count, slots, x: xs, z: zs, turn: turns, dt }: MotionBatch,
+  table: MovementTable,
+  steerings: readonly Steering[],
+  steeringBySlot: Uint16Array,
+): void {
+  const { motions, details, flags } = table;
+  const { rows } = table.transforms;
+  const { size: rowSize, scale, rotation } = TRANSFORM_ROW;
+  const motionSize = MOTION.size;
+  const perSecond = 1 / dt;
+  for (let i = 0; i < count; i++) {
+    const slot = slots[i];
+    const flag = flags[slot];
+    const steering = steerings[steeringBySlot[slot]];
+    const perScale = 1 / rows[slot * rowSize + scale];
+    const x = xs[i];
+    const z = zs[i];
+    let turnRate = x === 0 && z === 0 ? steering.standingTurnRate : steering.turnRate;
+    if (flag & HAS_TURN_RATE) turnRate = details[slot * DETAIL.size + DETAIL.turnRate];
+
+    // The world direction that the character's +Z axis is to have, at any length.
+    let goalX: number;
+    let goalZ: number;
+    let length = 1;
+    if (flag & HAS_YAW) {
+      goalX = details[slot * DETAIL.size + DETAIL.goal];
+      goalZ = details[slot * DETAIL.size + DETAIL.goal + 1];
+    } else {
+      const faceX = flag & FACES_EXTRA ? x : motions[slot * motionSize];
+      const faceZ = flag & FACES_EXTRA ? z : motions[slot * motionSize + 2];
+      goalX = faceX * steering.forwardZ - faceZ * steering.forwardX;
+      goalZ = faceX * steering.forwardX + faceZ * steering.forwardZ;
+      length = Math.sqrt(faceX * faceX + faceZ * faceZ);
+      const speed = length * perScale;
+      if (speed < FULL_FACING_SPEED) turnRate *= speed < MIN_FACING_SPEED ? 0 : speed / FULL_FACING_SPEED;
+    }
+
+    // The direction that it has.
+    const at = slot * rowSize + rotation;
+    const qx = rows[at];
+    const qy = rows[at + 1];
+    const qz = rows[at + 2];
+    const qw = rows[at + 3];
+    let headingX = 2 * qy * qw;
+    let headingZ = 1 - 2 * qy * qy;
+    if (qx !== 0 || qz !== 0) {
+      const yaw = yawOf(rows, at);
+      headingX = Math.sin(yaw);
+      headingZ = Math.cos(yaw);
+    }
+
+    const sine = goalX * headingZ - goalZ * headingX;
+    const cosine = goalX * headingX + goalZ * headingZ;
+    const tangent = turnRate > 0 ? limitedTurn(sine, cosine, length, (turnRate * dt) / 2) : 0;
+    let localX = (x * headingZ - z * headingX) * perScale;
+    let localZ = (x * headingX + z * headingZ) * perScale;
+    if (Math.abs(tangent) > MIN_TANGENT) {
+      const squaredCosine = 1 / (1 + tangent * tangent);
+      // One Newton step keeps the quaternion's length at 1 over any number of rotations.
+      const factor = Math.sqrt(squaredCosine) * (1.5 - 0.5 * (qx * qx + qy * qy + qz * qz + qw * qw));
+      rows[at] = (qx + tangent * qz) * factor;
+      rows[at + 1] = (qy + tangent * qw) * factor;
+      rows[at + 2] = (qz - tangent * qx) * factor;
+      rows[at + 3] = (qw - tangent * qy) * factor;
+      const turnSine = 2 * tangent * squaredCosine;
+      const turnCosine = 2 * squaredCosine - 1;
+      const oldX = localX;
+      localX = oldX * turnCosine - localZ * turnSine;
+      localZ = oldX * turnSine + localZ * turnCosine;
+      turns[i] += angleOf(tangent) * perSecond;
+      table.keepAwake(slot);
+    }
+    xs[i] = localX;
+    zs[i] = localZ;
+  }
+}
