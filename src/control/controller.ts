@@ -145,6 +145,7 @@ export class Controller {
     const playedClips = (this.playedClips = new PlayedClips(evaluator, ids, bank));
     if ('named' in program) {
       this.handles = code.graph!.createHandles(editor, program, playedClips);
+      this.scheduler.reweigher = code.graph!.createReweigher(this, program.root, blendLists);
       code.graph!.watchGroundSpeed(editor, program, this.mover);
     } else this.player = new Player(editor, program.root, bank, playedClips);
     this.clipEnds = this.handles?.ends ?? this.player!.node.clipEnds;

@@ -32,10 +32,10 @@ export class Evaluator {
 
   constructor(
     readonly program: Program,
-    private readonly context: EvaluationContext,
+    readonly context: EvaluationContext,
     private readonly ids: IdTable,
     private readonly bank: ClipBank,
-    private readonly swapFades: SwapFades,
+    readonly swapFades: SwapFades,
   ) {
     const state = (this.initialState = new Float64Array(program.stateSize));
     state[HEAD.speed] = state[HEAD.isActive] = 1;
@@ -76,7 +76,19 @@ export class Evaluator {
   /** Loads a character's state as of a crowd time. */
   load(slot: number, time: number): EvaluationContext {
     const context = this.loadStored(slot);
-    this.runRamps(context, time);
+    const { state, stateLength } = context;
+    const { states } = this;
+    const { triggers } = this.program;
+    const hasTimePassed = runRamps(
+      state,
+      0,
+      states.numbers,
+      states.start(slot) + stateLength,
+      states.end(slot),
+      time,
+    );
+    for (let i = 0; hasTimePassed && i < triggers.length; i++)
+      if (state[triggers[i]] === TRIGGER.lapsing) state[triggers[i]] = TRIGGER.clear;
     context.begin(NORMAL_RUN);
     return context;
   }
@@ -130,27 +142,33 @@ export class Evaluator {
     context.clips = this.bank.setOf(slot);
     return context;
   }
+}
 
-  private runRamps({ slot, state, stateLength }: EvaluationContext, time: number): void {
-    const { numbers } = this.states;
-    const { triggers } = this.program;
-    const evaluatedAt = state[HEAD.evaluatedAt];
-    const validFor = state[HEAD.validFor];
-    let elapsed = Math.max(time - evaluatedAt, 0);
-    // The time of the expiry was rounded, but the ramps must land exactly on what was due then.
-    if (time === evaluatedAt + validFor || Math.abs(elapsed - validFor) < TIME_EPSILON / 16)
-      elapsed = validFor;
-    const end = this.states.end(slot);
-    for (let ramp = this.states.start(slot) + stateLength; ramp < end; ramp += RAMP.size) {
-      const at = numbers[ramp + RAMP.at] | 0;
-      // A negative offset marks a ramp that stops when the evaluation expires.
-      if (at < 0) state[-at] += numbers[ramp + RAMP.rate] * Math.min(elapsed, validFor);
-      else state[at] += numbers[ramp + RAMP.rate] * elapsed;
-    }
-    for (let i = 0; elapsed > 0 && i < triggers.length; i++)
-      if (state[triggers[i]] === TRIGGER.lapsing) state[triggers[i]] = TRIGGER.clear;
-    state[HEAD.evaluatedAt] = Math.max(time, evaluatedAt);
+/**
+ * Carries the state that starts at `head` forward to a crowd time, by the ramps from `first` to `end` in `ramps`. Returns
+ * whether any time has passed.
+ */
+export function runRamps(
+  state: Float64Array,
+  head: number,
+  ramps: Float64Array,
+  first: number,
+  end: number,
+  time: number,
+): boolean {
+  const evaluatedAt = state[head + HEAD.evaluatedAt];
+  const validFor = state[head + HEAD.validFor];
+  let elapsed = Math.max(time - evaluatedAt, 0);
+  // The time of the expiry was rounded, but the ramps must land exactly on what was due then.
+  if (time === evaluatedAt + validFor || Math.abs(elapsed - validFor) < TIME_EPSILON / 16) elapsed = validFor;
+  for (let ramp = first; ramp < end; ramp += RAMP.size) {
+    const at = ramps[ramp + RAMP.at] | 0;
+    // A negative offset marks a ramp that stops when the evaluation expires.
+    if (at < 0) state[head - at] += ramps[ramp + RAMP.rate] * Math.min(elapsed, validFor);
+    else state[head + at] += ramps[ramp + RAMP.rate] * elapsed;
   }
+  state[head + HEAD.evaluatedAt] = Math.max(time, evaluatedAt);
+  return elapsed > 0;
 }
 
 /** Time has not moved on since these triggers found no use, so they get another chance. */

@@ -5,4 +5,5 @@ export { rebasedClip } from './clips/additive-clip.js';
 export { markerPhasesOf } from './clips/marker-phases.js';
 export { createHandles } from './commands/graph-handles.js';
 export { watchGroundSpeed } from './movement/speed-watcher.js';
+export { createReweigher } from './reweigh/reweigher.js';
 export { version1Graph } from './snapshot/version-1-graph.js';

@@ -11,6 +11,7 @@ import {
 import type { Evaluator } from './evaluator.js';
 import type { EventDispatcher } from './events/event-dispatcher.js';
 import type { RootMotionAccumulator } from './motion/root-motion-accumulator.js';
+import type { Reweigher } from './reweigh/reweigher.js';
 import type { Clock } from './time/clock.js';
 import { DirtyQueue } from './time/dirty-queue.js';
 import { DUE_TOLERANCE, stagger, TimerQueue } from './time/timer-queue.js';
@@ -45,8 +46,10 @@ export class Scheduler {
   readonly dirty = new DirtyQueue();
   /** Of the update that is under way, or the next. */
   counts = emptyCounts();
+  /** Undefined unless the graph has a blend that can be reweighed. */
+  reweigher: Reweigher | undefined = undefined;
   /** By slot: the crowd time of the next evaluation. */
-  private evaluationDeadlines = new Float64Array(0);
+  evaluationDeadlines = new Float64Array(0);
   /** The earlier of a character's next evaluation and its next event. */
   private readonly timers = new TimerQueue();
 
@@ -92,12 +95,13 @@ export class Scheduler {
   storeUnevaluated(context: EvaluationContext): void {
     context.rampsEnd = 0;
     context.state[HEAD.validFor] = Infinity;
-    this.evaluator.store(context);
+    this.store(context);
     this.dispatcher.cursors.resize(context.slot, 0);
   }
 
   /** Evaluates every character that a command has changed. */
   evaluateDirty(): void {
+    this.reweigher?.evaluateDirty();
     for (let slot = this.dirty.shift(); slot >= 0; slot = this.dirty.shift()) this.evaluateNow(slot);
   }
 
@@ -110,10 +114,13 @@ export class Scheduler {
     const { dispatcher, budget, rootMotion } = this;
     const { now } = this.clock;
     const due = this.timers.listDue(now);
+    const reweighed = budget.isLong ? undefined : this.reweigher?.reweighExpired(due);
     for (let i = 0; i < due.length; i++) {
       const slot = due[i];
+      const evaluations = reweighed?.[i] ?? 0;
       budget.beginCharacter();
-      if (this.evaluationDeadlines[slot] <= now + DUE_TOLERANCE) this.catchUp(slot);
+      if (evaluations > 0 || this.evaluationDeadlines[slot] <= now + DUE_TOLERANCE)
+        this.catchUp(slot, evaluations);
       else if (!dispatcher.dispatch(slot, now)) this.skipToNow(slot, false);
       this.sleep(slot);
     }
@@ -138,18 +145,34 @@ export class Scheduler {
     this.sleep(context.slot);
   }
 
-  private evaluateNow(slot: number): void {
+  evaluateNow(slot: number): void {
     const context = this.loadForEdit(slot);
     this.evaluate(context, NORMAL_RUN, context.state[HEAD.evaluatedAt]);
     this.rootMotion?.tickIfMoving(slot);
     this.sleep(slot);
   }
 
-  /** Fires a character's events and evaluates it at each expiry, in order of time, up to now. */
-  private catchUp(slot: number): void {
+  /** Counts an evaluation at a crowd time, and schedules the next. */
+  setEvaluated(slot: number, time: number, validFor: number): void {
+    this.evaluationDeadlines[slot] = time + Math.min(validFor, refreshInterval(slot));
+    this.counts.evaluated++;
+  }
+
+  /** The character wakes for its next evaluation, or at the crowd time of its next event if that is earlier. */
+  sleepUntil(slot: number, eventAt: number): void {
+    this.timers.set(slot, Math.min(this.evaluationDeadlines[slot], eventAt));
+  }
+
+  /**
+   * Fires a character's events and evaluates it at each expiry, in order of time, up to now.
+   *
+   * @param reweighings How often it has been reweighed in this step.
+   */
+  private catchUp(slot: number, reweighings: number): void {
     const { evaluator, dispatcher, budget } = this;
     const { now } = this.clock;
-    for (let evaluations = 0; ; evaluations++) {
+    budget.spend(reweighings * EVALUATION_WORK);
+    for (let evaluations = reweighings; ; evaluations++) {
       const evaluatedAt = evaluator.read(slot, HEAD.evaluatedAt);
       const expiresAt = evaluatedAt + evaluator.read(slot, HEAD.validFor);
       const hasExpired = expiresAt <= now + DUE_TOLERANCE;
@@ -192,17 +215,20 @@ export class Scheduler {
   private evaluate(context: EvaluationContext, mode: EvaluationMode, movedAt: number): void {
     const { slot, state } = context;
     this.evaluator.evaluate(context, mode);
-    this.evaluator.store(context);
+    this.store(context);
     const stamp = this.clock.stampAt(state[HEAD.evaluatedAt]);
     this.counts.dropped += context.blendList.write(this.blendLists, slot, stamp);
     this.dispatcher.start(context);
     this.rootMotion?.start(context, movedAt);
-    this.evaluationDeadlines[slot] =
-      state[HEAD.evaluatedAt] + Math.min(state[HEAD.validFor], refreshInterval(slot));
-    this.counts.evaluated++;
+    this.setEvaluated(slot, state[HEAD.evaluatedAt], state[HEAD.validFor]);
+  }
+
+  private store(context: EvaluationContext): void {
+    this.evaluator.store(context);
+    this.reweigher?.forgetRoute(context.slot);
   }
 
   private sleep(slot: number): void {
-    this.timers.set(slot, Math.min(this.evaluationDeadlines[slot], this.dispatcher.nextEventAt(slot)));
+    this.sleepUntil(slot, this.dispatcher.nextEventAt(slot));
   }
 }

@@ -21,6 +21,8 @@ export class BlendSpace {
   private readonly frames: Float64Array;
   /** Pairs of points: the outline, or the line if there is no triangle. */
   private readonly edges: Int32Array;
+  /** If all points lie on the x axis: their x in rising order. */
+  private readonly stops: Float64Array | undefined;
 
   constructor(path: string, points: readonly Point[], manual?: readonly Triangle[]) {
     checkDistinct(path, points);
@@ -30,9 +32,28 @@ export class BlendSpace {
     this.triangles = Int32Array.from(triangles.flat());
     this.frames = Float64Array.from(triangles.flatMap((triangle) => frameOf(points, triangle)));
     this.edges = Int32Array.from(triangles.length > 0 ? outline(triangles) : line(points));
+    const isOnAxis = points.length > 1 && points.every(([, y]) => y === 0);
+    this.stops = isOnAxis ? Float64Array.from(points, ([x]) => x).sort() : undefined;
   }
 
   weigh(x: number, y: number): void {
+    if (this.stops !== undefined) this.weighOnAxis(this.stops, x);
+    else this.weighInPlane(x, y);
+  }
+
+  private weighOnAxis(stops: Float64Array, x: number): void {
+    const { edges, corners, weights } = this;
+    let edge = 0;
+    while (edge < stops.length - 2 && x > stops[edge + 1]) edge++;
+    const dx = stops[edge + 1] - stops[edge];
+    const t = snapToEnds(((x - stops[edge]) * dx) / (dx * dx || 1));
+    corners[0] = edges[edge * 2];
+    corners[1] = edges[edge * 2 + 1];
+    weights[0] = 1 - t;
+    weights[1] = t;
+  }
+
+  private weighInPlane(x: number, y: number): void {
     const { frames, corners, weights } = this;
     for (let at = 0, corner = 0; at < frames.length; at += 6, corner += 3) {
       const dx = x - frames[at];
@@ -75,8 +96,7 @@ export class BlendSpace {
       const dy = points[to + 1] - points[from + 1];
       const offsetX = x - points[from];
       const offsetY = y - points[from + 1];
-      const along = (offsetX * dx + offsetY * dy) / (dx * dx + dy * dy || 1);
-      const t = along < MIN_WEIGHT ? 0 : along > 1 - MIN_WEIGHT ? 1 : along;
+      const t = snapToEnds((offsetX * dx + offsetY * dy) / (dx * dx + dy * dy || 1));
       const distance = (offsetX - t * dx) ** 2 + (offsetY - t * dy) ** 2;
       if (distance >= minDistance) continue;
       minDistance = distance;
@@ -87,6 +107,11 @@ export class BlendSpace {
       weights[2] = 0;
     }
   }
+}
+
+/** Clamps a share of an edge from 0 to 1. */
+function snapToEnds(along: number): number {
+  return along < MIN_WEIGHT ? 0 : along > 1 - MIN_WEIGHT ? 1 : along;
 }
 
 function checkDistinct(path: string, points: readonly Point[]): void {

@@ -38,6 +38,16 @@ export class RowHeap {
     return this.index[slot * INDEX.size + INDEX.end];
   }
 
+  /** Where a row's room ends. */
+  limit(slot: number): number {
+    return this.start(slot) + this.index[slot * INDEX.size + INDEX.capacity];
+  }
+
+  /** Keeps the row's content. The end must be within its `limit`. */
+  setEnd(slot: number, end: number): void {
+    this.index[slot * INDEX.size + INDEX.end] = end;
+  }
+
   /** Sets a row's length, without keeping its content. Returns where the row starts. */
   resize(slot: number, length: number): number {
     const entry = slot * INDEX.size;

@@ -54,6 +54,10 @@ export class SwapFades {
     };
   }
 
+  has(slot: number): boolean {
+    return this.swaps.size > 0 && this.swaps.has(slot);
+  }
+
   /** Ends all but a character's latest `kept` fades. */
   end(slot: number, kept = 0): void {
     if (this.swaps.size === 0) return;
@@ -65,8 +69,7 @@ export class SwapFades {
 
   /** Adds the old clips to the blend list, after the nodes have filled it. */
   apply(context: EvaluationContext): void {
-    const swaps = this.swaps.size > 0 ? this.swaps.get(context.slot) : undefined;
-    if (swaps !== undefined) this.addFades(context, swaps);
+    if (this.has(context.slot)) this.addFades(context, this.swaps.get(context.slot) as Swap[]);
   }
 
   private addFades(context: EvaluationContext, swaps: readonly Swap[]): void {

@@ -89,6 +89,10 @@ export class GraphEnds implements NodeObserver {
     for (const slot of this.waitsBySlot.keys()) this.resolve(slot, how);
   }
 
+  watches(slot: number): boolean {
+    return this.waitsBySlot.has(slot);
+  }
+
   beginPass({ slot, state }: EvaluationContext): void {
     if (!this.waitsBySlot.has(slot)) return;
     this.remainingByNode.clear();

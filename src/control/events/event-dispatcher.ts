@@ -66,6 +66,14 @@ export class EventDispatcher {
     return at < 0 ? Infinity : this.cursors.numbers[at + CURSOR.nextAt];
   }
 
+  /** Whether a character's cursors have an event left up to a crowd time. */
+  hasEventBy(slot: number, time: number): boolean {
+    const { numbers } = this.cursors;
+    for (let at = this.cursors.start(slot), end = this.cursors.end(slot); at < end; at += CURSOR.size)
+      if (numbers[at + CURSOR.nextAt] <= time) return true;
+    return false;
+  }
+
   /** Fires a character's events up to a crowd time, in order. Returns false if its work budget ran out first. */
   dispatch(slot: number, until: number, log = this.log): boolean {
     if (!this.isObserved) this.skip(slot, this.updateStart);
@@ -118,7 +126,7 @@ export class EventDispatcher {
 
   /** Call between updates, before a character's cursors are replaced. The game may yet read the last update's events. */
   keepUnobservedEvents(slot: number): void {
-    if (this.isObserved) return;
+    if (this.isObserved || !this.hasEventBy(slot, this.clock.now)) return;
     const { unobserved } = this;
     this.budget.beginCharacter();
     if (!this.dispatch(slot, this.clock.now, unobserved))

@@ -19,6 +19,8 @@ const MAX_FREE_EVALUATIONS = MIN_SHARE / EVALUATION_WORK;
 export class WorkBudget {
   /** The most steps in which root motion may be integrated at once. */
   maxSubsteps = 1024;
+  /** In a long step, the work that one character leaves goes to the next. */
+  isLong = false;
   /** The work that each character is sure to get. */
   private share = MIN_SHARE;
   /** The work that the present character has left. */
@@ -31,7 +33,7 @@ export class WorkBudget {
 
   /** @param end The crowd time at which the step ends. */
   beginStep(dt: number, end: number, characters: number): void {
-    const isLong = dt > LONG_STEP;
+    const isLong = (this.isLong = dt > LONG_STEP);
     const min = isLong ? MIN_LONG_STEP_SHARE : MIN_SHARE;
     this.share = this.maxSubsteps = Math.max(Math.floor(CROWD_WORK / (characters + 1)), min) | 0;
     this.left = this.reserve = isLong ? CROWD_WORK : 0;

@@ -33,7 +33,7 @@ export class Amount {
   /** The share of the gap to the target that closes in one interval. */
   private readonly gain: number;
 
-  constructor(private readonly options: AmountOptions) {
+  constructor(readonly options: AmountOptions) {
     this.interval = Math.max(Math.min(CURVE_INTERVAL, options.smoothing / 4), CURVE_INTERVAL / 8);
     this.gain = 1 - Math.exp(-this.interval / options.smoothing);
   }
@@ -45,34 +45,38 @@ export class Amount {
   }
 
   value({ state }: EvaluationContext, base: number): number {
-    const { parameter, constant, smoothing, at } = this.options;
-    if (smoothing > 0 && state[base + at + SMOOTHING_STATE.isPrimed] === 1)
-      return state[base + at + SMOOTHING_STATE.value];
-    return parameter < 0 ? constant : state[parameter];
+    return this.valueIn(state, 0, base);
   }
 
-  /**
-   * Sets a smoothed value moving toward its parameter, and returns the value one `interval` from now. Call this before
-   * `value`, since it may snap the present value to the target.
-   */
+  /** @param head Where the character's state starts. */
+  valueIn(state: Float64Array, head: number, base: number): number {
+    const { parameter, constant, smoothing, at, range } = this.options;
+    if (parameter < 0) return constant;
+    const target = state[head + parameter];
+    if (smoothing === 0 || state[base + at + SMOOTHING_STATE.isPrimed] === 0) return target;
+    const value = state[base + at + SMOOTHING_STATE.value];
+    // The last ramp lands on the target only to within rounding.
+    return Math.abs(target - value) <= range * 1e-9 + Math.abs(target) * 1e-12 ? target : value;
+  }
+
+  /** Sets a smoothed value moving toward its parameter, and returns the value one `interval` from now. */
   advance(context: EvaluationContext, base: number): number {
     const value = this.value(context, base);
-    return this.options.smoothing === 0 || context.mode.isDry ? value : this.smooth(context, base, value);
-  }
-
-  private smooth(context: EvaluationContext, base: number, value: number): number {
-    const { state } = context;
-    const { parameter, range } = this.options;
-    const at = base + this.options.at;
-    const target = state[parameter];
-    const gap = target - value;
-    const hasArrived = Math.abs(gap) <= range * 1e-9 + Math.abs(target) * 1e-12;
-    state[at + SMOOTHING_STATE.value] = hasArrived ? target : value;
-    state[at + SMOOTHING_STATE.isPrimed] = 1;
-    if (hasArrived) return target;
-    const next = Math.abs(gap) < range * SNAP_SHARE ? target : value + gap * this.gain;
-    context.addBoundedRamp(at + SMOOTHING_STATE.value, (next - value) / this.interval);
+    if (this.options.smoothing === 0 || context.mode.isDry) return value;
+    const next = this.approach(context.state, 0, base, value);
+    if (next === value) return value;
+    context.addBoundedRamp(base + this.options.at + SMOOTHING_STATE.value, (next - value) / this.interval);
     context.expireIn(this.interval);
     return next;
+  }
+
+  /** Stores a smoothed amount's present value, and returns its value one `interval` later. */
+  approach(state: Float64Array, head: number, base: number, value: number): number {
+    const { parameter, at, range } = this.options;
+    const target = state[head + parameter];
+    const gap = target - value;
+    state[base + at + SMOOTHING_STATE.value] = value;
+    state[base + at + SMOOTHING_STATE.isPrimed] = 1;
+    return Math.abs(gap) < range * SNAP_SHARE ? target : value + gap * this.gain;
   }
 }

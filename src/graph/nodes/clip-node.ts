@@ -31,9 +31,9 @@ export class ClipNode extends Node {
    * @param startAt Seconds. By default the clip starts at its beginning, or backward at its end.
    */
   constructor(
-    private readonly at: number,
-    private readonly request = REST_REQUEST,
-    private readonly ownSpeed = 1,
+    readonly at: number,
+    readonly request = REST_REQUEST,
+    readonly ownSpeed = 1,
     private readonly startAt?: number,
   ) {
     super([]);

@@ -78,6 +78,10 @@ export class Fader {
   }
 
   isFading({ state }: EvaluationContext, base: number): boolean {
+    return this.isFadingIn(state, base);
+  }
+
+  isFadingIn(state: Float64Array, base: number): boolean {
     const at = base + this.at;
     return state[at + STATE.fade] !== DISCARDED && state[at + STATE.progress] < 1 - PHASE_TOLERANCE;
   }

@@ -1,7 +1,7 @@
 import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import type { Playback } from '../runtime/playback.js';
 import type { Amount } from './amount.js';
-import { Node } from './node.js';
+import { Node, type PassThrough } from './node.js';
 import type { Overlay } from './overlay.js';
 
 export interface LayerOptions {
@@ -43,6 +43,14 @@ export class LayerNode extends Node {
       this.inputs[0].evaluate(context, base, split.base);
       if (isShown || runsAll) this.evaluateLayer(context, base, split.top);
     }
+  }
+
+  override passThrough(input: number): PassThrough | undefined {
+    const { amount, runsAll } = this.options;
+    const { parameter, smoothing } = amount.options;
+    return input === 0 && !runsAll && parameter >= 0 && smoothing === 0
+      ? { values: [[parameter, 0]] }
+      : undefined;
   }
 
   override reset(context: EvaluationContext, base: number): void {

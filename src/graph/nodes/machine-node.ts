@@ -9,6 +9,7 @@ import { END, isConditional, type Edge, type StateChart } from '../state-chart.j
 import { ChoiceNode, type ChoiceOptions } from './choice-node.js';
 import { CUT, type Fade } from './fade-curve.js';
 import { MACHINE, URGENCY, type Destination } from './machine-state.js';
+import type { PassThrough } from './node.js';
 
 /** The transition that a machine will take next. */
 interface NextTransition {
@@ -153,6 +154,23 @@ export class MachineNode extends ChoiceNode {
     if (base === 0) this.observer?.played(context, this, input, current);
     // A trigger is used up for this machine and the machines in it. A machine beside this one still sees the trigger.
     while (usedTriggers.length > usedAbove) state[usedTriggers.pop() as number] = TRIGGER.used;
+  }
+
+  override passThrough(input: number): PassThrough | undefined {
+    const { at, fader } = this;
+    const edges = this.chart.autoEdges[input]?.filter(({ trigger }) => trigger < 0);
+    if (input === this.stopped || edges.some(({ condition }) => condition === undefined)) return undefined;
+    return {
+      values: [
+        [at, input],
+        [at + MACHINE.isEntered, 1],
+        [at + MACHINE.isEnded, 0],
+        [at + MACHINE.goal, 0],
+        [at + MACHINE.urgency, URGENCY.patient],
+      ],
+      fader,
+      conditions: edges.flatMap(({ condition }) => condition ?? []),
+    };
   }
 
   override reset(context: EvaluationContext, base: number): void {

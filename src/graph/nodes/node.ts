@@ -1,11 +1,25 @@
+import type { Condition } from '../condition.js';
 import type { Playhead } from '../runtime/clip-time.js';
 import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import type { Playback } from '../runtime/playback.js';
+import type { Fader } from './fader.js';
 
 /** Where `seek` goes: to seconds into each clip, or to a phase. */
 export interface SeekTarget {
   readonly unit: 'seconds' | 'phase';
   readonly value: number;
+}
+
+/** When a node's `evaluate` does nothing but evaluate one input at the same weight. Offsets are for a `base` of 0. */
+export interface PassThrough {
+  /** The numbers that the state must hold. No ramp may change them. */
+  readonly values?: readonly (readonly [at: number, value: number])[];
+  /** The fader that must not be fading. */
+  readonly fader?: Fader;
+  /** The conditions that must be false. */
+  readonly conditions?: readonly Condition[];
+  /** The input's rate is the node's rate times `constant + factor * state[at]`. */
+  readonly rateScale?: { readonly constant: number; readonly factor: number; readonly at: number };
 }
 
 /**
@@ -24,6 +38,15 @@ export abstract class Node {
 
   /** Takes any transition that is due, then adds the node's clips, ramps and expiry to the context. */
   abstract evaluate(context: EvaluationContext, base: number, playback: Playback): void;
+
+  /**
+   * Lets `Reweigher` skip this node on its way to an input. It considers only active characters that have no block and no
+   * trigger set. The default, undefined, is always safe: characters that play the input are then evaluated in full.
+   */
+  passThrough(input: number): PassThrough | undefined;
+  passThrough(): undefined {
+    return undefined;
+  }
 
   /** Writes all of the node's state, as at a fresh start. */
   reset(context: EvaluationContext, base: number): void {

@@ -17,7 +17,7 @@ import {
   resetInertialLevel,
   reverseInertialLevel,
 } from './inertial-level.js';
-import { Node, type SeekTarget } from './node.js';
+import { Node, type PassThrough, type SeekTarget } from './node.js';
 import type { Overlay } from './overlay.js';
 import { PLAYED_CLIP, type PlayedClipNode } from './played-clip-node.js';
 
@@ -129,6 +129,10 @@ export class OneShotNode extends Node {
     if (context.state[base + this.at + STATE.stage] !== STAGE.idle) this.updateStage(context, base, playback);
     if (this.isShowing(context, base)) this.evaluateBoth(context, base, playback);
     else this.main.evaluate(context, base, playback);
+  }
+
+  override passThrough(input: number): PassThrough | undefined {
+    return input === 0 ? { values: [[this.at + STATE.stage, STAGE.idle]] } : undefined;
   }
 
   override reset(context: EvaluationContext, base: number): void {

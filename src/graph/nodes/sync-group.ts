@@ -41,9 +41,13 @@ export class SyncGroup {
   }
 
   /** Seconds until the next marker, where the rates change. Call it only in a group that has markers and moves. */
-  get secondsToMarker(): number {
-    const { rate } = this;
-    return ((this.interval + (rate > 0 ? 1 : 0)) / this.intervalsPerCycle - this.phase) / rate;
+  secondsToMarker(phase: number, interval: number, rate: number): number {
+    return ((interval + (rate > 0 ? 1 : 0)) / this.intervalsPerCycle - phase) / rate;
+  }
+
+  /** The interval that lies ahead of a phase. */
+  intervalAt(phase: number, isBackward: boolean): number {
+    return Math.floor(phase * this.intervalsPerCycle + (isBackward ? -16 : 16) * PHASE_TOLERANCE);
   }
 
   addHandover(): EventHandover {
@@ -77,9 +81,7 @@ export class SyncGroup {
     }
     state[at + CLOCK.phase] = phase;
     this.phase = phase + state[at + SYNC_STATE.cycles];
-    this.interval = Math.floor(
-      this.phase * this.intervalsPerCycle + (isBackward ? -16 : 16) * PHASE_TOLERANCE,
-    );
+    this.interval = this.intervalAt(this.phase, isBackward);
   }
 
   /** @param cycleSeconds Of the clips that have weight, in the present interval. */

@@ -32,7 +32,8 @@ export class SyncNode extends Node {
     const group = this.readClock(context, base, playback);
     const { rate, handovers } = group;
     runClock(context, base + this.at, rate);
-    if (group.markers !== undefined && rate !== 0) context.expireIn(group.secondsToMarker);
+    if (group.markers !== undefined && rate !== 0)
+      context.expireIn(group.secondsToMarker(group.phase, group.interval, rate));
     for (let i = 0; i < handovers.length; i++) handovers[i].isLed = false;
     this.input.evaluate(context, base, playback);
     if (rate === 0 || context.mode.isDry) return;
@@ -105,8 +106,8 @@ export class SyncedClipNode extends Node implements SyncedClip {
   constructor(
     readonly group: SyncGroup,
     readonly request: number,
-    private readonly speed: number,
-    private readonly lead: number,
+    readonly speed: number,
+    readonly lead: number,
     readonly handover: EventHandover = group.handovers[0],
   ) {
     super([]);
@@ -116,14 +117,14 @@ export class SyncedClipNode extends Node implements SyncedClip {
   evaluate(context: EvaluationContext, _: number, playback: Playback): void {
     const { eventSources } = context;
     const next = eventSources.count;
-    addActiveClip(context, playback, this.readTime(context));
+    addActiveClip(context, playback, this.readTime(context.clips.instance(this.request)));
     if (eventSources.count > next && context.clipEvents === 'dominant')
       this.handover.lead(context, this.number, eventSources.items[next]);
   }
 
   override playhead(context: EvaluationContext): Playhead {
     const { group } = this;
-    const time = this.readTime(context);
+    const time = this.readTime(context.clips.instance(this.request));
     const own = playheadOf(time, group.at + CLOCK.arrival);
     const { loops, period } = time.instance;
     if (!loops && period > 0) return own;
@@ -139,7 +140,10 @@ export class SyncedClipNode extends Node implements SyncedClip {
   }
 
   override cycleSeconds(context: EvaluationContext, _: number, interval: number): number {
-    const { period, markerPhases } = context.clips.instance(this.request);
+    return this.cycleOf(context.clips.instance(this.request), interval);
+  }
+
+  cycleOf({ period, markerPhases }: ClipInstance, interval: number): number {
     const cycle = period / Math.abs(this.speed);
     if (markerPhases.length === 0) return cycle;
     const marker = this.markerBefore(interval, markerPhases);
@@ -175,9 +179,10 @@ export class SyncedClipNode extends Node implements SyncedClip {
     return Math.min(Math.max(interval - Math.floor(interval / count) * count, 0), count - 1) | 0;
   }
 
-  private readTime(context: EvaluationContext): ClipTime {
+  /** The clip's time at the group's clock. The next call overwrites the result. */
+  readTime(instance: ClipInstance): ClipTime {
     const { time, group } = this;
-    const instance = (time.instance = context.clips.instance(this.request));
+    time.instance = instance;
     const { period, markerPhases } = instance;
     const isReversed = this.speed < 0;
     time.arrival = group.arrival;

@@ -3,7 +3,7 @@ import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
 import type { Amount } from './amount.js';
 import { limitRate } from './clock-state.js';
-import { Node } from './node.js';
+import { Node, type PassThrough } from './node.js';
 
 /** Plays its input faster or slower. */
 export class TimeScaleNode extends Node {
@@ -18,6 +18,11 @@ export class TimeScaleNode extends Node {
 
   evaluate(context: EvaluationContext, base: number, playback: Playback): void {
     this.input.evaluate(context, base, this.scaleRate(context, base, playback));
+  }
+
+  override passThrough(): PassThrough {
+    const { parameter, constant } = this.scale.options;
+    return { rateScale: { constant, factor: Number(parameter >= 0), at: Math.max(parameter, 0) } };
   }
 
   override playhead(context: EvaluationContext, base: number, playback: Playback): Playhead {

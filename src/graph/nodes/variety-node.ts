@@ -4,7 +4,7 @@ import { Playback } from '../runtime/playback.js';
 import type { RandomSequence } from '../runtime/random-sequence.js';
 import type { StateField } from '../runtime/state-layout.js';
 import { limitRate } from './clock-state.js';
-import { Node, type SeekTarget } from './node.js';
+import { Node, type PassThrough, type SeekTarget } from './node.js';
 
 /** The node's state is one number: where the character's speed lies in the spread, from -1 to 1, or else this. */
 const NOT_DRAWN = 2;
@@ -37,6 +37,11 @@ export class VarietyNode extends Node {
 
   evaluate(context: EvaluationContext, base: number, playback: Playback): void {
     this.input.evaluate(context, base, this.vary(context, base, playback));
+  }
+
+  /** The speed has been drawn by the time that any clip of the input has played. */
+  override passThrough(): PassThrough {
+    return { rateScale: { constant: 1, factor: this.speedSpread, at: this.at } };
   }
 
   override reset(context: EvaluationContext, base: number): void {

@@ -7,6 +7,8 @@ import type { Playback } from './playback.js';
  * Fading copies do not.
  */
 export interface NodeObserver {
+  /** False if the observer has no use for this character's reports. */
+  watches(slot: number): boolean;
   /** A pass through the graph begins, or has ended. */
   beginPass(context: EvaluationContext): void;
   endPass(context: EvaluationContext): void;
