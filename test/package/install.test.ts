@@ -45,7 +45,8 @@ const OPTIONAL_PARTS = {
   locomotion: /src.locomotion|measure-gait/,
   'the modifier stack': /modifier-program|crowd.drivers|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
-  simulation: /src.simulation|shaders.simulate.(?!world-transforms|simulated-transform)/,
+  simulation:
+    /src.simulation.(?!create-motion-source)|shaders.simulate.(?!world-transforms|simulated-transform)/,
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
   morphs: /crowd.morph-overrides/,
   expressions: /assets.morph-tracks/,
