@@ -37,11 +37,21 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     blendLists[at + BLEND_ENTRY_DRIVERS] = (drivers & 0xffff) | (withheld << DRIVERS_WITHHELD_SHIFT);
     let isBase = blendLists[at + BLEND_ENTRY_CODE] >> 26 == 0;
     if (rank == 1 && isBase) {
-      let weight = bitcast<f32>(blendLists[at + BLEND_ENTRY_WEIGHT]);
-      lean += table.z * max(weight + bitcast<f32>(blendLists[at + BLEND_ENTRY_SLOPE]) * elapsed, 0);
+      lean += table.z * max(nodeWeight(list, index, entryCount, elapsed), 0);
     }
   }
   leanIntoCurve(gait, lean);
+}
+
+// An entry's weight before its gait's share. In an inertial fade it is a cubic: see src/blend-list/layout.ts.
+fn nodeWeight(list: u32, index: u32, entryCount: u32, elapsed: f32) -> f32 {
+  let at = list + BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
+  var slope = bitcast<f32>(blendLists[at + BLEND_ENTRY_SLOPE]);
+  if ((blendLists[at + BLEND_ENTRY_DRIVERS] & DRIVERS_IS_EASED) != 0) {
+    let easing = list + BLEND_LIST_WORDS + entryCount * BLEND_ENTRY_WORDS + index * EASING_WORDS;
+    slope += (bitcast<f32>(blendLists[easing]) + bitcast<f32>(blendLists[easing + 1]) * elapsed) * elapsed;
+  }
+  return bitcast<f32>(blendLists[at + BLEND_ENTRY_WEIGHT]) + slope * elapsed;
 }
 
 // Gives the entry at `at` a gait's clip, and its time at the row's phase. The pose wraps that time.

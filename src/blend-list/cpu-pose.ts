@@ -7,6 +7,7 @@ import { segmentsOf } from '../bake/clips/clip-segments.js';
 import { cached } from '../common/cached.js';
 import { mat4d, quatd, vec3d, vec4d } from '../common/math/index.js';
 import { blendSide } from './blend-side.js';
+import { entryWeight } from './entry-weight.js';
 import {
   ALIVE,
   BLEND_ENTRY,
@@ -14,7 +15,6 @@ import {
   clockStamp,
   decodeEntry,
   DRIVERS,
-  EASING_WORDS,
   ENTRY_KIND,
   entryShare,
   isInside,
@@ -112,14 +112,11 @@ function readEntries({ blendLists, time }: PoseSource, slot: number): Entry[] {
   const length = u32[row + BLEND_LIST.count] & (ALIVE - 1);
   return Array.from({ length }, (_, index) => {
     const at = row + BLEND_LIST.words + index * BLEND_ENTRY.words;
-    const easing = row + BLEND_LIST.words + length * BLEND_ENTRY.words + index * EASING_WORDS;
     const drivers = u32[at + BLEND_ENTRY.drivers];
-    let slope = f32[at + BLEND_ENTRY.slope];
-    if (drivers & DRIVERS.isEased) slope += (f32[easing] + f32[easing + 1] * elapsed) * elapsed;
     return {
       ...decodeEntry(u32[at + BLEND_ENTRY.code]),
       time: f32[at + BLEND_ENTRY.time] + f32[at + BLEND_ENTRY.rate] * elapsed,
-      weight: (f32[at + BLEND_ENTRY.weight] + slope * elapsed) * entryShare(drivers),
+      weight: entryWeight(blendLists, row, index, elapsed) * entryShare(drivers),
       anchor:
         drivers & DRIVERS.isAnchored ? (drivers >>> DRIVERS.withheldShift) / DRIVERS.lastAnchor : undefined,
     };

@@ -74,7 +74,7 @@ export function basePrelude(): string {
     wgslConstants(CHANNEL, 'CHANNEL_'),
     wgslConstants(RECORD, 'RECORD_'),
     wgslConstants(JOINT_FLAG, 'JOINT_'),
-    wgslConstants({ ALIVE, REST_CLIP, ENTRIES_PER_LISTING, MORPHS_PER_ENTRY, HOLD, SEGMENTED }),
+    wgslConstants({ ALIVE, EASING_WORDS, REST_CLIP, ENTRIES_PER_LISTING, MORPHS_PER_ENTRY, HOLD, SEGMENTED }),
     wgslConstants({ keyOffsetMask, widthMask, MAX_VIEWS, MAX_LEVELS, MAX_LISTS }),
     math,
     frame,
@@ -113,7 +113,7 @@ export function hasPlainBlendLists({ blendLists, masks, hasAdditive }: PoseSourc
 }
 
 function blendSources(features: Constants): string {
-  const constants = [wgslConstants({ ...features, EASING_WORDS }), wgslConstants(SIDE, 'SIDE_')];
+  const constants = [wgslConstants(features), wgslConstants(SIDE, 'SIDE_')];
   return [...constants, visiblePrelude(), blendList, rig, clipTable, blend].join('\n');
 }
 

@@ -1,5 +1,6 @@
 // In: a character's gait row. Out: its blend list's driven entries, and its lean, for a pose on the CPU.
 // shaders/locomotion/drive-entries.wgsl does the same on the GPU, to its own copy of the blend list.
+import { entryWeight } from '../blend-list/entry-weight.js';
 import {
   ALIVE,
   BLEND_ENTRY,
@@ -49,7 +50,7 @@ export function driveEntries(
     const withheld = Math.round(Math.min(Math.max(1 - share, 0), 1) * DRIVERS.wholeShare);
     u32[at + BLEND_ENTRY.drivers] = (drivers & 0xffff) | (withheld << DRIVERS.withheldShift);
     if (rank === 1 && decodeEntry(u32[at + BLEND_ENTRY.code]).layer === 0)
-      lean += table.lean * Math.max(f32[at + BLEND_ENTRY.weight] + f32[at + BLEND_ENTRY.slope] * elapsed, 0);
+      lean += table.lean * Math.max(entryWeight(blendLists, row, index, elapsed), 0);
   }
   return leanOf(gaitRow, lean, state.tables[0].hipHeight);
 }
