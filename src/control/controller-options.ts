@@ -3,10 +3,12 @@ import { ClipLibrary } from '../assets/clip-library.js';
 import { MAX_BLEND_ENTRIES } from '../blend-list/layout.js';
 import { checkChoice, checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { givenName } from '../common/renamed-option.js';
-import type { Graph, GraphNode } from '../graph/graph.js';
+import type { CurveName, Graph, GraphNode } from '../graph/graph.js';
+import type { Fade } from '../graph/nodes/fade-curve.js';
 import type { ClipEvents } from '../graph/runtime/evaluation-context.js';
 import type { RootMotionOptions } from '../root-motion/root-motion-options.js';
 import { checkSeconds } from './commands/checks.js';
+import { curveIndex } from './commands/play-options.js';
 import type { TickRateOptions } from './motion/tick-rate.js';
 
 export interface ControllerOptions {
@@ -17,6 +19,8 @@ export interface ControllerOptions {
   clips?: ClipLibrary;
   /** Seconds over which a clip fades into the clip that replaces it. Default 0. */
   swapFade?: number;
+  /** The curve of that fade. Default 'linear'. */
+  swapCurve?: CurveName;
   /** Whether clips that travel move the character, and not just its pose. Default false. */
   rootMotion?: boolean | RootMotionOptions;
   /** Which clips of a blend or a fade fire their events: the dominant clip (default), all, or none. */
@@ -36,6 +40,7 @@ export const CONTROLLER_OPTIONS: readonly string[] = [
   'graph',
   'clips',
   'swapFade',
+  'swapCurve',
   'rootMotion',
   'clipEvents',
   'fixedStep',
@@ -52,7 +57,7 @@ export interface ControllerSettings {
   readonly maxBlendEntries: number;
   readonly fixedStep: number | undefined;
   readonly clipEvents: ClipEvents;
-  readonly swapFade: number;
+  readonly swapFade: Fade;
 }
 
 export function checkControllerOptions(options: ControllerOptions): ControllerSettings {
@@ -64,7 +69,10 @@ export function checkControllerOptions(options: ControllerOptions): ControllerSe
     maxBlendEntries: checkInteger(OPERATION, maxEntries, options[maxEntries] ?? 16, 2, MAX_BLEND_ENTRIES),
     fixedStep: fixedStep === undefined ? undefined : checkNumber(OPERATION, 'fixedStep', fixedStep, 1e-4, 60),
     clipEvents: checkChoice(OPERATION, 'clipEvents', clipEvents, ['dominant', 'all', 'none']),
-    swapFade: checkSeconds(OPERATION, 'swapFade', options.swapFade ?? 0),
+    swapFade: {
+      fade: checkSeconds(OPERATION, 'swapFade', options.swapFade ?? 0),
+      curve: curveIndex(OPERATION, options.swapCurve, 'swapCurve'),
+    },
   };
 }
 

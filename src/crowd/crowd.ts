@@ -281,9 +281,11 @@ export class Crowd {
   /**
    * Sets the default fade of `play`, `queue` and `stop` between two clips, for the whole crowd. '*' stands for any
    * clip. The first match among (from, to), (*, to), (from, *) and (*, *) is used. Without a match the fade is 0.
+   *
+   * @example crowd.setFade('*', '*', 0.2, { curve: 'inertial' });
    */
-  setFade(from: string, to: string, seconds: number): void {
-    this.controller.playerFor('setFade').setFade(from, to, seconds);
+  setFade(from: string, to: string, seconds: number, options: Pick<FadeOptions, 'curve'> = {}): void {
+    this.controller.playerFor('setFade').setFade(from, to, seconds, options);
   }
 
   /** The clip that a character is playing, or whose last frame it holds. Null in the rest pose. */
@@ -415,10 +417,10 @@ export class Crowd {
    * Has characters play from another library. Its clips replace the crowd's clips of the same names, and the crowd's
    * library supplies the rest. A clip that is playing keeps its phase. Null goes back to the crowd's library alone.
    *
-   * @param options `fade` is in seconds. Default: the crowd's `swapFade`.
+   * @param options Default: the crowd's `swapFade` and `swapCurve`.
    * @example crowd.setClips(id, axeMoves.clips, { fade: 0.2 });
    */
-  setClips(ids: Ids, clips: ClipLibrary | null, options: { fade?: number } = {}): void {
+  setClips(ids: Ids, clips: ClipLibrary | null, options: FadeOptions = {}): void {
     this.controller.clipSwaps.setClips(ids, clips, options);
   }
 

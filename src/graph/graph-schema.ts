@@ -61,7 +61,7 @@ export function graphSchemas(input: Schema): GraphSchemas {
     markers: names,
   };
   const add = { ...smoothing, mask, reference };
-  const space = { ...blend, mode: v.picklist(['interpolated', 'discrete', 'carry']), fade: seconds };
+  const space = { ...blend, mode: v.picklist(['interpolated', 'discrete', 'carry']), fade: seconds, curve };
   const stateTransition = object(
     { from: v.union([name, names]), to: name },
     {
@@ -157,6 +157,7 @@ export function graphSchemas(input: Schema): GraphSchemas {
         transitions: list(stateTransition, 0, GRAPH_LIMITS.transitions),
         final: names,
         fade: seconds,
+        curve,
         parameters,
       },
     ],

@@ -112,6 +112,7 @@ export interface BlendSpaceOptions extends BlendOptions {
   mode?: 'interpolated' | 'discrete' | 'carry';
   /** Seconds of cross-fade when the nearest point changes, in 'discrete' and 'carry'. Default 0. */
   fade?: number;
+  curve?: Curve;
 }
 
 export interface BlendSpace2DOptions extends BlendSpaceOptions {
@@ -124,7 +125,7 @@ export interface OneShotOptions extends NodeLabels {
   fadeIn?: number;
   /** Seconds; it ends as the shot does. Default 0. */
   fadeOut?: number;
-  /** The fade-out runs back down the same curve. Default 'linear'. */
+  /** For both fades. The fade-out runs back down the curve. Default 'linear'. */
   curve?: Curve;
   /** 'blend' (default) replaces the base; 'add' adds to it. */
   mode?: 'blend' | 'add';
@@ -174,6 +175,7 @@ export interface StateTransition {
   to: string;
   /** Seconds. Default: the machine's `fade`. */
   fade?: number;
+  /** Default: the machine's `curve`. */
   curve?: Curve;
   /**
    * - 'immediate' (default).
@@ -208,6 +210,8 @@ export interface StateMachineOptions extends NodeLabels {
   final?: readonly string[];
   /** Seconds, for transitions that give none and for a `travel` that finds no path. Default 0. */
   fade?: number;
+  /** For the same fades. Default 'linear'. */
+  curve?: Curve;
   /** Declares parameters that only conditions read. They belong to the whole graph. */
   parameters?: ParameterDeclarations;
 }

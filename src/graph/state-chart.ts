@@ -43,7 +43,6 @@ function transitionsOf(path: string, node: NodeOf<'transition'>): StateTransitio
   const into = (to: string): StateTransition => ({
     from: '*',
     to,
-    curve: node.curve,
     reset: !node.resume?.includes(to),
   });
   const advances = (node.autoAdvance ?? []).map((from): StateTransition => {
@@ -91,11 +90,12 @@ export class StateChart {
     const final = new Set(isMachine ? node.final?.map((name) => this.stateNamed(`${path}.final`, name)) : []);
     this.isFinal = names.map((_, state) => final.has(state));
 
+    const defaults = { fade: node.fade, curve: node.curve };
+    this.jumps = names.map((to) => this.edgeOf(path, { ...defaults, from: '*', to }));
     const transitions = isMachine ? (node.transitions ?? []) : transitionsOf(path, node);
     const edges = (this.edges = transitions.map((transition, i) =>
-      this.edgeOf(isMachine ? `${path}.transitions[${i}]` : path, { fade: node.fade, ...transition }),
+      this.edgeOf(isMachine ? `${path}.transitions[${i}]` : path, { ...defaults, ...transition }),
     ));
-    this.jumps = names.map((to) => this.edgeOf(path, { from: '*', to, fade: node.fade }));
     const automatic = edges.filter((edge) => edge.isAuto).sort((a, b) => a.priority - b.priority);
     this.autoEdges = names.map((_, state) => automatic.filter((edge) => this.leaves(edge, state)));
     this.finalEdges = this.autoEdges.map((own) =>

@@ -42,7 +42,8 @@ export function checkOptionsApply({ node, path }: NodeAt): void {
   if (node.type === 'randomChoice' && !node.autoAdvance)
     for (const option of ['fade', 'curve']) refuse(option, '`autoAdvance: true`');
   if (!('points' in node)) return;
-  if ((node.mode ?? 'interpolated') === 'interpolated') refuse('fade', "mode 'discrete' or 'carry'");
+  if ((node.mode ?? 'interpolated') === 'interpolated')
+    for (const option of ['fade', 'curve']) refuse(option, "mode 'discrete' or 'carry'");
   else for (const option of ['sync', 'triangles']) refuse(option, "mode 'interpolated'");
 }
 

@@ -1,32 +1,35 @@
 import { ClipLibrary } from '../../assets/clip-library.js';
 import { checkOptions, invalidArgument } from '../../common/check.js';
 import type { Ids } from '../../common/ids.js';
+import type { Fade } from '../../graph/nodes/fade-curve.js';
 import type { ClipBank, ClipSet } from '../clips/clip-bank.js';
 import type { PlayedClips } from '../clips/played-clips.js';
 import type { SwapFades } from '../clips/swap-fades.js';
 import { checkSeconds } from './checks.js';
+import { curveIndex, FADE_OPTIONS, type FadeOptions } from './play-options.js';
 import type { StateEditor } from './state-editor.js';
 
 /** Changes the clips under characters that are playing: by `setClips`, or because a library has changed. */
 export class ClipSwaps {
-  /** @param defaultFade Seconds. */
   constructor(
     private readonly editor: StateEditor,
     private readonly bank: ClipBank,
     private readonly fades: SwapFades,
-    private readonly defaultFade: number,
+    private readonly defaultFade: Fade,
     private readonly played: PlayedClips,
   ) {}
 
-  setClips(ids: Ids, clips: ClipLibrary | null, options: { fade?: number }): void {
+  setClips(ids: Ids, clips: ClipLibrary | null, options: FadeOptions): void {
     const { bank } = this;
     const slots = this.editor.ids.slotsOf(ids, 'setClips');
     if (clips !== null && !(clips instanceof ClipLibrary))
       throw invalidArgument('setClips', 'clips', "a library, such as a character's `clips`, or null", clips);
-    checkOptions('setClips', options, ['fade']);
-    const fade = checkSeconds('setClips', 'fade', options.fade ?? this.defaultFade);
+    checkOptions('setClips', options, FADE_OPTIONS);
+    const fade = checkSeconds('setClips', 'fade', options.fade ?? this.defaultFade.fade);
+    const curve =
+      options.curve === undefined ? this.defaultFade.curve : curveIndex('setClips', options.curve);
     const set = bank.setFor('setClips', clips ?? bank.library, this.played.requestsOf(slots));
-    const fadeOut = this.fades.begin(this.editor.clock.now, { fade, curve: 0 });
+    const fadeOut = this.fades.begin(this.editor.clock.now, { fade, curve });
     for (const slot of slots) {
       if (bank.setIndexOf(slot) === set) continue;
       this.leaveSet(slot, fadeOut);
@@ -37,7 +40,7 @@ export class ClipSwaps {
 
   /** Call before some instances of these sets are replaced. */
   prepareLibraryChange(sets: ReadonlySet<ClipSet>): void {
-    const fadeOut = this.fades.begin(this.editor.clock.now, { fade: this.defaultFade, curve: 0 });
+    const fadeOut = this.fades.begin(this.editor.clock.now, this.defaultFade);
     for (const slot of this.editor.ids.liveSlots())
       if (sets.has(this.bank.setOf(slot))) this.leaveSet(slot, fadeOut);
   }

@@ -10,7 +10,7 @@ import { checkSeconds } from './checks.js';
 export interface FadeOptions {
   /** Seconds. */
   fade?: number;
-  /** Default 'linear'. */
+  /** Default 'linear', unless `setFade` or `swapCurve` gives another. */
   curve?: CurveName;
 }
 
@@ -52,8 +52,8 @@ export const QUEUE_OPTIONS = [
 ];
 export const PLAY_OPTIONS = [...QUEUE_OPTIONS, 'restart'];
 
-export function curveIndex(operation: string, curve: CurveName = 'linear'): number {
-  return CURVE_NAMES.indexOf(checkChoice(operation, 'curve', curve, CURVE_NAMES));
+export function curveIndex(operation: string, curve: CurveName = 'linear', what = 'curve'): number {
+  return CURVE_NAMES.indexOf(checkChoice(operation, what, curve, CURVE_NAMES));
 }
 
 /** Checks the options that say how a clip is prepared, and copies them. */

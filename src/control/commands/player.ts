@@ -3,6 +3,7 @@ import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
 import {
   ANY_CLIP,
+  DEFAULT_CURVE,
   hasEnded,
   PLAYER,
   type PlayerNode,
@@ -75,11 +76,13 @@ export class Player {
     this.editor.edit(slots, ({ state }) => (state[PLAYER.isPaused] = Number(isPaused)));
   }
 
-  setFade(from: string, to: string, seconds: number): void {
+  setFade(from: string, to: string, seconds: number, options: Pick<FadeOptions, 'curve'>): void {
     checkSeconds('setFade', 'the time', seconds);
+    checkOptions('setFade', options, ['curve']);
+    const curve = curveIndex('setFade', options.curve);
     for (const name of [from, to])
       if (name !== ANY_CLIP && !this.bank.hasClip(name)) this.bank.library.get(name, 'setFade');
-    this.node.setFade(from, to, seconds);
+    this.node.setFade(from, to, { fade: seconds, curve });
   }
 
   playing(id: number): Playing | null {
@@ -121,7 +124,7 @@ export class Player {
       speedSpread: checkNumber(operation, 'speedSpread', speedSpread, 0, 1),
       speed: checkSigned(operation, 'speed', speed),
       fade: fade === undefined ? -1 : checkSeconds(operation, 'fade', fade),
-      curve: curveIndex(operation, options.curve),
+      curve: options.curve === undefined ? DEFAULT_CURVE : curveIndex(operation, options.curve),
       time: time === undefined ? -1 : checkSeconds(operation, 'time', time),
       clip: name === undefined ? REST_REQUEST : this.clips.indexOf(toClipRequest(operation, name, options)),
     };

@@ -339,7 +339,7 @@ class Compiler {
       hasPlayedAt,
       carriesTime,
       fade: node.fade ?? 0,
-      curve: 0,
+      curve: this.curves.add(scope.path, node.curve),
     });
   }
 

@@ -35,7 +35,7 @@ function playerLayout(player: PlayerNode): StateLayout {
   const queuedFields = [
     ...requestFields(0),
     { name: 'fadeSeconds', at: PLAY_REQUEST.fade, range: SIGNED_RANGE },
-    { name: 'fadeCurve', at: PLAY_REQUEST.curve, choices: CURVE_NAMES },
+    { name: 'fadeCurve', at: PLAY_REQUEST.curve, choices: [...CURVE_NAMES, 'default'] },
     { name: 'time', at: PLAY_REQUEST.time, range: SIGNED_RANGE },
   ];
   root.parts.push(characterPart(), {

@@ -1,5 +1,5 @@
 import { cached } from '../../common/cached.js';
-import { NAMED_CURVES } from '../curves.js';
+import { CURVE_NAMES, NAMED_CURVES } from '../curves.js';
 import { BLOCK, DISCARDED, HEAD, QUEUED } from '../runtime/character-state.js';
 import { ClipEndPromises } from '../runtime/clip-end-promises.js';
 import { REST_REQUEST } from '../runtime/clip-instance.js';
@@ -9,6 +9,7 @@ import { Playback } from '../runtime/playback.js';
 import { nextRandom, randomOf } from '../runtime/random.js';
 import type { ClipNode } from './clip-node.js';
 import { CLOCK } from './clock-state.js';
+import { CUT, type Fade } from './fade-curve.js';
 import { Fader, FADER_SIZE } from './fader.js';
 import { Node } from './node.js';
 import { PLAYED_CLIP, PlayedClipNode } from './played-clip-node.js';
@@ -20,6 +21,7 @@ export interface PlayRequest {
   readonly speed: number;
   /** Seconds, or -1 for the crowd's default. */
   readonly fade: number;
+  /** An index into `CURVE_NAMES`, or `DEFAULT_CURVE`. */
   readonly curve: number;
   /** Seconds into the clip, or -1 to start at its beginning, or backward at its end. */
   readonly time: number;
@@ -43,6 +45,9 @@ export const PLAYER = {
   size: CLIP_AT + PLAYED_CLIP.size,
 } as const;
 
+/** Stands for the curve that `setFade` gives. */
+export const DEFAULT_CURVE = CURVE_NAMES.length;
+
 /** Matches every clip in `setFade`. */
 export const ANY_CLIP = '*';
 
@@ -61,8 +66,8 @@ function timeOf({ state, clips }: EvaluationContext, request: PlayRequest): numb
 export class PlayerNode extends Node {
   readonly clip: ClipNode;
   readonly clipEnds = new ClipEndPromises();
-  /** Seconds: by the clip that is left, then by the clip that is started. */
-  private readonly defaultFades = new Map<string, Map<string, number>>();
+  /** By the clip that is left, then by the clip that is started. */
+  private readonly defaultFades = new Map<string, Map<string, Fade>>();
   private readonly fader: Fader;
   private readonly clipPlayback = new Playback();
 
@@ -72,8 +77,8 @@ export class PlayerNode extends Node {
     this.fader = new Fader(PLAYER.fader, this.inputs, NAMED_CURVES, BLOCK.size + PLAY_REQUEST.clip);
   }
 
-  setFade(from: string, to: string, seconds: number): void {
-    cached(this.defaultFades, from, () => new Map<string, number>()).set(to, seconds);
+  setFade(from: string, to: string, fade: Fade): void {
+    cached(this.defaultFades, from, () => new Map<string, Fade>()).set(to, fade);
   }
 
   /** Visits the index of each clip request that a character plays, fades out or has queued. */
@@ -172,8 +177,7 @@ export class PlayerNode extends Node {
   }
 
   private switchTo(context: EvaluationContext, request: PlayRequest): void {
-    const fade = request.fade >= 0 ? request.fade : this.defaultFade(context, request);
-    this.fader.fadeOut(context, 0, 0, { fade, curve: request.curve }, false);
+    this.fader.fadeOut(context, 0, 0, this.fadeFor(context, request), false);
     context.state[PLAYER.clip] = request.clip;
     const time = timeOf(context, request);
     context.state[PLAYER.speed] = speedOf(context, request);
@@ -181,12 +185,18 @@ export class PlayerNode extends Node {
     if (time >= 0) this.clip.seek(context, 0, context.rootPlayback, { unit: 'seconds', value: time });
   }
 
-  private defaultFade(context: EvaluationContext, request: PlayRequest): number {
+  /** The request's own seconds and curve, or else those of the default that matches. */
+  private fadeFor(context: EvaluationContext, { clip, fade, curve }: PlayRequest): Fade {
     const from = this.clip.instance(context, 0).name;
-    if (from === '' && !this.fader.isFading(context, 0)) return 0;
-    const to = context.clips.instance(request.clip).name;
-    const [own, any] = [this.defaultFades.get(from), this.defaultFades.get(ANY_CLIP)];
-    return own?.get(to) ?? any?.get(to) ?? own?.get(ANY_CLIP) ?? any?.get(ANY_CLIP) ?? 0;
+    const to = context.clips.instance(clip).name;
+    const own = this.defaultFades.get(from);
+    const any = this.defaultFades.get(ANY_CLIP);
+    const match = own?.get(to) ?? any?.get(to) ?? own?.get(ANY_CLIP) ?? any?.get(ANY_CLIP) ?? CUT;
+    const isAtRest = from === '' && !this.fader.isFading(context, 0);
+    return {
+      fade: fade >= 0 ? fade : isAtRest ? 0 : match.fade,
+      curve: curve === DEFAULT_CURVE ? match.curve : curve,
+    };
   }
 }
 
