@@ -14,6 +14,8 @@ export function randomGraph(random) {
   const curve = () => pick(['linear', 'smooth', 'inertial', 'inertial', [0, 0.7, 1]]);
   const amount = () => pick(['x', 'y', 0.3]);
   const blend = () => maybe({ sync: pick(['phase', 'time', 'none']), smoothing: 0.11 });
+  const someInertial = (options) =>
+    (options.fade * 1000) % 2 > 1 ? { ...options, curve: 'inertial' } : options;
   const add = () => maybe({ mask: mask(), reference: pick(['firstFrame', { clip: 'curve', time: 0.3 }]) });
   const variety = () => (random() < 0.4 ? maybe({ randomStart: true, speedSpread: 0.3 }) : {});
   const leaf = () => {
@@ -74,7 +76,7 @@ export function randomGraph(random) {
             [0, next()],
             [1, next()],
           ],
-          { mode: pick(['discrete', 'carry']), ...maybe({ fade: seconds() }) },
+          { mode: pick(['discrete', 'carry']), ...someInertial(maybe({ fade: seconds() })) },
         ),
       () =>
         phalanx.blendSpace2D(
@@ -106,7 +108,7 @@ export function randomGraph(random) {
         phalanx.transition(
           name('transition'),
           { a: state(), b: next() },
-          maybe({ fade: seconds(), resume: ['a'], autoAdvance: ['b'] }),
+          someInertial(maybe({ fade: seconds(), resume: ['a'], autoAdvance: ['b'] })),
         ),
       ...Array(2).fill(() =>
         phalanx.stateMachine({
@@ -114,7 +116,7 @@ export function randomGraph(random) {
           states: { a: state(), b: next(), c: { ...leaf(), ...variety() }, d: leaf() },
           final: ['d'],
           transitions: Array.from({ length: 4 }, edge),
-          fade: seconds(),
+          ...someInertial({ fade: seconds() }),
         }),
       ),
     ])();

@@ -27,12 +27,23 @@ function steadyClip(name, axis, degrees, degreesPerSecond, metresPerSecond) {
   return createClip({ name, skeleton, tracks: [turn('hips', 0.5), turn('chest', 1), slide] });
 }
 
-/** A character with the clips 'a', 'b' and 'c'. `shift` gives others of the same names. */
+/** A loop of one second, whose hips pass through its border at a constant velocity. */
+function shake() {
+  const slide = sampledTrack('hips', 'translation', 1, 4, (t) => [
+    Math.round(Math.sin(2 * Math.PI * t)) / 4,
+    1,
+    0,
+  ]);
+  return createClip({ name: 'shake', skeleton, tracks: [slide] });
+}
+
+/** A character with the clips 'a', 'b', 'c' and 'shake'. `shift` gives others of the same names. */
 export function steadyCharacter(shift = 0) {
   const clips = [
     steadyClip('a', 0, shift - 50, 60, 1),
     steadyClip('b', 1, shift + 40, -45, -0.6),
     steadyClip('c', 2, shift + 60, -70, 0.3),
+    shake(),
   ];
   return createCharacter({ skeleton, clips });
 }
