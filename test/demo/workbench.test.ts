@@ -126,8 +126,8 @@ test("the pictures show a blend's weights and triangle, and a fade", async () =>
   await page.$eval('[data-state=roll]', (state) => state.focus());
   await page.keyboard.press('Enter');
   for (let step = 0; step < 3; step++) await press('#step-on');
-  // A tenth of a second into a fade of a quarter.
-  await eventually('.machine .status').toBe('move → roll 40%');
+  // A tenth of a second into a fade of a quarter. The sample's curve is inertial, and smoothstep(0.4) is 0.352.
+  await eventually('.machine .status').toBe('move → roll 35%');
 });
 
 test('a dropped motion plays on the character, scrubs, and has a bone map to fix and export', async () => {

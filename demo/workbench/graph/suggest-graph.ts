@@ -27,6 +27,7 @@ function sampleGraph(): Graph {
   const once = { loop: 'none' } as const;
   const root = stateMachine({
     fade: 0.25,
+    curve: 'inertial',
     states: {
       move: blendSpace2D(
         ['speed', 'air'],
@@ -71,7 +72,9 @@ function guessGraph(clips: readonly string[]): Graph {
   }
   if (!move)
     clips.slice(0, MAX_OTHER_STATES).forEach((name, index) => (states[`state${index + 1}`] = clip(name)));
-  return parseGraph(clips.length > 0 ? stateMachine({ fade: 0.25, states, transitions }) : restPose());
+  return parseGraph(
+    clips.length > 0 ? stateMachine({ fade: 0.25, curve: 'inertial', states, transitions }) : restPose(),
+  );
 }
 
 function guessLocomotion(find: (pattern: RegExp) => string | undefined): GraphNode | undefined {
