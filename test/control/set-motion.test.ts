@@ -191,6 +191,31 @@ describe('positions', () => {
     expect(Math.cos(crowd.yaw(id) - Math.atan2(velocity[0], velocity[2]))).toBeGreaterThan(0.995);
   });
 
+  test.each([
+    ['alone', ({ position }) => ({ position })],
+    ['with velocities', (motion) => motion],
+    ['with yaws', (motion, time) => ({ ...motion, yaw: Math.PI / 2 + 0.3 * time })],
+  ])('that come ten times a second, %s, give an even turn', (_, packetOf) => {
+    const { crowd, id } = solo();
+    const yaws = [];
+    frames(crowd, 240, (frame) => {
+      if (frame % 6 === 0) crowd.setMotion(id, packetOf(circle(crowd.time), crowd.time));
+      yaws.push(crowd.yaw(id));
+    });
+    for (let frame = 120; frame < yaws.length; frame++)
+      expect((yaws[frame] - yaws[frame - 1]) / DT).toBeCloseTo(0.3, 2);
+  });
+
+  test('with a long glide are soon faced, and at once at an infinite turn rate', () => {
+    const { crowd, id } = solo();
+    crowd.setMotion(id, { position: [10, 0, 0], glide: 10 });
+    frames(crowd, 60);
+    expect(crowd.yaw(id)).toBeCloseTo(Math.PI / 2, 1);
+    crowd.setMotion(id, { yaw: -1, turnRate: Infinity });
+    frames(crowd, 1);
+    expect(crowd.yaw(id)).toBeCloseTo(-1, 9);
+  });
+
   test('that come in a burst do not jump', () => {
     const { crowd, id } = solo();
     const packetsAt = { 60: [], 66: [], 70: [1], 71: [1.1], 78: [1.2, 1.3] };

@@ -3,14 +3,25 @@
 import { yawOf } from '../../common/yaw.js';
 import { TRANSFORM_ROW } from '../characters/transform-table.js';
 import type { MotionBatch } from './motion-batch.js';
-import { DETAIL, FACES_EXTRA, HAS_TURN_RATE, HAS_YAW, MOTION, type MovementTable } from './movement-table.js';
+import { MAX_TURN_RATE } from './motion-input.js';
+import {
+  DETAIL,
+  FACES_EXTRA,
+  GLIDES,
+  HAS_TURN_RATE,
+  HAS_YAW,
+  MOTION,
+  type MovementTable,
+} from './movement-table.js';
 import { angleOf, FULL_FACING_SPEED, limitedTurn, MIN_FACING_SPEED, type Steering } from './turning.js';
 
 /** A turn is over when the tangent of half of the angle that is left is this small. */
 const MIN_TANGENT = 1e-9;
+/** A long glide spreads a turn over only about this many seconds, so that the character soon faces the way it goes. */
+const MAX_SPREAD = 0.2;
 
 export function turnBatch(
-  { count, slots, x: xs, z: zs, turn: turns, dt }: MotionBatch,
+  { count, slots, x: xs, z: zs, turn: turns, start, dt }: MotionBatch,
   table: MovementTable,
   steerings: readonly Steering[],
   steeringBySlot: Uint16Array,
@@ -63,6 +74,11 @@ export function turnBatch(
 
     const sine = goalX * headingZ - goalZ * headingX;
     const cosine = goalX * headingX + goalZ * headingZ;
+    if (flag & GLIDES && turnRate < MAX_TURN_RATE) {
+      // Each packet of a server moves the goal by a little. At the full rate, a curve would be a series of jerks.
+      const seconds = Math.min(details[slot * DETAIL.size + DETAIL.endsAt] - start, MAX_SPREAD);
+      turnRate = Math.min(turnRate, Math.abs(Math.atan2(sine, cosine)) / seconds);
+    }
     const tangent = turnRate > 0 ? limitedTurn(sine, cosine, length, (turnRate * dt) / 2) : 0;
     let localX = (x * headingZ - z * headingX) * perScale;
     let localZ = (x * headingX + z * headingZ) * perScale;
