@@ -29,7 +29,7 @@ fn settingsAt(playing: PlayingNodes) -> u32 {
 
 fn steeringOfRow() -> Steering {
   let vector = gaitTables[settingsAt(playingNodes[row])];
-  return Steering(vector.xy, vector.z, vector.w);
+  return Steering(vector.xy, vector.z, vector.w, hipHeight());
 }
 
 // The share of the way that smoothing covers in this update.

@@ -12,6 +12,8 @@ struct Steering {
   // Radians per second, while it moves and while it stands.
   turnRate: f32,
   standingTurnRate: f32,
+  // Model space.
+  hipHeight: f32,
 }
 
 // Model space: xz per second over the ground, and radians per second about +Y.
@@ -65,11 +67,11 @@ fn turnOf(transform: SimulatedTransform, speed: f32) -> vec2f {
   // The world direction that the character's +Z axis is to have.
   var goal = doubleAngle(halfAngle(transform.goalYaw));
   if (transform.goalYaw == f32(NO_YAW)) {
-    if (speed < MIN_FACING_SPEED) {
+    if (speed < MIN_FACING_SPEED * steering.hipHeight) {
       return vec2f(0, 1);
     }
     goal = normalize(relativeTo(steering.forward, transform.velocity.xz));
-    turnRate *= min(speed / FULL_FACING_SPEED, 1);
+    turnRate *= min(speed / (FULL_FACING_SPEED * steering.hipHeight), 1);
   }
   return limitedTurn(relativeTo(headingOf(transform.rotation), goal), turnRate * frame.dt);
 }

@@ -170,12 +170,13 @@ export class Controller {
 
   // Time. `Updater` calls the first three methods, and the listeners.
 
-  beginUpdate(): void {
+  /** @param seconds Of all the steps that the update will take. */
+  beginUpdate(seconds: number): void {
     if (!this.hasWarned && this.bank.instances.length > 1) this.logWarnings();
     this.log.beginUpdate();
     this.listeners.beginUpdate();
     this.dispatcher.beginUpdate();
-    this.mover.beginUpdate();
+    this.mover.beginUpdate(seconds);
   }
 
   step(dt: number): void {

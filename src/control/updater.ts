@@ -54,8 +54,7 @@ export class Updater {
       const seconds = Math.min(dt, MAX_STEP);
       for (const controller of controllers) {
         const { fixedSteps } = controller;
-        controller.beginUpdate();
-        fixedSteps?.fill(seconds);
+        controller.beginUpdate(fixedSteps?.fill(seconds) ?? seconds);
         if (!fixedSteps) controller.step(seconds);
         else if (fixedSteps.isEmpty) controller.step(0);
       }

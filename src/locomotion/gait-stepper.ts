@@ -90,10 +90,11 @@ export class GaitStepper implements GaitSteps {
       const trueBank = (trueTurn * speed + swing) * table.perGravity;
       let bank = f32[at + GAIT_ROW.bank] + (trueBank - f32[at + GAIT_ROW.bank]) * bankGain;
 
-      const isSettled =
-        Math.abs(trueX - x) + Math.abs(trueZ - z) < SETTLED * table.hipHeight &&
-        Math.abs(trueTurn - turn) + Math.abs(trueBank - bank) < SETTLED;
-      if (isSettled) {
+      const lag = Math.abs(trueX - x) + Math.abs(trueZ - z);
+      const turnLag = Math.abs(trueTurn - turn) + Math.abs(trueBank - bank);
+      const isSettled = lag < SETTLED * table.hipHeight && turnLag < SETTLED;
+      // A row that has overflowed starts afresh, or it would be NaN for good.
+      if (isSettled || Number.isNaN(turnLag)) {
         x = trueX;
         z = trueZ;
         speed = trueSpeed;

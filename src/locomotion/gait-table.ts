@@ -65,6 +65,7 @@ export class GaitTable implements Steering {
   readonly standingTurnRate: number;
   /** Model space. It is the unit of length for whatever must not depend on the model's own unit. */
   readonly hipHeight: number;
+  readonly perHipHeight: number;
   /** 1 over gravity, in model space. */
   readonly perGravity: number;
   /** Model space: the radius at which the feet go round in a turn on the spot. 0 if the table has no turns. */
@@ -112,6 +113,7 @@ export class GaitTable implements Steering {
     this.turnRate = options.turnRate ?? DEFAULT_TURN_RATE;
     this.standingTurnRate = options.turnRate ?? Math.min(fastestTurn, DEFAULT_TURN_RATE);
     this.hipHeight = hipHeight;
+    this.perHipHeight = 1 / hipHeight;
     this.perGravity = 1 / (GRAVITY * hipHeight);
     this.turnRadius = turns.length > 0 ? hipHeight / 4 : 0;
     // The compiler has turned `halfLife` into a time constant.

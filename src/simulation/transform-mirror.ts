@@ -1,10 +1,12 @@
 import { secondsBetween } from '../blend-list/layout.js';
 import { RowTable } from '../common/row-table.js';
+import { yawOf } from '../common/yaw.js';
 import { TRANSFORM_ROW } from '../control/characters/transform-table.js';
 import {
   DETAIL,
   HAS_TURN_RATE,
   HAS_YAW,
+  REACHED_YAW,
   MOTION,
   type MovementTable,
 } from '../control/movement/movement-table.js';
@@ -61,10 +63,11 @@ export class TransformMirror {
     }
     f32[at + SIMULATED.yawRate] = 0;
     f32[at + SIMULATED.turnRate] = flags[slot] & HAS_TURN_RATE ? details[detail + DETAIL.turnRate] : 0;
-    f32[at + SIMULATED.goalYaw] =
-      flags[slot] & HAS_YAW
-        ? Math.atan2(details[detail + DETAIL.goal], details[detail + DETAIL.goal + 1])
-        : NO_YAW;
+    const goalYaw =
+      flags[slot] & REACHED_YAW
+        ? yawOf(rows, row + TRANSFORM_ROW.rotation)
+        : Math.atan2(details[detail + DETAIL.goal], details[detail + DETAIL.goal + 1]);
+    f32[at + SIMULATED.goalYaw] = flags[slot] & HAS_YAW ? goalYaw : NO_YAW;
     movement.suspend(slot);
     this.copyToMovement(slot);
   }

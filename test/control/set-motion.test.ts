@@ -118,6 +118,23 @@ describe('turning', () => {
     expect(crowd.yaw(id)).toBeCloseTo(Math.PI / 2, 9);
   });
 
+  test('holds a yaw through a long stand', () => {
+    const { crowd, id, run } = solo();
+    crowd.setMotion(id, { position: [0, 0, 0], yaw: 1 });
+    run(2, DT);
+    frames(crowd, 60, (frame) => crowd.setMotion(id, { position: [0, 0, -frame * DT] }));
+    expect(crowd.yaw(id)).toBeCloseTo(1, 9);
+  });
+
+  test('leaves a character that has reached its yaw to the turns of its root motion', () => {
+    const { crowd, id, run } = solo({ rootMotion: true });
+    crowd.setMotion(id, { yaw: 0.2 });
+    run(3 * DT, DT);
+    crowd.play(id, 'curve');
+    run(1, DT);
+    expect(crowd.yaw(id)).toBeCloseTo(0.9, 5);
+  });
+
   test('keeps a tilt', () => {
     const { crowd, id, run } = solo();
     const tilt = new Quaternion().setFromAxisAngle(new Vector3(1, 0, 0), 0.4);
@@ -172,6 +189,56 @@ describe('positions', () => {
     frames(crowd, 2);
     expect(crowd.velocity(id)).toEqual([0, 0, 0]);
   });
+
+  test('that come in every frame imply the speed at which they are drawn, even in a slow frame', () => {
+    const { crowd, id } = solo();
+    crowd.setMotion(id, { position: [0, 0, 0] });
+    crowd.advance(DT);
+    for (const dt of [DT, 0.1, DT, DT / 2, DT]) {
+      crowd.setMotion(id, { position: [crowd.time + dt - DT, 0, 0] });
+      crowd.advance(dt);
+      expect(crowd.velocity(id)).toEqual(near([1, 0, 0]));
+    }
+  });
+
+  test('that come several times in a fixed step add up', () => {
+    const { crowd, id } = solo({ fixedStep: 4 * DT });
+    frames(crowd, 60, (frame) => crowd.setMotion(id, { position: [frame * DT, 0, 0] }));
+    expect(crowd.velocity(id)).toEqual(near([1, 0, 0]));
+  });
+
+  test('imply no velocity by a jump', () => {
+    const { crowd, id } = solo();
+    frames(crowd, 10, (frame) => crowd.setMotion(id, { position: [0, 0, frame * DT] }));
+    frames(crowd, 1, () => crowd.setMotion(id, { position: [50, 0, 0], glide: 0 }));
+    expect([...crowd.velocity(id), crowd.yaw(id)]).toEqual([0, 0, 0, 0]);
+  });
+
+  test.each([0.3, 3])(
+    'that come in every frame again after a pause of %f s are exact from the second',
+    (pause) => {
+      const { crowd, id, run } = solo();
+      frames(crowd, 10, () => crowd.setMotion(id, { position: [0, 0, 0] }));
+      run(pause, DT);
+      frames(crowd, 10, (frame) => {
+        crowd.setMotion(id, { position: [frame * DT, 0, 0] });
+        if (frame > 0) expect(crowd.position(id)).toEqual([frame * DT, 0, 0]);
+      });
+    },
+  );
+
+  test.each([40, 50])(
+    'that come in most frames, %i times a second, never leave a character standing',
+    (rate) => {
+      const { crowd, id } = solo();
+      const packetAt = (frame) => Math.floor((frame * rate) / 60);
+      const all = speeds(crowd, id, 120, (frame) => {
+        if (packetAt(frame) > packetAt(frame - 1))
+          crowd.setMotion(id, { position: [packetAt(frame) / rate, 0, 0] });
+      });
+      for (const speed of all.slice(30)) expect(Math.abs(speed - 1)).toBeLessThan(0.5);
+    },
+  );
 
   test.each([
     ['with velocities', true, 0.05],
@@ -287,6 +354,24 @@ describe('alignTo', () => {
       expect(aligned.crowd.position(aligned.id)).toEqual(near(free.crowd.position(free.id), 6));
       aligned.crowd.advance(DT);
     });
+  });
+
+  test('with only a yaw, slows down evenly', () => {
+    const { crowd, id } = solo();
+    crowd.setMotion(id, { velocity: [0, 0, 2] });
+    crowd.alignTo(id, { yaw: 1, duration: 1 });
+    const expected = Array.from({ length: 70 }, (_, frame) => Math.max(2 - 2 * (frame + 0.5) * DT, 0));
+    expect(speeds(crowd, id, 70, () => {})).toEqual(near(expected));
+    expect(crowd.yaw(id)).toBeCloseTo(1, 12);
+  });
+
+  test('with a duration of 0, jumps at once', () => {
+    const { crowd, id } = solo();
+    crowd.setMotion(id, { velocity: [0, 0, 2] });
+    crowd.alignTo(id, { position: [3, 0, 0], yaw: 1, duration: 0 });
+    expect([...gpuPosition(crowd, id), crowd.yaw(id), ...crowd.velocity(id)]).toEqual(
+      near([3, 0, 0, 1, 0, 0, 0]),
+    );
   });
 
   test('gives way to a later setMotion', () => {

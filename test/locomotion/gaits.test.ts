@@ -133,6 +133,16 @@ describe('changes of velocity', () => {
     expect(Math.min(...moves)).toBeLessThan(0.04);
   });
 
+  test('recover from a speed that overflows', () => {
+    const { crowd, id, run } = oneWalker({ transform: { scale: 1e-9 } });
+    crowd.setMotion(id, { velocity: [1e38, 0, 1e38] });
+    run(0.5);
+    crowd.setMotion(id, { velocity: [0, 0, 0] });
+    run(0.5);
+    expect(crowd.jointMatrix(id, 'Hips').every(Number.isFinite)).toBe(true);
+    expect(crowd.activeClips(id)).toMatchObject([{ clip: 'idle', weight: 1 }]);
+  });
+
   test('evaluate no graph', () => {
     const { crowd, id, run } = oneWalker();
     run(0.1);
@@ -156,6 +166,21 @@ describe('changes of velocity', () => {
 });
 
 describe('turning', () => {
+  test.each([0.001, 100])('is as quick for a model whose metre is %f units', (unit) => {
+    const options = { ...randomDisguise(seededRandom(1), 1.7), scale: unit };
+    const character = walker((each) => disguise(each, options));
+    const turns = [1.4, 5e-4].map((speed) => {
+      const { crowd, id, run } = oneWalker({ character, transform: { scale: 1 / unit } });
+      crowd.setMotion(id, { velocity: [0, 0, 1.4] });
+      run(2);
+      const before = crowd.yaw(id);
+      crowd.setMotion(id, { velocity: [speed, 0, 0] });
+      run(0.3);
+      return Math.sin(crowd.yaw(id) - before);
+    });
+    expect(turns).toEqual([expect.closeTo(1, 6), 0]);
+  });
+
   test("is limited to the node's rate", () => {
     const { crowd, id, run } = oneWalker({ graph: move({ turnRate: 2 }) });
     crowd.setMotion(id, { velocity: [1, 0, 0] });

@@ -33,8 +33,12 @@ export function align(
   const row = slot * TRANSFORM_ROW.size;
   const at = slot * DETAIL.size;
   let angle = 0;
-  for (let i = 0; i < 3 && flags[slot] & ALIGNS_POSITION; i++) {
-    const target = details[at + DETAIL.target + i];
+  for (let i = 0; i < 3; i++) {
+    // With no place to go to, the character slows down evenly.
+    const target =
+      flags[slot] & ALIGNS_POSITION
+        ? details[at + DETAIL.target + i]
+        : predicted[i] + (details[at + i] * left) / 2;
     rows[row + i] = u === 1 ? target : rows[row + i] + ease(target - predicted[i], details, at + i, u, left);
   }
   if (flags[slot] & ALIGNS_YAW) {

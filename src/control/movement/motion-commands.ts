@@ -2,6 +2,7 @@ import type { Ids } from '../../common/ids.js';
 import { TRANSFORM_ROW } from '../characters/transform-table.js';
 import type { StateEditor } from '../commands/state-editor.js';
 import type { TransformCommands } from '../commands/transform-commands.js';
+import { align } from './align.js';
 import { checkAlignment, checkMotion, type AlignInput, type MotionInput } from './motion-input.js';
 import {
   ALIGNS,
@@ -10,6 +11,7 @@ import {
   DETAIL,
   FACES_EXTRA,
   GLIDES,
+  GUESSES_INTERVAL,
   HAS_TURN_RATE,
   HAS_YAW,
   IS_FRESH,
@@ -28,8 +30,10 @@ const GLIDE_INTERVALS = 1.5;
 /** Seconds. A longer gap between positions is a pause, and says nothing of how often they come. */
 const MAX_INTERVAL = 1.1;
 const DEFAULT_INTERVAL = 0.2;
-/** Seconds. Once positions come in every update, the mean interval falls to this, and they are taken at once. */
-const MIN_INTERVAL = 0.02;
+/** Once positions come in every update, the mean interval falls to this many updates, and they are taken at once. */
+const MAX_STREAM_RATIO = 1.02;
+/** A single gap of this many updates, after which a position comes in the very next, was a pause too. */
+const MIN_PAUSE_RATIO = 4;
 /** The share of the mean interval that the latest gap has. */
 const INTERVAL_GAIN = 0.25;
 /** Seconds. A shorter glide is a jump. */
@@ -55,7 +59,7 @@ export class MotionCommands {
     // The latest command wins.
     this.wake(
       slots,
-      (position || velocity ? ALIGNS | WAS_MOVED | FACES_EXTRA : 0) | (velocity ? HAS_YAW : 0),
+      (position || velocity ? ALIGNS | FACES_EXTRA : 0) | (velocity ? HAS_YAW | WAS_MOVED : 0),
     );
     if (velocity) this.setVelocities(slots, velocity);
     if (position) this.place(slots, position, seconds, !velocity);
@@ -83,7 +87,7 @@ export class MotionCommands {
       table.keepAwake(slot);
       // The alignment starts at the character's velocity, and brings it to rest.
       for (let axis = 0; axis < 3; axis++) {
-        details[at + DETAIL.extraVelocity + axis] = position ? table.velocity(slot, axis) : 0;
+        details[at + DETAIL.extraVelocity + axis] = table.velocity(slot, axis);
         motions[slot * MOTION.size + axis] = 0;
         if (position) details[at + DETAIL.target + axis] = position[(i * 3 + axis) % position.length];
       }
@@ -91,6 +95,8 @@ export class MotionCommands {
       flags[slot] &= ~(GLIDES | WAS_MOVED | FACES_EXTRA | ALIGNS);
       if (position) flags[slot] |= ALIGNS_POSITION;
       if (yaw) table.setGoal(slot, yaw[i % yaw.length], ALIGNS_YAW);
+      // This is a jump, which no step must take for a speed.
+      if (seconds === 0) align(table, slot, table.transforms.rows.subarray(slot * TRANSFORM_ROW.size), 1, 0);
     }
   }
 
@@ -152,7 +158,7 @@ export class MotionCommands {
     }
   }
 
-  /** Returns false if the position is to be taken at once. Either way, it notes the velocity that the position implies. */
+  /** Returns false if the position is to be taken at once. Then it notes the move, if that is all the motion there is. */
   private startGlide(
     slot: number,
     positions: ArrayLike<number>,
@@ -162,34 +168,40 @@ export class MotionCommands {
   ): boolean {
     const { table } = this;
     const { details, flags } = table;
-    const { now } = this.editor.clock;
     const at = slot * DETAIL.size;
-    const gap = now - table.motions[slot * MOTION.size + MOTION.placedAt];
     const isStream = (flags[slot] & (IS_FRESH | WAS_FRESH)) !== 0;
-    const interval = flags[slot] & WAS_PLACED ? this.meanInterval(slot, isStream ? 0 : gap) : 0;
+    const interval = flags[slot] & WAS_PLACED ? this.meanInterval(slot, isStream) : 0;
     const seconds = glide ?? interval * GLIDE_INTERVALS;
     const glides = seconds >= MIN_GLIDE;
     const isUnguided = lacksVelocity && !table.hasVelocity(slot);
-    if (!glides && !(isUnguided && isStream)) return false;
-    flags[slot] |= (glides ? GLIDES : WAS_MOVED) | (isUnguided ? FACES_EXTRA : 0);
-    details[at + DETAIL.endsAt] = now + seconds;
-    const duration = glides ? seconds : gap;
-    // A second position at the same time leaves the velocity as the first had it.
-    for (let i = 0; i < 3 && duration > 0; i++)
-      details[at + i] =
-        (positions[from + i] - table.transforms.rows[slot * TRANSFORM_ROW.size + i]) / duration;
+    if (!glides && !(isUnguided && isStream && glide === undefined)) return false;
+    for (let i = 0; i < 3; i++) {
+      const distance = positions[from + i] - table.transforms.rows[slot * TRANSFORM_ROW.size + i];
+      if (!(flags[slot] & WAS_MOVED)) details[at + i] = details[at + DETAIL.target + i] = 0;
+      if (glides) details[at + i] = distance / seconds;
+      else details[at + DETAIL.target + i] += distance;
+    }
+    details[at + DETAIL.endsAt] = this.editor.clock.now + seconds;
+    flags[slot] = (flags[slot] & ~WAS_MOVED) | (glides ? GLIDES : WAS_MOVED) | (isUnguided ? FACES_EXTRA : 0);
     return glides;
   }
 
-  /** Takes in one more gap between positions. Returns 0 if they come in every update. */
-  private meanInterval(slot: number, gap: number): number {
-    const { details, flags } = this.table;
+  /**
+   * Takes in the gap since a character's last position. Returns 0 if they come in every update.
+   *
+   * @param isStream Whether the last came for this update or the one before.
+   */
+  private meanInterval(slot: number, isStream: boolean): number {
+    const { motions, details, flags } = this.table;
     const at = slot * DETAIL.size + DETAIL.interval;
-    const known = flags[slot] & IS_SPARSE ? details[at] : 0;
+    const gap = this.editor.clock.now - motions[slot * MOTION.size + MOTION.placedAt];
+    let known = flags[slot] & IS_SPARSE ? details[at] : 0;
+    const flag = flags[slot] & ~(IS_SPARSE | GUESSES_INTERVAL);
+    if (flags[slot] & GUESSES_INTERVAL && isStream && gap > 0 && known > gap * MIN_PAUSE_RATIO) known = 0;
     if (gap > MAX_INTERVAL) details[at] = known || DEFAULT_INTERVAL;
     else details[at] = known === 0 ? gap : known + (gap - known) * INTERVAL_GAIN;
-    const isSparse = gap > 0 || details[at] > MIN_INTERVAL;
-    flags[slot] = (flags[slot] & ~IS_SPARSE) | (isSparse ? IS_SPARSE : 0);
+    const isSparse = !isStream || details[at] > gap * MAX_STREAM_RATIO;
+    flags[slot] = isSparse ? flag | IS_SPARSE | (known === 0 ? GUESSES_INTERVAL : 0) : flag;
     return isSparse ? details[at] : 0;
   }
 

@@ -1,7 +1,6 @@
 import { BLEND_LIST, clockStamp, TRANSFORM } from '../../blend-list/layout.js';
 import { grown } from '../../common/grow.js';
 import type { RowTable } from '../../common/row-table.js';
-import { yawOf } from '../../common/yaw.js';
 import { TRANSFORM_ROW, type TransformTable } from '../characters/transform-table.js';
 import { stagger, TimerQueue } from '../time/timer-queue.js';
 import type { Transform } from '../transform.js';
@@ -27,7 +26,7 @@ export const DETAIL = {
   goal: 5,
   /** `HAS_TURN_RATE`: radians per second. */
   turnRate: 7,
-  /** `ALIGNS_POSITION`: world xyz. */
+  /** `ALIGNS_POSITION`: world xyz. `WAS_MOVED`: how far its positions have moved it since the last step. */
   target: 8,
   /** `ALIGNS_YAW`: radians per second at present. */
   yawRate: 11,
@@ -53,6 +52,10 @@ export const ALIGNS_YAW = 512;
 /** It has been given a position since the last update began. The next bit says the same of the update before. */
 export const IS_FRESH = 1024;
 export const WAS_FRESH = 2048;
+/** It has turned to the yaw of `HAS_YAW`. From then on root motion may turn it, and it must not turn back. */
+export const REACHED_YAW = 4096;
+/** `interval` rests on one gap, which may have been a pause. */
+export const GUESSES_INTERVAL = 8192;
 export const ALIGNS = ALIGNS_POSITION | ALIGNS_YAW;
 export const HAS_EXTRA = GLIDES | WAS_MOVED | ALIGNS;
 
@@ -141,7 +144,7 @@ export class MovementTable {
   setGoal(slot: number, yaw: number, kind: number): void {
     this.details[slot * DETAIL.size + DETAIL.goal] = Math.sin(yaw);
     this.details[slot * DETAIL.size + DETAIL.goal + 1] = Math.cos(yaw);
-    this.flags[slot] = (this.flags[slot] & ~(HAS_YAW | ALIGNS_YAW)) | kind;
+    this.flags[slot] = (this.flags[slot] & ~(HAS_YAW | REACHED_YAW | ALIGNS_YAW)) | kind;
   }
 
   /** Call after the game has set a transform. The character keeps its velocity, but no glide or goal undoes the change. */
@@ -149,13 +152,7 @@ export class MovementTable {
     const { flags } = this;
     if (slot >= this.slotCount) return;
     if (position) flags[slot] &= ~(GLIDES | WAS_MOVED | ALIGNS);
-    if (rotation) flags[slot] &= ~ALIGNS;
-    if (rotation && flags[slot] & HAS_YAW)
-      this.setGoal(
-        slot,
-        yawOf(this.transforms.rows, slot * TRANSFORM_ROW.size + TRANSFORM_ROW.rotation),
-        HAS_YAW,
-      );
+    if (rotation) flags[slot] = (flags[slot] & ~ALIGNS) | REACHED_YAW;
     if (this.hasVelocity(slot)) this.keepAwake(slot);
   }
 
@@ -189,11 +186,7 @@ export class MovementTable {
       this.details[slot * DETAIL.size + DETAIL.sleptAt] = time;
       this.timers.set(slot, time + REFRESH_INTERVAL * (1 - 0.5 * stagger(slot)));
       this.publishSleeper(slot);
-    } else {
-      // From here on root motion may turn it, and it must not turn back.
-      this.flags[slot] &= ~HAS_YAW;
-      this.timers.set(slot, Infinity);
-    }
+    } else this.timers.set(slot, Infinity);
   }
 
   /** Lets the GPU carry a sleeper's published transform forward. */

@@ -19,7 +19,7 @@ import {
   type MovementTable,
 } from './movement-table.js';
 import { turnBatch } from './turn-batch.js';
-import { DEFAULT_TURN_RATE, type Steering } from './turning.js';
+import { DEFAULT_STEERING, type Steering } from './turning.js';
 
 /**
  * Moves and turns the characters that are awake, in each step.
@@ -32,13 +32,12 @@ export class Mover {
   /** Checks characters' new velocities against the graph's conditions, if any reads `groundSpeed()`. */
   watchSpeeds: ((slots: Int32Array) => void) | undefined = undefined;
   /** By the index in `steeringBySlot`. The first is for characters that play no `locomotion` node. */
-  steerings: readonly Steering[] = [
-    { forwardX: 0, forwardZ: 1, turnRate: DEFAULT_TURN_RATE, standingTurnRate: DEFAULT_TURN_RATE },
-  ];
+  steerings: readonly Steering[] = [DEFAULT_STEERING];
   steeringBySlot = new Uint16Array(0);
   /** Whether some awake character's transform has changed since it was published. */
   hasUnpublished = false;
-  private isUpdateNew = false;
+  /** The seconds of the present update, until it has taken its first step, and then 0. */
+  private updateSeconds = 0;
   private readonly batch = new MotionBatch();
 
   /** @param rootMotion Only if it moves the characters. */
@@ -53,14 +52,16 @@ export class Mover {
     this.steeringBySlot = grown(this.steeringBySlot, slotCount);
   }
 
-  beginUpdate(): void {
-    this.isUpdateNew = true;
+  /** @param seconds Of all the steps that the update will take. */
+  beginUpdate(seconds: number): void {
+    this.updateSeconds = seconds;
   }
 
   /** Call once the clock has moved on from `start`. Returns how many characters were awake. */
   step(start: number, dt: number): number {
-    const { table, batch, gaits, isUpdateNew } = this;
-    this.isUpdateNew = this.hasUnpublished = false;
+    const { table, batch, gaits, updateSeconds } = this;
+    this.updateSeconds = 0;
+    this.hasUnpublished = false;
     if (table.slotCount === 0) return 0;
     const slots = this.listAwake();
     gaits?.beginStep(start, dt, slots.length);
@@ -68,7 +69,7 @@ export class Mover {
     batch.dt = dt;
     for (let first = 0; first < slots.length; first += BATCH_SIZE) {
       batch.count = Math.min(slots.length - first, BATCH_SIZE);
-      this.move(slots, first, isUpdateNew);
+      this.move(slots, first, updateSeconds);
       turnBatch(batch, table, this.steerings, this.steeringBySlot);
       table.transforms.publishAll(batch.slots, batch.count);
       this.countDown();
@@ -96,7 +97,7 @@ export class Mover {
   }
 
   /** Fills the batch from a list of slots, and moves its characters by their velocities. */
-  private move(awake: Int32Array, first: number, isUpdateNew: boolean): void {
+  private move(awake: Int32Array, first: number, updateSeconds: number): void {
     const { table, rootMotion } = this;
     const { count, slots, x, z, turn, start, dt } = this.batch;
     const { motions, flags } = table;
@@ -106,7 +107,7 @@ export class Mover {
       const slot = (slots[i] = awake[first + i]);
       if (flags[slot] & SLEEPS) table.catchUp(slot, start);
       const flag = flags[slot];
-      if (isUpdateNew) flags[slot] = aged(flag);
+      if (updateSeconds > 0) flags[slot] = aged(flag);
       rootMotion?.accumulate(slot, this.clock.now);
       const row = slot * rowSize;
       const at = slot * motionSize;
@@ -114,12 +115,12 @@ export class Mover {
       rows[row + 1] += motions[at + 1] * dt;
       rows[row + 2] += (z[i] = motions[at + 2]) * dt;
       turn[i] = 0;
-      if (flag & HAS_EXTRA) this.moveExtra(slot, i);
+      if (flag & HAS_EXTRA) this.moveExtra(slot, i, updateSeconds);
     }
   }
 
   /** Adds a glide, an alignment or the velocity that a stream of positions implies. */
-  private moveExtra(slot: number, index: number): void {
+  private moveExtra(slot: number, index: number, updateSeconds: number): void {
     const { table, batch } = this;
     const { dt } = batch;
     const { details, flags } = table;
@@ -140,6 +141,11 @@ export class Mover {
       for (let i = 0; i < 3; i++) rows[row + i] += details[at + i] * (isEnding ? left : dt);
       if (isEnding) flags[slot] &= ~GLIDES;
     } else if (!(flags[slot] & (IS_FRESH | WAS_FRESH))) flags[slot] &= ~WAS_MOVED;
+    else if (updateSeconds > 0) {
+      // The move is drawn by this update, so its feet must cover the ground in this update's time.
+      for (let i = 0; i < 3; i++) details[at + i] = details[at + DETAIL.target + i] / updateSeconds;
+      details.fill(0, at + DETAIL.target, at + DETAIL.target + 3);
+    }
     const wasMoved = flags[slot] & WAS_MOVED;
     batch.x[index] += wasMoved ? details[at] : (rows[row] - x) / dt;
     batch.z[index] += wasMoved ? details[at + 2] : (rows[row + 2] - z) / dt;

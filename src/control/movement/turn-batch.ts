@@ -11,6 +11,7 @@ import {
   HAS_TURN_RATE,
   HAS_YAW,
   MOTION,
+  REACHED_YAW,
   type MovementTable,
 } from './movement-table.js';
 import { angleOf, FULL_FACING_SPEED, limitedTurn, MIN_FACING_SPEED, type Steering } from './turning.js';
@@ -48,13 +49,14 @@ export function turnBatch(
     if (flag & HAS_YAW) {
       goalX = details[slot * DETAIL.size + DETAIL.goal];
       goalZ = details[slot * DETAIL.size + DETAIL.goal + 1];
+      if (flag & REACHED_YAW) turnRate = 0;
     } else {
       const faceX = flag & FACES_EXTRA ? x : motions[slot * motionSize];
       const faceZ = flag & FACES_EXTRA ? z : motions[slot * motionSize + 2];
       goalX = faceX * steering.forwardZ - faceZ * steering.forwardX;
       goalZ = faceX * steering.forwardX + faceZ * steering.forwardZ;
       length = Math.sqrt(faceX * faceX + faceZ * faceZ);
-      const speed = length * perScale;
+      const speed = length * perScale * steering.perHipHeight;
       if (speed < FULL_FACING_SPEED) turnRate *= speed < MIN_FACING_SPEED ? 0 : speed / FULL_FACING_SPEED;
     }
 
@@ -80,6 +82,7 @@ export function turnBatch(
       turnRate = Math.min(turnRate, Math.abs(Math.atan2(sine, cosine)) / seconds);
     }
     const tangent = turnRate > 0 ? limitedTurn(sine, cosine, length, (turnRate * dt) / 2) : 0;
+    if (flag & HAS_YAW && Math.abs(tangent) < (turnRate * dt) / 2) flags[slot] |= REACHED_YAW;
     let localX = (x * headingZ - z * headingX) * perScale;
     let localZ = (x * headingX + z * headingZ) * perScale;
     if (Math.abs(tangent) > MIN_TANGENT) {

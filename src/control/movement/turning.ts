@@ -10,12 +10,23 @@ export interface Steering {
   /** Radians per second, while it moves and while it stands. */
   readonly turnRate: number;
   readonly standingTurnRate: number;
+  /** 1 over the height of its hips in model space. It is 1 where nothing has measured them. */
+  readonly perHipHeight: number;
 }
 
 export const DEFAULT_TURN_RATE = 2 * Math.PI;
 
+/** For a crowd without a `locomotion` node. */
+export const DEFAULT_STEERING: Steering = {
+  forwardX: 0,
+  forwardZ: 1,
+  turnRate: DEFAULT_TURN_RATE,
+  standingTurnRate: DEFAULT_TURN_RATE,
+  perHipHeight: 1,
+};
+
 /**
- * Metres per second at scale 1. Below the first a character does not turn toward its velocity. Up to the second it turns
+ * Hip heights per second. Below the first a character does not turn toward its velocity. Up to the second it turns
  * more slowly, since the direction of a velocity that is dying away is mostly noise.
  */
 export const MIN_FACING_SPEED = 1e-3;

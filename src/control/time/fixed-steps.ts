@@ -26,13 +26,14 @@ export class FixedSteps {
     return this.lag - (this.mergedTime || this.length);
   }
 
-  /** Queues the whole steps in `dt` seconds and the spare time. */
-  fill(dt: number): void {
+  /** Queues the whole steps in `dt` seconds and the spare time. Returns their seconds. */
+  fill(dt: number): number {
     this.spareTime += dt;
     const steps = Math.max(Math.floor(this.spareTime / this.length + 1e-6), 0);
     this.spareTime -= steps * this.length;
     this.stepsLeft = Math.min(steps, MAX_FIXED_STEPS);
     this.mergedTime = (steps - this.stepsLeft) * this.length;
+    return steps * this.length;
   }
 
   /** Drops the steps that are left. `lag` seconds wait for the next update instead. */
