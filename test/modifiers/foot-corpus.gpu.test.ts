@@ -1,11 +1,23 @@
-import { footPlacement, loadCharacter } from 'phalanx-gpu';
+import { footPlacement, loadCharacter, locomotion } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
+import { quantile } from '../locomotion/walking.js';
 import { useStudio } from '../render/studio.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { useEngine } from '../support/engine.js';
 import { saveScreenshot } from '../support/screenshot.js';
-import { turn, vector } from './posing.js';
-import { SLOPE, STEPS } from './terrain.js';
+import {
+  humanLegs,
+  joltOf,
+  overFrames,
+  groundSpeed,
+  slideOf,
+  spawnTwins,
+  startTurnStop,
+  straighteningOf,
+  traceLegs,
+} from './foot-trace.js';
+import { turn, vector, worst } from './posing.js';
+import { SLOPE, stairs, STEPS } from './terrain.js';
 
 const gpu = useEngine();
 const openStudio = useStudio(gpu);
@@ -107,5 +119,93 @@ describeCorpus('walking, planted soles stay within 1 cm of the ground', () => {
       }
     },
     120_000,
+  );
+});
+
+const MANNEQUIN = 'quaternius/AnimationLibrary_Godot_Standard.gltf';
+
+describeCorpus('through a start, a turn and a stop, locked feet', () => {
+  async function walk(file, [idle, ...gaits], speed, { scale = 1, legs, joints } = {}) {
+    const crowd = await gpu.crowd({
+      character: await loadCharacter(corpusSource(file)),
+      graph: locomotion({ idle, gaits }),
+      modifiers: [footPlacement({ lock: true, legs })],
+    });
+    const ids = spawnTwins(crowd, { scale });
+    return traceLegs(crowd, ids, { ...startTurnStop(crowd, ids, speed), legs: joints });
+  }
+
+  test.each([
+    ['knight', 'kaykit/Knight.glb', ['Idle', 'Walking_A', 'Running_A'], 0.8],
+    ['mannequin', MANNEQUIN, ['Idle_Loop', 'Walk_Loop', 'Jog_Fwd_Loop'], 1.3],
+    [
+      'robot',
+      'threejs/RobotExpressive.glb',
+      ['Idle', 'Walking', 'Running'],
+      1.2,
+      { scale: 0.4, joints: humanLegs('Foot') },
+    ],
+  ])('of the %s stay put, and are released without a pop or a straight knee', async (_, ...route) => {
+    const trace = await walk(...route);
+    const [unlocked, locked] = ['animated', 'placed'].map((which) =>
+      slideOf(trace, which, 0.01 / (route[3]?.scale ?? 1)),
+    );
+    expect(unlocked[0]).toBeGreaterThan(0.1);
+    expect(locked[0]).toBeLessThan(0.02);
+    expect(locked[1]).toBeLessThan(0.1);
+    expect(straighteningOf(trace)).toBeLessThan(1e-3);
+    for (const part of ['hip', 'knee', 'ankle'])
+      expect(joltOf(trace, 'placed', part)).toBeLessThan(joltOf(trace, 'animated', part) + 0.02);
+  });
+
+  // Its hooves are a metre from where it turns about, so they need steps that its clips do not have.
+  test('of a horse stay put while they are on the ground', async () => {
+    const joints = HOOVES.map(({ root, middle, tip }) => ({
+      hip: root,
+      knee: middle,
+      ankle: tip,
+      contact: tip,
+    }));
+    const trace = await walk('mesh2motion/horse-animations.glb', ['Idle', 'Walk', 'Trot'], 1, {
+      legs: HOOVES,
+      joints,
+    });
+    const speeds = trace.flatMap((samples) =>
+      overFrames([samples], (sample, previous) =>
+        Math.max(sample.placed.contact.y, previous.placed.contact.y) < samples[0].height + 0.01
+          ? groundSpeed(sample, previous)
+          : [],
+      ),
+    );
+    expect(quantile(speeds, 0.9)).toBeLessThan(0.1);
+    expect(slideOf(trace, 'placed', 0.01)[0]).toBeLessThan(0.02);
+  });
+});
+
+describeCorpus('on stairs at 60 frames a second', () => {
+  test.each([0, Math.PI])(
+    'a toe moves under 6 cm a frame, and stays out of the steps (heading %f)',
+    async (yaw) => {
+      const { wgsl, heightAt, rampAt } = stairs(0.17, 0.32);
+      const character = await loadCharacter(corpusSource(MANNEQUIN));
+      const crowd = await gpu.crowd({
+        character,
+        rootMotion: true,
+        modifiers: [footPlacement({ ground: { wgsl } })],
+      });
+      const ids = spawnTwins(crowd, { yaw });
+      crowd.play(ids, 'Walk_Loop', { velocity: 'auto', fade: 0 });
+      const each = () => {
+        const [x, , z] = crowd.position(ids[0]);
+        crowd.setTransform(ids, { position: [x, rampAt(x, z), z] });
+      };
+      const trace = await traceLegs(crowd, ids, { seconds: 4, each });
+      expect(
+        worst(overFrames(trace, (a, b) => Math.abs(a.placed.contact.y - b.placed.contact.y))),
+      ).toBeLessThan(0.06);
+      expect(
+        worst(overFrames(trace, ({ placed: { contact } }) => heightAt(contact.x, contact.z) - contact.y)),
+      ).toBeLessThan(0.01);
+    },
   );
 });

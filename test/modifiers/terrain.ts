@@ -16,6 +16,13 @@ export const SLOPE = fieldOf((_, z) => z * GRADE);
 /** Treads of 60 cm and risers of 15 cm, up along +Z. */
 export const STEPS = fieldOf((_, z) => 0.15 * Math.floor(z / 0.6 + 1e-6), { cellSize: 0.02, side: 7.2 });
 
+/** Endless stairs up along +Z: as WGSL, as heights, and as the ramp through the middles of the treads. */
+export const stairs = (riser, tread) => ({
+  wgsl: `fn groundHeight(xz: vec2f) -> f32 { return floor(xz.y / ${tread}) * ${riser}; }`,
+  heightAt: (_, z) => Math.floor(z / tread + 1e-6) * riser,
+  rampAt: (_, z) => (z / tread - 0.5) * riser,
+});
+
 /** Strides on the spot once a second, with flat feet: one on the floor, the other lifted by up to 12 cm. */
 function stride(time) {
   const hipHeight = 0.78;

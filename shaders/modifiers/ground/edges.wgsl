@@ -28,7 +28,7 @@ struct Edge {
 
 fn planClimb(leg: Leg, index: u32, foot: FlatFoot, motion: FootMove, last: Grounding) -> Climb {
   let isSwinging = !motion.isDown & (motion.speed > MIN_TRAVEL_SPEED * settings.hipHeight);
-  if (!(HAS_EDGES & motion.isLimited & isSwinging & (abs(motion.below) < 1.5 * settings.maxStep))) {
+  if (!(HAS_EDGES & motion.isLimited & isSwinging & (abs(motion.surface.below) < 1.5 * settings.maxStep))) {
     return Climb(NO_HEIGHT, 1);
   }
   // A foot that is speeding up looks farther, and a foot that is about to land looks less far.
@@ -38,7 +38,7 @@ fn planClimb(leg: Leg, index: u32, foot: FlatFoot, motion: FootMove, last: Groun
     return Climb(NO_HEIGHT, 1);
   }
   let clearingRise = edge.height - max(foot.lift, 0);
-  let climb = max(clearingRise - last.place.y - dot(motion.slope, motion.travel), TINY);
+  let climb = max(clearingRise - last.place.y - dot(motion.surface.slope, motion.travel), TINY);
   let seconds = edge.seconds + elapsed;
   // The margin leaves room for a foot that speeds up.
   let possible = 0.9 * motion.riseSpeed * seconds;
@@ -61,9 +61,9 @@ fn lookAhead(leg: Leg, index: u32, motion: FootMove, velocity: vec2f) -> Edge {
     interval *= select(1, 0.5, isBisecting);
     let seconds = select(f32(look) * interval, edge.seconds - interval, isBisecting);
     let offset = direction * front + velocity * seconds;
-    let height = walkableRiseAt(motion.place + offset, index, motion.below) - dot(motion.slope, offset);
+    let height = walkableRiseAt(motion.place + offset, index, motion.surface.below) - dot(motion.surface.slope, offset);
     let isMoreUrgent = height - climbSpeed * seconds > edge.height - climbSpeed * edge.seconds;
-    if (isMoreUrgent & (height - motion.below >= MIN_EDGE * settings.hipHeight)) {
+    if (isMoreUrgent & (height - motion.surface.below >= MIN_EDGE * settings.hipHeight)) {
       edge = Edge(height, seconds);
     }
   }
@@ -80,8 +80,8 @@ fn planDescent(index: u32, motion: FootMove, rise: f32) -> f32 {
     return rise;
   }
   let offset = motion.travel * perSecond() * DESCENT_SECONDS;
-  let ahead = riseAt(motion.place + offset, index) - dot(motion.slope, offset);
-  if ((motion.below - ahead < MIN_EDGE * settings.hipHeight) | (ahead < -settings.maxStep)) {
+  let ahead = riseAt(motion.place + offset, index) - dot(motion.surface.slope, offset);
+  if ((motion.surface.below - ahead < MIN_EDGE * settings.hipHeight) | (ahead < -settings.maxStep)) {
     return rise;
   }
   return select(rise, min(rise, ahead), hasEdge(index, motion.place, motion.place + offset));

@@ -23,12 +23,21 @@ const MAX_POSE_TRAVEL = 0.6;
 // Far below any ground.
 const NO_HEIGHT = -1e12;
 
+// The ground under an ankle, and how the foot lies on it.
+struct Surface {
+  // The ground's rise.
+  below: f32,
+  slope: vec2f,
+  tilt: vec2f,
+}
+
 // A foot over the clip's floor, after the lock.
 struct FlatFoot {
   ankle: vec3f,
   // The height of the sole above the floor.
   lift: f32,
   isHeld: bool,
+  surface: Surface,
 }
 
 // How the ground moved one foot in the previous pose. Model space, as of this pose unless it says otherwise.
@@ -55,10 +64,7 @@ struct FootMove {
   place: vec2f,
   travel: vec2f,
   speed: f32,
-  slope: vec2f,
-  tilt: vec2f,
-  // The rise of the ground under the ankle.
-  below: f32,
+  surface: Surface,
   riseSpeed: f32,
   // The most that the rise may differ from what the slope predicts, if isLimited.
   maxChange: f32,
@@ -77,7 +83,15 @@ struct GroundedFoot {
   // How much of its height above the ground a climbing foot may give up, so as not to fold the leg.
   spareHeight: f32,
   slope: vec2f,
-  tilt: vec2f,
+}
+
+// `lift` is the height of the sole above the floor.
+fn findSurface(index: u32, ankle: vec2f, lift: f32, last: Grounding) -> Surface {
+  let size = settings.hipHeight;
+  let below = riseAt(ankle + last.shift, index);
+  let slope = slopeAt(ankle + last.shift, index) * fadeBeyond(abs(below), settings.maxStep);
+  let tilt = slope * settings.align * fadeBeyond(lift, 0.3 * size);
+  return Surface(below, slope, mix(tilt, last.tilt, decay * saturate(slackAt(lift) / (0.05 * size))));
 }
 
 fn followGround(leg: Leg, index: u32, foot: FlatFoot, last: Grounding) -> GroundedFoot {
@@ -88,7 +102,7 @@ fn followGround(leg: Leg, index: u32, foot: FlatFoot, last: Grounding) -> Ground
   let restingRise = clamp(hold.rise, -settings.maxStep, settings.maxStep) * support;
 
   // Only what the slope does not predict is smoothed, so there is no lag on a hill.
-  let predicted = last.place.y + dot(motion.slope, motion.travel + hold.shift - last.shift);
+  let predicted = last.place.y + dot(motion.surface.slope, motion.travel + hold.shift - last.shift);
   let slack = slackAt(foot.lift);
   var rise = restingRise + clamp((predicted - restingRise) * decay * support, -slack, slack);
   let touchingRise = restingRise - max(foot.lift, 0);
@@ -102,7 +116,7 @@ fn followGround(leg: Leg, index: u32, foot: FlatFoot, last: Grounding) -> Ground
   var next: Grounding;
   next.place = vec3f(foot.ankle.x, rise, foot.ankle.z);
   next.climbing = select(max(last.climbing - elapsed / CLIMBING_SECONDS, 0), 1, climb.minRise > NO_HEIGHT);
-  next.tilt = motion.tilt;
+  next.tilt = motion.surface.tilt;
   next.shift = hold.shift;
   next.ownRise = rise;
   next.below = riseAt(foot.ankle.xz, index) - rise;
@@ -110,9 +124,10 @@ fn followGround(leg: Leg, index: u32, foot: FlatFoot, last: Grounding) -> Ground
   next.meanSpeed = mix(motion.speed, last.meanSpeed, decayOver(SPEED_SMOOTHING));
   rememberGrounding(index, next);
 
-  let ankle = foot.ankle + vec3f(hold.shift.x, rise, hold.shift.y);
+  // Along the model's up, the rise would move the held foot of a leaning character sideways.
+  let ankle = foot.ankle + vec3f(hold.shift.x, 0, hold.shift.y) + select(UP, worldUp, LOCKS_FEET) * rise;
   let spareHeight = saturate(2 * next.climbing) * max(rise - touchingRise, 0);
-  return GroundedFoot(ankle, rise, planDescent(index, motion, rise), support, spareHeight, motion.slope, motion.tilt);
+  return GroundedFoot(ankle, rise, planDescent(index, motion, rise), support, spareHeight, motion.surface.slope);
 }
 
 // How far smoothing may take a foot from its true height. A planted foot has no slack.
@@ -123,13 +138,10 @@ fn slackAt(lift: f32) -> f32 {
 fn measureMove(index: u32, foot: FlatFoot, last: Grounding) -> FootMove {
   let size = settings.hipHeight;
   var motion: FootMove;
+  motion.surface = foot.surface;
   motion.place = foot.ankle.xz + last.shift;
   motion.travel = foot.ankle.xz - last.place.xz;
   motion.speed = length(motion.travel) * perSecond();
-  motion.below = riseAt(motion.place, index);
-  motion.slope = slopeAt(motion.place, index) * fadeBeyond(abs(motion.below), settings.maxStep);
-  let wantedTilt = motion.slope * settings.align * fadeBeyond(foot.lift, 0.3 * size);
-  motion.tilt = mix(wantedTilt, last.tilt, decay * saturate(slackAt(foot.lift) / (0.05 * size)));
   motion.riseSpeed = max(RISE_SPEED * size, RISE_PER_TRAVEL * motion.speed);
   motion.maxChange = motion.riseSpeed * elapsed + groundMotion(index, motion.speed, last);
   motion.isLimited = (decay > 0) & (elapsed < MAX_POSE_INTERVAL) & (length(motion.travel) < MAX_POSE_TRAVEL * size);

@@ -55,8 +55,13 @@ struct Lock {
   bend: vec3f,
 }
 
-// Also twists the sole's points in working memory. `grounding` is the previous pose's.
-fn lockFoot(leg: Leg, index: u32, animated: AnimatedLeg, grounding: Grounding) -> Lock {
+// Along the model's X and Z: the previous pose's offset, which is near enough to this pose's to look up a slope.
+fn lastOffset(index: u32) -> vec2f {
+  return fromLevel(recallLock(index).correction.xy).xz;
+}
+
+// Also twists the sole's points in working memory.
+fn lockFoot(leg: Leg, index: u32, animated: AnimatedLeg, tilt: vec2f) -> Lock {
   let foot = loadFoot(index);
   let last = recallLock(index);
   let ball = transformVector(animated.foot, positionOf(matrixWithin(leg.limb.tip, foot.ball)));
@@ -68,13 +73,18 @@ fn lockFoot(leg: Leg, index: u32, animated: AnimatedLeg, grounding: Grounding) -
   let rotation = quatMultiply(rotationOf(worldAxes), animated.rotation);
   let twist = last.correction.z - twistAngle(quatMultiply(rotation, quatInverse(last.rotation)), UP);
   let anchor = last.anchor + drift.xz / (settings.hipHeight * worldScale);
-  let held = vec3f(anchor - placedPoint(animated, grounding, clamp(twist, -MAX_TWIST, MAX_TWIST), pivot), twist);
+  let held = vec3f(anchor - placedPoint(animated, tilt, clamp(twist, -MAX_TWIST, MAX_TWIST), pivot), twist);
 
-  var state = releaseIfDue(last, index, animated, contact, held);
-  state = advanceLock(state, animated, contact, held, hasJumped(last, held));
+  var state = advanceLock(releaseIfDue(last, index, animated, contact, held), animated, contact, held);
+  if (hasJumped(last, held)) {
+    state.correction = vec3f();
+    state.rates = vec3f();
+    state.timeLeft = 0;
+    state.heldTime = 0;
+  }
   state.pivot = findPivot(leg, foot, ball);
   let nextPivot = pivotPoint(state.pivot, ball);
-  state.anchor = state.correction.xy + placedPoint(animated, grounding, state.correction.z, nextPivot);
+  state.anchor = state.correction.xy + placedPoint(animated, tilt, state.correction.z, nextPivot);
   state.animatedPivot = (animated.ankle + nextPivot).xz;
   state.rotation = rotation;
   state.bend = learnBend(leg.limb, animated, last.bend);
@@ -83,7 +93,7 @@ fn lockFoot(leg: Leg, index: u32, animated: AnimatedLeg, grounding: Grounding) -
   let isDragged = (state.heldTime > 0) & (distance(held.xy, state.correction.xy) > 1e-4);
   addToStance(index, animated, contact, state, isDragged);
   twistProbes(leg, state.correction.z);
-  let offset = fromLevel(state.correction.xy) + UP * arcRise(state, animated) * settings.hipHeight;
+  let offset = fromLevel(state.correction.xy) + worldUp * arcRise(state, animated) * settings.hipHeight;
   return Lock(reachFor(animated, offset, state.load), state.correction.z, state.mode == HELD, state.bend);
 }
 
@@ -108,7 +118,7 @@ fn releaseIfDue(last: LockState, index: u32, animated: AnimatedLeg, contact: Con
   return state;
 }
 
-fn advanceLock(last: LockState, animated: AnimatedLeg, contact: Contact, held: vec3f, isReset: bool) -> LockState {
+fn advanceLock(last: LockState, animated: AnimatedLeg, contact: Contact, held: vec3f) -> LockState {
   var state = last;
   state.timeLeft = max(last.timeLeft - elapsed, 0);
 
@@ -122,10 +132,8 @@ fn advanceLock(last: LockState, animated: AnimatedLeg, contact: Contact, held: v
   let grip = select(contact.grip * mayLand, 1, last.mode == HELD);
   // A free foot may swing past the limit, since stopping it there would be a jolt.
   let maxOffset = select(2 * MAX_OFFSET, max(MAX_OFFSET, length(last.correction.xy)), grip == 1);
-  let correction = limitCorrection(mix(eased[0] + lead, held, grip), maxOffset, animated);
-  let rates = select(eased[1], (correction - last.correction) * perSecond(), last.mode == HELD);
-  state.correction = select(correction, vec3f(), isReset);
-  state.rates = select(rates, vec3f(), isReset);
+  state.correction = limitCorrection(mix(eased[0] + lead, held, grip), maxOffset, animated);
+  state.rates = select(eased[1], (state.correction - last.correction) * perSecond(), last.mode == HELD);
   state.load = mix(grip * contact.load, last.load, decayOver(LOAD_SMOOTHING));
 
   if (grip == 1) {
@@ -138,10 +146,10 @@ fn advanceLock(last: LockState, animated: AnimatedLeg, contact: Contact, held: v
   return state;
 }
 
-// Level: where a point of the foot ends up, without the lock's offset. Under a lean, the rise moves it sideways too.
-fn placedPoint(animated: AnimatedLeg, grounding: Grounding, twist: f32, fromAnkle: vec3f) -> vec2f {
-  let rotation = quatMultiply(tiltFor(grounding.tilt), quatFromAxisAngle(UP, twist));
-  return toLevel(animated.ankle + UP * grounding.ownRise + quatRotate(rotation, fromAnkle));
+// Level: where a point of the foot ends up, without the lock's offset.
+fn placedPoint(animated: AnimatedLeg, tilt: vec2f, twist: f32, fromAnkle: vec3f) -> vec2f {
+  let rotation = quatMultiply(tiltFor(tilt), quatFromAxisAngle(UP, twist));
+  return toLevel(animated.ankle + quatRotate(rotation, fromAnkle));
 }
 
 // How far the released foot is raised, in hip heights, so that it does not catch up along the ground.

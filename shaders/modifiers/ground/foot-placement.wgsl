@@ -125,15 +125,21 @@ fn findFooting(index: u32) -> Footing {
   let folded = abs(animated.bones.x - animated.bones.y);
   let span = distance(animated.hip, animated.ankle);
   let grounding = recallGrounding(index);
+  var ankle = animated.ankle.xz;
+  if (LOCKS_FEET) {
+    ankle += lastOffset(index);
+  }
+  let surface = findSurface(index, ankle, animated.lift, grounding);
   var lock = Lock(Reach(vec3f(), full, max(span, 0.995 * full)), 0, false, leg.limb.bend);
   var rotation = animated.rotation;
   if (LOCKS_FEET) {
-    lock = lockFoot(leg, index, animated, grounding);
+    lock = lockFoot(leg, index, animated, surface.tilt);
     rotation = quatMultiply(quatFromAxisAngle(UP, lock.twist), rotation);
   }
   let offset = lock.reach.offset;
-  let placed = followGround(leg, index, FlatFoot(animated.ankle + offset, animated.lift + offset.y, lock.isHeld), grounding);
-  rotation = quatMultiply(tiltFor(placed.tilt), rotation);
+  let foot = FlatFoot(animated.ankle + offset, animated.lift + offset.y, lock.isHeld, surface);
+  let placed = followGround(leg, index, foot, grounding);
+  rotation = quatMultiply(tiltFor(surface.tilt), rotation);
   let spans = vec2f(min(span, mix(folded, full, 0.3)), lock.reach.pelvisSpan);
   return Footing(animated.hip, animated.ankle, lock, placed, rotation, spans, folded, slackAt(animated.lift));
 }

@@ -37,8 +37,8 @@ fn findFoothold(leg: Leg, index: u32, foot: FlatFoot, motion: FootMove, pace: f3
   for (var candidate = 0u; candidate < CANDIDATES; candidate++) {
     let isFirst = candidate == 0;
     let shift = select(stopped + detour(candidate, wanted - stopped), wanted, isFirst);
-    let rise = soleRise(leg, index, foot.ankle + vec3f(shift.x, 0, shift.y), motion.tilt, motion.below) + foot.lift;
-    let change = rise - last.place.y - dot(motion.slope, shift - stopped);
+    let rise = soleRise(leg, index, foot.ankle + vec3f(shift.x, 0, shift.y), motion.surface.tilt, motion.surface.below) + foot.lift;
+    let change = rise - last.place.y - dot(motion.surface.slope, shift - stopped);
     let fits = (change - max(foot.lift, 0) <= motion.maxChange) & (!isPlanted | (change >= -motion.maxChange));
     if (isFirst | fits) {
       hold = Foothold(shift, rise, select(hold.blockedRise, rise, !fits & !isPlanted));

@@ -44,7 +44,7 @@ fn reachFor(animated: AnimatedLeg, offset: vec3f, load: f32) -> Reach {
   let maxSpan = limit - zone * exp(-clamp((wanted - limit + zone) / max(zone, TINY), 0, 30));
 
   let excess = max(wanted - maxSpan, 0);
-  let rise = UP * (1 - load) * excess * wanted / max(max(toHip.y, wanted / 2), TINY);
+  let rise = worldUp * (1 - load) * excess * wanted / max(max(toHip.y, wanted / 2), TINY);
   return Reach(offset + rise, maxSpan, max(maxSpan, distance(toHip, rise) - load * excess));
 }
 
