@@ -10,6 +10,11 @@ const example = (title: string, about: string, ...files: string[]): Example => (
 export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
   Animation: [
     example(
+      'Locomotion',
+      'A velocity is all that they need to start, walk, run, turn and stop. Drag the goal.',
+      'locomotion.ts',
+    ),
+    example(
       'Blend spaces',
       'Two parameters mix six gaits, which stay in step. Drag the velocity.',
       'blend-space.ts',
