@@ -137,6 +137,7 @@ export class Workbench {
   private resize(): void {
     this.stage?.resize(this.options.count);
     this.live.parameters?.applyChosen();
+    this.live.motion.send();
     this.drawExports();
   }
 
@@ -249,8 +250,9 @@ export class Workbench {
     } = this.options;
     const clip = this.options.playsGraph ? undefined : this.clip;
     const parameters = this.live.parameters?.chosenValues() ?? [];
+    const velocity = this.live.motion.straightVelocity;
     drawExports(
-      { cast, graphText, clip, rootMotion, count, parameters, fit: this.stage?.show?.fit },
+      { cast, graphText, clip, rootMotion, count, parameters, velocity, fit: this.stage?.show?.fit },
       this.isGraphBroken,
     );
   }

@@ -130,6 +130,32 @@ test("the pictures show a blend's weights and triangle, and a fade", async () =>
   await eventually('.machine .status').toBe('move → roll 35%');
 });
 
+test('a locomotion node is given a velocity, shows its gaits, and is exported', async () => {
+  const graph = (...gaits) => ({
+    type: 'stateMachine',
+    states: { move: { type: 'locomotion', idle: 'idle', gaits }, rest: { type: 'clip', clip: 'idle' } },
+    transitions: [
+      { from: 'move', to: 'rest', when: 'groundSpeed() < 0.1' },
+      { from: 'rest', to: 'move', when: 'groundSpeed() > 0.2' },
+    ],
+  });
+  await press('#pause');
+  await enter('#editor-text', JSON.stringify(graph('walk', { clip: 'run', velocity: [0, 0, 0] }), null, 2));
+  await eventually('#editor-status').toMatch(/^Line 10: Clip "run" does not move/);
+
+  await enter('#editor-text', JSON.stringify(graph('walk', { clip: 'run' }), null, 2));
+  await eventually('.gaits li').toMatch(/^idle \| walk \d+% \| run/);
+  await enter('[aria-label="Speed, as a number"]', '9');
+  await eventually('.gaits li').toBe('idle | walk | run 100%');
+  await enter('[aria-label="Direction, as a number"]', '90');
+  await press('#export-tab');
+  expect(parseGraph(strFromU8(await download('graph.json'))).root).toEqual(graph('walk', { clip: 'run' }));
+  expect(strFromU8(await download('main.js'))).toContain('const velocity = [9, 0, 0];');
+
+  await enter('[aria-label="Speed, as a number"]', '0');
+  await eventually('.machine .status').toBe('rest');
+});
+
 test('a dropped motion plays on the character, scrubs, and has a bone map to fix and export', async () => {
   await drop({ 'wave.vrma': vrma().glb() });
   await eventually('#playing').toBe('wave/act');

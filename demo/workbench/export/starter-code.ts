@@ -12,6 +12,8 @@ export interface Starter {
   readonly count: number;
   /** The values that the user has set. */
   readonly parameters: readonly (readonly [string, number])[];
+  /** For a graph that follows `setMotion`. */
+  readonly velocity?: readonly number[];
   /** Unknown without WebGPU. */
   readonly fit?: Fit;
 }
@@ -38,7 +40,7 @@ function loadLines(variable: string, folder: string, { name, clipFiles }: Asset)
   ];
 }
 
-export function starterCode({ cast, clip, rootMotion, count, parameters, fit }: Starter): string {
+export function starterCode({ cast, clip, rootMotion, count, parameters, velocity, fit }: Starter): string {
   const motions = playableMotions(cast);
   const { scale = 1, position = [0, 0, 0], sides = [1, 1.8, 1] } = fit ?? {};
   const size = Math.max(...sides);
@@ -71,6 +73,9 @@ export function starterCode({ cast, clip, rootMotion, count, parameters, fit }: 
     '',
     'const engine = await createEngine();',
     `const crowd = await engine.createCrowd({ ${options.join(', ')} });`,
+    ...(velocity
+      ? [`const velocity = [${velocity.map((value) => Number(value.toFixed(3))).join(', ')}];`]
+      : []),
     `const count = ${count};`,
     'const columns = Math.ceil(Math.sqrt(count));',
     'for (let i = 0; i < count; i++) {',
@@ -87,6 +92,7 @@ export function starterCode({ cast, clip, rootMotion, count, parameters, fit }: 
       weight > 0 ? `  crowd.setMorph(id, ${quote(name)}, ${weight});` : [],
     ),
     ...parameters.map(([name, value]) => `  crowd.parameter(${quote(name)}).set(id, ${value});`),
+    ...(velocity ? ['  crowd.setMotion(id, { velocity });'] : []),
     '}',
     '',
     "const canvas = document.querySelector('canvas');",
@@ -102,8 +108,16 @@ export function starterCode({ cast, clip, rootMotion, count, parameters, fit }: 
     '',
     'let last;',
     'requestAnimationFrame(function frame(now) {',
-    '  engine.update((now - (last ?? now)) / 1000);',
+    '  const dt = (now - (last ?? now)) / 1000;',
     '  last = now;',
+    '  engine.update(dt);',
+    ...(velocity
+      ? [
+          '  // The camera goes along.',
+          '  for (const point of [camera.position, camera.target])',
+          '    velocity.forEach((speed, axis) => (point[axis] += speed * dt));',
+        ]
+      : []),
     '  renderer.render(camera);',
     '  requestAnimationFrame(frame);',
     '});',

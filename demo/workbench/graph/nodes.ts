@@ -41,6 +41,25 @@ function plainInputs(node: GraphNode): GraphNode[] {
   );
 }
 
+/** The clips that a node names itself, and not through an input. */
+export function clipsOf(node: GraphNode): string[] {
+  if (node.type === 'clip') return [node.clip];
+  if (node.type !== 'locomotion') return [];
+  const { idle, gaits, turns = [] } = node;
+  const moving = [...gaits, ...turns].map((item) => (typeof item === 'string' ? item : item.clip));
+  return typeof idle === 'string' ? [idle, ...moving] : moving;
+}
+
+function renameClips(node: GraphNode, rename: (name: string) => string): void {
+  if (node.type === 'clip') node.clip = rename(node.clip);
+  if (node.type !== 'locomotion') return;
+  const renamed = <Item extends { clip: string }>(item: string | Item): string | Item =>
+    typeof item === 'string' ? rename(item) : { ...item, clip: rename(item.clip) };
+  if (typeof node.idle === 'string') node.idle = rename(node.idle);
+  node.gaits = node.gaits.map(renamed);
+  node.turns &&= node.turns.map(renamed);
+}
+
 /**
  * Gives each later use of a clip a name of its own, such as `walk (2)`, in the graph and in the library, so that
  * `activeClips` tells every node's weight apart. The copies share their keys, on the GPU too.
@@ -48,22 +67,23 @@ function plainInputs(node: GraphNode): GraphNode[] {
 export function nameRepeats(root: GraphNode, library: ClipLibrary): void {
   const used = new Set<string>();
   const known = new Set(library.names);
-  for (const { node } of allNodes(root)) {
-    if (node.type !== 'clip' || !known.has(node.clip)) continue;
-    const name = node.clip;
-    if (used.has(name)) {
-      for (let use = 2; library.has(node.clip); use++) node.clip = `${name} (${use})`;
-      library.set(node.clip, library.get(name));
+  const ownName = (name: string): string => {
+    let own = name;
+    if (used.has(name) && known.has(name)) {
+      for (let use = 2; library.has(own); use++) own = `${name} (${use})`;
+      library.set(own, library.get(name));
     }
     used.add(name);
-  }
+    return own;
+  };
+  for (const { node } of allNodes(root)) renameClips(node, ownName);
 }
 
 /** Returns a function from the clips that are playing to each input's share of them. The shares are all 0 while none shows. */
 export function shareMeter(inputs: readonly GraphNode[]): (clips: readonly ActiveClip[]) => number[] {
   const inputByClip = new Map<string, number>();
   inputs.forEach((input, index) => {
-    for (const { node } of allNodes(input)) if (node.type === 'clip') inputByClip.set(node.clip, index);
+    for (const { node } of allNodes(input)) for (const clip of clipsOf(node)) inputByClip.set(clip, index);
   });
   return (clips) => {
     const own = clips.filter(({ clip }) => inputByClip.has(clip));

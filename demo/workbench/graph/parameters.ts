@@ -3,9 +3,7 @@ import type { GraphNode } from 'phalanx-gpu';
 import { html } from '../dom.js';
 import type { Show } from '../stage/show.js';
 import { allNodes } from './nodes.js';
-
-/** The largest value that a parameter takes from the number field. */
-const LARGEST = 1e6;
+import { createSlider, type Slider } from './slider.js';
 
 /** The values of a parameter that matter to one node. */
 function landmarks(node: GraphNode, name: string): number[] {
@@ -34,7 +32,7 @@ function landmarks(node: GraphNode, name: string): number[] {
 
 export class Parameters {
   readonly controls: HTMLElement[];
-  private readonly fields = new Map<string, HTMLInputElement[]>();
+  private readonly sliders = new Map<string, Slider>();
 
   /** @param chosen The values that the user has set. They outlast the graph, so that an edit does not undo them. */
   constructor(
@@ -85,8 +83,7 @@ export class Parameters {
   set(name: string, value: number): void {
     this.chosen.set(name, value);
     this.applyChosen();
-    for (const field of this.fields.get(name) ?? [])
-      if (field.valueAsNumber !== value) field.value = String(value);
+    this.sliders.get(name)?.show(value);
   }
 
   /** The user's values for the parameters that this graph has. */
@@ -109,18 +106,9 @@ export class Parameters {
     const min = Math.min(...values, value);
     const largest = Math.max(...values, value);
     const max = largest > min ? largest : min + 1;
-    const step = 10 ** Math.floor(Math.log10((max - min) / 40));
-    const fields = [
-      html('input', { type: 'number', step: 'any', value, 'aria-label': `${name}, as a number` }),
-      html('input', { type: 'range', min, max, step, value, 'aria-label': name, 'data-key': `set ${name}` }),
-    ];
-    for (const field of fields) {
-      field.addEventListener('input', () => {
-        if (Math.abs(field.valueAsNumber) <= LARGEST) this.set(name, field.valueAsNumber);
-      });
-    }
-    this.fields.set(name, fields);
-    return html('div', { class: 'parameter' }, html('span', { title: name }, name), ...fields);
+    const slider = createSlider(name, { min, max, value }, (chosen) => this.set(name, chosen));
+    this.sliders.set(name, slider);
+    return slider.control;
   }
 
   private checkbox(name: string): HTMLElement {

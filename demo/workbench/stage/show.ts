@@ -104,12 +104,11 @@ export class Show {
 
   /** Like a sunflower's seeds, so that nobody moves when the crowd grows. */
   private place(index: number): void {
-    const {
-      position: [x, y, z],
-      scale,
-    } = this.fit;
+    const { position: middle, scale } = this.fit;
+    // The first character may have walked far by now.
+    const [x, , z] = index === 0 ? middle : this.crowd.position(this.ids[0]);
     const [distance, angle] = [this.distanceOf(index), index * 2 * Math.PI * GOLDEN_RATIO];
-    const position = [x + Math.sin(angle) * distance, y, z + Math.cos(angle) * distance];
+    const position = [x + Math.sin(angle) * distance, middle[1], z + Math.cos(angle) * distance];
     this.crowd.teleport(this.ids[index], { position, rotation: [0, 0, 0, 1], scale });
     if (isSample(this.setup.cast.subject)) this.crowd.setTint(this.ids[index], TINTS[index % TINTS.length]);
   }
