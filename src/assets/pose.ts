@@ -12,15 +12,6 @@ export interface Pose {
   readonly morphs: Float32Array;
 }
 
-export function clonePose(pose: Pose): Pose {
-  return {
-    translations: pose.translations.slice(),
-    rotations: pose.rotations.slice(),
-    scales: pose.scales.slice(),
-    morphs: pose.morphs.slice(),
-  };
-}
-
 /** One joint's column-major 4x4 in its parent's space. */
 export function localMatrix(pose: Pose, joint: number, out: Float64Array): Float64Array {
   mat4d.fromQuat(pose.rotations.subarray(joint * 4, joint * 4 + 4), out);

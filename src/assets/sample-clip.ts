@@ -1,6 +1,5 @@
 // Exact sampling on the CPU, by glTF's rules. Packing, root motion and retargeting read clips through it.
-import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from './clip.js';
-import { clonePose, type Pose } from './pose.js';
+import { TRACK_WIDTH, type Track } from './clip.js';
 
 type Numbers = Float32Array | Float64Array | number[];
 
@@ -49,15 +48,6 @@ export function sampleTrack(track: Track, time: number, out: Numbers, offset = 0
     for (let i = 0; i < width; i++)
       out[offset + i] = values[at + i] + (values[at + width + i] - values[at + i]) * t;
   }
-}
-
-/** The whole local pose at `time` seconds. */
-export function sampleClip(clip: Clip, time: number, out: Pose = clonePose(clip.skeleton.rest)): Pose {
-  for (const field of Object.values(POSE_FIELD)) out[field].set(clip.skeleton.rest[field]);
-  for (const track of clip.tracks) {
-    sampleTrack(track, time, out[POSE_FIELD[track.path]], track.target * TRACK_WIDTH[track.path]);
-  }
-  return out;
 }
 
 export function hermite(from: number, outTangent: number, inTangent: number, to: number, t: number): number {

@@ -81,11 +81,6 @@ export function entryShare(drivers: number): number {
   return 1 - (drivers >>> DRIVERS.withheldShift) / DRIVERS.wholeShare;
 }
 
-/** 0 for an entry that no gait row drives. */
-export function gaitTableOf(drivers: number): number {
-  return (drivers >> DRIVERS.tableShift) & DRIVERS.maxTable;
-}
-
 /** Word offsets in a character's world transform, which scales, then rotates, then translates. */
 export const TRANSFORM = {
   /** 3 f32: world position, rounded to 32 bits. */

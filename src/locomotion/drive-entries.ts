@@ -7,7 +7,6 @@ import {
   BLEND_LIST,
   decodeEntry,
   DRIVERS,
-  gaitTableOf,
   secondsBetween,
 } from '../blend-list/layout.js';
 import type { RowTable } from '../common/row-table.js';
@@ -17,6 +16,11 @@ import type { GaitState } from './gait-state.js';
 
 /** Radians. */
 export const MAX_LEAN = 0.25;
+
+/** 0 for an entry that no gait row drives. */
+function gaitTableOf(drivers: number): number {
+  return (drivers >> DRIVERS.tableShift) & DRIVERS.maxTable;
+}
 
 /** Returns the lean, as a rotation in model space. */
 export function driveEntries(

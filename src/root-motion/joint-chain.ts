@@ -1,5 +1,6 @@
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
-import { clonePose, localMatrix, type Pose } from '../assets/pose.js';
+import { localMatrix, type Pose } from '../assets/pose.js';
+import { clonePose } from '../assets/sample-pose.js';
 import { lineage } from '../assets/stature.js';
 import { TrackCursor } from '../assets/track-keys.js';
 import { mat4d } from '../common/math/index.js';

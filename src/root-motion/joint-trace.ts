@@ -4,7 +4,8 @@ import { matrixAt } from '../assets/pose.js';
 import { statureOf } from '../assets/stature.js';
 import { DEGREE } from '../common/angles.js';
 import { mat4d } from '../common/math/index.js';
-import { forEachInSlices, type Sliced } from '../common/sliced.js';
+import type { Sliced } from '../common/sliced.js';
+import { forEachInSlices } from './for-each-in-slices.js';
 import type { JointChain } from './joint-chain.js';
 import { MOTION_SIZE } from './motion.js';
 

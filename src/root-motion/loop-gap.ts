@@ -2,7 +2,8 @@
 // and that gap must not be taken for travel or for a turn, or it would be added up in every cycle.
 import type { Clip } from '../assets/clip.js';
 import { DEGREE } from '../common/angles.js';
-import { finish, forEachInSlices, type Sliced } from '../common/sliced.js';
+import { finish, type Sliced } from '../common/sliced.js';
+import { forEachInSlices } from './for-each-in-slices.js';
 import type { JointChain } from './joint-chain.js';
 import { traceJoint } from './joint-trace.js';
 import { limbEnds, type LimbEnds } from './limb-ends.js';

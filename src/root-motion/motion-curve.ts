@@ -1,5 +1,6 @@
 import type { LoopMode } from '../assets/clip.js';
-import { finish, forEachInSlices, type Sliced } from '../common/sliced.js';
+import { finish, type Sliced } from '../common/sliced.js';
+import { forEachInSlices } from './for-each-in-slices.js';
 import { appendMotion, MOTION_SIZE, type Motion } from './motion.js';
 import { frameAt, type RootPath } from './root-path.js';
 

@@ -3,7 +3,7 @@
 // closer fit, from the soles alone.
 import type { Clip } from '../assets/clip.js';
 import { modelMatrices } from '../assets/pose.js';
-import { sampleClip } from '../assets/sample-clip.js';
+import { sampleClip } from '../assets/sample-pose.js';
 import { statureOf } from '../assets/stature.js';
 
 const SAMPLES_PER_SECOND = 120;

@@ -10,7 +10,7 @@ import {
   trimClip,
 } from 'phalanx-gpu';
 import { describe, expect, test } from 'vitest';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { biped, JOINTS, makeClip, skeleton } from '../control/rig.js';
 import { maxDifference } from '../support/numbers.js';
 import { seededRandom } from '../support/random.js';

@@ -11,7 +11,7 @@ import {
 import * as THREE from 'three';
 import { afterEach, expect, test, vi } from 'vitest';
 import { modelMatrices } from '../../src/assets/pose.js';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { maxDifference } from '../support/numbers.js';
 import { biped, gpuPosition, makeClip, round, skeleton, solo, yaw } from './rig.js';

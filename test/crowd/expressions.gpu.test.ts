@@ -2,7 +2,7 @@ import { VRMLoaderPlugin } from '@pixiv/three-vrm';
 import { createCharacter, createClip, createSkeleton, loadCharacter, retarget } from 'phalanx-gpu';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { primitiveOf } from '../import/support/gltf-builder.js';
 import { vrm0, vrm1, vrma } from '../import/support/vrm-builder.js';
 import { useEngine } from '../support/engine.js';

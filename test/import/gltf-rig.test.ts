@@ -1,7 +1,7 @@
 import { loadCharacter } from 'phalanx-gpu';
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { arm, GltfBuilder, primitiveOf, translation, turn } from './support/gltf-builder.js';
 import {
   expectSameAsThree,

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { loadCharacter, retarget } from 'phalanx-gpu';
 import { Euler, Quaternion, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { corpusFiles, corpusSource, describeCorpus } from '../support/corpus.js';
 import { jointPosition, loadWithThree, near } from './support/posed.js';
 import { vrm0, vrm1, vrma } from './support/vrm-builder.js';

@@ -10,7 +10,7 @@ import {
 import { Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
 import { modelMatrices } from '../../src/assets/pose.js';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { humanoidRig } from '../support/humanoid-rig.js';
 import { seededRandom } from '../support/random.js';
 

@@ -1,6 +1,6 @@
 import { loadCharacter, mapBones } from 'phalanx-gpu';
 import { Matrix4 } from 'three';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { corpusSource } from '../support/corpus.js';
 import { observer } from './measure.js';
 

@@ -1,7 +1,7 @@
 // By default a few clips and frames of each source are measured. PHALANX_THOROUGH=1 measures every frame.
 import { loadCharacter, mapBones, retarget } from 'phalanx-gpu';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { corpusFiles, corpusSource, describeCorpus } from '../support/corpus.js';
 import { HUMANOIDS, loadHumanoid } from './corpus-rigs.js';
 import { compare, footClearance, frameTimes, worstSlide } from './measure.js';

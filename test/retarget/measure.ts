@@ -1,7 +1,7 @@
 // Judges a retargeted clip from joint positions alone, by full matrices and three.js's maths.
 import { Matrix4, Vector3 } from 'three';
 import { modelMatrices } from '../../src/assets/pose.js';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 
 const SIDES = ['Left', 'Right'];
 const LIMBS = SIDES.flatMap((side) =>

@@ -1,7 +1,7 @@
 import { createCharacter, createClip, createSkeleton, retarget } from 'phalanx-gpu';
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { bothSides, exercise, humanoidRig, REST_POSES, RIG_SCHEMES } from '../support/humanoid-rig.js';
 import { seededRandom } from '../support/random.js';
 import { compare, degrees, footClearance, frameTimes, observer } from './measure.js';

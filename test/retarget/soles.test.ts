@@ -1,7 +1,7 @@
 import { loadCharacter, retarget } from 'phalanx-gpu';
 import { Quaternion, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
-import { sampleClip } from '../../src/assets/sample-clip.js';
+import { sampleClip } from '../../src/assets/sample-pose.js';
 import { jointPosition, ourVertices } from '../import/support/posed.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { bothSides, humanoidRig } from '../support/humanoid-rig.js';

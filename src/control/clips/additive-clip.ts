@@ -3,7 +3,7 @@
 import { resolveSection } from '../../assets/clip-section.js';
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../../assets/clip.js';
 import type { Pose } from '../../assets/pose.js';
-import { sampleClip } from '../../assets/sample-clip.js';
+import { sampleClip } from '../../assets/sample-pose.js';
 import { cached } from '../../common/cached.js';
 import { quatd } from '../../common/math/index.js';
 import type { ClipRequest } from '../../graph/runtime/clip-instance.js';

@@ -3,7 +3,7 @@ import { AnimationMixer, LoopOnce, Matrix4, Vector3 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { expect } from 'vitest';
 import { matrixAt, modelMatrices } from '../../../src/assets/pose.js';
-import { sampleClip } from '../../../src/assets/sample-clip.js';
+import { sampleClip } from '../../../src/assets/sample-pose.js';
 
 const poseOf = ({ skeleton }, clip, time) => (clip ? sampleClip(clip, time) : skeleton.rest);
 
