@@ -1,8 +1,11 @@
+import { cached } from '../../common/cached.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { ReadSideFile } from '../source/side-files.js';
 import { field, type GltfJson } from './gltf-json.js';
 
 type Meshopt = typeof import('./meshopt.js');
+
+const MESHOPT_EXTENSIONS = ['EXT_meshopt_compression', 'KHR_meshopt_compression'] as const;
 
 /** The bytes behind a file's buffer views, decompressed where need be. */
 export class BufferViews {
@@ -28,10 +31,13 @@ export class BufferViews {
       if (binary && !isFallback) return binary;
       throw json.job.damaged(`buffers[${index}] has no data`);
     };
-    const isCompressed = json.list('bufferViews').some((view) => {
-      const extensions = field(view, 'extensions');
-      return field(extensions, 'EXT_meshopt_compression') ?? field(extensions, 'KHR_meshopt_compression');
-    });
+    const isCompressed = json
+      .list('bufferViews')
+      .some((view) =>
+        MESHOPT_EXTENSIONS.some(
+          (name) => (field(field(view, 'extensions'), name) ?? undefined) !== undefined,
+        ),
+      );
     const [buffers, meshopt] = await Promise.all([
       Promise.all(json.list('buffers').map((_, index) => readBuffer(index).catch(keepFileError))),
       isCompressed ? loadMeshopt(json) : undefined,
@@ -41,13 +47,14 @@ export class BufferViews {
 
   bytes(index: number): Uint8Array {
     const view = this.json.get('bufferViews', index);
-    const compressed = view.extensions?.EXT_meshopt_compression ?? view.extensions?.KHR_meshopt_compression;
-    if (!compressed) return this.range(index, view);
-    const bytes =
-      this.decoded.get(index) ??
-      this.meshopt!.decompress(this.json.job, index, compressed, this.range(index, compressed));
-    this.decoded.set(index, bytes);
-    return bytes;
+    const name = MESHOPT_EXTENSIONS.find((extension) => view.extensions?.[extension] !== undefined);
+    if (!name) return this.range(index, view);
+    return cached(this.decoded, index, () => {
+      const { compressedView, decompress } = this.meshopt!;
+      const where = `bufferViews[${index}].extensions.${name}`;
+      const compressed = this.json.parse(compressedView, view.extensions?.[name], where);
+      return decompress(this.json.job, index, compressed, this.range(index, compressed));
+    });
   }
 
   private range(view: number, range: { buffer: number; byteOffset: number; byteLength: number }): Uint8Array {

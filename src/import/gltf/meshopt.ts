@@ -1,13 +1,30 @@
 // Decodes buffer views that use EXT_ or KHR_meshopt_compression. This module and the decoder are loaded on demand.
 import { MeshoptDecoder } from 'meshoptimizer/decoder';
+import * as v from 'valibot';
 import type { LoadJob } from '../load-job.js';
-import type { MeshoptView } from './schema.js';
+import { index, optional } from './schema.js';
+
+/** The extension's object, in a buffer view. */
+export const compressedView = v.object({
+  buffer: index,
+  byteOffset: optional(index, 0),
+  byteLength: index,
+  byteStride: index,
+  count: index,
+  mode: v.picklist(['ATTRIBUTES', 'TRIANGLES', 'INDICES']),
+  filter: optional(v.picklist(['NONE', 'OCTAHEDRAL', 'QUATERNION', 'EXPONENTIAL', 'COLOR']), 'NONE'),
+});
 
 /** Resolves once the decoder's WebAssembly has been compiled. */
 export const ready = MeshoptDecoder.ready;
 
-/** @param index The buffer view's, for messages. */
-export function decompress(job: LoadJob, index: number, view: MeshoptView, source: Uint8Array): Uint8Array {
+/** @param viewIndex The buffer view's, for messages. */
+export function decompress(
+  job: LoadJob,
+  viewIndex: number,
+  view: v.InferOutput<typeof compressedView>,
+  source: Uint8Array,
+): Uint8Array {
   const { count, byteStride, mode, filter } = view;
   // The decoder trusts these, and would write outside its buffers.
   const strides =
@@ -22,13 +39,13 @@ export function decompress(job: LoadJob, index: number, view: MeshoptView, sourc
     strides?.includes(byteStride) ?? (byteStride % 4 === 0 && byteStride > 0 && byteStride <= 256);
   const fitsMode = mode === 'ATTRIBUTES' || (filter === 'NONE' && (mode === 'INDICES' || count % 3 === 0));
   if (!fitsStride || !fitsMode)
-    throw job.damaged(`the meshopt settings of bufferViews[${index}] do not go together`);
+    throw job.damaged(`the meshopt settings of bufferViews[${viewIndex}] do not go together`);
   job.spend('bytes of decoded data', count * byteStride);
   const bytes = new Uint8Array(count * byteStride);
   try {
     MeshoptDecoder.decodeGltfBuffer(bytes, count, byteStride, source, mode, filter);
   } catch (cause) {
-    throw job.damaged(`the meshopt data of bufferViews[${index}] cannot be decoded`, cause);
+    throw job.damaged(`the meshopt data of bufferViews[${viewIndex}] cannot be decoded`, cause);
   }
   return bytes;
 }

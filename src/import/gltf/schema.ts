@@ -11,7 +11,7 @@ export const numbers = (length: number): v.GenericSchema<number[]> =>
   v.pipe(v.array(finite), v.length(length));
 
 /** Absent or null is `fallback`. Any other value must fit. */
-function optional<T, D extends T | undefined = undefined>(
+export function optional<T, D extends T | undefined = undefined>(
   schema: v.GenericSchema<unknown, T>,
   fallback?: D,
 ): v.GenericSchema<unknown, T | D> {
@@ -56,15 +56,6 @@ const inBufferView = { bufferView: index, byteOffset: optional(index, 0) };
 const attributes = v.record(v.string(), index);
 const targetNames = section({ targetNames: lenient(v.array(name), []) });
 
-const meshopt = v.object({
-  buffer: index,
-  byteOffset: optional(index, 0),
-  byteLength: index,
-  byteStride: index,
-  count: index,
-  mode: v.picklist(['ATTRIBUTES', 'TRIANGLES', 'INDICES']),
-  filter: optional(v.picklist(['NONE', 'OCTAHEDRAL', 'QUATERNION', 'EXPONENTIAL', 'COLOR']), 'NONE'),
-});
 const fallbackBuffer = section({ fallback: flag });
 
 const primitive = v.object({
@@ -154,8 +145,12 @@ export const ITEMS = {
     byteOffset: optional(index, 0),
     byteLength: index,
     byteStride: optional(index, 0),
+    // meshopt.ts checks these.
     extensions: optional(
-      v.object({ EXT_meshopt_compression: optional(meshopt), KHR_meshopt_compression: optional(meshopt) }),
+      v.object({
+        EXT_meshopt_compression: optional(v.unknown()),
+        KHR_meshopt_compression: optional(v.unknown()),
+      }),
     ),
   }),
   accessors: v.object({
@@ -221,7 +216,6 @@ export type ListName = keyof typeof ITEMS;
 export type Item<L extends ListName> = v.InferOutput<(typeof ITEMS)[L]>;
 export type Primitive = v.InferOutput<typeof primitive>;
 export type TextureReference = NonNullable<v.InferOutput<typeof textureReference>>;
-export type MeshoptView = v.InferOutput<typeof meshopt>;
 export type ComponentType = v.InferOutput<typeof componentType>;
 
 export const header = v.object({
