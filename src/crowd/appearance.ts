@@ -23,7 +23,7 @@ export class Appearance implements SavedValues {
   /** @param morphs Undefined for a character without morphs or expressions. */
   constructor(
     private readonly character: Character,
-    private readonly morphs: MorphOverrides | undefined,
+    readonly morphs: MorphOverrides | undefined,
   ) {
     this.parts = partNames(character.meshes);
     this.hiddenAtSpawn = hiddenParts(character.meshes);

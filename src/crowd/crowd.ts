@@ -722,6 +722,7 @@ export class Crowd {
       layout,
       appearances,
       morphOverrides,
+      morphOverridesWgsl: this.appearance.morphs?.wgsl,
       attachments,
       settings,
       stack: stack?.data,

@@ -1,5 +1,6 @@
 // In: the morph and expression values that code sets on a character.
 // Out: per morph, a weight and an amount, which morph-overrides.wgsl mixes into the animated weight.
+import wgsl from '../../shaders/pose/morph-overrides.wgsl?raw';
 import { overrideFactor, ownWeight, suppression, type Expression } from '../assets/expression.js';
 import type { MorphBinding, Skeleton } from '../assets/skeleton.js';
 import { RowTable } from '../common/row-table.js';
@@ -30,6 +31,7 @@ function outputAt(morph: number): number {
 }
 
 export class MorphOverrides {
+  readonly wgsl: string = wgsl;
   /** What the GPU reads. Only the morphs that a call affects are rewritten. */
   readonly outputs: RowTable;
   /**

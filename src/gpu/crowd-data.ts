@@ -12,6 +12,8 @@ export interface CrowdData {
   readonly layout: PaletteLayout;
   readonly appearances: RowTable;
   readonly morphOverrides: RowTable;
+  /** The kernel that applies `morphOverrides`. Undefined for a character without morphs. */
+  readonly morphOverridesWgsl?: string;
   readonly attachments: AttachmentData;
   readonly settings: PoseSettings;
   /** Undefined for a crowd without modifiers. */

@@ -95,7 +95,7 @@ export class CrowdGpu {
   }
 
   static async create(context: GpuContext, data: CrowdData): Promise<CrowdGpu> {
-    const gpu = new CrowdGpu(context, data, await compileCrowdKernels(context, data.source));
+    const gpu = new CrowdGpu(context, data, await compileCrowdKernels(context, data));
     try {
       await data.gaits?.createGpu(gpu);
       gpu.stack = await data.stack?.createGpu(gpu);

@@ -21,7 +21,6 @@ import views from '../../shaders/cull/views.wgsl?raw';
 import blend from '../../shaders/pose/blend.wgsl?raw';
 import clipTable from '../../shaders/pose/clip-table.wgsl?raw';
 import copyRecords from '../../shaders/pose/copy-records.wgsl?raw';
-import morphOverrides from '../../shaders/pose/morph-overrides.wgsl?raw';
 import pose from '../../shaders/pose/pose.wgsl?raw';
 import recordHeader from '../../shaders/pose/record-header.wgsl?raw';
 import findRecords from '../../shaders/readback/find-records.wgsl?raw';
@@ -52,6 +51,7 @@ import {
 import type { PoseSource } from '../blend-list/pose-source.js';
 import { wgslConstants, type Constants } from '../wgsl/constants.js';
 import type { GpuContext } from './context.js';
+import type { CrowdData } from './crowd-data.js';
 import type { Kernel } from './passes/kernel.js';
 import { MAX_LEVELS, MAX_LISTS } from './pose/palette-page.js';
 import { MAX_VIEWS } from './views.js';
@@ -125,7 +125,6 @@ type KernelName =
   | 'recordHeader'
   | 'pose'
   | 'plainPose'
-  | 'morphOverrides'
   | 'copyLastRecords'
   | 'copyNewRecords'
   | 'findRecords'
@@ -143,7 +142,6 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
     recordHeader: [perVisible, ...transforms, recordHeader],
     pose: [blendPrelude(source), pose],
     plainPose: [plainBlendPrelude(), pose],
-    morphOverrides: [perVisible, morphOverrides],
     copyLastRecords: [base, wgslConstants({ fillsNewRecords: false }), visibleCount, copyRecords],
     copyNewRecords: [base, wgslConstants({ fillsNewRecords: true }), visibleCount, copyRecords],
     findRecords: [base, blendList, attachment, findRecords],
@@ -151,10 +149,16 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
   };
 }
 
-export type CrowdKernels = Readonly<Record<KernelName, Kernel>>;
+export type CrowdKernels = Readonly<Record<KernelName, Kernel>> & { readonly morphOverrides?: Kernel };
 
-export function compileCrowdKernels(context: GpuContext, source: PoseSource): Promise<CrowdKernels> {
-  return compileKernels(context, crowdSources(source));
+export function compileCrowdKernels(
+  context: GpuContext,
+  { source, morphOverridesWgsl }: CrowdData,
+): Promise<CrowdKernels> {
+  const optional = morphOverridesWgsl
+    ? { morphOverrides: [visiblePrelude(), morphOverridesWgsl] }
+    : undefined;
+  return compileKernels<KernelName>(context, { ...crowdSources(source), ...optional });
 }
 
 /** @param sources The parts of each kernel's WGSL, by the kernel's name. */

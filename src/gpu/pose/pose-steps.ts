@@ -24,7 +24,8 @@ export function poseSkeletons(commands: Commands, gpu: CrowdGpu, target: PoseTar
   const { kernels, data, rig } = gpu;
   const isPlain = hasPlainBlendLists(data.source) && !rig.stretches;
   target.dispatch(commands, 'pose', isPlain ? kernels.plainPose : kernels.pose);
-  if (gpu.hasMorphOverrides) target.dispatch(commands, 'pose', kernels.morphOverrides);
+  if (gpu.hasMorphOverrides && kernels.morphOverrides)
+    target.dispatch(commands, 'pose', kernels.morphOverrides);
 }
 
 /** Fills a readback's target with the records that its characters have in the drawn palette. */
