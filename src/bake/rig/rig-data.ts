@@ -8,6 +8,7 @@ import { cutIntoChains, type Chain } from './chains.js';
 import type { CharacterShape } from './character-shape.js';
 import { includeExtents, jointReach, restExtents, type JointExtents } from './joint-extents.js';
 import { RECORD, type PaletteLayout } from './palette-layout.js';
+import type { writeStackSections } from './stack-sections.js';
 import { Vec4Writer } from './vec4-writer.js';
 
 export interface RigSource {
@@ -17,6 +18,8 @@ export interface RigSource {
   readonly hasAdditive: boolean;
   /** Joints whose palette entries the modifier stack writes before the pose kernel runs, in the stack's order: parents first. */
   readonly stackJoints: ReadonlySet<number>;
+  /** Undefined for a crowd without modifiers. */
+  readonly writeStackSections?: typeof writeStackSections;
   /** Joints that animation LOD must never leave at rest, because something is attached to them. */
   readonly socketJoints: ReadonlySet<number>;
 }
@@ -70,10 +73,8 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
   writeDerivedEntries(out, source, steps);
   const vectorsAt = out.align();
   writeVectors(out, source, steps);
-  const stackJointsAt = out.align();
-  writeStackJoints(out, parents, [...stackJoints]);
-  const stackVectorsAt = out.align();
-  writeStackVectors(out, varying, [...stackJoints]);
+  const vectorCount = out.align() - vectorsAt;
+  const stackSections = source.writeStackSections?.(out, parents, varying, [...stackJoints]);
 
   const masksAt = out.align();
   const maskStride = jointCount + (varying.length - jointCount) * MORPHS_PER_ENTRY;
@@ -83,22 +84,19 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
   const counts = {
     jointCount,
     derivedCount: (vectorsAt - derivedAt) / 4,
-    vectorCount: stackJointsAt - vectorsAt,
-    stackVectorCount: masksAt - stackVectorsAt,
+    vectorCount,
   };
   const starts = {
     branchesAt,
     stepsAt,
     derivedAt,
     vectorsAt,
-    stackJointsAt,
-    stackVectorsAt,
     masksAt,
     clipsAt,
   };
   return {
     words: Uint32Array.from(out.words),
-    sections: { ...counts, ...starts, maskStride },
+    sections: { ...counts, ...starts, ...stackSections, maskStride },
     boundsRadius: radius,
     jointScales: parentScale.map((scale, joint) => scale * extents.scale[joint]),
     stretches: steps.some(({ stretches }) => stretches),
@@ -232,20 +230,4 @@ function writeVectors(out: Vec4Writer, { shape, layout }: RigSource, steps: read
   for (let at = RECORD.morphs; at < layout.matricesAt; at++) {
     out.integers([jointCount + at - RECORD.morphs, CHANNEL.translation, at, NO_PARENT]);
   }
-}
-
-/** Each as: the joint, flagged as in a step, and its parent. */
-function writeStackJoints(out: Vec4Writer, parents: Int32Array, stackJoints: readonly number[]): void {
-  stackJoints.forEach((joint, index) => {
-    const flags = parents[stackJoints[index + 1]] === joint ? 0 : JOINT_FLAG.endsChain;
-    out.integers([joint | flags, parents[joint], 0, 0]);
-  });
-}
-
-/** The translations and scales that move, among the joints of the stack. Each is: joint, channel, index in the stack. */
-function writeStackVectors(out: Vec4Writer, varying: Uint8Array, stackJoints: readonly number[]): void {
-  stackJoints.forEach((joint, index) => {
-    for (const channel of [CHANNEL.translation, CHANNEL.scale])
-      if (varying[joint] & (1 << channel)) out.integers([joint, channel, index, 0]);
-  });
 }

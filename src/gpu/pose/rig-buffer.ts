@@ -31,7 +31,15 @@ export class RigBuffer {
   ) {
     const { masks, hasAdditive } = source;
     const stackJoints = stack?.joints ?? new Set();
-    this.source = { shape, layout, masks, hasAdditive, stackJoints, socketJoints: attachments.socketJoints };
+    this.source = {
+      shape,
+      layout,
+      masks,
+      hasAdditive,
+      stackJoints,
+      writeStackSections: stack?.writeStackSections,
+      socketJoints: attachments.socketJoints,
+    };
     this.storage = new GrowingBuffer(context.memory, 'rig');
     this.streamer = new ClipStreamer(context.clips, shape, source, gaits);
     this.clipTables = { buffer: this.streamer.resident.store.buffer };

@@ -1,4 +1,5 @@
 // How the modifier stack joins a pose. These are types only, so that a crowd without modifiers downloads none of it.
+import type { writeStackSections } from '../../bake/rig/stack-sections.js';
 import type { CharacterPage } from '../buffers/character-store.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Bindings } from '../passes/bindings.js';
@@ -17,6 +18,7 @@ export interface StackData {
   readonly boundsMargin: number;
   /** Model space: how far its root modifiers may move a character. */
   readonly rootReach: number;
+  readonly writeStackSections: typeof writeStackSections;
   createGpu(gpu: CrowdGpu): Promise<GpuStack>;
 }
 

@@ -1,5 +1,6 @@
 // The modifier stack on the GPU: blend the live joints into scratch memory, run each modifier on them, and write their
 // skinning matrices.
+import { writeStackSections } from '../../bake/rig/stack-sections.js';
 import { cached } from '../../common/cached.js';
 import type { Stack } from '../../modifiers/stack/stack.js';
 import type { CharacterPage } from '../buffers/character-store.js';
@@ -42,6 +43,7 @@ export function describeStack(stack: Stack): StackData {
     get rootReach() {
       return stack.boundsMargin(true);
     },
+    writeStackSections,
     createGpu: (gpu) => compileStack(gpu, stack),
   };
 }
