@@ -6,4 +6,5 @@ export { markerPhasesOf } from './clips/marker-phases.js';
 export { createHandles } from './commands/graph-handles.js';
 export { watchGroundSpeed } from './movement/speed-watcher.js';
 export { createReweigher } from './reweigh/reweigher.js';
+export { matchState } from './snapshot/match-state.js';
 export { version1Graph } from './snapshot/version-1-graph.js';

@@ -69,7 +69,7 @@ export function checkSnapshot(
   checkTimes(evaluations, EVALUATION.evaluatedAt, time);
   const untakenMotion = keepsMotion ? tables.get(TABLES.untakenMotion, count) : undefined;
   const motion = rootMotion && new code.motion!.SavedMotion(rootMotion, saved, characters, untakenMotion);
-  const reader = codec.reader(schema);
+  const reader = codec.reader(schema, code.graph);
   const states = tables.get(TABLES.states).numbers;
   const clipSets = findClipSets(bank, description.clipSets);
   return {

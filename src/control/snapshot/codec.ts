@@ -1,7 +1,9 @@
 // What saving and restoring need of a crowd's graph. It is worked out once, at the crowd's first snapshot or restore.
 import { cached } from '../../common/cached.js';
 import type { Program } from '../../graph/runtime/program.js';
+import type { GraphCode } from '../controller-code.js';
 import { hashText, toSection, type Section } from './container.js';
+import { matchPlayerState } from './match-player.js';
 import { StateReader } from './read-state.js';
 import { describeLayout, parseStateSchema, type StateSchema } from './state-schema.js';
 import { StateWriter } from './write-state.js';
@@ -34,8 +36,10 @@ export class StateCodec {
     return same === own.length && same === given.length ? undefined : parseStateSchema(section);
   }
 
-  reader(saved: StateSchema | undefined): StateReader {
-    if (saved) return new StateReader(saved, this.schema, this.program.layout);
-    return (this.ownReader ??= new StateReader(this.schema, this.schema, this.program.layout));
+  reader(saved: StateSchema | undefined, code: GraphCode | undefined): StateReader {
+    const { schema, program } = this;
+    const match = program.graph && code ? code.matchState : matchPlayerState;
+    if (saved) return new StateReader(saved, schema, program.layout, match(saved, schema));
+    return (this.ownReader ??= new StateReader(schema, schema, program.layout, match(schema, schema)));
   }
 }

@@ -10,6 +10,7 @@ import {
   type StatePart,
 } from '../../graph/runtime/state-layout.js';
 import { damaged } from './container.js';
+import type { StateMatch } from './match-state.js';
 import type { Resets } from './resets.js';
 import { COPY, type SavedPart, type StateSchema } from './state-schema.js';
 import { findSources, type FieldSource, type PartSource, type StateSources } from './state-sources.js';
@@ -68,8 +69,9 @@ export class StateReader {
     private readonly saved: StateSchema,
     own: StateSchema,
     private readonly layout: StateLayout,
+    match: StateMatch,
   ) {
-    this.sources = findSources(saved, own, layout);
+    this.sources = findSources(saved, own, layout, match);
     this.entries = new Int32Array(saved.groups.length);
     this.entryLists = new Float64Array(saved.groups.length);
     this.readers = layout.groups.map(({ parts }) =>

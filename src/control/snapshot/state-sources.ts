@@ -1,6 +1,6 @@
 // In: a snapshot's state schema and a crowd's layout. Out: for each of the crowd's fields, the saved number that fills it.
 import type { StateField, StateGroup, StateLayout, StatePart } from '../../graph/runtime/state-layout.js';
-import { matchState } from './match-state.js';
+import type { StateMatch } from './match-state.js';
 import { EVALUATED, type SavedPart, type StateSchema } from './state-schema.js';
 
 export interface FieldSource extends Pick<StateField, 'at' | 'role'> {
@@ -33,8 +33,12 @@ export interface StateSources {
 const nameOf = (field: SavedPart['fields'][number]): string => (typeof field === 'string' ? field : field[0]);
 
 /** @param own `layout`, described. */
-export function findSources(saved: StateSchema, own: StateSchema, layout: StateLayout): StateSources {
-  const match = matchState(saved, own);
+export function findSources(
+  saved: StateSchema,
+  own: StateSchema,
+  layout: StateLayout,
+  match: StateMatch,
+): StateSources {
   const groups = saved.groups.map(
     (_, index) => layout.groups[match.groups.get(index) ?? -1] as StateGroup | undefined,
   );
