@@ -27,11 +27,17 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
       solveGaits(table, gait);
       solvedNode = node;
     }
-    let rank = (drivers >> DRIVERS_GAIT_SHIFT) & DRIVERS_MAX_GAIT;
+    let rank = gaitRankAt(at);
     var share = select(0, 1 - blend.moving, rank == 0);
     if (rank > 0 && rank <= blend.count && blend.pace > 0) {
-      share = blend.moving * blend.paces[rank - 1] / blend.pace;
-      playGait(at, blend.gaits[rank - 1], gait);
+      // `maxBlendEntries` may have cut the node's entries short. The last stands for all the gaits that are left.
+      let hasNext = index + 1 < entryCount && gaitRankAt(at + BLEND_ENTRY_WORDS) == rank + 1;
+      var heaviest = rank - 1;
+      for (var i = rank - 1; i < select(blend.count, rank, hasNext); i++) {
+        share += blend.moving * blend.paces[i] / blend.pace;
+        heaviest = select(heaviest, i, blend.paces[i] > blend.paces[heaviest]);
+      }
+      playGait(at, blend.gaits[heaviest], gait);
     }
     let withheld = u32(round(saturate(1 - share) * f32(DRIVERS_WHOLE_SHARE)));
     blendLists[at + BLEND_ENTRY_DRIVERS] = (drivers & 0xffff) | (withheld << DRIVERS_WITHHELD_SHIFT);
@@ -41,6 +47,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
   }
   leanIntoCurve(gait, lean);
+}
+
+// 0 for an entry that is no gait entry.
+fn gaitRankAt(at: u32) -> u32 {
+  return (blendLists[at + BLEND_ENTRY_DRIVERS] >> DRIVERS_GAIT_SHIFT) & DRIVERS_MAX_GAIT;
 }
 
 // An entry's weight before its gait's share. In an inertial fade it is a cubic: see src/blend-list/layout.ts.

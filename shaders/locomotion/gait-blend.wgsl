@@ -85,6 +85,7 @@ fn addSector(firstRay: u32, rayCount: u32, direction: vec2f, speed: f32) {
     let side = dot(direction, end.xy - start.xy) / (1 - cosine);
     share = saturate(0.5 + 0.5 * side / GAP_BLEND_WIDTH);
   }
+  share = select(share, round(share), share < MIN_SHARE || share > 1 - MIN_SHARE);
   if (share < 1) {
     addRay(start, speed, 1 - share, gain);
   }

@@ -81,6 +81,11 @@ export function entryShare(drivers: number): number {
   return 1 - (drivers >>> DRIVERS.withheldShift) / DRIVERS.wholeShare;
 }
 
+/** 0 for an entry that is no gait entry. */
+export function gaitRankOf(drivers: number): number {
+  return (drivers >> DRIVERS.gaitShift) & DRIVERS.maxGait;
+}
+
 /** Word offsets in a character's world transform, which scales, then rotates, then translates. */
 export const TRANSFORM = {
   /** 3 f32: world position, rounded to 32 bits. */

@@ -604,7 +604,8 @@ export class Crowd {
       this.poser.drivers?.stop(slot);
       if (!this.attachments.socketOf(slot)) continue;
       const { toTransform } = this.engine.frameLoop.attachmentCode as AttachmentCode;
-      this.setTransform(this.controller.idOf(slot), toTransform(characterToWorld(this.attachments, slot)));
+      const toWorld = characterToWorld(this.attachments, slot, false);
+      this.setTransform(this.controller.idOf(slot), toTransform(toWorld));
       this.attachments.hierarchy?.detach(slot);
     }
   }

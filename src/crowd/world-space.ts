@@ -3,11 +3,11 @@ import { evaluateJoint } from '../blend-list/cpu-pose.js';
 import { mat4d, quatd } from '../common/math/index.js';
 import type { Attachments } from './attachments.js';
 
-/** From a character's model space to the world. */
-export function characterToWorld(crowd: Attachments, slot: number): Float64Array {
+/** From a character's model space to the world. Its own lean is part of its pose, and no part of its transform. */
+export function characterToWorld(crowd: Attachments, slot: number, withLean = true): Float64Array {
   const { controller } = crowd;
   if (controller.locomotion) controller.flush();
-  const lean = controller.locomotion?.driveEntries(slot);
+  const lean = withLean && controller.locomotion?.driveEntries(slot);
   const { position, rotation, scale } = controller.transformOf(slot);
   const own = mat4d.uniformScale(mat4d.fromQuat(lean ? quatd.multiply(rotation, lean) : rotation), scale);
   own.set(position, 12);

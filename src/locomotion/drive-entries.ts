@@ -7,6 +7,7 @@ import {
   BLEND_LIST,
   decodeEntry,
   DRIVERS,
+  gaitRankOf,
   secondsBetween,
 } from '../blend-list/layout.js';
 import type { RowTable } from '../common/row-table.js';
@@ -37,17 +38,21 @@ export function driveEntries(
   const phase = phaseAt(state.rows, slot, stamp);
   const elapsed = secondsBetween(u32[row + BLEND_LIST.stamp], stamp);
   let lean = 0;
-  for (let index = 0; index < (u32[row + BLEND_LIST.count] & (ALIVE - 1)); index++) {
+  const entryCount = u32[row + BLEND_LIST.count] & (ALIVE - 1);
+  for (let index = 0; index < entryCount; index++) {
     const at = row + BLEND_LIST.words + index * BLEND_ENTRY.words;
     const drivers = u32[at + BLEND_ENTRY.drivers];
     if (gaitTableOf(drivers) === 0) continue;
     const table = state.tables[firstTable + gaitTableOf(drivers) - 1];
     const blend = state.solve(slot, table);
-    const rank = (drivers >> DRIVERS.gaitShift) & DRIVERS.maxGait;
+    const rank = gaitRankOf(drivers);
     let share = rank === 0 ? 1 - blend.moving : 0;
     if (rank > 0 && rank <= blend.count) {
-      const gait = blend.gaits[rank - 1];
-      share = blend.weight(rank - 1);
+      // `maxBlendEntries` may have cut the node's entries short. The last stands for all the gaits that are left.
+      const next = at + BLEND_ENTRY.words + BLEND_ENTRY.drivers;
+      const end = index + 1 < entryCount && gaitRankOf(u32[next]) === rank + 1 ? rank : blend.count;
+      const gait = blend.heaviest(rank - 1, end)!;
+      for (let i = rank - 1; i < end; i++) share += blend.weight(i);
       u32[at + BLEND_ENTRY.code] = (u32[at + BLEND_ENTRY.code] & ~0xffff) | gait.instance.clipId;
       f32[at + BLEND_ENTRY.time] = clipTimeAt(gait, phase);
     }

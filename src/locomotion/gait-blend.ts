@@ -15,7 +15,7 @@ export const MIN_RAY_COSINE = -0.72;
 export const GAP_BLEND_WIDTH = 1 / 3;
 
 /** A ray with less than this share is only rounding, in a velocity that lies along the other. */
-const MIN_SHARE = 1e-5;
+export const MIN_SHARE = 1e-5;
 
 export class GaitBlend {
   count = 0;
@@ -36,10 +36,10 @@ export class GaitBlend {
     return (this.moving * this.paces[index]) / this.pace;
   }
 
-  /** Undefined while the character stands. */
-  heaviest(): Gait | undefined {
-    let heaviest = 0;
-    for (let i = 1; i < this.count; i++) if (this.paces[i] > this.paces[heaviest]) heaviest = i;
+  /** Of the gaits from `first` up to `end`. Undefined while the character stands. */
+  heaviest(first = 0, end = this.count): Gait | undefined {
+    let heaviest = first;
+    for (let i = first + 1; i < end; i++) if (this.paces[i] > this.paces[heaviest]) heaviest = i;
     return this.count > 0 ? this.gaits[heaviest] : undefined;
   }
 

@@ -14,7 +14,7 @@ import { WorldTransforms, type TransformStep } from '../gpu/simulate/world-trans
 import { wgslConstants } from '../wgsl/constants.js';
 import { MAX_LEAN } from './drive-entries.js';
 import type { Gait } from './gait.js';
-import { GAP_BLEND_WIDTH, MIN_RAY_COSINE } from './gait-blend.js';
+import { GAP_BLEND_WIDTH, MIN_RAY_COSINE, MIN_SHARE } from './gait-blend.js';
 import { CLIP_SET_SHIFT, STRIDE_MASK } from './gait-row.js';
 import type { GaitState } from './gait-state.js';
 
@@ -42,7 +42,13 @@ function packTables({ tables, nodeCount }: GaitState): Float32Array<ArrayBuffer>
 
 /** Declares `GaitRow` and `solveGaits`, which reads `GaitKernel.tables`. */
 export function gaitBlendWgsl(): string {
-  const constants = wgslConstants({ CLIP_SET_SHIFT, STRIDE_MASK, MIN_RAY_COSINE, GAP_BLEND_WIDTH });
+  const constants = wgslConstants({
+    CLIP_SET_SHIFT,
+    STRIDE_MASK,
+    MIN_RAY_COSINE,
+    GAP_BLEND_WIDTH,
+    MIN_SHARE,
+  });
   return [constants, gaitRow, gaitBlend].join('\n');
 }
 

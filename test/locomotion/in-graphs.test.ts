@@ -102,6 +102,23 @@ describe('nesting', () => {
   });
 });
 
+describe('with too few blend entries', () => {
+  const feetWith = (maxBlendEntries, graph, velocity) => {
+    const walking = oneWalker({ graph, maxBlendEntries });
+    walking.crowd.setMotion(walking.id, { velocity, yaw: 0 });
+    walking.run(2);
+    return traceFeet(walking, 1).flat(2);
+  };
+
+  test.each([
+    ['a lone gait still plays', 2, move(), [0, 0, 3]],
+    ['unused gait entries go before a light clip', 4, blend2(0.45, move(), clip('left')), [0, 0, 0.5]],
+  ])('%s', (_, max, graph, velocity) => {
+    const expected = feetWith(16, graph, velocity).map((value) => expect.closeTo(value, 3));
+    expect(feetWith(max, graph, velocity)).toEqual(expected);
+  });
+});
+
 describe('other clips', () => {
   const stroll = gait({ name: 'walk', velocity: [0, 0.6], stride: 1.4, phase: 0.7, carrier: 'Root' });
 
@@ -152,6 +169,17 @@ describe('groundSpeed()', () => {
       ].map(stateAt),
     ).toEqual(['stand', 'go', 'go', 'stand']);
     expect(crowd.parameterNames).toEqual(['groundSpeed']);
+  });
+
+  test('is up to date after a restore into a graph that has come to read it', () => {
+    const states = { stand: clip('idle'), go: clip('walk') };
+    const { crowd, id, run } = oneWalker({ graph: stateMachine({ states }) });
+    crowd.setMotion(id, { velocity: [0, 0, 1] });
+    run(1);
+    const transitions = [{ from: 'stand', to: 'go', when: 'groundSpeed() > 0.5' }];
+    const patched = headlessCrowd({ character: walker(), graph: stateMachine({ states, transitions }) });
+    patched.restore(crowd.snapshot(), { adapt: true });
+    expect(patched.state(id)).toBe('go');
   });
 
   test('costs no evaluation while it stays on one side of a number', () => {

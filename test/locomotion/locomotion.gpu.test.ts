@@ -40,9 +40,14 @@ const GRAPHS = {
   }),
 };
 
-test.each(Object.keys(GRAPHS))('with %s, readJoints is what jointMatrix gives', async (name) => {
+const CROWDS = {
+  ...Object.fromEntries(Object.entries(GRAPHS).map(([name, graph]) => [name, { graph }])),
+  'too few blend entries': { graph: move({ turns }), maxBlendEntries: 3 },
+};
+
+test.each(Object.keys(CROWDS))('with %s, readJoints is what jointMatrix gives', async (name) => {
   const random = seededRandom(name.length);
-  const crowd = await gpu.crowd({ character, graph: GRAPHS[name] });
+  const crowd = await gpu.crowd({ character, ...CROWDS[name] });
   const ids = [...crowd.spawnMany(12, { scale: 0.8 })];
   for (let round = 0; round < 10; round++) {
     for (const id of ids.filter(() => random() < 0.6)) {
@@ -55,4 +60,22 @@ test.each(Object.keys(GRAPHS))('with %s, readJoints is what jointMatrix gives', 
     gpu.engine.update(DT);
     await expectDrawnAsComputed(crowd, ids, `round ${round}`);
   }
+});
+
+test('a leaning character carries its attachments, and is detached without a jump', async () => {
+  const options = { character, graph: move({ lean: 2 }) };
+  const [parents, children] = [await gpu.crowd(options), await gpu.crowd(options)];
+  const [parent, child] = [parents.spawn(), children.spawn()];
+  children.attach(child, parents, parent, 'LeftHand');
+  for (let frame = 0; frame < 60; frame++) {
+    const velocity = [3 * Math.sin(frame * DT), 0, 3 * Math.cos(frame * DT)];
+    parents.setMotion(parent, { velocity });
+    children.setMotion(child, { velocity });
+    gpu.engine.advance(DT);
+  }
+  gpu.engine.update(0);
+  await expectDrawnAsComputed(children, [child]);
+  const before = children.jointMatrix(child, 'Head');
+  children.detach(child);
+  expect(maxDifference(children.jointMatrix(child, 'Head'), before)).toBeLessThan(1e-6);
 });

@@ -30,7 +30,7 @@ export class Mover {
   /** Undefined unless the graph has a `locomotion` node. */
   gaits: GaitSteps | undefined = undefined;
   /** Checks characters' new velocities against the graph's conditions, if any reads `groundSpeed()`. */
-  watchSpeeds: ((slots: Int32Array) => void) | undefined = undefined;
+  watchSpeeds: ((slots: ArrayLike<number>) => void) | undefined = undefined;
   /** By the index in `steeringBySlot`. The first is for characters that play no `locomotion` node. */
   steerings: readonly Steering[] = [DEFAULT_STEERING];
   steeringBySlot = new Uint16Array(0);

@@ -5,6 +5,7 @@ import {
   DRIVERS,
   EASING_WORDS,
   ENTRY_KIND,
+  gaitRankOf,
   isInside,
   maskIndex,
   maskSide,
@@ -212,8 +213,12 @@ export class BlendListBuilder {
   private dropLightest(): void {
     const { items, count } = this.entries;
     const samples = items.slice(0, count).filter(({ index, instance }) => instance && index !== LEFT_OUT);
-    const lightest = samples.reduce((a, b) => (this.importance(b) > this.importance(a) ? a : b));
+    // A node's gait entries all have the node's whole weight. The later ones are seldom used, and the last that is kept
+    // takes their shares.
+    const worth = (entry: BlendEntry): number => this.importance(entry) / (gaitRankOf(entry.drivers) || 1);
+    const lightest = samples.reduce((a, b) => (worth(b) > worth(a) ? a : b));
     lightest.index = LEFT_OUT;
+    if (gaitRankOf(lightest.drivers) > 1) return;
     const peers = samples.filter(
       (entry) => entry !== lightest && entry.mask === lightest.mask && entry.layer === lightest.layer,
     );
