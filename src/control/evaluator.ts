@@ -26,7 +26,7 @@ const MAX_PASSES = 8;
  * Each `load` method returns the crowd's one context, which the next load overwrites.
  */
 export class Evaluator {
-  readonly states = new RowHeap();
+  readonly states: RowHeap;
   /** A new character's head and parameters, with zeros for its nodes. */
   private readonly initialState: Float64Array;
 
@@ -37,6 +37,7 @@ export class Evaluator {
     private readonly bank: ClipBank,
     readonly swapFades: SwapFades,
   ) {
+    this.states = new RowHeap(program.usualRowSize);
     const state = (this.initialState = new Float64Array(program.stateSize));
     state[HEAD.speed] = state[HEAD.isActive] = 1;
     state[HEAD.length] = program.stateSize;

@@ -52,7 +52,7 @@ export class RowHeap {
   resize(slot: number, length: number): number {
     const entry = slot * INDEX.size;
     const capacity = this.index[entry + INDEX.capacity];
-    if (length > capacity || capacity > length * 2 + SHRINK_MARGIN)
+    if (length > capacity || capacity > Math.max(length, this.minCapacity) * 2 + SHRINK_MARGIN)
       this.move(slot, capacityFor(Math.max(length, this.minCapacity)));
     const start = this.index[entry + INDEX.start];
     this.index[entry + INDEX.end] = start + length;

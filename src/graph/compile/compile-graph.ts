@@ -28,17 +28,22 @@ import { TimeScaleNode } from '../nodes/time-scale-node.js';
 import { VARIETY_SIZE, varietyFields, VarietyNode } from '../nodes/variety-node.js';
 import { collectParameters, type ParameterTable } from '../parameters.js';
 import { readGraph } from '../parse-graph.js';
-import { HEAD } from '../runtime/character-state.js';
+import { BLOCK, HEAD, RAMP } from '../runtime/character-state.js';
 import type { ClipInstance, ClipRequest } from '../runtime/clip-instance.js';
 import { forEachPlayedRequest } from '../runtime/played-requests.js';
 import type { Addressed, CommandTarget, GraphProgram } from '../runtime/program.js';
-import { FLAG, type StateGroup } from '../runtime/state-layout.js';
+import { FLAG, type StateGroup, type StateLayout } from '../runtime/state-layout.js';
 import { StateChart } from '../state-chart.js';
 import { checkOptionsApply, choiceWeights, isAddressable, mainMachineOf, syncMarkers } from '../structure.js';
 import { compileRoot } from './compile-root.js';
 import { hasVariety, RandomState } from './random-state.js';
 import type { IdleOverrides, LocomotionCompiler } from './locomotion-compiler.js';
 import { StateAllocator, type StateScope } from './state-allocator.js';
+
+/** Doubles. A larger state is seldom left by everyone at once, or the crowd is small. */
+const MAX_RESERVED_STATE = 32;
+/** The fade's progress, a clock on each side, and a smoothed position. */
+const RAMPS_IN_FADE = 5;
 
 /** Where the compiler registers the graph's clips. */
 export interface GraphClips {
@@ -104,6 +109,7 @@ export function compileGraph(
     triggers: triggers.map(({ index }) => HEAD.size + index),
     triggerRandom,
     stateSize: compiler.state.size,
+    usualRowSize: compiler.state.size + roomForFade(layout),
     layout,
     graph: unlabelled,
     identity: identityOf(unlabelled),
@@ -112,6 +118,18 @@ export function compileGraph(
     forEachRequest: (context, visit) => forEachPlayedRequest(layout, context, visit),
     mainMachine: main && compiler.machineByNode.get(main),
   };
+}
+
+/**
+ * Doubles for the block and the ramps of one fade between states. If rows had to grow for it, a whole crowd that changes state
+ * would move to a heap three times the size, in one frame.
+ */
+function roomForFade({ groups }: StateLayout): number {
+  const sizes = groups.flatMap(({ node, lifetime }) =>
+    node && lifetime === 'current' ? node.end - node.start : [],
+  );
+  const largest = sizes.reduce((max, size) => Math.max(max, size), 0);
+  return largest > 0 ? BLOCK.size + Math.min(largest, MAX_RESERVED_STATE) + RAMPS_IN_FADE * RAMP.size : 0;
 }
 
 /** Every blend is a 2D blend space: its points, and the amounts that give x and y. */

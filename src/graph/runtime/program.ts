@@ -32,6 +32,8 @@ export interface Program {
   readonly root: Node;
   /** Doubles in a character's head, parameters and node states. */
   readonly stateSize: number;
+  /** Doubles that each stored state has room for from the start. Without it, a row has only the room that it needs. */
+  readonly usualRowSize?: number;
   readonly layout: StateLayout;
   readonly parameters: ParameterTable;
   /** The offsets in the state of the trigger parameters. */
