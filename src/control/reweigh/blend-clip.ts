@@ -10,7 +10,7 @@ export class BlendClip {
   /** The offset of the clip's own clock, or `SYNCED`. */
   readonly clockAt: number;
   readonly speed: number;
-  /** False if characters that play the clip must be evaluated in full. */
+  /** Whether the clip is a whole loop. Any other clip makes evaluations expire, which only its node can arrange. */
   readonly isPlain: boolean;
   /** The `code` of its blend entry. */
   readonly code: number;

@@ -73,9 +73,9 @@ export class BlendPasses {
     this.y = new AmountColumn(y);
   }
 
+  /** Call after `useClips`. */
   run(clipSet: ClipResolver): void {
     const { sync } = this.route;
-    this.resolveClips(clipSet);
     this.x.advance(this.batch);
     this.y.advance(this.batch);
     this.weigh();
@@ -85,12 +85,14 @@ export class BlendPasses {
     if (sync) this.handOver(sync, clipSet);
   }
 
-  private resolveClips(clipSet: ClipResolver): void {
+  /** Returns false if the blend must be evaluated in full with these clips. */
+  useClips(clipSet: ClipResolver): boolean {
     const nodes = this.route.blend.inputs as readonly (ClipNode | SyncedClipNode)[];
     for (let input = 0; input < nodes.length; input++) {
       const instance = clipSet.instance(nodes[input].request);
       if (this.clips[input]?.instance !== instance) this.clips[input] = new BlendClip(nodes[input], instance);
     }
+    return this.clips.every(({ isPlain }) => isPlain);
   }
 
   private weigh(): void {
@@ -134,8 +136,7 @@ export class BlendPasses {
         if (cycle > 0) total += weights[cell];
       }
       const rate = (groupRates[row] = limitRate(playbackRates[row] / (sum / total)));
-      if (!(rate > 0 && stored >= 0 && state[clock + CLOCK.arrival] === ARRIVAL.played && group.loops))
-        isRefused[row] = 1;
+      if (!(rate > 0 && stored >= 0 && state[clock + CLOCK.arrival] === ARRIVAL.played)) isRefused[row] = 1;
       batch.addRamp(row, at + CLOCK.phase, rate);
       if (hasMarkers) batch.expireIn(row, group.secondsToMarker(phase, interval, rate));
     }
@@ -150,8 +151,7 @@ export class BlendPasses {
       if (counts[row] > room) isRefused[row] = 1;
       for (let cell = row * MAX_ACTIVE, end = cell + counts[row]; cell < end; cell++) {
         const clip = clips[inputs[cell]];
-        if (!clip.isPlain) isRefused[row] = 1;
-        else if (clip.clockAt !== SYNCED) this.runOwnClock(clip, row, cell);
+        if (clip.clockAt !== SYNCED) this.runOwnClock(clip, row, cell);
         else if (clip.hasMarkers) this.followMarkers(clip, row, cell);
         else {
           const phase = (clip.speed < 0 ? 1 - groupPhases[row] : groupPhases[row]) + clip.lead;

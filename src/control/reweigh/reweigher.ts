@@ -11,7 +11,7 @@ import { storeResults } from './outputs.js';
 import { findRoutes, type Route } from './routes.js';
 
 /** Fewer characters than this are not worth a batch, so a small crowd never allocates one. */
-export const MIN_BATCH = 16;
+const MIN_BATCH = 16;
 const NO_GROUP = -1;
 
 /** Undefined if the graph has nothing to reweigh. */
@@ -65,7 +65,8 @@ export class Reweigher {
     const { slots, times, isDone } = this;
     const { scheduler, dispatcher, rootMotion, clock } = this.controller;
     while (scheduler.dirty.maxLength >= MIN_BATCH) {
-      const count = scheduler.dirty.shiftInto(slots);
+      let count = 0;
+      while (count < BATCH_SIZE && (slots[count] = scheduler.dirty.shift()) >= 0) count++;
       for (let i = 0; i < count && !dispatcher.isObserved; i++) dispatcher.keepUnobservedEvents(slots[i]);
       times.fill(clock.now);
       this.reweigh(count);
@@ -92,6 +93,8 @@ export class Reweigher {
       for (; index < due.length && count < BATCH_SIZE; index++) {
         const slot = due[index];
         if (scheduler.evaluationDeadlines[slot] > horizon) continue;
+        // Most expiries are those of fades, which have a block.
+        if (evaluator.read(slot, HEAD.length) !== evaluator.program.stateSize) continue;
         const expiresAt = evaluator.read(slot, HEAD.evaluatedAt) + evaluator.read(slot, HEAD.validFor);
         if (expiresAt > horizon || dispatcher.hasEventBy(slot, expiresAt)) continue;
         slots[count] = slot;
@@ -120,11 +123,17 @@ export class Reweigher {
         controller,
         this.blendLists,
       ));
-      this.load(batch, first, count);
-      passes.run(controller.bank.setOf(this.slots[first]));
+      const clips = controller.bank.setOf(this.slots[first]);
+      this.gather(batch, first, count);
+      if (!passes.useClips(clips)) continue;
+      this.load(batch);
+      passes.run(clips);
       storeResults(batch, passes, controller, this.blendLists);
-      for (let row = 0; row < batch.count; row++)
-        this.count += isDone[batch.candidates[row]] = 1 - batch.isRefused[row];
+      for (let row = 0; row < batch.count; row++) {
+        if (batch.isRefused[row] === 1) continue;
+        isDone[batch.candidates[row]] = 1;
+        this.count++;
+      }
     }
   }
 
@@ -145,31 +154,39 @@ export class Reweigher {
     }
   }
 
-  /** An index into `routes`, or -1. */
+  /** An index into `routes`, or -1. A character with a block has no route. */
   private findRoute(state: Float64Array, head: number): number {
     const { routes } = this;
+    if (state[head + HEAD.length] !== this.controller.program.stateSize) return -1;
     for (let route = 0; route < routes.length; route++)
       if (routes[route].isCurrent(state, head)) return route;
     return -1;
   }
 
-  /** Moves the candidates of one group into the batch, and carries their states forward. */
-  private load(batch: Batch, first: number, count: number): void {
-    const { slots, times, groups } = this;
-    const { states, program } = this.controller.evaluator;
-    const state = (batch.state = states.numbers);
+  /** Moves the candidates of one group into the batch. */
+  private gather(batch: Batch, first: number, count: number): void {
+    const { groups } = this;
     const group = groups[first];
     let row = 0;
     for (let i = first; i < count; i++) {
       if (groups[i] !== group) continue;
       groups[i] = NO_GROUP;
-      const slot = (batch.slots[row] = slots[i]);
-      const head = (batch.heads[row] = states.start(slot));
-      runRamps(state, head, state, head + program.stateSize, states.end(slot), times[i]);
-      batch.rampsEnds[row] = head + program.stateSize;
-      batch.rampsLimits[row] = states.limit(slot);
       batch.candidates[row++] = i;
     }
     batch.begin(row);
+  }
+
+  /** Carries the batch's states forward to their times. */
+  private load(batch: Batch): void {
+    const { states, program } = this.controller.evaluator;
+    const { candidates, slots, heads, rampsEnds, rampsLimits, count } = batch;
+    const state = (batch.state = states.numbers);
+    for (let row = 0; row < count; row++) {
+      const slot = (slots[row] = this.slots[candidates[row]]);
+      const head = (heads[row] = states.start(slot));
+      runRamps(state, head, state, head + program.stateSize, states.end(slot), this.times[candidates[row]]);
+      rampsEnds[row] = head + program.stateSize;
+      rampsLimits[row] = states.limit(slot);
+    }
   }
 }

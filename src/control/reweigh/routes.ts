@@ -25,19 +25,16 @@ export class Route {
 
   /** @param steps From the root down. */
   constructor(
-    { stateSize, triggers, parameters }: Program,
+    { triggers, parameters }: Program,
     steps: readonly PassThrough[],
     readonly sync: SyncNode | undefined,
     readonly blend: BlendNode,
   ) {
-    const values = steps.flatMap((step) => step.values ?? []);
+    // The lowest nodes come first, since those tell the routes apart.
+    const values = steps.toReversed().flatMap((step) => step.values ?? []);
     const isInput = ([at]: Value): boolean => at < HEAD.size + parameters.size;
-    this.inputValues = [
-      [HEAD.isActive, 1],
-      ...triggers.map((at): Value => [at, TRIGGER.clear]),
-      ...values.filter(isInput),
-    ];
-    this.nodeValues = [[HEAD.length, stateSize], ...values.filter((value) => !isInput(value))];
+    this.inputValues = [...triggers.map((at): Value => [at, TRIGGER.clear]), ...values.filter(isInput)];
+    this.nodeValues = values.filter((value) => !isInput(value));
     this.faders = steps.flatMap(({ fader }) => fader ?? []);
     this.conditions = steps.flatMap(({ conditions }) => conditions ?? []);
     this.rateScales = steps.flatMap(({ rateScale }) => rateScale ?? []);
@@ -56,7 +53,7 @@ export class Route {
     const { inputValues, conditions } = this;
     for (let i = 0; i < conditions.length; i++)
       if (conditions[i].holds(state, head + HEAD.size)) return false;
-    return holdsAll(inputValues, state, head);
+    return state[head + HEAD.isActive] === 1 && holdsAll(inputValues, state, head);
   }
 
   /** The `Playback.rate` that reaches the blend. */

@@ -52,13 +52,6 @@ export class DirtyQueue {
     return this.tail - this.head;
   }
 
-  /** Removes the first slots, as many as fit in `out`. Returns their number. */
-  shiftInto(out: Int32Array): number {
-    let count = 0;
-    while (count < out.length && (out[count] = this.shift()) >= 0) count++;
-    return count;
-  }
-
   /** Closes the gaps that deleted slots have left. */
   compact(): void {
     const { slots, positions, head, tail } = this;
