@@ -18,7 +18,7 @@ export class StateEditor {
   constructor(
     readonly ids: IdTable,
     readonly evaluator: Evaluator,
-    private readonly scheduler: Scheduler,
+    readonly scheduler: Scheduler,
     readonly clock: Clock,
   ) {}
 

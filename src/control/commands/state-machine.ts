@@ -4,7 +4,8 @@ import { unknownName } from '../../common/suggest.js';
 import type { Fade } from '../../graph/nodes/fade-curve.js';
 import type { MachineNode } from '../../graph/nodes/machine-node.js';
 import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
-import type { EvaluationContext } from '../../graph/runtime/evaluation-context.js';
+import { HEAD } from '../../graph/runtime/character-state.js';
+import type { StateHolder } from '../../graph/runtime/evaluation-context.js';
 import { isCurrent, type CommandTarget, type GraphProgram } from '../../graph/runtime/program.js';
 import { checkNoSurplus } from './check-no-surplus.js';
 import { checkSeconds } from './checks.js';
@@ -35,9 +36,10 @@ function destinationOf(machine: MachineNode, operation: string, kind: string, pa
 function forgetLastFired(
   { mainMachine, lastFiredAt }: GraphProgram,
   target: Machine,
-  { state }: EvaluationContext,
+  { state }: StateHolder,
+  head = 0,
 ): void {
-  if (target === mainMachine && lastFiredAt >= 0) state[lastFiredAt] = 0;
+  if (target === mainMachine && lastFiredAt >= 0) state[head + lastFiredAt] = 0;
 }
 
 /** `travel` and `select`. */
@@ -53,14 +55,32 @@ function travel(
   const { delayed } = program.root;
   const slots = editor.ids.slotsOf(ids, operation);
   const delays = new Delays(operation, options, slots.length);
-  editor.editSlots(target, slots, (context, index) => {
-    forgetLastFired(program, target, context);
-    if (!node.mayTravel(context, 0, destination)) return;
+  const { evaluator, scheduler } = editor;
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index];
     const isDelayed = delays.has(index);
-    if (!delayed.makeWayFor(context, target, destination, isDelayed)) return;
-    if (isDelayed) delayed.addTravel(context, target, destination, delays.draw(index, random, context.state));
-    else node.travel(context, 0, destination);
-  });
+    if (
+      !isDelayed &&
+      target.enclosingStates.length === 0 &&
+      evaluator.read(slot, HEAD.length) === program.stateSize
+    ) {
+      // No delayed command is waiting, and a goal does not depend on time. So the state need not be loaded.
+      const stored = { state: evaluator.states.numbers };
+      forgetLastFired(program, target, stored, evaluator.states.start(slot));
+      node.travel(stored, evaluator.states.start(slot), destination);
+      scheduler.reweigher?.forgetRoute(slot);
+      scheduler.dirty.add(slot);
+      continue;
+    }
+    editor.editSlots(target, [slot], (context) => {
+      forgetLastFired(program, target, context);
+      if (!node.mayTravel(context, 0, destination)) return;
+      if (!delayed.makeWayFor(context, target, destination, isDelayed)) return;
+      if (isDelayed)
+        delayed.addTravel(context, target, destination, delays.draw(index, random, context.state));
+      else node.travel(context, 0, destination);
+    });
+  }
 }
 
 /** A state machine, for every character of a crowd. A state in a nested machine has a path such as `combat/block`. */

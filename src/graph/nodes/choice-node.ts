@@ -1,5 +1,5 @@
 import type { Curves } from '../graph-curves.js';
-import type { EvaluationContext } from '../runtime/evaluation-context.js';
+import type { EvaluationContext, StateHolder } from '../runtime/evaluation-context.js';
 import { Playback } from '../runtime/playback.js';
 import type { StateField, StateGroup } from '../runtime/state-layout.js';
 import { Fader, FADER_SIZE, faderFields } from './fader.js';
@@ -35,7 +35,7 @@ export abstract class ChoiceNode extends Node {
   }
 
   /** The index of the current input. */
-  current({ state }: EvaluationContext, base: number): number {
+  current({ state }: StateHolder, base: number): number {
     return state[base + this.at] | 0;
   }
 

@@ -104,14 +104,15 @@ export class Fader {
       state[block + BLOCK.input] = current;
       state[block + BLOCK.share] = currentShare;
       state[block + BLOCK.firesEvents] = Number(firesEvents);
-      state.copyWithin(block + BLOCK.size, base + start, base + end);
+      for (let i = 0; i < end - start; i++) state[block + BLOCK.size + i] = state[base + start + i];
     }
-    const blocks = context.blocksOf(owner);
-    // The current input was gaining whatever the others were losing.
-    if (isInterrupting && block >= 0)
+    if (isInterrupting) {
+      const blocks = context.blocksOf(owner);
+      // The current input was gaining whatever the others were losing.
       for (const other of blocks)
-        if (other !== block) state[block + BLOCK.drift] -= state[other + BLOCK.drift];
-    this.normalizeShares(state, blocks);
+        if (block >= 0 && other !== block) state[block + BLOCK.drift] -= state[other + BLOCK.drift];
+      this.normalizeShares(state, blocks);
+    }
     state[at + STATE.fade] = owner;
     state[at + STATE.progress] = 0;
     state[at + STATE.seconds] = fade.fade;

@@ -1,7 +1,7 @@
 import { playUnplayedClip } from '../runtime/unplayed-clip.js';
 import { HEAD, TRIGGER } from '../runtime/character-state.js';
 import type { Playhead } from '../runtime/clip-time.js';
-import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
+import { TIME_EPSILON, type EvaluationContext, type StateHolder } from '../runtime/evaluation-context.js';
 import { eventKind, type EventKind } from '../runtime/event-kind.js';
 import type { NodeObserver } from '../runtime/node-observer.js';
 import type { Playback } from '../runtime/playback.js';
@@ -97,7 +97,7 @@ export class MachineNode extends ChoiceNode {
   }
 
   /** False if the machine is in a final state, or on its way to one, and the destination lies outside that state. */
-  mayTravel(context: EvaluationContext, base: number, destination: number): boolean {
+  mayTravel(context: StateHolder, base: number, destination: number): boolean {
     const goal = (context.state[base + this.at + MACHINE.goal] - 1) | 0;
     const current = this.current(context, base);
     if (goal >= 0 && this.leavesFinalState(goal, destination)) return false;
@@ -108,7 +108,7 @@ export class MachineNode extends ChoiceNode {
   }
 
   /** Sets the goal. The next evaluation takes the first transition toward it. */
-  travel(context: EvaluationContext, base: number, destination: number): void {
+  travel(context: StateHolder, base: number, destination: number): void {
     const { state } = context;
     const at = base + this.at;
     if (state[at + MACHINE.goal] === destination + 1 || !this.mayTravel(context, base, destination)) return;
@@ -199,7 +199,7 @@ export class MachineNode extends ChoiceNode {
     return playhead;
   }
 
-  private isOver(context: EvaluationContext, base: number): boolean {
+  private isOver(context: StateHolder, base: number): boolean {
     return (
       this.current(context, base) === this.stopped || context.state[base + this.at + MACHINE.isEnded] === 1
     );
@@ -222,6 +222,8 @@ export class MachineNode extends ChoiceNode {
     const { state } = context;
     const at = base + this.at;
     const call = ++this.calls;
+    const isReadAbove = context.isPlayheadRead;
+    let mustLookAgain = false;
     for (;;) {
       const isEntering = state[at + MACHINE.isEntered] === 0 && !this.isOver(context, base);
       if (isEntering) {
@@ -229,10 +231,17 @@ export class MachineNode extends ChoiceNode {
         context.raise(this.enteredEvents[this.current(context, base)], 1);
       }
       const next = this.nextTransition(context, base, playback);
-      if (next === undefined || (next.edge.to !== END && this.enteredInCall[next.edge.to] === call)) break;
+      if (next === undefined) break;
+      if (next.edge.to !== END && this.enteredInCall[next.edge.to] === call) {
+        context.needsAnotherPass ||= mustLookAgain;
+        break;
+      }
       if (next.wait > TIME_EPSILON) return next;
       if (context.mode.repeatFor !== undefined) break;
       this.takeTransition(context, base, playback, next.edge, isEntering);
+      // This loop itself looks at the new state's playhead, so only a node above needs another pass for that.
+      context.needsAnotherPass ||= isReadAbove;
+      mustLookAgain = context.isPlayheadRead;
       if (next.edge.to !== END) this.enteredInCall[next.edge.to] = call;
     }
     if (state[at + MACHINE.goal] === 0) state[at + MACHINE.urgency] = URGENCY.patient;
@@ -331,7 +340,6 @@ export class MachineNode extends ChoiceNode {
     if (playhead) playUnplayedClip(context, playback, playhead);
     if (isAtEnd) this.observer?.leaving(context, this.innermost(context, base) ?? this, true);
     this.leave(context, base);
-    context.needsAnotherPass ||= context.isPlayheadRead;
     if (edge.to === END) {
       state[at + MACHINE.isEnded] = 1;
       return;

@@ -34,7 +34,13 @@ export abstract class Node {
   start = 0;
   end = 0;
 
-  constructor(readonly inputs: readonly Node[]) {}
+  /** False for a node that has nothing to reset, leave or seek. A blend space may have dozens of such inputs. */
+  protected hasState = true;
+  private readonly inputsWithState: readonly Node[];
+
+  constructor(readonly inputs: readonly Node[]) {
+    this.inputsWithState = inputs.filter((input) => input.hasState);
+  }
 
   /** Takes any transition that is due, then adds the node's clips, ramps and expiry to the context. */
   abstract evaluate(context: EvaluationContext, base: number, playback: Playback): void;
@@ -50,16 +56,16 @@ export abstract class Node {
 
   /** Writes all of the node's state, as at a fresh start. */
   reset(context: EvaluationContext, base: number): void {
-    for (const input of this.inputs) input.reset(context, base);
+    for (const input of this.inputsWithState) input.reset(context, base);
   }
 
   /** Raises 'left' for the current states below the node. */
   leave(context: EvaluationContext, base: number): void {
-    for (const input of this.inputs) input.leave(context, base);
+    for (const input of this.inputsWithState) input.leave(context, base);
   }
 
   seek(context: EvaluationContext, base: number, playback: Playback, target: SeekTarget): void {
-    for (const input of this.inputs) input.seek(context, base, playback, target);
+    for (const input of this.inputsWithState) input.seek(context, base, playback, target);
   }
 
   /** Where the node's dominant clip is. The caller may change the result. */

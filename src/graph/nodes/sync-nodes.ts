@@ -111,6 +111,7 @@ export class SyncedClipNode extends Node implements SyncedClip {
     readonly handover: EventHandover = group.handovers[0],
   ) {
     super([]);
+    this.hasState = false;
     this.number = handover.add(this);
   }
 

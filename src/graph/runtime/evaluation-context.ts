@@ -32,6 +32,9 @@ export interface EvaluationMode {
   readonly repeatFor: number | undefined;
 }
 
+/** For a method that needs only the state, which may then be the stored states, with a character's start as `base`. */
+export type StateHolder = Pick<EvaluationContext, 'state'>;
+
 export const NORMAL_RUN: EvaluationMode = { isDry: false, repeatFor: undefined };
 export const DRY_RUN: EvaluationMode = { isDry: true, repeatFor: undefined };
 
