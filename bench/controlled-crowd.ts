@@ -66,6 +66,12 @@ export function populate(crowd: Crowd, count: number): Uint32Array {
   return Uint32Array.from(ids);
 }
 
+export function countFootsteps({ events }: Crowd): number {
+  let footsteps = 0;
+  for (let i = 0; i < events.count; i++) if (events.name(i) === 'footstep') footsteps++;
+  return footsteps;
+}
+
 /** The game's part of a frame, in two versions. Both read the footsteps, and return their number. */
 export interface Games {
   /** Gives 1% of the characters input. Of those, 90% change their velocity, 8% wave and 2% stop to cheer. */
@@ -86,9 +92,7 @@ export function startGame(crowd: Crowd, ids: Uint32Array): Games {
   crowd.seek(ids, Array.from(ids, random));
   let inputs = 0;
   const steerFew = (): number => {
-    const { events } = crowd;
-    let footsteps = 0;
-    for (let i = 0; i < events.count; i++) if (events.name(i) === 'footstep') footsteps++;
+    const footsteps = countFootsteps(crowd);
     for (let i = 0; i < ids.length * INPUT_SHARE; i++) {
       const id = ids[Math.floor(random() * ids.length)];
       const kind = inputs++ % 50;

@@ -89,6 +89,7 @@ export async function timeMainThread(
     ...(peer && { baselineMs: median(peerMs), ratio: median(peerMs) / ms }),
     figures: {
       p99FrameMs: percentile(all('ms'), 0.99),
+      worstFrameMs: Math.max(...all('ms')),
       advanceMs: median(all('advanceMs')),
       uploadedBytesPerFrame: median(all('bytes')),
       tickedPerFrame: median(all('ticked')),

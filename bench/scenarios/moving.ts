@@ -1,4 +1,5 @@
-import type { Crowd, MotionInput } from 'phalanx-gpu';
+import type { MotionInput } from 'phalanx-gpu';
+import { countFootsteps } from '../controlled-crowd.js';
 import { cityCrowd, DT, settle, tableRow, timeMainThread } from '../main-thread.js';
 import { movingCharacter, movingGraph, Wanderers } from '../moving-crowd.js';
 import type { BenchContext, BenchResult, Scenario } from '../scenario.js';
@@ -6,12 +7,6 @@ import { threePeer, type Peer } from '../three-peer.js';
 
 /** What the game tells the crowd in a frame, if anything. */
 type Input = (wanderers: Wanderers, frame: number) => MotionInput | undefined;
-
-function countFootsteps({ events }: Crowd): number {
-  let footsteps = 0;
-  for (let i = 0; i < events.count; i++) if (events.name(i) === 'footstep') footsteps++;
-  return footsteps;
-}
 
 async function timeMoving({ device, count }: BenchContext, peer: Peer, input: Input): Promise<BenchResult> {
   const options = { character: movingCharacter(), graph: movingGraph() };
