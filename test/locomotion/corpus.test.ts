@@ -56,7 +56,7 @@ describeCorpus('locomotion on real files', () => {
       const walking = oneWalker({ character, graph: locomotion({ idle, gaits }) });
       walking.crowd.setMotion(walking.id, { velocity: [speed, 0, 0] });
       walking.run(1);
-      expect(Math.abs(drift(traceFeet(walking, 3, undefined, feet), speed)), `at ${speed}`).toBeLessThan(
+      expect(Math.abs(drift(traceFeet(walking, 8, undefined, feet), speed)), `at ${speed}`).toBeLessThan(
         maxDrift,
       );
     }
