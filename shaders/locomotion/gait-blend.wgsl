@@ -3,8 +3,9 @@
 
 // The first vector is (nodes in the graph, hip height). Then comes one for each table, by clip set and then by node:
 // (its first ray, its rays that are not turns, its lean, its settings). A ray is (x, z, its first gait, its gaits), and a
-// table's first two are its turns. A gait is two vectors: (speed, frequency, cycles, offset) and (clip id). Settings are two
-// vectors too: (forward x, forward z, turn rate, standing turn rate) and (half-life, turn radius).
+// table's first two are its turns. A gait is two vectors: (speed, frequency, cycles, offset) and (clip id, 1 if its ray
+// joins the next). Settings are two vectors too: (forward x, forward z, turn rate, standing turn rate) and
+// (half-life, turn radius).
 @group(0) @binding(0) var<storage, read> gaitTables: array<vec4f>;
 
 const TURN_RAYS = 2u;
@@ -77,7 +78,8 @@ fn addSector(firstRay: u32, rayCount: u32, direction: vec2f, speed: f32) {
   let sine = sineBetween(start.xy, end.xy);
   var share: f32;
   var gain = 1.0;
-  if (sine > 0 && cosine > MIN_RAY_COSINE) {
+  let joinsNext = gaitTables[u32(start.z) + 1].y == 1;
+  if (joinsNext) {
     let along = max(vec2f(sineBetween(direction, end.xy), sineBetween(start.xy, direction)), vec2f()) / sine;
     gain = along.x + along.y;
     share = along.y / gain;

@@ -9,9 +9,7 @@ import type { Gait } from './gait.js';
 import { GAIT_ROW } from './gait-row.js';
 import type { GaitTable, Ray } from './gait-table.js';
 
-/** The cosine of the widest angle between two rays that still add up to the velocities between them: about 135°. */
-export const MIN_RAY_COSINE = -0.72;
-/** Across a wider gap, the nearer ray plays alone, except in a band of about this share of the gap. */
+/** Between two rays that do not join, the nearer ray plays alone, except in a band of about this share of the gap. */
 export const GAP_BLEND_WIDTH = 1 / 3;
 
 /** A ray with less than this share is only rounding, in a velocity that lies along the other. */
@@ -73,7 +71,7 @@ export class GaitBlend {
     const sine = from.z * to.x - from.x * to.z;
     let share: number;
     let gain = 1;
-    if (sine > 0 && cosine > MIN_RAY_COSINE) {
+    if (from.joinsNext) {
       // The velocity is `alongFrom × from + alongTo × to`. A diagonal takes the gaits of its true speed, played faster.
       const alongFrom = Math.max(z * to.x - x * to.z, 0) / sine;
       const alongTo = Math.max(from.z * x - from.x * z, 0) / sine;

@@ -5,9 +5,10 @@ import { DEFAULT_TURN_RATE, type Steering } from '../control/movement/turning.js
 import type { LocomotionOptions, SmoothingOptions } from '../graph/graph.js';
 import { graphError } from '../graph/graph-error.js';
 import type { ClipInstance } from '../graph/runtime/clip-instance.js';
+import { wrapAngle } from '../root-motion/joint-trace.js';
 import { stanceOf } from '../root-motion/measure-gait.js';
 import { ForwardRate } from './forward-rate.js';
-import { measureGaits, type Gait, type GaitRequest } from './gait.js';
+import { hipsYawOf, measureGaits, type Gait, type GaitRequest } from './gait.js';
 
 /** The gaits that go one way, slowest first. */
 export interface Ray {
@@ -15,10 +16,14 @@ export interface Ray {
   readonly x: number;
   readonly z: number;
   readonly gaits: readonly Gait[];
+  /** Whether its gaits and those of the next ray add up to the velocities between the two. */
+  joinsNext: boolean;
 }
 
 /** Gaits within this angle of a ray's first gait join that ray. */
 const RAY_WIDTH = 15 * DEGREE;
+/** The widest angle between two rays that are blended. */
+const MAX_SECTOR = 136 * DEGREE;
 /** A ray this near to an axis is meant to lie on it. Then a character's yaw is exactly the heading of its velocity. */
 const AXIS_TOLERANCE = 2 * DEGREE;
 /** A ray this near to the way that the body faces is forward. */
@@ -35,7 +40,7 @@ const DEFAULT_LEAN = 0.5;
 const headingOf = ({ x, z }: { x: number; z: number }): number => Math.atan2(x, z);
 
 function angleBetween(a: number, b: number): number {
-  return Math.abs(Math.atan2(Math.sin(a - b), Math.cos(a - b)));
+  return Math.abs(wrapAngle(a - b));
 }
 
 function rayAlong(gaits: readonly Gait[]): Ray {
@@ -44,8 +49,18 @@ function rayAlong(gaits: readonly Gait[]): Ray {
   const heading = Math.atan2(x, z);
   const axis = (Math.round(heading / (Math.PI / 2)) * Math.PI) / 2;
   if (Math.abs(heading - axis) <= AXIS_TOLERANCE)
-    return { x: Math.round(Math.sin(axis)) + 0, z: Math.round(Math.cos(axis)) + 0, gaits };
-  return { x: Math.sin(heading), z: Math.cos(heading), gaits };
+    return { x: Math.round(Math.sin(axis)) + 0, z: Math.round(Math.cos(axis)) + 0, gaits, joinsNext: false };
+  return { x: Math.sin(heading), z: Math.cos(heading), gaits, joinsNext: false };
+}
+
+/**
+ * Poses blend joint by joint, so the legs' swings add up as the hips see them. A strafe that is a run with its hips turned
+ * swings its legs against those of a backward walk, and the blend of the two would cover no ground.
+ */
+function canJoin(from: Ray, to: Ray, feet: readonly number[]): boolean {
+  const sector = wrapAngle(headingOf(to) - headingOf(from));
+  if (sector <= 0 || sector > MAX_SECTOR) return false;
+  return sector - wrapAngle(hipsYawOf(to.gaits[0], feet) - hipsYawOf(from.gaits[0], feet)) <= MAX_SECTOR;
 }
 
 /** What all characters share that play one node from one library. */
@@ -92,6 +107,9 @@ export class GaitTable implements Steering {
     }
     const rays = groups.map((group) => rayAlong(this.bySpeed(group, 'velocity')));
     this.rays = rays.toSorted((a, b) => headingOf(a) - headingOf(b));
+    this.rays.forEach((ray, i) => {
+      ray.joinsNext = canJoin(ray, this.rays[(i + 1) % rays.length], requests[0].feet);
+    });
     const turnsToward = (sign: number): Gait[] =>
       this.bySpeed(
         turns.filter(({ x }) => x * sign > 0),

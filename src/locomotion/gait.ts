@@ -4,6 +4,7 @@ import { PhalanxError } from '../common/errors.js';
 import type { ClipInstance } from '../graph/runtime/clip-instance.js';
 import { eventKind, type EventKind } from '../graph/runtime/event-kind.js';
 import { measureGait } from '../root-motion/measure-gait.js';
+import { tracePath } from '../root-motion/sole-path.js';
 
 /** One item of the node's `gaits` or `turns`. */
 export interface GaitRequest {
@@ -68,6 +69,16 @@ function motionOf(clip: Clip, { isTurn, velocity, yawRate, feet }: GaitRequest):
   if (isTurn) return { x: yawRate ?? measureGait(clip, feet).yawRate, z: 0 };
   const [x, z] = velocity ? [velocity[0], velocity[2]] : measureGait(clip, feet).velocity;
   return { x, z };
+}
+
+/** The mean yaw of a humanoid's hips in a gait, up to an angle that is the same in all clips. 0 for any other body. */
+export function hipsYawOf({ instance }: Gait, feet: readonly number[]): number {
+  const { clip } = measureGait(instance.sources!.clip, feet);
+  const { humanoid } = clip.skeleton;
+  if (humanoid.size === 0) return 0;
+  const [left, right] = ['LeftUpperLeg', 'RightUpperLeg'].map((bone) => tracePath(clip, humanoid.get(bone)!));
+  const across = (axis: 'x' | 'z'): number => left.reduce((sum, at, i) => sum + at[axis] - right[i][axis], 0);
+  return Math.atan2(across('x'), across('z'));
 }
 
 /** The mean of some phases, each from 0 to 1 round a circle. */
