@@ -44,6 +44,7 @@ function graphOfBlends(random) {
     ...maybe({ smoothing: pick([0.03, 0.11]), speedSpread: 0.2, randomStart: true }),
   });
   const blend = pick.bind(null, [
+    () => gaits(options('phase')),
     () => blend2('x', leaf(), leaf(), options()),
     () =>
       blendSpace1D(
