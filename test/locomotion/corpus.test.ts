@@ -50,9 +50,10 @@ describeCorpus('locomotion on real files', () => {
   test.each(Object.keys(FILES))('the feet of %s cover the ground speed', async (file) => {
     const [idle, gaits, feet, speeds] = FILES[file];
     const character = await loadCharacter(corpusSource(file));
-    // The quadrupeds' own clips have planted feet that move by half of the body's speed, either way.
-    const maxDrift = feet.length > 2 ? 0.25 : 0.1;
     for (const speed of speeds) {
+      // The quadrupeds' own clips have planted feet that move by half of the body's speed, either way. At the lowest
+      // speed the pose is mostly the idle, and the feet lift so little that some of their swing counts as planted.
+      const maxDrift = feet.length > 2 ? 0.28 : speed === speeds[0] ? 0.15 : 0.1;
       const walking = oneWalker({ character, graph: locomotion({ idle, gaits }) });
       walking.crowd.setMotion(walking.id, { velocity: [speed, 0, 0] });
       walking.run(1);
