@@ -15,6 +15,8 @@ const MIN_BODY_SPEED = 0.05;
 const UNLOADED_SPEED = 0.55;
 // A leg bears no weight with its hip lower above its ankle than this share of the height at rest.
 const MIN_STANDING_HEIGHT = 0.3;
+// A sole that is deeper under the floor is swimming, or hangs from a ledge.
+const MAX_SOLE_DEPTH = 0.15;
 // The foot turns about its ball until that is this far above the lowest point of the sole. Then it turns about that point.
 const BALL_CLEARANCE = 0.05;
 const ANKLE_CLEARANCE = 0.015;
@@ -77,14 +79,15 @@ fn judgeContact(leg: Leg, index: u32, foot: Foot, animated: AnimatedLeg, ball: v
   return contact;
 }
 
-// False for a character that lies, rides on another, or is in the air.
+// False for a character that lies, swims, rides on another, or is in the air.
 fn canStand(index: u32, foot: Foot, animated: AnimatedLeg, bodySpeed: f32) -> bool {
   let isUpright = (animated.hip.y - animated.ankle.y > MIN_STANDING_HEIGHT * foot.legHeight) & (worldUp.y > 0.5);
   let isAttached = (visible.flags & ATTACHED_BIT) != 0;
-  let isNearGround = abs(riseAt(animated.ankle.xz, index)) < 1.5 * settings.maxStep;
+  let isNearGround = abs(riseAt(animated.ankle.xz, index)) < 1.5 * settings.maxStep + SOLE_HEIGHTS.x * settings.hipHeight;
   // Without a ground, only a steep path tells that the game has taken the character off it.
   let isPathGentle = abs(bodyVelocity.y) < 0.5 + bodySpeed;
-  return isUpright & !isAttached & select(isPathGentle, isNearGround, HAS_GROUND);
+  let isOnFloor = animated.lift > -MAX_SOLE_DEPTH * settings.hipHeight;
+  return isUpright & isOnFloor & !isAttached & select(isPathGentle, isNearGround, HAS_GROUND);
 }
 
 // 0 at `start` and 1 at `end`. It is exactly 1 from there on, however the division rounds.

@@ -107,7 +107,9 @@ fn hasJumped(last: LockState, held: vec3f) -> bool {
 fn releaseIfDue(last: LockState, index: u32, animated: AnimatedLeg, contact: Contact, held: vec3f) -> LockState {
   let isLeftBehind = contact.isSwinging & (dot(held.xy, contact.travel) < -MAX_SWING_LAG * length(contact.travel));
   let isOutOfReach = contact.isCarried & (distance(limitCorrection(held, MAX_OFFSET, animated).xy, held.xy) > 1e-4);
-  let isFreed = contact.isLifted | isLeftBehind | isOutOfReach;
+  // A lunge or a fall on the spot.
+  let isThrown = contact.isCarried & (length(contact.travel) < MIN_BODY_SPEED) & (length(held.xy) > MAX_SWING_LAG);
+  let isFreed = contact.isLifted | isLeftBehind | isOutOfReach | isThrown;
   var state = last;
   if ((last.mode == HELD) & (isFreed | (stance.steppingLeg == f32(index)))) {
     state.mode = select(STEPPING, FREE, isFreed);

@@ -136,7 +136,8 @@ export const footPlacement = /* @__PURE__ */ defineModifier<
       },
       work: Math.max(...legs.map(({ sole }) => sole.length)),
       state: 1 + 2 * bankVectors,
-      boundsMargin: 2 * maxStep + tiltTravel,
+      // The lock moves a foot by up to a hip height.
+      boundsMargin: Math.max(2 * maxStep, lock ? hipHeight : 0) + tiltTravel,
       buffers: ground.buffers,
       configure: ground.configure,
     };
