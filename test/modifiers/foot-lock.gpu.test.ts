@@ -102,6 +102,15 @@ test.each([
   expect(worst([left.at(-1), right.at(-1)])).toBeLessThan(1e-3);
 });
 
+test('in a turn too fast for steps, the feet slide, and the legs do not cross', async () => {
+  const { crowd, ids } = await standing();
+  crowd.setMotion(ids, { yaw: 3, turnRate: 2 * Math.PI });
+  const [left, right] = await traceLegs(crowd, ids, { seconds: 1 });
+  const across = (frame, part) => left[frame].placed[part].clone().sub(right[frame].placed[part]);
+  for (const frame of left.keys())
+    expect(across(frame, 'ankle').dot(across(frame, 'hip'))).toBeGreaterThan(0);
+});
+
 describe('held feet are let go', () => {
   /** The character has been moved by 10 cm, and its feet have stayed. */
   async function strained() {
@@ -117,6 +126,7 @@ describe('held feet are let go', () => {
     ['by a move of a metre in one frame', (crowd, ids) => crowd.setTransform(ids, { position: [1, 0, 0] })],
     ['by a move of a kilometre', (crowd, ids) => crowd.setTransform(ids, { position: [0, 0, 1000] })],
     ['by a half turn in one frame', (crowd, ids) => crowd.setTransform(ids, { yaw: Math.PI })],
+    ['by a restore', (crowd) => crowd.restore(crowd.snapshot())],
     ['after being culled', () => gpu.engine.pose({ views: [lookingAway] })],
     [
       'after the modifier was off',

@@ -18,7 +18,7 @@ const MIN_STANDING_HEIGHT = 0.3;
 // A sole that is deeper under the floor is swimming, or hangs from a ledge.
 const MAX_SOLE_DEPTH = 0.15;
 // The foot turns about its ball until that is this far above the lowest point of the sole. Then it turns about that point.
-const BALL_CLEARANCE = 0.05;
+const BALL_CLEARANCE = 0.08;
 const ANKLE_CLEARANCE = 0.015;
 // In place of a probe's index.
 const BALL = -1.0;

@@ -6,6 +6,8 @@
 // A correction is (x, z, twist): a level offset in hip heights, and radians about +Y. Times are in seconds.
 
 const RELEASE_SECONDS = 0.25;
+// A correction that went on growing faster than this, in hip heights per second, would swing the foot far out.
+const MAX_RELEASE_SPEED = 2.0;
 // After its release, a free foot follows its lead within this time.
 const FOLLOW_SECONDS = 0.12;
 const MAX_LEAD_SECONDS = 0.25;
@@ -114,6 +116,7 @@ fn releaseIfDue(last: LockState, index: u32, animated: AnimatedLeg, contact: Con
   if ((last.mode == HELD) & (isFreed | (stance.steppingLeg == f32(index)))) {
     state.mode = select(STEPPING, FREE, isFreed);
     state.timeLeft = RELEASE_SECONDS;
+    state.rates = vec3f(limitLength(last.rates.xy, MAX_RELEASE_SPEED), last.rates.z);
     // A foot with little to catch up needs little height.
     state.arc = select(STEP_HEIGHT, min(0.4 * length(last.correction.xy), STEP_HEIGHT), isFreed);
   }
@@ -133,7 +136,7 @@ fn advanceLock(last: LockState, animated: AnimatedLeg, contact: Contact, held: v
   let mayLand = ramp(state.timeLeft / RELEASE_SECONDS, 0.75, 0.5) * ramp(arcRise(state, animated), 0.01, 0);
   let grip = select(contact.grip * mayLand, 1, last.mode == HELD);
   // A free foot may swing past the limit, since stopping it there would be a jolt.
-  let maxOffset = select(2 * MAX_OFFSET, max(MAX_OFFSET, length(last.correction.xy)), grip == 1);
+  let maxOffset = max(offsetLimit() * select(1.5, 1, grip == 1), length(last.correction.xy));
   state.correction = limitCorrection(mix(eased[0] + lead, held, grip), maxOffset, animated);
   state.rates = select(eased[1], (state.correction - last.correction) * perSecond(), last.mode == HELD);
   state.load = mix(grip * contact.load, last.load, decayOver(LOAD_SMOOTHING));

@@ -5,6 +5,10 @@
 const MAX_OFFSET = 0.5;
 const MAX_TWIST = 0.85;
 const MAX_DROP = 0.1;
+// Between these yaw rates, in radians per second, the offset's limit shrinks to SPINNING_OFFSET. No steps keep up with
+// such a turn, and feet that stayed would cross the legs.
+const SPINNING_RATES = vec2f(2, 3.5);
+const SPINNING_OFFSET = 0.15;
 // The lock straightens no leg beyond this share of its length, unless the clip does.
 const MAX_EXTENSION = 0.98;
 // The share of its length over which a leg eases into that limit. A knee that is nearly straight snaps at the least
@@ -19,6 +23,10 @@ struct Reach {
   maxSpan: f32,
   // The pelvis drops until the ankle is no farther than this from the hip.
   pelvisSpan: f32,
+}
+
+fn offsetLimit() -> f32 {
+  return mix(MAX_OFFSET, SPINNING_OFFSET, ramp(abs(bodyYawRate), SPINNING_RATES.x, SPINNING_RATES.y));
 }
 
 fn spanLimit(animated: AnimatedLeg) -> f32 {

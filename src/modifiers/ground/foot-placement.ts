@@ -54,8 +54,8 @@ const MAX_SECONDS = 1e6;
 
 /**
  * Fits clips made for a flat floor to uneven ground. Each foot stays as far above the ground as it was above the
- * floor and rotates to the slope, and the pelvis drops so that the legs reach. With a heightfield,
- * `configure({ ground })` swaps in another.
+ * floor and rotates to the slope, and the pelvis drops so that the legs reach. With `lock`, planted feet do not slide.
+ * With a heightfield, `configure({ ground })` swaps in another.
  *
  * @example
  * const hills = createHeightfield({ heights, columns: 256 });
