@@ -1,4 +1,4 @@
-import type { DelayOptions } from 'phalanx-gpu';
+import type { CommandDelayOptions } from 'phalanx-gpu';
 import { controlGraph, controlledCharacter, countFootsteps, startGame } from '../controlled-crowd.js';
 import { cityCrowd, DT, streetView } from '../main-thread.js';
 import type { BenchContext, Scenario } from '../scenario.js';
@@ -7,7 +7,7 @@ import type { BenchContext, Scenario } from '../scenario.js';
 const FRAMES = 130;
 
 /** Milliseconds for each frame from a `travel` for everyone until they all walk again. It is the crowd's first. */
-async function timeCheer({ device, count }: BenchContext, delay: DelayOptions): Promise<number[]> {
+async function timeCheer({ device, count }: BenchContext, delay: CommandDelayOptions): Promise<number[]> {
   const options = { character: controlledCharacter(), graph: controlGraph(), rootMotion: true };
   const { engine, crowd, ids } = await cityCrowd(device, count, options);
   const { steerFew } = startGame(crowd, ids);

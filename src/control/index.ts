@@ -4,7 +4,7 @@ export type { CrowdEventType } from '../graph/runtime/event-kind.js';
 export type { ClipRootMotionOptions } from '../root-motion/clip-options.js';
 export type { RootMotionOptions } from '../root-motion/root-motion-options.js';
 export type { PreloadOptions } from './clips/preload.js';
-export type { DelayOptions } from './commands/delay-options.js';
+export type { CommandDelayOptions } from './commands/delay-options.js';
 export type { FireOptions, OneShot } from './commands/one-shot.js';
 export type { Parameter } from './commands/parameter.js';
 export type { FadeOptions, PlayOptions, QueueOptions } from './commands/play-options.js';

@@ -24,7 +24,7 @@ import type {
   CrowdEvents,
   CrowdEventType,
   CrowdListener,
-  DelayOptions,
+  CommandDelayOptions,
   FadeOptions,
   MotionInput,
   NumbersOut,
@@ -177,7 +177,8 @@ export class Crowd {
   /**
    * Gives characters a position, a velocity or a yaw, from the game, a server or a navigation library. A character keeps
    * its velocity until the next call, and turns toward it at a limited rate unless it is given a yaw. A `locomotion` node
-   * makes its feet cover the ground. No graph is evaluated, so everyone can be given a new motion in every frame.
+   * makes its feet cover the ground. No graph is evaluated, so everyone can be given a new motion in every frame. If a
+   * compute shader moves the crowd, use `createMotionSource` instead.
    *
    * @example crowd.setMotion(ids, { position: positions, velocity: velocities });
    */
@@ -339,7 +340,7 @@ export class Crowd {
   }
 
   /** Sends characters to a state of the main machine, such as 'cheer' or 'combat/block', by the cheapest path. */
-  travel(ids: Ids, state: string, options?: DelayOptions): void;
+  travel(ids: Ids, state: string, options?: CommandDelayOptions): void;
   travel(...given: [Ids, string]): void {
     this.controller.mainMachine('travel').travel(...given);
   }

@@ -216,12 +216,14 @@ export interface StateMachineOptions extends NodeLabels {
   parameters?: ParameterDeclarations;
 }
 
+/** A gait of a `locomotion` node, if its name is not enough. */
 export interface GaitOptions {
   clip: string;
   /** Model space, per second, in place of the measured velocity: for a clip whose feet do not show it, such as a flight. */
   velocity?: readonly [x: number, y: number, z: number];
 }
 
+/** A turn clip of a `locomotion` node, if its name is not enough. */
 export interface TurnOptions {
   clip: string;
   /** Radians per second about +Y, in place of the measured rate. */

@@ -7,7 +7,7 @@ import { checkSeconds } from './checks.js';
 import type { StateEditor } from './state-editor.js';
 
 /** Puts a command off. A delay passes in the character's own time, as a fade does, so `setSpeed` scales it. */
-export interface DelayOptions {
+export interface CommandDelayOptions {
   /** Seconds: one value for all the ids, or one for each. Default 0. */
   delay?: number | ArrayLike<number>;
   /** Each character adds a random time of up to this many seconds to `delay`. Default 0. */
@@ -40,7 +40,7 @@ export class Delays {
   readonly isAny: boolean;
 
   /** @param count Of the command's ids. */
-  constructor(operation: string, { delay = 0, randomDelay = 0 }: DelayOptions, count: number) {
+  constructor(operation: string, { delay = 0, randomDelay = 0 }: CommandDelayOptions, count: number) {
     if (typeof delay !== 'object' || delay === null || typeof delay.length !== 'number')
       checkSeconds(operation, 'delay', delay as number);
     else if (delay.length === count)
@@ -77,7 +77,7 @@ export class Delays {
  *
  * @param remedy Where another setting belongs.
  */
-export function optionsAmong<Options extends DelayOptions>(
+export function optionsAmong<Options extends CommandDelayOptions>(
   operation: string,
   last: readonly unknown[],
   known: readonly string[],

@@ -13,7 +13,7 @@ import {
   DELAY_OPTIONS,
   Delays,
   optionsAmong,
-  type DelayOptions,
+  type CommandDelayOptions,
 } from './delay-options.js';
 import { shotSubject } from './end-subjects.js';
 import type { EndSubject } from './graph-ends.js';
@@ -22,7 +22,9 @@ import { toClipRequest, type QueueOptions } from './play-options.js';
 
 /** All but the delays say how `clip` plays, and need one. */
 export interface FireOptions
-  extends DelayOptions, Pick<QueueOptions, 'speed' | 'speedSpread' | 'section' | 'velocity' | 'rootMotion'> {
+  extends
+    CommandDelayOptions,
+    Pick<QueueOptions, 'speed' | 'speedSpread' | 'section' | 'velocity' | 'rootMotion'> {
   /** Any clip of the character's library, to play in place of the graph's own shot. */
   clip?: string;
   /** Default 'none'. */

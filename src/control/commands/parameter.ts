@@ -8,7 +8,7 @@ import {
   DELAY_OPTIONS,
   Delays,
   optionsAmong,
-  type DelayOptions,
+  type CommandDelayOptions,
 } from './delay-options.js';
 import type { HandleParts } from './handle-parts.js';
 import type { StateEditor } from './state-editor.js';
@@ -68,7 +68,7 @@ export class Parameter {
    *
    * @example crowd.parameter('jump').fire(ids, { randomDelay: 0.4 });
    */
-  fire(ids: Ids, options?: DelayOptions): void;
+  fire(ids: Ids, options?: CommandDelayOptions): void;
   fire(ids: Ids, ...last: unknown[]): void {
     const options = optionsAmong(
       'fire',

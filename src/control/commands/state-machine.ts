@@ -9,7 +9,7 @@ import type { StateHolder } from '../../graph/runtime/evaluation-context.js';
 import { isCurrent, type CommandTarget, type GraphProgram } from '../../graph/runtime/program.js';
 import { checkNoSurplus } from './check-no-surplus.js';
 import { checkSeconds } from './checks.js';
-import { DELAY_OPTIONS, Delays, optionsAmong, type DelayOptions } from './delay-options.js';
+import { DELAY_OPTIONS, Delays, optionsAmong, type CommandDelayOptions } from './delay-options.js';
 import { machineSubject } from './end-subjects.js';
 import type { EndSubject } from './graph-ends.js';
 import type { HandleParts } from './handle-parts.js';
@@ -49,7 +49,7 @@ function travel(
   operation: string,
   ids: Ids,
   destination: number,
-  options: DelayOptions,
+  options: CommandDelayOptions,
 ): void {
   const { node, random } = target;
   const { delayed } = program.root;
@@ -109,7 +109,7 @@ export class StateMachine {
    *
    * @example machine.travel(ids, 'charge', { randomDelay: 0.6 });
    */
-  travel(ids: Ids, path: string, options?: DelayOptions): void;
+  travel(ids: Ids, path: string, options?: CommandDelayOptions): void;
   travel(ids: Ids, path: string, ...last: unknown[]): void {
     const remedy =
       "Its options are delays. The graph's transitions give the fades. To choose one, use start().";
@@ -197,7 +197,7 @@ export class Transition {
   }
 
   /** Fades to an input. Selecting the current input changes nothing. */
-  select(ids: Ids, input: string, options?: DelayOptions): void;
+  select(ids: Ids, input: string, options?: CommandDelayOptions): void;
   select(ids: Ids, input: string, ...last: unknown[]): void {
     const remedy = "Its options are delays. The graph's transition node gives the fade.";
     const options = optionsAmong('select', last, DELAY_OPTIONS, remedy);
