@@ -5,7 +5,7 @@
 // (its first ray, its rays that are not turns, its lean, its settings). A ray is (x, z, its first gait, its gaits), and a
 // table's first two are its turns. A gait is two vectors: (speed, frequency, cycles, offset) and (clip id, 1 if its ray
 // joins the next). Settings are two vectors too: (forward x, forward z, turn rate, standing turn rate) and
-// (half-life, turn radius).
+// (half-life, turn radius, the slowest forward speed, the slowest turn).
 @group(0) @binding(0) var<storage, read> gaitTables: array<vec4f>;
 
 const TURN_RAYS = 2u;

@@ -37,12 +37,16 @@ fn gainOf(halfLife: f32) -> f32 {
   return 1 - exp2(-min(frame.dt / max(halfLife, 1e-9), 64));
 }
 
-// Smooths a row's velocity, turn and bank toward the true motion.
-fn smoothed(old: GaitRow, motion: GroundMotion, halfLife: f32) -> GaitRow {
+// Smooths a row's velocity, turn and bank toward the true motion. `slowest` is of the gaits and of the turns.
+fn smoothed(old: GaitRow, motion: GroundMotion, halfLife: f32, slowest: vec2f) -> GaitRow {
   var gait = old;
+  // Each pair is for the velocity and the turn. A sudden change gets a lower gain, as in `limitedGain`.
   let gain = gainOf(halfLife);
-  gait.velocity += (motion.velocity - old.velocity) * gain;
-  gait.turn += (motion.turn - old.turn) * gain;
+  let left = vec2f(distance(motion.velocity, old.velocity), abs(motion.turn - old.turn)) * (1 - gain);
+  let limits = max(vec2f(length(old.velocity), abs(old.turn)), slowest * START_SHARE);
+  let gains = gain * limits / max(left, limits);
+  gait.velocity += (motion.velocity - old.velocity) * gains.x;
+  gait.turn += (motion.turn - old.turn) * gains.y;
 
   // The path curves both as the body turns and as the velocity swings round the body.
   let speed = length(gait.velocity);
@@ -90,7 +94,7 @@ fn mixedRate(playing: PlayingNodes, gait: GaitRow) -> f32 {
 fn followed(old: GaitRow, motion: GroundMotion, playing: PlayingNodes) -> GaitRow {
   let settings = gaitTables[settingsAt(playing) + 1];
   let turnRadius = settings.y;
-  var gait = smoothed(old, motion, settings.x);
+  var gait = smoothed(old, motion, settings.x, settings.zw);
   let effort = length(gait.velocity) + abs(gait.turn) * turnRadius;
   let trueEffort = length(motion.velocity) + abs(motion.turn) * turnRadius;
   gait.rate = 0;
@@ -111,7 +115,9 @@ fn stepGait(motion: GroundMotion) {
   var gait = old;
   gait.rate = 0;
   if ((playing.modes & IS_PAUSED) == 0) {
-    let velocity = clamp(motion.velocity, vec2f(-MAX_GROUND_SPEED), vec2f(MAX_GROUND_SPEED));
+    var velocity = clamp(motion.velocity, vec2f(-MAX_GROUND_SPEED), vec2f(MAX_GROUND_SPEED));
+    let isOneWay = gaitTableAt(playing.tables & 0xffff).y == 1;
+    velocity = select(velocity, steeringOfRow().forward * length(velocity), isOneWay);
     gait = followed(old, GroundMotion(velocity, motion.turn), playing);
   }
   let phase = old.phase + dot(vec2f(old.rate, gait.rate), splitSecondsSince(old.stamp));

@@ -35,7 +35,12 @@ function packTables({ tables, nodeCount }: GaitState): Float32Array<ArrayBuffer>
     ];
     vectors[1 + index] = [vectors.length, rays.length, lean, vectors.length + packed.length];
     const turnRates = [turnRate, standingTurnRate].map((rate) => Math.min(rate, MAX_TURN_RATE));
-    vectors.push(...packed, [forwardX, forwardZ, ...turnRates], [table.halfLife, table.turnRadius, 0, 0]);
+    const slowestTurn = Math.min(table.slowestTurn, MAX_TURN_RATE);
+    vectors.push(
+      ...packed,
+      [forwardX, forwardZ, ...turnRates],
+      [table.halfLife, table.turnRadius, table.slowestSpeed, slowestTurn],
+    );
   });
   return Float32Array.from(vectors.flat());
 }

@@ -10,6 +10,8 @@ import type { GaitTable } from './gait-table.js';
 export const BANK_HALF_LIFE = 0.15;
 /** The smoothed velocity lags behind the true one. The rate makes up for that, by up to this factor. */
 export const MAX_CATCH_UP = 2;
+/** The `limit` of `limitedGain` is the smoothed speed, or at least this share of the slowest gait's. */
+export const START_SHARE = 0.5;
 /** Strides per second. It keeps the phase finite, and the footsteps few, at any velocity. */
 export const MAX_RATE = 60;
 /** Smoothing ends this near its goal, in hip heights per second, radians per second and shares of gravity. */
@@ -20,6 +22,18 @@ const AHEAD = 1 - 5e-9;
 /** The share of the way that smoothing covers in a step. */
 function gainOf(halfLife: number, dt: number): number {
   return 1 - 2 ** (-dt / halfLife);
+}
+
+/**
+ * A gain that is lowered for a sudden change. The idle is gone by the slowest gait's speed, and a sprint or a quick turn
+ * would pass that in a frame or two. So the smoothing goes no faster than toward a goal that lies `limit` away.
+ *
+ * @param distance From the smoothed value to the true one.
+ */
+function limitedGain(gain: number, distance: number, limit: number): number {
+  // What counts is the distance that the step would leave, so that a long step still arrives.
+  const left = distance * (1 - gain);
+  return left > limit ? (gain * limit) / left : gain;
 }
 
 /**
@@ -74,16 +88,29 @@ export class GaitStepper implements GaitSteps {
       }
       const table = tables[steeringBySlot[slot]];
       const gain = gains[steeringBySlot[slot]];
-      const trueX = xs[i];
-      const trueZ = zs[i];
+      const trueSpeed = Math.sqrt(xs[i] * xs[i] + zs[i] * zs[i]);
+      // Gaits that all go one way follow only the speed. In an about-turn the velocity would pass through the idle.
+      const isOneWay = table.rays.length === 1;
+      const trueX = isOneWay ? trueSpeed * table.forwardX : xs[i];
+      const trueZ = isOneWay ? trueSpeed * table.forwardZ : zs[i];
       const trueTurn = turns[i];
       const oldX = f32[at + GAIT_ROW.x];
       const oldZ = f32[at + GAIT_ROW.z];
-      let x = oldX + (trueX - oldX) * gain;
-      let z = oldZ + (trueZ - oldZ) * gain;
-      let turn = f32[at + GAIT_ROW.turn] + (trueTurn - f32[at + GAIT_ROW.turn]) * gain;
+      const oldTurn = f32[at + GAIT_ROW.turn];
+      let velocityGain = gain;
+      let turnGain = gain;
+      const startSpeed = table.slowestSpeed * START_SHARE;
+      const startTurn = table.slowestTurn * START_SHARE;
+      if (Math.abs(trueX - oldX) + Math.abs(trueZ - oldZ) > startSpeed) {
+        const limit = Math.max(Math.sqrt(oldX * oldX + oldZ * oldZ), startSpeed);
+        velocityGain = limitedGain(gain, Math.sqrt((trueX - oldX) ** 2 + (trueZ - oldZ) ** 2), limit);
+      }
+      if (Math.abs(trueTurn - oldTurn) > startTurn)
+        turnGain = limitedGain(gain, Math.abs(trueTurn - oldTurn), Math.max(Math.abs(oldTurn), startTurn));
+      let x = oldX + (trueX - oldX) * velocityGain;
+      let z = oldZ + (trueZ - oldZ) * velocityGain;
+      let turn = oldTurn + (trueTurn - oldTurn) * turnGain;
       let speed = Math.sqrt(x * x + z * z);
-      const trueSpeed = Math.sqrt(trueX * trueX + trueZ * trueZ);
 
       // The path curves both as the body turns and as the velocity swings round the body.
       const swing = speed > 0 ? (oldZ * x - oldX * z) / (speed * dt) : 0;
@@ -112,7 +139,7 @@ export class GaitStepper implements GaitSteps {
       const trueEffort = trueSpeed + Math.abs(trueTurn) * table.turnRadius;
       let rate = 0;
       if (mode & PLAYS && effort > 0) {
-        const isAhead = x * table.forwardX + z * table.forwardZ >= speed * AHEAD || table.rays.length === 1;
+        const isAhead = isOneWay || x * table.forwardX + z * table.forwardZ >= speed * AHEAD;
         if (isAhead && speed >= table.turningSpeed) rate = table.forwardRate.at(speed);
         else rate = state.blend.solve(table, f32, at).rate;
         if (rate > 0 && mode & HAS_SECOND) rate = this.mixRates(slot, rate);

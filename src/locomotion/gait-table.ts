@@ -74,6 +74,10 @@ export class GaitTable implements Steering {
   readonly forwardX: number;
   readonly forwardZ: number;
   readonly forwardRate: ForwardRate;
+  /** Of the slowest forward gait. */
+  readonly slowestSpeed: number;
+  /** Radians per second. Infinity if the table has no turns. */
+  readonly slowestTurn: number;
   /** Below this speed, turn clips may play too. */
   readonly turningSpeed: number;
   readonly turnRate: number;
@@ -126,7 +130,9 @@ export class GaitTable implements Steering {
     this.forwardX = ahead.x;
     this.forwardZ = ahead.z;
     this.forwardRate = new ForwardRate(ahead.gaits);
-    this.turningSpeed = turns.length > 0 ? ahead.gaits[0].speed : 0;
+    this.slowestSpeed = ahead.gaits[0].speed;
+    this.slowestTurn = Math.min(...turns.map(({ speed }) => speed));
+    this.turningSpeed = turns.length > 0 ? this.slowestSpeed : 0;
     const fastestTurn = Math.max(...turns.map(({ speed }) => speed * MAX_TURN_PACE), 0) || Infinity;
     this.turnRate = options.turnRate ?? DEFAULT_TURN_RATE;
     this.standingTurnRate = options.turnRate ?? Math.min(fastestTurn, DEFAULT_TURN_RATE);

@@ -8,7 +8,7 @@ import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { gaitBlendWgsl } from '../locomotion/gait-kernel.js';
 import { STRIDE_PERIOD } from '../locomotion/gait-row.js';
 import { HAS_SECOND, IS_PAUSED, PLAYS } from '../locomotion/gait-state.js';
-import { BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, SETTLED } from '../locomotion/gait-stepper.js';
+import { BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, START_SHARE, SETTLED } from '../locomotion/gait-stepper.js';
 import { GRAVITY } from '../locomotion/gait-table.js';
 import { wgslConstants } from '../wgsl/constants.js';
 import { systemPrelude } from './system.js';
@@ -31,7 +31,7 @@ export function steeringPrelude(gpu: CrowdGpu): string {
 function gaitWgsl(): string {
   return [
     wgslConstants({ PLAYS, IS_PAUSED, HAS_SECOND, STRIDE_PERIOD }),
-    wgslConstants({ GRAVITY, BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, SETTLED }),
+    wgslConstants({ GRAVITY, BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, START_SHARE, SETTLED }),
     gaitBlendWgsl(),
     stepGait,
   ].join('\n');

@@ -153,12 +153,29 @@ describe('changes of velocity', () => {
     expect(Math.min(...moves)).toBeLessThan(0.04);
   });
 
+  test.each([1, 8])('fade the idle out over several frames, in a sudden start at %f m/s', (speed) => {
+    const { crowd, id, run, weights } = oneWalker();
+    const idle = [];
+    crowd.setMotion(id, { velocity: [0, 0, speed] });
+    run(1, () => idle.push(weights().idle ?? 0));
+    expect(Math.max(...idle.slice(1).map((weight, i) => idle[i] - weight))).toBeLessThan(0.2);
+    expect(idle[20]).toBeLessThan(0.05);
+  });
+
+  test('do not flick through the idle in an about-turn, if all gaits go forward', () => {
+    const { crowd, id, run, weights } = oneWalker({ graph: move({ gaits: ['walk', 'run'] }) });
+    crowd.setMotion(id, { velocity: [0, 0, 1.5] });
+    run(1);
+    crowd.setMotion(id, { velocity: [0, 0, -1.5] });
+    run(1, () => expect(weights().idle).toBeUndefined());
+  });
+
   test('recover from a speed that overflows', () => {
     const { crowd, id, run } = oneWalker({ transform: { scale: 1e-9 } });
     crowd.setMotion(id, { velocity: [1e38, 0, 1e38] });
     run(0.5);
     crowd.setMotion(id, { velocity: [0, 0, 0] });
-    run(0.5);
+    run(10);
     expect(crowd.jointMatrix(id, 'Hips').every(Number.isFinite)).toBe(true);
     expect(crowd.activeClips(id)).toMatchObject([{ clip: 'idle', weight: 1 }]);
   });
