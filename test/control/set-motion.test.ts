@@ -283,6 +283,14 @@ describe('positions', () => {
     expect(crowd.yaw(id)).toBeCloseTo(-1, 9);
   });
 
+  test('that begin after a pause of a second soon lag no more than usual', () => {
+    const { crowd, id, run } = solo();
+    crowd.setMotion(id, { position: [0, 0, 0] });
+    run(1, DT);
+    frames(crowd, 30, (frame) => frame % 6 === 0 && crowd.setMotion(id, { position: [frame * DT, 0, 0] }));
+    expect(distance(crowd.position(id), [0.5, 0, 0])).toBeLessThan(0.17);
+  });
+
   test('that come in a burst do not jump', () => {
     const { crowd, id } = solo();
     const packetsAt = { 60: [], 66: [], 70: [1], 71: [1.1], 78: [1.2, 1.3] };

@@ -32,7 +32,7 @@ const MAX_INTERVAL = 1.1;
 const DEFAULT_INTERVAL = 0.2;
 /** Once positions come in every update, the mean interval falls to this many updates, and they are taken at once. */
 const MAX_STREAM_RATIO = 1.02;
-/** A single gap of this many updates, after which a position comes in the very next, was a pause too. */
+/** A first gap that is this many times as long as the second was a pause too. */
 const MIN_PAUSE_RATIO = 4;
 /** The share of the mean interval that the latest gap has. */
 const INTERVAL_GAIN = 0.25;
@@ -197,7 +197,7 @@ export class MotionCommands {
     const gap = this.editor.clock.now - motions[slot * MOTION.size + MOTION.placedAt];
     let known = flags[slot] & IS_SPARSE ? details[at] : 0;
     const flag = flags[slot] & ~(IS_SPARSE | GUESSES_INTERVAL);
-    if (flags[slot] & GUESSES_INTERVAL && isStream && gap > 0 && known > gap * MIN_PAUSE_RATIO) known = 0;
+    if (flags[slot] & GUESSES_INTERVAL && gap > 0 && known > gap * MIN_PAUSE_RATIO) known = 0;
     if (gap > MAX_INTERVAL) details[at] = known || DEFAULT_INTERVAL;
     else details[at] = known === 0 ? gap : known + (gap - known) * INTERVAL_GAIN;
     const isSparse = !isStream || details[at] > gap * MAX_STREAM_RATIO;

@@ -7,7 +7,7 @@ import { checkSeconds } from '../commands/checks.js';
 export interface MotionInput {
   /**
    * World xyz. It is taken at once in a character's first call, and while one comes in every update. Otherwise the
-   * character glides there, over about the time between two calls.
+   * character glides there, over one and a half times the mean time between calls.
    */
   position?: ListInput<Vector3Like>;
   /** World xyz, metres per second. The character keeps it until it is given another. */
