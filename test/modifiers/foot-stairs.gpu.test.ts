@@ -22,8 +22,11 @@ const climbRateOf = (trace, part) =>
 
 /** Walks at 1 m/s, with the character on a ramp along the stairs, or else on the treads. */
 async function climb(flight, { ground = flight, heading = 0, size = 1, lock, steps, onTreads, onFrame }) {
-  const modifiers = [footPlacement({ ground: ground.wgsl ? { wgsl: ground.wgsl } : ground, lock })];
+  // Edges are not looked for in a smooth heightfield, so a field with steps must undo that when it is swapped in.
+  const first = ground.heights ? fieldOf(() => 0) : ground.wgsl ? { wgsl: ground.wgsl } : ground;
+  const modifiers = [footPlacement({ ground: first, lock })];
   const crowd = await gpu.crowd({ character: PERSON, graph: move(), modifiers });
+  if (ground.heights) crowd.modifier('footPlacement').configure({ ground });
   const ids = spawnTwins(crowd, { scale: size, yaw: heading, position: [0, 0, 0.05 * size] });
   crowd.setMotion(ids, { velocity: [Math.sin(heading) * size, 0, Math.cos(heading) * size] });
   const each = () => {

@@ -26,9 +26,18 @@ struct Edge {
   seconds: f32,
 }
 
+// An edge is steeper than this tangent.
+fn edgeSlope() -> f32 {
+  return max(settings.maxSlope, 1);
+}
+
+fn mayHaveEdges() -> bool {
+  return HAS_EDGES && mayBeSteeper(edgeSlope());
+}
+
 fn planClimb(leg: Leg, index: u32, foot: FlatFoot, motion: FootMove, last: Grounding) -> Climb {
   let isSwinging = !motion.isDown & (motion.speed > MIN_TRAVEL_SPEED * settings.hipHeight);
-  if (!(HAS_EDGES & motion.isLimited & isSwinging & (abs(motion.surface.below) < 1.5 * settings.maxStep))) {
+  if (!(mayHaveEdges() & motion.isLimited & isSwinging & (abs(motion.surface.below) < 1.5 * settings.maxStep))) {
     return Climb(NO_HEIGHT, 1);
   }
   // A foot that is speeding up looks farther, and a foot that is about to land looks less far.
@@ -68,7 +77,8 @@ fn lookAhead(leg: Leg, index: u32, motion: FootMove, velocity: vec2f) -> Edge {
     }
   }
   if (edge.seconds > 0) {
-    let isEdge = hasEdge(index, motion.place, motion.place + direction * front + velocity * edge.seconds);
+    let offset = direction * front + velocity * edge.seconds;
+    let isEdge = hasEdge(index, motion, offset, edge.height);
     edge = Edge(select(NO_HEIGHT, edge.height, isEdge), max(edge.seconds - interval, 0));
   }
   return edge;
@@ -76,7 +86,7 @@ fn lookAhead(leg: Leg, index: u32, motion: FootMove, velocity: vec2f) -> Edge {
 
 // The rise of the body for this foot. The body goes down ahead of a foot that is about to step down.
 fn planDescent(index: u32, motion: FootMove, rise: f32) -> f32 {
-  if (!(HAS_EDGES & motion.isLimited)) {
+  if (!(mayHaveEdges() & motion.isLimited)) {
     return rise;
   }
   let offset = motion.travel * perSecond() * DESCENT_SECONDS;
@@ -84,20 +94,21 @@ fn planDescent(index: u32, motion: FootMove, rise: f32) -> f32 {
   if ((motion.surface.below - ahead < MIN_EDGE * settings.hipHeight) | (ahead < -settings.maxStep)) {
     return rise;
   }
-  return select(rise, min(rise, ahead), hasEdge(index, motion.place, motion.place + offset));
+  return select(rise, min(rise, ahead), hasEdge(index, motion, offset, ahead));
 }
 
-// Whether the ground between two places has a step, and is not merely a hill. Bisection follows the steeper half.
-fn hasEdge(index: u32, start: vec2f, end: vec2f) -> bool {
+// Whether the ground from the ankle to `offset` has a step, and is not merely a hill. `ahead` is the rise there, less what
+// the slope predicts. Bisection follows the steeper half.
+fn hasEdge(index: u32, motion: FootMove, offset: vec2f, ahead: f32) -> bool {
   // z is the rise.
-  var near = vec3f(start, riseAt(start, index));
-  var far = vec3f(end, riseAt(end, index));
+  var near = vec3f(motion.place, motion.surface.below);
+  var far = vec3f(motion.place + offset, ahead + dot(motion.surface.slope, offset));
   for (var bisection = 0; bisection < EDGE_BISECTIONS; bisection++) {
     let height = abs(far.z - near.z);
     if (height < MIN_EDGE * settings.hipHeight) {
       break;
     }
-    if (height > max(settings.maxSlope, 1) * distance(near.xy, far.xy)) {
+    if (height > edgeSlope() * distance(near.xy, far.xy)) {
       return true;
     }
     let place = (near.xy + far.xy) / 2;

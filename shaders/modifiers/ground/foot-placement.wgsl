@@ -87,15 +87,22 @@ fn modify() {
     trackBodyMotion();
     beginStance();
   }
-  for (var leg = 0u; leg < LEG_COUNT; leg++) {
+  // These loops test at the end. A software adapter runs the body of a `for` once more, with its lanes masked off.
+  var leg = 0u;
+  loop {
     footings[leg] = findFooting(leg);
+    leg++;
+    continuing { break if leg == LEG_COUNT; }
   }
   if (LOCKS_FEET) {
     endStance();
   }
   let moved = moveBody();
-  for (var leg = 0u; leg < LEG_COUNT; leg++) {
+  leg = 0;
+  loop {
     placeFoot(loadLeg(leg), footings[leg], moved);
+    leg++;
+    continuing { break if leg == LEG_COUNT; }
   }
 }
 

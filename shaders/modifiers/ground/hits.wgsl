@@ -22,3 +22,7 @@ fn groundAt(xz: vec2f, leg: u32) -> f32 {
   let normal = normalizeOr(clamp(hit.normal, vec3f(-1e12), vec3f(1e12)), vec3f());
   return select(-1e12, point.y - dot(normal.xz, xz - point.xz) / max(normal.y, 1e-3), normal.y > 1e-3);
 }
+
+fn mayBeSteeper(slope: f32) -> bool {
+  return false;
+}

@@ -9,3 +9,7 @@ fn beginGround() {}
 fn groundAt(xz: vec2f, leg: u32) -> f32 {
   return settings.floor * worldScale;
 }
+
+fn mayBeSteeper(slope: f32) -> bool {
+  return false;
+}

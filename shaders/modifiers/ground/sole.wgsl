@@ -15,15 +15,15 @@ fn riseAt(xz: vec2f, leg: u32) -> f32 {
 // The gentler of the slopes a little way to either side, so that the edge of a step counts as level.
 fn slopeAt(xz: vec2f, leg: u32) -> vec2f {
   let step = vec2f(0.04 * settings.hipHeight, 0);
-  var rises: array<vec2f, 4>;
-  for (var at = 0; at < 4; at++) {
-    let steps = f32(at) - 1.5;
-    rises[at] = vec2f(riseAt(xz + step * steps, leg), riseAt(xz + step.yx * steps, leg));
-  }
-  let behind = rises[1] - rises[0];
-  let ahead = rises[3] - rises[2];
-  let slope = clamp(clamp(ahead, min(behind, vec2f()), max(behind, vec2f())) / step.x, vec2f(-1e6), vec2f(1e6));
+  let changes = vec2f(gentlerChange(xz, step, leg), gentlerChange(xz, step.yx, leg));
+  let slope = clamp(changes / step.x, vec2f(-1e6), vec2f(1e6));
   return slope * fadeBeyond(length(slope), settings.maxSlope);
+}
+
+fn gentlerChange(xz: vec2f, step: vec2f, leg: u32) -> f32 {
+  let behind = riseAt(xz - 0.5 * step, leg) - riseAt(xz - 1.5 * step, leg);
+  let ahead = riseAt(xz + 1.5 * step, leg) - riseAt(xz + 0.5 * step, leg);
+  return clamp(ahead, min(behind, 0), max(behind, 0));
 }
 
 // 1 up to the limit, falling to 0 at 1.5 times the limit.

@@ -18,7 +18,7 @@ export interface GroundFunction {
 export type Ground = HeightfieldOptions | GroundFunction;
 
 export interface GroundSetup extends Pick<ModifierSetup, 'buffers' | 'configure'> {
-  /** Defines `struct Ground`, which must be `settings.ground`, and `groundAt`. */
+  /** Defines `struct Ground`, which must be `settings.ground`, `groundAt` and `mayBeSteeper`. */
   readonly builtInWgsl: string;
   readonly userWgsl?: string;
   readonly values?: StructValues;
@@ -58,8 +58,28 @@ export function setUpGround(rig: ModifierRig, ground: Ground): GroundSetup {
   };
 }
 
-function gridOf(operation: string, { origin: [x, z], cellSize, columns, rows }: Heightfield): StructValues {
+function gridOf(operation: string, field: Heightfield): StructValues {
+  const { origin, cellSize, columns, rows } = field;
   if (cellSize > 1e30) throw invalidArgument(operation, 'heightfield.cellSize', 'at most 1e30', cellSize);
-  const corner = [x, 0, z];
-  return { corner, remainder: corner.map((part) => part - Math.fround(part)), cellSize, columns, rows };
+  const corner = [origin[0], 0, origin[1]];
+  const remainder = corner.map((part) => part - Math.fround(part));
+  return { corner, remainder, cellSize, columns, rows, steepness: Math.min(steepnessOf(field), 1e30) };
+}
+
+/** The tangent of the steepest triangle. */
+function steepnessOf({ heights, columns, cellSize }: Heightfield): number {
+  let squared = 0;
+  for (let row = 0; row + columns < heights.length; row += columns) {
+    for (let near = row; near < row + columns - 1; near++) {
+      const far = near + columns + 1;
+      const alongX = heights[near + 1];
+      const alongZ = heights[near + columns];
+      squared = Math.max(
+        squared,
+        (alongX - heights[near]) ** 2 + (alongZ - heights[near]) ** 2,
+        (alongX - heights[far]) ** 2 + (alongZ - heights[far]) ** 2,
+      );
+    }
+  }
+  return Math.sqrt(squared) / cellSize;
 }
