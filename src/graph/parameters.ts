@@ -11,6 +11,8 @@ export interface ParameterInfo {
   readonly initial: number;
   /** Its index among the graph's parameters. */
   readonly index: number;
+  /** True if the crowd sets it, and the user has no handle for it. */
+  readonly isBuiltIn?: boolean;
 }
 
 export type ParameterTable = ReadonlyMap<string, ParameterInfo>;
@@ -57,6 +59,11 @@ export function collectParameters(graph: Graph, nodes: readonly NodeAt[]): Param
       if (trigger !== undefined) use(`${path}.transitions[${i}].trigger`, trigger, 'trigger', 0);
     });
   }
-  if (groundSpeedConditions(nodes).length > 0) add(GROUND_SPEED, 'number', 0);
-  return table;
+  if (groundSpeedConditions(nodes).length === 0) return table;
+  if (table.has(GROUND_SPEED))
+    throw graphError(
+      'graph',
+      `a condition calls ${GROUND_SPEED}, so no parameter can have that name. Rename it.`,
+    );
+  return table.set(GROUND_SPEED, { ...add(GROUND_SPEED, 'number', 0), isBuiltIn: true });
 }

@@ -1,4 +1,4 @@
-import { clip, oneShot, stateMachine, transition } from 'phalanx-gpu';
+import { blend2, clip, oneShot, stateMachine, transition } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
 import { solo } from './rig.js';
 
@@ -38,6 +38,30 @@ test('a bound command can be given to forEach', () => {
   const ids = crowd.spawnMany(2);
   ids.forEach(swing.fire.bind(swing));
   expect([...ids].map((id) => swing.isActive(id))).toEqual([true, true]);
+});
+
+test.each(['run', { delay: 5 }])("a map's forEach does not make its key a clip or options: %o", (key) => {
+  const { crowd, id, weights } = solo({ graph });
+  const [swing, go] = [crowd.oneShot('swing'), crowd.parameter('go')];
+  new Map([[key, id]]).forEach(swing.fire, swing);
+  new Map([[key, id]]).forEach(go.fire, go);
+  expect([go.get(id), weights()]).toEqual([1, { attack: 1 }]);
+});
+
+test('fire asks for the name of a clip that it is given as a clip or a node', () => {
+  const { crowd, id } = solo({ graph });
+  for (const given of [crowd.character.clips.get('run'), clip('run')])
+    expect(() => crowd.oneShot('swing').fire(id, given)).toThrow("the clip must be a clip's name");
+});
+
+test('a parameter may be called "groundSpeed()", unless a condition makes that call', () => {
+  const blend = blend2('groundSpeed()', clip('idle'), clip('walk'));
+  const { crowd, id, weights } = solo({ graph: blend });
+  crowd.parameter('groundSpeed()').set(id, 1);
+  expect(weights()).toEqual({ walk: 1 });
+  const transitions = [{ from: 'a', to: 'b', when: 'groundSpeed() > 1' }];
+  const both = stateMachine({ states: { a: blend, b: clip('run') }, transitions });
+  expect(() => solo({ graph: both })).toThrow('no parameter can have that name');
 });
 
 test('state takes a list, and the calls that take one id say so', () => {

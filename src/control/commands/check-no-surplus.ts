@@ -1,5 +1,10 @@
 import { PhalanxError } from '../../common/errors.js';
 
+/** Whether a command's arguments after its ids are the key and the collection that `forEach` gives to a callback. */
+export function isFromForEach(surplus: readonly unknown[]): boolean {
+  return surplus.length === 2 && typeof Object(surplus[1]).forEach === 'function';
+}
+
 /**
  * Refuses an argument that a command would ignore, such as a clip's name or a fade.
  *
@@ -7,7 +12,6 @@ import { PhalanxError } from '../../common/errors.js';
  * @param remedy Where such a setting belongs.
  */
 export function checkNoSurplus(operation: string, surplus: readonly unknown[], remedy: string): void {
-  const isFromForEach = surplus.length === 2 && typeof Object(surplus[1]).forEach === 'function';
-  if (surplus[0] === undefined || isFromForEach) return;
+  if (surplus[0] === undefined || isFromForEach(surplus)) return;
   throw new PhalanxError('invalid-argument', `${operation}: it was given one argument too many. ${remedy}`);
 }

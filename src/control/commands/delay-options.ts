@@ -2,7 +2,7 @@ import { checkOptions } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import { HEAD, QUEUED } from '../../graph/runtime/character-state.js';
 import type { RandomSequence } from '../../graph/runtime/random-sequence.js';
-import { checkNoSurplus } from './check-no-surplus.js';
+import { checkNoSurplus, isFromForEach } from './check-no-surplus.js';
 import { checkSeconds } from './checks.js';
 import type { StateEditor } from './state-editor.js';
 
@@ -73,7 +73,7 @@ export class Delays {
 }
 
 /**
- * The options among a command's last arguments, with their names checked. `forEach`'s index and list are let through.
+ * The options among a command's last arguments, with their names checked. What `forEach` adds is let through.
  *
  * @param remedy Where another setting belongs.
  */
@@ -83,6 +83,7 @@ export function optionsAmong<Options extends CommandDelayOptions>(
   known: readonly string[],
   remedy: string,
 ): Partial<Options> {
+  if (isFromForEach(last)) return {};
   const hasOptions = typeof last[0] === 'object' && last[0] !== null && !('length' in last[0]);
   checkNoSurplus(operation, hasOptions ? last.slice(1) : last, remedy);
   if (!hasOptions) return {};

@@ -1,4 +1,3 @@
-import { GROUND_SPEED } from '../../graph/ground-speed.js';
 import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
 import type { GraphProgram } from '../../graph/runtime/program.js';
 import type { PlayedClips } from '../clips/played-clips.js';
@@ -47,7 +46,7 @@ export function createHandles(
   return {
     parameter: wrap(
       parts,
-      new Map([...program.parameters].filter(([name]) => name !== GROUND_SPEED)),
+      new Map([...program.parameters].filter(([, { isBuiltIn }]) => !isBuiltIn)),
       Parameter,
     ),
     oneShot: wrap(parts, program.named.oneShot, OneShot),

@@ -1,12 +1,12 @@
 import type { LoopMode } from '../../assets/clip.js';
-import { checkNumber } from '../../common/check.js';
+import { checkNumber, invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Ids } from '../../common/ids.js';
 import type { OneShotNode } from '../../graph/nodes/one-shot-node.js';
 import type { ClipEnd } from '../../graph/runtime/clip-end-promises.js';
 import { REST_REQUEST } from '../../graph/runtime/clip-instance.js';
 import { isCurrent, type CommandTarget } from '../../graph/runtime/program.js';
-import { checkNoSurplus } from './check-no-surplus.js';
+import { checkNoSurplus, isFromForEach } from './check-no-surplus.js';
 import { checkSigned } from './checks.js';
 import {
   checkRoomForDelays,
@@ -36,7 +36,11 @@ const FIRE_OPTIONS = [...DELAY_OPTIONS, 'clip', ...CLIP_OPTIONS];
 
 /** The options of `fire(ids, options)` or `fire(ids, clip, options)`, with their names checked. */
 function fireOptions(given: readonly unknown[]): FireOptions {
+  // A map's key may be a string, but it is no clip's name. A list of numbers is a misplaced `delay`.
+  if (isFromForEach(given) && (typeof given[0] !== 'string' || given[1] instanceof Map)) return {};
   const [clip] = given;
+  if ('tracks' in Object(clip) || 'type' in Object(clip))
+    throw invalidArgument('fire', 'the clip', "a clip's name", clip);
   const hasClip = typeof clip === 'string';
   const remedy =
     "It takes one clip's name and options such as { delay }. " +
