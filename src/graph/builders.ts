@@ -92,8 +92,8 @@ export function oneShot(name: string, base: GraphNode, shot: GraphNode, options?
 }
 
 /**
- * Plays one of several clips or nodes, which each character chooses at random when the node starts. A character does
- * not make the same choice twice in a row.
+ * Plays one of several clips or nodes, which each character chooses at random when the node starts. Without
+ * `weights`, a character does not make the same choice twice in a row.
  *
  * @param choices Nodes, or the names of clips.
  * @example randomChoice(['Idle', 'LookAround', 'Stretch'], { weights: [6, 3, 1], autoAdvance: true, fade: 0.3 })

@@ -141,7 +141,7 @@ export interface OneShotOptions extends NodeLabels {
 export interface RandomChoiceOptions extends NodeLabels, VarietyOptions {
   /** How likely each choice is, relative to the others. Default: 1 for each. */
   weights?: readonly number[];
-  /** True lets a character make the same choice twice in a row. Default false. */
+  /** Whether a character may make the same choice twice in a row. Default: true with `weights`, and else false. */
   allowRepeats?: boolean;
   /** True chooses again each time that a choice ends, or its cycle does. Default false: only when the node starts. */
   autoAdvance?: boolean;

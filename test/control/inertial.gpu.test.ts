@@ -141,7 +141,13 @@ const CASES = {
     script: [1, 2].map((x) => [0.17, (crowd, id) => crowd.parameter('x').set(id, x)]),
   }),
   'a random choice': (curve) => ({
-    graph: randomChoice([clip('shake'), b], { weights: [1, 1e-9], autoAdvance: true, fade: 0.3, curve }),
+    graph: randomChoice([clip('shake'), b], {
+      weights: [1, 1e-9],
+      allowRepeats: false,
+      autoAdvance: true,
+      fade: 0.3,
+      curve,
+    }),
     script: [[1, wait]],
   }),
   'a one-shot, reversed both ways and fired again': oneShotCase({}),

@@ -55,7 +55,7 @@ export function randomGraph(random) {
       () => phalanx.timeScale('rate', next()),
       () =>
         phalanx.randomChoice([next(), leaf(), leaf()], {
-          ...maybe({ weights: [3, 1, 0.5], allowRepeats: true }),
+          ...maybe({ weights: [3, 1, 0.5], allowRepeats: false }),
           ...pick([{}, { autoAdvance: true, ...variety(), ...maybe({ fade: seconds(), curve: curve() }) }]),
         }),
       () => phalanx.timeSeek(name('timeSeek'), next()),

@@ -149,10 +149,17 @@ describe('a random choice', () => {
     ]);
   });
 
+  test('follows its weights over time too', () => {
+    const { crowd } = solo({ graph: randomChoice(['walk', 'run'], { weights: [9, 1], autoAdvance: true }) });
+    const names = started(runFor(crowd, 1000, 10)).map(({ name }) => name);
+    expect(shareOf(names, 'walk')).toBeCloseTo(0.9, 1);
+  });
+
   test.each([
     [{}, 0],
     [{ allowRepeats: true }, 0.25],
-    [{ weights: [0, 2, 0, 0] }, 1],
+    [{ weights: [6, 0, 3, 1], allowRepeats: false }, 0],
+    [{ weights: [0, 2, 0, 0], allowRepeats: false }, 1],
   ])('with %o, a state that was left repeats its choice in a share of %d', (options, share) => {
     const { crowd, ids, each } = army(
       stateMachine({ states: { a: randomChoice(CHOICES, options), b: gaits({ halfLife: 1 }) } }),

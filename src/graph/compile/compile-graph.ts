@@ -371,7 +371,7 @@ class Compiler {
     const fade = { fade: node.fade ?? 0, curve: this.curves.add(scope.path, node.curve) };
     return new RandomChoiceNode(choice, {
       weights: choiceWeights(node, scope.path),
-      allowsRepeats: node.allowRepeats ?? false,
+      allowsRepeats: node.allowRepeats ?? node.weights !== undefined,
       advance: node.autoAdvance ? fade : undefined,
       hasChosenAt,
       lastChoiceAt: this.random.addLastChoice(scope.path, choice.groups),
