@@ -98,7 +98,7 @@ export function checkBuffers(
   buffers: MotionBuffers,
   maxBindingBytes: number,
 ): CheckedBuffers {
-  if ('mapState' in Object(buffers))
+  if (typeof buffers !== 'object' || 'mapState' in Object(buffers))
     throw invalidArgument(operation, 'the buffers', 'an object such as { position, velocity }', buffers);
   checkOptions(operation, buffers, ['position', 'velocity', 'yaw']);
   const checked = { velocity: checkField(operation, 'velocity', buffers.velocity, maxBindingBytes) };

@@ -199,6 +199,7 @@ test('bad buffers and rows are refused by name, and change nothing', async () =>
   source.add(ids[3]);
   for (const [buffers, message] of [
     [buffer, 'the buffers must be an object such as { position, velocity }'],
+    [undefined, 'the buffers must be an object such as { position, velocity }'],
     [{ position: buffer }, 'velocity must be a GPUBuffer with STORAGE usage, not undefined'],
     [{ velocity: new Float32Array(3) }, 'velocity must be a GPUBuffer with STORAGE usage'],
     [{ velocity: { buffer: uniform } }, 'velocity.buffer must be a GPUBuffer with STORAGE usage'],
