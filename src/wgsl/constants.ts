@@ -3,7 +3,7 @@
 export type Constants = Readonly<Record<string, number | boolean>>;
 
 /** `yawRate` becomes `YAW_RATE`. */
-export function constantName(key: string): string {
+function constantName(key: string): string {
   return key.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase();
 }
 
