@@ -4,8 +4,8 @@
 // The first vector is (nodes in the graph, hip height). Then comes one for each table, by clip set and then by node:
 // (its first ray, its rays that are not turns, its lean, its settings). A ray is (x, z, its first gait, its gaits), and a
 // table's first two are its turns. A gait is two vectors: (speed, frequency, cycles, offset) and (clip id, 1 if its ray
-// joins the next). Settings are two vectors too: (forward x, forward z, turn rate, standing turn rate) and
-// (half-life, turn radius, the slowest forward speed, the slowest turn).
+// joins the next, the cosine between their swings). Settings are two vectors too: (forward x, forward z, turn rate, standing
+// turn rate) and (half-life, turn radius, the slowest forward speed, the slowest turn).
 @group(0) @binding(0) var<storage, read> gaitTables: array<vec4f>;
 
 const TURN_RAYS = 2u;
@@ -74,18 +74,17 @@ fn addSector(firstRay: u32, rayCount: u32, direction: vec2f, speed: f32) {
     start = end;
     end = gaitTables[firstRay + i];
   }
-  let cosine = dot(start.xy, end.xy);
-  let sine = sineBetween(start.xy, end.xy);
   var share: f32;
   var gain = 1.0;
-  let joinsNext = gaitTables[u32(start.z) + 1].y == 1;
-  if (joinsNext) {
-    let along = max(vec2f(sineBetween(direction, end.xy), sineBetween(start.xy, direction)), vec2f()) / sine;
-    gain = along.x + along.y;
-    share = along.y / gain;
+  let join = gaitTables[u32(start.z) + 1].yz;
+  if (join.x == 1) {
+    let along = max(vec2f(sineBetween(direction, end.xy), sineBetween(start.xy, direction)), vec2f());
+    share = along.y / (along.x + along.y);
+    gain = inverseSqrt(1 - 2 * share * (1 - share) * (1 - join.y));
   } else {
+    let cosine = dot(start.xy, end.xy);
     let side = dot(direction, end.xy - start.xy) / (1 - cosine);
-    share = saturate(0.5 + 0.5 * side / GAP_BLEND_WIDTH);
+    share = saturate(0.5 + 0.5 * side / select(GAP_BLEND_WIDTH, NARROW_GAP_BLEND_WIDTH, cosine > 0));
   }
   share = select(share, round(share), share < MIN_SHARE || share > 1 - MIN_SHARE);
   if (share < 1) {

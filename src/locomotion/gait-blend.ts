@@ -11,6 +11,8 @@ import type { GaitTable, Ray } from './gait-table.js';
 
 /** Between two rays that do not join, the nearer ray plays alone, except in a band of about this share of the gap. */
 export const GAP_BLEND_WIDTH = 1 / 3;
+/** The same for a gap of less than 90°, where a third would be crossed in a frame or two. */
+export const NARROW_GAP_BLEND_WIDTH = 0.8;
 
 /** A ray with less than this share is only rounding, in a velocity that lies along the other. */
 export const MIN_SHARE = 1e-5;
@@ -67,19 +69,20 @@ export class GaitBlend {
       from = to;
       to = rays[i];
     }
-    const cosine = from.x * to.x + from.z * to.z;
-    const sine = from.z * to.x - from.x * to.z;
     let share: number;
     let gain = 1;
     if (from.joinsNext) {
-      // The velocity is `alongFrom × from + alongTo × to`. A diagonal takes the gaits of its true speed, played faster.
-      const alongFrom = Math.max(z * to.x - x * to.z, 0) / sine;
-      const alongTo = Math.max(from.z * x - from.x * z, 0) / sine;
+      // The velocity is in proportion to `alongFrom × from + alongTo × to`.
+      const alongFrom = Math.max(z * to.x - x * to.z, 0);
+      const alongTo = Math.max(from.z * x - from.x * z, 0);
       share = alongTo / (alongFrom + alongTo);
-      gain = (alongFrom + alongTo) / speed;
+      // The mean of two swings at an angle is shorter than either. So a diagonal takes the gaits of its speed, played faster.
+      gain = 1 / Math.sqrt(1 - 2 * share * (1 - share) * (1 - from.swingCosine));
     } else {
+      const cosine = from.x * to.x + from.z * to.z;
+      const width = cosine > 0 ? NARROW_GAP_BLEND_WIDTH : GAP_BLEND_WIDTH;
       const side = (x * (to.x - from.x) + z * (to.z - from.z)) / (speed * (1 - cosine));
-      share = Math.min(Math.max(0.5 + (0.5 * side) / GAP_BLEND_WIDTH, 0), 1);
+      share = Math.min(Math.max(0.5 + (0.5 * side) / width, 0), 1);
     }
     if (share < MIN_SHARE || share > 1 - MIN_SHARE) share = Math.round(share);
     if (share < 1) this.addRay(from.gaits, speed, 1 - share, gain);

@@ -14,24 +14,24 @@ import { WorldTransforms, type TransformStep } from '../gpu/simulate/world-trans
 import { wgslConstants } from '../wgsl/constants.js';
 import { MAX_LEAN } from './drive-entries.js';
 import type { Gait } from './gait.js';
-import { GAP_BLEND_WIDTH, MIN_SHARE } from './gait-blend.js';
+import { GAP_BLEND_WIDTH, MIN_SHARE, NARROW_GAP_BLEND_WIDTH } from './gait-blend.js';
 import { CLIP_SET_SHIFT, STRIDE_MASK } from './gait-row.js';
 import type { GaitState } from './gait-state.js';
 
 /** The layout is in shaders/locomotion/gait-blend.wgsl. */
 function packTables({ tables, nodeCount }: GaitState): Float32Array<ArrayBuffer> {
   const vectors: number[][] = [[nodeCount, tables[0].hipHeight, 0, 0], ...tables.map(() => [])];
-  const addGaits = (gaits: readonly Gait[], joinsNext = false): number[] => {
+  const addGaits = (gaits: readonly Gait[], joinsNext = false, swingCosine = 1): number[] => {
     const first = vectors.length;
     for (const { speed, frequency, cycles, offset, instance } of gaits)
-      vectors.push([speed, frequency, cycles, offset], [instance.clipId, Number(joinsNext), 0, 0]);
+      vectors.push([speed, frequency, cycles, offset], [instance.clipId, Number(joinsNext), swingCosine, 0]);
     return [first, gaits.length];
   };
   tables.forEach((table, index) => {
     const { rays, turns, lean, forwardX, forwardZ, turnRate, standingTurnRate } = table;
     const packed = [
       ...turns.map((gaits) => [0, 0, ...addGaits(gaits)]),
-      ...rays.map(({ x, z, gaits, joinsNext }) => [x, z, ...addGaits(gaits, joinsNext)]),
+      ...rays.map((ray) => [ray.x, ray.z, ...addGaits(ray.gaits, ray.joinsNext, ray.swingCosine)]),
     ];
     vectors[1 + index] = [vectors.length, rays.length, lean, vectors.length + packed.length];
     const turnRates = [turnRate, standingTurnRate].map((rate) => Math.min(rate, MAX_TURN_RATE));
@@ -52,6 +52,7 @@ export function gaitBlendWgsl(): string {
     STRIDE_MASK,
 
     GAP_BLEND_WIDTH,
+    NARROW_GAP_BLEND_WIDTH,
     MIN_SHARE,
   });
   return [constants, gaitRow, gaitBlend].join('\n');

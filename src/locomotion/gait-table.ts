@@ -8,7 +8,7 @@ import type { ClipInstance } from '../graph/runtime/clip-instance.js';
 import { wrapAngle } from '../root-motion/joint-trace.js';
 import { stanceOf } from '../root-motion/measure-gait.js';
 import { ForwardRate } from './forward-rate.js';
-import { hipsYawOf, measureGaits, type Gait, type GaitRequest } from './gait.js';
+import { measureGaits, type Gait, type GaitRequest } from './gait.js';
 
 /** The gaits that go one way, slowest first. */
 export interface Ray {
@@ -18,10 +18,12 @@ export interface Ray {
   readonly gaits: readonly Gait[];
   /** Whether its gaits and those of the next ray add up to the velocities between the two. */
   joinsNext: boolean;
+  /** Of the angle between the two rays' swings, as the hips see them. */
+  swingCosine: number;
 }
 
 /** Gaits within this angle of a ray's first gait join that ray. */
-const RAY_WIDTH = 15 * DEGREE;
+export const RAY_WIDTH = 15 * DEGREE;
 /** The widest angle between two rays that are blended. */
 const MAX_SECTOR = 136 * DEGREE;
 /** A ray this near to an axis is meant to lie on it. Then a character's yaw is exactly the heading of its velocity. */
@@ -37,7 +39,7 @@ export const GRAVITY = 10;
 const DEFAULT_HALF_LIFE = 0.06;
 const DEFAULT_LEAN = 0.5;
 
-const headingOf = ({ x, z }: { x: number; z: number }): number => Math.atan2(x, z);
+export const headingOf = ({ x, z }: { x: number; z: number }): number => Math.atan2(x, z);
 
 function angleBetween(a: number, b: number): number {
   return Math.abs(wrapAngle(a - b));
@@ -48,19 +50,20 @@ function rayAlong(gaits: readonly Gait[]): Ray {
   const z = gaits.reduce((sum, gait) => sum + gait.z / gait.speed, 0);
   const heading = Math.atan2(x, z);
   const axis = (Math.round(heading / (Math.PI / 2)) * Math.PI) / 2;
-  if (Math.abs(heading - axis) <= AXIS_TOLERANCE)
-    return { x: Math.round(Math.sin(axis)) + 0, z: Math.round(Math.cos(axis)) + 0, gaits, joinsNext: false };
-  return { x: Math.sin(heading), z: Math.cos(heading), gaits, joinsNext: false };
+  const ray = { x: Math.sin(heading), z: Math.cos(heading), gaits, joinsNext: false, swingCosine: 1 };
+  if (Math.abs(heading - axis) > AXIS_TOLERANCE) return ray;
+  return { ...ray, x: Math.round(ray.x) + 0, z: Math.round(ray.z) + 0 };
 }
 
 /**
  * Poses blend joint by joint, so the legs' swings add up as the hips see them. A strafe that is a run with its hips turned
  * swings its legs against those of a backward walk, and the blend of the two would cover no ground.
  */
-function canJoin(from: Ray, to: Ray, feet: readonly number[]): boolean {
+function join(from: Ray, to: Ray): void {
   const sector = wrapAngle(headingOf(to) - headingOf(from));
-  if (sector <= 0 || sector > MAX_SECTOR) return false;
-  return sector - wrapAngle(hipsYawOf(to.gaits[0], feet) - hipsYawOf(from.gaits[0], feet)) <= MAX_SECTOR;
+  const swing = sector - wrapAngle(to.gaits[0].hipsYaw - from.gaits[0].hipsYaw);
+  from.joinsNext = sector > 0 && Math.max(sector, Math.abs(swing)) <= MAX_SECTOR;
+  from.swingCosine = Math.cos(swing);
 }
 
 /** What all characters share that play one node from one library. */
@@ -71,6 +74,7 @@ export class GaitTable implements Steering {
   readonly turns: readonly [readonly Gait[], readonly Gait[]];
   /** The most gaits that can play at once. */
   readonly maxGaits: number;
+  readonly forwardRay: Ray;
   readonly forwardX: number;
   readonly forwardZ: number;
   readonly forwardRate: ForwardRate;
@@ -111,9 +115,7 @@ export class GaitTable implements Steering {
     }
     const rays = groups.map((group) => rayAlong(this.bySpeed(group, 'velocity')));
     this.rays = rays.toSorted((a, b) => headingOf(a) - headingOf(b));
-    this.rays.forEach((ray, i) => {
-      ray.joinsNext = canJoin(ray, this.rays[(i + 1) % rays.length], requests[0].feet);
-    });
+    this.rays.forEach((ray, i) => join(ray, this.rays[(i + 1) % rays.length]));
     const turnsToward = (sign: number): Gait[] =>
       this.bySpeed(
         turns.filter(({ x }) => x * sign > 0),
@@ -127,6 +129,7 @@ export class GaitTable implements Steering {
       forward ? angleBetween(headingOf(ray), Math.atan2(...forward)) : Math.PI;
     const nearest = rays.reduce((a, b) => (off(b) < off(a) ? b : a));
     const ahead = off(nearest) <= FORWARD_TOLERANCE ? nearest : rays[0];
+    this.forwardRay = ahead;
     this.forwardX = ahead.x;
     this.forwardZ = ahead.z;
     this.forwardRate = new ForwardRate(ahead.gaits);
@@ -153,7 +156,7 @@ export class GaitTable implements Steering {
       if (!same) kept.push(gait);
       else
         this.duplicate ??= graphError(
-          gait.path,
+          gait.request.path,
           `clips "${same.instance.name}" and "${gait.instance.name}" have the same ${quantity}, ` +
             `${gait.speed.toPrecision(3)} a second, so nothing could choose between them. Leave one out.`,
         );

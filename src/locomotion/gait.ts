@@ -5,6 +5,7 @@ import type { ClipInstance } from '../graph/runtime/clip-instance.js';
 import { eventKind, type EventKind } from '../graph/runtime/event-kind.js';
 import { measureGait } from '../root-motion/measure-gait.js';
 import { tracePath } from '../root-motion/sole-path.js';
+import { twistClip } from './twist-clip.js';
 
 /** One item of the node's `gaits` or `turns`. */
 export interface GaitRequest {
@@ -14,6 +15,8 @@ export interface GaitRequest {
   /** In place of the measured values. */
   readonly velocity?: readonly [x: number, y: number, z: number];
   readonly yawRate?: number;
+  /** Radians by which this is a twisted copy of the clip. See twisted-gaits.ts. */
+  readonly twist?: number;
   /** The joints that stand on the ground. */
   readonly feet: readonly number[];
 }
@@ -27,13 +30,15 @@ export interface GaitKey {
 
 /** A clip that moves or turns the character. All gaits of a node share one phase, which is counted in strides. */
 export interface Gait {
-  readonly path: string;
+  readonly request: GaitRequest;
   readonly instance: ClipInstance;
   /** Model space. For a turn, `x` is its radians per second, and `z` is 0. */
   readonly x: number;
   readonly z: number;
   /** The length of `x` and `z`. */
   readonly speed: number;
+  /** The mean yaw of a humanoid's hips, up to an angle that is the same in all clips. 0 for any other body. */
+  readonly hipsYaw: number;
   /** Strides per second at that speed. */
   readonly frequency: number;
   /** Strides in the clip. */
@@ -51,9 +56,12 @@ const TAU = 2 * Math.PI;
 
 /** The clip without its travel and its turn. Throws if it has neither, and no number is given in their place. */
 export function gaitInPlace(clip: Clip, request: GaitRequest): Clip {
-  const { path, isTurn, feet } = request;
+  const { path, isTurn, feet, twist } = request;
   const { x, z } = motionOf(clip, request);
-  if (clip.duration > 0 && (x !== 0 || z !== 0)) return measureGait(clip, feet).clip;
+  if (clip.duration > 0 && (x !== 0 || z !== 0)) {
+    const inPlace = measureGait(clip, feet).clip;
+    return twist === undefined ? inPlace : twistClip(inPlace, twist);
+  }
   const [verb, option] = isTurn ? ['turn', 'yawRate: 1.5'] : ['move', 'velocity: [0, 0, 1.4]'];
   const isGiven = (isTurn ? request.yawRate : request.velocity) !== undefined;
   const evidence = isTurn
@@ -65,20 +73,22 @@ export function gaitInPlace(clip: Clip, request: GaitRequest): Clip {
   throw new PhalanxError('invalid-argument', `${path}: clip "${request.clip}" does not ${verb}: ${reason}.`);
 }
 
-function motionOf(clip: Clip, { isTurn, velocity, yawRate, feet }: GaitRequest): { x: number; z: number } {
+function motionOf(
+  clip: Clip,
+  { isTurn, velocity, yawRate, feet, twist = 0 }: GaitRequest,
+): { x: number; z: number } {
   if (isTurn) return { x: yawRate ?? measureGait(clip, feet).yawRate, z: 0 };
   const [x, z] = velocity ? [velocity[0], velocity[2]] : measureGait(clip, feet).velocity;
-  return { x, z };
+  return { x: x * Math.cos(twist) + z * Math.sin(twist), z: z * Math.cos(twist) - x * Math.sin(twist) };
 }
 
-/** The mean yaw of a humanoid's hips in a gait, up to an angle that is the same in all clips. 0 for any other body. */
-export function hipsYawOf({ instance }: Gait, feet: readonly number[]): number {
-  const { clip } = measureGait(instance.sources!.clip, feet);
+function hipsYawOf(source: Clip, { feet, twist = 0 }: GaitRequest): number {
+  const { clip } = measureGait(source, feet);
   const { humanoid } = clip.skeleton;
   if (humanoid.size === 0) return 0;
   const [left, right] = ['LeftUpperLeg', 'RightUpperLeg'].map((bone) => tracePath(clip, humanoid.get(bone)!));
   const across = (axis: 'x' | 'z'): number => left.reduce((sum, at, i) => sum + at[axis] - right[i][axis], 0);
-  return Math.atan2(across('x'), across('z'));
+  return Math.atan2(across('x'), across('z')) + twist;
 }
 
 /** The mean of some phases, each from 0 to 1 round a circle. */
@@ -150,6 +160,7 @@ export function measureGaits(
     const { x, z } = motionOf(clip, request);
     const keys = keysOf(instance, request, offset, footsteps);
     const frequency = cycles / clip.duration;
-    return { path: request.path, instance, x, z, speed: Math.hypot(x, z), frequency, cycles, offset, keys };
+    const hipsYaw = hipsYawOf(clip, request);
+    return { request, instance, x, z, speed: Math.hypot(x, z), hipsYaw, frequency, cycles, offset, keys };
   });
 }

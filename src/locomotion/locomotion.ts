@@ -8,6 +8,7 @@ import type { GaitOptions, NodeOf, TurnOptions } from '../graph/graph.js';
 import { graphError, inGraph } from '../graph/graph-error.js';
 import type { Node } from '../graph/nodes/node.js';
 import { HEAD } from '../graph/runtime/character-state.js';
+import type { ClipInstance } from '../graph/runtime/clip-instance.js';
 import { randomOf } from '../graph/runtime/random.js';
 import { feetOf, measureGait } from '../root-motion/measure-gait.js';
 import { driveEntries } from './drive-entries.js';
@@ -16,9 +17,11 @@ import { gaitInPlace, type GaitRequest } from './gait.js';
 import { GaitKernel } from './gait-kernel.js';
 import { GaitState, MIN_MOVING_WEIGHT } from './gait-state.js';
 import { GaitStepper } from './gait-stepper.js';
+import { GaitTable } from './gait-table.js';
 import { LocomotionNode, type SharedByNodes } from './locomotion-node.js';
 import { PlayingNodes, PlayingNodesRoot } from './playing-nodes.js';
 import { SavedGaits } from './saved-gaits.js';
+import { twistedGaits } from './twisted-gaits.js';
 
 /** Tells the random start of the gait from the other random numbers of the same seed. */
 const PHASE_SALT = 0x6a09e667;
@@ -56,7 +59,7 @@ export class Locomotion implements LocomotionPart, SharedByNodes {
     const feet =
       options.feet?.map((name) => inGraph(() => skeleton.joint(name, `${path}.feet`))) ?? feetOf(skeleton);
     const idle = buildIdle(this.idleOverrides(options, feet));
-    const gaits = (['gaits', 'turns'] as const).flatMap((list) =>
+    const listed = (['gaits', 'turns'] as const).flatMap((list) =>
       (options[list] ?? []).map((item: string | GaitOptions | TurnOptions, i): GaitRequest => ({
         ...(typeof item === 'string' ? { clip: item } : item),
         path: `${path}.${list}[${i}]`,
@@ -64,20 +67,22 @@ export class Locomotion implements LocomotionPart, SharedByNodes {
         feet,
       })),
     );
-    const instances = gaits.map((gait) =>
+    const add = (gait: GaitRequest): ClipInstance =>
       addClip({
         operation: gait.path,
         name: gait.clip,
         loop: 'repeat',
         rootMotion: false,
         inPlace: (clip) => gaitInPlace(clip, gait),
-      }),
-    );
+      });
+    const instances = listed.map(add);
+    const ofListed = new GaitTable(options, skeleton, listed, [...instances]);
+    if (ofListed.duplicate) throw ofListed.duplicate;
+    const copies = twistedGaits(ofListed).map(({ gait, twist }) => ({ ...gait.request, twist }));
+    instances.push(...copies.map(add));
     const requests = instances.map(({ request }) => request);
-    const node = new LocomotionNode(idle, state.nodeCount, options, gaits, requests, this);
-    const table = node.createTable(instances);
-    if (table.duplicate) throw table.duplicate;
-    state.setTable(state.nodeCount++, table);
+    const node = new LocomotionNode(idle, state.nodeCount, options, [...listed, ...copies], requests, this);
+    state.setTable(state.nodeCount++, node.createTable(instances));
     this.nodes.push(node);
     return node;
   }

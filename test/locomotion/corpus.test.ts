@@ -47,6 +47,22 @@ function drift(frames, speed) {
 }
 
 describeCorpus('locomotion on real files', () => {
+  test("the Knight's strafes, which run at 60° with the hips turned, go straight to the side", async () => {
+    const [idle, gaits, feet] = FILES['kaykit/Knight.glb'];
+    const character = await loadCharacter(corpusSource('kaykit/Knight.glb'));
+    for (const [yaw, speed] of [
+      [0, 0.8],
+      [0, 4],
+      [Math.PI, 0.8],
+      [-Math.PI / 4, 0.8],
+    ]) {
+      const walking = oneWalker({ character, graph: locomotion({ idle, gaits }) });
+      walking.crowd.setMotion(walking.id, { velocity: [speed, 0, 0], yaw });
+      walking.run(1.5);
+      expect(Math.abs(drift(traceFeet(walking, 4, undefined, feet), speed)), `yaw ${yaw}`).toBeLessThan(0.1);
+    }
+  });
+
   test.each(Object.keys(FILES))('the feet of %s cover the ground speed', async (file) => {
     const [idle, gaits, feet, speeds] = FILES[file];
     const character = await loadCharacter(corpusSource(file));

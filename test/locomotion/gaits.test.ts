@@ -95,26 +95,6 @@ describe('facing another way', () => {
   });
 });
 
-test('a strafe with turned hips blends with the walk, but not with the backward walk that would cancel it', () => {
-  const velocityAt = (degrees) => [Math.sin((degrees * Math.PI) / 180), Math.cos((degrees * Math.PI) / 180)];
-  const clips = [
-    gait({ name: 'idle', velocity: [0, 0], duty: 1 - 1e-9 }),
-    gait({ name: 'walk' }),
-    gait({ name: 'back', velocity: [0, -1] }),
-    gait({ name: 'left', velocity: velocityAt(60), hipsYaw: Math.PI / 3 }),
-    gait({ name: 'right', velocity: velocityAt(-60), hipsYaw: -Math.PI / 3 }),
-  ];
-  const character = createCharacter({ skeleton: person, clips });
-  const playedAt = (degrees) => {
-    const walking = oneWalker({ character, graph: move({ gaits: ['walk', 'left', 'right', 'back'] }) });
-    const [x, z] = velocityAt(degrees);
-    // 30° off a gait's direction, the feet slide by 0.52 of the speed. Legs that cancel slide by all of it.
-    expect(steadySlide(walking, { velocity: [1.1 * x, 0, 1.1 * z], yaw: 0 }, 2)).toBeLessThan(0.6);
-    return Object.keys(walking.weights()).sort().join();
-  };
-  expect([30, 90, 150, -90].map(playedAt)).toEqual(['left,walk', 'left', 'back', 'right']);
-});
-
 describe('changes of velocity', () => {
   test('never make a foot jump: in steps a quarter as long, it moves little more than a quarter as far', () => {
     const longestMove = (dt) => {
