@@ -221,6 +221,7 @@ test('a 65th delayed fire is refused for all the ids', () => {
   const hit = crowd.oneShot('hit');
   for (let i = 0; i < 64; i++) hit.fire(ids[1], { delay: 1 });
   for (const other of [hit, crowd.oneShot('swing'), crowd.parameter('go')])
-    expect(() => other.fire(ids, { delay: 0.1 })).toThrow(/already has 64 delayed commands/);
+    expect(() => other.fire(ids, { delay: 0.1 })).toThrow(/would have over 64 delayed commands/);
+  expect(() => hit.fire(Array(65).fill(ids[0]), { delay: 0.1 })).toThrow(/would have over 64/);
   expect(timesOf(runFor(crowd, 0.5), 'started', 'attack')).toEqual([]);
 });

@@ -21,12 +21,17 @@ const MAX_DELAYED_COMMANDS = 64;
 
 /** For a `fire`. Travels need no check, since they replace each other. */
 export function checkRoomForDelays({ evaluator, ids }: StateEditor, slots: Uint32Array): void {
-  for (const slot of slots) {
-    if (evaluator.read(slot, HEAD.length) === evaluator.program.stateSize) continue;
-    if (evaluator.loadStored(slot).blocksOf(QUEUED).length < MAX_DELAYED_COMMANDS) continue;
+  // An id that is listed several times gets a command for each.
+  const sorted = slots.slice().sort();
+  for (let i = 0, repeats = 0; i < sorted.length; i++) {
+    const slot = sorted[i];
+    repeats = i > 0 && slot === sorted[i - 1] ? repeats + 1 : 0;
+    const hasBlocks = evaluator.read(slot, HEAD.length) !== evaluator.program.stateSize;
+    const waiting = hasBlocks ? evaluator.loadStored(slot).blocksOf(QUEUED).length : 0;
+    if (waiting + repeats < MAX_DELAYED_COMMANDS) continue;
     throw new PhalanxError(
       'limit-exceeded',
-      `fire: character ${ids.idBySlot[slot]} already has ${MAX_DELAYED_COMMANDS} delayed commands. ` +
+      `fire: character ${ids.idBySlot[slot]} would have over ${MAX_DELAYED_COMMANDS} delayed commands. ` +
         'Fire less often, or with shorter delays.',
     );
   }
