@@ -79,6 +79,20 @@ test('a delayed fire whose clip has been removed shows no rest pose', async () =
   expect([weights(), await end]).toEqual([{ idle: 1 }, 'interrupted']);
 });
 
+test('a shot whose clip is taken away in mid-swing is aborted, and shows no rest pose', async () => {
+  const { crowd, id, run, weights } = solo({ graph });
+  crowd.setClips(id, biped(nod).clips);
+  crowd.oneShot('act').fire(id, 'nod');
+  run(0.4);
+  const end = crowd.finished(id);
+  crowd.setClips(id, null);
+  expect([weights(), crowd.oneShot('act').isActive(id), await end]).toEqual([
+    { idle: 1 },
+    false,
+    'interrupted',
+  ]);
+});
+
 test('unused requests are dropped, but not one that plays, fades out or waits', () => {
   const states = { on: oneShot('act', clip('idle'), clip('attack')), off: clip('pose') };
   const { crowd, id, run } = solo({ graph: stateMachine({ states, fade: 1 }) });

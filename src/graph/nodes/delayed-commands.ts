@@ -1,12 +1,11 @@
 import type { ParameterInfo } from '../parameters.js';
 import { BLOCK, DISCARDED, HEAD, QUEUED, TRIGGER } from '../runtime/character-state.js';
-import { REST_REQUEST } from '../runtime/clip-instance.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
 import type { Playback } from '../runtime/playback.js';
 import type { CommandTarget } from '../runtime/program.js';
 import type { StateField, StateGroup } from '../runtime/state-layout.js';
 import { MachineNode } from './machine-node.js';
-import type { OneShotNode } from './one-shot-node.js';
+import { canFire, type OneShotNode } from './one-shot-node.js';
 import { PLAYED_CLIP, requestFields } from './played-clip-node.js';
 
 /** The content of a command's block. */
@@ -149,7 +148,7 @@ export class DelayedCommands {
     else if (node instanceof MachineNode) {
       const destination = destinationAt(context, block, node);
       if (destination >= 0) node.travel(context, 0, destination);
-    } else if (canPlay(context, state[at + COMMAND.clip]))
+    } else if (canFire(context, state[at + COMMAND.clip]))
       node?.fire(context, 0, state[at + COMMAND.clip], state[at + COMMAND.speed]);
     // Only now, so that an observer does not take the shot that was replaced for the one that it waits for.
     state[block + BLOCK.owner] = DISCARDED;
@@ -160,11 +159,6 @@ export class DelayedCommands {
     if (blocks.length === 0) return blocks;
     return blocks.filter((block) => context.state[block + BLOCK.size + COMMAND.target] === key);
   }
-}
-
-/** False if the library has lost the clip during the delay. The rest pose would then show in its place. */
-function canPlay({ clips }: EvaluationContext, clip: number): boolean {
-  return clip === REST_REQUEST || clips.instance(clip).sources !== undefined;
 }
 
 function secondsLeft(state: Float64Array, block: number): number {

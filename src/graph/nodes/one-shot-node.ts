@@ -47,6 +47,11 @@ export function oneShotFields(at: number, curves: readonly string[]): StateField
   ];
 }
 
+/** False if the library has lost a fired clip. The rest pose would then show in its place. */
+export function canFire({ clips }: EvaluationContext, clip: number): boolean {
+  return clip === REST_REQUEST || clips.instance(clip).sources !== undefined;
+}
+
 export interface OneShotSettings {
   /** The offset of the node's state. */
   readonly at: number;
@@ -223,6 +228,7 @@ export class OneShotNode extends Node {
     const levelAt = base + this.at + STATE.level;
     const pace = Math.abs(playback.rate);
 
+    if (!canFire(context, state[base + this.firedAt + PLAYED_CLIP.clip])) return this.abort(context, base);
     if (state[stageAt] === STAGE.playing && state[levelAt] >= 1 - PHASE_TOLERANCE) {
       state[levelAt] = 1;
       resetInertialLevel(state, base + this.at + STATE.inertia);
