@@ -84,3 +84,15 @@ test.each([
   expect(crowd.activeClips(id).map((active) => active.clip)).toEqual(['turned']);
   expect(() => crowdOf({ graph: clip('arc', { rootMotion }) })).toThrow(/rootMotion/);
 });
+
+test("a clip's facing or yaw in a crowd without root motion is warned of", () => {
+  const warningsWith = (rootMotion) => {
+    const crowd = crowdOf({ rootMotion: false });
+    crowd.play(crowd.spawn(), 'turned', { rootMotion });
+    return crowd.warnings;
+  };
+  expect([{ facing: 'model' }, false].map(warningsWith)).toEqual([
+    [expect.stringMatching(/has a rootMotion option, which does nothing without/)],
+    [],
+  ]);
+});
