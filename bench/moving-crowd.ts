@@ -48,6 +48,9 @@ export function movingGraph(): GraphNode {
   return oneShot('wave', body, clip('wave'), { fadeIn: 0.2, fadeOut: 0.2, mask: { subtrees: ['Chest'] } });
 }
 
+/** Seconds between a character's sudden right-angle turns. */
+const CORNER_INTERVAL = 8;
+
 /** Stands in for a navigation library. Everyone's speed and heading change in every step, from a stroll to a run. */
 export class Wanderers {
   readonly position: Float32Array;
@@ -70,7 +73,8 @@ export class Wanderers {
     for (let i = 0; i < seeds.length; i++) {
       const phase = seeds[i] * 1000;
       const speed = 2 + 1.7 * Math.sin(phase + time * 0.7);
-      const heading = phase * 7 + time * (seeds[i] - 0.5) * 3;
+      const corners = Math.floor(phase + time / CORNER_INTERVAL);
+      const heading = phase * 7 + time * (seeds[i] - 0.5) * 3 + (corners * Math.PI) / 2;
       position[i * 3] += (velocity[i * 3] = speed * Math.sin(heading)) * dt;
       position[i * 3 + 2] += (velocity[i * 3 + 2] = speed * Math.cos(heading)) * dt;
       yaw[i] = phase + time * 0.5;

@@ -1,28 +1,15 @@
-import { clockStamp, secondsBetween } from '../blend-list/layout.js';
+import { secondsBetween } from '../blend-list/layout.js';
 import type { GaitSteps, MotionBatch } from '../control/movement/motion-batch.js';
 import type { Clock } from '../control/time/clock.js';
+import { Cruise } from './cruise.js';
 import type { Footsteps } from './footsteps.js';
 import { GAIT_ROW } from './gait-row.js';
 import { HAS_SECOND, IS_PAUSED, PLAYS, WEIGHTS, type GaitState } from './gait-state.js';
+import { GaitStep, MAX_CATCH_UP, MAX_RATE, SETTLED, START_SHARE } from './gait-step.js';
 import type { GaitTable } from './gait-table.js';
 
-/** Seconds. */
-export const BANK_HALF_LIFE = 0.15;
-/** The smoothed velocity lags behind the true one. The rate makes up for that, by up to this factor. */
-export const MAX_CATCH_UP = 2;
-/** The `limit` of `limitedGain` is the smoothed speed, or at least this share of the slowest gait's. */
-export const START_SHARE = 0.5;
-/** Strides per second. It keeps the phase finite, and the footsteps few, at any velocity. */
-export const MAX_RATE = 60;
-/** Smoothing ends this near its goal, in hip heights per second, radians per second and shares of gravity. */
-export const SETTLED = 1e-3;
 /** The cosine of 0.0001 radians. A velocity this near to the forward ray gets that ray's rate. */
 const AHEAD = 1 - 5e-9;
-
-/** The share of the way that smoothing covers in a step. */
-function gainOf(halfLife: number, dt: number): number {
-  return 1 - 2 ** (-dt / halfLife);
-}
 
 /**
  * A gain that is lowered for a sudden change. The idle is gone by the slowest gait's speed, and a sprint or a quick turn
@@ -42,24 +29,23 @@ function limitedGain(gain: number, distance: number, limit: number): number {
  * In: each character's motion over the ground. Out: its smoothed velocity, its phase and rate, and its footsteps.
  */
 export class GaitStepper implements GaitSteps {
-  private startStamp = 0;
-  private bankGain = 0.5;
-  /** By table. */
-  private gains = new Float64Array(0);
+  readonly cruise: Cruise;
+  private step = new GaitStep(0, 0, 0, []);
 
   constructor(
     private readonly state: GaitState,
     private readonly footsteps: Footsteps,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.cruise = new Cruise(state, footsteps);
+  }
 
-  beginStep(start: number, dt: number, awakeCount: number): void {
+  beginStep(awake: Int32Array, start: number, dt: number, isUpdateNew: boolean): Int32Array {
     const { rows, tables, mover } = this.state;
-    this.startStamp = clockStamp(start) | 0;
-    this.bankGain = gainOf(BANK_HALF_LIFE, dt);
-    this.gains = Float64Array.from(tables, ({ halfLife }) => gainOf(halfLife, dt));
-    if (awakeCount * 2 > mover.table.slotCount) rows.touchBelow(mover.table.slotCount);
+    this.step = new GaitStep(start, dt, this.clock.stamp, tables);
+    if (awake.length * 2 > mover.table.slotCount) rows.touchBelow(mover.table.slotCount);
     this.footsteps.beginStep(start);
+    return mover.rootMotion ? awake : this.cruise.step(awake, this.step, isUpdateNew);
   }
 
   read(batch: MotionBatch): void {
@@ -73,7 +59,8 @@ export class GaitStepper implements GaitSteps {
 
   /** Smooths each row toward the motion over the ground, and sets its rate. */
   private follow({ count, slots, x: xs, z: zs, turn: turns, dt }: MotionBatch): void {
-    const { state, gains, bankGain, startStamp } = this;
+    const { state } = this;
+    const { gains, bankGain, startStamp } = this.step;
     const { tables, modes } = state;
     const { f32, u32 } = state.rows;
     const { steeringBySlot, table: movement } = state.mover;

@@ -5,7 +5,7 @@ import type { Clock } from '../control/time/clock.js';
 import type { Footsteps } from './footsteps.js';
 import { GAIT_ROW, isAtRest, STRIDE_MASK, STRIDE_PERIOD } from './gait-row.js';
 import { NOT_STARTED, type GaitState } from './gait-state.js';
-import { MAX_RATE } from './gait-stepper.js';
+import { MAX_RATE } from './gait-step.js';
 
 /** Seconds. No character that moves sleeps for longer. */
 const MAX_AGE = 60;

@@ -8,7 +8,7 @@ import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { gaitBlendWgsl } from '../locomotion/gait-kernel.js';
 import { STRIDE_PERIOD } from '../locomotion/gait-row.js';
 import { HAS_SECOND, IS_PAUSED, PLAYS } from '../locomotion/gait-state.js';
-import { BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, START_SHARE, SETTLED } from '../locomotion/gait-stepper.js';
+import { BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, START_SHARE, SETTLED } from '../locomotion/gait-step.js';
 import { GRAVITY } from '../locomotion/gait-table.js';
 import { wgslConstants } from '../wgsl/constants.js';
 import { systemPrelude } from './system.js';

@@ -17,9 +17,9 @@ export class MotionBatch {
 
 /** The gaits' part in a step of the `Mover`. */
 export interface GaitSteps {
-  /** @param awakeCount The characters in all of the step's batches. */
-  beginStep(start: number, dt: number, awakeCount: number): void;
-  /** Called for each batch, once it has moved and turned. */
+  /** Takes the whole step for the simplest of the characters that are awake, and returns the others. */
+  beginStep(awake: Int32Array, start: number, dt: number, isUpdateNew: boolean): Int32Array;
+  /** Called for each batch of those, once it has moved and turned. */
   read(batch: MotionBatch): void;
   endStep(): void;
 }

@@ -65,7 +65,7 @@ export function aged(flags: number): number {
 }
 
 /** The `wakefulSteps` of a character whose motion has just changed. */
-const MAX_WAKEFUL_STEPS = 8;
+export const MAX_WAKEFUL_STEPS = 8;
 
 /** The deadline of a character that is awake. */
 export const EVERY_STEP = -Infinity;

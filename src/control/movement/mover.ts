@@ -63,8 +63,8 @@ export class Mover {
     this.updateSeconds = 0;
     this.hasUnpublished = false;
     if (table.slotCount === 0) return 0;
-    const slots = this.listAwake();
-    gaits?.beginStep(start, dt, slots.length);
+    const awake = this.listAwake();
+    const slots = gaits?.beginStep(awake, start, dt, updateSeconds > 0) ?? awake;
     batch.start = start;
     batch.dt = dt;
     for (let first = 0; first < slots.length; first += BATCH_SIZE) {
@@ -76,8 +76,8 @@ export class Mover {
       gaits?.read(batch);
     }
     gaits?.endStep();
-    this.watchSpeeds?.(slots);
-    return slots.length;
+    this.watchSpeeds?.(awake);
+    return awake.length;
   }
 
   /** Gives the GPU the positions that calls have set since the last step. */
