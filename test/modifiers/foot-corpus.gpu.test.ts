@@ -9,9 +9,9 @@ import {
   humanLegs,
   joltOf,
   overFrames,
-  groundSpeed,
   slideOf,
   spawnTwins,
+  speedsNearGround,
   startTurnStop,
   straighteningOf,
   traceLegs,
@@ -125,14 +125,14 @@ describeCorpus('walking, planted soles stay within 1 cm of the ground', () => {
 const MANNEQUIN = 'quaternius/AnimationLibrary_Godot_Standard.gltf';
 
 describeCorpus('through a start, a turn and a stop, locked feet', () => {
-  async function walk(file, [idle, ...gaits], speed, { scale = 1, legs, joints } = {}) {
+  async function walk(file, [idle, ...gaits], speed, { scale = 1, legs, joints, ramp, steps } = {}) {
     const crowd = await gpu.crowd({
       character: await loadCharacter(corpusSource(file)),
       graph: locomotion({ idle, gaits }),
       modifiers: [footPlacement({ lock: true, legs })],
     });
     const ids = spawnTwins(crowd, { scale });
-    return traceLegs(crowd, ids, { ...startTurnStop(crowd, ids, speed), legs: joints });
+    return traceLegs(crowd, ids, { ...startTurnStop(crowd, ids, speed, ramp), steps, legs: joints });
   }
 
   test.each([
@@ -158,6 +158,18 @@ describeCorpus('through a start, a turn and a stop, locked feet', () => {
       expect(joltOf(trace, 'placed', part)).toBeLessThan(joltOf(trace, 'animated', part) + 0.02);
   });
 
+  test.each([
+    ['mannequin strolls', MANNEQUIN, ['Idle_Loop', 'Walk_Loop', 'Jog_Fwd_Loop'], 0.5],
+    ['mannequin jogs', MANNEQUIN, ['Idle_Loop', 'Walk_Loop', 'Jog_Fwd_Loop'], 4],
+    ['knight walks', 'kaykit/Knight.glb', ['Idle', 'Walking_A', 'Running_A'], 0.5],
+  ])('stay put while near the ground, as the %s off at once at 30 frames a second', async (_, ...route) => {
+    const trace = await walk(...route, { ramp: 1e-6, steps: [1 / 30] });
+    const speeds = speedsNearGround(trace, 0.025);
+    expect(speeds.length).toBeGreaterThan(50);
+    expect(quantile(speeds, 0.5)).toBeLessThan(0.02);
+    expect(quantile(speeds, 0.9)).toBeLessThan(0.1);
+  });
+
   // Its hooves are a metre from where it turns about, so they need steps that its clips do not have.
   test('of a horse stay put while they are on the ground', async () => {
     const joints = HOOVES.map(({ root, middle, tip }) => ({
@@ -170,19 +182,29 @@ describeCorpus('through a start, a turn and a stop, locked feet', () => {
       legs: HOOVES,
       joints,
     });
-    const speeds = trace.flatMap((samples) =>
-      overFrames([samples], (sample, previous) =>
-        Math.max(sample.placed.contact.y, previous.placed.contact.y) < samples[0].height + 0.01
-          ? groundSpeed(sample, previous)
-          : [],
-      ),
-    );
-    expect(quantile(speeds, 0.9)).toBeLessThan(0.1);
+    expect(quantile(speedsNearGround(trace, 0.01), 0.9)).toBeLessThan(0.1);
     expect(slideOf(trace, 'placed', 0.01)[0]).toBeLessThan(0.02);
   });
 });
 
 describeCorpus('on stairs at 60 frames a second', () => {
+  test.each([
+    ['knight walks', 'kaykit/Knight.glb', 'Walking_A', 0.7],
+    ['knight runs', 'kaykit/Knight.glb', 'Running_A', 3.2],
+    ['mannequin jogs', MANNEQUIN, 'Jog_Fwd_Loop', 5],
+  ])('no knee flips as the %s up', async (_, file, clip, speed) => {
+    const { wgsl, rampAt } = stairs(0.17, 0.32);
+    const character = await loadCharacter(corpusSource(file));
+    const crowd = await gpu.crowd({ character, modifiers: [footPlacement({ ground: { wgsl } })] });
+    const ids = spawnTwins(crowd);
+    crowd.play(ids, clip, { fade: 0 });
+    const each = (time) => crowd.setTransform(ids, { position: [0, rampAt(0, speed * time), speed * time] });
+    const trace = await traceLegs(crowd, ids, { seconds: 2, each });
+    const thighOf = ({ placed: { hip, knee } }) => knee.clone().sub(hip);
+    const turns = overFrames(trace, (a, b) => (a.time > 0.2 ? thighOf(a).angleTo(thighOf(b)) : []));
+    expect(worst(turns)).toBeLessThan(Math.PI / 4);
+  });
+
   test.each([0, Math.PI])(
     'a toe moves under 6 cm a frame, and stays out of the steps (heading %f)',
     async (yaw) => {

@@ -1,7 +1,7 @@
 import { footPlacement, standOnGround } from 'phalanx-gpu';
 import { Matrix4 } from 'three';
 import { describe, expect, test } from 'vitest';
-import { move, walker } from '../locomotion/walking.js';
+import { move, quantile, walker } from '../locomotion/walking.js';
 import { disguise } from '../root-motion/walker.js';
 import { useEngine } from '../support/engine.js';
 import { maxDifference } from '../support/numbers.js';
@@ -12,6 +12,7 @@ import {
   overFrames,
   slideOf,
   spawnTwins,
+  speedsNearGround,
   startTurnStop,
   straighteningOf,
   traceLegs,
@@ -77,6 +78,16 @@ test('a release does not pop: its jolt shrinks with the frame, as that of a jump
     const trace = await traceLegs(crowd, ids, { ...startTurnStop(crowd, ids, 1.3), steps: [1 / rate] });
     for (const part of ['hip', 'knee', 'ankle']) expect(joltOf(trace, 'placed', part)).toBeLessThan(limit);
   }
+});
+
+test('feet that the clips sink into the floor stand on it, and leave it to move', async () => {
+  const floor = 0.04;
+  const { crowd, ids } = await twins({ modifiers: [footPlacement({ lock: true, floor })] });
+  for (let frame = 0; frame < 6; frame++) gpu.engine.update(1 / 60);
+  const trace = await traceLegs(crowd, ids, startTurnStop(crowd, ids, 0.5));
+  for (const samples of trace) expect(samples[0].placed.contact.y).toBeCloseTo(floor, 3);
+  expect(worst(overFrames(trace, ({ placed }) => floor - placed.contact.y))).toBeLessThan(0.005);
+  expect(quantile(speedsNearGround(trace, 0.02), 0.9)).toBeLessThan(0.1);
 });
 
 test('an idle is left as it is', async () => {

@@ -46,11 +46,11 @@ export async function traceLegs(crowd, ids, { seconds, steps = [1 / 60], each, l
   );
 }
 
-/** Stands, starts along +Z, turns by 3 radians at 1.5 a second, and stops. The speed changes over half a second. */
-export const startTurnStop = (crowd, ids, speed) => ({
+/** Stands, starts along +Z, turns by 3 radians at 1.5 a second, and stops. The speed changes over `ramp` seconds. */
+export const startTurnStop = (crowd, ids, speed, ramp = 0.5) => ({
   seconds: 5,
   each(time) {
-    const share = Math.max(Math.min((time - 0.2) / 0.5, (4.5 - time) / 0.5, 1), 0);
+    const share = Math.max(Math.min((time - 0.2) / ramp, (4.5 - time) / ramp, 1), 0);
     const yaw = 1.5 * Math.min(Math.max(time - 1.5, 0), 2);
     crowd.setMotion(ids, { velocity: [Math.sin(yaw), 0, Math.cos(yaw)].map((part) => part * share * speed) });
   },
@@ -77,6 +77,16 @@ export function slideOf(trace, which, margin, floor = undefined) {
   );
   return [0.5, 0.9].map((share) => quantile(speeds, share));
 }
+
+/** The speeds of contacts that are drawn within `margin` of the height at which they first stood, on level ground. */
+export const speedsNearGround = (trace, margin) =>
+  trace.flatMap((samples) =>
+    overFrames([samples], (sample, previous) =>
+      Math.max(sample.placed.contact.y, previous.placed.contact.y) < samples[0].placed.contact.y + margin
+        ? groundSpeed(sample, previous)
+        : [],
+    ),
+  );
 
 /** The most that a joint's move in a frame differs from its move in the frame before. A pop shows here. */
 export const joltOf = (trace, which, part) =>

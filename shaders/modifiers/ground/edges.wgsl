@@ -17,6 +17,8 @@ struct Climb {
   minRise: f32,
   // The share of its travel that leaves the foot time to get there.
   pace: f32,
+  // The lowest rise from which the foot could still get there, at CLIMB_SPEED. NO_HEIGHT if there is no edge.
+  safeRise: f32,
 }
 
 struct Edge {
@@ -38,20 +40,21 @@ fn mayHaveEdges() -> bool {
 fn planClimb(leg: Leg, index: u32, foot: FlatFoot, motion: FootMove, last: Grounding) -> Climb {
   let isSwinging = !motion.isDown & (motion.speed > MIN_TRAVEL_SPEED * settings.hipHeight);
   if (!(mayHaveEdges() & motion.isLimited & isSwinging & (abs(motion.surface.below) < 1.5 * settings.maxStep))) {
-    return Climb(NO_HEIGHT, 1);
+    return Climb(NO_HEIGHT, 1, NO_HEIGHT);
   }
   // A foot that is speeding up looks farther, and a foot that is about to land looks less far.
   let trend = clamp(1 + 1.5 * (1 - last.meanSpeed / motion.speed), 0.25, 3);
   let edge = lookAhead(leg, index, motion, motion.travel * perSecond() * trend);
   if (edge.height <= NO_HEIGHT) {
-    return Climb(NO_HEIGHT, 1);
+    return Climb(NO_HEIGHT, 1, NO_HEIGHT);
   }
   let clearingRise = edge.height - max(foot.lift, 0);
   let climb = max(clearingRise - last.place.y - dot(motion.surface.slope, motion.travel), TINY);
   let seconds = edge.seconds + elapsed;
   // The margin leaves room for a foot that speeds up.
   let possible = 0.9 * motion.riseSpeed * seconds;
-  return Climb(clearingRise - climb * edge.seconds / seconds, min(possible, climb) / climb);
+  let safeRise = clearingRise - CLIMB_SPEED * settings.hipHeight * edge.seconds;
+  return Climb(clearingRise - climb * edge.seconds / seconds, min(possible, climb) / climb, safeRise);
 }
 
 // The most urgent edge in the path of the front of the sole.

@@ -7,7 +7,7 @@
 // The speed limit of the rise.
 const RISE_SPEED = 2.3;
 // The limit is at least this share of the foot's own speed, since a fast foot passes more steps.
-const RISE_PER_TRAVEL = 0.6;
+const RISE_PER_TRAVEL = 0.75;
 // The time constant of a foot's mean speed.
 const SPEED_SMOOTHING = 0.04;
 // Without the lock, a foot counts as planted below this height and this speed.
@@ -15,8 +15,8 @@ const MAX_PLANTED_LIFT = 0.03;
 const MAX_PLANTED_SPEED = 1.5;
 // A slower foot is standing still.
 const MIN_TRAVEL_SPEED = 0.1;
-// For how long a foot counts as climbing after it has seen an edge ahead.
-const CLIMBING_SECONDS = 0.5;
+// For how long a foot counts as on stairs after it has seen an edge ahead, up or down.
+const STAIRS_SECONDS = 0.5;
 // A foot passes a whole step in this time, or this distance. Between such poses there is nothing to spread out.
 const MAX_POSE_INTERVAL = 0.045;
 const MAX_POSE_TRAVEL = 0.6;
@@ -44,8 +44,8 @@ struct FlatFoot {
 struct Grounding {
   // The ankle before the shift, with its rise as y.
   place: vec3f,
-  // 1 with an edge ahead, falling to 0 in CLIMBING_SECONDS.
-  climbing: f32,
+  // 1 with an edge ahead, falling to 0 in STAIRS_SECONDS.
+  recentEdge: f32,
   tilt: vec2f,
   // What kept the foot at an edge.
   shift: vec2f,
@@ -80,7 +80,9 @@ struct GroundedFoot {
   bodyRise: f32,
   // 1 on ground within maxStep, down to 0 where there is no such ground.
   support: f32,
-  // How much of its height above the ground a climbing foot may give up, so as not to fold the leg.
+  // 1 near an edge, fading to 0 on smooth ground.
+  onStairs: f32,
+  // How much of its height above the ground a foot on stairs may give up, so as not to fold the leg.
   spareHeight: f32,
   slope: vec2f,
 }
@@ -113,9 +115,12 @@ fn followGround(leg: Leg, index: u32, foot: FlatFoot, last: Grounding) -> Ground
     rise = select(rise, max(rise, touchingRise), HAS_EDGES);
   }
 
+  let bodyRise = planDescent(index, motion, rise);
+  let seesEdge = (climb.minRise > NO_HEIGHT) | (bodyRise < rise);
+
   var next: Grounding;
   next.place = vec3f(foot.ankle.x, rise, foot.ankle.z);
-  next.climbing = select(max(last.climbing - elapsed / CLIMBING_SECONDS, 0), 1, climb.minRise > NO_HEIGHT);
+  next.recentEdge = select(max(last.recentEdge - elapsed / STAIRS_SECONDS, 0), 1, seesEdge);
   next.tilt = motion.surface.tilt;
   next.shift = hold.shift;
   next.ownRise = rise;
@@ -126,8 +131,10 @@ fn followGround(leg: Leg, index: u32, foot: FlatFoot, last: Grounding) -> Ground
 
   // Along the model's up, the rise would move the held foot of a leaning character sideways.
   let ankle = foot.ankle + vec3f(hold.shift.x, 0, hold.shift.y) + select(UP, worldUp, LOCKS_FEET) * rise;
-  let spareHeight = saturate(2 * next.climbing) * max(rise - touchingRise, 0);
-  return GroundedFoot(ankle, rise, planDescent(index, motion, rise), support, spareHeight, motion.surface.slope);
+  let onStairs = saturate(2 * next.recentEdge);
+  let neededRise = max(touchingRise, max(climb.safeRise, hold.blockedRise));
+  let spareHeight = onStairs * max(rise - neededRise, 0);
+  return GroundedFoot(ankle, rise, bodyRise, support, onStairs, spareHeight, motion.surface.slope);
 }
 
 // How far smoothing may take a foot from its true height. A planted foot has no slack.
@@ -156,7 +163,7 @@ fn groundMotion(index: u32, speed: f32, last: Grounding) -> f32 {
   let isKnown = HAS_EDGES | (speed < MIN_TRAVEL_SPEED * settings.hipHeight);
   let moved = select(0, abs(riseAt(last.place.xz, index) - last.place.y - last.below), isKnown);
   // Away from the ground, a foot moves up and down with the character.
-  let isAway = !HAS_GROUND | (abs(last.below + last.ownRise) > settings.maxStep);
+  let isAway = !HAS_GROUND | (abs(last.below + last.ownRise) > 1.5 * settings.maxStep);
   return moved + select(0, 4 * abs(drift.y) / worldScale, isAway);
 }
 
@@ -176,7 +183,7 @@ fn recallGrounding(index: u32) -> Grounding {
 fn rememberGrounding(index: u32, grounding: Grounding) {
   let at = GROUNDINGS_AT + index * GROUNDING_VECTORS;
   let shift = transformVector(worldAxes, vec3f(grounding.shift.x, 0, grounding.shift.y)).xz;
-  remember(at, vec4f(transformVector(worldAxes, grounding.place), grounding.climbing));
+  remember(at, vec4f(transformVector(worldAxes, grounding.place), grounding.recentEdge));
   remember(at + 1, vec4f(grounding.tilt, shift));
   remember(at + 2, vec4f(grounding.ownRise, grounding.below, grounding.gap, grounding.meanSpeed));
 }

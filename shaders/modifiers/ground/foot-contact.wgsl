@@ -15,10 +15,10 @@ const MIN_BODY_SPEED = 0.05;
 const UNLOADED_SPEED = 0.55;
 // A leg bears no weight with its hip lower above its ankle than this share of the height at rest.
 const MIN_STANDING_HEIGHT = 0.3;
-// A sole that is deeper under the floor is swimming, or hangs from a ledge.
-const MAX_SOLE_DEPTH = 0.15;
+// A foot whose joints have sunk by more is swimming, or hangs from a ledge.
+const MAX_JOINT_DEPTH = 0.15;
 // The foot turns about its ball until that is this far above the lowest point of the sole. Then it turns about that point.
-const BALL_CLEARANCE = 0.08;
+const BALL_CLEARANCE = 0.025;
 const ANKLE_CLEARANCE = 0.015;
 // In place of a probe's index.
 const BALL = -1.0;
@@ -41,8 +41,12 @@ struct Contact {
   load: f32,
   // The clip has taken the foot off the ground.
   isLifted: bool,
+  // See canStand.
+  isStanding: bool,
   // See MAX_SLIP.
   isCarried: bool,
+  // The clip kicks a runner's foot away, at twice the body's speed.
+  isKicked: bool,
   // The clip moves the foot forward past the body, however low.
   isSwinging: bool,
   // The clip moves the foot through the model, in any direction.
@@ -55,8 +59,7 @@ struct Contact {
 fn judgeContact(leg: Leg, index: u32, foot: Foot, animated: AnimatedLeg, ball: vec3f, velocity: vec2f) -> Contact {
   let size = settings.hipHeight;
   let soleHeight = animated.lift / size - stance.hover;
-  let lowerJoint = animated.ankle.y - settings.floor + min(ball.y - foot.ballHeight, -foot.ankleHeight);
-  let jointHeight = select(lowerJoint / size - stance.hover, 0, foot.ball == leg.limb.tip);
+  let lowerJoint = (animated.ankle.y - settings.floor + min(ball.y - foot.ballHeight, -foot.ankleHeight)) / size;
 
   let travel = bodyVelocity.xz + bodyYawRate * sweepOf(toLevel(animated.ankle));
   let bodySpeed = length(travel);
@@ -64,7 +67,11 @@ fn judgeContact(leg: Leg, index: u32, foot: Foot, animated: AnimatedLeg, ball: v
   let swingSpeed = dot(velocity, forward) - MIN_FOOT_SPEED;
   let slip = length(velocity + travel) / max(MAX_SLIP, 0.8 * bodySpeed);
 
-  let isStanding = canStand(index, foot, animated, bodySpeed);
+  // A foot that the clip moves backward is pushing off, even from the tips of its toes.
+  let isPushing = dot(velocity, forward) < -bodySpeed / 2 - MIN_FOOT_SPEED;
+  let jointHeight = select(lowerJoint - stance.hover, 0, (foot.ball == leg.limb.tip) | isPushing);
+
+  let isStanding = canStand(index, foot, animated, bodySpeed) & (lowerJoint > -MAX_JOINT_DEPTH);
   let heightGrip = ramp(soleHeight, SOLE_HEIGHTS.x, SOLE_HEIGHTS.y) * ramp(jointHeight, JOINT_HEIGHTS.x, JOINT_HEIGHTS.y);
   let speedGrip = ramp(swingSpeed, bodySpeed + 0.01, bodySpeed / 2) * ramp(slip, 1.2, 1);
 
@@ -72,22 +79,23 @@ fn judgeContact(leg: Leg, index: u32, foot: Foot, animated: AnimatedLeg, ball: v
   contact.grip = select(0, heightGrip * speedGrip, isStanding);
   contact.load = ramp(dot(velocity + travel, forward), UNLOADED_SPEED, MIN_FOOT_SPEED);
   contact.isLifted = !isStanding | (soleHeight > SOLE_HEIGHTS.z) | (jointHeight > JOINT_HEIGHTS.z);
+  contact.isStanding = isStanding;
   contact.isCarried = slip > 1.2;
+  contact.isKicked = (bodySpeed > MAX_SLIP) & (length(velocity + travel) > 2 * bodySpeed);
   contact.isSwinging = swingSpeed > bodySpeed;
   contact.isAnimated = length(velocity) > MIN_FOOT_SPEED;
   contact.travel = travel;
   return contact;
 }
 
-// False for a character that lies, swims, rides on another, or is in the air.
+// False for a character that lies, rides on another, or is in the air.
 fn canStand(index: u32, foot: Foot, animated: AnimatedLeg, bodySpeed: f32) -> bool {
   let isUpright = (animated.hip.y - animated.ankle.y > MIN_STANDING_HEIGHT * foot.legHeight) & (worldUp.y > 0.5);
   let isAttached = (visible.flags & ATTACHED_BIT) != 0;
   let isNearGround = abs(riseAt(animated.ankle.xz, index)) < 1.5 * settings.maxStep + SOLE_HEIGHTS.x * settings.hipHeight;
   // Without a ground, only a steep path tells that the game has taken the character off it.
   let isPathGentle = abs(bodyVelocity.y) < 0.5 + bodySpeed;
-  let isOnFloor = animated.lift > -MAX_SOLE_DEPTH * settings.hipHeight;
-  return isUpright & isOnFloor & !isAttached & select(isPathGentle, isNearGround, HAS_GROUND);
+  return isUpright & !isAttached & select(isPathGentle, isNearGround, HAS_GROUND);
 }
 
 // 0 at `start` and 1 at `end`. It is exactly 1 from there on, however the division rounds.

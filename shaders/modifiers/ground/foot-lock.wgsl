@@ -14,7 +14,6 @@ const MAX_LEAD_SECONDS = 0.25;
 const MAX_LEAD_ANGLE = 0.4;
 // The time constant of a foot's load.
 const LOAD_SMOOTHING = 0.05;
-const STEP_HEIGHT = 0.06;
 // A held foot that the clip is swinging, however low, is released when it has been left this far behind.
 const MAX_SWING_LAG = 0.15;
 // A whole step fits between two poses that are farther apart, so then only a foot that has hardly moved is still held.
@@ -46,13 +45,18 @@ struct LockState {
   rates: vec3f,
   // Contact.load, smoothed. 0 in the air.
   load: f32,
+  // See learnBend.
   bend: vec3f,
+  // Of the foot above its animated height, in hip heights.
+  raise: f32,
 }
 
 struct Lock {
   reach: Reach,
   twist: f32,
   isHeld: bool,
+  // Model space. See SPARE_HEIGHT.
+  spareHeight: f32,
   // In place of Limb.bend.
   bend: vec3f,
 }
@@ -84,6 +88,9 @@ fn lockFoot(leg: Leg, index: u32, animated: AnimatedLeg, tilt: vec2f) -> Lock {
     state.timeLeft = 0;
     state.heldTime = 0;
   }
+  // How far the pivot has moved over the ground.
+  let slide = distance(held.xy, state.correction.xy);
+  state.raise = raiseFoot(state, animated, contact, slide * perSecond());
   state.pivot = findPivot(leg, foot, ball);
   let nextPivot = pivotPoint(state.pivot, ball);
   state.anchor = state.correction.xy + placedPoint(animated, tilt, state.correction.z, nextPivot);
@@ -92,11 +99,12 @@ fn lockFoot(leg: Leg, index: u32, animated: AnimatedLeg, tilt: vec2f) -> Lock {
   state.bend = learnBend(leg.limb, animated, last.bend);
   rememberLock(index, state);
 
-  let isDragged = (state.heldTime > 0) & (distance(held.xy, state.correction.xy) > 1e-4);
+  let isDragged = (state.heldTime > 0) & (slide > 1e-4);
   addToStance(index, animated, contact, state, isDragged);
   twistProbes(leg, state.correction.z);
-  let offset = fromLevel(state.correction.xy) + worldUp * arcRise(state, animated) * settings.hipHeight;
-  return Lock(reachFor(animated, offset, state.load), state.correction.z, state.mode == HELD, state.bend);
+  let offset = fromLevel(state.correction.xy) + worldUp * state.raise * settings.hipHeight;
+  let spareHeight = (1 - state.load) * SPARE_HEIGHT * settings.hipHeight;
+  return Lock(reachFor(animated, offset, state.load), state.correction.z, state.mode == HELD, spareHeight, state.bend);
 }
 
 // Whether the character or its pose has jumped, so that the foot must jump with it.
@@ -108,15 +116,18 @@ fn hasJumped(last: LockState, held: vec3f) -> bool {
 
 fn releaseIfDue(last: LockState, index: u32, animated: AnimatedLeg, contact: Contact, held: vec3f) -> LockState {
   let isLeftBehind = contact.isSwinging & (dot(held.xy, contact.travel) < -MAX_SWING_LAG * length(contact.travel));
-  let isOutOfReach = contact.isCarried & (distance(limitCorrection(held, MAX_OFFSET, animated).xy, held.xy) > 1e-4);
+  // At a run, a foot that is out of reach does not wait for the other to come down.
+  let isHurried = contact.isCarried | (length(bodyVelocity.xz) > MAX_SLIP);
+  let isOutOfReach = isHurried & (distance(limitCorrection(held, MAX_OFFSET, animated).xy, held.xy) > 1e-4);
   // A lunge or a fall on the spot.
   let isThrown = contact.isCarried & (length(contact.travel) < MIN_BODY_SPEED) & (length(held.xy) > MAX_SWING_LAG);
-  let isFreed = contact.isLifted | isLeftBehind | isOutOfReach | isThrown;
+  let isFreed = contact.isLifted | contact.isKicked | isLeftBehind | isOutOfReach | isThrown;
   var state = last;
   if ((last.mode == HELD) & (isFreed | (stance.steppingLeg == f32(index)))) {
     state.mode = select(STEPPING, FREE, isFreed);
     state.timeLeft = RELEASE_SECONDS;
-    state.rates = vec3f(limitLength(last.rates.xy, MAX_RELEASE_SPEED), last.rates.z);
+    // At these rates the foot starts from rest in the world.
+    state.rates = vec3f(limitLength((held - last.correction).xy * perSecond(), MAX_RELEASE_SPEED), last.rates.z);
     // A foot with little to catch up needs little height.
     state.arc = select(STEP_HEIGHT, min(0.4 * length(last.correction.xy), STEP_HEIGHT), isFreed);
   }
@@ -157,13 +168,6 @@ fn placedPoint(animated: AnimatedLeg, tilt: vec2f, twist: f32, fromAnkle: vec3f)
   return toLevel(animated.ankle + quatRotate(rotation, fromAnkle));
 }
 
-// How far the released foot is raised, in hip heights, so that it does not catch up along the ground.
-fn arcRise(state: LockState, animated: AnimatedLeg) -> f32 {
-  let progress = state.timeLeft / RELEASE_SECONDS;
-  let hump = saturate(4 * progress * (1 - progress));
-  return max(state.arc * hump * sqrt(hump) - max(animated.lift / settings.hipHeight - stance.hover, 0), 0);
-}
-
 // Moves `elapsed` along the cubic that comes to rest at zero in `seconds`. Returns the values and their rates.
 fn easeToRest(values: vec3f, rates: vec3f, seconds: f32) -> mat2x3f {
   let done = min(elapsed / seconds, 1);
@@ -180,13 +184,14 @@ fn recallLock(index: u32) -> LockState {
   let places = recall(at + 1);
   let held = recall(at + 3);
   let rates = recall(at + 4);
+  let leg = recall(at + 5);
   return LockState(
     status.x, status.y, status.z, status.w,
     places.xy, places.zw,
     recall(at + 2),
     held.xyz, held.w,
     rates.xyz, rates.w,
-    recall(at + 5).xyz,
+    leg.xyz, leg.w,
   );
 }
 
@@ -197,5 +202,5 @@ fn rememberLock(index: u32, state: LockState) {
   remember(at + 2, state.rotation);
   remember(at + 3, vec4f(state.correction, state.heldTime));
   remember(at + 4, vec4f(state.rates, state.load));
-  remember(at + 5, vec4f(state.bend, 0));
+  remember(at + 5, vec4f(state.bend, state.raise));
 }

@@ -2,8 +2,12 @@
 // above the ground as it was above the floor. Everything is in model space, with +Y up.
 // A slope is the rise along X and Z.
 //
-// For each leg, foot-lock.wgsl holds the foot on the flat floor, and follow-ground.wgsl raises it onto the ground. Then
-// pelvis.wgsl moves the body, and each leg is bent to its foot.
+// The steps, and the files that each draws on:
+// 1. foot-lock.wgsl holds each foot on the flat floor, if LOCKS_FEET: body-motion, foot-contact, stance, foot-clearance
+//    and leg-reach.
+// 2. follow-ground.wgsl raises each foot onto the ground: sole, edges and foothold.
+// 3. pelvis.wgsl moves the body.
+// 4. leg-pose.wgsl bends each leg to its foot.
 
 struct Settings {
   ground: Ground,
@@ -53,15 +57,15 @@ struct Footing {
   spans: vec2f,
   // The same with the knee fully bent.
   foldedSpan: f32,
+  // Of the thigh and the shin together.
+  length: f32,
   // How far the foot is from being planted.
   slack: f32,
 }
 
 const UP = vec3f(0, 1, 0);
-// The share of a locked foot's twist that the knee follows.
-const KNEE_SHARE = 0.5;
 
-// Where each file's vectors are in a bank of history.wgsl. foot-placement.ts counts them as BANK_VECTORS.
+// Where each file's vectors are in a bank of history.wgsl. foot-shaders.ts counts them as BANK_VECTORS.
 const BODY_AT = POSITION_VECTORS;
 const GROUNDINGS_AT = BODY_AT + 1;
 const GROUNDING_VECTORS = 3u;
@@ -92,7 +96,9 @@ fn modify() {
   loop {
     footings[leg] = findFooting(leg);
     leg++;
-    continuing { break if leg == LEG_COUNT; }
+    if (leg == LEG_COUNT) {
+      break;
+    }
   }
   if (LOCKS_FEET) {
     endStance();
@@ -102,7 +108,9 @@ fn modify() {
   loop {
     placeFoot(loadLeg(leg), footings[leg], moved);
     leg++;
-    continuing { break if leg == LEG_COUNT; }
+    if (leg == LEG_COUNT) {
+      break;
+    }
   }
 }
 
@@ -137,7 +145,7 @@ fn findFooting(index: u32) -> Footing {
     ankle += lastOffset(index);
   }
   let surface = findSurface(index, ankle, animated.lift, grounding);
-  var lock = Lock(Reach(vec3f(), full, max(span, 0.995 * full)), 0, false, leg.limb.bend);
+  var lock = Lock(Reach(vec3f(), full, max(span, 0.995 * full)), 0, false, 0, leg.limb.bend);
   var rotation = animated.rotation;
   if (LOCKS_FEET) {
     lock = lockFoot(leg, index, animated, surface.tilt);
@@ -148,45 +156,5 @@ fn findFooting(index: u32) -> Footing {
   let placed = followGround(leg, index, foot, grounding);
   rotation = quatMultiply(tiltFor(surface.tilt), rotation);
   let spans = vec2f(min(span, mix(folded, full, 0.3)), lock.reach.pelvisSpan);
-  return Footing(animated.hip, animated.ankle, lock, placed, rotation, spans, folded, slackAt(animated.lift));
-}
-
-// The foot's place, brought within what the leg can do from where the hip has gone.
-fn reachableGoal(footing: Footing, hip: vec3f) -> vec3f {
-  var goal = footing.placed.ankle;
-  if (LOCKS_FEET) {
-    goal = mix(hip, goal, min(1, footing.lock.reach.maxSpan / max(distance(hip, goal), 1e-12)));
-  }
-  // A climbing foot stays under a parabola around the hip, since the knee flips where the ankle passes close by.
-  let aside = distance(goal.xz, hip.xz);
-  let ceiling = hip.y - footing.spans.x + aside * aside / max(2 * footing.spans.x, 1e-12);
-  goal.y -= clamp(goal.y - ceiling, 0, footing.placed.spareHeight);
-  // Nearer to the hip than the leg can fold, the foot slides out along the ground.
-  let line = goal - hip;
-  let outward = normalizeOr(vec3f(line.x, dot(footing.placed.slope, line.xz), line.z), vec3f());
-  let along = dot(line, outward);
-  let shortfall = footing.foldedSpan * footing.foldedSpan - dot(line, line);
-  return goal + outward * select(0, sqrt(along * along + max(shortfall, 0)) - along, shortfall > 0);
-}
-
-fn placeFoot(leg: Leg, footing: Footing, moved: Affine) {
-  let limb = Limb(leg.limb.root, leg.limb.middle, leg.limb.tip, footing.lock.bend);
-  let goal = reachableGoal(footing, transformPoint(moved, footing.hip));
-  let translation = localTranslation(limb.tip);
-  if (leg.isDetached) {
-    // For a tip that does not descend from the knee, the solver reads its model position as its offset from the knee.
-    let fromKnee = untransformPoint(modelMatrix(limb.middle), transformPoint(moved, footing.ankle));
-    setLocalTranslation(limb.tip, untransformPoint(parentMatrix(limb.tip), fromKnee));
-  }
-  let hipParent = parentMatrix(limb.root);
-  if (LOCKS_FEET) {
-    turnJoint(limb.root, hipParent, quatFromAxisAngle(UP, KNEE_SHARE * footing.lock.twist));
-  }
-  solveLimb(limb, hipParent, goal, vec3f(), false, 0);
-  let parent = parentMatrix(limb.tip);
-  if (leg.isDetached) {
-    let shift = untransformVector(parent, goal - transformPoint(parent, translation));
-    setLocalTranslation(limb.tip, translation + shift);
-  }
-  setModelRotation(limb.tip, parent, footing.rotation);
+  return Footing(animated.hip, animated.ankle, lock, placed, rotation, spans, folded, full, slackAt(animated.lift));
 }

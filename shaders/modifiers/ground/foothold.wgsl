@@ -32,6 +32,8 @@ fn findFoothold(leg: Leg, index: u32, foot: FlatFoot, motion: FootMove, pace: f3
   // The shift that leaves the ankle where it was in the world.
   let stopped = last.shift - motion.travel;
   let wanted = select(last.shift * select(decay, 1, foot.isHeld), mix(stopped, nearer, pace), mayWait);
+  // On stairs a foot also waits at a step that is still out of its range, until the body has come up.
+  let maxBlockedRise = settings.maxStep * select(1, 1.5, last.recentEdge > 0);
 
   var hold = Foothold(vec2f(), 0, NO_HEIGHT);
   for (var candidate = 0u; candidate < CANDIDATES; candidate++) {
@@ -39,11 +41,12 @@ fn findFoothold(leg: Leg, index: u32, foot: FlatFoot, motion: FootMove, pace: f3
     let shift = select(stopped + detour(candidate, wanted - stopped), wanted, isFirst);
     let rise = soleRise(leg, index, foot.ankle + vec3f(shift.x, 0, shift.y), motion.surface.tilt, motion.surface.below) + foot.lift;
     let change = rise - last.place.y - dot(motion.surface.slope, shift - stopped);
-    let fits = (change - max(foot.lift, 0) <= motion.maxChange) & (!isPlanted | (change >= -motion.maxChange));
+    let canClimb = (change - max(foot.lift, 0) <= motion.maxChange) & (rise <= settings.maxStep);
+    let fits = canClimb & (!isPlanted | (change >= -motion.maxChange));
     if (isFirst | fits) {
       hold = Foothold(shift, rise, select(hold.blockedRise, rise, !fits & !isPlanted));
     }
-    if (fits | !mayWait | (abs(hold.rise) > settings.maxStep)) {
+    if (fits | !mayWait | (hold.rise < -settings.maxStep) | (hold.rise > maxBlockedRise)) {
       break;
     }
   }
