@@ -4,16 +4,17 @@ struct Ground {
   unused: u32,
 }
 
-// The world's origin, minus the character's position.
-var<private> worldOrigin: vec3f;
+// The world's origin, minus the character's position: x and z.
+var<private> worldOrigin: vec2f;
 
 fn beginGround() {
-  worldOrigin = offsetFromCharacter(vec3f(), vec3f());
+  worldOrigin = offsetFromCharacter(vec3f(), vec3f()).xz;
 }
 
 fn groundAt(xz: vec2f, leg: u32) -> f32 {
-  let height = groundHeight(xz - worldOrigin.xz);
-  return select(-1e12, clamp(height + worldOrigin.y, -1e12, 1e12), areFiniteBits(bitcast<vec4u>(vec4f(height))));
+  let height = groundHeight(xz - worldOrigin);
+  let rise = offsetFromCharacter(vec3f(0, height, 0), vec3f()).y;
+  return select(-1e12, clamp(rise, -1e12, 1e12), areFiniteBits(bitcast<vec4u>(vec4f(height))));
 }
 
 fn mayBeSteeper(slope: f32) -> bool {

@@ -11,26 +11,27 @@ struct Ground {
   steepness: f32,
 }
 
-// The grid's corner, minus the character's position.
-var<private> groundCorner: vec3f;
+// The grid's corner, minus the character's position: x and z.
+var<private> groundCorner: vec2f;
 
 // Call once, before groundAt.
 fn beginGround() {
-  groundCorner = offsetFromCharacter(settings.ground.corner, settings.ground.remainder);
+  groundCorner = offsetFromCharacter(settings.ground.corner, settings.ground.remainder).xz;
 }
 
 // The ground's height at `xz`. Both are offsets from the character, in world space.
 fn groundAt(xz: vec2f, leg: u32) -> f32 {
   let columns = settings.ground.columns;
   let last = vec2f(vec2u(columns, settings.ground.rows) - 1);
-  let onGrid = clamp((xz - groundCorner.xz) / settings.ground.cellSize, vec2f(), last);
+  let onGrid = clamp((xz - groundCorner) / settings.ground.cellSize, vec2f(), last);
   let cell = min(floor(onGrid), last - 1);
   let within = onGrid - cell;
   let at = u32(cell.y) * columns + u32(cell.x);
   let isFar = within.x + within.y > 1;
   let corner = groundHeights[select(at, at + columns + 1, isFar)];
   let sides = vec2f(groundHeights[at + 1], groundHeights[at + columns]) - corner;
-  return corner + groundCorner.y + dot(sides, select(within, 1 - within.yx, isFar));
+  let cornerHeight = offsetFromCharacter(vec3f(0, corner, 0), vec3f()).y;
+  return cornerHeight + dot(sides, select(within, 1 - within.yx, isFar));
 }
 
 // False if the ground is known to have no slope above this tangent.
