@@ -267,14 +267,32 @@ fn blendVector(entry: u32, channel: u32) -> vec3f {
   return rest + base / max(total, vec3f(1e-20)) + added;
 }
 
-// `q` or `-q`, which are one rotation: the side decides which way round a blend goes from `first` to `q`. The shorter way
-// would flip when two clips pass through 180° apart. So the blend keeps to the way that it went at the clips' anchors.
-// src/blend-list/blend-side.ts has the reasons for the formula.
-fn onBlendSide(q: vec4f, anchor: Cursor, first: vec4f, firstAnchor: Cursor, joint: u32) -> vec4f {
+// A sample's rotation q, or -q, which is the same rotation: the side decides which way round a blend goes from `first` to it.
+// The shorter way would flip when two clips pass through 180° apart. So the blend keeps to the way that it went at the clips'
+// anchors. src/blend-list/blend-side.ts has the reasons for the formula. `first` is zero for the first sample itself.
+fn sampleOnBlendSide(cursor: Cursor, anchor: Cursor, first: vec4f, firstAnchor: Cursor, joint: u32) -> vec4f {
+  var q: vec4f;
+  var start: vec4f;
+  var end: vec4f;
+  var next = cursor;
+  var isFar = false;
+  // Few joints need the two anchors. One loop reads all three rotations, since a branch that held two more copies of the
+  // decoder made every pose half as slow again on a software adapter, which runs both sides of a branch.
+  for (var step = 0; ; step++) {
+    start = end;
+    end = sampleRotation(next, joint);
+    next = anchor;
+    if (step == 0) {
+      q = end;
+      next = firstAnchor;
+      isFar = abs(dot(first, q)) < select(SIDE_STEADY_PULL, SIDE_NEAR, isFading) && any(first != vec4f());
+    }
+    if (!isFar || step == 2) {
+      break;
+    }
+  }
   var score = dot(first, q);
-  if (abs(score) < select(SIDE_STEADY_PULL, SIDE_NEAR, isFading)) {
-    let start = sampleRotation(firstAnchor, joint);
-    let end = sampleRotation(anchor, joint);
+  if (isFar) {
     let rest = boundRestRotation(joint);
     let anchored = dot(start, end) + SIDE_REST_PULL * dot(start, rest) * dot(end, rest);
     let pull = select(SIDE_STEADY_PULL, f32(SIDE_FADE_PULL), isFading) * dot(first, start) * dot(q, end);
@@ -322,18 +340,16 @@ struct LayerRotation {
 
 fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
   var sums = RotationSums();
-  // The first sample that has weight on the joint.
-  var leader = first;
+  // Of the first sample that has weight on the joint.
+  var leaderAnchor = Cursor();
   var leaderRotation = vec4f();
   var i = first;
   loop {
     let weight = abs(maskedWeight(i, joint));
     if (!HAS_MASKS || weight > 0) {
-      var q = sampleRotation(samples[i].cursor, joint);
-      if (sums.total > 0) {
-        q = onBlendSide(q, samples[i].anchor, leaderRotation, samples[leader].anchor, joint);
-      } else {
-        leader = i;
+      let q = sampleOnBlendSide(samples[i].cursor, samples[i].anchor, leaderRotation, leaderAnchor, joint);
+      if (sums.total == 0) {
+        leaderAnchor = samples[i].anchor;
         leaderRotation = q;
       }
       addRotation(&sums, q, weight);
@@ -350,8 +366,7 @@ fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
 }
 
 fn crossFadeRotation(first: vec4f, joint: u32) -> vec4f {
-  let sampled = sampleRotation(crossFade.second, joint);
-  let second = onBlendSide(sampled, crossFade.secondAnchor, first, crossFade.firstAnchor, joint);
+  let second = sampleOnBlendSide(crossFade.second, crossFade.secondAnchor, first, crossFade.firstAnchor, joint);
   if (dot(first, second) > 0.5) {
     return quickSlerp(first, second, crossFade.amount);
   }

@@ -1,4 +1,4 @@
-// Which way round a blend of two rotations goes. shaders/pose/blend.wgsl does the same in `onBlendSide`.
+// Which way round a blend of two rotations goes. shaders/pose/blend.wgsl does the same in `sampleOnBlendSide`.
 //
 // The shorter way changes sides whenever two clips pass through 180° apart, as the hips of opposite strafes do, and the
 // pose then flips. To keep to one way needs a memory, but a pose has no state. So each sample has an *anchor*, a fixed time
