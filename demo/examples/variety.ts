@@ -1,4 +1,4 @@
-import { clip, oneShot, randomChoice, stateMachine } from 'phalanx-gpu';
+import { clip, oneShot, randomChoice, stateMachine, type Crowd } from 'phalanx-gpu';
 import { RED, TEAL } from '../shared/colors.js';
 import { button, slider } from '../shared/controls.js';
 import { loadActor } from '../shared/models/moves.js';
@@ -7,7 +7,9 @@ import { createStage } from '../shared/stage.js';
 const { engine, renderer, run } = await createStage({ yaw: 0.35, distance: 9 });
 const character = await loadActor();
 
-async function createSquad(isVaried: boolean) {
+async function createSquad(
+  isVaried: boolean,
+): Promise<{ crowd: Crowd; ids: Uint32Array; isVaried: boolean }> {
   const variety = isVaried ? { randomStart: true, speedSpread: 0.12 } : {};
   const body = stateMachine({
     fade: 0.25,
