@@ -1,5 +1,5 @@
 import { createEngine, twoBoneIk } from 'phalanx-gpu';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { failure, near } from '../import/support/posed.js';
 import { useEngine } from '../support/engine.js';
 import { jointPosition, maxDifference } from '../support/numbers.js';
@@ -64,12 +64,13 @@ test('an engine with its own device recovers by itself, with a crowd made in the
     onDeviceRestored: restored.resolve,
     onError: restored.reject,
   });
+  // A device holds its engine weakly. Without this, a collection during the wait would take the engine and this test with it.
+  onTestFinished(() => engine.destroy());
   const lost = engine.device;
   lost.destroy();
   expect(await restored.promise).not.toBe(lost);
   const crowd = await lateCrowd;
   expect(jointPosition(await crowd.readJoints(crowd.spawn()), 2)).toEqual(near([1, 2, 0]));
-  engine.destroy();
 });
 
 test('without WebGPU, or without an adapter, the error says what to do', async () => {
