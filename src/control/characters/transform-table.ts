@@ -59,35 +59,6 @@ export class TransformTable {
     this.gpuRows.touch(slot);
   }
 
-  /** `publish` for the first `count` of some slots, with all that they share looked up once. */
-  publishAll(slots: Int32Array, count: number): void {
-    const { rows, gpuRows } = this;
-    const { f32, u32 } = gpuRows;
-    const { stamp } = this.clock;
-    const { size, scale, rotation } = TRANSFORM_ROW;
-    const { words, scale: toScale, rotation: toRotation, positionRemainder, stamp: toStamp } = TRANSFORM;
-    for (let i = 0; i < count; i++) {
-      const from = slots[i] * size;
-      const to = slots[i] * words;
-      const x = rows[from];
-      const y = rows[from + 1];
-      const z = rows[from + 2];
-      f32[to] = x;
-      f32[to + 1] = y;
-      f32[to + 2] = z;
-      f32[to + toScale] = rows[from + scale];
-      f32[to + toRotation] = rows[from + rotation];
-      f32[to + toRotation + 1] = rows[from + rotation + 1];
-      f32[to + toRotation + 2] = rows[from + rotation + 2];
-      f32[to + toRotation + 3] = rows[from + rotation + 3];
-      f32[to + positionRemainder] = x - Math.fround(x);
-      f32[to + positionRemainder + 1] = y - Math.fround(y);
-      f32[to + positionRemainder + 2] = z - Math.fround(z);
-      u32[to + toStamp] = stamp;
-      gpuRows.touch(slots[i]);
-    }
-  }
-
   /** Part of `publish`, for a row whose rotation and scale have not changed. The caller touches the GPU's row. */
   publishPosition(slot: number): void {
     const { rows, gpuRows } = this;

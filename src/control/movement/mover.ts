@@ -71,8 +71,7 @@ export class Mover {
       batch.count = Math.min(slots.length - first, BATCH_SIZE);
       this.move(slots, first, updateSeconds);
       turnBatch(batch, table, this.steerings, this.steeringBySlot);
-      table.transforms.publishAll(batch.slots, batch.count);
-      this.countDown();
+      this.finishBatch();
       gaits?.read(batch);
     }
     gaits?.endStep();
@@ -151,13 +150,14 @@ export class Mover {
     batch.z[index] += wasMoved ? details[at + 2] : (rows[row + 2] - z) / dt;
   }
 
-  /** Lets the characters sleep whose motion has not changed for some steps. */
-  private countDown(): void {
+  /** Gives the GPU the batch's transforms, and lets the characters sleep whose motion has not changed for some steps. */
+  private finishBatch(): void {
     const { count, slots } = this.batch;
     const { rootMotion } = this;
-    const { wakefulSteps } = this.table;
+    const { wakefulSteps, transforms } = this.table;
     for (let i = 0; i < count; i++) {
       const slot = slots[i];
+      transforms.publish(slot);
       rootMotion?.tickIfMoving(slot);
       if (wakefulSteps[slot] > 1) wakefulSteps[slot]--;
       else this.trySleep(slot);
