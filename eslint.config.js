@@ -24,6 +24,8 @@ const MAY_IMPORT = {
   locomotion: CORE,
   crowd: [...CORE, 'locomotion'],
   simulation: [...CORE, 'locomotion', 'crowd'],
+  navigation: ['common'],
+  agents: [...CORE, 'locomotion', 'crowd', 'simulation', 'navigation'],
   // Whatever draws gets the core from `src/index.ts` alone, as a third party would.
   geometry: ['common'],
   'adapter-support': ['common', 'wgsl', 'geometry'],
