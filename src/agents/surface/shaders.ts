@@ -1,0 +1,17 @@
+import table from '../../../shaders/agents/surface/table.wgsl?raw';
+import { wgslConstants } from '../../wgsl/constants.js';
+import { DIRECTORY, EDGE, HEIGHTS, NO_POLYGON, POLYGON, SURFACE, TRIANGLE } from './layout.js';
+
+/** All of shaders/agents/surface that is not a kernel. One storage buffer, `surface`. */
+export function surfaceWgsl(): string {
+  return [
+    wgslConstants({ NO_POLYGON }),
+    wgslConstants(SURFACE, 'SURFACE_'),
+    wgslConstants(DIRECTORY, 'DIRECTORY_'),
+    wgslConstants(POLYGON, 'POLYGON_'),
+    wgslConstants(EDGE, 'EDGE_'),
+    wgslConstants(HEIGHTS, 'HEIGHTS_'),
+    wgslConstants(TRIANGLE, 'TRIANGLE_'),
+    table,
+  ].join('\n');
+}

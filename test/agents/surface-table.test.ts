@@ -1,0 +1,57 @@
+import { describe, expect, it } from 'vitest';
+import { NO_POLYGON } from '../../src/agents/surface/layout.js';
+import { PolygonTable } from '../../src/agents/surface/polygon-table.js';
+import { finish } from '../../src/common/sliced.js';
+import { createNavigation } from '../../src/navigation/index.js';
+import { bridge, stairs, town } from './levels.js';
+
+function tableOf({ navMesh }) {
+  const table = new PolygonTable(navMesh);
+  finish(table.fill());
+  return table;
+}
+
+/** Each polygon's edges, by its index. */
+function edgesOf(table) {
+  const polygons = new Map();
+  for (let polygon = 0; polygon < table.polygonLimit; polygon++) {
+    const record = table.record(polygon);
+    if (record === 0) continue;
+    const vertex = (edge) => [table.vertex(record, edge, 0), table.vertex(record, edge, 2)];
+    const edges = Array.from({ length: table.edgeCount(record) }, (_, edge) => ({
+      start: vertex(edge),
+      end: vertex(edge + 1),
+      neighbor: table.neighbor(record, edge),
+    }));
+    polygons.set(polygon, edges);
+  }
+  return polygons;
+}
+
+const isSame = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]) < 1e-4;
+
+function expectToMatch(table, navMesh) {
+  const polygons = edgesOf(table);
+  const nodes = navMesh.nodes.filter((node) => node.allocated);
+  expect([...polygons.keys()]).toEqual(nodes.map((node) => node.index));
+  for (const node of nodes) {
+    const portals = polygons.get(node.index).filter(({ neighbor }) => neighbor !== NO_POLYGON);
+    const linked = node.links.map((link) => navMesh.links[link].toNodeIndex);
+    expect(portals.map(({ neighbor }) => neighbor).sort()).toEqual(linked.sort());
+    for (const { start, end, neighbor } of portals) {
+      const back = polygons.get(neighbor).find((edge) => isSame(edge.start, end) && isSame(edge.end, start));
+      expect(back?.neighbor).toBe(node.index);
+    }
+  }
+}
+
+describe('PolygonTable', () => {
+  it.each([
+    ['a town', town({ blocks: 3 })],
+    ['a bridge', bridge()],
+    ['stairs', stairs()],
+  ])("has navcat's links in %s, each as a portal that is the same from both sides", async (_, level) => {
+    const navigation = await createNavigation(level);
+    expectToMatch(tableOf(navigation), navigation.navMesh);
+  });
+});
