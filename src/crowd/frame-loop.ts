@@ -11,6 +11,8 @@ import type { Crowd } from './crowd.js';
 
 /** What the frame needs of src/simulation, which only the features that simulate something download. */
 export interface SimulationStep {
+  /** For the events that have come back from the GPU. Returns a listener's first error. */
+  callListeners(): ListenerFailure | undefined;
   /** Adds `dt` seconds. Returns whether there is anything to simulate. */
   advance(dt: number): boolean;
   /** Records the work of those seconds, and a report of its results to the CPU. */
@@ -51,7 +53,9 @@ export class FrameLoop {
   /** On the CPU: graphs, events and root motion of all crowds, and then the listeners. Returns a listener's first error. */
   advance(operation: string, dt: number): ListenerFailure | undefined {
     const controllers = Array.from(this.crowds, ({ controller }) => controller);
-    return this.updater.advance(operation, controllers, dt);
+    const failure = this.updater.advance(operation, controllers, dt);
+    const laterFailure = this.simulation?.callListeners();
+    return failure ?? laterFailure;
   }
 
   /** On the GPU: moves every simulated character on by `dt`, visible or not. */

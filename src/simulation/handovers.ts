@@ -10,6 +10,16 @@ import { ReportBlocks } from './report-blocks.js';
 import type { ReportedRows } from './simulated-gpu.js';
 import { TransformMirror } from './transform-mirror.js';
 
+/** For a system that must know what the game does with a crowd's characters. */
+export interface HandoverListener {
+  /** The game is about to set these characters' positions or rotations, which takes them back to the CPU. */
+  placing(slots: Uint32Array): void;
+  /** A character's transform has a new owner. */
+  ownerChanged(slot: number, oldOwner: number, newOwner: number): void;
+  /** A character's graph, which has a `locomotion` node, has been evaluated. */
+  evaluated(slot: number): void;
+}
+
 /**
  * Hands a crowd's characters between the CPU and the simulation, so that each transform and gait row has one owner at a
  * time, and neither handover makes a character jump. It needs no GPU.
@@ -21,6 +31,7 @@ export class Handovers implements TransformOwner {
   readonly blocks = new ReportBlocks();
   /** The characters that the CPU does not own. */
   count = 0;
+  listener: HandoverListener | undefined = undefined;
   private readonly countsByOwner: number[] = [];
   private received = new Int32Array(0);
 
@@ -77,6 +88,10 @@ export class Handovers implements TransformOwner {
     this.transforms.extrapolate(slot, rows, row);
   }
 
+  beforePlacing(slots: Uint32Array): void {
+    this.listener?.placing(slots);
+  }
+
   release(slot: number): void {
     if (!this.owns(slot)) return;
     this.setOwner(slot, OWNER.cpu);
@@ -110,9 +125,11 @@ export class Handovers implements TransformOwner {
     if (old !== OWNER.cpu) this.countsByOwner[old]--;
     if (owner !== OWNER.cpu) this.countsByOwner[owner] = this.countOf(owner) + 1;
     this.transforms.setOwner(slot, owner, systemRow);
+    if (owner !== old) this.listener?.ownerChanged(slot, old, owner);
   }
 
   private passEvaluation(slot: number): void {
+    this.listener?.evaluated(slot);
     if (this.owns(slot)) this.gaits?.playingNodes.touch(slot);
   }
 }

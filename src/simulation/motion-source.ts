@@ -8,7 +8,7 @@ import {
   type CheckedField,
   type MotionBuffers,
 } from './motion-buffers.js';
-import type { SimulatedCrowd } from './simulated-crowd.js';
+import { compileSystem, type SimulatedCrowd } from './simulated-crowd.js';
 import { Simulation } from './simulation.js';
 import { SourceSystem } from './source-system.js';
 
@@ -37,10 +37,13 @@ export class MotionSource {
   /** @internal */
   static async create(operation: string, crowd: Crowd, buffers: MotionBuffers | null): Promise<MotionSource> {
     crowd.controller.checkLive(operation);
-    const system = new SourceSystem();
+    const system = new SourceSystem(crowd.controller.locomotion !== undefined);
     system.setBuffers(check(operation, crowd, buffers));
+    await crowd.engine.inTurn(operation, () =>
+      compileSystem(crowd.poser.liveGpu(operation).context, system.kernels),
+    );
     const simulated = Simulation.of(crowd.engine).partOf(crowd);
-    return new MotionSource(simulated, system, await simulated.addSystem(operation, system));
+    return new MotionSource(simulated, system, simulated.addSystem(system));
   }
 
   /** How many characters it moves. */

@@ -8,7 +8,6 @@ const MAX_PENDING = 4;
 export interface Report {
   /** The GPU side that made it. */
   readonly from: SimulatedGpu;
-  readonly events: ArrayBuffer | undefined;
   readonly rows: readonly ReportedRows[];
 }
 
@@ -24,16 +23,15 @@ export class Reports {
     return this.pending >= MAX_PENDING;
   }
 
-  request(commands: Commands, from: SimulatedGpu, ranges: readonly SlotRange[], hasEvents = false): void {
-    if (ranges.length === 0 && !hasEvents) return;
-    const events = hasEvents ? from.readEvents(commands) : undefined;
+  request(commands: Commands, from: SimulatedGpu, ranges: readonly SlotRange[]): void {
+    if (ranges.length === 0) return;
     const rows = Promise.all(ranges.flatMap((range) => from.readRows(commands, range)));
     // A report that is lost with its device is replaced by the next one.
-    const report = Promise.all([events, rows]).catch(() => undefined);
+    const report = rows.catch(() => undefined);
     this.pending++;
     this.received = Promise.all([report, this.received.catch(() => undefined)]).then(([parts]) => {
       this.pending--;
-      if (parts) this.receive({ from, events: parts[0], rows: parts[1] });
+      if (parts) this.receive({ from, rows: parts });
     });
   }
 }

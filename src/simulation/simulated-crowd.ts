@@ -2,14 +2,21 @@ import { clockStamp, secondsBetween } from '../blend-list/layout.js';
 import { cached } from '../common/cached.js';
 import type { Crowd } from '../crowd/crowd.js';
 import type { SimulatedPart } from '../crowd/poser.js';
+import type { GpuContext } from '../gpu/context.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Commands } from '../gpu/passes/commands.js';
-import { EVENT, OWNER } from '../gpu/simulate/layout.js';
+import { OWNER } from '../gpu/simulate/layout.js';
 import { Handovers } from './handovers.js';
+import type { KernelSet } from './kernel-set.js';
 import type { SlotRange } from './report-blocks.js';
 import { Reports, type Report } from './reports.js';
-import { SimulatedGpu } from './simulated-gpu.js';
+import { SimulatedGpu, TABLE_KERNELS } from './simulated-gpu.js';
 import type { SimulationSystem, SystemPasses } from './system.js';
+
+/** Compiles all that a crowd needs in order to build a system with these kernels. */
+export async function compileSystem(context: GpuContext, kernels: KernelSet): Promise<void> {
+  await Promise.all([TABLE_KERNELS.compile(context), kernels.compile(context)]);
+}
 
 /**
  * Joins the systems that move a crowd's characters to the crowd. While a system owns a character, the crowd's reads use
@@ -21,7 +28,6 @@ export class SimulatedCrowd implements SimulatedPart {
   /** Each system's number as an owner. */
   private readonly owners = new Map<SimulationSystem, number>();
   private nextOwner: number = OWNER.firstSystem;
-  private readonly builds = new WeakMap<CrowdGpu, Promise<SimulatedGpu>>();
   private readonly devices = new WeakMap<CrowdGpu, SimulatedGpu>();
   /** The characters that have been stopped in this task, and the promise that they are back with the CPU. */
   private returning: { readonly slots: number[]; readonly done: Promise<void> } | undefined = undefined;
@@ -36,16 +42,10 @@ export class SimulatedCrowd implements SimulatedPart {
     return this.handovers.count;
   }
 
-  /** Returns the system's number as an owner. */
-  async addSystem(operation: string, system: SimulationSystem): Promise<number> {
-    const { poser, engine } = this.crowd;
-    const owner = this.nextOwner++;
-    // In turn with `recover`, which could otherwise leave the system on the old device.
-    await engine.inTurn(operation, async () => {
-      await (await this.buildTables(poser.liveGpu(operation))).addSystem(system, owner);
-      this.owners.set(system, owner);
-    });
-    return owner;
+  /** Returns the system's number as an owner. It runs from the next update on, if `compileSystem` has finished. */
+  addSystem(system: SimulationSystem): number {
+    this.owners.set(system, this.nextOwner);
+    return this.nextOwner++;
   }
 
   /** Hands the system's characters back, and frees what it has on the GPU. */
@@ -67,11 +67,11 @@ export class SimulatedCrowd implements SimulatedPart {
   }
 
   async build(gpu: CrowdGpu): Promise<void> {
-    const onDevice = await this.buildTables(gpu);
-    for (const [system, owner] of this.owners) await onDevice.addSystem(system, owner);
+    await Promise.all(Array.from(this.owners.keys(), ({ kernels }) => compileSystem(gpu.context, kernels)));
   }
 
   upload(gpu: CrowdGpu): void {
+    this.buildSystems(gpu);
     this.devices.get(gpu)?.upload();
   }
 
@@ -80,24 +80,22 @@ export class SimulatedCrowd implements SimulatedPart {
    *
    * @param lag Seconds from the end of the last step to the crowd's time.
    */
-  beginUpdate(commands: Commands, stepCount: number, lag: number): SystemPasses[] {
-    const onDevice = this.uploaded;
+  beginUpdate(lag: number): SystemPasses[] {
+    const onDevice = this.crowd.poser.gpu?.isUploaded ? this.onDevice : undefined;
     if (!onDevice) return [];
     const { time, controller } = this.crowd;
     // By stamps, so that the age of a row from the update before is exactly this.
     const dt = secondsBetween(clockStamp(controller.dispatcher.updateStart), controller.clock.stamp);
     onDevice.beginUpdate(Math.max(dt, 0), clockStamp(time - lag));
-    if (stepCount > 0 && this.hasEvents) onDevice.clearEvents(commands, this.count * stepCount);
     return [...this.owners]
       .filter(([, owner]) => this.handovers.countOf(owner) > 0)
       .flatMap(([system]) => onDevice.passes.get(system) ?? []);
   }
 
-  /** Call after an update's fixed steps. Sends their events, and the rows whose turn it is, to the CPU. */
+  /** Call after an update's fixed steps. Sends the rows whose turn it is to the CPU. */
   reportSteps(commands: Commands): void {
     const { reports, uploaded } = this;
-    if (!uploaded) return;
-    reports.request(commands, uploaded, reports.isBehind ? [] : this.handovers.blocks.next(), this.hasEvents);
+    if (uploaded && !reports.isBehind) reports.request(commands, uploaded, this.handovers.blocks.next());
   }
 
   /** Resolves when these rows, and all reports before them, have reached the mirrors. */
@@ -119,16 +117,18 @@ export class SimulatedCrowd implements SimulatedPart {
     return this.count > 0 && this.crowd.poser.gpu?.isUploaded ? this.onDevice : undefined;
   }
 
-  private get hasEvents(): boolean {
-    return [...this.owners.keys()].some((system) => system.onEvent);
-  }
-
-  private buildTables(gpu: CrowdGpu): Promise<SimulatedGpu> {
-    return cached(this.builds, gpu, async () => {
-      const onDevice = await SimulatedGpu.create(gpu, this.handovers.transforms, this.handovers.gaits);
-      this.devices.set(gpu, onDevice);
-      return onDevice;
-    });
+  /** Builds the systems that are new on this device. One whose kernels are not compiled yet waits for a later upload. */
+  private buildSystems(gpu: CrowdGpu): void {
+    const { context } = gpu;
+    const { transforms, gaits } = this.handovers;
+    for (const [system, owner] of this.owners) {
+      if (this.devices.get(gpu)?.passes.has(system)) continue;
+      if (TABLE_KERNELS.isCompiled(context) && system.kernels.isCompiled(context)) {
+        cached(this.devices, gpu, () => new SimulatedGpu(gpu, transforms, gaits)).addSystem(system, owner);
+        // The store has new tables.
+        gpu.upload();
+      } else compileSystem(context, system.kernels).catch(context.memory.onError);
+    }
   }
 
   private async fetchReturning(): Promise<void> {
@@ -145,21 +145,7 @@ export class SimulatedCrowd implements SimulatedPart {
         handovers.takeBack(slot);
   }
 
-  private receive({ from, events, rows }: Report): void {
-    // Events come first, so that a character that this report hands back has had its last events.
-    if (events && from === this.onDevice) this.receiveEvents(new Uint32Array(events));
+  private receive({ from, rows }: Report): void {
     if (from === this.onDevice) for (const part of rows) this.handovers.receive(part);
-  }
-
-  private receiveEvents(words: Uint32Array): void {
-    const count = Math.min(words[0], Math.floor((words.length - 1) / EVENT.words));
-    const events = Array.from({ length: count }, (_, index) => words.subarray(1 + index * EVENT.words));
-    // Invocations run in no fixed order. The sort is stable, so one character's events stay in the order of the steps.
-    for (const event of events.sort((a, b) => a[EVENT.character] - b[EVENT.character])) {
-      const slot = event[EVENT.character];
-      if (event[EVENT.handover] !== this.handovers.transforms.handoverOf(slot)) continue;
-      for (const system of this.owners.keys())
-        system.onEvent?.(this.crowd.controller.idOf(slot), event[EVENT.kind]);
-    }
   }
 }

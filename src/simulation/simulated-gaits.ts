@@ -34,9 +34,9 @@ export class SimulatedGaits implements TransformStep {
     steps.unshift(this);
   }
 
-  static compile({ context }: CrowdGpu): Promise<Kernel> {
-    const source = [characterPrelude(), wgslConstants({ STRIDE_MASK }), simulatedTransformWgsl()];
-    return context.kernel('copy gaits', [...source, gaitRow, copyGaits].join('\n'));
+  /** The parts of the kernel that the constructor takes. */
+  static source(): string[] {
+    return [characterPrelude(), wgslConstants({ STRIDE_MASK }), simulatedTransformWgsl(), gaitRow, copyGaits];
   }
 
   upload(): void {

@@ -1,11 +1,12 @@
 import { cached } from '../common/cached.js';
+import type { ListenerFailure } from '../control/events/listeners.js';
 import type { Crowd } from '../crowd/crowd.js';
 import type { Engine } from '../crowd/engine.js';
 import type { SimulationStep } from '../crowd/frame-loop.js';
 import type { Commands } from '../gpu/passes/commands.js';
 import { encodePasses } from '../gpu/passes/pass.js';
 import { SimulatedCrowd } from './simulated-crowd.js';
-import { STEP_SECONDS } from './system.js';
+import { STEP_SECONDS, type SharedSystem } from './system.js';
 
 /** After a long stall, the simulation falls behind rather than making the next frame longer still. */
 const MAX_STEPS_PER_UPDATE = 8;
@@ -17,6 +18,7 @@ const STEP_TOLERANCE = 1e-6;
  * The engine has none until a feature asks for it, so a page that simulates nothing downloads none of this folder.
  */
 export class Simulation implements SimulationStep {
+  readonly sharedSystems = new Set<SharedSystem>();
   private readonly crowds = new Map<Crowd, SimulatedCrowd>();
   /** Seconds that have been advanced but not yet simulated. Less than a step. */
   private lag = 0;
@@ -32,17 +34,23 @@ export class Simulation implements SimulationStep {
     return cached(this.crowds, crowd, () => new SimulatedCrowd(crowd));
   }
 
+  callListeners(): ListenerFailure | undefined {
+    return [...this.sharedSystems].map((system) => system.callListeners()).find(Boolean);
+  }
+
   advance(dt: number): boolean {
     const due = Math.floor((this.lag + dt) / STEP_SECONDS + STEP_TOLERANCE);
     this.lag += dt - due * STEP_SECONDS;
     this.stepCount = Math.min(due, MAX_STEPS_PER_UPDATE);
-    return this.liveCrowds().some(({ count }) => count > 0);
+    const hasSharedWork = [...this.sharedSystems].map((system) => system.prepare()).includes(true);
+    return hasSharedWork || this.liveCrowds().some(({ count }) => count > 0);
   }
 
   encode(commands: Commands): void {
     const { stepCount, lag } = this;
     const crowds = this.liveCrowds();
-    const systems = crowds.flatMap((each) => each.beginUpdate(commands, stepCount, lag));
+    const systems = crowds.flatMap((each) => each.beginUpdate(lag));
+    for (const system of this.sharedSystems) system.encode(commands, stepCount);
     const stepPasses = systems.flatMap(({ step = [] }) => step);
     const updatePasses = systems.flatMap(({ update = [] }) => update);
     for (let step = 0; step < stepCount; step++) encodePasses(commands, stepPasses);
@@ -51,7 +59,10 @@ export class Simulation implements SimulationStep {
   }
 
   async sync(): Promise<void> {
-    await Promise.all(this.liveCrowds().map((each) => each.fetch()));
+    const fetches = this.liveCrowds().map((each) => each.fetch());
+    await Promise.all([...fetches, ...Array.from(this.sharedSystems, (system) => system.sync())]);
+    const failure = this.callListeners();
+    if (failure) throw failure.error;
   }
 
   private liveCrowds(): SimulatedCrowd[] {

@@ -5,6 +5,7 @@ import { joinBindings, type Bindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
 import type { Kernel } from '../gpu/passes/kernel.js';
 import type { Pass } from '../gpu/passes/pass.js';
+import { KernelSet } from './kernel-set.js';
 import type { CheckedBuffers } from './motion-buffers.js';
 import { steeringPrelude } from './steering.js';
 import { systemPrelude, type SimulationSystem, type SystemPasses } from './system.js';
@@ -36,7 +37,16 @@ function layoutOf({ position, velocity, yaw }: CheckedBuffers): Record<string, n
  * time with the frames: a character is drawn exactly where that shader has put it, at any frame rate.
  */
 export class SourceSystem implements SimulationSystem {
+  readonly kernels: KernelSet<'readSource' | 'followSource'>;
   private input: Input | undefined = undefined;
+
+  /** @param hasGaits Whether the crowd has a `locomotion` node. */
+  constructor(hasGaits: boolean) {
+    this.kernels = new KernelSet(() => ({
+      readSource: [systemPrelude(), motionSource],
+      followSource: [steeringPrelude(hasGaits), followSource],
+    }));
+  }
 
   setBuffers(buffers: CheckedBuffers | undefined): void {
     if (!buffers) return void (this.input = undefined);
@@ -55,12 +65,8 @@ export class SourceSystem implements SimulationSystem {
     return (this.input?.device ?? device) === device ? this.input?.buffers : undefined;
   }
 
-  async build(gpu: CrowdGpu, systemBindings: Bindings): Promise<SystemPasses> {
-    const { context, store } = gpu;
-    const [readKernel, followKernel] = await Promise.all([
-      context.kernel('motion source', [systemPrelude(), motionSource].join('\n')),
-      context.kernel('follow source', [steeringPrelude(gpu), followSource].join('\n')),
-    ]);
+  build({ context, store }: CrowdGpu, systemBindings: Bindings): SystemPasses {
+    const { readSource: readKernel, followSource: followKernel } = this.kernels.on(context);
     const motionLayout = context.uniforms.create(motionSource, 'MotionLayout');
     const own = { ...systemBindings, motionLayout };
     const dispatch = (commands: Commands, kernel: Kernel, bindings: Bindings): void => {

@@ -4,7 +4,6 @@ import steer from '../../shaders/simulate/steer.wgsl?raw';
 import { TRANSFORM } from '../blend-list/layout.js';
 import { FULL_FACING_SPEED, MIN_FACING_SPEED } from '../control/movement/turning.js';
 import { DEFAULT_TURN_RATE } from '../control/movement/turning.js';
-import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { gaitBlendWgsl } from '../locomotion/gait-kernel.js';
 import { STRIDE_PERIOD } from '../locomotion/gait-row.js';
 import { HAS_SECOND, IS_PAUSED, PLAYS } from '../locomotion/gait-state.js';
@@ -18,13 +17,13 @@ import { systemPrelude } from './system.js';
  * has given its characters a velocity calls `steer` for each, once in each update. See shaders/simulate/steer.wgsl.
  * Up to five storage buffers.
  */
-export function steeringPrelude(gpu: CrowdGpu): string {
+export function steeringPrelude(hasGaits: boolean): string {
   return [
     systemPrelude(),
     wgslConstants(TRANSFORM, 'TRANSFORM_'),
     wgslConstants({ MIN_FACING_SPEED, FULL_FACING_SPEED, DEFAULT_TURN_RATE }),
     steer,
-    gpu.data.gaits ? gaitWgsl() : noGait,
+    hasGaits ? gaitWgsl() : noGait,
   ].join('\n');
 }
 

@@ -2,13 +2,16 @@
 import cells from '../../shaders/common/cells.wgsl?raw';
 import eachSimulated from '../../shaders/simulate/each-simulated.wgsl?raw';
 import step from '../../shaders/simulate/step.wgsl?raw';
+import type { ListenerFailure } from '../control/events/listeners.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Bindings } from '../gpu/passes/bindings.js';
+import type { Commands } from '../gpu/passes/commands.js';
 import type { Pass } from '../gpu/passes/pass.js';
 import { characterPrelude } from '../gpu/shader-library.js';
 import { NO_YAW } from '../gpu/simulate/layout.js';
 import { simulatedTransformWgsl } from '../gpu/simulate/world-transforms.js';
 import { wgslConstants } from '../wgsl/constants.js';
+import type { KernelSet } from './kernel-set.js';
 
 export const STEP_SECONDS = 1 / 60;
 
@@ -21,16 +24,27 @@ export interface SystemPasses {
   destroy?(): void;
 }
 
-/** Something that moves characters on the GPU. */
+/** Something that moves one crowd's characters on the GPU. */
 export interface SimulationSystem {
+  readonly kernels: KernelSet;
   /**
-   * Compiles its kernels and adds its tables to the crowd's store. It is called again after a lost device.
+   * Adds its tables to the crowd's store. It is called once its kernels are compiled, and again after a lost device.
    *
    * @param bindings With those of a character page, all that the preludes declare.
    */
-  build(gpu: CrowdGpu, bindings: Bindings): Promise<SystemPasses>;
-  /** Called when a `reportEvent` of any of the crowd's systems has reached the CPU. */
-  onEvent?(id: number, kind: number): void;
+  build(gpu: CrowdGpu, bindings: Bindings): SystemPasses;
+}
+
+/** Work that spans crowds, such as agents that avoid each other. Each of those crowds also has a `SimulationSystem`. */
+export interface SharedSystem {
+  /** Calls the game's listeners for the events that have come back. Returns a listener's first error. */
+  callListeners(): ListenerFailure | undefined;
+  /** Called in each update, before the crowds upload. Returns whether there is anything to simulate. */
+  prepare(): boolean;
+  /** Records its fixed steps. They run before the crowds' own systems. */
+  encode(commands: Commands, stepCount: number): void;
+  /** Resolves once its work on the CPU is done, and all its events have come back. */
+  sync(): Promise<void>;
 }
 
 /** The start of a system's kernel. See shaders/simulate/each-simulated.wgsl. One storage buffer. */
@@ -39,7 +53,7 @@ export function systemPrelude(): string {
   return [characterPrelude(), cells, constants, simulatedTransformWgsl(), eachSimulated].join('\n');
 }
 
-/** The start of a kernel that takes a fixed step. See shaders/simulate/step.wgsl. Two storage buffers. */
+/** The start of a kernel that takes a fixed step. See shaders/simulate/step.wgsl. One storage buffer. */
 export function stepPrelude(): string {
   return [systemPrelude(), step].join('\n');
 }

@@ -1,6 +1,8 @@
 // The simulate step, the handover of transforms and the channel, with a system that throws characters.
 import { createEngine, standOnGround } from 'phalanx-gpu';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { KernelSet } from '../../src/simulation/kernel-set.js';
+import { compileSystem } from '../../src/simulation/simulated-crowd.js';
 import { Simulation } from '../../src/simulation/simulation.js';
 import { stepPrelude } from '../../src/simulation/system.js';
 import { drawnRecords, drawnSlots, lookAt, recordPosition, signpost, stick } from '../crowd/fixtures.js';
@@ -10,10 +12,9 @@ import { maxDifference } from '../support/numbers.js';
 
 const gpu = useDevice();
 const STEP = 1 / 60;
-const LANDED = 7;
 const AWAY = { views: [lookAt([0, 0, 900], [0, 0, 901])] };
 
-/** 3 m/s along x and 1 rad/s about y, falling at 6 m/s down to y = 0. It reports the landing. */
+/** 3 m/s along x and 1 rad/s about y, falling at 6 m/s down to y = 0. */
 const GLIDE = `
   @compute @workgroup_size(WORKGROUP_SIZE)
   fn main(@builtin(global_invocation_id) invocation: vec3u) {
@@ -24,7 +25,6 @@ const GLIDE = `
     own.yawRate = 1;
     own.rotation = quatMultiply(quatFromAxisAngle(vec3f(0, 1, 0), step.dt), own.rotation);
     own = movedBy(own, own.velocity * step.dt);
-    if (wasFalling && own.position.y <= 1e-3) { reportEvent(${LANDED}); }
     endStep(own);
   }`;
 
@@ -32,12 +32,13 @@ async function gliders({ modifiers, ...options } = {}) {
   const engine = await createEngine({ device: gpu.device, ...options });
   onTestFinished(() => engine.destroy());
   const crowd = await engine.createCrowd({ character: signpost(), modifiers });
-  const onEvent = vi.fn();
+  const kernels = new KernelSet(() => ({ glide: [stepPrelude(), GLIDE] }));
+  await compileSystem(engine.frameLoop.context, kernels);
   const simulated = Simulation.of(engine).partOf(crowd);
-  const owner = await simulated.addSystem('glide', {
-    onEvent,
-    async build({ context, store }, bindings) {
-      const kernel = await context.kernel('glide', stepPrelude() + GLIDE);
+  const owner = simulated.addSystem({
+    kernels,
+    build({ context, store }, bindings) {
+      const kernel = kernels.on(context).glide;
       const encode = (commands) =>
         store.pages.forEach((page) =>
           commands.dispatch('glide', kernel, page.rowCount, page.bindings, bindings),
@@ -50,7 +51,7 @@ async function gliders({ modifiers, ...options } = {}) {
   const run = (frames, dt = STEP, poseOptions) =>
     Array.from({ length: frames }, () => engine.update(dt, poseOptions));
   const drawnAt = async (id) => recordPosition((await drawnRecords(crowd)).get(crowd.slot(id)));
-  return { engine, crowd, simulated, takeOver, onEvent, run, drawnAt };
+  return { engine, crowd, simulated, takeOver, run, drawnAt };
 }
 
 test('characters are simulated while culled, and come into view by it, on every page', async () => {
@@ -131,19 +132,6 @@ test('setTransform takes a transform back at once, and late reports do not undo 
     [-5, 0, 0],
     [-5, 0, 0],
   ]);
-});
-
-test('events come back once each, in order of slot, and not for a character that has gone', async () => {
-  const { engine, crowd, takeOver, onEvent, run, drawnAt } = await gliders();
-  const ids = crowd.spawnMany(200, { position: [0, 0.5, 0] });
-  takeOver(ids);
-  run(2, STEP * 4);
-  crowd.despawn(ids[199]);
-  const heir = crowd.spawn({ position: [4, 4, 4] });
-  run(4);
-  await engine.sync();
-  expect(onEvent.mock.calls).toEqual(Array.from(ids.subarray(0, 199), (id) => [id, LANDED]));
-  expect(await drawnAt(heir)).toEqual([4, 4, 4]);
 });
 
 test('root modifiers, attachments, picking and snapshots follow a simulated character', async () => {

@@ -25,6 +25,8 @@ export interface TransformOwner {
   owns(slot: number): boolean;
   /** Writes where a character that it owns is now, to the `TRANSFORM_ROW` that lies in `rows` at `row`. */
   read(slot: number, rows: Float64Array, row: number): void;
+  /** Called before the game sets these characters' positions or rotations. */
+  beforePlacing(slots: Uint32Array): void;
   /** Makes the CPU the owner. */
   release(slot: number): void;
 }
@@ -52,6 +54,7 @@ export class TransformCommands {
     const transform = checkTransform(operation, input, slots.length);
     const rootMotion = this.rootMotion?.applies ? this.rootMotion : undefined;
     const isScaleOnly = !transform.position && !transform.rotation;
+    if (!isScaleOnly) this.otherOwner?.beforePlacing(slots);
     for (let i = 0; i < slots.length; i++) {
       // The scale is always the CPU's.
       if (!(isScaleOnly && this.otherOwner?.owns(slots[i]))) this.bringToPresent(slots[i]);

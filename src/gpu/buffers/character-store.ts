@@ -61,6 +61,11 @@ export class CharacterStore {
     return this.add(name, table);
   }
 
+  remove(table: UploadedTable | StateTable): void {
+    this.tables.delete(table);
+    table.destroy();
+  }
+
   /** Makes room for `rowCount` slots, and uploads what the CPU has changed. */
   update(rowCount: number): void {
     const { pageRows } = this;

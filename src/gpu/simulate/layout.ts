@@ -24,6 +24,3 @@ export const OWNER = { cpu: 0, nobody: 1, firstSystem: 2 } as const;
 
 /** The `goalYaw` of a character that faces the way it goes. Any other lies from -π to π. */
 export const NO_YAW = 4;
-
-/** Word offsets in the shaders' `SimulationEvent`. The list starts with one word that counts them. */
-export const EVENT = { character: 0, handover: 1, kind: 2, words: 3 } as const;

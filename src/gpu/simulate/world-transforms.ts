@@ -52,9 +52,11 @@ export class WorldTransforms implements Pass {
 
   /** Gives the crowd this pass, if it has none yet. */
   static async enable(gpu: CrowdGpu): Promise<WorldTransforms> {
-    const parts = [characterPrelude(), cells, blendList, transform, cpuTransform, views, attachment];
-    const source = [...parts, simulatedTransformWgsl(), worldTransforms].join('\n');
-    const kernel = await gpu.context.kernel('world transforms', source);
+    return WorldTransforms.of(gpu, await gpu.context.kernel('world transforms', worldTransformsWgsl()));
+  }
+
+  /** `enable`, with a kernel that has been compiled from `worldTransformsWgsl`. */
+  static of(gpu: CrowdGpu, kernel: Kernel): WorldTransforms {
     return (gpu.worldTransforms ??= new WorldTransforms(gpu, kernel));
   }
 
@@ -104,6 +106,11 @@ export class WorldTransforms implements Pass {
     pages.forEach((page, index) => rows.set(page, index * store.pageRows * TRANSFORM.words));
     return rows;
   }
+}
+
+export function worldTransformsWgsl(): string {
+  const parts = [characterPrelude(), cells, blendList, transform, cpuTransform, views, attachment];
+  return [...parts, simulatedTransformWgsl(), worldTransforms].join('\n');
 }
 
 /** Declares `simulatedTransforms` and the `OWNER_` constants. */

@@ -1,0 +1,52 @@
+import type { GpuContext } from '../gpu/context.js';
+import { TABLE_USAGE } from '../gpu/buffers/memory.js';
+import type { Commands } from '../gpu/passes/commands.js';
+
+/** The shaders' `SimulationEvent`. */
+export interface SimulationEvent {
+  readonly subject: number;
+  readonly kind: number;
+  readonly detail: number;
+}
+
+const EVENT_WORDS = 3;
+/** The most events in one report. It bounds both the readback and the listeners' work in a frame. */
+export const EVENTS_PER_REPORT = 4096;
+
+/** Carries a system's events from the GPU to the CPU. See shaders/simulate/event-list.wgsl. */
+export class EventList {
+  /** Bind this as `eventList`. */
+  readonly buffer: GPUBuffer;
+  /** Resolves once every report so far has arrived or been lost. It is true if the last one had to refuse events. */
+  hasOverflowed: Promise<boolean> = Promise.resolve(false);
+
+  /** @param receive Gets the events of each report, in no fixed order. */
+  constructor(
+    private readonly context: GpuContext,
+    private readonly receive: (event: SimulationEvent) => void,
+  ) {
+    this.buffer = context.memory.create('events', (1 + EVENTS_PER_REPORT * EVENT_WORDS) * 4, TABLE_USAGE);
+  }
+
+  /** @param encode Records the kernels that call `reportEvent`. */
+  report(commands: Commands, encode: () => void): void {
+    const { buffer } = this;
+    commands.encoder.clearBuffer(buffer, 0, 4);
+    encode();
+    const bytes = this.context.channel.read(commands, buffer, buffer.size).catch(() => undefined);
+    this.hasOverflowed = Promise.all([bytes, this.hasOverflowed]).then(
+      ([report]) => report !== undefined && this.read(new Uint32Array(report)),
+    );
+  }
+
+  destroy(): void {
+    this.context.memory.retire(this.buffer);
+  }
+
+  private read(words: Uint32Array): boolean {
+    const end = 1 + Math.min(words[0], EVENTS_PER_REPORT) * EVENT_WORDS;
+    for (let at = 1; at < end; at += EVENT_WORDS)
+      this.receive({ subject: words[at], kind: words[at + 1], detail: words[at + 2] });
+    return words[0] > EVENTS_PER_REPORT;
+  }
+}
