@@ -47,7 +47,7 @@ function ownFile(id: string, modules: Rolldown.ChunkingContext): string | null {
 function libraryConfig(): ViteUserConfig {
   const { dependencies, peerDependencies } = JSON.parse(readFileSync(fromRoot('package.json'), 'utf8'));
   const packages = Object.keys({ ...dependencies, ...peerDependencies });
-  const entries = ['geometry', 'render', 'three', 'babylon', 'cli'].map((name) => [
+  const entries = ['agents', 'geometry', 'render', 'three', 'babylon', 'cli'].map((name) => [
     name,
     fromRoot(`src/${name}/index.ts`),
   ]);

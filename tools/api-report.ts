@@ -5,7 +5,14 @@ import { join } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
 const isUpdate = process.argv.includes('--update');
-const ENTRY_POINTS = { core: '', geometry: 'geometry', render: 'render', three: 'three', babylon: 'babylon' };
+const ENTRY_POINTS = {
+  core: '',
+  agents: 'agents',
+  geometry: 'geometry',
+  render: 'render',
+  three: 'three',
+  babylon: 'babylon',
+};
 const silent = { logLevel: ExtractorLogLevel.None, addToApiReportFile: false };
 
 mkdirSync(join(root, 'api'), { recursive: true });

@@ -1,0 +1,42 @@
+// A member as its neighbours see it. Each step writes the bodies afresh, sorted by cell.
+struct Body {
+  // Fixed-point world xz.
+  position: vec2i,
+  // Half floats: xz in metres per second.
+  velocity: u32,
+  // 16 bits each: the radius in millimetres, and the wrapping height of its feet in steps of HEIGHT_STEP.
+  radiusAndHeight: u32,
+  // The team and the priority as in `Agent.flags`, and the BODY_ bits.
+  flags: u32,
+  member: u32,
+  // The rest is the member's own, so avoid.wgsl may write it while neighbours read the above.
+  // Half floats, xz in metres per second: the velocity that it prefers, and after avoid.wgsl the one that it takes.
+  wantedVelocity: u32,
+  // Half floats, xz in metres: the move that parts it from those that it overlaps.
+  separation: u32,
+}
+
+@group(0) @binding(0) var<storage, read_write> bodies: array<Body>;
+
+// Nothing pushes it: the game moves it, or its graph holds it.
+const BODY_IS_FIXED = 1u << SERIAL_SHIFT;
+// It has nowhere to go.
+const BODY_IS_STANDING = 2u << SERIAL_SHIFT;
+// In fixed-point units.
+const HEIGHT_SHIFT = 6u;
+const HEIGHT_STEP = f32(1u << HEIGHT_SHIFT) / f32(FIXED_PER_METRE);
+
+fn bodyRadius(body: Body) -> f32 {
+  return f32(body.radiusAndHeight & 0xffff) / 1000;
+}
+
+// Metres by which the second is higher.
+fn heightBetween(first: Body, second: Body) -> f32 {
+  return f32(bitcast<i32>((second.radiusAndHeight & 0xffff0000) - (first.radiusAndHeight & 0xffff0000)) >> 16) * HEIGHT_STEP;
+}
+
+// A unit xz vector of a member's own, for when nothing else gives a direction. Successive members are a golden angle apart.
+fn directionOfMember(member: u32) -> vec2f {
+  let angle = f32((member * 0x9e3779b9u) >> 16) * (6.2831853 / 65536) - 3.1415927;
+  return vec2f(cos(angle), sin(angle));
+}

@@ -1,0 +1,17 @@
+// The grid in which members find their neighbours. It has no bounds: cells that are far apart share an index, and a test
+// of distance tells their bodies apart. Cells that are neighbours along x have consecutive indices.
+struct Grid {
+  // Cells per fixed-point unit.
+  scale: f32,
+  // A power of two.
+  cellCount: u32,
+  // From a cell's index to that of its neighbour along z. It is odd, so that a long column uses every index.
+  stride: u32,
+}
+
+@group(0) @binding(0) var<uniform> grid: Grid;
+
+fn cellOf(position: vec2i) -> u32 {
+  let cell = bitcast<vec2u>(vec2i(floor(vec2f(position) * grid.scale)));
+  return (cell.x + cell.y * grid.stride) & (grid.cellCount - 1);
+}

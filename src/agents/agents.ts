@@ -1,0 +1,80 @@
+import { checkBoolean, checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import { Crowd } from '../crowd/crowd.js';
+import { Engine } from '../crowd/engine.js';
+import type { Navigation } from '../navigation/navigation.js';
+import { compileSystem } from '../simulation/simulated-crowd.js';
+import { AgentGroup } from './agent-group.js';
+import { checkSetting, DEFAULT_SETTINGS, SETTING_NAMES, type AgentSettings } from './settings.js';
+import { Space } from './space.js';
+
+export interface AgentsOptions {
+  /** The level that they walk on, from `createNavigation`. Default: open ground, on which each keeps its height. */
+  navigation?: Navigation;
+}
+
+/** The settings that a crowd's characters start with. */
+export interface AgentGroupOptions extends AgentSettings {
+  /** With false, the game moves each character until it is given an order, as suits a hero. Default true. */
+  steer?: boolean;
+}
+
+/**
+ * Makes a space in which characters find their way and avoid each other, on the GPU.
+ *
+ * @example
+ * const agents = await createAgents(engine, { navigation });
+ * const walkers = agents.add(crowd, { radius: 0.25, speed: 1.34 });
+ * walkers.moveTo(crowd.ids(), [40, 0, 12]);
+ */
+export async function createAgents(engine: Engine, options: AgentsOptions = {}): Promise<Agents> {
+  const operation = 'createAgents';
+  if (!(engine instanceof Engine))
+    throw invalidArgument(operation, 'the engine', 'one from createEngine', engine);
+  checkOptions(operation, options, ['navigation']);
+  const { navigation } = options;
+  // By a field, since importing the class would make a page without a level download navcat.
+  if (navigation !== undefined && !navigation?.navMesh)
+    throw invalidArgument(operation, 'navigation', 'the awaited result of createNavigation', navigation);
+  const space = new Space(engine, navigation);
+  await engine.inTurn(operation, async () => {
+    const { context } = engine.frameLoop;
+    if (context) await compileSystem(context, space.kernels);
+  });
+  space.start();
+  return new Agents(space);
+}
+
+/** A space that any number of crowds share. Made by `createAgents`. */
+export class Agents {
+  readonly engine: Engine;
+  readonly navigation: Navigation | undefined;
+
+  /** @internal */
+  constructor(private readonly space: Space) {
+    this.engine = space.engine;
+    this.navigation = space.navigation;
+  }
+
+  /**
+   * Puts a crowd in the space. Its characters, and those that it spawns later, are agents from the next update on, unless
+   * the game moves them with `setMotion`. Agents avoid those too.
+   */
+  add(crowd: Crowd, options: AgentGroupOptions = {}): AgentGroup {
+    if (this.space.isDestroyed) throw new PhalanxError('invalid-state', 'add: the agents were destroyed.');
+    if (!(crowd instanceof Crowd) || crowd.engine !== this.engine)
+      throw invalidArgument('add', 'the crowd', "one from this engine's createCrowd", crowd);
+    crowd.controller.checkLive('add');
+    checkOptions('add', options, [...SETTING_NAMES, 'steer']);
+    const { steer = true } = options;
+    const defaults = { ...DEFAULT_SETTINGS, radius: this.navigation?.agentRadius || DEFAULT_SETTINGS.radius };
+    for (const name of SETTING_NAMES)
+      if (options[name] !== undefined) defaults[name] = checkSetting('add', name, options[name]);
+    return new AgentGroup(this.space.add(crowd, defaults, checkBoolean('add', 'steer', steer)));
+  }
+
+  /** Releases every agent, and frees the space's memory. The navigation can be used again. */
+  destroy(): void {
+    if (!this.space.isDestroyed) this.space.destroy();
+  }
+}

@@ -1,0 +1,56 @@
+import { checkChoice, invalidArgument } from '../common/check.js';
+import type { ListenerFailure } from '../control/events/listeners.js';
+import type { Crowd } from '../crowd/crowd.js';
+
+/** Something that has happened to an agent. */
+export interface AgentEvent {
+  readonly type: AgentEventType;
+  readonly crowd: Crowd;
+  readonly id: number;
+}
+
+/** `'arrived'`: it has reached its goal. `'blocked'`: it has come as close as it can, or its target is gone. */
+export type AgentEventType = 'arrived' | 'blocked';
+
+export type AgentListener = (event: AgentEvent) => void;
+
+const EVENT_TYPES: readonly AgentEventType[] = ['arrived', 'blocked'];
+
+interface Subscription {
+  readonly type: AgentEventType;
+  readonly listener: AgentListener;
+}
+
+/** One group's event listeners. */
+export class AgentListeners {
+  private readonly subscriptions = new Set<Subscription>();
+
+  /** Returns a function that removes the listener. */
+  add(type: AgentEventType, listener: AgentListener): () => void {
+    checkChoice('on', 'the type', type, EVENT_TYPES);
+    if (typeof listener !== 'function') throw invalidArgument('on', 'the listener', 'a function', listener);
+    const subscription = { type, listener };
+    this.subscriptions.add(subscription);
+    return () => void this.subscriptions.delete(subscription);
+  }
+
+  clear(): void {
+    this.subscriptions.clear();
+  }
+
+  /** A listener that throws does not keep the event from the others. One that despawns the character does. */
+  call(event: AgentEvent): ListenerFailure | undefined {
+    let failure: ListenerFailure | undefined;
+    for (const subscription of [...this.subscriptions]) {
+      const { type, listener } = subscription;
+      if (type !== event.type || !this.subscriptions.has(subscription) || !event.crowd.has(event.id))
+        continue;
+      try {
+        listener(event);
+      } catch (error) {
+        failure ??= { error };
+      }
+    }
+    return failure;
+  }
+}

@@ -1,0 +1,71 @@
+import type { StateTable } from '../../gpu/buffers/character-store.js';
+import { GrowingBuffer, grownCapacity } from '../../gpu/buffers/growing-buffer.js';
+import type { UniformBlock } from '../../gpu/buffers/uniform-block.js';
+import type { UploadedTable } from '../../gpu/buffers/uploaded-table.js';
+import type { CrowdGpu } from '../../gpu/crowd-gpu.js';
+import type { Bindings } from '../../gpu/passes/bindings.js';
+import type { Commands } from '../../gpu/passes/commands.js';
+import type { Pass } from '../../gpu/passes/pass.js';
+import type { Kernels } from '../../simulation/kernel-set.js';
+import type { SystemPasses } from '../../simulation/system.js';
+import { STATE_BYTES } from '../layout.js';
+import type { Members } from '../members.js';
+import { GROUP_WGSL, type AgentKernelName } from './kernels.js';
+
+/** One crowd's agent tables on one device. `SpaceGpu` says which kernels run on them in a step. */
+export class GroupGpu implements SystemPasses {
+  readonly update: readonly Pass[];
+  /** The shaders' `Group`. */
+  readonly uniform: UniformBlock;
+  isDestroyed = false;
+  private readonly tables: readonly (UploadedTable | StateTable)[];
+  private readonly pushes: GrowingBuffer;
+  private readonly kernels: Kernels<AgentKernelName>;
+  private readonly bindings: Bindings;
+
+  constructor(
+    readonly members: Members,
+    readonly gpu: CrowdGpu,
+    systemBindings: Bindings,
+  ) {
+    const { context, store, data } = gpu;
+    this.kernels = members.space.kernels.on(context);
+    this.tables = [
+      store.addUploaded({ label: 'agents', binding: 'agents' }, members.table.rows),
+      store.addState({ label: 'agent states', binding: 'agentStates' }, STATE_BYTES),
+    ];
+    this.uniform = context.uniforms.create(GROUP_WGSL, 'Group').set({ index: members.index });
+    this.pushes = new GrowingBuffer(context.memory, 'pushes');
+    const shared = members.space.gpuOn(context).bindings;
+    this.bindings = { ...systemBindings, ...shared, group: this.uniform, pushes: this.pushes };
+    const turn = data.gaits ? 'turnAndStride' : 'turn';
+    this.update = [{ name: 'turn agents', after: [], encode: (commands) => this.dispatch(commands, turn) }];
+  }
+
+  /** The slots that the kernels cover, free ones included. */
+  get slotCount(): number {
+    return this.gpu.store.pages.reduce((sum, { rowCount }) => sum + rowCount, 0);
+  }
+
+  /** Runs a kernel for each page: with an invocation per slot, or else with `invocations`. */
+  dispatch(commands: Commands, name: AgentKernelName, invocations?: number): void {
+    for (const { rowCount, bindings } of this.gpu.store.pages)
+      commands.dispatch('agents', this.kernels[name], invocations ?? rowCount, bindings, this.bindings);
+  }
+
+  encodePushes(commands: Commands): void {
+    const { count } = this.members.pushes;
+    if (count === 0) return;
+    const words = this.members.pushes.take();
+    this.pushes.reserve(grownCapacity(this.pushes.buffer.size, words.byteLength));
+    this.gpu.context.memory.write(this.pushes.buffer, 0, words);
+    this.dispatch(commands, 'push', count);
+  }
+
+  destroy(): void {
+    this.isDestroyed = true;
+    for (const table of this.tables) this.gpu.store.remove(table);
+    this.uniform.destroy();
+    this.pushes.destroy();
+  }
+}

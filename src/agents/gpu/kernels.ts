@@ -1,0 +1,86 @@
+// Joins the files in shaders/agents into kernels.
+import agentState from '../../../shaders/agents/agent-state.wgsl?raw';
+import agent from '../../../shaders/agents/agent.wgsl?raw';
+import avoid from '../../../shaders/agents/avoid.wgsl?raw';
+import body from '../../../shaders/agents/body.wgsl?raw';
+import count from '../../../shaders/agents/count.wgsl?raw';
+import fixedPoint from '../../../shaders/agents/fixed-point.wgsl?raw';
+import grid from '../../../shaders/agents/grid.wgsl?raw';
+import group from '../../../shaders/agents/group.wgsl?raw';
+import intend from '../../../shaders/agents/intend.wgsl?raw';
+import memberPosition from '../../../shaders/agents/member-position.wgsl?raw';
+import move from '../../../shaders/agents/move.wgsl?raw';
+import place from '../../../shaders/agents/place.wgsl?raw';
+import places from '../../../shaders/agents/places.wgsl?raw';
+import push from '../../../shaders/agents/push.wgsl?raw';
+import report from '../../../shaders/agents/report.wgsl?raw';
+import scanStarts from '../../../shaders/agents/scan-starts.wgsl?raw';
+import scanSums from '../../../shaders/agents/scan-sums.wgsl?raw';
+import turn from '../../../shaders/agents/turn.wgsl?raw';
+import attachment from '../../../shaders/attach/attachment.wgsl?raw';
+import blendList from '../../../shaders/common/blend-list.wgsl?raw';
+import cpuTransform from '../../../shaders/common/cpu-transform.wgsl?raw';
+import transform from '../../../shaders/common/transform.wgsl?raw';
+import eventList from '../../../shaders/simulate/event-list.wgsl?raw';
+import { WORKGROUP_SIZE } from '../../gpu/passes/kernel.js';
+import { KernelSet } from '../../simulation/kernel-set.js';
+import { steeringPrelude } from '../../simulation/steering.js';
+import { stepPrelude } from '../../simulation/system.js';
+import { wgslConstants } from '../../wgsl/constants.js';
+import { FIXED_PER_METRE, FLAG, MAX_SPEED, ORDER, SLOT_BITS, STATUS, YAW_STEPS } from '../layout.js';
+
+/** The cells in a chunk of the scan, and the chunks in a block. */
+export const SCAN_WIDTH = 64;
+
+export const GRID_WGSL: string = grid;
+export const GROUP_WGSL: string = group;
+
+function constants(): string {
+  return [
+    wgslConstants({ FIXED_PER_METRE, MAX_SPEED, YAW_STEPS, SLOT_BITS, SCAN_WIDTH }),
+    wgslConstants(ORDER, 'ORDER_'),
+    wgslConstants(STATUS, 'STATUS_'),
+    ...Object.entries(FLAG).map(([name, { shift, bits }]) =>
+      wgslConstants({ shift, bits }, `${name.toUpperCase()}_`),
+    ),
+  ].join('');
+}
+
+export type AgentKernelName =
+  | 'push'
+  | 'count'
+  | 'scanSums'
+  | 'scanStarts'
+  | 'place'
+  | 'intend'
+  | 'avoid'
+  | 'move'
+  | 'report'
+  | 'turn'
+  | 'turnAndStride';
+
+function sources(): Record<AgentKernelName, string[]> {
+  const perCell = [wgslConstants({ WORKGROUP_SIZE }), constants(), fixedPoint, grid];
+  const perMember = [stepPrelude(), constants(), fixedPoint, group];
+  const anyOwner = [grid, places, blendList, transform, cpuTransform, memberPosition];
+  const perAgent = [...perMember, agent, agentState, places, body];
+  return {
+    push: [...perMember, push],
+    count: [...perMember, ...anyOwner, attachment, count],
+    scanSums: [...perCell, scanSums],
+    scanStarts: [...perCell, scanStarts],
+    place: [...perMember, ...anyOwner, agent, agentState, body, place],
+    intend: [...perAgent, intend],
+    avoid: [...perCell, body, avoid],
+    move: [...perAgent, move],
+    report: [...perMember, agent, agentState, eventList, report],
+    turn: [steeringPrelude(false), turn],
+    turnAndStride: [steeringPrelude(true), turn],
+  };
+}
+
+export type AgentKernelSet = KernelSet<AgentKernelName>;
+
+export function agentKernels(): AgentKernelSet {
+  return new KernelSet(sources);
+}

@@ -1,0 +1,81 @@
+import { GrowingBuffer, grownCapacity } from '../../gpu/buffers/growing-buffer.js';
+import type { UniformBlock } from '../../gpu/buffers/uniform-block.js';
+import type { GpuContext } from '../../gpu/context.js';
+import type { Bindings } from '../../gpu/passes/bindings.js';
+import type { Commands } from '../../gpu/passes/commands.js';
+import type { Kernels } from '../../simulation/kernel-set.js';
+import { BODY_BYTES, FIXED_PER_METRE, MAX_GROUPS, MAX_MEMBERS } from '../layout.js';
+import type { GroupGpu } from './group-gpu.js';
+import { GRID_WGSL, SCAN_WIDTH, type AgentKernelName } from './kernels.js';
+
+/** A cell's side, in radii of the largest member. */
+const CELL_RADII = 5;
+const MIN_CELLS = 1024;
+
+/** Sorts the members of a space by cell, with a counting sort. In: their transforms. Out: `bodies`, `cells` and `places`. */
+export class NeighbourGrid {
+  readonly bindings: Bindings;
+  /** No fewer than the bodies. */
+  slotCount = 0;
+  private cellCount = 0;
+  private readonly grid: UniformBlock;
+  private readonly buffers: Record<'cells' | 'cellSums' | 'places' | 'bodies', GrowingBuffer>;
+  /** By group: its first word in `places`. */
+  private readonly firstPlaces = new Uint32Array(MAX_GROUPS);
+
+  constructor(
+    private readonly context: GpuContext,
+    private readonly kernels: Kernels<AgentKernelName>,
+  ) {
+    const create = (label: string): GrowingBuffer => new GrowingBuffer(context.memory, `agent ${label}`);
+    this.grid = context.uniforms.create(GRID_WGSL, 'Grid');
+    this.buffers = {
+      cells: create('cells'),
+      cellSums: create('cell sums'),
+      places: create('places'),
+      bodies: create('bodies'),
+    };
+    this.bindings = { grid: this.grid, ...this.buffers };
+  }
+
+  /** Call once in an update, before its first `encodeSort`. */
+  resize(groups: readonly GroupGpu[]): void {
+    const { cells, cellSums, places, bodies } = this.buffers;
+    const oldPlaces = places.buffer;
+    let hasMoved = false;
+    this.slotCount = 0;
+    for (const { members, uniform, slotCount } of groups) {
+      const firstPlace = MAX_GROUPS + this.slotCount;
+      hasMoved ||= this.firstPlaces[members.index] !== firstPlace;
+      this.firstPlaces[members.index] = firstPlace;
+      uniform.set({ firstPlace });
+      this.slotCount += slotCount;
+    }
+    const capacity = grownCapacity(bodies.buffer.size / BODY_BYTES, this.slotCount, MAX_MEMBERS);
+    bodies.reserve(capacity * BODY_BYTES);
+    places.reserve((MAX_GROUPS + capacity) * 4);
+    if (hasMoved || places.buffer !== oldPlaces)
+      this.context.memory.write(places.buffer, 0, this.firstPlaces);
+
+    const cellCount = (this.cellCount = 2 ** Math.ceil(Math.log2(Math.max(this.slotCount, MIN_CELLS))));
+    cells.reserve((cellCount + 4) * 4);
+    cellSums.reserve(((2 * cellCount) / SCAN_WIDTH) * 4);
+    const cellSize = Math.max(...groups.map(({ members }) => members.maxRadius)) * CELL_RADII;
+    this.grid.set({ scale: 1 / (cellSize * FIXED_PER_METRE), cellCount, stride: Math.sqrt(cellCount) | 1 });
+  }
+
+  encodeSort(commands: Commands, groups: readonly GroupGpu[]): void {
+    const { kernels, bindings, buffers } = this;
+    const chunkCount = this.cellCount / SCAN_WIDTH;
+    commands.encoder.clearBuffer(buffers.cells.buffer, 0, this.cellCount * 4);
+    commands.encoder.clearBuffer(buffers.cellSums.buffer);
+    for (const group of groups) group.dispatch(commands, 'count');
+    commands.dispatch('agents', kernels.scanSums, chunkCount, bindings);
+    commands.dispatch('agents', kernels.scanStarts, chunkCount, bindings);
+    for (const group of groups) group.dispatch(commands, 'place');
+  }
+
+  destroy(): void {
+    for (const part of [this.grid, ...Object.values(this.buffers)]) part.destroy();
+  }
+}

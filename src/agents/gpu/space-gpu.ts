@@ -1,0 +1,60 @@
+import type { GpuContext } from '../../gpu/context.js';
+import type { Bindings } from '../../gpu/passes/bindings.js';
+import type { Commands } from '../../gpu/passes/commands.js';
+import { EventList, type SimulationEvent } from '../../simulation/event-list.js';
+import type { Kernels } from '../../simulation/kernel-set.js';
+import type { Space } from '../space.js';
+import type { GroupGpu } from './group-gpu.js';
+import type { AgentKernelName } from './kernels.js';
+import { NeighbourGrid } from './neighbour-grid.js';
+
+/** What a space's crowds share on one device, and the kernels of a step in their order. */
+export class SpaceGpu {
+  readonly events: EventList;
+  readonly bindings: Bindings;
+  private readonly grid: NeighbourGrid;
+  private readonly kernels: Kernels<AgentKernelName>;
+
+  /** The space's kernels must be compiled. */
+  constructor(
+    private readonly space: Space,
+    readonly context: GpuContext,
+    receive: (event: SimulationEvent) => void,
+  ) {
+    this.kernels = space.kernels.on(context);
+    this.grid = new NeighbourGrid(context, this.kernels);
+    this.events = new EventList(context, receive);
+    this.bindings = { ...this.grid.bindings, eventList: this.events };
+  }
+
+  encodeSteps(commands: Commands, stepCount: number): void {
+    const { grid } = this;
+    const groups = this.uploadedGroups();
+    if (groups.length === 0) return;
+    grid.resize(groups);
+    for (const group of groups) group.encodePushes(commands);
+    for (let step = 0; step < stepCount; step++) {
+      grid.encodeSort(commands, groups);
+      for (const group of groups) group.dispatch(commands, 'intend');
+      commands.dispatch('agents', this.kernels.avoid, grid.slotCount, this.bindings);
+      for (const group of groups) group.dispatch(commands, 'move');
+    }
+    this.encodeReport(commands);
+  }
+
+  /** Sends the CPU the events that it has not had, or as many as fit one report. */
+  encodeReport(commands: Commands): void {
+    this.events.report(commands, () => {
+      for (const group of this.uploadedGroups()) group.dispatch(commands, 'report');
+    });
+  }
+
+  destroy(): void {
+    this.grid.destroy();
+    this.events.destroy();
+  }
+
+  private uploadedGroups(): GroupGpu[] {
+    return [...this.space.groups.values()].flatMap(({ system }) => system.uploaded ?? []);
+  }
+}

@@ -1,0 +1,199 @@
+import { grown } from '../common/grow.js';
+import type { Controller, SlotListener } from '../control/controller.js';
+import type { Crowd } from '../crowd/crowd.js';
+import { OWNER } from '../gpu/simulate/layout.js';
+import { IS_PAUSED, PLAYS, WEIGHTS, type GaitState } from '../locomotion/gait-state.js';
+import type { Locomotion } from '../locomotion/locomotion.js';
+import type { HandoverListener, Handovers } from '../simulation/handovers.js';
+import type { SimulatedCrowd } from '../simulation/simulated-crowd.js';
+import { Simulation } from '../simulation/simulation.js';
+import { AgentTable, createOrder, hasTarget, type Order } from './agent-table.js';
+import { AgentListeners } from './events.js';
+import { GroupSystem } from './gpu/group-system.js';
+import { FLAG, memberOf, ORDER } from './layout.js';
+import { Pushes } from './pushes.js';
+import { SavedAgents } from './saved-agents.js';
+import type { AgentSettings, SettingName } from './settings.js';
+import type { Space } from './space.js';
+
+const STOP = createOrder(ORDER.stop);
+const GAME = createOrder(ORDER.game);
+
+/** The values of `waits`: how many updates must begin before a member becomes an agent. */
+const NEXT_UPDATE = 1;
+const UPDATE_AFTER_NEXT = 2;
+
+/** Seconds. An agent is held by the weight that its `locomotion` nodes will have this much later. */
+const HOLD_LOOK_AHEAD = 1;
+
+/**
+ * One crowd's part in a space: which of its characters are agents, and with what orders. A member whose order is not
+ * `game` is an agent. The simulation owns its transform, or will once it has stopped waiting.
+ */
+export class Members implements HandoverListener, SlotListener {
+  readonly table: AgentTable;
+  readonly pushes = new Pushes();
+  readonly listeners = new AgentListeners();
+  readonly system: GroupSystem;
+  readonly simulated: SimulatedCrowd;
+  readonly controller: Controller;
+  readonly handovers: Handovers;
+  readonly owner: number;
+  /** Metres. No member has had a larger radius. */
+  maxRadius: number;
+  isDestroyed = false;
+  private readonly gaits: GaitState | undefined;
+  private readonly saved = new SavedAgents(this);
+  /** By slot: the updates until the simulation takes it over, or 0. */
+  private waits = new Uint8Array(0);
+  /** Holds every slot that waits, and may hold some that no longer do. */
+  private readonly waiting = new Set<number>();
+
+  /** @param steers Whether new members become agents without an order. */
+  constructor(
+    readonly space: Space,
+    readonly index: number,
+    readonly crowd: Crowd,
+    defaults: Required<AgentSettings>,
+    readonly steers: boolean,
+  ) {
+    const controller = (this.controller = crowd.controller);
+    this.table = new AgentTable(defaults);
+    this.maxRadius = defaults.radius;
+    this.gaits = (controller.locomotion as Locomotion | undefined)?.state;
+    this.simulated = Simulation.of(crowd.engine).partOf(crowd);
+    this.handovers = this.simulated.handovers;
+    this.system = new GroupSystem(this);
+    this.owner = this.simulated.addSystem(this.system);
+    this.handovers.listener = this;
+    controller.watchSlots(this);
+    controller.savedValues.push(this.saved);
+    this.table.rows.reserve(controller.ids.slotCount);
+    for (const slot of controller.ids.liveSlots()) this.spawned(slot);
+  }
+
+  isAgent(slot: number): boolean {
+    return this.table.get(slot, FLAG.order) !== ORDER.game;
+  }
+
+  setSetting(slot: number, name: SettingName, value: number): void {
+    this.table.setSetting(slot, name, value);
+    if (name === 'radius') this.maxRadius = Math.max(this.maxRadius, value);
+  }
+
+  /** Gives an order, which makes the member an agent at once. */
+  command(slot: number, order: Order): void {
+    this.setOrder(slot, order);
+    this.waits[slot] = 0;
+    this.handovers.takeOver(slot, this.owner, 0);
+  }
+
+  /** Every change of an order comes through here. */
+  setOrder(slot: number, order: Order): void {
+    if (!this.table.setOrder(slot, order)) return;
+    this.space.targets.set(memberOf(this.index, slot), hasTarget(order.kind) ? order.target : undefined);
+  }
+
+  /** Resolves when the CPU has their exact transforms. */
+  release(slots: Iterable<number>): Promise<void> {
+    const owned = [];
+    for (const slot of slots) {
+      if (this.handovers.transforms.ownerOf(slot) === this.owner) owned.push(slot);
+      this.leave(slot);
+    }
+    return this.simulated.handBack(owned);
+  }
+
+  /** Call in each update, before the upload. Takes over the members whose wait has ended. */
+  prepare(): void {
+    const { waits, crowd } = this;
+    const { table, hasChanges } = crowd.attachments;
+    for (let i = 0; hasChanges && i < table.changedCount; i++) this.leaveIfAttached(table.changedRows[i]);
+    for (const slot of this.waiting) {
+      if (waits[slot] > NEXT_UPDATE) {
+        waits[slot]--;
+        continue;
+      }
+      this.waiting.delete(slot);
+      if (waits[slot] === 0) continue;
+      waits[slot] = 0;
+      const isGameMoved =
+        this.controller.mover.table.velocity(slot, 0) || this.controller.mover.table.velocity(slot, 2);
+      if (isGameMoved || crowd.attachments.socketOf(slot) || this.handovers.owns(slot)) this.leave(slot);
+      else this.handovers.takeOver(slot, this.owner, 0);
+    }
+  }
+
+  spawned(slot: number): void {
+    this.waits = grown(this.waits, slot + 1);
+    this.space.targets.set(memberOf(this.index, slot), undefined);
+    this.pushes.forget(slot);
+    this.table.reset(slot);
+    this.waits[slot] = 0;
+    this.evaluated(slot);
+    if (!this.steers) return;
+    this.setOrder(slot, STOP);
+    this.wait(slot, NEXT_UPDATE);
+  }
+
+  despawned(slot: number): void {
+    this.leave(slot);
+    this.space.loseTarget(memberOf(this.index, slot));
+  }
+
+  /** An agent keeps its order, but waits for an update in which the game leaves it alone. */
+  placing(slots: Uint32Array): void {
+    for (const slot of slots) {
+      if (!this.isAgent(slot)) continue;
+      this.wait(slot, UPDATE_AFTER_NEXT);
+      this.handovers.takeBack(slot);
+    }
+  }
+
+  ownerChanged(slot: number, oldOwner: number, newOwner: number): void {
+    if (oldOwner === this.owner && this.waits[slot] === 0) this.leave(slot);
+    // It would otherwise walk on for ever, through any wall. A `setMotion` that takes it back sets its velocity after this.
+    if (newOwner === OWNER.cpu && (oldOwner === this.owner || oldOwner === OWNER.nobody))
+      this.controller.mover.table.clear(slot);
+  }
+
+  evaluated(slot: number): void {
+    const { gaits, table } = this;
+    if (!gaits || slot >= table.rows.capacity) return;
+    const at = slot * WEIGHTS.size;
+    const { weights } = gaits;
+    const weight = weights[at + WEIGHTS.weight] + weights[at + WEIGHTS.secondWeight];
+    const slope = weights[at + WEIGHTS.slope] + weights[at + WEIGHTS.secondSlope];
+    const walks =
+      (gaits.modes[slot] & (PLAYS | IS_PAUSED)) === PLAYS && weight + slope * HOLD_LOOK_AHEAD > 0.5;
+    table.set(slot, FLAG.held, Number(!walks));
+  }
+
+  /** Hands every agent back. */
+  destroy(): void {
+    if (this.isDestroyed) return;
+    this.isDestroyed = true;
+    const { controller } = this;
+    this.listeners.clear();
+    controller.slotListeners.splice(controller.slotListeners.indexOf(this), 1);
+    controller.savedValues.splice(controller.savedValues.indexOf(this.saved), 1);
+    void this.simulated.removeSystem(this.system).then(() => {
+      if (this.handovers.listener === this) this.handovers.listener = undefined;
+    });
+  }
+
+  private wait(slot: number, updates: number): void {
+    this.waits[slot] = updates;
+    this.waiting.add(slot);
+  }
+
+  private leave(slot: number): void {
+    this.waits[slot] = 0;
+    this.pushes.forget(slot);
+    this.setOrder(slot, GAME);
+  }
+
+  private leaveIfAttached(slot: number): void {
+    if (this.crowd.attachments.socketOf(slot) && this.handovers.owns(slot)) this.handovers.release(slot);
+  }
+}
