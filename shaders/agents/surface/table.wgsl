@@ -53,14 +53,3 @@ fn edgeNeighbor(record: u32, edge: u32) -> u32 {
 fn edgeNormal(start: vec2f, end: vec2f) -> vec2f {
   return vec2f(start.y - end.y, end.x - start.x);
 }
-
-// The point of an edge that is nearest to (0, 0). Callers make the ends relative to their point first, which keeps small
-// distances exact far from the origin.
-fn nearestOnEdge(start: vec2f, end: vec2f) -> vec2f {
-  let along = end - start;
-  let share = -dot(start, along) / dot(along, along);
-  // Two edges must give the same bits for the vertex that they share, and so must a point that rests on an edge.
-  let normal = edgeNormal(start, end);
-  let foot = normal * (dot(start, normal) / dot(along, along));
-  return select(select(foot, end, share >= 1.0), start, share <= 0.0);
-}

@@ -1,3 +1,7 @@
+import locate from '../../../shaders/agents/surface/locate.wgsl?raw';
+import moveAlong from '../../../shaders/agents/surface/move-along.wgsl?raw';
+import polygon from '../../../shaders/agents/surface/polygon.wgsl?raw';
+import sight from '../../../shaders/agents/surface/sight.wgsl?raw';
 import table from '../../../shaders/agents/surface/table.wgsl?raw';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { DIRECTORY, EDGE, HEIGHTS, NO_POLYGON, POLYGON, SURFACE, TRIANGLE } from './layout.js';
@@ -13,5 +17,9 @@ export function surfaceWgsl(): string {
     wgslConstants(HEIGHTS, 'HEIGHTS_'),
     wgslConstants(TRIANGLE, 'TRIANGLE_'),
     table,
+    polygon,
+    moveAlong,
+    sight,
+    locate,
   ].join('\n');
 }

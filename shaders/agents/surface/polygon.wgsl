@@ -1,0 +1,125 @@
+// The geometry of one polygon of the navigation mesh. Seen from above, it is convex.
+
+// A point this far outside a polygon still counts as on it. It covers the rounding of level space. In metres.
+const SURFACE_TOLERANCE = 0.002;
+// Two heights that differ by less than this are on the same floor. In metres.
+const SAME_FLOOR = 0.75;
+// A portal that is only this much farther than a wall is as near. Otherwise rounding could stop a slide at a vertex.
+const TIE_TOLERANCE = 1e-4;
+const FAR = 1e30;
+
+struct SurfaceHeight {
+  height: f32,
+  // The rise per metre of x and of z.
+  slope: vec2f,
+}
+
+struct OutlinePoint {
+  isInside: bool,
+  // From the given point to the nearest point of the outline.
+  offset: vec2f,
+  // The polygons beyond the edges that the nearest point is on: two at a vertex. NO_POLYGON fills the rest.
+  beyond: vec2u,
+}
+
+// Whether `origin + offset` is strictly inside. The two are kept apart, so that a small offset is not rounded away.
+fn isInsidePolygon(record: u32, origin: vec2f, offset: vec2f) -> bool {
+  let count = edgeCount(record);
+  var start = (edgeStart(record, 0u) - origin) - offset;
+  var isInside = true;
+  var edge = 0u;
+  loop {
+    edge++;
+    let end = (edgeStart(record, edge) - origin) - offset;
+    isInside &= dot(start, edgeNormal(start, end)) > 0.0;
+    start = end;
+    if (edge >= count) { break; }
+  }
+  return isInside;
+}
+
+// The point of the outline that is nearest to `origin + offset`. `ignored` is a neighbour to leave out of `beyond`.
+fn nearestOnOutline(record: u32, origin: vec2f, offset: vec2f, ignored: u32) -> OutlinePoint {
+  let count = edgeCount(record);
+  var nearest = OutlinePoint(true, vec2f(), vec2u(NO_POLYGON));
+  var leastSquared = FAR;
+  // Of the two nearest portals.
+  var portalsSquared = vec2f(FAR);
+  var start = (edgeStart(record, 0u) - origin) - offset;
+  var edge = 0u;
+  loop {
+    let neighbor = edgeNeighbor(record, edge);
+    edge++;
+    let end = (edgeStart(record, edge) - origin) - offset;
+    let point = nearestOnEdge(start, end);
+    let squared = dot(point, point);
+    nearest.offset = select(nearest.offset, point, squared < leastSquared);
+    leastSquared = min(leastSquared, squared);
+    if (neighbor != NO_POLYGON && neighbor != ignored && squared < portalsSquared.y) {
+      let isNearest = squared < portalsSquared.x;
+      nearest.beyond = select(vec2u(nearest.beyond.x, neighbor), vec2u(neighbor, nearest.beyond.x), isNearest);
+      portalsSquared = vec2f(min(squared, portalsSquared.x), max(squared, portalsSquared.x));
+    }
+    nearest.isInside &= dot(start, edgeNormal(start, end)) > 0.0;
+    start = end;
+    if (edge >= count) { break; }
+  }
+  let isTied = sqrt(portalsSquared) <= vec2f(sqrt(leastSquared) + TIE_TOLERANCE);
+  nearest.beyond = select(vec2u(NO_POLYGON), nearest.beyond, isTied);
+  return nearest;
+}
+
+// The point of an edge that is nearest to (0, 0).
+fn nearestOnEdge(start: vec2f, end: vec2f) -> vec2f {
+  let along = end - start;
+  let normal = edgeNormal(start, end);
+  let foot = normal * (dot(start, normal) / max(dot(along, along), 1e-12));
+  return select(select(foot, end, dot(end, along) <= 0.0), start, dot(start, along) >= 0.0);
+}
+
+// From a point to the nearest point of a polygon, seen from above.
+fn offsetToPolygon(record: u32, point: vec2f) -> vec2f {
+  let nearest = nearestOnOutline(record, point, vec2f(), NO_POLYGON);
+  return select(nearest.offset, vec2f(), nearest.isInside);
+}
+
+// The surface at a point that is on the polygon.
+fn polygonHeight(record: u32, point: vec2f) -> SurfaceHeight {
+  let center = polygonCenter(record);
+  let offset = point - center.xz;
+  var plane = vec3f(surfaceVec2(record + POLYGON_SLOPE), center.y);
+  if (surface[record + POLYGON_HEIGHTS] != 0u) {
+    plane = trianglePlane(record, point, vec3f(offset, 1.0), plane);
+  }
+  return SurfaceHeight(dot(plane.xy, offset) + plane.z, plane.xy);
+}
+
+// The height function of the triangle that a point is in, or least outside of. `offset` is from the polygon's centre.
+fn trianglePlane(record: u32, point: vec2f, offset: vec3f, fallback: vec3f) -> vec3f {
+  let heights = surface[record + POLYGON_HEIGHTS];
+  let side = surface[heights + HEIGHTS_SIDE];
+  let low = surfaceVec2(record + POLYGON_MIN);
+  let share = (point - low) / (surfaceVec2(record + POLYGON_MAX) - low);
+  let cell = vec2u(clamp(share * f32(side), vec2f(0.0), vec2f(f32(side) - 1.0)));
+  let list = heights + HEIGHTS_CELLS + cell.y * side + cell.x;
+  let end = surface[list + 1u];
+
+  var best = 0u;
+  var bestMargin = -FAR;
+  for (var entry = surface[list]; entry < end && bestMargin < 0.0; entry++) {
+    let triangle = heights + surface[heights + entry];
+    let u = dot(surfaceVec3(triangle + TRIANGLE_U), offset);
+    let v = dot(surfaceVec3(triangle + TRIANGLE_V), offset);
+    let margin = min(min(u, v), 1.0 - u - v);
+    best = select(best, triangle, margin > bestMargin);
+    bestMargin = max(bestMargin, margin);
+  }
+  return select(surfaceVec3(best + TRIANGLE_HEIGHT), fallback, best == 0u);
+}
+
+// Whether a position is on a polygon, and not on a floor above or below it. A `record` of 0 gives false.
+fn isOnPolygon(record: u32, position: vec3f) -> bool {
+  if (record == 0u) { return false; }
+  if (length(offsetToPolygon(record, position.xz)) > SURFACE_TOLERANCE) { return false; }
+  return abs(polygonHeight(record, position.xz).height - position.y) < SAME_FLOOR;
+}

@@ -1,0 +1,208 @@
+import { DEFAULT_QUERY_FILTER, raycast } from 'navcat';
+import { describe, expect, it } from 'vitest';
+import { NO_POLYGON } from '../../src/agents/surface/layout.js';
+import { createNavigation } from '../../src/navigation/index.js';
+import { useDevice } from '../support/device.js';
+import { seededRandom } from '../support/random.js';
+import { bridge, ground, stairs, wall } from './levels.js';
+import { SurfaceQueries } from './surface-queries.js';
+
+const gpu = useDevice();
+
+/** Boxes of all sizes, turned off the axes, which gives slivers, fans and cut border edges. */
+function clutter() {
+  const random = seededRandom(5);
+  const boxes = Array.from({ length: 40 }, () => {
+    const [x, z] = [random() * 32 - 18, random() * 32 - 18];
+    return wall(x, z, x + 0.1 + random() ** 2 * 5, z + 0.1 + random() ** 2 * 5);
+  });
+  const { positions, indices } = ground(36, 36, boxes);
+  for (let at = 0; at < positions.length; at += 3) {
+    const [x, z] = [positions[at], positions[at + 2]];
+    [positions[at], positions[at + 2]] = [0.96 * x - 0.28 * z, 0.28 * x + 0.96 * z];
+  }
+  return { positions, indices };
+}
+
+function hills() {
+  const [positions, indices, side] = [[], [], 25];
+  for (let z = 0; z < side; z++) {
+    for (let x = 0; x < side; x++) {
+      positions.push(x, Math.sin(x * 0.4) + Math.cos(z * 0.3 + x * 0.1), z);
+      const at = z * side + x;
+      if (x > 0 && z > 0) indices.push(at, at - side, at - 1, at - 1, at - side, at - side - 1);
+    }
+  }
+  return { positions, indices };
+}
+
+const LEVELS = { clutter, hills, bridge, stairs };
+const navigations = {};
+
+async function queriesOn(name) {
+  return new SurfaceQueries(gpu.device, await (navigations[name] ??= createNavigation(LEVELS[name]())));
+}
+
+const levelDistance = (a, b) => Math.hypot(a[0] - b[0], a[2] - b[2]);
+const polar = (length, angle) => [length * Math.cos(angle), length * Math.sin(angle)];
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+function expectOnMesh(queries, points) {
+  for (const { position, polygon } of points) {
+    const nearest = queries.onPolygon(polygon, position);
+    expect(levelDistance(nearest, position)).toBeLessThan(1e-3);
+    expect(Math.abs(nearest[1] - position[1])).toBeLessThan(0.01);
+  }
+}
+
+/** Each vertex of each polygon, as a point of that polygon. */
+function vertices({ table }) {
+  return times(table.polygonLimit, (polygon) => {
+    const record = table.record(polygon);
+    return times(record && table.edgeCount(record), (edge) => ({
+      position: [0, 1, 2].map((axis) => table.vertex(record, edge, axis)),
+      polygon,
+    }));
+  }).flat();
+}
+
+function isClear({ navMesh }, { position, polygon }, end) {
+  return raycast(navMesh, navMesh.nodes[polygon].ref, position, end, DEFAULT_QUERY_FILTER).t > 1;
+}
+
+describe.each(Object.keys(LEVELS))('on %s', (name) => {
+  it("moves stay on the mesh at navcat's height, however long they are", async () => {
+    const [queries, random] = [await queriesOn(name), seededRandom(1)];
+    let points = times(500, () => queries.randomPoint(random));
+    for (const length of [0.02, 0.3, 3, 1000]) {
+      points = await queries.move(
+        points,
+        times(500, () => polar(length, random() * 7)),
+        20,
+      );
+      expectOnMesh(queries, points);
+    }
+  });
+
+  it('a move that navcat finds clear arrives exactly', async () => {
+    const [queries, random] = [await queriesOn(name), seededRandom(2)];
+    const starts = times(2000, () => queries.randomPoint(random));
+    const offsets = starts.map(() => polar(random() * 0.4, random() * 7));
+    const ends = await queries.move(starts, offsets);
+    starts.forEach((start, i) => {
+      const target = [start.position[0] + offsets[i][0], 0, start.position[2] + offsets[i][1]];
+      if (isClear(queries, start, target)) expect(levelDistance(ends[i].position, target)).toBeLessThan(1e-4);
+    });
+  });
+
+  it('a move from a vertex gets as near to its target as any polygon at that vertex allows', async () => {
+    const queries = await queriesOn(name);
+    const all = vertices(queries);
+    const starts = all.flatMap((vertex) => times(16, () => vertex));
+    const offsets = starts.map((_, i) => polar(0.02, (i * Math.PI) / 8));
+    const ends = await queries.move(starts, offsets);
+    starts.forEach(({ position }, i) => {
+      const target = [position[0] + offsets[i][0], position[1], position[2] + offsets[i][1]];
+      // Sliding past the tip of a wall may end on either side of it, so only free targets and standstills are judged.
+      const around = all.filter(
+        (other) =>
+          levelDistance(other.position, position) < 1e-4 && Math.abs(other.position[1] - position[1]) < 0.3,
+      );
+      const least = Math.min(
+        ...around.map(({ polygon }) => levelDistance(queries.onPolygon(polygon, target), target)),
+      );
+      const left = levelDistance(ends[i].position, target);
+      if (least < 1e-5 || left > 0.0199)
+        expect(left, `${position} by ${offsets[i]}`).toBeLessThan(least + 2e-4);
+    });
+  });
+
+  it('a point that is pressed into a corner comes to rest', async () => {
+    const [queries, random] = [await queriesOn(name), seededRandom(3)];
+    const offsets = times(200, () =>
+      polar(0.2, Math.floor(random() * 4) * (Math.PI / 2) + 0.5 + random() * 0.5),
+    );
+    const resting = await queries.move(
+      times(200, () => queries.randomPoint(random)),
+      offsets,
+      1500,
+    );
+    const later = await queries.move(resting, offsets);
+    later.forEach(({ position }, i) => {
+      expect(Math.hypot(...position.map((value, axis) => value - resting[i].position[axis]))).toBeLessThan(
+        1e-4,
+      );
+    });
+  });
+
+  it("sight agrees with navcat's raycast", async () => {
+    const [queries, random] = [await queriesOn(name), seededRandom(4)];
+    const starts = times(2000, () => queries.randomPoint(random));
+    const ends = starts.map(() => queries.randomPoint(random));
+    const seen = await queries.isInSight(
+      starts,
+      ends.map(({ position }) => position),
+    );
+    const differences = starts.filter(({ position, polygon }, i) => {
+      const { nodes } = queries.navMesh;
+      const { t, path } = raycast(
+        queries.navMesh,
+        nodes[polygon].ref,
+        position,
+        ends[i].position,
+        DEFAULT_QUERY_FILTER,
+      );
+      return seen[i] !== (t > 1 && path.at(-1) === nodes[ends[i].polygon].ref);
+    });
+    // navcat rounds the portals between tiles to 1/255 of an edge, and we let a line graze a corner.
+    expect(differences.length).toBeLessThan(10);
+  });
+
+  it('a corner is in sight if a point just short of it is', async () => {
+    const [queries, random] = [await queriesOn(name), seededRandom(5)];
+    const corners = vertices(queries);
+    const pairs = times(4000, () => [
+      queries.randomPoint(random),
+      corners[Math.floor(random() * corners.length)],
+    ]);
+    const starts = pairs.map(([start]) => start);
+    const short = pairs.map(([start, { position }]) =>
+      position.map(
+        (value, axis) =>
+          value + ((start.position[axis] - value) * 0.01) / levelDistance(start.position, position),
+      ),
+    );
+    const seesShort = await queries.isInSight(starts, short);
+    const seesCorner = await queries.isInSight(
+      starts,
+      pairs.map(([, corner]) => corner.position),
+    );
+    expect(seesShort.filter(Boolean).length).toBeGreaterThan(100);
+    expect(pairs.filter((_, i) => seesShort[i] && !seesCorner[i])).toEqual([]);
+  });
+
+  it('locates a point on the mesh where it is, and any other somewhere on the mesh', async () => {
+    const [queries, random] = [await queriesOn(name), seededRandom(6)];
+    const points = times(500, () => queries.randomPoint(random));
+    const found = await queries.locate(points.map(({ position }) => position));
+    found.forEach(({ position }, i) =>
+      expect(levelDistance(position, points[i].position)).toBeLessThan(1e-3),
+    );
+    expectOnMesh(queries, found);
+
+    const anywhere = times(500, () => times(3, () => (random() - 0.3) * 10 ** (1 + random() ** 3 * 8)));
+    const placed = await queries.locate(anywhere);
+    expect(placed.filter(({ polygon }) => polygon === NO_POLYGON)).toEqual([]);
+    expectOnMesh(queries, placed);
+  });
+});
+
+it("locates a point within a wall as near as navcat's findNearestPoly does", async () => {
+  const [queries, random] = [await queriesOn('clutter'), seededRandom(7)];
+  const floor = queries.table.center(queries.table.record(0), 1);
+  const positions = times(1000, () => [8 + random() * 28, floor, 8 + random() * 28]);
+  (await queries.locate(positions)).forEach(({ position }, i) => {
+    const nearest = queries.nearest(positions[i], [8, 1, 8]);
+    expect(levelDistance(position, positions[i])).toBeCloseTo(levelDistance(nearest, positions[i]), 3);
+  });
+});
