@@ -242,12 +242,6 @@ export class Controller {
     this.slotListeners.push(listener);
   }
 
-  /** A character's own transform, with all root motion so far. */
-  transformOf(slot: number): { position: number[]; rotation: number[]; scale: number } {
-    const [x, y, z, scale, ...rotation] = this.transformCommands.rowAt(slot);
-    return { position: [x, y, z], rotation, scale };
-  }
-
   /** Returns the new characters' ids. */
   spawn(operation: string, count: number, input: TransformInput): Uint32Array {
     const { ids, evaluator, transforms } = this;

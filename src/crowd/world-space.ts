@@ -8,9 +8,9 @@ export function characterToWorld(crowd: Attachments, slot: number, withLean = tr
   const { controller } = crowd;
   if (controller.locomotion) controller.flush();
   const lean = withLean && controller.locomotion?.driveEntries(slot);
-  const { position, rotation, scale } = controller.transformOf(slot);
+  const [x, y, z, scale, ...rotation] = controller.transformCommands.rowAt(slot);
   const own = mat4d.uniformScale(mat4d.fromQuat(lean ? quatd.multiply(rotation, lean) : rotation), scale);
-  own.set(position, 12);
+  own.set([x, y, z], 12);
   const socket = crowd.socketOf(slot);
   if (!socket) return own;
   const socketToWorld = mat4d.uniformScale(

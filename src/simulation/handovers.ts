@@ -118,6 +118,7 @@ export class Handovers implements TransformOwner {
     }
     if (log.length > logLength) orderEvents(log, log.count, logLength, log.length);
     mover.watchSpeeds?.(received.subarray(0, count));
+    this.controller.transformCommands.onMove?.(received.subarray(0, count));
   }
 
   private setOwner(slot: number, owner: number, systemRow?: number): void {

@@ -99,13 +99,21 @@ export class TransformMirror {
     const { u32, f32 } = this.table;
     const at = slot * SIMULATED.words;
     const elapsed = secondsBetween(u32[at + SIMULATED.stamp], this.clock.stamp);
-    for (let axis = 0; axis < 3; axis++) {
-      const offset = f32[at + SIMULATED.remainder + axis] + f32[at + SIMULATED.velocity + axis] * elapsed;
-      rows[row + axis] = f32[at + SIMULATED.position + axis] + offset;
-    }
+    this.extrapolatePosition(slot, rows, row);
     for (let i = 0; i < 4; i++) rows[row + TRANSFORM_ROW.rotation + i] = f32[at + SIMULATED.rotation + i];
     const halfAngle = (f32[at + SIMULATED.yawRate] * elapsed) / 2;
     rotateAboutY(rows, row, Math.sin(halfAngle), Math.cos(halfAngle));
+  }
+
+  /** Like `extrapolate`, but writes only xyz. */
+  extrapolatePosition(slot: number, out: Float64Array, outAt: number): void {
+    const { u32, f32 } = this.table;
+    const at = slot * SIMULATED.words;
+    const elapsed = secondsBetween(u32[at + SIMULATED.stamp], this.clock.stamp);
+    for (let axis = 0; axis < 3; axis++) {
+      const offset = f32[at + SIMULATED.remainder + axis] + f32[at + SIMULATED.velocity + axis] * elapsed;
+      out[outAt + axis] = f32[at + SIMULATED.position + axis] + offset;
+    }
   }
 
   private copyToMovement(slot: number): void {

@@ -35,6 +35,8 @@ export interface TransformOwner {
 export class TransformCommands {
   /** Undefined in a crowd that nothing simulates. */
   otherOwner: TransformOwner | undefined = undefined;
+  /** Told of the characters that may have moved without the clock: by a command, a restore or the other owner. */
+  onMove: ((slots: ArrayLike<number>) => void) | undefined = undefined;
   private readonly transforms: TransformTable;
   private readonly row = new Float64Array(TRANSFORM_ROW.size);
 
@@ -63,6 +65,7 @@ export class TransformCommands {
       // A dirty character is ticked after its evaluation.
       if (rootMotion && !this.dirty.has(slots[i])) rootMotion.tickIfMoving(slots[i]);
     }
+    this.onMove?.(slots);
     return slots;
   }
 

@@ -55,7 +55,7 @@ export class MotionCommands {
   setMotion(ids: Ids, input: MotionInput): void {
     const slots = this.editor.ids.slotsOf(ids, 'setMotion');
     const { position, velocity, yaw, seconds, turnRate } = checkMotion(input, slots.length);
-    this.begin();
+    this.begin(slots);
     // The latest command wins.
     this.wake(
       slots,
@@ -76,7 +76,7 @@ export class MotionCommands {
     const slots = this.editor.ids.slotsOf(ids, 'alignTo');
     const { position, yaw, seconds } = checkAlignment(input, slots.length);
     if (!position && !yaw) return;
-    this.begin();
+    this.begin(slots);
     const { table } = this;
     const { motions, details, flags } = table;
     for (let i = 0; i < slots.length; i++) {
@@ -100,7 +100,8 @@ export class MotionCommands {
     }
   }
 
-  private begin(): void {
+  private begin(slots: Uint32Array): void {
+    this.transformCommands.onMove?.(slots);
     this.mover.reserve(this.editor.ids.slotCount);
     this.mover.hasUnpublished = true;
   }

@@ -126,6 +126,7 @@ export function restoreCrowd(controller: Controller, saved: CheckedSnapshot, onl
   for (let row = 0; row < slots.length; row++) if (!restorer.restore(row, slots[row])) dirtyRows.push(row);
   const orderOf = (row: number): number => saved.evaluations.get(row, EVALUATION.pendingOrder);
   for (const row of dirtyRows.sort((a, b) => orderOf(a) - orderOf(b))) scheduler.dirty.add(slots[row]);
+  controller.transformCommands.onMove?.(slots);
   restoreValues(controller.savedValues, saved.values, slots, ids.idBySlot, resets);
   // A stored ground speed is exact enough only for the conditions of the graph that stored it.
   if (!saved.canReplay) controller.mover.watchSpeeds?.(slots);
