@@ -1,34 +1,16 @@
 // In: a simulated character's motion over the ground. Out: its gait row, with the smoothed velocity, the phase and the rate.
 // src/locomotion/gait-stepper.ts does the same on the CPU, and explains the constants.
 
-// The nodes that a character's last evaluation has reached. The layout is PLAYING in src/simulation/gait-mirror.ts.
-struct PlayingNodes {
-  // The bits of `modes` in src/locomotion/gait-state.ts.
-  modes: u32,
-  // The crowd time at which the weights hold.
-  stamp: u32,
-  // The phase from which the character starts to walk.
-  startPhase: f32,
-  // Of the node that sets the pace, and of the one that shares the legs with it. Each table's index has 16 bits.
-  tables: u32,
-  weights: vec2f,
-  slopes: vec2f,
-}
-
-@group(0) @binding(0) var<storage, read> playingNodes: array<PlayingNodes>;
-// In place of a clip set, these rows count how often the character has come to rest. See gait-mirror.ts.
-@group(0) @binding(1) var<storage, read_write> simulatedGaits: array<GaitRow>;
-
 // Model units per second. It keeps the squares of velocities finite at any scale.
 const MAX_GROUND_SPEED = 1e9;
 
 // The first vector of the settings of the node that sets the pace.
 fn settingsAt(playing: PlayingNodes) -> u32 {
-  return u32(gaitTableAt(playing.tables & 0xffff).w);
+  return u32(gaitTableAt(playing.table).w);
 }
 
 fn steeringOfRow() -> Steering {
-  let vector = gaitTables[settingsAt(playingNodes[row])];
+  let vector = gaitTables[settingsAt(playingNodesOfRow())];
   return Steering(vector.xy, vector.z, vector.w, hipHeight());
 }
 
@@ -78,12 +60,13 @@ fn rateOf(table: u32, gait: GaitRow) -> f32 {
 
 // Two nodes' strides blend by their weights, and so do the inverses of their rates.
 fn mixedRate(playing: PlayingNodes, gait: GaitRow) -> f32 {
-  let first = rateOf(playing.tables & 0xffff, gait);
+  let first = rateOf(playing.table, gait);
   if (first == 0 || (playing.modes & HAS_SECOND) == 0) {
     return first;
   }
-  let second = rateOf(playing.tables >> 16, gait);
-  let weights = max(playing.weights + playing.slopes * secondsSince(playing.stamp), vec2f());
+  let node = secondNodeOfRow();
+  let second = rateOf(node.table, gait);
+  let weights = node.weights;
   if (second == 0 || weights.y == 0) {
     return first;
   }
@@ -110,24 +93,24 @@ fn isAtRest(gait: GaitRow) -> bool {
 }
 
 fn stepGait(motion: GroundMotion) {
-  let playing = playingNodes[row];
-  let old = simulatedGaits[row];
+  let playing = playingNodesOfRow();
+  let old = gaitRows[row];
   var gait = old;
   gait.rate = 0;
   if ((playing.modes & IS_PAUSED) == 0) {
     var velocity = clamp(motion.velocity, vec2f(-MAX_GROUND_SPEED), vec2f(MAX_GROUND_SPEED));
-    let isOneWay = gaitTableAt(playing.tables & 0xffff).y == 1;
+    let isOneWay = gaitTableAt(playing.table).y == 1;
     velocity = select(velocity, steeringOfRow().forward * length(velocity), isOneWay);
     gait = followed(old, GroundMotion(velocity, motion.turn), playing);
   }
   let phase = old.phase + dot(vec2f(old.rate, gait.rate), splitSecondsSince(old.stamp));
-  let stops = old.strides & ~STRIDE_MASK;
+  let clipSet = old.strides & ~STRIDE_MASK;
   gait.phase = fract(phase);
-  gait.strides = stops | (((old.strides & STRIDE_MASK) + u32(phase)) % STRIDE_PERIOD);
+  gait.strides = clipSet | (((old.strides & STRIDE_MASK) + u32(phase)) % STRIDE_PERIOD);
   if (isAtRest(gait)) {
     gait.phase = playing.startPhase;
-    gait.strides = stops + (u32(!isAtRest(old)) << CLIP_SET_SHIFT);
+    gait.strides = clipSet;
   }
   gait.stamp = frame.now;
-  simulatedGaits[row] = gait;
+  gaitRows[row] = gait;
 }

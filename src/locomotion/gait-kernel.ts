@@ -5,6 +5,7 @@ import gaitRow from '../../shaders/locomotion/gait-row.wgsl?raw';
 import { MAX_TURN_RATE } from '../control/movement/motion-input.js';
 import type { CharacterPage } from '../gpu/buffers/character-store.js';
 import { GrowingBuffer } from '../gpu/buffers/growing-buffer.js';
+import type { UploadedTable } from '../gpu/buffers/uploaded-table.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Bindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
@@ -61,6 +62,7 @@ export function gaitBlendWgsl(): string {
 /** Runs shaders/locomotion/drive-entries.wgsl for every character, after its world transform and before the root modifiers. */
 export class GaitKernel implements TransformStep {
   readonly tables: { readonly gaitTables: GrowingBuffer };
+  readonly rows: UploadedTable;
   private version = -1;
 
   private constructor(
@@ -69,7 +71,7 @@ export class GaitKernel implements TransformStep {
     private readonly kernel: Kernel,
   ) {
     this.tables = { gaitTables: new GrowingBuffer(gpu.context.memory, 'gait tables') };
-    gpu.store.addUploaded({ label: 'gait rows', binding: 'gaitRows' }, state.rows);
+    this.rows = gpu.store.addUploaded({ label: 'gait rows', binding: 'gaitRows' }, state.rows);
     gpu.dependants.push(this.tables.gaitTables);
   }
 

@@ -47,6 +47,8 @@ export class GaitState {
   readonly blend = new GaitBlend();
   /** Set in a simulated crowd, where the GPU must hear of the nodes that a character plays. */
   onEvaluated: ((slot: number) => void) | undefined = undefined;
+  /** Set in a simulated crowd. Call it before reading a character's row: it takes in the GPU's latest report. */
+  catchUp: ((slot: number) => void) | undefined = undefined;
 
   constructor(readonly mover: Mover) {
     this.tables = mover.steerings = [];

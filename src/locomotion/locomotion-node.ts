@@ -85,6 +85,7 @@ export class LocomotionNode extends Node {
   ): void {
     const { state, controller } = this.shared;
     const { entries } = blendList;
+    state.catchUp?.(slot);
     const blend = state.solve(slot, table);
     const idle = entries.items.slice(firstOfIdle, entries.count);
     entries.count -= blend.moving === 1 && idle.every(({ instance }) => instance) ? idle.length : 0;

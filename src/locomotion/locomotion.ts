@@ -97,6 +97,7 @@ export class Locomotion implements LocomotionPart, SharedByNodes {
 
   driveEntries(slot: number): Float64Array {
     const { source, clock } = this.controller;
+    this.state.catchUp?.(slot);
     return driveEntries(this.state, source.blendLists, slot, clock.stamp);
   }
 

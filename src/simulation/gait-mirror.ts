@@ -2,30 +2,54 @@ import { clockStamp, secondsBetween } from '../blend-list/layout.js';
 import { grown } from '../common/grow.js';
 import { RowTable } from '../common/row-table.js';
 import type { Clock } from '../control/time/clock.js';
-import { CLIP_SET_SHIFT, GAIT_ROW, phaseAt, STRIDE_MASK, STRIDE_PERIOD } from '../locomotion/gait-row.js';
-import { NOT_STARTED, WEIGHTS, type GaitState } from '../locomotion/gait-state.js';
+import { GAIT_ROW, phaseAt, STRIDE_MASK, STRIDE_PERIOD } from '../locomotion/gait-row.js';
+import { HAS_SECOND, NOT_STARTED, WEIGHTS, type GaitState } from '../locomotion/gait-state.js';
+import { MAX_RATE } from '../locomotion/gait-step.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
+import type { RowViews } from './packed-row.js';
 
-/** Word offsets in the shaders' `PlayingNodes`. Each of the last two has a word for each of two nodes. */
-const PLAYING = { modes: 0, stamp: 1, startPhase: 2, tables: 3, weights: 4, slopes: 6, words: 8 } as const;
+/** Word offsets in a row of `playingNodes`. The words from `secondTable` on exist once some character has needed them. */
+export const PLAYING = {
+  /** 16 bits each. */
+  tableAndModes: 0,
+  startPhase: 1,
+  secondTable: 2,
+  /** The crowd time at which the weights hold. */
+  stamp: 3,
+  /** These have a word for each of the two nodes. */
+  weights: 4,
+  slopes: 6,
+  words: 8,
+} as const;
+
+/** Strides. Two reports of one moment may differ by this much. */
+const PHASE_ROUNDING = 1e-4;
+
+/** Who writes a character's gait row on the GPU. `STARTING` is simulated, from a row that has yet to be sent. */
+const [UPLOADED, STARTING, STEPPED] = [0, 1, 2];
 
 /**
  * The CPU's side of the gait rows that a simulation steps. The crowd's own rows are the mirror, so whatever reads a gait
  * on the CPU needs no other code. Footsteps fire when a report shows that the phase has passed them.
  */
 export class GaitMirror {
-  /** Rows that are marked as changed are those that the GPU is to start from. */
-  readonly handovers = new RowTable(GAIT_ROW.words);
   /** What the GPU needs to know of each character's last evaluation. */
-  readonly playingNodes = new RowTable(PLAYING.words);
-  /** By slot: how often the GPU's row had come to rest, at the last report. Each time, its stride starts afresh. */
-  private stops = new Uint16Array(0);
+  readonly playingNodes = new RowTable(PLAYING.secondTable);
+  /** The characters that are simulated. */
+  count = 0;
+  /** By slot: `UPLOADED`, `STARTING` or `STEPPED`. */
+  private writers = new Uint8Array(0);
   private readonly state: GaitState;
   private readonly clock: Clock;
 
   constructor(private readonly locomotion: Locomotion) {
     this.state = locomotion.state;
     this.clock = locomotion.controller.clock;
+  }
+
+  /** Whether some character has had clips of its own. */
+  get hasClipSets(): boolean {
+    return this.state.tables.length > this.state.nodeCount;
   }
 
   /** Call when the CPU gives up a character. It may have been asleep, so its row is first brought up to now. */
@@ -42,61 +66,96 @@ export class GaitMirror {
     u32[at + GAIT_ROW.stamp] = clock.stamp;
     this.send(slot);
     this.playingNodes.edit(slot);
+    this.count++;
   }
 
   /** Has the GPU go on from the mirror's row. */
   send(slot: number): void {
-    const at = this.handovers.edit(slot);
-    for (let word = at; word < at + GAIT_ROW.words; word++)
-      this.handovers.u32[word] = this.state.rows.u32[word];
-    this.handovers.u32[at + GAIT_ROW.strides] &= STRIDE_MASK;
-    this.stops = grown(this.stops, slot + 1);
-    this.stops[slot] = 0;
+    (this.writers = grown(this.writers, this.state.rows.capacity))[slot] = STARTING;
+    this.state.rows.touch(slot);
   }
 
   /** Call when the CPU has a character again. The GPU's table of gait rows no longer holds what was uploaded. */
   release(slot: number): void {
+    this.writers[slot] = UPLOADED;
     this.state.rows.touch(slot);
+    this.count--;
+  }
+
+  /** The crowd's gait rows, of which none that the GPU steps is marked as changed any more. */
+  rowsToSend(): RowTable {
+    const { rows } = this.state;
+    const { changedBelow } = rows;
+    const listed = rows.changedRows.slice(0, rows.changedCount);
+    const writers = (this.writers = grown(this.writers, rows.capacity));
+    const keep = (slot: number): void => {
+      if (writers[slot] !== STEPPED) rows.touch(slot);
+      if (writers[slot] === STARTING) writers[slot] = STEPPED;
+    };
+    rows.markClean();
+    for (let slot = 0; slot < changedBelow; slot++) keep(slot);
+    for (let i = 0; i < listed.length; i++) keep(listed[i]);
+    return rows;
   }
 
   /** Fills the rows of `playingNodes` that are marked as changed. Call when the graphs have been evaluated. */
   packPlayingNodes(): void {
-    const { modes, weights, mover } = this.state;
-    const { ids } = this.locomotion.controller;
-    const { f32, u32, changedRows, changedCount } = this.playingNodes;
+    const { playingNodes, locomotion } = this;
+    const { modes, mover } = this.state;
+    const { changedRows, changedCount } = playingNodes;
     for (let i = 0; i < changedCount; i++) {
       const slot = changedRows[i];
-      if (ids.idBySlot[slot] === 0) continue;
-      const from = slot * WEIGHTS.size;
-      const at = slot * PLAYING.words;
-      u32[at + PLAYING.modes] = modes[slot];
-      u32[at + PLAYING.stamp] = clockStamp(weights[from + WEIGHTS.since]);
-      u32[at + PLAYING.tables] = mover.steeringBySlot[slot] | (weights[from + WEIGHTS.secondTable] << 16);
-      f32[at + PLAYING.startPhase] = this.locomotion.startPhaseOf(slot);
-      f32[at + PLAYING.weights] = weights[from + WEIGHTS.weight];
-      f32[at + PLAYING.weights + 1] = weights[from + WEIGHTS.secondWeight];
-      f32[at + PLAYING.slopes] = weights[from + WEIGHTS.slope];
-      f32[at + PLAYING.slopes + 1] = weights[from + WEIGHTS.secondSlope];
+      if (locomotion.controller.ids.idBySlot[slot] === 0) continue;
+      if (modes[slot] & HAS_SECOND) this.packSecondNode(slot);
+      const at = slot * playingNodes.stride;
+      playingNodes.u32[at + PLAYING.tableAndModes] = mover.steeringBySlot[slot] | (modes[slot] << 16);
+      playingNodes.f32[at + PLAYING.startPhase] = locomotion.startPhaseOf(slot);
     }
   }
 
-  /** Takes in the GPU's row, which lies in `words` and in `floats` at `from`. */
-  receive(slot: number, words: Uint32Array, floats: Float32Array, from: number): void {
+  /**
+   * Takes in the GPU's row, which lies in `report` at `from`.
+   *
+   * @param firesEvents Otherwise the next footstep is simply due now.
+   */
+  receive(slot: number, report: RowViews, from: number, firesEvents: boolean): void {
     const { rows, nextKeys } = this.state;
+    const { u32: words, f32: floats } = report;
     const at = slot * GAIT_ROW.words;
-    const stops = words[from + GAIT_ROW.strides] >>> CLIP_SET_SHIFT;
-    if (stops !== this.stops[slot]) this.rewind(slot);
-    this.stops[slot] = stops;
     const strides = words[from + GAIT_ROW.strides] & STRIDE_MASK;
+    if (this.hasRested(slot, report, from)) this.rewind(slot);
     const endPhase = this.stridesUpTo(slot, strides) + floats[from + GAIT_ROW.phase];
     if (endPhase >= nextKeys[slot] && endPhase > rows.f32[at + GAIT_ROW.phase]) {
       for (let word = 0; word <= GAIT_ROW.turn; word++) rows.u32[at + word] = words[from + word];
-      // Footsteps cost more than all the rest of a report. Until the game reads events, the next is simply due now.
-      if (!this.locomotion.controller.dispatcher.isObserved) nextKeys[slot] = endPhase;
-      else this.fireFootsteps(slot, endPhase, words[from + GAIT_ROW.stamp]);
+      if (firesEvents) this.fireFootsteps(slot, endPhase, words[from + GAIT_ROW.stamp]);
+      else nextKeys[slot] = endPhase;
     }
     for (let word = 0; word < GAIT_ROW.strides; word++) rows.u32[at + word] = words[from + word];
     this.setStrides(slot, strides);
+  }
+
+  private packSecondNode(slot: number): void {
+    this.playingNodes.widen(PLAYING.words);
+    const { f32, u32 } = this.playingNodes;
+    const { weights } = this.state;
+    const from = slot * WEIGHTS.size;
+    const at = slot * PLAYING.words;
+    u32[at + PLAYING.secondTable] = weights[from + WEIGHTS.secondTable];
+    u32[at + PLAYING.stamp] = clockStamp(weights[from + WEIGHTS.since]);
+    f32[at + PLAYING.weights] = weights[from + WEIGHTS.weight];
+    f32[at + PLAYING.weights + 1] = weights[from + WEIGHTS.secondWeight];
+    f32[at + PLAYING.slopes] = weights[from + WEIGHTS.slope];
+    f32[at + PLAYING.slopes + 1] = weights[from + WEIGHTS.secondSlope];
+  }
+
+  /** A stride starts afresh at each rest. So a phase that the mirror's cannot have led to shows that there was one. */
+  private hasRested(slot: number, { u32, f32 }: RowViews, from: number): boolean {
+    const { rows } = this.state;
+    const at = slot * GAIT_ROW.words;
+    const strides = this.stridesUpTo(slot, u32[from + GAIT_ROW.strides] & STRIDE_MASK);
+    const advance = strides + f32[from + GAIT_ROW.phase] - rows.f32[at + GAIT_ROW.phase];
+    const seconds = secondsBetween(rows.u32[at + GAIT_ROW.stamp], u32[from + GAIT_ROW.stamp]);
+    return advance < -PHASE_ROUNDING || advance > MAX_RATE * seconds + 1;
   }
 
   private rewind(slot: number): void {

@@ -1,3 +1,5 @@
+import type { CharacterPage, CharacterStore } from '../gpu/buffers/character-store.js';
+
 /** From `first` up to before `end`. */
 export interface SlotRange {
   readonly first: number;
@@ -6,12 +8,12 @@ export interface SlotRange {
 
 /** Rows come back to the CPU in blocks of this many neighbouring slots. */
 const BLOCK_SLOTS = 1024;
-/** The most blocks in one step's report. It bounds the main thread's work, and a larger crowd's blocks take turns. */
+/** The most blocks in one step's report. It bounds the readback buffers and the main thread's work, and a larger crowd's blocks take turns. */
 const BLOCKS_PER_REPORT = 16;
 
-const blockOf = (slot: number): number => Math.floor(slot / BLOCK_SLOTS);
+export const blockOf = (slot: number): number => Math.floor(slot / BLOCK_SLOTS);
 
-/** Joins the blocks that follow each other, since each range costs a readback. */
+/** Joins the blocks that follow each other, since each range costs a dispatch or a readback. */
 function toRanges(blocks: readonly number[]): SlotRange[] {
   const ranges: { first: number; end: number }[] = [];
   for (const block of blocks) {
@@ -20,6 +22,20 @@ function toRanges(blocks: readonly number[]): SlotRange[] {
     else ranges.push({ first: block * BLOCK_SLOTS, end: (block + 1) * BLOCK_SLOTS });
   }
   return ranges;
+}
+
+/** Cuts ranges at the borders of a store's pages, and at its last slot in use. */
+export function splitAtPages(
+  ranges: readonly SlotRange[],
+  { pages, pageRows }: CharacterStore,
+): (SlotRange & { readonly page: CharacterPage })[] {
+  return ranges.flatMap((range) =>
+    pages.flatMap((page) => {
+      const first = Math.max(range.first, page.index * pageRows);
+      const end = Math.min(range.end, page.index * pageRows + page.rowCount);
+      return first < end ? [{ page, first, end }] : [];
+    }),
+  );
 }
 
 /** Chooses the slots that a report covers. Blocks without a simulated character are left out. */

@@ -9,7 +9,7 @@ import { OWNER } from '../gpu/simulate/layout.js';
 import { Handovers } from './handovers.js';
 import type { KernelSet } from './kernel-set.js';
 import type { SlotRange } from './report-blocks.js';
-import { Reports, type Report } from './reports.js';
+import { Reports } from './reports.js';
 import { SimulatedGpu, TABLE_KERNELS } from './simulated-gpu.js';
 import type { SimulationSystem, SystemPasses } from './system.js';
 
@@ -24,7 +24,7 @@ export async function compileSystem(context: GpuContext, kernels: KernelSet): Pr
  */
 export class SimulatedCrowd implements SimulatedPart {
   readonly handovers: Handovers;
-  private readonly reports = new Reports((report) => this.receive(report));
+  private readonly reports = new Reports();
   /** Each system's number as an owner. */
   private readonly owners = new Map<SimulationSystem, number>();
   private nextOwner: number = OWNER.firstSystem;
@@ -94,15 +94,32 @@ export class SimulatedCrowd implements SimulatedPart {
 
   /** Call after an update's fixed steps. Sends the rows whose turn it is to the CPU. */
   reportSteps(commands: Commands): void {
-    const { reports, uploaded } = this;
-    if (uploaded && !reports.isBehind) reports.request(commands, uploaded, this.handovers.blocks.next());
+    const { reports, uploaded, handovers } = this;
+    if (!uploaded || reports.isBehind) return;
+    const serial = handovers.latest.nextSerial();
+    const { stamp } = this.crowd.controller.clock;
+    reports.add(uploaded.packer.read(commands, handovers.blocks.next()), ({ ranges, words, unmap }) => {
+      // Losing the device empties `words`.
+      if (uploaded === this.onDevice && words.length > 0)
+        handovers.receivePacked({ serial, stamp, ranges, words });
+      unmap();
+    });
   }
 
-  /** Resolves when these rows, and all reports before them, have reached the mirrors. */
+  /** Call in each update. */
+  freeIfIdle(): void {
+    if (this.count === 0) this.onDevice?.packer.release();
+  }
+
+  /** Resolves when these rows have reached the mirrors exactly, after all reports before them. */
   async fetch(ranges: readonly SlotRange[] = this.handovers.blocks.all()): Promise<void> {
     if (ranges.length > 0)
       this.crowd.poser.frameLoop.upload((commands) => {
-        if (this.uploaded) this.reports.request(commands, this.uploaded, ranges);
+        const { uploaded } = this;
+        if (!uploaded) return;
+        this.reports.add(Promise.all(uploaded.readRows(commands, ranges)), (parts) => {
+          if (uploaded === this.onDevice) for (const part of parts) this.handovers.receive(part);
+        });
       });
     await this.reports.received;
   }
@@ -120,11 +137,10 @@ export class SimulatedCrowd implements SimulatedPart {
   /** Builds the systems that are new on this device. One whose kernels are not compiled yet waits for a later upload. */
   private buildSystems(gpu: CrowdGpu): void {
     const { context } = gpu;
-    const { transforms, gaits } = this.handovers;
     for (const [system, owner] of this.owners) {
       if (this.devices.get(gpu)?.passes.has(system)) continue;
       if (TABLE_KERNELS.isCompiled(context) && system.kernels.isCompiled(context)) {
-        cached(this.devices, gpu, () => new SimulatedGpu(gpu, transforms, gaits)).addSystem(system, owner);
+        cached(this.devices, gpu, () => new SimulatedGpu(gpu, this.handovers)).addSystem(system, owner);
         // The store has new tables.
         gpu.upload();
       } else compileSystem(context, system.kernels).catch(context.memory.onError);
@@ -143,9 +159,5 @@ export class SimulatedCrowd implements SimulatedPart {
     for (const [index, slot] of slots.entries())
       if (transforms.ownerOf(slot) === OWNER.nobody && transforms.handoverOf(slot) === handoversThen[index])
         handovers.takeBack(slot);
-  }
-
-  private receive({ from, rows }: Report): void {
-    if (from === this.onDevice) for (const part of rows) this.handovers.receive(part);
   }
 }

@@ -1,6 +1,7 @@
-import copyGaits from '../../shaders/locomotion/copy-gaits.wgsl?raw';
-import gaitRow from '../../shaders/locomotion/gait-row.wgsl?raw';
-import type { CharacterPage, StateTable } from '../gpu/buffers/character-store.js';
+import playingNodes from '../../shaders/locomotion/playing-nodes.wgsl?raw';
+import setClipSets from '../../shaders/locomotion/set-clip-sets.wgsl?raw';
+import type { CharacterPage } from '../gpu/buffers/character-store.js';
+import type { UniformBlock } from '../gpu/buffers/uniform-block.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Bindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
@@ -11,39 +12,53 @@ import {
   type TransformStep,
   type WorldTransforms,
 } from '../gpu/simulate/world-transforms.js';
-import { GaitKernel } from '../locomotion/gait-kernel.js';
-import { GAIT_ROW, STRIDE_MASK } from '../locomotion/gait-row.js';
+import { gaitBlendWgsl, GaitKernel } from '../locomotion/gait-kernel.js';
 import { wgslConstants } from '../wgsl/constants.js';
-import type { GaitMirror } from './gait-mirror.js';
+import { PLAYING, type GaitMirror } from './gait-mirror.js';
+import { sendRows } from './send-rows.js';
 
-/** The GPU's side of the gait rows that a simulation steps. It runs shaders/locomotion/copy-gaits.wgsl before each pose. */
+/** Declares `gaitRows`, `playingNodesOfRow` and all of `gaitBlendWgsl`. Three storage buffers. */
+export function playingNodesWgsl(): string {
+  return [gaitBlendWgsl(), wgslConstants(PLAYING, 'PLAYING_'), playingNodes].join('\n');
+}
+
+/** The GPU's side of the gait rows that a simulation steps. They are stepped in the table that poses read. */
 export class SimulatedGaits implements TransformStep {
-  readonly table: StateTable;
-  /** What step-gait.wgsl needs besides the tables of a character page. */
+  readonly table: GaitKernel['rows'];
+  /** What playing-nodes.wgsl needs besides the tables of a character page. */
   readonly bindings: Bindings;
+  private readonly playingLayout: UniformBlock;
 
   constructor(
-    { store }: CrowdGpu,
+    private readonly gpu: CrowdGpu,
     { steps }: WorldTransforms,
     private readonly mirror: GaitMirror,
     private readonly kernel: Kernel,
   ) {
-    this.table = store.addState({ label: 'simulated gaits', binding: 'simulatedGaits' }, GAIT_ROW.words * 4);
-    store.addUploaded({ label: 'playing nodes', binding: 'playingNodes' }, mirror.playingNodes);
-    this.bindings = (steps.find((step) => step instanceof GaitKernel) as GaitKernel).tables;
+    const { rows, tables } = steps.find((step) => step instanceof GaitKernel) as GaitKernel;
+    this.table = rows;
+    this.playingLayout = gpu.context.uniforms.create(playingNodes, 'PlayingLayout');
+    this.bindings = { ...tables, playingLayout: this.playingLayout };
+    gpu.store.addUploaded({ label: 'playing nodes', binding: 'playingNodes' }, mirror.playingNodes);
+    gpu.dependants.push(this.playingLayout);
     steps.unshift(this);
   }
 
   /** The parts of the kernel that the constructor takes. */
   static source(): string[] {
-    return [characterPrelude(), wgslConstants({ STRIDE_MASK }), simulatedTransformWgsl(), gaitRow, copyGaits];
+    return [characterPrelude(), simulatedTransformWgsl(), playingNodesWgsl(), setClipSets];
   }
 
+  /** It runs before the store's upload, which might copy the whole table, and leaves that upload no changes to send. */
   upload(): void {
-    this.mirror.packPlayingNodes();
+    const { mirror } = this;
+    mirror.packPlayingNodes();
+    this.playingLayout.set({ stride: mirror.playingNodes.stride });
+    if (mirror.count > 0) sendRows(this.gpu.context, mirror.rowsToSend(), this.table);
   }
 
   encode(commands: Commands, { rowCount }: CharacterPage, bindings: Bindings): void {
-    commands.dispatch('locomotion', this.kernel, rowCount, bindings);
+    if (this.mirror.hasClipSets)
+      commands.dispatch('locomotion', this.kernel, rowCount, bindings, this.bindings);
   }
 }

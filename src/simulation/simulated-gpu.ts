@@ -1,19 +1,21 @@
 import eachSimulated from '../../shaders/simulate/each-simulated.wgsl?raw';
 import stepWgsl from '../../shaders/simulate/step.wgsl?raw';
 import type { StateTable } from '../gpu/buffers/character-store.js';
+import type { PagedBuffer } from '../gpu/buffers/paged-buffer.js';
 import type { UniformBlock } from '../gpu/buffers/uniform-block.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Commands } from '../gpu/passes/commands.js';
 import { FRAME_WGSL } from '../gpu/shader-library.js';
 import { SIMULATED } from '../gpu/simulate/layout.js';
 import { WorldTransforms, worldTransformsWgsl } from '../gpu/simulate/world-transforms.js';
-import type { GaitMirror } from './gait-mirror.js';
+import { GAIT_ROW } from '../locomotion/gait-row.js';
+import type { Handovers } from './handovers.js';
 import { KernelSet } from './kernel-set.js';
-import type { SlotRange } from './report-blocks.js';
+import { splitAtPages, type SlotRange } from './report-blocks.js';
+import { ReportPacker } from './report-packer.js';
 import { sendRows } from './send-rows.js';
 import { SimulatedGaits } from './simulated-gaits.js';
 import { STEP_SECONDS, type SimulationSystem, type SystemPasses } from './system.js';
-import type { TransformMirror } from './transform-mirror.js';
 
 /** The GPU's rows for a range of slots. */
 export interface ReportedRows extends SlotRange {
@@ -24,13 +26,16 @@ export interface ReportedRows extends SlotRange {
 /** What any simulated crowd needs, whatever its systems. */
 export const TABLE_KERNELS = /* @__PURE__ */ new KernelSet(() => ({
   worldTransforms: [worldTransformsWgsl()],
-  copyGaits: SimulatedGaits.source(),
+  setClipSets: SimulatedGaits.source(),
+  packReport: ReportPacker.source(false),
+  packReportWithGaits: ReportPacker.source(true),
 }));
 
 /** What a simulated crowd keeps on one device: its tables, its uniforms and its systems' passes. */
 export class SimulatedGpu {
   /** Of the systems that are built. */
   readonly passes = new Map<SimulationSystem, SystemPasses>();
+  readonly packer: ReportPacker;
   private readonly systemUniforms = new Map<SimulationSystem, UniformBlock>();
   private readonly transforms: StateTable;
   private readonly gaits: SimulatedGaits | undefined;
@@ -42,18 +47,19 @@ export class SimulatedGpu {
   /** `TABLE_KERNELS` must be compiled. */
   constructor(
     readonly gpu: CrowdGpu,
-    private readonly mirror: TransformMirror,
-    private readonly gaitMirror: GaitMirror | undefined,
+    private readonly handovers: Handovers,
   ) {
     const { uniforms } = gpu.context;
     const kernels = TABLE_KERNELS.on(gpu.context);
     const worldTransforms = WorldTransforms.of(gpu, kernels.worldTransforms);
     this.transforms = worldTransforms.simulated;
     this.transforms.rowBytes = SIMULATED.words * 4;
-    this.gaits = gaitMirror && new SimulatedGaits(gpu, worldTransforms, gaitMirror, kernels.copyGaits);
+    const { gaits } = handovers;
+    this.gaits = gaits && new SimulatedGaits(gpu, worldTransforms, gaits, kernels.setClipSets);
     this.frame = uniforms.create(FRAME_WGSL, 'Frame');
     this.step = uniforms.create(stepWgsl, 'Step');
-    gpu.dependants.push(this.frame, this.step, this);
+    this.packer = new ReportPacker(gpu, gaits ? kernels.packReportWithGaits : kernels.packReport, this.frame);
+    gpu.dependants.push(this.frame, this.step, this.packer, this);
   }
 
   /** The system's kernels must be compiled. */
@@ -73,14 +79,18 @@ export class SimulatedGpu {
 
   /** Sends the handovers. A new device gets every row, and so goes on from the last report. */
   upload(): void {
-    const { gpu, mirror, gaitMirror, gaits } = this;
-    for (let slot = 0; !this.isFilled && slot < mirror.table.capacity; slot++) {
-      mirror.table.touch(slot);
-      if (mirror.isSimulated(slot)) gaitMirror?.send(slot);
+    const { transforms, gaits } = this.handovers;
+    if (!this.isFilled) {
+      for (let slot = 0; slot < transforms.table.capacity; slot++) {
+        if (!transforms.isSimulated(slot)) continue;
+        this.handovers.catchUp(slot);
+        transforms.table.touch(slot);
+        gaits?.send(slot);
+      }
+      this.gaits?.upload();
     }
     this.isFilled = true;
-    sendRows(gpu.context, mirror.table, this.transforms);
-    if (gaitMirror && gaits) sendRows(gpu.context, gaitMirror.handovers, gaits.table);
+    sendRows(this.gpu.context, transforms.table, this.transforms);
   }
 
   /**
@@ -92,25 +102,24 @@ export class SimulatedGpu {
     this.step.set({ dt: STEP_SECONDS, endStamp });
   }
 
-  /** The range is cut at the borders of pages, and at the last slot in use. */
-  readRows(commands: Commands, range: SlotRange): Promise<ReportedRows>[] {
+  /** Reads the exact rows. */
+  readRows(commands: Commands, ranges: readonly SlotRange[]): Promise<ReportedRows>[] {
     const { store, context } = this.gpu;
-    return store.pages.flatMap(({ index, rowCount }) => {
-      const pageStart = index * store.pageRows;
-      const first = Math.max(range.first, pageStart);
-      const end = Math.min(range.end, pageStart + rowCount);
-      if (first >= end) return [];
-      const read = (table: StateTable): Promise<ArrayBuffer> => {
-        const offset = (first - pageStart) * table.rowBytes;
+    return splitAtPages(ranges, store).map(async ({ page, first, end }) => {
+      const read = (table: PagedBuffer, rowBytes: number): Promise<ArrayBuffer> => {
+        const offset = (first % store.pageRows) * rowBytes;
         return context.channel.read(
           commands,
-          table.page(index).buffer,
-          (end - first) * table.rowBytes,
+          table.page(page.index).buffer,
+          (end - first) * rowBytes,
           offset,
         );
       };
-      const reads = Promise.all([read(this.transforms), this.gaits && read(this.gaits.table)]);
-      return reads.then(([transforms, gaits]) => ({ first, end, transforms, gaits }));
+      const [transforms, gaits] = await Promise.all([
+        read(this.transforms, SIMULATED.words * 4),
+        this.gaits && read(this.gaits.table, GAIT_ROW.words * 4),
+      ]);
+      return { first, end, transforms, gaits };
     });
   }
 

@@ -42,6 +42,7 @@ export class Simulation implements SimulationStep {
     const due = Math.floor((this.lag + dt) / STEP_SECONDS + STEP_TOLERANCE);
     this.lag += dt - due * STEP_SECONDS;
     this.stepCount = Math.min(due, MAX_STEPS_PER_UPDATE);
+    for (const each of this.crowds.values()) each.freeIfIdle();
     const hasSharedWork = [...this.sharedSystems].map((system) => system.prepare()).includes(true);
     return hasSharedWork || this.liveCrowds().some(({ count }) => count > 0);
   }

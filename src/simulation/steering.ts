@@ -4,12 +4,12 @@ import steer from '../../shaders/simulate/steer.wgsl?raw';
 import { TRANSFORM } from '../blend-list/layout.js';
 import { FULL_FACING_SPEED, MIN_FACING_SPEED } from '../control/movement/turning.js';
 import { DEFAULT_TURN_RATE } from '../control/movement/turning.js';
-import { gaitBlendWgsl } from '../locomotion/gait-kernel.js';
 import { STRIDE_PERIOD } from '../locomotion/gait-row.js';
 import { HAS_SECOND, IS_PAUSED, PLAYS } from '../locomotion/gait-state.js';
 import { BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, START_SHARE, SETTLED } from '../locomotion/gait-step.js';
 import { GRAVITY } from '../locomotion/gait-table.js';
 import { wgslConstants } from '../wgsl/constants.js';
+import { playingNodesWgsl } from './simulated-gaits.js';
 import { systemPrelude } from './system.js';
 
 /**
@@ -31,7 +31,7 @@ function gaitWgsl(): string {
   return [
     wgslConstants({ PLAYS, IS_PAUSED, HAS_SECOND, STRIDE_PERIOD }),
     wgslConstants({ GRAVITY, BANK_HALF_LIFE, MAX_CATCH_UP, MAX_RATE, START_SHARE, SETTLED }),
-    gaitBlendWgsl(),
+    playingNodesWgsl(),
     stepGait,
   ].join('\n');
 }

@@ -13,6 +13,7 @@ import {
 import { rotateAboutY } from '../control/movement/turning.js';
 import type { Clock } from '../control/time/clock.js';
 import { NO_YAW, OWNER, SIMULATED } from '../gpu/simulate/layout.js';
+import { PACKED, unpackTransform, type RowViews } from './packed-row.js';
 
 /**
  * The CPU's copy of a crowd's simulated transforms. It says who owns each transform, and holds the GPU's last report,
@@ -92,6 +93,12 @@ export class TransformMirror {
       u32[at + word] = words[from + word];
     this.copyToMovement(slot);
     return true;
+  }
+
+  /** Takes in a character's row of a step's report. */
+  receivePacked(slot: number, rows: RowViews, stamp: number): void {
+    unpackTransform(rows, slot * PACKED.words, stamp, this.table, slot * SIMULATED.words);
+    this.copyToMovement(slot);
   }
 
   /** Writes the last report to a `TRANSFORM_ROW`, carried forward to now as the GPU carries it. It leaves the scale. */

@@ -75,10 +75,10 @@ export class PositionIndex {
     const { slotCount, idBySlot } = ids;
     const { rows } = transforms;
     const { now } = clock;
-    const mirror = (transformCommands.otherOwner as Handovers | undefined)?.transforms;
+    const handovers = transformCommands.otherOwner as Handovers | undefined;
     const positions = (this.positions = grown(this.positions, slotCount * 3));
     for (let slot = 0; slot < slotCount; slot++) {
-      if (mirror?.isSimulated(slot)) mirror.extrapolatePosition(slot, positions, slot * 3);
+      if (handovers?.owns(slot)) handovers.readPosition(slot, positions, slot * 3);
       else if (!rootMotion?.applies) {
         const row = slot * TRANSFORM_ROW.size;
         for (let axis = 0; axis < 3; axis++) positions[slot * 3 + axis] = rows[row + axis];

@@ -94,9 +94,10 @@ export class TransformCommands {
     const offset = field === 'rotation' ? TRANSFORM_ROW.rotation : TRANSFORM_ROW.position;
     checkRoom(field, numbers, slots.length * width);
     for (let i = 0; i < slots.length; i++) {
-      const row = field === 'velocity' ? undefined : this.rowAt(slots[i]);
+      // This also brings a simulated character's velocity up to its latest report.
+      const row = this.rowAt(slots[i]);
       for (let k = 0; k < width; k++)
-        numbers[i * width + k] = row ? row[offset + k] : this.movement.velocity(slots[i], k);
+        numbers[i * width + k] = field === 'velocity' ? this.movement.velocity(slots[i], k) : row[offset + k];
     }
     return out;
   }

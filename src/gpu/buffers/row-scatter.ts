@@ -11,7 +11,7 @@ const MAX_STAGING_WORDS = 2 ** 20;
 export class RowScatter {
   private words = new Uint32Array(0);
   /** One for each waiting dispatch. */
-  private readonly stagings: { readonly changes: GrowingBuffer }[] = [];
+  readonly stagings: { readonly changes: GrowingBuffer }[] = [];
   private readonly waiting: { bindings: Bindings; count: number }[] = [];
   private waitingWords = 0;
 
