@@ -10,6 +10,8 @@ struct AgentState {
   remaining: f32,
   // The status that the CPU has been told of.
   reportedStatus: u32,
+  // Where it stands on the navigation mesh, or NO_POLYGON. It outlasts an epoch.
+  polygon: u32,
 }
 
 @group(0) @binding(0) var<storage, read_write> agentStates: array<AgentState>;

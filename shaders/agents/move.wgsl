@@ -21,13 +21,13 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   let own = bodies[places[ownPlace()]];
   var transform = simulatedTransforms[row];
   var velocity = vec2f();
+  var offset = vec2f();
   if (!isHeld(agent)) {
     let change = unpack2x16float(own.wantedVelocity) - transform.velocity.xz;
     velocity = transform.velocity.xz + clampLength(change, accelerationOf(agent) * step.dt);
-    let offset = velocity * step.dt + unpack2x16float(own.separation);
-    transform = movedBy(transform, vec3f(offset.x, 0, offset.y));
+    offset = velocity * step.dt + unpack2x16float(own.separation);
   }
-  transform.velocity = vec3f(velocity.x, 0, velocity.y);
+  transform = walk(transform, offset, velocity);
   transform.goalYaw = goalYawOf(agent, own, agentStates[row]);
   endStep(transform);
 }

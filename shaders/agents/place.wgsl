@@ -27,7 +27,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   let position = memberPosition();
   let epoch = epochOf(agent, simulatedTransforms[row].handover);
   if (agentStates[row].epoch != epoch) {
-    agentStates[row] = AgentState(epoch, knownStatusOf(agent), position.xz, 0, knownStatusOf(agent));
+    let polygon = agentStates[row].polygon;
+    agentStates[row] = AgentState(epoch, knownStatusOf(agent), position.xz, 0, knownStatusOf(agent), polygon);
   }
 
   var flags = agent.flags & (BODY_IS_FIXED - 1);

@@ -37,10 +37,16 @@ export async function createAgents(engine: Engine, options: AgentsOptions = {}):
   if (navigation !== undefined && !navigation?.navMesh)
     throw invalidArgument(operation, 'navigation', 'the awaited result of createNavigation', navigation);
   const space = new Space(engine, navigation);
-  await engine.inTurn(operation, async () => {
-    const { context } = engine.frameLoop;
-    if (context) await compileSystem(context, space.kernels);
-  });
+  try {
+    await space.surface?.load(() => engine.frameLoop.context);
+    await engine.inTurn(operation, async () => {
+      const { context } = engine.frameLoop;
+      if (context) await compileSystem(context, space.kernels);
+    });
+  } catch (error) {
+    space.surface?.destroy();
+    throw error;
+  }
   space.start();
   return new Agents(space);
 }

@@ -41,6 +41,8 @@ export class Members implements HandoverListener, SlotListener {
   readonly owner: number;
   /** Metres. No member has had a larger radius. */
   maxRadius: number;
+  /** Whether a member has become an agent, or has stopped being held, since the last fixed step. */
+  mayBeOffMesh = false;
   isDestroyed = false;
   private readonly gaits: GaitState | undefined;
   private readonly saved = new SavedAgents(this);
@@ -151,6 +153,7 @@ export class Members implements HandoverListener, SlotListener {
   }
 
   ownerChanged(slot: number, oldOwner: number, newOwner: number): void {
+    this.mayBeOffMesh ||= newOwner === this.owner;
     if (oldOwner === this.owner && this.waits[slot] === 0) this.leave(slot);
     // It would otherwise walk on for ever, through any wall. A `setMotion` that takes it back sets its velocity after this.
     if (newOwner === OWNER.cpu && (oldOwner === this.owner || oldOwner === OWNER.nobody))
@@ -166,6 +169,7 @@ export class Members implements HandoverListener, SlotListener {
     const slope = weights[at + WEIGHTS.slope] + weights[at + WEIGHTS.secondSlope];
     const walks =
       (gaits.modes[slot] & (PLAYS | IS_PAUSED)) === PLAYS && weight + slope * HOLD_LOOK_AHEAD > 0.5;
+    this.mayBeOffMesh ||= walks && table.get(slot, FLAG.held) === 1;
     table.set(slot, FLAG.held, Number(!walks));
   }
 

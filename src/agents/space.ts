@@ -14,6 +14,7 @@ import { SpaceGpu } from './gpu/space-gpu.js';
 import { FLAG, groupOfMember, MAX_GROUPS, ORDER, slotOfMember, STATUS } from './layout.js';
 import { Members } from './members.js';
 import type { AgentSettings } from './settings.js';
+import { Surface } from './surface/surface.js';
 import { Targets } from './targets.js';
 
 /** A crowd is in one space at most. */
@@ -27,6 +28,8 @@ export class Space implements SharedSystem {
   readonly groups = new Map<number, Members>();
   readonly targets = new Targets();
   readonly kernels: AgentKernelSet;
+  /** Undefined on open ground. */
+  readonly surface: Surface | undefined;
   isDestroyed = false;
   /** What has come back from the GPU, and has not been given to the listeners. */
   private received: SimulationEvent[] = [];
@@ -37,7 +40,8 @@ export class Space implements SharedSystem {
     readonly engine: Engine,
     readonly navigation: Navigation | undefined,
   ) {
-    this.kernels = agentKernels();
+    this.kernels = agentKernels(navigation !== undefined);
+    this.surface = navigation && new Surface(navigation);
   }
 
   /** Call once the kernels are compiled. */
@@ -113,6 +117,7 @@ export class Space implements SharedSystem {
 
   async sync(): Promise<void> {
     const { frameLoop } = this.engine;
+    await this.navigation?.settled();
     while (await this.gpu?.events.hasOverflowed) {
       if (!frameLoop.context) return;
       frameLoop.upload((commands) => this.onDevice()?.encodeReport(commands));
@@ -132,6 +137,7 @@ export class Space implements SharedSystem {
     this.isDestroyed = true;
     for (const members of this.groups.values()) this.remove(members);
     Simulation.of(this.engine).sharedSystems.delete(this);
+    this.surface?.destroy();
     this.gpu?.destroy();
     this.gpu = undefined;
   }

@@ -14,10 +14,10 @@ function nextTask(): Promise<void> {
 }
 
 /** Returns a function to await often in long work. It yields to the event loop when due, and throws once aborted. */
-export function createTimeSlicer(signal?: AbortSignal): () => Promise<void> {
+export function createTimeSlicer(signal?: AbortSignal, sliceMs = SLICE_MS): () => Promise<void> {
   let sliceStart = performance.now();
   return async () => {
-    if (performance.now() - sliceStart >= SLICE_MS) {
+    if (performance.now() - sliceStart >= sliceMs) {
       await nextTask();
       sliceStart = performance.now();
     }

@@ -30,8 +30,11 @@ fn locate(position: vec3f) -> SurfacePoint {
 // As `locate`, for a point that may have been on the mesh before its latest change. If an obstacle covers the point now,
 // it stays on its own side of the old walls. `point.polygon` may be any number.
 fn relocate(point: SurfacePoint) -> SurfacePoint {
-  let wasOnMesh = isOnPolygon(polygonRecordIn(DIRECTORY_PREVIOUS, point.polygon), point.position);
-  return searchTiles(SurfacePoint(point.position, select(NO_POLYGON, point.polygon, wasOnMesh)));
+  return searchTiles(SurfacePoint(point.position, select(NO_POLYGON, point.polygon, wasOnMesh(point))));
+}
+
+fn wasOnMesh(point: SurfacePoint) -> bool {
+  return isOnPolygon(polygonRecordIn(DIRECTORY_PREVIOUS, point.polygon), point.position);
 }
 
 fn searchTiles(start: SurfacePoint) -> SurfacePoint {

@@ -22,6 +22,8 @@ export class GroupGpu implements SystemPasses {
   private readonly pushes: GrowingBuffer;
   private readonly kernels: Kernels<AgentKernelName>;
   private readonly bindings: Bindings;
+  /** The revision of the surface that its agents' polygons belong to. */
+  private surfaceRevision = -1;
 
   constructor(
     readonly members: Members,
@@ -51,6 +53,15 @@ export class GroupGpu implements SystemPasses {
   dispatch(commands: Commands, name: AgentKernelName, invocations?: number): void {
     for (const { rowCount, bindings } of this.gpu.store.pages)
       commands.dispatch('agents', this.kernels[name], invocations ?? rowCount, bindings, this.bindings);
+  }
+
+  /** Puts the agents on the navigation mesh, if any may be off it. */
+  encodeRelocation(commands: Commands, surfaceRevision: number): void {
+    const { members } = this;
+    if (!members.mayBeOffMesh && surfaceRevision === this.surfaceRevision) return;
+    members.mayBeOffMesh = false;
+    this.surfaceRevision = surfaceRevision;
+    this.dispatch(commands, 'relocate');
   }
 
   encodePushes(commands: Commands): void {

@@ -10,6 +10,7 @@ import group from '../../../shaders/agents/group.wgsl?raw';
 import intend from '../../../shaders/agents/intend.wgsl?raw';
 import memberPosition from '../../../shaders/agents/member-position.wgsl?raw';
 import move from '../../../shaders/agents/move.wgsl?raw';
+import openGround from '../../../shaders/agents/open-ground.wgsl?raw';
 import place from '../../../shaders/agents/place.wgsl?raw';
 import places from '../../../shaders/agents/places.wgsl?raw';
 import push from '../../../shaders/agents/push.wgsl?raw';
@@ -28,6 +29,7 @@ import { steeringPrelude } from '../../simulation/steering.js';
 import { stepPrelude } from '../../simulation/system.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { FIXED_PER_METRE, FLAG, MAX_SPEED, ORDER, SLOT_BITS, STATUS, YAW_STEPS } from '../layout.js';
+import { levelWgsl, RELOCATE_WGSL, WALK_WGSL } from '../surface/shaders.js';
 
 /** The cells in a chunk of the scan, and the chunks in a block. */
 export const SCAN_WIDTH = 64;
@@ -47,6 +49,7 @@ function constants(): string {
 }
 
 export type AgentKernelName =
+  | 'relocate'
   | 'push'
   | 'count'
   | 'scanSums'
@@ -59,12 +62,16 @@ export type AgentKernelName =
   | 'turn'
   | 'turnAndStride';
 
-function sources(): Record<AgentKernelName, string[]> {
+/** Without a navigation mesh, the kernels that only a mesh needs are left out. */
+function sources(hasMesh: boolean): Record<AgentKernelName, string[]> {
   const perCell = [wgslConstants({ WORKGROUP_SIZE }), constants(), fixedPoint, grid];
   const perMember = [stepPrelude(), constants(), fixedPoint, group];
   const anyOwner = [grid, places, blendList, transform, cpuTransform, memberPosition];
   const perAgent = [...perMember, agent, agentState, places, body];
+  const onMesh = [...perAgent, levelWgsl()];
+  const meshKernels = { relocate: [...onMesh, RELOCATE_WGSL] };
   return {
+    ...((hasMesh ? meshKernels : {}) as typeof meshKernels),
     push: [...perMember, push],
     count: [...perMember, ...anyOwner, attachment, count],
     scanSums: [...perCell, scanSums],
@@ -72,7 +79,7 @@ function sources(): Record<AgentKernelName, string[]> {
     place: [...perMember, ...anyOwner, agent, agentState, body, place],
     intend: [...perAgent, intend],
     avoid: [...perCell, body, avoid],
-    move: [...perAgent, move],
+    move: hasMesh ? [...onMesh, WALK_WGSL, move] : [...perAgent, openGround, move],
     report: [...perMember, agent, agentState, eventList, report],
     turn: [steeringPrelude(false), turn],
     turnAndStride: [steeringPrelude(true), turn],
@@ -81,6 +88,6 @@ function sources(): Record<AgentKernelName, string[]> {
 
 export type AgentKernelSet = KernelSet<AgentKernelName>;
 
-export function agentKernels(): AgentKernelSet {
-  return new KernelSet(sources);
+export function agentKernels(hasMesh: boolean): AgentKernelSet {
+  return new KernelSet(() => sources(hasMesh));
 }

@@ -24,7 +24,8 @@ export class SpaceGpu {
     this.kernels = space.kernels.on(context);
     this.grid = new NeighbourGrid(context, this.kernels);
     this.events = new EventList(context, receive);
-    this.bindings = { ...this.grid.bindings, eventList: this.events };
+    const surface = space.surface && { surface: space.surface.bindingOn(context) };
+    this.bindings = { ...this.grid.bindings, ...surface, eventList: this.events };
   }
 
   encodeSteps(commands: Commands, stepCount: number): void {
@@ -32,6 +33,7 @@ export class SpaceGpu {
     const groups = this.uploadedGroups();
     if (groups.length === 0) return;
     grid.resize(groups);
+    this.encodeRelocation(commands, groups);
     for (const group of groups) group.encodePushes(commands);
     for (let step = 0; step < stepCount; step++) {
       grid.encodeSort(commands, groups);
@@ -52,6 +54,14 @@ export class SpaceGpu {
   destroy(): void {
     this.grid.destroy();
     this.events.destroy();
+  }
+
+  private encodeRelocation(commands: Commands, groups: readonly GroupGpu[]): void {
+    const { surface } = this.space;
+    if (!surface) return;
+    surface.upload(this.context);
+    for (const group of groups) group.encodeRelocation(commands, surface.revision);
+    commands.afterSubmit.push(() => surface.rebuildTiles());
   }
 
   private uploadedGroups(): GroupGpu[] {

@@ -16,7 +16,9 @@ export const SURFACE = {
   /** Floats: the least x and z of the first tile. */
   tileOrigin: 5,
   tileSize: 7,
-  words: 8,
+  /** Signed integers: the world position of level space's origin. */
+  origin: 8,
+  words: 11,
 } as const;
 
 export const DIRECTORY = {

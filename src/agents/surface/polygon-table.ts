@@ -5,7 +5,7 @@ import { DIRECTORY, EDGE, POLYGON, SURFACE } from './layout.js';
 import { polygonEdges } from './polygon-edges.js';
 import { addShape } from './polygon-heights.js';
 import { TileGrid } from './tile-grid.js';
-import { WordHeap } from './word-heap.js';
+import { MAX_WORDS, WordHeap } from './word-heap.js';
 
 /** The tiles that share an edge with a tile, as steps along x and z. */
 const SIDES = [
@@ -27,8 +27,12 @@ export class PolygonTable {
   /** The polygons whose current record is not their previous one. */
   private readonly rewritten = new Set<number>();
 
-  /** It is empty until `fill` has run. */
-  constructor(readonly navMesh: NavMesh) {
+  /** It is empty until `fill` has run. `origin` is that of level space, in whole metres. */
+  constructor(
+    readonly navMesh: NavMesh,
+    origin: readonly number[] = [0, 0, 0],
+  ) {
+    this.heap.u32.set(origin, SURFACE.origin);
     this.tiles = new TileGrid(this.heap, navMesh);
   }
 
@@ -40,6 +44,13 @@ export class PolygonTable {
   /** Adds every tile. Changes that come meanwhile must be passed to `apply`, as ever. */
   *fill(): Sliced<void> {
     const tiles = Object.values(this.navMesh.tiles);
+    // Growing would copy the whole table in one slice.
+    this.heap.reserve(
+      Math.min(
+        tiles.reduce((sum, tile) => sum + maxWordsOf(tile), 0),
+        MAX_WORDS,
+      ),
+    );
     this.tiles.cover(tiles);
     this.reserveDirectory();
     for (const tile of tiles) {
@@ -74,6 +85,12 @@ export class PolygonTable {
     }
     this.rewritten.clear();
     this.hasChanged = false;
+  }
+
+  /** Makes the next upload send everything. */
+  touchAll(): void {
+    this.heap.touch(0, this.heap.usedWords);
+    this.hasChanged = true;
   }
 
   /** The address of a polygon's record, or 0 if no polygon has this index. It holds until the next change. */
@@ -130,6 +147,7 @@ export class PolygonTable {
       this.setRecord(polygon, record);
     }
     this.tiles.set(tileX, tileY, polyNodes);
+    this.hasChanged = true;
   }
 
   private removeTile(tileX: number, tileY: number): void {
@@ -170,4 +188,9 @@ export class PolygonTable {
     heap.touch(at);
     this.rewritten.add(polygon);
   }
+}
+
+/** A generous estimate, which leaves room for changes too. */
+function maxWordsOf({ polys, detailTriangles }: NavMeshTile): number {
+  return polys.length * 64 + (detailTriangles.length / 4) * 24;
 }

@@ -1,12 +1,15 @@
+import levelSpace from '../../../shaders/agents/surface/level-space.wgsl?raw';
 import locate from '../../../shaders/agents/surface/locate.wgsl?raw';
 import moveAlong from '../../../shaders/agents/surface/move-along.wgsl?raw';
 import polygon from '../../../shaders/agents/surface/polygon.wgsl?raw';
+import relocate from '../../../shaders/agents/surface/relocate.wgsl?raw';
 import sight from '../../../shaders/agents/surface/sight.wgsl?raw';
 import table from '../../../shaders/agents/surface/table.wgsl?raw';
+import walk from '../../../shaders/agents/surface/walk.wgsl?raw';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { DIRECTORY, EDGE, HEIGHTS, NO_POLYGON, POLYGON, SURFACE, TRIANGLE } from './layout.js';
 
-/** All of shaders/agents/surface that is not a kernel. One storage buffer, `surface`. */
+/** The queries of the mesh, in level space. One storage buffer, `surface`. */
 export function surfaceWgsl(): string {
   return [
     wgslConstants({ NO_POLYGON }),
@@ -23,3 +26,11 @@ export function surfaceWgsl(): string {
     locate,
   ].join('\n');
 }
+
+/** `surfaceWgsl`, and the conversions from world space. For a kernel that has `stepPrelude` and the agents' constants. */
+export function levelWgsl(): string {
+  return [surfaceWgsl(), levelSpace].join('\n');
+}
+
+export const WALK_WGSL: string = walk;
+export const RELOCATE_WGSL: string = relocate;

@@ -1,7 +1,7 @@
 import { PhalanxError } from '../../common/errors.js';
 
 /** What one storage binding holds under WebGPU's default limits. */
-const MAX_WORDS = 2 ** 27 / 4;
+export const MAX_WORDS = 2 ** 27 / 4;
 /** Changes are uploaded in pages of this many words. */
 const PAGE_WORDS = 256;
 
@@ -15,7 +15,7 @@ export class WordHeap {
   /** The same memory as `u32`. */
   f32 = new Float32Array(this.u32.buffer);
   /** The words from here on have never been used. */
-  end: number;
+  private end: number;
   private readonly freeBySize = new Map<number, number[]>();
   private readonly changedPages = new Set<number>([0]);
   /** Blocks from before `uploadedEnd` that were allocated again since the last upload. */
@@ -26,6 +26,16 @@ export class WordHeap {
   /** @param headerWords How many words at the start belong to no block. */
   constructor(headerWords: number) {
     this.end = headerWords;
+  }
+
+  /** The words that the GPU needs: a whole number of pages. */
+  get usedWords(): number {
+    return Math.ceil(this.end / PAGE_WORDS) * PAGE_WORDS;
+  }
+
+  /** The words that the next upload sends. */
+  get changedWords(): number {
+    return this.changedPages.size * PAGE_WORDS;
   }
 
   /** Returns the address of a block of zeros, which counts as changed. */
