@@ -8,6 +8,10 @@ struct AgentState {
   waypoint: vec2i,
   // Metres to its goal.
   remaining: f32,
+  // `remaining` when it last made progress.
+  closest: f32,
+  // A packed `Progress`, whose low half is its `Signals`.
+  progress: u32,
   // The status that the CPU has been told of.
   reportedStatus: u32,
   // Where it stands on the navigation mesh, or NO_POLYGON. It outlasts an epoch.

@@ -6,28 +6,35 @@ struct Body {
   velocity: u32,
   // 16 bits each: the radius in millimetres, and the wrapping height of its feet in steps of HEIGHT_STEP.
   radiusAndHeight: u32,
-  // The team and the priority as in `Agent.flags`, and the BODY_ bits.
+  // The team and the priority as in `Agent.flags`, the BODY_ bits, and in the high half its `Signals`.
   flags: u32,
+  // Half floats. The xz velocity that it prefers, or with BODY_IS_STANDING the xz offset to its goal.
+  intent: u32,
+  // Neighbours do not read the rest in avoid.wgsl, which replaces it with a `Choice`. move.wgsl puts `member` back.
   member: u32,
-  // The rest is the member's own, so avoid.wgsl may write it while neighbours read the above.
-  // Half floats, xz in metres per second: the velocity that it prefers, and after avoid.wgsl the one that it takes.
-  wantedVelocity: u32,
-  // Half floats, xz in metres: the move that parts it from those that it overlaps.
-  separation: u32,
+  // Half floats: the xz offset to where its order ends.
+  goalOffset: u32,
 }
 
 @group(0) @binding(0) var<storage, read_write> bodies: array<Body>;
 
 // Nothing pushes it: the game moves it, or its graph holds it.
-const BODY_IS_FIXED = 1u << SERIAL_SHIFT;
+const BODY_IS_FIXED = 1u << 13;
 // It has nowhere to go.
-const BODY_IS_STANDING = 2u << SERIAL_SHIFT;
+const BODY_IS_STANDING = 1u << 14;
+// It stands because it has come as close to a goal as it can.
+const BODY_HAS_SETTLED = 1u << 15;
+const BODY_SIGNALS_SHIFT = 16u;
 // In fixed-point units.
 const HEIGHT_SHIFT = 6u;
 const HEIGHT_STEP = f32(1u << HEIGHT_SHIFT) / f32(FIXED_PER_METRE);
 
 fn bodyRadius(body: Body) -> f32 {
   return f32(body.radiusAndHeight & 0xffff) / 1000;
+}
+
+fn bodyIs(body: Body, flag: u32) -> bool {
+  return (body.flags & flag) != 0;
 }
 
 // Metres by which the second is higher.

@@ -7,11 +7,23 @@ struct Grid {
   cellCount: u32,
   // From a cell's index to that of its neighbour along z. It is odd, so that a long column uses every index.
   stride: u32,
+  // Metres: a cell's side, and the largest radius of any member.
+  cellSize: f32,
+  maxRadius: f32,
+  // More bodies than this in a cell are a heap, which no crowd on its feet can be.
+  fullCell: u32,
 }
 
 @group(0) @binding(0) var<uniform> grid: Grid;
 
+fn cellAt(position: vec2i) -> vec2i {
+  return vec2i(floor(vec2f(position) * grid.scale));
+}
+
+fn indexOfCell(cell: vec2i) -> u32 {
+  return (bitcast<u32>(cell.x) + bitcast<u32>(cell.y) * grid.stride) & (grid.cellCount - 1);
+}
+
 fn cellOf(position: vec2i) -> u32 {
-  let cell = bitcast<vec2u>(vec2i(floor(vec2f(position) * grid.scale)));
-  return (cell.x + cell.y * grid.stride) & (grid.cellCount - 1);
+  return indexOfCell(cellAt(position));
 }

@@ -92,11 +92,14 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     return;
   }
   let agent = agents[row];
-  if (isHeld(agent)) {
-    return;
-  }
   let index = places[ownPlace()];
+  let own = bodies[index];
   var state = agentStates[row];
-  bodies[index].wantedVelocity = pack2x16float(preferredVelocity(agent, bodies[index], &state));
+  let oldStatus = state.status;
+  var ordered = vec2f();
+  if (!isHeld(agent)) {
+    ordered = preferredVelocity(agent, own, &state);
+  }
+  publishIntent(agent, index, own, ordered, oldStatus, &state);
   agentStates[row] = state;
 }

@@ -1,15 +1,46 @@
-// In: each agent's body, with the velocity and the separation that avoid.wgsl has chosen. Out: its transform.
+// In: each agent's body, with the `Choice` that avoid.wgsl has made. Out: its transform.
 
-// The yaw that a standing agent turns to, or NO_YAW.
-fn goalYawOf(agent: Agent, own: Body, state: AgentState) -> f32 {
-  if (state.status == STATUS_MOVING || isHeld(agent)) {
+// Seconds in which the heading of a hindered agent follows its velocity.
+const HEADING_TIME = 0.15;
+const FULL_TURN = 6.2831853;
+
+// The yaw for an agent that others hinder. The slower it is, the more it faces the way that it wants to go, since its
+// velocity is then mostly jostling.
+fn hinderedYaw(preferred: vec2f, velocity: vec2f, oldYaw: f32) -> f32 {
+  let facing = velocity + preferred * saturate(1 - length(velocity) / length(preferred));
+  if (dot(facing, facing) < 1e-12) {
+    return oldYaw;
+  }
+  let yaw = atan2(facing.x, facing.y);
+  let lag = oldYaw - yaw - FULL_TURN * round((oldYaw - yaw) / FULL_TURN);
+  return yaw + select(lag * (1 - step.dt / HEADING_TIME), 0, oldYaw == f32(NO_YAW));
+}
+
+// The yaw that an agent turns to. With NO_YAW it faces its velocity.
+fn goalYawOf(agent: Agent, own: Body, transform: SimulatedTransform) -> f32 {
+  if (isHeld(agent)) {
     return f32(NO_YAW);
   }
-  let toTarget = offsetBetween(own.position, state.waypoint);
-  if (orderOf(agent) >= ORDER_FOLLOW && any(toTarget != vec2f())) {
+  let isMoving = agentStates[row].status == STATUS_MOVING;
+  let isStanding = bodyIs(own, BODY_IS_STANDING);
+  let toTarget = offsetBetween(own.position, agentStates[row].waypoint);
+  if (orderOf(agent) >= ORDER_FOLLOW && (isStanding || !isMoving) && any(toTarget != vec2f())) {
     return atan2(toTarget.x, toTarget.y);
   }
-  return finalYawOf(agent);
+  if (!isMoving) {
+    return finalYawOf(agent);
+  }
+  let preferred = unpack2x16float(own.intent);
+  if (isStanding || all(choiceOf(own).velocity == preferred)) {
+    return f32(NO_YAW);
+  }
+  return hinderedYaw(preferred, transform.velocity.xz, transform.goalYaw);
+}
+
+// A separation takes away the velocity that it opposes, and adds none: bodies do not bounce.
+fn afterImpact(velocity: vec2f, separation: vec2f) -> vec2f {
+  let share = -dot(velocity, separation) / max(dot(separation, separation), 1e-12);
+  return velocity + separation * clamp(share, 0, 1 / step.dt);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -18,16 +49,21 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     return;
   }
   let agent = agents[row];
-  let own = bodies[places[ownPlace()]];
+  let index = places[ownPlace()];
+  let own = bodies[index];
   var transform = simulatedTransforms[row];
   var velocity = vec2f();
   var offset = vec2f();
   if (!isHeld(agent)) {
-    let change = unpack2x16float(own.wantedVelocity) - transform.velocity.xz;
+    let choice = choiceOf(own);
+    bodies[index].member = ownMember();
+    agentStates[row].progress = (agentStates[row].progress & 0xffff0000) | packSignals(choice.signals);
+    let change = choice.velocity - transform.velocity.xz;
     velocity = transform.velocity.xz + clampLength(change, accelerationOf(agent) * step.dt);
-    offset = velocity * step.dt + unpack2x16float(own.separation);
+    offset = velocity * step.dt + choice.separation;
+    velocity = afterImpact(velocity, choice.separation);
   }
   transform = walk(transform, offset, velocity);
-  transform.goalYaw = goalYawOf(agent, own, agentStates[row]);
+  transform.goalYaw = goalYawOf(agent, own, transform);
   endStep(transform);
 }

@@ -6,6 +6,8 @@
 const TRACKING_GAIN = 0.25;
 // Metres per second. Anything faster is a teleport.
 const MAX_TRACKED_SPEED = 30.0;
+// Anything slower stands.
+const MIN_TRACKED_SPEED = 0.05;
 
 // The game need not give a velocity, and it moves a character once in an update, which may have several steps or none.
 // So the velocity is that of a smoothed position.
@@ -27,21 +29,29 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   let position = memberPosition();
   let epoch = epochOf(agent, simulatedTransforms[row].handover);
   if (agentStates[row].epoch != epoch) {
-    let polygon = agentStates[row].polygon;
-    agentStates[row] = AgentState(epoch, knownStatusOf(agent), position.xz, 0, knownStatusOf(agent), polygon);
+    var state = AgentState();
+    state.epoch = epoch;
+    state.status = knownStatusOf(agent);
+    state.reportedStatus = state.status;
+    state.waypoint = position.xz;
+    state.closest = 1e9;
+    state.polygon = agentStates[row].polygon;
+    agentStates[row] = state;
   }
 
-  var flags = agent.flags & (BODY_IS_FIXED - 1);
+  // intend.wgsl gives an agent its intent. Any other member intends what it does.
+  var flags = (agent.flags & ((1u << ORDER_SHIFT) - 1)) | select(0, BODY_IS_FIXED, isHeld(agent));
   var velocity = simulatedTransforms[row].velocity.xz;
+  var intent = vec2f();
   if (simulatedTransforms[row].owner != system.owner) {
     velocity = trackedVelocity(position.xz);
-    flags |= BODY_IS_FIXED;
+    let isStanding = length(velocity) < MIN_TRACKED_SPEED;
+    flags |= BODY_IS_FIXED | select(0, BODY_IS_STANDING, isStanding);
+    intent = select(velocity, vec2f(), isStanding);
   }
-  flags |= select(0, BODY_IS_FIXED, isHeld(agent));
-  flags |= select(0, BODY_IS_STANDING, agentStates[row].status != STATUS_MOVING);
   let radiusAndHeight = (agent.radiusAndSpeed & 0xffff) | (bitcast<u32>(position.y >> HEIGHT_SHIFT) << 16);
 
   let index = cells[cellOf(position.xz)] + places[ownPlace()];
   places[ownPlace()] = index;
-  bodies[index] = Body(position.xz, pack2x16float(velocity), radiusAndHeight, flags, ownMember(), 0, 0);
+  bodies[index] = Body(position.xz, pack2x16float(velocity), radiusAndHeight, flags, pack2x16float(intent), ownMember(), 0);
 }

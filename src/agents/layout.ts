@@ -30,7 +30,7 @@ export const AGENT = {
 } as const;
 
 /** The sizes of the shaders' `AgentState` and `Body`. */
-export const STATE_BYTES = 32;
+export const STATE_BYTES = 40;
 export const BODY_BYTES = 32;
 
 /** Some bits of one word of an `Agent`. */

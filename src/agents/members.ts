@@ -39,7 +39,8 @@ export class Members implements HandoverListener, SlotListener {
   readonly controller: Controller;
   readonly handovers: Handovers;
   readonly owner: number;
-  /** Metres. No member has had a larger radius. */
+  /** Metres. No member has had a smaller or a larger radius. */
+  minRadius: number;
   maxRadius: number;
   /** Whether a member has become an agent, or has stopped being held, since the last fixed step. */
   mayBeOffMesh = false;
@@ -61,7 +62,7 @@ export class Members implements HandoverListener, SlotListener {
   ) {
     const controller = (this.controller = crowd.controller);
     this.table = new AgentTable(defaults);
-    this.maxRadius = defaults.radius;
+    this.minRadius = this.maxRadius = defaults.radius;
     this.gaits = (controller.locomotion as Locomotion | undefined)?.state;
     this.simulated = Simulation.of(crowd.engine).partOf(crowd);
     this.handovers = this.simulated.handovers;
@@ -80,7 +81,9 @@ export class Members implements HandoverListener, SlotListener {
 
   setSetting(slot: number, name: SettingName, value: number): void {
     this.table.setSetting(slot, name, value);
-    if (name === 'radius') this.maxRadius = Math.max(this.maxRadius, value);
+    if (name !== 'radius') return;
+    this.minRadius = Math.min(this.minRadius, value);
+    this.maxRadius = Math.max(this.maxRadius, value);
   }
 
   /** Gives an order, which makes the member an agent at once. */

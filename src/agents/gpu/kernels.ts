@@ -1,8 +1,13 @@
 // Joins the files in shaders/agents into kernels.
 import agentState from '../../../shaders/agents/agent-state.wgsl?raw';
 import agent from '../../../shaders/agents/agent.wgsl?raw';
-import avoid from '../../../shaders/agents/avoid.wgsl?raw';
+import avoid from '../../../shaders/agents/avoid/avoid.wgsl?raw';
+import giveWay from '../../../shaders/agents/avoid/give-way.wgsl?raw';
+import neighbor from '../../../shaders/agents/avoid/neighbor.wgsl?raw';
+import stand from '../../../shaders/agents/avoid/stand.wgsl?raw';
+import walkAmong from '../../../shaders/agents/avoid/walk.wgsl?raw';
 import body from '../../../shaders/agents/body.wgsl?raw';
+import choice from '../../../shaders/agents/choice.wgsl?raw';
 import count from '../../../shaders/agents/count.wgsl?raw';
 import fixedPoint from '../../../shaders/agents/fixed-point.wgsl?raw';
 import grid from '../../../shaders/agents/grid.wgsl?raw';
@@ -13,6 +18,7 @@ import move from '../../../shaders/agents/move.wgsl?raw';
 import openGround from '../../../shaders/agents/open-ground.wgsl?raw';
 import place from '../../../shaders/agents/place.wgsl?raw';
 import places from '../../../shaders/agents/places.wgsl?raw';
+import progress from '../../../shaders/agents/progress.wgsl?raw';
 import push from '../../../shaders/agents/push.wgsl?raw';
 import report from '../../../shaders/agents/report.wgsl?raw';
 import scanStarts from '../../../shaders/agents/scan-starts.wgsl?raw';
@@ -67,7 +73,7 @@ function sources(hasMesh: boolean): Record<AgentKernelName, string[]> {
   const perCell = [wgslConstants({ WORKGROUP_SIZE }), constants(), fixedPoint, grid];
   const perMember = [stepPrelude(), constants(), fixedPoint, group];
   const anyOwner = [grid, places, blendList, transform, cpuTransform, memberPosition];
-  const perAgent = [...perMember, agent, agentState, places, body];
+  const perAgent = [...perMember, agent, agentState, places, body, choice];
   const onMesh = [...perAgent, levelWgsl()];
   const meshKernels = { relocate: [...onMesh, RELOCATE_WGSL] };
   return {
@@ -77,8 +83,8 @@ function sources(hasMesh: boolean): Record<AgentKernelName, string[]> {
     scanSums: [...perCell, scanSums],
     scanStarts: [...perCell, scanStarts],
     place: [...perMember, ...anyOwner, agent, agentState, body, place],
-    intend: [...perAgent, intend],
-    avoid: [...perCell, body, avoid],
+    intend: [...perAgent, progress, intend],
+    avoid: [...perCell, body, choice, neighbor, giveWay, stand, walkAmong, avoid],
     move: hasMesh ? [...onMesh, WALK_WGSL, move] : [...perAgent, openGround, move],
     report: [...perMember, agent, agentState, eventList, report],
     turn: [steeringPrelude(false), turn],

@@ -8,8 +8,9 @@ import { BODY_BYTES, FIXED_PER_METRE, MAX_GROUPS, MAX_MEMBERS } from '../layout.
 import type { GroupGpu } from './group-gpu.js';
 import { GRID_WGSL, SCAN_WIDTH, type AgentKernelName } from './kernels.js';
 
-/** A cell's side, in radii of the largest member. */
-const CELL_RADII = 5;
+/** The bodies in a full cell, for members of one size: seven floors of a packed crowd. With mixed sizes it is more. */
+const FULL_CELL = 32;
+const MAX_FULL_CELL = 1024;
 const MIN_CELLS = 1024;
 
 /** Sorts the members of a space by cell, with a counting sort. In: their transforms. Out: `bodies`, `cells` and `places`. */
@@ -60,8 +61,17 @@ export class NeighbourGrid {
     const cellCount = (this.cellCount = 2 ** Math.ceil(Math.log2(Math.max(this.slotCount, MIN_CELLS))));
     cells.reserve((cellCount + 4) * 4);
     cellSums.reserve(((2 * cellCount) / SCAN_WIDTH) * 4);
-    const cellSize = Math.max(...groups.map(({ members }) => members.maxRadius)) * CELL_RADII;
-    this.grid.set({ scale: 1 / (cellSize * FIXED_PER_METRE), cellCount, stride: Math.sqrt(cellCount) | 1 });
+    const minRadius = Math.min(...groups.map(({ members }) => members.minRadius));
+    const maxRadius = Math.max(...groups.map(({ members }) => members.maxRadius));
+    const cellSize = 2 * (minRadius + maxRadius);
+    this.grid.set({
+      scale: 1 / (cellSize * FIXED_PER_METRE),
+      cellCount,
+      stride: Math.sqrt(cellCount) | 1,
+      cellSize,
+      maxRadius,
+      fullCell: Math.min(Math.round(FULL_CELL * (cellSize / (4 * minRadius)) ** 2), MAX_FULL_CELL),
+    });
   }
 
   encodeSort(commands: Commands, groups: readonly GroupGpu[]): void {
