@@ -1,4 +1,5 @@
 // The rows and numbers that shaders/agents and the CPU both use.
+import { PhalanxError } from '../common/errors.js';
 
 /** Positions are stored as wrapping integers with this many steps in a metre. */
 export const FIXED_PER_METRE = 4096;
@@ -64,6 +65,14 @@ export const ORDER = {
 
 /** How far an agent is with its order. `idle` is for an order that has no end to reach. */
 export const STATUS = { moving: 0, arrived: 1, blocked: 2, idle: 3 } as const;
+
+export function checkMemberCount(operation: string, count: number): void {
+  if (count <= MAX_MEMBERS) return;
+  throw new PhalanxError(
+    'limit-exceeded',
+    `${operation}: a space holds at most ${MAX_MEMBERS} characters, not ${count}. Give some crowds a space of their own.`,
+  );
+}
 
 export const memberOf = (group: number, slot: number): number => ((group << SLOT_BITS) | slot) >>> 0;
 export const groupOfMember = (member: number): number => member >>> SLOT_BITS;

@@ -99,6 +99,21 @@ export class Members implements HandoverListener, SlotListener {
     this.space.targets.set(memberOf(this.index, slot), hasTarget(order.kind) ? order.target : undefined);
   }
 
+  updatesToWait(slot: number): number {
+    return this.waits[slot];
+  }
+
+  /** Has the simulation take an agent over after this many updates have begun. With 0, it waits for `resume`. */
+  wait(slot: number, updates: number): void {
+    this.waits[slot] = updates;
+    if (updates > 0) this.waiting.add(slot);
+  }
+
+  /** Has the simulation take a member over now, if it is an agent that does not wait. */
+  resume(slot: number): void {
+    if (this.isAgent(slot) && this.waits[slot] === 0) this.handovers.takeOver(slot, this.owner, 0);
+  }
+
   /** Resolves when the CPU has their exact transforms. */
   release(slots: Iterable<number>): Promise<void> {
     const owned = [];
@@ -113,6 +128,7 @@ export class Members implements HandoverListener, SlotListener {
   prepare(): void {
     const { waits, crowd } = this;
     const { table, hasChanges } = crowd.attachments;
+    this.saved.findTargets();
     for (let i = 0; hasChanges && i < table.changedCount; i++) this.leaveIfAttached(table.changedRows[i]);
     for (const slot of this.waiting) {
       if (waits[slot] > NEXT_UPDATE) {
@@ -187,11 +203,6 @@ export class Members implements HandoverListener, SlotListener {
     void this.simulated.removeSystem(this.system).then(() => {
       if (this.handovers.listener === this) this.handovers.listener = undefined;
     });
-  }
-
-  private wait(slot: number, updates: number): void {
-    this.waits[slot] = updates;
-    this.waiting.add(slot);
   }
 
   private leave(slot: number): void {

@@ -10,6 +10,10 @@ export class Pushes {
     return this.bySlot.size;
   }
 
+  of(slot: number): readonly number[] | undefined {
+    return this.bySlot.size > 0 ? this.bySlot.get(slot) : undefined;
+  }
+
   add(slot: number, x: number, z: number): void {
     const [earlierX, earlierZ] = this.bySlot.get(slot) ?? [0, 0];
     this.bySlot.set(slot, [earlierX + x, earlierZ + z]);

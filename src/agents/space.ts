@@ -11,7 +11,7 @@ import type { SharedSystem } from '../simulation/system.js';
 import { createOrder } from './agent-table.js';
 import { agentKernels, type AgentKernelSet } from './gpu/kernels.js';
 import { SpaceGpu } from './gpu/space-gpu.js';
-import { FLAG, groupOfMember, MAX_GROUPS, ORDER, slotOfMember, STATUS } from './layout.js';
+import { checkMemberCount, FLAG, groupOfMember, MAX_GROUPS, ORDER, slotOfMember, STATUS } from './layout.js';
 import { Members } from './members.js';
 import type { AgentSettings } from './settings.js';
 import { Surface } from './surface/surface.js';
@@ -58,6 +58,11 @@ export class Space implements SharedSystem {
       );
     if (this.groups.size === MAX_GROUPS)
       throw new PhalanxError('limit-exceeded', `add: a space holds at most ${MAX_GROUPS} crowds.`);
+    const crowds = [crowd, ...Array.from(this.groups.values(), (members) => members.crowd)];
+    checkMemberCount(
+      'add',
+      crowds.reduce((sum, { count }) => sum + count, 0),
+    );
     // An index is reused as late as possible, so that a late event does not reach another group.
     while (this.groups.has(this.nextIndex)) this.nextIndex = (this.nextIndex + 1) % MAX_GROUPS;
     const members = new Members(this, this.nextIndex, crowd, defaults, steers);
@@ -81,15 +86,22 @@ export class Space implements SharedSystem {
     this.groups.delete(members.index);
   }
 
-  /** Call when a member is gone. Those who follow or chase it stop, and are told that they are blocked. */
+  /** Call when a member is gone, for those who follow or chase it. */
   loseTarget(target: number): void {
     const pursuers = this.targets.pursuersByTarget.get(target);
-    for (const subject of pursuers ? [...pursuers] : []) {
-      const members = this.groups.get(groupOfMember(subject)) as Members;
-      const slot = slotOfMember(subject);
-      members.setOrder(slot, STOP);
-      this.received.push({ subject, kind: STATUS.blocked, detail: members.table.get(slot, FLAG.serial) });
-    }
+    if (pursuers) for (const pursuer of [...pursuers]) this.block(pursuer);
+  }
+
+  /** Stops an agent, and has it fire `'blocked'`. */
+  block(member: number): void {
+    const members = this.groups.get(groupOfMember(member)) as Members;
+    const slot = slotOfMember(member);
+    members.setOrder(slot, STOP);
+    this.received.push({
+      subject: member,
+      kind: STATUS.blocked,
+      detail: members.table.get(slot, FLAG.serial),
+    });
   }
 
   callListeners(): ListenerFailure | undefined {

@@ -47,18 +47,27 @@ export class PlayingNodes {
 
   commit({ slot, state: numbers, clipEvents }: EvaluationContext): void {
     const { state } = this;
-    const { weights, rows, mover } = state;
+    const { rows, mover } = state;
     const first = this.heaviest(undefined);
     const second = first && this.heaviest(first);
     const firesEvents = clipEvents === 'all' || (clipEvents === 'dominant' && this.firesEvents());
     const mode = PLAYS | (firesEvents ? FIRES_EVENTS : 0) | (second ? HAS_SECOND : 0);
     state.modes[slot] = first ? mode | (first.isPaused ? IS_PAUSED : 0) : 0;
     mover.steeringBySlot[slot] = first?.table ?? 0;
-    state.onEvaluated?.(slot);
     if (mover.table.hasVelocity(slot) || !isAtRest(rows, slot)) mover.table.keepAwake(slot);
-    if (!first) return;
+    if (first) this.storeWeights(slot, numbers[HEAD.evaluatedAt], first, second);
+    state.onEvaluated?.(slot);
+  }
+
+  private storeWeights(
+    slot: number,
+    since: number,
+    first: PlayingNode,
+    second: PlayingNode | undefined,
+  ): void {
+    const { weights, rows } = this.state;
     const at = slot * WEIGHTS.size;
-    weights[at + WEIGHTS.since] = numbers[HEAD.evaluatedAt];
+    weights[at + WEIGHTS.since] = since;
     weights[at + WEIGHTS.weight] = first.weight;
     weights[at + WEIGHTS.slope] = first.slope;
     weights[at + WEIGHTS.secondTable] = second?.table ?? 0;

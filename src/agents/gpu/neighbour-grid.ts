@@ -4,7 +4,7 @@ import type { GpuContext } from '../../gpu/context.js';
 import type { Bindings } from '../../gpu/passes/bindings.js';
 import type { Commands } from '../../gpu/passes/commands.js';
 import type { Kernels } from '../../simulation/kernel-set.js';
-import { BODY_BYTES, FIXED_PER_METRE, MAX_GROUPS, MAX_MEMBERS } from '../layout.js';
+import { BODY_BYTES, checkMemberCount, FIXED_PER_METRE, MAX_GROUPS, MAX_MEMBERS } from '../layout.js';
 import type { GroupGpu } from './group-gpu.js';
 import { GRID_WGSL, SCAN_WIDTH, type AgentKernelName } from './kernels.js';
 
@@ -42,6 +42,10 @@ export class NeighbourGrid {
   /** Call once in an update, before its first `encodeSort`. */
   resize(groups: readonly GroupGpu[]): void {
     const { cells, cellSums, places, bodies } = this.buffers;
+    checkMemberCount(
+      'update',
+      groups.reduce((sum, { slotCount }) => sum + slotCount, 0),
+    );
     const oldPlaces = places.buffer;
     let hasMoved = false;
     this.slotCount = 0;

@@ -1,6 +1,7 @@
 import type { GpuContext } from '../../gpu/context.js';
 import type { Bindings } from '../../gpu/passes/bindings.js';
 import type { Commands } from '../../gpu/passes/commands.js';
+import { FailureGuard } from '../../gpu/passes/failure-guard.js';
 import { EventList, type SimulationEvent } from '../../simulation/event-list.js';
 import type { Kernels } from '../../simulation/kernel-set.js';
 import type { Space } from '../space.js';
@@ -12,6 +13,7 @@ import { NeighbourGrid } from './neighbour-grid.js';
 export class SpaceGpu {
   readonly events: EventList;
   readonly bindings: Bindings;
+  private readonly guard: FailureGuard;
   private readonly grid: NeighbourGrid;
   private readonly kernels: Kernels<AgentKernelName>;
 
@@ -22,6 +24,7 @@ export class SpaceGpu {
     receive: (event: SimulationEvent) => void,
   ) {
     this.kernels = space.kernels.on(context);
+    this.guard = new FailureGuard(context.memory, 'agents');
     this.grid = new NeighbourGrid(context, this.kernels);
     this.events = new EventList(context, receive);
     const surface = space.surface && { surface: space.surface.bindingOn(context) };
@@ -31,8 +34,8 @@ export class SpaceGpu {
   encodeSteps(commands: Commands, stepCount: number): void {
     const { grid } = this;
     const groups = this.uploadedGroups();
-    if (groups.length === 0) return;
-    grid.resize(groups);
+    if (groups.length === 0 || this.guard.isOutOfMemory || !this.guard.run('grid', () => grid.resize(groups)))
+      return;
     this.encodeRelocation(commands, groups);
     for (const group of groups) group.encodePushes(commands);
     for (let step = 0; step < stepCount; step++) {

@@ -9,12 +9,8 @@ import { isIndex, type Table, type Tables, type TableWriter } from './tables.js'
 import { VERSION_1_ROWS, version1Value } from './version-1.js';
 
 const CHARACTER_FIELD = 'character';
-/** By the kind of a value: what `adapt` reports when the crowd has no place for it. */
-const RESET_KINDS = new Map<string | undefined, ResetKind>([
-  ['modifier', 'modifier'],
-  ['part', 'part'],
-  ['node', 'node'],
-]);
+/** The kinds of value that `adapt` reports by that name when the crowd has no place for them. */
+const RESET_KINDS: readonly ResetKind[] = ['modifier', 'part', 'node', 'agent'];
 
 /** A stored table, and the crowd's value that it fills. */
 export interface ValueSource {
@@ -109,7 +105,7 @@ export function restoreValues(
       table.copy(row, 1, numbers.length, numbers, 0);
       if (choices) numbers[0] = choices[numbers[0]];
       if (value && !(choices && numbers[0] < 0)) value.write(slot, numbers);
-      else resets.add(RESET_KINDS.get(kind) ?? 'morph', name, idBySlot[slot]);
+      else resets.add(RESET_KINDS.find((each) => each === kind) ?? 'morph', name, idBySlot[slot]);
     }
   }
   for (const owner of owners) owner.restored?.(slots);
