@@ -26,7 +26,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   let at = (reportRange.at + invocation.x) * PACKED_WORDS;
   let own = simulatedTransforms[row];
   let stored = WorldTransform(own.position, 1, own.rotation, own.remainder, 0);
-  let present = extrapolate(stored, own.stamp, own.velocity, own.yawRate);
+  let present = extrapolate(stored, own.stamp, carryingVelocity(own), own.yawRate);
   let position = bitcast<vec3u>(present.position + present.remainder);
   report[at + PACKED_POSITION] = position.x;
   report[at + PACKED_POSITION + 1] = position.y;

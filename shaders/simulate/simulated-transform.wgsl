@@ -1,6 +1,6 @@
 // The transform of a character that a simulation moves. The layout is SIMULATED in src/gpu/simulate/layout.ts.
 struct SimulatedTransform {
-  // OWNER_CPU, OWNER_NOBODY or a system's number. A system writes only the rows that it owns.
+  // OWNER_CPU, OWNER_NOBODY, OWNER_HALTED or a system's number. A system writes only the rows that it owns.
   owner: u32,
   // Changes with each handover, so that the CPU can tell a late report from a current one.
   handover: u32,
@@ -23,3 +23,8 @@ struct SimulatedTransform {
 }
 
 @group(0) @binding(0) var<storage, read_write> simulatedTransforms: array<SimulatedTransform>;
+
+// The velocity that carries a row forward from its stamp.
+fn carryingVelocity(transform: SimulatedTransform) -> vec3f {
+  return select(transform.velocity, vec3f(), transform.owner == OWNER_HALTED);
+}

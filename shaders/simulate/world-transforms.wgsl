@@ -11,7 +11,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let simulated = simulatedTransforms[row];
     if (simulated.owner != OWNER_CPU) {
       transform = WorldTransform(simulated.position, transform.scale, simulated.rotation, simulated.remainder, 0);
-      transform = extrapolate(transform, simulated.stamp, simulated.velocity, simulated.yawRate);
+      transform = extrapolate(transform, simulated.stamp, carryingVelocity(simulated), simulated.yawRate);
     }
   }
   // A size of 0 tells root modifiers to skip the row: the slot is free, or its transform is not yet in world space.

@@ -121,7 +121,7 @@ export class Members implements HandoverListener, SlotListener {
       if (this.handovers.transforms.ownerOf(slot) === this.owner) owned.push(slot);
       this.leave(slot);
     }
-    return this.simulated.handBack(owned);
+    return this.simulated.handBack(this.system, owned);
   }
 
   /** Call in each update, before the upload. Takes over the members whose wait has ended. */
@@ -175,7 +175,7 @@ export class Members implements HandoverListener, SlotListener {
     this.mayBeOffMesh ||= newOwner === this.owner;
     if (oldOwner === this.owner && this.waits[slot] === 0) this.leave(slot);
     // It would otherwise walk on for ever, through any wall. A `setMotion` that takes it back sets its velocity after this.
-    if (newOwner === OWNER.cpu && (oldOwner === this.owner || oldOwner === OWNER.nobody))
+    if (newOwner === OWNER.cpu && (oldOwner === this.owner || oldOwner === OWNER.halted))
       this.controller.mover.table.clear(slot);
   }
 

@@ -1,7 +1,7 @@
 import { grown } from '../common/grow.js';
 import type { TransformOwner } from '../control/commands/transform-commands.js';
 import type { Controller } from '../control/controller.js';
-import { OWNER, SIMULATED } from '../gpu/simulate/layout.js';
+import { isGoingBack, OWNER, SIMULATED } from '../gpu/simulate/layout.js';
 import { orderEvents } from '../locomotion/event-order.js';
 import { GAIT_ROW } from '../locomotion/gait-row.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
@@ -78,8 +78,8 @@ export class Handovers implements TransformOwner {
   }
 
   /** Stops a system from writing a character's rows. The next report of them is then final, and hands them to the CPU. */
-  stop(slot: number): void {
-    this.setOwner(slot, OWNER.nobody);
+  stop(slot: number, halts: boolean): void {
+    this.setOwner(slot, halts ? OWNER.halted : OWNER.nobody);
   }
 
   /** The CPU goes on from the mirror, at once. */
@@ -143,7 +143,7 @@ export class Handovers implements TransformOwner {
       if (!this.transforms.receive(slot, words, row * SIMULATED.words)) return false;
       this.gaits?.receive(slot, gaits, row * GAIT_ROW.words, isObserved);
       this.latest.ignoreStored(slot);
-      if (words[row * SIMULATED.words + SIMULATED.owner] === OWNER.nobody) this.takeBack(slot);
+      if (isGoingBack(words[row * SIMULATED.words + SIMULATED.owner])) this.takeBack(slot);
       return true;
     });
   }

@@ -85,7 +85,10 @@ export class MotionSource {
    * make them jump a little. It never rejects.
    */
   remove(ids: Ids): Promise<void> {
-    return this.simulated.handBack(this.slotsOf(ids, 'remove').filter((slot) => this.moves(slot)));
+    return this.simulated.handBack(
+      this.system,
+      this.slotsOf(ids, 'remove').filter((slot) => this.moves(slot)),
+    );
   }
 
   /**

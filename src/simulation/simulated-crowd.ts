@@ -5,13 +5,16 @@ import type { SimulatedPart } from '../crowd/poser.js';
 import type { GpuContext } from '../gpu/context.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Commands } from '../gpu/passes/commands.js';
-import { OWNER } from '../gpu/simulate/layout.js';
+import { isGoingBack, OWNER } from '../gpu/simulate/layout.js';
 import { Handovers } from './handovers.js';
 import type { KernelSet } from './kernel-set.js';
 import type { SlotRange } from './report-blocks.js';
 import { Reports } from './reports.js';
 import { SimulatedGpu, TABLE_KERNELS } from './simulated-gpu.js';
 import type { SimulationSystem, SystemPasses } from './system.js';
+
+/** Longer than a report usually takes, and short enough that a walker stays near its way. */
+const MAX_CARRY_SECONDS = 0.25;
 
 /** Compiles all that a crowd needs in order to build a system with these kernels. */
 export async function compileSystem(context: GpuContext, kernels: KernelSet): Promise<void> {
@@ -45,6 +48,7 @@ export class SimulatedCrowd implements SimulatedPart {
   /** Returns the system's number as an owner. It runs from the next update on, if `compileSystem` has finished. */
   addSystem(system: SimulationSystem): number {
     this.owners.set(system, this.nextOwner);
+    if (system.avoidsWalls) this.handovers.transforms.maxAges[this.nextOwner] = MAX_CARRY_SECONDS;
     return this.nextOwner++;
   }
 
@@ -53,14 +57,14 @@ export class SimulatedCrowd implements SimulatedPart {
     const slots = this.handovers.slotsOf(this.owners.get(system) as number);
     this.owners.delete(system);
     this.onDevice?.removeSystem(system);
-    return this.handBack(slots);
+    return this.handBack(system, slots);
   }
 
-  /** The characters keep their velocity until the GPU has reported where they are. Then the CPU owns them again. */
-  handBack(slots: Iterable<number>): Promise<void> {
+  /** Stops a system from moving these characters. The CPU owns them again once the GPU has reported where they are. */
+  handBack(system: SimulationSystem, slots: Iterable<number>): Promise<void> {
     this.returning ??= { slots: [], done: Promise.resolve().then(() => this.fetchReturning()) };
     for (const slot of slots) {
-      this.handovers.stop(slot);
+      this.handovers.stop(slot, system.avoidsWalls);
       this.returning.slots.push(slot);
     }
     return this.returning.done;
@@ -157,7 +161,7 @@ export class SimulatedCrowd implements SimulatedPart {
     if (this.crowd.poser.isDestroyed) return;
     // Without a device no report comes, and the mirror is all that there is.
     for (const [index, slot] of slots.entries())
-      if (transforms.ownerOf(slot) === OWNER.nobody && transforms.handoverOf(slot) === handoversThen[index])
+      if (isGoingBack(transforms.ownerOf(slot)) && transforms.handoverOf(slot) === handoversThen[index])
         handovers.takeBack(slot);
   }
 }

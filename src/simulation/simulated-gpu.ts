@@ -84,6 +84,7 @@ export class SimulatedGpu {
       for (let slot = 0; slot < transforms.table.capacity; slot++) {
         if (!transforms.isSimulated(slot)) continue;
         this.handovers.catchUp(slot);
+        transforms.restamp(slot);
         transforms.table.touch(slot);
         gaits?.send(slot);
       }

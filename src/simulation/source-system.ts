@@ -38,6 +38,7 @@ function layoutOf({ position, velocity, yaw }: CheckedBuffers): Record<string, n
  */
 export class SourceSystem implements SimulationSystem {
   readonly kernels: KernelSet<'readSource' | 'followSource'>;
+  readonly avoidsWalls = false;
   private input: Input | undefined = undefined;
 
   /** @param hasGaits Whether the crowd has a `locomotion` node. */

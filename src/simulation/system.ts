@@ -28,6 +28,11 @@ export interface SystemPasses {
 export interface SimulationSystem {
   readonly kernels: KernelSet;
   /**
+   * True if a straight line is no guess at where its characters go. They then halt when they are handed back, and the
+   * mirror carries them forward only briefly, as it must when steps are dropped or the device is lost.
+   */
+  readonly avoidsWalls: boolean;
+  /**
    * Adds its tables to the crowd's store. It is called once its kernels are compiled, and again after a lost device.
    *
    * @param bindings With those of a character page, all that the preludes declare.

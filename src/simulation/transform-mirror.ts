@@ -12,7 +12,7 @@ import {
 } from '../control/movement/movement-table.js';
 import { rotateAboutY } from '../control/movement/turning.js';
 import type { Clock } from '../control/time/clock.js';
-import { NO_YAW, OWNER, SIMULATED } from '../gpu/simulate/layout.js';
+import { isGoingBack, NO_YAW, OWNER, SIMULATED } from '../gpu/simulate/layout.js';
 import { PACKED, unpackTransform, type RowViews } from './packed-row.js';
 
 /**
@@ -24,11 +24,15 @@ import { PACKED, unpackTransform, type RowViews } from './packed-row.js';
  */
 export class TransformMirror {
   readonly table = new RowTable(SIMULATED.words);
+  /** By owner: the most seconds by which a row is carried forward. Undefined for no limit. */
+  readonly maxAges: (number | undefined)[] = [];
 
   constructor(
     private readonly movement: MovementTable,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.maxAges[OWNER.halted] = 0;
+  }
 
   ownerOf(slot: number): number {
     return slot < this.table.capacity ? this.table.u32[slot * SIMULATED.words + SIMULATED.owner] : OWNER.cpu;
@@ -78,7 +82,7 @@ export class TransformMirror {
     const { u32 } = this.table;
     const at = slot * SIMULATED.words;
     // The reports and events of a character that is being handed back still count.
-    if (owner !== OWNER.nobody && owner !== u32[at + SIMULATED.owner]) u32[at + SIMULATED.handover]++;
+    if (!isGoingBack(owner) && owner !== u32[at + SIMULATED.owner]) u32[at + SIMULATED.handover]++;
     u32[at + SIMULATED.owner] = owner;
     u32[at + SIMULATED.systemRow] = systemRow;
     this.table.touch(slot, SIMULATED.stamp);
@@ -103,9 +107,9 @@ export class TransformMirror {
 
   /** Writes the last report to a `TRANSFORM_ROW`, carried forward to now as the GPU carries it. It leaves the scale. */
   extrapolate(slot: number, rows: Float64Array, row: number): void {
-    const { u32, f32 } = this.table;
+    const { f32 } = this.table;
     const at = slot * SIMULATED.words;
-    const elapsed = secondsBetween(u32[at + SIMULATED.stamp], this.clock.stamp);
+    const elapsed = this.ageOf(slot);
     this.extrapolatePosition(slot, rows, row);
     for (let i = 0; i < 4; i++) rows[row + TRANSFORM_ROW.rotation + i] = f32[at + SIMULATED.rotation + i];
     const halfAngle = (f32[at + SIMULATED.yawRate] * elapsed) / 2;
@@ -114,13 +118,26 @@ export class TransformMirror {
 
   /** Like `extrapolate`, but writes only xyz. */
   extrapolatePosition(slot: number, out: Float64Array, outAt: number): void {
-    const { u32, f32 } = this.table;
+    const { f32 } = this.table;
     const at = slot * SIMULATED.words;
-    const elapsed = secondsBetween(u32[at + SIMULATED.stamp], this.clock.stamp);
+    const elapsed = this.ageOf(slot);
     for (let axis = 0; axis < 3; axis++) {
       const offset = f32[at + SIMULATED.remainder + axis] + f32[at + SIMULATED.velocity + axis] * elapsed;
       out[outAt + axis] = f32[at + SIMULATED.position + axis] + offset;
     }
+  }
+
+  /** Call before a row is sent to a new device. It keeps the GPU, which knows no limit of age, from carrying the row far. */
+  restamp(slot: number): void {
+    if (this.maxAges[this.ownerOf(slot)] !== undefined)
+      this.table.u32[slot * SIMULATED.words + SIMULATED.stamp] = this.clock.stamp;
+  }
+
+  private ageOf(slot: number): number {
+    const age = secondsBetween(this.table.u32[slot * SIMULATED.words + SIMULATED.stamp], this.clock.stamp);
+    const maxAge = this.maxAges[this.ownerOf(slot)];
+    // A very old stamp wraps, and then seems to lie ahead.
+    return maxAge === undefined ? age : Math.min(Math.abs(age), maxAge);
   }
 
   private copyToMovement(slot: number): void {

@@ -118,3 +118,37 @@ test('a crowd can be emptied, refilled and destroyed while others walk', async (
     [0, 0, 0],
   ]);
 });
+
+test("a hidden tab's long step moves an agent by eight steps, and the mirror stays near", async () => {
+  const { engine, crowd, walkers, run } = await agentScene(gpu);
+  const id = crowd.spawn();
+  walkers.setVelocity(id, [1, 0, 0]);
+  await run(1);
+  const expected = crowd.position(id)[0] + 8 * STEP;
+  engine.update(3000);
+  expect(Math.abs(crowd.position(id)[0] - expected)).toBeLessThan(0.15);
+  await engine.sync();
+  expect(crowd.position(id)[0]).toBeCloseTo(expected, 2);
+});
+
+test('after a lost device agents go on from the mirror, and those who have arrived do not arrive again', async () => {
+  const { engine, crowd, walkers, events, run } = await agentScene(gpu, {
+    engine: { device: undefined, onDeviceLost: () => {} },
+  });
+  const [near, far] = crowd.spawnMany(2, { position: inRows(2) });
+  walkers.moveTo([near, far], [0, 0, 0.5, 2, 0, 4]);
+  await run(1.5);
+  const before = crowd.position(far);
+  engine.device.destroy();
+  await engine.device.lost;
+  for (let frame = 0; frame < 120; frame++) engine.update(STEP);
+  expect(crowd.position(far)[2] - before[2]).toBeLessThan(0.35);
+  await expect.poll(() => engine.isDeviceLost, { timeout: 60_000 }).toBe(false);
+  await run(0.5);
+  expect(crowd.position(far)[2]).toBeCloseTo(before[2] + 0.5 * 1.34, 1);
+  await run(2);
+  expect(events).toEqual([
+    ['arrived', near],
+    ['arrived', far],
+  ]);
+});

@@ -106,3 +106,22 @@ test('a crowd can leave and join again, and frees its tables each time', async (
   }
   expect(totals[3]).toBeLessThanOrEqual(totals[1]);
 });
+
+test('release and destroy leave a character standing where it is drawn, for the game to move', async () => {
+  const { engine, crowd, agents, walkers, run } = await agentScene(gpu);
+  const ids = crowd.spawnMany(2, { position: [0, 0, 0, 0, 0, 9] });
+  walkers.setVelocity(ids, [1, 0, 0]);
+  for (let frame = 0; frame < 60; frame++) engine.update(STEP);
+  const drawn = await drawnRecords(crowd);
+  await walkers.release(ids[0]);
+  expect(walkers.status(ids[0])).toBe('released');
+  agents.destroy();
+  await run(1);
+  expect(crowd.position(ids)).toEqual(
+    near([...recordPosition(drawn.get(0)), ...recordPosition(drawn.get(1))]),
+  );
+  crowd.setMotion(ids[1], { velocity: [0, 0, 2] });
+  await run(1);
+  expect(crowd.position(ids[1])[2]).toBeCloseTo(11);
+  expect(() => walkers.stop(ids)).toThrow('stop: the agents were destroyed.');
+});

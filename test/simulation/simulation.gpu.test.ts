@@ -107,7 +107,7 @@ test('neither handover jumps, 1,000 km from the origin, and though the mirror is
 
   // No report arrives within one task, so the mirror knows nothing of these steps.
   run(20);
-  simulated.handBack([crowd.slot(id)]);
+  simulated.handBack({ avoidsWalls: false }, [crowd.slot(id)]);
   run(2);
   const drawn = drawnAt(id);
   await engine.sync();

@@ -8,6 +8,7 @@ import { GroupGpu } from './group-gpu.js';
 /** Joins a crowd's agents to the simulation, on whichever device the crowd has. */
 export class GroupSystem implements SimulationSystem {
   readonly kernels: KernelSet;
+  readonly avoidsWalls = true;
   private built: GroupGpu | undefined = undefined;
 
   constructor(private readonly members: Members) {

@@ -17,10 +17,12 @@ export const SIMULATED = {
 } as const;
 
 /**
- * Who may write a character's transform. While it goes back to the CPU nobody does, and it keeps its velocity. Each of a
- * crowd's systems has a number of its own, from `firstSystem` up.
+ * Who may write a character's transform. While it goes back to the CPU nobody does: it keeps its velocity, or is `halted`.
+ * Each of a crowd's systems has a number of its own, from `firstSystem` up.
  */
-export const OWNER = { cpu: 0, nobody: 1, firstSystem: 2 } as const;
+export const OWNER = { cpu: 0, nobody: 1, halted: 2, firstSystem: 3 } as const;
+
+export const isGoingBack = (owner: number): boolean => owner === OWNER.nobody || owner === OWNER.halted;
 
 /** The `goalYaw` of a character that faces the way it goes. Any other lies from -π to π. */
 export const NO_YAW = 4;
