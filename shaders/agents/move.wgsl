@@ -4,6 +4,12 @@
 const HEADING_TIME = 0.15;
 const FULL_TURN = 6.2831853;
 
+// What `walk` returns: as much of a move and a velocity as the ground allows, in world space.
+struct Walk {
+  offset: vec3f,
+  velocity: vec3f,
+}
+
 // The yaw for an agent that others hinder. The slower it is, the more it faces the way that it wants to go, since its
 // velocity is then mostly jostling.
 fn hinderedYaw(preferred: vec2f, velocity: vec2f, oldYaw: f32) -> f32 {
@@ -51,7 +57,12 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   let agent = agents[row];
   let index = places[ownPlace()];
   let own = bodies[index];
-  var transform = simulatedTransforms[row];
+  // Only the fields that change, since a software adapter pays for each word that it loads or stores.
+  var transform = SimulatedTransform();
+  transform.position = simulatedTransforms[row].position;
+  transform.remainder = simulatedTransforms[row].remainder;
+  transform.velocity = simulatedTransforms[row].velocity;
+  transform.goalYaw = simulatedTransforms[row].goalYaw;
   var velocity = vec2f();
   var offset = vec2f();
   if (!isHeld(agent)) {
@@ -63,7 +74,12 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     offset = velocity * step.dt + choice.separation;
     velocity = afterImpact(velocity, choice.separation);
   }
-  transform = walk(transform, offset, velocity);
-  transform.goalYaw = goalYawOf(agent, own, transform);
-  endStep(transform);
+  let walked = walk(transform, offset, velocity);
+  transform = movedBy(transform, walked.offset);
+  transform.velocity = walked.velocity;
+  simulatedTransforms[row].position = transform.position;
+  simulatedTransforms[row].remainder = transform.remainder;
+  simulatedTransforms[row].velocity = transform.velocity;
+  simulatedTransforms[row].goalYaw = goalYawOf(agent, own, transform);
+  simulatedTransforms[row].stamp = step.endStamp;
 }

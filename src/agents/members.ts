@@ -15,6 +15,7 @@ import { Pushes } from './pushes.js';
 import { SavedAgents } from './saved-agents.js';
 import type { AgentSettings, SettingName } from './settings.js';
 import type { Space } from './space.js';
+import { Relocations } from './surface/relocations.js';
 
 const STOP = createOrder(ORDER.stop);
 const GAME = createOrder(ORDER.game);
@@ -33,6 +34,7 @@ const HOLD_LOOK_AHEAD = 1;
 export class Members implements HandoverListener, SlotListener {
   readonly table: AgentTable;
   readonly pushes = new Pushes();
+  readonly relocations = new Relocations();
   readonly listeners = new AgentListeners();
   readonly system: GroupSystem;
   readonly simulated: SimulatedCrowd;
@@ -42,8 +44,6 @@ export class Members implements HandoverListener, SlotListener {
   /** Metres. No member has had a smaller or a larger radius. */
   minRadius: number;
   maxRadius: number;
-  /** Whether a member has become an agent, or has stopped being held, since the last fixed step. */
-  mayBeOffMesh = false;
   isDestroyed = false;
   private readonly gaits: GaitState | undefined;
   private readonly saved = new SavedAgents(this);
@@ -172,7 +172,7 @@ export class Members implements HandoverListener, SlotListener {
   }
 
   ownerChanged(slot: number, oldOwner: number, newOwner: number): void {
-    this.mayBeOffMesh ||= newOwner === this.owner;
+    if (newOwner === this.owner) this.relocations.add(slot);
     if (oldOwner === this.owner && this.waits[slot] === 0) this.leave(slot);
     // It would otherwise walk on for ever, through any wall. A `setMotion` that takes it back sets its velocity after this.
     if (newOwner === OWNER.cpu && (oldOwner === this.owner || oldOwner === OWNER.halted))
@@ -188,7 +188,7 @@ export class Members implements HandoverListener, SlotListener {
     const slope = weights[at + WEIGHTS.slope] + weights[at + WEIGHTS.secondSlope];
     const walks =
       (gaits.modes[slot] & (PLAYS | IS_PAUSED)) === PLAYS && weight + slope * HOLD_LOOK_AHEAD > 0.5;
-    this.mayBeOffMesh ||= walks && table.get(slot, FLAG.held) === 1;
+    if (walks && table.get(slot, FLAG.held)) this.relocations.add(slot);
     table.set(slot, FLAG.held, Number(!walks));
   }
 

@@ -20,7 +20,7 @@ struct Query { start: SurfacePoint, argument: vec3f, kind: u32 }
   let query = queries[id.x];
   var point = query.start;
   if (query.kind == 0u) { point = locate(point.position); }
-  if (query.kind == 1u) { point = relocate(point); }
+  if (query.kind == 1u) { point = relocate(onPreviousMesh(point)); }
   for (var step = 0.0; query.kind == 2u && step < query.argument.y; step += 1.0) {
     let end = moveAlongSurface(point, query.argument.xz);
     let xz = point.position.xz + end.offset;

@@ -24,20 +24,16 @@ struct Search {
 
 // Returns the position itself and NO_POLYGON if it finds nothing.
 fn locate(position: vec3f) -> SurfacePoint {
-  return searchTiles(SurfacePoint(position, NO_POLYGON));
+  return relocate(SurfacePoint(position, NO_POLYGON));
 }
 
-// As `locate`, for a point that may have been on the mesh before its latest change. If an obstacle covers the point now,
-// it stays on its own side of the old walls. `point.polygon` may be any number.
-fn relocate(point: SurfacePoint) -> SurfacePoint {
-  return searchTiles(SurfacePoint(point.position, select(NO_POLYGON, point.polygon, wasOnMesh(point))));
+// The same position, with its polygon only if that was where it stood before the mesh's latest change.
+fn onPreviousMesh(hint: SurfacePoint) -> SurfacePoint {
+  return SurfacePoint(hint.position, select(NO_POLYGON, hint.polygon, isOnPolygon(DIRECTORY_PREVIOUS, hint)));
 }
 
-fn wasOnMesh(point: SurfacePoint) -> bool {
-  return isOnPolygon(polygonRecordIn(DIRECTORY_PREVIOUS, point.polygon), point.position);
-}
-
-fn searchTiles(start: SurfacePoint) -> SurfacePoint {
+// As `locate`, for a point from `onPreviousMesh`. If an obstacle covers it now, it stays on its own side of the old walls.
+fn relocate(start: SurfacePoint) -> SurfacePoint {
   let origin = surfaceVec2(SURFACE_TILE_ORIGIN);
   let tileSize = surfaceFloat(SURFACE_TILE_SIZE);
   let counts = vec2i(vec2u(surface[SURFACE_TILE_COUNTS], surface[SURFACE_TILE_COUNTS + 1u]));

@@ -22,15 +22,14 @@ struct Crossing {
 // `start.polygon` must exist.
 fn moveAlongSurface(start: SurfacePoint, offset: vec2f) -> SurfaceMove {
   let origin = start.position.xz;
-  var record = polygonRecord(start.polygon);
-  var end = SurfaceMove(offset, start.polygon, SurfaceHeight());
-  var isDone = isInsidePolygon(record, origin, offset);
-
+  var end = SurfaceMove(vec2f(), start.polygon, SurfaceHeight());
+  var record = 0u;
   var next = Crossing(NO_POLYGON, start.polygon);
   // At a vertex, polygons may lead on both ways round it. This is the way to try second.
   var otherWay = Crossing(NO_POLYGON, NO_POLYGON);
   var leastSquared = FAR;
-  for (var count = 0u; count < MAX_MOVE_POLYGONS && !isDone; count++) {
+  var count = 0u;
+  loop {
     let polygon = next.into;
     let visited = polygonRecord(polygon);
     let nearest = nearestOnOutline(visited, origin, offset, next.outOf);
@@ -47,9 +46,9 @@ fn moveAlongSurface(start: SurfacePoint, offset: vec2f) -> SurfaceMove {
       next = otherWay;
       otherWay.into = NO_POLYGON;
     }
-    isDone = leastSquared == 0.0 || next.into == NO_POLYGON;
+    count++;
+    if (leastSquared == 0.0 || next.into == NO_POLYGON || count == MAX_MOVE_POLYGONS) { break; }
   }
-
   end.ground = polygonHeight(record, origin + end.offset);
   return end;
 }

@@ -2,6 +2,8 @@
 
 // A point this far outside a polygon still counts as on it. It covers the rounding of level space. In metres.
 const SURFACE_TOLERANCE = 0.002;
+// The same for heights, which a slope magnifies.
+const HEIGHT_TOLERANCE = 0.01;
 // Two heights that differ by less than this are on the same floor. In metres.
 const SAME_FLOOR = 0.75;
 // A portal that is only this much farther than a wall is as near. Otherwise rounding could stop a slide at a vertex.
@@ -22,23 +24,8 @@ struct OutlinePoint {
   beyond: vec2u,
 }
 
-// Whether `origin + offset` is strictly inside. The two are kept apart, so that a small offset is not rounded away.
-fn isInsidePolygon(record: u32, origin: vec2f, offset: vec2f) -> bool {
-  let count = edgeCount(record);
-  var start = (edgeStart(record, 0u) - origin) - offset;
-  var isInside = true;
-  var edge = 0u;
-  loop {
-    edge++;
-    let end = (edgeStart(record, edge) - origin) - offset;
-    isInside &= dot(start, edgeNormal(start, end)) > 0.0;
-    start = end;
-    if (edge >= count) { break; }
-  }
-  return isInside;
-}
-
-// The point of the outline that is nearest to `origin + offset`. `ignored` is a neighbour to leave out of `beyond`.
+// The point of the outline that is nearest to `origin + offset`. The two are kept apart, so that a small offset is not
+// rounded away. `ignored` is a neighbour to leave out of `beyond`.
 fn nearestOnOutline(record: u32, origin: vec2f, offset: vec2f, ignored: u32) -> OutlinePoint {
   let count = edgeCount(record);
   var nearest = OutlinePoint(true, vec2f(), vec2u(NO_POLYGON));
@@ -86,40 +73,45 @@ fn offsetToPolygon(record: u32, point: vec2f) -> vec2f {
 // The surface at a point that is on the polygon.
 fn polygonHeight(record: u32, point: vec2f) -> SurfaceHeight {
   let center = polygonCenter(record);
-  let offset = point - center.xz;
-  var plane = vec3f(surfaceVec2(record + POLYGON_SLOPE), center.y);
-  if (surface[record + POLYGON_HEIGHTS] != 0u) {
-    plane = trianglePlane(record, point, vec3f(offset, 1.0), plane);
+  let offset = vec3f(point - center.xz, 1.0);
+  let heights = surface[record + POLYGON_HEIGHTS];
+  var triangle = 0u;
+  if (heights != 0u) {
+    triangle = findTriangle(heights, offset);
   }
-  return SurfaceHeight(dot(plane.xy, offset) + plane.z, plane.xy);
+  let slope = surfaceVec2(select(triangle + TRIANGLE_HEIGHT, record + POLYGON_SLOPE, triangle == 0u));
+  let atCenter = select(surfaceFloat(triangle + TRIANGLE_HEIGHT + 2u), center.y, triangle == 0u);
+  return SurfaceHeight(dot(slope, offset.xy) + atCenter, slope);
 }
 
-// The height function of the triangle that a point is in, or least outside of. `offset` is from the polygon's centre.
-fn trianglePlane(record: u32, point: vec2f, offset: vec3f, fallback: vec3f) -> vec3f {
-  let heights = surface[record + POLYGON_HEIGHTS];
+// The address of the triangle that a point is in, or least outside of. `offset` is x and z from the polygon's centre, and 1.
+fn findTriangle(heights: u32, offset: vec3f) -> u32 {
   let side = surface[heights + HEIGHTS_SIDE];
-  let low = surfaceVec2(record + POLYGON_MIN);
-  let share = (point - low) / (surfaceVec2(record + POLYGON_MAX) - low);
-  let cell = vec2u(clamp(share * f32(side), vec2f(0.0), vec2f(f32(side) - 1.0)));
+  let inCells = (offset.xy - surfaceVec2(heights + HEIGHTS_CORNER)) * surfaceVec2(heights + HEIGHTS_SCALE);
+  let cell = vec2u(clamp(inCells, vec2f(0.0), vec2f(f32(side) - 1.0)));
   let list = heights + HEIGHTS_CELLS + cell.y * side + cell.x;
   let end = surface[list + 1u];
 
+  var entry = surface[list];
   var best = 0u;
   var bestMargin = -FAR;
-  for (var entry = surface[list]; entry < end && bestMargin < 0.0; entry++) {
+  loop {
     let triangle = heights + surface[heights + entry];
     let u = dot(surfaceVec3(triangle + TRIANGLE_U), offset);
     let v = dot(surfaceVec3(triangle + TRIANGLE_V), offset);
     let margin = min(min(u, v), 1.0 - u - v);
     best = select(best, triangle, margin > bestMargin);
     bestMargin = max(bestMargin, margin);
+    entry++;
+    if (entry >= end || margin >= 0.0) { break; }
   }
-  return select(surfaceVec3(best + TRIANGLE_HEIGHT), fallback, best == 0u);
+  return best;
 }
 
-// Whether a position is on a polygon, and not on a floor above or below it. A `record` of 0 gives false.
-fn isOnPolygon(record: u32, position: vec3f) -> bool {
+// `version` is DIRECTORY_CURRENT or DIRECTORY_PREVIOUS. `point.polygon` may be any number.
+fn isOnPolygon(version: u32, point: SurfacePoint) -> bool {
+  let record = polygonRecordIn(version, point.polygon);
   if (record == 0u) { return false; }
-  if (length(offsetToPolygon(record, position.xz)) > SURFACE_TOLERANCE) { return false; }
-  return abs(polygonHeight(record, position.xz).height - position.y) < SAME_FLOOR;
+  if (length(offsetToPolygon(record, point.position.xz)) > SURFACE_TOLERANCE) { return false; }
+  return abs(polygonHeight(record, point.position.xz).height - point.position.y) <= HEIGHT_TOLERANCE;
 }

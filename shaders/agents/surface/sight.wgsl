@@ -25,12 +25,15 @@ fn polygonInSightIn(version: u32, start: SurfacePoint, end: vec2f) -> u32 {
   if (length(line) <= SURFACE_TOLERANCE) { return start.polygon; }
   let direction = normalize(line);
   var polygon = start.polygon;
-  for (var count = 0u; count < MAX_SIGHT_POLYGONS; count++) {
+  var count = 0u;
+  loop {
     let record = polygonRecordIn(version, polygon);
     if (record == 0u) { break; }
     let crossing = crossPolygon(record, end, direction);
     if (crossing.hasEnd) { return polygon; }
     polygon = crossing.next;
+    count++;
+    if (polygon == NO_POLYGON || count == MAX_SIGHT_POLYGONS) { break; }
   }
   return NO_POLYGON;
 }

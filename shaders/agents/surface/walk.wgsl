@@ -8,15 +8,14 @@ const MIN_SHORTFALL = 1e-5;
 // A kerb is a short, steep piece of the mesh. Extrapolating its slope would overshoot its top.
 const MAX_EXTRAPOLATED_SLOPE = 1.0;
 
-// Moves an agent by as much of `offset` as the walls allow, at the height of the mesh. It keeps the part of `velocity`
+// An agent moves by as much of `offset` as the walls allow, at the height of the mesh. It keeps the part of `velocity`
 // that does not lead into a wall. Both are world xz.
-fn walk(transform: SimulatedTransform, offset: vec2f, velocity: vec2f) -> SimulatedTransform {
-  var moved = transform;
-  moved.velocity = vec3f();
-  var point = SurfacePoint(toLevel(transform.position, transform.remainder), agentStates[row].polygon);
+fn walk(start: SimulatedTransform, offset: vec2f, velocity: vec2f) -> Walk {
+  var walked = Walk();
+  var point = SurfacePoint(toLevel(start.position, start.remainder), agentStates[row].polygon);
   // An agent at rest is left exactly where it is.
   if (point.polygon == NO_POLYGON || all(vec4f(offset, velocity) == vec4f())) {
-    return moved;
+    return walked;
   }
 
   // One loop for the move and the look ahead, so that the kernel holds moveAlongSurface once.
@@ -26,20 +25,18 @@ fn walk(transform: SimulatedTransform, offset: vec2f, velocity: vec2f) -> Simula
     let end = moveAlongSurface(point, wanted);
     let taken = vec3f(end.offset.x, end.ground.height - point.position.y, end.offset.y);
     if (isLookingAhead) {
-      moved.velocity = taken / step.dt;
+      walked.velocity = taken / step.dt;
       break;
     }
-    moved = movedBy(moved, taken);
-    agentStates[row].polygon = end.polygon;
     let kept = alongWall(velocity, end.offset - wanted);
-    moved.velocity = vec3f(kept.x, dot(clampLength(end.ground.slope, MAX_EXTRAPOLATED_SLOPE), kept), kept.y);
-
+    walked = Walk(taken, vec3f(kept.x, dot(clampLength(end.ground.slope, MAX_EXTRAPOLATED_SLOPE), kept), kept.y));
     point = SurfacePoint(point.position + taken, end.polygon);
     wanted = kept * step.dt;
     isLookingAhead = true;
     if (length(wanted) <= MAX_BLIND_STEP) { break; }
   }
-  return moved;
+  agentStates[row].polygon = point.polygon;
+  return walked;
 }
 
 // `pushBack` is from where a move would have ended to where it did.

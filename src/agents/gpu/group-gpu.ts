@@ -10,6 +10,7 @@ import type { Kernels } from '../../simulation/kernel-set.js';
 import type { SystemPasses } from '../../simulation/system.js';
 import { STATE_BYTES } from '../layout.js';
 import type { Members } from '../members.js';
+import { RELOCATE_ALL } from '../surface/relocations.js';
 import { GROUP_WGSL, type AgentKernelName } from './kernels.js';
 
 /** One crowd's agent tables on one device. `SpaceGpu` says which kernels run on them in a step. */
@@ -20,6 +21,7 @@ export class GroupGpu implements SystemPasses {
   isDestroyed = false;
   private readonly tables: readonly (UploadedTable | StateTable)[];
   private readonly pushes: GrowingBuffer;
+  private readonly relocations: GrowingBuffer;
   private readonly kernels: Kernels<AgentKernelName>;
   private readonly bindings: Bindings;
   /** The revision of the surface that its agents' polygons belong to. */
@@ -38,8 +40,15 @@ export class GroupGpu implements SystemPasses {
     ];
     this.uniform = context.uniforms.create(GROUP_WGSL, 'Group').set({ index: members.index });
     this.pushes = new GrowingBuffer(context.memory, 'pushes');
+    this.relocations = new GrowingBuffer(context.memory, 'relocations');
     const shared = members.space.gpuOn(context).bindings;
-    this.bindings = { ...systemBindings, ...shared, group: this.uniform, pushes: this.pushes };
+    this.bindings = {
+      ...systemBindings,
+      ...shared,
+      group: this.uniform,
+      pushes: this.pushes,
+      relocations: this.relocations,
+    };
     const turn = data.gaits ? 'turnAndStride' : 'turn';
     this.update = [{ name: 'turn agents', after: [], encode: (commands) => this.dispatch(commands, turn) }];
   }
@@ -55,21 +64,21 @@ export class GroupGpu implements SystemPasses {
       commands.dispatch('agents', this.kernels[name], invocations ?? rowCount, bindings, this.bindings);
   }
 
-  /** Puts the agents on the navigation mesh, if any may be off it. */
+  /** Puts those agents on the navigation mesh that may be off it. */
   encodeRelocation(commands: Commands, surfaceRevision: number): void {
-    const { members } = this;
-    if (!members.mayBeOffMesh && surfaceRevision === this.surfaceRevision) return;
-    members.mayBeOffMesh = false;
+    const { relocations } = this.members;
+    if (surfaceRevision !== this.surfaceRevision) relocations.addAll();
     this.surfaceRevision = surfaceRevision;
-    this.dispatch(commands, 'relocate');
+    if (relocations.isEmpty) return;
+    const words = relocations.take();
+    this.send(this.relocations, words);
+    this.dispatch(commands, 'relocate', words[0] === RELOCATE_ALL ? undefined : words[0]);
   }
 
   encodePushes(commands: Commands): void {
     const { count } = this.members.pushes;
     if (count === 0) return;
-    const words = this.members.pushes.take();
-    this.pushes.reserve(grownCapacity(this.pushes.buffer.size, words.byteLength));
-    this.gpu.context.memory.write(this.pushes.buffer, 0, words);
+    this.send(this.pushes, this.members.pushes.take());
     this.dispatch(commands, 'push', count);
   }
 
@@ -78,5 +87,11 @@ export class GroupGpu implements SystemPasses {
     for (const table of this.tables) this.gpu.store.remove(table);
     this.uniform.destroy();
     this.pushes.destroy();
+    this.relocations.destroy();
+  }
+
+  private send(list: GrowingBuffer, words: Uint32Array<ArrayBuffer>): void {
+    list.reserve(grownCapacity(list.buffer.size, words.byteLength));
+    this.gpu.context.memory.write(list.buffer, 0, words);
   }
 }

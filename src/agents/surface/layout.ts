@@ -54,11 +54,19 @@ export const EDGE = {
 } as const;
 
 /**
- * The triangles of a polygon that is not planar, in a square grid over its bounds. After `side` comes an offset for each
- * cell and one more. From each offset to the next is a list of the offsets of the triangles that touch that cell. All
- * offsets count from the start of the block.
+ * The triangles of a polygon that is not planar, in a square grid over its bounds. Offsets count from the start of
+ * the block.
  */
-export const HEIGHTS = { side: 0, cells: 1 } as const;
+export const HEIGHTS = {
+  /** Cells along a side. */
+  side: 0,
+  /** The grid's least x and z, from the polygon's centre. */
+  corner: 1,
+  /** Cells per metre of x and of z. */
+  scale: 3,
+  /** An offset for each cell, and one more. From each to the next lie the offsets of the cell's triangles: at least one. */
+  cells: 5,
+} as const;
 
 /** Each field is a linear function: its rate along x, its rate along z, and its value at the polygon's centre. */
 export const TRIANGLE = {

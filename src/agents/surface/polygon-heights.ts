@@ -9,6 +9,13 @@ type Triangle = readonly [Vertex, Vertex, Vertex];
 /** A rate along x, a rate along z, and the value at the polygon's centre. */
 type Linear = readonly [number, number, number];
 
+/** The first fields of `HEIGHTS`. */
+interface Grid {
+  readonly side: number;
+  readonly corner: readonly number[];
+  readonly scale: readonly number[];
+}
+
 /** What a polygon's record holds besides its edges. */
 export interface PolygonShape {
   readonly center: Vertex;
@@ -66,15 +73,19 @@ function detailTriangles(
   return triangles;
 }
 
-function addGrid(heap: WordHeap, triangles: Triangle[], shape: PolygonShape): number {
+function addGrid(heap: WordHeap, triangles: Triangle[], { center, min, max }: PolygonShape): number {
   const side = Math.ceil(Math.sqrt(triangles.length));
-  const cells = sortIntoCells(triangles, shape, side);
+  const corner = [min[0] - center[0], min[1] - center[2]];
+  const scale = [side / (max[0] - min[0]), side / (max[1] - min[1])];
+  const cells = sortIntoCells(triangles, { side, corner, scale });
   const firstList = HEIGHTS.cells + cells.length + 1;
   const firstTriangle = cells.reduce((sum, cell) => sum + cell.length, firstList);
   const address = heap.allocate(firstTriangle + triangles.length * TRIANGLE.words);
 
   const { u32, f32 } = heap;
   u32[address + HEIGHTS.side] = side;
+  f32.set(corner, address + HEIGHTS.corner);
+  f32.set(scale, address + HEIGHTS.scale);
   let offset = firstList;
   cells.forEach((cell, index) => {
     u32[address + HEIGHTS.cells + index] = offset;
@@ -91,12 +102,12 @@ function addGrid(heap: WordHeap, triangles: Triangle[], shape: PolygonShape): nu
 }
 
 /** For each cell, the indices of the triangles whose bounds touch it. */
-function sortIntoCells(triangles: Triangle[], { center, min, max }: PolygonShape, side: number): number[][] {
+function sortIntoCells(triangles: Triangle[], { side, corner, scale }: Grid): number[][] {
   const cells = Array.from({ length: side * side }, (): number[] => []);
   const cellRange = ([a, b, c]: Triangle, axis: 0 | 1): number[] => {
-    const [at, scale] = [axis * 2, side / (max[axis] - min[axis])];
-    const first = (Math.min(a[at], b[at], c[at]) + center[at] - min[axis]) * scale;
-    const last = (Math.max(a[at], b[at], c[at]) + center[at] - min[axis]) * scale;
+    const at = axis * 2;
+    const first = (Math.min(a[at], b[at], c[at]) - corner[axis]) * scale[axis];
+    const last = (Math.max(a[at], b[at], c[at]) - corner[axis]) * scale[axis];
     // The margin covers the shader's rounding.
     return [Math.max(Math.floor(first - 0.01), 0), Math.min(Math.floor(last + 0.01), side - 1)];
   };
@@ -105,6 +116,8 @@ function sortIntoCells(triangles: Triangle[], { center, min, max }: PolygonShape
     for (let z = firstZ; z <= lastZ; z++)
       for (let x = firstX; x <= lastX; x++) cells[z * side + x].push(index);
   });
+  // A cell outside the polygon is never read, but the shader's loop would not know.
+  for (const cell of cells) if (cell.length === 0) cell.push(0);
   return cells;
 }
 

@@ -8,6 +8,7 @@ import table from '../../../shaders/agents/surface/table.wgsl?raw';
 import walk from '../../../shaders/agents/surface/walk.wgsl?raw';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { DIRECTORY, EDGE, HEIGHTS, NO_POLYGON, POLYGON, SURFACE, TRIANGLE } from './layout.js';
+import { RELOCATE_ALL } from './relocations.js';
 
 /** The queries of the mesh, in level space. One storage buffer, `surface`. */
 export function surfaceWgsl(): string {
@@ -33,4 +34,4 @@ export function levelWgsl(): string {
 }
 
 export const WALK_WGSL: string = walk;
-export const RELOCATE_WGSL: string = relocate;
+export const RELOCATE_WGSL: string = wgslConstants({ RELOCATE_ALL }) + relocate;
