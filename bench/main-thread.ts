@@ -16,7 +16,7 @@ const MAX_FRAMES_PER_ROUND = 24;
 const MAX_ROUND_MS = 1500;
 const PEER_FRAMES_PER_ROUND = 4;
 /** A software adapter would take over a second to pose everyone. The main thread's work is the same. */
-const MAX_POSED = 256;
+export const MAX_POSED = 256;
 
 /** The game's own work in a frame, which is timed with the update. */
 type Game = () => unknown;
