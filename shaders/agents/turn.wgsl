@@ -2,6 +2,6 @@
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (beginSimulated(invocation.x)) {
-    simulatedTransforms[row] = steer(simulatedTransforms[row]);
+    steer();
   }
 }

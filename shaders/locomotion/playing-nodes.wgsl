@@ -1,7 +1,7 @@
 // The `locomotion` nodes that a simulated character's last evaluation has reached. The layout is PLAYING in
 // src/simulation/gait-mirror.ts.
 struct PlayingLayout {
-  // Words in a row. There is room for a `SecondNode` only once some character has had one.
+  // Words in a row. There is room for a second node only once some character has had one.
   stride: u32,
 }
 
@@ -12,13 +12,6 @@ struct PlayingNodes {
   modes: u32,
   // The phase from which the character starts to walk.
   startPhase: f32,
-}
-
-// A node that shares the legs with the one that sets the pace.
-struct SecondNode {
-  table: u32,
-  // Of both nodes, as of now.
-  weights: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> playingLayout: PlayingLayout;
@@ -32,11 +25,16 @@ fn playingNodesOfRow() -> PlayingNodes {
   return PlayingNodes(word & 0xffff, word >> 16, bitcast<f32>(playingNodes[at + PLAYING_START_PHASE]));
 }
 
-// Only for a row with HAS_SECOND.
-fn secondNodeOfRow() -> SecondNode {
+// The node that shares the legs with the one that sets the pace. This and the next are only for a row with HAS_SECOND.
+fn secondTableOfRow() -> u32 {
+  return playingNodes[row * playingLayout.stride + PLAYING_SECOND_TABLE];
+}
+
+// Of both nodes, as of now.
+fn nodeWeightsOfRow() -> vec2f {
   let at = row * playingLayout.stride;
   let weights = bitcast<vec2f>(vec2u(playingNodes[at + PLAYING_WEIGHTS], playingNodes[at + PLAYING_WEIGHTS + 1]));
   let slopes = bitcast<vec2f>(vec2u(playingNodes[at + PLAYING_SLOPES], playingNodes[at + PLAYING_SLOPES + 1]));
   let seconds = secondsSince(playingNodes[at + PLAYING_STAMP]);
-  return SecondNode(playingNodes[at + PLAYING_SECOND_TABLE], max(weights + slopes * seconds, vec2f()));
+  return max(weights + slopes * seconds, vec2f());
 }

@@ -5,12 +5,13 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginSimulated(invocation.x)) {
     return;
   }
-  var transform = simulatedTransforms[row];
-  if (transform.stamp != frame.now) {
+  if (simulatedTransforms[row].stamp != frame.now) {
     // It has been given no motion, so it stops where it was last drawn.
+    var transform = simulatedTransforms[row];
     transform = movedBy(transform, transform.velocity * splitSecondsSince(transform.stamp).x);
     transform.velocity = vec3f();
     transform.stamp = frame.now;
+    simulatedTransforms[row] = transform;
   }
-  simulatedTransforms[row] = steer(transform);
+  steer();
 }

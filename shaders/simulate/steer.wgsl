@@ -1,6 +1,6 @@
 // In: a character's velocity and goal yaw. Out: its rotation, and through `stepGait` its gait row.
 // src/control/movement/mover.ts does the same on the CPU. It runs once in each update, so that it is smooth at any frame
-// rate. `steeringOfRow` and `stepGait` come from locomotion/step-gait.wgsl, or else from no-gait.wgsl.
+// rate. `beginSteering` and `stepGait` come from locomotion/step-gait.wgsl, or else from no-gait.wgsl.
 
 // Rows of TRANSFORM. Only the scale is read.
 @group(0) @binding(0) var<storage, read> transforms: array<f32>;
@@ -59,36 +59,39 @@ fn angleOf(half: vec2f) -> f32 {
   return 2 * select(atan2(half.x, max(half.y, 1e-6)), half.x * (1 + squared / 6), squared < 0.002);
 }
 
-// The sine and the cosine of half of a character's turn in this update.
-fn turnOf(transform: SimulatedTransform, speed: f32) -> vec2f {
-  let steering = steeringOfRow();
+// The sine and the cosine of half of a character's turn in this update. `velocity` is world xz, and `speed` is in model space.
+fn turnOf(steering: Steering, heading: vec2f, velocity: vec2f, speed: f32) -> vec2f {
+  let ownRate = simulatedTransforms[row].turnRate;
+  let goalYaw = simulatedTransforms[row].goalYaw;
   var turnRate = select(steering.standingTurnRate, steering.turnRate, speed > 0);
-  turnRate = select(turnRate, transform.turnRate, transform.turnRate > 0);
+  turnRate = select(turnRate, ownRate, ownRate > 0);
   // The world direction that the character's +Z axis is to have.
-  var goal = doubleAngle(halfAngle(transform.goalYaw));
-  if (transform.goalYaw == f32(NO_YAW)) {
+  var goal = doubleAngle(halfAngle(goalYaw));
+  if (goalYaw == f32(NO_YAW)) {
     if (speed < MIN_FACING_SPEED * steering.hipHeight) {
       return vec2f(0, 1);
     }
-    goal = normalize(relativeTo(steering.forward, transform.velocity.xz));
+    goal = normalize(relativeTo(steering.forward, velocity));
     turnRate *= min(speed / (FULL_FACING_SPEED * steering.hipHeight), 1);
   }
-  return limitedTurn(relativeTo(headingOf(transform.rotation), goal), turnRate * frame.dt);
+  return limitedTurn(relativeTo(heading, goal), turnRate * frame.dt);
 }
 
-// Turns a character toward its goal yaw or its direction of travel, and steps its gait.
-fn steer(transform: SimulatedTransform) -> SimulatedTransform {
+// Turns the character toward its goal yaw or its direction of travel, and steps its gait.
+fn steer() {
   if (frame.dt == 0) {
-    return transform;
+    return;
   }
-  var steered = transform;
-  let velocity = transform.velocity.xz / transforms[row * TRANSFORM_WORDS + TRANSFORM_SCALE];
-  let half = turnOf(transform, length(velocity));
+  let steering = beginSteering();
+  let worldVelocity = simulatedTransforms[row].velocity.xz;
+  let velocity = worldVelocity / transforms[row * TRANSFORM_WORDS + TRANSFORM_SCALE];
+  var rotation = simulatedTransforms[row].rotation;
+  let half = turnOf(steering, headingOf(rotation), worldVelocity, length(velocity));
   var turn = 0.0;
   if (abs(half.x) > MIN_HALF_SINE) {
-    steered.rotation = normalize(quatMultiply(vec4f(0, half.x, 0, half.y), transform.rotation));
+    rotation = normalize(quatMultiply(vec4f(0, half.x, 0, half.y), rotation));
+    simulatedTransforms[row].rotation = rotation;
     turn = angleOf(half) / frame.dt;
   }
-  stepGait(GroundMotion(relativeTo(headingOf(steered.rotation), velocity), turn));
-  return steered;
+  stepGait(GroundMotion(relativeTo(headingOf(rotation), velocity), turn), steering);
 }
