@@ -1,6 +1,6 @@
-// Stepping out of another's path, and stopping at the crowd that stands round a goal.
+// Stepping out of another's path, and meeting those who stand.
 
-// In radii. A subject makes way for an agent that is within this gap, and is crowded out by one.
+// In radii. A subject makes way for an agent that is within this gap, and is stopped by one that stands there.
 const CLOSE_GAP = 0.8;
 // As a share of the pace.
 const MAKE_WAY_SPEED = 0.45;
@@ -16,63 +16,36 @@ fn isClose(neighbor: Neighbor) -> bool {
   return neighbor.distance - neighbor.contact < CLOSE_GAP * subject.radius;
 }
 
-// The subject's place in a moving neighbour's frame: metres ahead of it, and metres to its right.
-fn placeInPathOf(neighbor: Neighbor) -> vec2f {
-  return -vec2f(dot(neighbor.offset, neighbor.heading), dot(neighbor.offset, rightOf(neighbor.heading)));
-}
-
-fn wayOutOfPath(neighbor: Neighbor, place: vec2f) -> vec2f {
-  return rightOf(neighbor.heading) * select(-1.0, 1.0, place.y > 0);
-}
-
+// An agent that is held up asks for room. A body that the game moves does not slow down, and contact alone would push the
+// subject along in front of it.
 fn makeWayFor(neighbor: Neighbor) {
-  let place = placeInPathOf(neighbor);
-  let depth = 1.05 - abs(place.y) / neighbor.contact;
-  if (place.x > 0 && signalsOf(neighbor.body).isPressing && isClose(neighbor)) {
-    gathered.makeWay += toSum(wayOutOfPath(neighbor, place) * (MAKE_WAY_SPEED * subject.pace * saturate(4 * depth)));
-  }
+  // The subject's place in the neighbour's frame.
+  let ahead = -dot(neighbor.offset, neighbor.heading);
+  let aside = -dot(neighbor.offset, rightOf(neighbor.heading));
+  let wayOut = rightOf(neighbor.heading) * select(-1.0, 1.0, aside > 0);
+  let depth = greater(1.07 * neighbor.contact - abs(aside), 0);
+
+  let defers = (neighbor.rank > 0) | ((neighbor.rank == 0) & subject.isStanding & neighbor.isTeammate);
+  let isAsked = defers & signalsOfNeighbor(neighbor).isPressing & (ahead > 0) & isClose(neighbor);
+  let stepSpeed = select(0, MAKE_WAY_SPEED * subject.pace * lesser(4 * depth / neighbor.contact, 1), isAsked);
+
+  let itsSpeed = greater(dot(neighbor.intent, neighbor.heading), 1e-6);
+  let time = greater((ahead - 0.7 * neighbor.contact) / itsSpeed, 2 * STEP_SECONDS);
+  let mustDodge = neighbor.isFixed & (ahead > -0.2 * neighbor.contact);
+  let dodgeSpeed = select(0, lesser(depth / time, 2 * itsSpeed), mustDodge);
+
+  gathered.makeWay += toSum(wayOut * (stepSpeed + dodgeSpeed));
+  gathered.separation += toSum(wayOut * select(0, dodgeSpeed * STEP_SECONDS, time < SHOVE_TIME));
 }
 
-// A body that the game moves does not slow down. Contact alone would push the subject along in front of it.
-fn dodge(neighbor: Neighbor) {
-  let place = placeInPathOf(neighbor);
-  let depth = 1.1 * neighbor.contact - abs(place.y);
-  if (place.x < -0.2 * neighbor.contact || depth <= 0) {
-    return;
-  }
-  let time = max((place.x - 0.7 * neighbor.contact) / length(neighbor.preferred), 2 * STEP_SECONDS);
-  let velocity = wayOutOfPath(neighbor, place) * min(depth / time, 4 * length(neighbor.preferred));
-  gathered.makeWay += toSum(velocity);
-  if (time < SHOVE_TIME) {
-    gathered.separation += toSum(velocity * STEP_SECONDS);
-  }
-}
-
-// Whether a neighbour that stands will not step aside for the subject.
-fn standsFirm(neighbor: Neighbor) -> bool {
-  let priority = priorityOver(neighbor);
-  return bodyIs(neighbor.body, BODY_IS_FIXED) || priority > 0 || (priority == 0 && !isTeammate(neighbor));
-}
-
-// Whether a neighbour that stands is on the subject's goal for good, or is one of the crowd round it.
-fn takesGoal(neighbor: Neighbor) -> bool {
-  let itsGoal = toFrame(unpack2x16float(neighbor.body.intent));
-  let tolerance = SAME_GOAL * neighbor.contact + SAME_GOAL_SLOPE * length(itsGoal);
-  let stays = bodyIs(neighbor.body, BODY_HAS_SETTLED) || standsFirm(neighbor);
-  return stays && distance(neighbor.offset + itsGoal, subject.goal) < tolerance;
-}
-
-fn giveWay(neighbor: Neighbor) {
-  if (neighbor.isStanding) {
-    if (neighbor.direction.x > 0.3 && isClose(neighbor) && takesGoal(neighbor)) {
-      gathered.signals.isCrowdedOut = true;
-    }
-    return;
-  }
-  let priority = priorityOver(neighbor);
-  if (bodyIs(neighbor.body, BODY_IS_FIXED)) {
-    dodge(neighbor);
-  } else if (priority > 0 || (priority == 0 && subject.isStanding && isTeammate(neighbor))) {
-    makeWayFor(neighbor);
-  }
+// A neighbour that stands just ahead may be on the subject's goal for good, be one of the crowd round it, or bar the way.
+fn meetStanding(neighbor: Neighbor) {
+  let isMet = neighbor.isStanding & (neighbor.direction.x > 0.3) & isClose(neighbor);
+  let stays = ((neighbor.flags & BODY_HAS_SETTLED) != 0) | standsFirm(neighbor);
+  let tolerance = SAME_GOAL * neighbor.contact + SAME_GOAL_SLOPE * length(neighbor.intent);
+  let takesGoal = stays & (distance(neighbor.offset + neighbor.intent, subject.goal) < tolerance);
+  gathered.signals.isCrowdedOut |= isMet & takesGoal;
+  // Keeping right takes it along a row of them, to the row's end.
+  let barsWay = isMet & !takesGoal & standsFirm(neighbor) & (neighbor.direction.x > 0.5) & (neighbor.offset.x < subject.goalDistance);
+  gathered.signals.keepRight = max(gathered.signals.keepRight, u32(barsWay & subject.isHeldUp));
 }

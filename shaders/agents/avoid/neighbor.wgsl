@@ -1,33 +1,63 @@
 // An agent, one of its neighbours, and what it has gathered from all of them.
 // Vectors are in the agent's frame: x is the way that it wants to go, and y is to the right of that.
+//
+// A software adapter runs both sides of every branch, and pays for each `if`, `&&`, `min` and `max` as much as for ten
+// multiplications. So code that runs for each neighbour uses `select`, `&` and the three functions below.
+
+fn lesser(a: f32, b: f32) -> f32 {
+  return select(a, b, b < a);
+}
+
+fn greater(a: f32, b: f32) -> f32 {
+  return select(a, b, b > a);
+}
+
+fn zeroToOne(x: f32) -> f32 {
+  return lesser(greater(x, 0), 1);
+}
 
 struct Subject {
   body: Body,
   radius: f32,
-  // World xz. The frame's x axis.
+  // People are 0.4 to 0.6 m wide, and keep much the same distances whatever their width. So this is 1 for them, and scales
+  // those distances for anything larger or smaller.
+  size: f32,
+  // World xz: the frame's x axis. One that stands faces its goal.
   forward: vec2f,
   isStanding: bool,
   // Metres per second. It is 0 for one that stands.
   preferredSpeed: f32,
-  velocity: vec2f,
-  goal: vec2f,
   // Metres per second: a walk for one of its size, or its preferred speed if that is less. Gentle moves are shares of this.
   pace: f32,
+  velocity: vec2f,
+  isHeldUp: bool,
+  goal: vec2f,
+  goalDistance: f32,
+  // Unit length: where it takes a neighbour on its very point to be. Each member has another.
+  ownDirection: vec2f,
 }
 
 struct Neighbor {
-  body: Body,
+  flags: u32,
   offset: vec2f,
   // Of unit length, even if the offset is 0.
   direction: vec2f,
   distance: f32,
   // The distance at which the two touch.
   contact: f32,
-  velocity: vec2f,
+  isOnSameFloor: bool,
   isStanding: bool,
-  // Its preferred velocity, and that made of unit length. Both are 0 for one that stands.
-  preferred: vec2f,
+  isFixed: bool,
+  velocity: vec2f,
+  // As in `Body`.
+  intent: vec2f,
+  // The direction of its preferred velocity, or 0 for one that stands.
   heading: vec2f,
+  // 1 if its priority is higher than the subject's, and -1 if lower.
+  rank: f32,
+  isTeammate: bool,
+  // The subject's part in keeping the two apart.
+  share: f32,
 }
 
 // Neighbours come in any order. So every field is a minimum, a maximum, or a sum of integers from `toSum`.
@@ -35,8 +65,8 @@ struct Gathered {
   // Metres.
   separation: vec2i,
   contactCount: i32,
-  // As a share of the contact distance.
-  deepestOverlap: f32,
+  isDeepInAnother: bool,
+  seesMovement: bool,
   // Metres per second: out of the way of those who must pass.
   makeWay: vec2i,
   // Metres per second to the right: round those ahead, and away from those alongside.
@@ -55,6 +85,14 @@ const STEP_SECONDS = 1.0 / 60;
 const SUM_UNITS = 65536.0;
 // Metres per second.
 const WALKING_SPEED = 1.34;
+// Slower than this share of its preferred speed, an agent is held up.
+const HELD_UP = 0.7;
+// Metres. People who are farther apart in height are on different floors.
+const FLOOR_HEIGHT = 1.5;
+// As a share of the contact distance: an overlap that pressing does not cause.
+const DEEP_OVERLAP = 0.15;
+const PRIORITY_MASK = ((1u << PRIORITY_BITS) - 1) << PRIORITY_SHIFT;
+const TEAM_MASK = ((1u << TEAM_BITS) - 1) << TEAM_SHIFT;
 
 fn toSum(vector: vec2f) -> vec2i {
   return vec2i(vector * SUM_UNITS);
@@ -64,7 +102,7 @@ fn fromSum(sum: vec2i) -> vec2f {
   return vec2f(sum) / SUM_UNITS;
 }
 
-// The unit vector's right, for a character that stands upright in a right-handed world.
+// For a character that stands upright in a right-handed world.
 fn rightOf(direction: vec2f) -> vec2f {
   return vec2f(-direction.y, direction.x);
 }
@@ -77,72 +115,56 @@ fn toWorld(vector: vec2f) -> vec2f {
   return subject.forward * vector.x + rightOf(subject.forward) * vector.y;
 }
 
-// People are 0.4 to 0.6 m wide, and keep much the same distances whatever their width. So this is 1 for them, and scales
-// those distances for anything larger or smaller.
-fn sizeOf(diameter: f32) -> f32 {
-  return diameter / clamp(diameter, 0.4, 0.6);
-}
-
-fn subjectOf(body: Body) -> Subject {
-  let isStanding = bodyIs(body, BODY_IS_STANDING);
+fn loadSubject(index: u32) {
+  let body = bodies[index];
   let intent = unpack2x16float(body.intent);
   let magnitude = length(intent);
-  subject.forward = select(vec2f(1, 0), intent / max(magnitude, 1e-9), magnitude > 1e-6);
-  let radius = bodyRadius(body);
-  let walk = WALKING_SPEED * sizeOf(2 * radius);
-  return Subject(
-    body,
-    radius,
-    subject.forward,
-    isStanding,
-    select(magnitude, 0, isStanding),
-    toFrame(unpack2x16float(body.velocity)),
-    toFrame(unpack2x16float(body.goalOffset)),
-    select(min(magnitude, walk), walk, isStanding),
-  );
+  subject.body = body;
+  subject.radius = bodyRadius(body);
+  subject.size = subject.radius / clamp(subject.radius, 0.2, 0.3);
+  subject.forward = select(vec2f(1, 0), intent / greater(magnitude, 1e-9), magnitude > 1e-6);
+  subject.isStanding = bodyIs(body, BODY_IS_STANDING);
+  subject.preferredSpeed = select(magnitude, 0, subject.isStanding);
+  subject.pace = lesser(WALKING_SPEED * subject.size, select(magnitude, 1e9, subject.isStanding));
+  subject.velocity = toFrame(unpack2x16float(body.velocity));
+  subject.isHeldUp = subject.velocity.x < HELD_UP * subject.preferredSpeed;
+  subject.goal = toFrame(unpack2x16float(body.goalOffset));
+  subject.goalDistance = length(subject.goal);
+  subject.ownDirection = directionOfMember(body.member);
 }
 
-fn neighborOf(body: Body, offset: vec2f) -> Neighbor {
-  let distance = length(offset);
-  var direction = offset / max(distance, 1e-9);
-  if (distance == 0) {
-    direction = toFrame(directionOfMember(subject.body.member));
-  }
-  let isStanding = bodyIs(body, BODY_IS_STANDING);
-  let preferred = select(toFrame(unpack2x16float(body.intent)), vec2f(), isStanding);
-  return Neighbor(
-    body,
-    offset,
-    direction,
-    distance,
-    subject.radius + bodyRadius(body),
-    toFrame(unpack2x16float(body.velocity)),
-    isStanding,
-    preferred,
-    preferred * inverseSqrt(max(dot(preferred, preferred), 1e-12)),
-  );
+fn loadNeighbor(index: u32) -> Neighbor {
+  let body = Body(bodies[index].position, bodies[index].velocity, bodies[index].radiusAndHeight, bodies[index].flags, bodies[index].intent, 0, 0);
+  var neighbor: Neighbor;
+  neighbor.flags = body.flags;
+  neighbor.offset = toFrame(offsetBetween(subject.body.position, body.position));
+  neighbor.distance = length(neighbor.offset);
+  neighbor.direction = select(subject.ownDirection, neighbor.offset * (1 / greater(neighbor.distance, 1e-9)), neighbor.distance > 0);
+  neighbor.contact = subject.radius + bodyRadius(body);
+  let floorHeight = greater(lesser(3 * neighbor.contact, FLOOR_HEIGHT), neighbor.contact);
+  neighbor.isOnSameFloor = abs(heightBetween(subject.body, body)) < floorHeight;
+  neighbor.isStanding = bodyIs(body, BODY_IS_STANDING);
+  neighbor.isFixed = bodyIs(body, BODY_IS_FIXED);
+  neighbor.velocity = toFrame(unpack2x16float(body.velocity));
+  neighbor.intent = toFrame(unpack2x16float(body.intent));
+  neighbor.heading = neighbor.intent * select(1 / greater(length(neighbor.intent), 1e-6), 0, neighbor.isStanding);
+  let priority = i32(body.flags & PRIORITY_MASK) - i32(subject.body.flags & PRIORITY_MASK);
+  neighbor.rank = select(select(0.0, -1.0, priority < 0), 1, priority > 0);
+  neighbor.isTeammate = ((body.flags ^ subject.body.flags) & TEAM_MASK) == 0;
+  neighbor.share = select(0.5 + 0.35 * neighbor.rank, 1, neighbor.isFixed);
+  return neighbor;
 }
 
-// Positive if the neighbour has the higher priority.
-fn priorityOver(neighbor: Neighbor) -> i32 {
-  let mask = ((1u << PRIORITY_BITS) - 1) << PRIORITY_SHIFT;
-  return i32(neighbor.body.flags & mask) - i32(subject.body.flags & mask);
+fn signalsOfNeighbor(neighbor: Neighbor) -> Signals {
+  return unpackSignals(neighbor.flags >> BODY_SIGNALS_SHIFT);
 }
 
-fn isTeammate(neighbor: Neighbor) -> bool {
-  return ((neighbor.body.flags ^ subject.body.flags) & (((1u << TEAM_BITS) - 1) << TEAM_SHIFT)) == 0;
-}
-
-// The subject's part in keeping the two apart.
-fn shareOf(neighbor: Neighbor) -> f32 {
-  return select(0.5 + 0.35 * sign(f32(priorityOver(neighbor))), 1, bodyIs(neighbor.body, BODY_IS_FIXED));
+// Whether a neighbour that stands will not step aside for the subject.
+fn standsFirm(neighbor: Neighbor) -> bool {
+  return neighbor.isFixed | (neighbor.rank > 0) | ((neighbor.rank == 0) & !neighbor.isTeammate);
 }
 
 // Metres by which the gap shrinks in this step.
 fn closingOf(neighbor: Neighbor) -> f32 {
   return dot(subject.velocity - neighbor.velocity, neighbor.direction) * STEP_SECONDS;
-}
-
-fn separate(neighbor: Neighbor, metres: f32) {
-  gathered.separation -= toSum(neighbor.direction * metres);
 }

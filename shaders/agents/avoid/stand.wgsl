@@ -3,26 +3,30 @@
 // As shares of the contact distance: the overlaps that it puts up with, from one that stands and from an agent that walks.
 const STANDING_TOLERANCE = 0.02;
 const WALKING_TOLERANCE = 0.05;
-// Beyond this overlap it walks out, and does not only slide.
-const DEEP_OVERLAP = 0.15;
+// How fast a heap parts at most: metres per second on foot at size 1, and radii per step of sliding.
+const SCATTER_SPEED = 2.7;
+const MAX_SLIDE = 0.125;
 
 fn standBeside(neighbor: Neighbor) {
-  let walks = !neighbor.isStanding && !bodyIs(neighbor.body, BODY_IS_FIXED);
+  let walks = !neighbor.isStanding & !neighbor.isFixed;
   let overlap = neighbor.contact - neighbor.distance + closingOf(neighbor);
   let tolerance = neighbor.contact * select(STANDING_TOLERANCE, WALKING_TOLERANCE, walks);
-  if (overlap > tolerance) {
-    // Two that stand part by more than they must, so a packed crowd comes to a full stop and does not creep on.
-    separate(neighbor, (overlap + select(0, tolerance, neighbor.isStanding)) * shareOf(neighbor));
-  }
+  // Two that stand part by more than they must, so a packed crowd comes to a full stop and does not creep on.
+  let push = (overlap + select(0, tolerance, neighbor.isStanding)) * neighbor.share;
+  gathered.separation -= toSum(neighbor.direction * select(0, push, overlap > tolerance));
+  gathered.isDeepInAnother |= neighbor.distance < (1 - DEEP_OVERLAP) * neighbor.contact;
   let isOnGoal = distance(neighbor.offset, subject.goal) < SAME_GOAL * neighbor.contact;
-  gathered.signals.isDisturbed |= isOnGoal || !neighbor.isStanding;
+  gathered.signals.isDisturbed |= isOnGoal | !neighbor.isStanding;
+  gathered.seesMovement |= !neighbor.isStanding;
 }
 
 fn chooseStanding() -> Choice {
-  let separation = fromSum(gathered.separation);
+  var separation = fromSum(gathered.separation);
   var velocity = clampLength(fromSum(gathered.makeWay), subject.pace);
-  if (gathered.deepestOverlap > DEEP_OVERLAP) {
-    velocity += clampLength(separation / (2 * STEP_SECONDS), subject.pace);
+  if (gathered.isDeepInAnother & !gathered.seesMovement) {
+    // It keeps its velocity, or the middle of a heap would have to wait until all round it had walked off.
+    velocity = clampLength(subject.velocity + separation / (8 * STEP_SECONDS), SCATTER_SPEED * subject.size);
+    separation = clampLength(separation, MAX_SLIDE * subject.radius);
   }
   return Choice(toWorld(velocity), toWorld(separation), gathered.signals);
 }

@@ -1,6 +1,6 @@
 // An agent that has somewhere to go. docs/agents-design.md describes the model.
 
-// Metres between centres, for `sizeOf` 1. The speed grows linearly from 0 at the first to the preferred speed at the
+// Metres between centres, at size 1. The speed grows linearly from 0 at the first to the preferred speed at the
 // second. They are fitted to Weidmann's curve.
 const STOP_SPACING = 0.4;
 const FREE_SPACING = 1.12;
@@ -8,7 +8,7 @@ const FREE_SPACING = 1.12;
 const AHEAD = 0.7;
 // Below this cosine between their headings, a neighbour is oncoming.
 const ONCOMING = -0.3;
-// Metres between centres, for `sizeOf` 1, within which an agent drifts away from one beside it.
+// Metres between centres, at size 1, within which an agent drifts away from one beside it.
 const PERSONAL_SPACE = 0.9;
 // As shares of the pace: the speed of that drift at contact, and the speed at which it brushes past one that it touches.
 const DRIFT_SPEED = 0.37;
@@ -27,109 +27,93 @@ const MIN_SIDESTEP_TIME = 0.4;
 // As shares of the preferred speed.
 const MAX_SIDESTEP = 0.8;
 const KEEP_RIGHT_SPEED = 0.7;
-// Slower than this share of its preferred speed, an agent is held up.
-const HELD_UP = 0.7;
 // Steps of deadlock after which oncoming teammates squeeze past each other, and their contact distance then, as a share.
 const SQUEEZE_WAIT = 120u;
 const SQUEEZED = 0.5;
 // Seconds in which the velocity follows what the neighbours ask for.
 const REACTION_TIME = 0.12;
 
-fn isHeldUp() -> bool {
-  return subject.velocity.x < HELD_UP * subject.preferredSpeed;
-}
-
-// An overlap deeper than any that pressing makes means that a squeeze has begun, and it goes on until they have passed.
+// A squeeze that has begun goes on until the two have passed.
 fn squeezesPast(neighbor: Neighbor) -> bool {
-  let isDeadlocked = max(signalsOf(subject.body).wait, signalsOf(neighbor.body).wait) > SQUEEZE_WAIT;
+  let isDeadlocked = max(signalsOf(subject.body).wait, signalsOfNeighbor(neighbor).wait) > SQUEEZE_WAIT;
   let hasBegun = neighbor.distance < (1 - DEEP_OVERLAP) * neighbor.contact;
-  return (isDeadlocked || hasBegun) && isTeammate(neighbor) && !bodyIs(neighbor.body, BODY_IS_FIXED);
+  return (neighbor.heading.x < ONCOMING) & (isDeadlocked | hasBegun) & neighbor.isTeammate & !neighbor.isFixed;
 }
 
 // Keeps the subject from walking into a neighbour, and parts the two if that is too late.
 fn keepClear(neighbor: Neighbor, isBeforeGoal: bool) {
   let gap = neighbor.distance - neighbor.contact;
-  let overlap = closingOf(neighbor) - min(gap, gap * CLOSING_SHARE);
-  if (overlap > 0) {
-    separate(neighbor, overlap * max(shareOf(neighbor), select(0, 0.8, neighbor.isStanding)));
-    gathered.contactCount++;
-  }
+  let overlap = greater(closingOf(neighbor) - lesser(gap, gap * CLOSING_SHARE), 0);
+  let share = greater(neighbor.share, select(0, 0.8, neighbor.isStanding));
+  gathered.separation -= toSum(neighbor.direction * (overlap * share));
+  gathered.contactCount += i32(overlap > 0);
+
   // It trusts a neighbour to move on only by half, unless it is to catch up with that one.
-  let retreat = max(dot(neighbor.velocity, neighbor.direction), 0) * select(1, 0.5, isBeforeGoal);
-  let approach = max(gap / GAP_TIME + retreat, 0);
-  let brush = BRUSH_SPEED * subject.pace * saturate(1 + gap / (MAX_PRESS * neighbor.contact));
-  let cosines = vec4f(neighbor.direction, -neighbor.direction);
-  let limits = (approach + brush * (1 - cosines)) / max(cosines, vec4f(0.01));
-  gathered.speedLimits = select(gathered.speedLimits, min(gathered.speedLimits, limits), cosines > vec4f(0.01));
+  let retreat = greater(dot(neighbor.velocity, neighbor.direction), 0) * select(1, 0.5, isBeforeGoal);
+  let approach = greater(gap / GAP_TIME + retreat, 0);
+  let brush = BRUSH_SPEED * subject.pace * zeroToOne(1 + gap / (MAX_PRESS * neighbor.contact));
+  let cosines = abs(neighbor.direction) + 1e-4;
+  let limits = ((approach + brush * (1.001 - cosines)) / cosines).xyxy;
+  let isTighter = (limits < gathered.speedLimits) & (vec4f(neighbor.direction, -neighbor.direction) > vec4f(0.01));
+  gathered.speedLimits = select(gathered.speedLimits, limits, isTighter);
 }
 
-// Queues and the speed of a crowd come from this rule.
-fn keepSpacing(neighbor: Neighbor, spacing: f32) {
-  let offAxis = 4 * max(AHEAD - neighbor.direction.x, 0) + 2 * max(AHEAD - neighbor.heading.x, 0);
-  gathered.speedShare = min(gathered.speedShare, (spacing - STOP_SPACING) / (FREE_SPACING - STOP_SPACING) + offAxis);
+// The share of its speed that a neighbour ahead leaves the subject. Queues and the speed of a crowd come from this rule.
+fn speedShareBehind(neighbor: Neighbor, spacing: f32) -> f32 {
+  let offAxis = 4 * greater(AHEAD - neighbor.direction.x, 0) + 2 * greater(AHEAD - neighbor.heading.x, 0);
+  return (spacing - STOP_SPACING) * (1 / (FREE_SPACING - STOP_SPACING)) + offAxis;
 }
 
 // Metres per second to the right that clear a neighbour by the time that the two are closest.
-fn sidestepFor(neighbor: Neighbor, makesWay: bool) -> f32 {
-  // Half of it is what the two prefer, so that agents who have stopped each other still go round.
+fn sidestepFor(neighbor: Neighbor) -> f32 {
+  // Half of their speeds is what they prefer, so that agents who have stopped each other still go round. But a subject
+  // that has stopped waits for one that will make way.
   let speed = subject.preferredSpeed;
-  let ownSpeed = select((max(subject.velocity.x, 0.3 * speed) + speed) / 2, max(subject.velocity.x, 0), makesWay);
-  let closing = vec2f(ownSpeed - (neighbor.velocity.x + neighbor.preferred.x) / 2, subject.velocity.y / 2 - neighbor.velocity.y);
-  let closingSpeed = max(length(closing), 1e-4);
-  let along = closing / closingSpeed;
+  let makesWay = neighbor.isStanding & !standsFirm(neighbor) & !signalsOf(subject.body).isCrowdedOut;
+  let ownSpeed = select((greater(subject.velocity.x, 0.3 * speed) + speed) / 2, greater(subject.velocity.x, 0), makesWay);
+  let itsSpeed = (neighbor.velocity.x + select(neighbor.intent.x, 0, neighbor.isStanding)) / 2;
+  let closing = vec2f(ownSpeed - itsSpeed, subject.velocity.y / 2 - neighbor.velocity.y);
+  let closingSpeed = length(closing) + 1e-4;
+  let along = closing * (1 / closingSpeed);
   let time = dot(neighbor.offset, along) / closingSpeed;
   let miss = dot(neighbor.offset, rightOf(along));
-  let shortfall = max(CLEARANCE * neighbor.contact - abs(miss), 0);
+  let shortfall = greater(CLEARANCE * neighbor.contact - abs(miss), 0);
   let side = select(1.0, -1.0, miss > RIGHT_BIAS * neighbor.contact * select(1, 0.2, neighbor.isStanding));
-  let share = select(2 * shareOf(neighbor), 1.5, neighbor.isStanding) * saturate(2 * closingSpeed / speed);
-  return select(0, side * along.x * share * shortfall / max(time, MIN_SIDESTEP_TIME), time > 0);
+  let share = select(2 * neighbor.share, 1.5, neighbor.isStanding) * lesser(2 * closingSpeed / speed, 1);
+  return select(0, side * along.x * share * shortfall / greater(time, MIN_SIDESTEP_TIME), time > 0);
 }
 
-fn readSignals(neighbor: Neighbor, isObstacle: bool) {
-  let signals = signalsOf(neighbor.body);
-  let isInPath = abs(neighbor.offset.y) < neighbor.contact;
-  let isOncoming = neighbor.heading.x < ONCOMING;
-  if (isInPath && isHeldUp() && (isOncoming || (isObstacle && isClose(neighbor)))) {
-    gathered.signals.keepRight = max(gathered.signals.keepRight, select(1, MAX_KEEP_RIGHT, isOncoming));
-  } else if (neighbor.heading.x > 0) {
-    gathered.signals.keepRight = max(gathered.signals.keepRight, max(signals.keepRight, 1) - 1);
-  }
+// Metres per second to the right, away from a neighbour that is too close for comfort.
+fn driftFrom(neighbor: Neighbor, spacing: f32) -> f32 {
+  let closeness = zeroToOne((PERSONAL_SPACE - spacing) * (1 / (PERSONAL_SPACE - 0.5)));
+  let speed = DRIFT_SPEED * subject.pace * closeness * closeness * 2 * neighbor.share * select(1, 0.3, neighbor.isStanding);
+  return -neighbor.direction.y * speed * lesser(subject.goalDistance / neighbor.contact, 1);
 }
 
-// `weight` fades to 0 at the edge of the subject's view.
-fn walkAmong(seen: Neighbor, weight: f32) {
+fn readSignals(neighbor: Neighbor, isAhead: bool) {
+  let signals = signalsOfNeighbor(neighbor);
+  let isInQueue = isAhead & !neighbor.isStanding & (neighbor.distance < 1.5 * neighbor.contact);
+  gathered.signals.wait = min(gathered.signals.wait, select(MAX_WAIT, signals.wait, isInQueue));
+
+  let barsWay = subject.isHeldUp & (neighbor.heading.x < ONCOMING) & (abs(neighbor.offset.y) < neighbor.contact);
+  let passedOn = select(0, signals.keepRight - 1, (neighbor.heading.x > 0) & (signals.keepRight > 0));
+  let keepRight = select(passedOn, MAX_KEEP_RIGHT, barsWay);
+  gathered.signals.keepRight = max(gathered.signals.keepRight, select(0, keepRight, isAhead & (neighbor.direction.x > 0.5)));
+}
+
+fn walkAmong(seen: Neighbor) {
   var neighbor = seen;
-  let spacing = neighbor.distance / sizeOf(neighbor.contact);
-  if (neighbor.heading.x < ONCOMING && squeezesPast(neighbor)) {
-    neighbor.contact *= SQUEEZED;
-  }
-  let isBeforeGoal = neighbor.offset.x < length(subject.goal) + neighbor.contact / 2;
+  // As if the neighbour were of the subject's size.
+  let spacing = (neighbor.distance - neighbor.contact + 2 * subject.radius) / subject.size;
+  neighbor.contact *= select(1, SQUEEZED, squeezesPast(neighbor));
+  let isBeforeGoal = neighbor.offset.x < subject.goalDistance + neighbor.contact / 2;
+  let isAhead = isBeforeGoal & (neighbor.direction.x > 0);
   keepClear(neighbor, isBeforeGoal);
-
-  let closeness = saturate((PERSONAL_SPACE - spacing) / (PERSONAL_SPACE - 0.5));
-  let drift = DRIFT_SPEED * subject.pace * closeness * closeness * 2 * shareOf(neighbor) * select(1, 0.3, neighbor.isStanding);
-  var sidestep = -neighbor.direction.y * drift * saturate(length(subject.goal) / neighbor.contact);
-  if (neighbor.direction.x > 0 && isBeforeGoal) {
-    var isObstacle = false;
-    var makesWay = false;
-    if (neighbor.isStanding) {
-      let isAtGoal = takesGoal(neighbor);
-      isObstacle = !isAtGoal && standsFirm(neighbor);
-      makesWay = !isAtGoal && !isObstacle;
-    } else if (neighbor.distance < 1.5 * neighbor.contact) {
-      gathered.signals.wait = min(gathered.signals.wait, signalsOf(neighbor.body).wait);
-    }
-    if (neighbor.heading.x > 0) {
-      keepSpacing(neighbor, spacing);
-    }
-    if (neighbor.direction.x > 0.5) {
-      readSignals(neighbor, isObstacle);
-    }
-    if (neighbor.offset.x < length(subject.goal)) {
-      sidestep += weight * sidestepFor(neighbor, makesWay);
-    }
-  }
-  gathered.sidestep += toSum(vec2f(sidestep)).x;
+  readSignals(neighbor, isAhead);
+  let speedShare = select(1, speedShareBehind(neighbor, spacing), isAhead & (neighbor.heading.x > 0));
+  gathered.speedShare = lesser(gathered.speedShare, speedShare);
+  let weight = select(0, visibilityOf(neighbor.offset), isAhead & (neighbor.offset.x < subject.goalDistance));
+  gathered.sidestep += i32((weight * sidestepFor(neighbor) + driftFrom(neighbor, spacing)) * SUM_UNITS);
 }
 
 fn withinLimits(velocity: vec2f, margin: f32) -> vec2f {
@@ -139,13 +123,13 @@ fn withinLimits(velocity: vec2f, margin: f32) -> vec2f {
 fn chooseWalking() -> Choice {
   let speed = subject.preferredSpeed;
   var signals = gathered.signals;
-  signals.isPressing = isHeldUp() && !signals.isCrowdedOut;
+  signals.isPressing = subject.isHeldUp & !signals.isCrowdedOut;
 
   // Those behind a jam hang back and move over too, or they would leave the front no room.
   let keepRight = select(0, 0.5 + 0.5 * f32(signals.keepRight) / f32(MAX_KEEP_RIGHT), signals.keepRight > 0);
   // Agents differ a little, which breaks the symmetry of a perfect ring or lattice.
-  let temperament = 1 + 0.15 * directionOfMember(subject.body.member).x;
-  let sidestep = clamp(temperament * fromSum(vec2i(gathered.sidestep)).x / speed, -MAX_SIDESTEP, MAX_SIDESTEP);
+  let temperament = 1 + 0.15 * subject.ownDirection.x;
+  let sidestep = clamp(temperament * f32(gathered.sidestep) / (SUM_UNITS * speed), -MAX_SIDESTEP, MAX_SIDESTEP);
   let shares = vec2f(saturate(gathered.speedShare) * (1 - keepRight / 2), sidestep + KEEP_RIGHT_SPEED * keepRight);
   let wanted = clampLength(withinLimits(shares * speed, 0), speed) + clampLength(fromSum(gathered.makeWay), 1.5 * subject.pace);
 

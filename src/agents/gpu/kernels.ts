@@ -5,6 +5,7 @@ import avoid from '../../../shaders/agents/avoid/avoid.wgsl?raw';
 import giveWay from '../../../shaders/agents/avoid/give-way.wgsl?raw';
 import neighbor from '../../../shaders/agents/avoid/neighbor.wgsl?raw';
 import stand from '../../../shaders/agents/avoid/stand.wgsl?raw';
+import view from '../../../shaders/agents/avoid/view.wgsl?raw';
 import walkAmong from '../../../shaders/agents/avoid/walk.wgsl?raw';
 import body from '../../../shaders/agents/body.wgsl?raw';
 import choice from '../../../shaders/agents/choice.wgsl?raw';
@@ -84,7 +85,7 @@ function sources(hasMesh: boolean): Record<AgentKernelName, string[]> {
     scanStarts: [...perCell, scanStarts],
     place: [...perMember, ...anyOwner, agent, agentState, body, place],
     intend: [...perAgent, progress, intend],
-    avoid: [...perCell, body, choice, neighbor, giveWay, stand, walkAmong, avoid],
+    avoid: [...perCell, body, choice, neighbor, view, giveWay, stand, walkAmong, avoid],
     move: hasMesh ? [...onMesh, WALK_WGSL, move] : [...perAgent, openGround, move],
     report: [...perMember, agent, agentState, eventList, report],
     turn: [steeringPrelude(false), turn],
