@@ -116,7 +116,11 @@ export class Locomotion implements LocomotionPart, SharedByNodes {
     return {
       rootMotion: false,
       inPlace: isClip ? (clip) => measureGait(clip, feet).clip : undefined,
-      isMuted: (id) => state.solve(controller.ids.find(id)).moving >= MIN_MOVING_WEIGHT,
+      isMuted(id) {
+        const slot = controller.ids.find(id);
+        state.catchUp?.(slot);
+        return state.solve(slot).moving >= MIN_MOVING_WEIGHT;
+      },
     };
   }
 

@@ -1,6 +1,7 @@
 import type { GpuContext } from '../gpu/context.js';
 import { TABLE_USAGE } from '../gpu/buffers/memory.js';
 import type { Commands } from '../gpu/passes/commands.js';
+import { Readbacks, type Mapped } from './readbacks.js';
 
 /** The shaders' `SimulationEvent`. */
 export interface SimulationEvent {
@@ -19,6 +20,7 @@ export class EventList {
   readonly buffer: GPUBuffer;
   /** Resolves once every report so far has arrived or been lost. It is true if the last one had to refuse events. */
   hasOverflowed: Promise<boolean> = Promise.resolve(false);
+  private readonly readbacks: Readbacks;
 
   /** @param receive Gets the events of each report, in no fixed order. */
   constructor(
@@ -26,6 +28,7 @@ export class EventList {
     private readonly receive: (event: SimulationEvent) => void,
   ) {
     this.buffer = context.memory.create('events', (1 + EVENTS_PER_REPORT * EVENT_WORDS) * 4, TABLE_USAGE);
+    this.readbacks = new Readbacks(context.memory);
   }
 
   /** @param encode Records the kernels that call `reportEvent`. */
@@ -33,20 +36,23 @@ export class EventList {
     const { buffer } = this;
     commands.encoder.clearBuffer(buffer, 0, 4);
     encode();
-    const bytes = this.context.channel.read(commands, buffer, buffer.size).catch(() => undefined);
-    this.hasOverflowed = Promise.all([bytes, this.hasOverflowed]).then(
-      ([report]) => report !== undefined && this.read(new Uint32Array(report)),
+    const arrival = this.readbacks.read(commands, buffer).catch(() => undefined);
+    this.hasOverflowed = Promise.all([arrival, this.hasOverflowed]).then(
+      ([report]) => report !== undefined && this.read(report),
     );
   }
 
   destroy(): void {
+    this.readbacks.release();
     this.context.memory.retire(this.buffer);
   }
 
-  private read(words: Uint32Array): boolean {
-    const end = 1 + Math.min(words[0], EVENTS_PER_REPORT) * EVENT_WORDS;
+  private read({ words, unmap }: Mapped): boolean {
+    const count = words[0] ?? 0;
+    const end = 1 + Math.min(count, EVENTS_PER_REPORT) * EVENT_WORDS;
     for (let at = 1; at < end; at += EVENT_WORDS)
       this.receive({ subject: words[at], kind: words[at + 1], detail: words[at + 2] });
-    return words[0] > EVENTS_PER_REPORT;
+    unmap();
+    return count > EVENTS_PER_REPORT;
   }
 }

@@ -52,6 +52,11 @@ export class GaitMirror {
     return this.state.tables.length > this.state.nodeCount;
   }
 
+  reserve(slotCount: number): void {
+    this.playingNodes.reserve(slotCount);
+    this.writers = grown(this.writers, slotCount);
+  }
+
   /** Call when the CPU gives up a character. It may have been asleep, so its row is first brought up to now. */
   takeOver(slot: number): void {
     const { state, clock, locomotion } = this;
@@ -71,7 +76,7 @@ export class GaitMirror {
 
   /** Has the GPU go on from the mirror's row. */
   send(slot: number): void {
-    (this.writers = grown(this.writers, this.state.rows.capacity))[slot] = STARTING;
+    this.writers[slot] = STARTING;
     this.state.rows.touch(slot);
   }
 
@@ -132,6 +137,19 @@ export class GaitMirror {
     }
     for (let word = 0; word < GAIT_ROW.strides; word++) rows.u32[at + word] = words[from + word];
     this.setStrides(slot, strides);
+  }
+
+  /** Takes in only a reported phase. Returns false, having changed nothing, if a footstep is due or there has been a rest. */
+  passQuietly(slot: number, strides: number, phase: number, stamp: number): boolean {
+    const { rows, nextKeys } = this.state;
+    const at = slot * GAIT_ROW.words;
+    const endPhase = this.stridesUpTo(slot, strides) + phase;
+    const advance = endPhase - rows.f32[at + GAIT_ROW.phase];
+    if (advance < 0 || (advance > 0 && endPhase >= nextKeys[slot])) return false;
+    rows.f32[at + GAIT_ROW.phase] = phase;
+    rows.u32[at + GAIT_ROW.stamp] = stamp;
+    this.setStrides(slot, strides);
+    return true;
   }
 
   private packSecondNode(slot: number): void {

@@ -1,15 +1,10 @@
-import { grown } from '../common/grow.js';
 import type { TransformOwner } from '../control/commands/transform-commands.js';
 import type { Controller } from '../control/controller.js';
-import { isGoingBack, OWNER, SIMULATED } from '../gpu/simulate/layout.js';
-import { orderEvents } from '../locomotion/event-order.js';
-import { GAIT_ROW } from '../locomotion/gait-row.js';
+import { OWNER } from '../gpu/simulate/layout.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
 import { GaitMirror } from './gait-mirror.js';
-import { LatestReports, type PackedReport } from './latest-reports.js';
-import { PACKED, unpackGait, viewsOf } from './packed-row.js';
-import { ReportBlocks, type SlotRange } from './report-blocks.js';
-import type { ReportedRows } from './simulated-gpu.js';
+import { ReportBlocks } from './report-blocks.js';
+import { ReportIntake } from './report-intake.js';
 import { TransformMirror } from './transform-mirror.js';
 
 /** For a system that must know what the game does with a crowd's characters. */
@@ -31,18 +26,19 @@ export class Handovers implements TransformOwner {
   /** Undefined unless the graph has a `locomotion` node. */
   readonly gaits: GaitMirror | undefined;
   readonly blocks = new ReportBlocks();
-  readonly latest = new LatestReports();
+  readonly intake: ReportIntake;
   /** The characters that the CPU does not own. */
   count = 0;
   listener: HandoverListener | undefined = undefined;
   private readonly countsByOwner: number[] = [];
-  private received = new Int32Array(0);
-  private readonly gaitRow = viewsOf(new ArrayBuffer(GAIT_ROW.words * 4));
+  /** The slots for which the mirrors have room. */
+  private reserved = 0;
 
   constructor(private readonly controller: Controller) {
     const locomotion = controller.locomotion as Locomotion | undefined;
     this.transforms = new TransformMirror(controller.mover.table, controller.clock);
     this.gaits = locomotion && new GaitMirror(locomotion);
+    this.intake = new ReportIntake(controller, this.transforms, this.gaits);
     controller.watchSlots({ despawned: (slot) => this.release(slot) });
     controller.transformCommands.otherOwner = this;
     if (!locomotion) return;
@@ -66,11 +62,11 @@ export class Handovers implements TransformOwner {
     const { transforms, controller } = this;
     if (transforms.ownerOf(slot) === owner && transforms.systemRowOf(slot) === systemRow) return;
     if (!this.owns(slot)) {
-      controller.mover.reserve(controller.ids.slotCount);
+      this.reserve();
       controller.transformCommands.bringToPresent(slot);
       transforms.copyFromCpu(slot);
       this.gaits?.takeOver(slot);
-      this.latest.ignoreRequested(slot);
+      this.intake.latest.ignoreRequested(slot);
       this.blocks.count(slot, 1);
       this.count++;
     }
@@ -92,13 +88,13 @@ export class Handovers implements TransformOwner {
   }
 
   read(slot: number, rows: Float64Array, row: number): void {
-    this.takeNews(slot, false);
+    this.catchUp(slot);
     this.transforms.extrapolate(slot, rows, row);
   }
 
   /** Like `read`, but writes only xyz. */
   readPosition(slot: number, out: Float64Array, at: number): void {
-    this.takeNews(slot, false);
+    this.catchUp(slot);
     this.transforms.extrapolatePosition(slot, out, at);
   }
 
@@ -114,73 +110,20 @@ export class Handovers implements TransformOwner {
     this.count--;
   }
 
-  /** Brings a character's mirrors up to the latest report of a step, without footsteps. Reads call it first. */
+  /** Brings a character's mirrors up to the latest report. Call it before reading them other than by `read`. */
   catchUp(slot: number): void {
-    if (this.owns(slot)) this.takeNews(slot, false);
+    this.intake.catchUp(slot);
   }
 
-  /** Keeps a step's report. The mirrors take in a row when it is read, unless footsteps or conditions depend on it. */
-  receivePacked(report: PackedReport): void {
-    const { dispatcher, mover, transformCommands } = this.controller;
-    const firesEvents = dispatcher.isObserved && this.gaits !== undefined;
-    if (firesEvents) for (const range of report.ranges) this.skipUnheard(range);
-    this.latest.store(report);
-    for (const range of report.ranges) {
-      if (firesEvents || mover.watchSpeeds)
-        this.receiveEach(range, (slot) => this.owns(slot) && this.takeNews(slot, firesEvents));
-      else transformCommands.onMove?.(this.listSlots(range));
-    }
-  }
-
-  /** Brings the mirrors up to an exact report. */
-  receive(report: ReportedRows): void {
-    const words = new Uint32Array(report.transforms);
-    const gaits = viewsOf(report.gaits ?? new ArrayBuffer(0));
-    const { isObserved } = this.controller.dispatcher;
-    if (isObserved) this.skipUnheard(report);
-    this.receiveEach(report, (slot) => {
-      const row = slot - report.first;
-      if (!this.transforms.receive(slot, words, row * SIMULATED.words)) return false;
-      this.gaits?.receive(slot, gaits, row * GAIT_ROW.words, isObserved);
-      this.latest.ignoreStored(slot);
-      if (isGoingBack(words[row * SIMULATED.words + SIMULATED.owner])) this.takeBack(slot);
-      return true;
-    });
-  }
-
-  /** Passes over the footsteps that were reported before the game began to read events. */
-  private skipUnheard({ first, end }: SlotRange): void {
-    for (let slot = first; slot < end; slot++) this.catchUp(slot);
-  }
-
-  /** The next call overwrites the result. */
-  private listSlots({ first, end }: SlotRange): Int32Array {
-    const slots = (this.received = grown(this.received, end - first));
-    for (let slot = first; slot < end; slot++) slots[slot - first] = slot;
-    return slots.subarray(0, end - first);
-  }
-
-  /** @param receive Takes in a slot's rows, and returns whether they were news. */
-  private receiveEach({ first, end }: SlotRange, receive: (slot: number) => boolean): void {
-    const { log, mover } = this.controller;
-    const received = (this.received = grown(this.received, end - first));
-    const logLength = log.length;
-    let count = 0;
-    for (let slot = first; slot < end; slot++) if (receive(slot)) received[count++] = slot;
-    if (log.length > logLength) orderEvents(log, log.count, logLength, log.length);
-    mover.watchSpeeds?.(received.subarray(0, count));
-    this.controller.transformCommands.onMove?.(received.subarray(0, count));
-  }
-
-  /** Returns whether `latest` had a row that the mirrors had not taken in. */
-  private takeNews(slot: number, firesEvents: boolean): boolean {
-    const { latest, gaits, gaitRow } = this;
-    if (!latest.takeNews(slot)) return false;
-    this.transforms.receivePacked(slot, latest.rows, latest.stampOf(slot));
-    if (!gaits) return true;
-    unpackGait(latest.rows, slot * PACKED.words, latest.stampOf(slot), gaitRow);
-    gaits.receive(slot, gaitRow, 0, firesEvents);
-    return true;
+  /** Makes room for every slot at once, since most handovers are of a whole crowd. */
+  private reserve(): void {
+    const { slotCount } = this.controller.ids;
+    if (slotCount <= this.reserved) return;
+    this.reserved = slotCount;
+    this.controller.mover.reserve(slotCount);
+    this.transforms.table.reserve(slotCount);
+    this.gaits?.reserve(slotCount);
+    this.intake.latest.reserve(slotCount);
   }
 
   private setOwner(slot: number, owner: number, systemRow?: number): void {

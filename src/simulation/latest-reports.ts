@@ -29,6 +29,13 @@ export class LatestReports {
   /** By slot: reports up to this serial are no news. */
   private known = new Uint32Array(0);
 
+  reserve(slotCount: number): void {
+    this.rows.reserve(slotCount);
+    this.known = grown(this.known, slotCount);
+    this.serials = grown(this.serials, blockOf(slotCount) + 1);
+    this.stamps = grown(this.stamps, blockOf(slotCount) + 1);
+  }
+
   nextSerial(): number {
     return ++this.requested;
   }
@@ -37,31 +44,26 @@ export class LatestReports {
   store({ serial, stamp, ranges, words }: PackedReport): void {
     let from = 0;
     for (const { first, end } of ranges) {
-      const blockEnd = blockOf(end - 1) + 1;
-      this.rows.reserve(end);
+      this.reserve(end);
       this.rows.u32.set(words.subarray(from, (from += (end - first) * PACKED.words)), first * PACKED.words);
-      (this.serials = grown(this.serials, blockEnd)).fill(serial, blockOf(first), blockEnd);
-      (this.stamps = grown(this.stamps, blockEnd)).fill(stamp, blockOf(first), blockEnd);
+      this.serials.fill(serial, blockOf(first), blockOf(end - 1) + 1);
+      this.stamps.fill(stamp, blockOf(first), blockOf(end - 1) + 1);
     }
     this.stored = serial;
   }
 
   /** Call when the GPU starts from the CPU's rows. The reports that are on their way know nothing of those. */
   ignoreRequested(slot: number): void {
-    (this.known = grown(this.known, slot + 1))[slot] = this.requested;
+    this.known[slot] = this.requested;
   }
 
-  /** Call when the mirrors have taken in an exact report, which is newer than all that are stored. */
-  ignoreStored(slot: number): void {
+  /** Call when the mirrors have taken in a slot's stored row, or an exact report, which is newer. */
+  markKnown(slot: number): void {
     this.known[slot] = Math.max(this.known[slot], this.stored);
   }
 
-  /** True once for each new row of a simulated character. */
-  takeNews(slot: number): boolean {
-    const block = blockOf(slot);
-    if (block >= this.serials.length || this.serials[block] <= this.known[slot]) return false;
-    this.known[slot] = this.serials[block];
-    return true;
+  hasNews(slot: number): boolean {
+    return this.serials[blockOf(slot)] > this.known[slot];
   }
 
   stampOf(slot: number): number {

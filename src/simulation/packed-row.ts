@@ -22,7 +22,7 @@ export const PACKED = {
   words: 12,
 } as const;
 
-/** One row, as words and as floats. */
+/** Rows, as words and as floats. */
 export interface RowViews {
   readonly u32: Uint32Array;
   readonly f32: Float32Array;
@@ -69,10 +69,24 @@ export function unpackTransform(
   f32[at + SIMULATED.rotation + 1] = y * scale;
   f32[at + SIMULATED.rotation + 2] = z * scale;
   f32[at + SIMULATED.rotation + 3] = w * scale;
-  f32[at + SIMULATED.velocity] = fromHalf(u32[from + PACKED.velocity]);
-  f32[at + SIMULATED.velocity + 1] = fromHalf(u32[from + PACKED.velocity] >>> 16);
-  f32[at + SIMULATED.velocity + 2] = fromHalf(u32[from + PACKED.velocity + 1]);
+  unpackVelocity(packed, from, f32, at + SIMULATED.velocity);
   f32[at + SIMULATED.yawRate] = fromHalf(u32[from + PACKED.velocity + 1] >>> 16);
+}
+
+/** Writes xyz. */
+export function unpackVelocity(
+  { u32 }: RowViews,
+  from: number,
+  out: Float32Array | Float64Array,
+  at: number,
+): void {
+  out[at] = fromHalf(u32[from + PACKED.velocity]);
+  out[at + 1] = fromHalf(u32[from + PACKED.velocity] >>> 16);
+  out[at + 2] = fromHalf(u32[from + PACKED.velocity + 1]);
+}
+
+export function stridesOf({ u32 }: RowViews, from: number): number {
+  return u32[from + PACKED.rateAndStrides] >>> 16;
 }
 
 /** Fills `out` with one `GAIT_ROW`, without a clip set. */
@@ -86,5 +100,5 @@ export function unpackGait(packed: RowViews, from: number, stamp: number, out: R
   f32[GAIT_ROW.phase] = packed.f32[from + PACKED.phase];
   f32[GAIT_ROW.rate] = fromHalf(u32[from + PACKED.rateAndStrides]);
   out.u32[GAIT_ROW.stamp] = stamp;
-  out.u32[GAIT_ROW.strides] = u32[from + PACKED.rateAndStrides] >>> 16;
+  out.u32[GAIT_ROW.strides] = stridesOf(packed, from);
 }

@@ -100,12 +100,11 @@ export class SimulatedCrowd implements SimulatedPart {
   reportSteps(commands: Commands): void {
     const { reports, uploaded, handovers } = this;
     if (!uploaded || reports.isBehind) return;
-    const serial = handovers.latest.nextSerial();
+    const serial = handovers.intake.latest.nextSerial();
     const { stamp } = this.crowd.controller.clock;
     reports.add(uploaded.packer.read(commands, handovers.blocks.next()), ({ ranges, words, unmap }) => {
-      // Losing the device empties `words`.
       if (uploaded === this.onDevice && words.length > 0)
-        handovers.receivePacked({ serial, stamp, ranges, words });
+        handovers.intake.receivePacked({ serial, stamp, ranges, words });
       unmap();
     });
   }
@@ -122,7 +121,7 @@ export class SimulatedCrowd implements SimulatedPart {
         const { uploaded } = this;
         if (!uploaded) return;
         this.reports.add(Promise.all(uploaded.readRows(commands, ranges)), (parts) => {
-          if (uploaded === this.onDevice) for (const part of parts) this.handovers.receive(part);
+          if (uploaded === this.onDevice) for (const part of parts) this.handovers.intake.receiveExact(part);
         });
       });
     await this.reports.received;

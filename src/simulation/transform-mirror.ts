@@ -13,7 +13,7 @@ import {
 import { rotateAboutY } from '../control/movement/turning.js';
 import type { Clock } from '../control/time/clock.js';
 import { isGoingBack, NO_YAW, OWNER, SIMULATED } from '../gpu/simulate/layout.js';
-import { PACKED, unpackTransform, type RowViews } from './packed-row.js';
+import { PACKED, unpackTransform, unpackVelocity, type RowViews } from './packed-row.js';
 
 /**
  * The CPU's copy of a crowd's simulated transforms. It says who owns each transform, and holds the GPU's last report,
@@ -103,6 +103,11 @@ export class TransformMirror {
   receivePacked(slot: number, rows: RowViews, stamp: number): void {
     unpackTransform(rows, slot * PACKED.words, stamp, this.table, slot * SIMULATED.words);
     this.copyToMovement(slot);
+  }
+
+  /** Takes in only the velocity, and only where conditions read it. */
+  receivePackedVelocity(slot: number, rows: RowViews): void {
+    unpackVelocity(rows, slot * PACKED.words, this.movement.motions, slot * MOTION.size + MOTION.velocity);
   }
 
   /** Writes the last report to a `TRANSFORM_ROW`, carried forward to now as the GPU carries it. It leaves the scale. */
