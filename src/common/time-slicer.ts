@@ -1,7 +1,7 @@
 /** Milliseconds of work before yielding to the event loop. */
 const SLICE_MS = 12;
 
-function nextTask(): Promise<void> {
+export function nextTask(): Promise<void> {
   // A message, since browsers delay nested timers by 4 ms, and by a second in a hidden tab.
   return new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();

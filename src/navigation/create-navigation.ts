@@ -1,57 +1,44 @@
-import { generateTiledNavMesh } from 'navcat/blocks';
+import { checkBoolean, checkOptions } from '../common/check.js';
+import { bakeLevel } from './bake/bake-level.js';
+import { createLevel } from './level.js';
 import { Navigation } from './navigation.js';
+import { readGeometry, type LevelGeometry } from './read-geometry.js';
+import { runSliced, type NavigationTaskOptions } from './run-sliced.js';
+import { readSettings, SETTING_NAMES, TILE_CELLS, type NavigationSettings } from './settings.js';
 
-/** Triangles in world space. */
-export interface LevelGeometry {
-  /** xyz for each vertex. */
-  positions: ArrayLike<number>;
-  /** Three for each triangle. Default: the vertices in order. */
-  indices?: ArrayLike<number>;
+export interface NavigationOptions extends Partial<NavigationSettings>, NavigationTaskOptions {
+  /**
+   * True keeps every floor. By default the mesh leaves out the insides of closed buildings, roofs that nothing leads to,
+   * and islands of less than 16 square radii.
+   */
+  keepIslands?: boolean;
 }
 
-export interface NavigationOptions {
-  /** Metres that the mesh keeps from walls. Default 0.25. */
-  agentRadius?: number;
-  /** Metres of headroom. Default: 7.2 radii. */
-  agentHeight?: number;
-}
+/** The parts of the progress bar at which the tiles start and end. */
+const TILES_FROM = 0.02;
+const TILES_TO = 0.97;
 
-/** Bakes a level's triangles into a navigation mesh. */
+/**
+ * Bakes a level's triangles into a navigation mesh, in slices that leave the page responsive. Leave the arrays as they
+ * are until the promise has resolved.
+ *
+ * @example
+ * const navigation = await createNavigation({ positions, indices }, { agentRadius: 0.25 });
+ * const agents = await createAgents(engine, { navigation });
+ */
 export async function createNavigation(
-  level: LevelGeometry,
+  level: LevelGeometry | readonly LevelGeometry[],
   options: NavigationOptions = {},
 ): Promise<Navigation> {
-  const { agentRadius = 0.25, agentHeight = agentRadius * 7.2 } = options;
-  const indices = level.indices ?? Array.from({ length: level.positions.length / 3 }, (_, i) => i);
-  const origin: [number, number, number] = [Infinity, Infinity, Infinity];
-  for (let i = 0; i < level.positions.length; i++)
-    origin[i % 3] = Math.min(origin[i % 3], Math.floor(level.positions[i]));
-  const positions = Array.from(level.positions, (value, i) => value - origin[i % 3]);
-  const cellSize = agentRadius / 2;
-  const cellHeight = agentRadius / 25;
-  const { navMesh } = generateTiledNavMesh(
-    { positions, indices },
-    {
-      cellSize,
-      cellHeight,
-      tileSizeVoxels: 128,
-      tileSizeWorld: 128 * cellSize,
-      walkableRadiusVoxels: 2,
-      walkableRadiusWorld: agentRadius,
-      walkableClimbVoxels: 40,
-      walkableClimbWorld: 40 * cellHeight,
-      walkableHeightVoxels: Math.ceil(agentHeight / cellHeight),
-      walkableHeightWorld: agentHeight,
-      walkableSlopeAngleDegrees: 45,
-      borderSize: 5,
-      minRegionArea: 8,
-      mergeRegionArea: 400,
-      maxSimplificationError: 1.1,
-      maxEdgeLength: 0,
-      maxVerticesPerPoly: 6,
-      detailSampleDistance: 4 * cellSize,
-      detailSampleMaxError: 0.05,
-    },
-  );
-  return new Navigation(navMesh, origin, agentRadius, agentHeight);
+  const operation = 'createNavigation';
+  checkOptions(operation, options, [...SETTING_NAMES, 'keepIslands', 'signal', 'onProgress']);
+  const settings = readSettings(operation, options);
+  const { keepIslands = false } = options;
+  checkBoolean(operation, 'keepIslands', keepIslands);
+  return runSliced(operation, options, function* (report) {
+    const mesh = yield* readGeometry(level, TILE_CELLS * settings.cellSize);
+    const tiled = yield* createLevel(operation, mesh, settings);
+    const onTile = (share: number): void => report(TILES_FROM + (TILES_TO - TILES_FROM) * share);
+    return new Navigation(tiled, yield* bakeLevel(tiled, keepIslands, onTile));
+  });
 }

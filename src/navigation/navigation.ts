@@ -1,48 +1,77 @@
-import type { NavMesh, NavMeshTile } from 'navcat';
+import type { NavMesh } from 'navcat';
+import { checkBoolean } from '../common/check.js';
+import type { Level } from './level.js';
+import { Door, Obstacle, readShape, type DoorOptions, type ObstacleOptions } from './obstacle.js';
+import { Rebuilds, type TileChange } from './rebuilds.js';
 
-/** @internal One tile of a commit. The links of the four tiles beside it have changed too. */
-export interface TileChange {
-  readonly tileX: number;
-  /** The tile's row along z, which navcat calls y. */
-  readonly tileY: number;
-  /** The node indices of the polygons that the tile had. New polygons of the same commit may have reused them. */
-  readonly removedPolygons: readonly number[];
-  /** The tile as it is now, or undefined if nothing in it is walkable. */
-  readonly tile: NavMeshTile | undefined;
-}
+export type { TileChange };
 
-/** Where agents can walk in a level. */
+/** Where agents can walk in a level. It needs no engine, and any number of `Agents` can share it. */
 export class Navigation {
-  /** @internal Counts the commits. */
-  revision = 0;
-  readonly #listeners = new Set<(changes: readonly TileChange[]) => void>();
+  /** How far the mesh keeps from walls and ledges. */
+  readonly agentRadius: number;
+  /** The headroom that every floor of the mesh has. */
+  readonly agentHeight: number;
+  /** @internal In whole units. */
+  readonly origin: readonly [number, number, number];
+  readonly #level: Level;
+  readonly #rebuilds: Rebuilds;
 
   /** @internal */
   constructor(
+    level: Level,
     /** @internal In level space, which is world space less `origin`. */
     readonly navMesh: NavMesh,
-    /** @internal In whole metres. */
-    readonly origin: readonly [number, number, number],
-    readonly agentRadius: number,
-    readonly agentHeight: number,
-  ) {}
-
-  /** Whether the mesh shows every change so far. */
-  get isSettled(): boolean {
-    return true;
+  ) {
+    this.agentRadius = level.settings.agentRadius;
+    this.agentHeight = level.settings.agentHeight;
+    this.origin = level.origin;
+    this.#level = level;
+    this.#rebuilds = new Rebuilds(level, navMesh);
   }
 
-  /** Resolves when the mesh shows every change so far. */
-  async settled(): Promise<void> {}
+  /** Counts the changes that have reached the mesh. Draw the mesh again when it differs. */
+  get revision(): number {
+    return this.#rebuilds.revision;
+  }
+
+  /** Whether the mesh shows every obstacle and door as it is now. */
+  get isSettled(): boolean {
+    return this.#rebuilds.isSettled;
+  }
+
+  /** Resolves when the mesh shows every obstacle and door as it is now. `engine.sync()` waits for this too. */
+  settled(): Promise<void> {
+    return this.#rebuilds.settled();
+  }
+
+  /**
+   * Adds a box or a cylinder that agents walk round.
+   *
+   * @example
+   * const cart = navigation.addObstacle({ position: [4, 0, 2], size: [1.5, 1.2, 3], yaw: 0.4 });
+   * cart.move({ position: [6, 0, 2] });
+   */
+  addObstacle(options: ObstacleOptions): Obstacle {
+    return new Obstacle(this.#rebuilds, this.origin, readShape('addObstacle', options, [], this), true);
+  }
+
+  /** Adds an obstacle that can be opened. Bake the level without the door, and with its doorway. */
+  addDoor(options: DoorOptions): Door {
+    const shape = readShape('addDoor', options, ['open'], this);
+    const { open = false } = options;
+    return new Door(this.#rebuilds, this.origin, shape, !checkBoolean('addDoor', 'open', open));
+  }
 
   /** @internal Works on pending rebuilds for about this long. */
   work(milliseconds: number): void {
-    void milliseconds;
+    this.#rebuilds.work(milliseconds);
   }
 
   /** @internal Calls the listener after each commit. Returns a function that removes it. */
   watch(listener: (changes: readonly TileChange[]) => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    const { listeners } = this.#rebuilds;
+    listeners.add(listener);
+    return () => listeners.delete(listener);
   }
 }
