@@ -47,7 +47,11 @@ export class Bins {
       widenRange(positions, b, c, from, to);
       widenRange(positions, c, a, from, to);
       const last = Math.min(Math.floor((range[1] + margin - minX) / size), columns - 1);
-      for (let column = Math.max(Math.floor((range[0] - margin - minX) / size), 0); column <= last; column++) {
+      for (
+        let column = Math.max(Math.floor((range[0] - margin - minX) / size), 0);
+        column <= last;
+        column++
+      ) {
         (this.lists[row * columns + column] ??= []).push(item);
         this.entries++;
       }

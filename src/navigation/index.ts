@@ -1,5 +1,7 @@
 export { createNavigation, type NavigationOptions } from './create-navigation.js';
-export type { Navigation } from './navigation.js';
+export type { NavigationMesh } from './debug-mesh.js';
+export { loadNavigation } from './load-navigation.js';
+export type { Navigation, NavigationPath, RandomPointsOptions } from './navigation.js';
 export type {
   BoxObstacleOptions,
   CylinderObstacleOptions,

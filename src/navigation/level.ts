@@ -30,7 +30,11 @@ const MAX_TILE_ENTRIES = 30_000_000;
 const GRID_OFFSET = 0.371;
 
 /** Sorts the triangles into tiles. */
-export function* createLevel(operation: string, mesh: LevelMesh, settings: NavigationSettings): Sliced<Level> {
+export function* createLevel(
+  operation: string,
+  mesh: LevelMesh,
+  settings: NavigationSettings,
+): Sliced<Level> {
   const { positions, indices } = mesh;
   const { cellSize } = settings;
   const [minX, minZ, maxX, maxZ] = yield* measure(positions);
@@ -38,7 +42,10 @@ export function* createLevel(operation: string, mesh: LevelMesh, settings: Navig
   const [x, z] = [minX - GRID_OFFSET * cellSize, minZ - GRID_OFFSET * cellSize];
   const [columns, rows] = [Math.ceil((maxX - x) / tileSize), Math.ceil((maxZ - z) / tileSize)];
   if (!(Math.max(columns, rows) <= MAX_TILES_ACROSS + 1))
-    throw new PhalanxError('limit-exceeded', `${operation}: the level is over ${MAX_TILES_ACROSS} tiles across.`);
+    throw new PhalanxError(
+      'limit-exceeded',
+      `${operation}: the level is over ${MAX_TILES_ACROSS} tiles across.`,
+    );
 
   const tiles = new Bins(x, z, tileSize, columns, rows, (borderCells(settings) + 0.5) * cellSize);
   let work = 0;

@@ -34,7 +34,10 @@ export type DoorOptions = ObstacleOptions & {
 const MAX_SIZE = 1e7;
 
 function readPosition(operation: string, position: Vector3Input, origin: readonly number[]): number[] {
-  return Array.from(readVector(operation, 'position', position, 'vector3'), (value, axis) => value - origin[axis]);
+  return Array.from(
+    readVector(operation, 'position', position, 'vector3'),
+    (value, axis) => value - origin[axis],
+  );
 }
 
 export function readShape(
@@ -47,14 +50,19 @@ export function readShape(
   const { position, yaw = 0, size, radius, height } = options as BoxObstacleOptions & CylinderObstacleOptions;
   const isCylinder = size === undefined;
   if (isCylinder ? radius === undefined : (radius ?? height) !== undefined)
-    throw new PhalanxError('invalid-argument', `${operation}: give either size, for a box, or radius and height, for a cylinder.`);
+    throw new PhalanxError(
+      'invalid-argument',
+      `${operation}: give either size, for a box, or radius and height, for a cylinder.`,
+    );
   const length = (what: string, value: number): number => checkNumber(operation, what, value, 0, MAX_SIZE);
   return {
     position: readPosition(operation, position, origin),
     yaw: checkNumber(operation, 'yaw', yaw),
     size: isCylinder
       ? [2 * length('radius', radius), length('height', height ?? agentHeight), 2 * radius]
-      : Array.from(readVector(operation, 'size', size, 'vector3'), (value, axis) => length(`size[${axis}]`, value)),
+      : Array.from(readVector(operation, 'size', size, 'vector3'), (value, axis) =>
+          length(`size[${axis}]`, value),
+        ),
     isCylinder,
   };
 }
@@ -79,13 +87,15 @@ export class Obstacle {
   /** Whatever is left out stays as it is. */
   move(placement: Partial<ObstaclePlacement>): void {
     const operation = 'Obstacle.move';
-    if (Array.isArray(placement)) throw invalidArgument(operation, 'the placement', '{ position, yaw }', placement);
+    if (Array.isArray(placement))
+      throw invalidArgument(operation, 'the placement', '{ position, yaw }', placement);
     checkOptions(operation, placement, ['position', 'yaw']);
     const old = this.#shape;
     const { position: given, yaw = old.yaw } = placement;
     const position = given === undefined ? old.position : readPosition(operation, given, this.#origin);
     const isTurned = checkNumber(operation, 'yaw', yaw) !== old.yaw;
-    if (isTurned || position.some((value, axis) => value !== old.position[axis])) this.#shape = { ...old, position, yaw };
+    if (isTurned || position.some((value, axis) => value !== old.position[axis]))
+      this.#shape = { ...old, position, yaw };
     this.setBlocking(operation, this.isBlocking);
   }
 
@@ -102,7 +112,8 @@ export class Obstacle {
 
   /** @internal */
   protected setBlocking(operation: string, isBlocking: boolean): void {
-    if (this.#isRemoved) throw new PhalanxError('invalid-state', `${operation}: it has been removed. Add a new one.`);
+    if (this.#isRemoved)
+      throw new PhalanxError('invalid-state', `${operation}: it has been removed. Add a new one.`);
     const before = this.#blocked;
     this.#blocked = isBlocking ? this.#shape : undefined;
     if (this.#blocked !== before) this.#rebuilds.change(this, before, this.#blocked);

@@ -18,7 +18,8 @@ const MAX_COORDINATE = 1e10;
 /** Vertices between pauses. */
 const BATCH = 4096;
 
-const cornerCount = ({ positions, indices }: LevelGeometry): number => indices?.length ?? positions.length / 3;
+const cornerCount = ({ positions, indices }: LevelGeometry): number =>
+  indices?.length ?? positions.length / 3;
 
 /** Only vertices that a triangle uses are read. */
 export function* readGeometry(
@@ -55,7 +56,12 @@ function checkLengths(part: LevelGeometry, name: string): void {
   if (!isMultiple(positions, 3))
     throw invalidArgument(OPERATION, `${name}.positions`, 'three numbers for each vertex', positions);
   if (indices === undefined && !isMultiple(positions, 9))
-    throw invalidArgument(OPERATION, `${name}.positions`, 'whole triangles, as there are no indices', positions);
+    throw invalidArgument(
+      OPERATION,
+      `${name}.positions`,
+      'whole triangles, as there are no indices',
+      positions,
+    );
   if (indices !== undefined && !isMultiple(indices, 3))
     throw invalidArgument(OPERATION, `${name}.indices`, 'three numbers for each triangle', indices);
 }
@@ -67,7 +73,12 @@ function* checkAndMeasure(part: LevelGeometry, name: string, min: number[], max:
     if (corner % BATCH === 0) yield;
     const vertex = indices ? indices[corner] : corner;
     if (!Number.isInteger(vertex) || vertex < 0 || vertex >= vertices)
-      throw invalidArgument(OPERATION, `${name}.indices[${corner}]`, `one of the ${vertices} vertices`, vertex);
+      throw invalidArgument(
+        OPERATION,
+        `${name}.indices[${corner}]`,
+        `one of the ${vertices} vertices`,
+        vertex,
+      );
     for (let axis = 0; axis < 3; axis++) {
       const value = positions[vertex * 3 + axis];
       if (typeof value !== 'number' || !(Math.abs(value) <= MAX_COORDINATE)) {
@@ -120,7 +131,8 @@ function* weld(
       let slot = hash >>> shift;
       for (; table[slot] > 0; slot = (slot + 1) % table.length) {
         const other = (table[slot] - 1) * 3;
-        if (bits[other] === bits[at] && bits[other + 1] === bits[at + 1] && bits[other + 2] === bits[at + 2]) break;
+        if (bits[other] === bits[at] && bits[other + 1] === bits[at + 1] && bits[other + 2] === bits[at + 2])
+          break;
       }
       table[slot] ||= ++vertices;
       weldedIndices[written++] = table[slot] - 1;

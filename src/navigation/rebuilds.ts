@@ -1,8 +1,9 @@
-import { addTile, getTileAt, removeTile, type NavMesh, type NavMeshTile } from 'navcat';
+import { getTileAt, removeTile, type NavMesh, type NavMeshTile } from 'navcat';
 import type { Sliced } from '../common/sliced.js';
 import { nextTask } from '../common/time-slicer.js';
 import { rebakeTile } from './bake/rebake-tile.js';
 import type { Level } from './level.js';
+import { linkTile } from './link-tile.js';
 import { SLICE_MS } from './run-sliced.js';
 import { borderCells } from './settings.js';
 import { footprint, type Shape } from './shape.js';
@@ -55,7 +56,12 @@ export class Rebuilds {
     const { columns, rows } = level.tiles;
     this.states = new Array<TileState | undefined>(columns * rows).fill(undefined);
     for (const baked of Object.values(navMesh.tiles))
-      this.states[baked.tileY * columns + baked.tileX] = { baked, shapes: new Set(), versions: [], isDirty: false };
+      this.states[baked.tileY * columns + baked.tileX] = {
+        baked,
+        shapes: new Set(),
+        versions: [],
+        isDirty: false,
+      };
   }
 
   get isSettled(): boolean {
@@ -166,7 +172,7 @@ export class Rebuilds {
       removeTile(navMesh, tileX, tileY, 0);
     }
     if (changes.length === 0) return;
-    for (const { tile } of changes) if (tile) addTile(navMesh, tile);
+    for (const { tile } of changes) if (tile) linkTile(navMesh, tile);
     this.revision++;
     for (const listener of this.listeners) listener(changes);
   }

@@ -13,7 +13,11 @@ const MIN_SIDES = 8;
 const MAX_SIDES = 64;
 
 /** xyz of the corners of a convex outline that holds the shape's base and `margin` round it. */
-export function footprint({ position, yaw, size, isCylinder }: Shape, margin: number, cellSize: number): number[] {
+export function footprint(
+  { position, yaw, size, isCylinder }: Shape,
+  margin: number,
+  cellSize: number,
+): number[] {
   const [halfX, halfZ] = [size[0] / 2 + margin, size[2] / 2 + margin];
   // With this many sides, a cylinder's corners stand out by about a quarter of a cell.
   const cylinderSides = Math.ceil(Math.PI * Math.sqrt(size[0] / cellSize));

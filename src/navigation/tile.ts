@@ -14,7 +14,12 @@ export interface Polygon {
 }
 
 export function createEmptyMesh({ tiles }: Level): NavMesh {
-  return { ...createNavMesh(), origin: [tiles.minX, 0, tiles.minZ], tileWidth: tiles.size, tileHeight: tiles.size };
+  return {
+    ...createNavMesh(),
+    origin: [tiles.minX, 0, tiles.minZ],
+    tileWidth: tiles.size,
+    tileHeight: tiles.size,
+  };
 }
 
 /** The x or z of a place in a tile. Two tiles get the same number for a place on their border. */
@@ -23,7 +28,12 @@ export function tileCoordinate({ tiles }: Level, axis: 'minX' | 'minZ', tile: nu
 }
 
 /** Joins polygons where they have corners in common. There must be at least one. */
-export function createTile(level: Level, tileX: number, tileY: number, polygons: readonly Polygon[]): NavMeshTile {
+export function createTile(
+  level: Level,
+  tileX: number,
+  tileY: number,
+  polygons: readonly Polygon[],
+): NavMeshTile {
   const vertices: number[] = [];
   const vertexIndices = new Map<string, number>();
   const cornerIndex = (polygon: Polygon, corner: number): number => {

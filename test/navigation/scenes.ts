@@ -48,10 +48,19 @@ export function clutter(seed: number, size: number, count: number): TurnedBox[] 
 }
 
 /** A wall across the ground, with a door at `center`. Along the wall is the box's own x. */
-export function wallWithDoor(width: number, yaw: number, [x, z]: readonly number[], thickness = 0.2): TurnedBox[] {
+export function wallWithDoor(
+  width: number,
+  yaw: number,
+  [x, z]: readonly number[],
+  thickness = 0.2,
+): TurnedBox[] {
   return [-1, 1].map((side) => {
     const offset = side * (20 + width / 2);
-    return { position: [x + offset * Math.cos(yaw), 0, z - offset * Math.sin(yaw)], size: [40, 3, thickness], yaw };
+    return {
+      position: [x + offset * Math.cos(yaw), 0, z - offset * Math.sin(yaw)],
+      size: [40, 3, thickness],
+      yaw,
+    };
   });
 }
 

@@ -1,14 +1,19 @@
-import { addTile, type NavMesh } from 'navcat';
+import type { NavMesh } from 'navcat';
 import { PhalanxError } from '../../common/errors.js';
 import type { Sliced } from '../../common/sliced.js';
 import type { Level } from '../level.js';
+import { linkTile } from '../link-tile.js';
 import { createEmptyMesh, createTile } from '../tile.js';
 import { bakeTile } from './bake-tile.js';
 import { findUnwanted, type BakedTile } from './islands.js';
 import type { Region } from './regions.js';
 
 /** Bakes every tile. `onTile` gets the share of the tiles that are done. */
-export function* bakeLevel(level: Level, keepIslands: boolean, onTile: (share: number) => void): Sliced<NavMesh> {
+export function* bakeLevel(
+  level: Level,
+  keepIslands: boolean,
+  onTile: (share: number) => void,
+): Sliced<NavMesh> {
   const { columns, rows } = level.tiles;
   const everything = createEmptyMesh(level);
   const tiles: BakedTile[] = [];
@@ -27,7 +32,13 @@ export function* bakeLevel(level: Level, keepIslands: boolean, onTile: (share: n
   // A new mesh, so that its polygons' indices have no gaps and are those of a stored copy.
   const navMesh = createEmptyMesh(level);
   for (const { tile, regions } of tiles)
-    yield* addRegions(navMesh, level, tile.tileX, tile.tileY, regions.filter((region) => !unwanted.has(region)));
+    yield* addRegions(
+      navMesh,
+      level,
+      tile.tileX,
+      tile.tileY,
+      regions.filter((region) => !unwanted.has(region)),
+    );
   return navMesh.nodes.length > 0 ? navMesh : everything;
 }
 
@@ -40,9 +51,14 @@ function* addRegions(
 ): Sliced<BakedTile | undefined> {
   yield;
   if (regions.length === 0) return undefined;
-  const tile = createTile(level, tileX, tileY, regions.flatMap((region) => region.polygons));
+  const tile = createTile(
+    level,
+    tileX,
+    tileY,
+    regions.flatMap((region) => region.polygons),
+  );
   yield;
-  addTile(navMesh, tile);
+  linkTile(navMesh, tile);
   return { tile, regions };
 }
 

@@ -23,7 +23,12 @@ interface Traced {
   readonly regions: readonly TracedRegion[];
 }
 
-export function* bakeTile(level: Level, tileX: number, tileY: number, obstacles: readonly Shape[]): Sliced<Region[]> {
+export function* bakeTile(
+  level: Level,
+  tileX: number,
+  tileY: number,
+  obstacles: readonly Shape[],
+): Sliced<Region[]> {
   if (level.tiles.list(tileX, tileY).length === 0) return [];
   const geometry = new TileGeometry(level, tileX, tileY);
   yield* geometry.read();
@@ -63,7 +68,9 @@ function* traceOpenGround(geometry: TileGeometry): Sliced<Traced | undefined> {
   const voxels = yield* voxelize(geometry, geometry.isLevel ? COARSENESS.level : COARSENESS.sloping);
   const regions = yield* traceRegions(geometry, voxels);
   const hasWall = regions.some(({ contours }) =>
-    contours.some(({ rawVertices }) => rawVertices.some((value, at) => at % 4 === 3 && !(value & CONTOUR_REG_MASK))),
+    contours.some(({ rawVertices }) =>
+      rawVertices.some((value, at) => at % 4 === 3 && !(value & CONTOUR_REG_MASK)),
+    ),
   );
   return hasWall ? undefined : { voxels, walls: new Walls(geometry, voxels.climb), regions };
 }
@@ -72,9 +79,27 @@ function* traceOpenGround(geometry: TileGeometry): Sliced<Traced | undefined> {
 function toConvex(ring: Ring): Ring[] {
   if (ring.length < 3) return [];
   const vertices = ring.flatMap(({ x, z }) => [x, 0, z, 0]);
-  const contour = { vertices, nVertices: ring.length, rawVertices: [], nRawVertices: 0, reg: 1, area: WALKABLE_AREA };
-  const grid = { cellSize: 1, cellHeight: 1, width: TILE_UNITS, height: TILE_UNITS, borderSize: 0, maxError: 0 };
-  const mesh = buildPolyMesh(BuildContext.create(), { ...grid, contours: [contour], bounds: [0, 0, 0, 0, 0, 0] }, MAX_CORNERS);
+  const contour = {
+    vertices,
+    nVertices: ring.length,
+    rawVertices: [],
+    nRawVertices: 0,
+    reg: 1,
+    area: WALKABLE_AREA,
+  };
+  const grid = {
+    cellSize: 1,
+    cellHeight: 1,
+    width: TILE_UNITS,
+    height: TILE_UNITS,
+    borderSize: 0,
+    maxError: 0,
+  };
+  const mesh = buildPolyMesh(
+    BuildContext.create(),
+    { ...grid, contours: [contour], bounds: [0, 0, 0, 0, 0, 0] },
+    MAX_CORNERS,
+  );
   const pointOf = (vertex: number): Ring[number] =>
     ring.find(({ x, z }) => x === mesh.vertices[vertex * 3] && z === mesh.vertices[vertex * 3 + 2])!;
   return Array.from({ length: mesh.nPolys }, (_, polygon) =>

@@ -21,9 +21,16 @@ interface Vertices {
 }
 
 /** @param corners xyz in level space, counter-clockwise from above, with their final heights. */
-export function* addDetail(corners: readonly number[], floor: FloorHeights, settings: NavigationSettings): Sliced<Polygon> {
+export function* addDetail(
+  corners: readonly number[],
+  floor: FloorHeights,
+  settings: NavigationSettings,
+): Sliced<Polygon> {
   const cornerCount = corners.length / 3;
-  const edges = Array.from({ length: cornerCount }, (_, edge) => (1 << edge) | (1 << (edge + cornerCount - 1) % cornerCount));
+  const edges = Array.from(
+    { length: cornerCount },
+    (_, edge) => (1 << edge) | (1 << ((edge + cornerCount - 1) % cornerCount)),
+  );
   const vertices: Vertices = { positions: [...corners], edges };
   let triangles = triangulate(vertices);
   if (!floor.isLevel) {
@@ -82,7 +89,12 @@ function triangulate({ positions, edges }: Vertices): number[] {
     const c = triangles[at + (isReversed ? 1 : 2)];
     // Rounding puts the vertices of an edge a little off its line, which makes slivers among them.
     if (edges[a] & edges[b] & edges[c]) continue;
-    result.push(a, b, c, (edges[a] & edges[b] ? 1 : 0) | (edges[b] & edges[c] ? 4 : 0) | (edges[c] & edges[a] ? 16 : 0));
+    result.push(
+      a,
+      b,
+      c,
+      (edges[a] & edges[b] ? 1 : 0) | (edges[b] & edges[c] ? 4 : 0) | (edges[c] & edges[a] ? 16 : 0),
+    );
   }
   return result;
 }
@@ -131,8 +143,13 @@ class Samples {
     const b = triangles[at + 1] * 3;
     const c = triangles[at + 2] * 3;
     const firstColumn = Math.ceil((Math.min(positions[a], positions[b], positions[c]) - minX) / spacing);
-    const lastColumn = Math.min((Math.max(positions[a], positions[b], positions[c]) - minX) / spacing, columns - 1);
-    const firstRow = Math.ceil((Math.min(positions[a + 2], positions[b + 2], positions[c + 2]) - minZ) / spacing);
+    const lastColumn = Math.min(
+      (Math.max(positions[a], positions[b], positions[c]) - minX) / spacing,
+      columns - 1,
+    );
+    const firstRow = Math.ceil(
+      (Math.min(positions[a + 2], positions[b + 2], positions[c + 2]) - minZ) / spacing,
+    );
     const lastRow = (Math.max(positions[a + 2], positions[b + 2], positions[c + 2]) - minZ) / spacing;
     let worst = -1;
     for (let row = firstRow; row <= Math.min(lastRow, this.rows - 1); row++) {

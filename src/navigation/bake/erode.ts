@@ -65,7 +65,8 @@ function findEnds(field: CompactHeightfield, row: number, ends: number[], isVisi
     const { index, count } = cells[column];
     for (let span = index; span < index + count; span++) {
       let isEnd = areas[span] === NULL_AREA;
-      for (let direction = 0; direction < 4; direction++) isEnd ||= getCon(spans[span], direction) === NOT_CONNECTED;
+      for (let direction = 0; direction < 4; direction++)
+        isEnd ||= getCon(spans[span], direction) === NOT_CONNECTED;
       if (!isEnd) continue;
       isVisited[span] = 1;
       ends.push(column, span);

@@ -64,7 +64,8 @@ export function* findUnwanted(
     if (island.area < MAX_ROOF_AREA * agentRadius ** 2 && isOverBuildings(island)) buildings.add(island);
     const isUnderside = isUpright && island.openArea === 0 && island.upArea < island.area / 2;
     const isTiny = island.area < Math.min(MIN_AREA * agentRadius ** 2, largest);
-    if (buildings.has(island) || isUnderside || isTiny) for (const region of island.regions) unwanted.add(region);
+    if (buildings.has(island) || isUnderside || isTiny)
+      for (const region of island.regions) unwanted.add(region);
     yield;
   }
   return unwanted;

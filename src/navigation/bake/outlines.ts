@@ -40,7 +40,14 @@ interface RawPoint extends RingPoint {
   readonly neighbor: number;
 }
 
-const unfitted = (x: number, y: number, z: number): Mark => ({ x, y, z, wall: 'none', normalX: 0, normalZ: 0 });
+const unfitted = (x: number, y: number, z: number): Mark => ({
+  x,
+  y,
+  z,
+  wall: 'none',
+  normalX: 0,
+  normalZ: 0,
+});
 const isBorder = (value: number): boolean => value === 0 || value === TILE_UNITS;
 const clampToTile = (value: number): number => Math.min(Math.max(value, 0), TILE_UNITS);
 const distance = (a: RingPoint, b: RingPoint): number => Math.sqrt((a.x - b.x) ** 2 + (a.z - b.z) ** 2);
@@ -68,7 +75,9 @@ export class Outlines {
 
   /** Fits the contours of one region. Returns its outline and then its holes, or nothing if no area is left. */
   *fit(contours: readonly Contour[]): Sliced<Ring[]> {
-    const [outline, ...holes] = contours.map((contour) => this.read(contour)).sort((a, b) => ringArea(b) - ringArea(a));
+    const [outline, ...holes] = contours
+      .map((contour) => this.read(contour))
+      .sort((a, b) => ringArea(b) - ringArea(a));
     let rings: Ring[] = [];
     for (const style of STYLES) {
       rings = [];
@@ -93,15 +102,23 @@ export class Outlines {
   /** An *anchor* is a point where the neighbour changes. Between two anchors is a wall, a tile's border or a region. */
   private *fitRing(points: readonly RawPoint[], style: Style): Sliced<Ring> {
     const { length } = points;
-    const anchors = [...points.keys()].filter((at) => points[at].neighbor !== points[(at + 1) % length].neighbor);
+    const anchors = [...points.keys()].filter(
+      (at) => points[at].neighbor !== points[(at + 1) % length].neighbor,
+    );
     if (anchors.length === 0) return tidy(yield* this.fitLoop(points, style), []);
     const fixed = anchors.map((at) => this.fitAnchor(points[at]));
     const ring: RingPoint[] = [];
     for (const [index, from] of anchors.entries()) {
       const next = (index + 1) % anchors.length;
-      const run = next > 0 ? points.slice(from, anchors[next] + 1) : [...points.slice(from), ...points.slice(0, anchors[0] + 1)];
+      const run =
+        next > 0
+          ? points.slice(from, anchors[next] + 1)
+          : [...points.slice(from), ...points.slice(0, anchors[0] + 1)];
       const [start, end] = [fixed[index], fixed[next]];
-      const between = run[1].neighbor === 0 ? yield* this.fitWall(run, start, end, style) : this.followBorder(run, start, end);
+      const between =
+        run[1].neighbor === 0
+          ? yield* this.fitWall(run, start, end, style)
+          : this.followBorder(run, start, end);
       ring.push(start, ...between);
     }
     return tidy(ring, fixed);
@@ -116,12 +133,21 @@ export class Outlines {
   }
 
   private *fitLoop(points: readonly RawPoint[], style: Style): Sliced<RingPoint[]> {
-    const from = (marks: Mark[], first: number): Mark[] => [...marks.slice(first), ...marks.slice(0, first + 1)];
+    const from = (marks: Mark[], first: number): Mark[] => [
+      ...marks.slice(first),
+      ...marks.slice(0, first + 1),
+    ];
     const sides = yield* this.fitSides([...points, points[0]], style);
-    const face = Math.max(sides.findIndex((mark) => mark.wall === 'face'), 0);
+    const face = Math.max(
+      sides.findIndex((mark) => mark.wall === 'face'),
+      0,
+    );
     const marks = this.addCorners(from(sides, face), style).slice(1);
     // The simplification keeps its first point, so that should be a corner, as the farthest from any other point is.
-    const farthest = marks.reduce((best, mark, at) => (distance(mark, sides[0]) > distance(marks[best], sides[0]) ? at : best), 0);
+    const farthest = marks.reduce(
+      (best, mark, at) => (distance(mark, sides[0]) > distance(marks[best], sides[0]) ? at : best),
+      0,
+    );
     return this.simplify(from(marks, farthest), style).slice(1);
   }
 
@@ -169,7 +195,7 @@ export class Outlines {
   /** Adds the point where the edges along two walls meet, in place of any marks that go round the corner. */
   private addCorners(marks: readonly Mark[], style: Style): Mark[] {
     const result = [marks[0]];
-    for (let from = 0; from < marks.length - 1; ) {
+    for (let from = 0; from < marks.length - 1;) {
       let to = from + 1;
       while (style === 'mitred' && marks[to].wall === 'corner' && to < marks.length - 1) to++;
       let corner = this.mayMitre(marks, from, to) ? this.intersect(marks[from], marks[to]) : undefined;
@@ -184,7 +210,9 @@ export class Outlines {
   private mayMitre(marks: readonly Mark[], from: number, to: number): boolean {
     const isBehind = (mark: Mark, { x, z, normalX, normalZ }: Mark): boolean =>
       (mark.x - x) * normalX + (mark.z - z) * normalZ < (FITTED_TOLERANCE / 4) * this.radius;
-    return marks.slice(from + 1, to).every((mark) => isBehind(mark, marks[from]) && isBehind(mark, marks[to]));
+    return marks
+      .slice(from + 1, to)
+      .every((mark) => isBehind(mark, marks[from]) && isBehind(mark, marks[to]));
   }
 
   private intersect(a: Mark, b: Mark): Mark | undefined {
@@ -194,7 +222,8 @@ export class Outlines {
     const along = ((b.x - a.x) * b.normalX + (b.z - a.z) * b.normalZ) / sine;
     const corner: Mark = { ...a, x: a.x - a.normalZ * along, z: a.z + a.normalX * along };
     const onward = (b.z - corner.z) * b.normalX - (b.x - corner.x) * b.normalZ;
-    if (Math.min(along, onward) < 0 || Math.max(along, onward) > 1.4 * this.radius + 1.5 * CELL) return undefined;
+    if (Math.min(along, onward) < 0 || Math.max(along, onward) > 1.4 * this.radius + 1.5 * CELL)
+      return undefined;
     if (corner.x !== clampToTile(corner.x) || corner.z !== clampToTile(corner.z)) return undefined;
     // A mitre stands out from a corner, so there must be room beyond it.
     const [outX, outZ] = [((a.normalX + b.normalX) * CELL) / 2, ((a.normalZ + b.normalZ) * CELL) / 2];

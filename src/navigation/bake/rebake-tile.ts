@@ -22,7 +22,8 @@ export function* rebakeTile(
 /** Goes by the middle of one of the polygon's triangles. */
 function liesOn(tile: NavMeshTile, { vertices, triangles }: Polygon): boolean {
   const [a, b, c] = triangles;
-  const mean = (axis: number): number => (vertices[a * 3 + axis] + vertices[b * 3 + axis] + vertices[c * 3 + axis]) / 3;
+  const mean = (axis: number): number =>
+    (vertices[a * 3 + axis] + vertices[b * 3 + axis] + vertices[c * 3 + axis]) / 3;
   const point: [number, number, number] = [mean(0), mean(1), mean(2)];
   const result = createGetPolyHeightResult();
   return tile.polys.some((poly, index) => {

@@ -53,7 +53,8 @@ export function* traceRegions(geometry: TileGeometry, voxels: Voxels): Sliced<Tr
     );
   }
   yield;
-  const maxError = SIMPLIFICATION_RADII * Math.min(geometry.level.settings.agentRadius / field.cellSize, 1.25);
+  const maxError =
+    SIMPLIFICATION_RADII * Math.min(geometry.level.settings.agentRadius / field.cellSize, 1.25);
   const { contours } = buildContours(context, field, maxError, 0, 0 as ContourBuildFlags);
   yield;
   const traced: TracedRegion[] = [];
@@ -69,10 +70,23 @@ export function* traceRegions(geometry: TileGeometry, voxels: Voxels): Sliced<Tr
 }
 
 function createRegion(): Region {
-  return { polygons: [], area: 0, openArea: 0, areaOver: new Map(), lowest: Infinity, highest: -Infinity, facesUp: true };
+  return {
+    polygons: [],
+    area: 0,
+    openArea: 0,
+    areaOver: new Map(),
+    lowest: Infinity,
+    highest: -Infinity,
+    facesUp: true,
+  };
 }
 
-function measureRow(geometry: TileGeometry, voxels: Voxels, row: number, traced: readonly TracedRegion[]): void {
+function measureRow(
+  geometry: TileGeometry,
+  voxels: Voxels,
+  row: number,
+  traced: readonly TracedRegion[],
+): void {
   const { field, border, tops, climb } = voxels;
   const { width, cells, spans, cellSize, bounds } = field;
   const area = cellSize ** 2;

@@ -66,7 +66,13 @@ function startsInside(ring: Ring, index: number, target: RingPoint): boolean {
 }
 
 /** The nearest of some points of `to` that a straight cut from a point of `from` reaches, or undefined. */
-function nearestCut(from: Ring, start: number, to: Ring, ends: number[], rings: readonly Ring[]): number | undefined {
+function nearestCut(
+  from: Ring,
+  start: number,
+  to: Ring,
+  ends: number[],
+  rings: readonly Ring[],
+): number | undefined {
   const point = from[start];
   return ends
     .filter((end) => startsInside(from, start, to[end]) && startsInside(to, end, point))
@@ -83,7 +89,9 @@ function walk(ring: Ring, start: number, count: number): RingPoint[] {
 export function* joinHoles(outline: Ring, holes: readonly Ring[]): Sliced<Ring> {
   const leftmost = (ring: Ring): number =>
     ring.reduce((best, point, index) => (point.x < ring[best].x ? index : best), 0);
-  const waiting = holes.map((hole) => walk(hole, leftmost(hole), hole.length)).sort((a, b) => a[0].x - b[0].x);
+  const waiting = holes
+    .map((hole) => walk(hole, leftmost(hole), hole.length))
+    .sort((a, b) => a[0].x - b[0].x);
   for (; waiting.length > 0; waiting.shift()) {
     const [hole] = waiting;
     const end = nearestCut(hole, 0, outline, [...outline.keys()], [outline, ...waiting]);
@@ -107,7 +115,8 @@ export function* splitRing(ring: Ring): Sliced<Ring[]> {
   const last = ring.findIndex((point, index) => ring.indexOf(point) < index);
   const first = ring.indexOf(ring[last]);
   let cut: Cut | undefined = undefined;
-  if (last >= 0) cut = yield* shortestCut(ring, range(first + 1, last), () => range(last + 1, first + length));
+  if (last >= 0)
+    cut = yield* shortestCut(ring, range(first + 1, last), () => range(last + 1, first + length));
   if (length > MAX_RING_POINTS) cut ??= yield* shortestCut(ring, range(0, length), farFrom(length >> 2));
   if (length > MAX_RING_POINTS || last >= 0) cut ??= yield* shortestCut(ring, range(0, length), farFrom(2));
   if (!cut) return [ring];
@@ -123,7 +132,11 @@ interface Cut {
 }
 
 /** Tries a few of the starts, spread evenly. */
-function* shortestCut(ring: Ring, starts: number[], endsFrom: (start: number) => number[]): Sliced<Cut | undefined> {
+function* shortestCut(
+  ring: Ring,
+  starts: number[],
+  endsFrom: (start: number) => number[],
+): Sliced<Cut | undefined> {
   let best: Cut | undefined = undefined;
   let shortest = Infinity;
   for (let at = 0; at < starts.length; at += Math.ceil(starts.length / SPLIT_TRIES)) {

@@ -9,7 +9,7 @@ export function simplify<Point>(
 ): Point[] {
   const kept = [points[0]];
   const ends = [points.length - 1];
-  for (let from = 0; ends.length > 0; ) {
+  for (let from = 0; ends.length > 0;) {
     const to = ends[ends.length - 1];
     let worst = -1;
     let worstError = 1;

@@ -149,5 +149,7 @@ export function heightOnTriangle(
   const u = ((x - positions[a]) * vz - (z - positions[a + 2]) * vx) * scale;
   const v = ((z - positions[a + 2]) * ux - (x - positions[a]) * uz) * scale;
   if (!(Math.min(u, v, 1 - u - v) >= -EDGE_TOLERANCE)) return NaN;
-  return positions[a + 1] + u * (positions[b + 1] - positions[a + 1]) + v * (positions[c + 1] - positions[a + 1]);
+  return (
+    positions[a + 1] + u * (positions[b + 1] - positions[a + 1]) + v * (positions[c + 1] - positions[a + 1])
+  );
 }

@@ -56,8 +56,18 @@ export function* voxelize(geometry: TileGeometry, coarseness: number): Sliced<Vo
   const [x, z] = [geometry.minX - border * cellSize, geometry.minZ - border * cellSize];
   const y = geometry.lowest - cellHeight / 2;
   const createRows = (first: number, rows: number): Heightfield => {
-    const [maxX, maxY, maxZ] = [x + width * cellSize, y + MAX_VOXELS_UP * cellHeight, z + (first + rows) * cellSize];
-    return createHeightfield(width, rows, [x, y, z + first * cellSize, maxX, maxY, maxZ], cellSize, cellHeight);
+    const [maxX, maxY, maxZ] = [
+      x + width * cellSize,
+      y + MAX_VOXELS_UP * cellHeight,
+      z + (first + rows) * cellSize,
+    ];
+    return createHeightfield(
+      width,
+      rows,
+      [x, y, z + first * cellSize, maxX, maxY, maxZ],
+      cellSize,
+      cellHeight,
+    );
   };
   const solids = createRows(0, width);
   const tops = new Uint16Array(width * width);
@@ -113,7 +123,9 @@ function* rasterize(
     work += 0.1;
     if (maxZ >= bounds[2] && minZ <= bounds[5]) {
       const spanX = Math.max(Math.abs(positions[b] - positions[a]), Math.abs(positions[c] - positions[a]));
-      work += TRIANGLE_COST + Math.min(spanX / cellSize + 1, width) * Math.min((maxZ - minZ) / cellSize + 1, height);
+      work +=
+        TRIANGLE_COST +
+        Math.min(spanX / cellSize + 1, width) * Math.min((maxZ - minZ) / cellSize + 1, height);
       batch.push(a / 3, b / 3, c / 3);
     }
     if (work < BATCH) continue;

@@ -10,7 +10,10 @@ const SIDE = { low: 6, high: 7, numbers: 8 } as const;
 
 /** The heights of the floors that an obstacle blocks. It does not block a floor that is level with its top. */
 export function blockedHeights({ position, size }: Shape, agentHeight: number): [number, number] {
-  return [position[1] - 0.97 * agentHeight, position[1] + Math.max(size[1] - agentHeight / 90, agentHeight / 20)];
+  return [
+    position[1] - 0.97 * agentHeight,
+    position[1] + Math.max(size[1] - agentHeight / 90, agentHeight / 20),
+  ];
 }
 
 /**
@@ -51,7 +54,13 @@ export class Walls {
     const { positions, indices, settings } = level;
     for (const triangle of walls) {
       const at = triangle * 3;
-      this.tests += this.triangleBins.add(at, positions, indices[at] * 3, indices[at + 1] * 3, indices[at + 2] * 3);
+      this.tests += this.triangleBins.add(
+        at,
+        positions,
+        indices[at] * 3,
+        indices[at + 1] * 3,
+        indices[at + 2] * 3,
+      );
       if (this.isPauseDue()) yield;
     }
     for (let at = 0; at < rims.length; at += 2) {
@@ -121,7 +130,8 @@ export class Walls {
     const b = geometry.rims[at + 1];
     if (!this.approach(positions, a, b, x, z)) return;
     if (found.y < y - 1.5 * climb || found.y > y + 0.95 * settings.agentHeight) return;
-    const scale = settings.cellSize / Math.hypot(positions[b] - positions[a], positions[b + 2] - positions[a + 2]);
+    const scale =
+      settings.cellSize / Math.hypot(positions[b] - positions[a], positions[b + 2] - positions[a + 2]);
     const outX = (positions[a + 2] - positions[b + 2]) * scale;
     const outZ = (positions[b] - positions[a]) * scale;
     const low = found.y - climb;
