@@ -137,8 +137,9 @@ describe.each(Object.keys(LEVELS))('on %s', (name) => {
 
   it("sight agrees with navcat's raycast", async () => {
     const [queries, random] = [await queriesOn(name), seededRandom(4)];
-    const starts = times(2000, () => queries.randomPoint(random));
-    const ends = starts.map(() => queries.randomPoint(random));
+    // Not on an edge, where navcat's ray and ours may each end in another polygon.
+    const starts = times(2000, () => queries.randomPoint(random, 0.1));
+    const ends = starts.map(() => queries.randomPoint(random, 0.1));
     const seen = await queries.isInSight(
       starts,
       ends.map(({ position }) => position),
@@ -154,7 +155,7 @@ describe.each(Object.keys(LEVELS))('on %s', (name) => {
       );
       return seen[i] !== (t > 1 && path.at(-1) === nodes[ends[i].polygon].ref);
     });
-    // navcat rounds the portals between tiles to 1/255 of an edge, and we let a line graze a corner.
+    // We let a line graze a corner, and navcat does not.
     expect(differences.length).toBeLessThan(10);
   });
 

@@ -47,11 +47,11 @@ export class SurfaceQueries {
   }
 
   /** A point of a random polygon, however small. */
-  randomPoint(random) {
+  randomPoint(random, minWeight = 0) {
     const pick = (items) => items[Math.floor(random() * items.length)];
     const { index, tileId, polyIndex } = pick(this.navMesh.nodes.filter((node) => node.allocated));
     const { polys, vertices } = this.navMesh.tiles[tileId];
-    const weights = polys[polyIndex].vertices.map(() => random() ** 3);
+    const weights = polys[polyIndex].vertices.map(() => minWeight + random() ** 3);
     const total = weights.reduce((sum, weight) => sum + weight);
     const mean = [0, 1, 2].map((axis) =>
       polys[polyIndex].vertices.reduce(
