@@ -16,6 +16,8 @@ struct AgentState {
   reportedStatus: u32,
   // Where it stands on the navigation mesh, or NO_POLYGON. It outlasts an epoch.
   polygon: u32,
+  // The LEG_ fields of routes/leg.wgsl.
+  leg: u32,
 }
 
 @group(0) @binding(0) var<storage, read_write> agentStates: array<AgentState>;

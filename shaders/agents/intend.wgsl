@@ -5,6 +5,9 @@ const ARRIVAL_MARGIN = 0.02;
 // Metres. A follower that has caught up sets off again once its target is this much farther away.
 const FOLLOW_SLACK = 0.5;
 
+// The body of the member that this agent pursues, or else its own.
+var<private> targetBody: u32;
+
 // The velocity along `offset` from which the agent can still stop within `remaining` metres.
 fn approach(agent: Agent, offset: vec2f, remaining: f32) -> vec2f {
   let room = max(remaining, 0);
@@ -17,24 +20,23 @@ fn moveToGoal(agent: Agent, own: Body, state: ptr<function, AgentState>) -> vec2
   if ((*state).status != STATUS_MOVING) {
     return vec2f();
   }
-  let offset = offsetBetween(own.position, agent.goal);
-  (*state).waypoint = agent.goal;
-  (*state).remaining = length(offset) - distanceOf(agent);
-  if ((*state).remaining <= ARRIVAL_MARGIN) {
-    (*state).status = STATUS_ARRIVED;
+  let way = wayTo(agent.goal, own.position, agent, state);
+  (*state).remaining = way.distance - withinOf(agent);
+  if ((*state).remaining <= ARRIVAL_MARGIN && way.mayEnd) {
+    (*state).status = endStatusOf(agent);
     return vec2f();
   }
-  return approach(agent, offset, (*state).remaining);
+  return approach(agent, way.offset, (*state).remaining);
 }
 
 // The order's distance counts from body to body. A chaser aims at where its target is going to be.
 fn pursue(agent: Agent, own: Body, other: Body, state: ptr<function, AgentState>) -> vec2f {
-  let offset = offsetBetween(own.position, other.position);
-  let gap = length(offset) - bodyRadius(own) - bodyRadius(other) - distanceOf(agent);
-  let otherVelocity = unpack2x16float(other.velocity);
-  (*state).waypoint = other.position;
+  let way = wayTo(other.position, own.position, agent, state);
+  let offset = way.offset;
+  let gap = way.distance - bodyRadius(own) - bodyRadius(other) - distanceOf(agent);
+  let otherVelocity = select(unpack2x16float(other.velocity), vec2f(), hasWaypoint((*state).leg));
   (*state).remaining = gap;
-  if (gap <= ARRIVAL_MARGIN) {
+  if (gap <= ARRIVAL_MARGIN && way.mayEnd) {
     (*state).status = STATUS_ARRIVED;
   } else if (gap > FOLLOW_SLACK) {
     (*state).status = STATUS_MOVING;
@@ -56,6 +58,11 @@ fn flee(agent: Agent, own: Body, state: ptr<function, AgentState>) -> vec2f {
     (*state).status = max((*state).status, STATUS_ARRIVED);
     return vec2f();
   }
+  if (hasWaypoint((*state).leg)) {
+    let way = wayTo(agent.goal, own.position, agent, state);
+    (*state).remaining = way.distance;
+    away = way.offset;
+  }
   if (all(away == vec2f())) {
     away = directionOfMember(own.member);
   }
@@ -72,6 +79,7 @@ fn preferredVelocity(agent: Agent, own: Body, state: ptr<function, AgentState>) 
       if (index == NO_BODY) {
         return vec2f();
       }
+      targetBody = index;
       return pursue(agent, own, bodies[index], state);
     }
     case ORDER_FLEE: {
@@ -97,9 +105,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   var state = agentStates[row];
   let oldStatus = state.status;
   var ordered = vec2f();
+  targetBody = index;
   if (!isHeld(agent)) {
     ordered = preferredVelocity(agent, own, &state);
   }
   publishIntent(agent, index, own, ordered, oldStatus, &state);
+  checkLeg(agent, own, DueAgent(index, targetBody), &state);
   agentStates[row] = state;
 }

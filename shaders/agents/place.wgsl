@@ -33,7 +33,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     state.epoch = epoch;
     state.status = knownStatusOf(agent);
     state.reportedStatus = state.status;
-    state.waypoint = position.xz;
+    state.leg = legAfterOrder(agent, agentStates[row].leg);
+    state.waypoint = select(position.xz, agentStates[row].waypoint, hasWaypoint(state.leg));
     state.closest = 1e9;
     state.polygon = agentStates[row].polygon;
     agentStates[row] = state;

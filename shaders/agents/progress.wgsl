@@ -36,11 +36,6 @@ fn packProgress(progress: Progress) -> u32 {
   return packSignals(progress.signals) | (min(progress.steps, MAX_PROGRESS_STEPS) << 16) | (flags << 24);
 }
 
-// The status of an agent that has come as close to the end of its route as others let it.
-fn endStatusOf(agent: Agent, state: AgentState) -> u32 {
-  return STATUS_ARRIVED;
-}
-
 // The xz offset to where the order ends. A route counts as straightened out beyond its next waypoint.
 fn goalOffsetOf(agent: Agent, own: Body, state: AgentState, progress: Progress, preferred: vec2f) -> vec2f {
   if (progress.ownsGoal) {
@@ -49,8 +44,8 @@ fn goalOffsetOf(agent: Agent, own: Body, state: AgentState, progress: Progress, 
   if (orderOf(agent) <= ORDER_STOP || progress.hasGivenUp) {
     return vec2f();
   }
-  let hasWaypoint = orderOf(agent) != ORDER_FLEE && orderOf(agent) != ORDER_VELOCITY;
-  var toward = select(preferred, offsetBetween(own.position, state.waypoint), hasWaypoint);
+  let usesWaypoint = orderOf(agent) != ORDER_FLEE && orderOf(agent) != ORDER_VELOCITY;
+  var toward = select(preferred, offsetBetween(own.position, state.waypoint), usesWaypoint);
   if (orderOf(agent) == ORDER_FLEE && all(preferred == vec2f())) {
     toward = offsetBetween(agent.goal, own.position);
   }
@@ -101,12 +96,12 @@ fn pressOn(agent: Agent, own: Body, preferred: vec2f, state: ptr<function, Agent
   (*progress).signals.wait = wait;
 
   let isAtEnd = (*progress).signals.isCrowdedOut || (hasEnd && (*state).remaining < radiusOf(agent));
-  if (isAtEnd && (*progress).steps > CROWDED_OUT_STEPS) {
+  if (isAtEnd && (*progress).steps > CROWDED_OUT_STEPS && knowsWay(agent, (*state).leg)) {
     // A pursuer has not caught up. It only rests until there is room.
-    (*state).status = select((*state).status, endStatusOf(agent, *state), hasEnd);
+    (*state).status = select((*state).status, endStatusOf(agent), hasEnd);
     return vec2f();
   }
-  if (hasEnd && wait > BLOCKED_STEPS) {
+  if (hasEnd && wait > BLOCKED_STEPS && !isRoutePending(agent)) {
     (*state).status = STATUS_BLOCKED;
     (*progress).hasGivenUp = true;
     return vec2f();

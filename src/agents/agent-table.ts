@@ -1,5 +1,7 @@
+import { grown } from '../common/grow.js';
 import { RowTable } from '../common/row-table.js';
 import { AGENT, FIXED_PER_METRE, FLAG, ORDER, STATUS, YAW_STEPS, type BitField } from './layout.js';
+import { ROUTE } from './routes/route-word.js';
 import { SETTING_NAMES, SETTINGS, type AgentSettings, type SettingName } from './settings.js';
 
 /** One order, as `AgentTable.setOrder` takes it. */
@@ -36,6 +38,8 @@ function packYaw(yaw: number): number {
 /** The settings, order and status of each of a crowd's members: the rows of shaders/agents/agent.wgsl. */
 export class AgentTable {
   readonly rows = new RowTable(AGENT.words);
+  /** By slot: the order's three words from `AGENT.goal`. The row may hold a point of the mesh instead. */
+  private askedGoals = new Uint32Array(0);
   /** The first three words of a new member's row. */
   private readonly defaultWords = new Uint32Array(AGENT.flags + 1);
 
@@ -53,6 +57,7 @@ export class AgentTable {
     const { u32 } = this.rows;
     for (let word = 0; word < AGENT.words; word++)
       u32[at + word] = word <= AGENT.flags ? this.defaultWords[word] : 0;
+    this.askedGoals = grown(this.askedGoals, (slot + 1) * 3).fill(0, slot * 3, slot * 3 + 3);
     this.put(slot, FLAG.serial, serial + 1);
     this.put(slot, FLAG.status, STATUS.idle);
   }
@@ -87,6 +92,7 @@ export class AgentTable {
   setOrder(slot: number, { kind, x, y, z, target, yaw, distance }: Order): boolean {
     const { u32 } = this.rows;
     const at = slot * AGENT.words;
+    const { askedGoals } = this;
     const yawAndDistance = (packYaw(yaw) | (Math.round(distance * 100) << 16)) >>> 0;
     const goalX = hasTarget(kind) ? target : toFixed(x);
     const status = this.get(slot, FLAG.status);
@@ -95,14 +101,16 @@ export class AgentTable {
       // Only an order that is over starts again.
       (status === STATUS.moving || status === STATUS.idle || kind >= ORDER.follow) &&
       u32[at + AGENT.yawAndDistance] === yawAndDistance &&
-      u32[at + AGENT.goal] === goalX &&
-      u32[at + AGENT.goal + 1] === toFixed(z) &&
-      u32[at + AGENT.goalHeight] === toFixed(y);
+      askedGoals[slot * 3] === goalX &&
+      askedGoals[slot * 3 + 1] === toFixed(z) &&
+      askedGoals[slot * 3 + 2] === toFixed(y);
     if (isSame) return false;
     u32[at + AGENT.yawAndDistance] = yawAndDistance;
-    u32[at + AGENT.goal] = goalX;
-    u32[at + AGENT.goal + 1] = toFixed(z);
-    u32[at + AGENT.goalHeight] = toFixed(y);
+    u32[at + AGENT.goal] = askedGoals[slot * 3] = goalX;
+    u32[at + AGENT.goal + 1] = askedGoals[slot * 3 + 1] = toFixed(z);
+    u32[at + AGENT.goalHeight] = askedGoals[slot * 3 + 2] = toFixed(y);
+    // The field of a like order serves until the new one is ready, so that an order in every frame does not stop an agent.
+    u32[at + AGENT.route] &= this.get(slot, FLAG.order) === kind ? ROUTE.field : 0;
     this.put(slot, FLAG.order, kind);
     this.put(slot, FLAG.status, kind <= ORDER.stop ? STATUS.idle : STATUS.moving);
     this.put(slot, FLAG.serial, this.get(slot, FLAG.serial) + 1);
@@ -110,17 +118,46 @@ export class AgentTable {
     return true;
   }
 
+  /** The bits of `ROUTE`. */
+  route(slot: number): number {
+    return this.rows.u32[slot * AGENT.words + AGENT.route];
+  }
+
+  setRoute(slot: number, route: number): void {
+    this.setWord(slot, AGENT.route, route);
+  }
+
+  /** The point that the GPU heads for, in world space. */
+  goal(slot: number): { x: number; y: number; z: number } {
+    const metres = (word: number): number => (this.rows.u32[slot * AGENT.words + word] | 0) / FIXED_PER_METRE;
+    return { x: metres(AGENT.goal), y: metres(AGENT.goalHeight), z: metres(AGENT.goal + 1) };
+  }
+
+  /** Changes the point that the GPU heads for. The order still has the one that was asked for. */
+  moveGoal(slot: number, x: number, y: number, z: number): void {
+    this.setWord(slot, AGENT.goal, toFixed(x));
+    this.setWord(slot, AGENT.goal + 1, toFixed(z));
+    this.setWord(slot, AGENT.goalHeight, toFixed(y));
+  }
+
   readOrder(slot: number, out: Order): Order {
     const { u32 } = this.rows;
     const at = slot * AGENT.words;
     const yawSteps = u32[at + AGENT.yawAndDistance] & 0xffff;
     out.kind = this.get(slot, FLAG.order);
-    out.target = hasTarget(out.kind) ? u32[at + AGENT.goal] : 0;
-    out.x = hasTarget(out.kind) ? 0 : (u32[at + AGENT.goal] | 0) / FIXED_PER_METRE;
-    out.y = (u32[at + AGENT.goalHeight] | 0) / FIXED_PER_METRE;
-    out.z = (u32[at + AGENT.goal + 1] | 0) / FIXED_PER_METRE;
+    out.target = hasTarget(out.kind) ? this.askedGoals[slot * 3] : 0;
+    out.x = hasTarget(out.kind) ? 0 : (this.askedGoals[slot * 3] | 0) / FIXED_PER_METRE;
+    out.y = (this.askedGoals[slot * 3 + 2] | 0) / FIXED_PER_METRE;
+    out.z = (this.askedGoals[slot * 3 + 1] | 0) / FIXED_PER_METRE;
     out.yaw = yawSteps === 0 ? NaN : (yawSteps / YAW_STEPS - 0.5) * FULL_TURN;
     out.distance = (u32[at + AGENT.yawAndDistance] >>> 16) / 100;
     return out;
+  }
+
+  private setWord(slot: number, word: number, value: number): void {
+    const { rows } = this;
+    if (rows.u32[slot * AGENT.words + word] === value) return;
+    rows.u32[slot * AGENT.words + word] = value;
+    rows.touch(slot);
   }
 }

@@ -1,5 +1,6 @@
 import { checkBoolean, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import { loadCode } from '../common/load-code.js';
 import { Crowd } from '../crowd/crowd.js';
 import { Engine } from '../crowd/engine.js';
 import type { Navigation } from '../navigation/navigation.js';
@@ -39,12 +40,18 @@ export async function createAgents(engine: Engine, options: AgentsOptions = {}):
   const space = new Space(engine, navigation);
   try {
     await space.surface?.load(() => engine.frameLoop.context);
+    if (navigation && space.surface) {
+      const { Routes } = await loadCode(operation, import('./routes/routes.js'));
+      space.routes = new Routes(space, navigation, space.surface.table);
+      await space.routes.load();
+    }
     await engine.inTurn(operation, async () => {
       const { context } = engine.frameLoop;
       if (context) await compileSystem(context, space.kernels);
     });
   } catch (error) {
     space.surface?.destroy();
+    space.routes?.destroy();
     throw error;
   }
   space.start();

@@ -97,6 +97,7 @@ export class Members implements HandoverListener, SlotListener {
   setOrder(slot: number, order: Order): void {
     if (!this.table.setOrder(slot, order)) return;
     this.space.targets.set(memberOf(this.index, slot), hasTarget(order.kind) ? order.target : undefined);
+    this.space.routes?.request(this, slot, order.kind);
   }
 
   updatesToWait(slot: number): number {

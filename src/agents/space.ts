@@ -13,6 +13,9 @@ import { agentKernels, type AgentKernelSet } from './gpu/kernels.js';
 import { SpaceGpu } from './gpu/space-gpu.js';
 import { checkMemberCount, FLAG, groupOfMember, MAX_GROUPS, ORDER, slotOfMember, STATUS } from './layout.js';
 import { Members } from './members.js';
+import { Planner } from './routes/planner.js';
+import { EVENT_LOST } from './routes/route-word.js';
+import type { Routes } from './routes/routes.js';
 import type { AgentSettings } from './settings.js';
 import { Surface } from './surface/surface.js';
 import { Targets } from './targets.js';
@@ -30,6 +33,9 @@ export class Space implements SharedSystem {
   readonly kernels: AgentKernelSet;
   /** Undefined on open ground. */
   readonly surface: Surface | undefined;
+  /** Undefined on open ground. */
+  routes: Routes | undefined = undefined;
+  readonly planner = new Planner();
   isDestroyed = false;
   /** What has come back from the GPU, and has not been given to the listeners. */
   private received: SimulationEvent[] = [];
@@ -125,11 +131,17 @@ export class Space implements SharedSystem {
 
   encode(commands: Commands, stepCount: number): void {
     if (stepCount > 0) this.onDevice()?.encodeSteps(commands, stepCount);
+    commands.afterSubmit.push(() => {
+      this.routes?.capture(true);
+      this.planner.start();
+    });
   }
 
   async sync(): Promise<void> {
     const { frameLoop } = this.engine;
     await this.navigation?.settled();
+    this.routes?.capture(false);
+    await this.planner.finish();
     while (await this.gpu?.events.hasOverflowed) {
       if (!frameLoop.context) return;
       frameLoop.upload((commands) => this.onDevice()?.encodeReport(commands));
@@ -150,6 +162,8 @@ export class Space implements SharedSystem {
     for (const members of this.groups.values()) this.remove(members);
     Simulation.of(this.engine).sharedSystems.delete(this);
     this.surface?.destroy();
+    this.routes?.destroy();
+    this.planner.clear();
     this.gpu?.destroy();
     this.gpu = undefined;
   }
@@ -170,6 +184,7 @@ export class Space implements SharedSystem {
     const slot = slotOfMember(subject);
     if (!members || members.crowd.poser.isDestroyed) return undefined;
     const { table, crowd, controller } = members;
+    if (status === EVENT_LOST) return void this.routes?.receiveLost(members, slot, serial);
     if (table.get(slot, FLAG.serial) !== serial || table.get(slot, FLAG.status) === status) return undefined;
     table.set(slot, FLAG.status, status);
     if (status !== STATUS.arrived && status !== STATUS.blocked) return undefined;

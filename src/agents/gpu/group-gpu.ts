@@ -10,6 +10,7 @@ import type { Kernels } from '../../simulation/kernel-set.js';
 import type { SystemPasses } from '../../simulation/system.js';
 import { STATE_BYTES } from '../layout.js';
 import type { Members } from '../members.js';
+import type { DueList } from '../routes/due-list.js';
 import { RELOCATE_ALL } from '../surface/relocations.js';
 import { GROUP_WGSL, type AgentKernelName } from './kernels.js';
 
@@ -62,6 +63,18 @@ export class GroupGpu implements SystemPasses {
   dispatch(commands: Commands, name: AgentKernelName, invocations?: number): void {
     for (const { rowCount, bindings } of this.gpu.store.pages)
       commands.dispatch('agents', this.kernels[name], invocations ?? rowCount, bindings, this.bindings);
+  }
+
+  /** Runs `intend` for each page, and on a navigation mesh finds the waypoints of the agents that it lists. */
+  encodeIntent(commands: Commands, dueList: DueList | undefined): void {
+    const { kernels } = this;
+    for (const { rowCount, bindings } of this.gpu.store.pages) {
+      dueList?.reserve(rowCount);
+      commands.dispatch('agents', kernels.intend, rowCount, bindings, this.bindings);
+      if (!dueList) continue;
+      commands.dispatch('agents', kernels.countDue, 1, dueList.bindings);
+      commands.dispatch('agents', kernels.findWaypoints, dueList.workgroups, bindings, this.bindings);
+    }
   }
 
   /** Puts those agents on the navigation mesh that may be off it. */

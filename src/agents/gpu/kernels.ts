@@ -22,6 +22,7 @@ import places from '../../../shaders/agents/places.wgsl?raw';
 import progress from '../../../shaders/agents/progress.wgsl?raw';
 import push from '../../../shaders/agents/push.wgsl?raw';
 import report from '../../../shaders/agents/report.wgsl?raw';
+import leg from '../../../shaders/agents/routes/leg.wgsl?raw';
 import scanStarts from '../../../shaders/agents/scan-starts.wgsl?raw';
 import scanSums from '../../../shaders/agents/scan-sums.wgsl?raw';
 import turn from '../../../shaders/agents/turn.wgsl?raw';
@@ -36,6 +37,8 @@ import { steeringPrelude } from '../../simulation/steering.js';
 import { stepPrelude } from '../../simulation/system.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { FIXED_PER_METRE, FLAG, MAX_SPEED, ORDER, SLOT_BITS, STATUS, YAW_STEPS } from '../layout.js';
+import { EVENT_LOST, ROUTE } from '../routes/route-word.js';
+import { checkLegWgsl, COUNT_DUE_WGSL, findWaypointsWgsl } from '../routes/shaders.js';
 import { levelWgsl, RELOCATE_WGSL, WALK_WGSL } from '../surface/shaders.js';
 
 /** The cells in a chunk of the scan, and the chunks in a block. */
@@ -49,6 +52,8 @@ function constants(): string {
     wgslConstants({ FIXED_PER_METRE, MAX_SPEED, YAW_STEPS, SLOT_BITS, SCAN_WIDTH }),
     wgslConstants(ORDER, 'ORDER_'),
     wgslConstants(STATUS, 'STATUS_'),
+    wgslConstants(ROUTE, 'ROUTE_'),
+    wgslConstants({ EVENT_LOST }),
     ...Object.entries(FLAG).map(([name, { shift, bits }]) =>
       wgslConstants({ shift, bits }, `${name.toUpperCase()}_`),
     ),
@@ -63,6 +68,8 @@ export type AgentKernelName =
   | 'scanStarts'
   | 'place'
   | 'intend'
+  | 'countDue'
+  | 'findWaypoints'
   | 'avoid'
   | 'move'
   | 'report'
@@ -74,20 +81,24 @@ function sources(hasMesh: boolean): Record<AgentKernelName, string[]> {
   const perCell = [wgslConstants({ WORKGROUP_SIZE }), constants(), fixedPoint, grid];
   const perMember = [stepPrelude(), constants(), fixedPoint, group];
   const anyOwner = [grid, places, blendList, transform, cpuTransform, memberPosition];
-  const perAgent = [...perMember, agent, agentState, places, body, choice];
+  const perAgent = [...perMember, agent, agentState, leg, places, body, choice];
   const onMesh = [...perAgent, levelWgsl()];
-  const meshKernels = { relocate: [...onMesh, RELOCATE_WGSL] };
+  const meshKernels = {
+    relocate: [...onMesh, RELOCATE_WGSL],
+    countDue: [wgslConstants({ WORKGROUP_SIZE }), COUNT_DUE_WGSL],
+    findWaypoints: [...perMember, agent, agentState, leg, body, grid, levelWgsl(), findWaypointsWgsl()],
+  };
   return {
     ...((hasMesh ? meshKernels : {}) as typeof meshKernels),
     push: [...perMember, push],
     count: [...perMember, ...anyOwner, attachment, count],
     scanSums: [...perCell, scanSums],
     scanStarts: [...perCell, scanStarts],
-    place: [...perMember, ...anyOwner, agent, agentState, body, place],
-    intend: [...perAgent, progress, intend],
+    place: [...perMember, ...anyOwner, agent, agentState, leg, body, place],
+    intend: [...perAgent, progress, checkLegWgsl(hasMesh), intend],
     avoid: [...perCell, body, choice, neighbor, view, giveWay, stand, walkAmong, avoid],
     move: hasMesh ? [...onMesh, WALK_WGSL, move] : [...perAgent, openGround, move],
-    report: [...perMember, agent, agentState, eventList, report],
+    report: [...perMember, agent, agentState, leg, eventList, report],
     turn: [steeringPrelude(false), turn],
     turnAndStride: [steeringPrelude(true), turn],
   };

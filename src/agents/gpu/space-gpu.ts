@@ -4,6 +4,7 @@ import type { Commands } from '../../gpu/passes/commands.js';
 import { FailureGuard } from '../../gpu/passes/failure-guard.js';
 import { EventList, type SimulationEvent } from '../../simulation/event-list.js';
 import type { Kernels } from '../../simulation/kernel-set.js';
+import { DueList } from '../routes/due-list.js';
 import type { Space } from '../space.js';
 import type { GroupGpu } from './group-gpu.js';
 import type { AgentKernelName } from './kernels.js';
@@ -14,6 +15,7 @@ export class SpaceGpu {
   readonly events: EventList;
   readonly bindings: Bindings;
   private readonly guard: FailureGuard;
+  private readonly dueList: DueList | undefined;
   private readonly grid: NeighbourGrid;
   private readonly kernels: Kernels<AgentKernelName>;
 
@@ -28,7 +30,9 @@ export class SpaceGpu {
     this.grid = new NeighbourGrid(context, this.kernels);
     this.events = new EventList(context, receive);
     const surface = space.surface && { surface: space.surface.bindingOn(context) };
-    this.bindings = { ...this.grid.bindings, ...surface, eventList: this.events };
+    this.dueList = space.routes && new DueList(context);
+    const routes = space.routes && { routes: space.routes.bindingOn(context), ...this.dueList?.bindings };
+    this.bindings = { ...this.grid.bindings, ...surface, ...routes, eventList: this.events };
   }
 
   encodeSteps(commands: Commands, stepCount: number): void {
@@ -40,7 +44,7 @@ export class SpaceGpu {
     for (const group of groups) group.encodePushes(commands);
     for (let step = 0; step < stepCount; step++) {
       grid.encodeSort(commands, groups);
-      for (const group of groups) group.dispatch(commands, 'intend');
+      for (const group of groups) group.encodeIntent(commands, this.dueList);
       commands.dispatch('agents', this.kernels.avoid, grid.slotCount, this.bindings);
       for (const group of groups) group.dispatch(commands, 'move');
     }
@@ -56,6 +60,7 @@ export class SpaceGpu {
 
   destroy(): void {
     this.grid.destroy();
+    this.dueList?.destroy();
     this.events.destroy();
   }
 
@@ -63,6 +68,7 @@ export class SpaceGpu {
     const { surface } = this.space;
     if (!surface) return;
     surface.upload(this.context);
+    this.space.routes?.upload(this.context);
     for (const group of groups) group.encodeRelocation(commands, surface.revision);
     commands.afterSubmit.push(() => surface.rebuildTiles());
   }

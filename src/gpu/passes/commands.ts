@@ -48,12 +48,13 @@ export class Commands {
 
   /**
    * @param label The name under which the time is reported in `stats.gpuMs`.
+   * @param invocations Their number, or a buffer that holds the numbers of workgroups.
    * @param moreBindings These win over `bindings`.
    */
   dispatch(
     label: string,
     kernel: Kernel,
-    invocations: number,
+    invocations: number | GPUBuffer,
     bindings: Bindings,
     moreBindings?: Bindings,
   ): void {
@@ -62,7 +63,8 @@ export class Commands {
     const pass = this.computePassFor(label);
     if (kernel !== this.kernel) pass.setPipeline((this.kernel = kernel).pipeline);
     pass.setBindGroup(0, bindGroup);
-    pass.dispatchWorkgroups(Math.ceil(invocations / WORKGROUP_SIZE));
+    if (typeof invocations === 'number') pass.dispatchWorkgroups(Math.ceil(invocations / WORKGROUP_SIZE));
+    else pass.dispatchWorkgroupsIndirect(invocations, 0);
   }
 
   /**

@@ -1,0 +1,2 @@
+// On open ground, this stands in for check-leg.wgsl.
+fn checkLeg(agent: Agent, own: Body, due: DueAgent, state: ptr<function, AgentState>) {}
