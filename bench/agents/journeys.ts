@@ -9,7 +9,9 @@ export const SPEED = 1.34;
 /** Metres per second squared. */
 export const ACCELERATION = 6;
 /** Agents per square metre of a busy street. */
-export const BUSY = 0.3;
+export const BUSY_STREET = 0.3;
+/** The same for the largest crowds, whose town would otherwise take too long to bake. */
+export const PACKED_STREET = 0.8;
 /** Metres. */
 const BLOCK = 20;
 const STREET = 10;
@@ -33,7 +35,7 @@ export interface Ground {
 }
 
 /** The smallest town whose streets hold this many at a density. */
-export function townFor(count: number, density = BUSY): Ground {
+export function townFor(count: number, density = BUSY_STREET): Ground {
   const blocks = 2 * Math.ceil(Math.sqrt(count / density / (PITCH ** 2 - BLOCK ** 2)) / 2 - 0.1) || 2;
   const size = blocks * PITCH + STREET;
   const isInStreet = (along: number): boolean =>
@@ -47,7 +49,7 @@ export function townFor(count: number, density = BUSY): Ground {
 }
 
 export function openGroundFor(count: number): Ground {
-  return { size: Math.sqrt(count / BUSY), level: undefined, isFree: () => true };
+  return { size: Math.sqrt(count / BUSY_STREET), level: undefined, isFree: () => true };
 }
 
 /** The xz of the free points of a square lattice, in no order. Each is moved a little, but keeps its distance from the others. */

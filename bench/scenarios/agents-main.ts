@@ -1,5 +1,5 @@
 import type { Engine } from 'phalanx-gpu';
-import { spreadJourneys, townFor } from '../agents/journeys.js';
+import { PACKED_STREET, spreadJourneys, townFor } from '../agents/journeys.js';
 import { bake, FEW_GOALS, Walkers } from '../agents/walkers.js';
 import { Arrivals } from '../arrivals.js';
 import { countFootsteps } from '../controlled-crowd.js';
@@ -8,8 +8,6 @@ import type { Measurement, Scenario } from '../scenario.js';
 import { threePeer } from '../three-peer.js';
 import { median } from '../timing.js';
 
-/** Agents per square metre of street. A town of lower density would take too long to bake. */
-const DENSITY = 0.8;
 /** A game's frames run optimised code. A small crowd gets the JavaScript engine there in seconds. */
 const SMALL_COUNT = 200;
 const SMALL_FRAMES = 600;
@@ -36,7 +34,7 @@ export default {
   counts: [100_000],
   async run({ device, count }) {
     const arrivals = new Arrivals(device);
-    const ground = townFor(count, DENSITY);
+    const ground = townFor(count, PACKED_STREET);
     const navigation = await bake(ground);
     const small = await Walkers.underWay(device, navigation, spreadJourneys(ground, SMALL_COUNT, 1), 0);
     for (let frame = 0; frame < SMALL_FRAMES; frame++)
