@@ -119,6 +119,14 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     expect(JSON.parse(run(root, 'node', ['node.js'], nodeAdapter()))).toEqual([EXPECTED, EXPECTED_ELBOW]);
   });
 
+  test('it steers an agent round a corner in Node, which then exits by itself', () => {
+    const near = (value) => expect.closeTo(value, 0);
+    expect(JSON.parse(run(root, 'node', ['agents.js'], nodeAdapter()))).toEqual({
+      status: 'arrived',
+      position: [near(5), near(0), near(5)],
+    });
+  });
+
   test("it poses a crowd in Vite's development server", async () => {
     const server = await (await createServer({ ...vite, mode: 'development' })).listen();
     const [url] = server.resolvedUrls.local;
@@ -203,6 +211,16 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
       ]);
       // This also shows that no pattern has gone stale.
       expect(partsIn(sourcesOf(output))).toEqual(Object.keys(OPTIONAL_PARTS));
+    });
+
+    test('a page with agents downloads navcat only if it has a level', async () => {
+      const usesNavcat = async (name) => {
+        const output = await buildScript(
+          `import { ${name} } from 'phalanx-gpu/agents'; window.used = ${name};`,
+        );
+        return sourcesOf(output).some((path) => /node_modules.navcat/.test(path));
+      };
+      expect([await usesNavcat('createAgents'), await usesNavcat('createNavigation')]).toEqual([false, true]);
     });
 
     test('a page that plays a clip of a GLB downloads only what it uses, and at most 125 KB', async () => {
