@@ -128,9 +128,7 @@ export class Members implements HandoverListener, SlotListener {
   /** Call in each update, before the upload. Takes over the members whose wait has ended. */
   prepare(): void {
     const { waits, crowd } = this;
-    const { table, hasChanges } = crowd.attachments;
     this.saved.findTargets();
-    for (let i = 0; hasChanges && i < table.changedCount; i++) this.leaveIfAttached(table.changedRows[i]);
     for (const slot of this.waiting) {
       if (waits[slot] > NEXT_UPDATE) {
         waits[slot]--;
@@ -210,9 +208,5 @@ export class Members implements HandoverListener, SlotListener {
     this.waits[slot] = 0;
     this.pushes.forget(slot);
     this.setOrder(slot, GAME);
-  }
-
-  private leaveIfAttached(slot: number): void {
-    if (this.crowd.attachments.socketOf(slot) && this.handovers.owns(slot)) this.handovers.release(slot);
   }
 }

@@ -100,6 +100,9 @@ export class Hierarchy implements HierarchyData {
   }
 
   attach(slot: number, parent: Hierarchy, parentSlot: number, joint: number, scale: number): void {
+    const { transformCommands } = this.own.controller;
+    // A simulation works in world space, and this transform is about to count from a joint.
+    if (transformCommands.otherOwner?.owns(slot)) transformCommands.bringToPresent(slot);
     this.detach(slot);
     const link = cached(this.parents, parent.crowdId, () => ({ parent, count: 0, extents: new Map() }));
     link.count++;

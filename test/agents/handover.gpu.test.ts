@@ -68,6 +68,7 @@ test('an agent that is attached rides on its parent, and takes no orders', async
   const herd = agents.add(horses, { acceleration: 650 });
   await run(0.1);
   crowd.attach(rider, horses, horse, 'arm');
+  expect(walkers.status(rider)).toBe('released');
   crowd.setTransform(rider, { position: [0, 0, 0] });
   expect(() => walkers.moveTo(rider, [1, 0, 0])).toThrow(/is attached to another/);
   herd.setVelocity(horse, [0, 0, 1]);
