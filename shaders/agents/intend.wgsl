@@ -29,11 +29,11 @@ fn moveToGoal(agent: Agent, own: Body, state: ptr<function, AgentState>) -> vec2
   return approach(agent, way.offset, (*state).remaining);
 }
 
-// The order's distance counts from body to body. A chaser aims at where its target is going to be.
-fn pursue(agent: Agent, own: Body, other: Body, state: ptr<function, AgentState>) -> vec2f {
+// `distance` counts from body to body. A chaser aims at where its target is going to be.
+fn pursue(agent: Agent, own: Body, other: Body, distance: f32, state: ptr<function, AgentState>) -> vec2f {
   let way = wayTo(other.position, own.position, agent, state);
   let offset = way.offset;
-  let gap = way.distance - bodyRadius(own) - bodyRadius(other) - distanceOf(agent);
+  let gap = way.distance - bodyRadius(own) - bodyRadius(other) - distance;
   let otherVelocity = select(unpack2x16float(other.velocity), vec2f(), hasWaypoint((*state).leg));
   (*state).remaining = gap;
   if (gap <= ARRIVAL_MARGIN && way.mayEnd) {
@@ -74,13 +74,14 @@ fn preferredVelocity(agent: Agent, own: Body, state: ptr<function, AgentState>) 
     case ORDER_MOVE: {
       return moveToGoal(agent, own, state);
     }
-    case ORDER_FOLLOW, ORDER_CHASE: {
-      let index = bodyIndexOf(bitcast<u32>(agent.goal.x));
+    case ORDER_FOLLOW, ORDER_CHASE, ORDER_CHASE_ENEMY: {
+      let pursuit = pursuitOf(agent, (*state).status);
+      let index = pursuit.body;
       if (index == NO_BODY) {
         return vec2f();
       }
       targetBody = index;
-      return pursue(agent, own, bodies[index], state);
+      return pursue(agent, own, bodies[index], pursuit.distance, state);
     }
     case ORDER_FLEE: {
       return flee(agent, own, state);

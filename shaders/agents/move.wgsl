@@ -24,10 +24,12 @@ fn hinderedYaw(preferred: vec2f, velocity: vec2f, oldYaw: f32) -> f32 {
 
 // The yaw that an agent turns to. With NO_YAW it faces its velocity.
 fn goalYawOf(agent: Agent, own: Body, transform: SimulatedTransform) -> f32 {
-  if (isHeld(agent)) {
+  let status = agentStates[row].status;
+  let hasEnemyInReach = orderOf(agent) == ORDER_CHASE_ENEMY && status == STATUS_ARRIVED;
+  if ((isHeld(agent) && !hasEnemyInReach) || status == STATUS_IDLE) {
     return f32(NO_YAW);
   }
-  let isMoving = agentStates[row].status == STATUS_MOVING;
+  let isMoving = status == STATUS_MOVING;
   let isStanding = bodyIs(own, BODY_IS_STANDING);
   let toTarget = offsetBetween(own.position, agentStates[row].waypoint);
   if (orderOf(agent) >= ORDER_FOLLOW && (isStanding || !isMoving) && any(toTarget != vec2f())) {

@@ -4,10 +4,14 @@ import type { Ids } from '../common/ids.js';
 import type { ListInput, Vector3Like } from '../common/vectors.js';
 import type { Crowd } from '../crowd/crowd.js';
 import { createOrder } from './agent-table.js';
-import type { AgentEventType, AgentListener } from './events.js';
-import { FLAG, MAX_COORDINATE, MAX_SPEED, memberOf, ORDER } from './layout.js';
+import type { AgentEventType, AgentListener, EnemyEvent } from './events.js';
+import { FLAG, MAX_COORDINATE, MAX_DISTANCE, MAX_SPEED, memberOf, ORDER } from './layout.js';
 import type { Members } from './members.js';
 import { checkDistances, checkScalars, checkVectors } from './order-input.js';
+import { lookAtEnemies, type LookAtEnemyOptions } from './queries/look.js';
+import { readEnemies, type NearestEnemy, type NearestEnemyOptions } from './queries/read-enemies.js';
+import type { Region } from './queries/regions.js';
+import { memberQuery, type FindMembersOptions } from './queries/team-filter.js';
 import { checkSettings, SETTING_NAMES, type AgentSettings, type AgentSettingsInput } from './settings.js';
 
 export interface MoveToOptions {
@@ -22,13 +26,18 @@ export interface FollowOptions {
   distance?: number | ArrayLike<number>;
 }
 
+export interface ChaseEnemyOptions {
+  /** Metres, from 0.01 to 650. An agent stands and waits while no enemy is this close. Default: no limit. */
+  within?: number | ArrayLike<number>;
+}
+
 export interface FleeOptions {
   /** Metres from the point at which it stops, and has arrived. Default 20. */
   distance?: number | ArrayLike<number>;
 }
 
 /**
- * How far an agent is with its order, as of the last event. `'idle'` has no order, and `'released'` is moved by the game.
+ * How far an agent is with its order, as of the last event. `'idle'` has no order or no enemy to chase, and `'released'` is moved by the game.
  */
 export type AgentStatus = 'moving' | 'arrived' | 'blocked' | 'idle' | 'released';
 
@@ -82,6 +91,25 @@ export class AgentGroup {
   /** Like `follow`, but agents head for where the character is going, and come right up to it. */
   chase(ids: Ids, crowd: Crowd, targetIds: Ids, options: FollowOptions = {}): void {
     this.pursue('chase', ids, crowd, targetIds, options, 0.1);
+  }
+
+  /**
+   * Has each agent go for its nearest enemy, stop within its `reach`, and face it. When that enemy is gone, it goes for
+   * the next. The GPU does all of this, so the order is given only once.
+   *
+   * @example soldiers.chaseNearestEnemy(ids, { within: 30 });
+   */
+  chaseNearestEnemy(ids: Ids, options: ChaseEnemyOptions = {}): void {
+    const operation = 'chaseNearestEnemy';
+    const slots = this.slotsOf(ids, operation);
+    checkOptions(operation, options, ['within']);
+    const { within } = options;
+    this.command(operation, slots, ORDER.chaseEnemy, {
+      distances:
+        within === undefined
+          ? undefined
+          : checkScalars(operation, 'within', within, slots.length, 0.01, MAX_DISTANCE),
+    });
   }
 
   /** Sends agents away from a point. Each fires `'arrived'` once it is far enough. */
@@ -158,14 +186,61 @@ export class AgentGroup {
   }
 
   /**
+   * The ids of the crowd's characters within a sphere, a box or a rectangle of the screen. See the function `findWithin`.
+   *
+   * @example const caught = soldiers.findWithin({ center, radius: 6 }, { enemyOf: 0 });
+   */
+  findWithin(region: Region, options: FindMembersOptions = {}): Uint32Array {
+    this.checkLive('findWithin');
+    return memberQuery(region, options)(this.members);
+  }
+
+  /**
+   * The nearest member of another team, in any crowd of the space, as of this call. It is undefined if there is none, or
+   * if that enemy is despawned before the GPU answers, which takes a few frames.
+   */
+  readNearestEnemy(id: number, options?: NearestEnemyOptions): Promise<NearestEnemy | undefined>;
+  /** The same for each of a list of ids. One call for a whole army costs far less than a call for each. */
+  readNearestEnemy(
+    ids: ArrayLike<number>,
+    options?: NearestEnemyOptions,
+  ): Promise<(NearestEnemy | undefined)[]>;
+  async readNearestEnemy(
+    ids: Ids,
+    options: NearestEnemyOptions = {},
+  ): Promise<NearestEnemy | undefined | (NearestEnemy | undefined)[]> {
+    const enemies = await readEnemies(this.members, this.slotsOf(ids, 'readNearestEnemy').slice(), options);
+    return typeof ids === 'number' ? enemies[0] : enemies;
+  }
+
+  /**
+   * Has the GPU make each character's nearest enemy the target of the crowd's `lookAt` modifier. A target from `setTarget`
+   * comes first. It replaces an earlier call, and the modifier's target buffer.
+   *
+   * @returns A function that ends it.
+   */
+  lookAtNearestEnemy(options: LookAtEnemyOptions = {}): () => void {
+    this.checkLive('lookAtNearestEnemy');
+    return lookAtEnemies(this.members, options);
+  }
+
+  /**
+   * Listens for an enemy that comes within a character's `reach`. It fires again for that character only once this enemy
+   * has left, is despawned, or is an enemy no longer.
+   *
+   * @example soldiers.on('enemy', ({ id, enemy }) => strike(id, enemy.crowd, enemy.id));
+   */
+  on(type: 'enemy', listener: (event: EnemyEvent) => void): () => void;
+  /**
    * Listens for an event, which comes a few frames late: in a later `engine.update`, or in `engine.sync`.
    *
    * @returns A function that removes the listener.
    * @example walkers.on('arrived', ({ id }) => crowd.travel(id, 'sit'));
    */
-  on(type: AgentEventType, listener: AgentListener): () => void {
+  on(type: AgentEventType, listener: AgentListener): () => void;
+  on(type: AgentEventType, listener: AgentListener | ((event: EnemyEvent) => void)): () => void {
     this.checkLive('on');
-    return this.members.listeners.add(type, listener);
+    return this.members.listeners.add(type, listener as AgentListener);
   }
 
   /** Takes the crowd out of the space, and releases its agents. Destroying the crowd is enough too. */

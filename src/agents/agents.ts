@@ -6,6 +6,9 @@ import { Engine } from '../crowd/engine.js';
 import type { Navigation } from '../navigation/navigation.js';
 import { compileSystem } from '../simulation/simulated-crowd.js';
 import { AgentGroup } from './agent-group.js';
+import type { Members } from './members.js';
+import type { Region } from './queries/regions.js';
+import { memberQuery, type FindMembersOptions } from './queries/team-filter.js';
 import { checkSetting, DEFAULT_SETTINGS, SETTING_NAMES, type AgentSettings } from './settings.js';
 import { Space } from './space.js';
 
@@ -18,6 +21,13 @@ export interface AgentsOptions {
 export interface AgentGroupOptions extends AgentSettings {
   /** With false, the game moves each character until it is given an order, as suits a hero. Default true. */
   steer?: boolean;
+}
+
+/** The characters of one crowd that `Agents.findWithin` has found. */
+export interface FoundMembers {
+  crowd: Crowd;
+  group: AgentGroup;
+  ids: Uint32Array;
 }
 
 /**
@@ -62,6 +72,7 @@ export async function createAgents(engine: Engine, options: AgentsOptions = {}):
 export class Agents {
   readonly engine: Engine;
   readonly navigation: Navigation | undefined;
+  private readonly groups = new WeakMap<Members, AgentGroup>();
 
   /** @internal */
   constructor(private readonly space: Space) {
@@ -83,7 +94,29 @@ export class Agents {
     const defaults = { ...DEFAULT_SETTINGS, radius: this.navigation?.agentRadius || DEFAULT_SETTINGS.radius };
     for (const name of SETTING_NAMES)
       if (options[name] !== undefined) defaults[name] = checkSetting('add', name, options[name]);
-    return new AgentGroup(this.space.add(crowd, defaults, checkBoolean('add', 'steer', steer)));
+    const members = this.space.add(crowd, defaults, checkBoolean('add', 'steer', steer));
+    const group = new AgentGroup(members);
+    this.groups.set(members, group);
+    return group;
+  }
+
+  /**
+   * Who is within a sphere, a box or a rectangle of the screen: an entry for each crowd of the space that has anyone there,
+   * in the order in which they were added. See the function `findWithin`.
+   *
+   * @example for (const { group, ids } of agents.findWithin(dragged, { team: 0, height: 1.8 })) group.moveTo(ids, goal);
+   */
+  findWithin(region: Region, options: FindMembersOptions = {}): FoundMembers[] {
+    if (this.space.isDestroyed)
+      throw new PhalanxError('invalid-state', 'findWithin: the agents were destroyed.');
+    const query = memberQuery(region, options);
+    const found: FoundMembers[] = [];
+    for (const members of this.space.groups.values()) {
+      const { crowd } = members;
+      const ids = crowd.poser.isDestroyed ? undefined : query(members);
+      if (ids?.length) found.push({ crowd, group: this.groups.get(members) as AgentGroup, ids });
+    }
+    return found;
   }
 
   /** Releases every agent, and frees the space's memory. The navigation can be used again. */

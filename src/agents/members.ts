@@ -96,6 +96,7 @@ export class Members implements HandoverListener, SlotListener {
   /** Every change of an order comes through here. */
   setOrder(slot: number, order: Order): void {
     if (!this.table.setOrder(slot, order)) return;
+    if (order.kind === ORDER.chaseEnemy) this.space.enemies.noteChaser(this, slot);
     this.space.targets.set(memberOf(this.index, slot), hasTarget(order.kind) ? order.target : undefined);
     this.space.routes?.request(this, slot, order.kind);
   }
@@ -149,6 +150,7 @@ export class Members implements HandoverListener, SlotListener {
     this.space.targets.set(memberOf(this.index, slot), undefined);
     this.pushes.forget(slot);
     this.table.reset(slot);
+    this.space.enemies.births.spawned(this, slot);
     this.waits[slot] = 0;
     this.evaluated(slot);
     if (!this.steers) return;

@@ -58,6 +58,7 @@ export class SavedAgents implements SavedValues {
   /** By now the characters have their velocities, which the simulation starts from. */
   restored(slots: Uint32Array): void {
     for (const slot of slots) this.members.resume(slot);
+    this.members.space.enemies.mustRestart = true;
   }
 
   version1Table(): undefined {

@@ -12,9 +12,9 @@ export interface AgentSettings {
   acceleration?: number;
   /** A whole number from 0 to 15. Of two agents, the one with the lower priority gives way more. Default 0. */
   priority?: number;
-  /** A whole number from 0 to 255. Default 0. */
+  /** A whole number from 0 to 255. Members of different teams are enemies, unless one is `NEUTRAL_TEAM`. Default 0. */
   team?: number;
-  /** Metres, up to 650. An enemy that comes this close fires `'enemy'`. Default 0, for no such event. */
+  /** Metres between the two bodies, up to 650. An enemy that comes this close fires `'enemy'`. Default 0, for no such event. */
   reach?: number;
 }
 

@@ -13,6 +13,8 @@ import { agentKernels, type AgentKernelSet } from './gpu/kernels.js';
 import { SpaceGpu } from './gpu/space-gpu.js';
 import { checkMemberCount, FLAG, groupOfMember, MAX_GROUPS, ORDER, slotOfMember, STATUS } from './layout.js';
 import { Members } from './members.js';
+import { Enemies } from './queries/enemies.js';
+import { ENEMY_EVENT } from './queries/layout.js';
 import { Planner } from './routes/planner.js';
 import { EVENT_LOST } from './routes/route-word.js';
 import type { Routes } from './routes/routes.js';
@@ -30,6 +32,7 @@ export class Space implements SharedSystem {
   /** By their index, which is part of a member's name. */
   readonly groups = new Map<number, Members>();
   readonly targets = new Targets();
+  readonly enemies: Enemies = new Enemies(this);
   readonly kernels: AgentKernelSet;
   /** Undefined on open ground. */
   readonly surface: Surface | undefined;
@@ -117,7 +120,7 @@ export class Space implements SharedSystem {
     let failure: ListenerFailure | undefined;
     // Invocations run in no fixed order. The sort is stable, so one agent's events keep theirs.
     for (const event of events.sort((a, b) => a.subject - b.subject)) {
-      const failed = this.deliver(event);
+      const failed = event.kind >= ENEMY_EVENT ? this.enemies.deliver(event) : this.deliver(event);
       failure ??= failed;
     }
     return failure;

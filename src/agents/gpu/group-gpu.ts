@@ -3,7 +3,7 @@ import { GrowingBuffer, grownCapacity } from '../../gpu/buffers/growing-buffer.j
 import type { UniformBlock } from '../../gpu/buffers/uniform-block.js';
 import type { UploadedTable } from '../../gpu/buffers/uploaded-table.js';
 import type { CrowdGpu } from '../../gpu/crowd-gpu.js';
-import type { Bindings } from '../../gpu/passes/bindings.js';
+import { joinBindings, type Bindings } from '../../gpu/passes/bindings.js';
 import type { Commands } from '../../gpu/passes/commands.js';
 import type { Pass } from '../../gpu/passes/pass.js';
 import type { Kernels } from '../../simulation/kernel-set.js';
@@ -19,6 +19,10 @@ export class GroupGpu implements SystemPasses {
   readonly update: readonly Pass[];
   /** The shaders' `Group`. */
   readonly uniform: UniformBlock;
+  /** Empty unless the space has an `EnemyTracker`. */
+  readonly enemyStates: StateTable;
+  /** Where its members start in `places`. */
+  firstPlace = 0;
   isDestroyed = false;
   private readonly tables: readonly (UploadedTable | StateTable)[];
   private readonly pushes: GrowingBuffer;
@@ -35,7 +39,9 @@ export class GroupGpu implements SystemPasses {
   ) {
     const { context, store, data } = gpu;
     this.kernels = members.space.kernels.on(context);
+    this.enemyStates = store.addState({ label: 'enemy states', binding: 'enemyStates' }, 0);
     this.tables = [
+      this.enemyStates,
       store.addUploaded({ label: 'agents', binding: 'agents' }, members.table.rows),
       store.addState({ label: 'agent states', binding: 'agentStates' }, STATE_BYTES),
     ];
@@ -60,9 +66,15 @@ export class GroupGpu implements SystemPasses {
   }
 
   /** Runs a kernel for each page: with an invocation per slot, or else with `invocations`. */
-  dispatch(commands: Commands, name: AgentKernelName, invocations?: number): void {
+  dispatch(commands: Commands, name: AgentKernelName, invocations?: number, more?: Bindings): void {
+    const own = more ? joinBindings(this.bindings, more) : this.bindings;
     for (const { rowCount, bindings } of this.gpu.store.pages)
-      commands.dispatch('agents', this.kernels[name], invocations ?? rowCount, bindings, this.bindings);
+      commands.dispatch('agents', this.kernels[name], invocations ?? rowCount, bindings, own);
+  }
+
+  /** For a dispatch between updates. Call after the crowd's upload. */
+  refreshFrame(): void {
+    (this.bindings.frame as UniformBlock).copy(this.gpu.frame);
   }
 
   /** Runs `intend` for each page, and on a navigation mesh finds the waypoints of the agents that it lists. */

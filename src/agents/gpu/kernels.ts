@@ -37,6 +37,7 @@ import { steeringPrelude } from '../../simulation/steering.js';
 import { stepPrelude } from '../../simulation/system.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { FIXED_PER_METRE, FLAG, MAX_SPEED, ORDER, SLOT_BITS, STATUS, YAW_STEPS } from '../layout.js';
+import { CHASE_ENEMY_WGSL, enemySources, type EnemyKernelName } from '../queries/kernels.js';
 import { EVENT_LOST, ROUTE } from '../routes/route-word.js';
 import { checkLegWgsl, COUNT_DUE_WGSL, findWaypointsWgsl } from '../routes/shaders.js';
 import { levelWgsl, RELOCATE_WGSL, WALK_WGSL } from '../surface/shaders.js';
@@ -61,6 +62,7 @@ function constants(): string {
 }
 
 export type AgentKernelName =
+  | EnemyKernelName
   | 'relocate'
   | 'push'
   | 'count'
@@ -90,12 +92,13 @@ function sources(hasMesh: boolean): Record<AgentKernelName, string[]> {
   };
   return {
     ...((hasMesh ? meshKernels : {}) as typeof meshKernels),
+    ...enemySources([wgslConstants({ WORKGROUP_SIZE }), constants()], perMember),
     push: [...perMember, push],
     count: [...perMember, ...anyOwner, attachment, count],
     scanSums: [...perCell, scanSums],
     scanStarts: [...perCell, scanStarts],
     place: [...perMember, ...anyOwner, agent, agentState, leg, body, place],
-    intend: [...perAgent, progress, checkLegWgsl(hasMesh), intend],
+    intend: [...perAgent, progress, checkLegWgsl(hasMesh), ...CHASE_ENEMY_WGSL, intend],
     avoid: [...perCell, body, choice, neighbor, view, giveWay, stand, walkAmong, avoid],
     move: hasMesh ? [...onMesh, WALK_WGSL, move] : [...perAgent, openGround, move],
     report: [...perMember, agent, agentState, leg, eventList, report],

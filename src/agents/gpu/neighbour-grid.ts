@@ -49,8 +49,9 @@ export class NeighbourGrid {
     const oldPlaces = places.buffer;
     let hasMoved = false;
     this.slotCount = 0;
-    for (const { members, uniform, slotCount } of groups) {
-      const firstPlace = MAX_GROUPS + this.slotCount;
+    for (const group of groups) {
+      const { members, uniform, slotCount } = group;
+      const firstPlace = (group.firstPlace = MAX_GROUPS + this.slotCount);
       hasMoved ||= this.firstPlaces[members.index] !== firstPlace;
       this.firstPlaces[members.index] = firstPlace;
       uniform.set({ firstPlace });

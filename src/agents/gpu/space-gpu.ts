@@ -4,6 +4,7 @@ import type { Commands } from '../../gpu/passes/commands.js';
 import { FailureGuard } from '../../gpu/passes/failure-guard.js';
 import { EventList, type SimulationEvent } from '../../simulation/event-list.js';
 import type { Kernels } from '../../simulation/kernel-set.js';
+import { EnemyGpu } from '../queries/enemy-gpu.js';
 import { DueList } from '../routes/due-list.js';
 import type { Space } from '../space.js';
 import type { GroupGpu } from './group-gpu.js';
@@ -17,6 +18,7 @@ export class SpaceGpu {
   private readonly guard: FailureGuard;
   private readonly dueList: DueList | undefined;
   private readonly grid: NeighbourGrid;
+  private readonly enemies: EnemyGpu;
   private readonly kernels: Kernels<AgentKernelName>;
 
   /** The space's kernels must be compiled. */
@@ -28,6 +30,7 @@ export class SpaceGpu {
     this.kernels = space.kernels.on(context);
     this.guard = new FailureGuard(context.memory, 'agents');
     this.grid = new NeighbourGrid(context, this.kernels);
+    this.enemies = new EnemyGpu(space.enemies, context, this.kernels, this.grid.bindings);
     this.events = new EventList(context, receive);
     const surface = space.surface && { surface: space.surface.bindingOn(context) };
     this.dueList = space.routes && new DueList(context);
@@ -42,8 +45,10 @@ export class SpaceGpu {
       return;
     this.encodeRelocation(commands, groups);
     for (const group of groups) group.encodePushes(commands);
+    this.enemies.beginUpdate(groups, stepCount);
     for (let step = 0; step < stepCount; step++) {
       grid.encodeSort(commands, groups);
+      this.enemies.tracker?.encodeStep(commands, groups, step, stepCount);
       for (const group of groups) group.encodeIntent(commands, this.dueList);
       commands.dispatch('agents', this.kernels.avoid, grid.slotCount, this.bindings);
       for (const group of groups) group.dispatch(commands, 'move');
@@ -55,10 +60,24 @@ export class SpaceGpu {
   encodeReport(commands: Commands): void {
     this.events.report(commands, () => {
       for (const group of this.uploadedGroups()) group.dispatch(commands, 'report');
+      this.enemies.tracker?.encodeReport(commands, this.uploadedGroups());
     });
   }
 
+  /** See `EnemyReader.encode`. */
+  encodeEnemyRead(
+    commands: Commands,
+    own: GroupGpu,
+    slots: Uint32Array,
+    range: number,
+  ): Promise<ArrayBuffer> {
+    const groups = this.uploadedGroups();
+    this.grid.resize(groups);
+    return this.enemies.reader.encode(commands, groups, own, slots, range);
+  }
+
   destroy(): void {
+    this.enemies.destroy();
     this.grid.destroy();
     this.dueList?.destroy();
     this.events.destroy();

@@ -83,11 +83,12 @@ export class ModifierKernel {
     const leaderPalette = this.leaderPoses?.palette;
     if (invocations === 0 || (this.leaderPoses && !leaderPalette)) return;
     this.targets.buffer = (targetBuffer ?? this.noTargets).buffer;
+    const hasUserTargets = !this.gpu.context.memory.owns(this.targets.buffer);
     for (const given of [program.setup.buffers?.(this.gpu.context.device) ?? NO_BUFFERS].flat()) {
       const hasUserBuffer = this.fillOwnBuffers(leaderPalette ? { ...given, leaderPalette } : given);
       const record = (): void =>
         commands.dispatch(this.name, kernel, invocations, this.bindingsFor(page, shared));
-      if (hasUserBuffer || targetBuffer) commands.isolate(record);
+      if (hasUserBuffer || hasUserTargets) commands.isolate(record);
       else record();
     }
   }

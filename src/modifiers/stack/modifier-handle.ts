@@ -75,6 +75,16 @@ export class ModifierHandle {
     return this.entry.program.inputsType?.fields?.map(({ name }) => name) ?? [];
   }
 
+  /** @internal */
+  get program(): StackEntry['program'] {
+    return this.entry.program;
+  }
+
+  /** @internal */
+  get targetBuffer(): GPUBuffer | undefined {
+    return this.entry.targetBuffer?.buffer;
+  }
+
   /** Gives characters a target point, in world space unless told otherwise. */
   setTarget(ids: Ids, positions: ListInput<Vector3Like>, options: TargetOptions = NO_OPTIONS): void {
     this.writeTargets('setTarget', 'point', ids, positions, options);
