@@ -3,6 +3,7 @@ import { NO_POLYGON } from '../../src/agents/surface/layout.js';
 import { PolygonTable } from '../../src/agents/surface/polygon-table.js';
 import { finish } from '../../src/common/sliced.js';
 import { createNavigation } from '../../src/navigation/index.js';
+import { seededRandom } from '../support/random.js';
 import { bridge, stairs, town } from './levels.js';
 
 function tableOf({ navMesh }) {
@@ -53,5 +54,42 @@ describe('PolygonTable', () => {
   ])("has navcat's links in %s, each as a portal that is the same from both sides", async (_, level) => {
     const navigation = await createNavigation(level);
     expectToMatch(tableOf(navigation), navigation.navMesh);
+  });
+});
+
+describe('a PolygonTable that follows changes', () => {
+  it('matches the mesh after each, as does a copy that gets only the uploads, and reuses its memory', async () => {
+    const navigation = await createNavigation(town({ blocks: 3 }));
+    const table = tableOf(navigation);
+    navigation.watch((changes) => table.apply(changes));
+    const copy = new Uint32Array(2 ** 20);
+    const random = seededRandom(1);
+    const place = () => ({ position: [random() * 50 - 25, 0, random() * 50 - 25], yaw: random() * 3 });
+    const obstacles = [3, 6, 30].map((length) => navigation.addObstacle({ ...place(), size: [length, 2, 2] }));
+    const sizes = [];
+    for (let round = 0; round < 30; round++) {
+      obstacles[round % 3].move(place());
+      await navigation.settled();
+      expectToMatch(table, navigation.navMesh);
+      if (round % 4 === 0) continue;
+      const words = table.heap.u32.slice();
+      table.upload((at, count) => copy.set(words.subarray(at, at + count), at));
+      const sent = Object.assign(Object.create(table), { heap: { u32: copy, f32: new Float32Array(copy.buffer) } });
+      expect(edgesOf(sent)).toEqual(edgesOf(table));
+      sizes.push(table.heap.usedWords);
+    }
+    expect(sizes.at(-1)).toBeLessThan(sizes[8] * 1.5);
+  });
+
+  it('takes changes while it is being filled', async () => {
+    const navigation = await createNavigation(town({ blocks: 3 }));
+    const gate = navigation.addDoor({ position: [0, 0, 7], size: [60, 2, 1], open: true });
+    const table = new PolygonTable(navigation.navMesh);
+    navigation.watch((changes) => table.apply(changes));
+    for (const tiles = table.fill(); !tiles.next().done; await navigation.settled()) {
+      if (gate.isOpen) gate.close();
+      else gate.open();
+    }
+    expectToMatch(table, navigation.navMesh);
   });
 });

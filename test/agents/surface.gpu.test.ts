@@ -1,25 +1,16 @@
 // Walls and heights through the public API, against the boxes that the levels are made of.
-import { createNavigation } from 'phalanx-gpu/agents';
 import { expect, test } from 'vitest';
 import { useDevice } from '../support/device.js';
 import { seededRandom } from '../support/random.js';
 import { bridge, clearance, door, floorAt, islands, moved, ramp, stairs, town } from './levels.js';
-import { agentScene, STEP } from './scene.js';
+import { STEP } from './scene.js';
+import { sceneOn } from './surface-scene.js';
 import { Trails } from './trails.js';
 
 const gpu = useDevice();
 
 /** Metres from a wall. The mesh keeps the radius of 0.25, less what simplifying its outline cuts from a corner. */
 const MIN_CLEARANCE = 0.1;
-
-/** A crowd at these positions. `positions()` lists where they are, as [x, y, z] each. */
-async function sceneOn(level, starts, settings) {
-  const navigation = await createNavigation(level);
-  const scene = await agentScene(gpu, { navigation, settings });
-  const ids = Uint32Array.from(starts, (position) => scene.crowd.spawn({ position }));
-  const positions = () => Array.from(ids, (id) => scene.crowd.position(id));
-  return { ...scene, navigation, ids, positions };
-}
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const least = (values) => Math.min(...values);
@@ -34,7 +25,7 @@ test.each([
     const level = moved(town({ blocks: 2, block: 6, street: 3 }), at);
     const random = seededRandom(1);
     const starts = times(200, () => [at[0] + random() * 20 - 10, at[1], at[2] + random() * 2 - 1]);
-    const { engine, walkers, ids, positions } = await sceneOn(level, starts);
+    const { engine, walkers, ids, positions } = await sceneOn(gpu, level, starts);
     const trails = new Trails();
     engine.advance(STEP);
     for (let frame = 0; frame < 120; frame++) {
@@ -57,13 +48,13 @@ test.each([
 test('a crowd that presses on a wall 2 cm thick stays on its side', async () => {
   const level = door({ width: 0, size: 10, thickness: 0.02 });
   const starts = times(400, (i) => [-0.5 - Math.floor(i / 20) * 0.2, 0, (i % 20) * 0.2 - 2]);
-  const { walkers, ids, positions, run } = await sceneOn(level, starts, { speed: 30, acceleration: 500 });
+  const { walkers, ids, positions, run } = await sceneOn(gpu, level, starts, { speed: 30, acceleration: 500 });
   walkers.setVelocity(ids, [30, 0, 1]);
   await run(2, () => expect(least(positions().map(([x]) => -x))).toBeGreaterThan(MIN_CLEARANCE), 5);
 });
 
 test('an agent slides along a wall, across tile borders, and rests in the corner', async () => {
-  const { crowd, walkers, ids, run } = await sceneOn(door({ width: 0, size: 40 }), [[-1, 0, -18]]);
+  const { crowd, walkers, ids, run } = await sceneOn(gpu, door({ width: 0, size: 40 }), [[-1, 0, -18]]);
   walkers.set(ids, { speed: 10 });
   walkers.setVelocity(ids, [3, 0, 4]);
   await run(2);
@@ -85,7 +76,7 @@ test.each([
 ])(
   'agents climb %s at its height, and their velocity follows the slope',
   async (_, level, top, tolerance) => {
-    const { crowd, walkers, ids, positions, run } = await sceneOn(
+    const { crowd, walkers, ids, positions, run } = await sceneOn(gpu, 
       level,
       times(4, (i) => [-2, 0, i * 0.8 - 1.2]),
     );
@@ -107,7 +98,7 @@ test.each([
 
 test('one agent crosses a bridge while another passes under it', async () => {
   const level = bridge();
-  const { walkers, ids, positions, run } = await sceneOn(
+  const { walkers, ids, positions, run } = await sceneOn(gpu, 
     level,
     [
       [-15, 0, 0],
@@ -156,7 +147,7 @@ test('an agent that starts off the mesh goes to the nearest point of it', async 
       [-17.7, 0, -9.7],
     ],
   ];
-  const { positions, run } = await sceneOn(
+  const { positions, run } = await sceneOn(gpu, 
     bridge(),
     cases.map(([start]) => start),
   );
@@ -170,7 +161,7 @@ test('an agent that starts off the mesh goes to the nearest point of it', async 
 });
 
 test('a teleported agent goes on from its new place, and a reused slot starts afresh', async () => {
-  const { crowd, walkers, ids, run } = await sceneOn(islands(), [[-7, 0, 0]]);
+  const { crowd, walkers, ids, run } = await sceneOn(gpu, islands(), [[-7, 0, 0]]);
   walkers.setVelocity(ids, [1, 0, 0]);
   await run(0.5);
   crowd.setTransform(ids[0], { position: [5, 1, 2] });
@@ -187,7 +178,7 @@ test('a teleported agent goes on from its new place, and a reused slot starts af
 });
 
 test('after a lost device, agents keep to their floors and their walls', async () => {
-  const { engine, walkers, ids, positions, run } = await sceneOn(bridge(), [
+  const { engine, walkers, ids, positions, run } = await sceneOn(gpu, bridge(), [
     [0, 3, 0],
     [0, 0, 0],
   ]);

@@ -54,7 +54,8 @@ export class PolygonTable {
     this.tiles.cover(tiles);
     this.reserveDirectory();
     for (const tile of tiles) {
-      if (this.navMesh.tiles[tile.id] === tile) this.addTile(tile);
+      const isAdded = this.tiles.polygons(tile.tileX, tile.tileY).length > 0;
+      if (this.navMesh.tiles[tile.id] === tile && !isAdded) this.addTile(tile);
       yield;
     }
   }

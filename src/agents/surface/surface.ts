@@ -1,7 +1,9 @@
+import { PhalanxError } from '../../common/errors.js';
 import { createTimeSlicer } from '../../common/time-slicer.js';
 import { GrowingBuffer, grownCapacity } from '../../gpu/buffers/growing-buffer.js';
 import type { GpuContext } from '../../gpu/context.js';
 import type { Navigation } from '../../navigation/navigation.js';
+import { MAX_COORDINATE } from '../layout.js';
 import { PolygonTable } from './polygon-table.js';
 
 /** Milliseconds of filling the table before the page may draw a frame. */
@@ -20,6 +22,7 @@ export class Surface {
   private readonly stopWatching: () => void;
 
   constructor(readonly navigation: Navigation) {
+    checkBounds(navigation);
     this.table = new PolygonTable(navigation.navMesh, navigation.origin);
     this.stopWatching = navigation.watch((changes) => this.table.apply(changes));
   }
@@ -63,5 +66,17 @@ export class Surface {
     this.stopWatching();
     this.onDevice?.words.destroy();
     this.onDevice = undefined;
+  }
+}
+
+function checkBounds({ navMesh, origin }: Navigation): void {
+  let farthest = 0;
+  for (const { bounds } of Object.values(navMesh.tiles))
+    for (let at = 0; at < 6; at++) farthest = Math.max(farthest, Math.abs(bounds[at] + origin[at % 3]));
+  if (farthest > MAX_COORDINATE) {
+    throw new PhalanxError(
+      'limit-exceeded',
+      `createAgents: the level reaches ${Math.round(farthest)} m from the origin, and agents keep within ${MAX_COORDINATE} m. Move the level nearer.`,
+    );
   }
 }
