@@ -28,8 +28,7 @@ struct OutlinePoint {
 // rounded away. `ignored` is a neighbour to leave out of `beyond`.
 fn nearestOnOutline(record: u32, origin: vec2f, offset: vec2f, ignored: u32) -> OutlinePoint {
   let count = edgeCount(record);
-  var nearest = OutlinePoint(true, vec2f(), vec2u(NO_POLYGON));
-  var leastSquared = FAR;
+  var nearest = OutlinePoint(true, vec2f(sqrt(FAR)), vec2u(NO_POLYGON));
   // Of the two nearest portals.
   var portalsSquared = vec2f(FAR);
   var start = (edgeStart(record, 0u) - origin) - offset;
@@ -40,18 +39,17 @@ fn nearestOnOutline(record: u32, origin: vec2f, offset: vec2f, ignored: u32) -> 
     let end = (edgeStart(record, edge) - origin) - offset;
     let point = nearestOnEdge(start, end);
     let squared = dot(point, point);
-    nearest.offset = select(nearest.offset, point, squared < leastSquared);
-    leastSquared = min(leastSquared, squared);
-    if (neighbor != NO_POLYGON && neighbor != ignored && squared < portalsSquared.y) {
-      let isNearest = squared < portalsSquared.x;
-      nearest.beyond = select(vec2u(nearest.beyond.x, neighbor), vec2u(neighbor, nearest.beyond.x), isNearest);
-      portalsSquared = vec2f(min(squared, portalsSquared.x), max(squared, portalsSquared.x));
-    }
+    // By `select` alone: a software adapter pays far more for a branch or a `min`, and this is its innermost loop.
+    nearest.offset = select(nearest.offset, point, squared < dot(nearest.offset, nearest.offset));
+    let portal = select(FAR, squared, (neighbor != NO_POLYGON) & (neighbor != ignored));
+    let isNearer = vec2f(portal) < portalsSquared;
+    nearest.beyond = select(nearest.beyond, vec2u(neighbor, select(neighbor, nearest.beyond.x, isNearer.x)), isNearer);
+    portalsSquared = select(portalsSquared, vec2f(portal, select(portal, portalsSquared.x, isNearer.x)), isNearer);
     nearest.isInside &= dot(start, edgeNormal(start, end)) > 0.0;
     start = end;
     if (edge >= count) { break; }
   }
-  let isTied = sqrt(portalsSquared) <= vec2f(sqrt(leastSquared) + TIE_TOLERANCE);
+  let isTied = sqrt(portalsSquared) <= vec2f(length(nearest.offset) + TIE_TOLERANCE);
   nearest.beyond = select(vec2u(NO_POLYGON), nearest.beyond, isTied);
   return nearest;
 }
@@ -60,7 +58,7 @@ fn nearestOnOutline(record: u32, origin: vec2f, offset: vec2f, ignored: u32) -> 
 fn nearestOnEdge(start: vec2f, end: vec2f) -> vec2f {
   let along = end - start;
   let normal = edgeNormal(start, end);
-  let foot = normal * (dot(start, normal) / max(dot(along, along), 1e-12));
+  let foot = normal * (dot(start, normal) / (dot(along, along) + 1e-20));
   return select(select(foot, end, dot(end, along) <= 0.0), start, dot(start, along) >= 0.0);
 }
 

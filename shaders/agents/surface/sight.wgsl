@@ -50,7 +50,7 @@ fn crossPolygon(record: u32, lineEnd: vec2f, direction: vec2f) -> LineInPolygon 
   let aside = vec2f(-direction.y, direction.x);
   var crossing = LineInPolygon(true, NO_POLYGON);
   var bestMargin = -SURFACE_TOLERANCE;
-  var farthest = -FAR;
+  var reachesEnd = false;
   var start = edgeStart(record, 0u) - lineEnd;
   var edge = 0u;
   loop {
@@ -59,18 +59,17 @@ fn crossPolygon(record: u32, lineEnd: vec2f, direction: vec2f) -> LineInPolygon 
     let end = edgeStart(record, edge) - lineEnd;
     let normal = edgeNormal(start, end);
     crossing.hasEnd &= dot(start, normal) >= -SURFACE_TOLERANCE * length(normal);
-    farthest = max(farthest, dot(end, direction));
+    reachesEnd |= dot(end, direction) >= -SURFACE_TOLERANCE;
     // The line leaves by an edge that starts on one side of it and ends on the other.
     let sides = vec2f(dot(start, aside), dot(end, aside));
     let margin = min(sides.x, -sides.y);
-    if (neighbor != NO_POLYGON && sides.x > sides.y && margin > bestMargin) {
-      bestMargin = margin;
-      crossing.next = neighbor;
-    }
+    let isBest = (neighbor != NO_POLYGON) & (sides.x > sides.y) & (margin > bestMargin);
+    bestMargin = select(bestMargin, margin, isBest);
+    crossing.next = select(crossing.next, neighbor, isBest);
     start = end;
     if (edge >= count) { break; }
   }
   // The tolerance would otherwise lengthen a sharp corner a great deal.
-  crossing.hasEnd &= farthest >= -SURFACE_TOLERANCE;
+  crossing.hasEnd &= reachesEnd;
   return crossing;
 }
