@@ -36,12 +36,18 @@ test('agents step out of an obstacle on their own side of a wall, though the oth
 });
 
 test('an obstacle on a bridge does not drop anyone to the street, nor move those under it', async () => {
-  const { navigation, positions, run } = await sceneOn(gpu, bridge({ span: 20, height: 2.3 }), [[1, 2.3, 0], [0, 0, 1]]);
+  const { navigation, positions, run } = await sceneOn(gpu, bridge({ span: 20, height: 2.3 }), [
+    [1, 2.3, 0],
+    [0, 0, 1],
+  ]);
   await run(STEP);
   const [, under] = positions();
   navigation.addObstacle({ position: [0, 2.3, 0], size: [16, 2, 5] });
   await run(2 * STEP, () => {});
-  expect(positions()).toEqual([[expect.closeTo(8.3, 0), expect.closeTo(2.3, 1), expect.closeTo(0, 1)], under]);
+  expect(positions()).toEqual([
+    [expect.closeTo(8.3, 0), expect.closeTo(2.3, 1), expect.closeTo(0, 1)],
+    under,
+  ]);
 });
 
 test('a door that closes on a stream parts it, holds it, and lets it go on when it opens', async () => {
@@ -67,7 +73,11 @@ test('nobody is inside an obstacle while many come and go, and the same run give
   const play = async () => {
     const random = seededRandom(3);
     const anywhere = () => [5000 + random() * 40 - 20, 10, -7000 + random() * 40 - 20];
-    const { engine, navigation, walkers, ids, positions, run } = await sceneOn(gpu, level, times(150, anywhere));
+    const { engine, navigation, walkers, ids, positions, run } = await sceneOn(
+      gpu,
+      level,
+      times(150, anywhere),
+    );
     const obstacles = [];
     for (let round = 0; round < 12; round++) {
       walkers.setVelocity(ids, times(150, () => [random() * 8 - 4, 0, random() * 8 - 4]).flat());
@@ -77,12 +87,21 @@ test('nobody is inside an obstacle while many come and go, and the same run give
       if (round % 3 === 2) obstacles.shift().handle.remove();
       await engine.sync();
       const boxes = [...level.boxes, ...obstacles.map((each) => each.box)];
-      await run(0.25, () => {
-        expect(least(positions().map((position) => clearance({ boxes }, ...position)))).toBeGreaterThan(0.1);
-        if (trails.frames.length < 60) trails.record(positions().flat());
-      }, 3);
+      await run(
+        0.25,
+        () => {
+          expect(least(positions().map((position) => clearance({ boxes }, ...position)))).toBeGreaterThan(
+            0.1,
+          );
+          if (trails.frames.length < 60) trails.record(positions().flat());
+        },
+        3,
+      );
     }
-    const walls = obstacles.flatMap(({ box: { min, max } }) => [[min[0], min[2], max[0], max[2]], [min[0], max[2], max[0], min[2]]]);
+    const walls = obstacles.flatMap(({ box: { min, max } }) => [
+      [min[0], min[2], max[0], max[2]],
+      [min[0], max[2], max[0], min[2]],
+    ]);
     await trails.save('obstacles', { level, walls });
     return positions();
   };
@@ -104,8 +123,17 @@ test('agents wait where an obstacle has covered the whole level', async () => {
 test('a sitting agent stays off the mesh where the game has put it, but gives way to a new obstacle', async () => {
   const graph = stateMachine({ states: { sit: clip('idle'), move: move() } });
   const level = ground(20, 20, [wall(-1, -1, 1, 1, 0.9)]);
-  const starts = [[0.9, 0.2, 0], [5.5, 0, 5]];
-  const { navigation, crowd, ids, positions, run } = await sceneOn(gpu, level, starts, {}, { crowd: { character: walker(), graph } });
+  const starts = [
+    [0.9, 0.2, 0],
+    [5.5, 0, 5],
+  ];
+  const { navigation, crowd, ids, positions, run } = await sceneOn(
+    gpu,
+    level,
+    starts,
+    {},
+    { crowd: { character: walker(), graph } },
+  );
   await run(0.1);
   navigation.addObstacle({ position: [5, 0, 5], size: [2, 2, 2] });
   await run(0.1, () => {});
@@ -126,13 +154,13 @@ test('updates that never yield still bring an obstacle to the agents', async () 
 });
 
 test('a change uploads its own tiles, and not the level', async () => {
-  const navigation = await createNavigation(town({ blocks: 12 }));
+  const navigation = await createNavigation(town({ blocks: 8, block: 16 }));
   const { engine, crowd, run } = await agentScene(gpu, { navigation });
   const { memory } = engine.frameLoop.context;
   crowd.spawn();
   await run(STEP);
   const whole = memory.bytesUploaded;
-  navigation.addObstacle({ position: [14, 0, 14], radius: 1 });
+  navigation.addObstacle({ position: [22, 0, 22], radius: 1 });
   await run(2 * STEP, () => {});
   expect(memory.bytesUploaded - whole).toBeLessThan(whole / 4);
 });

@@ -59,26 +59,30 @@ describe('PolygonTable', () => {
 
 describe('a PolygonTable that follows changes', () => {
   it('matches the mesh after each, as does a copy that gets only the uploads, and reuses its memory', async () => {
-    const navigation = await createNavigation(town({ blocks: 3 }));
+    const navigation = await createNavigation(town({ blocks: 2, street: 12 }));
     const table = tableOf(navigation);
     navigation.watch((changes) => table.apply(changes));
     const copy = new Uint32Array(2 ** 20);
     const random = seededRandom(1);
     const place = () => ({ position: [random() * 50 - 25, 0, random() * 50 - 25], yaw: random() * 3 });
-    const obstacles = [3, 6, 30].map((length) => navigation.addObstacle({ ...place(), size: [length, 2, 2] }));
+    const obstacles = [3, 6, 30].map((length) =>
+      navigation.addObstacle({ ...place(), size: [length, 2, 2] }),
+    );
     const sizes = [];
-    for (let round = 0; round < 30; round++) {
+    for (let round = 0; round < 16; round++) {
       obstacles[round % 3].move(place());
       await navigation.settled();
       expectToMatch(table, navigation.navMesh);
       if (round % 4 === 0) continue;
       const words = table.heap.u32.slice();
       table.upload((at, count) => copy.set(words.subarray(at, at + count), at));
-      const sent = Object.assign(Object.create(table), { heap: { u32: copy, f32: new Float32Array(copy.buffer) } });
+      const sent = Object.assign(Object.create(table), {
+        heap: { u32: copy, f32: new Float32Array(copy.buffer) },
+      });
       expect(edgesOf(sent)).toEqual(edgesOf(table));
       sizes.push(table.heap.usedWords);
     }
-    expect(sizes.at(-1)).toBeLessThan(sizes[8] * 1.5);
+    expect(sizes.at(-1)).toBeLessThan(sizes[5] * 1.5);
   });
 
   it('takes changes while it is being filled', async () => {

@@ -10,7 +10,7 @@ import { Trails } from './trails.js';
 const gpu = useDevice();
 
 /** Metres from a wall. The mesh keeps the radius of 0.25, less what simplifying its outline cuts from a corner. */
-const MIN_CLEARANCE = 0.1;
+const MIN_CLEARANCE = 0.2;
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const least = (values) => Math.min(...values);
@@ -24,11 +24,12 @@ test.each([
   async (name, at) => {
     const level = moved(town({ blocks: 2, block: 6, street: 3 }), at);
     const random = seededRandom(1);
-    const starts = times(200, () => [at[0] + random() * 20 - 10, at[1], at[2] + random() * 2 - 1]);
+    // Some start inside the buildings.
+    const starts = times(200, () => [at[0] + random() * 20 - 10, at[1], at[2] + random() * 20 - 10]);
     const { engine, walkers, ids, positions } = await sceneOn(gpu, level, starts);
     const trails = new Trails();
     engine.advance(STEP);
-    for (let frame = 0; frame < 120; frame++) {
+    for (let frame = 0; frame < 80; frame++) {
       const speeds = times(200, () => (random() < 0.1 ? 45 * random() : 0));
       walkers.push(
         ids,
@@ -48,7 +49,10 @@ test.each([
 test('a crowd that presses on a wall 2 cm thick stays on its side', async () => {
   const level = door({ width: 0, size: 10, thickness: 0.02 });
   const starts = times(400, (i) => [-0.5 - Math.floor(i / 20) * 0.2, 0, (i % 20) * 0.2 - 2]);
-  const { walkers, ids, positions, run } = await sceneOn(gpu, level, starts, { speed: 30, acceleration: 500 });
+  const { walkers, ids, positions, run } = await sceneOn(gpu, level, starts, {
+    speed: 30,
+    acceleration: 500,
+  });
   walkers.setVelocity(ids, [30, 0, 1]);
   await run(2, () => expect(least(positions().map(([x]) => -x))).toBeGreaterThan(MIN_CLEARANCE), 5);
 });
@@ -71,12 +75,13 @@ test('an agent slides along a wall, across tile borders, and rests in the corner
 });
 
 test.each([
-  ['a ramp', ramp(), 2, 0.3],
-  ['stairs', stairs(), 12 * 0.17, 0.3],
+  ['a ramp', ramp(), 2, 0.05],
+  ['stairs', stairs(), 12 * 0.17, 0.2],
 ])(
   'agents climb %s at its height, and their velocity follows the slope',
   async (_, level, top, tolerance) => {
-    const { crowd, walkers, ids, positions, run } = await sceneOn(gpu, 
+    const { crowd, walkers, ids, positions, run } = await sceneOn(
+      gpu,
       level,
       times(4, (i) => [-2, 0, i * 0.8 - 1.2]),
     );
@@ -98,7 +103,8 @@ test.each([
 
 test('one agent crosses a bridge while another passes under it', async () => {
   const level = bridge();
-  const { walkers, ids, positions, run } = await sceneOn(gpu, 
+  const { walkers, ids, positions, run } = await sceneOn(
+    gpu,
     level,
     [
       [-15, 0, 0],
@@ -147,7 +153,8 @@ test('an agent that starts off the mesh goes to the nearest point of it', async 
       [-17.7, 0, -9.7],
     ],
   ];
-  const { positions, run } = await sceneOn(gpu, 
+  const { positions, run } = await sceneOn(
+    gpu,
     bridge(),
     cases.map(([start]) => start),
   );

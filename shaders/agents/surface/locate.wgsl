@@ -87,7 +87,8 @@ fn tryPolygon(search: ptr<function, Search>, polygon: u32, record: u32) {
   // The limit keeps the level distance from being rounded away in the sum.
   let rise = min(abs(position.y - start.position.y), 1e4);
   var cost = length(offset) + min(rise * HEIGHT_WEIGHT, MAX_HEIGHT_COST) + rise * FAR_HEIGHT_WEIGHT;
-  if (cost < (*search).cost && start.polygon != NO_POLYGON && length(offset) > SURFACE_TOLERANCE) {
+  let isUnderfoot = length(offset) <= SURFACE_TOLERANCE && rise < SAME_FLOOR;
+  if (cost < (*search).cost && start.polygon != NO_POLYGON && !isUnderfoot) {
     let inward = polygonCenter(record) - position;
     let inset = position + inward * (SIGHT_INSET / max(length(inward), SIGHT_INSET));
     cost += select(OUT_OF_SIGHT_COST, 0.0, isInSightIn(DIRECTORY_PREVIOUS, start, inset));
