@@ -10,7 +10,7 @@ struct Signals {
   isCrowdedOut: bool,
   // It is held up, and asks those who stand in its way to step aside.
   isPressing: bool,
-  // It stands, and somebody walks close by or is on its goal.
+  // For one that stands: somebody walks close by, or has taken its goal.
   isDisturbed: bool,
 }
 
@@ -43,7 +43,7 @@ fn signalsOf(body: Body) -> Signals {
 
 // The separation gets 8 bits an axis. Its square root is stored, because most separations are tiny.
 fn storeChoice(index: u32, radius: f32, choice: Choice) {
-  let separation = clampLength(choice.separation / (MAX_SEPARATION * radius), 1);
+  let separation = clampLength(choice.separation / (MAX_SEPARATION * radius + 1e-9), 1);
   let root = sign(separation) * sqrt(abs(separation));
   bodies[index].member = pack4x8snorm(vec4f(root, 0, 0)) | (packSignals(choice.signals) << 16);
   bodies[index].goalOffset = pack2x16float(choice.velocity);

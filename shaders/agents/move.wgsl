@@ -77,7 +77,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     velocity = afterImpact(velocity, choice.separation);
   }
   let walked = walk(transform, offset, velocity);
-  transform = movedBy(transform, walked.offset);
+  // Even a move by nothing would round the position anew.
+  if (any(walked.offset != vec3f())) {
+    transform = movedBy(transform, walked.offset);
+  }
   transform.velocity = walked.velocity;
   simulatedTransforms[row].position = transform.position;
   simulatedTransforms[row].remainder = transform.remainder;

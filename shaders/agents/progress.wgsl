@@ -5,40 +5,44 @@ struct Progress {
   signals: Signals,
   // Since it last came closer to its goal. For one that stands: since it was last disturbed.
   steps: u32,
-  // It has stood on its very goal.
-  ownsGoal: bool,
+  // How often it may yet fail to get back to its goal. It is 0 unless it has arrived on or next to that point.
+  returnsLeft: u32,
   // It is on its way back there.
   isReturning: bool,
   hasGivenUp: bool,
 }
 
 const MAX_PROGRESS_STEPS = 255u;
-// Steps without progress: its own before it stops at the edge of a crowd, its own before it stops trying to return, and
+const MAX_RETURNS = 3u;
+// Steps without progress: its own before it stops at the edge of a crowd, its own before it stops next to a goal, and
 // those of the whole queue ahead of it before it is blocked.
 const CROWDED_OUT_STEPS = 42u;
-const RETURN_STEPS = 90u;
+const STUCK_STEPS = 90u;
 const BLOCKED_STEPS = 480u;
 // An agent returns once it has been left alone for this many steps, if it is this many radii from its goal.
 const CALM_STEPS = 30u;
 const RETURN_DISTANCE = 0.4;
+// In radii.
+const NEXT_TO_GOAL = 4.0;
+const NEAR_WAYPOINT = 6.0;
 // In radii. An agent that has been pushed back by more, or been given a longer route, measures its progress from there.
 const MAX_SETBACK = 8.0;
 // Metres. It is farther than any agent sees, and fits a half float.
 const FAR = 1000.0;
 
 fn unpackProgress(bits: u32) -> Progress {
-  let flags = (vec3u(bits) & vec3u(1u << 24, 1u << 25, 1u << 26)) != vec3u();
-  return Progress(unpackSignals(bits), (bits >> 16) & MAX_PROGRESS_STEPS, flags.x, flags.y, flags.z);
+  let flags = (vec2u(bits) & vec2u(1u << 26, 1u << 27)) != vec2u();
+  return Progress(unpackSignals(bits), (bits >> 16) & MAX_PROGRESS_STEPS, (bits >> 24) & MAX_RETURNS, flags.x, flags.y);
 }
 
 fn packProgress(progress: Progress) -> u32 {
-  let flags = u32(progress.ownsGoal) | (u32(progress.isReturning) << 1) | (u32(progress.hasGivenUp) << 2);
+  let flags = progress.returnsLeft | (u32(progress.isReturning) << 2) | (u32(progress.hasGivenUp) << 3);
   return packSignals(progress.signals) | (min(progress.steps, MAX_PROGRESS_STEPS) << 16) | (flags << 24);
 }
 
 // The xz offset to where the order ends. A route counts as straightened out beyond its next waypoint.
 fn goalOffsetOf(agent: Agent, own: Body, state: AgentState, progress: Progress, preferred: vec2f) -> vec2f {
-  if (progress.ownsGoal) {
+  if (progress.returnsLeft > 0) {
     return clampLength(offsetBetween(own.position, agent.goal), FAR);
   }
   if (orderOf(agent) <= ORDER_STOP || progress.hasGivenUp) {
@@ -57,7 +61,8 @@ fn goalOffsetOf(agent: Agent, own: Body, state: AgentState, progress: Progress, 
 fn trackDistance(agent: Agent, remaining: f32, state: ptr<function, AgentState>, progress: ptr<function, Progress>) {
   let gain = (*state).closest - remaining;
   (*progress).steps++;
-  if (gain > min(radiusOf(agent) / 2, speedOf(agent) / 10) || gain < -MAX_SETBACK * radiusOf(agent)) {
+  let radius = max(radiusOf(agent), ARRIVAL_MARGIN);
+  if (gain > min(radius / 2, speedOf(agent) / 10) || gain < -MAX_SETBACK * radius) {
     (*state).closest = remaining;
     (*progress).steps = 0;
   }
@@ -76,10 +81,10 @@ fn keepGoal(agent: Agent, own: Body, state: ptr<function, AgentState>, progress:
     (*state).closest = distance;
   }
   trackDistance(agent, distance, state, progress);
-  (*progress).ownsGoal = (*progress).steps < RETURN_STEPS;
-  (*progress).isReturning = (*progress).ownsGoal && distance > ARRIVAL_MARGIN;
-  // Otherwise two that return could keep displacing each other.
-  (*progress).signals.isPressing = false;
+  let hasFailed = (*progress).steps >= STUCK_STEPS;
+  (*progress).returnsLeft -= u32(hasFailed);
+  (*progress).isReturning = !hasFailed && distance > ARRIVAL_MARGIN;
+  (*progress).steps = select(0, (*progress).steps, (*progress).isReturning);
   return select(vec2f(), approach(agent, offset, distance), (*progress).isReturning);
 }
 
@@ -95,8 +100,10 @@ fn pressOn(agent: Agent, own: Body, preferred: vec2f, state: ptr<function, Agent
   let wait = select(min((*progress).signals.wait + 1, MAX_WAIT), 0, (*progress).steps == 0);
   (*progress).signals.wait = wait;
 
-  let isAtEnd = (*progress).signals.isCrowdedOut || (hasEnd && (*state).remaining < radiusOf(agent));
-  if (isAtEnd && (*progress).steps > CROWDED_OUT_STEPS && knowsWay(agent, (*state).leg)) {
+  // Several who want one point can stop each other short of it.
+  let isStuckAtEnd = hasEnd && (*state).remaining < NEXT_TO_GOAL * radiusOf(agent) && wait > STUCK_STEPS;
+  let isCrowdedOut = (*progress).signals.isCrowdedOut && (*progress).steps > CROWDED_OUT_STEPS;
+  if ((isStuckAtEnd || isCrowdedOut) && knowsWay(agent, (*state).leg)) {
     // A pursuer has not caught up. It only rests until there is room.
     (*state).status = select((*state).status, endStatusOf(agent), hasEnd);
     return vec2f();
@@ -113,11 +120,8 @@ fn pressOn(agent: Agent, own: Body, preferred: vec2f, state: ptr<function, Agent
 // before this step.
 fn publishIntent(agent: Agent, index: u32, own: Body, ordered: vec2f, oldStatus: u32, state: ptr<function, AgentState>) {
   var progress = unpackProgress((*state).progress);
-  if (oldStatus == STATUS_MOVING && (*state).status == STATUS_ARRIVED) {
-    progress.ownsGoal = orderOf(agent) == ORDER_MOVE && distanceOf(agent) == 0;
-  }
   var preferred = vec2f();
-  if (progress.ownsGoal && !isHeld(agent)) {
+  if (progress.returnsLeft > 0 && !isHeld(agent)) {
     preferred = keepGoal(agent, own, state, &progress);
   } else if (any(ordered != vec2f())) {
     preferred = pressOn(agent, own, ordered, state, &progress);
@@ -125,14 +129,20 @@ fn publishIntent(agent: Agent, index: u32, own: Body, ordered: vec2f, oldStatus:
     progress.steps = 0;
     progress.signals.wait = 0;
   }
+  if (oldStatus == STATUS_MOVING && (*state).status == STATUS_ARRIVED) {
+    let hasPoint = orderOf(agent) == ORDER_MOVE && withinOf(agent) == 0;
+    progress.returnsLeft = select(0, MAX_RETURNS, hasPoint && (*state).remaining < NEXT_TO_GOAL * radiusOf(agent));
+  }
   (*state).progress = packProgress(progress);
 
   let isStanding = length(preferred) < 1e-3;
   let isWaiting = (*state).status == STATUS_MOVING && all(ordered == vec2f());
   let hasSettled = orderOf(agent) > ORDER_STOP && !isWaiting && !progress.hasGivenUp;
   let goalOffset = select(goalOffsetOf(agent, own, *state, progress, preferred), vec2f(), isWaiting);
-  let flags = select(0, BODY_IS_STANDING | select(0, BODY_HAS_SETTLED, hasSettled), isStanding);
-  bodies[index].flags = (own.flags & (BODY_IS_STANDING - 1)) | flags | (packSignals(progress.signals) << BODY_SIGNALS_SHIFT);
+  let isNearWaypoint = length(offsetBetween(own.position, (*state).waypoint)) < NEAR_WAYPOINT * radiusOf(agent);
+  let standingFlags = BODY_IS_STANDING | select(0, BODY_HAS_SETTLED, hasSettled);
+  let flags = select(select(0, BODY_IS_NEAR_WAYPOINT, isNearWaypoint), standingFlags, isStanding);
+  bodies[index].flags = own.flags | flags | (packSignals(progress.signals) << BODY_SIGNALS_SHIFT);
   bodies[index].intent = pack2x16float(select(preferred, goalOffset, isStanding));
   bodies[index].goalOffset = pack2x16float(goalOffset);
 }

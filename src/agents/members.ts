@@ -41,9 +41,9 @@ export class Members implements HandoverListener, SlotListener {
   readonly controller: Controller;
   readonly handovers: Handovers;
   readonly owner: number;
-  /** Metres. No member has had a smaller or a larger radius. */
-  minRadius: number;
-  maxRadius: number;
+  /** Metres. No member with a body has had a smaller or a larger radius. */
+  minRadius = Infinity;
+  maxRadius = 0;
   isDestroyed = false;
   private readonly gaits: GaitState | undefined;
   private readonly saved = new SavedAgents(this);
@@ -62,7 +62,7 @@ export class Members implements HandoverListener, SlotListener {
   ) {
     const controller = (this.controller = crowd.controller);
     this.table = new AgentTable(defaults);
-    this.minRadius = this.maxRadius = defaults.radius;
+    this.includeRadius(defaults.radius);
     this.gaits = (controller.locomotion as Locomotion | undefined)?.state;
     this.simulated = Simulation.of(crowd.engine).partOf(crowd);
     this.handovers = this.simulated.handovers;
@@ -81,9 +81,7 @@ export class Members implements HandoverListener, SlotListener {
 
   setSetting(slot: number, name: SettingName, value: number): void {
     this.table.setSetting(slot, name, value);
-    if (name !== 'radius') return;
-    this.minRadius = Math.min(this.minRadius, value);
-    this.maxRadius = Math.max(this.maxRadius, value);
+    if (name === 'radius') this.includeRadius(value);
   }
 
   /** Gives an order, which makes the member an agent at once. */
@@ -204,6 +202,11 @@ export class Members implements HandoverListener, SlotListener {
     void this.simulated.removeSystem(this.system).then(() => {
       if (this.handovers.listener === this) this.handovers.listener = undefined;
     });
+  }
+
+  private includeRadius(radius: number): void {
+    if (radius > 0) this.minRadius = Math.min(this.minRadius, radius);
+    this.maxRadius = Math.max(this.maxRadius, radius);
   }
 
   private leave(slot: number): void {

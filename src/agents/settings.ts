@@ -4,7 +4,7 @@ import { AGENT, FLAG, MAX_DISTANCE, MAX_SPEED, type BitField } from './layout.js
 
 /** What a character is like as an agent. Lengths are in world space, whatever the character's scale. */
 export interface AgentSettings {
-  /** Metres, from 0.01 to 10. Default: the navigation's `agentRadius`, or else 0.25. */
+  /** Metres, up to 10. With 0 it has no body: it avoids nobody, and nobody avoids it. Default: the navigation's `agentRadius`, or else 0.25. */
   radius?: number;
   /** Metres per second, up to 65. Default 1.34, a usual walk. */
   speed?: number;
@@ -40,7 +40,7 @@ export const DEFAULT_SETTINGS: Required<AgentSettings> = {
 };
 
 export const SETTINGS: Readonly<Record<SettingName, Setting>> = {
-  radius: { word: AGENT.radiusAndSpeed, shift: 0, bits: 16, scale: 1000, min: 0.01, max: 10 },
+  radius: { word: AGENT.radiusAndSpeed, shift: 0, bits: 16, scale: 1000, min: 0, max: 10 },
   speed: { word: AGENT.radiusAndSpeed, shift: 16, bits: 16, scale: 1000, min: 0, max: MAX_SPEED },
   acceleration: { word: AGENT.accelerationAndReach, shift: 0, bits: 16, scale: 100, min: 0.1, max: 650 },
   reach: { word: AGENT.accelerationAndReach, shift: 16, bits: 16, scale: 100, min: 0, max: MAX_DISTANCE },

@@ -32,8 +32,8 @@ test('bad input names its cause and changes nothing', async () => {
     ],
     [() => walkers.chase(ids[0], crowd, ids), 'chase: the targets must be one id'],
     [
-      () => walkers.set(ids, { speed: 2, radius: [0.3, 0] }),
-      'set: radius must be a finite number from 0.01 to 10',
+      () => walkers.set(ids, { speed: 2, radius: [0.3, -1] }),
+      'set: radius must be a finite number from 0 to 10',
     ],
     [() => walkers.set(ids, { team: 1.5 }), 'set: team must be a whole number'],
     [() => walkers.on('arived', () => {}), "on: the type must be one of 'arrived', 'blocked'"],

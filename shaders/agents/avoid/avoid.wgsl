@@ -7,7 +7,7 @@ fn gatherFrom(count: u32) {
   var i = 0u;
   loop {
     let neighbor = loadNeighbor(batch[i]);
-    if ((i < count) & neighbor.isOnSameFloor & !subject.isStanding) {
+    if ((i < count) & neighbor.canTouch & !subject.isStanding) {
       walkAmong(neighbor);
       mayGiveWay |= neighbor.isStanding | neighbor.isFixed | (neighbor.rank > 0);
     }
@@ -17,7 +17,7 @@ fn gatherFrom(count: u32) {
   i = 0;
   loop {
     let neighbor = loadNeighbor(batch[i]);
-    if ((i < count) & neighbor.isOnSameFloor & mayGiveWay) {
+    if ((i < count) & neighbor.canTouch & mayGiveWay) {
       makeWayFor(neighbor);
       meetStanding(neighbor);
       if (subject.isStanding) {
@@ -48,7 +48,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
   let cell = cellOf(subject.body.position);
   var choice = scatter();
-  if (cells[cell + 1] - cells[cell] <= grid.fullCell) {
+  if (subject.radius == 0) {
+    let velocity = select(unpack2x16float(subject.body.intent), vec2f(), subject.isStanding);
+    choice = Choice(velocity, vec2f(), Signals(signalsOf(subject.body).wait, 0, false, false, false));
+  } else if (cells[cell + 1] - cells[cell] <= grid.fullCell) {
     gathered.speedShare = 1;
     gathered.speedLimits = vec4f(1e6);
     gathered.signals.wait = signalsOf(subject.body).wait;

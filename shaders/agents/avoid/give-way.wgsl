@@ -11,6 +11,9 @@ const SAME_GOAL = 0.9;
 // The farther a neighbour has had to stop from its goal, the larger the crowd there. So goals count as the same if they
 // differ by this share of that distance.
 const SAME_GOAL_SLOPE = 0.3;
+// Steps without progress, after which a subject skirts those who bar its way on the right, and then on the left.
+const SKIRT_WAIT = 20u;
+const SKIRT_LEFT_WAIT = 240u;
 
 fn isClose(neighbor: Neighbor) -> bool {
   return neighbor.distance - neighbor.contact < CLOSE_GAP * subject.radius;
@@ -38,14 +41,25 @@ fn makeWayFor(neighbor: Neighbor) {
   gathered.separation += toSum(wayOut * select(0, dodgeSpeed * STEP_SECONDS, time < SHOVE_TIME));
 }
 
-// A neighbour that stands just ahead may be on the subject's goal for good, be one of the crowd round it, or bar the way.
-fn meetStanding(neighbor: Neighbor) {
-  let isMet = neighbor.isStanding & (neighbor.direction.x > 0.3) & isClose(neighbor);
+// Whether a neighbour that stands is on the subject's goal for good, or is one of the crowd round it.
+fn takesGoal(neighbor: Neighbor) -> bool {
   let stays = ((neighbor.flags & BODY_HAS_SETTLED) != 0) | standsFirm(neighbor);
-  let tolerance = SAME_GOAL * neighbor.contact + SAME_GOAL_SLOPE * length(neighbor.intent);
-  let takesGoal = stays & (distance(neighbor.offset + neighbor.intent, subject.goal) < tolerance);
-  gathered.signals.isCrowdedOut |= isMet & takesGoal;
-  // Keeping right takes it along a row of them, to the row's end.
-  let barsWay = isMet & !takesGoal & standsFirm(neighbor) & (neighbor.direction.x > 0.5) & (neighbor.offset.x < subject.goalDistance);
-  gathered.signals.keepRight = max(gathered.signals.keepRight, u32(barsWay & subject.isHeldUp));
+  let slack = select(0, SAME_GOAL_SLOPE * length(neighbor.intent), signalsOfNeighbor(neighbor).isCrowdedOut);
+  return stays & (distance(neighbor.offset + neighbor.intent, subject.goal) < SAME_GOAL * neighbor.contact + slack);
+}
+
+fn meetStanding(neighbor: Neighbor) {
+  // Two that rest side by side must not each take the other to be ahead.
+  let isMet = neighbor.isStanding & (neighbor.direction.x > select(0, 0.3, subject.isStanding)) & isClose(neighbor);
+  let isRival = takesGoal(neighbor);
+  gathered.signals.isCrowdedOut |= isMet & isRival;
+  gathered.signals.isDisturbed |= isRival | !neighbor.isStanding;
+
+  // A subject that has been stopped by a row of them skirts it: to the right, and if that leads nowhere, to the left.
+  let wait = signalsOf(subject.body).wait;
+  let side = select(1.0, -1.0, wait > SKIRT_LEFT_WAIT);
+  let barsWay = isMet & !isRival & standsFirm(neighbor) & (neighbor.direction.x > 0.3) & (neighbor.offset.x < subject.goalDistance);
+  let skirts = barsWay & (wait > SKIRT_WAIT) & (side * neighbor.direction.y > -0.6);
+  gathered.makeWay += toSum(rightOf(neighbor.direction) * select(0, side * subject.pace, skirts));
+  gathered.isSkirting |= barsWay & (wait > SKIRT_WAIT);
 }

@@ -45,7 +45,8 @@ struct Neighbor {
   distance: f32,
   // The distance at which the two touch.
   contact: f32,
-  isOnSameFloor: bool,
+  // It has a body, and is on the same floor.
+  canTouch: bool,
   isStanding: bool,
   isFixed: bool,
   velocity: vec2f,
@@ -67,6 +68,7 @@ struct Gathered {
   contactCount: i32,
   isDeepInAnother: bool,
   seesMovement: bool,
+  isSkirting: bool,
   // Metres per second: out of the way of those who must pass.
   makeWay: vec2i,
   // Metres per second to the right: round those ahead, and away from those alongside.
@@ -142,7 +144,7 @@ fn loadNeighbor(index: u32) -> Neighbor {
   neighbor.direction = select(subject.ownDirection, neighbor.offset * (1 / greater(neighbor.distance, 1e-9)), neighbor.distance > 0);
   neighbor.contact = subject.radius + bodyRadius(body);
   let floorHeight = greater(lesser(3 * neighbor.contact, FLOOR_HEIGHT), neighbor.contact);
-  neighbor.isOnSameFloor = abs(heightBetween(subject.body, body)) < floorHeight;
+  neighbor.canTouch = (bodyRadius(body) > 0) & (abs(heightBetween(subject.body, body)) < floorHeight);
   neighbor.isStanding = bodyIs(body, BODY_IS_STANDING);
   neighbor.isFixed = bodyIs(body, BODY_IS_FIXED);
   neighbor.velocity = toFrame(unpack2x16float(body.velocity));

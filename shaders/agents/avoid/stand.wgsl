@@ -9,14 +9,12 @@ const MAX_SLIDE = 0.125;
 
 fn standBeside(neighbor: Neighbor) {
   let walks = !neighbor.isStanding & !neighbor.isFixed;
-  let overlap = neighbor.contact - neighbor.distance + closingOf(neighbor);
+  let overlap = neighbor.contact - neighbor.distance + select(closingOf(neighbor), 0, walks);
   let tolerance = neighbor.contact * select(STANDING_TOLERANCE, WALKING_TOLERANCE, walks);
   // Two that stand part by more than they must, so a packed crowd comes to a full stop and does not creep on.
   let push = (overlap + select(0, tolerance, neighbor.isStanding)) * neighbor.share;
   gathered.separation -= toSum(neighbor.direction * select(0, push, overlap > tolerance));
   gathered.isDeepInAnother |= neighbor.distance < (1 - DEEP_OVERLAP) * neighbor.contact;
-  let isOnGoal = distance(neighbor.offset, subject.goal) < SAME_GOAL * neighbor.contact;
-  gathered.signals.isDisturbed |= isOnGoal | !neighbor.isStanding;
   gathered.seesMovement |= !neighbor.isStanding;
 }
 
@@ -25,7 +23,7 @@ fn chooseStanding() -> Choice {
   var velocity = clampLength(fromSum(gathered.makeWay), subject.pace);
   if (gathered.isDeepInAnother & !gathered.seesMovement) {
     // It keeps its velocity, or the middle of a heap would have to wait until all round it had walked off.
-    velocity = clampLength(subject.velocity + separation / (8 * STEP_SECONDS), SCATTER_SPEED * subject.size);
+    velocity = clampLength(subject.velocity + separation / (3 * STEP_SECONDS), SCATTER_SPEED * subject.size);
     separation = clampLength(separation, MAX_SLIDE * subject.radius);
   }
   return Choice(toWorld(velocity), toWorld(separation), gathered.signals);

@@ -6,8 +6,11 @@ const STOP_SPACING = 0.4;
 const FREE_SPACING = 1.12;
 // The cosine of the angle within which a neighbour is fully ahead, and that within which it goes the same way.
 const AHEAD = 0.7;
-// Below this cosine between their headings, a neighbour is oncoming.
+// Below this cosine between their headings, a neighbour is oncoming, and below the second it comes head on.
 const ONCOMING = -0.3;
+const HEAD_ON = -0.7;
+// Slower than this share of its preferred speed, an agent that meets another head on starts to keep right.
+const STOPPED = 0.3;
 // Metres between centres, at size 1, within which an agent drifts away from one beside it.
 const PERSONAL_SPACE = 0.9;
 // As shares of the pace: the speed of that drift at contact, and the speed at which it brushes past one that it touches.
@@ -95,7 +98,8 @@ fn readSignals(neighbor: Neighbor, isAhead: bool) {
   let isInQueue = isAhead & !neighbor.isStanding & (neighbor.distance < 1.5 * neighbor.contact);
   gathered.signals.wait = min(gathered.signals.wait, select(MAX_WAIT, signals.wait, isInQueue));
 
-  let barsWay = subject.isHeldUp & (neighbor.heading.x < ONCOMING) & (abs(neighbor.offset.y) < neighbor.contact);
+  let isStopped = subject.velocity.x < STOPPED * subject.preferredSpeed;
+  let barsWay = isStopped & (neighbor.heading.x < HEAD_ON) & (abs(neighbor.offset.y) < neighbor.contact);
   let passedOn = select(0, signals.keepRight - 1, (neighbor.heading.x > 0) & (signals.keepRight > 0));
   let keepRight = select(passedOn, MAX_KEEP_RIGHT, barsWay);
   gathered.signals.keepRight = max(gathered.signals.keepRight, select(0, keepRight, isAhead & (neighbor.direction.x > 0.5)));
@@ -124,14 +128,16 @@ fn chooseWalking() -> Choice {
   let speed = subject.preferredSpeed;
   var signals = gathered.signals;
   signals.isPressing = subject.isHeldUp & !signals.isCrowdedOut;
+  // Those who come toward it there most likely share that point, and keeping right would set them all circling it.
+  signals.keepRight = select(signals.keepRight, 0, bodyIs(subject.body, BODY_IS_NEAR_WAYPOINT));
 
   // Those behind a jam hang back and move over too, or they would leave the front no room.
   let keepRight = select(0, 0.5 + 0.5 * f32(signals.keepRight) / f32(MAX_KEEP_RIGHT), signals.keepRight > 0);
   // Agents differ a little, which breaks the symmetry of a perfect ring or lattice.
   let temperament = 1 + 0.15 * subject.ownDirection.x;
   let sidestep = clamp(temperament * f32(gathered.sidestep) / (SUM_UNITS * speed), -MAX_SIDESTEP, MAX_SIDESTEP);
-  let shares = vec2f(saturate(gathered.speedShare) * (1 - keepRight / 2), sidestep + KEEP_RIGHT_SPEED * keepRight);
-  let wanted = clampLength(withinLimits(shares * speed, 0), speed) + clampLength(fromSum(gathered.makeWay), 1.5 * subject.pace);
+  let shares = vec2f(saturate(gathered.speedShare) * (1 - keepRight / 2), select(sidestep, 0, gathered.isSkirting) + KEEP_RIGHT_SPEED * keepRight);
+  let wanted = clampLength(withinLimits(shares * speed, 0), speed) + clampLength(fromSum(gathered.makeWay), subject.pace);
 
   // Contacts all push at once, and would overshoot if each had its full effect.
   var separation = fromSum(gathered.separation) / (1 + 0.3 * f32(max(gathered.contactCount - 1, 0)));

@@ -11,6 +11,8 @@ import { GRID_WGSL, SCAN_WIDTH, type AgentKernelName } from './kernels.js';
 /** The bodies in a full cell, for members of one size: seven floors of a packed crowd. With mixed sizes it is more. */
 const FULL_CELL = 32;
 const MAX_FULL_CELL = 1024;
+/** Metres. Cells need a size even if nobody has a body. */
+const MIN_GRID_RADIUS = 0.01;
 const MIN_CELLS = 1024;
 
 /** Sorts the members of a space by cell, with a counting sort. In: their transforms. Out: `bodies`, `cells` and `places`. */
@@ -66,8 +68,8 @@ export class NeighbourGrid {
     const cellCount = (this.cellCount = 2 ** Math.ceil(Math.log2(Math.max(this.slotCount, MIN_CELLS))));
     cells.reserve((cellCount + 4) * 4);
     cellSums.reserve(((2 * cellCount) / SCAN_WIDTH) * 4);
-    const minRadius = Math.min(...groups.map(({ members }) => members.minRadius));
-    const maxRadius = Math.max(...groups.map(({ members }) => members.maxRadius));
+    const maxRadius = Math.max(MIN_GRID_RADIUS, ...groups.map(({ members }) => members.maxRadius));
+    const minRadius = Math.min(maxRadius, ...groups.map(({ members }) => members.minRadius));
     const cellSize = 2 * (minRadius + maxRadius);
     this.grid.set({
       scale: 1 / (cellSize * FIXED_PER_METRE),
