@@ -10,7 +10,7 @@ import { median } from '../timing.js';
 
 /** A game's frames run optimised code. A small crowd gets the JavaScript engine there in seconds. */
 const SMALL_COUNT = 200;
-const SMALL_FRAMES = 600;
+const SMALL_FRAMES = 200;
 const ROUNDS = 4;
 const FRAMES_PER_ROUND = 8;
 /** More frames than reports may be on their way. */
@@ -27,6 +27,12 @@ async function peakBytes(engine: Engine): Promise<number> {
   return total;
 }
 
+/** The game's own work in a frame: none, reading every position, and reading footsteps. A crowd never stops firing those. */
+function gamesOf({ crowd, ids }: Walkers): (() => unknown)[] {
+  const positions = new Float32Array(ids.length * 3);
+  return [() => undefined, () => crowd.position(ids, positions), () => countFootsteps(crowd)];
+}
+
 export default {
   measures:
     'main thread: agents among buildings, with the work when reports arrive; three.js blending two clips',
@@ -37,12 +43,13 @@ export default {
     const ground = townFor(count, PACKED_STREET);
     const navigation = await bake(ground);
     const small = await Walkers.underWay(device, navigation, spreadJourneys(ground, SMALL_COUNT, 1), 0);
-    for (let frame = 0; frame < SMALL_FRAMES; frame++)
-      await arrivals.time(() => small.engine.update(DT, { views }));
+    for (const game of gamesOf(small))
+      for (let frame = 0; frame < SMALL_FRAMES; frame++)
+        await arrivals.time(() => (game(), small.engine.update(DT, { views })));
     small.engine.destroy();
 
     const walkers = await Walkers.spawn(device, spreadJourneys(ground, count, FEW_GOALS));
-    const { engine, crowd, ids } = walkers;
+    const { engine } = walkers;
     const bytesWithout = await peakBytes(engine);
     const group = await walkers.join(navigation);
     const handover = await arrivals.time(() => (walkers.send(group), engine.update(0, { views })));
@@ -53,7 +60,7 @@ export default {
     const time = async (
       game: () => unknown,
       rounds: number,
-    ): Promise<Measurement & { arrivalMs: number }> => {
+    ): Promise<Measurement & { arrivalMs: number; fastestMs: number }> => {
       const frames = [];
       const peerMs = [];
       for (let round = 0; round < rounds; round++) {
@@ -61,14 +68,21 @@ export default {
           frames.push(await arrivals.time(() => (game(), engine.update(DT, { views }))));
         for (let i = 0; i < FRAMES_PER_ROUND; i++) peerMs.push(peer());
       }
-      const ms = median(frames.map(({ frameMs, arrivalMs }) => frameMs + arrivalMs));
+      const totals = frames.map(({ frameMs, arrivalMs }) => frameMs + arrivalMs);
+      const ms = median(totals);
       const arrivalMs = median(frames.map((frame) => frame.arrivalMs));
-      return { ms, baselineMs: median(peerMs), ratio: median(peerMs) / ms, arrivalMs };
+      return {
+        ms,
+        baselineMs: median(peerMs),
+        ratio: median(peerMs) / ms,
+        arrivalMs,
+        fastestMs: Math.min(...totals),
+      };
     };
-    const { arrivalMs, ...result } = await time(() => undefined, ROUNDS);
-    const positions = new Float32Array(count * 3);
-    const reading = await time(() => crowd.position(ids, positions), 1);
-    const listening = await time(() => countFootsteps(crowd), 1);
+    const [idle, readPositions, readFootsteps] = gamesOf(walkers);
+    const { arrivalMs, fastestMs, ...result } = await time(idle, ROUNDS);
+    const reading = await time(readPositions, 1);
+    const listening = await time(readFootsteps, 2);
     await walkers.checkProgress();
     engine.destroy();
     return {
@@ -77,7 +91,7 @@ export default {
         'the game reads every position': tableRow(reading),
         'the game reads footsteps': tableRow(listening),
       },
-      figures: { arrivalMs, gpuBytesPerAgent: bytesPerAgent, handoverMs: handover.frameMs },
+      figures: { arrivalMs, fastestMs, gpuBytesPerAgent: bytesPerAgent, handoverMs: handover.frameMs },
       notes: [
         'The target for gpuBytesPerAgent is at most 256. It counts the level, the routes and every readback buffer.',
         'handoverMs is one moveTo that makes all of them agents, and the update after it.',

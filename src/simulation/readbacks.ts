@@ -4,7 +4,7 @@ import type { Commands } from '../gpu/passes/commands.js';
 /** GPUMapMode.READ. */
 const MAP_READ = 0x1;
 /** Only a stall puts more than this on their way at once. */
-const MAX_KEPT = 4;
+const MAX_KEPT = 3;
 
 /** A copy of a GPU buffer, in mapped memory. */
 export interface Mapped {

@@ -1,5 +1,5 @@
 /** While this many reports are on their way, the GPU is behind, and a step asks for no more rows. */
-const MAX_PENDING = 4;
+const MAX_PENDING = 3;
 
 /** Receives a simulation's reports in the order in which they were asked for. */
 export class Reports {

@@ -114,10 +114,10 @@ export class TransformMirror {
   extrapolate(slot: number, rows: Float64Array, row: number): void {
     const { f32 } = this.table;
     const at = slot * SIMULATED.words;
-    const elapsed = this.ageOf(slot);
     this.extrapolatePosition(slot, rows, row);
     for (let i = 0; i < 4; i++) rows[row + TRANSFORM_ROW.rotation + i] = f32[at + SIMULATED.rotation + i];
-    const halfAngle = (f32[at + SIMULATED.yawRate] * elapsed) / 2;
+    if (f32[at + SIMULATED.yawRate] === 0) return;
+    const halfAngle = (f32[at + SIMULATED.yawRate] * this.ageOf(slot)) / 2;
     rotateAboutY(rows, row, Math.sin(halfAngle), Math.cos(halfAngle));
   }
 
