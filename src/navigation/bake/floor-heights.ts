@@ -22,7 +22,7 @@ export class FloorHeights {
   at(x: number, z: number, guess: number): number {
     const { geometry } = this;
     const { climb, field } = this.voxels;
-    const { cellSize } = geometry.level.settings;
+    const { cellSize, maxHeightError } = geometry.level.settings;
     const rough = this.voxelHeight(x, z, guess);
     const middle = geometry.floorAt(x, z, rough - 2 * climb, rough + climb);
     if (middle === -Infinity) return rough;
@@ -36,7 +36,8 @@ export class FloorHeights {
       const pair = geometry.floorAt(x + dx, z + dz, low, high) + geometry.floorAt(x - dx, z - dz, low, high);
       if (pair > -Infinity) sum += pair - 2 * middle;
     }
-    return middle + sum / 9;
+    // The fold at the end of a ramp needs no smoothing, which would tilt the whole of the level floor beside it.
+    return Math.abs(sum / 9) < 0.75 * maxHeightError ? middle : middle + sum / 9;
   }
 
   private voxelHeight(x: number, z: number, guess: number): number {

@@ -129,7 +129,16 @@ export class Outlines {
     const marks = (yield* this.fitSides(run, style)).filter(
       (mark) => style === 'cells' || Math.min(distance(mark, start), distance(mark, end)) > CELL / 2,
     );
-    return this.simplify(this.addCorners([start, ...marks, end], style), style).slice(1, -1);
+    const points = this.simplify(this.addCorners([start, ...marks, end], style), style);
+    // An anchor cannot be fitted to a wall that runs nearly along the border. That leaves a notch, in which an agent that
+    // slides along the wall would catch.
+    const isNotch = (at: number, anchor: Mark): boolean =>
+      anchor.wall === 'none' &&
+      distance(points[at], anchor) < CELL &&
+      turn(points[at - 1], points[at], points[at + 1]) > 0;
+    return points.filter(
+      (_, at) => at > 0 && at < points.length - 1 && !isNotch(at, start) && !isNotch(at, end),
+    );
   }
 
   private *fitLoop(points: readonly RawPoint[], style: Style): Sliced<RingPoint[]> {
@@ -161,6 +170,17 @@ export class Outlines {
       if (this.walls.isPauseDue()) yield;
     }
     return marks;
+  }
+
+  /** Marks between two others, where the straight way between them would cut a corner. */
+  private goRound(a: Mark, b: Mark, depth: number): Mark[] {
+    if (depth === 0 || a.normalX * b.normalX + a.normalZ * b.normalZ > 0.95) return [];
+    const middle = unfitted((a.x + b.x) / 2, a.y, (a.z + b.z) / 2);
+    if (this.clearance(middle) > (1 - FITTED_TOLERANCE) * this.radius) return [];
+    const mark = this.project(middle, true, true);
+    return mark === middle
+      ? []
+      : [...this.goRound(a, mark, depth - 1), mark, ...this.goRound(mark, b, depth - 1)];
   }
 
   /** It depends only on the point, so the regions and tiles that share an anchor agree. It stays on a border. */
@@ -201,6 +221,7 @@ export class Outlines {
       let corner = this.mayMitre(marks, from, to) ? this.intersect(marks[from], marks[to]) : undefined;
       if (!corner && to > from + 1) corner = this.intersect(marks[from], marks[(to = from + 1)]);
       if (corner) result.push(corner);
+      else if (style !== 'cells') result.push(...this.goRound(marks[from], marks[to], 2));
       result.push(marks[(from = to)]);
     }
     return result;
