@@ -1,13 +1,14 @@
 // Phalanx's side of the scenarios with agents: the crowd of `moving`, in an engine of its own.
 import { createEngine, type Crowd, type Engine } from 'phalanx-gpu';
 import { createAgents, createNavigation, type AgentGroup, type Navigation } from 'phalanx-gpu/agents';
-import { gpuDone, inBatches, type Batches } from '../gpu-timing.js';
+import { gpuDone, inBatches } from '../gpu-timing.js';
 import { DT, MAX_POSED } from '../main-thread.js';
 import { movingCharacter, movingGraph } from '../moving-crowd.js';
 import { ACCELERATION, checkProgress, RADIUS, SPEED, type Ground, type Journeys } from './journeys.js';
 
 /** Goals that a whole crowd shares. */
 export const FEW_GOALS = 16;
+const MAX_WALK_SECONDS = 8;
 
 export async function bake({ level }: Ground): Promise<Navigation | undefined> {
   const geometry = level && { positions: level.positions, indices: level.indices };
@@ -18,6 +19,7 @@ export class Walkers {
   readonly ids: Uint32Array;
   /** The crowd's time when they were sent. */
   private sentAt = 0;
+  private group: AgentGroup | undefined = undefined;
 
   private constructor(
     readonly engine: Engine,
@@ -42,18 +44,24 @@ export class Walkers {
     steps: number,
   ): Promise<Walkers> {
     const walkers = await Walkers.spawn(device, journeys);
-    walkers.send(await walkers.join(navigation));
+    await walkers.join(navigation);
+    walkers.send();
     await walkers.walk(steps);
     return walkers;
   }
 
   async join(navigation: Navigation | undefined): Promise<AgentGroup> {
     const agents = await createAgents(this.engine, { navigation });
-    return agents.add(this.crowd, { radius: RADIUS, speed: SPEED, acceleration: ACCELERATION });
+    return (this.group = agents.add(this.crowd, {
+      radius: RADIUS,
+      speed: SPEED,
+      acceleration: ACCELERATION,
+    }));
   }
 
-  send(group: AgentGroup): void {
-    group.moveTo(this.ids, this.journeys.goals);
+  /** Call after `join`. */
+  send(): void {
+    this.group?.moveTo(this.ids, this.journeys.goals);
     this.sentAt = this.crowd.time;
   }
 
@@ -69,13 +77,25 @@ export class Walkers {
     await engine.sync();
   }
 
-  /** Each frame is one step until the GPU is done, with the turns, the gaits and the report, but with no pose. */
-  inBatches(): Promise<Batches> {
-    const { engine } = this;
-    return inBatches(
+  /**
+   * Returns a function that times a batch of steps, each with the turns, the gaits and the report, but with no pose.
+   * A fast GPU takes thousands of steps, so the walk starts again before many can have arrived.
+   */
+  async stepTimer(): Promise<() => Promise<number>> {
+    const { engine, crowd, ids, journeys } = this;
+    const warmUpSteps = Math.round((crowd.time - this.sentAt) / DT);
+    const batches = await inBatches(
       () => engine.advance(DT),
       () => gpuDone(engine.device),
     );
+    return async () => {
+      if (crowd.time - this.sentAt > MAX_WALK_SECONDS) {
+        crowd.setTransform(ids, { position: journeys.starts });
+        this.send();
+        await this.walk(warmUpSteps);
+      }
+      return batches.time();
+    };
   }
 
   /** See `checkProgress`. */

@@ -12,7 +12,7 @@ import { candidateEnvironments, chooseEnvironment, type Attempt, type Environmen
 
 const ARCHIVE = join(import.meta.dirname, '..');
 const WORKER = ['/bin/sh', join(ARCHIVE, 'node.sh'), join(import.meta.dirname, 'worker.js')];
-const DEFAULT_SECONDS = 450;
+const DEFAULT_SECONDS = 540;
 const MAX_ATTEMPT_SECONDS = 30;
 /** A job may take this many equal shares of the time that is left, since most take far less than one. */
 const MAX_SHARES = 4;
@@ -152,7 +152,7 @@ if (chosen) {
   Object.assign(results, { adapter: chosen.adapter, software: chosen.software });
   console.log(`Adapter: ${chosen.adapter}`);
   if (chosen.software)
-    console.log(`This is a SOFTWARE adapter: no GPU was found. Sizes stop at ${MAX_SOFTWARE_COUNT}.`);
+    console.log(`This is a SOFTWARE adapter: no GPU was found. Larger sizes stop at ${MAX_SOFTWARE_COUNT}.`);
   await runAll(chosen.env);
   // A slow adapter may leave scenarios unfinished, but every check must have run.
   results.passed =

@@ -20,7 +20,7 @@ export default {
       spreadJourneys(ground, count, FEW_GOALS),
       WARM_UP_STEPS,
     );
-    const contenders = { packed: (await packed.inBatches()).time, spread: (await spread.inBatches()).time };
+    const contenders = { packed: await packed.stepTimer(), spread: await spread.stepTimer() };
     const times = await timeInTurns(contenders, { warmUp: 2, frames: 3 });
     await spread.checkProgress();
     for (const { engine } of [packed, spread]) engine.destroy();

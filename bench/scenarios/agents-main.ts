@@ -51,8 +51,8 @@ export default {
     const walkers = await Walkers.spawn(device, spreadJourneys(ground, count, FEW_GOALS));
     const { engine } = walkers;
     const bytesWithout = await peakBytes(engine);
-    const group = await walkers.join(navigation);
-    const handover = await arrivals.time(() => (walkers.send(group), engine.update(0, { views })));
+    await walkers.join(navigation);
+    const handover = await arrivals.time(() => (walkers.send(), engine.update(0, { views })));
     await walkers.walk(FRAMES_PER_ROUND);
     const bytesPerAgent = ((await peakBytes(engine)) - bytesWithout) / count;
 

@@ -31,10 +31,10 @@ async function timePaths(
 ): Promise<Record<string, number>> {
   const walkers = await Walkers.spawn(device, journeys);
   const { engine } = walkers;
-  const group = await walkers.join(navigation);
+  await walkers.join(navigation);
   await walkers.walk(1);
   const start = performance.now();
-  walkers.send(group);
+  walkers.send();
   const moveToMs = performance.now() - start;
   // `engine.sync` would also fetch every agent's transform, which no frame does.
   const [space] = Simulation.of(engine).sharedSystems;

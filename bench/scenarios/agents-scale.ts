@@ -20,7 +20,7 @@ export default {
       );
     const smallCount = Math.ceil(count / 10);
     const [small, large] = [await start(smallCount), await start(count)];
-    const contenders = { small: (await small.inBatches()).time, large: (await large.inBatches()).time };
+    const contenders = { small: await small.stepTimer(), large: await large.stepTimer() };
     const times = await timeInTurns(contenders, { warmUp: 1, frames: 1 });
     for (const walkers of [small, large]) {
       await walkers.checkProgress();

@@ -17,7 +17,7 @@ export default {
     const journeys = spreadJourneys(ground, count, FEW_GOALS);
     const navigation = (await bake(ground)) as Navigation;
     const walkers = await Walkers.underWay(device, navigation, journeys, WARM_UP_STEPS);
-    const batches = await walkers.inBatches();
+    const phalanx = await walkers.stepTimer();
     const peerCount = Math.min(count, MAX_DETOUR_AGENTS);
     const [starts, goals] = [journeys.starts, journeys.goals].map((points) =>
       points.subarray(0, peerCount * 3),
@@ -26,10 +26,7 @@ export default {
     for (let step = 0; step < WARM_UP_STEPS; step++) peer.step();
 
     const time = async (): Promise<Measurement> => {
-      const times = await timeInTurns(
-        { phalanx: batches.time, detour: () => peer.step() },
-        { warmUp: 2, frames: 3 },
-      );
+      const times = await timeInTurns({ phalanx, detour: () => peer.step() }, { warmUp: 2, frames: 3 });
       const [ms, baselineMs] = [median(times.phalanx), (median(times.detour) * count) / peerCount];
       return { ms, baselineMs, ratio: baselineMs / ms };
     };

@@ -56,7 +56,7 @@ async function cross({ device }: Engine): Promise<{ late: number; overlap: numbe
   const walkers = await Walkers.spawn(device, crossing());
   const group = await walkers.join(undefined);
   let [overlap, ends] = [0, [0]];
-  walkers.send(group);
+  walkers.send();
   const late = await walk(walkers, group, 40, (positions) => {
     overlap = Math.max(overlap, deepestOverlap((ends = positions)));
   });
@@ -82,7 +82,7 @@ export default {
     const walkers = await Walkers.spawn(device, { starts, goals });
     const group = await walkers.join(await bake(ground));
     let [depth, missed] = [0, 0];
-    walkers.send(group);
+    walkers.send();
     const late = await walk(walkers, group, 120, (positions) => {
       missed = 0;
       for (let at = 0; at < positions.length; at += 3) {
