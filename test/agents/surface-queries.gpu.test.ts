@@ -4,7 +4,7 @@ import { NO_POLYGON } from '../../src/agents/surface/layout.js';
 import { createNavigation } from '../../src/navigation/index.js';
 import { useDevice } from '../support/device.js';
 import { seededRandom } from '../support/random.js';
-import { bridge, ground, stairs, wall } from './levels.js';
+import { bridge, ground, levelOf, slab, stairs, wall } from './levels.js';
 import { SurfaceQueries } from './surface-queries.js';
 
 const gpu = useDevice();
@@ -206,4 +206,32 @@ it("locates a point within a wall as near as navcat's findNearestPoly does", asy
     const nearest = queries.nearest(positions[i], [8, 1, 8]);
     expect(levelDistance(position, positions[i])).toBeCloseTo(levelDistance(nearest, positions[i]), 3);
   });
+});
+
+it('makes no jump and misses no sight 4 km from the corner of a level, where rounding bends short edges', async () => {
+  const navigation = await createNavigation(levelOf([slab(4, 4), slab(30, 30, 4300, 4300)]));
+  const random = seededRandom(8);
+  for (let i = 0; i < 25; i++) {
+    const position = [4285 + random() * 30, 0, 4285 + random() * 30];
+    navigation.addObstacle({ position, size: [random() * 6, 2, random() * 2], yaw: random() * 7 });
+  }
+  await navigation.settled();
+  const queries = new SurfaceQueries(gpu.device, navigation);
+  const starts = times(4000, () => queries.randomPoint(random));
+  const ends = await queries.move(
+    starts,
+    starts.map(() => polar(0.002, random() * 7)),
+  );
+  expect(starts.filter(({ position }, i) => levelDistance(position, ends[i].position) > 0.005)).toEqual([]);
+
+  const { table } = queries;
+  const centers = starts.map(({ polygon }) => ({
+    position: [0, 1, 2].map((axis) => table.center(table.record(polygon), axis)),
+    polygon,
+  }));
+  const seen = await queries.isInSight(
+    centers,
+    starts.map(({ position }) => position),
+  );
+  expect(seen.filter((isSeen) => !isSeen).length).toBe(0);
 });

@@ -2,7 +2,19 @@
 import { expect, test } from 'vitest';
 import { useDevice } from '../support/device.js';
 import { seededRandom } from '../support/random.js';
-import { bridge, clearance, door, floorAt, islands, moved, ramp, stairs, town } from './levels.js';
+import {
+  bridge,
+  clearance,
+  door,
+  floorAt,
+  islands,
+  levelOf,
+  moved,
+  ramp,
+  slab,
+  stairs,
+  town,
+} from './levels.js';
 import { STEP } from './scene.js';
 import { sceneOn } from './surface-scene.js';
 import { Trails } from './trails.js';
@@ -196,4 +208,28 @@ test('after a lost device, agents keep to their floors and their walls', async (
   const [over, under] = positions();
   expect(over).toEqual([expect.closeTo(0, 1), expect.closeTo(3, 1), expect.closeTo(1.7, 0)]);
   expect(under).toEqual([expect.closeTo(0, 1), expect.closeTo(0, 1), expect.closeTo(3.3, 0)]);
+});
+
+test('a restore puts an agent back on its own floor, and a new agent is placed on any page of a crowd', async () => {
+  const starts = times(6000, (i) => [(i % 80) * 0.6 - 24, 1, Math.floor(i / 80) * 0.6 + 4]);
+  const level = levelOf([...bridge().boxes, slab(60, 50, 0, 30)]);
+  const { engine, crowd, walkers, run } = await sceneOn(
+    gpu,
+    level,
+    starts,
+    {},
+    { engine: { pageBytes: 2 ** 19 } },
+  );
+  await run(STEP);
+  const id = crowd.spawn({ position: [0, 3.4, 0] });
+  await run(STEP);
+  const snapshot = engine.snapshot();
+  crowd.teleport(id, { position: [0, 0.4, 0] });
+  await run(3 * STEP);
+  expect(crowd.position(id)[1]).toBeCloseTo(0, 1);
+  engine.restore(snapshot);
+  walkers.setVelocity(id, [1, 0, 0]);
+  await run(3 * STEP);
+  expect(crowd.position(id)).toEqual([expect.closeTo(0.01, 1), expect.closeTo(3, 1), 0]);
+  expect(crowd.position(id)[0]).toBeGreaterThan(0);
 });

@@ -28,7 +28,7 @@ struct OutlinePoint {
 // rounded away. `ignored` is a neighbour to leave out of `beyond`.
 fn nearestOnOutline(record: u32, origin: vec2f, offset: vec2f, ignored: u32) -> OutlinePoint {
   let count = edgeCount(record);
-  var nearest = OutlinePoint(true, vec2f(sqrt(FAR)), vec2u(NO_POLYGON));
+  var nearest = OutlinePoint(false, vec2f(sqrt(FAR)), vec2u(NO_POLYGON));
   // Of the two nearest portals.
   var portalsSquared = vec2f(FAR);
   var start = (edgeStart(record, 0u) - origin) - offset;
@@ -45,13 +45,20 @@ fn nearestOnOutline(record: u32, origin: vec2f, offset: vec2f, ignored: u32) -> 
     let isNearer = vec2f(portal) < portalsSquared;
     nearest.beyond = select(nearest.beyond, vec2u(neighbor, select(neighbor, nearest.beyond.x, isNearer.x)), isNearer);
     portalsSquared = select(portalsSquared, vec2f(portal, select(portal, portalsSquared.x, isNearer.x)), isNearer);
-    nearest.isInside &= dot(start, edgeNormal(start, end)) > 0.0;
+    nearest.isInside = nearest.isInside != crossesRay(start, end);
     start = end;
     if (edge >= count) { break; }
   }
   let isTied = sqrt(portalsSquared) <= vec2f(length(nearest.offset) + TIE_TOLERANCE);
   nearest.beyond = select(vec2u(NO_POLYGON), nearest.beyond, isTied);
   return nearest;
+}
+
+// Whether an edge crosses the ray from (0, 0) along +x. An odd count of such edges means inside. A test of each edge's side
+// would not do: far from the origin, rounding turns a short edge so that its line cuts through the polygon.
+fn crossesRay(start: vec2f, end: vec2f) -> bool {
+  let rises = end.y > 0.0;
+  return ((start.y > 0.0) != rises) & ((start.x * end.y > start.y * end.x) == rises);
 }
 
 // The point of an edge that is nearest to (0, 0).

@@ -48,18 +48,18 @@ struct LineInPolygon {
 fn crossPolygon(record: u32, lineEnd: vec2f, direction: vec2f) -> LineInPolygon {
   let count = edgeCount(record);
   let aside = vec2f(-direction.y, direction.x);
-  var crossing = LineInPolygon(true, NO_POLYGON);
+  var crossing = LineInPolygon(false, NO_POLYGON);
   var bestMargin = -SURFACE_TOLERANCE;
-  var reachesEnd = false;
+  var isInside = false;
   var start = edgeStart(record, 0u) - lineEnd;
   var edge = 0u;
   loop {
     let neighbor = edgeNeighbor(record, edge);
     edge++;
     let end = edgeStart(record, edge) - lineEnd;
-    let normal = edgeNormal(start, end);
-    crossing.hasEnd &= dot(start, normal) >= -SURFACE_TOLERANCE * length(normal);
-    reachesEnd |= dot(end, direction) >= -SURFACE_TOLERANCE;
+    isInside = isInside != crossesRay(start, end);
+    let nearest = nearestOnEdge(start, end);
+    crossing.hasEnd |= dot(nearest, nearest) <= SURFACE_TOLERANCE * SURFACE_TOLERANCE;
     // The line leaves by an edge that starts on one side of it and ends on the other.
     let sides = vec2f(dot(start, aside), dot(end, aside));
     let margin = min(sides.x, -sides.y);
@@ -69,7 +69,6 @@ fn crossPolygon(record: u32, lineEnd: vec2f, direction: vec2f) -> LineInPolygon 
     start = end;
     if (edge >= count) { break; }
   }
-  // The tolerance would otherwise lengthen a sharp corner a great deal.
-  crossing.hasEnd &= reachesEnd;
+  crossing.hasEnd |= isInside;
   return crossing;
 }

@@ -11,17 +11,12 @@ export interface Edge {
   readonly neighbor: number;
 }
 
-/** A part of a border edge, in metres from its start. */
-interface Portal {
-  readonly from: number;
-  readonly to: number;
-  readonly neighbor: number;
-}
-
 /** navcat's `side` of a link within a tile. */
 const INSIDE_TILE = 0xff;
-/** Vertices lie on the lattice of the bake's cells, so two that are closer than this are the same. In metres. */
-const SAME_VERTEX = 1e-3;
+/** A link's part of its edge runs from 0 to this. `linkTile` has made its ends exact. */
+const WHOLE_EDGE = 255;
+/** A shorter part is left over from rounding. */
+const MIN_PART = WHOLE_EDGE * 1e-7;
 
 export function polygonVertices(navMesh: NavMesh, { tileId, polyIndex }: NavMeshNode): Vertex[] {
   const { polys, vertices } = navMesh.tiles[tileId];
@@ -40,42 +35,24 @@ export function polygonEdges(navMesh: NavMesh, node: NavMeshNode): Edge[] {
     const own = links.filter((link) => link.edge === index);
     if (own.length === 0) edges.push({ start, neighbor: NO_POLYGON });
     else if (own[0].side === INSIDE_TILE) edges.push({ start, neighbor: own[0].toNodeIndex });
-    else edges.push(...cutBorderEdge(navMesh, start, vertices[(index + 1) % vertices.length], own));
+    else edges.push(...cutBorderEdge(start, vertices[(index + 1) % vertices.length], own));
   });
   return edges;
 }
 
-/** A link stores its part of the edge in eight bits, which is centimetres out. So the neighbour's vertices say where to cut. */
-function cutBorderEdge(navMesh: NavMesh, start: Vertex, end: Vertex, links: readonly NavMeshLink[]): Edge[] {
-  const along = Math.abs(end[0] - start[0]) > Math.abs(end[2] - start[2]) ? 0 : 2;
-  const across = 2 - along;
-  const sign = Math.sign(end[along] - start[along]);
-  const length = Math.abs(end[along] - start[along]);
-  const portals = links.map(({ toNodeIndex }): Portal => {
-    const distances = polygonVertices(navMesh, navMesh.nodes[toNodeIndex])
-      .filter((vertex) => Math.abs(vertex[across] - start[across]) < SAME_VERTEX)
-      .map((vertex) => (vertex[along] - start[along]) * sign);
-    return {
-      from: Math.min(...distances),
-      to: Math.min(Math.max(...distances), length),
-      neighbor: toNodeIndex,
-    };
-  });
-
+function cutBorderEdge(start: Vertex, end: Vertex, links: NavMeshLink[]): Edge[] {
   const edges: Edge[] = [];
   let done = 0;
   const addEdge = (to: number, neighbor: number): void => {
-    if (to - done < SAME_VERTEX) return;
-    const vertex: Vertex = [...start];
-    vertex[along] += done * sign;
-    vertex[1] += ((end[1] - start[1]) * done) / length;
+    if (to - done < MIN_PART) return;
+    const vertex = start.map((from, axis) => from + ((end[axis] - from) * done) / WHOLE_EDGE) as Vertex;
     edges.push({ start: vertex, neighbor });
     done = to;
   };
-  for (const { from, to, neighbor } of portals.sort((a, b) => a.from - b.from || a.to - b.to)) {
-    addEdge(Math.min(from, length), NO_POLYGON);
-    addEdge(to, neighbor);
+  for (const { bmin, bmax, toNodeIndex } of links.sort((a, b) => a.bmin - b.bmin || a.bmax - b.bmax)) {
+    addEdge(bmin, NO_POLYGON);
+    addEdge(bmax, toNodeIndex);
   }
-  addEdge(length, NO_POLYGON);
+  addEdge(WHOLE_EDGE, NO_POLYGON);
   return edges;
 }
