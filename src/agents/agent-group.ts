@@ -1,4 +1,4 @@
-import { checkOptions, invalidArgument } from '../common/check.js';
+import { checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
 import type { ListInput, Vector3Like } from '../common/vectors.js';
@@ -21,6 +21,13 @@ export interface MoveToOptions {
   within?: number | ArrayLike<number>;
 }
 
+export interface MoveAsGroupOptions {
+  /** Radians about +Y that all turn to on arrival. Default: each keeps the heading that it came with. */
+  yaw?: number;
+  /** Metres between the agents' spots. Default: four times the largest radius among them. */
+  spacing?: number;
+}
+
 export interface FollowOptions {
   /** Metres to keep between the two bodies. Default 1 for `follow`, and 0.1 for `chase`. */
   distance?: number | ArrayLike<number>;
@@ -40,6 +47,10 @@ export interface FleeOptions {
  * How far an agent is with its order, as of the last event. `'idle'` has no order or no enemy to chase, and `'released'` is moved by the game.
  */
 export type AgentStatus = 'moving' | 'arrived' | 'blocked' | 'idle' | 'released';
+
+/** Metres. */
+const MIN_SPACING = 0.02;
+const MAX_SPACING = 100;
 
 /** In the order of `STATUS`. */
 const STATUS_NAMES: readonly AgentStatus[] = ['moving', 'arrived', 'blocked', 'idle'];
@@ -78,6 +89,24 @@ export class AgentGroup {
       yaws: yaw === undefined ? undefined : checkScalars('moveTo', 'yaw', yaw, slots.length),
       distances: checkDistances('moveTo', 'within', within, slots.length),
     });
+  }
+
+  /**
+   * Sends agents to one point, round which each gets a spot of its own. They keep their order from front to back, and from
+   * left to right. Each fires `'arrived'` on its spot, or `'blocked'` if the point cannot be reached.
+   *
+   * @example walkers.moveAsGroup(squad, [40, 0, 12], { spacing: 1.5 });
+   */
+  moveAsGroup(ids: Ids, goal: ListInput<Vector3Like>, options: MoveAsGroupOptions = {}): void {
+    const operation = 'moveAsGroup';
+    const slots = this.slotsOf(ids, operation);
+    checkOptions(operation, options, ['yaw', 'spacing']);
+    const [x, y, z] = Array.from(checkVectors(operation, 'goal', goal, 1, MAX_COORDINATE));
+    const yaw = options.yaw === undefined ? NaN : checkNumber(operation, 'yaw', options.yaw);
+    const { spacing } = options;
+    if (spacing !== undefined) checkNumber(operation, 'spacing', spacing, MIN_SPACING, MAX_SPACING);
+    this.checkDetached(operation, slots);
+    this.members.groupOrders.give(slots, createOrder(ORDER.move, { x, y, z, yaw }), spacing);
   }
 
   /**

@@ -5,6 +5,7 @@ export type {
   ChaseEnemyOptions,
   FleeOptions,
   FollowOptions,
+  MoveAsGroupOptions,
   MoveToOptions,
 } from './agent-group.js';
 export {

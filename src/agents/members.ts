@@ -12,6 +12,7 @@ import { AgentListeners } from './events.js';
 import { GroupSystem } from './gpu/group-system.js';
 import { FLAG, memberOf, ORDER } from './layout.js';
 import { Pushes } from './pushes.js';
+import { GroupOrders } from './routes/groups/group-orders.js';
 import { SavedAgents } from './saved-agents.js';
 import type { AgentSettings, SettingName } from './settings.js';
 import type { Space } from './space.js';
@@ -35,6 +36,7 @@ export class Members implements HandoverListener, SlotListener {
   readonly table: AgentTable;
   readonly pushes = new Pushes();
   readonly relocations = new Relocations();
+  readonly groupOrders: GroupOrders = new GroupOrders(this);
   readonly listeners = new AgentListeners();
   readonly system: GroupSystem;
   readonly simulated: SimulatedCrowd;
@@ -96,7 +98,7 @@ export class Members implements HandoverListener, SlotListener {
     if (!this.table.setOrder(slot, order)) return;
     if (order.kind === ORDER.chaseEnemy) this.space.enemies.noteChaser(this, slot);
     this.space.targets.set(memberOf(this.index, slot), hasTarget(order.kind) ? order.target : undefined);
-    this.space.routes?.request(this, slot, order.kind);
+    this.space.routes?.request(this, slot, order);
   }
 
   updatesToWait(slot: number): number {

@@ -143,8 +143,7 @@ export class Space implements SharedSystem {
   async sync(): Promise<void> {
     const { frameLoop } = this.engine;
     await this.navigation?.settled();
-    this.routes?.capture(false);
-    await this.planner.finish();
+    await this.planner.finish(() => this.routes?.capture(false));
     while (await this.gpu?.events.hasOverflowed) {
       if (!frameLoop.context) return;
       frameLoop.upload((commands) => this.onDevice()?.encodeReport(commands));

@@ -1,4 +1,5 @@
 import { grown } from '../../common/grow.js';
+import type { Sliced } from '../../common/sliced.js';
 import { NO_POLYGON } from '../surface/layout.js';
 import { Cones } from './cones.js';
 import { VERTEX } from './layout.js';
@@ -9,6 +10,7 @@ import type { VertexTable } from './vertex-table.js';
 /** Ways that differ by less are equally long, and a portal that a cone meets for less is missed. In metres. */
 const TOLERANCE = 1e-4;
 const NONE = -1;
+const CONES_PER_SLICE = 128;
 
 /**
  * Finds the shortest way to the nearest source from every vertex, nearest first, at any angle. Cones of sight spread from
@@ -63,11 +65,15 @@ export class FieldSearch {
     sources.forEach(({ polygon }, index) => this.queue.push(cones.add(~index, polygon, NONE), 0));
   }
 
-  /** Goes on for at most this many cones, or until `reach` is at least `until`. */
-  advance(steps: number, until: number): void {
+  /** Goes on until it has this reach, or else this many vertices. */
+  *extend(reach: number, vertexCount = Infinity): Sliced<void> {
+    for (; this.frontier < reach && this.vertexCount < vertexCount; yield) this.advance(reach);
+  }
+
+  private advance(until: number): void {
     const { queue } = this;
     this.reserve();
-    for (let step = 0; step < steps && this.frontier < until; step++) {
+    for (let step = 0; step < CONES_PER_SLICE && this.frontier < until; step++) {
       if (queue.size > 0) {
         this.frontier = Math.max(this.frontier, queue.leastKey);
         const item = queue.pop();

@@ -14,11 +14,14 @@ const FIRST_CELL = 4;
 /** A cell is this many times as wide as one of the level below. */
 const CELL_RATIO = 4;
 /** A field reaches this many of its cells' sides. Its parent's source then lies in nearly the same direction as its own. */
-const REACH_CELLS = 8;
+const REACH_CELLS = 6;
 /** The same once a quarter of the memory is in use. */
 const SHORT_REACH_CELLS = 3;
 /** A field for one goal covers this many vertices before it hands over to a parent. */
 const EXACT_VERTICES = 16_384;
+/** One update's goals get exact fields if those have no more vertices than this in all, or are this few. */
+const EXACT_VERTICES_PER_UPDATE = 65_536;
+const MIN_EXACT_GOALS = 16;
 const EXACT = -1;
 
 const MEBIBYTE = 2 ** 20 / 4;
@@ -28,7 +31,6 @@ const MAX_EXACT_WORDS = 4 * MEBIBYTE;
 /** Unused fields are not collected before this many words have been added. */
 const MIN_GARBAGE_WORDS = MEBIBYTE;
 
-const CONES_PER_SLICE = 128;
 const FIELDS_PER_SLICE = 256;
 /** Keeps a source off its polygon's edges. In metres. */
 const SOURCE_INSET = 0.02;
@@ -63,6 +65,10 @@ export class Fields {
     this.search = new FieldSearch(mesh);
   }
 
+  get maxExactGoals(): number {
+    return Math.max(EXACT_VERTICES_PER_UPDATE / Math.max(this.mesh.limit, 1), MIN_EXACT_GOALS);
+  }
+
   get needsCollecting(): boolean {
     return this.addedWords > Math.max(MIN_GARBAGE_WORDS, Math.min(this.words / 2, MAX_WORDS / 16));
   }
@@ -89,7 +95,8 @@ export class Fields {
   *from(sources: readonly MeshPoint[], reach: number): Sliced<Field> {
     const { search } = this;
     const field = this.add(sources, Infinity);
-    for (search.start(sources); search.reach < reach; yield) search.advance(CONES_PER_SLICE, reach);
+    search.start(sources);
+    yield* search.extend(reach);
     yield* this.store(field);
     return field;
   }
@@ -177,9 +184,8 @@ export class Fields {
     const reachCells = this.words < MAX_WORDS / 4 ? REACH_CELLS : SHORT_REACH_CELLS;
     const reach = reachCells * cellSide(Math.max(field.level, 0));
     search.start(field.sources);
-    for (; search.reach < reach; yield) search.advance(CONES_PER_SLICE, reach);
-    for (; field.level === EXACT && search.reach < Infinity && search.vertexCount < EXACT_VERTICES; yield)
-      search.advance(CONES_PER_SLICE, Infinity);
+    yield* search.extend(reach);
+    if (field.level === EXACT) yield* search.extend(Infinity, EXACT_VERTICES);
     const parent = search.reach < Infinity ? yield* this.findParent(field) : undefined;
     yield* this.store(field);
     field.setParent(parent);
@@ -207,7 +213,7 @@ export class Fields {
     }
     // An agent that follows the parent to its very end must be covered by then.
     const reach = search.distanceAt(parent.sources[0]) + 1;
-    for (; reach < Infinity && search.reach < reach; yield) search.advance(CONES_PER_SLICE, reach);
+    if (reach < Infinity) yield* search.extend(reach);
     return search.reach < Infinity ? parent : undefined;
   }
 

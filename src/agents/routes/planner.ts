@@ -33,9 +33,9 @@ export class Planner {
     this.throwFailure();
   }
 
-  async finish(): Promise<void> {
-    this.isPaused = false;
-    while (!this.isIdle) {
+  /** @param addJobs Is called first, and whenever all jobs are done, since a job may call for others. */
+  async finish(addJobs: () => void): Promise<void> {
+    for (addJobs(); !this.isIdle; addJobs()) {
       this.isPaused = false;
       await (this.tasks ??= this.runTasks());
     }

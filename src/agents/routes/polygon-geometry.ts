@@ -51,7 +51,7 @@ export function overlaps(a: Bounds, b: Bounds): boolean {
   return a.minX <= b.maxX && b.minX <= a.maxX && a.minZ <= b.maxZ && b.minZ <= a.maxZ;
 }
 
-/** The point of a polygon that is nearest to (x, z). Its height is that of the polygon's plane, which is rough on a hill. */
+/** The point of a polygon that is nearest to (x, z). It has the `planeHeight`. */
 export function nearestInPolygon(table: PolygonTable, polygon: number, x: number, z: number): MeshPoint {
   const record = table.record(polygon);
   let isInside = true;
@@ -72,7 +72,8 @@ export function nearestInPolygon(table: PolygonTable, polygon: number, x: number
     nearestX = x + offsetX;
     nearestZ = z + offsetZ;
   }
-  return isInside ? onPlane(table, polygon, x, z) : onPlane(table, polygon, nearestX, nearestZ);
+  if (isInside) return { x, y: planeHeight(table, record, x, z), z, polygon };
+  return { x: nearestX, y: planeHeight(table, record, nearestX, nearestZ), z: nearestZ, polygon };
 }
 
 /** Moves a point a little towards its polygon's centre, so that it lies on no edge. */
@@ -84,11 +85,11 @@ export function inset(table: PolygonTable, { x, y, z, polygon }: MeshPoint, metr
   return { x: x + toCenterX * share, y, z: z + toCenterZ * share, polygon };
 }
 
-function onPlane(table: PolygonTable, polygon: number, x: number, z: number): MeshPoint {
-  const record = table.record(polygon);
+/** The height of a polygon's plane, which is rough on a hill. */
+export function planeHeight(table: PolygonTable, record: number, x: number, z: number): number {
   const { f32 } = table.heap;
   const rise =
     f32[record + POLYGON.slope] * (x - table.center(record, 0)) +
     f32[record + POLYGON.slope + 1] * (z - table.center(record, 2));
-  return { x, y: table.center(record, 1) + rise, z, polygon };
+  return table.center(record, 1) + rise;
 }

@@ -27,7 +27,8 @@ const MAX_POLLS_PER_UPDATE = 256;
 /** Keeps a field leading to each member that is followed or chased. The cost does not depend on the number of pursuers. */
 export class Pursuits {
   private readonly byKey = new Map<string | number, Pursuit>();
-  private added: Pursuit[] = [];
+  /** Where targets that have no pursuit yet were when an order named them. */
+  private readonly firstPositions = new Map<number, Point>();
   private cursor = this.byKey.values();
   private updatesInRound = 0;
 
@@ -37,6 +38,11 @@ export class Pursuits {
     private readonly fields: Fields,
   ) {}
 
+  /** Call when an order names a target. */
+  expect(target: number): void {
+    if (!this.byKey.has(target)) this.firstPositions.set(target, this.positionOf(target));
+  }
+
   /** @param start Where the pursuer is, if it has found the target to be out of reach. */
   *fieldTo(target: number, start: Point | undefined): Sliced<Field> {
     const key = start ? `${target} from ${yield* this.level.islandAt(start)}` : target;
@@ -44,16 +50,16 @@ export class Pursuits {
     if (!pursuit || pursuit.alias.isRetired) {
       pursuit = { key, target, start, alias: this.fields.addAlias(), position: undefined };
       this.byKey.set(key, pursuit);
-      this.added.push(pursuit);
+      const position = this.firstPositions.get(target);
+      this.firstPositions.delete(target);
+      if (position) yield* this.aim(pursuit, position);
     }
     return pursuit.alias;
   }
 
-  /** Notes where new targets are, and in an update also those whose turn it is. Returns the work that follows, if any. */
-  capture(isUpdate: boolean): Job | undefined {
-    const due = this.added.splice(0, MAX_POLLS_PER_UPDATE);
-    if (isUpdate) due.push(...this.takeTurns());
-    const captured = due.filter((pursuit) => this.capturePosition(pursuit));
+  /** Call in each update. Notes where the targets are whose turn it is, and returns the work that follows, if any. */
+  capture(): Job | undefined {
+    const captured = this.takeTurns().filter((pursuit) => this.capturePosition(pursuit));
     return captured.length > 0 ? this.retarget(captured) : undefined;
   }
 
@@ -77,22 +83,31 @@ export class Pursuits {
       if (this.byKey.get(key) === pursuit) this.byKey.delete(key);
       return false;
     }
-    const members = this.space.groups.get(groupOfMember(target)) as Members;
-    pursuit.position = this.level.positionOf(members, slotOfMember(target));
+    pursuit.position = this.positionOf(target);
     return !position;
   }
 
+  private positionOf(member: number): Point {
+    return this.level.positionOf(
+      this.space.groups.get(groupOfMember(member)) as Members,
+      slotOfMember(member),
+    );
+  }
+
   private *retarget(pursuits: readonly Pursuit[]): Job {
-    const { level, fields } = this;
     for (const pursuit of pursuits) {
-      const { position, start, alias } = pursuit;
+      const position = pursuit.position as Point;
       pursuit.position = undefined;
-      const goal = yield* level.goalFor(position as Point, start ? yield* level.islandAt(start) : 0);
-      if (goal && !alias.isRetired) {
-        alias.setParent(yield* fields.toward(goal, false));
-        alias.setCurrent(true);
-      }
+      yield* this.aim(pursuit, position);
       yield TURN;
     }
+  }
+
+  private *aim({ start, alias }: Pursuit, position: Point): Sliced<void> {
+    const { level, fields } = this;
+    const goal = yield* level.goalFor(position, start ? yield* level.islandAt(start) : 0);
+    if (!goal || alias.isRetired) return;
+    alias.setParent(yield* fields.toward(goal, false));
+    alias.setCurrent(true);
   }
 }

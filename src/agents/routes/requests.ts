@@ -35,8 +35,6 @@ interface Answer {
   readonly flags: number;
 }
 
-/** If one update's orders have no more goals than this, each gets an exact field. */
-const MAX_EXACT_GOALS = 32;
 const MAX_KEPT_ANSWERS = 256;
 const AGENTS_PER_SLICE = 256;
 const KEPT_BITS = ROUTE.awaitsSpot | ROUTE.isGroupShort;
@@ -79,7 +77,7 @@ export class Requests {
   private *answerAll(slots: readonly number[]): Job {
     const { members, starts, order } = this;
     const { table } = members;
-    const isExact = yield* this.hasFewGoals(slots);
+    const exactGoals = yield* this.fewGoalsOf(slots);
     const answers = new Map<number, Answer>();
     for (let i = 0; i < slots.length && !members.isDestroyed; i++) {
       if (i % AGENTS_PER_SLICE === AGENTS_PER_SLICE - 1) yield TURN;
@@ -91,6 +89,7 @@ export class Requests {
       const island = start ? yield* this.finders.level.islandAt(start) : 0;
       if (!needsRoute(table.readOrder(slot, order).kind)) continue;
 
+      const isExact = exactGoals.has(this.hashOfOrder());
       const hash = this.hashOfOrder() ^ island;
       let answer = answers.get(hash);
       const isNew = !answer || !this.isAnswered(answer, island);
@@ -103,14 +102,16 @@ export class Requests {
     }
   }
 
-  private *hasFewGoals(slots: readonly number[]): Sliced<boolean> {
+  /** The hashes of the goals if they are so few that each can have an exact field, and otherwise none. */
+  private *fewGoalsOf(slots: readonly number[]): Sliced<Set<number>> {
+    const { maxExactGoals } = this.finders.fields;
     const hashes = new Set<number>();
-    for (let i = 0; i < slots.length && hashes.size <= MAX_EXACT_GOALS; i++) {
+    for (let i = 0; i < slots.length && hashes.size <= maxExactGoals; i++) {
       if (this.members.table.readOrder(slots[i], this.order).kind === ORDER.move)
         hashes.add(this.hashOfOrder());
       if (i % AGENTS_PER_SLICE === AGENTS_PER_SLICE - 1) yield;
     }
-    return hashes.size <= MAX_EXACT_GOALS;
+    return hashes.size <= maxExactGoals ? hashes : new Set();
   }
 
   /** A small integer, which a `Map` finds quickly. */

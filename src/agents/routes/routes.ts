@@ -4,6 +4,7 @@ import { createTimeSlicer } from '../../common/time-slicer.js';
 import { GrowingBuffer, grownCapacity } from '../../gpu/buffers/growing-buffer.js';
 import type { GpuContext } from '../../gpu/context.js';
 import type { Navigation, TileChange } from '../../navigation/navigation.js';
+import { hasTarget, type Order } from '../agent-table.js';
 import { FLAG, ORDER, STATUS } from '../layout.js';
 import type { Members } from '../members.js';
 import type { Space } from '../space.js';
@@ -12,8 +13,11 @@ import { WordHeap } from '../surface/word-heap.js';
 import { Escapes } from './escapes.js';
 import type { Field } from './field.js';
 import { Fields } from './fields.js';
+import { meshDestination } from './groups/mesh-destination.js';
+import type { Destination } from './groups/spots.js';
 import { ROUTES } from './layout.js';
 import { Level } from './level.js';
+import type { Point } from './nearest-point.js';
 import { TURN, type Job } from './planner.js';
 import type { Bounds } from './polygon-geometry.js';
 import { Pursuits } from './pursuits.js';
@@ -70,8 +74,9 @@ export class Routes implements RouteFinders {
   }
 
   /** Call when an agent has a new order. */
-  request(members: Members, slot: number, kind: number): void {
+  request(members: Members, slot: number, { kind, target }: Order): void {
     if (!needsRoute(kind)) return;
+    if (hasTarget(kind)) this.pursuits.expect(target);
     members.table.setRoute(slot, members.table.route(slot) | ROUTE.isPending);
     this.requestsOf(members).add(slot);
   }
@@ -82,6 +87,17 @@ export class Routes implements RouteFinders {
       return;
     members.table.setRoute(slot, members.table.route(slot) | ROUTE.isPending);
     this.requestsOf(members).add(slot, this.level.positionOf(members, slot));
+  }
+
+  /** See `meshDestination`. */
+  destination(
+    starts: readonly Point[],
+    goal: Point,
+    count: number,
+    spacing: number,
+    minSpacing: number,
+  ): Sliced<Destination> {
+    return meshDestination(this, starts, goal, count, spacing, minSpacing);
   }
 
   /** Call in each update and each sync. */
@@ -96,7 +112,9 @@ export class Routes implements RouteFinders {
       planner.add(this.maintain());
     }
     const jobs = Array.from(groups.values(), (members) => this.requests.get(members)?.take());
-    for (const job of [...jobs, this.pursuits.capture(isUpdate)]) if (job) planner.add(job);
+    // During a sync, positions depend on whether the GPU's answer has come yet.
+    if (isUpdate) jobs.push(this.pursuits.capture());
+    for (const job of jobs) if (job) planner.add(job);
   }
 
   /** The shaders' `routes`. */
