@@ -84,6 +84,7 @@ export class Members implements HandoverListener, SlotListener {
   setSetting(slot: number, name: SettingName, value: number): void {
     this.table.setSetting(slot, name, value);
     if (name === 'radius') this.includeRadius(value);
+    if (name === 'team') this.space.routes?.changeTeam(this, slot);
   }
 
   /** Gives an order, which makes the member an agent at once. */

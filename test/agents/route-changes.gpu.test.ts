@@ -136,3 +136,21 @@ test('the memory of routes that are no longer used is used again', async () => {
   expect(bytes[10]).toBeGreaterThan(bytes[1]);
   expect(bytes[59]).toBeLessThan(bytes[30] + 500_000);
 });
+
+test('agents find their way again after a restore', async () => {
+  const { engine, walkers, ids, walk, positions, statuses } = await routeScene(
+    gpu,
+    door(),
+    block(2, 2, -8, 9),
+    FAST,
+  );
+  walkers.moveTo(ids, [5, 0, 9, 50, 0, -5]);
+  await walk(1);
+  const saved = engine.snapshot();
+  walkers.stop(ids);
+  await walk(1, () => {});
+  engine.restore(saved);
+  await walk(10);
+  expect(statuses()).toEqual(['arrived', 'blocked']);
+  expect(apart(positions()[1], [11.75, 0, -5])).toBeLessThan(0.3);
+});

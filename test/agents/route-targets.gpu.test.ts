@@ -85,3 +85,14 @@ test("an agent that has nowhere to flee to fires 'blocked'", async () => {
   expect(events).toEqual([['blocked', ids[0]]]);
   expect(apart(positions()[0], [-5, 0, 0])).toBeGreaterThan(6);
 });
+
+test('two teams that chase their nearest enemies meet at the door between them', async () => {
+  const starts = [...block(6, 3, -3, 9), ...block(6, 3, 4, 9)];
+  const { walkers, ids, walk, positions, draw } = await routeScene(gpu, door(), starts, FAST);
+  walkers.chaseNearestEnemy(ids);
+  await walk(0.2, () => {});
+  walkers.set(ids.subarray(6), { team: 1 });
+  await walk(6, () => {});
+  await draw('enemies');
+  expect(Math.max(...positions().map((position) => apart(position, [0, 0, 0])))).toBeLessThan(4);
+});

@@ -49,13 +49,11 @@ test.each([
     const shortest = shortestPaths(level, 0.25);
     const lengths = starts.map((start, i) => shortest(flat(start), flat(goals[i])));
     const ratios = walked.map((metres, i) => metres / lengths[i]);
-    console.log(mean(ratios), ratios.toSorted()[285], Math.max(...ratios));
     expect(mean(ratios)).toBeLessThan(maxMean);
     expect(ratios.sort((a, b) => a - b)[285]).toBeLessThan(maxHigh);
-    // At worst, one goes round the wrong side of a building.
+    // From afar, an agent aims at the middle of its goal's 16 m cell. At worst it walks half a diagonal there, and back.
     const extras = walked.map((metres, i) => metres - lengths[i]);
-    console.log(Math.max(...extras));
-    expect(Math.max(...extras)).toBeLessThan(16);
+    expect(Math.max(...extras)).toBeLessThan(16 * Math.SQRT2);
   },
 );
 

@@ -54,12 +54,10 @@ fn unit(vector: vec2f) -> vec2f {
 
 // Where the way goes on from a corner. The mesh rounds a building's corner with several vertices, which a band takes as one.
 fn pointAfter(field: u32, corner: Node) -> vec2f {
-  var next = corner;
-  var count = 0u;
-  loop {
+  var next = nodeAt(field, corner.root);
+  for (var count = 0u; count < 3u; count++) {
+    if (next.root == NO_ENTRY || corner.distance - next.distance > CORNER_SIZE) { break; }
     next = nodeAt(field, next.root);
-    count++;
-    if (next.root == NO_ENTRY || corner.distance - next.distance > CORNER_SIZE || count == 4u) { break; }
   }
   return next.position.xz;
 }
@@ -82,14 +80,12 @@ fn headFor(field: u32, node: Node, own: Body, start: SurfacePoint) -> u32 {
     let bisector = unit(before - after - inward - vec2f(-after.y, after.x) * side);
     let mitre = bisector / max(-dot(bisector, inward), MIN_MITRE);
     // Never so wide that the agent would have reached the waypoint already.
-    let band = mitre * offsetInBand(own, inward, max(min(clearance - 2 * gap, length(ahead) - CORNER_SIZE), 0));
-    var offset = outward * gap + band;
-    var tries = 0u;
-    loop {
+    let widest = max(min(clearance - 2 * gap, length(ahead) - CORNER_SIZE), 0);
+    var offset = outward * gap + mitre * offsetInBand(own, inward, widest);
+    for (var tries = 0u; tries < 3u; tries++) {
       if (polygonInSight(start, start.position.xz + clampLength(ahead + offset, MAX_LOOK)) != NO_POLYGON) { break; }
-      tries++;
-      offset *= select(0.6, 0, tries == 3u);
-      if (tries == 3u) { break; }
+      // The last resort is the corner itself, which is in sight.
+      offset *= select(0.6, 0, tries == 2u);
     }
     waypoint += offset;
     width = length(offset);
@@ -108,13 +104,14 @@ fn findLeg(agent: Agent, own: Body, targetBody: u32, leg: u32) -> u32 {
 
   var field = agent.route & ROUTE_FIELD;
   var choice = Candidate(FAR, NO_ENTRY);
+  let hasOneTarget = isPursuer(agent) && orderOf(agent) != ORDER_CHASE_ENEMY;
   var isFirst = true;
   var isCurrent = true;
   for (var depth = 0u; depth < MAX_FIELDS && field != 0u && !hasClearWay; depth++) {
-    isCurrent &= routes[field + FIELD_IS_CURRENT] != 0u;
+    isCurrent = isCurrent && routes[field + FIELD_IS_CURRENT] != 0u;
     if (routes[field + FIELD_SOURCE_COUNT] != 0u) {
       // A target that jumps, or stands off the mesh, is in nobody's sight.
-      hasClearWay = isFirst && isPursuer(agent) && routes[sourceAddress(field, 0u) + SOURCE_POLYGON] == start.polygon;
+      hasClearWay = isFirst && hasOneTarget && routes[sourceAddress(field, 0u) + SOURCE_POLYGON] == start.polygon;
       isFirst = false;
       choice = chooseWaypoint(field, start);
       if (choice.entry != NO_ENTRY) { break; }
@@ -129,7 +126,7 @@ fn findLeg(agent: Agent, own: Body, targetBody: u32, leg: u32) -> u32 {
   }
   if (keepsWaypoint(own, leg, start, choice.distance)) { return leg & (LEG_IS_LOST - 1u); }
   if (hasClearWay) { return LEG_SEES_GOAL; }
-  if (choice.entry == NO_ENTRY) { return select(0u, LEG_IS_LOST, isCurrent && orderOf(agent) != ORDER_FLEE); }
+  if (choice.entry == NO_ENTRY) { return select(0u, LEG_IS_LOST, isCurrent && (hasOneTarget || orderOf(agent) == ORDER_MOVE)); }
   let node = nodeAt(field, choice.entry);
   if (node.vertex == 0u && choice.distance < WAYPOINT_RADIUS) { return 0u; }
   return headFor(field, node, own, start);

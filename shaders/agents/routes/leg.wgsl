@@ -1,6 +1,7 @@
 // The stretch of its route that an agent is on. find-waypoints.wgsl writes `AgentState.leg`, and on open ground it stays 0.
 
 // The low 16 bits are a half float: the metres from the waypoint to the goal.
+
 // When it wraps, the leg is found again.
 const LEG_CLOCK_SHIFT = 16u;
 const LEG_CLOCK_BITS = 5u;
@@ -90,7 +91,8 @@ fn wayTo(goal: vec2i, position: vec2i, agent: Agent, state: ptr<function, AgentS
   if (hasWaypoint(leg)) {
     let offset = offsetBetween(position, (*state).waypoint);
     // A corner is never the end, so the agent must not slow down for it.
-    return Way(offset, max(length(offset) + distanceBeyondWaypoint(leg), distanceOf(agent) + 2 * radiusOf(agent) + 1), false);
+    let least = distanceOf(agent) + 2 * radiusOf(agent) + 1;
+    return Way(offset, max(length(offset) + distanceBeyondWaypoint(leg), least), false);
   }
   (*state).waypoint = goal;
   let offset = offsetBetween(position, goal);

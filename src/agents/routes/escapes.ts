@@ -10,8 +10,6 @@ import { tilesOutward } from './tiles.js';
 const CELL_SHARE = 1 / 8;
 /** An agent is cornered if its way out is longer than this many times the distance to flee. */
 const REACH_SHARE = 3;
-/** In metres. */
-const SOURCE_INSET = 0.02;
 
 /** The fields of agents that flee. Each leads by the shortest way out of a circle, and so never into a dead end within it. */
 export class Escapes {
@@ -54,7 +52,7 @@ export class Escapes {
           const along = start.map((value, axis) => table.vertex(record, edge + 1, axis as 0) - value);
           for (const share of sharesAtRadius(start[0] - x, start[2] - z, along[0], along[2], radius)) {
             const [atX, atY, atZ] = start.map((value, axis) => value + along[axis] * share);
-            sources.push(inset(table, { x: atX, y: atY, z: atZ, polygon }, SOURCE_INSET));
+            sources.push(inset(table, { x: atX, y: atY, z: atZ, polygon }));
           }
         }
       }

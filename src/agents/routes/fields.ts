@@ -28,12 +28,12 @@ const MEBIBYTE = 2 ** 20 / 4;
 /** The most words of all fields, and of those that serve one goal each. */
 const MAX_WORDS = 64 * MEBIBYTE;
 const MAX_EXACT_WORDS = 4 * MEBIBYTE;
+/** More than the fields take when there is a goal in every cell. */
+const WORDS_PER_VERTEX = 1500;
 /** Unused fields are not collected before this many words have been added. */
 const MIN_GARBAGE_WORDS = MEBIBYTE;
 
 const FIELDS_PER_SLICE = 256;
-/** Keeps a source off its polygon's edges. In metres. */
-const SOURCE_INSET = 0.02;
 
 const cellSide = (level: number): number => FIRST_CELL * CELL_RATIO ** level;
 
@@ -53,6 +53,7 @@ export class Fields {
   private words = 0;
   private exactWords = 0;
   private addedWords = 0;
+  private hasReserved = false;
   private collections = 0;
   private entryOfVertex = new Uint32Array(0);
 
@@ -60,6 +61,7 @@ export class Fields {
   constructor(
     private readonly mesh: VertexTable,
     private readonly onFull: () => void,
+    private readonly maxWords = MAX_WORDS,
   ) {
     this.table = mesh.table;
     this.search = new FieldSearch(mesh);
@@ -70,7 +72,7 @@ export class Fields {
   }
 
   get needsCollecting(): boolean {
-    return this.addedWords > Math.max(MIN_GARBAGE_WORDS, Math.min(this.words / 2, MAX_WORDS / 16));
+    return this.addedWords > Math.max(MIN_GARBAGE_WORDS, Math.min(this.words / 2, this.maxWords / 16));
   }
 
   /** A field that leads into the goal's polygon. With `isExact`, it leads to the goal itself, if memory allows. */
@@ -79,7 +81,7 @@ export class Fields {
     const { polygon } = goal;
     let field: Field | undefined;
     if (isExact) {
-      const { x, z } = inset(table, goal, SOURCE_INSET);
+      const { x, z } = inset(table, goal);
       field = this.fieldsAt(EXACT, goal).find(
         ({ sources: [source] }) => source.polygon === polygon && source.x === x && source.z === z,
       );
@@ -166,7 +168,7 @@ export class Fields {
   }
 
   private addShared(level: number, inCell: MeshPoint, source: MeshPoint): Field {
-    const field = this.add([inset(this.table, source, SOURCE_INSET)], level);
+    const field = this.add([inset(this.table, source)], level);
     cached(this.byCell, cellKey(level, inCell), () => []).push(field);
     return field;
   }
@@ -181,7 +183,7 @@ export class Fields {
 
   private *build(field: Field): Sliced<void> {
     const { search } = this;
-    const reachCells = this.words < MAX_WORDS / 4 ? REACH_CELLS : SHORT_REACH_CELLS;
+    const reachCells = this.words < this.maxWords / 4 ? REACH_CELLS : SHORT_REACH_CELLS;
     const reach = reachCells * cellSide(Math.max(field.level, 0));
     search.start(field.sources);
     yield* search.extend(reach);
@@ -220,14 +222,22 @@ export class Fields {
   private *store(field: Field): Sliced<void> {
     const { search, mesh } = this;
     field.isStale = false;
-    if (this.words - field.words + search.vertexCount * ENTRY.words > MAX_WORDS) return this.onFull();
-    // Growing a large array would hold up a frame, and pages that are never written cost no memory.
-    if (this.words > MEBIBYTE / 2) mesh.heap.reserve(MAX_WORDS * 1.5);
+    if (this.words - field.words + search.vertexCount * ENTRY.words > this.maxWords) return this.onFull();
+    if (this.words > MEBIBYTE / 2) this.reserve();
     const old = field.words;
     this.entryOfVertex = grown(this.entryOfVertex, mesh.limit);
     yield* field.store(search, mesh, this.entryOfVertex);
     field.setCurrent(true);
     this.addWords(field, field.words - old);
+  }
+
+  /** Copying a large array to grow it would hold up a frame. Pages that are never written cost no memory. */
+  private reserve(): void {
+    if (this.hasReserved) return;
+    this.hasReserved = true;
+    this.mesh.heap.reserve(
+      Math.min(2 * MAX_EXACT_WORDS + this.mesh.limit * WORDS_PER_VERTEX, 1.5 * this.maxWords),
+    );
   }
 
   private addWords({ level }: Field, words: number): void {

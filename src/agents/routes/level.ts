@@ -5,7 +5,7 @@ import type { Members } from '../members.js';
 import type { PolygonTable } from '../surface/polygon-table.js';
 import { Islands } from './islands.js';
 import { nearestPoint, type Point } from './nearest-point.js';
-import { inset, length, type MeshPoint } from './polygon-geometry.js';
+import { INSET, inset, length, type MeshPoint } from './polygon-geometry.js';
 
 /** Where an order really leads. */
 export interface Goal extends MeshPoint {
@@ -15,8 +15,6 @@ export interface Goal extends MeshPoint {
 
 /** The mesh stops short of a wall by the agent's radius, and by up to this many of the bake's cells. */
 const MARGIN_CELLS = 3;
-/** Keeps a goal that was off the mesh clear of its edge. In metres. */
-const GOAL_INSET = 0.02;
 
 /** Finds points of the world on the navigation mesh. */
 export class Level {
@@ -68,12 +66,12 @@ export class Level {
     if (!nearest) return undefined;
     if (island === 0 || islands.has(island, nearest.polygon)) {
       const gap = length(nearest.x - point.x, nearest.z - point.z);
-      const { x, y, z, polygon } = gap > 0 ? inset(table, nearest, GOAL_INSET) : nearest;
+      const { x, y, z, polygon } = gap > 0 ? inset(table, nearest) : nearest;
       return { x, y, z, polygon, gap: gap > this.margin ? gap : 0 };
     }
     const standIn = yield* nearestPoint(table, point, 0, (polygon) => islands.has(island, polygon));
     if (!standIn) return undefined;
     const gap = Math.hypot(standIn.x - point.x, standIn.y - nearest.y, standIn.z - point.z);
-    return { ...inset(table, standIn, GOAL_INSET), gap: Math.max(gap, GOAL_INSET) };
+    return { ...inset(table, standIn), gap: Math.max(gap, INSET) };
   }
 }

@@ -17,6 +17,9 @@ export interface Bounds {
   maxZ: number;
 }
 
+/** Metres. Enough to keep a point clear of an edge, whatever the rounding. */
+export const INSET = 0.02;
+
 /** `Math.hypot` is several times slower, because it guards against overflow. */
 export function length(x: number, z: number): number {
   return Math.sqrt(x * x + z * z);
@@ -77,7 +80,7 @@ export function nearestInPolygon(table: PolygonTable, polygon: number, x: number
 }
 
 /** Moves a point a little towards its polygon's centre, so that it lies on no edge. */
-export function inset(table: PolygonTable, { x, y, z, polygon }: MeshPoint, metres: number): MeshPoint {
+export function inset(table: PolygonTable, { x, y, z, polygon }: MeshPoint, metres = INSET): MeshPoint {
   const record = table.record(polygon);
   const toCenterX = table.center(record, 0) - x;
   const toCenterZ = table.center(record, 2) - z;

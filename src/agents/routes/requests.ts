@@ -3,6 +3,7 @@ import type { Sliced } from '../../common/sliced.js';
 import { createOrder, hasTarget } from '../agent-table.js';
 import { FLAG, ORDER } from '../layout.js';
 import type { Members } from '../members.js';
+import type { EnemyFields } from './enemy-fields.js';
 import type { Escapes } from './escapes.js';
 import type { Field } from './field.js';
 import type { Fields } from './fields.js';
@@ -18,11 +19,13 @@ export interface RouteFinders {
   readonly fields: Fields;
   readonly pursuits: Pursuits;
   readonly escapes: Escapes;
+  readonly enemyFields: EnemyFields;
 }
 
 /** The answer to an order, which serves any agent with the same order on the same island. */
 interface Answer {
   readonly kind: number;
+  /** A member, or for `chaseEnemy` the agent's team. */
   readonly target: number;
   readonly distance: number;
   readonly island: number;
@@ -40,7 +43,7 @@ const AGENTS_PER_SLICE = 256;
 const KEPT_BITS = ROUTE.awaitsSpot | ROUTE.isGroupShort;
 
 export const needsRoute = (kind: number): boolean =>
-  kind === ORDER.move || kind === ORDER.flee || hasTarget(kind);
+  kind === ORDER.move || kind === ORDER.flee || kind >= ORDER.follow;
 
 /** The agents of one crowd that wait for a route. */
 export class Requests {
@@ -88,6 +91,7 @@ export class Requests {
       if (start) starts.delete(slot);
       const island = start ? yield* this.finders.level.islandAt(start) : 0;
       if (!needsRoute(table.readOrder(slot, order).kind)) continue;
+      if (order.kind === ORDER.chaseEnemy) order.target = table.get(slot, FLAG.team);
 
       const isExact = exactGoals.has(this.hashOfOrder());
       const hash = this.hashOfOrder() ^ island;
@@ -138,13 +142,14 @@ export class Requests {
   }
 
   private *answer(island: number, start: Point | undefined, isExact: boolean): Sliced<Answer> {
-    const { level, fields, pursuits, escapes } = this.finders;
+    const { level, fields, pursuits, escapes, enemyFields } = this.finders;
     const { kind, target, distance, x, y, z } = this.order;
     const asked = { x, y, z };
     let field: Field | undefined;
     let goal: Point | undefined;
     let flags = 0;
     if (hasTarget(kind)) field = yield* pursuits.fieldTo(target, start);
+    else if (kind === ORDER.chaseEnemy) field = enemyFields.fieldFor(target);
     else if (kind === ORDER.flee) field = yield* escapes.from(level.fromWorld(asked), distance);
     else {
       const found = yield* level.goalFor(level.fromWorld(asked), island);

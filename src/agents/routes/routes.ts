@@ -10,6 +10,7 @@ import type { Members } from '../members.js';
 import type { Space } from '../space.js';
 import type { PolygonTable } from '../surface/polygon-table.js';
 import { WordHeap } from '../surface/word-heap.js';
+import { EnemyFields } from './enemy-fields.js';
 import { Escapes } from './escapes.js';
 import type { Field } from './field.js';
 import { Fields } from './fields.js';
@@ -40,6 +41,7 @@ export class Routes implements RouteFinders {
   readonly fields: Fields;
   readonly pursuits: Pursuits;
   readonly escapes: Escapes;
+  readonly enemyFields: EnemyFields;
   readonly mesh: VertexTable;
   private readonly heap = new WordHeap(ROUTES.words);
   private readonly requests = new WeakMap<Members, Requests>();
@@ -61,6 +63,7 @@ export class Routes implements RouteFinders {
     this.level = new Level(navigation, table);
     this.fields = new Fields(this.mesh, () => this.warnOfMemory());
     this.pursuits = new Pursuits(space, this.level, this.fields);
+    this.enemyFields = new EnemyFields(space, this.level, this.fields);
     this.escapes = new Escapes(table, this.fields);
   }
 
@@ -79,6 +82,11 @@ export class Routes implements RouteFinders {
     if (hasTarget(kind)) this.pursuits.expect(target);
     members.table.setRoute(slot, members.table.route(slot) | ROUTE.isPending);
     this.requestsOf(members).add(slot);
+  }
+
+  /** Call when a member's team has been set. */
+  changeTeam(members: Members, slot: number): void {
+    if (members.table.get(slot, FLAG.order) === ORDER.chaseEnemy) this.requestsOf(members).add(slot);
   }
 
   /** Call for an `EVENT_LOST`. The agent gets a route to the nearest point that it can reach. */
@@ -113,7 +121,7 @@ export class Routes implements RouteFinders {
     }
     const jobs = Array.from(groups.values(), (members) => this.requests.get(members)?.take());
     // During a sync, positions depend on whether the GPU's answer has come yet.
-    if (isUpdate) jobs.push(this.pursuits.capture());
+    if (isUpdate) jobs.push(this.pursuits.capture(), ...this.enemyFields.capture());
     for (const job of jobs) if (job) planner.add(job);
   }
 
