@@ -4,7 +4,7 @@ import { PACKED_STREET, spreadJourneys, townFor, type Journeys } from '../agents
 import { bake, FEW_GOALS, Walkers } from '../agents/walkers.js';
 import { nextTask } from '../arrivals.js';
 import type { Scenario } from '../scenario.js';
-import { percentile } from '../timing.js';
+import { median, percentile } from '../timing.js';
 
 /** Enough to see that the paths lead somewhere. */
 const CHECKED_STEPS = 20;
@@ -46,8 +46,9 @@ async function timePaths(
   await walkers.checkProgress();
   engine.destroy();
   return {
-    totalMs: end - start,
+    totalMs: end - start - moveToMs,
     moveToMs,
+    medianSliceMs: median(slices),
     p99SliceMs: percentile(slices, 0.99),
     longestSliceMs: Math.max(...slices),
     uploadMs,
@@ -58,7 +59,7 @@ const prefixed = (prefix: string, figures: Record<string, number>): Record<strin
   Object.fromEntries(Object.entries(figures).map(([name, value]) => [`${prefix}: ${name}`, value]));
 
 export default {
-  measures: `main thread: from moveTo until all have their paths, to ${FEW_GOALS} goals in a town`,
+  measures: `main thread: after moveTo, until all have their paths, to ${FEW_GOALS} goals in a town`,
   counts: [100_000],
   async run({ device, count }) {
     const ground = townFor(count, PACKED_STREET);
