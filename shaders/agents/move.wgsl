@@ -59,7 +59,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   let agent = agents[row];
   let index = places[ownPlace()];
   let own = bodies[index];
-  // Only the fields that change, since a software adapter pays for each word that it loads or stores.
+  // Only the fields that change, which halves the loads and the stores.
   var transform = SimulatedTransform();
   transform.position = simulatedTransforms[row].position;
   transform.remainder = simulatedTransforms[row].remainder;

@@ -28,8 +28,7 @@ fn moveAlongSurface(start: SurfacePoint, offset: vec2f) -> SurfaceMove {
   // At a vertex, polygons may lead on both ways round it. This is the way to try second.
   var otherWay = Crossing(NO_POLYGON, NO_POLYGON);
   var leastSquared = FAR;
-  var count = 0u;
-  loop {
+  for (var count = 0u; count < MAX_MOVE_POLYGONS; count++) {
     let polygon = next.into;
     let visited = polygonRecord(polygon);
     let nearest = nearestOnOutline(visited, origin, offset, next.outOf);
@@ -46,8 +45,7 @@ fn moveAlongSurface(start: SurfacePoint, offset: vec2f) -> SurfaceMove {
       next = otherWay;
       otherWay.into = NO_POLYGON;
     }
-    count++;
-    if (leastSquared == 0.0 || next.into == NO_POLYGON || count == MAX_MOVE_POLYGONS) { break; }
+    if (leastSquared == 0.0 || next.into == NO_POLYGON) { break; }
   }
   end.ground = polygonHeight(record, origin + end.offset);
   return end;

@@ -32,40 +32,41 @@ fn nearestOnOutline(record: u32, origin: vec2f, offset: vec2f, ignored: u32) -> 
   // Of the two nearest portals.
   var portalsSquared = vec2f(FAR);
   var start = (edgeStart(record, 0u) - origin) - offset;
-  var edge = 0u;
-  loop {
-    let neighbor = edgeNeighbor(record, edge);
-    edge++;
-    let end = (edgeStart(record, edge) - origin) - offset;
+  for (var edge = 0u; edge < count; edge++) {
+    let end = (edgeStart(record, edge + 1u) - origin) - offset;
     let point = nearestOnEdge(start, end);
     let squared = dot(point, point);
-    // By `select` alone: a software adapter pays far more for a branch or a `min`, and this is its innermost loop.
-    nearest.offset = select(nearest.offset, point, squared < dot(nearest.offset, nearest.offset));
-    let portal = select(FAR, squared, (neighbor != NO_POLYGON) & (neighbor != ignored));
-    let isNearer = vec2f(portal) < portalsSquared;
-    nearest.beyond = select(nearest.beyond, vec2u(neighbor, select(neighbor, nearest.beyond.x, isNearer.x)), isNearer);
-    portalsSquared = select(portalsSquared, vec2f(portal, select(portal, portalsSquared.x, isNearer.x)), isNearer);
+    if (squared < dot(nearest.offset, nearest.offset)) { nearest.offset = point; }
+    let neighbor = edgeNeighbor(record, edge);
+    if (neighbor != NO_POLYGON && neighbor != ignored) {
+      if (squared < portalsSquared.x) {
+        nearest.beyond = vec2u(neighbor, nearest.beyond.x);
+        portalsSquared = vec2f(squared, portalsSquared.x);
+      } else if (squared < portalsSquared.y) {
+        nearest.beyond.y = neighbor;
+        portalsSquared.y = squared;
+      }
+    }
     nearest.isInside = nearest.isInside != crossesRay(start, end);
     start = end;
-    if (edge >= count) { break; }
   }
   let isTied = sqrt(portalsSquared) <= vec2f(length(nearest.offset) + TIE_TOLERANCE);
   nearest.beyond = select(vec2u(NO_POLYGON), nearest.beyond, isTied);
   return nearest;
 }
 
-// Whether an edge crosses the ray from (0, 0) along +x. An odd count of such edges means inside. A test of each edge's side
-// would not do: far from the origin, rounding turns a short edge so that its line cuts through the polygon.
+// Whether an edge crosses the ray from (0, 0) along +x. An odd count of such edges means inside. A test of each
+// edge's side would not do: far from the origin, rounding can turn a short edge so that its line cuts the polygon.
 fn crossesRay(start: vec2f, end: vec2f) -> bool {
   let rises = end.y > 0.0;
-  return ((start.y > 0.0) != rises) & ((start.x * end.y > start.y * end.x) == rises);
+  return (start.y > 0.0) != rises && (start.x * end.y > start.y * end.x) == rises;
 }
 
 // The point of an edge that is nearest to (0, 0).
 fn nearestOnEdge(start: vec2f, end: vec2f) -> vec2f {
   let along = end - start;
   let normal = edgeNormal(start, end);
-  let foot = normal * (dot(start, normal) / (dot(along, along) + 1e-20));
+  let foot = normal * (dot(start, normal) / max(dot(along, along), 1e-12));
   return select(select(foot, end, dot(end, along) <= 0.0), start, dot(start, along) >= 0.0);
 }
 
@@ -97,18 +98,15 @@ fn findTriangle(heights: u32, offset: vec3f) -> u32 {
   let list = heights + HEIGHTS_CELLS + cell.y * side + cell.x;
   let end = surface[list + 1u];
 
-  var entry = surface[list];
   var best = 0u;
   var bestMargin = -FAR;
-  loop {
+  for (var entry = surface[list]; entry < end && bestMargin < 0.0; entry++) {
     let triangle = heights + surface[heights + entry];
     let u = dot(surfaceVec3(triangle + TRIANGLE_U), offset);
     let v = dot(surfaceVec3(triangle + TRIANGLE_V), offset);
     let margin = min(min(u, v), 1.0 - u - v);
     best = select(best, triangle, margin > bestMargin);
     bestMargin = max(bestMargin, margin);
-    entry++;
-    if (entry >= end || margin >= 0.0) { break; }
   }
   return best;
 }

@@ -25,15 +25,12 @@ fn polygonInSightIn(version: u32, start: SurfacePoint, end: vec2f) -> u32 {
   if (length(line) <= SURFACE_TOLERANCE) { return start.polygon; }
   let direction = normalize(line);
   var polygon = start.polygon;
-  var count = 0u;
-  loop {
+  for (var count = 0u; count < MAX_SIGHT_POLYGONS; count++) {
     let record = polygonRecordIn(version, polygon);
     if (record == 0u) { break; }
     let crossing = crossPolygon(record, end, direction);
     if (crossing.hasEnd) { return polygon; }
     polygon = crossing.next;
-    count++;
-    if (polygon == NO_POLYGON || count == MAX_SIGHT_POLYGONS) { break; }
   }
   return NO_POLYGON;
 }
@@ -52,22 +49,20 @@ fn crossPolygon(record: u32, lineEnd: vec2f, direction: vec2f) -> LineInPolygon 
   var bestMargin = -SURFACE_TOLERANCE;
   var isInside = false;
   var start = edgeStart(record, 0u) - lineEnd;
-  var edge = 0u;
-  loop {
+  for (var edge = 0u; edge < count; edge++) {
     let neighbor = edgeNeighbor(record, edge);
-    edge++;
-    let end = edgeStart(record, edge) - lineEnd;
+    let end = edgeStart(record, edge + 1u) - lineEnd;
     isInside = isInside != crossesRay(start, end);
     let nearest = nearestOnEdge(start, end);
     crossing.hasEnd |= dot(nearest, nearest) <= SURFACE_TOLERANCE * SURFACE_TOLERANCE;
     // The line leaves by an edge that starts on one side of it and ends on the other.
     let sides = vec2f(dot(start, aside), dot(end, aside));
     let margin = min(sides.x, -sides.y);
-    let isBest = (neighbor != NO_POLYGON) & (sides.x > sides.y) & (margin > bestMargin);
-    bestMargin = select(bestMargin, margin, isBest);
-    crossing.next = select(crossing.next, neighbor, isBest);
+    if (neighbor != NO_POLYGON && sides.x > sides.y && margin > bestMargin) {
+      bestMargin = margin;
+      crossing.next = neighbor;
+    }
     start = end;
-    if (edge >= count) { break; }
   }
   crossing.hasEnd |= isInside;
   return crossing;

@@ -64,7 +64,7 @@ export const HEIGHTS = {
   corner: 1,
   /** Cells per metre of x and of z. */
   scale: 3,
-  /** An offset for each cell, and one more. From each to the next lie the offsets of the cell's triangles: at least one. */
+  /** An offset for each cell, and one more. From each to the next lie the offsets of the cell's triangles. */
   cells: 5,
 } as const;
 

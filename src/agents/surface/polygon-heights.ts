@@ -116,8 +116,6 @@ function sortIntoCells(triangles: Triangle[], { side, corner, scale }: Grid): nu
     for (let z = firstZ; z <= lastZ; z++)
       for (let x = firstX; x <= lastX; x++) cells[z * side + x].push(index);
   });
-  // A cell outside the polygon is never read, but the shader's loop would not know.
-  for (const cell of cells) if (cell.length === 0) cell.push(0);
   return cells;
 }
 
