@@ -1,7 +1,7 @@
 // Finds the point of the navigation mesh that is nearest to a position, by searching rings of tiles around it.
 //
-// A difference in height counts double, so that an agent keeps to its floor. It counts only up to a limit, so that an agent
-// far above or below the ground goes straight down or up.
+// A difference in height counts double, so that an agent keeps to its floor. It counts only up to a limit, so that an
+// agent far above or below the ground goes straight down or up.
 
 const HEIGHT_WEIGHT = 2.0;
 // In metres, like all costs here.
@@ -32,7 +32,7 @@ fn onPreviousMesh(hint: SurfacePoint) -> SurfacePoint {
   return SurfacePoint(hint.position, select(NO_POLYGON, hint.polygon, isOnPolygon(DIRECTORY_PREVIOUS, hint)));
 }
 
-// As `locate`, for a point from `onPreviousMesh`. If an obstacle covers it now, it stays on its own side of the old walls.
+// As `locate`, for a point from `onPreviousMesh`. If an obstacle covers it now, it stays on its side of the old walls.
 fn relocate(start: SurfacePoint) -> SurfacePoint {
   let origin = surfaceVec2(SURFACE_TILE_ORIGIN);
   let tileSize = surfaceFloat(SURFACE_TILE_SIZE);

@@ -90,7 +90,8 @@ fn polygonHeight(record: u32, point: vec2f) -> SurfaceHeight {
   return SurfaceHeight(dot(slope, offset.xy) + atCenter, slope);
 }
 
-// The address of the triangle that a point is in, or least outside of. `offset` is x and z from the polygon's centre, and 1.
+// The address of the triangle that a point is in, or least outside of.
+// `offset` is x and z from the polygon's centre, and 1.
 fn findTriangle(heights: u32, offset: vec3f) -> u32 {
   let side = surface[heights + HEIGHTS_SIDE];
   let inCells = (offset.xy - surfaceVec2(heights + HEIGHTS_CORNER)) * surfaceVec2(heights + HEIGHTS_SCALE);

@@ -1,6 +1,6 @@
-// In: the transforms of agents that are new, or of all after the mesh has changed. Out: their polygons, and the transforms
-// of those that were not on the mesh. The polygon in an agent's state is only a hint here, so it does not matter what the
-// slot or the index was used for before.
+// In: the transforms of agents that are new, or of all after the mesh has changed. Out: their polygons, and the
+// transforms of those that were not on the mesh. The polygon in an agent's state is only a hint here, so it does not
+// matter what the slot or the index was used for before.
 struct Relocations {
   // RELOCATE_ALL for an invocation per slot.
   count: u32,
