@@ -129,7 +129,8 @@ test('the memory of routes that are no longer used is used again', async () => {
   const bytes = [];
   for (let round = 0; round < 60; round++) {
     walkers.moveTo(ids, times(30, () => freePoint(level, 90, random)).flat());
-    engine.advance(STEP);
+    // With a pose, which frees the buffers that have been outgrown.
+    engine.update(STEP);
     await engine.sync();
     bytes.push(engine.stats.memory.total);
   }

@@ -1,4 +1,5 @@
-// How wide of a corner an agent passes. If all aimed at the corner itself, a crowd would squeeze into single file there.
+// How wide of a corner an agent passes. If all aimed at the corner itself, a crowd would squeeze into single file
+// there.
 // So each counts the bodies to its left and right, and keeps its place across the band that they form.
 
 @group(0) @binding(0) var<storage, read> cells: array<u32>;

@@ -1,5 +1,5 @@
-// Chooses the corner to head for. A field knows the way from each vertex of the agent's polygon, and the agent's own way
-// nearly always bends first where one of those does. So it takes the best of those corners that it can see.
+// Chooses the corner to head for. A field knows the way from each vertex of the agent's polygon, and the agent's own
+// way nearly always bends first where one of those does. So it takes the best of those corners that it can see.
 
 const CANDIDATE_COUNT = 3u;
 // Only this many metres of the line to a corner are looked along. A vertex near the agent can see all of it.

@@ -52,7 +52,8 @@ fn unit(vector: vec2f) -> vec2f {
   return vector / max(length(vector), 1e-6);
 }
 
-// Where the way goes on from a corner. The mesh rounds a building's corner with several vertices, which a band takes as one.
+// Where the way goes on from a corner. The mesh rounds a building's corner with several vertices, which a band takes
+// as one.
 fn pointAfter(field: u32, corner: Node) -> vec2f {
   var next = nodeAt(field, corner.root);
   for (var count = 0u; count < 3u; count++) {
@@ -126,7 +127,8 @@ fn findLeg(agent: Agent, own: Body, targetBody: u32, leg: u32) -> u32 {
   }
   if (keepsWaypoint(own, leg, start, choice.distance)) { return leg & (LEG_IS_LOST - 1u); }
   if (hasClearWay) { return LEG_SEES_GOAL; }
-  if (choice.entry == NO_ENTRY) { return select(0u, LEG_IS_LOST, isCurrent && (hasOneTarget || orderOf(agent) == ORDER_MOVE)); }
+  let mayBeLost = isCurrent && (hasOneTarget || orderOf(agent) == ORDER_MOVE);
+  if (choice.entry == NO_ENTRY) { return select(0u, LEG_IS_LOST, mayBeLost); }
   let node = nodeAt(field, choice.entry);
   if (node.vertex == 0u && choice.distance < WAYPOINT_RADIUS) { return 0u; }
   return headFor(field, node, own, start);

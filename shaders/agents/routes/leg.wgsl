@@ -1,4 +1,5 @@
-// The stretch of its route that an agent is on. find-waypoints.wgsl writes `AgentState.leg`, and on open ground it stays 0.
+// The stretch of its route that an agent is on. find-waypoints.wgsl writes `AgentState.leg`, and on open ground it
+// stays 0.
 
 // The low 16 bits are a half float: the metres from the waypoint to the goal.
 
@@ -65,8 +66,8 @@ fn hasWaypoint(leg: u32) -> bool {
   return (leg & LEG_HAS_WAYPOINT) != 0u;
 }
 
-// A leg is found only after a step's intent. So an agent that keeps its field keeps its waypoint for that step, or an order in
-// every frame would leave it with none.
+// A leg is found only after a step's intent. So an agent that keeps its field keeps its waypoint for that step, or an
+// order in every frame would leave it with none.
 fn legAfterOrder(agent: Agent, leg: u32) -> u32 {
   return select(0u, leg & (LEG_SEES_GOAL - 1u), (agent.route & ROUTE_FIELD) != 0u);
 }

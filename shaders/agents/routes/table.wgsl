@@ -1,4 +1,5 @@
-// Reads the fields that lead agents to their goals. src/agents/routes/layout.ts has the format. Positions are in level space.
+// Reads the fields that lead agents to their goals. src/agents/routes/layout.ts has the format. Positions are in
+// level space.
 
 @group(0) @binding(0) var<storage, read> routes: array<u32>;
 

@@ -53,7 +53,6 @@ export class Fields {
   private words = 0;
   private exactWords = 0;
   private addedWords = 0;
-  private hasReserved = false;
   private collections = 0;
   private entryOfVertex = new Uint32Array(0);
 
@@ -73,6 +72,11 @@ export class Fields {
 
   get needsCollecting(): boolean {
     return this.addedWords > Math.max(MIN_GARBAGE_WORDS, Math.min(this.words / 2, this.maxWords / 16));
+  }
+
+  /** Call while loading. Growing a large array later would hold up a frame, and unwritten pages cost no memory. */
+  reserve(): void {
+    this.mesh.heap.reserve(Math.min(this.mesh.limit * WORDS_PER_VERTEX, 1.5 * this.maxWords));
   }
 
   /** A field that leads into the goal's polygon. With `isExact`, it leads to the goal itself, if memory allows. */
@@ -223,21 +227,11 @@ export class Fields {
     const { search, mesh } = this;
     field.isStale = false;
     if (this.words - field.words + search.vertexCount * ENTRY.words > this.maxWords) return this.onFull();
-    if (this.words > MEBIBYTE / 2) this.reserve();
     const old = field.words;
     this.entryOfVertex = grown(this.entryOfVertex, mesh.limit);
     yield* field.store(search, mesh, this.entryOfVertex);
     field.setCurrent(true);
     this.addWords(field, field.words - old);
-  }
-
-  /** Copying a large array to grow it would hold up a frame. Pages that are never written cost no memory. */
-  private reserve(): void {
-    if (this.hasReserved) return;
-    this.hasReserved = true;
-    this.mesh.heap.reserve(
-      Math.min(2 * MAX_EXACT_WORDS + this.mesh.limit * WORDS_PER_VERTEX, 1.5 * this.maxWords),
-    );
   }
 
   private addWords({ level }: Field, words: number): void {

@@ -74,6 +74,7 @@ export class Routes implements RouteFinders {
     const pause = createTimeSlicer(undefined, LOAD_SLICE_MS);
     for (let polygon = 0; polygon < mesh.table.polygonLimit; polygon++, await pause()) mesh.refresh(polygon);
     for (const corners = mesh.measureCorners(); !corners.next().done;) await pause();
+    this.fields.reserve();
   }
 
   /** Call when an agent has a new order. */
