@@ -6,15 +6,9 @@ import { debugMesh, type NavigationMesh } from './debug-mesh.js';
 import type { Level } from './level.js';
 import { writeNavigation } from './navigation-file.js';
 import { Door, Obstacle, readShape, type DoorOptions, type ObstacleOptions } from './obstacle.js';
-import {
-  createSampler,
-  findCorners,
-  heightsAt,
-  nearestPoint,
-  reachablePolygons,
-  type Point,
-} from './queries.js';
+import { findCorners, heightsAt, nearestPoint, type Point } from './queries.js';
 import { Rebuilds, type TileChange } from './rebuilds.js';
+import { Sampler } from './sampler.js';
 
 export type { TileChange };
 
@@ -43,6 +37,8 @@ export class Navigation {
   readonly origin: readonly [number, number, number];
   readonly #level: Level;
   readonly #rebuilds: Rebuilds;
+  /** One for each island that has been asked about since the last commit. */
+  #samplers: Sampler[] = [];
 
   /** @internal */
   constructor(
@@ -55,6 +51,7 @@ export class Navigation {
     this.origin = level.origin;
     this.#level = level;
     this.#rebuilds = new Rebuilds(level, navMesh);
+    this.watch(() => (this.#samplers = []));
   }
 
   /** Counts the changes that have reached the mesh. Draw the mesh again when it differs. */
@@ -141,14 +138,9 @@ export class Navigation {
     const { random = Math.random } = options;
     if (typeof random !== 'function') throw invalidArgument(operation, 'random', 'a function', random);
     const points = new Float64Array(3 * checkInteger(operation, 'count', count, 0, MAX_RANDOM_POINTS));
-    const polygons = reachablePolygons(
-      this.navMesh,
-      getNodeRefIndex(this.#locate(operation, 'from', from).nodeRef),
-    );
-    const sample = createSampler(polygons, () =>
-      checkNumber(operation, 'what random returns', random(), 0, 1),
-    );
-    for (let at = 0; at < points.length; at += 3) points.set(this.#toWorld(sample()), at);
+    const sampler = this.#samplerOf(getNodeRefIndex(this.#locate(operation, 'from', from).nodeRef));
+    const checkedRandom = (): number => checkNumber(operation, 'what random returns', random(), 0, 1);
+    for (let at = 0; at < points.length; at += 3) points.set(this.#toWorld(sampler.sample(checkedRandom)), at);
     return points;
   }
 
@@ -172,6 +164,12 @@ export class Navigation {
     const { listeners } = this.#rebuilds;
     listeners.add(listener);
     return () => listeners.delete(listener);
+  }
+
+  #samplerOf(polygon: number): Sampler {
+    let sampler = this.#samplers.find(({ polygons }) => polygons.has(polygon));
+    if (!sampler) this.#samplers.push((sampler = new Sampler(this.navMesh, polygon)));
+    return sampler;
   }
 
   #toLevel(operation: string, what: string, position: Vector3Input): Point {

@@ -14,7 +14,6 @@ import {
   type NavMesh,
 } from 'navcat';
 import type { Level } from './level.js';
-import { areaFromAbove, polygonOf, trianglesOf, type Polygon } from './tile.js';
 
 export type Point = [x: number, y: number, z: number];
 
@@ -78,41 +77,5 @@ export function findCorners(
   return {
     corners: straight.path.map(({ position }) => position),
     isComplete: (flags & FindNodePathResultFlags.COMPLETE_PATH) !== 0,
-  };
-}
-
-/** The polygons that can be walked to from one of them. */
-export function reachablePolygons({ nodes, links, tiles }: NavMesh, start: number): Polygon[] {
-  const reached = new Set([start]);
-  for (const node of reached) for (const link of nodes[node].links) reached.add(links[link].toNodeIndex);
-  return Array.from(reached, (node) => polygonOf(tiles[nodes[node].tileId], nodes[node].polyIndex));
-}
-
-/**
- * Returns a function that picks points of some polygons, evenly by area. navcat's `findRandomPoint` gives each tile the
- * same chance, however little floor it has, and visits them all for each point.
- */
-export function createSampler(polygons: readonly Polygon[], random: () => number): () => Point {
-  let area = 0;
-  const triangles = polygons.flatMap((polygon) =>
-    Array.from(trianglesOf(polygon), ([a, b, c]) => {
-      area += areaFromAbove(polygon.vertices, a, b, c);
-      return { vertices: polygon.vertices, a, b, c, areaSoFar: area };
-    }),
-  );
-  return () => {
-    const chosen = random() * area;
-    let [low, high] = [0, triangles.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (triangles[middle].areaSoFar <= chosen) low = middle + 1;
-      else high = middle;
-    }
-    const { vertices, a, b, c } = triangles[low];
-    const [out, across] = [Math.sqrt(random()), random()];
-    const mix = (axis: number): number =>
-      vertices[a + axis] * (1 - out) +
-      (vertices[b + axis] * (1 - across) + vertices[c + axis] * across) * out;
-    return [mix(0), mix(1), mix(2)];
   };
 }

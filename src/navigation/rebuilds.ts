@@ -4,7 +4,6 @@ import { nextTask } from '../common/time-slicer.js';
 import { rebakeTile } from './bake/rebake-tile.js';
 import type { Level } from './level.js';
 import { linkTile } from './link-tile.js';
-import { SLICE_MS } from './run-sliced.js';
 import { borderCells } from './settings.js';
 import { footprint, type Shape } from './shape.js';
 
@@ -37,6 +36,8 @@ interface TileState {
 /** A commit takes no further change once it has this many tiles, since it cannot pause. */
 const COMMIT_TILES = 4;
 const KEPT_VERSIONS = 8;
+/** A slice ends at the first pause after this many milliseconds. The longest step adds about two. */
+const SLICE_MS = 0.5;
 
 /** Keeps a mesh up to date with its obstacles, by baking the tiles that they touch again. */
 export class Rebuilds {

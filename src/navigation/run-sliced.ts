@@ -11,7 +11,7 @@ export interface NavigationTaskOptions {
 }
 
 /** A slice ends at the first pause after this many milliseconds. */
-export const SLICE_MS = 1.5;
+const SLICE_MS = 1.5;
 const MIN_REPORTED_STEP = 0.01;
 
 /** Runs work to its end, in slices between which the page can draw. `start` gets a function to report its progress to. */

@@ -28,7 +28,10 @@ export const SETTING_NAMES = [
   'maxHeightError',
 ] as const;
 
-/** A tile's width in cells. navcat's stages cannot pause, and at this size each takes about a millisecond. */
+/**
+ * A tile's width in cells. navcat's stages cannot pause, and at this size the longest takes about 2 ms. Stored levels
+ * depend on it.
+ */
 export const TILE_CELLS = 96;
 
 /** Checks the settings, and fills in the defaults. */

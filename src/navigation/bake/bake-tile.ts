@@ -7,7 +7,7 @@ import { MAX_CORNERS, tileCoordinate } from '../tile.js';
 import { addDetail } from './detail.js';
 import { erode } from './erode.js';
 import { FloorHeights } from './floor-heights.js';
-import { Outlines, TILE_UNITS } from './outlines.js';
+import { Outlines, TILE_UNITS, type Fit } from './outlines.js';
 import { traceRegions, type Region, type TracedRegion } from './regions.js';
 import { joinHoles, ringArea, splitRing, type Ring } from './rings.js';
 import { TileGeometry } from './tile-geometry.js';
@@ -16,6 +16,9 @@ import { Walls } from './walls.js';
 
 /** Cells across a voxel of open ground. */
 const COARSENESS = { level: 16, sloping: 4 };
+
+/** A smaller region that cannot be fitted is only a sliver between walls. */
+const MIN_TANGLED_CELLS = 16;
 
 interface Traced {
   readonly voxels: Voxels;
@@ -36,8 +39,12 @@ export function* bakeTile(
   const isOpen = obstacles.length + geometry.walls.length + geometry.rims.length === 0;
   const traced = (isOpen && (yield* traceOpenGround(geometry))) || (yield* trace(geometry, obstacles));
   const outlines = new Outlines(geometry, traced.voxels, traced.walls);
-  for (const { id, region, contours } of traced.regions) {
-    const [outline, ...holes] = yield* outlines.fit(contours);
+  let fitted = yield* fitAll(outlines, traced.regions);
+  // A layer can come round beside itself at another height, as on a spiral stair. Its outline then crosses itself.
+  if (fitted.some(({ isSound, region }) => !isSound && region.area > MIN_TANGLED_CELLS * level.settings.cellSize ** 2))
+    fitted = yield* fitAll(outlines, yield* traceRegions(geometry, traced.voxels, 'strips'));
+  for (const { id, region, rings } of fitted) {
+    const [outline, ...holes] = rings;
     if (!outline) continue;
     const floor = new FloorHeights(geometry, traced.voxels, id, region.lowest === region.highest);
     for (const ring of yield* splitRing(yield* joinHoles(outline, holes))) {
@@ -45,14 +52,14 @@ export function* bakeTile(
         const corners = polygon.flatMap((point) => {
           const x = tileCoordinate(level, 'minX', tileX, point.x / TILE_UNITS);
           const z = tileCoordinate(level, 'minZ', tileY, point.z / TILE_UNITS);
-          return [x, Math.fround(floor.at(x, z, point.y)), z];
+          return [x, Math.fround(floor.near(x, z, point.y)), z];
         });
         yield;
         region.polygons.push(yield* addDetail(corners, floor, level.settings));
       }
     }
   }
-  return traced.regions.map(({ region }) => region).filter((region) => region.polygons.length > 0);
+  return fitted.map(({ region }) => region).filter((region) => region.polygons.length > 0);
 }
 
 function* trace(geometry: TileGeometry, obstacles: readonly Shape[]): Sliced<Traced> {
@@ -60,19 +67,25 @@ function* trace(geometry: TileGeometry, obstacles: readonly Shape[]): Sliced<Tra
   const walls = new Walls(geometry, voxels.climb);
   yield* walls.read(obstacles);
   yield* erode(voxels.field, walls, obstacles, geometry.level.settings);
-  return { voxels, walls, regions: yield* traceRegions(geometry, voxels) };
+  return { voxels, walls, regions: yield* traceRegions(geometry, voxels, 'layers') };
 }
 
 /** A tile without walls or ledges needs few voxels. Returns undefined if a floor ends all the same, for lack of headroom. */
 function* traceOpenGround(geometry: TileGeometry): Sliced<Traced | undefined> {
   const voxels = yield* voxelize(geometry, geometry.isLevel ? COARSENESS.level : COARSENESS.sloping);
-  const regions = yield* traceRegions(geometry, voxels);
+  const regions = yield* traceRegions(geometry, voxels, 'layers');
   const hasWall = regions.some(({ contours }) =>
     contours.some(({ rawVertices }) =>
       rawVertices.some((value, at) => at % 4 === 3 && !(value & CONTOUR_REG_MASK)),
     ),
   );
   return hasWall ? undefined : { voxels, walls: new Walls(geometry, voxels.climb), regions };
+}
+
+function* fitAll(outlines: Outlines, regions: readonly TracedRegion[]): Sliced<(TracedRegion & Fit)[]> {
+  const fitted: (TracedRegion & Fit)[] = [];
+  for (const region of regions) fitted.push({ ...region, ...(yield* outlines.fit(region.contours)) });
+  return fitted;
 }
 
 /** Has navcat cut a ring into convex polygons. */

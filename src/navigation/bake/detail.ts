@@ -10,8 +10,8 @@ import { heightOnTriangle } from './tile-geometry.js';
 
 /** Cells between the heights that are compared, inside a polygon. Along its edges there is one in each cell. */
 const SAMPLE_CELLS = 2;
-/** No vertex is added to a polygon that has this many, since an agent's height costs a search of the triangles. */
-const MAX_VERTICES = 128;
+/** No vertex is added inside a polygon that has this many. It bounds the memory of very rough ground. */
+const MAX_VERTICES = 512;
 
 /** A polygon's vertices while they are being added. */
 interface Vertices {

@@ -26,6 +26,13 @@ const FITTED_TOLERANCE = 0.12;
 const STYLES = ['mitred', 'rounded', 'cells'] as const;
 type Style = (typeof STYLES)[number];
 
+export interface Fit {
+  /** The outline and then the holes, or nothing if no area is left. */
+  readonly rings: readonly Ring[];
+  /** Whether they lie at the walls, and do not cross. */
+  readonly isSound: boolean;
+}
+
 interface Mark extends RingPoint {
   /** What it was fitted to. */
   readonly wall: 'face' | 'corner' | 'none';
@@ -73,8 +80,8 @@ export class Outlines {
     this.radius = agentRadius / this.unit;
   }
 
-  /** Fits the contours of one region. Returns its outline and then its holes, or nothing if no area is left. */
-  *fit(contours: readonly Contour[]): Sliced<Ring[]> {
+  /** Fits the contours of one region. */
+  *fit(contours: readonly Contour[]): Sliced<Fit> {
     const [outline, ...holes] = contours
       .map((contour) => this.read(contour))
       .sort((a, b) => ringArea(b) - ringArea(a));
@@ -83,9 +90,9 @@ export class Outlines {
       rings = [];
       for (const points of [outline, ...holes]) rings.push(yield* this.fitRing(points, style));
       const isWound = rings.every((ring, index) => ringArea(ring) * (index === 0 ? 1 : -1) > 0);
-      if (isWound && (yield* areSimple(rings))) return rings;
+      if (isWound && (yield* areSimple(rings))) return { rings, isSound: style !== 'cells' };
     }
-    return ringArea(rings[0]) > 0 ? rings.filter((ring) => ring.length >= 3) : [];
+    return { rings: ringArea(rings[0]) > 0 ? rings.filter((ring) => ring.length >= 3) : [], isSound: false };
   }
 
   private read({ rawVertices, nRawVertices }: Contour): RawPoint[] {

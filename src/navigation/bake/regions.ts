@@ -4,6 +4,7 @@ import {
   BuildContext,
   buildContours,
   buildLayerRegions,
+  buildRegionsMonotone,
   type Contour,
   type ContourBuildFlags,
 } from 'navcat';
@@ -37,11 +38,13 @@ export interface TracedRegion {
 /** Only the raw contours are used. But navcat drops a contour that it simplifies to a line, so the error is small. */
 const SIMPLIFICATION_RADII = 0.7;
 
-export function* traceRegions(geometry: TileGeometry, voxels: Voxels): Sliced<TracedRegion[]> {
+/** @param shape 'layers' are as large as can be. 'strips' have one stretch in each row, and so no holes. */
+export function* traceRegions(geometry: TileGeometry, voxels: Voxels, shape: 'layers' | 'strips'): Sliced<TracedRegion[]> {
   const { field, border } = voxels;
   const context = BuildContext.create();
   try {
-    buildLayerRegions(context, field, border, 0);
+    if (shape === 'layers') buildLayerRegions(context, field, border, 0);
+    else buildRegionsMonotone(context, field, border, 0, 0);
   } catch (cause) {
     // navcat has room for as many stretches of floor in a row as the row has cells.
     const [x, , z] = geometry.level.origin;
