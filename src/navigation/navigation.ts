@@ -140,7 +140,8 @@ export class Navigation {
     const points = new Float64Array(3 * checkInteger(operation, 'count', count, 0, MAX_RANDOM_POINTS));
     const sampler = this.#samplerOf(getNodeRefIndex(this.#locate(operation, 'from', from).nodeRef));
     const checkedRandom = (): number => checkNumber(operation, 'what random returns', random(), 0, 1);
-    for (let at = 0; at < points.length; at += 3) points.set(this.#toWorld(sampler.sample(checkedRandom)), at);
+    for (let at = 0; at < points.length; at += 3)
+      points.set(this.#toWorld(sampler.sample(checkedRandom)), at);
     return points;
   }
 

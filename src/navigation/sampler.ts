@@ -45,7 +45,8 @@ export class Sampler {
     const [a, b, c] = corners;
     const [out, across] = [Math.sqrt(random()), random()];
     const mix = (axis: number): number =>
-      vertices[a + axis] * (1 - out) + (vertices[b + axis] * (1 - across) + vertices[c + axis] * across) * out;
+      vertices[a + axis] * (1 - out) +
+      (vertices[b + axis] * (1 - across) + vertices[c + axis] * across) * out;
     return [mix(0), mix(1), mix(2)];
   }
 }

@@ -151,6 +151,33 @@ describe('heights', () => {
     }
   });
 
+  it('are those of rough ground', async () => {
+    const [random, { heights, ...grid }] = [seededRandom(1), hills(18)];
+    const field = createHeightfield({ ...grid, heights: heights.map((height) => height + 0.25 * random()) });
+    const points = triples(
+      (await createNavigation(levelFromHeightfield(field))).randomPoints([0, 0, 0], 5000, { random }),
+    );
+    expect(greatest(points.map(([x, y, z]) => Math.abs(y - field.heightAt(x, z))))).toBeLessThan(0.12);
+  });
+
+  it('lead up spiral stairs, which pass over and beside themselves', async () => {
+    const random = seededRandom(1);
+    for (let run = 0; run < 12; run++) {
+      const [radius, width, riser] = [1.5 + 1.5 * random(), 1.2 + 1.2 * random(), 0.15 + 0.08 * random()];
+      const [start, turn] = [7 * random(), (run % 2 ? 0.4 : -0.4) / radius];
+      const steps = Array.from({ length: 70 }, (_, step) => {
+        const yaw = start + step * turn;
+        const position = [radius * Math.cos(yaw), step * riser, -radius * Math.sin(yaw)];
+        return { position, size: [width, riser, 0.5 + width / 4 / radius], yaw };
+      });
+      const { points } = (await createNavigation(groundWith(11, steps))).findPath(
+        [-5, 0, -5],
+        steps[67].position,
+      );
+      expect(points.at(-1)[1]).toBeGreaterThan(66 * riser);
+    }
+  });
+
   it('keep a bridge and the street under it apart', async () => {
     const navigation = await createNavigation(bridge());
     expect([navigation.heightAt(0, 0), navigation.heightAt(0, 0, 1)]).toEqual([expect.closeTo(3, 1), 0]);

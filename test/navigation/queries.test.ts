@@ -50,6 +50,8 @@ it('random points are even by area, and only where one can walk to', async () =>
   expect(navigation.randomPoints([0, 0, 20], 1)[2]).toBeGreaterThan(15);
   navigation.addObstacle({ position: [0, 0, 0], size: [1, 1, 11] });
   await navigation.settled();
-  expect(Math.max(...navigation.randomPoints([-5, 0, 0], 100).filter((_, at) => at % 3 === 0))).toBeLessThan(0);
+  expect(Math.max(...navigation.randomPoints([-5, 0, 0], 100).filter((_, at) => at % 3 === 0))).toBeLessThan(
+    0,
+  );
   expect(() => navigation.randomPoints([0, 0, 0], 1.5)).toThrow('count must be a whole number');
 });

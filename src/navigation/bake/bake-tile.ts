@@ -41,7 +41,11 @@ export function* bakeTile(
   const outlines = new Outlines(geometry, traced.voxels, traced.walls);
   let fitted = yield* fitAll(outlines, traced.regions);
   // A layer can come round beside itself at another height, as on a spiral stair. Its outline then crosses itself.
-  if (fitted.some(({ isSound, region }) => !isSound && region.area > MIN_TANGLED_CELLS * level.settings.cellSize ** 2))
+  if (
+    fitted.some(
+      ({ isSound, region }) => !isSound && region.area > MIN_TANGLED_CELLS * level.settings.cellSize ** 2,
+    )
+  )
     fitted = yield* fitAll(outlines, yield* traceRegions(geometry, traced.voxels, 'strips'));
   for (const { id, region, rings } of fitted) {
     const [outline, ...holes] = rings;

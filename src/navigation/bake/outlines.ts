@@ -69,6 +69,8 @@ export class Outlines {
   private readonly unit: number;
   /** In units. */
   private readonly radius: number;
+  /** By their place on the contours, with one for each floor. */
+  private readonly anchors = new Map<number, Mark[]>();
 
   constructor(
     private readonly geometry: TileGeometry,
@@ -190,9 +192,17 @@ export class Outlines {
       : [...this.goRound(a, mark, depth - 1), mark, ...this.goRound(mark, b, depth - 1)];
   }
 
-  /** It depends only on the point, so the regions and tiles that share an anchor agree. It stays on a border. */
+  /**
+   * Regions that meet at an anchor get the same one, although their heights for it may differ by a step. On a border it
+   * stays there.
+   */
   private fitAnchor({ x, y, z }: RawPoint): Mark {
-    return rounded(this.project(unfitted(x, y, z), !isBorder(x), !isBorder(z)));
+    const key = z * (TILE_UNITS + 1) + x;
+    const floors = this.anchors.get(key) ?? [];
+    let anchor = floors.find((other) => Math.abs(other.y - y) < this.geometry.level.settings.agentHeight / 2);
+    if (!anchor) floors.push((anchor = rounded(this.project(unfitted(x, y, z), !isBorder(x), !isBorder(z)))));
+    this.anchors.set(key, floors);
+    return anchor;
   }
 
   /** Moves a point to one radius from the nearest wall. In a room's corner, that takes a move for each wall. */

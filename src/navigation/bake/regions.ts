@@ -39,7 +39,11 @@ export interface TracedRegion {
 const SIMPLIFICATION_RADII = 0.7;
 
 /** @param shape 'layers' are as large as can be. 'strips' have one stretch in each row, and so no holes. */
-export function* traceRegions(geometry: TileGeometry, voxels: Voxels, shape: 'layers' | 'strips'): Sliced<TracedRegion[]> {
+export function* traceRegions(
+  geometry: TileGeometry,
+  voxels: Voxels,
+  shape: 'layers' | 'strips',
+): Sliced<TracedRegion[]> {
   const { field, border } = voxels;
   const context = BuildContext.create();
   try {
