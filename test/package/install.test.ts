@@ -218,7 +218,7 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
         const output = await buildScript(
           `import { ${name} } from 'phalanx-gpu/agents'; window.used = ${name};`,
         );
-        return sourcesOf(output).some((path) => /node_modules.navcat/.test(path));
+        return sourcesOf(firstChunks(output)).some((path) => /node_modules.navcat/.test(path));
       };
       expect([await usesNavcat('createAgents'), await usesNavcat('createNavigation')]).toEqual([false, true]);
     });
