@@ -12,6 +12,7 @@ import { lookAtEnemies, type LookAtEnemyOptions } from './queries/look.js';
 import { readEnemies, type NearestEnemy, type NearestEnemyOptions } from './queries/read-enemies.js';
 import type { Region } from './queries/regions.js';
 import { memberQuery, type FindMembersOptions } from './queries/team-filter.js';
+import { MAX_SPACING, MIN_SPACING } from './routes/groups/spots.js';
 import { checkSettings, SETTING_NAMES, type AgentSettings, type AgentSettingsInput } from './settings.js';
 
 export interface MoveToOptions {
@@ -47,10 +48,6 @@ export interface FleeOptions {
  * How far an agent is with its order, as of the last event. `'idle'` has no order or no enemy to chase, and `'released'` is moved by the game.
  */
 export type AgentStatus = 'moving' | 'arrived' | 'blocked' | 'idle' | 'released';
-
-/** Metres. */
-const MIN_SPACING = 0.02;
-const MAX_SPACING = 100;
 
 /** In the order of `STATUS`. */
 const STATUS_NAMES: readonly AgentStatus[] = ['moving', 'arrived', 'blocked', 'idle'];

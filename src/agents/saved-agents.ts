@@ -14,6 +14,7 @@ import {
   STATUS,
 } from './layout.js';
 import type { Members } from './members.js';
+import { SavedGroups } from './routes/groups/saved-groups.js';
 import { SETTINGS, type SettingName } from './settings.js';
 
 const KIND = 'agent';
@@ -41,14 +42,19 @@ export class SavedAgents implements SavedValues {
   private readonly restoredTargets = new Map<number, SavedTarget>();
   private readonly order = createOrder(ORDER.stop);
 
-  constructor(private readonly members: Members) {}
+  private readonly groups: SavedGroups;
+
+  constructor(private readonly members: Members) {
+    this.groups = new SavedGroups(members);
+  }
 
   isInUse(): boolean {
     return true;
   }
 
   values(): SavedValue[] {
-    return [this.settingsValue(), this.orderValue(), this.targetValue(), this.pushValue()];
+    const group = { kind: KIND, ...this.groups.value() };
+    return [this.settingsValue(), this.orderValue(), group, this.targetValue(), this.pushValue()];
   }
 
   clear(slot: number): void {
@@ -58,6 +64,7 @@ export class SavedAgents implements SavedValues {
   /** By now the characters have their velocities, which the simulation starts from. */
   restored(slots: Uint32Array): void {
     for (const slot of slots) this.members.resume(slot);
+    this.groups.restored();
     this.members.space.enemies.mustRestart = true;
   }
 

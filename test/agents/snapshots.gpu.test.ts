@@ -1,8 +1,10 @@
 // Agents and their orders in snapshots.
+import { createNavigation } from 'phalanx-gpu/agents';
 import { expect, test } from 'vitest';
 import { stick } from '../crowd/fixtures.js';
 import { useDevice } from '../support/device.js';
 import { maxDifference } from '../support/numbers.js';
+import { islands } from './levels.js';
 import { agentScene } from './scene.js';
 
 const gpu = useDevice();
@@ -83,3 +85,23 @@ test('a save from before the agents opens with them, and one with agents needs t
   expect(() => crowd.restore(withAgents)).toThrow('the agent "settings", which this crowd lacks');
   expect(crowd.restore(withAgents, { adapt: true }).map(({ kind }) => kind)).toContain('agent');
 });
+
+test.each([0, 0.2])(
+  'a group that is saved after %f s still spreads out, and is blocked short of its goal',
+  async (seconds) => {
+    const navigation = await createNavigation(islands());
+    const { engine, crowd, walkers, events, run } = await agentScene(gpu, {
+      navigation,
+      settings: { speed: 3 },
+    });
+    const ids = crowd.spawnMany(4, { position: [-9, 0, -3, -9, 0, -1, -9, 0, 1, -9, 0, 3] });
+    walkers.moveAsGroup(ids, [8, 0, 0], { spacing: 2 });
+    await run(seconds);
+    engine.restore(engine.snapshot());
+    await run(5, () => {}, 6);
+    expect(events.map(([type]) => type)).toEqual(Array(4).fill('blocked'));
+    const places = Array.from(ids, (id) => crowd.position(id));
+    for (const [i, a] of places.entries())
+      for (const b of places.slice(0, i)) expect(Math.hypot(a[0] - b[0], a[2] - b[2])).toBeGreaterThan(1.5);
+  },
+);

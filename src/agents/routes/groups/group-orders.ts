@@ -33,6 +33,8 @@ const AGENTS_PER_SLICE = 512;
 export class GroupOrders {
   /** By slot: a hash of its group's order and its own serial, by which a repeated order is known. */
   private stamps = new Int32Array(0);
+  /** By slot: its group's spacing, in metres. */
+  private spacings = new Float64Array(0);
 
   constructor(private readonly members: Members) {}
 
@@ -62,9 +64,16 @@ export class GroupOrders {
       maxRadius = Math.max(maxRadius, table.setting(slot, 'radius'));
     });
     spacing ??= DEFAULT_SPACING * maxRadius;
+    this.spacings = grown(this.spacings, table.rows.capacity);
+    for (const slot of slots) this.spacings[slot] = spacing;
     members.space.planner.add(
       this.spread({ slots: slots.slice(), serials, starts, order, spacing, maxRadius, hash }),
     );
+  }
+
+  /** The spacing of the group in which an agent has yet to be given a spot, or else 0. */
+  awaitedSpacing(slot: number): number {
+    return this.members.table.route(slot) & ROUTE.awaitsSpot ? this.spacings[slot] : 0;
   }
 
   private stampOf(slot: number, hash: number): number {

@@ -3,6 +3,10 @@ import type { Sliced } from '../../../common/sliced.js';
 import type { Point } from '../nearest-point.js';
 import { length } from '../polygon-geometry.js';
 
+/** Metres between two spots. */
+export const MIN_SPACING = 0.02;
+export const MAX_SPACING = 100;
+
 /** A unit vector, seen from above. */
 export type Heading = readonly [x: number, z: number];
 
