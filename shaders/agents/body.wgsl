@@ -18,8 +18,8 @@ struct Body {
 
 @group(0) @binding(0) var<storage, read_write> bodies: array<Body>;
 
-// The point that it heads for is close: a door, a corner or its goal.
-const BODY_IS_NEAR_WAYPOINT = 1u << 12;
+// It is close to a corner of its route, such as a door.
+const BODY_IS_AT_CORNER = 1u << 12;
 // Nothing pushes it: the game moves it, or its graph holds it.
 const BODY_IS_FIXED = 1u << 13;
 // It has nowhere to go.

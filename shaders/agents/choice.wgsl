@@ -8,7 +8,7 @@ struct Signals {
   keepRight: u32,
   // It has reached the edge of those who stand round its goal.
   isCrowdedOut: bool,
-  // It is held up, and asks those who stand in its way to step aside.
+  // It is held up, and asks those who stand in its way to step aside. For one that stands: somebody is on its goal.
   isPressing: bool,
   // For one that stands: somebody walks close by, or has taken its goal.
   isDisturbed: bool,

@@ -1,7 +1,7 @@
 // In: each agent's body, with the `Choice` that avoid.wgsl has made. Out: its transform.
 
 // Seconds in which the heading of a hindered agent follows its velocity.
-const HEADING_TIME = 0.15;
+const HEADING_TIME = 0.25;
 const FULL_TURN = 6.2831853;
 
 // What `walk` returns: as much of a move and a velocity as the ground allows, in world space.
@@ -13,7 +13,7 @@ struct Walk {
 // The yaw for an agent that others hinder. The slower it is, the more it faces the way that it wants to go, since its
 // velocity is then mostly jostling.
 fn hinderedYaw(preferred: vec2f, velocity: vec2f, oldYaw: f32) -> f32 {
-  let facing = velocity + preferred * saturate(1 - length(velocity) / length(preferred));
+  let facing = velocity + preferred * 2 * saturate(1 - length(velocity) / length(preferred));
   if (dot(facing, facing) < 1e-12) {
     return oldYaw;
   }

@@ -19,12 +19,14 @@ const MAX_RETURNS = 3u;
 const CROWDED_OUT_STEPS = 42u;
 const STUCK_STEPS = 90u;
 const BLOCKED_STEPS = 480u;
-// An agent returns once it has been left alone for this many steps, if it is this many radii from its goal.
+// An agent returns once it has been left alone for this many steps, or this many if somebody is on its goal. It does so
+// if it is this many radii away.
 const CALM_STEPS = 30u;
+const OCCUPIED_STEPS = 90u;
 const RETURN_DISTANCE = 0.4;
 // In radii.
 const NEXT_TO_GOAL = 4.0;
-const NEAR_WAYPOINT = 6.0;
+const AT_CORNER = 6.0;
 // In radii. An agent that has been pushed back by more, or been given a longer route, measures its progress from there.
 const MAX_SETBACK = 8.0;
 // Metres. It is farther than any agent sees, and fits a half float.
@@ -74,7 +76,9 @@ fn keepGoal(agent: Agent, own: Body, state: ptr<function, AgentState>, progress:
   let distance = length(offset);
   if (!(*progress).isReturning) {
     (*progress).steps = select((*progress).steps + 1, 0, (*progress).signals.isDisturbed);
-    if ((*progress).steps < CALM_STEPS || distance < max(RETURN_DISTANCE * radiusOf(agent), 2 * ARRIVAL_MARGIN)) {
+    // One who is on its goal has most likely been displaced too, and gets the time to leave first.
+    let calmSteps = select(CALM_STEPS, OCCUPIED_STEPS, (*progress).signals.isPressing);
+    if ((*progress).steps < calmSteps || distance < max(RETURN_DISTANCE * radiusOf(agent), 2 * ARRIVAL_MARGIN)) {
       return vec2f();
     }
     (*progress).steps = 0;
@@ -85,6 +89,8 @@ fn keepGoal(agent: Agent, own: Body, state: ptr<function, AgentState>, progress:
   (*progress).returnsLeft -= u32(hasFailed);
   (*progress).isReturning = !hasFailed && distance > ARRIVAL_MARGIN;
   (*progress).steps = select(0, (*progress).steps, (*progress).isReturning);
+  // Those in its way are most likely about to return too, so it asks for room only if that does not happen.
+  (*progress).signals.isPressing &= (*progress).steps > CROWDED_OUT_STEPS;
   return select(vec2f(), approach(agent, offset, distance), (*progress).isReturning);
 }
 
@@ -139,9 +145,9 @@ fn publishIntent(agent: Agent, index: u32, own: Body, ordered: vec2f, oldStatus:
   let isWaiting = (*state).status == STATUS_MOVING && all(ordered == vec2f());
   let hasSettled = orderOf(agent) > ORDER_STOP && !isWaiting && !progress.hasGivenUp;
   let goalOffset = select(goalOffsetOf(agent, own, *state, progress, preferred), vec2f(), isWaiting);
-  let isNearWaypoint = length(offsetBetween(own.position, (*state).waypoint)) < NEAR_WAYPOINT * radiusOf(agent);
+  let isAtCorner = hasWaypoint((*state).leg) & (length(offsetBetween(own.position, (*state).waypoint)) < AT_CORNER * radiusOf(agent));
   let standingFlags = BODY_IS_STANDING | select(0, BODY_HAS_SETTLED, hasSettled);
-  let flags = select(select(0, BODY_IS_NEAR_WAYPOINT, isNearWaypoint), standingFlags, isStanding);
+  let flags = select(select(0, BODY_IS_AT_CORNER, isAtCorner), standingFlags, isStanding);
   bodies[index].flags = own.flags | flags | (packSignals(progress.signals) << BODY_SIGNALS_SHIFT);
   bodies[index].intent = pack2x16float(select(preferred, goalOffset, isStanding));
   bodies[index].goalOffset = pack2x16float(goalOffset);

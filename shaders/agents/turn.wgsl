@@ -2,6 +2,9 @@
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (beginSimulated(invocation.x)) {
-    steer();
+    // Only an order's final yaw is a yaw as the game means it.
+    var agent = Agent();
+    agent.yawAndDistance = agents[row].yawAndDistance;
+    steer(abs(simulatedTransforms[row].goalYaw - finalYawOf(agent)) > 1e-5);
   }
 }

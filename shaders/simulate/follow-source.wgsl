@@ -13,5 +13,5 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     transform.stamp = frame.now;
     simulatedTransforms[row] = transform;
   }
-  steer();
+  steer(false);
 }

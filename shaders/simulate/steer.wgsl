@@ -60,13 +60,14 @@ fn angleOf(half: vec2f) -> f32 {
 }
 
 // The sine and the cosine of half of a character's turn in this update. `velocity` is world xz, and `speed` is in model space.
-fn turnOf(steering: Steering, heading: vec2f, velocity: vec2f, speed: f32) -> vec2f {
+fn turnOf(steering: Steering, heading: vec2f, velocity: vec2f, speed: f32, yawIsOfForward: bool) -> vec2f {
   let ownRate = simulatedTransforms[row].turnRate;
   let goalYaw = simulatedTransforms[row].goalYaw;
   var turnRate = select(steering.standingTurnRate, steering.turnRate, speed > 0);
   turnRate = select(turnRate, ownRate, ownRate > 0);
   // The world direction that the character's +Z axis is to have.
   var goal = doubleAngle(halfAngle(goalYaw));
+  goal = select(goal, relativeTo(steering.forward, goal), yawIsOfForward);
   if (goalYaw == f32(NO_YAW)) {
     if (speed < MIN_FACING_SPEED * steering.hipHeight) {
       return vec2f(0, 1);
@@ -77,8 +78,9 @@ fn turnOf(steering: Steering, heading: vec2f, velocity: vec2f, speed: f32) -> ve
   return limitedTurn(relativeTo(heading, goal), turnRate * frame.dt);
 }
 
-// Turns the character toward its goal yaw or its direction of travel, and steps its gait.
-fn steer() {
+// Turns the character toward its goal yaw or its direction of travel, and steps its gait. With `yawIsOfForward`, the goal
+// yaw is the way that the character is to face, whichever axis of its model is forward.
+fn steer(yawIsOfForward: bool) {
   if (frame.dt == 0) {
     return;
   }
@@ -86,7 +88,7 @@ fn steer() {
   let worldVelocity = simulatedTransforms[row].velocity.xz;
   let velocity = worldVelocity / transforms[row * TRANSFORM_WORDS + TRANSFORM_SCALE];
   var rotation = simulatedTransforms[row].rotation;
-  let half = turnOf(steering, headingOf(rotation), worldVelocity, length(velocity));
+  let half = turnOf(steering, headingOf(rotation), worldVelocity, length(velocity), yawIsOfForward);
   var turn = 0.0;
   if (abs(half.x) > MIN_HALF_SINE) {
     rotation = normalize(quatMultiply(vec4f(0, half.x, 0, half.y), rotation));

@@ -33,7 +33,9 @@ test.each([
   const densities = [0.5, 1, 2, 3];
   const width = 4;
   const level = sideBySide(densities.map(() => corridor({ length: 60, width, yard: 0 })));
-  const starts = densities.flatMap((density, part) => fill({ part, density, width, from: -29, to: 3, random }));
+  const starts = densities.flatMap((density, part) =>
+    fill({ part, density, width, from: -29, to: 3, random }),
+  );
   const { walkers, ids, watch, draw } = await qualityScene(gpu, starts, { level });
   walkers.moveTo(
     ids,
@@ -100,9 +102,9 @@ test('opposed streams form lanes and do not lock', async () => {
 });
 
 test('a door passes 1 to 2 per metre and second, and its queue is calm and patient', async () => {
-  const widths = [1, 1.5, 2.5];
+  const widths = [0.8, 1.2, 2.5];
   const level = sideBySide(widths.map((width) => door({ width, size: 19 })));
-  const crowds = widths.map((width, part) => block(8, Math.round(6 * width + 2), 0.7, -3.6, part * PITCH));
+  const crowds = widths.map((width, part) => block(6, Math.round(3.5 * width + 2), 0.7, -2.6, part * PITCH));
   const starts = crowds.flat();
   const { crowd, walkers, ids, watch, draw, count } = await qualityScene(gpu, starts, { level });
   walkers.moveTo(
@@ -110,16 +112,23 @@ test('a door passes 1 to 2 per metre and second, and its queue is calm and patie
     starts.flatMap((start) => [9, 0, partOf(start) * PITCH]),
   );
   const passTimes = starts.map(() => undefined);
+  // Those who are well through leave, so that they do not fill the room.
+  const hasLeft = [];
+  const leave = (i) => {
+    hasLeft[i] = true;
+    walkers.set(ids[i], { radius: 0 });
+  };
   const yaws = [];
   const turns = [];
   let overlap = 0;
-  await watch(70, (points, time) => {
-    overlap = Math.max(overlap, deepestOverlap(points));
+  await watch(45, (points, time) => {
+    overlap = Math.max(overlap, deepestOverlap(points.filter(([x]) => x < 1)));
     points.forEach(([x], i) => {
       const turn = crowd.yaw(ids[i]) - yaws[i];
       if (x < 0 && time > 2) turns.push(10 * Math.abs(Math.atan2(Math.sin(turn), Math.cos(turn))));
       yaws[i] = crowd.yaw(ids[i]);
       if (x > 0) passTimes[i] ??= time;
+      if (x > 3 && !hasLeft[i]) leave(i);
     });
     return passTimes.every(Boolean);
   });

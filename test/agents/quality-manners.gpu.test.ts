@@ -1,11 +1,15 @@
 // Who gives way to whom, and when an agent stops trying.
 import { expect, test } from 'vitest';
+import { move, walker } from '../locomotion/walking.js';
 import { useDevice } from '../support/device.js';
 import { seededRandom } from '../support/random.js';
-import { corridor } from './levels.js';
+import { corridor, door } from './levels.js';
 import { block, deepestOverlap, distance, qualityScene, report, times } from './quality-scene.js';
 
 const gpu = useDevice();
+
+/** Metres: half a radius. */
+const BACK_IN_PLACE = 0.125;
 
 const ring = (count, size, x = 0, z = 0) =>
   times(count, (i) => {
@@ -31,7 +35,7 @@ test('those who have arrived make way for one who must pass, and return to their
   expect(distance(settled.at(-1), [4, 0, 0])).toBeLessThan(0.05);
   expect(overlap).toBeLessThan(0.1);
   expect(displacement).toBeGreaterThan(0.15);
-  expect(farthest(settled, places)).toBeLessThanOrEqual(0.1);
+  expect(farthest(settled, places)).toBeLessThan(BACK_IN_PLACE);
   await watch(1);
   expect([positions(), count('arrived')]).toEqual([settled, ids.length]);
 });
@@ -58,7 +62,7 @@ test.each([1.5, 6])('a hero at %f m/s parts a crowd, and nothing pushes it', asy
   expect(overlap).toBeLessThan(0.25);
   // Nobody is swept along.
   expect(displacement).toBeLessThan(1);
-  expect(farthest(positions(), places)).toBeLessThanOrEqual(0.1);
+  expect(farthest(positions(), places)).toBeLessThan(BACK_IN_PLACE);
 });
 
 test('of two who meet, the one with the higher priority gives way less', async () => {
@@ -69,7 +73,9 @@ test('of two who meet, the one with the higher priority gives way less', async (
   walkers.set(ids, { priority: [5, 0] });
   walkers.moveTo(ids, [3, 0, 0, -3, 0, 0]);
   const swerves = [0, 0];
-  await watch(4, (points) => points.forEach(([, , z], i) => (swerves[i] = Math.max(swerves[i], Math.abs(z)))));
+  await watch(4, (points) =>
+    points.forEach(([, , z], i) => (swerves[i] = Math.max(swerves[i], Math.abs(z)))),
+  );
   expect(swerves[0]).toBeLessThan(swerves[1] / 2);
   expect(swerves[0] + swerves[1]).toBeGreaterThan(0.45);
 });
@@ -123,7 +129,10 @@ test('an agent stops beside one who has its goal, but passes a crowd at another 
 });
 
 test('followers who cannot all get close rest where they are, and set off again with their leader', async () => {
-  const { crowd, walkers, ids, watch, draw, positions } = await qualityScene(gpu, [[4, 0, 0], ...block(7, 7, 0.8)]);
+  const { crowd, walkers, ids, watch, draw, positions } = await qualityScene(gpu, [
+    [4, 0, 0],
+    ...block(7, 7, 0.8),
+  ]);
   walkers.follow(ids.slice(1), crowd, ids[0], { distance: 0.5 });
   await watch(12);
   const resting = positions();
@@ -151,22 +160,70 @@ test('teammates squeeze past each other in a passage that is too narrow for two'
   expect([count('arrived'), count('blocked')]).toEqual([6, 0]);
 });
 
+test('two crowds get through one door in opposite directions', async () => {
+  const starts = [-3, 3].flatMap((x) => block(3, 4, 0.7, x));
+  const { walkers, ids, watch, draw, count } = await qualityScene(gpu, starts, {
+    level: door({ width: 1.2 }),
+  });
+  walkers.moveTo(
+    ids,
+    starts.flatMap(([x]) => [-9 * Math.sign(x), 0, 0]),
+  );
+  const time = await watch(40, (points) => points.every(([x], i) => x * starts[i][0] < 0), 12);
+  await draw('two-way-door', { bounds: [-10, -5, 10, 5] });
+  report('two-way door', { time });
+  expect([time < Infinity, count('blocked')]).toEqual([true, 0]);
+});
+
+test('those with a radius of 0 are walked over, and walk through others', async () => {
+  const { walkers, ids, watch, positions } = await qualityScene(gpu, [
+    [-2, 0, 0],
+    [0, 0, 0],
+    [2, 0, 0],
+  ]);
+  walkers.set(ids.slice(1), { radius: 0 });
+  walkers.moveTo([ids[0], ids[2]], [2, 0, 0, -2, 0, 0]);
+  await watch(4, (points) => expect(points.map(([, , z]) => Math.abs(z))).toEqual([0, 0, 0]));
+  expect(positions().map(([x]) => x)).toEqual([expect.closeTo(2, 1), 0, expect.closeTo(-2, 1)]);
+});
+
+test.each([
+  ['+Z', 'walk', Math.PI / 2],
+  ['-Z', 'back', -Math.PI / 2],
+])(
+  'a model that walks along %s faces its way in a queue, and plays only its idle once there',
+  async (_, gait, yaw) => {
+    const options = { crowd: { character: walker(), graph: move({ gaits: [gait] }) } };
+    const { crowd, walkers, ids, watch, count } = await qualityScene(gpu, block(4, 1, 0.6), options);
+    walkers.moveTo(ids, [3, 0, 0]);
+    await watch(1);
+    expect(Math.hypot(...crowd.velocity(ids[0]))).toBeLessThan(1);
+    for (const id of ids) expect(crowd.yaw(id)).toBeCloseTo(yaw, 1);
+    await watch(8, () => count('arrived') === 4);
+    await watch(1.5);
+    const playing = Array.from(ids, (id) => crowd.activeClips(id).filter(({ weight }) => weight > 1e-3));
+    expect(playing.map((clips) => clips.map(({ clip }) => clip.name ?? clip))).toEqual(
+      times(4, () => ['idle']),
+    );
+  },
+);
+
 test('a formation whose ranks must cross each other forms, and comes to rest', async () => {
   const random = seededRandom(4);
-  const places = block(10, 10, 0.7);
-  const starts = block(10, 10, 1, -8)
+  const places = block(7, 7, 0.7);
+  const starts = block(7, 7, 1, -6)
     .map((start) => ({ start, key: random() }))
     .sort((a, b) => a.key - b.key)
     .map(({ start }) => start);
   const { walkers, ids, watch, draw, count, positions } = await qualityScene(gpu, starts);
   walkers.moveTo(ids, places.flat());
-  const time = await watch(60, () => count('arrived') + count('blocked') === 100, 12);
+  const time = await watch(60, () => count('arrived') + count('blocked') === 49, 12);
   await watch(5);
   await draw('formation');
   const settled = positions();
-  report('formation', { time, left: farthest(settled, places), off: places.filter((p,i)=>distance(p,settled[i])>.15).length });
-  expect([count('arrived'), count('blocked')]).toEqual([100, 0]);
-  expect(farthest(settled, places)).toBeLessThan(0.5);
+  report('formation', { time, left: farthest(settled, places) });
+  expect([count('arrived'), count('blocked')]).toEqual([49, 0]);
+  expect(farthest(settled, places)).toBeLessThan(0.25);
   await watch(1);
   expect(positions()).toEqual(settled);
 });

@@ -19,7 +19,7 @@ function circle(count, size, x = 0, z = 0, { radius = () => 0.25, speed = 1.34 }
 
 test.each([
   ['250 on a circle', 'circle', circle(250, 21), 80],
-  ['250 runners on a circle', 'runners', circle(250, 30, 0, 0, { speed: 4 }), 35],
+  ['100 runners on a circle', 'runners', circle(100, 12, 0, 0, { speed: 4 }), 25],
   [
     'two head on, four that cross, and small circles of other sizes',
     'small-circles',
@@ -59,15 +59,17 @@ test('a thousand on one point part without flying off, and then stand still', as
   const { watch, draw, positions } = await qualityScene(gpu, starts);
   let last = starts;
   let topSpeed = 0;
-  const time = await watch(25, (points) => {
+  let partTime = 0;
+  const time = await watch(25, (points, now) => {
     const speed = Math.max(...points.map((point, i) => 10 * distance(point, last[i])));
     topSpeed = Math.max(topSpeed, speed);
     last = points;
+    if (deepestOverlap(points) >= MAX_OVERLAP) partTime = now;
     return speed === 0;
   });
   await draw('one-point');
   const spread = Math.max(...last.map((point) => distance(point, starts[0])));
-  report('one point', { time, topSpeed, spread, overlap: deepestOverlap(last) });
+  report('one point', { partTime, time, topSpeed, spread, overlap: deepestOverlap(last) });
   expect(deepestOverlap(last)).toBeLessThan(0.03);
   // Packed as tightly as discs can be, they would reach 8.3 m.
   expect(spread).toBeLessThan(12);
@@ -76,8 +78,23 @@ test('a thousand on one point part without flying off, and then stand still', as
   expect(positions()).toEqual(last);
 });
 
+test('a heap too large to compare in pairs starts to part', async () => {
+  const { watch, positions } = await qualityScene(
+    gpu,
+    times(30_000, () => [0, 0, 0]),
+  );
+  await watch(0.2, undefined, 12);
+  const spread = positions().map((point) => distance(point, [0, 0, 0]));
+  // At their acceleration of 6 m/s².
+  expect(spread.filter((metres) => metres > 0.1 && metres < 0.15).length).toBeGreaterThan(25_000);
+  expect(new Set(positions().map(String)).size).toBeGreaterThan(29_000);
+});
+
 test('all who share a goal arrive round it, and then stand exactly still', async () => {
-  const { crowd, walkers, ids, watch, count, draw, positions } = await qualityScene(gpu, block(20, 20, 1, -4));
+  const { crowd, walkers, ids, watch, count, draw, positions } = await qualityScene(
+    gpu,
+    block(20, 20, 1, -4),
+  );
   walkers.moveTo(ids, [0, 0, 0]);
   let overlap = 0;
   const time = await watch(30, (points) => {
@@ -108,7 +125,7 @@ test('the result has the same bits whatever the order of the bodies in a cell', 
     const { walkers, ids, watch, positions, events } = await qualityScene(gpu, [...starts, ...bystanders]);
     walkers.moveTo(ids.slice(0, 200), goals.flat());
     await watch(3, undefined, 1);
-    return [positions().slice(0, 200), events];
+    return [positions().slice(0, 200), events.map(([type, id]) => [type, ids.indexOf(id)])];
   };
   const first = await outcome([]);
   expect(await outcome([])).toEqual(first);

@@ -3,6 +3,9 @@ import { createNavigation } from 'phalanx-gpu/agents';
 import { agentScene } from './scene.js';
 import { Trails } from './trails.js';
 
+/** Fewer updates make the tests quicker. */
+const STEPS_PER_UPDATE = 6;
+
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[2] - b[2]);
@@ -53,10 +56,10 @@ export async function qualityScene(gpu, starts, { level, ...options } = {}) {
   const trails = new Trails();
   let steps = 0;
   const watch = async (seconds, each = () => false, every = 6) => {
-    for (let step = 1; step <= Math.round(seconds * 60); step++) {
-      engine.advance(1 / 60);
-      steps++;
-      if (step % every !== 0) continue;
+    for (let step = every; step <= Math.round(seconds * 60); step += every) {
+      for (let left = every; left > 0; left -= STEPS_PER_UPDATE)
+        engine.advance(Math.min(left, STEPS_PER_UPDATE) / 60);
+      steps += every;
       await engine.sync();
       const points = positions();
       if (steps % 6 < every) trails.record(points.flat());

@@ -1,7 +1,9 @@
 // Stepping out of another's path, and meeting those who stand.
 
-// In radii. A subject makes way for an agent that is within this gap, and is stopped by one that stands there.
-const CLOSE_GAP = 0.8;
+// In radii. A subject meets one that stands within the first gap, and makes way for an agent within the second. So an
+// agent knows that it has come to a crowd round its goal before anybody in it would step aside.
+const MEETING_GAP = 0.8;
+const MAKE_WAY_GAP = 0.6;
 // As a share of the pace.
 const MAKE_WAY_SPEED = 0.45;
 // Seconds before a body that the game moves would hit the subject. From then on the subject is shoved aside.
@@ -15,8 +17,8 @@ const SAME_GOAL_SLOPE = 0.3;
 const SKIRT_WAIT = 20u;
 const SKIRT_LEFT_WAIT = 240u;
 
-fn isClose(neighbor: Neighbor) -> bool {
-  return neighbor.distance - neighbor.contact < CLOSE_GAP * subject.radius;
+fn isWithin(neighbor: Neighbor, radii: f32) -> bool {
+  return neighbor.distance - neighbor.contact < radii * subject.radius;
 }
 
 // An agent that is held up asks for room. A body that the game moves does not slow down, and contact alone would push the
@@ -29,7 +31,7 @@ fn makeWayFor(neighbor: Neighbor) {
   let depth = greater(1.07 * neighbor.contact - abs(aside), 0);
 
   let defers = (neighbor.rank > 0) | ((neighbor.rank == 0) & subject.isStanding & neighbor.isTeammate);
-  let isAsked = defers & signalsOfNeighbor(neighbor).isPressing & (ahead > 0) & isClose(neighbor);
+  let isAsked = defers & signalsOfNeighbor(neighbor).isPressing & (ahead > 0) & isWithin(neighbor, MAKE_WAY_GAP);
   let stepSpeed = select(0, MAKE_WAY_SPEED * subject.pace * lesser(4 * depth / neighbor.contact, 1), isAsked);
 
   let itsSpeed = greater(dot(neighbor.intent, neighbor.heading), 1e-6);
@@ -50,7 +52,7 @@ fn takesGoal(neighbor: Neighbor) -> bool {
 
 fn meetStanding(neighbor: Neighbor) {
   // Two that rest side by side must not each take the other to be ahead.
-  let isMet = neighbor.isStanding & (neighbor.direction.x > select(0, 0.3, subject.isStanding)) & isClose(neighbor);
+  let isMet = neighbor.isStanding & (neighbor.direction.x > select(0, 0.3, subject.isStanding)) & isWithin(neighbor, MEETING_GAP);
   let isRival = takesGoal(neighbor);
   gathered.signals.isCrowdedOut |= isMet & isRival;
   gathered.signals.isDisturbed |= isRival | !neighbor.isStanding;

@@ -15,6 +15,7 @@ fn standBeside(neighbor: Neighbor) {
   let push = (overlap + select(0, tolerance, neighbor.isStanding)) * neighbor.share;
   gathered.separation -= toSum(neighbor.direction * select(0, push, overlap > tolerance));
   gathered.isDeepInAnother |= neighbor.distance < (1 - DEEP_OVERLAP) * neighbor.contact;
+  gathered.signals.isPressing |= distance(neighbor.offset, subject.goal) < SAME_GOAL * neighbor.contact;
   gathered.seesMovement |= !neighbor.isStanding;
 }
 

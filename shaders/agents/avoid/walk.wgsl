@@ -13,11 +13,15 @@ const HEAD_ON = -0.7;
 const STOPPED = 0.3;
 // Metres between centres, at size 1, within which an agent drifts away from one beside it.
 const PERSONAL_SPACE = 0.9;
-// As shares of the pace: the speed of that drift at contact, and the speed at which it brushes past one that it touches.
+// As shares of the pace: the speed of that drift at contact, the speed at which it brushes past one that it touches, and
+// the speed at which it nudges one over whom it has the right of way.
 const DRIFT_SPEED = 0.37;
 const BRUSH_SPEED = 0.37;
+const NUDGE_SPEED = 0.45;
 // As a share of the contact distance. An agent stops pressing at this overlap, so pressure does not build up in a jam.
 const MAX_PRESS = 0.025;
+// How much the right of way takes off an agent's half in keeping two apart.
+const ADVANTAGE = 0.45;
 // Seconds that it takes to close a gap.
 const GAP_TIME = 0.35;
 // The share of a gap that may close in one step. It spreads an impact over several steps.
@@ -30,21 +34,45 @@ const MIN_SIDESTEP_TIME = 0.4;
 // As shares of the preferred speed.
 const MAX_SIDESTEP = 0.8;
 const KEEP_RIGHT_SPEED = 0.7;
+// In radii.
+const NEAR_GOAL = 6.0;
+// Steps of deadlock after which the right of way applies anywhere.
+const RIGHT_OF_WAY_WAIT = 30u;
 // Steps of deadlock after which oncoming teammates squeeze past each other, and their contact distance then, as a share.
 const SQUEEZE_WAIT = 120u;
 const SQUEEZED = 0.5;
 // Seconds in which the velocity follows what the neighbours ask for.
 const REACTION_TIME = 0.12;
 
+fn isNearGoal() -> bool {
+  return subject.goalDistance < NEAR_GOAL * subject.radius;
+}
+
+// The same for both, so that they agree on what to do.
+fn waitOfPair(neighbor: Neighbor) -> u32 {
+  return max(signalsOf(subject.body).wait, signalsOfNeighbor(neighbor).wait);
+}
+
 // A squeeze that has begun goes on until the two have passed.
 fn squeezesPast(neighbor: Neighbor) -> bool {
-  let isDeadlocked = max(signalsOf(subject.body).wait, signalsOfNeighbor(neighbor).wait) > SQUEEZE_WAIT;
+  let isDeadlocked = waitOfPair(neighbor) > SQUEEZE_WAIT;
   let hasBegun = neighbor.distance < (1 - DEEP_OVERLAP) * neighbor.contact;
   return (neighbor.heading.x < ONCOMING) & (isDeadlocked | hasBegun) & neighbor.isTeammate & !neighbor.isFixed;
 }
 
+// From -1 if the neighbour goes first to 1 if the subject does. Of two equals, that is the one who has the other less
+// squarely ahead. Without it, three who want one door form an arch. It makes a crowd jostle and overlap more, so equals
+// use it only at a corner of their route, or in a deadlock.
+fn rightOfWayOver(neighbor: Neighbor) -> f32 {
+  let isAtCorner = ((subject.body.flags | neighbor.flags) & BODY_IS_AT_CORNER) != 0;
+  let isDeadlocked = (waitOfPair(neighbor) > RIGHT_OF_WAY_WAIT) & !isNearGoal();
+  let lead = select(0.0, 6.0, isAtCorner | isDeadlocked) * (-dot(neighbor.direction, neighbor.heading) - neighbor.direction.x);
+  let rightOfWay = select(-neighbor.rank, lesser(greater(lead, -1), 1), neighbor.rank == 0);
+  return select(rightOfWay, 0, neighbor.isStanding | neighbor.isFixed);
+}
+
 // Keeps the subject from walking into a neighbour, and parts the two if that is too late.
-fn keepClear(neighbor: Neighbor, isBeforeGoal: bool) {
+fn keepClear(neighbor: Neighbor, rightOfWay: f32, isBeforeGoal: bool) {
   let gap = neighbor.distance - neighbor.contact;
   let overlap = greater(closingOf(neighbor) - lesser(gap, gap * CLOSING_SHARE), 0);
   let share = greater(neighbor.share, select(0, 0.8, neighbor.isStanding));
@@ -53,8 +81,9 @@ fn keepClear(neighbor: Neighbor, isBeforeGoal: bool) {
 
   // It trusts a neighbour to move on only by half, unless it is to catch up with that one.
   let retreat = greater(dot(neighbor.velocity, neighbor.direction), 0) * select(1, 0.5, isBeforeGoal);
-  let approach = greater(gap / GAP_TIME + retreat, 0);
-  let brush = BRUSH_SPEED * subject.pace * zeroToOne(1 + gap / (MAX_PRESS * neighbor.contact));
+  let press = subject.pace * zeroToOne(1 + gap / (MAX_PRESS * neighbor.contact));
+  let approach = greater(gap * (1 / GAP_TIME) + retreat, 0) + NUDGE_SPEED * press * greater(rightOfWay, 0);
+  let brush = BRUSH_SPEED * press;
   let cosines = abs(neighbor.direction) + 1e-4;
   let limits = ((approach + brush * (1.001 - cosines)) / cosines).xyxy;
   let isTighter = (limits < gathered.speedLimits) & (vec4f(neighbor.direction, -neighbor.direction) > vec4f(0.01));
@@ -112,7 +141,11 @@ fn walkAmong(seen: Neighbor) {
   neighbor.contact *= select(1, SQUEEZED, squeezesPast(neighbor));
   let isBeforeGoal = neighbor.offset.x < subject.goalDistance + neighbor.contact / 2;
   let isAhead = isBeforeGoal & (neighbor.direction.x > 0);
-  keepClear(neighbor, isBeforeGoal);
+  let rightOfWay = rightOfWayOver(neighbor);
+  // The advantage ends at twice the overlap that pressing makes, or the other would be pushed deep into a third.
+  let advantage = ADVANTAGE * zeroToOne(2 + (neighbor.distance / neighbor.contact - 1) * (1 / MAX_PRESS));
+  neighbor.share -= select(0, advantage * rightOfWay, neighbor.rank == 0);
+  keepClear(neighbor, rightOfWay, isBeforeGoal);
   readSignals(neighbor, isAhead);
   let speedShare = select(1, speedShareBehind(neighbor, spacing), isAhead & (neighbor.heading.x > 0));
   gathered.speedShare = lesser(gathered.speedShare, speedShare);
@@ -128,8 +161,8 @@ fn chooseWalking() -> Choice {
   let speed = subject.preferredSpeed;
   var signals = gathered.signals;
   signals.isPressing = subject.isHeldUp & !signals.isCrowdedOut;
-  // Those who come toward it there most likely share that point, and keeping right would set them all circling it.
-  signals.keepRight = select(signals.keepRight, 0, bodyIs(subject.body, BODY_IS_NEAR_WAYPOINT));
+  // Those who come toward it at a door or a goal most likely share that point, and keeping right would set them all circling it.
+  signals.keepRight = select(signals.keepRight, 0, bodyIs(subject.body, BODY_IS_AT_CORNER) | isNearGoal());
 
   // Those behind a jam hang back and move over too, or they would leave the front no room.
   let keepRight = select(0, 0.5 + 0.5 * f32(signals.keepRight) / f32(MAX_KEEP_RIGHT), signals.keepRight > 0);

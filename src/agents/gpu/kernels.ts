@@ -102,8 +102,8 @@ function sources(hasMesh: boolean): Record<AgentKernelName, string[]> {
     avoid: [...perCell, body, choice, neighbor, view, giveWay, stand, walkAmong, avoid],
     move: hasMesh ? [...onMesh, WALK_WGSL, move] : [...perAgent, openGround, move],
     report: [...perMember, agent, agentState, leg, eventList, report],
-    turn: [steeringPrelude(false), turn],
-    turnAndStride: [steeringPrelude(true), turn],
+    turn: [steeringPrelude(false), constants(), agent, turn],
+    turnAndStride: [steeringPrelude(true), constants(), agent, turn],
   };
 }
 
