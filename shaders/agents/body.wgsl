@@ -41,7 +41,8 @@ fn bodyIs(body: Body, flag: u32) -> bool {
 
 // Metres by which the second is higher.
 fn heightBetween(first: Body, second: Body) -> f32 {
-  return f32(bitcast<i32>((second.radiusAndHeight & 0xffff0000) - (first.radiusAndHeight & 0xffff0000))) * (HEIGHT_STEP / 65536);
+  let difference = bitcast<i32>((second.radiusAndHeight & 0xffff0000) - (first.radiusAndHeight & 0xffff0000));
+  return f32(difference) * (HEIGHT_STEP / 65536);
 }
 
 // A unit xz vector of a member's own, for when nothing else gives a direction. Successive members are a golden angle apart.

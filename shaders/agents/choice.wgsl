@@ -1,6 +1,7 @@
 // What avoid.wgsl decides for an agent, and how that fits in its body.
 
-// What an agent has learnt from its neighbours. They read it in the next step, so news passes one agent further each step.
+// What an agent has learnt from its neighbours. They read it in the next step, so news passes one agent further each
+// step.
 struct Signals {
   // Steps since it, or anybody in the queue ahead of it, made progress.
   wait: u32,

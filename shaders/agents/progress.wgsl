@@ -95,7 +95,9 @@ fn keepGoal(agent: Agent, own: Body, state: ptr<function, AgentState>, progress:
 }
 
 // The preferred velocity of an agent that is under way, which is 0 if it can come no closer.
-fn pressOn(agent: Agent, own: Body, preferred: vec2f, state: ptr<function, AgentState>, progress: ptr<function, Progress>) -> vec2f {
+fn pressOn(
+  agent: Agent, own: Body, preferred: vec2f, state: ptr<function, AgentState>, progress: ptr<function, Progress>,
+) -> vec2f {
   let hasEnd = orderOf(agent) == ORDER_MOVE || orderOf(agent) == ORDER_FLEE;
   if (hasEnd) {
     trackDistance(agent, (*state).remaining, state, progress);
@@ -145,7 +147,8 @@ fn publishIntent(agent: Agent, index: u32, own: Body, ordered: vec2f, oldStatus:
   let isWaiting = (*state).status == STATUS_MOVING && all(ordered == vec2f());
   let hasSettled = orderOf(agent) > ORDER_STOP && !isWaiting && !progress.hasGivenUp;
   let goalOffset = select(goalOffsetOf(agent, own, *state, progress, preferred), vec2f(), isWaiting);
-  let isAtCorner = hasWaypoint((*state).leg) & (length(offsetBetween(own.position, (*state).waypoint)) < AT_CORNER * radiusOf(agent));
+  let toWaypoint = offsetBetween(own.position, (*state).waypoint);
+  let isAtCorner = hasWaypoint((*state).leg) && length(toWaypoint) < AT_CORNER * radiusOf(agent);
   let standingFlags = BODY_IS_STANDING | select(0, BODY_HAS_SETTLED, hasSettled);
   let flags = select(select(0, BODY_IS_AT_CORNER, isAtCorner), standingFlags, isStanding);
   bodies[index].flags = own.flags | flags | (packSignals(progress.signals) << BODY_SIGNALS_SHIFT);

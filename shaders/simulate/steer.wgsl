@@ -28,6 +28,9 @@ const MIN_HALF_SINE = 1e-6;
 // The squared horizontal length of a unit axis below which it counts as vertical.
 const VERTICAL = 1e-10;
 
+// Seconds. An agent's goal yaw changes only in fixed steps, so on a faster screen it must not be reached in one update.
+const EASING_TIME = 1.0 / 30;
+
 // The sine and the cosine of a rotation's yaw, as `yawOf` in src/common/yaw.ts finds it.
 fn headingOf(q: vec4f) -> vec2f {
   let forward = vec2f(2 * (q.w * q.y + q.x * q.z), 1 - 2 * (q.x * q.x + q.y * q.y));
@@ -75,7 +78,11 @@ fn turnOf(steering: Steering, heading: vec2f, velocity: vec2f, speed: f32, yawIs
     goal = normalize(relativeTo(steering.forward, velocity));
     turnRate *= min(speed / (FULL_FACING_SPEED * steering.hipHeight), 1);
   }
-  return limitedTurn(relativeTo(heading, goal), turnRate * frame.dt);
+  let toGoal = relativeTo(heading, goal);
+  if (yawIsOfForward) {
+    turnRate = min(turnRate, distance(toGoal, vec2f(0, 1)) / EASING_TIME);
+  }
+  return limitedTurn(toGoal, turnRate * frame.dt);
 }
 
 // Turns the character toward its goal yaw or its direction of travel, and steps its gait. With `yawIsOfForward`, the goal

@@ -1,35 +1,30 @@
 // In: the bodies, each with its intent. Out: each agent's `Choice`.
 // One invocation takes one body, so neighbouring invocations read the same cells.
 
-// There are two loops, so that a crowd that only walks or only stands pays for one.
-fn gatherFrom(count: u32) {
+// The second loop is apart, so that a crowd in which everybody walks does not pay for it.
+fn gatherFromBatch(count: u32) {
   var mayGiveWay = subject.isStanding;
-  var i = 0u;
-  loop {
+  for (var i = 0u; i < count && !subject.isStanding; i++) {
     let neighbor = loadNeighbor(batch[i]);
-    if ((i < count) & neighbor.canTouch & !subject.isStanding) {
+    if (neighbor.canTouch) {
       walkAmong(neighbor);
-      mayGiveWay |= neighbor.isStanding | neighbor.isFixed | (neighbor.rank > 0);
+      mayGiveWay |= neighbor.isStanding || neighbor.isFixed || neighbor.rank > 0;
     }
-    i++;
-    if ((i >= count) | subject.isStanding) { break; }
   }
-  i = 0;
-  loop {
+  for (var i = 0u; i < count && mayGiveWay; i++) {
     let neighbor = loadNeighbor(batch[i]);
-    if ((i < count) & neighbor.canTouch & mayGiveWay) {
+    if (neighbor.canTouch) {
       makeWayFor(neighbor);
       meetStanding(neighbor);
       if (subject.isStanding) {
         standBeside(neighbor);
       }
     }
-    i++;
-    if ((i >= count) | !mayGiveWay) { break; }
   }
 }
 
-// Agents in a heap ignore each other, which bounds the cost. Each has a velocity of its own, and these fill a disc evenly.
+// Agents in a heap ignore each other, which bounds the cost. Each has a velocity of its own, and these fill a disc
+// evenly.
 fn scatter() -> Choice {
   let share = sqrt(f32((subject.body.member * 0xc13fa9a9u) >> 16) / 65536);
   return Choice(subject.ownDirection * (SCATTER_SPEED * subject.size * share), vec2f(), Signals());
@@ -56,9 +51,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     gathered.speedLimits = vec4f(1e6);
     gathered.signals.wait = signalsOf(subject.body).wait;
     openView();
-    loop {
-      gatherFrom(nextBatch(index, bodyCount));
-      if (hasSeenAll()) { break; }
+    while (!hasSeenAll()) {
+      gatherFromBatch(nextBatch(index, bodyCount));
     }
     if (subject.isStanding) {
       choice = chooseStanding();

@@ -28,16 +28,16 @@ fn makeWayFor(neighbor: Neighbor) {
   let ahead = -dot(neighbor.offset, neighbor.heading);
   let aside = -dot(neighbor.offset, rightOf(neighbor.heading));
   let wayOut = rightOf(neighbor.heading) * select(-1.0, 1.0, aside > 0);
-  let depth = greater(1.07 * neighbor.contact - abs(aside), 0);
+  let depth = max(1.07 * neighbor.contact - abs(aside), 0);
 
-  let defers = (neighbor.rank > 0) | ((neighbor.rank == 0) & subject.isStanding & neighbor.isTeammate);
-  let isAsked = defers & signalsOfNeighbor(neighbor).isPressing & (ahead > 0) & isWithin(neighbor, MAKE_WAY_GAP);
-  let stepSpeed = select(0, MAKE_WAY_SPEED * subject.pace * lesser(4 * depth / neighbor.contact, 1), isAsked);
+  let defers = neighbor.rank > 0 || (neighbor.rank == 0 && subject.isStanding && neighbor.isTeammate);
+  let isAsked = defers && signalsOfNeighbor(neighbor).isPressing && ahead > 0 && isWithin(neighbor, MAKE_WAY_GAP);
+  let stepSpeed = select(0, MAKE_WAY_SPEED * subject.pace * min(4 * depth / neighbor.contact, 1), isAsked);
 
-  let itsSpeed = greater(dot(neighbor.intent, neighbor.heading), 1e-6);
-  let time = greater((ahead - 0.7 * neighbor.contact) / itsSpeed, 2 * STEP_SECONDS);
-  let mustDodge = neighbor.isFixed & (ahead > -0.2 * neighbor.contact);
-  let dodgeSpeed = select(0, lesser(depth / time, 2 * itsSpeed), mustDodge);
+  let itsSpeed = max(dot(neighbor.intent, neighbor.heading), 1e-6);
+  let time = max((ahead - 0.7 * neighbor.contact) / itsSpeed, 2 * STEP_SECONDS);
+  let mustDodge = neighbor.isFixed && ahead > -0.2 * neighbor.contact;
+  let dodgeSpeed = select(0, min(depth / time, 2 * itsSpeed), mustDodge);
 
   gathered.makeWay += toSum(wayOut * (stepSpeed + dodgeSpeed));
   gathered.separation += toSum(wayOut * select(0, dodgeSpeed * STEP_SECONDS, time < SHOVE_TIME));
@@ -45,23 +45,25 @@ fn makeWayFor(neighbor: Neighbor) {
 
 // Whether a neighbour that stands is on the subject's goal for good, or is one of the crowd round it.
 fn takesGoal(neighbor: Neighbor) -> bool {
-  let stays = ((neighbor.flags & BODY_HAS_SETTLED) != 0) | standsFirm(neighbor);
+  let stays = ((neighbor.flags & BODY_HAS_SETTLED) != 0) || standsFirm(neighbor);
   let slack = select(0, SAME_GOAL_SLOPE * length(neighbor.intent), signalsOfNeighbor(neighbor).isCrowdedOut);
-  return stays & (distance(neighbor.offset + neighbor.intent, subject.goal) < SAME_GOAL * neighbor.contact + slack);
+  return stays && distance(neighbor.offset + neighbor.intent, subject.goal) < SAME_GOAL * neighbor.contact + slack;
 }
 
 fn meetStanding(neighbor: Neighbor) {
   // Two that rest side by side must not each take the other to be ahead.
-  let isMet = neighbor.isStanding & (neighbor.direction.x > select(0, 0.3, subject.isStanding)) & isWithin(neighbor, MEETING_GAP);
+  let isAhead = neighbor.direction.x > select(0, 0.3, subject.isStanding);
+  let isMet = neighbor.isStanding && isAhead && isWithin(neighbor, MEETING_GAP);
   let isRival = takesGoal(neighbor);
-  gathered.signals.isCrowdedOut |= isMet & isRival;
-  gathered.signals.isDisturbed |= isRival | !neighbor.isStanding;
+  gathered.signals.isCrowdedOut |= isMet && isRival;
+  gathered.signals.isDisturbed |= isRival || !neighbor.isStanding;
 
   // A subject that has been stopped by a row of them skirts it: to the right, and if that leads nowhere, to the left.
   let wait = signalsOf(subject.body).wait;
   let side = select(1.0, -1.0, wait > SKIRT_LEFT_WAIT);
-  let barsWay = isMet & !isRival & standsFirm(neighbor) & (neighbor.direction.x > 0.3) & (neighbor.offset.x < subject.goalDistance);
-  let skirts = barsWay & (wait > SKIRT_WAIT) & (side * neighbor.direction.y > -0.6);
+  let isInWay = neighbor.direction.x > 0.3 && neighbor.offset.x < subject.goalDistance;
+  let barsWay = isMet && isInWay && !isRival && standsFirm(neighbor);
+  let skirts = barsWay && wait > SKIRT_WAIT && side * neighbor.direction.y > -0.6;
   gathered.makeWay += toSum(rightOf(neighbor.direction) * select(0, side * subject.pace, skirts));
-  gathered.isSkirting |= barsWay & (wait > SKIRT_WAIT);
+  gathered.isSkirting |= barsWay && wait > SKIRT_WAIT;
 }

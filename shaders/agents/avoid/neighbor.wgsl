@@ -1,33 +1,19 @@
 // An agent, one of its neighbours, and what it has gathered from all of them.
 // Vectors are in the agent's frame: x is the way that it wants to go, and y is to the right of that.
-//
-// A software adapter runs both sides of every branch, and pays for each `if`, `&&`, `min` and `max` as much as for ten
-// multiplications. So code that runs for each neighbour uses `select`, `&` and the three functions below.
-
-fn lesser(a: f32, b: f32) -> f32 {
-  return select(a, b, b < a);
-}
-
-fn greater(a: f32, b: f32) -> f32 {
-  return select(a, b, b > a);
-}
-
-fn zeroToOne(x: f32) -> f32 {
-  return lesser(greater(x, 0), 1);
-}
 
 struct Subject {
   body: Body,
   radius: f32,
-  // People are 0.4 to 0.6 m wide, and keep much the same distances whatever their width. So this is 1 for them, and scales
-  // those distances for anything larger or smaller.
+  // People are 0.4 to 0.6 m wide, and keep much the same distances whatever their width. So this is 1 for them, and
+  // scales those distances for anything larger or smaller.
   size: f32,
   // World xz: the frame's x axis. One that stands faces its goal.
   forward: vec2f,
   isStanding: bool,
   // Metres per second. It is 0 for one that stands.
   preferredSpeed: f32,
-  // Metres per second: a walk for one of its size, or its preferred speed if that is less. Gentle moves are shares of this.
+  // Metres per second: a walk for one of its size, or its preferred speed if that is less. Gentle moves are shares of
+  // this.
   pace: f32,
   velocity: vec2f,
   isHeldUp: bool,
@@ -124,10 +110,10 @@ fn loadSubject(index: u32) {
   subject.body = body;
   subject.radius = bodyRadius(body);
   subject.size = subject.radius / clamp(subject.radius, 0.2, 0.3);
-  subject.forward = select(vec2f(1, 0), intent / greater(magnitude, 1e-9), magnitude > 1e-6);
+  subject.forward = select(vec2f(1, 0), intent / max(magnitude, 1e-9), magnitude > 1e-6);
   subject.isStanding = bodyIs(body, BODY_IS_STANDING);
   subject.preferredSpeed = select(magnitude, 0, subject.isStanding);
-  subject.pace = lesser(WALKING_SPEED * subject.size, select(magnitude, 1e9, subject.isStanding));
+  subject.pace = min(WALKING_SPEED * subject.size, select(magnitude, 1e9, subject.isStanding));
   subject.velocity = toFrame(unpack2x16float(body.velocity));
   subject.isHeldUp = subject.velocity.x < HELD_UP * subject.preferredSpeed;
   subject.goal = toFrame(unpack2x16float(body.goalOffset));
@@ -136,22 +122,29 @@ fn loadSubject(index: u32) {
 }
 
 fn loadNeighbor(index: u32) -> Neighbor {
-  let body = Body(bodies[index].position, bodies[index].velocity, bodies[index].radiusAndHeight, bodies[index].flags, bodies[index].intent, 0, 0);
+  // Without the last two words, which its own invocation may be writing.
+  let stored = &bodies[index];
+  let body = Body(
+    (*stored).position, (*stored).velocity, (*stored).radiusAndHeight, (*stored).flags, (*stored).intent, 0, 0,
+  );
   var neighbor: Neighbor;
   neighbor.flags = body.flags;
   neighbor.offset = toFrame(offsetBetween(subject.body.position, body.position));
   neighbor.distance = length(neighbor.offset);
-  neighbor.direction = select(subject.ownDirection, neighbor.offset * (1 / greater(neighbor.distance, 1e-9)), neighbor.distance > 0);
+  neighbor.direction = subject.ownDirection;
+  if (neighbor.distance > 0) {
+    neighbor.direction = neighbor.offset / neighbor.distance;
+  }
   neighbor.contact = subject.radius + bodyRadius(body);
-  let floorHeight = greater(lesser(3 * neighbor.contact, FLOOR_HEIGHT), neighbor.contact);
-  neighbor.canTouch = (bodyRadius(body) > 0) & (abs(heightBetween(subject.body, body)) < floorHeight);
+  let floorHeight = max(min(3 * neighbor.contact, FLOOR_HEIGHT), neighbor.contact);
+  neighbor.canTouch = bodyRadius(body) > 0 && (abs(heightBetween(subject.body, body)) < floorHeight);
   neighbor.isStanding = bodyIs(body, BODY_IS_STANDING);
   neighbor.isFixed = bodyIs(body, BODY_IS_FIXED);
   neighbor.velocity = toFrame(unpack2x16float(body.velocity));
   neighbor.intent = toFrame(unpack2x16float(body.intent));
-  neighbor.heading = neighbor.intent * select(1 / greater(length(neighbor.intent), 1e-6), 0, neighbor.isStanding);
+  neighbor.heading = neighbor.intent * select(1 / max(length(neighbor.intent), 1e-6), 0, neighbor.isStanding);
   let priority = i32(body.flags & PRIORITY_MASK) - i32(subject.body.flags & PRIORITY_MASK);
-  neighbor.rank = select(select(0.0, -1.0, priority < 0), 1, priority > 0);
+  neighbor.rank = f32(sign(priority));
   neighbor.isTeammate = ((body.flags ^ subject.body.flags) & TEAM_MASK) == 0;
   neighbor.share = select(0.5 + 0.35 * neighbor.rank, 1, neighbor.isFixed);
   return neighbor;
@@ -163,7 +156,7 @@ fn signalsOfNeighbor(neighbor: Neighbor) -> Signals {
 
 // Whether a neighbour that stands will not step aside for the subject.
 fn standsFirm(neighbor: Neighbor) -> bool {
-  return neighbor.isFixed | (neighbor.rank > 0) | ((neighbor.rank == 0) & !neighbor.isTeammate);
+  return neighbor.isFixed || neighbor.rank > 0 || (neighbor.rank == 0 && !neighbor.isTeammate);
 }
 
 // Metres by which the gap shrinks in this step.

@@ -1,6 +1,7 @@
 // An agent that has nowhere to go. It chooses exactly no velocity and no separation, unless it must move.
 
-// As shares of the contact distance: the overlaps that it puts up with, from one that stands and from an agent that walks.
+// As shares of the contact distance: the overlaps that it puts up with, from one that stands and from an agent that
+// walks.
 const STANDING_TOLERANCE = 0.02;
 const WALKING_TOLERANCE = 0.05;
 // How fast a heap parts at most: metres per second on foot at size 1, and radii per step of sliding.
@@ -8,7 +9,7 @@ const SCATTER_SPEED = 2.7;
 const MAX_SLIDE = 0.125;
 
 fn standBeside(neighbor: Neighbor) {
-  let walks = !neighbor.isStanding & !neighbor.isFixed;
+  let walks = !neighbor.isStanding && !neighbor.isFixed;
   let overlap = neighbor.contact - neighbor.distance + select(closingOf(neighbor), 0, walks);
   let tolerance = neighbor.contact * select(STANDING_TOLERANCE, WALKING_TOLERANCE, walks);
   // Two that stand part by more than they must, so a packed crowd comes to a full stop and does not creep on.
@@ -22,7 +23,7 @@ fn standBeside(neighbor: Neighbor) {
 fn chooseStanding() -> Choice {
   var separation = fromSum(gathered.separation);
   var velocity = clampLength(fromSum(gathered.makeWay), subject.pace);
-  if (gathered.isDeepInAnother & !gathered.seesMovement) {
+  if (gathered.isDeepInAnother && !gathered.seesMovement) {
     // It keeps its velocity, or the middle of a heap would have to wait until all round it had walked off.
     velocity = clampLength(subject.velocity + separation / (3 * STEP_SECONDS), SCATTER_SPEED * subject.size);
     separation = clampLength(separation, MAX_SLIDE * subject.radius);

@@ -24,11 +24,11 @@ struct View {
 }
 
 var<private> view: View;
-// Indices of bodies. The word after the last is scratch.
-var<private> batch: array<u32, BATCH_SIZE + 1>;
+// Indices of bodies.
+var<private> batch: array<u32, BATCH_SIZE>;
 
 fn openView() {
-  let lookAhead = lesser(LOOK_AHEAD_TIME * length(subject.velocity) + subject.radius, MAX_LOOK_AHEAD * subject.radius);
+  let lookAhead = min(LOOK_AHEAD_TIME * length(subject.velocity) + subject.radius, MAX_LOOK_AHEAD * subject.radius);
   view.ahead = select(lookAhead / 2, 0, subject.isStanding);
   // One that stands needs warning of a body that the game moves, from any side.
   view.radius = grid.maxRadius + subject.radius * select(2.0, 3.0, subject.isStanding) + view.ahead;
@@ -39,7 +39,7 @@ fn openView() {
 }
 
 fn hasSeenAll() -> bool {
-  return (view.at >= view.end) & (view.nextCell.y > view.lastCell.y);
+  return view.at >= view.end && view.nextCell.y > view.lastCell.y;
 }
 
 // Fills `batch`, and returns its length.
@@ -49,7 +49,7 @@ fn nextBatch(ownIndex: u32, bodyCount: u32) -> u32 {
   let mask = grid.cellCount - 1;
   let reach = view.radius * f32(FIXED_PER_METRE);
   var count = 0u;
-  loop {
+  while (count < BATCH_SIZE && !hasSeenAll()) {
     if (view.at >= view.end) {
       let firstCell = indexOfCell(view.nextCell);
       let endCell = (firstCell + width) & mask;
@@ -60,20 +60,19 @@ fn nextBatch(ownIndex: u32, bodyCount: u32) -> u32 {
       // A row with a heap in it is left out, which bounds the cost.
       view.end = select(end, 0, end - view.at > maxInRow);
     }
-    loop {
+    for (; view.at < view.end && count < BATCH_SIZE; view.at++) {
       let index = view.at - select(0, bodyCount, view.at >= bodyCount);
       let offset = vec2f(bodies[index].position - view.center);
-      batch[count] = index;
-      count += u32((dot(offset, offset) < reach * reach) & (index != ownIndex) & (view.at < view.end));
-      view.at++;
-      if ((view.at >= view.end) | (count == BATCH_SIZE)) { break; }
+      if (dot(offset, offset) < reach * reach && index != ownIndex) {
+        batch[count] = index;
+        count++;
+      }
     }
-    if (hasSeenAll() | (count == BATCH_SIZE)) { break; }
   }
   return count;
 }
 
 // 1, fading to 0 at the edge of the view.
 fn visibilityOf(offset: vec2f) -> f32 {
-  return zeroToOne((view.radius - distance(offset, vec2f(view.ahead, 0))) / (0.3 * subject.size));
+  return saturate((view.radius - distance(offset, vec2f(view.ahead, 0))) / (0.3 * subject.size));
 }

@@ -9,7 +9,7 @@ import { DueList } from '../routes/due-list.js';
 import type { Space } from '../space.js';
 import type { GroupGpu } from './group-gpu.js';
 import type { AgentKernelName } from './kernels.js';
-import { NeighbourGrid } from './neighbour-grid.js';
+import { NeighborGrid } from './neighbor-grid.js';
 
 /** What a space's crowds share on one device, and the kernels of a step in their order. */
 export class SpaceGpu {
@@ -17,7 +17,7 @@ export class SpaceGpu {
   readonly bindings: Bindings;
   private readonly guard: FailureGuard;
   private readonly dueList: DueList | undefined;
-  private readonly grid: NeighbourGrid;
+  private readonly grid: NeighborGrid;
   private readonly enemies: EnemyGpu;
   private readonly kernels: Kernels<AgentKernelName>;
 
@@ -29,7 +29,7 @@ export class SpaceGpu {
   ) {
     this.kernels = space.kernels.on(context);
     this.guard = new FailureGuard(context.memory, 'agents');
-    this.grid = new NeighbourGrid(context, this.kernels);
+    this.grid = new NeighborGrid(context, this.kernels);
     this.enemies = new EnemyGpu(space.enemies, context, this.kernels, this.grid.bindings);
     this.events = new EventList(context, receive);
     const surface = space.surface && { surface: space.surface.bindingOn(context) };

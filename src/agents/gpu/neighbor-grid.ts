@@ -16,7 +16,7 @@ const MIN_GRID_RADIUS = 0.01;
 const MIN_CELLS = 1024;
 
 /** Sorts the members of a space by cell, with a counting sort. In: their transforms. Out: `bodies`, `cells` and `places`. */
-export class NeighbourGrid {
+export class NeighborGrid {
   readonly bindings: Bindings;
   /** No fewer than the bodies. */
   slotCount = 0;
