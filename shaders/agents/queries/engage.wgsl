@@ -7,29 +7,16 @@ const LEAVING_MARGIN = 0.25;
 const MIN_VERTICAL_REACH = 1.5;
 
 // Metres by which the other body is beyond the member's reach. 0 or less within it.
-fn beyondReach(own: Body, other: Body) -> f32 {
-  let reach = max(reachOf(agents[row]), MIN_REACH);
+fn beyondReach(agent: Agent, own: Body, other: Body) -> f32 {
+  let reach = max(reachOf(agent), MIN_REACH);
   let gap = length(offsetBetween(own.position, other.position)) - bodyRadius(own) - bodyRadius(other);
   return max(gap - reach, abs(heightBetween(own, other)) - max(reach, MIN_VERTICAL_REACH));
 }
 
-// A member stays with an enemy in reach, even when another comes closer.
-fn chooseEnemy(old: EnemyState, found: u32) -> EnemyState {
-  let own = ownMember();
-  let isValid = enemyPhase(old) != ENEMY_NONE && areLiveEnemies(own, old.enemy) &&
-    pairBirth(own, old.enemy) == old.birthAndPhase >> PHASE_BITS;
-  if (found == 0 || (isValid && enemyPhase(old) >= ENEMY_IN_REACH)) {
-    return inPhase(old, select(ENEMY_NONE, enemyPhase(old), isValid));
-  }
-  return inPhase(EnemyState(found - 1, pairBirth(own, found - 1) << PHASE_BITS), ENEMY_OUT_OF_REACH);
-}
-
-// The order's distance is how far the agent sees, or 0 for no limit.
-fn chaseStatus(phase: u32, own: Body, other: Body) -> u32 {
+// The order's distance is how far a chaser sees, or 0 for no limit.
+fn isSeen(agent: Agent, own: Body, other: Body) -> bool {
   let distance = length(vec3f(offsetBetween(own.position, other.position), heightBetween(own, other)));
-  let sight = distanceOf(agents[row]);
-  let isSeen = sight == 0 || distance <= sight;
-  return select(select(STATUS_IDLE, STATUS_MOVING, isSeen), STATUS_ARRIVED, phase >= ENEMY_IN_REACH);
+  return distanceOf(agent) == 0 || distance <= distanceOf(agent);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -37,23 +24,36 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginRow(invocation.x)) {
     return;
   }
-  let state = chooseEnemy(enemyStates[row], foundEnemies[ownPlace()]);
+  let agent = agents[row];
+  let own = liveMember(ownMember());
+  let old = enemyStates[row];
+  let oldBirth = old.birthAndPhase >> PHASE_BITS;
+  let oldPhase = select(ENEMY_NONE, enemyPhase(old), own.birth <= oldBirth);
+  let found = foundEnemies[ownPlace()];
   foundEnemies[ownPlace()] = 0;
-  let isChasing = orderOf(agents[row]) == ORDER_CHASE_ENEMY;
-  var phase = enemyPhase(state);
+
+  // A member stays with an enemy in reach, even when another comes closer.
+  let wasInReach = oldPhase >= ENEMY_IN_REACH;
+  let takesFound = found != 0 && !wasInReach;
+  let name = select(old.enemy, found - 1, takesFound);
+  let enemy = liveMember(name);
+  let birth = pairBirth(own, enemy);
+  let isKnown = takesFound || (oldPhase != ENEMY_NONE && birth == oldBirth);
+  let isChasing = orderOf(agent) == ORDER_CHASE_ENEMY;
+  var phase = ENEMY_NONE;
   var status = STATUS_IDLE;
-  if (phase != ENEMY_NONE) {
-    let own = bodies[places[ownPlace()]];
-    let other = bodies[bodyIndexOf(state.enemy)];
-    let isInReach = beyondReach(own, other) <= select(0, LEAVING_MARGIN, phase >= ENEMY_IN_REACH);
-    phase = select(ENEMY_OUT_OF_REACH, max(phase, ENEMY_IN_REACH), isInReach);
-    status = chaseStatus(phase, own, other);
+  if (isKnown && areEnemyTeams(own.team, enemy.team)) {
+    let body = bodies[own.body];
+    let other = bodies[enemy.body];
+    let isInReach = beyondReach(agent, body, other) <= select(0, LEAVING_MARGIN, wasInReach);
+    phase = select(ENEMY_OUT_OF_REACH, max(oldPhase, ENEMY_IN_REACH), isInReach);
+    status = select(select(STATUS_IDLE, STATUS_MOVING, isSeen(agent, body, other)), STATUS_ARRIVED, isInReach);
     // intend.wgsl passes over an agent that its graph holds, but one that strikes must still face its enemy.
-    if (isChasing && isInReach && isHeld(agents[row])) {
+    if (isChasing && isInReach && isHeld(agent)) {
       agentStates[row].waypoint = other.position;
     }
   }
-  enemyStates[row] = inPhase(state, phase);
+  enemyStates[row] = inPhase(EnemyState(name, birth << PHASE_BITS), phase);
   if (isChasing) {
     agentStates[row].status = status;
     agentStates[row].remaining *= f32(status != STATUS_IDLE);

@@ -15,25 +15,29 @@ struct EnemySearch {
 // Indexed like `places`: the enemy that this step's search has found, plus 1. 0 if there is no news.
 @group(0) @binding(2) var<storage, read_write> foundEnemies: array<u32>;
 
-fn placeOfMember(member: u32) -> u32 {
-  return places[member >> SLOT_BITS] + extractBits(member, 0, SLOT_BITS);
+// What is at a member's name in this step.
+struct LiveMember {
+  // Its index in `places`.
+  place: u32,
+  // Its index in `bodies`, unless it is gone.
+  body: u32,
+  // NEUTRAL_TEAM if it is gone.
+  team: u32,
+  birth: u32,
 }
 
-// The member's crowd may have shrunk or gone, and the words of `places` may then be those of another.
-fn hasBody(member: u32) -> bool {
-  let place = placeOfMember(member);
-  return place < enemySearch.endPlace && places[place] != NO_BODY && bodies[places[place]].member == member;
-}
-
-fn teamOfMember(member: u32) -> u32 {
-  return extractBits(bodies[bodyIndexOf(member)].flags, TEAM_SHIFT, TEAM_BITS);
-}
-
-fn areLiveEnemies(first: u32, second: u32) -> bool {
-  return hasBody(first) && hasBody(second) && areEnemyTeams(teamOfMember(first), teamOfMember(second));
+// The member's crowd may have shrunk or gone, and its words of `places` may then be unused, or those of another.
+fn liveMember(member: u32) -> LiveMember {
+  let wanted = places[member >> SLOT_BITS] + extractBits(member, 0, SLOT_BITS);
+  let place = clamp(wanted, MAX_GROUPS, enemySearch.endPlace - 1);
+  let index = places[place];
+  let body = select(index, 0, index == NO_BODY);
+  let isThere = index != NO_BODY && bodies[body].member == member;
+  let team = select(NEUTRAL_TEAM, extractBits(bodies[body].flags, TEAM_SHIFT, TEAM_BITS), isThere);
+  return LiveMember(place, body, team, births[place]);
 }
 
 // It changes when another character takes either slot.
-fn pairBirth(first: u32, second: u32) -> u32 {
-  return max(births[placeOfMember(first)], births[placeOfMember(second)]);
+fn pairBirth(first: LiveMember, second: LiveMember) -> u32 {
+  return max(first.birth, second.birth);
 }

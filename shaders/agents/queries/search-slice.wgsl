@@ -6,9 +6,14 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (index >= enemySearch.endPoint) {
     return;
   }
-  let own = treePoints[index];
-  let enemy = findNearestEnemy(own, f32(ANY_RANGE)).member;
-  if (enemy != NO_MEMBER && areLiveEnemies(own.member, enemy) && pairBirth(own.member, enemy) <= enemySearch.treeBirth) {
-    foundEnemies[placeOfMember(own.member)] = enemy + 1;
+  let point = treePoints[index];
+  let nearest = findNearestEnemy(point, f32(ANY_RANGE)).member;
+  if (nearest == NO_MEMBER) {
+    return;
+  }
+  let own = liveMember(point.member);
+  let enemy = liveMember(nearest);
+  if (areEnemyTeams(own.team, enemy.team) && pairBirth(own, enemy) <= enemySearch.treeBirth) {
+    foundEnemies[own.place] = nearest + 1;
   }
 }

@@ -45,7 +45,7 @@ export class SpaceGpu {
       return;
     this.encodeRelocation(commands, groups);
     for (const group of groups) group.encodePushes(commands);
-    this.enemies.beginUpdate(groups, stepCount);
+    if (!this.guard.run('enemies', () => this.enemies.beginUpdate(groups, stepCount))) return;
     for (let step = 0; step < stepCount; step++) {
       grid.encodeSort(commands, groups);
       this.enemies.tracker?.encodeStep(commands, groups, step, stepCount);
