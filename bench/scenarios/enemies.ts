@@ -1,4 +1,3 @@
-
 import { Walkers } from '../agents/walkers.js';
 import { createRandom } from '../controlled-crowd.js';
 import { gpuDone, inBatches } from '../gpu-timing.js';

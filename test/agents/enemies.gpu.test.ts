@@ -179,9 +179,8 @@ async function fight(stepsPerSync, trails) {
   const blows = [];
   walkers.on('enemy', ({ id, enemy }) => {
     blows.push([crowd.slot(id), crowd.slot(enemy.id)]);
-    walkers.set(enemy.id, { team: NEUTRAL_TEAM });
-    // Out of the way, below the others.
-    crowd.teleport(enemy.id, { position: crowd.position(enemy.id).with(1, -3) });
+    walkers.set(enemy.id, { team: NEUTRAL_TEAM, radius: 0 });
+    walkers.stop(enemy.id);
   });
   await run(10, () => trails?.record(crowd.position(ids)), stepsPerSync);
   const teams = Array.from(ids, (id) => walkers.settings(id).team);
