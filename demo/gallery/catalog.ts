@@ -47,6 +47,24 @@ export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
       'retargeting.ts',
     ),
   ],
+  Agents: [
+    example(
+      'Avoidance',
+      'Everyone on a circle crosses to the other side. Drag the hero through them.',
+      'avoidance.ts',
+    ),
+    example(
+      'Navigation',
+      'People stroll through a three.js level. Click to call them, and shut the gate in their way.',
+      'navigation.ts',
+      'navigation-town.ts',
+    ),
+    example(
+      'Battle',
+      'Each soldier chases its nearest enemy, on the GPU. Select some, and send them to the flag.',
+      'battle.ts',
+    ),
+  ],
   Modifiers: [
     example('Two-bone IK', 'An arm with a pole, and a leg. Drag the targets.', 'two-bone-ik.ts'),
     example(

@@ -10,6 +10,10 @@ import { chooseQuality } from './quality.js';
 export interface Stage {
   engine: Engine;
   renderer: Renderer;
+  /** Moves the camera to this many metres from its target, or further in a narrow canvas. */
+  setDistance(distance: number): void;
+  /** The matrix that the camera now draws with. */
+  viewProjection(): ArrayLike<number>;
   /** Adds a point that the visitor can drag. */
   handle(label: string, path: Path, staysLevel?: boolean): Handle;
   /** Each frame: `frame`, then `engine.update`, then `renderer.render`. Both arguments are in seconds. */
@@ -24,14 +28,19 @@ export async function createStage(view: Partial<Orbit> = {}): Promise<Stage> {
   const engine = await createEngine();
   const quality = chooseQuality(engine.device);
   const renderer = await createRenderer(engine, canvas, quality.renderer);
-  const distance =
-    (view.distance ?? 4) * Math.max((MIN_ASPECT * canvas.clientHeight) / canvas.clientWidth, 1);
-  const orbit = new OrbitCamera(canvas, { pitch: 0.22, ...view, distance });
+  const narrowness = Math.max((MIN_ASPECT * canvas.clientHeight) / canvas.clientWidth, 1);
+  const orbit = new OrbitCamera(canvas, {
+    pitch: 0.22,
+    ...view,
+    distance: (view.distance ?? 4) * narrowness,
+  });
   const handles: Handle[] = [];
   let time = 0;
   return {
     engine,
     renderer,
+    setDistance: (distance) => void (orbit.goal.distance = distance * narrowness),
+    viewProjection: () => renderer.viewProjection(orbit.update(0)),
     handle: (...options) => handles[handles.push(new Handle(canvas, ...options)) - 1],
     run(frame) {
       showNotice();

@@ -53,8 +53,8 @@ const GESTURES: Record<string, { right: ArmKeys; left?: ArmKeys }> = {
 };
 
 /**
- * The mannequin with more clips: `strafeLeft`, `strafeRight`, `back`, `leap` (which goes on into `land`), and
- * for the arms alone `carry`, `cheer`, `wave` and `slash`.
+ * The mannequin with more clips: `strafeLeft`, `strafeRight`, `back`, `leap` (which goes on into `land`),
+ * `collapse`, and for the arms alone `carry`, `cheer`, `wave` and `slash`.
  */
 export async function loadActor(): Promise<Character> {
   const actor = await loadMannequin();
@@ -64,6 +64,7 @@ export async function loadActor(): Promise<Character> {
   clips.set('strafeRight', turnLegs(walk, -1.4));
   clips.set('back', { ...walk, tracks: walk.tracks.map(reverse) });
   clips.set('leap', addArc(trimClip(clips.get('jump'), 0, 0.75)));
+  clips.set('collapse', collapse(clips.get('idle')));
   for (const name of Object.keys(GESTURES)) clips.set(name, gesture(name, clips.get('idle')));
   return actor;
 }
@@ -116,6 +117,38 @@ function addArc(jump: Clip): Clip {
     ...jump,
     tracks: [...arc.tracks, ...jump.tracks.filter(({ target }) => target !== skeleton.joint('root'))],
   };
+}
+
+/** It falls on its back in the idle's first pose, lies there, and sinks out of sight. */
+function collapse({ skeleton, tracks: idleTracks }: Clip): Clip {
+  const times = [0, 0.2, 0.4, 0.55, 0.65, 2, 3];
+  const tilts = [0, 0.15, 0.55, 1.05, 1.55, 1.55, 1.55];
+  const heights = [0, 0, 0.03, 0.08, 0.12, 0.12, -0.35];
+  const root = skeleton.joint('root');
+  const upright = skeleton.rest.rotations.subarray(root * 4, root * 4 + 4);
+  const rotations = tilts.flatMap((tilt) => [
+    ...quat.multiply(quat.fromAxisAngle([1, 0, 0], -tilt), upright),
+  ]);
+  const pose = idleTracks
+    .filter(({ target }) => target !== root)
+    .map(
+      ({ target, path, times, values }) =>
+        ({
+          joint: target,
+          path,
+          times: [0],
+          values: values.slice(0, values.length / times.length),
+        }) as TrackOptions,
+    );
+  return createClip({
+    name: 'collapse',
+    skeleton,
+    tracks: [
+      { joint: root, path: 'rotation', times, values: rotations },
+      { joint: root, path: 'translation', times, values: heights.flatMap((y) => [0, y, 0]) },
+      ...pose,
+    ],
+  });
 }
 
 function gesture(name: string, { skeleton, tracks: idleTracks }: Clip): Clip {
