@@ -77,7 +77,7 @@ test('a listener may despawn, give orders, throw or destroy everything', async (
   walkers.on('arrived', ({ id }) => {
     if (id === ids[0]) crowd.despawn([ids[0], ids[1]]);
     if (id === ids[2]) throw new Error('from the game');
-    if (id === ids[3]) (agents.destroy(), crowd.destroy());
+    if (id === ids[3]) for (const part of [agents, crowd]) part.destroy();
   });
   walkers.moveTo(ids, inRows(5));
   engine.advance(STEP);
