@@ -34,6 +34,17 @@ test('on open ground, a group spreads round its goal, and keeps its arrangement'
   expect(crowd.yaw(ids[0])).toBeCloseTo(1, 1);
 });
 
+test('agents without bodies get spots too', async () => {
+  const { walkers, ids, walk, positions } = await routeScene(gpu, undefined, block(4, 2, 10, 10), {
+    ...FAST,
+    radius: 0,
+  });
+  walkers.moveAsGroup(ids, [14, 0, 10]);
+  await walk(3);
+  expect(Math.max(...positions().map((position) => apart(position, [14, 0, 10])))).toBeLessThan(1.1);
+  expect(leastGap(positions())).toBeGreaterThan(0.9);
+});
+
 test('the order may be repeated in every frame, and one agent may be sent elsewhere', async () => {
   const { walkers, ids, walk, run, positions, statuses } = await routeScene(
     gpu,

@@ -4,6 +4,7 @@ import { TRANSFORM_ROW } from '../../../control/characters/transform-table.js';
 import type { Order } from '../../agent-table.js';
 import { FLAG, STATUS } from '../../layout.js';
 import type { Members } from '../../members.js';
+import { DEFAULT_SETTINGS } from '../../settings.js';
 import type { Point } from '../nearest-point.js';
 import { TURN, type Job } from '../planner.js';
 import { ROUTE } from '../route-word.js';
@@ -63,6 +64,8 @@ export class GroupOrders {
       this.stamps[slot] = this.stampOf(slot, hash);
       maxRadius = Math.max(maxRadius, table.setting(slot, 'radius'));
     });
+    // Agents without bodies need some spacing too.
+    maxRadius ||= DEFAULT_SETTINGS.radius;
     spacing ??= DEFAULT_SPACING * maxRadius;
     this.spacings = grown(this.spacings, table.rows.capacity);
     for (const slot of slots) this.spacings[slot] = spacing;
