@@ -136,6 +136,8 @@ export class Members implements HandoverListener, SlotListener {
         waits[slot]--;
         continue;
       }
+      // One that a destroyed group is still handing back waits until the CPU has it.
+      if (this.handovers.transforms.ownerOf(slot) === OWNER.halted) continue;
       this.waiting.delete(slot);
       if (waits[slot] === 0) continue;
       waits[slot] = 0;

@@ -108,6 +108,18 @@ test('a crowd can leave and join again, and frees its tables each time', async (
   expect(totals[3]).toBeLessThanOrEqual(totals[1]);
 });
 
+test('a crowd that is added again in the same frame is steered again, from where it stood', async () => {
+  const { crowd, agents, walkers, run } = await agentScene(gpu);
+  const id = crowd.spawn();
+  walkers.setVelocity(id, [1, 0, 0]);
+  await run(0.5);
+  const position = crowd.position(id);
+  walkers.destroy();
+  const group = agents.add(crowd);
+  await run(0.5);
+  expect([group.status(id), crowd.position(id)]).toEqual(['idle', near(position)]);
+});
+
 test('release and destroy leave a character standing where it is drawn, for the game to move', async () => {
   const { engine, crowd, agents, walkers, run } = await agentScene(gpu);
   const ids = crowd.spawnMany(2, { position: [0, 0, 0, 0, 0, 9] });
