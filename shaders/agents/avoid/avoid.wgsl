@@ -51,8 +51,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     gathered.speedLimits = vec4f(1e6);
     gathered.signals.wait = signalsOf(subject.body).wait;
     openView();
-    while (!hasSeenAll()) {
+    loop {
       gatherFromBatch(nextBatch(index, bodyCount));
+      if (hasSeenAll()) { break; }
     }
     if (subject.isStanding) {
       choice = chooseStanding();
