@@ -37,35 +37,19 @@ fn hipHeight() -> f32 {
   return gaitTables[0].y;
 }
 
-// The two rays on either side of a direction.
-struct Sector {
-  start: vec4f,
-  end: vec4f,
-  // Of the start and the end.
-  shares: vec2f,
-  gain: f32,
-}
-
 fn solveGaits(table: vec4f, gait: GaitRow) {
   blend.count = 0;
   blend.pace = 0;
   blend.moving = 0;
   let firstRay = u32(table.x);
   let speed = length(gait.velocity);
-  let sector = sectorOf(firstRay + TURN_RAYS, u32(table.y), gait.velocity / max(speed, 1e-30));
-  let turnRay = gaitTables[firstRay + u32(gait.turn < 0)];
-  // Those of the start, the end and the turn that have a share, in that order. Most characters need only one or two.
-  var shares = select(vec2f(), sector.shares, speed > 0);
-  loop {
-    let isStart = shares.x > 0;
-    let isTurn = all(shares == vec2f());
-    let ray = select(select(sector.end, sector.start, isStart), turnRay, isTurn);
-    let share = select(select(shares.y, shares.x, isStart), 1 - blend.moving, isTurn);
-    addRay(ray, select(speed, abs(gait.turn), isTurn), share, select(sector.gain, 1, isTurn));
-    shares = vec2f(0, select(0, shares.y, isStart));
-    if (isTurn || (shares.y == 0 && (gait.turn == 0 || blend.moving >= 1))) {
-      break;
-    }
+  if (speed > 0 && table.y == 1) {
+    addRay(gaitTables[firstRay + TURN_RAYS], speed, 1, 1);
+  } else if (speed > 0) {
+    addSector(firstRay + TURN_RAYS, u32(table.y), gait.velocity / speed, speed);
+  }
+  if (gait.turn != 0 && blend.moving < 1) {
+    addRay(gaitTables[firstRay + u32(gait.turn < 0)], abs(gait.turn), 1 - blend.moving, 1);
   }
 }
 
@@ -79,21 +63,16 @@ fn isInSector(start: vec2f, end: vec2f, direction: vec2f) -> bool {
   return select(any(isInside), all(isInside), sineBetween(start, end) > 0);
 }
 
-// `direction` is a unit vector.
-fn sectorOf(firstRay: u32, rayCount: u32, direction: vec2f) -> Sector {
-  var start: vec4f;
-  var end = gaitTables[firstRay + rayCount - 1];
-  var next = 0u;
-  loop {
-    start = end;
-    end = gaitTables[firstRay + next];
-    next++;
-    if (next >= rayCount || isInSector(start.xy, end.xy, direction)) {
+// Adds the two rays on either side of a unit direction.
+fn addSector(firstRay: u32, rayCount: u32, direction: vec2f, speed: f32) {
+  var start = gaitTables[firstRay + rayCount - 1];
+  var end = gaitTables[firstRay];
+  for (var i = 1u; i < rayCount; i++) {
+    if (isInSector(start.xy, end.xy, direction)) {
       break;
     }
-  }
-  if (rayCount == 1) {
-    return Sector(start, end, vec2f(1, 0), 1);
+    start = end;
+    end = gaitTables[firstRay + i];
   }
   var share: f32;
   var gain = 1.0;
@@ -108,40 +87,43 @@ fn sectorOf(firstRay: u32, rayCount: u32, direction: vec2f) -> Sector {
     share = saturate(0.5 + 0.5 * side / select(GAP_BLEND_WIDTH, NARROW_GAP_BLEND_WIDTH, cosine > 0));
   }
   share = select(share, round(share), share < MIN_SHARE || share > 1 - MIN_SHARE);
-  return Sector(start, end, vec2f(1 - share, share), gain);
+  if (share < 1) {
+    addRay(start, speed, 1 - share, gain);
+  }
+  if (share > 0) {
+    addRay(end, speed, share, gain);
+  }
 }
 
 // Adds the one or two gaits of a ray that are nearest to a speed.
 fn addRay(ray: vec4f, speed: f32, share: f32, gain: f32) {
-  if (ray.w == 0 || speed == 0) {
+  if (ray.w == 0) {
     return;
   }
   let slowest = u32(ray.z);
   let fastest = slowest + (u32(ray.w) - 1) * GAIT_VECTORS;
-  var at = slowest;
-  // Each is a gait's speed and frequency.
-  var slower: vec2f;
-  var faster: vec2f;
-  loop {
-    slower = faster;
-    faster = vec2f(gaitTables[at].x, gaitTables[at].y);
-    if (at == fastest || faster.x >= speed) {
+  var faster = slowest;
+  for (; faster < fastest; faster += GAIT_VECTORS) {
+    if (gaitTables[faster].x >= speed) {
       break;
     }
-    at += GAIT_VECTORS;
   }
-  var amount = speed / faster.x;
-  if (at == slowest || speed >= faster.x) {
-    blend.moving += share * min(2 * amount / (1 + amount), 1);
-  } else {
-    amount = (speed - slower.x) / (faster.x - slower.x);
-    addGait(at - GAIT_VECTORS, (1 - amount) * share * gain * slower.y);
-    blend.moving += share;
+  let fasterSpeed = gaitTables[faster].x;
+  if (faster == slowest || speed >= fasterSpeed) {
+    let ratio = speed / fasterSpeed;
+    addGait(faster, ratio * share * gain);
+    blend.moving += share * min(2 * ratio / (1 + ratio), 1);
+    return;
   }
-  addGait(at, amount * share * gain * faster.y);
+  let slower = faster - GAIT_VECTORS;
+  let amount = (speed - gaitTables[slower].x) / (fasterSpeed - gaitTables[slower].x);
+  addGait(slower, (1 - amount) * share * gain);
+  addGait(faster, amount * share * gain);
+  blend.moving += share;
 }
 
-fn addGait(gait: u32, pace: f32) {
+fn addGait(gait: u32, factor: f32) {
+  let pace = factor * gaitTables[gait].y;
   blend.gaits[blend.count] = gait;
   blend.paces[blend.count] = pace;
   blend.pace += pace;
