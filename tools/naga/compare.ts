@@ -1,5 +1,6 @@
 // Compares what two compilers' kernels left in one buffer. Unless the buffer is declared as floats, each word is judged
 // by its bits: as an integer if it is too small to be a normal float, and otherwise as a float.
+import { isWithinRounding } from './compare-quantized.js';
 
 /**
  * As a share of the value, or of 1 for a smaller value. The compilers round differently, and a solver at a singular
@@ -31,15 +32,17 @@ export function isFloatBuffer(code: string, name: string): boolean {
  *
  * @param inAnyOrder For a kernel that hands out indices with atomics, in an order that the adapter chooses.
  * @param areFloats WGSL lets a compiler flush a subnormal float to 0, and its bits would pass for an integer's.
+ * @param before The buffer before the dispatch, for a kernel that `quantizes`.
  */
 export function describeDifference(
   dawn: Uint8Array,
   naga: Uint8Array,
   inAnyOrder: boolean,
   areFloats = false,
+  before?: Uint8Array,
 ): string | undefined {
   const [a, b] = [words(dawn, inAnyOrder), words(naga, inAnyOrder)];
-  const differences: string[] = [];
+  const differences = new Map<number, string>();
   for (let at = 0; at < a.bits.length; at++) {
     if (a.bits[at] === b.bits[at]) continue;
     const isInteger = !areFloats && (isSmallInteger(a.bits[at]) || isSmallInteger(b.bits[at]));
@@ -50,7 +53,10 @@ export function describeDifference(
       inAnyOrder ? 0 : VECTOR_TOLERANCE * Math.max(...vector.map(Math.abs)),
     );
     if (isInteger || !(Math.abs(x - y) <= allowed))
-      differences.push(`word ${at} is ${x} in Dawn and ${y} in naga`);
+      differences.set(at, `word ${at} is ${x} in Dawn and ${y} in naga`);
   }
-  return differences.length > 0 ? `${differences.length} words differ; ${differences[0]}` : undefined;
+  if (differences.size === 0) return undefined;
+  if (before && isWithinRounding(words(before, inAnyOrder).bits, a.bits, b.bits, [...differences.keys()]))
+    return undefined;
+  return `${differences.size} words differ; ${[...differences.values()][0]}`;
 }

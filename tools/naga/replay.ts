@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import process from 'node:process';
 import { describeDifference, isFloatBuffer } from './compare.js';
+import { quantizes } from './compare-quantized.js';
 import { uncheckedFiles } from './coverage.js';
 import { RECORDINGS_FOLDER, splitBuffers, unpackDispatches, type Dispatch } from './recording.js';
 import { createPipeline, declarationsOf, runDispatch } from './run-dispatch.js';
@@ -30,6 +31,7 @@ async function replay(dispatch: Dispatch): Promise<string[]> {
       naga[index],
       kernel.code.includes('atomic'),
       isFloatBuffer(kernel.code, name),
+      quantizes(kernel.code) ? splitBuffers(dispatch, dispatch.before)[index] : undefined,
     );
     return difference ? [`${kernel.label} in "${test}": ${name}: ${difference}`] : [];
   });
