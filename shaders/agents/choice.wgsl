@@ -11,7 +11,7 @@ struct Signals {
   isCrowdedOut: bool,
   // It is held up, and asks those who stand in its way to step aside. For one that stands: somebody is on its goal.
   isPressing: bool,
-  // For one that stands: somebody walks close by, or has taken its goal.
+  // For one that stands: somebody walks close by, or has taken its goal. While it is deep in others, it alternates.
   isDisturbed: bool,
 }
 

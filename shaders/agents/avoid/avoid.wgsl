@@ -24,10 +24,15 @@ fn gatherFromBatch(count: u32) {
 }
 
 // Agents in a heap ignore each other, which bounds the cost. Each has a velocity of its own, and these fill a disc
-// evenly.
+// evenly. One that does not move tries that and its opposite in turn, or a heap in a corner would never part.
 fn scatter() -> Choice {
   let share = sqrt(f32((subject.body.member * 0xc13fa9a9u) >> 16) / 65536);
-  return Choice(subject.ownDirection * (SCATTER_SPEED * subject.size * share), vec2f(), Signals());
+  let own = subject.ownDirection * (SCATTER_SPEED * subject.size * share);
+  let velocity = unpack2x16float(subject.body.velocity);
+  var signals = Signals();
+  signals.isDisturbed = !signalsOf(subject.body).isDisturbed;
+  let isReversed = select(dot(velocity, own) < 0, signals.isDisturbed, length(velocity) < 1e-3);
+  return Choice(select(own, -own, isReversed), vec2f(), signals);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)

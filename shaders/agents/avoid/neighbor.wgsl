@@ -131,7 +131,8 @@ fn loadNeighbor(index: u32) -> Neighbor {
   neighbor.flags = body.flags;
   neighbor.offset = toFrame(offsetBetween(subject.body.position, body.position));
   neighbor.distance = length(neighbor.offset);
-  neighbor.direction = subject.ownDirection;
+  // Either way in turn, since one of the two may lead into a corner.
+  neighbor.direction = subject.ownDirection * select(1.0, -1.0, signalsOf(subject.body).isDisturbed);
   if (neighbor.distance > 0) {
     neighbor.direction = neighbor.offset / neighbor.distance;
   }

@@ -7,6 +7,8 @@ const WALKING_TOLERANCE = 0.05;
 // How fast a heap parts at most: metres per second on foot at size 1, and radii per step of sliding.
 const SCATTER_SPEED = 2.7;
 const MAX_SLIDE = 0.125;
+// Radii per step. Those who overlap along a wall push each other only along it, and this takes them out of line.
+const STRAY = 0.01;
 
 fn standBeside(neighbor: Neighbor) {
   let walks = !neighbor.isStanding && !neighbor.isFixed;
@@ -24,6 +26,8 @@ fn chooseStanding() -> Choice {
   var separation = fromSum(gathered.separation);
   var velocity = clampLength(fromSum(gathered.makeWay), subject.pace);
   if (gathered.isDeepInAnother && !gathered.seesMovement) {
+    gathered.signals.isDisturbed = !signalsOf(subject.body).isDisturbed;
+    separation += subject.ownDirection * (STRAY * subject.radius);
     // It keeps its velocity, or the middle of a heap would have to wait until all round it had walked off.
     velocity = clampLength(subject.velocity + separation / (3 * STEP_SECONDS), SCATTER_SPEED * subject.size);
     separation = clampLength(separation, MAX_SLIDE * subject.radius);
