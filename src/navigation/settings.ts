@@ -11,7 +11,7 @@ export interface NavigationSettings {
   /** Radians. Anything steeper is a wall. Default π/4, and at most π/3. */
   maxSlope: number;
   /**
-   * The width of a voxel, from 0.25 to 2 radii. Default: 0.8 radii. Half the size finds narrower gaps, and takes four
+   * The width of a voxel, from 0.25 to 2 radii. Default: half a radius. Half the size finds narrower gaps, and takes four
    * times as long.
    */
   cellSize: number;
@@ -46,12 +46,17 @@ export function readSettings(operation: string, options: Partial<NavigationSetti
     agentHeight: height,
     maxStep: read('maxStep', (height * 2) / 9, 0, height / 2),
     maxSlope: read('maxSlope', Math.PI / 4, 0, Math.PI / 3),
-    cellSize: read('cellSize', 0.8 * radius, radius / 4, 2 * radius),
+    cellSize: read('cellSize', radius / 2, radius / 4, 2 * radius),
     maxHeightError: read('maxHeightError', height / 45, height / 1000, height),
   };
 }
 
+/** The cells that are taken from the edge of every floor. With only one, navcat's mesh would touch a wall's corners. */
+export function erodedCells({ agentRadius, cellSize }: NavigationSettings): number {
+  return Math.max(Math.ceil(agentRadius / cellSize - 1e-6), 2);
+}
+
 /** How far beyond a tile its bake looks, in cells. A wall that is farther away cannot touch it. */
-export function borderCells({ agentRadius, cellSize }: NavigationSettings): number {
-  return Math.ceil(agentRadius / cellSize) + 2;
+export function borderCells(settings: NavigationSettings): number {
+  return erodedCells(settings) + 2;
 }

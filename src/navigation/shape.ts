@@ -32,3 +32,11 @@ export function footprint(
   }
   return corners;
 }
+
+/** The heights of the floors that an obstacle blocks. It does not block a floor that is level with its top. */
+export function blockedHeights({ position, size }: Shape, agentHeight: number): [number, number] {
+  return [
+    position[1] - 0.97 * agentHeight,
+    position[1] + Math.max(size[1] - agentHeight / 90, agentHeight / 20),
+  ];
+}

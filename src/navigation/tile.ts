@@ -84,8 +84,8 @@ export function createTile(
   });
 }
 
-/** How far an edge on a tile's border may be above or below the floor. navcat links edges that are within twice this. */
-export function borderTolerance(agentHeight: number): number {
+/** navcat links edges on a tile's border whose heights are within twice this. */
+function borderTolerance(agentHeight: number): number {
   return agentHeight / 5;
 }
 

@@ -1,11 +1,12 @@
 // Has navcat group a tile's spans into regions and trace them, and notes what `islands.ts` needs to know of each.
 import {
   BORDER_REG,
-  BuildContext,
+  BORDER_VERTEX,
   buildContours,
   buildLayerRegions,
   buildRegionsMonotone,
-  type Contour,
+  type BuildContextState,
+  type ContourSet,
   type ContourBuildFlags,
 } from 'navcat';
 import { PhalanxError } from '../../common/errors.js';
@@ -30,22 +31,22 @@ export interface Region {
 }
 
 export interface TracedRegion {
-  readonly id: number;
   readonly region: Region;
-  readonly contours: Contour[];
+  /** The region's own contours. */
+  readonly outline: ContourSet;
 }
 
-/** Only the raw contours are used. But navcat drops a contour that it simplifies to a line, so the error is small. */
-const SIMPLIFICATION_RADII = 0.7;
+/** How far a contour may stray from its voxels, in cells. From 1 on, it can cut a whole cell from a long straight wall. */
+const MAX_CONTOUR_ERROR = 0.95;
 
 /** @param shape 'layers' are as large as can be. 'strips' have one stretch in each row, and so no holes. */
 export function* traceRegions(
+  context: BuildContextState,
   geometry: TileGeometry,
   voxels: Voxels,
   shape: 'layers' | 'strips',
 ): Sliced<TracedRegion[]> {
   const { field, border } = voxels;
-  const context = BuildContext.create();
   try {
     if (shape === 'layers') buildLayerRegions(context, field, border, 0);
     else buildRegionsMonotone(context, field, border, 0, 0);
@@ -60,14 +61,14 @@ export function* traceRegions(
     );
   }
   yield;
-  const maxError =
-    SIMPLIFICATION_RADII * Math.min(geometry.level.settings.agentRadius / field.cellSize, 1.25);
-  const { contours } = buildContours(context, field, maxError, 0, 0 as ContourBuildFlags);
+  const all = buildContours(context, field, MAX_CONTOUR_ERROR, 0, 0 as ContourBuildFlags);
   yield;
   const traced: TracedRegion[] = [];
-  for (const contour of contours) {
-    traced[contour.reg] ??= { id: contour.reg, region: createRegion(), contours: [] };
-    traced[contour.reg].contours.push(contour);
+  for (const contour of all.contours) {
+    // Regions are filled one at a time, so a vertex that two of them share on the tile's border must stay.
+    for (let at = 3; at < contour.vertices.length; at += 4) contour.vertices[at] &= ~BORDER_VERTEX;
+    traced[contour.reg] ??= { region: createRegion(), outline: { ...all, contours: [] } };
+    traced[contour.reg].outline.contours.push(contour);
   }
   for (let row = border; row < field.width - border; row++) {
     measureRow(geometry, voxels, row, traced);

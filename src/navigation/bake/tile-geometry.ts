@@ -23,8 +23,8 @@ export class TileGeometry {
   /** The triangles that are level enough to stand on, whichever way they face. */
   readonly floors: number[] = [];
   readonly walls: number[] = [];
-  /** The edges at which a floor ends: two offsets into the level's positions each, with the floor on the left. */
-  readonly rims: number[] = [];
+  /** Whether a floor has an edge that no other floor shares. */
+  hasLedge = false;
   /** The heights of the floors' vertices. */
   lowest = Infinity;
   highest = -Infinity;
@@ -40,16 +40,16 @@ export class TileGeometry {
   ) {
     this.minX = level.tiles.minX + tileX * level.tiles.size;
     this.minZ = level.tiles.minZ + tileY * level.tiles.size;
-    this.floorBins = this.createBins(0);
+    this.floorBins = this.createBins(BIN_CELLS);
   }
 
   /** Bins that cover the tile and its border. */
-  createBins(margin: number, binCells = BIN_CELLS): Bins {
+  private createBins(binCells: number): Bins {
     const { settings } = this.level;
     const border = borderCells(settings);
     const count = Math.ceil((TILE_CELLS + 2 * border) / binCells);
     const [offset, size] = [border * settings.cellSize, binCells * settings.cellSize];
-    return new Bins(this.minX - offset, this.minZ - offset, size, count, count, margin);
+    return new Bins(this.minX - offset, this.minZ - offset, size, count, count, 0);
   }
 
   *read(): Sliced<void> {
@@ -84,7 +84,7 @@ export class TileGeometry {
       countSide(sides, b, c, Math.sign(up));
       countSide(sides, c, a, Math.sign(up));
     }
-    yield* this.findRims(sides);
+    yield* this.findLedge(sides);
   }
 
   /** The height of the highest floor at a point that is between `low` and `high`, or -Infinity. */
@@ -104,15 +104,15 @@ export class TileGeometry {
     return best;
   }
 
-  private *findRims(sides: Map<number, number>): Sliced<void> {
+  private *findLedge(sides: Map<number, number>): Sliced<void> {
     // An edge outside the border may have a second floor that is not among this tile's triangles.
-    const whole = this.createBins(0, TILE_CELLS + 2 * borderCells(this.level.settings));
+    const whole = this.createBins(TILE_CELLS + 2 * borderCells(this.level.settings));
     let work = 0;
     for (const [key, balance] of sides) {
       if (++work % (4 * BATCH) === 0) yield;
       if (balance === 0) continue;
       const [a, b] = [Math.floor(key / EDGE_KEY) * 3, (key % EDGE_KEY) * 3];
-      if (whole.add(0, this.level.positions, a, b, b) > 0) this.rims.push(...(balance > 0 ? [a, b] : [b, a]));
+      if (whole.add(0, this.level.positions, a, b, b) > 0) this.hasLedge = true;
     }
   }
 }
@@ -133,7 +133,7 @@ function areaOf(positions: Float32Array, a: number, b: number, c: number): numbe
 }
 
 /** A triangle's y at a point, or NaN if the point is outside it. `a`, `b` and `c` are offsets into `positions`. */
-export function heightOnTriangle(
+function heightOnTriangle(
   positions: ArrayLike<number>,
   a: number,
   b: number,

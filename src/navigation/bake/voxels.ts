@@ -3,12 +3,9 @@ import {
   BuildContext,
   buildCompactHeightfield,
   createHeightfield,
+  filterLedgeSpans,
   filterLowHangingWalkableObstacles,
   filterWalkableLowHeightSpans,
-  getCon,
-  getDirOffsetX,
-  getDirOffsetY,
-  NOT_CONNECTED,
   NULL_AREA,
   rasterizeTriangles,
   WALKABLE_AREA,
@@ -49,7 +46,8 @@ export function* voxelize(geometry: TileGeometry, coarseness: number): Sliced<Vo
   const width = TILE_CELLS / coarseness + 2 * border;
   const cellHeight = chooseCellHeight(geometry);
   // Floors are rounded up and ceilings down, so both limits have some slack.
-  const rise = geometry.isLevel ? 0 : cellSize * Math.tan(maxSlope);
+  // The ledge filter compares the cells on both sides of a span.
+  const rise = geometry.isLevel ? 0 : (coarseness > 1 ? 1 : 2) * cellSize * Math.tan(maxSlope);
   const climb = Math.floor(Math.max(maxStep, rise) / cellHeight + 1e-6) + 1;
   const headroom = Math.floor(agentHeight / cellHeight + 1e-6) - 2;
 
@@ -78,6 +76,11 @@ export function* voxelize(geometry: TileGeometry, coarseness: number): Sliced<Vo
     filterLowHangingWalkableObstacles(strip, climb);
     filterWalkableLowHeightSpans(strip, headroom);
     copyRows(strip, row * width, solids, tops);
+    yield;
+  }
+  if (coarseness === 1) {
+    // A floor fills every cell that it touches, so its last cell may be almost wholly over the drop.
+    filterLedgeSpans(solids, headroom, climb);
     yield;
   }
   const field = buildCompactHeightfield(BuildContext.create(), headroom, climb, solids);
@@ -146,15 +149,4 @@ function copyRows(strip: Heightfield, first: number, solids: Heightfield, tops: 
 /** The height of a span's floor, in level space. It is at or just above the highest point of the floor in that cell. */
 export function spanHeight(field: CompactHeightfield, span: number): number {
   return field.bounds[1] + field.spans[span].y * field.cellHeight;
-}
-
-/** The column beside another, in one of navcat's four directions. */
-export function nextColumn(field: CompactHeightfield, column: number, direction: number): number {
-  return column + getDirOffsetX(direction) + getDirOffsetY(direction) * field.width;
-}
-
-/** The span that can be walked to from a span of `column`, or -1. */
-export function nextSpan(field: CompactHeightfield, column: number, span: number, direction: number): number {
-  const layer = getCon(field.spans[span], direction);
-  return layer === NOT_CONNECTED ? -1 : field.cells[nextColumn(field, column, direction)].index + layer;
 }
