@@ -1,4 +1,5 @@
 // Reads a baked mesh through the public API.
+import { expect } from 'vitest';
 import type { Navigation } from '../../src/navigation/index.js';
 
 /** World points every 5 cm along the outline of every polygon. */
@@ -25,6 +26,16 @@ export function meshArea(navigation: Navigation): number {
     area += ((b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2])) / 2;
   }
   return area;
+}
+
+/** By default, the mesh ends between one radius and a radius and a cell from a straight wall or ledge. */
+export const MARGIN = { least: 0.25, most: 0.375 };
+
+/** @param areaFor The area that is left if the mesh keeps a margin from every wall and ledge. */
+export function expectArea(area: number, areaFor: (margin: number) => number): void {
+  const limits = [areaFor(MARGIN.least), areaFor(MARGIN.most)];
+  expect(area).toBeGreaterThan(least(limits) - 0.05);
+  expect(area).toBeLessThan(greatest(limits) + 0.05);
 }
 
 export function pathLength({ points }: { points: number[][] }): number {

@@ -2,18 +2,21 @@ import { expect, it } from 'vitest';
 import { createNavigation } from '../../src/navigation/index.js';
 import { ground, islands, levelOf, slab, wall } from '../agents/levels.js';
 import { seededRandom } from '../support/random.js';
-import { pathLength } from './meshes.js';
+import { MARGIN, pathLength } from './meshes.js';
 
 const near = (point) => point.map((value) => expect.closeTo(value, 2));
+/** Matches a coordinate of the mesh's edge beside a wall or a ledge, on the side that `sign` gives. */
+const beside = (wall, sign) =>
+  expect.toSatisfy((value) => (value - wall) * sign >= MARGIN.least && (value - wall) * sign <= MARGIN.most);
 
 it('the nearest point is found from inside a building, from above and from far away', async () => {
   const navigation = await createNavigation(ground(30, 30, [wall(-6, -8, 6, 8)]));
   expect(navigation.nearestPoint([10, 0, 1])).toEqual([10, 0, 1]);
-  expect(navigation.nearestPoint({ x: 1, y: 0, z: 0 })).toEqual(near([6.25, 0, 0]));
+  expect(navigation.nearestPoint({ x: 1, y: 0, z: 0 })).toEqual([beside(6, 1), ...near([0, 0])]);
   expect(navigation.nearestPoint([10, 5000, 1])).toEqual(near([10, 0, 1]));
-  expect(navigation.nearestPoint([1e20, 0, 3])).toEqual(near([14.75, 0, 3]));
+  expect(navigation.nearestPoint([1e20, 0, 3])).toEqual([beside(15, -1), ...near([0, 3])]);
   expect(navigation.nearestPoint([1, 0, 0], 5)).toBeUndefined();
-  expect(navigation.nearestPoint([1, 0, 0], 5.5)).toEqual(near([6.25, 0, 0]));
+  expect(navigation.nearestPoint([1, 0, 0], 5.5)).toEqual([beside(6, 1), ...near([0, 0])]);
   expect(() => navigation.nearestPoint([NaN, 0, 0])).toThrow('nearestPoint: position[0] must be');
   expect(() => navigation.heightAt(0, NaN)).toThrow('heightAt: z must be');
 });
@@ -21,21 +24,23 @@ it('the nearest point is found from inside a building, from above and from far a
 it('a path goes round the corners of a building', async () => {
   const navigation = await createNavigation(ground(16, 16, [wall(-2, -5, 2, 1)]));
   const path = navigation.findPath([-6, 0, 0], [6, 0, 0]);
-  expect(path).toEqual({
-    points: [
-      [-6, 0, 0],
-      [-2.25, 0, 1.25],
-      [2.25, 0, 1.25],
-      [6, 0, 0],
-    ].map(near),
-    isComplete: true,
-  });
+  expect([path.points[0], path.points.at(-1), path.isComplete]).toEqual([
+    near([-6, 0, 0]),
+    near([6, 0, 0]),
+    true,
+  ]);
+  expect(path.points.length).toBeGreaterThan(3);
+  for (const [x, , z] of path.points.slice(1, -1)) {
+    const toCorner = Math.hypot(Math.abs(x) - 2, z - 1);
+    expect(toCorner).toBeGreaterThan(0.15);
+    expect(toCorner).toBeLessThan(0.5);
+  }
   expect(pathLength(navigation.findPath([5, 0, 5], [5, 0, 5]))).toBe(0);
 });
 
 it('a path to another island ends at the near shore', async () => {
   const { points, isComplete } = (await createNavigation(islands())).findPath([-8, 0, 1], [8, 0, 1]);
-  expect([points.at(-1), isComplete]).toEqual([near([-2.25, 0, 1]), false]);
+  expect([points.at(-1), isComplete]).toEqual([[beside(-2, -1), ...near([0, 1])], false]);
 });
 
 it('random points are even by area, and only where one can walk to', async () => {

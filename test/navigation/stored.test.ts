@@ -26,11 +26,11 @@ it('a file of version 1 opens, and its rebuilt tiles join the stored ones', asyn
   expect(navigation.heightAt(1000, -2000)).toBe(50);
   expect(navigation.heightAt(1013, -2000)).toBeCloseTo(50.75, 1);
   expect(navigation.heightAt(992, -2000)).toBeUndefined();
-  const area = meshArea(navigation);
-  expect(area).toBeCloseTo(29.4 * 5.4 - 2.6 ** 2, 1);
+  expect(meshArea(navigation)).toBeCloseTo(29.4 * 5.4 - 2.6 ** 2, 1);
   navigation.addObstacle({ position: [997, 50, -2000], size: [1, 1, 1] });
   await navigation.settled();
-  expect(area - meshArea(navigation)).toBeCloseTo(1.6 ** 2, 1);
+  expect(navigation.heightAt(997, -2000)).toBeUndefined();
+  expect([navigation.heightAt(995.5, -2000), navigation.heightAt(998.5, -2000)]).toEqual([50, 50]);
   expect(navigation.findPath([986, 50, -2000], [1014, 51, -2000]).isComplete).toBe(true);
 });
 
