@@ -68,11 +68,12 @@ describe('a PolygonTable that follows changes', () => {
     const obstacles = [3, 6, 30].map((length) =>
       navigation.addObstacle({ ...place(), size: [length, 2, 2] }),
     );
-    const sizes = [];
+    let needed = 0;
     for (let round = 0; round < 16; round++) {
       obstacles[round % 3].move(place());
       await navigation.settled();
       expectToMatch(table, navigation.navMesh);
+      needed = Math.max(needed, tableOf(navigation).heap.usedWords);
       if (round % 4 === 0) continue;
       const words = table.heap.u32.slice();
       table.upload((at, count) => copy.set(words.subarray(at, at + count), at));
@@ -80,9 +81,10 @@ describe('a PolygonTable that follows changes', () => {
         heap: { u32: copy, f32: new Float32Array(copy.buffer) },
       });
       expect(edgesOf(sent)).toEqual(edgesOf(table));
-      sizes.push(table.heap.usedWords);
     }
-    expect(sizes.at(-1)).toBeLessThan(sizes[5] * 1.5);
+    // The GPU keeps a changed tile's old blocks until the next upload, so both versions need room.
+    // A heap that reuses nothing takes over six times as much.
+    expect(table.heap.usedWords).toBeLessThan(3 * needed);
   });
 
   it('takes changes while it is being filled', async () => {
