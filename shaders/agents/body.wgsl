@@ -18,7 +18,7 @@ struct Body {
 
 @group(0) @binding(0) var<storage, read_write> bodies: array<Body>;
 
-// It is close to a corner of its route, such as a door.
+// It is close to a corner of its route, such as a door. For one that stands: it found no room beyond that.
 const BODY_IS_AT_CORNER = 1u << 12;
 // Nothing pushes it: the game moves it, or its graph holds it.
 const BODY_IS_FIXED = 1u << 13;

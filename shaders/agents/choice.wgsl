@@ -5,13 +5,16 @@
 struct Signals {
   // Steps since it, or anybody in the queue ahead of it, made progress.
   wait: u32,
-  // MAX_KEEP_RIGHT if oncoming agents hold it up, and one less for each agent between it and those.
+  // MAX_KEEP_RIGHT if oncoming agents hold it up, and one less for each agent between it and those. For one that
+  // stands, it counts down likewise from an agent that the crowd shuts out of a door.
   keepRight: u32,
   // It has reached the edge of those who stand round its goal.
   isCrowdedOut: bool,
-  // It is held up, and asks those who stand in its way to step aside. For one that stands: somebody is on its goal.
+  // It is held up, and asks those who stand in its way to step aside. With `isCrowdedOut`, it is in a doorway.
+  // For one that stands: somebody is on its goal.
   isPressing: bool,
   // For one that stands: somebody walks close by, or has taken its goal. While it is deep in others, it alternates.
+  // For one that walks: it has met somebody who stands and has the very same goal.
   isDisturbed: bool,
 }
 

@@ -10,15 +10,30 @@ struct Progress {
   // It is on its way back there.
   isReturning: bool,
   hasGivenUp: bool,
+  // It has met the crowd round its goal, and walks along the edge of that, to the left or else to the right.
+  isCircling: bool,
+  circlesLeft: bool,
+  // In the last step.
+  wasStanding: bool,
 }
 
 const MAX_PROGRESS_STEPS = 255u;
 const MAX_RETURNS = 3u;
-// Steps without progress: its own before it stops at the edge of a crowd, its own before it stops next to a goal, and
-// those of the whole queue ahead of it before it is blocked.
-const CROWDED_OUT_STEPS = 42u;
+// Steps without progress: its own for which it circles a crowd, and its own after which it stops at the edge of that.
+const CIRCLING_STEPS = 120u;
+const CROWDED_OUT_STEPS = 150u;
+// Its own before it stops there if it does not circle, or asks for room on its way back to its goal.
+const HELD_UP_STEPS = 42u;
+// Those of the whole queue ahead of it: before it stops next to a goal, before it stops in a doorway, and before it is
+// blocked.
 const STUCK_STEPS = 90u;
+const NO_ROOM_STEPS = 300u;
 const BLOCKED_STEPS = 480u;
+// An agent that circles needs this many times the usual gain. The edge is rough, and a smaller dip is not worth the walk.
+const CIRCLING_GAIN = 1.5;
+// Slower than this share of its preferred speed, an agent that circles is hemmed in, and each step counts as this many.
+const HEMMED_IN = 0.05;
+const HEMMED_IN_STEPS = 3u;
 // An agent returns once it has been left alone for this many steps, or this many if somebody is on its goal. It does so
 // if it is this many radii away.
 const CALM_STEPS = 30u;
@@ -33,12 +48,16 @@ const MAX_SETBACK = 8.0;
 const FAR = 1000.0;
 
 fn unpackProgress(bits: u32) -> Progress {
-  let flags = (vec2u(bits) & vec2u(1u << 26, 1u << 27)) != vec2u();
-  return Progress(unpackSignals(bits), (bits >> 16) & MAX_PROGRESS_STEPS, (bits >> 24) & MAX_RETURNS, flags.x, flags.y);
+  let flags = bits >> 24;
+  return Progress(
+    unpackSignals(bits), (bits >> 16) & MAX_PROGRESS_STEPS, flags & MAX_RETURNS,
+    (flags & 4) != 0, (flags & 8) != 0, (flags & 16) != 0, (flags & 32) != 0, (flags & 64) != 0,
+  );
 }
 
 fn packProgress(progress: Progress) -> u32 {
-  let flags = progress.returnsLeft | (u32(progress.isReturning) << 2) | (u32(progress.hasGivenUp) << 3);
+  let flags = progress.returnsLeft | (u32(progress.isReturning) << 2) | (u32(progress.hasGivenUp) << 3) |
+    (u32(progress.isCircling) << 4) | (u32(progress.circlesLeft) << 5) | (u32(progress.wasStanding) << 6);
   return packSignals(progress.signals) | (min(progress.steps, MAX_PROGRESS_STEPS) << 16) | (flags << 24);
 }
 
@@ -55,7 +74,10 @@ fn goalOffsetOf(agent: Agent, own: Body, state: AgentState, progress: Progress, 
   if (orderOf(agent) == ORDER_FLEE && all(preferred == vec2f())) {
     toward = offsetBetween(agent.goal, own.position);
   }
-  let distance = select(clamp(state.remaining, 0, FAR), FAR, orderOf(agent) == ORDER_VELOCITY);
+  // One that has arrived may have been moved since it last measured the way.
+  let isInSight = orderOf(agent) == ORDER_MOVE && !hasWaypoint(state.leg);
+  let remaining = select(state.remaining, length(toward) - withinOf(agent), isInSight);
+  let distance = select(clamp(remaining, 0, FAR), FAR, orderOf(agent) == ORDER_VELOCITY);
   return toward * (distance / max(length(toward), 1e-6));
 }
 
@@ -64,7 +86,8 @@ fn trackDistance(agent: Agent, remaining: f32, state: ptr<function, AgentState>,
   let gain = (*state).closest - remaining;
   (*progress).steps++;
   let radius = max(radiusOf(agent), ARRIVAL_MARGIN);
-  if (gain > min(radius / 2, speedOf(agent) / 10) || gain < -MAX_SETBACK * radius) {
+  let minGain = min(radius / 2, speedOf(agent) / 10) * select(1, CIRCLING_GAIN, (*progress).isCircling);
+  if (gain > minGain || gain < -MAX_SETBACK * radius) {
     (*state).closest = remaining;
     (*progress).steps = 0;
   }
@@ -90,8 +113,26 @@ fn keepGoal(agent: Agent, own: Body, state: ptr<function, AgentState>, progress:
   (*progress).isReturning = !hasFailed && distance > ARRIVAL_MARGIN;
   (*progress).steps = select(0, (*progress).steps, (*progress).isReturning);
   // Those in its way are most likely about to return too, so it asks for room only if that does not happen.
-  (*progress).signals.isPressing &= (*progress).steps > CROWDED_OUT_STEPS;
+  (*progress).signals.isPressing &= (*progress).steps > HELD_UP_STEPS && !(*progress).signals.isCrowdedOut;
   return select(vec2f(), approach(agent, offset, distance), (*progress).isReturning);
+}
+
+// The preferred velocity of an agent that touches the crowd round its goal. It follows the edge for as long as that
+// brings it closer, so the crowd grows round and not toward those who come.
+fn circle(own: Body, preferred: vec2f, state: ptr<function, AgentState>, progress: ptr<function, Progress>) -> vec2f {
+  let left = vec2f(preferred.y, -preferred.x);
+  if (!(*progress).isCircling) {
+    (*progress).isCircling = true;
+    (*progress).circlesLeft = dot(unpack2x16float(own.velocity), left) > 0;
+    (*progress).steps = 0;
+    (*state).closest = (*state).remaining;
+  }
+  let isHemmedIn = length(unpack2x16float(own.velocity)) < HEMMED_IN * length(preferred);
+  (*progress).steps += select(0, HEMMED_IN_STEPS - 1, isHemmedIn);
+  // It is in no deadlock, and those behind it will get their turn.
+  (*progress).signals.wait = 0;
+  let along = select(-left, left, (*progress).circlesLeft);
+  return select(preferred, along, (*progress).steps < CIRCLING_STEPS);
 }
 
 // The preferred velocity of an agent that is under way, which is 0 if it can come no closer.
@@ -99,18 +140,39 @@ fn pressOn(
   agent: Agent, own: Body, preferred: vec2f, state: ptr<function, AgentState>, progress: ptr<function, Progress>,
 ) -> vec2f {
   let hasEnd = orderOf(agent) == ORDER_MOVE || orderOf(agent) == ORDER_FLEE;
-  if (hasEnd) {
+  let isAdvancing = dot(unpack2x16float(own.velocity), preferred) > 0.12 * dot(preferred, preferred);
+  if (hasEnd || (*progress).isCircling) {
     trackDistance(agent, (*state).remaining, state, progress);
   } else {
-    let isAdvancing = dot(unpack2x16float(own.velocity), preferred) > 0.12 * dot(preferred, preferred);
     (*progress).steps = select((*progress).steps + 1, 0, isAdvancing);
+  }
+  // A pursuer that walks on and comes no closer has a target that has set off.
+  if (!hasEnd && isAdvancing && (*progress).steps >= MAX_PROGRESS_STEPS) {
+    (*progress).isCircling = false;
   }
   let wait = select(min((*progress).signals.wait + 1, MAX_WAIT), 0, (*progress).steps == 0);
   (*progress).signals.wait = wait;
 
   // Several who want one point can stop each other short of it.
   let isStuckAtEnd = hasEnd && (*state).remaining < NEXT_TO_GOAL * radiusOf(agent) && wait > STUCK_STEPS;
-  let isCrowdedOut = (*progress).signals.isCrowdedOut && (*progress).steps > CROWDED_OUT_STEPS;
+  var velocity = preferred;
+  var isCrowdedOut = (*progress).signals.isCrowdedOut;
+  // Only for a fixed goal does a crowd make room. Pursuers would walk back into it for ever.
+  (*progress).signals.isPressing &= orderOf(agent) == ORDER_MOVE || !isCrowdedOut;
+  let isInDoorway = isCrowdedOut && (*progress).signals.isPressing;
+  // Followers stay behind their leader, and a group's latecomers have nothing to gain.
+  let sharesGoal = (*progress).signals.isDisturbed || (*progress).isCircling;
+  let surroundsGoal = sharesGoal && (orderOf(agent) == ORDER_MOVE || orderOf(agent) >= ORDER_CHASE);
+  if (isInDoorway) {
+    isCrowdedOut &= wait > NO_ROOM_STEPS;
+  } else if (isCrowdedOut && surroundsGoal && !hasWaypoint((*state).leg)) {
+    velocity = circle(own, preferred, state, progress);
+    isCrowdedOut = (*progress).steps > CROWDED_OUT_STEPS;
+  } else {
+    isCrowdedOut &= (*progress).steps > HELD_UP_STEPS;
+    // It loses touch with the crowd now and then as it circles, and must not ask for room each time.
+    (*progress).signals.isPressing &= !(*progress).isCircling || (*progress).steps > CROWDED_OUT_STEPS;
+  }
   if ((isStuckAtEnd || isCrowdedOut) && knowsWay(agent, (*state).leg)) {
     // A pursuer has not caught up. It only rests until there is room.
     (*state).status = select((*state).status, endStatusOf(agent), hasEnd);
@@ -121,7 +183,7 @@ fn pressOn(
     (*progress).hasGivenUp = true;
     return vec2f();
   }
-  return preferred;
+  return velocity;
 }
 
 // Writes the agent's intent into its body. `ordered` is the velocity that its order asks for, and `oldStatus` its status
@@ -136,20 +198,25 @@ fn publishIntent(agent: Agent, index: u32, own: Body, ordered: vec2f, oldStatus:
   } else {
     progress.steps = 0;
     progress.signals.wait = 0;
+    progress.isCircling = false;
   }
   if (oldStatus == STATUS_MOVING && (*state).status == STATUS_ARRIVED) {
     let hasPoint = orderOf(agent) == ORDER_MOVE && withinOf(agent) == 0;
     progress.returnsLeft = select(0, MAX_RETURNS, hasPoint && (*state).remaining < NEXT_TO_GOAL * radiusOf(agent));
   }
+  let isStanding = length(preferred) < 1e-3;
+  // This signal means one thing for those who walk, and another for those who stand.
+  progress.signals.keepRight = select(0, progress.signals.keepRight, isStanding == progress.wasStanding);
+  progress.wasStanding = isStanding;
   (*state).progress = packProgress(progress);
 
-  let isStanding = length(preferred) < 1e-3;
   let isWaiting = (*state).status == STATUS_MOVING && all(ordered == vec2f());
   let hasSettled = orderOf(agent) > ORDER_STOP && !isWaiting && !progress.hasGivenUp;
   let goalOffset = select(goalOffsetOf(agent, own, *state, progress, preferred), vec2f(), isWaiting);
   let toWaypoint = offsetBetween(own.position, (*state).waypoint);
   let isAtCorner = hasWaypoint((*state).leg) && length(toWaypoint) < AT_CORNER * radiusOf(agent);
-  let standingFlags = BODY_IS_STANDING | select(0, BODY_HAS_SETTLED, hasSettled);
+  let isShutOut = hasSettled && hasWaypoint((*state).leg);
+  let standingFlags = BODY_IS_STANDING | select(0, BODY_HAS_SETTLED, hasSettled) | select(0, BODY_IS_AT_CORNER, isShutOut);
   let flags = select(select(0, BODY_IS_AT_CORNER, isAtCorner), standingFlags, isStanding);
   bodies[index].flags = own.flags | flags | (packSignals(progress.signals) << BODY_SIGNALS_SHIFT);
   bodies[index].intent = pack2x16float(select(preferred, goalOffset, isStanding));

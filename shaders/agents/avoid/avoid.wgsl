@@ -18,6 +18,7 @@ fn gatherFromBatch(count: u32) {
       meetStanding(neighbor);
       if (subject.isStanding) {
         standBeside(neighbor);
+        makeRoomFor(neighbor);
       }
     }
   }

@@ -50,12 +50,31 @@ fn takesGoal(neighbor: Neighbor) -> bool {
   return stays && distance(neighbor.offset + neighbor.intent, subject.goal) < SAME_GOAL * neighbor.contact + slack;
 }
 
+// A crowd that has grown up to a door moves on into the room. The request passes from one who stands to the next, and
+// each steps away from those who had it first.
+fn makeRoomFor(neighbor: Neighbor) {
+  let signals = signalsOfNeighbor(neighbor);
+  let asksForRoom = signals.isCrowdedOut && signals.isPressing;
+  let urge = select(select(0, MAX_KEEP_RIGHT + 1, asksForRoom), signals.keepRight, neighbor.isStanding);
+  let isInRoom = bodyIs(subject.body, BODY_HAS_SETTLED) && !bodyIs(subject.body, BODY_IS_AT_CORNER);
+  let defers = isInRoom && neighbor.isTeammate && neighbor.rank >= 0 && !neighbor.isFixed;
+  if (urge > 0 && defers && isWithin(neighbor, MEETING_GAP)) {
+    gathered.signals.keepRight = max(gathered.signals.keepRight, urge - 1);
+    let closeness = saturate(1 - (neighbor.distance - neighbor.contact) / (MEETING_GAP * subject.radius));
+    let speed = select(0, subject.pace * closeness, urge > signalsOf(subject.body).keepRight);
+    gathered.makeWay -= toSum(neighbor.direction * speed);
+  }
+}
+
 fn meetStanding(neighbor: Neighbor) {
   // Two that rest side by side must not each take the other to be ahead.
   let isAhead = neighbor.direction.x > select(0, 0.3, subject.isStanding);
   let isMet = neighbor.isStanding && isAhead && isWithin(neighbor, MEETING_GAP);
   let isRival = takesGoal(neighbor);
   gathered.signals.isCrowdedOut |= isMet && isRival;
+  gathered.isInDoorway |= isMet && !neighbor.isFixed && signalsOfNeighbor(neighbor).keepRight > 0;
+  gathered.sharesGoal |= isMet && distance(neighbor.offset + neighbor.intent, subject.goal) < SAME_GOAL * neighbor.contact;
+  gathered.isRoomFull |= isMet && isRival && (neighbor.flags & BODY_IS_AT_CORNER) != 0;
   gathered.signals.isDisturbed |= isRival || !neighbor.isStanding;
 
   // A subject that has been stopped by a row of them skirts it: to the right, and if that leads nowhere, to the left.

@@ -55,6 +55,12 @@ struct Gathered {
   isDeepInAnother: bool,
   seesMovement: bool,
   isSkirting: bool,
+  // A neighbour is at a corner of its route, or is making room for those who are.
+  isInDoorway: bool,
+  // It has met one who found no room beyond the door.
+  isRoomFull: bool,
+  // It has met one who has the very same goal, and not just one nearby.
+  sharesGoal: bool,
   // Metres per second: out of the way of those who must pass.
   makeWay: vec2i,
   // Metres per second to the right: round those ahead, and away from those alongside.

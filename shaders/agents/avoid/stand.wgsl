@@ -25,6 +25,11 @@ fn standBeside(neighbor: Neighbor) {
 fn chooseStanding() -> Choice {
   var separation = fromSum(gathered.separation);
   var velocity = clampLength(fromSum(gathered.makeWay), subject.pace);
+  // One that is squeezed has no room to make, so a full room is not packed any tighter.
+  if (gathered.signals.keepRight > 0 && any(gathered.separation != vec2i())) {
+    velocity = vec2f();
+    gathered.signals.keepRight = 0;
+  }
   if (gathered.isDeepInAnother && !gathered.seesMovement) {
     gathered.signals.isDisturbed = !signalsOf(subject.body).isDisturbed;
     separation += subject.ownDirection * (STRAY * subject.radius);

@@ -130,6 +130,7 @@ fn driftFrom(neighbor: Neighbor, spacing: f32) -> f32 {
 
 fn readSignals(neighbor: Neighbor, isAhead: bool) {
   let signals = signalsOfNeighbor(neighbor);
+  gathered.isInDoorway |= (neighbor.flags & BODY_IS_AT_CORNER) != 0;
   let isInQueue = isAhead && !neighbor.isStanding && neighbor.distance < 1.5 * neighbor.contact;
   gathered.signals.wait = min(gathered.signals.wait, select(MAX_WAIT, signals.wait, isInQueue));
 
@@ -167,7 +168,9 @@ fn withinLimits(velocity: vec2f, margin: f32) -> vec2f {
 fn chooseWalking() -> Choice {
   let speed = subject.preferredSpeed;
   var signals = gathered.signals;
-  signals.isPressing = subject.isHeldUp && !signals.isCrowdedOut;
+  let isInDoorway = gathered.isInDoorway || bodyIs(subject.body, BODY_IS_AT_CORNER);
+  signals.isPressing = select(subject.isHeldUp, isInDoorway && !gathered.isRoomFull, signals.isCrowdedOut);
+  signals.isDisturbed = gathered.sharesGoal;
   // Those who come toward it at a door or a goal most likely share that point, and keeping right would set them all
   // circling it.
   signals.keepRight = select(signals.keepRight, 0, bodyIs(subject.body, BODY_IS_AT_CORNER) || isNearGoal());
