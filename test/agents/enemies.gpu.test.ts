@@ -245,6 +245,20 @@ test.each([0, 100_000])('heads look at the nearest enemy, %d m from the origin',
   expect(await gazeOf(id)).toEqual(AHEAD);
 });
 
+test('a head follows an enemy that walks past', async () => {
+  const modifiers = [lookAt({ joints: { Head: 1 } })];
+  const { engine, crowd, walkers, foes, run } = await battleScene({
+    crowd: { character: walker(), modifiers },
+  });
+  const id = crowd.spawn();
+  foes.setMotion(foes.spawn({ position: [-3, 0, 4] }), { velocity: [4, 0, 0] });
+  walkers.lookAtNearestEnemy();
+  await run(1.5);
+  engine.pose();
+  const [x, , z] = (await crowd.readJoints(id, { joints: ['Head'] })).subarray(8, 11);
+  expect(x / z).toBeCloseTo(3 / 4, 1);
+});
+
 test('looking needs a modifier with a target', async () => {
   const { walkers } = await agentScene(gpu);
   expect(() => walkers.lookAtNearestEnemy()).toThrow(/no modifier "lookAt"/);
