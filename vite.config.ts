@@ -123,6 +123,10 @@ function browserTests(
 }
 
 const GPU_TESTS = ['test/**/*.gpu.test.ts'];
+/** Crowds that walk for minutes of simulated time. `npm run test:scenes` runs them. */
+const LONG_SCENES = [
+  'test/agents/{quality-*,routes,route-changes,route-groups,surface-queries,enemy-search}.gpu.test.ts',
+];
 const FIREFOX_TESTS = ['test/{gpu,crowd,locomotion,modifiers,render}/*.gpu.test.ts'];
 const NOT_IN_FIREFOX = [
   // Each readback takes a tenth of a second there, and these make thousands, or fill a gigabyte.
@@ -133,6 +137,8 @@ const NOT_IN_FIREFOX = [
 /** The GPU tests whose dispatches `npm run test:naga` does not need: they are slow, and add no kernel. */
 const NOT_RECORDED = [
   'test/{three,babylon,render}/*',
+  ...LONG_SCENES,
+  'test/agents/{faults,handover,heaps,queries,snapshots}*',
   // It counts compute passes, which the recorder splits.
   'test/crowd/frame.gpu.test.ts',
   'test/**/*{corpus,paging,resilience,far-from-origin}.gpu.test.ts',
@@ -144,7 +150,7 @@ const DEMO_TESTS = ['test/demo/pages.test.ts'];
 function testConfig(): ViteUserConfig {
   const projects = [
     nodeTests(['test/**/*.test.ts'], [...GPU_TESTS, ...PACKAGE_TESTS, ...DEMO_TESTS]),
-    browserTests('chrome', GPU_TESTS),
+    browserTests('chrome', GPU_TESTS, LONG_SCENES),
   ];
   return { test: { projects } };
 }
@@ -207,6 +213,7 @@ export default defineConfig(({ mode }) => {
   if (mode === 'bench') return benchConfig();
   if (mode === 'package') return nodeTests(PACKAGE_TESTS);
   if (mode === 'pages') return nodeTests(DEMO_TESTS);
+  if (mode === 'scenes') return { test: { projects: [browserTests('chrome', LONG_SCENES)] } };
   if (mode === 'record') return recordConfig();
   if (mode === 'firefox')
     return { test: { projects: [browserTests('firefox', FIREFOX_TESTS, NOT_IN_FIREFOX)] } };
