@@ -96,16 +96,19 @@ test('a crowd can leave and join again, and frees its tables each time', async (
   const { engine, crowd, agents, walkers, run } = await agentScene(gpu);
   const ids = crowd.spawnMany(500, { position: Array.from({ length: 1500 }, (_, i) => (i % 3 ? 0 : i)) });
   expect(() => agents.add(crowd)).toThrow('add: the crowd already has agents.');
-  const totals = [];
+  const tables = () =>
+    [...engine.frameLoop.context.memory.live].filter(({ label }) =>
+      /agents$|agent states|pushes/.test(label),
+    );
   for (let group = walkers, round = 0; round < 4; round++, group = agents.add(crowd)) {
     group.setVelocity(ids, [0, 0, 1]);
     await run(0.3);
     expect(crowd.velocity(ids[499])).toEqual(near([0, 0, 1]));
+    expect(tables().length).toBeGreaterThanOrEqual(3);
     group.destroy();
     engine.pose();
-    totals.push((await engine.readStats()).memory.total);
+    expect(tables()).toEqual([]);
   }
-  expect(totals[3]).toBeLessThanOrEqual(totals[1]);
 });
 
 test('a crowd that is added again in the same frame is steered again, from where it stood', async () => {
