@@ -231,7 +231,7 @@ test('groundSpeed() follows the buffer', async () => {
   expect(states).toEqual(['stand', 'go', 'go', 'stand'].map((state) => [state, true]));
 });
 
-test('a character with clips of its own walks by them, also when they change on the way', async () => {
+test.each([0, 30])('own clips set the walk from frame 20 for one, and from %d for another', async (start) => {
   const scene = await sourceScene(gpu.device);
   const { crowd, source } = scene;
   const pairs = twins(scene, 2);
@@ -239,9 +239,9 @@ test('a character with clips of its own walks by them, also when they change on 
     skeleton: character.skeleton,
     clips: [gait({ name: 'walk', velocity: [0, 0.6], stride: 0.8 })],
   }).clips;
-  crowd.setClips([pairs.ids[0], pairs.twinIds[0]], shortSteps, { fade: 0 });
-  source.add(pairs.ids);
   for (let frame = 0; frame < 40; frame++) {
+    if (frame === start) crowd.setClips([pairs.ids[0], pairs.twinIds[0]], shortSteps, { fade: 0 });
+    if (frame === 0) source.add(pairs.ids);
     if (frame === 20) crowd.setClips([pairs.ids[1], pairs.twinIds[1]], shortSteps, { fade: 0 });
     pairs.step(walking);
   }
