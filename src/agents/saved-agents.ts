@@ -1,5 +1,6 @@
 // Agents in snapshots. Positions and velocities are the crowd's, so this adds the settings and the orders. The names of
 // the values, of their fields and of `ORDER` are stored, and so are the numbers of `STATUS`.
+import { clamp } from '../common/clamp.js';
 import type { SavedValue, SavedValues } from '../common/saved-values.js';
 import { createOrder, hasTarget } from './agent-table.js';
 import {
@@ -34,8 +35,6 @@ interface SavedTarget {
   /** Of the pursuer's order. */
   readonly serial: number;
 }
-
-const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max);
 
 export class SavedAgents implements SavedValues {
   /** By the pursuer's slot. */

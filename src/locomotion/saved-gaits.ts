@@ -1,4 +1,5 @@
 // The gait rows in snapshots. Which nodes a character plays follows from its graph's state, and is not saved here.
+import { clamp } from '../common/clamp.js';
 import { clockStamp, secondsBetween } from '../blend-list/layout.js';
 import type { SavedValue, SavedValues } from '../common/saved-values.js';
 import type { Clock } from '../control/time/clock.js';
@@ -9,8 +10,6 @@ import { MAX_RATE } from './gait-step.js';
 
 /** Seconds. No character that moves sleeps for longer. */
 const MAX_AGE = 60;
-
-const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max);
 
 export class SavedGaits implements SavedValues {
   constructor(

@@ -75,7 +75,6 @@ struct Gathered {
 var<private> subject: Subject;
 var<private> gathered: Gathered;
 
-const STEP_SECONDS = 1.0 / 60;
 const SUM_UNITS = 65536.0;
 // Metres per second.
 const WALKING_SPEED = 1.34;

@@ -34,7 +34,7 @@ import eventList from '../../../shaders/simulate/event-list.wgsl?raw';
 import { WORKGROUP_SIZE } from '../../gpu/passes/kernel.js';
 import { KernelSet } from '../../simulation/kernel-set.js';
 import { steeringPrelude } from '../../simulation/steering.js';
-import { stepPrelude } from '../../simulation/system.js';
+import { STEP_SECONDS, stepPrelude } from '../../simulation/system.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { FIXED_PER_METRE, FLAG, MAX_SPEED, ORDER, SLOT_BITS, STATUS, YAW_STEPS } from '../layout.js';
 import { CHASE_ENEMY_WGSL, enemySources, type EnemyKernelName } from '../queries/kernels.js';
@@ -50,7 +50,7 @@ export const GROUP_WGSL: string = group;
 
 function constants(): string {
   return [
-    wgslConstants({ FIXED_PER_METRE, MAX_SPEED, YAW_STEPS, SLOT_BITS, SCAN_WIDTH }),
+    wgslConstants({ STEP_SECONDS, FIXED_PER_METRE, MAX_SPEED, YAW_STEPS, SLOT_BITS, SCAN_WIDTH }),
     wgslConstants(ORDER, 'ORDER_'),
     wgslConstants(STATUS, 'STATUS_'),
     wgslConstants(ROUTE, 'ROUTE_'),
