@@ -1,12 +1,6 @@
 // Times what the main thread does when readbacks arrive. That is outside `engine.update`, in callbacks of its own.
+import { nextTask } from '../src/common/time-slicer.js';
 import { gpuDone } from './gpu-timing.js';
-
-/** Resolves in the next task, when all promise callbacks so far have run. */
-export function nextTask(): Promise<unknown> {
-  const { port1, port2 } = new MessageChannel();
-  port2.postMessage(0);
-  return new Promise((resolve) => (port1.onmessage = resolve)).finally(() => port1.close());
-}
 
 /** Holds back a device's finished readbacks, so that their callbacks can be timed while the GPU is idle. */
 export class Arrivals {

@@ -1,8 +1,8 @@
 import type { Navigation } from 'phalanx-gpu/agents';
+import { nextTask } from '../../src/common/time-slicer.js';
 import { Simulation } from '../../src/simulation/simulation.js';
 import { PACKED_STREET, spreadJourneys, townFor, type Journeys } from '../agents/journeys.js';
 import { bake, FEW_GOALS, Walkers } from '../agents/walkers.js';
-import { nextTask } from '../arrivals.js';
 import type { Scenario } from '../scenario.js';
 import { median, percentile } from '../timing.js';
 
