@@ -94,8 +94,8 @@ export class TransformCommands {
     const offset = field === 'rotation' ? TRANSFORM_ROW.rotation : TRANSFORM_ROW.position;
     checkRoom(field, numbers, slots.length * width);
     for (let i = 0; i < slots.length; i++) {
-      // This also brings a simulated character's velocity up to its latest report.
-      const row = this.rowAt(slots[i]);
+      // A velocity needs no row, but reading one brings a simulated character up to its latest report.
+      const row = field === 'velocity' && !this.otherOwner ? this.row : this.rowAt(slots[i]);
       for (let k = 0; k < width; k++)
         numbers[i * width + k] = field === 'velocity' ? this.movement.velocity(slots[i], k) : row[offset + k];
     }
