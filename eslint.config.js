@@ -24,6 +24,7 @@ const MAY_IMPORT = {
   locomotion: CORE,
   crowd: [...CORE, 'locomotion'],
   simulation: [...CORE, 'locomotion', 'crowd'],
+  ragdoll: [...CORE, 'locomotion', 'crowd', 'simulation'],
   navigation: ['common', 'assets'],
   agents: [...CORE, 'locomotion', 'crowd', 'simulation', 'navigation'],
   // Whatever draws gets the core from `src/index.ts` alone, as a third party would.
