@@ -23,8 +23,9 @@ const MAY_IMPORT = {
   gpu: [...DATA, 'bake', 'blend-list', 'modifiers'],
   locomotion: CORE,
   crowd: [...CORE, 'locomotion'],
+  still: [...CORE, 'crowd'],
   simulation: [...CORE, 'locomotion', 'crowd'],
-  ragdoll: [...CORE, 'locomotion', 'crowd', 'simulation'],
+  ragdoll: [...CORE, 'locomotion', 'crowd', 'still', 'simulation'],
   navigation: ['common', 'assets'],
   agents: [...CORE, 'locomotion', 'crowd', 'simulation', 'navigation'],
   // Whatever draws gets the core from `src/index.ts` alone, as a third party would.

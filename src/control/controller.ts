@@ -142,6 +142,7 @@ export class Controller {
     this.transformCommands = new TransformCommands(ids, movement, this.rootMotion, dirty, clock);
     this.motionCommands = new MotionCommands(this.mover, this.transformCommands, editor);
     this.timeCommands = new TimeCommands(editor, program.root);
+    this.savedValues.push(this.timeCommands.holds);
     const playedClips = (this.playedClips = new PlayedClips(evaluator, ids, bank));
     if ('named' in program) {
       this.handles = code.graph!.createHandles(editor, program, playedClips);
@@ -295,6 +296,7 @@ export class Controller {
     this.mover.table.clear(slot);
     this.bank.assign(slot, BASE_SET);
     this.swapFades.end(slot);
+    this.timeCommands.holds.clear(slot);
     blendLists.u32.fill(0, blendLists.edit(slot), (slot + 1) * blendLists.stride);
   }
 

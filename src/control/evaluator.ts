@@ -1,5 +1,5 @@
 import type { BlendListBuilder } from '../graph/runtime/blend-list-builder.js';
-import { BLOCK, DISCARDED, HEAD, RAMP, TRIGGER } from '../graph/runtime/character-state.js';
+import { ACTIVITY, BLOCK, DISCARDED, HEAD, RAMP, TRIGGER } from '../graph/runtime/character-state.js';
 import {
   CURVE_INTERVAL,
   DRY_RUN,
@@ -39,7 +39,8 @@ export class Evaluator {
   ) {
     this.states = new RowHeap(program.usualRowSize);
     const state = (this.initialState = new Float64Array(program.stateSize));
-    state[HEAD.speed] = state[HEAD.isActive] = 1;
+    state[HEAD.speed] = 1;
+    state[HEAD.activity] = ACTIVITY.active;
     state[HEAD.length] = program.stateSize;
     for (const { index, initial } of program.parameters.values()) state[HEAD.size + index] = initial;
   }

@@ -401,6 +401,26 @@ export class Crowd {
   }
 
   /**
+   * Stops characters' time, apart from `setActive`, and keeps their poses on the GPU, which makes them far cheaper to pose.
+   * They can still be moved, tinted and hidden.
+   *
+   * @example if ((await crowd.finished(id)) === 'finished') crowd.freeze(id);
+   */
+  freeze(ids: Ids): void {
+    this.controller.timeCommands.setFrozen('freeze', ids, true);
+  }
+
+  /** Lets frozen characters go on from where they stopped. */
+  unfreeze(ids: Ids): void {
+    this.controller.timeCommands.setFrozen('unfreeze', ids, false);
+  }
+
+  /** See `freeze`. */
+  isFrozen(id: number): boolean {
+    return this.controller.timeCommands.isFrozen(id);
+  }
+
+  /**
    * Seeds characters' random starts, speeds, choices and delays. The default seed depends on the order of spawning.
    *
    * @param seeds One per id, or one for all, which then draw the same numbers. Whole numbers below 2³².

@@ -3,7 +3,8 @@ import { checkBoolean, checkInteger } from '../../common/check.js';
 import type { Ids } from '../../common/ids.js';
 import type { Node } from '../../graph/nodes/node.js';
 import type { BlendEntry, BlendListBuilder } from '../../graph/runtime/blend-list-builder.js';
-import { HEAD } from '../../graph/runtime/character-state.js';
+import { ACTIVITY, HEAD } from '../../graph/runtime/character-state.js';
+import { TimeHolds, type Holder } from '../time/time-holds.js';
 import { checkPerId } from './checks.js';
 import type { StateEditor } from './state-editor.js';
 
@@ -26,11 +27,15 @@ function checkSeed(operation: string, what: string, seed: number): number {
 
 /** The commands about a character's time, which work with and without a graph. See `Crowd` for their meaning. */
 export class TimeCommands {
+  readonly holds: TimeHolds;
+
   /** @param node The node whose clips `seek` moves. */
   constructor(
     private readonly editor: StateEditor,
     private readonly node: Node,
-  ) {}
+  ) {
+    this.holds = new TimeHolds(editor);
+  }
 
   seek(ids: Ids, seconds: number | ArrayLike<number>): void {
     const slots = this.editor.ids.slotsOf(ids, 'seek');
@@ -53,13 +58,31 @@ export class TimeCommands {
   }
 
   setActive(ids: Ids, isActive: boolean): void {
-    const slots = this.editor.ids.slotsOf(ids, 'setActive');
+    const { editor } = this;
+    const slots = editor.ids.slotsOf(ids, 'setActive');
     checkBoolean('setActive', 'the value', isActive);
-    for (const slot of slots) this.editor.setNumber(slot, HEAD.isActive, Number(isActive));
+    for (const slot of slots) {
+      const held = editor.evaluator.read(slot, HEAD.activity) & ACTIVITY.held;
+      editor.setNumber(slot, HEAD.activity, held | (isActive ? ACTIVITY.active : 0));
+    }
   }
 
   isActive(id: number): boolean {
-    return this.editor.evaluator.read(this.editor.ids.slotOf(id, 'isActive'), HEAD.isActive) === 1;
+    const { evaluator, ids } = this.editor;
+    return (evaluator.read(ids.slotOf(id, 'isActive'), HEAD.activity) & ACTIVITY.active) !== 0;
+  }
+
+  /** Stops a character's time for as long as any holder holds it. A despawn and a restore drop all holds. */
+  hold(slot: number, holder: Holder, isHeld: boolean): void {
+    this.holds.set(slot, holder, isHeld);
+  }
+
+  setFrozen(operation: string, ids: Ids, isFrozen: boolean): void {
+    for (const slot of this.editor.ids.slotsOf(ids, operation)) this.hold(slot, 'freeze', isFrozen);
+  }
+
+  isFrozen(id: number): boolean {
+    return this.holds.has(this.editor.ids.slotOf(id, 'isFrozen'), 'freeze');
   }
 
   setSeed(ids: Ids, seeds: number | ArrayLike<number>): void {

@@ -4,7 +4,7 @@ import { ClipNode } from '../../graph/nodes/clip-node.js';
 import type { Node, PassThrough } from '../../graph/nodes/node.js';
 import { SyncedClipNode, SyncNode } from '../../graph/nodes/sync-nodes.js';
 import { limitRate } from '../../graph/nodes/clock-state.js';
-import { HEAD, TRIGGER } from '../../graph/runtime/character-state.js';
+import { ACTIVITY, HEAD, TRIGGER } from '../../graph/runtime/character-state.js';
 import type { Program } from '../../graph/runtime/program.js';
 
 type Value = readonly [at: number, value: number];
@@ -53,7 +53,7 @@ export class Route {
     const { inputValues, conditions } = this;
     for (let i = 0; i < conditions.length; i++)
       if (conditions[i].holds(state, head + HEAD.size)) return false;
-    return state[head + HEAD.isActive] === 1 && holdsAll(inputValues, state, head);
+    return state[head + HEAD.activity] === ACTIVITY.active && holdsAll(inputValues, state, head);
   }
 
   /** The `Playback.rate` that reaches the blend. */

@@ -127,7 +127,9 @@ export function restoreCrowd(controller: Controller, saved: CheckedSnapshot, onl
   const orderOf = (row: number): number => saved.evaluations.get(row, EVALUATION.pendingOrder);
   for (const row of dirtyRows.sort((a, b) => orderOf(a) - orderOf(b))) scheduler.dirty.add(slots[row]);
   controller.transformCommands.onMove?.(slots);
-  restoreValues(controller.savedValues, saved.values, slots, ids.idBySlot, resets);
+  controller.timeCommands.holds.whileRestoring(slots, () =>
+    restoreValues(controller.savedValues, saved.values, slots, ids.idBySlot, resets),
+  );
   // A stored ground speed is exact enough only for the conditions of the graph that stored it.
   if (!saved.canReplay) controller.mover.watchSpeeds?.(slots);
   return resets.list;

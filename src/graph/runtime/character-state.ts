@@ -10,8 +10,8 @@ export const HEAD = {
   /** Seconds from then until the graph must be evaluated again. May be infinite. */
   validFor: 1,
   speed: 2,
-  /** 1 or 0. */
-  isActive: 3,
+  /** `ACTIVITY` bits. */
+  activity: 3,
   /** u32: the state of the character's random numbers. */
   seed: 4,
   /** Counts the character's fades, to tell their blocks apart. */
@@ -21,6 +21,9 @@ export const HEAD = {
   /** The offset of the first parameter. */
   size: 7,
 } as const;
+
+/** Time runs only for a character that is active and not held. `setActive` sets the one, and `TimeHolds` the other. */
+export const ACTIVITY = { active: 1, held: 2 } as const;
 
 /**
  * The values of a trigger parameter. A `lapsing` trigger set off no transition, and clears as soon as time moves on.

@@ -1,6 +1,6 @@
 import { grown } from '../../common/grow.js';
 import { BlendListBuilder } from './blend-list-builder.js';
-import { BLOCK, DISCARDED, HEAD, RAMP } from './character-state.js';
+import { ACTIVITY, BLOCK, DISCARDED, HEAD, RAMP } from './character-state.js';
 import type { ClipResolver } from './clip-instance.js';
 import { PlayingClip } from './clip-time.js';
 import { easingOfProduct, type Easing } from './easing.js';
@@ -102,7 +102,7 @@ export class EvaluationContext {
     this.curveInterval = curveInterval;
     rootPlayback.weight = 1;
     rootPlayback.slope = 0;
-    rootPlayback.isLive = state[HEAD.isActive] === 1;
+    rootPlayback.isLive = state[HEAD.activity] === ACTIVITY.active;
     rootPlayback.rate = rootPlayback.isLive ? state[HEAD.speed] : 0;
     this.blendList.clear();
     this.eventSources.count = this.motionSources.count = this.rampsEnd = 0;

@@ -96,7 +96,7 @@ export function fieldWithRole(part: StatePart, role: StateField['role']): StateF
 export function characterPart(): StatePart {
   const fields: StateField[] = [
     { name: 'speed', at: HEAD.speed, range: SIGNED_RANGE },
-    { name: 'isActive', at: HEAD.isActive, choices: FLAG },
+    { name: 'isActive', at: HEAD.activity, choices: [...FLAG, 'no, and held', 'yes, but held'] },
     { name: 'seed', at: HEAD.seed, range: [0, 2 ** 32] },
   ];
   return { kind: 'character', name: '', fields };
