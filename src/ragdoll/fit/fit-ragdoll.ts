@@ -1,0 +1,54 @@
+// In: a character, and optionally its bodies. Out: capsules, masses and joint limits, from its skeleton and its mesh.
+import { vec3d } from '../../common/math/index.js';
+import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
+import type { Point, RagdollBody, RagdollLimit, RagdollModel } from '../model.js';
+import { Anatomy } from './anatomy.js';
+import { bodyTree, chooseBodies, type BodyNode } from './body-tree.js';
+import { plainBone, type Bone } from './bone.js';
+import { fitCapsules } from './capsules.js';
+import { collidingPairs } from './colliding-pairs.js';
+import { directionTo, type Vector } from './geometry.js';
+import { givenLimit } from './limits.js';
+import { fitMasses } from './masses.js';
+import type { RagdollFitOptions } from './options.js';
+
+export type { RagdollFitOptions };
+
+/** The result depends on the skeleton, the meshes and the options alone, and never on the clips. */
+export function fitRagdoll(rig: ModifierRig, options: RagdollFitOptions = {}): RagdollModel {
+  const anatomy = rig.skeleton.humanoid.size > 0 ? new Anatomy(rig) : undefined;
+  const nodes = bodyTree(
+    rig,
+    chooseBodies(rig, options.bodies, () => [...anatomy!.bones.keys()]),
+  );
+  const bones = nodes.map(({ joint }, index) => anatomy?.bones.get(joint) ?? plainBone(rig, nodes, index));
+  const capsules = fitCapsules(rig, nodes, bones, anatomy?.up ?? rig.up);
+  const masses = fitMasses(rig, nodes, capsules, options.mass);
+  const bodies = nodes.map((node, index): RagdollBody => ({
+    name: rig.skeleton.names[node.joint],
+    joint: node.joint,
+    parent: node.parent,
+    pivot: toPoint(rig.restPosition(node.joint)),
+    start: toPoint(capsules[index].start),
+    end: toPoint(capsules[index].end),
+    radius: capsules[index].radius,
+    mass: masses[index],
+    limit: limitOf(rig, node, bones[index], nodes[node.parent]),
+  }));
+  return { bodies, collidingPairs: collidingPairs(bodies) };
+}
+
+const toPoint = ([x, y, z]: Vector): Point => [x, y, z];
+
+function limitOf(
+  rig: ModifierRig,
+  { joint, options }: BodyNode,
+  bone: Bone,
+  parent: BodyNode | undefined,
+): RagdollLimit | undefined {
+  if (options.limit === undefined) return parent && bone.limit;
+  if (!parent)
+    throw rig.error(`${rig.quote(joint)} is the first body, and is tied to nothing. Remove its limit.`);
+  const above = directionTo(rig.restPosition(parent.joint), rig.restPosition(joint));
+  return givenLimit(rig, joint, options.limit, above, vec3d.copy(bone.bearing[0]));
+}
