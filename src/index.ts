@@ -24,3 +24,4 @@ export * from './control/index.js';
 export * from './modifiers/index.js';
 export * from './crowd/index.js';
 export * from './simulation/index.js';
+export * from './ragdoll/index.js';

@@ -4,8 +4,12 @@ import type { Mesh, Skeleton } from '../index.js';
 const restBySkeleton = new WeakMap<Skeleton, Float64Array[]>();
 
 /** Each joint's model-space matrix in the rest pose. A skeleton lists parents before their children. */
-function restMatrices({ parents, rest }: Skeleton): Float64Array[] {
+export function restMatrices(skeleton: Skeleton): Float64Array[] {
+  const known = restBySkeleton.get(skeleton);
+  if (known) return known;
+  const { parents, rest } = skeleton;
   const matrices: Float64Array[] = [];
+  restBySkeleton.set(skeleton, matrices);
   for (const [joint, parent] of parents.entries()) {
     const rotation = mat4d.fromQuat(rest.rotations.subarray(joint * 4, joint * 4 + 4));
     const local = mat4d.scale(rotation, rest.scales.subarray(joint * 3, joint * 3 + 3));
@@ -17,8 +21,7 @@ function restMatrices({ parents, rest }: Skeleton): Float64Array[] {
 
 /** Per joint of the mesh's skin, from the mesh's space to model space in the rest pose. */
 export function restSkinning({ skeleton, skin }: Mesh): Float64Array[] {
-  const rest = restBySkeleton.get(skeleton) ?? restMatrices(skeleton);
-  restBySkeleton.set(skeleton, rest);
+  const rest = restMatrices(skeleton);
   return Array.from(skin.joints, (joint, at) => {
     const matrix = mat4d.multiply(rest[joint], skin.inverseBinds.subarray(at * 16, at * 16 + 16));
     // A part with a scale of 0 at rest, which some clip scales up, is measured at its stored size.
