@@ -43,8 +43,11 @@ export interface RagdollBody {
 export interface RagdollModel {
   /** Parents first. */
   readonly bodies: readonly RagdollBody[];
-  /** Pairs of indexes among the bodies, whose capsules must not pass through each other. */
-  readonly collidingPairs: readonly (readonly [number, number])[];
+  /**
+   * Two indexes among the bodies, and the distance to keep between their capsules' axes. It is less than the sum of
+   * the radii, since ordinary poses press an arm against the ribs, or one thigh against the other.
+   */
+  readonly collidingPairs: readonly (readonly [a: number, b: number, distance: number])[];
 }
 
 /** A set of bodies is one bit each in a word. */

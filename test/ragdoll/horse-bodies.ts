@@ -12,8 +12,10 @@ export const HORSE_BODIES = [
   ...['l', 'r'].flatMap((side) => [
     cone(`front_leg_upper_${side}`, 0.9),
     hinge(`front_leg_lower_${side}`, 0, 2.2),
+    hinge(`front_leg_ankle_${side}`, -0.5, 1.4),
     cone(`back_leg_upper_${side}`, 0.7),
     { joint: `back_leg_ankle_${side}`, limit: 'hinge' },
+    hinge(`back_leg_foot_${side}`, -0.5, 1.4),
   ]),
 ];
 

@@ -30,6 +30,9 @@ const MAX_BEND = 145 * DEGREE;
 const CLEAR_BEND = 20 * DEGREE;
 /** A spine or a pelvis this near to an axis of the model is taken to be along it. */
 const AXIS_TOLERANCE = 20 * DEGREE;
+/** How far below level the line from the ankle to the toes points, in a foot that is flat on the ground. */
+const USUAL_TOE_PITCH = 25 * DEGREE;
+const MAX_FLAT_PITCH = 55 * DEGREE;
 /** The waist, as a share of the way from the hip joints to the shoulders. */
 const WAIST = 0.4;
 
@@ -41,6 +44,8 @@ export class Anatomy {
   readonly up: Vector;
   readonly left: Vector;
   readonly forward: Vector;
+  /** The joint of the torso's upper body. */
+  readonly chest: number;
   /** By joint, parents first. */
   readonly bones = new Map<number, Bone>();
   private readonly height: number;
@@ -56,7 +61,7 @@ export class Anatomy {
     this.forward = this.findForward();
     const path = [this.at('LeftFoot'), this.at('LeftLowerLeg'), this.at('LeftUpperLeg'), this.at('Head')];
     this.height = path.slice(1).reduce((sum, point, i) => sum + vec3d.distance(point, path[i]), 0);
-    this.addTorso();
+    this.chest = this.addTorso();
     for (const side of SIDES) this.addArm(side);
     for (const side of SIDES) this.addLeg(side);
   }
@@ -77,16 +82,18 @@ export class Anatomy {
     this.bones.set(this.rig.skeleton.humanoid.get(name)!, bone);
   }
 
-  /** Toes outrank the names of the sides, which are swapped in a mirror image that has no negative scale. */
+  /** A standing body's toes outrank the names of its sides, which are swapped in a mirror image with no negative scale. */
   private findForward(): Vector {
     const forward = vec3d.cross(this.left, this.up);
-    const hasToes = SIDES.every((side) => this.has(`${side}Toes`));
-    const toes = hasToes ? vec3d.dot(directionTo(this.between('Foot'), this.between('Toes')), forward) : 0;
+    const isStanding = (side: Side): boolean =>
+      vec3d.angle(directionTo(this.at(`${side}Foot`), this.at(`${side}LowerLeg`)), this.up) < AXIS_TOLERANCE;
+    const showsToes = SIDES.every((side) => this.has(`${side}Toes`) && isStanding(side));
+    const toes = showsToes ? vec3d.dot(directionTo(this.between('Foot'), this.between('Toes')), forward) : 0;
     const hips = this.rig.restMatrix(this.rig.skeleton.humanoid.get('Hips')!);
     return (Math.abs(toes) > 0.5 ? toes : mat4d.determinant(hips)) < 0 ? vec3d.negate(forward) : forward;
   }
 
-  private addTorso(): void {
+  private addTorso(): number {
     const { up, forward, height } = this;
     const [pelvis, shoulders] = [this.between('UpperLeg'), this.between('UpperArm')];
     const waist = vec3d.lerp(pelvis, shoulders, WAIST);
@@ -94,18 +101,19 @@ export class Anatomy {
       (a, b) => vec3d.distance(this.at(a), waist) - vec3d.distance(this.at(b), waist),
     );
     const bearing: Bearing = [up, forward];
-    const block = (from: Vector, to: Vector, radius: number, joint: BallJoint): Bone => ({
+    const trunk = (from: Vector, to: Vector, radius: number, joint: BallJoint): Bone => ({
       from,
       to,
       radius: radius * height,
-      shape: 'block',
+      shape: 'trunk',
       bearing,
       limit: ballJoint(joint, bearing, bearing, this.left),
     });
     const crown = (share: number): Vector => vec3d.addScaled(this.at('Head'), up, share * height);
-    this.add('Hips', block(this.at('LeftUpperLeg'), this.at('RightUpperLeg'), RADII.torso, 'chest'));
-    this.add(chest, block(this.at(chest), vec3d.lerp(this.at(chest), shoulders, 0.8), RADII.torso, 'chest'));
-    this.add('Head', block(crown(0.04), crown(0.07), RADII.head, 'head'));
+    this.add('Hips', trunk(this.at('LeftUpperLeg'), this.at('RightUpperLeg'), RADII.torso, 'chest'));
+    this.add(chest, trunk(this.at(chest), vec3d.lerp(this.at(chest), shoulders, 0.8), RADII.torso, 'chest'));
+    this.add('Head', trunk(crown(0.04), crown(0.07), RADII.head, 'head'));
+    return this.rig.skeleton.humanoid.get(chest)!;
   }
 
   private addArm(side: Side): void {
@@ -136,19 +144,17 @@ export class Anatomy {
     const { upper, lower, hinge } = bentLimb(hip, knee, ankle, neutral, -1);
     this.addLimb(`${side}UpperLeg`, knee, RADII.upperLeg, upper, ballJoint('hip', upper, neutral, outward));
     this.addLimb(`${side}LowerLeg`, ankle, RADII.lowerLeg, lower, hinge);
-    // A foot is taken to be flat at rest, and the ankle's range is centred near that.
-    const toes = this.has(`${side}Toes`) ? this.at(`${side}Toes`) : ankle;
-    const step = vec3d.subtract(toes, ankle);
-    const ahead = vec3d.dot(step, forward) > 0.02 * height ? perpendicular(up, step) : forward;
-    const foot: Bearing = [ahead, up];
-    const heel = vec3d.addScaled(ankle, up, Math.min(vec3d.dot(step, up) / 2, 0));
+    const step = this.has(`${side}Toes`) ? vec3d.subtract(this.at(`${side}Toes`), ankle) : vec3d.create();
+    const square: Bearing = [lower[1], vec3d.negate(lower[0])];
+    const foot = footBearing(vec3d.normalize(step), square, up);
+    const heel = vec3d.addScaled(ankle, foot[1], Math.min(vec3d.dot(step, foot[1]) / 2, 0));
     this.add(`${side}Foot`, {
       from: heel,
-      to: vec3d.addScaled(heel, ahead, 0.1 * height),
+      to: vec3d.addScaled(heel, foot[0], 0.1 * height),
       radius: RADII.foot * height,
       shape: 'tip',
       bearing: foot,
-      limit: ballJoint('ankle', foot, foot, outward),
+      limit: ballJoint('ankle', foot, square, outward),
     });
   }
 
@@ -168,6 +174,21 @@ function snapToAxis(direction: Vector): Vector {
 function swung([along, across]: Bearing, direction: Vector): Bearing {
   if (vec3d.length(direction) === 0) return [along, across];
   return [direction, vec3d.transformQuat(across, quatd.rotationTo(along, direction))];
+}
+
+/**
+ * From heel to toe, and from sole to instep.
+ * @param toes The direction from the ankle to the toes, or zero.
+ * @param square The bearing of a foot at right angles to the shin.
+ */
+function footBearing(toes: Vector, square: Bearing, up: Vector): Bearing {
+  const hasToes = vec3d.length(toes) > 0;
+  const pitch = Math.asin(-vec3d.dot(toes, up));
+  const isFlat = vec3d.angle(square[1], up) < MAX_FLAT_PITCH && pitch < MAX_FLAT_PITCH;
+  if (isFlat) return [perpendicular(up, toes, square[0]), up];
+  if (!hasToes) return square;
+  const instep = swung(square, toes)[1];
+  return swung([toes, instep], vec3d.normalize(vec3d.addScaled(toes, instep, Math.tan(USUAL_TOE_PITCH))));
 }
 
 function ballJoint(joint: BallJoint, rest: Bearing, neutral: Bearing, outward: Vector): RagdollLimit {

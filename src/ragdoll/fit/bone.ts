@@ -14,10 +14,13 @@ export interface Bone {
   readonly to: Vector;
   readonly radius: number;
   /**
-   * A limb's capsule runs from `from` to `to`. A tip's runs the same way, as far as its mesh does.
-   * A block's runs along the longest side of its mesh.
+   * Where the capsule's axis lies:
+   * - 'limb': from `from` to `to`
+   * - 'tip': along the bearing, as far as the mesh goes
+   * - 'trunk': upright or across, along the longest side of the mesh
+   * - 'free': along the mesh's principal axis
    */
-  readonly shape: 'limb' | 'tip' | 'block';
+  readonly shape: 'limb' | 'tip' | 'trunk' | 'free';
   /** The axes that the mesh is measured along. */
   readonly bearing: Bearing;
   readonly limit: RagdollLimit;
@@ -47,12 +50,11 @@ export function plainBone(rig: ModifierRig, nodes: readonly BodyNode[], index: n
     best(positionsOf(below), (point) => vec3d.distance(point, from)) ??
     vec3d.addScaled(from, onward, TIP_LENGTH * size);
   const along = directionTo(from, to);
-  const isFork = children.length > 1 || parent < 0;
   return {
     from,
     to,
     radius: RADIUS * vec3d.distance(from, to),
-    shape: isFork ? 'block' : children.length === 1 ? 'limb' : 'tip',
+    shape: children.length === 1 && parent >= 0 ? 'limb' : 'free',
     bearing: [along, vec3d.cross(rig.up, rig.forward)],
     limit: coneLimit(along),
   };

@@ -1,60 +1,97 @@
 // In: a bone, and the points of the mesh that move with it. Out: its capsule.
 import { vec3d } from '../../common/math/index.js';
 import type { Bone } from './bone.js';
-import { distanceToAxis, perpendicular, quantiles, type Capsule, type Vector } from './geometry.js';
+import {
+  distanceToAxis,
+  perpendicular,
+  principalAxis,
+  quantiles,
+  type Capsule,
+  type Vector,
+} from './geometry.js';
 
-/** The points that a body moves, in a group for each joint. */
+/** The points that a body moves. */
 export interface BodySurface {
   /** Of the joints that are surely flesh. */
   readonly flesh: readonly Vector[];
-  /** Of the others: a helmet or a twist bone, but also a cape or a sword. */
+  /** A group for each other joint: a helmet or a twist bone, but also a cape or a sword. */
   readonly extras: readonly (readonly Vector[])[];
+}
+
+/** A box's extent along a unit vector. */
+interface Side {
+  readonly axis: Vector;
+  readonly middle: number;
+  readonly half: number;
 }
 
 const MIN_POINTS = 8;
 /** The share of points that is ignored on each side of a box. */
-const OUTLIERS = 0.02;
-/** An extra counts if nearly all of it is within this many radii of the flesh's axis. */
-const MAX_EXTRA_DISTANCE = 1.6;
+const OUTLIERS = 0.01;
+/** An extra is worn if nearly all of it is within this many radii of the flesh's axis. */
+const MAX_EXTRA_DISTANCE = 1.5;
+/** An extra around the bone counts too, unless its longest side is this many times its shortest, as a shield's is. */
+const MAX_EXTRA_ASPECT = 2;
 
 export function fitCapsule(bone: Bone, { flesh, extras }: BodySurface): Capsule {
   const guess = { start: bone.from, end: bone.to, radius: bone.radius };
-  const reach = (capsule: Capsule, points: readonly Vector[]): number =>
-    quantiles(points.map((point) => distanceToAxis(capsule, point)), 0.9)[0]; // prettier-ignore
+  const groups = extras.filter((points) => points.length >= MIN_POINTS);
+  let core = [flesh, ...groups.filter((points) => surrounds(points, bone))];
   // A rigid mesh is a node of its own under its bone, so a robot has only extras.
-  const [nearest] = extras
-    .filter((points) => flesh.length < MIN_POINTS && points.length >= MIN_POINTS)
-    .sort((a, b) => reach(guess, a) - reach(guess, b));
-  const core = nearest ?? flesh;
-  const first = capsuleAround(bone, core) ?? guess;
+  if (core.flat().length < MIN_POINTS)
+    core = groups.sort((a, b) => reach(guess, a) - reach(guess, b)).slice(0, 1);
+  const first = capsuleAround(bone, core.flat()) ?? guess;
   const worn = extras.filter(
-    (points) => points !== core && reach(first, points) < MAX_EXTRA_DISTANCE * first.radius,
+    (points) => !core.includes(points) && reach(first, points) < MAX_EXTRA_DISTANCE * first.radius,
   );
-  return worn.length === 0 ? first : (capsuleAround(bone, [core, ...worn].flat()) ?? first);
+  return worn.length === 0 ? first : (capsuleAround(bone, [...core, ...worn].flat()) ?? first);
 }
 
-function capsuleAround(bone: Bone, points: readonly Vector[]): Capsule | undefined {
-  if (points.length < MIN_POINTS) return undefined;
-  const [along, hint] = bone.bearing;
+function reach(capsule: Capsule, points: readonly Vector[]): number {
+  const distances = points.map((point) => distanceToAxis(capsule, point));
+  return quantiles(distances, 0.9)[0];
+}
+
+function surrounds(points: readonly Vector[], { from, to, bearing }: Bone): boolean {
+  const sides = boxAround(points, ...bearing);
+  const center = vec3d.lerp(from, to, 0.5);
+  const longest = Math.max(...sides.map(({ half }) => half));
+  return sides.every(
+    ({ axis, middle, half }) =>
+      Math.abs(vec3d.dot(center, axis) - middle) < half && longest < MAX_EXTRA_ASPECT * half,
+  );
+}
+
+function boxAround(points: readonly Vector[], along: Vector, hint: Vector): Side[] {
   const across = perpendicular(along, hint);
-  const sides = [along, across, vec3d.cross(along, across)].map((axis) => {
-    const [low, high] = quantiles(points.map((point) => vec3d.dot(point, axis)), OUTLIERS, 1 - OUTLIERS); // prettier-ignore
+  return [along, across, vec3d.cross(along, across)].map((axis) => {
+    const coordinates = points.map((point) => vec3d.dot(point, axis));
+    const [low, high] = quantiles(coordinates, OUTLIERS, 1 - OUTLIERS);
     return { axis, middle: (low + high) / 2, half: (high - low) / 2 };
   });
+}
+
+function capsuleAround({ shape, bearing, from, to }: Bone, points: readonly Vector[]): Capsule | undefined {
+  if (points.length < MIN_POINTS) return undefined;
+  const sides = boxAround(
+    points,
+    shape === 'free' ? principalAxis(points, bearing[0]) : bearing[0],
+    bearing[1],
+  );
   const center = sides.reduce((sum, { axis, middle }) => vec3d.addScaled(sum, axis, middle), vec3d.create());
-  if (bone.shape === 'block') sides.sort((a, b) => b.half - a.half);
-  const [{ axis, half }, ...others] = sides;
-  const [thin, thick] = others.map((side) => side.half).sort((a, b) => a - b);
+  // A trunk lies on its front, its back or a side, so its height never limits its radius.
+  const [thin, thick] = sides
+    .slice(1)
+    .map(({ half }) => half)
+    .sort((a, b) => a - b);
+  const { axis, half } = shape === 'trunk' ? sides.reduce((a, b) => (b.half > a.half ? b : a)) : sides[0];
   // A body comes to rest on its flat side, so the thinner side counts for more.
-  const radius = 0.75 * thin + 0.25 * thick;
+  const radius = axis === sides[0].axis ? 0.75 * thin + 0.25 * thick : thin;
   if (!(radius > 0)) return undefined;
+  const offsetOf = (point: Vector): number => vec3d.dot(vec3d.subtract(point, center), axis);
   const halfLength = Math.max(half - radius, 0);
-  const onAxis = (point: Vector): Vector =>
-    vec3d.addScaled(center, axis, vec3d.dot(vec3d.subtract(point, center), axis));
-  if (bone.shape === 'limb') return { start: onAxis(bone.from), end: onAxis(bone.to), radius };
-  return {
-    start: vec3d.addScaled(center, axis, -halfLength),
-    end: vec3d.addScaled(center, axis, halfLength),
-    radius,
-  };
+  const [start, end] = (shape === 'limb' ? [from, to].map(offsetOf) : [-halfLength, halfLength]).map(
+    (offset) => vec3d.addScaled(center, axis, offset),
+  );
+  return { start, end, radius };
 }

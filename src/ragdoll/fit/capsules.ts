@@ -1,4 +1,5 @@
 // In: the bodies and their bones. Out: capsules that follow the mesh, cover every pivot, and stay above the soles.
+import { statureOf } from '../../assets/stature.js';
 import { invalidArgument } from '../../common/check.js';
 import { vec3d } from '../../common/math/index.js';
 import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
@@ -10,6 +11,8 @@ import { surfaceOf } from './surface.js';
 
 /** A pivot lies within this share of a radius from a capsule's axis. */
 const PIVOT_DEPTH = 0.95;
+/** A share of the creature's size. A thinner body has next to no inertia about its axis, and spins. */
+const MIN_RADIUS = 0.01;
 
 export function fitCapsules(
   rig: ModifierRig,
@@ -19,10 +22,14 @@ export function fitCapsules(
 ): Capsule[] {
   const surfaces = bodySurfaces(rig, nodes);
   const floor = floorOf(rig, up);
+  const minRadius = MIN_RADIUS * statureOf(rig.skeleton).size;
   const capsules: Capsule[] = [];
   nodes.forEach(({ joint, parent, options }, index) => {
     const fitted = fitCapsule(bones[index], surfaces[index]);
-    const radius = options.radius === undefined ? fitted.radius : readRadius(rig, joint, options.radius);
+    const radius =
+      options.radius === undefined
+        ? Math.max(fitted.radius, minRadius)
+        : readRadius(rig, joint, options.radius);
     if (options.ends !== undefined) return capsules.push({ ...readEnds(rig, joint, options.ends), radius });
     const capsule = aboveFloor({ ...fitted, radius }, up, floor);
     const pivot = rig.restPosition(joint);
@@ -32,7 +39,7 @@ export function fitCapsules(
   return capsules;
 }
 
-function bodySurfaces(rig: ModifierRig, nodes: readonly BodyNode[]): BodySurface[] {
+export function bodySurfaces(rig: ModifierRig, nodes: readonly BodyNode[]): BodySurface[] {
   const { parents, humanoid } = rig.skeleton;
   const owners = new Int32Array(parents.length);
   parents.forEach((parent, joint) => {
@@ -44,6 +51,7 @@ function bodySurfaces(rig: ModifierRig, nodes: readonly BodyNode[]): BodySurface
   for (const joint of flesh) if (parents[joint] >= 0) flesh.add(parents[joint]);
   const groups = [...surfaceOf(rig.character)];
   return nodes.map((_, index) => {
+    // Nothing tells a horse's hoof from a sword, so all that hangs on a creature's last body counts.
     const isUnknownTip = humanoid.size === 0 && !nodes.some(({ parent }) => parent === index);
     const isFlesh = (joint: number): boolean => isUnknownTip || flesh.has(joint);
     const own = groups.filter(([joint]) => owners[joint] === index);

@@ -1,5 +1,4 @@
 // In: a character, and optionally its bodies. Out: capsules, masses and joint limits, from its skeleton and its mesh.
-import { vec3d } from '../../common/math/index.js';
 import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
 import type { Point, RagdollBody, RagdollLimit, RagdollModel } from '../model.js';
 import { Anatomy } from './anatomy.js';
@@ -11,6 +10,7 @@ import { directionTo, type Vector } from './geometry.js';
 import { givenLimit } from './limits.js';
 import { fitMasses } from './masses.js';
 import type { RagdollFitOptions } from './options.js';
+import { usualBodies } from './usual-bodies.js';
 
 export type { RagdollFitOptions };
 
@@ -19,9 +19,9 @@ export function fitRagdoll(rig: ModifierRig, options: RagdollFitOptions = {}): R
   const anatomy = rig.skeleton.humanoid.size > 0 ? new Anatomy(rig) : undefined;
   const nodes = bodyTree(
     rig,
-    chooseBodies(rig, options.bodies, () => [...anatomy!.bones.keys()]),
+    chooseBodies(rig, options.bodies, () => usualBodies(rig, anatomy!)),
   );
-  const bones = nodes.map(({ joint }, index) => anatomy?.bones.get(joint) ?? plainBone(rig, nodes, index));
+  const bones = nodes.map((_, index) => boneOf(rig, anatomy, nodes, index));
   const capsules = fitCapsules(rig, nodes, bones, anatomy?.up ?? rig.up);
   const masses = fitMasses(rig, nodes, capsules, options.mass);
   const bodies = nodes.map((node, index): RagdollBody => ({
@@ -35,10 +35,22 @@ export function fitRagdoll(rig: ModifierRig, options: RagdollFitOptions = {}): R
     mass: masses[index],
     limit: limitOf(rig, node, bones[index], nodes[node.parent]),
   }));
-  return { bodies, collidingPairs: collidingPairs(bodies) };
+  return { bodies, collidingPairs: collidingPairs(rig.skeleton, bodies, anatomy?.chest) };
 }
 
 const toPoint = ([x, y, z]: Vector): Point => [x, y, z];
+
+function boneOf(
+  rig: ModifierRig,
+  anatomy: Anatomy | undefined,
+  nodes: readonly BodyNode[],
+  index: number,
+): Bone {
+  const bone = anatomy?.bones.get(nodes[index].joint) ?? plainBone(rig, nodes, index);
+  // A forearm with no body after it reaches to the fingertips.
+  const isLast = !nodes.some(({ parent }) => parent === index);
+  return isLast && bone.shape === 'limb' ? { ...bone, shape: 'tip' } : bone;
+}
 
 function limitOf(
   rig: ModifierRig,
@@ -50,5 +62,5 @@ function limitOf(
   if (!parent)
     throw rig.error(`${rig.quote(joint)} is the first body, and is tied to nothing. Remove its limit.`);
   const above = directionTo(rig.restPosition(parent.joint), rig.restPosition(joint));
-  return givenLimit(rig, joint, options.limit, above, vec3d.copy(bone.bearing[0]));
+  return givenLimit(rig, joint, options.limit, above, bone.bearing[0]);
 }

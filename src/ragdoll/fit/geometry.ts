@@ -11,6 +11,9 @@ export interface Capsule {
   readonly radius: number;
 }
 
+const line = /* @__PURE__ */ vec3d.create();
+const offset = /* @__PURE__ */ vec3d.create();
+
 export const directionTo = (from: Vector, to: Vector): Vector => vec3d.normalize(vec3d.subtract(to, from));
 
 /** A unit vector at right angles to the unit vector `axis`: the nearest to the first hint that is not in line with it. */
@@ -21,15 +24,12 @@ export function perpendicular(axis: Vector, ...hints: Vector[]): Vector {
   return vec3d.normalize(vec3d.addScaled(hint, axis, -vec3d.dot(hint, axis)));
 }
 
-/** The point of a capsule's axis that is nearest to `point`. */
-export function nearestOnAxis({ start, end }: Capsule, point: Vector): Vector {
-  const line = vec3d.subtract(end, start);
-  const share = vec3d.dot(vec3d.subtract(point, start), line) / vec3d.lengthSq(line);
-  return vec3d.lerp(start, end, clamp(share || 0, 0, 1));
+export function distanceToAxis({ start, end }: Capsule, point: Vector): number {
+  vec3d.subtract(end, start, line);
+  vec3d.subtract(point, start, offset);
+  const share = clamp(vec3d.dot(offset, line) / vec3d.lengthSq(line) || 0, 0, 1);
+  return vec3d.length(vec3d.addScaled(offset, line, -share, offset));
 }
-
-export const distanceToAxis = (capsule: Capsule, point: Vector): number =>
-  vec3d.distance(nearestOnAxis(capsule, point), point);
 
 /** The distance between two capsules' axes. */
 export function distanceBetweenAxes(a: Capsule, b: Capsule): number {
@@ -46,6 +46,20 @@ export function distanceBetweenAxes(a: Capsule, b: Capsule): number {
 
 export function volumeOf({ start, end, radius }: Capsule): number {
   return Math.PI * radius ** 2 * (vec3d.distance(start, end) + (4 / 3) * radius);
+}
+
+/** The direction in which points spread most, by power iteration from `start`. */
+export function principalAxis(points: readonly Vector[], start: Vector): Vector {
+  const sum = points.reduce((total, point) => vec3d.add(total, point, total), vec3d.create());
+  const mean = vec3d.divScalar(sum, points.length);
+  const covariance = [vec3d.create(), vec3d.create(), vec3d.create()];
+  for (const point of points) {
+    vec3d.subtract(point, mean, offset);
+    covariance.forEach((row, i) => vec3d.addScaled(row, offset, offset[i], row));
+  }
+  let axis = start;
+  for (let step = 0; step < 16; step++) axis = vec3d.normalize(covariance.map((row) => vec3d.dot(row, axis)));
+  return vec3d.length(axis) > 0 ? axis : start;
 }
 
 /** For each share from 0 to 1, the value that this share of `values` lies below. */

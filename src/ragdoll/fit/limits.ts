@@ -1,6 +1,7 @@
 // Builds the frames of joint limits from directions. Cross products give their axes, so a mirrored rig needs no care.
-import { checkOptions, invalidArgument } from '../../common/check.js';
 import { DEGREE } from '../../common/angles.js';
+import { checkOptions, invalidArgument } from '../../common/check.js';
+import { clamp } from '../../common/clamp.js';
 import { quatd, vec3d } from '../../common/math/index.js';
 import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
 import type { RagdollLimit, Rotation } from '../model.js';
@@ -16,26 +17,29 @@ const DEFAULT_CONE = 0.5;
 const DEFAULT_TWIST = 0.25;
 const DEFAULT_MAX_BEND = 2.4;
 const MIN_REST_BEND = 3 * DEGREE;
+const X = [1, 0, 0];
 
-function frameOf([along, across]: Bearing): Rotation {
+function frameOf([along, across]: Bearing): Float64Array {
   const y = perpendicular(along, across);
-  const [qx, qy, qz, qw] = quatd.fromMat([...along, 0, ...y, 0, ...vec3d.cross(along, y), 0, 0, 0, 0, 1]);
-  return [qx, qy, qz, qw];
+  return quatd.fromMat([...along, 0, ...y, 0, ...vec3d.cross(along, y), 0, 0, 0, 0, 1]);
 }
+
+const toRotation = ([x, y, z, w]: Float64Array): Rotation => [x, y, z, w];
 
 /** @param min, max Radians about the unit vector `axis`, from the rest pose. */
 export function hingeLimit(axis: Vector, bone: Vector, min: number, max: number): RagdollLimit {
   const across = perpendicular(axis, bone);
   const middle = vec3d.transformQuat(across, quatd.fromAxisAngle(axis, (min + max) / 2));
   return {
-    parentFrame: frameOf([axis, middle]),
-    bodyFrame: frameOf([axis, across]),
+    parentFrame: toRotation(frameOf([axis, middle])),
+    bodyFrame: toRotation(frameOf([axis, across])),
     twist: (max - min) / 2,
     swing: [0, 0],
   };
 }
 
 /**
+ * A range that would leave out the rest pose is moved just far enough to include it.
  * @param middle The bone in the middle of its range.
  * @param toward, sideways Radians of swing toward `middle`'s second direction, and at right angles to that.
  */
@@ -44,12 +48,29 @@ export function ballLimit(
   middle: Bearing,
   [toward, sideways, twist]: readonly number[],
 ): RagdollLimit {
-  return { parentFrame: frameOf(middle), bodyFrame: frameOf(rest), twist, swing: [sideways, toward] };
+  const bodyFrame = frameOf(rest);
+  const atRest = quatd.multiply(quatd.conjugate(frameOf(middle)), bodyFrame);
+  const [x, y, z] = vec3d.transformQuat(X, atRest);
+  const swing = quatd.rotationTo(X, [x, y, z]);
+  const [sine, , , cosine] = quatd.multiply(quatd.conjugate(swing), atRest);
+  const axis = perpendicular(X, [0, -z, y]);
+  const maxSwing = 1 / Math.hypot(axis[1] / sideways, axis[2] / toward);
+  const allowed = quatd.multiply(
+    quatd.fromAxisAngle(axis, Math.min(Math.atan2(Math.hypot(y, z), x), maxSwing)),
+    quatd.fromAxisAngle(X, clamp(2 * Math.atan(sine / cosine), -twist, twist)),
+  );
+  const parentFrame = quatd.multiply(bodyFrame, quatd.conjugate(allowed));
+  return {
+    parentFrame: toRotation(parentFrame),
+    bodyFrame: toRotation(bodyFrame),
+    twist,
+    swing: [sideways, toward],
+  };
 }
 
 export function coneLimit(bone: Vector, cone = DEFAULT_CONE, twist = DEFAULT_TWIST): RagdollLimit {
-  const rest: Bearing = [bone, perpendicular(bone)];
-  return ballLimit(rest, rest, [cone, cone, twist]);
+  const frame = toRotation(frameOf([bone, bone]));
+  return { parentFrame: frame, bodyFrame: frame, twist, swing: [cone, cone] };
 }
 
 /** @param above, bone Unit vectors along the bone that ends at the joint, and the bone that starts there. */

@@ -1,0 +1,33 @@
+// In: a humanoid. Out: the joints that are worth a body each. Fewer bodies are faster to simulate.
+import { vec3d } from '../../common/math/index.js';
+import { SIDES } from '../../humanoid/profile.js';
+import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
+import type { Anatomy } from './anatomy.js';
+import { bodyTree } from './body-tree.js';
+import { fitCapsule } from './capsule.js';
+import { bodySurfaces } from './capsules.js';
+import type { Capsule } from './geometry.js';
+
+/** In radii of the forearm. A hand that reaches no farther from the wrist stays near the forearm's capsule however it bends. */
+const MAX_MERGED_HAND = 2.2;
+/** A chest that moves a smaller share of the torso's surface is a joint inside a rigid shell. */
+const MIN_CHEST_SHARE = 0.15;
+
+export function usualBodies(rig: ModifierRig, { bones, chest }: Anatomy): number[] {
+  const nodes = bodyTree(rig, new Map([...bones.keys()].map((joint) => [joint, {}])));
+  const surfaces = new Map(bodySurfaces(rig, nodes).map((surface, index) => [nodes[index].joint, surface]));
+  const jointOf = (bone: string): number => rig.skeleton.humanoid.get(bone)!;
+  const capsuleOf = (joint: number): Capsule => fitCapsule(bones.get(joint)!, surfaces.get(joint)!);
+  const areaOf = (joint: number): number =>
+    [surfaces.get(joint)!.flesh, ...surfaces.get(joint)!.extras].flat().length;
+
+  const hands = SIDES.map((side) => jointOf(`${side}Hand`));
+  const areHandsSmall = SIDES.every((side, i) => {
+    const { end, radius } = capsuleOf(hands[i]);
+    const reach = vec3d.distance(rig.restPosition(hands[i]), end) + radius;
+    return reach <= MAX_MERGED_HAND * capsuleOf(jointOf(`${side}LowerArm`)).radius;
+  });
+  const isTorsoRigid = areaOf(chest) < MIN_CHEST_SHARE * (areaOf(chest) + areaOf(jointOf('Hips')));
+  const merged = [...(areHandsSmall ? hands : []), ...(isTorsoRigid ? [chest] : [])];
+  return [...bones.keys()].filter((joint) => !merged.includes(joint));
+}
