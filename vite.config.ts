@@ -34,7 +34,11 @@ const shippingPlugins = (): Plugin[] => [dracoPlugin(), wgslPlugin()];
 const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
   // With all that these import. Every reader needs the last two.
   { name: 'core', test: /src.(crowd.engine|load-character|assets.build-skeleton|common.unique-names)\.ts$/ },
-  { name: 'import/gltf', test: /src.import.gltf.(?!draco|meshopt)/, includeDependenciesRecursively: false },
+  {
+    name: 'import/gltf',
+    test: /src.import.gltf.(?!draco|meshopt|textures|parse-json)/,
+    includeDependenciesRecursively: false,
+  },
   { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },
 ];
 

@@ -62,7 +62,7 @@ import type { Engine } from './engine.js';
 import { Appearance } from './appearance.js';
 import { pick, type PickHit, type PickInput } from './picking.js';
 import { Poser } from './poser.js';
-import { characterToWorld, jointToModel, jointToWorld } from './world-space.js';
+import { jointToModel, jointToWorld } from './world-space.js';
 
 export interface ReadJointsOptions {
   /** Default 'world'. 'model' leaves out the character's own position, rotation and scale. */
@@ -585,12 +585,8 @@ export class Crowd {
         'attach: a crowd cannot carry its own characters. Make a second crowd of the same character: they share their clips.',
       );
     }
-    const { Hierarchy } = this.engine.frameLoop.attachmentCode as AttachmentCode;
-    const [child, parent] = [Hierarchy.of(this.attachments), Hierarchy.of(parents.attachments)];
-    child.checkParent(parent);
-    const index = parents.character.skeleton.joint(joint, 'attach');
-    const scale = options.keepScale ? 1 / parent.restScale(index) : 1;
-    slots.forEach((slot, i) => child.attach(slot, parent, parentSlot(i), index, scale));
+    const { attachAll } = this.engine.frameLoop.attachmentCode as AttachmentCode;
+    attachAll(this, slots, parents, parentSlot, joint, options);
   }
 
   /**
@@ -623,11 +619,7 @@ export class Crowd {
   detach(ids: Ids): void {
     for (const slot of this.slotList(ids, 'detach')) {
       this.poser.drivers?.stop(slot);
-      if (!this.attachments.socketOf(slot)) continue;
-      const { toTransform } = this.engine.frameLoop.attachmentCode as AttachmentCode;
-      const toWorld = characterToWorld(this.attachments, slot, false);
-      this.setTransform(this.controller.idOf(slot), toTransform(toWorld));
-      this.attachments.hierarchy?.detach(slot);
+      this.engine.frameLoop.attachmentCode?.detachInPlace(this, slot);
     }
   }
 

@@ -1,7 +1,6 @@
 // In: the bytes of a .glb or .gltf file. Out: its parsed JSON, and a GLB's binary chunk.
 import type { LoadJob } from '../load-job.js';
 import { decodeText } from '../text.js';
-import { parseJson } from './parse-json.js';
 
 export interface Container {
   readonly json: unknown;
@@ -13,6 +12,8 @@ const HEADER_BYTES = 12;
 const CHUNK_HEADER_BYTES = 8;
 const JSON_CHUNK = 0x4e4f534a;
 const BINARY_CHUNK = 0x004e4942;
+/** `JSON.parse` takes a few milliseconds for this much text. Only a library of many clips has more. */
+const MAX_CHARS_AT_ONCE = 1 << 19;
 
 export async function readGltfText(job: LoadJob, bytes: Uint8Array): Promise<Container> {
   const text = decodeText(job, bytes);
@@ -21,6 +22,8 @@ export async function readGltfText(job: LoadJob, bytes: Uint8Array): Promise<Con
   let end = text.length;
   while (text[end - 1] === '\0') end--;
   try {
+    if (end <= MAX_CHARS_AT_ONCE) return { json: JSON.parse(text.slice(0, end)) };
+    const { parseJson } = await job.import('long JSON', import('./parse-json.js'));
     return { json: await parseJson(job, text.slice(0, end)) };
   } catch (cause) {
     if (!(cause instanceof SyntaxError)) throw cause;

@@ -1,0 +1,93 @@
+// In: a material's reference to a texture. Out: its image, still encoded, and how to sample it.
+// This is downloaded only for a file that has textures.
+import type { Texture } from '../../assets/material.js';
+import { quote } from '../load-job.js';
+import type { ReadSideFile } from '../source/side-files.js';
+import { keepFileError, type BufferViews } from './buffer-views.js';
+import type { GltfJson } from './gltf-json.js';
+import type { TextureReference } from './schema.js';
+
+type Image = Pick<Texture, 'bytes' | 'mimeType'>;
+
+const WRAP_MODES: Readonly<Record<number, Texture['wrapU']>> = {
+  33071: 'clamp-to-edge',
+  33648: 'mirror-repeat',
+};
+const NEAREST = 9728;
+const IMAGE_SIGNATURES = [
+  [/^.PNG/, 'image/png'],
+  [/^\xff\xd8/, 'image/jpeg'],
+  [/^RIFF....WEBP/s, 'image/webp'],
+  [/^....ftypavi[fs]/s, 'image/avif'],
+  [/^GIF8/, 'image/gif'],
+  [/^BM/, 'image/bmp'],
+] as const;
+
+/** Reads textures, and each image once. A texture that cannot be read is left out with a warning. */
+export class Textures {
+  private readonly images = new Map<number, Promise<Image | undefined>>();
+
+  constructor(
+    private readonly json: GltfJson,
+    private readonly views: BufferViews,
+    private readonly readSideFile: ReadSideFile,
+  ) {}
+
+  async get(reference: TextureReference): Promise<Texture | undefined> {
+    const { json } = this;
+    const texture = json.has('textures', reference.index) ? json.get('textures', reference.index) : undefined;
+    const { EXT_texture_webp, EXT_texture_avif, KHR_texture_basisu } = texture?.extensions ?? {};
+    const source =
+      texture?.source ?? EXT_texture_webp?.source ?? EXT_texture_avif?.source ?? KHR_texture_basisu?.source;
+    if (!json.has('images', source)) {
+      json.job.warn(`textures[${reference.index}] has no image, and was left out.`);
+      return undefined;
+    }
+    if (!this.images.has(source)) this.images.set(source, this.image(source));
+    const image = await this.images.get(source);
+    const sampler = json.has('samplers', texture?.sampler)
+      ? json.get('samplers', texture.sampler)
+      : undefined;
+    const transform = reference.extensions.KHR_texture_transform;
+    return (
+      image && {
+        ...image,
+        wrapU: WRAP_MODES[sampler?.wrapS ?? 0] ?? 'repeat',
+        wrapV: WRAP_MODES[sampler?.wrapT ?? 0] ?? 'repeat',
+        filter: sampler?.magFilter === NEAREST ? 'nearest' : 'linear',
+        transform: transform && uvMatrix(transform.offset, transform.rotation, transform.scale),
+      }
+    );
+  }
+
+  private async image(index: number): Promise<Image | undefined> {
+    const { job } = this.json;
+    const { name, uri, bufferView } = this.json.get('images', index);
+    const label = uri && !uri.startsWith('data:') ? uri : name;
+    const leaveOut = (reason: string): undefined =>
+      void job.warn(`The texture ${label ? quote(label) : `images[${index}]`} was left out: ${reason}`);
+    let bytes: Uint8Array;
+    try {
+      if (bufferView !== undefined) bytes = this.views.bytes(bufferView);
+      else if (uri) bytes = await this.readSideFile(uri);
+      else return leaveOut('it has no data.');
+    } catch (error) {
+      return leaveOut(job.problemOf(keepFileError(error)));
+    }
+    const opening = String.fromCharCode(...bytes.subarray(0, 12));
+    const mimeType = IMAGE_SIGNATURES.find(([signature]) => signature.test(opening))?.[1];
+    if (!mimeType) {
+      return leaveOut(
+        `it is ${opening.includes('KTX') ? 'KTX2, ' : ''}not PNG, JPEG, WebP or AVIF. Convert it.`,
+      );
+    }
+    job.spend('bytes of decoded data', bytes.length);
+    // A copy, so that the rest of the file can be freed.
+    return { bytes: bufferView === undefined ? bytes : bytes.slice(), mimeType };
+  }
+}
+
+function uvMatrix([u, v]: number[], angle: number, [scaleU, scaleV]: number[]): number[] {
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  return [cos * scaleU, -sin * scaleU, sin * scaleV, cos * scaleV, u, v];
+}
