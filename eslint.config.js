@@ -25,7 +25,7 @@ const MAY_IMPORT = {
   crowd: [...CORE, 'locomotion'],
   still: [...CORE, 'crowd'],
   simulation: [...CORE, 'locomotion', 'crowd'],
-  ragdoll: [...CORE, 'locomotion', 'crowd', 'still', 'simulation', 'geometry'],
+  ragdoll: [...CORE, 'locomotion', 'crowd', 'still', 'simulation', 'retarget', 'geometry'],
   navigation: ['common', 'assets'],
   agents: [...CORE, 'locomotion', 'crowd', 'simulation', 'navigation'],
   // Whatever draws gets the core from `src/index.ts` alone, as a third party would.

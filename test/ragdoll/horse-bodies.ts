@@ -10,7 +10,7 @@ export const HORSE_BODIES = [
   'head',
   cone('tail_1', 1.4),
   ...['l', 'r'].flatMap((side) => [
-    cone(`front_leg_upper_${side}`, 0.9),
+    cone(`front_leg_upper_${side}`, 1.2),
     hinge(`front_leg_lower_${side}`, 0, 2.2),
     hinge(`front_leg_ankle_${side}`, -0.5, 1.4),
     cone(`back_leg_upper_${side}`, 0.7),

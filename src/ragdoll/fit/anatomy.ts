@@ -4,35 +4,18 @@ import { DEGREE } from '../../common/angles.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import { SIDES, SPINE_BONES } from '../../humanoid/profile.js';
 import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
-import type { RagdollLimit } from '../model.js';
+import { Posture } from '../../retarget/posture.js';
+import { referencePose } from '../../retarget/reference-pose.js';
+import type { RagdollLimit, Rotation } from '../model.js';
 import type { Bone } from './bone.js';
 import { directionTo, perpendicular, type Vector } from './geometry.js';
-import { ballLimit, hingeLimit, type Bearing } from './limits.js';
+import { ballJoint, bentLimb, footBearing, swung, type BallJoint } from './human-joints.js';
+import { toRotation, type Bearing } from './limits.js';
 
 type Side = (typeof SIDES)[number];
 
-/**
- * Degrees. `forward` and `outward` lead from the neutral pose to the middle of the range: upright, with the arms out
- * to the sides. `range` is the swing forward or back, the swing across that, and the twist, each to either side.
- */
-const BALL_JOINTS = {
-  chest: { forward: 15, outward: 0, range: [40, 30, 35] },
-  head: { forward: 5, outward: 0, range: [45, 35, 60] },
-  shoulder: { forward: 35, outward: -15, range: [105, 105, 80] },
-  wrist: { forward: 0, outward: 0, range: [40, 55, 70] },
-  hip: { forward: 40, outward: 12, range: [80, 45, 40] },
-  ankle: { forward: -10, outward: 0, range: [40, 25, 25] },
-};
-type BallJoint = keyof typeof BALL_JOINTS;
-
-const MAX_BEND = 145 * DEGREE;
-/** A limb that is bent by less at rest may only be knock-kneed or overstretched, and does not show its hinge. */
-const CLEAR_BEND = 20 * DEGREE;
 /** A spine or a pelvis this near to an axis of the model is taken to be along it. */
 const AXIS_TOLERANCE = 20 * DEGREE;
-/** How far below level the line from the ankle to the toes points, in a foot that is flat on the ground. */
-const USUAL_TOE_PITCH = 25 * DEGREE;
-const MAX_FLAT_PITCH = 55 * DEGREE;
 /** The waist, as a share of the way from the hip joints to the shoulders. */
 const WAIST = 0.4;
 
@@ -40,17 +23,23 @@ const WAIST = 0.4;
 const RADII = { torso: 0.075, head: 0.065, upperArm: 0.03, lowerArm: 0.025, hand: 0.02, upperLeg: 0.05, lowerLeg: 0.035, foot: 0.027 }; // prettier-ignore
 
 export class Anatomy {
-  /** Unit vectors in model space. */
+  /** A unit vector in model space, as are `left` and `forward`. */
   readonly up: Vector;
-  readonly left: Vector;
-  readonly forward: Vector;
   /** The joint of the torso's upper body. */
   readonly chest: number;
-  /** By joint, parents first. */
-  readonly bones = new Map<number, Bone>();
+  /** By joint, parents first. Measured in `reference`. */
+  private readonly bones = new Map<number, Bone>();
+  /** The rest pose, or the bind pose where the file was saved in mid-action. */
+  private readonly reference: Posture;
+  private readonly rest: Posture;
+  private readonly left: Vector;
+  private readonly forward: Vector;
   private readonly height: number;
 
   constructor(private readonly rig: ModifierRig) {
+    const { skeleton, meshes } = rig.character;
+    this.reference = referencePose({ skeleton, bones: skeleton.humanoid, meshes, clips: [] });
+    this.rest = new Posture(skeleton);
     this.up = snapToAxis(directionTo(this.between('UpperLeg'), this.at('Head')));
     const across = directionTo(this.at('RightUpperLeg'), this.at('LeftUpperLeg'));
     this.left = perpendicular(
@@ -66,8 +55,46 @@ export class Anatomy {
     for (const side of SIDES) this.addLeg(side);
   }
 
+  /** Parents first. */
+  get joints(): number[] {
+    return [...this.bones.keys()];
+  }
+
+  /**
+   * In the rest pose. Undefined for a joint that is not one of `joints`.
+   * @param parent The joint of the body that it is tied to.
+   */
+  boneOf(joint: number, parent = joint): Bone | undefined {
+    const bone = this.bones.get(joint);
+    if (!bone) return undefined;
+    const { reference, rest } = this;
+    const toRest = (of: number): Vector =>
+      quatd.multiply(rest.rotations[of], quatd.conjugate(reference.rotations[of]));
+    const direction = (vector: Vector): Vector => vec3d.transformQuat(vector, toRest(joint));
+    const point = (position: Vector): Vector =>
+      vec3d.add(rest.positions[joint], direction(vec3d.subtract(position, reference.positions[joint])));
+    const frame = (of: number, rotation: Rotation): Rotation =>
+      toRotation(quatd.multiply(toRest(of), [...rotation]));
+    const { from, to, bearing, limit } = bone;
+    return {
+      ...bone,
+      from: point(from),
+      to: point(to),
+      bearing: [direction(bearing[0]), direction(bearing[1])],
+      limit: {
+        ...limit,
+        parentFrame: frame(parent, limit.parentFrame),
+        bodyFrame: frame(joint, limit.bodyFrame),
+      },
+    };
+  }
+
+  private jointOf(bone: string): number {
+    return this.rig.skeleton.humanoid.get(bone)!;
+  }
+
   private at(bone: string): Vector {
-    return this.rig.restPosition(this.rig.skeleton.humanoid.get(bone)!);
+    return this.reference.positions[this.jointOf(bone)];
   }
 
   private between(bone: string): Vector {
@@ -79,7 +106,7 @@ export class Anatomy {
   }
 
   private add(name: string, bone: Bone): void {
-    this.bones.set(this.rig.skeleton.humanoid.get(name)!, bone);
+    this.bones.set(this.jointOf(name), bone);
   }
 
   /** A standing body's toes outrank the names of its sides, which are swapped in a mirror image with no negative scale. */
@@ -89,7 +116,7 @@ export class Anatomy {
       vec3d.angle(directionTo(this.at(`${side}Foot`), this.at(`${side}LowerLeg`)), this.up) < AXIS_TOLERANCE;
     const showsToes = SIDES.every((side) => this.has(`${side}Toes`) && isStanding(side));
     const toes = showsToes ? vec3d.dot(directionTo(this.between('Foot'), this.between('Toes')), forward) : 0;
-    const hips = this.rig.restMatrix(this.rig.skeleton.humanoid.get('Hips')!);
+    const hips = this.rig.restMatrix(this.jointOf('Hips'));
     return (Math.abs(toes) > 0.5 ? toes : mat4d.determinant(hips)) < 0 ? vec3d.negate(forward) : forward;
   }
 
@@ -97,7 +124,12 @@ export class Anatomy {
     const { up, forward, height } = this;
     const [pelvis, shoulders] = [this.between('UpperLeg'), this.between('UpperArm')];
     const waist = vec3d.lerp(pelvis, shoulders, WAIST);
-    const [chest] = SPINE_BONES.filter((bone) => this.has(bone)).sort(
+    const spine = SPINE_BONES.filter((bone) => this.has(bone));
+    // A 3ds Max Biped's thighs are children of its lowest spine joint.
+    const aboveLegs = spine.filter(
+      (bone) => !this.rig.isWithin(this.jointOf(bone), this.jointOf('LeftUpperLeg')),
+    );
+    const [chest] = (aboveLegs.length > 0 ? aboveLegs : spine).sort(
       (a, b) => vec3d.distance(this.at(a), waist) - vec3d.distance(this.at(b), waist),
     );
     const bearing: Bearing = [up, forward];
@@ -113,7 +145,7 @@ export class Anatomy {
     this.add('Hips', trunk(this.at('LeftUpperLeg'), this.at('RightUpperLeg'), RADII.torso, 'chest'));
     this.add(chest, trunk(this.at(chest), vec3d.lerp(this.at(chest), shoulders, 0.8), RADII.torso, 'chest'));
     this.add('Head', trunk(crown(0.04), crown(0.07), RADII.head, 'head'));
-    return this.rig.skeleton.humanoid.get(chest)!;
+    return this.jointOf(chest);
   }
 
   private addArm(side: Side): void {
@@ -168,56 +200,4 @@ function snapToAxis(direction: Vector): Vector {
     Math.abs(part) > Math.cos(AXIS_TOLERANCE) ? Math.sign(part) : 0,
   );
   return axis.some(Boolean) ? axis : direction;
-}
-
-/** The bearing after the shortest rotation to `direction`. Unchanged if that is zero. */
-function swung([along, across]: Bearing, direction: Vector): Bearing {
-  if (vec3d.length(direction) === 0) return [along, across];
-  return [direction, vec3d.transformQuat(across, quatd.rotationTo(along, direction))];
-}
-
-/**
- * From heel to toe, and from sole to instep.
- * @param toes The direction from the ankle to the toes, or zero.
- * @param square The bearing of a foot at right angles to the shin.
- */
-function footBearing(toes: Vector, square: Bearing, up: Vector): Bearing {
-  const hasToes = vec3d.length(toes) > 0;
-  const pitch = Math.asin(-vec3d.dot(toes, up));
-  const isFlat = vec3d.angle(square[1], up) < MAX_FLAT_PITCH && pitch < MAX_FLAT_PITCH;
-  if (isFlat) return [perpendicular(up, toes, square[0]), up];
-  if (!hasToes) return square;
-  const instep = swung(square, toes)[1];
-  return swung([toes, instep], vec3d.normalize(vec3d.addScaled(toes, instep, Math.tan(USUAL_TOE_PITCH))));
-}
-
-function ballJoint(joint: BallJoint, rest: Bearing, neutral: Bearing, outward: Vector): RagdollLimit {
-  const angles = BALL_JOINTS[joint];
-  const middle = vec3d.addScaled(neutral[0], neutral[1], Math.tan(angles.forward * DEGREE));
-  vec3d.addScaled(vec3d.normalize(middle), outward, Math.tan(angles.outward * DEGREE), middle);
-  const range = angles.range.map((angle) => angle * DEGREE);
-  return ballLimit(rest, swung(neutral, vec3d.normalize(middle)), range);
-}
-
-/**
- * The bearings of a limb's two bones at rest, and the hinge between them.
- * @param sign 1 if the lower bone folds toward the limb's front, as a forearm does, or else -1.
- */
-function bentLimb(
-  root: Vector,
-  middle: Vector,
-  tip: Vector,
-  neutral: Bearing,
-  sign: number,
-): { upper: Bearing; lower: Bearing; hinge: RagdollLimit } {
-  const [along, usualFront] = swung(neutral, directionTo(root, middle));
-  const [below] = swung([along, usualFront], directionTo(middle, tip));
-  const shownFront = vec3d.scale(perpendicular(along, below), sign);
-  // A limb may be rolled by a right angle at rest. Much more than that is a joint bent backward.
-  const isClear = vec3d.angle(along, below) > CLEAR_BEND && vec3d.dot(shownFront, usualFront) > -0.5;
-  const front = isClear ? shownFront : usualFront;
-  const fold = vec3d.scale(front, sign);
-  const bend = Math.atan2(vec3d.dot(below, fold), vec3d.dot(below, along));
-  const hinge = hingeLimit(vec3d.cross(along, fold), below, Math.min(-bend, 0), Math.max(MAX_BEND - bend, 0));
-  return { upper: [along, front], lower: swung([along, front], below), hinge };
 }

@@ -77,6 +77,10 @@ function parentJoint(rig: ModifierRig, choice: BodyChoice, joint: number): numbe
   const { parent: name } = choice.get(joint)!;
   if (name !== undefined) {
     const parent = rig.joint(name, `the parent of ${rig.quote(joint)}`);
+    if (rig.isWithin(joint, parent))
+      throw rig.error(
+        `${rig.quote(joint)} moves ${rig.quote(parent)}, which cannot be its parent. Name another body.`,
+      );
     if (choice.has(parent)) return parent;
     throw rig.error(
       `the parent of ${rig.quote(joint)} is ${rig.quote(parent)}, which is not a body. Name a body.`,

@@ -17,7 +17,7 @@ export interface Bone {
    * Where the capsule's axis lies:
    * - 'limb': from `from` to `to`
    * - 'tip': along the bearing, as far as the mesh goes
-   * - 'trunk': upright or across, along the longest side of the mesh
+   * - 'trunk': along the bearing or across it, on the longest side of the mesh
    * - 'free': along the mesh's principal axis
    */
   readonly shape: 'limb' | 'tip' | 'trunk' | 'free';
@@ -54,7 +54,7 @@ export function plainBone(rig: ModifierRig, nodes: readonly BodyNode[], index: n
     from,
     to,
     radius: RADIUS * vec3d.distance(from, to),
-    shape: children.length === 1 && parent >= 0 ? 'limb' : 'free',
+    shape: children.length === 0 ? 'free' : children.length === 1 && parent >= 0 ? 'limb' : 'trunk',
     bearing: [along, vec3d.cross(rig.up, rig.forward)],
     limit: coneLimit(along),
   };

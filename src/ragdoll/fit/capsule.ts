@@ -32,6 +32,10 @@ const OUTLIERS = 0.01;
 const MAX_EXTRA_DISTANCE = 1.5;
 /** An extra around the bone counts too, unless its longest side is this many times its shortest, as a shield's is. */
 const MAX_EXTRA_ASPECT = 2;
+/** In radii: how far a tip's extras may go beyond its flesh, as fingers do. */
+const MAX_TIP_GROWTH = 2;
+/** A radius, over half the mesh's height. */
+const MAX_TRUNK_OVERHANG = 1.5;
 
 export function fitCapsule(bone: Bone, { flesh, extras }: BodySurface): Capsule {
   const guess = { start: bone.from, end: bone.to, radius: bone.radius };
@@ -41,8 +45,10 @@ export function fitCapsule(bone: Bone, { flesh, extras }: BodySurface): Capsule 
   if (core.flat().length < MIN_POINTS)
     core = groups.sort((a, b) => reach(guess, a) - reach(guess, b)).slice(0, 1);
   const first = capsuleAround(bone, core.flat()) ?? guess;
+  const growth = bone.shape === 'tip' ? MAX_TIP_GROWTH * first.radius : 0;
+  const room = { ...first, end: vec3d.addScaled(first.end, bone.bearing[0], growth) };
   const worn = extras.filter(
-    (points) => !core.includes(points) && reach(first, points) < MAX_EXTRA_DISTANCE * first.radius,
+    (points) => !core.includes(points) && reach(room, points) < MAX_EXTRA_DISTANCE * first.radius,
   );
   return worn.length === 0 ? first : (capsuleAround(bone, [...core, ...worn].flat()) ?? first);
 }
@@ -79,14 +85,15 @@ function capsuleAround({ shape, bearing, from, to }: Bone, points: readonly Vect
     bearing[1],
   );
   const center = sides.reduce((sum, { axis, middle }) => vec3d.addScaled(sum, axis, middle), vec3d.create());
-  // A trunk lies on its front, its back or a side, so its height never limits its radius.
   const [thin, thick] = sides
     .slice(1)
     .map(({ half }) => half)
     .sort((a, b) => a - b);
   const { axis, half } = shape === 'trunk' ? sides.reduce((a, b) => (b.half > a.half ? b : a)) : sides[0];
-  // A body comes to rest on its flat side, so the thinner side counts for more.
-  const radius = axis === sides[0].axis ? 0.75 * thin + 0.25 * thick : thin;
+  // A body comes to rest on its flat side, so the thinner side counts for more. A trunk that is wider than it is
+  // tall still lies on its front or its back, so its capsule may be taller than its mesh.
+  const radius =
+    axis === sides[0].axis ? 0.75 * thin + 0.25 * thick : Math.min(thin, MAX_TRUNK_OVERHANG * sides[0].half);
   if (!(radius > 0)) return undefined;
   const offsetOf = (point: Vector): number => vec3d.dot(vec3d.subtract(point, center), axis);
   const halfLength = Math.max(half - radius, 0);

@@ -87,7 +87,7 @@ function covering(capsule: Capsule, point: Vector): Capsule {
 }
 
 function readRadius(rig: ModifierRig, joint: number, radius: number): number {
-  if (Number.isFinite(radius) && radius > 0) return radius;
+  if (typeof radius === 'number' && radius > 0 && Number.isFinite(Math.fround(radius))) return radius;
   throw invalidArgument(
     rig.operation,
     `the radius of ${rig.quote(joint)}`,

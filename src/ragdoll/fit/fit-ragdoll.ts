@@ -46,9 +46,10 @@ function boneOf(
   nodes: readonly BodyNode[],
   index: number,
 ): Bone {
-  const bone = anatomy?.bones.get(nodes[index].joint) ?? plainBone(rig, nodes, index);
+  const { joint, parent } = nodes[index];
+  const bone = anatomy?.boneOf(joint, nodes[parent]?.joint) ?? plainBone(rig, nodes, index);
   // A forearm with no body after it reaches to the fingertips.
-  const isLast = !nodes.some(({ parent }) => parent === index);
+  const isLast = !nodes.some((node) => node.parent === index);
   return isLast && bone.shape === 'limb' ? { ...bone, shape: 'tip' } : bone;
 }
 

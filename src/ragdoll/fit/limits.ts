@@ -21,10 +21,10 @@ const X = [1, 0, 0];
 
 function frameOf([along, across]: Bearing): Float64Array {
   const y = perpendicular(along, across);
-  return quatd.fromMat([...along, 0, ...y, 0, ...vec3d.cross(along, y), 0, 0, 0, 0, 1]);
+  return quatd.normalize(quatd.fromMat([...along, 0, ...y, 0, ...vec3d.cross(along, y), 0, 0, 0, 0, 1]));
 }
 
-const toRotation = ([x, y, z, w]: Float64Array): Rotation => [x, y, z, w];
+export const toRotation = ([x, y, z, w]: Float64Array): Rotation => [x, y, z, w];
 
 /** @param min, max Radians about the unit vector `axis`, from the rest pose. */
 export function hingeLimit(axis: Vector, bone: Vector, min: number, max: number): RagdollLimit {

@@ -1,10 +1,11 @@
 // In: the bodies and their capsules. Out: each body's mass, in kilograms.
-import { invalidArgument } from '../../common/check.js';
 import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
 import type { BodyNode } from './body-tree.js';
 import { volumeOf, type Capsule } from './geometry.js';
 
 const DEFAULT_MASS = 70;
+const MIN_MASS = 1e-6;
+const MAX_MASS = 1e9;
 /** Between a body and its parent. An iterative solver converges slowly where a light body holds a heavy one. */
 export const MAX_MASS_RATIO = 4;
 
@@ -15,10 +16,7 @@ export function fitMasses(
   capsules: readonly Capsule[],
   total = DEFAULT_MASS,
 ): number[] {
-  const check = (what: string, mass: number): number => {
-    if (Number.isFinite(mass) && mass > 0) return mass;
-    throw invalidArgument(rig.operation, what, 'a finite number above 0', mass);
-  };
+  const check = (what: string, mass: number): number => rig.number(what, mass, MIN_MASS, MAX_MASS);
   const given = nodes.map(({ joint, options: { mass } }) =>
     mass === undefined ? 0 : check(`the mass of ${rig.quote(joint)}`, mass),
   );

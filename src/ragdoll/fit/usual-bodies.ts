@@ -13,11 +13,12 @@ const MAX_MERGED_HAND = 2.2;
 /** A chest that moves a smaller share of the torso's surface is a joint inside a rigid shell. */
 const MIN_CHEST_SHARE = 0.15;
 
-export function usualBodies(rig: ModifierRig, { bones, chest }: Anatomy): number[] {
-  const nodes = bodyTree(rig, new Map([...bones.keys()].map((joint) => [joint, {}])));
+export function usualBodies(rig: ModifierRig, anatomy: Anatomy): number[] {
+  const { joints, chest } = anatomy;
+  const nodes = bodyTree(rig, new Map(joints.map((joint) => [joint, {}])));
   const surfaces = new Map(bodySurfaces(rig, nodes).map((surface, index) => [nodes[index].joint, surface]));
   const jointOf = (bone: string): number => rig.skeleton.humanoid.get(bone)!;
-  const capsuleOf = (joint: number): Capsule => fitCapsule(bones.get(joint)!, surfaces.get(joint)!);
+  const capsuleOf = (joint: number): Capsule => fitCapsule(anatomy.boneOf(joint)!, surfaces.get(joint)!);
   const areaOf = (joint: number): number =>
     [surfaces.get(joint)!.flesh, ...surfaces.get(joint)!.extras].flat().length;
 
@@ -29,5 +30,5 @@ export function usualBodies(rig: ModifierRig, { bones, chest }: Anatomy): number
   });
   const isTorsoRigid = areaOf(chest) < MIN_CHEST_SHARE * (areaOf(chest) + areaOf(jointOf('Hips')));
   const merged = [...(areHandsSmall ? hands : []), ...(isTorsoRigid ? [chest] : [])];
-  return [...bones.keys()].filter((joint) => !merged.includes(joint));
+  return joints.filter((joint) => !merged.includes(joint));
 }
