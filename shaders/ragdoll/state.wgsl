@@ -14,6 +14,7 @@
 //   BODY_PREVIOUS_ROTATION Before the last step.
 //   BODY_PARENT_ROTATION   Of the joint's parent in the skeleton, against the parent body.
 //   BODY_TARGET_*          Where the animation has the body at the crowd's time, and how fast it moves there.
+//   BODY_LAST_TARGET_*     The solver's own, as are the w of HEADER_STATUS and of both velocities.
 //
 // A ragdoll begins with every other w at 0.
 

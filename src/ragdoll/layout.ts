@@ -19,7 +19,10 @@ export const BODY = {
   targetRotation: 8,
   targetVelocity: 9,
   targetAngularVelocity: 10,
-  vectors: 11,
+  lastTargetRotation: 11,
+  lastTargetVelocity: 12,
+  lastTargetAngularVelocity: 13,
+  vectors: 14,
 } as const;
 
 /** The states of this many ragdolls are interleaved. */

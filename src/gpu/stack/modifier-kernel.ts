@@ -1,10 +1,9 @@
-import { cached } from '../../common/cached.js';
 import type { ModifierBuffers } from '../../modifiers/stack/define-modifier.js';
 import { DATA } from '../../modifiers/stack/stack-data.js';
 import type { StackEntry } from '../../modifiers/stack/stack.js';
 import type { CharacterPage } from '../buffers/character-store.js';
 import { GrowingBuffer } from '../buffers/growing-buffer.js';
-import { USAGE } from '../buffers/memory.js';
+import { OwnBuffers } from '../buffers/own-buffers.js';
 import type { PagedBuffer } from '../buffers/paged-buffer.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Commands } from '../passes/commands.js';
@@ -22,13 +21,8 @@ export class ModifierKernel {
   private readonly inputs: PagedBuffer;
   private readonly state: PagedBuffer;
   private readonly noTargets: GrowingBuffer;
-  /** The modifier's own typed arrays, by binding name. */
-  private readonly arrays = new Map<string, { array: object; buffer: GPUBuffer }>();
-  /** Holders of the buffers that the modifier supplies, by binding name. They are refilled before each dispatch. */
-  private readonly own: Record<string, { buffer: GPUBuffer | undefined }> = Object.create(null);
+  private readonly own: OwnBuffers;
   private readonly targets: { buffer: GPUBuffer | undefined } = { buffer: undefined };
-  /** All that the kernel binds, by the crowd's and the stack's part of it. */
-  private bindingsByShared = new WeakMap<Bindings, Bindings>();
   private version = -1;
 
   /** @param rootKernel Only for a root modifier: the same WGSL, run for every character before culling. */
@@ -43,6 +37,7 @@ export class ModifierKernel {
     this.data = { buffer: createDataBuffer(context.memory, entry.data) };
     this.inputs = store.addUploaded({ label: 'modifier inputs' }, entry.rows.table);
     this.state = store.addState({ label: 'modifier state' }, stateStride * 16);
+    this.own = new OwnBuffers(context.memory);
     this.noTargets = new GrowingBuffer(context.memory, 'no targets');
     this.leaderPoses = setup.leaders && new LeaderPoses(gpu, setup.leaders);
   }
@@ -85,7 +80,7 @@ export class ModifierKernel {
     this.targets.buffer = (targetBuffer ?? this.noTargets).buffer;
     const hasUserTargets = !this.gpu.context.memory.owns(this.targets.buffer);
     for (const given of [program.setup.buffers?.(this.gpu.context.device) ?? NO_BUFFERS].flat()) {
-      const hasUserBuffer = this.fillOwnBuffers(leaderPalette ? { ...given, leaderPalette } : given);
+      const hasUserBuffer = this.own.fill(leaderPalette ? { ...given, leaderPalette } : given);
       const record = (): void =>
         commands.dispatch(this.name, kernel, invocations, this.bindingsFor(page, shared));
       if (hasUserBuffer || hasUserTargets) commands.isolate(record);
@@ -98,25 +93,12 @@ export class ModifierKernel {
     const { memory } = this.gpu.context;
     this.noTargets.destroy();
     this.leaderPoses?.destroy();
-    for (const { buffer } of [this.data, ...this.arrays.values()]) memory.retire(buffer);
-  }
-
-  /** Returns whether any of the buffers is one that Phalanx did not make. */
-  private fillOwnBuffers(given: ModifierBuffers): boolean {
-    const { own } = this;
-    let hasUserBuffer = false;
-    for (const name in own) own[name].buffer = undefined;
-    for (const [name, value] of Object.entries(given)) {
-      const buffer = ArrayBuffer.isView(value) ? this.uploadArray(name, value) : value;
-      hasUserBuffer ||= !this.gpu.context.memory.owns(buffer);
-      if (!own[name]) this.bindingsByShared = new WeakMap();
-      (own[name] ??= { buffer }).buffer = buffer;
-    }
-    return hasUserBuffer;
+    this.own.destroy();
+    memory.retire(this.data.buffer);
   }
 
   private bindingsFor(page: CharacterPage, shared: Bindings): Bindings {
-    return cached(this.bindingsByShared, shared, () => {
+    return this.own.bindingsFor(shared, (own) => {
       const library = {
         ...shared,
         stackData: this.data,
@@ -124,19 +106,7 @@ export class ModifierKernel {
         stackState: this.state.page(page.index),
         stackTargets: this.targets,
       };
-      return this.entry.program.userWgsl.bindings<Binding>(library, this.own);
+      return this.entry.program.userWgsl.bindings<Binding>(library, own);
     });
-  }
-
-  private uploadArray(name: string, array: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>): GPUBuffer {
-    const { memory } = this.gpu.context;
-    const known = this.arrays.get(name);
-    if (known?.array === array) return known.buffer;
-    memory.retire(known?.buffer);
-    const usage = USAGE.storage | USAGE.uniform | USAGE.copyTo;
-    const buffer = memory.create(name, Math.max(Math.ceil(array.length / 4), 1) * 16, usage);
-    memory.write(buffer, 0, array);
-    this.arrays.set(name, { array, buffer });
-    return buffer;
   }
 }

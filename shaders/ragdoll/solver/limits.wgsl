@@ -1,0 +1,142 @@
+// Joint limits, as RagdollLimit defines them. Angles are radians.
+
+// Against the whole ragdoll's mass and size, in which a limb's inertia is about 0.01.
+const LIMIT_WEIGHT = 0.5;
+// A range that is narrower than this is held from both sides at once.
+const LOCKED_RANGE = 0.03;
+// A joint may pass its limit by this without being moved back. That keeps a resting joint in touch with its limit.
+const LIMIT_SLOP = 0.004;
+// No step ends farther past a limit than this.
+const LIMIT_TOLERANCE = 0.05;
+
+struct JointPose {
+  // The twist, and the swing as its axis times its angle, along the parent frame's Y and Z.
+  angles: vec3f,
+  // In the parent's frame. The dot product of a column and the relative spin is the rate of that angle.
+  rates: mat3x3f,
+}
+
+fn parentFrameOf(body: u32, parentRotation: vec4f) -> vec4f {
+  return quatMultiply(parentRotation, ragdollModel.bodies[body].parentFrame);
+}
+
+fn jointPose(body: u32, parentFrame: vec4f, rotation: vec4f) -> JointPose {
+  let relative = quatMultiply(quatInverse(parentFrame), quatMultiply(rotation, ragdollModel.bodies[body].bodyFrame));
+  let q = select(relative, -relative, relative.w < 0);
+  // The cosine and the sine of half the swing.
+  let cosine = sqrt(q.w * q.w + q.x * q.x + 1e-12);
+  let sine = sqrt(q.y * q.y + q.z * q.z + 1e-12);
+  let swingAxis = vec2f(q.y * q.w - q.z * q.x, q.z * q.w + q.y * q.x) / (cosine * sine);
+  let quarters = atan(vec2f(q.x / (cosine + q.w), sine / (1 + cosine)));
+  let swing = swingAxis * (4 * quarters.y);
+
+  // The rates grow without bound toward a swing of 180 degrees, which no limit allows.
+  let tangent = sine / max(cosine, 0.2);
+  let side = vec2f(swingAxis.y, -swingAxis.x);
+  let across = vec3f(-4 * quarters.y, side * (2 * quarters.y * (1 / tangent - tangent) - 1));
+  let rates = mat3x3f(vec3f(1, side * tangent), vec3f(0, 1, 0) + across * side.x, vec3f(0, 0, 1) + across * side.y);
+  return JointPose(vec3f(4 * quarters.x, swing), rates);
+}
+
+fn jointAngles(body: u32, parentRotation: vec4f, rotation: vec4f) -> vec3f {
+  return jointPose(body, parentFrameOf(body, parentRotation), rotation).angles;
+}
+
+// An ellipse that is nearly a line has no useful normal, so each of its axes is limited by itself.
+fn isNarrow(limits: vec3f) -> bool {
+  return min(limits.y, limits.z) < max(LOCKED_RANGE, 0.15 * max(limits.y, limits.z));
+}
+
+fn clampAngles(angles: vec3f, limits: vec3f) -> vec3f {
+  let boxed = clamp(angles, -limits, limits);
+  let swing = select(angles.yz, boxed.yz, isNarrow(limits));
+  return vec3f(boxed.x, swing / max(length(swing / max(limits.yz, vec2f(LOCKED_RANGE))), 1));
+}
+
+fn widenLimits(limits: vec3f, angles: vec3f) -> vec3f {
+  let boxed = max(limits, abs(angles));
+  let swing = select(limits.yz, boxed.yz, isNarrow(limits));
+  return vec3f(boxed.x, swing * max(length(angles.yz / max(swing, vec2f(LOCKED_RANGE))), 1));
+}
+
+// Sets each joint's limits for a step that ends at `endTime`. They include the animation's pose if the joint is driven,
+// and most of an excess that the joint began with.
+fn chooseLimits(endTime: f32) {
+  for (var body = 1u; body < ragdollModel.bodyCount; body++) {
+    if (!isDynamic(body)) {
+      continue;
+    }
+    let parent = parentOf(body);
+    var limits = vec3f(ragdollModel.bodies[body].twist, ragdollModel.bodies[body].swing);
+    if (control.strength > 0) {
+      let wanted = jointAngles(body, targetRotation(parent, endTime), targetRotation(body, endTime));
+      limits = widenLimits(limits, wanted);
+    }
+    let angles = jointAngles(body, bodies[parent].rotation, bodies[body].rotation);
+    let allowed = clampAngles(angles, limits);
+    let isInherited = isEasingIn() | (distance(angles, allowed) > 2 * LIMIT_TOLERANCE);
+    bodies[body].limits = widenLimits(limits, mix(allowed, angles, select(0, keptOverlap(), isInherited)));
+  }
+}
+
+// Keeps `angle` within `limit` to either side. Its rate is the dot product of `axis` and `spin`.
+fn addLimitTerm(terms: ptr<function, JointTerms>, angle: f32, limit: f32, axis: vec3f, spin: vec3f, seconds: f32) {
+  let next = angle + dot(axis, spin) * seconds;
+  let side = select(1.0, -1.0, next < 0);
+  let isLocked = limit < LOCKED_RANGE;
+  let room = limit - side * angle;
+  let correction = select(side * gapToClose(room, LIMIT_SLOP), clamp(next, -limit, limit) - angle, isLocked);
+  let isReached = side * (next - angle) > freeTravel(room, LIMIT_SLOP);
+  let weighted = axis * select(0, LIMIT_WEIGHT, isLocked | isReached);
+  (*terms).weight += outerProduct(weighted, axis);
+  (*terms).impulse[1] += weighted * (correction / seconds);
+}
+
+// `spin` is the body's, less its parent's.
+fn addLimits(terms: ptr<function, JointTerms>, body: u32, spin: vec3f, seconds: f32) {
+  let parentFrame = parentFrameOf(body, bodies[parentOf(body)].rotation);
+  let pose = jointPose(body, parentFrame, bodies[body].rotation);
+  let axes = rotationRows(quatInverse(parentFrame)) * pose.rates;
+  let limits = bodies[body].limits;
+  addLimitTerm(terms, pose.angles.x, limits.x, axes[0], spin, seconds);
+  if (isNarrow(limits)) {
+    addLimitTerm(terms, pose.angles.y, limits.y, axes[1], spin, seconds);
+    addLimitTerm(terms, pose.angles.z, limits.z, axes[2], spin, seconds);
+  } else {
+    // The ellipse's tangent, where the joint is heading.
+    let next = pose.angles.yz + (spin * axes).yz * seconds;
+    let normal = normalizeOr(vec3f(0, next / (limits.yz * limits.yz)), vec3f(0, 1, 0));
+    addLimitTerm(terms, dot(normal, pose.angles), length(normal * limits), axes * normal, spin, seconds);
+  }
+}
+
+// A substep sees a limit coming only from the velocities before it. This takes back what an impact has forced through.
+fn enforceLimits() {
+  var moved = 0u;
+  for (var body = 1u; body < ragdollModel.bodyCount; body++) {
+    let parent = parentOf(body);
+    var rotation = bodies[body].rotation;
+    var isMoved = ((moved >> parent) & 1) != 0;
+    if (isDynamic(body)) {
+      let parentFrame = parentFrameOf(body, bodies[parent].rotation);
+      let angles = jointPose(body, parentFrame, rotation).angles;
+      let allowed = clampAngles(angles, bodies[body].limits);
+      let excess = distance(angles, allowed);
+      if (excess > LIMIT_TOLERANCE) {
+        rotation = rotationAt(body, parentFrame, mix(allowed, angles, LIMIT_TOLERANCE / excess));
+        isMoved = true;
+      }
+    }
+    if (isMoved) {
+      placeBody(body, rotation);
+      moved |= 1u << body;
+    }
+  }
+}
+
+// The inverse of jointPose.
+fn rotationAt(body: u32, parentFrame: vec4f, angles: vec3f) -> vec4f {
+  let swing = quatFromAxisAngle(normalizeOr(vec3f(0, angles.yz), vec3f(0, 1, 0)), length(angles.yz));
+  let frame = quatMultiply(parentFrame, quatMultiply(swing, quatFromAxisAngle(vec3f(1, 0, 0), angles.x)));
+  return normalize(quatMultiply(frame, quatInverse(ragdollModel.bodies[body].bodyFrame)));
+}

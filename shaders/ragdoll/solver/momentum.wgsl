@@ -1,0 +1,86 @@
+// The momentum and the energy of a whole ragdoll. A substep moves bodies on arcs and their velocities on tangents,
+// which is right only to first order. This restores what physics conserves.
+
+// Radians a second, for any body at the end of a step.
+const MAX_SPIN = 60.0;
+
+// The masses add up to 1.
+struct Totals {
+  center: vec3f,
+  velocity: vec3f,
+  // About the centre of mass, and without its motion.
+  angularMomentum: vec3f,
+  innerEnergy: f32,
+}
+
+fn sumBodies() -> Totals {
+  // From the first body, so that the sums lose nothing in a fast flight.
+  var sum = Totals();
+  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+    let physics = settings.bodies[body];
+    let offset = bodies[body].center - bodies[0].center;
+    let velocity = bodies[body].velocity - bodies[0].velocity;
+    let spin = bodies[body].spin;
+    sum.center += physics.mass * offset;
+    sum.velocity += physics.mass * velocity;
+    sum.angularMomentum += physics.mass * cross(offset, velocity) + physics.inertia * spin;
+    sum.innerEnergy += (physics.mass * dot(velocity, velocity) + physics.inertia * dot(spin, spin)) / 2;
+  }
+  return Totals(
+    bodies[0].center + sum.center,
+    bodies[0].velocity + sum.velocity,
+    sum.angularMomentum - cross(sum.center, sum.velocity),
+    max(sum.innerEnergy - dot(sum.velocity, sum.velocity) / 2, 0),
+  );
+}
+
+// Of the ragdoll as one rigid body.
+fn inertiaAbout(center: vec3f) -> mat3x3f {
+  var inertia = mat3x3f();
+  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+    let physics = settings.bodies[body];
+    let offset = bodies[body].center - center;
+    inertia += diagonal(physics.inertia + physics.mass * dot(offset, offset)) - outerProduct(offset * physics.mass, offset);
+  }
+  return inertia;
+}
+
+// For a step without contact: the centre of mass has flown on its parabola, and the angular momentum is as it was.
+// Motion in the joints is scaled down if the energy would otherwise grow.
+fn conserveInFlight(before: Totals) {
+  let after = sumBodies();
+  let inverseInertia = invertSymmetric(inertiaAbout(after.center));
+  let oldSpin = inverseInertia * after.angularMomentum;
+  let newSpin = limitLength(inverseInertia * before.angularMomentum, MAX_SPIN);
+  let jointEnergy = after.innerEnergy - dot(oldSpin, after.angularMomentum) / 2;
+  let allowed = max(before.innerEnergy - dot(newSpin, before.angularMomentum) / 2, 0);
+  let kept = select(1, sqrt(allowed / max(jointEnergy, TINY)), isLimp() & (jointEnergy > allowed));
+
+  let velocity = limitLength(before.velocity + gravity * STEP_SECONDS, MAX_SPEED);
+  let center = before.center + (before.velocity + velocity) * (STEP_SECONDS / 2);
+  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+    let offset = bodies[body].center - after.center;
+    let inJoints = bodies[body].velocity - after.velocity - cross(oldSpin, offset);
+    bodies[body].center = center + offset;
+    bodies[body].velocity = velocity + cross(newSpin, offset) + inJoints * kept;
+    bodies[body].spin = newSpin + (bodies[body].spin - oldSpin) * kept;
+  }
+}
+
+fn kineticEnergy(totals: Totals) -> f32 {
+  return totals.innerEnergy + dot(totals.velocity, totals.velocity) / 2;
+}
+
+// For a step with contact: whatever height the corrections have gained is paid for with speed.
+fn limitEnergy(before: Totals) {
+  let after = sumBodies();
+  let allowed = max(kineticEnergy(before) + dot(gravity, after.center - before.center), 0);
+  let energy = kineticEnergy(after);
+  if (energy > allowed) {
+    let kept = sqrt(allowed / energy);
+    for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+      bodies[body].velocity *= kept;
+      bodies[body].spin *= kept;
+    }
+  }
+}

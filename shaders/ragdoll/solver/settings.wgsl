@@ -1,0 +1,64 @@
+// What src/ragdoll/solver/physics.ts packs, and the solver's units.
+//
+// The solver measures lengths in the ragdoll's size and masses in its whole mass. So its constants hold for any
+// character in any world, and its matrices stay far from the limits of a float. Times are seconds.
+
+struct BodyPhysics {
+  mass: f32,
+  // About any axis through the centre.
+  inertia: f32,
+  // Of the body and all below it, about its pivot, at rest.
+  limbInertia: f32,
+  // A bit for each earlier body that it must not pass through.
+  collidesWith: u32,
+}
+
+struct Settings {
+  // World space.
+  gravity: vec3f,
+  friction: f32,
+  // The longest distance within the ragdoll at rest, in model space.
+  size: f32,
+  colliderCount: u32,
+  @align(16) bodies: array<BodyPhysics, MAX_BODIES>,
+  @align(16) ground: Ground,
+}
+
+// In sizes a second: of the centre of mass, and of a body that has just been struck. The latter also bounds its spin.
+const MAX_SPEED = 60.0;
+const MAX_BODY_SPEED = 2000.0;
+
+@group(0) @binding(0) var<uniform> settings: Settings;
+
+// HEADER_ORIGIN and HEADER_REMAINDER.
+var<private> origin: vec3f;
+var<private> originRemainder: vec3f;
+// The ragdoll's size in the world.
+var<private> unit: f32;
+
+// Call after beginRagdoll.
+fn beginUnits() {
+  let header = loadHeader(HEADER_ORIGIN);
+  origin = header.xyz;
+  originRemainder = loadHeader(HEADER_REMAINDER).xyz;
+  unit = clamp(abs(header.w) * settings.size, 1e-9, 1e12);
+}
+
+// A world position, from the ragdoll's origin and in the world's units. The ground's shaders call this too.
+fn offsetFromCharacter(point: vec3f, remainder: vec3f) -> vec3f {
+  return phalanxSubtractPositions(point, origin) + (remainder - originRemainder);
+}
+
+fn areFiniteBits(bits: vec4u) -> bool {
+  return all((bits & vec4u(0x7f800000)) != vec4u(0x7f800000));
+}
+
+// The factor, at most 1, that brings a vector within a length. The vector's square need not fit in a float.
+fn shareWithin(v: vec3f, maxLength: f32) -> f32 {
+  let largest = max(max(abs(v.x), abs(v.y)), max(abs(v.z), 1e-9));
+  return min(maxLength / (largest * length(v / largest) + 1e-20), 1);
+}
+
+fn limitLength(v: vec3f, maxLength: f32) -> vec3f {
+  return v * shareWithin(v, maxLength);
+}

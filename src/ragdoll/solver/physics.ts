@@ -1,0 +1,109 @@
+import { Vec4Writer } from '../../bake/rig/vec4-writer.js';
+import type { HeightfieldOptions } from '../../assets/heightfield.js';
+import { PhalanxError } from '../../common/errors.js';
+import type { Vector3Input } from '../../common/vectors.js';
+import type { GpuContext } from '../../gpu/context.js';
+import { setUpGround, type Ground, type GroundSetup } from '../../modifiers/ground/ground.js';
+import type { StructValues } from '../../modifiers/stack/define-modifier.js';
+import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
+import { packValue } from '../../modifiers/stack/pack-values.js';
+import { packedStruct } from '../../wgsl/packed-layout.js';
+import { UserWgsl } from '../../wgsl/user-wgsl.js';
+import { MAX_BODIES, type RagdollModel } from '../model.js';
+import { COLLIDER_WORDS, packColliders, type RagdollCollider } from './colliders.js';
+import { massPropertiesOf, type MassProperties } from './mass-properties.js';
+import { impulseSource, LEVEL_GROUND, stepSource } from './solver-shaders.js';
+import { Solver } from './solver.js';
+
+/** The world that ragdolls fall in. */
+export interface PhysicsOptions {
+  /** A heightfield or your own WGSL, as for `footPlacement`. Default: level, at y = 0. */
+  ground?: Ground;
+  /** An acceleration in the world's units: downward if it is a number, or else a vector. Default 9.81. */
+  gravity?: number | Vector3Input;
+  /** The coefficient of friction against the ground and the colliders, from 0 to 10. Default 0.8. */
+  friction?: number;
+  /** Up to 1,024 boxes, spheres and capsules, which ragdolls do not move. */
+  colliders?: readonly RagdollCollider[];
+}
+
+export const PHYSICS_OPTIONS = ['ground', 'gravity', 'friction', 'colliders'] as const;
+
+const MAX_GRAVITY = 1e12;
+/** Room for the largest `Ground` struct. */
+const GROUND_WORDS = 12;
+
+/** The CPU's half of the solver. It outlives a lost device. */
+export class Physics {
+  readonly masses: MassProperties;
+  readonly ground: GroundSetup;
+  readonly userWgsl: UserWgsl;
+  /** The shaders' list of `Collider`. It is replaced, never changed. */
+  colliders: Float32Array<ArrayBuffer>;
+  /** Counts the changes of what `packSettings` returns. */
+  version = 0;
+  private readonly gravity: readonly number[];
+  private readonly friction: number;
+  private groundWords: readonly number[];
+
+  constructor(rig: ModifierRig, model: RagdollModel, options: PhysicsOptions) {
+    const { ground, gravity = 9.81, friction = 0.8, colliders = [] } = options;
+    this.masses = massPropertiesOf(model);
+    this.ground = ground === undefined ? LEVEL_GROUND : setUpGround(rig, ground);
+    this.userWgsl = new UserWgsl(this.ground.userWgsl ?? '');
+    this.groundWords = this.packGround(rig.operation, this.ground.values);
+    this.gravity =
+      typeof gravity === 'number'
+        ? [0, -rig.number('gravity', gravity, 0, MAX_GRAVITY), 0]
+        : rig
+            .vector('gravity', gravity)
+            .map((part) => rig.number('gravity', part, -MAX_GRAVITY, MAX_GRAVITY));
+    this.friction = rig.number('friction', friction, 0, 10);
+    this.colliders = packColliders(rig.operation, colliders);
+  }
+
+  setColliders(operation: string, colliders: readonly RagdollCollider[]): void {
+    this.colliders = packColliders(operation, colliders);
+    this.version++;
+  }
+
+  setGround(operation: string, heightfield: HeightfieldOptions): void {
+    const changes = this.ground.configure?.({ ground: heightfield }, operation);
+    if (!changes) {
+      throw new PhalanxError(
+        'invalid-state',
+        `${operation}: only a heightfield can be replaced. Give ragdoll() one as its ground.`,
+      );
+    }
+    this.groundWords = this.packGround(operation, changes.ground as StructValues);
+    this.version++;
+  }
+
+  async createGpu(context: GpuContext): Promise<Solver> {
+    const [step, impulses] = await Promise.all([
+      context.kernel('ragdolls', this.userWgsl.join(stepSource(this.ground, this.masses.bodies.length))),
+      context.kernel('ragdoll impulses', impulseSource()),
+    ]);
+    return new Solver(context, this, step, impulses);
+  }
+
+  /** The shaders' `Settings`. */
+  packSettings(): Uint32Array<ArrayBuffer> {
+    const { size, bodies } = this.masses;
+    const out = new Vec4Writer().floats([...this.gravity, this.friction, size]);
+    out.integers([this.colliders.length / COLLIDER_WORDS]).align();
+    const groundAt = out.words.length + MAX_BODIES * 4;
+    for (const { mass, inertia, limbInertia, collidesWith } of bodies)
+      out.floats([mass, inertia, limbInertia]).integers([collidesWith]);
+    const words = new Uint32Array(groundAt + GROUND_WORDS);
+    words.set(out.words);
+    words.set(this.groundWords, groundAt);
+    return words;
+  }
+
+  /** No `Ground` struct has padding between its fields, so its packed words are also its layout in a uniform. */
+  private packGround(operation: string, values: StructValues | undefined): number[] {
+    const type = packedStruct(this.ground.builtInWgsl, 'Ground', (message) => new Error(message));
+    return type ? packValue(operation, 'ground', type, values, Number) : [];
+  }
+}
