@@ -11,8 +11,14 @@ var<private> row: u32;
 var<private> paletteSlot: u32;
 var<private> record: u32;
 
-// Call first. False if this invocation has no character.
+// Call first. False if this invocation has no character to pose: none at all, or one whose record is kept.
 fn beginVisible(invocation: u32) -> bool {
+  let hasCharacter = beginHeader(invocation);
+  return hasCharacter && (visible.flags & KEPT_BIT) == 0;
+}
+
+// `beginVisible` for the kernels that write a record's header, which even a still character needs in every pose.
+fn beginHeader(invocation: u32) -> bool {
   paletteSlot = invocation;
   record = paletteSlot * frame.recordStride;
   if (paletteSlot >= palettePage.capacity || palettePage.first + paletteSlot >= visibleListLength()) {

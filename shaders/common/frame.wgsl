@@ -21,8 +21,11 @@ struct Frame {
   // Culling. Lengths are in model space.
   viewCount: u32,
   levelCount: u32,
-  // The most entries in the visible list.
+  // The most characters in the visible list.
   maxPosed: u32,
+  // The first slots of the palette, which belong to still characters. Only then is it noted if there is a previous palette.
+  pinnedSlotCount: u32,
+  keepsPrevious: u32,
   // 0 for none.
   triangleBudget: f32,
   // No pose reaches farther than this from the origin.
@@ -60,9 +63,9 @@ struct Page {
 
 // An entry of the visible list. Its index in the list is the character's palette slot.
 struct VisibleCharacter {
-  // The character's slot plus 1. 0 for a gap, which only a readback pose has.
+  // The character's slot plus 1. 0 for a gap, in a readback pose or among the pinned slots.
   character: u32,
-  // A bit per view that sees the character, its mesh LOD from LEVEL_SHIFT up, and ATTACHED_BIT.
+  // A bit per view that sees the character, its mesh LOD from LEVEL_SHIFT up, and the bits below that end in _BIT.
   flags: u32,
   // As a share of the screen's height. FULL_SIZE without a camera.
   screenSize: f32,
@@ -86,6 +89,10 @@ const LEVEL_SHIFT = 16u;
 const VIEW_BITS = (1u << LEVEL_SHIFT) - 1;
 const LEVEL_BITS = 0xffu << LEVEL_SHIFT;
 const ATTACHED_BIT = 1u << 31;
+// Of a still character. Its record is kept from the next pose on; it is kept in this pose; the previous palette has it too.
+const SETTLED_BIT = 1u << 30;
+const KEPT_BIT = 1u << 29;
+const COPIED_BIT = 1u << 28;
 const FULL_SIZE = 1e9;
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -3,5 +3,5 @@
 
 // The entries past this are left over from earlier poses.
 fn visibleListLength() -> u32 {
-  return select(min(visibleCount, frame.maxPosed), frame.maxPosed, frame.isReadback != 0);
+  return select(frame.pinnedSlotCount + min(visibleCount, frame.maxPosed), frame.maxPosed, frame.isReadback != 0);
 }

@@ -11,20 +11,24 @@ fn compact(classified: VisibilityRecord) -> VisibilityRecord {
     return found;
   }
 
-  var paletteSlot = frame.maxPosed;
   if (fitsBudget(priority(found.screenSize, character), rankOf(classified))) {
-    paletteSlot = atomicAdd(&cullCounters.accepted, 1);
+    found.paletteSlot = takePaletteSlot();
   }
-  // Two kernels may round a size into different buckets, so fitting the budget does not prove that there is room.
-  if (paletteSlot >= frame.maxPosed) {
+  if (found.paletteSlot == 0) {
     atomicAdd(&cullCounters.dropped, 1);
     return found;
   }
   let previousSlot = select(0, classified.paletteSlot, classified.resets == found.resets);
   found.flags = (found.flags & ~LEVEL_BITS) | (chooseLevel(found, previousSlot != 0) << LEVEL_SHIFT);
-  found.paletteSlot = paletteSlot + 1;
-  visibleList[paletteSlot] = VisibleCharacter(character + 1, found.flags, found.screenSize, previousSlot);
+  visibleList[found.paletteSlot - 1] = VisibleCharacter(character + 1, found.flags, found.screenSize, previousSlot);
   return found;
+}
+
+// The next slot after the pinned ones, plus 1. 0 if there is none left.
+fn takeNextSlot() -> u32 {
+  let taken = atomicAdd(&cullCounters.accepted, 1);
+  // Two kernels may round a size into different buckets, so fitting the budget does not prove that there is room.
+  return select(0, frame.pinnedSlotCount + taken + 1, taken < frame.maxPosed);
 }
 
 fn fitsBudget(bucket: u32, rank: u32) -> bool {

@@ -8,9 +8,10 @@ const MIN_SIZE_LOG2 = -14.0;
 const HYSTERESIS = 1.1;
 
 struct CullCounters {
-  // Characters that were given a palette slot, and characters that are seen but were left without one.
+  // Characters that were given the next palette slot, that are seen but were left without one, and that have a pinned one.
   accepted: atomic<u32>,
   dropped: atomic<u32>,
+  pinned: atomic<u32>,
   // Buckets from here up fit the palette whole. From the bucket below, `quota` characters of each rank fit.
   firstWholeBucket: u32,
   quota: array<u32, 2>,

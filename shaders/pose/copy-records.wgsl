@@ -19,7 +19,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     source = select(sourcePage.capacity, slot, visible.character != 0 && visible.previousSlot == 0);
   }
   if (source < sourcePage.capacity) {
-    for (var i = 0u; i < frame.recordStride; i++) {
+    let end = select(frame.recordStride, RECORD_MORPHS, (visible.flags & COPIED_BIT) != 0);
+    for (var i = 0u; i < end; i++) {
       copiedRecords[slot * frame.recordStride + i] = sourceRecords[source * frame.recordStride + i];
     }
   }

@@ -18,7 +18,7 @@ struct DrawLists {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-  if (!beginVisible(invocation.x)) {
+  if (!beginHeader(invocation.x)) {
     return;
   }
   let transform = currentTransform(row);

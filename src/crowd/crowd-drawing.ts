@@ -105,8 +105,8 @@ export class CrowdDrawing {
       palette: page.records.buffer,
       previousPalette: page.previous?.buffer,
       lists: page.lists.buffer,
-      maxInstances: page.slotCount,
-      mostInstances: page.slotCount,
+      maxInstances: page.slotCount - page.gapCount,
+      mostInstances: page.slotCount - page.gapCount,
     }));
   }
 

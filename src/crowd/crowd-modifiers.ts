@@ -17,7 +17,7 @@ export type { ModifierHandle };
 export class CrowdModifiers implements SavedValues {
   readonly data: StackData;
   readonly handles: ReadonlyMap<string, ModifierHandle>;
-  private readonly entries: readonly StackEntry[];
+  readonly entries: readonly StackEntry[];
   private readonly saved: readonly SavedValue[];
 
   constructor(controller: Controller, modifiers: readonly Modifier[]) {

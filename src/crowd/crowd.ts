@@ -124,6 +124,7 @@ export class Crowd {
       throw error;
     }
     this.drawing = new CrowdDrawing(this.poser);
+    controller.timeCommands.holds.onFreeze = () => this.loadKeptRecords();
     controller.savedValues.push(this.appearance, ...(this.stack ? [this.stack] : []));
   }
 
@@ -720,6 +721,15 @@ export class Crowd {
   /** @internal Throws 'stale-id'. */
   slotOf(id: number, operation: string): number {
     return this.controller.slotOf(id, operation);
+  }
+
+  /** If the code cannot be had, frozen characters stay still, but cost as much as any other. */
+  private loadKeptRecords(): void {
+    const { poser } = this;
+    poser.loading ??= loadCode('freeze', import('../still/kept-records.js')).then(
+      ({ KeptRecords }) => KeptRecords.of(this).ready,
+      (error) => poser.gpu?.context.memory.onError?.(error),
+    );
   }
 
   private gpuData(limits: CrowdLimits): Poser['data'] {

@@ -185,7 +185,12 @@ export class Engine {
    */
   async sync(): Promise<void> {
     this.checkLive('sync');
-    await Promise.all([this.frameLoop.simulation?.sync(), this.connection.context.channel.sync()]);
+    const loading = this.liveCrowds().map(({ poser }) => poser.loading);
+    await Promise.all([
+      this.frameLoop.simulation?.sync(),
+      this.connection.context.channel.sync(),
+      ...loading,
+    ]);
   }
 
   /** The state of every crowd, with `attach`, `drive` and `setVisible`, as bytes. Taking one changes nothing. */

@@ -22,6 +22,12 @@ export interface SimulatedPart {
   upload(gpu: CrowdGpu): void;
 }
 
+/** What src/still adds to a crowd. */
+export interface StillPart {
+  /** Called before the crowd's own upload. */
+  upload(gpu: CrowdGpu): void;
+}
+
 /** Joins one crowd's controller to its GPU side, which it can build again on another device. */
 export class Poser {
   /** Undefined while there is no device, and once destroyed. */
@@ -30,6 +36,9 @@ export class Poser {
   lastPose: { readonly viewCount: number; readonly levels: readonly MeshLod[] };
   isDestroyed = false;
   simulated: SimulatedPart | undefined;
+  still: StillPart | undefined;
+  /** The last download or compilation that a synchronous call has set off. `engine.sync` waits for it. */
+  loading: Promise<void> | undefined;
   /** Undefined until the crowd first drives a modifier. The code comes with the modifier stack. */
   drivers: Drivers | undefined = undefined;
   private reader: PoseReader | undefined;
@@ -100,6 +109,7 @@ export class Poser {
       this.controller.count > 0 &&
       !gpu.isOutOfMemory &&
       gpu.guard.run('upload', () => {
+        this.still?.upload(gpu);
         gpu.upload();
         this.simulated?.upload(gpu);
       });

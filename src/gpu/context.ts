@@ -9,8 +9,8 @@ import { Kernel } from './passes/kernel.js';
 import { Channel } from './readback/channel.js';
 import { ViewBuffer } from './views.js';
 
-/** The size of the shaders' `CullCounters`: eight words, and a histogram. */
-const CULL_COUNTER_BYTES = (8 + 1024 * 2) * 4;
+/** The size of the shaders' `CullCounters`: nine words, and a histogram. */
+const CULL_COUNTER_BYTES = (9 + 1024 * 2) * 4;
 const CULL_COUNTERS_PER_BUFFER = 16;
 
 /** What all of an engine's crowds share on one device. */

@@ -13,6 +13,7 @@ import { FailureGuard } from './passes/failure-guard.js';
 import type { Pass } from './passes/pass.js';
 import { Culler } from './pose/culler.js';
 import { MAX_LISTS } from './pose/palette-page.js';
+import type { PinnedRecords } from './pose/pinned-records.js';
 import { PoseTarget } from './pose/pose-target.js';
 import { RigBuffer } from './pose/rig-buffer.js';
 import { compileCrowdKernels, FRAME_WGSL, type CrowdKernels } from './shader-library.js';
@@ -44,6 +45,8 @@ export class CrowdGpu {
   stack: GpuStack | undefined;
   /** Only in a crowd whose transforms the GPU changes. */
   worldTransforms: WorldTransforms | undefined;
+  /** Only in a crowd that has had still characters. */
+  pinned: PinnedRecords | undefined;
   /** Destroyed with this. */
   readonly dependants: { destroy(): void }[] = [];
 
@@ -160,7 +163,7 @@ export class CrowdGpu {
   release(): void {
     const { source, settings } = this.data;
     if (this.store.pages.length > 0)
-      for (const part of [this.store, this.target, this.attachmentKernels]) part?.release();
+      for (const part of [this.store, this.target, this.attachmentKernels, this.pinned]) part?.release();
     this.target.reserve(0, 0, settings.keepsPrevious);
     this.lastPoseTime = source.time;
     this.isPosed = this.isPaletteComplete = false;
@@ -191,11 +194,12 @@ export class CrowdGpu {
       minBlendSize,
       minModifierSize,
     });
+    const slotCount = this.pinned?.preparePose(maxPosed, liveCount) ?? maxPosed;
     this.target.frame.copy(this.frame);
     this.lastPoseTime = source.time;
     this.isPosed = true;
     this.posesEveryone = viewCount === 0 && maxPosed === liveCount && attachments.hiddenCount === 0;
-    this.target.reserve(maxPosed, Math.max(viewCount, 1) * levels.length, settings.keepsPrevious);
+    this.target.reserve(slotCount, Math.max(viewCount, 1) * levels.length, settings.keepsPrevious);
     this.culler.prepare(levels, maxPosed < liveCount || triangleBudget > 0);
   }
 
@@ -216,6 +220,7 @@ export class CrowdGpu {
       this.attachmentKernels,
       stack,
       this.worldTransforms,
+      this.pinned,
       ...this.dependants,
     ])
       part?.destroy();

@@ -17,6 +17,8 @@ import classify from '../../shaders/cull/classify.wgsl?raw';
 import compact from '../../shaders/cull/compact.wgsl?raw';
 import counters from '../../shaders/cull/counters.wgsl?raw';
 import cull from '../../shaders/cull/cull.wgsl?raw';
+import drawCounts from '../../shaders/cull/draw-counts.wgsl?raw';
+import nextSlot from '../../shaders/cull/next-slot.wgsl?raw';
 import views from '../../shaders/cull/views.wgsl?raw';
 import blend from '../../shaders/pose/blend.wgsl?raw';
 import clipTable from '../../shaders/pose/clip-table.wgsl?raw';
@@ -130,16 +132,25 @@ type KernelName =
   | 'findRecords'
   | 'readVertices';
 
-function crowdSources(source: PoseSource): Record<KernelName, string[]> {
-  const [base, perCharacter, perVisible] = [basePrelude(), characterPrelude(), visiblePrelude()];
-  const transforms = [blendList, transform, cpuTransform, currentTransform];
-  const culling = [perCharacter, cells, ...transforms, attachment, views, counters, classify, compact, cull];
+const TRANSFORMS = [blendList, transform, cpuTransform, currentTransform];
+
+/** @param slots Declares `takePaletteSlot` and `emptyDrawLists`. */
+export function cullSources(slots: string): Record<'cull' | 'classify' | 'compact', string[]> {
+  const steps = [counters, slots, classify, compact, cull];
+  const culling = [characterPrelude(), cells, ...TRANSFORMS, attachment, views, ...steps];
   return {
     cull: [wgslConstants({ classifies: true, compacts: true }), ...culling],
     classify: [wgslConstants({ classifies: true, compacts: false }), ...culling],
-    budget: [base, counters, budget],
     compact: [wgslConstants({ classifies: false, compacts: true }), ...culling],
-    recordHeader: [perVisible, ...transforms, recordHeader],
+  };
+}
+
+function crowdSources(source: PoseSource): Record<KernelName, string[]> {
+  const base = basePrelude();
+  return {
+    ...cullSources(drawCounts + nextSlot),
+    budget: [base, counters, budget],
+    recordHeader: [visiblePrelude(), ...TRANSFORMS, recordHeader],
     pose: [blendPrelude(source), pose],
     plainPose: [plainBlendPrelude(), pose],
     copyLastRecords: [base, wgslConstants({ fillsNewRecords: false }), visibleCount, copyRecords],

@@ -51,6 +51,7 @@ const OPTIONAL_PARTS = {
   morphs: /crowd.morph-overrides/,
   expressions: /assets.morph-tracks/,
   'limbs by shape': /limbs-by-shape/,
+  'kept records': /src.still|shaders.still/,
   preloading: /crowd.preload/,
   'local files': /read-local|find-model/,
   retargeting: /pose-solver|neutral-pose/,

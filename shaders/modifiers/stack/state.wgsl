@@ -5,14 +5,18 @@
 // it was culled or the modifier was off.
 var<private> isFresh: bool;
 
+// In place of a pose's number, which starts at 2: the record of that pose was kept, so the state still goes with what is drawn.
+const KEPT_POSE = 1u;
+
 fn stateAddress(index: u32) -> u32 {
   return row * stackData[1].y + index;
 }
 
 fn beginState() {
-  isFresh = visible.previousSlot == 0 || stackClock.pose - stackState[stateAddress(0)].x > 1;
+  let lastPose = stackState[stateAddress(0)].x;
+  isFresh = visible.previousSlot == 0 || (lastPose != KEPT_POSE && stackClock.pose - lastPose > 1);
   if (frame.isReadback == 0) {
-    stackState[stateAddress(0)].x = stackClock.pose;
+    stackState[stateAddress(0)].x = select(stackClock.pose, KEPT_POSE, (visible.flags & SETTLED_BIT) != 0);
   }
 }
 

@@ -48,11 +48,14 @@ export class Culler {
   }
 
   encode(commands: Commands): void {
-    const { cull, classify, budget, compact } = this.gpu.kernels;
-    if (!this.hasBudget) return this.dispatch(commands, cull);
-    this.dispatch(commands, classify);
-    commands.dispatch('cull', budget, 1, this.bindings);
-    this.dispatch(commands, compact);
+    const { pinned, kernels } = this.gpu;
+    const { cull, classify, budget, compact } = pinned?.cullKernels ?? kernels;
+    if (this.hasBudget) {
+      this.dispatch(commands, classify);
+      commands.dispatch('cull', budget, 1, this.bindings);
+    }
+    this.dispatch(commands, this.hasBudget ? compact : cull);
+    pinned?.encode(commands);
   }
 
   destroy(): void {

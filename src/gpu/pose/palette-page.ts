@@ -15,6 +15,8 @@ export class PalettePage {
   capacity = 0;
   /** Palette slots that the current pose may fill. */
   slotCount = 0;
+  /** Of those, the pinned slots that no character has. */
+  gapCount = 0;
   readonly uniform: UniformBlock;
   readonly records: GrowingBuffer;
   readonly lists: GrowingBuffer;
@@ -51,7 +53,7 @@ export class PalettePage {
     this.records.reserve(capacity * this.recordBytes);
     this.lists.reserve((MAX_LISTS + Math.max(listCount * capacity, 1)) * 4);
     if (keepsPrevious && !this.previous) {
-      this.previous = new GrowingBuffer(this.context.memory, 'previous palette');
+      this.previous = new GrowingBuffer(this.context.memory, 'previous palette', true);
       this.asPreviousDestination = { palettePage: this.uniform, copiedRecords: this.previous };
     }
     this.previous?.reserve(capacity * this.recordBytes);
@@ -60,7 +62,7 @@ export class PalettePage {
   /** Frees the records. The page stays, with empty draw lists, since a renderer may go on reading it. */
   release(): void {
     for (const buffer of [this.records, this.lists, this.previous]) buffer?.release();
-    this.capacity = 0;
+    this.capacity = this.gapCount = 0;
     this.uniform.set({ capacity: 0 });
     this.reserve(0, 0, false);
   }

@@ -27,14 +27,14 @@ export async function readCounts(
   const slotCount = target.pages.reduce((sum, page) => sum + page.slotCount, 0);
   const read = async (buffer: GPUBuffer, words: number, offset = 0): Promise<Uint32Array> =>
     new Uint32Array(await context.channel.read(commands, buffer, words * 4, offset));
-  const [[accepted, dropped], ...pages] = !isPosed
-    ? [[0, 0]]
+  const [[accepted, dropped, pinned], ...pages] = !isPosed
+    ? [[0, 0, 0]]
     : await Promise.all([
-        read(cullCounters.buffer, 2, cullCounters.offset),
+        read(cullCounters.buffer, 3, cullCounters.offset),
         ...target.pages.map((page) => read(page.lists.buffer, MAX_LISTS)),
       ]);
 
-  const posed = Math.min(accepted, slotCount);
+  const posed = Math.min(accepted + pinned, slotCount);
   const counts: VisibilityCounts = { posed, dropped, drawn: 0, triangles: 0, drawnByView: [] };
   for (let view = 0; view < viewCount; view++) {
     counts.drawnByView[view] = levels.map(({ triangles }, level) => {

@@ -53,6 +53,7 @@ export class ReadbackPose {
     writeHeaders(commands, gpu, target, this.parents ? [this.parents.writeSockets(commands, slots)] : []);
     gpu.stack?.encode(commands, target);
     poseSkeletons(commands, gpu, target);
+    gpu.pinned?.copyTo(commands, target);
   }
 
   destroy(): void {
