@@ -59,6 +59,6 @@ export function massPropertiesOf({ bodies, collidingPairs }: RagdollModel): Mass
       result[above].limbInertia += part.inertia + part.mass * lever ** 2;
     }
   });
-  for (const pair of collidingPairs) result[Math.max(...pair)].collidesWith |= 1 << Math.min(...pair);
+  for (const [a, b] of collidingPairs) result[Math.max(a, b)].collidesWith |= 1 << Math.min(a, b);
   return { size, mass, bodies: result };
 }
