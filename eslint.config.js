@@ -37,7 +37,7 @@ const MAY_IMPORT = {
 };
 
 /** Folders whose types alone a folder may import as well. `followPose` takes a crowd as an option. */
-const MAY_IMPORT_TYPES = { modifiers: ['crowd'] };
+const MAY_IMPORT_TYPES = { modifiers: ['crowd', 'ragdoll'], crowd: ['ragdoll'] };
 
 function forbidImports(files, ...patterns) {
   return { files, rules: { 'no-restricted-imports': ['error', { patterns }] } };

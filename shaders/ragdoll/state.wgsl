@@ -7,6 +7,8 @@
 //   HEADER_REMAINDER       xyz: the finer part of the origin. w: seconds by which the state is ahead of the crowd's time.
 //   HEADER_PREVIOUS_ROOT   xyz: the first body's centre before the last step.
 //   HEADER_STATUS          x: seconds for which it has lain still. y: 1 once it is asleep. z: seconds since it began.
+//   HEADER_CHARACTER_ROTATION  From the character's model space to the world.
+//   HEADER_START_OFFSET    xyz: where the character's position was at the start, from `footprint`.
 //
 //   BODY_CENTER            xyz: the centre of mass. w: what the body's rest shape is scaled by, negative if mirrored.
 //   BODY_ROTATION, BODY_VELOCITY, BODY_ANGULAR_VELOCITY

@@ -6,14 +6,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginRow(invocation.x)) {
     return;
   }
-  var transform = cpuTransform(row);
-  if (frame.hasSimulatedTransforms != 0) {
-    let simulated = simulatedTransforms[row];
-    if (simulated.owner != OWNER_CPU) {
-      transform = WorldTransform(simulated.position, transform.scale, simulated.rotation, simulated.remainder, 0);
-      transform = extrapolate(transform, simulated.stamp, carryingVelocity(simulated), simulated.yawRate);
-    }
-  }
+  var transform = ownersTransform(row);
   // A size of 0 tells root modifiers to skip the row: the slot is free, or its transform is not yet in world space.
   transform.screenSize = select(0, screenSizeOf(transform), isAlive(row) && attachmentOf(row).socket == 0);
   worldTransforms[row] = transform;

@@ -8,7 +8,7 @@ import type { HandoverListener, Handovers } from '../simulation/handovers.js';
 import type { SimulatedCrowd } from '../simulation/simulated-crowd.js';
 import { Simulation } from '../simulation/simulation.js';
 import { AgentTable, createOrder, hasTarget, type Order } from './agent-table.js';
-import { AgentListeners } from './events.js';
+import { createAgentListeners } from './events.js';
 import { GroupSystem } from './gpu/group-system.js';
 import { FLAG, memberOf, ORDER } from './layout.js';
 import { Pushes } from './pushes.js';
@@ -37,7 +37,7 @@ export class Members implements HandoverListener, SlotListener {
   readonly pushes = new Pushes();
   readonly relocations = new Relocations();
   readonly groupOrders: GroupOrders = new GroupOrders(this);
-  readonly listeners = new AgentListeners();
+  readonly listeners = createAgentListeners();
   readonly system: GroupSystem;
   readonly simulated: SimulatedCrowd;
   readonly controller: Controller;

@@ -1,8 +1,8 @@
 // Fetches in parallel the code for the large features that a new crowd can use.
 import { loadCode } from '../common/load-code.js';
 import { loadControllerCode, type ControllerCode } from '../control/controller-code.js';
-import type { Controller } from '../control/controller.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
+import type { Crowd } from './crowd.js';
 import type { CrowdModifiers } from './crowd-modifiers.js';
 import type { CrowdOptions } from './crowd-options.js';
 import type { MorphOverrides } from './morph-overrides.js';
@@ -12,7 +12,7 @@ export type AttachmentCode = typeof import('./attachment-code.js');
 export interface CrowdCode extends ControllerCode {
   readonly Locomotion?: typeof Locomotion;
   /** Undefined for a crowd without modifiers. */
-  readonly createStack?: (controller: Controller) => CrowdModifiers;
+  readonly createStack?: (crowd: Crowd) => CrowdModifiers;
   /** Undefined for a character without morphs or expressions. */
   readonly createMorphOverrides?: () => MorphOverrides;
   /** Undefined for an engine's first crowd. */
@@ -41,7 +41,7 @@ async function loadStack(options: CrowdOptions): Promise<CrowdCode['createStack'
   const modifiers = options.modifiers ?? [];
   if (Array.isArray(modifiers) && modifiers.length === 0) return undefined;
   const { CrowdModifiers } = await loadCode('createCrowd', import('./crowd-modifiers.js'));
-  return (controller) => new CrowdModifiers(controller, modifiers);
+  return (crowd) => new CrowdModifiers(crowd, modifiers);
 }
 
 async function loadMorphOverrides({

@@ -1,13 +1,14 @@
 import type { Ids } from '../common/ids.js';
 import type { SavedValue, SavedValues } from '../common/saved-values.js';
-import type { Controller } from '../control/controller.js';
 import type { StackData } from '../gpu/stack/gpu-stack.js';
 import { describeStack } from '../gpu/stack/stack-kernels.js';
 import { checkModifiers } from '../modifiers/stack/check-modifiers.js';
-import type { Modifier } from '../modifiers/stack/define-modifier.js';
+import type { Modifier, StackModifier } from '../modifiers/stack/define-modifier.js';
 import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
 import { savedInputs } from '../modifiers/stack/saved-inputs.js';
 import { Stack, type StackEntry } from '../modifiers/stack/stack.js';
+import type { CrowdRagdolls } from '../ragdoll/crowd-ragdolls.js';
+import type { Crowd } from './crowd.js';
 import { Drivers } from './drivers.js';
 import type { Poser } from './poser.js';
 
@@ -17,22 +18,26 @@ export type { ModifierHandle };
 export class CrowdModifiers implements SavedValues {
   readonly data: StackData;
   readonly handles: ReadonlyMap<string, ModifierHandle>;
+  readonly ragdolls: CrowdRagdolls | undefined;
   readonly entries: readonly StackEntry[];
   private readonly saved: readonly SavedValue[];
 
-  constructor(controller: Controller, modifiers: readonly Modifier[]) {
+  constructor(crowd: Crowd, modifiers: readonly Modifier[]) {
+    const { controller } = crowd;
     checkModifiers(modifiers);
-    const stack = new Stack(modifiers, controller.character);
-    const entries = (this.entries = stack.entries);
-    const crowd = {
+    this.ragdolls = modifiers.find((each) => each.createRagdolls)?.createRagdolls?.(crowd, modifiers);
+    const stacked = (this.ragdolls?.order.modifiers ?? modifiers) as readonly StackModifier[];
+    const stack = stacked.length > 0 ? new Stack(stacked, controller.character) : undefined;
+    const entries = (this.entries = stack?.entries ?? []);
+    const owner = {
       time: () => controller.source.time,
       slots: (ids: Ids, operation: string): ArrayLike<number> => controller.slotsOf(ids, operation),
     };
-    this.data = describeStack(stack);
+    this.data = this.ragdolls?.describe(stack) ?? describeStack(stack as Stack);
     this.handles = new Map(
-      entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, crowd)]),
+      entries.map((entry) => [entry.program.modifier.name, new ModifierHandle(entry, owner)]),
     );
-    this.saved = entries.flatMap((entry) => savedInputs(entry, crowd.time));
+    this.saved = entries.flatMap((entry) => savedInputs(entry, owner.time));
     controller.watchSlots({ despawned: (slot) => this.clear(slot) });
   }
 

@@ -47,6 +47,7 @@ import { findWarnings } from '../control/warnings.js';
 import { Commands } from '../gpu/passes/commands.js';
 import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
+import type { Ragdolls } from '../ragdoll/ragdolls.js';
 import { Attachments } from './attachments.js';
 import type { AttachmentCode, CrowdCode } from './crowd-code.js';
 import { CrowdDrawing } from './crowd-drawing.js';
@@ -116,7 +117,7 @@ export class Crowd {
     });
     this.attachments = new Attachments(this, controller);
     try {
-      this.stack = code.createStack?.(controller);
+      this.stack = code.createStack?.(this);
       this.poser = new Poser(engine.frameLoop, controller, this.gpuData(options));
     } catch (error) {
       // The controller already watches the character's clip library.
@@ -525,6 +526,13 @@ export class Crowd {
     if (handle) return handle;
     const known = [...(this.stack?.handles.keys() ?? [])];
     throw unknownName('modifier', 'modifier', name, `the crowd of ${this.character.name}`, known);
+  }
+
+  /** The commands and events of a crowd that has `ragdoll()` among its modifiers. */
+  ragdoll(): Ragdolls {
+    this.controller.checkLive('ragdoll');
+    if (this.stack?.ragdolls) return this.stack.ragdolls.handle;
+    throw new PhalanxError('invalid-state', "ragdoll: add ragdoll() to the crowd's modifiers.");
   }
 
   /**

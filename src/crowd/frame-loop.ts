@@ -11,6 +11,8 @@ import type { Crowd } from './crowd.js';
 
 /** What the frame needs of src/simulation, which only the features that simulate something download. */
 export interface SimulationStep {
+  /** For work that needs the crowds as they are between two updates. */
+  beforeAdvance(): void;
   /** For the events that have come back from the GPU. Returns a listener's first error. */
   callListeners(): ListenerFailure | undefined;
   /** Adds `dt` seconds. Returns whether there is anything to simulate. */
@@ -52,6 +54,7 @@ export class FrameLoop {
 
   /** On the CPU: graphs, events and root motion of all crowds, and then the listeners. Returns a listener's first error. */
   advance(operation: string, dt: number): ListenerFailure | undefined {
+    this.simulation?.beforeAdvance();
     const controllers = Array.from(this.crowds, ({ controller }) => controller);
     const failure = this.updater.advance(operation, controllers, dt);
     const laterFailure = this.simulation?.callListeners();
@@ -93,7 +96,7 @@ export class FrameLoop {
       // One crowd's new clips may move the tables that another reads, so all are loaded before any address is uploaded.
       for (const { poser } of this.crowds) poser.flushAndLoadClips();
       context.sockets?.resize(this.sockets.end);
-      for (const { poser } of this.crowds) poser.upload();
+      for (const { poser } of this.crowds) poser.upload(commands);
       encode(commands);
     } finally {
       commands.submit();

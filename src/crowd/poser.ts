@@ -102,7 +102,7 @@ export class Poser {
   }
 
   /** Call once every crowd has loaded its clips. An empty crowd uploads nothing. */
-  upload(): void {
+  upload(commands: Commands): void {
     const { gpu } = this;
     if (!gpu) return;
     gpu.isUploaded =
@@ -112,6 +112,7 @@ export class Poser {
         this.still?.upload(gpu);
         gpu.upload();
         this.simulated?.upload(gpu);
+        gpu.stack?.encodeAfterUpload?.(commands);
       });
   }
 

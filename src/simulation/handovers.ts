@@ -6,6 +6,7 @@ import { GaitMirror } from './gait-mirror.js';
 import { ReportBlocks } from './report-blocks.js';
 import { ReportIntake } from './report-intake.js';
 import { TransformMirror } from './transform-mirror.js';
+import { addTransformOwner } from './transform-owners.js';
 
 /** For a system that must know what the game does with a crowd's characters. */
 export interface HandoverListener {
@@ -40,7 +41,7 @@ export class Handovers implements TransformOwner {
     this.gaits = locomotion && new GaitMirror(locomotion);
     this.intake = new ReportIntake(controller, this.transforms, this.gaits);
     controller.watchSlots({ despawned: (slot) => this.release(slot) });
-    controller.transformCommands.otherOwner = this;
+    addTransformOwner(controller, this);
     if (!locomotion) return;
     locomotion.state.onEvaluated = (slot) => this.passEvaluation(slot);
     locomotion.state.catchUp = (slot) => this.catchUp(slot);

@@ -34,6 +34,10 @@ export class Simulation implements SimulationStep {
     return cached(this.crowds, crowd, () => new SimulatedCrowd(crowd));
   }
 
+  beforeAdvance(): void {
+    for (const system of this.sharedSystems) system.beforeAdvance?.();
+  }
+
   callListeners(): ListenerFailure | undefined {
     return [...this.sharedSystems].map((system) => system.callListeners()).find(Boolean);
   }

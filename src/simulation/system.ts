@@ -40,8 +40,10 @@ export interface SimulationSystem {
   build(gpu: CrowdGpu, bindings: Bindings): SystemPasses;
 }
 
-/** Work that spans crowds, such as agents that avoid each other. Each of those crowds also has a `SimulationSystem`. */
+/** Work that does not run for each character of one crowd: agents, which span crowds, and ragdolls, which are pooled. */
 export interface SharedSystem {
+  /** Called in each update, before any crowd's time moves. */
+  beforeAdvance?(): void;
   /** Calls the game's listeners for the events that have come back. Returns a listener's first error. */
   callListeners(): ListenerFailure | undefined;
   /** Called in each update, before the crowds upload. Returns whether there is anything to simulate. */

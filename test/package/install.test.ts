@@ -46,7 +46,8 @@ const OPTIONAL_PARTS = {
   'the modifier stack': /modifier-program|crowd.drivers|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
   simulation:
-    /src.simulation.(?!create-motion-source)|shaders.simulate.(?!world-transforms|simulated-transform)/,
+    /src.simulation.(?!create-motion-source)|shaders.simulate.(?!world-transforms|simulated-transform|owners-transform)/,
+  ragdolls: /ragdoll/,
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
   morphs: /crowd.morph-overrides/,
   expressions: /assets.morph-tracks/,

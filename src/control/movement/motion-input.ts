@@ -42,7 +42,8 @@ export interface CheckedMotion {
 /** Radians per second. No step is short enough to tell this from infinity, and a snapshot can hold it. */
 export const MAX_TURN_RATE = 1e12;
 
-function checkVectors(
+/** Flat xyz: 3 numbers, or 3 for each of `count`. */
+export function checkVectors(
   operation: string,
   what: string,
   input: ListInput<Vector3Like> | undefined,

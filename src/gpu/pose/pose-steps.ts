@@ -24,6 +24,7 @@ export function poseSkeletons(commands: Commands, gpu: CrowdGpu, target: PoseTar
   const { kernels, data, rig } = gpu;
   const isPlain = hasPlainBlendLists(data.source) && !rig.stretches;
   target.dispatch(commands, 'pose', isPlain ? kernels.plainPose : kernels.pose);
+  gpu.stack?.encodeAfterPose?.(commands, target);
   if (gpu.hasMorphOverrides && kernels.morphOverrides)
     target.dispatch(commands, 'pose', kernels.morphOverrides);
 }

@@ -30,6 +30,8 @@ export class PoseTarget {
   batches: readonly Batch[] = [];
   /** `frame`, `visibleList` and `visibleCount`. */
   readonly bindings: Bindings;
+  /** Of a readback pose: the characters of its visible list. */
+  listedSlots: ArrayLike<number> = [];
   /** Whether it has ever had room for a character. */
   wasUsed = false;
   private capacity = 0;

@@ -42,6 +42,7 @@ export class ReadbackPose {
   encode(commands: Commands, slots: ArrayLike<number>): void {
     const { gpu, target } = this;
     target.reserve(slots.length);
+    target.listedSlots = slots;
     const entries = new Uint32Array(slots.length * VISIBLE_CHARACTER_WORDS);
     for (let i = 0; i < slots.length; i++) entries[i * VISIBLE_CHARACTER_WORDS] = slots[i] + 1;
     gpu.context.memory.write(target.visibleList.buffer, 0, entries);

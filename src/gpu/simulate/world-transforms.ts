@@ -4,6 +4,7 @@ import cells from '../../../shaders/common/cells.wgsl?raw';
 import cpuTransform from '../../../shaders/common/cpu-transform.wgsl?raw';
 import transform from '../../../shaders/common/transform.wgsl?raw';
 import views from '../../../shaders/cull/views.wgsl?raw';
+import ownersTransform from '../../../shaders/simulate/owners-transform.wgsl?raw';
 import simulatedTransform from '../../../shaders/simulate/simulated-transform.wgsl?raw';
 import worldTransforms from '../../../shaders/simulate/world-transforms.wgsl?raw';
 import { TRANSFORM } from '../../blend-list/layout.js';
@@ -109,8 +110,13 @@ export class WorldTransforms implements Pass {
 }
 
 export function worldTransformsWgsl(): string {
-  const parts = [characterPrelude(), cells, blendList, transform, cpuTransform, views, attachment];
-  return [...parts, simulatedTransformWgsl(), worldTransforms].join('\n');
+  return [ownersTransformPrelude(), views, attachment, worldTransforms].join('\n');
+}
+
+/** `characterPrelude`, and `ownersTransform`. Three storage buffers. */
+export function ownersTransformPrelude(): string {
+  const parts = [characterPrelude(), cells, blendList, transform, cpuTransform];
+  return [...parts, simulatedTransformWgsl(), ownersTransform].join('\n');
 }
 
 /** Declares `simulatedTransforms` and the `OWNER_` constants. */

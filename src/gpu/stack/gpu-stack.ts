@@ -27,10 +27,14 @@ export interface GpuStack {
   readonly leaderPoses: readonly Pass[];
   /** Sends changed settings. Call before the store's update, which sends the per-character inputs. */
   upload(): void;
+  /** Records work that must follow every upload of the crowd. */
+  encodeAfterUpload?(commands: Commands): void;
   /** Runs the modifiers that move whole characters, before culling. */
   encodeRootModifiers(commands: Commands, page: CharacterPage, shared: Bindings): void;
   /** Blends its joints, runs the modifiers, and writes those joints' skinning matrices. */
   encode(commands: Commands, target: PoseTarget): void;
+  /** Changes the palette once the pose kernel has filled it. */
+  encodeAfterPose?(commands: Commands, target: PoseTarget): void;
   /** Frees the scratch memory that `encode` has made for a target. */
   releaseScratch(target: PoseTarget): void;
   destroy(): void;

@@ -29,7 +29,21 @@ import {
 
 type SharedKernels = Readonly<Record<'clear' | 'sample' | 'plainSample' | 'writePalette', Kernel>>;
 
-export function describeStack(stack: Stack): StackData {
+/** Work of the ragdolls between two modifiers. Each function gets the bindings of a batch and of its scratch memory. */
+export interface StackInsert {
+  /** The index of the modifier that it comes before. */
+  readonly position: number;
+  /** True to leave out that modifier and the later ones. */
+  readonly endsStack: boolean;
+  encode(bindings: Bindings): void;
+  /** Called once the skinning matrices are written. */
+  cleanUp(bindings: Bindings): void;
+}
+
+export function describeStack(
+  stack: Stack,
+  createGpu: StackData['createGpu'] = (gpu) => compileStack(gpu, stack),
+): StackData {
   const { entries, live } = stack;
   return {
     joints: new Set(live.joints),
@@ -44,7 +58,7 @@ export function describeStack(stack: Stack): StackData {
       return stack.boundsMargin(true);
     },
     writeStackSections,
-    createGpu: (gpu) => compileStack(gpu, stack),
+    createGpu,
   };
 }
 
@@ -57,7 +71,7 @@ function scratchBytesPerSlot({ entries, live }: Stack): number {
   return (live.joints.length * 3 + Math.max(...own)) * 16;
 }
 
-async function compileStack(gpu: CrowdGpu, stack: Stack): Promise<GpuStack> {
+export async function compileStack(gpu: CrowdGpu, stack: Stack): Promise<StackKernels> {
   const { context } = gpu;
   const data = stack.sharedData();
   const shared = Promise.all([
@@ -82,7 +96,7 @@ async function compileStack(gpu: CrowdGpu, stack: Stack): Promise<GpuStack> {
   return new StackKernels(gpu, stack, data, { clear, sample, plainSample, writePalette }, modifiers);
 }
 
-class StackKernels implements GpuStack {
+export class StackKernels implements GpuStack {
   readonly leaderPoses: readonly Pass[];
   private readonly data: { readonly buffer: GPUBuffer };
   private readonly clock: UniformBlock;
@@ -124,7 +138,7 @@ class StackKernels implements GpuStack {
         modifier.dispatch(commands, modifier.rootKernel, page.rowCount, page, bindings);
   }
 
-  encode(commands: Commands, target: PoseTarget): void {
+  encode(commands: Commands, target: PoseTarget, insert?: StackInsert): void {
     const { clear, sample, plainSample, writePalette } = this.kernels;
     const { hasParents } = this.gpu.data.attachments;
     const scratch = this.scratchFor(target);
@@ -136,7 +150,11 @@ class StackKernels implements GpuStack {
       scratch.prepare(capacity, this.clipsVersion, clear, batch);
       const bindings = joinBindings(batch, scratch.bindings);
       commands.dispatch('stack sampling', this.isPlain ? plainSample : sample, slotCount, bindings);
-      for (const modifier of this.modifiers) {
+      for (const [index, modifier] of this.modifiers.entries()) {
+        if (index === insert?.position) {
+          insert.encode(bindings);
+          if (insert.endsStack) break;
+        }
         // A root modifier has already moved every character but the attached ones.
         if (modifier.rootKernel && !hasParents) continue;
         this.gpu.attempt(commands, `modifier ${modifier.name}`, () =>
@@ -144,6 +162,7 @@ class StackKernels implements GpuStack {
         );
       }
       commands.dispatch('stack palette', writePalette, slotCount, bindings);
+      insert?.cleanUp(bindings);
     }
   }
 

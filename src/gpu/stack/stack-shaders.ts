@@ -39,7 +39,8 @@ export function createDataBuffer(memory: GpuMemory, data: Uint32Array<ArrayBuffe
   return buffer;
 }
 
-function stackPrelude(data: Uint32Array): string {
+/** The live joints and their scratch memory. */
+export function stackPrelude(data: Uint32Array): string {
   const length = uniformLength(data);
   const binding = length
     ? `var<uniform> stackData: array<vec4u, ${length}>`

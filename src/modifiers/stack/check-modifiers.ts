@@ -1,19 +1,22 @@
 import { invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
-import type { Modifier } from './define-modifier.js';
+import type { Modifier, StackModifier } from './define-modifier.js';
 
 /** Checks the `modifiers` option of `createCrowd`. */
 export function checkModifiers(modifiers: readonly Modifier[]): void {
   if (!Array.isArray(modifiers)) throw invalidArgument('createCrowd', 'modifiers', 'a list', modifiers);
   const names = new Set<string>();
   for (const modifier of modifiers) {
-    if (typeof modifier?.setup !== 'function' || !modifier.common)
+    const { setup, common, createRagdolls } = (modifier ?? {}) as Partial<StackModifier>;
+    if (!createRagdolls && (typeof setup !== 'function' || !common))
       throw invalidArgument(
         'createCrowd',
         'each modifier',
         'the result of a call such as twoBoneIk({ tip })',
         modifier,
       );
+    if (createRagdolls && modifiers.some((other) => other !== modifier && other?.createRagdolls))
+      throw new PhalanxError('invalid-modifier', 'createCrowd: a crowd can have only one ragdoll modifier.');
     if (names.has(modifier.name)) {
       throw new PhalanxError(
         'invalid-modifier',

@@ -2,6 +2,7 @@
 import { checkBoolean, checkNumber, checkOptions, invalidArgument } from '../../common/check.js';
 import type { VectorObject } from '../../common/vectors.js';
 import type { Crowd } from '../../crowd/crowd.js';
+import type { CrowdRagdolls } from '../../ragdoll/crowd-ragdolls.js';
 import type { ModifierRig } from './modifier-rig.js';
 
 /** The options that every modifier takes, in addition to its own. */
@@ -123,9 +124,14 @@ export interface ModifierDefinition<Options extends ModifierOptions> {
 export interface Modifier {
   readonly kind: string;
   readonly name: string;
-  /** @internal */
+  /** @internal Only `ragdoll` has it, which has kernels of its own in place of a `setup`. */
+  readonly createRagdolls?: (crowd: Crowd, modifiers: readonly Modifier[]) => CrowdRagdolls;
+}
+
+/** @internal A modifier from `defineModifier`, which runs in the stack. */
+export interface StackModifier extends Modifier {
   readonly common: Required<Omit<ModifierOptions, 'name'>>;
-  /** @internal The definition's `setup`, with this modifier's options. */
+  /** The definition's `setup`, with this modifier's options. */
   readonly setup: (rig: ModifierRig) => ModifierSetup;
 }
 
@@ -160,7 +166,7 @@ export function defineModifier<Options extends ModifierOptions = ModifierOptions
   if (typeof definition.setup !== 'function')
     throw invalidArgument('defineModifier', 'setup', 'a function', definition.setup);
 
-  return (input: unknown = {}) => {
+  return (input: unknown = {}): StackModifier => {
     checkOptions(kind, input as Options, [...known, ...COMMON_OPTIONS]);
     const options = { ...(input as Options) };
     const { name = kind, influence = 1, active = true, follows = [], lod = true } = options;

@@ -5,7 +5,7 @@ import { givenName } from '../../common/renamed-option.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { packedStruct, vectorCount, type PackedType } from '../../wgsl/packed-layout.js';
 import { UserWgsl } from '../../wgsl/user-wgsl.js';
-import type { Modifier, ModifierSetup, TargetDefinition } from './define-modifier.js';
+import type { ModifierSetup, StackModifier, TargetDefinition } from './define-modifier.js';
 import { fadeInfluence, setSwitch } from './influence.js';
 import { ModifierRig } from './modifier-rig.js';
 import { NO_JOINT, packValue, type JointCoder } from './pack-values.js';
@@ -62,7 +62,7 @@ export class ModifierProgram {
   readonly userWgsl: UserWgsl;
 
   constructor(
-    readonly modifier: Modifier,
+    readonly modifier: StackModifier,
     character: Character,
   ) {
     const { kind, name, common } = modifier;

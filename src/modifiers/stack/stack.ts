@@ -1,6 +1,6 @@
 // The CPU side of a crowd's modifier stack. It holds all that the GPU side is built from, so a lost device loses no input.
 import type { Character } from '../../assets/character.js';
-import type { Modifier } from './define-modifier.js';
+import type { StackModifier } from './define-modifier.js';
 import { InputRows } from './input-rows.js';
 import { ModifierProgram } from './modifier-program.js';
 import { DATA, LiveJoints } from './stack-data.js';
@@ -50,7 +50,7 @@ export class Stack {
   /** Counts encoded poses, but not readback poses. It starts above 1, so that state of all zeros counts as stale. */
   poses = 2;
 
-  constructor(modifiers: readonly Modifier[], character: Character) {
+  constructor(modifiers: readonly StackModifier[], character: Character) {
     const programs = modifiers.map((modifier) => new ModifierProgram(modifier, character));
     // Every kernel of the stack needs at least one live joint.
     const named = programs.flatMap(({ joints }) => [...joints]);

@@ -1,0 +1,235 @@
+import { PhalanxError } from '../common/errors.js';
+import type { Crowd } from '../crowd/crowd.js';
+import { KeptRecords } from '../still/kept-records.js';
+import { AwakeRows } from './awake-rows.js';
+import { Doll, NOT_AWAKE, type Push } from './doll.js';
+import { RagdollEvents } from './events.js';
+import { FallingTransforms } from './falling-transforms.js';
+import { STATUS } from './layout.js';
+import { PoseRows } from './pose-rows.js';
+import type { Report } from './reports.js';
+import type { RagdollSetup } from './setup.js';
+import { velocityUnknownToGpu, worldRotation } from './start-motion.js';
+
+/**
+ * One crowd's ragdolls on the CPU, and the steps of their lives. It needs no GPU.
+ *
+ *   wake     A command asks for it. The character goes on as it was until the next update.
+ *   begin    That update has captured its pose. From then on it is awake, and if it is down, it owns its transform.
+ *   settle   It lies still, or the pool needs its row. Its last pose is on its way to the CPU.
+ *   sleep    That pose has arrived. The CPU owns the transform again, and can save the ragdoll or send it to a new device.
+ */
+export class Dolls {
+  readonly poses: PoseRows;
+  readonly awake = new AwakeRows();
+  readonly transforms: FallingTransforms;
+  readonly events: RagdollEvents;
+  readonly bySlot = new Map<number, Doll>();
+  /** Those that wait to begin, in the order of their commands. */
+  readonly starting = new Set<Doll>();
+  /** Those with pushes that wait. */
+  readonly pushed = new Set<Doll>();
+  /** Those whose pose the CPU needs, and has not yet asked for. */
+  readonly settling = new Set<Doll>();
+  /** How many have been put to sleep because the pool was full. */
+  evictedCount = 0;
+  private lastSerial = 0;
+
+  constructor(
+    readonly crowd: Crowd,
+    readonly setup: RagdollSetup,
+  ) {
+    this.poses = new PoseRows(setup.driven.length);
+    this.transforms = new FallingTransforms(crowd.controller, (slot) => this.restart(this.get(slot) as Doll));
+    this.events = new RagdollEvents(crowd);
+    crowd.controller.watchSlots({ despawned: (slot) => this.forget(slot) });
+  }
+
+  get(slot: number): Doll | undefined {
+    return this.bySlot.get(slot);
+  }
+
+  /** Call before `add`, so that a call that is refused changes nothing. */
+  checkRoom(operation: string, slots: Iterable<number>): void {
+    const { maxRows } = this.poses;
+    let count = this.bySlot.size;
+    for (const slot of slots) if (!this.bySlot.has(slot)) count++;
+    if (count <= maxRows) return;
+    throw new PhalanxError(
+      'limit-exceeded',
+      `${operation}: a crowd of ${this.crowd.character.name} holds at most ${maxRows} ragdolls, and this would make ${count}. Despawn some, or use a second crowd.`,
+    );
+  }
+
+  /** The character's record, which is new if it had none. */
+  add(slot: number): Doll {
+    let doll = this.get(slot);
+    if (!doll) this.bySlot.set(slot, (doll = new Doll(slot, this.poses.add(slot))));
+    return doll;
+  }
+
+  /** Lets a character's whole body fall. */
+  fall(slot: number, strength: number, pushes: readonly Push[]): void {
+    const doll = this.add(slot);
+    this.wake(doll, this.setup.allBodies, strength);
+    for (const push of pushes) this.push(doll, push);
+  }
+
+  /** Has the solver move these of a ragdoll's bodies. It begins from its present pose unless it is awake already. */
+  wake(doll: Doll, dynamicBodies: number, strength: number): void {
+    const wasDown = doll.isDown;
+    doll.dynamicBodies = dynamicBodies;
+    doll.strength = strength;
+    doll.isAsleep = false;
+    doll.serial = ++this.lastSerial;
+    this.settling.delete(doll);
+    this.setKept(doll, false);
+    if (doll.awakeRow === NOT_AWAKE || doll.isDown !== wasDown) this.starting.add(doll);
+    if (this.starting.has(doll)) return;
+    this.awake.add(doll);
+    this.show(doll);
+  }
+
+  /** The ragdoll must have been woken. */
+  push(doll: Doll, push: Push): void {
+    doll.pushes.push(push);
+    this.pushed.add(doll);
+  }
+
+  /** Gives the starting ragdolls their awake rows, and returns those that have one. Capture them, and then call `begin`. */
+  admitStarting(): Doll[] {
+    const { awake, setup } = this;
+    const starting = [...this.starting];
+    const admitted = starting.slice(-setup.maxAwake);
+    this.starting.clear();
+    for (const doll of starting) awake.remove(doll);
+    for (const doll of awake.dolls) {
+      if (awake.dolls.size + admitted.length <= setup.maxAwake) break;
+      this.evict(doll);
+    }
+    for (const doll of starting.slice(0, starting.length - admitted.length)) {
+      this.begin(doll);
+      this.evict(doll);
+    }
+    for (const doll of admitted) {
+      awake.add(doll);
+      if (doll.isDown) this.poses.setRotation(doll.poseRow, worldRotation(this.crowd.attachments, doll.slot));
+    }
+    return admitted;
+  }
+
+  begin(doll: Doll): void {
+    const { crowd, transforms } = this;
+    const { slot } = doll;
+    doll.firstSerial = doll.serial;
+    // One that wakes while it settles is still the GPU's, at the place where its pose was captured.
+    if (doll.isDown && !transforms.owns(slot)) {
+      const velocity = velocityUnknownToGpu(crowd.attachments, slot);
+      const rotation = worldRotation(crowd.attachments, slot);
+      if (velocity.some(Boolean)) this.push(doll, { kind: 'velocity', velocity });
+      if (crowd.attachments.socketOf(slot)) crowd.detach(crowd.controller.idOf(slot));
+      transforms.takeOver(slot, rotation, velocity);
+      this.poses.setMovesCharacter(doll.poseRow, true);
+    }
+    this.show(doll);
+  }
+
+  /** Has a falling ragdoll begin again, at the CPU's transform and with the velocity that it had. */
+  restart(doll: Doll): void {
+    const velocity = [...this.transforms.velocityOf(doll.slot)];
+    this.handBack(doll);
+    if (doll.isAsleep) return void this.settling.add(doll);
+    this.awake.remove(doll);
+    this.wake(doll, doll.dynamicBodies, doll.strength);
+    // Reports of the fall so far no longer count.
+    doll.firstSerial = doll.serial;
+    if (doll.isDown) this.push(doll, { kind: 'velocity', velocity });
+  }
+
+  /** Takes in an awake ragdoll's report. */
+  receiveReport(doll: Doll, report: Report): void {
+    if (report.serial < doll.firstSerial) return;
+    this.transforms.receive(doll.slot, report);
+    if (report.status === STATUS.asleep && report.serial === doll.serial) this.settle(doll);
+  }
+
+  /**
+   * Takes in a ragdoll's pose row.
+   *
+   * @param serial Its serial when the row was asked for.
+   */
+  receivePose(doll: Doll, serial: number, words: Uint32Array, report: Report): void {
+    if (this.get(doll.slot) !== doll || serial < doll.firstSerial) return;
+    this.poses.receiveEntries(doll.poseRow, words);
+    const hasReport = report.status !== STATUS.none;
+    if (hasReport) this.receiveReport(doll, report);
+    if (!doll.isAsleep || serial !== doll.serial) return;
+    this.handBack(doll, hasReport ? report.position : undefined);
+    this.sleep(doll);
+  }
+
+  /** Call on a new device, which has lost the solver's state. */
+  restartAll(): void {
+    for (const doll of this.bySlot.values())
+      if (doll.awakeRow !== NOT_AWAKE || this.transforms.owns(doll.slot)) this.restart(doll);
+  }
+
+  /** Gives a character back to its animation, at once and where it is. */
+  remove(doll: Doll): void {
+    this.transforms.handBack(doll.slot);
+    this.crowd.controller.timeCommands.hold(doll.slot, 'ragdoll', false);
+    this.forget(doll.slot);
+  }
+
+  /** For a character that has been despawned or restored. */
+  forget(slot: number): void {
+    const doll = this.get(slot);
+    if (!doll) return;
+    for (const set of [this.starting, this.pushed, this.settling]) set.delete(doll);
+    this.setKept(doll, false);
+    this.awake.remove(doll);
+    this.poses.remove(doll.poseRow);
+    this.transforms.forget(slot);
+    this.bySlot.delete(slot);
+  }
+
+  private show(doll: Doll): void {
+    this.poses.show(doll.poseRow, doll.dynamicBodies);
+    this.crowd.controller.timeCommands.hold(doll.slot, 'ragdoll', !doll.followsAnimation);
+  }
+
+  private evict(doll: Doll): void {
+    this.evictedCount++;
+    doll.pushes.length = 0;
+    if (doll.isDown) doll.strength = 0;
+    this.show(doll);
+    this.settle(doll);
+  }
+
+  private settle(doll: Doll): void {
+    if (doll.isAsleep) return;
+    doll.isAsleep = true;
+    this.awake.remove(doll);
+    this.settling.add(doll);
+  }
+
+  private sleep(doll: Doll): void {
+    this.settling.delete(doll);
+    // Any other fetch that is on its way must not put it to sleep a second time.
+    doll.firstSerial = doll.serial = ++this.lastSerial;
+    if (!doll.isDown) return;
+    this.setKept(doll, true);
+    this.events.add('asleep', doll.slot);
+  }
+
+  private handBack(doll: Doll, exactPosition?: readonly number[]): void {
+    this.transforms.handBack(doll.slot, exactPosition);
+    this.poses.setMovesCharacter(doll.poseRow, false);
+  }
+
+  private setKept({ slot }: Doll, isKept: boolean): void {
+    const records = KeptRecords.of(this.crowd);
+    if (isKept) records.keep(slot, 'ragdoll');
+    else records.release(slot, 'ragdoll');
+  }
+}

@@ -1,0 +1,112 @@
+import type { HeightfieldOptions } from '../assets/heightfield.js';
+import { checkNumber, checkOptions } from '../common/check.js';
+import type { Ids } from '../common/ids.js';
+import type { Doll } from './doll.js';
+import type { Dolls } from './dolls.js';
+import type { RagdollEventType, RagdollListener } from './events.js';
+import { checkHit, HIT_OPTIONS, type Hit } from './hits.js';
+import type { RagdollBody } from './model.js';
+import type { PhysicsOptions } from './solver/physics.js';
+
+export interface StartOptions extends Hit {
+  /**
+   * From 0, limp, to 1: how firmly the joints keep to the animation as the body falls. Above 0 the animation goes on, and
+   * the ragdoll does not sleep. Default 0.
+   */
+  strength?: number;
+}
+
+/** How many of a crowd's characters are ragdolls. */
+export interface RagdollCounts {
+  /** Being simulated, or about to be. Flinches and limp limbs count. */
+  readonly awake: number;
+  readonly asleep: number;
+  /** All that have so far been put to sleep early, because `maxAwake` were awake. */
+  readonly evicted: number;
+}
+
+/** A crowd's ragdolls, from `crowd.ragdoll()`. A command takes effect in the next update, as of the time of the call. */
+export class Ragdolls {
+  /** @internal */
+  constructor(private readonly dolls: Dolls) {}
+
+  /** The capsules, masses and joint limits, in model space and the rest pose. */
+  get bodies(): readonly RagdollBody[] {
+    return this.dolls.setup.model.bodies;
+  }
+
+  get counts(): RagdollCounts {
+    let [awake, asleep] = [0, 0];
+    for (const doll of this.dolls.bySlot.values()) {
+      if (doll.isAsleep) asleep++;
+      else if (this.dolls.awake.dolls.has(doll) || this.dolls.starting.has(doll)) awake++;
+    }
+    return { awake, asleep, evicted: this.dolls.evictedCount };
+  }
+
+  /**
+   * Lets characters fall, from the pose and the velocities that they have, visible or not. Their animation stands still
+   * until they get up. One that is down already wakes, and takes the hit.
+   *
+   * @example crowd.ragdoll().start(id, { impulse: [0, 0, -60], joint: 'humanoid:Head' });
+   */
+  start(ids: Ids, options: StartOptions = {}): void {
+    const { dolls } = this;
+    const slots = this.slotsOf(ids, 'start');
+    checkOptions('start', options, [...HIT_OPTIONS, 'strength']);
+    const pushesOf = checkHit(dolls.setup, 'start', options, slots.length);
+    const strength = checkNumber('start', 'strength', options.strength ?? 0, 0, 1);
+    dolls.checkRoom('start', slots);
+    slots.forEach((slot, index) => dolls.fall(slot, strength, pushesOf(index)));
+  }
+
+  /** Gives characters back to their animation at once, where they are, as for a respawn. Others are left alone. */
+  stop(ids: Ids): void {
+    for (const slot of this.slotsOf(ids, 'stop')) {
+      const doll = this.dolls.get(slot);
+      if (doll) this.dolls.remove(doll);
+    }
+  }
+
+  /** Whether a character is falling or lying. */
+  isDown(id: number): boolean {
+    return this.dollOf(id, 'isDown')?.isDown ?? false;
+  }
+
+  /** Whether a fallen character has come to rest. The CPU learns of that a few frames late, or at `engine.sync`. */
+  isAsleep(id: number): boolean {
+    const doll = this.dollOf(id, 'isAsleep');
+    return doll !== undefined && doll.isDown && doll.isAsleep;
+  }
+
+  /** Replaces the boxes, spheres and capsules that ragdolls collide with. It wakes none of them. */
+  setColliders(colliders: NonNullable<PhysicsOptions['colliders']>): void {
+    this.dolls.crowd.controller.checkLive('setColliders');
+    this.dolls.setup.physics.setColliders('setColliders', colliders);
+  }
+
+  /** Replaces the heightfield that ragdolls lie on. It wakes none of them. */
+  setGround(ground: HeightfieldOptions): void {
+    this.dolls.crowd.controller.checkLive('setGround');
+    this.dolls.setup.physics.setGround('setGround', ground);
+  }
+
+  /**
+   * Calls a listener for each event of one type, in an update or in `engine.sync`.
+   *
+   * @returns A function that removes the listener.
+   * @example ragdolls.on('asleep', ({ id }) => ragdolls.getUp(id));
+   */
+  on(type: RagdollEventType, listener: RagdollListener): () => void {
+    this.dolls.crowd.controller.checkLive('on');
+    return this.dolls.events.listeners.add(type, listener);
+  }
+
+  private slotsOf(ids: Ids, operation: string): Uint32Array {
+    return this.dolls.crowd.controller.slotsOf(ids, operation).slice();
+  }
+
+  private dollOf(id: number, operation: string): Doll | undefined {
+    return this.dolls.get(this.dolls.crowd.slotOf(id, operation));
+  }
+}

@@ -1,0 +1,45 @@
+// In: the options of `ragdoll`, and a character. Out: all that a crowd's ragdolls have in common.
+import type { Character } from '../assets/character.js';
+import { checkInteger } from '../common/check.js';
+import { ModifierRig } from '../modifiers/stack/modifier-rig.js';
+import { findDrivenJoints, type DrivenJoint } from './driven-joints.js';
+import { fitRagdoll, type RagdollFitOptions } from './fit/fit-ragdoll.js';
+import type { RagdollModel } from './model.js';
+import { Physics, PHYSICS_OPTIONS, type PhysicsOptions } from './solver/physics.js';
+
+export interface RagdollOptions extends RagdollFitOptions, PhysicsOptions {
+  /**
+   * How many of the crowd's ragdolls can be awake at once, flinches and limp limbs included. Past it, the oldest is put
+   * to sleep where it is. Default 4,096, and at most 16,384.
+   */
+  maxAwake?: number;
+}
+
+export const RAGDOLL_OPTIONS: readonly string[] = ['bodies', 'mass', ...PHYSICS_OPTIONS, 'maxAwake'];
+
+const DEFAULT_MAX_AWAKE = 4096;
+/** The states of this many ragdolls, with the most bodies, fit in one binding. */
+const MAX_AWAKE = 16_384;
+
+export interface RagdollSetup {
+  readonly rig: ModifierRig;
+  readonly model: RagdollModel;
+  readonly driven: readonly DrivenJoint[];
+  readonly physics: Physics;
+  readonly maxAwake: number;
+  /** A bit for each body. */
+  readonly allBodies: number;
+}
+
+export function setUpRagdolls(character: Character, options: RagdollOptions): RagdollSetup {
+  const rig = new ModifierRig(character, 'createCrowd: ragdoll');
+  const model = fitRagdoll(rig, options);
+  return {
+    rig,
+    model,
+    driven: findDrivenJoints(rig, model.bodies),
+    physics: new Physics(rig, model, options),
+    maxAwake: checkInteger(rig.operation, 'maxAwake', options.maxAwake ?? DEFAULT_MAX_AWAKE, 1, MAX_AWAKE),
+    allBodies: 2 ** model.bodies.length - 1,
+  };
+}
