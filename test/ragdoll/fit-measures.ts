@@ -1,5 +1,6 @@
 // Reads a RagdollModel against a pose, with three.js's maths.
-import { Matrix4, Quaternion, Vector3 } from 'three';
+import { Line3, Matrix4, Quaternion, Vector3 } from 'three';
+import { expect } from 'vitest';
 import { matricesOf } from './fixtures.js';
 
 export const DEGREE = Math.PI / 180;
@@ -61,3 +62,27 @@ export const axisPoints = ({ start, end }, transform = new Matrix4()) =>
 
 export const nearestOf = (some, others) =>
   Math.min(...some.flatMap((a) => others.map((b) => a.distanceTo(b))));
+
+/** What the solver relies on, in any model whose bodies were all fitted. */
+export function expectSound({ bodies, collidingPairs }, mass = 70) {
+  expect(bodies.reduce((sum, body) => sum + body.mass, 0)).toBeCloseTo(mass, 6);
+  bodies.forEach((body, index) => {
+    const { name, parent, pivot, limit } = body;
+    const holdsPivot = ({ start, end, radius }) =>
+      new Line3(vector(start), vector(end).addScalar(radius * 1e-9))
+        .closestPointToPoint(vector(pivot), true, new Vector3())
+        .distanceTo(vector(pivot)) < radius;
+    expect(holdsPivot(body) || holdsPivot(bodies[parent]), name).toBe(true);
+    expect(parent).toBeLessThan(index);
+    if (index === 0) return expect(limit).toBeUndefined();
+    expect(Math.abs(Math.log(body.mass / bodies[parent].mass)), name).toBeLessThan(Math.log(4.001));
+    expect(Math.max(...limit.swing)).toBeLessThan(121 * DEGREE);
+    for (const frame of [limit.parentFrame, limit.bodyFrame]) expect(Math.hypot(...frame)).toBeCloseTo(1, 5);
+  });
+  expect(collidingPairs.length).toBeLessThanOrEqual(23);
+  for (const [a, b, distance] of collidingPairs) {
+    expect(bodies[b].parent).not.toBe(a);
+    expect(distance).toBeGreaterThan(0);
+    expect(distance).toBeLessThan(nearestOf(axisPoints(bodies[a]), axisPoints(bodies[b])));
+  }
+}

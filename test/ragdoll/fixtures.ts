@@ -123,7 +123,7 @@ export function fleshedHumanoid({ mirror = false, moreTubes = () => [], ...optio
   const corners = tubes.flatMap(([, ...tube], entry) =>
     tubeTriangles(...tube).map((point) => ({ entry, point })),
   );
-  const joints = [...new Set(tubes.map(([bone]) => bone))];
+  const joints = Object.keys(bones);
   const mesh = createMesh({
     skeleton,
     positions: corners.flatMap(({ point }) => point.toArray()),

@@ -162,7 +162,7 @@ export class Anatomy {
       from: wrist,
       to: vec3d.addScaled(wrist, hand[0], 0.55 * vec3d.distance(elbow, wrist)),
       radius: RADII.hand * this.height,
-      shape: 'tip',
+      shape: 'lengthwise',
       bearing: hand,
       limit: ballJoint('wrist', hand, lower, outward),
     });
@@ -184,7 +184,7 @@ export class Anatomy {
       from: heel,
       to: vec3d.addScaled(heel, foot[0], 0.1 * height),
       radius: RADII.foot * height,
-      shape: 'tip',
+      shape: 'lengthwise',
       bearing: foot,
       limit: ballJoint('ankle', foot, square, outward),
     });

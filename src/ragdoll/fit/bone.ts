@@ -16,11 +16,11 @@ export interface Bone {
   /**
    * Where the capsule's axis lies:
    * - 'limb': from `from` to `to`
-   * - 'tip': along the bearing, as far as the mesh goes
-   * - 'trunk': along the bearing or across it, on the longest side of the mesh
+   * - 'lengthwise': along the bearing, as far as the mesh goes
+   * - 'trunk': for a humanoid's hips, chest and head: upright or across, on the longest side of the mesh
    * - 'free': along the mesh's principal axis
    */
-  readonly shape: 'limb' | 'tip' | 'trunk' | 'free';
+  readonly shape: 'limb' | 'lengthwise' | 'trunk' | 'free';
   /** The axes that the mesh is measured along. */
   readonly bearing: Bearing;
   readonly limit: RagdollLimit;
@@ -54,7 +54,7 @@ export function plainBone(rig: ModifierRig, nodes: readonly BodyNode[], index: n
     from,
     to,
     radius: RADIUS * vec3d.distance(from, to),
-    shape: children.length === 0 ? 'free' : children.length === 1 && parent >= 0 ? 'limb' : 'trunk',
+    shape: children.length === 0 ? 'free' : children.length === 1 && parent >= 0 ? 'limb' : 'lengthwise',
     bearing: [along, vec3d.cross(rig.up, rig.forward)],
     limit: coneLimit(along),
   };

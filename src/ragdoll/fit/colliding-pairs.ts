@@ -25,9 +25,12 @@ export function collidingPairs(
   const others = likeliestPairs(bodies, capsules, (pair) =>
     pair.some((body) => !bones.has(bodies[body].joint)),
   );
-  return [...usual, ...others.slice(0, Math.max(MAX_PAIRS - usual.length, MIN_OTHER_PAIRS))].map(([a, b]) => {
+  const chosen = [...usual, ...others.slice(0, Math.max(MAX_PAIRS - usual.length, MIN_OTHER_PAIRS))];
+  return chosen.flatMap(([a, b]) => {
     const atRest = distanceBetweenAxes(capsules[a], capsules[b]);
-    return [a, b, FIRMNESS * Math.min(bodies[a].radius + bodies[b].radius, atRest)];
+    return atRest > 0
+      ? [[a, b, FIRMNESS * Math.min(bodies[a].radius + bodies[b].radius, atRest)] as const]
+      : [];
   });
 }
 

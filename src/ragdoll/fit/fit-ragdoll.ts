@@ -50,7 +50,7 @@ function boneOf(
   const bone = anatomy?.boneOf(joint, nodes[parent]?.joint) ?? plainBone(rig, nodes, index);
   // A forearm with no body after it reaches to the fingertips.
   const isLast = !nodes.some((node) => node.parent === index);
-  return isLast && bone.shape === 'limb' ? { ...bone, shape: 'tip' } : bone;
+  return isLast && bone.shape === 'limb' ? { ...bone, shape: 'lengthwise' } : bone;
 }
 
 function limitOf(
