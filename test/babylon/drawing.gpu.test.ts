@@ -69,6 +69,17 @@ describe("against Babylon.js's own skinned mesh", () => {
     expect(group.crowd.drawing.pages.length).toBeGreaterThan(2);
   });
 
+  test('frozen characters among others, over several pages', async () => {
+    const view = stage.litScene();
+    const places = Array.from({ length: 20 }, (_, i) => [(i % 5) * 1.3 - 3, 0, -Math.floor(i / 5) * 1.2]);
+    const group = await columns(view, places);
+    group.crowd.freeze(group.ids.filter((_, i) => i % 4 > 0));
+    await stage.engine.sync();
+    await stage.shoot(view.scene);
+    group.crowd.unfreeze([group.ids[1], group.ids[6]]);
+    await stage.expectMatch('frozen', view, group, 8000);
+  });
+
   test('a PBR material in a left-handed scene, with a tint, a hidden part and a transform', async () => {
     const view = stage.litScene({ rightHanded: false });
     const pbr = (scene) => Object.assign(new PBRMaterial('pbr', scene), { metallic: 0, roughness: 0.5 });

@@ -1,4 +1,4 @@
-import { createEngine, defineModifier, springBones, twoBoneIk } from 'phalanx-gpu';
+import { createEngine, createMotionSource, defineModifier, springBones, twoBoneIk } from 'phalanx-gpu';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { move, walker } from '../locomotion/walking.js';
 import { useEngine } from '../support/engine.js';
@@ -36,6 +36,15 @@ function run(seconds, options = NEAR, engine = gpu.engine) {
 async function freeze(crowd, ids) {
   crowd.freeze(ids);
   await crowd.engine.sync();
+}
+
+async function driveFromGpu(crowd, id) {
+  const velocity = gpu.device.createBuffer({
+    size: 16,
+    usage: GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST,
+  });
+  gpu.device.queue.writeBuffer(velocity, 0, Float32Array.of(0, 0, 1));
+  (await createMotionSource(crowd, { velocity })).add(id);
 }
 
 const poseIn = (record) => [...record.subarray(POSE_AT, RECORD_END)];
@@ -176,10 +185,13 @@ describe('a kept record', () => {
     expect(maxDifference(await pose(), settled)).toBeLessThan(0.1);
   });
 
-  test('holds the stride of a locomotion node', async () => {
+  test.each([
+    ['setMotion', (crowd, id) => crowd.setMotion(id, { velocity: [0, 0, 1] })],
+    ['a motion source', driveFromGpu],
+  ])('holds the stride of a locomotion node that %s moves', async (_, startMoving) => {
     const crowd = await gpu.crowd({ character: walker(), graph: move() });
     const id = crowd.spawn();
-    crowd.setMotion(id, { velocity: [0, 0, 1] });
+    await startMoving(crowd, id);
     run(1.3);
     const before = await crowd.readJoints(id, { space: 'model' });
     await freeze(crowd, id);

@@ -39,6 +39,23 @@ test('characters on several pages are each drawn once, as the crowd grows and sh
   expect(crowd.drawing.pages.length).toBeGreaterThan(2);
 });
 
+test('frozen characters stay where their clip had them, while the camera leaves and others move on', async () => {
+  const { add, shoot } = await openStudio();
+  const crowd = await add({ character: puppet(square({ half: 1 / 8 })) });
+  const place = (at) => [(at % 8) / 2 - 2.75, Math.floor(at / 8) / 2 - 1.75, 0];
+  const ids = Array.from({ length: 64 }, (_, at) => crowd.spawn({ position: place(at) }));
+  const [frozen, others] = [0, 1].map((side) => ids.filter((_, at) => at % 3 > 0 === !side));
+  crowd.play(ids, 'slide');
+  crowd.setVisible(others, false);
+  const before = await shoot(FRONT, 1);
+  crowd.setVisible(others, true);
+  crowd.freeze(frozen);
+  await gpu.engine.sync();
+  expect((await shoot()).covered).toBe(64 * 16);
+  expect((await shoot({ ...FRONT, position: [900, 0, 10], target: [900, 0, 0] }, 5)).covered).toBe(0);
+  expect([differingPixels(await shoot(), before), before.covered]).toEqual([0, frozen.length * 16]);
+});
+
 test.each([1, 2, 3])('with LOD off, culling changes no pixel (seed %i)', async (seed) => {
   const random = seededRandom(seed);
   const within = (reach) => [0, 0, 0].map(() => (random() * 2 - 1) * reach);

@@ -39,6 +39,18 @@ describe("against three.js's own SkinnedMesh", () => {
     expect(columns.crowd.drawing.pages.length).toBeGreaterThan(2);
   });
 
+  test('frozen characters among others, over several pages, some frozen out of view', async () => {
+    const places = Array.from({ length: 20 }, (_, i) => [(i % 5) * 1.3 - 3, 0, -Math.floor(i / 5) * 1.2]);
+    const columns = await stage.columns(places, plain());
+    const { crowd, ids, object } = columns;
+    crowd.freeze(ids.filter((_, i) => i % 4 > 0));
+    await stage.engine.sync();
+    await stage.shoot({ scene: new THREE.Scene().add(object), camera: sun.camera.clone().rotateY(0.9) });
+    crowd.unfreeze([ids[1], ids[6]]);
+    await stage.expectMatch('frozen', sun, columns, 8000);
+    await stage.expectMatch('kept', sun, columns, 8000);
+  });
+
   test("the object's own transform, mirrored too, and a second crowd under another", async () => {
     const [first, second] = [
       await stage.columns([[40, 0, 0]], plain()),

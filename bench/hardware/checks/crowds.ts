@@ -46,6 +46,26 @@ function spawnRows(crowd: Crowd, count: number, sign: number): void {
 }
 
 export default {
+  async 'frozen characters among others, over two pages'({ device }) {
+    const { engine, crowd, ids, verify } = await blendingCrowd(device, walkingHumanoid(), PAGED_COUNT);
+    const frozen = ids.filter((_, index) => index % 16 > 0);
+    const joints = ['LeftIndexDistal', 'RightToes'];
+    crowd.freeze(frozen);
+    await engine.sync();
+    engine.update(0);
+    const first = await crowd.readJoints(frozen, { joints });
+    engine.update(0.3);
+    const second = await crowd.readJoints(frozen, { joints });
+    crowd.unfreeze(frozen.filter((_, index) => index % 5 === 0));
+    engine.update(0.3);
+    await verify();
+    const sample = [...ids].filter((_, index) => index % 499 === 0);
+    return {
+      againstCpuMm: [await errorAgainstCpuMm(crowd, sample), 2],
+      changedNumbers: [first.filter((value, at) => value !== second[at]).length, 0],
+    };
+  },
+
   async 'two pages of palettes, posed twice'({ device }) {
     const { engine, crowd, ids, verify } = await blendingCrowd(device, walkingHumanoid(), PAGED_COUNT);
     const sample = [...ids].filter((_, index) => index % 499 === 0 || index === PAGED_COUNT - 1);
