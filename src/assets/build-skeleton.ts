@@ -1,20 +1,17 @@
-// In: joints in any order. Out: a skeleton. The file readers call this, and not `createSkeleton`, so that a page
+// In: checked joints, in any order. Out: a skeleton. The file readers call this, and not `createSkeleton`, so that a page
 // downloads expressions and the search for limbs by shape only if its file needs them.
-import { checkInteger, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
-import { readVector } from '../common/vectors.js';
-import type { MorphOptions } from './create-skeleton.js';
+import type { JointOptions, MorphOptions } from './create-skeleton.js';
 import type { ExpressionSet } from './expression-set.js';
 import type { Pose } from './pose.js';
 import { Skeleton } from './skeleton.js';
-import type { JointInput } from './vector-inputs.js';
 
 /** As in `SkeletonOptions`. */
 export interface SkeletonParts {
   readonly name: string;
   /** At least one. */
-  readonly joints: readonly JointInput[];
+  readonly joints: readonly JointOptions[];
   readonly morphs?: readonly MorphOptions[];
   readonly humanoid?: Readonly<Record<string, string>>;
   readonly expressionSet?: ExpressionSet;
@@ -29,7 +26,7 @@ export function buildSkeleton({
   humanoid,
   expressionSet,
 }: SkeletonParts): Skeleton {
-  const listedParents = resolveParents(joints, name);
+  const listedParents = resolveParents(joints);
   const order = parentsFirst(listedParents, joints);
   const sorted = order.map((listed) => joints[listed]);
   const jointByName = new Map(sorted.map((joint, index) => [joint.name, index]));
@@ -51,32 +48,12 @@ export function buildSkeleton({
   });
 }
 
-function resolveParents(joints: readonly JointInput[], skeletonName: string): number[] {
-  const listedByName = new Map<string, number>();
-  for (const [listed, joint] of joints.entries()) {
-    checkOptions(OPERATION, joint, ['name', 'parent', 'translation', 'rotation', 'scale']);
-    if (typeof joint.name !== 'string' || joint.name === '' || listedByName.has(joint.name)) {
-      throw invalidArgument(
-        OPERATION,
-        `the name of joint ${listed}`,
-        'text that no other joint has',
-        joint.name,
-      );
-    }
-    listedByName.set(joint.name, listed);
-  }
-  return joints.map(({ name, parent }) => {
-    if (typeof parent !== 'string') {
-      return checkInteger(OPERATION, `the parent of "${name}"`, parent ?? -1, -1, joints.length - 1);
-    }
-    const listed = listedByName.get(parent);
-    if (listed === undefined)
-      throw unknownName(OPERATION, 'parent', parent, skeletonName, [...listedByName.keys()]);
-    return listed;
-  });
+function resolveParents(joints: readonly JointOptions[]): number[] {
+  const listedByName = new Map(joints.map(({ name }, listed) => [name, listed]));
+  return joints.map(({ parent }) => (typeof parent === 'string' ? listedByName.get(parent) : parent) ?? -1);
 }
 
-function parentsFirst(parents: readonly number[], joints: readonly JointInput[]): number[] {
+function parentsFirst(parents: readonly number[], joints: readonly JointOptions[]): number[] {
   const order = new Set<number>();
   for (let listed = 0; listed < parents.length; listed++) {
     const waiting = new Set<number>();
@@ -94,32 +71,15 @@ function parentsFirst(parents: readonly number[], joints: readonly JointInput[])
   return [...order];
 }
 
-function restPose(joints: readonly JointInput[], morphs: readonly MorphOptions[]): Pose {
+function restPose(joints: readonly JointOptions[], morphs: readonly MorphOptions[]): Pose {
   const pose = {
     translations: new Float32Array(joints.length * 3),
     rotations: new Float32Array(joints.length * 4),
     scales: new Float32Array(joints.length * 3),
-    morphs: Float32Array.from(morphs, ({ name, weight = 0 }) =>
-      checkNumber(OPERATION, `the weight of "${name}"`, weight),
-    ),
+    morphs: Float32Array.from(morphs, ({ weight = 0 }) => weight),
   };
-  joints.forEach((rest, joint) => {
-    const { name } = rest;
-    const translation = readVector(
-      OPERATION,
-      `the translation of "${name}"`,
-      rest.translation ?? [0, 0, 0],
-      'vector3',
-    );
-    const rotation = readVector(
-      OPERATION,
-      `the rotation of "${name}"`,
-      rest.rotation ?? [0, 0, 0, 1],
-      'quaternion',
-    );
-    const scale = readVector(OPERATION, `the scale of "${name}"`, rest.scale ?? [1, 1, 1], 'vector3');
+  joints.forEach(({ translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }, joint) => {
     const length = Math.hypot(...Array.from(rotation));
-    if (length === 0) throw invalidArgument(OPERATION, `the rotation of "${name}"`, 'a quaternion', rotation);
     pose.translations.set(translation, joint * 3);
     pose.rotations.set(
       Array.from(rotation, (value) => value / length),

@@ -9,6 +9,7 @@ import {
 } from '../common/check.js';
 import { ShapeSearch } from '../humanoid/limbs-by-shape.js';
 import { buildSkeleton } from './build-skeleton.js';
+import { checkJoints } from './check-joints.js';
 import { ExpressionSet } from './expression-set.js';
 import { EXPRESSION_OVERRIDES, OVERRIDE_GROUPS, type ExpressionOptions } from './expression.js';
 import type { MorphBinding, Skeleton } from './skeleton.js';
@@ -68,7 +69,13 @@ export function createSkeleton(options: SkeletonInput): Skeleton {
   if (humanoid && (typeof humanoid !== 'object' || Symbol.iterator in humanoid))
     throw invalidArgument(OPERATION, 'humanoid', "an object such as { Hips: 'pelvis' }", humanoid);
   const expressionSet = new ExpressionSet(checkExpressions(expressions, morphs.length));
-  const skeleton = buildSkeleton({ name, joints, morphs, humanoid, expressionSet });
+  const skeleton = buildSkeleton({
+    name,
+    joints: checkJoints(joints, name),
+    morphs,
+    humanoid,
+    expressionSet,
+  });
   skeleton.shapeSearch = new ShapeSearch();
   return skeleton;
 }
@@ -77,6 +84,7 @@ function checkMorph(given: string | MorphOptions, index: number): MorphOptions {
   const morph = typeof given === 'string' ? { name: given } : given;
   if (typeof morph?.name !== 'string' || typeof (morph.node ?? '') !== 'string')
     throw invalidArgument(OPERATION, `morph ${index}`, 'a name, or { name, node } with text for each', given);
+  if (morph.weight !== undefined) checkNumber(OPERATION, `the weight of "${morph.name}"`, morph.weight);
   return morph;
 }
 

@@ -615,13 +615,9 @@ export class Crowd {
     const slots = this.slotList(ids, 'drive');
     checkOptions('drive', options, ['rotation']);
     const theirs = this.partners('drive', slots.length, driven, drivenIds);
-    const shared = {
-      crowd: driven.attachments,
-      modifier: driven.modifier(modifier),
-      drivesRotation: options.rotation ?? true,
-    };
+    const handle = driven.modifier(modifier);
     const drivers = (driven.stack as CrowdModifiers).driversOf(this.poser);
-    slots.forEach((slot, i) => drivers.start(slot, { ...shared, id: driven.controller.idOf(theirs(i)) }));
+    drivers.startAll(slots, driven.attachments, theirs, handle, options.rotation);
   }
 
   /** Ends `attach` and `drive`. An attached character stays at its present world transform, before modifiers. */

@@ -23,8 +23,20 @@ export class Drivers {
     return this.drivenBySlot.size;
   }
 
+  /** `crowd.drive`, once its ids are checked. `drivenSlot` takes an index in `slots`. */
+  startAll(
+    slots: Uint32Array,
+    crowd: Attachments,
+    drivenSlot: (index: number) => number,
+    modifier: ModifierHandle,
+    rotation: boolean | undefined,
+  ): void {
+    const shared = { crowd, modifier, drivesRotation: rotation ?? true };
+    slots.forEach((slot, i) => this.start(slot, { ...shared, id: crowd.controller.idOf(drivenSlot(i)) }));
+  }
+
   /** Throws, having changed nothing, if the modifier has no such targets. */
-  start(slot: number, driven: Driven): void {
+  private start(slot: number, driven: Driven): void {
     this.apply(slot, driven);
     const earlier = this.drivenBySlot.get(slot);
     if (earlier?.modifier !== driven.modifier || earlier.id !== driven.id) this.stop(slot);
