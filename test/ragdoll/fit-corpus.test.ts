@@ -30,6 +30,7 @@ const CHARACTERS = [
   ['mesh2motion/horse-animations.glb', 17, ['Idle', 'Walk', 'Run'], HORSE_BODIES],
   ['khronos/Fox.glb', 14, ['Walk'], FOX_BODIES],
 ];
+const DOWNS = [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1], [0, -1, 0]].map(vector); // prettier-ignore
 const CARRIED = /Sword|Shield|Cape/;
 
 describeCorpus('ragdolls fitted to corpus characters', () => {
@@ -50,15 +51,7 @@ describeCorpus('ragdolls fitted to corpus characters', () => {
       );
     const farthest = (down) => vertices.reduce((max, vertex) => Math.max(max, vertex.dot(down)), -Infinity);
     const size = Math.max(...[[0, 1, 0], [0, 0, 1]].map(vector).map((axis) => farthest(axis) + farthest(axis.negate()))); // prettier-ignore
-    for (const down of vertices.length > 0
-      ? [
-          [1, 0, 0],
-          [-1, 0, 0],
-          [0, 0, 1],
-          [0, 0, -1],
-          [0, -1, 0],
-        ].map(vector)
-      : []) {
+    for (const down of vertices.length > 0 ? DOWNS : []) {
       const reach = bodies.flatMap(({ start, end, radius }) =>
         [start, end].map((cap) => vector(cap).dot(down) + radius),
       );

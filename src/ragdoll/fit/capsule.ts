@@ -4,6 +4,7 @@ import { vec3d } from '../../common/math/index.js';
 import type { Bone } from './bone.js';
 import {
   distanceToAxis,
+  joined,
   perpendicular,
   principalAxis,
   quantiles,
@@ -47,15 +48,15 @@ export function fitCapsule(bone: Bone, { flesh, extras }: BodySurface): Capsule 
   const groups = extras.filter((points) => points.length >= MIN_POINTS);
   let core = [withoutStrays(bone, flesh), ...groups.filter((points) => surrounds(points, bone))];
   // A rigid mesh is a node of its own under its bone, so a robot has only extras.
-  if (core.flat().length < MIN_POINTS)
+  if (joined(core).length < MIN_POINTS)
     core = groups.sort((a, b) => reach(guess, a) - reach(guess, b)).slice(0, 1);
-  const first = capsuleAround(bone, core.flat()) ?? guess;
+  const first = capsuleAround(bone, joined(core)) ?? guess;
   const growth = bone.shape === 'lengthwise' ? MAX_TIP_GROWTH * first.radius : 0;
   const room = { ...first, end: vec3d.addScaled(first.end, bone.bearing[0], growth) };
   const worn = extras.filter(
     (points) => !core.includes(points) && reach(room, points) < MAX_EXTRA_DISTANCE * first.radius,
   );
-  return worn.length === 0 ? first : (capsuleAround(bone, [...core, ...worn].flat()) ?? first);
+  return worn.length === 0 ? first : (capsuleAround(bone, joined([...core, ...worn])) ?? first);
 }
 
 /** Leaves out what is skinned to the bone itself but is no part of it: a sword, or long hair, or a cape's hem. */

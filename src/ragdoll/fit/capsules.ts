@@ -6,7 +6,7 @@ import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
 import type { BodyNode } from './body-tree.js';
 import type { Bone } from './bone.js';
 import { fitCapsule, type BodySurface } from './capsule.js';
-import { directionTo, distanceToAxis, type Capsule, type Vector } from './geometry.js';
+import { directionTo, distanceToAxis, joined, type Capsule, type Vector } from './geometry.js';
 import { surfaceOf } from './surface.js';
 
 /** A pivot lies within this share of a radius from a capsule's axis. */
@@ -39,6 +39,7 @@ export function fitCapsules(
   return capsules;
 }
 
+/** Each joint's points go to the nearest body at or above it. */
 export function bodySurfaces(rig: ModifierRig, nodes: readonly BodyNode[]): BodySurface[] {
   const { parents, humanoid } = rig.skeleton;
   const owners = new Int32Array(parents.length);
@@ -56,7 +57,7 @@ export function bodySurfaces(rig: ModifierRig, nodes: readonly BodyNode[]): Body
     const isFlesh = (joint: number): boolean => isUnknownTip || flesh.has(joint);
     const own = groups.filter(([joint]) => owners[joint] === index);
     return {
-      flesh: own.flatMap(([joint, points]) => (isFlesh(joint) ? points : [])),
+      flesh: joined(own.filter(([joint]) => isFlesh(joint)).map(([, points]) => points)),
       extras: own.filter(([joint]) => !isFlesh(joint)).map(([, points]) => points),
     };
   });
@@ -64,7 +65,7 @@ export function bodySurfaces(rig: ModifierRig, nodes: readonly BodyNode[]): Body
 
 /** The height of the mesh's lowest point. With no mesh, nothing is too low. */
 function floorOf(rig: ModifierRig, up: Vector): number {
-  const heights = [...surfaceOf(rig.character).values()].flat().map((point) => vec3d.dot(point, up));
+  const heights = joined([...surfaceOf(rig.character).values()]).map((point) => vec3d.dot(point, up));
   return heights.length > 0 ? Math.min(...heights) : -Infinity;
 }
 

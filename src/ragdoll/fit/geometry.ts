@@ -62,8 +62,12 @@ export function principalAxis(points: readonly Vector[], start: Vector): Vector 
   return vec3d.length(axis) > 0 ? axis : start;
 }
 
+/** Many times faster than `flat` on long lists. */
+export const joined = (groups: readonly (readonly Vector[])[]): Vector[] =>
+  ([] as Vector[]).concat(...groups);
+
 /** For each share from 0 to 1, the value that this share of `values` lies below. */
 export function quantiles(values: readonly number[], ...shares: number[]): number[] {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   return shares.map((share) => sorted[Math.round(share * (sorted.length - 1))]);
 }

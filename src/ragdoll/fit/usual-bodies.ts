@@ -6,7 +6,7 @@ import type { Anatomy } from './anatomy.js';
 import { bodyTree } from './body-tree.js';
 import { fitCapsule } from './capsule.js';
 import { bodySurfaces } from './capsules.js';
-import type { Capsule } from './geometry.js';
+import { joined, type Capsule } from './geometry.js';
 
 /** In radii of the forearm. A hand that reaches no farther from the wrist stays near the forearm's capsule however it bends. */
 const MAX_MERGED_HAND = 2.2;
@@ -20,7 +20,7 @@ export function usualBodies(rig: ModifierRig, anatomy: Anatomy): number[] {
   const jointOf = (bone: string): number => rig.skeleton.humanoid.get(bone)!;
   const capsuleOf = (joint: number): Capsule => fitCapsule(anatomy.boneOf(joint)!, surfaces.get(joint)!);
   const areaOf = (joint: number): number =>
-    [surfaces.get(joint)!.flesh, ...surfaces.get(joint)!.extras].flat().length;
+    joined([surfaces.get(joint)!.flesh, ...surfaces.get(joint)!.extras]).length;
 
   const hands = SIDES.map((side) => jointOf(`${side}Hand`));
   const areHandsSmall = SIDES.every((side, i) => {
