@@ -1,98 +1,74 @@
-import { createEngine, type Character, type Crowd, type CrowdOptions, type Engine } from 'phalanx-gpu';
-import { gpuDone, inBatches, timePasses } from '../gpu-timing.js';
-import { walkingHumanoid } from '../humanoid.js';
+import { ragdoll, type Modifier } from 'phalanx-gpu';
+import { timePasses } from '../gpu-timing.js';
 import type { Measurement, Scenario } from '../scenario.js';
-import { median, timeInTurns } from '../timing.js';
+import { freeze, gpuTimer, putToSleep, runningCrowd, type RunningCrowd } from '../still-crowd.js';
+import { median, timeInTurns, type Frame } from '../timing.js';
 
-/** The share of a crowd that is still. The rest run, so that the still ones lie scattered among the slots. */
-const STILL_SHARE = 0.9;
+/** Shares of a crowd that are still. The rest run, so that the still ones lie scattered among the slots. */
+const MOST = 0.9;
+const FEW = 0.01;
 
-interface Runners {
-  readonly engine: Engine;
-  readonly crowd: Crowd;
-  readonly ids: Uint32Array;
-}
-
-/** Characters that play one clip each, with no fade and no modifier: the cheapest that a moving character gets. */
-async function runners(device: GPUDevice, character: Character, count: number): Promise<Runners> {
-  const engine = await createEngine({ device });
-  const options: CrowdOptions = { character, maxVisible: count };
-  const crowd = await engine.createCrowd(options);
-  const columns = Math.ceil(Math.sqrt(count));
-  const indices = Array.from({ length: count }, (_, index) => index);
-  const position = indices.flatMap((index) => [index % columns, 0, Math.floor(index / columns)]);
-  const ids = crowd.spawnMany(count, { position });
-  crowd.play(ids, 'run');
-  crowd.seek(
-    ids,
-    indices.map((index) => (index * 0.271) % 0.8),
-  );
-  engine.update(0);
-  return { engine, crowd, ids };
-}
-
-/** About `share` of the ids, with the others in between. */
-function scattered(ids: Uint32Array, share: number): Uint32Array {
-  return ids.filter((_, index) => (index * 0.618034) % 1 < share);
-}
-
-/** Milliseconds for a frame of all the characters, by timestamps where there are any. */
-async function frameTimer({ engine }: Runners): Promise<() => Promise<number>> {
-  const submitFrame = (): void => engine.update(1 / 60);
-  if (!engine.device.features.has('timestamp-query'))
-    return (await inBatches(submitFrame, () => gpuDone(engine.device))).time;
-  engine.timing = true;
-  return async () => {
-    submitFrame();
-    return Object.values((await engine.readStats()).gpuMs).reduce((sum, ms) => sum + ms, 0);
-  };
-}
-
-/** What a crowd would take if all were still, from the time of one in which `share` are. */
-function perStill(mixedMs: number, runningMs: number, share: number): Measurement {
-  const ms = (mixedMs - (1 - share) * runningMs) / share;
-  return { ms, baselineMs: runningMs, ratio: ms / runningMs };
-}
+/** The pool is small, so that most ragdolls are put to sleep at once. A kept record costs the same in any pose. */
+const withRagdoll = (): Modifier[] => [ragdoll({ maxAwake: 16 })];
 
 export default {
   measures: 'GPU time to cull, place and pose a frozen character among runners; the same for a runner',
   target: { atMost: 0.25 },
-  counts: [20_000, 100_000, 500_000],
+  counts: [20_000, 100_000],
   async run({ device, count }) {
-    const character = walkingHumanoid();
-    const running = await runners(device, character, count);
-    const mixed = await runners(device, character, count);
-    const frozen = await runners(device, character, count);
-    const stillIds = scattered(mixed.ids, STILL_SHARE);
-    mixed.crowd.freeze(stillIds);
-    frozen.crowd.freeze(frozen.ids);
-    await Promise.all([mixed.engine.sync(), frozen.engine.sync()]);
-
-    const times = await timeInTurns(
-      {
-        running: await frameTimer(running),
-        mixed: await frameTimer(mixed),
-        frozen: await frameTimer(frozen),
-      },
-      { warmUp: 3, rounds: 10, frames: 2 },
-    );
-    const gpuMs = await timePasses(frozen.engine, () => frozen.engine.update(1 / 60));
-    const bytes = [];
-    for (const { engine } of [running, mixed, frozen]) {
+    const crowds = {
+      running: await runningCrowd(device, count),
+      mostFrozen: await freeze(await runningCrowd(device, count), MOST),
+      allFrozen: await freeze(await runningCrowd(device, count), 1),
+      mostAsleep: await putToSleep(await runningCrowd(device, count, withRagdoll()), MOST),
+      noneAsleep: await runningCrowd(device, count, withRagdoll()),
+      fewAsleep: await putToSleep(await runningCrowd(device, count, withRagdoll()), FEW),
+    };
+    type Name = keyof typeof crowds;
+    const named = Object.entries(crowds) as [Name, RunningCrowd][];
+    const timers = {} as Record<Name, Frame>;
+    for (const [name, crowd] of named) timers[name] = await gpuTimer(crowd);
+    const times = await timeInTurns(timers, { warmUp: 3, rounds: 25, frames: 1 });
+    const gpuMs = await timePasses(crowds.mostAsleep.engine, crowds.mostAsleep.submitFrame);
+    const bytes = {} as Record<Name, number>;
+    for (const [name, { engine }] of named) {
       const { posed, memory } = await engine.readStats();
       if (posed !== count) throw new Error(`Only ${posed} of ${count} characters were posed.`);
-      bytes.push(memory.total / count);
+      bytes[name] = memory.total;
       engine.destroy();
     }
 
-    const runningMs = median(times.running);
+    const baselineMs = median(times.running);
+    const compare = (ms: number): Measurement => ({ ms, baselineMs, ratio: ms / baselineMs });
+    // Each is scaled to a whole crowd of its kind, after the time of the other kind is taken off.
+    const stillMs = (name: Name, share = crowds[name].stillCount / count): number =>
+      (median(times[name]) - (1 - share) * baselineMs) / share;
+    const runnersMs = (name: Name, share = crowds[name].stillCount / count): number =>
+      (median(times[name]) - share * stillMs('mostAsleep')) / (1 - share);
+    const extraBytes = (name: Name): number => bytes[name] - bytes.running;
+    // The two crowds differ only in how many are asleep, which tells the bytes of a sleeper from those of the crowd.
+    const { mostAsleep, fewAsleep } = crowds;
+    const bytesPerSleeper =
+      (bytes.mostAsleep - bytes.fewAsleep) / (mostAsleep.stillCount - fewAsleep.stillCount);
     return {
-      ...perStill(median(times.mixed), runningMs, stillIds.length / count),
-      variants: { 'all frozen': perStill(median(times.frozen), runningMs, 1) },
-      figures: { gpuBytesPerRunner: bytes[0], gpuBytesPerFrozen: bytes[2] },
+      ...compare(stillMs('mostFrozen')),
+      variants: {
+        'all frozen': compare(stillMs('allFrozen')),
+        'sleeping ragdolls': compare(stillMs('mostAsleep')),
+        'runners with `ragdoll()`': compare(runnersMs('noneAsleep')),
+        'runners with `ragdoll()`, 1% asleep': compare(runnersMs('fewAsleep')),
+      },
+      figures: {
+        runnerGpuBytes: bytes.running / count,
+        frozenExtraGpuBytes: extraBytes('allFrozen') / count,
+        sleeperExtraGpuBytes: bytesPerSleeper,
+        ragdollRunnerExtraGpuBytes: extraBytes('noneAsleep') / count,
+        ragdollRunnerAmongSleepersExtraGpuBytes:
+          (extraBytes('fewAsleep') - fewAsleep.stillCount * bytesPerSleeper) / count,
+      },
       gpuMs,
       notes: [
-        'A tenth of the crowd runs, and its share of the time of a crowd of runners is taken off.',
+        'Unless all are frozen, a tenth of the still crowds runs, and the time of as many runners is taken off.',
         ...(gpuMs ? [] : ['This adapter has no timestamps, so the times include the main thread.']),
       ],
     };
