@@ -186,11 +186,11 @@ export class Dolls {
     const doll = this.get(slot);
     if (!doll) return;
     for (const set of [this.starting, this.pushed, this.settling]) set.delete(doll);
-    this.setKept(doll, false);
     this.awake.remove(doll);
     this.poses.remove(doll.poseRow);
     this.transforms.forget(slot);
     this.bySlot.delete(slot);
+    this.setKept(doll, false);
   }
 
   private show(doll: Doll): void {
@@ -229,6 +229,8 @@ export class Dolls {
 
   private setKept({ slot }: Doll, isKept: boolean): void {
     const records = KeptRecords.of(this.crowd);
+    // A ragdoll that moves is posed even if its character is frozen.
+    records.suspend(slot, !isKept && this.bySlot.has(slot));
     if (isKept) records.keep(slot, 'ragdoll');
     else records.release(slot, 'ragdoll');
   }
