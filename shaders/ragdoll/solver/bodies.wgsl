@@ -13,24 +13,48 @@ struct Body {
   scale: f32,
   // From the pivot to the centre. Zero for the first body.
   arm: vec3f,
-  // Its contacts end here in the list, and begin where those of the body before end.
-  contactEnd: u32,
+  contactCount: u32,
   // From the centre to the centre of a cap.
   halfAxis: vec3f,
-  // BODY_ANCHOR.
+  // BODY_ANCHOR. Zero for the first body.
   anchor: vec3f,
   // The twist and the two swings that its joint may reach in this step.
   limits: vec3f,
+  // The drive's term in its joint, for this substep.
+  driveImpulse: vec3f,
+  driveWeight: f32,
 }
 
 var<private> bodies: array<Body, BODY_CAPACITY>;
 
-fn parentOf(body: u32) -> u32 {
-  return ragdollModel.bodies[body].parent;
+struct Placement {
+  center: vec3f,
+  rotation: vec4f,
 }
 
-fn pivotOf(body: u32) -> vec3f {
-  return bodies[body].center - bodies[body].arm;
+// The parts of a Body that its equations need.
+struct Link {
+  center: vec3f,
+  rotation: vec4f,
+  arm: vec3f,
+  velocity: vec3f,
+  spin: vec3f,
+}
+
+fn isFullyDynamic() -> bool {
+  return firstTrailingBit(~control.dynamicBodies) >= bodyCount;
+}
+
+fn parentOf(body: u32) -> u32 {
+  return settings.bodies[body].parent;
+}
+
+fn placementOf(body: u32) -> Placement {
+  return Placement(bodies[body].center, bodies[body].rotation);
+}
+
+fn linkOf(body: u32) -> Link {
+  return Link(bodies[body].center, bodies[body].rotation, bodies[body].arm, bodies[body].velocity, bodies[body].spin);
 }
 
 // A rotation, followed by another that is given as its axis times its angle. Good to 0.2% up to one radian.
@@ -38,16 +62,22 @@ fn rotateBy(rotation: vec4f, angles: vec3f) -> vec4f {
   return normalize(quatMultiply(vec4f(angles * (0.5 + dot(angles, angles) * 0.045), 1), rotation));
 }
 
-// Sets a body's rotation, and attaches it to its parent, which must be in place. The first body keeps its centre.
-fn placeBody(body: u32, rotation: vec4f) {
+// Sets a body's rotation, and attaches it to its parent. The first body takes the centre of `parent`.
+fn placeBody(body: u32, rotation: vec4f, parent: Placement) -> Placement {
   let scale = bodies[body].scale;
+  let arm = quatRotate(rotation, ragdollModel.bodies[body].center * select(scale, 0, body == 0));
+  let center = parent.center + quatRotate(parent.rotation, bodies[body].anchor) + arm;
   bodies[body].rotation = rotation;
+  bodies[body].center = center;
+  bodies[body].arm = arm;
   bodies[body].halfAxis = quatRotate(rotation, ragdollModel.bodies[body].halfAxis * scale);
-  if (body > 0) {
-    let parent = parentOf(body);
-    let arm = quatRotate(rotation, ragdollModel.bodies[body].center * scale);
-    bodies[body].arm = arm;
-    bodies[body].center = bodies[parent].center + quatRotate(bodies[parent].rotation, bodies[body].anchor) + arm;
+  return Placement(center, rotation);
+}
+
+// After rotations have been changed directly.
+fn closeJoints() {
+  for (var body = 0u; body < bodyCount; body++) {
+    placeBody(body, bodies[body].rotation, placementOf(parentOf(body)));
   }
 }
 
@@ -59,56 +89,54 @@ fn loadSpin(body: u32, part: u32) -> vec3f {
   return limitLength(loadBody(body, part).xyz, MAX_BODY_SPEED);
 }
 
-// Where the animation has a body, `time` seconds after the crowd's time.
-fn targetRotation(body: u32, time: f32) -> vec4f {
-  return rotateBy(loadBody(body, BODY_TARGET_ROTATION), loadSpin(body, BODY_TARGET_ANGULAR_VELOCITY) * time);
-}
-
-// For a kinematic body.
-fn followTarget(body: u32, time: f32) {
-  let velocity = loadVelocity(body, BODY_TARGET_VELOCITY);
-  bodies[body].velocity = velocity;
-  bodies[body].spin = loadSpin(body, BODY_TARGET_ANGULAR_VELOCITY);
-  bodies[body].center = loadBody(body, BODY_TARGET_CENTER).xyz / unit + velocity * time;
-  placeBody(body, targetRotation(body, time));
-}
-
-// Also keeps the pose as the previous one.
+// `time` is from the crowd's time.
 fn loadBodies(time: f32) {
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
-    let center = loadBody(body, BODY_CENTER);
-    let scale = center.w / unit;
+  bodies[0].center = loadBody(0, BODY_CENTER).xyz / unit;
+  for (var body = 0u; body < bodyCount; body++) {
+    let scale = loadBody(body, BODY_CENTER).w / unit;
     bodies[body].scale = scale;
     bodies[body].radius = ragdollModel.bodies[body].radius * abs(scale);
-    bodies[body].anchor = loadBody(body, BODY_ANCHOR).xyz / unit;
-    if (isDynamic(body)) {
-      bodies[body].center = center.xyz / unit;
-      bodies[body].velocity = loadVelocity(body, BODY_VELOCITY);
-      bodies[body].load = loadBody(body, BODY_VELOCITY).w;
-      bodies[body].spin = loadSpin(body, BODY_ANGULAR_VELOCITY);
-      placeBody(body, loadBody(body, BODY_ROTATION));
-    } else {
-      followTarget(body, time);
-    }
-    if (!isDynamic(0)) {
-      carryWithAnimation(body, time);
-    }
-    storeBody(body, BODY_PREVIOUS_ROTATION, bodies[body].rotation);
+    bodies[body].anchor = select(loadBody(body, BODY_ANCHOR).xyz / unit, vec3f(), body == 0);
+    bodies[body].rotation = loadBody(body, BODY_ROTATION);
+    bodies[body].velocity = loadVelocity(body, BODY_VELOCITY);
+    bodies[body].load = loadBody(body, BODY_VELOCITY).w;
+    bodies[body].spin = loadSpin(body, BODY_ANGULAR_VELOCITY);
   }
-  storeHeader(HEADER_PREVIOUS_ROOT, vec4f(bodies[0].center * unit, loadHeader(HEADER_PREVIOUS_ROOT).w));
+  if (!isFullyDynamic()) {
+    followAnimation(time);
+  }
+  closeJoints();
 }
 
-fn storeBodies() {
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
-    storeBody(body, BODY_CENTER, vec4f(bodies[body].center * unit, loadBody(body, BODY_CENTER).w));
-    storeBody(body, BODY_ROTATION, bodies[body].rotation);
+// How far the bodies have moved in a step.
+struct Progress {
+  farthest: f32,
+  centerOfMass: vec3f,
+}
+
+// The pose that it replaces becomes the previous one.
+fn storeBodies() -> Progress {
+  var progress = Progress();
+  storeHeader(HEADER_PREVIOUS_ROOT, vec4f(loadBody(0, BODY_CENTER).xyz, loadHeader(HEADER_PREVIOUS_ROOT).w));
+  for (var body = 0u; body < bodyCount; body++) {
+    let now = placementOf(body);
+    let center = loadBody(body, BODY_CENTER);
+    let rotation = loadBody(body, BODY_ROTATION);
+    let moved = now.center - center.xyz / unit;
+    progress.farthest = max(progress.farthest, length(moved) + 2 * distance(now.rotation, rotation) * bodies[body].radius);
+    progress.centerOfMass += moved * settings.bodies[body].mass;
+
+    storeBody(body, BODY_PREVIOUS_ROTATION, rotation);
+    storeBody(body, BODY_CENTER, vec4f(now.center * unit, center.w));
+    storeBody(body, BODY_ROTATION, now.rotation);
     storeBody(body, BODY_VELOCITY, vec4f(bodies[body].velocity * unit, bodies[body].load));
-    storeBody(body, BODY_ANGULAR_VELOCITY, vec4f(bodies[body].spin, f32(!isDynamic(0))));
+    storeBody(body, BODY_ANGULAR_VELOCITY, vec4f(bodies[body].spin, f32(!isFullyDynamic())));
   }
+  return progress;
 }
 
 fn moveAllBodies(offset: vec3f) {
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+  for (var body = 0u; body < bodyCount; body++) {
     bodies[body].center += offset;
   }
 }

@@ -80,26 +80,21 @@ fn nearestAlongAxis(center: vec3f, halfAxis: vec3f, halfSize: vec3f) -> f32 {
   return along;
 }
 
-// Each collider may touch both caps, and the shaft between them.
-fn findColliderContacts(body: u32, margin: f32) {
-  for (var near = 0u; near < nearColliderCount; near++) {
-    let collider = colliders[nearColliders[near]];
-    let center = toColliderSpace(collider, bodies[body].center);
-    let halfAxis = quatRotate(quatInverse(collider.rotation), bodies[body].halfAxis);
-    let halfSize = collider.halfSize / unit;
-    let radii = collider.radius / unit + bodies[body].radius;
-    if (awayFromBox(center, halfSize).w > length(halfAxis) + radii + margin) {
-      continue;
-    }
-    let start = awayFromBox(center - halfAxis, halfSize);
-    let end = awayFromBox(center + halfAxis, halfSize);
-    offerContact(body, -1, quatRotate(collider.rotation, start.xyz), start.w - radii, margin);
-    offerContact(body, 1, quatRotate(collider.rotation, end.xyz), end.w - radii, margin);
-    if ((dot(start.xyz, halfAxis) < 0) & (dot(end.xyz, halfAxis) > 0)) {
-      let along = nearestAlongAxis(center, halfAxis, halfSize);
-      let shaft = awayFromBox(center + halfAxis * along, halfSize);
-      let normal = normalizeOr(flatten(shaft.xyz, normalizeOr(halfAxis, vec3f())), shaft.xyz);
-      offerContact(body, along, quatRotate(collider.rotation, normal), shaft.w - radii, margin);
-    }
+// A collider may touch both caps, and the shaft between them.
+fn findColliderContacts(body: u32, collider: Collider) {
+  let capsule = capsuleOf(body);
+  let center = toColliderSpace(collider, capsule.center);
+  let halfAxis = quatRotate(quatInverse(collider.rotation), capsule.halfAxis);
+  let halfSize = collider.halfSize / unit;
+  let radii = collider.radius / unit + capsule.radius;
+  if (awayFromBox(center, halfSize).w > length(halfAxis) + radii + contactMargin) {
+    return;
+  }
+  let nearest = nearestAlongAxis(center, halfAxis, halfSize);
+  for (var index = 0u; index < select(2u, 3u, abs(nearest) < 0.99); index++) {
+    let along = select(f32(index) * 2 - 1, nearest, index == 2);
+    let away = awayFromBox(center + halfAxis * along, halfSize);
+    let normal = normalizeOr(flatten(away.xyz, normalizeOr(halfAxis, vec3f()) * f32(index == 2)), away.xyz);
+    offerContact(body, capsule, along, quatRotate(collider.rotation, normal), away.w - radii);
   }
 }

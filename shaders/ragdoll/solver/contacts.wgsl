@@ -13,14 +13,13 @@ const INHERITED_DEPTH = 0.02;
 const CONTACT_CREEP = 3e-4;
 // A body is not round: its weight resists rolling with a lever of this share of its radius.
 const ROLLING_RESISTANCE = 0.15;
-const MAX_CONTACTS = min(BODY_CAPACITY * 6, 88u);
+// All private variables together must fit in 8,192 bytes.
+const CONTACTS_PER_BODY = min(144 / BODY_CAPACITY, 6u);
 
 struct Contact {
   normal: vec3f,
   // The gap is dot(normal, point) - offset.
   offset: f32,
-  // The point, from -1 at one cap to 1 at the other.
-  along: f32,
 }
 
 // The means of the normals of a body's contacts that hold it in a substep, and of their moments about its pivot.
@@ -29,35 +28,55 @@ struct Support {
   force: vec3f,
 }
 
-var<private> contacts: array<Contact, MAX_CONTACTS>;
-var<private> contactCount: u32;
+var<private> contacts: array<Contact, BODY_CAPACITY * CONTACTS_PER_BODY>;
+// Each contact's point, from -1 at one cap to 1 at the other.
+var<private> contactAlongs: array<f32, BODY_CAPACITY * CONTACTS_PER_BODY>;
+var<private> contactMargin: f32;
+var<private> inheritedDepth: f32;
 // Whether any contact has held a body in this step.
 var<private> hasTouched: bool;
 
-fn pointOnAxis(body: u32, along: f32) -> vec3f {
-  return bodies[body].center + bodies[body].halfAxis * along;
+struct Capsule {
+  center: vec3f,
+  halfAxis: vec3f,
+  radius: f32,
 }
 
-// Adds a contact, if its gap is within `margin`. Call for one body after another, with `endContacts` after each.
-fn offerContact(body: u32, along: f32, normal: vec3f, gap: f32, margin: f32) {
-  // The later bodies keep room for two each.
-  let isFull = contactCount + 2 * (ragdollModel.bodyCount - 1 - body) >= MAX_CONTACTS;
-  if ((gap > margin) | isFull) {
+fn capsuleOf(body: u32) -> Capsule {
+  return Capsule(bodies[body].center, bodies[body].halfAxis, bodies[body].radius);
+}
+
+fn pointOnAxis(capsule: Capsule, along: f32) -> vec3f {
+  return capsule.center + capsule.halfAxis * along;
+}
+
+fn gapOf(index: u32, capsule: Capsule) -> f32 {
+  return dot(contacts[index].normal, pointOnAxis(capsule, contactAlongs[index])) - contacts[index].offset;
+}
+
+// Adds a contact, if its gap is within `contactMargin`. A body that has too many keeps the nearest.
+fn offerContact(body: u32, capsule: Capsule, along: f32, normal: vec3f, gap: f32) {
+  if (gap > contactMargin) {
     return;
   }
-  let isInherited = gap < -select(INHERITED_DEPTH, CONTACT_TOLERANCE, isEasingIn());
+  let first = body * CONTACTS_PER_BODY;
+  let count = bodies[body].contactCount;
+  var index = first + count;
+  var widest = gap;
+  for (var other = first; (count == CONTACTS_PER_BODY) & (other < first + count); other++) {
+    let otherGap = gapOf(other, capsule);
+    index = select(index, other, otherGap > widest);
+    widest = max(widest, otherGap);
+  }
+  if (index == first + CONTACTS_PER_BODY) {
+    return;
+  }
+  let isInherited = gap < -inheritedDepth;
   let allowed = select(0, gap * keptOverlap(), isInherited);
   hasInheritedOverlap |= isInherited;
-  contacts[contactCount] = Contact(normal, dot(normal, pointOnAxis(body, along)) - gap + allowed, along);
-  contactCount++;
-}
-
-fn endContacts(body: u32) {
-  bodies[body].contactEnd = contactCount;
-}
-
-fn firstContactOf(body: u32) -> u32 {
-  return select(0, bodies[max(body, 1) - 1].contactEnd, body > 0);
+  contacts[index] = Contact(normal, dot(normal, pointOnAxis(capsule, along)) - gap + allowed);
+  contactAlongs[index] = along;
+  bodies[body].contactCount = min(count + 1, CONTACTS_PER_BODY);
 }
 
 // How far something may move toward a contact or a limit before that acts. Negative if it must move away.
@@ -71,30 +90,32 @@ fn gapToClose(gap: f32, slop: f32) -> f32 {
 }
 
 // Coulomb friction is a weight on the sliding velocity: the largest impulse, divided by the speed before the substep.
-fn addContacts(equations: ptr<function, Equations>, body: u32, seconds: f32) -> Support {
+fn addContacts(equations: ptr<function, Equations>, body: u32, link: Link, seconds: f32) -> Support {
   var support = Support();
   var holding = 0.0;
-  let end = bodies[body].contactEnd;
-  for (var index = firstContactOf(body); index < end; index++) {
+  let halfAxis = bodies[body].halfAxis;
+  let radius = bodies[body].radius;
+  let load = bodies[body].load;
+  let first = body * CONTACTS_PER_BODY;
+  let end = first + bodies[body].contactCount;
+  for (var index = first; index < end; index++) {
     let contact = contacts[index];
     let normal = contact.normal;
-    let onAxis = bodies[body].halfAxis * contact.along;
-    let gap = dot(normal, bodies[body].center + onAxis) - contact.offset;
-    let radius = bodies[body].radius;
+    let onAxis = halfAxis * contactAlongs[index];
+    let gap = dot(normal, link.center + onAxis) - contact.offset;
     let fromCenter = onAxis - normal * radius;
-    let spin = bodies[body].spin;
-    let velocity = bodies[body].velocity + cross(spin, fromCenter);
+    let velocity = link.velocity + cross(link.spin, fromCenter);
     let approach = -dot(velocity, normal);
     if (approach * seconds < freeTravel(gap, CONTACT_SLOP)) {
       continue;
     }
-    let pressure = bodies[body].load * seconds + settings.bodies[body].mass * max(approach, 0);
+    let pressure = load * seconds + settings.bodies[body].mass * max(approach, 0);
     let creep = CONTACT_CREEP * pace;
     let friction = min(settings.friction * pressure / (length(velocity + normal * approach) + creep), CONTACT_WEIGHT);
-    let rolling = min(settings.friction, 1) * ROLLING_RESISTANCE * pressure * radius * radius / (length(spin) * radius + creep);
+    let rolling = min(settings.friction, 1) * ROLLING_RESISTANCE * pressure * radius * radius / (length(link.spin) * radius + creep);
     let weight = diagonal(friction) + outerProduct(normal * (CONTACT_WEIGHT - friction), normal);
     let correction = normal * (-CONTACT_WEIGHT * gapToClose(gap, CONTACT_SLOP) / seconds);
-    let lever = bodies[body].arm + fromCenter;
+    let lever = link.arm + fromCenter;
     addPointTerm(equations, lever, weight, mat2x3f(vec3f(), correction));
     (*equations).angular += diagonal(rolling);
     support = Support(support.torque + cross(lever, normal), support.force + normal);
@@ -113,12 +134,13 @@ fn updateLoad(body: u32, support: Support, velocity: vec3f, spin: vec3f, seconds
 // Moves the whole ragdoll out of what an impact has forced it into.
 fn enforceContacts() {
   var offset = vec3f();
-  var index = 0u;
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
-    for (; index < bodies[body].contactEnd; index++) {
-      let contact = contacts[index];
-      let gap = dot(contact.normal, pointOnAxis(body, contact.along) + offset) - contact.offset;
-      offset += contact.normal * max(-gap - CONTACT_TOLERANCE, 0);
+  for (var body = 0u; body < bodyCount; body++) {
+    let capsule = capsuleOf(body);
+    let first = body * CONTACTS_PER_BODY;
+    let end = first + bodies[body].contactCount;
+    for (var index = first; index < end; index++) {
+      let normal = contacts[index].normal;
+      offset += normal * max(-gapOf(index, capsule) - dot(normal, offset) - CONTACT_TOLERANCE, 0);
     }
   }
   if (any(offset != vec3f())) {

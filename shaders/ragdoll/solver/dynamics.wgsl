@@ -1,11 +1,13 @@
-// One substep, by the articulated-body algorithm: the equations of the whole tree are solved exactly, from the tips to
-// the first body and back. Joints therefore hold at any ratio of masses.
+// Substeps, by the articulated-body algorithm: the equations of the whole tree are solved exactly, from the tips to the
+// first body and back. Joints therefore hold at any ratio of masses.
+//
+// The tree is walked in chains, so that what a body hands to its neighbour stays in registers.
 
 // Radians. Only a body that has just been struck comes near it.
 const MAX_SUBSTEP_ROTATION = 0.5;
 
-// What is left of a body's equations on the way back: spin = free + byParent * its parent's - byPivot * its pivot's velocity.
-// It is kept in the place of the equations, which are used up by then.
+// What is left of a body's equations for the way back.
+// Its spin is free + byParent * its parent's spin - byPivot * its pivot's velocity.
 struct Response {
   free: mat2x3f,
   byParent: mat3x3f,
@@ -13,21 +15,25 @@ struct Response {
   support: Support,
 }
 
-fn packResponse(response: Response) -> Equations {
-  let support = mat2x3f(response.support.torque, response.support.force);
-  return Equations(response.byParent, response.byPivot, mat3x3f(), response.free, support);
+alias Responses = array<Response, BODY_CAPACITY>;
+
+// How a body's pivot moves in a substep, and how the body spins. Each has a velocity and a correction.
+struct Motion {
+  // Before the substep.
+  pivot: vec3f,
+  velocity: mat2x3f,
+  spin: mat2x3f,
+  // After it.
+  placement: Placement,
 }
 
-fn unpackResponse(packed: Equations) -> Response {
-  return Response(packed.angularImpulse, packed.angular, packed.coupling, Support(packed.impulse[0], packed.impulse[1]));
-}
-
-fn addInertia(equations: ptr<function, Equations>, body: u32, seconds: f32) {
-  let physics = settings.bodies[body];
-  let velocity = bodies[body].velocity + gravity * ((1 - animationShare()) * seconds);
-  (*equations).angular += diagonal(physics.inertia);
-  (*equations).angularImpulse[0] += physics.inertia * bodies[body].spin;
-  addPointTerm(equations, bodies[body].arm, diagonal(physics.mass), mat2x3f(physics.mass * velocity, vec3f()));
+fn addInertia(equations: ptr<function, Equations>, body: u32, link: Link, seconds: f32) {
+  let mass = settings.bodies[body].mass;
+  let inertia = settings.bodies[body].inertia;
+  let velocity = link.velocity + gravity * ((1 - animationShare()) * seconds);
+  (*equations).angular += diagonal(inertia);
+  (*equations).angularImpulse[0] += inertia * link.spin;
+  addPointTerm(equations, link.arm, diagonal(mass), mat2x3f(mass * velocity, vec3f()));
 }
 
 // Eliminates the body's own spin. What remains is about its parent's spin and the velocity of the pivot.
@@ -41,89 +47,95 @@ fn passThroughJoint(own: Equations, joint: JointTerms, response: Response) -> Eq
   );
 }
 
-// The velocity of the first body's centre, and its correction.
-fn solveFirstBody(own: Equations, response: Response) -> mat2x3f {
-  let coupling = transpose(own.coupling);
-  return invertSymmetric(own.linear - coupling * response.byPivot) * (own.impulse - coupling * response.free);
-}
-
-// How a body's pivot moves, and how the body spins. Each has a velocity and a correction.
-struct Motion {
-  pivot: vec3f,
-  velocity: mat2x3f,
-  spin: mat2x3f,
-}
-
-fn packMotion(motion: Motion) -> Equations {
-  return Equations(mat3x3f(motion.pivot, vec3f(), vec3f()), mat3x3f(), mat3x3f(), motion.spin, motion.velocity);
-}
-
-fn unpackMotion(packed: Equations) -> Motion {
-  return Motion(packed.angular[0], packed.impulse, packed.angularImpulse);
-}
-
-// `time` is the substep's start, from the crowd's time.
-fn substep(time: f32, seconds: f32) {
-  // For each body: first the sum of what its children pass up, then its Response, and last its Motion.
-  var work: array<Equations, BODY_CAPACITY>;
-  var firstVelocity = mat2x3f();
-  let count = ragdollModel.bodyCount;
-
-  for (var remaining = count; remaining > 0; remaining--) {
-    let body = remaining - 1;
-    if (!isDynamic(body)) {
-      continue;
-    }
-    var own = work[body];
-    addInertia(&own, body, seconds);
-    let support = addContacts(&own, body, seconds);
-    var joint = JointTerms();
-    if (body > 0) {
-      joint = jointTerms(body, time, seconds);
-    }
-    let inverse = invertSymmetric(own.angular + joint.weight);
-    let free = inverse * (own.angularImpulse + joint.impulse);
-    let response = Response(free, inverse * joint.weight, inverse * own.coupling, support);
-    work[body] = packResponse(response);
-    if (body > 0) {
-      let parent = parentOf(body);
-      let passed = shiftEquations(passThroughJoint(own, joint, response), pivotOf(body) - pivotOf(parent));
-      work[parent] = addEquations(work[parent], passed);
-    } else {
-      firstVelocity = solveFirstBody(own, response);
-    }
-  }
-
-  for (var body = 0u; body < count; body++) {
-    let arm = bodies[body].arm;
-    var motion = Motion(bodies[body].center - arm, firstVelocity, mat2x3f());
-    if (isDynamic(body)) {
-      if (body > 0) {
-        let parent = unpackMotion(work[parentOf(body)]);
-        motion.velocity = parent.velocity - crossBoth(motion.pivot - parent.pivot, parent.spin);
-        motion.spin = parent.spin;
+// From the tips to the first body. Returns the velocity of that body's centre, and its correction.
+fn gatherEquations(responses: ptr<function, Responses>, seconds: f32) -> mat2x3f {
+  var atJunctions: array<Equations, JUNCTION_CAPACITY>;
+  var equations: Equations;
+  for (var remaining = settings.chainCount; remaining > 0; remaining--) {
+    let chain = settings.chains[remaining - 1];
+    equations = atJunctions[chain.junction];
+    var body = chain.last;
+    var link = linkOf(body);
+    loop {
+      let parent = linkOf(select(body - 1, settings.bodies[chain.first].parent, body == chain.first));
+      if (isDynamic(body)) {
+        addInertia(&equations, body, link, seconds);
+        let support = addContacts(&equations, body, link, seconds);
+        var joint = JointTerms();
+        if (body > 0) {
+          joint = jointTerms(body, link, parent, seconds);
+        }
+        let inverse = invertSymmetric(equations.angular + joint.weight);
+        let free = inverse * (equations.angularImpulse + joint.impulse);
+        let response = Response(free, inverse * joint.weight, inverse * equations.coupling, support);
+        (*responses)[body] = response;
+        let lever = (link.center - link.arm) - (parent.center - parent.arm);
+        equations = shiftEquations(passThroughJoint(equations, joint, response), lever);
+      } else {
+        equations = Equations();
       }
-      let response = unpackResponse(work[body]);
-      motion.spin = response.free + response.byParent * motion.spin - response.byPivot * motion.velocity;
-      updateLoad(body, response.support, motion.velocity[0], motion.spin[0], seconds);
-      moveBody(body, motion, seconds);
-    } else {
-      let spin = bodies[body].spin;
-      motion.velocity = mat2x3f(bodies[body].velocity - cross(spin, arm), vec3f());
-      motion.spin = mat2x3f(spin, vec3f());
-      followTarget(body, time + seconds);
+      if (body == chain.first) {
+        break;
+      }
+      body--;
+      link = parent;
     }
-    work[body] = packMotion(motion);
+    atJunctions[chain.parentJunction] = addEquations(atJunctions[chain.parentJunction], equations);
+  }
+  if (!isDynamic(0)) {
+    return mat2x3f(bodies[0].velocity, vec3f());
+  }
+  return invertSymmetric(equations.linear) * equations.impulse;
+}
+
+// Solves one body's motion from its parent's, and moves it. A kinematic body keeps its spin.
+fn moveBody(body: u32, response: Response, parent: Motion, seconds: f32) -> Motion {
+  let arm = bodies[body].arm;
+  let pivot = bodies[body].center - arm;
+  let velocity = parent.velocity - crossBoth(pivot - parent.pivot, parent.spin);
+  var spin = response.free + response.byParent * parent.spin - response.byPivot * velocity;
+  if (!isDynamic(body)) {
+    spin = mat2x3f(bodies[body].spin, vec3f());
+  }
+  bodies[body].velocity = velocity[0] + cross(spin[0], arm);
+  bodies[body].spin = spin[0];
+  updateLoad(body, response.support, velocity[0], spin[0], seconds);
+
+  let angles = spin * vec2f(seconds);
+  let share = min(MAX_SUBSTEP_ROTATION * inverseSqrt(dot(angles, angles) + TINY), 1);
+  return Motion(pivot, velocity, spin, placeBody(body, rotateBy(bodies[body].rotation, angles * share), parent.placement));
+}
+
+// From the first body to the tips.
+fn moveBodies(responses: ptr<function, Responses>, firstVelocity: mat2x3f, seconds: f32) {
+  var atJunctions: array<Motion, JUNCTION_CAPACITY>;
+  let center = bodies[0].center;
+  let moved = Placement(center + firstVelocity * vec2f(seconds), NO_ROTATION);
+  atJunctions[WORLD_JUNCTION] = Motion(center, firstVelocity, mat2x3f(), moved);
+  for (var index = 0u; index < settings.chainCount; index++) {
+    let chain = settings.chains[index];
+    var motion = atJunctions[chain.parentJunction];
+    var body = chain.first;
+    loop {
+      motion = moveBody(body, (*responses)[body], motion, seconds);
+      if (body == chain.last) {
+        break;
+      }
+      body++;
+    }
+    atJunctions[chain.junction] = motion;
   }
 }
 
-fn moveBody(body: u32, motion: Motion, seconds: f32) {
-  bodies[body].velocity = motion.velocity[0] + cross(motion.spin[0], bodies[body].arm);
-  bodies[body].spin = motion.spin[0];
-  if (body == 0) {
-    bodies[0].center += motion.velocity * vec2f(seconds);
+// `time` is the start, from the crowd's time. `seconds` is the length of each.
+fn takeSubsteps(count: u32, time: f32, seconds: f32) {
+  var responses: Responses;
+  for (var index = 0u; index < count; index++) {
+    if (control.strength > 0) {
+      aimDrives(time + f32(index) * seconds, seconds);
+    }
+    separatePairs(seconds);
+    let firstVelocity = gatherEquations(&responses, seconds);
+    moveBodies(&responses, firstVelocity, seconds);
   }
-  let angles = motion.spin * vec2f(seconds);
-  let share = min(MAX_SUBSTEP_ROTATION * inverseSqrt(dot(angles, angles) + TINY), 1);
-  placeBody(body, rotateBy(bodies[body].rotation, angles * share));
 }

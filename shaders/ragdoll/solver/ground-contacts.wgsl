@@ -98,30 +98,31 @@ fn findLedge(low: vec2f, high: vec2f, level: f32, slope: vec2f) -> Ledge {
 }
 
 // The contact of the edge with the nearest point of the capsule's axis, between `along` - 1 and `along` + 1.
-fn offerEdge(body: u32, along: f32, ledge: Ledge, margin: f32) {
+fn offerEdge(body: u32, capsule: Capsule, along: f32, ledge: Ledge) {
   // Seen along the edge: x is outward and y is up.
   let across = mat2x3f(ledge.outward, vec3f(0, 1, 0));
-  let center = (bodies[body].center - ledge.point) * across;
-  let axis = bodies[body].halfAxis * across;
+  let center = (capsule.center - ledge.point) * across;
+  let axis = capsule.halfAxis * across;
   let nearest = clamp((along * 1e-5 - dot(center, axis)) / (dot(axis, axis) + 1e-5), -1, 1);
   let offset = center + axis * nearest;
   let distance = length(offset);
   if (all(offset > vec2f(1e-6))) {
-    offerContact(body, nearest, across * offset / distance, distance - bodies[body].radius, margin);
+    offerContact(body, capsule, nearest, across * offset / distance, distance - capsule.radius);
   } else if (all(offset < vec2f(-1e-6)) & (abs(nearest) < 1)) {
-    offerContact(body, nearest, across * offset / -distance, -distance - bodies[body].radius, margin);
+    offerContact(body, capsule, nearest, across * offset / -distance, -distance - capsule.radius);
   }
 }
 
 // Returns the edge's offset along the axis, or nothing new: see findGroundContacts.
-fn findGroundContacts(body: u32, margin: f32) {
-  let radius = bodies[body].radius;
-  let reach = max(1.5 * radius, length(bodies[body].halfAxis.xz)) + margin;
+fn findGroundContacts(body: u32) {
+  let capsule = capsuleOf(body);
+  let radius = capsule.radius;
+  let reach = max(1.5 * radius, length(capsule.halfAxis.xz)) + contactMargin;
   var capGaps = 0.0;
   var known = Ledge();
   for (var index = 0u; index < select(2u, 3u, mayBeSteeper(0)); index++) {
     let along = select(f32(index) * 2 - 1, 0, index == 2);
-    let point = pointOnAxis(body, along);
+    let point = pointOnAxis(capsule, along);
     let probe = probeGround(point, reach);
     let normal = normalize(vec3f(-probe.slope.x, 1, -probe.slope.y));
     let clearance = (point.y - probe.height) * normal.y;
@@ -153,12 +154,12 @@ fn findGroundContacts(body: u32, margin: f32) {
       }
       let fromFace = dot(point - own.point, own.outward);
       if ((point.y < own.point.y) & (fromFace > min(clearance, 0))) {
-        offerContact(body, along, own.outward, fromFace - radius, margin);
+        offerContact(body, capsule, along, own.outward, fromFace - radius);
         isInFace = clearance < 0;
       }
       let isKnown = (dot(own.outward, known.outward) > 0.99) & (abs(dot(own.point - known.point, own.outward)) < EDGE_BASE);
       if (!isKnown) {
-        offerEdge(body, along, own, margin);
+        offerEdge(body, capsule, along, own);
       }
       known = own;
     }
@@ -167,7 +168,7 @@ fn findGroundContacts(body: u32, margin: f32) {
     let isNeeded = (index < 2) | (clearance < capGaps / 2 - CONTACT_SLOP);
     capGaps += clearance;
     if (isNeeded & !isInFace) {
-      offerContact(body, along, normal, clearance - radius, margin);
+      offerContact(body, capsule, along, normal, clearance - radius);
     }
   }
 }

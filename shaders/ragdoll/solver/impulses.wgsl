@@ -36,7 +36,7 @@ fn leverToward(body: u32, point: vec3f) -> vec3f {
 fn nearestBody(point: vec3f) -> u32 {
   var nearest = NO_BODY;
   var least = 3e38;
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+  for (var body = 0u; body < bodyCount; body++) {
     let gap = distance(point, loadBody(body, BODY_CENTER).xyz + leverToward(body, point));
     if (isDynamic(body) & (gap < least)) {
       nearest = body;
@@ -66,7 +66,7 @@ fn strikeBody(impulse: Impulse, point: vec3f) {
 
 fn dynamicMass() -> f32 {
   var mass = 0.0;
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+  for (var body = 0u; body < bodyCount; body++) {
     mass += select(0, settings.bodies[body].mass, isDynamic(body));
   }
   return mass;
@@ -75,7 +75,7 @@ fn dynamicMass() -> f32 {
 fn pushAllBodies(impulse: Impulse, point: vec3f) {
   let maxSpeed = MAX_SPEED * unit;
   let mass = select(1, max(dynamicMass(), 1e-6), impulse.kind == IMPULSE_SPREAD);
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+  for (var body = 0u; body < bodyCount; body++) {
     var velocity = limitLength(impulse.vector, maxSpeed * mass) / mass;
     if (impulse.kind == IMPULSE_EXPLOSION) {
       let offset = loadBody(body, BODY_CENTER).xyz - point;
@@ -91,11 +91,11 @@ fn pushAllBodies(impulse: Impulse, point: vec3f) {
 // Scales all velocities alike, so that the centre of mass is no faster than MAX_SPEED.
 fn limitSpeed() {
   var velocity = vec3f();
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+  for (var body = 0u; body < bodyCount; body++) {
     velocity += loadBody(body, BODY_VELOCITY).xyz * settings.bodies[body].mass;
   }
   let excess = 1 - shareWithin(velocity, MAX_SPEED * unit);
-  for (var body = 0u; (body < ragdollModel.bodyCount) & (excess > 0); body++) {
+  for (var body = 0u; (body < bodyCount) & (excess > 0); body++) {
     addVelocity(body, BODY_VELOCITY, loadBody(body, BODY_VELOCITY).xyz * -excess);
   }
 }

@@ -59,22 +59,21 @@ fn widenLimits(limits: vec3f, angles: vec3f) -> vec3f {
   return vec3f(boxed.x, swing * max(length(angles.yz / max(swing, vec2f(LOCKED_RANGE))), 1));
 }
 
-// Sets each joint's limits for a step that ends at `endTime`. They include the animation's pose if the joint is driven,
-// and most of an excess that the joint began with.
+// Sets each joint's limits for a step that ends at `endTime`. A driven joint's include the animation's pose.
 fn chooseLimits(endTime: f32) {
-  for (var body = 1u; body < ragdollModel.bodyCount; body++) {
-    if (!isDynamic(body)) {
-      continue;
-    }
-    let parent = parentOf(body);
-    var limits = vec3f(ragdollModel.bodies[body].twist, ragdollModel.bodies[body].swing);
-    if (control.strength > 0) {
-      let wanted = jointAngles(body, targetRotation(parent, endTime), targetRotation(body, endTime));
-      limits = widenLimits(limits, wanted);
-    }
-    let angles = jointAngles(body, bodies[parent].rotation, bodies[body].rotation);
+  for (var body = 1u; body < bodyCount; body++) {
+    bodies[body].limits = vec3f(ragdollModel.bodies[body].twist, ragdollModel.bodies[body].swing);
+  }
+  for (var body = 1u; (body < bodyCount) & (control.strength > 0); body++) {
+    let wanted = jointAngles(body, targetRotation(parentOf(body), endTime), targetRotation(body, endTime));
+    bodies[body].limits = widenLimits(bodies[body].limits, wanted);
+  }
+  // An excess that the solver did not make is taken back gradually.
+  for (var body = 1u; body < bodyCount; body++) {
+    let limits = bodies[body].limits;
+    let angles = jointAngles(body, bodies[parentOf(body)].rotation, bodies[body].rotation);
     let allowed = clampAngles(angles, limits);
-    let isInherited = isEasingIn() | (distance(angles, allowed) > 2 * LIMIT_TOLERANCE);
+    let isInherited = isEasingIn() | (distance(angles, allowed) > 1.2 * LIMIT_TOLERANCE);
     bodies[body].limits = widenLimits(limits, mix(allowed, angles, select(0, keptOverlap(), isInherited)));
   }
 }
@@ -93,44 +92,36 @@ fn addLimitTerm(terms: ptr<function, JointTerms>, angle: f32, limit: f32, axis: 
 }
 
 // `spin` is the body's, less its parent's.
-fn addLimits(terms: ptr<function, JointTerms>, body: u32, spin: vec3f, seconds: f32) {
-  let parentFrame = parentFrameOf(body, bodies[parentOf(body)].rotation);
-  let pose = jointPose(body, parentFrame, bodies[body].rotation);
+fn addLimits(terms: ptr<function, JointTerms>, body: u32, parentRotation: vec4f, rotation: vec4f, spin: vec3f, seconds: f32) {
+  let parentFrame = parentFrameOf(body, parentRotation);
+  let pose = jointPose(body, parentFrame, rotation);
   let axes = rotationRows(quatInverse(parentFrame)) * pose.rates;
   let limits = bodies[body].limits;
+  // Of an ellipse, only the tangent where the joint is heading matters.
+  let isBox = isNarrow(limits);
+  let next = pose.angles.yz + (spin * axes).yz * seconds;
+  let outward = normalizeOr(vec3f(0, next / (limits.yz * limits.yz + 1e-6)), vec3f(0, 1, 0));
+  let normal = select(outward, vec3f(0, 1, 0), isBox);
   addLimitTerm(terms, pose.angles.x, limits.x, axes[0], spin, seconds);
-  if (isNarrow(limits)) {
-    addLimitTerm(terms, pose.angles.y, limits.y, axes[1], spin, seconds);
-    addLimitTerm(terms, pose.angles.z, limits.z, axes[2], spin, seconds);
-  } else {
-    // The ellipse's tangent, where the joint is heading.
-    let next = pose.angles.yz + (spin * axes).yz * seconds;
-    let normal = normalizeOr(vec3f(0, next / (limits.yz * limits.yz)), vec3f(0, 1, 0));
-    addLimitTerm(terms, dot(normal, pose.angles), length(normal * limits), axes * normal, spin, seconds);
-  }
+  addLimitTerm(terms, dot(normal, pose.angles), length(normal * limits), axes * normal, spin, seconds);
+  addLimitTerm(terms, pose.angles.z, select(1e3, limits.z, isBox), axes[2], spin, seconds);
 }
 
 // A substep sees a limit coming only from the velocities before it. This takes back what an impact has forced through.
 fn enforceLimits() {
-  var moved = 0u;
-  for (var body = 1u; body < ragdollModel.bodyCount; body++) {
-    let parent = parentOf(body);
-    var rotation = bodies[body].rotation;
-    var isMoved = ((moved >> parent) & 1) != 0;
-    if (isDynamic(body)) {
-      let parentFrame = parentFrameOf(body, bodies[parent].rotation);
-      let angles = jointPose(body, parentFrame, rotation).angles;
-      let allowed = clampAngles(angles, bodies[body].limits);
-      let excess = distance(angles, allowed);
-      if (excess > LIMIT_TOLERANCE) {
-        rotation = rotationAt(body, parentFrame, mix(allowed, angles, LIMIT_TOLERANCE / excess));
-        isMoved = true;
-      }
+  var hasRotated = false;
+  for (var body = 1u; body < bodyCount; body++) {
+    let parentFrame = parentFrameOf(body, bodies[parentOf(body)].rotation);
+    let angles = jointPose(body, parentFrame, bodies[body].rotation).angles;
+    let allowed = clampAngles(angles, bodies[body].limits);
+    let excess = distance(angles, allowed);
+    if (isDynamic(body) & (excess > LIMIT_TOLERANCE)) {
+      bodies[body].rotation = rotationAt(body, parentFrame, mix(allowed, angles, LIMIT_TOLERANCE / excess));
+      hasRotated = true;
     }
-    if (isMoved) {
-      placeBody(body, rotation);
-      moved |= 1u << body;
-    }
+  }
+  if (hasRotated) {
+    closeJoints();
   }
 }
 

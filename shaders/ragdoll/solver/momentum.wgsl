@@ -11,16 +11,20 @@ struct Totals {
   // About the centre of mass, and without its motion.
   angularMomentum: vec3f,
   innerEnergy: f32,
+  // Of any point of a dynamic body's axis, or a little more.
+  topSpeed: f32,
 }
 
 fn sumBodies() -> Totals {
   // From the first body, so that the sums lose nothing in a fast flight.
   var sum = Totals();
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+  for (var body = 0u; body < bodyCount; body++) {
     let physics = settings.bodies[body];
     let offset = bodies[body].center - bodies[0].center;
     let velocity = bodies[body].velocity - bodies[0].velocity;
     let spin = bodies[body].spin;
+    let speed = length(bodies[body].velocity) + length(cross(spin, bodies[body].halfAxis));
+    sum.topSpeed = max(sum.topSpeed, select(0, speed, isDynamic(body)));
     sum.center += physics.mass * offset;
     sum.velocity += physics.mass * velocity;
     sum.angularMomentum += physics.mass * cross(offset, velocity) + physics.inertia * spin;
@@ -31,13 +35,14 @@ fn sumBodies() -> Totals {
     bodies[0].velocity + sum.velocity,
     sum.angularMomentum - cross(sum.center, sum.velocity),
     max(sum.innerEnergy - dot(sum.velocity, sum.velocity) / 2, 0),
+    sum.topSpeed,
   );
 }
 
 // Of the ragdoll as one rigid body.
 fn inertiaAbout(center: vec3f) -> mat3x3f {
   var inertia = mat3x3f();
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+  for (var body = 0u; body < bodyCount; body++) {
     let physics = settings.bodies[body];
     let offset = bodies[body].center - center;
     inertia += diagonal(physics.inertia + physics.mass * dot(offset, offset)) - outerProduct(offset * physics.mass, offset);
@@ -47,8 +52,7 @@ fn inertiaAbout(center: vec3f) -> mat3x3f {
 
 // For a step without contact: the centre of mass has flown on its parabola, and the angular momentum is as it was.
 // Motion in the joints is scaled down if the energy would otherwise grow.
-fn conserveInFlight(before: Totals) {
-  let after = sumBodies();
+fn conserveInFlight(before: Totals, after: Totals) {
   let inverseInertia = invertSymmetric(inertiaAbout(after.center));
   let oldSpin = inverseInertia * after.angularMomentum;
   let newSpin = limitLength(inverseInertia * before.angularMomentum, MAX_SPIN);
@@ -58,7 +62,7 @@ fn conserveInFlight(before: Totals) {
 
   let velocity = limitLength(before.velocity + gravity * STEP_SECONDS, MAX_SPEED);
   let center = before.center + (before.velocity + velocity) * (STEP_SECONDS / 2);
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+  for (var body = 0u; body < bodyCount; body++) {
     let offset = bodies[body].center - after.center;
     let inJoints = bodies[body].velocity - after.velocity - cross(oldSpin, offset);
     bodies[body].center = center + offset;
@@ -72,13 +76,12 @@ fn kineticEnergy(totals: Totals) -> f32 {
 }
 
 // For a step with contact: whatever height the corrections have gained is paid for with speed.
-fn limitEnergy(before: Totals) {
-  let after = sumBodies();
+fn limitEnergy(before: Totals, after: Totals) {
   let allowed = max(kineticEnergy(before) + dot(gravity, after.center - before.center), 0);
   let energy = kineticEnergy(after);
   if (energy > allowed) {
     let kept = sqrt(allowed / energy);
-    for (var body = 0u; body < ragdollModel.bodyCount; body++) {
+    for (var body = 0u; body < bodyCount; body++) {
       bodies[body].velocity *= kept;
       bodies[body].spin *= kept;
     }

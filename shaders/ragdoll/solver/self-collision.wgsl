@@ -4,8 +4,6 @@
 const MAX_PAIRS = 16u;
 // The spring's speed for each unit of overlap, in a second.
 const SEPARATION_RATE = 40.0;
-// Flesh gives.
-const PAIR_SLOP = 0.002;
 
 struct Pair {
   // From the second body to the first.
@@ -31,43 +29,26 @@ fn nearestPoints(offset: vec3f, first: vec3f, second: vec3f) -> vec2f {
   return vec2f(clamp((product * onSecond - offsets.x) / squares.x, -1, 1), onSecond);
 }
 
-// Lists the pairs that may touch within `seconds`.
-fn findPairs(seconds: f32) {
+// Lists the pairs that may touch soon.
+fn findPairs(margin: f32) {
   pairCount = 0;
-  for (var first = 1u; first < ragdollModel.bodyCount; first++) {
-    let center = bodies[first].center;
-    let halfAxis = bodies[first].halfAxis;
-    var others = settings.bodies[first].collidesWith & select(control.dynamicBodies, 0xffffffffu, isDynamic(first));
-    for (; others != 0; others &= others - 1) {
-      let second = firstTrailingBit(others);
-      let offset = center - bodies[second].center;
-      let otherAxis = bodies[second].halfAxis;
-      let along = nearestPoints(offset, halfAxis, otherAxis);
-      let between = offset + halfAxis * along.x - otherAxis * along.y;
-      let radii = bodies[first].radius + bodies[second].radius;
-      let gap = length(between) - radii;
-      if (gap < 2 * MAX_SLICE_TRAVEL) {
-        let pair = Pair(normalizeOr(between, vec3f(0, 1, 0)), radii - PAIR_SLOP, along, first, second);
-        offerPair(pair, gap, seconds);
-      }
+  for (var index = 0u; (index < settings.pairCount) & (pairCount < MAX_PAIRS); index++) {
+    let given = settings.pairs[index];
+    let first = capsuleOf(given.first);
+    let second = capsuleOf(given.second);
+    let along = nearestPoints(first.center - second.center, first.halfAxis, second.halfAxis);
+    let between = pointOnAxis(first, along.x) - pointOnAxis(second, along.y);
+    let wanted = given.distance * (first.radius + second.radius);
+    let gap = length(between) - wanted;
+    if ((gap < margin) & (isDynamic(given.first) | isDynamic(given.second))) {
+      let allowed = select(0, min(gap, 0) * keptOverlap(), isEasingIn());
+      pairs[pairCount] = Pair(normalizeOr(between, vec3f(0, 1, 0)), wanted + allowed, along, given.first, given.second);
+      pairCount++;
     }
   }
-}
-
-fn offerPair(found: Pair, gap: f32, seconds: f32) {
-  var pair = found;
-  let levers = leversOf(pair);
-  if ((gap > BASE_MARGIN + 1.5 * seconds * max(approachOf(pair, levers), 0)) | (pairCount == MAX_PAIRS)) {
-    return;
+  for (var index = 0u; (index < pairCount) & (control.strength > 0); index++) {
+    pairs[index].distance = min(pairs[index].distance, animatedDistance(pairs[index]));
   }
-  if (control.strength > 0) {
-    pair.distance = min(pair.distance, animatedDistance(pair));
-  }
-  if (isEasingIn() & (gap < 0)) {
-    pair.distance = min(pair.distance, found.distance + gap * keptOverlap());
-  }
-  pairs[pairCount] = pair;
-  pairCount++;
 }
 
 // An animation may overlap its own capsules, and a driven body must be able to reach it.

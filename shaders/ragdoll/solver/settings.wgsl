@@ -1,4 +1,4 @@
-// What src/ragdoll/solver/physics.ts packs, and the solver's units.
+// What src/ragdoll/solver/settings.ts packs, and the solver's units.
 //
 // The solver measures lengths in the ragdoll's size and masses in its whole mass. So its constants hold for any
 // character in any world, and its matrices stay far from the limits of a float. Times are seconds.
@@ -9,8 +9,24 @@ struct BodyPhysics {
   inertia: f32,
   // Of the body and all below it, about its pivot, at rest.
   limbInertia: f32,
-  // A bit for each earlier body that it must not pass through.
-  collidesWith: u32,
+  // The first body is its own.
+  parent: u32,
+}
+
+// See src/ragdoll/solver/chains.ts.
+struct Chain {
+  first: u32,
+  last: u32,
+  junction: u32,
+  parentJunction: u32,
+}
+
+// Two bodies whose axes must stay a distance apart.
+struct CollidingPair {
+  first: u32,
+  second: u32,
+  // As a share of the sum of their radii.
+  @size(8) distance: f32,
 }
 
 struct Settings {
@@ -20,7 +36,11 @@ struct Settings {
   // The longest distance within the ragdoll at rest, in model space.
   size: f32,
   colliderCount: u32,
-  @align(16) bodies: array<BodyPhysics, MAX_BODIES>,
+  chainCount: u32,
+  pairCount: u32,
+  bodies: array<BodyPhysics, MAX_BODIES>,
+  chains: array<Chain, MAX_BODIES>,
+  pairs: array<CollidingPair, MAX_COLLIDING_PAIRS>,
   @align(16) ground: Ground,
 }
 
@@ -35,11 +55,13 @@ var<private> origin: vec3f;
 var<private> originRemainder: vec3f;
 // The ragdoll's size in the world.
 var<private> unit: f32;
+var<private> bodyCount: u32;
 
 // Call after beginRagdoll.
 fn beginUnits() {
   let header = loadHeader(HEADER_ORIGIN);
   origin = header.xyz;
+  bodyCount = ragdollModel.bodyCount;
   originRemainder = loadHeader(HEADER_REMAINDER).xyz;
   unit = clamp(abs(header.w) * settings.size, 1e-9, 1e12);
 }

@@ -29,7 +29,7 @@ fn storeStatus() {
 
 // Nothing but gravity and contacts acts on it.
 fn isLimp() -> bool {
-  return isDynamic(0) & (control.strength == 0);
+  return isFullyDynamic() & (control.strength == 0);
 }
 
 // What the friction in the joints is multiplied by.
@@ -38,19 +38,11 @@ fn settlingFactor() -> f32 {
   return min(1 + progress * progress * progress, MAX_SETTLING_FACTOR);
 }
 
-// Call before storeBodies. It measures how far the bodies have moved, which counts corrections too.
-fn updateSleep() {
-  var fastest = 0.0;
-  var whole = vec3f();
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
-    let moved = bodies[body].center - loadBody(body, BODY_CENTER).xyz / unit;
-    let rotated = 2 * distance(bodies[body].rotation, loadBody(body, BODY_ROTATION));
-    fastest = max(fastest, length(moved) + rotated * bodies[body].radius);
-    whole += moved * settings.bodies[body].mass;
-  }
+// It goes by how far the bodies have moved, which counts corrections too.
+fn updateSleep(progress: Progress) {
   let isSupported = isLimp() & (hasTouched | all(gravity == vec3f()));
-  let isSettling = isSupported & (length(whole) < SETTLING_SPEED * pace * STEP_SECONDS);
-  let isStill = isSupported & !hasInheritedOverlap & (fastest < STILL_SPEED * pace * STEP_SECONDS);
+  let isSettling = isSupported & (length(progress.centerOfMass) < SETTLING_SPEED * pace * STEP_SECONDS);
+  let isStill = isSupported & !hasInheritedOverlap & (progress.farthest < STILL_SPEED * pace * STEP_SECONDS);
   status.settlingSeconds = clamp(status.settlingSeconds + select(-2.0, 1.0, isSettling) * STEP_SECONDS, 0, 5 * SETTLING_SECONDS);
   status.stillSeconds = select(0, status.stillSeconds + STEP_SECONDS, isStill);
   status.isAsleep = status.stillSeconds > STILL_SECONDS;

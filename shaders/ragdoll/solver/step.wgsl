@@ -1,14 +1,14 @@
 // In: the awake ragdolls, and the length of the update. Out: their states, at or just after the crowd's time.
 //
-// A step is cut into slices, more of them the faster the ragdoll moves. Contacts are found once for each slice, which
-// is then simulated in a few substeps.
+// A step has more substeps the faster the ragdoll moves. Contacts are found anew after every few.
 
 const STEP_SECONDS = 1.0 / 60;
 const MAX_STEPS = 8u;
-const SUBSTEPS = 2u;
-const MAX_SLICES = 16u;
-// How far a body may move in a slice, against the ground or against the ragdoll's first body.
-const MAX_SLICE_TRAVEL = 0.04;
+const MIN_SUBSTEPS = 2u;
+const MAX_SUBSTEPS = 32u;
+const SUBSTEPS_PER_SEARCH = 3u;
+// How far any part of a body may move in a substep.
+const SUBSTEP_TRAVEL = 0.03;
 // A contact is listed if its gap is within this, plus the distance that the ragdoll may cover.
 const BASE_MARGIN = 0.01;
 // No part of a ragdoll is farther than this from its first body.
@@ -22,7 +22,6 @@ const EASING_SHARE = 0.2;
 var<private> gravity: vec3f;
 // The square root of gravity's strength, in 1 / seconds. A fall looks alike at any size if its speeds scale with this.
 var<private> pace: f32;
-var<private> sliceCount: u32;
 // Whether a contact of this step is one that the ragdoll is being eased out of.
 var<private> hasInheritedOverlap: bool;
 
@@ -35,25 +34,50 @@ fn keptOverlap() -> f32 {
   return 1 - select(EASING_SHARE, min(STEP_SECONDS / max(EASING_SECONDS - status.age, 1e-3), 1), isEasingIn());
 }
 
-// The highest speed of any point of a dynamic body's axis, against `reference`.
-fn topSpeed(reference: vec3f) -> f32 {
-  var top = 0.0;
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
-    let speed = distance(bodies[body].velocity, reference) + length(cross(bodies[body].spin, bodies[body].halfAxis));
-    top = max(top, select(0, speed, isDynamic(body)));
+fn findContacts() {
+  // A driven limb of a standing character must be able to reach the animation, wherever that is.
+  let colliding = select(0, control.dynamicBodies, animationShare() < 1);
+  for (var body = 0u; body < bodyCount; body++) {
+    bodies[body].contactCount = 0;
+    if (((colliding >> body) & 1) != 0) {
+      findGroundContacts(body);
+    }
   }
-  return top;
+  for (var near = 0u; near < nearColliderCount; near++) {
+    let collider = colliders[nearColliders[near]];
+    for (var body = 0u; body < bodyCount; body++) {
+      if (((colliding >> body) & 1) != 0) {
+        findColliderContacts(body, collider);
+      }
+    }
+  }
 }
 
-fn findContacts(margin: f32) {
-  contactCount = 0;
-  for (var body = 0u; body < ragdollModel.bodyCount; body++) {
-    // A driven limb of a standing character must be able to reach the animation, wherever that is.
-    if (isDynamic(body) & (animationShare() < 1)) {
-      findGroundContacts(body, margin);
-      findColliderContacts(body, margin);
+// `travel` is how far the fastest body may move in the step.
+fn simulate(time: f32, travel: f32) {
+  let count = u32(clamp(ceil(travel / SUBSTEP_TRAVEL), f32(MIN_SUBSTEPS), f32(MAX_SUBSTEPS)));
+  let seconds = STEP_SECONDS / f32(count);
+  contactMargin = BASE_MARGIN + 1.5 * min(travel * f32(min(count, SUBSTEPS_PER_SEARCH)) / f32(count), 0.3);
+  inheritedDepth = select(INHERITED_DEPTH, CONTACT_TOLERANCE, isEasingIn());
+  var done = 0u;
+  loop {
+    findContacts();
+    if (done == count) {
+      break;
     }
-    endContacts(body);
+    findPairs(contactMargin / 2);
+    let next = min(count - done, SUBSTEPS_PER_SEARCH);
+    takeSubsteps(next, time + f32(done) * seconds, seconds);
+    done += next;
+    inheritedDepth = select(1e9, inheritedDepth, hasInheritedOverlap);
+    if (done == count) {
+      enforceLimits();
+      // After an impact, the contacts are searched once more, for enforceContacts.
+      if (!hasTouched | (travel < SUBSTEP_TRAVEL)) {
+        break;
+      }
+      contactMargin = 0;
+    }
   }
 }
 
@@ -61,35 +85,22 @@ fn findContacts(margin: f32) {
 fn stepRagdoll(time: f32) {
   loadBodies(time);
   let before = sumBodies();
+  let travel = (before.topSpeed + length(gravity) * STEP_SECONDS) * STEP_SECONDS;
   hasTouched = false;
   hasInheritedOverlap = false;
   chooseLimits(time + STEP_SECONDS);
-
-  let travel = (topSpeed(vec3f()) + length(gravity) * STEP_SECONDS) * STEP_SECONDS;
   findNearColliders(bodies[0].center, RAGDOLL_REACH + travel);
-  sliceCount = u32(clamp(ceil(travel / MAX_SLICE_TRAVEL), 1, f32(MAX_SLICES)));
-  let seconds = STEP_SECONDS / f32(sliceCount * SUBSTEPS);
-  let margin = BASE_MARGIN + 2 * min(travel / f32(sliceCount), 4 * MAX_SLICE_TRAVEL);
-  for (var index = 0u; index < sliceCount * SUBSTEPS; index++) {
-    if (index % SUBSTEPS == 0) {
-      findContacts(margin);
-      findPairs(seconds * f32(SUBSTEPS));
-    }
-    separatePairs(seconds);
-    substep(time + f32(index) * seconds, seconds);
-  }
-
-  enforceLimits();
-  if (isDynamic(0)) {
+  simulate(time, travel);
+  if (isFullyDynamic()) {
     enforceContacts();
+    let after = sumBodies();
     if (!hasTouched) {
-      conserveInFlight(before);
+      conserveInFlight(before, after);
     } else if (isLimp() & !hasInheritedOverlap) {
-      limitEnergy(before);
+      limitEnergy(before, after);
     }
   }
-  updateSleep();
-  storeBodies();
+  updateSleep(storeBodies());
   status.age += STEP_SECONDS;
 }
 

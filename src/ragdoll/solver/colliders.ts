@@ -32,7 +32,7 @@ export interface RagdollCapsule {
 export type RagdollCollider = RagdollBox | RagdollSphere | RagdollCapsule;
 
 export const MAX_COLLIDERS = 1024;
-export const COLLIDER_WORDS = 16;
+const COLLIDER_WORDS = 16;
 /** Both are far more than any level needs, and keep the shader's squares finite. */
 const MAX_SIZE = 1e7;
 const MAX_COORDINATE = 1e12;

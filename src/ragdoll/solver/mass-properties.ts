@@ -7,12 +7,11 @@ import type { RagdollBody, RagdollModel } from '../model.js';
 const MIN_GYRATION_RADIUS = 0.02;
 const MIN_MASS = 1e-3;
 
-/** The shaders' `BodyPhysics`. */
+/** See the shaders' `BodyPhysics`. */
 export interface BodyPhysics {
   readonly mass: number;
   readonly inertia: number;
   readonly limbInertia: number;
-  readonly collidesWith: number;
 }
 
 export interface MassProperties {
@@ -41,7 +40,7 @@ function squaredGyrationRadius({ start, end, radius }: RagdollBody): number {
   return length ** 2 / 12 + radius ** 2 / 4;
 }
 
-export function massPropertiesOf({ bodies, collidingPairs }: RagdollModel): MassProperties {
+export function massPropertiesOf({ bodies }: RagdollModel): MassProperties {
   const size = sizeOf(bodies) || 1;
   const givenMass = bodies.reduce((sum, body) => sum + body.mass, 0);
   const masses = bodies.map((body) => Math.max(body.mass, MIN_MASS * givenMass));
@@ -51,7 +50,6 @@ export function massPropertiesOf({ bodies, collidingPairs }: RagdollModel): Mass
     inertia:
       (masses[index] / mass) * Math.max(squaredGyrationRadius(body) / size ** 2, MIN_GYRATION_RADIUS ** 2),
     limbInertia: 0,
-    collidesWith: 0,
   }));
   result.forEach((part, index) => {
     for (let above = index; above >= 0; above = bodies[above].parent) {
@@ -59,6 +57,5 @@ export function massPropertiesOf({ bodies, collidingPairs }: RagdollModel): Mass
       result[above].limbInertia += part.inertia + part.mass * lever ** 2;
     }
   });
-  for (const [a, b] of collidingPairs) result[Math.max(a, b)].collidesWith |= 1 << Math.min(a, b);
   return { size, mass, bodies: result };
 }

@@ -1,4 +1,3 @@
-import { Vec4Writer } from '../../bake/rig/vec4-writer.js';
 import type { HeightfieldOptions } from '../../assets/heightfield.js';
 import { PhalanxError } from '../../common/errors.js';
 import type { Vector3Input } from '../../common/vectors.js';
@@ -9,9 +8,10 @@ import type { ModifierRig } from '../../modifiers/stack/modifier-rig.js';
 import { packValue } from '../../modifiers/stack/pack-values.js';
 import { packedStruct } from '../../wgsl/packed-layout.js';
 import { UserWgsl } from '../../wgsl/user-wgsl.js';
-import { MAX_BODIES, type RagdollModel } from '../model.js';
-import { COLLIDER_WORDS, packColliders, type RagdollCollider } from './colliders.js';
+import type { RagdollModel } from '../model.js';
+import { packColliders, type RagdollCollider } from './colliders.js';
 import { massPropertiesOf, type MassProperties } from './mass-properties.js';
+import { Settings } from './settings.js';
 import { impulseSource, LEVEL_GROUND, stepSource } from './solver-shaders.js';
 import { Solver } from './solver.js';
 
@@ -30,40 +30,35 @@ export interface PhysicsOptions {
 export const PHYSICS_OPTIONS = ['ground', 'gravity', 'friction', 'colliders'] as const;
 
 const MAX_GRAVITY = 1e12;
-/** Room for the largest `Ground` struct. */
-const GROUND_WORDS = 12;
 
 /** The CPU's half of the solver. It outlives a lost device. */
 export class Physics {
   readonly masses: MassProperties;
   readonly ground: GroundSetup;
   readonly userWgsl: UserWgsl;
-  /** The shaders' list of `Collider`. It is replaced, never changed. */
-  colliders: Float32Array<ArrayBuffer>;
-  /** Counts the changes of what `packSettings` returns. */
+  readonly settings: Settings;
+  /** The shaders' list of `Collider`. */
+  colliders = new Float32Array(0);
+  /** Counts the changes of `settings` and `colliders`. */
   version = 0;
-  private readonly gravity: readonly number[];
-  private readonly friction: number;
-  private groundWords: readonly number[];
 
-  constructor(rig: ModifierRig, model: RagdollModel, options: PhysicsOptions) {
-    const { ground, gravity = 9.81, friction = 0.8, colliders = [] } = options;
+  constructor(
+    rig: ModifierRig,
+    private readonly model: RagdollModel,
+    { ground, gravity = 9.81, friction = 0.8, colliders = [] }: PhysicsOptions,
+  ) {
     this.masses = massPropertiesOf(model);
     this.ground = ground === undefined ? LEVEL_GROUND : setUpGround(rig, ground);
     this.userWgsl = new UserWgsl(this.ground.userWgsl ?? '');
-    this.groundWords = this.packGround(rig.operation, this.ground.values);
-    this.gravity =
-      typeof gravity === 'number'
-        ? [0, -rig.number('gravity', gravity, 0, MAX_GRAVITY), 0]
-        : rig
-            .vector('gravity', gravity)
-            .map((part) => rig.number('gravity', part, -MAX_GRAVITY, MAX_GRAVITY));
-    this.friction = rig.number('friction', friction, 0, 10);
-    this.colliders = packColliders(rig.operation, colliders);
+    rig.number('friction', friction, 0, 10);
+    this.settings = new Settings(model, this.masses, readGravity(rig, gravity), friction);
+    this.writeGround(rig.operation, this.ground.values);
+    this.setColliders(rig.operation, colliders);
   }
 
   setColliders(operation: string, colliders: readonly RagdollCollider[]): void {
     this.colliders = packColliders(operation, colliders);
+    this.settings.setColliderCount(colliders.length);
     this.version++;
   }
 
@@ -75,35 +70,26 @@ export class Physics {
         `${operation}: only a heightfield can be replaced. Give ragdoll() one as its ground.`,
       );
     }
-    this.groundWords = this.packGround(operation, changes.ground as StructValues);
+    this.writeGround(operation, changes.ground as StructValues);
     this.version++;
   }
 
   async createGpu(context: GpuContext): Promise<Solver> {
     const [step, impulses] = await Promise.all([
-      context.kernel('ragdolls', this.userWgsl.join(stepSource(this.ground, this.masses.bodies.length))),
+      context.kernel('ragdolls', this.userWgsl.join(stepSource(this.ground, this.model))),
       context.kernel('ragdoll impulses', impulseSource()),
     ]);
     return new Solver(context, this, step, impulses);
   }
 
-  /** The shaders' `Settings`. */
-  packSettings(): Uint32Array<ArrayBuffer> {
-    const { size, bodies } = this.masses;
-    const out = new Vec4Writer().floats([...this.gravity, this.friction, size]);
-    out.integers([this.colliders.length / COLLIDER_WORDS]).align();
-    const groundAt = out.words.length + MAX_BODIES * 4;
-    for (const { mass, inertia, limbInertia, collidesWith } of bodies)
-      out.floats([mass, inertia, limbInertia]).integers([collidesWith]);
-    const words = new Uint32Array(groundAt + GROUND_WORDS);
-    words.set(out.words);
-    words.set(this.groundWords, groundAt);
-    return words;
-  }
-
   /** No `Ground` struct has padding between its fields, so its packed words are also its layout in a uniform. */
-  private packGround(operation: string, values: StructValues | undefined): number[] {
-    const type = packedStruct(this.ground.builtInWgsl, 'Ground', (message) => new Error(message));
-    return type ? packValue(operation, 'ground', type, values, Number) : [];
+  private writeGround(operation: string, values: StructValues | undefined): void {
+    const type = packedStruct(this.ground.builtInWgsl, 'Ground', (message) => new Error(message))!;
+    this.settings.setGround(packValue(operation, 'ground', type, values, Number));
   }
+}
+
+function readGravity(rig: ModifierRig, gravity: number | Vector3Input): number[] {
+  if (typeof gravity === 'number') return [0, -rig.number('gravity', gravity, 0, MAX_GRAVITY), 0];
+  return rig.vector('gravity', gravity).map((part) => rig.number('gravity', part, -MAX_GRAVITY, MAX_GRAVITY));
 }

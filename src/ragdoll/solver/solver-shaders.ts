@@ -1,3 +1,4 @@
+import animation from '../../../shaders/ragdoll/solver/animation.wgsl?raw';
 import bodies from '../../../shaders/ragdoll/solver/bodies.wgsl?raw';
 import colliderContacts from '../../../shaders/ragdoll/solver/collider-contacts.wgsl?raw';
 import contacts from '../../../shaders/ragdoll/solver/contacts.wgsl?raw';
@@ -17,12 +18,26 @@ import { basePrelude } from '../../gpu/shader-library.js';
 import type { GroundSetup } from '../../modifiers/ground/ground.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { statePrelude } from '../ragdoll-shaders.js';
+import type { RagdollModel } from '../model.js';
+import { chainsOf, JUNCTION } from './chains.js';
 import { IMPULSE_KIND } from './impulses.js';
+import { MAX_COLLIDING_PAIRS } from './settings.js';
 
 export const LEVEL_GROUND: GroundSetup = { builtInWgsl: levelGround };
 
+/** Rounded up, so that similar ragdolls share a pipeline. */
+function capacityFor(count: number): number {
+  return Math.ceil(count / 4) * 4;
+}
+
 function solverPrelude(ground: GroundSetup): string {
-  return [basePrelude(), statePrelude(), settings, ground.builtInWgsl].join('\n');
+  return [
+    basePrelude(),
+    statePrelude(),
+    wgslConstants({ MAX_COLLIDING_PAIRS }),
+    settings,
+    ground.builtInWgsl,
+  ].join('\n');
 }
 
 export function impulseSource(): string {
@@ -30,12 +45,18 @@ export function impulseSource(): string {
 }
 
 /** Without the user's WGSL. Up to four storage buffers. */
-export function stepSource(ground: GroundSetup, bodyCount: number): string {
+export function stepSource(ground: GroundSetup, model: RagdollModel): string {
+  const lastJunction = Math.max(...chainsOf(model.bodies).map(({ junction }) => junction));
   return [
     solverPrelude(ground),
-    // Rounded up, so that similar ragdolls share a pipeline.
-    wgslConstants({ bodyCapacity: Math.ceil(bodyCount / 4) * 4, isGroundFunction: 'userWgsl' in ground }),
+    wgslConstants({
+      bodyCapacity: capacityFor(model.bodies.length),
+      junctionCapacity: capacityFor(lastJunction + 1),
+      worldJunction: JUNCTION.world,
+      isGroundFunction: ground.userWgsl !== undefined,
+    }),
     bodies,
+    animation,
     equations,
     limits,
     joints,

@@ -24,7 +24,7 @@ export class Solver {
     private readonly impulseKernel: Kernel,
   ) {
     const { memory } = context;
-    this.settings = { buffer: memory.createFilled('ragdoll physics', physics.packSettings(), USAGE.uniform) };
+    this.settings = { buffer: memory.createFilled('ragdoll physics', physics.settings.words, USAGE.uniform) };
     this.colliders = new GrowingBuffer(memory, 'ragdoll colliders');
     this.impulses = new GrowingBuffer(memory, 'ragdoll impulses');
     this.own = { settings: this.settings, colliders: this.colliders, impulses: this.impulses };
@@ -65,7 +65,7 @@ export class Solver {
     const { physics } = this;
     if (this.version === physics.version) return;
     this.version = physics.version;
-    this.context.memory.write(this.settings.buffer, 0, physics.packSettings());
+    this.context.memory.write(this.settings.buffer, 0, physics.settings.words);
     this.upload(this.colliders, physics.colliders);
   }
 
