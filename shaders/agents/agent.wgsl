@@ -59,6 +59,11 @@ fn isHeld(agent: Agent) -> bool {
   return extractBits(agent.flags, HELD_SHIFT, HELD_BITS) != 0;
 }
 
+// It is a ragdoll, so it has no body and no team until it is up.
+fn hasFallen(agent: Agent) -> bool {
+  return extractBits(agent.flags, FALLEN_SHIFT, FALLEN_BITS) != 0;
+}
+
 // As far as the CPU knows. A new state starts from this, so that an agent that had arrived does not set off again.
 fn knownStatusOf(agent: Agent) -> u32 {
   return extractBits(agent.flags, STATUS_SHIFT, STATUS_BITS);

@@ -7,7 +7,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     return;
   }
   var rank = NO_BODY;
-  if (isSimulated() || (isAlive(row) && attachmentOf(row).socket == 0)) {
+  if (isSimulated() || (isAlive(row) && attachmentOf(row).socket == 0 && !hasFallen(agents[row]))) {
     rank = atomicAdd(&cells[cellOf(memberPosition().xz)], 1);
   }
   places[ownPlace()] = rank;

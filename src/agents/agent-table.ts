@@ -1,6 +1,7 @@
 import { grown } from '../common/grow.js';
 import { RowTable } from '../common/row-table.js';
 import { AGENT, FIXED_PER_METRE, FLAG, ORDER, STATUS, YAW_STEPS, type BitField } from './layout.js';
+import { NEUTRAL_TEAM } from './queries/layout.js';
 import { ROUTE } from './routes/route-word.js';
 import { SETTING_NAMES, SETTINGS, type AgentSettings, type SettingName } from './settings.js';
 
@@ -78,6 +79,11 @@ export class AgentTable {
     if (this.get(slot, field) === value) return;
     this.put(slot, field, value);
     this.rows.touch(slot, field.word + 1);
+  }
+
+  /** The team that decides whose enemy a member is. */
+  sideOf(slot: number): number {
+    return this.get(slot, FLAG.fallen) ? NEUTRAL_TEAM : this.get(slot, FLAG.team);
   }
 
   setting(slot: number, name: SettingName): number {

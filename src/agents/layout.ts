@@ -45,7 +45,8 @@ export interface BitField {
 export const FLAG = {
   team: { word: AGENT.flags, shift: 0, bits: 8 },
   priority: { word: AGENT.flags, shift: 8, bits: 4 },
-  order: { word: AGENT.flags, shift: 12, bits: 4 },
+  order: { word: AGENT.flags, shift: 12, bits: 3 },
+  fallen: { word: AGENT.flags, shift: 15, bits: 1 },
   status: { word: AGENT.flags, shift: 16, bits: 2 },
   held: { word: AGENT.flags, shift: 18, bits: 1 },
   serial: { word: AGENT.flags, shift: 19, bits: 13 },

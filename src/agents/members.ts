@@ -30,7 +30,7 @@ const HOLD_LOOK_AHEAD = 1;
 
 /**
  * One crowd's part in a space: which of its characters are agents, and with what orders. A member whose order is not
- * `game` is an agent. The simulation owns its transform, or will once it has stopped waiting.
+ * `game` is an agent. The simulation owns its transform, or will once it has stopped waiting, or has got up.
  */
 export class Members implements HandoverListener, SlotListener {
   readonly table: AgentTable;
@@ -143,7 +143,8 @@ export class Members implements HandoverListener, SlotListener {
       waits[slot] = 0;
       const isGameMoved =
         this.controller.mover.table.velocity(slot, 0) || this.controller.mover.table.velocity(slot, 2);
-      if (isGameMoved || crowd.attachments.socketOf(slot) || this.handovers.owns(slot)) this.leave(slot);
+      if (this.handovers.fallen.has(slot)) this.resume(slot);
+      else if (isGameMoved || crowd.attachments.socketOf(slot) || this.handovers.owns(slot)) this.leave(slot);
       else this.handovers.takeOver(slot, this.owner, 0);
     }
   }
@@ -153,6 +154,7 @@ export class Members implements HandoverListener, SlotListener {
     this.space.targets.set(memberOf(this.index, slot), undefined);
     this.pushes.forget(slot);
     this.table.reset(slot);
+    this.table.set(slot, FLAG.fallen, Number(this.handovers.fallen.has(slot)));
     this.space.enemies.births.spawned(this, slot);
     this.waits[slot] = 0;
     this.evaluated(slot);
@@ -177,10 +179,21 @@ export class Members implements HandoverListener, SlotListener {
 
   ownerChanged(slot: number, oldOwner: number, newOwner: number): void {
     if (newOwner === this.owner) this.relocations.add(slot);
-    if (oldOwner === this.owner && this.waits[slot] === 0) this.leave(slot);
+    const comesBack = this.waits[slot] > 0 || this.handovers.fallen.has(slot);
+    if (oldOwner === this.owner && !comesBack) this.leave(slot);
     // It would otherwise walk on for ever, through any wall. A `setMotion` that takes it back sets its velocity after this.
     if (newOwner === OWNER.cpu && (oldOwner === this.owner || oldOwner === OWNER.halted))
       this.controller.mover.table.clear(slot);
+  }
+
+  /** A fallen agent keeps its order, but to the others it is gone. */
+  fallenChanged(slot: number): void {
+    const { fallen, transforms } = this.handovers;
+    this.table.set(slot, FLAG.fallen, Number(fallen.has(slot)));
+    this.pushes.forget(slot);
+    if (fallen.has(slot)) this.space.loseTarget(memberOf(this.index, slot));
+    // Another system has claimed it meanwhile.
+    else if (this.handovers.owns(slot) && transforms.ownerOf(slot) !== this.owner) this.leave(slot);
   }
 
   evaluated(slot: number): void {
@@ -217,6 +230,7 @@ export class Members implements HandoverListener, SlotListener {
   private leave(slot: number): void {
     this.waits[slot] = 0;
     this.pushes.forget(slot);
+    this.handovers.dropClaim(slot, this.owner);
     this.setOrder(slot, GAME);
   }
 }

@@ -186,6 +186,8 @@ export class Space implements SharedSystem {
     const slot = slotOfMember(subject);
     if (!members || members.crowd.poser.isDestroyed) return undefined;
     const { table, crowd, controller } = members;
+    // Its state on the GPU starts afresh when it is up, so what still holds then is reported again.
+    if (table.get(slot, FLAG.fallen)) return undefined;
     if (status === EVENT_LOST) return void this.routes?.receiveLost(members, slot, serial);
     if (table.get(slot, FLAG.serial) !== serial || table.get(slot, FLAG.status) === status) return undefined;
     table.set(slot, FLAG.status, status);

@@ -29,8 +29,6 @@ export class CrowdRagdolls implements SharedSystem {
   readonly dolls: Dolls;
   readonly handle: Ragdolls;
   readonly order: StackOrder;
-  /** The GPU side that has the solver's state. */
-  private lastGpu: RagdollGpu | undefined = undefined;
   /** The crowd's time before the present update. */
   private updateStart = 0;
 
@@ -92,11 +90,6 @@ export class CrowdRagdolls implements SharedSystem {
   }
 
   private get gpu(): RagdollGpu | undefined {
-    const gpu = this.crowd.poser.gpu?.stack as RagdollGpu | undefined;
-    if (gpu && gpu !== this.lastGpu) {
-      if (this.lastGpu) this.dolls.restartAll();
-      this.lastGpu = gpu;
-    }
-    return gpu;
+    return this.crowd.poser.gpu?.stack as RagdollGpu | undefined;
   }
 }

@@ -16,12 +16,16 @@ export class Doll {
   /** From 0 to 1: how firmly those bodies are driven toward the animation. */
   strength = 0;
   isAsleep = false;
+  /** Whether it is asleep, and the CPU has the pose in which it lies. */
+  isPoseFinal = false;
   /** Of its last command. A report with a lower one cannot put it to sleep. */
   serial = 0;
   /** The serial with which it last began. A report with a lower one is of an earlier fall. */
   firstSerial = 0;
   /** They wait for the next update. */
   readonly pushes: Push[] = [];
+  /** The pushes that no report shows yet, each with the serial of its command. A snapshot and a new start repeat them. */
+  unreported: { readonly serial: number; readonly push: Push }[] = [];
 
   constructor(
     readonly slot: number,

@@ -8,8 +8,9 @@ import { FallingTransforms } from './falling-transforms.js';
 import { STATUS } from './layout.js';
 import { PoseRows } from './pose-rows.js';
 import type { Report } from './reports.js';
+import { SavedRagdolls } from './saved-ragdolls.js';
 import type { RagdollSetup } from './setup.js';
-import { velocityUnknownToGpu, worldRotation } from './start-motion.js';
+import { velocityUnknownToGpu, worldRotation, worldVelocity } from './start-motion.js';
 
 /**
  * One crowd's ragdolls on the CPU, and the steps of their lives. It needs no GPU.
@@ -24,6 +25,7 @@ export class Dolls {
   readonly awake = new AwakeRows();
   readonly transforms: FallingTransforms;
   readonly events: RagdollEvents;
+  readonly saved = new SavedRagdolls(this);
   readonly bySlot = new Map<number, Doll>();
   /** Those that wait to begin, in the order of their commands. */
   readonly starting = new Set<Doll>();
@@ -42,6 +44,7 @@ export class Dolls {
     this.poses = new PoseRows(setup.driven.length);
     this.transforms = new FallingTransforms(crowd.controller, (slot) => this.restart(this.get(slot) as Doll));
     this.events = new RagdollEvents(crowd);
+    crowd.controller.savedValues.push(this.saved);
     crowd.controller.watchSlots({ despawned: (slot) => this.forget(slot) });
   }
 
@@ -59,6 +62,10 @@ export class Dolls {
       'limit-exceeded',
       `${operation}: a crowd of ${this.crowd.character.name} holds at most ${maxRows} ragdolls, and this would make ${count}. Despawn some, or use a second crowd.`,
     );
+  }
+
+  hasRoomFor(slot: number): boolean {
+    return this.bySlot.has(slot) || this.bySlot.size < this.poses.maxRows;
   }
 
   /** The character's record, which is new if it had none. */
@@ -80,7 +87,7 @@ export class Dolls {
     const wasDown = doll.isDown;
     doll.dynamicBodies = dynamicBodies;
     doll.strength = strength;
-    doll.isAsleep = false;
+    doll.isAsleep = doll.isPoseFinal = false;
     doll.serial = ++this.lastSerial;
     this.settling.delete(doll);
     this.setKept(doll, false);
@@ -92,8 +99,8 @@ export class Dolls {
 
   /** The ragdoll must have been woken. */
   push(doll: Doll, push: Push): void {
-    doll.pushes.push(push);
-    this.pushed.add(doll);
+    doll.unreported.push({ serial: doll.serial, push });
+    this.queue(doll, push);
   }
 
   /** Gives the starting ragdolls their awake rows, and returns those that have one. Capture them, and then call `begin`. */
@@ -126,9 +133,10 @@ export class Dolls {
     if (doll.isDown && !transforms.owns(slot)) {
       const velocity = velocityUnknownToGpu(crowd.attachments, slot);
       const rotation = worldRotation(crowd.attachments, slot);
-      if (velocity.some(Boolean)) this.push(doll, { kind: 'velocity', velocity });
+      if (velocity.some(Boolean)) this.queue(doll, { kind: 'velocity', velocity });
+      const wholeVelocity = worldVelocity(crowd.attachments, slot);
       if (crowd.attachments.socketOf(slot)) crowd.detach(crowd.controller.idOf(slot));
-      transforms.takeOver(slot, rotation, velocity);
+      transforms.takeOver(slot, rotation, wholeVelocity);
       this.poses.setMovesCharacter(doll.poseRow, true);
     }
     this.show(doll);
@@ -136,19 +144,24 @@ export class Dolls {
 
   /** Has a falling ragdoll begin again, at the CPU's transform and with the velocity that it had. */
   restart(doll: Doll): void {
-    const velocity = [...this.transforms.velocityOf(doll.slot)];
+    const { transforms } = this;
+    const velocity = transforms.owns(doll.slot) ? transforms.velocityOf(doll.slot) : undefined;
     this.handBack(doll);
     if (doll.isAsleep) return void this.settling.add(doll);
     this.awake.remove(doll);
     this.wake(doll, doll.dynamicBodies, doll.strength);
     // Reports of the fall so far no longer count.
     doll.firstSerial = doll.serial;
-    if (doll.isDown) this.push(doll, { kind: 'velocity', velocity });
+    if (velocity) transforms.setVelocity(doll.slot, velocity);
+    doll.pushes.length = 0;
+    for (const { push } of doll.unreported.splice(0)) this.push(doll, push);
   }
 
   /** Takes in an awake ragdoll's report. */
   receiveReport(doll: Doll, report: Report): void {
     if (report.serial < doll.firstSerial) return;
+    if (doll.unreported.length > 0)
+      doll.unreported = doll.unreported.filter(({ serial }) => serial > report.serial);
     this.transforms.receive(doll.slot, report);
     if (report.status === STATUS.asleep && report.serial === doll.serial) this.settle(doll);
   }
@@ -168,16 +181,20 @@ export class Dolls {
     this.sleep(doll);
   }
 
-  /** Call on a new device, which has lost the solver's state. */
+  /** Call when the device is lost, and the solver's state with it. */
   restartAll(): void {
-    for (const doll of this.bySlot.values())
-      if (doll.awakeRow !== NOT_AWAKE || this.transforms.owns(doll.slot)) this.restart(doll);
+    for (const doll of this.bySlot.values()) {
+      const isSettling = doll.isAsleep && doll.isDown && !doll.isPoseFinal;
+      // Its last pose will never arrive, and the one that the CPU has may be from the middle of its fall.
+      if (isSettling) doll.isAsleep = false;
+      if (isSettling || doll.awakeRow !== NOT_AWAKE || this.transforms.owns(doll.slot)) this.restart(doll);
+    }
   }
 
   /** Gives a character back to its animation, at once and where it is. */
   remove(doll: Doll): void {
-    this.transforms.handBack(doll.slot);
     this.crowd.controller.timeCommands.hold(doll.slot, 'ragdoll', false);
+    this.transforms.rise(doll.slot);
     this.forget(doll.slot);
   }
 
@@ -193,6 +210,27 @@ export class Dolls {
     this.setKept(doll, false);
   }
 
+  /**
+   * For a ragdoll from a snapshot, whose pose row has been filled: it is down at once.
+   *
+   * @param velocity Undefined if it is asleep.
+   */
+  resume(doll: Doll, strength: number, velocity: readonly number[] | undefined): void {
+    this.wake(doll, this.setup.allBodies, strength);
+    this.transforms.fallen.add(doll.slot);
+    this.transforms.setVelocity(doll.slot, velocity ?? [0, 0, 0]);
+    this.show(doll);
+    if (velocity) return;
+    this.starting.delete(doll);
+    doll.isAsleep = doll.isPoseFinal = true;
+    this.setKept(doll, true);
+  }
+
+  private queue(doll: Doll, push: Push): void {
+    doll.pushes.push(push);
+    this.pushed.add(doll);
+  }
+
   private show(doll: Doll): void {
     this.poses.show(doll.poseRow, doll.dynamicBodies);
     this.crowd.controller.timeCommands.hold(doll.slot, 'ragdoll', !doll.followsAnimation);
@@ -200,7 +238,7 @@ export class Dolls {
 
   private evict(doll: Doll): void {
     this.evictedCount++;
-    doll.pushes.length = 0;
+    doll.pushes.length = doll.unreported.length = 0;
     if (doll.isDown) doll.strength = 0;
     this.show(doll);
     this.settle(doll);
@@ -217,6 +255,7 @@ export class Dolls {
     this.settling.delete(doll);
     // Any other fetch that is on its way must not put it to sleep a second time.
     doll.firstSerial = doll.serial = ++this.lastSerial;
+    doll.isPoseFinal = true;
     if (!doll.isDown) return;
     this.setKept(doll, true);
     this.events.add('asleep', doll.slot);

@@ -19,19 +19,34 @@ export class RagdollEvents {
     ['asleep', 'up'],
     ({ crowd, id }) => !crowd.poser.isDestroyed && crowd.has(id),
   );
-  private waiting: RagdollEvent[] = [];
+  private readonly waiting = new Set<RagdollEvent>();
 
   constructor(private readonly crowd: Crowd) {}
 
   add(type: RagdollEventType, slot: number): void {
     const { crowd } = this;
-    this.waiting.push({ type, crowd, id: crowd.controller.idOf(slot) });
+    this.waiting.add({ type, crowd, id: crowd.controller.idOf(slot) });
+  }
+
+  /** The characters whose event of this type the listeners have yet to get. */
+  waitingIds(type: RagdollEventType): Set<number> {
+    return new Set([...this.waiting].filter((event) => event.type === type).map(({ id }) => id));
+  }
+
+  /** Drops these characters' events, and those of characters that are gone, whose ids a restore may bring back. */
+  drop(slots: Uint32Array): void {
+    if (this.waiting.size === 0) return;
+    const dropped = new Set(slots).add(-1);
+    for (const event of this.waiting)
+      if (dropped.has(this.crowd.controller.ids.find(event.id))) this.waiting.delete(event);
   }
 
   /** Returns a listener's first error. */
   callListeners(): ListenerFailure | undefined {
-    const events = this.waiting;
-    this.waiting = [];
-    return events.map((event) => this.listeners.call(event)).find(Boolean);
+    // A listener may restore the crowd, which drops the rest.
+    const failures = [...this.waiting].map((event) =>
+      this.waiting.delete(event) ? this.listeners.call(event) : undefined,
+    );
+    return failures.find(Boolean);
   }
 }

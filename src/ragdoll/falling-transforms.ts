@@ -3,6 +3,7 @@ import { TRANSFORM_ROW } from '../control/characters/transform-table.js';
 import type { TransformOwner } from '../control/commands/transform-commands.js';
 import type { Controller } from '../control/controller.js';
 import { MOTION } from '../control/movement/movement-table.js';
+import { Fallen } from '../simulation/fallen.js';
 import { addTransformOwner } from '../simulation/transform-owners.js';
 
 /** Longer than a report usually takes. A body may hit something at any moment, so a longer guess would be no better. */
@@ -23,9 +24,10 @@ interface Mirror {
 
 /**
  * The CPU's mirror of the transforms that falling ragdolls own. It is a few frames late, and carried forward by velocity.
- * `setMotion` and `alignTo` do not take such a character back, since games give them to a whole crowd in every frame.
+ * A fallen character ignores `setMotion` and `alignTo`, since games give them to a whole crowd in every frame.
  */
 export class FallingTransforms implements TransformOwner {
+  readonly fallen: Fallen;
   private readonly mirrors = new Map<number, Mirror>();
   private isRegistered = false;
 
@@ -33,7 +35,10 @@ export class FallingTransforms implements TransformOwner {
   constructor(
     private readonly controller: Controller,
     private readonly onPlaced: (slot: number) => void,
-  ) {}
+  ) {
+    this.fallen = Fallen.of(controller);
+    controller.motionCommands.exempt = (slots) => this.exemptFallen(slots);
+  }
 
   get count(): number {
     return this.mirrors.size;
@@ -42,6 +47,7 @@ export class FallingTransforms implements TransformOwner {
   /** Takes a character from the CPU, or from the simulation that steers it. */
   takeOver(slot: number, rotation: readonly number[], velocity: readonly number[]): void {
     const { controller } = this;
+    this.fallen.add(slot);
     // Only now, since a second owner makes every read and move of the crowd a little slower.
     if (!this.isRegistered) addTransformOwner(controller, this);
     this.isRegistered = true;
@@ -53,13 +59,27 @@ export class FallingTransforms implements TransformOwner {
     this.mirrors.set(slot, { motion: { position, velocity, time: controller.clock.now }, rotation });
   }
 
+  /** World space: as last reported, or else as the CPU or another simulation has it. */
   velocityOf(slot: number): readonly number[] {
-    return this.mirrors.get(slot)?.motion.velocity ?? [0, 0, 0];
+    const { mover, transformCommands } = this.controller;
+    // Reading a row brings the velocity up to its owner's latest report.
+    transformCommands.rowAt(slot);
+    return [0, 1, 2].map((axis) => mover.table.velocity(slot, axis));
+  }
+
+  /** Gives a fallen character that the CPU owns a velocity to begin with. It does not move until then. */
+  setVelocity(slot: number, velocity: ArrayLike<number>): void {
+    const { mover, ids } = this.controller;
+    mover.reserve(ids.slotCount);
+    mover.table.clear(slot);
+    mover.table.motions.set(velocity, slot * MOTION.size + MOTION.velocity);
   }
 
   receive(slot: number, motion: FallingMotion): void {
     const mirror = this.mirrors.get(slot);
-    if (mirror && motion.time >= mirror.motion.time) mirror.motion = motion;
+    if (!mirror || motion.time < mirror.motion.time) return;
+    mirror.motion = motion;
+    this.controller.transformCommands.onMove?.([slot]);
   }
 
   /**
@@ -83,6 +103,15 @@ export class FallingTransforms implements TransformOwner {
   /** For a character whose transform has been replaced, or that is gone. */
   forget(slot: number): void {
     this.mirrors.delete(slot);
+    this.fallen.remove(slot, false);
+  }
+
+  /** Gives a fallen character back to the CPU at rest, and to whatever steered it. */
+  rise(slot: number): void {
+    if (!this.fallen.has(slot)) return;
+    this.handBack(slot);
+    this.controller.mover.table.clear(slot);
+    this.fallen.remove(slot, true);
   }
 
   owns(slot: number): boolean {
@@ -91,14 +120,16 @@ export class FallingTransforms implements TransformOwner {
 
   read(slot: number, rows: Float64Array, row: number): void {
     const { motion, rotation } = this.mirrors.get(slot) as Mirror;
-    const { clock, mover } = this.controller;
-    const age = clamp(clock.now - motion.time, 0, MAX_CARRY_SECONDS);
-    for (let axis = 0; axis < 3; axis++) {
-      rows[row + TRANSFORM_ROW.position + axis] = motion.position[axis] + motion.velocity[axis] * age;
-      // `crowd.velocity` reads it from here, right after this call.
-      mover.table.motions[slot * MOTION.size + MOTION.velocity + axis] = motion.velocity[axis];
-    }
+    this.readPosition(slot, rows, row + TRANSFORM_ROW.position);
     rows.set(rotation, row + TRANSFORM_ROW.rotation);
+    // `crowd.velocity` reads it from here, right after this call.
+    this.controller.mover.table.motions.set(motion.velocity, slot * MOTION.size + MOTION.velocity);
+  }
+
+  readPosition(slot: number, out: Float64Array, at: number): void {
+    const { motion } = this.mirrors.get(slot) as Mirror;
+    const age = clamp(this.controller.clock.now - motion.time, 0, MAX_CARRY_SECONDS);
+    for (let axis = 0; axis < 3; axis++) out[at + axis] = motion.position[axis] + motion.velocity[axis] * age;
   }
 
   beforePlacing(slots: Uint32Array): void {
@@ -106,4 +137,21 @@ export class FallingTransforms implements TransformOwner {
   }
 
   release(): void {}
+
+  /** Returns a function that undoes a motion command for those of its characters that have fallen. */
+  private exemptFallen(slots: Uint32Array): () => void {
+    const { transforms, transformCommands } = this.controller;
+    const fallen = this.fallen.count > 0 ? slots.filter((slot) => this.fallen.has(slot)) : [];
+    const before = Array.from(fallen, (slot) => {
+      transformCommands.bringToPresent(slot);
+      return { slot, row: transformCommands.rowAt(slot).slice(), velocity: this.velocityOf(slot) };
+    });
+    return () => {
+      for (const { slot, row, velocity } of before) {
+        transforms.rows.set(row, slot * TRANSFORM_ROW.size);
+        transforms.publish(slot);
+        this.setVelocity(slot, velocity);
+      }
+    };
+  }
 }

@@ -1,7 +1,8 @@
 import type { TransformOwner } from '../control/commands/transform-commands.js';
 import type { Controller } from '../control/controller.js';
-import { OWNER } from '../gpu/simulate/layout.js';
+import { isGoingBack, OWNER } from '../gpu/simulate/layout.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
+import { Fallen, type FallListener } from './fallen.js';
 import { GaitMirror } from './gait-mirror.js';
 import { ReportBlocks } from './report-blocks.js';
 import { ReportIntake } from './report-intake.js';
@@ -16,18 +17,29 @@ export interface HandoverListener {
   ownerChanged(slot: number, oldOwner: number, newOwner: number): void;
   /** A character's graph, which has a `locomotion` node, has been evaluated. */
   evaluated(slot: number): void;
+  /** A character has fallen, or is up again and back with any system that was waiting for it. */
+  fallenChanged(slot: number): void;
+}
+
+/** A system that will move a fallen character once it is up. */
+export interface Claim {
+  readonly owner: number;
+  readonly systemRow: number;
 }
 
 /**
  * Hands a crowd's characters between the CPU and the simulation, so that each transform and gait row has one owner at a
  * time, and neither handover makes a character jump. It needs no GPU.
  */
-export class Handovers implements TransformOwner {
+export class Handovers implements TransformOwner, FallListener {
   readonly transforms: TransformMirror;
   /** Undefined unless the graph has a `locomotion` node. */
   readonly gaits: GaitMirror | undefined;
   readonly blocks = new ReportBlocks();
   readonly intake: ReportIntake;
+  readonly fallen: Fallen;
+  /** By slot. */
+  readonly claims = new Map<number, Claim>();
   /** The characters that the CPU does not own. */
   count = 0;
   listener: HandoverListener | undefined = undefined;
@@ -42,6 +54,8 @@ export class Handovers implements TransformOwner {
     this.intake = new ReportIntake(controller, this.transforms, this.gaits);
     controller.watchSlots({ despawned: (slot) => this.release(slot) });
     addTransformOwner(controller, this);
+    this.fallen = Fallen.of(controller);
+    this.fallen.listener = this;
     if (!locomotion) return;
     locomotion.state.onEvaluated = (slot) => this.passEvaluation(slot);
     locomotion.state.catchUp = (slot) => this.catchUp(slot);
@@ -58,9 +72,13 @@ export class Handovers implements TransformOwner {
     return slots;
   }
 
-  /** A system moves the character from the next update on, starting where it is and with the velocity that it has. */
+  /**
+   * A system moves the character from the next update on, starting where it is and with the velocity that it has. For a
+   * fallen character, that is put off until it is up.
+   */
   takeOver(slot: number, owner: number, systemRow: number): void {
     const { transforms, controller } = this;
+    if (this.fallen.has(slot)) return void this.claims.set(slot, { owner, systemRow });
     if (transforms.ownerOf(slot) === owner && transforms.systemRowOf(slot) === systemRow) return;
     if (!this.owns(slot)) {
       this.reserve();
@@ -72,6 +90,26 @@ export class Handovers implements TransformOwner {
       this.count++;
     }
     this.setOwner(slot, owner, systemRow);
+  }
+
+  /** Ends a system's wait for a fallen character, if it is waiting. */
+  dropClaim(slot: number, owner: number): void {
+    if (this.claims.get(slot)?.owner === owner) this.claims.delete(slot);
+  }
+
+  fell(slot: number): void {
+    const owner = this.transforms.ownerOf(slot);
+    if (owner !== OWNER.cpu && !isGoingBack(owner))
+      this.claims.set(slot, { owner, systemRow: this.transforms.systemRowOf(slot) });
+    this.takeBack(slot);
+    this.listener?.fallenChanged(slot);
+  }
+
+  rose(slot: number, goesOn: boolean): void {
+    const claim = this.claims.get(slot);
+    this.claims.delete(slot);
+    if (claim && goesOn) this.takeOver(slot, claim.owner, claim.systemRow);
+    this.listener?.fallenChanged(slot);
   }
 
   /** Stops a system from writing a character's rows. The next report of them is then final, and hands them to the CPU. */

@@ -46,14 +46,16 @@ export class MotionSource {
     return new MotionSource(simulated, system, simulated.addSystem(system));
   }
 
-  /** How many characters it moves. */
+  /** How many characters it moves, or will move again once they have got up from a fall. */
   get count(): number {
-    return this.simulated.handovers.countOf(this.owner);
+    return this.simulated.handovers.countOf(this.owner) + this.fallenRows().length;
   }
 
-  /** Whether it moves a character. */
+  /** Whether it moves a character, or will once that has got up. */
   has(id: number): boolean {
-    return this.crowd.has(id) && this.moves(this.crowd.slot(id));
+    if (!this.crowd.has(id)) return false;
+    const slot = this.crowd.slot(id);
+    return this.moves(slot) || this.simulated.handovers.claims.get(slot)?.owner === this.owner;
   }
 
   /**
@@ -85,9 +87,11 @@ export class MotionSource {
    * make them jump a little. It never rejects.
    */
   remove(ids: Ids): Promise<void> {
+    const slots = this.slotsOf(ids, 'remove');
+    for (const slot of slots) this.simulated.handovers.dropClaim(slot, this.owner);
     return this.simulated.handBack(
       this.system,
-      this.slotsOf(ids, 'remove').filter((slot) => this.moves(slot)),
+      slots.filter((slot) => this.moves(slot)),
     );
   }
 
@@ -101,7 +105,7 @@ export class MotionSource {
     if (shortField(checked, this.maxRow)) {
       const { handovers } = this.simulated;
       const rows = handovers.slotsOf(this.owner).map((slot) => handovers.transforms.systemRowOf(slot));
-      this.maxRow = rows.reduce((max, row) => Math.max(max, row), -1);
+      this.maxRow = rows.concat(this.fallenRows()).reduce((max, row) => Math.max(max, row), -1);
     }
     checkRoom('setBuffers', checked, this.maxRow);
     this.system.setBuffers(checked);
@@ -113,6 +117,12 @@ export class MotionSource {
     this.isDestroyed = true;
     this.system.setBuffers(undefined);
     void this.simulated.removeSystem(this.system);
+  }
+
+  /** The rows of its characters that have fallen. */
+  private fallenRows(): number[] {
+    const claims = [...this.simulated.handovers.claims.values()];
+    return claims.filter(({ owner }) => owner === this.owner).map(({ systemRow }) => systemRow);
   }
 
   private moves(slot: number): boolean {

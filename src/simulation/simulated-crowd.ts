@@ -54,7 +54,9 @@ export class SimulatedCrowd implements SimulatedPart {
 
   /** Hands the system's characters back, and frees what it has on the GPU. */
   removeSystem(system: SimulationSystem): Promise<void> {
-    const slots = this.handovers.slotsOf(this.owners.get(system) as number);
+    const owner = this.owners.get(system) as number;
+    const slots = this.handovers.slotsOf(owner);
+    for (const slot of this.handovers.claims.keys()) this.handovers.dropClaim(slot, owner);
     this.owners.delete(system);
     this.onDevice?.removeSystem(system);
     return this.handBack(system, slots);

@@ -11,6 +11,7 @@ function joinOwners(first: TransformOwner, second: TransformOwner): TransformOwn
   return {
     owns: (slot) => first.owns(slot) || second.owns(slot),
     read: (slot, rows, row) => (first.owns(slot) ? first : second).read(slot, rows, row),
+    readPosition: (slot, out, at) => (first.owns(slot) ? first : second).readPosition(slot, out, at),
     beforePlacing(slots) {
       first.beforePlacing(slots);
       second.beforePlacing(slots);

@@ -2,7 +2,7 @@
 
 fn ownPoint() -> TreePoint {
   let position = memberPosition();
-  let isMember = (isSimulated() || isAlive(row)) && attachmentOf(row).socket == 0;
+  let isMember = (isSimulated() || isAlive(row)) && attachmentOf(row).socket == 0 && !hasFallen(agents[row]);
   let team = select(NEUTRAL_TEAM, extractBits(agents[row].flags, TEAM_SHIFT, TEAM_BITS), isMember);
   return TreePoint(position.x, position.y, position.z, ownMember(), team);
 }

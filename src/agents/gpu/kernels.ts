@@ -94,7 +94,7 @@ function sources(hasMesh: boolean): Record<AgentKernelName, string[]> {
     ...((hasMesh ? meshKernels : {}) as typeof meshKernels),
     ...enemySources([wgslConstants({ WORKGROUP_SIZE }), constants()], perMember),
     push: [...perMember, push],
-    count: [...perMember, ...anyOwner, attachment, count],
+    count: [...perMember, ...anyOwner, attachment, agent, count],
     scanSums: [...perCell, scanSums],
     scanStarts: [...perCell, scanStarts],
     place: [...perMember, ...anyOwner, agent, agentState, leg, body, place],

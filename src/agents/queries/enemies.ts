@@ -49,9 +49,7 @@ export class Enemies {
     if (!members || members.crowd.poser.isDestroyed || this.births.of(members, slot) > birth)
       return undefined;
     const id = members.controller.idOf(slot);
-    return id === 0
-      ? undefined
-      : { members, crowd: members.crowd, id, team: members.table.get(slot, FLAG.team) };
+    return id === 0 ? undefined : { members, crowd: members.crowd, id, team: members.table.sideOf(slot) };
   }
 
   /** The event is dropped if either character has since gone or changed sides. The GPU then finds another enemy. */

@@ -2,7 +2,6 @@ import { cached } from '../../common/cached.js';
 import { grown } from '../../common/grow.js';
 import { TRANSFORM_ROW } from '../../control/characters/transform-table.js';
 import type { Controller } from '../../control/controller.js';
-import type { Handovers } from '../../simulation/handovers.js';
 import { PositionGrid, suitsGrid } from './position-grid.js';
 import type { Volume } from './regions.js';
 
@@ -75,10 +74,10 @@ export class PositionIndex {
     const { slotCount, idBySlot } = ids;
     const { rows } = transforms;
     const { now } = clock;
-    const handovers = transformCommands.otherOwner as Handovers | undefined;
+    const { otherOwner } = transformCommands;
     const positions = (this.positions = grown(this.positions, slotCount * 3));
     for (let slot = 0; slot < slotCount; slot++) {
-      if (handovers?.owns(slot)) handovers.readPosition(slot, positions, slot * 3);
+      if (otherOwner?.owns(slot)) otherOwner.readPosition(slot, positions, slot * 3);
       else if (!rootMotion?.applies) {
         const row = slot * TRANSFORM_ROW.size;
         for (let axis = 0; axis < 3; axis++) positions[slot * 3 + axis] = rows[row + axis];

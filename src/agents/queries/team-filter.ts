@@ -9,7 +9,7 @@ import type { Region } from './regions.js';
 export interface FindMembersOptions extends FindOptions {
   /** Only the members of this team, or of these. Default: all. */
   team?: number | ArrayLike<number>;
-  /** Only the enemies of this team: all who are neither on it nor neutral. */
+  /** Only the enemies of this team: all who are neither on it, nor neutral, nor fallen. */
   enemyOf?: number;
 }
 
@@ -25,8 +25,8 @@ export function memberQuery(region: Region, options: FindMembersOptions): (membe
   if (enemyOf !== undefined) checkInteger(operation, 'enemyOf', enemyOf, 0, SETTINGS.team.max);
   return ({ crowd, table }) =>
     searchCrowd(crowd, volume, (slot) => {
-      const own = table.get(slot, FLAG.team);
-      return (!teams || teams.has(own)) && (enemyOf === undefined || areEnemyTeams(own, enemyOf));
+      if (teams && !teams.has(table.get(slot, FLAG.team))) return false;
+      return enemyOf === undefined || areEnemyTeams(table.sideOf(slot), enemyOf);
     });
 }
 

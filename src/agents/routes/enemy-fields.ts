@@ -1,5 +1,5 @@
 import type { Sliced } from '../../common/sliced.js';
-import { FLAG, groupOfMember, memberOf, slotOfMember } from '../layout.js';
+import { groupOfMember, memberOf, slotOfMember } from '../layout.js';
 import { NEUTRAL_TEAM } from '../queries/layout.js';
 import type { Space } from '../space.js';
 import type { Field } from './field.js';
@@ -67,7 +67,7 @@ export class EnemyFields {
     for (const { index, table, controller } of this.space.groups.values()) {
       for (let slot = 0; slot < controller.ids.slotCount; slot++) {
         if (slot % SLOTS_PER_SLICE === 0) yield;
-        const team = table.get(slot, FLAG.team);
+        const team = table.sideOf(slot);
         if (team === shared.team || team === NEUTRAL_TEAM || !controller.ids.idBySlot[slot]) continue;
         if (count++ % stride === 0) enemies.push(memberOf(index, slot));
         if (enemies.length < MAX_SOURCES) continue;

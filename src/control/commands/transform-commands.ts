@@ -25,6 +25,8 @@ export interface TransformOwner {
   owns(slot: number): boolean;
   /** Writes where a character that it owns is now, to the `TRANSFORM_ROW` that lies in `rows` at `row`. */
   read(slot: number, rows: Float64Array, row: number): void;
+  /** Like `read`, but writes only xyz. */
+  readPosition(slot: number, out: Float64Array, at: number): void;
   /** Called before the game sets these characters' positions or rotations. */
   beforePlacing(slots: Uint32Array): void;
   /** Makes the CPU the owner. */

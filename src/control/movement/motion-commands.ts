@@ -42,6 +42,8 @@ const DEFAULT_ALIGN_SECONDS = 0.5;
 
 /** `setMotion` and `alignTo`. See `Crowd` for their meaning. */
 export class MotionCommands {
+  /** Called before a command, for characters that must ignore it. The function that it returns puts them back. */
+  exempt: ((slots: Uint32Array) => () => void) | undefined = undefined;
   private readonly table: MovementTable;
 
   constructor(
@@ -55,7 +57,7 @@ export class MotionCommands {
   setMotion(ids: Ids, input: MotionInput): void {
     const slots = this.editor.ids.slotsOf(ids, 'setMotion');
     const { position, velocity, yaw, seconds, turnRate } = checkMotion(input, slots.length);
-    this.begin(slots);
+    const putBack = this.begin(slots);
     // The latest command wins.
     this.wake(
       slots,
@@ -70,13 +72,14 @@ export class MotionCommands {
       table.details[slots[i] * DETAIL.size + DETAIL.turnRate] = turnRate;
       table.flags[slots[i]] |= HAS_TURN_RATE;
     }
+    putBack?.();
   }
 
   alignTo(ids: Ids, input: AlignInput): void {
     const slots = this.editor.ids.slotsOf(ids, 'alignTo');
     const { position, yaw, seconds } = checkAlignment(input, slots.length);
     if (!position && !yaw) return;
-    this.begin(slots);
+    const putBack = this.begin(slots);
     const { table } = this;
     const { motions, details, flags } = table;
     for (let i = 0; i < slots.length; i++) {
@@ -98,12 +101,14 @@ export class MotionCommands {
       // This is a jump, which no step must take for a speed.
       if (seconds === 0) align(table, slot, table.transforms.rows.subarray(slot * TRANSFORM_ROW.size), 1, 0);
     }
+    putBack?.();
   }
 
-  private begin(slots: Uint32Array): void {
+  private begin(slots: Uint32Array): (() => void) | undefined {
     this.transformCommands.onMove?.(slots);
     this.mover.reserve(this.editor.ids.slotCount);
     this.mover.hasUnpublished = true;
+    return this.exempt?.(slots);
   }
 
   /** @param ended The flags to clear. */

@@ -105,6 +105,7 @@ export class RagdollSimulation {
 
   destroy(): void {
     for (const part of [this.captures, this.fetches, this.frame, this.solver]) part.destroy();
+    if (!this.dolls.crowd.poser.isDestroyed) this.dolls.restartAll();
   }
 
   /** Returns whether the work could be done. */
