@@ -55,10 +55,6 @@ export class RapierPeer {
     return new RapierPeer(model, throws);
   }
 
-  get awakeCount(): number {
-    return this.firstBodies.filter((body) => !body.isSleeping()).length;
-  }
-
   /** Of each ragdoll's first body. */
   get heights(): number[] {
     return this.firstBodies.map((body) => body.translation().y);

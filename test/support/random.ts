@@ -1,5 +1,5 @@
 /** A seeded generator of numbers in [0, 1). */
-export function seededRandom(seed) {
+export function seededRandom(seed: number): () => number {
   let state = seed >>> 0;
   return () => {
     state = (state + 0x9e3779b9) >>> 0;
