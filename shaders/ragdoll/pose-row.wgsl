@@ -5,6 +5,7 @@
 //   POSE_SHOWN_BODIES     A bit for each body whose joints the row poses.
 //   POSE_FADING_BODIES    Those of them that fade to the animation, from POSE_FADE_STAMP on, over POSE_FADE_SECONDS.
 //   POSE_ROTATION         The character's rotation while it falls.
+//   POSE_ANCHOR           World xyz, from which the positions of ENTRY_SPACE_WORLD count.
 //   POSE_REPORT           A RagdollReport.
 //   POSE_ENTRIES          A PoseEntry for each driven joint.
 @group(0) @binding(0) var<storage, read_write> ragdollPoses: array<vec4u>;
@@ -25,7 +26,7 @@ struct RagdollReport {
 struct PoseEntry {
   // Of the joint's rest-to-pose matrix, or with ENTRY_SPACE_PARENT, of that matrix against its parent's.
   rotation: vec4f,
-  // Only with ENTRY_SPACE_MODEL.
+  // Only with ENTRY_SPACE_MODEL and ENTRY_SPACE_WORLD.
   position: vec3f,
   space: u32,
 }

@@ -95,10 +95,9 @@ export class Locomotion implements LocomotionPart, SharedByNodes {
     this.footsteps.observe(liveSlots, since);
   }
 
-  driveEntries(slot: number): Float64Array {
-    const { source, clock } = this.controller;
+  driveEntries(slot: number, stamp = this.controller.clock.stamp): Float64Array {
     this.state.catchUp?.(slot);
-    return driveEntries(this.state, source.blendLists, slot, clock.stamp);
+    return driveEntries(this.state, this.controller.source.blendLists, slot, stamp);
   }
 
   clipIds(): number[] {

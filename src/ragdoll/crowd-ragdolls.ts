@@ -68,6 +68,7 @@ export class CrowdRagdolls implements SharedSystem {
   }
 
   prepare(): boolean {
+    if (!this.crowd.poser.isDestroyed) this.dolls.written.update();
     const simulation = this.gpu?.simulation;
     if (!simulation) return false;
     simulation.followAnimation(this.updateSeconds);

@@ -4,6 +4,8 @@ import { KeptRecords } from '../still/kept-records.js';
 import { AwakeRows } from './awake-rows.js';
 import { Doll, NOT_AWAKE, type Push } from './doll.js';
 import { RagdollEvents } from './events.js';
+import { savedWrites } from './external/saved-writes.js';
+import { WrittenDolls } from './external/written-dolls.js';
 import { FallingTransforms } from './falling-transforms.js';
 import { STATUS } from './layout.js';
 import { PoseRows } from './pose-rows.js';
@@ -26,6 +28,7 @@ export class Dolls {
   readonly transforms: FallingTransforms;
   readonly events: RagdollEvents;
   readonly saved = new SavedRagdolls(this);
+  readonly written = new WrittenDolls(this);
   readonly bySlot = new Map<number, Doll>();
   /** Those that wait to begin, in the order of their commands. */
   readonly starting = new Set<Doll>();
@@ -44,6 +47,7 @@ export class Dolls {
     this.poses = new PoseRows(setup.driven.length);
     this.transforms = new FallingTransforms(crowd.controller, (slot) => this.restart(this.get(slot) as Doll));
     this.events = new RagdollEvents(crowd);
+    this.saved.parts.push(() => [savedWrites(this)]);
     crowd.controller.savedValues.push(this.saved);
     crowd.controller.watchSlots({ despawned: (slot) => this.forget(slot) });
   }
@@ -89,6 +93,7 @@ export class Dolls {
     doll.strength = strength;
     doll.isAsleep = doll.isPoseFinal = false;
     doll.serial = ++this.lastSerial;
+    this.written.handToSolver(doll);
     this.settling.delete(doll);
     this.setKept(doll, false);
     if (doll.awakeRow === NOT_AWAKE || doll.isDown !== wasDown) this.starting.add(doll);
@@ -202,7 +207,7 @@ export class Dolls {
   forget(slot: number): void {
     const doll = this.get(slot);
     if (!doll) return;
-    for (const set of [this.starting, this.pushed, this.settling]) set.delete(doll);
+    for (const set of [this.starting, this.pushed, this.settling, this.written.poses]) set.delete(doll);
     this.awake.remove(doll);
     this.poses.remove(doll.poseRow);
     this.transforms.forget(slot);

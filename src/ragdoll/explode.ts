@@ -49,7 +49,7 @@ export function explode(engine: Engine, explosion: Explosion): Thrown[] {
 }
 
 /** The nearest last, so that a full pool puts the farthest to sleep. */
-function slotsWithin({ crowd }: Dolls, center: number[], radius: number): number[] {
+function slotsWithin({ crowd, written }: Dolls, center: number[], radius: number): number[] {
   const { attachments, controller } = crowd;
   const found: { slot: number; distance: number }[] = [];
   for (const slot of controller.ids.liveSlots()) {
@@ -57,7 +57,7 @@ function slotsWithin({ crowd }: Dolls, center: number[], radius: number): number
       ? characterToWorld(attachments, slot).subarray(12, 15)
       : controller.transformCommands.rowAt(slot).subarray(TRANSFORM_ROW.position);
     const distance = vec3d.distance(position, center);
-    if (distance < radius) found.push({ slot, distance });
+    if (distance < radius && !written.holds(slot)) found.push({ slot, distance });
   }
   return found.sort((a, b) => b.distance - a.distance).map(({ slot }) => slot);
 }

@@ -2,6 +2,8 @@ export type { RagdollBodyOptions, RagdollFitOptions, RagdollLimitOptions } from 
 export type { RagdollBody, RagdollLimit, RagdollModel } from './model.js';
 export type { RagdollEvent, RagdollEventType, RagdollListener } from './events.js';
 export { explode, type Explosion, type Thrown } from './explode.js';
+export type { RigidBodyData, RigidCapsuleData, RigidJointData } from './external/rigid-bodies.js';
+export type { ReleaseOptions, WorldMatrices, WorldTransforms } from './external/transform-input.js';
 export type { Hit } from './hits.js';
 export { ragdoll } from './ragdoll.js';
 export type { RagdollCounts, Ragdolls, StartOptions } from './ragdolls.js';

@@ -59,15 +59,16 @@ export const POSE = {
   fadeStamp: 4,
   fadeSeconds: 5,
   rotation: 8,
-  report: 12,
-  entries: 24,
+  anchor: 12,
+  report: 16,
+  entries: 28,
 } as const;
 
 /** Word offsets in a driven joint's entry. */
 export const ENTRY = { rotation: 0, position: 4, space: 7, words: 8 } as const;
 
 /** What an entry's numbers count from. An entry whose space is `none` leaves its joint to the animation. */
-export const ENTRY_SPACE = { none: 0, parent: 1, model: 2 } as const;
+export const ENTRY_SPACE = { none: 0, parent: 1, model: 2, world: 3, worldRotation: 4 } as const;
 
 /** What the capture kernel does with a pose. See shaders/ragdoll/capture.wgsl. */
 export const CAPTURE = { ahead: 0, begin: 1, follow: 2 } as const;

@@ -4,6 +4,15 @@ import type { Ids } from '../common/ids.js';
 import type { Doll } from './doll.js';
 import type { Dolls } from './dolls.js';
 import type { RagdollEventType, RagdollListener } from './events.js';
+import { describeRigidBodies, type RigidBodyData } from './external/rigid-bodies.js';
+import {
+  checkBodyTransforms,
+  checkJointTransforms,
+  checkRelease,
+  type ReleaseOptions,
+  type WorldMatrices,
+  type WorldTransforms,
+} from './external/transform-input.js';
 import { checkHit, HIT_OPTIONS, type Hit } from './hits.js';
 import type { RagdollBody } from './model.js';
 import type { PhysicsOptions } from './solver/physics.js';
@@ -38,6 +47,7 @@ export class Ragdolls {
   get counts(): RagdollCounts {
     let [awake, asleep] = [0, 0];
     for (const doll of this.dolls.bySlot.values()) {
+      if (this.dolls.written.poses.has(doll)) continue;
       if (doll.isAsleep) asleep++;
       else if (this.dolls.awake.dolls.has(doll) || this.dolls.starting.has(doll)) awake++;
     }
@@ -76,7 +86,44 @@ export class Ragdolls {
   /** Whether a fallen character has come to rest. The CPU learns of that a few frames late, or at `engine.sync`. */
   isAsleep(id: number): boolean {
     const doll = this.dollOf(id, 'isAsleep');
-    return doll !== undefined && doll.isDown && doll.isAsleep;
+    return doll !== undefined && doll.isDown && doll.isAsleep && !this.dolls.written.holds(doll.slot);
+  }
+
+  /**
+   * A character's bodies as they are now, for your own physics: where each is and how it moves, its capsule and its joint.
+   * The pose is the CPU's, which leaves out modifiers.
+   *
+   * @param matrices From `crowd.readJoints(id)`, to take the pose from, modifiers included.
+   */
+  rigidBodies(id: number, matrices?: ArrayLike<number>): RigidBodyData[] {
+    return describeRigidBodies(this.dolls, this.dolls.crowd.slotOf(id, 'rigidBodies'), matrices);
+  }
+
+  /**
+   * Puts bodies where your own physics has them, from the next pose on and until `release`. The transforms are those of
+   * `rigidBodies`. A character whose first body is written is down. Any other goes on with its animation.
+   *
+   * @param joints The names of the bodies. Default: all, in their order.
+   * @example ragdolls.setBodies(id, { positions: bodies.map((b) => b.translation()), rotations: bodies.map((b) => b.rotation()) });
+   */
+  setBodies(ids: Ids, transforms: WorldTransforms, joints?: readonly string[]): void {
+    const { setup, written } = this.dolls;
+    const slots = this.slotsOf(ids, 'setBodies');
+    written.write('setBodies', slots, checkBodyTransforms(setup, joints, transforms, slots.length));
+  }
+
+  /** Like `setBodies`, but with the world transforms of the bodies' joints, as `crowd.readJoints` gives them. */
+  setJoints(ids: Ids, joints: readonly string[], transforms: WorldTransforms | WorldMatrices): void {
+    const { setup, written } = this.dolls;
+    const slots = this.slotsOf(ids, 'setJoints');
+    written.write('setJoints', slots, checkJointTransforms(setup, joints, transforms, slots.length));
+  }
+
+  /** Fades what `setBodies` or `setJoints` has written back to the animation. Other characters are left alone. */
+  release(ids: Ids, options: ReleaseOptions = {}): void {
+    const slots = this.slotsOf(ids, 'release');
+    const { bodies, fade } = checkRelease(this.dolls.setup, options);
+    for (const slot of slots) this.dolls.written.release(slot, bodies, fade);
   }
 
   /** Replaces the boxes, spheres and capsules that ragdolls collide with. It wakes none of them. */

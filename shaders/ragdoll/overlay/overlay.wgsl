@@ -39,9 +39,21 @@ struct Correction {
   shift: vec3f,
 }
 
+// Takes an entry that the game has written in world space to model space. Without a position, the joint stays at `position`.
+fn fromWorld(entry: PoseEntry, position: vec3f) -> PoseEntry {
+  if (entry.space != ENTRY_SPACE_WORLD && entry.space != ENTRY_SPACE_WORLD_ROTATION) {
+    return entry;
+  }
+  let transform = loadAffine(record);
+  let rotation = quatMultiply(quatInverse(rotationOf(transform * handedness(transform))), entry.rotation);
+  let anchor = phalanxSubtractPositions(poseVector(POSE_ANCHOR).xyz, positionOf(transform));
+  let written = untransformVector(transform, anchor - palette[record + RECORD_REMAINDER].xyz + entry.position);
+  return PoseEntry(rotation, select(position, written, entry.space == ENTRY_SPACE_WORLD), ENTRY_SPACE_MODEL);
+}
+
 // The rotations are those of rest-to-pose matrices, with the parent already corrected.
 fn correctionOf(driven: u32, rotation: vec4f, position: vec3f, parentRotation: vec4f) -> Correction {
-  let entry = loadEntry(driven);
+  let entry = fromWorld(loadEntry(driven), position);
   let weight = select(shownWeight(drivenJoints.items[driven].body), 0, entry.space == ENTRY_SPACE_NONE);
   let isInModel = entry.space == ENTRY_SPACE_MODEL;
   let wanted = select(quatMultiply(parentRotation, entry.rotation), entry.rotation, isInModel);

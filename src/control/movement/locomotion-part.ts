@@ -4,6 +4,6 @@ import type { LocomotionCompiler } from '../../graph/compile/locomotion-compiler
 export interface LocomotionPart extends LocomotionCompiler {
   /** Called when the game first reads events. The last update began at the crowd time `since`. */
   observeEvents(liveSlots: Uint32Array, since: number): void;
-  /** Completes a character's blend list for a pose on the CPU, as of now. Returns its lean, a rotation in model space. */
-  driveEntries(slot: number): Float64Array;
+  /** Completes a character's blend list for a pose on the CPU, by default as of now. Returns its lean, a rotation in model space. */
+  driveEntries(slot: number, stamp?: number): Float64Array;
 }

@@ -1,4 +1,5 @@
 // Joins the files of shaders/ragdoll into whole kernels. The solver has its own.
+import cells from '../../../shaders/common/cells.wgsl?raw';
 import geometry from '../../../shaders/modifiers/stack/geometry.wgsl?raw';
 import capture from '../../../shaders/ragdoll/capture.wgsl?raw';
 import drivenJoints from '../../../shaders/ragdoll/driven-joints.wgsl?raw';
@@ -55,7 +56,7 @@ export function compileRagdollKernels(context: GpuContext, setup: RagdollSetup):
     publish: [basePrelude(), ...awake, wgslConstants({ STEP_SECONDS }), publish],
     moveCharacters: [characterPrelude(), poses, moveCharacters],
     undoRootModifiers: [ownersTransformPrelude(), geometry, poses, undoRootModifiers],
-    overPalette: [visiblePrelude(), geometry, poses, paletteJoints, overlay, overPalette],
+    overPalette: [visiblePrelude(), cells, geometry, poses, paletteJoints, overlay, overPalette],
   });
 }
 
@@ -65,6 +66,6 @@ export function compileInStackKernels(
   setup: RagdollSetup,
   stackData: Uint32Array,
 ): Promise<InStackKernels> {
-  const prelude = [visiblePrelude(), stackPrelude(stackData), posePrelude(setup), overlay];
+  const prelude = [visiblePrelude(), cells, stackPrelude(stackData), posePrelude(setup), overlay];
   return compileKernels(context, { inStack: [...prelude, inStack], cleanStack: [...prelude, cleanStack] });
 }
