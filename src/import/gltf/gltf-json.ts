@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { quote, type LoadJob } from '../load-job.js';
 import { header, ITEMS, type Item, type ListName } from './schema.js';
+import type { TextureListName } from './textures.js';
 
 /** Extensions that are read, or that do not matter for a character. */
 const KNOWN_EXTENSIONS = new RegExp(
@@ -61,13 +62,13 @@ export class GltfJson {
   }
 
   /** A top-level list, unchecked. */
-  list(list: ListName): readonly unknown[] {
+  list(list: ListName | TextureListName): readonly unknown[] {
     const items = field(this.root, list) ?? [];
     if (!Array.isArray(items)) throw this.job.damaged(`"${list}" is not a list`);
     return items;
   }
 
-  has(list: ListName, index: number | undefined): index is number {
+  has(list: ListName | TextureListName, index: number | undefined): index is number {
     return index !== undefined && index < this.list(list).length;
   }
 

@@ -77,13 +77,6 @@ export async function readRig(
   return { joints, morphs, expressions: new Map(), jointNames, meshNodes };
 }
 
-/** Adds a joint that the file lacks, under the wanted name or the nearest free name. Returns that name. */
-export function addJoint(rig: Rig, joint: JointOptions): string {
-  const name = uniqueNames([...rig.joints.map((other) => other.name), joint.name]).at(-1)!;
-  rig.joints.push({ ...joint, name });
-  return name;
-}
-
 async function readMeshNodes(
   json: GltfJson,
   scene: Scene,

@@ -87,7 +87,6 @@ const textureReference = lenient(
     }),
   }),
 );
-const imageSource = section({ source: lenient(index) });
 
 const material = section({
   name,
@@ -133,7 +132,7 @@ export const animationSampler = v.object({
   interpolation: optional(v.string(), 'LINEAR'),
 });
 
-/** One entry of each top-level list. */
+/** One entry of each top-level list, except those that textures.ts reads. */
 export const ITEMS = {
   buffers: v.object({
     uri: optional(v.string()),
@@ -193,17 +192,6 @@ export const ITEMS = {
     extras: targetNames,
   }),
   materials: material,
-  textures: section({
-    source: lenient(index),
-    sampler: lenient(index),
-    extensions: section({
-      EXT_texture_webp: imageSource,
-      EXT_texture_avif: imageSource,
-      KHR_texture_basisu: imageSource,
-    }),
-  }),
-  samplers: section({ magFilter: lenient(index), wrapS: lenient(index, 0), wrapT: lenient(index, 0) }),
-  images: section({ name, uri: lenient(v.string()), bufferView: lenient(index), mimeType: name }),
   // Their entries are checked one by one, between pauses.
   animations: v.object({
     name,

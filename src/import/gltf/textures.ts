@@ -1,13 +1,32 @@
 // In: a material's reference to a texture. Out: its image, still encoded, and how to sample it.
 // This is downloaded only for a file that has textures.
+import * as v from 'valibot';
 import type { Texture } from '../../assets/material.js';
 import { quote } from '../load-job.js';
 import type { ReadSideFile } from '../source/side-files.js';
 import { keepFileError, type BufferViews } from './buffer-views.js';
 import type { GltfJson } from './gltf-json.js';
-import type { TextureReference } from './schema.js';
+import { index, lenient, name, section, type TextureReference } from './schema.js';
 
 type Image = Pick<Texture, 'bytes' | 'mimeType'>;
+
+const imageSource = section({ source: lenient(index) });
+/** One entry of each top-level list. Every field has a fallback. */
+const ITEMS = {
+  textures: section({
+    source: lenient(index),
+    sampler: lenient(index),
+    extensions: section({
+      EXT_texture_webp: imageSource,
+      EXT_texture_avif: imageSource,
+      KHR_texture_basisu: imageSource,
+    }),
+  }),
+  samplers: section({ magFilter: lenient(index), wrapS: lenient(index, 0), wrapT: lenient(index, 0) }),
+  images: section({ name, uri: lenient(v.string()), bufferView: lenient(index) }),
+};
+
+export type TextureListName = keyof typeof ITEMS;
 
 const WRAP_MODES: Readonly<Record<number, Texture['wrapU']>> = {
   33071: 'clamp-to-edge',
@@ -35,7 +54,7 @@ export class Textures {
 
   async get(reference: TextureReference): Promise<Texture | undefined> {
     const { json } = this;
-    const texture = json.has('textures', reference.index) ? json.get('textures', reference.index) : undefined;
+    const texture = this.item('textures', reference.index);
     const { EXT_texture_webp, EXT_texture_avif, KHR_texture_basisu } = texture?.extensions ?? {};
     const source =
       texture?.source ?? EXT_texture_webp?.source ?? EXT_texture_avif?.source ?? KHR_texture_basisu?.source;
@@ -45,9 +64,7 @@ export class Textures {
     }
     if (!this.images.has(source)) this.images.set(source, this.image(source));
     const image = await this.images.get(source);
-    const sampler = json.has('samplers', texture?.sampler)
-      ? json.get('samplers', texture.sampler)
-      : undefined;
+    const sampler = this.item('samplers', texture?.sampler);
     const transform = reference.extensions.KHR_texture_transform;
     return (
       image && {
@@ -60,9 +77,18 @@ export class Textures {
     );
   }
 
+  /** Undefined if the list has no such entry. */
+  private item<List extends TextureListName>(
+    list: List,
+    at: number | undefined,
+  ): v.InferOutput<(typeof ITEMS)[List]> | undefined {
+    const { json } = this;
+    return json.has(list, at) ? json.parse(ITEMS[list], json.list(list)[at], `${list}[${at}]`) : undefined;
+  }
+
   private async image(index: number): Promise<Image | undefined> {
     const { job } = this.json;
-    const { name, uri, bufferView } = this.json.get('images', index);
+    const { name, uri, bufferView } = this.item('images', index)!;
     const label = uri && !uri.startsWith('data:') ? uri : name;
     const leaveOut = (reason: string): undefined =>
       void job.warn(`The texture ${label ? quote(label) : `images[${index}]`} was left out: ${reason}`);
