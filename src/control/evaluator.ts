@@ -1,3 +1,4 @@
+import type { Node } from '../graph/nodes/node.js';
 import type { BlendListBuilder } from '../graph/runtime/blend-list-builder.js';
 import { ACTIVITY, BLOCK, DISCARDED, HEAD, RAMP, TRIGGER } from '../graph/runtime/character-state.js';
 import {
@@ -17,6 +18,11 @@ import type { SwapFades } from './clips/swap-fades.js';
 /** A graph is traversed again while a transition changes what a node above it was waiting for, up to this many times. */
 const MAX_PASSES = 8;
 
+/** What plays for a character. */
+export interface Animation extends Pick<Program, 'forEachRequest'> {
+  readonly root: Pick<Node, 'evaluate'>;
+}
+
 /**
  * Stores every character's state, and evaluates the graph for one character at a time.
  *
@@ -27,6 +33,8 @@ const MAX_PASSES = 8;
  */
 export class Evaluator {
   readonly states: RowHeap;
+  /** The program, unless something plays clips over it, as a ragdoll's get-up does. */
+  animation: Animation;
   /** A new character's head and parameters, with zeros for its nodes. */
   private readonly initialState: Float64Array;
 
@@ -37,6 +45,7 @@ export class Evaluator {
     private readonly bank: ClipBank,
     readonly swapFades: SwapFades,
   ) {
+    this.animation = program;
     this.states = new RowHeap(program.usualRowSize);
     const state = (this.initialState = new Float64Array(program.stateSize));
     state[HEAD.speed] = 1;
@@ -97,14 +106,14 @@ export class Evaluator {
 
   /** Takes the transitions that are due, and fills the context's outputs. */
   evaluate(context: EvaluationContext, mode: EvaluationMode): void {
-    const { root, triggers } = this.program;
+    const { triggers } = this.program;
     const { state } = context;
     let curveInterval = CURVE_INTERVAL;
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       context.begin(mode, curveInterval);
       reviveTriggers(context, triggers);
       setBlocksUnvisited(context);
-      root.evaluate(context, 0, context.rootPlayback);
+      this.animation.root.evaluate(context, 0, context.rootPlayback);
       this.swapFades.apply(context);
       retireTriggers(context, triggers);
       if (context.isCurved) context.expireIn(CURVE_INTERVAL);
@@ -122,7 +131,7 @@ export class Evaluator {
     context.begin(DRY_RUN);
     setBlocksUnvisited(context);
     context.rootPlayback.isLive = false;
-    this.program.root.evaluate(context, 0, context.rootPlayback);
+    this.animation.root.evaluate(context, 0, context.rootPlayback);
     this.swapFades.apply(context);
     return context.blendList;
   }

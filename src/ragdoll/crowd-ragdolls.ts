@@ -60,11 +60,16 @@ export class CrowdRagdolls implements SharedSystem {
     const { crowd } = this;
     if (crowd.poser.isDestroyed) return void Simulation.of(crowd.engine).sharedSystems.delete(this);
     this.updateStart = crowd.time;
+    this.dolls.getUps.update();
     this.gpu?.simulation.beginStarting(0);
   }
 
   callListeners(): ListenerFailure | undefined {
-    return this.dolls.events.callListeners();
+    const { getUps, events } = this.dolls;
+    if (!this.crowd.poser.isDestroyed) getUps.update();
+    const failure = events.callListeners();
+    if (!this.crowd.poser.isDestroyed) getUps.beginThoseAtRest();
+    return failure;
   }
 
   prepare(): boolean {

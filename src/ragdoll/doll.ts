@@ -18,6 +18,8 @@ export class Doll {
   isAsleep = false;
   /** Whether it is asleep, and the CPU has the pose in which it lies. */
   isPoseFinal = false;
+  /** It then counts as down and asleep too, since the solver has no part in it. */
+  isGettingUp = false;
   /** Of its last command. A report with a lower one cannot put it to sleep. */
   serial = 0;
   /** The serial with which it last began. A report with a lower one is of an earlier fall. */

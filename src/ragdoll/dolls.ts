@@ -7,6 +7,8 @@ import { RagdollEvents } from './events.js';
 import { savedWrites } from './external/saved-writes.js';
 import { WrittenDolls } from './external/written-dolls.js';
 import { FallingTransforms } from './falling-transforms.js';
+import { GetUps } from './get-up/get-ups.js';
+import { savedGetUps } from './get-up/saved-get-ups.js';
 import { STATUS } from './layout.js';
 import { PoseRows } from './pose-rows.js';
 import type { Report } from './reports.js';
@@ -29,6 +31,7 @@ export class Dolls {
   readonly events: RagdollEvents;
   readonly saved = new SavedRagdolls(this);
   readonly written = new WrittenDolls(this);
+  readonly getUps: GetUps;
   readonly bySlot = new Map<number, Doll>();
   /** Those that wait to begin, in the order of their commands. */
   readonly starting = new Set<Doll>();
@@ -49,6 +52,8 @@ export class Dolls {
     this.events = new RagdollEvents(crowd);
     this.saved.parts.push(() => [savedWrites(this)]);
     crowd.controller.savedValues.push(this.saved);
+    this.getUps = new GetUps(this);
+    this.saved.parts.push(() => savedGetUps(this));
     crowd.controller.watchSlots({ despawned: (slot) => this.forget(slot) });
   }
 
@@ -82,6 +87,7 @@ export class Dolls {
   /** Lets a character's whole body fall. */
   fall(slot: number, strength: number, pushes: readonly Push[]): void {
     const doll = this.add(slot);
+    this.getUps.waiting.delete(doll);
     this.wake(doll, this.setup.allBodies, strength);
     for (const push of pushes) this.push(doll, push);
   }
@@ -89,6 +95,7 @@ export class Dolls {
   /** Has the solver move these of a ragdoll's bodies. It begins from its present pose unless it is awake already. */
   wake(doll: Doll, dynamicBodies: number, strength: number): void {
     const wasDown = doll.isDown;
+    this.getUps.interrupt(doll);
     doll.dynamicBodies = dynamicBodies;
     doll.strength = strength;
     doll.isAsleep = doll.isPoseFinal = false;
@@ -196,8 +203,16 @@ export class Dolls {
     }
   }
 
+  /** Lets the animation run again beneath a sleeping ragdoll's final pose. */
+  beginGettingUp(doll: Doll): void {
+    doll.isGettingUp = true;
+    this.setKept(doll, false);
+    this.crowd.controller.timeCommands.hold(doll.slot, 'ragdoll', false);
+  }
+
   /** Gives a character back to its animation, at once and where it is. */
   remove(doll: Doll): void {
+    this.getUps.end(doll);
     this.crowd.controller.timeCommands.hold(doll.slot, 'ragdoll', false);
     this.transforms.rise(doll.slot);
     this.forget(doll.slot);
@@ -208,6 +223,7 @@ export class Dolls {
     const doll = this.get(slot);
     if (!doll) return;
     for (const set of [this.starting, this.pushed, this.settling, this.written.poses]) set.delete(doll);
+    this.getUps.forget(doll);
     this.awake.remove(doll);
     this.poses.remove(doll.poseRow);
     this.transforms.forget(slot);

@@ -4,6 +4,7 @@ export type { RagdollEvent, RagdollEventType, RagdollListener } from './events.j
 export { explode, type Explosion, type Thrown } from './explode.js';
 export type { RigidBodyData, RigidCapsuleData, RigidJointData } from './external/rigid-bodies.js';
 export type { ReleaseOptions, WorldMatrices, WorldTransforms } from './external/transform-input.js';
+export type { GetUpOptions } from './get-up/options.js';
 export type { Hit } from './hits.js';
 export { ragdoll } from './ragdoll.js';
 export type { RagdollCounts, Ragdolls, StartOptions } from './ragdolls.js';

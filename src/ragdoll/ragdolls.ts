@@ -13,6 +13,7 @@ import {
   type WorldMatrices,
   type WorldTransforms,
 } from './external/transform-input.js';
+import type { GetUpOptions } from './get-up/options.js';
 import { checkHit, HIT_OPTIONS, type Hit } from './hits.js';
 import type { RagdollBody } from './model.js';
 import type { PhysicsOptions } from './solver/physics.js';
@@ -47,7 +48,7 @@ export class Ragdolls {
   get counts(): RagdollCounts {
     let [awake, asleep] = [0, 0];
     for (const doll of this.dolls.bySlot.values()) {
-      if (this.dolls.written.poses.has(doll)) continue;
+      if (this.dolls.written.poses.has(doll) || doll.isGettingUp) continue;
       if (doll.isAsleep) asleep++;
       else if (this.dolls.awake.dolls.has(doll) || this.dolls.starting.has(doll)) awake++;
     }
@@ -78,7 +79,23 @@ export class Ragdolls {
     }
   }
 
-  /** Whether a character is falling or lying. */
+  /**
+   * Gets fallen characters up, with the clip that suits how each lies, and then fires 'up'. One that is still falling
+   * waits until it is asleep, unless it is hit again. Others are left alone.
+   *
+   * @param options Each replaces the one that `ragdoll({ getUp })` was given.
+   * @example ragdolls.getUp(ids, { faceUp: 'StandUp_Back', faceDown: 'StandUp_Front' });
+   */
+  getUp(ids: Ids, options: GetUpOptions = {}): void {
+    this.dolls.getUps.request(this.slotsOf(ids, 'getUp'), options);
+  }
+
+  /** Whether a character has begun to get up, and is not yet up. */
+  isGettingUp(id: number): boolean {
+    return this.dollOf(id, 'isGettingUp')?.isGettingUp ?? false;
+  }
+
+  /** Whether a character is falling, lying or getting up. */
   isDown(id: number): boolean {
     return this.dollOf(id, 'isDown')?.isDown ?? false;
   }
@@ -86,7 +103,8 @@ export class Ragdolls {
   /** Whether a fallen character has come to rest. The CPU learns of that a few frames late, or at `engine.sync`. */
   isAsleep(id: number): boolean {
     const doll = this.dollOf(id, 'isAsleep');
-    return doll !== undefined && doll.isDown && doll.isAsleep && !this.dolls.written.holds(doll.slot);
+    if (!doll?.isDown || doll.isGettingUp) return false;
+    return doll.isAsleep && !this.dolls.written.holds(doll.slot);
   }
 
   /**

@@ -4,6 +4,7 @@ import { checkInteger } from '../common/check.js';
 import { ModifierRig } from '../modifiers/stack/modifier-rig.js';
 import { findDrivenJoints, type DrivenJoint } from './driven-joints.js';
 import { fitRagdoll, type RagdollFitOptions } from './fit/fit-ragdoll.js';
+import type { GetUpOptions } from './get-up/options.js';
 import type { RagdollModel } from './model.js';
 import { Physics, PHYSICS_OPTIONS, type PhysicsOptions } from './solver/physics.js';
 
@@ -13,9 +14,11 @@ export interface RagdollOptions extends RagdollFitOptions, PhysicsOptions {
    * to sleep where it is. Default 4,096, and at most 16,384.
    */
   maxAwake?: number;
+  /** The defaults for `getUp`. */
+  getUp?: GetUpOptions;
 }
 
-export const RAGDOLL_OPTIONS: readonly string[] = ['bodies', 'mass', ...PHYSICS_OPTIONS, 'maxAwake'];
+export const RAGDOLL_OPTIONS: readonly string[] = ['bodies', 'mass', ...PHYSICS_OPTIONS, 'maxAwake', 'getUp'];
 
 const DEFAULT_MAX_AWAKE = 4096;
 /** The states of this many ragdolls, with the most bodies, fit in one binding. */
@@ -27,6 +30,8 @@ export interface RagdollSetup {
   readonly driven: readonly DrivenJoint[];
   readonly physics: Physics;
   readonly maxAwake: number;
+  /** As given. `GetUps` checks it against the crowd's clips and states. */
+  readonly getUp: GetUpOptions;
   /** A bit for each body. */
   readonly allBodies: number;
 }
@@ -40,6 +45,7 @@ export function setUpRagdolls(character: Character, options: RagdollOptions): Ra
     driven: findDrivenJoints(rig, model.bodies),
     physics: new Physics(rig, model, options),
     maxAwake: checkInteger(rig.operation, 'maxAwake', options.maxAwake ?? DEFAULT_MAX_AWAKE, 1, MAX_AWAKE),
+    getUp: options.getUp ?? {},
     allBodies: 2 ** model.bodies.length - 1,
   };
 }

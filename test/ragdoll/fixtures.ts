@@ -99,12 +99,13 @@ function mirrored({ name, names, parents, rest }) {
  * A humanoid 1.8 m tall that stands on y = 0 and faces +Z, with the clips 'idle', 'walk' and 'exercise'.
  * It takes the options of `humanoidRig`, and:
  * - `mirror`: true scales it by -1 along X
+ * - `moreMotions`: by a clip's name, a function from seconds to a pose. Each lasts 2 s.
  * - `moreTubes(at)`: more [bone, from, to, radius, half width], given a function from a bone to its position
  */
-export function fleshedHumanoid({ mirror = false, moreTubes = () => [], ...options } = {}) {
-  const motions = Object.entries({ idle, walk, exercise });
+export function fleshedHumanoid({ mirror = false, moreTubes = () => [], moreMotions = {}, ...options } = {}) {
+  const motions = Object.entries({ idle, walk, exercise, ...moreMotions });
   const rigs = motions.map(([name, motion]) =>
-    humanoidRig({ ...options, motion, duration: name === 'exercise' ? 2 : 1 }),
+    humanoidRig({ ...options, motion, duration: name === 'idle' || name === 'walk' ? 1 : 2 }),
   );
   const plain = rigs[0].character.skeleton;
   const skeleton = mirror ? mirrored(plain) : plain;

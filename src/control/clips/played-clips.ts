@@ -53,8 +53,8 @@ export class PlayedClips {
   /** The requests that some characters play, fade out or have queued. */
   requestsOf(slots: Iterable<number>, requests = new Set<number>()): Set<number> {
     const { evaluator } = this;
-    for (const slot of this.requestByKey.size > 0 ? slots : [])
-      evaluator.program.forEachRequest(evaluator.loadStored(slot), (request) => requests.add(request));
+    for (const slot of this.requestByKey.size > 0 || evaluator.animation !== evaluator.program ? slots : [])
+      evaluator.animation.forEachRequest(evaluator.loadStored(slot), (request) => requests.add(request));
     return requests;
   }
 

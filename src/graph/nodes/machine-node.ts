@@ -44,7 +44,7 @@ export class MachineNode extends ChoiceNode {
   constructor(
     choice: ChoiceOptions,
     readonly chart: StateChart,
-    private readonly nested: readonly (MachineNode | undefined)[],
+    readonly nested: readonly (MachineNode | undefined)[],
     prefix: string,
   ) {
     super(choice);

@@ -1,0 +1,64 @@
+// In: how a ragdoll lies, and the motions that it may use. Out: which of them it plays, and from where.
+import { quatd } from '../../common/math/index.js';
+import type { RagdollSetup } from '../setup.js';
+import {
+  inverse,
+  NO_ROTATION,
+  product,
+  restPose,
+  rotated,
+  transformed,
+  UP,
+  yawRotation,
+} from './body-pose.js';
+import type { BodyPose, Frame, Quaternion } from './body-pose.js';
+import type { Stance } from './held-transforms.js';
+import type { GetUpMotion } from './motions.js';
+import { PoseMatch, twistBetween } from './pose-match.js';
+import { findSurface } from './surface.js';
+
+export interface Plan {
+  /** Undefined for a character that fades straight to its animation. */
+  readonly motion: GetUpMotion | undefined;
+  readonly stance: Stance;
+  /** Radians that the body must roll to take the first pose. */
+  readonly roll: number;
+}
+
+export class Planner {
+  /** Takes the model's up to +Y. */
+  readonly upright: Quaternion;
+  private readonly match: PoseMatch;
+
+  constructor(private readonly setup: RagdollSetup) {
+    this.upright = quatd.rotationTo(setup.rig.up, UP, [0, 0, 0, 1]);
+    this.match = new PoseMatch(setup.model.bodies);
+  }
+
+  /** @param pose In the model space of a character with this transform and scale. */
+  plan(slot: number, pose: BodyPose, transform: Frame, scale: number, motions: readonly GetUpMotion[]): Plan {
+    const { setup, match } = this;
+    const inWorld = pose.map((frame) => transformed(frame, transform, scale));
+    const surface = findSurface(setup, inWorld, scale);
+    const tilt = motions.length > 0 ? surface.tilt : NO_ROTATION;
+    const lying = turned(pose, product(inverse(tilt), transform.rotation));
+
+    const [{ motion, first, roll }] = (motions.length > 0 ? motions : [undefined])
+      .map((motion) => {
+        const first = turned(motion?.firstPose(slot) ?? restPose(setup), this.upright);
+        return { motion, first, roll: match.rollBetween(first, lying) };
+      })
+      .sort((a, b) => a.roll - b.roll);
+    const yaw = motion ? match.yawBetween(first, lying) : twistBetween(first, lying);
+
+    const hips = inWorld[0].position;
+    const offset = rotated(product(tilt, yawRotation(yaw)), first[0].position);
+    const [x, z] = [hips[0] - offset[0] * scale, hips[2] - offset[2] * scale];
+    return { motion, roll, stance: { position: [x, surface.heightAt(x, z), z], yaw, tilt, tiltShare: 1 } };
+  }
+}
+
+function turned(pose: BodyPose, rotation: Quaternion): BodyPose {
+  const transform = { position: [0, 0, 0], rotation };
+  return pose.map((frame) => transformed(frame, transform, 1));
+}
