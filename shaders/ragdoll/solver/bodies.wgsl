@@ -108,23 +108,16 @@ fn loadBodies(time: f32) {
   closeJoints();
 }
 
-// How far the bodies have moved in a step.
-struct Progress {
-  farthest: f32,
-  centerOfMass: vec3f,
-}
-
-// The pose that it replaces becomes the previous one.
-fn storeBodies() -> Progress {
-  var progress = Progress();
+// The pose that it replaces becomes the previous one. Returns the farthest that any body has moved.
+fn storeBodies() -> f32 {
+  var farthest = 0.0;
   storeHeader(HEADER_PREVIOUS_ROOT, vec4f(loadBody(0, BODY_CENTER).xyz, loadHeader(HEADER_PREVIOUS_ROOT).w));
   for (var body = 0u; body < bodyCount; body++) {
     let now = placementOf(body);
     let center = loadBody(body, BODY_CENTER);
     let rotation = loadBody(body, BODY_ROTATION);
     let moved = now.center - center.xyz / unit;
-    progress.farthest = max(progress.farthest, length(moved) + 2 * distance(now.rotation, rotation) * bodies[body].radius);
-    progress.centerOfMass += moved * settings.bodies[body].mass;
+    farthest = max(farthest, length(moved) + 2 * distance(now.rotation, rotation) * bodies[body].radius);
 
     storeBody(body, BODY_PREVIOUS_ROTATION, rotation);
     storeBody(body, BODY_CENTER, vec4f(now.center * unit, center.w));
@@ -132,7 +125,7 @@ fn storeBodies() -> Progress {
     storeBody(body, BODY_VELOCITY, vec4f(bodies[body].velocity * unit, bodies[body].load));
     storeBody(body, BODY_ANGULAR_VELOCITY, vec4f(bodies[body].spin, f32(!isFullyDynamic())));
   }
-  return progress;
+  return farthest;
 }
 
 fn moveAllBodies(offset: vec3f) {

@@ -8,11 +8,11 @@ const CONTACT_SLOP = 0.001;
 // No step ends with a deeper overlap, unless the ragdoll began with it or is wedged.
 const CONTACT_TOLERANCE = 0.003;
 // A deeper overlap was not made by the solver, and is undone gradually.
-const INHERITED_DEPTH = 0.02;
+const INHERITED_DEPTH = 0.005;
 // Friction is viscous below this speed, in units of `pace`.
 const CONTACT_CREEP = 3e-4;
 // A body is not round: its weight resists rolling with a lever of this share of its radius.
-const ROLLING_RESISTANCE = 0.15;
+const ROLLING_RESISTANCE = 0.2;
 // All private variables together must fit in 8,192 bytes.
 const CONTACTS_PER_BODY = min(144 / BODY_CAPACITY, 6u);
 
@@ -32,7 +32,9 @@ var<private> contacts: array<Contact, BODY_CAPACITY * CONTACTS_PER_BODY>;
 // Each contact's point, from -1 at one cap to 1 at the other.
 var<private> contactAlongs: array<f32, BODY_CAPACITY * CONTACTS_PER_BODY>;
 var<private> contactMargin: f32;
+// A deeper overlap is an inherited one. Only a step's first search finds any, and sets how much of it may remain.
 var<private> inheritedDepth: f32;
+var<private> allowedDepth: f32;
 // Whether any contact has held a body in this step.
 var<private> hasTouched: bool;
 
@@ -54,6 +56,15 @@ fn gapOf(index: u32, capsule: Capsule) -> f32 {
   return dot(contacts[index].normal, pointOnAxis(capsule, contactAlongs[index])) - contacts[index].offset;
 }
 
+fn hasContactLike(body: u32, along: f32, normal: vec3f) -> bool {
+  var isFound = false;
+  let first = body * CONTACTS_PER_BODY;
+  for (var index = first; index < first + bodies[body].contactCount; index++) {
+    isFound |= (abs(contactAlongs[index] - along) < 0.1) & (dot(contacts[index].normal, normal) > 0.998);
+  }
+  return isFound;
+}
+
 // Adds a contact, if its gap is within `contactMargin`. A body that has too many keeps the nearest.
 fn offerContact(body: u32, capsule: Capsule, along: f32, normal: vec3f, gap: f32) {
   if (gap > contactMargin) {
@@ -71,9 +82,10 @@ fn offerContact(body: u32, capsule: Capsule, along: f32, normal: vec3f, gap: f32
   if (index == first + CONTACTS_PER_BODY) {
     return;
   }
-  let isInherited = gap < -inheritedDepth;
-  let allowed = select(0, gap * keptOverlap(), isInherited);
-  hasInheritedOverlap |= isInherited;
+  if (gap < -inheritedDepth) {
+    allowedDepth = max(allowedDepth, -gap * keptOverlap());
+  }
+  let allowed = clamp(gap * keptOverlap(), -allowedDepth, 0);
   contacts[index] = Contact(normal, dot(normal, pointOnAxis(capsule, along)) - gap + allowed);
   contactAlongs[index] = along;
   bodies[body].contactCount = min(count + 1, CONTACTS_PER_BODY);
@@ -96,6 +108,7 @@ fn addContacts(equations: ptr<function, Equations>, body: u32, link: Link, secon
   let halfAxis = bodies[body].halfAxis;
   let radius = bodies[body].radius;
   let load = bodies[body].load;
+  let rollingLever = min(settings.friction, 1) * ROLLING_RESISTANCE * rollingSettling * radius;
   let first = body * CONTACTS_PER_BODY;
   let end = first + bodies[body].contactCount;
   for (var index = first; index < end; index++) {
@@ -112,7 +125,7 @@ fn addContacts(equations: ptr<function, Equations>, body: u32, link: Link, secon
     let pressure = load * seconds + settings.bodies[body].mass * max(approach, 0);
     let creep = CONTACT_CREEP * pace;
     let friction = min(settings.friction * pressure / (length(velocity + normal * approach) + creep), CONTACT_WEIGHT);
-    let rolling = min(settings.friction, 1) * ROLLING_RESISTANCE * pressure * radius * radius / (length(link.spin) * radius + creep);
+    let rolling = rollingLever * pressure * radius / (length(link.spin) * radius + creep);
     let weight = diagonal(friction) + outerProduct(normal * (CONTACT_WEIGHT - friction), normal);
     let correction = normal * (-CONTACT_WEIGHT * gapToClose(gap, CONTACT_SLOP) / seconds);
     let lever = link.arm + fromCenter;

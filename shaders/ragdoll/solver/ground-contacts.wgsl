@@ -12,6 +12,9 @@ const MIN_LEDGE_HEIGHT = 0.006;
 // An edge's direction and height are measured on a circle of this radius.
 const EDGE_BASE = 0.015;
 const BISECTIONS = 9u;
+// A large head spans several stairs. Of those that are higher than this, each is found.
+const MAX_LEDGES = 5u;
+const STAIR_HEIGHT = 0.02;
 
 struct Probe {
   height: f32,
@@ -62,16 +65,27 @@ fn probeGround(point: vec3f, reach: f32) -> Probe {
   return Probe(height, select(vec2f(), slope, isSlope), far, ahead, behind);
 }
 
-// Finds where the ground rises through a plane, between a point where it is below and one where it is above.
-// The plane has `level` at `low`.
-fn findLedge(low: vec2f, high: vec2f, level: f32, slope: vec2f) -> Ledge {
-  var below = low;
-  var above = high;
-  var foot = level;
+// A line from a point where the ground is below a plane to one where it is above. The plane has `level` at `low`.
+struct Search {
+  low: vec2f,
+  high: vec2f,
+  level: f32,
+  slope: vec2f,
+}
+
+fn planeHeight(search: Search, xz: vec2f) -> f32 {
+  return search.level + dot(search.slope, xz - search.low);
+}
+
+// Finds where the ground rises through the plane.
+fn findLedge(search: Search) -> Ledge {
+  var below = search.low;
+  var above = search.high;
+  var foot = search.level - STAIR_HEIGHT;
   for (var i = 0u; i < BISECTIONS; i++) {
     let middle = (below + above) / 2;
     let height = heightAt(middle);
-    let isAbove = height > level + dot(slope, middle - low);
+    let isAbove = height > planeHeight(search, middle);
     above = select(above, middle, isAbove);
     below = select(middle, below, isAbove);
     foot = select(height, foot, isAbove);
@@ -80,24 +94,24 @@ fn findLedge(low: vec2f, high: vec2f, level: f32, slope: vec2f) -> Ledge {
 
   // Half a circle about that point leads from the high side to the low side, and crosses the edge.
   let radius = max(EDGE_BASE, slopeBase());
-  var toHigh = normalize(high - low);
+  var toHigh = normalize(search.high - search.low);
   var toLow = -toHigh;
   var direction = toHigh;
   var top = foot;
   for (var i = 0u; i < BISECTIONS; i++) {
     let at = edge + direction * radius;
     let height = heightAt(at);
-    let isAbove = (height > level + dot(slope, at - low)) | (i == 0);
+    let isAbove = (height > planeHeight(search, at)) | (i == 0);
     top = max(top, height);
     toHigh = select(toHigh, direction, isAbove);
     toLow = select(direction, toLow, isAbove);
     direction = select(normalize(toHigh + toLow + vec2f(1e-9)), vec2f(-toHigh.y, toHigh.x), i == 0);
   }
-  let isLedge = top - foot > max(MIN_LEDGE_HEIGHT, (length(slope) + 0.4) * radius);
+  let isLedge = top - foot > max(MIN_LEDGE_HEIGHT, (length(search.slope) + 0.4) * radius);
   return Ledge(vec3f(edge.x, top, edge.y), select(vec3f(), vec3f(-direction.y, 0, direction.x), isLedge));
 }
 
-// The contact of the edge with the nearest point of the capsule's axis, between `along` - 1 and `along` + 1.
+// The contact of the edge with the nearest point of the capsule's axis. Of a parallel axis, that is `along`.
 fn offerEdge(body: u32, capsule: Capsule, along: f32, ledge: Ledge) {
   // Seen along the edge: x is outward and y is up.
   let across = mat2x3f(ledge.outward, vec3f(0, 1, 0));
@@ -105,70 +119,110 @@ fn offerEdge(body: u32, capsule: Capsule, along: f32, ledge: Ledge) {
   let axis = capsule.halfAxis * across;
   let nearest = clamp((along * 1e-5 - dot(center, axis)) / (dot(axis, axis) + 1e-5), -1, 1);
   let offset = center + axis * nearest;
-  let distance = length(offset);
-  if (all(offset > vec2f(1e-6))) {
-    offerContact(body, capsule, nearest, across * offset / distance, distance - capsule.radius);
-  } else if (all(offset < vec2f(-1e-6)) & (abs(nearest) < 1)) {
-    offerContact(body, capsule, nearest, across * offset / -distance, -distance - capsule.radius);
+  // Elsewhere the face or the top is nearer than the edge.
+  let isOutside = all(offset > vec2f(1e-6));
+  let hasCut = all(offset < vec2f(-1e-6)) & (abs(nearest) < 1);
+  if (!isOutside & !hasCut) {
+    return;
+  }
+  let distance = length(offset) * select(1.0, -1.0, hasCut);
+  let normal = across * offset / distance;
+  if (!hasContactLike(body, nearest, normal)) {
+    offerContact(body, capsule, nearest, normal, distance - capsule.radius);
   }
 }
 
-// Returns the edge's offset along the axis, or nothing new: see findGroundContacts.
+// The contacts of a probe with the ledges on its far side along x or z. From above the ground it looks for a rise, and
+// from within for a drop. Returns the first ledge.
+fn offerLedges(body: u32, capsule: Capsule, along: f32, probe: Probe, side: Side) -> Ledge {
+  let point = pointOnAxis(capsule, along);
+  let isBuried = point.y < probe.height;
+  var search = Search(point.xz, side.far, probe.height + min(side.change / 2, STAIR_HEIGHT), probe.slope);
+  if (isBuried) {
+    search = Search(side.far, point.xz, point.y, vec2f());
+  }
+  var first = Ledge();
+  for (var index = 0u; index < MAX_LEDGES; index++) {
+    let ledge = findLedge(search);
+    if (all(ledge.outward == vec3f())) {
+      break;
+    }
+    if (index == 0) {
+      first = ledge;
+    }
+    if (isAtFace(point, probe, ledge)) {
+      offerContact(body, capsule, along, ledge.outward, dot(point - ledge.point, ledge.outward) - capsule.radius);
+    }
+    offerEdge(body, capsule, along, ledge);
+    search = Search(ledge.point.xz, side.far, ledge.point.y + STAIR_HEIGHT, vec2f());
+    if (isBuried | (side.height < search.level) | (ledge.point.y > point.y + capsule.radius)) {
+      break;
+    }
+  }
+  return first;
+}
+
+// Whether a point is lower than the edge, and either before the face or nearer to it than to the top.
+fn isAtFace(point: vec3f, probe: Probe, ledge: Ledge) -> bool {
+  let isNearer = dot(point - ledge.point, ledge.outward) > min(point.y - probe.height, 0);
+  return any(ledge.outward != vec3f()) & (point.y < ledge.point.y) & isNearer;
+}
+
+// One of the four places where a probe has looked.
+struct Side {
+  far: vec2f,
+  height: f32,
+  // How far the ground there is above the probe's plane, or below it for a probe in the ground.
+  change: f32,
+}
+
+// Of the two sides along x or z, the one with more change.
+fn sideOf(point: vec3f, probe: Probe, axis: vec2f) -> Side {
+  let heights = vec2f(dot(probe.ahead, axis), dot(probe.behind, axis));
+  let run = dot(probe.slope, axis) * probe.reach;
+  let changes = (heights - probe.height + vec2f(-run, run)) * select(1.0, -1.0, point.y < probe.height);
+  let isAhead = changes.x > changes.y;
+  let far = point.xz + axis * select(-probe.reach, probe.reach, isAhead);
+  return Side(far, select(heights.y, heights.x, isAhead), max(changes.x, changes.y));
+}
+
+// Returns whether the probe is in the ground, and leaves it through a face.
+fn findLedgeContacts(body: u32, capsule: Capsule, along: f32, probe: Probe) -> bool {
+  let point = pointOnAxis(capsule, along);
+  let isBuried = point.y < probe.height;
+  let isXFirst = sideOf(point, probe, vec2f(1, 0)).change > sideOf(point, probe, vec2f(0, 1)).change;
+  var found = Ledge();
+  var leavesByFace = false;
+  for (var turn = 0u; turn < 2; turn++) {
+    let side = sideOf(point, probe, select(vec2f(0, 1), vec2f(1, 0), isXFirst == (turn == 0)));
+    let isInReach = select(side.height > point.y - probe.reach - capsule.radius, side.height < point.y, isBuried);
+    let isPastFound = dot(side.far - found.point.xz, found.outward.xz) * select(1.0, -1.0, isBuried) < 0;
+    if ((side.change > MIN_LEDGE_HEIGHT) & isInReach & !isPastFound) {
+      found = offerLedges(body, capsule, along, probe, side);
+      leavesByFace |= isBuried & isAtFace(point, probe, found);
+    }
+  }
+  return leavesByFace;
+}
+
 fn findGroundContacts(body: u32) {
   let capsule = capsuleOf(body);
-  let radius = capsule.radius;
-  let reach = max(1.5 * radius, length(capsule.halfAxis.xz)) + contactMargin;
-  var capGaps = 0.0;
-  var known = Ledge();
+  let reach = max(1.5 * capsule.radius, length(capsule.halfAxis.xz)) + contactMargin;
+  var capClearances = 0.0;
   for (var index = 0u; index < select(2u, 3u, mayBeSteeper(0)); index++) {
     let along = select(f32(index) * 2 - 1, 0, index == 2);
     let point = pointOnAxis(capsule, along);
     let probe = probeGround(point, reach);
     let normal = normalize(vec3f(-probe.slope.x, 1, -probe.slope.y));
     let clearance = (point.y - probe.height) * normal.y;
-    var isInFace = false;
-
-    var own = Ledge();
-    for (var axis = 0u; (axis < 2) & (probe.reach > 0); axis++) {
-      // From above the ground it looks for a rise, and from within for a drop.
-      let sense = select(1.0, -1.0, clearance < 0);
-      let run = probe.slope[axis] * probe.reach;
-      let changes = (vec2f(probe.ahead[axis] - run, probe.behind[axis] + run) - probe.height) * sense;
-      let isAhead = changes.x > changes.y;
-      let change = max(changes.x, changes.y);
-      let farHeight = select(probe.behind[axis], probe.ahead[axis], isAhead);
-      let far = point.xz + select(vec2f(1, 0), vec2f(0, 1), axis == 1) * select(-probe.reach, probe.reach, isAhead);
-      let matters = select(farHeight > point.y - reach - radius, farHeight < point.y, clearance < 0);
-      let isExplained = dot(far - own.point.xz, own.outward.xz) * sense < 0;
-      if ((change < MIN_LEDGE_HEIGHT) | !matters | isExplained) {
-        continue;
-      }
-      if (clearance < 0) {
-        own = Ledge(vec3f(far.x, point.y, far.y), vec3f(point.x, 0, point.z));
-      } else {
-        own = Ledge(vec3f(point.x, probe.height + min(change, radius) / 2, point.z), vec3f(far.x, 0, far.y));
-      }
-      own = findLedge(own.point.xz, own.outward.xz, own.point.y, select(probe.slope, vec2f(), clearance < 0));
-      if (all(own.outward == vec3f())) {
-        continue;
-      }
-      let fromFace = dot(point - own.point, own.outward);
-      if ((point.y < own.point.y) & (fromFace > min(clearance, 0))) {
-        offerContact(body, capsule, along, own.outward, fromFace - radius);
-        isInFace = clearance < 0;
-      }
-      let isKnown = (dot(own.outward, known.outward) > 0.99) & (abs(dot(own.point - known.point, own.outward)) < EDGE_BASE);
-      if (!isKnown) {
-        offerEdge(body, capsule, along, own);
-      }
-      known = own;
-    }
-
     // The middle matters only on a crest.
-    let isNeeded = (index < 2) | (clearance < capGaps / 2 - CONTACT_SLOP);
-    capGaps += clearance;
-    if (isNeeded & !isInFace) {
-      offerContact(body, capsule, along, normal, clearance - radius);
+    var isNeeded = (index < 2) | (clearance < capClearances / 2 - CONTACT_SLOP);
+    capClearances += clearance;
+    if (mayBeSteeper(STEEP)) {
+      isNeeded &= !findLedgeContacts(body, capsule, along, probe);
+    }
+    if (isNeeded) {
+      offerContact(body, capsule, along, normal, clearance - capsule.radius);
     }
   }
 }

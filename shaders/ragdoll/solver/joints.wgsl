@@ -12,7 +12,7 @@ const MIN_DAMPED_INERTIA = 2e-4;
 fn frictionWeight(body: u32, spin: vec3f, seconds: f32) -> f32 {
   let inertia = settings.bodies[body].limbInertia + MIN_DAMPED_INERTIA;
   let dry = JOINT_FRICTION * pace / (length(spin) + JOINT_CREEP * pace);
-  return inertia * pace * seconds * (JOINT_DAMPING + dry) * settlingFactor();
+  return inertia * pace * seconds * (JOINT_DAMPING + dry) * jointSettling;
 }
 
 fn jointTerms(body: u32, link: Link, parent: Link, seconds: f32) -> JointTerms {

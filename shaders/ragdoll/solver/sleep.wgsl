@@ -1,19 +1,23 @@
 // When a ragdoll falls asleep. Speeds are in units of `pace`, in which 1 is about 4 m/s for a person.
 
-// It is still while no body moves faster than this, and sleeps after being still for a while.
+// It is still while no body moves faster than this, and sleeps after being still for a while. The speed rises with
+// its time on the ground, so that a trapped limb that creeps cannot keep it awake.
 const STILL_SPEED = 0.02;
 const STILL_SECONDS = 0.3;
-// A ragdoll that is on the ground and slower than this is settling. Its joints then stiffen, more with every moment.
-const SETTLING_SPEED = 0.25;
-const SETTLING_SECONDS = 0.6;
-const MAX_SETTLING_FACTOR = 60.0;
+// A body is soft, and loses its motion on the ground sooner than rigid capsules would. So the longer a ragdoll has been
+// on the ground, the more it resists rolling, and the more its joints stiffen whenever it is slower than this.
+const SETTLING_SPEED = 0.35;
+const SETTLING_SECONDS = 0.75;
+const MAX_GROUND_SECONDS = 3.0;
+// In the air, that time runs back at this rate.
+const UNSETTLING_RATE = 0.5;
 
 // HEADER_STATUS.
 struct Status {
   stillSeconds: f32,
   isAsleep: bool,
   age: f32,
-  settlingSeconds: f32,
+  groundSeconds: f32,
 }
 
 var<private> status: Status;
@@ -24,7 +28,7 @@ fn loadStatus() {
 }
 
 fn storeStatus() {
-  storeHeader(HEADER_STATUS, vec4f(status.stillSeconds, f32(status.isAsleep), status.age, status.settlingSeconds));
+  storeHeader(HEADER_STATUS, vec4f(status.stillSeconds, f32(status.isAsleep), status.age, status.groundSeconds));
 }
 
 // Nothing but gravity and contacts acts on it.
@@ -32,18 +36,24 @@ fn isLimp() -> bool {
   return isFullyDynamic() & (control.strength == 0);
 }
 
-// What the friction in the joints is multiplied by.
-fn settlingFactor() -> f32 {
-  let progress = status.settlingSeconds / SETTLING_SECONDS;
-  return min(1 + progress * progress * progress, MAX_SETTLING_FACTOR);
+// What the friction in the joints and the resistance to rolling are multiplied by, in this step.
+var<private> jointSettling: f32;
+var<private> rollingSettling: f32;
+
+// `speed` is that of the centre of mass.
+fn chooseSettling(speed: f32) {
+  let progress = status.groundSeconds / SETTLING_SECONDS;
+  rollingSettling = 1 + progress * progress;
+  jointSettling = 1 + progress * progress * progress * max(1 - speed / (SETTLING_SPEED * pace), 0);
 }
 
-// It goes by how far the bodies have moved, which counts corrections too.
-fn updateSleep(progress: Progress) {
+// It goes by the farthest that any body has moved in the step, which counts corrections too.
+fn updateSleep(farthest: f32) {
   let isSupported = isLimp() & (hasTouched | all(gravity == vec3f()));
-  let isSettling = isSupported & (length(progress.centerOfMass) < SETTLING_SPEED * pace * STEP_SECONDS);
-  let isStill = isSupported & !hasInheritedOverlap & (progress.farthest < STILL_SPEED * pace * STEP_SECONDS);
-  status.settlingSeconds = clamp(status.settlingSeconds + select(-2.0, 1.0, isSettling) * STEP_SECONDS, 0, 5 * SETTLING_SECONDS);
+  let stillSpeed = STILL_SPEED * pace * max(status.groundSeconds / SETTLING_SECONDS, 1);
+  let isStill = isSupported & (allowedDepth == 0) & (farthest < stillSpeed * STEP_SECONDS);
+  let change = select(-UNSETTLING_RATE, 1, isSupported) * STEP_SECONDS;
+  status.groundSeconds = clamp(status.groundSeconds + change, 0, MAX_GROUND_SECONDS);
   status.stillSeconds = select(0, status.stillSeconds + STEP_SECONDS, isStill);
   status.isAsleep = status.stillSeconds > STILL_SECONDS;
 }

@@ -22,8 +22,6 @@ const EASING_SHARE = 0.2;
 var<private> gravity: vec3f;
 // The square root of gravity's strength, in 1 / seconds. A fall looks alike at any size if its speeds scale with this.
 var<private> pace: f32;
-// Whether a contact of this step is one that the ragdoll is being eased out of.
-var<private> hasInheritedOverlap: bool;
 
 fn isEasingIn() -> bool {
   return status.age < EASING_SECONDS - STEP_SECONDS / 2;
@@ -58,7 +56,8 @@ fn simulate(time: f32, travel: f32) {
   let count = u32(clamp(ceil(travel / SUBSTEP_TRAVEL), f32(MIN_SUBSTEPS), f32(MAX_SUBSTEPS)));
   let seconds = STEP_SECONDS / f32(count);
   contactMargin = BASE_MARGIN + 1.5 * min(travel * f32(min(count, SUBSTEPS_PER_SEARCH)) / f32(count), 0.3);
-  inheritedDepth = select(INHERITED_DEPTH, CONTACT_TOLERANCE, isEasingIn());
+  inheritedDepth = INHERITED_DEPTH;
+  allowedDepth = 0;
   var done = 0u;
   loop {
     findContacts();
@@ -69,14 +68,14 @@ fn simulate(time: f32, travel: f32) {
     let next = min(count - done, SUBSTEPS_PER_SEARCH);
     takeSubsteps(next, time + f32(done) * seconds, seconds);
     done += next;
-    inheritedDepth = select(1e9, inheritedDepth, hasInheritedOverlap);
+    inheritedDepth = 1e9;
     if (done == count) {
       enforceLimits();
       // After an impact, the contacts are searched once more, for enforceContacts.
       if (!hasTouched | (travel < SUBSTEP_TRAVEL)) {
         break;
       }
-      contactMargin = 0;
+      contactMargin = BASE_MARGIN;
     }
   }
 }
@@ -87,7 +86,7 @@ fn stepRagdoll(time: f32) {
   let before = sumBodies();
   let travel = (before.topSpeed + length(gravity) * STEP_SECONDS) * STEP_SECONDS;
   hasTouched = false;
-  hasInheritedOverlap = false;
+  chooseSettling(length(before.velocity));
   chooseLimits(time + STEP_SECONDS);
   findNearColliders(bodies[0].center, RAGDOLL_REACH + travel);
   simulate(time, travel);
@@ -96,7 +95,7 @@ fn stepRagdoll(time: f32) {
     let after = sumBodies();
     if (!hasTouched) {
       conserveInFlight(before, after);
-    } else if (isLimp() & !hasInheritedOverlap) {
+    } else if (isLimp() & (allowedDepth == 0)) {
       limitEnergy(before, after);
     }
   }
