@@ -40,8 +40,8 @@ async function loadWithLocomotion(options: CrowdOptions): Promise<CrowdCode> {
 async function loadStack(options: CrowdOptions): Promise<CrowdCode['createStack']> {
   const modifiers = options.modifiers ?? [];
   if (Array.isArray(modifiers) && modifiers.length === 0) return undefined;
-  const { CrowdModifiers } = await loadCode('createCrowd', import('./crowd-modifiers.js'));
-  return (crowd) => new CrowdModifiers(crowd, modifiers);
+  const { loadModifiers } = await loadCode('createCrowd', import('./crowd-modifiers.js'));
+  return loadModifiers(modifiers);
 }
 
 async function loadMorphOverrides({

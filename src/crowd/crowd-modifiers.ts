@@ -3,7 +3,7 @@ import type { SavedValue, SavedValues } from '../common/saved-values.js';
 import type { StackData } from '../gpu/stack/gpu-stack.js';
 import { describeStack } from '../gpu/stack/stack-kernels.js';
 import { checkModifiers } from '../modifiers/stack/check-modifiers.js';
-import type { Modifier, StackModifier } from '../modifiers/stack/define-modifier.js';
+import type { CreateRagdolls, Modifier, StackModifier } from '../modifiers/stack/define-modifier.js';
 import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
 import { savedInputs } from '../modifiers/stack/saved-inputs.js';
 import { Stack, type StackEntry } from '../modifiers/stack/stack.js';
@@ -14,6 +14,15 @@ import type { Poser } from './poser.js';
 
 export type { ModifierHandle };
 
+/** Checks the `modifiers` option of `createCrowd`, and fetches any code that they need. */
+export async function loadModifiers(
+  modifiers: readonly Modifier[],
+): Promise<(crowd: Crowd) => CrowdModifiers> {
+  checkModifiers(modifiers);
+  const createRagdolls = await modifiers.find((each) => each.loadRagdolls)?.loadRagdolls?.();
+  return (crowd) => new CrowdModifiers(crowd, modifiers, createRagdolls);
+}
+
 /** A crowd's modifier stack on the CPU: checked against the skeleton, with its per-character inputs. */
 export class CrowdModifiers implements SavedValues {
   readonly data: StackData;
@@ -22,10 +31,9 @@ export class CrowdModifiers implements SavedValues {
   readonly entries: readonly StackEntry[];
   private readonly saved: readonly SavedValue[];
 
-  constructor(crowd: Crowd, modifiers: readonly Modifier[]) {
+  constructor(crowd: Crowd, modifiers: readonly Modifier[], createRagdolls: CreateRagdolls | undefined) {
     const { controller } = crowd;
-    checkModifiers(modifiers);
-    this.ragdolls = modifiers.find((each) => each.createRagdolls)?.createRagdolls?.(crowd, modifiers);
+    this.ragdolls = createRagdolls?.(crowd, modifiers);
     const stacked = (this.ragdolls?.order.modifiers ?? modifiers) as readonly StackModifier[];
     const stack = stacked.length > 0 ? new Stack(stacked, controller.character) : undefined;
     const entries = (this.entries = stack?.entries ?? []);

@@ -12,7 +12,8 @@ import type { SharedSystem } from '../simulation/system.js';
 import { Dolls } from './dolls.js';
 import { RagdollGpu } from './gpu/ragdoll-gpu.js';
 import { Ragdolls } from './ragdolls.js';
-import { setUpRagdolls, type RagdollOptions } from './setup.js';
+import type { RagdollOptions } from './ragdoll.js';
+import { setUpRagdolls } from './setup.js';
 import { orderStack, type StackOrder } from './stack-order.js';
 
 const NO_STACK: Omit<StackData, 'createGpu'> = {

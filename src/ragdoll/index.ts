@@ -6,6 +6,5 @@ export type { RigidBodyData, RigidCapsuleData, RigidJointData } from './external
 export type { ReleaseOptions, WorldMatrices, WorldTransforms } from './external/transform-input.js';
 export type { GetUpOptions } from './get-up/options.js';
 export type { Hit } from './hits.js';
-export { ragdoll } from './ragdoll.js';
+export { ragdoll, type RagdollOptions } from './ragdoll.js';
 export type { RagdollCounts, Ragdolls, StartOptions } from './ragdolls.js';
-export type { RagdollOptions } from './setup.js';

@@ -1,8 +1,31 @@
 import type { WithVectors } from '../assets/vector-inputs.js';
 import { checkOptions } from '../common/check.js';
+import { loadCode } from '../common/load-code.js';
 import type { Modifier } from '../modifiers/stack/define-modifier.js';
-import { CrowdRagdolls } from './crowd-ragdolls.js';
-import { RAGDOLL_OPTIONS, type RagdollOptions } from './setup.js';
+import type { RagdollFitOptions } from './fit/options.js';
+import type { GetUpOptions } from './get-up/options.js';
+import type { PhysicsOptions } from './solver/physics.js';
+
+export interface RagdollOptions extends RagdollFitOptions, PhysicsOptions {
+  /**
+   * How many of the crowd's ragdolls can be awake at once, flinches and limp limbs included. Past it, the oldest is put
+   * to sleep where it is. Default 4,096, and at most 16,384.
+   */
+  maxAwake?: number;
+  /** The defaults for `getUp`. */
+  getUp?: GetUpOptions;
+}
+
+const OPTIONS: readonly (keyof RagdollOptions)[] = [
+  'bodies',
+  'mass',
+  'ground',
+  'gravity',
+  'friction',
+  'colliders',
+  'maxAwake',
+  'getUp',
+];
 
 /**
  * Lets a crowd's characters fall, flinch and go limp, through `crowd.ragdoll()`. It fits capsules, masses and joint limits
@@ -16,11 +39,14 @@ import { RAGDOLL_OPTIONS, type RagdollOptions } from './setup.js';
  * crowd.ragdoll().start(ids, { velocity: [3, 2, 0] });
  */
 export function ragdoll(options: WithVectors<RagdollOptions> = {}): Modifier {
-  checkOptions('ragdoll', options, RAGDOLL_OPTIONS);
+  checkOptions('ragdoll', options, OPTIONS);
   const own = { ...options } as RagdollOptions;
   return {
     kind: 'ragdoll',
     name: 'ragdoll',
-    createRagdolls: (crowd, modifiers) => new CrowdRagdolls(crowd, own, modifiers),
+    async loadRagdolls() {
+      const { CrowdRagdolls } = await loadCode('createCrowd', import('./crowd-ragdolls.js'));
+      return (crowd, modifiers) => new CrowdRagdolls(crowd, own, modifiers);
+    },
   };
 }

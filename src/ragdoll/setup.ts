@@ -3,22 +3,11 @@ import type { Character } from '../assets/character.js';
 import { checkInteger } from '../common/check.js';
 import { ModifierRig } from '../modifiers/stack/modifier-rig.js';
 import { findDrivenJoints, type DrivenJoint } from './driven-joints.js';
-import { fitRagdoll, type RagdollFitOptions } from './fit/fit-ragdoll.js';
+import { fitRagdoll } from './fit/fit-ragdoll.js';
 import type { GetUpOptions } from './get-up/options.js';
 import type { RagdollModel } from './model.js';
-import { Physics, PHYSICS_OPTIONS, type PhysicsOptions } from './solver/physics.js';
-
-export interface RagdollOptions extends RagdollFitOptions, PhysicsOptions {
-  /**
-   * How many of the crowd's ragdolls can be awake at once, flinches and limp limbs included. Past it, the oldest is put
-   * to sleep where it is. Default 4,096, and at most 16,384.
-   */
-  maxAwake?: number;
-  /** The defaults for `getUp`. */
-  getUp?: GetUpOptions;
-}
-
-export const RAGDOLL_OPTIONS: readonly string[] = ['bodies', 'mass', ...PHYSICS_OPTIONS, 'maxAwake', 'getUp'];
+import type { RagdollOptions } from './ragdoll.js';
+import { Physics } from './solver/physics.js';
 
 const DEFAULT_MAX_AWAKE = 4096;
 /** The states of this many ragdolls, with the most bodies, fit in one binding. */

@@ -11,7 +11,7 @@ export interface StackOrder {
 }
 
 export function orderStack(listed: readonly Modifier[]): StackOrder {
-  const index = listed.findIndex(({ createRagdolls }) => createRagdolls);
+  const index = listed.findIndex(({ loadRagdolls }) => loadRagdolls);
   const earlier = listed.slice(0, index);
   const before = earlier.filter(({ kind }) => !SECONDARY_KINDS.includes(kind));
   const moved = earlier.filter(({ kind }) => SECONDARY_KINDS.includes(kind));

@@ -47,7 +47,7 @@ const OPTIONAL_PARTS = {
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
   simulation:
     /src.simulation.(?!create-motion-source)|shaders.simulate.(?!world-transforms|simulated-transform|owners-transform)/,
-  ragdolls: /ragdoll/,
+  ragdolls: /src.ragdoll.(?!ragdoll\.ts|explode|index)|shaders.ragdoll/,
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
   morphs: /crowd.morph-overrides/,
   expressions: /assets.morph-tracks/,

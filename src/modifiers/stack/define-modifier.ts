@@ -125,8 +125,11 @@ export interface Modifier {
   readonly kind: string;
   readonly name: string;
   /** @internal Only `ragdoll` has it, which has kernels of its own in place of a `setup`. */
-  readonly createRagdolls?: (crowd: Crowd, modifiers: readonly Modifier[]) => CrowdRagdolls;
+  readonly loadRagdolls?: () => Promise<CreateRagdolls>;
 }
+
+/** @internal */
+export type CreateRagdolls = (crowd: Crowd, modifiers: readonly Modifier[]) => CrowdRagdolls;
 
 /** @internal A modifier from `defineModifier`, which runs in the stack. */
 export interface StackModifier extends Modifier {

@@ -27,8 +27,6 @@ export interface PhysicsOptions {
   colliders?: readonly RagdollCollider[];
 }
 
-export const PHYSICS_OPTIONS = ['ground', 'gravity', 'friction', 'colliders'] as const;
-
 const MAX_GRAVITY = 1e12;
 
 /** The CPU's half of the solver. It outlives a lost device. */
