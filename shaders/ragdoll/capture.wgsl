@@ -3,6 +3,7 @@
 //
 //   CAPTURE_AHEAD   The pose is a moment ahead, and serves only to give the next capture its velocities.
 //   CAPTURE_BEGIN   The ragdoll also begins at its targets.
+//   CAPTURE_AIM     After a standing character has begun, since it may have done so from a pose that is not the animation's.
 //   CAPTURE_FOLLOW  For a ragdoll that follows the animation, in each update.
 struct Capture {
   mode: u32,
@@ -24,6 +25,12 @@ const MAX_ANGULAR_SPEED = 60.0;
 // A joint that is scaled to nothing still needs a body.
 const MIN_BODY_SIZE = 0.05;
 
+// How the character has moved since the capture before, in world space.
+struct CharacterMotion {
+  travel: vec3f,
+  turn: vec4f,
+}
+
 // The character's world transform, without its position.
 var<private> characterRotation: vec4f;
 var<private> characterScale: f32;
@@ -35,10 +42,14 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
   _ = beginRagdoll(capturedRows[paletteSlot]);
   _ = beginPoseRow(control.poseRow - 1);
-  let travel = captureTransform();
+  let isCarried = (capture.mode == CAPTURE_FOLLOW) & !isDynamic(0);
+  if (isCarried) {
+    enterOffsets();
+  }
+  let motion = captureTransform();
   for (var driven = 0u; driven < drivenJoints.count; driven++) {
     if (drivenJoints.items[driven].isBetween == 0) {
-      captureTarget(driven, travel);
+      captureTarget(driven, motion);
     }
   }
   if (capture.mode == CAPTURE_AHEAD) {
@@ -49,26 +60,34 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
   if (capture.mode == CAPTURE_BEGIN) {
     beginAtTargets();
-  } else {
-    keepBodiesInPlace(travel);
+    return;
   }
+  if (isCarried) {
+    leaveOffsets(motion.turn);
+  }
+  let count = loadHeader(HEADER_TRAVEL).w + f32((capture.mode == CAPTURE_AIM) | (capture.seconds > 0));
+  storeHeader(HEADER_TRAVEL, vec4f(motion.travel, count));
 }
 
-// Moves the origin to the character. Returns how far it has moved, unless that is a jump.
-fn captureTransform() -> vec3f {
+// Moves the origin to the character, unless that is in mid-fall.
+fn captureTransform() -> CharacterMotion {
   let transform = loadAffine(record);
   let remainder = palette[record + RECORD_REMAINDER].xyz;
   let side = handedness(transform);
   characterScale = side * max(length(transform[0].xyz), 1e-9);
   characterRotation = rotationOf(transform * side);
+  if ((capture.mode == CAPTURE_FOLLOW) & isDynamic(0)) {
+    return CharacterMotion(vec3f(), NO_ROTATION);
+  }
 
+  let turn = quatMultiply(characterRotation, quatInverse(loadHeader(HEADER_CHARACTER_ROTATION)));
   let last = loadHeader(HEADER_REMAINDER);
   let travel = phalanxSubtractPositions(positionOf(transform), loadHeader(HEADER_ORIGIN).xyz) + (remainder - last.xyz);
   storeHeader(HEADER_ORIGIN, vec4f(positionOf(transform), characterScale));
   storeHeader(HEADER_REMAINDER, vec4f(remainder, select(last.w, capture.lead, capture.mode == CAPTURE_BEGIN)));
   // A falling character's rotation is the CPU's choice, since this one may include a lean.
   storeHeader(HEADER_CHARACTER_ROTATION, select(characterRotation, poseVector(POSE_ROTATION), isDynamic(0)));
-  return unlessJump(travel, MAX_CHARACTER_SPEED * frame.size * abs(characterScale));
+  return CharacterMotion(travel, turn);
 }
 
 fn unlessJump(change: vec3f, maxSpeed: f32) -> vec3f {
@@ -84,7 +103,7 @@ fn worldPivotOf(matrix: Affine, driven: u32) -> vec3f {
   return quatRotate(characterRotation, transformPoint(matrix, drivenJoints.items[driven].pivot) * characterScale);
 }
 
-fn captureTarget(driven: u32, travel: vec3f) {
+fn captureTarget(driven: u32, motion: CharacterMotion) {
   let body = drivenJoints.items[driven].body;
   let matrix = restToPose(driven);
   let volume = abs(dot(matrix[0].xyz, cross(matrix[1].xyz, matrix[2].xyz)));
@@ -93,15 +112,35 @@ fn captureTarget(driven: u32, travel: vec3f) {
   let center = worldPivotOf(matrix, driven) + quatRotate(rotation, ragdollModel.bodies[body].center * size);
 
   if (capture.seconds != 0) {
-    let moved = center - loadBody(body, BODY_TARGET_CENTER).xyz;
-    let turn = quatMultiply(rotation, quatInverse(loadBody(body, BODY_TARGET_ROTATION)));
-    let turned = normalizeOr(turn.xyz, vec3f()) * select(1.0, -1.0, turn.w < 0) * quatAngle(turn);
-    let offset = travel + unlessJump(moved, MAX_JOINT_SPEED * frame.size * abs(characterScale));
-    storeBody(body, BODY_TARGET_VELOCITY, vec4f(offset / capture.seconds, 0));
-    storeBody(body, BODY_TARGET_ANGULAR_VELOCITY, vec4f(unlessJump(turned, MAX_ANGULAR_SPEED) / capture.seconds, 0));
+    captureVelocities(body, center, rotation, motion);
+  } else if (capture.mode == CAPTURE_BEGIN) {
+    storeBody(body, BODY_TARGET_VELOCITY, vec4f());
+    storeBody(body, BODY_TARGET_ANGULAR_VELOCITY, vec4f());
   }
   storeBody(body, BODY_TARGET_CENTER, vec4f(center, size));
   storeBody(body, BODY_TARGET_ROTATION, rotation);
+}
+
+// Call before the body's target is replaced by this centre and rotation.
+fn captureVelocities(body: u32, center: vec3f, rotation: vec4f, motion: CharacterMotion) {
+  let size = frame.size * abs(characterScale);
+  let moved = unlessJump(center - loadBody(body, BODY_TARGET_CENTER).xyz, MAX_JOINT_SPEED * size);
+  let travel = unlessJump(motion.travel, MAX_CHARACTER_SPEED * size);
+  let velocity = (travel + moved) / capture.seconds;
+  let turn = quatMultiply(rotation, quatInverse(loadBody(body, BODY_TARGET_ROTATION)));
+  let turned = normalizeOr(turn.xyz, vec3f()) * select(1.0, -1.0, turn.w < 0) * quatAngle(turn);
+  let spin = unlessJump(turned, MAX_ANGULAR_SPEED) / capture.seconds;
+
+  if (isDynamic(0)) {
+    // The targets that a fall has begun with are the pose that was shown, from which the animation does not move.
+    if ((capture.mode == CAPTURE_BEGIN) | (loadHeader(HEADER_TRAVEL).w > 0)) {
+      storeBody(body, BODY_TARGET_VELOCITY, vec4f(velocity, 0));
+      storeBody(body, BODY_TARGET_ANGULAR_VELOCITY, vec4f(spin, 0));
+    }
+  } else if (all(travel == motion.travel) & !isPlacedTurn(motion.turn) & !isJolt(body, velocity, size)) {
+    approachVelocity(body, BODY_TARGET_VELOCITY, velocity, MAX_ACCELERATION * size);
+    approachVelocity(body, BODY_TARGET_ANGULAR_VELOCITY, spin, MAX_ANGULAR_ACCELERATION);
+  }
 }
 
 // How a joint sits on its parent. The bodies' targets must be captured first.
@@ -137,5 +176,6 @@ fn beginAtTargets() {
   storeBody(0, BODY_ANCHOR, vec4f());
   storeHeader(HEADER_PREVIOUS_ROOT, vec4f(loadBody(0, BODY_CENTER).xyz, 0));
   storeHeader(HEADER_STATUS, vec4f());
+  storeHeader(HEADER_TRAVEL, vec4f());
   storeHeader(HEADER_START_OFFSET, vec4f(-findFootprint().position, 0));
 }

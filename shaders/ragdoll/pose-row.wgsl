@@ -25,6 +25,7 @@ struct RagdollReport {
 
 struct PoseEntry {
   // Of the joint's rest-to-pose matrix, or with ENTRY_SPACE_PARENT, of that matrix against its parent's.
+  // With ENTRY_SPACE_OFFSET it is in the parent's space too, and is added to the joint's animated rotation.
   rotation: vec4f,
   // Only with ENTRY_SPACE_MODEL and ENTRY_SPACE_WORLD.
   position: vec3f,

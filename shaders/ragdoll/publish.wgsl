@@ -85,7 +85,15 @@ fn entryOf(joint: DrivenJoint, characterPosition: vec3f) -> PoseEntry {
     let position = quatRotate(toModel, pivotOf(joint.body) - characterPosition) / loadHeader(HEADER_ORIGIN).w;
     return PoseEntry(quatMultiply(toModel, rotation), position, ENTRY_SPACE_MODEL);
   }
-  let parentBody = bodyRotation(ragdollModel.bodies[joint.body].parent);
-  let parentJoint = quatMultiply(parentBody, loadBody(joint.body, BODY_PARENT_ROTATION));
-  return PoseEntry(quatMultiply(quatInverse(parentJoint), rotation), vec3f(), ENTRY_SPACE_PARENT);
+  let parent = ragdollModel.bodies[joint.body].parent;
+  let local = againstParentJoint(joint.body, bodyRotation(parent), rotation);
+  if (isDynamic(0) | isLimpBody(joint.body)) {
+    return PoseEntry(local, vec3f(), ENTRY_SPACE_PARENT);
+  }
+  let animated = againstParentJoint(joint.body, loadBody(parent, BODY_TARGET_ROTATION), loadBody(joint.body, BODY_TARGET_ROTATION));
+  return PoseEntry(quatMultiply(local, quatInverse(animated)), vec3f(), ENTRY_SPACE_OFFSET);
+}
+
+fn againstParentJoint(body: u32, parentRotation: vec4f, rotation: vec4f) -> vec4f {
+  return quatMultiply(quatInverse(quatMultiply(parentRotation, loadBody(body, BODY_PARENT_ROTATION))), rotation);
 }

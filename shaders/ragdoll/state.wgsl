@@ -9,16 +9,17 @@
 //   HEADER_STATUS          x: seconds for which it has lain still. y: 1 once it is asleep. z: seconds since it began.
 //   HEADER_CHARACTER_ROTATION  From the character's model space to the world.
 //   HEADER_START_OFFSET    xyz: where the character's position was at the start, from `footprint`.
+//   HEADER_TRAVEL          xyz: how far a standing character has moved in this update. w: captures of the animation so far.
 //
 //   BODY_CENTER            xyz: the centre of mass. w: what the body's rest shape is scaled by, negative if mirrored.
 //   BODY_ROTATION, BODY_VELOCITY, BODY_ANGULAR_VELOCITY
-//   BODY_ANCHOR            xyz: the pivot, from the parent body's centre, before that body's rotation.
+//   BODY_ANCHOR            xyz: the pivot, from the parent body's centre, before that body's rotation. w: 1 if limp.
 //   BODY_PREVIOUS_ROTATION Before the last step.
 //   BODY_PARENT_ROTATION   Of the joint's parent in the skeleton, against the parent body.
 //   BODY_TARGET_*          Where the animation has the body at the crowd's time, and how fast it moves there.
-//   BODY_LAST_TARGET_*     The solver's own, as are the w of HEADER_STATUS and of both velocities.
 //
-// A ragdoll begins with every other w at 0.
+// The w of HEADER_STATUS and of both velocities are the solver's own. A ragdoll begins with every other w at 0.
+// See standing.wgsl for the velocities of a character whose first body is not simulated.
 
 // Written by the CPU.
 struct RagdollControl {
@@ -30,6 +31,9 @@ struct RagdollControl {
   dynamicBodies: u32,
   // From 0, limp, to 1: how firmly the joints of the simulated bodies are driven toward the animation.
   strength: f32,
+  // Only while the first body is not simulated: the simulated bodies that are limp. The others flinch, until a stamp.
+  limpBodies: u32,
+  flinchEnd: u32,
 }
 
 @group(0) @binding(0) var<storage, read> ragdollControls: array<RagdollControl>;
@@ -52,6 +56,10 @@ fn beginRagdoll(awakeRow: u32) -> bool {
 
 fn isDynamic(body: u32) -> bool {
   return ((control.dynamicBodies >> body) & 1) != 0;
+}
+
+fn isLimpBody(body: u32) -> bool {
+  return ((control.limpBodies >> body) & 1) != 0;
 }
 
 fn loadHeader(part: u32) -> vec4f {

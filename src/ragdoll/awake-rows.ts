@@ -33,6 +33,8 @@ export class AwakeRows {
     u32[at + CONTROL.serial] = doll.serial;
     u32[at + CONTROL.dynamicBodies] = doll.dynamicBodies;
     f32[at + CONTROL.strength] = doll.strength;
+    u32[at + CONTROL.limpBodies] = doll.limpBodies;
+    u32[at + CONTROL.flinchEnd] = doll.flinchEnd;
   }
 
   remove(doll: Doll): void {

@@ -11,6 +11,7 @@ import { Simulation } from '../simulation/simulation.js';
 import type { SharedSystem } from '../simulation/system.js';
 import { Dolls } from './dolls.js';
 import { RagdollGpu } from './gpu/ragdoll-gpu.js';
+import { Reactions } from './reactions/reactions.js';
 import { Ragdolls } from './ragdolls.js';
 import type { RagdollOptions } from './ragdoll.js';
 import { setUpRagdolls } from './setup.js';
@@ -28,6 +29,7 @@ const NO_STACK: Omit<StackData, 'createGpu'> = {
 /** Joins a crowd's ragdolls to its pose and to the engine's simulate step, in the order of a frame. */
 export class CrowdRagdolls implements SharedSystem {
   readonly dolls: Dolls;
+  readonly reactions: Reactions;
   readonly handle: Ragdolls;
   readonly order: StackOrder;
   /** The crowd's time before the present update. */
@@ -39,7 +41,8 @@ export class CrowdRagdolls implements SharedSystem {
     modifiers: readonly Modifier[],
   ) {
     this.dolls = new Dolls(crowd, setUpRagdolls(crowd.character, options));
-    this.handle = new Ragdolls(this.dolls);
+    this.reactions = new Reactions(this.dolls);
+    this.handle = new Ragdolls(this.dolls, this.reactions);
     this.order = orderStack(modifiers);
   }
 
@@ -74,7 +77,9 @@ export class CrowdRagdolls implements SharedSystem {
   }
 
   prepare(): boolean {
-    if (!this.crowd.poser.isDestroyed) this.dolls.written.update();
+    if (this.crowd.poser.isDestroyed) return false;
+    this.dolls.written.update();
+    this.reactions.update();
     const simulation = this.gpu?.simulation;
     if (!simulation) return false;
     simulation.followAnimation(this.updateSeconds);

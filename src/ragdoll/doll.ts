@@ -15,6 +15,12 @@ export class Doll {
   dynamicBodies = 0;
   /** From 0 to 1: how firmly those bodies are driven toward the animation. */
   strength = 0;
+  /** While it stands: those of `dynamicBodies` that are limp. The others flinch, until the stamp `flinchEnd`. */
+  limpBodies = 0;
+  flinchEnd = 0;
+  /** While it stands: limp bodies that are fading back to the animation, from a stamp on. */
+  recovery: { readonly bodies: number; readonly stamp: number; readonly seconds: number } | undefined =
+    undefined;
   isAsleep = false;
   /** Whether it is asleep, and the CPU has the pose in which it lies. */
   isPoseFinal = false;

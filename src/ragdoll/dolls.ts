@@ -247,13 +247,17 @@ export class Dolls {
     this.setKept(doll, true);
   }
 
-  private queue(doll: Doll, push: Push): void {
+  /** Like `push`, for one that neither a snapshot nor a new start repeats. */
+  queue(doll: Doll, push: Push): void {
     doll.pushes.push(push);
     this.pushed.add(doll);
   }
 
-  private show(doll: Doll): void {
-    this.poses.show(doll.poseRow, doll.dynamicBodies);
+  /** Has the pose row show the bodies that are simulated. */
+  show(doll: Doll): void {
+    const { poseRow, recovery } = doll;
+    this.poses.show(poseRow, doll.dynamicBodies);
+    if (recovery && !doll.isDown) this.poses.fade(poseRow, recovery.bodies, recovery.stamp, recovery.seconds);
     this.crowd.controller.timeCommands.hold(doll.slot, 'ragdoll', !doll.followsAnimation);
   }
 

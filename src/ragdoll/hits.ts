@@ -1,5 +1,5 @@
 // Checks the arguments that say how characters are hit, and turns them into the solver's impulses.
-import { invalidArgument } from '../common/check.js';
+import { checkNumber, invalidArgument } from '../common/check.js';
 import type { ListInput, Vector3Like } from '../common/vectors.js';
 import { checkVectors } from '../control/movement/motion-input.js';
 import type { Push } from './doll.js';
@@ -27,6 +27,22 @@ export function bodyOfJoint({ rig, model }: RagdollSetup, operation: string, nam
     if (body >= 0) return body;
   }
   return 0;
+}
+
+/** Returns a function that gives the strength for the character at an index. */
+export function checkStrengths(
+  operation: string,
+  strength: number | ArrayLike<number>,
+  count: number,
+): (index: number) => number {
+  if (typeof strength !== 'object') {
+    checkNumber(operation, 'strength', strength, 0, 1);
+    return () => strength;
+  }
+  if (strength?.length !== count)
+    throw invalidArgument(operation, 'strength', `a number, or a list of ${count}`, strength);
+  for (let i = 0; i < count; i++) checkNumber(operation, `strength[${i}]`, strength[i], 0, 1);
+  return (index) => strength[index];
 }
 
 /** Returns a function that gives the pushes for the character at an index. */

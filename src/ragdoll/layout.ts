@@ -1,7 +1,15 @@
 // The rows that shaders/ragdoll and the CPU both use.
 
 /** Word offsets in the shaders' `RagdollControl`. */
-export const CONTROL = { poseRow: 0, serial: 1, dynamicBodies: 2, strength: 3, words: 4 } as const;
+export const CONTROL = {
+  poseRow: 0,
+  serial: 1,
+  dynamicBodies: 2,
+  strength: 3,
+  limpBodies: 4,
+  flinchEnd: 5,
+  words: 6,
+} as const;
 
 /** The vec4s at the start of an awake ragdoll's state. shaders/ragdoll/state.wgsl says what they hold. */
 export const HEADER = {
@@ -11,7 +19,8 @@ export const HEADER = {
   status: 3,
   characterRotation: 4,
   startOffset: 5,
-  vectors: 6,
+  travel: 6,
+  vectors: 7,
 } as const;
 
 /** The vec4s of each body, after the header. */
@@ -27,10 +36,7 @@ export const BODY = {
   targetRotation: 8,
   targetVelocity: 9,
   targetAngularVelocity: 10,
-  lastTargetRotation: 11,
-  lastTargetVelocity: 12,
-  lastTargetAngularVelocity: 13,
-  vectors: 14,
+  vectors: 11,
 } as const;
 
 /** The states of this many ragdolls are interleaved. */
@@ -68,10 +74,10 @@ export const POSE = {
 export const ENTRY = { rotation: 0, position: 4, space: 7, words: 8 } as const;
 
 /** What an entry's numbers count from. An entry whose space is `none` leaves its joint to the animation. */
-export const ENTRY_SPACE = { none: 0, parent: 1, model: 2, world: 3, worldRotation: 4 } as const;
+export const ENTRY_SPACE = { none: 0, parent: 1, model: 2, world: 3, worldRotation: 4, offset: 5 } as const;
 
 /** What the capture kernel does with a pose. See shaders/ragdoll/capture.wgsl. */
-export const CAPTURE = { ahead: 0, begin: 1, follow: 2 } as const;
+export const CAPTURE = { ahead: 0, begin: 1, follow: 2, aim: 3 } as const;
 
 /** The most that one binding holds within WebGPU's default limits. */
 export const MAX_POOL_BYTES = 2 ** 27;

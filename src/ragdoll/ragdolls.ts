@@ -1,5 +1,5 @@
 import type { HeightfieldOptions } from '../assets/heightfield.js';
-import { checkNumber, checkOptions } from '../common/check.js';
+import { checkOptions } from '../common/check.js';
 import type { Ids } from '../common/ids.js';
 import type { Doll } from './doll.js';
 import type { Dolls } from './dolls.js';
@@ -14,16 +14,24 @@ import {
   type WorldTransforms,
 } from './external/transform-input.js';
 import type { GetUpOptions } from './get-up/options.js';
-import { checkHit, HIT_OPTIONS, type Hit } from './hits.js';
+import { checkHit, checkStrengths, HIT_OPTIONS, type Hit } from './hits.js';
 import type { RagdollBody } from './model.js';
+import {
+  checkFlinch,
+  checkLimb,
+  checkRecovery,
+  type FlinchOptions,
+  type RecoverOptions,
+} from './reactions/options.js';
+import type { Reactions } from './reactions/reactions.js';
 import type { PhysicsOptions } from './solver/physics.js';
 
 export interface StartOptions extends Hit {
   /**
    * From 0, limp, to 1: how firmly the joints keep to the animation as the body falls. Above 0 the animation goes on, and
-   * the ragdoll does not sleep. Default 0.
+   * the ragdoll does not sleep. One for all the characters, or one each. Default 0.
    */
-  strength?: number;
+  strength?: number | ArrayLike<number>;
 }
 
 /** How many of a crowd's characters are ragdolls. */
@@ -38,7 +46,10 @@ export interface RagdollCounts {
 /** A crowd's ragdolls, from `crowd.ragdoll()`. A command takes effect in the next update, as of the time of the call. */
 export class Ragdolls {
   /** @internal */
-  constructor(private readonly dolls: Dolls) {}
+  constructor(
+    private readonly dolls: Dolls,
+    private readonly reactions: Reactions,
+  ) {}
 
   /** The capsules, masses and joint limits, in model space and the rest pose. */
   get bodies(): readonly RagdollBody[] {
@@ -66,14 +77,67 @@ export class Ragdolls {
     const slots = this.slotsOf(ids, 'start');
     checkOptions('start', options, [...HIT_OPTIONS, 'strength']);
     const pushesOf = checkHit(dolls.setup, 'start', options, slots.length);
-    const strength = checkNumber('start', 'strength', options.strength ?? 0, 0, 1);
+    const strengthOf = checkStrengths('start', options.strength ?? 0, slots.length);
     dolls.checkRoom('start', slots);
-    slots.forEach((slot, index) => dolls.fall(slot, strength, pushesOf(index)));
+    slots.forEach((slot, index) => dolls.fall(slot, strengthOf(index), pushesOf(index)));
+  }
+
+  /**
+   * Changes the `strength` of falls, to one for all the characters or one each. At 0 a character goes limp, its animation
+   * stands still, and it can sleep. Characters that are not down are left alone.
+   */
+  setStrength(ids: Ids, strength: number | ArrayLike<number>): void {
+    const { dolls } = this;
+    const slots = this.slotsOf(ids, 'setStrength');
+    const strengthOf = checkStrengths('setStrength', strength, slots.length);
+    slots.forEach((slot, index) => {
+      const doll = dolls.get(slot);
+      if (doll?.isDown && doll.strength !== strengthOf(index) && !dolls.written.holds(slot))
+        dolls.fall(slot, strengthOf(index), []);
+    });
+  }
+
+  /**
+   * Pushes a part of each character, which springs back to the animation. The hips, and all else about the character, go
+   * on as they were. A hit during a flinch adds to it. A character that is down wakes, and takes the hit.
+   *
+   * @example crowd.ragdoll().flinch(id, { impulse: [0, 0, -30], joint: 'humanoid:Head' });
+   */
+  flinch(ids: Ids, options: FlinchOptions): void {
+    const slots = this.slotsOf(ids, 'flinch');
+    const { pushOf, strengthOf } = checkFlinch(this.dolls.setup, options, slots.length);
+    this.dolls.checkRoom('flinch', slots);
+    slots.forEach((slot, index) => this.reactions.flinch(slot, pushOf(index), strengthOf(index)));
+  }
+
+  /**
+   * Lets a joint's body and all below it hang, while the rest goes on with the animation. It stays limp until `recover` or
+   * `stop`, even if the character falls and gets up.
+   *
+   * @example crowd.ragdoll().goLimp(id, 'humanoid:LeftUpperArm');
+   */
+  goLimp(ids: Ids, joint: string): void {
+    const slots = this.slotsOf(ids, 'goLimp');
+    const body = checkLimb(this.dolls.setup, joint);
+    this.dolls.checkRoom('goLimp', slots);
+    for (const slot of slots) this.reactions.goLimp(slot, body);
+  }
+
+  /**
+   * Fades limp limbs back to the animation.
+   *
+   * @param joint Recovers the limp limb that it is a part of, and those below it. Default: all of them.
+   */
+  recover(ids: Ids, joint?: string, options: RecoverOptions = {}): void {
+    const slots = this.slotsOf(ids, 'recover');
+    const { body, fade } = checkRecovery(this.dolls.setup, joint, options);
+    for (const slot of slots) this.reactions.recover(slot, body, fade);
   }
 
   /** Gives characters back to their animation at once, where they are, as for a respawn. Others are left alone. */
   stop(ids: Ids): void {
     for (const slot of this.slotsOf(ids, 'stop')) {
+      this.reactions.forget(slot);
       const doll = this.dolls.get(slot);
       if (doll) this.dolls.remove(doll);
     }

@@ -57,7 +57,7 @@ fn correctionOf(driven: u32, rotation: vec4f, position: vec3f, parentRotation: v
   let weight = select(shownWeight(drivenJoints.items[driven].body), 0, entry.space == ENTRY_SPACE_NONE);
   let isInModel = entry.space == ENTRY_SPACE_MODEL;
   let wanted = select(quatMultiply(parentRotation, entry.rotation), entry.rotation, isInModel);
-  var turn = quatNormalize(quatMultiply(wanted, quatInverse(rotation)));
+  var turn = quatNormalize(quatMultiply(wanted, quatInverse(select(rotation, parentRotation, entry.space == ENTRY_SPACE_OFFSET))));
   if (weight < 1) {
     turn = quatPower(turn, weight);
   }

@@ -102,7 +102,7 @@ fn loadBodies(time: f32) {
     bodies[body].load = loadBody(body, BODY_VELOCITY).w;
     bodies[body].spin = loadSpin(body, BODY_ANGULAR_VELOCITY);
   }
-  if (!isFullyDynamic()) {
+  if (!isFullyDynamic() & !isFlinch) {
     followAnimation(time);
   }
   closeJoints();
@@ -113,6 +113,9 @@ fn storeBodies() -> f32 {
   var farthest = 0.0;
   storeHeader(HEADER_PREVIOUS_ROOT, vec4f(loadBody(0, BODY_CENTER).xyz, loadHeader(HEADER_PREVIOUS_ROOT).w));
   for (var body = 0u; body < bodyCount; body++) {
+    if (!isDynamic(body)) {
+      continue;
+    }
     let now = placementOf(body);
     let center = loadBody(body, BODY_CENTER);
     let rotation = loadBody(body, BODY_ROTATION);
@@ -123,7 +126,7 @@ fn storeBodies() -> f32 {
     storeBody(body, BODY_CENTER, vec4f(now.center * unit, center.w));
     storeBody(body, BODY_ROTATION, now.rotation);
     storeBody(body, BODY_VELOCITY, vec4f(bodies[body].velocity * unit, bodies[body].load));
-    storeBody(body, BODY_ANGULAR_VELOCITY, vec4f(bodies[body].spin, f32(!isFullyDynamic())));
+    storeBody(body, BODY_ANGULAR_VELOCITY, vec4f(bodies[body].spin, 0));
   }
   return farthest;
 }

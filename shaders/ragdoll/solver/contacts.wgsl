@@ -85,7 +85,10 @@ fn offerContact(body: u32, capsule: Capsule, along: f32, normal: vec3f, gap: f32
   if (gap < -inheritedDepth) {
     allowedDepth = max(allowedDepth, -gap * keptOverlap());
   }
-  let allowed = clamp(gap * keptOverlap(), -allowedDepth, 0);
+  var allowed = clamp(gap * keptOverlap(), -allowedDepth, 0);
+  if (isFlinch) {
+    allowed = min(animatedGap(body, along, normal, gap) - BASE_MARGIN, 0);
+  }
   contacts[index] = Contact(normal, dot(normal, pointOnAxis(capsule, along)) - gap + allowed);
   contactAlongs[index] = along;
   bodies[body].contactCount = min(count + 1, CONTACTS_PER_BODY);
@@ -122,7 +125,7 @@ fn addContacts(equations: ptr<function, Equations>, body: u32, link: Link, secon
     if (approach * seconds < freeTravel(gap, CONTACT_SLOP)) {
       continue;
     }
-    let pressure = load * seconds + settings.bodies[body].mass * max(approach, 0);
+    let pressure = select(load * seconds + settings.bodies[body].mass * max(approach, 0), 0, isFlinch);
     let creep = CONTACT_CREEP * pace;
     let friction = min(settings.friction * pressure / (length(velocity + normal * approach) + creep), CONTACT_WEIGHT);
     let rolling = rollingLever * pressure * radius / (length(link.spin) * radius + creep);

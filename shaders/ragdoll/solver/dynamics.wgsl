@@ -30,7 +30,7 @@ struct Motion {
 fn addInertia(equations: ptr<function, Equations>, body: u32, link: Link, seconds: f32) {
   let mass = settings.bodies[body].mass;
   let inertia = settings.bodies[body].inertia;
-  let velocity = link.velocity + gravity * ((1 - animationShare()) * seconds);
+  let velocity = link.velocity + gravity * select(seconds, 0, isFlinch);
   (*equations).angular += diagonal(inertia);
   (*equations).angularImpulse[0] += inertia * link.spin;
   addPointTerm(equations, link.arm, diagonal(mass), mat2x3f(mass * velocity, vec3f()));

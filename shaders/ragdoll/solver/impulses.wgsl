@@ -20,6 +20,12 @@ struct Impulses {
 
 @group(0) @binding(0) var<storage, read> impulses: Impulses;
 
+// A blow moves the whole person, but a flinch holds the hips. So that it shows all the same, the struck chain is also
+// rotated about its first pivot, at the velocity that the whole ragdoll would get divided by this many of its sizes.
+const FLINCH_LEVER = 0.05;
+// A chain with less than this share of the mass is rotated less. A leg or a tail moves enough without it.
+const HEAVY_CHAIN = 0.5;
+
 fn addVelocity(body: u32, part: u32, change: vec3f) {
   storeBody(body, part, loadBody(body, part) + vec4f(change, 0));
 }
@@ -58,8 +64,34 @@ fn strikeBody(impulse: Impulse, point: vec3f) {
   let physics = settings.bodies[body];
   let velocity = limitLength(impulse.vector, MAX_BODY_SPEED * unit * physics.mass) / physics.mass;
   addVelocity(body, BODY_VELOCITY, velocity);
-  if (impulse.kind == IMPULSE_AT_POINT) {
-    let spin = cross(leverToward(body, point) / unit, velocity / unit) * (physics.mass / physics.inertia);
+  let lever = select(vec3f(), leverToward(body, point), impulse.kind == IMPULSE_AT_POINT);
+  addVelocity(body, BODY_ANGULAR_VELOCITY, cross(lever / unit, velocity / unit) * (physics.mass / physics.inertia));
+  if (!isDynamic(0) & !isLimpBody(body)) {
+    rotateChain(body, limitLength(impulse.vector, MAX_SPEED * unit * FLINCH_LEVER) / unit, lever);
+  }
+}
+
+// For all the flinching bodies that are joined to the struck one. `lever` leads from that body's centre to the blow.
+fn rotateChain(struck: u32, sizesPerSecond: vec3f, lever: vec3f) {
+  var first = struck;
+  while (isDynamic(ragdollModel.bodies[first].parent)) {
+    first = ragdollModel.bodies[first].parent;
+  }
+  let center = loadBody(first, BODY_CENTER);
+  let pivot = center.xyz - quatRotate(loadBody(first, BODY_ROTATION), ragdollModel.bodies[first].center * center.w);
+  let direction = normalizeOr((loadBody(struck, BODY_CENTER).xyz + lever - pivot) / unit, vec3f());
+  var chain = 0u;
+  var mass = 0.0;
+  for (var body = first; body < ragdollModel.bodyCount; body++) {
+    if ((body == first) | (((chain >> ragdollModel.bodies[body].parent) & 1) != 0)) {
+      chain |= 1u << body;
+      mass += settings.bodies[body].mass;
+    }
+  }
+  let spin = cross(direction, sizesPerSecond) * (min(mass / HEAVY_CHAIN, 1) / FLINCH_LEVER);
+  for (chain &= ~control.limpBodies; chain != 0; chain &= chain - 1) {
+    let body = firstTrailingBit(chain);
+    addVelocity(body, BODY_VELOCITY, cross(spin, loadBody(body, BODY_CENTER).xyz - pivot));
     addVelocity(body, BODY_ANGULAR_VELOCITY, spin);
   }
 }
@@ -116,7 +148,8 @@ fn applyImpulses(@builtin(global_invocation_id) id: vec3u) {
   beginUnits();
   for (var index = id.x; index < impulses.count && impulses.list[index].awakeRow == awakeRow; index++) {
     let impulse = impulses.list[index];
-    let point = offsetFromCharacter(impulse.point, impulse.remainder);
+    // The bodies of a standing character have been carried to the end of the update already.
+    let point = offsetFromCharacter(impulse.point, impulse.remainder) + loadHeader(HEADER_TRAVEL).xyz;
     if (impulse.kind == IMPULSE_AT_CENTER || impulse.kind == IMPULSE_AT_POINT) {
       strikeBody(impulse, point);
     } else {

@@ -8,6 +8,8 @@ const JOINT_FRICTION = 0.4;
 const JOINT_CREEP = 0.004;
 // A hand has so little inertia that it would flap.
 const MIN_DAMPED_INERTIA = 2e-4;
+// From this strength up, a joint has no friction.
+const FRICTIONLESS_STRENGTH = 0.1;
 
 fn frictionWeight(body: u32, spin: vec3f, seconds: f32) -> f32 {
   let inertia = settings.bodies[body].limbInertia + MIN_DAMPED_INERTIA;
@@ -18,8 +20,10 @@ fn frictionWeight(body: u32, spin: vec3f, seconds: f32) -> f32 {
 fn jointTerms(body: u32, link: Link, parent: Link, seconds: f32) -> JointTerms {
   let spin = link.spin - parent.spin;
   // Friction would keep a driven joint from reaching its target.
-  let friction = frictionWeight(body, spin, seconds) * max(1 - control.strength / CARRYING_STRENGTH, 0);
+  let friction = frictionWeight(body, spin, seconds) * max(1 - control.strength / FRICTIONLESS_STRENGTH, 0);
   var terms = JointTerms(diagonal(friction + bodies[body].driveWeight), mat2x3f(bodies[body].driveImpulse, vec3f()));
-  addLimits(&terms, body, parent.rotation, link.rotation, spin, seconds);
+  let inertia = settings.bodies[body].limbInertia;
+  let driven = spin + (bodies[body].driveImpulse - bodies[body].driveWeight * spin) / (inertia + bodies[body].driveWeight);
+  addLimits(&terms, body, parent.rotation, link.rotation, driven, seconds);
   return terms;
 }

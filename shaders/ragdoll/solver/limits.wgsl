@@ -73,7 +73,7 @@ fn chooseLimits(endTime: f32) {
     let limits = bodies[body].limits;
     let angles = jointAngles(body, bodies[parentOf(body)].rotation, bodies[body].rotation);
     let allowed = clampAngles(angles, limits);
-    let isInherited = isEasingIn() | (distance(angles, allowed) > 1.2 * LIMIT_TOLERANCE);
+    let isInherited = !isFlinch & (isEasingIn() | (distance(angles, allowed) > 1.2 * LIMIT_TOLERANCE));
     bodies[body].limits = widenLimits(limits, mix(allowed, angles, select(0, keptOverlap(), isInherited)));
   }
 }
@@ -89,9 +89,11 @@ fn addLimitTerm(terms: ptr<function, JointTerms>, angle: f32, limit: f32, axis: 
   let weighted = axis * select(0, LIMIT_WEIGHT, isLocked | isReached);
   (*terms).weight += outerProduct(weighted, axis);
   (*terms).impulse[1] += weighted * (correction / seconds);
+  // A limit must not hold a joint that its drive is taking away from it.
+  (*terms).impulse[0] += weighted * select(0, side * min(side * dot(axis, spin), 0), !isLocked & (control.strength > 0));
 }
 
-// `spin` is the body's, less its parent's.
+// `spin` is the body's, less its parent's, with what its drive is about to add.
 fn addLimits(terms: ptr<function, JointTerms>, body: u32, parentRotation: vec4f, rotation: vec4f, spin: vec3f, seconds: f32) {
   let parentFrame = parentFrameOf(body, parentRotation);
   let pose = jointPose(body, parentFrame, rotation);

@@ -40,8 +40,8 @@ fn findPairs(margin: f32) {
     let between = pointOnAxis(first, along.x) - pointOnAxis(second, along.y);
     let wanted = given.distance * (first.radius + second.radius);
     let gap = length(between) - wanted;
-    if ((gap < margin) & (isDynamic(given.first) | isDynamic(given.second))) {
-      let allowed = select(0, min(gap, 0) * keptOverlap(), isEasingIn());
+    if ((gap < margin) & canTouch(given.first, given.second)) {
+      let allowed = select(0, min(gap, 0) * keptOverlap(), isEasingIn() & !isFlinch);
       pairs[pairCount] = Pair(normalizeOr(between, vec3f(0, 1, 0)), wanted + allowed, along, given.first, given.second);
       pairCount++;
     }

@@ -33,8 +33,7 @@ fn keptOverlap() -> f32 {
 }
 
 fn findContacts() {
-  // A driven limb of a standing character must be able to reach the animation, wherever that is.
-  let colliding = select(0, control.dynamicBodies, animationShare() < 1);
+  let colliding = control.dynamicBodies;
   for (var body = 0u; body < bodyCount; body++) {
     bodies[body].contactCount = 0;
     if (((colliding >> body) & 1) != 0) {
@@ -100,7 +99,6 @@ fn stepRagdoll(time: f32) {
     }
   }
   updateSleep(storeBodies());
-  status.age += STEP_SECONDS;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -117,7 +115,8 @@ fn stepRagdolls(@builtin(global_invocation_id) id: vec3u) {
   // Time beyond MAX_STEPS is dropped.
   var lead = max(loadHeader(HEADER_REMAINDER).w - frame.dt, -f32(MAX_STEPS) * STEP_SECONDS);
   for (; (lead < -1e-5) & !status.isAsleep; lead += STEP_SECONDS) {
-    stepRagdoll(lead);
+    stepPasses(lead);
+    status.age += STEP_SECONDS;
   }
   storeHeader(HEADER_REMAINDER, vec4f(originRemainder, select(lead, 0, status.isAsleep)));
   storeStatus();

@@ -42,13 +42,18 @@ export class Captures {
 
   /** @param lead Seconds of the present update that have passed already. */
   begin(dolls: readonly Doll[], lead: number): void {
+    const standing = dolls.filter(({ isDown }) => !isDown);
+    this.capture(this.shown, standing, { mode: CAPTURE.begin, seconds: 0, lead });
+    this.capture(this.animated, standing, { mode: CAPTURE.aim });
+    const falling = dolls.filter(({ isDown }) => isDown);
+    if (falling.length === 0) return;
     try {
       this.setTimeAhead(LOOK_AHEAD_SECONDS);
-      this.capture(this.shown, dolls, { mode: CAPTURE.ahead, seconds: 0 });
+      this.capture(this.shown, falling, { mode: CAPTURE.ahead, seconds: 0 });
     } finally {
       this.setTimeAhead(0);
     }
-    this.capture(this.shown, dolls, { mode: CAPTURE.begin, seconds: -LOOK_AHEAD_SECONDS, lead });
+    this.capture(this.shown, falling, { mode: CAPTURE.begin, seconds: -LOOK_AHEAD_SECONDS, lead });
   }
 
   /** @param seconds Since their last capture. */

@@ -35,13 +35,13 @@ export class Fetches {
   /** Call after each update's publish kernel. */
   encodeUpdate(commands: Commands): void {
     if (this.pendingCount >= MAX_PENDING) return;
-    const { awake, settling } = this.dolls;
+    const { awake, settling, transforms } = this.dolls;
     const wanted = [...settling];
     settling.clear();
     if (this.nextRow >= awake.end) this.nextRow = 0;
     for (const doll of awake.dollByRow.slice(this.nextRow, (this.nextRow += POSES_PER_UPDATE)))
       if (doll?.isDown) wanted.push(doll);
-    if (awake.end > 0) this.fetchReports(commands);
+    if (awake.end > 0 && transforms.count > 0) this.fetchReports(commands);
     if (wanted.length > 0) this.fetchPoses(commands, wanted);
   }
 
@@ -70,7 +70,7 @@ export class Fetches {
       // A row may have a new ragdoll by now, but that one has a higher serial.
       for (let row = 0; row < end; row++) {
         const doll = dollByRow[row];
-        if (doll) dolls.receiveReport(doll, readReport(words, floats, row * REPORT.words, time));
+        if (doll?.isDown) dolls.receiveReport(doll, readReport(words, floats, row * REPORT.words, time));
       }
     });
   }

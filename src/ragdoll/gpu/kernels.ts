@@ -13,6 +13,7 @@ import overlay from '../../../shaders/ragdoll/overlay/overlay.wgsl?raw';
 import paletteJoints from '../../../shaders/ragdoll/palette-joints.wgsl?raw';
 import poseRow from '../../../shaders/ragdoll/pose-row.wgsl?raw';
 import publish from '../../../shaders/ragdoll/publish.wgsl?raw';
+import standing from '../../../shaders/ragdoll/standing.wgsl?raw';
 import undoRootModifiers from '../../../shaders/ragdoll/undo-root-modifiers.wgsl?raw';
 import type { GpuContext } from '../../gpu/context.js';
 import type { Kernel } from '../../gpu/passes/kernel.js';
@@ -50,10 +51,17 @@ function posePrelude(setup: RagdollSetup): string {
 
 export function compileRagdollKernels(context: GpuContext, setup: RagdollSetup): Promise<RagdollKernels> {
   const poses = posePrelude(setup);
-  const awake = [statePrelude(), poses, footprint, origin];
+  const awake = [statePrelude(), poses, footprint];
   return compileKernels(context, {
-    capture: [visiblePrelude(), ...awake, wgslConstants(CAPTURE, 'CAPTURE_'), paletteJoints, capture],
-    publish: [basePrelude(), ...awake, wgslConstants({ STEP_SECONDS }), publish],
+    capture: [
+      visiblePrelude(),
+      ...awake,
+      wgslConstants(CAPTURE, 'CAPTURE_'),
+      paletteJoints,
+      standing,
+      capture,
+    ],
+    publish: [basePrelude(), ...awake, wgslConstants({ STEP_SECONDS }), origin, publish],
     moveCharacters: [characterPrelude(), poses, moveCharacters],
     undoRootModifiers: [ownersTransformPrelude(), geometry, poses, undoRootModifiers],
     overPalette: [visiblePrelude(), cells, geometry, poses, paletteJoints, overlay, overPalette],
