@@ -9,4 +9,3 @@ export type { Hit } from './hits.js';
 export { ragdoll, type RagdollOptions } from './ragdoll.js';
 export type { RagdollCounts, Ragdolls, StartOptions } from './ragdolls.js';
 export type { FlinchOptions, RecoverOptions } from './reactions/options.js';
-export type { RagdollOptions } from './setup.js';
