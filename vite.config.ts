@@ -143,6 +143,7 @@ const NOT_RECORDED = [
   'test/{three,babylon,render}/*',
   ...LONG_SCENES,
   'test/agents/{faults,handover,heaps,queries,snapshots}*',
+  'test/ragdoll/get-up*',
   // It counts compute passes, which the recorder splits.
   'test/crowd/frame.gpu.test.ts',
   'test/**/*{corpus,paging,resilience,far-from-origin}.gpu.test.ts',

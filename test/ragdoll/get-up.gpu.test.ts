@@ -7,9 +7,12 @@ import {
   standOnGround,
   stateMachine,
 } from 'phalanx-gpu';
+import { createAgents } from 'phalanx-gpu/agents';
 import { Vector3 } from 'three';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { useEngine } from '../support/engine.js';
+import { seededRandom } from '../support/random.js';
+import { limitExcessOf, readBodies } from './fall-measures.js';
 import { farthestApart, jointPositions, run, runUntilAsleep, STEP } from './falling.js';
 import { bodyPositions, flat, GET_UP, layDown, risingHumanoid, track } from './get-up-fixtures.js';
 
@@ -103,6 +106,52 @@ describe('getting up', () => {
     }
   });
 
+  test('keeps knees and elbows within their limits, and the heading, after any throw', async () => {
+    const { crowd, ragdolls, ups } = await risingCrowd();
+    const random = seededRandom(3);
+    const all = crowd.spawnMany(24);
+    crowd.play(all, 'walk', { randomStart: true });
+    gpu.engine.update(0);
+    ragdolls.start(all, {
+      impulse: Array.from({ length: 72 }, () => 300 * (random() - 0.5)),
+      joint: 'humanoid:Chest',
+    });
+    run(gpu.engine, 4);
+    await gpu.engine.sync();
+    const ids = all.filter((id) => ragdolls.isAsleep(id));
+    expect(ids.length).toBeGreaterThan(18);
+
+    const hinges = ragdolls.bodies.map((body) =>
+      body.limit?.swing[0] === 0 ? body : { ...body, limit: undefined },
+    );
+    expect(hinges.filter(({ limit }) => limit).length).toBeGreaterThanOrEqual(4);
+    const lying = await jointPositions(crowd, ids, TRUNK);
+    ragdolls.getUp(ids, { fade: 0.4 });
+    for (let frame = 0; frame < 10; frame++) {
+      gpu.engine.update(0.05);
+      for (const drawn of await readBodies(crowd, ids)) expect(limitExcessOf(hinges, drawn)).toBeLessThan(5);
+    }
+    const faded = await jointPositions(crowd, ids, TRUNK);
+    for (let at = 0; at < lying.length; at += 2)
+      expect(headingOf(faded.slice(at)).angleTo(headingOf(lying.slice(at)))).toBeLessThan(15 * DEGREE);
+    gpu.engine.update(3);
+    expect(ups.sort()).toEqual([...ids].sort());
+  });
+
+  test('stands a model whose up is Z on its feet', async () => {
+    const { crowd } = await risingCrowd({ character: risingHumanoid({ orientation: [Math.PI / 2, 0, 0] }) });
+    const id = crowd.spawn({ position: [0, 0.2, 0], yaw: 1 });
+    crowd.ragdoll().start(id);
+    await runUntilAsleep(crowd, id);
+    await expectSmoothStart(crowd, id);
+    gpu.engine.update(3);
+    const [hips, head] = await jointPositions(crowd, id, TRUNK);
+    expect([hips.y, headingOf([hips, head]).length()]).toEqual([
+      expect.closeTo(0.97, 2),
+      expect.closeTo(0, 1),
+    ]);
+  });
+
   test('without a clip, fades to the animation where its hips lie', async () => {
     const { crowd, ups } = await risingCrowd({}, { getUp: undefined });
     const [id] = await layDown(crowd, [FRONT]);
@@ -187,6 +236,23 @@ describe('the graph', () => {
     expect((await jointPositions(crowd, id, TRUNK))[1].y).toBeGreaterThan(1.5);
   });
 
+  test('an agent waits until it is up, and then goes on', async () => {
+    const { crowd, ups } = await risingCrowd();
+    const agents = await createAgents(gpu.engine);
+    onTestFinished(() => agents.destroy());
+    const walkers = agents.add(crowd);
+    const [id] = await layDown(crowd, [BACK], { before: (ids) => walkers.setVelocity(ids, [1, 0, 0]) });
+    crowd.ragdoll().getUp(id);
+    const [position, yaw] = [crowd.position(id), crowd.yaw(id)];
+    run(gpu.engine, 2.3);
+    await gpu.engine.sync();
+    expect([crowd.position(id), crowd.yaw(id), ups]).toEqual([position, yaw, []]);
+    run(gpu.engine, 1.2);
+    await gpu.engine.sync();
+    expect(ups).toEqual([id]);
+    expect(crowd.position(id)[0] - position[0]).toBeGreaterThan(0.3);
+  });
+
   test('plays a name that is one of its states as that state', async () => {
     const graph = stateMachine({
       states: { walk: clip('walk'), rise: clip('fromBack', { loop: 'none' }), dazed: clip('idle') },
@@ -240,6 +306,7 @@ describe('commands and get-ups', () => {
       await runUntilAsleep(crowd, id);
       expect(ups).toEqual([]);
       const lying = await bodyPositions(crowd, id);
+      crowd.restore(crowd.snapshot());
       ragdolls.getUp(id);
       gpu.engine.update(0);
       expect(farthestApart(lying, await bodyPositions(crowd, id))).toBeLessThan(1e-3);

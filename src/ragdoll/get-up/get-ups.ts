@@ -48,6 +48,8 @@ interface SavedGetUp extends Pick<Stance, 'tilt' | 'tiltShare'> {
 export class GetUps {
   readonly waiting = new Map<Doll, GetUpOptions>();
   readonly active = new Map<Doll, GetUp>();
+  /** Those that fell again. The clip stays beneath the ragdoll, as any animation does, and poses its other joints. */
+  readonly interrupted = new Map<Doll, GetUpMotion>();
   readonly motions: GetUpMotions;
   private readonly controller: Controller;
   private readonly defaults: GetUpOptions;
@@ -122,8 +124,10 @@ export class GetUps {
     motion?.resume(doll.slot, SWITCH_SECONDS + fade, { age, phase });
   }
 
-  /** For a character that falls again. Its clip stays beneath the ragdoll, as any animation does. */
+  /** For a character that falls again. */
   interrupt(doll: Doll): void {
+    const motion = this.active.get(doll)?.motion;
+    if (motion) this.interrupted.set(doll, motion);
     doll.isGettingUp = false;
     this.active.delete(doll);
     this.transforms.letGo(doll.slot);
@@ -142,6 +146,7 @@ export class GetUps {
   forget(doll: Doll): void {
     this.waiting.delete(doll);
     this.interrupt(doll);
+    this.interrupted.delete(doll);
   }
 
   private begin(doll: Doll, options: GetUpOptions): void {
@@ -170,6 +175,7 @@ export class GetUps {
   private show(doll: Doll, getUp: GetUp): void {
     const { dolls } = this;
     this.waiting.delete(doll);
+    this.interrupted.delete(doll);
     this.active.set(doll, getUp);
     dolls.beginGettingUp(doll);
     this.transforms.write(doll.slot, getUp.stance);

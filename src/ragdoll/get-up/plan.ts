@@ -1,4 +1,5 @@
 // In: how a ragdoll lies, and the motions that it may use. Out: which of them it plays, and from where.
+import { cached } from '../../common/cached.js';
 import { quatd } from '../../common/math/index.js';
 import type { RagdollSetup } from '../setup.js';
 import {
@@ -29,10 +30,13 @@ export class Planner {
   /** Takes the model's up to +Y. */
   readonly upright: Quaternion;
   private readonly match: PoseMatch;
+  private readonly rest: BodyPose;
+  private readonly uprightPoses = new WeakMap<BodyPose, BodyPose>();
 
   constructor(private readonly setup: RagdollSetup) {
     this.upright = quatd.rotationTo(setup.rig.up, UP, [0, 0, 0, 1]);
     this.match = new PoseMatch(setup.model.bodies);
+    this.rest = restPose(setup);
   }
 
   /** @param pose In the model space of a character with this transform and scale. */
@@ -45,7 +49,7 @@ export class Planner {
 
     const [{ motion, first, roll }] = (motions.length > 0 ? motions : [undefined])
       .map((motion) => {
-        const first = turned(motion?.firstPose(slot) ?? restPose(setup), this.upright);
+        const first = this.stoodUp(motion?.firstPose(slot) ?? this.rest);
         return { motion, first, roll: match.rollBetween(first, lying) };
       })
       .sort((a, b) => a.roll - b.roll);
@@ -55,6 +59,10 @@ export class Planner {
     const offset = rotated(product(tilt, yawRotation(yaw)), first[0].position);
     const [x, z] = [hips[0] - offset[0] * scale, hips[2] - offset[2] * scale];
     return { motion, roll, stance: { position: [x, surface.heightAt(x, z), z], yaw, tilt, tiltShare: 1 } };
+  }
+
+  private stoodUp(pose: BodyPose): BodyPose {
+    return cached(this.uprightPoses, pose, () => turned(pose, this.upright));
   }
 }
 

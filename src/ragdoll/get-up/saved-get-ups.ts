@@ -6,6 +6,7 @@ import type { SavedValue } from '../../common/saved-values.js';
 import type { Doll } from '../doll.js';
 import type { Dolls } from '../dolls.js';
 import { NO_ROTATION } from './body-pose.js';
+import { SWITCH_SECONDS } from './clip-layer.js';
 import { getUpNames, MAX_FADE_SECONDS } from './options.js';
 
 /** Seconds. Only a character whose time stands still takes longer, and it needs no exact age. */
@@ -19,6 +20,7 @@ export function savedGetUps(dolls: Dolls): SavedValue[] {
     savedWish(dolls, choices, 'faceUp'),
     savedWish(dolls, choices, 'faceDown'),
     savedProgress(dolls, choices),
+    savedInterruption(dolls, choices),
   ];
 }
 
@@ -79,6 +81,29 @@ function savedProgress(dolls: Dolls, choices: readonly string[]): SavedValue {
         tiltShare: clamp(tiltShare, 0, 1),
         tilt: isRotation ? quatd.normalize(tilt, tilt) : NO_ROTATION,
       });
+    },
+  };
+}
+
+function savedInterruption(dolls: Dolls, choices: readonly string[]): SavedValue {
+  const { interrupted, motions } = dolls.getUps;
+  return {
+    kind: 'modifier',
+    name: 'ragdoll interrupted get-up',
+    fields: ['motion', 'phase'],
+    choices,
+    read(slot, out, at) {
+      const motion = interrupted.get(dolls.get(slot) as Doll);
+      const progress = motion?.progress(slot);
+      if (progress) out.set([indexOf(choices, motion?.name), progress.phase], at);
+      return progress !== undefined;
+    },
+    write(slot, [index, phase]) {
+      const doll = dolls.get(slot);
+      if (!doll?.isDown || index === 0) return;
+      const motion = motions.get(choices[index]);
+      interrupted.set(doll, motion);
+      motion.resume(slot, 0, { age: SWITCH_SECONDS, phase: clamp(phase, 0, 1) });
     },
   };
 }
