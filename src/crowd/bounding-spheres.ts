@@ -7,12 +7,15 @@ import type { Attachments } from './attachments.js';
 export type SphereVisitor = (id: number, x: number, y: number, z: number, radius: number) => void;
 
 /** Rows that start like `TRANSFORM`, for the crowds whose transforms the GPU changes. */
-export type GpuTransforms = ReadonlyMap<CrowdGpu | undefined, Float32Array>;
+export type GpuTransforms = ReadonlyMap<CrowdGpu | undefined, Float32Array | void>;
 
 /** Reads back what `forEachSphere` needs. Undefined if the CPU already knows where the crowd and its ancestors are. */
 export function readGpuTransforms(gpu: CrowdGpu): Promise<GpuTransforms> | undefined {
   const reads = withAncestors(gpu).flatMap(
-    (each) => each.worldTransforms?.read().then((rows) => [each, rows] as const) ?? [],
+    (each) =>
+      (each.worldTransforms?.read() ?? each.stack?.fetchPositions?.())?.then(
+        (rows) => [each, rows] as const,
+      ) ?? [],
   );
   return reads.length > 0 ? Promise.all(reads).then((entries) => new Map(entries)) : undefined;
 }

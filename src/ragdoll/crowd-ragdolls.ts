@@ -15,6 +15,7 @@ import { Reactions } from './reactions/reactions.js';
 import { Ragdolls } from './ragdolls.js';
 import type { RagdollOptions } from './ragdoll.js';
 import { setUpRagdolls } from './setup.js';
+import { ragdollSpan } from './span.js';
 import { orderStack, type StackOrder } from './stack-order.js';
 
 const NO_STACK: Omit<StackData, 'createGpu'> = {
@@ -34,6 +35,7 @@ export class CrowdRagdolls implements SharedSystem {
   readonly order: StackOrder;
   /** The crowd's time before the present update. */
   private updateStart = 0;
+  private span: number | undefined = undefined;
 
   constructor(
     private readonly crowd: Crowd,
@@ -56,7 +58,17 @@ export class CrowdRagdolls implements SharedSystem {
       Simulation.of(this.crowd.engine).sharedSystems.add(this);
       return RagdollGpu.create(gpu, this.dolls, stack, this.order.position);
     };
-    return stack ? describeStack(stack, createGpu) : { ...NO_STACK, createGpu };
+    const data = stack ? describeStack(stack, createGpu) : { ...NO_STACK, createGpu };
+    const fallenMargin = (): number => this.fallenMargin;
+    return {
+      ...data,
+      get boundsMargin() {
+        return data.boundsMargin + fallenMargin();
+      },
+      get rootReach() {
+        return data.rootReach;
+      },
+    };
   }
 
   /** Starts the ragdolls that were asked for since the last update, from their poses at that time. */
@@ -94,6 +106,14 @@ export class CrowdRagdolls implements SharedSystem {
 
   async sync(): Promise<void> {
     await this.gpu?.simulation.fetchAll();
+  }
+
+  /** Model space: how much larger the crowd's bounds must be for its fallen characters. */
+  private get fallenMargin(): number {
+    const { gpu, data } = this.crowd.poser;
+    if (!gpu || this.dolls.transforms.fallen.count === 0) return 0;
+    this.span ??= ragdollSpan(this.dolls.setup, data.shape.skinRadii);
+    return Math.max(this.span - gpu.rig.boundsRadius, 0);
   }
 
   /** A listener may have restored an earlier time. */

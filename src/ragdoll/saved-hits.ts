@@ -21,7 +21,7 @@ export function boundedVector(numbers: Float64Array, at: number): number[] {
 /** The pushes of one kind, by slot. Few characters have any. */
 function unreported<Kind extends Push['kind']>(dolls: Dolls, kind: Kind): Map<number, PushOf<Kind>[]> {
   const bySlot = new Map<number, PushOf<Kind>[]>();
-  for (const doll of dolls.bySlot.values()) {
+  for (const doll of [...dolls.starting, ...dolls.awake.dolls]) {
     if (doll.unreported.length === 0 || !doll.isDown) continue;
     const pushes = doll.unreported.map(({ push }) => push).filter((push) => push.kind === kind);
     if (pushes.length > 0) bySlot.set(doll.slot, pushes as PushOf<Kind>[]);

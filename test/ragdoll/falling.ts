@@ -39,3 +39,9 @@ export async function jointPositions(crowd, ids, joints, space = 'world') {
 
 /** The greatest distance between two lists' points of the same index. NaN if any is. */
 export const farthestApart = (a, b) => Math.max(...a.map((point, i) => point.distanceTo(b[i])));
+
+/** The world position of each vertex. */
+export async function vertexPositions(crowd, id) {
+  const numbers = await crowd.readVertices(id);
+  return Array.from({ length: numbers.length / 3 }, (_, i) => new Vector3().fromArray(numbers, i * 3));
+}

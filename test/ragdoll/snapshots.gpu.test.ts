@@ -183,6 +183,20 @@ describe('an awake ragdoll', () => {
   });
 });
 
+test('a corpse lies as it did after the crowd is rebuilt on its own device, with updates meanwhile', async () => {
+  const { crowd, corpses } = await battlefield();
+  const lying = await crowd.readJoints(corpses);
+  let isDone = false;
+  const recovering = gpu.engine.recover(gpu.device).finally(() => (isDone = true));
+  for (let turn = 0; !isDone; turn++) {
+    gpu.engine.update(0);
+    await (turn % 20 ? null : new Promise((resolve) => setTimeout(resolve)));
+  }
+  await recovering;
+  gpu.engine.pose();
+  expect(await crowd.readJoints(corpses)).toEqual(lying);
+});
+
 test('damaged numbers give a finite pose', async () => {
   const { crowd, ids } = await battlefield();
   crowd.ragdoll().start(ids[1], { velocity: [1, 1, 1], impulse: [1, 1, 1], point: [0, 0, 0] });

@@ -29,6 +29,8 @@ export interface GpuStack {
   upload(): void;
   /** Records work that must follow every upload of the crowd. */
   encodeAfterUpload?(commands: Commands): void;
+  /** Resolves when the CPU knows where the characters are that it moves. */
+  fetchPositions?(): Promise<void>;
   /** Runs the modifiers that move whole characters, before culling. */
   encodeRootModifiers(commands: Commands, page: CharacterPage, shared: Bindings): void;
   /** Blends its joints, runs the modifiers, and writes those joints' skinning matrices. */

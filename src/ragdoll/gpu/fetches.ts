@@ -61,7 +61,7 @@ export class Fetches {
     this.gathered.destroy();
   }
 
-  private fetchReports(commands: Commands): void {
+  fetchReports(commands: Commands): void {
     const { dolls } = this;
     const { end, dollByRow } = dolls.awake;
     const { time } = dolls.crowd;

@@ -18,6 +18,7 @@ export class RagdollBuffers {
   private readonly states: GrowingBuffer;
   private readonly constants: GPUBuffer[] = [];
   private awakeCapacity = 0;
+  private isNew = true;
 
   constructor(
     private readonly context: GpuContext,
@@ -25,7 +26,7 @@ export class RagdollBuffers {
     { drivenJoints, followers }: JointData,
   ) {
     const { memory } = context;
-    const { setup, poses, bySlot } = dolls;
+    const { setup, poses } = dolls;
     this.poses = new PagedBuffer(memory, 'ragdoll poses', poses.maxRows);
     this.controls = new PagedBuffer(memory, 'ragdoll controls', setup.maxAwake);
     this.states = new GrowingBuffer(memory, 'ragdoll states', true);
@@ -39,7 +40,6 @@ export class RagdollBuffers {
       ragdollStates: this.states,
       ragdollReports: this.reports,
     };
-    for (const { poseRow } of bySlot.values()) poses.table.touch(poseRow);
   }
 
   get poseBuffer(): GPUBuffer {
@@ -47,7 +47,10 @@ export class RagdollBuffers {
   }
 
   upload(): void {
-    const { poses, awake, setup } = this.dolls;
+    const { poses, awake, setup, bySlot } = this.dolls;
+    // Not in the constructor, since a device that still works goes on taking the changes until this one replaces it.
+    if (this.isNew) for (const { poseRow } of bySlot.values()) poses.table.touch(poseRow);
+    this.isNew = false;
     sendRows(this.context, poses.table, this.poses);
     sendRows(this.context, awake.controls, this.controls);
     this.awakeCapacity = grownCapacity(this.awakeCapacity, awake.end, setup.maxAwake);

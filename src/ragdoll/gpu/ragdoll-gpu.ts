@@ -88,6 +88,10 @@ export class RagdollGpu implements GpuStack {
     this.simulation.moveCharacters(commands);
   }
 
+  fetchPositions(): Promise<void> {
+    return this.simulation.fetchReports();
+  }
+
   encodeRootModifiers(commands: Commands, page: CharacterPage, shared: Bindings): void {
     const { stack, kernels } = this.parts;
     stack?.encodeRootModifiers(commands, page, shared);

@@ -103,6 +103,14 @@ export class RagdollSimulation {
     await this.fetches.arrived;
   }
 
+  /** Resolves when the CPU has the present position of every ragdoll. */
+  async fetchReports(): Promise<void> {
+    const { awake, crowd } = this.dolls;
+    if (awake.end > 0)
+      crowd.engine.frameLoop.upload((commands) => this.gpu.isUploaded && this.fetches.fetchReports(commands));
+    await this.fetches.arrived;
+  }
+
   destroy(): void {
     for (const part of [this.captures, this.fetches, this.frame, this.solver]) part.destroy();
     if (!this.dolls.crowd.poser.isDestroyed) this.dolls.restartAll();
