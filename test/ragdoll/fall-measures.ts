@@ -86,3 +86,18 @@ export function centerOfMass(bodies: readonly RagdollBody[], drawn: readonly Dra
   drawn.forEach(({ axis }, body) => sum.addScaledVector(axis.getCenter(new Vector3()), bodies[body].mass));
   return sum.divideScalar(bodies.reduce((total, { mass }) => total + mass, 0));
 }
+
+/** The deepest overlap of a colliding pair, as a share of their distance. At 1, their axes cross. */
+export function overlapOf(
+  bodies: readonly RagdollBody[],
+  pairs: readonly (readonly [number, number, number])[],
+  drawn: readonly DrawnBody[],
+): number {
+  const scale = drawn[0].radius / bodies[0].radius;
+  const shares = pairs.map(([a, b, distance]) => {
+    const [onA, onB] = [new Vector3(), new Vector3()];
+    drawn[a].axis.distanceSqToLine3(drawn[b].axis, onA, onB);
+    return 1 - onA.distanceTo(onB) / (distance * scale);
+  });
+  return Math.max(...shares);
+}

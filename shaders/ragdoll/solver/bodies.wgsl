@@ -131,6 +131,14 @@ fn storeBodies() -> f32 {
   return farthest;
 }
 
+// The last resort against rounding that has run away: the ragdoll keeps its pose, and stops.
+fn discardStep() {
+  for (var body = 0u; body < bodyCount; body++) {
+    storeBody(body, BODY_VELOCITY, vec4f());
+    storeBody(body, BODY_ANGULAR_VELOCITY, vec4f());
+  }
+}
+
 fn moveAllBodies(offset: vec3f) {
   for (var body = 0u; body < bodyCount; body++) {
     bodies[body].center += offset;

@@ -7,8 +7,10 @@ const CONTACT_WEIGHT = 8.0;
 const CONTACT_SLOP = 0.001;
 // No step ends with a deeper overlap, unless the ragdoll began with it or is wedged.
 const CONTACT_TOLERANCE = 0.003;
+// For one that is almost at rest. Lifting all of it for the sake of a hand would show, and add energy.
+const RESTING_TOLERANCE = 0.0075;
 // A deeper overlap was not made by the solver, and is undone gradually.
-const INHERITED_DEPTH = 0.005;
+const INHERITED_DEPTH = 0.008;
 // Friction is viscous below this speed, in units of `pace`.
 const CONTACT_CREEP = 3e-4;
 // A body is not round: its weight resists rolling with a lever of this share of its radius.
@@ -95,8 +97,9 @@ fn offerContact(body: u32, capsule: Capsule, along: f32, normal: vec3f, gap: f32
 }
 
 // How far something may move toward a contact or a limit before that acts. Negative if it must move away.
+// A correction ends at the slop. This reaches past that, or what has been corrected would never be let go.
 fn freeTravel(gap: f32, slop: f32) -> f32 {
-  return gap - clamp(gap, -slop, 0);
+  return gap - clamp(gap, -1.5 * slop, 0);
 }
 
 // How far the correction moves it toward a contact or a limit that acts.
@@ -122,7 +125,7 @@ fn addContacts(equations: ptr<function, Equations>, body: u32, link: Link, secon
     let fromCenter = onAxis - normal * radius;
     let velocity = link.velocity + cross(link.spin, fromCenter);
     let approach = -dot(velocity, normal);
-    if (approach * seconds < freeTravel(gap, CONTACT_SLOP)) {
+    if ((approach * seconds < freeTravel(gap, CONTACT_SLOP)) | isSpreadingBlow) {
       continue;
     }
     let pressure = select(load * seconds + settings.bodies[body].mass * max(approach, 0), 0, isFlinch);
@@ -148,7 +151,7 @@ fn updateLoad(body: u32, support: Support, velocity: vec3f, spin: vec3f, seconds
 }
 
 // Moves the whole ragdoll out of what an impact has forced it into.
-fn enforceContacts() {
+fn enforceContacts(tolerance: f32) {
   var offset = vec3f();
   for (var body = 0u; body < bodyCount; body++) {
     let capsule = capsuleOf(body);
@@ -156,7 +159,7 @@ fn enforceContacts() {
     let end = first + bodies[body].contactCount;
     for (var index = first; index < end; index++) {
       let normal = contacts[index].normal;
-      offset += normal * max(-gapOf(index, capsule) - dot(normal, offset) - CONTACT_TOLERANCE, 0);
+      offset += normal * max(-gapOf(index, capsule) - dot(normal, offset) - tolerance, 0);
     }
   }
   if (any(offset != vec3f())) {

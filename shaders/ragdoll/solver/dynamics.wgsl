@@ -36,15 +36,22 @@ fn addInertia(equations: ptr<function, Equations>, body: u32, link: Link, second
   addPointTerm(equations, link.arm, diagonal(mass), mat2x3f(mass * velocity, vec3f()));
 }
 
-// Eliminates the body's own spin. What remains is about its parent's spin and the velocity of the pivot.
-fn passThroughJoint(own: Equations, joint: JointTerms, response: Response) -> Equations {
-  return Equations(
-    transpose(response.byParent) * own.angular,
-    joint.weight * response.byPivot,
-    own.linear - transpose(own.coupling) * response.byPivot,
-    joint.weight * response.free - joint.impulse,
-    own.impulse - transpose(own.coupling) * response.free,
+// Eliminates the body's own spin. What remains in `equations` is about its parent's spin and the velocity of the pivot.
+fn passThroughJoint(equations: ptr<function, Equations>, joint: JointTerms, support: Support) -> Response {
+  let own = *equations;
+  let factor = inverseFactor(own.angular + joint.weight);
+  let weight = factor * joint.weight;
+  let coupling = factor * own.coupling;
+  let impulse = factor * (own.angularImpulse + joint.impulse);
+  *equations = Equations(
+    joint.weight - transpose(weight) * weight,
+    transpose(weight) * coupling,
+    own.linear - transpose(coupling) * coupling,
+    transpose(weight) * impulse - joint.impulse,
+    own.impulse - transpose(coupling) * impulse,
   );
+  let back = transpose(factor);
+  return Response(back * impulse, back * weight, back * coupling, support);
 }
 
 // From the tips to the first body. Returns the velocity of that body's centre, and its correction.
@@ -65,12 +72,8 @@ fn gatherEquations(responses: ptr<function, Responses>, seconds: f32) -> mat2x3f
         if (body > 0) {
           joint = jointTerms(body, link, parent, seconds);
         }
-        let inverse = invertSymmetric(equations.angular + joint.weight);
-        let free = inverse * (equations.angularImpulse + joint.impulse);
-        let response = Response(free, inverse * joint.weight, inverse * equations.coupling, support);
-        (*responses)[body] = response;
-        let lever = (link.center - link.arm) - (parent.center - parent.arm);
-        equations = shiftEquations(passThroughJoint(equations, joint, response), lever);
+        (*responses)[body] = passThroughJoint(&equations, joint, support);
+        equations = shiftEquations(equations, (link.center - link.arm) - (parent.center - parent.arm));
       } else {
         equations = Equations();
       }

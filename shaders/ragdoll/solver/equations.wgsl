@@ -39,9 +39,11 @@ fn crossBoth(v: vec3f, m: mat2x3f) -> mat2x3f {
   return mat2x3f(cross(v, m[0]), cross(v, m[1]));
 }
 
-// Of a symmetric, positive definite matrix, by its Cholesky factor. Cofactors would cancel where one term dominates.
-fn invertSymmetric(m: mat3x3f) -> mat3x3f {
-  let least = 1e-7 * (m[0].x + m[1].y + m[2].z);
+// For a symmetric, positive definite matrix: a triangular K with inverse(m) = transpose(K) * K, by Cholesky's method.
+// A contact's weight is a million times a hand's inertia. A product with K loses half as many digits to that as a
+// product with the inverse would.
+fn inverseFactor(m: mat3x3f) -> mat3x3f {
+  let least = 1e-7 * abs(m[0].x + m[1].y + m[2].z) + 1e-12;
   let x = inverseSqrt(max(m[0].x, least));
   let yx = m[0].y * x;
   let zx = m[0].z * x;
@@ -50,7 +52,12 @@ fn invertSymmetric(m: mat3x3f) -> mat3x3f {
   let z = inverseSqrt(max(m[2].z - zx * zx - zy * zy, least));
   let second = vec3f(-yx * x, 1, 0) * y;
   let third = (vec3f(-zx * x, 0, 1) - zy * second) * z;
-  return mat3x3f(x * x, 0, 0, 0, 0, 0, 0, 0, 0) + outerProduct(second, second) + outerProduct(third, third);
+  return transpose(mat3x3f(vec3f(x, 0, 0), second, third));
+}
+
+fn invertSymmetric(m: mat3x3f) -> mat3x3f {
+  let factor = inverseFactor(m);
+  return transpose(factor) * factor;
 }
 
 fn addEquations(a: Equations, b: Equations) -> Equations {

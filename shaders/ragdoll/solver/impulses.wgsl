@@ -157,5 +157,5 @@ fn applyImpulses(@builtin(global_invocation_id) id: vec3u) {
     }
   }
   limitSpeed();
-  storeHeader(HEADER_STATUS, vec4f(0, 0, loadHeader(HEADER_STATUS).z, 0));
+  storeHeader(HEADER_STATUS, vec4f(JUST_STRUCK, 0, loadHeader(HEADER_STATUS).z, 0));
 }

@@ -8,11 +8,13 @@ const JOINT_FRICTION = 0.4;
 const JOINT_CREEP = 0.004;
 // A hand has so little inertia that it would flap.
 const MIN_DAMPED_INERTIA = 2e-4;
+// That grows up to this many times as a ragdoll settles, or a hand that it lies on would chatter.
+const MAX_TIP_SETTLING = 12.0;
 // From this strength up, a joint has no friction.
 const FRICTIONLESS_STRENGTH = 0.1;
 
 fn frictionWeight(body: u32, spin: vec3f, seconds: f32) -> f32 {
-  let inertia = settings.bodies[body].limbInertia + MIN_DAMPED_INERTIA;
+  let inertia = settings.bodies[body].limbInertia + MIN_DAMPED_INERTIA * min(jointSettling, MAX_TIP_SETTLING);
   let dry = JOINT_FRICTION * pace / (length(spin) + JOINT_CREEP * pace);
   return inertia * pace * seconds * (JOINT_DAMPING + dry) * jointSettling;
 }

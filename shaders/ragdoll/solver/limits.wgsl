@@ -2,6 +2,8 @@
 
 // Against the whole ragdoll's mass and size, in which a limb's inertia is about 0.01.
 const LIMIT_WEIGHT = 0.5;
+// A far larger weight would round a small limb's inertia away.
+const MAX_LIMIT_WEIGHT_PER_INERTIA = 5000.0;
 // A range that is narrower than this is held from both sides at once.
 const LOCKED_RANGE = 0.03;
 // A joint may pass its limit by this without being moved back. That keeps a resting joint in touch with its limit.
@@ -78,19 +80,26 @@ fn chooseLimits(endTime: f32) {
   }
 }
 
-// Keeps `angle` within `limit` to either side. Its rate is the dot product of `axis` and `spin`.
-fn addLimitTerm(terms: ptr<function, JointTerms>, angle: f32, limit: f32, axis: vec3f, spin: vec3f, seconds: f32) {
-  let next = angle + dot(axis, spin) * seconds;
+// What the three limits of a joint have in common. `spin` is as for addLimits.
+struct LimitState {
+  spin: vec3f,
+  weight: f32,
+}
+
+// Keeps `angle` within `limit` to either side. Its rate is the dot product of `axis` and the spin.
+fn addLimitTerm(terms: ptr<function, JointTerms>, angle: f32, limit: f32, axis: vec3f, state: LimitState, seconds: f32) {
+  let rate = dot(axis, state.spin);
+  let next = angle + rate * seconds;
   let side = select(1.0, -1.0, next < 0);
   let isLocked = limit < LOCKED_RANGE;
   let room = limit - side * angle;
   let correction = select(side * gapToClose(room, LIMIT_SLOP), clamp(next, -limit, limit) - angle, isLocked);
   let isReached = side * (next - angle) > freeTravel(room, LIMIT_SLOP);
-  let weighted = axis * select(0, LIMIT_WEIGHT, isLocked | isReached);
+  let weighted = axis * select(0, state.weight, isLocked | (isReached & !isSpreadingBlow));
   (*terms).weight += outerProduct(weighted, axis);
   (*terms).impulse[1] += weighted * (correction / seconds);
   // A limit must not hold a joint that its drive is taking away from it.
-  (*terms).impulse[0] += weighted * select(0, side * min(side * dot(axis, spin), 0), !isLocked & (control.strength > 0));
+  (*terms).impulse[0] += weighted * select(0, side * min(side * rate, 0), !isLocked & (control.strength > 0));
 }
 
 // `spin` is the body's, less its parent's, with what its drive is about to add.
@@ -104,9 +113,10 @@ fn addLimits(terms: ptr<function, JointTerms>, body: u32, parentRotation: vec4f,
   let next = pose.angles.yz + (spin * axes).yz * seconds;
   let outward = normalizeOr(vec3f(0, next / (limits.yz * limits.yz + 1e-6)), vec3f(0, 1, 0));
   let normal = select(outward, vec3f(0, 1, 0), isBox);
-  addLimitTerm(terms, pose.angles.x, limits.x, axes[0], spin, seconds);
-  addLimitTerm(terms, dot(normal, pose.angles), length(normal * limits), axes * normal, spin, seconds);
-  addLimitTerm(terms, pose.angles.z, select(1e3, limits.z, isBox), axes[2], spin, seconds);
+  let state = LimitState(spin, min(LIMIT_WEIGHT, MAX_LIMIT_WEIGHT_PER_INERTIA * settings.bodies[body].limbInertia));
+  addLimitTerm(terms, pose.angles.x, limits.x, axes[0], state, seconds);
+  addLimitTerm(terms, dot(normal, pose.angles), length(normal * limits), axes * normal, state, seconds);
+  addLimitTerm(terms, pose.angles.z, select(1e3, limits.z, isBox), axes[2], state, seconds);
 }
 
 // A substep sees a limit coming only from the velocities before it. This takes back what an impact has forced through.

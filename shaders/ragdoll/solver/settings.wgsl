@@ -48,6 +48,9 @@ struct Settings {
 const MAX_SPEED = 60.0;
 const MAX_BODY_SPEED = 2000.0;
 
+// In place of the seconds for which a ragdoll has lain still.
+const JUST_STRUCK = -1.0;
+
 @group(0) @binding(0) var<uniform> settings: Settings;
 
 // HEADER_ORIGIN and HEADER_REMAINDER.

@@ -1,9 +1,10 @@
 // When a ragdoll falls asleep. Speeds are in units of `pace`, in which 1 is about 4 m/s for a person.
 
-// It is still while no body moves faster than this, and sleeps after being still for a while. The speed rises with
-// its time on the ground, so that a trapped limb that creeps cannot keep it awake.
+// It is still while no body moves faster than this, and sleeps after being still for a while.
 const STILL_SPEED = 0.02;
 const STILL_SECONDS = 0.3;
+// After this long on the ground only its centre of mass counts, so that a trapped limb cannot keep it awake.
+const PATIENCE_SECONDS = 1.8;
 // A body is soft, and loses its motion on the ground sooner than rigid capsules would. So the longer a ragdoll has been
 // on the ground, the more it resists rolling, and the more its joints stiffen whenever it is slower than this.
 const SETTLING_SPEED = 0.35;
@@ -47,13 +48,13 @@ fn chooseSettling(speed: f32) {
   jointSettling = 1 + progress * progress * progress * max(1 - speed / (SETTLING_SPEED * pace), 0);
 }
 
-// It goes by the farthest that any body has moved in the step, which counts corrections too.
-fn updateSleep(farthest: f32) {
+// From how far the fastest body and the centre of mass have moved in the step, which counts corrections too.
+fn updateSleep(farthest: f32, centerMoved: f32) {
   let isSupported = isLimp() & (hasTouched | all(gravity == vec3f()));
-  let stillSpeed = STILL_SPEED * pace * max(status.groundSeconds / SETTLING_SECONDS, 1);
-  let isStill = isSupported & (allowedDepth == 0) & (farthest < stillSpeed * STEP_SECONDS);
+  let moved = select(farthest, centerMoved, status.groundSeconds > PATIENCE_SECONDS);
+  let isStill = isSupported & (allowedDepth == 0) & (moved < STILL_SPEED * pace * STEP_SECONDS);
   let change = select(-UNSETTLING_RATE, 1, isSupported) * STEP_SECONDS;
   status.groundSeconds = clamp(status.groundSeconds + change, 0, MAX_GROUND_SECONDS);
-  status.stillSeconds = select(0, status.stillSeconds + STEP_SECONDS, isStill);
+  status.stillSeconds = select(0, max(status.stillSeconds, 0) + STEP_SECONDS, isStill);
   status.isAsleep = status.stillSeconds > STILL_SECONDS;
 }

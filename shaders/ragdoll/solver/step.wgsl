@@ -22,6 +22,10 @@ const EASING_SHARE = 0.2;
 var<private> gravity: vec3f;
 // The square root of gravity's strength, in 1 / seconds. A fall looks alike at any size if its speeds scale with this.
 var<private> pace: f32;
+// A contact or a limit acts on whatever does not move away from it, so it would hold down a lying ragdoll of which only
+// one body has been struck. A blow is therefore first spread through the joints, in an instant in which neither acts.
+var<private> isSpreadingBlow: bool;
+const INSTANT = 1e-6;
 
 fn isEasingIn() -> bool {
   return status.age < EASING_SECONDS - STEP_SECONDS / 2;
@@ -55,8 +59,9 @@ fn simulate(time: f32, travel: f32) {
   let count = u32(clamp(ceil(travel / SUBSTEP_TRAVEL), f32(MIN_SUBSTEPS), f32(MAX_SUBSTEPS)));
   let seconds = STEP_SECONDS / f32(count);
   contactMargin = BASE_MARGIN + 1.5 * min(travel * f32(min(count, SUBSTEPS_PER_SEARCH)) / f32(count), 0.3);
-  inheritedDepth = INHERITED_DEPTH;
+  inheritedDepth = select(INHERITED_DEPTH, 1.5 * CONTACT_TOLERANCE, isEasingIn());
   allowedDepth = 0;
+  isSpreadingBlow = (status.stillSeconds == JUST_STRUCK) & isFullyDynamic();
   var done = 0u;
   loop {
     findContacts();
@@ -65,8 +70,9 @@ fn simulate(time: f32, travel: f32) {
     }
     findPairs(contactMargin / 2);
     let next = min(count - done, SUBSTEPS_PER_SEARCH);
-    takeSubsteps(next, time + f32(done) * seconds, seconds);
-    done += next;
+    takeSubsteps(select(next, 1, isSpreadingBlow), time + f32(done) * seconds, select(seconds, INSTANT, isSpreadingBlow));
+    done += select(next, 0, isSpreadingBlow);
+    isSpreadingBlow = false;
     inheritedDepth = 1e9;
     if (done == count) {
       enforceLimits();
@@ -90,15 +96,21 @@ fn stepRagdoll(time: f32) {
   findNearColliders(bodies[0].center, RAGDOLL_REACH + travel);
   simulate(time, travel);
   if (isFullyDynamic()) {
-    enforceContacts();
-    let after = sumBodies();
+    enforceContacts(select(CONTACT_TOLERANCE, RESTING_TOLERANCE, length(before.velocity) < SETTLING_SPEED * pace / 2));
+  }
+  let after = sumBodies();
+  if (!areFiniteBits(bitcast<vec4u>(vec4f(after.center + after.angularMomentum, after.topSpeed)))) {
+    discardStep();
+    return;
+  }
+  if (isFullyDynamic()) {
     if (!hasTouched) {
       conserveInFlight(before, after);
     } else if (isLimp() & (allowedDepth == 0)) {
       limitEnergy(before, after);
     }
   }
-  updateSleep(storeBodies());
+  updateSleep(storeBodies(), distance(before.center, after.center));
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
