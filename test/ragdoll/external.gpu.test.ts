@@ -1,12 +1,15 @@
 import { explode, ragdoll, springBones, standOnGround } from 'phalanx-gpu';
+import { createAgents } from 'phalanx-gpu/agents';
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { drawnRecords, lookAt } from '../crowd/fixtures.js';
+import { move, walker } from '../locomotion/walking.js';
 import { useEngine } from '../support/engine.js';
 import { maxDifference } from '../support/numbers.js';
 import { seededRandom } from '../support/random.js';
 import { farthestApart, jointPositions, ragdollCrowd, run, runUntilAsleep, STEP } from './falling.js';
 import { fleshedHumanoid } from './fixtures.js';
+import { GET_UP, risingHumanoid } from './get-up-fixtures.js';
 
 const gpu = useEngine();
 const ARM = ['humanoid:LeftUpperArm', 'humanoid:LeftLowerArm', 'humanoid:LeftHand'];
@@ -183,6 +186,34 @@ describe('written joints', () => {
     await expectJoints(crowd, id, all, whole);
   });
 
+  test('stay in the world on an agent, and on its rider', async () => {
+    const [horses, riders] = [await ragdollCrowd(gpu), await ragdollCrowd(gpu)];
+    const agents = await createAgents(gpu.engine);
+    onTestFinished(() => agents.destroy());
+    const [horse, rider] = [horses.spawn(), riders.spawn({ scale: 0.5 })];
+    horses.play(horse, 'walk');
+    riders.attach(rider, horses, horse, 'humanoid:Head');
+    agents.add(horses).moveTo(horse, [20, 0, 5]);
+    const arm = scattered(3, [0, 1.5, 0]);
+    horses.ragdoll().setJoints(horse, ARM, arm);
+    riders.ragdoll().setJoints(rider, ARM, arm);
+    run(gpu.engine, 0.5);
+    await expectJoints(horses, horse, ARM, arm);
+    await expectJoints(riders, rider, ARM, arm);
+
+    const all = bodyNames(horses);
+    const whole = scattered(all.length, [-3, 1, 0]);
+    horses.ragdoll().setJoints(horse, all, whole);
+    riders.ragdoll().setJoints(rider, all, whole);
+    run(gpu.engine, 0.2);
+    await expectJoints(horses, horse, all, whole);
+    await expectJoints(riders, rider, all, whole);
+    horses.ragdoll().release(horse);
+    run(gpu.engine, 1);
+    await gpu.engine.sync();
+    expect(horses.position(horse)[0]).toBeGreaterThan(-2.5);
+  });
+
   test('show each write, on a character that is frozen too', async () => {
     const crowd = await ragdollCrowd(gpu);
     const id = crowd.spawn();
@@ -216,6 +247,7 @@ describe('a character whose whole body is written', () => {
     const held = await jointPositions(crowd, id);
     crowd.setMotion(id, { velocity: [0, 0, 5] });
     crowd.teleport(id, { position: [0, 0, 0], yaw: 1 });
+    ragdolls.flinch(id, { impulse: [0, 0, 50], joint: 'humanoid:Head' });
     expect(explode(gpu.engine, { position: [0, 0, 0], radius: 100 })).toEqual([]);
     run(gpu.engine, 0.5);
     expect(farthestApart(held, await jointPositions(crowd, id))).toBeLessThan(TENTH_OF_A_MILLIMETRE);
@@ -241,6 +273,22 @@ describe('a character whose whole body is written', () => {
     // A foot has moved by over 20 cm in those two steps.
     expect(farthestApart(solved, await jointPositions(crowd, id, all))).toBeLessThan(0.03);
     expect(ragdolls.counts.awake).toBe(0);
+  });
+
+  test('gets up from where it was put', async () => {
+    const crowd = await ragdollCrowd(gpu, { getUp: GET_UP }, { character: risingHumanoid() });
+    const [ragdolls, all] = [crowd.ragdoll(), bodyNames(crowd)];
+    const id = crowd.spawn({ position: [0, -0.8, 0] });
+    crowd.play(id, 'idle');
+    tumble(crowd, id, 30, 10, Math.PI);
+    const lying = await jointPositions(crowd, id, all);
+    ragdolls.getUp(id);
+    gpu.engine.update(0);
+    expect(farthestApart(lying, await jointPositions(crowd, id, all))).toBeLessThan(1e-3);
+    run(gpu.engine, 4);
+    expect(ragdolls.isDown(id)).toBe(false);
+    const [head] = await jointPositions(crowd, id, ['humanoid:Head']);
+    expect(head.distanceTo(new Vector3(5, 1.6, 0))).toBeLessThan(1);
   });
 
   test('can be taken from where the solver has left it', async () => {
@@ -328,29 +376,37 @@ test('a snapshot holds the last writes, their velocities and a fade', async () =
   }
 });
 
-test('rigidBodies gives the velocities that the next moment shows', async () => {
-  const crowd = await ragdollCrowd(gpu);
-  const id = crowd.spawn({ yaw: 1, scale: 2 });
-  crowd.play(id, 'walk');
-  crowd.setMotion(id, { velocity: [2, 0, 0], yaw: 1 });
-  gpu.engine.update(0.21);
-  const bodies = crowd.ragdoll().rigidBodies(id);
-  gpu.engine.update(0.01);
-  const later = crowd.ragdoll().rigidBodies(id, await crowd.readJoints(id));
-  const quaternion = ({ x, y, z, w }) => new Quaternion(x, y, z, w);
-  bodies.forEach(({ position, rotation, velocity, angularVelocity, capsule }, i) => {
-    const spin = vector(angularVelocity);
-    const turn = new Quaternion().setFromAxisAngle(spin.clone().normalize(), spin.length() * 0.01);
+test.each(['a clip', 'locomotion'])(
+  'rigidBodies gives the velocities that the next moment of %s shows',
+  async (kind) => {
+    const crowd = await ragdollCrowd(
+      gpu,
+      {},
+      kind === 'a clip' ? {} : { character: walker(), graph: move() },
+    );
+    const id = crowd.spawn({ yaw: 1, scale: 2 });
+    if (kind === 'a clip') crowd.play(id, 'walk');
+    crowd.setMotion(id, { velocity: [2, 0, 0], yaw: 1 });
+    run(gpu.engine, 1.2);
+    gpu.engine.update(0.01);
+    const bodies = crowd.ragdoll().rigidBodies(id);
+    gpu.engine.update(0.01);
+    const later = crowd.ragdoll().rigidBodies(id, await crowd.readJoints(id));
+    const quaternion = ({ x, y, z, w }) => new Quaternion(x, y, z, w);
+    bodies.forEach(({ position, rotation, velocity, angularVelocity, capsule }, i) => {
+      const spin = vector(angularVelocity);
+      const turn = new Quaternion().setFromAxisAngle(spin.clone().normalize(), spin.length() * 0.01);
+      expect(
+        vector(position).addScaledVector(vector(velocity), 0.01).distanceTo(later[i].position),
+      ).toBeLessThan(2e-3);
+      expect(turn.multiply(quaternion(rotation)).angleTo(quaternion(later[i].rotation))).toBeLessThan(2e-3);
+      expect(capsule.radius).toBeCloseTo(2 * crowd.ragdoll().bodies[i].radius);
+    });
     expect(
-      vector(position).addScaledVector(vector(velocity), 0.01).distanceTo(later[i].position),
-    ).toBeLessThan(2e-3);
-    expect(turn.multiply(quaternion(rotation)).angleTo(quaternion(later[i].rotation))).toBeLessThan(2e-3);
-    expect(capsule.radius).toBeCloseTo(2 * crowd.ragdoll().bodies[i].radius);
-  });
-  expect(Math.max(...bodies.map(({ angularVelocity }) => vector(angularVelocity).length()))).toBeGreaterThan(
-    2,
-  );
-});
+      Math.max(...bodies.map(({ angularVelocity }) => vector(angularVelocity).length())),
+    ).toBeGreaterThan(2);
+  },
+);
 
 test('bad input is refused by name, and writes nothing', async () => {
   const crowd = await ragdollCrowd(gpu);

@@ -62,21 +62,26 @@ export function centersOf({ model }: RagdollSetup, poses: readonly BodyPose[], s
   );
 }
 
+/** A body as the clips pose it, before modifiers. */
+export type AnimatedBodies = (body: number) => BodyPose;
+
 /**
- * Each body as the clips pose it, before modifiers, or as it is overridden. Clips are sampled only where they are needed.
+ * Sampling clips on the CPU is slow, so each body is sampled only if it is asked for, and only once.
  *
  * @param secondsAhead Moves the clips on, but not the character.
  */
-export function poseBodies(
-  dolls: Dolls,
-  slot: number,
-  overrides: BodyOverrides,
-  secondsAhead = 0,
-): BodyPose[] {
+export function animatedBodies(dolls: Dolls, slot: number, secondsAhead = 0): AnimatedBodies {
   const { bodies } = dolls.setup.model;
   const known: BodyPose[] = [];
-  const animated = (body: number): BodyPose =>
-    (known[body] ??= animatedPose(dolls, slot, bodies[body].joint, secondsAhead));
+  return (body) => (known[body] ??= animatedPose(dolls, slot, bodies[body].joint, secondsAhead));
+}
+
+/** Each body as it is overridden, or else as it is animated against its parent. */
+export function poseBodies(
+  { model: { bodies } }: RagdollSetup,
+  animated: AnimatedBodies,
+  overrides: BodyOverrides,
+): BodyPose[] {
   const poses: BodyPose[] = [];
   bodies.forEach(({ parent }, body) => {
     const override = overrides[body];

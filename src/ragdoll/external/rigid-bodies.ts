@@ -6,7 +6,14 @@ import type { Attachments } from '../../crowd/attachments.js';
 import type { Dolls } from '../dolls.js';
 import { centerOf } from '../model-data.js';
 import { LOOK_AHEAD_SECONDS } from '../start-motion.js';
-import { centersOf, characterTransform, poseBodies, poseOfMatrix, type BodyPose } from './body-poses.js';
+import {
+  animatedBodies,
+  centersOf,
+  characterTransform,
+  poseBodies,
+  poseOfMatrix,
+  type BodyPose,
+} from './body-poses.js';
 import { checkMatrices } from './transform-input.js';
 
 /**
@@ -80,8 +87,10 @@ export function describeRigidBodies(
       : checkMatrices('rigidBodies', matrices, setup.rig.skeleton.names.length);
   const { scale } = characterTransform(dolls, slot);
   const overrides = dolls.written.overridesOf(slot);
-  const own = poseBodies(dolls, slot, overrides);
-  const later = dolls.get(slot)?.isDown ? own : poseBodies(dolls, slot, overrides, LOOK_AHEAD_SECONDS);
+  const own = poseBodies(setup, animatedBodies(dolls, slot), overrides);
+  const later = dolls.get(slot)?.isDown
+    ? own
+    : poseBodies(setup, animatedBodies(dolls, slot, LOOK_AHEAD_SECONDS), overrides);
   const motions = motionsBetween(dolls, own, later, scale);
   const characterVelocity = velocityOf(dolls.crowd.attachments, slot);
   const poses = given ? bodies.map(({ joint }) => poseOfMatrix(setup, joint, given[joint])) : own;

@@ -5,10 +5,12 @@ import { KeptRecords } from '../../still/kept-records.js';
 import type { Doll } from '../doll.js';
 import type { Dolls } from '../dolls.js';
 import {
+  animatedBodies,
   centersOf,
   characterTransform,
   fallenOverrides,
   poseBodies,
+  type AnimatedBodies,
   type BodyOverride,
   type BodyOverrides,
 } from './body-poses.js';
@@ -129,7 +131,7 @@ export class WrittenDolls {
   }
 
   /** Makes a character's record, transform and pose row agree with a pose. */
-  show(slot: number, pose: WrittenPose): void {
+  show(slot: number, pose: WrittenPose, animated = animatedBodies(this.dolls, slot)): void {
     const { dolls } = this;
     const { crowd, setup } = dolls;
     const shown = bodiesToShow(setup, pose.overrides);
@@ -138,7 +140,7 @@ export class WrittenDolls {
     if (old && !(shown && isCurrent)) dolls.remove(old);
     if (!shown) return;
     const doll = isCurrent ? old : this.begin(slot, pose);
-    if (doll.isDown) this.moveCharacter(slot, pose);
+    if (doll.isDown) this.moveCharacter(slot, pose, animated);
     pose.transform = crowd.controller.transformCommands.rowAt(slot).slice();
     writeEntries(dolls, doll, pose.overrides);
     dolls.poses.show(doll.poseRow, shown);
@@ -154,12 +156,14 @@ export class WrittenDolls {
     // A game that writes an arm in every frame must not stop its owner from falling.
     if (doll?.isDown && !known && !given[0]) return;
     const pose = known ?? new WrittenPose();
+    const animated = animatedBodies(dolls, slot);
     const before = pose.holdsFirstBody ? [...pose.overrides] : undefined;
     given.forEach((override, body) => {
       const { pivot, rotation } = override as BodyOverride;
       // The character is about to be moved, so its first body needs a place of its own.
       const place =
-        pivot ?? (body === 0 ? poseBodies(dolls, slot, this.overridesOf(slot))[0].pivot : undefined);
+        pivot ??
+        (body === 0 ? poseBodies(dolls.setup, animated, this.overridesOf(slot))[0].pivot : undefined);
       pose.overrides[body] = { pivot: place, rotation };
       pose.fadingBodies &= ~(1 << body);
     });
@@ -169,9 +173,9 @@ export class WrittenDolls {
       given.every((_, body) => isSameOverride(before[body], pose.overrides[body]))
     )
       return;
-    if (before) this.measureVelocities(slot, pose, before);
+    if (before) this.measureVelocities(slot, pose, before, animated);
     pose.writtenAt = dolls.crowd.time;
-    this.show(slot, pose);
+    this.show(slot, pose, animated);
   }
 
   private begin(slot: number, pose: WrittenPose): Doll {
@@ -189,11 +193,11 @@ export class WrittenDolls {
     return doll;
   }
 
-  private moveCharacter(slot: number, pose: WrittenPose): void {
+  private moveCharacter(slot: number, pose: WrittenPose, animated: AnimatedBodies): void {
     const { dolls } = this;
     const { transforms, transformCommands } = dolls.crowd.controller;
     const { scale } = characterTransform(dolls, slot);
-    const position = footprintOf(dolls.setup, poseBodies(dolls, slot, pose.overrides), scale);
+    const position = footprintOf(dolls.setup, poseBodies(dolls.setup, animated, pose.overrides), scale);
     transformCommands.bringToPresent(slot);
     transforms.set(slot, { position }, 0);
     dolls.transforms.setVelocity(
@@ -203,7 +207,12 @@ export class WrittenDolls {
     transformCommands.onMove?.([slot]);
   }
 
-  private measureVelocities(slot: number, pose: WrittenPose, before: BodyOverrides): void {
+  private measureVelocities(
+    slot: number,
+    pose: WrittenPose,
+    before: BodyOverrides,
+    animated: AnimatedBodies,
+  ): void {
     const { dolls } = this;
     const { scale } = characterTransform(dolls, slot);
     const elapsed = dolls.crowd.time - pose.writtenAt;
@@ -211,7 +220,7 @@ export class WrittenDolls {
     if (elapsed > 0) Object.assign(pose, { interval: elapsed, velocities: [] });
     if (pose.interval === 0) return;
     const [from, to] = [before, pose.overrides].map((each) =>
-      centersOf(dolls.setup, poseBodies(dolls, slot, each), scale),
+      centersOf(dolls.setup, poseBodies(dolls.setup, animated, each), scale),
     );
     pose.velocities = to.map((center, body) =>
       vec3d.addScaled(

@@ -7,6 +7,7 @@ import type { Dolls } from '../dolls.js';
 import { ENTRY, ENTRY_SPACE, POSE } from '../layout.js';
 import type { RagdollSetup } from '../setup.js';
 import {
+  animatedBodies,
   animatedPose,
   carry,
   characterTransform,
@@ -54,7 +55,9 @@ export function writeEntries(dolls: Dolls, { slot, poseRow, isDown }: Doll, over
     if (pivot && !isDown)
       return { space: ENTRY_SPACE.world, rotation, position: vec3d.subtract(pivot, anchor) };
     if (!pivot && !isFree) return { space: ENTRY_SPACE.worldRotation, rotation };
-    const pose = pivot ? (overrides[body] as BodyPose) : (poses ??= poseBodies(dolls, slot, overrides))[body];
+    const pose = pivot
+      ? (overrides[body] as BodyPose)
+      : (poses ??= poseBodies(dolls.setup, animatedBodies(dolls, slot), overrides))[body];
     return inModel(pose, transform);
   });
   storeEntries(dolls, poseRow, entries);
@@ -65,7 +68,7 @@ export function writeEntries(dolls: Dolls, { slot, poseRow, isDown }: Doll, over
 export function writeSleepersEntries(dolls: Dolls, { slot, poseRow }: Doll, overrides: BodyOverrides): void {
   const { driven, model } = dolls.setup;
   const transform = characterTransform(dolls, slot);
-  const bodies = poseBodies(dolls, slot, overrides);
+  const bodies = poseBodies(dolls.setup, animatedBodies(dolls, slot), overrides);
   const animated = (joint: number): BodyPose => animatedPose(dolls, slot, joint);
   const poses = driven.map(({ joint, body, isBetween }) =>
     isBetween ? carry(animated(joint), animated(model.bodies[body].joint), bodies[body]) : bodies[body],
