@@ -65,6 +65,20 @@ export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
       'battle.ts',
     ),
   ],
+  Physics: [
+    example(
+      'Ragdolls',
+      'Click someone to hit them, or the ground for an explosion. They all get up again.',
+      'ragdolls.ts',
+      'ragdolls-arena.ts',
+    ),
+    example(
+      'Rapier',
+      'Three runners become Rapier’s rigid bodies, and knock over its crates. The onlookers cost it nothing.',
+      'rapier.ts',
+      'rapier-ragdoll.ts',
+    ),
+  ],
   Modifiers: [
     example('Two-bone IK', 'An arm with a pole, and a leg. Drag the targets.', 'two-bone-ik.ts'),
     example(

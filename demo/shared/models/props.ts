@@ -1,7 +1,7 @@
-// Each prop is a character of one joint, shaped to sit on a joint of the mannequin with no offset.
+// Each prop is a character of one joint. Weapons are shaped to sit on a joint of the mannequin with no offset.
 import { createCharacter, createMesh, createSkeleton, type Character, type MeshOptions } from 'phalanx-gpu';
 import { mat4, type Mat4 } from 'wgpu-matrix';
-import { ball, bar, lathe, merge, transform, type Shape } from './shapes.js';
+import { ball, bar, lathe, merge, sheet, transform, type Shape } from './shapes.js';
 
 type Finish = MeshOptions['material'];
 
@@ -19,6 +19,25 @@ function prop(name: string, place: Mat4, ...parts: [Shape, Finish][]): Character
     createMesh({ skeleton, name, joint: 'grip', ...transform(shape, place), material }),
   );
   return createCharacter({ name, skeleton, meshes });
+}
+
+/** A cube of 1 m about its origin. */
+export function createCrate(): Character {
+  const side = sheet(1, 1, (u, v) => [u - 0.5, v - 0.5, 0.5]);
+  const turns = [0, 1, 2, 3].map((quarter) => mat4.rotationY((quarter * Math.PI) / 2));
+  turns.push(mat4.rotationX(Math.PI / 2), mat4.rotationX(-Math.PI / 2));
+  return prop('crate', mat4.identity(), [
+    merge(...turns.map((turn) => transform(side, turn))),
+    { baseColor: [0.6, 0.36, 0.15, 1] },
+  ]);
+}
+
+/** A ball with a radius of 1 m about its origin. */
+export function createBoulder(): Character {
+  return prop('boulder', mat4.identity(), [
+    ball([0, 0, 0], [1, 1, 1], 24),
+    { baseColor: [0.3, 0.3, 0.32, 1] },
+  ]);
 }
 
 const blade = (outline: number[][]): Shape => transform(lathe(outline, 4), mat4.scaling([0.3, 1, 1]));
