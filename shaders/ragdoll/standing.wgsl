@@ -14,8 +14,8 @@ const MAX_ANGULAR_ACCELERATION = 400.0;
 const MAX_VELOCITY_CHANGE = 8.0;
 // In radians per second. A character that turns faster has been placed, and its limp limbs turn with it.
 const MAX_TURN_SPEED = 25.0;
-// The solver simulates no more of one update than this.
-const MAX_SIMULATED_SECONDS = 0.13;
+// The solver simulates no more of one update than this, so it would miss a part of any turn in a longer one.
+const MAX_SIMULATED_SECONDS = 0.134;
 // The first move of a character that the game places before each update shows only in the second capture.
 const UNCERTAIN_CAPTURES = 2.0;
 
@@ -28,7 +28,7 @@ fn isFindingVelocities() -> bool {
 }
 
 fn isPlacedTurn(turn: vec4f) -> bool {
-  return quatAngle(turn) > MAX_TURN_SPEED * min(capture.seconds, MAX_SIMULATED_SECONDS);
+  return quatAngle(turn) > select(MAX_TURN_SPEED * capture.seconds, 1e-3, capture.seconds > MAX_SIMULATED_SECONDS);
 }
 
 fn isJolt(body: u32, velocity: vec3f, size: f32) -> bool {

@@ -75,7 +75,8 @@ fn chooseLimits(endTime: f32) {
     let limits = bodies[body].limits;
     let angles = jointAngles(body, bodies[parentOf(body)].rotation, bodies[body].rotation);
     let allowed = clampAngles(angles, limits);
-    let isInherited = !isFlinch & (isEasingIn() | (distance(angles, allowed) > 1.2 * LIMIT_TOLERANCE));
+    // A standing character's later excess comes from a jump of its animation, so its limbs may jump too.
+    let isInherited = !isFlinch & (isEasingIn() | (isDynamic(0) & (distance(angles, allowed) > 1.2 * LIMIT_TOLERANCE)));
     bodies[body].limits = widenLimits(limits, mix(allowed, angles, select(0, keptOverlap(), isInherited)));
   }
 }
