@@ -56,10 +56,22 @@ fn rootCenter() -> vec3f {
   return mix(loadBody(0, BODY_CENTER).xyz, loadHeader(HEADER_PREVIOUS_ROOT).xyz, lookBack);
 }
 
-fn bodyRotation(body: u32) -> vec4f {
-  let present = loadBody(body, BODY_ROTATION);
-  let previous = loadBody(body, BODY_PREVIOUS_ROTATION);
+fn betweenSteps(present: vec4f, previous: vec4f) -> vec4f {
   return quatNormalize(mix(present, select(previous, -previous, dot(present, previous) < 0), lookBack));
+}
+
+fn worldRotation(body: u32) -> vec4f {
+  return betweenSteps(loadBody(body, BODY_ROTATION), loadBody(body, BODY_PREVIOUS_ROTATION));
+}
+
+// Against the parent body. Two bodies that were interpolated each by itself could bend a fast knee the wrong way.
+fn jointRotation(body: u32) -> vec4f {
+  let parent = ragdollModel.bodies[body].parent;
+  // The parent of a limp limb has moved with the animation since the last step.
+  if (!isDynamic(0) & isLimpBody(body) & !isLimpBody(parent)) {
+    return quatMultiply(quatInverse(worldRotation(parent)), worldRotation(body));
+  }
+  return betweenSteps(rotationInParent(body, BODY_ROTATION), rotationInParent(body, BODY_PREVIOUS_ROTATION));
 }
 
 // From the body's pivot to its centre.
@@ -67,33 +79,32 @@ fn centerOffset(body: u32) -> vec3f {
   return ragdollModel.bodies[body].center * loadBody(body, BODY_CENTER).w;
 }
 
-// From the origin, along the chain of bodies, so that the joints stay closed between two steps.
-fn pivotOf(body: u32) -> vec3f {
-  var pivot = rootCenter() - quatRotate(bodyRotation(0), centerOffset(0));
+// It follows the chain of bodies, so that the joints stay closed between two steps.
+fn freeEntryOf(body: u32, characterPosition: vec3f) -> PoseEntry {
+  var rotation = NO_ROTATION;
+  var pivot = vec3f();
   for (var child = body; child != 0; child = ragdollModel.bodies[child].parent) {
-    let parent = ragdollModel.bodies[child].parent;
-    pivot += quatRotate(bodyRotation(parent), centerOffset(parent) + loadBody(child, BODY_ANCHOR).xyz);
+    let local = jointRotation(child);
+    rotation = quatMultiply(local, rotation);
+    pivot = quatRotate(local, pivot) + centerOffset(ragdollModel.bodies[child].parent) + loadBody(child, BODY_ANCHOR).xyz;
   }
-  return pivot;
+  let root = worldRotation(0);
+  let offset = rootCenter() + quatRotate(root, pivot - centerOffset(0)) - characterPosition;
+  let toModel = quatInverse(loadHeader(HEADER_CHARACTER_ROTATION));
+  let position = quatRotate(toModel, offset) / loadHeader(HEADER_ORIGIN).w;
+  return PoseEntry(quatMultiply(toModel, quatMultiply(root, rotation)), position, ENTRY_SPACE_MODEL);
 }
 
 // `characterPosition` counts from the origin.
 fn entryOf(joint: DrivenJoint, characterPosition: vec3f) -> PoseEntry {
-  let rotation = bodyRotation(joint.body);
   if (joint.isFree != 0) {
-    let toModel = quatInverse(loadHeader(HEADER_CHARACTER_ROTATION));
-    let position = quatRotate(toModel, pivotOf(joint.body) - characterPosition) / loadHeader(HEADER_ORIGIN).w;
-    return PoseEntry(quatMultiply(toModel, rotation), position, ENTRY_SPACE_MODEL);
+    return freeEntryOf(joint.body, characterPosition);
   }
-  let parent = ragdollModel.bodies[joint.body].parent;
-  let local = againstParentJoint(joint.body, bodyRotation(parent), rotation);
+  let toParentJoint = quatInverse(loadBody(joint.body, BODY_PARENT_ROTATION));
+  let local = quatMultiply(toParentJoint, jointRotation(joint.body));
   if (isDynamic(0) | isLimpBody(joint.body)) {
     return PoseEntry(local, vec3f(), ENTRY_SPACE_PARENT);
   }
-  let animated = againstParentJoint(joint.body, loadBody(parent, BODY_TARGET_ROTATION), loadBody(joint.body, BODY_TARGET_ROTATION));
+  let animated = quatMultiply(toParentJoint, rotationInParent(joint.body, BODY_TARGET_ROTATION));
   return PoseEntry(quatMultiply(local, quatInverse(animated)), vec3f(), ENTRY_SPACE_OFFSET);
-}
-
-fn againstParentJoint(body: u32, parentRotation: vec4f, rotation: vec4f) -> vec4f {
-  return quatMultiply(quatInverse(quatMultiply(parentRotation, loadBody(body, BODY_PARENT_ROTATION))), rotation);
 }

@@ -47,11 +47,6 @@ fn addTargetVelocities(body: u32, factor: f32) {
   storeBody(body, BODY_ANGULAR_VELOCITY, loadBody(body, BODY_ANGULAR_VELOCITY) + loadBody(body, BODY_TARGET_ANGULAR_VELOCITY) * factor);
 }
 
-// A body's rotation against its parent's. `part` is one of its rotations.
-fn localRotation(body: u32, part: u32) -> vec4f {
-  return quatMultiply(quatInverse(loadBody(ragdollModel.bodies[body].parent, part)), loadBody(body, part));
-}
-
 // Call before the targets change. Until `leaveOffsets`, the rotations of all but the limp bodies are offsets from the
 // animation, in the parent body's space.
 fn enterOffsets() {
@@ -59,9 +54,9 @@ fn enterOffsets() {
     let hasBeenLimp = loadBody(body, BODY_ANCHOR).w != 0;
     wasLimp |= u32(hasBeenLimp) << body;
     if (!isLimpBody(body)) {
-      let fromTarget = quatInverse(localRotation(body, BODY_TARGET_ROTATION));
-      storeBody(body, BODY_ROTATION, quatMultiply(localRotation(body, BODY_ROTATION), fromTarget));
-      storeBody(body, BODY_PREVIOUS_ROTATION, quatMultiply(localRotation(body, BODY_PREVIOUS_ROTATION), fromTarget));
+      let fromTarget = quatInverse(rotationInParent(body, BODY_TARGET_ROTATION));
+      storeBody(body, BODY_ROTATION, quatMultiply(rotationInParent(body, BODY_ROTATION), fromTarget));
+      storeBody(body, BODY_PREVIOUS_ROTATION, quatMultiply(rotationInParent(body, BODY_PREVIOUS_ROTATION), fromTarget));
     } else if (hasBeenLimp & isFindingVelocities()) {
       addTargetVelocities(body, -1);
     }
@@ -107,7 +102,7 @@ fn carryLimpBody(body: u32, turn: vec4f, hasBeenLimp: bool) {
 }
 
 fn applyOffset(body: u32, turn: vec4f, share: f32) {
-  let animated = localRotation(body, BODY_TARGET_ROTATION);
+  let animated = rotationInParent(body, BODY_TARGET_ROTATION);
   for (var index = 0u; index < 2; index++) {
     let part = select(BODY_ROTATION, BODY_PREVIOUS_ROTATION, index == 1);
     let offset = loadBody(body, part);

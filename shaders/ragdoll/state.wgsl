@@ -77,3 +77,8 @@ fn loadBody(body: u32, part: u32) -> vec4f {
 fn storeBody(body: u32, part: u32, value: vec4f) {
   storeHeader(HEADER_VECTORS + body * BODY_VECTORS + part, value);
 }
+
+// A body's rotation against its parent's. `part` is one of its rotations.
+fn rotationInParent(body: u32, part: u32) -> vec4f {
+  return quatMultiply(quatInverse(loadBody(ragdollModel.bodies[body].parent, part)), loadBody(body, part));
+}

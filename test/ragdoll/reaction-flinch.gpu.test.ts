@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { useEngine } from '../support/engine.js';
+import { seededRandom } from '../support/random.js';
 import { farthestApart, run, runUntilAsleep } from './falling.js';
 import { DEGREE } from './fit-measures.js';
 import { fleshedHumanoid } from './fixtures.js';
@@ -94,6 +95,16 @@ describe('a flinch', () => {
     expect(peakOf(frames, ({ hit, twin }) => hit.excess - twin.excess) / DEGREE).toBeLessThan(5);
     const reach = (pose) => pose.at('LeftHand').distanceTo(pose.at('LeftLowerArm'));
     expect(peakOf(frames, ({ hit, twin }) => Math.abs(reach(hit) / reach(twin) - 1))).toBeLessThan(1e-3);
+  });
+
+  test('keeps joint limits between two steps too', async () => {
+    const pair = await twins(gpu);
+    const random = seededRandom(3);
+    const vector = (size) => [0, 0, 0].map(() => size * (random() - 0.5));
+    const before = (frame) =>
+      frame % 5 === 0 && pair.ragdolls.flinch(pair.id, { impulse: vector(300), joint: bone('LeftHand') });
+    const frames = await film(pair, 0.3, { dt: 1 / 144, before, space: 'model' });
+    expect(peakOf(frames, ({ hit, twin }) => hit.excess - twin.excess) / DEGREE).toBeLessThan(5);
   });
 
   test.each([0.1, 0.9])('takes a second hit after %f s from where it is', async (seconds) => {
