@@ -96,7 +96,13 @@ describe('a limp arm', () => {
 
     const still = await hanging();
     const first = (await look(still, 'model')).hit;
-    const jumps = [{ position: [1e5, 0, 0] }, { yaw: 3 }, { position: [1e5 + 1, 0, 0] }, { scale: 2 }, { yaw: 1 }];
+    const jumps = [
+      { position: [1e5, 0, 0] },
+      { yaw: 3 },
+      { position: [1e5 + 1, 0, 0] },
+      { scale: 2 },
+      { yaw: 1 },
+    ];
     for (const [i, jump] of jumps.entries()) {
       still.crowd.setTransform(still.ids, jump);
       if (i === 0 || i === 4) gpu.engine.update(3);

@@ -25,6 +25,8 @@ struct Impulses {
 const FLINCH_LEVER = 0.05;
 // A chain with less than this share of the mass is rotated less. A leg or a tail moves enough without it.
 const HEAVY_CHAIN = 0.5;
+// In sizes a second, for the struck body of a standing character. A faster hand would cross its whole range in one step.
+const MAX_FLINCH_SPEED = 12.0;
 
 fn addVelocity(body: u32, part: u32, change: vec3f) {
   storeBody(body, part, loadBody(body, part) + vec4f(change, 0));
@@ -62,7 +64,8 @@ fn strikeBody(impulse: Impulse, point: vec3f) {
     return;
   }
   let physics = settings.bodies[body];
-  let velocity = limitLength(impulse.vector, MAX_BODY_SPEED * unit * physics.mass) / physics.mass;
+  let maxSpeed = select(MAX_FLINCH_SPEED, MAX_BODY_SPEED, isDynamic(0));
+  let velocity = limitLength(impulse.vector, maxSpeed * unit * physics.mass) / physics.mass;
   addVelocity(body, BODY_VELOCITY, velocity);
   let lever = select(vec3f(), leverToward(body, point), impulse.kind == IMPULSE_AT_POINT);
   addVelocity(body, BODY_ANGULAR_VELOCITY, cross(lever / unit, velocity / unit) * (physics.mass / physics.inertia));
