@@ -8,7 +8,7 @@ export function heightAt(x: number, z: number): number {
   const distance = Math.max(Math.abs(x), Math.abs(z));
   const steps = Math.min(Math.max(Math.ceil((5.5 - distance) / 0.5), 0), 8);
   const hills = Math.max(Math.sin(((distance - 6) / 10) * Math.PI), 0);
-  return steps * 0.18 + hills * (0.5 + 0.45 * Math.sin(x * 0.6) * Math.cos(z * 0.5));
+  return steps * 0.18 + hills * (0.3 + 0.25 * Math.sin(x * 0.6) * Math.cos(z * 0.5));
 }
 
 export const ground = createHeightfield({

@@ -20,7 +20,7 @@ const { engine, renderer, viewProjection, run } = await createStage({
 const { startCount, triangleBudget } = chooseQuality(engine.device);
 renderer.setScenery({
   ground: { heightfield: ground, color: [0.2, 0.24, 0.13] },
-  sun: { direction: [-0.7, 0.7, 0.12] },
+  sun: { direction: [-0.7, 0.75, -0.2] },
 });
 
 const crowd = await engine.createCrowd({

@@ -8,7 +8,12 @@ import { chooseQuality } from '../shared/quality.js';
 import { createStage } from '../shared/stage.js';
 import { createBodies, showBodies } from './rapier-ragdoll.js';
 
-const { engine, renderer, run } = await createStage({ distance: 9, pitch: 0.35, yaw: 0.35 });
+const { engine, renderer, run } = await createStage({
+  distance: 9,
+  pitch: 0.35,
+  yaw: 0.1,
+  target: [1.2, 0.9, 0],
+});
 const { startCount, triangleBudget } = chooseQuality(engine.device);
 const crowd = await engine.createCrowd({
   character: await loadStuntman(),
