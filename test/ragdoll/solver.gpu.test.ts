@@ -142,6 +142,15 @@ describe('a ragdoll on level ground', () => {
     expect((await centers())[0].y - lying.y).toBeGreaterThan(0.95 * (3 * 0.3 - (GRAVITY * 0.3 ** 2) / 2));
   });
 
+  test('does not stay on its feet, in perfect balance or against a wall', async () => {
+    const wall = { center: [10, 0, -0.8], size: [4, 10, 1] };
+    const crowd = await ragdollCrowd(gpu, { colliders: [wall] });
+    const ids = [0, 10].map((x) => crowd.spawn({ position: [x, 0, 0] }));
+    crowd.ragdoll().start(ids, { velocity: [0, 0, 0, 0, 0, -1] });
+    expect(await runUntilAsleep(crowd, ids)).toBeLessThanOrEqual(3);
+    for (const [hips] of await readBodies(crowd, ids)) expect(hips.pivot.y).toBeLessThan(0.6);
+  });
+
   test('stays finite in hard landings on its hands and feet', async () => {
     const { crowd, ids, centers } = await spawnStanding({}, 64, { position: [0, 0.5, 0] });
     const random = seededRandom(1);

@@ -131,9 +131,11 @@ fn storeBodies() -> f32 {
   return farthest;
 }
 
-// The last resort against rounding that has run away: the ragdoll keeps its pose, and stops.
+// In place of storeBodies: the ragdoll keeps the pose that it had before the step, and stops.
 fn discardStep() {
+  storeHeader(HEADER_PREVIOUS_ROOT, vec4f(loadBody(0, BODY_CENTER).xyz, loadHeader(HEADER_PREVIOUS_ROOT).w));
   for (var body = 0u; body < bodyCount; body++) {
+    storeBody(body, BODY_PREVIOUS_ROTATION, loadBody(body, BODY_ROTATION));
     storeBody(body, BODY_VELOCITY, vec4f());
     storeBody(body, BODY_ANGULAR_VELOCITY, vec4f());
   }

@@ -7,8 +7,10 @@ const CONTACT_WEIGHT = 8.0;
 const CONTACT_SLOP = 0.001;
 // No step ends with a deeper overlap, unless the ragdoll began with it or is wedged.
 const CONTACT_TOLERANCE = 0.003;
-// For one that is almost at rest. Lifting all of it for the sake of a hand would show, and add energy.
-const RESTING_TOLERANCE = 0.0075;
+// One that is almost at rest may sink as far as it would fall in this time, within a bound. Lifting all of it for the
+// sake of a hand would show, and add energy.
+const RESTING_FALL_SECONDS = 0.05;
+const MAX_RESTING_TOLERANCE = 0.0075;
 // A deeper overlap was not made by the solver, and is undone gradually.
 const INHERITED_DEPTH = 0.008;
 // Friction is viscous below this speed, in units of `pace`.
@@ -151,7 +153,9 @@ fn updateLoad(body: u32, support: Support, velocity: vec3f, spin: vec3f, seconds
 }
 
 // Moves the whole ragdoll out of what an impact has forced it into.
-fn enforceContacts(tolerance: f32) {
+fn enforceContacts(speed: f32) {
+  let fall = length(gravity) * RESTING_FALL_SECONDS * RESTING_FALL_SECONDS / 2;
+  let tolerance = clamp(select(0, fall, speed < SETTLING_SPEED * pace / 2), CONTACT_TOLERANCE, MAX_RESTING_TOLERANCE);
   var offset = vec3f();
   for (var body = 0u; body < bodyCount; body++) {
     let capsule = capsuleOf(body);

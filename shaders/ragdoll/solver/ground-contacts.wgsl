@@ -1,6 +1,6 @@
 // In: the ground, as a height for each x and z. Out: a body's contacts with it.
 //
-// The ground is probed below both caps and the middle of a capsule. Each probe gives a plane. Heights say nothing of a
+// The ground is probed below both caps and the shaft of a capsule. Each probe gives a plane. Heights say nothing of a
 // stair's riser, so a probe also looks to four sides, and finds the edge of any ledge there by bisection.
 
 // Ground with a larger tangent may be a riser.
@@ -11,6 +11,8 @@ const SLOPE_BASE = 0.005;
 const MIN_LEDGE_HEIGHT = 0.006;
 // An edge's direction and height are measured on a circle of this radius.
 const EDGE_BASE = 0.015;
+// On a gentler slope, the far side of a hollow cannot reach far into a cap.
+const MIN_HOLLOW_SLOPE = 0.1;
 const BISECTIONS = 9u;
 // A large head spans several stairs. Of those that are higher than this, each is found.
 const MAX_LEDGES = 5u;
@@ -41,9 +43,10 @@ fn slopeBase() -> f32 {
   return max(SLOPE_BASE, select(0, 2e-6 * length(origin.xz) / unit, IS_GROUND_FUNCTION));
 }
 
+// With a reach of 0, it measures only the plane.
 fn probeGround(point: vec3f, reach: f32) -> Probe {
   var heights: array<f32, 7>;
-  let count = select(select(1u, 3u, mayBeSteeper(0)), 7u, mayBeSteeper(STEEP));
+  let count = select(select(1u, 3u, mayBeSteeper(0)), 7u, mayBeSteeper(STEEP) & (reach > 0));
   let base = slopeBase();
   var far = reach;
   for (var sample = 0u; sample < count; sample++) {
@@ -205,24 +208,57 @@ fn findLedgeContacts(body: u32, capsule: Capsule, along: f32, probe: Probe) -> b
   return leavesByFace;
 }
 
+fn normalOf(probe: Probe) -> vec3f {
+  return normalize(vec3f(-probe.slope.x, 1, -probe.slope.y));
+}
+
+// Where the planes below the two caps meet in a crest, along the axis. Without a crest, the middle.
+fn crestAlong(capsule: Capsule, start: Probe, end: Probe) -> f32 {
+  let rises = vec2f(dot(start.slope, capsule.halfAxis.xz), dot(end.slope, capsule.halfAxis.xz));
+  let bend = rises.x - rises.y;
+  let along = (end.height - start.height - rises.x - rises.y) / max(bend, 1e-6);
+  return select(0, along, (bend > CONTACT_SLOP) & (abs(along) < 0.9));
+}
+
+// The probes are: each cap, the shaft, and a little downhill of each cap, for the far side of a hollow.
 fn findGroundContacts(body: u32) {
   let capsule = capsuleOf(body);
   let reach = max(1.5 * capsule.radius, length(capsule.halfAxis.xz)) + contactMargin;
-  var capClearances = 0.0;
-  for (var index = 0u; index < select(2u, 3u, mayBeSteeper(0)); index++) {
-    let along = select(f32(index) * 2 - 1, 0, index == 2);
+  var start = Probe();
+  var end = Probe();
+  for (var index = 0u; index < select(2u, 5u, mayBeSteeper(0)); index++) {
+    let isStart = (index == 0) | (index == 3);
+    let isShaft = index == 2;
+    let isDownhill = index > 2;
+    let along = select(select(1.0, -1.0, isStart), crestAlong(capsule, start, end), isShaft);
     let point = pointOnAxis(capsule, along);
-    let probe = probeGround(point, reach);
-    let normal = normalize(vec3f(-probe.slope.x, 1, -probe.slope.y));
-    let clearance = (point.y - probe.height) * normal.y;
-    // The middle matters only on a crest.
-    var isNeeded = (index < 2) | (clearance < capClearances / 2 - CONTACT_SLOP);
-    capClearances += clearance;
-    if (mayBeSteeper(STEEP)) {
+    let capSlope = select(end.slope, start.slope, isStart);
+    let capHeight = select(end.height, start.height, isStart);
+    if (isDownhill & ((length(capSlope) < MIN_HOLLOW_SLOPE) | (point.y - capHeight > reach))) {
+      continue;
+    }
+    let aside = select(vec2f(), capSlope * (-0.6 * capsule.radius / (length(capSlope) + 1e-9)), isDownhill);
+    let probe = probeGround(point + vec3f(aside.x, 0, aside.y), select(reach, 0, isDownhill));
+    let height = probe.height - dot(probe.slope, aside);
+    var normal = normalOf(probe);
+    var isNeeded = true;
+    if (index == 0) {
+      start = probe;
+    } else if (index == 1) {
+      end = probe;
+    } else if (isShaft) {
+      isNeeded = height > mix(start.height, end.height, (along + 1) / 2) + CONTACT_SLOP;
+      // A shaft that lies across a crest is held at right angles to its axis, not to either side.
+      let isAcross = (along != 0) & (dot(normalOf(start), capsule.halfAxis) < 0) & (dot(normalOf(end), capsule.halfAxis) > 0);
+      normal = select(normal, normalizeOr(flatten(normal, normalizeOr(capsule.halfAxis, vec3f())), normal), isAcross);
+    } else {
+      isNeeded = (height < capHeight - CONTACT_SLOP / 10) & (dot(probe.slope, capSlope) < 0) & (length(probe.slope) < 2 * STEEP);
+    }
+    if (probe.reach > 0) {
       isNeeded &= !findLedgeContacts(body, capsule, along, probe);
     }
     if (isNeeded) {
-      offerContact(body, capsule, along, normal, clearance - capsule.radius);
+      offerContact(body, capsule, along, normal, (point.y - height) * normal.y - capsule.radius);
     }
   }
 }

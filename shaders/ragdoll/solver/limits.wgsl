@@ -10,6 +10,9 @@ const LOCKED_RANGE = 0.03;
 const LIMIT_SLOP = 0.004;
 // No step ends farther past a limit than this.
 const LIMIT_TOLERANCE = 0.05;
+// Straight knees would carry a propped ragdoll for ever. So its hinges are bent this far from their ends, at this rate.
+const BUCKLING_ANGLE = 0.5;
+const BUCKLING_RATE = 1.2;
 
 struct JointPose {
   // The twist, and the swing as its axis times its angle, along the parent frame's Y and Z.
@@ -78,6 +81,10 @@ fn chooseLimits(endTime: f32) {
     // A standing character's later excess comes from a jump of its animation, so its limbs may jump too.
     let isInherited = !isFlinch & (isEasingIn() | (isDynamic(0) & (distance(angles, allowed) > 1.2 * LIMIT_TOLERANCE)));
     bodies[body].limits = widenLimits(limits, mix(allowed, angles, select(0, keptOverlap(), isInherited)));
+    if (isPropped & (max(limits.y, limits.z) < LOCKED_RANGE)) {
+      let least = max(limits.x - BUCKLING_ANGLE, limits.x / 2);
+      bodies[body].limits.x = max(abs(angles.x) - BUCKLING_RATE * STEP_SECONDS, least);
+    }
   }
 }
 

@@ -3,6 +3,8 @@
 
 // Radians a second, for any body at the end of a step.
 const MAX_SPIN = 60.0;
+// Rounding and the contacts' slop account for this much.
+const MAX_UNPAID_RISE = 1e-4;
 
 // The masses add up to 1.
 struct Totals {
@@ -13,11 +15,14 @@ struct Totals {
   innerEnergy: f32,
   // Of any point of a dynamic body's axis, or a little more.
   topSpeed: f32,
+  // From the bodies that the ground carries, by their loads, to the centre of mass. Zero in the air.
+  overSupport: vec3f,
 }
 
 fn sumBodies() -> Totals {
   // From the first body, so that the sums lose nothing in a fast flight.
   var sum = Totals();
+  var support = vec4f();
   for (var body = 0u; body < bodyCount; body++) {
     let physics = settings.bodies[body];
     let offset = bodies[body].center - bodies[0].center;
@@ -25,6 +30,7 @@ fn sumBodies() -> Totals {
     let spin = bodies[body].spin;
     let speed = length(bodies[body].velocity) + length(cross(spin, bodies[body].halfAxis));
     sum.topSpeed = max(sum.topSpeed, select(0, speed, isDynamic(body)));
+    support += bodies[body].load * vec4f(offset, 1);
     sum.center += physics.mass * offset;
     sum.velocity += physics.mass * velocity;
     sum.angularMomentum += physics.mass * cross(offset, velocity) + physics.inertia * spin;
@@ -36,6 +42,7 @@ fn sumBodies() -> Totals {
     sum.angularMomentum - cross(sum.center, sum.velocity),
     max(sum.innerEnergy - dot(sum.velocity, sum.velocity) / 2, 0),
     sum.topSpeed,
+    (sum.center * support.w - support.xyz) / (support.w + 0.02 * length(gravity) + 1e-9),
   );
 }
 
@@ -73,6 +80,14 @@ fn conserveInFlight(before: Totals, after: Totals) {
 
 fn kineticEnergy(totals: Totals) -> f32 {
   return totals.innerEnergy + dot(totals.velocity, totals.velocity) / 2;
+}
+
+// Whether the corrections have lifted a resting ragdoll higher than its speed could pay for. That happens when a
+// contact and a limit act in turns on a trapped limb.
+fn hasChattered(before: Totals, after: Totals) -> bool {
+  let gain = dot(gravity, before.center - after.center) - kineticEnergy(before);
+  let isResting = (status.groundSeconds > 0) & !isEasingIn() & !isPropped & (allowedDepth == 0);
+  return isLimp() & hasTouched & isResting & (gain > length(gravity) * MAX_UNPAID_RISE + 1e-6);
 }
 
 // For a step with contact: whatever height the corrections have gained is paid for with speed.

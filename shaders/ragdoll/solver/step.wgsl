@@ -91,16 +91,18 @@ fn stepRagdoll(time: f32) {
   let before = sumBodies();
   let travel = (before.topSpeed + length(gravity) * STEP_SECONDS) * STEP_SECONDS;
   hasTouched = false;
-  chooseSettling(length(before.velocity));
+  chooseSettling(before);
   chooseLimits(time + STEP_SECONDS);
   findNearColliders(bodies[0].center, RAGDOLL_REACH + travel);
   simulate(time, travel);
   if (isFullyDynamic()) {
-    enforceContacts(select(CONTACT_TOLERANCE, RESTING_TOLERANCE, length(before.velocity) < SETTLING_SPEED * pace / 2));
+    enforceContacts(length(before.velocity));
   }
   let after = sumBodies();
-  if (!areFiniteBits(bitcast<vec4u>(vec4f(after.center + after.angularMomentum, after.topSpeed)))) {
+  let isFinite = areFiniteBits(bitcast<vec4u>(vec4f(after.center + after.angularMomentum, after.topSpeed)));
+  if (!isFinite | hasChattered(before, after)) {
     discardStep();
+    updateSleep(0, 0);
     return;
   }
   if (isFullyDynamic()) {

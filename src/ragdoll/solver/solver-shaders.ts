@@ -25,6 +25,8 @@ import { MAX_COLLIDING_PAIRS } from './settings.js';
 
 export const LEVEL_GROUND: GroundSetup = { builtInWgsl: levelGround };
 
+const HUMANOID_CAPACITY = 16;
+
 /** Rounded up, so that similar ragdolls share a pipeline. */
 function capacityFor(count: number): number {
   return Math.ceil(count / 4) * 4;
@@ -50,7 +52,7 @@ export function stepSource(ground: GroundSetup, model: RagdollModel): string {
   return [
     solverPrelude(ground),
     wgslConstants({
-      bodyCapacity: capacityFor(model.bodies.length),
+      bodyCapacity: Math.max(capacityFor(model.bodies.length), HUMANOID_CAPACITY),
       junctionCapacity: capacityFor(lastJunction + 1),
       worldJunction: JUNCTION.world,
       isGroundFunction: ground.userWgsl !== undefined,
