@@ -6,6 +6,7 @@
 //   POSE_FADING_BODIES    Those of them that fade to the animation, from POSE_FADE_STAMP on, over POSE_FADE_SECONDS.
 //   POSE_ROTATION         The character's rotation while it falls.
 //   POSE_ANCHOR           World xyz, from which the positions of ENTRY_SPACE_WORLD count.
+//   POSE_LIFT             Model xyz. It moves the whole body in the middle of a fade. See get-up/detours.ts.
 //   POSE_REPORT           A RagdollReport.
 //   POSE_ENTRIES          A PoseEntry for each driven joint.
 @group(0) @binding(0) var<storage, read_write> ragdollPoses: array<vec4u>;
@@ -27,7 +28,8 @@ struct PoseEntry {
   // Of the joint's rest-to-pose matrix, or with ENTRY_SPACE_PARENT, of that matrix against its parent's.
   // With ENTRY_SPACE_OFFSET it is in the parent's space too, and is added to the joint's animated rotation.
   rotation: vec4f,
-  // Only with ENTRY_SPACE_MODEL and ENTRY_SPACE_WORLD.
+  // Only with ENTRY_SPACE_MODEL and ENTRY_SPACE_WORLD. With ENTRY_SPACE_PARENT it is zero, or the joint's detour in a fade:
+  // a model-space axis, times the tangent of half the angle.
   position: vec3f,
   space: u32,
 }

@@ -66,8 +66,9 @@ export const POSE = {
   fadeSeconds: 5,
   rotation: 8,
   anchor: 12,
-  report: 16,
-  entries: 28,
+  lift: 16,
+  report: 20,
+  entries: 32,
 } as const;
 
 /** Word offsets in a driven joint's entry. */

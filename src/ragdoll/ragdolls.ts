@@ -99,7 +99,8 @@ export class Ragdolls {
 
   /**
    * Pushes a part of each character, which springs back to the animation. The hips, and all else about the character, go
-   * on as they were. A hit during a flinch adds to it. A character that is down wakes, and takes the hit.
+   * on as they were. A hit during a flinch adds to it. A character that is down wakes, and takes the hit. One that
+   * is getting up ignores it.
    *
    * @example crowd.ragdoll().flinch(id, { impulse: [0, 0, -30], joint: 'humanoid:Head' });
    */

@@ -1,7 +1,9 @@
 // A generated humanoid that has get-up clips, and helpers that knock it over and follow it as it gets up.
+import { ragdoll } from 'phalanx-gpu';
 import { Euler, Quaternion, Vector3 } from 'three';
+import { expect } from 'vitest';
 import { bothSides } from '../support/humanoid-rig.js';
-import { jointPositions, runUntilAsleep, STEP } from './falling.js';
+import { farthestApart, jointPositions, runUntilAsleep, STEP } from './falling.js';
 import { fleshedHumanoid } from './fixtures.js';
 
 const HIPS_HEIGHT = 0.97;
@@ -90,4 +92,74 @@ export function bodyPositions(crowd, id) {
     id,
     names.filter((_, joint) => isInBody(joint)),
   );
+}
+
+export const [BACK, FRONT] = [-1, 1];
+export const DEGREE = Math.PI / 180;
+const bones = (...names) => names.map((name) => `humanoid:${name}`);
+export const TRUNK = bones('Hips', 'Head');
+export const LEG = bones('LeftUpperLeg', 'LeftLowerLeg', 'LeftFoot', 'RightUpperLeg');
+export const ENDS = bones('Hips', 'Head', 'LeftFoot', 'RightFoot', 'LeftLowerLeg');
+
+let sharedCharacter;
+
+export async function risingCrowd(gpu, more = {}, options = {}) {
+  const character = more.character ?? (sharedCharacter ??= risingHumanoid());
+  const crowd = await gpu.crowd({ character, modifiers: [ragdoll({ getUp: GET_UP, ...options })], ...more });
+  const ups = [];
+  crowd.ragdoll().on('up', ({ id }) => ups.push(id));
+  return { crowd, ragdolls: crowd.ragdoll(), ups };
+}
+
+export const playing = (crowd, id) => crowd.activeClips(id).map(({ clip }) => clip);
+export const headingOf = ([hips, head]) => flat(head.clone().sub(hips));
+export const largestStep = (frames) =>
+  Math.max(...frames.slice(1).map((frame, i) => farthestApart(frame, frames[i])));
+
+/** Calls `getUp`, and checks that nothing moves at the call, and that the fade neither slides nor spins the body. */
+export async function expectSmoothStart(crowd, id, options = {}) {
+  const lying = await bodyPositions(crowd, id);
+  crowd.ragdoll().getUp(id, { fade: 0.4, ...options });
+  crowd.engine.update(0);
+  expect(farthestApart(lying, await bodyPositions(crowd, id))).toBeLessThan(1e-3);
+  const frames = await track(crowd, id, TRUNK, 0.5);
+  for (const frame of frames) {
+    expect(flat(frame[0]).distanceTo(flat(frames[0][0]))).toBeLessThan(0.02);
+    expect(headingOf(frame).angleTo(headingOf(frames[0]))).toBeLessThan(10 * DEGREE);
+  }
+}
+
+/** Gets one character up from its back and one from its front, from the fall to the graph. */
+export async function expectToRiseInPlace(gpu, rig, more) {
+  // The labels are swapped: the poses decide.
+  const getUp = { faceUp: 'fromFront', faceDown: 'fromBack' };
+  const { crowd, ragdolls, ups } = await risingCrowd(
+    gpu,
+    { character: risingHumanoid(rig), ...more },
+    { getUp },
+  );
+  const scale = 1.2 / (rig.unit ?? 1);
+  const ids = await layDown(crowd, [BACK, FRONT], {
+    position: [30, 0, -7],
+    scale,
+    before: (ids) => crowd.play(ids, 'idle'),
+  });
+  for (const [i, id] of ids.entries()) {
+    await expectSmoothStart(crowd, id);
+    expect(playing(crowd, id)).toEqual([['fromBack', 'fromFront'][i]]);
+    expect([ragdolls.isDown(id), ragdolls.isGettingUp(id), ragdolls.isAsleep(id)]).toEqual([
+      true,
+      true,
+      false,
+    ]);
+    // The clip stands still from 1.8 s on, so whatever moves then is the fade to the graph.
+    gpu.engine.update(1.8);
+    const ending = await track(crowd, id, [...TRUNK, ...LEG], 0.3);
+    expect(Math.max(...ending.map((frame) => farthestApart(frame, ending[0])))).toBeLessThan(0.04);
+    expect(flat(ending[6][0]).distanceTo(new Vector3(...crowd.position(id)))).toBeLessThan(0.01);
+    expect(playing(crowd, id)).toEqual(['idle']);
+    expect(ragdolls.isDown(id)).toBe(false);
+  }
+  expect(ups).toEqual(ids);
+  expect(ragdolls.counts).toEqual({ awake: 0, asleep: 0, evicted: 0 });
 }

@@ -58,8 +58,13 @@ fn correctionOf(driven: u32, rotation: vec4f, position: vec3f, parentRotation: v
   let isInModel = entry.space == ENTRY_SPACE_MODEL;
   let wanted = select(quatMultiply(parentRotation, entry.rotation), entry.rotation, isInModel);
   var turn = quatNormalize(quatMultiply(wanted, quatInverse(select(rotation, parentRotation, entry.space == ENTRY_SPACE_OFFSET))));
+  var shift = (entry.position - position) * weight;
   if (weight < 1) {
-    turn = quatPower(turn, weight);
+    // A fade's detours keep it above the ground, and are nothing at either end.
+    let detourShare = 4 * weight * (1 - weight);
+    let detour = select(vec3f(), entry.position * detourShare, entry.space == ENTRY_SPACE_PARENT);
+    turn = quatMultiply(quatNormalize(vec4f(detour, 1)), quatPower(turn, weight));
+    shift += poseVector(POSE_LIFT).xyz * detourShare;
   }
-  return Correction(turn, select(vec3f(), (entry.position - position) * weight, isInModel));
+  return Correction(turn, select(vec3f(), shift, isInModel));
 }

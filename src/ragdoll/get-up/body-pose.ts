@@ -2,59 +2,53 @@
 import type { Clip } from '../../assets/clip.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import { sampleClip } from '../../assets/sample-pose.js';
-import { mat4d, quatd, vec3d } from '../../common/math/index.js';
+import { cached } from '../../common/cached.js';
+import { mat4d, quatd } from '../../common/math/index.js';
 import { ENTRY, ENTRY_SPACE, POSE } from '../layout.js';
 import type { RagdollBody } from '../model.js';
 import type { PoseRows } from '../pose-rows.js';
 import type { RagdollSetup } from '../setup.js';
-
-export type Vector = number[];
-export type Quaternion = number[];
-
-/** A rotation, and then a translation. */
-export interface Frame {
-  readonly position: Vector;
-  readonly rotation: Quaternion;
-}
+import type { Detours } from './detours.js';
+import {
+  minus,
+  NO_ROTATION,
+  plus,
+  quaternionAt,
+  rotated,
+  transformed,
+  untransformed,
+  vectorAt,
+  xyz,
+  xyzw,
+  ZERO,
+} from './frames.js';
+import type { Frame, Vector } from './frames.js';
 
 /** By body: where its pivot is, and how it is rotated from the rest pose. */
 export type BodyPose = readonly Frame[];
 
-export const UP: Vector = [0, 1, 0];
-export const NO_ROTATION: Quaternion = [0, 0, 0, 1];
-
-export const rotated = (rotation: Quaternion, vector: Vector): Vector =>
-  vec3d.transformQuat(vector, rotation, [0, 0, 0]);
-export const inverse = (rotation: Quaternion): Quaternion => quatd.conjugate(rotation, [0, 0, 0, 1]);
-/** `second`, and then `first`. */
-export const product = (first: Quaternion, second: Quaternion): Quaternion =>
-  quatd.multiply(first, second, [0, 0, 0, 1]);
-export const yawRotation = (yaw: number): Quaternion => quatd.fromAxisAngle(UP, yaw, [0, 0, 0, 1]);
-
-/** Where a point of a body in the rest pose has gone. */
-export function pointOn({ pivot }: RagdollBody, frame: Frame, point: readonly number[], scale = 1): Vector {
-  const offset = rotated(frame.rotation, [point[0] - pivot[0], point[1] - pivot[1], point[2] - pivot[2]]);
-  return vec3d.addScaled(frame.position, offset, scale, offset);
+/** One end of a body's capsule. */
+export interface Cap {
+  readonly body: number;
+  /** From the body's pivot to the cap's centre, at rest. */
+  readonly offset: Vector;
+  readonly radius: number;
+  /** Of the body. */
+  readonly mass: number;
 }
 
-/** A model-space frame in the space that a character's transform leads to. */
-export function transformed(frame: Frame, transform: Frame, scale: number): Frame {
-  const offset = rotated(transform.rotation, frame.position);
-  return {
-    position: vec3d.addScaled(transform.position, offset, scale, offset),
-    rotation: product(transform.rotation, frame.rotation),
-  };
+export function capsOf(bodies: readonly RagdollBody[]): Cap[] {
+  return bodies.flatMap(({ pivot, start, end, radius, mass }, body) =>
+    [start, end].map((center) => ({ body, offset: minus(vectorAt(center), vectorAt(pivot)), radius, mass })),
+  );
 }
 
-/** Undoes `transformed`. */
-export function untransformed(frame: Frame, transform: Frame, scale: number): Frame {
-  const back = inverse(transform.rotation);
-  const offset = rotated(back, vec3d.subtract(frame.position, transform.position, [0, 0, 0]));
-  return { position: vec3d.divScalar(offset, scale, offset), rotation: product(back, frame.rotation) };
+export function centerIn(pose: BodyPose, { body, offset }: Cap, scale = 1): Vector {
+  return plus(pose[body].position, rotated(pose[body].rotation, offset), scale);
 }
 
 export function restPose({ model }: RagdollSetup): BodyPose {
-  return model.bodies.map(({ pivot }) => ({ position: [...pivot], rotation: NO_ROTATION }));
+  return model.bodies.map(({ pivot }) => ({ position: vectorAt(pivot), rotation: NO_ROTATION }));
 }
 
 /** Model space. */
@@ -67,18 +61,24 @@ export function clipPose({ rig, model }: RagdollSetup, clip: Clip, seconds: numb
       restToPose,
       mat4d.getScaling(restToPose).map((scale) => 1 / scale),
     );
-    const rotation = quatd.normalize(quatd.fromMat(unscaled), [0, 0, 0, 1]);
+    const rotation = quatd.normalize(quatd.fromMat(unscaled));
     // A joint that is scaled to nothing has no rotation.
     return {
-      position: [...matrix.subarray(12, 15)],
-      rotation: rotation.every(Number.isFinite) ? rotation : NO_ROTATION,
+      position: vectorAt(matrix, 12),
+      rotation: rotation.every(Number.isFinite) ? quaternionAt(rotation) : NO_ROTATION,
     };
   });
 }
 
+/** By driven joint. */
+const restPivots = new WeakMap<RagdollSetup, Vector[]>();
+
 /** Model space, with the bones as long as they are at rest. Undefined if the row has never had a pose. */
 export function rowPose(setup: RagdollSetup, poses: PoseRows, row: number): BodyPose | undefined {
   const { rig, driven, model } = setup;
+  const pivots = cached(restPivots, setup, () =>
+    driven.map(({ joint }) => vectorAt(rig.restPosition(joint))),
+  );
   const frames: Frame[] = [];
   const bodies: Frame[] = [];
   for (const [index, { joint, parent, body, isBetween }] of driven.entries()) {
@@ -88,11 +88,7 @@ export function rowPose(setup: RagdollSetup, poses: PoseRows, row: number): Body
     if (space === ENTRY_SPACE.model) frames.push(entry);
     else if (parent < 0 || joint === model.bodies[0].joint) return undefined;
     else {
-      const position = vec3d.subtract(
-        rig.restPosition(joint),
-        rig.restPosition(driven[parent].joint),
-        [0, 0, 0],
-      );
+      const position = minus(pivots[index], pivots[parent]);
       const rotation = space === ENTRY_SPACE.none ? NO_ROTATION : entry.rotation;
       frames.push(transformed({ position, rotation }, frames[parent], 1));
     }
@@ -108,9 +104,21 @@ export function keepRowInPlace(poses: PoseRows, row: number, from: Frame, to: Fr
   for (let at = entryAt(poses, row, 0); at < end; at += ENTRY.words) {
     if (table.u32[at + ENTRY.space] !== ENTRY_SPACE.model) continue;
     const { position, rotation } = untransformed(transformed(readEntry(poses, at), from, scale), to, scale);
-    table.f32.set(rotation, at + ENTRY.rotation);
-    table.f32.set(position, at + ENTRY.position);
+    table.f32.set(xyzw(rotation), at + ENTRY.rotation);
+    table.f32.set(xyz(position), at + ENTRY.position);
   }
+}
+
+export function writeDetours({ driven }: RagdollSetup, poses: PoseRows, row: number, detours: Detours): void {
+  const { table } = poses;
+  const start = table.edit(row);
+  table.f32.set(xyz(detours.lift), start + POSE.lift);
+  driven.forEach(({ body, isBetween }, index) => {
+    const at = entryAt(poses, row, index);
+    if (table.u32[at + ENTRY.space] !== ENTRY_SPACE.parent) return;
+    const turn = isBetween ? undefined : detours.turns.get(body);
+    table.f32.set(xyz(turn ?? ZERO), at + ENTRY.position);
+  });
 }
 
 /** Leaves all of a row's joints to the animation. */
@@ -124,9 +132,5 @@ function entryAt({ table }: PoseRows, row: number, driven: number): number {
 }
 
 function readEntry({ table: { f32 } }: PoseRows, at: number): Frame {
-  const [position, rotation] = [at + ENTRY.position, at + ENTRY.rotation];
-  return {
-    position: [f32[position], f32[position + 1], f32[position + 2]],
-    rotation: [f32[rotation], f32[rotation + 1], f32[rotation + 2], f32[rotation + 3]],
-  };
+  return { position: vectorAt(f32, at + ENTRY.position), rotation: quaternionAt(f32, at + ENTRY.rotation) };
 }

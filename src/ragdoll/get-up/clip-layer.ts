@@ -35,6 +35,8 @@ export interface ClipProgress {
   readonly phase: number;
   /** Whether the graph has begun to take over. */
   readonly isEnding: boolean;
+  /** Crowd seconds until it ends, if the graph may not be evaluated then. */
+  readonly remaining?: number;
 }
 
 /**

@@ -2,10 +2,14 @@ import { clockStamp } from '../../blend-list/layout.js';
 import { clamp } from '../../common/clamp.js';
 import { TRANSFORM_ROW } from '../../control/characters/transform-table.js';
 import type { Controller } from '../../control/controller.js';
+import { HEAD } from '../../graph/runtime/character-state.js';
+import { TIME_EPSILON } from '../../graph/runtime/evaluation-context.js';
 import type { Doll } from '../doll.js';
 import type { Dolls } from '../dolls.js';
-import { emptyRow, keepRowInPlace, rowPose } from './body-pose.js';
+import { emptyRow, keepRowInPlace, rowPose, writeDetours } from './body-pose.js';
 import { SWITCH_SECONDS } from './clip-layer.js';
+import { DetourFinder, NO_DETOURS } from './detours.js';
+import { quaternionAt, vectorAt, ZERO } from './frames.js';
 import { HeldTransforms, type Stance } from './held-transforms.js';
 import { GetUpMotions, type GetUpMotion } from './motions.js';
 import { checkGetUpOptions, type GetUpOptions } from './options.js';
@@ -27,6 +31,10 @@ export interface GetUp {
   /** Seconds. */
   readonly fade: number;
   hasFaded: boolean;
+  /** The crowd time of its last step. */
+  steppedAt: number;
+  /** The crowd time at which its motion ends, as of that step, or Infinity if an evaluation will tell. */
+  endsAt: number;
 }
 
 interface SavedGetUp extends Pick<Stance, 'tilt' | 'tiltShare'> {
@@ -54,6 +62,7 @@ export class GetUps {
   private readonly controller: Controller;
   private readonly defaults: GetUpOptions;
   private readonly planner: Planner;
+  private readonly detours: DetourFinder;
   private readonly transforms: HeldTransforms;
 
   constructor(private readonly dolls: Dolls) {
@@ -62,6 +71,7 @@ export class GetUps {
     this.defaults = checkGetUpOptions(controller, `${setup.rig.operation}: getUp`, setup.getUp);
     this.motions = new GetUpMotions(controller, setup);
     this.planner = new Planner(setup);
+    this.detours = new DetourFinder(setup);
     this.transforms = new HeldTransforms(controller, this.planner.upright);
   }
 
@@ -92,35 +102,17 @@ export class GetUps {
 
   /** Call before and after the crowd's time moves. */
   update(): void {
-    for (const [doll, getUp] of this.active) {
-      const { slot, poseRow } = doll;
-      const { motion, stance } = getUp;
-      const age = this.controller.clock.now - getUp.startedAt;
-      if (!getUp.hasFaded && age >= SWITCH_SECONDS + getUp.fade) {
-        getUp.hasFaded = true;
-        this.dolls.poses.show(poseRow, 0);
-        emptyRow(this.dolls.poses, poseRow);
-      }
-      const progress = motion?.progress(slot);
-      if (getUp.hasFaded && !progress) {
-        this.dolls.remove(doll);
-        this.dolls.events.add('up', slot);
-      } else if (this.transforms.holds(slot)) {
-        this.transforms.takeIn(slot, stance, isMovedByClip(getUp, age));
-        if (getUp.hasFaded) stance.tiltShare = progress?.isEnding ? 0 : tiltShareAt(progress?.phase ?? 1);
-        this.transforms.write(slot, stance);
-        // The graph's root motion fades in with the graph.
-        if (progress?.isEnding) this.transforms.letGo(slot);
-      }
-    }
+    this.active.forEach((getUp, doll) => {
+      if (this.needsStep(doll.slot, getUp)) this.step(doll, getUp);
+    });
   }
 
   /** Goes on with a get-up from a snapshot. The ragdoll has been restored as one that sleeps. */
   restore(doll: Doll, { name, age, fade, phase, tilt, tiltShare }: SavedGetUp): void {
     const motion = name === undefined ? undefined : this.motions.get(name);
-    const stance = { position: [0, 0, 0], yaw: 0, tilt, tiltShare };
+    const stance = { position: ZERO, yaw: 0, tilt, tiltShare };
     this.transforms.takeIn(doll.slot, stance, true);
-    this.show(doll, { motion, stance, fade, startedAt: this.controller.clock.now - age, hasFaded: false });
+    this.show(doll, { motion, stance, fade, startedAt: this.controller.clock.now - age });
     motion?.resume(doll.slot, SWITCH_SECONDS + fade, { age, phase });
   }
 
@@ -140,13 +132,50 @@ export class GetUps {
     this.motions.layer.stop(slot);
     if (!getUp || !this.transforms.holds(slot)) return;
     this.transforms.takeIn(slot, getUp.stance, isMovedByClip(getUp, Infinity));
-    this.transforms.write(slot, { ...getUp.stance, tiltShare: 0 });
+    getUp.stance.tiltShare = 0;
+    this.transforms.write(slot, getUp.stance);
   }
 
   forget(doll: Doll): void {
     this.waiting.delete(doll);
     this.interrupt(doll);
     this.interrupted.delete(doll);
+  }
+
+  /** Whatever changes a motion's course has the character evaluated. So most updates have nothing to do for a get-up. */
+  private needsStep(slot: number, getUp: GetUp): boolean {
+    const { motion, stance, startedAt, fade, hasFaded, steppedAt, endsAt } = getUp;
+    const { clock, evaluator, rootMotion } = this.controller;
+    if (evaluator.read(slot, HEAD.evaluatedAt) >= steppedAt || this.transforms.hasMoved(slot)) return true;
+    if (clock.now === steppedAt) return false;
+    if (hasFaded) return stance.tiltShare > 0 || clock.now >= endsAt - TIME_EPSILON;
+    const showsGraph = !motion || steppedAt - startedAt <= SWITCH_SECONDS;
+    return (showsGraph && rootMotion?.applies === true) || clock.now - startedAt >= SWITCH_SECONDS + fade;
+  }
+
+  private step(doll: Doll, getUp: GetUp): void {
+    const { slot, poseRow } = doll;
+    const { motion, stance } = getUp;
+    getUp.steppedAt = this.controller.clock.now;
+    const age = getUp.steppedAt - getUp.startedAt;
+    if (!getUp.hasFaded && age >= SWITCH_SECONDS + getUp.fade) {
+      getUp.hasFaded = true;
+      this.dolls.poses.show(poseRow, 0);
+      emptyRow(this.dolls.poses, poseRow);
+    }
+    const progress = motion?.progress(slot);
+    getUp.endsAt = getUp.steppedAt + (progress?.remaining ?? Infinity);
+    if (getUp.hasFaded && !progress) {
+      this.dolls.remove(doll);
+      this.dolls.events.add('up', slot);
+    } else if (this.transforms.holds(slot)) {
+      this.transforms.takeIn(slot, stance, isMovedByClip(getUp, age));
+      if (getUp.hasFaded && stance.tiltShare > 0)
+        stance.tiltShare = progress?.isEnding ? 0 : tiltShareAt(progress?.phase ?? 1);
+      this.transforms.write(slot, stance);
+      // The graph's root motion fades in with the graph.
+      if (progress?.isEnding) this.transforms.letGo(slot);
+    }
   }
 
   private begin(doll: Doll, options: GetUpOptions): void {
@@ -159,32 +188,46 @@ export class GetUps {
       this.dolls.remove(doll);
       return events.add('up', slot);
     }
-    const row = [...this.controller.transformCommands.rowAt(slot)];
-    const transform = { position: row.slice(0, 3), rotation: row.slice(TRANSFORM_ROW.rotation) };
+    const row = this.controller.transformCommands.rowAt(slot);
+    const transform = { position: vectorAt(row), rotation: quaternionAt(row, TRANSFORM_ROW.rotation) };
     const scale = row[TRANSFORM_ROW.scale];
     const { motion, stance, roll } = this.planner.plan(slot, pose, transform, scale, this.motionsOf(options));
     const fade = options.fade ?? MIN_DEFAULT_FADE + (MAX_DEFAULT_FADE - MIN_DEFAULT_FADE) * (roll / Math.PI);
 
     keepRowInPlace(poses, poseRow, transform, this.transforms.frameOf(stance), scale);
-    this.show(doll, { motion, stance, fade, startedAt: crowd.time, hasFaded: false });
+    this.show(doll, { motion, stance, fade, startedAt: crowd.time });
     this.motions.layer.cancel(slot);
     motion?.play(slot, SWITCH_SECONDS + fade);
   }
 
   /** The ragdoll's row must have been made for the stance. */
-  private show(doll: Doll, getUp: GetUp): void {
+  private show(
+    doll: Doll,
+    { motion, stance, fade, startedAt }: Omit<GetUp, 'hasFaded' | 'steppedAt' | 'endsAt'>,
+  ): void {
     const { dolls } = this;
     this.waiting.delete(doll);
     this.interrupted.delete(doll);
-    this.active.set(doll, getUp);
+    this.active.set(doll, {
+      motion,
+      stance,
+      fade,
+      startedAt,
+      hasFaded: false,
+      steppedAt: -Infinity,
+      endsAt: Infinity,
+    });
     dolls.beginGettingUp(doll);
-    this.transforms.write(doll.slot, getUp.stance);
-    dolls.poses.fade(
+    this.transforms.write(doll.slot, stance);
+    const from = rowPose(dolls.setup, dolls.poses, doll.poseRow);
+    const to = motion?.firstPose(doll.slot);
+    writeDetours(
+      dolls.setup,
+      dolls.poses,
       doll.poseRow,
-      doll.dynamicBodies,
-      clockStamp(getUp.startedAt + SWITCH_SECONDS),
-      getUp.fade,
+      from && to ? this.detours.find(from, to) : NO_DETOURS,
     );
+    dolls.poses.fade(doll.poseRow, doll.dynamicBodies, clockStamp(startedAt + SWITCH_SECONDS), fade);
   }
 
   private motionsOf({ faceUp, faceDown }: GetUpOptions): GetUpMotion[] {

@@ -1,4 +1,3 @@
-import { quatd } from '../../common/math/index.js';
 import { yawOf } from '../../common/yaw.js';
 import { TRANSFORM_ROW } from '../../control/characters/transform-table.js';
 import type { TransformOwner } from '../../control/commands/transform-commands.js';
@@ -8,11 +7,14 @@ import {
   inverse,
   NO_ROTATION,
   product,
+  quaternionAt,
+  slerp,
+  vectorAt,
+  xyz,
+  xyzw,
   yawRotation,
-  type Frame,
-  type Quaternion,
-  type Vector,
-} from './body-pose.js';
+} from './frames.js';
+import type { Frame, Quaternion, Vector } from './frames.js';
 
 /** Where a character gets up. World space. */
 export interface Stance {
@@ -20,7 +22,7 @@ export interface Stance {
   yaw: number;
   /** The slope that it lies on, as a rotation after the yaw. */
   readonly tilt: Quaternion;
-  /** From 1, while it lies, to 0. */
+  /** From 1, while it lies, to 0. Always 0 on level ground. */
   tiltShare: number;
 }
 
@@ -52,18 +54,24 @@ export class HeldTransforms implements TransformOwner {
     if (!this.isRegistered) addTransformOwner(controller, this);
     this.isRegistered = true;
     controller.transformCommands.bringToPresent(slot);
-    controller.transforms.set(slot, this.frameOf(stance), 0);
+    const { position, rotation } = this.frameOf(stance);
+    controller.transforms.set(slot, { position: xyz(position), rotation: xyzw(rotation) }, 0);
     controller.transformCommands.onMove?.([slot]);
     this.wasPlaced.set(slot, false);
   }
 
   /** Changes a stance to where the game has placed the character, if it has, or to wherever it is. */
   takeIn(slot: number, stance: Stance, takesAnyMove: boolean): void {
-    if (!takesAnyMove && !this.wasPlaced.get(slot)) return;
-    const row = [...this.controller.transformCommands.rowAt(slot)];
-    const standing = product(inverse(tiltOf(stance)), row.slice(TRANSFORM_ROW.rotation));
-    stance.position = row.slice(TRANSFORM_ROW.position, TRANSFORM_ROW.position + 3);
-    stance.yaw = yawOf(product(standing, inverse(this.upright)), 0);
+    if (!takesAnyMove && !this.hasMoved(slot)) return;
+    const row = this.controller.transformCommands.rowAt(slot);
+    const standing = product(inverse(tiltOf(stance)), quaternionAt(row, TRANSFORM_ROW.rotation));
+    stance.position = vectorAt(row, TRANSFORM_ROW.position);
+    stance.yaw = yawOf(xyzw(product(standing, inverse(this.upright))), 0);
+  }
+
+  /** Whether the game has placed a character since it was last written. */
+  hasMoved(slot: number): boolean {
+    return this.wasPlaced.get(slot) === true;
   }
 
   holds(slot: number): boolean {
@@ -91,5 +99,5 @@ export class HeldTransforms implements TransformOwner {
 }
 
 function tiltOf({ tilt, tiltShare }: Stance): Quaternion {
-  return quatd.slerp(NO_ROTATION, tilt, tiltShare, [0, 0, 0, 1]);
+  return slerp(NO_ROTATION, tilt, tiltShare);
 }

@@ -94,7 +94,7 @@ export class GetUpMotions {
         const context = evaluator.load(slot, clock.now);
         if (!`${machine.path(context, 0)}/`.startsWith(`${name}/`)) return undefined;
         const { phase, remaining, loops } = state.playhead(context, 0, context.rootPlayback);
-        return !loops && remaining <= TIME_EPSILON ? undefined : { phase, isEnding: false };
+        return !loops && remaining <= TIME_EPSILON ? undefined : { phase, isEnding: false, remaining };
       },
     };
   }

@@ -2,17 +2,22 @@
 import { cached } from '../../common/cached.js';
 import { quatd } from '../../common/math/index.js';
 import type { RagdollSetup } from '../setup.js';
+import { capsOf, restPose, type BodyPose, type Cap } from './body-pose.js';
 import {
   inverse,
   NO_ROTATION,
+  plus,
   product,
-  restPose,
+  quaternionAt,
   rotated,
   transformed,
   UP,
+  vector,
+  xyz,
   yawRotation,
-} from './body-pose.js';
-import type { BodyPose, Frame, Quaternion } from './body-pose.js';
+  ZERO,
+} from './frames.js';
+import type { Frame, Quaternion } from './frames.js';
 import type { Stance } from './held-transforms.js';
 import type { GetUpMotion } from './motions.js';
 import { PoseMatch, twistBetween } from './pose-match.js';
@@ -30,12 +35,14 @@ export class Planner {
   /** Takes the model's up to +Y. */
   readonly upright: Quaternion;
   private readonly match: PoseMatch;
+  private readonly caps: readonly Cap[];
   private readonly rest: BodyPose;
   private readonly uprightPoses = new WeakMap<BodyPose, BodyPose>();
 
   constructor(private readonly setup: RagdollSetup) {
-    this.upright = quatd.rotationTo(setup.rig.up, UP, [0, 0, 0, 1]);
+    this.upright = quaternionAt(quatd.rotationTo(setup.rig.up, xyz(UP)));
     this.match = new PoseMatch(setup.model.bodies);
+    this.caps = capsOf(setup.model.bodies);
     this.rest = restPose(setup);
   }
 
@@ -43,7 +50,7 @@ export class Planner {
   plan(slot: number, pose: BodyPose, transform: Frame, scale: number, motions: readonly GetUpMotion[]): Plan {
     const { setup, match } = this;
     const inWorld = pose.map((frame) => transformed(frame, transform, scale));
-    const surface = findSurface(setup, inWorld, scale);
+    const surface = findSurface(setup, this.caps, inWorld, scale);
     const tilt = motions.length > 0 ? surface.tilt : NO_ROTATION;
     const lying = turned(pose, product(inverse(tilt), transform.rotation));
 
@@ -57,8 +64,9 @@ export class Planner {
 
     const hips = inWorld[0].position;
     const offset = rotated(product(tilt, yawRotation(yaw)), first[0].position);
-    const [x, z] = [hips[0] - offset[0] * scale, hips[2] - offset[2] * scale];
-    return { motion, roll, stance: { position: [x, surface.heightAt(x, z), z], yaw, tilt, tiltShare: 1 } };
+    const { x, z } = plus(hips, offset, -scale);
+    const tiltShare = tilt.w < 1 ? 1 : 0;
+    return { motion, roll, stance: { position: vector(x, surface.heightAt(x, z), z), yaw, tilt, tiltShare } };
   }
 
   private stoodUp(pose: BodyPose): BodyPose {
@@ -67,6 +75,6 @@ export class Planner {
 }
 
 function turned(pose: BodyPose, rotation: Quaternion): BodyPose {
-  const transform = { position: [0, 0, 0], rotation };
+  const transform = { position: ZERO, rotation };
   return pose.map((frame) => transformed(frame, transform, 1));
 }

@@ -1,7 +1,7 @@
 import { clamp } from '../../common/clamp.js';
-import { vec3d } from '../../common/math/index.js';
 import type { RagdollBody } from '../model.js';
-import { inverse, pointOn, product, rotated, UP, type BodyPose, type Vector } from './body-pose.js';
+import { capsOf, centerIn, type BodyPose, type Cap } from './body-pose.js';
+import { dot, inverse, minus, product, rotated, UP } from './frames.js';
 
 /** The limbs count for this share of their mass. They decide only where the trunk cannot, as for one who sits. */
 const LIMB_SHARE = 0.03;
@@ -9,8 +9,10 @@ const LIMB_SHARE = 0.03;
 /** Compares two poses of a ragdoll, mostly by the trunk. Both must have +Y as the normal of the ground. */
 export class PoseMatch {
   private readonly weights: readonly number[];
+  private readonly caps: readonly Cap[];
 
-  constructor(private readonly bodies: readonly RagdollBody[]) {
+  constructor(bodies: readonly RagdollBody[]) {
+    this.caps = capsOf(bodies);
     const trunk = findTrunk(bodies);
     this.weights = bodies.map(({ mass }, body) => mass * (trunk.includes(body) ? 1 : LIMB_SHARE));
   }
@@ -19,8 +21,9 @@ export class PoseMatch {
   rollBetween(a: BodyPose, b: BodyPose): number {
     let [sum, total] = [0, 0];
     this.weights.forEach((weight, body) => {
-      const [upOfA, upOfB] = [a, b].map((pose) => rotated(inverse(pose[body].rotation), UP));
-      sum += weight * Math.acos(clamp(vec3d.dot(upOfA, upOfB), -1, 1));
+      const upOfA = rotated(inverse(a[body].rotation), UP);
+      const upOfB = rotated(inverse(b[body].rotation), UP);
+      sum += weight * Math.acos(clamp(dot(upOfA, upOfB), -1, 1));
       total += weight;
     });
     return sum / total;
@@ -29,30 +32,24 @@ export class PoseMatch {
   /** The yaw about the first body that brings the capsules of `from` nearest to those of `to`, by least squares. */
   yawBetween(from: BodyPose, to: BodyPose): number {
     let [sine, cosine] = [0, 0];
-    this.bodies.forEach(({ start, end }, body) => {
-      for (const cap of [start, end]) {
-        const [a, b] = [from, to].map((pose) => this.fromFirstBody(pose, body, cap));
-        sine += this.weights[body] * (a[2] * b[0] - a[0] * b[2]);
-        cosine += this.weights[body] * (a[0] * b[0] + a[2] * b[2]);
-      }
-    });
+    for (const cap of this.caps) {
+      const a = minus(centerIn(from, cap), from[0].position);
+      const b = minus(centerIn(to, cap), to[0].position);
+      sine += this.weights[cap.body] * (a.z * b.x - a.x * b.z);
+      cosine += this.weights[cap.body] * (a.x * b.x + a.z * b.z);
+    }
     return Math.atan2(sine, cosine);
-  }
-
-  private fromFirstBody(pose: BodyPose, body: number, cap: readonly number[]): Vector {
-    const point = pointOn(this.bodies[body], pose[body], cap);
-    return vec3d.subtract(point, pose[0].position, point);
   }
 }
 
 /** The yaw of `from` that leaves its first body the least to turn, for poses that do not both lie. */
 export function twistBetween(from: BodyPose, to: BodyPose): number {
-  const [, y, , w] = product(to[0].rotation, inverse(from[0].rotation));
+  const { y, w } = product(to[0].rotation, inverse(from[0].rotation));
   return 2 * Math.atan2(y, w);
 }
 
 /** From the first body on, the child that carries the most mass. Limbs come in pairs of like mass, and are left out. */
-function findTrunk(bodies: readonly RagdollBody[]): number[] {
+export function findTrunk(bodies: readonly RagdollBody[]): number[] {
   const carried = bodies.map(({ mass }) => mass);
   for (let body = bodies.length - 1; body > 0; body--) carried[bodies[body].parent] += carried[body];
   const trunk = [0];

@@ -5,7 +5,7 @@ import { quatd } from '../../common/math/index.js';
 import type { SavedValue } from '../../common/saved-values.js';
 import type { Doll } from '../doll.js';
 import type { Dolls } from '../dolls.js';
-import { NO_ROTATION } from './body-pose.js';
+import { NO_ROTATION, quaternionAt, xyzw } from './frames.js';
 import { SWITCH_SECONDS } from './clip-layer.js';
 import { getUpNames, MAX_FADE_SECONDS } from './options.js';
 
@@ -64,7 +64,7 @@ function savedProgress(dolls: Dolls, choices: readonly string[]): SavedValue {
       const { motion, startedAt, fade, stance } = getUp;
       const phase = motion?.progress(slot)?.phase ?? 1;
       const age = crowd.time - startedAt;
-      out.set([indexOf(choices, motion?.name), age, fade, phase, stance.tiltShare, ...stance.tilt], at);
+      out.set([indexOf(choices, motion?.name), age, fade, phase, stance.tiltShare, ...xyzw(stance.tilt)], at);
       return true;
     },
     write(slot, [motion, age, fade, phase, tiltShare, ...tilt]) {
@@ -79,7 +79,7 @@ function savedProgress(dolls: Dolls, choices: readonly string[]): SavedValue {
         fade: clamp(fade, 0, MAX_FADE_SECONDS),
         phase: clamp(phase, 0, 1),
         tiltShare: clamp(tiltShare, 0, 1),
-        tilt: isRotation ? quatd.normalize(tilt, tilt) : NO_ROTATION,
+        tilt: isRotation ? quaternionAt(quatd.normalize(tilt)) : NO_ROTATION,
       });
     },
   };

@@ -56,7 +56,7 @@ export class Reactions {
   flinch(slot: number, blow: Blow, strength: number): void {
     const { dolls, chains } = this;
     const doll = dolls.get(slot);
-    if (doll && dolls.written.poses.has(doll)) return;
+    if (doll && (doll.isGettingUp || dolls.written.poses.has(doll))) return;
     if (doll?.isDown) return dolls.fall(slot, doll.strength, [blow]);
     // With only a point, the GPU finds the body. The chains that it does not strike stay on the animation.
     const named = blow.body ?? (blow.point ? undefined : 0);
