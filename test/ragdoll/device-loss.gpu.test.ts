@@ -13,8 +13,13 @@ test('after a lost device a sleeping ragdoll lies as it did, and the others go o
   ragdolls.start([asleep, stopped], { velocity: [2, 0, 1] });
   await runUntilAsleep(crowd, [asleep, stopped]);
   ragdolls.start(flying, { velocity: [4, 8, 0], impulse: [0, 0, 30], joint: 'humanoid:Head' });
+  const written = crowd.spawnMany(2);
+  ['humanoid:Hips', 'humanoid:Head'].forEach((joint, i) =>
+    ragdolls.setJoints(written[i], [joint], { positions: [1, 2, 3], rotations: [1, 0, 0, 0] }),
+  );
   run(engine, 0.5);
   await engine.sync();
+  const asWritten = await crowd.readJoints(written);
   const [lying, inFlight] = [await crowd.readJoints(asleep), await jointPositions(crowd, flying)];
   const [position, velocity] = [crowd.position(flying), crowd.velocity(flying)];
   // The GPU takes this hit, but never reports it.
@@ -34,6 +39,7 @@ test('after a lost device a sleeping ragdoll lies as it did, and the others go o
 
   engine.pose();
   expect(await crowd.readJoints(asleep)).toEqual(lying);
+  expect(await crowd.readJoints(written)).toEqual(asWritten);
   expect(farthestApart(inFlight, await jointPositions(crowd, flying))).toBeLessThan(1e-4);
   expect((await jointPositions(crowd, stopped, ['humanoid:Head']))[0].y).toBeGreaterThan(1.4);
   run(engine, 0.25);
