@@ -130,7 +130,7 @@ const GPU_TESTS = ['test/**/*.gpu.test.ts'];
 /** Crowds that walk for minutes of simulated time. `npm run test:scenes` runs them. */
 const LONG_SCENES = [
   'test/agents/{quality-*,routes,route-changes,route-groups,surface-queries,enemy-search}.gpu.test.ts',
-  'test/ragdoll/{follow-modifiers,follow-renderers,device-loss,throws}.gpu.test.ts',
+  'test/ragdoll/{follow-modifiers,follow-renderers,device-loss,external-rapier,throws}.gpu.test.ts',
   'test/ragdoll/get-up-scenes.gpu.test.ts',
 ];
 const FIREFOX_TESTS = ['test/{gpu,crowd,locomotion,modifiers,render}/*.gpu.test.ts'];
