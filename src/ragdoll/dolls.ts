@@ -49,7 +49,7 @@ export class Dolls {
   ) {
     this.poses = new PoseRows(setup.driven.length);
     this.transforms = new FallingTransforms(crowd.controller, (slot) => this.restart(this.get(slot) as Doll));
-    this.events = new RagdollEvents(crowd);
+    this.events = new RagdollEvents(crowd, (slot) => this.liesStill(slot));
     this.saved.parts.push(() => [savedWrites(this)]);
     crowd.controller.savedValues.push(this.saved);
     this.getUps = new GetUps(this);
@@ -259,6 +259,11 @@ export class Dolls {
     this.poses.show(poseRow, doll.dynamicBodies);
     if (recovery && !doll.isDown) this.poses.fade(poseRow, recovery.bodies, recovery.stamp, recovery.seconds);
     this.crowd.controller.timeCommands.hold(doll.slot, 'ragdoll', !doll.followsAnimation);
+  }
+
+  private liesStill(slot: number): boolean {
+    const doll = this.get(slot);
+    return doll !== undefined && doll.isDown && doll.isPoseFinal && !this.written.holds(slot);
   }
 
   private evict(doll: Doll): void {

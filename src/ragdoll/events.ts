@@ -21,7 +21,11 @@ export class RagdollEvents {
   );
   private readonly waiting = new Set<RagdollEvent>();
 
-  constructor(private readonly crowd: Crowd) {}
+  /** @param liesStill Whether a character that fell asleep has not been woken, stopped or written since. */
+  constructor(
+    private readonly crowd: Crowd,
+    private readonly liesStill: (slot: number) => boolean,
+  ) {}
 
   add(type: RagdollEventType, slot: number): void {
     const { crowd } = this;
@@ -45,8 +49,13 @@ export class RagdollEvents {
   callListeners(): ListenerFailure | undefined {
     // A listener may restore the crowd, which drops the rest.
     const failures = [...this.waiting].map((event) =>
-      this.waiting.delete(event) ? this.listeners.call(event) : undefined,
+      this.waiting.delete(event) && this.holds(event) ? this.listeners.call(event) : undefined,
     );
     return failures.find(Boolean);
+  }
+
+  /** A pose arrives between two updates, so the game may have respawned its character before the event is due. */
+  private holds({ type, id }: RagdollEvent): boolean {
+    return type !== 'asleep' || this.liesStill(this.crowd.controller.ids.find(id));
   }
 }

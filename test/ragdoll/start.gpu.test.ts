@@ -207,6 +207,26 @@ describe('sleeping and waking', () => {
     await runUntilAsleep(crowd, id);
   });
 
+  test('fires no event for one that is stopped or woken before the listeners are called', async () => {
+    const crowd = await ragdollCrowd(gpu);
+    const ragdolls = crowd.ragdoll();
+    const [left, stopped, woken] = crowd.spawnMany(3);
+    const events = [];
+    ragdolls.on('asleep', ({ id }) => events.push(id));
+    ragdolls.start([left, stopped, woken], { velocity: [0, 0, 2] });
+    // Unlike `engine.sync`, a readback calls no listeners.
+    for (let frame = 0; frame < 60 && ragdolls.counts.awake > 0; frame++) {
+      gpu.engine.update(0.1);
+      await crowd.readJoints(left);
+    }
+    await crowd.readJoints(left);
+    expect([ragdolls.counts.asleep, events]).toEqual([3, []]);
+    ragdolls.stop(stopped);
+    ragdolls.start(woken);
+    gpu.engine.update(STEP);
+    expect(events).toEqual([left]);
+  });
+
   test('past maxAwake, the oldest is put to sleep where it is, and counted', async () => {
     const crowd = await ragdollCrowd(gpu, { maxAwake: 2 });
     const ragdolls = crowd.ragdoll();
