@@ -5,6 +5,7 @@ import type { Controller } from '../control/controller.js';
 import { MOTION } from '../control/movement/movement-table.js';
 import { Fallen } from '../simulation/fallen.js';
 import { addTransformOwner } from '../simulation/transform-owners.js';
+import { withoutFallen } from './without-fallen.js';
 
 /** Longer than a report usually takes. A body may hit something at any moment, so a longer guess would be no better. */
 const MAX_CARRY_SECONDS = 0.1;
@@ -37,7 +38,7 @@ export class FallingTransforms implements TransformOwner {
     private readonly onPlaced: (slot: number) => void,
   ) {
     this.fallen = Fallen.of(controller);
-    controller.motionCommands.exempt = (slots) => this.exemptFallen(slots);
+    controller.motionCommands.filter = (command) => withoutFallen(command, this.fallen);
   }
 
   get count(): number {
@@ -137,21 +138,4 @@ export class FallingTransforms implements TransformOwner {
   }
 
   release(): void {}
-
-  /** Returns a function that undoes a motion command for those of its characters that have fallen. */
-  private exemptFallen(slots: Uint32Array): () => void {
-    const { transforms, transformCommands } = this.controller;
-    const fallen = this.fallen.count > 0 ? slots.filter((slot) => this.fallen.has(slot)) : [];
-    const before = Array.from(fallen, (slot) => {
-      transformCommands.bringToPresent(slot);
-      return { slot, row: transformCommands.rowAt(slot).slice(), velocity: this.velocityOf(slot) };
-    });
-    return () => {
-      for (const { slot, row, velocity } of before) {
-        transforms.rows.set(row, slot * TRANSFORM_ROW.size);
-        transforms.publish(slot);
-        this.setVelocity(slot, velocity);
-      }
-    };
-  }
 }

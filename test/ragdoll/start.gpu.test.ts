@@ -158,6 +158,20 @@ describe("a ragdoll's transform", () => {
     expect([hips.x, hips.z]).toEqual([expect.closeTo(21, 0), expect.closeTo(20, 0)]);
   });
 
+  test('takes no part in a setMotion for the whole crowd, which gives the others their own values', async () => {
+    const crowd = await ragdollCrowd(gpu);
+    const ids = crowd.spawnMany(4);
+    crowd.ragdoll().start([ids[0], ids[2]], { velocity: [0, 0, 2] });
+    await runUntilAsleep(crowd, [ids[0], ids[2]]);
+    const lying = crowd.position(ids[0]);
+    const position = [1, 0, 0, 2, 0, 0, 3, 0, 0, 4, 0, 0];
+    crowd.setMotion(ids, { position, velocity: [0, 0, 1], yaw: [0.1, 0.2, 0.3, 0.4], turnRate: 100 });
+    gpu.engine.update(1);
+    const near = (numbers) => numbers.map((part) => expect.closeTo(part, 4));
+    expect(crowd.position(ids)).toEqual(near([...lying, 2, 0, 1, ...lying, 4, 0, 1]));
+    expect(crowd.yaw(ids)).toEqual(near([0, 0.2, 0, 0.4]));
+  });
+
   test('is not put back on the ground by standOnGround', async () => {
     const ground = { heights: [2, 2, 2, 2], columns: 2, cellSize: 10 };
     const crowd = await ragdollCrowd(

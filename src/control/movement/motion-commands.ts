@@ -3,7 +3,13 @@ import { TRANSFORM_ROW } from '../characters/transform-table.js';
 import type { StateEditor } from '../commands/state-editor.js';
 import type { TransformCommands } from '../commands/transform-commands.js';
 import { align } from './align.js';
-import { checkAlignment, checkMotion, type AlignInput, type MotionInput } from './motion-input.js';
+import {
+  checkAlignment,
+  checkMotion,
+  type AlignInput,
+  type CheckedMotion,
+  type MotionInput,
+} from './motion-input.js';
 import {
   ALIGNS,
   ALIGNS_POSITION,
@@ -40,10 +46,14 @@ const INTERVAL_GAIN = 0.25;
 const MIN_GLIDE = 1e-4;
 const DEFAULT_ALIGN_SECONDS = 0.5;
 
+export interface MotionCommand extends CheckedMotion {
+  readonly slots: Uint32Array;
+}
+
 /** `setMotion` and `alignTo`. See `Crowd` for their meaning. */
 export class MotionCommands {
-  /** Called before a command, for characters that must ignore it. The function that it returns puts them back. */
-  exempt: ((slots: Uint32Array) => () => void) | undefined = undefined;
+  /** Takes the characters that must ignore a command out of it. */
+  filter: ((command: MotionCommand) => MotionCommand) | undefined = undefined;
   private readonly table: MovementTable;
 
   constructor(
@@ -55,9 +65,11 @@ export class MotionCommands {
   }
 
   setMotion(ids: Ids, input: MotionInput): void {
-    const slots = this.editor.ids.slotsOf(ids, 'setMotion');
-    const { position, velocity, yaw, seconds, turnRate } = checkMotion(input, slots.length);
-    const putBack = this.begin(slots);
+    const all = this.editor.ids.slotsOf(ids, 'setMotion');
+    const { slots, position, velocity, yaw, seconds, turnRate } = this.begin(
+      all,
+      checkMotion(input, all.length),
+    );
     // The latest command wins.
     this.wake(
       slots,
@@ -72,14 +84,13 @@ export class MotionCommands {
       table.details[slots[i] * DETAIL.size + DETAIL.turnRate] = turnRate;
       table.flags[slots[i]] |= HAS_TURN_RATE;
     }
-    putBack?.();
   }
 
   alignTo(ids: Ids, input: AlignInput): void {
-    const slots = this.editor.ids.slotsOf(ids, 'alignTo');
-    const { position, yaw, seconds } = checkAlignment(input, slots.length);
-    if (!position && !yaw) return;
-    const putBack = this.begin(slots);
+    const all = this.editor.ids.slotsOf(ids, 'alignTo');
+    const alignment = checkAlignment(input, all.length);
+    if (!alignment.position && !alignment.yaw) return;
+    const { slots, position, yaw, seconds } = this.begin(all, alignment);
     const { table } = this;
     const { motions, details, flags } = table;
     for (let i = 0; i < slots.length; i++) {
@@ -101,14 +112,15 @@ export class MotionCommands {
       // This is a jump, which no step must take for a speed.
       if (seconds === 0) align(table, slot, table.transforms.rows.subarray(slot * TRANSFORM_ROW.size), 1, 0);
     }
-    putBack?.();
   }
 
-  private begin(slots: Uint32Array): (() => void) | undefined {
-    this.transformCommands.onMove?.(slots);
+  private begin(slots: Uint32Array, motion: CheckedMotion): MotionCommand {
+    const given = { ...motion, slots };
+    const command = this.filter?.(given) ?? given;
+    this.transformCommands.onMove?.(command.slots);
     this.mover.reserve(this.editor.ids.slotCount);
     this.mover.hasUnpublished = true;
-    return this.exempt?.(slots);
+    return command;
   }
 
   /** @param ended The flags to clear. */
