@@ -64,6 +64,9 @@ export class FrameLoop {
   /** On the GPU: moves every simulated character on by `dt`, visible or not. */
   simulate(dt: number): void {
     const { simulation } = this;
+    // An engine that advances and never poses must free its buffers too.
+    const memory = this.context?.memory;
+    memory?.destroyRetired(memory.unposed);
     if (simulation?.advance(dt)) this.upload((commands) => simulation.encode(commands));
   }
 
@@ -80,6 +83,7 @@ export class FrameLoop {
         if (poser.preparePose(views.length)) ready.push(poser.gpu as CrowdGpu);
       encodePose(commands, ready);
     });
+    context.memory.unposed.clear();
     this.isPoseDeferred = false;
   }
 

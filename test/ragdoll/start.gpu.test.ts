@@ -290,6 +290,23 @@ describe('sleeping and waking', () => {
   });
 });
 
+test('an engine that advances without posing does not pile up the buffers of past falls', async () => {
+  const crowd = await ragdollCrowd(gpu);
+  const ids = crowd.spawnMany(50);
+  const bytesAfterFalls = async (count) => {
+    for (let fall = 0; fall < count; fall++) {
+      crowd.ragdoll().start(ids);
+      gpu.engine.advance(STEP);
+      crowd.ragdoll().stop(ids);
+      gpu.engine.advance(STEP);
+      await gpu.engine.sync();
+    }
+    return (await gpu.engine.readStats()).memory.total;
+  };
+  const before = await bytesAfterFalls(2);
+  expect(await bytesAfterFalls(5)).toBeLessThanOrEqual(before);
+});
+
 describe('explode', () => {
   test('throws everyone within its radius away from it, in all crowds that have ragdolls', async () => {
     const crowds = [

@@ -28,7 +28,9 @@ export class GpuMemory {
   owner: object | undefined;
   readonly failedOwners = new WeakSet<object>();
   private readonly live = new Set<GPUBuffer>();
-  private readonly retired: GPUBuffer[] = [];
+  private readonly retired = new Set<GPUBuffer>();
+  /** Those made since the last pose. No encoder of the user's can hold them. */
+  readonly unposed = new Set<GPUBuffer>();
 
   constructor(readonly device: GPUDevice) {
     this.deviceBindingBytes = Math.min(
@@ -56,6 +58,7 @@ export class GpuMemory {
       () => undefined,
     );
     this.live.add(buffer);
+    this.unposed.add(buffer);
     this.bytes += size;
     return buffer;
   }
@@ -86,16 +89,18 @@ export class GpuMemory {
     this.bytesUploaded += count * 4;
   }
 
-  /** For a buffer that commands not yet submitted may still use. It is destroyed when the next pose begins. */
+  /** For a buffer that commands not yet submitted may still use. It is destroyed when the next pose begins, or sooner. */
   retire(buffer: GPUBuffer | undefined): void {
-    if (buffer) this.retired.push(buffer);
+    if (buffer) this.retired.add(buffer);
   }
 
-  destroyRetired(): void {
-    for (const buffer of this.retired.splice(0)) this.destroy(buffer);
+  /** @param among Default: all. */
+  destroyRetired(among: Iterable<GPUBuffer> = this.retired): void {
+    for (const buffer of among) if (this.retired.delete(buffer)) this.destroy(buffer);
   }
 
   destroy(buffer: GPUBuffer): void {
+    this.unposed.delete(buffer);
     if (!this.live.delete(buffer)) return;
     this.bytes -= buffer.size;
     buffer.destroy();
