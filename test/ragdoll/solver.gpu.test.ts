@@ -151,6 +151,14 @@ describe('a ragdoll on level ground', () => {
     for (const [hips] of await readBodies(crowd, ids)) expect(hips.pivot.y).toBeLessThan(0.6);
   });
 
+  test('falls all the way if it is a giant, which takes longer', async () => {
+    const scale = 60;
+    const { crowd, ids, centers } = await spawnStanding({}, 1, { scale });
+    crowd.ragdoll().start(ids, { velocity: [0, 0, -1] });
+    await runUntilAsleep(crowd, ids, 20);
+    expect((await centers())[0].y / scale).toBeLessThan(0.3);
+  });
+
   test('stays finite in hard landings on its hands and feet', async () => {
     const { crowd, ids, centers } = await spawnStanding({}, 64, { position: [0, 0.5, 0] });
     const random = seededRandom(1);

@@ -14,6 +14,8 @@ const SETTLING_SECONDS = 0.75;
 const MAX_GROUND_SECONDS = 3.0;
 // In the air, that time runs back at this rate.
 const UNSETTLING_RATE = 0.25;
+// A giant falls slowly, and so does anyone in weak gravity. Below this pace, that time runs slower in proportion.
+const MIN_FULL_RATE_PACE = 2.0;
 
 // With its centre of mass this far above what carries it, a ragdoll has not yet fallen. It then settles at this
 // lower rate, and sleeps only if it turns out to be wedged.
@@ -69,7 +71,8 @@ fn updateSleep(farthest: f32, centerMoved: f32) {
     isStill = isSupported & (centerMoved < STILL_SPEED * (1 + STILL_SPEED_GROWTH * overtime) * pace * STEP_SECONDS);
     restart = max(status.stillSeconds - STEP_SECONDS, 0);
   }
-  let change = select(-UNSETTLING_RATE, select(1, UPRIGHT_SETTLING_RATE, isPropped), isSupported) * STEP_SECONDS;
+  let rate = select(1, UPRIGHT_SETTLING_RATE, isPropped) * min(pace / MIN_FULL_RATE_PACE, 1);
+  let change = select(-UNSETTLING_RATE, rate, isSupported) * STEP_SECONDS;
   status.groundSeconds = clamp(status.groundSeconds + change, 0, MAX_GROUND_SECONDS);
   status.stillSeconds = select(restart, max(status.stillSeconds, 0) + STEP_SECONDS, isStill);
   status.isAsleep = status.stillSeconds > STILL_SECONDS;
