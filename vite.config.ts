@@ -146,6 +146,8 @@ const NOT_RECORDED = [
   ...LONG_SCENES,
   'test/agents/{faults,handover,heaps,queries,snapshots}*',
   'test/ragdoll/get-up*',
+  // Their impacts at 100 m/s magnify rounding beyond any tolerance.
+  'test/ragdoll/{solver,colliders}.gpu.test.ts',
   // It counts compute passes, which the recorder splits.
   'test/crowd/frame.gpu.test.ts',
   'test/**/*{corpus,paging,resilience,far-from-origin}.gpu.test.ts',

@@ -40,6 +40,7 @@ export function describeDifference(
   inAnyOrder: boolean,
   areFloats = false,
   before?: Uint8Array,
+  tolerance = TOLERANCE,
 ): string | undefined {
   const [a, b] = [words(dawn, inAnyOrder), words(naga, inAnyOrder)];
   const differences = new Map<number, string>();
@@ -49,7 +50,7 @@ export function describeDifference(
     const [x, y] = isInteger ? [a.bits[at], b.bits[at]] : [a.floats[at], b.floats[at]];
     const vector = a.floats.subarray(at & ~3, (at & ~3) + 4).filter(Number.isFinite);
     const allowed = Math.max(
-      TOLERANCE * Math.max(Math.min(Math.abs(x), Math.abs(y)), 1),
+      tolerance * Math.max(Math.min(Math.abs(x), Math.abs(y)), 1),
       inAnyOrder ? 0 : VECTOR_TOLERANCE * Math.max(...vector.map(Math.abs)),
     );
     if (isInteger || !(Math.abs(x - y) <= allowed))

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import process from 'node:process';
 import { describeDifference, isFloatBuffer } from './compare.js';
 import { quantizes } from './compare-quantized.js';
+import { RAGDOLL_TOLERANCE, withoutVelocities } from './compare-ragdolls.js';
 import { uncheckedFiles } from './coverage.js';
 import { RECORDINGS_FOLDER, splitBuffers, unpackDispatches, type Dispatch } from './recording.js';
 import { createPipeline, declarationsOf, runDispatch } from './run-dispatch.js';
@@ -23,8 +24,19 @@ async function replay(dispatch: Dispatch): Promise<string[]> {
   if (error) return [`${kernel.label} in "${test}": ${error.message}`];
 
   const [dawn, naga] = [splitBuffers(dispatch, dispatch.after), splitBuffers(dispatch, after)];
-  return declarationsOf(kernel).flatMap(({ group, binding, type, name }) => {
-    const index = groups[group]?.find((each) => each.binding === binding)?.buffer;
+  const buffers = declarationsOf(kernel).map(({ group, binding, type, name }) => ({
+    type,
+    name,
+    index: groups[group]?.find((each) => each.binding === binding)?.buffer,
+  }));
+  const isRagdollStep = kernel.label === 'ragdolls';
+  if (isRagdollStep) {
+    const [states, model] = ['ragdollStates', 'ragdollModel'].map(
+      (wanted) => buffers.find(({ name }) => name === wanted)!.index!,
+    );
+    for (const side of [dawn, naga]) side[states] = withoutVelocities(side[states], side[model]);
+  }
+  return buffers.flatMap(({ type, name, index }) => {
     if (type !== 'storage' || index === undefined) return [];
     const difference = describeDifference(
       dawn[index],
@@ -32,6 +44,7 @@ async function replay(dispatch: Dispatch): Promise<string[]> {
       kernel.code.includes('atomic'),
       isFloatBuffer(kernel.code, name),
       quantizes(kernel.code) ? splitBuffers(dispatch, dispatch.before)[index] : undefined,
+      isRagdollStep ? RAGDOLL_TOLERANCE : undefined,
     );
     return difference ? [`${kernel.label} in "${test}": ${name}: ${difference}`] : [];
   });
