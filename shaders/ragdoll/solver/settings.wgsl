@@ -60,7 +60,7 @@ var<private> originRemainder: vec3f;
 var<private> unit: f32;
 var<private> bodyCount: u32;
 
-// Call after beginRagdoll.
+// Call after beginRagdoll. Loops test the copy of the count: lavapipe 26 crashes on a uniform in their condition here.
 fn beginUnits() {
   let header = loadHeader(HEADER_ORIGIN);
   origin = header.xyz;

@@ -3,8 +3,8 @@
 // It is still while no body moves faster than this, and sleeps after being still for a while.
 const STILL_SPEED = 0.02;
 const STILL_SECONDS = 0.3;
-// After this long on the ground only its centre of mass counts, and that speed rises by this much of itself in a second.
-// So neither a trapped limb nor chatter between contacts can keep it awake.
+// After this long on the ground only its centre of mass counts, and the speed limit grows by this factor in each
+// further second. So neither a trapped limb nor chatter between contacts can keep it awake.
 const PATIENCE_SECONDS = 1.8;
 const STILL_SPEED_GROWTH = 3.0;
 // A body is soft, and loses its motion on the ground sooner than rigid capsules would. So the longer a ragdoll has been
@@ -66,6 +66,7 @@ fn updateSleep(farthest: f32, centerMoved: f32) {
   let isSupported = isLimp() & (hasTouched | all(gravity == vec3f()));
   let overtime = status.groundSeconds - PATIENCE_SECONDS;
   var isStill = isSupported & (farthest < STILL_SPEED * pace * STEP_SECONDS) & (allowedDepth == 0) & !isPropped;
+  // What the time of stillness becomes if it has moved.
   var restart = 0.0;
   if (overtime > 0) {
     isStill = isSupported & (centerMoved < STILL_SPEED * (1 + STILL_SPEED_GROWTH * overtime) * pace * STEP_SECONDS);

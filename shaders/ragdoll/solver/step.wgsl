@@ -37,17 +37,16 @@ fn keptOverlap() -> f32 {
 }
 
 fn findContacts() {
-  let colliding = control.dynamicBodies;
   for (var body = 0u; body < bodyCount; body++) {
     bodies[body].contactCount = 0;
-    if (((colliding >> body) & 1) != 0) {
+    if (isDynamic(body)) {
       findGroundContacts(body);
     }
   }
   for (var near = 0u; near < nearColliderCount; near++) {
     let collider = colliders[nearColliders[near]];
     for (var body = 0u; body < bodyCount; body++) {
-      if (((colliding >> body) & 1) != 0) {
+      if (isDynamic(body)) {
         findColliderContacts(body, collider);
       }
     }
