@@ -127,11 +127,11 @@ function browserTests(
 }
 
 const GPU_TESTS = ['test/**/*.gpu.test.ts'];
-/** Crowds that walk for minutes of simulated time. `npm run test:scenes` runs them. */
+/** Crowds that walk for minutes of simulated time, or that compile many shaders. `npm run test:scenes` runs them. */
 const LONG_SCENES = [
   'test/agents/{quality-*,routes,route-changes,route-groups,surface-queries,enemy-search}.gpu.test.ts',
   'test/ragdoll/{follow-modifiers,follow-renderers,device-loss,external-rapier,throws}.gpu.test.ts',
-  'test/ragdoll/get-up-scenes.gpu.test.ts',
+  'test/ragdoll/{agents,reaction-others,get-up-scenes,get-up-corpus}.gpu.test.ts',
 ];
 const FIREFOX_TESTS = ['test/{gpu,crowd,locomotion,modifiers,render}/*.gpu.test.ts'];
 const NOT_IN_FIREFOX = [

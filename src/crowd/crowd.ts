@@ -524,6 +524,8 @@ export class Crowd {
     this.controller.checkLive('modifier');
     const handle = this.stack?.handles.get(name);
     if (handle) return handle;
+    if (name === 'ragdoll' && this.stack?.ragdolls)
+      throw new PhalanxError('invalid-argument', 'modifier: for the ragdoll, use crowd.ragdoll().');
     const known = [...(this.stack?.handles.keys() ?? [])];
     throw unknownName('modifier', 'modifier', name, `the crowd of ${this.character.name}`, known);
   }

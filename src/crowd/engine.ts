@@ -347,7 +347,8 @@ export class Engine {
     };
   }
 
-  private checkLive(operation: string): void {
+  /** @internal */
+  checkLive(operation: string): void {
     if (this.state === 'destroyed')
       throw new PhalanxError('invalid-state', `${operation}: the engine was destroyed.`);
   }

@@ -32,6 +32,7 @@ const DEFAULT_SPEED = 10;
 export function explode(engine: Engine, explosion: Explosion): Thrown[] {
   if (!(engine instanceof Engine))
     throw invalidArgument('explode', 'the engine', 'one from createEngine', engine);
+  engine.checkLive('explode');
   checkOptions('explode', explosion, ['position', 'radius', 'speed']);
   const center = Array.from(readVector('explode', 'position', explosion.position, 'vector3'));
   const radius = checkNumber('explode', 'radius', explosion.radius, 0);

@@ -3,18 +3,17 @@ import { clamp } from '../common/clamp.js';
 import type { SavedValue } from '../common/saved-values.js';
 import type { Push } from './doll.js';
 import type { Dolls } from './dolls.js';
+import { MAX_MAGNITUDE } from './solver/impulses.js';
 
 /** A character has one row in a value, so each of its impulses needs a value of its own. Later ones are not saved. */
 const MAX_IMPULSES = 16;
 const MAX_EXPLOSIONS = 4;
-/** It keeps the numbers of a damaged snapshot within 32-bit floats. */
-const MAX_MAGNITUDE = 1e18;
 
 type PushOf<Kind> = Extract<Push, { kind: Kind }>;
 
 const bounded = (value: number): number => clamp(value, -MAX_MAGNITUDE, MAX_MAGNITUDE);
 
-export function boundedVector(numbers: Float64Array, at: number): number[] {
+export function readBoundedVector(numbers: Float64Array, at: number): number[] {
   return [bounded(numbers[at]), bounded(numbers[at + 1]), bounded(numbers[at + 2])];
 }
 
@@ -73,7 +72,7 @@ export function savedHits(dolls: Dolls): SavedValue[] {
     ...numberedValues(dolls, 'ragdoll added velocity', 1, new Map(sums), {
       fields: ['x', 'y', 'z'],
       toNumbers: (velocity) => velocity,
-      fromNumbers: (numbers) => ({ kind: 'velocity', velocity: boundedVector(numbers, 0) }),
+      fromNumbers: (numbers) => ({ kind: 'velocity', velocity: readBoundedVector(numbers, 0) }),
     }),
     ...numberedValues(dolls, 'ragdoll impulse', MAX_IMPULSES, unreported(dolls, 'impulse'), {
       fields: ['joint', 'x', 'y', 'z', 'hasPoint', 'pointX', 'pointY', 'pointZ'],
@@ -87,8 +86,8 @@ export function savedHits(dolls: Dolls): SavedValue[] {
       fromNumbers: (numbers) => ({
         kind: 'impulse',
         body: numbers[0] > 0 ? numbers[0] - 1 : undefined,
-        impulse: boundedVector(numbers, 1),
-        point: numbers[4] ? boundedVector(numbers, 5) : undefined,
+        impulse: readBoundedVector(numbers, 1),
+        point: numbers[4] ? readBoundedVector(numbers, 5) : undefined,
       }),
     }),
     ...numberedValues(dolls, 'ragdoll explosion', MAX_EXPLOSIONS, unreported(dolls, 'explosion'), {
@@ -96,7 +95,7 @@ export function savedHits(dolls: Dolls): SavedValue[] {
       toNumbers: ({ center, radius, speed }) => [...Array.from(center), radius, speed],
       fromNumbers: (numbers) => ({
         kind: 'explosion',
-        center: boundedVector(numbers, 0),
+        center: readBoundedVector(numbers, 0),
         radius: clamp(numbers[3], 1e-6, MAX_MAGNITUDE),
         speed: clamp(numbers[4], 0, MAX_MAGNITUDE),
       }),

@@ -4,7 +4,7 @@ import { clamp } from '../common/clamp.js';
 import type { SavedValue, SavedValues } from '../common/saved-values.js';
 import type { Doll } from './doll.js';
 import type { Dolls } from './dolls.js';
-import { boundedVector, savedHits } from './saved-hits.js';
+import { readBoundedVector, savedHits } from './saved-hits.js';
 import { savedPose } from './saved-pose.js';
 
 /**
@@ -80,7 +80,7 @@ export class SavedRagdolls implements SavedValues {
         return true;
       },
       write: (slot, numbers) =>
-        this.restoreState(slot, STATES[numbers[0]], clamp(numbers[1], 0, 1), boundedVector(numbers, 2)),
+        this.restoreState(slot, STATES[numbers[0]], clamp(numbers[1], 0, 1), readBoundedVector(numbers, 2)),
     };
   }
 

@@ -341,6 +341,7 @@ describe('bad input', () => {
     expect(() => ragdolls.start(ids, { velocty: [1, 0, 0] })).toThrow(/velocity/);
     expect(() => ragdolls.start([ids[0], 12345])).toThrow(/12345/);
     expect(() => explode(gpu.engine, { position: [0, 0, 0], radius: NaN })).toThrow(/radius/);
+    expect(() => crowd.modifier('ragdoll')).toThrow(/use crowd.ragdoll\(\)/);
     expect(ragdolls.counts.awake).toBe(0);
     const plain = await ragdollCrowd(gpu, {}, { modifiers: [] });
     expect(() => plain.ragdoll()).toThrow(/add ragdoll\(\)/);

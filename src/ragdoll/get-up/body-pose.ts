@@ -25,7 +25,7 @@ import {
 import type { Frame, Vector } from './frames.js';
 
 /** By body: where its pivot is, and how it is rotated from the rest pose. */
-export type BodyPose = readonly Frame[];
+export type BodyFrames = readonly Frame[];
 
 /** One end of a body's capsule. */
 export interface Cap {
@@ -43,16 +43,16 @@ export function capsOf(bodies: readonly RagdollBody[]): Cap[] {
   );
 }
 
-export function centerIn(pose: BodyPose, { body, offset }: Cap, scale = 1): Vector {
+export function centerIn(pose: BodyFrames, { body, offset }: Cap, scale = 1): Vector {
   return plus(pose[body].position, rotated(pose[body].rotation, offset), scale);
 }
 
-export function restPose({ model }: RagdollSetup): BodyPose {
+export function restPose({ model }: RagdollSetup): BodyFrames {
   return model.bodies.map(({ pivot }) => ({ position: vectorAt(pivot), rotation: NO_ROTATION }));
 }
 
 /** Model space. */
-export function clipPose({ rig, model }: RagdollSetup, clip: Clip, seconds: number): BodyPose {
+export function clipPose({ rig, model }: RagdollSetup, clip: Clip, seconds: number): BodyFrames {
   const matrices = modelMatrices(rig.skeleton.parents, sampleClip(clip, seconds));
   return model.bodies.map(({ joint }) => {
     const matrix = matrixAt(matrices, joint);
@@ -74,7 +74,7 @@ export function clipPose({ rig, model }: RagdollSetup, clip: Clip, seconds: numb
 const restPivots = new WeakMap<RagdollSetup, Vector[]>();
 
 /** Model space, with the bones as long as they are at rest. Undefined if the row has never had a pose. */
-export function rowPose(setup: RagdollSetup, poses: PoseRows, row: number): BodyPose | undefined {
+export function rowPose(setup: RagdollSetup, poses: PoseRows, row: number): BodyFrames | undefined {
   const { rig, driven, model } = setup;
   const pivots = cached(restPivots, setup, () =>
     driven.map(({ joint }) => vectorAt(rig.restPosition(joint))),

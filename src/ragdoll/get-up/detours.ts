@@ -3,7 +3,7 @@
 import { DEGREE } from '../../common/angles.js';
 import { quatd } from '../../common/math/index.js';
 import type { RagdollSetup } from '../setup.js';
-import { capsOf, centerIn, type BodyPose, type Cap } from './body-pose.js';
+import { capsOf, centerIn, type BodyFrames, type Cap } from './body-pose.js';
 import {
   about,
   dot,
@@ -104,7 +104,7 @@ export class DetourFinder {
     this.limbs = limbs.map((limb) => (broken.includes(limb) ? 0 : limb));
   }
 
-  find(from: BodyPose, to: BodyPose): Detours {
+  find(from: BodyFrames, to: BodyFrames): Detours {
     const turns = new Map<number, Vector>();
     let lift = 0;
     this.probesByLimb(from, to).forEach((probes, limb) => {
@@ -120,7 +120,7 @@ export class DetourFinder {
     return { turns, lift: scaled(this.up, Math.min(lift, this.maxLift)) };
   }
 
-  private probesByLimb(from: BodyPose, to: BodyPose): Probe[][] {
+  private probesByLimb(from: BodyFrames, to: BodyFrames): Probe[][] {
     const { up, limbs } = this;
     const poses = this.samplePoses(from, to);
     const byLimb: Probe[][] = [];
@@ -142,7 +142,7 @@ export class DetourFinder {
   }
 
   /** The fade as the overlay draws it without detours. */
-  private samplePoses(from: BodyPose, to: BodyPose): BodyPose[] {
+  private samplePoses(from: BodyFrames, to: BodyFrames): BodyFrames[] {
     const poses = SAMPLES.map((): Frame[] => []);
     this.setup.model.bodies.forEach(({ parent }, body) => {
       const isFree = this.isFree[body];

@@ -8,7 +8,7 @@ import type { ClipInstance } from '../../graph/runtime/clip-instance.js';
 import { TIME_EPSILON } from '../../graph/runtime/evaluation-context.js';
 import type { GraphProgram } from '../../graph/runtime/program.js';
 import type { RagdollSetup } from '../setup.js';
-import { clipPose, restPose, type BodyPose } from './body-pose.js';
+import { clipPose, restPose, type BodyFrames } from './body-pose.js';
 import { ClipLayer, SWITCH_SECONDS, type ClipProgress } from './clip-layer.js';
 import { endAtOrigin } from './end-at-origin.js';
 
@@ -20,7 +20,7 @@ export interface GetUpMotion {
   /** Throws if a character cannot play it. */
   check(slot: number): void;
   /** Model space. */
-  firstPose(slot: number): BodyPose;
+  firstPose(slot: number): BodyFrames;
   /** @param wait Seconds until the ragdoll's pose has faded. */
   play(slot: number, wait: number): void;
   /** After a restore. */
@@ -34,7 +34,7 @@ export class GetUpMotions {
   readonly layer: ClipLayer;
   private readonly byName = new Map<string, GetUpMotion>();
   /** By clip, and then by seconds into it. */
-  private readonly poses = new WeakMap<Clip, Map<number, BodyPose>>();
+  private readonly poses = new WeakMap<Clip, Map<number, BodyFrames>>();
 
   constructor(
     private readonly controller: Controller,
@@ -99,9 +99,9 @@ export class GetUpMotions {
     };
   }
 
-  private poseOf({ sampledClip }: ClipInstance, seconds: number): BodyPose {
+  private poseOf({ sampledClip }: ClipInstance, seconds: number): BodyFrames {
     if (!sampledClip) return restPose(this.setup);
-    const poses = cached(this.poses, sampledClip, () => new Map<number, BodyPose>());
+    const poses = cached(this.poses, sampledClip, () => new Map<number, BodyFrames>());
     return cached(poses, seconds, () => clipPose(this.setup, sampledClip, seconds));
   }
 }

@@ -2,7 +2,7 @@
 import { cached } from '../../common/cached.js';
 import { quatd } from '../../common/math/index.js';
 import type { RagdollSetup } from '../setup.js';
-import { capsOf, restPose, type BodyPose, type Cap } from './body-pose.js';
+import { capsOf, restPose, type BodyFrames, type Cap } from './body-pose.js';
 import {
   inverse,
   NO_ROTATION,
@@ -36,8 +36,8 @@ export class Planner {
   readonly upright: Quaternion;
   private readonly match: PoseMatch;
   private readonly caps: readonly Cap[];
-  private readonly rest: BodyPose;
-  private readonly uprightPoses = new WeakMap<BodyPose, BodyPose>();
+  private readonly rest: BodyFrames;
+  private readonly uprightPoses = new WeakMap<BodyFrames, BodyFrames>();
 
   constructor(private readonly setup: RagdollSetup) {
     this.upright = quaternionAt(quatd.rotationTo(setup.rig.up, xyz(UP)));
@@ -47,7 +47,13 @@ export class Planner {
   }
 
   /** @param pose In the model space of a character with this transform and scale. */
-  plan(slot: number, pose: BodyPose, transform: Frame, scale: number, motions: readonly GetUpMotion[]): Plan {
+  plan(
+    slot: number,
+    pose: BodyFrames,
+    transform: Frame,
+    scale: number,
+    motions: readonly GetUpMotion[],
+  ): Plan {
     const { setup, match } = this;
     const inWorld = pose.map((frame) => transformed(frame, transform, scale));
     const surface = findSurface(setup, this.caps, inWorld, scale);
@@ -69,12 +75,12 @@ export class Planner {
     return { motion, roll, stance: { position: vector(x, surface.heightAt(x, z), z), yaw, tilt, tiltShare } };
   }
 
-  private stoodUp(pose: BodyPose): BodyPose {
+  private stoodUp(pose: BodyFrames): BodyFrames {
     return cached(this.uprightPoses, pose, () => turned(pose, this.upright));
   }
 }
 
-function turned(pose: BodyPose, rotation: Quaternion): BodyPose {
+function turned(pose: BodyFrames, rotation: Quaternion): BodyFrames {
   const transform = { position: ZERO, rotation };
   return pose.map((frame) => transformed(frame, transform, 1));
 }

@@ -1,6 +1,6 @@
 import { clamp } from '../../common/clamp.js';
 import type { RagdollBody } from '../model.js';
-import { capsOf, centerIn, type BodyPose, type Cap } from './body-pose.js';
+import { capsOf, centerIn, type BodyFrames, type Cap } from './body-pose.js';
 import { dot, inverse, minus, product, rotated, UP } from './frames.js';
 
 /** The limbs count for this share of their mass. They decide only where the trunk cannot, as for one who sits. */
@@ -18,7 +18,7 @@ export class PoseMatch {
   }
 
   /** Radians, from 0 to π: how far one must roll to lie as the other does, whichever way the two are headed. */
-  rollBetween(a: BodyPose, b: BodyPose): number {
+  rollBetween(a: BodyFrames, b: BodyFrames): number {
     let [sum, total] = [0, 0];
     this.weights.forEach((weight, body) => {
       const upOfA = rotated(inverse(a[body].rotation), UP);
@@ -30,7 +30,7 @@ export class PoseMatch {
   }
 
   /** The yaw about the first body that brings the capsules of `from` nearest to those of `to`, by least squares. */
-  yawBetween(from: BodyPose, to: BodyPose): number {
+  yawBetween(from: BodyFrames, to: BodyFrames): number {
     let [sine, cosine] = [0, 0];
     for (const cap of this.caps) {
       const a = minus(centerIn(from, cap), from[0].position);
@@ -43,7 +43,7 @@ export class PoseMatch {
 }
 
 /** The yaw of `from` that leaves its first body the least to turn, for poses that do not both lie. */
-export function twistBetween(from: BodyPose, to: BodyPose): number {
+export function twistBetween(from: BodyFrames, to: BodyFrames): number {
   const { y, w } = product(to[0].rotation, inverse(from[0].rotation));
   return 2 * Math.atan2(y, w);
 }

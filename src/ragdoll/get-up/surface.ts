@@ -2,7 +2,7 @@
 import { clamp } from '../../common/clamp.js';
 import type { RagdollSetup } from '../setup.js';
 import { LEVEL_GROUND } from '../solver/solver-shaders.js';
-import { centerIn, type BodyPose, type Cap } from './body-pose.js';
+import { centerIn, type BodyFrames, type Cap } from './body-pose.js';
 import { about, length, minus, plus, vector, ZERO, type Quaternion, type Vector } from './frames.js';
 
 type HeightAt = (x: number, z: number) => number;
@@ -30,7 +30,7 @@ const PLANE_STEP_DECAY = 0.92;
 export function findSurface(
   { physics }: RagdollSetup,
   caps: readonly Cap[],
-  pose: BodyPose,
+  pose: BodyFrames,
   scale: number,
 ): Surface {
   const spheres = caps.map((cap) => ({

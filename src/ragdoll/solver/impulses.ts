@@ -34,7 +34,7 @@ const IMPULSE = { vector: 0, awakeRow: 3, point: 4, kind: 7, remainder: 8, body:
 const HEADER_WORDS = 4;
 const NO_BODY = 0xffffffff;
 /** The square of a sum of a few such numbers still fits in a 32-bit float. */
-const MAX_MAGNITUDE = 1e18;
+export const MAX_MAGNITUDE = 1e18;
 
 interface PackedImpulse {
   readonly kind: number;
