@@ -327,6 +327,9 @@ describe('explode', () => {
     expect(far.x).toBeLessThan(-3);
     expect(far.length()).toBeLessThan(near.length());
     expect(outside.length()).toBe(0);
+    run(gpu.engine, 0.3);
+    const [hips, head] = await jointPositions(crowds[0], ids[0][1], ['humanoid:Hips', 'humanoid:Head']);
+    expect(head.sub(hips).angleTo(new Vector3(0, 1, 0))).toBeGreaterThan(0.7);
   });
 });
 

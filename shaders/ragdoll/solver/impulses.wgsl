@@ -27,6 +27,9 @@ const FLINCH_LEVER = 0.05;
 const HEAVY_CHAIN = 0.5;
 // In sizes a second, for the struck body of a standing character. A faster hand would cross its whole range in one step.
 const MAX_FLINCH_SPEED = 12.0;
+// Radians for each size that an explosion throws a ragdoll sideways, and the most radians a second.
+const TUMBLE = 1.2;
+const MAX_TUMBLE = 8.0;
 
 fn addVelocity(body: u32, part: u32, change: vec3f) {
   storeBody(body, part, loadBody(body, part) + vec4f(change, 0));
@@ -107,15 +110,33 @@ fn dynamicMass() -> f32 {
   return mass;
 }
 
+// The velocity that an explosion gives at an offset from its centre.
+fn blastAt(explosion: Impulse, offset: vec3f) -> vec3f {
+  let speed = explosion.vector.x * max(1 - length(offset) / max(explosion.vector.y, 1e-15), 0);
+  return normalizeOr(offset, vec3f(0, 1, 0)) * min(speed, MAX_SPEED * unit);
+}
+
+// All of a ragdoll's bodies are about as far from an explosion, so it would fly off upright and stiff. This also turns it
+// about its centre of mass, as a blast along the ground does that sweeps the legs away.
+fn tumble(explosion: Impulse, point: vec3f) {
+  var center = vec3f();
+  for (var body = 0u; body < bodyCount; body++) {
+    center += loadBody(body, BODY_CENTER).xyz * settings.bodies[body].mass;
+  }
+  let spin = limitLength(cross(blastAt(explosion, center - point) / unit, vec3f(0, TUMBLE, 0)), MAX_TUMBLE);
+  for (var body = 0u; body < bodyCount; body++) {
+    addVelocity(body, BODY_VELOCITY, cross(spin, loadBody(body, BODY_CENTER).xyz - center));
+    addVelocity(body, BODY_ANGULAR_VELOCITY, spin);
+  }
+}
+
 fn pushAllBodies(impulse: Impulse, point: vec3f) {
   let maxSpeed = MAX_SPEED * unit;
   let mass = select(1, max(dynamicMass(), 1e-6), impulse.kind == IMPULSE_SPREAD);
   for (var body = 0u; body < bodyCount; body++) {
     var velocity = limitLength(impulse.vector, maxSpeed * mass) / mass;
     if (impulse.kind == IMPULSE_EXPLOSION) {
-      let offset = loadBody(body, BODY_CENTER).xyz - point;
-      let speed = impulse.vector.x * max(1 - length(offset) / max(impulse.vector.y, 1e-15), 0);
-      velocity = normalizeOr(offset, vec3f(0, 1, 0)) * clamp(speed, -maxSpeed, maxSpeed);
+      velocity = blastAt(impulse, loadBody(body, BODY_CENTER).xyz - point);
     }
     if (isDynamic(body)) {
       addVelocity(body, BODY_VELOCITY, velocity);
@@ -157,6 +178,9 @@ fn applyImpulses(@builtin(global_invocation_id) id: vec3u) {
       strikeBody(impulse, point);
     } else {
       pushAllBodies(impulse, point);
+    }
+    if (impulse.kind == IMPULSE_EXPLOSION) {
+      tumble(impulse, point);
     }
   }
   limitSpeed();
