@@ -1,5 +1,5 @@
 export type { RagdollBodyOptions, RagdollFitOptions, RagdollLimitOptions } from './fit/options.js';
-export type { RagdollBody, RagdollLimit, RagdollModel } from './model.js';
+export type { RagdollBody, RagdollLimit } from './model.js';
 export type { RagdollEvent, RagdollEventType, RagdollListener } from './events.js';
 export { explode, type Explosion, type Thrown } from './explode.js';
 export type { RigidBodyData, RigidCapsuleData, RigidJointData } from './external/rigid-bodies.js';
@@ -9,3 +9,5 @@ export type { Hit } from './hits.js';
 export { ragdoll, type RagdollOptions } from './ragdoll.js';
 export type { RagdollCounts, Ragdolls, StartOptions } from './ragdolls.js';
 export type { FlinchOptions, RecoverOptions } from './reactions/options.js';
+export type { RagdollBox, RagdollCapsule, RagdollCollider, RagdollSphere } from './solver/colliders.js';
+export type { PhysicsOptions } from './solver/physics.js';

@@ -24,7 +24,7 @@ import {
   type RecoverOptions,
 } from './reactions/options.js';
 import type { Reactions } from './reactions/reactions.js';
-import type { PhysicsOptions } from './solver/physics.js';
+import type { RagdollCollider } from './solver/colliders.js';
 
 export interface StartOptions extends Hit {
   /**
@@ -210,7 +210,7 @@ export class Ragdolls {
   }
 
   /** Replaces the boxes, spheres and capsules that ragdolls collide with. It wakes none of them. */
-  setColliders(colliders: NonNullable<PhysicsOptions['colliders']>): void {
+  setColliders(colliders: readonly RagdollCollider[]): void {
     this.dolls.crowd.controller.checkLive('setColliders');
     this.dolls.setup.physics.setColliders('setColliders', colliders);
   }
