@@ -128,10 +128,9 @@ export interface Modifier {
   readonly loadRagdolls?: () => Promise<CreateRagdolls>;
 }
 
-/** @internal */
 export type CreateRagdolls = (crowd: Crowd, modifiers: readonly Modifier[]) => CrowdRagdolls;
 
-/** @internal A modifier from `defineModifier`, which runs in the stack. */
+/** A modifier from `defineModifier`, which runs in the stack. */
 export interface StackModifier extends Modifier {
   readonly common: Required<Omit<ModifierOptions, 'name'>>;
   /** The definition's `setup`, with this modifier's options. */
