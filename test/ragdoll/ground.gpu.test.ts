@@ -51,7 +51,7 @@ describe('a heightfield', () => {
       return id;
     });
     for (let step = 0; step < 15; step++) {
-      gpu.engine.update(6 * STEP);
+      run(gpu.engine, 6 * STEP);
       for (const drawn of await readBodies(crowd, ids)) expect(depthInField(field, drawn)).toBeLessThan(0.02);
     }
     await runUntilAsleep(crowd, ids, 4);
