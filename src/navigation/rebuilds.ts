@@ -7,7 +7,7 @@ import { linkTile } from './link-tile.js';
 import { borderCells } from './settings.js';
 import { footprint, type Shape } from './shape.js';
 
-/** @internal One tile of a commit. The links of the four tiles beside it have changed too. */
+/** One tile of a commit. The links of the four tiles beside it have changed too. */
 export interface TileChange {
   readonly tileX: number;
   /** The tile's row along z, which navcat calls y. */
