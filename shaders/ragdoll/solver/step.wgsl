@@ -2,7 +2,6 @@
 //
 // A step has more substeps the faster the ragdoll moves. Contacts are found anew after every few.
 
-const STEP_SECONDS = 1.0 / 60;
 const MAX_STEPS = 8u;
 const MIN_SUBSTEPS = 2u;
 const MAX_SUBSTEPS = 32u;

@@ -16,6 +16,7 @@ import sleep from '../../../shaders/ragdoll/solver/sleep.wgsl?raw';
 import step from '../../../shaders/ragdoll/solver/step.wgsl?raw';
 import { basePrelude } from '../../gpu/shader-library.js';
 import type { GroundSetup } from '../../modifiers/ground/ground.js';
+import { STEP_SECONDS } from '../../simulation/system.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { statePrelude } from '../ragdoll-shaders.js';
 import type { RagdollModel } from '../model.js';
@@ -52,6 +53,7 @@ export function stepSource(ground: GroundSetup, model: RagdollModel): string {
   return [
     solverPrelude(ground),
     wgslConstants({
+      STEP_SECONDS,
       bodyCapacity: Math.max(capacityFor(model.bodies.length), HUMANOID_CAPACITY),
       junctionCapacity: capacityFor(lastJunction + 1),
       worldJunction: JUNCTION.world,
