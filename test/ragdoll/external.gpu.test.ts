@@ -8,7 +8,7 @@ import { useEngine } from '../support/engine.js';
 import { maxDifference } from '../support/numbers.js';
 import { seededRandom } from '../support/random.js';
 import { farthestApart, jointPositions, ragdollCrowd, run, runUntilAsleep, STEP } from './falling.js';
-import { fleshedHumanoid } from './fixtures.js';
+import { DISGUISED_RIGS, fleshedHumanoid } from './fixtures.js';
 import { GET_UP, risingHumanoid } from './get-up-fixtures.js';
 
 const gpu = useEngine();
@@ -74,45 +74,37 @@ function tumble(crowd, id, frames, speed, spin) {
 }
 
 describe('written joints', () => {
-  const RIGS = {
-    plain: {},
-    'in centimetres, with Z up and random axes': {
-      unit: 100,
-      orientation: [Math.PI / 2, 0, 1],
-      randomAxes: true,
+  test.each(Object.entries(DISGUISED_RIGS))(
+    'come back as they were written, on a rig that is %s',
+    async (_, rig) => {
+      const crowd = await ragdollCrowd(gpu, {}, { character: fleshedHumanoid(rig) });
+      const [ragdolls, all] = [crowd.ragdoll(), bodyNames(crowd)];
+      const ids = crowd.spawnMany(4, { position: [3, 0, -2], yaw: 2, scale: 1.3 / (rig.unit ?? 1) });
+      const [pair, model, copy] = [ids.subarray(0, 2), ids[2], ids[3]];
+      crowd.play(pair, 'walk');
+      crowd.play(model, 'exercise');
+      gpu.engine.update(0.4);
+      for (const joints of [ARM, all]) {
+        const written = scattered(2 * joints.length, [3, 1, -2]);
+        ragdolls.setJoints(pair, joints, written);
+        gpu.engine.update(0.1);
+        await expectJoints(crowd, pair, joints, written);
+      }
+
+      const wanted = await readMatrices(crowd, model, all);
+      for (const write of [
+        async () =>
+          ragdolls.setJoints(copy, all, { matrices: await crowd.readJoints(model, { joints: all }) }),
+        async () =>
+          ragdolls.setBodies(copy, transformsOf(ragdolls.rigidBodies(model, await crowd.readJoints(model)))),
+      ]) {
+        ragdolls.stop(copy);
+        await write();
+        gpu.engine.pose();
+        await expectJoints(crowd, copy, all, decompose(wanted));
+      }
     },
-    mirrored: { mirror: true },
-    'with twist bones': { scheme: 'unreal', restPose: 'A' },
-    'with feet that are not children of the legs': { scheme: 'looseFeet' },
-  };
-
-  test.each(Object.entries(RIGS))('come back as they were written, on a rig that is %s', async (_, rig) => {
-    const crowd = await ragdollCrowd(gpu, {}, { character: fleshedHumanoid(rig) });
-    const [ragdolls, all] = [crowd.ragdoll(), bodyNames(crowd)];
-    const ids = crowd.spawnMany(4, { position: [3, 0, -2], yaw: 2, scale: 1.3 / (rig.unit ?? 1) });
-    const [pair, model, copy] = [ids.subarray(0, 2), ids[2], ids[3]];
-    crowd.play(pair, 'walk');
-    crowd.play(model, 'exercise');
-    gpu.engine.update(0.4);
-    for (const joints of [ARM, all]) {
-      const written = scattered(2 * joints.length, [3, 1, -2]);
-      ragdolls.setJoints(pair, joints, written);
-      gpu.engine.update(0.1);
-      await expectJoints(crowd, pair, joints, written);
-    }
-
-    const wanted = await readMatrices(crowd, model, all);
-    for (const write of [
-      async () => ragdolls.setJoints(copy, all, { matrices: await crowd.readJoints(model, { joints: all }) }),
-      async () =>
-        ragdolls.setBodies(copy, transformsOf(ragdolls.rigidBodies(model, await crowd.readJoints(model)))),
-    ]) {
-      ragdolls.stop(copy);
-      await write();
-      gpu.engine.pose();
-      await expectJoints(crowd, copy, all, decompose(wanted));
-    }
-  });
+  );
 
   test.each(['mixamo', 'looseFeet'])('without positions keep the lengths of a %s leg', async (scheme) => {
     const crowd = await ragdollCrowd(gpu, {}, { character: fleshedHumanoid({ scheme }) });

@@ -137,3 +137,16 @@ export function fleshedHumanoid({ mirror = false, moreTubes = () => [], moreMoti
   });
   return createCharacter({ skeleton, meshes: [mesh], clips });
 }
+
+/** Options of `fleshedHumanoid`, by what sets the rig apart. */
+export const DISGUISED_RIGS = {
+  plain: {},
+  'in centimetres, with Z up and random axes': {
+    unit: 100,
+    orientation: [Math.PI / 2, 0, 1],
+    randomAxes: true,
+  },
+  mirrored: { mirror: true },
+  'with twist bones': { scheme: 'unreal', restPose: 'A' },
+  'with feet that are not children of the legs': { scheme: 'looseFeet' },
+};

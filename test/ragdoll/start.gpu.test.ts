@@ -3,24 +3,13 @@ import { Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
 import { useEngine } from '../support/engine.js';
 import { farthestApart, jointPositions, ragdollCrowd, run, runUntilAsleep, STEP } from './falling.js';
-import { fleshedHumanoid } from './fixtures.js';
+import { DISGUISED_RIGS, fleshedHumanoid } from './fixtures.js';
 
 const gpu = useEngine();
 const HIPS = ['humanoid:Hips'];
 
 describe('starting a ragdoll', () => {
-  const RIGS = {
-    plain: {},
-    'in centimetres, with Z up and random axes': {
-      unit: 100,
-      orientation: [Math.PI / 2, 0, 1],
-      randomAxes: true,
-    },
-    mirrored: { mirror: true },
-    'with twist bones': { scheme: 'unreal', restPose: 'A' },
-  };
-
-  test.each(Object.entries(RIGS))('moves no joint of a rig that is %s', async (_, rig) => {
+  test.each(Object.entries(DISGUISED_RIGS))('moves no joint of a rig that is %s', async (_, rig) => {
     const modifiers = [
       lookAt({ joints: ['humanoid:Neck', 'humanoid:Head'], target: { position: [9, 3, 0] } }),
       ragdoll(),
