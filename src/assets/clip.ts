@@ -18,6 +18,13 @@ export interface Track {
   readonly values: Float32Array;
 }
 
+/** The keys of a named number, such as the strength of a flash. Curves blend and layer as morph weights do. */
+export interface ClipCurve extends Pick<Track, 'interpolation' | 'times' | 'values'> {
+  readonly name: string;
+  /** The value where no clip has this curve. Default 0. */
+  readonly rest?: number;
+}
+
 /** Fires each time that playback crosses it. */
 export interface ClipEvent {
   readonly name: string;
@@ -41,6 +48,8 @@ export interface Clip {
   readonly duration: number;
   /** At most one per path and target. A joint or morph without a track stays at rest. */
   readonly tracks: readonly Track[];
+  /** At most one per name. They belong to no skeleton, so they survive binding and retargeting. */
+  readonly curves?: readonly ClipCurve[];
   /** In order of time. */
   readonly events: readonly ClipEvent[];
   /** In order of time. */

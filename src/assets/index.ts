@@ -1,6 +1,15 @@
 export type { Character } from './character.js';
 export type { ClipLibrary, Clips } from './clip-library.js';
-export type { Clip, ClipEvent, ClipMarker, Interpolation, LoopMode, Track, TrackPath } from './clip.js';
+export type {
+  Clip,
+  ClipCurve,
+  ClipEvent,
+  ClipMarker,
+  Interpolation,
+  LoopMode,
+  Track,
+  TrackPath,
+} from './clip.js';
 export { createCharacter, type CharacterOptions } from './create-character.js';
 export { createClip, type ClipOptions, type TrackOptions } from './create-clip.js';
 export {
@@ -10,7 +19,14 @@ export {
   type SkeletonOptions,
 } from './create-skeleton.js';
 export type { ExpressionOptions, ExpressionOverride } from './expression.js';
-export type { Material, Texture } from './material.js';
+export type {
+  Material,
+  MaterialColor,
+  MaterialCurve,
+  MaterialProperty,
+  MaterialVariants,
+  Texture,
+} from './material.js';
 export type { Mesh, MorphTarget, Skin } from './mesh.js';
 export type { Pose } from './pose.js';
 export type { Morph, MorphBinding, Skeleton } from './skeleton.js';

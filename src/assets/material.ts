@@ -17,6 +17,38 @@ export interface Texture {
   readonly transform?: readonly number[];
 }
 
+/** A material property that a curve can change. */
+export type MaterialProperty = 'baseColor' | 'emissive' | 'opacity' | 'uvOffset' | 'uvScale';
+
+/** Adds `(curve - from) * amount` to one property of a material, for each character. */
+export interface MaterialCurve {
+  readonly curve: string;
+  /** 'uvOffset' starts at 0 and 'uvScale' at 1. They apply to every texture, after its own `transform`. */
+  readonly property: MaterialProperty;
+  /** Linear rgb for a colour, one number for 'opacity', and uv for the others. */
+  readonly amount: readonly number[];
+  /** The curve's value at which the material is unchanged. Default 0. */
+  readonly from?: number;
+}
+
+/** Multiplies a material's base colour by a colour that each character chooses. */
+export interface MaterialColor {
+  /** The colour's name in the character's wardrobe. */
+  readonly name: string;
+  /** Linear: 1 where the colour applies, and 0 where it does not. Without a mask it applies everywhere. */
+  readonly mask?: Texture;
+  /** The mask's channel. Default 'r'. */
+  readonly channel?: 'r' | 'g' | 'b' | 'a';
+}
+
+/** Textures of which each character chooses one, in place of a material's `baseColorTexture`. */
+export interface MaterialVariants {
+  /** The choice's name in the character's wardrobe. */
+  readonly name: string;
+  /** At least one. All are sampled with the wrapping, filter and transform of the first. */
+  readonly textures: readonly Texture[];
+}
+
 /** glTF's metallic-roughness material. Colours are linear. */
 export interface Material {
   readonly name: string;
@@ -37,6 +69,11 @@ export interface Material {
   readonly alphaCutoff: number;
   readonly doubleSided: boolean;
   readonly unlit: boolean;
+  readonly curves?: readonly MaterialCurve[];
+  /** Set by `createWardrobe`. */
+  readonly colors?: readonly MaterialColor[];
+  /** Set by `createWardrobe`. */
+  readonly variants?: MaterialVariants;
 }
 
 export const DEFAULT_MATERIAL: Material = {
