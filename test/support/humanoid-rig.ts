@@ -82,6 +82,14 @@ function readScheme({ chains, sides }) {
   return [...joints.values()];
 }
 
+/** A scheme's names, by bone. */
+export const schemeBones = (scheme) =>
+  Object.fromEntries(
+    readScheme(RIG_SCHEMES[scheme]).flatMap(({ landmark, name, isBone }) =>
+      isBone ? [[landmark, name]] : [],
+    ),
+  );
+
 /** Gives the left side's turns to the right side too, mirrored. */
 export const bothSides = (turns) =>
   Object.fromEntries(
