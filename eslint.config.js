@@ -23,6 +23,7 @@ const MAY_IMPORT = {
   gpu: [...DATA, 'bake', 'blend-list', 'modifiers'],
   locomotion: CORE,
   crowd: [...CORE, 'locomotion'],
+  wardrobe: [...CORE, 'crowd'],
   still: [...CORE, 'crowd'],
   simulation: [...CORE, 'locomotion', 'crowd'],
   ragdoll: [...CORE, 'locomotion', 'crowd', 'still', 'simulation', 'retarget', 'geometry'],
@@ -37,7 +38,11 @@ const MAY_IMPORT = {
 };
 
 /** Folders whose types alone a folder may import as well. `followPose` takes a crowd as an option. */
-const MAY_IMPORT_TYPES = { modifiers: ['crowd', 'ragdoll'], crowd: ['ragdoll'] };
+const MAY_IMPORT_TYPES = {
+  assets: ['wardrobe'],
+  modifiers: ['crowd', 'ragdoll'],
+  crowd: ['ragdoll', 'wardrobe'],
+};
 
 function forbidImports(files, ...patterns) {
   return { files, rules: { 'no-restricted-imports': ['error', { patterns }] } };

@@ -12,6 +12,7 @@
 //   5        user data
 //   6        hidden parts: 24 bits in each of the four floats
 //   7 on     morph weights in xyz, then three rows per skinning matrix, in model space
+//   last     the outfit: a float for each colour and each variant set
 
 struct PhalanxVertex {
   position: vec3f,
@@ -64,6 +65,17 @@ fn phalanxTint(record: u32) -> vec4f {
 
 fn phalanxUserData(record: u32) -> vec4f {
   return phalanxPalette[record + 5];
+}
+
+// `index` is from `drawing.variants`. The result is an index into the material's `variants.textures`.
+fn phalanxVariant(record: u32, index: u32) -> u32 {
+  return u32(phalanxPalette[record + index / 4][index % 4]);
+}
+
+// `index` is from `drawing.colors`. The result is linear. src/wardrobe/packed-color.ts has the format.
+fn phalanxColor(record: u32, index: u32) -> vec3f {
+  let root = 1 - unpack4x8unorm(u32(phalanxPalette[record + index / 4][index % 4])).rgb;
+  return root * root;
 }
 
 // The character's `crowd.slot`: an index into per-character buffers of your own.

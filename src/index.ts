@@ -23,5 +23,6 @@ export * from './graph/index.js';
 export * from './control/index.js';
 export * from './modifiers/index.js';
 export * from './crowd/index.js';
+export * from './wardrobe/index.js';
 export * from './simulation/index.js';
 export * from './ragdoll/index.js';

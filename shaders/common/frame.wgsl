@@ -9,9 +9,10 @@ struct Frame {
   // Character slots in all pages, free slots included.
   characterCount: u32,
   blendListStride: u32,
-  // A palette record's length, and where its matrices start, in vec4s.
+  // A palette record's length, and where its matrices and its outfit start, in vec4s.
   recordStride: u32,
   matricesAt: u32,
+  outfitAt: u32,
   // 1 if the crowd has that table. Otherwise the binding is an empty buffer.
   hasAppearances: u32,
   hasAttachments: u32,

@@ -1,20 +1,21 @@
 // In: a world transform and an appearance. Out: a palette record's header, and its entries in the draw lists.
 
-// All zero by default.
-struct AppearanceRow {
-  tintLessOne: vec4f,
-  userData: vec4f,
-  hiddenParts: vec4f,
-}
-
 struct DrawLists {
   counts: array<atomic<u32>, MAX_LISTS>,
   // Per view and mesh LOD, palettePage.capacity records.
   records: array<u32>,
 }
 
-@group(0) @binding(0) var<storage, read> appearances: array<AppearanceRow>;
+// A row has the tint less one, the user data, the hidden parts, and then the outfit. All are zero by default.
+@group(0) @binding(0) var<storage, read> appearances: array<vec4f>;
 @group(0) @binding(1) var<storage, read_write> drawLists: DrawLists;
+
+fn loadAppearance(entry: u32) -> vec4f {
+  if (frame.hasAppearances == 0) {
+    return vec4f();
+  }
+  return appearances[row * (3 + frame.recordStride - frame.outfitAt) + entry];
+}
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
@@ -25,13 +26,12 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   storeAffine(record, transformMatrix(transform));
   palette[record + RECORD_REMAINDER] = vec4f(transform.remainder, f32(visible.character - 1));
 
-  var appearance = AppearanceRow();
-  if (frame.hasAppearances != 0) {
-    appearance = appearances[row];
+  palette[record + RECORD_TINT] = loadAppearance(0) + 1;
+  palette[record + RECORD_USER_DATA] = loadAppearance(1);
+  palette[record + RECORD_HIDDEN_PARTS] = loadAppearance(2);
+  for (var at = frame.outfitAt; at < frame.recordStride; at++) {
+    palette[record + at] = loadAppearance(3 + at - frame.outfitAt);
   }
-  palette[record + RECORD_TINT] = appearance.tintLessOne + 1;
-  palette[record + RECORD_USER_DATA] = appearance.userData;
-  palette[record + RECORD_HIDDEN_PARTS] = appearance.hiddenParts;
 
   for (var views = visible.flags & VIEW_BITS; views != 0; views &= views - 1) {
     let list = firstTrailingBit(views) * frame.levelCount + meshLevelOf(visible.flags);

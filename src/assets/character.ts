@@ -1,3 +1,4 @@
+import type { Wardrobe } from '../wardrobe/wardrobe.js';
 import type { ClipLibrary } from './clip-library.js';
 import type { Mesh } from './mesh.js';
 import type { Skeleton } from './skeleton.js';
@@ -15,4 +16,6 @@ export interface Character {
   readonly warnings: readonly string[];
   /** Springs, colliders, constraints and gaze, for a file that has VRM's extensions. */
   readonly vrm?: Vrm;
+  /** What its members can wear, for a character made by `createWardrobe`. */
+  readonly wardrobe?: Wardrobe;
 }

@@ -115,7 +115,9 @@ export function completeMaterial(operation: string, options: MaterialInput): Mat
   return { ...material, baseColor: Array.from(baseColor), emissive: Array.from(emissive) };
 }
 
-function checkTexture(operation: string, what: string, texture: Texture): void {
+export function checkTexture(operation: string, what: string, texture: Texture): void {
+  if (typeof texture !== 'object' || !texture || 'then' in texture)
+    throw invalidArgument(operation, what, 'a Texture, such as the awaited result of loadTexture', texture);
   checkOptions(operation, texture, ['bytes', 'mimeType', 'wrapU', 'wrapV', 'filter', 'transform']);
   if (!(texture.bytes instanceof Uint8Array)) {
     throw invalidArgument(operation, `${what}.bytes`, 'an encoded image in a Uint8Array', texture.bytes);

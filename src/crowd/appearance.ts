@@ -7,15 +7,24 @@ import { floatValue, type SavedValue, type SavedValues } from '../common/saved-v
 import { unknownName } from '../common/suggest.js';
 import type { MorphOverrides } from './morph-overrides.js';
 
-/** Words in record-header.wgsl's `AppearanceRow`. */
-const APPEARANCE = { tintLessOne: 0, userData: 4, hiddenParts: 8, words: 12 } as const;
+/** Words in a row of record-header.wgsl's `appearances`. The outfit's length depends on the character. */
+export const APPEARANCE = { tintLessOne: 0, userData: 4, hiddenParts: 8, outfit: 12 } as const;
 /** A float holds 24 bits exactly. */
 const PARTS_PER_WORD = 24;
 
+/** What src/wardrobe adds to a crowd's appearances. */
+export interface OutfitPart {
+  /** Whether a character's outfit leaves a part out. `setPartVisible` may have overruled it. */
+  hides(slot: number, part: number): boolean;
+  clear(slot: number): void;
+  savedValues(): SavedValue[];
+}
+
 /** Each character's tint, user data, hidden parts and morph overrides. It takes no memory until it is used. */
 export class Appearance implements SavedValues {
-  readonly table = new RowTable(APPEARANCE.words);
+  readonly table = new RowTable(APPEARANCE.outfit);
   readonly morphOverrides: RowTable;
+  outfits: OutfitPart | undefined = undefined;
   private saved: readonly SavedValue[] | undefined;
   private readonly parts: string[];
   private readonly hiddenAtSpawn: number[];
@@ -46,6 +55,8 @@ export class Appearance implements SavedValues {
     return (this.saved ??= [
       vector('tint', 'rgba', APPEARANCE.tintLessOne, 1),
       vector('userData', 'xyzw', APPEARANCE.userData),
+      // Restoring an item shows and hides parts, so the parts' own values come after.
+      ...(this.outfits?.savedValues() ?? []),
       ...this.parts.slice(0, MAX_HIDABLE_PARTS).map((_, part) => this.savedPart(part)),
       ...(this.morphs?.savedValues() ?? []),
     ]);
@@ -66,6 +77,7 @@ export class Appearance implements SavedValues {
     for (const table of [this.table, this.morphOverrides, this.morphs?.inputs]) {
       if (table && slot < table.capacity) table.u32.fill(0, table.edit(slot), (slot + 1) * table.stride);
     }
+    this.outfits?.clear(slot);
     this.spawned(slot);
   }
 
@@ -99,7 +111,7 @@ export class Appearance implements SavedValues {
     for (const slot of slots) this.writePart(slot, part, visible);
   }
 
-  private writePart(slot: number, part: number, visible: boolean): void {
+  writePart(slot: number, part: number, visible: boolean): void {
     const bit = 1 << (part % PARTS_PER_WORD);
     const at = this.table.edit(slot) + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD);
     const { f32 } = this.table;
@@ -110,7 +122,7 @@ export class Appearance implements SavedValues {
     const part = this.parts.indexOf(name);
     if (slot >= this.table.capacity || part >= MAX_HIDABLE_PARTS) return true;
     const hidden =
-      this.table.f32[slot * APPEARANCE.words + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)];
+      this.table.f32[slot * this.table.stride + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)];
     return (hidden & (1 << (part % PARTS_PER_WORD))) === 0;
   }
 
@@ -136,10 +148,13 @@ export class Appearance implements SavedValues {
     const isHiddenAtSpawn = this.hiddenAtSpawn.includes(part);
     return {
       ...{ kind: 'part', name, fields: ['isVisible'] },
-      storage: isHiddenAtSpawn
-        ? undefined
-        : { table: this.table, words: [APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)] },
-      read: (slot, out, at) => (out[at] = Number(this.isPartVisible(slot, name))) === Number(isHiddenAtSpawn),
+      storage:
+        isHiddenAtSpawn || this.outfits
+          ? undefined
+          : { table: this.table, words: [APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)] },
+      read: (slot, out, at) =>
+        (out[at] = Number(this.isPartVisible(slot, name))) ===
+        Number(this.outfits?.hides(slot, part) ?? isHiddenAtSpawn),
       write: (slot, [isVisible]) => this.writePart(slot, part, isVisible !== 0),
     };
   }

@@ -52,6 +52,10 @@ export class CrowdDrawing {
     .replace(/\bphalanx(?!Morphs|SubtractPositions)/g, 'phalanxPrevious');
   /** The distinct names of the character's meshes. A mesh's part number is the index of its name here. */
   readonly parts: readonly string[];
+  /** For `phalanxColor`: the index of each colour that a material names. */
+  readonly colors: ReadonlyMap<string, number>;
+  /** For `phalanxVariant`: the index of each variant set that a material names. */
+  readonly variants: ReadonlyMap<string, number>;
   private readonly poser: Poser;
   private lastSeen = { revision: 0, state: [] as unknown[] };
 
@@ -59,6 +63,8 @@ export class CrowdDrawing {
   constructor(poser: Poser) {
     this.poser = poser;
     this.parts = partNames(poser.controller.character.meshes);
+    this.colors = poser.data.layout.colors;
+    this.variants = poser.data.layout.variants;
   }
 
   /** The device that the buffers belong to. Undefined while it is lost, and once the crowd is destroyed. */

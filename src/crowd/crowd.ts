@@ -48,6 +48,7 @@ import { Commands } from '../gpu/passes/commands.js';
 import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
 import type { Ragdolls } from '../ragdoll/ragdolls.js';
+import type { Outfits } from '../wardrobe/outfits.js';
 import { Attachments } from './attachments.js';
 import type { AttachmentCode, CrowdCode } from './crowd-code.js';
 import { CrowdDrawing } from './crowd-drawing.js';
@@ -60,7 +61,7 @@ import {
   type CrowdOptions,
 } from './crowd-options.js';
 import type { Engine } from './engine.js';
-import { Appearance } from './appearance.js';
+import { APPEARANCE, Appearance } from './appearance.js';
 import { pick, type PickHit, type PickInput } from './picking.js';
 import { Poser } from './poser.js';
 import { jointToModel, jointToWorld } from './world-space.js';
@@ -102,7 +103,9 @@ export class Crowd {
   readonly attachments: Attachments;
   /** @internal */
   readonly stack: CrowdModifiers | undefined;
-  private readonly appearance: Appearance;
+  /** @internal */
+  readonly appearance: Appearance;
+  private readonly outfits: Outfits | undefined;
 
   /** @internal */
   constructor(engine: Engine, options: CrowdOptions, code: CrowdCode) {
@@ -119,6 +122,7 @@ export class Crowd {
     try {
       this.stack = code.createStack?.(this);
       this.poser = new Poser(engine.frameLoop, controller, this.gpuData(options));
+      this.outfits = this.character.wardrobe?.createOutfits(this);
     } catch (error) {
       // The controller already watches the character's clip library.
       controller.destroy();
@@ -569,6 +573,13 @@ export class Crowd {
     this.appearance.setPartVisible(this.slotList(ids, 'setPartVisible'), part, visible);
   }
 
+  /** The items, colours and textures that each character wears. The character must come from `createWardrobe`. */
+  outfit(): Outfits {
+    this.controller.checkLive('outfit');
+    if (this.outfits) return this.outfits;
+    throw new PhalanxError('invalid-state', "outfit: make the crowd's character with createWardrobe().");
+  }
+
   /** A hidden character is neither posed nor drawn, and nor are its attachments. Its time and events go on. */
   setVisible(ids: Ids, visible: boolean): void {
     const slots = this.slotList(ids, 'setVisible');
@@ -744,6 +755,7 @@ export class Crowd {
     const { table: appearances, morphOverrides } = this.appearance;
     const shape = characterShape(this.character);
     const layout = layOutPalette(shape);
+    appearances.widen(APPEARANCE.outfit + (layout.recordStride - layout.outfitAt) * 4);
     const settings = initialSettings(limits, layout.recordStride * 16);
     const gaits = this.controller.locomotion as Locomotion | undefined;
     return {

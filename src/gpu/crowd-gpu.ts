@@ -78,7 +78,8 @@ export class CrowdGpu {
     this.slotsPerPage = rowsPerPage(context.pageBytes, slotBytes);
     this.frame = context.uniforms.createValues(FRAME_WGSL, 'Frame');
     const drawnFrame = context.uniforms.create(FRAME_WGSL, 'Frame');
-    this.frame.set({ recordStride: layout.recordStride, matricesAt: layout.matricesAt, size: shape.size });
+    const { recordStride, matricesAt, outfitAt } = layout;
+    this.frame.set({ recordStride, matricesAt, outfitAt, size: shape.size });
 
     const pageRows = rowsPerPage(context.pageBytes, widestRowBytes(data));
     this.store = new CharacterStore(context, pageRows, { frame: drawnFrame, views: context.views });
@@ -229,10 +230,11 @@ export class CrowdGpu {
   }
 }
 
-function widestRowBytes({ source, morphOverrides, stack }: CrowdData): number {
+function widestRowBytes({ source, appearances, morphOverrides, stack }: CrowdData): number {
   const blendListWords = BLEND_LIST.words + source.maxBlendEntries * BLEND_ENTRY.words;
   return Math.max(
     blendListWords * 4,
+    appearances.stride * 4,
     morphOverrides.stride * 4,
     stack?.widestRowBytes ?? 0,
     MAX_FIXED_ROW_BYTES,

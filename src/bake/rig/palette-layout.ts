@@ -36,7 +36,11 @@ export interface PaletteLayout {
   readonly entriesBySkin: ReadonlyMap<Skin, readonly number[]>;
   /** In vec4s. */
   readonly matricesAt: number;
+  readonly outfitAt: number;
   readonly recordStride: number;
+  /** The float of a record that holds each colour, and each variant set's choice, that the materials name. */
+  readonly colors: ReadonlyMap<string, number>;
+  readonly variants: ReadonlyMap<string, number>;
 }
 
 const layouts = new WeakMap<CharacterShape, PaletteLayout>();
@@ -73,14 +77,30 @@ function assignEntries({ skeleton, meshes, size }: CharacterShape): PaletteLayou
   const frames = completeFrames(skeleton, bound, size);
   const entries = [...frames.map(({ inverseBind }, joint) => ({ joint, inverseBind })), ...further];
   const matricesAt = RECORD.morphs + morphEntryCount(skeleton.morphs.length);
-  const recordStride = matricesAt + entries.length * 3;
+  const outfitAt = matricesAt + entries.length * 3;
+  const colors = numberNames(
+    meshes.flatMap(({ material }) => material.colors ?? []),
+    outfitAt * 4,
+  );
+  const variants = numberNames(
+    meshes.flatMap(({ material }) => material.variants ?? []),
+    outfitAt * 4 + colors.size,
+  );
+  const recordStride = outfitAt + Math.ceil((colors.size + variants.size) / 4);
   if (recordStride > MAX_RECORD_STRIDE) {
     throw new PhalanxError(
       'limit-exceeded',
       `createCrowd: ${skeleton.name} has ${entries.length} skinning matrices, and the most is ${Math.floor((MAX_RECORD_STRIDE - matricesAt) / 3)}.`,
     );
   }
-  return { entries, frames, entriesBySkin, matricesAt, recordStride };
+  return { entries, frames, entriesBySkin, matricesAt, outfitAt, recordStride, colors, variants };
+}
+
+/** Gives each distinct name a number, from `first` up. */
+function numberNames(list: readonly { name: string }[], first: number): Map<string, number> {
+  const numbers = new Map<string, number>();
+  for (const { name } of list) if (!numbers.has(name)) numbers.set(name, first + numbers.size);
+  return numbers;
 }
 
 /**

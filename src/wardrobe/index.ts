@@ -1,0 +1,11 @@
+export { createWardrobe } from './create-wardrobe.js';
+export type { Outfits, RandomOutfitOptions } from './outfits.js';
+export type {
+  ColorOptions,
+  ItemMesh,
+  ItemOptions,
+  MeshFilter,
+  VariantOptions,
+  WardrobeOptions,
+} from './wardrobe-options.js';
+export type { Wardrobe } from './wardrobe.js';

@@ -1,0 +1,140 @@
+// In: a body, and the `slots` option. Out: all meshes, each with its part's name, and the slots' items as parts.
+import type { Character } from '../assets/character.js';
+import { MAX_HIDABLE_PARTS, partNames, type Mesh } from '../assets/mesh.js';
+import { checkList, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
+import { PhalanxError } from '../common/errors.js';
+import { unknownName } from '../common/suggest.js';
+import type { Slot } from './catalogue.js';
+import {
+  choiceEntries,
+  namedEntries,
+  OPERATION,
+  type ItemMesh,
+  type ItemOptions,
+  type WardrobeOptions,
+} from './wardrobe-options.js';
+
+export class WardrobeMeshes {
+  /** The body's meshes, and then the other meshes of each item, which together are one part named `slot/item`. */
+  readonly meshes: Mesh[];
+  readonly slots: readonly Slot[];
+  /** Every name that stands for meshes, with their indices: a mesh's name in its file, a slot, or `slot/item`. */
+  private readonly byName = new Map<string, Set<number>>();
+  private readonly bodyParts: readonly string[];
+
+  constructor(
+    private readonly body: Character,
+    slotOptions: WardrobeOptions['slots'] = {},
+  ) {
+    this.meshes = [...body.meshes];
+    this.bodyParts = partNames(body.meshes);
+    body.meshes.forEach(({ name }, index) => this.addName(name, [index]));
+    const slots = namedEntries('slots', slotOptions).map(([name, items]) => ({
+      name,
+      items: choiceEntries(`items in slots.${name}`, items).map(([item, options]) =>
+        this.addItem(name, item, options),
+      ),
+    }));
+    // An item may hide one that comes after it.
+    const parts = partNames(this.meshes);
+    this.slots = slots.map(({ name, items }) => {
+      if (!items.some(({ weight }) => weight > 0))
+        throw invalidArgument(OPERATION, `some weight in slots.${name}`, 'above 0', 0);
+      return {
+        name,
+        items: items.map((item) => {
+          const shows = this.hidableParts(parts, item.meshes);
+          const hidden = this.hidableParts(parts, this.find(`hides of "${name}/${item.name}"`, item.hides));
+          const hides = hidden.filter((part) => !shows.includes(part));
+          return { name: item.name, weight: item.weight, shows, hides };
+        }),
+      };
+    });
+  }
+
+  /** The indices of the meshes that some names stand for. */
+  find(what: string, names: readonly string[]): number[] {
+    return checkList(OPERATION, what, names).flatMap((name) => {
+      const found = this.byName.get(name);
+      if (found) return [...found];
+      throw unknownName(OPERATION, 'part, slot or item', name, this.body.name, [...this.byName.keys()]);
+    });
+  }
+
+  private addItem(
+    slot: string,
+    name: string,
+    given: ItemOptions['meshes'] | ItemOptions,
+  ): { name: string; meshes: number[]; hides: readonly string[]; weight: number } {
+    const what = `slots.${slot}.${name}`;
+    const options = isItemOptions(given) ? given : { meshes: given };
+    checkOptions(OPERATION, options, ['meshes', 'hides', 'weight']);
+    const part = `${slot}/${name}`;
+    const meshes = [options.meshes]
+      .flat()
+      .flatMap((each) => meshesOf(what, each))
+      .flatMap((mesh) => (typeof mesh === 'string' ? this.bodyPart(mesh) : this.addMesh(mesh, part)));
+    this.addName(slot, meshes);
+    this.addName(part, meshes);
+    const weight = checkNumber(OPERATION, `${what}.weight`, options.weight ?? 1, 0);
+    return { name, meshes, hides: options.hides ?? [], weight };
+  }
+
+  private bodyPart(name: string): number[] {
+    if (!this.bodyParts.includes(name))
+      throw unknownName(OPERATION, 'part', name, this.body.name, this.bodyParts);
+    return this.body.meshes.flatMap((mesh, index) => (mesh.name === name ? index : []));
+  }
+
+  private addMesh(mesh: Mesh, part: string): number[] {
+    if (this.body.meshes.includes(mesh)) return this.bodyPart(mesh.name);
+    if (this.bodyParts.includes(part)) {
+      throw new PhalanxError(
+        'invalid-argument',
+        `${OPERATION}: ${this.body.name} already has a part named "${part}". Rename the slot or the item.`,
+      );
+    }
+    const index = this.meshes.push({ ...mesh, name: part }) - 1;
+    this.addName(mesh.name, [index]);
+    return [index];
+  }
+
+  private addName(name: string, meshes: readonly number[]): void {
+    this.byName.set(name, new Set([...(this.byName.get(name) ?? []), ...meshes]));
+  }
+
+  private hidableParts(parts: readonly string[], meshes: readonly number[]): number[] {
+    return [...new Set(meshes.map((mesh) => this.meshes[mesh].name))].map((name) => {
+      const part = parts.indexOf(name);
+      if (part < MAX_HIDABLE_PARTS) return part;
+      throw new PhalanxError(
+        'limit-exceeded',
+        `${OPERATION}: "${name}" is part ${part + 1} of ${parts.length}, counting the body's, and only the first ` +
+          `${MAX_HIDABLE_PARTS} can be hidden. Leave out unused parts with createCharacter, or use a second crowd.`,
+      );
+    });
+  }
+}
+
+/** A character has `meshes` too, but it also has a skeleton. */
+function isItemOptions(given: unknown): given is ItemOptions {
+  return Object.prototype.toString.call(given) === '[object Object]' && !('skeleton' in (given as object));
+}
+
+function meshesOf(what: string, given: ItemMesh): readonly (Mesh | string)[] {
+  if (typeof given === 'string' || (given as Mesh)?.skin) return [given as Mesh | string];
+  const { meshes, name } = (given ?? {}) as Character;
+  if (!Array.isArray(meshes))
+    throw invalidArgument(
+      OPERATION,
+      what,
+      "a part's name, a mesh, an awaited character or a list of those",
+      given,
+    );
+  const shown = meshes.filter((mesh) => !mesh.hidden);
+  if (shown.length > 0) return shown;
+  throw new PhalanxError(
+    'invalid-argument',
+    `${OPERATION}: ${what} is ${name}, which has no mesh to show. For an item that shows nothing, give [].`,
+  );
+}
