@@ -1,5 +1,6 @@
 // Moves a clip to another skeleton of the same rig, by matching the names of joints and morphs.
 import { PhalanxError } from '../common/errors.js';
+import { matchJoints } from './binding/match-joints.js';
 import type { Clip, Track } from './clip.js';
 import type { MorphSource } from './morph-tracks.js';
 import type { Skeleton } from './skeleton.js';
@@ -8,29 +9,6 @@ import type { Skeleton } from './skeleton.js';
 const MIN_MATCHING_SHARE = 0.3;
 
 const boundClips = new WeakMap<Clip, WeakMap<Skeleton, Clip>>();
-
-/** A name without its namespace (`mixamorig:Hips`) or the punctuation that exporters drop (`hand.l`). */
-function looseName(name: string): string {
-  return name
-    .replace(/^.*[:|]|^mixamorig\d*/, '')
-    .replace(/[\s._-]/g, '')
-    .toLowerCase();
-}
-
-/** For each joint of `from`, the joint of that name in `to`, or -1. */
-function matchJoints(from: Skeleton, to: Skeleton): number[] {
-  const exact = new Map(to.names.map((name, joint) => [name, joint]));
-  const sourceNames = new Set(from.names);
-  const loose = new Map<string, number>();
-  to.names.forEach((name, joint) => {
-    if (!sourceNames.has(name)) loose.set(looseName(name), loose.has(looseName(name)) ? -1 : joint);
-  });
-  return from.names.map((name) => {
-    const joint = exact.get(name) ?? loose.get(looseName(name)) ?? -1;
-    if (!exact.has(name)) loose.delete(looseName(name));
-    return joint;
-  });
-}
 
 function matchMorphs(from: Skeleton, to: Skeleton, morph: number): MorphSource['target'][] {
   const { name, node } = from.morphs[morph];

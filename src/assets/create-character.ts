@@ -1,7 +1,7 @@
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
+import { bindMeshes } from './binding/bind-meshes.js';
 import type { Character } from './character.js';
-import { ClipLibrary } from './clip-library.js';
 import type { Clip } from './clip.js';
 import { hiddenParts, MAX_HIDABLE_PARTS, partNames, type Mesh } from './mesh.js';
 import { Skeleton } from './skeleton.js';
@@ -10,13 +10,14 @@ export interface CharacterOptions {
   /** Used in messages. Default: the skeleton's. */
   name?: string;
   skeleton: Skeleton;
-  /** Made for this skeleton. */
+  /** Meshes of another skeleton are bound to this one by joint name. */
   meshes?: readonly Mesh[];
   clips?: Iterable<Clip>;
 }
 
 /**
- * Joins a skeleton, meshes and clips, built in code or taken from other characters.
+ * Joins a skeleton, meshes and clips, built in code or taken from other characters. If a mesh of another skeleton
+ * brings joints or morphs of its own, the character has a copy of the skeleton with those at its end.
  *
  * @example
  * const unarmed = createCharacter({
@@ -32,19 +33,12 @@ export function createCharacter(options: CharacterOptions): Character {
     throw invalidArgument('createCharacter', 'skeleton', 'a Skeleton', skeleton);
   const { name = skeleton.name } = options;
   if (typeof name !== 'string') throw invalidArgument('createCharacter', 'name', 'some text', name);
-  if (!Array.isArray(meshes) || !meshes.every((mesh) => mesh?.skin)) {
+  if (!Array.isArray(meshes) || !meshes.every((mesh) => mesh?.skin && mesh.skeleton instanceof Skeleton)) {
     throw invalidArgument(
       'createCharacter',
       'meshes',
       'a list of meshes, such as createMesh returns',
       meshes,
-    );
-  }
-  const foreignMesh = meshes.find((mesh) => mesh.skeleton !== skeleton);
-  if (foreignMesh) {
-    throw new PhalanxError(
-      'invalid-argument',
-      `createCharacter: mesh "${foreignMesh.name}" was made for another skeleton.`,
     );
   }
   const unhidable = hiddenParts(meshes).find((part) => part >= MAX_HIDABLE_PARTS);
@@ -55,11 +49,5 @@ export function createCharacter(options: CharacterOptions): Character {
         `${MAX_HIDABLE_PARTS} can be hidden. List it earlier.`,
     );
   }
-  return {
-    name,
-    skeleton,
-    meshes: [...meshes],
-    clips: new ClipLibrary(skeleton, clips),
-    warnings: [],
-  };
+  return { name, ...bindMeshes('createCharacter', { skeleton, meshes, clips }) };
 }

@@ -18,7 +18,6 @@ test('joins the parts, in lists of its own', () => {
 });
 
 test.each([
-  [/"flag" was made for another skeleton/, { skeleton: newSkeleton(), meshes: [mesh] }],
   [/a Skeleton/, { meshes: [mesh] }],
   [/meshes must be a list/, { skeleton, meshes: mesh }],
   [/meshes must be a list/, { skeleton, meshes: [null] }],
