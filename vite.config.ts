@@ -24,6 +24,9 @@ const resolve = {
 // Only those written as CommonJS need converting.
 const optimizeDeps = { noDiscovery: true, include: ['draco3dgltf'] };
 
+// Vite compiles each file by itself, which turns an exported `const enum` into an object. The bundler sees all files.
+const INLINE_ENUMS = { oxc: false } as const;
+
 const shippingPlugins = (): Plugin[] => [dracoPlugin(), wgslPlugin()];
 
 /**
@@ -57,6 +60,7 @@ function libraryConfig(): ViteUserConfig {
   ]);
   return {
     plugins: shippingPlugins(),
+    ...INLINE_ENUMS,
     build: {
       target: 'es2022',
       minify: false,
@@ -181,6 +185,7 @@ const ISOLATION = {
 
 function benchConfig(): ViteUserConfig {
   return {
+    ...INLINE_ENUMS,
     root: fromRoot('bench'),
     logLevel: 'error',
     resolve,

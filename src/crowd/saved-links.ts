@@ -19,7 +19,14 @@ const DRIVING = {
   fields: ['crowd', 'id', 'drivenCrowd', 'drivenId', 'modifier', 'rotation'],
 };
 /** The fields of all three. */
-const LINK = { crowd: 0, id: 1, otherCrowd: 2, otherId: 3, choice: 4, option: 5 } as const;
+const enum LINK {
+  crowd = 0,
+  id = 1,
+  otherCrowd = 2,
+  otherId = 3,
+  choice = 4,
+  option = 5,
+}
 
 /** A row of `attached` or `driving`, for a crowd that the engine has. */
 interface Link {

@@ -19,7 +19,13 @@ export interface ViewInput extends Omit<View, 'viewProjection'> {
 export const MAX_VIEWS = 16;
 
 /** Words in the shader's `View`. */
-const VIEW = { eye: 24, zoom: 27, eyeRemainder: 28, isPerspective: 31, words: 32 } as const;
+const enum VIEW {
+  eye = 24,
+  zoom = 27,
+  eyeRemainder = 28,
+  isPerspective = 31,
+  words = 32,
+}
 
 export function checkViews(operation: string, views: readonly ViewInput[]): void {
   if (!Array.isArray(views) || views.length > MAX_VIEWS) {

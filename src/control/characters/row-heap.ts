@@ -2,7 +2,12 @@ import { cached } from '../../common/cached.js';
 import { grown } from '../../common/grow.js';
 
 /** A slot's entry in the index. All are counted in doubles. */
-const INDEX = { start: 0, end: 1, capacity: 2, size: 3 } as const;
+const enum INDEX {
+  start = 0,
+  end = 1,
+  capacity = 2,
+  size = 3,
+}
 
 /** A row is moved to a smaller space only if that frees more than half of its space, plus this many doubles. */
 const SHRINK_MARGIN = 32;

@@ -5,7 +5,12 @@ import type { Clock } from '../time/clock.js';
 import { squaredLength, type Transform } from '../transform.js';
 
 /** Offsets in a character's row of doubles. */
-export const TRANSFORM_ROW = { position: 0, scale: 3, rotation: 4, size: 8 } as const;
+export const enum TRANSFORM_ROW {
+  position = 0,
+  scale = 3,
+  rotation = 4,
+  size = 8,
+}
 
 const IDENTITY = Float64Array.of(0, 0, 0, 1, 0, 0, 0, 1);
 

@@ -7,19 +7,19 @@ import { startPhase, type ClipInstance } from '../../graph/runtime/clip-instance
 import { PLAYING_CLIP } from '../../graph/runtime/clip-time.js';
 
 /** A cursor starts with a `PLAYING_CLIP`, and goes on with these fields. */
-export const CURSOR = {
+export const enum CURSOR {
   /** The crowd time at which the playing clip's phase and weight hold. */
-  startedAt: 5,
+  startedAt = 5,
   /** The crowd time of the next event, or infinity if there is none. */
-  nextAt: 6,
+  nextAt = 6,
   /** The number of that event's key. */
-  key: 7,
+  key = 7,
   /** After this crowd time, the events that open a cycle do not fire, since the loop is being left. Usually infinite. */
-  leftAt: 8,
+  leftAt = 8,
   /** See `PlayingClip.silentKeys`. */
-  silentKeys: 9,
-  size: 10,
-} as const;
+  silentKeys = 9,
+  size = 10,
+}
 
 /** Points a cursor at the first key that playback has not reached by a crowd time. */
 export function seekCursor(cursors: Float64Array, at: number, instance: ClipInstance, time: number): void {

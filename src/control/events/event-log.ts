@@ -54,7 +54,12 @@ export interface CrowdEvents extends Iterable<CrowdEvent> {
 const MAX_EVENTS = 1 << 22;
 /** A log that one long step made longer than this shrinks again. */
 const MAX_KEPT_LENGTH = 1 << 16;
-const ENTRY = { id: 0, time: 1, weight: 2, size: 3 } as const;
+const enum ENTRY {
+  id = 0,
+  time = 1,
+  weight = 2,
+  size = 3,
+}
 
 /** A crowd's events, in the order in which they were raised. The game sees the first `count`, which are published. */
 export class EventLog implements CrowdEvents, EventSink {

@@ -17,26 +17,26 @@ import { RowHeap } from '../characters/row-heap.js';
 import type { WorkBudget } from '../time/work-budget.js';
 
 /** How a character moves until its next evaluation. Each kind has the cheapest integrator that is exact for it. */
-export const MOTION_KIND = {
-  still: 0,
+export const enum MOTION_KIND {
+  still = 0,
   /** Loops that each keep one velocity, at constant weights: velocity times time. */
-  constantVelocity: 1,
+  constantVelocity = 1,
   /** Loops that do not rotate, at constant weights: the weighted sum of one look-up per clip. */
-  translating: 2,
+  translating = 2,
   /** The other kinds are integrated in substeps. Here the clips each keep one velocity, but some do not loop. */
-  straight: 3,
-  general: 4,
-  rotating: 5,
-} as const;
+  straight = 3,
+  general = 4,
+  rotating = 5,
+}
 
 /** What a tick reads of every character. */
-const ROW = {
+const enum ROW {
   /** The crowd time up to which the motion has been consumed. */
-  movedAt: 0,
+  movedAt = 0,
   /** xyz: the constant velocity, or for `translating`, the weighted sum at `movedAt`. */
-  vector: 1,
-  size: 4,
-} as const;
+  vector = 1,
+  size = 4,
+}
 
 /** Seconds. Clips that rotate are blended over steps no longer than this, and clips that only fade over twice this. */
 const SUBSTEP = 1 / 120;

@@ -138,10 +138,9 @@ export class MotionCommands {
 
   private setVelocities(slots: Uint32Array, velocities: ArrayLike<number>): void {
     const { motions } = this.table;
-    const { size } = MOTION;
     const stride = velocities.length === 3 ? 0 : 3;
     for (let i = 0, from = 0; i < slots.length; i++, from += stride) {
-      const at = slots[i] * size;
+      const at = slots[i] * MOTION.size;
       motions[at] = velocities[from];
       motions[at + 1] = velocities[from + 1];
       motions[at + 2] = velocities[from + 2];
@@ -158,7 +157,6 @@ export class MotionCommands {
     const { motions, flags, transforms } = this.table;
     const { rows } = transforms;
     const { now } = this.editor.clock;
-    const { size, placedAt } = MOTION;
     const rowSize = TRANSFORM_ROW.size;
     const stride = positions.length === 3 ? 0 : 3;
     const mayBeAtOnce = glide === undefined && !lacksVelocity;
@@ -171,7 +169,7 @@ export class MotionCommands {
         rows[slot * rowSize + 1] = positions[from + 1];
         rows[slot * rowSize + 2] = positions[from + 2];
       }
-      motions[slot * size + placedAt] = now;
+      motions[slot * MOTION.size + MOTION.placedAt] = now;
       flags[slot] |= WAS_PLACED | IS_FRESH;
     }
   }

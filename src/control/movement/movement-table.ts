@@ -6,34 +6,34 @@ import { stagger, TimerQueue } from '../time/timer-queue.js';
 import type { Transform } from '../transform.js';
 
 /** Offsets in a character's row of `motions`: all that a character needs which is given its motion in every frame. */
-export const MOTION = {
+export const enum MOTION {
   /** xyz: the velocity that it was given. */
-  velocity: 0,
+  velocity = 0,
   /** The crowd time at which it was last given a position. */
-  placedAt: 3,
-  size: 4,
-} as const;
+  placedAt = 3,
+  size = 4,
+}
 
 /** Offsets in a character's row of `details`. Each is read only while its flag is set. */
-export const DETAIL = {
+export const enum DETAIL {
   /** `GLIDES`, `WAS_MOVED` or an alignment: xyz of a velocity on top of the one that it was given. */
-  extraVelocity: 0,
+  extraVelocity = 0,
   /** `GLIDES` or an alignment: the crowd time at which that ends. */
-  endsAt: 3,
+  endsAt = 3,
   /** `IS_SPARSE`: mean seconds between the positions that it is given. */
-  interval: 4,
+  interval = 4,
   /** `HAS_YAW` or `ALIGNS_YAW`: the sine and the cosine of the yaw to turn to. */
-  goal: 5,
+  goal = 5,
   /** `HAS_TURN_RATE`: radians per second. */
-  turnRate: 7,
+  turnRate = 7,
   /** `ALIGNS_POSITION`: world xyz. `WAS_MOVED`: how far its positions have moved it since the last step. */
-  target: 8,
+  target = 8,
   /** `ALIGNS_YAW`: radians per second at present. */
-  yawRate: 11,
+  yawRate = 11,
   /** `SLEEPS`: the crowd time at which its transform holds. */
-  sleptAt: 12,
-  size: 13,
-} as const;
+  sleptAt = 12,
+  size = 13,
+}
 
 /** The bits of a character's `flags`. Snapshots store them, so their values must not change. */
 export const SLEEPS = 1;

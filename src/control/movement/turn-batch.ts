@@ -29,14 +29,12 @@ export function turnBatch(
 ): void {
   const { motions, details, flags } = table;
   const { rows } = table.transforms;
-  const { size: rowSize, scale, rotation } = TRANSFORM_ROW;
-  const motionSize = MOTION.size;
   const perSecond = 1 / dt;
   for (let i = 0; i < count; i++) {
     const slot = slots[i];
     const flag = flags[slot];
     const steering = steerings[steeringBySlot[slot]];
-    const perScale = 1 / rows[slot * rowSize + scale];
+    const perScale = 1 / rows[slot * TRANSFORM_ROW.size + TRANSFORM_ROW.scale];
     const x = xs[i];
     const z = zs[i];
     let turnRate = x === 0 && z === 0 ? steering.standingTurnRate : steering.turnRate;
@@ -51,8 +49,8 @@ export function turnBatch(
       goalZ = details[slot * DETAIL.size + DETAIL.goal + 1];
       if (flag & REACHED_YAW) turnRate = 0;
     } else {
-      const faceX = flag & FACES_EXTRA ? x : motions[slot * motionSize];
-      const faceZ = flag & FACES_EXTRA ? z : motions[slot * motionSize + 2];
+      const faceX = flag & FACES_EXTRA ? x : motions[slot * MOTION.size];
+      const faceZ = flag & FACES_EXTRA ? z : motions[slot * MOTION.size + 2];
       goalX = faceX * steering.forwardZ - faceZ * steering.forwardX;
       goalZ = faceX * steering.forwardX + faceZ * steering.forwardZ;
       length = Math.sqrt(faceX * faceX + faceZ * faceZ);
@@ -61,7 +59,7 @@ export function turnBatch(
     }
 
     // The direction that it has.
-    const at = slot * rowSize + rotation;
+    const at = slot * TRANSFORM_ROW.size + TRANSFORM_ROW.rotation;
     const qx = rows[at];
     const qy = rows[at + 1];
     const qz = rows[at + 2];

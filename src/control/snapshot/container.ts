@@ -7,8 +7,18 @@ import { PhalanxError } from '../../common/errors.js';
 const MAGIC = 0x53584850;
 const VERSION = 2;
 /** The checksum covers all that follows it. In version 1, `size` is the length of the text. */
-const HEADER = { magic: 0, version: 1, checksum: 2, size: 3, bytes: 16 } as const;
-const SECTION = { textBytes: 0, numberCount: 1, bytes: 8 } as const;
+const enum HEADER {
+  magic = 0,
+  version = 1,
+  checksum = 2,
+  size = 3,
+  bytes = 16,
+}
+const enum SECTION {
+  textBytes = 0,
+  numberCount = 1,
+  bytes = 8,
+}
 
 export interface Section {
   /** UTF-8. */

@@ -39,10 +39,27 @@ export const TABLES = {
   events: { name: 'events', fields: ['kind', 'id', 'time', 'weight'] },
 } as const;
 
-export const CHARACTER = { id: 0, slot: 1, clipSet: 2, transform: 3 } as const;
-export const EVALUATION = { pendingOrder: 0, evaluatedAt: 1, validFor: 2 } as const;
-export const TICK = { tickedAt: 0, nextTickAt: 1 } as const;
-export const EVENT = { kind: 0, id: 1, time: 2, weight: 3 } as const;
+export const enum CHARACTER {
+  id = 0,
+  slot = 1,
+  clipSet = 2,
+  transform = 3,
+}
+export const enum EVALUATION {
+  pendingOrder = 0,
+  evaluatedAt = 1,
+  validFor = 2,
+}
+export const enum TICK {
+  tickedAt = 0,
+  nextTickAt = 1,
+}
+export const enum EVENT {
+  kind = 0,
+  id = 1,
+  time = 2,
+  weight = 3,
+}
 
 /** Seconds. It stands for an infinite time. */
 const FOREVER = 1e29;

@@ -15,7 +15,14 @@ import { parseStored, wholeNumber } from './format.js';
 /** A field that moves is stored twice: as of the snapshot, and with this suffix as of the last evaluation. */
 export const EVALUATED = '@evaluated';
 
-export const COPY = { fade: 0, share: 1, firesEvents: 2, drift: 3, slowdown: 4, size: 5 } as const;
+export const enum COPY {
+  fade = 0,
+  share = 1,
+  firesEvents = 2,
+  drift = 3,
+  slowdown = 4,
+  size = 5,
+}
 
 const index = wholeNumber(2 ** 30);
 

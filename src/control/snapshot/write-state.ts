@@ -61,6 +61,15 @@ interface BlockHeader extends Readonly<Record<'input' | 'share' | 'firesEvents' 
   readonly slowdown?: number;
 }
 
+const BLOCK_HEADER: BlockHeader = {
+  input: BLOCK.input,
+  share: BLOCK.share,
+  firesEvents: BLOCK.firesEvents,
+  drift: BLOCK.drift,
+  slowdown: BLOCK.slowdown,
+  size: BLOCK.size,
+};
+
 /** Writes the states of one crowd's characters. */
 export class StateWriter {
   private readonly writers: readonly GroupWriter[];
@@ -74,7 +83,7 @@ export class StateWriter {
   /** The other arguments are for a state of version 1: its blocks' headers, and where a group's state starts. */
   constructor(
     { groups }: StateLayout,
-    private readonly block: BlockHeader = BLOCK,
+    private readonly block: BlockHeader = BLOCK_HEADER,
     private readonly startOf = (group?: StateGroup): number => group?.node?.start ?? 0,
   ) {
     this.writers = groups.map(groupWriter);

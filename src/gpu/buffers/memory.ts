@@ -1,15 +1,15 @@
 import { PhalanxError } from '../../common/errors.js';
 
 /** GPUBufferUsage's values. Node's `webgpu` package does not make that a global. */
-export const USAGE = {
-  mapRead: 0x1,
-  copyFrom: 0x4,
-  copyTo: 0x8,
-  vertex: 0x20,
-  uniform: 0x40,
-  storage: 0x80,
-  queryResolve: 0x200,
-} as const;
+export const enum USAGE {
+  mapRead = 0x1,
+  copyFrom = 0x4,
+  copyTo = 0x8,
+  vertex = 0x20,
+  uniform = 0x40,
+  storage = 0x80,
+  queryResolve = 0x200,
+}
 
 /** A storage buffer that can be written, cleared, and copied when it grows. */
 export const TABLE_USAGE = USAGE.storage | USAGE.copyFrom | USAGE.copyTo;

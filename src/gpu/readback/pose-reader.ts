@@ -8,7 +8,14 @@ import { packVertexData } from '../../bake/rig/vertex-data.js';
 import { mat4d } from '../../common/math/index.js';
 
 /** Words in read-vertices.wgsl's `Vertex`. */
-const VERTEX = { position: 0, morphFirst: 3, weights: 4, joints: 8, morphCount: 10, words: 12 } as const;
+const enum VERTEX {
+  position = 0,
+  morphFirst = 3,
+  weights = 4,
+  joints = 8,
+  morphCount = 10,
+  words = 12,
+}
 
 type VertexBuffers = Readonly<Record<'vertices' | 'phalanxMorphs' | 'positions', { buffer: GPUBuffer }>>;
 

@@ -1,20 +1,20 @@
 // The rows that shaders/simulate and the CPU both use.
 
 /** Word offsets in the shaders' `SimulatedTransform`. Only the CPU writes the words before `stamp`. */
-export const SIMULATED = {
-  owner: 0,
-  handover: 1,
-  systemRow: 2,
-  stamp: 3,
-  position: 4,
-  yawRate: 7,
-  remainder: 8,
-  goalYaw: 11,
-  rotation: 12,
-  velocity: 16,
-  turnRate: 19,
-  words: 20,
-} as const;
+export const enum SIMULATED {
+  owner = 0,
+  handover = 1,
+  systemRow = 2,
+  stamp = 3,
+  position = 4,
+  yawRate = 7,
+  remainder = 8,
+  goalYaw = 11,
+  rotation = 12,
+  velocity = 16,
+  turnRate = 19,
+  words = 20,
+}
 
 /**
  * Who may write a character's transform. While it goes back to the CPU nobody does: it keeps its velocity, or is `halted`.

@@ -2,7 +2,11 @@ import { CURVE_INTERVAL, type EvaluationContext } from '../runtime/evaluation-co
 import { FLAG, type StateField } from '../runtime/state-layout.js';
 
 /** `isPrimed` is 0 until the first evaluation, which starts the smoothed value on its target. */
-export const SMOOTHING_STATE = { value: 0, isPrimed: 1, size: 2 } as const;
+export const enum SMOOTHING_STATE {
+  value = 0,
+  isPrimed = 1,
+  size = 2,
+}
 
 export function smoothingFields(at: number): StateField[] {
   return [

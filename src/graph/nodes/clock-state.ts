@@ -4,7 +4,11 @@ import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import type { StateField } from '../runtime/state-layout.js';
 
 /** A loop's phase counts on through its cycles. `arrival` is an `ARRIVAL`. */
-export const CLOCK = { phase: 0, arrival: 1, size: 2 } as const;
+export const enum CLOCK {
+  phase = 0,
+  arrival = 1,
+  size = 2,
+}
 
 /** Keeps a phase far from overflow, whatever the product of the speeds above it. */
 const MAX_RATE = 1e9;

@@ -5,13 +5,13 @@ import type { EvaluationContext } from '../runtime/evaluation-context.js';
 import type { StateField } from '../runtime/state-layout.js';
 import { pairKeys, reversePairs, type GroupKey, type GroupKeys, type KeyPairs } from './key-pairs.js';
 
-export const HANDOVER = {
+export const enum HANDOVER {
   /** The number, from 1, of the clip that fires the events. 0 if none does. */
-  leader: 0,
+  leader = 0,
   /** The `keyBit`s of the keys ahead of that clip whose events have fired already. Negated while playing backward. */
-  firedKeys: 1,
-  size: 2,
-} as const;
+  firedKeys = 1,
+  size = 2,
+}
 
 /** A key that is further ahead than this share of its period has just been passed. */
 const MAX_SHARE_AHEAD = 0.75;

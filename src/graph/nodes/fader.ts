@@ -16,14 +16,14 @@ import {
 } from './inertial-fade.js';
 import type { Node } from './node.js';
 
-const STATE = {
+const enum STATE {
   /** The owner of the fade's blocks, or `DISCARDED` while nothing fades. */
-  fade: 0,
+  fade = 0,
   /** 0 to 1. */
-  progress: 1,
-  seconds: 2,
-  curve: 3,
-} as const;
+  progress = 1,
+  seconds = 2,
+  curve = 3,
+}
 
 export const FADER_SIZE = 4;
 

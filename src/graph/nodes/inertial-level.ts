@@ -12,12 +12,12 @@ import {
 } from './inertial-fade.js';
 
 /** The two sides are the shot and the base. Both numbers are 0 in a fade that interrupted none. */
-const STATE = {
+const enum STATE {
   /** The weight that the side that fades in had at the start. */
-  headStart: 0,
+  headStart = 0,
   /** The `Outgoing.drift` of the side that fades out. */
-  drift: 1,
-} as const;
+  drift = 1,
+}
 
 export const INERTIAL_LEVEL_SIZE = 2;
 

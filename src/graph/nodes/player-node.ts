@@ -30,7 +30,14 @@ export interface PlayRequest {
 }
 
 /** A `PlayRequest` in a queued clip's block. The state of the playing clip starts with the same two fields. */
-export const PLAY_REQUEST = { clip: 0, speed: 1, fade: 2, curve: 3, time: 4, size: 5 } as const;
+export const enum PLAY_REQUEST {
+  clip = 0,
+  speed = 1,
+  fade = 2,
+  curve = 3,
+  time = 4,
+  size = 5,
+}
 
 const FADER_AT = HEAD.size + 1;
 const CLIP_AT = FADER_AT + FADER_SIZE;

@@ -84,7 +84,14 @@ export function keyBit(index: number): number {
 }
 
 /** A `PlayingClip` as doubles. */
-export const PLAYING_CLIP = { instance: 0, phase: 1, rate: 2, weight: 3, slope: 4, size: 5 } as const;
+export const enum PLAYING_CLIP {
+  instance = 0,
+  phase = 1,
+  rate = 2,
+  weight = 3,
+  slope = 4,
+  size = 5,
+}
 
 /** A clip that plays on from an evaluation, with its phase and weight as of that evaluation. */
 export class PlayingClip implements LinearWeight {
