@@ -342,10 +342,10 @@ describe('clips', () => {
     expect([...sampleClip(clips.get('move'), 0.5).morphs]).toEqual([0.5, 1, 0.5]);
     expect(warnings).toEqual(
       [
-        /visibility of node "face"/,
-        /materials.0.alphaCutoff/,
         /weight 3 of node "face"/,
         /first was kept/,
+        /"face.visible" hides nothing/,
+        /materials.0.alphaCutoff/,
       ].map((text) => expect.stringMatching(text)),
     );
   });

@@ -5,6 +5,7 @@ import { quote } from '../load-job.js';
 import type { GltfJson } from './gltf-json.js';
 import { column, isIncreasing, normalizeRotations, orderKeys, type Keys } from './keys.js';
 import type { Model } from './meshes.js';
+import type { PointerCurves } from './pointer-curves.js';
 import { nodeLabel } from './scene.js';
 import { animationSampler, channel as channelSchema } from './schema.js';
 
@@ -18,9 +19,15 @@ export interface Channel {
   readonly output: number;
 }
 
+/** A channel of KHR_animation_pointer that moves no node's transform or weights. It becomes curves. */
+export interface PointerChannel extends Pick<Channel, 'interpolation' | 'input' | 'output'> {
+  readonly pointer: string;
+}
+
 export interface Animation {
   readonly name: string;
   readonly channels: readonly Channel[];
+  readonly pointers: readonly PointerChannel[];
 }
 
 /** Turns the keys of a node that only holds data, as in a VRMA, into tracks. Returns undefined for any other node. */
@@ -38,7 +45,6 @@ const INTERPOLATIONS = new Map<string, Interpolation>([
   ['CUBICSPLINE', 'cubic'],
 ]);
 const NODE_POINTER = /^\/nodes\/(\d+)\/(?:(translation|rotation|scale|weights)|weights\/(\d+))$/;
-const VISIBILITY_POINTER = /^\/nodes\/(\d+)\/extensions\/KHR_node_visibility\/visible$/;
 const REPEATED_CHANNEL = 'two channels move the same property. The first was kept';
 const CHANNELS_PER_RANGE = 64;
 const KEYS_PER_RANGE = 16_384;
@@ -49,15 +55,15 @@ export async function listAnimations(json: GltfJson): Promise<Animation[]> {
   const sources = json.list('animations').map((_, index) => json.get('animations', index));
   const names = uniqueNames(sources.map(({ name }, index) => name || `animation_${index}`));
   const animations: Animation[] = [];
-  for (const [index, name] of names.entries())
-    animations.push({ name, channels: await listChannels(json, index, name) });
+  for (const [index, name] of names.entries()) animations.push(await listChannels(json, index, name));
   return animations;
 }
 
-async function listChannels(json: GltfJson, animation: number, name: string): Promise<Channel[]> {
+async function listChannels(json: GltfJson, animation: number, name: string): Promise<Animation> {
   const { job } = json;
   const { channels, samplers } = json.get('animations', animation);
   const found = new Map<string, Channel>();
+  const pointers: PointerChannel[] = [];
   const warn = (problem: string): void => job.warn(`In clip ${quote(name)}, ${problem}.`);
   const add = (index: number): void => {
     const { sampler, target } = json.parse(
@@ -70,7 +76,8 @@ async function listChannels(json: GltfJson, animation: number, name: string): Pr
     const node = match ? Number(match[1]) : target.node;
     const path = PATHS.get(match ? (match[2] ?? 'weights') : target.path);
     const morph = match?.[3] === undefined ? undefined : Number(match[3]);
-    if (!path || !json.has('nodes', node)) return warn(describeUnread(json, pointer));
+    const movesNode = path && json.has('nodes', node);
+    if (!movesNode && pointer === '') return warn('channels that move no node were left out');
     const key = `${path} ${node} ${morph}`;
     if (found.has(key)) return warn(REPEATED_CHANNEL);
     const keys = json.parse(
@@ -81,33 +88,21 @@ async function listChannels(json: GltfJson, animation: number, name: string): Pr
     const interpolation = INTERPOLATIONS.get(keys.interpolation.toUpperCase());
     if (!interpolation)
       warn(`the interpolation ${quote(keys.interpolation)} is unknown, and was read as LINEAR`);
-    found.set(key, {
-      node,
-      path,
-      morph,
-      input: keys.input,
-      output: keys.output,
-      interpolation: interpolation ?? 'linear',
-    });
+    const source = { ...keys, interpolation: interpolation ?? 'linear' };
+    if (movesNode) found.set(key, { node, path, morph, ...source });
+    else pointers.push({ pointer, ...source });
   };
   await job.inRanges(channels.length, CHANNELS_PER_RANGE, (start, end) => {
     for (let index = start; index < end; index++) add(index);
   });
-  return [...found.values()];
-}
-
-function describeUnread(json: GltfJson, pointer: string): string {
-  if (pointer === '') return 'channels that move no node were left out';
-  const node = Number(VISIBILITY_POINTER.exec(pointer)?.[1]);
-  return json.has('nodes', node)
-    ? `the visibility of ${nodeLabel(json, node)} is animated (KHR_node_visibility), which clips cannot do. Use setPartVisible`
-    : `the channel for ${quote(pointer)} was left out, since it is no node's transform or weights`;
+  return { name, channels: [...found.values()], pointers };
 }
 
 export async function readClip(
   model: Model,
-  { name, channels }: Animation,
+  { name, channels, pointers }: Animation,
   convert?: ChannelConverter,
+  pointerCurves?: PointerCurves,
 ): Promise<Clip> {
   const { json, rig, skeleton } = model;
   const { job } = json;
@@ -157,7 +152,9 @@ export async function readClip(
     }
     await job.pause();
   }
-  return { name, skeleton, duration, tracks, events: [], markers: [] };
+  const curves = (await pointerCurves?.read(pointers, -start, warn)) ?? [];
+  for (const { times } of curves) duration = Math.max(duration, times.at(-1)!);
+  return { name, skeleton, duration, tracks, ...(curves.length > 0 && { curves }), events: [], markers: [] };
 }
 
 async function readKeys(

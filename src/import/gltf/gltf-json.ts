@@ -26,7 +26,7 @@ export class GltfJson {
 
   constructor(
     readonly job: LoadJob,
-    private readonly root: unknown,
+    readonly root: unknown,
   ) {
     if (!field(root, 'asset') && !field(root, 'nodes')) {
       throw job.error(

@@ -14,7 +14,8 @@ export interface Surface {
 
 /** Converts materials, each once. */
 export class Materials {
-  private readonly surfaces = new Map<number, Promise<Surface>>();
+  /** By index: the materials that meshes have asked for. */
+  readonly surfaces = new Map<number, Promise<Surface>>();
   private textures: Textures | undefined = undefined;
 
   constructor(

@@ -44,12 +44,20 @@ export async function readGltf(
   await job.pause();
 
   const model = { json, accessors: new Accessors(json, views), rig, skeleton };
-  const meshReader = new MeshReader(model, new Materials(json, views, readSideFile), options.dracoWasmUrl);
+  const materials = new Materials(json, views, readSideFile);
+  const meshReader = new MeshReader(model, materials, options.dracoWasmUrl);
   const meshes = await meshReader.readAll((done) => job.report('parsing', 0.1 + 0.4 * done));
+  await vrm?.extendMaterials(materials);
+  const pointerCurves = animations.some(({ pointers }) => pointers.length > 0)
+    ? new (await job.import('animation pointers', import('./pointer-curves.js'))).PointerCurves(
+        model,
+        materials,
+      )
+    : undefined;
   const convert = vrm?.channelConverter(skeleton);
   const clips: Clip[] = [];
   for (const animation of animations) {
-    clips.push(await readClip(model, animation, convert));
+    clips.push(await readClip(model, animation, convert, pointerCurves));
     job.report('parsing', 0.5 + (0.49 * clips.length) / animations.length);
     await job.pause();
   }

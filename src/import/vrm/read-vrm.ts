@@ -4,6 +4,7 @@ import type { Skeleton } from '../../assets/skeleton.js';
 import type { Vrm } from '../../assets/vrm.js';
 import type { ChannelConverter } from '../gltf/clips.js';
 import type { GltfJson } from '../gltf/gltf-json.js';
+import type { Materials } from '../gltf/materials.js';
 import type { NodeRoles, Rig } from '../gltf/rig.js';
 import { addJoint } from './add-joint.js';
 import type { Scene } from '../gltf/scene.js';
@@ -12,12 +13,15 @@ import { nameConstraint, readConstraints } from './constraints.js';
 import { addExpressions0, addExpressions1 } from './expressions.js';
 import { readHumanoid } from './humanoid.js';
 import { readLookAt0, readLookAt1 } from './look-at.js';
+import { addMaterialBinds, type MaterialBinds } from './material-binds.js';
 import * as schema from './schema.js';
 import { springNodes0, springNodes1, SpringReader } from './springs.js';
 
 export interface VrmParts extends NodeRoles {
   /** Adds the humanoid map, the expressions and any joints and morphs that the nodes lack. */
   extendRig(rig: Rig): void;
+  /** Adds the expressions' material binds. Call after `extendRig`, and after the meshes are read. */
+  extendMaterials(materials: Materials): Promise<void>;
   channelConverter(skeleton: Skeleton): ChannelConverter | undefined;
   /** Undefined for a VRMA, whose whole content is its skeleton and clips. */
   describe(rig: Rig): Promise<Vrm | undefined>;
@@ -49,6 +53,7 @@ export async function readVrm(json: GltfJson, scene: Scene): Promise<VrmParts> {
     ...(vrm0 ? springNodes0(scene, vrm0) : []),
     ...(springBone ? springNodes1(springBone) : []),
   ];
+  let materialBinds: MaterialBinds = new Map();
 
   return {
     required: required.filter((node) => json.has('nodes', node)),
@@ -60,13 +65,14 @@ export async function readVrm(json: GltfJson, scene: Scene): Promise<VrmParts> {
         );
       }
       if (vrm0) {
-        addExpressions0(json, rig, vrm0);
+        materialBinds = addExpressions0(json, rig, vrm0);
         faceForward(rig);
       }
-      if (vrm1) addExpressions1(json, rig, vrm1);
+      if (vrm1) materialBinds = addExpressions1(json, rig, vrm1);
       converter?.extendRig(rig);
       rig.expressionSet = new ExpressionSet(rig.expressions);
     },
+    extendMaterials: (materials) => addMaterialBinds(json, materials, materialBinds),
     channelConverter: (skeleton) => converter?.channelConverter(skeleton),
     async describe(rig) {
       if (animation && !springBone && constraints.length === 0) return undefined;

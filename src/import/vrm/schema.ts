@@ -53,6 +53,9 @@ export const vrm0 = section({
         presetName: name,
         isBinary: flag,
         binds: list(section({ mesh: reference, index: reference, weight: lenient(finite, 100) })),
+        materialValues: list(
+          section({ materialName: name, propertyName: name, targetValue: lenient(numbers(4), [1, 1, 1, 1]) }),
+        ),
       }),
     ),
   }),
@@ -84,6 +87,12 @@ const expression = section({
   overrideLookAt: override,
   overrideMouth: override,
   morphTargetBinds: list(section({ node: reference, index: reference, weight: lenient(finite, 1) })),
+  materialColorBinds: list(
+    section({ material: reference, type: name, targetValue: lenient(numbers(4), [1, 1, 1, 1]) }),
+  ),
+  textureTransformBinds: list(
+    section({ material: reference, scale: lenient(numbers(2), [1, 1]), offset: lenient(numbers(2), [0, 0]) }),
+  ),
 });
 const rangeMap = section({ inputMaxValue: amount(90), outputScale: lenient(finite) });
 
@@ -158,5 +167,7 @@ export const nodeConstraint = section({
 
 export type Vrm0 = v.InferOutput<typeof vrm0>;
 export type Vrm1 = v.InferOutput<typeof vrm1>;
+export type BlendShapeGroup = Vrm0['blendShapeMaster']['blendShapeGroups'][number];
+export type Expression1 = v.InferOutput<typeof expression>;
 export type VrmAnimation = v.InferOutput<typeof vrmAnimation>;
 export type SpringBone = v.InferOutput<typeof springBone>;
