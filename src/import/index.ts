@@ -14,5 +14,6 @@ export type {
   VrmSpringJoint,
 } from '../assets/vrm.js';
 export { clearCharacterCache } from './load-character.js';
+export { loadTexture } from './load-texture.js';
 export type { LoadProgress } from './load-job.js';
 export type { CharacterSource, FileData, LoadOptions } from './load-options.js';

@@ -58,7 +58,7 @@ async function loadUrl(url: URL, options: LoadOptions): Promise<LoadedFile> {
       options.name,
       options.scene,
       !!options.keepFirstFrame,
-      options.allow?.map(locate),
+      options.allow?.map((folder) => locate(folder)),
     ]),
     version: `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`,
   };

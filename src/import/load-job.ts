@@ -36,9 +36,10 @@ export class LoadJob {
     readonly name: string,
     readonly signal?: AbortSignal,
     private readonly onProgress?: (progress: LoadProgress) => void,
+    operation = 'loadCharacter',
   ) {
     this.pause = createTimeSlicer(signal);
-    this.prefix = `loadCharacter: ${name}: `;
+    this.prefix = `${operation}: ${name}: `;
   }
 
   get warnings(): string[] {

@@ -50,10 +50,10 @@ const RULES: Record<keyof LoadOptions, readonly [string, (value: unknown) => boo
   dracoWasmUrl: ['a URL', isLocation],
 };
 
-export function checkLoadOptions(options: LoadOptions): void {
-  checkOptions('loadCharacter', options, Object.keys(RULES));
+export function checkLoadOptions(options: LoadOptions, operation = 'loadCharacter'): void {
+  checkOptions(operation, options, Object.keys(RULES));
   for (const [key, [expected, fits]] of Object.entries(RULES)) {
     const value = options[key as keyof LoadOptions];
-    if (value !== undefined && !fits(value)) throw invalidArgument('loadCharacter', key, expected, value);
+    if (value !== undefined && !fits(value)) throw invalidArgument(operation, key, expected, value);
   }
 }

@@ -1,5 +1,5 @@
+import { bindMeshes } from '../assets/binding/bind-meshes.js';
 import type { Character } from '../assets/character.js';
-import { createCharacter } from '../assets/create-character.js';
 import { hiddenParts, partNames } from '../assets/mesh.js';
 import { Skeleton } from '../assets/skeleton.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
@@ -40,7 +40,7 @@ export function createWardrobe<Body extends Character>(
     material: materials.materialOf(index),
     hidden: rules.isHidden(parts.indexOf(mesh.name), firstItems, 0),
   }));
-  const bound = createCharacter({ name: body.name, skeleton: body.skeleton, meshes, clips: body.clips });
+  const bound = bindMeshes(OPERATION, { skeleton: body.skeleton, meshes, clips: body.clips });
   return {
     ...body,
     ...bound,

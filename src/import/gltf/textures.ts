@@ -2,6 +2,7 @@
 // This is downloaded only for a file that has textures.
 import * as v from 'valibot';
 import type { Texture } from '../../assets/material.js';
+import { IMAGE_TYPES, imageType } from '../image-type.js';
 import { quote } from '../load-job.js';
 import type { ReadSideFile } from '../source/side-files.js';
 import { keepFileError, type BufferViews } from './buffer-views.js';
@@ -33,14 +34,6 @@ const WRAP_MODES: Readonly<Record<number, Texture['wrapU']>> = {
   33648: 'mirror-repeat',
 };
 const NEAREST = 9728;
-const IMAGE_SIGNATURES = [
-  [/^.PNG/, 'image/png'],
-  [/^\xff\xd8/, 'image/jpeg'],
-  [/^RIFF....WEBP/s, 'image/webp'],
-  [/^....ftypavi[fs]/s, 'image/avif'],
-  [/^GIF8/, 'image/gif'],
-  [/^BM/, 'image/bmp'],
-] as const;
 
 /** Reads textures, and each image once. A texture that cannot be read is left out with a warning. */
 export class Textures {
@@ -100,13 +93,8 @@ export class Textures {
     } catch (error) {
       return leaveOut(job.problemOf(keepFileError(error)));
     }
-    const opening = String.fromCharCode(...bytes.subarray(0, 12));
-    const mimeType = IMAGE_SIGNATURES.find(([signature]) => signature.test(opening))?.[1];
-    if (!mimeType) {
-      return leaveOut(
-        `it is ${opening.includes('KTX') ? 'KTX2, ' : ''}not PNG, JPEG, WebP or AVIF. Convert it.`,
-      );
-    }
+    const mimeType = imageType(bytes);
+    if (!mimeType) return leaveOut(`it is not ${IMAGE_TYPES}. Convert it.`);
     job.spend('bytes of decoded data', bytes.length);
     // A copy, so that the rest of the file can be freed.
     return { bytes: bufferView === undefined ? bytes : bytes.slice(), mimeType };

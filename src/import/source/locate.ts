@@ -14,7 +14,7 @@ export interface NodeModules {
 }
 
 /** An absolute URL for what the caller wrote: relative to the page or worker, or in Node a path. */
-export function locate(location: string | URL): URL {
+export function locate(location: string | URL, operation = 'loadCharacter'): URL {
   const node = nodeModules();
   const text = String(location);
   // Two letters at least, so that a Windows drive is not taken for a scheme.
@@ -24,7 +24,7 @@ export function locate(location: string | URL): URL {
     if (url.protocol !== 'data:') url.hash = '';
     return url;
   } catch (cause) {
-    throw new PhalanxError('invalid-argument', `loadCharacter: "${text}" is not a URL. Give a whole one.`, {
+    throw new PhalanxError('invalid-argument', `${operation}: "${text}" is not a URL. Give a whole one.`, {
       cause,
     });
   }
