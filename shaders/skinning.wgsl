@@ -11,7 +11,7 @@
 //   4        tint
 //   5        user data
 //   6        hidden parts: 24 bits in each of the four floats
-//   7 on     morph weights in xyz, then three rows per skinning matrix, in model space
+//   7 on     morph weights and curves in xyz, then three rows per skinning matrix, in model space
 //   last     the outfit: a float for each colour and each variant set
 
 struct PhalanxVertex {
@@ -65,6 +65,11 @@ fn phalanxTint(record: u32) -> vec4f {
 
 fn phalanxUserData(record: u32) -> vec4f {
   return phalanxPalette[record + 5];
+}
+
+// `index` is from `drawing.curves`.
+fn phalanxCurve(record: u32, index: u32) -> f32 {
+  return phalanxPalette[record + index / 4][index % 4];
 }
 
 // `index` is from `drawing.variants`. The result is an index into the material's `variants.textures`.

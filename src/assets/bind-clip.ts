@@ -45,16 +45,17 @@ export function bindClip(operation: string, clip: Clip, skeleton: Skeleton): Cli
     skeleton.expressionSet?.mixTracks(sources) ??
     sources.map(({ target, track }) => ({ ...track, target: target as number }));
   for (const track of morphTracks) tracks.set(`morph ${track.target}`, track);
+  const curves = skeleton.expressionSet?.mixCurves(clip.curves, sources) ?? clip.curves;
   const matched = [...moved].filter((joint) => joints[joint] >= 0).length;
   const needed = Math.min(moved.size, skeleton.jointCount) * MIN_MATCHING_SHARE;
-  if (matched < needed || (tracks.size === 0 && clip.tracks.length > 0)) {
+  if (matched < needed || (tracks.size + sources.length === 0 && clip.tracks.length > 0)) {
     throw new PhalanxError(
       'invalid-argument',
       `${operation}: clip "${clip.name}" moves ${moved.size} joints of ${clip.skeleton.name}, and ${skeleton.name} ` +
         `has ${matched} of them by name. To move a clip to a different rig, use retarget().`,
     );
   }
-  const bound = { ...clip, skeleton, tracks: [...tracks.values()] };
+  const bound = { ...clip, skeleton, tracks: [...tracks.values()], ...(curves && { curves }) };
   boundClips.set(clip, bySkeleton.set(skeleton, bound));
   return bound;
 }

@@ -83,6 +83,9 @@ export function checkClip(operation: string, clip: Clip): Clip {
     typeof clip.name === 'string' &&
     Number.isFinite(clip.duration) &&
     isListOf(clip.tracks, (track) => track?.times?.length > 0) &&
+    isListOf(clip.curves ?? [], (curve) =>
+      [curve?.times, curve?.values].every((keys) => keys instanceof Float32Array),
+    ) &&
     [clip.events, clip.markers].every((list) => isListOf(list, (item) => Number.isFinite(item?.time)));
   if (isClip) return clip;
   throw invalidArgument(operation, 'the clip', 'a Clip, such as clips.get() returns', clip);

@@ -12,12 +12,13 @@ import { toNumbers } from '../common/vectors.js';
 import {
   TRACK_WIDTH,
   type Clip,
+  type ClipCurve,
   type ClipEvent,
   type ClipMarker,
   type Interpolation,
   type Track,
 } from './clip.js';
-import { mixMorphTracks, type MorphSource } from './morph-tracks.js';
+import { mixMorphTracks, withExpressionCurves, type MorphSource } from './morph-tracks.js';
 import { Skeleton } from './skeleton.js';
 import type { ClipInput, TrackInput } from './vector-inputs.js';
 
@@ -34,10 +35,18 @@ interface KeyOptions {
 export type TrackOptions = KeyOptions &
   ({ joint: string | number; path: 'translation' | 'rotation' | 'scale' } | { morph: string | number });
 
+/** Keys for a named number. */
+export interface CurveOptions extends KeyOptions {
+  name: string;
+  /** The value where no clip has this curve. Default 0. */
+  rest?: number;
+}
+
 export interface ClipOptions {
   name: string;
   skeleton: Skeleton;
   tracks: readonly TrackOptions[];
+  curves?: readonly CurveOptions[];
   /** Seconds. Default: the time of the last key. */
   duration?: number;
   events?: readonly ClipEvent[];
@@ -55,20 +64,38 @@ export interface ClipOptions {
  * });
  */
 export function createClip(options: ClipInput): Clip {
-  checkOptions('createClip', options, ['name', 'skeleton', 'tracks', 'duration', 'events', 'markers']);
+  checkOptions('createClip', options, [
+    'name',
+    'skeleton',
+    'tracks',
+    'curves',
+    'duration',
+    'events',
+    'markers',
+  ]);
   const { name, skeleton } = options;
   if (typeof name !== 'string' || name === '') throw invalidArgument('createClip', 'name', 'some text', name);
   const operation = `createClip "${name}"`;
   if (!(skeleton instanceof Skeleton)) throw invalidArgument(operation, 'skeleton', 'a Skeleton', skeleton);
 
-  const tracks = buildTracks(operation, skeleton, checkList(operation, 'tracks', options.tracks));
-  const lastKey = tracks.reduce((last, { times }) => Math.max(last, times[times.length - 1]), 0);
+  const { tracks, morphSources } = buildTracks(
+    operation,
+    skeleton,
+    checkList(operation, 'tracks', options.tracks),
+  );
+  const ownCurves = buildCurves(operation, options.curves ?? []);
+  const curves = withExpressionCurves(ownCurves, morphSources) ?? [];
+  const lastKey = [...tracks, ...curves].reduce(
+    (last, { times }) => Math.max(last, times[times.length - 1]),
+    0,
+  );
   const duration = checkNumber(operation, 'duration', options.duration ?? lastKey, 0);
   return {
     name,
     skeleton,
     duration,
     tracks,
+    ...(curves.length > 0 && { curves }),
     events: sortByTime(operation, 'event', options.events ?? [], duration),
     markers: sortByTime(operation, 'marker', options.markers ?? [], duration),
   };
@@ -99,7 +126,35 @@ export function sortByTime<T extends ClipMarker>(
   }).sort((a, b) => a.time - b.time);
 }
 
-function buildTracks(operation: string, skeleton: Skeleton, list: readonly TrackInput[]): Track[] {
+/** Checks curves, and copies their keys. */
+export function buildCurves(operation: string, list: readonly CurveOptions[]): ClipCurve[] {
+  const names = new Set<string>();
+  return Array.from(checkList(operation, 'curves', list), (options) => {
+    checkOptions(operation, options, ['name', 'rest', 'times', 'values', 'interpolation']);
+    const { name, rest } = options;
+    if (typeof name !== 'string' || name === '')
+      throw invalidArgument(operation, "a curve's name", 'some text', name);
+    if (names.has(name))
+      throw new PhalanxError('invalid-argument', `${operation}: two curves are named "${name}". Keep one.`);
+    names.add(name);
+    const label = `curve "${name}"`;
+    if (rest !== undefined && !(typeof rest === 'number' && Number.isFinite(Math.fround(rest))))
+      throw invalidArgument(operation, `the rest value of ${label}`, 'a finite number', rest);
+    const { interpolation, times, values } = buildTrack(
+      operation,
+      label,
+      { path: 'morph', target: 0 },
+      options,
+    );
+    return { name, ...(rest !== undefined && { rest }), interpolation, times, values };
+  });
+}
+
+function buildTracks(
+  operation: string,
+  skeleton: Skeleton,
+  list: readonly TrackInput[],
+): { tracks: Track[]; morphSources: MorphSource[] } {
   // In the order given: a joint's track, or the index of a morph whose track is mixed at the end.
   const results = new Set<Track | number>();
   const morphSources: MorphSource[] = [];
@@ -135,14 +190,15 @@ function buildTracks(operation: string, skeleton: Skeleton, list: readonly Track
     }
   }
   const mixed = new Map(Array.from(mixMorphTracks(morphSources), (track) => [track.target, track]));
-  return [...results].map((result) => (typeof result === 'number' ? mixed.get(result)! : result));
+  const tracks = [...results].map((result) => (typeof result === 'number' ? mixed.get(result)! : result));
+  return { tracks, morphSources };
 }
 
 function buildTrack(
   operation: string,
   label: string,
   property: Pick<Track, 'path' | 'target'>,
-  keys: TrackInput,
+  keys: TrackInput | CurveOptions,
 ): Track {
   const interpolation = checkChoice(operation, 'interpolation', keys.interpolation ?? 'linear', [
     'step',

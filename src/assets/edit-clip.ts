@@ -1,8 +1,8 @@
 // Clips never change, so each edit returns a new one. Put the result in a library with `clips.set`.
 import { checkList, checkNumber, invalidArgument } from '../common/check.js';
 import { CUT_TOLERANCE, withinSection, resolveSection, type ClipTime } from './clip-section.js';
-import { checkClip, type Clip, type ClipEvent, type ClipMarker } from './clip.js';
-import { sortByTime } from './create-clip.js';
+import { checkClip, type Clip, type ClipEvent, type ClipMarker, type Track } from './clip.js';
+import { buildCurves, sortByTime, type CurveOptions } from './create-clip.js';
 import { retimeTrack, trimTrack } from './edit-track.js';
 
 /**
@@ -21,6 +21,28 @@ export function addEvents(clip: Clip, events: readonly ClipEvent[]): Clip {
 export function addMarkers(clip: Clip, markers: readonly ClipMarker[]): Clip {
   checkClip('addMarkers', clip);
   return { ...clip, markers: mergeByTime('addMarkers', 'marker', clip, clip.markers, markers) };
+}
+
+/**
+ * The clip with more curves. Each replaces any curve of its name. The clip keeps its duration.
+ *
+ * @example
+ * const flash = { name: 'flash', times: [0, 0.05, 0.3], values: [0, 1, 0] };
+ * knight.clips.set('Hit', addCurves(knight.clips.get('Hit'), [flash]));
+ */
+export function addCurves(clip: Clip, curves: readonly CurveOptions[]): Clip {
+  checkClip('addCurves', clip);
+  const all = [...(clip.curves ?? []), ...buildCurves(`addCurves "${clip.name}"`, curves)];
+  return { ...clip, curves: [...new Map(all.map((curve) => [curve.name, curve])).values()] };
+}
+
+/** The clip's tracks and curves, each after the same edit. */
+function editKeys({ tracks, curves }: Clip, edit: (track: Track) => Track): Pick<Clip, 'tracks' | 'curves'> {
+  const edited = curves?.map((curve) => {
+    const { times, values } = edit({ ...curve, path: 'morph', target: 0 });
+    return { ...curve, times, values };
+  });
+  return { tracks: tracks.map(edit), ...(edited && { curves: edited }) };
 }
 
 function mergeByTime<T extends ClipMarker>(
@@ -73,7 +95,7 @@ function cut(operation: string, clip: Clip, from: ClipTime, to: ClipTime): Clip 
   return {
     ...clip,
     duration: end - start,
-    tracks: clip.tracks.map((track) => trimTrack(track, start, end)),
+    ...editKeys(clip, (track) => trimTrack(track, start, end)),
     events: withinSection(clip.events, start, end),
     markers: withinSection(clip.markers, start, end),
   };
@@ -91,7 +113,7 @@ export function retimeClip(clip: Clip, duration: number): Clip {
   return {
     ...clip,
     duration,
-    tracks: clip.tracks.map((track) => retimeTrack(track, factor)),
+    ...editKeys(clip, (track) => retimeTrack(track, factor)),
     events: clip.events.map(retime),
     markers: clip.markers.map(retime),
   };

@@ -29,6 +29,8 @@ export const OVERRIDE_GROUPS = [
 export interface Expression {
   /** Its index among the skeleton's distinct expressions. Aliases share one `Expression`. */
   readonly index: number;
+  /** The first of its names. */
+  readonly name: string;
   readonly bindings: readonly MorphBinding[];
   readonly isBinary: boolean;
   /** The expressions that override this one. */
@@ -42,10 +44,12 @@ export interface Overrider {
 
 /** By name. Names that share one options object are aliases of one expression. */
 export function linkExpressions(named: ReadonlyMap<string, ExpressionOptions>): Map<string, Expression> {
+  const firstNames = new Map([...named].reverse().map(([name, options]) => [options, name]));
   const linked = new Map(
     [...new Set(named.values())].map((options, index) => {
       const { bindings, isBinary = false } = options;
-      return [options, { index, bindings, isBinary, overriders: [] as Overrider[] }];
+      const name = firstNames.get(options) as string;
+      return [options, { index, name, bindings, isBinary, overriders: [] as Overrider[] }];
     }),
   );
   for (const [override, names] of OVERRIDE_GROUPS) {

@@ -11,7 +11,7 @@ export type {
   TrackPath,
 } from './clip.js';
 export { createCharacter, type CharacterOptions } from './create-character.js';
-export { createClip, type ClipOptions, type TrackOptions } from './create-clip.js';
+export { createClip, type ClipOptions, type CurveOptions, type TrackOptions } from './create-clip.js';
 export {
   createSkeleton,
   type JointOptions,
@@ -30,6 +30,6 @@ export type {
 export type { Mesh, MorphTarget, Skin } from './mesh.js';
 export type { Pose } from './pose.js';
 export type { Morph, MorphBinding, Skeleton } from './skeleton.js';
-export { addEvents, addMarkers, retimeClip, splitClip, trimClip } from './edit-clip.js';
+export { addCurves, addEvents, addMarkers, retimeClip, splitClip, trimClip } from './edit-clip.js';
 export type { ClipTime } from './clip-section.js';
 export type * from './vector-inputs.js';

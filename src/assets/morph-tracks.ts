@@ -1,5 +1,5 @@
 // Turns keys given for morphs and expressions into one track per morph, by the rules of `expression.ts`.
-import type { Track } from './clip.js';
+import type { ClipCurve, Track } from './clip.js';
 import { overrideFactor, ownWeight, suppression, type Expression } from './expression.js';
 import { sampleTrack } from './sample-clip.js';
 
@@ -38,14 +38,12 @@ interface Term {
  * Each track is computed lazily, so that a caller can pause in between.
  */
 export function* mixMorphTracks(sources: readonly MorphSource[]): Generator<Track> {
-  const expressionTracks = new Map<Expression, Track>();
+  const expressionTracks = tracksByExpression(sources);
   const terms = new Map<number, Term[]>();
   const add = (morph: number, term: Term): void => {
     if (!terms.has(morph)) terms.set(morph, []);
     terms.get(morph)!.push(term);
   };
-  for (const { target, track } of sources)
-    if (typeof target !== 'number' && !expressionTracks.has(target)) expressionTracks.set(target, track);
   for (const { target, track } of sources) {
     if (typeof target === 'number') {
       add(target, {
@@ -62,6 +60,31 @@ export function* mixMorphTracks(sources: readonly MorphSource[]): Generator<Trac
     }
   }
   for (const [target, list] of terms) yield { ...sumTerms(list), target };
+}
+
+/** `own`, and the final weight of each expression among the sources as a curve of its name, unless `own` has that name. */
+export function withExpressionCurves(
+  own: readonly ClipCurve[] | undefined,
+  sources: readonly MorphSource[],
+): readonly ClipCurve[] | undefined {
+  const tracks = tracksByExpression(sources);
+  const taken = new Set(own?.map(({ name }) => name));
+  const added = [...tracks.keys()]
+    .filter(({ name }) => !taken.has(name))
+    .map((expression) => {
+      const { interpolation, times, values } = sumTerms([
+        { ...expressionTerm(expression, tracks), weight: 1 },
+      ]);
+      return { name: expression.name, interpolation, times, values };
+    });
+  return added.length > 0 ? [...(own ?? []), ...added] : own;
+}
+
+function tracksByExpression(sources: readonly MorphSource[]): Map<Expression, Track> {
+  const tracks = new Map<Expression, Track>();
+  for (const { target, track } of sources)
+    if (typeof target !== 'number' && !tracks.has(target)) tracks.set(target, track);
+  return tracks;
 }
 
 function samplerOf(track: Track): Curve {

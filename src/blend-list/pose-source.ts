@@ -11,7 +11,7 @@ export interface PoseSource {
   readonly blendLists: RowTable;
   readonly transforms: RowTable;
   readonly clips: ClipSlots;
-  /** By mask id: a weight from 0 to 1 per joint, then per morph. This and the fields below never change. */
+  /** By mask id: a weight from 0 to 1 per joint, then per morph or curve. This and the fields below never change. */
   readonly masks: readonly Float32Array[];
   /** Whether any sample can be in a layer above 0. */
   readonly hasAdditive: boolean;

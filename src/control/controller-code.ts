@@ -1,3 +1,4 @@
+import type { CurveSet } from '../bake/curves/curve-set.js';
 import { loadCode } from '../common/load-code.js';
 import type { ControllerOptions } from './controller-options.js';
 import type { Controller } from './controller.js';
@@ -11,6 +12,8 @@ export interface ControllerCode {
   readonly graph?: GraphCode;
   readonly motion?: MotionCode;
   readonly Locomotion?: new (controller: Controller) => LocomotionPart;
+  /** Undefined for a crowd without curves. */
+  readonly curves?: CurveSet;
 }
 
 export async function loadControllerCode(options: ControllerOptions): Promise<ControllerCode> {

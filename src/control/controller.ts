@@ -114,7 +114,8 @@ export class Controller {
 
     const extractor =
       rootMotion === false ? undefined : new code.motion!.RootMotionExtractor(library.skeleton, rootMotion);
-    const bank = (this.bank = new ClipBank(library, extractor, graph === undefined ? undefined : code.graph, {
+    const graphCode = graph === undefined ? undefined : code.graph;
+    const bank = (this.bank = new ClipBank(library, extractor, graphCode, code.curves, {
       usedRequests: () => this.playedClips.requestsBySet(),
       beforeSwap: (sets) => this.clipSwaps.prepareLibraryChange(sets),
     }));

@@ -29,7 +29,7 @@ export class Appearance implements SavedValues {
   private readonly parts: string[];
   private readonly hiddenAtSpawn: number[];
 
-  /** @param morphs Undefined for a character without morphs or expressions. */
+  /** @param morphs Undefined for a character without morphs or curves. */
   constructor(
     private readonly character: Character,
     readonly morphs: MorphOverrides | undefined,
@@ -161,7 +161,7 @@ export class Appearance implements SavedValues {
 }
 
 /** Checks one value for all, or one per character. Returns the numbers from one character's value to the next's. */
-function valueStride(
+export function valueStride(
   operation: string,
   what: string,
   values: ArrayLike<number>,

@@ -1,32 +1,31 @@
 // Fetches in parallel the code for the large features that a new crowd can use.
+import { ClipLibrary } from '../assets/clip-library.js';
 import { loadCode } from '../common/load-code.js';
 import { loadControllerCode, type ControllerCode } from '../control/controller-code.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
 import type { Crowd } from './crowd.js';
 import type { CrowdModifiers } from './crowd-modifiers.js';
 import type { CrowdOptions } from './crowd-options.js';
-import type { MorphOverrides } from './morph-overrides.js';
+import type { WeightCode } from './weight-code.js';
 
 export type AttachmentCode = typeof import('./attachment-code.js');
 
-export interface CrowdCode extends ControllerCode {
+export interface CrowdCode extends ControllerCode, WeightCode {
   readonly Locomotion?: typeof Locomotion;
   /** Undefined for a crowd without modifiers. */
   readonly createStack?: (crowd: Crowd) => CrowdModifiers;
-  /** Undefined for a character without morphs or expressions. */
-  readonly createMorphOverrides?: () => MorphOverrides;
   /** Undefined for an engine's first crowd. */
   readonly attachments?: AttachmentCode;
 }
 
 export async function loadCrowdCode(options: CrowdOptions, isFirstCrowd: boolean): Promise<CrowdCode> {
-  const [code, createStack, createMorphOverrides, attachments] = await Promise.all([
+  const [code, createStack, weights, attachments] = await Promise.all([
     loadWithLocomotion(options),
     loadStack(options),
-    loadMorphOverrides(options),
+    loadWeights(options),
     isFirstCrowd ? undefined : loadCode('createCrowd', import('./attachment-code.js')),
   ]);
-  return { ...code, createStack, createMorphOverrides, attachments };
+  return { ...code, ...weights, createStack, attachments };
 }
 
 /** Only the code of graphs can tell whether a graph has a `locomotion` node. */
@@ -44,10 +43,18 @@ async function loadStack(options: CrowdOptions): Promise<CrowdCode['createStack'
   return loadModifiers(modifiers);
 }
 
-async function loadMorphOverrides({
-  character: { skeleton },
-}: CrowdOptions): Promise<CrowdCode['createMorphOverrides']> {
-  if (skeleton.morphs.length === 0 && skeleton.expressionRules.size === 0) return undefined;
-  const { MorphOverrides } = await loadCode('createCrowd', import('./morph-overrides.js'));
-  return () => new MorphOverrides(skeleton);
+async function loadWeights(options: CrowdOptions): Promise<WeightCode | undefined> {
+  const { character, clips = character.clips, curves } = options;
+  // The controller refuses anything else.
+  if (!(clips instanceof ClipLibrary)) return undefined;
+  const { morphs, expressions } = character.skeleton;
+  const users = [...clips, ...character.meshes.map(({ material }) => material)];
+  if (
+    curves === undefined &&
+    morphs.length + expressions.size === 0 &&
+    !users.some((user) => user.curves?.length)
+  )
+    return undefined;
+  const { describeWeights } = await loadCode('createCrowd', import('./weight-code.js'));
+  return describeWeights(options, clips);
 }

@@ -52,6 +52,8 @@ export class CrowdDrawing {
     .replace(/\bphalanx(?!Morphs|SubtractPositions)/g, 'phalanxPrevious');
   /** The distinct names of the character's meshes. A mesh's part number is the index of its name here. */
   readonly parts: readonly string[];
+  /** For `phalanxCurve`: the index of each of the crowd's curves, which include all that a material names. */
+  readonly curves: ReadonlyMap<string, number>;
   /** For `phalanxColor`: the index of each colour that a material names. */
   readonly colors: ReadonlyMap<string, number>;
   /** For `phalanxVariant`: the index of each variant set that a material names. */
@@ -60,8 +62,9 @@ export class CrowdDrawing {
   private lastSeen = { revision: 0, state: [] as unknown[] };
 
   /** @internal */
-  constructor(poser: Poser) {
+  constructor(poser: Poser, curves: ReadonlyMap<string, number> = new Map()) {
     this.poser = poser;
+    this.curves = curves;
     this.parts = partNames(poser.controller.character.meshes);
     this.colors = poser.data.layout.colors;
     this.variants = poser.data.layout.variants;
@@ -133,7 +136,7 @@ export class CrowdDrawing {
 
   /** Vertex attributes for the character's meshes, or for others bound like them, such as coarser ones. */
   vertexData(meshes: readonly Mesh[] = this.poser.data.shape.meshes): VertexData {
-    const stranger = meshes.find((mesh) => mesh.skeleton !== this.poser.data.shape.skeleton);
+    const stranger = meshes.find((mesh) => mesh.skeleton !== this.poser.controller.character.skeleton);
     if (stranger)
       throw invalidArgument('vertexData', 'each mesh', "made for the crowd's skeleton", stranger.name);
     return packVertexData(this.poser.data.layout, meshes);

@@ -36,6 +36,11 @@ export interface CrowdOptions extends ControllerOptions, CrowdLimits {
   name?: string;
   /** Run in order on the GPU, after the clips are blended. */
   modifiers?: readonly Modifier[];
+  /**
+   * Curves that no clip, material or modifier names yet, such as those of clips that are added later. An object also
+   * gives each its rest value, in place of the clips' own.
+   */
+  curves?: readonly string[] | Readonly<Record<string, number>>;
 }
 
 const LIMITS = ['maxVisible', 'triangleBudget', 'boundsMargin', 'animationLod'];
@@ -44,7 +49,7 @@ const DEFAULT_LOD: Required<AnimationLodOptions> = { joints: 0.003, blends: 0.04
 
 /** Checks the options' names and the character. The copy is proof against changes while the crowd's code loads. */
 export function copyCrowdOptions(options: CrowdOptions): CrowdOptions {
-  checkOptions('createCrowd', options, [...CONTROLLER_OPTIONS, ...LIMITS, 'modifiers', 'name']);
+  checkOptions('createCrowd', options, [...CONTROLLER_OPTIONS, ...LIMITS, 'modifiers', 'curves', 'name']);
   if (options.name !== undefined && (typeof options.name !== 'string' || options.name === ''))
     throw invalidArgument('createCrowd', 'name', 'a text that is not empty', options.name);
   const character: Partial<Character> | undefined = options.character;
@@ -56,7 +61,7 @@ export function copyCrowdOptions(options: CrowdOptions): CrowdOptions {
       character,
     );
   }
-  const { graph, rootMotion, tickRate, animationLod, modifiers } = options;
+  const { graph, rootMotion, tickRate, animationLod, modifiers, curves } = options;
   return {
     ...options,
     character: options.character,
@@ -64,6 +69,7 @@ export function copyCrowdOptions(options: CrowdOptions): CrowdOptions {
     rootMotion: copyData(rootMotion),
     tickRate: copyData(tickRate),
     animationLod: copyData(animationLod),
+    curves: copyData(curves),
     modifiers: Array.isArray(modifiers) ? [...modifiers] : modifiers,
   };
 }

@@ -51,6 +51,7 @@ import type { Ragdolls } from '../ragdoll/ragdolls.js';
 import type { Outfits } from '../wardrobe/outfits.js';
 import { Attachments } from './attachments.js';
 import type { AttachmentCode, CrowdCode } from './crowd-code.js';
+import type { CrowdCurves } from './crowd-curves.js';
 import { CrowdDrawing } from './crowd-drawing.js';
 import type { CrowdModifiers, ModifierHandle } from './crowd-modifiers.js';
 import {
@@ -106,6 +107,7 @@ export class Crowd {
   /** @internal */
   readonly appearance: Appearance;
   private readonly outfits: Outfits | undefined;
+  private readonly curves: CrowdCurves | undefined;
 
   /** @internal */
   constructor(engine: Engine, options: CrowdOptions, code: CrowdCode) {
@@ -128,7 +130,8 @@ export class Crowd {
       controller.destroy();
       throw error;
     }
-    this.drawing = new CrowdDrawing(this.poser);
+    this.curves = code.createCurves?.(controller, this.appearance);
+    this.drawing = new CrowdDrawing(this.poser, this.curves?.recordWords);
     controller.timeCommands.holds.onFreeze = () => this.loadKeptRecords();
     controller.savedValues.push(this.appearance, ...(this.stack ? [this.stack] : []));
   }
@@ -471,7 +474,7 @@ export class Crowd {
    * the warnings when it is made. A crowd without a graph logs them in the first update in which a clip plays.
    */
   get warnings(): readonly string[] {
-    return findWarnings(this.controller);
+    return [...findWarnings(this.controller), ...this.controller.bank.curveWarnings];
   }
 
   /** The events of the last update. */
@@ -554,6 +557,34 @@ export class Crowd {
   /** Hands a morph or an expression back to the clips. */
   clearMorph(ids: Ids, name: string): void {
     this.appearance.setMorph('clearMorph', this.slotList(ids, 'clearMorph'), name, 0, 0);
+  }
+
+  /**
+   * A curve's value as of the last `advance` or command: blended, with `setCurve`, and before modifiers. It is worked out
+   * on the CPU at once. An expression's weight is the curve of its name.
+   *
+   * @example if (crowd.curve(id, 'damage') > 0.5) hurtNeighbours(id);
+   */
+  curve(id: number, name: string): number;
+  /** The same for each of a list of ids. */
+  curve(ids: ArrayLike<number>, name: string): number[];
+  curve(ids: Ids, name: string): number | number[] {
+    return this.curvesFor('curve', name).read(ids, name);
+  }
+
+  /**
+   * Sets a curve over whatever the clips give it. For an expression it is `setMorph`.
+   *
+   * @param values One for all, or one per id.
+   * @param amount From 0, the animated value, to 1, this one. Default 1.
+   */
+  setCurve(ids: Ids, name: string, values: number | ArrayLike<number>, amount = 1): void {
+    this.curvesFor('setCurve', name).set('setCurve', ids, name, values, amount);
+  }
+
+  /** Hands a curve back to the clips. */
+  clearCurve(ids: Ids, name: string): void {
+    this.curvesFor('clearCurve', name).set('clearCurve', ids, name, 0, 0);
   }
 
   /** Multiplies the base colour. Linear rgb or rgba: one for all, or one per id. */
@@ -749,11 +780,18 @@ export class Crowd {
     );
   }
 
+  private curvesFor(operation: string, name: string): CrowdCurves {
+    this.controller.checkLive(operation);
+    if (this.curves) return this.curves;
+    throw unknownName(operation, 'curve', name, this.character.name, []);
+  }
+
   private gpuData(limits: CrowdLimits): Poser['data'] {
     const { attachments, stack } = this;
-    const { source } = this.controller;
+    const { source, bank } = this.controller;
     const { table: appearances, morphOverrides } = this.appearance;
-    const shape = characterShape(this.character);
+    const { skeleton } = bank.curves ?? this.character;
+    const shape = characterShape({ skeleton, meshes: this.character.meshes });
     const layout = layOutPalette(shape);
     appearances.widen(APPEARANCE.outfit + (layout.recordStride - layout.outfitAt) * 4);
     const settings = initialSettings(limits, layout.recordStride * 16);

@@ -1,11 +1,12 @@
-// In: the morph and expression values that code sets on a character.
-// Out: per morph, a weight and an amount, which morph-overrides.wgsl mixes into the animated weight.
+// In: the morph, expression and curve values that code sets on a character.
+// Out: per morph or curve, a weight and an amount, which morph-overrides.wgsl mixes into the animated weight.
 import wgsl from '../../shaders/pose/morph-overrides.wgsl?raw';
 import { overrideFactor, ownWeight, suppression, type Expression } from '../assets/expression.js';
 import type { MorphBinding, Skeleton } from '../assets/skeleton.js';
 import { RowTable } from '../common/row-table.js';
 import { floatValue, type SavedValue } from '../common/saved-values.js';
 import { uniqueNames } from '../common/unique-names.js';
+import type { CurveSet } from '../bake/curves/curve-set.js';
 import { morphEntryCount, MORPHS_PER_ENTRY } from '../bake/clips/table-layout.js';
 
 /** Per three morphs: a vec4 of weights, then a vec4 of amounts. */
@@ -14,11 +15,11 @@ const AMOUNT_OFFSET = 4;
 /** A value, then its amount. */
 const INPUT_WORDS = 2;
 
-/** A morph that at least one expression binds. */
+/** A morph that at least one expression binds, or an expression's curve. */
 interface BoundMorph {
   readonly morph: number;
-  /** The offset, in a row of `inputs`, of the weight that was set on the morph itself. */
-  readonly input: number;
+  /** The offset, in a row of `inputs`, of the weight that was set on the morph itself. A curve has none. */
+  readonly input?: number;
   readonly binders: { readonly expression: Expression; readonly weight: number }[];
 }
 
@@ -39,10 +40,15 @@ export class MorphOverrides {
    * `Expression.index`, and then for each bound morph, in the skeleton's order.
    */
   readonly inputs: RowTable;
-  private readonly boundMorphs = new Map<number, BoundMorph>();
+  private readonly boundMorphs = new Map<number, Required<BoundMorph>>();
+  /** By `Expression.index`. */
+  private readonly expressionCurves: readonly BoundMorph[];
   private readonly setters = new Map<string, MorphSetter>();
 
-  constructor(private readonly skeleton: Skeleton) {
+  constructor(
+    private readonly skeleton: Skeleton,
+    curves: CurveSet | undefined,
+  ) {
     const expressions = [...new Set(skeleton.expressionRules.values())];
     const morphs = new Set(expressions.flatMap(({ bindings }) => bindings.map(({ morph }) => morph)));
     [...morphs]
@@ -57,7 +63,11 @@ export class MorphOverrides {
     for (const expression of expressions)
       for (const { morph, weight } of expression.bindings)
         this.boundMorphs.get(morph)!.binders.push({ expression, weight });
-    this.outputs = new RowTable(morphEntryCount(skeleton.morphs.length) * ENTRY_WORDS);
+    this.expressionCurves = expressions.map((expression) => ({
+      morph: curves?.slots.get(expression.name) as number,
+      binders: [{ expression, weight: 1 }],
+    }));
+    this.outputs = new RowTable(morphEntryCount((curves?.skeleton ?? skeleton).morphs.length) * ENTRY_WORDS);
     this.inputs = new RowTable((expressions.length + morphs.size) * INPUT_WORDS);
   }
 
@@ -67,20 +77,31 @@ export class MorphOverrides {
     const names = uniqueNames(morphs.map(({ node, name }) => (node ? `${node}/${name}` : name)));
     const input = (kind: string, name: string, at: number): SavedValue =>
       floatValue(kind, name, this.inputs, { value: at, amount: at + 1 });
-    // An expression with aliases is saved under the first of its names.
-    const nameByExpression = new Map(
-      [...expressionRules].reverse().map(([name, expression]) => [expression, name]),
-    );
+    const expressions = new Set([...expressionRules.values()].reverse());
     return [
-      ...names.map((name, morph) =>
-        floatValue('morph', name, this.outputs, {
-          weight: outputAt(morph),
-          amount: outputAt(morph) + AMOUNT_OFFSET,
-        }),
-      ),
-      ...Array.from(nameByExpression, ([{ index }, name]) => input('expression', name, index * INPUT_WORDS)),
+      ...names.map((name, morph) => this.savedOutput('morph', name, morph)),
+      ...Array.from(expressions, ({ index, name }) => input('expression', name, index * INPUT_WORDS)),
       ...Array.from(this.boundMorphs.values(), (bound) => input('morph', names[bound.morph], bound.input)),
     ];
+  }
+
+  savedOutput(kind: string, name: string, morph: number): SavedValue {
+    const weight = outputAt(morph);
+    return floatValue(kind, name, this.outputs, { weight, amount: weight + AMOUNT_OFFSET });
+  }
+
+  /** What the GPU makes of an animated weight. */
+  apply(slot: number, morph: number, animated: number): number {
+    const { f32, stride, capacity } = this.outputs;
+    if (slot >= capacity) return animated;
+    const at = slot * stride + outputAt(morph);
+    const amount = f32[at + AMOUNT_OFFSET];
+    return animated * (1 - amount) + f32[at] * amount;
+  }
+
+  /** Call once a snapshot has written a character's `inputs`. */
+  mixExpressionCurves(slot: number): void {
+    if (slot < this.inputs.capacity) for (const curve of this.expressionCurves) this.mix(slot, curve);
   }
 
   /** @param bindings The skeleton's for that name. */
@@ -108,7 +129,8 @@ export class MorphOverrides {
 
   private expressionSetter(expression: Expression): MorphSetter {
     const own = expression.bindings.map(({ morph }) => this.boundMorphs.get(morph)!);
-    const overridden = [...this.boundMorphs.values()].filter(({ binders }) =>
+    const ownCurve = this.expressionCurves[expression.index];
+    const overridden = [...this.boundMorphs.values(), ...this.expressionCurves].filter(({ binders }) =>
       binders.some((binder) => binder.expression.overriders.some((other) => other.expression === expression)),
     );
     return (slot, value, amount) => {
@@ -117,6 +139,7 @@ export class MorphOverrides {
       const wasActive = this.inputs.f32[at] > 0;
       this.writeInput(slot, input, ownWeight(expression, value), amount);
       for (const bound of own) this.mix(slot, bound);
+      this.mix(slot, ownCurve);
       if (wasActive || value > 0) for (const bound of overridden) this.mix(slot, bound);
     };
   }
@@ -125,7 +148,8 @@ export class MorphOverrides {
   private mix(slot: number, { morph, input, binders }: BoundMorph): void {
     const { f32, stride } = this.inputs;
     const row = slot * stride;
-    let added = f32[row + input] * f32[row + input + 1];
+    const ownAmount = input === undefined ? 0 : f32[row + input + 1];
+    let added = input === undefined ? 0 : f32[row + input] * ownAmount;
     let maxAmount = 0;
     let maxFactor = 0;
     for (const { expression, weight } of binders) {
@@ -141,7 +165,7 @@ export class MorphOverrides {
       maxFactor = Math.max(maxFactor, factor);
     }
     // A clip does not say which expression its weight came from, so it is suppressed only as far as all of them are.
-    const kept = (1 - f32[row + input + 1]) * (1 - maxAmount) * maxFactor;
+    const kept = (1 - ownAmount) * (1 - maxAmount) * maxFactor;
     this.writeOutput(slot, morph, kept < 1 ? added / (1 - kept) : 0, 1 - kept);
   }
 
@@ -151,7 +175,7 @@ export class MorphOverrides {
     this.inputs.f32[at + 1] = amount;
   }
 
-  private writeOutput(slot: number, morph: number, weight: number, amount: number): void {
+  writeOutput(slot: number, morph: number, weight: number, amount: number): void {
     const at = this.outputs.edit(slot) + outputAt(morph);
     this.outputs.f32[at] = weight;
     this.outputs.f32[at + AMOUNT_OFFSET] = amount;

@@ -26,6 +26,8 @@ interface Level {
 interface Built {
   readonly meshes: readonly Mesh[];
   readonly settings: LodSettings;
+  /** Curves come before the matrices in a record, so the vertices' joint offsets depend on them. */
+  readonly lastCurve: number;
   readonly geometry: Promise<CrowdGeometry>;
 }
 
@@ -38,16 +40,20 @@ const MAX_SIMPLIFIED_ERROR = 0.035;
 
 const builtBySkeleton = new WeakMap<Skeleton, Built[]>();
 
-/** Crowds with the same meshes and settings get the same object. */
+/** Crowds with the same meshes, settings and curves get the same object. */
 export function crowdGeometry(crowd: Crowd, settings: LodSettings): Promise<CrowdGeometry> {
   const { skeleton, meshes } = crowd.character;
   const known = builtBySkeleton.get(skeleton) ?? [];
   builtBySkeleton.set(skeleton, known);
+  const lastCurve = [...crowd.drawing.curves.values()].reduce((a, b) => Math.max(a, b), 0);
   const found = known.find(
-    (other) => isSameList(other.meshes, meshes) && isSameLod(other.settings, settings),
+    (other) =>
+      isSameList(other.meshes, meshes) &&
+      other.lastCurve === lastCurve &&
+      isSameLod(other.settings, settings),
   );
   if (found) return found.geometry;
-  const built = { meshes, settings, geometry: build(crowd, settings) };
+  const built = { meshes, settings, lastCurve, geometry: build(crowd, settings) };
   known.push(built);
   built.geometry.catch(() => known.splice(known.indexOf(built), 1));
   return built.geometry;

@@ -42,7 +42,10 @@ export function graphSchemas(input: Schema): GraphSchemas {
   const flag = v.boolean();
   const amount = v.union([name, number]);
   const maskEntries = v.array(v.union([name, tuple(name, range(0, 1))]));
-  const mask = object({}, { subtrees: maskEntries, joints: maskEntries, morphs: maskEntries });
+  const mask = object(
+    {},
+    { subtrees: maskEntries, joints: maskEntries, morphs: maskEntries, curves: maskEntries },
+  );
   const curve = v.union([v.picklist(CURVE_NAMES), list(range(0, 1), 2, GRAPH_LIMITS.curvePoints)]);
   const reference = v.union([v.picklist(['rest', 'firstFrame']), object({ clip: name }, { time: seconds })]);
   const parameter = v.union([number, flag, v.literal('trigger')]);

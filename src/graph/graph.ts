@@ -8,13 +8,15 @@ export type Amount = string | number;
 /** A name, at weight 1, or a name with a weight from 0 to 1. */
 export type MaskEntry = string | readonly [name: string, weight: number];
 
-/** Which joints and morphs a layer affects, and with what weight. Whatever is not named has weight 0. */
+/** Which joints, morphs and curves a layer affects, and with what weight. Whatever is not named has weight 0. */
 export interface Mask {
   /** Joints with all their descendants. Where subtrees overlap, the inner subtree wins. */
   subtrees?: readonly MaskEntry[];
   /** Single joints. These win over `subtrees`. */
   joints?: readonly MaskEntry[];
+  /** Morphs or expressions. An expression's curve is masked with it. */
   morphs?: readonly MaskEntry[];
+  curves?: readonly MaskEntry[];
 }
 
 /**

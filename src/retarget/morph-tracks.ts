@@ -1,6 +1,6 @@
-import type { Clip, Track } from '../assets/clip.js';
+import type { Clip } from '../assets/clip.js';
 import type { Expression } from '../assets/expression.js';
-import { mixMorphTracks } from '../assets/morph-tracks.js';
+import type { MorphSource } from '../assets/morph-tracks.js';
 import type { Skeleton } from '../assets/skeleton.js';
 
 /** For each of the source's morphs, the target's morph indices or the expression that it drives. */
@@ -14,20 +14,18 @@ export function matchMorphs(source: Skeleton, target: Skeleton): MorphMatches {
   });
 }
 
-/** A clip's morph tracks for the target. */
-export function retargetMorphs(clip: Clip, matches: MorphMatches): Iterable<Track> {
+/** A clip's morph tracks, each with what it drives in the target. */
+export function morphSources(clip: Clip, matches: MorphMatches): MorphSource[] {
   const seen = new Set<string>();
-  return mixMorphTracks(
-    clip.tracks.flatMap((track) => {
-      if (track.path !== 'morph') return [];
-      const { name } = clip.skeleton.morphs[track.target];
-      return matches[track.target].flatMap((target) => {
-        // A face and its teeth may each have a "smile", which counts once.
-        const key = `${typeof target === 'number' ? target : 'expression'} ${name}`;
-        if (seen.has(key)) return [];
-        seen.add(key);
-        return { target, track };
-      });
-    }),
-  );
+  return clip.tracks.flatMap((track) => {
+    if (track.path !== 'morph') return [];
+    const { name } = clip.skeleton.morphs[track.target];
+    return matches[track.target].flatMap((target) => {
+      // A face and its teeth may each have a "smile", which counts once.
+      const key = `${typeof target === 'number' ? target : 'expression'} ${name}`;
+      if (seen.has(key)) return [];
+      seen.add(key);
+      return { target, track };
+    });
+  });
 }

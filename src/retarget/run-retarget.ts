@@ -2,13 +2,14 @@
 import type { Character } from '../assets/character.js';
 import { ClipLibrary } from '../assets/clip-library.js';
 import type { Clip } from '../assets/clip.js';
+import { mixMorphTracks, withExpressionCurves } from '../assets/morph-tracks.js';
 import { Skeleton } from '../assets/skeleton.js';
 import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import { humanoidProfile, type RigProfile } from '../humanoid/profile.js';
 import { assignBones, reportBones, type BoneAssignments, type BoneReport } from './bone-map.js';
 import { describeLostMotion } from './lost-motion.js';
-import { retargetMorphs, matchMorphs } from './morph-tracks.js';
+import { matchMorphs, morphSources } from './morph-tracks.js';
 import { planRetarget, type RetargetPlan } from './plan.js';
 import { PoseSolver } from './pose-solver.js';
 import { jointTracks } from './posture.js';
@@ -64,12 +65,14 @@ export async function runRetarget(request: RetargetRequest): Promise<RetargetRes
   for (const clip of chosen) {
     await pause();
     const tracks = solver ? await retargetTracks(clip, solver, pinFeet, pause) : jointTracks(clip.tracks);
-    for (const track of retargetMorphs(clip, morphs)) {
+    const sources = morphSources(clip, morphs);
+    for (const track of mixMorphTracks(sources)) {
       tracks.push(track);
       await pause();
     }
+    const curves = withExpressionCurves(clip.curves, sources);
     const isUnchanged = !solver && skeleton === from.skeleton;
-    clips.push(isUnchanged ? clip : { ...clip, skeleton, tracks });
+    clips.push(isUnchanged ? clip : { ...clip, skeleton, tracks, ...(curves && { curves }) });
   }
   const plan = solver?.plan;
   return {

@@ -49,7 +49,7 @@ const OPTIONAL_PARTS = {
     /src.simulation.(?!create-motion-source)|shaders.simulate.(?!world-transforms|simulated-transform|owners-transform)/,
   ragdolls: /src.ragdoll.(?!ragdoll\.ts|explode|index)|shaders.ragdoll/,
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
-  morphs: /crowd.morph-overrides/,
+  'morphs and curves': /crowd.(morph-overrides|crowd-curves)|curve-set|cpu-weight/,
   expressions: /assets.morph-tracks/,
   'limbs by shape': /limbs-by-shape/,
   'kept records': /src.still|shaders.still/,

@@ -69,7 +69,7 @@ export function packClip(operation: string, clip: Clip, shape: CharacterShape, s
       channel,
       movingTracks(channel).length > 0 ? frames : frames.subarray(0, 1),
     );
-    let tolerance = trackTolerance(tracks[0]) * (keyCount <= FEW_KEYS ? FEW_KEYS_TOLERANCE : 1);
+    let tolerance = Math.min(...tracks.map(trackTolerance)) * (keyCount <= FEW_KEYS ? FEW_KEYS_TOLERANCE : 1);
     const range = valueRange(values);
     if (kind === CHANNEL.rotation) tolerance *= projectionPerRadian(range);
     const fromRest = Math.max(

@@ -16,6 +16,11 @@ const CHAIN_MARGIN = 0.5;
 const MAX_RELATIVE_ERROR = 5e-4;
 const MORPH_ERROR = 5e-5;
 
+/** A curve as a morph's track. Its allowed error is `errorScale` times that of a weight. */
+export interface CurveTrack extends Track {
+  readonly errorScale?: number;
+}
+
 /** A track's values, with the control points of a spline, which bound its overshoot. */
 function hullPoints({ times, values, interpolation }: Track): ArrayLike<number> {
   if (interpolation !== 'cubic') return values;
@@ -78,8 +83,8 @@ export function trackTolerances(
   );
   const chains = tracksInChain(skeleton.parents, animated);
 
-  return ({ path, target }) => {
-    if (path === 'morph') return MORPH_ERROR;
+  return ({ path, target, errorScale = 1 }: CurveTrack) => {
+    if (path === 'morph') return MORPH_ERROR * errorScale;
     const share = (error * CHAIN_MARGIN) / Math.sqrt(Math.max(chains[target], 1));
     if (path === 'translation') return share / (parentScale[target] || 1);
     const relative = Math.min(share / reach[target], MAX_RELATIVE_ERROR);

@@ -1,7 +1,7 @@
 import type { Mesh, Skin } from '../../assets/mesh.js';
 import { matrixAt } from '../../assets/pose.js';
 import { PhalanxError } from '../../common/errors.js';
-import { morphEntryCount } from '../clips/table-layout.js';
+import { morphEntryCount, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
 import { bindFrame, completeFrames, type BindFrame } from './bind-frame.js';
 import type { CharacterShape } from './character-shape.js';
 
@@ -14,6 +14,11 @@ export const RECORD = {
   hiddenParts: 6,
   morphs: 7,
 } as const;
+
+/** Where a morph's weight or a curve is in a record, in floats. */
+export function weightWord(morph: number): number {
+  return (RECORD.morphs + Math.floor(morph / MORPHS_PER_ENTRY)) * 4 + (morph % MORPHS_PER_ENTRY);
+}
 
 /** Vertices name their matrices by 16-bit offsets. */
 const MAX_RECORD_STRIDE = 2 ** 16;

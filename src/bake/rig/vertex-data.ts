@@ -1,6 +1,5 @@
 import type { Mesh } from '../../assets/mesh.js';
-import { MORPHS_PER_ENTRY } from '../clips/table-layout.js';
-import { entriesOfMesh, RECORD, type PaletteLayout } from './palette-layout.js';
+import { entriesOfMesh, weightWord, type PaletteLayout } from './palette-layout.js';
 
 /** The attributes that tie one mesh's vertices to a palette. Its positions and weights are the mesh's own. */
 export interface MeshAttributes {
@@ -43,8 +42,7 @@ export function packVertexData(layout: PaletteLayout, meshes: readonly Mesh[]): 
         morphs[at + axis] = positions[vertex * 3 + axis];
         morphs[at + 4 + axis] = normals ? normals[vertex * 3 + axis] : 0;
       }
-      morphs[at + 3] =
-        (RECORD.morphs + Math.floor(morph / MORPHS_PER_ENTRY)) * 4 + (morph % MORPHS_PER_ENTRY);
+      morphs[at + 3] = weightWord(morph);
       at += DELTA_FLOATS;
     });
   }

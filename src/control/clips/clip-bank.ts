@@ -1,6 +1,7 @@
 import { bindClip } from '../../assets/bind-clip.js';
 import type { ClipLibrary, LibraryChange, LibraryWatcher } from '../../assets/clip-library.js';
 import type { Clip } from '../../assets/clip.js';
+import type { CurveSet } from '../../bake/curves/curve-set.js';
 import { ClipSlots } from '../../blend-list/clip-slots.js';
 import { PhalanxError } from '../../common/errors.js';
 import { grown } from '../../common/grow.js';
@@ -61,6 +62,8 @@ export class ClipBank implements GraphClips, ClipTools {
   readonly instances: ClipInstance[] = [new ClipInstance()];
   readonly requests: (ClipRequest | undefined)[] = [undefined];
   readonly sets: (ClipSet | undefined)[] = [];
+  /** About clips with curves that the crowd lacks. */
+  readonly curveWarnings = new Set<string>();
   private setBySlot = new Int32Array(0);
   private call = 0;
   /** The graph's requests must always be answered. Other requests fall back to the rest pose. */
@@ -75,6 +78,7 @@ export class ClipBank implements GraphClips, ClipTools {
     readonly library: ClipLibrary,
     readonly extractor: RootMotionExtractor | undefined,
     readonly graphCode: GraphCode | undefined,
+    readonly curves: CurveSet | undefined,
     private readonly users: ClipUsers,
   ) {
     this.sets[BASE_SET] = this.makeSet(library);
@@ -118,6 +122,19 @@ export class ClipBank implements GraphClips, ClipTools {
   /** Whether any set's library has a clip of this name. */
   hasClip(name: string): boolean {
     return this.sets.some((set) => set?.library.has(name));
+  }
+
+  /** A missing curve is no error, since a game may well play a file's clips without its animated properties. */
+  bindCurves(clip: Clip): Clip {
+    const missing = clip.curves?.find(({ name }) => !this.curves?.slots.has(name));
+    const warning =
+      missing &&
+      `clip "${clip.name}" has the curve "${missing.name}", which the crowd lacks. Add the clip before createCrowd, or name the curve in its curves option.`;
+    if (warning && !this.curveWarnings.has(warning)) {
+      this.curveWarnings.add(warning);
+      console.warn(`Phalanx: ${warning}`);
+    }
+    return this.curves?.bind(clip) ?? clip;
   }
 
   addGraphClip(request: ClipRequest): ClipInstance {

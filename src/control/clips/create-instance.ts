@@ -19,6 +19,8 @@ export interface ClipTools {
   readonly extractor: RootMotionExtractor | undefined;
   /** Undefined in a crowd without a graph, whose requests have no `reference` and no `markers`. */
   readonly graphCode: GraphCode | undefined;
+  /** The clip with its curves as morph tracks. */
+  bindCurves(clip: Clip): Clip;
 }
 
 export function createInstance(request: ClipRequest, sources: SourceClips, tools: ClipTools): ClipInstance {
@@ -56,15 +58,13 @@ export function createInstance(request: ClipRequest, sources: SourceClips, tools
   return instance;
 }
 
-/** The clip that the GPU samples: without its root motion, and as an offset from rest if it is additive. */
-export function sampledClipOf(
-  request: ClipRequest,
-  sources: SourceClips,
-  { extractor, graphCode }: ClipTools,
-): Clip {
+/** The clip that the GPU samples: without its root motion, with its curves as tracks, and as an offset from rest if it is additive. */
+export function sampledClipOf(request: ClipRequest, sources: SourceClips, tools: ClipTools): Clip {
+  const { extractor, graphCode } = tools;
   const inPlace = (source: Clip): Clip => extractor?.strip(source, request.rootMotion).clip ?? source;
-  const clip = (request.inPlace ?? inPlace)(sources.clip);
-  return graphCode?.rebasedClip(request, clip, sources.reference && inPlace(sources.reference)) ?? clip;
+  const clip = tools.bindCurves((request.inPlace ?? inPlace)(sources.clip));
+  const reference = sources.reference && tools.bindCurves(inPlace(sources.reference));
+  return graphCode?.rebasedClip(request, clip, reference) ?? clip;
 }
 
 /** The clip's own events in one cycle, and 'finished' or 'looped' at the cycle's ends. */

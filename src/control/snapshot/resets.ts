@@ -10,7 +10,7 @@ import { checkBoolean, checkOptions } from '../../common/check.js';
  * - 'clip': they played, queued or fired this clip. The rest pose, or the one-shot's own shot, takes its place.
  * - 'clips': the library that `setClips` gave them is gone. They play from the crowd's.
  * - 'rootMotion': the motion that the game had not taken is dropped.
- * - 'modifier', 'morph', 'part': this modifier's input, this morph or this hidden part is gone.
+ * - 'modifier', 'morph', 'curve', 'part': this modifier's input, this morph, this curve or this hidden part is gone.
  * - 'outfit': this slot, colour or variant set is gone, or the item or texture that they had from it. They have its first.
  * - 'agent': the crowd has not been given to `agents.add`, or the crowd that its agents follow has not.
  * - 'crowd', 'attach', 'drive': from `engine.restore`. This crowd, joint or modifier is gone.
@@ -26,6 +26,7 @@ export type ResetKind =
   | 'rootMotion'
   | 'modifier'
   | 'morph'
+  | 'curve'
   | 'part'
   | 'outfit'
   | 'agent'

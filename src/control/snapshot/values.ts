@@ -10,7 +10,7 @@ import { VERSION_1_ROWS, version1Value } from './version-1.js';
 
 const CHARACTER_FIELD = 'character';
 /** The kinds of value that `adapt` reports by that name when the crowd has no place for them. */
-const RESET_KINDS: readonly ResetKind[] = ['modifier', 'part', 'outfit', 'node', 'agent'];
+const RESET_KINDS: readonly ResetKind[] = ['modifier', 'curve', 'part', 'outfit', 'node', 'agent'];
 
 /** A stored table, and the crowd's value that it fills. */
 export interface ValueSource {

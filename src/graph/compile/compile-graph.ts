@@ -7,7 +7,7 @@ import { Curves } from '../graph-curves.js';
 import { graphError, inGraph } from '../graph-error.js';
 import type { NodeOf } from '../graph.js';
 import { identityOf, withoutLabels } from '../identity.js';
-import { resolveMask } from '../masks.js';
+import { resolveMask, type MaskedCurves } from '../masks.js';
 import { allNodes, inputsOf, type NodeAt } from '../node-inputs.js';
 import { BlendNode } from '../nodes/blend-node.js';
 import { CHOICE_SIZE, choiceFields, type ChoiceOptions } from '../nodes/choice-node.js';
@@ -48,6 +48,7 @@ const RAMPS_IN_FADE = 5;
 /** Where the compiler registers the graph's clips. */
 export interface GraphClips {
   readonly library: ClipLibrary;
+  readonly curves?: MaskedCurves;
   /** Adds a request, and returns the library's answer to it. Throws if there is none. */
   addGraphClip(request: ClipRequest): ClipInstance;
 }
@@ -265,7 +266,7 @@ class Compiler {
     this.hasAdditive ||= isAdditive;
     if (!mask) return new Overlay(undefined, isAdditive);
     const { masks } = this;
-    const weights = resolveMask(`${path}.mask`, mask, this.clips.library.skeleton);
+    const weights = resolveMask(`${path}.mask`, mask, this.clips.library.skeleton, this.clips.curves);
     const known = masks.findIndex((other) => other.every((weight, i) => weight === weights[i]));
     return new Overlay(known >= 0 ? known : masks.push(weights) - 1, isAdditive);
   }

@@ -38,7 +38,7 @@ export interface Program {
   readonly parameters: ParameterTable;
   /** The offsets in the state of the trigger parameters. */
   readonly triggers: readonly number[];
-  /** By mask id: a weight per joint, then per morph. */
+  /** By mask id: a weight per joint, then per morph or curve. */
   readonly masks: readonly Float32Array[];
   readonly hasAdditive: boolean;
   /** The source graph, without its ids and editor layout. */
