@@ -42,6 +42,11 @@ const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
     test: /src.import.gltf.(?!draco|meshopt|textures|parse-json)/,
     includeDependenciesRecursively: false,
   },
+  {
+    name: 'import/fbx',
+    test: /src.import.fbx.|@babylonjs.loaders.FBX/,
+    includeDependenciesRecursively: false,
+  },
   { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },
 ];
 

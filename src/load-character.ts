@@ -11,7 +11,7 @@ export interface LoadedCharacter extends Character {
 }
 
 /**
- * Loads a glTF, GLB, VRM, VRMA or BVH file, told apart by content. It works in short slices, so the page keeps
+ * Loads a glTF, GLB, FBX, VRM, VRMA or BVH file, told apart by content. It works in short slices, so the page keeps
  * running. What could be repaired or left out is listed in the result's `warnings`.
  *
  * A URL or path is read once. Each caller gets its own `clips` library, and shares the skeleton, meshes and

@@ -15,7 +15,7 @@ export interface Outcome {
 const USAGE = `Usage: phalanx-gpu inspect FILE [--json] [--allow FOLDER]...
 
 Lists the joints, bone map, clips, morphs, springs, GPU size and warnings of a
-glTF, GLB, VRM, VRMA or BVH file. FILE is a path or a URL.
+glTF, GLB, FBX, VRM, VRMA or BVH file. FILE is a path or a URL.
 
   --json          Print one JSON object.
   --allow FOLDER  Let the model read side files from another folder or URL.

@@ -1,7 +1,7 @@
 // In: a file's first bytes. Out: its format.
 import { decode } from './text.js';
 
-export type Format = 'glb' | 'gltf' | 'bvh';
+export type Format = 'glb' | 'gltf' | 'bvh' | 'fbx';
 
 /** Enough for a BVH's heading to be found after a long comment. */
 export const BYTES_TO_DETECT = 8192;
@@ -16,5 +16,6 @@ export function findFormat(bytes: Uint8Array): Format | undefined {
   const text = opening(bytes);
   if (bytes[0] === 0x67 && text.startsWith('glTF')) return 'glb';
   if (text.startsWith('{')) return 'gltf';
+  if (/^(Kaydara FBX|; FBX|FBXHeaderExtension:)/m.test(text)) return 'fbx';
   return /^[ \t]*(HIERARCHY\b|ROOT\b[^{]{0,200}\{)/im.test(text) ? 'bvh' : undefined;
 }

@@ -11,7 +11,7 @@ export type FileData = Blob | ArrayBufferLike | ArrayBufferView;
 export type CharacterSource = string | URL | FileData | Iterable<File>;
 
 export interface LoadOptions {
-  /** For messages, and for a BVH's clip. Default: the file's name. */
+  /** For messages, and for the clip of a BVH or a Mixamo file. Default: the file's name. */
   name?: string;
   /** Aborts the load, which then rejects with the signal's reason. */
   signal?: AbortSignal;

@@ -5,7 +5,6 @@ const EXPORT = 'Export it as glTF 2.0 (.glb), for example from Blender';
 
 /** Files that people pass by mistake: a pattern for the file's start, what the file is, and the remedy. */
 const OTHER_FORMATS: readonly (readonly [RegExp, string, string])[] = [
-  [/^Kaydara FBX|^; FBX|FBXHeaderExtension/, 'an FBX file', `${EXPORT} or FBX2glTF`],
   [/<COLLADA/, 'a COLLADA file', EXPORT],
   [
     /^<(!--|!doctype html|html|head|body|script|meta|title|h1)/i,
@@ -34,6 +33,7 @@ export function describeUnreadable(bytes: Uint8Array): string {
   const text = opening(bytes);
   const other = OTHER_FORMATS.find(([pattern]) => pattern.test(text));
   if (other) return `this is ${other[1]}. ${other[2]}.`;
-  if (bytes.length < 4 && 'glTF'.startsWith(text)) return 'the file is truncated. Copy or export it again.';
-  return `this is not a glTF, VRM, VRMA or BVH file. ${EXPORT}.`;
+  if (['glTF', 'Kaydara FBX'].some((start) => start.startsWith(text)) && bytes.length < 11)
+    return 'the file is truncated. Copy or export it again.';
+  return `this is not a glTF, FBX, VRM, VRMA or BVH file. ${EXPORT}.`;
 }

@@ -44,15 +44,18 @@ export async function readSource(
     const { describeUnreadable } = await job.import('other formats', import('./other-formats.js'));
     throw job.error('invalid-file', describeUnreadable(bytes));
   }
+  // Most GLB and FBX files have no side files, so that code is fetched only for a .gltf, or when a file names one.
+  let reader = format === 'gltf' ? loadSideFileReader(job, origin, options) : undefined;
+  const readSideFile: ReadSideFile = async (uri, byteLength) =>
+    (await (reader ??= loadSideFileReader(job, origin, options)))(uri, byteLength);
   let contents: FileContents;
   if (format === 'bvh') {
     const { readBvh } = await job.import('BVH', import('./bvh/read-bvh.js'));
     contents = await readBvh(job, bytes, options);
+  } else if (format === 'fbx') {
+    const { readFbx } = await job.import('FBX', import('./fbx/read-fbx.js'));
+    contents = await readFbx(job, bytes, readSideFile);
   } else {
-    // Most GLBs have no side files, so that code is fetched only for a .gltf, or when a GLB names a URI.
-    let reader = format === 'gltf' ? loadSideFileReader(job, origin, options) : undefined;
-    const readSideFile: ReadSideFile = async (uri, byteLength) =>
-      (await (reader ??= loadSideFileReader(job, origin, options)))(uri, byteLength);
     const [{ readGltf }] = await Promise.all([job.import('glTF', import('./gltf/read-gltf.js')), reader]);
     contents = await readGltf(job, bytes, format, readSideFile, options);
   }

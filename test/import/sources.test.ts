@@ -87,8 +87,6 @@ describe('errors say what the file is', () => {
     [/truncated/, glb.slice(0, 2)],
     [/truncated/, model.gltf().slice(0, -30)],
     [/HTML page/, '\n<!DOCTYPE html><title>404</title>'],
-    [/FBX file/, 'Kaydara FBX Binary  \0\x1a\0'],
-    [/FBX file/, '; FBX 7.4.0 project file'],
     [/COLLADA/, '<?xml version="1.0"?><COLLADA>'],
     [/Git LFS/, 'version https://git-lfs.github.com/spec/v1'],
     [/gzip/, gzipSync(glb)],
@@ -97,7 +95,7 @@ describe('errors say what the file is', () => {
     [/glTF version "1.0"/, gltfWith({ asset: { version: '1.0' } })],
     [/requires the extension "EXT_new"/, gltfWith({ extensionsRequired: ['EXT_new'] })],
     [/nodes\[0\]\.scale\.1 is wrong/, gltfWith({ nodes: [{ scale: [1, '2', 3] }] })],
-    [/not a glTF, VRM, VRMA or BVH/, 'hello'],
+    [/not a glTF, FBX, VRM, VRMA or BVH/, 'hello'],
   ])('%s', (message, contents) =>
     expect(loadCharacter(new File([contents], 'x.glb'))).rejects.toMatchObject(
       failure('invalid-file', new RegExp(`^loadCharacter: x.glb: .*${message.source}`)),

@@ -5,7 +5,7 @@ import { loadAsset } from './asset.js';
 import type { Note } from './cast.js';
 import type { Project } from './project.js';
 
-const MODEL = /\.(glb|gltf|vrm|vrma|bvh)$/i;
+const MODEL = /\.(glb|gltf|fbx|vrm|vrma|bvh)$/i;
 const SIDE_FILE = /\.(bin|png|jpe?g|webp|avif|ktx2)$/i;
 const SAVED = /\.json$/i;
 /** A graph or a bone map is far smaller, and the editor would stall on more. */

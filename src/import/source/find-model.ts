@@ -1,7 +1,7 @@
 import { PhalanxError } from '../../common/errors.js';
 import { BYTES_TO_DETECT, findFormat } from '../detect-format.js';
 
-const MODEL_NAME = /\.(glb|gltf|vrm|vrma|bvh)$/i;
+const MODEL_NAME = /\.(glb|gltf|fbx|vrm|vrma|bvh)$/i;
 
 /** The one model among several files: by their names, or else by their first bytes. */
 export async function findModel(files: readonly File[]): Promise<File> {

@@ -1,0 +1,140 @@
+// In: a texture object. Out: its image, embedded or from a side file and still encoded, and how to sample it.
+import type { Texture } from '../../assets/material.js';
+import { PhalanxError } from '../../common/errors.js';
+import { imageType } from '../image-type.js';
+import { quote } from '../load-job.js';
+import { lastSegment } from '../source/locate.js';
+import type { ReadSideFile } from '../source/side-files.js';
+import type { FbxDocument, FbxObject } from './document.js';
+import { child, decodeString, IMAGE_RECORD, numberAt, textAt } from './records.js';
+
+type Image = Pick<Texture, 'bytes' | 'mimeType'>;
+
+/** Images that browsers cannot decode. */
+const UNREADABLE_NAME = /\.(tga|tiff?|psd|dds|exr|hdr|iff)$/i;
+const ABSOLUTE_PATH = /^(\/|[a-z][a-z\d+.-]*:)/i;
+const CLAMP = 1;
+/** A multiple of 4, and no more than `decodeString` takes. */
+const BASE64_PER_RANGE = 4096;
+
+/** The path of a texture's or a video's image, with forward slashes. It is relative if the file has such a one. */
+export function imagePath({ record, name }: FbxObject): string {
+  const paths = ['RelativeFilename', 'FileName', 'Filename'].map((field) => textAt(child(record, field)));
+  return (paths.find((path) => path !== '') ?? name).replaceAll('\\', '/');
+}
+
+/** Reads textures, and each image once. A texture that cannot be read is left out with a warning. */
+export class Textures {
+  private readonly images = new Map<FbxObject | string, Promise<Image | undefined>>();
+  /** The videos that hold an image, by its path. Where several name one image, only one holds it. */
+  private readonly embedded = new Map<string, FbxObject>();
+
+  constructor(
+    private readonly document: FbxDocument,
+    private readonly readSideFile: ReadSideFile,
+  ) {
+    for (const object of document.objects.values())
+      if (holdsImage(object)) this.embedded.set(imagePath(object), object);
+  }
+
+  async get(texture: FbxObject | undefined): Promise<Texture | undefined> {
+    if (!texture) return undefined;
+    const { document, images } = this;
+    const [video] = document.children(texture, 'Video');
+    const path = imagePath(texture);
+    const holder = video && holdsImage(video) ? video : this.embedded.get(video ? imagePath(video) : path);
+    if (!images.has(holder ?? path)) images.set(holder ?? path, this.image(path, holder));
+    const image = await images.get(holder ?? path);
+    const [wrapU, wrapV] = ['WrapModeU', 'WrapModeV'].map((mode) =>
+      document.number(texture, mode, 0) === CLAMP ? ('clamp-to-edge' as const) : ('repeat' as const),
+    );
+    return image && { ...image, wrapU, wrapV, filter: 'linear', transform: this.transform(texture) };
+  }
+
+  /** For UVs whose v has been flipped. Undefined for the identity. */
+  private transform(texture: FbxObject): number[] | undefined {
+    const { document } = this;
+    const [u, v] = document.vector(texture, 'Translation', 0);
+    const angle = (document.vector(texture, 'Rotation', 0)[2] * Math.PI) / 180;
+    // Version 6 has the scale as a record of its own.
+    const [scaleU, scaleV] = document
+      .vector(texture, 'Scaling', 1)
+      .map((scale, axis) =>
+        scale !== 1 ? scale : numberAt(child(texture.record, 'ModelUVScaling'), axis) || 1,
+      );
+    if (u === 0 && v === 0 && angle === 0 && scaleU === 1 && scaleV === 1) return undefined;
+    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+    return [cos * scaleU, -sin * scaleU, sin * scaleV, cos * scaleV, u - sin * scaleV, 1 - v - cos * scaleV];
+  }
+
+  private async image(path: string, holder: FbxObject | undefined): Promise<Image | undefined> {
+    const { job } = this.document;
+    const name = lastSegment(path);
+    const converted = name.replace(/(\.\w+)?$/, '.png');
+    const isUnreadable = UNREADABLE_NAME.test(name);
+    let problem = `it is not PNG, JPEG, WebP or AVIF. Convert it, and put it beside the model as ${quote(converted)}.`;
+    const sources = [
+      ...(holder && !isUnreadable ? [() => this.embeddedBytes(holder)] : []),
+      ...this.places(isUnreadable ? path.replace(UNREADABLE_NAME, '.png') : path).map(
+        (place) => () => this.readSideFile(place),
+      ),
+    ];
+    let wasFound = isUnreadable;
+    for (const read of sources) {
+      try {
+        const bytes = await read();
+        const mimeType = imageType(bytes);
+        if (mimeType) return { bytes, mimeType };
+        problem = 'it is not PNG, JPEG, WebP or AVIF. Convert it.';
+        wasFound = true;
+      } catch (error) {
+        if (!(error instanceof PhalanxError) || error.code !== 'load-failed') throw error;
+        if (!wasFound) problem = `it is not embedded, and ${job.problemOf(error)}`;
+      }
+    }
+    job.warn(`The texture ${quote(name)} was left out: ${problem}`);
+    return undefined;
+  }
+
+  /** The URIs to try. A file's absolute paths are its author's, and are never followed. The plain name is last, for the warning. */
+  private places(path: string): string[] {
+    const name = lastSegment(path);
+    if (name === '') return [];
+    const paths = [...(ABSOLUTE_PATH.test(path) ? [] : [path]), `textures/${name}`].filter(
+      (other) => other !== name,
+    );
+    return [...new Set([...paths, name])].map((place) => place.split('/').map(encodeSegment).join('/'));
+  }
+
+  private async embeddedBytes({ record }: FbxObject): Promise<Uint8Array> {
+    const { job, isAscii } = this.document;
+    const pieces = child(record, IMAGE_RECORD)!.properties.flatMap(({ value }) =>
+      value instanceof Uint8Array ? [value] : [],
+    );
+    const byteLength = pieces.reduce((sum, piece) => sum + piece.length, 0);
+    job.spend('bytes of decoded data', byteLength);
+    // A copy, so that the rest of the file can be freed.
+    if (!isAscii) return new Uint8Array(pieces[0]);
+    const bytes = new Uint8Array(byteLength);
+    let length = 0;
+    for (const piece of pieces) {
+      await job.inRanges(piece.length, BASE64_PER_RANGE, (start, end) => {
+        const text = this.document.interpret('an embedded image', () =>
+          atob(decodeString(piece, start, end)),
+        );
+        for (let at = 0; at < text.length; at++) bytes[length++] = text.charCodeAt(at);
+      });
+    }
+    return bytes.slice(0, length);
+  }
+}
+
+function holdsImage({ kind, record }: FbxObject): boolean {
+  const content = kind === 'Video' ? child(record, IMAGE_RECORD)?.properties[0]?.value : undefined;
+  return content instanceof Uint8Array && content.length > 0;
+}
+
+/** Escapes only what a URL would misread, so that messages show the name as it is. */
+function encodeSegment(segment: string): string {
+  return segment.replace(/[%#?:]|^\s/g, encodeURIComponent);
+}
