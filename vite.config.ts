@@ -39,7 +39,7 @@ const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
   { name: 'core', test: /src.(crowd.engine|load-character|assets.build-skeleton|common.unique-names)\.ts$/ },
   {
     name: 'import/gltf',
-    test: /src.import.gltf.(?!draco|meshopt|textures|parse-json)/,
+    test: /src.import.gltf.(?!draco|meshopt|textures|parse-json|pointer-|material-curves)/,
     includeDependenciesRecursively: false,
   },
   {
