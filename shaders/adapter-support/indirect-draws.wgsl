@@ -1,9 +1,9 @@
-// One invocation per draw. In: a page's draw lists. Out: the arguments of each indexed indirect draw.
+// One invocation per draw. In: a page's draw lists, or its part lists. Out: the arguments of each indexed indirect draw.
 
 struct Draw {
   indexCount: u32,
   firstIndex: u32,
-  // The word of `lists` that holds the number of instances. NO_LIST if the last pose made no list for the draw.
+  // The word of `lists` that holds the number of instances. NO_LIST for a draw that is not in use.
   countAt: u32,
 }
 
@@ -19,9 +19,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     return;
   }
   let draw = draws[invocation.x];
-  var instanceCount = 0u;
+  var filled = array<u32, 5>();
   if (draw.countAt != NO_LIST) {
-    instanceCount = lists[draw.countAt];
+    filled = array<u32, 5>(draw.indexCount, lists[draw.countAt], draw.firstIndex, 0, 0);
   }
-  drawArguments[invocation.x] = array(draw.indexCount, instanceCount, draw.firstIndex, 0, 0);
+  drawArguments[invocation.x] = filled;
 }

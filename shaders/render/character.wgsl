@@ -47,7 +47,7 @@ override IS_BLENDED = false;
 @group(1) @binding(0) var<storage, read> phalanxPalette: array<vec4f>;
 @group(1) @binding(1) var<storage, read> phalanxPreviousPalette: array<vec4f>;
 @group(1) @binding(2) var<storage, read> phalanxMorphs: array<vec4f>;
-@group(1) @binding(3) var<storage, read> lists: array<u32>;
+@group(1) @binding(3) var<storage, read> phalanxLists: array<u32>;
 @group(1) @binding(4) var<uniform> recordsAt: u32;
 
 @group(2) @binding(0) var<uniform> material: Material;
@@ -76,7 +76,7 @@ fn mapUv(uv: vec2f, map: u32) -> vec2f {
 
 @vertex
 fn placeVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Fragment {
-  let record = lists[recordsAt + instance];
+  let record = phalanxRecord(recordsAt, vertex.part, instance);
   let placed = posed(record, vertex);
   var previous = placed.position;
   if (HAS_MOTION) {
@@ -140,7 +140,7 @@ fn shadeFragment(fragment: Fragment, @builtin(front_facing) isFront: bool) -> Pi
 
 @vertex
 fn placeShadowVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> ShadowFragment {
-  let record = lists[recordsAt + instance];
+  let record = phalanxRecord(recordsAt, vertex.part, instance);
   return ShadowFragment(toClip(record, vertex.part, posed(record, vertex).position), vertex.uv, vertex.color.a * phalanxTint(record).a);
 }
 

@@ -1,8 +1,12 @@
+import recordWgsl from '../../shaders/adapter-support/record.wgsl?raw';
 import type { CrowdDrawing } from '../index.js';
 import { renameIdentifiers } from '../wgsl/rename.js';
 
 /** The drawing contract's WGSL, which is the same for every crowd. */
 export type ContractWgsl = Pick<CrowdDrawing, 'wgsl' | 'previousWgsl'>;
+
+/** Declares `phalanxRecord`, which reads the lists of `IndirectDraws` from `phalanxLists`. */
+export const RECORD_WGSL: string = recordWgsl;
 
 const PREFIX = 'phalanx';
 

@@ -12,4 +12,4 @@ export const BUFFER = {
 
 export const TEXTURE = { copyFrom: 0x1, copyTo: 0x2, sampled: 0x4, attachment: 0x10 } as const;
 
-export const STAGE = { vertex: 0x1, fragment: 0x2 } as const;
+export const STAGE = { vertex: 0x1, fragment: 0x2, compute: 0x4 } as const;

@@ -3,14 +3,14 @@
 // three.js and Babylon.js spend far more on each mesh of a scene than on each indirect draw of a mesh. The GPU picks
 // the LODs, so every LOD has to be drawn, and with a mesh per LOD a crowd would cost several times as much.
 import type { Batch, CrowdGeometry } from '../geometry/index.js';
-import type { IndexRange } from './indirect-draws.js';
+import { partRanges, type PartRange } from './part-ranges.js';
 
 /** The attributes are those of a `Batch`. */
 export interface LodMesh extends Omit<Batch, 'level' | 'parts'> {
   /** Two per vertex: its part, and its mesh LOD, by which the shader finds the draw list. */
   readonly partsAndLevels: Uint32Array<ArrayBuffer>;
-  /** One per mesh LOD that has triangles of this material. */
-  readonly ranges: readonly IndexRange[];
+  /** By mesh LOD, and then by part. */
+  readonly ranges: readonly PartRange[];
 }
 
 const meshesByGeometry = new WeakMap<CrowdGeometry, LodMesh[]>();
@@ -36,11 +36,11 @@ function groupBatches(batches: readonly Batch[]): Batch[][] {
 }
 
 function joinBatches(batches: readonly Batch[]): LodMesh {
-  const ranges: IndexRange[] = [];
+  const firstIndices: number[] = [];
   const firstVertices: number[] = [];
   let [vertexCount, indexCount] = [0, 0];
-  for (const { level, indices, parts } of batches) {
-    ranges.push({ level, firstIndex: indexCount, indexCount: indices.length });
+  for (const { indices, parts } of batches) {
+    firstIndices.push(indexCount);
     firstVertices.push(vertexCount);
     indexCount += indices.length;
     vertexCount += parts.length;
@@ -52,7 +52,7 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     const first = firstVertices[at];
     indices.set(
       batch.indices.map((vertex) => first + vertex),
-      ranges[at].firstIndex,
+      firstIndices[at],
     );
     batch.parts.forEach((part, vertex) => {
       partsAndLevels[(first + vertex) * 2] = part;
@@ -79,6 +79,7 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     morphRanges: has('morphRanges') ? join('morphRanges', new Uint32Array(vertexCount * 2)) : undefined,
     partsAndLevels,
     indices,
-    ranges,
+    ranges: batches.flatMap((batch, at) =>
+ partRanges(batch).map((range) => ({ ...range, firstIndex: firstIndices[at] + range.firstIndex }))),
   };
 }

@@ -1,6 +1,7 @@
 import type { Engine, View } from '../index.js';
+import { MAX_VIEWS } from './contract-limits.js';
 import { encloses, EVERYWHERE, isSame, NOWHERE, toLocalSpace, type Frustum } from './frustum.js';
-import { IndirectDraws, MAX_VIEWS } from './indirect-draws.js';
+import { IndirectDraws } from './indirect-draws.js';
 
 /** A renderer's camera or shadow map. */
 export interface Viewer {
@@ -21,6 +22,7 @@ export interface ScheduledCrowd {
   readonly hasCharacters: boolean;
   /** Whether the engine has advanced or posed since the last `readPose`. */
   readonly isPoseStale: boolean;
+  beforePose(): void;
   /** Called after each pose. Returns the crowd's indirect draws, unless it has nothing to draw. */
   readPose(): IndirectDraws | undefined;
 }
@@ -179,6 +181,7 @@ export class PoseScheduler {
   private pose(): void {
     const { engine } = this;
     this.lastLookup = undefined;
+    for (const crowd of this.crowds) crowd.beforePose();
     engine.pose({ views: this.views.map(({ viewProjection, shadow }) => ({ viewProjection, shadow })) });
     const draws = Array.from(this.crowds, (crowd) => crowd.readPose()).filter((each) => each !== undefined);
     if (draws.length === 0) return;

@@ -5,6 +5,7 @@ import { BUFFER } from './gpu-flags.js';
 import { IndirectDraws, type IndirectPage } from './indirect-draws.js';
 import { lodMeshes, type LodMesh } from './lod-meshes.js';
 import { PoseScheduler, type ScheduledCrowd } from './pose-scheduler.js';
+import { countWornTriangles } from './worn-triangles.js';
 
 /** The palette, the previous palette, the draw lists and the morphs. */
 const STORAGE_BUFFERS = 4;
@@ -22,12 +23,10 @@ export class SceneCrowd implements ScheduledCrowd {
   readonly meshes: readonly LodMesh[];
   /** Counts the calls of `readPose`. */
   poseCount = 0;
-  /** Counts the poses that replaced a buffer or moved a draw list. */
+  /** Counts the poses that replaced a buffer, moved a draw list or changed the draws. */
   changeCount = 0;
   private onDevice: { draws: IndirectDraws; morphs: GPUBuffer } | undefined;
   private posedRevision: number | undefined;
-  /** For each mesh, the number of index ranges in the meshes before it. */
-  private readonly firstRanges: number[] = [];
   private readonly resumePosing: () => void;
 
   /** @param readTransform Gives the matrix from the crowd's space to the scene's. */
@@ -38,11 +37,6 @@ export class SceneCrowd implements ScheduledCrowd {
     private readonly readTransform: () => ArrayLike<number>,
   ) {
     this.meshes = lodMeshes(lease.geometry);
-    let rangeCount = 0;
-    for (const { ranges } of this.meshes) {
-      this.firstRanges.push(rangeCount);
-      rangeCount += ranges.length;
-    }
     this.scheduler = PoseScheduler.of(crowd.engine);
     this.scheduler.add(this);
     this.resumePosing = crowd.drawing.deferPosing();
@@ -82,9 +76,13 @@ export class SceneCrowd implements ScheduledCrowd {
     return this.onDevice?.morphs as GPUBuffer;
   }
 
-  /** The byte offset in a page's `indirect` buffer of the draw for one of a mesh's `ranges`. */
-  indirectOffset(view: number, mesh: number, range: number): number {
-    return this.onDevice?.draws.offset(view, this.firstRanges[mesh] + range) ?? 0;
+  /** The byte offsets in a page's `indirect` buffer of a mesh's draws. */
+  indirectOffsets(view: number, mesh: number): readonly number[] {
+    return this.onDevice?.draws.offsets(view, mesh) ?? [];
+  }
+
+  beforePose(): void {
+    countWornTriangles(this.crowd, this.lease);
   }
 
   readPose(): IndirectDraws | undefined {
@@ -123,8 +121,8 @@ export class SceneCrowd implements ScheduledCrowd {
     const usage = BUFFER.storage | BUFFER.copyTo;
     const morphs = device.createBuffer({ label: 'phalanx morphs', size: data.byteLength, usage });
     device.queue.writeBuffer(morphs, 0, data);
-    const ranges = this.meshes.flatMap((mesh) => mesh.ranges);
-    this.onDevice = { morphs, draws: new IndirectDraws(device, this.crowd.drawing, ranges) };
+    const ranges = this.meshes.map((mesh) => mesh.ranges);
+    this.onDevice = { morphs, draws: new IndirectDraws(device, this.crowd, ranges) };
   }
 }
 

@@ -7,7 +7,8 @@ import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import type { Node } from '@babylonjs/core/node.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import { MAX_LEVELS, type IndirectPage } from '../adapter-support/indirect-draws.js';
+import { MAX_LEVELS } from '../adapter-support/contract-limits.js';
+import type { IndirectPage } from '../adapter-support/indirect-draws.js';
 import type { LodMesh } from '../adapter-support/lod-meshes.js';
 import { originNear, type SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { CrowdBounds } from './crowd-bounds.js';
@@ -24,7 +25,7 @@ const [eye, min, max] = [new Vector3(), new Vector3(), new Vector3()];
 
 /**
  * The meshes behind a crowd: one per material, with a sub-mesh per page.
- * Each sub-mesh issues an indirect draw per mesh LOD.
+ * Each sub-mesh issues several indirect draws.
  */
 export class CrowdDraws {
   private readonly scene: Scene;
@@ -144,8 +145,8 @@ export class CrowdDraws {
     this.bind(effect, page, view);
     const indirect = wrapBuffer(page.indirect);
     const passId = scene.getEngine().currentRenderPassId;
-    for (let range = 0; range < source.meshes[mesh].ranges.length; range++) {
-      subMesh.setIndirectDrawBuffer(indirect, source.indirectOffset(view, mesh, range), passId);
+    for (const offset of source.indirectOffsets(view, mesh)) {
+      subMesh.setIndirectDrawBuffer(indirect, offset, passId);
       draw();
     }
   }

@@ -10,7 +10,7 @@ import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import declarations from '../../shaders/babylon/declarations.wgsl?raw';
 import deform from '../../shaders/babylon/deform.wgsl?raw';
-import { forPreviousPose, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
+import { forPreviousPose, RECORD_WGSL, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
 import { invalidArgument } from '../common/check.js';
 import { blankComments } from '../wgsl/comments.js';
 import { mendShadowShader } from './internals.js';
@@ -120,7 +120,7 @@ class CrowdPlugin extends MaterialPluginBase {
 
 function vertexCode(contract: ContractWgsl): Record<string, string> {
   return {
-    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${contract.wgsl}
+    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${RECORD_WGSL}\n${contract.wgsl}
 #if ${HAS_VELOCITY}
 var<storage, read> phalanxPreviousPalette: array<vec4f>;
 uniform phalanxPreviousOrigin: vec3f;
@@ -129,7 +129,7 @@ ${contract.previousWgsl}
     CUSTOM_VERTEX_UPDATE_POSITION: `
 let crowdLevel = vertexInputs.crowdPartAndLevel.y;
 let crowdRecordsAt = select(uniforms.phalanxFineRecordsAt, uniforms.phalanxCoarseRecordsAt, crowdLevel >= 4u);
-let crowdRecord = phalanxLists[crowdRecordsAt[crowdLevel % 4u] + vertexInputs.instanceIndex];
+let crowdRecord = phalanxRecord(crowdRecordsAt[crowdLevel % 4u], vertexInputs.crowdPartAndLevel.x, vertexInputs.instanceIndex);
 var crowdBound = mat2x3f(positionUpdated, vec3f());
 #ifdef NORMAL
 crowdBound[1] = normalUpdated;

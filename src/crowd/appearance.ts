@@ -25,6 +25,10 @@ export class Appearance implements SavedValues {
   readonly table = new RowTable(APPEARANCE.outfit);
   readonly morphOverrides: RowTable;
   outfits: OutfitPart | undefined = undefined;
+  /** For each part that can be hidden, the rows that hide it. An empty slot's row hides nothing. */
+  readonly hiddenCounts: number[];
+  /** Version 1 of the snapshots writes whole rows, which `hiddenCounts` does not see. */
+  private tookWholeRows = false;
   private saved: readonly SavedValue[] | undefined;
   private readonly parts: string[];
   private readonly hiddenAtSpawn: number[];
@@ -35,6 +39,7 @@ export class Appearance implements SavedValues {
     readonly morphs: MorphOverrides | undefined,
   ) {
     this.parts = partNames(character.meshes);
+    this.hiddenCounts = this.parts.slice(0, MAX_HIDABLE_PARTS).map(() => 0);
     this.hiddenAtSpawn = hiddenParts(character.meshes);
     this.morphOverrides = morphs?.outputs ?? new RowTable(0);
   }
@@ -57,7 +62,7 @@ export class Appearance implements SavedValues {
       vector('userData', 'xyzw', APPEARANCE.userData),
       // Restoring an item shows and hides parts, so the parts' own values come after.
       ...(this.outfits?.savedValues() ?? []),
-      ...this.parts.slice(0, MAX_HIDABLE_PARTS).map((_, part) => this.savedPart(part)),
+      ...this.hiddenCounts.map((_, part) => this.savedPart(part)),
       ...(this.morphs?.savedValues() ?? []),
     ]);
   }
@@ -65,19 +70,31 @@ export class Appearance implements SavedValues {
   version1Table(name: string): ReturnType<SavedValues['version1Table']> {
     const table =
       name === '(appearance)' ? this.table : name === '(morphs)' ? this.morphOverrides : undefined;
+    this.tookWholeRows = true;
     return table && { table, maxWords: table.stride };
+  }
+
+  restored(): void {
+    if (!this.tookWholeRows) return;
+    this.tookWholeRows = false;
+    this.hiddenCounts.fill(0);
+    for (let slot = 0; slot < this.table.capacity; slot++) this.countHidden(slot, 1);
   }
 
   spawned(slot: number): void {
     for (const part of this.hiddenAtSpawn) this.writePart(slot, part, false);
   }
 
-  /** Back to the defaults, for a slot's next character. */
-  clear(slot: number): void {
+  despawned(slot: number): void {
+    this.countHidden(slot, -1);
     for (const table of [this.table, this.morphOverrides, this.morphs?.inputs]) {
       if (table && slot < table.capacity) table.u32.fill(0, table.edit(slot), (slot + 1) * table.stride);
     }
     this.outfits?.clear(slot);
+  }
+
+  clear(slot: number): void {
+    this.despawned(slot);
     this.spawned(slot);
   }
 
@@ -112,18 +129,28 @@ export class Appearance implements SavedValues {
   }
 
   writePart(slot: number, part: number, visible: boolean): void {
+    if (this.isHidden(slot, part) !== visible) return;
+    this.hiddenCounts[part] += visible ? -1 : 1;
     const bit = 1 << (part % PARTS_PER_WORD);
     const at = this.table.edit(slot) + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD);
-    const { f32 } = this.table;
-    f32[at] = visible ? f32[at] & ~bit : f32[at] | bit;
+    this.table.f32[at] ^= bit;
+  }
+
+  private countHidden(slot: number, change: number): void {
+    const { hiddenCounts } = this;
+    for (let part = 0; slot < this.table.capacity && part < hiddenCounts.length; part++)
+      if (this.isHidden(slot, part)) hiddenCounts[part] += change;
   }
 
   isPartVisible(slot: number, name: string): boolean {
-    const part = this.parts.indexOf(name);
-    if (slot >= this.table.capacity || part >= MAX_HIDABLE_PARTS) return true;
+    return !this.isHidden(slot, this.parts.indexOf(name));
+  }
+
+  private isHidden(slot: number, part: number): boolean {
+    if (slot >= this.table.capacity || part >= MAX_HIDABLE_PARTS) return false;
     const hidden =
       this.table.f32[slot * this.table.stride + APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)];
-    return (hidden & (1 << (part % PARTS_PER_WORD))) === 0;
+    return (hidden & (1 << (part % PARTS_PER_WORD))) !== 0;
   }
 
   /** @param amount 1 replaces the animated weight; 0 leaves it. */
@@ -153,7 +180,7 @@ export class Appearance implements SavedValues {
           ? undefined
           : { table: this.table, words: [APPEARANCE.hiddenParts + Math.floor(part / PARTS_PER_WORD)] },
       read: (slot, out, at) =>
-        (out[at] = Number(this.isPartVisible(slot, name))) ===
+        (out[at] = Number(!this.isHidden(slot, part))) ===
         Number(this.outfits?.hides(slot, part) ?? isHiddenAtSpawn),
       write: (slot, [isVisible]) => this.writePart(slot, part, isVisible !== 0),
     };

@@ -58,11 +58,14 @@ export class CrowdDrawing {
   readonly colors: ReadonlyMap<string, number>;
   /** For `phalanxVariant`: the index of each variant set that a material names. */
   readonly variants: ReadonlyMap<string, number>;
+  /** For each part that can be hidden, how many characters hide it now. */
+  readonly hiddenCounts: readonly number[];
   private readonly poser: Poser;
   private lastSeen = { revision: 0, state: [] as unknown[] };
 
   /** @internal */
-  constructor(poser: Poser, curves: ReadonlyMap<string, number> = new Map()) {
+  constructor(poser: Poser, hiddenCounts: readonly number[], curves: ReadonlyMap<string, number> = new Map()) {
+    this.hiddenCounts = hiddenCounts;
     this.poser = poser;
     this.curves = curves;
     this.parts = partNames(poser.controller.character.meshes);

@@ -118,7 +118,7 @@ export class Crowd {
     this.appearance = new Appearance(this.character, code.createMorphOverrides?.());
     controller.watchSlots({
       spawned: (slot) => this.appearance.spawned(slot),
-      despawned: (slot) => this.appearance.clear(slot),
+      despawned: (slot) => this.appearance.despawned(slot),
     });
     this.attachments = new Attachments(this, controller);
     try {
@@ -131,7 +131,7 @@ export class Crowd {
       throw error;
     }
     this.curves = code.createCurves?.(controller, this.appearance);
-    this.drawing = new CrowdDrawing(this.poser, this.curves?.recordWords);
+    this.drawing = new CrowdDrawing(this.poser, this.appearance.hiddenCounts, this.curves?.recordWords);
     controller.timeCommands.holds.onFreeze = () => this.loadKeptRecords();
     controller.savedValues.push(this.appearance, ...(this.stack ? [this.stack] : []));
   }

@@ -16,7 +16,7 @@ export interface GeometryLease {
   release(): void;
 }
 
-const usesByCrowd = new WeakMap<Crowd, { settings: LodSettings; leases: Set<object> }>();
+const usesByCrowd = new WeakMap<Crowd, { settings: LodSettings; leases: Set<object>; hasLevels: boolean }>();
 
 /**
  * Builds a crowd's geometry, and makes the crowd sort its characters into the geometry's levels from the next pose on.
@@ -44,7 +44,7 @@ export async function acquireGeometryFor(
   if (crowd.drawing.isDestroyed)
     throw new PhalanxError('invalid-state', `${operation}: the crowd was destroyed.`);
   const settings = lodSettings(operation, lod === undefined ? true : lod);
-  const uses = usesByCrowd.get(crowd) ?? { settings, leases: new Set() };
+  const uses = usesByCrowd.get(crowd) ?? { settings, leases: new Set(), hasLevels: false };
   if (lod !== undefined && !isSameLod(uses.settings, settings)) {
     throw new PhalanxError(
       'invalid-state',
@@ -62,7 +62,9 @@ export async function acquireGeometryFor(
   };
   try {
     const geometry = await crowdGeometry(crowd, uses.settings);
-    crowd.drawing.setLevels(geometry.levels);
+    // Only once, since a renderer may have replaced the triangle counts with those of the parts that are worn.
+    if (!uses.hasLevels) crowd.drawing.setLevels(geometry.levels);
+    uses.hasLevels = true;
     return { geometry, release };
   } catch (error) {
     release();

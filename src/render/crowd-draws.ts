@@ -1,7 +1,9 @@
+import { MAX_LEVELS } from '../adapter-support/contract-limits.js';
 import { BUFFER } from '../adapter-support/gpu-flags.js';
-import { IndirectDraws, MAX_LEVELS, type IndirectPage } from '../adapter-support/indirect-draws.js';
+import { IndirectDraws, type IndirectPage } from '../adapter-support/indirect-draws.js';
+import { partRanges } from '../adapter-support/part-ranges.js';
 import type { CrowdGeometry } from '../geometry/index.js';
-import type { CrowdDrawing } from '../index.js';
+import type { Crowd } from '../index.js';
 import type { CharacterModel } from './character-model.js';
 import { Resources } from './resources.js';
 
@@ -21,16 +23,11 @@ export class CrowdDraws {
   constructor(
     device: GPUDevice,
     private readonly pageLayout: GPUBindGroupLayout,
-    private readonly drawing: CrowdDrawing,
+    private readonly crowd: Crowd,
     readonly geometry: CrowdGeometry,
     private readonly model: CharacterModel,
   ) {
-    const ranges = geometry.batches.map(({ level, indices }) => ({
-      level,
-      firstIndex: 0,
-      indexCount: indices.length,
-    }));
-    this.indirect = new IndirectDraws(device, drawing, ranges);
+    this.indirect = new IndirectDraws(device, crowd, geometry.batches.map(partRanges));
     this.resources = new Resources(device);
   }
 
@@ -47,13 +44,15 @@ export class CrowdDraws {
     if (indirect.pages.length === 0) return;
     this.model.batches.forEach(({ level, isBlended, vertices, indices, material, pipelines }, batch) => {
       if (phase !== 'shadow' && isBlended !== (phase === 'blended')) return;
+      const offsets = indirect.offsets(view, batch);
+      if (offsets.length === 0) return;
       encoder.setPipeline(phase === 'shadow' ? (pipelines.shadow as GPURenderPipeline) : pipelines.color);
       encoder.setBindGroup(2, material);
       encoder.setVertexBuffer(0, vertices);
       encoder.setIndexBuffer(indices, 'uint32');
       indirect.pages.forEach((page, index) => {
         encoder.setBindGroup(1, this.pageGroups[index], [(view * MAX_LEVELS + level) * LIST_BYTES]);
-        encoder.drawIndexedIndirect(page.indirect, indirect.offset(view, batch));
+        for (const offset of offsets) encoder.drawIndexedIndirect(page.indirect, offset);
       });
     });
   }
@@ -64,7 +63,7 @@ export class CrowdDraws {
   }
 
   private bindPage({ buffers, recordsAt }: IndirectPage): GPUBindGroup {
-    const listCount = this.drawing.viewCount * MAX_LEVELS;
+    const listCount = this.crowd.drawing.viewCount * MAX_LEVELS;
     const uniforms = new Uint32Array((listCount * LIST_BYTES) / 4);
     for (let list = 0; list < listCount; list++) uniforms[(list * LIST_BYTES) / 4] = recordsAt[list];
     const { palette, previousPalette = palette, lists } = buffers;

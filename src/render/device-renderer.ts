@@ -87,7 +87,7 @@ export class DeviceRenderer {
     if (this.crowds.has(crowd)) return;
     try {
       const model = await this.models.acquire(crowd, geometry);
-      const draws = new CrowdDraws(this.device, this.pipelines.layouts.page, crowd.drawing, geometry, model);
+      const draws = new CrowdDraws(this.device, this.pipelines.layouts.page, crowd, geometry, model);
       this.crowds.set(crowd, draws);
     } catch (error) {
       this.models.release(geometry);

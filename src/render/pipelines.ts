@@ -2,6 +2,7 @@ import characterWgsl from '../../shaders/render/character.wgsl?raw';
 import lightWgsl from '../../shaders/render/light.wgsl?raw';
 import sceneryWgsl from '../../shaders/render/scenery.wgsl?raw';
 import viewWgsl from '../../shaders/render/view.wgsl?raw';
+import { RECORD_WGSL } from '../adapter-support/contract-wgsl.js';
 import { STAGE } from '../adapter-support/gpu-flags.js';
 import { PhalanxError } from '../common/errors.js';
 import type { CrowdDrawing, Material } from '../index.js';
@@ -97,7 +98,7 @@ export class Pipelines {
 
   character(drawing: CrowdDrawing, { alphaMode, doubleSided }: Material): Promise<MaterialPipelines> {
     const module = (this.characterModule ??= this.device.createShaderModule({
-      code: viewWgsl + lightWgsl + characterWgsl + drawing.wgsl + drawing.previousWgsl,
+      code: viewWgsl + lightWgsl + characterWgsl + RECORD_WGSL + drawing.wgsl + drawing.previousWgsl,
     }));
     const constants = {
       HAS_MOTION: Number(this.settings.hasMotion),

@@ -1,3 +1,4 @@
+import { countWornTriangles } from '../adapter-support/worn-triangles.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
@@ -166,6 +167,7 @@ export class Renderer {
     const resolved = this.resolveCamera('render', camera);
     const cascades = fitCascades(resolved, scenery.toSun, this.settings.shadows);
     const lines = this.debug.take(resolved.origin);
+    for (const [crowd, { lease }] of this.crowds) if (lease) countWornTriangles(crowd, lease);
     engine.pose({
       views: [resolved, ...cascades].map(({ viewProjection }, index) => ({
         viewProjection: withOrigin(viewProjection, resolved.origin),

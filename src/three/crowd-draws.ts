@@ -1,6 +1,6 @@
 import { BufferAttribute, BufferGeometry, LOD, Matrix4, Mesh, Sphere, Vector3, Vector4 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
-import { MAX_LEVELS } from '../adapter-support/indirect-draws.js';
+import { MAX_LEVELS } from '../adapter-support/contract-limits.js';
 import type { LodMesh } from '../adapter-support/lod-meshes.js';
 import { originNear, type SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { PhalanxError } from '../common/errors.js';
@@ -11,8 +11,7 @@ import { cameraViewer, cameraViewers, shadowViewers } from './viewers.js';
 /** All that one of the crowd's meshes reads when it is drawn for one view. */
 interface Draw extends DrawBindings {
   readonly indirect: THREE.IndirectStorageBufferAttribute;
-  /** One per mesh LOD. */
-  readonly indirectOffsets: number[];
+  readonly indirectOffsets: readonly number[];
 }
 
 /** The renderer that last drew an engine's crowds, by the engine's scheduler. */
@@ -22,7 +21,7 @@ const toCrowdSpace = new Matrix4();
 const eye = new Vector3();
 
 /**
- * The meshes behind a crowd object: one per page and material. Each issues an indirect draw per mesh LOD.
+ * The meshes behind a crowd object: one per page and material. Each issues several indirect draws.
  * This class extends LOD because that is the only object to which three.js shows the camera before it draws anything.
  */
 export class CrowdDraws extends LOD {
@@ -179,7 +178,7 @@ export class CrowdDraws extends LOD {
     };
     return {
       indirect: wrap(indirect, true) as THREE.IndirectStorageBufferAttribute,
-      indirectOffsets: source.meshes[mesh].ranges.map((_, range) => source.indirectOffset(view, mesh, range)),
+      indirectOffsets: source.indirectOffsets(view, mesh),
       palette: wrap(buffers.palette),
       lists: wrap(buffers.lists),
       morphs: wrap(source.morphs),
@@ -197,7 +196,7 @@ export class CrowdDraws extends LOD {
 
 function applyDraw(mesh: Mesh, draw: Draw | undefined): void {
   mesh.count = draw ? 1 : 0;
-  mesh.geometry.setIndirect(draw?.indirect ?? null, draw?.indirectOffsets);
+  mesh.geometry.setIndirect(draw?.indirect ?? null, draw?.indirectOffsets as number[] | undefined);
   drawBindings.set(mesh, draw);
 }
 

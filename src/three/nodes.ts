@@ -4,7 +4,8 @@
 import * as TSL from 'three/tsl';
 import { StorageBufferAttribute, Vector3, Vector4 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
-import type { ContractWgsl } from '../adapter-support/contract-wgsl.js';
+import { MAX_HIDABLE_PARTS } from '../adapter-support/contract-limits.js';
+import { RECORD_WGSL, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
 import { checkInteger } from '../common/check.js';
 import { renameIdentifiers } from '../wgsl/rename.js';
 import { buildOnImport } from './internals.js';
@@ -35,8 +36,15 @@ export interface DrawBindings {
 
 export const drawBindings = new WeakMap<THREE.Object3D, DrawBindings | undefined>();
 
-const MAX_HIDABLE_PARTS = 96;
-const BUFFER_NAMES = ['phalanxPalette', 'phalanxPreviousPalette', 'phalanxMorphs'];
+const BUFFER_NAMES = ['phalanxPalette', 'phalanxPreviousPalette', 'phalanxMorphs', 'phalanxLists'];
+
+/** WGSL that reads our buffers, as a code node. three.js wraps each storage buffer in a struct. */
+function include(code: string, needs: readonly THREE.Node[]): THREE.CodeNode {
+  return wgsl(
+    renameIdentifiers(code, (name) => (BUFFER_NAMES.includes(name) ? `${name}.value` : undefined)),
+    needs as never[],
+  );
+}
 
 function perDraw<T extends THREE.Node>(node: T, key: keyof DrawBindings): T {
   const { value: unbound } = node as T & { value: unknown };
@@ -59,14 +67,18 @@ export const { buffers, origin, previousOrigin, record, part } = buildOnImport((
   const placeholder = (): StorageBufferAttribute => new StorageBufferAttribute(new Uint32Array(4), 4);
   const named = (name: string, key: keyof DrawBindings): THREE.Node =>
     perDraw(storage(placeholder(), 'vec4').toReadOnly().setName(name), key);
-  const lists = perDraw(storage(placeholder(), 'uint').toReadOnly(), 'lists');
+  const lists = perDraw(storage(placeholder(), 'uint').toReadOnly().setName('phalanxLists'), 'lists');
   const [fine, coarse] = (['fineRecordsAt', 'coarseRecordsAt'] as const).map((key) =>
     perDraw(uniform(new Vector4(), 'uvec4' as 'vec4'), key),
   );
   const partAndLevel = attribute(ATTRIBUTE.partAndLevel, 'uvec2');
-  const recordsAt = wgslFn(`fn phalanxRecordsAt(fine: vec4u, coarse: vec4u, level: u32) -> u32 {
-    return select(fine, coarse, level >= 4u)[level % 4u];
-  }`)(fine, coarse, elementOf(partAndLevel, 1)) as THREE.Node<'uint'>;
+  const findRecord = wgslFn(
+    `fn phalanxFindRecord(fine: vec4u, coarse: vec4u, partAndLevel: vec2u, instance: u32) -> u32 {
+      let recordsAt = select(fine, coarse, partAndLevel.y >= 4u)[partAndLevel.y % 4u];
+      return phalanxRecord(recordsAt, partAndLevel.x, instance);
+    }`,
+    [include(RECORD_WGSL, [lists])],
+  );
   return {
     buffers: {
       palette: named('phalanxPalette', 'palette'),
@@ -75,7 +87,7 @@ export const { buffers, origin, previousOrigin, record, part } = buildOnImport((
     },
     origin: perDraw(uniform(new Vector3()), 'origin'),
     previousOrigin: perDraw(uniform(new Vector3()), 'previousOrigin'),
-    record: lists.element(recordsAt.add(instanceIndex)),
+    record: findRecord(fine, coarse, partAndLevel, instanceIndex) as THREE.Node<'uint'>,
     part: elementOf<'uint'>(partAndLevel, 0),
   };
 });
@@ -87,12 +99,6 @@ let included: { current: THREE.CodeNode; previous: THREE.CodeNode } | undefined;
  * A crowd object calls this when it is made, and so before three.js builds any shader for its meshes.
  */
 export function includeContract(contract: ContractWgsl): NonNullable<typeof included> {
-  // three.js wraps each storage buffer in a struct.
-  const include = (code: string, needs: readonly THREE.Node[]): THREE.CodeNode =>
-    wgsl(
-      renameIdentifiers(code, (name) => (BUFFER_NAMES.includes(name) ? `${name}.value` : undefined)),
-      needs as never[],
-    );
   if (included) return included;
   const current = include(contract.wgsl, [buffers.palette, buffers.morphs]);
   return (included = {

@@ -26,7 +26,7 @@ test('the levels of a material become ranges of one mesh, unless only some have 
   expect(meshes.map(({ ranges }) => ranges.map(({ level }) => level))).toEqual([[0, 2], [0], [1]]);
 
   const [{ ranges, indices, positions, joints, partsAndLevels, colors, morphRanges, uvs }] = meshes;
-  expect(ranges[1]).toEqual({ level: 2, firstIndex: 3, indexCount: 3 });
+  expect(ranges[1]).toEqual({ level: 2, part: 4, firstIndex: 3, indexCount: 3 });
   expect([...indices]).toEqual([2, 1, 0, 5, 4, 3]);
   const vertex = (at) => [positions[at * 3], joints[at * 4], colors[at * 4], morphRanges[at * 2 + 1]];
   expect([vertex(2), vertex(3)]).toEqual([
