@@ -30,8 +30,8 @@ const MAY_IMPORT = {
   navigation: ['common', 'assets'],
   agents: [...CORE, 'locomotion', 'crowd', 'simulation', 'navigation'],
   // Whatever draws gets the core from `src/index.ts` alone, as a third party would.
-  geometry: ['common'],
-  'adapter-support': ['common', 'wgsl', 'geometry'],
+  'adapter-support': ['common', 'wgsl'],
+  geometry: ['common', 'adapter-support'],
   render: RENDERER_IMPORTS,
   three: RENDERER_IMPORTS,
   babylon: RENDERER_IMPORTS,
@@ -39,6 +39,7 @@ const MAY_IMPORT = {
 
 /** Folders whose types alone a folder may import as well. `followPose` takes a crowd as an option. */
 const MAY_IMPORT_TYPES = {
+  'adapter-support': ['geometry'],
   assets: ['wardrobe'],
   modifiers: ['crowd', 'ragdoll'],
   crowd: ['ragdoll', 'wardrobe'],

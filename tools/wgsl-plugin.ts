@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import type { Plugin } from 'vite';
 
 /** Users are handed the first two as `drawing.wgsl`, and the others are spliced into a renderer's own shaders. */
-const KEEPS_SPACES = /\/shaders\/(common\/cells\.wgsl|skinning\.wgsl|adapter-support\/record\.wgsl|babylon\/)/;
+const KEEPS_SPACES =
+  /\/shaders\/(common\/cells\.wgsl|skinning\.wgsl|adapter-support\/record\.wgsl|babylon\/)/;
 const WORD = /\p{XIDC}/u;
 const OPERATOR = /[-+*/%&|^<>=!]/;
 

@@ -169,7 +169,12 @@ export class IndirectDraws {
     page.source = page.buffers = source;
     if (this.hasPartLists) {
       page.partLists ??= new PartLists(this.device, this.crowd.drawing.wgsl);
-      const partLists = page.partLists.reserve(this.viewCount, this.levelCount, source.maxInstances, this.plan);
+      const partLists = page.partLists.reserve(
+        this.viewCount,
+        this.levelCount,
+        source.maxInstances,
+        this.plan,
+      );
       page.buffers = { ...source, lists: partLists };
     }
     const hasOtherLists = lists !== page.buffers.lists;
@@ -204,7 +209,10 @@ export class IndirectDraws {
       this.drawsByMesh.forEach((draws, mesh) => {
         for (const draw of draws.filter(({ level }) => level < levelCount)) {
           const countAt = lists[draw.level].countAt + (hasPartLists ? draw.part : 0);
-          words.set([draw.indexCount, draw.firstIndex, countAt], this.tableIndex(view, mesh, draw) * DRAW_WORDS);
+          words.set(
+            [draw.indexCount, draw.firstIndex, countAt],
+            this.tableIndex(view, mesh, draw) * DRAW_WORDS,
+          );
         }
       });
     }

@@ -80,6 +80,7 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     partsAndLevels,
     indices,
     ranges: batches.flatMap((batch, at) =>
- partRanges(batch).map((range) => ({ ...range, firstIndex: firstIndices[at] + range.firstIndex }))),
+      partRanges(batch).map((range) => ({ ...range, firstIndex: firstIndices[at] + range.firstIndex })),
+    ),
   };
 }

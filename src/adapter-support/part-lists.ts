@@ -116,7 +116,13 @@ function maxWords({ limits }: GPUDevice): number {
 }
 
 function createKernels(device: GPUDevice, contractWgsl: string): Kernels {
-  const types = ['read-only-storage', 'read-only-storage', 'read-only-storage', 'storage', 'storage'] as const;
+  const types = [
+    'read-only-storage',
+    'read-only-storage',
+    'read-only-storage',
+    'storage',
+    'storage',
+  ] as const;
   const layout = device.createBindGroupLayout({
     entries: types.map((type, binding) => ({ binding, visibility: STAGE.compute, buffer: { type } })),
   });

@@ -53,6 +53,8 @@ test('tints, user data and hidden parts come back', async () => {
   SCENES[name].beats[1](set, [...set.spawnMany(3)]);
   const rows = (crowd) => [...crowd.appearance.table.f32.subarray(0, 3 * crowd.appearance.table.stride)];
   expect(rows(saved)).toEqual(rows(set));
+  expect(saved.drawing.hiddenCounts).toEqual(set.drawing.hiddenCounts);
+  expect(Math.max(...saved.drawing.hiddenCounts)).toBeGreaterThan(0);
 });
 
 describe('its graph', () => {

@@ -1,0 +1,26 @@
+import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
+import { expect, test } from 'vitest';
+import * as fixtures from '../adapter-support/outfits.js';
+import { standardMaterial, useStage } from './stage.js';
+
+const { countShadedTriangles, onlyWorn, OUTFITS, PLACES, spawnDressed, wornTriangles } = fixtures;
+const stage = useStage();
+
+test('outfits shade only what is worn, and have the pixels and shadows of characters made of those meshes', async () => {
+  const view = stage.litScene();
+  const character = fixtures.wardrobeCharacter();
+  const material = standardMaterial(view.scene, 0.9, 0.5, 0.2);
+  const { crowd, mesh } = await stage.show(view, character, { material });
+  spawnDressed(crowd);
+  const own = new Mesh('own', view.scene);
+  for (const [at, outfit] of OUTFITS.entries()) {
+    const plain = await stage.show(view, onlyWorn(character, outfit), { material });
+    plain.crowd.spawn({ position: PLACES[at] });
+    plain.mesh.parent = own;
+  }
+  await stage.expectMatch('outfits', view, { own, mesh }, 500);
+
+  const shaded = await countShadedTriangles(stage.engine.device, () => stage.frame(view.scene));
+  // Once for the camera and once for the shadow.
+  expect(shaded).toBe(2 * wornTriangles(character));
+});
