@@ -7,5 +7,5 @@ export {
   type BoneReport,
   type MapBonesOptions,
 } from './bone-map.js';
-export type { RetargetOptions } from './retarget-options.js';
+export type { ModelAxes, RetargetOptions } from './retarget-options.js';
 export { retarget, type RetargetReport, type RetargetResult } from './retarget.js';

@@ -46,10 +46,16 @@ export function keptJoints(
       Float64Array.from(restValue(source, { path, target: match })),
       Float64Array.from(restValue(target, { path, target: joint })),
     ];
-    const [matchRotation, rotation] = rests('rotation');
+    const [matchRotation, rotation] = [
+      from.reference.local.rotations[match],
+      to.reference.local.rotations[joint],
+    ];
     const [matchAxes, axes] = [from.neutral[matchParent], to.neutral[parent]];
     // Rigs that evidently share their axes share their keys exactly.
-    const sharesAxes = parent < 0 || (areAlike(matchRotation, rotation, 1) && areAlike(matchAxes, axes, 30));
+    // A reference pose in mid-action says nothing against that.
+    const isUnknown = (from.isPosed || to.isPosed) && areAlike(matchAxes, axes, 30);
+    const sharesAxes =
+      parent < 0 || isUnknown || (areAlike(matchRotation, rotation, 1) && areAlike(matchAxes, axes, 30));
     const pre = sharesAxes ? quatd.identity() : quatd.multiply(quatd.conjugate(axes), matchAxes);
     const unit = ({ reference }: Stance, of: number): number => Math.abs(reference.scales[of]?.[0] ?? 1) || 1;
     const translationScale = (scale * unit(from, matchParent)) / unit(to, parent);
@@ -59,7 +65,9 @@ export function keptJoints(
       source: match,
       target: joint,
       pre,
-      post: quatd.multiply(quatd.conjugate(quatd.multiply(pre, matchRotation)), rotation),
+      post: isUnknown
+        ? quatd.identity()
+        : quatd.multiply(quatd.conjugate(quatd.multiply(pre, matchRotation)), rotation),
       shift: vec3d.addScaled(translation, vec3d.transformQuat(matchTranslation, pre), -translationScale),
       translationScale,
       scaleFactor: ownScale.map((own, axis) => (matchScale[axis] === 0 ? 1 : own / matchScale[axis])),

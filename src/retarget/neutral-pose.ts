@@ -3,23 +3,17 @@
 import { DEGREE } from '../common/angles.js';
 import { quatd, vec3d } from '../common/math/index.js';
 import { FINGERS, fingerBones, humanoidProfile, SPINE_BONES, type RigProfile } from '../humanoid/profile.js';
+import { headwards, leftwards } from './body-lines.js';
+import { BACK, DOWN, FORWARD, LEFT, UP, type Direction } from './directions.js';
+import { forearmAxis, knucklesOf } from './forearm.js';
 import type { Posture, Rotation, Vector } from './posture.js';
-import { headwards, leftwards } from './reference-pose.js';
 import type { Rig } from './rig.js';
 
-const [X, UP, DOWN, FORWARD] = [
-  [1, 0, 0],
-  [0, 1, 0],
-  [0, -1, 0],
-  [0, 0, 1],
-];
-const USUAL_INSTEP = [0, -0.5, 1];
+export const USUAL_INSTEP = [0, -0.5, 1];
 /** A joint bent less than this does not show which way it hinges. */
 const CLEAR_BEND = 25 * DEGREE;
 /** A bend that points further than this from the natural direction is not a hinge's, and says nothing about twist. */
 const MAX_ROLL = 75 * DEGREE;
-
-type Direction = Vector | number[];
 
 /** `correction`, and then the shortest swing that takes the corrected `from` onto `to`. */
 export function swing(correction: Rotation, from: Vector, to: Direction): Rotation {
@@ -33,7 +27,7 @@ export function swing(correction: Rotation, from: Vector, to: Direction): Rotati
 /**
  * `correction`, and then the roll about `axis` that takes the corrected `from` onto `to`, unless it exceeds `maxAngle`.
  */
-function roll(
+export function roll(
   correction: Rotation,
   axis: Direction,
   from: Vector,
@@ -77,8 +71,15 @@ export function neutralRotations(
 /**
  * Each joint's body-space rotation in a T-pose: legs straight down, feet flat, arms and fingers straight out,
  * palms down. The spine, neck and collar bones keep the curves that they were modelled with.
+ *
+ * @param known The neutral rotations of some bones, which are not taken from the pose.
  */
-export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
+export function tPose(
+  rig: Rig,
+  pose: Posture,
+  frame: Rotation,
+  known?: ReadonlyMap<string, Rotation>,
+): Rotation[] {
   const { bones } = rig;
   const toBody = quatd.conjugate(frame);
   const inBody = (direction: Vector): Vector => vec3d.transformQuat(direction, toBody);
@@ -87,13 +88,16 @@ export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
       ? inBody(pose.direction(bones.get(from!)!, bones.get(to!)!))
       : vec3d.create();
   const aims = new Map(humanoidProfile.bones.map(({ name, aim }) => [name, aim]));
-  const along = (bone?: string): Vector => line(bone, aims.get(bone!));
+  const forearm = (side: string): Vector =>
+    inBody(vec3d.transformQuat(forearmAxis(rig, side, pose), pose.rotations[bones.get(`${side}LowerArm`)!]));
+  const along = (bone = ''): Vector =>
+    bone.endsWith('LowerArm') ? forearm(bone.replace('LowerArm', '')) : line(bone, aims.get(bone));
   const chest = SPINE_BONES.findLast((bone) => bones.has(bone));
 
   function square(correction: Rotation, pair: string, tolerance: number): Rotation {
     const left = inBody(leftwards(rig, pose, pair));
-    return vec3d.angle(vec3d.transformQuat(left, correction), X) > tolerance
-      ? swing(correction, left, X)
+    return vec3d.angle(vec3d.transformQuat(left, correction), LEFT) > tolerance
+      ? swing(correction, left, LEFT)
       : correction;
   }
 
@@ -102,20 +106,19 @@ export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
     // Crooked hips were posed, so their lean is undone too. If square hips lean, they were modelled that way.
     return squared === correction
       ? correction
-      : roll(squared, X, inBody(headwards(rig, pose, 'UpperLeg')), UP);
+      : roll(squared, LEFT, inBody(headwards(rig, pose, 'UpperLeg')), UP);
   }
 
   function upperLimb(bone: string, correction: Rotation, axis: Direction, bendsTowards: Direction): Rotation {
     const [upper, lower] = [along(bone), along(aims.get(bone))];
     const straight = swing(correction, upper, axis);
-    const bend = vec3d.angle(upper, lower);
-    return bend > CLEAR_BEND ? roll(straight, axis, lower, bendsTowards, MAX_ROLL) : straight;
+    const isBent = vec3d.lengthSq(lower) > 0 && vec3d.angle(upper, lower) > CLEAR_BEND;
+    return isBent ? roll(straight, axis, lower, bendsTowards, MAX_ROLL) : straight;
   }
 
+  /** Without a wrist, this only rolls the forearm. */
   function hand(side: string, correction: Rotation, out: Direction): Rotation {
-    const knuckles = FINGERS.slice(1)
-      .map((finger) => `${side}${finger}Proximal`)
-      .filter((bone) => bones.has(bone));
+    const knuckles = knucklesOf(rig, side);
     const sum = knuckles.reduce(
       (total, knuckle) => vec3d.add(total, line(`${side}Hand`, knuckle)),
       vec3d.create(),
@@ -158,6 +161,15 @@ export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
   return neutralRotations(rig, humanoidProfile, pose, frame, (bone, correction) => {
     const [, side = '', part] = /^(Left|Right)?(.*)$/.exec(bone)!;
     const out = [side === 'Left' ? 1 : -1, 0, 0];
+    const estimate = known?.get(bone);
+    if (estimate) {
+      correction = quatd.multiply(
+        estimate,
+        quatd.multiply(quatd.conjugate(pose.rotations[bones.get(bone)!]), frame),
+      );
+      // Knuckles say more about a hand than the estimate does.
+      if (!/Hand|LowerArm/.test(part)) return correction;
+    }
     if (bone === chest) return square(correction, 'UpperArm', 5 * DEGREE);
     switch (part) {
       case 'Hips':
@@ -165,9 +177,10 @@ export function tPose(rig: Rig, pose: Posture, frame: Rotation): Rotation[] {
       case 'UpperArm':
         return upperLimb(bone, correction, out, FORWARD);
       case 'UpperLeg':
-        return upperLimb(bone, correction, DOWN, [0, 0, -1]);
+        return upperLimb(bone, correction, DOWN, BACK);
       case 'LowerArm':
-        return swing(correction, along(bone), out);
+        correction = swing(correction, along(bone), out);
+        return bones.has(`${side}Hand`) ? correction : hand(side, correction, out);
       case 'LowerLeg':
         return swing(correction, along(bone), DOWN);
       case 'Hand':

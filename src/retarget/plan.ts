@@ -11,10 +11,13 @@ import {
   SPINE_BONES,
   type RigProfile,
 } from '../humanoid/profile.js';
+import { describeGuesses } from './guesses.js';
+import { holdJoints } from './held-joints.js';
+import { forearmAxis, knucklesOf } from './forearm.js';
 import { evaluationOrder, findParentConstraints, type ParentConstraint } from './parent-constraints.js';
 import { keptJoints, type KeptJoint } from './kept-joints.js';
 import type { Rotation, Vector } from './posture.js';
-import type { Legs, Rig } from './rig.js';
+import type { Legs, Rig, Stance } from './rig.js';
 import { withSoles } from './sole.js';
 import { creatureStances, humanoidStance } from './stance.js';
 
@@ -74,6 +77,8 @@ export interface RetargetPlan {
   readonly root?: PositionMapping;
   readonly body: PositionMapping;
   readonly constraints: readonly ParentConstraint[];
+  /** The constrained joints whose constraint parent is not their own parent. */
+  readonly followers: readonly number[];
   /** The target joints that the steps touch, each after its parent and its constraint parent. */
   readonly order: readonly number[];
   /** For humanoids. */
@@ -100,9 +105,16 @@ function pairBones(profile: RigProfile, source: Rig, target: Rig): Map<string, [
   });
   if (target.bones.has('Neck') && !source.bones.has('Neck')) pairs.set('Neck', [from.at(-1)!, 'Head', 0.5]);
 
-  // A finger that the source's hand lacks curls with its neighbour, rather than sticking out of a fist.
   const fingers = FINGERS.slice(1).map(fingerBones);
   for (const side of SIDES) {
+    const [forearm, hand] = [`${side}LowerArm`, `${side}Hand`];
+    if (!source.bones.has(hand)) {
+      if (target.bones.has(hand)) pairs.set(hand, [forearm]);
+    } else if (!target.bones.has(hand) && knucklesOf(target, side).length > 0) {
+      // A forearm that holds the fingers must twist with the hand. Its aim keeps it along the source's forearm.
+      pairs.set(forearm, [hand]);
+    }
+    // A finger that the source's hand lacks curls with its neighbour, rather than sticking out of a fist.
     fingers.forEach((finger, i) => {
       const nearest = [i, i - 1, i + 1, i - 2, i - 3].find((other) =>
         source.bones.has(side + fingers[other]?.[0]),
@@ -137,6 +149,20 @@ function lastPartOf(source: Rig, profile: RigProfile, kept: readonly KeptJoint[]
   };
 }
 
+/** The unit vector from a target's bone to the `next`, in the bone's axes, if the rig shows it. */
+function aimAxis(
+  { rig, reference }: Stance,
+  bone: string,
+  next: string,
+  isHumanoid: boolean,
+): Vector | undefined {
+  const [joint, end] = [rig.bones.get(bone)!, rig.bones.get(next)];
+  if (end !== undefined)
+    return vec3d.transformQuat(reference.direction(joint, end), quatd.conjugate(reference.rotations[joint]));
+  const axis = isHumanoid ? forearmAxis(rig, next.replace('Hand', ''), reference) : undefined;
+  return axis && vec3d.lengthSq(axis) > 0 ? axis : undefined;
+}
+
 const hasToes = (bones: ReadonlyMap<string, number>): boolean =>
   SIDES.every((side) => bones.has(`${side}Toes`));
 
@@ -150,10 +176,10 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
   const driven = new Map([...pairs.keys()].map((bone) => [bone, target.bones.get(bone)!]));
   const followers = findParentConstraints(profile, to, driven);
   const scale = to.size / from.size;
-  const kept = keptJoints(profile, from, to, scale, [
-    ...driven.values(),
-    ...followers.map(({ joint }) => joint),
-  ]);
+  const moved = [...driven.values(), ...followers.map(({ joint }) => joint)];
+  const kept = keptJoints(profile, from, to, scale, moved);
+  const held = isHumanoid ? holdJoints(to, new Set([...moved, ...kept.map((joint) => joint.target)])) : [];
+  const constraints = [...followers, ...held];
   const sourceJoint = lastPartOf(source, profile, kept);
 
   const bones = [...pairs].map(([bone, [first, second, weight]]): BoneCorrection => {
@@ -163,23 +189,14 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
       post: quatd.multiply(quatd.conjugate(from.neutral[sourceJoint(name)]), to.neutral[joint]),
     });
     const next = profile.bones.find(({ name }) => name === bone)!.aim!;
-    const isAimed = pairs.has(next) && (!isHumanoid || /(Arm|Leg)$/.test(bone));
-    const { reference } = to;
+    const mayAim = source.bones.has(next) && (!isHumanoid || /(Arm|Leg)$/.test(bone));
+    const axis = mayAim && aimAxis(to, bone, next, isHumanoid);
     return {
       bone,
       target: joint,
       source: rotationSource(first),
       blend: second === undefined ? undefined : { ...rotationSource(second), weight: weight! },
-      aim: isAimed
-        ? {
-            from: source.bones.get(bone)!,
-            to: source.bones.get(next)!,
-            axis: vec3d.transformQuat(
-              reference.direction(joint, driven.get(next)!),
-              quatd.conjugate(reference.rotations[joint]),
-            ),
-          }
-        : undefined,
+      aim: axis ? { from: source.bones.get(bone)!, to: source.bones.get(next)!, axis } : undefined,
     };
   });
 
@@ -195,8 +212,8 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
             joint: root,
             sourceAnchors: [sourceRoot, sourceRoot],
             targetAnchors: [root, root],
-            sourceOrigin: from.reference.positions[sourceRoot],
-            targetOrigin: to.reference.positions[root],
+            sourceOrigin: from.rootOrigin!,
+            targetOrigin: to.rootOrigin!,
           },
     body: {
       joint: driven.get(profile.body)!,
@@ -205,23 +222,18 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
       sourceOrigin: from.origin,
       targetOrigin: to.origin,
     },
-    constraints: followers,
+    constraints,
+    followers: followers.map(({ joint }) => joint),
     order: evaluationOrder(
       target.skeleton,
       [...target.bones.values(), ...(to.legs?.joints.flat() ?? [])],
-      followers,
+      constraints,
     ),
     legs: from.legs && {
       source: hasToes(source.bones) ? from.legs : withSoles(from, false),
       target: withSoles(to, hasToes(driven)),
     },
     kept,
-    warnings: [from, to]
-      .filter(({ isPosed }) => isPosed)
-      .map(
-        ({ rig }) =>
-          `${rig.skeleton.name} rests in mid-action, so its spine and feet may come out bent. ` +
-          'Pass the whole character, with its skin, or export it in a T- or A-pose.',
-      ),
+    warnings: [...describeGuesses(from, 'source'), ...describeGuesses(to, 'target')],
   };
 }

@@ -24,35 +24,56 @@ function throughScale(rotation: Rotation, scale: Vector, out: Rotation): Rotatio
   return out;
 }
 
+const split = (values: Float32Array, width: number): Float64Array[] =>
+  Array.from({ length: values.length / width }, (_, joint) =>
+    Float64Array.from(values.subarray(joint * width, (joint + 1) * width)),
+  );
+
+/** Joints' positions and rotations in model space. */
+export class ModelPose {
+  constructor(
+    readonly positions: Vector[],
+    readonly rotations: Rotation[],
+  ) {}
+
+  /** The model-space unit vector from one joint to another; zero if they coincide. */
+  direction(from: number, to: number, out: Vector = vec3d.create()): Vector {
+    vec3d.subtract(this.positions[to], this.positions[from], out);
+    return vec3d.divScalar(out, vec3d.length(out) || 1, out);
+  }
+
+  distance(a: number, b: number): number {
+    return vec3d.distance(this.positions[a], this.positions[b]);
+  }
+
+  /** The point midway between two joints. */
+  middle([a, b]: readonly number[], out: Vector = vec3d.create()): Vector {
+    return vec3d.lerp(this.positions[a], this.positions[b], 0.5, out);
+  }
+}
+
 /**
  * A skeleton's pose in both local and model space, in double precision. It starts at rest.
  * Rotations are kept separate from scales, which is exact unless a scale stretches a joint's children unevenly.
  */
-export class Posture {
+export class Posture extends ModelPose {
   readonly local: Transforms;
-  readonly positions: Vector[];
-  readonly rotations: Rotation[];
   readonly scales: Vector[];
 
   constructor(readonly skeleton: Skeleton) {
-    const split = (values: Float32Array, width: number): Float64Array[] =>
-      skeleton.names.map((_, joint) =>
-        Float64Array.from(values.subarray(joint * width, (joint + 1) * width)),
-      );
     const { translations, rotations, scales } = skeleton.rest;
+    super(split(translations, 3), split(rotations, 4));
     this.local = {
       translations: split(translations, 3),
       rotations: split(rotations, 4),
       scales: split(scales, 3),
     };
-    this.positions = split(translations, 3);
-    this.rotations = split(rotations, 4);
     this.scales = split(scales, 3);
     this.updateAll();
   }
 
   /** The local value that a joint's track animates. */
-  valueOf({ path, target }: Pick<Track, 'path' | 'target'>): Float64Array {
+  override valueOf({ path, target }: Pick<Track, 'path' | 'target'>): Float64Array {
     return this.local[POSE_FIELD[path] as keyof Transforms][target];
   }
 
@@ -109,19 +130,14 @@ export class Posture {
     for (let axis = 0; axis < 3; axis++) local[axis] /= this.scales[parent][axis] || 1;
   }
 
-  /** The model-space unit vector from one joint to another; zero if they coincide. */
-  direction(from: number, to: number, out: Vector = vec3d.create()): Vector {
-    vec3d.subtract(this.positions[to], this.positions[from], out);
-    return vec3d.divScalar(out, vec3d.length(out) || 1, out);
-  }
-
-  distance(a: number, b: number): number {
-    return vec3d.distance(this.positions[a], this.positions[b]);
-  }
-
-  /** The point midway between two joints. */
-  middle([a, b]: readonly number[], out: Vector = vec3d.create()): Vector {
-    return vec3d.lerp(this.positions[a], this.positions[b], 0.5, out);
+  /** The model-space transforms that `joints` have now. */
+  snapshot(joints: readonly number[]): ModelPose {
+    const pose = new ModelPose([], []);
+    for (const joint of joints) {
+      pose.positions[joint] = this.positions[joint].slice();
+      pose.rotations[joint] = this.rotations[joint].slice();
+    }
+    return pose;
   }
 }
 

@@ -38,7 +38,7 @@ export async function retargetTracks(
       read.push(track);
       if (!isConstant(track, 0)) moving.push(track);
       // Between keys a constrained joint moves in a straight line while its constraint parent sweeps an arc.
-      if (plan.constraints.length > 0) angularSpeed = Math.max(angularSpeed, maxAngularSpeed(track));
+      if (plan.followers.length > 0) angularSpeed = Math.max(angularSpeed, maxAngularSpeed(track));
     }
     const joint = keptBySource.get(track.target);
     if (joint) kept.push(...compact(target.skeleton, keepTrack(track, joint)));

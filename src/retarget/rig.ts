@@ -4,6 +4,8 @@ import type { Skeleton } from '../assets/skeleton.js';
 import { SIDES } from '../humanoid/profile.js';
 import type { Posture, Rotation, Vector } from './posture.js';
 
+export type Axes = Readonly<Record<'up' | 'forward', Vector>>;
+
 /** One side of a retargeting. */
 export interface Rig {
   readonly skeleton: Skeleton;
@@ -11,8 +13,10 @@ export interface Rig {
   readonly bones: ReadonlyMap<string, number>;
   /** The meshes' bind pose replaces a rest pose that was saved in mid-action. */
   readonly meshes: readonly Mesh[];
-  /** The clips show where the ground is, if the rest pose does not stand on it. */
+  /** The clips show up, forward and the ground, where the rest pose does not. */
   readonly clips: readonly Clip[];
+  /** Unit vectors in model space, if the user gave them. */
+  readonly axes?: Axes;
 }
 
 /** The mesh of a foot's toes, or of all of a foot that does not bend. In its joint's axes and in model units. */
@@ -51,8 +55,10 @@ export interface Stance {
   readonly rig: Rig;
   /** The pose that was measured. */
   readonly reference: Posture;
-  /** Whether that pose is in mid-action, so that the neutral spine and feet are guesses. */
+  /** Whether that pose is in mid-action, so that the neutral pose is an estimate. */
   readonly isPosed?: boolean;
+  /** Whether `frame` was guessed on weak evidence. */
+  readonly isDoubtful?: boolean;
   /** From body space to model space. */
   readonly frame: Rotation;
   /** Each joint's rotation in body space, in the pose that the two rigs agree on: for humanoids, a T-pose. */
@@ -63,11 +69,13 @@ export interface Stance {
   readonly anchors: readonly [number, number];
   /** The model-space point that the body's position is scaled about: for humanoids, between the standing ankles. */
   readonly origin: Vector;
+  /** The same for the root bone, if there is one. */
+  readonly rootOrigin?: Vector;
   /** For humanoids. */
   readonly legs?: Legs;
 }
 
-/** The left and the right joint of a required bone. */
+/** The left and the right joint of a bone. Only those of a required bone are sure to exist. */
 export function pairOf({ bones }: Rig, bone: string): [number, number] {
   return [bones.get(SIDES[0] + bone)!, bones.get(SIDES[1] + bone)!];
 }

@@ -7,20 +7,20 @@ import { Skeleton } from '../assets/skeleton.js';
 import { PhalanxError } from '../common/errors.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import { humanoidProfile, type RigProfile } from '../humanoid/profile.js';
-import { assignBones, reportBones, type BoneAssignments, type BoneReport } from './bone-map.js';
+import { assignBones, reportBones, type BoneReport } from './bone-map.js';
 import { describeLostMotion } from './lost-motion.js';
 import { matchMorphs, morphSources } from './morph-tracks.js';
 import { planRetarget, type RetargetPlan } from './plan.js';
 import { PoseSolver } from './pose-solver.js';
 import { jointTracks } from './posture.js';
 import { retargetTracks } from './retarget-clip.js';
-import { readOptions, type RetargetOptions } from './retarget-options.js';
+import { readOptions, type RetargetOptions, type RetargetSettings } from './retarget-options.js';
 import type { RetargetResult } from './retarget.js';
 import type { Rig } from './rig.js';
 import { areEqual } from './timeline.js';
 
 /** The checked arguments. */
-interface RetargetRequest extends Omit<ReturnType<typeof readOptions>, 'names'> {
+interface RetargetRequest extends RetargetSettings {
   readonly source: Character | ClipLibrary;
   readonly target: Character | Skeleton;
   /** The source's clips. */
@@ -33,24 +33,25 @@ interface RetargetRequest extends Omit<ReturnType<typeof readOptions>, 'names'> 
 const OPERATION = 'retarget';
 
 export async function runRetarget(request: RetargetRequest): Promise<RetargetResult> {
-  const { source, target, library, skeleton, chosen, profile, pinFeet, overrides, signal } = request;
+  const { source, target, library, skeleton, chosen, profile, pinFeet, overrides, axes, signal } = request;
   const pause = createTimeSlicer(signal);
 
   const rigOf = async (
     own: Skeleton,
     character: Partial<Character>,
-    changes: BoneAssignments,
+    side: 'source' | 'target',
   ): Promise<Rig> => {
     await pause();
     const { meshes = [], clips = [] } = character;
-    return { skeleton: own, bones: assignBones(OPERATION, own, profile, changes), meshes, clips: [...clips] };
+    const bones = assignBones(OPERATION, own, profile, overrides[side]);
+    return { skeleton: own, bones, meshes, clips: [...clips], axes: axes[side] };
   };
   const from = await rigOf(
     library.skeleton,
     source instanceof ClipLibrary ? { clips: source } : source,
-    overrides.source,
+    'source',
   );
-  const to = await rigOf(skeleton, target instanceof Skeleton ? {} : target, overrides.target);
+  const to = await rigOf(skeleton, target instanceof Skeleton ? {} : target, 'target');
   const [sourceReport, targetReport] = [from, to].map((rig) => reportBones(rig.skeleton, profile, rig.bones));
   let solver: PoseSolver | undefined;
   if (!areSame(from, to)) {
@@ -83,7 +84,7 @@ export async function runRetarget(request: RetargetRequest): Promise<RetargetRes
       target: targetReport,
       scale: plan?.scale ?? 1,
       keptJoints: plan?.kept.map((joint) => skeleton.names[joint.target]) ?? targetReport.unmappedJoints,
-      followingJoints: plan?.constraints.map(({ joint }) => skeleton.names[joint]) ?? [],
+      followingJoints: plan?.followers.map((joint) => skeleton.names[joint]) ?? [],
       warnings: [...(plan?.warnings ?? []), ...describeLostMotion(from, to, chosen, morphs)],
     },
   };
@@ -96,17 +97,17 @@ export function planBetween(
   target: Character,
   options: RetargetOptions,
 ): RetargetPlan {
-  const { profile, overrides } = readOptions(operation, options, source.clips);
+  const { profile, overrides, axes } = readOptions(operation, options, source.clips);
   const [from, to] = (['source', 'target'] as const).map((side): Rig => {
     const { skeleton, meshes, clips } = side === 'source' ? source : target;
     const bones = assignBones(operation, skeleton, profile, overrides[side]);
     checkFits(operation, skeleton, side, profile, reportBones(skeleton, profile, bones));
-    return { skeleton, bones, meshes, clips: [...clips] };
+    return { skeleton, bones, meshes, clips: [...clips], axes: axes[side] };
   });
   return planRetarget(operation, profile, from, to);
 }
 
-/** The same joints at the same rest, playing the same bones. */
+/** The same joints at the same rest, playing the same bones, and with no axes given. */
 function areSame(a: Rig, b: Rig): boolean {
   const parts = ({ skeleton: { names, parents, rest } }: Rig): ArrayLike<unknown>[] => [
     names,
@@ -116,6 +117,8 @@ function areSame(a: Rig, b: Rig): boolean {
     rest.scales,
   ];
   return (
+    !a.axes &&
+    !b.axes &&
     parts(a).every((part, i) => areEqual(part, parts(b)[i])) &&
     a.bones.size === b.bones.size &&
     [...a.bones].every(([bone, joint]) => b.bones.get(bone) === joint)

@@ -2,147 +2,108 @@
 import { PhalanxError } from '../common/errors.js';
 import { quatd, vec3d } from '../common/math/index.js';
 import { best } from '../humanoid/joint-tree.js';
-import { LEG_BONES, SIDES, type RigProfile } from '../humanoid/profile.js';
+import { ARM_BONES, type RigProfile } from '../humanoid/profile.js';
+import { asymmetry, centreOf, legLength } from './body-lines.js';
+import { flattened, UP } from './directions.js';
+import { NeutralEstimate } from './estimate-neutral.js';
+import { measureLegs } from './ground.js';
+import { sampleMotion, type MotionSamples } from './motion-samples.js';
 import { neutralRotations, swing, tPose } from './neutral-pose.js';
-import { jointTracks, Posture, withAncestors, type Rotation, type Vector } from './posture.js';
-import {
-  bodyFrame,
-  firstFrame,
-  headwards,
-  legLength,
-  nearestAxis,
-  referencePose,
-  poseDeviation,
-} from './reference-pose.js';
+import { findOrientation, type Orientation } from './orientation.js';
+import { Posture, type ModelPose, type Rotation, type Vector } from './posture.js';
+import { findReference, MAX_RIGGING_DEVIATION, type Reference } from './reference-pose.js';
 import { pairOf, type Rig, type Stance } from './rig.js';
 
-// Heights over the ground, in leg lengths.
-const USUAL_TOE_HEIGHT = 0.02;
-const USUAL_ANKLE_HEIGHT = 0.09;
-const MAX_TOE_HEIGHT = 0.15;
-const MAX_ANKLE_HEIGHT = 0.45;
-const MAX_HALF_BODY = 0.25;
+/** In leg lengths: how much nearer to the origin than to the reference pose clips must start, to be centred on it. */
+const CLEARLY_NEARER = 0.25;
 
-const MAX_STANDING_DEVIATION = 0.3;
-const GROUND_SAMPLES = 96;
+/** The rotation that takes the body in the reference pose onto the file's axes. */
+const straightening = ({ frame, poseFrame }: Orientation): Rotation =>
+  quatd.multiply(frame, quatd.conjugate(poseFrame));
 
-const upAxis = (frame: Rotation): Vector => vec3d.transformQuat([0, 1, 0], frame);
-
-/** The toe joint; or, for a foot without one, a joint that marks its tip; or else the ankle. */
-function toeOf(rig: Rig, side: string, pose: Posture, frame: Rotation): number {
-  const foot = rig.bones.get(`${side}Foot`)!;
-  const tips = [...rig.skeleton.parents.keys()].filter((joint) => rig.skeleton.parents[joint] === foot);
-  const tip = best(tips, (joint) => {
-    const [, up, forward] = vec3d.transformQuat(pose.direction(foot, joint), quatd.conjugate(frame));
-    return up < 0.1 && forward > 0.5 ? pose.distance(foot, joint) : -Infinity;
-  });
-  return rig.bones.get(`${side}Toes`) ?? tip ?? foot;
+function neutralOf(
+  rig: Rig,
+  { pose, isPosed }: Reference,
+  poseFrame: Rotation,
+  samples: MotionSamples,
+  up: Vector,
+): Rotation[] {
+  // Arms that differ were posed, and may have been rolled. Then the clips show better how the elbows hinge.
+  const areArmsPosed = samples.frames.length > 0 && asymmetry(rig, pose, ARM_BONES) > MAX_RIGGING_DEVIATION;
+  if (!isPosed && !areArmsPosed) return tPose(rig, pose, poseFrame);
+  const estimate = new NeutralEstimate(rig, pose, samples, up);
+  const known = [...estimate.rotations].filter(
+    ([bone]) => isPosed || (estimate.hinges.has(bone) && bone.endsWith('Arm')),
+  );
+  const neutral = tPose(rig, pose, poseFrame, new Map(known));
+  if (isPosed) estimate.alignParts(neutral);
+  return neutral;
 }
 
-function lowest(pose: Posture, joints: readonly number[], up: Vector): number {
-  return Math.min(...joints.map((joint) => vec3d.dot(pose.positions[joint], up)));
+/** A root that is no part of the body may or may not have been turned with it. Its clips show which. */
+function neutralRoot(
+  root: number,
+  pose: ModelPose,
+  orientation: Orientation,
+  { starts }: MotionSamples,
+): Rotation {
+  const rest = pose.rotations[root];
+  const rotation = best([rest, quatd.multiply(straightening(orientation), rest)], (candidate) =>
+    starts.reduce((sum, start) => sum + Math.abs(quatd.dot(candidate, start.pose.rotations[root])), 0),
+  )!;
+  return quatd.multiply(quatd.conjugate(orientation.frame), rotation);
 }
 
-/** The height that the lowest foot joint keeps coming down to in the rig's own clips. */
-function heightOfSteps(rig: Rig, feet: readonly number[], up: Vector): number | undefined {
-  const legs = withAncestors(rig.skeleton, feet);
-  const pose = new Posture(rig.skeleton);
-  const clips = rig.clips.slice(0, 8);
-  const heights = clips.flatMap((clip) => {
-    const tracks = jointTracks(clip.tracks).filter(({ target }) => legs.includes(target));
-    const count = Math.ceil(GROUND_SAMPLES / clips.length);
-    const samples = Array.from({ length: count }, (_, i) => {
-      pose.sample(tracks, ((i + 0.5) / count) * clip.duration);
-      for (const joint of legs) pose.update(joint);
-      return lowest(pose, feet, up);
-    });
-    pose.reset(tracks);
-    return samples;
-  });
-  return heights.sort((a, b) => a - b)[heights.length >> 2];
-}
-
-/**
- * Motion capture may define its skeleton along one axis and perform along another. If the first frame
- * stands on the origin's plane in another direction, and is not lying on the floor, that direction is up.
- */
-function frameOfMotion(rig: Rig, feet: readonly number[], frame: Rotation, size: number): Rotation {
-  if (rig.clips.length === 0) return frame;
-  const pose = firstFrame(rig.clips[0]);
-  const [restUp, up] = [upAxis(frame), nearestAxis(headwards(rig, pose, 'Foot'))];
-  const hipHeight = vec3d.dot(pose.middle(pairOf(rig, 'UpperLeg')), restUp) / size;
-  const stands = Math.abs(lowest(pose, feet, up)) < MAX_TOE_HEIGHT * size;
-  const mayBeLying = restUp[1] > 0.9 && hipHeight > 0.05 && hipHeight < 0.3;
-  if (!stands || mayBeLying || Math.abs(vec3d.dot(up, restUp)) > 0.5) return frame;
-  return quatd.multiply(quatd.rotationTo(restUp, up), frame);
+/** Whether the reference pose was left somewhere by an action, so that the character's own place is the origin. */
+function isDisplaced(rig: Rig, { pose, isPosed }: Reference, up: Vector, { starts }: MotionSamples): boolean {
+  const margin = CLEARLY_NEARER * legLength(rig, pose);
+  const level = (of: ModelPose): Vector => flattened(centreOf(rig, of), up);
+  const startsAtOrigin = (start: ModelPose): boolean =>
+    vec3d.length(level(start)) + margin < vec3d.distance(level(start), level(pose));
+  return isPosed || starts.filter((start) => startsAtOrigin(start.pose)).length > starts.length / 2;
 }
 
 /** Measures a humanoid. Throws if its legs have no length. */
 export function humanoidStance(operation: string, rig: Rig): Stance {
-  const reference = referencePose(rig);
-  const size = legLength(rig, reference);
-  const restFrame = bodyFrame(rig, reference);
-  if (!(size > 0) || !restFrame.every(Number.isFinite)) {
+  const samples = sampleMotion(rig);
+  const reference = findReference(rig, samples);
+  const { pose, isPosed } = reference;
+  const size = legLength(rig, pose);
+  const orientation = size > 0 ? findOrientation(rig, reference, samples) : undefined;
+  if (!orientation?.poseFrame.every(Number.isFinite)) {
     throw new PhalanxError(
       'not-humanoid',
       `${operation}: the legs of ${rig.skeleton.name} have no length at rest. Check its scales and its bone map.`,
     );
   }
-  const neutral = tPose(rig, reference, restFrame);
-  const anchors = pairOf(rig, 'UpperLeg');
-  const joints = SIDES.map((side) => [
-    ...LEG_BONES.map((bone) => rig.bones.get(side + bone)!),
-    toeOf(rig, side, reference, restFrame),
-  ]);
-  const [, , ankle, toe] = joints[0];
-  const flatten = quatd.multiply(neutral[ankle], quatd.conjugate(reference.rotations[ankle]));
-  const toeDrop =
-    -vec3d.transformQuat(reference.direction(ankle, toe), flatten)[1] * reference.distance(ankle, toe);
+  const { frame, poseFrame } = orientation;
+  const up = vec3d.transformQuat(UP, frame);
+  const neutral = neutralOf(rig, reference, poseFrame, samples, up);
+  const root = rig.bones.get('Root');
+  if (root !== undefined) neutral[root] = neutralRoot(root, pose, orientation, samples);
+  const legs = measureLegs(rig, reference, orientation, neutral, samples);
 
-  // The toes' height as the rig rests, and as it would be with straight legs. Either may stand on the origin's plane.
-  const hips = reference.middle(anchors);
-  const restUp = upAxis(restFrame);
-  const asItRests = lowest(reference, pairOf(rig, 'Foot'), restUp) - toeDrop;
-  const straightened = vec3d.dot(hips, restUp) - size - toeDrop;
-  const highest = (toe === ankle ? MAX_ANKLE_HEIGHT : MAX_TOE_HEIGHT) * size;
-  const restsFlat = vec3d.transformQuat(restUp, flatten)[1] > 0.9999;
-  const standing = (restsFlat ? [asItRests, straightened] : [straightened, asItRests]).filter(
-    (level) => level > -0.005 * size && level < highest,
+  // If the reference pose is turned or lies down, the hip joints have rotated about the pelvis with it.
+  const pelvis = pose.positions[rig.bones.get('Hips')!];
+  const toCentre = vec3d.transformQuat(
+    vec3d.subtract(centreOf(rig, pose), pelvis),
+    straightening(orientation),
   );
-
-  let [frame, ground, toeLevel] = [restFrame, 0, standing[0]];
-  if (standing.length === 0) {
-    const feet = joints.flatMap((leg) => leg.slice(2));
-    frame = frameOfMotion(rig, feet, restFrame, size);
-    const steps = heightOfSteps(rig, feet, upAxis(frame)) ?? straightened;
-    const usual = (toe === ankle ? USUAL_ANKLE_HEIGHT : USUAL_TOE_HEIGHT) * size;
-    // Steps far from both likely grounds are not steps: the performer swims, hangs or flies.
-    const likely = Math.abs(steps - usual) < Math.abs(steps - straightened) ? usual : straightened;
-    toeLevel = Math.abs(steps - likely) < MAX_TOE_HEIGHT * size ? steps : likely;
-    ground = toeLevel - usual;
-  }
-  const up = upAxis(frame);
-  const ankleLevel = toeLevel + toeDrop;
-  const halfBody = Math.min(reference.distance(...anchors) / 2, MAX_HALF_BODY * size);
-  const levels = { ground, ankle: ankleLevel, toe: toeLevel, lying: Math.max(ankleLevel, ground + halfBody) };
-  const kneeAxes = anchors.map((hip) => vec3d.transformQuat([0, 0, 1], quatd.conjugate(neutral[hip])));
-  // If the motion is along another axis, the hip joints have rotated about the pelvis with it.
-  const pelvis = reference.positions[rig.bones.get('Hips')!];
-  const centre = vec3d.add(
-    pelvis,
-    vec3d.transformQuat(vec3d.subtract(hips, pelvis), quatd.rotationTo(restUp, up)),
-  );
-  const origin = vec3d.addScaled(centre, up, ankleLevel - vec3d.dot(centre, up));
+  const isAway = isDisplaced(rig, reference, up, samples);
+  const centre = isAway ? vec3d.create() : flattened(vec3d.add(pelvis, toCentre), up);
+  const rootAt = pose.positions[root!];
   return {
     rig,
-    reference,
-    isPosed: poseDeviation(rig, reference) > MAX_STANDING_DEVIATION,
+    reference: pose,
+    isPosed,
+    isDoubtful: orientation.isDoubtful,
     frame,
     neutral,
     size,
-    anchors,
-    origin,
-    legs: { up, length: size, joints, levels, kneeAxes },
+    anchors: pairOf(rig, 'UpperLeg'),
+    origin: vec3d.addScaled(centre, up, legs.levels.ankle),
+    rootOrigin: rootAt && isAway ? vec3d.scale(up, vec3d.dot(rootAt, up)) : rootAt,
+    legs,
   };
 }
 
@@ -179,5 +140,6 @@ export function creatureStances(profile: RigProfile, source: Rig, target: Rig): 
     size: sizes[i],
     anchors: [bodies[i], bodies[i]],
     origin: poses[i].positions[bodies[i]],
+    rootOrigin: poses[i].positions[rig.bones.get(profile.root!)!],
   }));
 }

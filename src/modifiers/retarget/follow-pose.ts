@@ -8,7 +8,8 @@ import type { ModifierRig } from '../stack/modifier-rig.js';
 import { LeaderList } from './leaders.js';
 import { planValues } from './plan-values.js';
 
-export interface FollowPoseOptions extends ModifierOptions, Pick<RetargetOptions, 'boneMap' | 'profile'> {
+export interface FollowPoseOptions
+  extends ModifierOptions, Pick<RetargetOptions, 'boneMap' | 'axes' | 'profile'> {
   /** The crowd that the leaders belong to, of the same engine. It is the bone map's source. */
   leaders: Crowd;
 }
@@ -24,14 +25,18 @@ export interface FollowPoseOptions extends ModifierOptions, Pick<RetargetOptions
  */
 export const followPose = /* @__PURE__ */ defineModifier<FollowPoseOptions>({
   kind: 'followPose',
-  options: ['leaders', 'boneMap', 'profile'],
+  options: ['leaders', 'boneMap', 'axes', 'profile'],
   setup,
 });
 
-function setup({ leaders: crowd, boneMap, profile }: FollowPoseOptions, rig: ModifierRig): ModifierSetup {
+function setup(
+  { leaders: crowd, boneMap, axes, profile }: FollowPoseOptions,
+  rig: ModifierRig,
+): ModifierSetup {
   if (!crowd?.poser) throw rig.error('leaders must be a crowd.');
   const { character, poser } = crowd;
-  const plan = planBetween('followPose', character, rig.character, { boneMap, profile });
+  const plan = planBetween('followPose', character, rig.character, { boneMap, axes, profile });
+  for (const warning of plan.warnings) console.warn(`Phalanx: followPose: ${warning}`);
   const { settings, steps, solePoints } = planValues(
     plan,
     character.skeleton,
