@@ -35,8 +35,11 @@ const shippingPlugins = (): Plugin[] => [dracoPlugin(), wgslPlugin()];
  * requests: one for each mix of on-demand parts that import them.
  */
 const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
-  // With all that these import. Every reader needs the last two.
-  { name: 'core', test: /src.(crowd.engine|load-character|assets.build-skeleton|common.unique-names)\.ts$/ },
+  // With all that these import. The readers share all but the first two.
+  {
+    name: 'core',
+    test: /src.(crowd.engine|load-character|assets.(build-skeleton|create-mesh)|common.unique-names)\.ts$/,
+  },
   {
     name: 'import/gltf',
     test: /src.import.gltf.(?!draco|meshopt|textures|parse-json|pointer-|material-curves)/,
