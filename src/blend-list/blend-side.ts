@@ -4,7 +4,7 @@
 // pose then flips. To keep to one way needs a memory, but a pose has no state. So each sample has an *anchor*, a fixed time
 // in its clip: where it was when its fade began, or else its first frame. The way that is taken between the anchors is
 // carried along each clip to the present.
-import { vec4d } from '../common/math/index.js';
+import { dot } from '../common/math/vec4.js';
 
 export const SIDE = {
   /** How strongly the anchors count in a steady blend. They then matter only to rotations over 120° apart. */
@@ -30,7 +30,6 @@ export function blendSide(
   rest: Float64Array,
   isFading: boolean,
 ): number {
-  const { dot } = vec4d;
   let score = dot(first.now, other.now);
   if (Math.abs(score) < (isFading ? SIDE.near : SIDE.steadyPull)) {
     const [start, end] = [first.atAnchor, other.atAnchor];
