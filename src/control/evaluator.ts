@@ -1,6 +1,6 @@
 import type { Node } from '../graph/nodes/node.js';
 import type { BlendListBuilder } from '../graph/runtime/blend-list-builder.js';
-import { ACTIVITY, BLOCK, DISCARDED, HEAD, RAMP, TRIGGER } from '../graph/runtime/character-state.js';
+import { ACTIVITY, BLOCK, DISCARDED, HEAD, RAMP } from '../graph/runtime/character-state.js';
 import {
   CURVE_INTERVAL,
   DRY_RUN,
@@ -89,7 +89,6 @@ export class Evaluator {
     const context = this.loadStored(slot);
     const { state, stateLength } = context;
     const { states } = this;
-    const { triggers } = this.program;
     const hasTimePassed = runRamps(
       state,
       0,
@@ -98,8 +97,7 @@ export class Evaluator {
       states.end(slot),
       time,
     );
-    for (let i = 0; hasTimePassed && i < triggers.length; i++)
-      if (state[triggers[i]] === TRIGGER.lapsing) state[triggers[i]] = TRIGGER.clear;
+    if (hasTimePassed) this.program.triggers?.expire(context);
     context.begin(NORMAL_RUN);
     return context;
   }
@@ -111,11 +109,11 @@ export class Evaluator {
     let curveInterval = CURVE_INTERVAL;
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       context.begin(mode, curveInterval);
-      reviveTriggers(context, triggers);
+      triggers?.revive(context);
       setBlocksUnvisited(context);
       this.animation.root.evaluate(context, 0, context.rootPlayback);
       this.swapFades.apply(context);
-      retireTriggers(context, triggers);
+      triggers?.retire(context);
       if (context.isCurved) context.expireIn(CURVE_INTERVAL);
       if (context.needsAnotherPass) curveInterval = CURVE_INTERVAL;
       // The straight lines that stand for curved weights must meet their curves where the evaluation expires.
@@ -180,21 +178,6 @@ export function runRamps(
   }
   state[head + HEAD.evaluatedAt] = Math.max(time, evaluatedAt);
   return elapsed > 0;
-}
-
-/** Time has not moved on since these triggers found no use, so they get another chance. */
-function reviveTriggers({ state }: EvaluationContext, triggers: readonly number[]): void {
-  for (let i = 0; i < triggers.length; i++)
-    if (state[triggers[i]] === TRIGGER.lapsing) state[triggers[i]] = TRIGGER.fired;
-}
-
-function retireTriggers({ state, rootPlayback }: EvaluationContext, triggers: readonly number[]): void {
-  for (let i = 0; i < triggers.length; i++) {
-    const at = triggers[i];
-    if (state[at] === TRIGGER.used) state[at] = TRIGGER.clear;
-    else if (state[at] === TRIGGER.awaited) state[at] = TRIGGER.fired;
-    else if (state[at] === TRIGGER.fired && rootPlayback.isLive) state[at] = TRIGGER.lapsing;
-  }
 }
 
 function setBlocksUnvisited({ state, stateSize, stateLength }: EvaluationContext): void {

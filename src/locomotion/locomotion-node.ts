@@ -1,7 +1,6 @@
 import { DRIVERS, ENTRY_KIND } from '../blend-list/layout.js';
 import type { LocomotionOptions } from '../graph/graph.js';
 import { Node } from '../graph/nodes/node.js';
-import { applyMasks } from '../graph/runtime/active-clips.js';
 import { REST_REQUEST, type ClipInstance } from '../graph/runtime/clip-instance.js';
 import type { EvaluationContext } from '../graph/runtime/evaluation-context.js';
 import type { Playback } from '../graph/runtime/playback.js';
@@ -59,7 +58,7 @@ export class LocomotionNode extends Node {
       entry.drivers |= drivers | (rank << DRIVERS.gaitShift);
     }
     const playing = this.shared.playing.add(tableIndex, playback);
-    applyMasks(context, playing, playback.mask, this.gaits[0].feet[0] ?? 0);
+    context.blendList.overlays?.applyMasks(context, playing, playback.mask, this.gaits[0].feet[0] ?? 0);
   }
 
   /** Makes sure that the table for the character's clip set is of that set's present clips. Returns its index. */

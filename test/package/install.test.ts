@@ -40,7 +40,8 @@ const MAX_CLIP_PAGE_BYTES = 125_000;
 
 /** What a page downloads only if it uses it, by the paths of its modules. */
 const OPTIONAL_PARTS = {
-  graphs: /compile-graph|machine-node|match-state|node_modules.(jsep|delaunator)/,
+  graphs:
+    /compile-graph|overlay-entries|runtime.triggers|machine-node|match-state|node_modules.(jsep|delaunator)/,
   'root motion': /root-path|strip-root|motion-integrator|saved-motion/,
   locomotion: /src.locomotion|measure-gait/,
   'the modifier stack': /modifier-program|crowd.drivers|shaders.modifiers.stack/,

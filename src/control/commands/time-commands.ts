@@ -1,4 +1,4 @@
-import { ENTRY_KIND, isInside, NO_MASK } from '../../blend-list/layout.js';
+import { ENTRY_KIND } from '../../blend-list/layout.js';
 import { checkBoolean, checkInteger } from '../../common/check.js';
 import type { Ids } from '../../common/ids.js';
 import type { Node } from '../../graph/nodes/node.js';
@@ -106,18 +106,15 @@ export class TimeCommands {
 
 /** Undefined for a mask entry, and for the rest pose. */
 function describeSample(entry: BlendEntry, blendList: BlendListBuilder): ActiveClip | undefined {
-  const { instance, kind, time, rate } = entry;
+  const { instance, kind, time, rate, weight, mask } = entry;
   if (!instance?.sources) return undefined;
-  let { weight } = entry;
-  for (let side = entry.mask; side !== NO_MASK; side = blendList.maskEntry(side).mask)
-    if (isInside(side)) weight *= blendList.maskEntry(side).weight;
   const { duration } = instance.sources.clip;
   const isReturning = kind === ENTRY_KIND.pingPong && time > duration;
   return {
     clip: instance.name,
     time: Math.min(Math.max(isReturning ? 2 * duration - time : time, 0), duration),
     speed: isReturning ? -rate : rate,
-    weight,
+    weight: blendList.overlays?.weightInside(weight, mask, 0) ?? weight,
     isAdditive: entry.layer > 0,
   };
 }

@@ -33,7 +33,8 @@ export class Route {
     // The lowest nodes come first, since those tell the routes apart.
     const values = steps.toReversed().flatMap((step) => step.values ?? []);
     const isInput = ([at]: Value): boolean => at < HEAD.size + parameters.size;
-    this.inputValues = [...triggers.map((at): Value => [at, TRIGGER.clear]), ...values.filter(isInput)];
+    const cleared = (triggers?.offsets ?? []).map((at): Value => [at, TRIGGER.clear]);
+    this.inputValues = [...cleared, ...values.filter(isInput)];
     this.nodeValues = values.filter((value) => !isInput(value));
     this.faders = steps.flatMap(({ fader }) => fader ?? []);
     this.conditions = steps.flatMap(({ conditions }) => conditions ?? []);

@@ -33,6 +33,7 @@ import type { ClipInstance, ClipRequest } from '../runtime/clip-instance.js';
 import { forEachPlayedRequest } from '../runtime/played-requests.js';
 import type { Addressed, CommandTarget, GraphProgram } from '../runtime/program.js';
 import { FLAG, type StateGroup, type StateLayout } from '../runtime/state-layout.js';
+import { Triggers } from '../runtime/triggers.js';
 import { StateChart } from '../state-chart.js';
 import { checkOptionsApply, choiceWeights, isAddressable, mainMachineOf, syncMarkers } from '../structure.js';
 import { compileRoot } from './compile-root.js';
@@ -107,7 +108,7 @@ export function compileGraph(
     masks,
     hasAdditive,
     named,
-    triggers: triggers.map(({ index }) => HEAD.size + index),
+    triggers: new Triggers(triggers.map(({ index }) => HEAD.size + index)),
     triggerRandom,
     stateSize: compiler.state.size,
     usualRowSize: compiler.state.size + roomForFade(layout),

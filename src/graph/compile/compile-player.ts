@@ -13,7 +13,6 @@ export function compilePlayer(): Program & { readonly root: PlayerNode } {
     stateSize: PLAYER.size,
     layout: playerLayout(root),
     parameters: new Map(),
-    triggers: [],
     masks: [],
     hasAdditive: false,
     identity: '',

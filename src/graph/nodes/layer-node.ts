@@ -1,4 +1,5 @@
 import type { EvaluationContext } from '../runtime/evaluation-context.js';
+import { overlaysOf } from '../runtime/overlay-entries.js';
 import type { Playback } from '../runtime/playback.js';
 import type { Amount } from './amount.js';
 import { Node, type PassThrough } from './node.js';
@@ -37,7 +38,7 @@ export class LayerNode extends Node {
     // Inside an additive layer, a pose minus a reference is the inverse of the reference, followed by the pose.
     if (subtracts && playback.layer > 0 && isShown) {
       this.evaluateLayer(context, base, split.top);
-      split.base.layer = context.blendList.addLayer();
+      split.base.layer = overlaysOf(context).addLayer();
       this.inputs[0].evaluate(context, base, split.base);
     } else {
       this.inputs[0].evaluate(context, base, split.base);
@@ -63,7 +64,7 @@ export class LayerNode extends Node {
   }
 
   private evaluateLayer(context: EvaluationContext, base: number, top: Playback): void {
-    if (this.options.overlay.isAdditive) top.layer = context.blendList.addLayer();
+    if (this.options.overlay.isAdditive) top.layer = overlaysOf(context).addLayer();
     this.inputs[1].evaluate(context, base, top);
   }
 }

@@ -4,6 +4,7 @@ import { playUnplayedClip } from '../runtime/unplayed-clip.js';
 import { REST_REQUEST } from '../runtime/clip-instance.js';
 import { PHASE_TOLERANCE } from '../runtime/clip-time.js';
 import { TIME_EPSILON, type EvaluationContext } from '../runtime/evaluation-context.js';
+import { overlaysOf } from '../runtime/overlay-entries.js';
 import type { NodeObserver } from '../runtime/node-observer.js';
 import type { Playback } from '../runtime/playback.js';
 import { nextRandom } from '../runtime/random.js';
@@ -214,7 +215,7 @@ export class OneShotNode extends Node {
     }
     this.main.evaluate(context, base, split.base);
 
-    if (overlay.isAdditive) split.top.layer = context.blendList.addLayer();
+    if (overlay.isAdditive) split.top.layer = overlaysOf(context).addLayer();
     split.top.firesEvents &&= stage !== STAGE.cancelled;
     this.fader.evaluateOutgoing(context, base, split.top);
     this.shot(context, base).evaluate(context, base, split.top);

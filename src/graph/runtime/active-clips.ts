@@ -1,12 +1,10 @@
 // In: a clip that an evaluation has reached. Out: a blend entry for the GPU, a root-motion source and an event source.
-import { ENTRY_KIND, isInside, NO_MASK } from '../../blend-list/layout.js';
+import { ENTRY_KIND } from '../../blend-list/layout.js';
 import type { BlendEntry } from './blend-list-builder.js';
 import { ARRIVAL, PHASE_TOLERANCE, type ClipTime, type PlayingClip } from './clip-time.js';
 import type { EvaluationContext } from './evaluation-context.js';
-import type { LinearWeight, Playback } from './playback.js';
+import type { Playback } from './playback.js';
 
-/** Stands for the joint on which a masked clip has the most weight. */
-const ANY_JOINT = -1;
 /** The last phase of a loop that the GPU's 32-bit time does not wrap to the start. */
 const LAST_PHASE = 1 - 1e-6;
 
@@ -64,13 +62,13 @@ function addMotionSource(
     context.expireIn(left / Math.abs(time.rate));
   }
   const source = fill(context.motionSources.add(), playback, time);
-  if (playback.mask !== NO_MASK) applyMasks(context, source, playback.mask, joint);
+  context.blendList.overlays?.applyMasks(context, source, playback.mask, joint);
   if (source.weight === 0 && source.slope === 0) context.motionSources.count--;
 }
 
 function addEventSource(context: EvaluationContext, playback: Playback, time: ClipTime): void {
   const source = fill(context.eventSources.add(), playback, time);
-  if (playback.mask !== NO_MASK) applyMasks(context, source, playback.mask, ANY_JOINT);
+  context.blendList.overlays?.applyMasks(context, source, playback.mask);
   if (time.arrival !== ARRIVAL.played) raiseArrivalEvents(context, time, source.weight);
   if (time.rate === 0) context.eventSources.count--;
 }
@@ -84,22 +82,6 @@ function fill(clip: PlayingClip, playback: Playback, { instance, phase, rate }: 
   clip.isEnding = playback.isEnding && instance.loops;
   clip.silentKeys = 0;
   return clip;
-}
-
-/** Scales a clip's weight by what a chain of mask entries leaves of it on one joint. */
-export function applyMasks(
-  context: EvaluationContext,
-  clip: LinearWeight,
-  firstSide: number,
-  joint: number,
-): void {
-  const { blendList, masks } = context;
-  for (let side = firstSide; side !== NO_MASK; side = blendList.maskEntry(side).mask) {
-    const { id, weight: amount, slope } = blendList.maskEntry(side);
-    const jointWeight = joint === ANY_JOINT ? Number(isInside(side)) : masks[id][joint];
-    if (isInside(side)) context.scaleWeight(clip, jointWeight * amount, jointWeight * slope);
-    else context.scaleWeight(clip, 1 - jointWeight * amount, -jointWeight * slope);
-  }
 }
 
 /** Fires 'started', and the events that lie exactly where a start or a seek has landed. */

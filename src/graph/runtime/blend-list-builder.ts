@@ -4,25 +4,21 @@ import {
   BLEND_LIST,
   DRIVERS,
   EASING_WORDS,
-  ENTRY_KIND,
   gaitRankOf,
-  isInside,
-  maskIndex,
-  maskSide,
   NO_MASK,
   sampleCode,
 } from '../../blend-list/layout.js';
 import type { RowTable } from '../../common/row-table.js';
 import type { ClipInstance } from './clip-instance.js';
 import type { Easing } from './easing.js';
+import type { OverlayEntries } from './overlay-entries.js';
 import type { LinearWeight, Playback } from './playback.js';
 import { ReusedList, UNSET_DOUBLE } from './reused.js';
 
 /** Seconds. An entry is judged by the larger of its weight now and its weight this much later. */
 const LOOK_AHEAD = 0.1;
 const MAX_FLOAT = 1e30;
-const MAX_LAYER = 63;
-const LEFT_OUT = -1;
+export const LEFT_OUT = -1;
 export const NO_ANCHOR = -1;
 
 /** A sample or a mask entry. The fields are those of `BLEND_ENTRY`. */
@@ -65,21 +61,14 @@ function writeEasing(
 /** In: the samples and mask entries of one evaluation. Out: a row of the GPU's blend lists, cut to the maximum length. */
 export class BlendListBuilder {
   readonly entries = new ReusedList(() => new BlendEntry());
-  private hasMasks = false;
-  private layerCount = 0;
-  /** By layer: its number in the written list. */
-  private readonly layerRanks: number[] = [];
+  /** Made by the first node that adds a mask entry or an additive layer. */
+  overlays: OverlayEntries | undefined = undefined;
 
   constructor(private readonly maxEntries: number) {}
 
   clear(): void {
-    this.entries.count = this.layerCount = 0;
-    this.hasMasks = false;
-  }
-
-  /** Returns the number of a new additive layer. Layers are applied in the order in which they are added. */
-  addLayer(): number {
-    return ++this.layerCount;
+    this.entries.count = 0;
+    this.overlays?.clear();
   }
 
   /** The caller sets the entry's `time` and `rate`. */
@@ -98,36 +87,12 @@ export class BlendListBuilder {
     return entry;
   }
 
-  /**
-   * Adds a mask entry, and returns its index for `maskSide`.
-   *
-   * @param parent `NO_MASK`, or the side of another mask entry in which this one is nested.
-   */
-  addMask(id: number, parent: number, amount: number, slope: number, easing?: Easing): number {
-    const entry = this.entries.add();
-    this.hasMasks = true;
-    entry.instance = undefined;
-    entry.id = id;
-    entry.kind = ENTRY_KIND.mask;
-    entry.mask = parent;
-    entry.layer = entry.drivers = entry.time = entry.rate = 0;
-    entry.weight = amount;
-    entry.slope = slope;
-    entry.easing = easing;
-    entry.anchor = NO_ANCHOR;
-    return this.entries.count - 1;
-  }
-
-  maskEntry(side: number): BlendEntry {
-    return this.entries.items[maskIndex(side)];
-  }
-
   /** Writes a slot's row. Returns how many samples had to be left out. */
   write(blendLists: RowTable, slot: number, stamp: number): number {
     let dropped = 0;
     let length = this.assignIndices();
     for (; length > this.maxEntries; length = this.assignIndices(), dropped++) this.dropLightest();
-    if (this.layerCount > 0) this.rankLayers();
+    this.overlays?.rankLayers();
 
     const { items, count } = this.entries;
     const entriesEnd = BLEND_LIST.words + length * BLEND_ENTRY.words;
@@ -160,10 +125,8 @@ export class BlendListBuilder {
   private writeEntry(entry: BlendEntry, { u32, f32 }: RowTable, row: number): void {
     const { time, rate, weight, slope } = entry;
     const at = row + BLEND_LIST.words + entry.index * BLEND_ENTRY.words;
-    const mask =
-      entry.mask === NO_MASK ? NO_MASK : maskSide(this.maskEntry(entry.mask).index, isInside(entry.mask));
-    const layer = entry.layer > 0 ? Math.min(this.layerRanks[entry.layer], MAX_LAYER) : 0;
-    u32[at + BLEND_ENTRY.code] = sampleCode(entry.id, entry.kind, mask, layer);
+    const mask = this.overlays?.maskOf(entry) ?? NO_MASK;
+    u32[at + BLEND_ENTRY.code] = sampleCode(entry.id, entry.kind, mask, this.overlays?.layerOf(entry) ?? 0);
     u32[at + BLEND_ENTRY.drivers] =
       entry.anchor === NO_ANCHOR || entry.drivers !== 0
         ? entry.drivers
@@ -177,36 +140,18 @@ export class BlendListBuilder {
       f32[word] = Math.max(Math.min(f32[word], MAX_FLOAT), -MAX_FLOAT);
   }
 
-  /** Layers keep their order, but only the layers in use get a number. */
-  private rankLayers(): void {
-    const { layerRanks, layerCount } = this;
-    const { items, count } = this.entries;
-    for (let layer = 0; layer <= layerCount; layer++) layerRanks[layer] = 0;
-    for (let i = 0; i < count; i++) if (items[i].index !== LEFT_OUT) layerRanks[items[i].layer] = 1;
-    layerRanks[0] = 0;
-    for (let layer = 1; layer <= layerCount; layer++) layerRanks[layer] += layerRanks[layer - 1];
-  }
-
-  /** Leaves out the mask entries that no sample depends on, numbers the other entries, and returns their count. */
+  /** Numbers the entries that are not left out, and returns their count. */
   private assignIndices(): number {
     const { items, count } = this.entries;
-    if (this.hasMasks) {
-      for (let i = 0; i < count; i++) if (items[i].kind === ENTRY_KIND.mask) items[i].index = LEFT_OUT;
-      for (let i = count - 1; i >= 0; i--)
-        if (items[i].index !== LEFT_OUT && items[i].mask !== NO_MASK) this.maskEntry(items[i].mask).index = 0;
-    }
+    this.overlays?.pruneMasks();
     let length = 0;
     for (let i = 0; i < count; i++) if (items[i].index !== LEFT_OUT) items[i].index = length++;
     return length;
   }
 
   private importance({ weight, slope, mask }: BlendEntry): number {
-    let importance = Math.max(Math.abs(weight), Math.abs(weight + slope * LOOK_AHEAD));
-    for (let side = mask; side !== NO_MASK; side = this.maskEntry(side).mask) {
-      const { weight: amount, slope: amountSlope } = this.maskEntry(side);
-      if (isInside(side)) importance *= Math.min(Math.max(amount, amount + amountSlope * LOOK_AHEAD), 1);
-    }
-    return importance;
+    const importance = Math.max(Math.abs(weight), Math.abs(weight + slope * LOOK_AHEAD));
+    return this.overlays?.weightInside(importance, mask, LOOK_AHEAD) ?? importance;
   }
 
   /** The dropped sample's weight goes to the samples of the same mask and layer, so that those keep their totals. */

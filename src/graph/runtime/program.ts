@@ -7,6 +7,7 @@ import type { ParameterTable } from '../parameters.js';
 import type { EvaluationContext } from './evaluation-context.js';
 import type { RandomSequence } from './random-sequence.js';
 import type { StateLayout } from './state-layout.js';
+import type { Triggers } from './triggers.js';
 
 /** A node that commands can reach. */
 export interface Addressed<T extends Node> {
@@ -36,8 +37,7 @@ export interface Program {
   readonly usualRowSize?: number;
   readonly layout: StateLayout;
   readonly parameters: ParameterTable;
-  /** The offsets in the state of the trigger parameters. */
-  readonly triggers: readonly number[];
+  readonly triggers?: Triggers;
   /** By mask id: a weight per joint, then per morph or curve. */
   readonly masks: readonly Float32Array[];
   readonly hasAdditive: boolean;
