@@ -40,6 +40,11 @@ export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
       'root-motion.ts',
     ),
     example('Morphs', 'A clip drives the squash and the blink, and code sets each one’s mood.', 'morphs.ts'),
+    example(
+      'Curves',
+      'Curves in the clips flash the materials on a hit, and dissolve the fallen.',
+      'curves.ts',
+    ),
     example('Attachments', 'Props are crowds too, and follow their joints on the GPU.', 'attachments.ts'),
     example(
       'Retargeting',

@@ -13,6 +13,14 @@ struct Material {
   uvTransforms: array<mat2x4f, 4>,
 }
 
+// What a character's curves and outfit can change of its material.
+struct Factors {
+  baseColor: vec4f,
+  emissive: vec3f,
+  uvScale: vec2f,
+  uvOffset: vec2f,
+}
+
 struct Vertex {
   @location(0) position: vec3f,
   // Zero where the mesh has none.
@@ -70,13 +78,20 @@ fn toClip(record: u32, part: u32, position: vec3f) -> vec4f {
   return select(view.viewProjection * vec4f(position, 1), vec4f(2, 2, 2, 1), phalanxIsHidden(record, part));
 }
 
-fn mapUv(uv: vec2f, map: u32) -> vec2f {
-  return vec4f(uv, 1, 0) * material.uvTransforms[map];
+fn mapUv(uv: vec2f, map: u32, factors: Factors) -> vec2f {
+  return vec4f(uv, 1, 0) * material.uvTransforms[map] * factors.uvScale + factors.uvOffset;
+}
+
+fn materialFactors() -> Factors {
+  return Factors(material.baseColor, material.emissive, vec2f(1), vec2f(0));
 }
 
 @vertex
 fn placeVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Fragment {
-  let record = phalanxRecord(recordsAt, vertex.part, instance);
+  return toFragment(phalanxRecord(recordsAt, vertex.part, instance), vertex);
+}
+
+fn toFragment(record: u32, vertex: Vertex) -> Fragment {
   let placed = posed(record, vertex);
   var previous = placed.position;
   if (HAS_MOTION) {
@@ -103,25 +118,29 @@ fn bumped(normal: vec3f, position: vec3f, uv: vec2f) -> vec3f {
 
 @fragment
 fn shadeFragment(fragment: Fragment, @builtin(front_facing) isFront: bool) -> Pixel {
-  var color = material.baseColor * fragment.color;
+  return toPixel(fragment, isFront, materialFactors());
+}
+
+fn toPixel(fragment: Fragment, isFront: bool, factors: Factors) -> Pixel {
+  var color = factors.baseColor * fragment.color;
   var metalRough = vec2f(material.metallic, material.roughness);
-  var emissive = material.emissive;
+  var emissive = factors.emissive;
   let side = select(-1.0, 1.0, isFront);
   let flatNormal = cross(unit(dpdy(fragment.position)), unit(dpdx(fragment.position))) * side;
   let faceNormal = unit(select(flatNormal, fragment.normal, any(fragment.normal != vec3f(0))));
   var normal = faceNormal;
 
   if (material.hasMap[0] != 0) {
-    color *= textureSample(baseColorMap, baseColorSampler, mapUv(fragment.uv, 0));
+    color *= textureSample(baseColorMap, baseColorSampler, mapUv(fragment.uv, 0, factors));
   }
   if (material.hasMap[1] != 0) {
-    metalRough *= textureSample(metalRoughMap, metalRoughSampler, mapUv(fragment.uv, 1)).bg;
+    metalRough *= textureSample(metalRoughMap, metalRoughSampler, mapUv(fragment.uv, 1, factors)).bg;
   }
   if (material.hasMap[2] != 0) {
-    normal = bumped(faceNormal, fragment.position, mapUv(fragment.uv, 2));
+    normal = bumped(faceNormal, fragment.position, mapUv(fragment.uv, 2, factors));
   }
   if (material.hasMap[3] != 0) {
-    emissive *= textureSample(emissiveMap, emissiveSampler, mapUv(fragment.uv, 3)).rgb;
+    emissive *= textureSample(emissiveMap, emissiveSampler, mapUv(fragment.uv, 3, factors)).rgb;
   }
   if (IS_CUT_OUT && color.a < material.alphaCutoff) {
     discard;
@@ -129,9 +148,9 @@ fn shadeFragment(fragment: Fragment, @builtin(front_facing) isFront: bool) -> Pi
 
   var light = color.rgb;
   if (material.isUnlit == 0) {
-    light = emissive + shade(Surface(fragment.position, normal * side, faceNormal * side, color.rgb, metalRough.x, metalRough.y));
+    light = shade(Surface(fragment.position, normal * side, faceNormal * side, color.rgb, metalRough.x, metalRough.y));
   }
-  var pixel = Pixel(vec4f(toneMap(throughFog(light, fragment.position)), select(1, saturate(color.a), IS_BLENDED)), vec2f(0));
+  var pixel = Pixel(vec4f(toneMap(throughFog(light + emissive, fragment.position)), select(1, saturate(color.a), IS_BLENDED)), vec2f(0));
   if (HAS_MOTION) {
     pixel.motion = motionOf(vec4f(fragment.position, 1), vec4f(fragment.previousPosition, 1));
   }
@@ -140,13 +159,20 @@ fn shadeFragment(fragment: Fragment, @builtin(front_facing) isFront: bool) -> Pi
 
 @vertex
 fn placeShadowVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> ShadowFragment {
-  let record = phalanxRecord(recordsAt, vertex.part, instance);
+  return toShadowFragment(phalanxRecord(recordsAt, vertex.part, instance), vertex);
+}
+
+fn toShadowFragment(record: u32, vertex: Vertex) -> ShadowFragment {
   return ShadowFragment(toClip(record, vertex.part, posed(record, vertex).position), vertex.uv, vertex.color.a * phalanxTint(record).a);
 }
 
 @fragment
 fn cutOutShadow(fragment: ShadowFragment) {
-  let alpha = material.baseColor.a * fragment.alpha * textureSample(baseColorMap, baseColorSampler, mapUv(fragment.uv, 0)).a;
+  testShadowAlpha(fragment, materialFactors());
+}
+
+fn testShadowAlpha(fragment: ShadowFragment, factors: Factors) {
+  let alpha = factors.baseColor.a * fragment.alpha * textureSample(baseColorMap, baseColorSampler, mapUv(fragment.uv, 0, factors)).a;
   if (alpha < select(material.alphaCutoff, 0.5, IS_BLENDED)) {
     discard;
   }

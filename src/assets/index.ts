@@ -1,3 +1,4 @@
+export { addMaterialCurves, type MaterialCurveOptions } from './add-material-curves.js';
 export type { Character } from './character.js';
 export type { ClipLibrary, Clips } from './clip-library.js';
 export type {

@@ -1,4 +1,11 @@
-import { checkChoice, checkNumber, checkNumbers, checkOptions, invalidArgument } from '../common/check.js';
+import {
+  checkChoice,
+  checkList,
+  checkNumber,
+  checkNumbers,
+  checkOptions,
+  invalidArgument,
+} from '../common/check.js';
 import { readVector } from '../common/vectors.js';
 import type { MaterialInput } from './vector-inputs.js';
 
@@ -69,6 +76,7 @@ export interface Material {
   readonly alphaCutoff: number;
   readonly doubleSided: boolean;
   readonly unlit: boolean;
+  /** What each character's curves change. See also `addMaterialCurves`. */
   readonly curves?: readonly MaterialCurve[];
   /** Set by `createWardrobe`. */
   readonly colors?: readonly MaterialColor[];
@@ -95,11 +103,24 @@ const TEXTURE_FIELDS = [
   'normalTexture',
   'emissiveTexture',
 ] as const;
+const AMOUNT_SIZES: Record<MaterialProperty, number> = {
+  baseColor: 3,
+  emissive: 3,
+  opacity: 1,
+  uvOffset: 2,
+  uvScale: 2,
+};
 const WRAP_MODES = ['repeat', 'mirror-repeat', 'clamp-to-edge'] as const;
 
 /** Checks part of a material, and takes the rest from the default. */
 export function completeMaterial(operation: string, options: MaterialInput): Material {
-  checkOptions(operation, options, [...Object.keys(DEFAULT_MATERIAL), ...TEXTURE_FIELDS]);
+  checkOptions(operation, options, [
+    ...Object.keys(DEFAULT_MATERIAL),
+    ...TEXTURE_FIELDS,
+    'curves',
+    'colors',
+    'variants',
+  ]);
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   const material: Material = { ...DEFAULT_MATERIAL, ...Object.fromEntries(given) };
   const baseColor = readVector(operation, 'material.baseColor', material.baseColor, 'rgba');
@@ -112,7 +133,56 @@ export function completeMaterial(operation: string, options: MaterialInput): Mat
   for (const field of TEXTURE_FIELDS) {
     if (material[field] !== undefined) checkTexture(operation, `material.${field}`, material[field]);
   }
-  return { ...material, baseColor: Array.from(baseColor), emissive: Array.from(emissive) };
+  checkList(operation, 'material.colors', material.colors ?? []).forEach((color, at) =>
+    checkColor(operation, `material.colors[${at}]`, color),
+  );
+  if (material.variants !== undefined) checkVariants(operation, 'material.variants', material.variants);
+  return {
+    ...material,
+    baseColor: Array.from(baseColor),
+    emissive: Array.from(emissive),
+    ...(material.curves !== undefined && {
+      curves: readMaterialCurves(operation, 'material.curves', material.curves),
+    }),
+  };
+}
+
+/** Checks a list of material curves, and returns a copy. */
+export function readMaterialCurves(
+  operation: string,
+  what: string,
+  curves: readonly MaterialCurve[],
+): MaterialCurve[] {
+  return checkList(operation, what, curves).map((each, at) => {
+    checkOptions(operation, each, ['curve', 'property', 'amount', 'from']);
+    const { curve, property, amount, from = 0 } = each;
+    checkName(operation, `${what}[${at}].curve`, curve);
+    checkChoice(operation, `${what}[${at}].property`, property, Object.keys(AMOUNT_SIZES));
+    checkNumbers(operation, `${what}[${at}].amount`, amount, AMOUNT_SIZES[property]);
+    if (typeof from !== 'number' || !Number.isFinite(Math.fround(from)))
+      throw invalidArgument(operation, `${what}[${at}].from`, 'a finite number', from);
+    return { ...each, amount: Array.from(amount) };
+  });
+}
+
+function checkName(operation: string, what: string, name: string): void {
+  if (typeof name !== 'string' || name === '') throw invalidArgument(operation, what, 'a name', name);
+}
+
+function checkColor(operation: string, what: string, color: MaterialColor): void {
+  checkOptions(operation, color, ['name', 'mask', 'channel']);
+  checkName(operation, `${what}.name`, color.name);
+  if (color.mask !== undefined) checkTexture(operation, `${what}.mask`, color.mask);
+  checkChoice(operation, `${what}.channel`, color.channel ?? 'r', ['r', 'g', 'b', 'a']);
+}
+
+function checkVariants(operation: string, what: string, variants: MaterialVariants): void {
+  checkOptions(operation, variants, ['name', 'textures']);
+  checkName(operation, `${what}.name`, variants.name);
+  const { textures } = variants;
+  if (!Array.isArray(textures) || textures.length === 0)
+    throw invalidArgument(operation, `${what}.textures`, 'a list of at least one texture', textures);
+  textures.forEach((texture, at) => checkTexture(operation, `${what}.textures[${at}]`, texture));
 }
 
 export function checkTexture(operation: string, what: string, texture: Texture): void {

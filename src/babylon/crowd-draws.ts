@@ -28,8 +28,9 @@ const [eye, min, max] = [new Vector3(), new Vector3(), new Vector3()];
  * Each sub-mesh issues several indirect draws.
  */
 export class CrowdDraws {
+  /** One for each of `source.meshes`. */
+  readonly meshes: Mesh[];
   private readonly scene: Scene;
-  private readonly meshes: Mesh[];
   private readonly bounds: CrowdBounds;
   private readonly origin = new Vector3();
   private readonly previousOrigin = new Vector3();

@@ -7,6 +7,9 @@ import type { Scene } from '@babylonjs/core/scene.js';
 import { chooseMaterials } from '../adapter-support/choose-materials.js';
 import { JointTracker, type FollowOptions } from '../adapter-support/joint-tracker.js';
 import { SceneCrowd } from '../adapter-support/scene-crowd.js';
+import { loadShadings } from '../adapter-support/shading/load-shadings.js';
+import { ShadingImages } from '../adapter-support/shading/shading-images.js';
+import type { Shading } from '../adapter-support/shading/shading.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
@@ -17,6 +20,7 @@ import { CrowdDraws } from './crowd-draws.js';
 import { checkMaterial, addCrowdPlugin } from './crowd-plugin.js';
 import { defaultMaterial } from './default-materials.js';
 import { checkBabylon, deviceOf } from './internals.js';
+import { shadeMesh } from './shading-plugin.js';
 
 export interface CrowdMeshOptions {
   /**
@@ -64,8 +68,17 @@ export async function createCrowdMesh(
   }
   const lease = await acquireGeometryFor(OPERATION, crowd, options.lod);
   const made: PBRMaterial[] = [];
-  const disposeMade = (): void => made.splice(0).forEach((material) => material.dispose(false, true));
+  const images = new ShadingImages((message) => console.warn(`${OPERATION}: ${message}`));
+  const disposeMade = (): void => {
+    for (const material of made.splice(0)) material.dispose(false, true);
+    images.destroy();
+  };
   try {
+    const shadings = await loadShadings(
+      new Set(lease.geometry.batches.map(({ material }) => material)),
+      crowd.drawing,
+      images,
+    );
     // If the scene was disposed meanwhile, nothing would ever release the crowd.
     checkScene(scene);
     const materials = await chooseMaterials<Material, PBRMaterial>(
@@ -74,7 +87,7 @@ export async function createCrowdMesh(
       (own) => made[made.push(defaultMaterial(own, scene)) - 1],
       (material) => checkMaterial(OPERATION, material),
     );
-    const mesh = new CrowdMesh(crowd, scene, lease, materials);
+    const mesh = new CrowdMesh(crowd, scene, lease, materials, shadings, images);
     mesh.onDisposeObservable.addOnce(disposeMade);
     return mesh;
   } catch (error) {
@@ -107,6 +120,8 @@ export class CrowdMesh extends Mesh {
     scene: Scene,
     lease: GeometryLease,
     materials: ReadonlyMap<phalanx.Material, Material>,
+    shadings: ReadonlyMap<phalanx.Material, Shading>,
+    images: ShadingImages,
   ) {
     super(crowd.character.name, scene);
     this.crowd = crowd;
@@ -119,6 +134,10 @@ export class CrowdMesh extends Mesh {
     const sceneCrowd = new SceneCrowd(OPERATION, crowd, lease, () => this.getWorldMatrix().m);
     const byMesh = sceneCrowd.meshes.map(({ material }) => materials.get(material) as Material);
     const draws = new CrowdDraws(this, sceneCrowd, byMesh);
+    sceneCrowd.meshes.forEach(({ material }, at) => {
+      const shading = shadings.get(material);
+      if (shading) shadeMesh(draws.meshes[at], shading, crowd.drawing, images);
+    });
     const restored = scene.getEngine().onContextRestoredObservable.add(() => this.recover());
     this.onDisposeObservable.addOnce(() => {
       restored.remove();

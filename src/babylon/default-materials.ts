@@ -5,11 +5,13 @@ import { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import type * as phalanx from '../index.js';
 
-const WRAPPING = {
+export const WRAPPING = {
   repeat: Texture.WRAP_ADDRESSMODE,
   'mirror-repeat': Texture.MIRROR_ADDRESSMODE,
   'clamp-to-edge': Texture.CLAMP_ADDRESSMODE,
 };
+
+export const SAMPLING = { nearest: Texture.NEAREST_LINEAR_MIPLINEAR, linear: Texture.TRILINEAR_SAMPLINGMODE };
 
 const TRANSPARENCY = {
   opaque: PBRMaterial.PBRMATERIAL_OPAQUE,
@@ -62,7 +64,7 @@ function texture(source: phalanx.Texture | undefined, scene: Scene, isColor: boo
     mimeType,
     wrapU = 'repeat',
     wrapV = 'repeat',
-    filter,
+    filter = 'linear',
     transform = [1, 0, 0, 1, 0, 0],
   } = source;
   if (!addresses.has(bytes)) addresses.set(bytes, `data:phalanx#image${imageCount++}`);
@@ -72,7 +74,7 @@ function texture(source: phalanx.Texture | undefined, scene: Scene, isColor: boo
     invertY: false,
     gammaSpace: isColor,
     useSRGBBuffer: isColor,
-    samplingMode: filter === 'nearest' ? Texture.NEAREST_LINEAR_MIPLINEAR : Texture.TRILINEAR_SAMPLINGMODE,
+    samplingMode: SAMPLING[filter],
   });
   const [a, b, c, d, uOffset, vOffset] = transform;
   const angle = Math.atan2(b, a);

@@ -4,6 +4,7 @@ import type { StorageBuffer } from '@babylonjs/core/Buffers/storageBuffer.js';
 import type { AbstractEngine } from '@babylonjs/core/Engines/abstractEngine.js';
 import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import type { Effect } from '@babylonjs/core/Materials/effect.js';
+import type { MaterialDefines } from '@babylonjs/core/Materials/materialDefines.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import { WebGPUDataBuffer } from '@babylonjs/core/Meshes/WebGPU/webgpuDataBuffer.js';
@@ -84,4 +85,20 @@ export function mendShadowShader(codeByPoint: Record<string, string>): Record<st
     CUSTOM_FRAGMENT_DEFINITIONS: codeByPoint.CUSTOM_FRAGMENT_DEFINITIONS + declarations,
     '!#ifdef PREPASS\\b': '#if defined(PREPASS) && !defined(SM_FLOAT)',
   };
+}
+
+/**
+ * Where the standard and PBR fragment shaders read a material's factors, before any texture, and a texture's uv.
+ * Each is a plugin's injection point: a regular expression after a `!`. Babylon.js adds a line break to the
+ * replacement, and then drops a semicolon that is alone on its line, so `pbrEmissive` takes that in too.
+ */
+export const SHADER_READS = {
+  baseColor: String.raw`!(?<=albedoOpacityBlock\(\s*|var diffuseColor: vec3f=|var alpha: f32=)uniforms\.v(Albedo|Diffuse)Color`,
+  pbrEmissive: String.raw`!(?<=var finalEmissive: vec3f=)(uniforms\.vEmissiveColor);`,
+  uv: String.raw`!(?<=SamplerSampler,)fragmentInputs\.v\w+UV`,
+};
+
+/** Gives a shader the mesh's uvs, even if the material has no texture of its own. */
+export function needUvs(defines: MaterialDefines): void {
+  defines._needUVs = true;
 }

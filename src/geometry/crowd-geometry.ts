@@ -2,6 +2,7 @@
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { Crowd, Mesh, MeshLod, Skeleton } from '../index.js';
 import { groupPieces, mergePieces, type Batch } from './batch.js';
+import { matchLevelMaterials } from './level-materials.js';
 import { isSameList, isSameLod, type LodSettings } from './lod-options.js';
 import { buildProxyMesh } from './proxy-mesh.js';
 import { countTriangles, simplifyMeshes } from './simplify.js';
@@ -96,7 +97,10 @@ function unsimplifiedLevel(meshes: readonly Mesh[], below: number): Level {
 }
 
 async function coarserLevels({ character, drawing }: Crowd, settings: LodSettings): Promise<Level[]> {
-  if (Array.isArray(settings)) return settings.map(({ meshes, below }) => unsimplifiedLevel(meshes, below));
+  if (Array.isArray(settings)) {
+    const match = matchLevelMaterials(character.meshes);
+    return settings.map(({ meshes, below }) => unsimplifiedLevel(meshes.map(match), below));
+  }
   const { meshes } = character;
   const { minTriangles } = settings;
   if (settings.levels === 1 || countTriangles(unsimplifiedLevel(meshes, 0).indices) <= minTriangles)
@@ -104,7 +108,7 @@ async function coarserLevels({ character, drawing }: Crowd, settings: LodSetting
   // A character that fills the screen gets the full meshes, however small the next level's error.
   const screenSize = (error: number): number => Math.min(settings.error / Math.max(error, 1e-9), 1);
 
-  const proxy = await buildProxyMesh(meshes, drawing.size, minTriangles);
+  const proxy = await buildProxyMesh(meshes, drawing.size, minTriangles, drawing.device);
   const maxError = Math.min(proxy.error * PROXY_MARGIN, MAX_SIMPLIFIED_ERROR);
   const simplified = await simplifyMeshes(meshes, drawing.size, {
     minTriangles,

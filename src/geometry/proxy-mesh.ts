@@ -6,6 +6,7 @@ import { mat4d, vec3d } from '../common/math/index.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { Mesh } from '../index.js';
 import { centreOf, findClusters, reduceClusters, type Cluster } from './clusters.js';
+import { findTypicalUvs } from './proxy-uvs.js';
 import { restPositions, restSkinning } from './rest-positions.js';
 
 export interface ProxyMesh {
@@ -30,11 +31,15 @@ const OPEN_ENDS = 1.6;
 /** A stout character's corners stick out farther, but at the screen size for this error only its bulk shows. */
 const MAX_ERROR = 0.06;
 
-/** @param size The character's size, in model space. */
+/**
+ * @param size The character's size, in model space.
+ * @param device For reading the images of materials that have masks or variants.
+ */
 export async function buildProxyMesh(
   meshes: readonly Mesh[],
   size: number,
   maxTriangles: number,
+  device: GPUDevice | undefined,
 ): Promise<ProxyMesh> {
   const pause = createTimeSlicer();
   const positions: Float32Array[] = [];
@@ -47,12 +52,15 @@ export async function buildProxyMesh(
   const maxCount = Math.max(Math.floor(maxTriangles / 4), 1);
   const clusters = await reduceClusters(found, meshes[0].skeleton.parents, maxCount, size, pause);
 
+  const typicalUvs = await findTypicalUvs(meshes, positions, clusters, device);
   const tetrahedra: Mesh[] = [];
   let area = 0;
   let thickness = 0;
   for (const cluster of clusters) {
     const axes = halfAxes(cluster);
-    tetrahedra.push(buildTetrahedron(meshes[cluster.mesh], positions[cluster.mesh], cluster, axes));
+    const tetrahedron = buildTetrahedron(meshes[cluster.mesh], positions[cluster.mesh], cluster, axes);
+    const uv = typicalUvs.get(cluster);
+    tetrahedra.push(uv ? { ...tetrahedron, uvs: Float32Array.from(CORNERS.flatMap(() => uv)) } : tetrahedron);
     area += cluster.moments[0];
     thickness += cluster.moments[0] * vec3d.length(axes[1]);
     await pause();

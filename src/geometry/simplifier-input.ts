@@ -44,10 +44,10 @@ export function prepareMesh(simplifier: Simplifier, mesh: Mesh): SimplifierInput
 }
 
 function channelsOf(simplifier: Simplifier, mesh: Mesh): Channel[] {
-  const { normals, uvs, colors, morphTargets } = mesh;
+  const { normals, uvs, colors, morphTargets, material } = mesh;
   const channels: Channel[] = [{ values: skinSignatures(mesh), width: 3, weight: 0.25 }];
   if (normals) channels.push({ values: normals, width: 3, weight: 0.15 });
-  if (uvs && mesh.material.baseColorTexture)
+  if (uvs && (material.baseColorTexture || material.variants || material.colors?.some(({ mask }) => mask)))
     channels.push({ values: uvs, width: 2, weight: 1, makesSeams: true });
   else if (uvs) channels.push({ values: uvs, width: 2, weight: 0.05 });
   if (colors) channels.push({ values: colors, width: 4, weight: 0.5, makesSeams: true });

@@ -1,4 +1,5 @@
 import { BUFFER } from '../adapter-support/gpu-flags.js';
+import { shadingOf } from '../adapter-support/shading/shading.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { CrowdGeometry } from '../geometry/index.js';
 import type { Crowd } from '../index.js';
@@ -17,15 +18,21 @@ export interface ModelBatch {
   readonly pipelines: MaterialPipelines;
 }
 
-/** A character's geometry and materials on one device. Crowds of that character share it. */
+/** A character's geometry and materials on one device. Crowds of that character share its buffers and textures. */
 export interface CharacterModel {
   /** In the geometry's order. */
   readonly batches: readonly ModelBatch[];
   readonly morphs: GPUBuffer;
 }
 
+/** A model without its pipelines, which depend on how each crowd numbers its curves. */
+interface UploadedModel {
+  readonly batches: readonly Omit<ModelBatch, 'pipelines'>[];
+  readonly morphs: GPUBuffer;
+}
+
 interface Shared {
-  readonly model: Promise<CharacterModel>;
+  readonly model: Promise<UploadedModel>;
   readonly resources: Resources;
   users: number;
 }
@@ -41,7 +48,7 @@ export class ModelStore {
   ) {}
 
   /** Pair each call with `release`, even if it rejects. */
-  acquire(crowd: Crowd, geometry: CrowdGeometry): Promise<CharacterModel> {
+  async acquire(crowd: Crowd, geometry: CrowdGeometry): Promise<CharacterModel> {
     let shared = this.byGeometry.get(geometry);
     if (!shared) {
       const resources = new Resources(this.device);
@@ -49,7 +56,12 @@ export class ModelStore {
       this.byGeometry.set(geometry, shared);
     }
     shared.users++;
-    return shared.model;
+    const { drawing } = crowd;
+    const compiling = geometry.batches.map(async ({ material }) =>
+      this.pipelines.character(drawing, material, shadingOf(material, drawing)),
+    );
+    const [{ batches, morphs }, pipelines] = await Promise.all([shared.model, Promise.all(compiling)]);
+    return { batches: batches.map((batch, index) => ({ ...batch, pipelines: pipelines[index] })), morphs };
   }
 
   release(geometry: CrowdGeometry): void {
@@ -60,26 +72,25 @@ export class ModelStore {
     shared.model.then(destroy, destroy);
   }
 
-  private async upload(resources: Resources, crowd: Crowd, geometry: CrowdGeometry): Promise<CharacterModel> {
+  private async upload(resources: Resources, crowd: Crowd, geometry: CrowdGeometry): Promise<UploadedModel> {
     const { name } = crowd.character;
-    const binder = new MaterialBinder(resources, this.pipelines.layouts.material, (message) =>
+    const binder = new MaterialBinder(resources, this.pipelines, (message) =>
       this.warn(`${name}: ${message}`),
     );
+    const shadings = geometry.batches.map(({ material }) => shadingOf(material, crowd.drawing));
     const bound = await Promise.all(
-      geometry.batches.map(({ material }) =>
-        Promise.all([binder.bind(material), this.pipelines.character(crowd.drawing, material)]),
-      ),
+      geometry.batches.map(({ material }, index) => binder.bind(material, shadings[index])),
     );
+    binder.finish();
     const pause = createTimeSlicer();
-    const batches: ModelBatch[] = [];
+    const batches: Omit<ModelBatch, 'pipelines'>[] = [];
     for (const [index, batch] of geometry.batches.entries()) {
       batches.push({
         level: batch.level,
         isBlended: batch.material.alphaMode === 'blend',
         vertices: resources.buffer('vertices', interleave(batch), BUFFER.vertex),
         indices: resources.buffer('indices', batch.indices, BUFFER.index),
-        material: bound[index][0],
-        pipelines: bound[index][1],
+        material: bound[index],
       });
       await pause();
     }

@@ -1,7 +1,10 @@
 import { BUFFER, TEXTURE } from '../adapter-support/gpu-flags.js';
+import { decodeImage, uploadImages } from '../adapter-support/images.js';
+import { ShadingImages } from '../adapter-support/shading/shading-images.js';
+import type { Shading } from '../adapter-support/shading/shading.js';
 import type { Material, Texture } from '../index.js';
+import type { Pipelines } from './pipelines.js';
 import type { Resources } from './resources.js';
-import { uploadImage } from './upload-image.js';
 
 /** In the order of character.wgsl's bindings. */
 const MAPS = [
@@ -17,32 +20,44 @@ const BLEND_CUTOFF = 0.02;
 export class MaterialBinder {
   private readonly images = new Map<Uint8Array, Map<GPUTextureFormat, Promise<GPUTexture | undefined>>>();
   private readonly groups = new Map<Material, Promise<GPUBindGroup>>();
+  private readonly shadingImages: ShadingImages;
   private readonly white: GPUTexture;
 
   constructor(
     private readonly resources: Resources,
-    private readonly layout: GPUBindGroupLayout,
+    private readonly pipelines: Pipelines,
     private readonly warn: (message: string) => void,
   ) {
+    this.shadingImages = resources.own(new ShadingImages(warn));
     const usage = TEXTURE.sampled | TEXTURE.copyTo;
     this.white = resources.texture('white', { size: [1, 1], format: 'rgba8unorm', usage });
     resources.device.queue.writeTexture({ texture: this.white }, Uint32Array.of(0xffffffff), {}, [1, 1]);
   }
 
-  bind(material: Material): Promise<GPUBindGroup> {
-    const group = this.groups.get(material) ?? this.createGroup(material);
+  bind(material: Material, shading: Shading | undefined): Promise<GPUBindGroup> {
+    const group = this.groups.get(material) ?? this.createGroup(material, shading);
     this.groups.set(material, group);
     return group;
   }
 
-  private async createGroup(material: Material): Promise<GPUBindGroup> {
+  /** Call when every `bind` has settled. */
+  finish(): void {
+    this.shadingImages.closeImages();
+  }
+
+  private async createGroup(material: Material, shading: Shading | undefined): Promise<GPUBindGroup> {
+    if (shading) await this.shadingImages.decode(material, shading);
     const textures = await Promise.all(MAPS.map((map) => this.image(material, map)));
     const buffer = this.resources.buffer('material', packMaterial(material, textures), BUFFER.uniform);
     const maps = MAPS.flatMap(({ slot }, index) => [
       (textures[index] ?? this.white).createView(),
       this.sampler(material[slot]),
     ]);
-    return this.resources.bindGroup(this.layout, [{ buffer }, ...maps]);
+    const arrays = (shading?.textures ?? []).flatMap((texture) => [
+      this.shadingImages.texture(this.resources.device, texture).createView({ dimension: '2d-array' }),
+      this.sampler(texture.layers[0]),
+    ]);
+    return this.resources.bindGroup(this.pipelines.materialLayout(shading), [{ buffer }, ...maps, ...arrays]);
   }
 
   private async image(
@@ -50,7 +65,7 @@ export class MaterialBinder {
     { slot, format }: (typeof MAPS)[number],
   ): Promise<GPUTexture | undefined> {
     const image = material[slot];
-    if (!image) return undefined;
+    if (!image || (slot === 'baseColorTexture' && material.variants)) return undefined;
     const byFormat = this.images.get(image.bytes) ?? new Map();
     this.images.set(image.bytes, byFormat);
     if (!byFormat.has(format)) {
@@ -60,9 +75,17 @@ export class MaterialBinder {
             'and is left out. Browsers decode PNG, JPEG and WebP.',
         );
       };
-      byFormat.set(format, uploadImage(this.resources, image, format).catch(leaveOut));
+      byFormat.set(format, this.upload(image, format).catch(leaveOut));
     }
     return byFormat.get(format);
+  }
+
+  private async upload(image: Texture, format: GPUTextureFormat): Promise<GPUTexture> {
+    const { device } = this.resources;
+    const decoded = await decodeImage(image, device.limits.maxTextureDimension2D);
+    const texture = this.resources.own(uploadImages(device, [decoded], { format }));
+    decoded.close();
+    return texture;
   }
 
   private sampler({
@@ -84,7 +107,7 @@ export class MaterialBinder {
 /** character.wgsl's `Material`. */
 function packMaterial(material: Material, textures: (GPUTexture | undefined)[]): Float32Array<ArrayBuffer> {
   // With a map the emissive colour is usually white, so without that map the whole surface would glow.
-  const glows = !material.emissiveTexture || textures[3];
+  const glows = !material.unlit && (!material.emissiveTexture || textures[3]);
   return Float32Array.of(
     ...material.baseColor,
     ...(glows ? material.emissive : [0, 0, 0]),

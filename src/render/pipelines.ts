@@ -1,9 +1,12 @@
+import characterShadingWgsl from '../../shaders/render/character-shading.wgsl?raw';
 import characterWgsl from '../../shaders/render/character.wgsl?raw';
 import lightWgsl from '../../shaders/render/light.wgsl?raw';
 import sceneryWgsl from '../../shaders/render/scenery.wgsl?raw';
 import viewWgsl from '../../shaders/render/view.wgsl?raw';
 import { RECORD_WGSL } from '../adapter-support/contract-wgsl.js';
 import { STAGE } from '../adapter-support/gpu-flags.js';
+import type { Shading } from '../adapter-support/shading/shading.js';
+import { cached } from '../common/cached.js';
 import { PhalanxError } from '../common/errors.js';
 import type { CrowdDrawing, Material } from '../index.js';
 import type { RendererSettings } from './renderer-options.js';
@@ -20,9 +23,30 @@ export interface MaterialPipelines {
   readonly shadow: GPURenderPipeline | undefined;
 }
 
-type Layouts = Record<'camera' | 'cascade' | 'page' | 'material', GPUBindGroupLayout>;
+interface CharacterModule {
+  readonly module: GPUShaderModule;
+  readonly label: string;
+}
+
+type Layouts = Record<'camera' | 'cascade' | 'page', GPUBindGroupLayout>;
+type Entry = Omit<GPUBindGroupLayoutEntry, 'binding'>;
 type PipelineParts = Omit<GPURenderPipelineDescriptor, 'layout'>;
 
+const ENTRY_POINTS = {
+  vertex: 'placeVertex',
+  fragment: 'shadeFragment',
+  shadowVertex: 'placeShadowVertex',
+  shadowFragment: 'cutOutShadow',
+};
+const SHADED_ENTRY_POINTS = {
+  vertex: 'placeShadedVertex',
+  fragment: 'shadeShadedFragment',
+  shadowVertex: 'placeShadedShadowVertex',
+  shadowFragment: 'cutOutShadedShadow',
+};
+/** The textures that character.wgsl declares. */
+const MAP_COUNT = 4;
+const UNIFORM: Entry = { visibility: STAGE.vertex | STAGE.fragment, buffer: {} };
 const TWO_VECTORS: GPUVertexBufferLayout = {
   arrayStride: 24,
   attributes: [
@@ -46,7 +70,9 @@ export class Pipelines {
   readonly layouts: Layouts;
   private readonly compiled = new Map<string, Promise<GPURenderPipeline>>();
   private readonly sceneryModule: GPUShaderModule;
-  private characterModule: GPUShaderModule | undefined;
+  /** By their shading's WGSL. */
+  private readonly characterModules = new Map<string | undefined, CharacterModule>();
+  private readonly materialLayouts = new Map<number, GPUBindGroupLayout>();
 
   constructor(
     private readonly device: GPUDevice,
@@ -59,7 +85,7 @@ export class Pipelines {
 
   backdrop(): Promise<GPURenderPipeline> {
     const module = this.sceneryModule;
-    return this.compile('the sky', ['camera'], {
+    return this.compile('the sky', [this.layouts.camera], {
       vertex: { module, entryPoint: 'coverScreen' },
       fragment: { module, entryPoint: 'shadeBackdrop', targets: this.targets() },
       ...this.cameraDepth('always'),
@@ -68,7 +94,7 @@ export class Pipelines {
 
   lines(): Promise<GPURenderPipeline> {
     const module = this.sceneryModule;
-    return this.compile('debug lines', ['camera'], {
+    return this.compile('debug lines', [this.layouts.camera], {
       vertex: { module, entryPoint: 'placeLine', buffers: [TWO_VECTORS] },
       fragment: { module, entryPoint: 'shadeLine', targets: this.targets() },
       primitive: { topology: 'line-list' },
@@ -80,7 +106,7 @@ export class Pipelines {
     const module = this.sceneryModule;
     const vertex = { module, entryPoint: 'placeTerrain', buffers: [TWO_VECTORS] };
     return this.withShadow(
-      this.compile('the heightfield', ['camera'], {
+      this.compile('the heightfield', [this.layouts.camera], {
         vertex,
         fragment: { module, entryPoint: 'shadeTerrain', targets: this.targets() },
         primitive: { cullMode: 'back' },
@@ -88,7 +114,7 @@ export class Pipelines {
       }),
       // Only slopes that face away from the sun can shade anything, and leaving out the others avoids shadow acne.
       () =>
-        this.compile("the heightfield's shadow", ['cascade'], {
+        this.compile("the heightfield's shadow", [this.layouts.cascade], {
           vertex,
           primitive: { cullMode: 'front' },
           depthStencil: CASTER_DEPTH,
@@ -96,34 +122,66 @@ export class Pipelines {
     );
   }
 
-  character(drawing: CrowdDrawing, { alphaMode, doubleSided }: Material): Promise<MaterialPipelines> {
-    const module = (this.characterModule ??= this.device.createShaderModule({
-      code: viewWgsl + lightWgsl + characterWgsl + RECORD_WGSL + drawing.wgsl + drawing.previousWgsl,
-    }));
+  character(
+    drawing: CrowdDrawing,
+    { alphaMode, doubleSided }: Material,
+    shading: Shading | undefined,
+  ): Promise<MaterialPipelines> {
+    const canDissolve = shading?.changes.has('opacity') ?? false;
+    // The shadow of an opaque surface that cannot dissolve needs only its vertices.
+    const cutsShadow = alphaMode !== 'opaque' || canDissolve;
+    const { module, label } = this.characterModule(drawing, shading);
+    const entryPoints = shading ? SHADED_ENTRY_POINTS : ENTRY_POINTS;
     const constants = {
       HAS_MOTION: Number(this.settings.hasMotion),
       IS_CUT_OUT: Number(alphaMode !== 'opaque'),
       IS_BLENDED: Number(alphaMode === 'blend'),
+      ...(shading && { CAN_DISSOLVE: Number(canDissolve) }),
     };
     const stage = (entryPoint: string): GPUProgrammableStage => ({ module, entryPoint, constants });
+    const { camera, cascade, page } = this.layouts;
+    const material = this.materialLayout(shading);
     const sides = doubleSided ? 'two-sided' : 'one-sided';
     return this.withShadow(
-      this.compile(`${sides} ${alphaMode} materials`, ['camera', 'page', 'material'], {
-        vertex: { ...stage('placeVertex'), buffers: [VERTEX_LAYOUT] },
+      this.compile(`${sides} ${alphaMode} materials${label}`, [camera, page, material], {
+        vertex: { ...stage(entryPoints.vertex), buffers: [VERTEX_LAYOUT] },
         fragment: {
-          ...stage('shadeFragment'),
+          ...stage(entryPoints.fragment),
           targets: this.targets(alphaMode === 'blend' ? OVER : undefined),
         },
         primitive: { cullMode: doubleSided ? 'none' : 'back' },
         ...this.cameraDepth('greater'),
       }),
       () =>
-        this.compile(`the shadows of ${alphaMode} materials`, ['cascade', 'page', 'material'], {
-          vertex: { ...stage('placeShadowVertex'), buffers: [VERTEX_LAYOUT] },
-          fragment: alphaMode === 'opaque' ? undefined : { ...stage('cutOutShadow'), targets: [] },
+        this.compile(`the shadows of ${alphaMode} materials${label}`, [cascade, page, material], {
+          vertex: { ...stage(entryPoints.shadowVertex), buffers: [VERTEX_LAYOUT] },
+          fragment: cutsShadow ? { ...stage(entryPoints.shadowFragment), targets: [] } : undefined,
           depthStencil: CASTER_DEPTH,
         }),
     );
+  }
+
+  /** character.wgsl's group 2, followed by the shading's textures and their samplers. */
+  materialLayout(shading: Shading | undefined): GPUBindGroupLayout {
+    const arrayCount = shading?.textures.length ?? 0;
+    return cached(this.materialLayouts, arrayCount, () => {
+      const dimensions = [...new Array(MAP_COUNT).fill('2d'), ...new Array(arrayCount).fill('2d-array')];
+      const maps = dimensions.flatMap((viewDimension): Entry[] => [
+        { visibility: STAGE.fragment, texture: { viewDimension } },
+        { visibility: STAGE.fragment, sampler: {} },
+      ]);
+      return createLayout(this.device, UNIFORM, ...maps);
+    });
+  }
+
+  /** `label` tells the module's pipelines from those of other modules. */
+  private characterModule(drawing: CrowdDrawing, shading: Shading | undefined): CharacterModule {
+    return cached(this.characterModules, shading?.wgsl, () => {
+      const common = viewWgsl + lightWgsl + characterWgsl + RECORD_WGSL + drawing.wgsl + drawing.previousWgsl;
+      const code = shading ? common + characterShadingWgsl + declareTextures(shading) + shading.wgsl : common;
+      const label = shading ? ` with shading ${this.characterModules.size}` : '';
+      return { module: this.device.createShaderModule({ code }), label };
+    });
   }
 
   private async withShadow(
@@ -149,15 +207,13 @@ export class Pipelines {
   /** @param purpose The pipeline's key in the cache, and its name in errors. */
   private compile(
     purpose: string,
-    groups: (keyof Layouts)[],
+    bindGroupLayouts: GPUBindGroupLayout[],
     parts: PipelineParts,
   ): Promise<GPURenderPipeline> {
     const { device } = this;
     let pipeline = this.compiled.get(purpose);
     if (!pipeline) {
-      const layout = device.createPipelineLayout({
-        bindGroupLayouts: groups.map((name) => this.layouts[name]),
-      });
+      const layout = device.createPipelineLayout({ bindGroupLayouts });
       pipeline = device
         .createRenderPipelineAsync({ label: `phalanx ${purpose}`, layout, ...parts })
         .catch((cause) => {
@@ -170,28 +226,35 @@ export class Pipelines {
   }
 }
 
+function declareTextures({ textures }: Shading): string {
+  const declarations = textures.flatMap(({ name }) => [
+    `${name}: texture_2d_array<f32>`,
+    `${name}Sampler: sampler`,
+  ]);
+  return declarations
+    .map((each, at) => `@group(2) @binding(${1 + MAP_COUNT * 2 + at}) var ${each};\n`)
+    .join('');
+}
+
+function createLayout(device: GPUDevice, ...entries: Entry[]): GPUBindGroupLayout {
+  return device.createBindGroupLayout({ entries: entries.map((entry, binding) => ({ binding, ...entry })) });
+}
+
 function createLayouts(device: GPUDevice): Layouts {
-  type Entry = Omit<GPUBindGroupLayoutEntry, 'binding'>;
-  const layout = (...entries: Entry[]): GPUBindGroupLayout =>
-    device.createBindGroupLayout({ entries: entries.map((entry, binding) => ({ binding, ...entry })) });
-  const uniform: Entry = { visibility: STAGE.vertex | STAGE.fragment, buffer: {} };
+  const layout = (...entries: Entry[]): GPUBindGroupLayout => createLayout(device, ...entries);
   const storage: Entry = { visibility: STAGE.vertex, buffer: { type: 'read-only-storage' } };
-  const map: Entry[] = [
-    { visibility: STAGE.fragment, texture: {} },
-    { visibility: STAGE.fragment, sampler: {} },
-  ];
+  const palette: Entry = { ...storage, visibility: STAGE.vertex | STAGE.fragment };
   return {
     camera: layout(
-      uniform,
-      uniform,
+      UNIFORM,
+      UNIFORM,
       { visibility: STAGE.fragment, texture: { sampleType: 'depth', viewDimension: '2d-array' } },
       { visibility: STAGE.fragment, sampler: { type: 'comparison' } },
     ),
-    cascade: layout(uniform, uniform),
-    page: layout(...new Array<Entry>(VERTEX_STORAGE_BUFFERS).fill(storage), {
+    cascade: layout(UNIFORM, UNIFORM),
+    page: layout(palette, ...new Array<Entry>(VERTEX_STORAGE_BUFFERS - 1).fill(storage), {
       visibility: STAGE.vertex,
       buffer: { hasDynamicOffset: true },
     }),
-    material: layout(uniform, ...map, ...map, ...map, ...map),
   };
 }

@@ -15,14 +15,16 @@ export class Resources {
       usage: usage | BUFFER.copyTo,
     });
     if (typeof content !== 'number') this.device.queue.writeBuffer(buffer, 0, content);
-    this.owned.push(buffer);
-    return buffer;
+    return this.own(buffer);
   }
 
   texture(label: string, descriptor: GPUTextureDescriptor): GPUTexture {
-    const texture = this.device.createTexture({ label: `phalanx ${label}`, ...descriptor });
-    this.owned.push(texture);
-    return texture;
+    return this.own(this.device.createTexture({ label: `phalanx ${label}`, ...descriptor }));
+  }
+
+  own<T extends { destroy(): void }>(resource: T): T {
+    this.owned.push(resource);
+    return resource;
   }
 
   /** Bindings are numbered in order. */

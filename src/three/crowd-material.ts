@@ -2,12 +2,23 @@ import { materialColor, vec4 } from 'three/tsl';
 import { MathUtils } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import type { ContractWgsl } from '../adapter-support/contract-wgsl.js';
+import type { CrowdDrawing } from '../index.js';
 import { deformNode } from './deform.js';
 import { MATERIAL_LISTENERS } from './internals.js';
-import { characterTint } from './nodes.js';
+import { characterTint, drawingsByMaterial } from './nodes.js';
+import type { NodeKey, ShadedMaterial, ShadingNodes } from './shading-nodes.js';
 
 type Nodes = Partial<Record<'positionNode' | 'castShadowPositionNode' | 'colorNode', THREE.Node | null>>;
 type NormalScales = Partial<Record<'normalScale' | 'clearcoatNormalScale', THREE.Vector2>>;
+
+const SHADED_NODES: NodeKey[] = [
+  'emissiveNode',
+  'opacityNode',
+  'maskNode',
+  'maskShadowNode',
+  'normalNode',
+  'contextNode',
+];
 
 /** Caches the nodes, so that equal materials get the same node and three.js builds one shader for them. */
 function memoize(
@@ -24,15 +35,16 @@ const deformed = memoize((node, contract) => deformNode(contract, node as THREE.
 const tinted = memoize((node) => vec4((node ?? materialColor) as THREE.Node<'vec4'>).mul(characterTint));
 
 /**
- * A proxy that has all of the given material's properties but its position and colour nodes.
+ * A proxy that has all of the given material's properties but the nodes that a crowd changes.
  * The original is unchanged, so other meshes can go on using it, and every later change to it shows on the crowd.
  *
  * @param flipsGreen Whether to invert the green channel of normal maps.
  */
 export function crowdMaterial(
   source: THREE.Material,
-  contract: ContractWgsl,
+  drawing: CrowdDrawing,
   flipsGreen: boolean,
+  shading: ShadingNodes | undefined,
 ): THREE.Material {
   const own = source as THREE.Material & Nodes & NormalScales;
   const proxy: THREE.Material = Object.create(source);
@@ -45,14 +57,36 @@ export function crowdMaterial(
   }
   define(MATERIAL_LISTENERS, { value: undefined, writable: true });
   define('uuid', { value: MathUtils.generateUUID() });
-  define('positionNode', { get: () => deformed(own.positionNode, contract) });
+  define('positionNode', { get: () => deformed(own.positionNode, drawing) });
   define('castShadowPositionNode', {
-    get: () => (own.castShadowPositionNode ? deformed(own.castShadowPositionNode, contract) : null),
+    get: () => (own.castShadowPositionNode ? deformed(own.castShadowPositionNode, drawing) : null),
   });
-  define('colorNode', { get: () => tinted(own.colorNode, contract) });
+  const shaded = shading && followShading(source, shading);
+  define('colorNode', { get: () => tinted(shaded?.().colorNode ?? own.colorNode, drawing) });
+  if (shaded) {
+    for (const key of SHADED_NODES)
+      define(key, { get: () => shaded()[key] ?? Reflect.get(source, key) ?? null });
+    define('map', { get: () => (shading.replacesMap(source) ? null : (Reflect.get(source, 'map') ?? null)) });
+  }
   for (const key of ['normalScale', 'clearcoatNormalScale'] as const) {
     const flipped = flipsGreen ? own[key]?.clone() : undefined;
     if (flipped) define(key, { get: () => flipped.set(own[key]?.x ?? 1, -(own[key]?.y ?? 1)) });
   }
+  drawingsByMaterial.set(proxy, drawing);
   return proxy;
+}
+
+/** Returns a function that gives the shaded nodes, and makes them again only when what they depend on has changed. */
+function followShading(own: ShadedMaterial, shading: ShadingNodes): () => ReturnType<ShadingNodes['apply']> {
+  const read = (): unknown[] => [
+    own.colorNode,
+    ...SHADED_NODES.map((key) => own[key]),
+    ...[own.map, own.alphaMap, own.emissiveMap, own.transparent].map(Boolean),
+  ];
+  let last = { inputs: read(), nodes: shading.apply(own) };
+  return () => {
+    const inputs = read();
+    if (inputs.some((input, at) => input !== last.inputs[at])) last = { inputs, nodes: shading.apply(own) };
+    return last.nodes;
+  };
 }

@@ -3,6 +3,9 @@ import type * as THREE from 'three/webgpu';
 import { chooseMaterials } from '../adapter-support/choose-materials.js';
 import { JointTracker, type FollowOptions } from '../adapter-support/joint-tracker.js';
 import { SceneCrowd } from '../adapter-support/scene-crowd.js';
+import { loadShadings } from '../adapter-support/shading/load-shadings.js';
+import { ShadingImages } from '../adapter-support/shading/shading-images.js';
+import type { Shading } from '../adapter-support/shading/shading.js';
 import { checkBoolean, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
@@ -12,7 +15,8 @@ import { CrowdDraws } from './crowd-draws.js';
 import { crowdMaterial } from './crowd-material.js';
 import { DefaultMaterials } from './default-materials.js';
 import { checkThree } from './internals.js';
-import { originalMaterials } from './original-materials.js';
+import { originalOf } from './original-materials.js';
+import { ShadingNodes, type ShadedMaterial } from './shading-nodes.js';
 
 export interface CrowdObjectOptions {
   /**
@@ -27,6 +31,14 @@ export interface CrowdObjectOptions {
   castShadow?: boolean;
   /** Default true. */
   receiveShadow?: boolean;
+}
+
+/** What a crowd object draws with, by the character's materials. It frees `defaults` and `images`. */
+interface ObjectMaterials {
+  readonly sources: ReadonlyMap<Material, THREE.Material>;
+  readonly defaults: DefaultMaterials;
+  readonly shadings: ReadonlyMap<Material, Shading>;
+  readonly images: ShadingImages;
 }
 
 const OPERATION = 'createCrowdObject';
@@ -55,19 +67,28 @@ export async function createCrowdObject(
   SceneCrowd.checkDevice(OPERATION, crowd);
   const lease = await acquireGeometryFor(OPERATION, crowd, lod);
   const defaults = new DefaultMaterials();
+  const images = new ShadingImages((message) => console.warn(`${OPERATION}: ${message}`));
   try {
     const sources = await chooseMaterials(
       lease.geometry.batches,
       material,
-      (own, hasColors) => originalMaterials.get(own)?.material ?? defaults.create(own, hasColors),
+      (own, hasColors) => originalOf(own)?.material ?? defaults.create(own, hasColors),
       checkMaterial,
     );
-    return Object.assign(new CrowdObject(crowd, lease, sources, defaults), { castShadow, receiveShadow });
+    const shadings = await loadShadings(sources.keys(), crowd.drawing, images, flipsV);
+    const object = new CrowdObject(crowd, lease, { sources, defaults, shadings, images });
+    return Object.assign(object, { castShadow, receiveShadow });
   } catch (error) {
     lease.release();
     defaults.dispose();
+    images.destroy();
     throw error;
   }
+}
+
+/** Masks and variants lie on a mesh as its own map does, and most of three.js's loaders flip that. */
+function flipsV(material: Material): boolean {
+  return (originalOf(material)?.material as ShadedMaterial | undefined)?.map?.flipY ?? false;
 }
 
 function checkMaterial(material: THREE.Material): THREE.Material {
@@ -86,20 +107,21 @@ export class CrowdObject extends Object3D {
   private readonly free: () => void;
 
   /** @internal */
-  constructor(
-    crowd: Crowd,
-    lease: GeometryLease,
-    sources: ReadonlyMap<Material, THREE.Material>,
-    defaults: DefaultMaterials,
-  ) {
+  constructor(crowd: Crowd, lease: GeometryLease, { sources, defaults, shadings, images }: ObjectMaterials) {
     super();
     this.crowd = crowd;
     this.name = crowd.character.name;
     this.materials = [...new Set(sources.values())];
+    const nodes = new Map(
+      [...shadings].map(([material, shading]) => [
+        material,
+        new ShadingNodes(shading, crowd.drawing, images),
+      ]),
+    );
     const proxies = new Map(
       [...sources].map(([material, source]) => [
         material,
-        crowdMaterial(source, crowd.drawing, originalMaterials.get(material)?.flipsGreen ?? false),
+        crowdMaterial(source, crowd.drawing, originalOf(material)?.flipsGreen ?? false, nodes.get(material)),
       ]),
     );
     const sceneCrowd = new SceneCrowd(OPERATION, crowd, lease, () => this.matrixWorld.elements);
@@ -108,7 +130,8 @@ export class CrowdObject extends Object3D {
     this.add(draws);
     this.free = () => {
       sceneCrowd.release();
-      for (const part of [draws, ...proxies.values(), defaults]) part.dispose();
+      for (const part of [draws, ...proxies.values(), ...nodes.values(), defaults]) part.dispose();
+      images.destroy();
     };
   }
 

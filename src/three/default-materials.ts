@@ -1,8 +1,9 @@
 // In: a character's materials. Out: three.js materials, as GLTFLoader would make them.
 import * as THREE from 'three/webgpu';
+import { decodeImage } from '../adapter-support/images.js';
 import type { Material, Texture } from '../index.js';
 
-const WRAPPING = {
+export const WRAPPING = {
   repeat: THREE.RepeatWrapping,
   'mirror-repeat': THREE.MirroredRepeatWrapping,
   'clamp-to-edge': THREE.ClampToEdgeWrapping,
@@ -43,6 +44,15 @@ export class DefaultMaterials {
           emissive: new THREE.Color().fromArray(source.emissive),
           emissiveMap: await this.texture(source.emissiveTexture, THREE.SRGBColorSpace),
         });
+    // An unlit material has no emission of its own, but shows what curves add, through this map.
+    if (
+      source.unlit &&
+      source.emissiveTexture &&
+      source.curves?.some(({ property }) => property === 'emissive')
+    )
+      Object.assign(material, {
+        emissiveMap: await this.texture(source.emissiveTexture, THREE.SRGBColorSpace),
+      });
     this.materials.push(material);
     return material;
   }
@@ -68,14 +78,11 @@ export class DefaultMaterials {
     return this.textures.get(key) as THREE.Texture;
   }
 
-  private decode({ bytes, mimeType }: Texture): Promise<ImageBitmap | undefined> {
+  private decode(source: Texture): Promise<ImageBitmap | undefined> {
+    const { bytes, mimeType } = source;
     const decode = async (): Promise<ImageBitmap | undefined> => {
       try {
-        const blob = new Blob([bytes as Uint8Array<ArrayBuffer>], { type: mimeType });
-        const bitmap = await createImageBitmap(blob, {
-          premultiplyAlpha: 'none',
-          colorSpaceConversion: 'none',
-        });
+        const bitmap = await decodeImage(source, Infinity);
         this.bitmaps.push(bitmap);
         return bitmap;
       } catch {

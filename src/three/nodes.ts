@@ -7,6 +7,7 @@ import type * as THREE from 'three/webgpu';
 import { MAX_HIDABLE_PARTS } from '../adapter-support/contract-limits.js';
 import { RECORD_WGSL, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
 import { checkInteger } from '../common/check.js';
+import type { CrowdDrawing } from '../index.js';
 import { renameIdentifiers } from '../wgsl/rename.js';
 import { buildOnImport } from './internals.js';
 
@@ -35,6 +36,9 @@ export interface DrawBindings {
 }
 
 export const drawBindings = new WeakMap<THREE.Object3D, DrawBindings | undefined>();
+
+/** The crowd that each of the adapter's materials draws. */
+export const drawingsByMaterial = new WeakMap<THREE.Material, CrowdDrawing>();
 
 const BUFFER_NAMES = ['phalanxPalette', 'phalanxPreviousPalette', 'phalanxMorphs', 'phalanxLists'];
 
@@ -111,7 +115,10 @@ export function includeContract(contract: ContractWgsl): NonNullable<typeof incl
  * Makes nodes that call `wrapper`, a WGSL function that may use the contract's. On a mesh that is not a crowd's,
  * their value is `otherwise`.
  */
-function lookup<T extends THREE.Node>(wrapper: string, otherwise: () => T): (...inputs: THREE.Node[]) => T {
+export function lookup<T extends THREE.Node>(
+  wrapper: string,
+  otherwise: () => T,
+): (...inputs: THREE.Node[]) => T {
   let call: ReturnType<typeof wgslFn> | undefined;
   return (...inputs) =>
     Fn(({ geometry }: THREE.NodeBuilder) => {
@@ -146,8 +153,8 @@ export const characterSlot: THREE.Node<'float'> = perCharacter(
   'vec4f(f32(phalanxSlot(record)))',
 ).x;
 
-/** Any number of `isPartHidden` nodes share this one varying. */
-const recordInEitherStage = buildOnImport(() => record.toVarying().setInterpolation('flat'));
+/** All lookups that the fragment stage makes itself share this one varying. */
+export const recordInEitherStage = buildOnImport(() => record.toVarying().setInterpolation('flat'));
 const readIsHidden = lookup(
   'fn phalanxReadIsHidden(record: u32, part: u32) -> bool { return phalanxIsHidden(record, part); }',
   () => bool(false),

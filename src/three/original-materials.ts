@@ -1,4 +1,5 @@
 import type * as THREE from 'three/webgpu';
+import { isSameSurface } from '../geometry/level-materials.js';
 import type { Material } from '../index.js';
 
 export interface OriginalMaterial {
@@ -7,5 +8,16 @@ export interface OriginalMaterial {
   readonly flipsGreen: boolean;
 }
 
-/** For each material that `characterFromObject` made, the three.js material that it came from. */
-export const originalMaterials = new WeakMap<Material, OriginalMaterial>();
+/** By the converted material's `baseColor` array, which its shallow copies share. */
+const originals = new WeakMap<object, OriginalMaterial & { converted: Material }>();
+
+/** Notes the three.js material from which `characterFromObject` made a material. */
+export function setOriginal(converted: Material, original: OriginalMaterial): void {
+  originals.set(converted.baseColor, { ...original, converted });
+}
+
+/** A copy that only adds curves, colours or variants has the same original. */
+export function originalOf(material: Material): OriginalMaterial | undefined {
+  const original = originals.get(material.baseColor);
+  return original && isSameSurface(original.converted, material) ? original : undefined;
+}

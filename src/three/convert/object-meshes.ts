@@ -9,7 +9,7 @@ import {
   type MeshOptions,
   type Skin,
 } from '../../index.js';
-import { originalMaterials } from '../original-materials.js';
+import { setOriginal } from '../original-materials.js';
 import { isSkinned, nameInFile, type ObjectRig } from './object-rig.js';
 
 type Attribute = THREE.BufferAttribute | THREE.InterleavedBufferAttribute;
@@ -119,7 +119,7 @@ export class MeshConverter {
     const key = `${original.uuid} ${flipsGreen}`;
     const known = this.materials.get(key);
     if (known) return known;
-    originalMaterials.set(converted, { material: original, flipsGreen });
+    setOriginal(converted, { material: original, flipsGreen });
     this.materials.set(key, converted);
     return converted;
   }
