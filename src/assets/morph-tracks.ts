@@ -139,6 +139,7 @@ function sumTerms(terms: readonly Term[]): Track {
   const at = (time: number): number => terms.reduce((sum, term) => sum + term.at(time) * term.weight, 0);
   const keyTimes = new Set<number>();
   for (const times of new Set(inputs.map(({ times }) => times))) for (const time of times) keyTimes.add(time);
+  for (const input of new Set(inputs)) for (const time of turningTimes(input)) keyTimes.add(time);
   const keys: Float32Array = Float32Array.from(keyTimes).sort();
   const isStep = inputs.every(({ interpolation }) => interpolation === 'step');
   const isLinear = terms.every((term) => term.isProportional && term.track.interpolation === 'linear');
@@ -154,6 +155,23 @@ function sumTerms(terms: readonly Term[]): Track {
     times: times.filter(matters),
     values: values.filter(matters),
   };
+}
+
+/** Where a spline turns between its keys. Once it is clamped, a low peak would be too brief for the probes to find. */
+function* turningTimes({ interpolation, times, values }: Track): Generator<number> {
+  for (let key = 0; interpolation === 'cubic' && key + 1 < times.length; key++) {
+    const interval = times[key + 1] - times[key];
+    const [from, leaving, arriving, to] = values.subarray(key * 3 + 1, key * 3 + 5);
+    // The slope is a t² + b t + c, for t from 0 to 1.
+    const meanSlope = (to - from) / interval;
+    const [a, b, c] = [
+      3 * (leaving + arriving) - 6 * meanSlope,
+      6 * meanSlope - 4 * leaving - 2 * arriving,
+      leaving,
+    ];
+    const q = -(b + (b < 0 ? -1 : 1) * Math.sqrt(b * b - 4 * a * c)) / 2;
+    for (const t of [q / a, c / q]) if (t > 0 && t < 1) yield Math.fround(times[key] + t * interval);
+  }
 }
 
 /** `keys`, and times between them wherever the curve bends or jumps. */

@@ -4,7 +4,7 @@ import { loadCode } from '../common/load-code.js';
 import { loadControllerCode, type ControllerCode } from '../control/controller-code.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
 import type { Crowd } from './crowd.js';
-import type { CrowdModifiers } from './crowd-modifiers.js';
+import type { CrowdModifiers, LoadedModifiers } from './crowd-modifiers.js';
 import type { CrowdOptions } from './crowd-options.js';
 import type { WeightCode } from './weight-code.js';
 
@@ -19,13 +19,14 @@ export interface CrowdCode extends ControllerCode, WeightCode {
 }
 
 export async function loadCrowdCode(options: CrowdOptions, isFirstCrowd: boolean): Promise<CrowdCode> {
-  const [code, createStack, weights, attachments] = await Promise.all([
+  const loadingStack = loadStack(options);
+  const [code, stack, weights, attachments] = await Promise.all([
     loadWithLocomotion(options),
-    loadStack(options),
-    loadWeights(options),
+    loadingStack,
+    loadWeights(options, loadingStack),
     isFirstCrowd ? undefined : loadCode('createCrowd', import('./attachment-code.js')),
   ]);
-  return { ...code, ...weights, createStack, attachments };
+  return { ...code, ...weights, createStack: stack?.createStack, attachments };
 }
 
 /** Only the code of graphs can tell whether a graph has a `locomotion` node. */
@@ -36,25 +37,28 @@ async function loadWithLocomotion(options: CrowdOptions): Promise<CrowdCode> {
   return { graph, motion, Locomotion };
 }
 
-async function loadStack(options: CrowdOptions): Promise<CrowdCode['createStack']> {
+async function loadStack(options: CrowdOptions): Promise<LoadedModifiers | undefined> {
   const modifiers = options.modifiers ?? [];
   if (Array.isArray(modifiers) && modifiers.length === 0) return undefined;
   const { loadModifiers } = await loadCode('createCrowd', import('./crowd-modifiers.js'));
-  return loadModifiers(modifiers);
+  return loadModifiers(modifiers, options.character);
 }
 
-async function loadWeights(options: CrowdOptions): Promise<WeightCode | undefined> {
+async function loadWeights(
+  options: CrowdOptions,
+  stack: Promise<LoadedModifiers | undefined>,
+): Promise<WeightCode | undefined> {
   const { character, clips = character.clips, curves } = options;
   // The controller refuses anything else.
   if (!(clips instanceof ClipLibrary)) return undefined;
   const { morphs, expressions } = character.skeleton;
   const users = [...clips, ...character.meshes.map(({ material }) => material)];
-  if (
-    curves === undefined &&
-    morphs.length + expressions.size === 0 &&
-    !users.some((user) => user.curves?.length)
-  )
-    return undefined;
+  const isNeeded =
+    curves !== undefined ||
+    morphs.length + expressions.size > 0 ||
+    users.some((user) => user.curves?.length) ||
+    (await stack)?.curveSlots.end;
+  if (!isNeeded) return undefined;
   const { describeWeights } = await loadCode('createCrowd', import('./weight-code.js'));
-  return describeWeights(options, clips);
+  return describeWeights(options, clips, (await stack)?.curveSlots);
 }

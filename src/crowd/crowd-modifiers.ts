@@ -1,3 +1,5 @@
+import type { Character } from '../assets/character.js';
+import { CurveSlots } from '../bake/curves/curve-slots.js';
 import type { Ids } from '../common/ids.js';
 import type { SavedValue, SavedValues } from '../common/saved-values.js';
 import type { StackData } from '../gpu/stack/gpu-stack.js';
@@ -5,6 +7,7 @@ import { describeStack } from '../gpu/stack/stack-kernels.js';
 import { checkModifiers } from '../modifiers/stack/check-modifiers.js';
 import type { CreateRagdolls, Modifier, StackModifier } from '../modifiers/stack/define-modifier.js';
 import { ModifierHandle } from '../modifiers/stack/modifier-handle.js';
+import { ModifierProgram } from '../modifiers/stack/modifier-program.js';
 import { savedInputs } from '../modifiers/stack/saved-inputs.js';
 import { Stack, type StackEntry } from '../modifiers/stack/stack.js';
 import type { CrowdRagdolls } from '../ragdoll/crowd-ragdolls.js';
@@ -14,13 +17,27 @@ import type { Poser } from './poser.js';
 
 export type { ModifierHandle };
 
-/** Checks the `modifiers` option of `createCrowd`, and fetches any code that they need. */
+export interface LoadedModifiers {
+  /** With the curves that the modifiers name. The crowd's other curves are added before `createStack` is called. */
+  readonly curveSlots: CurveSlots;
+  readonly createStack: (crowd: Crowd) => CrowdModifiers;
+}
+
+/** Checks the `modifiers` option of `createCrowd`, fetches any code that they need, and fits them to the character. */
 export async function loadModifiers(
   modifiers: readonly Modifier[],
-): Promise<(crowd: Crowd) => CrowdModifiers> {
+  character: Character,
+): Promise<LoadedModifiers> {
   checkModifiers(modifiers);
   const createRagdolls = await modifiers.find((each) => each.loadRagdolls)?.loadRagdolls?.();
-  return (crowd) => new CrowdModifiers(crowd, modifiers, createRagdolls);
+  const curveSlots = new CurveSlots(character.skeleton);
+  const programs = modifiers
+    .filter(({ loadRagdolls }) => !loadRagdolls)
+    .map((modifier) => new ModifierProgram(modifier as StackModifier, character, curveSlots));
+  return {
+    curveSlots,
+    createStack: (crowd) => new CrowdModifiers(crowd, modifiers, programs, createRagdolls),
+  };
 }
 
 /** A crowd's modifier stack on the CPU: checked against the skeleton, with its per-character inputs. */
@@ -31,11 +48,18 @@ export class CrowdModifiers implements SavedValues {
   readonly entries: readonly StackEntry[];
   private readonly saved: readonly SavedValue[];
 
-  constructor(crowd: Crowd, modifiers: readonly Modifier[], createRagdolls: CreateRagdolls | undefined) {
+  constructor(
+    crowd: Crowd,
+    modifiers: readonly Modifier[],
+    programs: readonly ModifierProgram[],
+    createRagdolls: CreateRagdolls | undefined,
+  ) {
     const { controller } = crowd;
     this.ragdolls = createRagdolls?.(crowd, modifiers);
-    const stacked = (this.ragdolls?.order.modifiers ?? modifiers) as readonly StackModifier[];
-    const stack = stacked.length > 0 ? new Stack(stacked, controller.character) : undefined;
+    const stacked = (this.ragdolls?.order.modifiers ?? modifiers).flatMap((modifier) =>
+      programs.filter((program) => program.modifier === modifier),
+    );
+    const stack = stacked.length > 0 ? new Stack(stacked, controller.character.skeleton) : undefined;
     const entries = (this.entries = stack?.entries ?? []);
     const owner = {
       time: () => controller.source.time,

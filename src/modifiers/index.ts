@@ -19,6 +19,11 @@ export { aim, type AimOptions } from './aiming/aim.js';
 export { lookAt, type LookAtOptions } from './aiming/look-at.js';
 
 export { breathing, type BreathingOptions } from './body/breathing.js';
+export {
+  correctiveShapes,
+  type CorrectiveShape,
+  type CorrectiveShapesOptions,
+} from './body/corrective-shapes.js';
 export { lean, type LeanOptions } from './body/lean.js';
 export { proportions, type ProportionsOptions } from './body/proportions.js';
 

@@ -1,7 +1,7 @@
 import type { Modifier } from '../modifiers/stack/define-modifier.js';
 
-/** These add motion to a finished pose. Listed before a ragdoll, as `vrmModifiers` may put them, they would not follow it. */
-const SECONDARY_KINDS = ['vrmConstraints', 'springBones'];
+/** These add to a finished pose. Listed before a ragdoll, as `vrmModifiers` may put them, they would not follow it. */
+const SECONDARY_KINDS = ['vrmConstraints', 'springBones', 'correctiveShapes'];
 
 export interface StackOrder {
   /** The crowd's other modifiers, in the order in which they run. */

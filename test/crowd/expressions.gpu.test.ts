@@ -1,10 +1,21 @@
-import { VRMLoaderPlugin } from '@pixiv/three-vrm';
-import { createCharacter, createClip, createSkeleton, loadCharacter, retarget } from 'phalanx-gpu';
+import { VRMLoaderPlugin, VRMUtils } from '@pixiv/three-vrm';
+import {
+  blend2,
+  clip,
+  createCharacter,
+  createClip,
+  createSkeleton,
+  loadCharacter,
+  retarget,
+} from 'phalanx-gpu';
+import { Vector3 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { sampleClip } from '../../src/assets/sample-pose.js';
 import { primitiveOf } from '../import/support/gltf-builder.js';
 import { vrm0, vrm1, vrma } from '../import/support/vrm-builder.js';
+import { cpuCurves, drawnCurves } from '../curves/drawn-curves.js';
+import { randomDirection } from '../modifiers/posing.js';
 import { useEngine } from '../support/engine.js';
 import { seededRandom } from '../support/random.js';
 
@@ -28,7 +39,7 @@ const NAMES = Object.keys(EXPRESSIONS);
 const PRESETS_0 = { happy: 'joy', sad: 'sorrow', relaxed: 'fun', blinkLeft: 'blink_l', aa: 'a' };
 
 /** Morph i adds its weight to coordinate i of the face's vertices. No expression binds the last. */
-function avatar(version, expressions = EXPRESSIONS) {
+function avatar(version, expressions = EXPRESSIONS, edit = () => {}) {
   const gltf = version === '0.x' ? vrm0() : vrm1();
   const node = gltf.json.nodes.findIndex(({ name }) => name === 'n_face');
   primitiveOf(gltf).targets = Array.from({ length: MORPH_COUNT }, (_, morph) => ({
@@ -58,25 +69,36 @@ function avatar(version, expressions = EXPRESSIONS) {
     VRMC_vrm.meta = { licenseUrl: 'https://vrm.dev/licenses/1.0/' };
     delete VRMC_vrm.lookAt;
   }
+  edit(gltf.json.extensions);
   return gltf.glb();
 }
 
-/** A function from expression values to three-vrm's morph weights. */
+/** A function from expression values to three-vrm's morph weights. Its `finalWeights` are those of the last call's binds. */
 async function oracle(file) {
   const loader = new GLTFLoader().register((parser) => new VRMLoaderPlugin(parser));
   const { scene, userData } = await loader.parseAsync(file.buffer, '');
   const manager = userData.vrm.expressionManager;
-  return (values) => {
+  const finalWeights = {};
+  for (const name of NAMES) {
+    const bind = {
+      clearAppliedWeight() {},
+      applyWeight: (weight) => (finalWeights[name] = expect.closeTo(weight, 2)),
+    };
+    manager.getExpression(name).addBind(bind);
+  }
+  const morphs = (values) => {
     for (const name of NAMES) manager.setValue(name, values[name] ?? 0);
     manager.update();
     return [...scene.getObjectByName('n_face').morphTargetInfluences];
   };
+  return Object.assign(morphs, { finalWeights });
 }
 
 /** A crowd of one. `weights` reads the morph weights back from its vertices. */
-async function face(file = avatar('1.0')) {
+async function face(file = avatar('1.0'), modifierNames = []) {
   const character = await loadCharacter(file);
-  const crowd = await gpu.crowd({ character });
+  const modifiers = character.modifiers.filter(({ name }) => modifierNames.includes(name));
+  const crowd = await gpu.crowd({ character, modifiers });
   const id = crowd.spawn();
   const vertices = (of) => (gpu.engine.update(0), crowd.readVertices(of));
   const rest = await vertices(id);
@@ -106,6 +128,8 @@ describe.each(['0.x', '1.0'])('VRM %s', (version) => {
       if (values[name] === undefined) crowd.clearMorph(id, alias);
       else crowd.setMorph(id, alias, values[name]);
       expect(await weights(), JSON.stringify(values)).toEqual(near(expected(values)));
+      expect(cpuCurves(crowd, id)).toMatchObject(expected.finalWeights);
+      if (step % 10 === 0) expect(await drawnCurves(crowd, id)).toMatchObject(expected.finalWeights);
     }
   });
 
@@ -138,10 +162,15 @@ describe.each(['0.x', '1.0'])('VRM %s', (version) => {
       'clips.add': () => character.clips.add('', [source]).get('act'),
     };
     const clip = await ways[way]();
+    const crowd = await gpu.crowd({ character, clips: character.clips.clone().set('act', clip) });
+    const id = crowd.spawn();
+    crowd.play(id, 'act', { loop: 'none' });
     for (let time = 0.0037; time < 6; time += 0.01) {
       const { morphs } = sampleClip(source, time);
       const values = Object.fromEntries(NAMES.map((name, morph) => [name, morphs[morph]]));
       expect([...sampleClip(clip, time).morphs], `at ${time}`).toEqual(near(expected(values), 2));
+      crowd.seek(id, time);
+      expect(cpuCurves(crowd, id), `at ${time}`).toMatchObject(expected.finalWeights);
     }
     expect(Math.max(...clip.tracks.map(({ times }) => times.length))).toBeLessThan(250);
   });
@@ -178,6 +207,74 @@ test("an expression that is set overrides a clip's blink", async () => {
   expect(await weights()).toEqual(near([0.05, 0, 0.025, 0, 0, 0]));
 });
 
+test('setCurve on an expression sets its morphs too, and a mask takes its curve along', async () => {
+  const { crowd, id, weights, play } = await face();
+  crowd.setCurve(id, 'happy', 0.5);
+  expect(await weights()).toEqual(near([0.5, 0.25, 0, 0, 0, 0]));
+  play({ relaxed: 0.8, aa: 1 });
+  crowd.clips.set('none', createClip({ name: 'none', skeleton: crowd.character.skeleton, tracks: [] }));
+  const graph = blend2(0.5, clip('none'), clip('held'), { mask: { morphs: ['relaxed'] } });
+  const masked = await gpu.crowd({ character: crowd.character, graph });
+  expect(cpuCurves(masked, masked.spawn())).toMatchObject({ relaxed: expect.closeTo(0.4), aa: 0 });
+});
+
+test.each(['0.x', '1.0'])("expression gaze gives three-vrm's face (VRM %s)", async (version) => {
+  const looks = {
+    lookLeft: { binds: { 0: 1 } },
+    lookRight: { binds: { 1: 1, 4: 0.5 } },
+    lookUp: { binds: { 2: 0.5 } },
+    lookDown: { binds: { 3: 1 }, isBinary: true },
+    happy: { binds: { 0: 0.5, 5: 1 }, overrideLookAt: 'blend' },
+    sad: { binds: {}, overrideLookAt: 'block' },
+  };
+  const file = avatar(version, looks, ({ VRM, VRMC_vrm }) => {
+    const [outer, up] = [[50, 1.5], [70, 0.8]]; // prettier-ignore
+    if (VRM) {
+      const range = ([xRange, yRange]) => ({ xRange, yRange });
+      const ranges = { lookAtHorizontalOuter: range(outer), lookAtVerticalUp: range(up) };
+      Object.assign(VRM.firstPerson, { lookAtTypeName: 'BlendShape', ...ranges });
+    } else {
+      const range = ([inputMaxValue, outputScale]) => ({ inputMaxValue, outputScale });
+      const ranges = { rangeMapHorizontalOuter: range(outer), rangeMapVerticalUp: range(up) };
+      VRMC_vrm.lookAt = { type: 'expression', offsetFromHeadBone: [0, 0.1, 0.05], ...ranges };
+    }
+  });
+  const loader = new GLTFLoader().register((parser) => new VRMLoaderPlugin(parser));
+  const {
+    scene,
+    userData: { vrm },
+  } = await loader.parseAsync(file.buffer, '');
+  VRMUtils.rotateVRM0(vrm);
+  scene.updateMatrixWorld();
+  const { crowd, id, weights, play } = await face(file, ['gaze']);
+  // The gaze replaces a clip's.
+  play({ lookLeft: 0.3 });
+  expect(await weights()).toEqual(near([0.3, 0, 0, 0, 0, 0]));
+  const random = seededRandom(5);
+  const greatest = Array(MORPH_COUNT).fill(0);
+  for (let trial = 0; trial < 24; trial++) {
+    // Setting an expression takes its morphs from the clip.
+    if (trial === 12) play({});
+    const target = randomDirection(random).add(new Vector3(0, 1.5, 0.7));
+    if (trial >= 12) {
+      for (const [name, value] of Object.entries({ happy: random(), sad: trial % 4 ? 0 : 0.1 })) {
+        vrm.expressionManager.setValue(name, value);
+        crowd.setMorph(id, name, value);
+      }
+    }
+    vrm.lookAt.lookAt(target);
+    vrm.lookAt.update(0);
+    vrm.expressionManager.update();
+    crowd.modifier('gaze').setTarget(id, target.toArray());
+    const expected = scene.getObjectByName('n_face').morphTargetInfluences;
+    expect(await weights(), `trial ${trial}`).toEqual(near(expected, 2));
+    expect((await drawnCurves(crowd, id)).lookRight).toBeCloseTo(expected[1], 2);
+    expected.forEach((weight, morph) => (greatest[morph] = Math.max(greatest[morph], weight)));
+  }
+  expect(Math.min(...greatest)).toBeGreaterThan(0.1);
+  expect(crowd.curve(id, 'lookRight')).toBe(0);
+});
+
 test("an override of an expression's own group is void", async () => {
   const { crowd, id, weights } = await face(
     avatar('1.0', { aa: { binds: { 0: 1 }, overrideMouth: 'block' } }),
@@ -196,6 +293,7 @@ test('values are per character, are saved, and do not pass to the next in a slot
   crowd.setMorph([id, other], 'blink', 1);
   expect(await weights()).toEqual(near([0.5, 0.25, 0.5, 0.5, 0, 0]));
   expect(await weights(other)).toEqual(near([1, 0.5, 0, 0, 0, 0]));
+  expect(crowd.curve([id, other], 'happy')).toEqual([0.5, 1]);
   crowd.despawn(other);
   const next = crowd.spawn();
   crowd.setMorph(next, 'blink', 1);

@@ -1,5 +1,7 @@
 import * as P from 'phalanx-gpu';
 import { expect, test } from 'vitest';
+import { CurveSlots } from '../../src/bake/curves/curve-slots.js';
+import { ModifierProgram } from '../../src/modifiers/stack/modifier-program.js';
 import { Stack } from '../../src/modifiers/stack/stack.js';
 import { humanoidRig } from '../support/humanoid-rig.js';
 import { rawErrors } from './wrong-values.js';
@@ -72,6 +74,13 @@ test.each([
   ],
   ['breathing', { ...axes, chest: 'Chest', neck: 'Neck', depth: 0.01, rate: 0.3 }],
   ['ccdIk', chain],
+  [
+    'correctiveShapes',
+    {
+      influenceCurve: 'bent',
+      shapes: [{ joint: middle, axis: 'x', from: [0, 0, 0, 1], range: [0, 1], curve: 'bent' }],
+    },
+  ],
   ['fabrikIk', chain],
   ['jacobianIk', { root: 'Spine', damping: 0.1, tips: ['RightHand', { tip, weight: 1, target: point }] }],
   ['convertTransform', { from: scalar(root), to: scalar(tip), additive: true, relative: true }],
@@ -121,7 +130,9 @@ test.each([
     { root, middle, tip, bend: Z, keepTipRotation: true, softness: 0, target: point, pole: onJoint },
   ],
 ])('%s and its set-up throw only PhalanxErrors', async (factory, options) => {
-  const setUp = async (given) => new Stack([P[factory](given)], character);
+  const { skeleton } = character;
+  const setUp = async (given) =>
+    new Stack([new ModifierProgram(P[factory](given), character, new CurveSlots(skeleton))], skeleton);
   expect(await rawErrors(setUp, [options])).toEqual([]);
 });
 

@@ -1,4 +1,4 @@
-// How strongly the modifier acts on this character, with fades and animation LOD. Above 0 while `modify` runs.
+// How strongly the modifier acts on this character, with fades, its curve and animation LOD. Above 0 while `modify` runs.
 var<private> influence: f32;
 
 // Reads the first vector of a row of inputs: see src/modifiers/stack/influence.ts.

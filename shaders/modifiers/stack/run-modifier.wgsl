@@ -27,7 +27,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginVisible(invocation.x)) {
     return;
   }
-  influence = currentInfluence();
+  influence = currentInfluence() * curveInfluence();
   // run-root-modifier.wgsl has moved every character but the attached ones, whose world transform was not yet known.
   if (influence <= 0 || (IS_ROOT_MODIFIER && (visible.flags & ATTACHED_BIT) == 0)) {
     return;

@@ -1,4 +1,4 @@
-// In: a blend list. Out: the local pose of the live joints.
+// In: a blend list. Out: the local pose of the live joints, and with BLENDS_WEIGHTS the record's morph weights and curves.
 // A translation or a scale that nothing moves is not written: it is still as clear-pose.wgsl left it.
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -14,6 +14,15 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   sampleRotations();
   if (frame.stackVectorCount > 0) {
     sampleVectors();
+  }
+  if (BLENDS_WEIGHTS) {
+    sampleWeights();
+  }
+}
+
+fn sampleWeights() {
+  for (var entry = 0u; entry < frame.matricesAt - RECORD_MORPHS; entry++) {
+    palette[record + RECORD_MORPHS + entry] = vec4f(blendVector(frame.jointCount + entry, CHANNEL_TRANSLATION), 0);
   }
 }
 

@@ -18,6 +18,8 @@ export interface RigSource {
   readonly hasAdditive: boolean;
   /** Joints whose palette entries the modifier stack writes before the pose kernel runs, in the stack's order: parents first. */
   readonly stackJoints: ReadonlySet<number>;
+  /** Whether the stack has also written the morph weights by then. */
+  readonly stackBlendsWeights?: boolean;
   /** Undefined for a crowd without modifiers. */
   readonly writeStackSections?: typeof writeStackSections;
   /** Joints that animation LOD must never leave at rest, because something is attached to them. */
@@ -220,13 +222,18 @@ function writeDerivedEntries(out: Vec4Writer, { shape, layout }: RigSource, step
 /**
  * Each as: table entry, channel, where in the record the blended value goes, and the joint whose bind applies to it.
  */
-function writeVectors(out: Vec4Writer, { shape, layout }: RigSource, steps: readonly Step[]): void {
+function writeVectors(
+  out: Vec4Writer,
+  { shape, layout, stackBlendsWeights }: RigSource,
+  steps: readonly Step[],
+): void {
   const { parents, jointCount } = shape.skeleton;
   for (const { joint, moves, stretches } of steps) {
     const at = layout.matricesAt + joint * 3;
     if (moves) out.integers([joint, CHANNEL.translation, at + CHANNEL.translation, parents[joint]]);
     if (stretches) out.integers([joint, CHANNEL.scale, at + CHANNEL.scale, NO_PARENT]);
   }
+  if (stackBlendsWeights) return;
   for (let at = RECORD.morphs; at < layout.matricesAt; at++) {
     out.integers([jointCount + at - RECORD.morphs, CHANNEL.translation, at, NO_PARENT]);
   }

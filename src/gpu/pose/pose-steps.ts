@@ -19,13 +19,13 @@ export function writeHeaders(
   if (gpu.data.attachments.hasParents) gpu.attachments.inheritTransforms(commands, target, socketPages);
 }
 
-/** In: blend lists, and the joints that modifiers have posed. Out: the other skinning matrices, and morph weights. */
+/** In: blend lists, and the joints that modifiers have posed. Out: the other skinning matrices, and the morph weights and curves unless the stack has blended them. */
 export function poseSkeletons(commands: Commands, gpu: CrowdGpu, target: PoseTarget): void {
   const { kernels, data, rig } = gpu;
   const isPlain = hasPlainBlendLists(data.source) && !rig.stretches;
   target.dispatch(commands, 'pose', isPlain ? kernels.plainPose : kernels.pose);
   gpu.stack?.encodeAfterPose?.(commands, target);
-  if (gpu.hasMorphOverrides && kernels.morphOverrides)
+  if (gpu.hasMorphOverrides && kernels.morphOverrides && !data.stack?.blendsWeights)
     target.dispatch(commands, 'pose', kernels.morphOverrides);
 }
 

@@ -37,6 +37,7 @@ export class RigBuffer {
       masks,
       hasAdditive,
       stackJoints,
+      stackBlendsWeights: stack?.blendsWeights,
       writeStackSections: stack?.writeStackSections,
       socketJoints: attachments.socketJoints,
     };

@@ -11,6 +11,8 @@ import type { PoseTarget } from '../pose/pose-target.js';
 export interface StackData {
   /** The joints that the stack poses, with all their ancestors, parents first. The pose kernel poses the others. */
   readonly joints: ReadonlySet<number>;
+  /** Whether it blends the morph weights and curves and applies their overrides, in place of the pose's later steps. */
+  readonly blendsWeights?: boolean;
   /** The longest row of any of its per-character tables. */
   readonly widestRowBytes: number;
   readonly scratchBytesPerSlot: number;

@@ -24,6 +24,7 @@ export function modifierSource(program: ModifierProgram): string {
       followsJoints: program.follows.size > 0,
       isRootModifier: program.setup.isRoot ?? false,
       fadesWithDistance: program.modifier.common.lod,
+      hasInfluenceCurve: program.modifier.common.influenceCurve !== undefined,
     }),
     builtInWgsl,
     ...program.listTypes.map((type, list) =>

@@ -47,6 +47,7 @@ export function describeStack(
   const { entries, live } = stack;
   return {
     joints: new Set(live.joints),
+    blendsWeights: stack.blendsWeights,
     widestRowBytes: Math.max(
       ...entries.map(({ rowWords, program }) => Math.max(rowWords * 4, program.stateStride * 16)),
     ),
@@ -76,8 +77,8 @@ export async function compileStack(gpu: CrowdGpu, stack: Stack): Promise<StackKe
   const data = stack.sharedData();
   const shared = Promise.all([
     context.kernel('stack clearing', clearPoseShader(data)),
-    context.kernel('stack sampling', sampleShader(gpu.data.source, data)),
-    context.kernel('stack sampling', plainSampleShader(data)),
+    context.kernel('stack sampling', sampleShader(gpu.data.source, data, stack.blendsWeights)),
+    context.kernel('stack sampling', plainSampleShader(data, stack.blendsWeights)),
     context.kernel('stack palette', writePaletteShader(data)),
   ]);
   const own = stack.entries.map((entry) => {
@@ -141,6 +142,8 @@ export class StackKernels implements GpuStack {
   encode(commands: Commands, target: PoseTarget, insert?: StackInsert): void {
     const { clear, sample, plainSample, writePalette } = this.kernels;
     const { hasParents } = this.gpu.data.attachments;
+    const overrides =
+      this.stack.blendsWeights && this.gpu.hasMorphOverrides && this.gpu.kernels.morphOverrides;
     const scratch = this.scratchFor(target);
     // Batches run one after another, so they share the scratch memory.
     for (const { characterPage, palettePage, bindings: batch } of target.batches) {
@@ -150,6 +153,7 @@ export class StackKernels implements GpuStack {
       scratch.prepare(capacity, this.clipsVersion, clear, batch);
       const bindings = joinBindings(batch, scratch.bindings);
       commands.dispatch('stack sampling', this.isPlain ? plainSample : sample, slotCount, bindings);
+      if (overrides) commands.dispatch('stack sampling', overrides, slotCount, batch);
       for (const [index, modifier] of this.modifiers.entries()) {
         if (index === insert?.position) {
           insert.encode(bindings);

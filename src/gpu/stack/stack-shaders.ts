@@ -8,15 +8,18 @@ import geometry from '../../../shaders/modifiers/stack/geometry.wgsl?raw';
 import influence from '../../../shaders/modifiers/stack/influence.wgsl?raw';
 import joints from '../../../shaders/modifiers/stack/joints.wgsl?raw';
 import noState from '../../../shaders/modifiers/stack/no-state.wgsl?raw';
+import noWeights from '../../../shaders/modifiers/stack/no-weights.wgsl?raw';
 import runModifier from '../../../shaders/modifiers/stack/run-modifier.wgsl?raw';
 import runRootModifier from '../../../shaders/modifiers/stack/run-root-modifier.wgsl?raw';
 import sample from '../../../shaders/modifiers/stack/sample.wgsl?raw';
 import state from '../../../shaders/modifiers/stack/state.wgsl?raw';
 import targets from '../../../shaders/modifiers/stack/targets.wgsl?raw';
+import weights from '../../../shaders/modifiers/stack/weights.wgsl?raw';
 import work from '../../../shaders/modifiers/stack/work.wgsl?raw';
 import writePalette from '../../../shaders/modifiers/stack/write-palette.wgsl?raw';
 import type { StackEntry } from '../../modifiers/stack/stack.js';
 import type { PoseSource } from '../../blend-list/pose-source.js';
+import { wgslConstants } from '../../wgsl/constants.js';
 import { USAGE, type GpuMemory } from '../buffers/memory.js';
 import { blendPrelude, characterPrelude, visiblePrelude, plainBlendPrelude } from '../shader-library.js';
 import { modifierSource } from './modifier-source.js';
@@ -48,13 +51,13 @@ export function stackPrelude(data: Uint32Array): string {
   return [`@group(0) @binding(0) ${binding};`, geometry, joints].join('\n');
 }
 
-export function sampleShader(source: PoseSource, data: Uint32Array): string {
-  return [blendPrelude(source), stackPrelude(data), sample].join('\n');
+export function sampleShader(source: PoseSource, data: Uint32Array, blendsWeights: boolean): string {
+  return [wgslConstants({ blendsWeights }), blendPrelude(source), stackPrelude(data), sample].join('\n');
 }
 
 /** For while no blend list has more than two blend entries, a mask or an additive layer. */
-export function plainSampleShader(data: Uint32Array): string {
-  return [plainBlendPrelude(), stackPrelude(data), sample].join('\n');
+export function plainSampleShader(data: Uint32Array, blendsWeights: boolean): string {
+  return [wgslConstants({ blendsWeights }), plainBlendPrelude(), stackPrelude(data), sample].join('\n');
 }
 
 export function clearPoseShader(data: Uint32Array): string {
@@ -67,7 +70,11 @@ export function writePaletteShader(data: Uint32Array): string {
 
 /** Four storage buffers, one more with targets and one more with state. The modifier's own buffers are extra. */
 export function modifierShader(entry: StackEntry): string {
-  return joinModifier(entry, [visiblePrelude(), runModifier]);
+  return joinModifier(entry, [
+    visiblePrelude(),
+    entry.program.usesWeights ? weights : noWeights,
+    runModifier,
+  ]);
 }
 
 /** A root modifier's WGSL, to run for every character before culling. Three storage buffers. */

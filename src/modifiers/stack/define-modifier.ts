@@ -11,6 +11,8 @@ export interface ModifierOptions {
   name?: string;
   /** Each character's influence at spawn, from 0 to 1. Default 1. */
   influence?: number;
+  /** A curve of the crowd, clamped from 0 to 1, that multiplies each character's influence. Default: none. */
+  influenceCurve?: string;
   /** Whether the modifier is on for a character at spawn. Default true. */
   active?: boolean;
   /** Joints that `followJoint` may name. A joint named by a target in the options need not be listed. */
@@ -132,12 +134,13 @@ export type CreateRagdolls = (crowd: Crowd, modifiers: readonly Modifier[]) => C
 
 /** A modifier from `defineModifier`, which runs in the stack. */
 export interface StackModifier extends Modifier {
-  readonly common: Required<Omit<ModifierOptions, 'name'>>;
+  readonly common: Required<Omit<ModifierOptions, 'name' | 'influenceCurve'>> &
+    Pick<ModifierOptions, 'influenceCurve'>;
   /** The definition's `setup`, with this modifier's options. */
   readonly setup: (rig: ModifierRig) => ModifierSetup;
 }
 
-const COMMON_OPTIONS = ['name', 'influence', 'active', 'follows', 'lod'];
+const COMMON_OPTIONS = ['name', 'influence', 'influenceCurve', 'active', 'follows', 'lod'];
 
 /**
  * Makes a new kind of modifier from WGSL. The built-in modifiers are made the same way.
@@ -171,11 +174,14 @@ export function defineModifier<Options extends ModifierOptions = ModifierOptions
   return (input: unknown = {}): StackModifier => {
     checkOptions(kind, input as Options, [...known, ...COMMON_OPTIONS]);
     const options = { ...(input as Options) };
-    const { name = kind, influence = 1, active = true, follows = [], lod = true } = options;
+    const { name = kind, influence = 1, influenceCurve, active = true, follows = [], lod = true } = options;
     if (typeof name !== 'string' || name === '') throw invalidArgument(kind, 'name', 'a name', name);
     if (!Array.isArray(follows)) throw invalidArgument(kind, 'follows', 'a list of joint names', follows);
+    if (influenceCurve !== undefined && typeof influenceCurve !== 'string')
+      throw invalidArgument(kind, 'influenceCurve', "a curve's name", influenceCurve);
     const common = {
       influence: checkNumber(kind, 'influence', influence, 0, 1),
+      influenceCurve,
       active: checkBoolean(kind, 'active', active),
       lod: checkBoolean(kind, 'lod', lod),
       follows,

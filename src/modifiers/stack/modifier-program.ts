@@ -1,7 +1,9 @@
 // In: a modifier and a character. Out: the modifier's checked set-up, and the layout of its `stackData`.
 import type { Character } from '../../assets/character.js';
+import type { CurveSlots } from '../../bake/curves/curve-slots.js';
 import { checkChoice, checkInteger, checkOptions, invalidArgument } from '../../common/check.js';
 import { givenName } from '../../common/renamed-option.js';
+import { suggest } from '../../common/suggest.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import { packedStruct, vectorCount, type PackedType } from '../../wgsl/packed-layout.js';
 import { UserWgsl } from '../../wgsl/user-wgsl.js';
@@ -40,6 +42,8 @@ export class ModifierProgram {
   readonly rig: ModifierRig;
   readonly setup: ModifierSetup;
   readonly rotationOnly: boolean;
+  /** Whether its kernel reads or writes morph weights or curves. */
+  readonly usesWeights: boolean;
   readonly targets: readonly TargetDefinition[];
   readonly settingsType: PackedType | undefined;
   readonly inputsType: PackedType | undefined;
@@ -64,14 +68,25 @@ export class ModifierProgram {
   constructor(
     readonly modifier: StackModifier,
     character: Character,
+    private readonly curveSlots: CurveSlots,
   ) {
     const { kind, name, common } = modifier;
-    const rig = new ModifierRig(character, `createCrowd: ${kind}${name === kind ? '' : ` "${name}"`}`);
+    const rig = new ModifierRig(
+      character,
+      `createCrowd: ${kind}${name === kind ? '' : ` "${name}"`}`,
+      curveSlots,
+    );
     const setup = checkSetup(rig, modifier.setup(rig));
+    rig.isSetUp = true;
     this.rig = rig;
     const flagName = givenName(rig.operation, setup, 'rotationOnly', 'turnsOnly');
     this.rotationOnly = rig.flag(flagName, setup[flagName] ?? false);
     this.setup = setup;
+    this.usesWeights = rig.namesWeights || common.influenceCurve !== undefined;
+    if (setup.isRoot && this.usesWeights)
+      throw rig.error(
+        'it runs before curves are blended, so it takes no influenceCurve. Pass crowd.curve() to setInfluence.',
+      );
     this.targets = setup.targets ?? [];
     this.stateStride = setup.state ? setup.state + 1 : 0;
 
@@ -110,6 +125,18 @@ export class ModifierProgram {
       target.default && 'joint' in target.default ? [target.default.joint] : [],
     );
     this.follows = new Set([...common.follows, ...followed].map((joint) => claim(rig.joint(joint))));
+  }
+
+  /** Call once the crowd's curves are all known. Returns 0 for a modifier without an `influenceCurve`. */
+  influenceCurveSlot(): number {
+    const { influenceCurve } = this.modifier.common;
+    const { byName } = this.curveSlots;
+    const slot = influenceCurve === undefined ? 0 : byName.get(influenceCurve);
+    if (slot !== undefined) return slot;
+    throw this.rig.error(
+      `no clip has the curve "${influenceCurve}". ${suggest(influenceCurve as string, [...byName.keys()])} ` +
+        "If it comes later or from setCurve, name it in the crowd's curves option.",
+    );
   }
 
   /** The start of the modifier's `stackData`, up to the written joints. */

@@ -1,6 +1,7 @@
 import type { Character } from '../../assets/character.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
+import { CurveSlots } from '../../bake/curves/curve-slots.js';
 import { checkBoolean, checkNumber, invalidArgument } from '../../common/check.js';
 import { PhalanxError } from '../../common/errors.js';
 import { mat4d, vec3d } from '../../common/math/index.js';
@@ -12,11 +13,17 @@ export class ModifierRig {
   readonly skeleton: Skeleton;
   /** Starts every message, such as `createCrowd: twoBoneIk "reach"`. */
   readonly operation: string;
+  /** @internal Whether `morph` or `curve` has been called. */
+  namesWeights = false;
+  /** @internal True once `setup` has returned. */
+  isSetUp = false;
   private readonly matrices;
+  private readonly curveSlots: CurveSlots;
 
   /** @internal */
-  constructor(character: Character, operation: string) {
+  constructor(character: Character, operation: string, curveSlots = new CurveSlots(character.skeleton)) {
     this.character = character;
+    this.curveSlots = curveSlots;
     this.skeleton = character.skeleton;
     this.operation = operation;
     this.matrices = modelMatrices(this.skeleton.parents, this.skeleton.rest);
@@ -58,6 +65,28 @@ export class ModifierRig {
     const repeated = joints.find((joint, index) => joints.indexOf(joint) !== index);
     if (repeated !== undefined) throw this.error(`${what} has ${this.quote(repeated)} twice. Name it once.`);
     return joints;
+  }
+
+  /**
+   * The morphs that a name drives, each with its `morph` for the shader's `morphWeight` and `setMorphWeight`. The name
+   * is a morph's, which several meshes may have, or an expression's. Throws if there is neither.
+   */
+  morph(name: string): { morph: number; weight: number }[] {
+    if (typeof name !== 'string') throw invalidArgument(this.operation, 'the morph', "a morph's name", name);
+    this.namesWeights = true;
+    return this.skeleton.morph(name, this.operation).map(({ morph, weight }) => ({ morph, weight }));
+  }
+
+  /** A curve's number for the shader's `curveValue` and `setCurveValue`. The crowd gets the curve if it has no other source. */
+  curve(name: string): number {
+    if (typeof name !== 'string' || name === '')
+      throw invalidArgument(this.operation, 'the curve', "a curve's name", name);
+    if (this.isSetUp && !this.curveSlots.byName.has(name))
+      throw this.error(
+        `the crowd has no curve "${name}". Name it in setup, or in the crowd's curves option.`,
+      );
+    this.namesWeights = true;
+    return this.curveSlots.add(name, true);
   }
 
   /** Whether `joint` is `ancestor` or one of its descendants. */

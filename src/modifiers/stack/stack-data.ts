@@ -1,7 +1,7 @@
 // The shaders' `stackData`: the data that is the same for every character. In vec4s:
 //
 //   0    where the joints start, their count, where the written joints start, their count
-//   1    the strides of a row of inputs and of state
+//   1    the strides of a row of inputs and of state, and the slot of the influence's curve
 //   2    the default influence
 //   3    a modifier's targets, settings, default inputs and list headers, at offsets that ModifierProgram gives
 //   ...  the modifier's lists and written joints; then, per live joint, the rest pose, parent and skeleton index

@@ -1,8 +1,7 @@
 // The CPU side of a crowd's modifier stack. It holds all that the GPU side is built from, so a lost device loses no input.
-import type { Character } from '../../assets/character.js';
-import type { StackModifier } from './define-modifier.js';
+import type { Skeleton } from '../../assets/skeleton.js';
 import { InputRows } from './input-rows.js';
-import { ModifierProgram } from './modifier-program.js';
+import type { ModifierProgram } from './modifier-program.js';
 import { DATA, LiveJoints } from './stack-data.js';
 
 /** One modifier in one crowd. */
@@ -24,6 +23,7 @@ export class StackEntry {
     clock: { readonly poses: number },
   ) {
     this.data = live.stackData(program.pack(live.code), program.writes);
+    this.data[DATA.strides * 4 + 2] = program.influenceCurveSlot();
     const inputs = this.data.subarray(program.inputsAt * 4, program.listHeadersAt * 4);
     this.firstInput = (1 + program.targets.length) * 4;
     this.rowWords = this.firstInput + inputs.length;
@@ -47,14 +47,16 @@ export class StackEntry {
 export class Stack {
   readonly entries: readonly StackEntry[];
   readonly live: LiveJoints;
+  /** Whether the stack blends the morph weights and curves, in place of the pose kernel, for a modifier that uses them. */
+  readonly blendsWeights: boolean;
   /** Counts encoded poses, but not readback poses. It starts above 1, so that state of all zeros counts as stale. */
   poses = 2;
 
-  constructor(modifiers: readonly StackModifier[], character: Character) {
-    const programs = modifiers.map((modifier) => new ModifierProgram(modifier, character));
+  constructor(programs: readonly ModifierProgram[], skeleton: Skeleton) {
+    this.blendsWeights = programs.some(({ usesWeights }) => usesWeights);
     // Every kernel of the stack needs at least one live joint.
     const named = programs.flatMap(({ joints }) => [...joints]);
-    this.live = new LiveJoints(character.skeleton, named.length > 0 ? named : [0]);
+    this.live = new LiveJoints(skeleton, named.length > 0 ? named : [0]);
     this.entries = programs.map((program) => new StackEntry(program, this.live, this));
   }
 

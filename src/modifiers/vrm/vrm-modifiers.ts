@@ -5,19 +5,14 @@ import { springBones } from '../springs/spring-bones.js';
 import { MAX_FORCE, type SpringChainOptions, type SpringJointOptions } from '../springs/spring-chains.js';
 import type { Modifier } from '../stack/define-modifier.js';
 import { vrmConstraints } from './vrm-constraints.js';
-import { vrmGaze } from './vrm-gaze.js';
+import { canGaze, vrmGaze } from './vrm-gaze.js';
 
 export function vrmModifiers(
-  { humanoid }: Skeleton,
+  skeleton: Skeleton,
   { lookAt, constraints, springs, colliders }: Vrm,
 ): Modifier[] {
   const modifiers: Modifier[] = [];
-  if (
-    lookAt?.type === 'bone' &&
-    humanoid.has('Head') &&
-    (humanoid.has('LeftEye') || humanoid.has('RightEye'))
-  )
-    modifiers.push(vrmGaze({ name: 'gaze', lookAt }));
+  if (lookAt && canGaze(skeleton, lookAt)) modifiers.push(vrmGaze({ name: 'gaze', lookAt }));
   if (constraints.length > 0) modifiers.push(vrmConstraints({ name: 'constraints', constraints }));
   if (springs.length > 0)
     modifiers.push(springBones({ name: 'springs', mode: 'vrm', chains: springs.map(toChain), colliders }));
