@@ -1,19 +1,10 @@
 // Which curves a crowd has, and how they hold beside the engine's other features.
-import {
-  addCurves,
-  blend2,
-  clip,
-  correctiveShapes,
-  createEngine,
-  defineModifier,
-  followPose,
-  ragdoll,
-} from 'phalanx-gpu';
+import { addCurves, blend2, clip, createEngine, defineModifier, followPose } from 'phalanx-gpu';
 import { acquireGeometry } from 'phalanx-gpu/geometry';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { lookAt, signpost, stick } from '../crowd/fixtures.js';
 import { move, walker } from '../locomotion/walking.js';
-import { parts, pose } from '../modifiers/posing.js';
+import { pose } from '../modifiers/posing.js';
 import { run, sharedHumanoid } from '../ragdoll/falling.js';
 import { useEngine } from '../support/engine.js';
 import { cpuCurves, drawnCurves } from './drawn-curves.js';
@@ -244,26 +235,4 @@ test('a follower takes the joints of a leader with curves, and keeps its own cur
   const [led, followed] = [await pose(leaders, leader, 0.3), await pose(followers, follower)];
   expect(followed.at('LeftHand').distanceTo(led.at('LeftHand'))).toBeLessThan(2e-3);
   expect(await drawnCurves(followers, follower)).toEqual({ flash: 2 });
-});
-
-test("a ragdoll keeps its clips' curves, and corrective shapes follow its joints", async () => {
-  const character = withCurves(sharedHumanoid(), { walk: [ramp('flash')] });
-  const shapes = [{ joint: 'LeftUpperLeg', range: [0, Math.PI], curve: 'hip' }];
-  const crowd = await gpu.crowd({ character, modifiers: [correctiveShapes({ shapes }), ragdoll()] });
-  const id = crowd.spawn();
-  const hipRotation = async () => parts((await pose(crowd, id)).local('LeftUpperLeg')).rotation;
-  const rest = await hipRotation();
-  crowd.play(id, 'walk');
-  gpu.engine.update(0.25);
-  const walking = await hipRotation();
-  crowd.ragdoll().start(id, { velocity: [2, 0, 0] });
-  run(gpu.engine, 0.7);
-  const fallen = await hipRotation();
-  expect(fallen.angleTo(walking)).toBeGreaterThan(0.1);
-  const flash = crowd.curve(id, 'flash');
-  console.log('FLASH', flash);
-  expect(await drawnCurves(crowd, id)).toEqual({
-    flash: near(flash),
-    hip: near(fallen.angleTo(rest) / Math.PI),
-  });
 });

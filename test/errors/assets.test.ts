@@ -20,6 +20,7 @@ const skeletonOptions = {
 };
 const skeleton = P.createSkeleton(skeletonOptions);
 const moments = [{ name: 'hit', time: 0.5 }];
+const curves = [{ name: 'flash', times: [0, 1], values: [0, 1], interpolation: 'linear', rest: 0 }];
 const clipOptions = {
   name: 'wave',
   skeleton,
@@ -28,6 +29,7 @@ const clipOptions = {
     { joint: 'a', path: 'translation', times: [0, 1], values: [0, 0, 0, 1, 1, 1], interpolation: 'step' },
     { morph: 'happy', times: [0], values: [1] },
   ],
+  curves,
   events: moments,
   markers: moments,
 };
@@ -98,6 +100,7 @@ test.each([
   ['createCharacter', P.createCharacter, { name: 'stick', skeleton, meshes: [mesh], clips: [clip] }],
   ['createHeightfield', P.createHeightfield, field],
   ['heightAt', (x, z) => P.createHeightfield(field).heightAt(x, z), 0, 0],
+  ['addCurves', P.addCurves, clip, curves],
   ['addEvents', P.addEvents, clip, moments],
   ['addMarkers', P.addMarkers, clip, moments],
   ['trimClip', P.trimClip, clip, 0, 'hit'],

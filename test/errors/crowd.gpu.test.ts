@@ -39,7 +39,7 @@ async function rawErrorsOf(object, calls) {
 }
 
 test("a crowd's and an engine's methods throw only PhalanxErrors", async () => {
-  const crowd = await gpu.crowd({ character, rootMotion: { apply: false } });
+  const crowd = await gpu.crowd({ character, curves: ['flash'], rootMotion: { apply: false } });
   const carriers = await gpu.crowd({ character });
   const [id, carrier] = [crowd.spawn(), carriers.spawn()];
   const ids = [id];
@@ -66,6 +66,7 @@ test("a crowd's and an engine's methods throw only PhalanxErrors", async () => {
     ...{ pause: [ids], resume: [ids], seek: [ids, [0]], setSpeed: [ids, [1]], setFade: ['walk', 'run', 0.1] },
     ...{ setActive: [ids, true], setSeed: [id, 1], setClips: [ids, character.clips, { fade: 0 }] },
     ...{ setMorph: [ids, 'smile', [1], 1], clearMorph: [ids, 'smile'], setPartVisible: [ids, 'hat', true] },
+    ...{ curve: [ids, 'flash'], setCurve: [ids, 'flash', [1], 1], clearCurve: [ids, 'flash'] },
     ...{ setTint: [ids, X], setUserData: [ids, [0, 0, 0, 0]], setVisible: [ids, true] },
     ...{ on: ['event', 'step', () => {}], restore: [crowd.snapshot(id), id] },
     setLimits: [
@@ -175,4 +176,9 @@ test("createCrowd's options throw only PhalanxErrors", async () => {
   };
   const create = async (given) => (await gpu.engine.createCrowd(given)).destroy();
   expect(await rawErrors(create, [options])).toEqual([]);
+});
+
+test.each([[['flash']], [{ flash: 1 }]])('the curves option %j throws only PhalanxErrors', async (curves) => {
+  const create = async (given) => (await gpu.engine.createCrowd({ character, curves: given })).destroy();
+  expect(await rawErrors(create, [curves])).toEqual([]);
 });

@@ -1,6 +1,8 @@
 // Ragdolls with other modifiers, and their bounds. Each set of modifiers is compiled anew, so these take long.
 import {
+  addCurves,
   boneOverride,
+  correctiveShapes,
   createCharacter,
   createSkeleton,
   followPose,
@@ -14,6 +16,8 @@ import {
 import { OrthographicCamera, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { drawnRecords, viewOf } from '../crowd/fixtures.js';
+import { drawnCurves } from '../curves/drawn-curves.js';
+import { parts, pose } from '../modifiers/posing.js';
 import { person } from '../root-motion/walker.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { useEngine } from '../support/engine.js';
@@ -56,6 +60,30 @@ async function expectInBounds(crowd, scale = 1) {
     expect([moment, (await crowd.readCounts()).drawn]).toEqual([moment, 1]);
   }
 }
+
+test("a ragdoll's curves hold until they are set, and corrective shapes follow its joints", async () => {
+  const clips = sharedHumanoid().clips.clone();
+  clips.set('walk', addCurves(clips.get('walk'), [{ name: 'flash', times: [0, 1], values: [0, 1] }]));
+  const shapes = [{ joint: 'LeftUpperLeg', range: [0, Math.PI], curve: 'hip' }];
+  const crowd = await ragdollCrowd(gpu, {}, { clips, modifiers: [correctiveShapes({ shapes }), ragdoll()] });
+  const id = crowd.spawn();
+  const hipRotation = async () => parts((await pose(crowd, id)).local('LeftUpperLeg')).rotation;
+  const rest = await hipRotation();
+  crowd.play(id, 'walk');
+  gpu.engine.update(0.25);
+  const walking = await hipRotation();
+  crowd.ragdoll().start(id, { velocity: [2, 0, 0] });
+  await runUntilAsleep(crowd, id);
+  const fallen = await hipRotation();
+  expect(fallen.angleTo(walking)).toBeGreaterThan(0.1);
+  const hip = expect.closeTo(fallen.angleTo(rest) / Math.PI, 3);
+  for (const flash of [0.25, 0.9]) {
+    play(0.1);
+    expect(crowd.curve(id, 'flash')).toBeCloseTo(flash, 5);
+    expect(await drawnCurves(crowd, id)).toEqual({ flash: expect.closeTo(flash, 3), hip });
+    crowd.setCurve(id, 'flash', 0.9);
+  }
+});
 
 test('a humanoid is not culled while any vertex is in view', async () =>
   expectInBounds(await ragdollCrowd(gpu)));

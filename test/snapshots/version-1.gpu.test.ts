@@ -57,6 +57,20 @@ test('tints, user data and hidden parts come back', async () => {
   expect(Math.max(...saved.drawing.hiddenCounts)).toBeGreaterThan(0);
 });
 
+test('morphs come back in a character whose clips have since gained curves', async () => {
+  const name = 'modifier inputs and looks';
+  const { whole, future, ids } = fixtures[name];
+  const crowd = await crowdFor(SCENES[name], (options) => {
+    const { clips } = options.character;
+    const flash = { name: 'flash', times: [0], values: [0.5], rest: 0.5 };
+    for (const [key, clip] of clips.entries()) clips.set(key, phalanx.addCurves(clip, [flash]));
+    return options;
+  });
+  expect(crowd.restore(bytesOf(whole))).toEqual([]);
+  expect(crowd.curve(ids, 'flash')).toEqual([0.5, 0.5, 0.5]);
+  expect(await playFuture(gpu.engine, crowd, SCENES[name], ids)).toEqual(near(future));
+});
+
 describe('its graph', () => {
   const name = 'one-shots that fade, are fired again and wait to restart';
   const { whole, future, ids } = fixtures[name];
