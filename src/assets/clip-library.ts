@@ -1,7 +1,7 @@
 import { invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
-import { bindClip } from './bind-clip.js';
+import { bindClip, bindClips, bindingWarnings } from './bind-clip.js';
 import { checkClip, type Clip } from './clip.js';
 import type { Skeleton } from './skeleton.js';
 
@@ -54,6 +54,11 @@ export class ClipLibrary {
     return this.clips.size;
   }
 
+  /** What went wrong in binding the library's clips by name, once for each cause. Each is also logged once. */
+  get warnings(): string[] {
+    return bindingWarnings(this, this.skeleton);
+  }
+
   has(name: string): boolean {
     return this.clips.has(name);
   }
@@ -70,19 +75,23 @@ export class ClipLibrary {
 
   /**
    * Adds clips as `prefix/name`, or under their own names if `prefix` is ''. Clips of another skeleton are
-   * bound by joint name, which suits files of the same rig; for a different rig, `retarget` them first.
-   * Throws if a key is taken: see `replace`.
+   * bound by joint name, and converted to this skeleton's units and axes. If that is not enough, `warnings` says so:
+   * `retarget` such clips first. Throws if a key is taken: see `replace`.
    */
   add(prefix: string, clips: Clips): this {
-    const added = this.keyed('clips.add', prefix, clips);
+    return this.addEntries('clips.add', this.keyed('clips.add', prefix, clips));
+  }
+
+  /** @internal The keys are distinct, and the clips are on this skeleton. */
+  addEntries(operation: string, added: [string, Clip][]): this {
     const taken = added.find(([key]) => this.clips.has(key));
     if (taken) {
       throw new PhalanxError(
         'invalid-argument',
-        `clips.add: there is already a clip "${taken[0]}". Choose another prefix, or use replace().`,
+        `${operation}: there is already a clip "${taken[0]}". Choose another prefix, or use replace().`,
       );
     }
-    return this.edit('clips.add', [], added);
+    return this.edit(operation, [], added);
   }
 
   /** Adds one clip under a key, or replaces the clip that has the key. Characters that play it keep their phase. */
@@ -133,14 +142,19 @@ export class ClipLibrary {
         ? [...clips.entries()]
         : Array.from(clips, (clip): [string, Clip] => [checkClip(operation, clip).name, clip]);
     const seen = new Set<string>();
-    return named.map(([name, clip]) => {
+    const bound = bindClips(
+      operation,
+      named.map(([, clip]) => clip),
+      this.skeleton,
+    );
+    return named.map(([name], index) => {
       if (seen.has(name))
         throw new PhalanxError(
           'invalid-argument',
           `${operation}: two clips are named "${name}". Rename one.`,
         );
       seen.add(name);
-      return [prefix === '' ? name : `${prefix}/${name}`, bindClip(operation, clip, this.skeleton)];
+      return [prefix === '' ? name : `${prefix}/${name}`, bound[index]];
     });
   }
 

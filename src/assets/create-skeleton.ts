@@ -8,6 +8,7 @@ import {
   invalidArgument,
 } from '../common/check.js';
 import { ShapeSearch } from '../humanoid/limbs-by-shape.js';
+import { enableClipBinding } from './binding/clip-binder.js';
 import { buildSkeleton } from './build-skeleton.js';
 import { checkJoints } from './check-joints.js';
 import { ExpressionSet } from './expression-set.js';
@@ -77,6 +78,7 @@ export function createSkeleton(options: SkeletonInput): Skeleton {
     expressionSet,
   });
   skeleton.shapeSearch = new ShapeSearch();
+  enableClipBinding();
   return skeleton;
 }
 

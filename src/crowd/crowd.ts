@@ -1,3 +1,4 @@
+import { bindingWarnings } from '../assets/bind-clip.js';
 import type { Character } from '../assets/character.js';
 import type { ClipLibrary } from '../assets/clip-library.js';
 import { characterShape } from '../bake/rig/character-shape.js';
@@ -472,9 +473,12 @@ export class Crowd {
   /**
    * Options that are allowed but probably not meant, given the clips that the crowd has now. A crowd with a graph logs
    * the warnings when it is made. A crowd without a graph logs them in the first update in which a clip plays.
+   * The list ends with the `warnings` of the crowd's clip libraries.
    */
   get warnings(): readonly string[] {
-    return [...findWarnings(this.controller), ...this.controller.bank.curveWarnings];
+    const { sets, library, curveWarnings } = this.controller.bank;
+    const clips = sets.flatMap((set) => [...(set?.library ?? [])]);
+    return [...findWarnings(this.controller), ...curveWarnings, ...bindingWarnings(clips, library.skeleton)];
   }
 
   /** The events of the last update. */

@@ -15,6 +15,8 @@ import type { Origin, ReadSideFile } from './source/side-files.js';
 /** To read the names of more joints would block the page. */
 const MAX_JOINTS_TO_CHECK = 500;
 
+let hasReadFile = false;
+
 export async function readSource(
   source: Exclude<CharacterSource, string>,
   options: LoadOptions,
@@ -61,6 +63,7 @@ export async function readSource(
   }
   await job.pause();
   await addShapeSearch(job, contents.skeleton);
+  await addClipBinding(job);
   job.report('done', 1);
   return { ...contents, warnings: job.warnings };
 }
@@ -76,6 +79,13 @@ async function addShapeSearch(job: LoadJob, skeleton: Skeleton): Promise<void> {
   if (skeleton.jointCount <= MAX_JOINTS_TO_CHECK && !needsShapeSearch(skeleton.jointTree())) return;
   const { ShapeSearch } = await job.import('its limbs', import('../humanoid/limbs-by-shape.js'));
   skeleton.shapeSearch = new ShapeSearch();
+}
+
+/** Once there are two skeletons, `clips.add` may need to bind a clip, and it cannot wait for that code. */
+async function addClipBinding(job: LoadJob): Promise<void> {
+  if (hasReadFile)
+    (await job.import('its clips', import('../assets/binding/clip-binder.js'))).enableClipBinding();
+  hasReadFile = true;
 }
 
 async function chooseModel(files: readonly File[]): Promise<File> {

@@ -52,6 +52,7 @@ const OPTIONAL_PARTS = {
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
   'morphs and curves': /crowd.(morph-overrides|crowd-curves)|curve-set|cpu-weight/,
   expressions: /assets.morph-tracks/,
+  'binding by name': /assets.binding/,
   'limbs by shape': /limbs-by-shape/,
   'kept records': /src.still|shaders.still/,
   preloading: /crowd.preload/,

@@ -29,8 +29,10 @@ export function bindMeshes(
   for (const mesh of meshes) cached(bySkeleton, mesh.skeleton, () => []).push(mesh);
   const bodyMeshes = bySkeleton.get(base)!;
   bySkeleton.delete(base);
-  if (bySkeleton.size === 0)
-    return { skeleton: base, meshes: [...meshes], clips: new ClipLibrary(base, clips), warnings: [] };
+  if (bySkeleton.size === 0) {
+    const library = new ClipLibrary(base, clips);
+    return { skeleton: base, meshes: [...meshes], clips: library, warnings: library.warnings };
+  }
 
   const extension = new SkeletonExtension(base);
   const sharedBinds = new SharedBinds();
@@ -60,13 +62,14 @@ export function bindMeshes(
       warnings.push(...describeRenames(rig, base, skeleton));
     }
   }
+  const library = new ClipLibrary(skeleton, clips);
   return {
     skeleton,
     meshes: meshes.map((mesh) =>
       mesh.skeleton === skeleton ? mesh : { ...(bound.get(mesh) ?? mesh), skeleton },
     ),
-    clips: new ClipLibrary(skeleton, clips),
-    warnings: [...new Set(warnings)],
+    clips: library,
+    warnings: [...new Set(warnings), ...library.warnings],
   };
 }
 

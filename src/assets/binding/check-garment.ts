@@ -3,7 +3,7 @@ import { PhalanxError } from '../../common/errors.js';
 import { mat4d, vec3d } from '../../common/math/index.js';
 import type { Mesh } from '../mesh.js';
 import { matrixAt } from '../pose.js';
-import { listNames } from './match-joints.js';
+import { findRenamedBones, listNames } from './match-joints.js';
 import type { RigFit } from './rig-fit.js';
 import { product } from './transforms.js';
 
@@ -38,11 +38,8 @@ export function checkGarment(
   const warnings: string[] = [];
   if (loose.length > 0)
     warnings.push(`${subject} is partly bound to ${list(loose)}, which no bone of ${body.name} carries.`);
-  const renamed = [...skeleton.humanoid].flatMap(([bone, joint]) =>
-    extra.includes(joint) && body.humanoid.has(bone) && !fit.matches.includes(body.humanoid.get(bone)!)
-      ? joint
-      : [],
-  );
+  const renamedBones = findRenamedBones(skeleton, body, fit.matches);
+  const renamed = extra.filter((joint) => renamedBones.has(joint));
   if (renamed.length > 0) {
     warnings.push(
       `${subject} is bound to ${list(renamed)}, which ${body.name} has under other names, so the mesh will not bend ` +

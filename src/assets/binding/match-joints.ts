@@ -49,6 +49,16 @@ export function matchJoints(from: Skeleton, to: Skeleton): number[] {
   return matches;
 }
 
+/** The unmatched joints of `from` that play a humanoid bone whose joint in `to` is unmatched too. */
+export function findRenamedBones(from: Skeleton, to: Skeleton, matches: readonly number[]): Set<number> {
+  const taken = new Set(matches);
+  const isFree = (bone: string): boolean =>
+    bone !== 'Root' && to.humanoid.has(bone) && !taken.has(to.humanoid.get(bone)!);
+  return new Set(
+    [...from.humanoid].flatMap(([bone, joint]) => (matches[joint] < 0 && isFree(bone) ? joint : [])),
+  );
+}
+
 /** For each joint, its nearest ancestor that `counts`, or -1. */
 export function nearestAncestors(parents: Int32Array, counts: (joint: number) => boolean): number[] {
   const nearest: number[] = [];

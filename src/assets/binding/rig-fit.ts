@@ -31,7 +31,7 @@ export interface Bone {
 }
 
 /** Radians. Offsets in two bodies of one rig differ by less, and a change of axes by more. */
-const MAX_OFFSET_ANGLE = 0.35;
+export const MAX_OFFSET_ANGLE = 0.35;
 /** Two poses are the same if no joint is off by more than this fraction of the rig's size. */
 const SAME_SHAPE = 0.004;
 /** A bone shorter than this fraction of the rig's size has no reliable direction. */
@@ -39,18 +39,26 @@ const MIN_BONE = 0.005;
 /** A bone has other proportions if its length is off by both of these fractions: of itself, and of the rig's size. */
 const [MAX_STRETCH, MAX_STRETCH_OF_SIZE] = [0.1, 0.015];
 /** Axes within about this many radians are the same. */
-const SAME_AXES = 0.02;
+export const SAME_AXES = 0.02;
 
 export const atRest = (skeleton: Skeleton): PosedSkeleton => ({
   skeleton,
   matrices: modelMatrices(skeleton.parents, skeleton.rest),
 });
 
+/** A joint's matrix, or for -1 the identity. */
+export const frameAt = ({ matrices }: PosedSkeleton, joint: number): Float64Array =>
+  joint < 0 ? mat4d.identity() : matrixAt(matrices, joint);
+
 /**
- * The joints above the first one where the skeleton branches, such as `Armature` and `Root`. They place the rig in its
+ * The joints above the hips, or else above the first one where the skeleton branches, such as `Armature` and `Root`. They place the rig in its
  * file, and say nothing about its shape. A skeleton that never branches has none.
  */
-export function findWrappers({ parents }: Skeleton): Set<number> {
+function findWrappers({ parents, humanoid }: Skeleton): Set<number> {
+  const aboveHips = new Set<number>();
+  for (let joint = parents[humanoid.get('Hips') ?? -1]; joint >= 0; joint = parents[joint])
+    aboveHips.add(joint);
+  if (humanoid.has('Hips')) return aboveHips;
   const limbs = new Map<number, number[]>();
   for (const joint of new Set(parents)) if (joint >= 0) cached(limbs, parents[joint], () => []).push(joint);
   return new Set(
@@ -100,11 +108,9 @@ export class RigFit {
     readonly matches: readonly number[],
   ) {
     const matched = matches.flatMap((match, joint) => (match < 0 ? [] : joint));
-    const [ownWrappers, targetWrappers] = [from, to].map(({ skeleton }) => findWrappers(skeleton));
-    // A garment's file may lack the legs, so that its hips look like a wrapper. Then the target decides.
-    const isWrapper = (joint: number): boolean =>
-      targetWrappers.has(matches[joint]) && (ownWrappers.has(joint) || ownWrappers.size === 0);
-    this.wrappers = new Set(matched.filter(isWrapper));
+    // The source may lack the legs, so that its hips would look like a wrapper.
+    const wrappers = findWrappers(to.skeleton);
+    this.wrappers = new Set(matched.filter((joint) => wrappers.has(matches[joint])));
     this.ancestors = nearestAncestors(from.skeleton.parents, (joint) => matches[joint] >= 0);
     const targets = new Set(matches);
     const targetAncestors = nearestAncestors(to.skeleton.parents, (joint) => targets.has(joint));
@@ -160,11 +166,14 @@ export class RigFit {
     return correction?.every(Number.isFinite) ? correction : scaling(this.jointScale);
   }
 
-  /** Whether a bone's length in the target is clearly not its length in the source, after `scale`. */
-  isStretched({ model }: Bone): boolean {
-    const length = vec3d.length(model[1]);
-    const gap = Math.abs(vec3d.length(model[0]) * this.scale - length);
-    return gap > MAX_STRETCH * length && gap > MAX_STRETCH_OF_SIZE * this.size;
+  /**
+   * Whether a bone clearly has other lengths in the two skeletons.
+   *
+   * @param ratio The source's length over the target's, in the same units.
+   */
+  isStretched({ model }: Bone, ratio = this.scale / lengthRatio(model)): boolean {
+    const error = Math.abs(ratio - 1);
+    return error > MAX_STRETCH && error * vec3d.length(model[1]) > MAX_STRETCH_OF_SIZE * this.size;
   }
 
   private positionsOf(joint: number): Pair {
@@ -204,6 +213,10 @@ export class RigFit {
       return joints.some((joint) => vec3d.distance(...this.positionsOf(joint)) > SAME_SHAPE * this.size);
     if (this.bones.some(({ local }) => vec3d.angle(...local) > MAX_OFFSET_ANGLE)) return false;
     if (!this.isSameShape) return true;
+    const shapeError = ([from, to]: Pair): number =>
+      vec3d.angle(vec3d.transformQuat(from, this.rotation), to);
+    if (this.bones.some(({ local, model }) => vec3d.angle(...local) > shapeError(model) + SAME_AXES))
+      return false;
     // A bone's roll leaves its offsets alone, and so does a twist in the pose. But a twist carries the children along.
     const same = scaling(this.jointScale);
     const agrees = (joint: number): boolean => areNear(same, this.turnedAxes(joint), 0, SAME_AXES);

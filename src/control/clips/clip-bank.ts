@@ -1,4 +1,4 @@
-import { bindClip } from '../../assets/bind-clip.js';
+import { bindClip, bindClips } from '../../assets/bind-clip.js';
 import type { ClipLibrary, LibraryChange, LibraryWatcher } from '../../assets/clip-library.js';
 import type { Clip } from '../../assets/clip.js';
 import type { CurveSet } from '../../bake/curves/curve-set.js';
@@ -192,7 +192,7 @@ export class ClipBank implements GraphClips, ClipTools {
   setFor(operation: string, library: ClipLibrary, requests: Iterable<number> = []): number {
     this.beginCall();
     const known = this.sets.findIndex((set) => set?.library === library);
-    if (known < 0) for (const clip of library) bindClip(operation, clip, this.library.skeleton);
+    if (known < 0) bindClips(operation, [...library], this.library.skeleton);
     const set = this.sets[known] ?? this.makeSet(library);
     const answers = [...(this.isInUse(known) ? [] : this.graphRequests), ...requests].flatMap((request) =>
       this.requests[request]

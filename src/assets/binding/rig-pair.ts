@@ -1,0 +1,63 @@
+// What holds for every clip that goes from one skeleton to another.
+//
+// The rest pose of a file of motion is often just the frame at which it was exported. So rest rotations prove nothing
+// here, unless the two rest poses have the same shape.
+import { cached } from '../../common/cached.js';
+import { vec3d } from '../../common/math/index.js';
+import type { Skeleton } from '../skeleton.js';
+import { findRenamedBones, matchJoints } from './match-joints.js';
+import { atRest, RigFit } from './rig-fit.js';
+import { scaling } from './transforms.js';
+
+/** If all bones differ by one factor, to within this fraction, then that factor is a change of units. */
+const EVEN_LENGTHS = 0.01;
+/** Bodies of one rig differ in size by less than this factor, and units by more. */
+const MAX_BODY_RATIO = 2.2;
+
+/** Joints are the source's. */
+export class RigPair {
+  readonly fit: RigFit;
+  /** Whether the joints have other axes, and the rest poses tell which. */
+  readonly convertsAxes: boolean;
+  /** From lengths in the source's joint spaces to the target's. */
+  readonly jointScale: number;
+  /** From lengths in the source's model space to the target's. */
+  readonly scale: number;
+  /** The matched joints that have only wrappers above them, such as the hips. The one with most descendants is first. */
+  readonly tops: readonly number[];
+  /** The unmatched joints that play a humanoid bone which the target has under another name. */
+  readonly renamedBones: ReadonlySet<number>;
+  private readonly corrections = new Map<number, Float64Array>();
+
+  constructor(
+    readonly from: Skeleton,
+    readonly to: Skeleton,
+  ) {
+    const fit = (this.fit = new RigFit(atRest(from), atRest(to), matchJoints(from, to)));
+    this.convertsAxes = fit.bones.length > 0 && fit.isSameShape && !fit.hasSameAxes;
+    const isEven = fit.bones.every(
+      ({ local }) =>
+        Math.abs((vec3d.length(local[0]) * fit.jointScale) / vec3d.length(local[1]) - 1) < EVEN_LENGTHS,
+    );
+    const isUnit =
+      isEven || this.convertsAxes || Math.max(fit.jointScale, 1 / fit.jointScale) > MAX_BODY_RATIO;
+    this.jointScale = fit.bones.length > 0 && isUnit ? fit.jointScale : 1;
+    this.scale = fit.bones.length > 0 ? (fit.scale * this.jointScale) / fit.jointScale : 1;
+
+    this.renamedBones = findRenamedBones(from, to, fit.matches);
+
+    const sizes = fit.matches.map(() => 1);
+    for (let joint = sizes.length - 1; joint >= 0; joint--)
+      if (fit.matches[joint] >= 0 && fit.ancestors[joint] >= 0) sizes[fit.ancestors[joint]] += sizes[joint];
+    this.tops = [...sizes.keys()]
+      .filter((joint) => fit.matches[joint] >= 0 && !fit.isWrapper(joint) && fit.isTop(joint))
+      .sort((a, b) => sizes[b] - sizes[a]);
+  }
+
+  /** From the space of a matched joint, other than a wrapper, in the source to its space in the target. */
+  correction(joint: number): Float64Array {
+    return cached(this.corrections, joint, () =>
+      this.convertsAxes ? this.fit.correction(joint) : scaling(this.jointScale),
+    );
+  }
+}
