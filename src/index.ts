@@ -17,6 +17,7 @@ export type {
 export * from './assets/index.js';
 export * from './import/index.js';
 export { loadCharacter, type LoadedCharacter } from './load-character.js';
+export { loadClips, type ClipSources, type LoadClipsOptions, type LoadedClips } from './load-clips.js';
 export * from './retarget/index.js';
 export { measureVelocity, type MeasureVelocityOptions } from './root-motion/measure-velocity.js';
 export * from './graph/index.js';

@@ -50,8 +50,10 @@ const RULES: Record<keyof LoadOptions, readonly [string, (value: unknown) => boo
   dracoWasmUrl: ['a URL', isLocation],
 };
 
+export const LOAD_OPTIONS = Object.keys(RULES);
+
 export function checkLoadOptions(options: LoadOptions, operation = 'loadCharacter'): void {
-  checkOptions(operation, options, Object.keys(RULES));
+  checkOptions(operation, options, LOAD_OPTIONS);
   for (const [key, [expected, fits]] of Object.entries(RULES)) {
     const value = options[key as keyof LoadOptions];
     if (value !== undefined && !fits(value)) throw invalidArgument(operation, key, expected, value);
