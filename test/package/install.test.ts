@@ -213,6 +213,7 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
       expect(partsIn(sourcesOf(firstChunks(output)))).toEqual([
         'built-in modifiers',
         'expressions',
+        'binding by name',
         'limbs by shape',
         'retargeting',
       ]);
