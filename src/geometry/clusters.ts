@@ -18,6 +18,8 @@ export interface Cluster {
 
 /** Dropping a cluster costs as much as moving it by this share of the character's size. */
 const DROP_DISTANCE = 0.12;
+/** Reducing a whole humanoid to `count` clusters ends with steps of about this `cost`, for a size of 1. */
+const TYPICAL_LAST_STEP = { count: 15, cost: 1e-4 } as const;
 
 /** A cluster for each joint of a mesh. */
 export function findClusters(mesh: Mesh, meshIndex: number, positions: Float32Array): Cluster[] {
@@ -63,8 +65,10 @@ export function centreOf({ moments }: Cluster): Float64Array {
 }
 
 /**
- * Merges clusters into their parents, or drops them, cheapest first, until `maxCount` remain.
+ * Merges clusters into their parents, or drops them, cheapest first, until at most `maxCount` remain.
  * Clusters of different meshes never merge, since a part may be hidden.
+ *
+ * @param freeCost Any step that costs less than this is taken too. In metres to the fourth power.
  */
 export async function reduceClusters(
   all: readonly Cluster[],
@@ -72,6 +76,7 @@ export async function reduceClusters(
   maxCount: number,
   size: number,
   pause: () => Promise<void>,
+  freeCost = 0,
 ): Promise<Cluster[]> {
   const key = (mesh: number, joint: number): number => mesh * parents.length + joint;
   const clusters = new Map(all.map((cluster) => [key(cluster.mesh, cluster.joint), cluster]));
@@ -80,9 +85,10 @@ export async function reduceClusters(
     while (ancestor >= 0 && !clusters.has(key(mesh, ancestor))) ancestor = parents[ancestor];
     return ancestor < 0 ? undefined : clusters.get(key(mesh, ancestor));
   };
-  while (clusters.size > maxCount) {
+  while (clusters.size > (freeCost > 0 ? 0 : maxCount)) {
     const steps = [...clusters.values()].map((cluster) => cheapestStep(cluster, parentOf(cluster), size));
-    const { cluster, into } = steps.reduce((best, step) => (step.cost < best.cost ? step : best));
+    const { cluster, into, cost } = steps.reduce((best, step) => (step.cost < best.cost ? step : best));
+    if (clusters.size <= maxCount && cost >= freeCost) break;
     clusters.delete(key(cluster.mesh, cluster.joint));
     if (into) {
       into.skinJoints.push(...cluster.skinJoints);
@@ -92,6 +98,27 @@ export async function reduceClusters(
     await pause();
   }
   return [...clusters.values()];
+}
+
+/**
+ * For a character with outfits: reduces each mesh on its own, to the detail that a humanoid has with `maxCount`
+ * clusters. If the meshes shared those, a sleeve could take the cluster of the arm under it, and unworn hats the legs'.
+ *
+ * @param byMesh Each mesh's clusters.
+ */
+export async function reduceEachMesh(
+  byMesh: readonly (readonly Cluster[])[],
+  parents: ArrayLike<number>,
+  maxCount: number,
+  size: number,
+  pause: () => Promise<void>,
+): Promise<Cluster[]> {
+  // A cluster's area and its squared width both fall with the number of clusters.
+  const freeCost = TYPICAL_LAST_STEP.cost * (TYPICAL_LAST_STEP.count / maxCount) ** 2 * size ** 4;
+  const kept: Cluster[] = [];
+  for (const clusters of byMesh)
+    kept.push(...(await reduceClusters(clusters, parents, maxCount, size, pause, freeCost)));
+  return kept;
 }
 
 /** The cost is area times squared distance moved, as in Ward's clustering. */

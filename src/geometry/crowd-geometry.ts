@@ -6,6 +6,7 @@ import { matchLevelMaterials } from './level-materials.js';
 import { isSameList, isSameLod, type LodSettings } from './lod-options.js';
 import { buildProxyMesh } from './proxy-mesh.js';
 import { countTriangles, simplifyMeshes } from './simplify.js';
+import { weldedIndices } from './weld.js';
 
 /** A character's triangles at every mesh LOD, ready for any renderer. It holds no GPU resource. */
 export interface CrowdGeometry {
@@ -62,10 +63,8 @@ export function crowdGeometry(crowd: Crowd, settings: LodSettings): Promise<Crow
 
 async function build(crowd: Crowd, settings: LodSettings): Promise<CrowdGeometry> {
   const { drawing } = crowd;
-  const levels = [
-    unsimplifiedLevel(crowd.character.meshes, Infinity),
-    ...(await coarserLevels(crowd, settings)),
-  ];
+  const full = await weldedLevel(crowd.character.meshes, Infinity);
+  const levels = [full, ...(await coarserLevels(crowd, full, settings))];
   const meshes = [...new Set(levels.flatMap((level) => level.meshes))];
   const vertexData = drawing.vertexData(meshes);
   const pause = createTimeSlicer();
@@ -92,25 +91,33 @@ async function build(crowd: Crowd, settings: LodSettings): Promise<CrowdGeometry
   };
 }
 
-function unsimplifiedLevel(meshes: readonly Mesh[], below: number): Level {
-  return { meshes, indices: meshes.map((mesh) => mesh.indices), below };
+async function weldedLevel(meshes: readonly Mesh[], below: number): Promise<Level> {
+  const pause = createTimeSlicer();
+  const indices: Uint32Array[] = [];
+  for (const mesh of meshes) indices.push(await weldedIndices(mesh, pause));
+  return { meshes, indices, below };
 }
 
-async function coarserLevels({ character, drawing }: Crowd, settings: LodSettings): Promise<Level[]> {
+async function coarserLevels(
+  { character, drawing }: Crowd,
+  full: Level,
+  settings: LodSettings,
+): Promise<Level[]> {
   if (Array.isArray(settings)) {
     const match = matchLevelMaterials(character.meshes);
-    return settings.map(({ meshes, below }) => unsimplifiedLevel(meshes.map(match), below));
+    const levels: Level[] = [];
+    for (const { meshes, below } of settings) levels.push(await weldedLevel(meshes.map(match), below));
+    return levels;
   }
   const { meshes } = character;
   const { minTriangles } = settings;
-  if (settings.levels === 1 || countTriangles(unsimplifiedLevel(meshes, 0).indices) <= minTriangles)
-    return [];
+  if (settings.levels === 1 || countTriangles(full.indices) <= minTriangles) return [];
   // A character that fills the screen gets the full meshes, however small the next level's error.
   const screenSize = (error: number): number => Math.min(settings.error / Math.max(error, 1e-9), 1);
 
-  const proxy = await buildProxyMesh(meshes, drawing.size, minTriangles, drawing.device);
+  const proxy = await buildProxyMesh(character, drawing.size, minTriangles, drawing.device);
   const maxError = Math.min(proxy.error * PROXY_MARGIN, MAX_SIMPLIFIED_ERROR);
-  const simplified = await simplifyMeshes(meshes, drawing.size, {
+  const simplified = await simplifyMeshes(meshes, full.indices, drawing.size, {
     minTriangles,
     maxLevels: settings.levels - 2,
     maxError,
@@ -120,6 +127,9 @@ async function coarserLevels({ character, drawing }: Crowd, settings: LodSetting
     indices,
     below: screenSize(error),
   }));
-  if ((simplified.at(-1)?.triangles ?? Infinity) <= minTriangles) return levels;
-  return [...levels, unsimplifiedLevel(proxy.meshes, screenSize(proxy.error))];
+  const indices = proxy.meshes.map((mesh) => mesh.indices);
+  // The proxy mesh of many parts can be larger than the level before it.
+  const isSmaller = countTriangles(indices) < countTriangles((levels.at(-1) ?? full).indices);
+  if (!isSmaller || (simplified.at(-1)?.triangles ?? Infinity) <= minTriangles) return levels;
+  return [...levels, { meshes: proxy.meshes, indices, below: screenSize(proxy.error) }];
 }

@@ -4,8 +4,9 @@
 // that level. So the proxy is built from nothing: a tetrahedron for each limb, of the limb's size and colour.
 import { mat4d, vec3d } from '../common/math/index.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
-import type { Mesh } from '../index.js';
-import { centreOf, findClusters, reduceClusters, type Cluster } from './clusters.js';
+import type { Character, Mesh } from '../index.js';
+import { centreOf, findClusters, reduceClusters, reduceEachMesh, type Cluster } from './clusters.js';
+import { hasOutfits } from './outfit-size.js';
 import { findTypicalUvs } from './proxy-uvs.js';
 import { restPositions, restSkinning } from './rest-positions.js';
 
@@ -36,21 +37,24 @@ const MAX_ERROR = 0.06;
  * @param device For reading the images of materials that have masks or variants.
  */
 export async function buildProxyMesh(
-  meshes: readonly Mesh[],
+  character: Character,
   size: number,
   maxTriangles: number,
   device: GPUDevice | undefined,
 ): Promise<ProxyMesh> {
+  const { meshes, skeleton } = character;
   const pause = createTimeSlicer();
   const positions: Float32Array[] = [];
-  const found: Cluster[] = [];
+  const found: Cluster[][] = [];
   for (const [index, mesh] of meshes.entries()) {
     positions.push(restPositions(mesh));
-    found.push(...findClusters(mesh, index, positions[index]));
+    found.push(findClusters(mesh, index, positions[index]));
     await pause();
   }
   const maxCount = Math.max(Math.floor(maxTriangles / 4), 1);
-  const clusters = await reduceClusters(found, meshes[0].skeleton.parents, maxCount, size, pause);
+  const clusters = hasOutfits(character)
+    ? await reduceEachMesh(found, skeleton.parents, maxCount, size, pause)
+    : await reduceClusters(found.flat(), skeleton.parents, maxCount, size, pause);
 
   const typicalUvs = await findTypicalUvs(meshes, positions, clusters, device);
   const tetrahedra: Mesh[] = [];

@@ -11,8 +11,6 @@ export interface SimplifierInput {
   /** Per vertex, a value for each of `weights`: what should not change when an edge collapses. */
   readonly attributes: Float32Array;
   readonly weights: number[];
-  /** With equal vertices joined. */
-  readonly indices: Uint32Array;
   /** Per vertex, meshoptimizer's flags: set where the texture or the colour jumps. */
   readonly seams: Uint8Array;
 }
@@ -39,8 +37,8 @@ export function prepareMesh(simplifier: Simplifier, mesh: Mesh): SimplifierInput
       attributes[Math.floor(at / width) * weights.length + column + (at % width)] = values[at];
     column += width;
   }
-  const { welded, seams } = weld(simplifier.generatePositionRemap(positions, 3), channels);
-  return { positions, attributes, weights, seams, indices: mesh.indices.map((vertex) => welded[vertex]) };
+  const seams = findSeams(simplifier.generatePositionRemap(positions, 3), channels);
+  return { positions, attributes, weights, seams };
 }
 
 function channelsOf(simplifier: Simplifier, mesh: Mesh): Channel[] {
@@ -88,25 +86,15 @@ function morphReach({ positions, morphTargets }: Mesh): Float32Array {
 }
 
 /** @param firstAtPosition Per vertex, the first vertex with its position. */
-function weld(firstAtPosition: Uint32Array, channels: Channel[]): { welded: Uint32Array; seams: Uint8Array } {
-  const MAX_VARIANTS_TRIED = 32;
+function findSeams(firstAtPosition: Uint32Array, channels: Channel[]): Uint8Array {
   const differ = ({ values, width }: Channel, a: number, b: number): boolean => {
     for (let i = 0; i < width; i++) if (values[a * width + i] !== values[b * width + i]) return true;
     return false;
   };
-  const welded = new Uint32Array(firstAtPosition.length);
-  const seams = new Uint8Array(welded.length);
-  const variantsByFirst = new Map<number, number[]>();
+  const seams = new Uint8Array(firstAtPosition.length);
   firstAtPosition.forEach((first, vertex) => {
-    welded[vertex] = vertex;
-    if (first === vertex) return;
-    const variants = variantsByFirst.get(first) ?? [first];
-    variantsByFirst.set(first, variants);
-    const equal = variants.find((variant) => !channels.some((channel) => differ(channel, variant, vertex)));
-    if (equal !== undefined) welded[vertex] = equal;
-    else if (variants.length < MAX_VARIANTS_TRIED) variants.push(vertex);
-    if (channels.some((channel) => channel.makesSeams && differ(channel, first, vertex)))
+    if (first !== vertex && channels.some((channel) => channel.makesSeams && differ(channel, first, vertex)))
       seams[vertex] = seams[first] = PROTECT_SEAM;
   });
-  return { welded, seams };
+  return seams;
 }

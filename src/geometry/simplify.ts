@@ -1,11 +1,13 @@
 // In: a character's meshes. Out: index lists with ever fewer triangles, and the error of each level.
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { Mesh } from '../index.js';
+import { expectedTriangles } from './outfit-size.js';
 import { prepareMesh, type Simplifier, type SimplifierInput } from './simplifier-input.js';
 
 export interface SimplifiedLevel {
   /** Per mesh, into its own vertices. Empty for a part too small to show. */
   readonly indices: readonly Uint32Array[];
+  /** In a typical outfit. */
   readonly triangles: number;
   /** Its distance from the full meshes, as a share of the character's size. */
   readonly error: number;
@@ -30,16 +32,17 @@ const MAX_SHARE_KEPT = 0.6;
  * Every mesh is held to the same error in model space, so triangles go where they show, whatever the number of
  * parts. Only indices change: the vertices that remain keep their weights, uvs and morphs.
  *
+ * @param full Each mesh's indices, welded.
  * @param size The character's size, in model space.
  * @returns At most `maxLevels`, finest first, without the full meshes.
  */
 export async function simplifyMeshes(
   meshes: readonly Mesh[],
+  full: readonly Uint32Array[],
   size: number,
   { minTriangles, maxLevels, maxError }: SimplifyLimits,
 ): Promise<SimplifiedLevel[]> {
-  const full = countTriangles(meshes.map((mesh) => mesh.indices));
-  if (maxLevels <= 0 || full <= minTriangles) return [];
+  if (maxLevels <= 0) return [];
   const { MeshoptSimplifier: simplifier } = await import('meshoptimizer/simplifier');
   await simplifier.ready;
   const pause = createTimeSlicer();
@@ -50,10 +53,11 @@ export async function simplifyMeshes(
   }
 
   const levels: SimplifiedLevel[] = [];
-  let last: SimplifiedLevel = { indices: inputs.map((input) => input.indices), triangles: full, error: 0 };
+  let last: SimplifiedLevel = { indices: full, triangles: expectedTriangles(meshes, full), error: 0 };
   let coarsest = last;
   for (let error = FIRST_ERROR; error < maxError && coarsest.triangles > minTriangles; error *= ERROR_STEP) {
-    const next = await coarsen(simplifier, inputs, last, error, size, pause);
+    const coarser = await coarsen(simplifier, inputs, last, error, size, pause);
+    const next = { ...coarser, triangles: expectedTriangles(meshes, coarser.indices) };
     if (next.triangles < minTriangles / 3) break;
     if (next.triangles < coarsest.triangles) coarsest = next;
     // Even steps in the logarithm, from here to the fewest triangles, over the levels left and the proxy mesh.
@@ -72,7 +76,7 @@ async function coarsen(
   maxError: number,
   size: number,
   pause: () => Promise<void>,
-): Promise<SimplifiedLevel> {
+): Promise<Omit<SimplifiedLevel, 'triangles'>> {
   const indices = [...from.indices];
   let largestError = 0;
   for (const [at, { positions, attributes, weights, seams }] of inputs.entries()) {
@@ -94,7 +98,7 @@ async function coarsen(
     await pause();
   }
   // Quadric errors are root mean squares, so those of two rounds add as squares.
-  return { indices, triangles: countTriangles(indices), error: Math.hypot(from.error, largestError) };
+  return { indices, error: Math.hypot(from.error, largestError) };
 }
 
 export function countTriangles(indices: readonly ArrayLike<number>[]): number {

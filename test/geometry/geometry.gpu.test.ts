@@ -1,7 +1,8 @@
-import { createCharacter, createMesh, createSkeleton } from 'phalanx-gpu';
+import { createCharacter, createMesh, createSkeleton, createWardrobe } from 'phalanx-gpu';
 import { acquireGeometry } from 'phalanx-gpu/geometry';
 import * as THREE from 'three';
-import { expect, test } from 'vitest';
+import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
+import { describe, expect, test } from 'vitest';
 import { useEngine } from '../support/engine.js';
 
 const gpu = useEngine();
@@ -151,4 +152,70 @@ test('leastTriangles is the deprecated name of minTriangles', async () => {
   await expect(build({ minTriangles: 8, leastTriangles: 8 })).rejects.toThrow(
     'both minTriangles and leastTriangles',
   );
+});
+
+test('equal vertices are drawn once, and a vertex that differs in any attribute or morph is kept', async () => {
+  const skeleton = createSkeleton({ joints: [{ name: 'a' }, { name: 'b' }], morphs: ['open'] });
+  // Six corners, of which the third and the sixth are the same vertex, and so are the second and the fourth.
+  const quad = new THREE.PlaneGeometry().toNonIndexed();
+  const atLastCorner = (width, base, last) =>
+    Float32Array.from({ length: 6 * width }, (_, at) => (at === 5 * width ? last : base));
+  const morph = (positions, normals) => ({ morphTargets: [{ morph: 0, positions, normals }] });
+  const still = atLastCorner(3, 0, 0);
+  const cases = [
+    [{}, 4],
+    [morph(atLastCorner(3, 0, -0)), 4],
+    [morph(atLastCorner(3, 0.1, -0.1)), 5],
+    [morph(still, atLastCorner(3, 0, 1)), 5],
+    [{ uvs: atLastCorner(2, 0, 1) }, 5],
+    [{ normals: atLastCorner(3, 1, -1) }, 5],
+    [{ colors: atLastCorner(4, 1, 0) }, 5],
+    [{ joints: Uint16Array.of(0, 0, 0, 0, 0, 1), weights: atLastCorner(1, 1, 1) }, 5],
+    [{ joints: new Uint16Array(12).map((_, at) => at % 2), weights: atLastCorner(2, 0.5, 0.7) }, 5],
+  ];
+  for (const [options, vertexCount] of cases) {
+    const mesh = meshFrom(quad, { skeleton, ...(options.joints ? {} : { joint: 0 }), ...options });
+    const [batch] = (await geometryOf(skeleton, [mesh], false)).geometry.batches;
+    expect([batch.parts.length, mesh.positions.length / 3]).toEqual([vertexCount, 6]);
+    expect(trianglesOf(batch, batch.positions, 3)).toEqual(trianglesOf(mesh, mesh.positions, 3));
+  }
+});
+
+describe('a character with outfits', () => {
+  const LIMBS = 8;
+  /** A ring of limbs, and a tube around each. */
+  const skeleton = createSkeleton({
+    joints: Array.from({ length: LIMBS }, (_, at) => ({ name: `limb${at}` })),
+  });
+  function tubes(name, radius, hidden) {
+    const limbs = Array.from({ length: LIMBS }, (_, limb) =>
+      new THREE.CylinderGeometry(radius, radius, 0.6, 16, 4).translate(0, 0.6, 0).rotateZ(limb * 0.78),
+    );
+    const geometry = mergeGeometries(limbs);
+    const { count } = geometry.attributes.position;
+    const joints = Array.from({ length: count }, (_, vertex) => Math.floor((vertex * LIMBS) / count));
+    return meshFrom(geometry, { skeleton, name, hidden, joints, weights: joints.map(() => 1) });
+  }
+  const limbsInProxy = ({ batches, levels }, part) =>
+    new Set(
+      batches
+        .filter(({ level }) => level === levels.length - 1)
+        .flatMap(({ joints, parts }) => [...joints.filter((_, at) => parts[at >> 2] === part)]),
+    ).size;
+
+  test('has every limb of the body and of each garment in its proxy mesh, however many garments there are', async () => {
+    const garments = Array.from({ length: 6 }, (_, at) => tubes(`coat${at}`, 0.1, at > 0));
+    const { geometry } = await geometryOf(skeleton, [tubes('body', 0.07), ...garments]);
+    expect(geometry.levels.at(-1).triangles).toBe(7 * LIMBS * 4);
+    for (let part = 0; part < 7; part++) expect(limbsInProxy(geometry, part)).toBe(LIMBS);
+  });
+
+  test('keeps the limbs under garments that a wardrobe puts on at spawn', async () => {
+    const body = createCharacter({ skeleton, meshes: [tubes('body', 0.07)] });
+    const slots = { coat: { on: tubes('coat', 0.1), off: [] }, cape: { on: tubes('cape', 0.12), off: [] } };
+    const { geometry } = await acquireGeometry(
+      await gpu.crowd({ character: createWardrobe(body, { slots }) }),
+    );
+    expect(limbsInProxy(geometry, 0)).toBe(LIMBS);
+  });
 });
