@@ -13,7 +13,7 @@ import type { LodMesh } from '../adapter-support/lod-meshes.js';
 import { originNear, type SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { CrowdBounds } from './crowd-bounds.js';
 import { ATTRIBUTE, passOf } from './crowd-plugin.js';
-import { bindStorage, deviceOf, interceptDraws, wrapBuffer } from './internals.js';
+import { bindStorage, deviceOf, drawIndirect, interceptDraws } from './internals.js';
 import { activeCameras, cameraViewer, currentViewer, shadowGenerators, shadowViewers } from './viewers.js';
 
 const drawsByScene = new WeakMap<Scene, Set<CrowdDraws>>();
@@ -144,12 +144,7 @@ export class CrowdDraws {
     if (!page) return;
 
     this.bind(effect, page, view);
-    const indirect = wrapBuffer(page.indirect);
-    const passId = scene.getEngine().currentRenderPassId;
-    for (const offset of source.indirectOffsets(view, mesh)) {
-      subMesh.setIndirectDrawBuffer(indirect, offset, passId);
-      draw();
-    }
+    drawIndirect(subMesh, page.indirect, source.indirectOffsets(view, mesh), draw);
   }
 
   private bind(effect: Effect, { buffers, recordsAt }: IndirectPage, view: number): void {

@@ -40,7 +40,7 @@ export function deviceOf(operation: string, engine: AbstractEngine): GPUDevice {
 }
 
 /** One of our buffers as Babylon.js reads it, with no copy. It is in none of the lists that Babylon.js destroys. */
-export function wrapBuffer(buffer: GPUBuffer): DataBuffer {
+function wrapBuffer(buffer: GPUBuffer): DataBuffer {
   if (!wrappers.has(buffer)) wrappers.set(buffer, new WebGPUDataBuffer(buffer, buffer.size));
   return wrappers.get(buffer) as DataBuffer;
 }
@@ -61,6 +61,41 @@ export function interceptDraws(
   };
   // A mesh with an observer is never replayed from a recording of an earlier frame's draw.
   mesh.onBeforeDrawObservable.add(() => undefined);
+}
+
+/**
+ * Draws a sub-mesh once for each of some offsets into an indirect buffer.
+ *
+ * Babylon.js binds everything again for each draw, which costs several times the draw itself. So when its first draw
+ * reaches the render pass, the others are made right there. Where it records into a bundle instead, it makes them all.
+ */
+export function drawIndirect(
+  subMesh: SubMesh,
+  indirect: GPUBuffer,
+  offsets: readonly number[],
+  draw: () => void,
+): void {
+  const engine = subMesh.getMesh().getEngine() as WebGPUEngine;
+  const drawAt = (offset: number): void => {
+    subMesh.setIndirectDrawBuffer(wrapBuffer(indirect), offset, engine.currentRenderPassId);
+    draw();
+  };
+  const pass = offsets.length > 1 ? engine._getCurrentRenderPass?.() : undefined;
+  if (!pass) return offsets.forEach(drawAt);
+
+  const { drawIndexedIndirect } = pass;
+  let hasDrawnAll = false;
+  pass.drawIndexedIndirect = (buffer, offset) => {
+    const isOurs = buffer === indirect && offset === offsets[0];
+    hasDrawnAll ||= isOurs;
+    for (const each of isOurs ? offsets : [offset]) drawIndexedIndirect.call(pass, buffer, each);
+  };
+  try {
+    drawAt(offsets[0]);
+  } finally {
+    pass.drawIndexedIndirect = drawIndexedIndirect;
+  }
+  if (!hasDrawnAll) offsets.slice(1).forEach(drawAt);
 }
 
 /** Fits a CascadedShadowGenerator's cascades to the camera now, as it will when it draws. */

@@ -1,6 +1,7 @@
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import * as fixtures from '../adapter-support/outfits.js';
+import { changedPixels } from '../three/pixels.js';
 import { standardMaterial, useStage } from './stage.js';
 
 const { countShadedTriangles, onlyWorn, OUTFITS, PLACES, spawnDressed, wornTriangles } = fixtures;
@@ -23,4 +24,10 @@ test('outfits shade only what is worn, and have the pixels and shadows of charac
   const shaded = await countShadedTriangles(stage.engine.device, () => stage.frame(view.scene));
   // Once for the camera and once for the shadow.
   expect(shaded).toBe(2 * wornTriangles(character));
+
+  // Babylon.js then records each draw into a bundle.
+  const direct = stage.frame(view.scene);
+  stage.babylon.compatibilityMode = false;
+  onTestFinished(() => (stage.babylon.compatibilityMode = true));
+  expect(changedPixels(await stage.shoot(view.scene), direct)).toBe(0);
 });
