@@ -57,7 +57,7 @@ export async function timeManyKindsInThree(
   return median(times.slice(WARM_UP_FRAMES));
 }
 
-function sunlitScene(): { scene: THREE.Scene; camera: THREE.Camera } {
+export function sunlitScene(): { scene: THREE.Scene; camera: THREE.Camera } {
   const sun = new THREE.DirectionalLight();
   sun.position.set(20, 40, 20);
   sun.castShadow = true;

@@ -1,5 +1,5 @@
 // What every contender of the `frame` scenario draws: the same figure, on the same grid, through the same camera.
-import { createCharacter, createMesh, type Character } from 'phalanx-gpu';
+import { createCharacter, createMesh, type Character, type MeshOptions, type Skeleton } from 'phalanx-gpu';
 import * as THREE from 'three';
 import { walkingHumanoid } from '../humanoid.js';
 import { threeCharacter } from '../three-peer.js';
@@ -41,7 +41,9 @@ export function threeView(): { scene: THREE.Scene; camera: THREE.Camera } {
 }
 
 /** Chains of joints, and the radius of the tube around each. */
-const TUBES: readonly (readonly [joints: readonly string[], radius: number])[] = [
+export type Tubes = readonly (readonly [joints: readonly string[], radius: number])[];
+
+export const TUBES: Tubes = [
   [['Hips', 'Spine', 'Chest', 'UpperChest', 'Neck', 'Head', 'Hair0'], 0.13],
   ...['Left', 'Right'].flatMap((side) =>
     [
@@ -52,6 +54,11 @@ const TUBES: readonly (readonly [joints: readonly string[], radius: number])[] =
 ];
 
 /** A tube's number of sides, and how many joints lie from one of its rings to the next. */
+export interface Detail {
+  readonly sides: number;
+  readonly jointsPerRing: number;
+}
+
 export const DETAIL = {
   /** 230 triangles. */
   low: { sides: 5, jointsPerRing: 1 },
@@ -63,11 +70,15 @@ export const DETAIL = {
  * The benchmark humanoid as a tube for the trunk and each limb, with two weights a vertex.
  * Its clips have no still tracks, which spares three.js some work.
  */
-export function tubeHumanoid({ sides, jointsPerRing }: (typeof DETAIL)[keyof typeof DETAIL]): Character {
+export function tubeHumanoid(detail: Detail): Character {
   const { skeleton, clips } = walkingHumanoid(true);
+  return createCharacter({ skeleton, clips, meshes: [createMesh(tubeMesh(skeleton, TUBES, detail))] });
+}
+
+export function tubeMesh(skeleton: Skeleton, tubes: Tubes, { sides, jointsPerRing }: Detail): MeshOptions {
   const { bones } = threeCharacter(skeleton, [], 0).skeleton;
   const [positions, normals, joints, weights, indices]: number[][] = [[], [], [], [], []];
-  for (const [names, radius] of TUBES) {
+  for (const [names, radius] of tubes) {
     const chain = names.filter((_, at) => at % jointsPerRing === 0).map((name) => skeleton.joint(name));
     const points = chain.map((joint) => bones[joint].getWorldPosition(new THREE.Vector3()));
     const axis = points[1].clone().sub(points[0]).normalize();
@@ -91,8 +102,7 @@ export function tubeHumanoid({ sides, jointsPerRing }: (typeof DETAIL)[keyof typ
       indices.push(corner(last, 0), corner(last, side), corner(last, side + 1));
     }
   }
-  const mesh = createMesh({ skeleton, positions, normals, joints, weights, indices });
-  return createCharacter({ skeleton, clips, meshes: [mesh] });
+  return { skeleton, positions, normals, joints, weights, indices };
 }
 
 export function threeGeometry({ meshes: [mesh] }: Character): THREE.BufferGeometry {
