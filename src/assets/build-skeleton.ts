@@ -1,5 +1,5 @@
 // In: checked joints, in any order. Out: a skeleton. The file readers call this, and not `createSkeleton`, so that a page
-// downloads expressions and the search for limbs by shape only if its file needs them.
+// downloads expressions and the search for bones only if its file needs them.
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
 import type { JointOptions, MorphOptions } from './create-skeleton.js';

@@ -7,8 +7,8 @@ import {
   checkOptions,
   invalidArgument,
 } from '../common/check.js';
-import { ShapeSearch } from '../humanoid/limbs-by-shape.js';
 import { enableClipBinding } from './binding/clip-binder.js';
+import { BoneSearch } from '../humanoid/search/bone-search.js';
 import { buildSkeleton } from './build-skeleton.js';
 import { checkJoints } from './check-joints.js';
 import { ExpressionSet } from './expression-set.js';
@@ -77,8 +77,8 @@ export function createSkeleton(options: SkeletonInput): Skeleton {
     humanoid,
     expressionSet,
   });
-  skeleton.shapeSearch = new ShapeSearch();
   enableClipBinding();
+  if (!humanoid) skeleton.boneSearch = new BoneSearch(skeleton);
   return skeleton;
 }
 

@@ -1,8 +1,7 @@
 import { unknownName } from '../common/suggest.js';
-import { detectHumanoid } from '../humanoid/detect-humanoid.js';
-import { JointTree } from '../humanoid/joint-tree.js';
-import type { ShapeSearch } from '../humanoid/limbs-by-shape.js';
-import { humanoidProfile, missingBones } from '../humanoid/profile.js';
+import { findPlainBones, type RestJoints } from '../humanoid/plain-bones.js';
+import { isHumanoid } from '../humanoid/profile.js';
+import type { BoneSearch } from '../humanoid/search/bone-search.js';
 import type { ExpressionSet } from './expression-set.js';
 import type { Expression } from './expression.js';
 import { matrixAt, modelMatrices, type Pose } from './pose.js';
@@ -52,8 +51,10 @@ export class Skeleton {
   readonly expressionRules: ReadonlyMap<string, Expression>;
   /** @internal Undefined only if there are no expressions. */
   readonly expressionSet: ExpressionSet | undefined;
-  /** @internal Set by whatever makes the skeleton, unless the joints' names are enough to detect its bones. */
-  shapeSearch: ShapeSearch | undefined = undefined;
+  /** @internal Set by whatever makes the skeleton, unless its bones are given or plain. */
+  boneSearch: BoneSearch | undefined = undefined;
+  /** @internal Whether `humanoid` came with the skeleton, and was not detected. */
+  readonly hasGivenBones: boolean;
   private readonly jointByName: ReadonlyMap<string, number>;
   private humanoidBones: ReadonlyMap<string, number> | undefined;
 
@@ -68,6 +69,7 @@ export class Skeleton {
     this.expressionRules = data.expressionSet?.byName ?? new Map();
     this.expressions = new Map([...this.expressionRules].map(([name, { bindings }]) => [name, bindings]));
     this.humanoidBones = data.humanoid;
+    this.hasGivenBones = data.humanoid !== undefined;
     this.jointByName = new Map(data.names.map((name, joint) => [name, joint]));
   }
 
@@ -81,22 +83,17 @@ export class Skeleton {
    */
   get humanoid(): ReadonlyMap<string, number> {
     if (!this.humanoidBones) {
-      const bones = this.detectBones();
-      this.humanoidBones = missingBones(humanoidProfile, bones).length === 0 ? bones : new Map();
+      const bones = this.boneSearch?.detection().bones ?? findPlainBones(this.restJoints());
+      this.humanoidBones = bones && isHumanoid(bones) ? bones : new Map();
     }
     return this.humanoidBones;
   }
 
-  /** @internal The humanoid bones that can be detected, even if required ones are missing. */
-  detectBones(): Map<string, number> {
-    return detectHumanoid(this.jointTree(), this.shapeSearch);
-  }
-
   /** @internal */
-  jointTree(): JointTree {
-    const matrices = modelMatrices(this.parents, this.rest);
-    const positions = this.names.map((_, joint) => matrixAt(matrices, joint).subarray(12, 15));
-    return new JointTree(this.names, this.parents, positions);
+  restJoints(): RestJoints {
+    const { names, parents } = this;
+    const matrices = modelMatrices(parents, this.rest);
+    return { names, parents, positions: names.map((_, joint) => matrixAt(matrices, joint).subarray(12, 15)) };
   }
 
   /** Like `joint`, but -1 for an unknown name. */

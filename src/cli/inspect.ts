@@ -9,7 +9,7 @@ import { ClipTables } from '../bake/clips/clip-tables.js';
 import { characterShape } from '../bake/rig/character-shape.js';
 import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { packVertexData } from '../bake/rig/vertex-data.js';
-import { humanoidProfile, missingBones } from '../humanoid/profile.js';
+import { boneDoubts, mapBones } from '../retarget/bone-map.js';
 
 /** What `rootMotion: true` takes out of one pass through a clip, in the file's units. */
 export interface RootTravel {
@@ -50,7 +50,8 @@ export interface Report extends Pick<Vrm, 'springs' | 'colliders' | 'constraints
 export function inspect(character: Character): Report {
   const { skeleton, meshes, vrm } = character;
   const { names, humanoid } = skeleton;
-  const warnings = new Set(character.warnings);
+  const doubts = boneDoubts(skeleton).map((doubt) => doubt.slice(`${skeleton.name}: `.length));
+  const warnings = new Set([...character.warnings, ...doubts]);
   /** A file may load and still be more than the engine can hold. The rest of the report is useful even so. */
   const orWarn = <T>(measure: () => T): T | null => {
     try {
@@ -77,7 +78,7 @@ export function inspect(character: Character): Report {
     name: character.name,
     joints: names.map((name, joint) => ({ name, parent: names[skeleton.parents[joint]] ?? null })),
     boneMap: Object.fromEntries([...humanoid].map(([bone, joint]) => [bone, names[joint]])),
-    missingBones: missingBones(humanoidProfile, humanoid.size > 0 ? humanoid : skeleton.detectBones()),
+    missingBones: mapBones(skeleton).missingBones,
     meshes: meshes.map(({ name, positions, indices, material }) => ({
       name,
       vertices: positions.length / 3,

@@ -24,6 +24,17 @@ const PARTS = {
   root: /root|reference|全ての親/,
 };
 
+/** In the order of `FINGERS`. */
+export const FINGER_NAMES = [
+  /thumb|親指/,
+  /index|point|人差?指/,
+  /mid|中指/,
+  /ring|薬指/,
+  /pink|little|small|小指/,
+];
+/** A bone inside the palm, which some rigs put before a finger's knuckle. */
+export const PALM_NAME = /palm|carpal|base/;
+
 export type Part = keyof typeof PARTS;
 
 const END = /^(end|nub|tip|leaf|top|site)$|(?<!つま)先$/;

@@ -1,7 +1,6 @@
 import { vec3d } from '../common/math/index.js';
-import { readJointNames, type JointName } from './joint-names.js';
 
-/** Upper, lower and end joint: shoulder, elbow and wrist, or hip, knee and ankle. */
+/** Upper, lower and end joint: shoulder, elbow and wrist, or hip, knee and ankle. Without an end, the lower joint again. */
 export type Limb = readonly [number, number, number];
 
 /** Each pair is left, then right. */
@@ -30,7 +29,6 @@ export function isWithin(parents: ArrayLike<number>, joint: number, ancestor: nu
 /** A skeleton at rest, with the questions that bone detection asks of it. */
 export class JointTree {
   readonly joints: number[];
-  readonly names: JointName[];
   readonly children: number[][];
   /** The length of the longest path down from each joint. */
   readonly reach: number[];
@@ -39,17 +37,15 @@ export class JointTree {
 
   /** @param positions In model space, in any unit. */
   constructor(
-    names: readonly string[],
     readonly parents: ArrayLike<number>,
     readonly positions: readonly Float64Array[],
   ) {
-    this.joints = names.map((_, joint) => joint);
-    this.names = readJointNames(names);
-    this.children = names.map(() => []);
-    this.reach = names.map(() => 0);
-    this.size = names.map(() => 0);
+    this.joints = [...positions.keys()];
+    this.children = positions.map(() => []);
+    this.reach = positions.map(() => 0);
+    this.size = positions.map(() => 0);
     for (const joint of this.joints) this.children[parents[joint]]?.push(joint);
-    for (let joint = names.length - 1; joint >= 0; joint--) {
+    for (let joint = positions.length - 1; joint >= 0; joint--) {
       const parent = parents[joint];
       if (parent < 0) continue;
       this.reach[parent] = Math.max(this.reach[parent], this.reach[joint] + this.distance(joint, parent));
@@ -106,13 +102,5 @@ export class JointTree {
       );
     }
     return chain;
-  }
-
-  /** How likely a joint is to be the real bone, among the joints named for the same part. About 0 for a plain name. */
-  rank(joint: number): number {
-    const { isHelper, deforms, core, part } = this.names[joint];
-    const parent = this.names[this.parents[joint]];
-    const continuesParent = part !== undefined && parent?.part === part && !parent.isHelper;
-    return (deforms ? 2 : 0) - (isHelper ? 4 : 0) - (continuesParent ? 1 : 0) - core.length / 100;
   }
 }

@@ -44,7 +44,7 @@ function buildHumanoidProfile(): RigProfile {
       bones.push({
         name: side + name,
         parent: i > 0 ? side + names[i - 1] : parent,
-        required: /^(Hips|Spine|Head|Hand|Foot|.*(Arm|Leg))$/.test(name),
+        required: /^(Hips|Spine|Head|Foot|.*(Arm|Leg))$/.test(name),
         ...(aims && i + 1 < names.length && { aim: side + names[i + 1] }),
       }),
     );
@@ -65,7 +65,7 @@ function buildHumanoidProfile(): RigProfile {
   });
 }
 
-/** The 56 bones of a humanoid, named as in Godot and, but for the first letter, VRM. 15 are required. */
+/** The 56 bones of a humanoid, named as in Godot and, but for the first letter, VRM. 13 are required. */
 export const humanoidProfile: RigProfile = /* @__PURE__ */ buildHumanoidProfile();
 
 /** The required bones that `bones` lacks. */
@@ -73,4 +73,17 @@ export function missingBones(profile: RigProfile, bones: ReadonlyMap<string, num
   return profile.bones
     .filter(({ name, required }) => (required || name === profile.body) && !bones.has(name))
     .map(({ name }) => name);
+}
+
+export const isHumanoid = (bones: ReadonlyMap<string, number>): boolean =>
+  missingBones(humanoidProfile, bones).length === 0;
+
+/** The bones that have a joint, in the humanoid profile's order. A joint that was found twice plays the earlier bone. */
+export function inProfileOrder(found: ReadonlyMap<string, number | undefined>): Map<string, number> {
+  const bones = new Map<string, number>();
+  for (const { name } of humanoidProfile.bones) {
+    const joint = found.get(name);
+    if (joint !== undefined && ![...bones.values()].includes(joint)) bones.set(name, joint);
+  }
+  return bones;
 }

@@ -57,6 +57,7 @@ async function loadUrl(url: URL, options: LoadOptions): Promise<LoadedFile> {
       url,
       options.name,
       options.scene,
+      options.rig,
       !!options.keepFirstFrame,
       options.allow?.map((folder) => locate(folder)),
     ]),

@@ -18,6 +18,11 @@ export interface LoadOptions {
   onProgress?: (progress: LoadProgress) => void;
   /** A glTF scene's name or index. Default: the file's default scene. */
   scene?: string | number;
+  /**
+   * In a file with several humanoids, the one whose bones `skeleton.humanoid` gives: the name of its armature, or of any of
+   * its joints. Default: the first that has a mesh and clips.
+   */
+  rig?: string;
   /** True keeps a BVH's first frame in its clip even where it is only a reference pose. Default false. */
   keepFirstFrame?: boolean;
   /** False reads the source afresh and keeps nothing. Default true; only URLs and paths are ever cached. */
@@ -42,6 +47,7 @@ const RULES: Record<keyof LoadOptions, readonly [string, (value: unknown) => boo
   signal: ['an AbortSignal', (value) => typeof (value as AbortSignal | null)?.throwIfAborted === 'function'],
   onProgress: FUNCTION,
   scene: ['a name or an index', (value) => isText(value) || Number.isInteger(value)],
+  rig: ["a joint's name", isText],
   keepFirstFrame: BOOLEAN,
   cache: BOOLEAN,
   resolve: FUNCTION,

@@ -1,8 +1,7 @@
 // In: any source of a character. Out: the file's contents. Gets the bytes, detects the format, and calls its reader.
-import type { Skeleton } from '../assets/skeleton.js';
 import { invalidArgument } from '../common/check.js';
 import { loadCode } from '../common/load-code.js';
-import { needsShapeSearch } from '../humanoid/detect-humanoid.js';
+import { findPlainBones, MIN_BODY_JOINTS } from '../humanoid/plain-bones.js';
 import { findFormat } from './detect-format.js';
 import type { FileContents, LoadedFile } from './file-contents.js';
 import { LoadJob } from './load-job.js';
@@ -62,8 +61,8 @@ export async function readSource(
     contents = await readGltf(job, bytes, format, readSideFile, options);
   }
   await job.pause();
-  await addShapeSearch(job, contents.skeleton);
   await addClipBinding(job);
+  await addBoneSearch(job, contents, options.rig);
   job.report('done', 1);
   return { ...contents, warnings: job.warnings };
 }
@@ -75,10 +74,15 @@ async function loadSideFileReader(job: LoadJob, origin: Origin, options: LoadOpt
 }
 
 /** `Skeleton.humanoid` cannot wait for code, so the code that it may need is fetched now. */
-async function addShapeSearch(job: LoadJob, skeleton: Skeleton): Promise<void> {
-  if (skeleton.jointCount <= MAX_JOINTS_TO_CHECK && !needsShapeSearch(skeleton.jointTree())) return;
-  const { ShapeSearch } = await job.import('its limbs', import('../humanoid/limbs-by-shape.js'));
-  skeleton.shapeSearch = new ShapeSearch();
+async function addBoneSearch(job: LoadJob, contents: FileContents, rig: string | undefined): Promise<void> {
+  const { skeleton } = contents;
+  const needsNoSearch =
+    skeleton.hasGivenBones ||
+    skeleton.jointCount < MIN_BODY_JOINTS ||
+    (skeleton.jointCount <= MAX_JOINTS_TO_CHECK && findPlainBones(skeleton.restJoints()));
+  if (needsNoSearch && rig === undefined) return;
+  const { chooseRig } = await job.import('its bones', import('./choose-rig.js'));
+  await chooseRig(job, contents, rig);
 }
 
 /** Once there are two skeletons, `clips.add` may need to bind a clip, and it cannot wait for that code. */

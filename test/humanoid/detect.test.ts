@@ -1,6 +1,8 @@
 import { createSkeleton, humanoidProfile, loadCharacter, mapBones } from 'phalanx-gpu';
 import { describe, expect, test } from 'vitest';
-import { humanoidRig, REST_POSES, RIG_SCHEMES } from '../support/humanoid-rig.js';
+import { boneDoubts } from '../../src/retarget/bone-map.js';
+import { disguiseRig } from '../support/disguise-rig.js';
+import { bothSides, humanoidRig, REST_POSES, RIG_SCHEMES } from '../support/humanoid-rig.js';
 import { seededRandom } from '../support/random.js';
 import { GltfBuilder } from '../import/support/gltf-builder.js';
 import { jointsOf } from '../retarget/skeleton-edits.js';
@@ -13,8 +15,8 @@ const detected = (skeleton) =>
 const without = (bones, pattern) =>
   Object.fromEntries(Object.entries(bones).filter(([bone]) => !pattern.test(bone)));
 
-test("the profile has 56 bones, and requires VRM's 15", () => {
-  const limbs = ['UpperArm', 'LowerArm', 'Hand', 'UpperLeg', 'LowerLeg', 'Foot'];
+test("the profile has 56 bones, and requires VRM's 15 but for the hands", () => {
+  const limbs = ['UpperArm', 'LowerArm', 'UpperLeg', 'LowerLeg', 'Foot'];
   expect(new Set(humanoidProfile.bones.map(({ name }) => name)).size).toBe(56);
   expect(humanoidProfile.bones.filter(({ required }) => required).map(({ name }) => name)).toEqual([
     ...['Hips', 'Spine', 'Head'],
@@ -47,7 +49,7 @@ describe.each(SCHEMES)('the %s scheme', (scheme) => {
     // Eyes and jaws go by name. So does a pelvis that is not where the thighs hang from.
     const byNameOnly = scheme === 'biped' ? /Eye|Jaw|Hips|Spine|Chest/ : /Eye|Jaw/;
     // A flat figure without toes shows no front, and is taken to face +Z.
-    const facing = scheme === 'minimal' && { orientation: [0, 0, 0] };
+    const facing = ['minimal', 'roblox'].includes(scheme) && { orientation: [0, 0, 0] };
     for (const options of variants) {
       const { character, bones } = still({ ...options, ...facing, meaninglessNames: true });
       expect(without(detected(character.skeleton), byNameOnly)).toEqual(without(bones, byNameOnly));
@@ -68,7 +70,7 @@ test.each([false, true])(
     const loaded = (await loadCharacter(gltf.glb())).skeleton;
     expect(loaded.humanoid.size).toBeGreaterThanOrEqual(15);
     expect(detected(loaded)).toEqual(detected(skeleton));
-    expect(loaded.shapeSearch !== undefined).toBe(meaninglessNames);
+    expect(loaded.boneSearch !== undefined).toBe(meaninglessNames);
     expect(() => structuredClone(loaded)).not.toThrow();
   },
 );
@@ -145,6 +147,68 @@ test.each([false, true])(
     expect(still({ restPose: down, meaninglessNames }).character.skeleton.humanoid.size).toBeGreaterThan(50);
   },
 );
+
+test.each([0, 1, 2, 3])('a quadruped is not a humanoid with +Z up either, facing direction %i', (turns) => {
+  const restPose = { Hips: [1.57, 0, 0], ...bothSides({ UpperLeg: [-1.57, 0, 0], UpperArm: [0, -1.57, 0] }) };
+  for (const meaninglessNames of [false, true]) {
+    const orientation = [Math.PI / 2, (turns * Math.PI) / 2, 0];
+    const options = { scheme: 'minimal', restPose, orientation, meaninglessNames, proportions: { arm: 1.5 } };
+    const { skeleton } = still(options).character;
+    expect(skeleton.humanoid.size).toBe(0);
+    expect(boneDoubts(skeleton)).toEqual([expect.stringContaining('rests on all fours')]);
+  }
+});
+
+test('someone who rests in mid-crawl is a humanoid, if the names are plain', () => {
+  const restPose = {
+    Hips: [1.5, 0, 0],
+    ...{ LeftUpperLeg: [-1.9, 0, 0], RightUpperLeg: [-1.2, 0, 0] },
+    ...{ LeftUpperArm: [0, -1.4, 0.3], RightUpperArm: [0, 1.6, 0] },
+  };
+  const { character, bones } = still({ restPose });
+  expect(detected(character.skeleton)).toEqual(bones);
+});
+
+test('plain names are enough where every offset is zero', () => {
+  const { character, bones } = still({ scheme: 'roblox' });
+  const joints = jointsOf(character.skeleton).map(({ name, parent }) => ({ name, parent }));
+  expect(detected(createSkeleton({ joints }))).toEqual(bones);
+});
+
+test.each(['mixamo', 'unreal', 'biped', 'cat'])('%s arms without wrists keep their fingers', (scheme) => {
+  const fingerCounts = [1, 2, 3, 4, 5, 6].map((seed) => {
+    const { character, bones } = disguiseRig(still({ scheme }).character, { seed, disguises: ['noWrists'] });
+    expect(detected(character.skeleton)).toEqual(bones);
+    return Object.keys(bones).filter((bone) => bone.endsWith('Distal')).length;
+  });
+  expect(new Set(fingerCounts)).toEqual(new Set([0, 10]));
+});
+
+test('a skeleton that is refused is said to lack only the bones that it lacks', () => {
+  const parents = {
+    hips: -1,
+    torso: 0,
+    head: 1,
+    'arm-left': 1,
+    'arm-right': 1,
+    'leg-left': 0,
+    'leg-right': 0,
+  };
+  const joints = Object.entries(parents).map(([name, parent]) => ({ name, parent, translation: [0, 1, 0] }));
+  expect(mapBones(createSkeleton({ joints })).missingBones).toEqual(
+    ['Left', 'Right'].flatMap((side) => ['LowerArm', 'LowerLeg', 'Foot'].map((bone) => side + bone)),
+  );
+});
+
+test('a guess is doubted only where the shape leaves room for another', () => {
+  const doubtsOf = (options) => boneDoubts(still({ meaninglessNames: true, ...options }).character.skeleton);
+  for (const scheme of ['mixamo', 'unreal', 'vroid']) expect(doubtsOf({ scheme }), scheme).toEqual([]);
+  expect(doubtsOf({ scheme: 'minimal' })).toEqual([
+    expect.stringMatching(/^minimal rig: Neither names nor toes/),
+  ]);
+  const striding = doubtsOf({ restPose: { LeftUpperLeg: [-0.6, 0, 0] } });
+  expect(striding).toContainEqual(expect.stringMatching(/legs, which start at "j.*does not stand straight/));
+});
 
 test('a humanoid is found among a thousand other joints', () => {
   const random = seededRandom(5);

@@ -53,7 +53,7 @@ const OPTIONAL_PARTS = {
   'morphs and curves': /crowd.(morph-overrides|crowd-curves)|curve-set|cpu-weight/,
   expressions: /assets.morph-tracks/,
   'binding by name': /assets.binding/,
-  'limbs by shape': /limbs-by-shape/,
+  'the search for bones': /humanoid.search|choose-rig/,
   'kept records': /src.still|shaders.still/,
   preloading: /crowd.preload/,
   'local files': /read-local|find-model/,
@@ -214,7 +214,6 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
         'built-in modifiers',
         'expressions',
         'binding by name',
-        'limbs by shape',
         'retargeting',
       ]);
       // This also shows that no pattern has gone stale.

@@ -2,6 +2,7 @@ import { createCharacter, createMesh } from 'phalanx-gpu';
 import { Matrix4, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
 import { sampleClip } from '../../src/assets/sample-pose.js';
+import { disguiseRig } from '../support/disguise-rig.js';
 import { bothSides, humanoidRig, RIG_SCHEMES } from '../support/humanoid-rig.js';
 import { bodyTransforms, DEGREE, excessesOf, expectSound, rotationAt, vector } from './fit-measures.js';
 import { fit, FLESH, fleshedHumanoid, matricesOf } from './fixtures.js';
@@ -215,4 +216,13 @@ test('arms collide with the torso and the head, and legs with each other', () =>
     for (const limb of ['LeftLowerArm', 'RightHand']) expect(pairs).toContainEqual([torso, index(limb)]);
   expect(pairs).toContainEqual([index('LeftUpperLeg'), index('RightUpperLeg')]);
   expect(pairs).toContainEqual([index('LeftLowerLeg'), index('RightLowerLeg')]);
+});
+
+test.each([1, 2])('arms without wrists get no hand bodies, and the rest as usual (seed %i)', (seed) => {
+  const { character } = disguiseRig(fleshedHumanoid({}), { seed, disguises: ['noWrists'] });
+  const model = fit(character);
+  expectSound(model);
+  expect(character.skeleton.humanoid.has('LeftHand')).toBe(false);
+  for (const bone of ['LeftUpperArm', 'RightLowerArm', 'LeftFoot'])
+    expect(bodyOf(character, model, bone)).toBeDefined();
 });

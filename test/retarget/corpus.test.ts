@@ -1,6 +1,7 @@
 // By default a few clips and frames of each source are measured. PHALANX_THOROUGH=1 measures every frame.
 import { loadCharacter, mapBones, retarget } from 'phalanx-gpu';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { BoneSearch } from '../../src/humanoid/search/bone-search.js';
 import { sampleClip } from '../../src/assets/sample-pose.js';
 import { corpusFiles, corpusSource, describeCorpus } from '../support/corpus.js';
 import { HUMANOIDS, loadHumanoid } from './corpus-rigs.js';
@@ -35,7 +36,7 @@ describeCorpus('retargeting the corpus', () => {
       const beast = await loadCharacter(corpusSource(file));
       expect(beast.skeleton.humanoid.size, file).toBe(0);
       await expect(retarget(beast, named(/Knight/).character)).rejects.toThrow(
-        /not a humanoid.*LeftUpperArm/,
+        /not a humanoid.*LeftLowerArm/,
       );
     }
   });
@@ -92,7 +93,7 @@ describeCorpus('retargeting the corpus', () => {
   test("detection agrees with the VRM files' own maps", () => {
     for (const { file, character } of loaded.values()) {
       if (!file.includes('.vrm')) continue;
-      const found = character.skeleton.detectBones();
+      const found = new BoneSearch(character.skeleton).detection().bones;
       // Which of five fingers a hand of four leaves out is the author's choice.
       for (const [bone, joint] of character.skeleton.humanoid)
         if (!bone.includes('Little')) expect(found.get(bone), `${file} ${bone}`).toBe(joint);

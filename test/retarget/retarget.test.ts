@@ -36,7 +36,7 @@ function variant(rig, { joints = [], clip, ...rest }) {
 describe('generated humanoids', () => {
   const random = seededRandom(11);
   const pick = (list) => list[Math.floor(random() * list.length)];
-  const schemes = Object.keys(RIG_SCHEMES).filter((scheme) => scheme !== 'minimal');
+  const schemes = Object.keys(RIG_SCHEMES).filter((scheme) => !['minimal', 'roblox'].includes(scheme));
   const randomRig = (scheme, seed) => ({
     scheme,
     seed,
@@ -347,7 +347,7 @@ describe('the call', () => {
     await expect(retarget(source, armless)).rejects.toMatchObject({
       code: 'not-humanoid',
       message: expect.stringMatching(
-        /the target, statue, is not a humanoid: no joint was found for .*LeftLowerArm, LeftHand/,
+        /the target, statue, is not a humanoid: no joint was found for LeftLowerArm\./,
       ),
     });
   });

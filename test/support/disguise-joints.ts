@@ -69,6 +69,8 @@ export const JOINT_DISGUISES = {
     const suffix = dice.pick(['.001', '.001', '001', '_2', '_twist', 'Roll']);
     const share = dice.pick([0.5, dice.between(0.35, 0.6)]);
     for (const [joint, next] of wholeBones(rig)) {
+      // Fingers beside the hand would be left on the first half.
+      if (rig.children(joint).filter((child) => rig.children(child).length > 0).length > 2) continue;
       const position = rig.position(joint).lerp(rig.position(next), share);
       rig.insertAbove(next, position, { label: () => joint.name + suffix });
     }

@@ -52,14 +52,22 @@ const POSE_DISGUISES = {
   },
 
   /** Every bone lies along its own X axis and rests unrotated, as in some motion capture: the rest pose is a heap. */
-  restAlongX(rig) {
+  restAlongX(rig, dice) {
+    const rightAxis = dice.pick([X, X.clone().negate()]);
+    const isOnRight = (joint) => joint && (joint.bone?.startsWith('Right') || isOnRight(joint.parent));
     const hips = rig.bone('Hips');
     if (!rig.joints.every((joint) => !/Arm|Leg|Foot/.test(joint.bone) || rig.isWithin(joint, hips))) return;
     const boneCount = (top) => rig.joints.filter((joint) => joint.bone && rig.isWithin(joint, top)).length;
     for (const joint of rig.joints.filter((other) => rig.isWithin(other, hips))) {
       const [next] = rig.children(joint).sort((a, b) => boneCount(b) - boneCount(a));
       if (next?.translation.length() > 0)
-        rig.turnAxes(joint, new Quaternion().setFromUnitVectors(X, next.translation.clone().normalize()));
+        rig.turnAxes(
+          joint,
+          new Quaternion().setFromUnitVectors(
+            isOnRight(joint) ? rightAxis : X,
+            next.translation.clone().normalize(),
+          ),
+        );
       rig.setRestRotation(joint, new Quaternion());
     }
   },
@@ -98,14 +106,16 @@ function createDice(seed) {
  * - `seed`
  * - `bones`: the character's true bones, as bone name to joint name. Default: as detected.
  * - `disguises`: the names of those to apply, from DISGUISES. Default: drawn by the seed.
- * - `without`: the names of those never to draw
+ * - `always`, `without`: the names of those to draw in any case, and never
  *
  * Returns the new `character`, its true `bones`, the Matrix4 `toOriginal`, and the names of the disguises `applied`.
  */
 export function disguiseRig(character, options = {}) {
-  const { seed = 1, bones = mapBones(character).bones, without = [] } = options;
+  const { seed = 1, bones = mapBones(character).bones, always = [], without = [] } = options;
   const dice = createDice(seed);
-  const drawn = DISGUISES.filter((name) => dice.chance(CHANCES[name]) && !without.includes(name));
+  const drawn = DISGUISES.filter(
+    (name) => (dice.chance(CHANCES[name]) || always.includes(name)) && !without.includes(name),
+  );
   const applied = options.disguises ?? drawn;
   const rig = new EditableRig(character, bones);
   const apply = (disguises) => {

@@ -191,6 +191,87 @@ export const RIG_SCHEMES = {
       'thorax > $clavicle=Shoulder > $humerus=UpperArm > $radius=LowerArm > $wrist=Hand > $hand=Hand+0.4',
     ],
   },
+  autoRigPro: {
+    sides: ['l', 'r'],
+    chains: [
+      '> c_traj=Root > root.x=Hips > spine_01.x=Spine > spine_02.x=Chest > neck.x=Neck > head.x=Head',
+      'root.x > thigh_stretch.$=UpperLeg > leg_stretch.$=LowerLeg > foot.$=Foot > toes_01.$=Toes',
+      'spine_02.x > shoulder.$=Shoulder > arm_stretch.$=UpperArm > forearm_stretch.$=LowerArm > hand.$=Hand',
+      'thigh_stretch.$ > thigh_twist.$=UpperLeg+0',
+      'leg_stretch.$ > leg_twist.$=LowerLeg+0.5',
+      'arm_stretch.$ > c_arm_twist_offset.$=UpperArm+0',
+      'forearm_stretch.$ > forearm_twist.$=LowerArm+0.5',
+      ...fingers(
+        'hand.$',
+        'thumb index middle ring pinky',
+        (w, n) => (n ? `c_${w}${n}.$` : `c_${w}1_base.$`),
+        { palm: true },
+      ),
+    ],
+  },
+  makeHuman: {
+    sides: ['L', 'R'],
+    chains: [
+      '> root=Hips > spine05=Spine > spine04=Spine+0.5 > spine03=Chest > spine02=Chest+0.5 > spine01=UpperChest > neck01=Neck > neck02=Neck+0.3 > neck03=Neck+0.6 > head=Head > jaw=Jaw',
+      'head > eye.$=Eye',
+      'root > pelvis.$=Hips+0 > upperleg01.$=UpperLeg > upperleg02.$=UpperLeg+0.2 > lowerleg01.$=LowerLeg > lowerleg02.$=LowerLeg+0.5 > foot.$=Foot > toe1-1.$=Toes',
+      'spine01 > clavicle.$=Shoulder > shoulder01.$=Shoulder+0.6 > upperarm01.$=UpperArm > upperarm02.$=UpperArm+0.3 > lowerarm01.$=LowerArm > lowerarm02.$=LowerArm+0.5 > wrist.$=Hand',
+      ...fingers('wrist.$', '1 2 3 4 5', (w, n, f) => (n ? `finger${w}-${n}.$` : `metacarpal${f}.$`), {
+        palm: true,
+      }),
+    ],
+  },
+  cat: {
+    sides: ['L', 'R'],
+    chains: [
+      '> Base HumanPelvis=Hips > Base HumanSpine1=Spine > Base HumanSpine2=Chest > Base HumanRibcage=UpperChest > Base HumanNeck=Neck > Base HumanHead=Head',
+      'Base HumanPelvis > Base Human$LegThigh=UpperLeg > Base Human$LegCalf=LowerLeg > Base Human$LegFoot=Foot > Base Human$LegDigit11=Toes',
+      'Base HumanRibcage > Base Human$ArmCollarbone=Shoulder > Base Human$ArmUpperarm=UpperArm > Base Human$ArmForearm=LowerArm > Base Human$ArmPalm=Hand',
+      ...fingers('Base Human$ArmPalm', '1 2 3 4 5', (w, n) => `Base Human$ArmDigit${w}${n}`),
+    ],
+  },
+  advancedSkeleton: {
+    sides: ['L', 'R'],
+    chains: [
+      '> DeformationSystem=Root > Root_M=Hips > Spine1_M=Spine > Spine2_M=Chest > Chest_M=UpperChest > Neck_M=Neck > NeckPart1_M=Neck+0.5 > Head_M=Head',
+      'Root_M > Hip_$=UpperLeg > HipPart1_$=UpperLeg+0.33 > HipPart2_$=UpperLeg+0.66 > Knee_$=LowerLeg > Ankle_$=Foot > Toes_$=Toes',
+      'Chest_M > Scapula_$=Shoulder > Shoulder_$=UpperArm > ShoulderPart1_$=UpperArm+0.5 > Elbow_$=LowerArm > ElbowPart1_$=LowerArm+0.5 > Wrist_$=Hand',
+      ...fingers('Wrist_$', 'Thumb Index Middle Ring Pinky', (w, n) => `${w}Finger${n}_$`, { tip: true }),
+    ],
+  },
+  /** Also Perception Neuron's older files, and 100STYLE. */
+  xsens: {
+    sides: ['Left', 'Right'],
+    chains: [
+      '> Hips=Hips > Chest=Spine > Chest2=Spine+0.6 > Chest3=Chest > Chest4=UpperChest > Neck=Neck > Head=Head > Head_End=Head+1',
+      'Hips > $Hip=UpperLeg > $Knee=LowerLeg > $Ankle=Foot > $Toe=Toes > $Toe_End=Toes+1',
+      'Chest4 > $Collar=Shoulder > $Shoulder=UpperArm > $Elbow=LowerArm > $Wrist=Hand > $Wrist_End=Hand+1',
+    ],
+  },
+  synty: {
+    sides: ['L', 'R'],
+    chains: [
+      '> Root=Root > Hips=Hips > Spine_01=Spine > Spine_02=Chest > Spine_03=UpperChest > Neck=Neck > Head=Head',
+      'Hips > UpperLeg_$=UpperLeg > LowerLeg_$=LowerLeg > Ankle_$=Foot > Ball_$=Toes > Toes_$=Toes+1',
+      'Spine_03 > Clavicle_$=Shoulder > Shoulder_$=UpperArm > Elbow_$=LowerArm > Hand_$=Hand',
+    ],
+  },
+  roblox: {
+    sides: ['Left', 'Right'],
+    chains: [
+      '> HumanoidRootNode=Root > LowerTorso=Hips > UpperTorso=Spine > Head=Head',
+      'LowerTorso > $UpperLeg=UpperLeg > $LowerLeg=LowerLeg > $Foot=Foot',
+      'UpperTorso > $UpperArm=UpperArm > $LowerArm=LowerArm > $Hand=Hand',
+    ],
+  },
+  xnalara: {
+    sides: ['left', 'right'],
+    chains: [
+      '> root ground=Root > root hips=Hips > spine lower=Spine > spine upper=Chest > head neck lower=Neck > head neck upper=Head',
+      'root hips > pelvis=Hips+0 > leg $ thigh=UpperLeg > leg $ knee=LowerLeg > leg $ ankle=Foot > leg $ toes=Toes',
+      'spine upper > arm $ shoulder 1=Shoulder > arm $ shoulder 2=UpperArm > arm $ elbow=LowerArm > arm $ wrist=Hand',
+    ],
+  },
   german: {
     sides: ['links', 'rechts'],
     chains: [

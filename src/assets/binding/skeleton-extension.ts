@@ -40,7 +40,7 @@ export class SkeletonExtension {
       // Detecting the bones again could take a skirt for legs.
       humanoid: base.humanoid,
     });
-    skeleton.shapeSearch = base.shapeSearch;
+    skeleton.boneSearch = base.boneSearch;
     return skeleton;
   }
 }

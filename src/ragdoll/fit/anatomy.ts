@@ -45,7 +45,7 @@ export class Anatomy {
     this.left = perpendicular(
       this.up,
       snapToAxis(across),
-      directionTo(this.at('RightHand'), this.at('LeftHand')),
+      directionTo(this.wrist('Right'), this.wrist('Left')),
     );
     this.forward = this.findForward();
     const path = [this.at('LeftFoot'), this.at('LeftLowerLeg'), this.at('LeftUpperLeg'), this.at('Head')];
@@ -105,6 +105,12 @@ export class Anatomy {
     return this.rig.skeleton.humanoid.has(bone);
   }
 
+  /** Without a hand joint, the forearm is taken to continue the upper arm, and to be as long. */
+  private wrist(side: Side): Vector {
+    if (this.has(`${side}Hand`)) return this.at(`${side}Hand`);
+    return vec3d.lerp(this.at(`${side}UpperArm`), this.at(`${side}LowerArm`), 2);
+  }
+
   private add(name: string, bone: Bone): void {
     this.bones.set(this.jointOf(name), bone);
   }
@@ -150,12 +156,17 @@ export class Anatomy {
 
   private addArm(side: Side): void {
     const outward = side === 'Left' ? this.left : vec3d.negate(this.left);
-    const [shoulder, elbow, wrist] = ['UpperArm', 'LowerArm', 'Hand'].map((bone) => this.at(side + bone));
+    const [shoulder, elbow, wrist] = [
+      this.at(`${side}UpperArm`),
+      this.at(`${side}LowerArm`),
+      this.wrist(side),
+    ];
     const neutral: Bearing = [outward, this.forward];
     const { upper, lower, hinge } = bentLimb(shoulder, elbow, wrist, neutral, 1);
     const limit = ballJoint('shoulder', upper, neutral, this.up);
     this.addLimb(`${side}UpperArm`, elbow, RADII.upperArm, upper, limit);
     this.addLimb(`${side}LowerArm`, wrist, RADII.lowerArm, lower, hinge);
+    if (!this.has(`${side}Hand`)) return;
     const knuckle = `${side}MiddleProximal`;
     const hand: Bearing = this.has(knuckle) ? swung(lower, directionTo(wrist, this.at(knuckle))) : lower;
     this.add(`${side}Hand`, {

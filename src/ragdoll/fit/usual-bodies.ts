@@ -22,8 +22,9 @@ export function usualBodies(rig: ModifierRig, anatomy: Anatomy): number[] {
   const areaOf = (joint: number): number =>
     joined([surfaces.get(joint)!.flesh, ...surfaces.get(joint)!.extras]).length;
 
-  const hands = SIDES.map((side) => jointOf(`${side}Hand`));
-  const areHandsSmall = SIDES.every((side, i) => {
+  const sides = SIDES.filter((side) => rig.skeleton.humanoid.has(`${side}Hand`));
+  const hands = sides.map((side) => jointOf(`${side}Hand`));
+  const areHandsSmall = sides.every((side, i) => {
     const { end, radius } = capsuleOf(hands[i]);
     const reach = vec3d.distance(rig.restPosition(hands[i]), end) + radius;
     return reach <= MAX_MERGED_HAND * capsuleOf(jointOf(`${side}LowerArm`)).radius;

@@ -1,12 +1,12 @@
-// In: a hand joint. Out: its finger bones, found by name or else by position.
-import { vec3d } from '../common/math/index.js';
-import { best, type JointTree } from './joint-tree.js';
-import { fingerBones, FINGERS } from './profile.js';
-
-const FINGER_NAMES = [/thumb|親指/, /index|point|人差?指/, /mid|中指/, /ring|薬指/, /pink|little|small|小指/];
+// In: an arm. Out: its finger bones, found by name or else by position.
+import { vec3d } from '../../common/math/index.js';
+import { FINGER_NAMES, PALM_NAME } from '../joint-names.js';
+import { best, type Limb } from '../joint-tree.js';
+import { fingerBones, FINGERS } from '../profile.js';
+import type { SearchTree } from './search-tree.js';
 
 /** The chains of two joints or more below a joint, split wherever several branch from one palm bone. */
-function findChains(tree: JointTree, palm: number, depth = 0): number[][] {
+function findChains(tree: SearchTree, palm: number, depth = 0): number[][] {
   return tree.children[palm].flatMap((child) => {
     const inner = depth < 2 ? findChains(tree, child, depth + 1) : [];
     if (inner.length > 1) return inner;
@@ -16,19 +16,34 @@ function findChains(tree: JointTree, palm: number, depth = 0): number[][] {
 }
 
 /** Drops the bone inside the palm that some rigs put before a finger's knuckle. */
-function fromKnuckle(tree: JointTree, hand: number, chain: number[]): number[] {
+function fromKnuckle(tree: SearchTree, hand: number, chain: number[]): number[] {
   const [first, second] = chain;
   const isInPalm =
-    /palm|carpal|base/.test(tree.names[first].core) ||
+    PALM_NAME.test(tree.names[first].core) ||
     tree.distance(hand, first) < tree.distance(first, second) * (chain.length > 3 ? 1 : 0.2);
   return isInPalm ? chain.slice(1) : chain;
 }
 
+/** An arm whose end is only the first joint of one finger, among others on the forearm, has no hand. */
+export function withoutFalseHand(tree: SearchTree, arm: Limb): Limb {
+  const [upper, lower, end] = arm;
+  const { part } = tree.names[end];
+  if (end === lower || part === 'hand' || part === 'palm' || findChains(tree, end).length > 1) return arm;
+  const isBeside = ([first]: number[]): boolean =>
+    tree.distance(first, end) < tree.distance(lower, end) * 0.45;
+  const isFinger = part === 'finger' || findChains(tree, lower).filter(isBeside).length > 2;
+  return isFinger ? [upper, lower, lower] : arm;
+}
+
 /** Bone names, without their side, and joints. Fingers of one joint are left out: they belong to a mitten hand. */
-export function findFingers(tree: JointTree, hand: number): [string, number][] {
+export function findFingers(tree: SearchTree, [, forearm, hand]: Limb): [string, number][] {
   let chains = findChains(tree, hand);
-  if (chains.length < 2 && tree.parents[hand] >= 0) {
-    // With no wrist bone, the fingers are children of the forearm, and one of them was taken for the hand.
+  if (hand === forearm) {
+    // The second half of a forearm is no finger.
+    chains = chains.map((chain) => chain.filter((joint) => !/arm/i.test(tree.names[joint].part ?? '')));
+    chains = chains.filter((chain) => chain.length > 1);
+  } else if (chains.length < 2 && tree.parents[hand] >= 0) {
+    // With no wrist bone, the palm bones are children of the forearm, and one of them serves as the hand.
     const siblings = findChains(tree, tree.parents[hand]);
     if (siblings.length > 2) chains = siblings;
   }

@@ -1,7 +1,8 @@
 // In: a skeleton's arms and legs. Out: the root, hips, spine, neck and head between them.
-import { vec3d } from '../common/math/index.js';
-import { best, type JointTree, type Limbs } from './joint-tree.js';
-import { SPINE_BONES } from './profile.js';
+import { vec3d } from '../../common/math/index.js';
+import { best, type Limbs } from '../joint-tree.js';
+import { SPINE_BONES } from '../profile.js';
+import type { SearchTree } from './search-tree.js';
 
 /** The torso's own measures. Heights are in torso lengths: -1 at the hip joints, 0 at the shoulders. */
 interface Torso {
@@ -11,7 +12,7 @@ interface Torso {
   distanceFromAxis(joint: number): number;
 }
 
-function measureTorso(tree: JointTree, { arms, legs }: Limbs): Torso {
+function measureTorso(tree: SearchTree, { arms, legs }: Limbs): Torso {
   const shoulders = tree.middle(arms);
   const axis = vec3d.subtract(shoulders, tree.middle(legs));
   const squared = vec3d.lengthSq(axis);
@@ -26,15 +27,13 @@ function measureTorso(tree: JointTree, { arms, legs }: Limbs): Torso {
 /**
  * The arms' common ancestor. In a control rig, where the arms are parented elsewhere, the spine joint just below them.
  */
-function findChest(tree: JointTree, { arms }: Limbs, torso: Torso): number {
+function findChest(tree: SearchTree, { arms }: Limbs, torso: Torso): number {
   const commonAncestor = tree.commonAncestor(arms[0][0], arms[1][0]);
   const { deforms } = tree.names[arms[0][0]];
-  if (
-    commonAncestor >= 0 &&
-    torso.height(commonAncestor) > -1 &&
-    tree.names[commonAncestor].deforms === deforms
-  )
-    return commonAncestor;
+  const name = tree.names[commonAncestor];
+  const isAboveHips =
+    name && (name.part === 'spine' || name.part === 'neck' || torso.height(commonAncestor) > -1);
+  if (isAboveHips && name.deforms === deforms) return commonAncestor;
   const named = best(tree.joints, (joint) => {
     const name = tree.names[joint];
     const fits = name.part === 'spine' && name.deforms === deforms && torso.height(joint) < -0.1;
@@ -43,7 +42,7 @@ function findChest(tree: JointTree, { arms }: Limbs, torso: Torso): number {
   return named ?? commonAncestor;
 }
 
-function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number): number | undefined {
+function findHead(tree: SearchTree, { arms }: Limbs, torso: Torso, chest: number): number | undefined {
   const named = best(tree.joints, (joint) => {
     const { part, side, isHelper } = tree.names[joint];
     if (part !== 'head' || side >= 0 || isHelper || tree.isWithin(chest, joint)) return -Infinity;
@@ -57,11 +56,11 @@ function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number)
   for (let joint = chest, steps = 0; steps < 6; steps++) {
     const next = best(tree.children[joint], (child) => {
       const rise = Math.max(...tree.chain(child, 2).map(torso.height));
-      const isCentral =
-        rise > Math.max(torso.height(joint), 0) &&
-        torso.distanceFromAxis(child) < 0.4 &&
-        !tree.names[child].isEnd;
-      if (!isCentral || arms.some(([upper]) => tree.isWithin(upper, child))) return -Infinity;
+      const { isEnd, isAccessory, part, side } = tree.names[child];
+      const isCentral = rise > Math.max(torso.height(joint), 0) && torso.distanceFromAxis(child) < 0.4;
+      const isNamed = (part === 'neck' || (part === 'spine' && tree.names[child].deforms)) && side < 0;
+      if (isEnd || isAccessory || part === 'jaw' || part === 'eye') return -Infinity;
+      if (!(isCentral || isNamed) || arms.some(([upper]) => tree.isWithin(upper, child))) return -Infinity;
       return Math.min(rise, 0.3) + Math.log(1 + tree.size[child]) / 4 - 2 * torso.distanceFromAxis(child);
     });
     if (next === undefined) break;
@@ -69,13 +68,17 @@ function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number)
     if (chain.length === 0 || tree.distance(joint, next) > torso.length * 0.01) chain.push(next);
     joint = next;
     const branches = tree.children[joint];
-    const holdsHead = chain.length === 1 && branches.some((child) => tree.children[child].length > 1);
+    const holdsHead =
+      chain.length === 1 &&
+      branches.some((child) => tree.children[child].length > Math.max(1, branches.length / 2));
     if (branches.length > 1 && !holdsHead) return chain.at(-1);
   }
   const [last, previous, earlier] = chain.reverse();
-  if (previous === undefined || tree.size[last] > 0 || tree.names[last].deforms) return last;
+  if (previous === undefined || tree.size[last] > 0) return last;
   // A childless last joint marks the top of the head, unless its bone is as short as a neck bone.
   const step = tree.distance(last, previous);
+  if (step < torso.length * 0.04) return previous;
+  if (tree.names[last].deforms) return last;
   const isNeckStep =
     earlier === undefined
       ? step < torso.length * 0.3
@@ -84,7 +87,7 @@ function findHead(tree: JointTree, { arms }: Limbs, torso: Torso, chest: number)
 }
 
 /** Root, Hips, the spine, Neck and Head, as far as they exist. */
-export function findTorso(tree: JointTree, limbs: Limbs): [string, number | undefined][] {
+export function findTorso(tree: SearchTree, limbs: Limbs): [string, number | undefined][] {
   const torso = measureTorso(tree, limbs);
   const chest = findChest(tree, limbs, torso);
   const head = chest < 0 ? undefined : findHead(tree, limbs, torso, chest);
@@ -94,10 +97,16 @@ export function findTorso(tree: JointTree, limbs: Limbs): [string, number | unde
   const fromHipJoints = (joint: number): number =>
     vec3d.distance(tree.positions[joint], tree.middle(limbs.legs)) / legLength;
 
+  const isAbovePelvis = (joint: number, parent = tree.parents[joint]): boolean => {
+    if (parent < 0 || partOf(joint) === 'hips' || tree.names[parent].isHelper) return false;
+    if (partOf(joint) === 'spine' && partOf(parent) === 'hips') return true;
+    return fromHipJoints(parent) < 0.1 && fromHipJoints(joint) > fromHipJoints(parent) + 0.07;
+  };
+
   let hips = tree.commonAncestor(tree.commonAncestor(limbs.legs[0][0], limbs.legs[1][0]), chest);
   if (hips < 0 || (fromHipJoints(hips) > 0.6 && partOf(hips) !== 'hips')) {
     hips = line.find((joint) => joint > hips && joint < chest && fromHipJoints(joint) < 0.3) ?? hips;
-  } else if (partOf(hips) === 'spine' && partOf(tree.parents[hips]) === 'hips') {
+  } else if (isAbovePelvis(hips)) {
     // 3ds Max parents the thighs to the first spine bone, and the collar bones to the neck.
     hips = tree.parents[hips];
   }
