@@ -67,6 +67,10 @@ export function crowdMaterial(
     for (const key of SHADED_NODES)
       define(key, { get: () => shaded()[key] ?? Reflect.get(source, key) ?? null });
     define('map', { get: () => (shading.replacesMap(source) ? null : (Reflect.get(source, 'map') ?? null)) });
+    // r186 leaves a classic material's nodes out of its cache key, and would give all shadings one shader.
+    define('customProgramCacheKey', {
+      value: () => `${source.customProgramCacheKey.call(proxy)} ${shaded().colorNode?.id}`,
+    });
   }
   for (const key of ['normalScale', 'clearcoatNormalScale'] as const) {
     const flipped = flipsGreen ? own[key]?.clone() : undefined;

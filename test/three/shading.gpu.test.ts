@@ -120,6 +120,20 @@ test("a lit crowd matches three.js's own mesh with the values that the curves gi
   });
 });
 
+test('one classic material draws parts with different colours', async () => {
+  const body = puppet(tile(), tile({}, { name: 'hat', centre: [0, 1.2, 0] }));
+  const character = createWardrobe(body, {
+    colors: { cloth: { parts: ['tile'] }, felt: { parts: ['hat'] } },
+  });
+  const { crowd, shoot } = await open(character, { material: new THREE.MeshBasicMaterial() });
+  const id = crowd.spawn();
+  crowd.outfit().setColor(id, 'cloth', RED);
+  crowd.outfit().setColor(id, 'felt', BLUE);
+  const at = await shoot();
+  expectColor(at(0), RED);
+  expectColor(at(0, 1.2), BLUE);
+});
+
 test('one material reads curves, colours and variants by name, in crowds that number them differently', async () => {
   const textures = { first: await picture([[BLACK]]), second: await picture([[BLACK]]) };
   const dress = (curves, colors) =>
