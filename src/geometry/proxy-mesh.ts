@@ -6,7 +6,7 @@ import { mat4d, vec3d } from '../common/math/index.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { Character, Mesh } from '../index.js';
 import { centreOf, findClusters, reduceClusters, reduceEachMesh, type Cluster } from './clusters.js';
-import { hasOutfits } from './outfit-size.js';
+import { findGarments, hasOutfits } from './outfits.js';
 import { findTypicalUvs } from './proxy-uvs.js';
 import { restPositions, restSkinning } from './rest-positions.js';
 
@@ -29,6 +29,8 @@ const FACES = [0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2];
 const REACH = 1.7;
 /** A cluster is usually an open tube, so its closed tetrahedron may have this many times its area. */
 const OPEN_ENDS = 1.6;
+/** A garment's axes are lengthened by these factors. Otherwise the body's corners would hide a third of it. */
+const GARMENT_SCALES = [1.05, 1.3, 1.3];
 /** A stout character's corners stick out farther, but at the screen size for this error only its bulk shows. */
 const MAX_ERROR = 0.06;
 
@@ -57,12 +59,17 @@ export async function buildProxyMesh(
     : await reduceClusters(found.flat(), skeleton.parents, maxCount, size, pause);
 
   const typicalUvs = await findTypicalUvs(meshes, positions, clusters, device);
+  const isGarment = findGarments(character);
   const tetrahedra: Mesh[] = [];
   let area = 0;
   let thickness = 0;
   for (const cluster of clusters) {
     const axes = halfAxes(cluster);
-    const tetrahedron = buildTetrahedron(meshes[cluster.mesh], positions[cluster.mesh], cluster, axes);
+    const mesh = meshes[cluster.mesh];
+    const scaled = isGarment(mesh, cluster.joint)
+      ? axes.map((axis, at) => vec3d.scale(axis, GARMENT_SCALES[at]))
+      : axes;
+    const tetrahedron = buildTetrahedron(mesh, positions[cluster.mesh], cluster, scaled);
     const uv = typicalUvs.get(cluster);
     tetrahedra.push(uv ? { ...tetrahedron, uvs: Float32Array.from(CORNERS.flatMap(() => uv)) } : tetrahedron);
     area += cluster.moments[0];

@@ -1,7 +1,7 @@
 // In: a character's meshes. Out: index lists with ever fewer triangles, and the error of each level.
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { Mesh } from '../index.js';
-import { expectedTriangles } from './outfit-size.js';
+import { expectedTriangles } from './outfits.js';
 import { prepareMesh, type Simplifier, type SimplifierInput } from './simplifier-input.js';
 
 export interface SimplifiedLevel {

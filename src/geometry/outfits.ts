@@ -1,3 +1,4 @@
+// What the mesh levels need to know of a character whose crowd wears different parts.
 import type { Character, Mesh } from '../index.js';
 
 /** Levels are built once, for every outfit. They are spaced as if an outfit had this many of the hidden parts. */
@@ -6,6 +7,23 @@ const HIDDEN_PARTS_WORN = 3;
 /** Whether a crowd's characters are meant to wear different parts. */
 export function hasOutfits({ meshes, wardrobe }: Character): boolean {
   return Boolean(wardrobe?.slots.size) || meshes.some((mesh) => mesh.hidden);
+}
+
+/**
+ * Makes a function that tells whether a mesh is an item that lies over the body at a joint. An item is hidden at spawn,
+ * or was added by a wardrobe. The body is all other meshes.
+ */
+export function findGarments({ meshes, wardrobe }: Character): (mesh: Mesh, joint: number) => boolean {
+  const added = [...(wardrobe?.slots ?? [])].flatMap(([slot, items]) =>
+    items.map((item) => `${slot}/${item}`),
+  );
+  const items = new Set(meshes.filter(({ name, hidden }) => hidden || added.includes(name)));
+  const bodyJoints = new Set<number>();
+  for (const mesh of meshes) {
+    if (items.size === 0 || items.has(mesh)) continue;
+    for (let at = 0; at < mesh.joints.length; at += 4) bodyJoints.add(mesh.skin.joints[mesh.joints[at]]);
+  }
+  return (mesh, joint) => items.has(mesh) && bodyJoints.has(joint);
 }
 
 /**
