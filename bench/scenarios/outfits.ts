@@ -5,7 +5,8 @@ import { cameraFor, dressedCrowd, ITEMS_PER_SLOT, SLOT_COUNT } from '../outfits/
 import type { Measurement, Scenario } from '../scenario.js';
 import { median, timeInTurns } from '../timing.js';
 
-const SIZE = 512;
+/** Small, so that a software adapter's time is not all spent on pixels. */
+const SIZE = 128;
 const RENDER_ATTACHMENT = 0x10;
 
 interface Stage {

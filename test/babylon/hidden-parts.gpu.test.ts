@@ -1,5 +1,6 @@
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
-import { expect, onTestFinished, test } from 'vitest';
+import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import * as fixtures from '../adapter-support/outfits.js';
 import { changedPixels } from '../three/pixels.js';
 import { standardMaterial, useStage } from './stage.js';
@@ -21,9 +22,13 @@ test('outfits shade only what is worn, and have the pixels and shadows of charac
   }
   await stage.expectMatch('outfits', view, { own, mesh }, 500);
 
+  const prepared = vi.spyOn(SubMesh.prototype, 'setIndirectDrawBuffer');
+  onTestFinished(() => prepared.mockRestore());
   const shaded = await countShadedTriangles(stage.engine.device, () => stage.frame(view.scene));
   // Once for the camera and once for the shadow.
   expect(shaded).toBe(2 * wornTriangles(character));
+  // Babylon.js prepares each of the two meshes once in each pass, however many draws it has.
+  expect(prepared).toHaveBeenCalledTimes(4);
 
   // Babylon.js then records each draw into a bundle.
   const direct = stage.frame(view.scene);

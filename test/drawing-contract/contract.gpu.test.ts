@@ -1,4 +1,5 @@
 import { createEngine } from 'phalanx-gpu';
+import { acquireGeometry, createBatchDraws } from 'phalanx-gpu/geometry';
 import { expect, test } from 'vitest';
 import manual from '../../docs/custom-rendering.md?raw';
 import { createTarget, puppet, readTexture, square, toPicture } from '../render/studio.js';
@@ -104,11 +105,13 @@ function expectSquares(picture, ...centres) {
 const smallSquare = (options) => puppet(square({ half: 0.25, ...options }));
 
 test("the manual's shaders compile with the crowd's code", async () => {
-  const { drawing } = await gpu.crowd({ character: puppet(square()) });
+  const crowd = await gpu.crowd({ character: puppet(square()) });
+  const { drawing } = crowd;
+  const draws = createBatchDraws(crowd, await acquireGeometry(crowd));
   const blocks = [...manual.matchAll(/```wgsl\n(.*?)```/gs)].map((match) => match[1]);
-  expect(blocks).toHaveLength(2);
+  expect(blocks).toHaveLength(3);
   const module = gpu.device.createShaderModule({
-    code: [...blocks, drawing.wgsl, drawing.previousWgsl].join('\n'),
+    code: [...blocks, drawing.wgsl, drawing.previousWgsl, draws.wgsl].join('\n'),
   });
   expect((await module.getCompilationInfo()).messages.map(({ message }) => message)).toEqual([]);
 });
