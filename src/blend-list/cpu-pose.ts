@@ -1,6 +1,6 @@
 // In: a character's blend list. Out: one joint's matrix, for gameplay that must know it at once.
 // This follows shaders/pose/blend.wgsl, but samples the clips themselves and not their packed tables.
-import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track, type TrackPath } from '../assets/clip.js';
+import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
 import { keyBefore, sampleTrack } from '../assets/sample-clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { segmentsOf } from '../bake/clips/clip-segments.js';
@@ -28,7 +28,7 @@ import type { PoseSource } from './pose-source.js';
 type JointPath = 'translation' | 'rotation' | 'scale';
 
 /** A blend entry as of now. */
-export interface Entry extends ReturnType<typeof decodeEntry> {
+interface Entry extends ReturnType<typeof decodeEntry> {
   readonly time: number;
   readonly weight: number;
   /** 0 to 1 along the clip. Undefined outside a fade. */
@@ -36,7 +36,7 @@ export interface Entry extends ReturnType<typeof decodeEntry> {
 }
 
 /** A sample must weigh more than this to count. */
-const MIN_WEIGHT = 1e-7;
+export const MIN_WEIGHT = 1e-7;
 
 const tracksByClip = new WeakMap<Clip, Map<string, Track>>();
 
@@ -52,7 +52,10 @@ export function evaluateJoint(
   const byWeight = (a: Entry, b: Entry): number =>
     Math.abs(b.weight) - Math.abs(a.weight) || a.mask - b.mask || a.kind - b.kind || a.id - b.id;
   const samples = entries
-    .filter(isSample)
+    .filter(
+      ({ kind, layer, weight }) =>
+        kind !== ENTRY_KIND.mask && (layer > 0 ? Math.abs(weight) : weight) > MIN_WEIGHT,
+    )
     .sort((a, b) => a.layer - b.layer || (isFading ? 0 : byWeight(a, b)));
   const layers = [...new Set(samples.map(({ layer }) => layer))].map((layer) =>
     samples.filter((sample) => sample.layer === layer),
@@ -102,12 +105,7 @@ function localMatrix(
   return matrix;
 }
 
-/** Whether an entry is a sample that counts. */
-export function isSample({ kind, layer, weight }: Entry): boolean {
-  return kind !== ENTRY_KIND.mask && (layer > 0 ? Math.abs(weight) : weight) > MIN_WEIGHT;
-}
-
-export function readEntries({ blendLists, time }: PoseSource, slot: number): Entry[] {
+function readEntries({ blendLists, time }: PoseSource, slot: number): Entry[] {
   const { u32, f32 } = blendLists;
   const row = slot * blendLists.stride;
   const elapsed = secondsBetween(u32[row + BLEND_LIST.stamp], clockStamp(time));
@@ -125,28 +123,27 @@ export function readEntries({ blendLists, time }: PoseSource, slot: number): Ent
   });
 }
 
-/** @param target A joint, or the joint count plus a morph. */
-export function maskedWeight(
+function maskedWeight(
   { masks }: PoseSource,
   entries: readonly Entry[],
   sample: Entry,
-  target: number,
+  joint: number,
 ): number {
   let { weight } = sample;
   for (let side = sample.mask; side !== NO_MASK; side = entries[maskIndex(side)].mask) {
     const { id, weight: amount } = entries[maskIndex(side)];
-    const inside = Math.min(Math.max(amount, 0), 1) * masks[id][target];
+    const inside = Math.min(Math.max(amount, 0), 1) * masks[id][joint];
     weight *= isInside(side) ? inside : 1 - inside;
   }
   return weight;
 }
 
-function restValue({ rest }: Skeleton, path: TrackPath, target: number): Float64Array {
+function restValue({ rest }: Skeleton, path: JointPath, joint: number): Float64Array {
   const width = TRACK_WIDTH[path];
-  return Float64Array.from(rest[POSE_FIELD[path]].subarray(target * width, (target + 1) * width));
+  return Float64Array.from(rest[POSE_FIELD[path]].subarray(joint * width, (joint + 1) * width));
 }
 
-export function clipTime({ time, kind }: Entry, clip: Clip): number {
+function clipTime({ time, kind }: Entry, clip: Clip): number {
   return loopTime(time, clip.duration, kind);
 }
 
@@ -158,15 +155,15 @@ function anchorTime(entry: Entry, clip: Clip): number {
   return Math.max(Math.min(anchor, borders[segment + 1] ?? 0), borders[segment]);
 }
 
-export function sampleValue(
+function sampleValue(
   { clips }: PoseSource,
   skeleton: Skeleton,
   entry: Entry,
-  path: TrackPath,
-  target: number,
+  path: JointPath,
+  joint: number,
   timeOf: typeof clipTime,
 ): Float64Array {
-  const value = restValue(skeleton, path, target);
+  const value = restValue(skeleton, path, joint);
   const clip = clips.clips[entry.id];
   if (!clip) return value;
   const tracks = cached(
@@ -174,7 +171,7 @@ export function sampleValue(
     clip,
     () => new Map(clip.tracks.map((track) => [track.path + track.target, track])),
   );
-  const track = tracks.get(path + target);
+  const track = tracks.get(path + joint);
   if (track) sampleTrack(track, timeOf(entry, clip), value);
   return value;
 }

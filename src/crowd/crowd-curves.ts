@@ -30,14 +30,10 @@ export class CrowdCurves implements SavedValues {
   read(ids: Ids, name: string): number | number[] {
     const { controller } = this;
     const curve = this.slotOf('curve', name);
-    const slots = controller.slotsOf(ids, 'curve').slice();
     controller.flush();
-    const values = Array.from(slots, (slot) => {
-      controller.locomotion?.driveEntries(slot);
-      const animated = evaluateWeight(controller.source, this.curves.skeleton, slot, curve);
-      return this.overrides.apply(slot, curve, animated);
-    });
-    return typeof ids === 'number' ? values[0] : values;
+    const slots = controller.slotsOf(ids, 'curve');
+    if (typeof ids === 'number') return this.valueOf(slots[0], curve);
+    return Array.from(slots, (slot) => this.valueOf(slot, curve));
   }
 
   /** @param amount 1 replaces the animated value; 0 leaves it. */
@@ -71,6 +67,12 @@ export class CrowdCurves implements SavedValues {
 
   version1Table(): undefined {
     return undefined;
+  }
+
+  private valueOf(slot: number, curve: number): number {
+    const { locomotion, source } = this.controller;
+    locomotion?.driveEntries(slot);
+    return this.overrides.apply(slot, curve, evaluateWeight(source, this.curves.skeleton, slot, curve));
   }
 
   private isExpression(name: string): boolean {
