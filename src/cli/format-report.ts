@@ -33,6 +33,10 @@ export function formatReport(report: Report): string[] {
       report.expressions.map((expression) => [expression]),
     ),
     ...section(
+      'Curves',
+      report.curves.map((curve) => [curve]),
+    ),
+    ...section(
       'Springs',
       springs.map(({ name, joints, colliders }) => [
         joints[0].joint,

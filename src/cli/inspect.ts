@@ -6,6 +6,7 @@ import { PhalanxError } from '../common/errors.js';
 import { rootMotionSettings } from '../root-motion/root-motion-options.js';
 import { findRootPath, frameAt, isMoving } from '../root-motion/root-path.js';
 import { ClipTables } from '../bake/clips/clip-tables.js';
+import { CurveSet } from '../bake/curves/curve-set.js';
 import { characterShape } from '../bake/rig/character-shape.js';
 import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { packVertexData } from '../bake/rig/vertex-data.js';
@@ -42,6 +43,8 @@ export interface Report extends Pick<Vrm, 'springs' | 'colliders' | 'constraints
   readonly clips: readonly ClipReport[];
   readonly morphs: Character['skeleton']['morphs'];
   readonly expressions: readonly string[];
+  /** Those of the clips and the materials. Every expression is a curve too. */
+  readonly curves: readonly string[];
   /** The clips and meshes are held once. The palette is held for each posed character. */
   readonly gpuBytes: { clips: number; meshes: number | null; palettePerCharacter: number | null };
   readonly warnings: readonly string[];
@@ -63,7 +66,8 @@ export function inspect(character: Character): Report {
     }
   };
 
-  const shape = characterShape(character);
+  const curves = CurveSet.of({ skeleton, meshes, clips: character.clips, declared: new Map() });
+  const shape = characterShape({ skeleton: curves?.skeleton ?? skeleton, meshes });
   const layout = orWarn(() => layOutPalette(shape));
   const morphBytes = layout && orWarn(() => packVertexData(layout, meshes).morphs.byteLength);
   const clips = [...character.clips].map((clip) => ({
@@ -71,7 +75,7 @@ export function inspect(character: Character): Report {
     duration: clip.duration,
     tracks: clip.tracks.length,
     rootTravel: orWarn(() => rootTravel(clip)),
-    gpuBytes: orWarn(() => ClipTables.of('inspect', shape, clip).packAll('inspect')),
+    gpuBytes: orWarn(() => ClipTables.of('inspect', shape, curves?.bind(clip) ?? clip).packAll('inspect')),
   }));
   return {
     version: 1,
@@ -88,6 +92,7 @@ export function inspect(character: Character): Report {
     clips,
     morphs: skeleton.morphs,
     expressions: [...skeleton.expressions.keys()],
+    curves: [...(curves?.slots.keys() ?? [])].filter((name) => !skeleton.expressions.has(name)),
     springs: vrm?.springs ?? [],
     colliders: vrm?.colliders ?? [],
     constraints: vrm?.constraints ?? [],
