@@ -4,6 +4,7 @@ import { isHumanoid } from '../humanoid/profile.js';
 import type { BoneSearch } from '../humanoid/search/bone-search.js';
 import type { ExpressionSet } from './expression-set.js';
 import type { Expression } from './expression.js';
+import type { Skin } from './mesh.js';
 import { matrixAt, modelMatrices, type Pose } from './pose.js';
 
 /** One animated morph weight. Meshes of different nodes may each have a morph of the same name. */
@@ -55,6 +56,8 @@ export class Skeleton {
   boneSearch: BoneSearch | undefined = undefined;
   /** @internal Whether `humanoid` came with the skeleton, and was not detected. */
   readonly hasGivenBones: boolean;
+  /** @internal Those of its file's meshes. Their bind pose tells the joints' axes where the rest pose does not. */
+  skins: readonly Skin[] = [];
   private readonly jointByName: ReadonlyMap<string, number>;
   private humanoidBones: ReadonlyMap<string, number> | undefined;
 

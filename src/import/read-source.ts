@@ -61,6 +61,7 @@ export async function readSource(
     contents = await readGltf(job, bytes, format, readSideFile, options);
   }
   await job.pause();
+  contents.skeleton.skins = contents.meshes.map(({ skin }) => skin);
   await addClipBinding(job);
   await addBoneSearch(job, contents, options.rig);
   job.report('done', 1);

@@ -153,6 +153,45 @@ test.each([
   expect(warnings).toEqual([]);
 });
 
+test('where the rest pose is a frame of a clip, the bind pose of a skin tells the axes', () => {
+  const source = disguise({ axes: 1, rest: randomPose(5) });
+  source.skeleton.skins = [disguise({ axes: 1 }).garment(ALL).skin];
+  expectRight(source, disguise({ axes: 2 }));
+});
+
+test('end markers in other places are no reason to warn', () => {
+  const [source, target] = [
+    [0.1, 0, 0],
+    [0, 0.3, 0],
+  ].map((offset) => [...BODY, ['Head_end', 'Head', ...offset]]);
+  expectRight(disguise({ rows: source, axes: 1 }), disguise({ rows: target }));
+});
+
+test('a root that rests at a scale of 0 keeps its keys', () => {
+  const rig = (size) => {
+    const joints = BODY.map(([name, parent, ...translation]) => ({
+      name,
+      parent: parent || 'Root',
+      translation,
+    }));
+    return createSkeleton({ joints: [{ name: 'Root', scale: [size, size, size] }, ...joints] });
+  };
+  const tracks = [
+    { joint: 'Root', path: 'scale', times: [0, 1], values: [0, 0, 0, 1, 1, 1] },
+    { joint: 'Hips', path: 'translation', times: [0], values: [0, 0.9, 0] },
+  ];
+  for (const [from, to] of [
+    [0, 0],
+    [0, 1],
+    [1, 0],
+  ]) {
+    const clip = createClip({ name: 'grow', skeleton: rig(from), tracks });
+    const { clips, warnings } = createCharacter({ skeleton: rig(to), clips: [clip] });
+    expect(clips.get('grow').tracks).toEqual(clip.tracks);
+    expect(warnings).toEqual([]);
+  }
+});
+
 test('a spacer that only the target has makes no difference', () => {
   const rows = BODY.flatMap((row) =>
     row[0] === 'LeftUpLeg'

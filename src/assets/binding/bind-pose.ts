@@ -1,5 +1,5 @@
 import { mat4d, vec3d } from '../../common/math/index.js';
-import type { Mesh } from '../mesh.js';
+import type { Skin } from '../mesh.js';
 import { localMatrix, matrixAt } from '../pose.js';
 import type { Skeleton } from '../skeleton.js';
 import type { PosedSkeleton } from './rig-fit.js';
@@ -7,11 +7,11 @@ import type { PosedSkeleton } from './rig-fit.js';
 /** Relative. An inverse bind that puts a joint further than this from its rest offset is not believed. */
 const MAX_OFFSET_ERROR = 0.05;
 
-/** The pose in which the meshes were bound. A joint that no skin binds along with its parent is at rest. */
-export function inBindPose(skeleton: Skeleton, meshes: readonly Mesh[]): PosedSkeleton {
+/** The pose in which the skins were bound. A joint that no skin binds along with its parent is at rest. */
+export function inBindPose(skeleton: Skeleton, skins: readonly Skin[]): PosedSkeleton {
   const { parents, rest } = skeleton;
   const locals = new Map<number, Float64Array>();
-  for (const { joints, inverseBinds } of new Set(meshes.map(({ skin }) => skin))) {
+  for (const { joints, inverseBinds } of new Set(skins)) {
     const byJoint = new Map(Array.from(joints, (joint, entry) => [joint, matrixAt(inverseBinds, entry)]));
     for (const [joint, inverseBind] of byJoint) {
       const above = byJoint.get(parents[joint]);

@@ -25,7 +25,7 @@ export function* checkShape(pair: RigPair, tracks: JointTracks): Generator<[Caus
   for (const { parent } of fit.bones) boneCounts.set(parent, (boneCounts.get(parent) ?? 0) + 1);
 
   const stretched: number[] = [];
-  for (const bone of fit.isSameShape ? [] : fit.bones) {
+  for (const bone of pair.shapeFit.isSameShape ? [] : fit.bones) {
     const { parent, child, local } = bone;
     const track = translationOf(child);
     // The clip knows the offset better than the rest pose does, which may be a frame of another clip.

@@ -2,7 +2,7 @@
 // body's skeleton, which gains those that it lacks.
 import { cached } from '../../common/cached.js';
 import { mat4d, vec3d } from '../../common/math/index.js';
-import type { Mesh } from '../mesh.js';
+import type { Mesh, Skin } from '../mesh.js';
 import { localMatrix, matrixAt } from '../pose.js';
 import type { Skeleton } from '../skeleton.js';
 import { inBindPose } from './bind-pose.js';
@@ -14,6 +14,8 @@ import { areNear, decompose, meanScale, product, ROUNDING, scaling } from './tra
 
 /** A joint under another parent is the body's only if it lies within this fraction of the rig's size from it. */
 const SAME_PLACE = 0.02;
+
+const skinOf = ({ skin }: Mesh): Skin => skin;
 
 /** Joints and morphs are the garments', unless a comment says otherwise. */
 export class GarmentRig {
@@ -37,7 +39,11 @@ export class GarmentRig {
       // A rest pose can be any frame of a clip, and a bind pose is one that somebody modelled.
       return fit.isSameShape
         ? fit
-        : new RigFit(inBindPose(skeleton, garments), inBindPose(body, bodyMeshes), matches);
+        : new RigFit(
+            inBindPose(skeleton, garments.map(skinOf)),
+            inBindPose(body, [...bodyMeshes.map(skinOf), ...body.skins]),
+            matches,
+          );
     };
     skeleton.parents.forEach((parent, joint) => cached(this.children, parent, () => []).push(joint));
     const byName = fitWith(matchJoints(skeleton, body));

@@ -108,6 +108,8 @@ export class JointPlans {
     const [source, target] = fit.framesOf(joint);
     const placed = product(this.placementOf(joint), source);
     const correction = product(mat4d.inverse(target), placed).fill(0, 12, 15);
+    // A scale of 0 at rest hides the rig until a clip grows it.
+    if (!isSimilarity(correction)) return this.pair.correction(joint);
     // A root that rests turned about the vertical was exported in mid-turn, and has the same axes.
     const [x, , z] = decompose(product(placed, mat4d.inverse(target))).rotation;
     const isInMidTurn = !convertsAxes && this.movedWrappers.get(joint) && Math.hypot(x, z) < ROUNDING;

@@ -41,6 +41,9 @@ const [MAX_STRETCH, MAX_STRETCH_OF_SIZE] = [0.1, 0.015];
 /** Axes within about this many radians are the same. */
 export const SAME_AXES = 0.02;
 
+/** Exporters add such leaves, and each puts them somewhere else. */
+const END_MARKER = /([_.]end|nub|_leaf)(\b|_)/i;
+
 export const atRest = (skeleton: Skeleton): PosedSkeleton => ({
   skeleton,
   matrices: modelMatrices(skeleton.parents, skeleton.rest),
@@ -120,7 +123,9 @@ export class RigFit {
     this.reparented = body.filter((joint) => !keepsParent(joint));
 
     this.size = extent(to.matrices);
-    const links = body
+    const parents = new Set(from.skeleton.parents);
+    const shaped = body.filter((joint) => parents.has(joint) || !END_MARKER.test(from.skeleton.names[joint]));
+    const links = shaped
       .filter((joint) => keepsParent(joint) && !this.isTop(joint))
       .map((joint) => this.boneTo(joint));
     const minLengths = [extent(from.matrices), this.size].map((size) => size * MIN_BONE);
@@ -135,7 +140,7 @@ export class RigFit {
     this.jointScale =
       typicalRatio(this.bones.map(({ local }) => lengthRatio(local))) ?? typicalRatio(scaleRatios) ?? 1;
 
-    const points = centered(body.map((joint) => this.positionsOf(joint)));
+    const points = centered(shaped.map((joint) => this.positionsOf(joint)));
     this.rotation = fitRotation(points, quatd.identity());
     this.isSameShape = points.every(
       ([source, target]) =>

@@ -5,6 +5,7 @@
 import { cached } from '../../common/cached.js';
 import { vec3d } from '../../common/math/index.js';
 import type { Skeleton } from '../skeleton.js';
+import { inBindPose } from './bind-pose.js';
 import { findRenamedBones, matchJoints } from './match-joints.js';
 import { atRest, RigFit } from './rig-fit.js';
 import { scaling } from './transforms.js';
@@ -16,8 +17,11 @@ const MAX_BODY_RATIO = 2.2;
 
 /** Joints are the source's. */
 export class RigPair {
+  /** Of the rest poses. */
   readonly fit: RigFit;
-  /** Whether the joints have other axes, and the rest poses tell which. */
+  /** `fit`, or the fit of the bind poses if the axes differ and the rest poses cannot tell how. */
+  readonly shapeFit: RigFit;
+  /** Whether the joints have other axes, and `shapeFit` tells which. */
   readonly convertsAxes: boolean;
   /** From lengths in the source's joint spaces to the target's. */
   readonly jointScale: number;
@@ -34,7 +38,11 @@ export class RigPair {
     readonly to: Skeleton,
   ) {
     const fit = (this.fit = new RigFit(atRest(from), atRest(to), matchJoints(from, to)));
-    this.convertsAxes = fit.bones.length > 0 && fit.isSameShape && !fit.hasSameAxes;
+    const triesBindPoses = !fit.isSameShape && !fit.hasSameAxes && from.skins.length + to.skins.length > 0;
+    this.shapeFit = triesBindPoses
+      ? new RigFit(inBindPose(from, from.skins), inBindPose(to, to.skins), fit.matches)
+      : fit;
+    this.convertsAxes = fit.bones.length > 0 && this.shapeFit.isSameShape && !fit.hasSameAxes;
     const isEven = fit.bones.every(
       ({ local }) =>
         Math.abs((vec3d.length(local[0]) * fit.jointScale) / vec3d.length(local[1]) - 1) < EVEN_LENGTHS,
@@ -57,7 +65,7 @@ export class RigPair {
   /** From the space of a matched joint, other than a wrapper, in the source to its space in the target. */
   correction(joint: number): Float64Array {
     return cached(this.corrections, joint, () =>
-      this.convertsAxes ? this.fit.correction(joint) : scaling(this.jointScale),
+      this.convertsAxes ? this.shapeFit.correction(joint) : scaling(this.jointScale),
     );
   }
 }

@@ -41,6 +41,7 @@ export class SkeletonExtension {
       humanoid: base.humanoid,
     });
     skeleton.boneSearch = base.boneSearch;
+    skeleton.skins = base.skins;
     return skeleton;
   }
 }
