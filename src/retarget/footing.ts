@@ -112,6 +112,11 @@ export class Footing {
     return Math.max(rise - floor - Math.min(lifted, rise - floor) / 2, MIN_DIP * to.length);
   }
 
+  /** The same for a heel, which may reach `allowed` under the ground. */
+  maxHeelDip(side: number, allowed: number): number {
+    return Math.max(ankleRise(this.target, this.to, side) + allowed, 0) + MIN_DIP * this.to.length;
+  }
+
   /** How far a stiff foot may raise the body. A long foot, tilted like the source's, would raise the body too far. */
   private bearingDip(side: number): number {
     const { source, from, to } = this;

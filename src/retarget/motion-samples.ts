@@ -14,7 +14,7 @@ export interface MotionSample {
   readonly pose: ModelPose;
 }
 
-/** Both lists are empty for a rig without clips. */
+/** Both lists are empty for a rig without clips that move it. */
 export interface MotionSamples {
   /** The first frame of each of the first clips. */
   readonly starts: readonly MotionSample[];
@@ -25,13 +25,17 @@ export interface MotionSamples {
 export const isFinger = (bone: string): boolean => /(Metacarpal|Proximal|Intermediate|Distal)$/.test(bone);
 
 export function sampleMotion(rig: Rig): MotionSamples {
-  const { skeleton, bones, clips } = rig;
+  const { skeleton, bones } = rig;
   const ends = [...pairOf(rig, 'Hand'), ...pairOf(rig, 'Foot')];
   const joints = withAncestors(skeleton, [
     ...[...bones].flatMap(([bone, joint]) => (isFinger(bone) ? [] : joint)),
     ...[...skeleton.parents.keys()].filter((joint) => ends.includes(skeleton.parents[joint])),
   ]);
   const posture = new Posture(skeleton);
+  // A clip of a face, or of another rig in the file, would only show the rest pose.
+  const clips = rig.clips.filter(({ tracks }) =>
+    jointTracks(tracks).some(({ target }) => joints.includes(target)),
+  );
 
   function sample(clip: Clip, shares: readonly number[]): MotionSample[] {
     const tracks = jointTracks(clip.tracks).filter(({ target }) => joints.includes(target));

@@ -15,6 +15,8 @@ const MAX_HIP_DROP = 0.3;
 const MAX_RISE = 1.5;
 /** Seconds over which the hips ease down. */
 const EASE_TIME = 0.15;
+/** A knee over a pinned foot rises less than the hips do, so the hips are raised again for what is left. */
+const CONTACT_ROUNDS = 4;
 
 /** Pins the feet in one clip: `observe` every frame, `decide`, and then `apply` to every frame. */
 export class FootPins {
@@ -40,7 +42,9 @@ export class FootPins {
     to.joints.forEach(([hip, , ankle], side) => {
       const clearance = footClearance(source, from, side);
       const height = clearance / from.length;
-      const rise = (wantedClearance(from, to, clearance) - footClearance(target, to, side)) / to.length;
+      const wanted = wantedClearance(from, to, clearance) - footClearance(target, to, side);
+      const rise =
+        Math.max(wanted, this.solver.contact!.footLift(side, this.solver.allowedDepth())) / to.length;
       const [theirs, ours] = [source.positions[from.joints[side][2]], target.positions[ankle]];
       const [theirToe, ourToe] = [toePoint(source, from, side), toePoint(target, to, side)];
       this.sourceRises[side].push(ankleRise(source, from, side) / from.length);
@@ -74,13 +78,28 @@ export class FootPins {
   /** Second pass: call after the frame has been solved again. */
   apply(frame: number): void {
     this.solver.shiftBody(vec3d.scale(this.legs.up, -this.drops[frame]));
+    const goals = [0, 1].map((side) => this.goal(side, frame));
     this.legs.joints.forEach(([, , ankle, toe], side) => {
-      this.reach(side, this.goal(side, frame));
+      this.reach(side, goals[side]);
       for (const rotation of new Set([ankle, toe].map((joint) => this.solver.boneRotations[joint])))
         if (rotation) quatd.multiply(this.paths[side].rotations[frame], rotation, rotation);
     });
     this.solver.updateTarget();
     this.solver.levelSoles();
+    for (let round = 0; round < CONTACT_ROUNDS; round++) if (!this.raiseOutOfGround(goals)) break;
+  }
+
+  /** Raises the body for a knee that is in the ground, and the goal of a foot that is. Returns whether any was. */
+  private raiseOutOfGround(goals: readonly Vector[]): boolean {
+    const { solver, legs } = this;
+    const allowed = solver.allowedDepth();
+    const knees = Math.max(solver.contact!.kneeLift(0, allowed), solver.contact!.kneeLift(1, allowed), 0);
+    const feet = goals.map((_, side) => Math.max(solver.contact!.footLift(side, allowed), 0));
+    if (Math.max(knees, ...feet) === 0) return false;
+    solver.shiftBody(vec3d.scale(legs.up, knees));
+    goals.forEach((goal, side) => this.reach(side, vec3d.addScaled(goal, legs.up, feet[side], goal)));
+    solver.updateTarget();
+    return true;
   }
 
   private goal(side: number, frame: number): Vector {

@@ -1,6 +1,7 @@
 // In: two rigs. Out: the retarget plan, which holds all that depends only on their skeletons. Applying it to a pose
 // takes only the steps listed at `RetargetPlan`, so a shader can do it as well as pose-solver.ts.
 import { quatd, vec3d } from '../common/math/index.js';
+import type { Sliced } from '../common/sliced.js';
 import { readJointNames } from '../humanoid/joint-names.js';
 import { isWithin } from '../humanoid/joint-tree.js';
 import {
@@ -16,9 +17,10 @@ import { holdJoints } from './held-joints.js';
 import { forearmAxis, knucklesOf } from './forearm.js';
 import { evaluationOrder, findParentConstraints, type ParentConstraint } from './parent-constraints.js';
 import { keptJoints, type KeptJoint } from './kept-joints.js';
+import { measureHulls } from './leg-hulls.js';
 import type { Rotation, Vector } from './posture.js';
-import type { Legs, Rig, Stance } from './rig.js';
-import { withSoles } from './sole.js';
+import type { Legs, Rig, Stance, TargetLegs } from './rig.js';
+import { heelOf, withSoles } from './sole.js';
 import { creatureStances, humanoidStance } from './stance.js';
 
 /** A source joint, and what converts its model-space rotation `q` into a target joint's: `pre · q · post`. */
@@ -56,14 +58,15 @@ export interface PositionMapping {
 }
 
 /**
- * Plain data. Given the source's pose in model space, the target's is made in five steps:
+ * Plain data. Given the source's pose in model space, the target's is made in six steps:
  *
  * 1. Give each of `bones` its model-space rotation.
  * 2. Visit the target's joints in `order`. A joint in `bones` takes that rotation, a joint with a parent constraint
  *    moves with its constraint parent, and `root` takes its position. Other joints keep their local transforms.
  * 3. Shift `body.joint`, and all that moves with it, until the target's anchors are where `body` puts them.
  * 4. Optionally shift it along `legs.target.up` too, so that the lower foot clears the ground as the source's does.
- * 5. Rotate each of `legs.target.soles` that reaches too low towards flat.
+ * 5. Rotate each of `legs.target.heels`, and then of its `soles`, that reaches too low towards flat.
+ * 6. Raise the body until `legs.target.knees` and `feet` are out of the ground.
  *
  * A joint's model-space rotation is the product of the local rotations. Scales, even negative ones, do not affect it.
  */
@@ -82,7 +85,7 @@ export interface RetargetPlan {
   /** The target joints that the steps touch, each after its parent and its constraint parent. */
   readonly order: readonly number[];
   /** For humanoids. */
-  readonly legs?: { readonly source: Legs; readonly target: Legs };
+  readonly legs?: { readonly source: Legs; readonly target: TargetLegs };
   /** Target joints that play no bone, and take the local motion of the source's joints of the same names. */
   readonly kept: readonly KeptJoint[];
   /** What had to be guessed. */
@@ -166,12 +169,26 @@ function aimAxis(
 const hasToes = (bones: ReadonlyMap<string, number>): boolean =>
   SIDES.every((side) => bones.has(`${side}Toes`));
 
+function targetLegs(stance: Stance, bendsToes: boolean): TargetLegs {
+  const hulls = measureHulls(stance);
+  const [left, right] = hulls.feet.map(([foot]) => (bendsToes ? heelOf(stance, foot) : undefined));
+  return { ...withSoles(stance, bendsToes), ...hulls, heels: left && right && [left, right] };
+}
+
 /** Both rigs must have every bone that the profile requires. */
-export function planRetarget(operation: string, profile: RigProfile, source: Rig, target: Rig): RetargetPlan {
+export function* planRetarget(
+  operation: string,
+  profile: RigProfile,
+  source: Rig,
+  target: Rig,
+): Sliced<RetargetPlan> {
   const isHumanoid = profile === humanoidProfile;
-  const [from, to] = isHumanoid
-    ? [source, target].map((rig) => humanoidStance(operation, rig))
-    : creatureStances(profile, source, target);
+  const stances = isHumanoid ? [] : creatureStances(profile, source, target);
+  for (const rig of isHumanoid ? [source, target] : []) {
+    stances.push(humanoidStance(operation, rig));
+    yield;
+  }
+  const [from, to] = stances;
   const pairs = pairBones(profile, source, target);
   const driven = new Map([...pairs.keys()].map((bone) => [bone, target.bones.get(bone)!]));
   const followers = findParentConstraints(profile, to, driven);
@@ -199,6 +216,12 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
       aim: axis ? { from: source.bones.get(bone)!, to: source.bones.get(next)!, axis } : undefined,
     };
   });
+
+  yield;
+  const legs = from.legs && {
+    source: hasToes(source.bones) ? from.legs : withSoles(from, false),
+    target: targetLegs(to, hasToes(driven)),
+  };
 
   const [sourceRoot, root] = [source.bones.get(profile.root!)!, driven.get(profile.root!)];
   return {
@@ -229,10 +252,7 @@ export function planRetarget(operation: string, profile: RigProfile, source: Rig
       [...target.bones.values(), ...(to.legs?.joints.flat() ?? [])],
       constraints,
     ),
-    legs: from.legs && {
-      source: hasToes(source.bones) ? from.legs : withSoles(from, false),
-      target: withSoles(to, hasToes(driven)),
-    },
+    legs,
     kept,
     warnings: [...describeGuesses(from, 'source'), ...describeGuesses(to, 'target')],
   };

@@ -3,10 +3,11 @@ import type { Skeleton } from '../assets/skeleton.js';
 import { quatd, vec3d } from '../common/math/index.js';
 import type { ParentConstraint } from './parent-constraints.js';
 import { Footing, lowestClearance } from './footing.js';
+import { GroundContact } from './ground-contact.js';
 import type { PositionMapping, RetargetPlan, RotationSource } from './plan.js';
 import { Posture, withAncestors, type Rotation, type Vector } from './posture.js';
 import { smoothstep } from './smoothstep.js';
-import type { Legs } from './rig.js';
+import type { Legs, Sole } from './rig.js';
 import { levelSole } from './sole.js';
 
 export type Property = Pick<Track, 'path' | 'target'>;
@@ -21,11 +22,14 @@ export class PoseSolver {
   readonly outputs: readonly Property[];
   /** By target joint: the model-space rotation of each bone. After changing any, call `updateTarget`. */
   readonly boneRotations: (Rotation | undefined)[];
+  /** For humanoids. */
+  readonly contact: GroundContact | undefined;
   private readonly constraints: (ParentConstraint | undefined)[];
   /** The body's joint and all that move with it, in the plan's order. */
   private readonly bodyJoints: number[];
-  /** For each sole: its joint and all that move with it. */
+  /** For each sole, and each heel: its joint and all that move with it. */
   private readonly soleJoints: number[][];
+  private readonly heelJoints: number[][];
   private readonly footing: Footing | undefined;
   private readonly rootPosition = vec3d.create();
   private readonly bodyPosition = vec3d.create();
@@ -56,6 +60,8 @@ export class PoseSolver {
     };
     this.bodyJoints = movedWith(body.joint);
     this.soleJoints = legs?.target.soles?.map(({ joint }) => movedWith(joint)) ?? [];
+    this.heelJoints = legs?.target.heels?.map(({ joint }) => movedWith(joint)) ?? [];
+    this.contact = legs && new GroundContact(this.source, legs.source, this.target, legs.target);
     this.footing = legs && new Footing(this.source, legs.source, this.target, legs.target);
     this.outputs = target.names.flatMap((_, joint): Property[] => [
       ...(this.constraints[joint] || joint === root?.joint || joint === body.joint
@@ -80,20 +86,32 @@ export class PoseSolver {
     vec3d.subtract(bodyPosition, shift, shift);
     if (plan.legs) vec3d.addScaled(shift, plan.legs.target.up, this.liftOntoGround(plan.legs, shift), shift);
     this.shiftBody(shift);
-    this.levelSoles();
+    if (plan.legs) this.levelSoles();
   }
 
-  /** Rotates soles that reach too low towards flat. The target's pose must be current. */
+  /** The plan's last step, which follows `solve` unless the feet are pinned. */
+  liftOutOfGround(): void {
+    const lift = this.contact?.lift(this.allowedDepth()) ?? 0;
+    if (lift > 0) this.shiftBody(vec3d.scale(this.plan.legs!.target.up, lift, this.vectors[1]));
+  }
+
+  /** For humanoids: how far under the ground the target may reach in this pose. */
+  allowedDepth(): number {
+    return this.contact!.allowedDepth(this.uprightness(this.plan.legs!.source));
+  }
+
+  /** For humanoids: rotates heels and soles that reach too low towards flat. The target's pose must be current. */
   levelSoles(): void {
-    const { legs } = this.plan;
-    if (!legs?.target.soles) return;
-    const weight = this.uprightness(legs.source);
-    legs.target.soles.forEach((sole, side) => {
-      if (
-        levelSole(sole, this.boneRotations[sole.joint]!, legs.target.up, this.footing!.maxDip(side), weight)
-      )
-        this.updateTarget(this.soleJoints[side]);
-    });
+    const { source, target } = this.plan.legs!;
+    const [weight, allowed] = [this.uprightness(source), this.allowedDepth()];
+    const level = (sole: Sole, maxDip: number, moved: number[]): void => {
+      if (levelSole(sole, this.boneRotations[sole.joint]!, target.up, maxDip, weight))
+        this.updateTarget(moved);
+    };
+    target.heels?.forEach((heel, side) =>
+      level(heel, this.footing!.maxHeelDip(side, allowed), this.heelJoints[side]),
+    );
+    target.soles?.forEach((sole, side) => level(sole, this.footing!.maxDip(side), this.soleJoints[side]));
   }
 
   /** Moves the body and all that moves with it, in model space. */

@@ -70,7 +70,8 @@ export async function retargetTracks(
   });
   const results = outputs.map((property) => target.valueOf(property));
   await eachFrame((frame) => {
-    pins?.apply(frame);
+    if (pins) pins.apply(frame);
+    else solver.liftOutOfGround();
     for (let i = 0; i < tracks.length; i++) storeKey(tracks[i].values, frame, results[i]);
   });
   source.reset(read);

@@ -30,6 +30,12 @@ export interface Sole {
   readonly depth: number;
 }
 
+/** The outermost vertices of what moves with a joint. Relative to the joint, in its axes and in model units. */
+export interface Hull {
+  readonly joint: number;
+  readonly points: readonly Vector[];
+}
+
 export interface Legs {
   /** The model-space unit vector away from the ground. */
   readonly up: Vector;
@@ -45,6 +51,20 @@ export interface Legs {
   readonly kneeAxes: readonly Vector[];
   /** Left, then right, if the feet have a mesh. */
   readonly soles?: readonly Sole[];
+}
+
+/** Legs, with what keeps them out of the ground. Lists are left, then right. */
+export interface TargetLegs extends Legs {
+  /** If the toes bend and the feet have a mesh: the part of each foot that is behind the ankle. */
+  readonly heels?: readonly Sole[];
+  /** Of the thigh and the shin. */
+  readonly knees: readonly (readonly Hull[])[];
+  /** Of the foot and any toes. */
+  readonly feet: readonly (readonly Hull[])[];
+  /** Whether any of those hulls is more than its joint. */
+  readonly hasMesh: boolean;
+  /** Along `up`: the ground, or the bottom of flat feet if that is lower. */
+  readonly floor: number;
 }
 
 /**

@@ -5,9 +5,10 @@ import type { Clip } from '../assets/clip.js';
 import { mixMorphTracks, withExpressionCurves } from '../assets/morph-tracks.js';
 import { Skeleton } from '../assets/skeleton.js';
 import { PhalanxError } from '../common/errors.js';
+import { finish } from '../common/sliced.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
-import { humanoidProfile, type RigProfile } from '../humanoid/profile.js';
-import { assignBones, reportBones, type BoneReport } from './bone-map.js';
+import { humanoidProfile, missingBones } from '../humanoid/profile.js';
+import { assignBones, boneDoubts, reportBones } from './bone-map.js';
 import { describeLostMotion } from './lost-motion.js';
 import { matchMorphs, morphSources } from './morph-tracks.js';
 import { planRetarget, type RetargetPlan } from './plan.js';
@@ -53,12 +54,18 @@ export async function runRetarget(request: RetargetRequest): Promise<RetargetRes
   );
   const to = await rigOf(skeleton, target instanceof Skeleton ? {} : target, 'target');
   const [sourceReport, targetReport] = [from, to].map((rig) => reportBones(rig.skeleton, profile, rig.bones));
+  const doubts: string[] = [];
   let solver: PoseSolver | undefined;
   if (!areSame(from, to)) {
-    checkFits(OPERATION, from.skeleton, 'source', profile, sourceReport);
-    checkFits(OPERATION, skeleton, 'target', profile, targetReport);
-    await pause();
-    solver = new PoseSolver(planRetarget(OPERATION, profile, from, to), from.skeleton, skeleton);
+    doubts.push(
+      ...checkBones(OPERATION, from, 'source', request),
+      ...checkBones(OPERATION, to, 'target', request),
+    );
+    const planning = planRetarget(OPERATION, profile, from, to);
+    let step: IteratorResult<void, RetargetPlan>;
+    do await pause();
+    while (!(step = planning.next()).done);
+    solver = new PoseSolver(step.value, from.skeleton, skeleton);
   }
 
   const morphs = matchMorphs(from.skeleton, skeleton);
@@ -85,7 +92,7 @@ export async function runRetarget(request: RetargetRequest): Promise<RetargetRes
       scale: plan?.scale ?? 1,
       keptJoints: plan?.kept.map((joint) => skeleton.names[joint.target]) ?? targetReport.unmappedJoints,
       followingJoints: plan?.followers.map((joint) => skeleton.names[joint]) ?? [],
-      warnings: [...(plan?.warnings ?? []), ...describeLostMotion(from, to, chosen, morphs)],
+      warnings: [...doubts, ...(plan?.warnings ?? []), ...describeLostMotion(from, to, chosen, morphs)],
     },
   };
 }
@@ -97,14 +104,18 @@ export function planBetween(
   target: Character,
   options: RetargetOptions,
 ): RetargetPlan {
-  const { profile, overrides, axes } = readOptions(operation, options, source.clips);
+  const settings = readOptions(operation, options, source.clips);
+  const { profile, overrides, axes } = settings;
+  const doubts: string[] = [];
   const [from, to] = (['source', 'target'] as const).map((side): Rig => {
     const { skeleton, meshes, clips } = side === 'source' ? source : target;
     const bones = assignBones(operation, skeleton, profile, overrides[side]);
-    checkFits(operation, skeleton, side, profile, reportBones(skeleton, profile, bones));
-    return { skeleton, bones, meshes, clips: [...clips], axes: axes[side] };
+    const rig = { skeleton, bones, meshes, clips: [...clips], axes: axes[side] };
+    doubts.push(...checkBones(operation, rig, side, settings));
+    return rig;
   });
-  return planRetarget(operation, profile, from, to);
+  const plan = finish(planRetarget(operation, profile, from, to));
+  return { ...plan, warnings: [...doubts, ...plan.warnings] };
 }
 
 /** The same joints at the same rest, playing the same bones, and with no axes given. */
@@ -125,19 +136,24 @@ function areSame(a: Rig, b: Rig): boolean {
   );
 }
 
-function checkFits(
+/** Throws if a required bone is missing. Returns what is doubtful about the others. */
+function checkBones(
   operation: string,
-  skeleton: Skeleton,
-  side: string,
-  profile: RigProfile,
-  { missingBones }: BoneReport,
-): void {
-  if (missingBones.length === 0) return;
-  const verdict =
-    profile === humanoidProfile ? 'is not a humanoid' : `does not fit the ${profile.name} profile`;
+  { skeleton, bones }: Rig,
+  side: 'source' | 'target',
+  { profile, overrides }: RetargetSettings,
+): string[] {
+  const isHumanoid = profile === humanoidProfile;
+  const doubts = isHumanoid ? boneDoubts(skeleton, overrides[side]) : [];
+  const missing = missingBones(profile, bones);
+  if (missing.length === 0) return doubts;
+  const verdict = isHumanoid ? 'is not a humanoid' : `does not fit the ${profile.name} profile`;
   throw new PhalanxError(
     'not-humanoid',
-    `${operation}: the ${side}, ${skeleton.name}, ${verdict}: no joint was found for ${missingBones.join(', ')}. ` +
+    [
+      `${operation}: the ${side}, ${skeleton.name}, ${verdict}: no joint was found for ${missing.join(', ')}.`,
       `Name them in boneMap.${side}, or give a profile that suits it.`,
+      ...doubts,
+    ].join(' '),
   );
 }

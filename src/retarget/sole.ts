@@ -4,8 +4,8 @@ import { footVertices, outlineOf } from '../assets/foot-outline.js';
 import { mat4d, quatd, vec3d } from '../common/math/index.js';
 import { isWithin } from '../humanoid/joint-tree.js';
 import { smoothstep } from './smoothstep.js';
-import { Posture, type Rotation, type Vector } from './posture.js';
-import type { Legs, Sole, Stance } from './rig.js';
+import type { Rotation, Vector } from './posture.js';
+import type { Hull, Legs, Sole, Stance } from './rig.js';
 
 /** As in follow-footing.wgsl. An exact answer would jump where a foot points straight down; a few steps never do. */
 const LEVELLING_STEPS = 4;
@@ -14,13 +14,13 @@ const [tilted, levelled] = [/* @__PURE__ */ new Float64Array(3), /* @__PURE__ */
 const scratch = /* @__PURE__ */ new Float64Array(4);
 
 /** From the vertices of `joint`, of `toe` and of their descendants. `toe` need not be a descendant of `joint`. */
-function soleOf({ rig, neutral }: Stance, rest: Posture, joint: number, toe: number): Sole | undefined {
+function soleOf({ rig, neutral, reference }: Stance, joint: number, toe: number): Sole | undefined {
   const { parents } = rig.skeleton;
-  const flatten = mat4d.fromQuat(quatd.multiply(neutral[joint], quatd.conjugate(rest.rotations[joint])));
-  const matrices = rest.positions.map((position, part) => {
+  const flatten = mat4d.fromQuat(quatd.multiply(neutral[joint], quatd.conjugate(reference.rotations[joint])));
+  const matrices = reference.positions.map((position, part) => {
     if (!isWithin(parents, part, joint) && !isWithin(parents, part, toe)) return false;
-    const matrix = mat4d.scale(mat4d.fromQuat(rest.rotations[part]), rest.scales[part]);
-    matrix.set(vec3d.subtract(position, rest.positions[joint]), 12);
+    const matrix = mat4d.scale(mat4d.fromQuat(reference.rotations[part]), reference.scales[part]);
+    matrix.set(vec3d.subtract(position, reference.positions[joint]), 12);
     return mat4d.multiply(flatten, matrix);
   });
   const outline = outlineOf(footVertices(rig.meshes, matrices), joint, [0, 0, 1]);
@@ -39,11 +39,17 @@ function soleOf({ rig, neutral }: Stance, rest: Posture, joint: number, toe: num
 /** A humanoid's legs, with soles if both have a mesh: the toes' soles if `onToes`, or else the whole feet's. */
 export function withSoles(stance: Stance, onToes: boolean): Legs {
   const legs = stance.legs!;
-  const rest = new Posture(stance.rig.skeleton);
-  const [left, right] = legs.joints.map(([, , ankle, toe]) =>
-    soleOf(stance, rest, onToes ? toe : ankle, toe),
-  );
+  const [left, right] = legs.joints.map(([, , ankle, toe]) => soleOf(stance, onToes ? toe : ankle, toe));
   return { ...legs, soles: left && right && [left, right] };
+}
+
+/** The part of a foot's hull that is behind its ankle. Undefined for a foot without a mesh. */
+export function heelOf({ neutral }: Stance, { joint, points }: Hull): Sole | undefined {
+  const inBody = (point: Vector): Vector => vec3d.transformQuat(point, neutral[joint]);
+  const behind = points.filter((point) => inBody(point)[2] <= 0);
+  const depth = -Math.min(...points.map((point) => inBody(point)[1]));
+  const up = vec3d.transformQuat([0, 1, 0], quatd.conjugate(neutral[joint]));
+  return depth > 0 ? { joint, points: behind, up, depth } : undefined;
 }
 
 /** `up` is in the joint's axes. */

@@ -1,6 +1,7 @@
 import { createCharacter, createSkeleton, followPose, loadCharacter, retarget, twoBoneIk } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
 import { lookAt } from '../crowd/fixtures.js';
+import { goingInto, GROUND_POSES, thickLegged } from '../retarget/kneeling.js';
 import { clown, strider } from '../retarget/stride.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { useEngine } from '../support/engine.js';
@@ -75,6 +76,37 @@ test.each([
   expect(
     await errorAgainstRetarget(strider(from).character, clown(to).character, 'motion', vertices),
   ).toBeLessThan(2e-3);
+});
+
+test.each([
+  ['on one knee', 'unreal'],
+  ['on one knee', 'looseFeet'],
+  ['on the heels', 'unreal'],
+  ['lying on the back', 'minimal'],
+])('a leader that is %s keeps thick %s legs out of the ground, as retargeted clips do', async (pose, to) => {
+  const vertices = (crowd, id) => crowd.readVertices(id);
+  const [source, target] = [goingInto(GROUND_POSES[pose]), thickLegged(to)];
+  expect(await errorAgainstRetarget(source.character, target.character, 'motion', vertices)).toBeLessThan(
+    2e-3,
+  );
+});
+
+test('a leader whose rest pose is turned leads a stooped follower straight ahead', async () => {
+  const motion = (time) => ({ travel: [0, 0, 5 * time] });
+  const source = humanoidRig({ restPose: { Hips: [0, 1.48, 0] }, motion, duration: 1 });
+  const target = humanoidRig({
+    scheme: 'unreal',
+    restPose: { Spine: [0.35, 0, 0], Chest: [0.3, 0, 0] },
+    duration: 0,
+  });
+  const leaders = await gpu.crowd({ character: source.character });
+  const followers = await gpu.crowd({ character: target.character, modifiers: [followPose({ leaders })] });
+  const [leader, follower] = [leaders.spawn(), followers.spawn()];
+  leaders.play(leader, 'motion', { time: 0.8 });
+  followers.modifier('followPose').set(follower, 'leader', leader);
+  gpu.engine.update(0);
+  const ankle = await followers.readJoints(follower, { space: 'model', joints: ['humanoid:LeftFoot'] });
+  expect(maxDistance(ankle.subarray(12, 15), [0.09, 0.08, 4])).toBeLessThan(0.005);
 });
 
 test('a follower with long legs steps down as far as a retargeted clip does', async () => {

@@ -81,23 +81,14 @@ fn liftOntoGround(leader: LeaderFooting, shift: vec3f) -> f32 {
   return mix((1 - smoothstep(0.1, 0.45, leader.hips)) * settings.lyingLift, onFeet, standing);
 }
 
-// Turns a sole that reaches too low towards flat, once the body is in its place.
-fn levelSole(leader: LeaderFooting, joint: Joint, side: u32) {
-  let ground = settings.ground;
-  let sole = settings.soles[side];
-  let parent = parentMatrix(joint);
-  let matrix = affineMultiply(parent, localMatrix(joint));
-  let rise = dot(positionOf(matrix), ground.up) - select(ground.toe, ground.ankle, settings.isStiff);
-  let room = rise - min(min(leader.wanted.x, leader.wanted.y), 0);
-  let lifted = select(0.0, max(leader.wanted[side], 0), settings.isStiff);
-  let most = max(room - min(lifted, room) / 2, MIN_DIP * settings.legLength);
-
-  let up = upInAxesOf(matrix, ground.up);
+// Turns a sole that dips by more than `most` towards flat. `matrix` is its joint's, and `parent` that joint's parent's.
+fn limitDip(sole: Sole, joint: Joint, parent: Affine, matrix: Affine, most: f32, weight: f32) {
+  let up = upInAxesOf(matrix, settings.ground.up);
   var dip = soleDip(sole, up);
   if (dip <= most) {
     return;
   }
-  let limit = levelledDip(sole, up, most, leader.uprightness);
+  let limit = levelledDip(sole, up, most, weight);
   let across = perpendicular(sole.up, up);
   let tilt = angleOf(dot(up, across), dot(up, sole.up));
   var angle = tilt;
@@ -107,4 +98,24 @@ fn levelSole(leader: LeaderFooting, joint: Joint, side: u32) {
     dip = soleDip(sole, across * turn.x + sole.up * turn.y);
   }
   turnJoint(joint, parent, quatFromAxisAngle(quatRotate(rotationOf(matrix), cross(sole.up, across)), tilt - angle));
+}
+
+// For a sole that reaches too low, once the body is in its place.
+fn levelSole(leader: LeaderFooting, joint: Joint, side: u32) {
+  let ground = settings.ground;
+  let parent = parentMatrix(joint);
+  let matrix = affineMultiply(parent, localMatrix(joint));
+  let rise = dot(positionOf(matrix), ground.up) - select(ground.toe, ground.ankle, settings.isStiff);
+  let room = rise - min(min(leader.wanted.x, leader.wanted.y), 0);
+  let lifted = select(0.0, max(leader.wanted[side], 0), settings.isStiff);
+  let most = max(room - min(lifted, room) / 2, MIN_DIP * settings.legLength);
+  limitDip(settings.soles[side], joint, parent, matrix, most, leader.uprightness);
+}
+
+// The same for a heel, which may reach `allowed` under the ground.
+fn levelHeel(leader: LeaderFooting, joint: Joint, side: u32, allowed: f32) {
+  let parent = parentMatrix(joint);
+  let matrix = affineMultiply(parent, localMatrix(joint));
+  let rise = dot(positionOf(matrix), settings.ground.up) - settings.ground.ankle;
+  limitDip(settings.heels[side], joint, parent, matrix, max(rise + allowed, 0) + MIN_DIP * settings.legLength, leader.uprightness);
 }

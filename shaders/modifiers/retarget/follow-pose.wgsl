@@ -13,11 +13,14 @@ struct LeaderRotation { entry: u32, post: vec4f }
 
 struct PositionMapping { anchors: array<LeaderJoint, 2>, leaderOrigin: vec3f, origin: vec3f }
 
-// Along `up`: an ankle and a toe that are flat on the ground.
-struct Ground { up: vec3f, ankle: f32, toe: f32 }
+// Along `up`: the ground, and an ankle and a toe that are flat on it.
+struct Ground { up: vec3f, level: f32, ankle: f32, toe: f32 }
 
 // See Sole in src/retarget/rig.ts. Its points are `count` of the list from `first`: none if the foot has no mesh.
 struct Sole { first: u32, count: u32, up: vec3f, depth: f32 }
+
+// See Hull there. Its points are in the same list.
+struct Hull { joint: Joint, first: u32, count: u32 }
 
 struct SolePoint { offset: vec3f }
 
@@ -31,6 +34,9 @@ struct Settings {
   bodyMapping: PositionMapping,
   anchors: array<Joint, 2>,
   hasLegs: bool,
+  // Left hip and knee, then right.
+  leaderThighs: array<LeaderJoint, 4>,
+  knees: array<Joint, 2>,
   // Left ankle and toe, then right.
   leaderFeet: array<LeaderJoint, 4>,
   feet: array<Joint, 4>,
@@ -42,6 +48,10 @@ struct Settings {
   leaderSoles: array<Sole, 2>,
   soles: array<Sole, 2>,
   isStiff: bool,
+  // See TargetLegs in src/retarget/rig.ts.
+  heels: array<Sole, 2>,
+  hasMesh: bool,
+  floor: f32,
   // For any clearance, and for the first `leaderFootHeight` below a flat stance.
   clearanceScales: vec2f,
   leaderFootHeight: f32,
@@ -63,8 +73,9 @@ struct Step {
   constraintParent: Joint,
   constraintOffset: vec3f,
   constraintRotation: vec4f,
-  // 1 or 2 for the joint of the left or the right sole.
+  // 1 or 2 for the joint of the left or the right sole, or heel.
   sole: u32,
+  heel: u32,
 }
 
 var<private> leaderRecord: u32;
@@ -119,6 +130,26 @@ fn applyParentConstraint(step: Step, parent: Affine) -> vec4f {
   return quatMultiply(rotation, step.constraintRotation);
 }
 
+// After the constraint parent has moved, or has been levelled.
+fn followConstraintParent(step: Step) {
+  let parent = parentMatrix(step.joint);
+  let rotation = applyParentConstraint(step, parent);
+  if (!step.isBone) {
+    setModelRotation(step.joint, parent, rotation);
+  }
+}
+
+// Moves the body and all that is constrained to it, in model space.
+fn shiftBody(shift: vec3f) {
+  setLocalTranslation(settings.body, localTranslation(settings.body) + untransformVector(parentMatrix(settings.body), shift));
+  for (var index = 0u; index < stepCount(); index++) {
+    let step = loadStep(index);
+    if (step.constraintParent != NO_JOINT) {
+      followConstraintParent(step);
+    }
+  }
+}
+
 fn modify() {
   if (!findLeader()) {
     return;
@@ -139,24 +170,31 @@ fn modify() {
   }
 
   var shift = mappedPoint(settings.bodyMapping) - (modelPosition(settings.anchors[0]) + modelPosition(settings.anchors[1])) / 2;
-  var leader: LeaderFooting;
-  if (settings.hasLegs) {
-    leader = leaderFooting();
-    shift += settings.ground.up * liftOntoGround(leader, shift);
+  if (!settings.hasLegs) {
+    shiftBody(shift);
+    return;
   }
-  setLocalTranslation(settings.body, localTranslation(settings.body) + untransformVector(parentMatrix(settings.body), shift));
+  let leader = leaderFooting();
+  shiftBody(shift + settings.ground.up * liftOntoGround(leader, shift));
+  let allowed = allowedDepth(leader.uprightness);
   for (var index = 0u; index < stepCount(); index++) {
     let step = loadStep(index);
+    if (step.heel != 0) {
+      levelHeel(leader, step.joint, step.heel - 1, allowed);
+    }
     if (step.constraintParent != NO_JOINT) {
-      let parent = parentMatrix(step.joint);
-      let rotation = applyParentConstraint(step, parent);
-      // Its constraint parent may have been levelled.
-      if (!step.isBone) {
-        setModelRotation(step.joint, parent, rotation);
-      }
+      followConstraintParent(step);
+    }
+    // A toe keeps its own rotation when its foot is levelled.
+    if (step.isBone && (step.joint == settings.feet[1] || step.joint == settings.feet[3])) {
+      setModelRotation(step.joint, parentMatrix(step.joint), boneRotation(step));
     }
     if (step.sole != 0) {
       levelSole(leader, step.joint, step.sole - 1);
     }
+  }
+  let lift = liftOutOfGround(allowed);
+  if (lift > 0) {
+    shiftBody(settings.ground.up * lift);
   }
 }

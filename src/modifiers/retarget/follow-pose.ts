@@ -1,3 +1,4 @@
+import contact from '../../../shaders/modifiers/retarget/follow-contact.wgsl?raw';
 import footing from '../../../shaders/modifiers/retarget/follow-footing.wgsl?raw';
 import wgsl from '../../../shaders/modifiers/retarget/follow-pose.wgsl?raw';
 import type { Crowd } from '../../crowd/crowd.js';
@@ -37,7 +38,7 @@ function setup(
   const { character, poser } = crowd;
   const plan = planBetween('followPose', character, rig.character, { boneMap, axes, profile });
   for (const warning of plan.warnings) console.warn(`Phalanx: followPose: ${warning}`);
-  const { settings, steps, solePoints } = planValues(
+  const { settings, steps, solePoints, hulls } = planValues(
     plan,
     character.skeleton,
     poser.data.layout,
@@ -45,10 +46,10 @@ function setup(
   );
   const leaders = new LeaderList(crowd);
   return {
-    wgsl: [wgsl, footing],
+    wgsl: [wgsl, footing, contact],
     writes: steps.map(({ joint }) => joint as number),
     settings,
-    lists: { Step: steps, SolePoint: solePoints },
+    lists: { Step: steps, SolePoint: solePoints, Hull: hulls },
     inputs: { leader: 0 },
     leaders,
     buffers: () => ({ leaderIds: leaders.sortedIds }),

@@ -7,7 +7,7 @@ import type { StructValues } from '../stack/define-modifier.js';
 import type { PositionMapping, RetargetPlan, RotationSource } from '../../retarget/plan.js';
 import { footHeight, sinkingScale, stiffSole } from '../../retarget/footing.js';
 import { Posture, type Rotation } from '../../retarget/posture.js';
-import type { Legs } from '../../retarget/rig.js';
+import type { Hull, Legs, Sole } from '../../retarget/rig.js';
 
 /**
  * The plan's rotation of a joint is a product of local ones. The shader takes it from a matrix, which for a palette
@@ -31,7 +31,7 @@ export function planValues(
   leader: Skeleton,
   layout: PaletteLayout,
   own: Skeleton,
-): { settings: StructValues; steps: StructValues[]; solePoints: StructValues[] } {
+): { settings: StructValues; steps: StructValues[]; solePoints: StructValues[]; hulls: StructValues[] } {
   const [leaderOffsets, offsets] = [matrixOffsets(leader, layout), matrixOffsets(own)];
   const entry = (joint: number): number => layout.matricesAt + joint * 3;
   const leaderJoint = (joint: number): StructValues => ({
@@ -67,8 +67,10 @@ export function planValues(
       constraintOffset: unrotate(constraint.parent, constraint.offset),
       constraintRotation: between(offsets[constraint.parent], constraint.rotation, offsets[joint]),
     };
-    const side = plan.legs?.target.soles?.findIndex((sole) => sole.joint === joint) ?? -1;
-    return [{ joint, sole: side + 1, ...rotated, ...aimed, ...constrained }];
+    const sideOf = (soles: readonly Sole[] = []): number =>
+      soles.findIndex((sole) => sole.joint === joint) + 1;
+    const { soles, heels } = plan.legs?.target ?? {};
+    return [{ joint, sole: sideOf(soles), heel: sideOf(heels), ...rotated, ...aimed, ...constrained }];
   });
 
   const mapping = ({ sourceAnchors, sourceOrigin, targetOrigin }: PositionMapping): StructValues => ({
@@ -76,28 +78,47 @@ export function planValues(
     leaderOrigin: sourceOrigin,
     origin: targetOrigin,
   });
+  const thighs = ({ joints }: Legs): number[] => joints.flatMap((leg) => leg.slice(0, 2));
   const feet = ({ joints }: Legs): number[] => joints.flatMap((leg) => leg.slice(2));
-  const ground = ({ up, levels }: Legs): StructValues => ({ up, ankle: levels.ankle, toe: levels.toe });
+  const ground = ({ up, levels }: Legs): StructValues => ({
+    up,
+    level: levels.ground,
+    ankle: levels.ankle,
+    toe: levels.toe,
+  });
   const lying = ({ levels }: Legs): number => levels.lying - levels.ankle;
   const solePoints: StructValues[] = [];
-  const soles = (legs: Legs, matrixRotations: Rotation[]): StructValues[] | undefined =>
-    legs.soles?.map(({ joint, points, up, depth }) => {
-      const undo = quatd.conjugate(matrixRotations[joint]);
-      const first = solePoints.length;
-      for (const point of points) solePoints.push({ offset: vec3d.transformQuat(point, undo) });
-      return { first, count: points.length, up: vec3d.transformQuat(up, undo), depth };
-    });
+  const addPoints = ({ joint, points }: Hull, matrixRotations: Rotation[]): StructValues => {
+    const first = solePoints.length;
+    const undo = quatd.conjugate(matrixRotations[joint]);
+    for (const point of points) solePoints.push({ offset: vec3d.transformQuat(point, undo) });
+    return { first, count: points.length };
+  };
+  const soles = (
+    list: readonly Sole[] | undefined,
+    matrixRotations: Rotation[],
+  ): StructValues[] | undefined =>
+    list?.map((sole) => ({
+      ...addPoints(sole, matrixRotations),
+      up: vec3d.transformQuat(sole.up, quatd.conjugate(matrixRotations[sole.joint])),
+      depth: sole.depth,
+    }));
   const { root, body, legs } = plan;
   const grounded = legs && {
     hasLegs: true,
+    leaderThighs: thighs(legs.source).map(leaderJoint),
     leaderFeet: feet(legs.source).map(leaderJoint),
     feet: feet(legs.target),
     leaderGround: ground(legs.source),
     ground: ground(legs.target),
     leaderLegLength: legs.source.length,
     legLength: legs.target.length,
-    leaderSoles: soles(legs.source, leaderOffsets),
-    soles: soles(legs.target, offsets),
+    leaderSoles: soles(legs.source.soles, leaderOffsets),
+    soles: soles(legs.target.soles, offsets),
+    heels: soles(legs.target.heels, offsets),
+    knees: legs.target.joints.map(([, knee]) => knee),
+    hasMesh: legs.target.hasMesh,
+    floor: legs.target.floor,
     isStiff: stiffSole(legs.target, 0) !== undefined,
     clearanceScales: [legs.target.length / legs.source.length, sinkingScale(legs.source, legs.target)],
     leaderFootHeight: footHeight(legs.source),
@@ -114,5 +135,8 @@ export function planValues(
     anchors: body.targetAnchors,
     ...grounded,
   };
-  return { settings, steps, solePoints };
+  const hulls = [...(legs?.target.knees ?? []), ...(legs?.target.feet ?? [])]
+    .flat()
+    .map((hull) => ({ joint: hull.joint, ...addPoints(hull, offsets) }));
+  return { settings, steps, solePoints, hulls };
 }
