@@ -273,6 +273,22 @@ export function testShading(open) {
     },
   );
 
+  test("a variant's alpha cuts out the shadow, and that of the texture it replaces does not", async () => {
+    const [solid, clear] = [await picture([[WHITE]]), await picture([[[1, 1, 1, 0]]])];
+    const caster = tile(
+      { alphaMode: 'mask', doubleSided: true, baseColorTexture: clear },
+      { centre: [1, 0, 2] },
+    );
+    const wall = tile({ unlit: false, roughness: 1 }, { name: 'wall', centre: [-1, 0, 0] });
+    const variants = { cape: { parts: ['tile'], textures: { solid, clear } } };
+    const { crowd, shoot } = await open(createWardrobe(puppet(caster, wall), { variants }), { sun: true });
+    const ids = [1, -1].map((y) => crowd.spawn({ position: [0, y, 0] }));
+    crowd.outfit().setVariant(ids[1], 'cape', 'clear');
+    const at = await shoot();
+    expectColor(at(LEFT, 1), BLACK);
+    expect(at(LEFT, -1)[0]).toBeGreaterThan(0.1);
+  });
+
   test('opacity reveals a cut-out surface that starts clear', async () => {
     const curves = [{ curve: 'blush', property: 'opacity', amount: [1] }];
     const { crowd, shoot } = await open(puppet(tile({ alphaMode: 'mask', baseColor: [1, 0, 0, 0], curves })));
