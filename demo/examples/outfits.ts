@@ -39,7 +39,7 @@ const character = createWardrobe(body, {
       parts: ['legs'],
       choices: [
         [0.03, 0.06, 0.15],
-        [0.2, 0.1, 0.04],
+        [0.1, 0.1, 0.11],
         [0.12, 0.16, 0.06],
       ],
     },
@@ -59,7 +59,7 @@ const character = createWardrobe(body, {
 const crowd = await engine.createCrowd({ character, graph: clip('walk', { randomStart: true }) });
 await renderer.add(crowd);
 const position = [0, 1, 2].flatMap((row) =>
-  [-3, -2, -1, 0, 1, 2].flatMap((file) => [file * 1.1 + row * 0.45, 0, 1.2 - row * 1.5]),
+  [-3, -2, -1, 0, 1, 2].flatMap((file) => [0.35 + file * 1.05 + row * 0.3, 0, 1.2 - row * 1.5]),
 );
 const ids = crowd.spawnMany(18, { position });
 
