@@ -11,7 +11,6 @@ import { createCrowdMesh, engineDevice } from 'phalanx-gpu/babylon';
 import { createCrowdObject } from 'phalanx-gpu/three';
 import * as THREE from 'three/webgpu';
 import { sunlitScene } from '../many-kinds-three.js';
-import { median } from '../timing.js';
 import { cameraFor, dressedCrowd } from './wardrobe.js';
 
 const WARM_UP_FRAMES = 30;
@@ -20,8 +19,8 @@ const TIMED_FRAMES = 30;
 const COUNT = 16;
 const CANVAS_SIZE = 64;
 
-/** Waits for the GPU are not timed. */
-async function medianMs(device: GPUDevice, frame: () => void): Promise<number> {
+/** Waits for the GPU are not timed. It is the minimum, since a software adapter's threads interrupt most frames. */
+async function fastestMs(device: GPUDevice, frame: () => void): Promise<number> {
   const times: number[] = [];
   for (let i = 0; i < WARM_UP_FRAMES + TIMED_FRAMES; i++) {
     await new Promise(requestAnimationFrame);
@@ -30,7 +29,7 @@ async function medianMs(device: GPUDevice, frame: () => void): Promise<number> {
     times.push(performance.now() - start);
     await device.queue.onSubmittedWorkDone();
   }
-  return median(times.slice(WARM_UP_FRAMES));
+  return Math.min(...times.slice(WARM_UP_FRAMES));
 }
 
 export async function timeInThree(device: GPUDevice, itemsPerSlot: number): Promise<number> {
@@ -42,7 +41,7 @@ export async function timeInThree(device: GPUDevice, itemsPerSlot: number): Prom
   const engine = await createEngine({ device });
   const object = await createCrowdObject(await dressedCrowd(engine, COUNT, itemsPerSlot));
   scene.add(object);
-  const ms = await medianMs(device, () => {
+  const ms = await fastestMs(device, () => {
     engine.update(1 / 60);
     renderer.render(scene, camera);
   });
@@ -74,7 +73,7 @@ export async function timeInBabylon(itemsPerSlot: number): Promise<number> {
   // Babylon.js draws nothing with a shader until it has loaded.
   frame();
   await scene.whenReadyAsync(true);
-  const ms = await medianMs(engine.device, frame);
+  const ms = await fastestMs(engine.device, frame);
   engine.destroy();
   babylon.dispose();
   return ms;

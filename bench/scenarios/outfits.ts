@@ -46,7 +46,7 @@ async function compareFrames(device: GPUDevice, count: number, lod: boolean): Pr
 
 export default {
   measures: `whole frames of characters that each wear ${SLOT_COUNT} of ${SLOT_COUNT * ITEMS_PER_SLOT} items; a character of only ${SLOT_COUNT}`,
-  counts: [500, 10_000, 100_000],
+  counts: [200, 10_000, 100_000],
   async run({ device, count }) {
     const fullMeshes = await compareFrames(device, count, false);
     const variants: Record<string, Measurement> = {
@@ -64,6 +64,11 @@ export default {
         await timeInBabylon(1),
       );
     }
-    return { ...fullMeshes, variants, figures: {}, notes: ['The first row has `lod: false`.'] };
+    return {
+      ...fullMeshes,
+      variants,
+      figures: {},
+      notes: ['The first row has `lod: false`.', "The main thread's times are those of its fastest frame."],
+    };
   },
 } satisfies Scenario;
