@@ -67,6 +67,28 @@ function placeHips(rig: Rig, skin: Skin, pose: Posture): void {
   place(chosen ?? rest);
 }
 
+/** Sets a joint's local rotation. A spacer above it that the skin leaves out is swung to put the joint in its place. */
+function rotateAsBound(skin: Skin, { skeleton, local }: Posture, joint: number): void {
+  const above = withAncestors(skeleton, [skeleton.parents[joint]]);
+  const owner = above.findLastIndex((ancestor) => skin.joints.includes(ancestor));
+  if (owner < 0) return;
+  const relative = mat4d.multiply(
+    inverseBindOf(skin, above[owner])!,
+    mat4d.inverse(inverseBindOf(skin, joint)!),
+  );
+  const spacers = above.slice(owner + 1);
+  if (spacers.length === 1) {
+    const [translation, rotation] = [local.translations[spacers[0]], local.rotations[spacers[0]]];
+    const from = vec3d.normalize(vec3d.transformQuat(local.translations[joint], rotation));
+    const to = vec3d.normalize(vec3d.subtract(mat4d.getTranslation(relative), translation));
+    const isSwung = vec3d.length(vec3d.cross(from, to)) > Math.sin(DEGREE);
+    if (isSwung) quatd.multiply(quatd.rotationTo(from, to), rotation, rotation);
+  }
+  const rotation = local.rotations[joint];
+  rotation.set(rotationOf(relative, local.scales[joint]));
+  for (const spacer of spacers) quatd.multiply(quatd.conjugate(local.rotations[spacer]), rotation, rotation);
+}
+
 /** The rest pose, with each bone rotated as the skin was bound. Undefined unless one skin holds the limbs. */
 export function bindPose(rig: Rig): Posture | undefined {
   const limbs = [...ARM_BONES.slice(0, 2), ...LEG_BONES].flatMap((bone) => pairOf(rig, bone));
@@ -76,20 +98,8 @@ export function bindPose(rig: Rig): Posture | undefined {
   if (!skin || !isWithin(rig.skeleton.parents, feet[0], knees[0])) return undefined;
   const pose = new Posture(rig.skeleton);
   const hips = rig.bones.get('Hips')!;
-  for (const joint of [...skin.joints].sort((a, b) => a - b)) {
-    // Joints between two of the skin's, such as spacers, stay as they rest.
-    const above = withAncestors(rig.skeleton, [rig.skeleton.parents[joint]]);
-    const owner = above.findLastIndex((ancestor) => skin.joints.includes(ancestor));
-    if (owner < 0 || joint <= hips) continue;
-    const between = above.slice(owner + 1).map((spacer) => pose.local.rotations[spacer]);
-    const relative = mat4d.multiply(
-      inverseBindOf(skin, above[owner])!,
-      mat4d.inverse(inverseBindOf(skin, joint)!),
-    );
-    const local = pose.local.rotations[joint];
-    local.set(rotationOf(relative, pose.local.scales[joint]));
-    for (const spacer of between) quatd.multiply(quatd.conjugate(spacer), local, local);
-  }
+  for (const joint of [...skin.joints].sort((a, b) => a - b))
+    if (joint > hips) rotateAsBound(skin, pose, joint);
   pose.updateAll();
   placeHips(rig, skin, pose);
   return pose;

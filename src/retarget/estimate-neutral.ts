@@ -36,6 +36,9 @@ function meanLocal(poses: readonly ModelPose[], parent: number, joint: number): 
   return quatd.normalize(sum);
 }
 
+const isAlongAxis = (vector: Vector): boolean =>
+  vec3d.angle(vector, nearestAxis(vec3d.normalize(vector))) < DEGREE;
+
 /** The nearby rotation that takes axes onto axes, if there is one. */
 function squared(rotation: Rotation, within: number): Rotation {
   const [up, forward] = [UP, FORWARD].map((axis) => nearestAxis(vec3d.transformQuat(axis, rotation)));
@@ -65,7 +68,7 @@ export class NeutralEstimate {
     this.poses = frames.length > 0 ? frames.map(({ pose }) => pose) : [reference];
     this.torso = ['Hips', ...SPINE_BONES, 'Neck', 'Head'].filter((bone) => rig.bones.has(bone));
     const left = this.inAxesOf('Hips', (pose) => leftwards(rig, pose, 'UpperLeg'));
-    this.hasSquareAxes = vec3d.angle(left, nearestAxis(left)) < DEGREE;
+    this.hasSquareAxes = isAlongAxis(left);
     const parents = new Map<string | undefined, string>();
     for (const { name, parent } of humanoidProfile.bones) {
       const isEstimated = rig.bones.has(name) && !isFinger(name) && name !== 'Root';
@@ -96,13 +99,7 @@ export class NeutralEstimate {
     const mean = this.meanUnder(parent, bone, /Foot|Toes/.test(part) ? this.onFlatFoot(side) : []);
     switch (part) {
       case 'UpperArm':
-        return this.hinged(
-          mean,
-          [bone, `${side}LowerArm`],
-          forearmAxis(this.rig, side, this.reference),
-          out,
-          FORWARD,
-        );
+        return this.hinged(mean, [bone, `${side}LowerArm`], this.forearm(side), out, FORWARD);
       case 'UpperLeg':
         return this.hinged(
           mean,
@@ -112,10 +109,7 @@ export class NeutralEstimate {
           BACK,
         );
       case 'LowerArm':
-        return this.inLineWith(
-          this.rotations.get(parent)!,
-          swing(mean, forearmAxis(this.rig, side, this.reference), out),
-        );
+        return this.inLineWith(this.rotations.get(parent)!, swing(mean, this.forearm(side), out));
       case 'LowerLeg':
         return swing(mean, this.towards(bone, `${side}Foot`), DOWN);
       case 'Hand':
@@ -140,13 +134,24 @@ export class NeutralEstimate {
 
   private spine(bone: string, mean: Rotation): Rotation {
     const next = this.torso[this.torso.indexOf(bone) + 1];
-    // Nothing marks where a head looks, and it is seldom held straight.
-    if (!next) return this.square(mean, 2 * MAX_SQUARING);
+    if (!next) return this.head(mean);
     const upright = swing(mean, this.towards(bone, next), UP);
     if (next !== 'Neck' && (next !== 'Head' || bone === 'Neck')) return this.square(upright);
     const pair = pairOf(this.rig, 'Shoulder').every((joint) => joint !== undefined) ? 'Shoulder' : 'UpperArm';
     const left = this.inAxesOf(bone, (pose) => leftwards(this.rig, pose, pair));
-    return this.square(roll(upright, UP, left, LEFT));
+    const level = roll(upright, UP, left, LEFT);
+    return isAlongAxis(left) ? this.square(level) : level;
+  }
+
+  /** Nothing marks where a head looks, and it is seldom held straight. Its children only show if a guess is lopsided. */
+  private head(mean: Rotation): Rotation {
+    const { bones, skeleton } = this.rig;
+    const square = this.square(mean, 2 * MAX_SQUARING);
+    const children = this.reference.local.translations.filter(
+      (_, joint) => skeleton.parents[joint] === bones.get('Head'),
+    );
+    const [sideways] = vec3d.transformQuat(vec3d.normalize(meanOf(children)), square);
+    return Math.abs(sideways) < 0.1 ? square : mean;
   }
 
   /** `lowerAxis` runs along the lower bone, in its own axes. The limb lies along `axis`, and bends towards `bend`. */
@@ -165,6 +170,14 @@ export class NeutralEstimate {
     if (vec3d.length(vec3d.cross(along, onwards)) < MIN_BEND) return straight;
     this.hinges.add(upper);
     return roll(straight, axis, onwards, bend);
+  }
+
+  /** Along the forearm, in its axes. If nothing marks its end, it is taken to lie along the same axis as the upper arm. */
+  private forearm(side: string): Vector {
+    const axis = forearmAxis(this.rig, side, this.reference);
+    return vec3d.lengthSq(axis) === 0 && this.hasSquareAxes
+      ? this.towards(`${side}UpperArm`, `${side}LowerArm`)
+      : axis;
   }
 
   private foot(side: string, mean: Rotation): Rotation {

@@ -15,10 +15,9 @@ export function holdJoints(
   const { parents } = rig.skeleton;
   const rest = new Posture(rig.skeleton);
   const [hips, hands] = [rig.bones.get('Hips')!, pairOf(rig, 'Hand')];
-  const bones = new Set(rig.bones.values());
   return [...parents].flatMap((parent, joint) => {
     if (moved.has(joint) || !isWithin(parents, parent, hips)) return [];
-    if (hands.some((hand) => isWithin(parents, joint, hand)) || (isPosed && !bones.has(joint))) return [];
+    if (hands.some((hand) => isWithin(parents, joint, hand))) return [];
     const local = (rotations: readonly Rotation[]): Rotation =>
       quatd.multiply(quatd.conjugate(rotations[parent]), rotations[joint]);
     const rotation = local(isPosed ? neutral : reference.rotations);

@@ -70,9 +70,14 @@ export function findParentConstraints(
   // Skin on a deforming bone that nothing moves would be left behind.
   const root = driven.get(profile.root!);
   const body = [...moved].filter((joint) => joint !== root);
+  const rigOf = (joint: number): number | undefined => rig.skeleton.boneSearch?.rigOf(joint, parents);
   readJointNames(rig.skeleton.names).forEach(({ deforms }, joint) => {
+    const isInOtherRig = rigOf(joint)! >= 0 && rigOf(joint) !== rigOf(driven.get(profile.body)!);
     const isLoose =
-      deforms && movedBy(joint) === (root ?? -1) && !body.some((bone) => isWithin(parents, bone, joint));
+      deforms &&
+      !isInOtherRig &&
+      movedBy(joint) === (root ?? -1) &&
+      !body.some((bone) => isWithin(parents, bone, joint));
     if (isLoose) constrain(joint, best(body, (bone) => -reference.distance(bone, joint)) ?? joint);
   });
   return [...constraints.values()];

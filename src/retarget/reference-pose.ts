@@ -24,6 +24,8 @@ export interface Reference {
   readonly pose: Posture;
   /** Whether even this pose is in mid-action, so that the neutral pose must be estimated bone by bone. */
   readonly isPosed: boolean;
+  /** Whether a skin was bound in it. */
+  readonly isBound?: boolean;
 }
 
 /** 0 if symmetrical with straight legs under the torso, and about 1 in mid-jump. */
@@ -64,9 +66,9 @@ export function findReference(rig: Rig, { starts, frames }: MotionSamples): Refe
   const [rest, bind] = [new Posture(rig.skeleton), bindPose(rig)];
   const atRest = bodyDeviation(rig, rest);
   if (bind && (isEven(rig, bind) || bodyDeviation(rig, bind) < MAX_RIGGING_DEVIATION)) {
-    if (areAlike(rig, rest, bind)) return { pose: rest, isPosed: false };
+    if (areAlike(rig, rest, bind)) return { pose: rest, isPosed: false, isBound: true };
     if (bodyDeviation(rig, bind) < Math.max(atRest, MAX_RIGGING_DEVIATION))
-      return { pose: bind, isPosed: false };
+      return { pose: bind, isPosed: false, isBound: true };
   }
 
   const first = best(starts, ({ pose }) => -poseDeviation(rig, pose));

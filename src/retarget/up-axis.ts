@@ -80,9 +80,11 @@ function axisOfHips(rig: Rig, pose: ModelPose): Vector | undefined {
 }
 
 /** The axis that points away from the ground. */
-export function findUp(rig: Rig, { pose, isPosed }: Reference, motion: readonly ModelPose[]): Guess {
+export function findUp(rig: Rig, { pose, isPosed, isBound }: Reference, motion: readonly ModelPose[]): Guess {
   const own = axisOf(rig, pose);
   const standsAtRest = !isPosed && isOnFeet(rig, pose, own);
+  // No clip outweighs a skin that was bound standing on the usual ground.
+  if (standsAtRest && isBound && own[1] === 1) return { direction: own };
   const shareOf = (holds: (frame: ModelPose) => boolean): number =>
     motion.filter(holds).length / (motion.length || 1);
   const likely = standsAtRest ? own : UP;

@@ -130,6 +130,13 @@ test.each([
   expect(warnings).toEqual([]);
 });
 
+test('a skin that stands along +Y outweighs a faulty clip', async () => {
+  const target = walker({ scheme: 'unreal', motion: () => ({ Root: [0, 0, Math.PI / 2] }) });
+  const result = await run(plain, target, { to: withSkin(target, { scheme: 'unreal' }) });
+  expectLevelWalk(result);
+  expect(result.warnings).toEqual([]);
+});
+
 describe('a doubtful guess', () => {
   const turned = walker({ restPose: { Hips: [0, radians(85), 0] } });
   const to = turned.character.skeleton;
