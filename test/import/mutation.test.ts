@@ -4,6 +4,8 @@ import { expect, test } from 'vitest';
 import { seededRandom } from '../support/random.js';
 import { writeBvh } from './support/bvh-writer.js';
 import { compressedArm, splitGlb } from './support/compressed.js';
+import { fbxArm, ramp } from './support/fbx-builder.js';
+import { int, writeAscii, writeBinary } from './support/fbx-writer.js';
 import { arm, encode, PNG, primitiveOf, toGlb, translation } from './support/gltf-builder.js';
 import { vrm0, vrm1, vrma } from './support/vrm-builder.js';
 
@@ -105,6 +107,74 @@ function mutateBvh(random, text) {
   return encode(words.slice(0, random() < 0.1 ? random() * words.length : undefined).join(''));
 }
 
+function everythingInFbx() {
+  const file = fbxArm();
+  const root = file.node('Root', { RotationPivot: [1, 2, 3], 'Lcl Scaling': [1, 2, 3], Flash: { user: 0 } });
+  const mesh = file.mesh('Badge', {
+    parent: root,
+    InheritType: 2,
+    GeometricScaling: [2, 2, 2],
+    points: [
+      [0, 0, 0],
+      [2, 0, 0],
+      [2, 2, 0],
+      [1, 1, 0],
+      [0, 2, 0],
+    ],
+    polygons: [[0, 1, 2, 3, 4]],
+    materials: [0],
+  });
+  const smile = file.blendShape(mesh, 'smile', { 50: { 0: [1, 0, 0] }, 100: { 1: [0, 1, 0] } });
+  file.texture(file.material(mesh, 'Tin', { Opacity: 0.5 }), 'DiffuseColor', 'tin.png', {
+    content: PNG,
+    Scaling: [2, 2, 1],
+  });
+  const layer = file.layer({ Weight: 50 });
+  file.animate(layer, smile, 'DeformPercent', [
+    [
+      [0, 0, 'cubic', 5, 5],
+      [0.5, 9, 'constant'],
+      [1, 100],
+    ],
+  ]);
+  file.animate(layer, root, 'Flash', [ramp(0, 1)]);
+  file.animate(layer, file.cloth, 'DiffuseColor', [ramp(0, 1), 0, 0]);
+  return file.records();
+}
+
+/** Changes, drops or repeats values and records, and now and then a byte of the file. */
+function mutateFbx(random, original, write) {
+  const records = structuredClone(original);
+  const lists = (list) => [
+    list,
+    ...list.flatMap(([, values, children]) => [values ?? [], ...lists(children ?? [])]),
+  ];
+  for (let edits = 1 + Math.floor(random() * 4); edits > 0; edits--) {
+    const list = pick(
+      random,
+      lists(records).filter(({ length }) => length > 0),
+    );
+    const at = Math.floor(random() * list.length);
+    const number = pick(random, [-1, 0, 1, 2, 7, 0.5, 1e9, 3e38, 1e300, 1e-40, NaN]);
+    if (Array.isArray(list[at]))
+      list.splice(at, 1, ...pick(random, [[], [list[at], structuredClone(list[at])]]));
+    else if (list[at] instanceof BigInt64Array) list[at][0] = pick(random, [-1n, 2n ** 36n, 2n ** 62n]);
+    else if (ArrayBuffer.isView(list[at])) list[at][Math.floor(random() * list[at].length)] = number;
+    else
+      list[at] = pick(random, [
+        number,
+        number,
+        int(1),
+        '',
+        '__proto__',
+        BigInt(1000 + Math.floor(random() * 30)),
+      ]);
+  }
+  const bytes = write(records);
+  if (random() < 0.3) bytes[Math.floor(random() * bytes.length)] = random() * 256;
+  return bytes;
+}
+
 /** The public builders refuse anything out of range, out of order or not finite. */
 function rebuild({ skeleton, meshes, clips, vrm }) {
   for (const mesh of meshes) createMesh(mesh);
@@ -128,6 +198,12 @@ test.each([
   ['VRM 1.0', () => vrm1().glb(), mutateGlb],
   ['VRMA', () => vrma().glb(), mutateGlb],
   ['BVH', () => writeBvh({ sixChannels: true }), mutateBvh],
+  ['binary FBX', everythingInFbx, (random, records) => mutateFbx(random, records, writeBinary)],
+  [
+    'ASCII FBX',
+    everythingInFbx,
+    (random, records) => mutateFbx(random, records, (all) => encode(writeAscii(all))),
+  ],
 ])('mutated %s', async (_, build, mutate) => {
   const original = await build();
   const faults = [];

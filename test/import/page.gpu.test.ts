@@ -3,6 +3,7 @@ import { loadCharacter } from 'phalanx-gpu';
 import { expect, onTestFinished, test } from 'vitest';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { compressedArm } from './support/compressed.js';
+import { FbxBuilder } from './support/fbx-builder.js';
 import { arm } from './support/gltf-builder.js';
 
 test.each(['draco', 'meshopt'])('%s loads in a page and in a worker', async (method) => {
@@ -13,6 +14,14 @@ test.each(['draco', 'meshopt'])('%s loads in a page and in a worker', async (met
   worker.postMessage(glb);
   const answer = await new Promise((resolve) => (worker.onmessage = worker.onerror = resolve));
   expect(answer.data).toEqual(['shoulder', 'elbow']);
+});
+
+test("an FBX file's long arrays are inflated by the browser", async () => {
+  const points = Array.from({ length: 30_000 }, (_, point) => [point, Math.sin(point), point % 3]);
+  const file = new FbxBuilder();
+  file.mesh('Strip', { points, polygons: points.slice(2).map((_, first) => [first, first + 1, first + 2]) });
+  const [{ positions }] = (await loadCharacter(file.binary())).meshes;
+  expect(positions).toEqual(Float32Array.from(points.flat()));
 });
 
 test('a FileList holds a model and its side files', async () => {

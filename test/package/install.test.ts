@@ -16,6 +16,7 @@ import { pathToFileURL } from 'node:url';
 import { build, createServer, preview } from 'vite';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ensureChrome } from '../../tools/chrome.js';
+import { fbxArm } from '../import/support/fbx-builder.js';
 import { arm } from '../import/support/gltf-builder.js';
 import { followLinks } from './links.js';
 import { firstChunks, gzippedSize, sourcesOf, visit } from './pages.js';
@@ -65,6 +66,7 @@ const OPTIONAL_PARTS = {
   'the side-file reader': /side-files|sandbox/,
   'the VRM reader': /import.vrm./,
   'the BVH reader': /import.bvh./,
+  'the FBX reader': /import.fbx|node_modules.earcut/,
   decoders: /draco|meshopt/,
 };
 const partsIn = (modules) =>
@@ -100,6 +102,7 @@ function createApp(root) {
   cpSync(join(import.meta.dirname, 'app'), root, { recursive: true });
   mkdirSync(join(root, 'public'));
   writeFileSync(join(root, 'public/arm.glb'), arm().glb());
+  writeFileSync(join(root, 'public/arm.fbx'), fbxArm().binary());
   writeFileSync(join(root, 'package.json'), JSON.stringify({ type: 'module', private: true }));
 }
 
@@ -165,6 +168,19 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
       'clips.length',
       1,
     );
+  });
+
+  test('it reads an FBX file without Babylon.js or three.js', () => {
+    expect(['@babylonjs', 'three'].filter((name) => existsSync(join(root, 'node_modules', name)))).toEqual(
+      [],
+    );
+    expect(
+      JSON.parse(run(root, 'npx', ['phalanx-gpu', 'inspect', 'public/arm.fbx', '--json'])),
+    ).toMatchObject({
+      meshes: [{ name: 'Sleeve', vertices: 4, triangles: 2 }],
+      clips: [{ name: 'arm', duration: 1 }],
+      warnings: [],
+    });
   });
 
   test("its README's links and images lead to files in the package, and so do theirs", () => {

@@ -2,7 +2,6 @@
 //
 // A skinned mesh is moved to where it was bound, in model space. Meshes that were bound in one pose then have the same
 // inverse bind matrices, whatever their nodes' transforms were, and share their skinning matrices on the GPU.
-import { rigidSkin } from '../../assets/create-mesh.js';
 import type { Skin } from '../../assets/mesh.js';
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
@@ -49,7 +48,10 @@ export class Binder {
   async bind(mesh: SceneNode, weights: SkinWeights | undefined): Promise<Binding> {
     const geometric = geometricMatrix(mesh);
     if (!weights) {
-      const skin = rigidSkin(this.jointOf(mesh));
+      const skin = {
+        joints: Uint32Array.of(this.jointOf(mesh)),
+        inverseBinds: new Float32Array(mat4d.identity()),
+      };
       const pointMatrix = this.inJointSpace(mesh, geometric);
       return { skin, pointMatrix, isMirrored: this.isMirrored(skin, 0, pointMatrix) };
     }

@@ -1,5 +1,5 @@
 // In: takes. Out: clips, with tracks for joints and morphs, and curves for every other number that is animated.
-import type { Clip, ClipCurve, Track } from '../../assets/clip.js';
+import { POSE_FIELD, TRACK_WIDTH, type Clip, type ClipCurve, type Track } from '../../assets/clip.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import { quote } from '../load-job.js';
 import { getPropertyEntries } from './babylon.js';
@@ -57,7 +57,7 @@ export class ClipReader {
       if (object.kind === 'Material') this.owners.set(object, object.name);
   }
 
-  /** Undefined if the take moves nothing that the character has. */
+  /** Undefined for an empty take. */
   async read(take: Take, name: string): Promise<Clip | undefined> {
     const { document, framesPerSecond, rig, skeleton, meshNodes } = this.model;
     const { job } = document;
@@ -87,7 +87,7 @@ export class ClipReader {
       if (!curves.has(curve))
         curves.set(curve, { name: curve, rest, ...(await sampler.sample(signal, 'morph')) });
     }
-    if (tracks.length + curves.size === 0) return undefined;
+    if (curves.size === 0 && isEmpty(skeleton, tracks)) return undefined;
     const clip = { name, skeleton, duration: sampler.duration, tracks, events: [], markers: [] };
     return curves.size > 0 ? { ...clip, curves: [...curves.values()] } : clip;
   }
@@ -134,6 +134,19 @@ export class ClipReader {
       signal: combine([signal], (value) => [value[index]]),
     }));
   }
+}
+
+/**
+ * 3ds Max gives a model without animation a take with a stray key or two. A pose is not empty even if it is the rest
+ * pose, since it may be meant for another file's character.
+ */
+function isEmpty(skeleton: Skeleton, tracks: readonly Track[]): boolean {
+  const isAtRest = ({ path, target, values }: Track): boolean =>
+    values.length === TRACK_WIDTH[path] &&
+    values.every(
+      (value, i) => Math.abs(value - skeleton.rest[POSE_FIELD[path]][target * values.length + i]) < 1e-5,
+    );
+  return new Set(tracks.map(({ target }) => target)).size < skeleton.jointCount / 4 && tracks.every(isAtRest);
 }
 
 /** Version 7.1 animates a property of the geometry that is named after the channel. */

@@ -59,17 +59,19 @@ export async function readMeshes(
   const label = `mesh ${quote(name)}`;
   const polygons = new Polygons(job, node.geometry!.record, label);
   const materialObjects = document.children(node.object, 'Material');
-  const parts = await polygons.triangulate(materialObjects.length);
+  const legacyTextures = document.children(node.object, 'Texture');
+  const parts = await polygons.triangulate(materialObjects.length, legacyTextures.length);
   if (parts.length === 0) job.warn(`The ${label} has no triangles, and was left out.`);
   job.spend('meshes', parts.length);
   const { skin, pointMatrix, isMirrored } = await binder.bind(node, weights);
   const welder = new Welder(job, polygons);
-  const legacyTextures = document.children(node.object, 'Texture');
 
   const meshes: Mesh[] = [];
   for (const part of parts) {
-    const legacyTexture = legacyTextures[polygons.textureAt(part.corners[0])];
-    const { material, uvSet } = await materials.get(materialObjects[part.material], legacyTexture);
+    const { material, uvSet } = await materials.get(
+      materialObjects[part.material],
+      legacyTextures[part.texture],
+    );
     // FBX does not say what vertex colours are for. Beside a texture they are nearly always a mask for some shader.
     const [normals, uvs, colors] = [
       polygons.normals(),

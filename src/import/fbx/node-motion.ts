@@ -66,9 +66,9 @@ export function nodeMotion(node: SceneNode, signals: PropertySignals): Motion {
 
 /** From a mesh's vertices to its node's space. The node's children do not inherit it. */
 export function geometricMatrix({ transform }: SceneNode): Float64Array {
-  const rotation = mat4d.fromQuat(eulerToQuat(transform.geometricRotation, XYZ));
-  const moved = mat4d.multiply(mat4d.translation(transform.geometricTranslation), rotation);
-  return mat4d.scale(moved, transform.geometricScaling);
+  const matrix = mat4d.fromQuat(eulerToQuat(transform.geometricRotation, XYZ));
+  matrix.set(transform.geometricTranslation, 12);
+  return mat4d.scale(matrix, transform.geometricScaling);
 }
 
 function toQuat(degrees: number[], order: number): number[] {

@@ -19,6 +19,8 @@ export interface Part {
   readonly corners: Uint32Array;
   /** An index into the node's materials. */
   readonly material: number;
+  /** Version 6 assigns colour textures to polygons. An index into the node's textures, or -1. */
+  readonly texture: number;
 }
 
 const CORNERS_PER_RANGE = 2048;
@@ -50,34 +52,31 @@ export class Polygons {
   }
 
   /** Call it before using any attribute. A polygon whose material does not exist gets the first. */
-  async triangulate(materialCount: number): Promise<Part[]> {
+  async triangulate(materialCount: number, textureCount: number): Promise<Part[]> {
     const { job, indices, label } = this;
     const materials = this.perPolygon('LayerElementMaterial', 'Materials');
-    const lists = new Map<number, number[]>();
+    const textures = this.perPolygon('LayerElementTexture', 'TextureId');
+    const lists = new Map<number, Omit<Part, 'corners'> & { corners: number[] }>();
     let [first, polygon, dropped] = [0, 0, 0];
     await job.inRanges(indices.length, CORNERS_PER_RANGE, (start, end) => {
       for (let corner = start; corner < end; corner++) {
         this.polygonOfCorner[corner] = polygon;
         if (indices[corner] >= 0 && corner < indices.length - 1) continue;
-        const wanted = materials(polygon) ?? 0;
-        const material = wanted > 0 && wanted < materialCount ? wanted | 0 : 0;
-        if (!lists.has(material)) lists.set(material, []);
-        if (!this.addPolygon(first, corner + 1 - first, lists.get(material)!)) dropped++;
+        const material = Math.max(toIndex(materials(polygon), materialCount), 0);
+        const texture = toIndex(textures(polygon), textureCount);
+        const key = material * (textureCount + 1) + texture;
+        if (!lists.has(key)) lists.set(key, { material, texture, corners: [] });
+        if (!this.addPolygon(first, corner + 1 - first, lists.get(key)!.corners)) dropped++;
         first = corner + 1;
         polygon++;
       }
     });
     if (dropped > 0)
       job.warn(`In ${label}, ${dropped} polygons use vertices that do not exist, and were dropped.`);
-    return [...lists]
-      .filter(([, corners]) => corners.length > 0)
-      .sort(([a], [b]) => a - b)
-      .map(([material, corners]) => ({ material, corners: new Uint32Array(corners) }));
-  }
-
-  /** Version 6 assigns textures to polygons. This is the index among the node's textures at a corner. */
-  textureAt(corner: number): number {
-    return this.perPolygon('LayerElementTexture', 'TextureId')(this.polygonOfCorner[corner]) ?? 0;
+    return [...lists.values()]
+      .filter(({ corners }) => corners.length > 0)
+      .sort((a, b) => a.material - b.material)
+      .map((part) => ({ ...part, corners: new Uint32Array(part.corners) }));
   }
 
   normals(): Attribute | undefined {
@@ -153,4 +152,9 @@ export class Polygons {
     if (type === 'ByPolygon') return (corner) => this.polygonOfCorner[corner];
     return type === 'AllSame' ? () => 0 : undefined;
   }
+}
+
+/** -1 unless it is an index into a list of this length. */
+function toIndex(value: number | undefined, length: number): number {
+  return value !== undefined && value >= 0 && value < length ? Math.floor(value) : -1;
 }

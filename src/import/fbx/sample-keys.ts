@@ -1,7 +1,7 @@
 // In: a signal. Out: linear or step keys that follow it. They lie at the file's own keys, and at frames between those
 // where a straight line would stray. Frames, and not any times, so that a clip's tracks share their times.
 import { TRACK_WIDTH, type Track, type TrackPath } from '../../assets/clip.js';
-import { quatd } from '../../common/math/index.js';
+import { sampleTrack } from '../../assets/sample-clip.js';
 import { quote, type LoadJob } from '../load-job.js';
 import type { FBXCurveData } from './babylon.js';
 import type { Signal } from './signal.js';
@@ -27,6 +27,7 @@ const PROBES = [0.5, 0.21, 0.83];
 const RELATIVE_ERROR = 2e-4;
 /** Metres. A long walk must be as exact as a short one. */
 const MAX_TRANSLATION_ERROR = 1e-4;
+const UNIT_INTERVAL = Float32Array.of(0, 1);
 const FRAME_DIVISIONS = [1, 2, 4];
 const SAMPLES_PER_PAUSE = 128;
 
@@ -47,6 +48,7 @@ export class KeySampler {
     const width = TRACK_WIDTH[path];
     const isStepped = signal.curves.length > 0 && signal.curves.every(isStepCurve);
     const fileTimes = await this.keyTimes(signal.curves, isStepped);
+    await job.pause();
     job.spend('tracks', 1);
     job.spend('keys', fileTimes.length);
     const times: number[] = [];
@@ -104,10 +106,7 @@ export class KeySampler {
   /** The frame at which to add a key between two, or undefined if a straight line will do. */
   private splitTime(signal: Signal, path: TrackPath, from: Sample, to: Sample): number | undefined {
     const interval = to.time - from.time;
-    const isStraight = PROBES.every((part) =>
-      isOnLine(path, from, to, part, signal.at(from.time + part * interval)),
-    );
-    if (isStraight) return undefined;
+    if (isStraight(signal, path, from, to)) return undefined;
     for (const division of FRAME_DIVISIONS) {
       const rate = this.framesPerSecond * division;
       const time = Math.round((from.time + interval / 2) * rate) / rate;
@@ -117,19 +116,23 @@ export class KeySampler {
   }
 }
 
-function isOnLine(path: TrackPath, from: Sample, to: Sample, part: number, actual: number[]): boolean {
-  if (path === 'rotation') {
-    const straight = quatd.slerp(from.value, to.value, part);
-    const sign = Math.sign(quatd.dot(straight, actual));
-    return straight.every((value, i) => Math.abs(value - sign * actual[i]) <= RELATIVE_ERROR);
-  }
-  const [a, b] = [from.value, to.value].map((value) => value.slice(0, TRACK_WIDTH[path]));
-  const size = Math.max(Math.hypot(...a), Math.hypot(...b), 1e-3);
+function isStraight(signal: Signal, path: TrackPath, from: Sample, to: Sample): boolean {
+  const [first, last] = [from, to].map(({ value }) => value.slice(0, TRACK_WIDTH[path]));
+  const values = Float32Array.of(...first, ...last);
+  const line: Track = { path, target: 0, interpolation: 'linear', times: UNIT_INTERVAL, values };
+  const size = Math.max(Math.hypot(...first), Math.hypot(...last), 1e-3);
   const tolerance = Math.min(
     RELATIVE_ERROR * size,
     path === 'translation' ? MAX_TRANSLATION_ERROR : Infinity,
   );
-  return a.every((value, i) => Math.abs(value + (b[i] - value) * part - actual[i]) <= tolerance);
+  const straight: number[] = [];
+  return PROBES.every((part) => {
+    sampleTrack(line, part, straight);
+    const actual = signal.at(from.time + part * (to.time - from.time));
+    const isNear = (sign: number): boolean =>
+      straight.every((value, i) => Math.abs(value - sign * actual[i]) <= tolerance);
+    return isNear(1) || (path === 'rotation' && isNear(-1));
+  });
 }
 
 function isExtrapolated({ preExtrapolation, postExtrapolation }: FBXCurveData): boolean {

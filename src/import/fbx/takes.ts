@@ -29,12 +29,14 @@ export interface Take {
   readonly start: number;
   readonly end: number;
   readonly layers: readonly FBXAnimationLayerData[];
-  /** By object and by property name. Only properties with a key in some layer are here. */
+  /** By object and by property name. Only properties that some layer sets are here. */
   readonly properties: ReadonlyMap<FbxObject, ReadonlyMap<string, readonly LayerCurves[]>>;
 }
 
 /** A property of one component uses the first. */
 export const CHANNELS = ['d|X', 'd|Y', 'd|Z'];
+/** To evaluate a property takes time that grows with the square of its layers. */
+const MAX_LAYERS = 256;
 const [ADDITIVE, OVERRIDE] = [0, 1];
 const LEGACY_PROPERTIES = new Map([
   ['T', 'Lcl Translation'],
@@ -63,17 +65,29 @@ async function readStack(
   const builder = new TakeBuilder(document, stack.name);
   for (const { source: layer } of document.linksTo(stack, 'AnimationLayer')) {
     if (document.number(layer, 'Mute', 0) !== 0) continue;
+    if (builder.layers.length === MAX_LAYERS)
+      throw document.job.error(
+        'limit-exceeded',
+        `the take ${quote(stack.name)} has over ${MAX_LAYERS} layers. Merge them.`,
+      );
     const layerIndex = builder.layers.push(readLayer(document, layer)) - 1;
     for (const { source: curveNode } of document.linksTo(layer, 'AnimationCurveNode')) {
       const links = document
         .linksTo(curveNode, 'AnimationCurve')
-        .filter(({ source }) => keyTimes(source).length > 0);
+        .filter(({ source }) => keyTimes(source).length > 0)
+        .slice(0, CHANNELS.length);
       const curves = readCurveNode(document, curveNode, links, layerIndex);
       for (const { target, property } of document.linksFrom(curveNode)) {
         if (!property) continue;
         if (target === layer && property === 'Weight')
           builder.layers[layerIndex].weightCurve = curves.readCurves()[0];
-        else builder.add(target, property, curves, links.length > 0);
+        else
+          builder.add(
+            target,
+            property,
+            curves,
+            links.length > 0 || overrides(document, target, property, curves),
+          );
       }
       for (const { source } of links)
         builder.cover(keyTimes(source)[0] / FBX_TIME_UNIT, keyTimes(source).at(-1)! / FBX_TIME_UNIT);
@@ -121,6 +135,18 @@ function readCurveNode(
   return { layerIndex, defaults, readCurves };
 }
 
+/** A curve node without curves sets a constant for its take. Most only repeat the value at rest. */
+function overrides(
+  document: FbxDocument,
+  target: FbxObject,
+  property: string,
+  { defaults }: LayerCurves,
+): boolean {
+  if (!/^Lcl |^DeformPercent$/.test(property)) return false;
+  const rest = document.vector(target, property, Number(property === 'Lcl Scaling'));
+  return defaults.some((value, i) => Math.abs(value! - rest[i]) > 1e-5 * Math.max(Math.abs(rest[i]), 1));
+}
+
 function keyTimes({ record }: FbxObject): ReturnType<typeof arrayOf> {
   return arrayOf(record, 'KeyTime');
 }
@@ -135,6 +161,7 @@ function readCurve({ job }: FbxDocument, record: FBXNode, channel: string): FBXC
   ].map((name) => arrayOf(record, `Key${name}`));
   if (times.length !== values.length)
     throw job.damaged(`a curve has ${times.length} times and ${values.length} values`);
+  job.spend('bytes of decoded data', times.length * 4);
   // Runs of keys share their attributes.
   let [run, runEnd] = [0, runs[0] ?? 1];
   const keys = buildKeyframes(times, values, (key) => {
@@ -184,7 +211,7 @@ function listedSpans(take: FBXNode | undefined): number[][] {
 class TakeBuilder {
   readonly layers: FBXAnimationLayerData[] = [];
   private readonly properties = new Map<FbxObject, Map<string, LayerCurves[]>>();
-  private readonly keyed = new Set<LayerCurves>();
+  private readonly effective = new Set<LayerCurves>();
   private firstKey = Infinity;
   private lastKey = -Infinity;
 
@@ -193,10 +220,12 @@ class TakeBuilder {
     private readonly name: string,
   ) {}
 
-  add(target: FbxObject, property: string, curves: LayerCurves, hasKeys: boolean): void {
+  add(target: FbxObject, property: string, curves: LayerCurves, isSet: boolean): void {
+    // Takes can share layers, so a small file can describe very many of these.
+    this.document.job.spend('bytes of decoded data', 256);
     if (!this.properties.has(target)) this.properties.set(target, new Map());
     append(this.properties.get(target)!, property, curves);
-    if (hasKeys) this.keyed.add(curves);
+    if (isSet) this.effective.add(curves);
   }
 
   /** Notes the times of a curve's first and last keys. */
@@ -209,10 +238,10 @@ class TakeBuilder {
   finish(spans: readonly number[][]): Take | undefined {
     const { name, layers, properties, firstKey, lastKey } = this;
     const { job } = this.document;
-    if (this.keyed.size === 0) return undefined;
+    if (firstKey === Infinity) return undefined;
     for (const [target, byName] of properties) {
       for (const [property, list] of byName)
-        if (!list.some((curves) => this.keyed.has(curves))) byName.delete(property);
+        if (!list.some((curves) => this.effective.has(curves))) byName.delete(property);
       if (byName.size === 0) properties.delete(target);
     }
     const [start, end] = spans

@@ -1,7 +1,7 @@
 // In: a texture object. Out: its image, embedded or from a side file and still encoded, and how to sample it.
 import type { Texture } from '../../assets/material.js';
 import { PhalanxError } from '../../common/errors.js';
-import { imageType } from '../image-type.js';
+import { IMAGE_TYPES, imageType } from '../image-type.js';
 import { quote } from '../load-job.js';
 import { lastSegment } from '../source/locate.js';
 import type { ReadSideFile } from '../source/side-files.js';
@@ -70,40 +70,27 @@ export class Textures {
   private async image(path: string, holder: FbxObject | undefined): Promise<Image | undefined> {
     const { job } = this.document;
     const name = lastSegment(path);
-    const converted = name.replace(/(\.\w+)?$/, '.png');
-    const isUnreadable = UNREADABLE_NAME.test(name);
-    let problem = `it is not PNG, JPEG, WebP or AVIF. Convert it, and put it beside the model as ${quote(converted)}.`;
+    // An image that browsers cannot decode is not fetched. A PNG of the same name stands in for it.
+    const usablePath = path.replace(UNREADABLE_NAME, '.png');
     const sources = [
-      ...(holder && !isUnreadable ? [() => this.embeddedBytes(holder)] : []),
-      ...this.places(isUnreadable ? path.replace(UNREADABLE_NAME, '.png') : path).map(
-        (place) => () => this.readSideFile(place),
-      ),
+      ...(holder ? [() => this.embeddedBytes(holder)] : []),
+      ...placesToLook(usablePath).map((uri) => () => this.readSideFile(uri)),
     ];
-    let wasFound = isUnreadable;
+    const convert = `it is not ${IMAGE_TYPES}. Convert it, and put it beside the model as ${quote(lastSegment(usablePath))}.`;
+    const problems = usablePath === path ? [] : [convert];
     for (const read of sources) {
       try {
         const bytes = await read();
         const mimeType = imageType(bytes);
         if (mimeType) return { bytes, mimeType };
-        problem = 'it is not PNG, JPEG, WebP or AVIF. Convert it.';
-        wasFound = true;
+        problems.push(convert);
       } catch (error) {
         if (!(error instanceof PhalanxError) || error.code !== 'load-failed') throw error;
-        if (!wasFound) problem = `it is not embedded, and ${job.problemOf(error)}`;
+        problems.push(`it is neither embedded nor beside the model, and ${job.problemOf(error)}`);
       }
     }
-    job.warn(`The texture ${quote(name)} was left out: ${problem}`);
+    job.warn(`The texture ${quote(name)} was left out: ${problems[0] ?? 'it names no image.'}`);
     return undefined;
-  }
-
-  /** The URIs to try. A file's absolute paths are its author's, and are never followed. The plain name is last, for the warning. */
-  private places(path: string): string[] {
-    const name = lastSegment(path);
-    if (name === '') return [];
-    const paths = [...(ABSOLUTE_PATH.test(path) ? [] : [path]), `textures/${name}`].filter(
-      (other) => other !== name,
-    );
-    return [...new Set([...paths, name])].map((place) => place.split('/').map(encodeSegment).join('/'));
   }
 
   private async embeddedBytes({ record }: FbxObject): Promise<Uint8Array> {
@@ -119,9 +106,7 @@ export class Textures {
     let length = 0;
     for (const piece of pieces) {
       await job.inRanges(piece.length, BASE64_PER_RANGE, (start, end) => {
-        const text = this.document.interpret('an embedded image', () =>
-          atob(decodeString(piece, start, end)),
-        );
+        const text = fromBase64(decodeString(piece, start, end));
         for (let at = 0; at < text.length; at++) bytes[length++] = text.charCodeAt(at);
       });
     }
@@ -134,7 +119,23 @@ function holdsImage({ kind, record }: FbxObject): boolean {
   return content instanceof Uint8Array && content.length > 0;
 }
 
+/** URIs, the likeliest first. An absolute path is one on the author's machine, and is never followed. */
+function placesToLook(path: string): string[] {
+  const name = lastSegment(path);
+  const paths = name === '' ? [] : [ABSOLUTE_PATH.test(path) ? name : path, name, `textures/${name}`];
+  return [...new Set(paths)].map((place) => place.split('/').map(encodeSegment).join('/'));
+}
+
 /** Escapes only what a URL would misread, so that messages show the name as it is. */
 function encodeSegment(segment: string): string {
   return segment.replace(/[%#?:]|^\s/g, encodeURIComponent);
+}
+
+/** Empty for text that is not base64. A damaged image is no reason to refuse the character. */
+function fromBase64(text: string): string {
+  try {
+    return atob(text);
+  } catch {
+    return '';
+  }
 }

@@ -23,9 +23,7 @@ export class VertexReader {
   ) {
     this.count = corners.length;
     job.spend('vertices', this.count);
-    // Of unit volume, so that a blend shape's normal offsets keep their size beside the unit normals.
-    const size = Math.cbrt(Math.abs(mat4d.determinant(pointMatrix)));
-    this.normalMatrix = mat4d.uniformScale(mat4d.transpose(mat4d.inverse(pointMatrix)), size);
+    this.normalMatrix = normalMatrixOf(pointMatrix);
   }
 
   positions(): Promise<Float32Array> {
@@ -144,4 +142,11 @@ export class VertexReader {
 
 function isFloat(value: number): boolean {
   return Number.isFinite(Math.fround(value));
+}
+
+/** The inverse transpose, scaled to unit volume so that a blend shape's normal offsets keep their size. */
+function normalMatrixOf(matrix: Float64Array): Float64Array {
+  const inverse = mat4d.inverse(matrix);
+  const size = Math.cbrt(Math.abs(mat4d.determinant(matrix)));
+  return inverse.map((_, at) => inverse[(at % 4) * 4 + (at >> 2)] * size);
 }
