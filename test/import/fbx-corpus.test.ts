@@ -1,6 +1,6 @@
 // Real FBX files, against the poses that their authoring tools exported as OBJ.
 import { readFileSync } from 'node:fs';
-import { loadCharacter } from 'phalanx-gpu';
+import { loadCharacter, loadClips } from 'phalanx-gpu';
 import { Box3, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
@@ -39,7 +39,7 @@ describeCorpus('FBX files', () => {
 
   test.each(['7500', '6100'])("a model of version %s plays another file's clip", async (version) => {
     const model = await load(`ufbx/maya_game_sausage_${version}_binary`);
-    model.clips.add((await load('ufbx/maya_game_sausage_7500_binary_wiggle')).clips.get('wiggle'));
+    await loadClips(model, { wiggle: corpusSource('ufbx/maya_game_sausage_7500_binary_wiggle.fbx') });
     const vertices = ourVertices(model, model.clips.get('wiggle'), 9 / 24);
     expect(errorAgainst('maya_game_sausage_wiggle_10', 0.01, vertices)).toBeLessThan(0.001);
   });

@@ -236,6 +236,13 @@ describe('blend shapes', () => {
     expect(points(character)[1]).toEqual(near([0.1, 0, 0.1]));
   });
 
+  test("Blender's weight at rest is a record", async () => {
+    const file = new FbxBuilder();
+    file.blendShape(file.mesh('Face', TRIANGLE), 'smile', { 100: { 1: [0, 0, 4] } });
+    const text = file.ascii().replace('FullWeights:', 'DeformPercent: 50\nFullWeights:');
+    expect([...(await loadCharacter(encode(text))).skeleton.rest.morphs]).toEqual([0.5]);
+  });
+
   test('a clip passes through in-between shapes, and beyond the last', async () => {
     const file = new FbxBuilder();
     const channel = file.blendShape(file.mesh('Face', TRIANGLE), 'blink', {

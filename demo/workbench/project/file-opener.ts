@@ -44,7 +44,7 @@ export class FileOpener {
     if (named(SIDE_FILE).length === files.length) {
       models = this.lastModels;
       if (models.length === 0 && files.length > 0)
-        this.fail(files[0], 'This goes with a model. Now open the .gltf or .glb that uses it.');
+        this.fail(files[0], 'This goes with a model. Now open the .gltf, .glb or .fbx that uses it.');
     }
     if (models.length > 0) this.lastModels = models;
 

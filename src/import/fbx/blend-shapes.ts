@@ -6,7 +6,7 @@ import type { MorphOptions } from '../../assets/create-skeleton.js';
 import { uniqueNames } from '../../common/unique-names.js';
 import type { FBXNode } from './babylon.js';
 import type { FbxDocument, FbxObject } from './document.js';
-import { arrayOf } from './records.js';
+import { arrayOf, child, numberAt } from './records.js';
 import type { SceneNode } from './scene.js';
 
 export interface Morph extends MorphOptions {
@@ -61,7 +61,10 @@ function readChannel(document: FbxDocument, channel: FbxObject, name: string): O
   const full = stops.at(-1);
   if (!full) return [];
   const percents = [0, ...stops.map(({ percent }) => percent)].sort((a, b) => a - b);
-  const restPercent = document.number(channel, 'DeformPercent', 0);
+  // Blender writes the percentage only as a record.
+  const recorded = numberAt(child(channel.record, 'DeformPercent')) ?? 0;
+  const restPercent =
+    document.number(channel, 'DeformPercent', 0) || (Math.abs(recorded) < 1e6 ? recorded : 0);
   const morph = (label: string, sum: Morph['shapes'], weightAt: Morph['weightAt']): Omit<Morph, 'index'> => {
     return { name: label, shapes: sum, channel, restPercent, weightAt, weight: weightAt(restPercent) };
   };
