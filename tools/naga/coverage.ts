@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { loadWgsl } from '../wgsl-plugin.js';
 
-/** Where files with no `@compute` in them are parts of vertex and fragment shaders. */
-const DRAWING_FOLDERS = /^shaders\/(render|babylon)\//;
+/** These are parts of vertex and fragment shaders, unless they have a `@compute` in them. */
+const DRAWING_FILES = /^shaders\/(render\/|babylon\/|adapter-support\/(dissolve|resample)\.)/;
 
 const filesIn = (folder: string, extension: string): string[] =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
@@ -20,7 +20,7 @@ export function uncheckedFiles(kernels: readonly string[]): string[] {
   const hasEntryPoint = (path: string): boolean =>
     /@compute\s+@workgroup_size/.test(readFileSync(path, 'utf8'));
   const neverRun = filesIn('shaders', '.wgsl')
-    .filter((path) => !DRAWING_FOLDERS.test(path) || hasEntryPoint(path))
+    .filter((path) => !DRAWING_FILES.test(path) || hasEntryPoint(path))
     .filter((path) => {
       const text = normalize(loadWgsl(resolve(path)));
       return !codes.some((code) => code.includes(text));
