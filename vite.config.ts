@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Rolldown } from 'vite';
 import { defineConfig, type Plugin, type ViteUserConfig } from 'vitest/config';
+import { basisPlugin } from './tools/basis-plugin.js';
 import { launchChrome } from './tools/chrome.js';
 import { corpusPlugin } from './tools/corpus.js';
 import { demoAssetsPlugin } from './tools/demo-assets.js';
@@ -67,7 +68,7 @@ function libraryConfig(): ViteUserConfig {
     fromRoot(`src/${name}/index.ts`),
   ]);
   return {
-    plugins: shippingPlugins(),
+    plugins: [basisPlugin(), ...shippingPlugins()],
     ...INLINE_ENUMS,
     build: {
       target: 'es2022',
@@ -101,7 +102,7 @@ function libraryConfig(): ViteUserConfig {
 const testBasics = {
   resolve,
   envPrefix: 'PHALANX_',
-  plugins: [hostPlugin(), corpusPlugin(), wgslPlugin()],
+  plugins: [hostPlugin(), basisPlugin(), corpusPlugin(), wgslPlugin()],
 };
 const TEST_TIMEOUTS = { testTimeout: 180_000, hookTimeout: 180_000 };
 
@@ -198,7 +199,7 @@ function benchConfig(): ViteUserConfig {
     logLevel: 'error',
     resolve,
     optimizeDeps: { noDiscovery: true },
-    plugins: [corpusPlugin(), wgslPlugin()],
+    plugins: [basisPlugin(), corpusPlugin(), wgslPlugin()],
     // Every contender runs from one bundle, as in a game. Engines optimise `const` better than `var`.
     build: {
       outDir: fromRoot(`.cache/bench/${process.pid}`),
@@ -221,10 +222,11 @@ function demoConfig(): ViteUserConfig {
     resolve,
     plugins: [
       demoAssetsPlugin(),
+      basisPlugin(),
       ...shippingPlugins().map((plugin) => ({ ...plugin, apply: 'build' as const })),
     ],
     // The loaders are imported on demand, which in a worker takes modules.
-    worker: { format: 'es', plugins: shippingPlugins },
+    worker: { format: 'es', plugins: () => [basisPlugin(), ...shippingPlugins()] },
     // three.js and Babylon.js are large, and only the pages that use them load them.
     build: { target: 'es2022', chunkSizeWarningLimit: 2500, reportCompressedSize: false },
   };

@@ -1,15 +1,55 @@
 // In: encoded images. Out: a GPU texture with mipmaps, and a layer for each image.
 import code from '../../shaders/adapter-support/resample.wgsl?raw';
 import { cached } from '../common/cached.js';
+import { PhalanxError } from '../common/errors.js';
+import { loadCode } from '../common/load-code.js';
 import type { Texture } from '../index.js';
 import { TEXTURE } from './gpu-flags.js';
+import { canSample, mipCount, writeLevels, type ImageLevels } from './image-levels.js';
 
-const USAGE = TEXTURE.copyTo | TEXTURE.sampled | TEXTURE.attachment;
+const COMPRESSED_USAGE = TEXTURE.copyTo | TEXTURE.sampled;
+const USAGE = COMPRESSED_USAGE | TEXTURE.attachment;
+/** Every device allows a texture this wide. */
+const PORTABLE_SIDE = 8192;
 
 const resamplePipelines = new WeakMap<GPUDevice, Map<GPUTextureFormat, GPURenderPipeline>>();
 
-/** Rejects if this platform cannot decode the image. The default `maxSide` fits every device. */
-export async function decodeImage({ bytes, mimeType }: Texture, maxSide = 8192): Promise<ImageBitmap> {
+export type DecodedImage = ImageBitmap | ImageLevels;
+
+export function isKtx2({ bytes, mimeType }: Texture): boolean {
+  return mimeType === 'image/ktx2' || String.fromCharCode(...bytes.subarray(1, 7)) === 'KTX 20';
+}
+
+/** Rejects if the image cannot be decoded here. Without a device, the result suits any, and is not compressed. */
+export function decodeImage(source: Texture, device?: GPUDevice): Promise<DecodedImage> {
+  return isKtx2(source) ? decodeLevels(source, device) : decodeBitmap(source, maxSideOf(device));
+}
+
+export function closeImage(image: DecodedImage): void {
+  if ('close' in image) image.close();
+}
+
+/** The end of a warning that starts by naming an image, given what its decoding rejected with. */
+export function whyUndecodable({ mimeType }: Texture, error: unknown): string {
+  const reason =
+    error instanceof PhalanxError
+      ? error.message
+      : 'KTX2 is decoded everywhere, and PNG, JPEG and WebP in browsers.';
+  return `(${mimeType}) cannot be decoded here, and is left out. ${reason}`;
+}
+
+function maxSideOf(device: GPUDevice | undefined): number {
+  return device?.limits.maxTextureDimension2D ?? PORTABLE_SIDE;
+}
+
+/** `decodeImage`, for KTX2. */
+export async function decodeLevels({ bytes }: Texture, device?: GPUDevice): Promise<ImageLevels> {
+  const { decodeKtx2 } = await loadCode('KTX2', import('./ktx2/decode-ktx2.js'));
+  return decodeKtx2(bytes, maxSideOf(device), device);
+}
+
+/** `decodeImage`, for the formats that a browser decodes. */
+export async function decodeBitmap({ bytes, mimeType }: Texture, maxSide: number): Promise<ImageBitmap> {
   const asStored = { premultiplyAlpha: 'none', colorSpaceConversion: 'none' } as const;
   const blob = new Blob([bytes as Uint8Array<ArrayBuffer>], { type: mimeType });
   const whole = await createImageBitmap(blob, asStored);
@@ -22,28 +62,47 @@ export async function decodeImage({ bytes, mimeType }: Texture, maxSide = 8192):
 }
 
 export interface UploadOptions {
-  readonly format: GPUTextureFormat;
+  /** Compressed images keep their own format, and take only the colour space from this. */
+  readonly format: 'rgba8unorm' | 'rgba8unorm-srgb';
   /** How an image is stretched to the size of the largest. Default 'linear'. */
   readonly filter?: GPUFilterMode;
   /** Every channel of a layer that has no image. Default 0. */
   readonly blank?: number;
 }
 
-/** The caller owns the texture, and still owns the images. */
+/**
+ * The caller owns the texture, and still owns the images. It is compressed if all images are, and have one format and
+ * size.
+ */
 export function uploadImages(
   device: GPUDevice,
-  images: readonly (ImageBitmap | undefined)[],
+  images: readonly (DecodedImage | undefined)[],
   { format, filter = 'linear', blank = 0 }: UploadOptions,
 ): GPUTexture {
   const width = Math.max(...images.map((image) => image?.width ?? 1));
   const height = Math.max(...images.map((image) => image?.height ?? 1));
-  const texture = device.createTexture({
-    label: 'phalanx image',
-    size: [width, height, images.length],
-    format,
-    mipLevelCount: Math.floor(Math.log2(Math.max(width, height))) + 1,
-    usage: USAGE,
-  });
+  const create = (size: number[], as: GPUTextureFormat, mipLevelCount = 1): GPUTexture =>
+    device.createTexture({
+      label: 'phalanx image',
+      size,
+      format: as,
+      mipLevelCount,
+      usage: as === format ? USAGE : COMPRESSED_USAGE,
+    });
+  const formatOf = (image: DecodedImage): GPUTextureFormat =>
+    'levels' in image ? (format.replace('rgba8unorm', image.format) as GPUTextureFormat) : format;
+  const write = (image: DecodedImage, texture: GPUTexture, layer: number): void => {
+    if ('levels' in image) return writeLevels(device, image, texture, layer);
+    const destination = { texture, origin: [0, 0, layer] };
+    device.queue.copyExternalImageToTexture({ source: image }, destination, [image.width, image.height]);
+  };
+  const fits = (image: DecodedImage | undefined, as: GPUTextureFormat): boolean =>
+    image?.width === width && image.height === height && formatOf(image) === as;
+
+  const layers = images.map((image) => ifSampleable(device, image));
+  const firstFormat = layers[0] ? formatOf(layers[0]) : format;
+  const commonFormat = layers.every((image) => fits(image, firstFormat)) ? firstFormat : format;
+  const texture = create([width, height, layers.length], commonFormat, mipCount(width, height));
 
   const pipeline = resamplePipeline(device, format);
   const sampler = device.createSampler({ minFilter: 'linear', magFilter: filter });
@@ -64,28 +123,35 @@ export function uploadImages(
   };
 
   const temporaries: GPUTexture[] = [];
-  images.forEach((image, layer) => {
+  layers.forEach((image, layer) => {
     const level = (baseMipLevel: number): GPUTextureView =>
       texture.createView({ dimension: '2d', baseArrayLayer: layer, baseMipLevel, mipLevelCount: 1 });
+    let filled = 1;
     if (!image) {
       fill(level(0));
-    } else if (image.width === width && image.height === height) {
-      device.queue.copyExternalImageToTexture({ source: image }, { texture, origin: [0, 0, layer] }, [
-        width,
-        height,
-      ]);
+    } else if (fits(image, commonFormat)) {
+      write(image, texture, layer);
+      if ('levels' in image) filled = image.levels.length;
     } else {
-      const size = [image.width, image.height];
-      const smaller = device.createTexture({ size, format, usage: USAGE });
-      device.queue.copyExternalImageToTexture({ source: image }, { texture: smaller }, size);
-      fill(level(0), smaller.createView());
-      temporaries.push(smaller);
+      const own = create([image.width, image.height], formatOf(image));
+      write(image, own, 0);
+      fill(level(0), own.createView());
+      temporaries.push(own);
     }
-    for (let mip = 1; mip < texture.mipLevelCount; mip++) fill(level(mip), level(mip - 1));
+    for (let mip = filled; mip < texture.mipLevelCount; mip++) fill(level(mip), level(mip - 1));
   });
   device.queue.submit([encoder.finish()]);
   for (const temporary of temporaries) temporary.destroy();
   return texture;
+}
+
+/** An image may have been transcoded for a device that was lost since. */
+function ifSampleable(device: GPUDevice, image: DecodedImage | undefined): DecodedImage | undefined {
+  if (!image || !('levels' in image) || canSample(device, image.format)) return image;
+  console.warn(
+    `Phalanx: a KTX2 texture is left out, since the new device lacks ${image.format}. Add the crowd again.`,
+  );
+  return undefined;
 }
 
 function resamplePipeline(device: GPUDevice, format: GPUTextureFormat): GPURenderPipeline {

@@ -1,3 +1,4 @@
+import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import type { Material } from '@babylonjs/core/Materials/material.js';
 import type { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
 import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
@@ -20,6 +21,7 @@ import { CrowdDraws } from './crowd-draws.js';
 import { checkMaterial, addCrowdPlugin } from './crowd-plugin.js';
 import { defaultMaterial } from './default-materials.js';
 import { checkBabylon, deviceOf } from './internals.js';
+import { Ktx2Textures } from './ktx2-textures.js';
 import { shadeMesh } from './shading-plugin.js';
 
 export interface CrowdMeshOptions {
@@ -68,23 +70,25 @@ export async function createCrowdMesh(
   }
   const lease = await acquireGeometryFor(OPERATION, crowd, options.lod);
   const made: PBRMaterial[] = [];
-  const images = new ShadingImages((message) => console.warn(`${OPERATION}: ${message}`));
+  const warn = (message: string): void => console.warn(`${OPERATION}: ${message}`);
+  const images = new ShadingImages(warn);
+  const ktx2 = new Ktx2Textures(scene.getEngine() as WebGPUEngine, warn);
   const disposeMade = (): void => {
     for (const material of made.splice(0)) material.dispose(false, true);
     images.destroy();
+    ktx2.dispose();
   };
   try {
-    const shadings = await loadShadings(
-      new Set(lease.geometry.batches.map(({ material }) => material)),
-      crowd.drawing,
-      images,
-    );
+    const own = new Set(lease.geometry.batches.map(({ material }) => material));
+    const shadings = await loadShadings(own, crowd.drawing, images);
+    // One material for everything leaves the character's own textures unused.
+    if (typeof options.material !== 'object') for (const material of own) await ktx2.decode(material);
     // If the scene was disposed meanwhile, nothing would ever release the crowd.
     checkScene(scene);
     const materials = await chooseMaterials<Material, PBRMaterial>(
       lease.geometry.batches,
       options.material,
-      (own) => made[made.push(defaultMaterial(own, scene)) - 1],
+      (source) => made[made.push(defaultMaterial(source, scene, ktx2)) - 1],
       (material) => checkMaterial(OPERATION, material),
     );
     const mesh = new CrowdMesh(crowd, scene, lease, materials, shadings, images);

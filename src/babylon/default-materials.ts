@@ -1,9 +1,12 @@
 // In: a character's materials. Out: Babylon.js materials, as its glTF loader would make them.
 import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
+import type { InternalTexture } from '@babylonjs/core/Materials/Textures/internalTexture.js';
 import { Texture } from '@babylonjs/core/Materials/Textures/texture.js';
 import { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import type { Scene } from '@babylonjs/core/scene.js';
+import { isKtx2 } from '../adapter-support/images.js';
 import type * as phalanx from '../index.js';
+import type { Ktx2Textures } from './ktx2-textures.js';
 
 export const WRAPPING = {
   repeat: Texture.WRAP_ADDRESSMODE,
@@ -24,12 +27,12 @@ const addresses = new WeakMap<Uint8Array, string>();
 let imageCount = 0;
 
 /** The material owns its textures, so dispose of them with it. */
-export function defaultMaterial(source: phalanx.Material, scene: Scene): PBRMaterial {
+export function defaultMaterial(source: phalanx.Material, scene: Scene, ktx2: Ktx2Textures): PBRMaterial {
   const material = new PBRMaterial(source.name, scene);
   const usesAlpha = source.alphaMode !== 'opaque';
-  const albedoTexture = texture(source.baseColorTexture, scene, true);
+  const albedoTexture = texture(source.baseColorTexture, scene, ktx2, true);
   if (albedoTexture) albedoTexture.hasAlpha = usesAlpha;
-  const bumpTexture = texture(source.normalTexture, scene, false);
+  const bumpTexture = texture(source.normalTexture, scene, ktx2, false);
   if (bumpTexture) bumpTexture.level = source.normalScale;
   const settings: Partial<PBRMaterial> = {
     albedoColor: Color3.FromArray(source.baseColor),
@@ -40,7 +43,7 @@ export function defaultMaterial(source: phalanx.Material, scene: Scene): PBRMate
     useAlphaFromAlbedoTexture: source.alphaMode === 'blend',
     metallic: source.metallic,
     roughness: source.roughness,
-    metallicTexture: texture(source.metallicRoughnessTexture, scene, false),
+    metallicTexture: texture(source.metallicRoughnessTexture, scene, ktx2, false),
     useMetallnessFromMetallicTextureBlue: true,
     useRoughnessFromMetallicTextureGreen: true,
     useRoughnessFromMetallicTextureAlpha: false,
@@ -48,7 +51,7 @@ export function defaultMaterial(source: phalanx.Material, scene: Scene): PBRMate
     invertNormalMapX: !scene.useRightHandedSystem,
     invertNormalMapY: scene.useRightHandedSystem,
     emissiveColor: Color3.FromArray(source.emissive),
-    emissiveTexture: texture(source.emissiveTexture, scene, true),
+    emissiveTexture: texture(source.emissiveTexture, scene, ktx2, true),
     backFaceCulling: !source.doubleSided,
     twoSidedLighting: source.doubleSided,
     enableSpecularAntiAliasing: true,
@@ -57,25 +60,18 @@ export function defaultMaterial(source: phalanx.Material, scene: Scene): PBRMate
   return Object.assign(material, settings);
 }
 
-function texture(source: phalanx.Texture | undefined, scene: Scene, isColor: boolean): Texture | null {
+function texture(
+  source: phalanx.Texture | undefined,
+  scene: Scene,
+  ktx2: Ktx2Textures,
+  isColor: boolean,
+): Texture | null {
   if (!source) return null;
-  const {
-    bytes,
-    mimeType,
-    wrapU = 'repeat',
-    wrapV = 'repeat',
-    filter = 'linear',
-    transform = [1, 0, 0, 1, 0, 0],
-  } = source;
-  if (!addresses.has(bytes)) addresses.set(bytes, `data:phalanx#image${imageCount++}`);
-  const made = new Texture(addresses.get(bytes) as string, scene, {
-    buffer: bytes,
-    mimeType,
-    invertY: false,
-    gammaSpace: isColor,
-    useSRGBBuffer: isColor,
-    samplingMode: SAMPLING[filter],
-  });
+  const { wrapU = 'repeat', wrapV = 'repeat', filter = 'linear', transform = [1, 0, 0, 1, 0, 0] } = source;
+  const made = isKtx2(source)
+    ? wrappedTexture(ktx2.get(source, isColor, SAMPLING[filter]), scene)
+    : loadedTexture(source, scene, isColor, SAMPLING[filter]);
+  if (!made) return null;
   const [a, b, c, d, uOffset, vOffset] = transform;
   const angle = Math.atan2(b, a);
   const settings: Partial<Texture> = {
@@ -90,4 +86,26 @@ function texture(source: phalanx.Texture | undefined, scene: Scene, isColor: boo
     vRotationCenter: 0,
   };
   return Object.assign(made, settings);
+}
+
+function loadedTexture(
+  { bytes, mimeType }: phalanx.Texture,
+  scene: Scene,
+  isColor: boolean,
+  samplingMode: number,
+): Texture {
+  if (!addresses.has(bytes)) addresses.set(bytes, `data:phalanx#image${imageCount++}`);
+  return new Texture(addresses.get(bytes) as string, scene, {
+    buffer: bytes,
+    mimeType,
+    invertY: false,
+    gammaSpace: isColor,
+    useSRGBBuffer: isColor,
+    samplingMode,
+  });
+}
+
+/** A colour's format is sRGB, so the shader gets linear values from either kind. */
+function wrappedTexture(internalTexture: InternalTexture | undefined, scene: Scene): Texture | undefined {
+  return internalTexture && new Texture(null, scene, { internalTexture, invertY: false, gammaSpace: false });
 }

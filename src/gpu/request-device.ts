@@ -22,7 +22,7 @@ async function findGpu(): Promise<GPU> {
   }
 }
 
-/** A device with default limits, and timestamps where they are offered. */
+/** A device with default limits, and timestamps and compressed textures where they are offered. */
 export async function requestDevice(): Promise<RequestedDevice> {
   const gpu = await findGpu();
   const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
@@ -32,13 +32,15 @@ export async function requestDevice(): Promise<RequestedDevice> {
       'createEngine: WebGPU found no adapter. Turn on hardware acceleration, and update the browser and the graphics driver.',
     );
   }
-  const hasTimestamps = adapter.features.has('timestamp-query');
+  const requiredFeatures = [...adapter.features].filter((name) =>
+    /^(timestamp-query|texture-compression-(bc|etc2|astc))$/.test(name),
+  ) as GPUFeatureName[];
   try {
     return {
       gpu,
       device: await adapter.requestDevice({
         label: 'phalanx',
-        requiredFeatures: hasTimestamps ? ['timestamp-query'] : [],
+        requiredFeatures,
       }),
     };
   } catch (cause) {

@@ -1,5 +1,11 @@
 import { BUFFER, TEXTURE } from '../adapter-support/gpu-flags.js';
-import { decodeImage, uploadImages } from '../adapter-support/images.js';
+import {
+  closeImage,
+  decodeImage,
+  uploadImages,
+  whyUndecodable,
+  type UploadOptions,
+} from '../adapter-support/images.js';
 import { ShadingImages } from '../adapter-support/shading/shading-images.js';
 import type { Shading } from '../adapter-support/shading/shading.js';
 import type { Material, Texture } from '../index.js';
@@ -46,7 +52,7 @@ export class MaterialBinder {
   }
 
   private async createGroup(material: Material, shading: Shading | undefined): Promise<GPUBindGroup> {
-    if (shading) await this.shadingImages.decode(material, shading);
+    if (shading) await this.shadingImages.decode(material, shading, this.resources.device);
     const textures = await Promise.all(MAPS.map((map) => this.image(material, map)));
     const buffer = this.resources.buffer('material', packMaterial(material, textures), BUFFER.uniform);
     const maps = MAPS.flatMap(({ slot }, index) => [
@@ -69,22 +75,19 @@ export class MaterialBinder {
     const byFormat = this.images.get(image.bytes) ?? new Map();
     this.images.set(image.bytes, byFormat);
     if (!byFormat.has(format)) {
-      const leaveOut = (): undefined => {
-        this.warn(
-          `the ${slot} of material "${material.name}" (${image.mimeType}) cannot be decoded here, ` +
-            'and is left out. Browsers decode PNG, JPEG and WebP.',
-        );
+      const leaveOut = (error: unknown): undefined => {
+        this.warn(`the ${slot} of material "${material.name}" ${whyUndecodable(image, error)}`);
       };
       byFormat.set(format, this.upload(image, format).catch(leaveOut));
     }
     return byFormat.get(format);
   }
 
-  private async upload(image: Texture, format: GPUTextureFormat): Promise<GPUTexture> {
+  private async upload(image: Texture, format: UploadOptions['format']): Promise<GPUTexture> {
     const { device } = this.resources;
-    const decoded = await decodeImage(image, device.limits.maxTextureDimension2D);
+    const decoded = await decodeImage(image, device);
     const texture = this.resources.own(uploadImages(device, [decoded], { format }));
-    decoded.close();
+    closeImage(decoded);
     return texture;
   }
 

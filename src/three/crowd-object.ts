@@ -66,7 +66,7 @@ export async function createCrowdObject(
   }
   SceneCrowd.checkDevice(OPERATION, crowd);
   const lease = await acquireGeometryFor(OPERATION, crowd, lod);
-  const defaults = new DefaultMaterials();
+  const defaults = new DefaultMaterials(crowd.drawing);
   const images = new ShadingImages((message) => console.warn(`${OPERATION}: ${message}`));
   try {
     const sources = await chooseMaterials(

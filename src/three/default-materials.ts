@@ -1,7 +1,10 @@
 // In: a character's materials. Out: three.js materials, as GLTFLoader would make them.
 import * as THREE from 'three/webgpu';
-import { decodeImage } from '../adapter-support/images.js';
-import type { Material, Texture } from '../index.js';
+import { DeviceTexture } from '../adapter-support/device-texture.js';
+import type { ImageLevels } from '../adapter-support/image-levels.js';
+import { closeImage, decodeImage, whyUndecodable, type DecodedImage } from '../adapter-support/images.js';
+import { cached } from '../common/cached.js';
+import type { CrowdDrawing, Material, Texture } from '../index.js';
 
 export const WRAPPING = {
   repeat: THREE.RepeatWrapping,
@@ -11,10 +14,13 @@ export const WRAPPING = {
 
 /** Makes materials for one crowd object, and frees them with it. */
 export class DefaultMaterials {
-  private readonly images = new Map<Uint8Array, Promise<ImageBitmap | undefined>>();
+  private readonly images = new Map<Uint8Array, Promise<DecodedImage | undefined>>();
   private readonly textures = new Map<string, THREE.Texture>();
   private readonly materials: THREE.Material[] = [];
-  private readonly bitmaps: ImageBitmap[] = [];
+  private readonly decoded: DecodedImage[] = [];
+  private readonly uploaded = new Map<string, DeviceTexture>();
+
+  constructor(private readonly drawing: CrowdDrawing) {}
 
   async create(source: Material, vertexColors: boolean): Promise<THREE.Material> {
     const [r, g, b, opacity] = source.baseColor;
@@ -59,17 +65,19 @@ export class DefaultMaterials {
 
   dispose(): void {
     for (const part of [...this.materials.splice(0), ...this.textures.values()]) part.dispose();
-    for (const bitmap of this.bitmaps.splice(0)) bitmap.close();
+    for (const image of this.decoded.splice(0)) closeImage(image);
+    for (const texture of this.uploaded.values()) texture.destroy();
   }
 
   private async texture(source: Texture | undefined, colorSpace: string): Promise<THREE.Texture | null> {
     const image = source && (await this.decode(source));
     if (!source || !image) return null;
     const { wrapU = 'repeat', wrapV = 'repeat', filter = 'linear', transform = [1, 0, 0, 1, 0, 0] } = source;
-    const key = [this.bitmaps.indexOf(image), colorSpace, wrapU, wrapV, filter, transform].join();
+    const key = [this.decoded.indexOf(image), colorSpace, wrapU, wrapV, filter, transform].join();
     if (!this.textures.has(key)) {
-      const magnify = filter === 'linear' ? THREE.LinearFilter : THREE.NearestFilter;
-      const texture = new THREE.Texture(image, undefined, WRAPPING[wrapU], WRAPPING[wrapV], magnify);
+      const magFilter = filter === 'linear' ? THREE.LinearFilter : THREE.NearestFilter;
+      const texture = 'levels' in image ? this.external(image, colorSpace) : new THREE.Texture(image);
+      Object.assign(texture, { wrapS: WRAPPING[wrapU], wrapT: WRAPPING[wrapV], magFilter });
       const [a, b, c, d, e, f] = transform;
       texture.matrix.set(a, c, e, b, d, f, 0, 0, 1);
       Object.assign(texture, { colorSpace, flipY: false, matrixAutoUpdate: false, needsUpdate: true });
@@ -78,22 +86,31 @@ export class DefaultMaterials {
     return this.textures.get(key) as THREE.Texture;
   }
 
-  private decode(source: Texture): Promise<ImageBitmap | undefined> {
-    const { bytes, mimeType } = source;
-    const decode = async (): Promise<ImageBitmap | undefined> => {
+  /** A KTX2 image is uploaded by us, as masks and variants are. */
+  private external(image: ImageLevels, colorSpace: string): THREE.Texture {
+    const key = [this.decoded.indexOf(image), colorSpace].join();
+    const texture = cached(
+      this.uploaded,
+      key,
+      () => new DeviceTexture(image, colorSpace === THREE.SRGBColorSpace),
+    );
+    const made = Object.assign(new THREE.ExternalTexture(), { generateMipmaps: false });
+    // Each renderer reads this once. So the renderer that follows a device loss gets a texture on the new device.
+    return Object.defineProperty(made, 'sourceTexture', {
+      get: () => (this.drawing.device ? texture.on(this.drawing.device) : null),
+    });
+  }
+
+  private decode(source: Texture): Promise<DecodedImage | undefined> {
+    return cached(this.images, source.bytes, async () => {
       try {
-        const bitmap = await decodeImage(source, Infinity);
-        this.bitmaps.push(bitmap);
-        return bitmap;
-      } catch {
-        console.warn(
-          `createCrowdObject: left out a texture of type ${mimeType} that cannot be decoded here. ` +
-            'For KTX2, load the model with GLTFLoader and use characterFromObject.',
-        );
+        const image = await decodeImage(source, this.drawing.device);
+        this.decoded.push(image);
+        return image;
+      } catch (error) {
+        console.warn(`createCrowdObject: a texture ${whyUndecodable(source, error)}`);
         return undefined;
       }
-    };
-    if (!this.images.has(bytes)) this.images.set(bytes, decode());
-    return this.images.get(bytes) as Promise<ImageBitmap | undefined>;
+    });
   }
 }

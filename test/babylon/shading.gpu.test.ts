@@ -9,6 +9,7 @@ import { CreatePlane } from '@babylonjs/core/Meshes/Builders/planeBuilder.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { createWardrobe } from 'phalanx-gpu';
 import { onTestFinished, test, vi } from 'vitest';
+import { testKtx2 } from '../adapter-support/ktx2-suite.js';
 import {
   BLACK,
   BLUE,
@@ -25,9 +26,11 @@ import {
   WHITE,
 } from '../adapter-support/shading-suite.js';
 import { puppet } from '../render/studio.js';
+import { encodeKtx2, paint } from '../support/ktx2.js';
 import { standardMaterial, useStage } from './stage.js';
 
-const stage = useStage();
+// With compressed formats, where the adapter has them. The other renderers' tests have none.
+const stage = useStage({}, { enableAllFeatures: true });
 
 function frontView(sun = false) {
   const scene = Object.assign(new Scene(stage.babylon), {
@@ -67,6 +70,7 @@ async function open(character, { sun, ...options } = {}) {
 }
 
 testShading(open);
+testKtx2(open);
 
 const glowing = (scene) =>
   Object.assign(standardMaterial(scene, 1, 1, 1), { disableLighting: true, emissiveColor: Color3.White() });
@@ -143,11 +147,20 @@ test('a plugin of your own reads a curve, as the manual shows', async () => {
     expectColor(at(x, y), color);
 });
 
-test('variants are drawn again after a device loss', async () => {
+test('variants and KTX2 textures are drawn again after a device loss', async () => {
+  const baseColorTexture = await encodeKtx2(
+    paint(8, 8, () => [0, 255, 0, 255]),
+    'UASTC',
+  );
+  const hat = tile({ baseColorTexture }, { name: 'hat', centre: [0, 1.2, 0] });
   const textures = { red: await picture([[RED]]), blue: await picture([[BLUE]]) };
   const view = frontView();
-  const character = createWardrobe(puppet(tile()), { variants: { face: { parts: ['tile'], textures } } });
-  const { crowd } = await stage.show(view, character, { material: glowing(view.scene) });
+  const character = createWardrobe(puppet(tile(), hat), {
+    variants: { face: { parts: ['tile'], textures } },
+  });
+  const { crowd } = await stage.show(view, character, {
+    material: (own) => (own.albedoTexture ? own : glowing(view.scene)),
+  });
   crowd.outfit().setVariant(spawnPair(crowd)[1], 'face', 'blue');
   await shoot(view.scene);
   const lost = stage.engine.device;
@@ -156,4 +169,5 @@ test('variants are drawn again after a device loss', async () => {
   const at = await shoot(view.scene);
   expectColor(at(LEFT), RED);
   expectColor(at(RIGHT), BLUE);
+  expectColor(at(RIGHT, 1.2), GREEN);
 });

@@ -25,14 +25,14 @@ export function standardMaterial(scene, ...color) {
 }
 
 /** One Babylon.js engine, and one of ours on its device, for the calling test file. Any logged error fails the test. */
-export function useStage(engineOptions = {}) {
+export function useStage(engineOptions = {}, babylonOptions = {}) {
   const stage = {};
   const made = [];
   const errors = vi.spyOn(console, 'error');
   const gpuErrors = [];
   beforeAll(async () => {
     stage.canvas = Object.assign(document.createElement('canvas'), { width: SIZE, height: SIZE });
-    stage.babylon = new WebGPUEngine(stage.canvas, { antialias: false });
+    stage.babylon = new WebGPUEngine(stage.canvas, { antialias: false, ...babylonOptions });
     await stage.babylon.initAsync();
     const device = engineDevice(stage.babylon);
     device.addEventListener('uncapturederror', (event) => gpuErrors.push(event.error.message));

@@ -18,6 +18,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ensureChrome } from '../../tools/chrome.js';
 import { fbxArm } from '../import/support/fbx-builder.js';
 import { arm } from '../import/support/gltf-builder.js';
+import { encodeKtx2, paint } from '../support/ktx2.js';
 import { followLinks } from './links.js';
 import { firstChunks, gzippedSize, sourcesOf, visit } from './pages.js';
 
@@ -97,12 +98,20 @@ const SOURCES = {
   ],
 };
 
+const ORANGE = [240, 130, 20, 255];
+const EXPECTED_ORANGE = ORANGE.map((value) => expect.closeTo(value, -1));
+const orangeKtx2 = await encodeKtx2(
+  paint(16, 16, () => ORANGE),
+  'UASTC with Zstandard',
+);
+
 function createApp(root) {
   mkdirSync(root);
   cpSync(join(import.meta.dirname, 'app'), root, { recursive: true });
   mkdirSync(join(root, 'public'));
   writeFileSync(join(root, 'public/arm.glb'), arm().glb());
   writeFileSync(join(root, 'public/arm.fbx'), fbxArm().binary());
+  writeFileSync(join(root, 'public/orange.ktx2'), orangeKtx2.bytes);
   writeFileSync(join(root, 'package.json'), JSON.stringify({ type: 'module', private: true }));
 }
 
@@ -192,6 +201,23 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
   });
 
   describe.runIf(source === 'npm pack')('in a Vite build', () => {
+    test('it draws a KTX2 texture under a strict content security policy, and in Node', async () => {
+      expect((await visitBuilt('ktx2.html')).result).toEqual({ color: EXPECTED_ORANGE, violations: [] });
+      expect(JSON.parse(run(root, 'node', ['node-ktx2.js'], nodeAdapter()))).toEqual(EXPECTED_ORANGE);
+    });
+
+    test("a renderer's KTX2 reader and transcoder are downloaded on demand", async () => {
+      const output = await buildScript(
+        "import { createRenderer } from 'phalanx-gpu/render'; window.used = createRenderer;",
+      );
+      const found = (chunks) =>
+        [/ktx2/, /ktx-parse/, /fzstd/, /basis-transcoder/].map((part) =>
+          sourcesOf(chunks).some((path) => part.test(path)),
+        );
+      expect(found(firstChunks(output))).toEqual([false, false, false, false]);
+      expect(found(output)).toEqual([true, true, true, true]);
+    });
+
     test('it poses a crowd in a worker', async () => {
       expect((await visitBuilt('worker.html')).result).toEqual(EXPECTED_ELBOW);
     });

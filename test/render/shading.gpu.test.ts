@@ -1,3 +1,4 @@
+import { testKtx2 } from '../adapter-support/ktx2-suite.js';
 import { reader, testShading } from '../adapter-support/shading-suite.js';
 import { useEngine } from '../support/engine.js';
 import { SIZE } from '../three/pixels.js';
@@ -11,8 +12,11 @@ const SUN = {
   shadows: { cascades: 1, resolution: 1024, distance: 12 },
 };
 
-testShading(async (character, { lod = false, sun = false } = {}) => {
+async function open(character, { lod = false, sun = false } = {}) {
   const studio = await openStudio({ size: SIZE, background: [0, 0, 0, 1], ...(sun && SUN) });
   const crowd = await studio.add({ character, animationLod: false }, lod);
   return { crowd, shoot: async () => reader(await studio.shoot()) };
-});
+}
+
+testShading(open);
+testKtx2(open);

@@ -10,6 +10,7 @@ import {
 import { float, vec3 } from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { expect, test, vi } from 'vitest';
+import { testKtx2 } from '../adapter-support/ktx2-suite.js';
 import {
   BLACK,
   BLUE,
@@ -27,6 +28,7 @@ import {
   WHITE,
 } from '../adapter-support/shading-suite.js';
 import { puppet } from '../render/studio.js';
+import { encodeKtx2, paint } from '../support/ktx2.js';
 import { copyCanvas } from './pixels.js';
 import { nextFrame, startRenderer, useStage } from './stage.js';
 
@@ -52,6 +54,7 @@ async function open(character, { sun, ...options } = {}) {
 }
 
 testShading(open);
+testKtx2(open);
 
 const FLASH = { curve: 'flash', property: 'emissive', amount: [0, 0, 0.5] };
 
@@ -178,11 +181,16 @@ test('one material reads curves, colours and variants by name, in crowds that nu
   expect(() => characterCurve(3)).toThrow('characterCurve: the name must be some text, not 3.');
 });
 
-test('variants are drawn again after a device loss', async () => {
+test('variants and KTX2 textures are drawn again after a device loss', async () => {
   const first = await startRenderer({});
   const engine = await createEngine({ device: await rendererDevice(first) });
+  const baseColorTexture = await encodeKtx2(
+    paint(8, 8, () => [0, 255, 0, 255]),
+    'UASTC',
+  );
+  const hat = tile({ baseColorTexture }, { name: 'hat', centre: [0, 1.2, 0] });
   const textures = { red: await picture([[RED]]), blue: await picture([[BLUE]]) };
-  const character = createWardrobe(puppet(tile({ curves: [FLASH] })), {
+  const character = createWardrobe(puppet(tile({ curves: [FLASH] }), hat), {
     variants: { face: { parts: ['tile'], textures } },
   });
   const crowd = await engine.createCrowd({ character });
@@ -192,13 +200,16 @@ test('variants are drawn again after a device loss', async () => {
   first.render(scene.add(object), camera);
   engine.device.destroy();
   await vi.waitUntil(() => engine.isDeviceLost);
-  await engine.recover(await rendererDevice(stage.renderer));
+  const second = await startRenderer({});
+  await engine.recover(await rendererDevice(second));
   await nextFrame();
-  stage.renderer.render(scene, camera);
-  const at = reader(copyCanvas(stage.renderer.domElement));
+  second.render(scene, camera);
+  const at = reader(copyCanvas(second.domElement));
   expectColor(at(LEFT), RED);
   expectColor(at(RIGHT), BLUE);
+  expectColor(at(RIGHT, 1.2), GREEN);
   object.dispose();
   engine.destroy();
   await first.dispose();
+  await second.dispose();
 });

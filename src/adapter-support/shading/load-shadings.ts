@@ -14,6 +14,8 @@ export async function loadShadings(
     const shading = shadingOf(material, drawing, flipsV?.(material));
     if (shading) shadings.set(material, shading);
   }
-  await Promise.all([...shadings].map(([material, shading]) => images.decode(material, shading)));
+  await Promise.all(
+    [...shadings].map(([material, shading]) => images.decode(material, shading, drawing.device)),
+  );
   return shadings;
 }

@@ -1,6 +1,6 @@
 import { cached } from '../../common/cached.js';
 import type { Material } from '../../index.js';
-import { decodeImage, uploadImages } from '../images.js';
+import { closeImage, decodeImage, uploadImages, whyUndecodable, type DecodedImage } from '../images.js';
 import type { Shading, ShadingTexture } from './shading.js';
 
 /** A mask is data. One that cannot be decoded colours nothing, and such a variant is white. */
@@ -15,7 +15,7 @@ const UPLOADS = {
  */
 export class ShadingImages {
   private readonly decoding = new Map<Uint8Array, Promise<unknown>>();
-  private readonly images = new Map<Uint8Array, ImageBitmap>();
+  private readonly images = new Map<Uint8Array, DecodedImage>();
   private readonly imageNumbers = new Map<Uint8Array, number>();
   private readonly uploaded = new Map<string, GPUTexture>();
   private device: GPUDevice | undefined = undefined;
@@ -23,16 +23,15 @@ export class ShadingImages {
   constructor(private readonly warn: (message: string) => void) {}
 
   /** Call before `texture`. */
-  async decode(material: Material, { textures }: Shading): Promise<void> {
+  async decode(material: Material, { textures }: Shading, device: GPUDevice | undefined): Promise<void> {
     const decoding = textures.flatMap(({ kind, layers }) =>
       layers.map((layer) =>
         cached(this.decoding, layer.bytes, () =>
-          decodeImage(layer).then(
+          decodeImage(layer, device).then(
             (image) => this.images.set(layer.bytes, image),
-            () =>
+            (error) =>
               this.warn(
-                `a ${kind === 'mask' ? 'colour mask' : 'variant'} of material "${material.name}" (${layer.mimeType}) ` +
-                  'cannot be decoded here, and is left out. Browsers decode PNG, JPEG and WebP.',
+                `a ${kind === 'mask' ? 'colour mask' : 'variant'} of material "${material.name}" ${whyUndecodable(layer, error)}`,
               ),
           ),
         ),
@@ -58,7 +57,7 @@ export class ShadingImages {
 
   /** Frees the decoded images alone, for a renderer that starts again after a device loss. */
   closeImages(): void {
-    for (const image of this.images.values()) image.close();
+    for (const image of this.images.values()) closeImage(image);
     this.images.clear();
   }
 

@@ -5,7 +5,7 @@ import type { TextureListName } from './textures.js';
 
 /** Extensions that are read, or that do not matter for a character. */
 const KNOWN_EXTENSIONS = new RegExp(
-  '^(KHR_(draco_mesh_compression|mesh_quantization|meshopt_compression|texture_transform|animation_pointer|' +
+  '^(KHR_(draco_mesh_compression|mesh_quantization|meshopt_compression|texture_(transform|basisu)|animation_pointer|' +
     'accessor_float64|lights_punctual|node_visibility|xmp|xmp_json_ld|' +
     'materials_(unlit|emissive_strength|pbrSpecularGlossiness))|' +
     'EXT_(meshopt_compression|texture_webp|texture_avif)|VRM|' +
