@@ -256,6 +256,7 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
         'built-in modifiers',
         'expressions',
         'binding by name',
+        'the search for bones',
         'retargeting',
       ]);
       // This also shows that no pattern has gone stale.
