@@ -33,18 +33,21 @@ export function createWardrobe<Body extends Character>(
   const catalogue = { slots: source.slots, colors: materials.colors, variants: materials.variants };
   const rules = new PartRules(catalogue.slots, new Set(hiddenParts(body.meshes)));
 
+  const { skeleton, clips } = body;
+  const bound = bindMeshes(OPERATION, { skeleton, meshes: source.originals, clips });
   const parts = partNames(source.meshes);
   const firstItems = catalogue.slots.map(() => 0);
-  const meshes = source.meshes.map((mesh, index) => ({
-    ...mesh,
+  const meshes = source.meshes.map(({ name }, index) => ({
+    ...bound.meshes[index],
+    name,
     material: materials.materialOf(index),
-    hidden: rules.isHidden(parts.indexOf(mesh.name), firstItems, 0),
+    hidden: rules.isHidden(parts.indexOf(name), firstItems, 0),
   }));
-  const bound = bindMeshes(OPERATION, { skeleton: body.skeleton, meshes, clips: body.clips });
   return {
     ...body,
     ...bound,
-    warnings: [...body.warnings, ...bound.warnings],
+    meshes,
+    warnings: [...new Set([...body.warnings, ...bound.warnings])],
     wardrobe: describe(catalogue, rules, parts),
   };
 }

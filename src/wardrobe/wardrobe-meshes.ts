@@ -17,6 +17,8 @@ import {
 export class WardrobeMeshes {
   /** The body's meshes, and then the other meshes of each item, which together are one part named `slot/item`. */
   readonly meshes: Mesh[];
+  /** The same meshes as they were given. Binding needs their own names, to find their nodes and for its messages. */
+  readonly originals: Mesh[];
   readonly slots: readonly Slot[];
   /** Every name that stands for meshes, with their indices: a mesh's name in its file, a slot, or `slot/item`. */
   private readonly byName = new Map<string, Set<number>>();
@@ -27,6 +29,7 @@ export class WardrobeMeshes {
     slotOptions: WardrobeOptions['slots'] = {},
   ) {
     this.meshes = [...body.meshes];
+    this.originals = [...body.meshes];
     this.bodyParts = partNames(body.meshes);
     body.meshes.forEach(({ name }, index) => this.addName(name, [index]));
     const slots = namedEntries('slots', slotOptions).map(([name, items]) => ({
@@ -95,6 +98,7 @@ export class WardrobeMeshes {
       );
     }
     const index = this.meshes.push({ ...mesh, name: part }) - 1;
+    this.originals.push(mesh);
     this.addName(mesh.name, [index]);
     return [index];
   }

@@ -1,5 +1,6 @@
-import { createCharacter, createWardrobe } from 'phalanx-gpu';
+import { createCharacter, createMesh, createWardrobe } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
+import { BODY, disguise, garmentAt, skinned, worstGap } from '../assets/disguise.js';
 import { dressmaker, image, triangle, villager } from './fixtures.js';
 
 const materialsOf = ({ meshes }, part) =>
@@ -98,6 +99,20 @@ test.each([
   ],
 ])('bad options are refused by name: %#', (options, message) => {
   expect(() => createWardrobe(body, options)).toThrow(message);
+});
+
+test('a rigid item keeps its own place, even if the body has a node of its name, and adds no joint', () => {
+  const rows = [...BODY, ['Hat', 'Head', 0, 0.2, 0.05]];
+  const positions = [0.05, 0.02, 0, 0, 0.06, 0.01, 0.01, 0, 0.07];
+  const tall = createMesh({ skeleton: disguise({ rows }).skeleton, name: 'Hat', joint: 'Hat', positions });
+  for (const rig of [disguise(), disguise({ rows: [...BODY, ['Hat', 'Head', 0, 0.1, 0]] })]) {
+    const body = createCharacter({ skeleton: rig.skeleton, clips: [rig.clip([{}])] });
+    const { skeleton, meshes, clips } = createWardrobe(body, { slots: { hat: { tall } } });
+    expect(skeleton).toBe(body.skeleton);
+    expect(worstGap(skinned(meshes[0], clips.get('motion')), garmentAt(['Hat'], {}, rows))).toBeLessThan(
+      1e-4,
+    );
+  }
 });
 
 test('a character has one wardrobe', () => {
