@@ -296,6 +296,31 @@ test('Spine1 is not confused with a copy of Spine called Spine_1', () => {
   expect(playedMatrices(clips.get('bow'), 0).map(({ elements }) => elements[13])).toEqual([0, 0, 1]);
 });
 
+test.each([
+  ['bn_', ''],
+  ['', 'Character1_'],
+  ['Bip001 ', 'Bip01_'],
+  ['CC_Base_', 'mixamorig:'],
+])('a rig with the prefix "%s" binds to one with "%s"', (from, to) => {
+  expectRight(disguise({ prefix: from, unit: 100 }), disguise({ prefix: to }));
+});
+
+test('a side is no prefix, and neither is a word before numbers', () => {
+  const rig = (names) => createSkeleton({ joints: names.map((name) => ({ name })) });
+  const sides = (left, right) => ['arm', 'hand', 'leg'].flatMap((limb) => [right + limb, left + limb]);
+  for (const [from, to] of [
+    [sides('L_', 'R_'), sides('Left_', 'Right_')],
+    [
+      ['Bone.001', 'Bone.002'],
+      ['Joint_001', 'Joint_002'],
+    ],
+  ]) {
+    const tracks = from.map((joint) => ({ joint, path: 'translation', times: [0], values: [0, 1, 0] }));
+    const clips = [createClip({ name: 'lift', skeleton: rig(from), tracks })];
+    expect(() => createCharacter({ skeleton: rig(to), clips })).toThrow('has 0 of them by name');
+  }
+});
+
 describeCorpus('real files', () => {
   test('an FBX of motion, which rests at one of its frames, keeps its keys on its model', async () => {
     const files = ['_wiggle', ''].map((suffix) => `ufbx/maya_game_sausage_7500_binary${suffix}.fbx`);

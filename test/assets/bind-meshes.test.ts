@@ -140,6 +140,13 @@ test("a morph follows the body's of that name, and any other is added, in the me
   expect(new Vector3(0, 1, 0).distanceTo(new Vector3().fromArray(meshes[1].normals))).toBeLessThan(1e-6);
 });
 
+test("a garment binds whatever prefix its rig and the body's have", () => {
+  const shirt = disguise({ prefix: 'Bip001 ', only: SHIRT }).garment(SHIRT);
+  const character = dress([shirt], disguise({ prefix: 'bn_' }));
+  expect(errorOf(character, 1, SHIRT)).toBeLessThan(1e-4);
+  expect(character.warnings).toEqual([]);
+});
+
 test('a mesh that no bone of the body carries is refused', () => {
   const skeleton = createSkeleton({
     name: 'hat.glb',

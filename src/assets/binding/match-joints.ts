@@ -21,6 +21,9 @@ const SPELLINGS: readonly ((name: string) => string)[] = [
       .toLowerCase(),
 ];
 
+/** It bounds the prefixes that are tried. */
+const MAX_PREFIX_LENGTH = 32;
+
 /** By target and then by source. */
 const fixedMatches = new WeakMap<Skeleton, WeakMap<Skeleton, readonly number[]>>();
 
@@ -33,14 +36,54 @@ export function fixMatches(from: Skeleton, to: Skeleton, matches: readonly numbe
 export function matchJoints(from: Skeleton, to: Skeleton): number[] {
   const fixed = fixedMatches.get(to)?.get(from);
   if (fixed) return [...fixed];
-  const matches = from.names.map(() => -1);
+  const matches = matchNames(
+    from.names,
+    to.names,
+    from.names.map(() => -1),
+  );
+  // A rig's prefix keeps most of its joints from matching. If leaving it out gains only a few, those match by chance.
+  let best = { matches, count: countMatches(matches) * 2 };
+  for (const source of withoutRigPrefixes(from.names)) {
+    for (const target of withoutRigPrefixes(to.names)) {
+      const more = matchNames(source, target, matches);
+      if (countMatches(more) > best.count) best = { matches: more, count: countMatches(more) };
+    }
+  }
+  return best.matches;
+}
+
+const countMatches = (matches: readonly number[]): number => matches.filter((match) => match >= 0).length;
+
+/**
+ * The names as they are, and without each prefix that most of them share, such as `bn_` or `Bip001 `. A side such as
+ * `L_` is never on most joints of a whole body. A prefix counts only before a letter, since `Bone.001` says nothing.
+ */
+function withoutRigPrefixes(names: readonly string[]): (readonly string[])[] {
+  const plain = names.map(withoutNamespace);
+  const counts = new Map<string, number>();
+  for (const name of plain) {
+    for (const { index } of name.slice(0, MAX_PREFIX_LENGTH).matchAll(/[\s._-](?=\p{L})/gu)) {
+      const prefix = name.slice(0, index + 1);
+      counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
+    }
+  }
+  const prefixes = [...counts.keys()].filter((prefix) => counts.get(prefix)! > names.length / 2);
+  // A biped's root is named by the prefix alone.
+  const without = (prefix: string, name: string): string =>
+    name.startsWith(prefix) || name === prefix.slice(0, -1) ? name.slice(prefix.length) : name;
+  return [names, ...prefixes.map((prefix) => plain.map((name) => without(prefix, name)))];
+}
+
+/** A copy of `known`, with matches for the joints that had none. */
+function matchNames(from: readonly string[], to: readonly string[], known: readonly number[]): number[] {
+  const matches = [...known];
   for (const spell of SPELLINGS) {
     const taken = new Set(matches);
     const free = new Map<string, number>();
-    to.names.forEach((name, joint) => {
+    to.forEach((name, joint) => {
       if (!taken.has(joint)) free.set(spell(name), free.has(spell(name)) ? -1 : joint);
     });
-    from.names.forEach((name, joint) => {
+    from.forEach((name, joint) => {
       if (matches[joint] >= 0) return;
       matches[joint] = free.get(spell(name)) ?? -1;
       free.delete(spell(name));
