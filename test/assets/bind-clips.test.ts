@@ -253,6 +253,12 @@ test.each([
   for (const warning of warnings) expect(warning).toMatch(/retarget\(\)/);
 });
 
+test('a clip that holds a joint away from its rest offset is no sign of another rig', () => {
+  const { skeleton } = disguise({ rest: randomPose(5) });
+  const tracks = [{ joint: 'LeftArm', path: 'translation', times: [0], values: [0.1, 0.1, 0.1] }];
+  expect(bind(createClip({ name: 'shrug', skeleton, tracks }), disguise()).warnings).toEqual([]);
+});
+
 test('rotations alone suit other proportions', () => {
   const source = disguise({ rows: reshape(/Leg|ForeArm/, (offset) => offset.map((value) => value * 1.3)) });
   expect(bind(source.clip(POSES, { paths: ['rotation'] }), disguise()).warnings).toEqual([]);

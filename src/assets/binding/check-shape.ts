@@ -28,13 +28,18 @@ export function* checkShape(pair: RigPair, tracks: JointTracks): Generator<[Caus
   for (const bone of pair.shapeFit.isSameShape ? [] : fit.bones) {
     const { parent, child, local } = bone;
     const track = translationOf(child);
+    const allowed = boneCounts.get(parent) === 1 ? MAX_LIMB_ANGLE : MAX_OFFSET_ANGLE;
+    const isTurned = (offset: Float64Array): boolean => vec3d.angle(offset, local[1]) > allowed;
+    const isStretched = (offset: Float64Array): boolean =>
+      fit.isStretched(bone, lengthRatio(pair, offset, bone));
+    // Where the rest poses agree, a clip that holds the joint elsewhere was posed so.
+    if (!isTurned(local[0]) && !isStretched(local[0])) continue;
     // The clip knows the offset better than the rest pose does, which may be a frame of another clip.
     const offset = track && pair.from.parents[child] === parent ? steadyValue(track) : local[0];
     if (!offset) continue;
-    const allowed = boneCounts.get(parent) === 1 ? MAX_LIMB_ANGLE : MAX_OFFSET_ANGLE;
     const isMoved = tracks.has(parent) || tracks.has(child);
-    if (isMoved && vec3d.angle(offset, local[1]) > allowed) yield ['restPose', parent];
-    if (!fit.isStretched(bone, lengthRatio(pair, offset, bone))) continue;
+    if (isMoved && isTurned(offset)) yield ['restPose', parent];
+    if (!isStretched(offset)) continue;
     stretched.push(child);
     if (track) yield ['proportions', child];
   }
