@@ -327,6 +327,19 @@ test('a side is no prefix, and neither is a word before numbers', () => {
   }
 });
 
+test("an FBX's scale joint is missed only by a clip that scales it", () => {
+  const { skeleton } = disguise({ rows: [...BODY, ['Spine_Scale', 'Spine', 0, 0, 0]] });
+  const warningsFor = (values) => {
+    const tracks = [
+      { joint: 'Spine', path: 'rotation', times: [0], values: [0, 0.6, 0, 0.8] },
+      { joint: 'Spine_Scale', path: 'scale', times: [0], values },
+    ];
+    return bind(createClip({ name: 'turn', skeleton, tracks }), disguise()).warnings;
+  };
+  expect(warningsFor([1, 1, 1])).toEqual([]);
+  expect(warningsFor([2, 1, 1])).toEqual([expect.stringMatching(/scale "Spine" apart from .* one FBX file/)]);
+});
+
 describeCorpus('real files', () => {
   test('an FBX of motion, which rests at one of its frames, keeps its keys on its model', async () => {
     const files = ['_wiggle', ''].map((suffix) => `ufbx/maya_game_sausage_7500_binary${suffix}.fbx`);

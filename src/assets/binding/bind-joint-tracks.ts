@@ -54,7 +54,13 @@ export function bindJointTracks(clip: Clip, pair: RigPair): BoundJoints {
 
   for (const joint of fit.reparented) if (moved.has(joint)) report('hierarchy', joint);
   for (const [cause, joint] of checkShape(pair, moved)) report(cause, joint);
-  for (const joint of unmatched) report(pair.renamedBones.has(joint) ? 'otherNames' : 'lostJoints', joint);
+  for (const joint of unmatched) {
+    const parent = from.parents[joint];
+    if (!isScaleJoint(from, joint) || fit.matches[parent] < 0)
+      report(pair.renamedBones.has(joint) ? 'otherNames' : 'lostJoints', joint);
+    else if (moved.get(joint)!.some((track) => leavesRest(from, track))) report('lostScales', parent);
+    else unmatched.delete(joint);
+  }
   return { tracks, matched, lost: unmatched.size, problems };
 }
 
@@ -64,6 +70,11 @@ function plansFor(pair: RigPair, moved: JointTracks): JointPlans {
     .map(([joint, tracks]) => [joint, tracks.some(({ path }) => path === 'rotation')] as const);
   const known = cached(plansByPair, pair, () => new Map<string, JointPlans>());
   return cached(known, wrappers.join(), () => new JointPlans(pair, new Map(wrappers)));
+}
+
+/** The FBX reader puts such a joint under a node that any take of the file scales unevenly. Its other takes key it too. */
+function isScaleJoint({ names, parents }: Skeleton, joint: number): boolean {
+  return names[joint] === `${names[parents[joint]]}_Scale`;
 }
 
 function leavesRest({ rest }: Skeleton, track: Track): boolean {

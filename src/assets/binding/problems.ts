@@ -17,6 +17,9 @@ const MESSAGES = {
   otherNames: wrongly((names) => `the joints for ${names} have other names`),
   lostJoints: (source, target, names) =>
     `${target} has no joint for ${names} of ${source}: those tracks are left out.`,
+  lostScales: (source, target, names) =>
+    `Clips of ${source} scale ${names} apart from the joints below, which ${target} cannot do: that scaling is left ` +
+    'out. Export the model in one FBX file with those clips.',
   lostMorphs: (source, target, names) =>
     `${target} has no morph or expression for ${names} of ${source}: those tracks are left out.`,
 } satisfies Record<string, Describe>;
@@ -30,9 +33,10 @@ export interface Problem {
   readonly name: string;
 }
 
-/** Whether the clip's motion is wrong, and not just incomplete. */
-export const needsRetarget = ({ cause }: Problem): boolean =>
-  cause !== 'lostJoints' && cause !== 'lostMorphs';
+const RETARGETING_MENDS = new Set<Cause>(['restPose', 'proportions', 'hierarchy', 'otherNames']);
+
+/** Whether the clip's motion is wrong in a way that retargeting mends. */
+export const needsRetarget = ({ cause }: Problem): boolean => RETARGETING_MENDS.has(cause);
 
 /** One message for each source and cause. */
 export function describeProblems(problems: Iterable<Problem>, target: Skeleton): string[] {
