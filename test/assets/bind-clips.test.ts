@@ -192,6 +192,37 @@ test('a root that rests at a scale of 0 keeps its keys', () => {
   }
 });
 
+test.each([
+  ['partway through its growth keeps its keys', 0.5, [0, 1], [0, 1], []],
+  ['at the start of its growth keeps its keys', 0.1, [0.1, 1], [0.1, 1], []],
+  ['at the size of a larger rig is converted', 100, [0, 100], [0, 1], []],
+  [
+    'at neither end of its growth is warned of',
+    2,
+    [0, 3],
+    [0, 1.5],
+    [expect.stringMatching(/wrong size.*"Root"/)],
+  ],
+])('a root that rests %s', (_, rest, keys, wanted, warnings) => {
+  const rig = (size) => {
+    const joints = BODY.map(([name, parent, ...translation]) => ({
+      name,
+      parent: parent || 'Root',
+      translation,
+    }));
+    return createSkeleton({ joints: [{ name: 'Root', scale: [size, size, size] }, ...joints] });
+  };
+  const tracks = [
+    { joint: 'Root', path: 'scale', times: [0, 1], values: keys.flatMap((size) => [size, size, size]) },
+    { joint: 'Hips', path: 'translation', times: [0], values: [0, 0.9, 0] },
+  ];
+  const clip = createClip({ name: 'grow', skeleton: rig(rest), tracks });
+  const { clips } = createCharacter({ skeleton: rig(1), clips: [clip] });
+  const hipHeights = [0, 1].map((time) => playedMatrices(clips.get('grow'), time)[1].elements[13]);
+  expect(hipHeights).toEqual(wanted.map((size) => expect.closeTo(0.9 * size, 4)));
+  expect(clips.warnings).toEqual(warnings);
+});
+
 test('a spacer that only the target has makes no difference', () => {
   const rows = BODY.flatMap((row) =>
     row[0] === 'LeftUpLeg'

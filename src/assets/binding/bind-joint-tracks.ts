@@ -10,6 +10,7 @@ import { mergeChain } from './convert-tracks.js';
 import { JointPlans } from './joint-plans.js';
 import type { Cause, Problem } from './problems.js';
 import type { RigPair } from './rig-pair.js';
+import { compareRootScales } from './root-scale.js';
 
 export interface BoundJoints {
   readonly tracks: readonly Track[];
@@ -21,7 +22,9 @@ export interface BoundJoints {
 
 const plansByPair = new WeakMap<RigPair, Map<string, JointPlans>>();
 
-export function bindJointTracks(clip: Clip, pair: RigPair): BoundJoints {
+export function bindJointTracks(clip: Clip, restPair: RigPair): BoundJoints {
+  const rootScales = compareRootScales(restPair, clip.tracks);
+  const pair = restPair.withTargetScales(rootScales.posed);
   const { fit, from } = pair;
   const moved = new Map<number, Track[]>();
   for (const track of clip.tracks)
@@ -52,6 +55,7 @@ export function bindJointTracks(clip: Clip, pair: RigPair): BoundJoints {
     for (const track of converted) tracks.push({ ...track, target });
   }
 
+  for (const joint of rootScales.doubtful) report('rootScale', joint);
   for (const joint of fit.reparented) if (moved.has(joint)) report('hierarchy', joint);
   for (const [cause, joint] of checkShape(pair, moved)) report(cause, joint);
   for (const joint of unmatched) {

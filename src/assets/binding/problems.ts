@@ -15,6 +15,9 @@ const MESSAGES = {
   proportions: wrongly((names) => `the proportions differ at ${names}`),
   hierarchy: wrongly((names) => `the hierarchy differs at ${names}`),
   otherNames: wrongly((names) => `the joints for ${names} have other names`),
+  rootScale: (source, target, names) =>
+    `Clips of ${source} may have the wrong size on ${target}: they scale ${names}, which rests at another scale in ` +
+    'each file. Export both files at the same scale.',
   lostJoints: (source, target, names) =>
     `${target} has no joint for ${names} of ${source}: those tracks are left out.`,
   lostScales: (source, target, names) =>

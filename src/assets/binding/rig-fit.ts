@@ -44,9 +44,9 @@ export const SAME_AXES = 0.02;
 /** Exporters add such leaves, and each puts them somewhere else. */
 const END_MARKER = /([_.]end|nub|_leaf)(\b|_)/i;
 
-export const atRest = (skeleton: Skeleton): PosedSkeleton => ({
+export const atRest = (skeleton: Skeleton, rest = skeleton.rest): PosedSkeleton => ({
   skeleton,
-  matrices: modelMatrices(skeleton.parents, skeleton.rest),
+  matrices: modelMatrices(skeleton.parents, rest),
 });
 
 /** A joint's matrix, or for -1 the identity. */

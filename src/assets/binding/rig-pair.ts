@@ -8,6 +8,7 @@ import type { Skeleton } from '../skeleton.js';
 import { inBindPose } from './bind-pose.js';
 import { findRenamedBones, matchJoints } from './match-joints.js';
 import { atRest, RigFit } from './rig-fit.js';
+import { restScale } from './root-scale.js';
 import { scaling } from './transforms.js';
 
 /** If all bones differ by one factor, to within this fraction, then that factor is a change of units. */
@@ -32,12 +33,15 @@ export class RigPair {
   /** The unmatched joints that play a humanoid bone which the target has under another name. */
   readonly renamedBones: ReadonlySet<number>;
   private readonly corrections = new Map<number, Float64Array>();
+  private readonly rescaled = new Map<string, RigPair>();
 
+  /** @param rest Stands in for the source's rest pose. */
   constructor(
     readonly from: Skeleton,
     readonly to: Skeleton,
+    rest = from.rest,
   ) {
-    const fit = (this.fit = new RigFit(atRest(from), atRest(to), matchJoints(from, to)));
+    const fit = (this.fit = new RigFit(atRest(from, rest), atRest(to), matchJoints(from, to)));
     const triesBindPoses = !fit.isSameShape && !fit.hasSameAxes && from.skins.length + to.skins.length > 0;
     this.shapeFit = triesBindPoses
       ? new RigFit(inBindPose(from, from.skins), inBindPose(to, to.skins), fit.matches)
@@ -60,6 +64,17 @@ export class RigPair {
     this.tops = [...sizes.keys()]
       .filter((joint) => fit.matches[joint] >= 0 && !fit.isWrapper(joint) && fit.isTop(joint))
       .sort((a, b) => sizes[b] - sizes[a]);
+  }
+
+  /** The pair as it would be if these wrappers rested at the target's scale. */
+  withTargetScales(wrappers: readonly number[]): RigPair {
+    if (wrappers.length === 0) return this;
+    const { from, to, fit } = this;
+    return cached(this.rescaled, wrappers.join(), () => {
+      const scales = from.rest.scales.slice();
+      for (const joint of wrappers) scales.set(restScale(to, fit.matches[joint]), joint * 3);
+      return new RigPair(from, to, { ...from.rest, scales });
+    });
   }
 
   /** From the space of a matched joint, other than a wrapper, in the source to its space in the target. */
