@@ -371,6 +371,18 @@ test("an FBX's scale joint is missed only by a clip that scales it", () => {
   expect(warningsFor([2, 1, 1])).toEqual([expect.stringMatching(/scale "Spine" apart from .* one FBX file/)]);
 });
 
+test('two morphs of one name on one node keep their own tracks', () => {
+  const [source, target] = [0, 1].map(() => disguise({ morphs: ['key', 'key'] }).skeleton);
+  const clip = createClip({
+    name: 'second',
+    skeleton: source,
+    tracks: [{ morph: 1, times: [0], values: [1] }],
+  });
+  expect(createCharacter({ skeleton: target, clips: [clip] }).clips.get('second').tracks).toEqual(
+    clip.tracks,
+  );
+});
+
 describeCorpus('real files', () => {
   test('an FBX of motion, which rests at one of its frames, keeps its keys on its model', async () => {
     const files = ['_wiggle', ''].map((suffix) => `ufbx/maya_game_sausage_7500_binary${suffix}.fbx`);

@@ -35,5 +35,10 @@ function matchMorph(from: Skeleton, to: Skeleton, morph: number): MorphSource['t
   const sameName = to.morphs.flatMap((other, index) => (other.name === name ? [index] : []));
   if (sameName.length === 0) return to.drivenBy(name);
   const onSameNode = sameName.filter((index) => to.morphs[index].node === node);
+  // A node that repeats a name does so in the same order in both files.
+  const repeats = from.morphs.flatMap((other, index) =>
+    other.name === name && other.node === node ? [index] : [],
+  );
+  if (repeats.length === onSameNode.length) return [onSameNode[repeats.indexOf(morph)]];
   return onSameNode.length > 0 ? onSameNode : sameName;
 }
