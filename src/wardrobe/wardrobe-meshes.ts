@@ -1,6 +1,7 @@
 // In: a body, and the `slots` option. Out: all meshes, each with its part's name, and the slots' items as parts.
 import type { Character } from '../assets/character.js';
 import { MAX_HIDABLE_PARTS, partNames, type Mesh } from '../assets/mesh.js';
+import { cached } from '../common/cached.js';
 import { checkList, checkNumber, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
@@ -14,14 +15,19 @@ import {
   type WardrobeOptions,
 } from './wardrobe-options.js';
 
+/** The values are indices of meshes. */
+type MeshesByName = Map<string, Set<number>>;
+
 export class WardrobeMeshes {
   /** The body's meshes, and then the other meshes of each item, which together are one part named `slot/item`. */
   readonly meshes: Mesh[];
   /** The same meshes as they were given. Binding needs their own names, to find their nodes and for its messages. */
   readonly originals: Mesh[];
   readonly slots: readonly Slot[];
-  /** Every name that stands for meshes, with their indices: a mesh's name in its file, a slot, or `slot/item`. */
-  private readonly byName = new Map<string, Set<number>>();
+  /** The names that stand for whole parts: a part of the body, a slot, or `slot/item`. */
+  private readonly byPartName: MeshesByName = new Map();
+  /** Those, and the name that each mesh of an item has in its file. */
+  private readonly byName: MeshesByName = new Map();
   private readonly bodyParts: readonly string[];
 
   constructor(
@@ -31,7 +37,7 @@ export class WardrobeMeshes {
     this.meshes = [...body.meshes];
     this.originals = [...body.meshes];
     this.bodyParts = partNames(body.meshes);
-    body.meshes.forEach(({ name }, index) => this.addName(name, [index]));
+    body.meshes.forEach(({ name }, index) => this.addPartName(name, [index]));
     const slots = namedEntries('slots', slotOptions).map(([name, items]) => ({
       name,
       items: choiceEntries(`items in slots.${name}`, items).map(([item, options]) =>
@@ -47,7 +53,8 @@ export class WardrobeMeshes {
         name,
         items: items.map((item) => {
           const shows = this.hidableParts(parts, item.meshes);
-          const hidden = this.hidableParts(parts, this.find(`hides of "${name}/${item.name}"`, item.hides));
+          const what = `hides of "${name}/${item.name}"`;
+          const hidden = this.hidableParts(parts, this.find(what, item.hides, this.byPartName));
           const hides = hidden.filter((part) => !shows.includes(part));
           return { name: item.name, weight: item.weight, shows, hides };
         }),
@@ -56,11 +63,11 @@ export class WardrobeMeshes {
   }
 
   /** The indices of the meshes that some names stand for. */
-  find(what: string, names: readonly string[]): number[] {
+  find(what: string, names: readonly string[], byName = this.byName): number[] {
     return checkList(OPERATION, what, names).flatMap((name) => {
-      const found = this.byName.get(name);
+      const found = byName.get(name);
       if (found) return [...found];
-      throw unknownName(OPERATION, 'part, slot or item', name, this.body.name, [...this.byName.keys()]);
+      throw unknownName(OPERATION, 'part, slot or item', name, this.body.name, [...byName.keys()]);
     });
   }
 
@@ -75,10 +82,10 @@ export class WardrobeMeshes {
     const part = `${slot}/${name}`;
     const meshes = [options.meshes]
       .flat()
-      .flatMap((each) => meshesOf(what, each))
+      .flatMap((each) => meshesOf(options === given ? `${what}.meshes` : what, each))
       .flatMap((mesh) => (typeof mesh === 'string' ? this.bodyPart(mesh) : this.addMesh(mesh, part)));
-    this.addName(slot, meshes);
-    this.addName(part, meshes);
+    this.addPartName(slot, meshes);
+    this.addPartName(part, meshes);
     const weight = checkNumber(OPERATION, `${what}.weight`, options.weight ?? 1, 0);
     return { name, meshes, hides: options.hides ?? [], weight };
   }
@@ -99,12 +106,13 @@ export class WardrobeMeshes {
     }
     const index = this.meshes.push({ ...mesh, name: part }) - 1;
     this.originals.push(mesh);
-    this.addName(mesh.name, [index]);
+    addName(this.byName, mesh.name, [index]);
     return [index];
   }
 
-  private addName(name: string, meshes: readonly number[]): void {
-    this.byName.set(name, new Set([...(this.byName.get(name) ?? []), ...meshes]));
+  private addPartName(name: string, meshes: readonly number[]): void {
+    addName(this.byPartName, name, meshes);
+    addName(this.byName, name, meshes);
   }
 
   private hidableParts(parts: readonly string[], meshes: readonly number[]): number[] {
@@ -118,6 +126,11 @@ export class WardrobeMeshes {
       );
     });
   }
+}
+
+function addName(byName: MeshesByName, name: string, meshes: readonly number[]): void {
+  const known = cached(byName, name, () => new Set<number>());
+  for (const mesh of meshes) known.add(mesh);
 }
 
 /** A character has `meshes` too, but it also has a skeleton. */

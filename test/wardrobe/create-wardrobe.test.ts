@@ -115,6 +115,19 @@ test('a rigid item keeps its own place, even if the body has a node of its name,
   }
 });
 
+test('`hides` goes by whole parts, so the name of one of its meshes never hides an item', () => {
+  const { body, garment } = dressmaker();
+  const hiding = (name) =>
+    createWardrobe(body, {
+      slots: {
+        hat: { hood: { meshes: [], hides: [name] } },
+        top: { furs: [garment('Hair'), garment('Coat')] },
+      },
+    });
+  expect(hiding('Hair').meshes.flatMap(({ name, hidden }) => (hidden ? name : []))).toEqual(['Hair']);
+  expect(() => hiding('Coat')).toThrow('no part, slot or item "Coat"');
+});
+
 test('a character has one wardrobe', () => {
   expect(() => createWardrobe(villager(), {})).toThrow('has a wardrobe already');
 });
