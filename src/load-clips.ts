@@ -1,5 +1,6 @@
 // Joins the importer to retargeting, which know nothing of each other.
 import { enableClipBinding } from './assets/binding/clip-binder.js';
+import { listNames } from './assets/binding/match-joints.js';
 import { needsRetarget } from './assets/binding/problems.js';
 import type { Character } from './assets/character.js';
 import { ClipLibrary } from './assets/clip-library.js';
@@ -91,6 +92,7 @@ export async function loadClips(
   const warnings = files.flatMap((file, index) => [
     ...file.warnings.map((warning) => `${file.name}: ${warning}`),
     ...moved[index].warnings,
+    ...describeIdleCurves(file, character),
   ]);
   return {
     names: keys.flat(),
@@ -142,6 +144,21 @@ function checkKeys(library: ClipLibrary, files: readonly Character[], keys: read
       );
     }
   });
+}
+
+/** What a curve does is kept in a material, so it does not come along with the clips. */
+function describeIdleCurves(file: Character, character: Character): string[] {
+  const followedBy = ({ meshes }: Character): Set<string> =>
+    new Set(meshes.flatMap(({ material }) => (material.curves ?? []).map(({ curve }) => curve)));
+  const [inFile, inCharacter] = [followedBy(file), followedBy(character)];
+  const idle = [...file.clips]
+    .flatMap(({ curves = [] }) => curves.map(({ name }) => name))
+    .filter((name) => inFile.has(name) && !inCharacter.has(name));
+  if (idle.length === 0) return [];
+  return [
+    `${file.name} animates its materials by ${listNames(idle)}, which no material of ${character.name} follows. ` +
+      'Give it those curves with addMaterialCurves().',
+  ];
 }
 
 async function moveClips(

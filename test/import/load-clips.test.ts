@@ -3,7 +3,7 @@ import { Vector3 } from 'three';
 import { expect, test, vi } from 'vitest';
 import { BODY, disguise, playedMatrices, posedBody } from '../assets/disguise.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
-import { arm } from './support/gltf-builder.js';
+import { arm, primitiveOf } from './support/gltf-builder.js';
 
 /** A BVH of BODY in centimetres, whose left arm rises by 90° about Z. `change` gives other rows. */
 function bvh(fileName, change = (row) => row) {
@@ -126,6 +126,19 @@ test('adds nothing if it is aborted, at whatever stage', async () => {
     await expect(loading).rejects.toBe('enough');
     expect(character.clips.size).toBe(0);
   }
+});
+
+test("warns of material animation that the character's own materials do not follow", async () => {
+  const glowing = arm();
+  primitiveOf(glowing).material = glowing.add('materials', { name: 'Sleeve' });
+  glowing.animation('glow', [[undefined, 'pointer', [0, 1], [0, 0, 0, 1, 1, 1]]]);
+  glowing.json.animations[1].channels[0].target.extensions = {
+    KHR_animation_pointer: { pointer: '/materials/0/emissiveFactor' },
+  };
+  const warningsOn = async (model) =>
+    (await loadClips(await loadCharacter(model.glb()), { more: glowing.glb() })).warnings;
+  expect(await warningsOn(glowing)).toEqual([]);
+  expect(await warningsOn(arm())).toEqual([expect.stringMatching(/"Sleeve.emissive.r".*addMaterialCurves/)]);
 });
 
 describeCorpus('real files', () => {
