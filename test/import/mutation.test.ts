@@ -198,7 +198,11 @@ test.each([
   ['VRM 1.0', () => vrm1().glb(), mutateGlb],
   ['VRMA', () => vrma().glb(), mutateGlb],
   ['BVH', () => writeBvh({ sixChannels: true }), mutateBvh],
-  ['binary FBX', everythingInFbx, (random, records) => mutateFbx(random, records, writeBinary)],
+  [
+    'binary FBX',
+    everythingInFbx,
+    (random, records) => mutateFbx(random, records, (all) => writeBinary(all, { deflate: random() < 0.1 })),
+  ],
   [
     'ASCII FBX',
     everythingInFbx,

@@ -12,6 +12,7 @@ export {
   FBX_TIME_UNIT,
   parseExtrapolation,
   type FBXCurveData,
+  type FBXKeyAttributes,
   type Vec3,
 } from '@babylonjs/loaders/FBX/interpreter/animationCurve.js';
 export { resolveConnections, type FBXObjectMap } from '@babylonjs/loaders/FBX/interpreter/connections.js';

@@ -10,7 +10,7 @@ import type { MeshNode } from './meshes.js';
 import { isTransformProperty, type Rig } from './rig.js';
 import { KeySampler } from './sample-keys.js';
 import { isCameraOrLight, type SceneNode } from './scene.js';
-import { combine, signalsOf, type PropertySignals, type Signal } from './signal.js';
+import { combine, preparedSignalsOf, type PropertySignals, type Signal } from './signal.js';
 import type { Take } from './takes.js';
 
 /** Everything that clips are read from. */
@@ -61,10 +61,10 @@ export class ClipReader {
   async read(take: Take, name: string): Promise<Clip | undefined> {
     const { document, framesPerSecond, rig, skeleton, meshNodes } = this.model;
     const { job } = document;
-    const signals = signalsOf(document, take);
+    const { signals, prepare } = preparedSignalsOf(document, take);
     const sampler = new KeySampler(job, take, framesPerSecond);
     const tracks: Track[] = [];
-    for (const motion of rig.motions(signals)) {
+    for await (const motion of rig.motions(signals, prepare)) {
       for (const path of ['translation', 'rotation', 'scale'] as const) {
         if (!motion[path].isKeyed) continue;
         tracks.push({

@@ -3,7 +3,7 @@ import type { JointOptions } from '../../assets/create-skeleton.js';
 import { quatd, vec3d } from '../../common/math/index.js';
 import { uniqueNames } from '../../common/unique-names.js';
 import type { LoadJob } from '../load-job.js';
-import type { FbxDocument } from './document.js';
+import type { FbxDocument, FbxObject } from './document.js';
 import { nodeMotion, type Motion } from './node-motion.js';
 import {
   findScaleJoints,
@@ -79,7 +79,7 @@ export class Rig {
 
   async restJoints(): Promise<JointOptions[]> {
     const joints: JointOptions[] = [];
-    for (const { name, parent, translation, rotation, scale } of this.motions(AT_REST)) {
+    for await (const { name, parent, translation, rotation, scale } of this.motions(AT_REST)) {
       const joint = {
         name,
         parent,
@@ -95,10 +95,14 @@ export class Rig {
     return joints;
   }
 
-  /** Each joint's transform in its parent joint's space, parents first. */
-  *motions(signals: PropertySignals): Generator<JointMotion> {
+  /** Each joint's transform in its parent joint's space, parents first. `prepare` is awaited before each node. */
+  async *motions(
+    signals: PropertySignals,
+    prepare?: (object: FbxObject) => Promise<void>,
+  ): AsyncGenerator<JointMotion> {
     const totals = new TotalScales(signals);
     for (const [node, { joint, scaledJoint }] of this.nodes) {
+      await prepare?.(node.object);
       const hasScaleJoint = scaledJoint !== joint;
       if (!inheritsNormally(node) || !node.children.every(inheritsNormally)) totals.add(node);
       const own = nodeMotion(node, signals);

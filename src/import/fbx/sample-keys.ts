@@ -45,10 +45,10 @@ export class KeySampler {
   /** 'morph' serves for any single number. */
   async sample(signal: Signal, path: TrackPath): Promise<Keys> {
     const { job } = this;
+    await job.pause();
     const width = TRACK_WIDTH[path];
     const isStepped = signal.curves.length > 0 && signal.curves.every(isStepCurve);
     const fileTimes = await this.keyTimes(signal.curves, isStepped);
-    await job.pause();
     job.spend('tracks', 1);
     job.spend('keys', fileTimes.length);
     const times: number[] = [];

@@ -3,7 +3,7 @@
 import { quote } from '../load-job.js';
 import { evaluateLayeredChannel, type FBXCurveData, type FBXCurveNodeData, type Vec3 } from './babylon.js';
 import type { FbxDocument, FbxObject } from './document.js';
-import { CHANNELS, type Take } from './takes.js';
+import { CHANNELS, type CurveReader, type Take } from './takes.js';
 
 export interface Signal {
   /** `time` is in seconds from the clip's start. Do not change the result. */
@@ -38,7 +38,32 @@ export function combine(inputs: readonly Signal[], compute: (...values: number[]
 
 export const AT_REST: PropertySignals = (_object, _property, rest) => constant(rest);
 
-export function signalsOf({ job }: FbxDocument, take: Take): PropertySignals {
+/**
+ * As `signalsOf`, with a function that makes one object's curves ahead and pauses between them. To make all nine of a
+ * joint at once would block the page in a long motion capture.
+ */
+export function preparedSignalsOf(
+  document: FbxDocument,
+  take: Take,
+): { signals: PropertySignals; prepare: (object: FbxObject) => Promise<void> } {
+  const prepared = new Map<CurveReader, FBXCurveData>();
+  const prepare = async (object: FbxObject): Promise<void> => {
+    prepared.clear();
+    for (const { curveReaders } of [...(take.properties.get(object)?.values() ?? [])].flat()) {
+      for (const read of curveReaders) {
+        prepared.set(read, read());
+        await document.job.pause();
+      }
+    }
+  };
+  return { prepare, signals: signalsOf(document, take, (read) => prepared.get(read) ?? read()) };
+}
+
+export function signalsOf(
+  { job }: FbxDocument,
+  take: Take,
+  curveOf = (read: CurveReader): FBXCurveData => read(),
+): PropertySignals {
   const weightCurves = take.layers.flatMap(({ weightCurve }, index) => (index > 0 && weightCurve) || []);
   return (object, property, rest, rotationOrder = 0) => {
     const layers = take.properties.get(object)?.get(property);
@@ -46,11 +71,11 @@ export function signalsOf({ job }: FbxDocument, take: Take): PropertySignals {
     // The type chooses how layers are blended. 'T' is by plain sums.
     const type = property === 'Lcl Rotation' ? 'R' : property === 'Lcl Scaling' ? 'S' : 'T';
     const restVector = CHANNELS.map((_, index) => rest[index] ?? 0) as Vec3;
-    const curveNodes = layers.map(({ layerIndex, defaults, readCurves }): FBXCurveNodeData => {
+    const curveNodes = layers.map(({ layerIndex, defaults, curveReaders }): FBXCurveNodeData => {
       const neutral =
         take.layers[layerIndex].blend.additive && layerIndex > 0 ? Number(type === 'S') : undefined;
       const defaultValues = restVector.map((value, index) => defaults[index] ?? neutral ?? value) as Vec3;
-      return { type, targetModelId: object.id, layerIndex, defaultValues, curves: readCurves() };
+      return { type, targetModelId: object.id, layerIndex, defaultValues, curves: curveReaders.map(curveOf) };
     });
     const curves = [...curveNodes.flatMap((node) => node.curves), ...weightCurves];
     if (!curves.every(isInOrder))

@@ -9,18 +9,21 @@ import {
   parseExtrapolation,
   type FBXAnimationLayerData,
   type FBXCurveData,
+  type FBXKeyAttributes,
   type FBXNode,
 } from './babylon.js';
 import { append, type AnimationLink, type FbxDocument, type FbxObject } from './document.js';
 import { arrayOf, child, numberAt, textAt } from './records.js';
+
+export type CurveReader = () => FBXCurveData;
 
 /** What one layer says about one property. */
 export interface LayerCurves {
   readonly layerIndex: number;
   /** Per component, the value where it has no curve. */
   readonly defaults: readonly (number | undefined)[];
-  /** Curves on the channels of `CHANNELS`. They take an object per key, so they are made when needed and not kept. */
-  readonly readCurves: () => FBXCurveData[];
+  /** Each makes the curve of one of `CHANNELS`. A curve takes an object per key, so it is made when needed. */
+  readonly curveReaders: readonly CurveReader[];
 }
 
 export interface Take {
@@ -80,7 +83,7 @@ async function readStack(
       for (const { target, property } of document.linksFrom(curveNode)) {
         if (!property) continue;
         if (target === layer && property === 'Weight')
-          builder.layers[layerIndex].weightCurve = curves.readCurves()[0];
+          builder.layers[layerIndex].weightCurve = curves.curveReaders[0]?.();
         else
           builder.add(
             target,
@@ -128,11 +131,10 @@ function readCurveNode(
   for (const { name, values } of getPropertyEntries(curveNode.record)) {
     if (name.startsWith('d|') && typeof values[0] === 'number') defaults[component(name)] ??= values[0];
   }
-  const readCurves = (): FBXCurveData[] =>
-    links.map(({ source, property }, index) =>
-      readCurve(document, source.record, CHANNELS[property ? component(property) : index]),
-    );
-  return { layerIndex, defaults, readCurves };
+  const curveReaders = links.map(({ source, property }, index) => {
+    return () => readCurve(document, source.record, CHANNELS[property ? component(property) : index]);
+  });
+  return { layerIndex, defaults, curveReaders };
 }
 
 /** A curve node without curves sets a constant for its take. Most only repeat the value at rest. */
@@ -163,11 +165,17 @@ function readCurve({ job }: FbxDocument, record: FBXNode, channel: string): FBXC
     throw job.damaged(`a curve has ${times.length} times and ${values.length} values`);
   job.spend('bytes of decoded data', times.length * 4);
   // Runs of keys share their attributes.
-  let [run, runEnd] = [0, runs[0] ?? 1];
-  const keys = buildKeyframes(times, values, (key) => {
-    while (key >= runEnd && run + 1 < flags.length) runEnd += runs[++run] ?? 1;
+  const attributesOf = (run: number): FBXKeyAttributes => {
     const float = (index: number): number => data[run * 4 + index] || 0;
     return { flags: flags[run] ?? 0, data: [float(0), float(1), float(2), float(3)] };
+  };
+  let [run, runEnd, attributes] = [0, runs[0] ?? 1, attributesOf(0)];
+  const keys = buildKeyframes(times, values, (key) => {
+    while (key >= runEnd && run + 1 < flags.length) {
+      attributes = attributesOf(++run);
+      runEnd += runs[run] ?? 1;
+    }
+    return attributes;
   });
   const [preExtrapolation, postExtrapolation] = ['Pre', 'Post'].map((side) => {
     const settings = child(record, `${side}-Extrapolation`);
@@ -191,7 +199,12 @@ async function readLegacyTake(document: FbxDocument, take: FBXNode): Promise<Tak
     const add = (id: number | null, property: string, curves: FBXCurveData[]): void => {
       const target = document.objects.get(id ?? NaN);
       if (target)
-        builder.add(target, property, { layerIndex: 0, defaults: [], readCurves: () => curves }, true);
+        builder.add(
+          target,
+          property,
+          { layerIndex: 0, defaults: [], curveReaders: curves.map((curve) => () => curve) },
+          true,
+        );
       for (const { keys } of curves) builder.cover(keys[0].time, keys.at(-1)!.time);
     };
     for (const { targetModelId, type, curves } of stack?.curveNodes ?? [])
