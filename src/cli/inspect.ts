@@ -10,7 +10,8 @@ import { CurveSet } from '../bake/curves/curve-set.js';
 import { characterShape } from '../bake/rig/character-shape.js';
 import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { packVertexData } from '../bake/rig/vertex-data.js';
-import { boneDoubts, mapBones } from '../retarget/bone-map.js';
+import { mapBones } from '../retarget/bone-map.js';
+import { boneDoubts } from '../retarget/detect-humanoid.js';
 
 /** What `rootMotion: true` takes out of one pass through a clip, in the file's units. */
 export interface RootTravel {
@@ -53,8 +54,7 @@ export interface Report extends Pick<Vrm, 'springs' | 'colliders' | 'constraints
 export function inspect(character: Character): Report {
   const { skeleton, meshes, vrm } = character;
   const { names, humanoid } = skeleton;
-  const doubts = boneDoubts(skeleton).map((doubt) => doubt.slice(`${skeleton.name}: `.length));
-  const warnings = new Set([...character.warnings, ...doubts]);
+  const warnings = new Set([...character.warnings, ...boneDoubts(skeleton)]);
   /** A file may load and still be more than the engine can hold. The rest of the report is useful even so. */
   const orWarn = <T>(measure: () => T): T | null => {
     try {

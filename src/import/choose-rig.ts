@@ -1,6 +1,7 @@
 // In: a file whose bones are not plain. Gives its skeleton the search for bones, and picks one rig if it has several.
+import { animatedJoints } from '../assets/animated-joints.js';
+import type { Mesh } from '../assets/mesh.js';
 import { suggest } from '../common/suggest.js';
-import { best } from '../humanoid/joint-tree.js';
 import { BoneSearch } from '../humanoid/search/bone-search.js';
 import type { FileContents } from './file-contents.js';
 import { quote, type LoadJob } from './load-job.js';
@@ -31,22 +32,14 @@ export async function chooseRig(
       );
     search.wasChosenByUser = true;
   } else if (search.rigs.length > 0) {
-    search.chosen = defaultRig(search, contents);
+    search.chosen = search.preferredRig([skinnedJoints(contents.meshes), animatedJoints(contents.clips)]);
     job.warn(search.describeRigs(names));
   }
 }
 
-/** The first rig that moves a mesh and is animated; or else that moves a mesh; or else that is animated. */
-function defaultRig({ rigs, chosen }: BoneSearch, { meshes, clips }: FileContents): number {
-  const skinned = new Set<number>();
+function skinnedJoints(meshes: readonly Mesh[]): Set<number> {
+  const joints = new Set<number>();
   for (const skin of new Set(meshes.map((mesh) => mesh.skin)))
-    for (const joint of skin.joints) skinned.add(joint);
-  const animated = new Set<number>();
-  for (const { tracks } of clips)
-    for (const { path, target } of tracks) if (path !== 'morph') animated.add(target);
-  return best(rigs.keys(), (rig) => {
-    const joints = [...rigs[rig].bones].flatMap(([bone, joint]) => (bone === 'Root' ? [] : joint));
-    const isIn = (set: Set<number>): number => Number(joints.some((joint) => set.has(joint)));
-    return 2 * isIn(skinned) + isIn(animated) + (rig === chosen ? 0.5 : 0);
-  })!;
+    for (const joint of skin.joints) joints.add(joint);
+  return joints;
 }

@@ -1,13 +1,14 @@
 // Decides which joint plays each bone of a profile, and checks the bone maps that users store.
 import type { Character } from '../assets/character.js';
+import type { Clip } from '../assets/clip.js';
 import type { Skeleton } from '../assets/skeleton.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
 import { splitWords } from '../humanoid/joint-names.js';
 import { humanoidProfile, missingBones, type RigProfile } from '../humanoid/profile.js';
-import { BoneSearch, type Detection } from '../humanoid/search/bone-search.js';
 import { checkProfile, isRecord, skeletonOf } from './arguments.js';
+import { detectHumanoid } from './detect-humanoid.js';
 
 /** Bone name to joint name, or to null for a bone that no joint plays. */
 export type BoneAssignments = Readonly<Record<string, string | null>>;
@@ -116,43 +117,17 @@ function matchNames(skeleton: Skeleton, profile: RigProfile): Map<string, number
   return bones;
 }
 
-/** In a skeleton with several humanoids, the one that the first joint of `overrides` belongs to. -1 if they choose none. */
-function overriddenRig(search: BoneSearch, { names, parents }: Skeleton, overrides: BoneAssignments): number {
-  const rigs = [overrides.Hips, ...Object.values(overrides)].map((name) =>
-    search.rigOf(names.indexOf(name!), parents),
-  );
-  return rigs.find((rig) => rig >= 0) ?? -1;
-}
-
-/** Unlike `skeleton.humanoid`, this has the bones that were found even if required ones are missing. */
-function detectHumanoid(skeleton: Skeleton, overrides: BoneAssignments): Detection {
-  const { humanoid, boneSearch } = skeleton;
-  if (!boneSearch && humanoid.size > 0) return { bones: humanoid, doubts: [] };
-  const search = boneSearch ?? new BoneSearch(skeleton);
-  const rig = overriddenRig(search, skeleton, overrides);
-  if (rig >= 0) return search.detection(rig);
-  const { bones, doubts } = search.detection();
-  if (search.rigs.length === 0 || search.wasChosenByUser) return { bones, doubts };
-  return { bones, doubts: [{ bones: ['Hips'], message: search.describeRigs(skeleton.names) }, ...doubts] };
-}
-
-/** What is doubtful about a skeleton's humanoid bones, and not settled by `overrides`. Each starts with the skeleton's name. */
-export function boneDoubts(skeleton: Skeleton, overrides: BoneAssignments = {}): string[] {
-  return detectHumanoid(skeleton, overrides)
-    .doubts.filter(({ bones }) => bones.some((bone) => !Object.hasOwn(overrides, bone)))
-    .map(({ message }) => `${skeleton.name}: ${message}`);
-}
-
 /** Bone name to joint: what is found, changed by `overrides`. No joint plays two bones. */
 export function assignBones(
   operation: string,
   skeleton: Skeleton,
   profile: RigProfile,
   overrides: BoneAssignments,
+  sourceClips: readonly Clip[] = [],
 ): Map<string, number> {
   const bones =
     profile === humanoidProfile
-      ? new Map(detectHumanoid(skeleton, overrides).bones)
+      ? new Map(detectHumanoid(skeleton, overrides, sourceClips).bones)
       : matchNames(skeleton, profile);
   const known = profile.bones.map(({ name }) => name);
   const chosen = new Map<number, string>();

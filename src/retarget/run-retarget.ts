@@ -8,7 +8,8 @@ import { PhalanxError } from '../common/errors.js';
 import { finish } from '../common/sliced.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import { humanoidProfile, missingBones } from '../humanoid/profile.js';
-import { assignBones, boneDoubts, reportBones } from './bone-map.js';
+import { assignBones, reportBones } from './bone-map.js';
+import { boneDoubts } from './detect-humanoid.js';
 import { describeLostMotion } from './lost-motion.js';
 import { matchMorphs, morphSources } from './morph-tracks.js';
 import { planRetarget, type RetargetPlan } from './plan.js';
@@ -44,7 +45,7 @@ export async function runRetarget(request: RetargetRequest): Promise<RetargetRes
   ): Promise<Rig> => {
     await pause();
     const { meshes = [], clips = [] } = character;
-    const bones = assignBones(OPERATION, own, profile, overrides[side]);
+    const bones = assignBones(OPERATION, own, profile, overrides[side], side === 'source' ? chosen : []);
     return { skeleton: own, bones, meshes, clips: [...clips], axes: axes[side] };
   };
   const from = await rigOf(
@@ -58,7 +59,7 @@ export async function runRetarget(request: RetargetRequest): Promise<RetargetRes
   let solver: PoseSolver | undefined;
   if (!areSame(from, to)) {
     doubts.push(
-      ...checkBones(OPERATION, from, 'source', request),
+      ...checkBones(OPERATION, from, 'source', request, chosen),
       ...checkBones(OPERATION, to, 'target', request),
     );
     const planning = planRetarget(OPERATION, profile, from, to);
@@ -142,11 +143,12 @@ function checkBones(
   { skeleton, bones }: Rig,
   side: 'source' | 'target',
   { profile, overrides }: RetargetSettings,
+  sourceClips: readonly Clip[] = [],
 ): string[] {
   const isHumanoid = profile === humanoidProfile;
-  const doubts = isHumanoid ? boneDoubts(skeleton, overrides[side]) : [];
+  const doubts = isHumanoid ? boneDoubts(skeleton, overrides[side], sourceClips) : [];
   const missing = missingBones(profile, bones);
-  if (missing.length === 0) return doubts;
+  if (missing.length === 0) return doubts.map((doubt) => `The ${side}, ${skeleton.name}: ${doubt}`);
   const verdict = isHumanoid ? 'is not a humanoid' : `does not fit the ${profile.name} profile`;
   throw new PhalanxError(
     'not-humanoid',

@@ -1,6 +1,6 @@
 import { createSkeleton, humanoidProfile, loadCharacter, mapBones } from 'phalanx-gpu';
 import { describe, expect, test } from 'vitest';
-import { boneDoubts } from '../../src/retarget/bone-map.js';
+import { boneDoubts } from '../../src/retarget/detect-humanoid.js';
 import { disguiseRig } from '../support/disguise-rig.js';
 import { bothSides, humanoidRig, REST_POSES, RIG_SCHEMES } from '../support/humanoid-rig.js';
 import { seededRandom } from '../support/random.js';
@@ -184,6 +184,32 @@ test.each(['mixamo', 'unreal', 'biped', 'cat'])('%s arms without wrists keep the
   expect(new Set(fingerCounts)).toEqual(new Set([0, 10]));
 });
 
+/** A scheme's skeleton, after `change` has edited each joint. */
+function edited(scheme, change) {
+  const joints = jointsOf(still({ scheme }).character.skeleton);
+  return createSkeleton({ joints: joints.map((joint) => ({ ...joint, ...change(joint) })) });
+}
+
+test('a hand or foot may have the wrong side, or a name that means nothing', () => {
+  const renames = { 'wrist.R': 'wrist.L.001', 'foot.R': 'foot.L.001', 'wrist.L': 'Bone.007' };
+  const renamed = edited('makeHuman', ({ name }) => ({ name: renames[name] ?? name }));
+  expect(detected(renamed)).toMatchObject({
+    RightHand: 'wrist.L.001',
+    RightFoot: 'foot.L.001',
+    LeftHand: 'Bone.007',
+  });
+  const loose = edited('looseFeet', ({ name }) => ({ name: name.replace('Foot', 'Bone') }));
+  expect(detected(loose)).toMatchObject({ LeftFoot: 'Bone.L', RightFoot: 'Bone.R' });
+});
+
+test('a loose foot is found by its name, however short the legs', () => {
+  const stubby = edited(
+    'looseFeet',
+    ({ name }) => name.startsWith('LowerLeg') && { translation: [0, -0.05, 0] },
+  );
+  expect(detected(stubby)).toMatchObject({ LeftLowerLeg: 'LowerLeg.L', LeftFoot: 'Foot.L' });
+});
+
 test('a skeleton that is refused is said to lack only the bones that it lacks', () => {
   const parents = {
     hips: -1,
@@ -203,9 +229,7 @@ test('a skeleton that is refused is said to lack only the bones that it lacks', 
 test('a guess is doubted only where the shape leaves room for another', () => {
   const doubtsOf = (options) => boneDoubts(still({ meaninglessNames: true, ...options }).character.skeleton);
   for (const scheme of ['mixamo', 'unreal', 'vroid']) expect(doubtsOf({ scheme }), scheme).toEqual([]);
-  expect(doubtsOf({ scheme: 'minimal' })).toEqual([
-    expect.stringMatching(/^minimal rig: Neither names nor toes/),
-  ]);
+  expect(doubtsOf({ scheme: 'minimal' })).toEqual([expect.stringMatching(/^Neither names nor toes/)]);
   const striding = doubtsOf({ restPose: { LeftUpperLeg: [-0.6, 0, 0] } });
   expect(striding).toContainEqual(expect.stringMatching(/legs, which start at "j.*does not stand straight/));
 });

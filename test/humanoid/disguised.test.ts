@@ -3,7 +3,7 @@ import { createCharacter, loadCharacter, mapBones } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
 import { findPlainBones } from '../../src/humanoid/plain-bones.js';
 import { findBonesAmong } from '../../src/humanoid/search/split-rigs.js';
-import { boneDoubts } from '../../src/retarget/bone-map.js';
+import { boneDoubts } from '../../src/retarget/detect-humanoid.js';
 import { HUMANOIDS } from '../retarget/corpus-rigs.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { DISGUISES, disguiseRig } from '../support/disguise-rig.js';

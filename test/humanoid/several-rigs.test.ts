@@ -1,7 +1,7 @@
-import { createSkeleton, loadCharacter, mapBones, retarget } from 'phalanx-gpu';
+import { createCharacter, createClip, createSkeleton, loadCharacter, mapBones, retarget } from 'phalanx-gpu';
 import { expect, test } from 'vitest';
 import { inspect } from '../../src/cli/inspect.js';
-import { boneDoubts } from '../../src/retarget/bone-map.js';
+import { boneDoubts } from '../../src/retarget/detect-humanoid.js';
 import { GltfBuilder } from '../import/support/gltf-builder.js';
 import { jointsOf } from '../retarget/skeleton-edits.js';
 import { bothSides, humanoidRig } from '../support/humanoid-rig.js';
@@ -46,7 +46,7 @@ test.each(Object.keys(PAIRS))('rigs with %s are not mixed, and the bone map choo
   const skeleton = createSkeleton({ name: 'pair', joints });
   expect(mapBones(skeleton).bones).toMatchObject(truths[0]);
   expect(boneDoubts(skeleton)[0]).toMatch(
-    /^pair: It has \d humanoid rigs. The bones are those of "A", and not of "B"/,
+    /^It has \d humanoid rigs. The bones are those of "A", and not of "B"/,
   );
   for (const truth of truths) {
     for (const overrides of [{ Hips: truth.Hips }, { LeftFoot: truth.LeftFoot }]) {
@@ -116,4 +116,18 @@ test("a first-person view's arms are not the body's", () => {
     .map((joint) => ({ ...joint, parent: joints[joint.parent]?.name }))
     .filter(({ name }) => !/(Leg|Foot|Toe).*_0$/.test(name));
   expect(mapBones(createSkeleton({ joints: armsOnly })).bones).toMatchObject(truths[1]);
+});
+
+test('a source uses the rig that its clips move, and the report says so', async () => {
+  const { joints, truths } = scene({}, {});
+  const skeleton = createSkeleton({ name: 'pair', joints });
+  const nod = (joint, end) => ({ joint, path: 'rotation', times: [0, 1], values: [0, 0, 0, 1, ...end] });
+  const tracks = [nod(truths[0].Head, [0, 0, 0, 1]), nod(truths[1].Head, [0.6, 0, 0, 0.8])];
+  const source = createCharacter({ skeleton, clips: [createClip({ name: 'nod', skeleton, tracks })] });
+  const { boneMap, report } = await retarget(source, source);
+  expect(boneMap).toMatchObject({ source: truths[1], target: truths[0] });
+  expect(report.warnings.slice(0, 2)).toEqual([
+    expect.stringMatching(/^The source, pair: It has 2 humanoid rigs. The bones are those of "B"/),
+    expect.stringMatching(/^The target, pair: .* those of "A"/),
+  ]);
 });

@@ -1,5 +1,5 @@
 // The entry to this folder, which finds the bones of any skeleton. A page downloads it only for a skeleton that is not plain.
-import { isWithin } from '../joint-tree.js';
+import { best, isWithin } from '../joint-tree.js';
 import { findPlainBones, type RestJoints } from '../plain-bones.js';
 import type { Detection } from './find-bones.js';
 import { findBonesAmong, splitRigs, thighName } from './split-rigs.js';
@@ -12,10 +12,14 @@ export interface FoundRig extends Detection {
   readonly top: number;
 }
 
+const MAX_RIGS_LISTED = 5;
+
+/** Without the root, which rigs may share. */
+const bodyJoints = ({ bones }: Detection): number[] =>
+  [...bones].flatMap(([bone, joint]) => (bone === 'Root' ? [] : joint));
+
 function withTops(rigs: readonly Detection[], parents: ArrayLike<number>): FoundRig[] {
-  const bones = new Set(
-    rigs.flatMap((rig) => [...rig.bones].flatMap(([bone, joint]) => (bone === 'Root' ? [] : joint))),
-  );
+  const bones = new Set(rigs.flatMap(bodyJoints));
   const rigsBelow = new Uint32Array(parents.length);
   for (const rig of rigs) rigsBelow[rig.bones.get('Hips')!]++;
   for (let joint = parents.length - 1; joint >= 0; joint--)
@@ -32,6 +36,7 @@ function withTops(rigs: readonly Detection[], parents: ArrayLike<number>): Found
 export class BoneSearch {
   /** Index into `rigs` of the one that `Skeleton.humanoid` gives. */
   chosen = 0;
+  /** Whether the option `rig` chose it. */
   wasChosenByUser = false;
   /** Undefined until the skeleton has been split. Empty if it has one rig at most. */
   private several: FoundRig[] | undefined = undefined;
@@ -73,17 +78,26 @@ export class BoneSearch {
     return this.whole;
   }
 
+  /**
+   * The index of the rig that has a bone in the most important of some sets of joints, and so on down. A tie goes to the
+   * chosen rig, and then to the first.
+   */
+  preferredRig(jointSets: readonly ReadonlySet<number>[]): number {
+    return best(this.rigs.keys(), (rig) => {
+      const hits = jointSets.map((set) => bodyJoints(this.rigs[rig]).some((joint) => set.has(joint)));
+      return [...hits, rig === this.chosen].reduce((score, isHit) => 2 * score + Number(isHit), 0);
+    })!;
+  }
+
   /** Says which rig is used, where there are several. */
-  describeRigs(names: readonly string[]): string {
-    const [chosen, ...others] = [
-      this.rigs[this.chosen],
-      ...this.rigs.filter((_, rig) => rig !== this.chosen),
-    ].map(({ top }) => JSON.stringify(names[top]));
-    const listed =
-      others.slice(0, 5).join(', ') + (others.length > 5 ? ` and ${others.length - 5} more` : '');
+  describeRigs(names: readonly string[], used = this.chosen): string {
+    const tops = this.rigs.map(({ top }) => JSON.stringify(names[top]));
+    const others = tops.filter((_, rig) => rig !== used);
+    const more = others.length > MAX_RIGS_LISTED ? ` and ${others.length - MAX_RIGS_LISTED} more` : '';
     return (
-      `It has ${this.rigs.length} humanoid rigs. The bones are those of ${chosen}, and not of ${listed}. ` +
-      'To choose, give loadCharacter the option rig, or name the Hips in a bone map.'
+      `It has ${tops.length} humanoid rigs. The bones are those of ${tops[used]}, and not of ` +
+      `${others.slice(0, MAX_RIGS_LISTED).join(', ')}${more}. To choose, give loadCharacter the option rig, or name the ` +
+      'Hips in a bone map.'
     );
   }
 }

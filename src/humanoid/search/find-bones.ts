@@ -1,13 +1,13 @@
 // In: the joints of one rig. Out: its bones, and what is doubtful about them. Names win wherever they are plain.
 import { vec3d } from '../../common/math/index.js';
 import type { Part } from '../joint-names.js';
-import { best, type Limb } from '../joint-tree.js';
+import { best, type Limb, type Limbs } from '../joint-tree.js';
 import { ARM_BONES, inProfileOrder, isHumanoid, LEG_BONES, SIDES } from '../profile.js';
 import { doubtBothSides, type Doubt } from './doubt.js';
-import { findFingers, withoutFalseHand } from './find-fingers.js';
+import { findFingers, withRealHand } from './find-fingers.js';
 import { findTorso } from './find-torso.js';
-import { ARM_ROLES, findLimbsByName, LEG_ROLES } from './limbs-by-name.js';
-import { findLimbsByShape } from './limbs-by-shape.js';
+import { ARM_ROLES, findLimbsByName, LEG_ROLES, type LimbRoles } from './limbs-by-name.js';
+import { findLimbsByShape, type GuessedLimbs } from './limbs-by-shape.js';
 import { areSidesSwapped, isAnimal, isOnAllFours } from './posture.js';
 import type { SearchTree } from './search-tree.js';
 
@@ -32,7 +32,7 @@ const SIDES_SWAPPED = /* @__PURE__ */ doubtBothSides(
 );
 export const NOT_LINKED = /* @__PURE__ */ doubtBothSides(
   ['UpperArm', 'UpperLeg'],
-  'Its joints are not linked as a body is, so each bone was found by its name alone.',
+  'Its joints are not linked as a body is, so some bones were found by their names alone. Check them.',
 );
 
 function findNamed(
@@ -70,6 +70,10 @@ function findToes(tree: SearchTree, leg: Limb, side: number): number | undefined
   return isInPlace && !isHelper && !isAccessory && !isMesh ? next : undefined;
 }
 
+/** Without the parts that are seldom the bone, such as a shoulder for an upper arm. */
+const likelyParts = (role: LimbRoles[number]): Part[] =>
+  (Object.keys(role) as Part[]).filter((part) => role[part]! >= 2);
+
 /** Fills in what single names give, so that a skeleton that is refused is not said to lack the bones that it has. */
 function addLoneBones(tree: SearchTree, found: Found, hasArms: boolean): void {
   const add = (bone: string, parts: readonly Part[], side: number): void => {
@@ -84,7 +88,7 @@ function addLoneBones(tree: SearchTree, found: Found, hasArms: boolean): void {
   const limbs = [[LEG_BONES, LEG_ROLES] as const, ...(hasArms ? [[ARM_BONES, ARM_ROLES] as const] : [])];
   for (const [side, prefix] of SIDES.entries()) {
     for (const [bones, roles] of limbs)
-      bones.forEach((bone, index) => add(prefix + bone, Object.keys(roles[index]) as Part[], side));
+      bones.forEach((bone, index) => add(prefix + bone, likelyParts(roles[index]), side));
   }
   const [left, right] = SIDES.map((side) => found.get(`${side}UpperLeg`) ?? -1);
   const pelvis = tree.commonAncestor(left, right);
@@ -116,24 +120,37 @@ function doubtHips(tree: SearchTree, [[thigh]]: readonly Limb[], hips: number | 
 const otherSide = (bone: string): string =>
   bone.replace(/Left|Right/, (side) => SIDES[side === 'Left' ? 1 : 0]);
 
+const wholePair = (pair: readonly (Limb | undefined)[]): Limb[] | undefined =>
+  pair.every(Boolean) ? (pair as Limb[]) : undefined;
+
+/** Shape supplies only the limbs that the names do not. */
+function completeLimbs(tree: SearchTree, { arms, legs }: Partial<Limbs>): GuessedLimbs | undefined {
+  const named = arms && legs && { limbs: { arms, legs }, doubts: [] };
+  if (legs?.every(([, , end]) => tree.names[end].part === 'foot'))
+    return named ?? findLimbsByShape(tree, { arms, legs });
+  // Feet without names may lie outside the legs, where only their position ties them on.
+  const guess = findLimbsByShape(tree, { arms });
+  const agrees = legs?.every((leg, side) => [0, 1].every((i) => guess?.limbs.legs[side][i] === leg[i]));
+  if (!legs || (agrees && !arms)) return guess;
+  return agrees ? { limbs: guess!.limbs, doubts: [] } : (named ?? findLimbsByShape(tree, { legs }));
+}
+
 export function findBones(tree: SearchTree): Detection {
   const namedLegs = findLimbsByName(tree, LEG_ROLES);
   const namedArms = findLimbsByName(tree, ARM_ROLES, namedLegs[0]?.[0]);
-  const [arms, legs] = [namedArms, namedLegs].map((pair) =>
-    pair.every(Boolean) ? (pair as Limb[]) : undefined,
-  );
-  const guess = arms && legs ? undefined : findLimbsByShape(tree, { arms, legs });
-  const limbs = arms && legs ? { arms, legs } : guess?.limbs;
+  const arms = wholePair(namedArms);
+  const { limbs, doubts: limbDoubts = [] } = completeLimbs(tree, { arms, legs: wholePair(namedLegs) }) ?? {};
   const isQuadruped = limbs !== undefined && (arms ? isAnimal(tree, limbs) : isOnAllFours(tree, limbs, true));
-  const doubts = isQuadruped ? [ON_ALL_FOURS] : [...(guess?.doubts ?? [])];
+  const doubts = isQuadruped ? [ON_ALL_FOURS] : limbDoubts;
 
   let found: Found = new Map(limbs && findTorso(tree, limbs));
   SIDES.forEach((prefix, side) => {
     const arm = isQuadruped ? undefined : (limbs?.arms ?? namedArms)[side];
-    addSide(tree, found, side, arm && withoutFalseHand(tree, arm), (limbs?.legs ?? namedLegs)[side]);
+    addSide(tree, found, side, arm && withRealHand(tree, arm), (limbs?.legs ?? namedLegs)[side]);
     if (arm && limbs) found.set(`${prefix}Shoulder`, findShoulder(tree, limbs.arms, side));
   });
-  if (!found.has('Hips')) {
+  if (!isHumanoid(inProfileOrder(found))) {
+    found = inProfileOrder(found);
     addLoneBones(tree, found, !isQuadruped);
     if (isHumanoid(inProfileOrder(found))) doubts.push(NOT_LINKED);
   }

@@ -24,15 +24,22 @@ function fromKnuckle(tree: SearchTree, hand: number, chain: number[]): number[] 
   return isInPalm ? chain.slice(1) : chain;
 }
 
-/** An arm whose end is only the first joint of one finger, among others on the forearm, has no hand. */
-export function withoutFalseHand(tree: SearchTree, arm: Limb): Limb {
+/** Where fingers hang from the forearm, an arm's end may be one of them. The hand is then the middle palm bone, or nothing. */
+export function withRealHand(tree: SearchTree, arm: Limb): Limb {
   const [upper, lower, end] = arm;
   const { part } = tree.names[end];
   if (end === lower || part === 'hand' || part === 'palm' || findChains(tree, end).length > 1) return arm;
-  const isBeside = ([first]: number[]): boolean =>
-    tree.distance(first, end) < tree.distance(lower, end) * 0.45;
-  const isFinger = part === 'finger' || findChains(tree, lower).filter(isBeside).length > 2;
-  return isFinger ? [upper, lower, lower] : arm;
+  const chains = findChains(tree, lower);
+  const startingWithin = (share: number): number[][] =>
+    chains.filter(([first]) => tree.distance(first, end) < share * tree.distance(lower, end));
+  // Palm bones start together at the wrist, and fingers side by side.
+  const palms = part === 'finger' ? [] : startingWithin(0.01);
+  const middle = best(
+    palms,
+    ([, knuckle]) => -palms.reduce((sum, [, other]) => sum + tree.distance(knuckle, other), 0),
+  );
+  if (palms.length > 1) return [upper, lower, middle![0]];
+  return part === 'finger' || startingWithin(0.45).length > 2 ? [upper, lower, lower] : arm;
 }
 
 /** Bone names, without their side, and joints. Fingers of one joint are left out: they belong to a mitten hand. */

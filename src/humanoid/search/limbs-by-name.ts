@@ -89,8 +89,19 @@ class NamedLimb {
       this.isPlainPair(upper, lower) ? score : -Infinity,
     );
     const isControl = whole?.limb.slice(0, 2).some((joint) => this.tree.names[joint].isHelper);
-    if (!bone || (whole && !isControl)) return whole?.limb;
+    if (!bone || (whole && !isControl)) return whole && this.withWrist(whole.limb);
     return [bone.upper, bone.lower, this.findUnnamedEnd(bone.upper, bone.lower)];
+  }
+
+  /** A palm bone serves as the hand only if there is no wrist joint above it, whatever that is called. */
+  private withWrist([upper, lower, end]: Limb): Limb {
+    const { names, parents } = this.tree;
+    const parent = parents[end];
+    const { part, isHelper } = names[parent] ?? {};
+    const isWrist =
+      parent !== lower && this.tree.isWithin(parent, lower) && !isHelper && (part ?? 'hand') === 'hand';
+    const isAtPalm = isWrist && this.tree.distance(parent, end) < 0.5 * this.tree.distance(lower, parent);
+    return [upper, lower, names[end].part === 'palm' && isAtPalm ? parent : end];
   }
 
   private suits(joint: number, index: number): number {
@@ -124,13 +135,14 @@ class NamedLimb {
     return 3 - (isSecondHalf ? 1 : 0) - (hasCorner ? 2 : 0) - tree.path(start, next).length / 100;
   }
 
-  /** Proportions cannot refuse a chain of named joints, but are all that ties a loose hand or foot to its limb. */
+  /** Proportions cannot refuse plainly named joints, except a loose hand, which may be a mesh or a prop. */
   private balanceScore(limb: Limb): number {
     const [upper, lower, end] = limb;
     const uneven = imbalance(this.tree, limb);
     if (uneven < MAX_IMBALANCE && upper !== end) return -2 * uneven;
-    const isChain = this.isPlainPair(upper, lower) && this.tree.isWithin(end, lower);
-    return isChain ? -2 * MAX_IMBALANCE : -Infinity;
+    const { part, isHelper } = this.tree.names[end];
+    const isOwnEnd = this.tree.isWithin(end, lower) || (part === 'foot' && !isHelper);
+    return isOwnEnd && this.isPlainPair(upper, lower) ? -2 * MAX_IMBALANCE : -Infinity;
   }
 
   private isStraight(start: number, end: number): boolean {
@@ -171,7 +183,9 @@ class NamedLimb {
       const { part, isEnd, isHelper, isAccessory } = tree.names[joint];
       const uneven = imbalance(tree, [upper, lower, joint]);
       const isMarker = isEnd && !below.some((other) => other < joint && tree.names[other].part === undefined);
-      const isCandidate = isMarker || (part === undefined && !isHelper && !isAccessory);
+      // A hand or foot may lack a side, or have the wrong one.
+      const mayBeEnd = part === undefined || part in this.roles[2] || part === 'toes';
+      const isCandidate = isMarker || (mayBeEnd && !isHelper && !isAccessory);
       return isCandidate && uneven < MAX_IMBALANCE && this.isStraight(lower, joint)
         ? -uneven - below.indexOf(joint) / 3
         : -Infinity;

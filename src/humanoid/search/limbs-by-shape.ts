@@ -9,6 +9,11 @@ import { isStanding } from './posture.js';
 import type { SearchTree } from './search-tree.js';
 import { sortSides } from './sort-sides.js';
 
+export interface GuessedLimbs {
+  readonly limbs: Limbs;
+  readonly doubts: Doubt[];
+}
+
 const MAX_BODY_SCORE = 3;
 /** The best guess is doubtful unless it scores this much more than the next. */
 const MIN_LEAD = 0.3;
@@ -81,7 +86,10 @@ function mistakeCost(tree: SearchTree, { arms, legs }: Limbs): number {
   const otherBranches = (joint: number): number[] =>
     tree.children[joint].filter((child) => !holdsLimb(child));
   const isLong = (joint: number): boolean => tree.reach[joint] > 0.4 * tree.length(legs[0]);
-  const upperBack = tree.path(trunk, tree.parents[chest]).slice(-3);
+  const upperBack = tree
+    .path(trunk, tree.parents[chest])
+    .slice(-3)
+    .filter((joint) => tree.distance(joint, chest) < tree.distance(joint, trunk));
   const hasArmsBelow = upperBack.some((joint) => otherBranches(joint).filter(isLong).length > 1);
   const [shoulders, hips] = [arms, legs].map(([left, right]) => tree.distance(left[0], right[0]));
   const hasNoHead = otherBranches(chest).length === 0;
@@ -147,10 +155,7 @@ function doubtPair(
 }
 
 /** @param named The pairs that the names give. They are kept. */
-export function findLimbsByShape(
-  tree: SearchTree,
-  named: Partial<Limbs>,
-): { limbs: Limbs; doubts: Doubt[] } | undefined {
+export function findLimbsByShape(tree: SearchTree, named: Partial<Limbs>): GuessedLimbs | undefined {
   const [body, ...rivals] = findBodies(tree, named).map(({ item }) => item);
   if (!body) return undefined;
   const legs = named.legs ?? body.legs.map((leg) => withRealFoot(tree, leg));

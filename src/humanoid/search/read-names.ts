@@ -49,7 +49,7 @@ function splitSide(word: string, vocabulary: ReadonlySet<string>): string[] {
   const isPaired = (pattern: string): boolean =>
     word.length > 3 && ['l', 'r'].every((side) => vocabulary.has(pattern.replace('$', side)));
   if (/[lr]$/.test(word) && isPaired(`${word.slice(0, -1)}$`)) return [word.slice(0, -1), word.at(-1)!];
-  if (/^[lr]/.test(word) && isPaired(`$${word.slice(1)}`)) return [word[0], word.slice(1)];
+  if (/^[lr](?!ight$)/.test(word) && isPaired(`$${word.slice(1)}`)) return [word[0], word.slice(1)];
   return [word];
 }
 
