@@ -28,6 +28,7 @@ import {
   WHITE,
 } from '../adapter-support/shading-suite.js';
 import { puppet } from '../render/studio.js';
+import { poseModel } from './model.js';
 import { encodeKtx2, paint } from '../support/ktx2.js';
 import { copyCanvas } from './pixels.js';
 import { nextFrame, startRenderer, useStage } from './stage.js';
@@ -121,6 +122,31 @@ test("a lit crowd matches three.js's own mesh with the values that the curves gi
     own: new THREE.Mesh(model.geometry, make(values)),
     object,
   });
+});
+
+test("a clip's tracks on a material play as they do in three.js's mixer", async () => {
+  const [model, own] = [0, 1].map(() => {
+    const values = {
+      name: 'Paint',
+      color: 0x8040c0,
+      emissive: 0x200000,
+      emissiveIntensity: 0.5,
+      transparent: true,
+    };
+    return new THREE.Mesh(new THREE.PlaneGeometry(2, 2), new THREE.MeshStandardMaterial(values));
+  });
+  const clip = new THREE.AnimationClip('glow', 1, [
+    new THREE.ColorKeyframeTrack('.material.color', [0, 1], [1, 0, 0, 0, 0.4, 0]),
+    new THREE.ColorKeyframeTrack('.material.emissive', [0, 1], [0, 0, 0, 0, 0, 1]),
+    new THREE.NumberKeyframeTrack('.material.opacity', [0, 1], [1, 0.2]),
+  ]);
+  const character = characterFromObject(model, [clip]);
+  expect(character.warnings).toEqual([]);
+  const { crowd, object } = await stage.show(character, { castShadow: false });
+  const id = crowd.spawn();
+  crowd.play(id, 'glow', { time: 0.5 });
+  expect(crowd.curve(id, 'Paint.opacity')).toBeCloseTo(0.6);
+  await stage.expectMatch('material tracks', frontView(true), { own: poseModel(own, clip, 0.5), object });
 });
 
 test('one classic material draws parts with different colours', async () => {

@@ -4,6 +4,7 @@ import { invalidArgument } from '../../common/check.js';
 import { uniqueNames } from '../../common/unique-names.js';
 import { createCharacter, type Character } from '../../index.js';
 import { convertClip, trackTarget } from './object-clips.js';
+import { ObjectCurves } from './object-curves.js';
 import { MeshConverter } from './object-meshes.js';
 import { isMesh, isSkinned, ObjectRig } from './object-rig.js';
 
@@ -43,10 +44,15 @@ export function characterFromObject(
   const rig = new ObjectRig(object.name || 'the model', object, findMeshes(object, warnings), animated);
   const converter = new MeshConverter(rig, warnings);
   const names = uniqueNames(usable.map((clip, index) => clip.name || `animation_${index}`));
+  const meshes = rig.meshes.flatMap((mesh) => converter.convert(mesh));
+  const curves = new ObjectCurves(object, meshes);
+  const converted = usable.map((clip, index) =>
+    convertClip(rig, curves, object, clip, names[index], warnings),
+  );
   const character = createCharacter({
     skeleton: rig.skeleton,
-    meshes: rig.meshes.flatMap((mesh) => converter.convert(mesh)),
-    clips: usable.map((clip, index) => convertClip(rig, object, clip, names[index], warnings)),
+    meshes: curves.buildMeshes(),
+    clips: converted,
   });
   return { ...character, warnings: [...warnings] };
 }

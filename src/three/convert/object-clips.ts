@@ -1,7 +1,14 @@
 // In: three.js AnimationClips. Out: Phalanx clips.
 import { InterpolateDiscrete, InterpolateLinear, PropertyBinding } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
-import { createClip, type Clip, type Interpolation, type TrackOptions } from '../../index.js';
+import {
+  createClip,
+  type Clip,
+  type CurveOptions,
+  type Interpolation,
+  type TrackOptions,
+} from '../../index.js';
+import type { ObjectCurves } from './object-curves.js';
 import type { ObjectRig } from './object-rig.js';
 
 const PATHS = new Map<string, 'translation' | 'rotation' | 'scale'>([
@@ -43,6 +50,7 @@ export function trackTarget(
 
 export function convertClip(
   rig: ObjectRig,
+  materials: ObjectCurves,
   root: THREE.Object3D,
   clip: THREE.AnimationClip,
   name: string,
@@ -50,12 +58,16 @@ export function convertClip(
 ): Clip {
   // By target, since the meshes of one glTF node each get a copy of its morph track.
   const tracks = new Map<string, TrackOptions>();
+  const curves = new Map<string, CurveOptions>();
   for (const track of clip.tracks) {
     const { node, property, index, movesNode } = trackTarget(root, track);
     const firstMorph = node && property === 'morphTargetInfluences' ? rig.firstMorphOf(node) : undefined;
     const morphs = firstMorph === undefined ? [] : morphsOfTrack(node as THREE.Mesh, index);
-    if (track.times.length === 0 || !((node && movesNode) || morphs.length > 0)) {
-      warnings.add(`Left out track "${track.name}": it moves no joint or morph of the character.`);
+    const components = track.times.length > 0 ? materials.follow(track) : [];
+    if (track.times.length === 0 || !((node && movesNode) || morphs.length + components.length > 0)) {
+      warnings.add(
+        `Left out track "${track.name}": it moves no joint, morph, colour or opacity of the character.`,
+      );
       continue;
     }
     const keys = readKeys(track);
@@ -67,12 +79,25 @@ export function convertClip(
     }
     morphs.forEach((own, column) => {
       const morph = (firstMorph as number) + own;
-      const values = Float32Array.from(keys.values).filter((_, at) => at % morphs.length === column);
-      tracks.set(`morph ${morph}`, { ...keys, values, morph });
+      tracks.set(`morph ${morph}`, { ...keys, values: columnOf(keys, column, morphs.length), morph });
+    });
+    components.forEach(({ factor, ...curve }, column) => {
+      const values = columnOf(keys, column, components.length).map((value) => value * factor);
+      curves.set(curve.name, { ...keys, values, ...curve });
     });
   }
   const duration = clip.duration >= 0 ? clip.duration : undefined;
-  return createClip({ name, skeleton: rig.skeleton, duration, tracks: [...tracks.values()] });
+  return createClip({
+    name,
+    skeleton: rig.skeleton,
+    duration,
+    tracks: [...tracks.values()],
+    curves: [...curves.values()],
+  });
+}
+
+function columnOf({ values }: Keys, column: number, width: number): Float32Array {
+  return Float32Array.from(values).filter((_, at) => at % width === column);
 }
 
 /** The mesh's morphs, one for each number of a key. */
