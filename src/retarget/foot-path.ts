@@ -4,6 +4,7 @@
 // and it should change between frames so that the foot stays on the source's scaled path. The second goal has a very
 // high weight while the source's foot is planted, and almost none once that foot lifts.
 import { quatd, vec3d } from '../common/math/index.js';
+import { smoothstep } from './smoothstep.js';
 
 /** Plain arrays, since a long clip makes very many, and typed arrays cost far more to garbage-collect. */
 export type Point = number[];
@@ -49,6 +50,10 @@ export interface FootPath {
   readonly ankles: Point[];
   /** Per frame: a model-space rotation to add to the foot's. */
   readonly rotations: number[][];
+  /** Per frame: 1 where the source's foot is moving freely, down to 0 where it is planted. */
+  readonly freedom: number[];
+  /** The same for its toe alone. */
+  readonly toeFreedom: number[];
 }
 
 /** Zero, unless the clip walks on the spot: then the velocity at which the ground goes by. */
@@ -199,10 +204,20 @@ export async function solveFootPath(
       isLow ? PLANTED_SPEED + vec3d.length(ground) / 3 : STILL_SPEED,
     );
   });
+  const freedomOf = (speedOf: (speeds: number[]) => number): number[] =>
+    samples.map((_, frame) => {
+      // On a treadmill no foot stands still, so none can be seen to rise.
+      if (vec3d.lengthSq(ground) > 0) return 1;
+      const [before, after] = [frame - 1, frame].map((at) => slips[isLoop ? (at + last) % last : at]);
+      const speed = Math.min(before ? speedOf(before) : Infinity, after ? speedOf(after) : Infinity);
+      return smoothstep(speed, STILL_SPEED, PLANTED_SPEED);
+    });
   const rises = samples.map(({ rise }) => rise);
   const offsets = await solveOffsets(times, constraints, rises, isLoop, pause);
   return {
     ankles: offsets.map((offset, frame) => vec3d.add(samples[frame].points[0], offset, offset)),
     rotations,
+    freedom: freedomOf((speeds) => Math.min(...speeds)),
+    toeFreedom: freedomOf(([, toe]) => toe),
   };
 }

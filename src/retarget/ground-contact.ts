@@ -9,6 +9,8 @@ import { smoothstep } from './smoothstep.js';
 // In leg lengths.
 /** Less depth than this is left alone. Flesh gives, and a body that stands should not bob. */
 const TOLERANCE = 0.005;
+/** Heights beyond this are not measured. */
+const CLEAR = 0.1;
 /** A knee joint is kept this high, if the source's is, even without a mesh. */
 const KNEE_RADIUS = 0.04;
 /** A flat foot of the source that is less deep than the first has sagged. From the second on, it has stepped down. */
@@ -84,9 +86,10 @@ export class GroundContact {
 
   private hullLift(hulls: readonly Hull[], allowed: number): number {
     const { target, to, upInJoint } = this;
-    let bottom = Infinity;
-    for (const { joint, points } of hulls) {
+    let bottom = to.floor + CLEAR * to.length;
+    for (const { joint, points, radius } of hulls) {
       const height = heightOf(target, to, joint);
+      if (height - radius > bottom) continue;
       vec3d.transformQuat(to.up, quatd.conjugate(target.rotations[joint], this.inverse), upInJoint);
       for (const point of points) bottom = Math.min(bottom, height + vec3d.dot(point, upInJoint));
     }

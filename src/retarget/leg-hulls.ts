@@ -31,8 +31,10 @@ class Extremes {
 
   add(point: Vector): void {
     if (!this.accepts(point)) return;
+    const [x, y, z] = [point[0], point[1], point[2]];
     for (let i = 0; i < DIRECTIONS.length; i++) {
-      const reach = vec3d.dot(point, DIRECTIONS[i]);
+      const direction = DIRECTIONS[i];
+      const reach = x * direction[0] + y * direction[1] + z * direction[2];
       if (reach <= this.reaches[i]) continue;
       this.reaches[i] = reach;
       this.points[i].set(point);
@@ -44,7 +46,7 @@ class Extremes {
     const points = [...distinct.values()].map((point) =>
       vec3d.transformQuat(point, quatd.conjugate(neutral)),
     );
-    return { joint: this.joint, points };
+    return { joint: this.joint, points, radius: Math.max(...points.map((point) => vec3d.length(point))) };
   }
 }
 

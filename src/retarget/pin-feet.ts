@@ -17,6 +17,8 @@ const MAX_RISE = 1.5;
 const EASE_TIME = 0.15;
 /** A knee over a pinned foot rises less than the hips do, so the hips are raised again for what is left. */
 const CONTACT_ROUNDS = 4;
+/** In leg lengths: how far the hips may pull a planted foot from its spot, and how deep it may stay in the ground. */
+const [MAX_STRETCH, MAX_PLANTED_DEPTH] = [0.003, 0.08];
 
 /** Pins the feet in one clip: `observe` every frame, `decide`, and then `apply` to every frame. */
 export class FootPins {
@@ -44,7 +46,7 @@ export class FootPins {
       const height = clearance / from.length;
       const wanted = wantedClearance(from, to, clearance) - footClearance(target, to, side);
       const rise =
-        Math.max(wanted, this.solver.contact!.footLift(side, this.solver.allowedDepth())) / to.length;
+        Math.max(wanted, this.solver.contact!.footLift(side, this.solver.allowedDepth)) / to.length;
       const [theirs, ours] = [source.positions[from.joints[side][2]], target.positions[ankle]];
       const [theirToe, ourToe] = [toePoint(source, from, side), toePoint(target, to, side)];
       this.sourceRises[side].push(ankleRise(source, from, side) / from.length);
@@ -70,7 +72,10 @@ export class FootPins {
     const drops = [];
     for (let frame = 0; frame < times.length; frame++) {
       if (frame % 256 === 0) await pause();
-      drops.push(Math.max(this.drop(0, frame), this.drop(1, frame)));
+      const [left, right] = this.samples.map((samples, side) =>
+        this.drop(side, vec3d.scale(samples[frame].hip, legs.length), this.goal(side, frame)),
+      );
+      drops.push(Math.max(left, right, 0));
     }
     this.drops = this.easeDrops(drops);
   }
@@ -85,21 +90,37 @@ export class FootPins {
         if (rotation) quatd.multiply(this.paths[side].rotations[frame], rotation, rotation);
     });
     this.solver.updateTarget();
-    this.solver.levelSoles();
-    for (let round = 0; round < CONTACT_ROUNDS; round++) if (!this.raiseOutOfGround(goals)) break;
+    // Levelling a heel moves the toe.
+    this.solver.levelSoles(this.paths.map((path) => path.toeFreedom[frame]));
+    this.raiseOutOfGround(frame, goals);
   }
 
-  /** Raises the body for a knee that is in the ground, and the goal of a foot that is. Returns whether any was. */
-  private raiseOutOfGround(goals: readonly Vector[]): boolean {
+  /** Raises a foot that is in the ground, unless it is planted, and then the body for a knee that is. */
+  private raiseOutOfGround(frame: number, goals: readonly Vector[]): void {
     const { solver, legs } = this;
-    const allowed = solver.allowedDepth();
-    const knees = Math.max(solver.contact!.kneeLift(0, allowed), solver.contact!.kneeLift(1, allowed), 0);
-    const feet = goals.map((_, side) => Math.max(solver.contact!.footLift(side, allowed), 0));
-    if (Math.max(knees, ...feet) === 0) return false;
-    solver.shiftBody(vec3d.scale(legs.up, knees));
-    goals.forEach((goal, side) => this.reach(side, vec3d.addScaled(goal, legs.up, feet[side], goal)));
-    solver.updateTarget();
-    return true;
+    const [contact, allowed] = [solver.contact!, solver.allowedDepth];
+    const { length } = legs;
+    const freedom = this.paths.map((path) => path.freedom[frame]);
+    let feet = goals.map((_, side) => {
+      const lift = contact.footLift(side, allowed);
+      return Math.max(lift * freedom[side], lift - MAX_PLANTED_DEPTH * length, 0);
+    });
+    for (let round = 0; round < CONTACT_ROUNDS; round++, feet = [0, 0]) {
+      const room = goals.map(
+        (goal, side) =>
+          freedom[side] * length -
+          this.drop(side, solver.target.positions[legs.joints[side][0]], goal, MAX_STRETCH),
+      );
+      const knees = Math.max(
+        Math.min(Math.max(contact.kneeLift(0, allowed), contact.kneeLift(1, allowed)), ...room),
+        0,
+      );
+      if (Math.max(knees, ...feet) === 0) return;
+      solver.shiftBody(vec3d.scale(legs.up, knees));
+      for (const [side, goal] of goals.entries())
+        this.reach(side, vec3d.addScaled(goal, legs.up, feet[side], goal));
+      solver.updateTarget();
+    }
   }
 
   private goal(side: number, frame: number): Vector {
@@ -116,17 +137,16 @@ export class FootPins {
     return vec3d.scale(goal, length, goal);
   }
 
-  /** How far the hips must sink for a leg to reach its goal. */
-  private drop(side: number, frame: number): number {
-    const [hip, knee, ankle] = this.legs.joints[side];
-    const reach = this.solver.target.distance(hip, knee) + this.solver.target.distance(knee, ankle);
-    const line = vec3d.subtract(
-      vec3d.scale(this.samples[side][frame].hip, this.legs.length),
-      this.goal(side, frame),
-    );
-    const above = vec3d.dot(line, this.legs.up);
+  /** How far a hip joint must sink for its leg, longer by `stretch` leg lengths, to reach `goal`. Negative if it may rise. */
+  private drop(side: number, from: Vector, goal: Vector, stretch = 0): number {
+    const { joints, up, length } = this.legs;
+    const [hip, knee, ankle] = joints[side];
+    const reach =
+      this.solver.target.distance(hip, knee) + this.solver.target.distance(knee, ankle) + stretch * length;
+    const line = vec3d.subtract(from, goal);
+    const above = vec3d.dot(line, up);
     const room = reach ** 2 - (vec3d.lengthSq(line) - above ** 2);
-    return Math.min(Math.max(above - Math.sqrt(Math.max(room, 0)), 0), MAX_HIP_DROP * reach);
+    return Math.min(above - Math.sqrt(Math.max(room, 0)), MAX_HIP_DROP * reach);
   }
 
   /** A smooth curve that is nowhere below `drops`, and that leaves the clip's ends as they are. */

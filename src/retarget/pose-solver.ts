@@ -24,6 +24,10 @@ export class PoseSolver {
   readonly boneRotations: (Rotation | undefined)[];
   /** For humanoids. */
   readonly contact: GroundContact | undefined;
+  /** For humanoids, in the pose last solved: how far under the ground the target may reach. */
+  allowedDepth = 0;
+  /** 1 while the source is over its feet, and 0 when it lies down. */
+  private uprightness = 1;
   private readonly constraints: (ParentConstraint | undefined)[];
   /** The body's joint and all that move with it, in the plan's order. */
   private readonly bodyJoints: number[];
@@ -76,6 +80,7 @@ export class PoseSolver {
   solve(): void {
     const { plan, source, target, bodyPosition } = this;
     for (const joint of this.sourceJoints) source.update(joint);
+    if (plan.legs) this.readFooting(plan.legs.source);
     this.rotateBones();
     if (plan.root) this.mapPosition(plan.root, this.rootPosition);
     this.mapPosition(plan.body, bodyPosition);
@@ -91,27 +96,29 @@ export class PoseSolver {
 
   /** The plan's last step, which follows `solve` unless the feet are pinned. */
   liftOutOfGround(): void {
-    const lift = this.contact?.lift(this.allowedDepth()) ?? 0;
+    const lift = this.contact?.lift(this.allowedDepth) ?? 0;
     if (lift > 0) this.shiftBody(vec3d.scale(this.plan.legs!.target.up, lift, this.vectors[1]));
   }
 
-  /** For humanoids: how far under the ground the target may reach in this pose. */
-  allowedDepth(): number {
-    return this.contact!.allowedDepth(this.uprightness(this.plan.legs!.source));
-  }
-
-  /** For humanoids: rotates heels and soles that reach too low towards flat. The target's pose must be current. */
-  levelSoles(): void {
-    const { source, target } = this.plan.legs!;
-    const [weight, allowed] = [this.uprightness(source), this.allowedDepth()];
-    const level = (sole: Sole, maxDip: number, moved: number[]): void => {
-      if (levelSole(sole, this.boneRotations[sole.joint]!, target.up, maxDip, weight))
+  /**
+   * For humanoids: rotates heels and soles that reach too low towards flat. The target's pose must be current.
+   * @param heelWeights Left, then right: from 0, to leave a heel alone, to 1.
+   */
+  levelSoles(heelWeights?: readonly number[]): void {
+    const { heels, soles, up } = this.plan.legs!.target;
+    const level = (sole: Sole, maxDip: number, weight: number, moved: number[]): void => {
+      if (levelSole(sole, this.boneRotations[sole.joint]!, up, maxDip, weight * this.uprightness))
         this.updateTarget(moved);
     };
-    target.heels?.forEach((heel, side) =>
-      level(heel, this.footing!.maxHeelDip(side, allowed), this.heelJoints[side]),
+    heels?.forEach((heel, side) =>
+      level(
+        heel,
+        this.footing!.maxHeelDip(side, this.allowedDepth),
+        heelWeights?.[side] ?? 1,
+        this.heelJoints[side],
+      ),
     );
-    target.soles?.forEach((sole, side) => level(sole, this.footing!.maxDip(side), this.soleJoints[side]));
+    soles?.forEach((sole, side) => level(sole, this.footing!.maxDip(side), 1, this.soleJoints[side]));
   }
 
   /** Moves the body and all that moves with it, in model space. */
@@ -175,9 +182,13 @@ export class PoseSolver {
     return (vec3d.dot(hips, from.up) - from.levels.ankle) / from.length;
   }
 
-  /** 1 while the source is over its feet, and 0 when it lies down. */
-  private uprightness(from: Legs): number {
-    return smoothstep(this.hipHeight(from) - lowestClearance(this.source, from) / from.length, 0.1, 0.45);
+  private readFooting(from: Legs): void {
+    this.uprightness = smoothstep(
+      this.hipHeight(from) - lowestClearance(this.source, from) / from.length,
+      0.1,
+      0.45,
+    );
+    this.allowedDepth = this.contact!.allowedDepth(this.uprightness);
   }
 
   /**
@@ -193,7 +204,7 @@ export class PoseSolver {
     const onBack =
       to.levels.lying - to.levels.ankle - this.plan.scale * (from.levels.lying - from.levels.ankle);
     const standing =
-      smoothstep(lowestClearance(this.source, from) / from.length, 0.5, 0.1) * this.uprightness(from);
+      smoothstep(lowestClearance(this.source, from) / from.length, 0.5, 0.1) * this.uprightness;
     return standing * onFeet + (1 - standing) * smoothstep(this.hipHeight(from), 0.45, 0.1) * onBack;
   }
 }

@@ -34,6 +34,8 @@ export interface Sole {
 export interface Hull {
   readonly joint: number;
   readonly points: readonly Vector[];
+  /** The distance of the furthest. */
+  readonly radius: number;
 }
 
 export interface Legs {

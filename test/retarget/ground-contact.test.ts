@@ -26,6 +26,17 @@ describe.each(Object.entries(GROUND_POSES))('%s', (_, pose) => {
   });
 });
 
+test('a pinned foot may stand still high in the air', async () => {
+  const pose = { ...GROUND_POSES['lying on the back'], LeftUpperLeg: [-1.2, 0, 0] };
+  const target = thickLegged('unreal');
+  const clip = await motionOn(
+    humanoidRig({ motion: (time) => ({ ...pose, Head: [time, 0, 0] }), fps: 4 }),
+    target.character,
+    { pinFeet: true },
+  );
+  expect(Math.abs(lowestVertex(target, clip, 1))).toBeLessThan(0.02);
+});
+
 test('the knees of a bare skeleton with long thighs stay over the ground', async () => {
   const { character } = humanoidRig({ scheme: 'unreal', duration: 0, proportions: { leg: 1.2, shin: 0.5 } });
   const feetUp = { ...GROUND_POSES.kneeling, ...bothSides({ LowerLeg: [2.3, 0, 0] }) };
@@ -52,9 +63,9 @@ const [QUATERNIUS, KNIGHT] = ['quaternius/AnimationLibrary_Godot_Standard.gltf',
 
 describeCorpus('the skinned vertices of shins and feet', () => {
   test.each([
-    [QUATERNIUS, ['Fixing_Kneeling', 'Roll', 'Death01', 'Walk_Loop'], KNIGHT, 0.035],
-    [QUATERNIUS, ['Fixing_Kneeling', 'Roll', 'Death01'], 'godot-vrm/Godette_vrm_v4.vrm', 0.03],
-    [KNIGHT, ['Sit_Floor_Down', 'Lie_Down', 'Death_A'], 'polygonal-mind/cool_loops.vrm', 0.02],
+    [QUATERNIUS, ['Fixing_Kneeling', 'Roll', 'Death01', 'Walk_Loop'], KNIGHT, 0.025],
+    [QUATERNIUS, ['Fixing_Kneeling', 'Roll', 'Death01'], 'godot-vrm/Godette_vrm_v4.vrm', 0.02],
+    [KNIGHT, ['Sit_Floor_Down', 'Lie_Down', 'Death_A'], 'polygonal-mind/cool_loops.vrm', 0.01],
   ])('of %s in %j, on %s, are at most %f leg lengths deep', async (from, names, to, allowed) => {
     const [source, target] = await Promise.all([from, to].map((file) => loadCharacter(corpusSource(file))));
     const { clips, boneMap } = await retarget(source, target, { clips: names });

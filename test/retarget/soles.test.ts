@@ -138,7 +138,7 @@ describeCorpus('the lower sole', () => {
     [ROBOT, 'Idle', QUATERNIUS, 0.001],
     [ROBOT, 'Walking', QUATERNIUS, 0.015],
     [ROBOT, 'Walking', KNIGHT, 0.015],
-    [QUATERNIUS, 'Walk_Loop', KNIGHT, 0.055],
+    [QUATERNIUS, 'Walk_Loop', KNIGHT, 0.025],
   ])('of %s in %s, on %s, is within %f leg lengths of the ground', async (from, name, to, allowed) => {
     const [source, target] = await Promise.all([from, to].map((file) => loadCharacter(corpusSource(file))));
     const clip = (await retarget(source, target, { clips: [name] })).clips.get(name);

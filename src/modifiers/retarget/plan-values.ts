@@ -88,7 +88,7 @@ export function planValues(
   });
   const lying = ({ levels }: Legs): number => levels.lying - levels.ankle;
   const solePoints: StructValues[] = [];
-  const addPoints = ({ joint, points }: Hull, matrixRotations: Rotation[]): StructValues => {
+  const addPoints = ({ joint, points }: Hull | Sole, matrixRotations: Rotation[]): StructValues => {
     const first = solePoints.length;
     const undo = quatd.conjugate(matrixRotations[joint]);
     for (const point of points) solePoints.push({ offset: vec3d.transformQuat(point, undo) });
