@@ -132,7 +132,10 @@ describeCorpus('retargeting the corpus', () => {
           const wanted = footClearance(source.rig, pose, source.standing);
           if (Math.abs(wanted) > 0.03 || pose.hips.y < 0.8 * source.rig.legLength) continue;
           const got = footClearance(target.rig, target.rig.pose(clip, time), target.standing);
-          expect(Math.abs(got - wanted), label).toBeLessThan(source.hasToes && target.hasToes ? 0.03 : 0.15);
+          const hasToes = source.hasToes && target.hasToes;
+          expect(got - wanted, label).toBeGreaterThan(hasToes ? -0.03 : -0.15);
+          // Joints are higher than the source's where the edge of a large foot would otherwise be in the ground.
+          expect(got - wanted, label).toBeLessThan(hasToes ? 0.11 : 0.15);
         }
       });
     });
