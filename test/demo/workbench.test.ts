@@ -162,14 +162,16 @@ test('a dropped motion plays on the character, scrubs, and has a bone map to fix
   await enter('#scrubber', '0.25');
   await eventually('#clock').toBe('0.25 / 1.00 s');
 
-  const choose = async (joint) => {
-    await page.focus('[aria-label="LeftHand in wave.vrma"]');
-    await enter('[aria-label="LeftHand in wave.vrma"]', joint);
+  const choose = async (bone, joint) => {
+    await page.focus(`[aria-label="${bone} in wave.vrma"]`);
+    await enter(`[aria-label="${bone} in wave.vrma"]`, joint);
   };
   await press('#bones-tab');
-  await choose('—');
-  await eventually('#messages .error').toMatch(/wave.vrma on mannequin.glb.*LeftHand/);
-  await choose('n_thumb1');
+  await choose('LeftFoot', '—');
+  await eventually('#messages .error').toMatch(/wave.vrma on mannequin.glb.*LeftFoot/);
+  await choose('LeftFoot', 'n_leftFoot');
+  await eventually('#playing').toBe('wave/act');
+  await choose('LeftHand', 'n_thumb1');
   await eventually('#playing').toBe('wave/act');
   await settled();
   const boneMap = parseBoneMap(strFromU8(await download('bone-map-wave.json')));
