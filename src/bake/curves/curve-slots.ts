@@ -10,7 +10,8 @@ export class CurveSlots {
   /** One more than the last slot that is taken or left empty. */
   end: number;
 
-  constructor({ morphs, expressionRules }: Skeleton) {
+  constructor(skeleton: Skeleton) {
+    const { morphs, expressionRules } = skeleton;
     const first = (this.end = startOfNextEntry(morphs.length));
     for (const [name, { index }] of expressionRules) {
       this.byName.set(name, first + index);
