@@ -23,7 +23,7 @@ const RINGS = [
 ];
 
 /**
- * The vertices whose heaviest joint belongs to the foot.
+ * The vertices whose heaviest joint belongs to the foot. Hidden meshes, such as boots that are not worn, do not count.
  * @param matrices For each joint of the foot, from its space to a space in which the foot is flat and +Y is up.
  */
 export function footVertices(
@@ -31,7 +31,7 @@ export function footVertices(
   matrices: readonly (number[] | Float64Array | false)[],
 ): FootPoint[] {
   const points: FootPoint[] = [];
-  for (const { positions, joints, weights, skin } of meshes) {
+  for (const { positions, joints, weights, skin } of meshes.filter(({ hidden }) => !hidden)) {
     for (let vertex = 0; vertex < positions.length / 3; vertex++) {
       const entry = joints[vertex * 4];
       const matrix = matrices[skin.joints[entry]];

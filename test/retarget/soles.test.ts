@@ -1,4 +1,4 @@
-import { loadCharacter, retarget } from 'phalanx-gpu';
+import { createWardrobe, loadCharacter, retarget } from 'phalanx-gpu';
 import { Quaternion, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
 import { sampleClip } from '../../src/assets/sample-pose.js';
@@ -50,6 +50,13 @@ describe('long shoes on short legs', () => {
       expect(lowest / CLOWN_LEG).toBeGreaterThan(-0.02);
       expect(highestPlanted / CLOWN_LEG).toBeLessThan(0.03);
     });
+  });
+
+  test("are not changed by a wardrobe's other shoes", async () => {
+    const [source, { character }] = [strider('mixamo'), clown('minimal')];
+    const flippers = clown('minimal', { shoes: { ...SHOES, tip: 0.6 } }).character;
+    const dressed = createWardrobe(character, { slots: { feet: { none: [], flippers } } });
+    expect((await motionOn(source, dressed)).tracks).toEqual((await motionOn(source, character)).tracks);
   });
 
   test('sink on a bare skeleton, which shows no soles', async () => {
