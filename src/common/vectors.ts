@@ -130,6 +130,13 @@ export function toNumbers(
       count === 1 ? spec.expected : `one value or a list of ${count}`,
       value,
     );
+  if (Array.isArray(value[0]))
+    throw invalidArgument(
+      operation,
+      what,
+      'one flat list of numbers, as from .flat(), or a list of objects',
+      value,
+    );
   const flat = new Array<number>(value.length * spec.size);
   for (let item = 0; item < value.length; item++) {
     const numbers = readObject(operation, `each item of ${what}`, value[item], spec);

@@ -96,6 +96,7 @@ test.each([
   [{ position: [null, 0, 0] }, /position\[0\] must be a finite number, not null/],
   [{ position: POINTS.slice(1).map(vector3) }, /one value or a list of 3, not a list of 2/],
   [{ position: [vector3(POINTS[0]), undefined, 1] }, /each item of position must be/],
+  [{ position: POINTS }, /position must be one flat list of numbers/],
   [{ scale: vector3([1, 2, 3]) }, /scale must be the same along x, y and z/],
   [{ scale: vector3([0, 0, 0]) }, /scale must be a finite number from/],
 ])('mistake %# is refused, and changes nothing', (transform, message) => {
