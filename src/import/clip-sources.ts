@@ -20,7 +20,7 @@ const isList = (source: unknown): source is Iterable<CharacterSource> =>
   typeof source === 'object' && source !== null && Symbol.iterator in source;
 const nameOf = (source: CharacterSource): string => (isFileData(source) && (source as File).name) || '';
 const isSideFile = (source: CharacterSource): boolean =>
-  /\.(bin|png|jpe?g|webp|avif|ktx2|tga)$/i.test(nameOf(source));
+  /\.(bin|png|jpe?g|webp|avif|ktx2|tga|bmp)$/i.test(nameOf(source));
 
 /** At least one. */
 export function listClipSources(operation: string, sources: ClipSources): ClipSource[] {

@@ -1,8 +1,8 @@
 import type { Texture } from '../assets/material.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
-import { IMAGE_TYPES, imageType } from './image-type.js';
 import { LoadJob } from './load-job.js';
 import { checkLoadOptions, type FileData, type LoadOptions } from './load-options.js';
+import { READABLE_IMAGES, readImage } from './read-image.js';
 import { isFileData, readFileData } from './source/file-data.js';
 import { fileName, locate } from './source/locate.js';
 import { readUrl } from './source/read-url.js';
@@ -31,7 +31,7 @@ export async function loadTexture(
   const bytes = url
     ? (await readUrl(job, url, { label: 'the file', fetch: options.fetch })).bytes
     : (await readFileData(job, source as FileData, 'the file')).slice();
-  const mimeType = imageType(bytes);
-  if (mimeType) return { bytes, mimeType };
-  throw job.error('invalid-file', `this is not a ${IMAGE_TYPES} image. Check the URL, or convert it.`);
+  const image = await readImage(job, bytes);
+  if (image) return image;
+  throw job.error('invalid-file', `this is not a ${READABLE_IMAGES} image. Check the URL, or convert it.`);
 }

@@ -6,6 +6,7 @@ import { fbxArm, FbxBuilder, ramp, TRIANGLE } from './support/fbx-builder.js';
 import { encode, PNG } from './support/gltf-builder.js';
 import { serve, temporaryFolder } from './support/places.js';
 import { near, ourVertices } from './support/posed.js';
+import { writeTga } from './support/tga-writer.js';
 
 const load = (file) => loadCharacter(file.binary());
 const points = (...pose) => ourVertices(...pose).map((vertex) => vertex.toArray());
@@ -361,11 +362,23 @@ describe('textures', () => {
     ).toBeDefined();
   });
 
-  test('a TGA is named in a warning, with the remedy', async () => {
-    const { warnings } = await load(withTexture('cloth.tga', { content: encode('not for browsers') }));
-    expect(warnings).toEqual([
-      expect.stringMatching(/"cloth.tga" was left out.*beside the model as "cloth.png"/),
-    ]);
+  test.each(['cloth.psd', 'cloth.tga'])(
+    'an unreadable %s is named in a warning, with the remedy',
+    async (name) => {
+      const { warnings } = await load(withTexture(name, { content: encode('not for browsers') }));
+      expect(warnings).toEqual([
+        expect.stringMatching(`"${name}" was left out.*beside the model as "cloth.png"`),
+      ]);
+    },
+  );
+
+  test('a TGA is read, embedded or beside the model', async () => {
+    const content = writeTga({ width: 1, height: 1, data: [1, 2, 3] });
+    const folder = temporaryFolder({ 'arm.fbx': withTexture('cloth.tga').binary(), 'cloth.tga': content });
+    for (const source of [folder('arm.fbx'), withTexture('cloth.tga', { content }).binary()]) {
+      const arm = await loadCharacter(source, { cache: false });
+      expect([[...imageOf(arm).subarray(-4)], arm.warnings]).toEqual([[1, 2, 3, 255], []]);
+    }
   });
 
   test("a texture's tiling, wrapping and UV set are kept", async () => {

@@ -68,6 +68,7 @@ const OPTIONAL_PARTS = {
   'the VRM reader': /import.vrm./,
   'the BVH reader': /import.bvh./,
   'the FBX reader': /import.fbx|node_modules.earcut/,
+  'the TGA reader': /import.tga/,
   decoders: /draco|meshopt/,
 };
 const partsIn = (modules) =>

@@ -6,7 +6,7 @@ import type { Note } from './cast.js';
 import type { Project } from './project.js';
 
 const MODEL = /\.(glb|gltf|fbx|vrm|vrma|bvh)$/i;
-const SIDE_FILE = /\.(bin|png|jpe?g|webp|avif|ktx2)$/i;
+const SIDE_FILE = /\.(bin|png|jpe?g|webp|avif|ktx2|tga|bmp)$/i;
 const SAVED = /\.json$/i;
 /** A graph or a bone map is far smaller, and the editor would stall on more. */
 const MAX_SAVED_BYTES = 1_000_000;

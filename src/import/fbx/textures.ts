@@ -1,17 +1,15 @@
 // In: a texture object. Out: its image, embedded or from a side file and still encoded, and how to sample it.
 import type { Texture } from '../../assets/material.js';
 import { PhalanxError } from '../../common/errors.js';
-import { IMAGE_TYPES, imageType } from '../image-type.js';
 import { quote } from '../load-job.js';
+import { READABLE_IMAGES, readImage, type EncodedImage } from '../read-image.js';
 import { lastSegment } from '../source/locate.js';
 import type { ReadSideFile } from '../source/side-files.js';
 import type { FbxDocument, FbxObject } from './document.js';
 import { child, decodeString, IMAGE_RECORD, numberAt, textAt } from './records.js';
 
-type Image = Pick<Texture, 'bytes' | 'mimeType'>;
-
-/** Images that browsers cannot decode. */
-const UNREADABLE_NAME = /\.(tga|tiff?|psd|dds|exr|hdr|iff)$/i;
+/** Images that are not worth fetching, since `readImage` does not know them. */
+const UNREADABLE_NAME = /\.(tiff?|psd|dds|exr|hdr|iff)$/i;
 const ABSOLUTE_PATH = /^(\/|[a-z][a-z\d+.-]*:)/i;
 const CLAMP = 1;
 /** A multiple of 4, and no more than `decodeString` takes. */
@@ -25,7 +23,7 @@ export function imagePath({ record, name }: FbxObject): string {
 
 /** Reads textures, and each image once. A texture that cannot be read is left out with a warning. */
 export class Textures {
-  private readonly images = new Map<FbxObject | string, Promise<Image | undefined>>();
+  private readonly images = new Map<FbxObject | string, Promise<EncodedImage | undefined>>();
   /** The videos that hold an image, by its path. Where several name one image, only one holds it. */
   private readonly embedded = new Map<string, FbxObject>();
 
@@ -67,23 +65,24 @@ export class Textures {
     return [cos * scaleU, -sin * scaleU, sin * scaleV, cos * scaleV, u - sin * scaleV, 1 - v - cos * scaleV];
   }
 
-  private async image(path: string, holder: FbxObject | undefined): Promise<Image | undefined> {
+  private async image(path: string, holder: FbxObject | undefined): Promise<EncodedImage | undefined> {
     const { job } = this.document;
     const name = lastSegment(path);
-    // An image that browsers cannot decode is not fetched. A PNG of the same name stands in for it.
-    const usablePath = path.replace(UNREADABLE_NAME, '.png');
+    const isUnreadable = UNREADABLE_NAME.test(path);
+    // A PNG of the same name stands in for an image that was converted after the export.
+    const pngPath = path.replace(isUnreadable ? UNREADABLE_NAME : /\.tga$/i, '.png');
+    const uris = new Set([...(isUnreadable ? [] : placesToLook(path)), ...placesToLook(pngPath)]);
     const sources = [
       ...(holder ? [() => this.embeddedBytes(holder)] : []),
-      ...placesToLook(usablePath).map((uri) => () => this.readSideFile(uri)),
+      ...[...uris].map((uri) => () => this.readSideFile(uri)),
     ];
-    const convert = `it is not ${IMAGE_TYPES}. Convert it, and put it beside the model as ${quote(lastSegment(usablePath))}.`;
-    const problems = usablePath === path ? [] : [convert];
+    const convert = `it is not ${READABLE_IMAGES}. Convert it, and put it beside the model as ${quote(lastSegment(pngPath))}.`;
+    const problems = isUnreadable ? [convert] : [];
     for (const read of sources) {
       try {
-        const bytes = await read();
-        const mimeType = imageType(bytes);
-        if (mimeType) return { bytes, mimeType };
-        problems.push(convert);
+        const image = await readImage(job, await read());
+        if (image) return image;
+        problems.unshift(convert);
       } catch (error) {
         if (!(error instanceof PhalanxError) || error.code !== 'load-failed') throw error;
         problems.push(`it is neither embedded nor beside the model, and ${job.problemOf(error)}`);
@@ -123,7 +122,7 @@ function holdsImage({ kind, record }: FbxObject): boolean {
 function placesToLook(path: string): string[] {
   const name = lastSegment(path);
   const paths = name === '' ? [] : [ABSOLUTE_PATH.test(path) ? name : path, name, `textures/${name}`];
-  return [...new Set(paths)].map((place) => place.split('/').map(encodeSegment).join('/'));
+  return paths.map((place) => place.split('/').map(encodeSegment).join('/'));
 }
 
 /** Escapes only what a URL would misread, so that messages show the name as it is. */
