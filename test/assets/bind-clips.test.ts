@@ -342,11 +342,15 @@ test.each([
   expectRight(disguise({ prefix: from, unit: 100 }), disguise({ prefix: to }));
 });
 
-test('a side is no prefix, and neither is a word before numbers', () => {
+test('a side is no prefix, nor is a word before numbers, nor one that leaves most names unlike', () => {
   const rig = (names) => createSkeleton({ joints: names.map((name) => ({ name })) });
   const sides = (left, right) => ['arm', 'hand', 'leg'].flatMap((limb) => [right + limb, left + limb]);
   for (const [from, to] of [
     [sides('L_', 'R_'), sides('Left_', 'Right_')],
+    [
+      ['DEF-head', 'DEF-thigh', 'DEF-shin'],
+      ['Head', 'UpLeg', 'Leg'],
+    ],
     [
       ['Bone.001', 'Bone.002'],
       ['Joint_001', 'Joint_002'],

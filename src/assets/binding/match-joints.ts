@@ -41,8 +41,10 @@ export function matchJoints(from: Skeleton, to: Skeleton): number[] {
     to.names,
     from.names.map(() => -1),
   );
-  // A rig's prefix keeps most of its joints from matching. If leaving it out gains only a few, those match by chance.
-  let best = { matches, count: countMatches(matches) * 2 };
+  // Any two rigs share a few names such as `Head`. So leaving out a prefix must double the matches, and give one to most
+  // joints of the smaller rig.
+  const half = Math.min(from.names.length, to.names.length) / 2;
+  let best = { matches, count: Math.max(countMatches(matches) * 2, half) };
   for (const source of withoutRigPrefixes(from.names)) {
     for (const target of withoutRigPrefixes(to.names)) {
       const more = matchNames(source, target, matches);
