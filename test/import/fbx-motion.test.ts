@@ -325,6 +325,18 @@ describe('takes', () => {
     hold(file.take('Pose'), bones);
     expect((await load(file)).clips.names).toEqual(['Pose', 'Pose_1']);
   });
+
+  test.each([
+    ['holds a pose', [[0, 30]], 'mixamo.com', ['Walking']],
+    ['moves', ramp(0, 30), 'mixamo.com', ['Take 001', 'Walking']],
+    ['holds a pose', [[0, 30]], 'Wave', ['Take 001', 'Wave']],
+  ])('a "Take 001" that %s, with the keys %j, beside %s', async (_, keys, other, names) => {
+    const file = new FbxBuilder();
+    const bone = file.node('Bone');
+    file.animate(file.take('Take 001', 0, 3), bone, 'Lcl Rotation', [keys, 0, 0]);
+    file.animate(file.take(other, 0, 1), bone, 'Lcl Rotation', [ramp(0, 90), 0, 0]);
+    expect((await loadCharacter(new File([file.binary()], 'Walking.fbx'))).clips.names).toEqual(names);
+  });
 });
 
 describe('animated properties', () => {

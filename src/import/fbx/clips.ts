@@ -1,6 +1,7 @@
 // In: takes. Out: clips, with tracks for joints and morphs, and curves for every other number that is animated.
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type ClipCurve, type Track } from '../../assets/clip.js';
 import type { Skeleton } from '../../assets/skeleton.js';
+import { isAnimated } from '../../assets/track-keys.js';
 import { quote } from '../load-job.js';
 import { getPropertyEntries } from './babylon.js';
 import type { Morph } from './blend-shapes.js';
@@ -35,9 +36,18 @@ const TOOL_PROPERTY = /^(lockInfluenceWeights|liw|filmboxTypeID|MaxHandle|curren
 const VECTOR_TYPE = /^(Vector|Color)/;
 const MATERIAL_PROPERTY = /^(Diffuse|Emissive)(Color|Factor)$|^Transparen(tColor|cyFactor)$|^Opacity$/;
 
-/** Mixamo names every take "mixamo.com", which Blender passes on as "Armature|mixamo.com|Layer0". */
-export function clipName({ name }: Take, fileName: string): string {
-  return name === '' || name.split('|').includes('mixamo.com') ? fileName.replace(/(.)\.fbx$/i, '$1') : name;
+/** Blender passes a take "mixamo.com" on as "Armature|mixamo.com|Layer0". */
+const isNamed = (take: Take, name: string): boolean => take.name.split('|').includes(name);
+
+/** Mixamo names every take "mixamo.com". */
+export function clipName(take: Take, fileName: string): string {
+  return take.name === '' || isNamed(take, 'mixamo.com') ? fileName.replace(/(.)\.fbx$/i, '$1') : take.name;
+}
+
+/** Mixamo keeps the default take of the scene that was uploaded, which has no keys or only one pose. */
+export function isMixamoLeftover(take: Take, { tracks, curves }: Clip, takes: readonly Take[]): boolean {
+  const isStill = !curves && !tracks.some(isAnimated);
+  return isStill && isNamed(take, 'Take 001') && takes.some((other) => isNamed(other, 'mixamo.com'));
 }
 
 export class ClipReader {

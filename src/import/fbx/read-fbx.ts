@@ -12,7 +12,7 @@ import type { ReadSideFile } from '../source/side-files.js';
 import { readAscii } from './ascii.js';
 import { readBinary } from './binary.js';
 import { Binder } from './bindings.js';
-import { clipName, ClipReader } from './clips.js';
+import { clipName, ClipReader, isMixamoLeftover } from './clips.js';
 import { FbxDocument } from './document.js';
 import { Materials } from './materials.js';
 import { listMeshNodes, readMeshes } from './meshes.js';
@@ -66,7 +66,7 @@ export async function readFbx(
   const clips: Clip[] = [];
   for (const [index, take] of takes.entries()) {
     const clip = await clipReader.read(take, names[index]);
-    if (clip) clips.push(clip);
+    if (clip && !isMixamoLeftover(take, clip, takes)) clips.push(clip);
     job.report('parsing', 0.75 + (0.24 * (index + 1)) / takes.length);
   }
   return { skeleton, meshes, clips };
