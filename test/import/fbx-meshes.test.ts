@@ -281,6 +281,23 @@ describe('materials', () => {
     expect([material.baseColor[3], material.alphaMode]).toEqual([alpha, alpha < 1 ? 'blend' : 'opaque']);
   });
 
+  test.each([
+    ['ShininessExponent', /"Paint" has one roughness.*left out: "map.png"/],
+    ['ReflectionFactor', /"Paint" has one roughness.*left out: "map.png"/],
+    ['TransparentColor', /opacity map "map.png" of material "Paint" was left out/],
+  ])('a map of %s is left out with a warning', async (slot, warning) => {
+    const file = Object.assign(new FbxBuilder(), { creator: 'Blender (stable FBX IO)' });
+    const material = file.material(file.mesh('Shape', TRIANGLE), 'Paint', { Shininess: 25 });
+    file.texture(material, slot, 'maps\\map.png', { content: PNG });
+    expect((await load(file)).warnings).toEqual([expect.stringMatching(warning)]);
+  });
+
+  test('an invisible material is a warning', async () => {
+    const file = new FbxBuilder();
+    file.material(file.mesh('Shape', TRIANGLE), 'Paint', { Opacity: 0 });
+    expect((await load(file)).warnings).toEqual([expect.stringMatching(/"Paint" has an opacity of 0/)]);
+  });
+
   test("Blender's metalness and roughness come back", async () => {
     const file = Object.assign(new FbxBuilder(), { creator: 'Blender (stable FBX IO)' });
     file.material(file.mesh('Shape', TRIANGLE), 'Steel', { ReflectionFactor: 0.75, Shininess: 25 });

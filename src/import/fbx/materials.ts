@@ -13,7 +13,7 @@ import type { Settings } from './settings.js';
 import { AT_REST, combine, signalsOf, type PropertySignals, type Signal } from './signal.js';
 import { Surface } from './surface.js';
 import type { Take } from './takes.js';
-import { imagePath, type Textures } from './textures.js';
+import { imageName, imagePath, type Textures } from './textures.js';
 
 /** A material, and the name of the UV set that its textures read. */
 export interface MaterialWithUvSet {
@@ -87,9 +87,15 @@ export class Materials {
     const [baseColorTexture, normalTexture, emissiveTexture] = await Promise.all(
       [color, normal, emissive].map((texture) => textures.get(texture)),
     );
-    if (opacity && baseColorTexture && imagePath(opacity) !== imagePath(color!)) {
+    if (opacity && (!color || imagePath(opacity) !== imagePath(color))) {
       document.job.warn(
-        `The opacity map ${quote(imagePath(opacity))} of material ${quote(name)} was left out. Put it in the colour texture's alpha.`,
+        `The opacity map ${imageName(opacity)} of material ${quote(name)} was left out. Only the colour texture's alpha cuts it out.`,
+      );
+    }
+    if (surface.unreadMaps.length > 0) {
+      const maps = surface.unreadMaps.map(({ id }) => imageName(document.objects.get(id)!));
+      document.job.warn(
+        `The material ${quote(name)} has one roughness and one metalness throughout. Its maps of those were left out: ${[...new Set(maps)].join(', ')}.`,
       );
     }
 
@@ -103,7 +109,10 @@ export class Materials {
       ...(baseColorTexture && { uvOffset: (signals) => this.uvOffset(color!, signals) }),
     });
     const [alpha] = properties.opacity(AT_REST).at(0);
-    const isBlended = alpha < 1 || curves.some(({ property }) => property === 'opacity');
+    const fades = curves.some(({ property }) => property === 'opacity');
+    if (alpha === 0 && !fades)
+      document.job.warn(`The material ${quote(name)} has an opacity of 0, so its meshes are invisible.`);
+    const isBlended = alpha < 1 || fades;
     // A crowd's triangles are not sorted, so hair and lashes look better cut out than blended.
     const isCutOut = opacity !== undefined && baseColorTexture !== undefined;
     const material: Material = {

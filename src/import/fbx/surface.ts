@@ -26,6 +26,8 @@ export class Surface {
   readonly metallic: number;
   readonly roughness: number;
   readonly isDoubleSided: boolean;
+  /** Maps of roughness, glossiness and metalness. They are separate images, and a `Material` has one image for both. */
+  readonly unreadMaps: readonly FBXTextureRef[];
   private readonly model: Model;
   /** Whether it has a physically based shader. Only Lambert's and Phong's properties are followed through takes. */
   private readonly isPbr: boolean;
@@ -56,6 +58,7 @@ export class Surface {
     this.roughness = toUnit(
       (textureOf(pbr.roughness) ? undefined : mapScalar(pbr.roughness)) ?? DEFAULT_MATERIAL.roughness,
     );
+    this.unreadMaps = [pbr.roughness, pbr.glossiness, metalness].flatMap((map) => textureOf(map) ?? []);
     this.isDoubleSided = features.doubleSided?.enabled ?? false;
   }
 

@@ -21,6 +21,9 @@ export function imagePath({ record, name }: FbxObject): string {
   return (paths.find((path) => path !== '') ?? name).replaceAll('\\', '/');
 }
 
+/** For messages: without its folders, and in quotes. */
+export const imageName = (texture: FbxObject): string => quote(lastSegment(imagePath(texture)));
+
 /** Reads textures, and each image once. A texture that cannot be read is left out with a warning. */
 export class Textures {
   private readonly images = new Map<FbxObject | string, Promise<EncodedImage | undefined>>();
