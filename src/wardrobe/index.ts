@@ -3,6 +3,7 @@ export type { Outfits, RandomOutfitOptions } from './outfits.js';
 export type {
   ColorOptions,
   ItemMesh,
+  ItemOffset,
   ItemOptions,
   MeshFilter,
   VariantOptions,

@@ -29,6 +29,8 @@ import {
 const MAX_CHOICES = 64;
 /** The layers of a texture array, under WebGPU's default limits. */
 const MAX_TEXTURES_PER_SET = 256;
+/** As many as the renderers draw. */
+const MAX_MASKS_PER_MESH = 4;
 
 export class WardrobeMaterials {
   readonly colors: readonly Color[];
@@ -55,6 +57,8 @@ export class WardrobeMaterials {
     const colors = this.meshColors.get(mesh);
     const variants = this.meshVariants.get(mesh);
     if (!colors && !variants) return material;
+    const masks = new Set(colors?.flatMap(({ mask }) => (mask ? [mask.bytes] : [])));
+    checkLimit(`masks on "${this.source.meshes[mesh].name}"`, masks.size, MAX_MASKS_PER_MESH);
     const key = JSON.stringify([colors?.map(({ name }) => name), variants?.name]);
     const copies = cached(this.copies, material, () => new Map<string, Material>());
     return cached(copies, key, () => {

@@ -6,6 +6,7 @@ import { checkList, checkNumber, checkOptions, invalidArgument } from '../common
 import { PhalanxError } from '../common/errors.js';
 import { unknownName } from '../common/suggest.js';
 import type { Slot } from './catalogue.js';
+import { RigidItems } from './rigid-items.js';
 import {
   choiceEntries,
   namedEntries,
@@ -29,6 +30,7 @@ export class WardrobeMeshes {
   /** Those, and the name that each mesh of an item has in its file. */
   private readonly byName: MeshesByName = new Map();
   private readonly bodyParts: readonly string[];
+  private readonly rigidItems: RigidItems;
 
   constructor(
     private readonly body: Character,
@@ -37,6 +39,7 @@ export class WardrobeMeshes {
     this.meshes = [...body.meshes];
     this.originals = [...body.meshes];
     this.bodyParts = partNames(body.meshes);
+    this.rigidItems = new RigidItems(body);
     body.meshes.forEach(({ name }, index) => this.addPartName(name, [index]));
     const slots = namedEntries('slots', slotOptions).map(([name, items]) => ({
       name,
@@ -78,16 +81,31 @@ export class WardrobeMeshes {
   ): { name: string; meshes: number[]; hides: readonly string[]; weight: number } {
     const what = `slots.${slot}.${name}`;
     const options = isItemOptions(given) ? given : { meshes: given };
-    checkOptions(OPERATION, options, ['meshes', 'hides', 'weight']);
+    checkOptions(OPERATION, options, ['meshes', 'joint', 'offset', 'hides', 'weight']);
+    const place = this.placer(what, options);
     const part = `${slot}/${name}`;
     const meshes = [options.meshes]
       .flat()
       .flatMap((each) => meshesOf(options === given ? `${what}.meshes` : what, each))
+      .map(place)
       .flatMap((mesh) => (typeof mesh === 'string' ? this.bodyPart(mesh) : this.addMesh(mesh, part)));
     this.addPartName(slot, meshes);
     this.addPartName(part, meshes);
     const weight = checkNumber(OPERATION, `${what}.weight`, options.weight ?? 1, 0);
     return { name, meshes, hides: options.hides ?? [], weight };
+  }
+
+  /** Fixes an item's meshes to its `joint`. Without one, they are left to be bound by name. */
+  private placer(what: string, { joint, offset }: ItemOptions): (mesh: Mesh | string) => Mesh | string {
+    if (joint === undefined) {
+      if (offset === undefined) return (mesh) => mesh;
+      throw new PhalanxError('invalid-argument', `${OPERATION}: ${what} has an offset, but no joint.`);
+    }
+    const fix = this.rigidItems.fixer(what, joint, offset);
+    return (mesh) => {
+      if (typeof mesh !== 'string') return fix(mesh);
+      throw invalidArgument(OPERATION, `${what}.meshes`, 'meshes or characters, since it has a joint', mesh);
+    };
   }
 
   private bodyPart(name: string): number[] {

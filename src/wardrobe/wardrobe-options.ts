@@ -2,14 +2,25 @@ import type { Character } from '../assets/character.js';
 import type { Texture } from '../assets/material.js';
 import type { Mesh } from '../assets/mesh.js';
 import { invalidArgument } from '../common/check.js';
-import type { ColorInput } from '../common/vectors.js';
+import type { ColorInput, QuaternionInput, Vector3Input } from '../common/vectors.js';
 
 /** The name of one of the body's parts, a mesh, or a character loaded from another file, which stands for its meshes. */
 export type ItemMesh = string | Mesh | Character;
 
+/** Where an item's origin is, along its joint's axes and in the units of model space. */
+export interface ItemOffset {
+  position?: Vector3Input;
+  rotation?: QuaternionInput;
+  scale?: number;
+}
+
 export interface ItemOptions {
   /** An empty list is an item that shows nothing, such as no hat. */
   meshes: ItemMesh | readonly ItemMesh[];
+  /** For a file that has no bones, such as a hat: the body's joint that carries it. Default: bind by joint name. */
+  joint?: string;
+  /** Only with `joint`. */
+  offset?: ItemOffset;
   /** Not drawn while this item is worn: parts of the body, whole slots, or items as `slot/item`. */
   hides?: readonly string[];
   /** How likely `randomize` is to choose it, relative to the slot's other items. Default 1. */

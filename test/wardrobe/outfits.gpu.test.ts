@@ -1,5 +1,7 @@
+import { createCharacter, createSkeleton, createWardrobe } from 'phalanx-gpu';
 import * as THREE from 'three';
 import { expect, test } from 'vitest';
+import { boxMesh, signpost } from '../crowd/fixtures.js';
 import { useEngine } from '../support/engine.js';
 import { dressmaker, villager } from './fixtures.js';
 
@@ -86,6 +88,37 @@ test('each character has its own items, colour and texture', async () => {
   expect(seen[crowd.slot(newcomer)]).toEqual(AT_SPAWN);
   expect(outfit.item(newcomer, 'hat')).toBe('none');
 });
+
+test.each([1, 100])(
+  'an item without bones rides on a joint of a rig scaled by %d, at its own size',
+  async (rigScale) => {
+    const skeleton = createSkeleton({
+      joints: [{ name: 'hand', translation: [0, 0.5, 0], scale: [2, 2, 2] }],
+    });
+    const box = boxMesh(skeleton, 'box', 'hand', [0.1, 0.2, 0.3]);
+    const rotation = new THREE.Quaternion().setFromEuler(new THREE.Euler(0.3, 1, 0));
+    const offset = { position: new THREE.Vector3(0.1, 0, 0.2), rotation, scale: 0.5 };
+    const body = signpost({ rigScale });
+    const meshes = createCharacter({ skeleton, meshes: [box] });
+    const character = createWardrobe(body, { slots: { held: { box: { meshes, joint: 'hand', offset } } } });
+    expect([character.skeleton, character.warnings]).toEqual([body.skeleton, []]);
+
+    const crowd = await gpu.crowd({ character });
+    const id = crowd.spawn();
+    crowd.play(id, 'raise', { loop: 'none' });
+    gpu.engine.update(1);
+    // The arm now points up from the top of the post.
+    const toWorld = new THREE.Matrix4()
+      .makeRotationZ(Math.PI / 2)
+      .setPosition(0, 3, 0)
+      .multiply(new THREE.Matrix4().compose(offset.position, rotation, new THREE.Vector3(0.5, 0.5, 0.5)));
+    const expected = new THREE.BoxGeometry(0.2, 0.4, 0.6).translate(0, 0.5, 0).applyMatrix4(toWorld);
+    const wanted = [...expected.attributes.position.array];
+    expect([...(await crowd.readVertices(id)).slice(-wanted.length)]).toEqual(
+      wanted.map((value) => expect.closeTo(value, 3)),
+    );
+  },
+);
 
 test('a frozen character can change its outfit', async () => {
   const crowd = await gpu.crowd({ character: villager() });

@@ -31,7 +31,7 @@ export function checkGarment(
     throw new PhalanxError(
       'invalid-argument',
       `${operation}: mesh "${mesh.name}" of ${skeleton.name} is bound to ${list(loose)}, and ${body.name} has no ` +
-        `such joint, nor a bone above it. Skin it to the joints of ${body.name}, or parent it to one of them.`,
+        `such joint, nor a bone above it. Skin it to the joints of ${body.name}, or parent it to one of them, as a wardrobe item's "joint" does.`,
     );
   }
 
