@@ -43,6 +43,27 @@ function expectRight(source, target, label = '') {
 const reshape = (pattern, change) =>
   BODY.map(([name, parent, ...offset]) => [name, parent, ...(pattern.test(name) ? change(offset) : offset)]);
 
+test('a root that rests in mid-roll keeps its keys, as the hips below it have none', () => {
+  const roll = (angle) => [Math.sin(angle / 2), 0, 0, Math.cos(angle / 2)];
+  const biped = (angle) =>
+    createSkeleton({
+      joints: [
+        { name: 'Bip01', translation: [0, 1, 0], rotation: roll(angle) },
+        ...BODY.map(([name, parent, ...offset], joint) => ({
+          name,
+          parent: joint === 0 ? 'Bip01' : parent,
+          translation: joint === 0 ? [0, 0, 0] : offset,
+        })),
+      ],
+    });
+  const values = [...roll(0), ...roll(2)];
+  const tracks = [{ joint: 'Bip01', path: 'rotation', times: [0, 1], values }];
+  const { clips } = createCharacter({ skeleton: biped(0) });
+  const clip = createClip({ name: 'roll', skeleton: biped(1), tracks });
+  expect(clips.add('', [clip]).get('roll').tracks).toEqual(clip.tracks);
+  expect(clips.warnings).toEqual([]);
+});
+
 test('a clip in other units, axes and names gives the same motion in model space', () => {
   for (const seed of SEEDS) {
     const space = [new Matrix4(), new Matrix4().makeRotationX(QUARTER), new Matrix4().makeRotationY(Math.PI)][

@@ -110,10 +110,24 @@ export class JointPlans {
     const correction = product(mat4d.inverse(target), placed).fill(0, 12, 15);
     // A scale of 0 at rest hides the rig until a clip grows it.
     if (!isSimilarity(correction)) return this.pair.correction(joint);
+    if (convertsAxes || !this.movedWrappers.get(joint)) return correction;
     // A root that rests turned about the vertical was exported in mid-turn, and has the same axes.
     const [x, , z] = decompose(product(placed, mat4d.inverse(target))).rotation;
-    const isInMidTurn = !convertsAxes && this.movedWrappers.get(joint) && Math.hypot(x, z) < ROUNDING;
-    return isInMidTurn ? scaling(meanScale(correction)) : correction;
+    const hasSameAxes = Math.hypot(x, z) < ROUNDING || this.holdsHipsAlike(joint);
+    return hasSameAxes ? scaling(meanScale(correction)) : correction;
+  }
+
+  /**
+   * Whether the hips rest at the same rotation in a wrapper's space in both files. Then the wrapper has the same axes,
+   * however it rests. A 3ds Max Biped leans and rolls by its wrapper, and its pelvis may have no tracks.
+   */
+  private holdsHipsAlike(wrapper: number): boolean {
+    const { fit, tops } = this.pair;
+    if (tops.length === 0) return false;
+    const [source, target] = fit
+      .framesOf(wrapper)
+      .map((frame, side) => decompose(product(mat4d.inverse(frame), fit.framesOf(tops[0])[side])).rotation);
+    return areNear(mat4d.fromQuat(source), mat4d.fromQuat(target), 0, SAME_AXES);
   }
 }
 
