@@ -1,11 +1,26 @@
 import type { Clip } from '../assets/clip.js';
 import type { MorphMatches } from './morph-tracks.js';
+import { possiblePalms } from './palm.js';
+import type { RetargetPlan } from './plan.js';
 import type { Rig } from './rig.js';
 import { isConstant } from './timeline.js';
 
 const MAX_LISTED = 6;
 /** If the target lacks one of these bones, the bone's rotation still shows in its children. */
 const FOLDED = /^(Root|(Upper)?Chest|Neck|.*Shoulder)$/;
+
+/** For humanoids: a warning for each joint that may hold a part of a wrist's bend, and that `plan` does not read. */
+export function describeLostWrists(source: Rig, clips: readonly Clip[], plan: RetargetPlan): string[] {
+  const { name, names, parents } = source.skeleton;
+  const boneOf = (joint: number): string => [...source.bones].find(([, own]) => own === joint)![0];
+  return possiblePalms(source, clips)
+    .filter((joint) => !plan.kept.some((kept) => kept.source === joint))
+    .map(
+      (joint) =>
+        `The source, ${name}: "${names[joint]}" rotates but plays no bone, so that motion is left out. ` +
+        `If it moves the whole hand, name it as boneMap.source.${boneOf(parents[joint])}.`,
+    );
+}
 
 /** A warning for each kind of motion in `clips` for which the target has no joint or morph. */
 export function describeLostMotion(

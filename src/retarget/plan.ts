@@ -2,7 +2,6 @@
 // takes only the steps listed at `RetargetPlan`, so a shader can do it as well as pose-solver.ts.
 import { quatd, vec3d } from '../common/math/index.js';
 import type { Sliced } from '../common/sliced.js';
-import { readJointNames } from '../humanoid/joint-names.js';
 import { isWithin } from '../humanoid/joint-tree.js';
 import {
   fingerBones,
@@ -18,6 +17,7 @@ import { forearmAxis, knucklesOf } from './forearm.js';
 import { evaluationOrder, findParentConstraints, type ParentConstraint } from './parent-constraints.js';
 import { keptJoints, type KeptJoint } from './kept-joints.js';
 import { measureHulls } from './leg-hulls.js';
+import { findPalms } from './palm.js';
 import type { Rotation, Vector } from './posture.js';
 import type { Legs, Rig, Stance, TargetLegs } from './rig.js';
 import { heelOf, withSoles } from './sole.js';
@@ -136,18 +136,13 @@ function pairBones(profile: RigProfile, source: Rig, target: Rig): Map<string, [
  */
 function lastPartOf(source: Rig, profile: RigProfile, kept: readonly KeptJoint[]): (bone: string) => number {
   const { parents } = source.skeleton;
-  const names = readJointNames(source.skeleton.names);
+  const palms = profile === humanoidProfile ? findPalms(source) : undefined;
   const taken = new Set([...source.bones.values(), ...kept.map((joint) => joint.source)]);
   return (bone) => {
     const joint = source.bones.get(bone)!;
-    if (profile !== humanoidProfile) return joint;
+    if (!palms) return joint;
     const next = source.bones.get(profile.bones.find(({ name }) => name === bone)!.aim!);
-    let part = /(Arm|Leg)$/.test(bone) ? parents[next!] : -1;
-    if (bone.endsWith('Hand')) {
-      const isPalm = (child: number): boolean =>
-        /hand$|fingerbase$/.test(names[child].core) && !names[child].isHelper;
-      part = parents.findIndex((parent, child) => parent === joint && isPalm(child));
-    }
+    const part = /(Arm|Leg)$/.test(bone) ? parents[next!] : (palms.get(joint) ?? -1);
     return isWithin(parents, part, joint) && !taken.has(part) ? part : joint;
   };
 }

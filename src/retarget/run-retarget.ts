@@ -10,7 +10,7 @@ import { createTimeSlicer } from '../common/time-slicer.js';
 import { humanoidProfile, missingBones } from '../humanoid/profile.js';
 import { assignBones, reportBones } from './bone-map.js';
 import { boneDoubts } from './detect-humanoid.js';
-import { describeLostMotion } from './lost-motion.js';
+import { describeLostMotion, describeLostWrists } from './lost-motion.js';
 import { matchMorphs, morphSources } from './morph-tracks.js';
 import { planRetarget, type RetargetPlan } from './plan.js';
 import { PoseSolver } from './pose-solver.js';
@@ -84,6 +84,7 @@ export async function runRetarget(request: RetargetRequest): Promise<RetargetRes
     clips.push(isUnchanged ? clip : { ...clip, skeleton, tracks, ...(curves && { curves }) });
   }
   const plan = solver?.plan;
+  if (plan?.legs) doubts.push(...describeLostWrists(from, chosen, plan));
   return {
     clips: new ClipLibrary(skeleton, clips),
     boneMap: { version: 1, profile: profile.name, source: sourceReport.bones, target: targetReport.bones },

@@ -147,6 +147,50 @@ test('curves carry over', async () => {
   expect(clip.curves).toHaveLength(1);
 });
 
+describeCorpus('a second wrist joint whose name says nothing', () => {
+  const name = '1H_Melee_Attack_Chop';
+  const renamed = { disguises: ['otherNames'] };
+  const trialWith = async (hasMeshes) => {
+    const { skeleton, meshes, clips } = await loadCharacter(corpusSource('kaykit/Knight.glb'));
+    const source = createCharacter({ skeleton, meshes: hasMeshes ? meshes : [], clips: [clips.get(name)] });
+    return disguiseTrial(source, humanoidRig({ scheme: 'unreal', fps: 1 }).character, name);
+  };
+
+  test('bends the hand if it carries the skin', async () => {
+    const worst = await (await trialWith(true))('source', renamed);
+    expectWithin(worst, EXACT, 1);
+    expect(worst.warnings).toEqual([]);
+  });
+
+  test('is reported if nothing shows what it carries', async () => {
+    const { warnings } = await (await trialWith(false))('source', renamed);
+    expect(warnings).toContainEqual(expect.stringMatching(/left out.*boneMap\.source\.RightHand/));
+  });
+});
+
+test('a second wrist joint that carries the fingers bends the hand', async () => {
+  const motion = () => ({ LeftHand: [0.6, 0, 0.8] });
+  const plain = humanoidRig({ motion, duration: 0 });
+  const joints = jointsOf(plain.character.skeleton);
+  // The hand's joint keeps its tracks and its fingers. A new joint above it takes its name and its place.
+  const hand = plain.character.skeleton.joint(plain.bones.LeftHand);
+  const moved = (joint) => joint + Number(joint >= hand);
+  const edited = joints.map((joint) => ({ ...joint, parent: moved(joint.parent) }));
+  edited.splice(hand, 1, edited[hand], { name: 'extra', parent: hand });
+  const skeleton = createSkeleton({ joints: edited });
+  const own = plain.character.clips.get('motion');
+  const tracks = own.tracks.map((track) => ({ ...track, target: moved(track.target) }));
+  const source = createCharacter({ skeleton, clips: [{ ...own, skeleton, tracks }] });
+  const target = humanoidRig({ scheme: 'unreal', duration: 0 });
+  const { clips, boneMap } = await retarget(source, target.character);
+  expect(boneMap.source.LeftHand).toBe(plain.bones.LeftHand);
+  const [theirs, ours] = [
+    observer(plain.character.skeleton, plain.bones).pose(own, 0),
+    observer(target.character.skeleton, target.bones).pose(clips.get('motion'), 0),
+  ].map((pose) => pose.line('LeftHand', 'LeftMiddleProximal'));
+  expect(degrees(ours, theirs)).toBeLessThan(2);
+});
+
 describeCorpus('a disguised character with a skin', () => {
   test.each(['source', 'target'])('moves the same as a %s, in any rest pose', async (side) => {
     const load = async (file, name) => {
