@@ -13,6 +13,10 @@ const TOLERANCE = 0.005;
 const CLEAR = 0.1;
 /** A knee joint is kept this high, if the source's is, even without a mesh. */
 const KNEE_RADIUS = 0.04;
+/** The source may be kneeling if its knee is lower than this, or than its standing ankle. */
+const KNEELING_HEIGHT = 0.25;
+/** For each unit that the source's knee is higher still, the target's may reach this much deeper. */
+const KNEE_RELEASE = 3;
 /** A flat foot of the source that is less deep than the first has sagged. From the second on, it has stepped down. */
 const [MAX_SAG, MIN_STEP] = [0.03, 0.07];
 /** A toe joint may graze the ground by this much. Any other joint that is under it shows that there is no ground. */
@@ -76,11 +80,19 @@ export class GroundContact {
     return this.hullLift(this.to.feet[side], allowed);
   }
 
-  /** The least rise of the body that brings both legs up to the floor less `allowed`. */
-  lift(allowed: number): number {
+  /**
+   * The least rise of the body that brings both legs up to the floor less `allowed`. The feet rise with it, so a knee
+   * does not count where the source stands or crouches on its feet.
+   */
+  lift(allowed: number, uprightness: number): number {
+    const { source, from, to } = this;
+    const kneeling = Math.max(from.levels.ground + KNEELING_HEIGHT * from.length, from.levels.ankle);
     let lift = 0;
-    for (const side of [0, 1])
-      lift = Math.max(lift, this.kneeLift(side, allowed), this.footLift(side, allowed));
+    for (let side = 0; side < 2; side++) {
+      const spare = Math.max(heightOf(source, from, from.joints[side][1]) - kneeling, 0) / from.length;
+      const released = KNEE_RELEASE * spare * uprightness * to.length;
+      lift = Math.max(lift, this.kneeLift(side, allowed + released), this.footLift(side, allowed));
+    }
     return lift;
   }
 

@@ -96,7 +96,7 @@ export class PoseSolver {
 
   /** The plan's last step, which follows `solve` unless the feet are pinned. */
   liftOutOfGround(): void {
-    const lift = this.contact?.lift(this.allowedDepth) ?? 0;
+    const lift = this.contact?.lift(this.allowedDepth, this.uprightness) ?? 0;
     if (lift > 0) this.shiftBody(vec3d.scale(this.plan.legs!.target.up, lift, this.vectors[1]));
   }
 

@@ -2,6 +2,7 @@ import { loadCharacter, mapBones } from 'phalanx-gpu';
 import { Matrix4 } from 'three';
 import { sampleClip } from '../../src/assets/sample-pose.js';
 import { corpusSource } from '../support/corpus.js';
+import { ourVertices } from '../import/support/posed.js';
 import { observer } from './measure.js';
 
 /**
@@ -26,6 +27,25 @@ export const HUMANOIDS = {
   'cmu/131_01.bvh': { standing: { Foot: 1.55, Toes: 1.1 } },
 };
 
+/** The character with only the vertices whose heaviest joint is a foot, or is under one. */
+function feetOf(character, bones) {
+  const { names, parents } = character.skeleton;
+  const isFoot = (joint) =>
+    joint >= 0 && ([bones.LeftFoot, bones.RightFoot].includes(names[joint]) || isFoot(parents[joint]));
+  const meshes = character.meshes.map(({ skin, positions, joints, weights }) => {
+    const vertices = [...Array(joints.length / 4).keys()].filter((at) => isFoot(skin.joints[joints[at * 4]]));
+    const pick = (values, width) => vertices.flatMap((at) => [...values.slice(at * width, (at + 1) * width)]);
+    return {
+      skin,
+      positions: pick(positions, 3),
+      joints: pick(joints, 4),
+      weights: pick(weights, 4),
+      morphTargets: [],
+    };
+  });
+  return { ...character, meshes: meshes.filter(({ positions }) => positions.length > 0) };
+}
+
 export async function loadHumanoid(file) {
   const character = await loadCharacter(corpusSource(file));
   const { bones } = mapBones(character);
@@ -38,5 +58,9 @@ export async function loadHumanoid(file) {
   );
   const soles = ['Foot', 'Toes'].filter((bone) => bones[`Left${bone}`]);
   const atRest = Object.fromEntries(soles.map((bone) => [bone, rig.rest.at(`Left${bone}`).y]));
-  return { file, character, rig, hasToes: soles.length > 1, standing: standing ?? atRest };
+  const feet = feetOf(character, bones);
+  /** The height of the feet's lowest skinned vertex, in leg lengths. */
+  const soleHeight = (clip, time) =>
+    ourVertices(feet, clip, time).reduce((lowest, { y }) => Math.min(lowest, y), Infinity) / rig.legLength;
+  return { file, character, rig, soleHeight, hasToes: soles.length > 1, standing: standing ?? atRest };
 }

@@ -134,8 +134,11 @@ describeCorpus('retargeting the corpus', () => {
           const got = footClearance(target.rig, target.rig.pose(clip, time), target.standing);
           const hasToes = source.hasToes && target.hasToes;
           expect(got - wanted, label).toBeGreaterThan(hasToes ? -0.03 : -0.15);
-          // Joints are higher than the source's where the edge of a large foot would otherwise be in the ground.
-          expect(got - wanted, label).toBeLessThan(hasToes ? 0.11 : 0.15);
+          if (got - wanted < 0.03) continue;
+          // Joints may be higher than that only if the foot stands on an edge of its sole.
+          expect(target.soleHeight(clip, time) - Math.max(wanted, 0), `${label} at ${time} s`).toBeLessThan(
+            0.01,
+          );
         }
       });
     });

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { jointPosition, ourVertices } from '../import/support/posed.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { bothSides, humanoidRig } from '../support/humanoid-rig.js';
+import { loadHumanoid } from './corpus-rigs.js';
 import { goingInto, GROUND_POSES, lowestVertex, thickLegged } from './kneeling.js';
 import { frameTimes, observer } from './measure.js';
 
@@ -60,6 +61,15 @@ test.each([
 });
 
 const [QUATERNIUS, KNIGHT] = ['quaternius/AnimationLibrary_Godot_Standard.gltf', 'kaykit/Knight.glb'];
+
+describeCorpus('a source that crouches on its feet', () => {
+  test("leaves the robot's feet down, though its thick shins come low", async () => {
+    const [source, target] = await Promise.all([KNIGHT, 'threejs/RobotExpressive.glb'].map(loadHumanoid));
+    const { clips } = await retarget(source.character, target.character, { clips: ['PickUp'] });
+    const clip = clips.get('PickUp');
+    for (const time of frameTimes(clip, 16)) expect(target.soleHeight(clip, time)).toBeLessThan(0.005);
+  });
+});
 
 describeCorpus('the skinned vertices of shins and feet', () => {
   test.each([

@@ -3,6 +3,8 @@
 
 const CONTACT_TOLERANCE = 0.005;
 const KNEE_RADIUS = 0.04;
+const KNEELING_HEIGHT = 0.25;
+const KNEE_RELEASE = 3.0;
 const MAX_SAG = 0.03;
 const MIN_STEP = 0.07;
 const TOE_GRAZE = 0.1;
@@ -36,18 +38,22 @@ fn allowedDepth(uprightness: f32) -> f32 {
 }
 
 // The rise of the body that brings both legs up to the floor less `allowed`. Negative if they are higher.
-fn liftOutOfGround(allowed: f32) -> f32 {
+fn liftOutOfGround(allowed: f32, uprightness: f32) -> f32 {
   let up = settings.ground.up;
+  let leaderKnees = vec2f(leaderHeight(settings.leaderThighs[1]), leaderHeight(settings.leaderThighs[3]));
+  let kneeling = max(KNEELING_HEIGHT, (settings.leaderGround.ankle - settings.leaderGround.level) / settings.leaderLegLength);
+  // By a hull's `knee`.
+  let released = vec3f(0, KNEE_RELEASE * max(leaderKnees - kneeling, vec2f()) * uprightness * settings.legLength);
   var bottom = FULL_SIZE;
   for (var index = 0u; index < hullCount(); index++) {
     let hull = loadHull(index);
     let matrix = modelMatrix(hull.joint);
     let reach = soleDip(Sole(hull.first, hull.count, vec3f(), 0), upInAxesOf(matrix, up));
-    bottom = min(bottom, dot(positionOf(matrix), up) - reach + CONTACT_TOLERANCE * settings.legLength);
+    bottom = min(bottom, dot(positionOf(matrix), up) - reach + released[hull.knee] + CONTACT_TOLERANCE * settings.legLength);
   }
   for (var side = 0u; side < 2; side++) {
-    let radius = clamp(leaderHeight(settings.leaderThighs[side * 2 + 1]), 0, KNEE_RADIUS) * settings.legLength;
-    bottom = min(bottom, dot(modelPosition(settings.knees[side]), up) - radius);
+    let radius = clamp(leaderKnees[side], 0, KNEE_RADIUS) * settings.legLength;
+    bottom = min(bottom, dot(modelPosition(settings.knees[side]), up) - radius + released[side + 1]);
   }
   return settings.floor - allowed - bottom;
 }

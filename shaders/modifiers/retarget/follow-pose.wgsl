@@ -19,8 +19,8 @@ struct Ground { up: vec3f, level: f32, ankle: f32, toe: f32 }
 // See Sole in src/retarget/rig.ts. Its points are `count` of the list from `first`: none if the foot has no mesh.
 struct Sole { first: u32, count: u32, up: vec3f, depth: f32 }
 
-// See Hull there. Its points are in the same list.
-struct Hull { joint: Joint, first: u32, count: u32 }
+// See Hull there. Its points are in the same list. `knee` is 1 or 2 for the left or the right knee, and 0 for a foot.
+struct Hull { joint: Joint, first: u32, count: u32, knee: u32 }
 
 struct SolePoint { offset: vec3f }
 
@@ -193,7 +193,7 @@ fn modify() {
       levelSole(leader, step.joint, step.sole - 1);
     }
   }
-  let lift = liftOutOfGround(allowed);
+  let lift = liftOutOfGround(allowed, leader.uprightness);
   if (lift > 0) {
     shiftBody(settings.ground.up * lift);
   }

@@ -135,8 +135,12 @@ export function planValues(
     anchors: body.targetAnchors,
     ...grounded,
   };
-  const hulls = [...(legs?.target.knees ?? []), ...(legs?.target.feet ?? [])]
-    .flat()
-    .map((hull) => ({ joint: hull.joint, ...addPoints(hull, offsets) }));
+  const hullValues = (list: readonly Hull[], knee: number): StructValues[] =>
+    list.map((hull) => ({ joint: hull.joint, knee, ...addPoints(hull, offsets) }));
+  const hulls =
+    legs?.target.knees.flatMap((knee, side) => [
+      ...hullValues(knee, side + 1),
+      ...hullValues(legs.target.feet[side], 0),
+    ]) ?? [];
   return { settings, steps, solePoints, hulls };
 }
