@@ -103,7 +103,15 @@ export class GroundContact {
       const height = heightOf(target, to, joint);
       if (height - radius > bottom) continue;
       vec3d.transformQuat(to.up, quatd.conjugate(target.rotations[joint], this.inverse), upInJoint);
-      for (const point of points) bottom = Math.min(bottom, height + vec3d.dot(point, upInJoint));
+      // Written out, since this runs for every point in every frame.
+      const x = upInJoint[0];
+      const y = upInJoint[1];
+      const z = upInJoint[2];
+      for (let i = 0; i < points.length; i++) {
+        const point = points[i];
+        const pointHeight = height + point[0] * x + point[1] * y + point[2] * z;
+        if (pointHeight < bottom) bottom = pointHeight;
+      }
     }
     return to.floor - allowed - TOLERANCE * to.length - bottom;
   }

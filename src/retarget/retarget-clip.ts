@@ -64,9 +64,9 @@ export async function retargetTracks(
     await eachFrame(() => pins.observe());
     await pins.decide(pause);
   }
-  const tracks = outputs.map((property) => {
-    const values = new Float32Array(times.length * TRACK_WIDTH[property.path]);
-    return { ...property, interpolation, times, values };
+  const tracks = outputs.map(({ path, target: joint }) => {
+    const values = new Float32Array(times.length * TRACK_WIDTH[path]);
+    return { path, target: joint, interpolation, times, values };
   });
   const results = outputs.map((property) => target.valueOf(property));
   await eachFrame((frame) => {
