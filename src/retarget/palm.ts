@@ -41,24 +41,24 @@ function handsOf(rig: Rig): Hand[] {
     // The joint above a lone finger may be a part of that finger.
     const isShown = carried.length > 0 && fingers.length !== 1;
     const palm =
-      children.find((child) => /hand$|fingerbase$/.test(names[child].core)) ??
-      children.find((child) => isShown && carried.every((part) => isWithin(parents, part, child)));
+      children.find((child) => isShown && carried.every((part) => isWithin(parents, part, child))) ??
+      children.find((child) => /hand$|fingerbase$/.test(names[child].core));
     return { joint, children, palm, isComplete: fingers.length > 0 || skinned.includes(joint) };
   });
 }
 
-/** From a hand's joint to its palm: the child that is named so, or that carries all the hand's skin and fingers. */
+/** From a hand's joint to its palm: the child that carries all the hand's skin and fingers, or else is named so. */
 export const findPalms = (rig: Rig): Map<number, number | undefined> =>
   new Map(handsOf(rig).map(({ joint, palm }) => [joint, palm]));
 
-/** Of each hand that may have a palm that was not found: its one child that `clips` rotate. */
+/** Joints that may be palms, but were not taken for them: each is the only child of a hand that `clips` rotate. */
 export function possiblePalms(rig: Rig, clips: readonly Clip[]): number[] {
   const isRotated = (joint: number): boolean =>
     clips.some(({ tracks }) =>
       tracks.some((track) => track.path === 'rotation' && track.target === joint && !isConstant(track, 1e-4)),
     );
   return handsOf(rig).flatMap(({ children, palm, isComplete }) => {
-    const rotated = palm !== undefined || isComplete ? [] : children.filter(isRotated);
-    return rotated.length === 1 ? rotated : [];
+    const rotated = isComplete ? [] : children.filter(isRotated);
+    return rotated.length === 1 && rotated[0] !== palm ? rotated : [];
   });
 }
