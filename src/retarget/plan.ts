@@ -164,8 +164,10 @@ function aimAxis(
 const hasToes = (bones: ReadonlyMap<string, number>): boolean =>
   SIDES.every((side) => bones.has(`${side}Toes`));
 
-function targetLegs(stance: Stance, bendsToes: boolean): TargetLegs {
-  const hulls = measureHulls(stance);
+function targetLegs(stance: Stance, source: Rig, bendsToes: boolean): TargetLegs {
+  // A skeleton that follows itself must match exactly, even where its own clips dig in. So its mesh is not looked at.
+  const isCopy = source.skeleton === stance.rig.skeleton;
+  const hulls = measureHulls(isCopy ? { ...stance, rig: { ...stance.rig, meshes: [] } } : stance);
   const [left, right] = hulls.feet.map(([foot]) => (bendsToes ? heelOf(stance, foot) : undefined));
   return { ...withSoles(stance, bendsToes), ...hulls, heels: left && right && [left, right] };
 }
@@ -215,7 +217,7 @@ export function* planRetarget(
   yield;
   const legs = from.legs && {
     source: hasToes(source.bones) ? from.legs : withSoles(from, false),
-    target: targetLegs(to, hasToes(driven)),
+    target: targetLegs(to, source, hasToes(driven)),
   };
 
   const [sourceRoot, root] = [source.bones.get(profile.root!)!, driven.get(profile.root!)];
