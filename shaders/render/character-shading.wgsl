@@ -1,7 +1,7 @@
 // character.wgsl's entry points, for a material that has curves, colours or variants.
 // The functions that apply those come from src/adapter-support/shading/shading.ts.
 
-// A `Fragment` and its record. WGSL does not let an output hold a struct.
+// A `Fragment` and a `Shaded`. WGSL does not let an output hold a struct.
 struct ShadedFragment {
   @builtin(position) clip: vec4f,
   @location(0) position: vec3f,
@@ -10,6 +10,7 @@ struct ShadedFragment {
   @location(3) color: vec4f,
   @location(4) previousPosition: vec3f,
   @location(5) @interpolate(flat) record: u32,
+  @location(6) @interpolate(flat) uvMotion: vec4f,
 }
 
 struct ShadedShadowFragment {
@@ -17,18 +18,32 @@ struct ShadedShadowFragment {
   @location(0) uv: vec2f,
   @location(1) alpha: f32,
   @location(5) @interpolate(flat) record: u32,
+  @location(6) @interpolate(flat) uvMotion: vec4f,
 }
 
 // Whether curves change the opacity. A shader that cannot discard keeps the early depth test.
 override CAN_DISSOLVE = false;
 
-fn characterFactors(record: u32, uv: vec2f, isBlended: bool) -> Factors {
+// What the fragment stage gets besides a `Fragment`.
+struct Shaded {
+  @location(5) @interpolate(flat) record: u32,
+  @location(6) @interpolate(flat) uvMotion: vec4f,
+}
+
+// The scale and the offset. They are read for each vertex, because on lavapipe 22 the helper invocations at a
+// triangle's edge do not read them rightly from the palette, which spoils the choice of a mip level.
+fn uvMotionOf(record: u32) -> vec4f {
+  return vec4f(phalanxUvScale(record), phalanxUvOffset(record));
+}
+
+fn characterFactors(shaded: Shaded, uv: vec2f, isBlended: bool) -> Factors {
+  let record = shaded.record;
   let baseColor = vec4f(
     max(material.baseColor.rgb + phalanxBaseColorChange(record), vec3f(0)),
     phalanxOpacity(material.baseColor.a, phalanxOpacityChange(record), isBlended),
   );
   let emissive = max(material.emissive + phalanxEmissiveChange(record), vec3f(0));
-  return Factors(baseColor * phalanxOutfit(record, uv), emissive, phalanxUvScale(record), phalanxUvOffset(record));
+  return Factors(baseColor * phalanxOutfit(record, uv), emissive, shaded.uvMotion.xy, shaded.uvMotion.zw);
 }
 
 fn dissolve(record: u32, pixel: vec2f) {
@@ -41,14 +56,14 @@ fn dissolve(record: u32, pixel: vec2f) {
 fn placeShadedVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> ShadedFragment {
   let record = phalanxRecord(recordsAt, vertex.part, instance);
   let fragment = toFragment(record, vertex);
-  return ShadedFragment(fragment.clip, fragment.position, fragment.normal, fragment.uv, fragment.color, fragment.previousPosition, record);
+  return ShadedFragment(fragment.clip, fragment.position, fragment.normal, fragment.uv, fragment.color, fragment.previousPosition, record, uvMotionOf(record));
 }
 
 @fragment
-fn shadeShadedFragment(fragment: Fragment, @location(5) @interpolate(flat) record: u32, @builtin(front_facing) isFront: bool) -> Pixel {
-  let pixel = toPixel(fragment, isFront, characterFactors(record, fragment.uv, IS_BLENDED));
+fn shadeShadedFragment(fragment: Fragment, shaded: Shaded, @builtin(front_facing) isFront: bool) -> Pixel {
+  let pixel = toPixel(fragment, isFront, characterFactors(shaded, fragment.uv, IS_BLENDED));
   if (!IS_BLENDED) {
-    dissolve(record, fragment.clip.xy);
+    dissolve(shaded.record, fragment.clip.xy);
   }
   return pixel;
 }
@@ -57,13 +72,13 @@ fn shadeShadedFragment(fragment: Fragment, @location(5) @interpolate(flat) recor
 fn placeShadedShadowVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> ShadedShadowFragment {
   let record = phalanxRecord(recordsAt, vertex.part, instance);
   let fragment = toShadowFragment(record, vertex);
-  return ShadedShadowFragment(fragment.clip, fragment.uv, fragment.alpha, record);
+  return ShadedShadowFragment(fragment.clip, fragment.uv, fragment.alpha, record, uvMotionOf(record));
 }
 
 @fragment
-fn cutOutShadedShadow(fragment: ShadowFragment, @location(5) @interpolate(flat) record: u32) {
+fn cutOutShadedShadow(fragment: ShadowFragment, shaded: Shaded) {
   if (IS_CUT_OUT) {
-    testShadowAlpha(fragment, characterFactors(record, fragment.uv, false));
+    testShadowAlpha(fragment, characterFactors(shaded, fragment.uv, false));
   }
-  dissolve(record, fragment.clip.xy);
+  dissolve(shaded.record, fragment.clip.xy);
 }
