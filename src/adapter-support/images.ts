@@ -38,7 +38,7 @@ export function whyUndecodable({ mimeType }: Texture, error: unknown): string {
   return `(${mimeType}) cannot be decoded here, and is left out. ${reason}`;
 }
 
-function maxSideOf(device: GPUDevice | undefined): number {
+export function maxSideOf(device: GPUDevice | undefined): number {
   return device?.limits.maxTextureDimension2D ?? PORTABLE_SIDE;
 }
 

@@ -1,6 +1,7 @@
 import { cached } from '../../common/cached.js';
 import type { Material } from '../../index.js';
 import { closeImage, decodeImage, uploadImages, whyUndecodable, type DecodedImage } from '../images.js';
+import { decodeMask } from './decode-mask.js';
 import type { Shading, ShadingTexture } from './shading.js';
 
 /** A mask is data. One that cannot be decoded colours nothing, and such a variant is white. */
@@ -27,7 +28,7 @@ export class ShadingImages {
     const decoding = textures.flatMap(({ kind, layers }) =>
       layers.map((layer) =>
         cached(this.decoding, layer.bytes, () =>
-          decodeImage(layer, device).then(
+          (kind === 'mask' ? decodeMask : decodeImage)(layer, device).then(
             (image) => this.images.set(layer.bytes, image),
             (error) =>
               this.warn(
