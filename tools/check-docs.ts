@@ -27,7 +27,7 @@ for (const page of pages) {
 const config = {
   extends: '../../tsconfig.json',
   compilerOptions: { incremental: false, tsBuildInfoFile: null },
-  include: ['*.ts'],
+  include: ['*.ts', '../../src/**/*.d.ts'],
 };
 writeFileSync(join(scratch, 'tsconfig.json'), JSON.stringify(config));
 
