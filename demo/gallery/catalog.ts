@@ -39,7 +39,11 @@ export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
       'The clips move the characters, and each footstep event leaves a mark.',
       'root-motion.ts',
     ),
-    example('Outfits', 'One crowd, in which each chooses a hat, clothes, colours and a pattern.', 'outfits.ts'),
+    example(
+      'Outfits',
+      'One crowd, in which each chooses a hat, clothes, colours and a pattern.',
+      'outfits.ts',
+    ),
     example('Morphs', 'A clip drives the squash and the blink, and code sets each one’s mood.', 'morphs.ts'),
     example(
       'Curves',

@@ -64,7 +64,11 @@ export class CrowdDrawing {
   private lastSeen = { revision: 0, state: [] as unknown[] };
 
   /** @internal */
-  constructor(poser: Poser, hiddenCounts: readonly number[], curves: ReadonlyMap<string, number> = new Map()) {
+  constructor(
+    poser: Poser,
+    hiddenCounts: readonly number[],
+    curves: ReadonlyMap<string, number> = new Map(),
+  ) {
     this.hiddenCounts = hiddenCounts;
     this.poser = poser;
     this.curves = curves;

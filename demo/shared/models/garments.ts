@@ -45,7 +45,11 @@ function hat({ skeleton }: Character, material: MeshOptions['material'], ...outl
 }
 
 /** The body's own triangles within a region of model space, moved outward by `thickness` metres, with UVs from the front. */
-function cover({ skeleton, meshes }: Character, thickness: number, isCovered: (point: Vector) => boolean): Mesh {
+function cover(
+  { skeleton, meshes }: Character,
+  thickness: number,
+  isCovered: (point: Vector) => boolean,
+): Mesh {
   const [{ skin, ...body }] = meshes;
   const toModel = mat4.multiply(restMatrix(skeleton, skin.joints[0]), skin.inverseBinds.subarray(0, 16));
   const { positions, normals } = transform(
