@@ -5,6 +5,7 @@ import { statureOf } from '../assets/stature.js';
 import { isAnimated } from '../assets/track-keys.js';
 import { DEGREE } from '../common/angles.js';
 import { quatd } from '../common/math/index.js';
+import { rotationAngle } from '../common/math/rotation-angle.js';
 import type { JointChain } from './joint-chain.js';
 
 /**
@@ -25,7 +26,7 @@ function angleBetween(track: Track, from: number, to: number): number {
     sampleTrack(track, seconds, rotation);
     return quatd.normalize(rotation, rotation);
   });
-  return 2 * Math.acos(Math.min(Math.abs(quatd.dot(a, b)), 1));
+  return rotationAngle(a, b);
 }
 
 /** @param chain The joint that carries the body. Its tracks are no limbs. */

@@ -5,6 +5,7 @@ import type { Clip } from '../assets/clip.js';
 import { modelMatrices } from '../assets/pose.js';
 import { sampleClip } from '../assets/sample-pose.js';
 import { statureOf } from '../assets/stature.js';
+import { median } from '../common/median.js';
 
 const SAMPLES_PER_SECOND = 120;
 const MAX_SAMPLES = 1024;
@@ -35,10 +36,6 @@ function spread(values: readonly number[]): number {
 function whenLow([, y]: Path, share: number): boolean[] {
   const highest = Math.min(...y) + share * spread(y);
   return y.map((height) => height <= highest);
-}
-
-function median(values: number[]): number {
-  return values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
 }
 
 function tracePaths(clip: Clip, intervals: number): Path[] {
@@ -90,6 +87,6 @@ export function slideVelocity(clip: Clip, joints?: readonly number[]): [number, 
     }
   }
   // The median ignores heel strike and toe-off, when the foot is low but moving.
-  const [x, z] = slides.map(median);
+  const [x, z] = slides.map((values) => median(values) ?? 0);
   return Math.hypot(x, z) < MIN_SPEED * statureOf(clip.skeleton).size ? [0, 0, 0] : [x, 0, z];
 }

@@ -1,6 +1,7 @@
 // Decides how a clip's model space lies in the target's. The files do not say, so a few candidates are tried against the
 // rest poses. The first is to leave the keys as they are, which is right for a file of the same rig.
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
+import { rotationAngle } from '../../common/math/rotation-angle.js';
 import { frameAt } from './rig-fit.js';
 import type { RigPair } from './rig-pair.js';
 import { decompose, meanScale, product, scaling } from './transforms.js';
@@ -46,7 +47,7 @@ export function choosePlacement(pair: RigPair, top: number, head: number): Float
   const fits = (placement: Float64Array, { angle, horizontal, vertical }: Tolerance): boolean => {
     const [x, y, z] = gapOf(placement);
     const isNear = Math.hypot(x, z) <= horizontal * height && Math.abs(y) <= vertical * height;
-    return isNear && angleBetween(decompose(placement).rotation, turn) <= angle;
+    return isNear && rotationAngle(decompose(placement).rotation, turn) <= angle;
   };
 
   const usual = [sameKeys, sameParents, sameModel];
@@ -70,10 +71,6 @@ export function choosePlacement(pair: RigPair, top: number, head: number): Float
   const keepsSize = (placement: Float64Array): boolean =>
     Math.abs(Math.log2(meanScale(placement) / scale)) < 1;
   return usual.find((placement) => keepsGround(placement) && keepsSize(placement)) ?? sameModel;
-}
-
-function angleBetween(a: Float64Array, b: Float64Array): number {
-  return 2 * Math.acos(Math.min(Math.abs(quatd.dot(a, b)), 1));
 }
 
 /** Of the 24 rotations that take axes to axes, the one nearest to `rotation`. */

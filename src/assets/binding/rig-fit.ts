@@ -6,10 +6,11 @@
 // the source onto the target's, in model space.
 import { cached } from '../../common/cached.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
+import { median } from '../../common/median.js';
 import { matrixAt, modelMatrices } from '../pose.js';
 import type { Skeleton } from '../skeleton.js';
 import { nearestAncestors } from './match-joints.js';
-import { areNear, fitRotation, meanScale, median, product, ROUNDING, scaling } from './transforms.js';
+import { areNear, fitRotation, meanScale, product, ROUNDING, scaling } from './transforms.js';
 
 export interface PosedSkeleton {
   readonly skeleton: Skeleton;

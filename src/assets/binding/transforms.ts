@@ -53,10 +53,6 @@ export function isSimilarity(matrix: Numbers): boolean {
   return meanScale(matrix) !== 0 && areNear(rebuilt, matrix, Infinity);
 }
 
-export function median(values: readonly number[]): number | undefined {
-  return [...values].sort((a, b) => a - b)[values.length >> 1];
-}
-
 /**
  * The rotation that best turns the first vector of each pair onto the second. Where the pairs leave it open, as they do
  * if they lie on one line, it is the one nearest to `prior`.
