@@ -1,4 +1,5 @@
 // Reads curves from the palette as a renderer would, through `phalanxCurve`.
+import { readFloats } from '../support/read-floats.js';
 
 const reader = ({ wgsl, previousWgsl }) => /* wgsl */ `
   ${wgsl}
@@ -41,30 +42,17 @@ export async function drawnCurves(crowd, ids, { isPrevious = false } = {}) {
   const bySlot = new Map();
   for (const [index, page] of drawing.pages.entries()) {
     const { countAt, recordsAt } = drawing.list(index);
-    const { STORAGE, COPY_DST, COPY_SRC, MAP_READ } = GPUBufferUsage;
     const words = Uint32Array.of(countAt, recordsAt, ...drawing.curves.values());
-    const size = page.maxInstances * width * 4;
-    const request = device.createBuffer({ size: words.byteLength, usage: STORAGE | COPY_DST });
-    const results = device.createBuffer({ size, usage: STORAGE | COPY_SRC });
-    const staging = device.createBuffer({ size, usage: MAP_READ | COPY_DST });
+    const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST;
+    const request = device.createBuffer({ size: words.byteLength, usage });
     device.queue.writeBuffer(request, 0, words);
-    const buffers = [page.palette, page.previousPalette ?? page.palette, page.lists, request, results];
-    const entries = buffers.map((buffer, binding) => ({ binding, resource: { buffer } }));
-    const encoder = device.createCommandEncoder();
-    const pass = encoder.beginComputePass();
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
-    pass.dispatchWorkgroups(page.maxInstances);
-    pass.end();
-    encoder.copyBufferToBuffer(results, 0, staging, 0, size);
-    device.queue.submit([encoder.finish()]);
-    await staging.mapAsync(GPUMapMode.READ);
-    const floats = new Float32Array(staging.getMappedRange());
+    const inputs = [page.palette, page.previousPalette ?? page.palette, page.lists, request];
+    const floats = await readFloats(device, pipeline, inputs, page.maxInstances, page.maxInstances * width);
     for (let at = 0; at < floats.length; at += width) {
       const values = names.map((name, i) => [name, floats[at + 1 + i * 2 + Number(isPrevious)]]);
       bySlot.set(floats[at] - 1, Object.fromEntries(values));
     }
-    for (const buffer of [request, results, staging]) buffer.destroy();
+    request.destroy();
   }
   const of = (id) => bySlot.get(crowd.slot(id));
   return typeof ids === 'number' ? of(ids) : Array.from(ids, of);

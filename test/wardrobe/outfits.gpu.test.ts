@@ -3,6 +3,7 @@ import * as THREE from 'three';
 import { expect, test } from 'vitest';
 import { boxMesh, signpost } from '../crowd/fixtures.js';
 import { useEngine } from '../support/engine.js';
+import { readFloats } from '../support/read-floats.js';
 import { dressmaker, villager } from './fixtures.js';
 
 const gpu = useEngine();
@@ -29,23 +30,8 @@ async function seenByShader({ drawing }) {
     layout: 'auto',
     compute: { module: device.createShaderModule({ code }) },
   });
-  const size = page.maxInstances * width * 4;
-  const seen = device.createBuffer({ size, usage: GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC });
-  const copy = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
-  const entries = [page.palette, page.lists, seen].map((buffer, binding) => ({
-    binding,
-    resource: { buffer },
-  }));
-  const encoder = device.createCommandEncoder();
-  const pass = encoder.beginComputePass();
-  pass.setPipeline(pipeline);
-  pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
-  pass.dispatchWorkgroups(page.maxInstances);
-  pass.end();
-  encoder.copyBufferToBuffer(seen, 0, copy, 0, size);
-  device.queue.submit([encoder.finish()]);
-  await copy.mapAsync(GPUMapMode.READ);
-  const numbers = [...new Float32Array(copy.getMappedRange())];
+  const inputs = [page.palette, page.lists];
+  const numbers = await readFloats(device, pipeline, inputs, page.maxInstances, page.maxInstances * width);
   return Array.from({ length: page.maxInstances }, (_, slot) => {
     const [r, g, b, face, ...hidden] = numbers.slice(slot * width, (slot + 1) * width);
     return { cloth: [r, g, b], face, parts: drawing.parts.filter((_, part) => !hidden[part]) };
