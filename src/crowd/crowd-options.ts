@@ -16,6 +16,11 @@ export interface AnimationLodOptions {
   blends?: number;
   /** Modifiers fade out as a character shrinks from twice this size to this size. Default 0.02. */
   modifiers?: number;
+  /**
+   * In a large crowd, characters smaller than this share a pose with those that play the same clips at nearly the same
+   * time. Default 0.02, but no more than `blends` and `modifiers`.
+   */
+  poses?: number;
 }
 
 /** What limits the work of posing and drawing. All can be changed later with `crowd.setLimits`. */
@@ -45,7 +50,7 @@ export interface CrowdOptions extends ControllerOptions, CrowdLimits {
 
 const LIMITS = ['maxVisible', 'triangleBudget', 'boundsMargin', 'animationLod'];
 const DEFAULT_PALETTE_BYTES = 2 ** 30;
-const DEFAULT_LOD: Required<AnimationLodOptions> = { joints: 0.003, blends: 0.04, modifiers: 0.02 };
+const DEFAULT_LOD = { joints: 0.003, blends: 0.04, modifiers: 0.02, poses: 0.02 };
 
 /** Checks the options' names and the character. The copy is proof against changes while the crowd's code loads. */
 export function copyCrowdOptions(options: CrowdOptions): CrowdOptions {
@@ -113,12 +118,14 @@ export function limitSettings(operation: string, limits: CrowdLimits): Partial<P
   if (animationLod !== undefined) {
     const lod = typeof animationLod === 'boolean' ? {} : animationLod;
     checkOptions(operation, lod, Object.keys(DEFAULT_LOD));
-    const size = (key: keyof AnimationLodOptions): number =>
-      animationLod ? checkNumber(operation, `animationLod.${key}`, lod[key] ?? DEFAULT_LOD[key], 0) : 0;
+    const size = (key: keyof AnimationLodOptions, byDefault = DEFAULT_LOD[key]): number =>
+      animationLod ? checkNumber(operation, `animationLod.${key}`, lod[key] ?? byDefault, 0) : 0;
     Object.assign(settings, {
       minJointSize: size('joints'),
       minBlendSize: size('blends'),
       minModifierSize: size('modifiers'),
+      // A shared pose has no modifiers and only approximates a blend, so it must not undo those two thresholds.
+      minOwnPoseSize: size('poses', Math.min(DEFAULT_LOD.poses, size('blends'), size('modifiers'))),
     });
   }
   return settings;

@@ -69,6 +69,7 @@ export interface PoseSettings {
   minJointSize: number;
   minBlendSize: number;
   minModifierSize: number;
+  minOwnPoseSize: number;
   /** Replaced, never edited. */
   levels: readonly MeshLod[];
   keepsPrevious: boolean;
