@@ -3,7 +3,7 @@ import type { Plugin } from 'vite';
 
 /** Users are handed the first two as `drawing.wgsl`, and the others are spliced into a renderer's own shaders. */
 const KEEPS_SPACES =
-  /\/shaders\/(common\/cells\.wgsl|skinning\.wgsl|adapter-support\/(record|dissolve)\.wgsl|babylon\/)/;
+  /\/shaders\/(common\/cells\.wgsl|drawing\/|adapter-support\/(record|dissolve)\.wgsl|babylon\/)/;
 const WORD = /\p{XIDC}/u;
 const OPERATOR = /[-+*/%&|^<>=!]/;
 

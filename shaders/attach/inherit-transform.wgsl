@@ -12,11 +12,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (attachment.socket == 0 || index >= socketPage.capacity) {
     return;
   }
-  let remainder = palette[record + RECORD_REMAINDER];
-  let own = loadAffine(record);
-  let toSocket = withTranslation(own, positionOf(own) + remainder.xyz) * attachment.scale;
+  let own = recordMatrix(record);
+  let toSocket = withTranslation(own, positionOf(own) + recordRemainder(record)) * attachment.scale;
   let toWorld = affineMultiply(sockets[index].matrix, toSocket);
   // The offset from the parent is no larger than the parent, so the remainder holds it without loss.
-  storeAffine(record, withTranslation(toWorld, sockets[index].origin));
-  palette[record + RECORD_REMAINDER] = vec4f(positionOf(toWorld), remainder.w);
+  storeRecordMatrix(record, withTranslation(toWorld, sockets[index].origin), positionOf(toWorld));
 }

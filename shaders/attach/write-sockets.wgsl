@@ -39,14 +39,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     paletteSlot = parent.paletteSlot - 1 - palettePage.first;
   }
   if (paletteSlot < palettePage.capacity) {
-    let record = paletteSlot * frame.recordStride;
-    let toWorld = paletteAffine(record);
-    let toModel = affineMultiply(paletteAffine(record + frame.matricesAt + source.joint * 3), bindMatrix(source.joint));
-    sockets[socket].matrix = affineMultiply(withTranslation(toWorld, palette[record + RECORD_REMAINDER].xyz), toModel);
+    let record = recordOfSlot(paletteSlot);
+    let toWorld = recordMatrix(record);
+    let toModel = affineMultiply(loadAffine(entryOfPose(poseOfRecord(record), source.joint)), bindMatrix(source.joint));
+    sockets[socket].matrix = affineMultiply(withTranslation(toWorld, recordRemainder(record)), toModel);
     sockets[socket].origin = positionOf(toWorld);
   }
-}
-
-fn paletteAffine(at: u32) -> Affine {
-  return Affine(palette[at], palette[at + 1], palette[at + 2]);
 }

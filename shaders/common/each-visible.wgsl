@@ -7,9 +7,10 @@
 var<private> visible: VisibleCharacter;
 // The character's row in the tables of its character page.
 var<private> row: u32;
-// Its slot within the palette page, and where its record starts there, in vec4s.
+// Its slot within the palette page, and where its header and its pose start there, in vec4s.
 var<private> paletteSlot: u32;
 var<private> record: u32;
+var<private> recordPose: u32;
 
 // Call first. False if this invocation has no character to pose: none at all, or one whose record is kept.
 fn beginVisible(invocation: u32) -> bool {
@@ -20,7 +21,8 @@ fn beginVisible(invocation: u32) -> bool {
 // `beginVisible` for the kernels that write a record's header, which even a still character needs in every pose.
 fn beginHeader(invocation: u32) -> bool {
   paletteSlot = invocation;
-  record = paletteSlot * frame.recordStride;
+  record = recordOfSlot(paletteSlot);
+  recordPose = poseOfSlot(paletteSlot, frame.recordStride);
   if (paletteSlot >= palettePage.capacity || palettePage.first + paletteSlot >= visibleListLength()) {
     return false;
   }

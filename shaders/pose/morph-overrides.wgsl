@@ -7,10 +7,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginVisible(invocation.x)) {
     return;
   }
-  let entryCount = frame.matricesAt - RECORD_MORPHS;
+  let entryCount = weightEntryCount();
   for (var entry = 0u; entry < entryCount; entry++) {
-    let at = record + RECORD_MORPHS + entry;
     let source = (row * entryCount + entry) * 2;
-    palette[at] = mix(palette[at], morphOverrides[source], morphOverrides[source + 1]);
+    storeWeightEntry(entry, mix(loadWeightEntry(entry), morphOverrides[source].xyz, morphOverrides[source + 1].xyz));
   }
 }

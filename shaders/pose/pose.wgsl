@@ -45,7 +45,11 @@ fn blendVectors() {
     if (vector.w != NO_PARENT) {
       value = vec4f(value, 1) * bindMatrix(vector.w);
     }
-    palette[record + vector.z] = vec4f(value, 0);
+    if (vector.x < frame.jointCount) {
+      palette[entryAddress(vector.x) + vector.y] = vec4f(value, 0);
+    } else {
+      storeWeightEntry(vector.x - frame.jointCount, value);
+    }
     index++;
     if (index >= frame.vectorCount) {
       break;
@@ -85,7 +89,7 @@ fn poseChain(base: Affine, next: ptr<function, u32>) {
   loop {
     let step = rig[stepsAt + *next];
     let joint = stepJoint(step.w);
-    let at = entriesAt + joint * 3;
+    let at = entriesAt + joint * ENTRY_STRIDE;
     skinning = rotateAboutPivot(skinning, blendBoundRotation(joint), bitcast<vec3f>(step.xyz));
     if (!IS_PLAIN && (step.w & JOINT_STRETCHES) != 0) {
       let scale = palette[at + CHANNEL_SCALE];

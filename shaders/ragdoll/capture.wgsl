@@ -71,8 +71,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 
 // Moves the origin to the character, unless that is in mid-fall.
 fn captureTransform() -> CharacterMotion {
-  let transform = loadAffine(record);
-  let remainder = palette[record + RECORD_REMAINDER].xyz;
+  let transform = recordMatrix(record);
+  let remainder = recordRemainder(record);
   let side = handedness(transform);
   characterScale = side * max(length(transform[0].xyz), 1e-9);
   characterRotation = rotationOf(transform * side);

@@ -1,5 +1,6 @@
 import cellsWgsl from '../../shaders/common/cells.wgsl?raw';
-import skinningWgsl from '../../shaders/skinning.wgsl?raw';
+import recordWgsl from '../../shaders/drawing/record.wgsl?raw';
+import skinningWgsl from '../../shaders/drawing/skinning.wgsl?raw';
 import { partNames, type Mesh } from '../assets/mesh.js';
 import { checkNumber, invalidArgument } from '../common/check.js';
 import { givenName } from '../common/renamed-option.js';
@@ -45,10 +46,10 @@ export interface DrawList {
 /** All that a renderer needs to draw a crowd. Read it after each pose. See docs/custom-rendering.md. */
 export class CrowdDrawing {
   /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups, the same for every crowd. */
-  readonly wgsl: string = cellsWgsl + skinningWgsl;
+  readonly wgsl: string = cellsWgsl + recordWgsl + skinningWgsl;
   /** WGSL to add to `wgsl`: the same functions, named `phalanxPreviousSkin` and so on, that read `phalanxPreviousPalette`. */
-  readonly previousWgsl: string = skinningWgsl
-    .slice(skinningWgsl.indexOf('fn '))
+  readonly previousWgsl: string = (recordWgsl + skinningWgsl)
+    .slice(recordWgsl.indexOf('fn '))
     .replace(/\bphalanx(?!Morphs|SubtractPositions)/g, 'phalanxPrevious');
   /** The distinct names of the character's meshes. A mesh's part number is the index of its name here. */
   readonly parts: readonly string[];

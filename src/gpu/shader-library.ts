@@ -9,6 +9,7 @@ import eachVisible from '../../shaders/common/each-visible.wgsl?raw';
 import frame from '../../shaders/common/frame.wgsl?raw';
 import math from '../../shaders/common/math.wgsl?raw';
 import palette from '../../shaders/common/palette.wgsl?raw';
+import recordReaders from '../../shaders/common/record.wgsl?raw';
 import rig from '../../shaders/common/rig.wgsl?raw';
 import transform from '../../shaders/common/transform.wgsl?raw';
 import visibleCount from '../../shaders/common/visible-count.wgsl?raw';
@@ -20,6 +21,8 @@ import cull from '../../shaders/cull/cull.wgsl?raw';
 import drawCounts from '../../shaders/cull/draw-counts.wgsl?raw';
 import nextSlot from '../../shaders/cull/next-slot.wgsl?raw';
 import views from '../../shaders/cull/views.wgsl?raw';
+import drawingRecord from '../../shaders/drawing/record.wgsl?raw';
+import skinning from '../../shaders/drawing/skinning.wgsl?raw';
 import blend from '../../shaders/pose/blend.wgsl?raw';
 import clipTable from '../../shaders/pose/clip-table.wgsl?raw';
 import copyRecords from '../../shaders/pose/copy-records.wgsl?raw';
@@ -27,7 +30,6 @@ import pose from '../../shaders/pose/pose.wgsl?raw';
 import recordHeader from '../../shaders/pose/record-header.wgsl?raw';
 import findRecords from '../../shaders/readback/find-records.wgsl?raw';
 import readVertices from '../../shaders/readback/read-vertices.wgsl?raw';
-import skinning from '../../shaders/skinning.wgsl?raw';
 import {
   CHANNEL,
   ENTRIES_PER_LISTING,
@@ -90,7 +92,7 @@ export function characterPrelude(): string {
 
 /** For a kernel with an invocation per visible character. Two storage buffers. */
 export function visiblePrelude(): string {
-  return [basePrelude(), visibleCount, eachVisible, palette].join('\n');
+  return [basePrelude(), visibleCount, eachVisible, recordReaders, palette].join('\n');
 }
 
 /** `visiblePrelude`, and all that it takes to blend a joint's local pose. Six storage buffers. */
@@ -156,7 +158,7 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
     copyLastRecords: [base, wgslConstants({ fillsNewRecords: false }), visibleCount, copyRecords],
     copyNewRecords: [base, wgslConstants({ fillsNewRecords: true }), visibleCount, copyRecords],
     findRecords: [base, blendList, attachment, findRecords],
-    readVertices: [cells, skinning, readVertices],
+    readVertices: [cells, drawingRecord, skinning, readVertices],
   };
 }
 

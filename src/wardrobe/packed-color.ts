@@ -1,4 +1,4 @@
-// A colour in 24 bits, which a float holds exactly. `phalanxColor` in shaders/skinning.wgsl unpacks it.
+// A colour in 24 bits, which a float holds exactly. `phalanxColor` in shaders/drawing/record.wgsl unpacks it.
 // Each byte is 1 - √channel. The root spends the steps where the eye sees them, and the difference makes 0 white.
 import { checkNumber } from '../common/check.js';
 

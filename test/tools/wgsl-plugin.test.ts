@@ -8,5 +8,5 @@ test('spaces stay where two tokens would join, and each statement keeps its line
 });
 
 test('the WGSL that users are handed keeps its layout', () => {
-  expect(loadWgsl(resolve('shaders/skinning.wgsl'))).toMatch(/\{\n {2}let \w+ = /);
+  expect(loadWgsl(resolve('shaders/drawing/skinning.wgsl'))).toMatch(/\{\n {2}let \w+ = /);
 });

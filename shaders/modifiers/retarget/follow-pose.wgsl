@@ -91,7 +91,7 @@ fn findLeader() -> bool {
       high = middle;
     }
   }
-  leaderRecord = low * settings.recordStride;
+  leaderRecord = poseOfSlot(low, settings.recordStride);
   return low < leaderIds[0] && leaderIds[low + 1] == inputs.leader;
 }
 

@@ -33,15 +33,14 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     return;
   }
   beginScratch();
-  stackTransform = loadAffine(record);
-  stackRemainder = palette[record + RECORD_REMAINDER].xyz;
+  stackTransform = recordMatrix(record);
+  stackRemainder = recordRemainder(record);
   beginModifier();
   let keptCount = select(0, writtenCount(), influence < 1);
   keepPose(keptCount);
   modify();
   blendWithKeptPose(keptCount);
   if (IS_ROOT_MODIFIER) {
-    storeAffine(record, stackTransform);
-    palette[record + RECORD_REMAINDER] = vec4f(stackRemainder, f32(characterSlot()));
+    storeRecordMatrix(record, stackTransform, stackRemainder);
   }
 }

@@ -21,8 +21,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
 }
 
 fn sampleWeights() {
-  for (var entry = 0u; entry < frame.matricesAt - RECORD_MORPHS; entry++) {
-    palette[record + RECORD_MORPHS + entry] = vec4f(blendVector(frame.jointCount + entry, CHANNEL_TRANSLATION), 0);
+  for (var entry = 0u; entry < weightEntryCount(); entry++) {
+    storeWeightEntry(entry, blendVector(frame.jointCount + entry, CHANNEL_TRANSLATION));
   }
 }
 

@@ -4,19 +4,15 @@
 // Clip tables round their keys, so a weight that was authored as 0 or 1 may be this far off.
 const WEIGHT_ERROR = 1e-4;
 
-fn weightAddress(slot: u32) -> u32 {
-  return record + RECORD_MORPHS + slot / MORPHS_PER_ENTRY;
-}
-
 fn morphWeight(morph: u32) -> f32 {
-  return palette[weightAddress(morph)][morph % MORPHS_PER_ENTRY];
+  return loadWeightEntry(morph / MORPHS_PER_ENTRY)[morph % MORPHS_PER_ENTRY];
 }
 
 // Applies the influence at once.
 fn setMorphWeight(morph: u32, weight: f32) {
-  let old = palette[weightAddress(morph)];
-  let isOwn = vec4u(0, 1, 2, 3) == vec4u(morph % MORPHS_PER_ENTRY);
-  palette[weightAddress(morph)] = select(old, old * (1 - influence) + weight * influence, isOwn);
+  let old = loadWeightEntry(morph / MORPHS_PER_ENTRY);
+  let isOwn = vec3u(0, 1, 2) == vec3u(morph % MORPHS_PER_ENTRY);
+  changeWeightEntry(morph / MORPHS_PER_ENTRY, select(old, old * (1 - influence) + weight * influence, isOwn));
 }
 
 fn curveValue(curve: u32) -> f32 {

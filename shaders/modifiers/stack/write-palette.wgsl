@@ -22,14 +22,14 @@ fn writeChain(first: Joint) -> Joint {
   let parent = rig[stackJointsAt + first].y;
   var model = IDENTITY;
   if (parent != NO_JOINT) {
-    model = affineMultiply(loadAffine(entriesAt + parent * 3), bindMatrix(parent));
+    model = affineMultiply(loadAffine(entriesAt + parent * ENTRY_STRIDE), bindMatrix(parent));
   }
   var joint = first;
   loop {
     let step = rig[stackJointsAt + joint].x;
     let index = stepJoint(step);
     model = affineMultiply(model, localMatrix(joint));
-    storeAffine(entriesAt + index * 3, affineMultiply(model, inverseBind(index)));
+    storeAffine(entriesAt + index * ENTRY_STRIDE, affineMultiply(model, inverseBind(index)));
     joint++;
     if ((step & JOINT_ENDS_CHAIN) != 0) {
       break;

@@ -44,10 +44,10 @@ fn fromWorld(entry: PoseEntry, position: vec3f) -> PoseEntry {
   if (entry.space != ENTRY_SPACE_WORLD && entry.space != ENTRY_SPACE_WORLD_ROTATION) {
     return entry;
   }
-  let transform = loadAffine(record);
+  let transform = recordMatrix(record);
   let rotation = quatMultiply(quatInverse(rotationOf(transform * handedness(transform))), entry.rotation);
   let anchor = phalanxSubtractPositions(poseVector(POSE_ANCHOR).xyz, positionOf(transform));
-  let written = untransformVector(transform, anchor - palette[record + RECORD_REMAINDER].xyz + entry.position);
+  let written = untransformVector(transform, anchor - recordRemainder(record) + entry.position);
   return PoseEntry(rotation, select(position, written, entry.space == ENTRY_SPACE_WORLD), ENTRY_SPACE_MODEL);
 }
 

@@ -5,7 +5,7 @@ import { morphEntryCount, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
 import { bindFrame, completeFrames, type BindFrame } from './bind-frame.js';
 import type { CharacterShape } from './character-shape.js';
 
-/** Offsets in a palette record's header, in vec4s. shaders/skinning.wgsl describes the record. */
+/** Offsets in a palette record's header, in vec4s. shaders/drawing/record.wgsl describes the record. */
 export const RECORD = {
   transform: 0,
   remainder: 3,
@@ -18,6 +18,11 @@ export const RECORD = {
 /** Where a morph's weight or a curve is in a record, in floats. */
 export function weightWord(morph: number): number {
   return (RECORD.morphs + Math.floor(morph / MORPHS_PER_ENTRY)) * 4 + (morph % MORPHS_PER_ENTRY);
+}
+
+/** From the start of a pose to one of its skinning matrices, in vec4s. */
+export function entryOffset({ matricesAt }: PaletteLayout, entry: number): number {
+  return matricesAt + entry * 3;
 }
 
 /** Vertices name their matrices by 16-bit offsets. */

@@ -2,12 +2,12 @@
 import { localMatrix } from '../../assets/pose.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { ClipMotion } from '../clips/clip-motion.js';
-import { CHANNEL, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
+import { CHANNEL, morphEntryCount, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
 import { bindRotation, evenRestScale, restPositionInMesh, NO_BIND, type BindFrame } from './bind-frame.js';
 import { cutIntoChains, type Chain } from './chains.js';
 import type { CharacterShape } from './character-shape.js';
 import { includeExtents, jointReach, restExtents, type JointExtents } from './joint-extents.js';
-import { RECORD, type PaletteLayout } from './palette-layout.js';
+import type { PaletteLayout } from './palette-layout.js';
 import type { writeStackSections } from './stack-sections.js';
 import { Vec4Writer } from './vec4-writer.js';
 
@@ -220,21 +220,19 @@ function writeDerivedEntries(out: Vec4Writer, { shape, layout }: RigSource, step
 }
 
 /**
- * Each as: table entry, channel, where in the record the blended value goes, and the joint whose bind applies to it.
+ * Each as: table entry, channel, a spare word, and the joint whose bind applies to it.
  */
 function writeVectors(
   out: Vec4Writer,
-  { shape, layout, stackBlendsWeights }: RigSource,
+  { shape, stackBlendsWeights }: RigSource,
   steps: readonly Step[],
 ): void {
-  const { parents, jointCount } = shape.skeleton;
+  const { parents, jointCount, morphs } = shape.skeleton;
   for (const { joint, moves, stretches } of steps) {
-    const at = layout.matricesAt + joint * 3;
-    if (moves) out.integers([joint, CHANNEL.translation, at + CHANNEL.translation, parents[joint]]);
-    if (stretches) out.integers([joint, CHANNEL.scale, at + CHANNEL.scale, NO_PARENT]);
+    if (moves) out.integers([joint, CHANNEL.translation, 0, parents[joint]]);
+    if (stretches) out.integers([joint, CHANNEL.scale, 0, NO_PARENT]);
   }
   if (stackBlendsWeights) return;
-  for (let at = RECORD.morphs; at < layout.matricesAt; at++) {
-    out.integers([jointCount + at - RECORD.morphs, CHANNEL.translation, at, NO_PARENT]);
-  }
+  for (let entry = 0; entry < morphEntryCount(morphs.length); entry++)
+    out.integers([jointCount + entry, CHANNEL.translation, 0, NO_PARENT]);
 }

@@ -1,7 +1,7 @@
 // In: a retarget plan. Out: the settings and lists of shaders/modifiers/retarget/follow-pose.wgsl.
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
-import type { PaletteLayout } from '../../bake/rig/palette-layout.js';
+import { entryOffset, type PaletteLayout } from '../../bake/rig/palette-layout.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { StructValues } from '../stack/define-modifier.js';
 import type { PositionMapping, RetargetPlan, RotationSource } from '../../retarget/plan.js';
@@ -33,7 +33,7 @@ export function planValues(
   own: Skeleton,
 ): { settings: StructValues; steps: StructValues[]; solePoints: StructValues[]; hulls: StructValues[] } {
   const [leaderOffsets, offsets] = [matrixOffsets(leader, layout), matrixOffsets(own)];
-  const entry = (joint: number): number => layout.matricesAt + joint * 3;
+  const entry = (joint: number): number => entryOffset(layout, joint);
   const leaderJoint = (joint: number): StructValues => ({
     entry: entry(joint),
     bound: mat4d.getTranslation(layout.frames[joint].bind),

@@ -1,7 +1,6 @@
-// Skins a vertex from a Phalanx palette. It needs cells.wgsl, and the shader that includes it declares
+// Reads a record of a Phalanx palette. It needs cells.wgsl, and the shader that includes it declares
 //
 //   var<storage, read> phalanxPalette: array<vec4f>;
-//   var<storage, read> phalanxMorphs: array<vec4f>;
 //
 // `record` is an entry of a draw list: where one character's record starts in the palette. The layout
 // is private: other shaders read it only through these functions. In vec4s:
@@ -31,24 +30,24 @@ fn phalanxTransform(rows: mat3x4f, vertex: PhalanxVertex) -> PhalanxVertex {
   return PhalanxVertex(vec4f(vertex.position, 1) * rows, vertex.normal * cofactors * side);
 }
 
-// `morphRange` is the vertex's attribute of that name.
-fn phalanxMorph(record: u32, morphRange: vec2u, vertex: PhalanxVertex) -> PhalanxVertex {
-  var morphed = vertex;
-  for (var delta = morphRange.x; delta < morphRange.x + morphRange.y; delta++) {
-    let offset = phalanxMorphs[delta * 2];
-    let word = u32(offset.w);
-    let weight = phalanxPalette[record + word / 4][word % 4];
-    morphed.position += offset.xyz * weight;
-    morphed.normal += phalanxMorphs[delta * 2 + 1].xyz * weight;
-  }
-  return morphed;
+// Where the record's morph weights, curves and skinning matrices start. Other records may share them.
+fn phalanxPose(record: u32) -> u32 {
+  return record;
 }
 
-// From the mesh's space to model space. `joints` and `weights` are the vertex's attributes.
-fn phalanxSkin(record: u32, joints: vec4u, weights: vec4f, vertex: PhalanxVertex) -> PhalanxVertex {
-  let rows = phalanxRows(record + joints.x) * weights.x + phalanxRows(record + joints.y) * weights.y
-    + phalanxRows(record + joints.z) * weights.z + phalanxRows(record + joints.w) * weights.w;
-  return phalanxTransform(rows, vertex);
+// `joint` is one of a vertex's `joints`.
+fn phalanxMatrix(pose: u32, joint: u32) -> mat3x4f {
+  return phalanxRows(pose + joint);
+}
+
+// One float, counted from the vec4 `at`. A morph's weight is at its `weightWord` from the pose.
+fn phalanxWord(at: u32, word: u32) -> f32 {
+  return phalanxPalette[at + word / 4][word % 4];
+}
+
+// False only if every morph's weight is zero.
+fn phalanxHasMorphs(pose: u32) -> bool {
+  return true;
 }
 
 // From model space to world space, less `origin`. With an origin near the camera, a character far from the

@@ -1,0 +1,26 @@
+// In: a vertex and a record. Out: the vertex in model space. It needs record.wgsl, and the shader that includes it declares
+//
+//   var<storage, read> phalanxMorphs: array<vec4f>;
+
+// `morphRange` is the vertex's attribute of that name.
+fn phalanxMorph(record: u32, morphRange: vec2u, vertex: PhalanxVertex) -> PhalanxVertex {
+  let pose = phalanxPose(record);
+  let end = morphRange.x + select(0, morphRange.y, phalanxHasMorphs(pose));
+  var morphed = vertex;
+  for (var delta = morphRange.x; delta < end; delta++) {
+    let offset = phalanxMorphs[delta * 2];
+    let word = u32(offset.w);
+    let weight = phalanxWord(pose, word);
+    morphed.position += offset.xyz * weight;
+    morphed.normal += phalanxMorphs[delta * 2 + 1].xyz * weight;
+  }
+  return morphed;
+}
+
+// From the mesh's space to model space. `joints` and `weights` are the vertex's attributes.
+fn phalanxSkin(record: u32, joints: vec4u, weights: vec4f, vertex: PhalanxVertex) -> PhalanxVertex {
+  let pose = phalanxPose(record);
+  let rows = phalanxMatrix(pose, joints.x) * weights.x + phalanxMatrix(pose, joints.y) * weights.y
+    + phalanxMatrix(pose, joints.z) * weights.z + phalanxMatrix(pose, joints.w) * weights.w;
+  return phalanxTransform(rows, vertex);
+}
