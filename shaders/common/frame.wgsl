@@ -22,6 +22,9 @@ struct Frame {
   // Culling. Lengths are in model space.
   viewCount: u32,
   levelCount: u32,
+  // A bit per view that is a shadow's, and four bits per mesh LOD for the LOD that it has there.
+  shadowViews: u32,
+  shadowLevels: u32,
   // The most characters in the visible list.
   maxPosed: u32,
   // The first slots of the palette, which belong to still characters. Only then is it noted if there is a previous palette.
@@ -79,7 +82,7 @@ struct VisibilityRecord {
   // As in VisibleCharacter.
   flags: u32,
   screenSize: f32,
-  // Plus 1. 0 if the character was culled.
+  // Plus 1. 0 if the character was culled. With SHARED_BIT: SHARED_SLOT, plus its `previousSlot` as in VisibleCharacter.
   paletteSlot: u32,
   // The blend list's count of spawns and teleports at the time.
   resets: u32,
@@ -94,6 +97,11 @@ const ATTACHED_BIT = 1u << 31;
 const SETTLED_BIT = 1u << 30;
 const KEPT_BIT = 1u << 29;
 const COPIED_BIT = 1u << 28;
+// Of a far character: it has a shared pose and no palette slot. It had one in the last pose, and has not teleported since.
+const SHARED_BIT = 1u << 27;
+const WAS_SHARED_BIT = 1u << 26;
+// Past the end of every palette page.
+const SHARED_SLOT = 1u << 31;
 const FULL_SIZE = 1e9;
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -1,14 +1,7 @@
 // In: a world transform and an appearance. Out: a palette record's header, and its entries in the draw lists.
 
-struct DrawLists {
-  counts: array<atomic<u32>, MAX_LISTS>,
-  // Per view and mesh LOD, palettePage.capacity records.
-  records: array<u32>,
-}
-
 // A row has the tint less one, the user data, the hidden parts, and then the outfit. All are zero by default.
 @group(0) @binding(0) var<storage, read> appearances: array<vec4f>;
-@group(0) @binding(1) var<storage, read_write> drawLists: DrawLists;
 
 fn loadAppearance(entry: u32) -> vec4f {
   if (frame.hasAppearances == 0) {
@@ -19,6 +12,7 @@ fn loadAppearance(entry: u32) -> vec4f {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
+  countDrawLists(invocation.x);
   if (!beginHeader(invocation.x)) {
     return;
   }
@@ -33,8 +27,5 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     palette[record + at] = loadAppearance(3 + at - frame.outfitAt);
   }
 
-  for (var views = visible.flags & VIEW_BITS; views != 0; views &= views - 1) {
-    let list = firstTrailingBit(views) * frame.levelCount + meshLevelOf(visible.flags);
-    drawLists.records[list * palettePage.capacity + atomicAdd(&drawLists.counts[list], 1)] = record;
-  }
+  addToDrawLists();
 }

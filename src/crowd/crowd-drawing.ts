@@ -2,10 +2,10 @@ import cellsWgsl from '../../shaders/common/cells.wgsl?raw';
 import recordWgsl from '../../shaders/drawing/record.wgsl?raw';
 import skinningWgsl from '../../shaders/drawing/skinning.wgsl?raw';
 import { partNames, type Mesh } from '../assets/mesh.js';
-import { checkNumber, invalidArgument } from '../common/check.js';
+import { checkInteger, checkNumber, invalidArgument } from '../common/check.js';
 import { givenName } from '../common/renamed-option.js';
 import type { MeshLod } from '../gpu/crowd-data.js';
-import { MAX_LEVELS, MAX_LISTS } from '../gpu/pose/palette-page.js';
+import { MAX_LEVELS } from '../gpu/pose/draw-lists.js';
 import { packVertexData, type VertexData } from '../bake/rig/vertex-data.js';
 import type { Poser } from './poser.js';
 
@@ -117,23 +117,25 @@ export class CrowdDrawing {
 
   /** The pages of the last pose. A crowd with no character to pose may have none. */
   get pages(): DrawPage[] {
-    const target = this.poser.gpu?.target;
-    return (target?.wasUsed ? target.pages : []).map((page) => ({
-      palette: page.records.buffer,
-      previousPalette: page.previous?.buffer,
-      lists: page.lists.buffer,
-      maxInstances: page.slotCount - page.gapCount,
-      mostInstances: page.slotCount - page.gapCount,
-    }));
+    const { gpu } = this.poser;
+    if (!gpu?.target.wasUsed) return [];
+    return [...gpu.target.pages, ...(gpu.far?.pages ?? [])].map((page) => {
+      const maxInstances = page.slotCount - ('gapCount' in page ? page.gapCount : 0);
+      return {
+        palette: page.records.buffer as GPUBuffer,
+        previousPalette: page.previous?.buffer,
+        lists: page.lists.buffer,
+        maxInstances,
+        mostInstances: maxInstances,
+      };
+    });
   }
 
   /** Where the draw list of one view and mesh LOD is, in one of `pages`. */
   list(page: number, view = 0, level = 0): DrawList {
-    const index = view * this.levelCount + level;
-    return {
-      countAt: index,
-      recordsAt: MAX_LISTS + index * this.poser.liveGpu('drawing.list').target.pages[page].capacity,
-    };
+    const { target, far } = this.poser.liveGpu('drawing.list');
+    const { lists } = target.pages[page] ?? far?.pages[page - target.pages.length];
+    return { countAt: view * this.levelCount + level, recordsAt: lists.recordsAt(view, level) };
   }
 
   /** Whether `crowd.attach` has made the character a child of another. Its position then counts from its socket. */
@@ -173,7 +175,9 @@ export class CrowdDrawing {
         previousSize,
       );
       const triangles = checkNumber('setLevels', `triangles of level ${at}`, level.triangles as number, 0);
-      return { minScreenSize: previousSize, triangles };
+      const shadowLevel = level.shadowLevel ?? at;
+      checkInteger('setLevels', `shadowLevel of level ${at}`, shadowLevel, at, levels.length - 1);
+      return { minScreenSize: previousSize, triangles, shadowLevel };
     });
   }
 

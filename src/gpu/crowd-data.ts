@@ -58,6 +58,8 @@ export interface MeshLod {
   readonly minScreenSize: number;
   /** Per character, for the triangle budget. */
   readonly triangles: number;
+  /** The level in whose list a shadow view puts the characters of this level: this one, the default, or a coarser one. */
+  readonly shadowLevel?: number;
 }
 
 /** What may change from one pose to the next. See `CrowdLimits`, `AnimationLodOptions` and `CrowdDrawing`. */

@@ -12,7 +12,8 @@ import type { Commands } from './passes/commands.js';
 import { FailureGuard } from './passes/failure-guard.js';
 import type { Pass } from './passes/pass.js';
 import { Culler } from './pose/culler.js';
-import { MAX_LISTS } from './pose/palette-page.js';
+import { MAX_LISTS, NO_LISTS } from './pose/draw-lists.js';
+import type { FarField } from './pose/far-field.js';
 import type { PinnedRecords } from './pose/pinned-records.js';
 import { PoseTarget } from './pose/pose-target.js';
 import { RigBuffer } from './pose/rig-buffer.js';
@@ -47,6 +48,8 @@ export class CrowdGpu {
   worldTransforms: WorldTransforms | undefined;
   /** Only in a crowd that has had still characters. */
   pinned: PinnedRecords | undefined;
+  /** Only in a crowd whose far characters can share poses. */
+  far: FarField | undefined;
   /** Destroyed with this. */
   readonly dependants: { destroy(): void }[] = [];
 
@@ -61,6 +64,7 @@ export class CrowdGpu {
   /** Whether every character has a record, in full detail, that is as new as the GPU's tables. */
   isPaletteComplete = false;
   private attachmentKernels: AttachmentKernels | undefined;
+  private lists = NO_LISTS;
   private lastPoseTime: number;
   /** One more than the highest slot that was alive at the last upload. Infinity when not known. */
   private slotEnd = Infinity;
@@ -164,8 +168,9 @@ export class CrowdGpu {
   release(): void {
     const { source, settings } = this.data;
     if (this.store.pages.length > 0)
-      for (const part of [this.store, this.target, this.attachmentKernels, this.pinned]) part?.release();
-    this.target.reserve(0, 0, settings.keepsPrevious);
+      for (const part of [this.store, this.target, this.attachmentKernels, this.pinned, this.far])
+        part?.release();
+    this.target.reserve(0, NO_LISTS, settings.keepsPrevious);
     this.lastPoseTime = source.time;
     this.isPosed = this.isPaletteComplete = false;
     // The next upload sends every row, so the changes so far need not be kept.
@@ -189,6 +194,11 @@ export class CrowdGpu {
       boundsRadius: this.boundsRadius,
       levelCount: levels.length,
       viewCount,
+      shadowViews: this.context.views.shadowBits,
+      shadowLevels: levels.reduce(
+        (bits, { shadowLevel }, level) => bits | ((shadowLevel ?? level) << (level * 4)),
+        0,
+      ),
       maxPosed,
       triangleBudget,
       minJointSize,
@@ -200,7 +210,9 @@ export class CrowdGpu {
     this.lastPoseTime = source.time;
     this.isPosed = true;
     this.posesEveryone = viewCount === 0 && maxPosed === liveCount && attachments.hiddenCount === 0;
-    this.target.reserve(slotCount, Math.max(viewCount, 1) * levels.length, settings.keepsPrevious);
+    if (this.lists.viewCount !== (viewCount || 1) || this.lists.levelCount !== levels.length)
+      this.lists = { viewCount: viewCount || 1, levelCount: levels.length, firstLevel: 0 };
+    this.target.reserve(slotCount, this.lists, settings.keepsPrevious);
     this.culler.prepare(levels, maxPosed < liveCount || triangleBudget > 0);
   }
 
@@ -222,6 +234,7 @@ export class CrowdGpu {
       stack,
       this.worldTransforms,
       this.pinned,
+      this.far,
       ...this.dependants,
     ])
       part?.destroy();

@@ -19,6 +19,7 @@ import compact from '../../shaders/cull/compact.wgsl?raw';
 import counters from '../../shaders/cull/counters.wgsl?raw';
 import cull from '../../shaders/cull/cull.wgsl?raw';
 import drawCounts from '../../shaders/cull/draw-counts.wgsl?raw';
+import drawLists from '../../shaders/cull/draw-lists.wgsl?raw';
 import nextSlot from '../../shaders/cull/next-slot.wgsl?raw';
 import views from '../../shaders/cull/views.wgsl?raw';
 import drawingRecord from '../../shaders/drawing/record.wgsl?raw';
@@ -57,7 +58,7 @@ import { wgslConstants, type Constants } from '../wgsl/constants.js';
 import type { GpuContext } from './context.js';
 import type { CrowdData } from './crowd-data.js';
 import type { Kernel } from './passes/kernel.js';
-import { MAX_LEVELS, MAX_LISTS } from './pose/palette-page.js';
+import { MAX_LEVELS, MAX_LISTS } from './pose/draw-lists.js';
 import { MAX_VIEWS } from './views.js';
 
 export const FRAME_WGSL: string = frame;
@@ -152,7 +153,7 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
   return {
     ...cullSources(drawCounts + nextSlot),
     budget: [base, counters, budget],
-    recordHeader: [visiblePrelude(), ...TRANSFORMS, recordHeader],
+    recordHeader: [visiblePrelude(), ...TRANSFORMS, drawLists, recordHeader],
     pose: [blendPrelude(source), pose],
     plainPose: [plainBlendPrelude(), pose],
     copyLastRecords: [base, wgslConstants({ fillsNewRecords: false }), visibleCount, copyRecords],

@@ -44,6 +44,8 @@ export function checkViews(operation: string, views: readonly ViewInput[]): void
 export class ViewBuffer {
   readonly buffer: GPUBuffer;
   count = 0;
+  /** A bit per view that is a shadow's. */
+  shadowBits = 0;
   /** World xyz of each perspective camera. */
   eyes = new Float64Array(0);
   private readonly allEyes = new Float64Array(MAX_VIEWS * 3);
@@ -61,6 +63,7 @@ export class ViewBuffer {
       if (this.writeView(views[i], i * VIEW.words, eyeCount * 3)) eyeCount++;
     if (this.eyes.length !== eyeCount * 3) this.eyes = this.allEyes.subarray(0, eyeCount * 3);
     this.count = views.length;
+    this.shadowBits = views.reduce((bits, { shadow }, view) => (shadow ? bits | (1 << view) : bits), 0);
     if (views.length > 0) this.memory.write(this.buffer, 0, this.floats, 0, views.length * VIEW.words);
   }
 

@@ -4,7 +4,7 @@ import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Bindings } from '../passes/bindings.js';
 import type { Commands } from '../passes/commands.js';
 import type { Kernel } from '../passes/kernel.js';
-import { MAX_LEVELS, MAX_LISTS } from './palette-page.js';
+import { MAX_LEVELS, MAX_LISTS } from './draw-lists.js';
 
 /** The size of the shaders' `VisibilityRecord`. */
 const VISIBILITY_BYTES = 16;

@@ -3,11 +3,7 @@ import { createPageUniform } from '../buffers/paged-buffer.js';
 import type { UniformBlock } from '../buffers/uniform-block.js';
 import type { GpuContext } from '../context.js';
 import type { Bindings } from '../passes/bindings.js';
-import { MAX_VIEWS } from '../views.js';
-
-export const MAX_LEVELS = 8;
-/** A draw list per view and mesh LOD. Their counts fill the first words of the list buffer. */
-export const MAX_LISTS = MAX_VIEWS * MAX_LEVELS;
+import { DrawLists, NO_LISTS, type ListShape } from './draw-lists.js';
 
 /** The records of as many posed characters as one binding holds, and the lists that say which to draw. */
 export class PalettePage {
@@ -19,7 +15,7 @@ export class PalettePage {
   gapCount = 0;
   readonly uniform: UniformBlock;
   readonly records: GrowingBuffer;
-  readonly lists: GrowingBuffer;
+  readonly lists: DrawLists;
   /** The last pose's records, in this pose's order. Only where motion vectors are wanted. */
   previous: GrowingBuffer | undefined;
   /** For the kernels that fill the page. */
@@ -38,20 +34,20 @@ export class PalettePage {
     const { memory, uniforms } = context;
     this.uniform = createPageUniform(uniforms, first, 0);
     this.records = new GrowingBuffer(memory, 'palette', true);
-    this.lists = new GrowingBuffer(memory, 'draw lists');
+    this.lists = new DrawLists(memory);
     this.bindings = { palettePage: this.uniform, palette: this.records, drawLists: this.lists };
     this.asSource = { sourcePage: this.uniform, sourceRecords: this.records };
     this.asDestination = { palettePage: this.uniform, copiedRecords: this.records };
   }
 
   /** @param posedCount Over all pages. */
-  reserve(posedCount: number, listCount: number, keepsPrevious: boolean): void {
+  reserve(posedCount: number, lists: ListShape, keepsPrevious: boolean): void {
     this.slotCount = Math.min(Math.max(posedCount - this.first, 0), this.maxSlots);
     const capacity = grownCapacity(this.capacity, this.slotCount, this.maxSlots);
     if (capacity !== this.capacity) this.uniform.set({ capacity });
     this.capacity = capacity;
     this.records.reserve(capacity * this.recordBytes);
-    this.lists.reserve((MAX_LISTS + Math.max(listCount * capacity, 1)) * 4);
+    this.lists.arrange(lists, capacity);
     if (keepsPrevious && !this.previous) {
       this.previous = new GrowingBuffer(this.context.memory, 'previous palette', true);
       this.asPreviousDestination = { palettePage: this.uniform, copiedRecords: this.previous };
@@ -64,7 +60,7 @@ export class PalettePage {
     for (const buffer of [this.records, this.lists, this.previous]) buffer?.release();
     this.capacity = this.gapCount = 0;
     this.uniform.set({ capacity: 0 });
-    this.reserve(0, 0, false);
+    this.reserve(0, NO_LISTS, false);
   }
 
   destroy(): void {

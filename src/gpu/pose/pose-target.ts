@@ -5,6 +5,7 @@ import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Commands } from '../passes/commands.js';
 import type { Bindings } from '../passes/bindings.js';
 import type { Kernel } from '../passes/kernel.js';
+import { NO_LISTS } from './draw-lists.js';
 import { PalettePage } from './palette-page.js';
 
 /** The size of the shaders' `VisibleCharacter`. */
@@ -37,7 +38,7 @@ export class PoseTarget {
   private capacity = 0;
   /** The arguments of the last `reserve`. */
   private count = -1;
-  private listCount = 0;
+  private lists = NO_LISTS;
   private keepsPrevious = false;
   private characterPages: readonly CharacterPage[] = [];
 
@@ -52,20 +53,19 @@ export class PoseTarget {
     this.reserve(0);
   }
 
-  /** Makes room for `count` characters, in `listCount` draw lists. Call after the store's update. */
-  reserve(count: number, listCount = 0, keepsPrevious = false): void {
+  /** Makes room for `count` characters, and their draw lists. Call after the store's update. */
+  reserve(count: number, lists = NO_LISTS, keepsPrevious = false): void {
     const { context, store, slotsPerPage, recordBytes } = this.gpu;
     const { pages } = this;
-    const isSame =
-      count === this.count && listCount === this.listCount && keepsPrevious === this.keepsPrevious;
+    const isSame = count === this.count && lists === this.lists && keepsPrevious === this.keepsPrevious;
     if (isSame && this.characterPages === store.pages) return;
-    Object.assign(this, { count, listCount, keepsPrevious });
+    Object.assign(this, { count, lists, keepsPrevious });
     this.wasUsed ||= count > 0;
     this.capacity = grownCapacity(this.capacity, count);
     this.visibleList.reserve(this.capacity * VISIBLE_CHARACTER_WORDS * 4);
     while (pages.length * slotsPerPage < Math.max(count, 1))
       pages.push(new PalettePage(context, pages.length * slotsPerPage, slotsPerPage, recordBytes));
-    for (const page of pages) page.reserve(count, listCount, keepsPrevious);
+    for (const page of pages) page.reserve(count, lists, keepsPrevious);
     if (this.characterPages !== store.pages || this.batches.length !== pages.length * store.pages.length)
       this.batches = this.listBatches((this.characterPages = store.pages));
   }

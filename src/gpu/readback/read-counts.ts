@@ -1,7 +1,7 @@
 import type { MeshLod } from '../crowd-data.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Commands } from '../passes/commands.js';
-import { MAX_LISTS } from '../pose/palette-page.js';
+import { MAX_LISTS } from '../pose/draw-lists.js';
 
 /** What culling made of one pose. */
 export interface VisibilityCounts {
