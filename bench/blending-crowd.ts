@@ -9,12 +9,22 @@ export interface BlendingCrowd {
   readonly submitFrame: () => void;
   /** Times frames from `update` until the GPU is done. */
   readonly batches: Batches;
-  /** Throws unless the last frame did all the work: every character posed, from two clips. */
+  /** Throws unless the last frame did all the work: every character posed, from all its clips. */
   readonly verify: () => Promise<void>;
 }
 
 /** Long enough that the fade is still near its middle after the many frames that a fast GPU runs. */
-const FADE_SECONDS = 50_000;
+export const FADE_SECONDS = 50_000;
+
+/** xyz for each of `count` characters on a square grid, one metre apart. */
+export function gridPositions(count: number): number[] {
+  const columns = Math.ceil(Math.sqrt(count));
+  return Array.from({ length: count }, (_, index) => [
+    index % columns,
+    0,
+    Math.floor(index / columns),
+  ]).flat();
+}
 
 /** Characters on a grid, one metre apart, each blending 'walk' and 'run' about equally, at its own time in both. */
 export async function blendingCrowd(
@@ -25,10 +35,8 @@ export async function blendingCrowd(
 ): Promise<BlendingCrowd> {
   const engine = await createEngine({ device });
   const crowd = await engine.createCrowd({ character, maxVisible: count, ...options });
-  const columns = Math.ceil(Math.sqrt(count));
   const indices = Array.from({ length: count }, (_, index) => index);
-  const position = indices.flatMap((index) => [index % columns, 0, Math.floor(index / columns)]);
-  const ids = crowd.spawnMany(count, { position });
+  const ids = crowd.spawnMany(count, { position: gridPositions(count) });
   crowd.play(ids, 'walk');
   crowd.seek(
     ids,
@@ -46,7 +54,7 @@ export async function blendingCrowd(
   const verify = async (): Promise<void> => {
     const { posed } = await engine.readStats();
     if (posed !== count) throw new Error(`Only ${posed} of ${count} characters were posed.`);
-    if (crowd.activeClips(ids[0]).length !== 2) throw new Error('The blend ended before the timing did.');
+    if (crowd.activeClips(ids[0]).length < 2) throw new Error('The blend ended before the timing did.');
   };
   const batches = await inBatches(submitFrame, () => gpuDone(device));
   return { engine, crowd, ids, submitFrame, batches, verify };

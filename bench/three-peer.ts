@@ -66,9 +66,12 @@ export type Peer = () => number;
 export function threePeer(count: number, lean = true): Peer {
   const character = walkingHumanoid(lean);
   const clips = [...character.clips].map(toThreeClip);
-  const crowd = Array.from({ length: Math.min(count, MAX_THREE_CROWD) }, (_, index) =>
-    threeCharacter(character.skeleton, clips, index * 0.618),
-  );
+  return mixerPeer(count, (time) => threeCharacter(character.skeleton, clips, time));
+}
+
+/** Mixes and skins `count` characters. `create` makes one that starts at a given time in its clips. */
+export function mixerPeer(count: number, create: (time: number) => ThreeCharacter): Peer {
+  const crowd = Array.from({ length: Math.min(count, MAX_THREE_CROWD) }, (_, index) => create(index * 0.618));
   return () => {
     const start = performance.now();
     for (const { root, mixer, skeleton } of crowd) {
