@@ -15,6 +15,8 @@ export interface PoseSource {
   readonly masks: readonly Float32Array[];
   /** Whether any sample can be in a layer above 0. */
   readonly hasAdditive: boolean;
+  /** Without a graph, only a fade that interrupts another takes more than two entries. */
+  readonly hasGraph: boolean;
   /** The most entries in a blend list, up to `MAX_BLEND_ENTRIES`. */
   readonly maxBlendEntries: number;
 }

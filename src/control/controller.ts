@@ -164,6 +164,7 @@ export class Controller {
       clips: bank.slots,
       masks: program.masks,
       hasAdditive: program.hasAdditive,
+      hasGraph: options.graph !== undefined,
       maxBlendEntries,
     };
     bank.open();

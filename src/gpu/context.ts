@@ -50,7 +50,7 @@ export class GpuContext {
   }
 
   static async create(device: GPUDevice, pageBytes = 2 ** 30): Promise<GpuContext> {
-    return new GpuContext(device, await sharedKernel(device, 'uploads', scatterRows), pageBytes);
+    return new GpuContext(device, await sharedKernel(device, 'uploads', scatterRows).compile(), pageBytes);
   }
 
   /** Call when a pose begins. Any encoder of the pose before has been submitted by then. */
@@ -61,20 +61,22 @@ export class GpuContext {
   }
 
   kernel(label: string, source: string): Promise<Kernel> {
+    return this.kernelOnDemand(label, source).compile();
+  }
+
+  /** For a kernel that many crowds never run. */
+  kernelOnDemand(label: string, source: string): Kernel {
     return sharedKernel(this.device, label, source);
   }
 }
 
-const kernelsByDevice = new WeakMap<GPUDevice, Map<string, Promise<Kernel>>>();
+const kernelsByDevice = new WeakMap<GPUDevice, Map<string, Kernel>>();
 
 /** Compiles each source once for a device, whichever engine or crowd asks. */
-function sharedKernel(device: GPUDevice, label: string, source: string): Promise<Kernel> {
-  const kernels = kernelsByDevice.get(device) ?? new Map<string, Promise<Kernel>>();
+function sharedKernel(device: GPUDevice, label: string, source: string): Kernel {
+  const kernels = kernelsByDevice.get(device) ?? new Map<string, Kernel>();
   kernelsByDevice.set(device, kernels);
-  let kernel = kernels.get(source);
-  if (!kernel) {
-    kernels.set(source, (kernel = Kernel.compile(device, label, source)));
-    kernel.catch(() => kernels.delete(source));
-  }
+  const kernel = kernels.get(source) ?? new Kernel(device, label, source);
+  kernels.set(source, kernel);
   return kernel;
 }

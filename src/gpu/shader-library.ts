@@ -167,22 +167,28 @@ export type CrowdKernels = Readonly<Record<KernelName, Kernel>> & { readonly mor
 
 export function compileCrowdKernels(
   context: GpuContext,
-  { source, morphOverridesWgsl }: CrowdData,
+  { source, settings, morphOverridesWgsl }: CrowdData,
 ): Promise<CrowdKernels> {
   const optional = morphOverridesWgsl
     ? { morphOverrides: [visiblePrelude(), morphOverridesWgsl] }
     : undefined;
-  return compileKernels<KernelName>(context, { ...crowdSources(source), ...optional });
+  const ahead: KernelName[] = ['cull', 'recordHeader', 'plainPose'];
+  if (source.hasGraph) ahead.push('pose');
+  if (settings.triangleBudget > 0) ahead.push('classify', 'budget', 'compact');
+  return compileKernels<KernelName>(context, { ...crowdSources(source), ...optional }, ahead);
 }
 
-/** @param sources The parts of each kernel's WGSL, by the kernel's name. */
+/**
+ * @param sources The parts of each kernel's WGSL, by the kernel's name.
+ * @param ahead The kernels to compile now: by default, all. Any other is compiled at its first dispatch.
+ */
 export async function compileKernels<Name extends string>(
   context: GpuContext,
   sources: Record<Name, string[]>,
+  ahead = Object.keys(sources) as Name[],
 ): Promise<Record<Name, Kernel>> {
-  const compiled = Object.entries<string[]>(sources).map(async ([name, parts]) => [
-    name,
-    await context.kernel(name, parts.join('\n')),
-  ]);
-  return Object.fromEntries(await Promise.all(compiled));
+  const kernels = {} as Record<Name, Kernel>;
+  for (const name in sources) kernels[name] = context.kernelOnDemand(name, sources[name].join('\n'));
+  await Promise.all(ahead.map((name) => kernels[name].compile()));
+  return kernels;
 }

@@ -114,7 +114,7 @@ export class SurfaceQueries {
     if (table.hasChanged)
       table.upload((at, words) => device.queue.writeBuffer(this.surface, at * 4, table.heap.u32, at, words));
     if (kernel?.device !== device)
-      kernel = await Kernel.compile(device, 'surface queries', surfaceWgsl() + QUERY_WGSL);
+      kernel = await new Kernel(device, 'surface queries', surfaceWgsl() + QUERY_WGSL).compile();
 
     const f32 = new Float32Array(points.length * 8);
     const u32 = new Uint32Array(f32.buffer);

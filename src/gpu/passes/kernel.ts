@@ -13,77 +13,117 @@ interface LastUse {
   readonly buffers: readonly GPUBuffer[];
 }
 
-/** A compute pipeline with buffers bound by name. */
+/** All that a pipeline is made from. */
+interface Program {
+  readonly code: string;
+  /** Of its buffers, by binding. */
+  readonly names: readonly string[];
+  readonly layout: GPUBindGroupLayout;
+  readonly descriptor: GPUComputePipelineDescriptor;
+}
+
+/**
+ * A compute pipeline with buffers bound by name. It asks nothing of the device until `compile`, or else until its first
+ * dispatch, for which the GPU then waits.
+ */
 export class Kernel {
-  private readonly lastUses = new WeakMap<Bindings, LastUse>();
+  readonly #device: GPUDevice;
+  readonly #source: string;
+  readonly #lastUses = new WeakMap<Bindings, LastUse>();
+  #program: Program | undefined = undefined;
+  #pipeline: GPUComputePipeline | undefined = undefined;
+  #compiling: Promise<Kernel> | undefined = undefined;
 
-  private constructor(
-    private readonly device: GPUDevice,
-    readonly pipeline: GPUComputePipeline,
-    private readonly layout: GPUBindGroupLayout,
-    private readonly names: readonly string[],
-  ) {}
+  /** `source` is several files joined. Each numbers its bindings from 0, so they are numbered afresh. */
+  constructor(
+    device: GPUDevice,
+    readonly label: string,
+    source: string,
+  ) {
+    this.#device = device;
+    this.#source = source;
+  }
 
-  /** `source` is several files joined. Each numbers its bindings from 0, so they are numbered afresh here. */
-  static async compile(device: GPUDevice, label: string, source: string): Promise<Kernel> {
-    const { code, bindings } = numberBindings(source);
-    const names = bindings.map(({ name }) => name);
-    const entries = bindings.map(({ type }, binding) => ({
-      binding,
-      visibility: COMPUTE_STAGE,
-      buffer: { type },
+  get pipeline(): GPUComputePipeline {
+    return (this.#pipeline ??= this.#device.createComputePipeline(this.#describe().descriptor));
+  }
+
+  /** Makes the pipeline in the background. Only this way does an error quote the shader's line. */
+  compile(): Promise<Kernel> {
+    return (this.#compiling ??= this.#compile().catch((error) => {
+      this.#compiling = this.#program = undefined;
+      throw error;
     }));
-
-    device.pushErrorScope('validation');
-    const module = device.createShaderModule({ label, code });
-    const layout = device.createBindGroupLayout({ label, entries });
-    const pipelineLayout = device.createPipelineLayout({ label, bindGroupLayouts: [layout] });
-    const [scope, pipeline] = await Promise.allSettled([
-      device.popErrorScope(),
-      device.createComputePipelineAsync({
-        label,
-        layout: pipelineLayout,
-        compute: { module, entryPoint: computeEntryPoint(code) },
-      }),
-    ]);
-    if (pipeline.status === 'fulfilled') return new Kernel(device, pipeline.value, layout, names);
-
-    const lines = code.split('\n');
-    const errors = (await module.getCompilationInfo()).messages
-      .filter(({ type }) => type === 'error')
-      .map(({ message, lineNum }) => `${message}\n  at: ${lines[lineNum - 1]?.trim()}`);
-    const reason =
-      errors.join('\n') || (scope.status === 'fulfilled' && scope.value?.message) || String(pipeline.reason);
-    throw new PhalanxError('gpu-failed', `The shader for ${label} does not compile: ${reason}`, {
-      cause: pipeline.reason,
-    });
   }
 
   /** Makes a new group only for a new `bindings` object, or when one of its buffers has been replaced. */
   bindGroup(bindings: Bindings): GPUBindGroup {
-    const last = this.lastUses.get(bindings);
+    const last = this.#lastUses.get(bindings);
     if (last && isCurrent(last)) return last.group;
-    const buffers = this.names.map((name) => this.findBuffer(name, bindings));
-    const entries = this.names.map((name) => bindings[name]);
-    const group = this.device.createBindGroup({
-      layout: this.layout,
+    const { names, layout } = this.#describe();
+    const buffers = names.map((name) => this.#findBuffer(name, bindings));
+    const entries = names.map((name) => bindings[name]);
+    const group = this.#device.createBindGroup({
+      layout,
       entries: entries.map(({ offset, size }, binding) => ({
         binding,
         resource: { buffer: buffers[binding], offset, size },
       })),
     });
-    this.lastUses.set(bindings, { group, entries, buffers });
+    this.#lastUses.set(bindings, { group, entries, buffers });
     return group;
   }
 
-  private findBuffer(name: string, bindings: Bindings): GPUBuffer {
+  #describe(): Program {
+    return (this.#program ??= createProgram(this.#device, this.label, this.#source));
+  }
+
+  async #compile(): Promise<Kernel> {
+    if (this.#pipeline) return this;
+    const device = this.#device;
+    device.pushErrorScope('validation');
+    const { code, descriptor } = this.#describe();
+    const [scope, pipeline] = await Promise.allSettled([
+      device.popErrorScope(),
+      device.createComputePipelineAsync(descriptor),
+    ]);
+    if (pipeline.status === 'fulfilled') {
+      this.#pipeline ??= pipeline.value;
+      return this;
+    }
+
+    const lines = code.split('\n');
+    const errors = (await descriptor.compute.module.getCompilationInfo()).messages
+      .filter(({ type }) => type === 'error')
+      .map(({ message, lineNum }) => `${message}\n  at: ${lines[lineNum - 1]?.trim()}`);
+    const reason =
+      errors.join('\n') || (scope.status === 'fulfilled' && scope.value?.message) || String(pipeline.reason);
+    throw new PhalanxError('gpu-failed', `The shader for ${this.label} does not compile: ${reason}`, {
+      cause: pipeline.reason,
+    });
+  }
+
+  #findBuffer(name: string, bindings: Bindings): GPUBuffer {
     const buffer = bindings[name]?.buffer;
     if (buffer) return buffer;
-    throw new PhalanxError(
-      'gpu-failed',
-      `The shader for ${this.pipeline.label} has no buffer for "${name}".`,
-    );
+    throw new PhalanxError('gpu-failed', `The shader for ${this.label} has no buffer for "${name}".`);
   }
+}
+
+function createProgram(device: GPUDevice, label: string, source: string): Program {
+  const { code, bindings } = numberBindings(source);
+  const entries = bindings.map(({ type }, binding) => ({
+    binding,
+    visibility: COMPUTE_STAGE,
+    buffer: { type },
+  }));
+  const layout = device.createBindGroupLayout({ label, entries });
+  const descriptor = {
+    label,
+    layout: device.createPipelineLayout({ label, bindGroupLayouts: [layout] }),
+    compute: { module: device.createShaderModule({ label, code }), entryPoint: computeEntryPoint(code) },
+  };
+  return { code, names: bindings.map(({ name }) => name), layout, descriptor };
 }
 
 function isCurrent({ entries, buffers }: LastUse): boolean {
