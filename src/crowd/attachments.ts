@@ -48,6 +48,13 @@ export class Attachments implements AttachmentData {
     return this.hierarchy?.socketOf(slot);
   }
 
+  /** The first ancestor, or the character itself if it has no parent. Undefined if it or any ancestor is hidden. */
+  shownRootOf(slot: number): Pick<Socket, 'parent' | 'slot'> | undefined {
+    if (this.isHidden(slot)) return undefined;
+    const socket = this.socketOf(slot);
+    return socket ? socket.parent.shownRootOf(socket.slot) : { parent: this, slot };
+  }
+
   isHidden(slot: number): boolean {
     return slot < this.table.capacity && this.table.u32[slot * ATTACHMENT.words + ATTACHMENT.isHidden] !== 0;
   }

@@ -1,4 +1,4 @@
-// The spheres that culling uses, on the CPU, for picking.
+// The spheres that culling uses, on the CPU, for picking and bounds.
 import { TRANSFORM } from '../blend-list/layout.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { withAncestors } from '../gpu/readback/readback-pose.js';
@@ -20,25 +20,25 @@ export function readGpuTransforms(gpu: CrowdGpu): Promise<GpuTransforms> | undef
   return reads.length > 0 ? Promise.all(reads).then((entries) => new Map(entries)) : undefined;
 }
 
-/** Visits a sphere around each character that is not hidden. An attached character gets the sphere of its root ancestor. */
+/**
+ * Visits a sphere around each character that is not hidden. An attached character gets the sphere of its root ancestor.
+ *
+ * @param slots Default: all.
+ */
 export function forEachSphere(
   crowd: Attachments,
   fromGpu: GpuTransforms | undefined,
   visit: SphereVisitor,
+  slots?: Uint32Array,
 ): void {
   const radii = new Map<Attachments, number>();
-  for (let slot = 0; slot < crowd.controller.source.slotCount; slot++) {
+  for (let index = 0; index < (slots?.length ?? crowd.controller.source.slotCount); index++) {
+    const slot = slots?.[index] ?? index;
     const id = crowd.controller.idOf(slot);
-    if (id === 0 || crowd.isHidden(slot)) continue;
-    let [root, rootSlot] = [crowd, slot];
-    for (
-      let socket = crowd.socketOf(slot);
-      socket && !root.isHidden(rootSlot);
-      socket = root.socketOf(rootSlot)
-    )
-      [root, rootSlot] = [socket.parent, socket.slot];
-    if (root.isHidden(rootSlot)) continue;
-    if (!radii.has(root)) radii.set(root, root.gpu?.boundsRadius ?? 0);
+    const shown = id !== 0 && crowd.shownRootOf(slot);
+    if (!shown) continue;
+    const { parent: root, slot: rootSlot } = shown;
+    if (!radii.has(root)) radii.set(root, root.gpu?.boundsRadius ?? root.crowd.drawing.size);
     const gpuRows = fromGpu?.get(root.gpu);
     const [x, y, z, scale] = gpuRows
       ? readRow(gpuRows, rootSlot * TRANSFORM.words)

@@ -75,3 +75,25 @@ test('an orthographic pixel picks the nearer character, whichever way depth runs
     expect(hit.id).toBe(nearer);
   }
 });
+
+test('the engine picks the nearest of all its crowds, or of those that are listed', async () => {
+  const [posts, sticks, empty] = await Promise.all(
+    [signpost(), stick(3), stick()].map((character) => gpu.crowd({ character })),
+  );
+  const post = posts.spawn({ position: [0, 0, -8] });
+  const [inFront, behind] = [-5, -11].map((z) => sticks.spawn({ position: [0, 0, z] }));
+  const ray = { origin: [0, 1, 0], direction: [0, 0, -1] };
+  const picked = async (...options) => {
+    const hit = await gpu.engine.pick(ray, ...options);
+    return hit && [[posts, sticks].indexOf(hit.crowd), hit.id, hit.distance];
+  };
+  expect(await picked()).toEqual([1, inFront, expect.closeTo(4.975)]);
+  expect(await picked({ crowds: [posts, empty] })).toEqual([0, post, expect.closeTo(7.9)]);
+  expect(await picked({ crowds: [] })).toBeUndefined();
+
+  sticks.setVisible(inFront, false);
+  const waiting = picked();
+  posts.destroy();
+  expect(await waiting).toEqual([1, behind, expect.closeTo(10.975)]);
+  await expect(picked({ crowds: [posts] })).rejects.toThrow(/pick: crowds/);
+});

@@ -22,7 +22,10 @@ test('a first crowd compiles only pipelines that it runs, and any other when it 
   const ids = crowd.spawnMany(2000);
   const views = [lookAt([0, 1, 40], [0, 1, 0])];
   engine.update(0, { views });
-  crowd.teleport(ids.filter((id) => id % 50 === 0), { position: [1, 0, 0] });
+  crowd.teleport(
+    ids.filter((id) => id % 50 === 0),
+    { position: [1, 0, 0] },
+  );
   engine.update(0, { views });
   expect(new Set(ahead())).toEqual(new Set(dispatched.mock.calls.map(([{ label }]) => label)));
   expect(inFrame()).toEqual([]);
