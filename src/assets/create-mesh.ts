@@ -12,7 +12,7 @@ import { toNumbers } from '../common/vectors.js';
 import { completeMaterial, type Material } from './material.js';
 import {
   emptyInfluences,
-  keepHeaviestFour,
+  keepHeaviest,
   MAX_SKIN_JOINTS,
   rigidInfluences,
   type Influences,
@@ -58,7 +58,7 @@ export interface MeshOptions {
   morphTargets?: readonly MorphTargetOptions[];
   /** The same number of indices into `skin.joints` for every vertex. */
   joints?: ArrayLike<number>;
-  /** One per entry of `joints`, none negative. A vertex keeps its heaviest four, scaled to sum to 1. */
+  /** One per entry of `joints`, none negative. A vertex keeps its heaviest four, scaled to sum to 1, and the next four as `extraInfluences`. */
   weights?: ArrayLike<number>;
   /** Default: all the skeleton's joints in its order, bound in the rest pose. Another mesh's `skin` is shared. */
   skin?: SkinOptions;
@@ -104,7 +104,7 @@ export function createMesh(options: MeshInput): Mesh {
   const uvs = options.uvs && toNumbers(operation, 'uvs', options.uvs, 'vector2', vertexCount);
   const colors = options.colors && toNumbers(operation, 'colors', options.colors, 'rgba', vertexCount);
   const colorWidth = colors?.length === vertexCount * 3 ? 3 : 4;
-  const { skin, joints, weights } =
+  const { skin, joints, weights, extraInfluences } =
     options.joint === undefined
       ? bindToSkin(operation, options, vertexCount)
       : bindToJoint(operation, options, options.joint, vertexCount);
@@ -119,6 +119,7 @@ export function createMesh(options: MeshInput): Mesh {
     skin,
     joints,
     weights,
+    ...(extraInfluences && { extraInfluences }),
     morphTargets: morphTargets.map((target) => buildMorphTarget(operation, skeleton, target, vertexCount)),
     material: completeMaterial(operation, options.material ?? {}),
     ...(checkBoolean(operation, 'hidden', options.hidden ?? false) && { hidden: true }),
@@ -216,7 +217,7 @@ function bindToSkin(operation: string, options: MeshInput, vertexCount: number):
     if (total === 0) throw invalidArgument(operation, `the total weight of vertex ${vertex}`, 'above 0', 0);
   }
   const influences = emptyInfluences(vertexCount);
-  keepHeaviestFour([{ joints, weights, width }], skin.joints.length, influences, 0, vertexCount);
+  keepHeaviest([{ joints, weights, width }], skin.joints.length, influences, 0, vertexCount);
   return { ...influences, skin };
 }
 

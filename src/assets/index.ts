@@ -28,7 +28,7 @@ export type {
   MaterialVariants,
   Texture,
 } from './material.js';
-export type { Mesh, MorphTarget, Skin } from './mesh.js';
+export type { ExtraInfluences, Mesh, MorphTarget, Skin } from './mesh.js';
 export type { Pose } from './pose.js';
 export type { Morph, MorphBinding, Skeleton } from './skeleton.js';
 export { addCurves, addEvents, addMarkers, retimeClip, splitClip, trimClip } from './edit-clip.js';

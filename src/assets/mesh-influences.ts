@@ -1,4 +1,5 @@
-// In: any number of joints and weights per vertex. Out: the four per vertex that a Mesh holds.
+// In: any number of joints and weights per vertex. Out: those that a Mesh holds: four per vertex, and up to four more.
+import type { ExtraInfluences } from './mesh.js';
 
 /** One attribute pair: `width` joints and weights per vertex. */
 export interface InfluenceSet {
@@ -10,6 +11,7 @@ export interface InfluenceSet {
 export interface Influences {
   readonly joints: Uint16Array;
   readonly weights: Float32Array;
+  extraInfluences?: ExtraInfluences;
   /** Vertices that had more than four. */
   trimmed: number;
   /** Vertices with no usable weight. They are bound to their first joint. */
@@ -21,14 +23,12 @@ export interface Influences {
 /** Skins index their joints with 16 bits. */
 export const MAX_SKIN_JOINTS = 0x10000;
 
+function emptyExtraInfluences(vertexCount: number): ExtraInfluences {
+  return { joints: new Uint16Array(vertexCount * 4), weights: new Float32Array(vertexCount * 4) };
+}
+
 export function emptyInfluences(vertexCount: number): Influences {
-  return {
-    joints: new Uint16Array(vertexCount * 4),
-    weights: new Float32Array(vertexCount * 4),
-    trimmed: 0,
-    unweighted: 0,
-    invalid: 0,
-  };
+  return { ...emptyExtraInfluences(vertexCount), trimmed: 0, unweighted: 0, invalid: 0 };
 }
 
 /** Binds every vertex to the skin's first joint alone. */
@@ -38,8 +38,8 @@ export function rigidInfluences(vertexCount: number): Influences {
   return influences;
 }
 
-/** For vertices `start` to `end`, writes the heaviest four joints, heaviest first, with weights that sum to 1. */
-export function keepHeaviestFour(
+/** For vertices `start` to `end`, writes the heaviest joints, heaviest first. The first four weights sum to 1. */
+export function keepHeaviest(
   sets: readonly InfluenceSet[],
   jointCount: number,
   out: Influences,
@@ -66,6 +66,7 @@ export function keepHeaviestFour(
       count = insert(joints, weights, 0, first >= 0 && first < jointCount ? first : 0, 1);
       out.unweighted++;
     } else if (count > 4) {
+      writeExtra(joints, weights.subarray(0, Math.min(count, 8)), out, vertex);
       count = 4;
       out.trimmed++;
     }
@@ -76,6 +77,20 @@ export function keepHeaviestFour(
       out.weights[vertex * 4 + i] = i < count ? weights[i] / total : 0;
     }
   }
+}
+
+function writeExtra(joints: Uint32Array, weights: Float64Array, out: Influences, vertex: number): void {
+  const extra = (out.extraInfluences ??= emptyExtraInfluences(out.joints.length / 4));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  for (let i = 4; i < weights.length; i++) {
+    extra.joints[vertex * 4 + i - 4] = joints[i];
+    extra.weights[vertex * 4 + i - 4] = weights[i] / total;
+  }
+}
+
+/** The warning of a file reader. */
+export function describeTrimmed(label: string, count: number): string {
+  return `In ${label}, ${count} vertices have more than four joints. The heaviest four are used, or eight with a renderer's skinning option.`;
 }
 
 /** Adds to a list sorted by falling weight, in which a joint appears once. Returns its new length. */

@@ -17,6 +17,14 @@ export interface MorphTarget {
   readonly normals?: Float32Array;
 }
 
+/** The fifth to eighth heaviest joints of each vertex. */
+export interface ExtraInfluences {
+  /** Four per vertex: indices into `skin.joints`. */
+  readonly joints: Uint16Array;
+  /** Four per vertex: each joint's share of all eight. The mesh's own `weights` share the rest. */
+  readonly weights: Float32Array;
+}
+
 /** Triangles of one material. Never changes. */
 export interface Mesh {
   /** The node's name in the file. Meshes of one node share it. */
@@ -37,6 +45,8 @@ export interface Mesh {
   readonly joints: Uint16Array;
   /** Four per vertex, summing to 1. */
   readonly weights: Float32Array;
+  /** Only if some vertex has more than four joints. A renderer's `skinning` option draws with them. */
+  readonly extraInfluences?: ExtraInfluences;
   readonly morphTargets: readonly MorphTarget[];
   readonly material: Material;
   /** Whether characters spawn with this part hidden, until `setPartVisible` shows it. Default false. */

@@ -14,11 +14,19 @@ export async function weldedIndices(mesh: Mesh, pause: () => Promise<void>): Pro
 
 /** Per vertex, the first that is equal to it. */
 async function findEqualVertices(mesh: Mesh, pause: () => Promise<void>): Promise<Uint32Array> {
-  const { positions, normals, uvs, colors, joints, weights, morphTargets } = mesh;
+  const { positions, normals, uvs, colors, joints, weights, extraInfluences: extra, morphTargets } = mesh;
   const morphs = morphTargets.flatMap((target) => [target.positions, target.normals]);
-  const attributes = [positions, normals, uvs, colors, joints, weights, ...morphs].filter(
-    (values) => values !== undefined,
-  );
+  const attributes = [
+    positions,
+    normals,
+    uvs,
+    colors,
+    joints,
+    weights,
+    extra?.joints,
+    extra?.weights,
+    ...morphs,
+  ].filter((values) => values !== undefined);
   const count = positions.length / 3;
   const hashes = new Uint32Array(count);
   for (const values of attributes) {

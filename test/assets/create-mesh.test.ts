@@ -50,6 +50,8 @@ test('repeated joints are merged before the heaviest four are kept and scaled to
   });
   expect([...mesh.joints]).toEqual(thrice([0, 3, 4, 1]));
   expect([...mesh.weights]).toEqual(near(thrice([0.4, 0.3, 0.2, 0.1])));
+  expect([...mesh.extraInfluences.joints]).toEqual(thrice([2, 0, 0, 0]));
+  expect([...mesh.extraInfluences.weights]).toEqual(near(thrice([1 / 21, 0, 0, 0])));
 });
 
 test('data is copied, and what is left out takes its default', () => {

@@ -221,6 +221,10 @@ describe('skins', () => {
       near([2, 0, 0]),
       near([0, 1, 8]),
     ]);
+    const [{ extraInfluences, skin }] = character.meshes;
+    const nameOf = (entry) => character.skeleton.names[skin.joints[entry]];
+    expect([...extraInfluences.joints.subarray(0, 2)].map(nameOf)).toEqual(['b2', 'b1']);
+    expect([...extraInfluences.weights]).toEqual(near([2 / 23, 1 / 23, ...Array(10).fill(0)]));
     expect(character.warnings).toEqual([
       expect.stringMatching(/1 vertices have more than four/),
       expect.stringMatching(/1 vertices have no weight/),

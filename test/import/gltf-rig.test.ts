@@ -177,7 +177,7 @@ describe('skins', () => {
     expect([...mesh.joints]).toEqual([0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 1, 1]);
   });
 
-  test('hazard: of eight influences the heaviest four are kept, with a warning', async () => {
+  test('hazard: of eight influences the heaviest four come first, with a warning', async () => {
     const gltf = new GltfBuilder();
     const joints = Array.from({ length: 8 }, () => gltf.add('nodes', {}));
     const thrice = (values) => [...values, ...values, ...values];
@@ -191,6 +191,8 @@ describe('skins', () => {
     const { meshes, warnings } = await loadCharacter(gltf.glb());
     expect([...meshes[0].joints]).toEqual(thrice([6, 1, 7, 3]));
     expect([...meshes[0].weights]).toEqual(near(thrice([0.4, 0.3, 0.2, 0.1])));
+    expect([...meshes[0].extraInfluences.joints]).toEqual(thrice([0, 2, 4, 5]));
+    expect([...meshes[0].extraInfluences.weights]).toEqual(near(thrice([0.05, 0.05, 0.05, 0.05])));
     expect(warnings).toEqual([expect.stringMatching(/3 vertices have more than four/)]);
   });
 

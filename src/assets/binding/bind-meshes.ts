@@ -42,7 +42,7 @@ export function bindMeshes(
   const rigs = [...bySkeleton].map(([skeleton, garments]) => {
     const rig = new GarmentRig(skeleton, garments, extension, bodyMeshes);
     for (const garment of garments) {
-      const { entries, joints } = findUsedEntries(garment);
+      const { entries, ...influences } = findUsedEntries(garment);
       const weighted = entries.map((entry) => garment.skin.joints[entry]);
       warnings.push(...checkGarment(operation, garment, weighted, rig.fit));
       const morphTargets = garment.morphTargets.map((target) => ({
@@ -50,7 +50,7 @@ export function bindMeshes(
         morph: rig.morph(target.morph),
       }));
       const binds = entries.map((entry) => rig.bind(garment, entry));
-      bound.set(garment, sharedBinds.share({ ...garment, joints, morphTargets }, binds));
+      bound.set(garment, sharedBinds.share({ ...garment, ...influences, morphTargets }, binds));
     }
     return rig;
   });
@@ -74,10 +74,20 @@ export function bindMeshes(
 }
 
 /** The entries of a mesh's skin that its vertices use, and the vertices' `joints` as indices into that list. */
-function findUsedEntries(mesh: Mesh): { entries: number[]; joints: Uint16Array } {
-  const entries = [...new Set(mesh.joints)].sort((a, b) => a - b);
+function findUsedEntries({
+  joints,
+  extraInfluences: extra,
+}: Mesh): { entries: number[] } & Pick<Mesh, 'joints' | 'extraInfluences'> {
+  const used = new Set(joints);
+  extra?.joints.forEach((entry, at) => extra.weights[at] > 0 && used.add(entry));
+  const entries = [...used].sort((a, b) => a - b);
   const indices = new Map(entries.map((entry, index) => [entry, index]));
-  return { entries, joints: mesh.joints.map((entry) => indices.get(entry)!) };
+  const renumber = (list: Uint16Array): Uint16Array => list.map((entry) => indices.get(entry) ?? 0);
+  return {
+    entries,
+    joints: renumber(joints),
+    ...(extra && { extraInfluences: { ...extra, joints: renumber(extra.joints) } }),
+  };
 }
 
 function describeRenames(

@@ -41,7 +41,8 @@ function measure(skeleton: Skeleton, meshes: readonly Mesh[]): CharacterShape {
   };
 
   for (const mesh of meshes) {
-    const { positions, joints, weights, skin } = mesh;
+    const { positions, skin, extraInfluences } = mesh;
+    const influenceSets = extraInfluences ? [mesh, extraInfluences] : [mesh];
     const { inverseBinds } = skin;
     const skinning = Array.from(skin.joints, (joint, i) =>
       mat4d.multiply(matrixAt(rest, joint), matrixAt(inverseBinds, i)),
@@ -51,19 +52,20 @@ function measure(skeleton: Skeleton, meshes: readonly Mesh[]): CharacterShape {
     );
     const morphed = morphDistances(mesh);
     for (let vertex = 0; vertex < morphed.length; vertex++) {
-      const heaviest = skinning[joints[vertex * 4]];
+      const heaviest = skinning[mesh.joints[vertex * 4]];
       for (let axis = 0; axis < 3; axis++)
         include(axis, transformAxis(heaviest, axis, positions, vertex * 3));
-      for (let i = vertex * 4; i < vertex * 4 + 4 && weights[i] > 0; i++) {
-        let squared = 0;
-        for (let axis = 0; axis < 3; axis++)
-          squared += transformAxis(inverseBinds, joints[i] * 16 + axis, positions, vertex * 3) ** 2;
-        const joint = skin.joints[joints[i]];
-        skinRadii[joint] = Math.max(
-          skinRadii[joint],
-          Math.sqrt(squared) + morphed[vertex] * bindScales[joints[i]],
-        );
-      }
+      for (const { joints, weights } of influenceSets)
+        for (let i = vertex * 4; i < vertex * 4 + 4 && weights[i] > 0; i++) {
+          let squared = 0;
+          for (let axis = 0; axis < 3; axis++)
+            squared += transformAxis(inverseBinds, joints[i] * 16 + axis, positions, vertex * 3) ** 2;
+          const joint = skin.joints[joints[i]];
+          skinRadii[joint] = Math.max(
+            skinRadii[joint],
+            Math.sqrt(squared) + morphed[vertex] * bindScales[joints[i]],
+          );
+        }
     }
   }
   if (low[0] === Infinity) {

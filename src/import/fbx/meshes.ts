@@ -102,6 +102,7 @@ export async function readMeshes(
       skin,
       joints: influences.joints,
       weights: influences.weights,
+      ...(influences.extraInfluences && { extraInfluences: influences.extraInfluences }),
       morphTargets,
       material,
       ...(node.isHidden && { hidden: true }),

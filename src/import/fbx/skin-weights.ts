@@ -1,5 +1,10 @@
-// In: a mesh node's skin, whose clusters each list the points that one bone moves. Out: four weights per point.
-import { emptyInfluences, keepHeaviestFour, type Influences } from '../../assets/mesh-influences.js';
+// In: a mesh node's skin, whose clusters each list the points that one bone moves. Out: each point's heaviest weights.
+import {
+  describeTrimmed,
+  emptyInfluences,
+  keepHeaviest,
+  type Influences,
+} from '../../assets/mesh-influences.js';
 import { quote, type LoadJob } from '../load-job.js';
 import type { FBXArrayValue, FBXNode } from './babylon.js';
 import type { FbxDocument, FbxObject } from './document.js';
@@ -19,6 +24,8 @@ export interface SkinWeights {
 }
 
 const POINTS_PER_RANGE = 8192;
+/** The most influences that a mesh holds for a vertex. */
+const WIDTH = 8;
 
 /** Undefined for a rigid mesh. */
 export async function readSkinWeights(
@@ -36,19 +43,19 @@ export async function readSkinWeights(
   if (skins.length > 1) job.warn(`The ${label} has ${skins.length} skins. The first was kept.`);
   const [{ skin, clusters }] = skins;
   if (textAt(child(skin.record, 'SkinningType')) === 'DualQuaternion')
-    job.warn(`The ${label} asks for dual-quaternion skinning, and is skinned linearly.`);
+    job.warn(
+      `The ${label} asks for dual-quaternion skinning. It is skinned linearly, unless a renderer's skinning option says otherwise.`,
+    );
   job.check('joints', clusters.length);
 
   const pointCount = Math.floor(arrayOf(mesh.geometry!.record, 'Vertices').length / 3);
-  job.spend('bytes of decoded data', pointCount * 64);
-  const { joints, weights, counts, invalid } = await gatherByPoint(job, clusters, pointCount);
+  job.spend('bytes of decoded data', pointCount * 112);
+  const { joints, weights, invalid } = await gatherByPoint(job, clusters, pointCount);
   const influences = emptyInfluences(pointCount);
   await job.inRanges(pointCount, POINTS_PER_RANGE, (start, end) =>
-    keepHeaviestFour([{ joints, weights, width: 4 }], clusters.length + 1, influences, start, end),
+    keepHeaviest([{ joints, weights, width: WIDTH }], clusters.length + 1, influences, start, end),
   );
-  const trimmed = counts.reduce((sum, count) => sum + Number(count > 4), 0);
-  if (trimmed > 0)
-    job.warn(`In ${label}, ${trimmed} vertices have more than four joints. The heaviest four were kept.`);
+  if (influences.trimmed > 0) job.warn(describeTrimmed(label, influences.trimmed));
   if (invalid > 0)
     job.warn(`In ${label}, ${invalid} weights are negative or belong to no vertex, and were dropped.`);
   if (influences.unweighted === 0) return { clusters, influences };
@@ -69,15 +76,14 @@ function readClusters(
   return clusters.some(({ record }) => arrayOf(record, 'Indexes').length > 0) ? clusters : [];
 }
 
-/** Each point's four heaviest weights, in no order. An unused entry names the cluster after the last. */
+/** Each point's heaviest weights, in no order. An unused entry names the cluster after the last. */
 async function gatherByPoint(
   job: LoadJob,
   clusters: readonly Cluster[],
   pointCount: number,
-): Promise<{ joints: Uint16Array; weights: Float32Array; counts: Uint16Array; invalid: number }> {
-  const joints = new Uint16Array(pointCount * 4).fill(clusters.length);
-  const weights = new Float32Array(pointCount * 4);
-  const counts = new Uint16Array(pointCount);
+): Promise<{ joints: Uint16Array; weights: Float32Array; invalid: number }> {
+  const joints = new Uint16Array(pointCount * WIDTH).fill(clusters.length);
+  const weights = new Float32Array(pointCount * WIDTH);
   let invalid = 0;
   const add = (
     cluster: number,
@@ -90,13 +96,15 @@ async function gatherByPoint(
       const point = points[entry];
       const weight = Math.fround(amounts[entry]);
       if (weight === 0) continue;
-      if (!(weight > 0 && weight < Infinity) || counts[point] === undefined) {
+      if (
+        !(weight > 0 && weight < Infinity) ||
+        !(Number.isInteger(point) && point >= 0 && point < pointCount)
+      ) {
         invalid++;
         continue;
       }
-      counts[point]++;
-      let lightest = point * 4;
-      for (let at = lightest + 1; at < point * 4 + 4; at++)
+      let lightest = point * WIDTH;
+      for (let at = lightest + 1; at < (point + 1) * WIDTH; at++)
         if (weights[at] < weights[lightest]) lightest = at;
       if (weight <= weights[lightest]) continue;
       joints[lightest] = cluster;
@@ -109,5 +117,5 @@ async function gatherByPoint(
       add(cluster, points, amounts, start, end),
     );
   }
-  return { joints, weights, counts, invalid };
+  return { joints, weights, invalid };
 }

@@ -1,6 +1,6 @@
 // In: the corners that became vertices. Out: a Mesh's arrays, in its skin's space.
 import type { Influences } from '../../assets/mesh-influences.js';
-import type { MorphTarget } from '../../assets/mesh.js';
+import type { ExtraInfluences, MorphTarget } from '../../assets/mesh.js';
 import { mat4d, vec3d } from '../../common/math/index.js';
 import type { LoadJob } from '../load-job.js';
 import type { Morph } from './blend-shapes.js';
@@ -51,8 +51,13 @@ export class VertexReader {
     return this.read(attribute, [1, 1, 1, 1], () => {});
   }
 
-  /** Copies each vertex's four joints and weights from its point's. */
-  async influences(byPoint: Influences): Promise<Pick<Influences, 'joints' | 'weights'>> {
+  /** Copies each vertex's joints and weights from its point's. */
+  async influences(byPoint: Influences): Promise<Pick<Influences, 'joints' | 'weights' | 'extraInfluences'>> {
+    const extraInfluences = byPoint.extraInfluences && (await this.fourInfluences(byPoint.extraInfluences));
+    return { ...(await this.fourInfluences(byPoint)), extraInfluences };
+  }
+
+  private async fourInfluences(byPoint: ExtraInfluences): Promise<ExtraInfluences> {
     const [joints, weights] = [new Uint16Array(this.count * 4), new Float32Array(this.count * 4)];
     await this.eachVertex((vertex, corner) => {
       const from = this.polygons.pointOf(corner) * 4;

@@ -1,8 +1,9 @@
 // Reads one primitive's vertices and triangles as they are in the file. The node's transform is not applied.
 import { countingIndices, toRgba } from '../../assets/create-mesh.js';
 import {
+  describeTrimmed,
   emptyInfluences,
-  keepHeaviestFour,
+  keepHeaviest,
   type Influences,
   type InfluenceSet,
 } from '../../assets/mesh-influences.js';
@@ -88,12 +89,10 @@ export class PrimitiveReader {
     }
     const influences = emptyInfluences(vertexCount);
     await job.inRanges(vertexCount, VERTICES_PER_RANGE, (start, end) =>
-      keepHeaviestFour(sets, jointCount, influences, start, end),
+      keepHeaviest(sets, jointCount, influences, start, end),
     );
     const { trimmed, unweighted, invalid } = influences;
-    if (trimmed > 0) {
-      job.warn(`In ${label}, ${trimmed} vertices have more than four joints. The heaviest four were kept.`);
-    }
+    if (trimmed > 0) job.warn(describeTrimmed(label, trimmed));
     if (invalid > 0) {
       job.warn(
         `In ${label}, ${invalid} weights are negative or name a joint outside the skin, and were dropped.`,

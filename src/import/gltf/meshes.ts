@@ -94,7 +94,7 @@ export class MeshReader {
       : await reader.influences(skin.joints.length);
     if (this.isMirrored(skin, influences)) flipWinding(indices);
     const morphTargets = targets.map((target) => ({ ...target, morph: firstMorph + target.morph }));
-    const { joints, weights } = influences;
+    const { joints, weights, extraInfluences } = influences;
     return {
       name,
       skeleton,
@@ -103,6 +103,7 @@ export class MeshReader {
       skin,
       joints,
       weights,
+      ...(extraInfluences && { extraInfluences }),
       morphTargets,
       material,
       ...(hidden && { hidden }),
