@@ -27,68 +27,63 @@ interface Program {
  * dispatch, for which the GPU then waits.
  */
 export class Kernel {
-  readonly #device: GPUDevice;
-  readonly #source: string;
-  readonly #lastUses = new WeakMap<Bindings, LastUse>();
-  #program: Program | undefined = undefined;
-  #pipeline: GPUComputePipeline | undefined = undefined;
-  #compiling: Promise<Kernel> | undefined = undefined;
+  private readonly lastUses = new WeakMap<Bindings, LastUse>();
+  private program: Program | undefined = undefined;
+  private compiled: GPUComputePipeline | undefined = undefined;
+  private compiling: Promise<Kernel> | undefined = undefined;
 
   /** `source` is several files joined. Each numbers its bindings from 0, so they are numbered afresh. */
   constructor(
-    device: GPUDevice,
+    private readonly device: GPUDevice,
     readonly label: string,
-    source: string,
-  ) {
-    this.#device = device;
-    this.#source = source;
-  }
+    private readonly source: string,
+  ) {}
 
   get pipeline(): GPUComputePipeline {
-    return (this.#pipeline ??= this.#device.createComputePipeline(this.#describe().descriptor));
+    return (this.compiled ??= this.device.createComputePipeline(this.describe().descriptor));
   }
 
   /** Makes the pipeline in the background. Only this way does an error quote the shader's line. */
   compile(): Promise<Kernel> {
-    return (this.#compiling ??= this.#compile().catch((error) => {
-      this.#compiling = this.#program = undefined;
+    return (this.compiling ??= this.createPipeline().catch((error) => {
+      this.compiling = this.program = undefined;
       throw error;
     }));
   }
 
   /** Makes a new group only for a new `bindings` object, or when one of its buffers has been replaced. */
   bindGroup(bindings: Bindings): GPUBindGroup {
-    const last = this.#lastUses.get(bindings);
+    const last = this.lastUses.get(bindings);
     if (last && isCurrent(last)) return last.group;
-    const { names, layout } = this.#describe();
-    const buffers = names.map((name) => this.#findBuffer(name, bindings));
+    const { names, layout } = this.describe();
+    const buffers = names.map((name) => this.findBuffer(name, bindings));
     const entries = names.map((name) => bindings[name]);
-    const group = this.#device.createBindGroup({
+    const group = this.device.createBindGroup({
       layout,
       entries: entries.map(({ offset, size }, binding) => ({
         binding,
         resource: { buffer: buffers[binding], offset, size },
       })),
     });
-    this.#lastUses.set(bindings, { group, entries, buffers });
+    this.lastUses.set(bindings, { group, entries, buffers });
     return group;
   }
 
-  #describe(): Program {
-    return (this.#program ??= createProgram(this.#device, this.label, this.#source));
+  private describe(): Program {
+    return (this.program ??= createProgram(this.device, this.label, this.source));
   }
 
-  async #compile(): Promise<Kernel> {
-    if (this.#pipeline) return this;
-    const device = this.#device;
+  private async createPipeline(): Promise<Kernel> {
+    if (this.compiled) return this;
+    const { device } = this;
     device.pushErrorScope('validation');
-    const { code, descriptor } = this.#describe();
+    const { code, descriptor } = this.describe();
     const [scope, pipeline] = await Promise.allSettled([
       device.popErrorScope(),
       device.createComputePipelineAsync(descriptor),
     ]);
     if (pipeline.status === 'fulfilled') {
-      this.#pipeline ??= pipeline.value;
+      this.compiled ??= pipeline.value;
       return this;
     }
 
@@ -103,7 +98,7 @@ export class Kernel {
     });
   }
 
-  #findBuffer(name: string, bindings: Bindings): GPUBuffer {
+  private findBuffer(name: string, bindings: Bindings): GPUBuffer {
     const buffer = bindings[name]?.buffer;
     if (buffer) return buffer;
     throw new PhalanxError('gpu-failed', `The shader for ${this.label} has no buffer for "${name}".`);
