@@ -6,6 +6,6 @@ export function asOperation<T>(operation: string, call: () => T): T {
     return call();
   } catch (error) {
     if (!(error instanceof PhalanxError)) throw error;
-    throw new PhalanxError(error.code, error.message.replace(/^\w+/, operation));
+    throw new PhalanxError(error.code, error.message.replace(/^[\w.]+/, operation));
   }
 }

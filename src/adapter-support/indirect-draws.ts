@@ -4,7 +4,7 @@
 // A part that some characters hide is drawn from a list of its wearers, so that it costs the others nothing.
 // Neighbouring parts that nobody hides share a draw.
 import code from '../../shaders/adapter-support/indirect-draws.wgsl?raw';
-import type { Crowd, DrawList, DrawPage } from '../index.js';
+import type { CrowdDrawing, DrawList, DrawPage } from '../index.js';
 import { MAX_LEVELS, MAX_VIEWS } from './contract-limits.js';
 import { BUFFER } from './gpu-flags.js';
 import { PartLists } from './part-lists.js';
@@ -15,6 +15,15 @@ const ARGUMENT_BYTES = 20;
 /** Words in the shader's `Draw`. */
 const DRAW_WORDS = 3;
 const NO_LIST = 0xffffffff;
+
+/** A crowd, or a selection from one. */
+export interface DrawSource {
+  readonly count: number;
+  readonly drawing: Pick<
+    CrowdDrawing,
+    'pages' | 'list' | 'viewCount' | 'levelCount' | 'hiddenCounts' | 'wgsl'
+  >;
+}
 
 /** A page that has characters to draw. */
 export interface IndirectPage {
@@ -63,7 +72,7 @@ export class IndirectDraws {
   /** @param meshes The ranges in each index buffer that the crowd is drawn with. */
   constructor(
     readonly device: GPUDevice,
-    private readonly crowd: Crowd,
+    private readonly crowd: DrawSource,
     private readonly meshes: readonly (readonly PartRange[])[],
   ) {
     this.pipeline =

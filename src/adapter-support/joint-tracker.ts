@@ -10,10 +10,16 @@ export interface FollowOptions {
    * Default false: this frame's pose, before modifiers.
    */
   afterModifiers?: boolean;
+  /**
+   * Draw the follower's meshes on the joint as the GPU has posed it in this frame, after modifiers. The follower's own
+   * matrix stays the CPU's, and is what they are drawn with while no view sees the character. Default false.
+   */
+  gpuJoint?: boolean;
 }
 
 /** Where one character's joint is, for an object that follows it. */
 export class JointTracker {
+  readonly usesGpuJoint: boolean;
   private readonly afterModifiers: boolean;
   private readonly matrix = new Float64Array(16);
   private lastRead: Float32Array | undefined;
@@ -21,15 +27,23 @@ export class JointTracker {
 
   constructor(
     private readonly crowd: Crowd,
-    private readonly id: number,
-    private readonly joint: string,
+    readonly id: number,
+    readonly joint: string,
     options: FollowOptions,
   ) {
-    checkOptions('follow', options, ['afterModifiers']);
-    const { afterModifiers = false } = options;
+    checkOptions('follow', options, ['afterModifiers', 'gpuJoint']);
+    const { afterModifiers = false, gpuJoint = false } = options;
     checkBoolean('follow', 'afterModifiers', afterModifiers);
     this.afterModifiers = afterModifiers;
-    asOperation('follow', () => crowd.jointMatrix(id, joint));
+    this.usesGpuJoint = checkBoolean('follow', 'gpuJoint', gpuJoint);
+    asOperation('follow', () => crowd.jointMatrix(id, joint, this.matrix));
+    // From the next pose on, animation LOD leaves this joint alone.
+    if (gpuJoint) crowd.drawing.joint(joint);
+  }
+
+  /** In the crowd's space, as of the last `read`. */
+  get lastPosition(): number[] {
+    return Array.from(this.matrix.subarray(12, 15));
   }
 
   /** Column-major, in the crowd's space. Undefined once the character is gone. */

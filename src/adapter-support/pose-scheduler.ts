@@ -23,8 +23,8 @@ export interface ScheduledCrowd {
   /** Whether the engine has advanced or posed since the last `readPose`. */
   readonly isPoseStale: boolean;
   beforePose(): void;
-  /** Called after each pose. Returns the crowd's indirect draws, unless it has nothing to draw. */
-  readPose(): IndirectDraws | undefined;
+  /** Called after each pose. Returns the crowd's indirect draws, unless it has nothing to draw. They are filled after what it records. */
+  readPose(encoder: GPUCommandEncoder): IndirectDraws | undefined;
 }
 
 interface ScheduledView extends View {
@@ -183,9 +183,10 @@ export class PoseScheduler {
     this.lastLookup = undefined;
     for (const crowd of this.crowds) crowd.beforePose();
     engine.pose({ views: this.views.map(({ viewProjection, shadow }) => ({ viewProjection, shadow })) });
-    const draws = Array.from(this.crowds, (crowd) => crowd.readPose()).filter((each) => each !== undefined);
-    if (draws.length === 0) return;
     const encoder = engine.device.createCommandEncoder();
+    const draws = Array.from(this.crowds, (crowd) => crowd.readPose(encoder)).filter(
+      (each) => each !== undefined,
+    );
     IndirectDraws.encodeAll(encoder, draws);
     engine.device.queue.submit([encoder.finish()]);
   }

@@ -1,9 +1,11 @@
-import type { GeometryLease } from '../geometry/index.js';
+import type { CrowdGeometry, GeometryLease } from '../geometry/index.js';
 import type { Crowd } from '../index.js';
 import { checkVertexStorage } from './check-device.js';
 import { BUFFER } from './gpu-flags.js';
-import { IndirectDraws, type IndirectPage } from './indirect-draws.js';
+import { IndirectDraws, type DrawSource, type IndirectPage } from './indirect-draws.js';
+import type { JointTracker } from './joint-tracker.js';
 import { lodMeshes, type LodMesh } from './lod-meshes.js';
+import { FollowedJoints, type GpuJoint } from './overlay/followed-joints.js';
 import { PoseScheduler, type ScheduledCrowd } from './pose-scheduler.js';
 import { countWornTriangles } from './worn-triangles.js';
 
@@ -25,6 +27,9 @@ export class SceneCrowd implements ScheduledCrowd {
   poseCount = 0;
   /** Counts the poses that replaced a buffer, moved a draw list or changed the draws. */
   changeCount = 0;
+  /** The trackers whose joints each pose finds on the GPU. */
+  readonly gpuTrackers = new Set<JointTracker>();
+  private followedJoints: FollowedJoints | undefined = undefined;
   private onDevice: { draws: IndirectDraws; morphs: GPUBuffer } | undefined;
   private posedRevision: number | undefined;
   private readonly resumePosing: () => void;
@@ -46,6 +51,10 @@ export class SceneCrowd implements ScheduledCrowd {
   static checkDevice(operation: string, crowd: Crowd): void {
     const device = crowd?.drawing?.device;
     if (device) checkVertexStorage(operation, device, STORAGE_BUFFERS);
+  }
+
+  get geometry(): CrowdGeometry {
+    return this.lease.geometry;
   }
 
   get transform(): ArrayLike<number> {
@@ -81,16 +90,22 @@ export class SceneCrowd implements ScheduledCrowd {
     return this.onDevice?.draws.offsets(view, mesh) ?? [];
   }
 
+  /** Undefined unless the tracker is one of `gpuTrackers`, and the current pose has looked for its joint. */
+  gpuJoint(tracker: JointTracker): GpuJoint | undefined {
+    return this.canDraw && !this.isPoseStale ? this.followedJoints?.find(tracker) : undefined;
+  }
+
   beforePose(): void {
     countWornTriangles(this.crowd, this.lease);
   }
 
-  readPose(): IndirectDraws | undefined {
+  readPose(encoder: GPUCommandEncoder): IndirectDraws | undefined {
     if (!this.canDraw) return undefined;
     const { device, revision } = this.crowd.drawing;
     this.posedRevision = revision;
     this.poseCount++;
     if (device !== this.onDevice?.draws.device) this.useDevice(device);
+    this.prepareDraws(encoder);
     if (this.onDevice?.draws.readPose()) this.changeCount++;
     return this.pages.length > 0 ? this.onDevice?.draws : undefined;
   }
@@ -109,20 +124,37 @@ export class SceneCrowd implements ScheduledCrowd {
     this.useDevice(undefined);
   }
 
-  private useDevice(device: GPUDevice | undefined): void {
+  /** @param lists Where the draws take their lists from. */
+  protected createDraws(device: GPUDevice, lists: DrawSource = this.crowd): IndirectDraws {
+    const ranges = this.meshes.map((mesh) => mesh.ranges);
+    return new IndirectDraws(device, lists, ranges);
+  }
+
+  /** Records the work that comes after a pose and before its draws are filled. */
+  protected prepareDraws(encoder: GPUCommandEncoder): void {
+    const { crowd, gpuTrackers } = this;
+    if (gpuTrackers.size > 0) this.followedJoints ??= new FollowedJoints(crowd.engine.device, crowd);
+    this.followedJoints?.update(encoder, gpuTrackers);
+  }
+
+  protected leaveDevice(): void {
     const old = this.onDevice;
-    this.onDevice = undefined;
+    this.followedJoints?.destroy();
+    this.onDevice = this.followedJoints = undefined;
     this.changeCount++;
     // The renderer may have recorded draws with the old buffers, which it submits at the end of this task.
     if (old) queueMicrotask(() => [old.draws, old.morphs].forEach((part) => part.destroy()));
+  }
+
+  private useDevice(device: GPUDevice | undefined): void {
+    this.leaveDevice();
     if (!device) return;
     checkVertexStorage(this.operation, device, STORAGE_BUFFERS);
     const data = this.lease.geometry.morphs;
     const usage = BUFFER.storage | BUFFER.copyTo;
     const morphs = device.createBuffer({ label: 'phalanx morphs', size: data.byteLength, usage });
     device.queue.writeBuffer(morphs, 0, data);
-    const ranges = this.meshes.map((mesh) => mesh.ranges);
-    this.onDevice = { morphs, draws: new IndirectDraws(device, this.crowd, ranges) };
+    this.onDevice = { morphs, draws: this.createDraws(device) };
   }
 }
 

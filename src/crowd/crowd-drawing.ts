@@ -43,6 +43,14 @@ export interface DrawList {
   readonly recordsAt: number;
 }
 
+/** What a shader needs to find one joint of any character of a crowd. */
+export interface DrawnJoint {
+  /** Names the joint to `phalanxJointMatrix`, or to `phalanxSkin` as one of a vertex's `joints`. */
+  readonly index: number;
+  /** Column-major: from the joint's space to the space that `phalanxSkin` takes a vertex of this joint in. */
+  readonly bind: Float32Array<ArrayBuffer>;
+}
+
 /** All that a renderer needs to draw a crowd. Read it after each pose. See docs/custom-rendering.md. */
 export class CrowdDrawing {
   /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups, the same for every crowd. */
@@ -150,6 +158,17 @@ export class CrowdDrawing {
     if (stranger)
       throw invalidArgument('vertexData', 'each mesh', "made for the crowd's skeleton", stranger.name);
     return packVertexData(this.poser.data.layout, meshes);
+  }
+
+  /** Any joint, even one that moves no vertex. From the next pose on, animation LOD never leaves it at rest. */
+  joint(name: string): DrawnJoint {
+    const { controller, data } = this.poser;
+    const joint = controller.character.skeleton.joint(name, 'drawing.joint');
+    data.attachments.socketJoints.add(joint);
+    return {
+      index: data.layout.matricesAt + joint * 3,
+      bind: Float32Array.from(data.layout.frames[joint].bind),
+    };
   }
 
   /** Sorts characters into these mesh LODs, finest first, from the next pose on. There can be 8. */

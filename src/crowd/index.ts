@@ -3,6 +3,7 @@ export type { View, ViewInput } from '../gpu/views.js';
 export type {
   CrowdDrawing,
   DrawList,
+  DrawnJoint,
   DrawPage,
   MeshAttributes,
   MeshLevel,

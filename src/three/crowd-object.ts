@@ -2,19 +2,23 @@ import { Object3D } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import { chooseMaterials } from '../adapter-support/choose-materials.js';
 import { JointTracker, type FollowOptions } from '../adapter-support/joint-tracker.js';
+import type { OverlayOptions } from '../adapter-support/overlay/overlay-options.js';
 import { SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { loadShadings } from '../adapter-support/shading/load-shadings.js';
 import { ShadingImages } from '../adapter-support/shading/shading-images.js';
 import type { Shading } from '../adapter-support/shading/shading.js';
-import { checkBoolean, checkOptions, invalidArgument } from '../common/check.js';
+import { checkBoolean, checkOptions } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
 import type { GeometryLease, LodOption } from '../geometry/index.js';
 import type { Crowd, Material } from '../index.js';
 import { CrowdDraws } from './crowd-draws.js';
 import { crowdMaterial } from './crowd-material.js';
+import { createHighlight, createOverlay, type CrowdOverlay, type HighlightOptions } from './crowd-overlay.js';
 import { DefaultMaterials } from './default-materials.js';
+import { Follower, GpuFollower } from './follower.js';
 import { checkThree } from './internals.js';
+import { checkMaterial } from './material-proxy.js';
 import { originalOf } from './original-materials.js';
 import { ShadingNodes, type ShadedMaterial } from './shading-nodes.js';
 
@@ -73,7 +77,7 @@ export async function createCrowdObject(
       lease.geometry.batches,
       material,
       (own, hasColors) => originalOf(own)?.material ?? defaults.create(own, hasColors),
-      checkMaterial,
+      (chosen) => checkMaterial(OPERATION, chosen),
     );
     const shadings = await loadShadings(sources.keys(), crowd.drawing, images, flipsV);
     const object = new CrowdObject(crowd, lease, { sources, defaults, shadings, images });
@@ -91,11 +95,6 @@ function flipsV(material: Material): boolean {
   return (originalOf(material)?.material as ShadedMaterial | undefined)?.map?.flipY ?? false;
 }
 
-function checkMaterial(material: THREE.Material): THREE.Material {
-  if (material?.isMaterial === true && !('isShaderMaterial' in material)) return material;
-  throw invalidArgument(OPERATION, 'material', 'a three.js material other than a ShaderMaterial', material);
-}
-
 /**
  * A crowd in a three.js scene. Made by `createCrowdObject`. Its transform moves the whole crowd, whose
  * positions and targets are in this object's space. Shadow flags, `layers` and `renderOrder` work as on a mesh.
@@ -104,6 +103,8 @@ export class CrowdObject extends Object3D {
   readonly crowd: Crowd;
   /** The materials that it draws with. Change them as on any mesh. */
   readonly materials: readonly THREE.Material[];
+  private readonly source: SceneCrowd;
+  private readonly overlays = new Set<CrowdOverlay>();
   private readonly free: () => void;
 
   /** @internal */
@@ -128,7 +129,9 @@ export class CrowdObject extends Object3D {
     const byMesh = sceneCrowd.meshes.map(({ material }) => proxies.get(material) as THREE.Material);
     const draws = new CrowdDraws(this, sceneCrowd, byMesh);
     this.add(draws);
+    this.source = sceneCrowd;
     this.free = () => {
+      for (const overlay of this.overlays) overlay.dispose();
       sceneCrowd.release();
       for (const part of [draws, ...proxies.values(), ...nodes.values(), defaults]) part.dispose();
       images.destroy();
@@ -143,10 +146,39 @@ export class CrowdObject extends Object3D {
    * object.follow(id, 'humanoid:RightHand').add(torch);
    */
   follow(id: number, joint: string, options: FollowOptions = {}): THREE.Object3D {
-    const follower = new Follower(new JointTracker(this.crowd, id, joint, options));
+    const tracker = new JointTracker(this.crowd, id, joint, options);
+    const follower = tracker.usesGpuJoint ? new GpuFollower(tracker, this.source) : new Follower(tracker);
     this.add(follower);
     follower.updateMatrix();
     return follower;
+  }
+
+  /**
+   * Draws a mesh once on each character in view, or on those that you select, placed by the GPU. The geometry is
+   * copied. The material can use `characterUserData` and the other character nodes.
+   *
+   * @example
+   * object.addOverlay(new PlaneGeometry(0.6, 0.08), bar, { joint: 'humanoid:Head', offset: [0, 0.4, 0], billboard: true });
+   */
+  addOverlay(
+    geometry: THREE.BufferGeometry,
+    material: THREE.Material,
+    options: OverlayOptions = {},
+  ): CrowdOverlay {
+    return this.keep(createOverlay(this.source, geometry, material, options));
+  }
+
+  /**
+   * The meshes of the characters that you select, as an object of their own: for an `OutlineNode`, or to draw them
+   * again with another material.
+   *
+   * @example
+   * const selected = object.addHighlight();
+   * const edges = outline(scene, camera, { selectedObjects: [selected] });
+   * selected.select(ids);
+   */
+  addHighlight(options: HighlightOptions = {}): CrowdOverlay {
+    return this.keep(createHighlight(this.source, options));
   }
 
   /** Refused: a copy would show the same characters. */
@@ -163,17 +195,11 @@ export class CrowdObject extends Object3D {
     this.free();
     super.dispose();
   }
-}
 
-class Follower extends Object3D {
-  constructor(private readonly tracker: JointTracker) {
-    super();
-  }
-
-  override updateMatrix(): void {
-    const matrix = this.tracker.read();
-    if (matrix) this.matrix.fromArray(matrix).decompose(this.position, this.quaternion, this.scale);
-    else this.visible = false;
-    this.matrixWorldNeedsUpdate = true;
+  private keep(overlay: CrowdOverlay): CrowdOverlay {
+    this.overlays.add(overlay);
+    overlay.addEventListener('dispose', () => this.overlays.delete(overlay));
+    this.add(overlay);
+    return overlay;
   }
 }

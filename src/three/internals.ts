@@ -108,5 +108,15 @@ export function needsPreviousPose(builder: THREE.NodeBuilder): boolean {
   return (builder as unknown as { needsPreviousData(): boolean }).needsPreviousData();
 }
 
+/**
+ * Whether a material is the one with which an `OutlineNode` draws its selected objects. Before r187 that material has
+ * no position node, and cannot draw a crowd.
+ */
+export function isOutlineMask(material: THREE.Material): boolean {
+  return (
+    material.name === 'OutlineNode.prepareMask' && Boolean((material as THREE.NodeMaterial).positionNode)
+  );
+}
+
 /** Where a material keeps its event listeners, among them the renderers that wait for its disposal. */
 export const MATERIAL_LISTENERS = '_listeners';

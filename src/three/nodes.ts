@@ -5,7 +5,8 @@ import * as TSL from 'three/tsl';
 import { StorageBufferAttribute, Vector3, Vector4 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import { MAX_HIDABLE_PARTS } from '../adapter-support/contract-limits.js';
-import { RECORD_WGSL, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
+import { forPreviousPose, RECORD_WGSL, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
+import { JOINTS_WGSL } from '../adapter-support/overlay/joints-wgsl.js';
 import { checkInteger } from '../common/check.js';
 import type { CrowdDrawing } from '../index.js';
 import { renameIdentifiers } from '../wgsl/rename.js';
@@ -96,7 +97,9 @@ export const { buffers, origin, previousOrigin, record, part } = buildOnImport((
   };
 });
 
-let included: { current: THREE.CodeNode; previous: THREE.CodeNode } | undefined;
+type Included = 'current' | 'previous' | 'joints' | 'previousJoints';
+
+let included: Record<Included, THREE.CodeNode> | undefined;
 
 /**
  * The contract's WGSL as code nodes. They are made once, since a shader that held two copies would not compile.
@@ -105,25 +108,29 @@ let included: { current: THREE.CodeNode; previous: THREE.CodeNode } | undefined;
 export function includeContract(contract: ContractWgsl): NonNullable<typeof included> {
   if (included) return included;
   const current = include(contract.wgsl, [buffers.palette, buffers.morphs]);
+  const previous = include(contract.previousWgsl, [current, buffers.previousPalette]);
   return (included = {
     current,
-    previous: include(contract.previousWgsl, [current, buffers.previousPalette]),
+    previous,
+    joints: include(JOINTS_WGSL, [current]),
+    previousJoints: include(forPreviousPose(JOINTS_WGSL), [previous]),
   });
 }
 
 /**
- * Makes nodes that call `wrapper`, a WGSL function that may use the contract's. On a mesh that is not a crowd's,
+ * Makes nodes that call `wrapper`, a WGSL function that may use the code of `needs`. On a mesh that is not a crowd's,
  * their value is `otherwise`.
  */
 export function lookup<T extends THREE.Node>(
   wrapper: string,
   otherwise: () => T,
+  needs: Included = 'current',
 ): (...inputs: THREE.Node[]) => T {
   let call: ReturnType<typeof wgslFn> | undefined;
   return (...inputs) =>
     Fn(({ geometry }: THREE.NodeBuilder) => {
       if (!included || !geometry?.hasAttribute(ATTRIBUTE.partAndLevel)) return otherwise();
-      return (call ??= wgslFn(wrapper, [included.current]))(...inputs);
+      return (call ??= wgslFn(wrapper, [included[needs]]))(...inputs);
     })() as unknown as T;
 }
 
