@@ -1,6 +1,8 @@
 // Babylon.js's dialect of WGSL: what a crowd adds to a material's vertex shader, beside skinning.wgsl.
 attribute crowdJoints: vec4<u32>;
+#ifdef PHALANX_WEIGHTS
 attribute crowdWeights: vec4f;
+#endif
 attribute crowdPartAndLevel: vec2<u32>;
 #ifdef PHALANX_MORPHS
 attribute crowdMorphRange: vec2<u32>;

@@ -53,9 +53,9 @@ fn dissolve(record: u32, pixel: vec2f) {
 }
 
 @vertex
-fn placeShadedVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> ShadedFragment {
-  let record = phalanxRecord(recordsAt, vertex.part, instance);
-  let fragment = toFragment(record, vertex);
+fn placeShadedVertex(shape: PhalanxShape, surface: PhalanxSurface, @builtin(instance_index) instance: u32) -> ShadedFragment {
+  let record = phalanxRecord(recordsAt, shape.part, instance);
+  let fragment = toFragment(record, shape, surface);
   return ShadedFragment(fragment.clip, fragment.position, fragment.normal, fragment.uv, fragment.color, fragment.previousPosition, record, uvMotionOf(record));
 }
 
@@ -69,9 +69,9 @@ fn shadeShadedFragment(fragment: Fragment, shaded: Shaded, @builtin(front_facing
 }
 
 @vertex
-fn placeShadedShadowVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> ShadedShadowFragment {
-  let record = phalanxRecord(recordsAt, vertex.part, instance);
-  let fragment = toShadowFragment(record, vertex);
+fn placeShadedShadowVertex(shape: PhalanxShape, surface: PhalanxSurface, @builtin(instance_index) instance: u32) -> ShadedShadowFragment {
+  let record = phalanxRecord(recordsAt, shape.part, instance);
+  let fragment = toShadowFragment(record, shape, surface);
   return ShadedShadowFragment(fragment.clip, fragment.uv, fragment.alpha, record, uvMotionOf(record));
 }
 

@@ -1,4 +1,5 @@
 // In: a batch's vertices and a draw list. Out: skinned, lit pixels, or a shadow cascade's depth.
+// `PhalanxShape`, `PhalanxSurface` and their functions are the batch's own: see src/geometry/pack-batch.ts.
 
 struct Material {
   baseColor: vec4f,
@@ -21,21 +22,10 @@ struct Factors {
   uvOffset: vec2f,
 }
 
-struct Vertex {
-  @location(0) position: vec3f,
-  // Zero where the mesh has none.
-  @location(1) normal: vec3f,
-  @location(2) uv: vec2f,
-  @location(3) weights: vec4f,
-  @location(4) morphRange: vec2u,
-  @location(5) part: u32,
-  @location(6) joints: vec4u,
-  @location(7) color: vec4f,
-}
-
 struct Fragment {
   @builtin(position) clip: vec4f,
   @location(0) position: vec3f,
+  // Zero where the mesh has none.
   @location(1) normal: vec3f,
   @location(2) uv: vec2f,
   @location(3) color: vec4f,
@@ -68,9 +58,12 @@ override IS_BLENDED = false;
 @group(2) @binding(7) var emissiveMap: texture_2d<f32>;
 @group(2) @binding(8) var emissiveSampler: sampler;
 
-fn posed(record: u32, vertex: Vertex) -> PhalanxVertex {
-  let morphed = phalanxMorph(record, vertex.morphRange, PhalanxVertex(vertex.position, vertex.normal));
-  return phalanxPlace(record, view.origin, phalanxSkin(record, vertex.joints, vertex.weights, morphed));
+fn posed(record: u32, shape: PhalanxShape, normal: vec3f) -> PhalanxVertex {
+  return phalanxPlace(record, view.origin, phalanxDeform(record, shape, normal));
+}
+
+fn tintedColor(record: u32, surface: PhalanxSurface) -> vec4f {
+  return saturate(phalanxVertexColor(surface)) * phalanxTint(record);
 }
 
 // A hidden part's corners all go to one point outside the picture.
@@ -87,19 +80,18 @@ fn materialFactors() -> Factors {
 }
 
 @vertex
-fn placeVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> Fragment {
-  return toFragment(phalanxRecord(recordsAt, vertex.part, instance), vertex);
+fn placeVertex(shape: PhalanxShape, surface: PhalanxSurface, @builtin(instance_index) instance: u32) -> Fragment {
+  return toFragment(phalanxRecord(recordsAt, shape.part, instance), shape, surface);
 }
 
-fn toFragment(record: u32, vertex: Vertex) -> Fragment {
-  let placed = posed(record, vertex);
+fn toFragment(record: u32, shape: PhalanxShape, surface: PhalanxSurface) -> Fragment {
+  let placed = posed(record, shape, surface.normal);
   var previous = placed.position;
   if (HAS_MOTION) {
-    let morphed = phalanxPreviousMorph(record, vertex.morphRange, PhalanxVertex(vertex.position, vec3f(0)));
-    previous = phalanxPreviousPlace(record, view.origin, phalanxPreviousSkin(record, vertex.joints, vertex.weights, morphed)).position;
+    previous = phalanxPreviousPlace(record, view.origin, phalanxPreviousDeform(record, shape, vec3f(0))).position;
   }
-  let color = vertex.color * phalanxTint(record);
-  return Fragment(toClip(record, vertex.part, placed.position), placed.position, unit(placed.normal), vertex.uv, color, previous);
+  let clip = toClip(record, shape.part, placed.position);
+  return Fragment(clip, placed.position, unit(placed.normal), phalanxUv(surface), tintedColor(record, surface), previous);
 }
 
 // No tangents are stored, so the frame comes from how position and uv change across the screen.
@@ -157,13 +149,23 @@ fn toPixel(fragment: Fragment, isFront: bool, factors: Factors) -> Pixel {
   return pixel;
 }
 
-@vertex
-fn placeShadowVertex(vertex: Vertex, @builtin(instance_index) instance: u32) -> ShadowFragment {
-  return toShadowFragment(phalanxRecord(recordsAt, vertex.part, instance), vertex);
+fn shadowClip(record: u32, shape: PhalanxShape) -> vec4f {
+  return toClip(record, shape.part, posed(record, shape, vec3f(0)).position);
 }
 
-fn toShadowFragment(record: u32, vertex: Vertex) -> ShadowFragment {
-  return ShadowFragment(toClip(record, vertex.part, posed(record, vertex).position), vertex.uv, vertex.color.a * phalanxTint(record).a);
+// For a material that cuts nothing out of its shadow.
+@vertex
+fn placeSolidShadowVertex(shape: PhalanxShape, @builtin(instance_index) instance: u32) -> @builtin(position) vec4f {
+  return shadowClip(phalanxRecord(recordsAt, shape.part, instance), shape);
+}
+
+@vertex
+fn placeShadowVertex(shape: PhalanxShape, surface: PhalanxSurface, @builtin(instance_index) instance: u32) -> ShadowFragment {
+  return toShadowFragment(phalanxRecord(recordsAt, shape.part, instance), shape, surface);
+}
+
+fn toShadowFragment(record: u32, shape: PhalanxShape, surface: PhalanxSurface) -> ShadowFragment {
+  return ShadowFragment(shadowClip(record, shape), phalanxUv(surface), tintedColor(record, surface).a);
 }
 
 @fragment

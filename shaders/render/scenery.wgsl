@@ -5,10 +5,9 @@ struct BackdropFragment {
   @location(0) screen: vec2f,
 }
 
-struct BackdropPixel {
-  @location(0) color: vec4f,
-  @location(1) motion: vec2f,
-  @builtin(frag_depth) depth: f32,
+struct Ray {
+  start: vec3f,
+  direction: vec3f,
 }
 
 struct TerrainFragment {
@@ -39,25 +38,42 @@ fn groundLight(position: vec3f, normal: vec3f, tile: f32) -> vec3f {
   return throughFog(light * scene.groundColor * (1 + 0.045 * tile), position);
 }
 
+// The ray through a point of the screen. Its direction is not of unit length.
+fn rayAt(screen: vec2f) -> Ray {
+  let aside = scene.right * screen.x + scene.up * screen.y;
+  return Ray(scene.eye + aside * (1 - scene.isPerspective), scene.forward + aside * scene.isPerspective);
+}
+
+// A plane's depth is linear across the screen. It is negative, and so clipped, above the horizon.
+fn groundDepth(screen: vec2f) -> f32 {
+  let ray = rayAt(screen);
+  // Homogeneous, so that a ray may be level or point up.
+  let hit = vec4f(ray.direction * (ray.start.y - scene.groundHeight), 0) - vec4f(ray.start, 1) * ray.direction.y;
+  let clip = view.viewProjection * hit;
+  return select(-1, clip.z / max(clip.w, 1e-6), scene.hasGround != 0 && clip.w > 1e-6);
+}
+
+// Two triangles that each cover the screen: one at the depth of the flat ground, and one behind everything.
+// The fragment shader sets no depth, so the GPU can skip the pixels that are already covered.
 @vertex
-fn coverScreen(@builtin(vertex_index) corner: u32) -> BackdropFragment {
-  let screen = vec2f(vec2u(corner & 1, corner >> 1)) * 4 - 1;
-  return BackdropFragment(vec4f(screen, 0, 1), screen - vec2f(scene.jitterX, scene.jitterY));
+fn coverScreen(@builtin(vertex_index) index: u32) -> BackdropFragment {
+  let corner = index % 3;
+  let clip = vec2f(vec2u(corner & 1, corner >> 1)) * 4 - 1;
+  let screen = clip - vec2f(scene.jitterX, scene.jitterY);
+  return BackdropFragment(vec4f(clip, select(0, groundDepth(screen), index < 3), 1), screen);
 }
 
 // The flat ground is ray-cast, so it has no edge and no large triangles to lose precision in.
 @fragment
-fn shadeBackdrop(fragment: BackdropFragment) -> BackdropPixel {
-  let aside = scene.right * fragment.screen.x + scene.up * fragment.screen.y;
-  let start = scene.eye + aside * (1 - scene.isPerspective);
-  let direction = unit(scene.forward + aside * scene.isPerspective);
-  let above = start.y - scene.groundHeight;
-  let hit = vec4f(start + direction * above / max(-direction.y, 1e-6), 1);
+fn shadeBackdrop(fragment: BackdropFragment) -> Pixel {
+  let ray = rayAt(fragment.screen);
+  let direction = unit(ray.direction);
+  let above = ray.start.y - scene.groundHeight;
+  let hit = vec4f(ray.start + direction * above / max(-direction.y, 1e-6), 1);
   let tile = tiles(hit.xyz);
   if (scene.hasGround != 0 && above > 0 && direction.y < -1e-6) {
-    let clip = view.viewProjection * hit;
     let color = vec4f(toneMap(groundLight(hit.xyz, vec3f(0, 1, 0), tile)), 1);
-    return BackdropPixel(color, motionOf(hit, hit), saturate(clip.z / max(clip.w, 1e-6)));
+    return Pixel(color, motionOf(hit, hit));
   }
 
   let disc = smoothstep(0.9996, 0.9999, dot(direction, scene.toSun));
@@ -65,7 +81,7 @@ fn shadeBackdrop(fragment: BackdropFragment) -> BackdropPixel {
   if (scene.hasBackground != 0) {
     color = vec4f(encode(scene.background.rgb), 1) * scene.background.a;
   }
-  return BackdropPixel(color, motionOf(vec4f(direction, 0), vec4f(direction, 0)), 0);
+  return Pixel(color, motionOf(vec4f(direction, 0), vec4f(direction, 0)));
 }
 
 // `offset` is from the heightfield's corner.

@@ -3,12 +3,19 @@
 // three.js and Babylon.js spend far more on each mesh of a scene than on each indirect draw of a mesh. The GPU picks
 // the LODs, so every LOD has to be drawn, and with a mesh per LOD a crowd would cost several times as much.
 import type { Batch, CrowdGeometry } from '../geometry/index.js';
+import {
+  MAX_UINT16,
+  packAttributes,
+  unpacked,
+  type PackedAttribute,
+  type PackedAttributes,
+} from './packed-attributes.js';
 import { partRanges, type PartRange } from './part-ranges.js';
 
-/** The attributes are those of a `Batch`. */
-export interface LodMesh extends Omit<Batch, 'level' | 'parts'> {
-  /** Two per vertex: its part, and its mesh LOD, by which the shader finds the draw list. */
-  readonly partsAndLevels: Uint32Array<ArrayBuffer>;
+export interface LodMesh extends PackedAttributes {
+  readonly material: Batch['material'];
+  /** A vertex's part, and its mesh LOD, by which the shader finds the draw list. */
+  readonly partAndLevel: PackedAttribute;
   /** By mesh LOD, and then by part. */
   readonly ranges: readonly PartRange[];
 }
@@ -47,7 +54,7 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
   }
 
   const indices = new Uint32Array(indexCount);
-  const partsAndLevels = new Uint32Array(vertexCount * 2);
+  const partsAndLevels = new Uint16Array(vertexCount * 2);
   batches.forEach((batch, at) => {
     const first = firstVertices[at];
     indices.set(
@@ -55,7 +62,7 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
       firstIndices[at],
     );
     batch.parts.forEach((part, vertex) => {
-      partsAndLevels[(first + vertex) * 2] = part;
+      partsAndLevels[(first + vertex) * 2] = Math.min(part, MAX_UINT16);
       partsAndLevels[(first + vertex) * 2 + 1] = batch.level;
     });
   });
@@ -68,8 +75,7 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     return joined;
   }
   const has = (key: Attribute): boolean => batches.some((batch) => batch[key]);
-  return {
-    material: batches[0].material,
+  const packed = packAttributes({
     positions: join('positions', new Float32Array(vertexCount * 3)),
     normals: has('normals') ? join('normals', new Float32Array(vertexCount * 3)) : undefined,
     uvs: has('uvs') ? join('uvs', new Float32Array(vertexCount * 2)) : undefined,
@@ -77,8 +83,12 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     joints: join('joints', new Uint16Array(vertexCount * 4)),
     weights: join('weights', new Float32Array(vertexCount * 4)),
     morphRanges: has('morphRanges') ? join('morphRanges', new Uint32Array(vertexCount * 2)) : undefined,
-    partsAndLevels,
     indices,
+  });
+  return {
+    ...packed,
+    material: batches[0].material,
+    partAndLevel: unpacked(partsAndLevels, 2),
     ranges: batches.flatMap((batch, at) =>
       partRanges(batch).map((range) => ({ ...range, firstIndex: firstIndices[at] + range.firstIndex })),
     ),

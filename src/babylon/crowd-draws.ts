@@ -12,7 +12,7 @@ import type { IndirectPage } from '../adapter-support/indirect-draws.js';
 import type { LodMesh } from '../adapter-support/lod-meshes.js';
 import { originNear, type SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { CrowdBounds } from './crowd-bounds.js';
-import { ATTRIBUTE, passOf } from './crowd-plugin.js';
+import { ATTRIBUTE, passOf, skinFunctions } from './crowd-plugin.js';
 import { bindStorage, deviceOf, drawIndirect, interceptDraws } from './internals.js';
 import { activeCameras, cameraViewer, currentViewer, shadowGenerators, shadowViewers } from './viewers.js';
 
@@ -167,26 +167,28 @@ export class CrowdDraws {
 function createMesh(data: LodMesh, root: Mesh, material: Material): Mesh {
   const scene = root.getScene();
   const mesh = new Mesh(`${root.name} ${material.name}`, scene, root);
-  const attributes: [string, Float32Array | Uint16Array | Uint32Array | undefined, number][] = [
-    [VertexBuffer.PositionKind, data.positions, 3],
-    [VertexBuffer.NormalKind, data.normals, 3],
-    [VertexBuffer.UVKind, data.uvs, 2],
-    [VertexBuffer.ColorKind, data.colors, 4],
-    [ATTRIBUTE.joints, data.joints, 4],
-    [ATTRIBUTE.weights, data.weights, 4],
-    [ATTRIBUTE.morphRange, data.morphRanges, 2],
-    [ATTRIBUTE.partAndLevel, data.partsAndLevels, 2],
-  ];
-  for (const [kind, values, size] of attributes) {
-    if (values)
-      mesh.setVerticesBuffer(new VertexBuffer(scene.getEngine(), values, kind, { size, stride: size }));
+  const attributes = {
+    [VertexBuffer.PositionKind]: data.position,
+    [VertexBuffer.NormalKind]: data.normal,
+    [VertexBuffer.UVKind]: data.uv,
+    [VertexBuffer.ColorKind]: data.color,
+    [ATTRIBUTE.joints]: data.joints,
+    [ATTRIBUTE.weights]: data.weights,
+    [ATTRIBUTE.morphRange]: data.morphRange,
+    [ATTRIBUTE.partAndLevel]: data.partAndLevel,
+  };
+  for (const [kind, attribute] of Object.entries(attributes)) {
+    if (!attribute) continue;
+    const { values, ...format } = attribute;
+    mesh.setVerticesBuffer(new VertexBuffer(scene.getEngine(), values, kind, format));
   }
+  skinFunctions.set(mesh, data.skin);
   mesh.setIndices(data.indices);
   const { ClockWiseSideOrientation, CounterClockWiseSideOrientation } = Material;
   const settings: Partial<Mesh> = {
     material,
     sideOrientation: scene.useRightHandedSystem ? CounterClockWiseSideOrientation : ClockWiseSideOrientation,
-    hasVertexAlpha: data.colors !== undefined && data.material.alphaMode !== 'opaque',
+    hasVertexAlpha: data.color !== undefined && data.material.alphaMode !== 'opaque',
     alwaysSelectAsActiveMesh: true,
     isPickable: false,
     doNotSerialize: true,

@@ -10,10 +10,12 @@ import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import declarations from '../../shaders/babylon/declarations.wgsl?raw';
 import deform from '../../shaders/babylon/deform.wgsl?raw';
+import solidShadow from '../../shaders/babylon/solid-shadow.wgsl?raw';
 import { forPreviousPose, RECORD_WGSL, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
+import { SKIN_FUNCTIONS, type SkinFunction } from '../adapter-support/packed-attributes.js';
 import { invalidArgument } from '../common/check.js';
 import { blankComments } from '../wgsl/comments.js';
-import { mendShadowShader } from './internals.js';
+import { mendShadowShader, otherPlugins } from './internals.js';
 
 export const ATTRIBUTE = {
   joints: 'crowdJoints',
@@ -22,7 +24,22 @@ export const ATTRIBUTE = {
   partAndLevel: 'crowdPartAndLevel',
 } as const;
 
+/** The function that skins each of the crowds' meshes. */
+export const skinFunctions = new WeakMap<AbstractMesh, SkinFunction>();
+
 const NAME = 'Phalanx';
+const DEFINES = {
+  PHALANX: false,
+  PHALANX_MORPHS: false,
+  PHALANX_WEIGHTS: false,
+  /** An index into `SKIN_FUNCTIONS`. */
+  PHALANX_SKIN: 0,
+  PHALANX_SOLID: false,
+};
+/** Declares `phalanxSkinMesh`, which calls the mesh's own function. */
+const SKIN_MESH = `fn phalanxSkinMesh(record: u32, joints: vec4u, weights: vec4f, vertex: PhalanxVertex) -> PhalanxVertex {
+${SKIN_FUNCTIONS.map((name, index) => `#if PHALANX_SKIN == ${index}\nreturn ${name}(record, joints, weights, vertex);\n#endif`).join('\n')}
+}`;
 const HAS_VELOCITY = 'defined(PREPASS) && (defined(PREPASS_VELOCITY) || defined(PREPASS_VELOCITY_LINEAR))';
 
 /** What a compiled shader is for. */
@@ -71,7 +88,7 @@ class CrowdPlugin extends MaterialPluginBase {
 
   constructor(material: Material, contract: ContractWgsl) {
     // Runs before other plugins, so that they see a skinned vertex.
-    super(material, NAME, 1, { PHALANX: false, PHALANX_MORPHS: false }, true, true);
+    super(material, NAME, 1, DEFINES, true, true);
     this.contract = { wgsl: contract.wgsl, previousWgsl: contract.previousWgsl };
     this.doNotSerialize = true;
     this.markAllDefinesAsDirty();
@@ -88,6 +105,9 @@ class CrowdPlugin extends MaterialPluginBase {
   override prepareDefines(defines: MaterialDefines, _scene: Scene, mesh: AbstractMesh): void {
     defines.PHALANX = mesh.isVerticesDataPresent(ATTRIBUTE.joints);
     defines.PHALANX_MORPHS = mesh.isVerticesDataPresent(ATTRIBUTE.morphRange);
+    defines.PHALANX_WEIGHTS = mesh.isVerticesDataPresent(ATTRIBUTE.weights);
+    defines.PHALANX_SKIN = SKIN_FUNCTIONS.indexOf(skinFunctions.get(mesh) ?? 'phalanxSkin');
+    defines.PHALANX_SOLID = defines.PHALANX && !otherPlugins(this).some(mayDiscard);
   }
 
   override getAttributes(attributes: string[], _scene: Scene, mesh: AbstractMesh): void {
@@ -118,13 +138,19 @@ class CrowdPlugin extends MaterialPluginBase {
   }
 }
 
+/** A user's fragment code may discard pixels by anything that the vertex stage passes on. Ours uses none of that. */
+function mayDiscard(plugin: MaterialPluginBase): boolean {
+  return !plugin.name.startsWith(NAME) && Boolean(plugin.getCustomCode('fragment', ShaderLanguage.WGSL));
+}
+
 function vertexCode(contract: ContractWgsl): Record<string, string> {
   return {
-    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${RECORD_WGSL}\n${contract.wgsl}
+    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${RECORD_WGSL}\n${contract.wgsl}\n${SKIN_MESH}
 #if ${HAS_VELOCITY}
 var<storage, read> phalanxPreviousPalette: array<vec4f>;
 uniform phalanxPreviousOrigin: vec3f;
 ${contract.previousWgsl}
+${forPreviousPose(SKIN_MESH)}
 #endif`,
     CUSTOM_VERTEX_UPDATE_POSITION: `
 let crowdLevel = vertexInputs.crowdPartAndLevel.y;
@@ -133,6 +159,11 @@ let crowdRecord = phalanxRecord(crowdRecordsAt[crowdLevel % 4u], vertexInputs.cr
 var crowdBound = mat2x3f(positionUpdated, vec3f());
 #ifdef NORMAL
 crowdBound[1] = normalUpdated;
+#endif
+#ifdef PHALANX_WEIGHTS
+let crowdSkinWeights = vertexInputs.crowdWeights;
+#else
+let crowdSkinWeights = vec4f(1.0, 0.0, 0.0, 0.0);
 #endif
 ${deform}
 positionUpdated = phalanxVertex.position;
@@ -144,7 +175,8 @@ vertexOutputs.vPhalanxTint = phalanxTint(crowdRecord);`,
 #if ${HAS_VELOCITY}
 ${forPreviousPose(deform)}
 vertexOutputs.vPreviousPosition = scene.previousViewProjection * finalPreviousWorld * vec4f(phalanxPreviousVertex.position, 1.0);
-#endif`,
+#endif
+${solidShadow}`,
   };
 }
 

@@ -5,6 +5,7 @@ import type { AbstractEngine } from '@babylonjs/core/Engines/abstractEngine.js';
 import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import type { Effect } from '@babylonjs/core/Materials/effect.js';
 import type { MaterialDefines } from '@babylonjs/core/Materials/materialDefines.js';
+import type { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import { WebGPUDataBuffer } from '@babylonjs/core/Meshes/WebGPU/webgpuDataBuffer.js';
@@ -132,6 +133,12 @@ export const SHADER_READS = {
   pbrEmissive: String.raw`!(?<=var finalEmissive: vec3f=)(uniforms\.vEmissiveColor);`,
   uv: String.raw`!(?<=SamplerSampler,)fragmentInputs\.v\w+UV`,
 };
+
+/** The other plugins of a plugin's material, Babylon.js's own included. */
+export function otherPlugins(plugin: MaterialPluginBase): MaterialPluginBase[] {
+  const { _pluginManager } = plugin as unknown as { _pluginManager: { _plugins: MaterialPluginBase[] } };
+  return _pluginManager._plugins.filter((other) => other !== plugin);
+}
 
 /** Gives a shader the mesh's uvs, even if the material has no texture of its own. */
 export function needUvs(defines: MaterialDefines): void {

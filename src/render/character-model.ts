@@ -2,18 +2,17 @@ import { BUFFER } from '../adapter-support/gpu-flags.js';
 import { shadingOf } from '../adapter-support/shading/shading.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { CrowdGeometry } from '../geometry/index.js';
+import { packBatch, type PackedBatch } from '../geometry/pack-batch.js';
 import type { Crowd } from '../index.js';
 import { MaterialBinder } from './materials.js';
-import type { MaterialPipelines, Pipelines } from './pipelines.js';
+import type { BatchFormat, MaterialPipelines, Pipelines } from './pipelines.js';
 import { Resources } from './resources.js';
-import { interleave } from './vertices.js';
 
 /** A batch on the GPU. */
 export interface ModelBatch {
   readonly level: number;
   readonly isBlended: boolean;
-  readonly vertices: GPUBuffer;
-  readonly indices: GPUBuffer;
+  readonly buffers: Record<'shape' | 'surface' | 'indices', GPUBuffer> & { indexFormat: GPUIndexFormat };
   readonly material: GPUBindGroup;
   readonly pipelines: MaterialPipelines;
 }
@@ -32,6 +31,7 @@ interface UploadedModel {
 }
 
 interface Shared {
+  readonly formats: Promise<BatchFormat[]>;
   readonly model: Promise<UploadedModel>;
   readonly resources: Resources;
   users: number;
@@ -52,13 +52,16 @@ export class ModelStore {
     let shared = this.byGeometry.get(geometry);
     if (!shared) {
       const resources = new Resources(this.device);
-      shared = { resources, users: 0, model: this.upload(resources, crowd, geometry) };
+      const packing = packBatches(geometry);
+      const formats = packing.then((batches) => batches.map(formatOf));
+      shared = { resources, users: 0, formats, model: this.upload(resources, crowd, geometry, packing) };
       this.byGeometry.set(geometry, shared);
     }
     shared.users++;
     const { drawing } = crowd;
-    const compiling = geometry.batches.map(async ({ material }) =>
-      this.pipelines.character(drawing, material, shadingOf(material, drawing)),
+    const { formats } = shared;
+    const compiling = geometry.batches.map(async ({ material }, index) =>
+      this.pipelines.character(drawing, (await formats)[index], material, shadingOf(material, drawing)),
     );
     const [{ batches, morphs }, pipelines] = await Promise.all([shared.model, Promise.all(compiling)]);
     return { batches: batches.map((batch, index) => ({ ...batch, pipelines: pipelines[index] })), morphs };
@@ -72,7 +75,12 @@ export class ModelStore {
     shared.model.then(destroy, destroy);
   }
 
-  private async upload(resources: Resources, crowd: Crowd, geometry: CrowdGeometry): Promise<UploadedModel> {
+  private async upload(
+    resources: Resources,
+    crowd: Crowd,
+    geometry: CrowdGeometry,
+    packing: Promise<PackedBatch[]>,
+  ): Promise<UploadedModel> {
     const { name } = crowd.character;
     const binder = new MaterialBinder(resources, this.pipelines, (message) =>
       this.warn(`${name}: ${message}`),
@@ -82,18 +90,39 @@ export class ModelStore {
       geometry.batches.map(({ material }, index) => binder.bind(material, shadings[index])),
     );
     binder.finish();
+    const packed = await packing;
     const pause = createTimeSlicer();
     const batches: Omit<ModelBatch, 'pipelines'>[] = [];
     for (const [index, batch] of geometry.batches.entries()) {
+      const { shape, surface, indices, indexFormat } = packed[index];
       batches.push({
         level: batch.level,
         isBlended: batch.material.alphaMode === 'blend',
-        vertices: resources.buffer('vertices', interleave(batch), BUFFER.vertex),
-        indices: resources.buffer('indices', batch.indices, BUFFER.index),
+        buffers: {
+          shape: resources.buffer('vertex shapes', shape.data, BUFFER.vertex),
+          surface: resources.buffer('vertex surfaces', surface.data, BUFFER.vertex),
+          indices: resources.buffer('indices', indices, BUFFER.index),
+          indexFormat,
+        },
         material: bound[index],
       });
       await pause();
     }
     return { batches, morphs: resources.buffer('morphs', geometry.morphs, BUFFER.storage) };
   }
+}
+
+async function packBatches({ batches }: CrowdGeometry): Promise<PackedBatch[]> {
+  const pause = createTimeSlicer();
+  const packed: PackedBatch[] = [];
+  for (const batch of batches) {
+    packed.push(packBatch(batch));
+    await pause();
+  }
+  return packed;
+}
+
+/** Leaves out the arrays, so that they can be freed once they are uploaded. */
+function formatOf({ shape, surface, wgsl, previousWgsl }: PackedBatch): BatchFormat {
+  return { buffers: [shape.layout, surface.layout], wgsl, previousWgsl };
 }

@@ -42,14 +42,15 @@ export class CrowdDraws {
   record(encoder: GPURenderBundleEncoder, view: number, phase: Phase): void {
     const { indirect } = this;
     if (indirect.pages.length === 0) return;
-    this.model.batches.forEach(({ level, isBlended, vertices, indices, material, pipelines }, batch) => {
+    this.model.batches.forEach(({ level, isBlended, buffers, material, pipelines }, batch) => {
       if (phase !== 'shadow' && isBlended !== (phase === 'blended')) return;
       const offsets = indirect.offsets(view, batch);
       if (offsets.length === 0) return;
       encoder.setPipeline(phase === 'shadow' ? (pipelines.shadow as GPURenderPipeline) : pipelines.color);
       encoder.setBindGroup(2, material);
-      encoder.setVertexBuffer(0, vertices);
-      encoder.setIndexBuffer(indices, 'uint32');
+      encoder.setVertexBuffer(0, buffers.shape);
+      encoder.setVertexBuffer(1, buffers.surface);
+      encoder.setIndexBuffer(buffers.indices, buffers.indexFormat);
       indirect.pages.forEach((page, index) => {
         encoder.setBindGroup(1, this.pageGroups[index], [(view * MAX_LEVELS + level) * LIST_BYTES]);
         for (const offset of offsets) encoder.drawIndexedIndirect(page.indirect, offset);

@@ -133,12 +133,12 @@ export class DeviceRenderer {
     });
 
     const pass = encoder.beginRenderPass(cameraPass);
-    pass.setBindGroup(0, this.cameraGroup);
-    scenery.drawBackdrop(pass);
+    // Roughly from front to back, so that the depth test spares the shading of what is covered.
     pass.executeBundles([bundles.solid]);
     // A bundle leaves the pass with nothing bound.
     pass.setBindGroup(0, this.cameraGroup);
     scenery.drawTerrain(pass, 'color');
+    scenery.drawBackdrop(pass);
     pass.executeBundles([bundles.blended]);
     pass.setBindGroup(0, this.cameraGroup);
     scenery.drawLines(pass);

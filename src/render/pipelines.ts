@@ -8,9 +8,9 @@ import { STAGE } from '../adapter-support/gpu-flags.js';
 import type { Shading } from '../adapter-support/shading/shading.js';
 import { cached } from '../common/cached.js';
 import { PhalanxError } from '../common/errors.js';
+import type { PackedBatch } from '../geometry/index.js';
 import type { CrowdDrawing, Material } from '../index.js';
 import type { RendererSettings } from './renderer-options.js';
-import { VERTEX_LAYOUT } from './vertices.js';
 
 export const DEPTH_FORMAT = 'depth32float';
 export const MOTION_FORMAT = 'rg16float';
@@ -21,6 +21,12 @@ export interface MaterialPipelines {
   readonly color: GPURenderPipeline;
   /** Undefined without shadows. */
   readonly shadow: GPURenderPipeline | undefined;
+}
+
+/** What a pipeline needs to know of a packed batch. */
+export interface BatchFormat extends Pick<PackedBatch, 'wgsl' | 'previousWgsl'> {
+  /** The shape, and then the surface. */
+  readonly buffers: GPUVertexBufferLayout[];
 }
 
 interface CharacterModule {
@@ -70,8 +76,8 @@ export class Pipelines {
   readonly layouts: Layouts;
   private readonly compiled = new Map<string, Promise<GPURenderPipeline>>();
   private readonly sceneryModule: GPUShaderModule;
-  /** By their shading's WGSL. */
-  private readonly characterModules = new Map<string | undefined, CharacterModule>();
+  /** By the WGSL of their batch and their shading. */
+  private readonly characterModules = new Map<string, CharacterModule>();
   private readonly materialLayouts = new Map<number, GPUBindGroupLayout>();
 
   constructor(
@@ -88,7 +94,7 @@ export class Pipelines {
     return this.compile('the sky', [this.layouts.camera], {
       vertex: { module, entryPoint: 'coverScreen' },
       fragment: { module, entryPoint: 'shadeBackdrop', targets: this.targets() },
-      ...this.cameraDepth('always'),
+      ...this.cameraDepth('greater-equal'),
     });
   }
 
@@ -124,13 +130,15 @@ export class Pipelines {
 
   character(
     drawing: CrowdDrawing,
+    batch: BatchFormat,
     { alphaMode, doubleSided }: Material,
     shading: Shading | undefined,
   ): Promise<MaterialPipelines> {
     const canDissolve = shading?.changes.has('opacity') ?? false;
-    // The shadow of an opaque surface that cannot dissolve needs only its vertices.
+    // The shadow of an opaque surface that cannot dissolve needs only its shape.
     const cutsShadow = alphaMode !== 'opaque' || canDissolve;
-    const { module, label } = this.characterModule(drawing, shading);
+    const { module, label } = this.characterModule(drawing, batch, shading);
+    const { buffers } = batch;
     const entryPoints = shading ? SHADED_ENTRY_POINTS : ENTRY_POINTS;
     const constants = {
       HAS_MOTION: Number(this.settings.hasMotion),
@@ -144,7 +152,7 @@ export class Pipelines {
     const sides = doubleSided ? 'two-sided' : 'one-sided';
     return this.withShadow(
       this.compile(`${sides} ${alphaMode} materials${label}`, [camera, page, material], {
-        vertex: { ...stage(entryPoints.vertex), buffers: [VERTEX_LAYOUT] },
+        vertex: { ...stage(entryPoints.vertex), buffers },
         fragment: {
           ...stage(entryPoints.fragment),
           targets: this.targets(alphaMode === 'blend' ? OVER : undefined),
@@ -154,7 +162,9 @@ export class Pipelines {
       }),
       () =>
         this.compile(`the shadows of ${alphaMode} materials${label}`, [cascade, page, material], {
-          vertex: { ...stage(entryPoints.shadowVertex), buffers: [VERTEX_LAYOUT] },
+          vertex: cutsShadow
+            ? { ...stage(entryPoints.shadowVertex), buffers }
+            : { ...stage('placeSolidShadowVertex'), buffers: buffers.slice(0, 1) },
           fragment: cutsShadow ? { ...stage(entryPoints.shadowFragment), targets: [] } : undefined,
           depthStencil: CASTER_DEPTH,
         }),
@@ -175,11 +185,16 @@ export class Pipelines {
   }
 
   /** `label` tells the module's pipelines from those of other modules. */
-  private characterModule(drawing: CrowdDrawing, shading: Shading | undefined): CharacterModule {
-    return cached(this.characterModules, shading?.wgsl, () => {
-      const common = viewWgsl + lightWgsl + characterWgsl + RECORD_WGSL + drawing.wgsl + drawing.previousWgsl;
+  private characterModule(
+    drawing: CrowdDrawing,
+    batch: BatchFormat,
+    shading: Shading | undefined,
+  ): CharacterModule {
+    return cached(this.characterModules, batch.wgsl + (shading?.wgsl ?? ''), () => {
+      const skinning = RECORD_WGSL + drawing.wgsl + drawing.previousWgsl + batch.wgsl + batch.previousWgsl;
+      const common = viewWgsl + lightWgsl + characterWgsl + skinning;
       const code = shading ? common + characterShadingWgsl + declareTextures(shading) + shading.wgsl : common;
-      const label = shading ? ` with shading ${this.characterModules.size}` : '';
+      const label = ` with shader ${this.characterModules.size}`;
       return { module: this.device.createShaderModule({ code }), label };
     });
   }

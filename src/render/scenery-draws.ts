@@ -45,10 +45,10 @@ export class SceneryDraws {
     this.device.queue.writeBuffer(this.lines, 0, lines);
   }
 
-  /** The backdrop covers the whole picture, so draw it first. */
+  /** Draw it after all that is solid, so that it is shaded only where it shows. */
   drawBackdrop(pass: GPURenderPassEncoder): void {
     pass.setPipeline(this.backdropPipeline);
-    pass.draw(3);
+    pass.draw(6);
   }
 
   drawTerrain(pass: GPURenderPassEncoder, into: keyof MaterialPipelines): void {

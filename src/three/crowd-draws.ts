@@ -1,11 +1,11 @@
-import { BufferAttribute, BufferGeometry, LOD, Matrix4, Mesh, Sphere, Vector3, Vector4 } from 'three/webgpu';
+import { LOD, Matrix4, Mesh, Vector3, Vector4 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import { MAX_LEVELS } from '../adapter-support/contract-limits.js';
-import type { LodMesh } from '../adapter-support/lod-meshes.js';
 import { originNear, type SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { PhalanxError } from '../common/errors.js';
+import { toGeometry } from './geometry.js';
 import { deviceOf, wrapBuffer } from './internals.js';
-import { ATTRIBUTE, drawBindings, type DrawBindings } from './nodes.js';
+import { drawBindings, type DrawBindings } from './nodes.js';
 import { cameraViewer, cameraViewers, shadowViewers } from './viewers.js';
 
 /** All that one of the crowd's meshes reads when it is drawn for one view. */
@@ -25,7 +25,7 @@ const eye = new Vector3();
  * This class extends LOD because that is the only object to which three.js shows the camera before it draws anything.
  */
 export class CrowdDraws extends LOD {
-  private readonly geometries: BufferGeometry[];
+  private readonly geometries: THREE.BufferGeometry[];
   private readonly meshesByPage: Mesh[][] = [];
   /** The attributes through which the renderer reads the crowd's buffers. */
   private readonly attributes = new Map<GPUBuffer, THREE.StorageBufferAttribute>();
@@ -213,23 +213,4 @@ function checkRenderer(renderer: THREE.Renderer, { crowd }: SceneCrowd): void {
     `render: the crowd of ${crowd.character.name} is on another GPU device than the renderer. ` +
       'Use createEngine({ device: await rendererDevice(renderer) }), or give that device to engine.recover.',
   );
-}
-
-function toGeometry(mesh: LodMesh): BufferGeometry {
-  const geometry = new BufferGeometry().setIndex(new BufferAttribute(mesh.indices, 1));
-  const attributes: [string, THREE.TypedArray | undefined, number][] = [
-    ['position', mesh.positions, 3],
-    ['normal', mesh.normals, 3],
-    ['uv', mesh.uvs, 2],
-    ['color', mesh.colors, 4],
-    [ATTRIBUTE.joints, Uint32Array.from(mesh.joints), 4],
-    [ATTRIBUTE.weights, mesh.weights, 4],
-    [ATTRIBUTE.morphRange, mesh.morphRanges, 2],
-    [ATTRIBUTE.partAndLevel, mesh.partsAndLevels, 2],
-  ];
-  for (const [name, values, width] of attributes) {
-    if (values) geometry.setAttribute(name, new BufferAttribute(values, width));
-  }
-  geometry.boundingSphere = new Sphere(new Vector3(), Infinity);
-  return geometry;
 }

@@ -4,10 +4,12 @@
 import * as TSL from 'three/tsl';
 import type * as THREE from 'three/webgpu';
 import { forPreviousPose, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
-import { needsPreviousPose } from './internals.js';
+import { SKIN_FUNCTIONS, type SkinFunction } from '../adapter-support/packed-attributes.js';
+import { skinFunctionOf } from './geometry.js';
+import { isSolidShadow, needsPreviousPose } from './internals.js';
 import { ATTRIBUTE, elementOf, includeContract, origin, part, previousOrigin, record } from './nodes.js';
 
-const { attribute, Fn, mat3, normalLocal, positionLocal, positionPrevious, vec3, wgslFn } = TSL;
+const { attribute, Fn, mat3, normalLocal, positionLocal, positionPrevious, vec3, vec4, wgslFn } = TSL;
 
 /** A position and a normal in the first two columns, since TSL cannot take a WGSL struct apart. */
 type Vertex = THREE.Node<'mat3'>;
@@ -16,10 +18,10 @@ type Step = (vertex: Vertex, ...inputs: THREE.Node[]) => Vertex;
 function stepsFor(
   included: THREE.CodeNode,
   adapt = (code: string) => code,
-): Record<'morph' | 'skin' | 'place', Step> {
+): { morph: Step; skin: Record<SkinFunction, Step>; place: Step } {
   const step = (name: string, inputs: string, result: string, scale = '1.0'): Step => {
     const call = wgslFn(
-      adapt(`fn phalanx${name}Step(record: u32, columns: mat3x3f, ${inputs}) -> mat3x3f {
+      adapt(`fn ${name}Step(record: u32, columns: mat3x3f, ${inputs}) -> mat3x3f {
         let vertex = PhalanxVertex(columns[0], columns[1]);
         let result = ${result};
         return mat3x3f(result.position * ${scale}, result.normal, vec3f());
@@ -28,12 +30,16 @@ function stepsFor(
     ) as unknown as (...nodes: THREE.Node[]) => Vertex;
     return (vertex, ...nodes) => call(record, vertex, ...nodes).toVar();
   };
+  const skins = SKIN_FUNCTIONS.map((name) => [
+    name,
+    step(name, 'joints: vec4u, weights: vec4f', `${name}(record, joints, weights, vertex)`),
+  ]);
   return {
-    morph: step('Morph', 'range: vec2u', 'phalanxMorph(record, range, vertex)'),
-    skin: step('Skin', 'joints: vec4u, weights: vec4f', 'phalanxSkin(record, joints, weights, vertex)'),
+    morph: step('phalanxMorph', 'range: vec2u', 'phalanxMorph(record, range, vertex)'),
+    skin: Object.fromEntries(skins),
     // A hidden part shrinks to a point, which covers no pixel.
     place: step(
-      'Place',
+      'phalanxPlace',
       'origin: vec3f, part: u32',
       'phalanxPlace(record, origin, vertex)',
       'f32(!phalanxIsHidden(record, part))',
@@ -52,15 +58,16 @@ export function deformNode(contract: ContractWgsl, own: THREE.Node<'vec3'> | nul
 
   return Fn((builder: THREE.NodeBuilder) => {
     const geometry = builder.geometry as THREE.BufferGeometry;
-    const hasNormals = geometry.hasAttribute('normal');
+    // three.js binds only the attributes that a shader reads. The material's own node may read the normal.
+    const hasNormals = geometry.hasAttribute('normal') && (own !== null || !isSolidShadow(builder));
     const bound = mat3(positionLocal, hasNormals ? normalLocal : none, none).toVar();
     const skin = (steps: typeof now): Vertex =>
-      steps.skin(
+      steps.skin[skinFunctionOf(geometry)](
         geometry.hasAttribute(ATTRIBUTE.morphRange)
           ? steps.morph(bound, attribute(ATTRIBUTE.morphRange, 'uvec2'))
           : bound,
         attribute(ATTRIBUTE.joints, 'uvec4'),
-        attribute(ATTRIBUTE.weights, 'vec4'),
+        geometry.hasAttribute(ATTRIBUTE.weights) ? attribute(ATTRIBUTE.weights, 'vec4') : vec4(1, 0, 0, 0),
       );
 
     const skinned = skin(now);

@@ -118,5 +118,20 @@ export function isOutlineMask(material: THREE.Material): boolean {
   );
 }
 
+/** Whether the shader being built is for a shadow that depends on nothing but the vertices' positions. */
+export function isSolidShadow({ material }: THREE.NodeBuilder): boolean {
+  const { isShadowPassMaterial, colorNode, depthNode } = material as THREE.NodeMaterial & {
+    isShadowPassMaterial?: boolean;
+  };
+  // The shadow pass's own colour is a constant. A material that cuts out replaces it.
+  return isShadowPassMaterial === true && !depthNode && isConstant(colorNode);
+}
+
+/** TSL may wrap a constant in a variable. */
+function isConstant(node: object | null): boolean {
+  if (node === null || 'isConstNode' in node) return true;
+  return 'isVarNode' in node && isConstant((node as unknown as { node: object }).node);
+}
+
 /** Where a material keeps its event listeners, among them the renderers that wait for its disposal. */
 export const MATERIAL_LISTENERS = '_listeners';

@@ -25,14 +25,19 @@ test('the levels of a material become ranges of one mesh, unless only some have 
   const meshes = lodMeshes({ batches });
   expect(meshes.map(({ ranges }) => ranges.map(({ level }) => level))).toEqual([[0, 2], [0], [1]]);
 
-  const [{ ranges, indices, positions, joints, partsAndLevels, colors, morphRanges, uvs }] = meshes;
+  const [{ ranges, indices, position, joints, partAndLevel, color, morphRange, uv }] = meshes;
   expect(ranges[1]).toEqual({ level: 2, part: 4, firstIndex: 3, indexCount: 3 });
   expect([...indices]).toEqual([2, 1, 0, 5, 4, 3]);
-  const vertex = (at) => [positions[at * 3], joints[at * 4], colors[at * 4], morphRanges[at * 2 + 1]];
+  const vertex = (at) => [
+    position.values[at * 3],
+    joints.values[at * 4],
+    color.values[at * 4],
+    morphRange.values[at * 2 + 1],
+  ];
   expect([vertex(2), vertex(3)]).toEqual([
-    [1, 1, 1, 0],
-    [4, 4, 0.5, 7],
+    [1, 1, 0xffff, 0],
+    [4, 4, 0x8000, 7],
   ]);
-  expect([...partsAndLevels]).toEqual([1, 0, 1, 0, 1, 0, 4, 2, 4, 2, 4, 2]);
-  expect(uvs).toBeUndefined();
+  expect([...partAndLevel.values]).toEqual([1, 0, 1, 0, 1, 0, 4, 2, 4, 2, 4, 2]);
+  expect(uv).toBeUndefined();
 });
