@@ -7,10 +7,9 @@
 var<private> visible: VisibleCharacter;
 // The character's row in the tables of its character page.
 var<private> row: u32;
-// Its slot within the palette page, and where its header and its pose start there, in vec4s.
+// Its slot within the palette page, and where its header is there, in vec4s.
 var<private> paletteSlot: u32;
 var<private> record: u32;
-var<private> recordPose: u32;
 
 // Call first. False if this invocation has no character to pose: none at all, or one whose record is kept.
 fn beginVisible(invocation: u32) -> bool {

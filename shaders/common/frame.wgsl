@@ -9,12 +9,18 @@ struct Frame {
   // Character slots in all pages, free slots included.
   characterCount: u32,
   blendListStride: u32,
-  // A palette record's length, and where its matrices and its outfit start, in vec4s.
+  // See RecordLayout and HEADER_COLUMN in src/bake/rig/record-layout.ts.
   recordStride: u32,
-  matricesAt: u32,
-  outfitAt: u32,
+  poseLength: u32,
+  outfitLength: u32,
+  weightCells: u32,
+  headerColumns: u32,
+  // The vec4s of a pose that hold weights, and how many of those weights are of morphs. The rest are curves.
+  weightEntryCount: u32,
+  morphCount: u32,
+  // In vec4s. 0 if the crowd has no such table.
+  appearanceStride: u32,
   // 1 if the crowd has that table. Otherwise the binding is an empty buffer.
-  hasAppearances: u32,
   hasAttachments: u32,
   hasWorldTransforms: u32,
   hasSimulatedTransforms: u32,

@@ -1,5 +1,8 @@
-// Writes the pose at `recordPose`, and the header at `record`. record.wgsl has the readers.
+// Writes to a palette. record.wgsl has the readers.
 @group(0) @binding(0) var<storage, read_write> palette: array<vec4f>;
+
+// Where the pose that this invocation writes starts.
+var<private> recordPose: u32;
 
 fn entryAddress(entry: u32) -> u32 {
   return entryOfPose(recordPose, entry);
@@ -13,29 +16,42 @@ fn storeAffine(at: u32, matrix: Affine) {
 
 // Morph weights and then curves, MORPHS_PER_ENTRY to an entry.
 fn weightEntryCount() -> u32 {
-  return frame.matricesAt - RECORD_MORPHS;
-}
-
-fn weightEntryAddress(entry: u32) -> u32 {
-  return recordPose + RECORD_MORPHS + entry;
+  return frame.weightEntryCount;
 }
 
 fn loadWeightEntry(entry: u32) -> vec3f {
-  return palette[weightEntryAddress(entry)].xyz;
+  return palette[recordPose + poseOffset(entry)].yzw;
 }
 
 // A kernel that calls this must call it for every entry, in rising order.
 fn storeWeightEntry(entry: u32, weights: vec3f) {
-  palette[weightEntryAddress(entry)] = vec4f(weights, 0);
+  palette[recordPose + poseOffset(entry)] = vec4f(0, weights);
+  noteActiveMorphs(entry, weights);
 }
 
 // Changes one entry of weights that are already stored.
 fn changeWeightEntry(entry: u32, weights: vec3f) {
-  palette[weightEntryAddress(entry)] = vec4f(weights, 0);
+  let at = recordPose + poseOffset(entry);
+  palette[at] = vec4f(palette[at].x, weights);
+  noteActiveMorphs(entry, weights);
 }
 
-// Only for an attached character, whose header has room for any matrix.
+// The first entry's x is 1 if any morph has a weight. Curves do not count, since they move no vertex.
+fn noteActiveMorphs(entry: u32, weights: vec3f) {
+  let isMorph = entry * MORPHS_PER_ENTRY + vec3u(0, 1, 2) < vec3u(frame.morphCount);
+  if (any(isMorph & (weights != vec3f()))) {
+    palette[recordPose].x = 1;
+  }
+}
+
+// Only for a header with COLUMN_MATRIX, which is any header in a crowd that has attached characters.
 fn storeRecordMatrix(record: u32, matrix: Affine, remainder: vec3f) {
-  storeAffine(record, matrix);
-  palette[record + RECORD_REMAINDER] = vec4f(remainder, palette[record + RECORD_REMAINDER].w);
+  palette[record] = vec4f(positionOf(matrix), palette[record].w);
+  palette[record + 1] = vec4f(remainder, palette[record + 1].w);
+  storeAffine(record + 2, matrix);
+}
+
+// Points a header to another pose.
+fn storeRecordPose(record: u32, pose: u32) {
+  palette[record].w = bitcast<f32>((headerWord(record) & ~POSE_BITS) | pose);
 }

@@ -1,25 +1,35 @@
-// Reads the records of `palette`, which the including shader declares. See src/bake/rig/palette-layout.ts.
+// Reads the records of `palette`, which the including shader declares. src/bake/rig/record-layout.ts has the layout.
 
-// In vec4s, from one of a pose's skinning matrices to the next.
-const ENTRY_STRIDE = 3u;
+// The part of a header word that is the pose's address.
+const POSE_BITS = COLUMN_MATRIX - 1;
 
 // Where a palette slot's header starts.
 fn recordOfSlot(slot: u32) -> u32 {
-  return slot * frame.recordStride;
+  return slot * frame.recordStride + (BLOCK_SLOTS - slot % BLOCK_SLOTS) * frame.poseLength + frame.outfitLength;
 }
 
 // Where a palette slot's pose starts.
 fn poseOfSlot(slot: u32, recordStride: u32) -> u32 {
-  return slot * recordStride;
+  let lane = slot % BLOCK_SLOTS;
+  return (slot - lane) * recordStride + lane * 3;
+}
+
+fn headerWord(record: u32) -> u32 {
+  return bitcast<u32>(palette[record].w);
 }
 
 fn poseOfRecord(record: u32) -> u32 {
-  return record;
+  return headerWord(record) & POSE_BITS;
 }
 
 // Entry j is joint j's model matrix times an inverse bind. Its three rows are together.
 fn entryOfPose(pose: u32, entry: u32) -> u32 {
-  return pose + frame.matricesAt + entry * ENTRY_STRIDE;
+  return pose + (frame.weightCells + entry) * ENTRY_STRIDE;
+}
+
+// From the start of a pose to one of its vec4s, which lie in cells of three.
+fn poseOffset(index: u32) -> u32 {
+  return index / 3 * ENTRY_STRIDE + index % 3;
 }
 
 fn loadAffine(at: u32) -> Affine {
@@ -28,10 +38,16 @@ fn loadAffine(at: u32) -> Affine {
 
 // From model space to world space.
 fn recordMatrix(record: u32) -> Affine {
-  return loadAffine(record);
+  let first = palette[record];
+  if ((bitcast<u32>(first.w) & COLUMN_MATRIX) != 0) {
+    return withTranslation(loadAffine(record + 2), first.xyz);
+  }
+  let rotation = palette[record + 2];
+  let scale = dot(rotation, rotation);
+  return affineFromParts(first.xyz, rotation * inverseSqrt(max(scale, 1e-30)), vec3f(scale * sign(first.w)));
 }
 
 // The rest of the position, too fine for the matrix to hold.
 fn recordRemainder(record: u32) -> vec3f {
-  return palette[record + RECORD_REMAINDER].xyz;
+  return palette[record + 1].xyz;
 }

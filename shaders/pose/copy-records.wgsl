@@ -3,8 +3,6 @@
 @group(0) @binding(0) var<uniform> sourcePage: Page;
 @group(0) @binding(1) var<uniform> palettePage: Page;
 @group(0) @binding(2) var<storage, read> visibleList: array<VisibleCharacter>;
-@group(0) @binding(3) var<storage, read> sourceRecords: array<vec4f>;
-@group(0) @binding(4) var<storage, read_write> copiedRecords: array<vec4f>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
@@ -19,9 +17,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     source = select(sourcePage.capacity, slot, visible.character != 0 && visible.previousSlot == 0);
   }
   if (source < sourcePage.capacity) {
-    let end = select(frame.recordStride, RECORD_MORPHS, (visible.flags & COPIED_BIT) != 0);
-    for (var i = 0u; i < end; i++) {
-      copiedRecords[slot * frame.recordStride + i] = sourceRecords[source * frame.recordStride + i];
+    let pose = poseOfSlot(slot, frame.recordStride);
+    copyHeader(recordOfSlot(source), recordOfSlot(slot), pose);
+    if ((visible.flags & COPIED_BIT) == 0) {
+      copyPose(poseOfSlot(source, frame.recordStride), pose);
     }
   }
 }

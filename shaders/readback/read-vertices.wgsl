@@ -21,8 +21,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
   let source = vertices[invocation.x];
   let joints = (source.joints.xxyy >> vec4u(0, 16, 0, 16)) & vec4u(0xffff);
-  let morphed = phalanxMorph(0, vec2u(source.morphFirst, source.morphCount), PhalanxVertex(source.position, vec3f()));
-  let position = phalanxPlace(0, vec3f(), phalanxSkin(0, joints, source.weights, morphed)).position;
+  let record = BLOCK_SLOTS * frame.poseLength + frame.outfitLength;
+  let morphed = phalanxMorph(record, vec2u(source.morphFirst, source.morphCount), PhalanxVertex(source.position, vec3f()));
+  let position = phalanxPlace(record, vec3f(), phalanxSkin(record, joints, source.weights, morphed)).position;
   for (var axis = 0u; axis < 3; axis++) {
     positions[invocation.x * 3 + axis] = position[axis];
   }

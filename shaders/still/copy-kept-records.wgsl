@@ -1,8 +1,7 @@
 // The last step of a readback pose. In: the drawn palette. Out: for each character whose record is kept, the very morph
 // weights and skinning matrices that are drawn. Posing it again would not give them, since its modifiers have gone on.
 @group(0) @binding(0) var<uniform> sourcePage: Page;
-@group(0) @binding(1) var<storage, read> sourceRecords: array<vec4f>;
-@group(0) @binding(2) var<storage, read> pinnedSlots: array<u32>;
+@group(0) @binding(1) var<storage, read> pinnedSlots: array<u32>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
@@ -17,8 +16,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
   let state = pinStates[slot];
   if (state.stage != STAGE_SETTLING && isSamePose(pins[slot], state, signatureOf(row))) {
-    for (var i = RECORD_MORPHS; i < frame.recordStride; i++) {
-      palette[record + i] = sourceRecords[source * frame.recordStride + i];
-    }
+    copyPose(poseOfSlot(source, frame.recordStride), recordPose);
   }
 }

@@ -5,10 +5,9 @@ import { PhalanxError } from '../common/errors.js';
 import { RowTable } from '../common/row-table.js';
 import { floatValue, type SavedValue, type SavedValues } from '../common/saved-values.js';
 import { unknownName } from '../common/suggest.js';
+import { APPEARANCE } from '../gpu/buffers/appearance-rows.js';
 import type { MorphOverrides } from './morph-overrides.js';
 
-/** Words in a row of record-header.wgsl's `appearances`. The outfit's length depends on the character. */
-export const APPEARANCE = { tintLessOne: 0, userData: 4, hiddenParts: 8, outfit: 12 } as const;
 /** A float holds 24 bits exactly. */
 const PARTS_PER_WORD = 24;
 

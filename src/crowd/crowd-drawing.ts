@@ -166,7 +166,7 @@ export class CrowdDrawing {
     const joint = controller.character.skeleton.joint(name, 'drawing.joint');
     data.attachments.socketJoints.add(joint);
     return {
-      index: data.layout.matricesAt + joint * 3,
+      index: data.layout.weightCells + joint,
       bind: Float32Array.from(data.layout.frames[joint].bind),
     };
   }

@@ -3,6 +3,7 @@ import type { Character } from '../assets/character.js';
 import type { ClipLibrary } from '../assets/clip-library.js';
 import { characterShape } from '../bake/rig/character-shape.js';
 import { layOutPalette } from '../bake/rig/palette-layout.js';
+import { APPEARANCE } from '../gpu/buffers/appearance-rows.js';
 import { checkBoolean, checkChoice, checkInteger, checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import type { Ids } from '../common/ids.js';
@@ -63,7 +64,7 @@ import {
   type CrowdOptions,
 } from './crowd-options.js';
 import type { Engine } from './engine.js';
-import { APPEARANCE, Appearance } from './appearance.js';
+import { Appearance } from './appearance.js';
 import { sphereBounds, vertexBounds, type Bounds } from './bounds.js';
 import { pick, type PickHit, type PickInput } from './picking.js';
 import { Poser } from './poser.js';
@@ -812,7 +813,7 @@ export class Crowd {
     const { skeleton } = bank.curves ?? this.character;
     const shape = characterShape({ skeleton, meshes: this.character.meshes });
     const layout = layOutPalette(shape);
-    appearances.widen(APPEARANCE.outfit + (layout.recordStride - layout.outfitAt) * 4);
+    appearances.widen(APPEARANCE.outfit + layout.outfitLength * 4);
     const settings = initialSettings(limits, layout.recordStride * 16);
     const gaits = this.controller.locomotion as Locomotion | undefined;
     return {

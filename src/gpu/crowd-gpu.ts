@@ -1,7 +1,10 @@
+import { morphEntryCount } from '../bake/clips/table-layout.js';
+import { BLOCK_SLOTS, HEADER_COLUMN } from '../bake/rig/record-layout.js';
 import { ALIVE, BLEND_ENTRY, BLEND_LIST, clockStamp } from '../blend-list/layout.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
 import type { AttachmentKernels } from './attach/attachment-kernels.js';
 import type { SocketTable } from './attach/socket-table.js';
+import { AppearanceRows } from './buffers/appearance-rows.js';
 import type { Block } from './buffers/block-pool.js';
 import { CharacterStore, type StateTable } from './buffers/character-store.js';
 import { rowsPerPage } from './buffers/paged-buffer.js';
@@ -40,7 +43,8 @@ export class CrowdGpu {
   readonly cullCounters: Block;
   readonly guard: FailureGuard;
   readonly worldTransformTable: StateTable;
-  readonly recordBytes: number;
+  /** Bits of `HEADER_COLUMN`, as of the last upload. A column that has come into use stays. */
+  headerColumns = 0;
   /** Of a palette page. */
   readonly slotsPerPage: number;
   stack: GpuStack | undefined;
@@ -63,6 +67,7 @@ export class CrowdGpu {
   posesEveryone = false;
   /** Whether every character has a record, in full detail, that is as new as the GPU's tables. */
   isPaletteComplete = false;
+  private readonly appearances: AppearanceRows;
   private attachmentKernels: AttachmentKernels | undefined;
   private lists = NO_LISTS;
   private lastPoseTime: number;
@@ -74,20 +79,27 @@ export class CrowdGpu {
     readonly data: CrowdData,
     readonly kernels: CrowdKernels,
   ) {
-    const { source, shape, layout, appearances, morphOverrides, attachments, stack } = data;
+    const { source, shape, layout, morphOverrides, attachments, stack } = data;
     this.lastPoseTime = source.time;
     this.guard = new FailureGuard(context.memory, shape.skeleton.name);
-    this.recordBytes = layout.recordStride * 16;
-    const slotBytes = Math.max(this.recordBytes, stack?.scratchBytesPerSlot ?? 0, MAX_LISTS * 4 + 16);
-    this.slotsPerPage = rowsPerPage(context.pageBytes, slotBytes);
+    const slotBytes = Math.max(layout.recordStride * 16, stack?.scratchBytesPerSlot ?? 0, MAX_LISTS * 4 + 16);
+    const slots = rowsPerPage(context.pageBytes, slotBytes);
+    // Whole blocks. Only a test's pages are smaller than one.
+    this.slotsPerPage = slots - (slots % BLOCK_SLOTS) || slots;
     this.frame = context.uniforms.createValues(FRAME_WGSL, 'Frame');
     const drawnFrame = context.uniforms.create(FRAME_WGSL, 'Frame');
-    const { recordStride, matricesAt, outfitAt } = layout;
-    this.frame.set({ recordStride, matricesAt, outfitAt, size: shape.size });
+    const { recordStride, poseLength, outfitLength, weightCells } = layout;
+    this.frame.set({ recordStride, poseLength, outfitLength, weightCells, size: shape.size });
+    this.frame.set({
+      weightEntryCount: morphEntryCount(shape.skeleton.morphs.length),
+      morphCount: (shape.meshes[0] ?? shape).skeleton.morphs.length,
+    });
 
     const pageRows = rowsPerPage(context.pageBytes, widestRowBytes(data));
     this.store = new CharacterStore(context, pageRows, { frame: drawnFrame, views: context.views });
     const { blendLists, transforms } = source;
+    this.appearances = new AppearanceRows(data.appearances);
+    const appearances = this.appearances.table;
     const uploaded = { blendLists, transforms, appearances, morphOverrides, attachments: attachments.table };
     for (const [name, table] of Object.entries(uploaded))
       this.store.addUploaded({ label: name, binding: name }, table);
@@ -146,7 +158,9 @@ export class CrowdGpu {
 
   /** Brings the GPU's tables up to the CPU's. Every crowd must have loaded its clips first. */
   upload(): void {
-    const { source, appearances, morphOverrides, attachments } = this.data;
+    const { source, morphOverrides, attachments } = this.data;
+    const { appearances } = this;
+    const hasAttachments = attachments.table.capacity > 0;
     this.hasMorphOverrides = morphOverrides.capacity > 0;
     this.isPaletteComplete = false;
     this.slotEnd = findSlotEnd(source, this.slotEnd);
@@ -154,13 +168,16 @@ export class CrowdGpu {
     this.stack?.upload();
     if (attachments.hierarchy) this.attachments.upload();
     this.worldTransforms?.invalidate();
+    appearances.update();
+    this.headerColumns |= appearances.columns | (hasAttachments ? HEADER_COLUMN.matrix : 0);
     this.store.update(this.slotEnd);
     this.frame.set({
       now: clockStamp(source.time),
       characterCount: this.slotEnd,
       blendListStride: source.blendLists.stride,
-      hasAppearances: Number(appearances.capacity > 0),
-      hasAttachments: Number(attachments.table.capacity > 0),
+      headerColumns: this.headerColumns,
+      appearanceStride: appearances.table.stride / 4,
+      hasAttachments: Number(hasAttachments),
     });
   }
 

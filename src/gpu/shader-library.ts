@@ -2,6 +2,7 @@
 import attachment from '../../shaders/attach/attachment.wgsl?raw';
 import blendList from '../../shaders/common/blend-list.wgsl?raw';
 import cells from '../../shaders/common/cells.wgsl?raw';
+import copyRecord from '../../shaders/common/copy-record.wgsl?raw';
 import cpuTransform from '../../shaders/common/cpu-transform.wgsl?raw';
 import currentTransform from '../../shaders/common/current-transform.wgsl?raw';
 import eachCharacter from '../../shaders/common/each-character.wgsl?raw';
@@ -13,6 +14,7 @@ import recordReaders from '../../shaders/common/record.wgsl?raw';
 import rig from '../../shaders/common/rig.wgsl?raw';
 import transform from '../../shaders/common/transform.wgsl?raw';
 import visibleCount from '../../shaders/common/visible-count.wgsl?raw';
+import writeHeader from '../../shaders/common/write-header.wgsl?raw';
 import budget from '../../shaders/cull/budget.wgsl?raw';
 import classify from '../../shaders/cull/classify.wgsl?raw';
 import compact from '../../shaders/cull/compact.wgsl?raw';
@@ -41,7 +43,7 @@ import {
   TABLE,
   WIDTH_BITS,
 } from '../bake/clips/table-layout.js';
-import { RECORD } from '../bake/rig/palette-layout.js';
+import { BLOCK_SLOTS, ENTRY_STRIDE, HEADER_COLUMN } from '../bake/rig/record-layout.js';
 import { JOINT_FLAG } from '../bake/rig/rig-data.js';
 import { SIDE } from '../blend-list/blend-side.js';
 import {
@@ -62,6 +64,12 @@ import { MAX_LEVELS, MAX_LISTS } from './pose/draw-lists.js';
 import { MAX_VIEWS } from './views.js';
 
 export const FRAME_WGSL: string = frame;
+/** Declares `palette`, with its readers and writers. `visiblePrelude` has it. */
+export const PALETTE_WGSL: string = recordReaders + palette;
+/** Declares `copyHeader` and `copyPose`. It needs PALETTE_WGSL. */
+export const COPY_RECORD_WGSL: string = copyRecord;
+/** Declares `storeRecordHeader`. It needs PALETTE_WGSL and the transforms. */
+export const WRITE_HEADER_WGSL: string = writeHeader;
 
 /** The longest blend list that the plain pose kernel reads: a cross-fade. */
 const MAX_PLAIN_ENTRIES = 2;
@@ -77,7 +85,8 @@ export function basePrelude(): string {
     wgslConstants(ENTRY_KIND, 'ENTRY_KIND_'),
     wgslConstants(TABLE, 'TABLE_'),
     wgslConstants(CHANNEL, 'CHANNEL_'),
-    wgslConstants(RECORD, 'RECORD_'),
+    wgslConstants(HEADER_COLUMN, 'COLUMN_'),
+    wgslConstants({ BLOCK_SLOTS, ENTRY_STRIDE }),
     wgslConstants(JOINT_FLAG, 'JOINT_'),
     wgslConstants({ ALIVE, EASING_WORDS, REST_CLIP, ENTRIES_PER_LISTING, MORPHS_PER_ENTRY, HOLD, SEGMENTED }),
     wgslConstants({ keyOffsetMask, widthMask, MAX_VIEWS, MAX_LEVELS, MAX_LISTS }),
@@ -93,7 +102,7 @@ export function characterPrelude(): string {
 
 /** For a kernel with an invocation per visible character. Two storage buffers. */
 export function visiblePrelude(): string {
-  return [basePrelude(), visibleCount, eachVisible, recordReaders, palette].join('\n');
+  return [basePrelude(), visibleCount, eachVisible, PALETTE_WGSL].join('\n');
 }
 
 /** `visiblePrelude`, and all that it takes to blend a joint's local pose. Six storage buffers. */
@@ -153,13 +162,27 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
   return {
     ...cullSources(drawCounts + nextSlot),
     budget: [base, counters, budget],
-    recordHeader: [visiblePrelude(), ...TRANSFORMS, drawLists, recordHeader],
+    recordHeader: [visiblePrelude(), ...TRANSFORMS, drawLists, writeHeader, recordHeader],
     pose: [blendPrelude(source), pose],
     plainPose: [plainBlendPrelude(), pose],
-    copyLastRecords: [base, wgslConstants({ fillsNewRecords: false }), visibleCount, copyRecords],
-    copyNewRecords: [base, wgslConstants({ fillsNewRecords: true }), visibleCount, copyRecords],
+    copyLastRecords: [
+      base,
+      wgslConstants({ fillsNewRecords: false }),
+      visibleCount,
+      PALETTE_WGSL,
+      copyRecord,
+      copyRecords,
+    ],
+    copyNewRecords: [
+      base,
+      wgslConstants({ fillsNewRecords: true }),
+      visibleCount,
+      PALETTE_WGSL,
+      copyRecord,
+      copyRecords,
+    ],
     findRecords: [base, blendList, attachment, findRecords],
-    readVertices: [cells, drawingRecord, skinning, readVertices],
+    readVertices: [base, drawingRecord, skinning, readVertices],
   };
 }
 

@@ -6,7 +6,13 @@ import pinnedOrNextSlot from '../../shaders/still/pinned-or-next-slot.wgsl?raw';
 import pins from '../../shaders/still/pins.wgsl?raw';
 import type { GpuContext } from '../gpu/context.js';
 import type { Kernel } from '../gpu/passes/kernel.js';
-import { basePrelude, compileKernels, cullSources, visiblePrelude } from '../gpu/shader-library.js';
+import {
+  basePrelude,
+  compileKernels,
+  cullSources,
+  visiblePrelude,
+  COPY_RECORD_WGSL,
+} from '../gpu/shader-library.js';
 import { wgslConstants } from '../wgsl/constants.js';
 
 export type StillKernels = Readonly<Record<'cull' | 'compact' | 'keepRecords' | 'copyKeptRecords', Kernel>>;
@@ -18,6 +24,6 @@ export function compileStillKernels(context: GpuContext, hasRootModifiers: boole
     cull,
     compact,
     keepRecords: [basePrelude(), constants, blendList, pins, drawCounts, keepRecords],
-    copyKeptRecords: [visiblePrelude(), blendList, pins, copyKeptRecords],
+    copyKeptRecords: [visiblePrelude(), blendList, pins, COPY_RECORD_WGSL, copyKeptRecords],
   });
 }

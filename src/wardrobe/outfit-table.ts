@@ -1,7 +1,9 @@
 import type { PaletteLayout } from '../bake/rig/palette-layout.js';
+import { FIRST_OUTFIT_WORD } from '../bake/rig/record-layout.js';
 import { RowTable } from '../common/row-table.js';
 import type { SavedValue } from '../common/saved-values.js';
-import { APPEARANCE, type Appearance, type OutfitPart } from '../crowd/appearance.js';
+import type { Appearance, OutfitPart } from '../crowd/appearance.js';
+import { APPEARANCE } from '../gpu/buffers/appearance-rows.js';
 import type { Catalogue, PartRules } from './catalogue.js';
 import { packColor, unpackColor } from './packed-color.js';
 
@@ -20,10 +22,10 @@ export class OutfitTable implements OutfitPart {
     readonly catalogue: Catalogue,
     private readonly rules: PartRules,
     private readonly appearance: Appearance,
-    { colors, variants, outfitAt }: PaletteLayout,
+    { colors, variants }: PaletteLayout,
   ) {
     this.items = new RowTable(catalogue.slots.length);
-    const wordOf = (inRecord: number): number => APPEARANCE.outfit + inRecord - outfitAt * 4;
+    const wordOf = (inOutfit: number): number => APPEARANCE.outfit + inOutfit - FIRST_OUTFIT_WORD;
     this.colorWords = catalogue.colors.map(({ name }) => wordOf(colors.get(name)!));
     this.variantWords = catalogue.variants.map(({ name }) => wordOf(variants.get(name)!));
   }

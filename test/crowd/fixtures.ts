@@ -1,5 +1,6 @@
 import { createCharacter, createClip, createMesh, createSkeleton } from 'phalanx-gpu';
 import * as THREE from 'three';
+import { unpackRecord } from '../support/unpack-record.js';
 
 export function boxMesh(skeleton, name, joint, size, centre = [0, 0, 0], more = {}) {
   const { attributes, index } = new THREE.BoxGeometry(...size).translate(...centre);
@@ -93,15 +94,17 @@ async function readBuffer(device, buffer, offset, size) {
   return bytes;
 }
 
-/** What a renderer would find in one draw list: by character slot, the floats from the start of its record on. */
-export async function drawnRecords({ drawing }, view = 0, level = 0, palette = 'palette') {
+/** What a renderer would find in one draw list: by character slot, its record as `unpackRecord` gives it. */
+export async function drawnRecords({ drawing, poser }, view = 0, level = 0, palette = 'palette') {
   const records = new Map();
   for (const [index, page] of drawing.pages.entries()) {
     const lists = new Uint32Array(await readBuffer(drawing.device, page.lists, 0, page.lists.size));
     const floats = new Float32Array(await readBuffer(drawing.device, page[palette], 0, page[palette].size));
     const { countAt, recordsAt } = drawing.list(index, view, level);
-    for (const record of lists.subarray(recordsAt, recordsAt + lists[countAt]))
-      records.set(floats[record * 4 + 15], floats.subarray(record * 4));
+    for (const record of lists.subarray(recordsAt, recordsAt + lists[countAt])) {
+      const unpacked = unpackRecord(floats, record, poser.data);
+      records.set(unpacked[15], unpacked);
+    }
   }
   return records;
 }

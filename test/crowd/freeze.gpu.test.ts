@@ -1,5 +1,6 @@
 import { createEngine, createMotionSource, defineModifier, springBones, twoBoneIk } from 'phalanx-gpu';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ENTRY_STRIDE } from '../../src/bake/rig/record-layout.js';
 import { move, walker } from '../locomotion/walking.js';
 import { useEngine } from '../support/engine.js';
 import { jointPosition, maxDifference } from '../support/numbers.js';
@@ -47,6 +48,13 @@ async function driveFromGpu(crowd, id) {
   (await createMotionSource(crowd, { velocity })).add(id);
 }
 
+/** Overwrites all of the pose in the first palette slot with sevens. */
+function markFirstPose({ drawing, poser }) {
+  const cell = new Float32Array(12).fill(7);
+  for (let index = 0; index < poser.data.layout.poseLength / 3; index++)
+    gpu.device.queue.writeBuffer(drawing.pages[0].palette, index * ENTRY_STRIDE * 16, cell);
+}
+
 const poseIn = (record) => [...record.subarray(POSE_AT, RECORD_END)];
 const drawnPose = async (crowd, id) => poseIn((await drawnRecords(crowd)).get(crowd.slot(id)));
 
@@ -63,8 +71,9 @@ async function frozenPost(options = {}, engine = undefined) {
 describe('a kept record', () => {
   test('is not written again, whether the character is moved, tinted, hidden or culled', async () => {
     const { crowd, id, pose } = await frozenPost();
-    const mark = new Float32Array(RECORD_END - POSE_AT).fill(7);
-    gpu.device.queue.writeBuffer(crowd.drawing.pages[0].palette, POSE_AT * 4, mark);
+    markFirstPose(crowd);
+    const mark = await pose();
+    expect([mark[0], ...mark.slice(4)]).toEqual(new Array(61).fill(7));
     crowd.setTransform(id, { position: [1, 0, 0] });
     crowd.setTint(id, [0, 0.5, 1]);
     crowd.setVisible(id, false);
@@ -78,7 +87,7 @@ describe('a kept record', () => {
     crowd.spawnMany(40);
     gpu.engine.update(600, NEAR);
     const record = (await drawnRecords(crowd)).get(0);
-    expect(await pose()).toEqual([...mark]);
+    expect(await pose()).toEqual(mark);
     expect(maxDifference(recordPosition(record), [1, 1, 0])).toBeLessThan(1e-5);
     expect([...record.subarray(16, 19)]).toEqual([0, 0.5, 1]);
   });
@@ -197,7 +206,7 @@ describe('a kept record', () => {
     await freeze(crowd, id);
     run(0.2);
     expect(maxDifference(await crowd.readJoints(id, { space: 'model' }), before)).toBeLessThan(1e-5);
-    gpu.device.queue.writeBuffer(crowd.drawing.pages[0].palette, POSE_AT * 4, Float32Array.of(7));
+    markFirstPose(crowd);
     run(1);
     expect((await drawnPose(crowd, id))[0]).toBe(7);
   });
@@ -284,7 +293,7 @@ test('property: frozen characters are drawn and counted exactly as inactive ones
 
 describe('the palette', () => {
   const maxInstances = ({ drawing }) => drawing.pages.map((page) => page.maxInstances);
-  const paletteBytes = ({ drawing }) => drawing.pages.reduce((sum, page) => sum + page.palette.size, 0);
+  const capacity = ({ poser }) => poser.gpu.target.pages.reduce((sum, page) => sum + page.capacity, 0);
 
   test('without views, `maxInstances` is still the length of each list', async () => {
     const crowd = await gpu.crowd({ character: signpost() });
@@ -307,7 +316,7 @@ describe('the palette', () => {
       const crowd = await gpu.crowd({ character: signpost(), maxVisible });
       await freeze(crowd, crowd.spawnMany(120).slice(20));
       run(DT);
-      expect(paletteBytes(crowd)).toBe(records * RECORD_END * 4);
+      expect(capacity(crowd)).toBe(records);
       expect((await crowd.readCounts()).posed).toBe(Math.min(maxVisible, 120));
     }
   });

@@ -85,7 +85,7 @@ describe("a crowd's curves", () => {
   test('take no room in a crowd that has none, and give a crowd geometry of its own', async () => {
     const character = stick();
     const [plain, curved] = [await gpu.crowd({ character }), await gpu.crowd({ character, curves: ['a'] })];
-    expect([plain.drawing.curves.size, plain.poser.data.layout.matricesAt]).toEqual([0, 7]);
+    expect([plain.drawing.curves.size, plain.poser.data.layout.weightCells]).toEqual([0, 0]);
     for (const crowd of [plain, curved]) {
       const { geometry, release } = await acquireGeometry(crowd, { lod: false });
       expect(geometry.batches[0].joints[0]).toBe(crowd.drawing.vertexData().meshes[0].joints[0]);

@@ -56,16 +56,23 @@ test('curves are listed, and count toward the sizes', async () => {
   const gltf = walkingAvatar();
   const reportOf = async () => JSON.parse((await run(['inspect', '--json', fileOf(gltf)])).output);
   const before = await reportOf();
-  gltf.json.nodes[0].extras = { heat: 0 };
+  // A pose grows by three curves at a time.
+  const names = Array.from({ length: 3 }, (_, index) => `heat${index}`);
+  gltf.json.nodes[0].extras = Object.fromEntries(names.map((name) => [name, 0]));
   const [walk] = gltf.json.animations;
-  const extensions = { KHR_animation_pointer: { pointer: '/nodes/0/extras/heat' } };
-  walk.channels.push({ sampler: walk.samplers.length, target: { path: 'pointer', extensions } });
+  for (const name of names) {
+    const extensions = { KHR_animation_pointer: { pointer: `/nodes/0/extras/${name}` } };
+    walk.channels.push({ sampler: walk.samplers.length, target: { path: 'pointer', extensions } });
+  }
   walk.samplers.push({ input: gltf.accessor('SCALAR', [0, 2]), output: gltf.accessor('SCALAR', [0, 100]) });
   const after = await reportOf();
-  expect([before.curves, after.curves]).toEqual([[], [expect.stringMatching(/^n_hips.*heat$/)]]);
-  expect(after.gpuBytes.palettePerCharacter).toBe(before.gpuBytes.palettePerCharacter + 16);
+  expect([before.curves, after.curves]).toEqual([
+    [],
+    names.map((name) => expect.stringMatching(`^n_hips.*${name}$`)),
+  ]);
+  expect(after.gpuBytes.palettePerCharacter).toBe(before.gpuBytes.palettePerCharacter + 48);
   expect(after.clips[0].gpuBytes).toBeGreaterThan(before.clips[0].gpuBytes);
-  expect((await run(['inspect', fileOf(gltf)])).output).toMatch(/Curves \(1\)/);
+  expect((await run(['inspect', fileOf(gltf)])).output).toMatch(/Curves \(3\)/);
 });
 
 test("a file's text stays text, in reports and in errors", async () => {

@@ -1,31 +1,12 @@
 import type { Mesh, Skin } from '../../assets/mesh.js';
 import { matrixAt } from '../../assets/pose.js';
 import { PhalanxError } from '../../common/errors.js';
-import { morphEntryCount, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
+import { morphEntryCount } from '../clips/table-layout.js';
 import { bindFrame, completeFrames, type BindFrame } from './bind-frame.js';
 import type { CharacterShape } from './character-shape.js';
+import { FIRST_OUTFIT_WORD, MAX_HEADER_LENGTH, type RecordLayout } from './record-layout.js';
 
-/** Offsets in a palette record's header, in vec4s. shaders/drawing/record.wgsl describes the record. */
-export const RECORD = {
-  transform: 0,
-  remainder: 3,
-  tint: 4,
-  userData: 5,
-  hiddenParts: 6,
-  morphs: 7,
-} as const;
-
-/** Where a morph's weight or a curve is in a record, in floats. */
-export function weightWord(morph: number): number {
-  return (RECORD.morphs + Math.floor(morph / MORPHS_PER_ENTRY)) * 4 + (morph % MORPHS_PER_ENTRY);
-}
-
-/** From the start of a pose to one of its skinning matrices, in vec4s. */
-export function entryOffset({ matricesAt }: PaletteLayout, entry: number): number {
-  return matricesAt + entry * 3;
-}
-
-/** Vertices name their matrices by 16-bit offsets. */
+/** In vec4s. A block of such records takes 8 MiB, and vertices can name their matrices in 16 bits. */
 const MAX_RECORD_STRIDE = 2 ** 16;
 
 /** One skinning matrix: a joint's model matrix times an inverse bind. */
@@ -34,7 +15,7 @@ export interface PaletteEntry {
   readonly inverseBind: ArrayLike<number>;
 }
 
-export interface PaletteLayout {
+export interface PaletteLayout extends RecordLayout {
   /**
    * Entry j belongs to joint j, with the inverse bind of `frames[j]`. Further entries hold the inverse binds that
    * have no frame: those that shear, and a second bind of a joint that several skins use.
@@ -44,11 +25,7 @@ export interface PaletteLayout {
   readonly frames: readonly BindFrame[];
   /** Per skin, the entry for each of its joints. */
   readonly entriesBySkin: ReadonlyMap<Skin, readonly number[]>;
-  /** In vec4s. */
-  readonly matricesAt: number;
-  readonly outfitAt: number;
-  readonly recordStride: number;
-  /** The float of a record that holds each colour, and each variant set's choice, that the materials name. */
+  /** The float of an outfit that holds each colour, and each variant set's choice, that the materials name. */
   readonly colors: ReadonlyMap<string, number>;
   readonly variants: ReadonlyMap<string, number>;
 }
@@ -86,24 +63,35 @@ function assignEntries({ skeleton, meshes, size }: CharacterShape): PaletteLayou
 
   const frames = completeFrames(skeleton, bound, size);
   const entries = [...frames.map(({ inverseBind }, joint) => ({ joint, inverseBind })), ...further];
-  const matricesAt = RECORD.morphs + morphEntryCount(skeleton.morphs.length);
-  const outfitAt = matricesAt + entries.length * 3;
+  const weightCells = Math.ceil(morphEntryCount(skeleton.morphs.length) / 3);
+  const poseLength = (weightCells + entries.length) * 3;
   const colors = numberNames(
     meshes.flatMap(({ material }) => material.colors ?? []),
-    outfitAt * 4,
+    FIRST_OUTFIT_WORD,
   );
   const variants = numberNames(
     meshes.flatMap(({ material }) => material.variants ?? []),
-    outfitAt * 4 + colors.size,
+    FIRST_OUTFIT_WORD + colors.size,
   );
-  const recordStride = outfitAt + Math.ceil((colors.size + variants.size) / 4);
+  const outfitLength = Math.ceil((colors.size + variants.size) / 4);
+  const recordStride = poseLength + outfitLength + MAX_HEADER_LENGTH;
   if (recordStride > MAX_RECORD_STRIDE) {
     throw new PhalanxError(
       'limit-exceeded',
-      `createCrowd: ${skeleton.name} has ${entries.length} skinning matrices, and the most is ${Math.floor((MAX_RECORD_STRIDE - matricesAt) / 3)}.`,
+      `createCrowd: ${skeleton.name} has ${entries.length} skinning matrices, and the most is ${Math.floor((MAX_RECORD_STRIDE - recordStride) / 3) + entries.length}.`,
     );
   }
-  return { entries, frames, entriesBySkin, matricesAt, outfitAt, recordStride, colors, variants };
+  return {
+    entries,
+    frames,
+    entriesBySkin,
+    weightCells,
+    poseLength,
+    outfitLength,
+    recordStride,
+    colors,
+    variants,
+  };
 }
 
 /** Gives each distinct name a number, from `first` up. */

@@ -1,5 +1,6 @@
 import type { Mesh } from '../../assets/mesh.js';
-import { entriesOfMesh, weightWord, type PaletteLayout } from './palette-layout.js';
+import { entriesOfMesh, type PaletteLayout } from './palette-layout.js';
+import { weightWord } from './record-layout.js';
 
 /** The attributes that tie one mesh's vertices to a palette. Its positions and weights are the mesh's own. */
 export interface MeshAttributes {
@@ -29,7 +30,7 @@ export function packVertexData(layout: PaletteLayout, meshes: readonly Mesh[]): 
       deltaCount++;
     });
     return {
-      joints: new Uint16Array(mesh.joints).map((joint) => layout.matricesAt + entries[joint] * 3),
+      joints: new Uint16Array(mesh.joints).map((joint) => layout.weightCells + entries[joint]),
       morphRanges,
     };
   });

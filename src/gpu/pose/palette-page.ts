@@ -1,3 +1,4 @@
+import { paletteBytes, type RecordLayout } from '../../bake/rig/record-layout.js';
 import { GrowingBuffer, grownCapacity } from '../buffers/growing-buffer.js';
 import { createPageUniform } from '../buffers/paged-buffer.js';
 import type { UniformBlock } from '../buffers/uniform-block.js';
@@ -29,7 +30,7 @@ export class PalettePage {
     private readonly context: GpuContext,
     private readonly first: number,
     private readonly maxSlots: number,
-    private readonly recordBytes: number,
+    private readonly layout: RecordLayout,
   ) {
     const { memory, uniforms } = context;
     this.uniform = createPageUniform(uniforms, first, 0);
@@ -37,7 +38,7 @@ export class PalettePage {
     this.lists = new DrawLists(memory);
     this.bindings = { palettePage: this.uniform, palette: this.records, drawLists: this.lists };
     this.asSource = { sourcePage: this.uniform, sourceRecords: this.records };
-    this.asDestination = { palettePage: this.uniform, copiedRecords: this.records };
+    this.asDestination = { palettePage: this.uniform, palette: this.records };
   }
 
   /** @param posedCount Over all pages. */
@@ -46,13 +47,13 @@ export class PalettePage {
     const capacity = grownCapacity(this.capacity, this.slotCount, this.maxSlots);
     if (capacity !== this.capacity) this.uniform.set({ capacity });
     this.capacity = capacity;
-    this.records.reserve(capacity * this.recordBytes);
+    this.records.reserve(paletteBytes(this.layout, capacity));
     this.lists.arrange(lists, capacity);
     if (keepsPrevious && !this.previous) {
       this.previous = new GrowingBuffer(this.context.memory, 'previous palette', true);
-      this.asPreviousDestination = { palettePage: this.uniform, copiedRecords: this.previous };
+      this.asPreviousDestination = { palettePage: this.uniform, palette: this.previous };
     }
-    this.previous?.reserve(capacity * this.recordBytes);
+    this.previous?.reserve(paletteBytes(this.layout, capacity));
   }
 
   /** Frees the records. The page stays, with empty draw lists, since a renderer may go on reading it. */

@@ -55,7 +55,7 @@ export class PoseTarget {
 
   /** Makes room for `count` characters, and their draw lists. Call after the store's update. */
   reserve(count: number, lists = NO_LISTS, keepsPrevious = false): void {
-    const { context, store, slotsPerPage, recordBytes } = this.gpu;
+    const { context, store, slotsPerPage, data } = this.gpu;
     const { pages } = this;
     const isSame = count === this.count && lists === this.lists && keepsPrevious === this.keepsPrevious;
     if (isSame && this.characterPages === store.pages) return;
@@ -64,7 +64,7 @@ export class PoseTarget {
     this.capacity = grownCapacity(this.capacity, count);
     this.visibleList.reserve(this.capacity * VISIBLE_CHARACTER_WORDS * 4);
     while (pages.length * slotsPerPage < Math.max(count, 1))
-      pages.push(new PalettePage(context, pages.length * slotsPerPage, slotsPerPage, recordBytes));
+      pages.push(new PalettePage(context, pages.length * slotsPerPage, slotsPerPage, data.layout));
     for (const page of pages) page.reserve(count, lists, keepsPrevious);
     if (this.characterPages !== store.pages || this.batches.length !== pages.length * store.pages.length)
       this.batches = this.listBatches((this.characterPages = store.pages));

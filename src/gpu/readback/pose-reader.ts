@@ -3,7 +3,8 @@ import { TABLE_USAGE, USAGE } from '../buffers/memory.js';
 import { Commands } from '../passes/commands.js';
 import { encodePasses } from '../passes/pass.js';
 import { ReadbackPose } from './readback-pose.js';
-import { RECORD } from '../../bake/rig/palette-layout.js';
+import { readAffine, readPlacement } from './read-record.js';
+import { entryOffset, paletteBytes, poseOfSlot, recordOfSlot } from '../../bake/rig/record-layout.js';
 import { packVertexData } from '../../bake/rig/vertex-data.js';
 import { mat4d } from '../../common/math/index.js';
 
@@ -34,17 +35,16 @@ export class PoseReader {
     joints: readonly number[],
     space: 'world' | 'model',
   ): Promise<Float32Array> {
-    const { frames, matricesAt } = this.gpu.data.layout;
+    const { layout } = this.gpu.data;
     const out = new Float32Array(slots.length * joints.length * 16);
     const toWorld = mat4d.identity();
     const matrix = mat4d.identity();
-    await this.forEachRecord(slots, (record, character) => {
-      if (space === 'world') {
-        readAffine(record, RECORD.transform, toWorld);
-        for (let axis = 0; axis < 3; axis++) toWorld[12 + axis] += record[RECORD.remainder * 4 + axis];
-      }
+    await this.forEachRecord(slots, (palette, slot, character) => {
+      if (space === 'world') readPlacement(palette, recordOfSlot(layout, slot), toWorld);
+      const pose = poseOfSlot(layout, slot);
       joints.forEach((joint, index) => {
-        mat4d.multiply(readAffine(record, matricesAt + joint * 3, matrix), frames[joint].bind, matrix);
+        readAffine(palette, pose + entryOffset(layout, joint), matrix);
+        mat4d.multiply(matrix, layout.frames[joint].bind, matrix);
         out.set(mat4d.multiply(toWorld, matrix, matrix), (character * joints.length + index) * 16);
       });
     });
@@ -60,6 +60,7 @@ export class PoseReader {
     const commands = this.encodePose([slot]);
     commands.dispatch('readback', kernels.readVertices, positions.size / 12, buffers, {
       phalanxPalette: this.pose.records,
+      frame: this.pose.target.frame,
     });
     const bytes = context.channel.read(commands, positions, positions.size);
     commands.submit();
@@ -71,22 +72,22 @@ export class PoseReader {
     for (const { buffer } of Object.values(this.vertexBuffers ?? {})) this.gpu.context.memory.retire(buffer);
   }
 
-  /** Visits each character's palette record, with its index in `slots`. */
+  /** Visits each character with a palette, its slot there, and its index in `slots`. */
   private async forEachRecord(
     slots: Uint32Array,
-    visit: (record: Float32Array, index: number) => void,
+    visit: (palette: Float32Array, slot: number, index: number) => void,
   ): Promise<void> {
-    const { context, recordBytes } = this.gpu;
+    const { context, data } = this.gpu;
     const { maxSlots } = this.pose;
     const reads = [];
     for (let first = 0; first < slots.length; first += maxSlots) {
       const count = Math.min(slots.length - first, maxSlots);
       const commands = this.encodePose(slots.subarray(first, first + count));
-      const read = context.channel.read(commands, this.pose.records.buffer, count * recordBytes);
+      const read = context.channel.read(commands, this.pose.records.buffer, paletteBytes(data.layout, count));
       commands.submit();
       const visitAll = (bytes: ArrayBuffer): void => {
-        for (let i = 0; i < count; i++)
-          visit(new Float32Array(bytes, i * recordBytes, recordBytes / 4), first + i);
+        const palette = new Float32Array(bytes);
+        for (let i = 0; i < count; i++) visit(palette, i, first + i);
       };
       reads.push(read.then(visitAll));
     }
@@ -125,12 +126,4 @@ export class PoseReader {
       positions: { buffer: memory.create('skinned positions', vertexCount * 12, TABLE_USAGE) },
     };
   }
-}
-
-/** Reads three rows, from an offset in vec4s, into a column-major 4x4 whose last row is already 0 0 0 1. */
-function readAffine(record: Float32Array, at: number, out: Float64Array): Float64Array {
-  for (let row = 0; row < 3; row++) {
-    for (let column = 0; column < 4; column++) out[column * 4 + row] = record[(at + row) * 4 + column];
-  }
-  return out;
 }

@@ -1,7 +1,8 @@
 // In: a retarget plan. Out: the settings and lists of shaders/modifiers/retarget/follow-pose.wgsl.
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
-import { entryOffset, type PaletteLayout } from '../../bake/rig/palette-layout.js';
+import type { PaletteLayout } from '../../bake/rig/palette-layout.js';
+import { entryOffset } from '../../bake/rig/record-layout.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { StructValues } from '../stack/define-modifier.js';
 import type { PositionMapping, RetargetPlan, RotationSource } from '../../retarget/plan.js';

@@ -1,0 +1,24 @@
+// Reads a palette that has come back to the CPU. Addresses are in vec4s, and matrices are column-major 4x4s.
+import { HEADER_COLUMN } from '../../bake/rig/record-layout.js';
+import { mat4d } from '../../common/math/index.js';
+
+/** Reads three rows. The last row of `out` must already be 0 0 0 1. */
+export function readAffine(palette: Float32Array, at: number, out: Float64Array): void {
+  for (let row = 0; row < 3; row++) {
+    for (let column = 0; column < 4; column++) out[column * 4 + row] = palette[(at + row) * 4 + column];
+  }
+}
+
+/** Reads a header's matrix from model space to world space. The last row of `out` must already be 0 0 0 1. */
+export function readPlacement(palette: Float32Array, record: number, out: Float64Array): void {
+  const at = record * 4;
+  const [word] = new Int32Array(palette.buffer, palette.byteOffset + (at + 3) * 4, 1);
+  if (word & HEADER_COLUMN.matrix) readAffine(palette, record + 2, out);
+  else {
+    const scaled = palette.subarray(at + 8, at + 12);
+    const length = Math.hypot(...scaled);
+    const rotation = Array.from(scaled, (part) => part / (length || 1));
+    mat4d.uniformScale(mat4d.fromQuat(rotation, out), Math.sign(word) * length ** 2, out);
+  }
+  for (let axis = 0; axis < 3; axis++) out[12 + axis] = palette[at + axis] + palette[at + 4 + axis];
+}
