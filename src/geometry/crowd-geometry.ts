@@ -2,6 +2,7 @@
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { Crowd, Mesh, MeshLod, Skeleton } from '../index.js';
 import { groupPieces, mergePieces, type Batch } from './batch.js';
+import { orderForCache } from './cache-order.js';
 import { matchLevelMaterials } from './level-materials.js';
 import { isSameList, isSameLod, type LodSettings } from './lod-options.js';
 import { buildProxyMesh } from './proxy-mesh.js';
@@ -70,10 +71,13 @@ async function build(crowd: Crowd, settings: LodSettings): Promise<CrowdGeometry
   const pause = createTimeSlicer();
   const batches: Batch[] = [];
   for (const [index, level] of levels.entries()) {
+    const indices: Uint32Array[] = [];
+    for (const [at, mesh] of level.meshes.entries())
+      indices.push(await orderForCache(mesh, level.indices[at], pause));
     const pieces = level.meshes.map((mesh, at) => ({
       ...vertexData.meshes[meshes.indexOf(mesh)],
       mesh,
-      indices: level.indices[at],
+      indices: indices[at],
       part: drawing.parts.includes(mesh.name) ? drawing.parts.indexOf(mesh.name) : NO_PART,
     }));
     for (const group of groupPieces(pieces)) {
