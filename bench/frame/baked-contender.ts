@@ -2,22 +2,15 @@ import { BakedVertexAnimationManager } from '@babylonjs/core/BakedVertexAnimatio
 import { VertexAnimationBaker } from '@babylonjs/core/BakedVertexAnimation/vertexAnimationBaker.js';
 import { Bone } from '@babylonjs/core/Bones/bone.js';
 import { Skeleton } from '@babylonjs/core/Bones/skeleton.js';
-import { FreeCamera } from '@babylonjs/core/Cameras/freeCamera.js';
-import { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
-import { HemisphericLight } from '@babylonjs/core/Lights/hemisphericLight.js';
 import { Material } from '@babylonjs/core/Materials/material.js';
-import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js';
-import { Color3, Color4 } from '@babylonjs/core/Maths/math.color.js';
-import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
+import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { VertexData } from '@babylonjs/core/Meshes/mesh.vertexData.js';
 import '@babylonjs/core/Meshes/thinInstanceMesh.js';
-import { Scene } from '@babylonjs/core/scene.js';
 import type { Character } from 'phalanx-gpu';
-import { engineDevice } from 'phalanx-gpu/babylon';
-import { gpuDone } from '../gpu-timing.js';
 import { threeCharacter, toThreeClip } from '../three-peer.js';
-import { CAMERA, COUNT, gridPosition, SIZE, STEP, type Contender } from './stage.js';
+import { babylonView } from './babylon-view.js';
+import { COUNT, gridPosition, STEP, type Contender } from './stage.js';
 
 /** The skinning matrices of each frame of the 'walk' clip, laid out as Babylon.js's baker does: with one to spare. */
 function bakeWalk({ skeleton, clips }: Character): { frames: number; matrices: Float32Array } {
@@ -37,18 +30,7 @@ function bakeWalk({ skeleton, clips }: Character): { frames: number; matrices: F
 
 /** Babylon.js's baked vertex animation on thin instances: one clip each, played from a texture, with no blending. */
 export async function bakedAnimation(character: Character): Promise<Contender> {
-  const canvas = Object.assign(document.createElement('canvas'), { width: SIZE, height: SIZE });
-  const babylon = new WebGPUEngine(canvas, { antialias: false });
-  await babylon.initAsync();
-  const scene = Object.assign(new Scene(babylon), {
-    useRightHandedSystem: true,
-    clearColor: new Color4(0, 0, 0),
-  });
-  const camera = new FreeCamera('camera', new Vector3(...CAMERA.position), scene);
-  Object.assign(camera, { fov: (CAMERA.degrees * Math.PI) / 180, minZ: CAMERA.near, maxZ: CAMERA.far });
-  camera.setTarget(new Vector3(...CAMERA.target));
-  new HemisphericLight('sky', Vector3.Up(), scene).groundColor = Color3.Gray();
-
+  const { scene, material, contender } = await babylonView();
   const [{ positions, normals, indices, joints, weights }] = character.meshes;
   const mesh = new Mesh('figure', scene);
   const data = {
@@ -59,7 +41,7 @@ export async function bakedAnimation(character: Character): Promise<Contender> {
     matricesWeights: weights,
   };
   Object.assign(new VertexData(), data).applyToMesh(mesh);
-  mesh.material = Object.assign(new StandardMaterial('plain', scene), { specularColor: Color3.Black() });
+  mesh.material = material;
   mesh.sideOrientation = Material.CounterClockWiseSideOrientation;
   mesh.skeleton = new Skeleton('figure', 'figure', scene);
   for (const name of character.skeleton.names) new Bone(name, mesh.skeleton);
@@ -75,14 +57,5 @@ export async function bakedAnimation(character: Character): Promise<Contender> {
   );
   const settings = perInstance((index) => [0, frames - 1, (index * 37) % frames, 1 / STEP]);
   mesh.thinInstanceSetBuffer('bakedVertexAnimationSettingsInstanced', settings, 4);
-  await scene.whenReadyAsync();
-
-  const submitFrame = (): HTMLCanvasElement => {
-    manager.time += STEP;
-    babylon.beginFrame();
-    scene.render();
-    babylon.endFrame();
-    return canvas;
-  };
-  return { submitFrame, wait: () => gpuDone(engineDevice(babylon)), destroy: () => babylon.dispose() };
+  return contender(() => (manager.time += STEP));
 }

@@ -2,8 +2,9 @@ import { inBatches } from '../gpu-timing.js';
 import type { BenchResult, Measurement } from '../scenario.js';
 import { median, timeInTurns, type Frame } from '../timing.js';
 import { bakedAnimation } from './baked-contender.js';
+import { inBabylon, inBuiltIn, inThree } from './phalanx-contenders.js';
 import { DETAIL, SIZE, tubeHumanoid, type Contender } from './stage.js';
-import { instancedMesh, phalanx, skinnedMeshes } from './three-contenders.js';
+import { instancedMesh, skinnedMeshes } from './three-contenders.js';
 
 function litPixels({ submitFrame }: Contender): number {
   const context = new OffscreenCanvas(SIZE, SIZE).getContext('2d') as OffscreenCanvasRenderingContext2D;
@@ -36,21 +37,30 @@ async function race(byName: Record<string, Contender>): Promise<Record<string, n
   return Object.fromEntries(Object.entries(times).map(([name, each]) => [name, median(each)]));
 }
 
-function against(peer: string, figures: Record<string, number>): Measurement {
-  const [ms, baselineMs] = [figures['phalanx.frameMs'], figures[`${peer}.frameMs`]];
+function against(peer: string, figures: Record<string, number>, ours = 'phalanx'): Measurement {
+  const [ms, baselineMs] = [figures[`${ours}.frameMs`], figures[`${peer}.frameMs`]];
+  return { ms, baselineMs, ratio: baselineMs / ms };
+}
+
+/** Our frame less its animation, against the baked animation's whole frame, which is all drawing. */
+function drawingAlone(ours: string, figures: Record<string, number>): Measurement {
+  const ms = figures[`${ours}.frameMs`] - figures[`${ours}.animationMs`];
+  const baselineMs = figures['babylonBaked.frameMs'];
   return { ms, baselineMs, ratio: baselineMs / ms };
 }
 
 export async function raceWholeFrames(device: GPUDevice): Promise<BenchResult> {
   const [character, coarsest] = [tubeHumanoid(DETAIL.low), tubeHumanoid(DETAIL.least)];
   const figures = await race({
-    phalanx: await phalanx(device, character),
+    phalanx: await inThree(device, character),
+    phalanxBuiltIn: await inBuiltIn(device, character),
+    phalanxBabylon: await inBabylon(character),
     skinnedMesh: await skinnedMeshes(device, character),
     instancedMesh: instancedMesh(character),
     babylonBaked: await bakedAnimation(character),
   });
   const coarse = await race({
-    phalanx: await phalanx(device, coarsest),
+    phalanx: await inThree(device, coarsest),
     skinnedMesh: await skinnedMeshes(device, coarsest),
   });
   const [triangles, fewest] = [character, coarsest].map(({ meshes }) => meshes[0].indices.length / 3);
@@ -58,12 +68,18 @@ export async function raceWholeFrames(device: GPUDevice): Promise<BenchResult> {
     ...against('skinnedMesh', figures),
     variants: {
       [`${fewest} triangles each`]: against('skinnedMesh', coarse),
+      'in the built-in renderer': against('skinnedMesh', figures, 'phalanxBuiltIn'),
+      'in Babylon.js': against('skinnedMesh', figures, 'phalanxBabylon'),
       'against @three.ez/instanced-mesh': against('instancedMesh', figures),
       "against Babylon.js's baked animation": against('babylonBaked', figures),
+      'drawing alone in three.js, against the baked animation': drawingAlone('phalanx', figures),
+      'drawing alone in the built-in renderer, against the same': drawingAlone('phalanxBuiltIn', figures),
+      'drawing alone in Babylon.js, against the same': drawingAlone('phalanxBabylon', figures),
     },
     figures,
     notes: [
       `${character.skeleton.jointCount} joints and ${triangles} triangles each, at ${SIZE} × ${SIZE}, with no LOD and no shadows.`,
+      'Phalanx draws in three.js unless a variant says otherwise. The built-in renderer shades with PBR, and the others with Lambert.',
       '@three.ez/instanced-mesh draws with WebGL, since it has no WebGPU build.',
       "Babylon.js's baked animation does less: one clip, at the nearest baked frame, with no blending.",
     ],

@@ -1,15 +1,17 @@
 import { InstancedMesh2 } from '@three.ez/instanced-mesh';
 import type { Character } from 'phalanx-gpu';
-import { createCrowdObject } from 'phalanx-gpu/three';
 import * as THREE from 'three';
 import { WebGPURenderer } from 'three/webgpu';
-import { blendingCrowd } from '../blending-crowd.js';
 import { gpuDone } from '../gpu-timing.js';
 import { threeCharacter, toThreeClip } from '../three-peer.js';
 import { COUNT, gridPosition, SIZE, STEP, threeGeometry, threeView, type Contender } from './stage.js';
 
 /** Draws `content` with a WebGPURenderer, after `update`. */
-async function onWebGpu(device: GPUDevice, content: THREE.Object3D, update: () => void): Promise<Contender> {
+export async function onWebGpu(
+  device: GPUDevice,
+  content: THREE.Object3D,
+  update: () => void,
+): Promise<Contender> {
   const renderer = await new WebGPURenderer({ device }).init();
   renderer.setSize(SIZE, SIZE);
   const { scene, camera } = threeView();
@@ -22,26 +24,6 @@ async function onWebGpu(device: GPUDevice, content: THREE.Object3D, update: () =
     return renderer.domElement;
   };
   return { submitFrame, wait: () => gpuDone(device), destroy: () => renderer.dispose() };
-}
-
-/** With both kinds of LOD off, so that every character is posed and drawn in full. */
-export async function phalanx(device: GPUDevice, character: Character): Promise<Contender> {
-  const { engine, crowd } = await blendingCrowd(device, character, COUNT, { animationLod: false });
-  const object = await createCrowdObject(crowd, { material: new THREE.MeshLambertMaterial(), lod: false });
-  const drawn = await onWebGpu(device, object, () => engine.update(STEP));
-  drawn.submitFrame();
-  const counts = await crowd.readCounts();
-  if (counts.drawn !== COUNT) throw new Error(`Only ${counts.drawn} of ${COUNT} characters are in view.`);
-  const animate = (): void => {
-    engine.advance(STEP);
-    engine.pose();
-  };
-  const destroy = async (): Promise<void> => {
-    object.dispose();
-    engine.destroy();
-    await drawn.destroy();
-  };
-  return { ...drawn, animate, destroy };
 }
 
 export async function skinnedMeshes(device: GPUDevice, character: Character): Promise<Contender> {
