@@ -23,6 +23,7 @@ import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
 import { createEngine, loadCharacter } from 'phalanx-gpu';
 import { createCrowdMesh, engineDevice } from 'phalanx-gpu/babylon';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { weightedSquares } from '../adapter-support/influences.js';
 import { countGpuCalls, identicalLevels, RECEDING } from '../adapter-support/many-kinds.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { changedPixels } from '../three/pixels.js';
@@ -58,6 +59,17 @@ function countPoses(scene) {
   poses.mockRestore();
   return count;
 }
+
+test('one material draws meshes of one, two and four influences, and their shadows', async () => {
+  const view = stage.litScene();
+  const material = standardMaterial(view.scene, 0.9, 0.5, 0.2);
+  const show = async (isBaked) => {
+    const { crowd, mesh } = await stage.show(view, weightedSquares(isBaked), { material });
+    crowd.play(crowd.spawn(), 'move');
+    return mesh;
+  };
+  await stage.expectMatch('influences', view, { mesh: await show(false), own: await show(true) });
+});
 
 describe("against Babylon.js's own skinned mesh", () => {
   test('a standard material, a morph and a shadow, in a crowd that grows over several palette pages', async () => {

@@ -1,5 +1,5 @@
 import { createEngine } from 'phalanx-gpu';
-import { acquireGeometry, createBatchDraws } from 'phalanx-gpu/geometry';
+import { acquireGeometry, createBatchDraws, packBatch } from 'phalanx-gpu/geometry';
 import { expect, test } from 'vitest';
 import manual from '../../docs/custom-rendering.md?raw';
 import { createTarget, puppet, readTexture, square, toPicture } from '../render/studio.js';
@@ -107,11 +107,15 @@ const smallSquare = (options) => puppet(square({ half: 0.25, ...options }));
 test("the manual's shaders compile with the crowd's code", async () => {
   const crowd = await gpu.crowd({ character: puppet(square()) });
   const { drawing } = crowd;
-  const draws = createBatchDraws(crowd, await acquireGeometry(crowd));
+  const lease = await acquireGeometry(crowd);
+  const draws = createBatchDraws(crowd, lease);
+  const packed = packBatch(lease.geometry.batches[0]);
   const blocks = [...manual.matchAll(/```wgsl\n(.*?)```/gs)].map((match) => match[1]);
-  expect(blocks).toHaveLength(3);
+  expect(blocks).toHaveLength(4);
   const module = gpu.device.createShaderModule({
-    code: [...blocks, drawing.wgsl, drawing.previousWgsl, draws.wgsl].join('\n'),
+    code: [...blocks, drawing.wgsl, drawing.previousWgsl, draws.wgsl, packed.wgsl, packed.previousWgsl].join(
+      '\n',
+    ),
   });
   expect((await module.getCompilationInfo()).messages.map(({ message }) => message)).toEqual([]);
 });

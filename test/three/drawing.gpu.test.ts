@@ -6,6 +6,7 @@ import { traa } from 'three/addons/tsl/display/TRAANode.js';
 import { color, mrt, normalLocal, output, pass, positionLocal, reflector, vec4, velocity } from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, test, vi } from 'vitest';
+import { watchVertexBytes, weightedSquares } from '../adapter-support/influences.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { columnModel, poseModel } from './model.js';
 import { changedPixels, compareOwnPixels, SIZE } from './pixels.js';
@@ -25,6 +26,18 @@ async function countPoses(view) {
   poses.mockRestore();
   return count;
 }
+
+test('one material draws meshes of one, two and four influences, and their shadows read no normal or uv', async () => {
+  const vertexBytes = watchVertexBytes(stage.device, 'createRenderPipeline');
+  const material = new THREE.MeshLambertMaterial({ side: THREE.DoubleSide });
+  const show = async (isBaked) => {
+    const { crowd, object } = await stage.show(weightedSquares(isBaked), { material });
+    crowd.play(crowd.spawn(), 'move');
+    return object;
+  };
+  await stage.expectMatch('influences', sun, { object: await show(false), own: await show(true) });
+  expect(vertexBytes(/Shadow/)).toEqual([20, 24, 28]);
+});
 
 describe("against three.js's own SkinnedMesh", () => {
   test('classic materials, groups, a morph, a rigid part and a shadow', async () => {
