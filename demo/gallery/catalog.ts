@@ -112,6 +112,11 @@ export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
       'A crowd is one object in a WebGPURenderer scene, with its lights and shadows.',
       'three.ts',
     ),
+    example(
+      'Bars, rings and outlines',
+      'Placed by the GPU in a three.js scene. Click someone to select them.',
+      'overlays.ts',
+    ),
     example('React Three Fiber', 'A crowd as a component, sized by React state.', 'react-three-fiber.tsx'),
     example('Babylon.js', 'A crowd is one mesh in a WebGPUEngine scene.', 'babylon.ts'),
     example('Raw WebGPU', 'Phalanx culls and poses. The shader and the draws are your own.', 'raw-webgpu.ts'),

@@ -1,12 +1,12 @@
 import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import type { Material } from '@babylonjs/core/Materials/material.js';
 import type { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
-import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
-import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
+import type { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import { chooseMaterials } from '../adapter-support/choose-materials.js';
 import { JointTracker, type FollowOptions } from '../adapter-support/joint-tracker.js';
+import type { OverlayOptions } from '../adapter-support/overlay/overlay-options.js';
 import { SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { loadShadings } from '../adapter-support/shading/load-shadings.js';
 import { ShadingImages } from '../adapter-support/shading/shading-images.js';
@@ -18,8 +18,10 @@ import type { GeometryLease, LodOption } from '../geometry/index.js';
 import type * as phalanx from '../index.js';
 import type { Crowd } from '../index.js';
 import { CrowdDraws } from './crowd-draws.js';
+import { createHighlight, createOverlay, type CrowdOverlay, type HighlightOptions } from './crowd-overlay.js';
 import { checkMaterial, addCrowdPlugin } from './crowd-plugin.js';
 import { defaultMaterial } from './default-materials.js';
+import { createFollower } from './follower.js';
 import { checkBabylon, deviceOf } from './internals.js';
 import { Ktx2Textures } from './ktx2-textures.js';
 import { shadeMesh } from './shading-plugin.js';
@@ -117,6 +119,7 @@ export class CrowdMesh extends Mesh {
   readonly crowd: Crowd;
   /** The materials that it draws with. Change them as on any mesh. */
   readonly materials: readonly Material[];
+  private readonly sceneCrowd: SceneCrowd;
 
   /** @internal */
   constructor(
@@ -136,6 +139,7 @@ export class CrowdMesh extends Mesh {
     for (const material of this.materials) addCrowdPlugin(material, crowd.drawing);
 
     const sceneCrowd = new SceneCrowd(OPERATION, crowd, lease, () => this.getWorldMatrix().m);
+    this.sceneCrowd = sceneCrowd;
     const byMesh = sceneCrowd.meshes.map(({ material }) => materials.get(material) as Material);
     const draws = new CrowdDraws(this, sceneCrowd, byMesh);
     sceneCrowd.meshes.forEach(({ material }, at) => {
@@ -158,18 +162,29 @@ export class CrowdMesh extends Mesh {
    * torch.parent = mesh.follow(id, 'humanoid:RightHand');
    */
   follow(id: number, joint: string, options: FollowOptions = {}): TransformNode {
-    const tracker = new JointTracker(this.crowd, id, joint, options);
-    const node = new TransformNode(joint, this.getScene());
-    node.parent = this;
-    const move = (): void => {
-      const matrix = tracker.read();
-      if (matrix) Matrix.FromArray(matrix).decomposeToTransformNode(node);
-      else node.setEnabled(false);
-    };
-    move();
-    const observer = this.getScene().onBeforeActiveMeshesEvaluationObservable.add(move);
-    node.onDisposeObservable.addOnce(() => observer.remove());
-    return node;
+    return createFollower(this, this.sceneCrowd, new JointTracker(this.crowd, id, joint, options));
+  }
+
+  /**
+   * Draws a mesh once on each character in view, or on those that you select, placed by the GPU. Its vertices are
+   * copied and its material is used, so you can then dispose of the mesh itself. Its transform is ignored.
+   *
+   * @example
+   * const rings = crowdMesh.addOverlay(ring, { ids: [] });
+   * rings.select(ids);
+   */
+  addOverlay(mesh: Mesh, options: OverlayOptions = {}): CrowdOverlay {
+    return createOverlay(this, this.sceneCrowd, mesh, options);
+  }
+
+  /**
+   * Draws the characters that you select again with another material, or draws their outline.
+   *
+   * @example
+   * crowdMesh.addHighlight({ material: yellow, outlineWidth: 0.03 }).select(ids);
+   */
+  addHighlight(options: HighlightOptions): CrowdOverlay {
+    return createHighlight(this, this.sceneCrowd, options);
   }
 
   /** Babylon.js finds a new device by itself after a loss. This moves the crowd's engine to that device. */

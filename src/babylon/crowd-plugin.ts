@@ -12,6 +12,7 @@ import declarations from '../../shaders/babylon/declarations.wgsl?raw';
 import deform from '../../shaders/babylon/deform.wgsl?raw';
 import solidShadow from '../../shaders/babylon/solid-shadow.wgsl?raw';
 import { forPreviousPose, RECORD_WGSL, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
+import { JOINTS_WGSL } from '../adapter-support/overlay/joints-wgsl.js';
 import { SKIN_FUNCTIONS, type SkinFunction } from '../adapter-support/packed-attributes.js';
 import { invalidArgument } from '../common/check.js';
 import { blankComments } from '../wgsl/comments.js';
@@ -40,7 +41,8 @@ const DEFINES = {
 const SKIN_MESH = `fn phalanxSkinMesh(record: u32, joints: vec4u, weights: vec4f, vertex: PhalanxVertex) -> PhalanxVertex {
 ${SKIN_FUNCTIONS.map((name, index) => `#if PHALANX_SKIN == ${index}\nreturn ${name}(record, joints, weights, vertex);\n#endif`).join('\n')}
 }`;
-const HAS_VELOCITY = 'defined(PREPASS) && (defined(PREPASS_VELOCITY) || defined(PREPASS_VELOCITY_LINEAR))';
+export const HAS_VELOCITY =
+  'defined(PREPASS) && (defined(PREPASS_VELOCITY) || defined(PREPASS_VELOCITY_LINEAR))';
 
 /** What a compiled shader is for. */
 interface Pass {
@@ -62,9 +64,13 @@ export function passOf(effect: Effect): Pass {
   return pass;
 }
 
+export function takesPlugins(material: Material): boolean {
+  const isKnown = material instanceof StandardMaterial || material instanceof PBRBaseMaterial;
+  return isKnown && material.shaderLanguage === ShaderLanguage.WGSL;
+}
+
 export function checkMaterial(operation: string, material: Material): Material {
-  const takesPlugin = material instanceof StandardMaterial || material instanceof PBRBaseMaterial;
-  if (takesPlugin && material.shaderLanguage === ShaderLanguage.WGSL) return material;
+  if (takesPlugins(material)) return material;
   throw invalidArgument(
     operation,
     'material',
@@ -145,12 +151,13 @@ function mayDiscard(plugin: MaterialPluginBase): boolean {
 
 function vertexCode(contract: ContractWgsl): Record<string, string> {
   return {
-    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${RECORD_WGSL}\n${contract.wgsl}\n${SKIN_MESH}
+    CUSTOM_VERTEX_DEFINITIONS: `${declarations}\n${RECORD_WGSL}\n${contract.wgsl}\n${SKIN_MESH}\n${JOINTS_WGSL}
 #if ${HAS_VELOCITY}
 var<storage, read> phalanxPreviousPalette: array<vec4f>;
 uniform phalanxPreviousOrigin: vec3f;
 ${contract.previousWgsl}
 ${forPreviousPose(SKIN_MESH)}
+${forPreviousPose(JOINTS_WGSL)}
 #endif`,
     CUSTOM_VERTEX_UPDATE_POSITION: `
 let crowdLevel = vertexInputs.crowdPartAndLevel.y;

@@ -140,6 +140,9 @@ export function otherPlugins(plugin: MaterialPluginBase): MaterialPluginBase[] {
   return _pluginManager._plugins.filter((other) => other !== plugin);
 }
 
+/** The injection point where the standard and PBR vertex shaders have `finalWorld`, with bones and instances in it. */
+export const BEFORE_WORLD_POSITION = '!var worldPos: vec4f=';
+
 /** Gives a shader the mesh's uvs, even if the material has no texture of its own. */
 export function needUvs(defines: MaterialDefines): void {
   defines._needUVs = true;

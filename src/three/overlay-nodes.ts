@@ -5,6 +5,7 @@ import * as TSL from 'three/tsl';
 import { Matrix3, Matrix4, Vector3, Vector4 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import type { ContractWgsl } from '../adapter-support/contract-wgsl.js';
+import { billboardAxes, depthBias } from '../adapter-support/overlay/camera-terms.js';
 import type { Anchor } from '../adapter-support/overlay/overlay-options.js';
 import { deformNode } from './deform.js';
 import { buildOnImport, needsPreviousPose } from './internals.js';
@@ -13,11 +14,6 @@ import { memoizeWrapper, type PositionWrapper } from './material-proxy.js';
 import { origin, previousOrigin, record } from './nodes.js';
 
 const { Fn, normalLocal, positionLocal, positionPrevious, transformNormal, uniform, vec3, vec4 } = TSL;
-
-/** A highlight is nearer than its character by this share of its distance, so that it passes the depth test. */
-const DEPTH_BIAS = 0.002;
-/** The same for an orthographic camera, whose depth is linear, as a share of its range. */
-const ORTHOGRAPHIC_DEPTH_BIAS = 0.00005;
 
 const cameraToMesh = new Matrix4();
 
@@ -29,27 +25,21 @@ function findCameraToMesh({ object, camera }: THREE.NodeFrame): Matrix4 {
     .multiply((camera as THREE.Camera).matrixWorld);
 }
 
-/** The camera's axes in the mesh's space, of unit length. */
 function findBillboardAxes(frame: THREE.NodeFrame): Matrix3 {
-  const matrix = findCameraToMesh(frame);
+  const axes = cameraToMesh.fromArray(billboardAxes(findCameraToMesh(frame).elements));
   // three.js swaps the faces of a mirrored mesh, so a billboard must be mirrored too, or it would be culled.
-  const side = Math.sign(matrix.determinant());
-  const scale = new Vector3().setFromMatrixScale(matrix);
-  return new Matrix3().setFromMatrix4(matrix.scale(new Vector3(side, 1, 1).divide(scale)));
+  return new Matrix3().setFromMatrix4(axes.scale(new Vector3(Math.sign(axes.determinant()), 1, 1)));
 }
 
-/** A point times w, plus xyz, is nearer the camera and on the same pixel. */
 function findDepthBias(frame: THREE.NodeFrame): Vector4 {
-  const matrix = findCameraToMesh(frame);
-  if (!(frame.camera && 'isOrthographicCamera' in frame.camera))
-    return new Vector4(0, 0, 0, DEPTH_BIAS).applyMatrix4(matrix).setW(1 - DEPTH_BIAS);
-  const { near, far } = frame.camera as THREE.OrthographicCamera;
-  return new Vector4(0, 0, (far - near) * ORTHOGRAPHIC_DEPTH_BIAS, 0).applyMatrix4(matrix).setW(1);
+  const { isOrthographicCamera, near, far } = frame.camera as THREE.OrthographicCamera;
+  const { elements } = findCameraToMesh(frame);
+  return new Vector4().fromArray(depthBias(elements, isOrthographicCamera ? far - near : undefined));
 }
 
-const { billboardAxes, depthBias } = buildOnImport(() => ({
-  billboardAxes: uniform(new Matrix3()).onObjectUpdate(findBillboardAxes),
-  depthBias: uniform(new Vector4()).onObjectUpdate(findDepthBias),
+const { axes, bias } = buildOnImport(() => ({
+  axes: uniform(new Matrix3()).onObjectUpdate(findBillboardAxes),
+  bias: uniform(new Vector4()).onObjectUpdate(findDepthBias),
 }));
 
 /**
@@ -71,13 +61,13 @@ export function anchorWrapper({ joint, offset, billboard }: Anchor, isSprite: bo
       const vertex = vec3(own ?? (isSprite ? vec3(0) : positionLocal)).toVar();
       const place = (anchor: THREE.Node<'mat4'>): THREE.Node<'vec3'> =>
         (billboard
-          ? anchor.mul(vec4(0, 0, 0, 1)).xyz.add(billboardAxes.mul(vertex))
+          ? anchor.mul(vec4(0, 0, 0, 1)).xyz.add(axes.mul(vertex))
           : anchor.mul(vec4(vertex, 1)).xyz
         ).add(shift);
 
       const anchor = anchorIn('current');
       if (builder.geometry?.hasAttribute('normal'))
-        normalLocal.assign(billboard ? billboardAxes.mul(normalLocal) : transformNormal(normalLocal, anchor));
+        normalLocal.assign(billboard ? axes.mul(normalLocal) : transformNormal(normalLocal, anchor));
       if (needsPreviousPose(builder)) positionPrevious.assign(place(anchorIn('previous')));
       return place(anchor);
     })(),
@@ -86,7 +76,5 @@ export function anchorWrapper({ joint, offset, billboard }: Anchor, isSprite: bo
 
 /** Skins a character's vertex as the crowd does, and moves it just in front of the crowd's own. */
 export function highlightWrapper(contract: ContractWgsl): PositionWrapper {
-  return memoizeWrapper((own) =>
-    (deformNode(contract, own) as THREE.Node<'vec3'>).mul(depthBias.w).add(depthBias.xyz),
-  );
+  return memoizeWrapper((own) => (deformNode(contract, own) as THREE.Node<'vec3'>).mul(bias.w).add(bias.xyz));
 }
