@@ -80,7 +80,7 @@ test("filtered lists are the crowd's lists less the unselected, in the same orde
     crowd.spawn({ position: [random() * 100, 0, 0], scale: 0.1 + random() }),
   );
   const selection = new Selection('test', crowd, []);
-  const filtered = new FilteredLists(gpu.device, crowd.drawing, selection, []);
+  const filtered = new FilteredLists(gpu.device, crowd, selection, []);
   onTestFinished(() => [filtered.destroy(), lease.release()]);
   const module = gpu.device.createShaderModule({ code: SLOTS_OF_LISTS + crowd.drawing.wgsl });
   const pipeline = gpu.device.createComputePipeline({ layout: 'auto', compute: { module } });

@@ -1,7 +1,8 @@
 // In: a crowd's draw lists and a selection. Out: pages whose lists hold only the selected characters.
 import code from '../../../shaders/adapter-support/filter-lists.wgsl?raw';
-import type { CrowdDrawing, DrawList, DrawPage } from '../../index.js';
+import type { Crowd, CrowdDrawing, DrawList, DrawPage } from '../../index.js';
 import { MAX_LEVELS, MAX_VIEWS } from '../contract-limits.js';
+import type { DrawSource } from '../indirect-draws.js';
 import { ListScan, type ScanKernel } from './list-scan.js';
 import { ScratchBuffer } from './scratch-buffer.js';
 import type { Selection } from './selection.js';
@@ -16,6 +17,7 @@ const MAX_LISTS = MAX_VIEWS * MAX_LEVELS;
 export class FilteredLists {
   /** As of the last `update`. */
   pages: DrawPage[] = [];
+  private readonly drawing: CrowdDrawing;
   private isFiltered = false;
   private readonly scan: ListScan;
   private readonly bits: ScratchBuffer;
@@ -27,11 +29,12 @@ export class FilteredLists {
   /** @param hiddenCounts Empty for meshes that are not the character's parts. */
   constructor(
     private readonly device: GPUDevice,
-    private readonly drawing: CrowdDrawing,
+    private readonly crowd: Crowd,
     private readonly selection: Selection,
     readonly hiddenCounts: readonly number[],
   ) {
-    this.scan = new ListScan(device, drawing);
+    this.drawing = crowd.drawing;
+    this.scan = new ListScan(device, crowd.drawing);
     this.bits = new ScratchBuffer(device, LABEL);
     this.groupCounts = new ScratchBuffer(device, LABEL);
   }
@@ -46,6 +49,17 @@ export class FilteredLists {
 
   get levelCount(): number {
     return this.drawing.levelCount;
+  }
+
+  /** For `IndirectDraws`. */
+  asDrawSource(): DrawSource {
+    const { crowd } = this;
+    return {
+      drawing: this,
+      get count() {
+        return crowd.count;
+      },
+    };
   }
 
   list(page: number, view = 0, level = 0): DrawList {

@@ -47,14 +47,8 @@ export class SceneOverlay extends SceneCrowd {
   }
 
   protected override createDraws(device: GPUDevice): IndirectDraws {
-    const { crowd } = this;
-    this.lists = new FilteredLists(device, crowd.drawing, this.selection, this.hiddenCounts);
-    return super.createDraws(device, {
-      drawing: this.lists,
-      get count() {
-        return crowd.count;
-      },
-    });
+    this.lists = new FilteredLists(device, this.crowd, this.selection, this.hiddenCounts);
+    return super.createDraws(device, this.lists.asDrawSource());
   }
 
   protected override prepareDraws(encoder: GPUCommandEncoder): void {
