@@ -56,7 +56,6 @@ struct Frame {
   derivedAt: u32,
   derivedCount: u32,
   vectorsAt: u32,
-  vectorCount: u32,
   stackJointsAt: u32,
   stackVectorsAt: u32,
   stackVectorCount: u32,

@@ -32,6 +32,11 @@ fn boundRestRotation(joint: u32) -> vec4f {
   return rigVector(joint * JOINT_STRIDE + 6);
 }
 
+// Of the joint's bind frame, in the mesh's space.
+fn bindRotation(joint: u32) -> vec4f {
+  return rigVector(joint * JOINT_STRIDE + 8);
+}
+
 // From a word that also holds JOINT_ flags.
 fn stepJoint(word: u32) -> u32 {
   return word & (JOINT_ENDS_CHAIN - 1);

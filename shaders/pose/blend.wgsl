@@ -1,231 +1,52 @@
-// In: the character's blend list. Out: any channel of its local pose. Call readBlendList once, then the blend functions.
-// MAX_BLEND_ENTRIES, HAS_MASKS and HAS_ADDITIVE are fixed per crowd, so that it runs no code that it does not need.
-// IS_PLAIN promises no more than a CrossFade.
+// In: the samples of samples.wgsl. Out: any channel of the local pose. Call readBlendList once, then the blend functions.
 
-struct Sample {
-  cursor: Cursor,
-  anchor: Cursor,
+// A sample that counts on the joints at hand, with its masks applied.
+struct Term {
+  // The sample's index, with the TERM_ flags.
+  sample: u32,
   weight: f32,
-  code: u32,
-  // One past the last sample of its layer.
-  layerEnd: u32,
 }
 
-struct MaskEntry {
-  code: u32,
-  amount: f32,
-}
+const TERM_SAMPLE = 0xffu;
+const TERM_ENDS_LAYER = 0x100u;
+// A term must weigh more to count.
+const MIN_TERM_WEIGHT = 1e-9;
 
-// All of a plain blend list. Unlike the arrays below, it stays in registers.
-struct CrossFade {
-  first: Cursor,
-  second: Cursor,
-  firstAnchor: Cursor,
-  secondAnchor: Cursor,
-  // The second's share: 0 if there is none.
-  amount: f32,
-}
-
-var<private> crossFade: CrossFade;
-// By layer, and then heaviest first, or in a fade oldest first.
-var<private> samples: array<Sample, MAX_BLEND_ENTRIES + 1>;
-var<private> sampleCount: u32;
-// By index in the blend list.
-var<private> maskEntries: array<MaskEntry, select(1, MAX_BLEND_ENTRIES, HAS_MASKS)>;
-// Whether some sample has an anchor from a fade's cut.
-var<private> isFading: bool;
-
-// How many clips of one blend a small character keeps.
-const CLIPS_WHEN_SMALL = 2u;
-// A sample must weigh more to count.
-const MIN_WEIGHT = 1e-7;
-
-fn codeId(code: u32) -> u32 { return code & 0xffff; }
-fn codeKind(code: u32) -> u32 { return (code >> 16) & 3; }
-fn codeMaskSide(code: u32) -> u32 { return (code >> 18) & 0xff; }
-fn codeLayer(code: u32) -> u32 { return code >> 26; }
+// In the samples' order. The base layer has at least one.
+var<private> terms: array<Term, MAX_SAMPLES>;
+var<private> termCount: u32;
 
 fn readBlendList() {
-  let elapsed = secondsSince(blendListWord(row, BLEND_LIST_STAMP));
-  let entryCount = min(blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1), MAX_BLEND_ENTRIES);
-  for (var index = 0u; index < entryCount; index++) {
-    isFading |= (entryDrivers(index) & DRIVERS_IS_ANCHORED) != 0;
-  }
-  if (IS_PLAIN) {
-    readCrossFade(entryCount, elapsed);
-  } else {
-    readSamples(entryCount, elapsed);
+  readSamples();
+  if (!IS_PLAIN && !HAS_MASKS) {
+    findTerms(0);
   }
 }
 
-fn entryCode(index: u32) -> u32 {
-  return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_CODE);
-}
-
-fn entryDrivers(index: u32) -> u32 {
-  return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_DRIVERS);
-}
-
-fn entryWeight(index: u32, entryCount: u32, elapsed: f32) -> f32 {
-  let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
-  let drivers = entryDrivers(index);
-  var slope = blendListFloat(row, at + BLEND_ENTRY_SLOPE);
-  if ((drivers & DRIVERS_IS_EASED) != 0) {
-    let easing = BLEND_LIST_WORDS + entryCount * BLEND_ENTRY_WORDS + index * EASING_WORDS;
-    slope += (blendListFloat(row, easing) + blendListFloat(row, easing + 1) * elapsed) * elapsed;
-  }
-  let weight = blendListFloat(row, at + BLEND_ENTRY_WEIGHT) + slope * elapsed;
-  let withheld = select(drivers >> DRIVERS_WITHHELD_SHIFT, 0, (drivers & DRIVERS_IS_ANCHORED) != 0);
-  return weight * (1 - f32(withheld) * (1 / f32(DRIVERS_WHOLE_SHARE)));
-}
-
-fn entryCursor(index: u32, code: u32, elapsed: f32) -> Cursor {
-  let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
-  let clip = clipAddress(codeId(code));
-  let time = blendListFloat(row, at + BLEND_ENTRY_TIME) + blendListFloat(row, at + BLEND_ENTRY_RATE) * elapsed;
-  let clipTime = loopTime(time, clipDuration(clip), codeKind(code));
-  return seekClip(tableAt(clip, clipTime), clipTime);
-}
-
-// In a clip of several segments, the anchor stays within the cursor's segment, since no other need be loaded.
-fn entryAnchor(index: u32, cursor: Cursor) -> Cursor {
-  let drivers = entryDrivers(index);
-  let anchor = select(0, drivers >> DRIVERS_WITHHELD_SHIFT, (drivers & DRIVERS_IS_ANCHORED) != 0);
-  let duration = clipDuration(clipAddress(codeId(entryCode(index))));
-  return seekClip(cursor.table << 2, duration * f32(anchor) / f32(DRIVERS_LAST_ANCHOR));
-}
-
-fn restCursor() -> Cursor {
-  let table = clipAddress(REST_CLIP);
-  return Cursor(table >> 2, table, table, 0);
-}
-
-fn readCrossFade(entryCount: u32, elapsed: f32) {
-  var weights = vec2f();
-  if (entryCount > 0) {
-    weights.x = entryWeight(0, entryCount, elapsed);
-  }
-  if (entryCount > 1) {
-    weights.y = entryWeight(1, entryCount, elapsed);
-  }
-  let counts = weights > vec2f(MIN_WEIGHT);
-  if (any(counts)) {
-    let first = u32(!counts.x);
-    crossFade.first = entryCursor(first, entryCode(first), elapsed);
-  } else {
-    crossFade.first = restCursor();
-  }
-  if (all(counts)) {
-    crossFade.second = entryCursor(1, entryCode(1), elapsed);
-    crossFade.firstAnchor = entryAnchor(0, crossFade.first);
-    crossFade.secondAnchor = entryAnchor(1, crossFade.second);
-    crossFade.amount = weights.y / (weights.x + weights.y);
-  }
-}
-
-fn isSmall() -> bool {
-  return visible.screenSize < frame.minBlendSize;
-}
-
-fn readSamples(entryCount: u32, elapsed: f32) {
-  var hasBase = false;
-  for (var index = 0u; index < entryCount; index++) {
-    let code = entryCode(index);
-    let weight = entryWeight(index, entryCount, elapsed);
-    let isBase = codeLayer(code) == 0;
-    if (HAS_MASKS && codeKind(code) == ENTRY_KIND_MASK) {
-      maskEntries[index] = MaskEntry(code, saturate(weight));
-    } else if (select(abs(weight), weight, isBase) > MIN_WEIGHT) {
-      let cursor = entryCursor(index, code, elapsed);
-      insertSample(Sample(cursor, entryAnchor(index, cursor), weight, code, 0));
-      hasBase |= isBase;
+// They hold for every joint that has the same weight as this one in every mask.
+fn findTerms(joint: u32) {
+  // The rest pose, unless a sample of the base layer takes its place.
+  terms[0] = Term(sampleCount | TERM_ENDS_LAYER, 1);
+  termCount = 0;
+  var lastLayer = 0u;
+  var i = 0u;
+  loop {
+    let weight = maskedWeights(samples[i], vec3u(joint)).x;
+    let layer = select(0, codeLayer(samples[i].code), HAS_ADDITIVE);
+    if (abs(weight) > MIN_TERM_WEIGHT) {
+      termCount = max(termCount, u32(layer != 0));
+      if (termCount > 0 && layer == lastLayer) {
+        terms[termCount - 1].sample &= TERM_SAMPLE;
+      }
+      terms[termCount] = Term(i | TERM_ENDS_LAYER, weight);
+      termCount++;
+      lastLayer = layer;
     }
-  }
-  if (!hasBase) {
-    insertSample(Sample(restCursor(), restCursor(), 1, REST_CLIP, 0));
-  }
-  if (isSmall()) {
-    keepHeaviestSamples();
-  }
-  var layerEnd = sampleCount;
-  for (var i = sampleCount; HAS_ADDITIVE && i > 0; i--) {
-    if (i < sampleCount && codeLayer(samples[i].code) != codeLayer(samples[i - 1].code)) {
-      layerEnd = i;
-    }
-    samples[i - 1].layerEnd = layerEnd;
-  }
-}
-
-fn loopTime(time: f32, duration: f32, kind: u32) -> f32 {
-  let period = max(duration * select(1.0, 2.0, kind == ENTRY_KIND_PING_PONG), 1e-9);
-  // A time already in range stays exact, whatever the division rounds to.
-  let isInRange = kind == ENTRY_KIND_NONE || (time >= 0 && time <= period);
-  let wrapped = select(time - floor(time / period) * period, time, isInRange);
-  let folded = select(wrapped, period - wrapped, kind == ENTRY_KIND_PING_PONG && wrapped > duration);
-  return clamp(folded, 0, duration);
-}
-
-fn comesBefore(a: Sample, b: Sample) -> bool {
-  if (codeLayer(a.code) != codeLayer(b.code)) {
-    return a.code < b.code;
-  }
-  // The first sample decides the side of the others, so it must not change as a fade's weights pass each other.
-  if (isFading && !isSmall()) {
-    return false;
-  }
-  return abs(a.weight) > abs(b.weight) || (a.weight == b.weight && a.code < b.code);
-}
-
-fn insertSample(sample: Sample) {
-  var at = sampleCount;
-  for (; at > 0; at--) {
-    let previous = samples[at - 1];
-    // Not in the loop's condition, where Mesa 22's OpenGL driver miscompiles it.
-    if (!comesBefore(sample, previous)) {
+    i++;
+    if (i >= sampleCount) {
       break;
     }
-    samples[at] = previous;
   }
-  samples[at] = sample;
-  sampleCount++;
-}
-
-// Among samples of the same layer and mask side, the heaviest takes over the weight of those dropped.
-fn keepHeaviestSamples() {
-  var kept = 0u;
-  for (var i = 0u; i < sampleCount; i++) {
-    let sample = samples[i];
-    var heaviest = 0u;
-    var peers = 0u;
-    for (var other = kept; other > 0; other--) {
-      if (samples[other - 1].code >> 18 == sample.code >> 18) {
-        heaviest = other - 1;
-        peers++;
-      }
-    }
-    if (peers >= CLIPS_WHEN_SMALL) {
-      samples[heaviest].weight += sample.weight;
-    } else {
-      samples[kept] = sample;
-      kept++;
-    }
-  }
-  sampleCount = kept;
-}
-
-// A sample's weight on one joint or morph.
-fn maskedWeight(index: u32, maskTarget: u32) -> f32 {
-  var weight = samples[index].weight;
-  if (HAS_MASKS) {
-    var side = codeMaskSide(samples[index].code);
-    while (side != 0) {
-      let maskEntry = maskEntries[(side >> 1) - 1];
-      let inside = maskEntry.amount * maskWeight(codeId(maskEntry.code), maskTarget);
-      weight *= select(1 - inside, inside, (side & 1) != 0);
-      side = codeMaskSide(maskEntry.code);
-    }
-  }
-  return weight;
 }
 
 // A translation, a scale, or for an entry past the joints, three morph weights.
@@ -237,22 +58,16 @@ fn blendVector(entry: u32, channel: u32) -> vec3f {
     }
     return value;
   }
+  let firstMorph = frame.jointCount + (entry - frame.jointCount) * MORPHS_PER_ENTRY;
+  let maskTargets = select(firstMorph + vec3u(0, 1, 2), vec3u(entry), entry < frame.jointCount);
   let rest = restVector(entry, channel);
   var base = vec3f();
   var total = vec3f();
   var added = vec3f();
   var i = 0u;
   loop {
-    var weight = vec3f(samples[i].weight);
-    if (HAS_MASKS) {
-      if (entry < frame.jointCount) {
-        weight = vec3f(maskedWeight(i, entry));
-      } else {
-        let first = frame.jointCount + (entry - frame.jointCount) * MORPHS_PER_ENTRY;
-        weight = vec3f(maskedWeight(i, first), maskedWeight(i, first + 1), maskedWeight(i, first + 2));
-      }
-    }
-    let offset = (sampleVector(samples[i].cursor, entry, channel) - rest) * weight;
+    let weight = maskedWeights(samples[i], maskTargets);
+    let offset = (sampleVector(cursors[i], entry, channel) - rest) * weight;
     if (HAS_ADDITIVE && codeLayer(samples[i].code) != 0) {
       added += offset;
     } else {
@@ -269,36 +84,30 @@ fn blendVector(entry: u32, channel: u32) -> vec3f {
 
 // A sample's rotation q, or -q, which is the same rotation: the side decides which way round a blend goes from `first` to it.
 // The shorter way would flip when two clips pass through 180° apart. So the blend keeps to the way that it went at the clips'
-// anchors. src/blend-list/blend-side.ts has the reasons for the formula. `first` is zero for the first sample itself.
-fn sampleOnBlendSide(cursor: Cursor, anchor: Cursor, first: vec4f, firstAnchor: Cursor, joint: u32) -> vec4f {
+// anchors. src/blend-list/blend-side.ts has the reasons for the formula. `first` is the rotation of the sample `leader`.
+fn sampleOnBlendSide(sample: u32, leader: u32, first: vec4f, joint: u32) -> vec4f {
   var q: vec4f;
   var start: vec4f;
-  var end: vec4f;
-  var next = cursor;
-  var isFar = false;
-  // Few joints need the two anchors. One loop reads all three rotations, since a branch that held two more copies of the
-  // decoder made every pose half as slow again on a software adapter, which runs both sides of a branch.
-  for (var step = 0; ; step++) {
-    start = end;
-    end = sampleRotation(next, joint);
-    next = anchor;
-    if (step == 0) {
-      q = end;
-      next = firstAnchor;
-      isFar = abs(dot(first, q)) < select(SIDE_STEADY_PULL, SIDE_NEAR, isFading) && any(first != vec4f());
+  var score: f32;
+  var next = sample;
+  // Few joints need the two anchors. One loop reads all three rotations, so that the kernel holds one copy of the decoder.
+  for (var turn = 0; turn < 3; turn++) {
+    let latest = sampleRotation(cursorAt(next), joint);
+    q = select(q, latest, turn == 0);
+    score = dot(first, q);
+    if (turn == 2) {
+      let rest = boundRestRotation(joint);
+      let anchored = dot(start, latest) + SIDE_REST_PULL * dot(start, rest) * dot(latest, rest);
+      let pull = select(SIDE_STEADY_PULL, f32(SIDE_FADE_PULL), isFading) * dot(first, start) * dot(q, latest);
+      score += select(pull, -pull, anchored < 0);
     }
-    if (!isFar || step == 2) {
+    if ((turn == 2) | (sample == leader) | (abs(score) >= select(SIDE_STEADY_PULL, SIDE_NEAR, isFading))) {
       break;
     }
+    start = latest;
+    next = MAX_SAMPLES + select(sample, leader, turn == 0);
   }
-  var score = dot(first, q);
-  if (isFar) {
-    let rest = boundRestRotation(joint);
-    let anchored = dot(start, end) + SIDE_REST_PULL * dot(start, rest) * dot(end, rest);
-    let pull = select(SIDE_STEADY_PULL, f32(SIDE_FADE_PULL), isFading) * dot(first, start) * dot(q, end);
-    score += select(pull, -pull, anchored < 0);
-  }
-  return select(q, -q, score < 0);
+  return q * select(1.0, -1.0, score < 0);
 }
 
 // Running sums over a layer's rotations q with weights w.
@@ -333,76 +142,72 @@ fn meanRotation(sums: RotationSums) -> vec4f {
   return normalize(sums.sum + (sums.sum - moment) * correction);
 }
 
+// `meanRotation` of two, which needs only their angle. `amount` is b's share.
+fn meanOfTwo(a: vec4f, b: vec4f, amount: f32) -> vec4f {
+  let weights = vec2f(1 - amount, amount);
+  let cosine = dot(a, b);
+  let alongSum = weights + weights.yx * cosine;
+  let size = sqrt(dot(weights, alongSum));
+  let corrected = weights * (size + (size - alongSum) * (1.0 / 3 + 0.25 * (1 - size)));
+  let unit = corrected * inverseSqrt(dot(corrected, corrected + corrected.yx * cosine));
+  return a * unit.x + b * unit.y;
+}
+
 struct LayerRotation {
   rotation: vec4f,
+  // Negative in a layer that subtracts.
   weight: f32,
 }
 
-fn blendLayerRotation(joint: u32, first: u32, end: u32) -> LayerRotation {
+// Blends the terms from `next` to the end of their layer, and moves `next` past them.
+fn blendLayerRotation(joint: u32, next: ptr<function, u32>) -> LayerRotation {
   var sums = RotationSums();
-  // Of the first sample that has weight on the joint.
-  var leaderAnchor = Cursor();
-  var leaderRotation = vec4f();
-  var i = first;
+  var leader = 0u;
+  var first = vec4f();
+  var term: Term;
   loop {
-    let weight = abs(maskedWeight(i, joint));
-    if (!HAS_MASKS || weight > 0) {
-      let q = sampleOnBlendSide(samples[i].cursor, samples[i].anchor, leaderRotation, leaderAnchor, joint);
-      if (sums.total == 0) {
-        leaderAnchor = samples[i].anchor;
-        leaderRotation = q;
-      }
-      addRotation(&sums, q, weight);
-    }
-    i++;
-    if (i >= end) {
+    term = terms[*next];
+    let sample = term.sample & TERM_SAMPLE;
+    let leads = sums.total == 0;
+    leader = select(leader, sample, leads);
+    let q = sampleOnBlendSide(sample, leader, first, joint);
+    first = select(first, q, leads);
+    addRotation(&sums, q, abs(term.weight));
+    *next += 1;
+    if ((term.sample & TERM_ENDS_LAYER) != 0) {
       break;
     }
   }
-  if (HAS_MASKS && sums.total < 1e-9) {
-    return LayerRotation(boundRestRotation(joint), 0);
-  }
-  return LayerRotation(meanRotation(sums), sums.total * sign(samples[first].weight));
-}
-
-fn crossFadeRotation(first: vec4f, joint: u32) -> vec4f {
-  let second = sampleOnBlendSide(crossFade.second, crossFade.secondAnchor, first, crossFade.firstAnchor, joint);
-  if (dot(first, second) > 0.5) {
-    return quickSlerp(first, second, crossFade.amount);
-  }
-  // Over 120° apart, the quick slerp would part from the mean that other kernels and the CPU take.
-  var sums = RotationSums();
-  addRotation(&sums, first, 1 - crossFade.amount);
-  addRotation(&sums, second, crossFade.amount);
-  return meanRotation(sums);
+  return LayerRotation(meanRotation(sums), sums.total * sign(term.weight));
 }
 
 // See src/bake/rig/bind-frame.ts.
 fn blendBoundRotation(joint: u32) -> vec4f {
+  if (HAS_MASKS) {
+    findTerms(joint);
+  }
+  return blendTerms(joint);
+}
+
+// `blendBoundRotation`, for a joint whose terms have been found.
+fn blendTerms(joint: u32) -> vec4f {
   if (IS_PLAIN) {
     var rotation = sampleRotation(crossFade.first, joint);
     if (crossFade.amount > 0) {
-      rotation = crossFadeRotation(rotation, joint);
+      rotation = meanOfTwo(rotation, sampleOnBlendSide(1, 0, rotation, joint), crossFade.amount);
     }
     return rotation;
   }
-  if (!HAS_ADDITIVE) {
-    return blendLayerRotation(joint, 0, sampleCount).rotation;
-  }
-  var rotation: vec4f;
-  var first = 0u;
-  loop {
-    let end = samples[first].layerEnd;
-    let layer = blendLayerRotation(joint, first, end);
-    if (first == 0) {
-      rotation = layer.rotation;
-    } else {
-      let offset = quatMultiply(quatInverse(boundRestRotation(joint)), layer.rotation);
-      rotation = quatMultiply(rotation, quatPower(offset, layer.weight));
-    }
-    first = end;
-    if (first >= sampleCount) {
-      break;
+  var next = 0u;
+  var rotation = blendLayerRotation(joint, &next).rotation;
+  if (HAS_ADDITIVE && next < termCount) {
+    let fromRest = quatInverse(boundRestRotation(joint));
+    loop {
+      let layer = blendLayerRotation(joint, &next);
+      rotation = quatMultiply(rotation, quatPower(quatMultiply(fromRest, layer.rotation), layer.weight));
+      if (next >= termCount) {
+        break;
+      }
     }
   }
   return rotation;

@@ -10,37 +10,27 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     return;
   }
   readBlendList();
-  blendVectors();
 
-  // Branches come largest first. Those too small to see stay at rest and only move with their parents.
+  // Branches come largest first. Those too small to see are dropped: they stay at rest, and only move with their parents.
   let minLength = select(frame.minJointSize * frame.size / visible.screenSize, 0, visible.screenSize >= FULL_SIZE);
-  var step = 0u;
-  var at = frame.branchesAt;
-  var branch = rig[at];
-  if (bitcast<f32>(branch.z) >= minLength) {
-    loop {
-      poseBranch(branchBase(branch, rigVector(at + 1)), step, branch.y);
-      step = branch.y;
-      at += 2;
-      branch = rig[at];
-      if (bitcast<f32>(branch.z) < minLength) {
-        break;
-      }
-    }
-  }
-  for (; step < frame.derivedCount; step++) {
-    deriveEntry(frame.derivedAt + step * 4);
+  blendVectors(minLength);
+  var next = NextBranch(frame.branchesAt, rig[frame.branchesAt], frame.stepsAt);
+  poseBranches(&next, minLength, false);
+  poseBranches(&next, 0, true);
+  for (var index = 0u; index < frame.derivedCount; index++) {
+    deriveEntry(frame.derivedAt + index * 4);
   }
 }
 
 // Few translations and scales ever move. The ones that move are parked in their joint's palette entry, which is written later.
-fn blendVectors() {
-  if (frame.vectorCount == 0) {
+// They come after the morph weights, in the order of their branches.
+fn blendVectors(minLength: f32) {
+  var at = frame.vectorsAt;
+  var vector = rig[at];
+  if (bitcast<f32>(vector.z) < minLength) {
     return;
   }
-  var index = 0u;
   loop {
-    let vector = rig[frame.vectorsAt + index];
     var value = blendVector(vector.x, vector.y);
     if (vector.w != NO_PARENT) {
       value = vec4f(value, 1) * bindMatrix(vector.w);
@@ -50,73 +40,114 @@ fn blendVectors() {
     } else {
       storeWeightEntry(vector.x - frame.jointCount, value);
     }
-    index++;
-    if (index >= frame.vectorCount) {
+    at++;
+    vector = rig[at];
+    if (bitcast<f32>(vector.z) < minLength) {
+      break;
+    }
+  }
+}
+
+// Where a branch is in the rig, its first vec4, and where its first step is. `writeBranches` in src/bake/rig/rig-data.ts
+// gives the layout.
+struct NextBranch {
+  at: u32,
+  branch: vec4u,
+  stepAt: u32,
+}
+
+// Up to the first that is shorter than `minLength`. `isDropped` is a constant at each call.
+fn poseBranches(next: ptr<function, NextBranch>, minLength: f32, isDropped: bool) {
+  if (bitcast<f32>((*next).branch.z) < minLength) {
+    return;
+  }
+  loop {
+    let endAt = frame.stepsAt + (*next).branch.y;
+    if (HAS_MASKS && !isDropped) {
+      let first = rig[(*next).stepAt].w;
+      if ((first & JOINT_CHANGES_MASKS) != 0) {
+        findTerms(stepJoint(first));
+      }
+    }
+    poseSteps(branchBase((*next).at, (*next).branch, isDropped), (*next).stepAt, endAt, isDropped);
+    *next = NextBranch((*next).at + 3, rig[(*next).at + 3], endAt);
+    if (bitcast<f32>((*next).branch.z) < minLength) {
       break;
     }
   }
 }
 
 // The base of a branch: its parent's skinning matrix, moved and scaled by however far its first joint differs
-// from the bind pose. `writeBranches` in src/bake/rig/rig-data.ts gives the layout.
-fn branchBase(branch: vec4u, offset: vec4f) -> Affine {
+// from the bind pose.
+fn branchBase(at: u32, branch: vec4u, isDropped: bool) -> Affine {
   var parent = IDENTITY;
   if (branch.x != NO_PARENT) {
     parent = loadAffine(entryAddress(branch.x));
   }
+  let offset = rigVector(at + 1 + u32(isDropped));
   var shift = offset.xyz;
-  if (branch.w != NO_PARENT) {
+  if (!isDropped && branch.w != NO_PARENT) {
     shift += palette[entryAddress(branch.w) + CHANNEL_TRANSLATION].xyz;
   }
   return withTranslation(parent * offset.w, vec4f(shift, 1) * parent);
 }
 
-fn poseBranch(base: Affine, first: u32, end: u32) {
-  var step = first;
-  loop {
-    poseChain(base, &step);
-    if (step >= end) {
-      break;
-    }
-  }
-}
-
 // A step is one vec4: where the joint was bound, in the mesh's space; its number, with its JOINT_ flags.
-fn poseChain(base: Affine, next: ptr<function, u32>) {
-  let stepsAt = frame.stepsAt;
+fn poseSteps(base: Affine, firstAt: u32, endAt: u32, isDropped: bool) {
   let entriesAt = entryAddress(0);
-  var skinning = base;
+  var stepAt = firstAt;
+  var parent = base;
   loop {
-    let step = rig[stepsAt + *next];
+    let step = rig[stepAt];
     let joint = stepJoint(step.w);
     let at = entriesAt + joint * ENTRY_STRIDE;
-    skinning = rotateAboutPivot(skinning, blendBoundRotation(joint), bitcast<vec3f>(step.xyz));
+    var rotation: vec4f;
+    if (isDropped) {
+      rotation = boundRestRotation(joint);
+    } else {
+      rotation = blendTerms(joint);
+    }
+    let pivot = bitcast<vec3f>(step.xyz);
+    var skinning = transformAboutPivot(parent, rotationRows(rotation), pivot);
     if (!IS_PLAIN && (step.w & JOINT_STRETCHES) != 0) {
-      let scale = palette[at + CHANNEL_SCALE];
-      let unbind = inverseBind(joint);
-      let stretched = Affine(unbind[0] * scale.x, unbind[1] * scale.y, unbind[2] * scale.z);
-      skinning = affineMultiply(affineMultiply(skinning, bindMatrix(joint)), stretched);
+      var scale: vec3f;
+      if (isDropped) {
+        scale = restVector(joint, CHANNEL_SCALE);
+      } else {
+        scale = palette[at + CHANNEL_SCALE].xyz;
+      }
+      skinning = transformAboutPivot(skinning, stretchRows(joint, scale), pivot);
     }
     storeAffine(at, skinning);
-    *next += 1;
-    if ((step.w & JOINT_ENDS_CHAIN) != 0) {
+    parent = selectAffine(skinning, base, (step.w & JOINT_ENDS_CHAIN) != 0);
+    stepAt++;
+    if (stepAt >= endAt) {
       break;
     }
   }
 }
 
-// Applies the rotation about the pivot, then the matrix.
-fn rotateAboutPivot(matrix: Affine, rotation: vec4f, pivot: vec3f) -> Affine {
-  let rows = rotationRows(rotation);
-  return Affine(rotateRow(matrix[0], rows, pivot), rotateRow(matrix[1], rows, pivot), rotateRow(matrix[2], rows, pivot));
+fn selectAffine(a: Affine, b: Affine, takesB: bool) -> Affine {
+  return Affine(select(a[0], b[0], takesB), select(a[1], b[1], takesB), select(a[2], b[2], takesB));
 }
 
-fn rotateRow(row: vec4f, rows: mat3x3f, pivot: vec3f) -> vec4f {
-  let rotated = rows * row.xyz;
-  return vec4f(rotated, row.w + dot(row.xyz - rotated, pivot));
+// A scale along the joint's own axes, in bind space.
+fn stretchRows(joint: u32, scale: vec3f) -> mat3x3f {
+  let axes = rotationRows(bindRotation(joint));
+  return mat3x3f((axes[0] * scale) * axes, (axes[1] * scale) * axes, (axes[2] * scale) * axes);
 }
 
-// An entry that is another entry times a constant: a joint at rest, or a second inverse bind for a joint.
+// Applies the 3x3 about the pivot, then the matrix.
+fn transformAboutPivot(matrix: Affine, rows: mat3x3f, pivot: vec3f) -> Affine {
+  return Affine(pivotRow(matrix[0], rows, pivot), pivotRow(matrix[1], rows, pivot), pivotRow(matrix[2], rows, pivot));
+}
+
+fn pivotRow(row: vec4f, rows: mat3x3f, pivot: vec3f) -> vec4f {
+  let product = rows * row.xyz;
+  return vec4f(product, row.w + dot(row.xyz - product, pivot));
+}
+
+// An entry that is another entry times a constant: a second inverse bind for a joint.
 fn deriveEntry(at: u32) {
   let entries = rig[at];
   storeAffine(entryAddress(entries.x), affineMultiply(loadAffine(entryAddress(entries.y)), rigAffine(at + 1)));

@@ -31,6 +31,7 @@ import clipTable from '../../shaders/pose/clip-table.wgsl?raw';
 import copyRecords from '../../shaders/pose/copy-records.wgsl?raw';
 import pose from '../../shaders/pose/pose.wgsl?raw';
 import recordHeader from '../../shaders/pose/record-header.wgsl?raw';
+import samples from '../../shaders/pose/samples.wgsl?raw';
 import findRecords from '../../shaders/readback/find-records.wgsl?raw';
 import readVertices from '../../shaders/readback/read-vertices.wgsl?raw';
 import {
@@ -128,7 +129,7 @@ export function hasPlainBlendLists({ blendLists, masks, hasAdditive }: PoseSourc
 
 function blendSources(features: Constants): string {
   const constants = [wgslConstants(features), wgslConstants(SIDE, 'SIDE_')];
-  return [...constants, visiblePrelude(), blendList, rig, clipTable, blend].join('\n');
+  return [...constants, visiblePrelude(), blendList, rig, clipTable, samples, blend].join('\n');
 }
 
 type KernelName =

@@ -1,5 +1,4 @@
 // In: a character, its masks and the clips in use. Out: the buffer that shaders/common/rig.wgsl and pose.wgsl read.
-import { localMatrix } from '../../assets/pose.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { ClipMotion } from '../clips/clip-motion.js';
 import { CHANNEL, morphEntryCount, MORPHS_PER_ENTRY } from '../clips/table-layout.js';
@@ -38,8 +37,11 @@ export interface RigData {
   readonly stretches: boolean;
 }
 
-/** Bits above the joint index in a step: the next step's joint is not its child; its scale moves or is uneven. */
-export const JOINT_FLAG = { endsChain: 1 << 16, stretches: 1 << 17 } as const;
+/**
+ * Bits above the joint index in a step: the next step's joint is not its child; its scale moves or is uneven; some mask
+ * weighs it otherwise than the step before it.
+ */
+export const JOINT_FLAG = { endsChain: 1 << 16, stretches: 1 << 17, changesMasks: 1 << 18 } as const;
 
 const MAX_FLOAT = 3e38;
 const NO_PARENT = -1;
@@ -62,7 +64,6 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
   );
   const chains = cutIntoChains(parents, importance, stackJoints);
   const branches = joinIntoBranches(source, chains, varying);
-  const steps = branches.flatMap((branch) => branch.steps);
 
   const out = new Vec4Writer();
   for (let joint = 0; joint < jointCount; joint++) writeJoint(out, source, joint);
@@ -70,12 +71,11 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
   const branchesAt = out.align();
   writeBranches(out, branches);
   const stepsAt = out.align();
-  for (const branch of branches) writeSteps(out, source, branch);
+  branches.forEach((branch, index) => writeSteps(out, source, branch, branches[index - 1]));
   const derivedAt = out.align();
-  writeDerivedEntries(out, source, steps);
+  writeDerivedEntries(out, source);
   const vectorsAt = out.align();
-  writeVectors(out, source, steps);
-  const vectorCount = out.align() - vectorsAt;
+  writeVectors(out, source, branches);
   const stackSections = source.writeStackSections?.(out, parents, varying, [...stackJoints]);
 
   const masksAt = out.align();
@@ -86,7 +86,6 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
   const counts = {
     jointCount,
     derivedCount: (vectorsAt - derivedAt) / 4,
-    vectorCount,
   };
   const starts = {
     branchesAt,
@@ -101,7 +100,7 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
     sections: { ...counts, ...starts, ...stackSections, maskStride },
     boundsRadius: radius,
     jointScales: parentScale.map((scale, joint) => scale * extents.scale[joint]),
-    stretches: steps.some(({ stretches }) => stretches),
+    stretches: branches.some(({ steps }) => steps.some(({ stretches }) => stretches)),
   };
 }
 
@@ -113,11 +112,14 @@ interface Step {
   /** Its scale moves or is uneven. */
   readonly stretches: boolean;
   /** In the mesh's space: the shift and the scale that take the joint from its bind position to its rest position. */
+  readonly restOffset: readonly number[];
+  /** The same without a translation that moves, which the shader adds. */
   readonly offset: readonly number[];
 }
 
 /**
  * Chains that share a parent. Only a branch's first joint may translate or have an offset, and then it has one chain.
+ * Each mask gives all of its joints one weight.
  */
 interface Branch {
   readonly parent: number;
@@ -147,10 +149,17 @@ function describeStep(source: RigSource, joint: number, varying: number): Step {
   const evenScale = varying & (1 << CHANNEL.scale) ? undefined : evenRestScale(skeleton, joint);
   const scale = ((evenScale ?? 1) * parent.scale) / own.scale;
   const moves = (varying & (1 << CHANNEL.translation)) !== 0;
-  // The shader adds a translation that moves.
-  const atRest = moves ? vec3d.create() : restPositionInMesh(skeleton, joint, parent);
-  const shift = vec3d.addScaled(atRest, mat4d.getTranslation(own.bind), -scale);
-  return { joint, moves, stretches: evenScale === undefined, offset: [...shift, scale] };
+  const offsetTo = (position: Float64Array): number[] => [
+    ...vec3d.addScaled(position, mat4d.getTranslation(own.bind), -scale),
+    scale,
+  ];
+  const restOffset = offsetTo(restPositionInMesh(skeleton, joint, parent));
+  const offset = moves ? offsetTo(vec3d.create()) : restOffset;
+  return { joint, moves, stretches: evenScale === undefined, restOffset, offset };
+}
+
+function masksAgree({ masks }: RigSource, a: Step, b: Step): boolean {
+  return masks.every((mask) => mask[a.joint] === mask[b.joint]);
 }
 
 function onlyRotates({ moves, offset }: Step): boolean {
@@ -166,7 +175,7 @@ function joinIntoBranches(source: RigSource, chains: readonly Chain[], varying: 
       const fits =
         index > 0 ||
         (last?.parent === parent && last.importance === importance && onlyRotates(last.steps[0]));
-      if (last && fits && onlyRotates(step)) last.steps.push(step);
+      if (last && fits && onlyRotates(step) && masksAgree(source, step, last.steps[0])) last.steps.push(step);
       else branches.push({ parent: joints[index - 1] ?? parent, importance, steps: [step] });
     });
   }
@@ -183,56 +192,62 @@ function writeJoint(out: Vec4Writer, source: RigSource, joint: number): void {
 
 /**
  * Each as: its parent, one past its last step, its importance, and its first joint if that joint's translation moves;
- * then that joint's offset. A negative importance ends the list.
+ * then that joint's `offset` and `restOffset`. A negative importance ends the list.
  */
 function writeBranches(out: Vec4Writer, branches: readonly Branch[]): void {
   let end = 0;
   for (const { parent, importance, steps } of branches) {
-    const { joint, moves, offset } = steps[0];
+    const { joint, moves, offset, restOffset } = steps[0];
     out.integers([parent, (end += steps.length)]).floats([Math.min(importance, MAX_FLOAT)]);
-    out.integers([moves ? joint : NO_PARENT]).floats(offset);
+    out.integers([moves ? joint : NO_PARENT]).floats([...offset, ...restOffset]);
   }
   out.floats([0, 0, -1, 0]);
 }
 
-function writeSteps(out: Vec4Writer, { shape, layout }: RigSource, { steps }: Branch): void {
+function writeSteps(out: Vec4Writer, source: RigSource, { steps }: Branch, previous?: Branch): void {
+  const { shape, layout } = source;
+  const changesMasks = !previous || !masksAgree(source, steps[0], previous.steps[0]);
   steps.forEach(({ joint, stretches }, index) => {
     const endsChain = shape.skeleton.parents[steps[index + 1]?.joint] !== joint;
-    const flags = (endsChain ? JOINT_FLAG.endsChain : 0) | (stretches ? JOINT_FLAG.stretches : 0);
+    const flags =
+      (endsChain ? JOINT_FLAG.endsChain : 0) |
+      (stretches ? JOINT_FLAG.stretches : 0) |
+      (changesMasks && index === 0 ? JOINT_FLAG.changesMasks : 0);
     out.floats(mat4d.getTranslation(layout.frames[joint].bind)).integers([joint | flags]);
   });
 }
 
-/**
- * Matrices that derive one palette entry from another: one per step, used when LOD leaves the step's chain at rest,
- * and then one per further palette entry.
- */
-function writeDerivedEntries(out: Vec4Writer, { shape, layout }: RigSource, steps: readonly Step[]): void {
-  const { parents, rest, jointCount } = shape.skeleton;
-  const derive = (entry: number, base: number, inBase: Float64Array): void => {
-    const toEntry = mat4d.multiply(inBase, layout.entries[entry].inverseBind as number[]);
-    out.integers([entry, base, 0, 0]).affine(mat4d.multiply(layout.frames[base].bind, toEntry));
-  };
-  for (const { joint } of steps)
-    derive(joint, Math.max(parents[joint], 0), localMatrix(rest, joint, mat4d.create()));
-  for (let entry = jointCount; entry < layout.entries.length; entry++)
-    derive(entry, layout.entries[entry].joint, mat4d.identity());
+/** The palette entries past the joints', each as a joint's entry times a matrix. */
+function writeDerivedEntries(out: Vec4Writer, { shape, layout }: RigSource): void {
+  for (let entry = shape.skeleton.jointCount; entry < layout.entries.length; entry++) {
+    const { joint, inverseBind } = layout.entries[entry];
+    out
+      .integers([entry, joint, 0, 0])
+      .affine(mat4d.multiply(layout.frames[joint].bind, inverseBind as number[]));
+  }
 }
 
 /**
- * Each as: table entry, channel, a spare word, and the joint whose bind applies to it.
+ * Each as: table entry, channel, the importance of its branch, and the joint whose bind applies to it. A negative importance
+ * ends the list.
  */
 function writeVectors(
   out: Vec4Writer,
   { shape, stackBlendsWeights }: RigSource,
-  steps: readonly Step[],
+  branches: readonly Branch[],
 ): void {
   const { parents, jointCount, morphs } = shape.skeleton;
-  for (const { joint, moves, stretches } of steps) {
-    if (moves) out.integers([joint, CHANNEL.translation, 0, parents[joint]]);
-    if (stretches) out.integers([joint, CHANNEL.scale, 0, NO_PARENT]);
-  }
-  if (stackBlendsWeights) return;
-  for (let entry = 0; entry < morphEntryCount(morphs.length); entry++)
-    out.integers([jointCount + entry, CHANNEL.translation, 0, NO_PARENT]);
+  const write = (entry: number, channel: number, importance: number, parent = NO_PARENT): unknown =>
+    out
+      .integers([entry, channel])
+      .floats([Math.min(importance, MAX_FLOAT)])
+      .integers([parent]);
+  for (let entry = 0; !stackBlendsWeights && entry < morphEntryCount(morphs.length); entry++)
+    write(jointCount + entry, CHANNEL.translation, MAX_FLOAT);
+  for (const { importance, steps } of branches)
+    for (const { joint, moves, stretches } of steps) {
+      if (moves) write(joint, CHANNEL.translation, importance, parents[joint]);
+      if (stretches) write(joint, CHANNEL.scale, importance);
+    }
+  write(0, 0, -1);
 }
