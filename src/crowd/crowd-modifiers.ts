@@ -102,6 +102,8 @@ export class CrowdModifiers implements SavedValues {
 
   version1Table(name: string): ReturnType<SavedValues['version1Table']> {
     const entry = this.entries.find(({ program }) => program.modifier.name === name);
+    // Version 1 has whole rows, from their first word.
+    entry?.rows.include(0, 4);
     return entry && { table: entry.rows.table, maxWords: entry.rowWords };
   }
 }

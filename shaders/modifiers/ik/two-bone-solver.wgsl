@@ -53,7 +53,7 @@ fn solveLimb(limb: Limb, parent: Affine, goal: vec3f, pole: vec3f, hasPole: bool
     middleRotation = quatNormalize(quatMultiply(delta, middleRotation));
     lower = transformVector(middleParent, quatRotate(middleRotation, tipOffset));
     iterations++;
-    if (abs(length(lower) - lowerLength) <= 1e-5 * lowerLength || iterations >= MAX_LIMB_ITERATIONS) {
+    if (!HAS_SCALES || abs(length(lower) - lowerLength) <= 1e-5 * lowerLength || iterations >= MAX_LIMB_ITERATIONS) {
       break;
     }
   }

@@ -1,22 +1,15 @@
 // What a modifier knows of its character: time, world transform, level of detail and its row of inputs.
 
-// Unlike frame.now, it does not wrap.
-struct StackClock {
-  seconds: u32,
-  fraction: f32,
-  // Counts poses, but not readback poses.
-  pose: u32,
-}
+@group(0) @binding(0) var<storage, read> stackInputs: array<vec4u>;
 
-@group(0) @binding(0) var<uniform> stackClock: StackClock;
-@group(0) @binding(1) var<storage, read> stackInputs: array<vec4u>;
-
-// Rows are only as long as the last input ever set. The rest reads as zero, which means "default".
+// The table has only the vectors and the rows that the game has set. The rest reads as zero, which means "default".
 fn inputVector(index: u32) -> vec4u {
-  let stride = stackData[1].x;
-  // Products, since Mesa 22 crashes on a select here. The first keeps the last row's read within the buffer.
-  let isStored = u32(index < stride);
-  return stackInputs[(row * stride + index) * isStored] * isStored;
+  // Its first vector, its vectors per row, and its rows in all pages.
+  let stored = stackData[INPUT_TABLE_AT];
+  let column = index - stored.x;
+  // Products, since Mesa 22 crashes on a select here. The first keeps the read within the buffer.
+  let isStored = u32((column < stored.y) & (characterSlot() < stored.z));
+  return stackInputs[(row * stored.y + column) * isStored] * isStored;
 }
 
 fn characterSlot() -> u32 {

@@ -5,10 +5,11 @@
 alias Joint = u32;
 const NO_JOINT = 0xffffffffu;
 
-// Three vec4s per joint. Palette slots are interleaved in blocks, so that neighbouring invocations touch neighbouring
-// addresses, and one character's joints still lie close together.
+// Per joint: its translation, with its even rest scale in w; its rotation; and with HAS_SCALES, its scale.
 @group(0) @binding(0) var<storage, read_write> stackPose: array<PoseVector>;
 @group(0) @binding(1) var<uniform> stackScratch: StackScratch;
+
+const STACK_JOINT_PARTS = select(2u, 3u, HAS_SCALES);
 
 struct StackScratch {
   capacity: u32,
@@ -21,17 +22,10 @@ struct PoseVector {
   w: f32,
 }
 
-// One vec4 from each slot of a block makes a cache line of 128 bytes.
-const SLOTS_PER_BLOCK = 8u;
-
 var<private> stackPoseStart: u32;
-// The last block may be narrower.
-var<private> stackBlockWidth: u32;
 
 fn beginScratch() {
-  let first = paletteSlot & ~(SLOTS_PER_BLOCK - 1);
-  stackPoseStart = first * stackScratch.vectorsPerSlot + paletteSlot - first;
-  stackBlockWidth = min(stackScratch.capacity - first, SLOTS_PER_BLOCK);
+  stackPoseStart = stackSlotStart(paletteSlot, stackScratch.vectorsPerSlot);
 }
 
 fn loadPose(at: u32) -> vec4f {
@@ -53,41 +47,53 @@ fn writtenCount() -> u32 {
 }
 
 fn writtenJoint(index: u32) -> Joint {
-  let entry = stackData[stackData[0].z + index];
-  return entry.x;
+  return stackData[stackData[0].z + index].x;
 }
 
-fn jointData(joint: Joint, part: u32) -> vec4u {
-  return stackData[stackData[0].x + joint * 3 + part];
+fn jointDataAt(joint: Joint) -> u32 {
+  return stackData[0].x + joint * 3;
 }
 
 fn poseAddress(joint: Joint, part: u32) -> u32 {
-  return stackPoseStart + (joint * 3 + part) * stackBlockWidth;
+  return stackPoseStart + (joint * STACK_JOINT_PARTS + part) * STACK_BLOCK_SLOTS;
 }
 
 fn parentOf(joint: Joint) -> Joint {
-  return jointData(joint, 0).w;
+  return stackData[jointDataAt(joint)].w;
 }
 
 fn skeletonIndex(joint: Joint) -> u32 {
-  return jointData(joint, 2).w;
+  return stackData[jointDataAt(joint) + 2].w;
 }
 
-fn restLocalTranslation(joint: Joint) -> vec3f { return bitcast<vec3f>(jointData(joint, 0).xyz); }
-fn restLocalRotation(joint: Joint) -> vec4f { return bitcast<vec4f>(jointData(joint, 1)); }
-fn restLocalScale(joint: Joint) -> vec3f { return bitcast<vec3f>(jointData(joint, 2).xyz); }
+fn restLocalTranslation(joint: Joint) -> vec3f { return bitcast<vec3f>(stackData[jointDataAt(joint)].xyz); }
+fn restLocalRotation(joint: Joint) -> vec4f { return bitcast<vec4f>(stackData[jointDataAt(joint) + 1]); }
+fn restLocalScale(joint: Joint) -> vec3f { return bitcast<vec3f>(stackData[jointDataAt(joint) + 2].xyz); }
 
 fn localTranslation(joint: Joint) -> vec3f { return stackPose[poseAddress(joint, 0)].xyz; }
 fn localRotation(joint: Joint) -> vec4f { return loadPose(poseAddress(joint, 1)); }
-fn localScale(joint: Joint) -> vec3f { return stackPose[poseAddress(joint, 2)].xyz; }
+
+fn localScale(joint: Joint) -> vec3f {
+  if (HAS_SCALES) {
+    return stackPose[poseAddress(joint, 2)].xyz;
+  }
+  return vec3f(stackPose[poseAddress(joint, 0)].w);
+}
 
 fn setLocalTranslation(joint: Joint, value: vec3f) { stackPose[poseAddress(joint, 0)].xyz = value; }
 fn setLocalRotation(joint: Joint, value: vec4f) { storePose(poseAddress(joint, 1), value); }
-fn setLocalScale(joint: Joint, value: vec3f) { stackPose[poseAddress(joint, 2)].xyz = value; }
+
+// A modifier that calls this gives its stack HAS_SCALES.
+fn setLocalScale(joint: Joint, value: vec3f) {
+  if (HAS_SCALES) {
+    stackPose[poseAddress(joint, 2)].xyz = value;
+  }
+}
 
 fn resetTranslationAndScale(joint: Joint) {
-  setLocalTranslation(joint, restLocalTranslation(joint));
-  setLocalScale(joint, restLocalScale(joint));
+  let scale = restLocalScale(joint);
+  storePose(poseAddress(joint, 0), vec4f(restLocalTranslation(joint), scale.x + (scale.y - scale.x + (scale.z - scale.x)) / 3));
+  setLocalScale(joint, scale);
 }
 
 fn localMatrix(joint: Joint) -> Affine {
@@ -96,6 +102,35 @@ fn localMatrix(joint: Joint) -> Affine {
 
 // From the joint's space to that of an ancestor, or of itself. It costs a step per joint between them.
 fn matrixWithin(ancestor: Joint, joint: Joint) -> Affine {
+  if (HAS_SCALES) {
+    return stackMultiplyMatrices(ancestor, joint);
+  }
+  return stackComposeParts(ancestor, joint);
+}
+
+// Even scales cause no shear, so the product is again a translation, a rotation and a scale, at half the arithmetic.
+fn stackComposeParts(ancestor: Joint, joint: Joint) -> Affine {
+  var translation = vec3f();
+  var rotation = NO_ROTATION;
+  var scale = 1.0;
+  if (joint != ancestor && joint != NO_JOINT) {
+    var step = joint;
+    loop {
+      let placement = loadPose(poseAddress(step, 0));
+      let turn = localRotation(step);
+      translation = placement.xyz + quatRotate(turn, translation * placement.w);
+      rotation = quatMultiply(turn, rotation);
+      scale *= placement.w;
+      step = parentOf(step);
+      if (step == ancestor || step == NO_JOINT) {
+        break;
+      }
+    }
+  }
+  return affineFromParts(translation, rotation, vec3f(scale));
+}
+
+fn stackMultiplyMatrices(ancestor: Joint, joint: Joint) -> Affine {
   var matrix = IDENTITY;
   if (joint != ancestor && joint != NO_JOINT) {
     var step = joint;

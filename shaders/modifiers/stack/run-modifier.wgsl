@@ -6,6 +6,8 @@ fn keepPose(count: u32) {
     storePose(keptAddress(index, 0), localRotation(joint));
     if (KEPT_PARTS > 1) {
       stackPose[keptAddress(index, 1)].xyz = localTranslation(joint);
+    }
+    if (KEPT_PARTS > 2) {
       stackPose[keptAddress(index, 2)].xyz = localScale(joint);
     }
   }
@@ -17,6 +19,8 @@ fn blendWithKeptPose(count: u32) {
     setLocalRotation(joint, quatSlerp(loadPose(keptAddress(index, 0)), localRotation(joint), influence));
     if (KEPT_PARTS > 1) {
       setLocalTranslation(joint, mix(stackPose[keptAddress(index, 1)].xyz, localTranslation(joint), influence));
+    }
+    if (KEPT_PARTS > 2) {
       setLocalScale(joint, mix(stackPose[keptAddress(index, 2)].xyz, localScale(joint), influence));
     }
   }
@@ -30,6 +34,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   influence = currentInfluence() * curveInfluence();
   // run-root-modifier.wgsl has moved every character but the attached ones, whose world transform was not yet known.
   if (influence <= 0 || (IS_ROOT_MODIFIER && (visible.flags & ATTACHED_BIT) == 0)) {
+    dropState();
     return;
   }
   beginScratch();

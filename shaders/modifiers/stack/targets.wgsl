@@ -25,6 +25,9 @@ struct TargetCode {
 
 // The character's own target, or else the one in the user's buffer, or else the modifier's.
 fn targetCode(index: u32, isRotation: bool) -> TargetCode {
+  if (index >= USED_TARGET_COUNT) {
+    return TargetCode(vec4f(), SPACE_NONE, 0);
+  }
   var bits = inputVector(1 + index);
   let isOwn = (bits.w & SPACE_MASK) != SPACE_NONE;
   bits = select(stackData[TARGETS_AT + index * 2], bits, isOwn);
@@ -32,7 +35,7 @@ fn targetCode(index: u32, isRotation: bool) -> TargetCode {
 
   // Stride and offset in words, and space.
   let source = stackData[TARGETS_AT + index * 2 + 1];
-  if (!isOwn && source.z != SPACE_NONE) {
+  if (HAS_TARGET_BUFFER && !isOwn && source.z != SPACE_NONE) {
     let at = characterSlot() * source.x + source.y;
     let last = at + select(2u, 3u, isRotation);
     // WGSL lets a read past the end stop the invocation.

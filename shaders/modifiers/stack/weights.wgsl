@@ -28,5 +28,5 @@ fn curveInfluence() -> f32 {
   if (!HAS_INFLUENCE_CURVE) {
     return 1;
   }
-  return saturate((curveValue(stackData[1].z) - WEIGHT_ERROR) / (1 - 2 * WEIGHT_ERROR));
+  return saturate((curveValue(stackData[1].w) - WEIGHT_ERROR) / (1 - 2 * WEIGHT_ERROR));
 }

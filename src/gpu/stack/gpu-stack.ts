@@ -15,6 +15,7 @@ export interface StackData {
   readonly blendsWeights?: boolean;
   /** The longest row of any of its per-character tables. */
   readonly widestRowBytes: number;
+  /** The most that any of its buffers takes for a palette slot. */
   readonly scratchBytesPerSlot: number;
   /** Model space: how far it may move the body, other than by rotating joints. Read at every pose. */
   readonly boundsMargin: number;
@@ -39,7 +40,7 @@ export interface GpuStack {
   encode(commands: Commands, target: PoseTarget): void;
   /** Changes the palette once the pose kernel has filled it. */
   encodeAfterPose?(commands: Commands, target: PoseTarget): void;
-  /** Frees the scratch memory that `encode` has made for a target. */
+  /** Frees the scratch memory and the state that `encode` has made for a target. */
   releaseScratch(target: PoseTarget): void;
   destroy(): void;
 }

@@ -19,7 +19,8 @@ export function modifierSource(program: ModifierProgram): string {
     wgslConstants(SPACE, 'SPACE_'),
     wgslConstants(REMAINDER, 'REMAINDER_'),
     wgslConstants({
-      keptParts: program.rotationOnly ? 1 : 3,
+      isRotationOnly: program.rotationOnly,
+      inputTableAt: DATA.inputTable,
       targetsAt: DATA.targets,
       followsJoints: program.follows.size > 0,
       isRootModifier: program.setup.isRoot ?? false,

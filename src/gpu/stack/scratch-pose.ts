@@ -5,6 +5,7 @@ import type { GpuContext } from '../context.js';
 import { Commands } from '../passes/commands.js';
 import type { Bindings } from '../passes/bindings.js';
 import type { Kernel } from '../passes/kernel.js';
+import { inWholeBlocks } from './stack-shaders.js';
 
 /**
  * The local poses that the stack works on. Most translations and scales are at rest for every character, so they
@@ -37,7 +38,7 @@ export class ScratchPose {
     if (slotCount <= this.capacity && clipsVersion === this.clipsVersion) return;
     this.capacity = Math.max(this.capacity, slotCount);
     this.clipsVersion = clipsVersion;
-    this.storage.reserve(this.capacity * this.bytesPerSlot);
+    this.storage.reserve(inWholeBlocks(this.capacity) * this.bytesPerSlot);
     this.uniform.set({ capacity: this.capacity, vectorsPerSlot: this.bytesPerSlot / 16 });
     // Submitted at once: the result must last even if the user drops the encoder of this pose.
     const commands = new Commands(this.context);

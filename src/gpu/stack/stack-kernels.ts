@@ -1,5 +1,6 @@
 // The modifier stack on the GPU: blend the live joints into scratch memory, run each modifier on them, and write their
 // skinning matrices.
+import type { ClipMotion } from '../../bake/clips/clip-motion.js';
 import { writeStackSections } from '../../bake/rig/stack-sections.js';
 import { cached } from '../../common/cached.js';
 import type { Stack } from '../../modifiers/stack/stack.js';
@@ -15,19 +16,11 @@ import { hasPlainBlendLists } from '../shader-library.js';
 import { WorldTransforms } from '../simulate/world-transforms.js';
 import type { GpuStack, StackData } from './gpu-stack.js';
 import { ModifierKernel } from './modifier-kernel.js';
+import { needsScales } from './modifier-features.js';
 import { ScratchPose } from './scratch-pose.js';
-import {
-  CHARACTER_WGSL,
-  clearPoseShader,
-  createDataBuffer,
-  modifierShader,
-  plainSampleShader,
-  rootModifierShader,
-  sampleShader,
-  writePaletteShader,
-} from './stack-shaders.js';
+import { CLOCK_WGSL, createDataBuffer, sharedShaders, type SharedKernelName } from './stack-shaders.js';
 
-type SharedKernels = Readonly<Record<'clear' | 'sample' | 'plainSample' | 'writePalette', Kernel>>;
+type SharedKernels = Readonly<Record<SharedKernelName, Kernel>>;
 
 /** Work of the ragdolls between two modifiers. Each function gets the bindings of a batch and of its scratch memory. */
 export interface StackInsert {
@@ -48,10 +41,11 @@ export function describeStack(
   return {
     joints: new Set(live.joints),
     blendsWeights: stack.blendsWeights,
-    widestRowBytes: Math.max(
-      ...entries.map(({ rowWords, program }) => Math.max(rowWords * 4, program.stateStride * 16)),
+    widestRowBytes: Math.max(...entries.map(({ rowWords }) => rowWords * 4)),
+    scratchBytesPerSlot: Math.max(
+      scratchBytesPerSlot(stack, true),
+      ...entries.map(({ program }) => program.stateStride * 16),
     ),
-    scratchBytesPerSlot: scratchBytesPerSlot(stack),
     get boundsMargin() {
       return stack.boundsMargin(false);
     },
@@ -64,61 +58,68 @@ export function describeStack(
 }
 
 /** The live joints; then, for one modifier at a time, the earlier pose of its joints and its working memory. */
-function scratchBytesPerSlot({ entries, live }: Stack): number {
+function scratchBytesPerSlot({ entries, live }: Stack, hasScales: boolean): number {
+  const parts = hasScales ? 3 : 2;
   const own = entries.map(
     ({ program: { writes, rotationOnly, setup } }) =>
-      writes.length * (rotationOnly ? 1 : 3) + (setup.work ?? 0),
+      writes.length * (rotationOnly ? 1 : parts) + (setup.work ?? 0),
   );
-  return (live.joints.length * 3 + Math.max(...own)) * 16;
+  return (live.joints.length * parts + Math.max(...own)) * 16;
 }
 
-export async function compileStack(gpu: CrowdGpu, stack: Stack): Promise<StackKernels> {
-  const { context } = gpu;
-  const data = stack.sharedData();
-  const shared = Promise.all([
-    context.kernel('stack clearing', clearPoseShader(data)),
-    context.kernel('stack sampling', sampleShader(gpu.data.source, data, stack.blendsWeights)),
-    context.kernel('stack sampling', plainSampleShader(data, stack.blendsWeights)),
-    context.kernel('stack palette', writePaletteShader(data)),
-  ]);
-  const own = stack.entries.map((entry) => {
-    const label = `modifier "${entry.program.modifier.name}"`;
-    const { isRoot } = entry.program.setup;
-    return Promise.all([
-      context.kernel(label, modifierShader(entry)),
-      isRoot ? context.kernel(label, rootModifierShader(entry)) : undefined,
-      isRoot && WorldTransforms.enable(gpu),
-    ]);
-  });
-  const [[clear, sample, plainSample, writePalette], ...compiled] = await Promise.all([shared, ...own]);
-  const modifiers = compiled.map(
-    ([kernel, root], at) => new ModifierKernel(gpu, stack.entries[at], kernel, root),
-  );
-  return new StackKernels(gpu, stack, data, { clear, sample, plainSample, writePalette }, modifiers);
+/** @param hasInsert Whether `encode` will get a `StackInsert`. Its kernels expect scratch memory with scales. */
+export async function compileStack(gpu: CrowdGpu, stack: Stack, hasInsert = false): Promise<StackKernels> {
+  const kernels = new StackKernels(gpu, stack, hasInsert || needsScales(gpu, stack));
+  try {
+    await kernels.compile();
+  } catch (error) {
+    kernels.destroy();
+    throw error;
+  }
+  return kernels;
 }
 
 export class StackKernels implements GpuStack {
   readonly leaderPoses: readonly Pass[];
-  private readonly data: { readonly buffer: GPUBuffer };
-  private readonly clock: UniformBlock;
+  private readonly modifiers: readonly ModifierKernel[];
+  private kernels: SharedKernels;
+  private readonly words: Uint32Array<ArrayBuffer>;
+  private readonly shared: { readonly stackData: { buffer: GPUBuffer }; readonly stackClock: UniformBlock };
   /** One for each target, since a readback pose may run between the encoding and the submission of another pose. */
   private readonly scratches = new Map<PoseTarget, ScratchPose>();
   /** The number of the pose that the last upload was for. */
   private pose = 0;
   private clipsVersion = 0;
+  /** The clips' motion that `hasScales` allows for. */
+  private motion: ClipMotion | undefined = undefined;
   private isPlain = false;
 
+  /** @param hasScales See `ModifierFeatures`. */
   constructor(
     private readonly gpu: CrowdGpu,
     private readonly stack: Stack,
-    data: Uint32Array<ArrayBuffer>,
-    private readonly kernels: SharedKernels,
-    private readonly modifiers: readonly ModifierKernel[],
+    private hasScales: boolean,
   ) {
-    const { memory } = gpu.context;
-    this.data = { buffer: createDataBuffer(memory, data) };
-    this.clock = gpu.context.uniforms.create(CHARACTER_WGSL, 'StackClock');
-    this.leaderPoses = modifiers.flatMap(({ leaderPoses }) => leaderPoses ?? []);
+    const { memory, uniforms } = gpu.context;
+    this.words = stack.sharedData();
+    this.shared = {
+      stackData: { buffer: createDataBuffer(memory, this.words) },
+      stackClock: uniforms.create(CLOCK_WGSL, 'StackClock'),
+    };
+    this.kernels = this.sharedKernels();
+    this.modifiers = stack.entries.map((entry) => new ModifierKernel(gpu, entry, hasScales));
+    this.leaderPoses = this.modifiers.flatMap(({ leaderPoses }) => leaderPoses ?? []);
+  }
+
+  /** Compiles the kernels that the crowd's options call for. */
+  compile(): Promise<unknown> {
+    const { gpu, modifiers } = this;
+    const { clear, sample, plainSample, writePalette } = this.kernels;
+    const ahead = [clear, plainSample, writePalette, ...(gpu.data.source.hasGraph ? [sample] : [])];
+    return Promise.all([
+      ...[...ahead, ...modifiers].map((each) => each.compile()),
+      modifiers.some(({ rootKernel }) => rootKernel) && WorldTransforms.enable(gpu),
+    ]);
   }
 
   upload(): void {
@@ -126,17 +127,19 @@ export class StackKernels implements GpuStack {
     this.isPlain = hasPlainBlendLists(source);
     this.clipsVersion = source.clips.version;
     this.pose = this.stack.poses;
-    this.clock.set({ seconds: Math.floor(source.time), fraction: source.time % 1, pose: this.pose });
-    for (const modifier of this.modifiers) modifier.upload();
+    this.shared.stackClock.set({
+      seconds: Math.floor(source.time),
+      fraction: source.time % 1,
+      pose: this.pose,
+    });
+    this.allowForClips();
+    for (const modifier of this.modifiers) modifier.upload(this.hasScales);
   }
 
   encodeRootModifiers(commands: Commands, page: CharacterPage, shared: Bindings): void {
-    const { target } = this.gpu;
     // A root modifier has no joints, but the modifier API declares their buffers.
-    const bindings = joinBindings(shared, this.scratchFor(target).bindings);
-    for (const modifier of this.modifiers)
-      if (modifier.rootKernel)
-        modifier.dispatch(commands, modifier.rootKernel, page.rowCount, page, bindings);
+    const bindings = joinBindings(shared, this.scratchFor(this.gpu.target).bindings);
+    for (const modifier of this.modifiers) modifier.dispatchRoot(commands, page, bindings);
   }
 
   encode(commands: Commands, target: PoseTarget, insert?: StackInsert): void {
@@ -145,15 +148,17 @@ export class StackKernels implements GpuStack {
     const overrides =
       this.stack.blendsWeights && this.gpu.hasMorphOverrides && this.gpu.kernels.morphOverrides;
     const scratch = this.scratchFor(target);
+    for (const modifier of insert?.endsStack ? this.modifiers.slice(0, insert.position) : this.modifiers)
+      modifier.state?.prepare(commands, target, this.shared);
     // Batches run one after another, so they share the scratch memory.
-    for (const { characterPage, palettePage, bindings: batch } of target.batches) {
-      const { slotCount, capacity } = palettePage;
+    for (const batch of target.batches) {
+      const { slotCount, capacity } = batch.palettePage;
       if (slotCount === 0) continue;
       if (!target.isReadback) this.stack.poses = this.pose + 1;
-      scratch.prepare(capacity, this.clipsVersion, clear, batch);
-      const bindings = joinBindings(batch, scratch.bindings);
+      scratch.prepare(capacity, this.clipsVersion, clear, batch.bindings);
+      const bindings = joinBindings(batch.bindings, scratch.bindings);
       commands.dispatch('stack sampling', this.isPlain ? plainSample : sample, slotCount, bindings);
-      if (overrides) commands.dispatch('stack sampling', overrides, slotCount, batch);
+      if (overrides) commands.dispatch('stack sampling', overrides, slotCount, batch.bindings);
       for (const [index, modifier] of this.modifiers.entries()) {
         if (index === insert?.position) {
           insert.encode(bindings);
@@ -162,7 +167,7 @@ export class StackKernels implements GpuStack {
         // A root modifier has already moved every character but the attached ones.
         if (modifier.rootKernel && !hasParents) continue;
         this.gpu.attempt(commands, `modifier ${modifier.name}`, () =>
-          modifier.dispatch(commands, modifier.kernel, slotCount, characterPage, bindings),
+          modifier.dispatch(commands, target, batch, bindings),
         );
       }
       commands.dispatch('stack palette', writePalette, slotCount, bindings);
@@ -173,18 +178,43 @@ export class StackKernels implements GpuStack {
   releaseScratch(target: PoseTarget): void {
     this.scratches.get(target)?.destroy();
     this.scratches.delete(target);
+    for (const modifier of this.modifiers) modifier.release(target);
   }
 
   destroy(): void {
-    for (const part of [this.clock, ...this.scratches.values(), ...this.modifiers]) part.destroy();
+    const { stackClock, stackData } = this.shared;
+    for (const part of [stackClock, ...this.scratches.values(), ...this.modifiers]) part.destroy();
     this.scratches.clear();
-    this.gpu.context.memory.retire(this.data.buffer);
+    this.gpu.context.memory.retire(stackData.buffer);
+  }
+
+  /** The first clip that scales a live joint changes the layout of the scratch memory, and so every kernel. */
+  private allowForClips(): void {
+    const { motion } = this.gpu.rig.streamer.resident;
+    if (this.hasScales || motion === this.motion) return;
+    this.motion = motion;
+    this.hasScales = needsScales(this.gpu, this.stack);
+    if (!this.hasScales) return;
+    this.kernels = this.sharedKernels();
+    for (const scratch of this.scratches.values()) scratch.destroy();
+    this.scratches.clear();
+  }
+
+  private sharedKernels(): SharedKernels {
+    const { context, data } = this.gpu;
+    const features = { blendsWeights: this.stack.blendsWeights, hasScales: this.hasScales };
+    const shaders = sharedShaders(data.source, this.words, features);
+    return {
+      clear: context.kernelOnDemand('stack clearing', shaders.clear),
+      sample: context.kernelOnDemand('stack sampling', shaders.sample),
+      plainSample: context.kernelOnDemand('stack sampling', shaders.plainSample),
+      writePalette: context.kernelOnDemand('stack palette', shaders.writePalette),
+    };
   }
 
   private scratchFor(target: PoseTarget): ScratchPose {
-    return cached(this.scratches, target, () => {
-      const shared = { stackData: this.data, stackClock: this.clock };
-      return new ScratchPose(this.gpu.context, scratchBytesPerSlot(this.stack), shared);
-    });
+    const create = (): ScratchPose =>
+      new ScratchPose(this.gpu.context, scratchBytesPerSlot(this.stack, this.hasScales), this.shared);
+    return cached(this.scratches, target, create);
   }
 }

@@ -44,6 +44,8 @@ export class ModifierProgram {
   readonly rotationOnly: boolean;
   /** Whether its kernel reads or writes morph weights or curves. */
   readonly usesWeights: boolean;
+  /** Whether its WGSL names `setLocalScale`. */
+  readonly setsScales: boolean;
   readonly targets: readonly TargetDefinition[];
   readonly settingsType: PackedType | undefined;
   readonly inputsType: PackedType | undefined;
@@ -53,7 +55,7 @@ export class ModifierProgram {
   readonly follows: ReadonlySet<number>;
   /** Every joint that the modifier names. */
   readonly joints = new Set<number>();
-  /** The vec4s of state per character, including the stack's header. 0 for no state. */
+  /** The vec4s of state per palette slot: the two labels and two banks of state-slots.wgsl. 0 for no state. */
   readonly stateStride: number;
   /** Offsets in the modifier's `stackData`, in vec4s. */
   readonly settingsAt: number;
@@ -88,7 +90,7 @@ export class ModifierProgram {
         'it runs before curves are blended, so it takes no influenceCurve. Pass crowd.curve() to setInfluence.',
       );
     this.targets = setup.targets ?? [];
-    this.stateStride = setup.state ? setup.state + 1 : 0;
+    this.stateStride = setup.state ? 2 + 2 * setup.state : 0;
 
     const wgsl = [wgslConstants(setup.constants ?? {}), setup.wgsl].flat().join('\n');
     const listNames = Object.keys(setup.lists ?? {});
@@ -96,6 +98,7 @@ export class ModifierProgram {
     this.builtInWgsl = setup.userWgsl === undefined ? '' : wgsl;
     this.userWgsl =
       setup.userWgsl === undefined ? new UserWgsl(wgsl, listFunctions) : new UserWgsl(setup.userWgsl);
+    this.setsScales = /\bsetLocalScale\b/.test(`${this.builtInWgsl} ${this.userWgsl.source}`);
 
     const refuse = (message: string): Error => rig.error(message);
     const findStruct = (name: string): PackedType | undefined =>
@@ -160,7 +163,7 @@ export class ModifierProgram {
     });
     return [
       ...[0, 0, 0, 0],
-      ...[0, this.stateStride, 0, 0],
+      ...[0, 0, 0, 0],
       ...influence,
       ...this.targets.flatMap((target) => [...defaultTarget(rig, target, codeJoint), 0, 0, 0, 0]),
       ...words('settings', this.settingsType, setup.settings),

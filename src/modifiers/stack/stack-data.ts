@@ -1,14 +1,14 @@
 // The shaders' `stackData`: the data that is the same for every character. In vec4s:
 //
 //   0    where the joints start, their count, where the written joints start, their count
-//   1    the strides of a row of inputs and of state, and the slot of the influence's curve
+//   1    the table of inputs: its first vector, its vectors per row and its rows; and the slot of the influence's curve
 //   2    the default influence
 //   3    a modifier's targets, settings, default inputs and list headers, at offsets that ModifierProgram gives
 //   ...  the modifier's lists and written joints; then, per live joint, the rest pose, parent and skeleton index
 import type { Skeleton } from '../../assets/skeleton.js';
 import { floatBits, NO_JOINT } from './pack-values.js';
 
-export const DATA = { strides: 1, influence: 2, targets: 3 } as const;
+export const DATA = { inputTable: 1, influence: 2, targets: 3 } as const;
 
 /** The joints that the stack poses itself: every joint that a modifier names, and the ancestors of those joints. */
 export class LiveJoints {

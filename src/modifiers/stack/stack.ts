@@ -23,7 +23,7 @@ export class StackEntry {
     clock: { readonly poses: number },
   ) {
     this.data = live.stackData(program.pack(live.code), program.writes);
-    this.data[DATA.strides * 4 + 2] = program.influenceCurveSlot();
+    this.data[DATA.inputTable * 4 + 3] = program.influenceCurveSlot();
     const inputs = this.data.subarray(program.inputsAt * 4, program.listHeadersAt * 4);
     this.firstInput = (1 + program.targets.length) * 4;
     this.rowWords = this.firstInput + inputs.length;
@@ -49,11 +49,13 @@ export class Stack {
   readonly live: LiveJoints;
   /** Whether the stack blends the morph weights and curves, in place of the pose kernel, for a modifier that uses them. */
   readonly blendsWeights: boolean;
+  readonly setsScales: boolean;
   /** Counts encoded poses, but not readback poses. It starts above 1, so that state of all zeros counts as stale. */
   poses = 2;
 
   constructor(programs: readonly ModifierProgram[], skeleton: Skeleton) {
     this.blendsWeights = programs.some(({ usesWeights }) => usesWeights);
+    this.setsScales = programs.some(({ setsScales }) => setsScales);
     // Every kernel of the stack needs at least one live joint.
     const named = programs.flatMap(({ joints }) => [...joints]);
     this.live = new LiveJoints(skeleton, named.length > 0 ? named : [0]);

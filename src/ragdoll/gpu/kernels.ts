@@ -74,6 +74,6 @@ export function compileInStackKernels(
   setup: RagdollSetup,
   stackData: Uint32Array,
 ): Promise<InStackKernels> {
-  const prelude = [visiblePrelude(), cells, stackPrelude(stackData), posePrelude(setup), overlay];
+  const prelude = [visiblePrelude(), cells, stackPrelude(stackData, true), posePrelude(setup), overlay];
   return compileKernels(context, { inStack: [...prelude, inStack], cleanStack: [...prelude, cleanStack] });
 }

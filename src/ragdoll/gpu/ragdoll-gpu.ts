@@ -61,7 +61,7 @@ export class RagdollGpu implements GpuStack {
     const [kernels, inStackKernels, stackKernels, solver] = await Promise.all([
       compileRagdollKernels(context, setup),
       followingStack && compileInStackKernels(context, setup, followingStack.sharedData()),
-      stack && compileStack(gpu, stack),
+      stack && compileStack(gpu, stack, followingStack !== undefined),
       setup.physics.createGpu(context),
     ]);
     const joints = packJoints(setup, gpu.data.layout, followingStack?.live.code ?? (() => NO_JOINT));
