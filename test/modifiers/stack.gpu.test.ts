@@ -350,8 +350,8 @@ describe('a custom modifier', () => {
       bytes.push(gpu.engine.stats.memory.total);
       crowd.destroy();
     }
-    // Two vectors less for each of three joints.
-    for (const smaller of bytes.slice(1)) expect(bytes[0] - smaller).toBeGreaterThanOrEqual(500 * 6 * 16);
+    // No translation to keep, for each of three joints. Scales take no room unless a modifier sets one.
+    for (const smaller of bytes.slice(1)) expect(bytes[0] - smaller).toBeGreaterThanOrEqual(500 * 3 * 16);
   });
 
   test('that does not compile is refused with its name and the line, and the engine goes on', async () => {
