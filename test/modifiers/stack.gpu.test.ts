@@ -268,6 +268,20 @@ test('a translation goes back to rest when its clip is gone, or its override is 
   expectAt(await pose(crowd, id, 1), 'j1', [0, 1, 0]);
 });
 
+test('a limb still reaches its target once a clip that comes later scales it unevenly', async () => {
+  const { skeleton } = arm;
+  const character = createCharacter({ skeleton });
+  const { crowd, id, handle } = await crowdWith(gpu, character, reach);
+  handle.setTarget(id, [1, 0.5, 0]);
+  expectAt(await pose(crowd, id), 'j2', [1, 0.5, 0]);
+  const tracks = [{ joint: 'j1', path: 'scale', times: [0], values: [1, 2, 1] }];
+  character.clips.set('stretch', createClip({ name: 'stretch', skeleton, tracks }));
+  crowd.play(id, 'stretch');
+  const posed = await pose(crowd, id);
+  expectAt(posed, 'j2', [1, 0.5, 0]);
+  expect(posed.line('j1', 'j2').length()).toBeCloseTo(Math.hypot(1.6, 0.6), 3);
+});
+
 test('inputs and state cross page borders, and inputs outlive the device', async () => {
   const engine = await createEngine({ pageBytes: 8192, onDeviceLost: () => {} });
   const crowd = await engine.createCrowd({
