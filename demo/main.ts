@@ -43,7 +43,10 @@ runPage(async (canvas) => {
   const view = new View(canvas, army, hills, { distance: scale.distance, yaw: 0.2, pitch: 0.33 });
   await view.useRenderer(engine, quality.renderer);
 
-  const ranks = new Ranks(army, addSwitches(army));
+  const ranks: Ranks = new Ranks(
+    army,
+    addSwitches(army, () => ranks),
+  );
   const drill = new Drill(soldiers, ranks);
   const hero = new Hero(canvas, soldiers, ranks);
   toggle('March', (isOn) => (drill.isMarching = isOn));

@@ -30,6 +30,17 @@ export const SMALLEST_SCALE = 0.9;
 
 const ARMS = { subtrees: ['LeftShoulder', 'RightShoulder'] };
 
+const onBothSides = (...bones: string[]): string[] =>
+  bones.flatMap((bone) => [`Left${bone}`, `Right${bone}`]);
+
+/** The bones whose lengths differ between soldiers. Four numbers take 16 bytes a soldier, and a fifth would take 32. */
+export const BUILD = {
+  legs: onBothSides('UpperLeg', 'LowerLeg'),
+  arms: onBothSides('UpperArm', 'LowerArm'),
+  spine: ['Spine', 'Chest', 'UpperChest'],
+  shoulders: onBothSides('Shoulder'),
+};
+
 const legs = stateMachine({
   states: {
     move: blendSpace1D('speed', [
@@ -67,7 +78,7 @@ export async function createArmy(engine: Engine, ground: Heightfield, maxVisible
     tickRate: { fullWithin: 30, longestInterval: 5 },
     modifiers: [
       standOnGround({ ground, range: HILL_HEIGHT / SMALLEST_SCALE }),
-      proportions(),
+      proportions({ groups: BUILD }),
       footPlacement({ ground }),
       lookAt({ joints: { UpperChest: 1, Neck: 2, Head: 3 }, yaw: 1.3, pitch: 0.7, halfLife: 0.12 }),
       springBones({

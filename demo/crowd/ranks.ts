@@ -1,5 +1,5 @@
 import { MAX_COUNT } from '../shared/quality.js';
-import { SMALLEST_SCALE, type Army } from './army.js';
+import { BUILD, SMALLEST_SCALE, type Army } from './army.js';
 import { posts } from './formation.js';
 
 /** Only this many of the innermost soldiers have props, which are characters too. */
@@ -11,8 +11,14 @@ const randoms = (count: number, min: number, max: number): Float32Array =>
 
 export const yawRotation = (yaw: number): number[] => [0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2)];
 
+/** Some soldiers, and those of them that have props. */
+export interface Soldiers {
+  readonly ids: Uint32Array;
+  readonly armed: Uint32Array;
+}
+
 /** The army's soldiers, innermost first, and each soldier's post in the formation. */
-export class Ranks {
+export class Ranks implements Soldiers {
   /** The number of soldiers that `grow` works toward. */
   wanted = 0;
   /** Radians about +Y, as last steered. */
@@ -24,14 +30,18 @@ export class Ranks {
   private readonly tints: number[][] = [];
   private readonly unfilled = posts();
 
-  /** @param equip Called with the ids of each batch of new soldiers. */
+  /** @param equip Called with each batch of new soldiers. */
   constructor(
     private readonly army: Army,
-    private readonly equip: (ids: Uint32Array) => void,
+    private readonly equip: (recruits: Soldiers) => void,
   ) {}
 
   get ids(): Uint32Array {
     return this.everyone.subarray(0, this.army.soldiers.count);
+  }
+
+  get armed(): Uint32Array {
+    return this.ids.subarray(0, MAX_ARMED);
   }
 
   /** Spawns or despawns for about the given milliseconds, so that a million soldiers do not stall the page. */
@@ -78,12 +88,12 @@ export class Ranks {
       indices.map((index) => Math.abs(this.turnRates[index]) * this.radii[index]),
     );
     soldiers.seek(ids, randoms(count, 0, 2.5));
-    for (const group of ['legs', 'arms', 'spine', 'shoulders'])
+    for (const group of Object.keys(BUILD))
       soldiers.modifier('proportions').set(ids, group, randoms(count, 0.88, 1.12));
     const armed = ids.subarray(0, Math.max(MAX_ARMED - first, 0));
     for (const { crowd, joint } of armed.length > 0 ? props : [])
       crowd.attach(crowd.spawnMany(armed.length), soldiers, armed, joint);
-    this.equip(ids);
+    this.equip({ ids, armed });
   }
 
   private openPost(index: number): void {
