@@ -9,6 +9,7 @@ struct Frame {
   // Character slots in all pages, free slots included.
   characterCount: u32,
   blendListStride: u32,
+  hasPackedBlendLists: u32,
   // See RecordLayout and HEADER_COLUMN in src/bake/rig/record-layout.ts.
   recordStride: u32,
   poseLength: u32,
@@ -23,6 +24,7 @@ struct Frame {
   // 1 if the crowd has that table. Otherwise the binding is an empty buffer.
   hasAttachments: u32,
   hasWorldTransforms: u32,
+  hasLifts: u32,
   hasSimulatedTransforms: u32,
 
   // Culling. Lengths are in model space.

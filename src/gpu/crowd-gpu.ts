@@ -5,10 +5,12 @@ import type { PoseSource } from '../blend-list/pose-source.js';
 import type { AttachmentKernels } from './attach/attachment-kernels.js';
 import type { SocketTable } from './attach/socket-table.js';
 import { AppearanceRows } from './buffers/appearance-rows.js';
+import { BlendListTable } from './buffers/blend-list-table.js';
 import type { Block } from './buffers/block-pool.js';
 import { CharacterStore, type StateTable } from './buffers/character-store.js';
 import { rowsPerPage } from './buffers/paged-buffer.js';
 import type { UniformValues } from './buffers/uniform-block.js';
+import { UploadedTable } from './buffers/uploaded-table.js';
 import type { GpuContext } from './context.js';
 import type { CrowdData } from './crowd-data.js';
 import type { Commands } from './passes/commands.js';
@@ -70,6 +72,7 @@ export class CrowdGpu {
   private readonly appearances: AppearanceRows;
   private attachmentKernels: AttachmentKernels | undefined;
   private lists = NO_LISTS;
+  private readonly blendLists: UploadedTable & Partial<Pick<BlendListTable, 'packedPages'>>;
   private lastPoseTime: number;
   /** One more than the highest slot that was alive at the last upload. Infinity when not known. */
   private slotEnd = Infinity;
@@ -100,7 +103,11 @@ export class CrowdGpu {
     const { blendLists, transforms } = source;
     this.appearances = new AppearanceRows(data.appearances);
     const appearances = this.appearances.table;
-    const uploaded = { blendLists, transforms, appearances, morphOverrides, attachments: attachments.table };
+    // A kernel completes the gaits' entries, in the CPU's layout.
+    const Lists = data.gaits ? UploadedTable : BlendListTable;
+    this.blendLists = new Lists(context, 'blendLists', blendLists, pageRows);
+    this.store.add({ label: 'blendLists', binding: 'blendLists' }, this.blendLists);
+    const uploaded = { transforms, appearances, morphOverrides, attachments: attachments.table };
     for (const [name, table] of Object.entries(uploaded))
       this.store.addUploaded({ label: name, binding: name }, table);
     this.worldTransformTable = this.store.addState(
@@ -175,6 +182,7 @@ export class CrowdGpu {
       now: clockStamp(source.time),
       characterCount: this.slotEnd,
       blendListStride: source.blendLists.stride,
+      hasPackedBlendLists: Number(this.blendLists.packedPages !== undefined),
       headerColumns: this.headerColumns,
       appearanceStride: appearances.table.stride / 4,
       hasAttachments: Number(hasAttachments),
@@ -187,6 +195,7 @@ export class CrowdGpu {
     if (this.store.pages.length > 0)
       for (const part of [this.store, this.target, this.attachmentKernels, this.pinned, this.far])
         part?.release();
+    this.worldTransforms?.release();
     this.target.reserve(0, NO_LISTS, settings.keepsPrevious);
     this.lastPoseTime = source.time;
     this.isPosed = this.isPaletteComplete = false;

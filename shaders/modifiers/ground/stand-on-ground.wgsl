@@ -9,5 +9,5 @@ struct Settings {
 fn modify() {
   beginGround();
   let maxRise = settings.range * abs(characterScale());
-  moveCharacter(vec3f(0, clamp(groundAt(vec2f(), 0), -maxRise, maxRise) * influence, 0));
+  liftCharacter(clamp(groundAt(vec2f(), 0), -maxRise, maxRise) * influence);
 }

@@ -42,8 +42,9 @@ fn lodIterations(maxCount: u32) -> u32 {
 var<private> stackTransform: Affine;
 var<private> stackRemainder: vec3f;
 
-// For root modifiers. `offset` is in world space.
-fn moveCharacter(offset: vec3f) {
+// For root modifiers. `height` is in world space.
+fn liftCharacter(height: f32) {
+  let offset = vec3f(0, height, 0);
   let start = positionOf(stackTransform);
   let end = start + offset;
   // Far from the origin the sum is rounded. The remainder takes only what that loses.

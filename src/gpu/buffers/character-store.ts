@@ -85,7 +85,8 @@ export class CharacterStore {
     for (const part of [...this.uniforms, ...this.tables.keys()]) part.destroy();
   }
 
-  private add<Table extends UploadedTable | StateTable>(name: TableName, table: Table): Table {
+  /** Adds a table with the same `pageRows`. */
+  add<Table extends UploadedTable | StateTable>(name: TableName, table: Table): Table {
     this.tables.set(table, name);
     this.pages = this.pages.map(({ index, rowCount }) => ({ ...this.createPage(index), rowCount }));
     return table;

@@ -4,12 +4,14 @@ import cells from '../../../shaders/common/cells.wgsl?raw';
 import cpuTransform from '../../../shaders/common/cpu-transform.wgsl?raw';
 import transform from '../../../shaders/common/transform.wgsl?raw';
 import views from '../../../shaders/cull/views.wgsl?raw';
+import keepLifts from '../../../shaders/simulate/keep-lifts.wgsl?raw';
 import ownersTransform from '../../../shaders/simulate/owners-transform.wgsl?raw';
 import simulatedTransform from '../../../shaders/simulate/simulated-transform.wgsl?raw';
 import worldTransforms from '../../../shaders/simulate/world-transforms.wgsl?raw';
 import { TRANSFORM } from '../../blend-list/layout.js';
 import { wgslConstants } from '../../wgsl/constants.js';
 import type { CharacterPage, StateTable } from '../buffers/character-store.js';
+import { GrowingBuffer } from '../buffers/growing-buffer.js';
 import type { UniformBlock } from '../buffers/uniform-block.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
 import { joinBindings, type Bindings } from '../passes/bindings.js';
@@ -18,6 +20,9 @@ import type { Kernel } from '../passes/kernel.js';
 import type { Pass } from '../passes/pass.js';
 import { characterPrelude, FRAME_WGSL } from '../shader-library.js';
 import { OWNER } from './layout.js';
+
+const ROW_BYTES = TRANSFORM.words * 4;
+const LIFT_BYTES = 4;
 
 /** Work on every character that comes after its world transform, and before the root modifiers. */
 export interface TransformStep {
@@ -41,6 +46,12 @@ export class WorldTransforms implements Pass {
   private readonly readback: { readonly frame: UniformBlock };
   /** Whether the table is as a readback needs it. */
   private isCurrent = false;
+  /**
+   * A crowd of several pages that is only lifted has just the lifts in its table. The kernels then work on one page after
+   * another, in this buffer.
+   */
+  private shared: { readonly worldTransforms: GrowingBuffer } | undefined = undefined;
+  private keepLifts: Kernel | undefined = undefined;
 
   private constructor(
     private readonly gpu: CrowdGpu,
@@ -48,7 +59,7 @@ export class WorldTransforms implements Pass {
   ) {
     this.simulated = gpu.store.addState({ label: 'simulated transforms', binding: 'simulatedTransforms' }, 0);
     this.readback = { frame: gpu.context.uniforms.create(FRAME_WGSL, 'Frame') };
-    gpu.worldTransformTable.rowBytes = TRANSFORM.words * 4;
+    gpu.worldTransformTable.rowBytes = ROW_BYTES;
   }
 
   /** Gives the crowd this pass, if it has none yet. */
@@ -65,23 +76,37 @@ export class WorldTransforms implements Pass {
   invalidate(): void {
     this.isCurrent = false;
     for (const step of this.steps) step.upload();
+    this.chooseTable();
+    this.shared?.worldTransforms.reserve(this.gpu.store.pageRows * ROW_BYTES);
     this.gpu.frame.set({
-      hasWorldTransforms: 1,
+      hasWorldTransforms: Number(!this.shared),
+      hasLifts: Number(!!this.shared),
       hasSimulatedTransforms: Number(this.simulated.rowBytes > 0),
     });
   }
 
-  encode(commands: Commands): void {
-    const { gpu } = this;
-    if (this.isCurrent || !gpu.isUploaded) return;
+  /** @param afterPage Gets each page's world transforms, before the next page can overwrite them. */
+  encode(commands: Commands, afterPage?: (page: CharacterPage, rows: GPUBuffer) => void): void {
+    const { gpu, shared } = this;
+    if ((this.isCurrent && !afterPage) || !gpu.isUploaded) return;
     const { isPose, isSubmittedByUser } = commands;
     if (!isPose) this.readback.frame.copy(gpu.frame).set({ viewCount: 0, dt: 0 });
     const isDone = gpu.attempt(commands, this.name, () => {
       for (const page of gpu.store.pages) {
-        const bindings = isPose ? page.bindings : joinBindings(page.bindings, this.readback);
+        let bindings = isPose ? page.bindings : joinBindings(page.bindings, this.readback);
+        if (shared) bindings = joinBindings(bindings, shared);
         commands.dispatch(this.name, this.kernel, page.rowCount, bindings);
         for (const step of this.steps) step.encode(commands, page, bindings);
         gpu.stack?.encodeRootModifiers(commands, page, bindings);
+        const table = gpu.worldTransformTable;
+        if (shared) {
+          this.keepLifts ??= gpu.context.kernelOnDemand(
+            'lifts',
+            [ownersTransformPrelude(), keepLifts].join('\n'),
+          );
+          commands.dispatch(this.name, this.keepLifts, page.rowCount, bindings, table.asRows(page.index));
+        }
+        afterPage?.(page, (shared?.worldTransforms ?? table.page(page.index)).buffer);
       }
     });
     // With views, root modifiers may fade with distance, but a readback is in full detail.
@@ -89,23 +114,41 @@ export class WorldTransforms implements Pass {
     commands.afterSubmit.push(() => (this.isCurrent = isDone && !isSubmittedByUser && !hasLod));
   }
 
+  release(): void {
+    this.shared?.worldTransforms.release();
+  }
+
   destroy(): void {
     this.readback.frame.destroy();
+    this.shared?.worldTransforms.destroy();
   }
 
   /** Per slot, a row laid out as `TRANSFORM`, except for its last word. */
   async read(): Promise<Float32Array> {
-    const { context, store, worldTransformTable } = this.gpu;
+    const { context, store } = this.gpu;
     const commands = new Commands(context);
-    this.encode(commands);
-    const reads = store.pages.map(({ index, rowCount }) =>
-      context.channel.read(commands, worldTransformTable.page(index).buffer, rowCount * TRANSFORM.words * 4),
+    const reads: Promise<ArrayBuffer>[] = [];
+    this.encode(commands, ({ rowCount }, rows) =>
+      reads.push(context.channel.read(commands, rows, rowCount * ROW_BYTES)),
     );
     commands.submit();
     const pages = (await Promise.all(reads)).map((bytes) => new Float32Array(bytes));
     const rows = new Float32Array(pages.reduce((sum, page) => sum + page.length, 0));
     pages.forEach((page, index) => rows.set(page, index * store.pageRows * TRANSFORM.words));
     return rows;
+  }
+
+  private chooseTable(): void {
+    const { context, data, stack, store, worldTransformTable } = this.gpu;
+    const onlyLifts = stack?.onlyLifts === true && this.steps.length === 0 && this.simulated.rowBytes === 0;
+    const keepsLifts = onlyLifts && data.source.slotCount > store.pageRows;
+    if (keepsLifts === (this.shared !== undefined)) return;
+    this.shared?.worldTransforms.destroy();
+    this.shared = keepsLifts
+      ? { worldTransforms: new GrowingBuffer(context.memory, 'world transforms') }
+      : undefined;
+    worldTransformTable.release();
+    worldTransformTable.rowBytes = keepsLifts ? LIFT_BYTES : ROW_BYTES;
   }
 }
 

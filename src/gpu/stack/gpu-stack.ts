@@ -28,6 +28,8 @@ export interface StackData {
 export interface GpuStack {
   /** The poses of other crowds that its modifiers read. */
   readonly leaderPoses: readonly Pass[];
+  /** True if `encodeRootModifiers` does no more than move characters up or down. */
+  readonly onlyLifts?: boolean;
   /** Sends changed settings. Call before the store's update, which sends the per-character inputs. */
   upload(): void;
   /** Records work that must follow every upload of the crowd. */

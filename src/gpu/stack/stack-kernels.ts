@@ -81,6 +81,7 @@ export async function compileStack(gpu: CrowdGpu, stack: Stack, hasInsert = fals
 
 export class StackKernels implements GpuStack {
   readonly leaderPoses: readonly Pass[];
+  readonly onlyLifts = true;
   private readonly modifiers: readonly ModifierKernel[];
   private kernels: SharedKernels;
   private readonly words: Uint32Array<ArrayBuffer>;

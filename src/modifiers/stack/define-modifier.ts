@@ -73,7 +73,7 @@ export interface ModifierSetup {
   /** @internal A user's part of a built-in modifier, such as `ground.wgsl`. Its names win over those of `wgsl`. */
   readonly userWgsl?: string;
   /**
-   * @internal True for a root modifier, which calls `moveCharacter` and uses no joints. It runs for every character
+   * @internal True for a root modifier, which calls `liftCharacter` and uses no joints. It runs for every character
    * before culling, so its `boundsMargin` is needed only while some character of the crowd is attached.
    */
   readonly isRoot?: boolean;
