@@ -43,11 +43,6 @@ const CLIPS_WHEN_SMALL = 2u;
 // A sample must weigh more to count.
 const MIN_WEIGHT = 1e-7;
 
-fn codeId(code: u32) -> u32 { return code & 0xffff; }
-fn codeKind(code: u32) -> u32 { return (code >> 16) & 3; }
-fn codeMaskSide(code: u32) -> u32 { return (code >> 18) & 0xff; }
-fn codeLayer(code: u32) -> u32 { return code >> 26; }
-
 fn readSamples() {
   let elapsed = secondsSince(blendListWord(row, BLEND_LIST_STAMP));
   let entryCount = min(blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1), MAX_BLEND_ENTRIES);
@@ -62,32 +57,9 @@ fn readSamples() {
   }
 }
 
-fn entryCode(index: u32) -> u32 {
-  return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_CODE);
-}
-
-fn entryDrivers(index: u32) -> u32 {
-  return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_DRIVERS);
-}
-
-fn entryWeight(index: u32, entryCount: u32, elapsed: f32) -> f32 {
-  let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
-  let drivers = entryDrivers(index);
-  var slope = blendListFloat(row, at + BLEND_ENTRY_SLOPE);
-  if ((drivers & DRIVERS_IS_EASED) != 0) {
-    let easing = BLEND_LIST_WORDS + entryCount * BLEND_ENTRY_WORDS + index * EASING_WORDS;
-    slope += (blendListFloat(row, easing) + blendListFloat(row, easing + 1) * elapsed) * elapsed;
-  }
-  let weight = blendListFloat(row, at + BLEND_ENTRY_WEIGHT) + slope * elapsed;
-  let withheld = select(drivers >> DRIVERS_WITHHELD_SHIFT, 0, (drivers & DRIVERS_IS_ANCHORED) != 0);
-  return weight * (1 - f32(withheld) * (1 / f32(DRIVERS_WHOLE_SHARE)));
-}
-
 fn entryCursor(index: u32, code: u32, elapsed: f32) -> Cursor {
-  let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
   let clip = clipAddress(codeId(code));
-  let time = blendListFloat(row, at + BLEND_ENTRY_TIME) + blendListFloat(row, at + BLEND_ENTRY_RATE) * elapsed;
-  let clipTime = loopTime(time, clipDuration(clip), codeKind(code));
+  let clipTime = loopTime(entryTime(index, elapsed), clipDuration(clip), codeKind(code));
   return seekClip(tableAt(clip, clipTime), clipTime);
 }
 
@@ -176,15 +148,6 @@ fn seekSamples(elapsed: f32) {
       break;
     }
   }
-}
-
-fn loopTime(time: f32, duration: f32, kind: u32) -> f32 {
-  let period = max(duration * select(1.0, 2.0, kind == ENTRY_KIND_PING_PONG), 1e-9);
-  // A time already in range stays exact, whatever the division rounds to.
-  let isInRange = kind == ENTRY_KIND_NONE || (time >= 0 && time <= period);
-  let wrapped = select(time - floor(time / period) * period, time, isInRange);
-  let folded = select(wrapped, period - wrapped, kind == ENTRY_KIND_PING_PONG && wrapped > duration);
-  return clamp(folded, 0, duration);
 }
 
 fn comesBefore(a: Sample, b: Sample) -> bool {

@@ -27,6 +27,7 @@ import views from '../../shaders/cull/views.wgsl?raw';
 import drawingRecord from '../../shaders/drawing/record.wgsl?raw';
 import skinning from '../../shaders/drawing/skinning.wgsl?raw';
 import blend from '../../shaders/pose/blend.wgsl?raw';
+import blendEntry from '../../shaders/pose/blend-entry.wgsl?raw';
 import clipTable from '../../shaders/pose/clip-table.wgsl?raw';
 import copyRecords from '../../shaders/pose/copy-records.wgsl?raw';
 import pose from '../../shaders/pose/pose.wgsl?raw';
@@ -129,7 +130,7 @@ export function hasPlainBlendLists({ blendLists, masks, hasAdditive }: PoseSourc
 
 function blendSources(features: Constants): string {
   const constants = [wgslConstants(features), wgslConstants(SIDE, 'SIDE_')];
-  return [...constants, visiblePrelude(), blendList, rig, clipTable, samples, blend].join('\n');
+  return [...constants, visiblePrelude(), blendList, blendEntry, rig, clipTable, samples, blend].join('\n');
 }
 
 type KernelName =
@@ -145,7 +146,8 @@ type KernelName =
   | 'findRecords'
   | 'readVertices';
 
-const TRANSFORMS = [blendList, transform, cpuTransform, currentTransform];
+/** Declares `currentTransform`. Three storage buffers. */
+export const TRANSFORMS: readonly string[] = [blendList, transform, cpuTransform, currentTransform];
 
 /** @param slots Declares `takePaletteSlot` and `emptyDrawLists`. */
 export function cullSources(slots: string): Record<'cull' | 'classify' | 'compact', string[]> {

@@ -36,25 +36,26 @@ export class AttachmentKernels {
     if (this.gpu.data.attachments.hasParents) this.parentIdentities.rowBytes = PARENT_IDENTITY_BYTES;
   }
 
-  /** After the pose kernel: gives each child its parent's visibility and the world transform of its joint. */
-  writeSockets(commands: Commands): void {
-    const { target, data } = this.gpu;
-    const { kernels, pages } = this.sockets;
+  /**
+   * After the pose kernel: gives each child its parent's visibility and the world transform of its joint.
+   * By default, for the parents that have a pose of their own.
+   */
+  writeSockets(
+    commands: Commands,
+    kernel = this.sockets.kernels.writeSockets,
+    batches: readonly { readonly bindings: Bindings }[] = this.gpu.target.batches,
+  ): void {
+    const { data } = this.gpu;
+    const { pages } = this.sockets;
     const { pageRows } = this.socketSources;
     const count = data.attachments.socketSourceCount;
     for (let first = 0; first < count; first += pageRows) {
       const index = first / pageRows;
       const sources = (this.sourcePages[index] ??= { socketSources: this.socketSources.page(index) });
       const rowCount = Math.min(count - first, pageRows);
-      for (const { bindings } of target.batches)
+      for (const { bindings } of batches)
         for (const sockets of pages)
-          commands.dispatch(
-            'place',
-            kernels.writeSockets,
-            rowCount,
-            joinBindings(bindings, sockets),
-            sources,
-          );
+          commands.dispatch('place', kernel, rowCount, joinBindings(bindings, sockets), sources);
     }
   }
 

@@ -1,6 +1,8 @@
 import attachment from '../../../shaders/attach/attachment.wgsl?raw';
 import inheritTransform from '../../../shaders/attach/inherit-transform.wgsl?raw';
 import inheritVisibility from '../../../shaders/attach/inherit-visibility.wgsl?raw';
+import parentRecord from '../../../shaders/attach/parent-record.wgsl?raw';
+import placeChild from '../../../shaders/attach/place-child.wgsl?raw';
 import socket from '../../../shaders/attach/socket.wgsl?raw';
 import writeSockets from '../../../shaders/attach/write-sockets.wgsl?raw';
 import recordReaders from '../../../shaders/common/record.wgsl?raw';
@@ -13,10 +15,26 @@ export type SocketKernels = Readonly<
   Record<'inheritVisibility' | 'inheritTransform' | 'writeSockets', Kernel>
 >;
 
+/** The parts that src/far builds its own kernels from. */
+export interface SocketSources {
+  /** Declares `attachments` and `placeChild`. */
+  readonly placeChild: string;
+  /** A whole kernel, but for its `parentRecord`. */
+  readonly writeSockets: string;
+}
+
+export function socketSources(): SocketSources {
+  return {
+    placeChild: [attachment, socket, placeChild].join('\n'),
+    writeSockets: [basePrelude(), rig, socket, recordReaders, writeSockets].join('\n'),
+  };
+}
+
 export function compileSocketKernels(context: GpuContext): Promise<SocketKernels> {
+  const parts = socketSources();
   return compileKernels(context, {
     inheritVisibility: [characterPrelude(), attachment, socket, inheritVisibility],
-    inheritTransform: [visiblePrelude(), attachment, socket, inheritTransform],
-    writeSockets: [basePrelude(), rig, socket, recordReaders, writeSockets],
+    inheritTransform: [visiblePrelude(), parts.placeChild, inheritTransform],
+    writeSockets: [parts.writeSockets, parentRecord],
   });
 }

@@ -5,7 +5,7 @@ import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Bindings } from '../passes/bindings.js';
 import { AttachmentKernels } from './attachment-kernels.js';
 import { SOCKET_BYTES } from './layout.js';
-import { compileSocketKernels, type SocketKernels } from './shaders.js';
+import { compileSocketKernels, socketSources, type SocketKernels, type SocketSources } from './shaders.js';
 
 /** Gives a context its `sockets`, unless it has them. */
 export async function addSocketTable(context: GpuContext): Promise<void> {
@@ -19,6 +19,7 @@ export async function addSocketTable(context: GpuContext): Promise<void> {
 export class SocketTable {
   /** Per page in use: `sockets` and `socketPage`. */
   pages: readonly Bindings[] = [];
+  readonly sources: SocketSources = socketSources();
   private readonly buffer: PagedBuffer;
   private readonly pageUniforms: UniformBlock[] = [];
 

@@ -2,8 +2,10 @@
 import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Commands } from '../passes/commands.js';
 import { joinBindings, type Bindings } from '../passes/bindings.js';
+import type { Kernel } from '../passes/kernel.js';
 import { hasPlainBlendLists } from '../shader-library.js';
 import type { PoseTarget } from './pose-target.js';
+import type { RigBuffer } from './rig-buffer.js';
 
 /**
  * In: world transforms, appearances and sockets. Out: each record's header, and the draw lists.
@@ -21,12 +23,16 @@ export function writeHeaders(
 
 /** In: blend lists, and the joints that modifiers have posed. Out: the other skinning matrices, and the morph weights and curves unless the stack has blended them. */
 export function poseSkeletons(commands: Commands, gpu: CrowdGpu, target: PoseTarget): void {
-  const { kernels, data, rig } = gpu;
-  const isPlain = hasPlainBlendLists(data.source) && !rig.stretches;
-  target.dispatch(commands, 'pose', isPlain ? kernels.plainPose : kernels.pose);
+  const { kernels, data } = gpu;
+  target.dispatch(commands, 'pose', poseKernel(gpu, gpu.rig));
   gpu.stack?.encodeAfterPose?.(commands, target);
   if (gpu.hasMorphOverrides && kernels.morphOverrides && !data.stack?.blendsWeights)
     target.dispatch(commands, 'pose', kernels.morphOverrides);
+}
+
+/** The fastest kernel that can pose any of the crowd's blend lists. */
+export function poseKernel({ kernels, data }: CrowdGpu, rig: RigBuffer): Kernel {
+  return hasPlainBlendLists(data.source) && !rig.stretches ? kernels.plainPose : kernels.pose;
 }
 
 /** Fills a readback's target with the records that its characters have in the drawn palette. */

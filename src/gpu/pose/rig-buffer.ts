@@ -2,7 +2,6 @@ import type { ClipMotion } from '../../bake/clips/clip-motion.js';
 import { vectorsOffset } from '../../bake/clips/pack-clip.js';
 import { buildRig, type RigData, type RigSource } from '../../bake/rig/rig-data.js';
 import { GrowingBuffer, grownCapacity } from '../buffers/growing-buffer.js';
-import type { UniformValues } from '../buffers/uniform-block.js';
 import { ClipStreamer } from '../clips/clip-streamer.js';
 import type { GpuContext } from '../context.js';
 import type { CrowdData } from '../crowd-data.js';
@@ -25,9 +24,11 @@ export class RigBuffer {
   private built: { rig: RigData; motion: ClipMotion; socketJointCount: number } | undefined;
   private directoryVersion = -1;
 
+  /** @param first For a crowd's second rig, which reads the clip tables that the first has loaded. */
   constructor(
     private readonly context: GpuContext,
     { source, shape, layout, stack, attachments, gaits }: CrowdData,
+    private readonly first?: RigBuffer,
   ) {
     const { masks, hasAdditive } = source;
     const stackJoints = stack?.joints ?? new Set();
@@ -42,13 +43,13 @@ export class RigBuffer {
       socketJoints: attachments.socketJoints,
     };
     this.storage = new GrowingBuffer(context.memory, 'rig');
-    this.streamer = new ClipStreamer(context.clips, shape, source, gaits);
+    this.streamer = first?.streamer ?? new ClipStreamer(context.clips, shape, source, gaits);
     this.clipTables = { buffer: this.streamer.resident.store.buffer };
     this.bindings = { rig: this.storage, clipWords: this.clipTables, clipDescriptors: this.clipTables };
   }
 
   /** Call once every crowd's streamer has loaded its clips. */
-  upload(frame: UniformValues): void {
+  upload(frame: { set(values: Record<string, number>): unknown }): void {
     const { memory } = this.context;
     const { resident } = this.streamer;
     const { motion, store } = resident;
@@ -81,7 +82,7 @@ export class RigBuffer {
   }
 
   destroy(): void {
-    this.streamer.resident.destroy();
+    if (!this.first) this.streamer.resident.destroy();
     this.storage.destroy();
   }
 }
