@@ -10,6 +10,8 @@ struct Frame {
   characterCount: u32,
   blendListStride: u32,
   hasPackedBlendLists: u32,
+  // 1 if the kernels that blend run in two variants, one for plain blend lists and one for the others.
+  splitsBlending: u32,
   // See RecordLayout and HEADER_COLUMN in src/bake/rig/record-layout.ts.
   recordStride: u32,
   poseLength: u32,

@@ -9,6 +9,19 @@ fn entryCode(index: u32) -> u32 {
   return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_CODE);
 }
 
+// Whether the list is no more than a cross-fade: no third entry, no mask entry and no additive layer.
+fn isPlainList() -> bool {
+  let entryCount = blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1);
+  if (entryCount == 0 || entryCount > MAX_PLAIN_ENTRIES) {
+    return entryCount == 0;
+  }
+  return isBaseSample(entryCode(0)) && isBaseSample(entryCode(entryCount - 1));
+}
+
+fn isBaseSample(code: u32) -> bool {
+  return codeKind(code) != ENTRY_KIND_MASK && codeLayer(code) == 0;
+}
+
 fn entryDrivers(index: u32) -> u32 {
   return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_DRIVERS);
 }

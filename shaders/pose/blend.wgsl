@@ -16,6 +16,11 @@ const MIN_TERM_WEIGHT = 1e-9;
 var<private> terms: array<Term, MAX_SAMPLES>;
 var<private> termCount: u32;
 
+// True if the kernel's other variant takes this character. See src/gpu/pose/kernel-choice.ts.
+fn isForOtherVariant() -> bool {
+  return frame.splitsBlending != 0 && isPlainList() != IS_PLAIN;
+}
+
 fn readBlendList() {
   readSamples();
   if (!IS_PLAIN && !HAS_MASKS) {

@@ -9,6 +9,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginVisible(invocation.x)) {
     return;
   }
+  if (isForOtherVariant()) {
+    return;
+  }
   readBlendList();
 
   // Branches come largest first. Those too small to see are dropped: they stay at rest, and only move with their parents.

@@ -19,6 +19,7 @@ import type { Pass } from './passes/pass.js';
 import { Culler } from './pose/culler.js';
 import { MAX_LISTS, NO_LISTS } from './pose/draw-lists.js';
 import type { FarField } from './pose/far-field.js';
+import { KernelChoice } from './pose/kernel-choice.js';
 import type { PinnedRecords } from './pose/pinned-records.js';
 import { PoseTarget } from './pose/pose-target.js';
 import { RigBuffer } from './pose/rig-buffer.js';
@@ -49,6 +50,8 @@ export class CrowdGpu {
   headerColumns = 0;
   /** Of a palette page. */
   readonly slotsPerPage: number;
+  /** As of the last upload. */
+  kernelChoice = new KernelChoice();
   stack: GpuStack | undefined;
   /** Only in a crowd whose transforms the GPU changes. */
   worldTransforms: WorldTransforms | undefined;
@@ -172,6 +175,7 @@ export class CrowdGpu {
     this.isPaletteComplete = false;
     this.slotEnd = findSlotEnd(source, this.slotEnd);
     this.rig.upload(this.frame);
+    this.kernelChoice.update(source, this.rig.stretches);
     this.stack?.upload();
     if (attachments.hierarchy) this.attachments.upload();
     this.worldTransforms?.invalidate();
@@ -183,6 +187,7 @@ export class CrowdGpu {
       characterCount: this.slotEnd,
       blendListStride: source.blendLists.stride,
       hasPackedBlendLists: Number(this.blendLists.packedPages !== undefined),
+      splitsBlending: Number(this.kernelChoice.isSplit),
       headerColumns: this.headerColumns,
       appearanceStride: appearances.table.stride / 4,
       hasAttachments: Number(hasAttachments),
@@ -201,6 +206,7 @@ export class CrowdGpu {
     this.isPosed = this.isPaletteComplete = false;
     // The next upload sends every row, so the changes so far need not be kept.
     this.slotEnd = Infinity;
+    this.kernelChoice = new KernelChoice();
     source.blendLists.markClean();
   }
 

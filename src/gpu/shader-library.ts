@@ -57,6 +57,7 @@ import {
   ENTRY_KIND,
   REST_CLIP,
 } from '../blend-list/layout.js';
+import { MAX_PLAIN_ENTRIES } from '../blend-list/plain-lists.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
 import { wgslConstants, type Constants } from '../wgsl/constants.js';
 import type { GpuContext } from './context.js';
@@ -73,9 +74,6 @@ export const COPY_RECORD_WGSL: string = copyRecord;
 /** Declares `storeRecordHeader`. It needs PALETTE_WGSL and the transforms. */
 export const WRITE_HEADER_WGSL: string = writeHeader;
 
-/** The longest blend list that the plain pose kernel reads: a cross-fade. */
-const MAX_PLAIN_ENTRIES = 2;
-
 /** Constants, math.wgsl and frame.wgsl: the start of every crowd shader. */
 export function basePrelude(): string {
   const keyOffsetMask = 2 ** KEY_OFFSET_BITS - 1;
@@ -84,6 +82,7 @@ export function basePrelude(): string {
     wgslConstants(BLEND_LIST, 'BLEND_LIST_'),
     wgslConstants(BLEND_ENTRY, 'BLEND_ENTRY_'),
     wgslConstants(DRIVERS, 'DRIVERS_'),
+    wgslConstants({ MAX_PLAIN_ENTRIES }),
     wgslConstants(ENTRY_KIND, 'ENTRY_KIND_'),
     wgslConstants(TABLE, 'TABLE_'),
     wgslConstants(CHANNEL, 'CHANNEL_'),
@@ -112,7 +111,7 @@ export function blendPrelude({ maxBlendEntries, masks, hasAdditive }: PoseSource
   return blendSources({ maxBlendEntries, hasMasks: masks.length > 0, hasAdditive, isPlain: false });
 }
 
-/** A faster `blendPrelude`, for while `hasPlainBlendLists` holds. */
+/** A faster `blendPrelude`, for plain blend lists. */
 export function plainBlendPrelude(): string {
   return blendSources({
     maxBlendEntries: MAX_PLAIN_ENTRIES,
@@ -120,12 +119,6 @@ export function plainBlendPrelude(): string {
     hasAdditive: false,
     isPlain: true,
   });
-}
-
-/** Whether a crowd has so far needed no more than a cross-fade. */
-export function hasPlainBlendLists({ blendLists, masks, hasAdditive }: PoseSource): boolean {
-  const isShort = blendLists.stride < BLEND_LIST.words + (MAX_PLAIN_ENTRIES + 1) * BLEND_ENTRY.words;
-  return isShort && masks.length === 0 && !hasAdditive;
 }
 
 function blendSources(features: Constants): string {

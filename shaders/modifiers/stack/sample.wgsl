@@ -6,6 +6,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginVisible(invocation.x)) {
     return;
   }
+  if (isForOtherVariant()) {
+    return;
+  }
   beginScratch();
   readBlendList();
   for (var index = 0u; index < writtenCount(); index++) {

@@ -3,7 +3,6 @@ import type { CrowdGpu } from '../crowd-gpu.js';
 import type { Commands } from '../passes/commands.js';
 import { joinBindings, type Bindings } from '../passes/bindings.js';
 import type { Kernel } from '../passes/kernel.js';
-import { hasPlainBlendLists } from '../shader-library.js';
 import type { PoseTarget } from './pose-target.js';
 import type { RigBuffer } from './rig-buffer.js';
 
@@ -24,15 +23,16 @@ export function writeHeaders(
 /** In: blend lists, and the joints that modifiers have posed. Out: the other skinning matrices, and the morph weights and curves unless the stack has blended them. */
 export function poseSkeletons(commands: Commands, gpu: CrowdGpu, target: PoseTarget): void {
   const { kernels, data } = gpu;
+  if (gpu.kernelChoice.isSplit) target.dispatch(commands, 'pose', kernels.plainPose);
   target.dispatch(commands, 'pose', poseKernel(gpu, gpu.rig));
   gpu.stack?.encodeAfterPose?.(commands, target);
   if (gpu.hasMorphOverrides && kernels.morphOverrides && !data.stack?.blendsWeights)
     target.dispatch(commands, 'pose', kernels.morphOverrides);
 }
 
-/** The fastest kernel that can pose any of the crowd's blend lists. */
-export function poseKernel({ kernels, data }: CrowdGpu, rig: RigBuffer): Kernel {
-  return hasPlainBlendLists(data.source) && !rig.stretches ? kernels.plainPose : kernels.pose;
+/** The fastest kernel that can pose any of the crowd's blend lists. Run alone, it needs a `frame.splitsBlending` of 0. */
+export function poseKernel({ kernels, kernelChoice }: CrowdGpu, rig: RigBuffer): Kernel {
+  return kernelChoice.hasGeneralLists || rig.stretches ? kernels.pose : kernels.plainPose;
 }
 
 /** Fills a readback's target with the records that its characters have in the drawn palette. */

@@ -12,7 +12,6 @@ import { joinBindings, type Bindings } from '../passes/bindings.js';
 import type { Kernel } from '../passes/kernel.js';
 import type { Pass } from '../passes/pass.js';
 import type { PoseTarget } from '../pose/pose-target.js';
-import { hasPlainBlendLists } from '../shader-library.js';
 import { WorldTransforms } from '../simulate/world-transforms.js';
 import type { GpuStack, StackData } from './gpu-stack.js';
 import { ModifierKernel } from './modifier-kernel.js';
@@ -93,7 +92,6 @@ export class StackKernels implements GpuStack {
   private clipsVersion = 0;
   /** The clips' motion that `hasScales` allows for. */
   private motion: ClipMotion | undefined = undefined;
-  private isPlain = false;
 
   /** @param hasScales See `ModifierFeatures`. */
   constructor(
@@ -125,7 +123,6 @@ export class StackKernels implements GpuStack {
 
   upload(): void {
     const { source } = this.gpu.data;
-    this.isPlain = hasPlainBlendLists(source);
     this.clipsVersion = source.clips.version;
     this.pose = this.stack.poses;
     this.shared.stackClock.set({
@@ -158,7 +155,9 @@ export class StackKernels implements GpuStack {
       if (!target.isReadback) this.stack.poses = this.pose + 1;
       scratch.prepare(capacity, this.clipsVersion, clear, batch.bindings);
       const bindings = joinBindings(batch.bindings, scratch.bindings);
-      commands.dispatch('stack sampling', this.isPlain ? plainSample : sample, slotCount, bindings);
+      const { isSplit, hasGeneralLists } = this.gpu.kernelChoice;
+      if (isSplit) commands.dispatch('stack sampling', plainSample, slotCount, bindings);
+      commands.dispatch('stack sampling', hasGeneralLists ? sample : plainSample, slotCount, bindings);
       if (overrides) commands.dispatch('stack sampling', overrides, slotCount, batch.bindings);
       for (const [index, modifier] of this.modifiers.entries()) {
         if (index === insert?.position) {
