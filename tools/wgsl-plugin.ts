@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { Plugin } from 'vite';
 
-/** Users are handed the first two as `drawing.wgsl`, and the others are spliced into a renderer's own shaders. */
-const KEEPS_SPACES =
-  /\/shaders\/(common\/cells\.wgsl|drawing\/|adapter-support\/(record|dissolve)\.wgsl|babylon\/)/;
+/** Users are handed the first folder as `drawing.wgsl`, and the others are spliced into a renderer's own shaders. */
+const KEEPS_SPACES = /\/shaders\/(drawing\/|adapter-support\/(record|dissolve)\.wgsl|babylon\/)/;
 const WORD = /\p{XIDC}/u;
 const OPERATOR = /[-+*/%&|^<>=!]/;
 

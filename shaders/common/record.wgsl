@@ -44,7 +44,7 @@ fn recordMatrix(record: u32) -> Affine {
   }
   let rotation = palette[record + 2];
   let scale = dot(rotation, rotation);
-  return affineFromParts(first.xyz, rotation * inverseSqrt(max(scale, 1e-30)), vec3f(scale * sign(first.w)));
+  return affineFromParts(first.xyz, rotation * inverseSqrt(scale), vec3f(scale));
 }
 
 // The rest of the position, too fine for the matrix to hold.

@@ -8,12 +8,12 @@ fn storeRecordHeader(record: u32, pose: u32, row: u32, slot: u32) {
   let transform = currentTransform(row);
   let columns = frame.headerColumns;
   // Bit 30 differs from bit 29, so the word is a normal float: no GPU may flush it or take it for a NaN.
-  let word = pose | columns | (~(columns << 1) & (1u << 30)) | select(0, 1u << 31, transform.scale < 0);
+  let word = pose | columns | (~(columns << 1) & (1u << 30));
   palette[record] = vec4f(transform.position, bitcast<f32>(word));
   palette[record + 1] = vec4f(transform.remainder, f32(slot));
   var at = record + 3;
   if ((columns & COLUMN_MATRIX) == 0) {
-    palette[record + 2] = transform.rotation * sqrt(abs(transform.scale));
+    palette[record + 2] = transform.rotation * sqrt(transform.scale / dot(transform.rotation, transform.rotation));
   } else {
     storeAffine(record + 2, transformMatrix(transform));
     at += 2;

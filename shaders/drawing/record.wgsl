@@ -60,9 +60,8 @@ fn phalanxAxes(record: u32) -> mat3x3f {
     return mat3x3f(q.xyz, phalanxPalette[record + 3].xyz, phalanxPalette[record + 4].xyz);
   }
   // This form of a quaternion's matrix scales by the square of its length.
-  let mirrored = select(q, -q, phalanxPalette[record].w < 0);
-  let diagonal = mirrored.w * q.w - dot(mirrored.xyz, q.xyz);
-  let twice = mirrored.xyz * 2;
+  let diagonal = q.w * q.w - dot(q.xyz, q.xyz);
+  let twice = q.xyz * 2;
   let skew = twice * q.w;
   return mat3x3f(
     twice * q.x + vec3f(diagonal, -skew.z, skew.y),
@@ -75,7 +74,7 @@ fn phalanxAxes(record: u32) -> mat3x3f {
 // world's origin keeps its shape.
 fn phalanxPlace(record: u32, origin: vec3f, vertex: PhalanxVertex) -> PhalanxVertex {
   let axes = phalanxAxes(record);
-  // The `max` changes nothing, but no compiler can reorder the sum across it: see cells.wgsl. That file's way costs a
+  // The `max` changes nothing, but no compiler can reorder the sum across it: see ../common/cells.wgsl. That file's way costs a
   // vertex far more, and is needed only where a position is itself a sum.
   let shift = max(phalanxPalette[record].xyz - origin, vec3f(-3e38)) + phalanxPalette[record + 1].xyz;
   return phalanxTransform(mat3x4f(vec4f(axes[0], shift.x), vec4f(axes[1], shift.y), vec4f(axes[2], shift.z)), vertex);
@@ -98,8 +97,7 @@ fn phalanxIsHidden(record: u32, part: u32) -> bool {
   if (phalanxHas(record, PhalanxHasHiddenParts) == 0 || part >= 96) {
     return false;
   }
-  // `part / 24` for these parts, without a division.
-  let word = (part * 43) >> 10;
+  let word = part / 24;
   let bits = phalanxPalette[phalanxColumnsAt(record) + phalanxHas(record, PhalanxHasTint)][word];
   return ((u32(bits) >> (part - word * 24)) & 1) != 0;
 }

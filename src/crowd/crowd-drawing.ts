@@ -1,4 +1,3 @@
-import cellsWgsl from '../../shaders/common/cells.wgsl?raw';
 import recordWgsl from '../../shaders/drawing/record.wgsl?raw';
 import skinningWgsl from '../../shaders/drawing/skinning.wgsl?raw';
 import { partNames, type Mesh } from '../assets/mesh.js';
@@ -54,11 +53,11 @@ export interface DrawnJoint {
 /** All that a renderer needs to draw a crowd. Read it after each pose. See docs/custom-rendering.md. */
 export class CrowdDrawing {
   /** WGSL that declares `phalanxMorph`, `phalanxSkin`, `phalanxPlace` and the per-character lookups, the same for every crowd. */
-  readonly wgsl: string = cellsWgsl + recordWgsl + skinningWgsl;
+  readonly wgsl: string = recordWgsl + skinningWgsl;
   /** WGSL to add to `wgsl`: the same functions, named `phalanxPreviousSkin` and so on, that read `phalanxPreviousPalette`. */
   readonly previousWgsl: string = (recordWgsl + skinningWgsl)
     .slice(recordWgsl.indexOf('fn '))
-    .replace(/\bphalanx(?!Morphs|SubtractPositions)/g, 'phalanxPrevious');
+    .replace(/\bphalanx(?!Morphs)/g, 'phalanxPrevious');
   /** The distinct names of the character's meshes. A mesh's part number is the index of its name here. */
   readonly parts: readonly string[];
   /** For `phalanxCurve`: the index of each of the crowd's curves, which include all that a material names. */

@@ -13,7 +13,7 @@
 //   before   the outfit, counted backward: a float for each colour and each variant set
 //   0        xyz: its position. w: its header word, which is the pose's address and the columns
 //   1        xyz: the rest of its position, too fine for the first to hold. w: its slot in the crowd
-//   2        its rotation, times the root of its scale's size. The sign of the scale is that of the header word
+//   2        its rotation, times the square root of its scale
 import { MORPHS_PER_ENTRY } from '../clips/table-layout.js';
 
 /** Eight cells fill three cache lines of 128 bytes. */

@@ -54,3 +54,12 @@ export class GrowingBuffer {
 export function grownCapacity(capacity: number, wanted: number, max = Infinity): number {
   return wanted <= capacity ? capacity : Math.min(Math.max(wanted, Math.ceil(capacity * 1.25)), max);
 }
+
+/** `grownCapacity` for a table with a row per character. A large one grows by less: by 3% at a million rows. */
+export function grownRowCapacity(capacity: number, wanted: number, max = Infinity): number {
+  return grownCapacity(
+    capacity,
+    wanted,
+    Math.min(Math.max(wanted, capacity + 2 ** 14 + (capacity >> 6)), max),
+  );
+}

@@ -1,6 +1,6 @@
 import frameWgsl from '../../../shaders/common/frame.wgsl?raw';
 import type { Bindings } from '../passes/bindings.js';
-import { GrowingBuffer, grownCapacity } from './growing-buffer.js';
+import { GrowingBuffer, grownRowCapacity } from './growing-buffer.js';
 import type { GpuMemory } from './memory.js';
 import type { UniformBlock, Uniforms } from './uniform-block.js';
 
@@ -37,7 +37,7 @@ export class PagedBuffer {
     if (rowCount <= this.reservedRows && rowBytes === this.reservedRowBytes) return;
     const { capacities, pageRows } = this;
     for (let index = 0; index * pageRows < rowCount; index++) {
-      capacities[index] = grownCapacity(capacities[index] ?? 0, rowCount - index * pageRows, pageRows);
+      capacities[index] = grownRowCapacity(capacities[index] ?? 0, rowCount - index * pageRows, pageRows);
       this.page(index).reserve(capacities[index] * rowBytes);
     }
     this.reservedRows = rowCount;

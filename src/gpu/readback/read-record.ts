@@ -12,13 +12,13 @@ export function readAffine(palette: Float32Array, at: number, out: Float64Array)
 /** Reads a header's matrix from model space to world space. The last row of `out` must already be 0 0 0 1. */
 export function readPlacement(palette: Float32Array, record: number, out: Float64Array): void {
   const at = record * 4;
-  const [word] = new Int32Array(palette.buffer, palette.byteOffset + (at + 3) * 4, 1);
+  const [word] = new Uint32Array(palette.buffer, palette.byteOffset + (at + 3) * 4, 1);
   if (word & HEADER_COLUMN.matrix) readAffine(palette, record + 2, out);
   else {
     const scaled = palette.subarray(at + 8, at + 12);
     const length = Math.hypot(...scaled);
-    const rotation = Array.from(scaled, (part) => part / (length || 1));
-    mat4d.uniformScale(mat4d.fromQuat(rotation, out), Math.sign(word) * length ** 2, out);
+    const rotation = Array.from(scaled, (part) => part / length);
+    mat4d.uniformScale(mat4d.fromQuat(rotation, out), length ** 2, out);
   }
   for (let axis = 0; axis < 3; axis++) out[12 + axis] = palette[at + axis] + palette[at + 4 + axis];
 }
