@@ -25,6 +25,7 @@ const MAY_IMPORT = {
   crowd: [...CORE, 'locomotion'],
   wardrobe: [...CORE, 'crowd'],
   still: [...CORE, 'crowd'],
+  far: [...CORE, 'crowd'],
   simulation: [...CORE, 'locomotion', 'crowd'],
   ragdoll: [...CORE, 'locomotion', 'crowd', 'still', 'simulation', 'retarget', 'geometry'],
   navigation: ['common', 'assets'],

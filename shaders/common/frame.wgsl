@@ -32,16 +32,11 @@ struct Frame {
   // Culling. Lengths are in model space.
   viewCount: u32,
   levelCount: u32,
-  // A bit per view that is a shadow's, and four bits per mesh LOD for the LOD that it has there.
-  shadowViews: u32,
-  shadowLevels: u32,
   // The most characters in the visible list.
   maxPosed: u32,
   // The first slots of the palette, which belong to still characters. Only then is it noted if there is a previous palette.
   pinnedSlotCount: u32,
   keepsPrevious: u32,
-  // 0 for none.
-  triangleBudget: f32,
   // No pose reaches farther than this from the origin.
   boundsRadius: f32,
   // Diagonal of the rest pose.
@@ -76,7 +71,7 @@ struct Page {
 
 // An entry of the visible list. Its index in the list is the character's palette slot.
 struct VisibleCharacter {
-  // The character's slot plus 1. 0 for a gap, in a readback pose or among the pinned slots.
+  // The character's slot plus 1. 0 for a gap.
   character: u32,
   // A bit per view that sees the character, its mesh LOD from LEVEL_SHIFT up, and the bits below that end in _BIT.
   flags: u32,
@@ -100,7 +95,8 @@ struct VisibilityRecord {
 const WORKGROUP_SIZE = 64u;
 const LEVEL_SHIFT = 16u;
 const VIEW_BITS = (1u << LEVEL_SHIFT) - 1;
-const LEVEL_BITS = 0xffu << LEVEL_SHIFT;
+const LEVEL_BITS = 7u << LEVEL_SHIFT;
+// cull/counters.wgsl uses bits 19 to 25.
 const ATTACHED_BIT = 1u << 31;
 // Of a still character. Its record is kept from the next pose on; it is kept in this pose; the previous palette has it too.
 const SETTLED_BIT = 1u << 30;

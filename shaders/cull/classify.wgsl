@@ -1,4 +1,4 @@
-// Culling, first step. In: a character's transform and the views. Out: the views that see it, and its size on screen.
+// In: a character's transform and the views. Out: the views that see it, its size on screen, and whether it shares a pose.
 
 fn classify(last: VisibilityRecord) -> VisibilityRecord {
   let transform = currentTransform(row);
@@ -16,5 +16,16 @@ fn classify(last: VisibilityRecord) -> VisibilityRecord {
   }
   seenBy = select(0, seenBy, isAlive(row) && attachment.isHidden == 0);
   found.flags = seenBy | (last.flags & LEVEL_BITS) | select(ATTACHED_BIT, 0, attachment.socket == 0);
+
+  found.resets = blendListWord(row, BLEND_LIST_RESETS);
+  found.paletteSlot = select(0, last.paletteSlot, last.resets == found.resets);
+  if (found.paletteSlot >= SHARED_SLOT) {
+    found.paletteSlot = 0;
+    found.flags |= WAS_SHARED_BIT;
+  }
+  if (seenBy != 0 && mayShare(row)) {
+    let threshold = culling.minOwnPoseSize / select(HYSTERESIS, 1, found.paletteSlot == 0);
+    found.flags |= MAY_SHARE_BIT | select(0, SHARED_BIT, found.screenSize < threshold);
+  }
   return found;
 }

@@ -1,21 +1,10 @@
-// In: every character's transform. Out: its visibility record, and the visible list.
-// Without a budget one dispatch does both steps. With a budget, budget.wgsl runs between two dispatches.
+// In: every character's visibility record. Out: the record after one dispatch of culling. `classify` is from
+// classify.wgsl in the first dispatch, and does nothing in the others. `cullStep` is from the file that names the kernel.
 @group(0) @binding(0) var<storage, read_write> visibility: array<VisibilityRecord>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-  emptyDrawLists(invocation.x);
-  if (!beginRow(invocation.x)) {
-    return;
+  if (beginRow(invocation.x)) {
+    visibility[row] = cullStep(classify(visibility[row]), characterPage.first + row);
   }
-  var found = visibility[row];
-  if (CLASSIFIES) {
-    found = classify(found);
-  }
-  if (COMPACTS) {
-    found = compact(found);
-  } else if ((found.flags & VIEW_BITS) != 0) {
-    atomicAdd(&cullCounters.histogram[priority(found.screenSize, characterPage.first + row)][rankOf(found)], 1);
-  }
-  visibility[row] = found;
 }

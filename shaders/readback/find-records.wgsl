@@ -14,7 +14,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (row < characterPage.capacity) {
     let last = visibility[row];
     let flags = select(ATTACHED_BIT, 0, attachmentOf(row).socket == 0);
-    let previousSlot = select(0, last.paletteSlot, last.resets == blendListWord(row, BLEND_LIST_RESETS));
+    let previousSlot = select(0, last.paletteSlot, last.paletteSlot < SHARED_SLOT && last.resets == blendListWord(row, BLEND_LIST_RESETS));
     visibleList[invocation.x] = VisibleCharacter(character, flags, FULL_SIZE, previousSlot);
   }
 }

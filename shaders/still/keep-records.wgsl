@@ -9,7 +9,6 @@ const MAX_SETTLING_STEP = 0.1;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-  emptyDrawLists(invocation.x);
   let slot = invocation.x;
   if (slot >= frame.pinnedSlotCount) {
     return;

@@ -1,17 +1,14 @@
 import scatterRows from '../../shaders/scatter-rows.wgsl?raw';
 import type { SocketTable } from './attach/socket-table.js';
-import { BlockPool } from './buffers/block-pool.js';
-import { GpuMemory, TABLE_USAGE, USAGE } from './buffers/memory.js';
+import type { BlockPool } from './buffers/block-pool.js';
+import { GpuMemory } from './buffers/memory.js';
 import { RowScatter } from './buffers/row-scatter.js';
 import { Uniforms } from './buffers/uniform-block.js';
 import { ClipStores } from './clips/clip-store.js';
 import { Kernel } from './passes/kernel.js';
+import { createCounterPool } from './pose/cull-counters.js';
 import { Channel } from './readback/channel.js';
 import { ViewBuffer } from './views.js';
-
-/** The size of the shaders' `CullCounters`: nine words, and a histogram. */
-const CULL_COUNTER_BYTES = (9 + 1024 * 2) * 4;
-const CULL_COUNTERS_PER_BUFFER = 16;
 
 /** What all of an engine's crowds share on one device. */
 export class GpuContext {
@@ -35,14 +32,7 @@ export class GpuContext {
     this.memory = new GpuMemory(device);
     this.pageBytes = Math.min(pageBytes, this.memory.deviceBindingBytes);
     this.uniforms = new Uniforms(this.memory);
-    const usage = TABLE_USAGE | USAGE.uniform;
-    this.cullCounters = new BlockPool(
-      this.memory,
-      'cull counters',
-      usage,
-      CULL_COUNTER_BYTES,
-      CULL_COUNTERS_PER_BUFFER,
-    );
+    this.cullCounters = createCounterPool(this.memory);
     this.channel = new Channel(this.memory);
     this.clips = new ClipStores(this.memory);
     this.views = new ViewBuffer(this.memory);

@@ -65,6 +65,8 @@ export interface MeshLod {
 /** What may change from one pose to the next. See `CrowdLimits`, `AnimationLodOptions` and `CrowdDrawing`. */
 export interface PoseSettings {
   maxVisible: number;
+  /** If not, `maxVisible` limits only the characters that have a pose of their own. */
+  isMaxVisibleGiven?: boolean;
   /** 0 for none. */
   triangleBudget: number;
   boundsMargin: number;

@@ -6,7 +6,6 @@ import type { AttachmentKernels } from './attach/attachment-kernels.js';
 import type { SocketTable } from './attach/socket-table.js';
 import { AppearanceRows } from './buffers/appearance-rows.js';
 import { BlendListTable } from './buffers/blend-list-table.js';
-import type { Block } from './buffers/block-pool.js';
 import { CharacterStore, type StateTable } from './buffers/character-store.js';
 import { rowsPerPage } from './buffers/paged-buffer.js';
 import type { UniformValues } from './buffers/uniform-block.js';
@@ -42,8 +41,6 @@ export class CrowdGpu {
   /** The pose that is drawn. */
   readonly target: PoseTarget;
   readonly culler: Culler;
-  /** Starts with the numbers of characters that the last pose accepted and dropped. */
-  readonly cullCounters: Block;
   readonly guard: FailureGuard;
   readonly worldTransformTable: StateTable;
   /** Bits of `HEADER_COLUMN`, as of the last upload. A column that has come into use stays. */
@@ -64,7 +61,7 @@ export class CrowdGpu {
 
   /** Whether the GPU's tables are up to date. False for an empty crowd, and after a failed upload. */
   isUploaded = false;
-  /** Whether `cullCounters` and the draw lists hold a pose. */
+  /** Whether the cull counters and the draw lists hold a pose. */
   isPosed = false;
   /** As of the last upload. */
   hasMorphOverrides = false;
@@ -74,7 +71,6 @@ export class CrowdGpu {
   isPaletteComplete = false;
   private readonly appearances: AppearanceRows;
   private attachmentKernels: AttachmentKernels | undefined;
-  private lists = NO_LISTS;
   private readonly blendLists: UploadedTable & Partial<Pick<BlendListTable, 'packedPages'>>;
   private lastPoseTime: number;
   /** One more than the highest slot that was alive at the last upload. Infinity when not known. */
@@ -119,9 +115,8 @@ export class CrowdGpu {
     );
 
     this.rig = new RigBuffer(context, data);
-    this.cullCounters = context.cullCounters.take();
-    this.target = new PoseTarget(this, drawnFrame, false);
     this.culler = new Culler(this);
+    this.target = new PoseTarget(this, drawnFrame, false);
   }
 
   static async create(context: GpuContext, data: CrowdData): Promise<CrowdGpu> {
@@ -198,7 +193,14 @@ export class CrowdGpu {
   release(): void {
     const { source, settings } = this.data;
     if (this.store.pages.length > 0)
-      for (const part of [this.store, this.target, this.attachmentKernels, this.pinned, this.far])
+      for (const part of [
+        this.store,
+        this.target,
+        this.culler,
+        this.attachmentKernels,
+        this.pinned,
+        this.far,
+      ])
         part?.release();
     this.worldTransforms?.release();
     this.target.reserve(0, NO_LISTS, settings.keepsPrevious);
@@ -218,34 +220,20 @@ export class CrowdGpu {
    */
   preparePose(liveCount: number): void {
     const { source, settings, attachments } = this.data;
-    const { levels, triangleBudget, minJointSize, minBlendSize, minModifierSize } = settings;
-    const viewCount = this.context.views.count;
-    const maxPosed = Math.min(liveCount, settings.maxVisible);
+    const { minJointSize, minBlendSize, minModifierSize } = settings;
     this.frame.set({
       dt: Math.max(source.time - this.lastPoseTime, 0),
       boundsRadius: this.boundsRadius,
-      levelCount: levels.length,
-      viewCount,
-      shadowViews: this.context.views.shadowBits,
-      shadowLevels: levels.reduce(
-        (bits, { shadowLevel }, level) => bits | ((shadowLevel ?? level) << (level * 4)),
-        0,
-      ),
-      maxPosed,
-      triangleBudget,
       minJointSize,
       minBlendSize,
       minModifierSize,
     });
-    const slotCount = this.pinned?.preparePose(maxPosed, liveCount) ?? maxPosed;
+    this.culler.prepare(liveCount, this.slotEnd);
     this.target.frame.copy(this.frame);
     this.lastPoseTime = source.time;
     this.isPosed = true;
-    this.posesEveryone = viewCount === 0 && maxPosed === liveCount && attachments.hiddenCount === 0;
-    if (this.lists.viewCount !== (viewCount || 1) || this.lists.levelCount !== levels.length)
-      this.lists = { viewCount: viewCount || 1, levelCount: levels.length, firstLevel: 0 };
-    this.target.reserve(slotCount, this.lists, settings.keepsPrevious);
-    this.culler.prepare(levels, maxPosed < liveCount || triangleBudget > 0);
+    this.posesEveryone =
+      this.context.views.count === 0 && liveCount <= settings.maxVisible && attachments.hiddenCount === 0;
   }
 
   /** In a pose, an error goes to the engine's `onError`, and the result is false. In a readback, the caller gets it. */
@@ -270,7 +258,6 @@ export class CrowdGpu {
       ...this.dependants,
     ])
       part?.destroy();
-    this.context.cullCounters.retire(this.cullCounters);
     this.isUploaded = false;
   }
 }

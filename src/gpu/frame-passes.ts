@@ -51,6 +51,7 @@ function modifiers(commands: Commands, gpu: CrowdGpu): void {
 function pose(commands: Commands, gpu: CrowdGpu): void {
   poseSkeletons(commands, gpu, gpu.target);
   fillPreviousPose(commands, gpu);
+  if (gpu.culler.farLists) gpu.far?.encodeAfterPose(commands);
   // A readback may come before the user submits, so it cannot copy from a palette in the user's encoder.
   gpu.isPaletteComplete =
     gpu.posesEveryone &&

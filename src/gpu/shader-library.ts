@@ -15,14 +15,21 @@ import rig from '../../shaders/common/rig.wgsl?raw';
 import transform from '../../shaders/common/transform.wgsl?raw';
 import visibleCount from '../../shaders/common/visible-count.wgsl?raw';
 import writeHeader from '../../shaders/common/write-header.wgsl?raw';
+import admit from '../../shaders/cull/admit.wgsl?raw';
 import budget from '../../shaders/cull/budget.wgsl?raw';
 import classify from '../../shaders/cull/classify.wgsl?raw';
 import compact from '../../shaders/cull/compact.wgsl?raw';
+import countSizes from '../../shaders/cull/count-sizes.wgsl?raw';
 import counters from '../../shaders/cull/counters.wgsl?raw';
 import cull from '../../shaders/cull/cull.wgsl?raw';
-import drawCounts from '../../shaders/cull/draw-counts.wgsl?raw';
+import culling from '../../shaders/cull/culling.wgsl?raw';
 import drawLists from '../../shaders/cull/draw-lists.wgsl?raw';
-import nextSlot from '../../shaders/cull/next-slot.wgsl?raw';
+import enlist from '../../shaders/cull/enlist.wgsl?raw';
+import pinnedSlot from '../../shaders/cull/pinned-slot.wgsl?raw';
+import readMarks from '../../shaders/cull/read-marks.wgsl?raw';
+import sameSlot from '../../shaders/cull/same-slot.wgsl?raw';
+import startChunks from '../../shaders/cull/start-chunks.wgsl?raw';
+import sumMarks from '../../shaders/cull/sum-marks.wgsl?raw';
 import views from '../../shaders/cull/views.wgsl?raw';
 import drawingRecord from '../../shaders/drawing/record.wgsl?raw';
 import skinning from '../../shaders/drawing/skinning.wgsl?raw';
@@ -63,7 +70,9 @@ import { wgslConstants, type Constants } from '../wgsl/constants.js';
 import type { GpuContext } from './context.js';
 import type { CrowdData } from './crowd-data.js';
 import type { Kernel } from './passes/kernel.js';
+import { BUCKET_COUNT, CULL_COUNTER_WORDS } from './pose/cull-counters.js';
 import { MAX_LEVELS, MAX_LISTS } from './pose/draw-lists.js';
+import { SCAN_WIDTH } from './pose/mark-layout.js';
 import { MAX_VIEWS } from './views.js';
 
 export const FRAME_WGSL: string = frame;
@@ -129,8 +138,13 @@ function blendSources(features: Constants): string {
 type KernelName =
   | 'cull'
   | 'classify'
+  | 'classifyAndAdmit'
   | 'budget'
+  | 'admit'
   | 'compact'
+  | 'compactInBudget'
+  | 'sumMarks'
+  | 'startChunks'
   | 'recordHeader'
   | 'pose'
   | 'plainPose'
@@ -142,23 +156,51 @@ type KernelName =
 /** Declares `currentTransform`. Three storage buffers. */
 export const TRANSFORMS: readonly string[] = [blendList, transform, cpuTransform, currentTransform];
 
-/** @param slots Declares `takePaletteSlot` and `emptyDrawLists`. */
-export function cullSources(slots: string): Record<'cull' | 'classify' | 'compact', string[]> {
-  const steps = [counters, slots, classify, compact, cull];
-  const culling = [characterPrelude(), cells, ...TRANSFORMS, attachment, views, ...steps];
+const NEVER_SHARES = 'fn mayShare(row: u32) -> bool { return false; }';
+const CLASSIFIED = 'fn classify(found: VisibilityRecord) -> VisibilityRecord { return found; }';
+const LATER_STEP = [eachCharacter, CLASSIFIED, cull, pinnedSlot].join('\n');
+
+const markConstants = (): string => wgslConstants({ SCAN_WIDTH, BUCKET_COUNT, CULL_COUNTER_WORDS });
+
+/** For a kernel that counts the marks of culling. One storage buffer. */
+export function markReaderPrelude(): string {
+  return [markConstants(), culling, readMarks].join('\n');
+}
+
+function cullKernel(hasBudget: boolean, ...parts: string[]): string[] {
+  return [wgslConstants({ hasBudget }), markConstants(), basePrelude(), culling, counters, ...parts];
+}
+
+const classifying = (mayShare: string): string =>
+  [eachCharacter, cells, ...TRANSFORMS, attachment, views, mayShare, classify, cull].join('\n');
+
+/** @param mayShare Declares `fn mayShare(row: u32) -> bool`, with one storage buffer at most. */
+export function classifySources(mayShare: string): Record<'classify' | 'classifyAndAdmit', string[]> {
   return {
-    cull: [wgslConstants({ classifies: true, compacts: true }), ...culling],
-    classify: [wgslConstants({ classifies: true, compacts: false }), ...culling],
-    compact: [wgslConstants({ classifies: false, compacts: true }), ...culling],
+    classify: cullKernel(true, classifying(mayShare), countSizes),
+    classifyAndAdmit: cullKernel(false, classifying(mayShare), pinnedSlot, admit),
   };
 }
 
 function crowdSources(source: PoseSource): Record<KernelName, string[]> {
   const base = basePrelude();
   return {
-    ...cullSources(drawCounts + nextSlot),
-    budget: [base, counters, budget],
-    recordHeader: [visiblePrelude(), ...TRANSFORMS, drawLists, writeHeader, recordHeader],
+    cull: cullKernel(false, classifying(NEVER_SHARES), enlist, sameSlot),
+    ...classifySources(NEVER_SHARES),
+    budget: cullKernel(true, budget),
+    admit: cullKernel(true, LATER_STEP, admit),
+    compact: cullKernel(false, LATER_STEP, enlist, compact),
+    compactInBudget: cullKernel(true, LATER_STEP, enlist, compact),
+    sumMarks: cullKernel(false, sumMarks),
+    startChunks: cullKernel(false, startChunks),
+    recordHeader: [
+      visiblePrelude(),
+      ...TRANSFORMS,
+      markReaderPrelude(),
+      drawLists,
+      writeHeader,
+      recordHeader,
+    ],
     pose: [blendPrelude(source), pose],
     plainPose: [plainBlendPrelude(), pose],
     copyLastRecords: [
@@ -193,7 +235,7 @@ export function compileCrowdKernels(
     : undefined;
   const ahead: KernelName[] = ['cull', 'recordHeader', 'plainPose'];
   if (source.hasGraph) ahead.push('pose');
-  if (settings.triangleBudget > 0) ahead.push('classify', 'budget', 'compact');
+  if (settings.triangleBudget > 0) ahead.push('classify', 'budget', 'admit', 'compactInBudget');
   return compileKernels<KernelName>(context, { ...crowdSources(source), ...optional }, ahead);
 }
 

@@ -5,7 +5,6 @@ import { joinBindings, type Bindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
 import type { PinnedRecords } from '../gpu/pose/pinned-records.js';
 import type { PoseTarget } from '../gpu/pose/pose-target.js';
-import type { CrowdKernels } from '../gpu/shader-library.js';
 import type { PinnedSlots } from './pinned-slots.js';
 import type { StillKernels } from './still-shaders.js';
 
@@ -19,7 +18,6 @@ export class StillGpu implements PinnedRecords {
   private readonly pins: UploadedTable;
   private readonly states: GrowingBuffer;
   private readonly bindings: Bindings;
-  private readonly pinningKernels: CrowdKernels;
   private stateCapacity = 0;
 
   constructor(
@@ -31,17 +29,15 @@ export class StillGpu implements PinnedRecords {
     store.addUploaded({ label: 'pinned slots', binding: 'pinnedSlots' }, slots.byCharacter);
     this.pins = new UploadedTable(context, 'pins', slots.pins, MAX_PINS);
     this.states = new GrowingBuffer(context.memory, 'pin states', true);
-    this.pinningKernels = { ...gpu.kernels, cull: kernels.cull, compact: kernels.compact };
     this.bindings = {
       pins: this.pins.page(0),
       pinStates: this.states,
       visibleList: target.visibleList,
-      drawCounts: target.pages[0].lists,
     };
   }
 
-  get cullKernels(): CrowdKernels {
-    return this.slots.end > 0 ? this.pinningKernels : this.gpu.kernels;
+  get hasPins(): boolean {
+    return this.slots.end > 0;
   }
 
   /** Call before the crowd's own upload, which sends each character's pin. */

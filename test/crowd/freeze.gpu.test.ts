@@ -333,7 +333,8 @@ describe('the palette', () => {
     };
     const before = pipelines();
     await freeze(crowd, ids);
-    expect(pipelines()).toHaveLength(before.length + 1);
+    // The other slots are compacted round the pinned ones, and the kept records are found.
+    expect(pipelines()).toHaveLength(before.length + 2);
     crowd.unfreeze(ids);
     expect(pipelines().map((pipeline) => before.indexOf(pipeline))).toEqual([...before.keys()]);
   });

@@ -19,7 +19,7 @@ test('a first crowd compiles only pipelines that it runs, and any other when it 
   const dispatched = vi.spyOn(GPUComputePassEncoder.prototype, 'setPipeline');
   const engine = await createEngine();
   const crowd = await engine.createCrowd({ character: signpost() });
-  const ids = crowd.spawnMany(2000);
+  const ids = crowd.spawnMany(1000);
   const views = [lookAt([0, 1, 40], [0, 1, 0])];
   engine.update(0, { views });
   crowd.teleport(
@@ -32,7 +32,7 @@ test('a first crowd compiles only pipelines that it runs, and any other when it 
 
   crowd.setLimits({ maxVisible: 30 });
   engine.update(0, { views });
-  expect(await crowd.readCounts()).toMatchObject({ posed: 30, dropped: 1970 });
+  expect(await crowd.readCounts()).toMatchObject({ posed: 30, dropped: 970 });
   expect(inFrame()).toContain('budget');
   engine.destroy();
 });

@@ -78,10 +78,13 @@ export class UniformValues {
     for (const name in values) {
       const field = fields.get(name);
       if (!field) throw new Error(`A uniform has no field "${name}".`);
-      if (field.isFloat) staging.floats[first + field.word] = values[name];
-      else staging.words[first + field.word] = values[name];
+      const at = first + field.word;
+      const old = staging.words[at];
+      if (field.isFloat) staging.floats[at] = values[name];
+      else staging.words[at] = values[name];
+      if (staging.words[at] !== old) this.markChanged();
     }
-    return this.markChanged();
+    return this;
   }
 
   /** Sets every field from other values of the same struct. */

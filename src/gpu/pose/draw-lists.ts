@@ -17,8 +17,9 @@ export const NO_LISTS: ListShape = { viewCount: 0, levelCount: 0, firstLevel: 0 
 
 /** The draw lists of one page. */
 export class DrawLists extends GrowingBuffer {
+  /** The records that a list has room for. */
+  capacity = 0;
   private shape = NO_LISTS;
-  private capacity = 0;
 
   constructor(memory: GpuMemory) {
     super(memory, 'draw lists');

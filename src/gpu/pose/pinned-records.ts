@@ -1,11 +1,10 @@
 // How the kept records of still characters join a pose. These are types only: src/still has the code.
 import type { Commands } from '../passes/commands.js';
-import type { CrowdKernels } from '../shader-library.js';
 import type { PoseTarget } from './pose-target.js';
 
 export interface PinnedRecords {
-  /** The crowd's kernels, with those that give out palette slots replaced while any slot is pinned. */
-  readonly cullKernels: CrowdKernels;
+  /** Whether any palette slot is pinned. */
+  readonly hasPins: boolean;
   /** Call before the crowd's frame is copied. Returns how many palette slots the pose needs. */
   preparePose(maxPosed: number, liveCount: number): number;
   /** After culling: marks the entries of the visible list whose records are kept. */

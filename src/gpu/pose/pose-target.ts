@@ -29,7 +29,7 @@ export class PoseTarget {
   readonly pages: PalettePage[] = [];
   /** Every pair of a character page and a palette page. Most crowds have one. */
   batches: readonly Batch[] = [];
-  /** `frame`, `visibleList` and `visibleCount`. */
+  /** `frame`, `visibleList`, and the culler's `countBindings`. */
   readonly bindings: Bindings;
   /** Of a readback pose: the characters of its visible list. */
   listedSlots: ArrayLike<number> = [];
@@ -49,7 +49,7 @@ export class PoseTarget {
     readonly isReadback: boolean,
   ) {
     this.visibleList = new GrowingBuffer(gpu.context.memory, 'visible list');
-    this.bindings = { frame, visibleList: this.visibleList, visibleCount: gpu.cullCounters };
+    this.bindings = { frame, visibleList: this.visibleList, ...gpu.culler.countBindings };
     this.reserve(0);
   }
 

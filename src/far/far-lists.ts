@@ -1,0 +1,68 @@
+import farLists from '../../shaders/far/far-lists.wgsl?raw';
+import { grownCapacity } from '../gpu/buffers/growing-buffer.js';
+import type { UniformBlock } from '../gpu/buffers/uniform-block.js';
+import type { CrowdGpu } from '../gpu/crowd-gpu.js';
+import type { Bindings } from '../gpu/passes/bindings.js';
+import type { Commands } from '../gpu/passes/commands.js';
+import type { Kernel } from '../gpu/passes/kernel.js';
+import { farListShape } from '../gpu/pose/culler.js';
+import type { DrawLists } from '../gpu/pose/draw-lists.js';
+import type { FarPage } from '../gpu/pose/far-field.js';
+import { basePrelude, compileKernels, markReaderPrelude } from '../gpu/shader-library.js';
+
+interface PageState {
+  readonly lists: DrawLists;
+  readonly uniform: UniformBlock;
+  readonly bindings: Bindings;
+  invocations: number;
+}
+
+/** In: the marks that culling has set. Out: the draw lists of a crowd's far pages. */
+export class FarLists {
+  private readonly states: PageState[] = [];
+
+  private constructor(
+    private readonly gpu: CrowdGpu,
+    private readonly kernel: Kernel,
+  ) {}
+
+  /** The result is destroyed with `gpu`. */
+  static async create(gpu: CrowdGpu): Promise<FarLists> {
+    const sources = { farLists: [basePrelude(), markReaderPrelude(), farLists] };
+    const lists = new FarLists(gpu, (await compileKernels<'farLists'>(gpu.context, sources, [])).farLists);
+    gpu.dependants.push(lists);
+    return lists;
+  }
+
+  /** Sizes each page's `lists` for this pose. */
+  arrange(pages: readonly FarPage[]): void {
+    const shape = farListShape(this.gpu);
+    pages.forEach(({ first, slotCount, firstRecord, recordStep, lists }, index) => {
+      const state = this.stateOf(index, lists);
+      const listCount = shape.viewCount * (shape.levelCount - shape.firstLevel);
+      const capacity = grownCapacity(Math.min(lists.capacity, slotCount * 1.25) | 0, slotCount);
+      const wordCount = Math.ceil((first + slotCount) / 32) - Math.floor(first / 32);
+      lists.arrange(shape, capacity);
+      state.uniform.set({ first, slotCount, firstRecord, recordStep, capacity, wordCount });
+      state.invocations = listCount * wordCount;
+    });
+  }
+
+  /** After culling. */
+  encode(commands: Commands, pages: readonly FarPage[]): void {
+    for (const { invocations, bindings } of this.states.slice(0, pages.length))
+      commands.dispatch('cull', this.kernel, invocations, bindings);
+  }
+
+  destroy(): void {
+    for (const { uniform } of this.states) uniform.destroy();
+  }
+
+  private stateOf(index: number, lists: DrawLists): PageState {
+    const known = this.states[index] as PageState | undefined;
+    if (known?.lists === lists) return known;
+    const uniform = known?.uniform ?? this.gpu.context.uniforms.create(farLists, 'FarListPage');
+    const bindings = { ...this.gpu.target.bindings, listPage: uniform, drawLists: lists };
+    return (this.states[index] = { lists, uniform, bindings, invocations: 0 });
+  }
+}
