@@ -16,7 +16,7 @@ export async function orderForCache(
 ): Promise<Uint32Array> {
   if (mesh.material.alphaMode === 'blend') return indices;
   const fans = new FanWriter(indices, mesh.positions.length / 3);
-  for (let count = 1; !fans.isDone; count++) {
+  for (let count = 0; !fans.isDone; count++) {
     fans.writeFan(fans.nextCenter());
     if (count % FANS_PER_PAUSE === 0) await pause();
   }
