@@ -56,6 +56,8 @@ struct Pixel {
 @group(0) @binding(2) var shadowMap: texture_depth_2d_array;
 @group(0) @binding(3) var shadowSampler: sampler_comparison;
 
+override HAS_SHADOWS = true;
+
 const CASCADE_BLEND = 0.12;
 
 fn unit(vector: vec3f) -> vec3f {
@@ -82,6 +84,9 @@ fn filteredShadow(place: vec3f, cascade: i32) -> f32 {
 
 // From the finest cascade that holds the point. Each fades into the next at its rim, and the last into light.
 fn sunVisibility(position: vec3f, normal: vec3f) -> f32 {
+  if (!HAS_SHADOWS) {
+    return 1;
+  }
   let slant = length(cross(normal, scene.toSun));
   var shade = 0.0;
   var remaining = 1.0;

@@ -93,7 +93,7 @@ export class Pipelines {
     const module = this.sceneryModule;
     return this.compile('the sky', [this.layouts.camera], {
       vertex: { module, entryPoint: 'coverScreen' },
-      fragment: { module, entryPoint: 'shadeBackdrop', targets: this.targets() },
+      fragment: { module, entryPoint: 'shadeBackdrop', constants: this.lighting, targets: this.targets() },
       ...this.cameraDepth('greater-equal'),
     });
   }
@@ -114,7 +114,7 @@ export class Pipelines {
     return this.withShadow(
       this.compile('the heightfield', [this.layouts.camera], {
         vertex,
-        fragment: { module, entryPoint: 'shadeTerrain', targets: this.targets() },
+        fragment: { module, entryPoint: 'shadeTerrain', constants: this.lighting, targets: this.targets() },
         primitive: { cullMode: 'back' },
         ...this.cameraDepth('greater-equal'),
       }),
@@ -141,6 +141,7 @@ export class Pipelines {
     const { buffers } = batch;
     const entryPoints = shading ? SHADED_ENTRY_POINTS : ENTRY_POINTS;
     const constants = {
+      ...this.lighting,
       HAS_MOTION: Number(this.settings.hasMotion),
       IS_CUT_OUT: Number(alphaMode !== 'opaque'),
       IS_BLENDED: Number(alphaMode === 'blend'),
@@ -194,9 +195,14 @@ export class Pipelines {
       const skinning = RECORD_WGSL + drawing.wgsl + drawing.previousWgsl + batch.wgsl + batch.previousWgsl;
       const common = viewWgsl + lightWgsl + characterWgsl + skinning;
       const code = shading ? common + characterShadingWgsl + declareTextures(shading) + shading.wgsl : common;
-      const label = ` with shader ${this.characterModules.size}`;
+      const label = ` (shader ${this.characterModules.size})`;
       return { module: this.device.createShaderModule({ code }), label };
     });
+  }
+
+  /** light.wgsl's overrides. */
+  private get lighting(): Record<string, number> {
+    return { HAS_SHADOWS: Number(this.settings.shadows.cascades > 0) };
   }
 
   private async withShadow(
