@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import type { Plugin } from 'vite';
 
 /** Users are handed the first folder as `drawing.wgsl`, and the others are spliced into a renderer's own shaders. */
-const KEEPS_SPACES = /\/shaders\/(drawing\/|adapter-support\/(record|dissolve)\.wgsl|babylon\/)/;
+const KEEPS_SPACES =
+  /\/shaders\/(drawing\/|adapter-support\/(record|dissolve|fine-skinning)\.wgsl|babylon\/)/;
 const WORD = /\p{XIDC}/u;
 const OPERATOR = /[-+*/%&|^<>=!]/;
 

@@ -29,12 +29,15 @@ export function lodMeshes(geometry: CrowdGeometry): readonly LodMesh[] {
   return meshes;
 }
 
-/** A batch without normals is shaded flat, which takes another shader. */
+/** A batch without normals is shaded flat, which takes another shader. So does each kind of skinning. */
 function groupBatches(batches: readonly Batch[]): Batch[][] {
   const groups: Batch[][] = [];
   for (const batch of batches) {
     const group = groups.find(
-      ([{ material, normals }]) => material === batch.material && !normals === !batch.normals,
+      ([{ material, normals, skinning }]) =>
+        material === batch.material &&
+        !normals === !batch.normals &&
+        skinning?.influences === batch.skinning?.influences,
     );
     if (group) group.push(batch);
     else groups.push([batch]);
@@ -67,7 +70,16 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     });
   });
 
-  type Attribute = 'positions' | 'normals' | 'uvs' | 'colors' | 'joints' | 'weights' | 'morphRanges';
+  type Attribute =
+    | 'positions'
+    | 'normals'
+    | 'uvs'
+    | 'colors'
+    | 'joints'
+    | 'weights'
+    | 'extraJoints'
+    | 'extraWeights'
+    | 'morphRanges';
   /** Where a batch lacks the attribute, its vertices keep the values that `joined` starts with. */
   function join<T extends Float32Array | Uint16Array | Uint32Array>(key: Attribute, joined: T): T {
     const width = joined.length / vertexCount;
@@ -75,6 +87,7 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     return joined;
   }
   const has = (key: Attribute): boolean => batches.some((batch) => batch[key]);
+  const [{ skinning }] = batches;
   const packed = packAttributes({
     positions: join('positions', new Float32Array(vertexCount * 3)),
     normals: has('normals') ? join('normals', new Float32Array(vertexCount * 3)) : undefined,
@@ -82,6 +95,11 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     colors: has('colors') ? join('colors', new Float32Array(vertexCount * 4).fill(1)) : undefined,
     joints: join('joints', new Uint16Array(vertexCount * 4)),
     weights: join('weights', new Float32Array(vertexCount * 4)),
+    skinning,
+    ...(skinning?.influences === 8 && {
+      extraJoints: join('extraJoints', new Uint16Array(vertexCount * 4)),
+      extraWeights: join('extraWeights', new Float32Array(vertexCount * 4)),
+    }),
     morphRanges: has('morphRanges') ? join('morphRanges', new Uint32Array(vertexCount * 2)) : undefined,
     indices,
   });

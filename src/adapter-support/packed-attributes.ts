@@ -3,10 +3,20 @@
 //
 // The GPU expands every format as it fetches, so a shader, a user's included, reads the values that it always would.
 // Positions stay floats: on a grid, a large mesh would lose its detail, and two meshes would crack apart at their seam.
+import fineSkinningWgsl from '../../shaders/adapter-support/fine-skinning.wgsl?raw';
 import type { Batch } from '../geometry/index.js';
 
-/** The functions of `drawing.wgsl` that take `(record, joints, weights, vertex)`. */
-export const SKIN_FUNCTIONS = ['phalanxSkin', 'phalanxSkinTwo', 'phalanxSkinOne'] as const;
+/** The functions of `FINE_SKINNING_WGSL`, for the `skinning` option. */
+export const FINE_SKIN_FUNCTIONS = ['phalanxSkinEight', 'phalanxSkinDual', 'phalanxSkinDualEight'] as const;
+export const FINE_SKINNING_WGSL: string = fineSkinningWgsl;
+
+/** Each takes `(record, joints, weights, vertex)`. The first three are in `drawing.wgsl`. */
+export const SKIN_FUNCTIONS = [
+  'phalanxSkin',
+  'phalanxSkinTwo',
+  'phalanxSkinOne',
+  ...FINE_SKIN_FUNCTIONS,
+] as const;
 export type SkinFunction = (typeof SKIN_FUNCTIONS)[number];
 
 export interface PackedAttribute {
@@ -35,18 +45,16 @@ export interface PackedAttributes {
 type VertexArrays = Omit<Batch, 'level' | 'material' | 'parts'>;
 
 const MAX_UINT8 = 0xff;
+const MAX_UINT12 = 0xfff;
 const MAX_INT16 = 0x7fff;
 export const MAX_UINT16 = 0xffff;
 
 export function packAttributes(arrays: VertexArrays): PackedAttributes {
   const { positions, normals, uvs, colors, morphRanges, indices } = arrays;
-  const influences = countInfluences(arrays.weights);
   return {
-    skin: influences === 1 ? 'phalanxSkinOne' : influences === 2 ? 'phalanxSkinTwo' : 'phalanxSkin',
+    ...(arrays.skinning?.influences === 8 ? packEight(arrays) : packFour(arrays)),
     indices: positions.length / 3 <= MAX_UINT16 ? new Uint16Array(indices) : indices,
     position: unpacked(positions, 3),
-    joints: packJoints(arrays.joints),
-    weights: influences > 1 ? packWeights(arrays.weights, influences) : undefined,
     morphRange: morphRanges && unpacked(morphRanges, 2),
     normal: normals && packNormals(normals),
     uv: uvs && packFractions(uvs, 2),
@@ -56,6 +64,51 @@ export function packAttributes(arrays: VertexArrays): PackedAttributes {
 
 export function unpacked(values: PackedAttribute['values'], size: number): PackedAttribute {
   return { values, size, stride: size, normalized: false };
+}
+
+export function isFineSkin(name: string): boolean {
+  return (FINE_SKIN_FUNCTIONS as readonly string[]).includes(name);
+}
+
+type PackedSkin = Pick<PackedAttributes, 'skin' | 'joints' | 'weights'>;
+
+function packFour({ joints, weights, skinning }: VertexArrays): PackedSkin {
+  const influences = countInfluences(weights);
+  if (influences === 1) return { skin: 'phalanxSkinOne', joints: packJoints(joints), weights: undefined };
+  // All four, since a shader reads a missing fourth component as 1.
+  if (skinning?.dualQuaternion)
+    return { skin: 'phalanxSkinDual', joints: packJoints(joints), weights: packWeights(weights, 4) };
+  const skin = influences === 2 ? 'phalanxSkinTwo' : 'phalanxSkin';
+  return { skin, joints: packJoints(joints), weights: packWeights(weights, influences) };
+}
+
+/**
+ * Two influences share each component, since the adapters have no vertex buffer to spare. Joints take 16 bits each. Weights take
+ * 12, so that a float holds two exactly.
+ */
+function packEight(arrays: VertexArrays): PackedSkin {
+  const { joints, weights, extraJoints, extraWeights, skinning } = arrays;
+  if (!extraJoints || !extraWeights) return packFour(arrays);
+  const packedWeights = new Float32Array(weights.length);
+  for (let first = 0; first < weights.length; first += 4) {
+    const share = 1 - extraWeights.subarray(first, first + 4).reduce((sum, weight) => sum + weight);
+    let unspent = MAX_UINT12;
+    for (let at = first; at < first + 4; at++) {
+      const own = Math.round(weights[at] * share * MAX_UINT12);
+      const extra = Math.round(extraWeights[at] * MAX_UINT12);
+      packedWeights[at] = own | (extra << 12);
+      unspent -= own + extra;
+    }
+    packedWeights[first] += unspent;
+  }
+  return {
+    skin: skinning?.dualQuaternion ? 'phalanxSkinDualEight' : 'phalanxSkinEight',
+    joints: unpacked(
+      Uint32Array.from(joints, (joint, at) => joint | (extraJoints[at] << 16)),
+      4,
+    ),
+    weights: unpacked(packedWeights, 4),
+  };
 }
 
 /** 1, 2 or 4: enough for every vertex. Weights come heaviest first. */

@@ -14,7 +14,7 @@ import type { Shading } from '../adapter-support/shading/shading.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
-import type { GeometryLease, LodOption } from '../geometry/index.js';
+import type { GeometryLease, LodOption, SkinningOptions } from '../geometry/index.js';
 import type * as phalanx from '../index.js';
 import type { Crowd } from '../index.js';
 import { CrowdDraws } from './crowd-draws.js';
@@ -35,6 +35,8 @@ export interface CrowdMeshOptions {
   material?: Material | ((material: PBRMaterial) => Material);
   /** Mesh levels of detail. Default true: simplified from the character's meshes. */
   lod?: LodOption;
+  /** Dual quaternions or eight influences, for near characters. Default: linear, with four. */
+  skinning?: SkinningOptions;
 }
 
 const OPERATION = 'createCrowdMesh';
@@ -58,7 +60,7 @@ export async function createCrowdMesh(
   scene: Scene,
   options: CrowdMeshOptions = {},
 ): Promise<CrowdMesh> {
-  checkOptions(OPERATION, options, ['material', 'lod']);
+  checkOptions(OPERATION, options, ['material', 'lod', 'skinning']);
   checkScene(scene);
   checkBabylon(OPERATION, scene.getEngine());
   const device = deviceOf(OPERATION, scene.getEngine());
@@ -70,7 +72,7 @@ export async function createCrowdMesh(
         'Use createEngine({ device: engineDevice(scene.getEngine()) }).',
     );
   }
-  const lease = await acquireGeometryFor(OPERATION, crowd, options.lod);
+  const lease = await acquireGeometryFor(OPERATION, crowd, options);
   const made: PBRMaterial[] = [];
   const warn = (message: string): void => console.warn(`${OPERATION}: ${message}`);
   const images = new ShadingImages(warn);

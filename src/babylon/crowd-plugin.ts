@@ -13,7 +13,12 @@ import deform from '../../shaders/babylon/deform.wgsl?raw';
 import solidShadow from '../../shaders/babylon/solid-shadow.wgsl?raw';
 import { forPreviousPose, RECORD_WGSL, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
 import { JOINTS_WGSL } from '../adapter-support/overlay/joints-wgsl.js';
-import { SKIN_FUNCTIONS, type SkinFunction } from '../adapter-support/packed-attributes.js';
+import {
+  FINE_SKIN_FUNCTIONS,
+  FINE_SKINNING_WGSL,
+  SKIN_FUNCTIONS,
+  type SkinFunction,
+} from '../adapter-support/packed-attributes.js';
 import { invalidArgument } from '../common/check.js';
 import { blankComments } from '../wgsl/comments.js';
 import { mendShadowShader, otherPlugins } from './internals.js';
@@ -38,7 +43,10 @@ const DEFINES = {
   PHALANX_SOLID: false,
 };
 /** Declares `phalanxSkinMesh`, which calls the mesh's own function. */
-const SKIN_MESH = `fn phalanxSkinMesh(record: u32, joints: vec4u, weights: vec4f, vertex: PhalanxVertex) -> PhalanxVertex {
+const SKIN_MESH = `#if PHALANX_SKIN >= ${SKIN_FUNCTIONS.indexOf(FINE_SKIN_FUNCTIONS[0])}
+${FINE_SKINNING_WGSL}
+#endif
+fn phalanxSkinMesh(record: u32, joints: vec4u, weights: vec4f, vertex: PhalanxVertex) -> PhalanxVertex {
 ${SKIN_FUNCTIONS.map((name, index) => `#if PHALANX_SKIN == ${index}\nreturn ${name}(record, joints, weights, vertex);\n#endif`).join('\n')}
 }`;
 export const HAS_VELOCITY =

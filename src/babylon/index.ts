@@ -1,4 +1,4 @@
-export type { LodLevel, LodOption, SimplifyOptions } from '../geometry/index.js';
+export type { LodLevel, LodOption, SimplifyOptions, SkinningOptions } from '../geometry/index.js';
 export type { FollowOptions } from '../adapter-support/joint-tracker.js';
 export type { OverlayOptions } from '../adapter-support/overlay/overlay-options.js';
 export { createCrowdMesh, type CrowdMesh, type CrowdMeshOptions } from './crowd-mesh.js';

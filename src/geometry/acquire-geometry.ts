@@ -3,10 +3,13 @@ import { PhalanxError } from '../common/errors.js';
 import type { Crowd } from '../index.js';
 import { crowdGeometry, type CrowdGeometry } from './crowd-geometry.js';
 import { isSameLod, lodSettings, type LodOption, type LodSettings } from './lod-options.js';
+import { skinningSettings, withSkinning, type SkinningOptions } from './skinning-options.js';
 
 export interface GeometryOptions {
   /** Default: the levels that the crowd is already drawn with, or else `true`. */
   lod?: LodOption;
+  /** Dual quaternions or eight influences, for near characters. Each renderer of a crowd has its own. */
+  skinning?: SkinningOptions;
 }
 
 /** One renderer's use of a crowd's geometry and mesh levels. */
@@ -29,21 +32,22 @@ const usesByCrowd = new WeakMap<Crowd, { settings: LodSettings; leases: Set<obje
  * for (const batch of geometry.batches) upload(batch);
  */
 export async function acquireGeometry(crowd: Crowd, options: GeometryOptions = {}): Promise<GeometryLease> {
-  checkOptions('acquireGeometry', options, ['lod']);
-  return acquireGeometryFor('acquireGeometry', crowd, options.lod);
+  checkOptions('acquireGeometry', options, ['lod', 'skinning']);
+  return acquireGeometryFor('acquireGeometry', crowd, options);
 }
 
 /** `acquireGeometry`, with errors that name `operation`. */
 export async function acquireGeometryFor(
   operation: string,
   crowd: Crowd,
-  lod?: LodOption,
+  { lod, skinning }: GeometryOptions,
 ): Promise<GeometryLease> {
   if (typeof crowd?.drawing?.setLevels !== 'function')
     throw invalidArgument(operation, 'crowd', 'the awaited result of engine.createCrowd', crowd);
   if (crowd.drawing.isDestroyed)
     throw new PhalanxError('invalid-state', `${operation}: the crowd was destroyed.`);
   const settings = lodSettings(operation, lod === undefined ? true : lod);
+  const skin = skinningSettings(operation, skinning);
   const uses = usesByCrowd.get(crowd) ?? { settings, leases: new Set(), hasLevels: false };
   if (lod !== undefined && !isSameLod(uses.settings, settings)) {
     throw new PhalanxError(
@@ -65,7 +69,7 @@ export async function acquireGeometryFor(
     // Only once, since a renderer may have replaced the triangle counts with those of the parts that are worn.
     if (!uses.hasLevels) crowd.drawing.setLevels(geometry.levels);
     uses.hasLevels = true;
-    return { geometry, release };
+    return { geometry: withSkinning(geometry, skin), release };
   } catch (error) {
     release();
     throw error;

@@ -14,6 +14,11 @@ export interface Batch {
   /** Four per vertex, for `phalanxSkin`. */
   readonly joints: Uint16Array<ArrayBuffer>;
   readonly weights: Float32Array<ArrayBuffer>;
+  /** The fifth to eighth influences, as in `Mesh.extraInfluences`. Undefined if no vertex has any. */
+  readonly extraJoints?: Uint16Array<ArrayBuffer>;
+  readonly extraWeights?: Float32Array<ArrayBuffer>;
+  /** What the `skinning` option asks of this batch. Undefined for linear skinning with four influences. */
+  readonly skinning?: { readonly dualQuaternion: boolean; readonly influences: 4 | 8 };
   /** Two per vertex, for `phalanxMorph`. Undefined if nothing in the batch morphs. */
   readonly morphRanges: Uint32Array<ArrayBuffer> | undefined;
   /** One per vertex, for `phalanxIsHidden`. */
@@ -27,6 +32,8 @@ export interface Piece extends MeshAttributes {
   readonly mesh: Mesh;
   readonly indices: Uint32Array;
   readonly part: number;
+  /** Like `joints`, for the mesh's `extraInfluences`. */
+  readonly extraJoints?: Uint16Array;
 }
 
 /** Groups the pieces that can share a draw. A mesh without normals needs a shader of its own. */
@@ -88,6 +95,10 @@ export function mergePieces(level: number, pieces: readonly Piece[]): Batch {
     colors: optional('colors', 4, 1),
     joints: gather<Uint16Array<ArrayBuffer>>(Uint16Array, 4, (piece) => piece.joints),
     weights: floats(4, (mesh) => mesh.weights),
+    ...(pieces.some(({ extraJoints }) => extraJoints) && {
+      extraJoints: gather<Uint16Array<ArrayBuffer>>(Uint16Array, 4, (piece) => piece.extraJoints ?? 0),
+      extraWeights: floats(4, (mesh) => mesh.extraInfluences?.weights ?? 0),
+    }),
     morphRanges: pieces.some(({ mesh }) => mesh.morphTargets.length > 0)
       ? gather<Uint32Array<ArrayBuffer>>(Uint32Array, 2, (piece) => piece.morphRanges)
       : undefined,

@@ -76,6 +76,7 @@ async function build(crowd: Crowd, settings: LodSettings): Promise<CrowdGeometry
       indices.push(await orderForCache(mesh, level.indices[at], pause));
     const pieces = level.meshes.map((mesh, at) => ({
       ...vertexData.meshes[meshes.indexOf(mesh)],
+      extraJoints: extraJointsOf(crowd, mesh),
       mesh,
       indices: indices[at],
       part: drawing.parts.includes(mesh.name) ? drawing.parts.indexOf(mesh.name) : NO_PART,
@@ -93,6 +94,11 @@ async function build(crowd: Crowd, settings: LodSettings): Promise<CrowdGeometry
       triangles: countTriangles(indices),
     })),
   };
+}
+
+function extraJointsOf({ drawing }: Crowd, mesh: Mesh): Uint16Array | undefined {
+  const joints = mesh.extraInfluences?.joints;
+  return joints && drawing.vertexData([{ ...mesh, joints, morphTargets: [] }]).meshes[0].joints;
 }
 
 async function weldedLevel(meshes: readonly Mesh[], below: number): Promise<Level> {

@@ -5,4 +5,5 @@ export type { Batch } from './batch.js';
 export { createBatchDraws, type BatchDrawPage, type BatchDraws } from './batch-draws.js';
 export type { CrowdGeometry } from './crowd-geometry.js';
 export type { LodLevel, LodOption, SimplifyOptions } from './lod-options.js';
+export type { SkinningOptions } from './skinning-options.js';
 export { packBatch, type PackedBatch, type PackedVertices } from './pack-batch.js';

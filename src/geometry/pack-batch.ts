@@ -1,6 +1,8 @@
 // In: a batch. Out: its two vertex buffers, and the WGSL that reads them.
 import { forPreviousPose } from '../adapter-support/contract-wgsl.js';
 import {
+  FINE_SKINNING_WGSL,
+  isFineSkin,
   packAttributes,
   unpacked,
   type PackedAttribute,
@@ -73,7 +75,7 @@ export function packBatch(batch: Batch): PackedBatch {
 }
 
 function deformWgsl({ skin, weights, morphRange }: PackedAttributes): string {
-  return `fn phalanxDeform(record: u32, shape: PhalanxShape, normal: vec3f) -> PhalanxVertex {
+  return `${isFineSkin(skin) ? FINE_SKINNING_WGSL : ''}fn phalanxDeform(record: u32, shape: PhalanxShape, normal: vec3f) -> PhalanxVertex {
   let bound = PhalanxVertex(shape.position, normal);
   let morphed = ${morphRange ? 'phalanxMorph(record, shape.morphRange, bound)' : 'bound'};
   return ${skin}(record, shape.joints, ${weights ? 'shape.weights' : 'vec4f(1, 0, 0, 0)'}, morphed);

@@ -1,4 +1,4 @@
-export type { LodLevel, LodOption, SimplifyOptions } from '../geometry/index.js';
+export type { LodLevel, LodOption, SimplifyOptions, SkinningOptions } from '../geometry/index.js';
 export type { Camera, CameraInput } from './camera.js';
 export type { DebugLines } from './debug-lines.js';
 export type { RenderTarget } from './output.js';

@@ -2,7 +2,7 @@ import { countWornTriangles } from '../adapter-support/worn-triangles.js';
 import { checkOptions, invalidArgument } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
-import type { GeometryLease, LodOption } from '../geometry/index.js';
+import type { GeometryLease, LodOption, SkinningOptions } from '../geometry/index.js';
 import type { Crowd, Engine } from '../index.js';
 import { resolveCamera, withOrigin, type CameraInput, type ResolvedCamera } from './camera.js';
 import { fitCascades } from './cascades.js';
@@ -21,6 +21,8 @@ import {
 export interface AddCrowdOptions {
   /** Default true, or for a crowd that another renderer draws, the levels that it has there. */
   lod?: LodOption;
+  /** Dual quaternions or eight influences, for near characters. Default: linear, with four. */
+  skinning?: SkinningOptions;
 }
 
 interface AddedCrowd {
@@ -88,7 +90,7 @@ export class Renderer {
    */
   async add(crowd: Crowd, options: AddCrowdOptions = {}): Promise<void> {
     this.checkLive('add');
-    checkOptions('add', options, ['lod']);
+    checkOptions('add', options, ['lod', 'skinning']);
     if (crowd?.engine !== this.engine)
       throw invalidArgument(
         'add',
@@ -99,13 +101,13 @@ export class Renderer {
     if (this.crowds.has(crowd))
       throw new PhalanxError(
         'invalid-state',
-        'add: the crowd was already added. To change its lod, remove it first.',
+        'add: the crowd was already added. To change its lod or skinning, remove it first.',
       );
     const added: AddedCrowd = {};
     const isWanted = (): boolean => this.crowds.get(crowd) === added;
     this.crowds.set(crowd, added);
     try {
-      added.lease = await acquireGeometryFor('add', crowd, options.lod);
+      added.lease = await acquireGeometryFor('add', crowd, options);
       if (!isWanted()) return added.lease.release();
       await this.ready();
     } catch (error) {

@@ -10,7 +10,7 @@ import type { Shading } from '../adapter-support/shading/shading.js';
 import { checkBoolean, checkOptions } from '../common/check.js';
 import { PhalanxError } from '../common/errors.js';
 import { acquireGeometryFor } from '../geometry/acquire-geometry.js';
-import type { GeometryLease, LodOption } from '../geometry/index.js';
+import type { GeometryLease, LodOption, SkinningOptions } from '../geometry/index.js';
 import type { Crowd, Material } from '../index.js';
 import { CrowdDraws } from './crowd-draws.js';
 import { crowdMaterial } from './crowd-material.js';
@@ -31,6 +31,8 @@ export interface CrowdObjectOptions {
   material?: THREE.Material | ((material: THREE.Material) => THREE.Material);
   /** Mesh levels of detail. Default true: simplified from the character's meshes. */
   lod?: LodOption;
+  /** Dual quaternions or eight influences, for near characters. Default: linear, with four. */
+  skinning?: SkinningOptions;
   /** Default true. */
   castShadow?: boolean;
   /** Default true. */
@@ -63,13 +65,13 @@ export async function createCrowdObject(
   options: CrowdObjectOptions = {},
 ): Promise<CrowdObject> {
   checkThree(OPERATION);
-  checkOptions(OPERATION, options, ['material', 'lod', 'castShadow', 'receiveShadow']);
-  const { material, lod, castShadow = true, receiveShadow = true } = options;
+  checkOptions(OPERATION, options, ['material', 'lod', 'skinning', 'castShadow', 'receiveShadow']);
+  const { material, castShadow = true, receiveShadow = true } = options;
   for (const [name, value] of Object.entries({ castShadow, receiveShadow })) {
     checkBoolean(OPERATION, name, value);
   }
   SceneCrowd.checkDevice(OPERATION, crowd);
-  const lease = await acquireGeometryFor(OPERATION, crowd, lod);
+  const lease = await acquireGeometryFor(OPERATION, crowd, options);
   const defaults = new DefaultMaterials(crowd.drawing);
   const images = new ShadingImages((message) => console.warn(`${OPERATION}: ${message}`));
   try {

@@ -4,12 +4,17 @@
 import * as TSL from 'three/tsl';
 import type * as THREE from 'three/webgpu';
 import { forPreviousPose, type ContractWgsl } from '../adapter-support/contract-wgsl.js';
-import { SKIN_FUNCTIONS, type SkinFunction } from '../adapter-support/packed-attributes.js';
+import {
+  FINE_SKINNING_WGSL,
+  isFineSkin,
+  SKIN_FUNCTIONS,
+  type SkinFunction,
+} from '../adapter-support/packed-attributes.js';
 import { skinFunctionOf } from './geometry.js';
 import { isSolidShadow, needsPreviousPose } from './internals.js';
 import { ATTRIBUTE, elementOf, includeContract, origin, part, previousOrigin, record } from './nodes.js';
 
-const { attribute, Fn, mat3, normalLocal, positionLocal, positionPrevious, vec3, vec4, wgslFn } = TSL;
+const { attribute, Fn, mat3, normalLocal, positionLocal, positionPrevious, vec3, vec4, wgsl, wgslFn } = TSL;
 
 /** A position and a normal in the first two columns, since TSL cannot take a WGSL struct apart. */
 type Vertex = THREE.Node<'mat3'>;
@@ -19,6 +24,7 @@ function stepsFor(
   included: THREE.CodeNode,
   adapt = (code: string) => code,
 ): { morph: Step; skin: Record<SkinFunction, Step>; place: Step } {
+  const fine = wgsl(adapt(FINE_SKINNING_WGSL), [included]);
   const step = (name: string, inputs: string, result: string, scale = '1.0'): Step => {
     const call = wgslFn(
       adapt(`fn ${name}Step(record: u32, columns: mat3x3f, ${inputs}) -> mat3x3f {
@@ -26,7 +32,7 @@ function stepsFor(
         let result = ${result};
         return mat3x3f(result.position * ${scale}, result.normal, vec3f());
       }`),
-      [included],
+      [isFineSkin(name) ? fine : included],
     ) as unknown as (...nodes: THREE.Node[]) => Vertex;
     return (vertex, ...nodes) => call(record, vertex, ...nodes).toVar();
   };

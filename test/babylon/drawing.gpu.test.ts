@@ -23,7 +23,7 @@ import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
 import { createEngine, loadCharacter } from 'phalanx-gpu';
 import { createCrowdMesh, engineDevice } from 'phalanx-gpu/babylon';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { weightedSquares } from '../adapter-support/influences.js';
+import { SKINNINGS, turningSquares, weightedSquares } from '../adapter-support/influences.js';
 import { countGpuCalls, identicalLevels, RECEDING } from '../adapter-support/many-kinds.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { changedPixels } from '../three/pixels.js';
@@ -69,6 +69,21 @@ test('one material draws meshes of one, two and four influences, and their shado
     return mesh;
   };
   await stage.expectMatch('influences', view, { mesh: await show(false), own: await show(true) });
+});
+
+test('with dual quaternions and eight influences, vertices go where the closed form says', async () => {
+  const view = stage.litScene();
+  const material = standardMaterial(view.scene, 0.9, 0.5, 0.2);
+  const show = async (baked, options) => {
+    const { crowd, mesh } = await stage.show(view, turningSquares(baked), { material, ...options });
+    crowd.play(crowd.spawn(), 'move');
+    return mesh;
+  };
+  const skinning = SKINNINGS.at(-1);
+  await stage.expectMatch('skinning', view, {
+    mesh: await show(undefined, { skinning }),
+    own: await show(skinning),
+  });
 });
 
 describe("against Babylon.js's own skinned mesh", () => {

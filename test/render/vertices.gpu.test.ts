@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { watchVertexBytes, weightedSquares } from '../adapter-support/influences.js';
+import {
+  SKINNINGS,
+  turningSquares,
+  watchVertexBytes,
+  weightedSquares,
+} from '../adapter-support/influences.js';
 import { useEngine } from '../support/engine.js';
 import { differingPixels, FRONT, image, puppet, square, useStudio } from './studio.js';
 
@@ -19,6 +24,26 @@ test('meshes of one, two and four influences go where their weights say, and the
   expect(pictures[0].covered).toBeGreaterThan(240);
   expect(differingPixels(...pictures)).toBe(0);
   expect(vertexBytes(/shadows of/)).toEqual([20, 24, 28]);
+});
+
+test.each(SKINNINGS)('with skinning %o, vertices go where the closed form says', async (skinning) => {
+  const { shoot, renderer } = await openStudio({ motionVectors: true });
+  const pictures = [];
+  for (const [baked, options] of [
+    [undefined, { skinning }],
+    [skinning, {}],
+    [undefined, {}],
+  ]) {
+    const crowd = await gpu.crowd({ character: turningSquares(baked) });
+    await renderer.add(crowd, options);
+    crowd.play(crowd.spawn(), 'move');
+    pictures.push(await shoot());
+    renderer.remove(crowd);
+  }
+  const [fine, baked, plain] = pictures;
+  // The squares are lit, and packed weights can round their shade the other way.
+  expect(differingPixels(fine, baked, 1)).toBeLessThan(3);
+  expect(differingPixels(plain, baked, 1)).toBeGreaterThan(50);
 });
 
 test('uvs far outside 0 to 1 show the same texels as those inside', async () => {

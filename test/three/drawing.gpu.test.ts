@@ -6,7 +6,12 @@ import { traa } from 'three/addons/tsl/display/TRAANode.js';
 import { color, mrt, normalLocal, output, pass, positionLocal, reflector, vec4, velocity } from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, test, vi } from 'vitest';
-import { watchVertexBytes, weightedSquares } from '../adapter-support/influences.js';
+import {
+  SKINNINGS,
+  turningSquares,
+  watchVertexBytes,
+  weightedSquares,
+} from '../adapter-support/influences.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { columnModel, poseModel } from './model.js';
 import { changedPixels, compareOwnPixels, SIZE } from './pixels.js';
@@ -37,6 +42,19 @@ test('one material draws meshes of one, two and four influences, and their shado
   };
   await stage.expectMatch('influences', sun, { object: await show(false), own: await show(true) });
   expect(vertexBytes(/Shadow/)).toEqual([20, 24, 28]);
+});
+
+test.each(SKINNINGS)('with skinning %o, vertices go where the closed form says', async (skinning) => {
+  const material = new THREE.MeshLambertMaterial({ side: THREE.DoubleSide });
+  const show = async (baked, options) => {
+    const { crowd, object } = await stage.show(turningSquares(baked), { material, ...options });
+    crowd.play(crowd.spawn(), 'move');
+    return object;
+  };
+  await stage.expectMatch('skinning', sun, {
+    object: await show(undefined, { skinning }),
+    own: await show(skinning),
+  });
 });
 
 describe("against three.js's own SkinnedMesh", () => {
