@@ -1,5 +1,7 @@
 import {
+  blend2,
   boneOverride,
+  clip,
   createCharacter,
   createClip,
   createEngine,
@@ -73,6 +75,18 @@ describe('influence', () => {
     expect(faded.numbers).toEqual(idle.numbers);
     expect(off.numbers).toEqual(idle.numbers);
     expect(maxDifference(idle.numbers, await plain.readJoints(id))).toBeLessThan(2e-5);
+  });
+
+  test('idle, a modifier changes nothing in a masked blend', async () => {
+    const { character } = randomRig({ jointCount: 20, branching: 0.1, stretch: 0 });
+    const { parents, names } = character.skeleton;
+    const graph = blend2(0.8, clip('clip0'), clip('clip1'), { mask: { subtrees: [names[parents[12]]] } });
+    const poses = [];
+    for (const modifiers of [undefined, [12, 19].map((j) => twoBoneIk({ name: `ik${j}`, tip: names[j] }))]) {
+      const crowd = await gpu.crowd({ character, graph, modifiers });
+      poses.push((await pose(crowd, crowd.spawn(), 0.4)).numbers);
+    }
+    expect(maxDifference(...poses)).toBeLessThan(2e-5);
   });
 
   test('blends local rotations from before to after', async () => {

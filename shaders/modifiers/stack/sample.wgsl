@@ -32,20 +32,36 @@ fn sampleWeights() {
 // In the parent's space. The two quaternions undo the binding: see src/bake/rig/bind-frame.ts.
 fn blendRotation(joint: u32) -> vec4f {
   let at = joint * JOINT_STRIDE;
-  return quatMultiply(quatMultiply(rigVector(at + 7), blendBoundRotation(joint)), rigVector(at + 8));
+  return quatMultiply(quatMultiply(rigVector(at + 7), blendTerms(joint)), rigVector(at + 8));
 }
 
 fn sampleRotations() {
-  let stackJointsAt = frame.stackJointsAt;
-  let count = liveJointCount();
   var joint = 0u;
   loop {
-    setLocalRotation(joint, blendRotation(stepJoint(rig[stackJointsAt + joint].x)));
-    joint++;
-    if (joint >= count) {
+    joint = sampleRun(joint);
+    if (joint >= liveJointCount()) {
       break;
     }
   }
+}
+
+// Goes on while the joints have the same weights in the masks. Returns the first that has not.
+fn sampleRun(first: Joint) -> Joint {
+  let stackJointsAt = frame.stackJointsAt;
+  var end = liveJointCount();
+  if (HAS_MASKS) {
+    end = rig[stackJointsAt + first].z;
+    findTerms(stepJoint(rig[stackJointsAt + first].x));
+  }
+  var joint = first;
+  loop {
+    setLocalRotation(joint, blendRotation(stepJoint(rig[stackJointsAt + joint].x)));
+    joint++;
+    if (joint >= end) {
+      break;
+    }
+  }
+  return end;
 }
 
 fn sampleVectors() {

@@ -76,7 +76,7 @@ export function buildRig(source: RigSource, motion: ClipMotion): RigData {
   writeDerivedEntries(out, source);
   const vectorsAt = out.align();
   writeVectors(out, source, branches);
-  const stackSections = source.writeStackSections?.(out, parents, varying, [...stackJoints]);
+  const stackSections = source.writeStackSections?.(out, parents, varying, [...stackJoints], masks);
 
   const masksAt = out.align();
   const maskStride = jointCount + (varying.length - jointCount) * MORPHS_PER_ENTRY;

@@ -13,19 +13,29 @@ export function writeStackSections(
   parents: Int32Array,
   varying: Uint8Array,
   stackJoints: readonly number[],
+  masks: readonly Float32Array[],
 ): Record<string, number> {
   const stackJointsAt = out.align();
-  writeStackJoints(out, parents, stackJoints);
+  writeStackJoints(out, parents, stackJoints, masks);
   const stackVectorsAt = out.align();
   writeStackVectors(out, varying, stackJoints);
   return { stackJointsAt, stackVectorsAt, stackVectorCount: out.align() - stackVectorsAt };
 }
 
-/** Each as: the joint, flagged as in a step, and its parent. */
-function writeStackJoints(out: Vec4Writer, parents: Int32Array, stackJoints: readonly number[]): void {
+/** Each as: the joint, flagged as in a step; its parent; and the index of the next joint with other weights in the masks. */
+function writeStackJoints(
+  out: Vec4Writer,
+  parents: Int32Array,
+  stackJoints: readonly number[],
+  masks: readonly Float32Array[],
+): void {
+  let runEnd = 0;
   stackJoints.forEach((joint, index) => {
+    const agrees = (other: number): boolean => masks.every((mask) => mask[other] === mask[joint]);
+    if (runEnd === index) runEnd++;
+    while (runEnd < stackJoints.length && agrees(stackJoints[runEnd])) runEnd++;
     const flags = parents[stackJoints[index + 1]] === joint ? 0 : JOINT_FLAG.endsChain;
-    out.integers([joint | flags, parents[joint], 0, 0]);
+    out.integers([joint | flags, parents[joint], runEnd, 0]);
   });
 }
 
