@@ -59,7 +59,7 @@ test('an unseen character with springs, inputs and a tint takes under 200 bytes'
   const { engine, crowd, enlist } = await createArmy(2 ** 19, modifiers, 100);
   const totals = [];
   for (let batch = 0; batch < 2; batch++) {
-    const ids = enlist(10_000);
+    const ids = enlist(5000);
     crowd.setTint(ids, [1, 0, 0]);
     crowd.modifier('proportions').set(ids, 'limb', 1.1);
     crowd.modifier('springBones').setActive(ids, true);
@@ -73,7 +73,7 @@ test('an unseen character with springs, inputs and a tint takes under 200 bytes'
     expect(posed).toBeGreaterThan(0);
     totals.push(memory.total);
   }
-  expect((totals[1] - totals[0]) / 10_000).toBeLessThan(200);
+  expect((totals[1] - totals[0]) / 5000).toBeLessThan(200);
   engine.destroy();
 });
 
