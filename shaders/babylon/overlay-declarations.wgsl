@@ -9,5 +9,7 @@ uniform crowdBillboardAxes: mat4x4f;
 #ifdef PHALANX_HIGHLIGHT
 // A point times w, plus xyz, is nearer the camera and on the same pixel.
 uniform crowdDepthBias: vec4f;
+#endif
+#ifdef PHALANX_OUTLINE
 uniform crowdOutlineWidth: f32;
 #endif

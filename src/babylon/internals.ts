@@ -147,3 +147,8 @@ export const BEFORE_WORLD_POSITION = '!var worldPos: vec4f=';
 export function needUvs(defines: MaterialDefines): void {
   defines._needUVs = true;
 }
+
+/** Gives a shader the mesh's normals, even if the material is unlit. */
+export function needNormals(defines: MaterialDefines): void {
+  defines._needNormals = true;
+}

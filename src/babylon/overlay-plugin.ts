@@ -17,6 +17,7 @@ import { billboardAxes, depthBias } from '../adapter-support/overlay/camera-term
 import type { Anchor } from '../adapter-support/overlay/overlay-options.js';
 import { blankComments } from '../wgsl/comments.js';
 import { HAS_VELOCITY } from './crowd-plugin.js';
+import { needNormals } from './internals.js';
 
 /** An overlay has an anchor, and a highlight has an outline's width, which may be 0. */
 export type Placement =
@@ -28,6 +29,7 @@ const DEFINES = {
   PHALANX_ANCHOR_JOINT: false,
   PHALANX_BILLBOARD: false,
   PHALANX_HIGHLIGHT: false,
+  PHALANX_OUTLINE: false,
 };
 const UNIFORMS = [
   'crowdAnchorJoint',
@@ -50,12 +52,12 @@ normalUpdated = normalize((phalanxAnchor * vec4f(crowdBound[1], 0.0)).xyz);
 #endif
 #endif
 #ifdef PHALANX_HIGHLIGHT
-#ifdef NORMAL
-positionUpdated += normalUpdated * uniforms.crowdOutlineWidth * f32(!phalanxIsHidden(crowdRecord, vertexInputs.crowdPartAndLevel.x));
-#endif
 positionUpdated = positionUpdated * uniforms.crowdDepthBias.w + uniforms.crowdDepthBias.xyz;
 #endif
-#if defined(PHALANX_ANCHOR) || defined(PHALANX_HIGHLIGHT)
+#if defined(PHALANX_OUTLINE) && defined(NORMAL)
+positionUpdated += normalUpdated * uniforms.crowdOutlineWidth * f32(!phalanxIsHidden(crowdRecord, vertexInputs.crowdPartAndLevel.x));
+#endif
+#if defined(PHALANX_ANCHOR) || defined(PHALANX_HIGHLIGHT) || defined(PHALANX_OUTLINE)
 vertexOutputs.vPhalanxTint = vec4f(1.0);
 #endif`,
   CUSTOM_VERTEX_MAIN_END: `
@@ -92,12 +94,15 @@ class OverlayPlugin extends MaterialPluginBase {
     return language === ShaderLanguage.WGSL;
   }
 
-  override prepareDefines(defines: MaterialDefines, _scene: Scene, mesh: AbstractMesh): void {
+  override prepareDefinesBeforeAttributes(defines: MaterialDefines, _scene: Scene, mesh: AbstractMesh): void {
     const placement = placements.get(mesh);
     defines.PHALANX_ANCHOR = placement?.anchor !== undefined;
     defines.PHALANX_ANCHOR_JOINT = placement?.anchor?.joint !== undefined;
     defines.PHALANX_BILLBOARD = placement?.anchor?.billboard ?? false;
-    defines.PHALANX_HIGHLIGHT = placement !== undefined && !placement.anchor;
+    const outlineWidth = placement && !placement.anchor ? placement.outlineWidth : undefined;
+    defines.PHALANX_HIGHLIGHT = outlineWidth === 0;
+    defines.PHALANX_OUTLINE = Boolean(outlineWidth);
+    if (outlineWidth) needNormals(defines);
   }
 
   override getUniforms(): { externalUniforms: string[] } {

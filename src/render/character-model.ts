@@ -13,6 +13,7 @@ export interface ModelBatch {
   readonly level: number;
   readonly isBlended: boolean;
   readonly buffers: Record<'shape' | 'surface' | 'indices', GPUBuffer> & { indexFormat: GPUIndexFormat };
+  readonly format: BatchFormat;
   readonly material: GPUBindGroup;
   readonly pipelines: MaterialPipelines;
 }
@@ -104,6 +105,7 @@ export class ModelStore {
           indices: resources.buffer('indices', indices, BUFFER.index),
           indexFormat,
         },
+        format: formatOf(packed[index]),
         material: bound[index],
       });
       await pause();

@@ -1,6 +1,6 @@
 import { MAX_LEVELS } from '../adapter-support/contract-limits.js';
 import { BUFFER } from '../adapter-support/gpu-flags.js';
-import { IndirectDraws, type IndirectPage } from '../adapter-support/indirect-draws.js';
+import { IndirectDraws, type DrawSource, type IndirectPage } from '../adapter-support/indirect-draws.js';
 import { partRanges } from '../adapter-support/part-ranges.js';
 import type { CrowdGeometry } from '../geometry/index.js';
 import type { Crowd } from '../index.js';
@@ -23,11 +23,12 @@ export class CrowdDraws {
   constructor(
     device: GPUDevice,
     private readonly pageLayout: GPUBindGroupLayout,
-    private readonly crowd: Crowd,
+    readonly crowd: Crowd,
     readonly geometry: CrowdGeometry,
-    private readonly model: CharacterModel,
+    readonly model: CharacterModel,
+    lists: DrawSource = crowd,
   ) {
-    this.indirect = new IndirectDraws(device, crowd, geometry.batches.map(partRanges));
+    this.indirect = new IndirectDraws(device, lists, geometry.batches.map(partRanges));
     this.resources = new Resources(device);
   }
 

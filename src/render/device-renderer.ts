@@ -5,6 +5,8 @@ import type { CrowdGeometry } from '../geometry/index.js';
 import type { Crowd } from '../index.js';
 import { ModelStore } from './character-model.js';
 import { CrowdDraws, type Phase } from './crowd-draws.js';
+import { OutlineDraws } from './outline-draws.js';
+import type { OutlineSettings } from './outline.js';
 import type { Output } from './output.js';
 import { DEPTH_FORMAT, Pipelines, VERTEX_STORAGE_BUFFERS } from './pipelines.js';
 import { RenderTargets } from './render-targets.js';
@@ -25,6 +27,7 @@ export class DeviceRenderer {
   private readonly resources: Resources;
   private readonly models: ModelStore;
   private readonly crowds = new Map<Crowd, CrowdDraws>();
+  private readonly outlines = new Map<OutlineSettings, OutlineDraws>();
   /** The draws of all crowds. They are recorded again only when a crowd's buffers or lists change. */
   private bundles: Bundles | undefined;
   private readonly scene: GPUBuffer;
@@ -95,10 +98,20 @@ export class DeviceRenderer {
     }
   }
 
+  /** Does nothing for an outline that was already added, or whose crowd was not. */
+  async addOutline(crowd: Crowd, settings: OutlineSettings): Promise<void> {
+    const base = this.crowds.get(crowd);
+    if (!base || this.outlines.has(settings)) return;
+    const byBatch = await OutlineDraws.compile(this.pipelines, base);
+    if (this.crowds.get(crowd) === base)
+      this.outlines.set(settings, new OutlineDraws(this.device, this.pipelines, base, settings, byBatch));
+  }
+
   remove(crowd: Crowd): void {
     const draws = this.crowds.get(crowd);
     if (!draws) return;
     this.crowds.delete(crowd);
+    this.pruneOutlines();
     this.bundles = undefined;
     draws.destroy();
     this.models.release(draws.geometry);
@@ -153,8 +166,10 @@ export class DeviceRenderer {
 
   /** Fills the arguments of the indirect draws from the last pose, and returns the bundles that use them. */
   private prepareCrowds(encoder: GPUCommandEncoder): Bundles {
+    this.pruneOutlines();
+    for (const { lists } of this.outlines.values()) lists.update(encoder);
     const toFill: IndirectDraws[] = [];
-    for (const draws of this.crowds.values()) {
+    for (const draws of this.allDraws()) {
       if (draws.readPose()) this.bundles = undefined;
       if (draws.indirect.pages.length > 0) toFill.push(draws.indirect);
     }
@@ -166,6 +181,21 @@ export class DeviceRenderer {
     });
   }
 
+  private *allDraws(): Generator<CrowdDraws> {
+    yield* this.crowds.values();
+    for (const { draws } of this.outlines.values()) yield draws;
+  }
+
+  /** Frees the outlines that were removed, by themselves or with their crowd. */
+  private pruneOutlines(): void {
+    for (const [settings, outline] of this.outlines) {
+      if (!settings.isRemoved && this.crowds.has(outline.base.crowd)) continue;
+      outline.destroy();
+      this.outlines.delete(settings);
+      this.bundles = undefined;
+    }
+  }
+
   private recordBundle(viewGroup: GPUBindGroup, view: number, phase: Phase): GPURenderBundle {
     const encoder = this.device.createRenderBundleEncoder({
       label: `phalanx ${phase} draws`,
@@ -173,7 +203,8 @@ export class DeviceRenderer {
       ...(phase === 'shadow' ? { colorFormats: [] } : this.targets.layout),
     });
     encoder.setBindGroup(0, viewGroup);
-    for (const draws of this.crowds.values()) draws.record(encoder, view, phase);
+    for (const draws of phase === 'solid' ? this.allDraws() : this.crowds.values())
+      draws.record(encoder, view, phase);
     return encoder.finish();
   }
 }

@@ -1,6 +1,7 @@
 import characterShadingWgsl from '../../shaders/render/character-shading.wgsl?raw';
 import characterWgsl from '../../shaders/render/character.wgsl?raw';
 import lightWgsl from '../../shaders/render/light.wgsl?raw';
+import outlineWgsl from '../../shaders/render/outline.wgsl?raw';
 import sceneryWgsl from '../../shaders/render/scenery.wgsl?raw';
 import viewWgsl from '../../shaders/render/view.wgsl?raw';
 import { RECORD_WGSL } from '../adapter-support/contract-wgsl.js';
@@ -34,7 +35,7 @@ interface CharacterModule {
   readonly label: string;
 }
 
-type Layouts = Record<'camera' | 'cascade' | 'page', GPUBindGroupLayout>;
+type Layouts = Record<'camera' | 'cascade' | 'page' | 'outline', GPUBindGroupLayout>;
 type Entry = Omit<GPUBindGroupLayoutEntry, 'binding'>;
 type PipelineParts = Omit<GPURenderPipelineDescriptor, 'layout'>;
 
@@ -172,6 +173,18 @@ export class Pipelines {
     );
   }
 
+  outline(drawing: CrowdDrawing, batch: BatchFormat): Promise<GPURenderPipeline> {
+    const { module, label } = this.characterModule(drawing, batch, undefined);
+    const { camera, page, outline } = this.layouts;
+    const constants = { HAS_MOTION: Number(this.settings.hasMotion) };
+    return this.compile(`outlines${label}`, [camera, page, outline], {
+      vertex: { module, entryPoint: 'placeOutlineVertex', constants, buffers: batch.buffers },
+      fragment: { module, entryPoint: 'shadeOutline', targets: this.targets() },
+      primitive: { cullMode: 'front' },
+      ...this.cameraDepth('greater'),
+    });
+  }
+
   /** character.wgsl's group 2, followed by the shading's textures and their samplers. */
   materialLayout(shading: Shading | undefined): GPUBindGroupLayout {
     const arrayCount = shading?.textures.length ?? 0;
@@ -193,7 +206,7 @@ export class Pipelines {
   ): CharacterModule {
     return cached(this.characterModules, batch.wgsl + (shading?.wgsl ?? ''), () => {
       const skinning = RECORD_WGSL + drawing.wgsl + drawing.previousWgsl + batch.wgsl + batch.previousWgsl;
-      const common = viewWgsl + lightWgsl + characterWgsl + skinning;
+      const common = viewWgsl + lightWgsl + characterWgsl + outlineWgsl + skinning;
       const code = shading ? common + characterShadingWgsl + declareTextures(shading) + shading.wgsl : common;
       const label = ` (shader ${this.characterModules.size})`;
       return { module: this.device.createShaderModule({ code }), label };
@@ -273,6 +286,7 @@ function createLayouts(device: GPUDevice): Layouts {
       { visibility: STAGE.fragment, sampler: { type: 'comparison' } },
     ),
     cascade: layout(UNIFORM, UNIFORM),
+    outline: layout(UNIFORM),
     page: layout(palette, ...new Array<Entry>(VERTEX_STORAGE_BUFFERS - 1).fill(storage), {
       visibility: STAGE.vertex,
       buffer: { hasDynamicOffset: true },

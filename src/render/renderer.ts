@@ -8,6 +8,7 @@ import { resolveCamera, withOrigin, type CameraInput, type ResolvedCamera } from
 import { fitCascades } from './cascades.js';
 import { DebugLines } from './debug-lines.js';
 import { DeviceRenderer } from './device-renderer.js';
+import { outlineSettings, type Outline, type OutlineOptions, type OutlineSettings } from './outline.js';
 import { Output, type RenderTarget } from './output.js';
 import { rendererSettings, type RendererOptions, type RendererSettings } from './renderer-options.js';
 import {
@@ -28,6 +29,7 @@ export interface AddCrowdOptions {
 interface AddedCrowd {
   lease?: GeometryLease;
   resumePosing?: () => void;
+  readonly outlines: Set<OutlineSettings>;
 }
 
 /**
@@ -103,7 +105,7 @@ export class Renderer {
         'invalid-state',
         'add: the crowd was already added. To change its lod or skinning, remove it first.',
       );
-    const added: AddedCrowd = {};
+    const added: AddedCrowd = { outlines: new Set() };
     const isWanted = (): boolean => this.crowds.get(crowd) === added;
     this.crowds.set(crowd, added);
     try {
@@ -117,6 +119,30 @@ export class Renderer {
     if (!isWanted()) return;
     if (this.settings.hasMotion) crowd.drawing.keepPreviousPose();
     added.resumePosing = crowd.drawing.deferPosing();
+  }
+
+  /**
+   * Draws a line round the characters that you select, from the first `render` after this resolves.
+   *
+   * @example
+   * const outline = await renderer.addOutline(crowd, { color: [1, 0.8, 0] });
+   * outline.select(ids);
+   */
+  async addOutline(crowd: Crowd, options: OutlineOptions = {}): Promise<Outline> {
+    this.checkLive('addOutline');
+    const outlines = this.crowds.get(crowd)?.outlines;
+    if (!outlines) throw invalidArgument('addOutline', 'crowd', 'one that was given to renderer.add', crowd);
+    const settings = outlineSettings('addOutline', crowd, options);
+    const remove = (): void => {
+      settings.isRemoved = true;
+      outlines.delete(settings);
+    };
+    outlines.add(settings);
+    await this.ready().catch((error) => {
+      remove();
+      throw error;
+    });
+    return { select: (ids) => settings.selection.set('select', ids), remove };
   }
 
   /** Stops drawing a crowd. Does nothing for a crowd that is not drawn. */
@@ -219,6 +245,7 @@ export class Renderer {
         if (!added.lease) continue;
         seen.set(crowd, added);
         await gpu.add(crowd, added.lease.geometry);
+        for (const outline of added.outlines) await gpu.addOutline(crowd, outline);
         // Anything may have been removed or destroyed meanwhile.
         for (const [other, was] of seen) if (this.crowds.get(other) !== was) gpu.remove(other);
       }

@@ -1,14 +1,12 @@
 import { materialColor, vec4 } from 'three/tsl';
-import { MathUtils } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
-import type { ContractWgsl } from '../adapter-support/contract-wgsl.js';
 import type { CrowdDrawing } from '../index.js';
 import { deformNode } from './deform.js';
-import { MATERIAL_LISTENERS } from './internals.js';
+import { defineOwn, memoizeWrapper, withPosition, type NodeWrapper } from './material-proxy.js';
 import { characterTint, drawingsByMaterial } from './nodes.js';
 import type { NodeKey, ShadedMaterial, ShadingNodes } from './shading-nodes.js';
 
-type Nodes = Partial<Record<'positionNode' | 'castShadowPositionNode' | 'colorNode', THREE.Node | null>>;
+type Nodes = Partial<Record<'colorNode', THREE.Node | null>>;
 type NormalScales = Partial<Record<'normalScale' | 'clearcoatNormalScale', THREE.Vector2>>;
 
 const SHADED_NODES: NodeKey[] = [
@@ -20,19 +18,10 @@ const SHADED_NODES: NodeKey[] = [
   'contextNode',
 ];
 
-/** Caches the nodes, so that equal materials get the same node and three.js builds one shader for them. */
-function memoize(
-  make: (node: THREE.Node | null, contract: ContractWgsl) => THREE.Node,
-): (node: THREE.Node | null | undefined, contract: ContractWgsl) => THREE.Node {
-  const made = new WeakMap<object, THREE.Node>();
-  return (node, contract) => {
-    if (!made.has(node ?? made)) made.set(node ?? made, make(node ?? null, contract));
-    return made.get(node ?? made) as THREE.Node;
-  };
-}
-
-const deformed = memoize((node, contract) => deformNode(contract, node as THREE.Node<'vec3'> | null));
-const tinted = memoize((node) => vec4((node ?? materialColor) as THREE.Node<'vec4'>).mul(characterTint));
+let deformed: NodeWrapper | undefined;
+const tinted = memoizeWrapper((node) =>
+  vec4((node ?? materialColor) as THREE.Node<'vec4'>).mul(characterTint),
+);
 
 /**
  * A proxy that has all of the given material's properties but the nodes that a crowd changes.
@@ -47,22 +36,15 @@ export function crowdMaterial(
   shading: ShadingNodes | undefined,
 ): THREE.Material {
   const own = source as THREE.Material & Nodes & NormalScales;
-  const proxy: THREE.Material = Object.create(source);
-  const define = (key: string, descriptor: PropertyDescriptor): void =>
-    void Object.defineProperty(proxy, key, { ...descriptor, enumerable: true, configurable: true });
-
-  // three.js tells materials apart by their own properties, so inheriting them is not enough.
-  for (const key of Object.keys(source)) {
-    define(key, { get: () => Reflect.get(source, key), set: (value) => Reflect.set(source, key, value) });
-  }
-  define(MATERIAL_LISTENERS, { value: undefined, writable: true });
-  define('uuid', { value: MathUtils.generateUUID() });
-  define('positionNode', { get: () => deformed(own.positionNode, drawing) });
-  define('castShadowPositionNode', {
-    get: () => (own.castShadowPositionNode ? deformed(own.castShadowPositionNode, drawing) : null),
-  });
+  // The contract's WGSL is the same for every crowd.
+  const { wgsl, previousWgsl } = drawing;
+  deformed ??= memoizeWrapper((node) =>
+    deformNode({ wgsl, previousWgsl }, node as THREE.Node<'vec3'> | null),
+  );
+  const proxy = withPosition(source, deformed);
+  const define = (key: string, descriptor: PropertyDescriptor): void => defineOwn(proxy, key, descriptor);
   const shaded = shading && followShading(source, shading);
-  define('colorNode', { get: () => tinted(shaded?.().colorNode ?? own.colorNode, drawing) });
+  define('colorNode', { get: () => tinted(shaded?.().colorNode ?? own.colorNode ?? null) });
   if (shaded) {
     for (const key of SHADED_NODES)
       define(key, { get: () => shaded()[key] ?? Reflect.get(source, key) ?? null });

@@ -73,7 +73,9 @@ const onGpuJoint = memoizeWrapper((own) =>
   Fn((builder: THREE.NodeBuilder) => {
     const { geometry, object } = builder;
     // A sprite's position node gives its centre.
-    const position = vec3(own ?? ('isSprite' in object ? vec3(0) : positionLocal)).toVar();
+    const position = vec3(
+      (own as THREE.Node<'vec3'> | null) ?? ('isSprite' in object ? vec3(0) : positionLocal),
+    ).toVar();
     const joint = (matrices.element(index) as THREE.Node<'mat4'>).toVar();
     const correction = uniform(new Matrix4()).toVar();
     If(elementOf<'vec4'>(joint, 3).w.notEqual(0), () => {

@@ -3,11 +3,10 @@ import type * as THREE from 'three/webgpu';
 import { invalidArgument } from '../common/check.js';
 import { MATERIAL_LISTENERS } from './internals.js';
 
-type PositionNode = THREE.Node<'vec3'>;
 type PositionKey = 'positionNode' | 'castShadowPositionNode';
 
-/** Makes a position node from a material's own, which may be null. */
-export type PositionWrapper = (own: PositionNode | null) => THREE.Node;
+/** Makes a node from a material's own, which may be null. */
+export type NodeWrapper = (own: THREE.Node | null) => THREE.Node;
 
 export function checkMaterial(operation: string, material: THREE.Material): THREE.Material {
   if (material?.isMaterial === true && !('isShaderMaterial' in material)) return material;
@@ -15,7 +14,7 @@ export function checkMaterial(operation: string, material: THREE.Material): THRE
 }
 
 /** Caches the nodes, so that equal materials get the same node and three.js builds one shader for them. */
-export function memoizeWrapper(wrap: PositionWrapper): PositionWrapper {
+export function memoizeWrapper(wrap: NodeWrapper): NodeWrapper {
   const made = new WeakMap<object, THREE.Node>();
   return (own) => {
     if (!made.has(own ?? made)) made.set(own ?? made, wrap(own));
@@ -29,8 +28,8 @@ export function memoizeWrapper(wrap: PositionWrapper): PositionWrapper {
  *
  * @param wrap From `memoizeWrapper`.
  */
-export function withPosition(source: THREE.Material, wrap: PositionWrapper): THREE.Material {
-  const own = source as THREE.Material & Partial<Record<PositionKey, PositionNode | null>>;
+export function withPosition(source: THREE.Material, wrap: NodeWrapper): THREE.Material {
+  const own = source as THREE.Material & Partial<Record<PositionKey, THREE.Node | null>>;
   const proxy: THREE.Material = Object.create(source);
   const forward = (key: string, get = (): unknown => Reflect.get(source, key)): void =>
     defineOwn(proxy, key, { get, set: (value) => Reflect.set(source, key, value) });

@@ -2,7 +2,7 @@
 
 // A named import that an old release lacks would be a SyntaxError, before the version could be checked.
 import * as TSL from 'three/tsl';
-import { Matrix3, Matrix4, Vector3, Vector4 } from 'three/webgpu';
+import { BackSide, Matrix3, Matrix4, Vector3, Vector4 } from 'three/webgpu';
 import type * as THREE from 'three/webgpu';
 import type { ContractWgsl } from '../adapter-support/contract-wgsl.js';
 import { billboardAxes, depthBias } from '../adapter-support/overlay/camera-terms.js';
@@ -10,7 +10,7 @@ import type { Anchor } from '../adapter-support/overlay/overlay-options.js';
 import { deformNode } from './deform.js';
 import { buildOnImport, needsPreviousPose } from './internals.js';
 import { matrixReaders } from './joint-nodes.js';
-import { memoizeWrapper, type PositionWrapper } from './material-proxy.js';
+import { memoizeWrapper, type NodeWrapper } from './material-proxy.js';
 import { origin, previousOrigin, record } from './nodes.js';
 
 const { Fn, normalLocal, positionLocal, positionPrevious, transformNormal, uniform, vec3, vec4 } = TSL;
@@ -47,7 +47,7 @@ const { axes, bias } = buildOnImport(() => ({
  *
  * @param isSprite A sprite material takes the centre from its position node, and adds the corners itself.
  */
-export function anchorWrapper({ joint, offset, billboard }: Anchor, isSprite: boolean): PositionWrapper {
+export function anchorWrapper({ joint, offset, billboard }: Anchor, isSprite: boolean): NodeWrapper {
   const shift = uniform(new Vector3().fromArray(offset));
   const jointInputs = joint && [uniform(joint.index, 'int'), uniform(new Matrix4().fromArray(joint.bind))];
   const anchorIn = (pose: keyof typeof matrixReaders): THREE.Node<'mat4'> => {
@@ -58,7 +58,7 @@ export function anchorWrapper({ joint, offset, billboard }: Anchor, isSprite: bo
 
   return memoizeWrapper((own) =>
     Fn((builder: THREE.NodeBuilder) => {
-      const vertex = vec3(own ?? (isSprite ? vec3(0) : positionLocal)).toVar();
+      const vertex = vec3((own as THREE.Node<'vec3'> | null) ?? (isSprite ? vec3(0) : positionLocal)).toVar();
       const place = (anchor: THREE.Node<'mat4'>): THREE.Node<'vec3'> =>
         (billboard
           ? anchor.mul(vec4(0, 0, 0, 1)).xyz.add(axes.mul(vertex))
@@ -75,6 +75,12 @@ export function anchorWrapper({ joint, offset, billboard }: Anchor, isSprite: bo
 }
 
 /** Skins a character's vertex as the crowd does, and moves it just in front of the crowd's own. */
-export function highlightWrapper(contract: ContractWgsl): PositionWrapper {
-  return memoizeWrapper((own) => (deformNode(contract, own) as THREE.Node<'vec3'>).mul(bias.w).add(bias.xyz));
+export function highlightWrapper(contract: ContractWgsl): NodeWrapper {
+  return memoizeWrapper((own) => {
+    const skinned = deformNode(contract, own as THREE.Node<'vec3'> | null) as THREE.Node<'vec3'>;
+    // Back faces, as of an outline, must stay behind the character.
+    return Fn(({ material }: THREE.NodeBuilder) =>
+      material?.side === BackSide ? skinned : skinned.mul(bias.w).add(bias.xyz),
+    )();
+  });
 }

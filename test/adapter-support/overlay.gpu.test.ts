@@ -1,5 +1,6 @@
-import { acquireGeometry } from 'phalanx-gpu/geometry';
+import { acquireGeometry, JOINTS_WGSL } from 'phalanx-gpu/geometry';
 import { expect, onTestFinished, test } from 'vitest';
+import manual from '../../docs/overlays.md?raw';
 import { JointTracker } from '../../src/adapter-support/joint-tracker.js';
 import { FilteredLists } from '../../src/adapter-support/overlay/filtered-lists.js';
 import { FollowedJoints } from '../../src/adapter-support/overlay/followed-joints.js';
@@ -131,4 +132,23 @@ test("followed joints are the CPU's, far from the origin and too small to see, a
       expect(Math.abs(error) / crowd.scale(tracker.id)).toBeLessThan(2e-3);
     });
   }
+});
+
+test("the manual's shader compiles, and needs no buffer of morphs", async () => {
+  const { drawing } = await gpu.crowd({ character: wardrobeCharacter([]) });
+  const code = manual.match(/```wgsl\n(.*?)```/s)[1] + drawing.wgsl + JOINTS_WGSL;
+  const { device } = gpu;
+  const types = ['read-only-storage', 'read-only-storage', 'uniform'];
+  const entries = types.map((type, binding) => ({
+    binding,
+    visibility: GPUShaderStage.VERTEX,
+    buffer: { type },
+  }));
+  const position = { arrayStride: 12, attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x3' }] };
+  const compiling = device.createRenderPipelineAsync({
+    layout: device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] }),
+    vertex: { module: device.createShaderModule({ code }), buffers: [position] },
+    depthStencil: { format: 'depth32float', depthWriteEnabled: true, depthCompare: 'less' },
+  });
+  await expect(compiling).resolves.toBeDefined();
 });

@@ -5,12 +5,13 @@ import { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { CreateBox } from '@babylonjs/core/Meshes/Builders/boxBuilder.js';
 import { CreatePlane } from '@babylonjs/core/Meshes/Builders/planeBuilder.js';
+import { CreateSphere } from '@babylonjs/core/Meshes/Builders/sphereBuilder.js';
 import '@babylonjs/core/Meshes/instancedMesh.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { PassPostProcess } from '@babylonjs/core/PostProcesses/passPostProcess.js';
 import '@babylonjs/core/Rendering/outlineRenderer.js';
 import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
-import { standOnGround } from 'phalanx-gpu';
+import { createCharacter, createMesh, createSkeleton, standOnGround } from 'phalanx-gpu';
 import { createCrowdMesh } from 'phalanx-gpu/babylon';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { changedPixels } from '../three/pixels.js';
@@ -92,27 +93,47 @@ test.each([true, false])(
   },
 );
 
-test("a highlight, and an outline like Babylon.js's own", async () => {
+test('a highlight draws the selected characters again with its material', async () => {
   const view = stage.litScene();
   const { scene } = view;
   const group = await columns(view, ROWS.slice(0, 3));
   const { mesh, ids, twins } = group;
   const plain = await stage.shoot(scene);
   const red = mesh.addHighlight({ material: unlit(scene, 1, 0, 0) });
-  const outline = mesh.addHighlight({ material: unlit(scene, 1, 1, 0), outlineWidth: 0.06 });
   expect(changedPixels(plain, await stage.shoot(scene))).toBe(0);
 
   red.select(ids[1]);
-  outline.select([ids[2]]);
   twins[1].twin.material = unlit(scene, 1, 0, 0);
-  // Babylon.js moves a vertex out before it skins it, which differs a little in a bend.
-  Object.assign(twins[2].twin, { renderOutline: true, outlineWidth: 0.06, outlineColor: Color3.Yellow() });
   await stage.expectMatch('highlight', view, group);
 
   expect(() => mesh.addHighlight({})).toThrow(/^addHighlight: material must be/);
   expect(() => mesh.addOverlay(mesh)).toThrow(/^addOverlay: the mesh must be/);
   mesh.dispose();
   expect(red.isDisposed()).toBe(true);
+});
+
+// Babylon.js's outline has front faces too, which show at hard edges.
+test("an unlit outline of a smooth mesh is like Babylon.js's own", async () => {
+  const view = stage.litScene({ rightHanded: false });
+  const { scene, shadows } = view;
+  const material = unlit(scene, 0.5, 0.5, 0.5);
+  const own = Object.assign(CreateSphere('ball', { diameter: 1 }, scene), { material });
+  const skeleton = createSkeleton({ joints: [{ name: 'root' }] });
+  const [positions, normals] = ['position', 'normal'].map((kind) => own.getVerticesData(kind));
+  const ball = createMesh({ skeleton, joint: 0, positions, normals, indices: own.getIndices().toReversed() });
+  const { crowd, mesh } = await stage.show(view, createCharacter({ skeleton, meshes: [ball] }), { material });
+  const ids = crowd.spawn({ position: [0, 1, 0] });
+  mesh.addHighlight({ ids, material: unlit(scene, 1, 1, 0), outlineWidth: 0.15 });
+
+  own.position.y = 1;
+  shadows.addShadowCaster(own);
+  Object.assign(own, { renderOutline: true, outlineWidth: 0.15, outlineColor: Color3.Yellow() });
+  // Babylon.js fetches its outline's shader, and the scene does not wait for that.
+  const yellowPixels = ({ data }) =>
+    data.filter((blue, at) => at % 4 === 2 && blue === 0 && data[at - 1] === 255).length;
+  mesh.setEnabled(false);
+  await expect.poll(() => yellowPixels(stage.frame(scene)), { timeout: 60_000 }).toBeGreaterThan(500);
+  await stage.expectMatch('outline', view, { own, mesh });
 });
 
 test('an overlay has motion vectors', async () => {
