@@ -146,6 +146,7 @@ const LONG_SCENES = [
   'test/ragdoll/{follow-modifiers,follow-renderers,device-loss,external-rapier,throws}.gpu.test.ts',
   'test/three/{follow-stairs,pipelines}.gpu.test.ts',
   'test/babylon/overlays.gpu.test.ts',
+  'test/{three,babylon}/order.gpu.test.ts',
   'test/ragdoll/{agents,reaction-others,get-up-scenes,get-up-corpus}.gpu.test.ts',
 ];
 const FIREFOX_TESTS = ['test/{gpu,crowd,locomotion,modifiers,render}/*.gpu.test.ts'];

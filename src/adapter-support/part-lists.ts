@@ -8,15 +8,17 @@ import type { PartPlan } from './part-plan.js';
 
 const LABEL = 'phalanx part lists';
 const MAX_LISTS = MAX_VIEWS * MAX_LEVELS;
-const WORKGROUP_SIZE = 128;
+const WORKGROUP_SIZE = 64;
+const RUN_LENGTH = 32;
+const MASKS_PER_CHUNK = 32;
 const COLUMNS = MAX_HIDABLE_PARTS + 1;
 const ROW_WORDS = COLUMNS * 2;
 /** Words in the shader's `Job`. */
-const JOB = { parts: 2, lists: 2 + MAX_HIDABLE_PARTS, words: 2 + MAX_HIDABLE_PARTS + MAX_LISTS * 2 } as const;
+const JOB = { parts: 3, lists: 3 + MAX_HIDABLE_PARTS, words: 3 + MAX_HIDABLE_PARTS + MAX_LISTS * 2 } as const;
 /** `phalanxByPart` in record.wgsl. */
 const BY_PART = 2 ** 30;
 
-interface Kernels extends Record<'count' | 'place' | 'fill', GPUComputePipeline> {
+interface Kernels extends Record<'mark' | 'place' | 'fill', GPUComputePipeline> {
   readonly layout: GPUBindGroupLayout;
 }
 
@@ -26,10 +28,13 @@ const kernelsByDevice = new WeakMap<GPUDevice, Kernels>();
 export class PartLists {
   private readonly kernels: Kernels;
   private readonly job: GPUBuffer;
-  private readonly tallies: GPUBuffer;
+  private tallies: GPUBuffer | undefined = undefined;
   private lists: GPUBuffer | undefined = undefined;
   private bound: { page: DrawPage; group: GPUBindGroup } | undefined = undefined;
   private listCount = 0;
+  private runCount = 0;
+  /** The listed parts, and the copy. */
+  private columnCount = 0;
 
   /** @param contractWgsl `drawing.wgsl`. */
   constructor(
@@ -39,7 +44,6 @@ export class PartLists {
     this.kernels = kernelsByDevice.get(device) ?? createKernels(device, contractWgsl);
     kernelsByDevice.set(device, this.kernels);
     this.job = this.createBuffer(JOB.words);
-    this.tallies = this.createBuffer(MAX_LISTS * MAX_HIDABLE_PARTS);
   }
 
   /** How many records of parts fit in one binding for each view, beside the table and the copies of the draw lists. */
@@ -54,18 +58,20 @@ export class PartLists {
 
   /** Returns the buffer, which is replaced if it is too small. A character is in one list of each view at most. */
   reserve(viewCount: number, levelCount: number, pageSize: number, plan: PartPlan): GPUBuffer {
+    // Each list may end with a run that is not full.
+    const maxRuns = viewCount * (Math.floor(pageSize / RUN_LENGTH) + levelCount);
+    const runCount = Math.ceil((maxRuns + 1) / WORKGROUP_SIZE) * WORKGROUP_SIZE;
+    if (runCount !== this.runCount) this.device.queue.writeBuffer(this.job, 0, Uint32Array.of(runCount));
+    this.runCount = runCount;
+    this.columnCount = plan.listed.length + 1;
+    this.tallies = this.grow(this.tallies, this.chunkCount * (3 + MASKS_PER_CHUNK));
     const words = viewCount * (levelCount * ROW_WORDS + pageSize + plan.maxRecords);
-    const old = this.lists;
-    if (old && old.size >= words * 4) return old;
-    // A renderer may have recorded draws with the old buffer, which it submits at the end of this task.
-    if (old) queueMicrotask(() => old.destroy());
-    this.bound = undefined;
-    return (this.lists = this.createBuffer(Math.min(Math.ceil(words * 1.5), maxWords(this.device))));
+    return (this.lists = this.grow(this.lists, words));
   }
 
   setLists(lists: readonly DrawList[], { listed }: PartPlan): void {
     const words = new Uint32Array(JOB.words);
-    words.set([lists.length, listed.length]);
+    words.set([this.runCount, lists.length, listed.length]);
     words.set(listed, JOB.parts);
     lists.forEach(({ countAt, recordsAt }, list) => words.set([countAt, recordsAt], JOB.lists + list * 2));
     this.device.queue.writeBuffer(this.job, 0, words);
@@ -74,29 +80,41 @@ export class PartLists {
 
   /** Call before the pass that `dispatch` gets. */
   clear(encoder: GPUCommandEncoder): void {
-    encoder.clearBuffer(this.tallies, 0, this.listCount * MAX_HIDABLE_PARTS * 4);
+    encoder.clearBuffer(this.tallies as GPUBuffer, 0, this.chunkCount * 2 * 4);
   }
 
   dispatch(pass: GPUComputePassEncoder, page: DrawPage): void {
-    const { count, place, fill } = this.kernels;
-    const groupsPerList = Math.ceil(page.maxInstances / WORKGROUP_SIZE);
+    const { mark, place, fill } = this.kernels;
+    const { runCount, columnCount } = this;
     pass.setBindGroup(0, this.bindGroup(page));
-    pass.setPipeline(count);
-    pass.dispatchWorkgroups(groupsPerList, this.listCount);
+    pass.setPipeline(mark);
+    pass.dispatchWorkgroups(runCount / WORKGROUP_SIZE, columnCount);
     pass.setPipeline(place);
-    pass.dispatchWorkgroups(1);
+    pass.dispatchWorkgroups(Math.ceil((this.chunkCount + this.listCount * columnCount) / WORKGROUP_SIZE));
     pass.setPipeline(fill);
-    pass.dispatchWorkgroups(groupsPerList, this.listCount);
+    pass.dispatchWorkgroups(runCount / WORKGROUP_SIZE, columnCount);
   }
 
   destroy(): void {
     for (const buffer of [this.job, this.tallies, this.lists]) buffer?.destroy();
   }
 
+  private get chunkCount(): number {
+    return (this.columnCount * this.runCount) / MASKS_PER_CHUNK;
+  }
+
+  private grow(old: GPUBuffer | undefined, words: number): GPUBuffer {
+    if (old && old.size >= words * 4) return old;
+    // A renderer may have recorded commands with the old buffer, which it submits at the end of this task.
+    if (old) queueMicrotask(() => old.destroy());
+    this.bound = undefined;
+    return this.createBuffer(Math.min(Math.ceil(words * 1.5), maxWords(this.device)));
+  }
+
   private bindGroup(page: DrawPage): GPUBindGroup {
     const { bound } = this;
     if (bound?.page.palette === page.palette && bound.page.lists === page.lists) return bound.group;
-    const buffers = [this.job, page.palette, page.lists, this.tallies, this.lists as GPUBuffer];
+    const buffers = [this.job, page.palette, page.lists, this.tallies, this.lists] as GPUBuffer[];
     const group = this.device.createBindGroup({
       layout: this.kernels.layout,
       entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
@@ -128,8 +146,8 @@ function createKernels(device: GPUDevice, contractWgsl: string): Kernels {
   });
   const module = device.createShaderModule({ label: LABEL, code: code + contractWgsl });
   const pipelineLayout = device.createPipelineLayout({ bindGroupLayouts: [layout] });
-  const [count, place, fill] = ['count', 'place', 'fill'].map((entryPoint) =>
+  const [mark, place, fill] = ['mark', 'place', 'fill'].map((entryPoint) =>
     device.createComputePipeline({ label: LABEL, layout: pipelineLayout, compute: { module, entryPoint } }),
   );
-  return { layout, count, place, fill };
+  return { layout, mark, place, fill };
 }

@@ -83,7 +83,7 @@ export function viewOf(camera, position, target) {
 export const lookAt = (position, target, degrees = 60) =>
   viewOf(new THREE.PerspectiveCamera(degrees, 1, 0.1, 5000), position, target);
 
-async function readBuffer(device, buffer, offset, size) {
+export async function readBuffer(device, buffer, offset, size) {
   const staging = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
   const encoder = device.createCommandEncoder();
   encoder.copyBufferToBuffer(buffer, offset, staging, 0, size);
