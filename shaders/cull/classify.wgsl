@@ -6,8 +6,9 @@ fn classify(last: VisibilityRecord) -> VisibilityRecord {
   var found = last;
   var seenBy: u32;
   if (attachment.socket == 0) {
-    seenBy = viewsThatSee(transform);
-    found.screenSize = screenSizeOf(transform);
+    let sight = sightOf(transform);
+    seenBy = sight.seenBy;
+    found.screenSize = sight.screenSize;
   } else {
     // inherit-visibility.wgsl has left the parent's views, and the screen size of one metre.
     seenBy = last.flags & VIEW_BITS;

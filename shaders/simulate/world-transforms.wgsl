@@ -8,6 +8,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
   var transform = ownersTransform(row);
   // A size of 0 tells root modifiers to skip the row: the slot is free, or its transform is not yet in world space.
-  transform.screenSize = select(0, screenSizeOf(transform), isAlive(row) && attachmentOf(row).socket == 0);
+  transform.screenSize = select(0, sightOf(transform).screenSize, isAlive(row) && attachmentOf(row).socket == 0);
   worldTransforms[row] = transform;
 }

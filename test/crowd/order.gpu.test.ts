@@ -60,7 +60,9 @@ describe.each([700, 5000])('%i characters in one page', (count) => {
       expect([await listsOf(crowd, 0), await listsOf(crowd, 1)]).toEqual(expected);
     };
     await expectLists();
-    const triangles = expected.flat().reduce((sum, list, at) => sum + list.length * LEVELS[at % 3].triangles, 0);
+    const triangles = expected
+      .flat()
+      .reduce((sum, list, at) => sum + list.length * LEVELS[at % 3].triangles, 0);
     expect(await crowd.readCounts()).toMatchObject({ posed: new Set(expected.flat(2)).size, triangles });
 
     // Their palette slots change, and the order does not.

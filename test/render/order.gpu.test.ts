@@ -13,9 +13,10 @@ test('blended characters and their parts are painted in the order of their slots
   const first = await shoot();
   for (const { position } of characters.slice(0, 30)) {
     const here = characters.filter((other) => `${other.position}` === `${position}`);
+    // They are equally far away, so the depth test keeps the one that is drawn first.
     for (const [y, { tint }] of [
-      [0.2, here.at(-1)],
-      [0.6, here.findLast(({ hasHat }) => hasHat)],
+      [0.2, here[0]],
+      [0.6, here.find(({ hasHat }) => hasHat)],
     ]) {
       const pixel = first.at(position[0], position[1] + y);
       tint.forEach((light, channel) => expect(Math.abs(pixel[channel] - srgbByte(light))).toBeLessThan(2));
