@@ -43,7 +43,7 @@ const MAY_IMPORT_TYPES = {
   'adapter-support': ['geometry'],
   assets: ['wardrobe'],
   modifiers: ['crowd', 'ragdoll'],
-  crowd: ['ragdoll', 'wardrobe'],
+  crowd: ['ragdoll', 'wardrobe', 'far'],
 };
 
 function forbidImports(files, ...patterns) {

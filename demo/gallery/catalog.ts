@@ -35,6 +35,11 @@ export const GROUPS: Readonly<Record<string, readonly Example[]>> = {
       'variety.ts',
     ),
     example(
+      'Stadium',
+      'A wave goes round. Far spectators share poses, and keep their own seats and tints.',
+      'stadium.ts',
+    ),
+    example(
       'Root motion and events',
       'The clips move the characters, and each footstep event leaves a mark.',
       'root-motion.ts',

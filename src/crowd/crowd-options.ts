@@ -25,8 +25,8 @@ export interface AnimationLodOptions {
 
 /** What limits the work of posing and drawing. All can be changed later with `crowd.setLimits`. */
 export interface CrowdLimits {
-  /** The most characters posed at once, which sizes the palette. Past it the farthest are left out.
-   * Default: as many as fit in 1 GiB, about 330,000 of 64 joints. */
+  /** The most characters drawn at once, which limits the palette. Past it the farthest are left out.
+   * Default: any number that share poses, and as many others as fit in 1 GiB, about 330,000 of 64 joints. */
   maxVisible?: number;
   /** The most triangles in one view. Past it all characters take coarser meshes, as far as there are any. Default: no limit. */
   triangleBudget?: number;
@@ -93,11 +93,17 @@ export function controllerOptions(options: CrowdOptions): ControllerOptions {
   return { ...Object.fromEntries(own), character: options.character };
 }
 
+export function sharesPoses({ animationLod = true }: CrowdLimits): boolean {
+  return limitSettings('createCrowd', { animationLod }).minOwnPoseSize !== 0;
+}
+
 export function initialSettings(options: CrowdLimits, recordBytes: number): PoseSettings {
   const { maxVisible = Math.floor(DEFAULT_PALETTE_BYTES / recordBytes) } = options;
   const { triangleBudget = Infinity, boundsMargin = 0, animationLod = true } = options;
   const limits = limitSettings('createCrowd', { maxVisible, triangleBudget, boundsMargin, animationLod });
-  return { levels: [{ minScreenSize: 0, triangles: 0 }], keepsPrevious: false, ...limits } as PoseSettings;
+  const levels = [{ minScreenSize: 0, triangles: 0 }];
+  const isMaxVisibleGiven = options.maxVisible !== undefined;
+  return { levels, keepsPrevious: false, ...limits, isMaxVisibleGiven } as PoseSettings;
 }
 
 /** The settings for those limits that are given. */
@@ -106,6 +112,7 @@ export function limitSettings(operation: string, limits: CrowdLimits): Partial<P
   const { maxVisible, triangleBudget, boundsMargin, animationLod } = limits;
   const settings: Partial<PoseSettings> = {};
   if (maxVisible !== undefined) {
+    settings.isMaxVisibleGiven = true;
     settings.maxVisible =
       maxVisible === Infinity ? Infinity : checkInteger(operation, 'maxVisible', maxVisible, 0, 2 ** 32);
   }

@@ -186,7 +186,7 @@ export class Engine {
    */
   async sync(): Promise<void> {
     this.checkLive('sync');
-    const loading = this.liveCrowds().map(({ poser }) => poser.loading);
+    const loading = this.liveCrowds().flatMap(({ poser }) => [poser.loading, poser.loadingSharing]);
     await Promise.all([
       this.frameLoop.simulation?.sync(),
       this.connection.context.channel.sync(),

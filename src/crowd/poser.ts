@@ -28,6 +28,14 @@ export interface StillPart {
   upload(gpu: CrowdGpu): void;
 }
 
+/** What src/far adds to a crowd. */
+export interface SharingPart {
+  /** Call when a character has become a ragdoll, or has stopped being one. */
+  recheck(slot: number): void;
+  /** Called before the crowd's own upload. */
+  upload(gpu: CrowdGpu): void;
+}
+
 /** Joins one crowd's controller to its GPU side, which it can build again on another device. */
 export class Poser {
   /** Undefined while there is no device, and once destroyed. */
@@ -37,8 +45,11 @@ export class Poser {
   isDestroyed = false;
   simulated: SimulatedPart | undefined;
   still: StillPart | undefined;
+  sharing: SharingPart | undefined;
   /** The last download or compilation that a synchronous call has set off. `engine.sync` waits for it. */
   loading: Promise<void> | undefined;
+  /** The same for `sharing`. */
+  loadingSharing: Promise<void> | undefined;
   /** Undefined until the crowd first drives a modifier. The code comes with the modifier stack. */
   drivers: Drivers | undefined = undefined;
   private reader: PoseReader | undefined;
@@ -110,6 +121,7 @@ export class Poser {
       !gpu.isOutOfMemory &&
       gpu.guard.run('upload', () => {
         this.still?.upload(gpu);
+        this.sharing?.upload(gpu);
         gpu.upload();
         this.simulated?.upload(gpu);
         gpu.stack?.encodeAfterUpload?.(commands);

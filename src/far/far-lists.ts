@@ -1,5 +1,5 @@
 import farLists from '../../shaders/far/far-lists.wgsl?raw';
-import { grownCapacity } from '../gpu/buffers/growing-buffer.js';
+import { grownRowCapacity } from '../gpu/buffers/growing-buffer.js';
 import type { UniformBlock } from '../gpu/buffers/uniform-block.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Bindings } from '../gpu/passes/bindings.js';
@@ -8,7 +8,6 @@ import type { Kernel } from '../gpu/passes/kernel.js';
 import { farListShape } from '../gpu/pose/culler.js';
 import type { DrawLists } from '../gpu/pose/draw-lists.js';
 import type { FarPage } from '../gpu/pose/far-field.js';
-import { basePrelude, compileKernels, markReaderPrelude } from '../gpu/shader-library.js';
 
 interface PageState {
   readonly lists: DrawLists;
@@ -21,18 +20,10 @@ interface PageState {
 export class FarLists {
   private readonly states: PageState[] = [];
 
-  private constructor(
+  constructor(
     private readonly gpu: CrowdGpu,
     private readonly kernel: Kernel,
   ) {}
-
-  /** The result is destroyed with `gpu`. */
-  static async create(gpu: CrowdGpu): Promise<FarLists> {
-    const sources = { farLists: [basePrelude(), markReaderPrelude(), farLists] };
-    const lists = new FarLists(gpu, (await compileKernels<'farLists'>(gpu.context, sources, [])).farLists);
-    gpu.dependants.push(lists);
-    return lists;
-  }
 
   /** Sizes each page's `lists` for this pose. */
   arrange(pages: readonly FarPage[]): void {
@@ -40,7 +31,7 @@ export class FarLists {
     pages.forEach(({ first, slotCount, firstRecord, recordStep, lists }, index) => {
       const state = this.stateOf(index, lists);
       const listCount = shape.viewCount * (shape.levelCount - shape.firstLevel);
-      const capacity = grownCapacity(Math.min(lists.capacity, slotCount * 1.25) | 0, slotCount);
+      const capacity = grownRowCapacity(lists.capacity, slotCount);
       const wordCount = Math.ceil((first + slotCount) / 32) - Math.floor(first / 32);
       lists.arrange(shape, capacity);
       state.uniform.set({ first, slotCount, firstRecord, recordStep, capacity, wordCount });

@@ -1,8 +1,7 @@
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { Commands } from '../gpu/passes/commands.js';
+import { poseMemory } from './pose-memory.js';
 
-/** The palette's size until the first readback, and its least size after. */
-const INITIAL_BYTES = 2 ** 25;
 /** The room beyond the demand, for a camera that moves while a readback is on its way. */
 const HEADROOM = 1.25;
 
@@ -26,7 +25,7 @@ export class PaletteDemand {
   slotCount(maxPosed: number, unsharedCount: number): number {
     const { wanted, room } = this;
     if (wanted > room || wanted * 2 < room) this.room = Math.ceil(wanted * HEADROOM);
-    const initial = Math.ceil(INITIAL_BYTES / (this.gpu.data.layout.recordStride * 16));
+    const initial = Math.ceil(poseMemory(this.gpu).ownBytes / (this.gpu.data.layout.recordStride * 16));
     return Math.min(Math.max(this.room, initial, unsharedCount), maxPosed);
   }
 

@@ -69,12 +69,12 @@ export class CrowdGpu {
   posesEveryone = false;
   /** Whether every character has a record, in full detail, that is as new as the GPU's tables. */
   isPaletteComplete = false;
+  /** One more than the highest slot that was alive at the last upload. Infinity when not known. */
+  slotEnd = Infinity;
   private readonly appearances: AppearanceRows;
   private attachmentKernels: AttachmentKernels | undefined;
   private readonly blendLists: UploadedTable & Partial<Pick<BlendListTable, 'packedPages'>>;
   private lastPoseTime: number;
-  /** One more than the highest slot that was alive at the last upload. Infinity when not known. */
-  private slotEnd = Infinity;
 
   private constructor(
     readonly context: GpuContext,

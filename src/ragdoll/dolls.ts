@@ -81,6 +81,7 @@ export class Dolls {
   add(slot: number): Doll {
     let doll = this.get(slot);
     if (!doll) this.bySlot.set(slot, (doll = new Doll(slot, this.poses.add(slot))));
+    this.crowd.poser.sharing?.recheck(slot);
     return doll;
   }
 
@@ -228,6 +229,7 @@ export class Dolls {
     this.poses.remove(doll.poseRow);
     this.transforms.forget(slot);
     this.bySlot.delete(slot);
+    this.crowd.poser.sharing?.recheck(slot);
     this.setKept(doll, false);
   }
 

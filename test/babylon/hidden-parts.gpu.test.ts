@@ -2,6 +2,7 @@ import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as fixtures from '../adapter-support/outfits.js';
+import { shootBeforeAndAfterSharing } from '../far/fixtures.js';
 import { changedPixels } from '../three/pixels.js';
 import { standardMaterial, useStage } from './stage.js';
 
@@ -35,4 +36,12 @@ test('outfits shade only what is worn, and have the pixels and shadows of charac
   stage.babylon.compatibilityMode = false;
   onTestFinished(() => (stage.babylon.compatibilityMode = true));
   expect(changedPixels(await stage.shoot(view.scene), direct)).toBe(0);
+});
+
+test('characters that share poses have the same outfits, pixels and shadows', async () => {
+  const view = stage.litScene();
+  const material = standardMaterial(view.scene, 0.9, 0.5, 0.2);
+  const { crowd } = await stage.show(view, fixtures.wardrobeCharacter(), { material });
+  spawnDressed(crowd);
+  expect(changedPixels(...(await shootBeforeAndAfterSharing(crowd, () => stage.shoot(view.scene))))).toBe(0);
 });

@@ -1,6 +1,8 @@
 import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
 import * as fixtures from '../adapter-support/outfits.js';
+import { shootBeforeAndAfterSharing } from '../far/fixtures.js';
+import { changedPixels } from './pixels.js';
 import { litScene, useStage } from './stage.js';
 
 const { countShadedTriangles, onlyWorn, OUTFITS, PLACES, spawnDressed, wornTriangles } = fixtures;
@@ -25,4 +27,13 @@ test('outfits shade only what is worn, and have the pixels and shadows of charac
   expect(await countShadedTriangles(stage.device, () => stage.shoot(view))).toBe(
     2 * wornTriangles(character),
   );
+});
+
+test('characters that share poses have the same outfits, pixels and shadows', async () => {
+  const view = litScene();
+  const material = new THREE.MeshLambertNodeMaterial({ color: 0xff8040 });
+  const { crowd, object } = await stage.show(fixtures.wardrobeCharacter(), { material });
+  spawnDressed(crowd);
+  view.scene.add(object);
+  expect(changedPixels(...(await shootBeforeAndAfterSharing(crowd, () => stage.shoot(view))))).toBe(0);
 });

@@ -16,6 +16,8 @@ export type Holder = keyof typeof HOLDER;
 export class TimeHolds implements SavedValues {
   /** Called when a character is frozen or unfrozen, by a command, a restore or a despawn. */
   onFreeze: ((slot: number, isFrozen: boolean) => void) | undefined = undefined;
+  /** Called when a character gains or loses a hold. */
+  onChange: ((slot: number) => void) | undefined = undefined;
   /** By slot: `HOLDER` bits. Empty until the first hold. */
   private holders = new Uint8Array(0);
   private isRestoring = false;
@@ -31,6 +33,7 @@ export class TimeHolds implements SavedValues {
     this.holders = grown(this.holders, slot + 1);
     this.holders[slot] ^= HOLDER[holder];
     if (!this.isRestoring) this.updateState(slot);
+    this.onChange?.(slot);
     if (holder === 'freeze') this.onFreeze?.(slot, isHeld);
   }
 
@@ -59,7 +62,9 @@ export class TimeHolds implements SavedValues {
   clear(slot: number): void {
     const wasFrozen = this.has(slot, 'freeze');
     if (slot < this.holders.length) this.holders[slot] = 0;
-    if (wasFrozen) this.onFreeze?.(slot, false);
+    if (!wasFrozen) return;
+    this.onChange?.(slot);
+    this.onFreeze?.(slot, false);
   }
 
   version1Table(): undefined {

@@ -8,6 +8,7 @@ export const enum USAGE {
   vertex = 0x20,
   uniform = 0x40,
   storage = 0x80,
+  indirect = 0x100,
   queryResolve = 0x200,
 }
 

@@ -1,8 +1,11 @@
 // The CPU side of a crowd's modifier stack. It holds all that the GPU side is built from, so a lost device loses no input.
 import type { Skeleton } from '../../assets/skeleton.js';
+import { influenceAt, isSwitchedOn } from './influence.js';
 import { InputRows } from './input-rows.js';
 import type { ModifierProgram } from './modifier-program.js';
 import { DATA, LiveJoints } from './stack-data.js';
+
+const fade = new Uint32Array(4);
 
 /** One modifier in one crowd. */
 export class StackEntry {
@@ -31,6 +34,11 @@ export class StackEntry {
     defaults.set(this.data.subarray(DATA.influence * 4, DATA.influence * 4 + 4));
     defaults.set(inputs, this.firstInput);
     this.rows = new InputRows(defaults, clock);
+  }
+
+  /** A character's influence at a time, before its curve and animation LOD. 0 while it is switched off. */
+  influenceAt(slot: number, time: number): number {
+    return isSwitchedOn(this.rows.read(slot, 0, fade)) ? influenceAt(fade, time) : 0;
   }
 
   /** @param source For each target in the buffer: its stride and offset in words, and its space. */

@@ -1,0 +1,26 @@
+// The entry to the code of shared poses, which is downloaded with a crowd whose `animationLod.poses` is above 0.
+import type { Crowd } from '../crowd/crowd.js';
+import type { SharingPart } from '../crowd/poser.js';
+import type { CrowdGpu } from '../gpu/crowd-gpu.js';
+import { FarGpu, MIN_SHARING_COUNT } from './far-gpu.js';
+import { OwnPoses } from './own-poses.js';
+
+/** Gives a crowd a far field, on whichever device it has, once the crowd is large enough to gain from one. */
+export class PoseSharing implements SharingPart {
+  private readonly ownPoses: OwnPoses;
+
+  constructor(private readonly crowd: Crowd) {
+    this.ownPoses = new OwnPoses(crowd);
+  }
+
+  recheck(slot: number): void {
+    this.ownPoses.recheck(slot);
+  }
+
+  upload(gpu: CrowdGpu): void {
+    if (this.crowd.count < MIN_SHARING_COUNT || gpu.data.settings.minOwnPoseSize === 0)
+      return this.ownPoses.pause();
+    this.ownPoses.update();
+    gpu.far ??= new FarGpu(gpu, this.ownPoses);
+  }
+}
