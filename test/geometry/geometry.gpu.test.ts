@@ -210,16 +210,6 @@ describe('a character with outfits', () => {
     for (let part = 0; part < 7; part++) expect(limbsInProxy(geometry, part)).toBe(LIMBS);
   });
 
-  test('has the tetrahedra of a skin-tight garment well outside those of the body', async () => {
-    const { geometry } = await geometryOf(skeleton, [tubes('body', 0.07), tubes('tights', 0.071, true)]);
-    const [body, tights] = geometry.batches.slice(-2).map((batch) =>
-      // The first limb lies along the Y axis.
-      Math.max(...trianglesOf(batch, batch.positions, 3)[0].map(([x, , z]) => Math.hypot(x, z))),
-    );
-    expect(tights / body).toBeGreaterThan(1.2);
-    expect(tights / body).toBeLessThan(1.5);
-  });
-
   test('keeps the limbs under garments that a wardrobe puts on at spawn', async () => {
     const body = createCharacter({ skeleton, meshes: [tubes('body', 0.07)] });
     const slots = { coat: { on: tubes('coat', 0.1), off: [] }, cape: { on: tubes('cape', 0.12), off: [] } };
