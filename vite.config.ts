@@ -142,6 +142,7 @@ function browserTests(
 const GPU_TESTS = ['test/**/*.gpu.test.ts'];
 /** Crowds that walk for minutes of simulated time, or that compile many shaders. `npm run test:scenes` runs them. */
 const LONG_SCENES = [
+  'test/geometry/*-corpus.gpu.test.ts',
   'test/agents/{quality-*,routes,route-changes,route-groups,surface-queries,enemy-search}.gpu.test.ts',
   'test/ragdoll/{follow-modifiers,follow-renderers,device-loss,external-rapier,throws}.gpu.test.ts',
   'test/three/{follow-stairs,pipelines}.gpu.test.ts',

@@ -5,7 +5,7 @@
 struct ShadedFragment {
   @builtin(position) clip: vec4f,
   @location(0) position: vec3f,
-  @location(1) normal: vec3f,
+  @location(1) normal: vec4f,
   @location(2) uv: vec2f,
   @location(3) color: vec4f,
   @location(4) previousPosition: vec3f,

@@ -26,7 +26,8 @@ struct Fragment {
   @builtin(position) clip: vec4f,
   @location(0) position: vec3f,
   // Zero where the mesh has none.
-  @location(1) normal: vec3f,
+  // w is how far to bend it toward the eye.
+  @location(1) normal: vec4f,
   @location(2) uv: vec2f,
   @location(3) color: vec4f,
   @location(4) previousPosition: vec3f,
@@ -63,7 +64,7 @@ fn posed(record: u32, shape: PhalanxShape, normal: vec3f) -> PhalanxVertex {
 }
 
 fn tintedColor(record: u32, surface: PhalanxSurface) -> vec4f {
-  return saturate(phalanxVertexColor(surface)) * phalanxTint(record);
+  return phalanxVertexColor(surface) * phalanxTint(record);
 }
 
 // A hidden part's corners all go to one point outside the picture.
@@ -91,7 +92,8 @@ fn toFragment(record: u32, shape: PhalanxShape, surface: PhalanxSurface) -> Frag
     previous = phalanxPreviousPlace(record, view.origin, phalanxPreviousDeform(record, shape, vec3f(0))).position;
   }
   let clip = toClip(record, shape.part, placed.position);
-  return Fragment(clip, placed.position, unit(placed.normal), phalanxUv(surface), tintedColor(record, surface), previous);
+  let normal = vec4f(unit(placed.normal), phalanxNormalBend(surface));
+  return Fragment(clip, placed.position, normal, phalanxUv(surface), tintedColor(record, surface), previous);
 }
 
 // No tangents are stored, so the frame comes from how position and uv change across the screen.
@@ -119,8 +121,8 @@ fn toPixel(fragment: Fragment, isFront: bool, factors: Factors) -> Pixel {
   var emissive = factors.emissive;
   let side = select(-1.0, 1.0, isFront);
   let flatNormal = cross(unit(dpdy(fragment.position)), unit(dpdx(fragment.position))) * side;
-  let faceNormal = unit(select(flatNormal, fragment.normal, any(fragment.normal != vec3f(0))));
-  var normal = faceNormal;
+  let faceNormal = select(flatNormal, fragment.normal.xyz, any(fragment.normal.xyz != vec3f(0)));
+  var normal = unit(faceNormal + towardEye(fragment.position) * fragment.normal.w * side);
 
   if (material.hasMap[0] != 0) {
     color *= textureSample(baseColorMap, baseColorSampler, mapUv(fragment.uv, 0, factors));
@@ -129,7 +131,7 @@ fn toPixel(fragment: Fragment, isFront: bool, factors: Factors) -> Pixel {
     metalRough *= textureSample(metalRoughMap, metalRoughSampler, mapUv(fragment.uv, 1, factors)).bg;
   }
   if (material.hasMap[2] != 0) {
-    normal = bumped(faceNormal, fragment.position, mapUv(fragment.uv, 2, factors));
+    normal = bumped(normal, fragment.position, mapUv(fragment.uv, 2, factors));
   }
   if (material.hasMap[3] != 0) {
     emissive *= textureSample(emissiveMap, emissiveSampler, mapUv(fragment.uv, 3, factors)).rgb;
@@ -140,7 +142,7 @@ fn toPixel(fragment: Fragment, isFront: bool, factors: Factors) -> Pixel {
 
   var light = color.rgb;
   if (material.isUnlit == 0) {
-    light = shade(Surface(fragment.position, normal * side, faceNormal * side, color.rgb, metalRough.x, metalRough.y));
+    light = shade(Surface(fragment.position, normal * side, unit(faceNormal) * side, color.rgb, metalRough.x, metalRough.y));
   }
   var pixel = Pixel(vec4f(toneMap(throughFog(light + emissive, fragment.position)), select(1, saturate(color.a), IS_BLENDED)), vec2f(0));
   if (HAS_MOTION) {

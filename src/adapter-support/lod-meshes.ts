@@ -14,7 +14,7 @@ import { partRanges, type PartRange } from './part-ranges.js';
 
 export interface LodMesh extends PackedAttributes {
   readonly material: Batch['material'];
-  /** A vertex's part, and its mesh LOD, by which the shader finds the draw list. */
+  /** A vertex's part, and its mesh LOD, by which the shader finds the draw list. The high byte of the LOD holds `normalBend`. */
   readonly partAndLevel: PackedAttribute;
   /** By mesh LOD, and then by part. */
   readonly ranges: readonly PartRange[];
@@ -66,7 +66,8 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     );
     batch.parts.forEach((part, vertex) => {
       partsAndLevels[(first + vertex) * 2] = Math.min(part, MAX_UINT16);
-      partsAndLevels[(first + vertex) * 2 + 1] = batch.level;
+      partsAndLevels[(first + vertex) * 2 + 1] =
+        batch.level | (Math.round((batch.normalBend ?? 0) * 255) << 8);
     });
   });
 

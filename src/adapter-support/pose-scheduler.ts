@@ -182,7 +182,13 @@ export class PoseScheduler {
     const { engine } = this;
     this.lastLookup = undefined;
     for (const crowd of this.crowds) crowd.beforePose();
-    engine.pose({ views: this.views.map(({ viewProjection, shadow }) => ({ viewProjection, shadow })) });
+    engine.pose({
+      views: this.views.map(({ viewProjection, shadow, shadowLevels }) => ({
+        viewProjection,
+        shadow,
+        shadowLevels,
+      })),
+    });
     const encoder = engine.device.createCommandEncoder();
     const draws = Array.from(this.crowds, (crowd) => crowd.readPose(encoder)).filter(
       (each) => each !== undefined,
@@ -192,6 +198,7 @@ export class PoseScheduler {
   }
 }
 
+/** A camera may draw with a spare view, so it keeps each character's own mesh level. */
 function spare(viewProjection: Frustum): ScheduledView {
-  return { viewProjection, shadow: true, isExpected: false };
+  return { viewProjection, shadow: true, shadowLevels: false, isExpected: false };
 }

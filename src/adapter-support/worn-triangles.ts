@@ -24,5 +24,5 @@ export function countWornTriangles(crowd: Crowd, lease: GeometryLease): void {
   const worn = levels.map(({ triangles }, level) => triangles - Math.floor(unworn[level] / crowd.count));
   if (last?.every((triangles, level) => triangles === worn[level])) return;
   lastCounted.set(lease, worn);
-  drawing.setLevels(levels.map(({ minScreenSize }, level) => ({ minScreenSize, triangles: worn[level] })));
+  drawing.setLevels(levels.map((lod, level) => ({ ...lod, triangles: worn[level] })));
 }

@@ -8,6 +8,7 @@ import { ShadowDepthWrapper } from '@babylonjs/core/Materials/shadowDepthWrapper
 import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js';
 import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
+import bendNormal from '../../shaders/babylon/bend-normal.wgsl?raw';
 import declarations from '../../shaders/babylon/declarations.wgsl?raw';
 import deform from '../../shaders/babylon/deform.wgsl?raw';
 import solidShadow from '../../shaders/babylon/solid-shadow.wgsl?raw';
@@ -168,7 +169,7 @@ ${forPreviousPose(SKIN_MESH)}
 ${forPreviousPose(JOINTS_WGSL)}
 #endif`,
     CUSTOM_VERTEX_UPDATE_POSITION: `
-let crowdLevel = vertexInputs.crowdPartAndLevel.y;
+let crowdLevel = vertexInputs.crowdPartAndLevel.y & 7u;
 let crowdRecordsAt = select(uniforms.phalanxFineRecordsAt, uniforms.phalanxCoarseRecordsAt, crowdLevel >= 4u);
 let crowdRecord = phalanxRecord(crowdRecordsAt[crowdLevel % 4u], vertexInputs.crowdPartAndLevel.x, vertexInputs.instanceIndex);
 var crowdBound = mat2x3f(positionUpdated, vec3f());
@@ -187,6 +188,7 @@ normalUpdated = normalize(phalanxVertex.normal);
 #endif
 vertexOutputs.vPhalanxTint = phalanxTint(crowdRecord);`,
     CUSTOM_VERTEX_MAIN_END: `
+${bendNormal}
 #if ${HAS_VELOCITY}
 ${forPreviousPose(deform)}
 vertexOutputs.vPreviousPosition = scene.previousViewProjection * finalPreviousWorld * vec4f(phalanxPreviousVertex.position, 1.0);

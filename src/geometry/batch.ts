@@ -8,6 +8,11 @@ export interface Batch {
   readonly positions: Float32Array<ArrayBuffer>;
   /** xyz. Without them the batch is shaded flat. */
   readonly normals: Float32Array<ArrayBuffer> | undefined;
+  /**
+   * Add this much of the unit vector toward the eye to each posed unit normal. Without it a coarse level is too bright
+   * against the light, and too dark with it. From 0 to 1. Default 0.
+   */
+  readonly normalBend?: number;
   readonly uvs: Float32Array<ArrayBuffer> | undefined;
   /** Linear rgba. */
   readonly colors: Float32Array<ArrayBuffer> | undefined;
@@ -50,7 +55,7 @@ export function groupPieces(pieces: readonly Piece[]): Piece[][] {
 }
 
 /** Keeps only the vertices in use, in the order of their first use. */
-export function mergePieces(level: number, pieces: readonly Piece[]): Batch {
+export function mergePieces(level: number, pieces: readonly Piece[], normalBend = 0): Batch {
   const indices = new Uint32Array(pieces.reduce((sum, piece) => sum + piece.indices.length, 0));
   let indexCount = 0;
   let vertexCount = 0;
@@ -91,6 +96,7 @@ export function mergePieces(level: number, pieces: readonly Piece[]): Batch {
     material: pieces[0].mesh.material,
     positions: floats(3, (mesh) => mesh.positions),
     normals: optional('normals', 3, 0),
+    normalBend: pieces[0].mesh.normals ? normalBend : 0,
     uvs: optional('uvs', 2, 0),
     colors: optional('colors', 4, 1),
     joints: gather<Uint16Array<ArrayBuffer>>(Uint16Array, 4, (piece) => piece.joints),

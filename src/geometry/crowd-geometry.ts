@@ -1,12 +1,13 @@
 // In: a crowd and its LOD settings. Out: the batches to draw, and the screen size of each level.
+import { loadCode } from '../common/load-code.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { Crowd, Mesh, MeshLod, Skeleton } from '../index.js';
 import { groupPieces, mergePieces, type Batch } from './batch.js';
 import { orderForCache } from './cache-order.js';
 import { matchLevelMaterials } from './level-materials.js';
-import { isSameList, isSameLod, type LodSettings } from './lod-options.js';
-import { buildProxyMesh } from './proxy-mesh.js';
-import { countTriangles, simplifyMeshes } from './simplify.js';
+import { isSameList, isSameLod, type LodLevel, type LodSettings } from './lod-options.js';
+import { countTriangles } from './outfits.js';
+import { withShadowLevels } from './shadow-levels.js';
 import { weldedIndices } from './weld.js';
 
 /** A character's triangles at every mesh LOD, ready for any renderer. It holds no GPU resource. */
@@ -24,6 +25,7 @@ interface Level {
   readonly indices: readonly Uint32Array[];
   /** The screen size below which the level is used. */
   readonly below: number;
+  readonly normalBend?: number;
 }
 
 interface Built {
@@ -36,10 +38,6 @@ interface Built {
 
 /** A part number beyond those that can be hidden. */
 const NO_PART = 0xffff;
-
-/** Edges are collapsed up to this share of the proxy mesh's error, and never past this share of the character's size. */
-const PROXY_MARGIN = 0.6;
-const MAX_SIMPLIFIED_ERROR = 0.035;
 
 const builtBySkeleton = new WeakMap<Skeleton, Built[]>();
 
@@ -82,17 +80,18 @@ async function build(crowd: Crowd, settings: LodSettings): Promise<CrowdGeometry
       part: drawing.parts.includes(mesh.name) ? drawing.parts.indexOf(mesh.name) : NO_PART,
     }));
     for (const group of groupPieces(pieces)) {
-      batches.push(mergePieces(index, group));
+      batches.push(mergePieces(index, group, level.normalBend));
       await pause();
     }
   }
+  const lods = levels.map(({ indices }, index) => ({
+    minScreenSize: levels[index + 1]?.below ?? 0,
+    triangles: countTriangles(indices),
+  }));
   return {
     batches,
     morphs: vertexData.morphs,
-    levels: levels.map(({ indices }, index) => ({
-      minScreenSize: levels[index + 1]?.below ?? 0,
-      triangles: countTriangles(indices),
-    })),
+    levels: settings.coarseShadows ? withShadowLevels(lods) : lods,
   };
 }
 
@@ -108,38 +107,25 @@ async function weldedLevel(meshes: readonly Mesh[], below: number): Promise<Leve
   return { meshes, indices, below };
 }
 
-async function coarserLevels(
-  { character, drawing }: Crowd,
-  full: Level,
-  settings: LodSettings,
-): Promise<Level[]> {
-  if (Array.isArray(settings)) {
-    const match = matchLevelMaterials(character.meshes);
-    const levels: Level[] = [];
-    for (const { meshes, below } of settings) levels.push(await weldedLevel(meshes.map(match), below));
-    return levels;
-  }
-  const { meshes } = character;
-  const { minTriangles } = settings;
-  if (settings.levels === 1 || countTriangles(full.indices) <= minTriangles) return [];
-  // A character that fills the screen gets the full meshes, however small the next level's error.
-  const screenSize = (error: number): number => Math.min(settings.error / Math.max(error, 1e-9), 1);
+async function ownLevels({ character }: Crowd, given: readonly LodLevel[]): Promise<Level[]> {
+  const match = matchLevelMaterials(character.meshes);
+  const levels: Level[] = [];
+  for (const { meshes, below } of given) levels.push(await weldedLevel(meshes.map(match), below));
+  return levels;
+}
 
-  const proxy = await buildProxyMesh(character, drawing.size, minTriangles, drawing.device);
-  const maxError = Math.min(proxy.error * PROXY_MARGIN, MAX_SIMPLIFIED_ERROR);
-  const simplified = await simplifyMeshes(meshes, full.indices, drawing.size, {
-    minTriangles,
-    maxLevels: settings.levels - 2,
-    maxError,
-  });
-  const levels = simplified.map(({ indices, error }): Level => ({
-    meshes,
-    indices,
-    below: screenSize(error),
-  }));
-  const indices = proxy.meshes.map((mesh) => mesh.indices);
-  // The proxy mesh of many parts can be larger than the level before it.
-  const isSmaller = countTriangles(indices) < countTriangles((levels.at(-1) ?? full).indices);
-  if (!isSmaller || (simplified.at(-1)?.triangles ?? Infinity) <= minTriangles) return levels;
-  return [...levels, { meshes: proxy.meshes, indices, below: screenSize(proxy.error) }];
+async function coarserLevels(crowd: Crowd, full: Level, settings: LodSettings): Promise<Level[]> {
+  const { levels, minTriangles } = settings;
+  if (typeof levels !== 'number') return ownLevels(crowd, levels);
+  if (levels === 1 || countTriangles(full.indices) <= minTriangles) return [];
+  const { generateLevels } = await loadCode('mesh levels', import('./generate-levels.js'));
+  return (await generateLevels(crowd, full.indices, levels - 1, minTriangles)).map(
+    ({ meshes, error, normalBend }) => ({
+      meshes,
+      normalBend,
+      indices: meshes.map((mesh) => mesh.indices),
+      // A character that fills the screen gets the full meshes, however small the next level's error.
+      below: Math.min(settings.error / Math.max(error, 1e-9), 1),
+    }),
+  );
 }

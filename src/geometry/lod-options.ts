@@ -10,8 +10,13 @@ export interface SimplifyOptions {
   minTriangles?: number;
   /** @deprecated Use `minTriangles`. */
   leastTriangles?: number;
-  /** The maximum number of levels, the full mesh included, from 1 to 8. Default 6. */
-  levels?: number;
+  /**
+   * The maximum number of levels, the full mesh included, from 1 to 8. Default 6. Or your own coarser levels, finest
+   * first, in place of generated ones.
+   */
+  levels?: number | readonly LodLevel[];
+  /** Whether characters cast their shadows with a coarser level than they are drawn with. Default true. */
+  coarseShadows?: boolean;
 }
 
 /** A level of detail of your own. */
@@ -28,17 +33,15 @@ export interface LodLevel {
  */
 export type LodOption = boolean | SimplifyOptions | readonly LodLevel[];
 
-type SimplifySettings = Required<Omit<SimplifyOptions, 'leastTriangles'>>;
-
-/** A `LodOption` that has been checked. `false` is an empty list. */
-export type LodSettings = SimplifySettings | LodLevel[];
+/** A `LodOption` that has been checked. `false` is an empty list of levels. */
+export type LodSettings = Required<Omit<SimplifyOptions, 'leastTriangles'>>;
 
 const MAX_LEVELS = 8;
-const DEFAULTS: SimplifySettings = { error: 0.001, minTriangles: 60, levels: 6 };
+const DEFAULTS: LodSettings = { error: 0.001, minTriangles: 60, levels: 6, coarseShadows: true };
 
 export function lodSettings(operation: string, lod: LodOption): LodSettings {
-  if (typeof lod === 'boolean') return lod ? DEFAULTS : [];
-  if (Array.isArray(lod)) return checkLevels(operation, lod);
+  if (typeof lod === 'boolean') return lod ? DEFAULTS : { ...DEFAULTS, levels: [] };
+  if (Array.isArray(lod)) return { ...DEFAULTS, levels: checkLevels(operation, 'lod', lod) };
   if (typeof lod !== 'object' || lod === null)
     throw invalidArgument(operation, 'lod', 'true, false, settings or a list of levels', lod);
   checkOptions(operation, lod, [...Object.keys(DEFAULTS), 'leastTriangles']);
@@ -48,33 +51,45 @@ export function lodSettings(operation: string, lod: LodOption): LodSettings {
     error = DEFAULTS.error,
     [trianglesName]: minTriangles = DEFAULTS.minTriangles,
     levels = DEFAULTS.levels,
+    coarseShadows = DEFAULTS.coarseShadows,
   } = options;
+  if (typeof coarseShadows !== 'boolean')
+    throw invalidArgument(operation, 'lod.coarseShadows', 'true or false', coarseShadows);
   return {
     error: checkNumber(operation, 'lod.error', error, 0, 1),
     minTriangles: checkNumber(operation, `lod.${trianglesName}`, minTriangles, 1),
-    levels: checkInteger(operation, 'lod.levels', levels, 1, MAX_LEVELS),
+    levels: Array.isArray(levels)
+      ? checkLevels(operation, 'lod.levels', levels)
+      : checkInteger(operation, 'lod.levels', levels as number, 1, MAX_LEVELS),
+    coarseShadows,
   };
 }
 
 export function isSameLod(a: LodSettings, b: LodSettings): boolean {
-  if (!Array.isArray(a) && !Array.isArray(b))
-    return a.error === b.error && a.minTriangles === b.minTriangles && a.levels === b.levels;
-  if (!Array.isArray(a) || !Array.isArray(b) || a.length !== b.length) return false;
-  return a.every(({ meshes, below }, at) => below === b[at].below && isSameList(meshes, b[at].meshes));
+  const [first, second] = [a.levels, b.levels];
+  if (a.coarseShadows !== b.coarseShadows) return false;
+  if (typeof first === 'number' || typeof second === 'number')
+    return first === second && a.error === b.error && a.minTriangles === b.minTriangles;
+  return (
+    first.length === second.length &&
+    first.every(
+      ({ meshes, below }, at) => below === second[at].below && isSameList(meshes, second[at].meshes),
+    )
+  );
 }
 
 export function isSameList<T>(a: readonly T[], b: readonly T[]): boolean {
   return a.length === b.length && a.every((item, at) => item === b[at]);
 }
 
-function checkLevels(operation: string, levels: readonly LodLevel[]): LodLevel[] {
+function checkLevels(operation: string, what: string, levels: readonly LodLevel[]): LodLevel[] {
   if (levels.length >= MAX_LEVELS)
-    throw invalidArgument(operation, 'lod', `at most ${MAX_LEVELS - 1} coarser levels`, levels);
+    throw invalidArgument(operation, what, `at most ${MAX_LEVELS - 1} coarser levels`, levels);
   return levels.map((level, at) => {
     checkOptions(operation, level, ['meshes', 'below']);
     if (!Array.isArray(level.meshes) || !level.meshes.every((mesh) => mesh?.indices instanceof Uint32Array))
-      throw invalidArgument(operation, `lod[${at}].meshes`, 'a list of meshes', level.meshes);
-    const below = checkNumber(operation, `lod[${at}].below`, level.below, 0, levels[at - 1]?.below);
+      throw invalidArgument(operation, `${what}[${at}].meshes`, 'a list of meshes', level.meshes);
+    const below = checkNumber(operation, `${what}[${at}].below`, level.below, 0, levels[at - 1]?.below);
     return { meshes: [...level.meshes], below };
   });
 }

@@ -27,6 +27,30 @@ export function findGarments({ meshes, wardrobe }: Character): (mesh: Mesh, join
 }
 
 /**
+ * The parts that one typical outfit lacks: it has one item of each slot, and a few of the other hidden parts.
+ *
+ * @param random A number from 0 to 1, for each choice.
+ */
+export function unwornParts(
+  { meshes, wardrobe }: Character,
+  random: (choice: number) => number,
+): Set<string> {
+  const loose = new Set(meshes.filter((mesh) => mesh.hidden).map((mesh) => mesh.name));
+  const unworn = new Set<string>();
+  let choice = 0;
+  for (const [slot, items] of wardrobe?.slots ?? []) {
+    const worn = items[Math.floor(random(choice++) * items.length)];
+    for (const item of items) {
+      loose.delete(`${slot}/${item}`);
+      if (item !== worn) unworn.add(`${slot}/${item}`);
+    }
+  }
+  const wornShare = Math.min(HIDDEN_PARTS_WORN / loose.size, 0.5);
+  for (const name of loose) if (random(choice++) >= wornShare) unworn.add(name);
+  return unworn;
+}
+
+/**
  * The triangles of a typical outfit: the parts that are shown at spawn, and a few of the others.
  *
  * @param indices For each mesh, at one level.
@@ -38,4 +62,9 @@ export function expectedTriangles(meshes: readonly Mesh[], indices: readonly Uin
     (sum, { hidden }, at) => sum + (indices[at].length / 3) * (hidden ? hiddenShare : 1),
     0,
   );
+}
+
+/** The triangles of all parts, worn or not. */
+export function countTriangles(indices: readonly ArrayLike<number>[]): number {
+  return indices.reduce((sum, { length }) => sum + length / 3, 0);
 }

@@ -26,7 +26,10 @@ export interface PackedBatch {
   readonly surface: PackedVertices;
   readonly indices: Uint16Array<ArrayBuffer> | Uint32Array<ArrayBuffer>;
   readonly indexFormat: GPUIndexFormat;
-  /** WGSL to add to `drawing.wgsl`. It declares those structs, `phalanxDeform`, `phalanxUv` and `phalanxVertexColor`. */
+  /**
+   * WGSL to add to `drawing.wgsl`. It declares those structs, `phalanxDeform`, `phalanxUv`, `phalanxVertexColor` and
+   * `phalanxNormalBend`.
+   */
   readonly wgsl: string;
   /** WGSL to add to `drawing.previousWgsl`. It declares `phalanxPreviousDeform`. */
   readonly previousWgsl: string;
@@ -58,10 +61,12 @@ export function packBatch(batch: Batch): PackedBatch {
     ['morphRange', 'vec2u', packed.morphRange],
   ]);
   const zeros = { values: new Int16Array(count * 4), size: 3, stride: 4, normalized: true };
+  const bend = batch.normalBend ? unpacked(new Float32Array(count).fill(batch.normalBend), 1) : undefined;
   const surface = interleave(count, 'PhalanxSurface', FIRST_SURFACE_LOCATION, [
     ['normal', 'vec3f', packed.normal ?? zeros],
     ['uv', 'vec2f', packed.uv],
     ['color', 'vec4f', packed.color],
+    ['normalBend', 'f32', bend],
   ]);
   const deform = deformWgsl(packed);
   return {
@@ -69,7 +74,7 @@ export function packBatch(batch: Batch): PackedBatch {
     surface: surface.vertices,
     indices: padToWords(packed.indices),
     indexFormat: packed.indices instanceof Uint16Array ? 'uint16' : 'uint32',
-    wgsl: shape.wgsl + surface.wgsl + deform + surfaceWgsl(packed),
+    wgsl: shape.wgsl + surface.wgsl + deform + surfaceWgsl(packed, bend !== undefined),
     previousWgsl: forPreviousPose(deform),
   };
 }
@@ -83,9 +88,10 @@ function deformWgsl({ skin, weights, morphRange }: PackedAttributes): string {
 `;
 }
 
-function surfaceWgsl({ uv, color }: PackedAttributes): string {
+function surfaceWgsl({ uv, color }: PackedAttributes, hasBend: boolean): string {
   return `fn phalanxUv(surface: PhalanxSurface) -> vec2f { return ${uv ? 'surface.uv' : 'vec2f(0)'}; }
 fn phalanxVertexColor(surface: PhalanxSurface) -> vec4f { return ${color ? 'surface.color' : 'vec4f(1)'}; }
+fn phalanxNormalBend(surface: PhalanxSurface) -> f32 { return ${hasBend ? 'surface.normalBend' : '0'}; }
 `;
 }
 

@@ -7,7 +7,6 @@ import { createTimeSlicer } from '../common/time-slicer.js';
 import type { Character, Mesh } from '../index.js';
 import { centreOf, findClusters, reduceClusters, reduceEachMesh, type Cluster } from './clusters.js';
 import { findGarments, hasOutfits } from './outfits.js';
-import { findTypicalUvs } from './proxy-uvs.js';
 import { restPositions, restSkinning } from './rest-positions.js';
 
 export interface ProxyMesh {
@@ -34,15 +33,11 @@ const GARMENT_SCALES = [1.05, 1.3, 1.3];
 /** A stout character's corners stick out farther, but at the screen size for this error only its bulk shows. */
 const MAX_ERROR = 0.06;
 
-/**
- * @param size The character's size, in model space.
- * @param device For reading the images of materials that have masks or variants.
- */
+/** @param size The character's size, in model space. */
 export async function buildProxyMesh(
   character: Character,
   size: number,
   maxTriangles: number,
-  device: GPUDevice | undefined,
 ): Promise<ProxyMesh> {
   const { meshes, skeleton } = character;
   const pause = createTimeSlicer();
@@ -58,7 +53,6 @@ export async function buildProxyMesh(
     ? await reduceEachMesh(found, skeleton.parents, maxCount, size, pause)
     : await reduceClusters(found.flat(), skeleton.parents, maxCount, size, pause);
 
-  const typicalUvs = await findTypicalUvs(meshes, positions, clusters, device);
   const isGarment = findGarments(character);
   const tetrahedra: Mesh[] = [];
   let area = 0;
@@ -69,9 +63,7 @@ export async function buildProxyMesh(
     const scaled = isGarment(mesh, cluster.joint)
       ? axes.map((axis, at) => vec3d.scale(axis, GARMENT_SCALES[at]))
       : axes;
-    const tetrahedron = buildTetrahedron(mesh, positions[cluster.mesh], cluster, scaled);
-    const uv = typicalUvs.get(cluster);
-    tetrahedra.push(uv ? { ...tetrahedron, uvs: Float32Array.from(CORNERS.flatMap(() => uv)) } : tetrahedron);
+    tetrahedra.push(buildTetrahedron(mesh, positions[cluster.mesh], cluster, scaled));
     area += cluster.moments[0];
     thickness += cluster.moments[0] * vec3d.length(axes[1]);
     await pause();
@@ -114,8 +106,8 @@ function buildTetrahedron(mesh: Mesh, rest: Float32Array, cluster: Cluster, axes
   const joints = new Uint16Array(16);
   CORNERS.forEach((signs, corner) => {
     const point = centreOf(cluster);
-    // Mostly across the limb, and tilted up, since a crowd is lit and seen from above.
-    const outward = vec3d.create(0, 0.3, 0);
+    // Mostly across the limb.
+    const outward = vec3d.create();
     axes.forEach((axis, at) => {
       vec3d.addScaled(point, axis, signs[at], point);
       vec3d.addScaled(outward, vec3d.normalize(axis), signs[at] * (at === 0 ? 0.3 : 1), outward);
@@ -130,7 +122,7 @@ function buildTetrahedron(mesh: Mesh, rest: Float32Array, cluster: Cluster, axes
     );
   });
 
-  // One colour for the whole tetrahedron, from the middle of its largest triangle.
+  // One colour for the whole tetrahedron, from the middle of its largest triangle. The fit may choose a better.
   const sample = mesh.indices.subarray(cluster.largest.first, cluster.largest.first + 3);
   const uniform = (values: Float32Array | undefined, width: number): Float32Array | undefined =>
     values &&
@@ -140,12 +132,14 @@ function buildTetrahedron(mesh: Mesh, rest: Float32Array, cluster: Cluster, axes
   return {
     ...mesh,
     positions,
-    normals: mesh.normals && normals,
+    // Also for a mesh without any: a few flat faces catch the light too unevenly.
+    normals: mesh.material.unlit ? mesh.normals && normals : normals,
     uvs: uniform(mesh.uvs, 2),
     colors: uniform(mesh.colors, 4),
     indices: Uint32Array.from(FACES),
     joints,
     weights: new Float32Array(16).map((_, at) => Number(at % 4 === 0)),
+    extraInfluences: undefined,
     morphTargets: [],
   };
 }

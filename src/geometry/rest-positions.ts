@@ -1,3 +1,4 @@
+import { cached } from '../common/cached.js';
 import { mat4d } from '../common/math/index.js';
 import type { Mesh, Skeleton } from '../index.js';
 
@@ -5,13 +6,14 @@ const restBySkeleton = new WeakMap<Skeleton, Float64Array[]>();
 
 /** Each joint's model-space matrix in the rest pose. A skeleton lists parents before their children. */
 export function restMatrices(skeleton: Skeleton): Float64Array[] {
-  const known = restBySkeleton.get(skeleton);
-  if (known) return known;
-  const { parents, rest } = skeleton;
+  return cached(restBySkeleton, skeleton, () => modelMatrices(skeleton, skeleton.rest.rotations));
+}
+
+/** Each joint's model-space matrix, with these local rotations and the rest pose's translations and scales. */
+export function modelMatrices({ parents, rest }: Skeleton, rotations: Float32Array): Float64Array[] {
   const matrices: Float64Array[] = [];
-  restBySkeleton.set(skeleton, matrices);
   for (const [joint, parent] of parents.entries()) {
-    const rotation = mat4d.fromQuat(rest.rotations.subarray(joint * 4, joint * 4 + 4));
+    const rotation = mat4d.fromQuat(rotations.subarray(joint * 4, joint * 4 + 4));
     const local = mat4d.scale(rotation, rest.scales.subarray(joint * 3, joint * 3 + 3));
     local.set(rest.translations.subarray(joint * 3, joint * 3 + 3), 12);
     matrices.push(parent < 0 ? local : mat4d.multiply(matrices[parent], local));
@@ -35,6 +37,7 @@ export function restPositions(mesh: Mesh): Float32Array {
   const skinning = restSkinning(mesh);
   const skinned = new Float32Array(positions.length);
   for (let influence = 0; influence < weights.length; influence++) {
+    if (weights[influence] === 0) continue;
     const matrix = skinning[joints[influence]];
     const at = (influence >> 2) * 3;
     for (let axis = 0; axis < 3; axis++) {

@@ -100,7 +100,3 @@ async function coarsen(
   // Quadric errors are root mean squares, so those of two rounds add as squares.
   return { indices, error: Math.hypot(from.error, largestError) };
 }
-
-export function countTriangles(indices: readonly ArrayLike<number>[]): number {
-  return indices.reduce((sum, { length }) => sum + length / 3, 0);
-}

@@ -9,6 +9,8 @@ export interface View {
   viewProjection: ArrayLike<number>;
   /** A shadow's view keeps its casters posed, but has no say in their level of detail. Default false. */
   shadow?: boolean;
+  /** Whether it lists each character at its level's `shadowLevel`. Default: the value of `shadow`. */
+  shadowLevels?: boolean;
 }
 
 /** What calls take for a `View`: its matrix may also be a `Matrix4` or a `Matrix`. */
@@ -32,7 +34,7 @@ export function checkViews(operation: string, views: readonly ViewInput[]): void
     throw invalidArgument(operation, 'views', `a list of at most ${MAX_VIEWS}`, views);
   }
   for (const view of views) {
-    checkOptions(operation, view, ['viewProjection', 'shadow']);
+    checkOptions(operation, view, ['viewProjection', 'shadow', 'shadowLevels']);
     const matrix = readVector(operation, 'viewProjection', view.viewProjection, 'matrix');
     if (mat4d.determinant(matrix as number[]) === 0) {
       throw invalidArgument(operation, 'viewProjection', 'a matrix that has an inverse', matrix);
@@ -44,7 +46,7 @@ export function checkViews(operation: string, views: readonly ViewInput[]): void
 export class ViewBuffer {
   readonly buffer: GPUBuffer;
   count = 0;
-  /** A bit per view that is a shadow's. */
+  /** A bit per view that takes shadow levels. */
   shadowBits = 0;
   /** World xyz of each perspective camera. */
   eyes = new Float64Array(0);
@@ -63,7 +65,10 @@ export class ViewBuffer {
       if (this.writeView(views[i], i * VIEW.words, eyeCount * 3)) eyeCount++;
     if (this.eyes.length !== eyeCount * 3) this.eyes = this.allEyes.subarray(0, eyeCount * 3);
     this.count = views.length;
-    this.shadowBits = views.reduce((bits, { shadow }, view) => (shadow ? bits | (1 << view) : bits), 0);
+    this.shadowBits = views.reduce(
+      (bits, { shadow, shadowLevels = shadow }, view) => (shadowLevels ? bits | (1 << view) : bits),
+      0,
+    );
     if (views.length > 0) this.memory.write(this.buffer, 0, this.floats, 0, views.length * VIEW.words);
   }
 

@@ -12,7 +12,16 @@ import {
 } from '../adapter-support/packed-attributes.js';
 import { skinFunctionOf } from './geometry.js';
 import { isSolidShadow, needsPreviousPose } from './internals.js';
-import { ATTRIBUTE, elementOf, includeContract, origin, part, previousOrigin, record } from './nodes.js';
+import {
+  ATTRIBUTE,
+  elementOf,
+  includeContract,
+  normalBend,
+  origin,
+  part,
+  previousOrigin,
+  record,
+} from './nodes.js';
 
 const { attribute, Fn, mat3, normalLocal, positionLocal, positionPrevious, vec3, vec4, wgsl, wgslFn } = TSL;
 
@@ -55,6 +64,19 @@ function stepsFor(
 
 const column = (vertex: Vertex, index: number): THREE.Node<'vec3'> => elementOf(vertex, index);
 
+/** See `Batch.normalBend`. */
+function bentNormal(placed: Vertex): THREE.Node<'vec3'> {
+  const { cameraProjectionMatrix, mix, modelViewMatrix } = TSL;
+  const isOrthographic = elementOf<'vec4'>(cameraProjectionMatrix, 3).w;
+  const inView = mix(
+    modelViewMatrix.mul(vec4(column(placed, 0), 1)).xyz.negate(),
+    vec3(0, 0, 1),
+    isOrthographic,
+  );
+  const towardEye = modelViewMatrix.transpose().mul(vec4(inView, 0)).xyz.normalize();
+  return column(placed, 1).normalize().add(towardEye.mul(normalBend)).normalize();
+}
+
 /** @param own The material's own position node. It sees the skinned vertex in model space, as on a SkinnedMesh. */
 export function deformNode(contract: ContractWgsl, own: THREE.Node<'vec3'> | null): THREE.Node {
   const included = includeContract(contract);
@@ -89,7 +111,7 @@ export function deformNode(contract: ContractWgsl, own: THREE.Node<'vec3'> | nul
       positionPrevious.assign(column(before.place(mat3(earlier, none, none), previousOrigin, part), 0));
     }
     const placed = now.place(shaped, origin, part);
-    if (hasNormals) normalLocal.assign(column(placed, 1).normalize());
+    if (hasNormals) normalLocal.assign(bentNormal(placed));
     return column(placed, 0);
   })();
 }

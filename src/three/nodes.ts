@@ -68,7 +68,7 @@ export function elementOf<Type extends string>(
   return (node as unknown as { element(index: unknown): THREE.Node<Type> }).element(index);
 }
 
-export const { buffers, origin, previousOrigin, record, part } = buildOnImport(() => {
+export const { buffers, origin, previousOrigin, record, part, normalBend } = buildOnImport(() => {
   const placeholder = (): StorageBufferAttribute => new StorageBufferAttribute(new Uint32Array(4), 4);
   const named = (name: string, key: keyof DrawBindings): THREE.Node =>
     perDraw(storage(placeholder(), 'vec4').toReadOnly().setName(name), key);
@@ -79,7 +79,7 @@ export const { buffers, origin, previousOrigin, record, part } = buildOnImport((
   const partAndLevel = attribute(ATTRIBUTE.partAndLevel, 'uvec2');
   const findRecord = wgslFn(
     `fn phalanxFindRecord(fine: vec4u, coarse: vec4u, partAndLevel: vec2u, instance: u32) -> u32 {
-      let recordsAt = select(fine, coarse, partAndLevel.y >= 4u)[partAndLevel.y % 4u];
+      let recordsAt = select(fine, coarse, (partAndLevel.y & 4u) != 0u)[partAndLevel.y % 4u];
       return phalanxRecord(recordsAt, partAndLevel.x, instance);
     }`,
     [include(RECORD_WGSL, [lists])],
@@ -94,6 +94,7 @@ export const { buffers, origin, previousOrigin, record, part } = buildOnImport((
     previousOrigin: perDraw(uniform(new Vector3()), 'previousOrigin'),
     record: findRecord(fine, coarse, partAndLevel, instanceIndex) as THREE.Node<'uint'>,
     part: elementOf<'uint'>(partAndLevel, 0),
+    normalBend: TSL.float(elementOf<'uint'>(partAndLevel, 1).shiftRight(uint(8))).div(255),
   };
 });
 

@@ -87,9 +87,8 @@ test("an engine's own device has the adapter's compressed formats", async () => 
   expect(compressed(engine.device)).toEqual(compressed(adapter));
 });
 
-test('proxy meshes read the texels of a KTX2 image', async () => {
+test('mesh levels read the texels of a KTX2 image', async () => {
   const texture = await encodeKtx2(quartered(24, 16, COLORS), 'UASTC');
-  const uvs = [0.25, 0.75].flatMap((v) => [0.25, 1.75].map((u) => [u, v]));
   const expected = COLORS.flatMap((color) => [...color, 255]).map((value) => expect.closeTo(value, -0.5));
-  expect([...(await readTexels(gpu.device, texture, uvs))]).toEqual(expected);
+  expect([...(await readTexels(gpu.device, texture, 2))]).toEqual(expected);
 });

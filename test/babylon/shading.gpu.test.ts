@@ -10,6 +10,7 @@ import { Scene } from '@babylonjs/core/scene.js';
 import { createWardrobe } from 'phalanx-gpu';
 import { onTestFinished, test, vi } from 'vitest';
 import { testKtx2 } from '../adapter-support/ktx2-suite.js';
+import { testLevels } from '../adapter-support/levels-suite.js';
 import {
   BLACK,
   BLUE,
@@ -70,6 +71,7 @@ async function open(character, { sun, ...options } = {}) {
 }
 
 testShading(open);
+testLevels(open);
 testKtx2(open);
 
 const glowing = (scene) =>

@@ -55,6 +55,22 @@ test('a triangle budget is kept, and the largest keep their detail longest', asy
   expect(await drawn(1)).toEqual([8, 0, 0, 4]);
 });
 
+test('shadows are cast by a coarser level, also with a hidden part, unless that is turned off', async () => {
+  const { character, lod } = threeLevels();
+  const { add, shoot } = await openStudio({ shadows: { cascades: 1, resolution: 64 } });
+  for (const [option, shadowed] of [
+    [lod, [0, 1, 0]],
+    [{ levels: lod, coarseShadows: false }, [1, 0, 0]],
+  ]) {
+    const crowd = await add({ character }, option);
+    crowd.spawn();
+    crowd.setPartVisible(crowd.spawn({ position: [1000, 0, 0] }), crowd.drawing.parts[0], false);
+    await shoot(cameraFor(0.8));
+    await shoot(cameraFor(0.8));
+    expect((await crowd.readCounts()).drawnByView).toEqual([[1, 0, 0], shadowed]);
+  }
+});
+
 test('two renderers share the levels of a crowd, and others are refused until both let go', async () => {
   const { character, lod } = threeLevels();
   const [first, second] = [await openStudio(), await openStudio()];
@@ -75,6 +91,8 @@ test.each([
   ['fast', /lod must be true, false/],
   [{ eror: 1 }, /Did you mean "error"/],
   [{ levels: 9 }, /lod.levels/],
+  [{ levels: [{ meshes: 1, below: 1 }] }, /lod.levels\[0\].meshes/],
+  [{ coarseShadows: 1 }, /lod.coarseShadows must be true or false/],
   [
     [
       { meshes: [], below: 0.1 },

@@ -1,4 +1,5 @@
 import { testKtx2 } from '../adapter-support/ktx2-suite.js';
+import { testLevels } from '../adapter-support/levels-suite.js';
 import { reader, testShading } from '../adapter-support/shading-suite.js';
 import { useEngine } from '../support/engine.js';
 import { SIZE } from '../three/pixels.js';
@@ -19,4 +20,5 @@ async function open(character, { lod = false, sun = false } = {}) {
 }
 
 testShading(open);
+testLevels(open);
 testKtx2(open);

@@ -11,6 +11,7 @@ import { float, vec3 } from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { expect, test, vi } from 'vitest';
 import { testKtx2 } from '../adapter-support/ktx2-suite.js';
+import { testLevels } from '../adapter-support/levels-suite.js';
 import {
   BLACK,
   BLUE,
@@ -55,6 +56,7 @@ async function open(character, { sun, ...options } = {}) {
 }
 
 testShading(open);
+testLevels(open);
 testKtx2(open);
 
 const FLASH = { curve: 'flash', property: 'emissive', amount: [0, 0, 0.5] };
