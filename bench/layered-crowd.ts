@@ -20,7 +20,7 @@ export function layeredHumanoid(lean = false): Character {
   return createCharacter({ skeleton, clips: [...clips, aim, sway] });
 }
 
-/** Characters on a grid, each at its own time in each of the four clips. */
+/** Characters on a grid, each from a random start in the clips. */
 export async function layeredCrowd(device: GPUDevice, count: number): Promise<BlendingCrowd> {
   const [walk, run, aim, sway] = ['walk', 'run', 'aim', 'sway'].map((name) =>
     clip(name, { randomStart: true }),

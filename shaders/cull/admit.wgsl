@@ -30,5 +30,10 @@ fn slotClassOf(found: VisibilityRecord) -> u32 {
   // Fingers stop at about the first border, and blends and modifiers are cut down at the last two.
   let borders = vec4f(0.2, 0.08, frame.minBlendSize, frame.minModifierSize);
   let below = vec4u(vec4f(found.screenSize) < borders);
-  return min(culling.firstSizeClass + below.x + below.y + below.z + below.w, culling.firstTieClass - 1);
+  var sizeClass = below.x + below.y + below.z + below.w;
+  // Plain blend lists have a pose kernel of their own, and so a class of their own at each size.
+  if (frame.splitsBlending != 0) {
+    sizeClass = sizeClass * 2 + u32(isPlainList());
+  }
+  return min(culling.firstSizeClass + sizeClass, culling.firstTieClass - 1);
 }

@@ -186,15 +186,7 @@ fn blendLayerRotation(joint: u32, next: ptr<function, u32>) -> LayerRotation {
   return LayerRotation(meanRotation(sums), sums.total * sign(term.weight));
 }
 
-// See src/bake/rig/bind-frame.ts.
-fn blendBoundRotation(joint: u32) -> vec4f {
-  if (HAS_MASKS) {
-    findTerms(joint);
-  }
-  return blendTerms(joint);
-}
-
-// `blendBoundRotation`, for a joint whose terms have been found.
+// A joint's rotation in bind space: see src/bake/rig/bind-frame.ts. With masks, `findTerms` comes first.
 fn blendTerms(joint: u32) -> vec4f {
   if (IS_PLAIN) {
     var rotation = sampleRotation(crossFade.first, joint);

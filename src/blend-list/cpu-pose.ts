@@ -1,5 +1,5 @@
 // In: a character's blend list. Out: one joint's matrix, for gameplay that must know it at once.
-// This follows shaders/pose/samples.wgsl and blend.wgsl, but samples the clips themselves and not their packed tables.
+// This follows shaders/pose/samples.wgsl and blend.wgsl, but samples the clips and not their packed tables.
 import { POSE_FIELD, TRACK_WIDTH, type Clip, type Track } from '../assets/clip.js';
 import { keyBefore, sampleTrack } from '../assets/sample-clip.js';
 import type { Skeleton } from '../assets/skeleton.js';

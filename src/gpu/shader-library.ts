@@ -178,7 +178,7 @@ const classifying = (mayShare: string): string =>
 export function classifySources(mayShare: string): Record<'classify' | 'classifyAndAdmit', string[]> {
   return {
     classify: cullKernel(true, classifying(mayShare), countSizes),
-    classifyAndAdmit: cullKernel(false, classifying(mayShare), pinnedSlot, admit),
+    classifyAndAdmit: cullKernel(false, classifying(mayShare), pinnedSlot, blendEntry, admit),
   };
 }
 
@@ -188,7 +188,7 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
     cull: cullKernel(false, classifying(NEVER_SHARES), enlist, sameSlot),
     ...classifySources(NEVER_SHARES),
     budget: cullKernel(true, budget),
-    admit: cullKernel(true, LATER_STEP, admit),
+    admit: cullKernel(true, LATER_STEP, blendList, blendEntry, admit),
     compact: cullKernel(false, LATER_STEP, enlist, compact),
     compactInBudget: cullKernel(true, LATER_STEP, enlist, compact),
     sumMarks: cullKernel(false, sumMarks),

@@ -1,7 +1,7 @@
 import { add2, blend2, clip, createCharacter, createMesh } from 'phalanx-gpu';
 import * as THREE from 'three';
 import { expect, test, vi } from 'vitest';
-import { drawnRecords, lookAt } from '../crowd/fixtures.js';
+import { drawnRecords, lookAt, readBuffer } from '../crowd/fixtures.js';
 import { useEngine } from '../support/engine.js';
 import { maxDifference } from '../support/numbers.js';
 import { randomRig, threeJoints } from '../support/random-rig.js';
@@ -15,6 +15,13 @@ function countDispatches() {
   const { length } = dispatch.mock.calls;
   dispatch.mockRestore();
   return length;
+}
+
+/** The characters that have the first `count` palette slots. */
+async function slotsInPaletteOrder(crowd, count) {
+  const { buffer } = crowd.poser.gpu.target.visibleList;
+  const words = new Uint32Array(await readBuffer(gpu.device, buffer, 0, count * 16));
+  return Array.from({ length: count }, (_, index) => words[index * 4] - 1);
 }
 
 test('a few characters with more than a cross-fade cost one dispatch, for as long as they have it', async () => {
@@ -44,6 +51,8 @@ test('a few characters with more than a cross-fade cost one dispatch, for as lon
   gpu.engine.update(0.1);
   expect(countDispatches()).toBe(plain + 1);
   await expectPoses();
+  const general = chosen.slice(2).map((id) => crowd.slot(id));
+  expect(await slotsInPaletteOrder(crowd, general.length)).toEqual(general);
 
   setAmounts(0);
   gpu.engine.update(0.1);

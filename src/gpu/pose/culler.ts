@@ -99,6 +99,7 @@ export class Culler {
       slotCount,
       pageCount: Math.ceil(slotCount / slotsPerPage),
       hasTies: maxVisible < liveCount,
+      splitsBlending: this.gpu.kernelChoice.isSplit,
       lists: this.lists,
       farLists: this.farLists,
     });

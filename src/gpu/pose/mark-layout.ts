@@ -18,6 +18,8 @@ export interface MarkCounts {
   readonly pageCount: number;
   /** Whether `maxVisible` may leave somebody out. */
   readonly hasTies: boolean;
+  /** See `KernelChoice.isSplit`. */
+  readonly splitsBlending: boolean;
   readonly lists: ListShape;
   /** Undefined in a pose that does not share. */
   readonly farLists: ListShape | undefined;
@@ -43,7 +45,7 @@ export function layOutMarks(counts: MarkCounts): { layout: MarkLayout; words: nu
   const isSmall = characterCount <= MAX_SMALL_CROWD;
   const setLength = roundUp(characterCount, 32);
   const firstSizeClass = farLists ? 1 : 0;
-  const firstTieClass = firstSizeClass + (isSmall ? 1 : SIZE_CLASSES);
+  const firstTieClass = firstSizeClass + (isSmall ? 1 : SIZE_CLASSES * (counts.splitsBlending ? 2 : 1));
   const tieLength = counts.hasTies ? 2 * setLength : 0;
   const tiesAt = firstTieClass * setLength + tieLength;
   // The slots and the lists have a prefix sum each, which must reach one bit past their last set.
