@@ -14,7 +14,7 @@ struct Outline {
 fn placeOutlineVertex(shape: PhalanxShape, surface: PhalanxSurface, @builtin(instance_index) instance: u32) -> Fragment {
   let record = phalanxRecord(recordsAt, shape.part, instance);
   var fragment = toFragment(record, shape, surface);
-  let outward = fragment.normal * outline.width;
+  let outward = fragment.normal.xyz * outline.width;
   fragment.position += outward;
   fragment.previousPosition += outward;
   fragment.clip = toClip(record, shape.part, fragment.position);

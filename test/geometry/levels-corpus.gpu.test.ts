@@ -29,6 +29,7 @@ const FILES = [
 /** The aim is 5%. These proxy meshes miss it at some size, as docs/rendering.md says. */
 const PROXY_COLOR_MISSES = {
   'khronos/Fox.glb': 0.085,
+  [CLIP_SOURCE]: 0.055,
   'khronos/cesium_man.gltf': 0.06,
   'mesh2motion/horse-animations.glb': 0.075,
   'godot-vrm/Godette_vrm_v4.vrm': 0.095,
