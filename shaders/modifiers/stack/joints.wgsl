@@ -1,11 +1,12 @@
 // The local pose of the live joints: those that some modifier names, with their ancestors.
-// Model matrices are never stored, so none can be out of date.
+// A model transform is stored only for a fork, which no modifier moves, so none can be out of date.
 
 // An index among the live joints, parents first.
 alias Joint = u32;
 const NO_JOINT = 0xffffffffu;
 
 // Per joint: its translation, with its even rest scale in w; its rotation; and with HAS_SCALES, its scale.
+// The model transforms of the forks follow, in the same form. See LiveJoints in src/modifiers/stack/stack-data.ts.
 @group(0) @binding(0) var<storage, read_write> stackPose: array<PoseVector>;
 @group(0) @binding(1) var<uniform> stackScratch: StackScratch;
 
@@ -14,6 +15,8 @@ const STACK_JOINT_PARTS = select(2u, 3u, HAS_SCALES);
 struct StackScratch {
   capacity: u32,
   vectorsPerSlot: u32,
+  // 0 with HAS_SCALES.
+  forkCount: u32,
 }
 
 // A vec4 of which three parts can be read or written alone.
@@ -63,7 +66,12 @@ fn parentOf(joint: Joint) -> Joint {
 }
 
 fn skeletonIndex(joint: Joint) -> u32 {
-  return stackData[jointDataAt(joint) + 2].w;
+  return stackData[jointDataAt(joint) + 2].w & 0xffff;
+}
+
+// Its index among the forks plus 1, or 0.
+fn stackForkOf(joint: Joint) -> u32 {
+  return stackData[jointDataAt(joint) + 2].w >> 16;
 }
 
 fn restLocalTranslation(joint: Joint) -> vec3f { return bitcast<vec3f>(stackData[jointDataAt(joint)].xyz); }
@@ -105,29 +113,38 @@ fn matrixWithin(ancestor: Joint, joint: Joint) -> Affine {
   if (HAS_SCALES) {
     return stackMultiplyMatrices(ancestor, joint);
   }
-  return stackComposeParts(ancestor, joint);
+  let parts = stackComposeParts(ancestor, joint, true);
+  return affineFromParts(parts.translation, parts.rotation, vec3f(parts.scale));
+}
+
+struct StackParts {
+  translation: vec3f,
+  scale: f32,
+  rotation: vec4f,
 }
 
 // Even scales cause no shear, so the product is again a translation, a rotation and a scale, at half the arithmetic.
-fn stackComposeParts(ancestor: Joint, joint: Joint) -> Affine {
-  var translation = vec3f();
-  var rotation = NO_ROTATION;
-  var scale = 1.0;
+// On the way to model space it ends at the first fork. `isStored` is false if `joint` is a fork that is yet to be stored.
+fn stackComposeParts(ancestor: Joint, joint: Joint, isStored: bool) -> StackParts {
+  var parts = StackParts(vec3f(), 1, NO_ROTATION);
   if (joint != ancestor && joint != NO_JOINT) {
     var step = joint;
     loop {
-      let placement = loadPose(poseAddress(step, 0));
-      let turn = localRotation(step);
-      translation = placement.xyz + quatRotate(turn, translation * placement.w);
-      rotation = quatMultiply(turn, rotation);
-      scale *= placement.w;
+      let fork = stackForkOf(step);
+      let isFork = (fork != 0) & (ancestor == NO_JOINT) & (isStored | (step != joint));
+      let source = select(step, liveJointCount() + fork - 1, isFork);
+      let placement = loadPose(poseAddress(source, 0));
+      let turn = localRotation(source);
+      parts.translation = placement.xyz + quatRotate(turn, parts.translation * placement.w);
+      parts.rotation = quatMultiply(turn, parts.rotation);
+      parts.scale *= placement.w;
       step = parentOf(step);
-      if (step == ancestor || step == NO_JOINT) {
+      if (isFork | (step == ancestor) | (step == NO_JOINT)) {
         break;
       }
     }
   }
-  return affineFromParts(translation, rotation, vec3f(scale));
+  return parts;
 }
 
 fn stackMultiplyMatrices(ancestor: Joint, joint: Joint) -> Affine {

@@ -18,8 +18,25 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (frame.stackVectorCount > 0) {
     sampleVectors();
   }
+  if (!HAS_SCALES && stackScratch.forkCount > 0) {
+    storeForks();
+  }
   if (BLENDS_WEIGHTS) {
     sampleWeights();
+  }
+}
+
+// Parents first, so that each fork starts from the one above it.
+fn storeForks() {
+  var fork = 0u;
+  loop {
+    let parts = stackComposeParts(NO_JOINT, stackData[1 + fork].x, false);
+    storePose(poseAddress(liveJointCount() + fork, 0), vec4f(parts.translation, parts.scale));
+    storePose(poseAddress(liveJointCount() + fork, 1), parts.rotation);
+    fork++;
+    if (fork >= stackScratch.forkCount) {
+      break;
+    }
   }
 }
 

@@ -22,10 +22,11 @@ export class ScratchPose {
   constructor(
     private readonly context: GpuContext,
     private readonly bytesPerSlot: number,
+    forkCount: number,
     shared: Bindings,
   ) {
     this.storage = new GrowingBuffer(context.memory, 'modifier scratch');
-    this.uniform = context.uniforms.create(jointsWgsl, 'StackScratch');
+    this.uniform = context.uniforms.create(jointsWgsl, 'StackScratch').set({ forkCount });
     this.bindings = { ...shared, stackPose: this.storage, stackScratch: this.uniform };
   }
 

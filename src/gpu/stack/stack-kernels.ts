@@ -56,14 +56,14 @@ export function describeStack(
   };
 }
 
-/** The live joints; then, for one modifier at a time, the earlier pose of its joints and its working memory. */
+/** The live joints and the forks; then, for one modifier at a time, the earlier pose of its joints and its working memory. */
 function scratchBytesPerSlot({ entries, live }: Stack, hasScales: boolean): number {
   const parts = hasScales ? 3 : 2;
   const own = entries.map(
     ({ program: { writes, rotationOnly, setup } }) =>
       writes.length * (rotationOnly ? 1 : parts) + (setup.work ?? 0),
   );
-  return (live.joints.length * parts + Math.max(...own)) * 16;
+  return ((live.joints.length + (hasScales ? 0 : live.forks.length)) * parts + Math.max(...own)) * 16;
 }
 
 /** @param hasInsert Whether `encode` will get a `StackInsert`. Its kernels expect scratch memory with scales. */
@@ -213,8 +213,10 @@ export class StackKernels implements GpuStack {
   }
 
   private scratchFor(target: PoseTarget): ScratchPose {
-    const create = (): ScratchPose =>
-      new ScratchPose(this.gpu.context, scratchBytesPerSlot(this.stack, this.hasScales), this.shared);
-    return cached(this.scratches, target, create);
+    return cached(this.scratches, target, () => {
+      const { gpu, stack, hasScales } = this;
+      const forkCount = hasScales ? 0 : stack.live.forks.length;
+      return new ScratchPose(gpu.context, scratchBytesPerSlot(stack, hasScales), forkCount, this.shared);
+    });
   }
 }

@@ -66,14 +66,16 @@ export class Stack {
     this.setsScales = programs.some(({ setsScales }) => setsScales);
     // Every kernel of the stack needs at least one live joint.
     const named = programs.flatMap(({ joints }) => [...joints]);
-    this.live = new LiveJoints(skeleton, named.length > 0 ? named : [0]);
+    const written = programs.flatMap(({ writes }) => writes);
+    this.live = new LiveJoints(skeleton, named.length > 0 ? named : [0], written);
     this.entries = programs.map((program) => new StackEntry(program, this.live, this));
   }
 
   /** The `stackData` of the kernels before and after the modifiers. It lists the joints that may be translated or scaled. */
   sharedData(): Uint32Array<ArrayBuffer> {
     const moved = this.entries.flatMap(({ program }) => (program.rotationOnly ? [] : [...program.joints]));
-    return this.live.stackData(undefined, [...new Set(moved)]);
+    const forks = this.live.forks.flatMap((joint) => [this.live.code(joint), 0, 0, 0]);
+    return this.live.stackData([0, 0, 0, 0, ...forks], [...new Set(moved)]);
   }
 
   /** Model space: how far the root modifiers, or else all the others, may move a body. */
