@@ -282,6 +282,28 @@ test('a translation goes back to rest when its clip is gone, or its override is 
   expectAt(await pose(crowd, id, 1), 'j1', [0, 1, 0]);
 });
 
+test('limbs on a shared, animated and scaled spine reach their targets', async () => {
+  const roots = { leg: 'j1', left: 'j3', right: 'j3' };
+  const limbs = Object.entries(roots).flatMap(([name, parent]) => [
+    { name: `${name}0`, parent, translation: [0.1, 0, 0] },
+    { name: `${name}1`, parent: `${name}0`, translation: [0, 4, 0] },
+    { name, parent: `${name}1`, translation: [0, 3, 3] },
+  ]);
+  const bent = { translation: [0, 1, 0], rotation: turn([1, 2, 3], 0.7).toArray(), scale: [1.2, 1.2, 1.2] };
+  const { skeleton } = chainOf([bent, bent, bent, bent], limbs);
+  const tracks = [{ joint: 'j1', path: 'translation', times: [0, 1], values: [0, 1, 0, 2, 1, 0] }];
+  const character = createCharacter({ skeleton, clips: [createClip({ name: 'clip', skeleton, tracks })] });
+  const names = Object.keys(roots);
+  const crowd = await gpu.crowd({ character, modifiers: names.map((tip) => twoBoneIk({ name: tip, tip })) });
+  const id = crowd.spawn();
+  crowd.play(id, 'clip');
+  names.forEach((name, index) => crowd.modifier(name).setTarget(id, [index, 2, -4]));
+  for (const dt of [0.2, 0.5]) {
+    const posed = await pose(crowd, id, dt);
+    names.forEach((name, index) => expectAt(posed, name, [index, 2, -4]));
+  }
+});
+
 test('a limb still reaches its target once a clip that comes later scales it unevenly', async () => {
   const { skeleton } = arm;
   const character = createCharacter({ skeleton });
