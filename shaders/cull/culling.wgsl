@@ -13,6 +13,8 @@ struct Culling {
   shadowLevels: u32,
   // The finest mesh LOD that a character with a shared pose can have.
   firstFarLevel: u32,
+  // See ListShape in src/gpu/pose/draw-lists.ts.
+  unusedShadowLevels: u32,
 
   // The sets of marks, one after another. Lengths and starts are in bits. See mark-layout.ts.
   setLength: u32,

@@ -32,7 +32,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   var marks = extractBits(markWord((listAt + wordStart) / 32), first - wordStart, end - first);
 
   var count = marksBetween(listAt + listPage.first, listAt + first);
-  let recordsAt = MAX_LISTS + list * listPage.capacity;
+  // Lists that no shadow view uses have no marks, and no room.
+  let shadowViewsSoFar = countOneBits(culling.shadowViews & ((2u << (list / levelCount)) - 1));
+  let recordsAt = MAX_LISTS + (list - shadowViewsSoFar * culling.unusedShadowLevels) * listPage.capacity;
   let firstRecord = listPage.firstRecord + (first - listPage.first) * listPage.recordStep;
   for (; marks != 0; marks &= marks - 1) {
     drawLists[recordsAt + count] = firstRecord + firstTrailingBit(marks) * listPage.recordStep;

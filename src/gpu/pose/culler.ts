@@ -110,6 +110,7 @@ export class Culler {
       minOwnPoseSize,
       shadowViews: views.shadowBits,
       firstFarLevel: this.farLists?.firstLevel ?? 0,
+      unusedShadowLevels: this.farLists?.unusedShadowLevels ?? 0,
     });
     this.prepareScans(layout.listsAt / 32 / SCAN_WIDTH, layout.scannedWords / SCAN_WIDTH);
   }
@@ -189,13 +190,17 @@ export class Culler {
   }
 }
 
-/** Far pages have room only for the mesh LODs that serve sizes below the threshold. */
+/** Far pages have room only for the mesh LODs that serve sizes below the threshold, and for their shadows. */
 export function farListShape({ context, data }: CrowdGpu): ListShape {
   const { levels, minOwnPoseSize } = data.settings;
   const finer = levels.filter(({ minScreenSize }) => minScreenSize >= minOwnPoseSize).length;
+  const firstLevel = Math.min(finer, levels.length - 1);
+  const shadowLevels = levels.map(({ shadowLevel }, level) => shadowLevel ?? level).slice(firstLevel);
   return {
     viewCount: context.views.count,
     levelCount: levels.length,
-    firstLevel: Math.min(finer, levels.length - 1),
+    firstLevel,
+    shadowViews: context.views.shadowBits,
+    unusedShadowLevels: Math.min(...shadowLevels) - firstLevel,
   };
 }

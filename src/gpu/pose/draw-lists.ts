@@ -11,6 +11,9 @@ export interface ListShape {
   readonly viewCount: number;
   readonly levelCount: number;
   readonly firstLevel: number;
+  /** A bit per view that draws shadow levels. In those, this many more of the first lists have no room. */
+  readonly shadowViews?: number;
+  readonly unusedShadowLevels?: number;
 }
 
 export const NO_LISTS: ListShape = { viewCount: 0, levelCount: 0, firstLevel: 0 };
@@ -34,7 +37,14 @@ export class DrawLists extends GrowingBuffer {
 
   /** The word at which a list starts. A list without room is empty. */
   recordsAt(view: number, level: number): number {
-    const { levelCount, firstLevel } = this.shape;
-    return MAX_LISTS + (view * (levelCount - firstLevel) + Math.max(level - firstLevel, 0)) * this.capacity;
+    let listsBefore = Math.max(level - this.firstLevelIn(view), 0);
+    for (let earlier = 0; earlier < view; earlier++)
+      listsBefore += this.shape.levelCount - this.firstLevelIn(earlier);
+    return MAX_LISTS + listsBefore * this.capacity;
+  }
+
+  private firstLevelIn(view: number): number {
+    const { firstLevel, shadowViews = 0, unusedShadowLevels = 0 } = this.shape;
+    return firstLevel + ((shadowViews >> view) & 1) * unusedShadowLevels;
   }
 }
