@@ -186,6 +186,16 @@ test("a follower's meshes and shadows are on the GPU's joint", async () => {
   await stage.expectMatch('gpu joint', view, group);
   expect(follower.position.y).toBeCloseTo(0.75);
 
+  // Out of every view it has no joint on the GPU, and what reaches into view is drawn with the CPU's.
+  crowd.teleport(ids, { position: [40.3, 0, 0] });
+  twin.position.set(40.3, 0, 0);
+  for (const node of [twin, top]) node.computeWorldMatrix(true);
+  const inView = Vector3.TransformCoordinates(new Vector3(0, 1, 0), top.getWorldMatrix().clone().invert());
+  for (const each of [blade, expected]) each.position.copyFrom(inView);
+  await stage.expectMatch('culled joint', view, group);
+  expect((await crowd.readCounts()).posed).toBe(0);
+  for (const each of [blade, expected]) each.position.setAll(0.5);
+
   // A mesh that leaves is an ordinary mesh again.
   blade.parent = mesh;
   expected.parent = group.own;
