@@ -10,8 +10,8 @@ export interface PoseMemory {
 
 const MIB = 2 ** 20;
 const USUAL: PoseMemory = { sharedBytes: 24 * MIB, ownBytes: 32 * MIB };
-/** A million characters must fit in 256 MiB, of which their rows take about 220. */
-const HUGE: PoseMemory = { sharedBytes: 12 * MIB, ownBytes: 8 * MIB };
+/** A million characters must fit in 256 MiB, of which their rows take nearly 240. */
+const HUGE: PoseMemory = { sharedBytes: 12 * MIB, ownBytes: 4 * MIB };
 const HUGE_COUNT = 750_000;
 
 export function poseMemory({ slotEnd }: CrowdGpu): PoseMemory {
