@@ -86,7 +86,8 @@ struct VisibilityRecord {
   // As in VisibleCharacter.
   flags: u32,
   screenSize: f32,
-  // Plus 1. 0 if the character was culled. With SHARED_BIT: SHARED_SLOT, plus its `previousSlot` as in VisibleCharacter.
+  // Plus 1. 0 if the character was culled. With SHARED_BIT: SHARED_SLOT, plus its `previousSlot` as in VisibleCharacter,
+  // or from far/find-poses.wgsl on, plus its bucket.
   paletteSlot: u32,
   // The blend list's count of spawns and teleports at the time.
   resets: u32,

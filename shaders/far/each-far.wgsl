@@ -2,8 +2,9 @@
 // page that have a header in one far page.
 @group(0) @binding(0) var<storage, read> visibility: array<VisibilityRecord>;
 
-// In a header of the previous palette, until previous/fill-new.wgsl has run.
+// In place of a pose's address in the previous palette, until previous/fill-new.wgsl has run.
 const NO_POSE = POSE_BITS;
+const NO_HEADER = POSE_BITS - 1;
 
 var<private> character: u32;
 var<private> record: u32;

@@ -1,6 +1,6 @@
 // In: the blend list of each character that shares. Out: its bucket in the table of poses.
-@group(0) @binding(0) var<storage, read> visibility: array<VisibilityRecord>;
-@group(0) @binding(1) var<storage, read_write> poseBuckets: array<u32>;
+// That takes the place of its last palette slot, which motion vectors have used by now.
+@group(0) @binding(0) var<storage, read_write> visibility: array<VisibilityRecord>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
@@ -10,7 +10,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if ((visibility[row].flags & SHARED_BIT) == 0) {
     return;
   }
-  poseBuckets[row] = findOrInsert(hashOfList(chooseSteps(visibility[row].screenSize)));
+  visibility[row].paletteSlot = SHARED_SLOT | findOrInsert(hashOfList(chooseSteps(visibility[row].screenSize)));
 }
 
 // The hash stands for the key. With 62 bits, two of a full table's keys collide once in decades of frames.

@@ -1,5 +1,4 @@
 import { BLOCK_SLOTS } from '../bake/rig/record-layout.js';
-import type { StateTable } from '../gpu/buffers/character-store.js';
 import { GrowingBuffer } from '../gpu/buffers/growing-buffer.js';
 import { TABLE_USAGE, USAGE } from '../gpu/buffers/memory.js';
 import { createPageUniform } from '../gpu/buffers/paged-buffer.js';
@@ -53,7 +52,6 @@ export class PoseTable {
   private readonly table: GPUBuffer;
   /** Of the next attempt. */
   private readonly workgroups: GPUBuffer;
-  private readonly buckets: StateTable;
   private readonly blendLists: GrowingBuffer;
   private readonly visibleList: GrowingBuffer;
   private readonly frame: UniformBlock;
@@ -69,13 +67,12 @@ export class PoseTable {
     private readonly gpu: CrowdGpu,
     private readonly kernels: FarKernels,
   ) {
-    const { context, store, data, target } = gpu;
+    const { context, data, target } = gpu;
     const { memory, uniforms } = context;
     const tableBytes = TABLE_HEAD_BYTES + MAX_SHARED_POSES * BUCKETS_PER_POSE * BUCKET_BYTES;
     this.sharing = uniforms.create(POSE_TABLE_WGSL, 'Sharing');
     this.table = memory.create('table of shared poses', tableBytes, TABLE_USAGE | USAGE.uniform);
     this.workgroups = memory.create('workgroups', 12, TABLE_USAGE | USAGE.indirect);
-    this.buckets = store.addState({ label: 'pose buckets', binding: 'poseBuckets' }, 4);
     this.blendLists = new GrowingBuffer(memory, 'shared blend lists');
     this.visibleList = new GrowingBuffer(memory, 'shared visible list');
     this.frame = uniforms.create(FRAME_WGSL, 'Frame');
@@ -108,7 +105,6 @@ export class PoseTable {
       rowCount: gpu.store.pages[0].rowCount,
       screenSize: settings.minOwnPoseSize,
     });
-    this.buckets.update(gpu.slotEnd);
     this.blendLists.reserve(capacity * source.blendLists.stride * 4);
     this.visibleList.reserve(capacity * VISIBLE_CHARACTER_WORDS * 4);
     this.rig?.upload({ set: (sections) => Object.assign(this.rigSections, sections) });
@@ -140,10 +136,9 @@ export class PoseTable {
   }
 
   destroy(): void {
-    const { context, store } = this.gpu;
+    const { context } = this.gpu;
     for (const part of [this.sharing, this.blendLists, this.visibleList, this.frame, this.page, this.rig])
       part?.destroy();
     for (const buffer of [this.table, this.workgroups]) context.memory.retire(buffer);
-    store.remove(this.buckets);
   }
 }

@@ -8,8 +8,8 @@ const ROUNDING = 4;
 const MAX_SHARE = 0.02;
 const ROW_WORDS = 8;
 
-/** Whether a kernel is one of the agents', which all work in fixed point. */
-export const quantizes = (code: string): boolean => code.includes('FIXED_PER_METRE');
+/** Whether a kernel is one of the agents', which all work in fixed point, or rounds blend lists for shared poses. */
+export const quantizes = (code: string): boolean => /FIXED_PER_METRE|fn quantizedEntry/.test(code);
 
 /** As one integer or float, or as fields of 16 or 8 bits. */
 function isRoundingApart(a: number, b: number): boolean {

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import process from 'node:process';
 import { describeDifference, isFloatBuffer } from './compare.js';
+import { comparePoseTables, POSE_TABLE_KERNELS } from './compare-pose-tables.js';
 import { quantizes } from './compare-quantized.js';
 import { RAGDOLL_TOLERANCE, withoutVelocities } from './compare-ragdolls.js';
 import { uncheckedFiles } from './coverage.js';
@@ -29,6 +30,18 @@ async function replay(dispatch: Dispatch): Promise<string[]> {
     name,
     index: groups[group]?.find((each) => each.binding === binding)?.buffer,
   }));
+  if (POSE_TABLE_KERNELS.includes(kernel.label)) {
+    const at = (wanted: string): number => buffers.findIndex(({ name }) => name === wanted);
+    const { group, binding } = declarationsOf(kernel)[at('sharing')];
+    const sharing = groups[group].find((each) => each.binding === binding)!;
+    const table = buffers[at('poseTable')].index!;
+    const difference = comparePoseTables(
+      dawn[table],
+      naga[table],
+      dawn[sharing.buffer].slice(sharing.offset),
+    );
+    return difference ? [`${kernel.label} in "${test}": ${difference}`] : [];
+  }
   const isRagdollStep = kernel.label === 'ragdolls';
   if (isRagdollStep) {
     const [states, model] = ['ragdollStates', 'ragdollModel'].map(

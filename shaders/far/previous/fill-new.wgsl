@@ -5,13 +5,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginFar(invocation.x)) {
     return;
   }
-  let found = visibility[row];
   let pose = farPage.presentPosesAt + (bitcast<u32>(sourceRecords[record].w) & POSE_BITS);
-  let wasNear = found.paletteSlot != SHARED_SLOT;
-  let wasFar = (found.flags & WAS_SHARED_BIT) != 0 && lastFarRecordOf(character) != NO_FAR_RECORD;
-  if (!wasNear && !wasFar) {
+  let lastPose = poseOfRecord(record);
+  if (lastPose == NO_HEADER) {
     copyHeader(record, record, pose);
-  } else if (poseOfRecord(record) == NO_POSE) {
+  } else if (lastPose == NO_POSE) {
     storeRecordPose(record, pose);
   }
 }
