@@ -91,9 +91,11 @@ export async function createArmy(engine: Engine, ground: Heightfield, maxVisible
     ],
     maxVisible,
   });
+  // A prop plays no clip, so sharing its pose would only take memory.
+  const limits = { maxVisible, animationLod: { poses: 0 } };
   const props = [
-    { crowd: await engine.createCrowd({ character: createSpear(), maxVisible }), joint: 'RightHand' },
-    { crowd: await engine.createCrowd({ character: createShield(), maxVisible }), joint: 'LeftLowerArm' },
+    { crowd: await engine.createCrowd({ character: createSpear(), ...limits }), joint: 'RightHand' },
+    { crowd: await engine.createCrowd({ character: createShield(), ...limits }), joint: 'LeftLowerArm' },
   ];
   return { soldiers, props };
 }
