@@ -91,6 +91,7 @@ export async function stadium(
 ): Promise<Stadium> {
   const engine = await createEngine({ device, timing: true });
   const crowd = await engine.createCrowd({ character: spectator(), graph: graphOf(behavior), animationLod });
+  await crowd.drawing.prepare();
   const { position, yaw, turn, radius } = seats(count);
   const ids = crowd.spawnMany(count, { position, yaw });
   const scattered = (_: unknown, index: number): number => (index * 0.618034) % 1;

@@ -2,11 +2,10 @@
 import { ClipLibrary } from '../assets/clip-library.js';
 import { loadCode } from '../common/load-code.js';
 import { loadControllerCode, type ControllerCode } from '../control/controller-code.js';
-import type { PoseSharing } from '../far/pose-sharing.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
 import type { Crowd } from './crowd.js';
 import type { CrowdModifiers, LoadedModifiers } from './crowd-modifiers.js';
-import { sharesPoses, type CrowdOptions } from './crowd-options.js';
+import type { CrowdOptions } from './crowd-options.js';
 import type { WeightCode } from './weight-code.js';
 
 export type AttachmentCode = typeof import('./attachment-code.js');
@@ -17,25 +16,17 @@ export interface CrowdCode extends ControllerCode, WeightCode {
   readonly createStack?: (crowd: Crowd) => CrowdModifiers;
   /** Undefined for an engine's first crowd. */
   readonly attachments?: AttachmentCode;
-  /** Undefined for a crowd that shares no poses. */
-  readonly PoseSharing?: typeof PoseSharing;
 }
 
 export async function loadCrowdCode(options: CrowdOptions, isFirstCrowd: boolean): Promise<CrowdCode> {
-  const isSharing = sharesPoses(options);
   const loadingStack = loadStack(options);
-  const [code, stack, weights, attachments, far] = await Promise.all([
+  const [code, stack, weights, attachments] = await Promise.all([
     loadWithLocomotion(options),
     loadingStack,
     loadWeights(options, loadingStack),
     isFirstCrowd ? undefined : loadCode('createCrowd', import('./attachment-code.js')),
-    isSharing ? loadFarCode('createCrowd') : undefined,
   ]);
-  return { ...code, ...weights, createStack: stack?.createStack, attachments, ...far };
-}
-
-export function loadFarCode(operation: string): Promise<{ PoseSharing: typeof PoseSharing }> {
-  return loadCode(operation, import('../far/pose-sharing.js'));
+  return { ...code, ...weights, createStack: stack?.createStack, attachments };
 }
 
 /** Only the code of graphs can tell whether a graph has a `locomotion` node. */

@@ -199,6 +199,14 @@ export class CrowdDrawing {
     });
   }
 
+  /**
+   * Fetches the code that lets far characters share poses, so that even a large crowd's first pose has it. `acquireGeometry`
+   * and the bundled renderers call this. A failure goes to the engine's `onError`.
+   */
+  prepare(): Promise<void> {
+    return this.poser.loadSharing();
+  }
+
   /** Gives every page a `previousPalette` from the next pose on, for motion vectors. It doubles the palette's memory. */
   keepPreviousPose(): void {
     this.poser.data.settings.keepsPrevious = true;

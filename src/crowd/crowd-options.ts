@@ -93,8 +93,9 @@ export function controllerOptions(options: CrowdOptions): ControllerOptions {
   return { ...Object.fromEntries(own), character: options.character };
 }
 
-export function sharesPoses({ animationLod = true }: CrowdLimits): boolean {
-  return limitSettings('createCrowd', { animationLod }).minOwnPoseSize !== 0;
+/** Whether `createCrowd` waits for the code of shared poses. Node has nothing to download. */
+export function sharesAtOnce({ animationLod }: CrowdLimits): boolean {
+  return Boolean((animationLod as AnimationLodOptions)?.poses ?? globalThis.process?.versions?.node);
 }
 
 export function initialSettings(options: CrowdLimits, recordBytes: number): PoseSettings {

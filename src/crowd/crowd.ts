@@ -52,7 +52,7 @@ import type { Locomotion } from '../locomotion/locomotion.js';
 import type { Ragdolls } from '../ragdoll/ragdolls.js';
 import type { Outfits } from '../wardrobe/outfits.js';
 import { Attachments } from './attachments.js';
-import { loadFarCode, type AttachmentCode, type CrowdCode } from './crowd-code.js';
+import type { AttachmentCode, CrowdCode } from './crowd-code.js';
 import type { CrowdCurves } from './crowd-curves.js';
 import { CrowdDrawing } from './crowd-drawing.js';
 import type { CrowdModifiers, ModifierHandle } from './crowd-modifiers.js';
@@ -135,7 +135,6 @@ export class Crowd {
     }
     this.curves = code.createCurves?.(controller, this.appearance);
     this.drawing = new CrowdDrawing(this.poser, this.appearance.hiddenCounts, this.curves?.recordWords);
-    this.poser.sharing = code.PoseSharing && new code.PoseSharing(this);
     controller.timeCommands.holds.onFreeze = () => this.loadKeptRecords();
     controller.savedValues.push(this.appearance, ...(this.stack ? [this.stack] : []));
   }
@@ -750,8 +749,8 @@ export class Crowd {
   /** Changes the limits that are given, from the next pose on. */
   setLimits(limits: CrowdLimits): void {
     this.controller.checkLive('setLimits');
-    const settings = Object.assign(this.poser.data.settings, limitSettings('setLimits', limits));
-    if (settings.minOwnPoseSize > 0 && !this.poser.sharing) this.loadPoseSharing();
+    Object.assign(this.poser.data.settings, limitSettings('setLimits', limits));
+    this.poser.loadSharingIfLarge();
   }
 
   /**
@@ -798,15 +797,6 @@ export class Crowd {
     const { poser } = this;
     poser.loading ??= loadCode('freeze', import('../still/kept-records.js')).then(
       ({ KeptRecords }) => KeptRecords.of(this).ready,
-      (error) => poser.gpu?.context.memory.onError?.(error),
-    );
-  }
-
-  /** Until it arrives, every character has a pose of its own. */
-  private loadPoseSharing(): void {
-    const { poser } = this;
-    poser.loadingSharing = loadFarCode('setLimits').then(
-      ({ PoseSharing }) => void (poser.sharing ??= new PoseSharing(this)),
       (error) => poser.gpu?.context.memory.onError?.(error),
     );
   }

@@ -7,7 +7,7 @@ import { GpuTimer } from '../gpu/passes/gpu-timer.js';
 import { requestDevice, type RequestedDevice } from '../gpu/request-device.js';
 import { checkViews, type ViewInput } from '../gpu/views.js';
 import { loadCrowdCode } from './crowd-code.js';
-import { copyCrowdOptions, type CrowdOptions } from './crowd-options.js';
+import { copyCrowdOptions, sharesAtOnce, type CrowdOptions } from './crowd-options.js';
 import { Crowd } from './crowd.js';
 import { restoreEngine, saveEngine, type EngineReset } from './engine-snapshot.js';
 import {
@@ -138,6 +138,7 @@ export class Engine {
       const gpu = this.state === 'running' ? await poser.build(this.connection.context, true) : undefined;
       poser.use(this.state === 'running' ? gpu : undefined);
       this.frameLoop.crowds.add(crowd);
+      if (sharesAtOnce(own)) await poser.loadSharing();
     };
     await this.inTurn('createCrowd', build).catch((error) => {
       crowd?.destroy();

@@ -2,6 +2,7 @@ import { ClipTables, restTable } from '../bake/clips/clip-tables.js';
 import { packInSlices } from '../bake/clips/pack-in-slices.js';
 import type { CharacterShape } from '../bake/rig/character-shape.js';
 import { PhalanxError } from '../common/errors.js';
+import { loadCode } from '../common/load-code.js';
 import { createTimeSlicer } from '../common/time-slicer.js';
 import type { TableSizes } from '../control/clips/clip-budget.js';
 import type { Controller } from '../control/controller.js';
@@ -9,6 +10,7 @@ import type { GpuContext } from '../gpu/context.js';
 import type { CrowdData, MeshLod } from '../gpu/crowd-data.js';
 import { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Commands } from '../gpu/passes/commands.js';
+import { MIN_SHARING_COUNT } from '../gpu/pose/far-field.js';
 import { PoseReader } from '../gpu/readback/pose-reader.js';
 import { readCounts, type VisibilityCounts } from '../gpu/readback/read-counts.js';
 import type { Attachments } from './attachments.js';
@@ -61,7 +63,12 @@ export class Poser {
     readonly data: CrowdData & { readonly attachments: Attachments },
   ) {
     this.lastPose = { viewCount: 1, levels: data.settings.levels };
-    controller.watchSlots({ spawned: () => (this.hasUnposedCharacters = true) });
+    controller.watchSlots({
+      spawned: () => {
+        this.hasUnposedCharacters = true;
+        this.loadSharingIfLarge();
+      },
+    });
   }
 
   /**
@@ -110,6 +117,20 @@ export class Poser {
       gpu.rig.streamer.update();
       if (gpu.rig.streamer.error) throw gpu.rig.streamer.error;
     });
+  }
+
+  /** Until the code arrives, every character has a pose of its own. So it does if the code cannot be fetched. */
+  async loadSharing(): Promise<void> {
+    if (this.data.settings.minOwnPoseSize === 0) return;
+    await (this.loadingSharing ??= loadCode('animationLod.poses', import('../far/pose-sharing.js')).then(
+      ({ PoseSharing }) =>
+        void (this.isDestroyed || (this.sharing = new PoseSharing(this.data.attachments.crowd))),
+      (error) => this.gpu?.context.memory.onError?.(error),
+    ));
+  }
+
+  loadSharingIfLarge(): void {
+    if (this.controller.count >= MIN_SHARING_COUNT && !this.loadingSharing) void this.loadSharing();
   }
 
   /** Call once every crowd has loaded its clips. An empty crowd uploads nothing. */

@@ -1,7 +1,7 @@
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { joinBindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
-import type { FarField } from '../gpu/pose/far-field.js';
+import { MIN_SHARING_COUNT, type FarField } from '../gpu/pose/far-field.js';
 import { FarLists } from './far-lists.js';
 import { FarPalettePage } from './far-page.js';
 import { farKernels, farSocketKernels, type FarKernels, type FarSocketKernels } from './far-shaders.js';
@@ -9,9 +9,6 @@ import type { OwnPoses } from './own-poses.js';
 import { PaletteDemand } from './palette-demand.js';
 import { fittingRate, maxSharedPoses, PoseTable } from './pose-table.js';
 import { PreviousPoses } from './previous-poses.js';
-
-/** With fewer characters that may share, there would be nearly as many distinct poses. */
-export const MIN_SHARING_COUNT = 2048;
 
 const NO_PAGES: readonly FarPalettePage[] = [];
 

@@ -1,8 +1,9 @@
-// The entry to the code of shared poses, which is downloaded with a crowd whose `animationLod.poses` is above 0.
+// The entry to the code of shared poses. `Poser.loadSharing` fetches it.
 import type { Crowd } from '../crowd/crowd.js';
 import type { SharingPart } from '../crowd/poser.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
-import { FarGpu, MIN_SHARING_COUNT } from './far-gpu.js';
+import { MIN_SHARING_COUNT } from '../gpu/pose/far-field.js';
+import { FarGpu } from './far-gpu.js';
 import { OwnPoses } from './own-poses.js';
 
 /** Gives a crowd a far field, on whichever device it has, once the crowd is large enough to gain from one. */

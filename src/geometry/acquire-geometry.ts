@@ -65,7 +65,7 @@ export async function acquireGeometryFor(
     crowd.drawing.setLevels([{ minScreenSize: 0, triangles: 0 }]);
   };
   try {
-    const geometry = await crowdGeometry(crowd, uses.settings);
+    const [geometry] = await Promise.all([crowdGeometry(crowd, uses.settings), crowd.drawing.prepare()]);
     // Only once, since a renderer may have replaced the triangle counts with those of the parts that are worn.
     if (!uses.hasLevels) crowd.drawing.setLevels(geometry.levels);
     uses.hasLevels = true;

@@ -8,6 +8,7 @@ const SIDE = 1000;
 
 test('a million tinted characters in view, some near and some in a fade, take under 256 MiB', async () => {
   const crowd = await gpu.crowd({ character: walkingHumanoid() });
+  await crowd.drawing.prepare();
   const sizes = [0.3, 0.15, 0.08, 0.04, 0.02, 0];
   crowd.drawing.setLevels(sizes.map((minScreenSize) => ({ minScreenSize, triangles: 1 })));
   const position = new Float32Array(SIDE * SIDE * 3);

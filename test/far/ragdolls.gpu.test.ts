@@ -10,6 +10,7 @@ test('a ragdoll never shares a pose: not while it falls, sleeps or is only partl
   const human = sharedHumanoid();
   const character = { ...human, meshes: [probe(human.skeleton, 'humanoid:Head'), ...human.meshes] };
   const crowd = await gpu.crowd({ character, modifiers: [ragdoll()] });
+  await crowd.drawing.prepare();
   const [fallen, limp, other] = crowd.spawnMany(COUNT);
   const draw = () => {
     gpu.engine.update(0, { views: viewAtSize(crowd, 0.01) });

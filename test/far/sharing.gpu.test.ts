@@ -15,6 +15,7 @@ const character = runner();
 
 async function runners(options = {}, create = gpu.crowd, count = COUNT) {
   const crowd = await create({ character, animationLod: ONLY_POSES, ...options });
+  await crowd.drawing.prepare();
   const ids = far.spawnScattered(crowd, seededRandom(2), count);
   crowd.play(ids, 'run', { randomStart: true });
   const update = (dt = 0, size = undefined) => crowd.engine.update(dt, { views: viewAtSize(crowd, size) });
@@ -75,8 +76,23 @@ test('a far character keeps its tint, user data and hidden parts, and its readba
   );
 });
 
+test('a crowd that was not prepared is drawn whole at once, and shares when its code has arrived', async () => {
+  const crowd = await gpu.crowd({ character });
+  const ids = crowd.spawnMany(COUNT);
+  for (const sharing of [0, COUNT]) {
+    gpu.engine.update(0, { views: viewAtSize(crowd) });
+    const drawn = await readDrawn(crowd, ids);
+    expect([drawn.filter(Boolean).length, drawn.filter((each) => isShared(crowd, each)).length]).toEqual([
+      COUNT,
+      sharing,
+    ]);
+    await gpu.engine.sync();
+  }
+});
+
 test('a far character keeps its outfit', async () => {
   const crowd = await gpu.crowd({ character: villager() });
+  await crowd.drawing.prepare();
   const ids = crowd.spawnMany(COUNT);
   crowd.outfit().randomize(ids);
   const outfitsAt = async (size) => {
@@ -160,6 +176,7 @@ describe.each([
     const prop = stick();
     const meshes = [far.probe(prop.skeleton, 'grip')];
     const props = await paged.crowd({ character: { ...prop, meshes } });
+    await props.drawing.prepare();
     const [held, holders] = [props.spawnMany(count), ids.slice(-count)];
     props.attach(held, crowd, holders, 'Hand');
     for (const size of [0.017, 0.03, 0.01]) {

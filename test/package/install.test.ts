@@ -57,6 +57,7 @@ const OPTIONAL_PARTS = {
   'binding by name': /assets.binding/,
   'the search for bones': /humanoid.search|choose-rig/,
   'kept records': /src.still|shaders.still/,
+  'shared poses': /src.far|shaders.far/,
   preloading: /crowd.preload/,
   'local files': /read-local|find-model/,
   retargeting: /pose-solver|neutral-pose/,

@@ -19,6 +19,7 @@ async function mixingCrowd(engine: Engine, count: number): Promise<Crowd> {
   const graph = blend2('mix', clip('walk', { randomStart: true }), clip('wave', { randomStart: true }));
   const character = createCharacter({ skeleton, meshes, clips: [...clips] });
   const crowd = await engine.createCrowd({ character, graph, animationLod: { joints: 0 } });
+  await crowd.drawing.prepare();
   crowd.spawnMany(count);
   return crowd;
 }

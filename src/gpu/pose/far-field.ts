@@ -1,8 +1,11 @@
-// How the characters that share poses join a pose. These are types only: src/far has the code.
+// How the characters that share poses join a pose. src/far has the code.
 import type { Binding } from '../passes/bindings.js';
 import type { Commands } from '../passes/commands.js';
 import type { Kernel } from '../passes/kernel.js';
 import type { DrawLists } from './draw-lists.js';
+
+/** With fewer characters that may share, there would be nearly as many distinct poses. */
+export const MIN_SHARING_COUNT = 2048;
 
 /** The shared poses, and a header for each character slot of a range. It is one more of `drawing.pages`. */
 export interface FarPage {
