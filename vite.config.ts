@@ -149,7 +149,7 @@ const LONG_SCENES = [
   'test/babylon/overlays.gpu.test.ts',
   'test/{three,babylon}/order.gpu.test.ts',
   'test/ragdoll/{agents,reaction-others,get-up-scenes,get-up-corpus}.gpu.test.ts',
-  'test/far/{million,ragdolls}.gpu.test.ts',
+  'test/far/{demand,million,ragdolls}.gpu.test.ts',
 ];
 const FIREFOX_TESTS = ['test/{gpu,crowd,locomotion,modifiers,render}/*.gpu.test.ts'];
 const NOT_IN_FIREFOX = [

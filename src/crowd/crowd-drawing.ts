@@ -200,11 +200,12 @@ export class CrowdDrawing {
   }
 
   /**
-   * Fetches the code that lets far characters share poses, so that even a large crowd's first pose has it. `acquireGeometry`
-   * and the bundled renderers call this. A failure goes to the engine's `onError`.
+   * Fetches the code that lets far characters share poses, so that even a large crowd's first pose has it, and compiles the
+   * kernels for the characters spawned so far. `acquireGeometry` and the bundled renderers call this. A failure goes to the engine's `onError`.
    */
-  prepare(): Promise<void> {
-    return this.poser.loadSharing();
+  async prepare(): Promise<void> {
+    await this.poser.loadSharing();
+    await this.poser.sharing?.compile();
   }
 
   /** Gives every page a `previousPalette` from the next pose on, for motion vectors. It doubles the palette's memory. */

@@ -34,6 +34,8 @@ export interface StillPart {
 export interface SharingPart {
   /** Call when a character has become a ragdoll, or has stopped being one. */
   recheck(slot: number): void;
+  /** Compiles the kernels that a crowd of its present size runs. */
+  compile(): Promise<void>;
   /** Called before the crowd's own upload. */
   upload(gpu: CrowdGpu): void;
 }

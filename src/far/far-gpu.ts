@@ -19,7 +19,7 @@ export class FarGpu implements FarField {
   /** Those in use, and any that an earlier pose needed. */
   private readonly allPages: FarPalettePage[] = [];
   private readonly lists: FarLists;
-  private readonly demand: PaletteDemand;
+  private demand: PaletteDemand;
   private sharing: { readonly table: PoseTable; readonly previous: PreviousPoses } | undefined = undefined;
   private socketKernels: FarSocketKernels | undefined = undefined;
 
@@ -42,6 +42,7 @@ export class FarGpu implements FarField {
       fittingRate(gpu, Math.min(maxSharedPoses(gpu), sharingCount)) > 0;
     this.pages = NO_PAGES;
     if (!canShare || (this.sharing?.table.capacity ?? 0) > maxSharedPoses(gpu)) this.release();
+    if (gpu.context.views.count === 0) this.demand.skipPose();
     // A program may pose with and without views in turn, so the memory stays.
     if (!canShare || gpu.context.views.count === 0) return undefined;
 
@@ -53,7 +54,7 @@ export class FarGpu implements FarField {
     for (const page of allPages.splice(count)) page.destroy();
     this.pages = allPages;
     this.lists.arrange(allPages);
-    return this.demand.slotCount(maxPosed, this.ownPoses.count);
+    return this.demand.prepare(maxPosed, this.ownPoses.count);
   }
 
   encodeAfterCull(commands: Commands): void {
@@ -79,6 +80,7 @@ export class FarGpu implements FarField {
 
   release(): void {
     for (const page of this.allPages.splice(0)) page.destroy();
+    if (this.sharing) this.demand = new PaletteDemand(this.gpu);
     this.sharing?.table.destroy();
     this.sharing = undefined;
     this.pages = NO_PAGES;

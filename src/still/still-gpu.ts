@@ -40,6 +40,10 @@ export class StillGpu implements PinnedRecords {
     return this.slots.end > 0;
   }
 
+  get pinCount(): number {
+    return this.slots.count;
+  }
+
   /** Call before the crowd's own upload, which sends each character's pin. */
   upload(liveCount: number): void {
     const { slots, gpu } = this;

@@ -36,3 +36,24 @@ test('a first crowd compiles only pipelines that it runs, and any other when it 
   expect(inFrame()).toContain('budget');
   engine.destroy();
 });
+
+test("a large crowd's pipelines are compiled ahead, as it grows and by `prepare`", async () => {
+  const { inFrame } = watchPipelines();
+  const engine = await createEngine();
+  const crowd = await engine.createCrowd({ character: signpost() });
+  const views = [lookAt([0, 1, 400], [0, 1, 0])];
+  const compiling = vi.spyOn(GPUDevice.prototype, 'createComputePipelineAsync');
+  await crowd.drawing.prepare();
+  crowd.spawnMany(1000);
+  engine.update(0, { views });
+  await Promise.all(compiling.mock.results.map(({ value }) => value));
+  await engine.readStats();
+  crowd.spawnMany(100);
+  engine.update(0, { views });
+  crowd.spawnMany(1000);
+  await crowd.drawing.prepare();
+  engine.update(0, { views });
+  expect(await crowd.readCounts()).toMatchObject({ posed: 2100 });
+  expect(inFrame()).toEqual([]);
+  engine.destroy();
+});

@@ -10,8 +10,8 @@ export class GrowingBuffer {
 
   /** @param keepsContent Whether the content moves to the new buffer. New bytes are zero. */
   constructor(
-    private readonly memory: GpuMemory,
-    private readonly label: string,
+    readonly memory: GpuMemory,
+    readonly label: string,
     private readonly keepsContent = false,
   ) {
     this.buffer = memory.create(label, MIN_BYTES, TABLE_USAGE);

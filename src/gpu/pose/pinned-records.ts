@@ -5,6 +5,8 @@ import type { PoseTarget } from './pose-target.js';
 export interface PinnedRecords {
   /** Whether any palette slot is pinned. */
   readonly hasPins: boolean;
+  /** The characters that have a pinned slot. */
+  readonly pinCount: number;
   /** Call before the crowd's frame is copied. Returns how many palette slots the pose needs. */
   preparePose(maxPosed: number, liveCount: number): number;
   /** After culling: marks the entries of the visible list whose records are kept. */

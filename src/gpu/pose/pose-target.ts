@@ -35,9 +35,10 @@ export class PoseTarget {
   listedSlots: ArrayLike<number> = [];
   /** Whether it has ever had room for a character. */
   wasUsed = false;
-  private capacity = 0;
-  /** The arguments of the last `reserve`. */
-  private count = -1;
+  /** Of the visible list. */
+  capacity = 0;
+  /** The arguments of the last `reserve`. A count of -1 makes the next one size every buffer. */
+  count = -1;
   private lists = NO_LISTS;
   private keepsPrevious = false;
   private characterPages: readonly CharacterPage[] = [];

@@ -44,5 +44,7 @@ export interface GpuStack {
   encodeAfterPose?(commands: Commands, target: PoseTarget): void;
   /** Frees the scratch memory and the state that `encode` has made for a target. */
   releaseScratch(target: PoseTarget): void;
+  /** Call once the target's palette has shrunk. Frees those for the slots that are gone, and keeps the others' state. */
+  shrink(target: PoseTarget): void;
   destroy(): void;
 }

@@ -3,6 +3,7 @@ import { cached } from '../../common/cached.js';
 import type { ModifierProgram } from '../../modifiers/stack/modifier-program.js';
 import { GrowingBuffer } from '../buffers/growing-buffer.js';
 import { rowsPerPage } from '../buffers/paged-buffer.js';
+import { shrinkBuffer } from '../buffers/shrink-buffer.js';
 import type { UniformBlock } from '../buffers/uniform-block.js';
 import type { CrowdGpu } from '../crowd-gpu.js';
 import { joinBindings, type Bindings } from '../passes/bindings.js';
@@ -63,11 +64,19 @@ export class ModifierState {
     return this.pagesOf(target)[Math.floor(target.pages.indexOf(palettePage) / this.palettePages)].bindings;
   }
 
+  /** Frees the slots that the target's palette has given up. */
+  shrink(target: PoseTarget): void {
+    const pages = this.pagesOf(target);
+    const lastIndex = target.pages.length - 1;
+    pages.splice(Math.floor(lastIndex / this.palettePages) + 1).forEach(destroyPage);
+    const page = pages[pages.length - 1];
+    page.capacity = Math.min(page.capacity, this.capacityUpTo(target, lastIndex));
+    page.uniform.set({ capacity: page.capacity });
+    if (page.capacity > 0) shrinkBuffer(page.storage, this.bytesOf(page.capacity));
+  }
+
   release(target: PoseTarget): void {
-    for (const { storage, uniform } of this.pagesByTarget.get(target) ?? []) {
-      storage.destroy();
-      uniform.destroy();
-    }
+    this.pagesByTarget.get(target)?.forEach(destroyPage);
     this.pagesByTarget.delete(target);
   }
 
@@ -75,18 +84,26 @@ export class ModifierState {
     for (const target of this.pagesByTarget.keys()) this.release(target);
   }
 
-  /** It never shrinks, since the state of the last pose may be in any slot. */
   private reserve(target: PoseTarget): StatePage[] {
     const pages = this.pagesOf(target);
     target.pages.forEach((palettePage, index) => {
       const pageIndex = Math.floor(index / this.palettePages);
       const page = (pages[pageIndex] ??= this.createPage(pageIndex));
-      const capacity = (index % this.palettePages) * this.gpu.slotsPerPage + palettePage.capacity;
+      const capacity = this.capacityUpTo(target, index);
       if (palettePage.capacity === 0 || capacity <= page.capacity) return;
-      page.storage.reserve(inWholeBlocks(capacity) * this.program.stateStride * 16);
+      page.storage.reserve(this.bytesOf(capacity));
       page.uniform.set({ capacity: (page.capacity = capacity) });
     });
     return pages;
+  }
+
+  /** The slots that a page of state needs, to the end of one of its palette pages. */
+  private capacityUpTo({ pages }: PoseTarget, index: number): number {
+    return (index % this.palettePages) * this.gpu.slotsPerPage + pages[index].capacity;
+  }
+
+  private bytesOf(capacity: number): number {
+    return inWholeBlocks(capacity) * this.program.stateStride * 16;
   }
 
   /** At least one. */
@@ -108,4 +125,9 @@ export class ModifierState {
       asSource: { sourceState: storage, sourcePage: uniform },
     };
   }
+}
+
+function destroyPage({ storage, uniform }: StatePage): void {
+  storage.destroy();
+  uniform.destroy();
 }

@@ -181,6 +181,12 @@ export class StackKernels implements GpuStack {
     for (const modifier of this.modifiers) modifier.release(target);
   }
 
+  shrink(target: PoseTarget): void {
+    this.scratches.get(target)?.destroy();
+    this.scratches.delete(target);
+    for (const modifier of this.modifiers) modifier.state?.shrink(target);
+  }
+
   destroy(): void {
     const { stackClock, stackData } = this.shared;
     for (const part of [stackClock, ...this.scratches.values(), ...this.modifiers]) part.destroy();

@@ -116,6 +116,10 @@ export class RagdollGpu implements GpuStack {
     this.overlay.release(target);
   }
 
+  shrink(target: PoseTarget): void {
+    this.parts.stack?.shrink(target);
+  }
+
   destroy(): void {
     for (const part of [this.simulation, this.overlay, this.buffers, this.parts.stack]) part?.destroy();
   }
