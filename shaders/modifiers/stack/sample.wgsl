@@ -11,7 +11,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
   beginScratch();
   readBlendList();
-  for (var index = 0u; index < writtenCount(); index++) {
+  // Not in the loop's condition: lavapipe may crash on a buffer that is first read in a loop, and again after it.
+  let resetCount = writtenCount();
+  for (var index = 0u; index < resetCount; index++) {
     resetTranslationAndScale(writtenJoint(index));
   }
   sampleRotations();
