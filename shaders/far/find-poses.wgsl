@@ -7,7 +7,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   if (!beginRow(invocation.x)) {
     return;
   }
-  if ((visibility[row].flags & SHARED_BIT) == 0) {
+  // Once the table is full, the next attempt does everyone again.
+  if ((visibility[row].flags & SHARED_BIT) == 0 || isTableFull()) {
     return;
   }
   visibility[row].paletteSlot = SHARED_SLOT | findOrInsert(hashOfList(chooseSteps(visibility[row].screenSize)));
