@@ -41,7 +41,7 @@ export class FarGpu implements FarField {
       sharingCount >= MIN_SHARING_COUNT &&
       fittingRate(gpu, Math.min(maxSharedPoses(gpu), sharingCount)) > 0;
     this.pages = NO_PAGES;
-    if (!canShare || (this.sharing?.table.capacity ?? 0) > maxSharedPoses(gpu)) this.release();
+    if (!canShare || this.sharing?.table.maxCapacity !== maxSharedPoses(gpu)) this.release();
     if (gpu.context.views.count === 0) this.demand.skipPose();
     // A program may pose with and without views in turn, so the memory stays.
     if (!canShare || gpu.context.views.count === 0) return undefined;

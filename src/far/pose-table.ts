@@ -20,6 +20,8 @@ const MAX_RATE = 120;
 const TABLE_HEAD_BYTES = (5 + MAX_SHARED_POSES) * 4;
 const BUCKET_BYTES = 12;
 
+const bucketCountFor = (poseCount: number): number => 2 ** Math.ceil(Math.log2(poseCount)) * BUCKETS_PER_POSE;
+
 /** The most shared poses that a crowd can have. */
 export function maxSharedPoses(gpu: CrowdGpu): number {
   const bytes = Math.min(poseMemory(gpu).sharedBytes, gpu.context.pageBytes / 4);
@@ -48,6 +50,7 @@ export class PoseTable {
   readonly bindings: Bindings;
   /** Poses that the table has room for. */
   capacity = 0;
+  readonly maxCapacity: number;
   private readonly sharing: UniformBlock;
   private readonly table: GPUBuffer;
   /** Of the next attempt. */
@@ -69,7 +72,8 @@ export class PoseTable {
   ) {
     const { context, data, target } = gpu;
     const { memory, uniforms } = context;
-    const tableBytes = TABLE_HEAD_BYTES + MAX_SHARED_POSES * BUCKETS_PER_POSE * BUCKET_BYTES;
+    this.maxCapacity = maxSharedPoses(gpu);
+    const tableBytes = TABLE_HEAD_BYTES + bucketCountFor(this.maxCapacity) * BUCKET_BYTES;
     this.sharing = uniforms.create(POSE_TABLE_WGSL, 'Sharing');
     this.table = memory.create('table of shared poses', tableBytes, TABLE_USAGE | USAGE.uniform);
     this.workgroups = memory.create('workgroups', 12, TABLE_USAGE | USAGE.indirect);
@@ -96,11 +100,11 @@ export class PoseTable {
     const { source, settings } = gpu.data;
     // It only grows, and seldom, since the headers come after the poses.
     const wanted = 2 ** Math.ceil(Math.log2(liveCount));
-    const capacity = (this.capacity = Math.min(Math.max(wanted, this.capacity), maxSharedPoses(gpu)));
+    const capacity = (this.capacity = Math.min(Math.max(wanted, this.capacity), this.maxCapacity));
     this.attemptCount = liveCount > capacity ? ATTEMPT_COUNT : 1;
     this.sharing.set({
       poseCapacity: capacity,
-      bucketCount: 2 ** Math.ceil(Math.log2(capacity)) * BUCKETS_PER_POSE,
+      bucketCount: bucketCountFor(capacity),
       lastRate: fittingRate(gpu, capacity),
       rowCount: gpu.store.pages[0].rowCount,
       screenSize: settings.minOwnPoseSize,
