@@ -190,6 +190,22 @@ describe.each([
     }
   });
 
+  test('two characters that cross the threshold, one each way, keep their last poses', async () => {
+    const { crowd, ids, update } = await runners({}, paged.crowd);
+    const pair = ids.slice(0, 2);
+    // The others share one pose, which leaves room even in a small page.
+    crowd.seek(ids, 0.5);
+    crowd.setTransform(pair, { scale: [2, 1] });
+    update();
+    const last = await readDrawn(crowd, pair);
+    crowd.drawing.keepPreviousPose();
+    crowd.setTransform(pair, { scale: [1, 2] });
+    update(0.1);
+    const drawn = await readDrawn(crowd, pair);
+    expect([...last, ...drawn].map((each) => isShared(crowd, each))).toEqual([false, true, true, false]);
+    expect(drawn.map(({ previousPoints }) => previousPoints)).toEqual(last.map(({ points }) => points));
+  });
+
   test('the previous palette has what was drawn, also across the threshold', async () => {
     const { crowd, ids, update } = await runners({}, paged.crowd);
     crowd.drawing.keepPreviousPose();
