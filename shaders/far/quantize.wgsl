@@ -36,7 +36,7 @@ struct QuantizedEntry {
 
 fn chooseSteps(screenSize: f32) -> Steps {
   var steps: Steps;
-  steps.entryCount = blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1);
+  steps.entryCount = openBlendList(row);
   steps.elapsed = secondsSince(blendListWord(row, BLEND_LIST_STAMP));
 
   var heaviestWeight = 0.0;

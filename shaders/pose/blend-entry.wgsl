@@ -1,4 +1,4 @@
-// Reads the entries of the blend list in `row`, `elapsed` seconds after its stamp. See src/blend-list/layout.ts.
+// Reads the entries of the open blend list, `elapsed` seconds after its stamp. See src/blend-list/layout.ts.
 
 fn codeId(code: u32) -> u32 { return code & 0xffff; }
 fn codeKind(code: u32) -> u32 { return (code >> 16) & 3; }
@@ -6,12 +6,12 @@ fn codeMaskSide(code: u32) -> u32 { return (code >> 18) & 0xff; }
 fn codeLayer(code: u32) -> u32 { return code >> 26; }
 
 fn entryCode(index: u32) -> u32 {
-  return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_CODE);
+  return entryWord(index, BLEND_ENTRY_CODE);
 }
 
 // Whether the list is no more than a cross-fade: no third entry, no mask entry and no additive layer.
 fn isPlainList() -> bool {
-  let entryCount = blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1);
+  let entryCount = openBlendList(row);
   if (entryCount == 0 || entryCount > MAX_PLAIN_ENTRIES) {
     return entryCount == 0;
   }
@@ -23,26 +23,24 @@ fn isBaseSample(code: u32) -> bool {
 }
 
 fn entryDrivers(index: u32) -> u32 {
-  return blendListWord(row, BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS + BLEND_ENTRY_DRIVERS);
+  return entryWord(index, BLEND_ENTRY_DRIVERS);
 }
 
 fn entryWeight(index: u32, entryCount: u32, elapsed: f32) -> f32 {
-  let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
   let drivers = entryDrivers(index);
-  var slope = blendListFloat(row, at + BLEND_ENTRY_SLOPE);
+  var slope = entryFloat(index, BLEND_ENTRY_SLOPE);
   if ((drivers & DRIVERS_IS_EASED) != 0) {
-    let easing = BLEND_LIST_WORDS + entryCount * BLEND_ENTRY_WORDS + index * EASING_WORDS;
-    slope += (blendListFloat(row, easing) + blendListFloat(row, easing + 1) * elapsed) * elapsed;
+    let easing = index * EASING_WORDS;
+    slope += (entryFloat(entryCount, easing) + entryFloat(entryCount, easing + 1) * elapsed) * elapsed;
   }
-  let weight = blendListFloat(row, at + BLEND_ENTRY_WEIGHT) + slope * elapsed;
+  let weight = entryFloat(index, BLEND_ENTRY_WEIGHT) + slope * elapsed;
   let withheld = select(drivers >> DRIVERS_WITHHELD_SHIFT, 0, (drivers & DRIVERS_IS_ANCHORED) != 0);
   return weight * (1 - f32(withheld) * (1 / f32(DRIVERS_WHOLE_SHARE)));
 }
 
 // It may have run on past the clip's ends.
 fn entryTime(index: u32, elapsed: f32) -> f32 {
-  let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
-  return blendListFloat(row, at + BLEND_ENTRY_TIME) + blendListFloat(row, at + BLEND_ENTRY_RATE) * elapsed;
+  return entryFloat(index, BLEND_ENTRY_TIME) + entryFloat(index, BLEND_ENTRY_RATE) * elapsed;
 }
 
 fn loopTime(time: f32, duration: f32, kind: u32) -> f32 {

@@ -45,7 +45,7 @@ const MIN_WEIGHT = 1e-7;
 
 fn readSamples() {
   let elapsed = secondsSince(blendListWord(row, BLEND_LIST_STAMP));
-  let entryCount = min(blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1), MAX_BLEND_ENTRIES);
+  let entryCount = min(openBlendList(row), MAX_BLEND_ENTRIES);
   for (var index = 0u; index < entryCount; index++) {
     isFading |= (entryDrivers(index) & DRIVERS_IS_ANCHORED) != 0;
   }

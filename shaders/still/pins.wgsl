@@ -33,18 +33,17 @@ const MOVING = 0u;
 // A hash of a blend list, or MOVING if its pose changes with time. It leaves out the stamp and the velocity, so a list
 // that is only refreshed, or a character that is only moved, keeps its signature.
 fn signatureOf(row: u32) -> u32 {
-  let entryCount = blendListWord(row, BLEND_LIST_COUNT) & (ALIVE - 1);
+  let entryCount = openBlendList(row);
   var hash = mixHash(entryCount, blendListWord(row, BLEND_LIST_RESETS));
   var change = 0.0;
   for (var index = 0u; index < entryCount; index++) {
-    let at = BLEND_LIST_WORDS + index * BLEND_ENTRY_WORDS;
-    let drivers = blendListWord(row, at + BLEND_ENTRY_DRIVERS);
-    hash = mixHash(mixHash(hash, drivers), blendListWord(row, at + BLEND_ENTRY_CODE));
-    hash = mixHash(mixHash(hash, blendListWord(row, at + BLEND_ENTRY_TIME)), blendListWord(row, at + BLEND_ENTRY_WEIGHT));
-    change += abs(blendListFloat(row, at + BLEND_ENTRY_RATE)) + abs(blendListFloat(row, at + BLEND_ENTRY_SLOPE));
+    let drivers = entryWord(index, BLEND_ENTRY_DRIVERS);
+    hash = mixHash(mixHash(hash, drivers), entryWord(index, BLEND_ENTRY_CODE));
+    hash = mixHash(mixHash(hash, entryWord(index, BLEND_ENTRY_TIME)), entryWord(index, BLEND_ENTRY_WEIGHT));
+    change += abs(entryFloat(index, BLEND_ENTRY_RATE)) + abs(entryFloat(index, BLEND_ENTRY_SLOPE));
     if ((drivers & DRIVERS_IS_EASED) != 0) {
-      let easing = BLEND_LIST_WORDS + entryCount * BLEND_ENTRY_WORDS + index * EASING_WORDS;
-      change += abs(blendListFloat(row, easing)) + abs(blendListFloat(row, easing + 1));
+      let easing = index * EASING_WORDS;
+      change += abs(entryFloat(entryCount, easing)) + abs(entryFloat(entryCount, easing + 1));
     }
   }
   return select(max(hash, 1), MOVING, change > 0);
