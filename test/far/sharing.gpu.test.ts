@@ -204,7 +204,19 @@ describe.each([
     const drawn = await readDrawn(crowd, pair);
     expect([...last, ...drawn].map((each) => isShared(crowd, each))).toEqual([false, true, true, false]);
     expect(drawn.map(({ previousPoints }) => previousPoints)).toEqual(last.map(({ points }) => points));
+
+    crowd.teleport(ids[2], { position: [1, 0, 0] });
+    update(0.1);
+    const [teleported] = await readDrawn(crowd, [ids[2]]);
+    expect(teleported.previousPoints).toEqual(teleported.points);
   });
+});
+
+describe.each([
+  ['one page', {}],
+  ['many pages', { pageBytes: 2 ** 17 }],
+])('in %s', (_, options) => {
+  const paged = useEngine(options);
 
   test('the previous palette has what was drawn, also across the threshold', async () => {
     const { crowd, ids, update } = await runners({}, paged.crowd);
@@ -224,15 +236,14 @@ describe.each([
     expect(await worst(0.017)).toBe(0);
     expect(await worst(0.017)).toBe(0);
     expect(await worst(0.03)).toBe(0);
-    // Small pages have no room for the last poses of so many at once. They keep their travel, which is 5 cm,
-    // and take their present poses, of which such a page holds only 15 a second.
+    // Small pages have no room for the last poses of so many at once. They keep their travel, which is 5 cm.
     const crossing = await step(0.017);
-    expect(Math.max(...crossing)).toBeLessThanOrEqual(options.pageBytes ? 0.35 : 0);
+    expect(Math.max(...crossing)).toBeLessThanOrEqual(options.pageBytes ? 0.1 : 0);
     const travels = last.map(({ points, previousPoints }) => points[0][0] - previousPoints[0][0]);
     expect(travels.reduce((sum, each) => sum + each) / COUNT).toBeCloseTo(0.05, 2);
     // Longer headers move characters to other pages, where they start afresh.
     crowd.setTint(ids[0], [1, 0, 0, 1]);
-    expect(await worst(0.017)).toBeLessThanOrEqual(options.pageBytes ? 0.5 : 0);
+    expect(await worst(0.017)).toBeLessThanOrEqual(options.pageBytes ? 0.2 : 0);
     crowd.teleport(ids[3], { position: [5, 0, 0] });
     await step(0.017);
     expect(last[3].previousPoints).toEqual(last[3].points);
