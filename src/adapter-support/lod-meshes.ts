@@ -16,6 +16,8 @@ export interface LodMesh extends PackedAttributes {
   readonly material: Batch['material'];
   /** A vertex's part, and its mesh LOD, by which the shader finds the draw list. The high byte of the LOD holds `normalBend`. */
   readonly partAndLevel: PackedAttribute;
+  /** Whether it has vertex colours beside the tints of fitted levels. */
+  readonly hasOwnColors: boolean;
   /** By mesh LOD, and then by part. */
   readonly ranges: readonly PartRange[];
 }
@@ -108,6 +110,7 @@ function joinBatches(batches: readonly Batch[]): LodMesh {
     ...packed,
     material: batches[0].material,
     partAndLevel: unpacked(partsAndLevels, 2),
+    hasOwnColors: batches.some(({ colors, hasOnlyTint }) => colors && !hasOnlyTint),
     ranges: batches.flatMap((batch, at) =>
       partRanges(batch).map((range) => ({ ...range, firstIndex: firstIndices[at] + range.firstIndex })),
     ),

@@ -13,6 +13,7 @@ import type { LodMesh } from '../adapter-support/lod-meshes.js';
 import { originNear, type SceneCrowd } from '../adapter-support/scene-crowd.js';
 import { CrowdBounds } from './crowd-bounds.js';
 import { ATTRIBUTE, passOf, skinFunctions } from './crowd-plugin.js';
+import { defaultMaterials } from './default-materials.js';
 import { bindStorage, deviceOf, drawIndirect, interceptDraws } from './internals.js';
 import { activeCameras, cameraViewer, currentViewer, shadowGenerators, shadowViewers } from './viewers.js';
 
@@ -188,7 +189,9 @@ function createMesh(data: LodMesh, root: Mesh, material: Material): Mesh {
   const settings: Partial<Mesh> = {
     material,
     sideOrientation: scene.useRightHandedSystem ? CounterClockWiseSideOrientation : ClockWiseSideOrientation,
-    hasVertexAlpha: data.color !== undefined && data.material.alphaMode !== 'opaque',
+    // A fitted level's tint makes up for the character's own textures, and would discolour another material.
+    useVertexColors: data.hasOwnColors || defaultMaterials.has(material),
+    hasVertexAlpha: data.hasOwnColors && data.material.alphaMode !== 'opaque',
     alwaysSelectAsActiveMesh: true,
     isPickable: false,
     doNotSerialize: true,

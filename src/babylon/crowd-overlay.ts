@@ -30,6 +30,7 @@ interface Look {
   readonly placement: Placement;
   /** Default: the crowd's. */
   readonly sideOrientation?: number;
+  readonly useVertexColors: boolean;
   readonly hasVertexAlpha: boolean;
 }
 
@@ -44,7 +45,7 @@ export class CrowdOverlay extends Mesh {
   constructor(name: string, parent: Mesh, source: SceneOverlay, look: Look) {
     const scene = parent.getScene();
     super(name, scene, parent);
-    const { material, placement, hasVertexAlpha } = look;
+    const { material, placement, useVertexColors, hasVertexAlpha } = look;
     this.overlay = source;
     this.doNotSerialize = true;
     addCrowdPlugin(material, source.crowd.drawing);
@@ -53,7 +54,8 @@ export class CrowdOverlay extends Mesh {
       source,
       source.meshes.map(() => material),
     );
-    for (const mesh of draws.meshes) placeMesh(Object.assign(mesh, { hasVertexAlpha }), placement);
+    for (const mesh of draws.meshes)
+      placeMesh(Object.assign(mesh, { useVertexColors, hasVertexAlpha }), placement);
 
     const front = look.sideOrientation ?? draws.meshes[0]?.sideOrientation;
     const observer = scene.onBeforeActiveMeshesEvaluationObservable.add(() => {
@@ -87,12 +89,13 @@ export function createOverlay(
   const shape = toShape(operation, mesh);
   const material = checkMaterial(operation, mesh.material ?? parent.getScene().defaultMaterial);
   const { selection, anchor } = readOverlayOptions(operation, base.crowd, options);
-  const { name, sideOrientation, hasVertexAlpha } = mesh;
+  const { name, sideOrientation, useVertexColors, hasVertexAlpha } = mesh;
   const source = new SceneOverlay(operation, base, selection, shape);
   return new CrowdOverlay(name, parent, source, {
     material,
     placement: { anchor },
     sideOrientation,
+    useVertexColors,
     hasVertexAlpha,
   });
 }
@@ -108,6 +111,7 @@ export function createHighlight(parent: Mesh, base: SceneCrowd, options: Highlig
   return new CrowdOverlay('highlight', parent, source, {
     material,
     placement: { outlineWidth },
+    useVertexColors: false,
     hasVertexAlpha: false,
   });
 }

@@ -26,9 +26,13 @@ const TRANSPARENCY = {
 const addresses = new WeakMap<Uint8Array, string>();
 let imageCount = 0;
 
+/** All that `defaultMaterial` has made. */
+export const defaultMaterials = new WeakSet<object>();
+
 /** The material owns its textures, so dispose of them with it. */
 export function defaultMaterial(source: phalanx.Material, scene: Scene, ktx2: Ktx2Textures): PBRMaterial {
   const material = new PBRMaterial(source.name, scene);
+  defaultMaterials.add(material);
   const usesAlpha = source.alphaMode !== 'opaque';
   const albedoTexture = texture(source.baseColorTexture, scene, ktx2, true);
   if (albedoTexture) albedoTexture.hasAlpha = usesAlpha;

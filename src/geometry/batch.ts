@@ -16,6 +16,8 @@ export interface Batch {
   readonly uvs: Float32Array<ArrayBuffer> | undefined;
   /** Linear rgba. */
   readonly colors: Float32Array<ArrayBuffer> | undefined;
+  /** @internal Whether `colors` hold only a fitted level's tint, which suits no material but `material`. */
+  readonly hasOnlyTint?: boolean;
   /** Four per vertex, for `phalanxSkin`. */
   readonly joints: Uint16Array<ArrayBuffer>;
   readonly weights: Float32Array<ArrayBuffer>;

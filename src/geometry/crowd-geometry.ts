@@ -80,7 +80,9 @@ async function build(crowd: Crowd, settings: LodSettings): Promise<CrowdGeometry
       part: drawing.parts.includes(mesh.name) ? drawing.parts.indexOf(mesh.name) : NO_PART,
     }));
     for (const group of groupPieces(pieces)) {
-      batches.push(mergePieces(index, group, level.normalBend));
+      const batch = mergePieces(index, group, level.normalBend);
+      const hasOwnColors = full.meshes.some(({ material, colors }) => material === batch.material && colors);
+      batches.push({ ...batch, hasOnlyTint: typeof settings.levels === 'number' && !hasOwnColors });
       await pause();
     }
   }

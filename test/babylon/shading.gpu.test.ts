@@ -8,7 +8,9 @@ import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { CreatePlane } from '@babylonjs/core/Meshes/Builders/planeBuilder.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { createWardrobe } from 'phalanx-gpu';
-import { onTestFinished, test, vi } from 'vitest';
+import { acquireGeometry } from 'phalanx-gpu/geometry';
+import { SphereGeometry } from 'three';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { testKtx2 } from '../adapter-support/ktx2-suite.js';
 import { testLevels } from '../adapter-support/levels-suite.js';
 import {
@@ -26,6 +28,7 @@ import {
   tile,
   WHITE,
 } from '../adapter-support/shading-suite.js';
+import { forceLevel } from '../geometry/measure-levels.js';
 import { puppet } from '../render/studio.js';
 import { encodeKtx2, paint } from '../support/ktx2.js';
 import { standardMaterial, useStage } from './stage.js';
@@ -172,4 +175,33 @@ test('variants and KTX2 textures are drawn again after a device loss', async () 
   expectColor(at(LEFT), RED);
   expectColor(at(RIGHT), BLUE);
   expectColor(at(RIGHT, 1.2), GREEN);
+});
+
+test("a fitted level's tint neither discolours a material of the user's nor makes it blend", async () => {
+  const ball = (radius, x, baseColor) => {
+    const { attributes, index } = new SphereGeometry(radius, 12, 6).translate(x, 0, 0);
+    const material = { baseColor, alphaMode: 'mask' };
+    return { joint: 0, positions: attributes.position.array, indices: index.array, material };
+  };
+  // One tetrahedron stands for both.
+  const character = puppet(ball(0.8, 0, [0.5, 0.5, 0.5, 1]), ball(0.5, 1, [0.5, 0, 0, 1]));
+  const view = frontView();
+  const material = glowing(view.scene);
+  const { crowd, mesh } = await stage.show(view, character, { material, lod: { minTriangles: 4 } });
+  const { geometry } = await acquireGeometry(crowd);
+  expect(geometry.batches.at(-1).colors[1]).toBeLessThan(0.9);
+  forceLevel(crowd, geometry, geometry.levels.length - 1);
+  crowd.spawn();
+  expectColor((await shoot(view.scene))(0), WHITE);
+  expect(mesh.getChildMeshes().filter((child) => material.needAlphaBlendingForMesh(child))).toEqual([]);
+});
+
+test("a highlight does not take the character's vertex colours", async () => {
+  const view = frontView();
+  const { crowd, mesh } = await stage.show(
+    view,
+    puppet(tile({}, { colors: Array(4).fill([1, 0, 0, 1]).flat() })),
+  );
+  mesh.addHighlight({ material: glowing(view.scene), ids: crowd.spawn() });
+  expectColor((await shoot(view.scene))(0), WHITE);
 });

@@ -1,4 +1,5 @@
-import { loadCharacter } from 'phalanx-gpu';
+import { createMesh, loadCharacter } from 'phalanx-gpu';
+import { acquireGeometry } from 'phalanx-gpu/geometry';
 import { characterFromObject, characterUserData, isPartHidden } from 'phalanx-gpu/three';
 import { CSMShadowNode } from 'three/addons/csm/CSMShadowNode.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
@@ -12,6 +13,7 @@ import {
   watchVertexBytes,
   weightedSquares,
 } from '../adapter-support/influences.js';
+import { puppet, square } from '../render/studio.js';
 import { corpusSource, describeCorpus } from '../support/corpus.js';
 import { columnModel, poseModel } from './model.js';
 import { changedPixels, compareOwnPixels, SIZE } from './pixels.js';
@@ -297,6 +299,20 @@ describe('culling', () => {
     second.position.x++;
     expect(await countPoses({ draw })).toBe(1);
     expect((await columns.crowd.readCounts()).posed).toBe(1);
+  });
+
+  test("cameras that draw from the spare views get a character's own level, not its shadow's", async () => {
+    const tile = (baseColor) => square({ half: 0.5, material: { baseColor } });
+    const character = puppet(tile([1, 0, 0, 1]));
+    const coarse = createMesh({ skeleton: character.skeleton, ...tile([0, 1, 0, 1]), indices: [0, 1, 2] });
+    const { crowd, object } = await stage.show(character, { lod: [{ meshes: [coarse], below: 0.1 }] });
+    crowd.spawn();
+    const scene = new THREE.Scene().add(object);
+    const cameras = [2, 3, 4].map((z) => new THREE.PerspectiveCamera().translateZ(z));
+    await stage.shoot({ draw: () => cameras.forEach((camera) => stage.renderer.render(scene, camera)) });
+    expect((await acquireGeometry(crowd)).geometry.levels[0].shadowLevel).toBe(1);
+    const { drawnByView } = await crowd.readCounts();
+    expect(drawnByView.slice(-2)).toEqual(Array(2).fill([1, 0]));
   });
 
   test('a paused crowd follows the camera', async () => {
