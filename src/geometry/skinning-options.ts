@@ -16,6 +16,8 @@ export interface SkinningOptions {
 export type SkinningSettings = Required<SkinningOptions>;
 
 export function skinningSettings(operation: string, options: SkinningOptions = {}): SkinningSettings {
+  if (typeof options !== 'object' || options === null)
+    throw invalidArgument(operation, 'skinning', 'settings, such as { dualQuaternion: true }', options);
   checkOptions(operation, options, ['dualQuaternion', 'influences', 'above']);
   const { dualQuaternion = false, influences = 4, above = 0.1 } = options;
   if (influences !== 4 && influences !== 8)

@@ -108,4 +108,5 @@ test('only the near levels of a lease that asks are skinned finely', async () =>
   expect(await influences({ influences: 8 })).toEqual([0, 8, 0, 8, 0, 0]);
   expect(await influences({ dualQuaternion: true, above: 0.5 })).toEqual([4, 4, 0, 0, 0, 0]);
   await expect(influences({ influences: 6 })).rejects.toThrow(/skinning.influences.*4 or 8/);
+  await expect(influences(true)).rejects.toThrow(/skinning must be settings/);
 });
