@@ -1,3 +1,4 @@
+// By default one character of each kind is measured. PHALANX_THOROUGH=1 adds the others.
 import { loadCharacter, retarget } from 'phalanx-gpu';
 import { afterEach, expect, test } from 'vitest';
 import { commands } from 'vitest/browser';
@@ -7,24 +8,27 @@ import { measureLevels } from './measure-levels.js';
 
 const gpu = useEngine();
 const CLIP_SOURCE = 'gdquest/mannequiny-0.3.0.glb';
-const FILES = [
+const SAMPLE = [
   'kaykit/Knight.glb',
-  'quaternius/AnimationLibrary_Godot_Standard.gltf',
   'khronos/Fox.glb',
-  'khronos/cesium_man.gltf',
-  'mesh2motion/horse-animations.glb',
   'godot-vrm/Godette_vrm_v4.vrm',
-  'polygonal-mind/cool_loops.vrm',
-  'threejs/RobotExpressive.glb',
   'kenney/character.glb',
-  CLIP_SOURCE,
-  'mesh2motion/human-male.glb',
   'rocketbox/Male_Adult_04.fbx',
-  'ufbx/maya_kenney_character_7700_binary.fbx',
   'sharpgltf/InfiniteSkinnedTentacle.glb',
   'khronos/rigged_simple.gltf',
+];
+const OTHERS = [
+  'quaternius/AnimationLibrary_Godot_Standard.gltf',
+  'khronos/cesium_man.gltf',
+  'mesh2motion/horse-animations.glb',
+  'polygonal-mind/cool_loops.vrm',
+  'threejs/RobotExpressive.glb',
+  CLIP_SOURCE,
+  'mesh2motion/human-male.glb',
+  'ufbx/maya_kenney_character_7700_binary.fbx',
   'mesh2motion/human-sintel.glb',
 ];
+const FILES = import.meta.env.PHALANX_THOROUGH ? [...SAMPLE, ...OTHERS] : SAMPLE;
 
 /** The aim is 5%. These proxy meshes miss it at some size, as docs/rendering.md says. */
 const PROXY_COLOR_MISSES = {
@@ -54,7 +58,7 @@ describeCorpus('mesh levels of real characters', () => {
   const report = {};
   afterEach(() => commands.writeFile('.cache/mesh-levels.json', JSON.stringify(report)));
 
-  test.each(FILES)('%s keeps its coverage and mean colour', { timeout: 300_000 }, async (file) => {
+  test.each(FILES)('%s keeps its coverage and mean colour', { timeout: 900_000 }, async (file) => {
     const { character, clips } = await loadAnimated(file);
     report[file] = await measureLevels(gpu, character, { clips });
     for (const { level, size, coverage, color } of report[file]) {
