@@ -36,6 +36,8 @@ const shippingPlugins = (): Plugin[] => [dracoPlugin(), wgslPlugin()];
  * requests: one for each mix of on-demand parts that import them.
  */
 const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
+  // These then lie ahead of the core in a page, each kind together, which compresses better.
+  { name: ownFile, debugName: 'leaves', test: /\.wgsl\?raw$|gl-matrix|common.math/ },
   // With all that these import. The readers share all but the first two.
   {
     name: 'core',
@@ -49,6 +51,12 @@ const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
   {
     name: 'import/fbx',
     test: /src.import.fbx.|@babylonjs.loaders.FBX/,
+    includeDependenciesRecursively: false,
+  },
+  // Vite lists every chunk that an on-demand part needs in the page that may fetch it.
+  {
+    name: 'helpers',
+    test: /src.*[\\/](angles|curve-slots|expression|graph-error|image-type|influence|median|rotation-angle|sample-pose|stature|to-transform)\.ts$/,
     includeDependenciesRecursively: false,
   },
   { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },
