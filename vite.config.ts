@@ -45,7 +45,7 @@ const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
   },
   {
     name: 'import/gltf',
-    test: /src.import.gltf.(?!draco|meshopt|textures|parse-json|pointer-|material-curves)/,
+    test: /src.import.gltf.(?!draco|meshopt|textures|parse-json|pointer-|material-curves|rearrange-keys|uncommon)/,
     includeDependenciesRecursively: false,
   },
   {
@@ -56,7 +56,7 @@ const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
   // Vite lists every chunk that an on-demand part needs in the page that may fetch it.
   {
     name: 'helpers',
-    test: /src.*[\\/](angles|curve-slots|expression|graph-error|image-type|influence|median|rotation-angle|sample-pose|stature|to-transform)\.ts$/,
+    test: /src.*[\\/](angles|curve-slots|expression|graph-error|image-type|influence|median|rearrange-keys|rotation-angle|sample-pose|stature|to-transform)\.ts$/,
     includeDependenciesRecursively: false,
   },
   { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },

@@ -61,7 +61,9 @@ const OPTIONAL_PARTS = {
   preloading: /crowd.preload/,
   'local files': /read-local|find-model/,
   retargeting: /pose-solver|neutral-pose/,
-  'the glTF reader': /import.gltf.(?!draco|meshopt|textures|parse-json|pointer-|material-curves)/,
+  'the glTF reader':
+    /import.gltf.(?!draco|meshopt|textures|parse-json|pointer-|material-curves|rearrange-keys|uncommon)/,
+  'uncommon glTF features': /gltf.uncommon/,
   textures: /gltf.textures/,
   'animation pointers': /gltf.pointer-|gltf.material-curves/,
   'long JSON': /parse-json/,

@@ -40,7 +40,7 @@ export class Accessors {
   private readonly integerArrays = new Map<number, Uint32Array>();
 
   constructor(
-    private readonly json: GltfJson,
+    readonly json: GltfJson,
     readonly views: BufferViews,
     /** Elements that a decoder has made, by accessor. They replace the accessor's buffer view. */
     private readonly decoded: ReadonlyMap<number, Components> = new Map(),
@@ -108,18 +108,7 @@ export class Accessors {
         }
       });
     }
-    const { sparse, componentType } = accessor;
-    if (!sparse) return out;
-    const indices = this.elements(index, sparse.indices, sparse.count, 1, 0).values;
-    const { values } = this.elements(index, { ...sparse.values, componentType }, sparse.count, width, 0);
-    await job.inRanges(sparse.count, ELEMENTS_PER_RANGE, (start, end) => {
-      for (let entry = start; entry < end; entry++) {
-        const element = indices[entry];
-        if (!(element >= 0 && element < count))
-          throw job.damaged(`accessors[${index}] has a sparse index past its end`);
-        for (let i = 0; i < width; i++) out[element * width + i] = values[entry * width + i];
-      }
-    });
+    if (accessor.sparse !== undefined) await (await this.json.uncommon()).applySparse(this, index, out);
     return out;
   }
 
@@ -134,13 +123,7 @@ export class Accessors {
   }
 
   /** A `byteStride` of 0 means tightly packed. */
-  private elements(
-    index: number,
-    source: Source,
-    count: number,
-    width: number,
-    byteStride: number,
-  ): Elements {
+  elements(index: number, source: Source, count: number, width: number, byteStride: number): Elements {
     const { job } = this.json;
     const ComponentArray = COMPONENT_TYPES[source.componentType].Array;
     const size = ComponentArray.BYTES_PER_ELEMENT;

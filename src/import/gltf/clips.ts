@@ -3,10 +3,9 @@ import { TRACK_WIDTH, type Clip, type Interpolation, type Track, type TrackPath 
 import { uniqueNames } from '../../common/unique-names.js';
 import { quote } from '../load-job.js';
 import type { GltfJson } from './gltf-json.js';
-import { column, isIncreasing, normalizeRotations, orderKeys, type Keys } from './keys.js';
+import { isIncreasing, normalizeRotations, type Keys } from './keys.js';
 import type { Model } from './meshes.js';
 import type { PointerCurves } from './pointer-curves.js';
-import { nodeLabel } from './scene.js';
 import { animationSampler, channel as channelSchema } from './schema.js';
 
 export interface Channel {
@@ -129,20 +128,17 @@ export async function readClip(
   let duration = 0;
   for (const { channel, isOrdered, keys: fileKeys } of read) {
     const { node, path } = channel;
-    const keys = isOrdered && start === 0 ? fileKeys : orderKeys(fileKeys, -start);
+    const keys = isOrdered && start === 0 ? fileKeys : (await json.uncommon()).orderKeys(fileKeys, -start);
     duration = Math.max(duration, keys.times.at(-1)!);
     const converted = convert?.(channel, keys);
     const jointName = rig.jointNames.get(node);
     if (converted) {
       tracks.push(...(await converted));
     } else if (path === 'morph') {
-      const { firstMorph, morphCount } = rig.meshNodes.get(node)!;
-      const count = channel.morph === undefined ? morphCount : 1;
-      for (let offset = 0; offset < count; offset++) {
-        const target = firstMorph + (channel.morph ?? offset);
-        if (movedMorphs.has(target)) warn(REPEATED_CHANNEL);
-        else tracks.push({ path, target, ...column(keys, offset, count) });
-        movedMorphs.add(target);
+      for (const track of (await json.uncommon()).morphTracks(rig, channel, keys)) {
+        if (movedMorphs.has(track.target)) warn(REPEATED_CHANNEL);
+        else tracks.push(track);
+        movedMorphs.add(track.target);
         await job.pause();
       }
     } else if (jointName === undefined) {
@@ -162,17 +158,11 @@ async function readKeys(
   channel: Channel,
   warn: (problem: string) => void,
 ): Promise<Keys | void> {
-  const { json, accessors, rig } = model;
+  const { json, accessors } = model;
   const { job } = json;
-  const { node, path, morph, interpolation, input, output } = channel;
-  const morphCount = rig.meshNodes.get(node)?.morphCount ?? 0;
-  if (path === 'morph' && morphCount === 0)
-    return warn('weights for a node with no morph targets were left out');
-  if (morph !== undefined && morph >= morphCount)
-    return warn(
-      `weight ${morph} of ${nodeLabel(json, node)} was left out, since it has ${morphCount} morph targets`,
-    );
-  const trackCount = path === 'morph' && morph === undefined ? morphCount : 1;
+  const { path, interpolation, input, output } = channel;
+  const trackCount = path === 'morph' ? (await json.uncommon()).morphCountOf(model, channel, warn) : 1;
+  if (!trackCount) return;
   const width = trackCount * TRACK_WIDTH[path] * (interpolation === 'cubic' ? 3 : 1);
   job.spend('tracks', trackCount);
   job.spend('keys', accessors.count(input) * trackCount);

@@ -40,24 +40,16 @@ export class PrimitiveReader {
   }
 
   async geometry(uvSet: number): Promise<Geometry> {
-    const { job, primitive, vertexCount } = this;
+    const { job, accessors, primitive, vertexCount } = this;
     const { attributes } = primitive;
     const indices = await this.triangles();
     const colors = await this.attribute(attributes, 'COLOR_0', [3, 4]);
-    const targets: MorphTarget[] = [];
-    job.spend('morph targets', primitive.targets.length);
-    job.spend('morph offsets', primitive.targets.length * vertexCount);
-    for (const [morph, target] of primitive.targets.entries()) {
-      let positions = await this.attribute(target, 'POSITION', [3]);
-      const normals = await this.attribute(target, 'NORMAL', [3]);
-      if (normals && !positions) {
-        job.spend('bytes of decoded data', normals.byteLength);
-        positions = new Float32Array(normals.length);
-      }
-      if (positions) targets.push({ morph, positions, normals });
-    }
+    const targets =
+      primitive.targets.length > 0
+        ? await (await accessors.json.uncommon()).readMorphTargets(job, this, primitive)
+        : [];
     return {
-      positions: await this.accessors.floats(attributes.POSITION),
+      positions: await accessors.floats(attributes.POSITION),
       normals: await this.attribute(attributes, 'NORMAL', [3]),
       uvs: await this.attribute(attributes, `TEXCOORD_${uvSet}`, [2]),
       colors: colors && toRgba(colors, colors.length / vertexCount),
@@ -103,7 +95,8 @@ export class PrimitiveReader {
     return influences;
   }
 
-  private async attribute(
+  /** Undefined if there is none, or if it does not fit the vertices. */
+  async attribute(
     attributes: Primitive['attributes'],
     name: string,
     widths: readonly number[],

@@ -3,16 +3,7 @@ import { quote, type LoadJob } from '../load-job.js';
 import { header, ITEMS, type Item, type ListName } from './schema.js';
 import type { TextureListName } from './textures.js';
 
-/** Extensions that are read, or that do not matter for a character. */
-const KNOWN_EXTENSIONS = new RegExp(
-  '^(KHR_(draco_mesh_compression|mesh_quantization|meshopt_compression|texture_(transform|basisu)|animation_pointer|' +
-    'accessor_float64|lights_punctual|node_visibility|xmp|xmp_json_ld|' +
-    'materials_(unlit|emissive_strength|pbrSpecularGlossiness))|' +
-    'EXT_(meshopt_compression|texture_webp|texture_avif)|VRM|' +
-    'VRMC_(vrm|vrm_animation|springBone|springBone_extended_collider|node_constraint|materials_mtoon))$',
-);
-/** The character moves correctly without these, even where a file lists them as required. */
-const COSMETIC_EXTENSIONS = /^[A-Z]+_(materials|texture|lights)_/;
+type UncommonCode = typeof import('./uncommon/uncommon-features.js');
 
 /** `value[key]`, for a value of any shape. */
 export function field(value: unknown, key: string): unknown {
@@ -22,7 +13,10 @@ export function field(value: unknown, key: string): unknown {
 /** A glTF file's JSON. Each entry is checked when it is first read, so unused entries cost nothing. */
 export class GltfJson {
   readonly defaultScene: number | undefined;
+  readonly extensionsUsed: readonly string[];
+  readonly extensionsRequired: readonly string[];
   private readonly checked = new Map<ListName, unknown[]>();
+  private uncommonCode: Promise<UncommonCode> | undefined;
 
   constructor(
     readonly job: LoadJob,
@@ -50,15 +44,13 @@ export class GltfJson {
     }
     if (!asset.version.startsWith('2')) job.warn('The file states no glTF version, and was read as 2.0.');
     this.defaultScene = scene;
-    const required = new Set(extensionsRequired);
-    for (const extension of new Set([...extensionsUsed, ...required])) {
-      if (KNOWN_EXTENSIONS.test(extension)) continue;
-      if (required.has(extension) && !COSMETIC_EXTENSIONS.test(extension)) {
-        const problem = `it requires the extension ${quote(extension)}, which cannot be read. Export it without.`;
-        throw job.error('invalid-file', problem);
-      }
-      job.warn(`The extension ${quote(extension)} is not supported, and was ignored.`);
-    }
+    this.extensionsUsed = extensionsUsed;
+    this.extensionsRequired = extensionsRequired;
+  }
+
+  /** Fetches the code for what many files lack. */
+  uncommon(): Promise<UncommonCode> {
+    return (this.uncommonCode ??= this.job.import('glTF', import('./uncommon/uncommon-features.js')));
   }
 
   /** A top-level list, unchecked. */

@@ -3,7 +3,7 @@
 import type { Material, MaterialCurve } from '../../assets/material.js';
 import type { GltfJson } from './gltf-json.js';
 import type { Materials } from './materials.js';
-import type { TextureReference } from './schema.js';
+import { parseReference } from './textures.js';
 
 /** A material's textures, by their keys in the file, in the order in which one is chosen to stand for all. */
 const TEXTURE_KEYS = [
@@ -22,15 +22,15 @@ export interface UvTransform {
 /** Our UV curves move all textures of a material together. This gives the one that they follow, with its transform. */
 export function mainTexture(json: GltfJson, index: number): UvTransform & { key: string | undefined } {
   const material = json.get('materials', index);
-  const references: Partial<Record<string, TextureReference>> = {
+  const references: Record<string, unknown> = {
     baseColorTexture: material.pbrMetallicRoughness.baseColorTexture,
     diffuseTexture: material.extensions.KHR_materials_pbrSpecularGlossiness?.diffuseTexture,
     emissiveTexture: material.emissiveTexture,
     normalTexture: material.normalTexture,
     metallicRoughnessTexture: material.pbrMetallicRoughness.metallicRoughnessTexture,
   };
-  const key = TEXTURE_KEYS.find((each) => references[each]);
-  const transform = key && references[key]!.extensions.KHR_texture_transform;
+  const key = TEXTURE_KEYS.find((each) => parseReference(references[each]));
+  const transform = key && parseReference(references[key])!.extensions.KHR_texture_transform;
   return { key, offset: transform?.offset ?? [0, 0], scale: transform?.scale ?? [1, 1] };
 }
 
@@ -65,7 +65,11 @@ export async function attachCurves(
       // glTF ignores the alpha of an opaque material.
       !(property === 'opacity' && material.alphaMode === 'opaque') &&
       // The reader has darkened a material whose emissive texture is missing.
-      !(property === 'emissive' && json.get('materials', index).emissiveTexture && !material.emissiveTexture),
+      !(
+        property === 'emissive' &&
+        parseReference(json.get('materials', index).emissiveTexture) &&
+        !material.emissiveTexture
+      ),
   );
   // The material has not left the reader yet.
   if (added.length > 0) Object.assign(material, { curves: [...(material.curves ?? []), ...added] });

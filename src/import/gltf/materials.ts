@@ -1,10 +1,8 @@
-import { DEFAULT_MATERIAL, type Material, type Texture } from '../../assets/material.js';
-import { quote } from '../load-job.js';
+import { DEFAULT_MATERIAL, type Material } from '../../assets/material.js';
 import type { ReadSideFile } from '../source/side-files.js';
 import type { BufferViews } from './buffer-views.js';
 import { field, type GltfJson } from './gltf-json.js';
-import type { TextureReference } from './schema.js';
-import type { Textures } from './textures.js';
+import type { MaterialTextures, Textures } from './textures.js';
 
 /** A material, and which TEXCOORD set its textures read. */
 export interface Surface {
@@ -40,24 +38,13 @@ export class Materials {
     const { pbrMetallicRoughness: pbr, extensions } = source;
     const glossy = extensions.KHR_materials_pbrSpecularGlossiness;
     const isToon = extensions.VRMC_materials_mtoon !== undefined || this.isVrm0Toon(index);
-    const references = [
+    const { references, textures, uvSet } = await this.readTextures(source.name, [
       glossy ? glossy.diffuseTexture : pbr.baseColorTexture,
       glossy || isToon ? undefined : pbr.metallicRoughnessTexture,
       source.normalTexture,
       source.emissiveTexture,
-    ];
-    const uvSets = references.map(
-      (reference) => reference?.extensions.KHR_texture_transform?.texCoord ?? reference?.texCoord,
-    );
-    const uvSet = uvSets.find((set) => set !== undefined) ?? 0;
-    const [baseColorTexture, metallicRoughnessTexture, normalTexture, emissiveTexture] = await Promise.all(
-      references.map((reference, i) => {
-        if (!reference || uvSets[i] === uvSet) return reference && this.texture(reference);
-        this.json.job.warn(
-          `A texture of material ${quote(source.name)} needs a second UV set, and was left out.`,
-        );
-      }),
-    );
+    ]);
+    const [baseColorTexture, metallicRoughnessTexture, normalTexture, emissiveTexture] = textures;
     // The factor is meant to be masked by the texture: alone, it would light up the whole surface.
     const glow =
       references[3] && !emissiveTexture ? 0 : extensions.KHR_materials_emissive_strength.emissiveStrength;
@@ -70,7 +57,7 @@ export class Materials {
       roughness: isToon ? 1 : glossy ? 1 - glossy.glossinessFactor : pbr.roughnessFactor,
       metallicRoughnessTexture,
       normalTexture,
-      normalScale: source.normalTexture?.scale ?? 1,
+      normalScale: references[2]?.scale ?? 1,
       emissive: source.emissiveFactor.map((value) => value * glow),
       emissiveTexture,
       alphaMode: source.alphaMode.toLowerCase() as Material['alphaMode'],
@@ -87,9 +74,10 @@ export class Materials {
     return field(properties, 'shader') === 'VRM/MToon';
   }
 
-  private async texture(reference: TextureReference): Promise<Texture | undefined> {
+  private async readTextures(name: string, stated: readonly unknown[]): Promise<MaterialTextures> {
+    if (!stated.some(Boolean)) return { references: [], textures: [], uvSet: 0 };
     const { json, views, readSideFile } = this;
     const { Textures } = await json.job.import('textures', import('./textures.js'));
-    return (this.textures ??= new Textures(json, views, readSideFile)).get(reference);
+    return (this.textures ??= new Textures(json, views, readSideFile)).ofMaterial(name, stated);
   }
 }

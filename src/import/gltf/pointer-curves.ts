@@ -4,11 +4,12 @@ import type { ClipCurve } from '../../assets/clip.js';
 import { sampleTrack } from '../../assets/sample-clip.js';
 import { quote } from '../load-job.js';
 import type { PointerChannel } from './clips.js';
-import { column, isIncreasing, orderKeys, type Keys } from './keys.js';
+import { isIncreasing, type Keys } from './keys.js';
 import { attachCurves } from './material-curves.js';
 import type { Materials } from './materials.js';
 import type { Model } from './meshes.js';
 import { PointerTargets, type PointerCurve, type PointerTarget } from './pointer-targets.js';
+import { column, orderKeys } from './rearrange-keys.js';
 
 type Warn = (problem: string) => void;
 type Emission = Partial<Record<'factor' | 'strength', Keys>> & { target: PointerTarget };

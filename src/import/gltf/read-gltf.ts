@@ -25,6 +25,8 @@ export async function readGltf(
   const container = await (format === 'glb' ? readGlb : readGltfText)(job, bytes);
   await job.pause();
   const json = new GltfJson(job, container.json);
+  if (json.extensionsUsed.length + json.extensionsRequired.length > 0)
+    (await json.uncommon()).checkExtensions(json);
   const scene = await readScene(json, options.scene);
   const views = await BufferViews.load(json, container.binary, readSideFile);
   job.report('parsing', 0);

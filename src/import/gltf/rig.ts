@@ -5,7 +5,7 @@ import type { ExpressionOptions } from '../../assets/expression.js';
 import { uniqueNames } from '../../common/unique-names.js';
 import type { GltfJson } from './gltf-json.js';
 import { nodeTransform } from './node-transform.js';
-import { NODES_PER_RANGE, type Scene } from './scene.js';
+import type { Scene } from './scene.js';
 import type { Primitive } from './schema.js';
 
 export interface MeshNode {
@@ -65,15 +65,11 @@ export async function readRig(
   const names = uniqueNames(ranked.map((node) => ownName(node) || `node_${node}`));
   const jointNames = new Map(ranked.map((node, index) => [node, names[index]]));
   const joints: JointOptions[] = [];
-  await job.inRanges(nodes.length, NODES_PER_RANGE, (start, end) => {
-    for (const node of nodes.slice(start, end)) {
-      joints.push({
-        name: jointNames.get(node)!,
-        parent: jointNames.get(scene.parents[node]),
-        ...nodeTransform(json, node),
-      });
-    }
-  });
+  for (const node of nodes) {
+    const transform = await nodeTransform(json, node);
+    joints.push({ name: jointNames.get(node)!, parent: jointNames.get(scene.parents[node]), ...transform });
+    await job.pause();
+  }
   return { joints, morphs, expressions: new Map(), jointNames, meshNodes };
 }
 
@@ -98,27 +94,20 @@ async function readMeshNodes(
     const { visible } = json.get('nodes', node).extensions.KHR_node_visibility;
     if (!visible || hidden.has(scene.parents[node])) hidden.add(node);
   }
-  return new Map(
-    nodes.map((node, index) => {
-      const { mesh, weights } = json.get('nodes', node);
-      const { primitives, extras, weights: meshWeights } = json.get('meshes', mesh!);
-      const morphCount = primitives.reduce((max, { targets }) => Math.max(max, targets.length), 0);
-      job.spend('morphs', morphCount);
-      // UniVRM names the targets on each primitive.
-      const labels =
-        extras.targetNames.length > 0 ? extras.targetNames : (primitives[0]?.extras.targetNames ?? []);
-      const meshNode = {
-        name: names[index],
-        firstMorph: morphs.length,
-        morphCount,
-        hidden: hidden.has(node),
-      };
-      uniqueNames(Array.from({ length: morphCount }, (_, i) => labels[i] || String(i))).forEach((name, i) =>
-        morphs.push({ name, node: meshNode.name, weight: (weights ?? meshWeights)[i] ?? 0 }),
-      );
-      return [node, meshNode];
-    }),
-  );
+  const meshNodes = new Map<number, MeshNode>();
+  for (const [index, node] of nodes.entries()) {
+    const [name, firstMorph] = [names[index], morphs.length];
+    const { primitives } = json.get('meshes', json.get('nodes', node).mesh!);
+    if (primitives.some(({ targets }) => targets.length > 0))
+      morphs.push(...(await json.uncommon()).nameMorphs(json, node, name));
+    meshNodes.set(node, {
+      name,
+      firstMorph,
+      morphCount: morphs.length - firstMorph,
+      hidden: hidden.has(node),
+    });
+  }
+  return meshNodes;
 }
 
 /** The joints of the scene's meshes' skins, wherever they are, and the joints of other skins that lie in the scene. */

@@ -1,4 +1,3 @@
-import { unknownName } from '../../common/suggest.js';
 import { quote } from '../load-job.js';
 import type { GltfJson } from './gltf-json.js';
 
@@ -13,7 +12,7 @@ export interface Scene {
   readonly members: readonly number[];
 }
 
-export const NODES_PER_RANGE = 256;
+const NODES_PER_RANGE = 256;
 
 /** For messages. */
 export function nodeLabel(json: GltfJson, node: number): string {
@@ -52,7 +51,7 @@ export async function readScene(json: GltfJson, wanted: string | number | undefi
     throw job.damaged(`${nodeLabel(json, rootless)} is its own ancestor`);
   }
 
-  const listed = sceneNodes(json, wanted) ?? allRoots;
+  const listed = (await sceneNodes(json, wanted)) ?? allRoots;
   for (const node of listed) json.get('nodes', node);
   const roots = new Set(listed.map((node) => rootOf[node]));
   const members = depthFirst(children, [...roots]);
@@ -74,21 +73,12 @@ export function depthFirst(children: Scene['children'], roots: readonly number[]
   return order;
 }
 
-function sceneNodes(json: GltfJson, wanted: string | number | undefined): readonly number[] | undefined {
-  const scenes = json.list('scenes').map((_, index) => json.get('scenes', index));
-  if (wanted !== undefined) {
-    const scene = typeof wanted === 'number' ? scenes[wanted] : scenes.find(({ name }) => name === wanted);
-    if (scene) return scene.nodes;
-    const names = scenes.map(({ name }, index) => name || String(index));
-    throw unknownName('loadCharacter', 'scene', String(wanted), json.job.name, names);
-  }
-  const filled = scenes.filter(({ nodes }) => nodes.length > 0);
-  const stated = scenes[json.defaultScene ?? 0];
-  const scene = filled.includes(stated) ? stated : filled.at(0);
-  if (filled.length > 1) {
-    json.job.warn(
-      `Of ${filled.length} scenes, scene ${scenes.indexOf(scene!)} was read. The scene option picks another.`,
-    );
-  }
-  return scene?.nodes;
+async function sceneNodes(
+  json: GltfJson,
+  wanted: string | number | undefined,
+): Promise<readonly number[] | undefined> {
+  if (wanted !== undefined || json.list('scenes').length > 1)
+    return (await json.uncommon()).chooseScene(json, wanted);
+  const nodes = json.has('scenes', 0) ? json.get('scenes', 0).nodes : [];
+  return nodes.length > 0 ? nodes : undefined;
 }

@@ -38,6 +38,8 @@ export function section<E extends v.ObjectEntries>(
 }
 
 export const name = lenient(v.string(), '');
+/** For a value that the code which reads it checks. */
+const unchecked = optional(v.unknown());
 export const flag = lenient(v.boolean(), false);
 export const fraction = (fallback: number): v.GenericSchema<unknown, number> =>
   lenient(v.pipe(finite, v.toMinValue(0), v.toMaxValue(1)), fallback);
@@ -51,8 +53,7 @@ export const COMPONENTS_PER_TYPE = {
   MAT3: 9,
   MAT4: 16,
 } as const;
-const componentType = v.picklist([5120, 5121, 5122, 5123, 5124, 5125, 5126, 5130]);
-const inBufferView = { bufferView: index, byteOffset: optional(index, 0) };
+export const componentType = v.picklist([5120, 5121, 5122, 5123, 5124, 5125, 5126, 5130]);
 const attributes = v.record(v.string(), index);
 const targetNames = section({ targetNames: lenient(v.array(name), []) });
 
@@ -70,36 +71,19 @@ const primitive = v.object({
   ),
 });
 
-const textureReference = lenient(
-  v.object({
-    index,
-    texCoord: lenient(index, 0),
-    scale: lenient(finite, 1),
-    extensions: section({
-      KHR_texture_transform: lenient(
-        v.object({
-          offset: lenient(numbers(2), [0, 0]),
-          rotation: lenient(finite, 0),
-          scale: lenient(numbers(2), [1, 1]),
-          texCoord: lenient(index),
-        }),
-      ),
-    }),
-  }),
-);
-
+// textures.ts checks the references to textures.
 const material = section({
   name,
   pbrMetallicRoughness: section({
     baseColorFactor: lenient(numbers(4), [1, 1, 1, 1]),
-    baseColorTexture: textureReference,
+    baseColorTexture: unchecked,
     metallicFactor: fraction(1),
     roughnessFactor: fraction(1),
-    metallicRoughnessTexture: textureReference,
+    metallicRoughnessTexture: unchecked,
   }),
-  normalTexture: textureReference,
+  normalTexture: unchecked,
   emissiveFactor: lenient(numbers(3), [0, 0, 0]),
-  emissiveTexture: textureReference,
+  emissiveTexture: unchecked,
   alphaMode: lenient(v.picklist(['OPAQUE', 'MASK', 'BLEND']), 'OPAQUE'),
   alphaCutoff: fraction(0.5),
   doubleSided: flag,
@@ -110,7 +94,7 @@ const material = section({
     KHR_materials_pbrSpecularGlossiness: lenient(
       v.object({
         diffuseFactor: lenient(numbers(4), [1, 1, 1, 1]),
-        diffuseTexture: textureReference,
+        diffuseTexture: unchecked,
         glossinessFactor: fraction(1),
       }),
     ),
@@ -147,8 +131,8 @@ export const ITEMS = {
     // meshopt.ts checks these.
     extensions: optional(
       v.object({
-        EXT_meshopt_compression: optional(v.unknown()),
-        KHR_meshopt_compression: optional(v.unknown()),
+        EXT_meshopt_compression: unchecked,
+        KHR_meshopt_compression: unchecked,
       }),
     ),
   }),
@@ -159,13 +143,8 @@ export const ITEMS = {
     normalized: flag,
     count: index,
     type: v.picklist(Object.keys(COMPONENTS_PER_TYPE) as (keyof typeof COMPONENTS_PER_TYPE)[]),
-    sparse: optional(
-      v.object({
-        count: index,
-        indices: v.object({ ...inBufferView, componentType }),
-        values: v.object(inBufferView),
-      }),
-    ),
+    // uncommon/sparse.ts checks this.
+    sparse: unchecked,
   }),
   scenes: v.object({ name, nodes: optional(v.array(index), []) }),
   nodes: v.object({
@@ -203,7 +182,6 @@ export const ITEMS = {
 export type ListName = keyof typeof ITEMS;
 export type Item<L extends ListName> = v.InferOutput<(typeof ITEMS)[L]>;
 export type Primitive = v.InferOutput<typeof primitive>;
-export type TextureReference = NonNullable<v.InferOutput<typeof textureReference>>;
 export type ComponentType = v.InferOutput<typeof componentType>;
 
 export const header = v.object({

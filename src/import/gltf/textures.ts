@@ -7,9 +7,43 @@ import { quote } from '../load-job.js';
 import type { ReadSideFile } from '../source/side-files.js';
 import { keepFileError, type BufferViews } from './buffer-views.js';
 import type { GltfJson } from './gltf-json.js';
-import { index, lenient, name, section, type TextureReference } from './schema.js';
+import { finite, index, lenient, name, numbers, section } from './schema.js';
 
 type Image = Pick<Texture, 'bytes' | 'mimeType'>;
+
+const textureReference = lenient(
+  v.object({
+    index,
+    texCoord: lenient(index, 0),
+    scale: lenient(finite, 1),
+    extensions: section({
+      KHR_texture_transform: lenient(
+        v.object({
+          offset: lenient(numbers(2), [0, 0]),
+          rotation: lenient(finite, 0),
+          scale: lenient(numbers(2), [1, 1]),
+          texCoord: lenient(index),
+        }),
+      ),
+    }),
+  }),
+);
+
+export type TextureReference = NonNullable<v.InferOutput<typeof textureReference>>;
+
+/** Undefined for anything but a reference to a texture. */
+export function parseReference(value: unknown): TextureReference | undefined {
+  return v.parse(textureReference, value);
+}
+
+/** Some of a material's textures, in the order in which they were asked for. */
+export interface MaterialTextures {
+  readonly references: readonly (TextureReference | undefined)[];
+  /** Undefined also where a reference could not be followed. */
+  readonly textures: readonly (Texture | undefined)[];
+  /** The TEXCOORD set that they all read. */
+  readonly uvSet: number;
+}
 
 const imageSource = section({ source: lenient(index) });
 /** One entry of each top-level list. Every field has a fallback. */
@@ -45,7 +79,25 @@ export class Textures {
     private readonly readSideFile: ReadSideFile,
   ) {}
 
-  async get(reference: TextureReference): Promise<Texture | undefined> {
+  /** @param stated References as the file has them. The first decides the UV set. */
+  async ofMaterial(materialName: string, stated: readonly unknown[]): Promise<MaterialTextures> {
+    const references = stated.map(parseReference);
+    const uvSets = references.map(
+      (reference) => reference?.extensions.KHR_texture_transform?.texCoord ?? reference?.texCoord,
+    );
+    const uvSet = uvSets.find((set) => set !== undefined) ?? 0;
+    const textures = await Promise.all(
+      references.map((reference, i) => {
+        if (!reference || uvSets[i] === uvSet) return reference && this.get(reference);
+        this.json.job.warn(
+          `A texture of material ${quote(materialName)} needs a second UV set, and was left out.`,
+        );
+      }),
+    );
+    return { references, textures, uvSet };
+  }
+
+  private async get(reference: TextureReference): Promise<Texture | undefined> {
     const { json } = this;
     const texture = this.item('textures', reference.index);
     const { EXT_texture_webp, EXT_texture_avif, KHR_texture_basisu } = texture?.extensions ?? {};

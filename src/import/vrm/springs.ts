@@ -2,7 +2,6 @@
 import type { Vrm, VrmCollider, VrmSpring, VrmSpringJoint } from '../../assets/vrm.js';
 import { vec3d } from '../../common/math/index.js';
 import type { GltfJson } from '../gltf/gltf-json.js';
-import { nodeTransform } from '../gltf/node-transform.js';
 import type { Rig } from '../gltf/rig.js';
 import { depthFirst, nodeLabel, type Scene } from '../gltf/scene.js';
 import type { SpringBone, Vector, Vrm0 } from './schema.js';
@@ -169,7 +168,8 @@ export class SpringReader {
   }
 
   private tailOf(node: number): Vector {
-    return scaledTo(TAIL_METRES, nodeTransform(this.json, node).translation, [0, TAIL_METRES, 0]);
+    const { matrix, translation } = this.json.get('nodes', node);
+    return scaledTo(TAIL_METRES, matrix?.slice(12, 15) ?? translation, [0, TAIL_METRES, 0]);
   }
 
   private addChain(
