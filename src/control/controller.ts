@@ -39,7 +39,7 @@ import { Mover } from './movement/mover.js';
 import { SavedMovement } from './movement/saved-movement.js';
 import { emptyCounts, Scheduler } from './scheduler.js';
 import { Clock } from './time/clock.js';
-import { FixedSteps } from './time/fixed-steps.js';
+import type { FixedSteps } from './time/fixed-steps.js';
 import { WorkBudget } from './time/work-budget.js';
 import { checkTransform, type TransformInput } from './transform.js';
 import { findWarnings } from './warnings.js';
@@ -109,7 +109,7 @@ export class Controller {
     const { library, fixedStep, clipEvents, swapFade, maxBlendEntries } = checkControllerOptions(options);
     const { graph, rootMotion = false } = options;
     this.character = options.character;
-    this.fixedSteps = fixedStep === undefined ? undefined : new FixedSteps(fixedStep);
+    this.fixedSteps = fixedStep === undefined ? undefined : new code.steps!.FixedSteps(fixedStep);
     const tickRate = (this.tickRate = new TickRate(options.tickRate));
 
     const extractor =

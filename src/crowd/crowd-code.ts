@@ -31,10 +31,10 @@ export async function loadCrowdCode(options: CrowdOptions, isFirstCrowd: boolean
 
 /** Only the code of graphs can tell whether a graph has a `locomotion` node. */
 async function loadWithLocomotion(options: CrowdOptions): Promise<CrowdCode> {
-  const { graph, motion } = await loadControllerCode(options);
-  if (!graph?.hasLocomotion(options.graph)) return { graph, motion };
+  const code: Omit<ControllerCode, 'Locomotion'> = await loadControllerCode(options);
+  if (!code.graph?.hasLocomotion(options.graph)) return code;
   const { Locomotion } = await loadCode('createCrowd', import('../locomotion/locomotion.js'));
-  return { graph, motion, Locomotion };
+  return { ...code, Locomotion };
 }
 
 async function loadStack(options: CrowdOptions): Promise<LoadedModifiers | undefined> {

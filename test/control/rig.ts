@@ -1,6 +1,7 @@
 // A small biped and clips whose motion has a closed form, and a reader of blend lists, for tests without a GPU.
 import { createCharacter, createClip, createSkeleton } from 'phalanx-gpu';
 import { Controller } from '../../src/control/controller.js';
+import * as steps from '../../src/control/fixed-step-code.js';
 import * as graph from '../../src/control/graph-code.js';
 import * as motion from '../../src/control/motion-code.js';
 import { Updater } from '../../src/control/updater.js';
@@ -85,7 +86,7 @@ export function biped(...more) {
 /** A `Crowd` that has only its controller, so it needs no GPU. Its `advance` does what an engine's does. */
 export function headlessCrowd(options) {
   const hasLocomotion = options.graph !== undefined && graph.hasLocomotion(options.graph);
-  const controller = new Controller(options, { graph, motion, ...(hasLocomotion && { Locomotion }) });
+  const controller = new Controller(options, { graph, motion, steps, ...(hasLocomotion && { Locomotion }) });
   const updater = new Updater();
   const advance = (dt) => {
     controller.checkLive('advance');

@@ -45,6 +45,7 @@ const OPTIONAL_PARTS = {
   graphs:
     /compile-graph|overlay-entries|runtime.triggers|machine-node|match-state|node_modules.(jsep|delaunator)/,
   'root motion': /root-path|strip-root|motion-integrator|saved-motion/,
+  'fixed steps': /fixed-step/,
   locomotion: /src.locomotion|measure-gait/,
   'the modifier stack': /modifier-program|crowd.drivers|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
