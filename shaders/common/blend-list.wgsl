@@ -15,7 +15,7 @@ fn blendListFloat(row: u32, word: u32) -> f32 {
 
 // Call before reading entries. Returns their number.
 fn openBlendList(row: u32) -> u32 {
-  // A packed header ends with the address of its entries: see src/gpu/buffers/blend-list-table.ts.
+  // A packed header ends with the address of its entries: see src/far/blend-list-table.ts.
   blendEntriesAt = row * frame.blendListStride + BLEND_LIST_WORDS;
   if (frame.hasPackedBlendLists != 0) {
     blendEntriesAt = blendListWord(row, BLEND_LIST_WORDS);

@@ -1,7 +1,8 @@
-import { ALIVE, BLEND_ENTRY, BLEND_LIST, DRIVERS, EASING_WORDS } from '../../blend-list/layout.js';
-import { RowTable } from '../../common/row-table.js';
-import type { GpuContext } from '../context.js';
-import { UploadedTable } from './uploaded-table.js';
+import { ALIVE, BLEND_ENTRY, BLEND_LIST, DRIVERS, EASING_WORDS } from '../blend-list/layout.js';
+import { RowTable } from '../common/row-table.js';
+import { UploadedTable } from '../gpu/buffers/uploaded-table.js';
+import type { GpuContext } from '../gpu/context.js';
+import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 
 /** A packed header is two vec4s: the CPU's header, and the address of the entries in words. */
 const HEADER_VECTORS = 2;
@@ -21,12 +22,24 @@ interface PackedPage {
   end: number;
 }
 
+/** Gives a crowd of several pages a table that can pack its blend lists. Call before the crowd's upload. */
+export function allowPacking(gpu: CrowdGpu): void {
+  const { context, store, data } = gpu;
+  // A kernel completes the gaits' entries, in the CPU's layout.
+  if (data.gaits || data.source.slotCount <= store.pageRows || gpu.blendLists instanceof BlendListTable)
+    return;
+  const name = 'blendLists';
+  store.remove(gpu.blendLists);
+  const table = new BlendListTable(context, name, data.source.blendLists, store.pageRows);
+  gpu.blendLists = store.add({ label: name, binding: name }, table);
+}
+
 /**
  * The GPU's copy of the blend lists. The CPU's rows are all as long as the longest list, so in a crowd of several pages,
  * a few busy characters would cost much memory. Such a crowd's pages are packed: the headers come first, and then each
  * character's entries, in only the room that they need.
  */
-export class BlendListTable extends UploadedTable {
+class BlendListTable extends UploadedTable {
   /** Undefined while the GPU has the CPU's rows. */
   packedPages: (PackedPage | undefined)[] | undefined = undefined;
   /** The stride and the number of pages for which packing was last considered. */

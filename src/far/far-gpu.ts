@@ -1,8 +1,9 @@
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { joinBindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
+import type { ListShape } from '../gpu/pose/draw-lists.js';
 import { MIN_SHARING_COUNT, type FarField } from '../gpu/pose/far-field.js';
-import { FarLists } from './far-lists.js';
+import { FarLists, farListShape } from './far-lists.js';
 import { FarPalettePage } from './far-page.js';
 import { farKernels, farSocketKernels, type FarKernels, type FarSocketKernels } from './far-shaders.js';
 import type { OwnPoses } from './own-poses.js';
@@ -55,6 +56,10 @@ export class FarGpu implements FarField {
     this.pages = allPages;
     this.lists.arrange(allPages);
     return this.demand.prepare(maxPosed, this.ownPoses.count);
+  }
+
+  listShape(): ListShape {
+    return farListShape(this.gpu);
   }
 
   encodeAfterCull(commands: Commands): void {

@@ -5,7 +5,7 @@ import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Bindings } from '../gpu/passes/bindings.js';
 import type { Commands } from '../gpu/passes/commands.js';
 import type { Kernel } from '../gpu/passes/kernel.js';
-import { farListShape } from '../gpu/pose/culler.js';
+import type { ListShape } from '../gpu/pose/draw-lists.js';
 import type { DrawLists } from '../gpu/pose/draw-lists.js';
 import type { FarPage } from '../gpu/pose/far-field.js';
 
@@ -56,4 +56,19 @@ export class FarLists {
     const bindings = { ...this.gpu.target.bindings, listPage: uniform, drawLists: lists };
     return (this.states[index] = { lists, uniform, bindings, invocations: 0 });
   }
+}
+
+/** Far pages have room only for the mesh LODs that serve sizes below the threshold, and for their shadows. */
+export function farListShape({ context, data }: CrowdGpu): ListShape {
+  const { levels, minOwnPoseSize } = data.settings;
+  const finer = levels.filter(({ minScreenSize }) => minScreenSize >= minOwnPoseSize).length;
+  const firstLevel = Math.min(finer, levels.length - 1);
+  const shadowLevels = levels.map(({ shadowLevel }, level) => shadowLevel ?? level).slice(firstLevel);
+  return {
+    viewCount: context.views.count,
+    levelCount: levels.length,
+    firstLevel,
+    shadowViews: context.views.shadowBits,
+    unusedShadowLevels: Math.min(...shadowLevels) - firstLevel,
+  };
 }

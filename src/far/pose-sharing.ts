@@ -3,6 +3,7 @@ import type { Crowd } from '../crowd/crowd.js';
 import type { SharingPart } from '../crowd/poser.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';
 import { MIN_SHARING_COUNT } from '../gpu/pose/far-field.js';
+import { allowPacking } from './blend-list-table.js';
 import { FarGpu } from './far-gpu.js';
 import { OwnPoses } from './own-poses.js';
 import { WarmUp } from './warm-up.js';
@@ -26,6 +27,7 @@ export class PoseSharing implements SharingPart {
   }
 
   upload(gpu: CrowdGpu): void {
+    allowPacking(gpu);
     const { count } = this.crowd;
     this.warmUp.anticipate(gpu, count);
     if (count < MIN_SHARING_COUNT || gpu.data.settings.minOwnPoseSize === 0) return this.ownPoses.pause();

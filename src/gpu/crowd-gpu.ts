@@ -5,11 +5,10 @@ import type { PoseSource } from '../blend-list/pose-source.js';
 import type { AttachmentKernels } from './attach/attachment-kernels.js';
 import type { SocketTable } from './attach/socket-table.js';
 import { AppearanceRows } from './buffers/appearance-rows.js';
-import { BlendListTable } from './buffers/blend-list-table.js';
 import { CharacterStore, type StateTable } from './buffers/character-store.js';
 import { rowsPerPage } from './buffers/paged-buffer.js';
 import type { UniformValues } from './buffers/uniform-block.js';
-import { UploadedTable } from './buffers/uploaded-table.js';
+import type { UploadedTable } from './buffers/uploaded-table.js';
 import type { GpuContext } from './context.js';
 import type { CrowdData } from './crowd-data.js';
 import type { Commands } from './passes/commands.js';
@@ -49,6 +48,8 @@ export class CrowdGpu {
   readonly slotsPerPage: number;
   /** As of the last upload. */
   kernelChoice = new KernelChoice();
+  /** In a very large crowd, src/far replaces this with a table that can pack its pages. */
+  blendLists: UploadedTable & { readonly packedPages?: unknown };
   stack: GpuStack | undefined;
   /** Only in a crowd whose transforms the GPU changes. */
   worldTransforms: WorldTransforms | undefined;
@@ -73,7 +74,6 @@ export class CrowdGpu {
   slotEnd = Infinity;
   private readonly appearances: AppearanceRows;
   private attachmentKernels: AttachmentKernels | undefined;
-  private readonly blendLists: UploadedTable & Partial<Pick<BlendListTable, 'packedPages'>>;
   private lastPoseTime: number;
 
   private constructor(
@@ -102,10 +102,7 @@ export class CrowdGpu {
     const { blendLists, transforms } = source;
     this.appearances = new AppearanceRows(data.appearances);
     const appearances = this.appearances.table;
-    // A kernel completes the gaits' entries, in the CPU's layout.
-    const Lists = data.gaits ? UploadedTable : BlendListTable;
-    this.blendLists = new Lists(context, 'blendLists', blendLists, pageRows);
-    this.store.add({ label: 'blendLists', binding: 'blendLists' }, this.blendLists);
+    this.blendLists = this.store.addUploaded({ label: 'blendLists', binding: 'blendLists' }, blendLists);
     const uploaded = { transforms, appearances, morphOverrides, attachments: attachments.table };
     for (const [name, table] of Object.entries(uploaded))
       this.store.addUploaded({ label: name, binding: name }, table);

@@ -38,6 +38,7 @@ const ground = createHeightfield({ heights, columns: 2, cellSize: 200, origin: [
 async function createArmy(pageBytes, modifiers, maxVisible) {
   const engine = await createEngine({ device: gpu.device, pageBytes });
   const crowd = await engine.createCrowd({ character, graph, modifiers, maxVisible });
+  await crowd.drawing.prepare();
   const enlist = (count) => {
     const indices = Array.from({ length: count }, (_, index) => crowd.count + index);
     const ids = crowd.spawnMany(count, {

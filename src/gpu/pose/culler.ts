@@ -80,7 +80,7 @@ export class Culler {
 
     let maxPosed = Math.min(liveCount, limit);
     const ownPoses = far?.preparePose(maxPosed, liveCount);
-    this.farLists = ownPoses === undefined ? undefined : farListShape(this.gpu);
+    this.farLists = ownPoses === undefined ? undefined : far?.listShape();
     // The default limit is there for the palette's sake, and a shared pose takes no room in it.
     const maxVisible = this.farLists && !isMaxVisibleGiven ? liveCount : maxPosed;
     maxPosed = ownPoses ?? maxPosed;
@@ -188,19 +188,4 @@ export class Culler {
     scans[0].chunks.set({ capacity: (scans[0].chunkCount = listsAt) });
     scans[1].chunks.set({ first: listsAt, capacity: (scans[1].chunkCount = end - listsAt) });
   }
-}
-
-/** Far pages have room only for the mesh LODs that serve sizes below the threshold, and for their shadows. */
-export function farListShape({ context, data }: CrowdGpu): ListShape {
-  const { levels, minOwnPoseSize } = data.settings;
-  const finer = levels.filter(({ minScreenSize }) => minScreenSize >= minOwnPoseSize).length;
-  const firstLevel = Math.min(finer, levels.length - 1);
-  const shadowLevels = levels.map(({ shadowLevel }, level) => shadowLevel ?? level).slice(firstLevel);
-  return {
-    viewCount: context.views.count,
-    levelCount: levels.length,
-    firstLevel,
-    shadowViews: context.views.shadowBits,
-    unusedShadowLevels: Math.min(...shadowLevels) - firstLevel,
-  };
 }

@@ -2,7 +2,7 @@
 import type { Binding } from '../passes/bindings.js';
 import type { Commands } from '../passes/commands.js';
 import type { Kernel } from '../passes/kernel.js';
-import type { DrawLists } from './draw-lists.js';
+import type { DrawLists, ListShape } from './draw-lists.js';
 
 /** With fewer characters that may share, there would be nearly as many distinct poses. */
 export const MIN_SHARING_COUNT = 2048;
@@ -32,6 +32,8 @@ export interface FarField {
    * @param maxPosed The most that the palette may hold.
    */
   preparePose(maxPosed: number, liveCount: number): number | undefined;
+  /** The draw lists that its pages have room for. */
+  listShape(): ListShape;
   /** In a pose that shares: after culling, and before the palette is overwritten. */
   encodeAfterCull(commands: Commands): void;
   /** In a pose that shares: after the other characters are posed, and before the sockets are written. */
