@@ -92,8 +92,9 @@ function libraryConfig(): ViteUserConfig {
       rolldownOptions: {
         preserveEntrySignatures: 'allow-extension',
         // gl-matrix calls its `create` functions as it loads, for the scratch vectors of functions that we do not use. It
-        // does not mark those calls as pure, so tree-shaking would keep the functions.
-        treeshake: { manualPureFunctions: ['create'] },
+        // does not mark those calls as pure, so tree-shaking would keep the functions. Some of the calls go through
+        // `vec3` and `mat3`, so any call through those names is dropped unless its result is used.
+        treeshake: { manualPureFunctions: ['create', 'vec3', 'mat3'] },
         output: {
           topLevelVar: false,
           chunkFileNames: '[name].js',

@@ -1,3 +1,4 @@
+// Use the result of each `vec3` call, or the build drops the call: see `manualPureFunctions` in vite.config.ts.
 import { vec3 } from 'gl-matrix';
 import type { Numbers } from './numbers.js';
 
