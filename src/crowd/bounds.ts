@@ -1,7 +1,8 @@
 // Boxes around characters: at once from the culling spheres, or exactly from a readback of the vertices.
+import { invalidArgument } from '../common/check.js';
 import { forEachSphere } from './bounding-spheres.js';
-import type { Appearance } from './appearance.js';
-import type { Crowd } from './crowd.js';
+import type { Ids } from '../common/ids.js';
+import { Crowd } from './crowd.js';
 
 /** A box along the world's axes. */
 export interface Bounds {
@@ -22,20 +23,30 @@ class Box {
   }
 }
 
-/** @param slots Default: all. */
-export function sphereBounds({ poser, attachments }: Crowd, slots?: Uint32Array): Bounds | undefined {
+function checkCrowd(operation: string, crowd: Crowd): Crowd {
+  if (!(crowd instanceof Crowd)) throw invalidArgument(operation, 'the crowd', 'the awaited result of createCrowd', crowd);
+  crowd.controller.checkLive(operation);
+  return crowd;
+}
+
+/**
+ * A box that holds some characters, or by default all, in any pose and with their props. It is loose: for a human, about
+ * twice as wide as the body is tall. Undefined if none of them is shown.
+ */
+export function boundsOf(crowd: Crowd, ids?: Ids): Bounds | undefined {
+  const { poser, attachments } = checkCrowd('boundsOf', crowd);
+  const slots = ids === undefined ? ids : crowd.slotList(ids, 'boundsOf');
   // The radius depends on the clips that the GPU has.
-  if (poser.gpu) poser.prepareToRead('bounds');
+  if (poser.gpu) poser.prepareToRead('boundsOf');
   const box = new Box();
   forEachSphere(attachments, undefined, (_, x, y, z, radius) => box.addSphere(x, y, z, radius), slots);
   return box.bounds;
 }
 
-export async function vertexBounds(
-  { poser, attachments }: Crowd,
-  appearance: Appearance,
-  slots: Uint32Array,
-): Promise<Bounds | undefined> {
+/** The smallest box around the shown parts of a few characters in the last pose, after modifiers. It takes a readback for each. */
+export async function readBounds(crowd: Crowd, ids: Ids): Promise<Bounds | undefined> {
+  const { poser, attachments, appearance } = checkCrowd('readBounds', crowd);
+  const slots = crowd.slotList(ids, 'readBounds');
   const reader = poser.prepareToRead('readBounds');
   const { meshes } = poser.data.shape;
   const box = new Box();

@@ -65,7 +65,6 @@ import {
 } from './crowd-options.js';
 import type { Engine } from './engine.js';
 import { Appearance } from './appearance.js';
-import { sphereBounds, vertexBounds, type Bounds } from './bounds.js';
 import { pick, type PickHit, type PickInput } from './picking.js';
 import { Poser } from './poser.js';
 import { jointToModel, jointToWorld } from './world-space.js';
@@ -732,20 +731,6 @@ export class Crowd {
     return pick(this, this.appearance, query);
   }
 
-  /**
-   * A box that holds some characters, or by default all, in any pose and with their props. It is loose: for a human, about
-   * twice as wide as the body is tall. Undefined if none of them is shown.
-   */
-  bounds(ids?: Ids): Bounds | undefined {
-    this.controller.checkLive('bounds');
-    return sphereBounds(this, ids === undefined ? ids : this.slotList(ids, 'bounds'));
-  }
-
-  /** The smallest box around the shown parts of a few characters in the last pose, after modifiers. It takes a readback for each. */
-  async readBounds(ids: Ids): Promise<Bounds | undefined> {
-    return vertexBounds(this, this.appearance, this.slotList(ids, 'readBounds'));
-  }
-
   /** Changes the limits that are given, from the next pose on. */
   setLimits(limits: CrowdLimits): void {
     this.controller.checkLive('setLimits');
@@ -843,7 +828,8 @@ export class Crowd {
     return (index) => slots[index % slots.length];
   }
 
-  private slotList(ids: Ids, operation: string): Uint32Array {
+  /** @internal */
+  slotList(ids: Ids, operation: string): Uint32Array {
     return this.controller.slotsOf(ids, operation).slice();
   }
 }

@@ -18,7 +18,6 @@ import {
   type GpuStats,
 } from './engine-stats.js';
 import { FrameLoop } from './frame-loop.js';
-import { pickAmong, type EnginePickHit, type PickInput, type PickOptions } from './picking.js';
 
 export interface EngineOptions {
   /** Your renderer's device. Default limits are enough. Without one the engine requests its own. */
@@ -193,12 +192,6 @@ export class Engine {
       this.connection.context.channel.sync(),
       ...loading,
     ]);
-  }
-
-  /** `crowd.pick` for several crowds, by default all: the nearest hit, and its crowd. */
-  async pick(query: PickInput, options: PickOptions = {}): Promise<EnginePickHit | undefined> {
-    this.checkLive('pick');
-    return pickAmong(this.liveCrowds(), query, options);
   }
 
   /** The state of every crowd, with `attach`, `drive` and `setVisible`, as bytes. Taking one changes nothing. */

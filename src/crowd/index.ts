@@ -13,8 +13,9 @@ export type {
 export type { ModifierHandle } from './crowd-modifiers.js';
 export type { AnimationLodOptions, CrowdLimits, CrowdOptions } from './crowd-options.js';
 export type { AttachOptions, Crowd, Member, ReadJointsOptions } from './crowd.js';
-export type { Bounds } from './bounds.js';
-export type { EnginePickHit, PickHit, PickInput, PickOptions, PickQuery } from './picking.js';
+export type { PickHit, PickInput, PickQuery } from './picking.js';
 export type { EngineReset } from './engine-snapshot.js';
 export type { EngineStats } from './engine-stats.js';
 export { createEngine, type Engine, type EngineOptions, type PoseOptions } from './engine.js';
+export { boundsOf, readBounds, type Bounds } from './bounds.js';
+export { pickAmong, type CrowdPickHit } from './pick-among.js';

@@ -29,15 +29,6 @@ export interface PickHit {
   part: string;
 }
 
-export interface EnginePickHit extends PickHit {
-  crowd: Crowd;
-}
-
-export interface PickOptions {
-  /** The crowds to search. Default: all of the engine's. */
-  crowds?: readonly Crowd[];
-}
-
 interface Ray {
   readonly origin: Float64Array;
   /** Of unit length. */
@@ -46,7 +37,8 @@ interface Ray {
 
 const CHARACTERS_PER_READBACK = 256;
 
-function toRay(query: PickInput): Ray {
+/** @internal */
+export function toRay(query: PickInput): Ray {
   const isPixel = typeof query === 'object' && query !== null && 'viewProjection' in query;
   checkOptions('pick', query, isPixel ? ['viewProjection', 'pixel', 'size'] : ['origin', 'direction']);
   const ray = isPixel ? pixelRay(query) : query;
@@ -115,30 +107,6 @@ export async function pick(
     }
   }
   return best && crowd.has(best.id) ? best : undefined;
-}
-
-/** A crowd that is destroyed while this waits for the GPU is passed over. */
-export async function pickAmong(
-  all: readonly Crowd[],
-  query: PickInput,
-  options: PickOptions,
-): Promise<EnginePickHit | undefined> {
-  checkOptions('pick', options, ['crowds']);
-  const { crowds = all } = options;
-  if (!Array.isArray(crowds) || !crowds.every((crowd) => all.includes(crowd)))
-    throw invalidArgument('pick', 'crowds', "a list of this engine's crowds, none destroyed", crowds);
-  const ray = toRay(query);
-  const searched: Crowd[] = [...crowds];
-  const results = await Promise.allSettled(searched.map((crowd) => crowd.pick(ray)));
-  let best: EnginePickHit | undefined;
-  results.forEach((result, index) => {
-    const crowd = searched[index];
-    if (crowd.poser.isDestroyed) return;
-    if (result.status === 'rejected') throw result.reason;
-    const hit = result.value;
-    if (hit && hit.distance < (best?.distance ?? Infinity) && crowd.has(hit.id)) best = { ...hit, crowd };
-  });
-  return best;
 }
 
 /** Infinite for a miss; 0 from inside. */

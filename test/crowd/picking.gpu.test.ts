@@ -1,3 +1,4 @@
+import { pickAmong } from 'phalanx-gpu';
 import * as THREE from 'three';
 import { expect, test } from 'vitest';
 import { near } from '../import/support/posed.js';
@@ -76,24 +77,24 @@ test('an orthographic pixel picks the nearer character, whichever way depth runs
   }
 });
 
-test('the engine picks the nearest of all its crowds, or of those that are listed', async () => {
+test('pickAmong picks the nearest of the crowds that are listed', async () => {
   const [posts, sticks, empty] = await Promise.all(
     [signpost(), stick(3), stick()].map((character) => gpu.crowd({ character })),
   );
   const post = posts.spawn({ position: [0, 0, -8] });
   const [inFront, behind] = [-5, -11].map((z) => sticks.spawn({ position: [0, 0, z] }));
   const ray = { origin: [0, 1, 0], direction: [0, 0, -1] };
-  const picked = async (...options) => {
-    const hit = await gpu.engine.pick(ray, ...options);
+  const picked = async (crowds = [posts, sticks, empty]) => {
+    const hit = await pickAmong(crowds, ray);
     return hit && [[posts, sticks].indexOf(hit.crowd), hit.id, hit.distance];
   };
   expect(await picked()).toEqual([1, inFront, expect.closeTo(4.975)]);
-  expect(await picked({ crowds: [posts, empty] })).toEqual([0, post, expect.closeTo(7.9)]);
-  expect(await picked({ crowds: [] })).toBeUndefined();
+  expect(await picked([posts, empty])).toEqual([0, post, expect.closeTo(7.9)]);
+  expect(await picked([])).toBeUndefined();
 
   sticks.setVisible(inFront, false);
   const waiting = picked();
   posts.destroy();
   expect(await waiting).toEqual([1, behind, expect.closeTo(10.975)]);
-  await expect(picked({ crowds: [posts] })).rejects.toThrow(/pick: crowds/);
+  await expect(picked([posts])).rejects.toThrow(/pickAmong: crowds/);
 });

@@ -84,13 +84,12 @@ test("a crowd's and an engine's methods throw only PhalanxErrors", async () => {
       readVertices: [id],
     },
     pick: [{ origin: [0, 0, 9], direction: [0, 1, 0] }],
-    bounds: [ids],
-    readBounds: [ids],
     ...{ spawn: [transform], spawnMany: [1, transform], despawn: [[]] },
   };
   const poseOptions = { views: [{ viewProjection, shadow: false }], encoder: undefined };
   expect([
     ...(await rawErrorsOf(crowd, calls)),
+    ...(await rawErrorsOf(P, { boundsOf: [whole(crowd), ids], readBounds: [whole(crowd), ids] })),
     ...(await rawErrorsOf(gpu.engine, { advance: [0], pose: [poseOptions] })),
   ]).toEqual([]);
 });
