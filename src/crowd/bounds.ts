@@ -24,7 +24,8 @@ class Box {
 }
 
 function checkCrowd(operation: string, crowd: Crowd): Crowd {
-  if (!(crowd instanceof Crowd)) throw invalidArgument(operation, 'the crowd', 'the awaited result of createCrowd', crowd);
+  if (!(crowd instanceof Crowd))
+    throw invalidArgument(operation, 'the crowd', 'the awaited result of createCrowd', crowd);
   crowd.controller.checkLive(operation);
   return crowd;
 }

@@ -10,7 +10,10 @@ export interface CrowdPickHit extends PickHit {
  * `crowd.pick` for several crowds: the nearest hit, and its crowd. A crowd that is destroyed while this waits for the GPU
  * is passed over.
  */
-export async function pickAmong(crowds: readonly Crowd[], query: PickInput): Promise<CrowdPickHit | undefined> {
+export async function pickAmong(
+  crowds: readonly Crowd[],
+  query: PickInput,
+): Promise<CrowdPickHit | undefined> {
   if (!Array.isArray(crowds) || !crowds.every((crowd) => crowd instanceof Crowd && !crowd.poser.isDestroyed))
     throw invalidArgument('pickAmong', 'crowds', 'a list of crowds, none destroyed', crowds);
   const ray = toRay(query);
