@@ -37,7 +37,8 @@ const shippingPlugins = (): Plugin[] => [dracoPlugin(), wgslPlugin()];
  */
 const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
   // These then lie ahead of the core in a page, each kind together, which compresses better.
-  { name: ownFile, debugName: 'leaves', test: /\.wgsl\?raw$|gl-matrix|common.math/ },
+  { name: ownFile, debugName: 'shaders', test: /\.wgsl\?raw$/ },
+  { name: 'common/math', test: /src.common.math.(index|mat4|quat|vec3|vec4)\.ts$/ },
   // With all that these import. The readers share all but the first two.
   {
     name: 'core',
@@ -56,7 +57,7 @@ const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
   // Vite lists every chunk that an on-demand part needs in the page that may fetch it.
   {
     name: 'helpers',
-    test: /src.*[\\/](angles|curve-slots|expression|graph-error|image-type|influence|median|rearrange-keys|rotation-angle|sample-pose|stature|to-transform)\.ts$/,
+    test: /src.*[\\/](angles|curve-slots|expression|graph-error|image-type|influence|median|rearrange-keys|rotation-angle|sample-pose|shrink-buffer|stature|to-transform)\.ts$/,
     includeDependenciesRecursively: false,
   },
   { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },
