@@ -145,6 +145,15 @@ export default {
     });
   },
 
+  // Some invocations of a group leave at once, and the others must not depend on them.
+  async 'twoBoneIk, with free slots between characters'(engine) {
+    const modifiers = [twoBoneIk({ tip: 'LeftHand' })];
+    const { crowd, ids } = await spawnCrowd(engine, { graph: clip('walk'), modifiers });
+    crowd.despawn(ids.filter((_, index) => index % 2 === 0));
+    engine.update(0.7);
+    return { jointsMm: [await errorAgainstCpuMm(crowd, [...crowd.ids()], 'model', ['LeftHand']), 0.5] };
+  },
+
   springBones: (engine) => checkSprings(engine),
   'springBones, 100 km from the origin': (engine) => checkSprings(engine, FAR_AWAY),
 
