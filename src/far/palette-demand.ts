@@ -39,11 +39,14 @@ export class PaletteDemand {
     const { gpu } = this;
     const { target, data, pinned } = gpu;
     const lastCount = lastSlotCount(target);
-    if (this.mayShrink && lastCount > 0 && target.capacity > lastCount * MAX_SLACK) shrinkPalette(gpu);
-    this.mayShrink = false;
+    const pinCount = pinned?.pinCount ?? 0;
     const room = this.room ?? (this.inherited ??= lastCount);
     const least = Math.ceil(poseMemory(gpu).ownBytes / (data.layout.recordStride * 16));
-    return Math.min(Math.max(room, least, unsharedCount - (pinned?.pinCount ?? 0)), maxPosed);
+    const count = Math.min(Math.max(room, least, unsharedCount - pinCount), maxPosed);
+    const isOversized = target.capacity > Math.max(lastCount, count + pinCount) * MAX_SLACK;
+    if (this.mayShrink && lastCount > 0 && isOversized) shrinkPalette(gpu);
+    this.mayShrink = false;
+    return count;
   }
 
   /** Call for each pose without views. A program may pose with and without them in turn, so the memory stays a while. */

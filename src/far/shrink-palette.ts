@@ -24,5 +24,6 @@ export function shrinkPalette({ target, stack, data }: CrowdGpu): void {
   target.visibleList.release();
   target.capacity = 0;
   target.count = -1;
+  target.batches = [];
   stack?.shrink(target);
 }
