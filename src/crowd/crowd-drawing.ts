@@ -141,7 +141,7 @@ export class CrowdDrawing {
   /** Where the draw list of one view and mesh LOD is, in one of `pages`. */
   list(page: number, view = 0, level = 0): DrawList {
     const { target, far } = this.poser.liveGpu('drawing.list');
-    const { lists } = target.pages[page] ?? far?.pages[page - target.pages.length];
+    const { lists } = [...target.pages, ...(far?.pages ?? [])][page];
     return { countAt: view * this.levelCount + level, recordsAt: lists.recordsAt(view, level) };
   }
 
