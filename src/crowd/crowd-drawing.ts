@@ -156,7 +156,7 @@ export class CrowdDrawing {
     const stranger = meshes.find((mesh) => mesh.skeleton !== this.poser.controller.character.skeleton);
     if (stranger)
       throw invalidArgument('vertexData', 'each mesh', "made for the crowd's skeleton", stranger.name);
-    return packVertexData(this.poser.data.layout, meshes);
+    return packVertexData(this.poser.data.layout, meshes, this.poser.data.packMorphDeltas);
   }
 
   /** Any joint, even one that moves no vertex. From the next pose on, animation LOD never leaves it at rest. */

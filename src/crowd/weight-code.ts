@@ -2,6 +2,7 @@
 import type { ClipLibrary } from '../assets/clip-library.js';
 import { CurveSet } from '../bake/curves/curve-set.js';
 import type { CurveSlots } from '../bake/curves/curve-slots.js';
+import { packMorphDeltas } from '../bake/rig/morph-deltas.js';
 import { checkNumbers, invalidArgument } from '../common/check.js';
 import type { Controller } from '../control/controller.js';
 import type { Appearance } from './appearance.js';
@@ -11,6 +12,7 @@ import { MorphOverrides } from './morph-overrides.js';
 
 export interface WeightCode {
   readonly curves?: CurveSet;
+  readonly packMorphDeltas?: typeof packMorphDeltas;
   readonly createMorphOverrides?: () => MorphOverrides;
   readonly createCurves?: (controller: Controller, appearance: Appearance) => CrowdCurves;
 }
@@ -22,6 +24,7 @@ export function describeWeights(options: CrowdOptions, clips: ClipLibrary, slots
   if (!curves && skeleton.morphs.length === 0) return {};
   return {
     curves,
+    packMorphDeltas,
     createMorphOverrides: () => new MorphOverrides(skeleton, curves),
     createCurves: curves && ((controller, appearance) => new CrowdCurves(curves, controller, appearance)),
   };

@@ -1,5 +1,6 @@
 // All that the GPU side of a crowd is built from. It lives on the CPU, so it outlives a device.
 import type { CharacterShape } from '../bake/rig/character-shape.js';
+import type { packMorphDeltas } from '../bake/rig/morph-deltas.js';
 import type { PaletteLayout } from '../bake/rig/palette-layout.js';
 import type { PoseSource } from '../blend-list/pose-source.js';
 import type { RowTable } from '../common/row-table.js';
@@ -14,6 +15,8 @@ export interface CrowdData {
   readonly morphOverrides: RowTable;
   /** The kernel that applies `morphOverrides`. Undefined for a character without morphs. */
   readonly morphOverridesWgsl?: string;
+  /** Undefined for a character without morphs. */
+  readonly packMorphDeltas?: typeof packMorphDeltas;
   readonly attachments: AttachmentData;
   readonly settings: PoseSettings;
   /** Undefined for a crowd without modifiers. */

@@ -53,7 +53,7 @@ const OPTIONAL_PARTS = {
     /src.simulation.(?!create-motion-source)|shaders.simulate.(?!world-transforms|simulated-transform|owners-transform)/,
   ragdolls: /src.ragdoll.(?!ragdoll\.ts|explode|index)|shaders.ragdoll/,
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
-  'morphs and curves': /crowd.(morph-overrides|crowd-curves)|curve-set|cpu-weight/,
+  'morphs and curves': /crowd.(morph-overrides|crowd-curves)|morph-deltas|curve-set|cpu-weight/,
   expressions: /assets.morph-tracks/,
   'binding by name': /assets.binding/,
   'the search for bones': /humanoid.search|choose-rig/,

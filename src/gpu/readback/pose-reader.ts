@@ -103,8 +103,8 @@ export class PoseReader {
 
   private createVertexBuffers(): VertexBuffers {
     const { memory } = this.gpu.context;
-    const { layout, shape } = this.gpu.data;
-    const data = packVertexData(layout, shape.meshes);
+    const { layout, shape, packMorphDeltas } = this.gpu.data;
+    const data = packVertexData(layout, shape.meshes, packMorphDeltas);
     const vertexCount = shape.meshes.reduce((sum, mesh) => sum + mesh.positions.length / 3, 0);
     const words = new Uint32Array(vertexCount * VERTEX.words);
     const floats = new Float32Array(words.buffer);
