@@ -53,7 +53,7 @@ export class Conversion {
     }
     if (isIdentity(rotationAfter) && Math.abs(scale - 1) < ROUNDING) return track;
     // Each new axis takes the scales of the old axes, in the shares in which it lies along them.
-    const shares = mat4d.transpose(mat4d.fromQuat(rotationAfter).map((cosine) => cosine ** 2 * scale));
+    const shares = mat4d.fromQuat(quatd.conjugate(rotationAfter)).map((cosine) => cosine ** 2 * scale);
     return mapValues(track, (value) => vec3d.transformMat4Upper3x3(value, shares, value));
   }
 

@@ -54,7 +54,8 @@ export interface CrowdEvents extends Iterable<CrowdEvent> {
 const MAX_EVENTS = 1 << 22;
 /** A log that one long step made longer than this shrinks again. */
 const MAX_KEPT_LENGTH = 1 << 16;
-const enum ENTRY {
+/** The numbers of one event in `entries`. */
+export const enum ENTRY {
   id = 0,
   time = 1,
   weight = 2,
@@ -67,8 +68,9 @@ export class EventLog implements CrowdEvents, EventSink {
   dropped = 0;
   /** The events from `count` up to this were raised since the last update. They are published with the next. */
   length = 0;
-  private kinds: EventKind[] = [];
-  private entries = new Float64Array(0);
+  /** By event, published or not. */
+  kinds: EventKind[] = [];
+  entries = new Float64Array(0);
 
   add(kind: EventKind, id: number, time: number, weight: number): void {
     if (kind.isMuted?.(id)) return;
@@ -82,21 +84,6 @@ export class EventLog implements CrowdEvents, EventSink {
     this.entries[at + ENTRY.id] = id;
     this.entries[at + ENTRY.time] = time;
     this.entries[at + ENTRY.weight] = weight;
-  }
-
-  /** Of any event, published or not. */
-  idAt(index: number): number {
-    return this.entries[index * ENTRY.size + ENTRY.id];
-  }
-
-  /** Swaps two events if the first is later than the second. Returns whether it did. */
-  swapIfLater(first: number, second: number): boolean {
-    const { entries, kinds } = this;
-    const [a, b] = [first * ENTRY.size, second * ENTRY.size];
-    if (entries[a + ENTRY.time] <= entries[b + ENTRY.time]) return false;
-    [kinds[first], kinds[second]] = [kinds[second], kinds[first]];
-    for (let i = 0; i < ENTRY.size; i++) [entries[a + i], entries[b + i]] = [entries[b + i], entries[a + i]];
-    return true;
   }
 
   /** Forgets the published events. */

@@ -130,7 +130,7 @@ export const DESCRIPTION_SCHEMA = v.object({
   clips: v.array(
     v.object({
       name: v.string(),
-      options: v.looseObject({}),
+      options: v.record(v.string(), v.unknown()),
       /** For a clip that was fired in an additive layer. */
       reference: v.optional(
         v.union([

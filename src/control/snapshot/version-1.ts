@@ -49,7 +49,7 @@ const DESCRIPTION_SCHEMA = v.object({
   crowd: v.optional(CROWD_SCHEMA),
   count: wholeNumber(MAX_CHARACTERS),
   /** By the numbers in the characters' states: a clip's name and its options. */
-  cues: v.array(v.tuple([wholeNumber(2 ** 30), v.string(), v.looseObject({})])),
+  cues: v.array(v.tuple([wholeNumber(2 ** 30), v.string(), v.record(v.string(), v.unknown())])),
   sets: v.array(v.number()),
   /** Each table's name, and the words in its rows. */
   tables: v.array(v.tuple([v.string(), wholeNumber(1 << 20)])),
