@@ -49,15 +49,11 @@ export class BufferViews {
     const view = this.json.get('bufferViews', index);
     const name = MESHOPT_EXTENSIONS.find((extension) => view.extensions?.[extension] !== undefined);
     if (!name) return this.range(index, view);
-    return cached(this.decoded, index, () => {
-      const { compressedView, decompress } = this.meshopt!;
-      const where = `bufferViews[${index}].extensions.${name}`;
-      const compressed = this.json.parse(compressedView, view.extensions?.[name], where);
-      return decompress(this.json.job, index, compressed, this.range(index, compressed));
-    });
+    return cached(this.decoded, index, () => this.meshopt!.decodeView(this.json, this, index, name));
   }
 
-  private range(view: number, range: { buffer: number; byteOffset: number; byteLength: number }): Uint8Array {
+  /** @param view For messages. */
+  range(view: number, range: { buffer: number; byteOffset: number; byteLength: number }): Uint8Array {
     const { uri, byteLength } = this.json.get('buffers', range.buffer);
     const buffer = this.buffers[range.buffer];
     if (buffer instanceof PhalanxError) throw buffer;

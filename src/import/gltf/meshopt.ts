@@ -2,10 +2,12 @@
 import { MeshoptDecoder } from 'meshoptimizer/decoder';
 import * as v from 'valibot';
 import type { LoadJob } from '../load-job.js';
+import type { BufferViews } from './buffer-views.js';
+import type { GltfJson } from './gltf-json.js';
 import { index, optional } from './schema.js';
 
 /** The extension's object, in a buffer view. */
-export const compressedView = v.object({
+const compressedView = v.object({
   buffer: index,
   byteOffset: optional(index, 0),
   byteLength: index,
@@ -18,8 +20,19 @@ export const compressedView = v.object({
 /** Resolves once the decoder's WebAssembly has been compiled. */
 export const ready = MeshoptDecoder.ready;
 
+export function decodeView(
+  json: GltfJson,
+  views: BufferViews,
+  viewIndex: number,
+  extension: `${'EXT' | 'KHR'}_meshopt_compression`,
+): Uint8Array {
+  const stated = json.get('bufferViews', viewIndex).extensions?.[extension];
+  const view = json.parse(compressedView, stated, `bufferViews[${viewIndex}].extensions.${extension}`);
+  return decompress(json.job, viewIndex, view, views.range(viewIndex, view));
+}
+
 /** @param viewIndex The buffer view's, for messages. */
-export function decompress(
+function decompress(
   job: LoadJob,
   viewIndex: number,
   view: v.InferOutput<typeof compressedView>,
