@@ -8,6 +8,7 @@ import { findRootPath, frameAt, isMoving } from '../root-motion/root-path.js';
 import { ClipTables } from '../bake/clips/clip-tables.js';
 import { CurveSet } from '../bake/curves/curve-set.js';
 import { characterShape } from '../bake/rig/character-shape.js';
+import { packMorphDeltas } from '../bake/rig/morph-deltas.js';
 import { layOutPalette } from '../bake/rig/palette-layout.js';
 import { packVertexData } from '../bake/rig/vertex-data.js';
 import { mapBones } from '../retarget/bone-map.js';
@@ -69,7 +70,8 @@ export function inspect(character: Character): Report {
   const curves = CurveSet.of({ skeleton, meshes, clips: character.clips, declared: new Map() });
   const shape = characterShape({ skeleton: curves?.skeleton ?? skeleton, meshes });
   const layout = orWarn(() => layOutPalette(shape));
-  const morphBytes = layout && orWarn(() => packVertexData(layout, meshes).morphs.byteLength);
+  const morphBytes =
+    layout && orWarn(() => packVertexData(layout, meshes, packMorphDeltas).morphs.byteLength);
   const clips = [...character.clips].map((clip) => ({
     name: clip.name,
     duration: clip.duration,

@@ -125,7 +125,10 @@ export class Crowd {
     this.attachments = new Attachments(this, controller);
     try {
       this.stack = code.createStack?.(this);
-      this.poser = new Poser(engine.frameLoop, controller, { ...this.gpuData(options), packMorphDeltas: code.packMorphDeltas });
+      this.poser = new Poser(engine.frameLoop, controller, {
+        ...this.gpuData(options),
+        packMorphDeltas: code.packMorphDeltas,
+      });
       this.outfits = this.character.wardrobe?.createOutfits(this);
     } catch (error) {
       // The controller already watches the character's clip library.

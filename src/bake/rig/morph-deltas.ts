@@ -3,7 +3,10 @@ import { weightWord } from './record-layout.js';
 import { DELTA_FLOATS, type MeshAttributes } from './vertex-data.js';
 
 /** Fills each mesh's `morphRanges`, and returns `VertexData.morphs`. */
-export function packMorphDeltas(meshes: readonly Mesh[], attributes: readonly MeshAttributes[]): Float32Array<ArrayBuffer> {
+export function packMorphDeltas(
+  meshes: readonly Mesh[],
+  attributes: readonly MeshAttributes[],
+): Float32Array<ArrayBuffer> {
   let deltaCount = 0;
   attributes.forEach(({ morphRanges }, mesh) =>
     forEachDelta(meshes[mesh], (vertex) => {

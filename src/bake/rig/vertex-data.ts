@@ -21,7 +21,11 @@ export interface VertexData {
 export const DELTA_FLOATS = 8;
 
 /** @param packDeltas Undefined for a character without morphs, whose page has not fetched it. */
-export function packVertexData(layout: PaletteLayout, meshes: readonly Mesh[], packDeltas: typeof packMorphDeltas | undefined): VertexData {
+export function packVertexData(
+  layout: PaletteLayout,
+  meshes: readonly Mesh[],
+  packDeltas: typeof packMorphDeltas | undefined,
+): VertexData {
   const attributes = meshes.map((mesh) => {
     const entries = entriesOfMesh(layout, mesh);
     return {
