@@ -50,7 +50,7 @@ const OPTIONAL_PARTS = {
   'the modifier stack': /modifier-program|crowd.drivers|shaders.modifiers.stack/,
   'built-in modifiers': /shaders.modifiers.(?!stack)/,
   simulation:
-    /src.simulation.(?!create-motion-source)|shaders.simulate.(?!world-transforms|simulated-transform|owners-transform)/,
+    /src.simulation.(?!create-motion-source)|shaders.simulate.(?!world-transforms|simulated-transform|owners-transform|keep-lifts)/,
   ragdolls: /src.ragdoll.(?!ragdoll\.ts|explode|index)|shaders.ragdoll/,
   attachments: /crowd.hierarchy|socket-table|write-sockets/,
   'morphs and curves': /crowd.(morph-overrides|crowd-curves)|morph-deltas|curve-set|cpu-weight/,
