@@ -7,6 +7,8 @@ struct Vertex {
   // Four 16-bit values.
   joints: vec2u,
   morphCount: u32,
+  // The same for all.
+  record: u32,
 }
 
 @group(0) @binding(0) var<storage, read> phalanxPalette: array<vec4f>;
@@ -21,7 +23,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   }
   let source = vertices[invocation.x];
   let joints = (source.joints.xxyy >> vec4u(0, 16, 0, 16)) & vec4u(0xffff);
-  let record = BLOCK_SLOTS * frame.poseLength + frame.outfitLength;
+  let record = source.record;
   let morphed = phalanxMorph(record, vec2u(source.morphFirst, source.morphCount), PhalanxVertex(source.position, vec3f()));
   let position = phalanxPlace(record, vec3f(), phalanxSkin(record, joints, source.weights, morphed)).position;
   for (var axis = 0u; axis < 3; axis++) {

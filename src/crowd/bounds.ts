@@ -48,12 +48,12 @@ export function boundsOf(crowd: Crowd, ids?: Ids): Bounds | undefined {
 export async function readBounds(crowd: Crowd, ids: Ids): Promise<Bounds | undefined> {
   const { poser, attachments, appearance } = checkCrowd('readBounds', crowd);
   const slots = crowd.slotList(ids, 'readBounds');
-  const reader = poser.prepareToRead('readBounds');
+  poser.liveGpu('readBounds');
   const { meshes } = poser.data.shape;
   const box = new Box();
   const addCharacter = async (slot: number): Promise<void> => {
     const isShown = meshes.map(({ name }) => appearance.isPartVisible(slot, name));
-    const vertices = await reader.vertices(slot);
+    const vertices = await crowd.readVertices(crowd.controller.idOf(slot));
     let end = 0;
     meshes.forEach(({ positions }, mesh) => {
       end += positions.length;

@@ -65,7 +65,9 @@ import {
 } from './crowd-options.js';
 import type { Engine } from './engine.js';
 import { Appearance } from './appearance.js';
-import { pick, type PickHit, type PickInput } from './picking.js';
+import { withMeshQueries } from './load-mesh-queries.js';
+import { readPickQuery, type PickInput } from './pick-query.js';
+import type { PickHit } from './picking.js';
 import { Poser } from './poser.js';
 import { jointToModel, jointToWorld } from './world-space.js';
 
@@ -730,8 +732,9 @@ export class Crowd {
   }
 
   /** The nearest character whose triangles a ray or a pixel meets, after modifiers. It takes a few readbacks. */
-  pick(query: PickInput): Promise<PickHit | undefined> {
-    return pick(this, this.appearance, query);
+  async pick(query: PickInput): Promise<PickHit | undefined> {
+    const checked = readPickQuery(query);
+    return withMeshQueries('pick', ({ pick }) => pick(this, this.appearance, checked));
   }
 
   /** Changes the limits that are given, from the next pose on. */
@@ -759,7 +762,9 @@ export class Crowd {
   /** World xyz of every vertex of every mesh, in the character's order, as drawn at LOD 0 in the last pose. */
   async readVertices(id: number): Promise<Float32Array> {
     const slot = this.slotOf(id, 'readVertices');
-    return this.poser.prepareToRead('readVertices').vertices(slot);
+    const reader = this.poser.prepareToRead('readVertices');
+    const palette = reader.copyPose(slot);
+    return withMeshQueries('readVertices', ({ skinVertices }) => skinVertices(reader, palette));
   }
 
   /** How many characters the last pose posed, dropped and listed for drawing. */

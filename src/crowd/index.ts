@@ -13,7 +13,8 @@ export type {
 export type { ModifierHandle } from './crowd-modifiers.js';
 export type { AnimationLodOptions, CrowdLimits, CrowdOptions } from './crowd-options.js';
 export type { AttachOptions, Crowd, Member, ReadJointsOptions } from './crowd.js';
-export type { PickHit, PickInput, PickQuery } from './picking.js';
+export type { PickInput, PickQuery } from './pick-query.js';
+export type { PickHit } from './picking.js';
 export type { EngineReset } from './engine-snapshot.js';
 export type { EngineStats } from './engine-stats.js';
 export { createEngine, type Engine, type EngineOptions, type PoseOptions } from './engine.js';

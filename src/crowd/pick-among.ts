@@ -1,6 +1,7 @@
 import { invalidArgument } from '../common/check.js';
 import { Crowd } from './crowd.js';
-import { toRay, type PickHit, type PickInput } from './picking.js';
+import { readPickQuery, type PickInput } from './pick-query.js';
+import type { PickHit } from './picking.js';
 
 export interface CrowdPickHit extends PickHit {
   crowd: Crowd;
@@ -16,9 +17,9 @@ export async function pickAmong(
 ): Promise<CrowdPickHit | undefined> {
   if (!Array.isArray(crowds) || !crowds.every((crowd) => crowd instanceof Crowd && !crowd.poser.isDestroyed))
     throw invalidArgument('pickAmong', 'crowds', 'a list of crowds, none destroyed', crowds);
-  const ray = toRay(query);
+  const checked = readPickQuery(query);
   const searched: Crowd[] = [...crowds];
-  const results = await Promise.allSettled(searched.map((crowd) => crowd.pick(ray)));
+  const results = await Promise.allSettled(searched.map((crowd) => crowd.pick(checked)));
   let best: CrowdPickHit | undefined;
   results.forEach((result, index) => {
     const crowd = searched[index];

@@ -1,23 +1,12 @@
 // Finds the triangle that a ray meets first, in three rounds that each cost more and see fewer characters:
 // bounding spheres on the CPU, a sphere per joint from a readback, then the skinned triangles themselves.
 import { matrixAt } from '../assets/pose.js';
-import { checkOptions, invalidArgument } from '../common/check.js';
+import { invalidArgument } from '../common/check.js';
 import { mat4d, vec3d } from '../common/math/index.js';
 import type { Appearance } from './appearance.js';
 import { forEachSphere, readGpuTransforms } from './bounding-spheres.js';
 import type { Crowd } from './crowd.js';
-import { readVector, type MatrixInput, type Vector2Input, type Vector3Input } from '../common/vectors.js';
-
-export type PickQuery =
-  /** A ray in world space. The direction may have any length but 0. */
-  | { origin: ArrayLike<number>; direction: ArrayLike<number> }
-  /** A pixel, from the top left of a picture of `size` pixels that was drawn with this matrix. */
-  | { viewProjection: ArrayLike<number>; pixel: ArrayLike<number>; size: ArrayLike<number> };
-
-/** What `pick` takes for a `PickQuery`: its fields may also be vectors and a matrix. */
-export type PickInput =
-  | { origin: Vector3Input; direction: Vector3Input }
-  | { viewProjection: MatrixInput; pixel: Vector2Input; size: Vector2Input };
+import type { PickQuery } from './pick-query.js';
 
 export interface PickHit {
   id: number;
@@ -37,13 +26,8 @@ interface Ray {
 
 const CHARACTERS_PER_READBACK = 256;
 
-/** @internal */
-export function toRay(query: PickInput): Ray {
-  const isPixel = typeof query === 'object' && query !== null && 'viewProjection' in query;
-  checkOptions('pick', query, isPixel ? ['viewProjection', 'pixel', 'size'] : ['origin', 'direction']);
-  const ray = isPixel ? pixelRay(query) : query;
-  const origin = readVector('pick', 'origin', ray.origin, 'vector3');
-  const direction = readVector('pick', 'direction', ray.direction, 'vector3');
+function toRay(query: PickQuery): Ray {
+  const { origin, direction } = 'pixel' in query ? pixelRay(query) : query;
   const length = Math.hypot(...Array.from(direction));
   if (length === 0) throw invalidArgument('pick', 'direction', 'longer than 0', direction);
   return {
@@ -52,10 +36,7 @@ export function toRay(query: PickInput): Ray {
   };
 }
 
-function pixelRay(query: Extract<PickInput, { pixel: unknown }>): Ray {
-  const viewProjection = readVector('pick', 'viewProjection', query.viewProjection, 'matrix');
-  const pixel = readVector('pick', 'pixel', query.pixel, 'vector2');
-  const size = readVector('pick', 'size', query.size, 'vector2');
+function pixelRay({ viewProjection, pixel, size }: Extract<PickQuery, { pixel: unknown }>): Ray {
   const toWorld = mat4d.inverse(viewProjection as number[]);
   const atDepth = (depth: number): Float64Array =>
     vec3d.transformMat4([(pixel[0] / size[0]) * 2 - 1, 1 - (pixel[1] / size[1]) * 2, depth], toWorld);
@@ -71,7 +52,7 @@ function pixelRay(query: Extract<PickInput, { pixel: unknown }>): Ray {
 export async function pick(
   crowd: Crowd,
   appearance: Appearance,
-  query: PickInput,
+  query: PickQuery,
 ): Promise<PickHit | undefined> {
   const ray = toRay(query);
   const { poser, attachments } = crowd;

@@ -31,8 +31,6 @@ import sameSlot from '../../shaders/cull/same-slot.wgsl?raw';
 import startChunks from '../../shaders/cull/start-chunks.wgsl?raw';
 import sumMarks from '../../shaders/cull/sum-marks.wgsl?raw';
 import views from '../../shaders/cull/views.wgsl?raw';
-import drawingRecord from '../../shaders/drawing/record.wgsl?raw';
-import skinning from '../../shaders/drawing/skinning.wgsl?raw';
 import blend from '../../shaders/pose/blend.wgsl?raw';
 import blendEntry from '../../shaders/pose/blend-entry.wgsl?raw';
 import clipTable from '../../shaders/pose/clip-table.wgsl?raw';
@@ -41,7 +39,6 @@ import pose from '../../shaders/pose/pose.wgsl?raw';
 import recordHeader from '../../shaders/pose/record-header.wgsl?raw';
 import samples from '../../shaders/pose/samples.wgsl?raw';
 import findRecords from '../../shaders/readback/find-records.wgsl?raw';
-import readVertices from '../../shaders/readback/read-vertices.wgsl?raw';
 import {
   CHANNEL,
   ENTRIES_PER_LISTING,
@@ -150,8 +147,7 @@ type KernelName =
   | 'plainPose'
   | 'copyLastRecords'
   | 'copyNewRecords'
-  | 'findRecords'
-  | 'readVertices';
+  | 'findRecords';
 
 /** Declares `currentTransform`. Three storage buffers. */
 export const TRANSFORMS: readonly string[] = [blendList, transform, cpuTransform, currentTransform];
@@ -220,7 +216,6 @@ function crowdSources(source: PoseSource): Record<KernelName, string[]> {
       copyRecords,
     ],
     findRecords: [base, blendList, attachment, findRecords],
-    readVertices: [base, drawingRecord, skinning, readVertices],
   };
 }
 

@@ -7,6 +7,7 @@ const gpu = useEngine();
 
 test("a shadow view's far lists have room only for shadow levels, and every list has its own characters", async () => {
   const crowd = await gpu.crowd({ character: runner() });
+  await crowd.drawing.prepare();
   crowd.drawing.setLevels([
     { minScreenSize: 0.1, triangles: 3 },
     { minScreenSize: 0.01, triangles: 2, shadowLevel: 2 },

@@ -203,6 +203,8 @@ test("a crowd's material reads the character's position and a joint", async () =
 
 test('a joint that the crowd lacks warns once', async () => {
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+  // Other files of this page leave their spies in place.
+  warn.mockClear();
   onTestFinished(() => warn.mockRestore());
   const colorNode = characterJoint('tip', 'model').mul(vec4(1, 0, 0, 1));
   const { object } = await stage.columns([[0, 0, 0]], {

@@ -1,31 +1,21 @@
 import type { CrowdGpu } from '../crowd-gpu.js';
-import { TABLE_USAGE, USAGE } from '../buffers/memory.js';
+import { TABLE_USAGE } from '../buffers/memory.js';
 import { Commands } from '../passes/commands.js';
 import { encodePasses } from '../passes/pass.js';
 import { ReadbackPose } from './readback-pose.js';
 import { readAffine, readPlacement } from './read-record.js';
 import { entryOffset, paletteBytes, poseOfSlot, recordOfSlot } from '../../bake/rig/record-layout.js';
-import { packVertexData } from '../../bake/rig/vertex-data.js';
+import type { VertexSkinner } from './vertex-skinner.js';
 import { mat4d } from '../../common/math/index.js';
-
-/** Words in read-vertices.wgsl's `Vertex`. */
-const enum VERTEX {
-  position = 0,
-  morphFirst = 3,
-  weights = 4,
-  joints = 8,
-  morphCount = 10,
-  words = 12,
-}
-
-type VertexBuffers = Readonly<Record<'vertices' | 'phalanxMorphs' | 'positions', { buffer: GPUBuffer }>>;
 
 /** Reads poses back. Each call submits its work before it first waits, so later commands do not change its result. */
 export class PoseReader {
+  /** From the first `readVertices` on. */
+  skinner: VertexSkinner | undefined = undefined;
+  isDestroyed = false;
   private readonly pose: ReadbackPose;
-  private vertexBuffers: VertexBuffers | undefined;
 
-  constructor(private readonly gpu: CrowdGpu) {
+  constructor(readonly gpu: CrowdGpu) {
     this.pose = new ReadbackPose(gpu);
   }
 
@@ -51,25 +41,22 @@ export class PoseReader {
     return out;
   }
 
-  /** World xyz of every vertex of every mesh. */
-  async vertices(slot: number): Promise<Float32Array> {
-    const { context, kernels, data } = this.gpu;
-    if (data.shape.meshes.every((mesh) => mesh.positions.length === 0)) return new Float32Array(0);
-    const buffers = (this.vertexBuffers ??= this.createVertexBuffers());
-    const positions = buffers.positions.buffer;
+  /** A palette whose first record is the character's. The caller destroys it. */
+  copyPose(slot: number): GPUBuffer {
+    const { context, data } = this.gpu;
+    const size = paletteBytes(data.layout, 1);
+    const copy = context.device.createBuffer({ size, usage: TABLE_USAGE });
     const commands = this.encodePose([slot]);
-    commands.dispatch('readback', kernels.readVertices, positions.size / 12, buffers, {
-      phalanxPalette: this.pose.records,
-      frame: this.pose.target.frame,
-    });
-    const bytes = context.channel.read(commands, positions, positions.size);
+    commands.encoder.copyBufferToBuffer(this.pose.records.buffer, 0, copy, 0, size);
     commands.submit();
-    return new Float32Array(await bytes);
+    return copy;
   }
 
   destroy(): void {
-    this.pose.destroy();
-    for (const { buffer } of Object.values(this.vertexBuffers ?? {})) this.gpu.context.memory.retire(buffer);
+    if (!this.isDestroyed) this.pose.destroy();
+    this.skinner?.destroy();
+    this.skinner = undefined;
+    this.isDestroyed = true;
   }
 
   /** Visits each character with a palette, its slot there, and its index in `slots`. */
@@ -99,31 +86,5 @@ export class PoseReader {
     encodePasses(commands, this.pose.inputPasses);
     this.pose.encode(commands, slots);
     return commands;
-  }
-
-  private createVertexBuffers(): VertexBuffers {
-    const { memory } = this.gpu.context;
-    const { layout, shape, packMorphDeltas } = this.gpu.data;
-    const data = packVertexData(layout, shape.meshes, packMorphDeltas);
-    const vertexCount = shape.meshes.reduce((sum, mesh) => sum + mesh.positions.length / 3, 0);
-    const words = new Uint32Array(vertexCount * VERTEX.words);
-    const floats = new Float32Array(words.buffer);
-    let at = 0;
-    shape.meshes.forEach(({ positions, weights }, mesh) => {
-      const { morphRanges } = data.meshes[mesh];
-      const jointPairs = new Uint32Array(data.meshes[mesh].joints.buffer);
-      for (let vertex = 0; vertex * 3 < positions.length; vertex++, at += VERTEX.words) {
-        floats.set(positions.subarray(vertex * 3, vertex * 3 + 3), at + VERTEX.position);
-        floats.set(weights.subarray(vertex * 4, vertex * 4 + 4), at + VERTEX.weights);
-        words.set(jointPairs.subarray(vertex * 2, vertex * 2 + 2), at + VERTEX.joints);
-        words[at + VERTEX.morphFirst] = morphRanges[vertex * 2];
-        words[at + VERTEX.morphCount] = morphRanges[vertex * 2 + 1];
-      }
-    });
-    return {
-      vertices: { buffer: memory.createFilled('vertices', words, USAGE.storage) },
-      phalanxMorphs: { buffer: memory.createFilled('morph offsets', data.morphs, USAGE.storage) },
-      positions: { buffer: memory.create('skinned positions', vertexCount * 12, TABLE_USAGE) },
-    };
   }
 }
