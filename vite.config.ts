@@ -57,7 +57,7 @@ const LIBRARY_FILES: Rolldown.CodeSplittingGroup[] = [
   // Vite lists every chunk that an on-demand part needs in the page that may fetch it.
   {
     name: 'helpers',
-    test: /src.*[\\/](angles|curve-slots|expression|graph-error|image-type|influence|median|rearrange-keys|rotation-angle|sample-pose|shrink-buffer|stature|to-transform)\.ts$/,
+    test: /src.*[\\/](angles|curve-slots|expression|graph-error|image-type|influence|median|rearrange-keys|record-addresses|record-wgsl|rotation-angle|sample-pose|shrink-buffer|stature|to-transform)\.ts$/,
     includeDependenciesRecursively: false,
   },
   { name: ownFile, debugName: 'modules', includeDependenciesRecursively: false },

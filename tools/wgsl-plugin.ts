@@ -7,10 +7,10 @@ const KEEPS_SPACES =
 const WORD = /\p{XIDC}/u;
 const OPERATOR = /[-+*/%&|^<>=!]/;
 
-/** Drops the white space that parts no two tokens. Each statement keeps its line, for a compiler's messages. */
+/** Drops the white space that parts no two tokens. Each function and struct keeps a line of its own, for a compiler's messages. */
 export function dropSpaces(code: string): string {
   return code.replace(/(?<=(\S))\s+(?=(\S))/gu, (space, before: string, after: string) => {
-    if (before === ';' && space.includes('\n')) return '\n';
+    if (before === '}' && space.endsWith('\n') && after !== '}') return '\n';
     return [WORD, OPERATOR].some((kind) => kind.test(before) && kind.test(after)) ? ' ' : '';
   });
 }

@@ -19,20 +19,9 @@ fn weightEntryCount() -> u32 {
   return frame.weightEntryCount;
 }
 
-fn loadWeightEntry(entry: u32) -> vec3f {
-  return palette[recordPose + poseOffset(entry)].yzw;
-}
-
 // A kernel that calls this must call it for every entry, in rising order.
 fn storeWeightEntry(entry: u32, weights: vec3f) {
   palette[recordPose + poseOffset(entry)] = vec4f(0, weights);
-  noteActiveMorphs(entry, weights);
-}
-
-// Changes one entry of weights that are already stored.
-fn changeWeightEntry(entry: u32, weights: vec3f) {
-  let at = recordPose + poseOffset(entry);
-  palette[at] = vec4f(palette[at].x, weights);
   noteActiveMorphs(entry, weights);
 }
 
@@ -42,13 +31,6 @@ fn noteActiveMorphs(entry: u32, weights: vec3f) {
   if (any(isMorph & (weights != vec3f()))) {
     palette[recordPose].x = 1;
   }
-}
-
-// Only for a header with COLUMN_MATRIX, which is any header in a crowd that has attached characters.
-fn storeRecordMatrix(record: u32, matrix: Affine, remainder: vec3f) {
-  palette[record] = vec4f(positionOf(matrix), palette[record].w);
-  palette[record + 1] = vec4f(remainder, palette[record + 1].w);
-  storeAffine(record + 2, matrix);
 }
 
 // Points a header to another pose.

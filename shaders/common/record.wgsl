@@ -18,10 +18,6 @@ fn headerWord(record: u32) -> u32 {
   return bitcast<u32>(palette[record].w);
 }
 
-fn poseOfRecord(record: u32) -> u32 {
-  return headerWord(record) & POSE_BITS;
-}
-
 // Entry j is joint j's model matrix times an inverse bind. Its three rows are together.
 fn entryOfPose(pose: u32, entry: u32) -> u32 {
   return pose + (frame.weightCells + entry) * ENTRY_STRIDE;
@@ -34,20 +30,4 @@ fn poseOffset(index: u32) -> u32 {
 
 fn loadAffine(at: u32) -> Affine {
   return Affine(palette[at], palette[at + 1], palette[at + 2]);
-}
-
-// From model space to world space.
-fn recordMatrix(record: u32) -> Affine {
-  let first = palette[record];
-  if ((bitcast<u32>(first.w) & COLUMN_MATRIX) != 0) {
-    return withTranslation(loadAffine(record + 2), first.xyz);
-  }
-  let rotation = palette[record + 2];
-  let scale = dot(rotation, rotation);
-  return affineFromParts(first.xyz, rotation * inverseSqrt(scale), vec3f(scale));
-}
-
-// The rest of the position, too fine for the matrix to hold.
-fn recordRemainder(record: u32) -> vec3f {
-  return palette[record + 1].xyz;
 }

@@ -1,5 +1,5 @@
 import type { CurveSet } from '../bake/curves/curve-set.js';
-import { weightWord } from '../bake/rig/record-layout.js';
+import { weightWord } from '../bake/rig/record-addresses.js';
 import { evaluateWeight } from '../blend-list/cpu-weight.js';
 import { checkNumber } from '../common/check.js';
 import type { Ids } from '../common/ids.js';

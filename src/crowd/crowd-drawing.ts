@@ -6,7 +6,7 @@ import { givenName } from '../common/renamed-option.js';
 import type { MeshLod } from '../gpu/crowd-data.js';
 import { MAX_LEVELS } from '../gpu/pose/draw-lists.js';
 import { packVertexData, type VertexData } from '../bake/rig/vertex-data.js';
-import { withMeshQueries } from './load-mesh-queries.js';
+import { withReadbackCode } from './load-readback-code.js';
 import type { Poser } from './poser.js';
 
 export type { MeshAttributes, VertexData } from '../bake/rig/vertex-data.js';
@@ -157,8 +157,8 @@ export class CrowdDrawing {
     const stranger = meshes.find((mesh) => mesh.skeleton !== this.poser.controller.character.skeleton);
     if (stranger)
       throw invalidArgument('vertexData', 'each mesh', "made for the crowd's skeleton", stranger.name);
-    // A page that draws may pick, even after it has gone offline. If this fails, `pick` tries again and reports it.
-    withMeshQueries('pick', () => {}).catch(() => {});
+    // A page that draws may pick and read poses, even after it has gone offline. If this fails, those calls try again.
+    withReadbackCode('pick', () => {}).catch(() => {});
     return packVertexData(this.poser.data.layout, meshes, this.poser.data.packMorphDeltas);
   }
 

@@ -65,7 +65,7 @@ import {
 } from './crowd-options.js';
 import type { Engine } from './engine.js';
 import { Appearance } from './appearance.js';
-import { withMeshQueries } from './load-mesh-queries.js';
+import { withReadbackCode } from './load-readback-code.js';
 import { readPickQuery, type PickInput } from './pick-query.js';
 import type { PickHit } from './picking.js';
 import { Poser } from './poser.js';
@@ -734,7 +734,7 @@ export class Crowd {
   /** The nearest character whose triangles a ray or a pixel meets, after modifiers. It takes a few readbacks. */
   async pick(query: PickInput): Promise<PickHit | undefined> {
     const checked = readPickQuery(query);
-    return withMeshQueries('pick', ({ pick }) => pick(this, this.appearance, checked));
+    return withReadbackCode('pick', ({ pick }) => pick(this, this.appearance, checked));
   }
 
   /** Changes the limits that are given, from the next pose on. */
@@ -756,7 +756,22 @@ export class Crowd {
     const names = options.joints ?? skeleton.names;
     if (!Array.isArray(names)) throw invalidArgument('readJoints', 'joints', 'a list of names', names);
     const joints = names.map((name) => skeleton.joint(name, 'readJoints'));
-    return this.poser.prepareToRead('readJoints').joints(slots, joints, space);
+    const width = joints.length * 16;
+    const out = new Float32Array(slots.length * width);
+    await this.poser
+      .prepareToRead('readJoints')
+      .forEachPalette(slots, (palette, first, count) =>
+        withReadbackCode('readJoints', ({ readJointMatrices }) =>
+          readJointMatrices(
+            palette,
+            this.poser.data.layout,
+            joints,
+            space,
+            out.subarray(first * width, (first + count) * width),
+          ),
+        ),
+      );
+    return out;
   }
 
   /** World xyz of every vertex of every mesh, in the character's order, as drawn at LOD 0 in the last pose. */
@@ -764,7 +779,7 @@ export class Crowd {
     const slot = this.slotOf(id, 'readVertices');
     const reader = this.poser.prepareToRead('readVertices');
     const palette = reader.copyPose(slot);
-    return withMeshQueries('readVertices', ({ skinVertices }) => skinVertices(reader, palette));
+    return withReadbackCode('readVertices', ({ skinVertices }) => skinVertices(reader, palette));
   }
 
   /** How many characters the last pose posed, dropped and listed for drawing. */

@@ -8,6 +8,7 @@ import { floatValue, type SavedValue } from '../common/saved-values.js';
 import { uniqueNames } from '../common/unique-names.js';
 import type { CurveSet } from '../bake/curves/curve-set.js';
 import { morphEntryCount, MORPHS_PER_ENTRY } from '../bake/clips/table-layout.js';
+import { EDIT_RECORD_WGSL } from '../gpu/record-wgsl.js';
 
 /** Per three morphs: a vec4 of weights, then a vec4 of amounts. */
 const ENTRY_WORDS = 8;
@@ -32,7 +33,7 @@ function outputAt(morph: number): number {
 }
 
 export class MorphOverrides {
-  readonly wgsl: string = wgsl;
+  readonly wgsl: string = EDIT_RECORD_WGSL + wgsl;
   /** What the GPU reads. Only the morphs that a call affects are rewritten. */
   readonly outputs: RowTable;
   /**

@@ -1,6 +1,7 @@
 // A far page's palette is an ordinary palette page of shared poses, and then a header for each character slot of a range.
 // Its previous palette has the last pose's poses and headers in the same places, and then a copy of this pose's poses.
-import { headerLength, paletteBytes } from '../bake/rig/record-layout.js';
+import { headerLength } from '../bake/rig/record-addresses.js';
+import { paletteBytes } from '../bake/rig/record-layout.js';
 import { GrowingBuffer, grownRowCapacity } from '../gpu/buffers/growing-buffer.js';
 import type { UniformBlock } from '../gpu/buffers/uniform-block.js';
 import type { CrowdGpu } from '../gpu/crowd-gpu.js';

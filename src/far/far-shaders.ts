@@ -34,6 +34,7 @@ import {
   WRITE_HEADER_WGSL,
 } from '../gpu/shader-library.js';
 import { wgslConstants } from '../wgsl/constants.js';
+import { READ_HEADER_WGSL } from '../gpu/record-wgsl.js';
 
 export const FAR_PAGE_WGSL: string = farPage;
 export const POSE_TABLE_WGSL: string = poseTable;
@@ -77,7 +78,7 @@ function farSources(): Record<KernelName, string[]> {
     keepFar: [...copying, eachFar, keepFar],
     keepFromNear: [...copying, eachFar, ...table, keepFromNear],
     keepForNear: [basePrelude(), farPage, PALETTE_WGSL, COPY_RECORD_WGSL, visibleCount, keepForNear],
-    fillNew: [...copying, eachFar, fillNew],
+    fillNew: [...copying, READ_HEADER_WGSL, eachFar, fillNew],
   };
 }
 

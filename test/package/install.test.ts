@@ -59,6 +59,7 @@ const OPTIONAL_PARTS = {
   'the search for bones': /humanoid.search|choose-rig/,
   'kept records': /src.still|shaders.still/,
   'shared poses': /src.far|shaders.far/,
+  'picking and reading poses': /crowd.picking|read-record|vertex-skinner|read-vertices/,
   preloading: /crowd.preload/,
   'local files': /read-local|find-model/,
   retargeting: /pose-solver|neutral-pose/,

@@ -1,4 +1,5 @@
-import { entryOffset, HEADER_COLUMN, weightWord } from '../../src/bake/rig/record-layout.js';
+import { entryOffset, weightWord } from '../../src/bake/rig/record-addresses.js';
+import { HEADER_COLUMN } from '../../src/bake/rig/record-layout.js';
 import { mat4d } from '../../src/common/math/index.js';
 import { readPlacement } from '../../src/gpu/readback/read-record.js';
 

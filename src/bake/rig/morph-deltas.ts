@@ -1,5 +1,5 @@
 import type { Mesh } from '../../assets/mesh.js';
-import { weightWord } from './record-layout.js';
+import { weightWord } from './record-addresses.js';
 import { DELTA_FLOATS, type MeshAttributes } from './vertex-data.js';
 
 /** Fills each mesh's `morphRanges`, and returns `VertexData.morphs`. */

@@ -14,7 +14,6 @@
 //   0        xyz: its position. w: its header word, which is the pose's address and the columns
 //   1        xyz: the rest of its position, too fine for the first to hold. w: its slot in the crowd
 //   2        its rotation, times the square root of its scale
-import { MORPHS_PER_ENTRY } from '../clips/table-layout.js';
 
 /** Eight cells fill three cache lines of 128 bytes. */
 export const BLOCK_SLOTS = 8;
@@ -47,34 +46,7 @@ export interface RecordLayout {
   readonly recordStride: number;
 }
 
-/** The room that a header with these columns takes, its outfit included. Its address is `outfitLength` past the start. */
-export function headerLength({ outfitLength }: RecordLayout, columns: number): number {
-  let length = outfitLength + (columns & HEADER_COLUMN.matrix ? 4 : 3);
-  for (const column of Object.values(HEADER_COLUMN)) if (columns & column) length++;
-  return length;
-}
-
 /** The size of a page with room for `slotCount` slots. */
 export function paletteBytes({ recordStride }: RecordLayout, slotCount: number): number {
   return Math.ceil(slotCount / BLOCK_SLOTS) * BLOCK_SLOTS * recordStride * 16;
-}
-
-export function poseOfSlot({ recordStride }: RecordLayout, slot: number): number {
-  const lane = slot % BLOCK_SLOTS;
-  return (slot - lane) * recordStride + lane * 3;
-}
-
-export function recordOfSlot({ recordStride, poseLength, outfitLength }: RecordLayout, slot: number): number {
-  return slot * recordStride + (BLOCK_SLOTS - (slot % BLOCK_SLOTS)) * poseLength + outfitLength;
-}
-
-/** From the start of a pose to one of its skinning matrices. */
-export function entryOffset({ weightCells }: RecordLayout, entry: number): number {
-  return (weightCells + entry) * ENTRY_STRIDE;
-}
-
-/** From the start of a pose to a morph's weight or a curve, in floats. Weights are in yzw, so it is never 0. */
-export function weightWord(morph: number): number {
-  const entry = Math.floor(morph / MORPHS_PER_ENTRY);
-  return (Math.floor(entry / 3) * ENTRY_STRIDE + (entry % 3)) * 4 + 1 + (morph % MORPHS_PER_ENTRY);
 }

@@ -10,6 +10,7 @@ import rig from '../../../shaders/common/rig.wgsl?raw';
 import type { GpuContext } from '../context.js';
 import type { Kernel } from '../passes/kernel.js';
 import { basePrelude, characterPrelude, compileKernels, visiblePrelude } from '../shader-library.js';
+import { EDIT_RECORD_WGSL, READ_HEADER_WGSL } from '../record-wgsl.js';
 
 export type SocketKernels = Readonly<
   Record<'inheritVisibility' | 'inheritTransform' | 'writeSockets', Kernel>
@@ -25,8 +26,8 @@ export interface SocketSources {
 
 export function socketSources(): SocketSources {
   return {
-    placeChild: [attachment, socket, placeChild].join('\n'),
-    writeSockets: [basePrelude(), rig, socket, recordReaders, writeSockets].join('\n'),
+    placeChild: [EDIT_RECORD_WGSL, attachment, socket, placeChild].join('\n'),
+    writeSockets: [basePrelude(), rig, socket, recordReaders, READ_HEADER_WGSL, writeSockets].join('\n'),
   };
 }
 

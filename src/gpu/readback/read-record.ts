@@ -1,9 +1,32 @@
 // Reads a palette that has come back to the CPU. Addresses are in vec4s, and matrices are column-major 4x4s.
+import type { PaletteLayout } from '../../bake/rig/palette-layout.js';
+import { entryOffset, poseOfSlot, recordOfSlot } from '../../bake/rig/record-addresses.js';
 import { HEADER_COLUMN } from '../../bake/rig/record-layout.js';
 import { mat4d } from '../../common/math/index.js';
 
+/** Fills `out` with a matrix for each of `joints`, for one palette slot after another. */
+export function readJointMatrices(
+  palette: Float32Array,
+  layout: PaletteLayout,
+  joints: readonly number[],
+  space: 'world' | 'model',
+  out: Float32Array,
+): void {
+  const toWorld = mat4d.identity();
+  const matrix = mat4d.identity();
+  for (let slot = 0; slot * joints.length * 16 < out.length; slot++) {
+    if (space === 'world') readPlacement(palette, recordOfSlot(layout, slot), toWorld);
+    const pose = poseOfSlot(layout, slot);
+    joints.forEach((joint, index) => {
+      readAffine(palette, pose + entryOffset(layout, joint), matrix);
+      mat4d.multiply(matrix, layout.frames[joint].bind, matrix);
+      out.set(mat4d.multiply(toWorld, matrix, matrix), (slot * joints.length + index) * 16);
+    });
+  }
+}
+
 /** Reads three rows. The last row of `out` must already be 0 0 0 1. */
-export function readAffine(palette: Float32Array, at: number, out: Float64Array): void {
+function readAffine(palette: Float32Array, at: number, out: Float64Array): void {
   for (let row = 0; row < 3; row++) {
     for (let column = 0; column < 4; column++) out[column * 4 + row] = palette[(at + row) * 4 + column];
   }

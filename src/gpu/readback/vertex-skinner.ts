@@ -1,7 +1,7 @@
 import drawingRecord from '../../../shaders/drawing/record.wgsl?raw';
 import skinning from '../../../shaders/drawing/skinning.wgsl?raw';
 import readVertices from '../../../shaders/readback/read-vertices.wgsl?raw';
-import { recordOfSlot } from '../../bake/rig/record-layout.js';
+import { recordOfSlot } from '../../bake/rig/record-addresses.js';
 import { packVertexData } from '../../bake/rig/vertex-data.js';
 import { TABLE_USAGE, USAGE } from '../buffers/memory.js';
 import type { CrowdGpu } from '../crowd-gpu.js';

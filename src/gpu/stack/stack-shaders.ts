@@ -35,6 +35,7 @@ import {
 } from '../shader-library.js';
 import type { ModifierFeatures } from './modifier-features.js';
 import { modifierSource } from './modifier-source.js';
+import { EDIT_RECORD_WGSL } from '../record-wgsl.js';
 
 export { clock as CLOCK_WGSL };
 
@@ -102,6 +103,7 @@ export function modifierShader(entry: StackEntry, features: ModifierFeatures): s
   const { usesWeights, stateStride } = entry.program;
   return joinModifier(entry, features, [
     visiblePrelude(),
+    EDIT_RECORD_WGSL,
     usesWeights ? weights : noWeights,
     ...(stateStride > 0 ? [stateSlots, state] : [noState]),
     runModifier,

@@ -2,7 +2,7 @@
 import { matrixAt, modelMatrices } from '../../assets/pose.js';
 import type { Skeleton } from '../../assets/skeleton.js';
 import type { PaletteLayout } from '../../bake/rig/palette-layout.js';
-import { entryOffset } from '../../bake/rig/record-layout.js';
+import { entryOffset } from '../../bake/rig/record-addresses.js';
 import { mat4d, quatd, vec3d } from '../../common/math/index.js';
 import type { StructValues } from '../stack/define-modifier.js';
 import type { PositionMapping, RetargetPlan, RotationSource } from '../../retarget/plan.js';

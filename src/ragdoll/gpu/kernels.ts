@@ -26,6 +26,7 @@ import { CAPTURE, ENTRY, ENTRY_SPACE, POSE, REPORT, STATUS } from '../layout.js'
 import { statePrelude } from '../ragdoll-shaders.js';
 import type { RagdollSetup } from '../setup.js';
 import { drivenCapacity } from './joint-data.js';
+import { EDIT_RECORD_WGSL } from '../../gpu/record-wgsl.js';
 
 export { capture as CAPTURE_WGSL };
 
@@ -55,6 +56,7 @@ export function compileRagdollKernels(context: GpuContext, setup: RagdollSetup):
   return compileKernels(context, {
     capture: [
       visiblePrelude(),
+      EDIT_RECORD_WGSL,
       ...awake,
       wgslConstants(CAPTURE, 'CAPTURE_'),
       paletteJoints,
@@ -64,7 +66,16 @@ export function compileRagdollKernels(context: GpuContext, setup: RagdollSetup):
     publish: [basePrelude(), ...awake, wgslConstants({ STEP_SECONDS }), origin, publish],
     moveCharacters: [characterPrelude(), poses, moveCharacters],
     undoRootModifiers: [ownersTransformPrelude(), geometry, poses, undoRootModifiers],
-    overPalette: [visiblePrelude(), cells, geometry, poses, paletteJoints, overlay, overPalette],
+    overPalette: [
+      visiblePrelude(),
+      EDIT_RECORD_WGSL,
+      cells,
+      geometry,
+      poses,
+      paletteJoints,
+      overlay,
+      overPalette,
+    ],
   });
 }
 
@@ -74,6 +85,13 @@ export function compileInStackKernels(
   setup: RagdollSetup,
   stackData: Uint32Array,
 ): Promise<InStackKernels> {
-  const prelude = [visiblePrelude(), cells, stackPrelude(stackData, true), posePrelude(setup), overlay];
+  const prelude = [
+    visiblePrelude(),
+    EDIT_RECORD_WGSL,
+    cells,
+    stackPrelude(stackData, true),
+    posePrelude(setup),
+    overlay,
+  ];
   return compileKernels(context, { inStack: [...prelude, inStack], cleanStack: [...prelude, cleanStack] });
 }
