@@ -47,7 +47,7 @@ import { restoreSnapshot } from '../control/snapshot/restore.js';
 import { takeSnapshot } from '../control/snapshot/save.js';
 import { findWarnings } from '../control/warnings.js';
 import { Commands } from '../gpu/passes/commands.js';
-import type { VisibilityCounts } from '../gpu/readback/read-counts.js';
+import type { VisibilityCounts } from '../gpu/readback/visibility-counts.js';
 import type { Locomotion } from '../locomotion/locomotion.js';
 import type { Ragdolls } from '../ragdoll/ragdolls.js';
 import type { Outfits } from '../wardrobe/outfits.js';

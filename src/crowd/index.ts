@@ -1,4 +1,4 @@
-export type { VisibilityCounts } from '../gpu/readback/read-counts.js';
+export type { VisibilityCounts } from '../gpu/readback/visibility-counts.js';
 export type { View, ViewInput } from '../gpu/views.js';
 export type {
   CrowdDrawing,

@@ -12,7 +12,9 @@ import { CrowdGpu } from '../gpu/crowd-gpu.js';
 import type { Commands } from '../gpu/passes/commands.js';
 import { MIN_SHARING_COUNT } from '../gpu/pose/far-field.js';
 import { PoseReader } from '../gpu/readback/pose-reader.js';
-import { readCounts, type VisibilityCounts } from '../gpu/readback/read-counts.js';
+import { readCounters } from '../gpu/readback/read-counts.js';
+import type { VisibilityCounts } from '../gpu/readback/visibility-counts.js';
+import { withReadbackCode } from './load-readback-code.js';
 import type { Attachments } from './attachments.js';
 import type { Drivers } from './drivers.js';
 import type { FrameLoop } from './frame-loop.js';
@@ -185,7 +187,9 @@ export class Poser {
 
   /** Resolves some time after `commands` is submitted. */
   async readCounts(commands: Commands): Promise<VisibilityCounts> {
-    return readCounts(commands, this.liveGpu('readCounts'), this.lastPose.viewCount, this.lastPose.levels);
+    const { viewCount, levels } = this.lastPose;
+    const counters = await readCounters(commands, this.liveGpu('readCounts'));
+    return withReadbackCode('readCounts', ({ sumCounts }) => sumCounts(counters, viewCount, levels));
   }
 
   destroy(): void {
