@@ -169,21 +169,22 @@ fn blendLayerRotation(joint: u32, next: ptr<function, u32>) -> LayerRotation {
   var sums = RotationSums();
   var leader = 0u;
   var first = vec4f();
-  var term: Term;
+  var weight = 0.0;
   loop {
-    term = terms[*next];
+    let term = terms[*next];
     let sample = term.sample & TERM_SAMPLE;
     let leads = sums.total == 0;
     leader = select(leader, sample, leads);
     let q = sampleOnBlendSide(sample, leader, first, joint);
     first = select(first, q, leads);
     addRotation(&sums, q, abs(term.weight));
+    weight += term.weight;
     *next += 1;
     if ((term.sample & TERM_ENDS_LAYER) != 0) {
       break;
     }
   }
-  return LayerRotation(meanRotation(sums), sums.total * sign(term.weight));
+  return LayerRotation(meanRotation(sums), weight);
 }
 
 // A joint's rotation in bind space: see src/bake/rig/bind-frame.ts. With masks, `findTerms` comes first.

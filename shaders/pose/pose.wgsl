@@ -19,6 +19,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
   blendVectors(minLength);
   var next = NextBranch(frame.branchesAt, rig[frame.branchesAt], frame.stepsAt);
   poseBranches(&next, minLength, false);
+  // Loaded again, since Mesa 22's OpenGL driver loses what a loop loaded in its last turn.
+  next.branch = rig[next.at];
   poseBranches(&next, 0, true);
   for (var index = 0u; index < frame.derivedCount; index++) {
     deriveEntry(frame.derivedAt + index * 4);
