@@ -72,33 +72,37 @@ async function readLists(drawing, pipeline) {
   return found;
 }
 
-test("filtered lists are the crowd's lists less the unselected, in the same order", async () => {
-  const random = seededRandom(19);
-  const character = wardrobeCharacter([]);
-  const crowd = await gpu.crowd({ character });
-  const lease = await acquireGeometry(crowd, { lod: [{ meshes: character.meshes, below: 0.03 }] });
-  const ids = Array.from({ length: 3000 }, () =>
-    crowd.spawn({ position: [random() * 100, 0, 0], scale: 0.1 + random() }),
-  );
-  const selection = new Selection('test', crowd, []);
-  const filtered = new FilteredLists(gpu.device, crowd, selection, []);
-  onTestFinished(() => [filtered.destroy(), lease.release()]);
-  const module = gpu.device.createShaderModule({ code: SLOTS_OF_LISTS + crowd.drawing.wgsl });
-  const pipeline = gpu.device.createComputePipeline({ layout: 'auto', compute: { module } });
-
-  for (const share of [0.003, 1, 0.4]) {
-    const chosen = ids.filter(() => random() < share);
-    selection.set('test', chosen);
-    afterPose([viewOf(45, 50), viewOf(20, 5), viewOf(-500, 1)], (encoder) => filtered.update(encoder));
-    const slots = new Set(chosen.map((id) => crowd.slot(id)));
-    const all = await readLists(crowd.drawing, pipeline);
-    expect(crowd.drawing.pages.length).toBeGreaterThan(1);
-    expect(Math.max(...all.map((list) => list.length))).toBeGreaterThan(128);
-    expect(await readLists(filtered, pipeline)).toEqual(
-      all.map((list) => list.filter((slot) => slots.has(slot))),
+test.each([40, 3000])(
+  "of %d, filtered lists are the crowd's lists less the unselected, in the same order",
+  async (count) => {
+    const random = seededRandom(19);
+    const character = wardrobeCharacter([]);
+    const crowd = await gpu.crowd({ character });
+    const lease = await acquireGeometry(crowd, { lod: [{ meshes: character.meshes, below: 0.03 }] });
+    const ids = Array.from({ length: count }, () =>
+      crowd.spawn({ position: [random() * 100, 0, 0], scale: 0.1 + random() }),
     );
-  }
-});
+    const selection = new Selection('test', crowd, []);
+    const filtered = new FilteredLists(gpu.device, crowd, selection, []);
+    onTestFinished(() => [filtered.destroy(), lease.release()]);
+    const module = gpu.device.createShaderModule({ code: SLOTS_OF_LISTS + crowd.drawing.wgsl });
+    const pipeline = gpu.device.createComputePipeline({ layout: 'auto', compute: { module } });
+
+    for (const share of [0.4, 0.003, 1]) {
+      const chosen = ids.filter(() => random() < share);
+      selection.set('test', chosen);
+      afterPose([viewOf(45, 50), viewOf(20, 5), viewOf(-500, 1)], (encoder) => filtered.update(encoder));
+      const slots = new Set(chosen.map((id) => crowd.slot(id)));
+      const all = await readLists(crowd.drawing, pipeline);
+      // The large crowd takes several pages, and several workgroups to a list.
+      expect(crowd.drawing.pages.length > 1).toBe(count > 40);
+      expect(Math.max(...all.map((list) => list.length)) > 128).toBe(count > 40);
+      expect(await readLists(filtered, pipeline)).toEqual(
+        all.map((list) => list.filter((slot) => slots.has(slot))),
+      );
+    }
+  },
+);
 
 test("followed joints are the CPU's, far from the origin and too small to see, and zero out of view", async () => {
   // The rig has no mesh, so no joint has a bind pose of its own.

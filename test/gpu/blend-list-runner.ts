@@ -5,6 +5,7 @@ import { CrowdGpu } from '../../src/gpu/crowd-gpu.js';
 import { encodePose } from '../../src/gpu/frame-passes.js';
 import { Commands } from '../../src/gpu/passes/commands.js';
 import { PoseReader } from '../../src/gpu/readback/pose-reader.js';
+import { readJointMatrices } from '../../src/gpu/readback/read-record.js';
 import { characterShape } from '../../src/bake/rig/character-shape.js';
 import { layOutPalette } from '../../src/bake/rig/palette-layout.js';
 import { ClipSlots } from '../../src/blend-list/clip-slots.js';
@@ -87,7 +88,13 @@ export async function runBlendLists(
   const joints = character.skeleton.names.map((_, joint) => joint);
   const reader = new PoseReader(gpu);
   const poses = await Promise.all(
-    blendLists.map((_, slot) => reader.joints(Uint32Array.of(slot), joints, 'world')),
+    blendLists.map(async (_, slot) => {
+      const out = new Float32Array(joints.length * 16);
+      await reader.forEachPalette(Uint32Array.of(slot), (palette) =>
+        readJointMatrices(palette, gpu.data.layout, joints, 'world', out),
+      );
+      return out;
+    }),
   );
   reader.destroy();
   gpu.destroy();

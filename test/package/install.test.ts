@@ -296,6 +296,7 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
         'root motion',
         'the modifier stack',
         'built-in modifiers',
+        'picking and reading poses',
         'the glTF reader',
       ]);
       const shaders = modules.filter((path) => OPTIONAL_PARTS['built-in modifiers'].test(path));
