@@ -89,7 +89,7 @@ test.each([40, 3000])(
     const pipeline = gpu.device.createComputePipeline({ layout: 'auto', compute: { module } });
 
     for (const share of [0.4, 0.003, 1]) {
-      const chosen = ids.filter(() => random() < share);
+      const chosen = ids.filter((_, at) => at === 0 || random() < share);
       selection.set('test', chosen);
       afterPose([viewOf(45, 50), viewOf(20, 5), viewOf(-500, 1)], (encoder) => filtered.update(encoder));
       const slots = new Set(chosen.map((id) => crowd.slot(id)));
