@@ -43,7 +43,8 @@ test('one material draws meshes of one, two and four influences, and their shado
     return object;
   };
   await stage.expectMatch('influences', sun, { object: await show(false), own: await show(true) });
-  expect(vertexBytes(/Shadow/)).toEqual([20, 24, 28]);
+  // r186 runs every material's colour in its shadows, so the adapter cannot tell that they need no normal.
+  expect(vertexBytes(/Shadow/)).toEqual(THREE.REVISION > 186 ? [20, 24, 28] : [28, 32, 36]);
 });
 
 test.each(SKINNINGS)('with skinning %o, vertices go where the closed form says', async (skinning) => {
